@@ -1,0 +1,65 @@
+version: "2"
+
+run:
+  allow-parallel-runners: true
+
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nilerr, noctx, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  settings:
+    errcheck:
+      exclude-functions:
+        # A failed write to a terminal or a pipe is caught once, by the writer.
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+        # Deferred on handles that were only read; written files are closed by hand.
+        - (*os.File).Close
+        - (*os.Root).Close
+        - (io.Closer).Close
+        - (io.ReadCloser).Close
+    depguard:
+      # Imports point one way: front ends, the library, the parts, the protocol.
+      rules:
+        protocol:
+          files: ["**/protocol/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/handoff/handoff, desc: the protocol depends on nothing of ours }
+            - { pkg: os, desc: the protocol does no I/O }
+            - { pkg: net/http, desc: the protocol does no I/O }
+        parts:
+          files: ["**/pkg/internal/**", "!$test"]
+          deny:
+            - { pkg: github.com/handoff/handoff/pkg/handoff, desc: parts do not import the library }
+            - { pkg: github.com/handoff/handoff/pkg/hook, desc: parts do not import front ends }
+            - { pkg: github.com/handoff/handoff/pkg/install, desc: parts do not import front ends }
+            - { pkg: github.com/handoff/handoff/pkg/mcpserver, desc: parts do not import front ends }
+        library:
+          files: ["**/pkg/handoff/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/handoff/handoff/pkg/hook, desc: the library does not import front ends }
+            - { pkg: github.com/handoff/handoff/pkg/install, desc: the library does not import front ends }
+            - { pkg: github.com/handoff/handoff/pkg/mcpserver, desc: the library does not import front ends }
+            - { pkg: github.com/urfave/cli, desc: flags belong to cmd/handoff }
+            - { pkg: github.com/modelcontextprotocol, desc: MCP belongs to pkg/mcpserver }
+        processes:
+          files:
+            - $all
+            - "!$test"
+            - "!**/pkg/internal/git/*.go"
+            - "!**/pkg/internal/agent/launch*.go"
+            - "!**/pkg/internal/transcript/opencode.go"
+            - "!**/pkg/install/probe.go"
+            - "!**/pkg/internal/testenv/*.go"
+          deny:
+            - { pkg: os/exec, desc: "only git and the clients are run, each from one place" }
+  exclusions:
+    rules:
+      - { path: _test\.go, linters: [noctx, unparam] }
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,94 @@
+// Package agent is the one table of facts about agent clients: their names,
+// how they show in the environment, where they keep their files and how they
+// are started.
+package agent
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Unknown is the agent's name when nothing tells which one it is.
+const Unknown = "unknown"
+
+// Client is one row of the table.
+type Client struct {
+	// Name is the canonical name, as written in snapshots.
+	Name string
+	// Title is the name that people know it by.
+	Title string
+	// Aliases are other names in use, among them that of its MCP handshake.
+	Aliases []string
+
+	// Markers are variables that the client sets for the commands it runs.
+	Markers []string
+	// AIAgent is how the client's value of AI_AGENT starts.
+	AIAgent string
+	// SessionVar, VersionVar and ModelVar name the variables that hold the
+	// conversation's id, the client's version and the model.
+	SessionVar, VersionVar, ModelVar string
+
+	// Command is the client's CLI; it is empty for an editor that has none.
+	Command string
+	// PromptFlag goes before a prompt that opens an interactive conversation.
+	PromptFlag string
+
+	// Dir is the client's own folder.
+	Dir Folder
+}
+
+// Folder is a place below the home folder that a variable can move.
+type Folder struct {
+	// Default is the slash-separated path below the home folder.
+	Default string
+	// Var, when set in the environment, replaces Default with its value
+	// followed by Below.
+	Var, Below string
+}
+
+// Path returns where the folder is for the user whose home folder is home.
+func (f Folder) Path(home string) string {
+	if dir := os.Getenv(f.Var); dir != "" {
+		return filepath.Join(dir, filepath.FromSlash(f.Below))
+	}
+	return filepath.Join(home, filepath.FromSlash(f.Default))
+}
+
+// Lookup finds a client by its name or an alias, in any letter case.
+func Lookup(name string) (Client, bool) {
+	name = strings.ToLower(strings.TrimSpace(name))
+	for _, c := range All() {
+		if c.Name == name || slices.Contains(c.Aliases, name) {
+			return c, true
+		}
+	}
+	return Client{}, false
+}
+
+// Names lists the canonical names in the order of the table.
+func Names() []string {
+	var names []string
+	for _, c := range All() {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+// Canonical returns the table's name for a client. A name that the table does
+// not know is kept, and an empty one is [Unknown].
+func Canonical(name string) string {
+	if c, ok := Lookup(name); ok {
+		return c.Name
+	}
+	switch lower := strings.ToLower(strings.TrimSpace(name)); {
+	case lower == "":
+		return Unknown
+	case strings.Contains(lower, "windsurf"), strings.HasPrefix(lower, "devin"):
+		return "windsurf" // its builds name themselves in several ways
+	case lower == "visual studio code":
+		return "vscode"
+	}
+	return strings.TrimSpace(name)
+}

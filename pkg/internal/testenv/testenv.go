@@ -1,0 +1,154 @@
+// Package testenv gives tests an empty environment, a throw-away home folder,
+// real git repositories and the real binary.
+package testenv
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+)
+
+var (
+	original = os.Environ()
+	scratch  string
+)
+
+// Main is a package's TestMain. It replaces the environment with one that
+// holds only PATH, a new home folder, a fixed git author and the HANDOFF_TEST_*
+// variables that select opt-in tests.
+func Main(m *testing.M) {
+	dir, err := os.MkdirTemp("", "handoff-test-")
+	if err != nil {
+		panic(err)
+	}
+	scratch = dir
+	os.Clearenv()
+	for _, pair := range append(kept(), homeVars(dir)...) {
+		name, value, _ := strings.Cut(pair, "=")
+		if err := os.Setenv(name, value); err != nil {
+			panic(err)
+		}
+	}
+	code := m.Run()
+	_ = os.RemoveAll(dir)
+	os.Exit(code)
+}
+
+// Env returns the whole environment for a process whose home folder is home.
+func Env(home string) []string { return append(kept(), homeVars(home)...) }
+
+func kept() []string {
+	env := []string{
+		"GIT_CONFIG_NOSYSTEM=1",
+		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.invalid",
+		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.invalid",
+	}
+	for _, pair := range original {
+		switch name, _, _ := strings.Cut(strings.ToUpper(pair), "="); {
+		case name == "PATH", name == "TMPDIR", name == "TEMP", name == "TMP", name == "SYSTEMROOT", name == "PATHEXT",
+			strings.HasPrefix(name, "HANDOFF_TEST_"):
+			env = append(env, pair)
+		}
+	}
+	return env
+}
+
+func homeVars(home string) []string { return []string{"HOME=" + home, "USERPROFILE=" + home} }
+
+// Home gives one test a home folder of its own.
+func Home(t testing.TB) string {
+	t.Helper()
+	home := Dir(t)
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	return home
+}
+
+// Dir returns a new folder whose path holds no link.
+func Dir(t testing.TB) string {
+	t.Helper()
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+// Repo returns a new repository on branch main. Any files, given as name and
+// content in turn, are its first commit.
+func Repo(t testing.TB, files ...string) string {
+	t.Helper()
+	dir := Dir(t)
+	Git(t, dir, "init", "-q", "-b", "main", "--template=")
+	if len(files) > 0 {
+		Write(t, dir, files...)
+		Git(t, dir, "add", "-A")
+		Git(t, dir, "commit", "-qm", "first")
+	}
+	return dir
+}
+
+// Git runs git in dir and returns its trimmed output.
+func Git(t testing.TB, dir string, args ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), "git", args...)
+	cmd.Dir = dir
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("git %s: %v\n%s", strings.Join(args, " "), err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+// Write creates files below dir, given as name and content in turn.
+func Write(t testing.TB, dir string, files ...string) {
+	t.Helper()
+	for i := 0; i+1 < len(files); i += 2 {
+		path := filepath.Join(dir, filepath.FromSlash(files[i]))
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(files[i+1]), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// Read returns the content of a file below dir.
+func Read(t testing.TB, dir, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(dir, filepath.FromSlash(name)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// Binary builds the handoff command, once for all tests of a package that uses
+// [Main], and returns its path.
+func Binary(t testing.TB) string {
+	t.Helper()
+	path, err := build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+var build = sync.OnceValues(func() (string, error) {
+	path := filepath.Join(scratch, "bin", "handoff")
+	if runtime.GOOS == "windows" {
+		path += ".exe"
+	}
+	cmd := exec.Command("go", "build", "-o", path, "github.com/handoff/handoff/cmd/handoff") //nolint:noctx // shared by many tests
+	cmd.Env = append(original, "CGO_ENABLED=0")                                                    //nolint:gocritic // the toolchain needs its caches
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("go build: %w\n%s", err, out)
+	}
+	return path, nil
+})
