@@ -1,0 +1,175 @@
+package protocol
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Git is the state of the repository at the handoff. Head and Commit hold
+// exactly the file's text, which may be anything; use [Git.Revision].
+type Git struct {
+	Branch string `json:"branch,omitempty"`
+	// Head is the short hash.
+	Head string `json:"head,omitempty"`
+	// Commit is the full hash.
+	Commit string `json:"commit,omitempty"`
+	// Dirty is nil if the snapshot does not say.
+	Dirty *bool `json:"dirty,omitempty"`
+	// Operation is a merge, rebase or the like that was under way.
+	Operation string `json:"operation,omitempty"`
+}
+
+// Revision returns the recorded commit as 4 to 64 lower-case hex digits. It
+// returns "" if g is nil, records no hash, or records two that disagree.
+func (g *Git) Revision() string {
+	switch {
+	case g == nil:
+		return ""
+	case isHash(g.Commit):
+		commit := strings.ToLower(g.Commit)
+		if isHash(g.Head) && !strings.HasPrefix(commit, strings.ToLower(g.Head)) {
+			return ""
+		}
+		return commit
+	case isHash(g.Head):
+		return strings.ToLower(g.Head)
+	}
+	return ""
+}
+
+func isHash(s string) bool {
+	return len(s) >= 4 && len(s) <= 64 && strings.Trim(s, "0123456789abcdefABCDEF") == ""
+}
+
+// Meta is a snapshot's frontmatter; SPEC.md describes each field. Its JSON
+// form uses the frontmatter's own names and omits what is empty.
+type Meta struct {
+	Version            int       `json:"handoff_version,omitempty"`
+	Created            time.Time `json:"created,omitzero"`
+	Snapshot           string    `json:"snapshot,omitempty"`
+	Workspace          string    `json:"workspace,omitempty"`
+	SourceAgent        string    `json:"source_agent,omitempty"`
+	SourceAgentVersion string    `json:"source_agent_version,omitempty"`
+	SourceModel        string    `json:"source_model,omitempty"`
+	Provenance         string    `json:"provenance,omitempty"`
+	TargetAgent        string    `json:"target_agent,omitempty"`
+	Task               string    `json:"task,omitempty"`
+	Title              string    `json:"title,omitempty"`
+	Tags               []string  `json:"tags,omitempty"`
+	Parent             string    `json:"parent,omitempty"`
+	Spec               string    `json:"spec,omitempty"`
+	Transcript         string    `json:"transcript,omitempty"`
+	Git                *Git      `json:"git,omitempty"`
+	// Extra holds the unknown fields. In JSON and in the frontmatter they
+	// stand beside the known ones, which they never override.
+	Extra map[string]json.RawMessage `json:"-"`
+}
+
+// fieldOrder lists the known fields in the order in which they are written.
+var fieldOrder = []string{
+	"handoff_version", "created", "snapshot", "workspace", "source_agent", "source_agent_version", "source_model",
+	"provenance", "target_agent", "task", "title", "tags", "parent", "spec", "git", "transcript",
+}
+
+var requiredFields = []string{"handoff_version", "created", "snapshot", "workspace", "source_agent", "task"}
+
+func knownField(key string) bool { return slices.Contains(fieldOrder, strings.ToLower(key)) }
+
+// textField returns the field with the given name, or nil if it is not text.
+func (m *Meta) textField(name string) *string {
+	switch name {
+	case "snapshot":
+		return &m.Snapshot
+	case "workspace":
+		return &m.Workspace
+	case "source_agent":
+		return &m.SourceAgent
+	case "source_agent_version":
+		return &m.SourceAgentVersion
+	case "source_model":
+		return &m.SourceModel
+	case "provenance":
+		return &m.Provenance
+	case "target_agent":
+		return &m.TargetAgent
+	case "task":
+		return &m.Task
+	case "title":
+		return &m.Title
+	case "parent":
+		return &m.Parent
+	case "spec":
+		return &m.Spec
+	case "transcript":
+		return &m.Transcript
+	}
+	return nil
+}
+
+// textField returns the field with the given name, or nil if it is not text.
+func (g *Git) textField(name string) *string {
+	switch name {
+	case "branch":
+		return &g.Branch
+	case "head":
+		return &g.Head
+	case "commit":
+		return &g.Commit
+	case "operation":
+		return &g.Operation
+	}
+	return nil
+}
+
+// extraKeys returns, sorted, the keys of Extra that name no known field.
+func (m *Meta) extraKeys() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.Extra)), shadowsField)
+}
+
+// shadowsField reports whether encoding/json, which folds case by Unicode's
+// rules, would take key for a known field.
+func shadowsField(key string) bool {
+	return knownField(key) || slices.ContainsFunc(fieldOrder, func(name string) bool { return strings.EqualFold(name, key) })
+}
+
+// knownMeta is Meta without its JSON methods.
+type knownMeta Meta
+
+// MarshalJSON writes one object with the known fields and then Extra.
+func (m Meta) MarshalJSON() ([]byte, error) {
+	out, err := json.Marshal(knownMeta(m))
+	if err != nil {
+		return nil, err
+	}
+	out = out[:len(out)-1]
+	for _, key := range m.extraKeys() {
+		member, err := json.Marshal(map[string]json.RawMessage{key: m.Extra[key]})
+		if err != nil {
+			return nil, err
+		}
+		if len(out) > 1 {
+			out = append(out, ',')
+		}
+		out = append(out, member[1:len(member)-1]...)
+	}
+	return append(out, '}'), nil
+}
+
+// UnmarshalJSON reads what [Meta.MarshalJSON] writes.
+func (m *Meta) UnmarshalJSON(data []byte) error {
+	if err := json.Unmarshal(data, (*knownMeta)(m)); err != nil {
+		return err
+	}
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal(data, &members); err != nil {
+		return err
+	}
+	maps.DeleteFunc(members, func(key string, _ json.RawMessage) bool { return shadowsField(key) })
+	if len(members) > 0 {
+		m.Extra = members
+	}
+	return nil
+}
