@@ -37,6 +37,15 @@ type Client struct {
 
 	// Dir is the client's own folder.
 	Dir Folder
+
+	// Skills, MCP and Hooks say how the client is set up.
+	Skills Skills
+	MCP    MCP
+	Hooks  Hooks
+	// StrictJSON says that the client ignores a settings file with comments.
+	StrictJSON bool
+	// ProjectNote is what a person must do before a project's settings count.
+	ProjectNote string
 }
 
 // Folder is a place below the home folder that a variable can move.

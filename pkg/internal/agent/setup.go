@@ -1,0 +1,62 @@
+package agent
+
+import "path"
+
+// Place is where a client looks for something, in each scope. A zero field
+// means that it has no such place.
+type Place struct {
+	User Folder
+	// Project is slash-separated, below the project's folder.
+	Project string
+}
+
+// In returns the place of a file or folder inside f.
+func (f Folder) In(name string) Folder {
+	return Folder{Default: path.Join(f.Default, name), Var: f.Var, Below: path.Join(f.Below, name)}
+}
+
+// Skills says where a client finds Agent Skills.
+type Skills struct {
+	Place
+	// Invoke is what a person types to use the skill named by its %s.
+	Invoke string
+}
+
+// MCP says how a client lists its stdio servers.
+type MCP struct {
+	Place
+	// Older is a second user file, which counts where its folder exists.
+	Older Folder
+	// JSONC says that a file ending in .jsonc takes the place of the .json one.
+	JSONC bool
+	// Key names the table of servers.
+	Key string
+	// Argv says that "command" is one list of the program and its arguments.
+	Argv bool
+	// Extra holds the other fields of an entry.
+	Extra map[string]any
+}
+
+// HookShape is the layout of a client's hook settings.
+type HookShape int
+
+// The layouts. The flat ones need "version": 1 at the top of the file.
+const (
+	Nested   HookShape = iota // each event lists groups, and each group its handlers
+	Flat                      // each event lists handlers with a "command"
+	PerShell                  // each event lists handlers with "bash" and "powershell"
+)
+
+// Hooks says how a client runs commands at its events.
+type Hooks struct {
+	Place
+	Shape HookShape
+	// Start is the event at the start of a conversation. Save lists those at
+	// the end of a turn, before compaction and on a failure.
+	Start string
+	Save  []string
+	// Bash says that commands go to a POSIX shell on Windows too.
+	Bash bool
+	// Note is what a person must still do before hooks run.
+	Note string
+}
