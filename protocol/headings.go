@@ -188,9 +188,7 @@ func cutLabel(line string) (l label, rest string, ok bool) {
 		}
 		name, after := head[start+2:start+2+end], strings.TrimSpace(line[start+end+4:])
 		trimmedName, rest := strings.TrimRight(name, ":： "), strings.TrimLeft(after, ":：—– ")
-		if strings.HasPrefix(rest, "- ") {
-			rest = rest[2:]
-		}
+		rest = strings.TrimPrefix(rest, "- ")
 		return label{trimmedName, true}, rest, trimmedName != name || rest != after || rest == ""
 	}
 	end := strings.IndexAny(head, ":：")

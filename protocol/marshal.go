@@ -151,7 +151,7 @@ func mayBeNumber(s string) bool {
 		return false
 	}
 	s = strings.ToLower(s)
-	if len(s) > 2 && s[0] == '0' && strings.Contains("xob", s[1:2]) {
+	if len(s) > 2 && (s[:2] == "0x" || s[:2] == "0o" || s[:2] == "0b") {
 		return true
 	}
 	return strings.Trim(s, "0123456789_.,:+-etz ") == ""
