@@ -1,0 +1,168 @@
+package digest
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+var snapshotID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b\d{6}-\d{4}-[\pL\pM\pN_-]+`) })
+
+// among reports whether word is one of the space-separated words in list,
+// which starts and ends with a space.
+func among(word, list string) bool {
+	return word != "" && len(word) < 32 && strings.Contains(list, " "+word+" ")
+}
+
+// instruction returns the part of a message that says something about the
+// task, which may be nothing, and whether the message asks for a pickup.
+func instruction(text string) (own string, pickup bool) {
+	name, args := text, ""
+	if i := strings.IndexFunc(text, unicode.IsSpace); i >= 0 {
+		name, args = text[:i], strings.TrimSpace(text[i:])
+	}
+	if strings.HasPrefix(name, "/") || strings.HasPrefix(name, "$") {
+		switch name[1+strings.LastIndexAny(name, "/$:"):] {
+		case "dbk-handoff":
+			return "", false
+		case "dbk-pickup":
+			if !strings.ContainsFunc(args, unicode.IsSpace) || isFiller(args) {
+				return "", true // at most the snapshot's name
+			}
+			return args, true
+		}
+	}
+	if strings.Contains(text, "dbk-pickup") && snapshotID().MatchString(text) {
+		return "", true // the prompt that a handoff prints
+	}
+	if isFiller(text) {
+		return "", false
+	}
+	return text, false
+}
+
+// isFiller recognises messages such as "ok, continue", which mean nothing
+// without the message before them.
+func isFiller(text string) bool {
+	const fillers = " continue go on ahead ok okay k yes y yep yeah sure please pls proceed keep going carry do it that try again retry resume" +
+		" next thanks thank you hi hello hey from where we left off the task work working with and now good great" +
+		" 继续 请继续 继续吧 好 好的 是 是的 可以 行 嗯 谢谢 你好 "
+	if len(text) > 100 {
+		return false
+	}
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		if !among(word, fillers) {
+			return false
+		}
+	}
+	return true
+}
+
+// use is what a command is for. A command line has the highest of its parts'.
+type use int
+
+const (
+	looking    use = iota // reads and searches, for which failing is an answer
+	handingOff            // runs this tool
+	working
+	checking // runs tests, a linter or a build
+)
+
+// programs returns the words of each simple command, leaving out what a here
+// document holds, variable assignments and wrappers. It is no shell parser:
+// a wrong guess only files a command under the wrong heading.
+func programs(command string) (found [][]string) {
+	command, _, _ = strings.Cut(command[:min(len(command), 2000)], "<<")
+	var quote rune
+	for part := range strings.FieldsFuncSeq(strings.ReplaceAll(command, ">&", ">"), func(r rune) bool {
+		if quote == r {
+			quote = 0
+		} else if quote == 0 && (r == '"' || r == '\'') {
+			quote = r
+		}
+		return quote == 0 && strings.ContainsRune(";&|\n()", r)
+	}) {
+		words := strings.Fields(part)
+		for len(words) > 0 && (strings.Contains(words[0], "=") || among(words[0], " env time timeout sudo command ") || unicode.IsDigit(rune(words[0][0]))) {
+			words = words[1:]
+		}
+		if len(words) > 0 {
+			words[0] = strings.TrimSuffix(path.Base(strings.Trim(words[0], `"'`)), ".exe")
+			found = append(found, words)
+		}
+	}
+	return found
+}
+
+func useOf(command string) use {
+	const readers = " cat cd cmp diff echo egrep fd file find grep head jq less ls nl printf pwd rg sort stat tail test [ tree true type uniq wc which "
+	most := looking
+	for _, words := range programs(command) {
+		next := ""
+		if len(words) > 1 {
+			next = words[1]
+		}
+		switch program := words[0]; {
+		case among(program, readers), program == "sed" && next == "-n",
+			program == "git" && among(next, " status diff log show grep blame rev-parse ls-files branch "):
+		case program == "handoff":
+			most = max(most, handingOff)
+		case !among(program, " git rm mv cp mkdir touch chmod sed tee ") && slices.ContainsFunc(words[:min(len(words), 4)], namesCheck) && !among(next, " install add get "):
+			return checking
+		default:
+			most = max(most, working)
+		}
+	}
+	return most
+}
+
+func namesCheck(word string) bool {
+	const names = " test tests check lint vet verify typecheck build pytest unittest tox nox jest vitest mocha rspec phpunit ctest nextest" +
+		" clippy eslint ruff mypy tsc rubocop shellcheck bats "
+	if strings.HasPrefix(word, "-") {
+		return false
+	}
+	for piece := range strings.FieldsFuncSeq(path.Base(word), func(r rune) bool { return strings.ContainsRune("-_.:", r) }) {
+		if among(piece, names) {
+			return true
+		}
+	}
+	return false
+}
+
+// runsHandoff reports whether a command line runs one of this tool's commands.
+func runsHandoff(command, name string) bool {
+	return strings.Contains(command, "handoff") && slices.ContainsFunc(programs(command), func(words []string) bool {
+		return words[0] == "handoff" && slices.Contains(words, name)
+	})
+}
+
+// telling holds what marks the line that explains a failure, the surest first.
+var telling = sync.OnceValue(func() []*regexp.Regexp {
+	return []*regexp.Regexp{
+		regexp.MustCompile(`^(panic: |fatal( error)?: |E {2,}\S|error(\[\w+\])?: |([\w.]+)?(Error|Exception)( \[\w+\])?: )|: (fatal )?error\b`),
+		regexp.MustCompile(`^\S+\.\w+:\d+(:\d+)?: \S`),
+		regexp.MustCompile(`^(--- FAIL|FAIL(ED)?\b.*\S|not ok |[✗✕×●] )`),
+		regexp.MustCompile(`(?i)\b(errors?|fail(s|ed|ures?)?|cannot|denied|not found|no such|expected|undefined)\b`),
+	}
+})
+
+// tellingLine picks the line of a failed command's output that says the most.
+func tellingLine(output string) string {
+	var lines []string
+	for line := range strings.Lines(output) {
+		if line = strings.TrimSpace(line); line != "" && !strings.Contains(line[:min(len(line), 200)], "warning") {
+			lines = append(lines, line)
+		}
+	}
+	for _, pattern := range telling() {
+		if i := slices.IndexFunc(lines, func(line string) bool { return pattern.MatchString(line[:min(len(line), 300)]) }); i >= 0 {
+			return lines[i]
+		}
+	}
+	output = strings.TrimSpace(output)
+	return output[1+strings.LastIndexByte(output, '\n'):]
+}

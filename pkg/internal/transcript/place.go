@@ -1,0 +1,62 @@
+package transcript
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// belongs reports whether a conversation started in dir is one of the workspace
+// root. A repository or store in between makes it another workspace's.
+func belongs(root, dir string) bool {
+	want, err := os.Stat(root)
+	if err != nil || !filepath.IsAbs(dir) {
+		return false
+	}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	for ; ; dir = filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err == nil && os.SameFile(info, want) {
+			return true
+		}
+		if dir == filepath.Dir(dir) || exists(dir, ".git") || exists(dir, ".agent/handoff") {
+			return false
+		}
+	}
+}
+
+func exists(dir, name string) bool {
+	_, err := os.Lstat(filepath.Join(dir, filepath.FromSlash(name)))
+	return err == nil
+}
+
+func within(folder, path string) bool {
+	rel, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// resolve returns the slash-separated path of name inside folder, or
+// [ErrForeign] if it is outside, be that as written or through a link.
+func resolve(folder, name string) (string, error) {
+	base, err := filepath.EvalSymlinks(folder)
+	if err != nil || !within(folder, name) && !within(base, name) {
+		return "", ErrForeign
+	}
+	if name, err = filepath.EvalSymlinks(name); err != nil {
+		return "", err
+	} else if !within(base, name) {
+		return "", ErrForeign
+	}
+	rel, err := filepath.Rel(base, name)
+	return filepath.ToSlash(rel), err
+}
+
+// plainID reports whether an id is safe as part of a path and as an argument.
+func plainID(id string) bool {
+	return id != "" && id[0] != '-' && !strings.ContainsFunc(id, func(r rune) bool { return !isAlnum(r) && r != '-' && r != '_' })
+}
+
+func isAlnum(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+}
