@@ -18,7 +18,7 @@ type block struct {
 // blocks joins the wrapped lines of a section, and leaves out code and the
 // heads of tables.
 func blocks(rows []row) []block {
-	var found []block
+	found := make([]block, 0, len(rows))
 	for i := 0; i < len(rows); i++ {
 		r := rows[i]
 		b := block{kind: r.kind, text: r.text, depth: r.depth, bullet: r.bullet}

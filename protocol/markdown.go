@@ -15,9 +15,11 @@ import (
 // goldmark takes quadratic time on deep nesting and on some inline syntax, and
 // memory by the node. Past these bounds, markup is read as plain text.
 const (
-	maxDepth      = 24        // block nodes; a list level takes two
+	maxDepth      = 12        // block nodes; a list level takes two
 	maxContainers = 10000     // lists and quotes in a body
+	maxCells      = 64        // in a table row
 	maxInline     = 2 << 10   // bytes of one piece of inline text
+	maxBrackets   = 32        // the [ in one such piece
 	inlineBudget  = 128 << 10 // bytes of inline text in a body
 )
 
@@ -36,8 +38,8 @@ type row struct {
 	kind rowKind
 	// text lacks indentation and the marks of headings, lists and quotes.
 	text string
-	// line counts from 1, and offset is where the line starts in the body.
-	line, offset int
+	// line counts from 1.
+	line int
 	// level is a heading's, and depth the number of lists around the row.
 	level, depth int
 	// starts is set on the first row of a block, bullet on that of a list item.
@@ -101,12 +103,14 @@ func (c commentsOnly) Open(parent ast.Node, reader text.Reader, pc parser.Contex
 type flattener struct {
 	body string
 	rows []row
-	// line and offset are those of the last row.
+	// line is that of the last row, and offset is where that line starts.
 	line, offset int
 }
 
 // readRows parses the blocks of body, and none of its inline syntax.
 func readRows(body string) []row {
+	// Text copied from a web page has no-break spaces, also after # and -.
+	body = strings.ReplaceAll(body, "\u00a0", " ")
 	f := flattener{body: body, line: 1, rows: make([]row, 0, strings.Count(body, "\n")+1)}
 	f.addChildren(blockParser().Parse(text.NewReader([]byte(body))), row{})
 	return f.rows
@@ -152,7 +156,7 @@ func (f *flattener) addLines(n ast.Node, r row) {
 		skipped := f.body[f.offset:segment.Start]
 		f.line += strings.Count(skipped, "\n")
 		f.offset += strings.LastIndexByte(skipped, '\n') + 1
-		r.line, r.offset, r.flush = f.line, f.offset, f.offset == segment.Start
+		r.line, r.flush = f.line, f.offset == segment.Start
 		f.rows = append(f.rows, r)
 		r.starts, r.bullet = false, false
 	}
@@ -174,12 +178,13 @@ func markTable(rows []row) {
 	}
 }
 
-// cells returns the cells of a table row that are not empty.
+// cells returns the cells of a table row that are not empty. Past maxCells,
+// the rest of the row is one cell.
 func cells(line string) []string {
 	var found []string
 	start := 0
 	for i := 0; i <= len(line); i++ {
-		if i < len(line) && (line[i] != '|' || i > 0 && line[i-1] == '\\') {
+		if i < len(line) && (line[i] != '|' || len(found) == maxCells || i > 0 && line[i-1] == '\\') {
 			continue
 		}
 		if cell := strings.TrimSpace(line[start:i]); cell != "" {
@@ -219,7 +224,7 @@ type inlineReader struct{ spent int }
 
 // parse returns the tree of one line, or nil if the budget does not allow it.
 func (in *inlineReader) parse(p parser.Parser, source []byte) ast.Node {
-	if len(source) > maxInline || in.spent+len(source) > inlineBudget {
+	if len(source) > maxInline || in.spent+len(source) > inlineBudget || bytes.Count(source, []byte("[")) > maxBrackets {
 		return nil
 	}
 	in.spent += len(source) + 16 // each call has a cost of its own

@@ -73,18 +73,12 @@ func ParseOutline(body string) *Outline {
 			o.Placeholders = append(o.Placeholders, r.line)
 		}
 	}
+	o.Sections = cutSections(body, split.parts)
 	o.Unfilled = len(o.Placeholders) > 0 && onlyTemplate(body)
 
 	paths := pathFinder{inline: &inline, seen: map[string]bool{}}
 	var steps []block
-	for i, p := range split.parts {
-		end := len(body)
-		if i+1 < len(split.parts) {
-			end = split.parts[i+1].offset
-		}
-		if end > p.offset {
-			o.Sections = append(o.Sections, Section{Name: p.name, Heading: p.heading, Line: p.line, Text: body[p.offset:end]})
-		}
+	for _, p := range split.parts {
 		content := blocks(p.rows)
 		o.addItems(p.topic, content)
 		switch p.name {
@@ -101,6 +95,25 @@ func ParseOutline(body string) *Outline {
 	}
 	o.KeyFiles, o.NextStep = paths.found, nextStep(steps)
 	return o
+}
+
+// cutSections cuts the body at the first line of each part.
+func cutSections(body string, parts []part) []Section {
+	sections := make([]Section, 0, len(parts))
+	for i, p := range parts {
+		end := len(body)
+		if i+1 < len(parts) {
+			end = 0
+			for range parts[i+1].line - p.line {
+				end += strings.IndexByte(body[end:], '\n') + 1
+			}
+		}
+		if end > 0 {
+			sections = append(sections, Section{Name: p.name, Heading: p.heading, Line: p.line, Text: body[:end]})
+		}
+		body = body[end:]
+	}
+	return sections
 }
 
 func (o *Outline) addItems(t topic, content []block) {

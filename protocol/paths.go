@@ -210,7 +210,7 @@ func hasExtension(path string) bool {
 
 func isWellKnown(name string) bool {
 	switch name {
-	case "Makefile", "Dockerfile", "Containerfile", "Justfile", "justfile", "Gemfile", "Rakefile", "Procfile", "Jenkinsfile", "README", "LICENSE", "CODEOWNERS":
+	case "Makefile", "Dockerfile", "Containerfile", "Justfile", "justfile", "Gemfile", "Rakefile", "Procfile", "Jenkinsfile", "CODEOWNERS":
 		return true
 	}
 	return false

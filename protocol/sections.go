@@ -16,10 +16,10 @@ const (
 // part is a section with the rows under its heading.
 type part struct {
 	topic
-	opener       opener
-	heading      string
-	line, offset int
-	rows         []row
+	opener  opener
+	heading string
+	line    int
+	rows    []row
 }
 
 // scope is a heading whose section has not ended.
@@ -69,10 +69,10 @@ func (s *splitter) keep(r row) {
 
 // open starts a section at r. Rest is the text after the name on that line.
 func (s *splitter) open(r row, t topic, by opener, heading, rest string) {
-	if s.current().offset == r.offset {
+	if s.current().line == r.line {
 		s.parts = s.parts[:len(s.parts)-1]
 	}
-	s.parts = append(s.parts, part{topic: t, opener: by, heading: heading, line: r.line, offset: r.offset})
+	s.parts = append(s.parts, part{topic: t, opener: by, heading: heading, line: r.line})
 	s.keep(row{text: rest, line: r.line, starts: true})
 }
 

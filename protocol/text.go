@@ -46,7 +46,9 @@ func isOurs(front passage) bool {
 	if has(entries, "handoff_version") {
 		return !isForeign(entries)
 	}
-	return !slices.ContainsFunc(entries, entry.unknown)
+	// Between two rules, "# Title" and "Task: ship it" are valid YAML too.
+	return !strings.Contains("\n"+front.text, "\n#") &&
+		!slices.ContainsFunc(entries, func(e entry) bool { return !slices.Contains(fieldOrder, e.key) })
 }
 
 // passage is a piece of a file, with the number of its first line.

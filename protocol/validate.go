@@ -87,8 +87,8 @@ func (v *validator) checkBody() {
 		return
 	}
 	body := passage{v.Body, max(v.BodyLine, 1)}
-	if i := strings.IndexAny(v.Body, "\uFFFD\x00"); i >= 0 {
-		v.warn("text-damaged", body.from(i).line, "this line holds bytes that are not text; save the file as UTF-8")
+	if i := strings.IndexAny(v.Body, "\uFFFD\x00\x1b"); i >= 0 {
+		v.warn("text-damaged", body.from(i).line, "this line holds bytes that are not text; save the file as UTF-8, without colour codes")
 	}
 	outline := ParseOutline(v.Body)
 	for _, name := range outline.Missing() {

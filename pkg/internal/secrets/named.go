@@ -73,7 +73,7 @@ func nameBefore(text string, i int) (name, kind string) {
 	return before[start:end], kindOfName(before[start:end])
 }
 
-// assigned matches the value after the : or = at text[i:after], if the name
+// assigned matches the value after the :, = or Chinese "is" at text[i:after], if the name
 // before it calls for a secret.
 func assigned(text string, i, after int) Match {
 	name, kind := nameBefore(text, i)
@@ -95,10 +95,13 @@ func assigned(text string, i, after int) Match {
 	}
 	v := readValue(text, start)
 	shell := operator == "=" && start == i+1 && !isBlank(text[i-1])
-	v.literal = !some(name, isLower) && name != "" && (shell || operator == ":" && strings.Contains(name, "_") && v.endsLine(text)) ||
-		shell && strings.HasPrefix(name, "--")
+	capitals := name != "" && !some(name, isLower)
+	startsLine := i == len(name) || text[i-len(name)-1] == '\n'
+	v.literal = shell && (capitals || strings.HasPrefix(name, "--") || startsLine && v.endsLine(text)) ||
+		operator == ":" && capitals && strings.Contains(name, "_") && v.endsLine(text)
 	if query := i - len(name) - 1; shell && !v.quoted && query >= 0 && (text[query] == '?' || text[query] == '&') {
-		v.text, _, _ = strings.Cut(v.text, "&")
+		field, _, more := strings.Cut(v.text, "&")
+		v.text, v.partial = field, v.partial && !more
 	}
 	if operator == ":" && start == after && !v.quoted && name != "" && !isQuote(text[i-1]) && kind != kindPassword && !isRandom(v.text) {
 		return Match{} // an ARN, a scope or a cache key
@@ -116,7 +119,7 @@ func flagValue(text string, i int) Match {
 	if name == "-u" || name == "--user" {
 		line := text[max(0, i-lookahead):i]
 		v := readValue(text, end+1)
-		if user, password, ok := strings.Cut(v.text, ":"); ok && strings.Contains(line[strings.LastIndexByte(line, '\n')+1:], "curl ") {
+		if user, password, ok := strings.Cut(v.text, ":"); ok && !strings.Contains(user, "[") && strings.Contains(line[strings.LastIndexByte(line, '\n')+1:], "curl ") {
 			v.start, v.text, v.literal = v.start+len(user)+1, password, true
 			return v.match(text, kindPassword)
 		}
@@ -152,7 +155,7 @@ func credentials(text string, i, minLength int) Match {
 	}
 	class := func(c byte) bool { return isDotted(c) || isBase64(c) || c == '~' }
 	s := strings.TrimRight(text[start:span(window(text, start), start, class)], ".")
-	if len(s) < minLength || isPlaceholder(s) || isPhrase(s) || !some(s, isDigit) && !strings.HasSuffix(s, "=") && !isRandom(s) {
+	if len(s) < minLength || isPlaceholder(s) || isPhrase(s) || len(s) < 20 && !some(s, isDigit) && !strings.HasSuffix(s, "=") && !isRandom(s) {
 		return Match{}
 	}
 	end := start + len(strings.TrimRight(text[start:span(text, start, class)], "."))
@@ -175,7 +178,7 @@ func urlPassword(text string, i int) Match {
 		return Match{}
 	}
 	// A token may also stand in the user's place, with a fixed word after it.
-	if len(password) < 3 || password == user || password == "x-oauth-basic" || isPlaceholder(password) || isCommonWord(password) || token(text, i).Kind != "" {
+	if len(password) < 3 || password == user || password == "x-oauth-basic" || isPlaceholder(password) || isCommonWord(password) {
 		return Match{}
 	}
 	return named(text, Match{Kind: "url-password", Start: i + len(user) + 1, End: i + at})

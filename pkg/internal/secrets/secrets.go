@@ -19,17 +19,24 @@ type Match struct {
 
 // Find returns the secrets in text, in order and not overlapping.
 func Find(text string) []Match {
-	var matches []Match
+	matches := scan(nil, text, 0)
 	line, counted := 1, 0
-	for i := 0; i < len(text); {
-		m, next := matchAt(text, i)
-		if m.Kind == "" {
-			i = next
-			continue
-		}
+	for i, m := range matches {
 		line += strings.Count(text[counted:m.Start], "\n")
-		m.Line, counted, i = line, m.Start, m.End
-		matches = append(matches, m)
+		matches[i].Line, counted = line, m.Start
+	}
+	return matches
+}
+
+// scan appends the secrets in text from i on.
+func scan(matches []Match, text string, i int) []Match {
+	for i < len(text) {
+		m, next := matchAt(text, i)
+		if m.Kind != "" {
+			// The user before a password may be a secret too.
+			matches, next = append(scan(matches, text[:m.Start], next), m), m.End
+		}
+		i = next
 	}
 	return matches
 }
@@ -48,8 +55,8 @@ func matchAt(text string, i int) (m Match, next int) {
 		return urlPassword(text, i+3), i + 3
 	case c == ':' || c == '=':
 		return assigned(text, i, i+1), i + 1
-	case c == "："[0] && strings.HasPrefix(text[i:], "："):
-		return assigned(text, i, i+len("：")), i + len("：")
+	case c >= 0xE0 && (strings.HasPrefix(text[i:], "：") || strings.HasPrefix(text[i:], "是") || strings.HasPrefix(text[i:], "为")):
+		return assigned(text, i, i+3), i + 3
 	case c == '-' && strings.HasPrefix(text[i:], beginKey):
 		return privateKey(text, i), i + len(beginKey)
 	case c == '-' && (i == 0 || text[i-1] == ' '):
@@ -66,41 +73,52 @@ func matchAt(text string, i int) (m Match, next int) {
 // The matches refer to the text as given. [Find] finds nothing in the result.
 func Redact(text string) (string, []Match) {
 	matches := Find(text)
-	return replace(text, matches, marker), matches
+	return settle(text, matches, marker), matches
 }
 
 // RedactLines is [Redact] for diffs: a secret of several lines leaves a marker
 // on each, behind the line's +, - or space.
 func RedactLines(text string) string {
-	return replace(text, Find(text), func(m Match) string {
+	return settle(text, Find(text), func(m Match, secret string) string {
 		var out strings.Builder
-		out.WriteString(marker(m))
-		for _, line := range strings.Split(text[m.Start:m.End], "\n")[1:] {
+		out.WriteString(marker(m, ""))
+		for _, line := range strings.Split(secret, "\n")[1:] {
 			out.WriteByte('\n')
 			// Without a diff, the last line starts with five dashes of its own.
 			if line != "" && strings.IndexByte("+- ", line[0]) >= 0 && !strings.HasPrefix(line, endKey) {
 				out.WriteByte(line[0])
 			}
-			out.WriteString(marker(m))
+			out.WriteString(marker(m, ""))
 		}
 		return out.String()
 	})
 }
 
-const markerStart = "[REDACTED:"
+func marker(m Match, _ string) string { return "[REDACTED:" + m.Kind + "]" }
 
-func marker(m Match) string { return markerStart + m.Kind + "]" }
+// replacer returns what takes a secret's place.
+type replacer func(m Match, secret string) string
 
-func replace(text string, matches []Match, with func(Match) string) string {
-	if len(matches) == 0 {
-		return text
+// maxPasses keeps settle linear on text built to uncover one secret a pass.
+const maxPasses = 8
+
+// settle replaces the matches, and then any secret that this uncovers: where
+// two were run together, the marker of one ends the word of the other.
+func settle(text string, matches []Match, with replacer) string {
+	for pass := 0; len(matches) > 0 && pass < maxPasses; pass++ {
+		text = replace(text, matches, with)
+		matches = Find(text)
 	}
+	return text
+}
+
+func replace(text string, matches []Match, with replacer) string {
 	var out strings.Builder
 	out.Grow(len(text))
 	done := 0
 	for _, m := range matches {
 		out.WriteString(text[done:m.Start])
-		out.WriteString(with(m))
+		out.WriteString(with(m, text[m.Start:m.End]))
 		done = m.End
 	}
 	out.WriteString(text[done:])

@@ -9,6 +9,8 @@ type value struct {
 	// quoted is set if it stood in quotes, and literal if it stood where a
 	// bare word cannot be a variable, as in NAME=word.
 	quoted, literal bool
+	// partial is set if it goes on past the lookahead.
+	partial bool
 }
 
 func isBare(c byte) bool { return c > ' ' && c < 127 && !isQuote(c) && c != '\\' }
@@ -36,11 +38,11 @@ func readValue(text string, i int) value {
 	if n := strings.IndexByte(word, '&'); n > 0 && strings.HasPrefix(word[span(word, n+1, isWord):], "=") {
 		word = word[:n] // the next field of a form
 	}
-	word = strings.TrimRight(word, ".,:")
+	word = strings.TrimSuffix(strings.TrimRight(word, ".,:"), "**")
 	if !strings.ContainsAny(word, "([{") {
 		word = strings.TrimRight(word, ")]}")
 	}
-	return value{text: word, start: i}
+	return value{text: word, start: i, partial: len(near) < len(text) && i+len(word) >= len(near)-4}
 }
 
 func closingQuote(line, quote string) int {
@@ -67,7 +69,7 @@ func (v value) match(text, kind string) Match {
 		return Match{}
 	}
 	end := v.end()
-	if !v.quoted && len(v.text) >= lookahead-8 {
+	if v.partial {
 		end = span(text, end, isBare)
 	}
 	return named(text, Match{Kind: kind, Start: v.start, End: end})
@@ -84,11 +86,13 @@ func (v value) isSecret(kind string) bool {
 		return v.isPassword()
 	case !every(s, isBare) || len(s) < 8 || strings.ContainsAny(s, "<>,") && !isRandom(s):
 		return false
+	case (v.literal || v.quoted && kind != kindToken) && len(s) >= 20 && (every(s, isLower) || every(s, isUpper)):
+		return true
 	case v.literal && kind != kindToken:
 		return some(s, isLetter) && (some(s, isDigit) || len(s) >= 12 && !echoesName(s) || isRandom(s))
 	case kind == kindToken && !v.literal:
 		// Lexers, pagers and locks have tokens too.
-		return len(s) >= 16 && isRandom(s)
+		return len(s) >= 16 && (isRandom(s) || every(s, isAlnum) && some(s, isDigit) && some(s, isLower) && !some(s, isUpper))
 	case v.quoted || v.literal:
 		return isRandom(s) || some(s, isDigit) && some(s, isLetter) && !isPhrase(s)
 	}
@@ -120,11 +124,11 @@ func isCode(s string, literal bool) bool {
 		return true // testRSA2048PrivateKey
 	}
 	name := span(s, 0, func(c byte) bool { return isWord(c) || c == '.' })
-	if rest := s[name:]; rest != "" && (strings.IndexByte("([{<", rest[0]) >= 0 && !(literal && isRandom(s)) ||
+	if rest := s[name:]; rest != "" && (strings.IndexByte("([{<", rest[0]) >= 0 && (!literal || !isRandom(s)) ||
 		strings.HasPrefix(rest, "->") || strings.HasPrefix(rest, "::") || strings.HasPrefix(rest, "?.") || strings.HasPrefix(rest, "!.")) {
 		return true
 	}
-	return strings.Contains(s[:name], ".") && !isDigit(s[0]) && (name == len(s) || !literal) && !isRandom(s)
+	return strings.Contains(s[:name], ".") && !isDigit(s[0]) && (!literal || name == len(s) && (!some(s, isDigit) || strings.Contains(s, "env"))) && !isRandom(s)
 }
 
 // isIdentifier tells sha256Sum and db_pass2 from hunter2.
