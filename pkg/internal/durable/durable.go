@@ -42,7 +42,7 @@ func Replace(root *os.Root, name string, data []byte, perm fs.FileMode) error {
 // names durable with one [SyncDir].
 func Put(root *os.Root, name string, data []byte, perm fs.FileMode) error {
 	temp := TempName(name)
-	if err := writeNew(root, temp, data, perm); err != nil {
+	if err := WriteNew(root, temp, data, perm); err != nil {
 		return err
 	}
 	return Rename(root, temp, name)
@@ -53,7 +53,7 @@ func Put(root *os.Root, name string, data []byte, perm fs.FileMode) error {
 // may race hold a [Lock]. As with [Put], the caller syncs the folder.
 func Create(root *os.Root, name string, data []byte, perm fs.FileMode) error {
 	temp := TempName(name)
-	if err := writeNew(root, temp, data, perm); err != nil {
+	if err := WriteNew(root, temp, data, perm); err != nil {
 		return err
 	}
 	err := root.Link(temp, name)
@@ -91,7 +91,17 @@ func SyncDir(root *os.Root, dir string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(tolerate(f.Sync()), f.Close())
+	return errors.Join(Sync(f), f.Close())
+}
+
+// Names lists a folder, in no order.
+func Names(root *os.Root, dir string) ([]string, error) {
+	f, err := root.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return f.Readdirnames(-1)
 }
 
 // ErrTooLarge is [ReadFile]'s answer to a file past the limit.
@@ -132,14 +142,16 @@ func ReadFile(root *os.Root, name string, limit int64) ([]byte, error) {
 	return append(data, rest...), err
 }
 
-func writeNew(root *os.Root, name string, data []byte, perm fs.FileMode) error {
+// WriteNew creates the file name and syncs it. A crash can leave it torn, so it
+// is for a temporary name that the caller goes on to [Rename].
+func WriteNew(root *os.Root, name string, data []byte, perm fs.FileMode) error {
 	f, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err
 	}
 	_ = f.Chmod(perm) // undoes the umask; file systems without modes refuse
 	if _, err = f.Write(data); err == nil {
-		err = tolerate(f.Sync())
+		err = Sync(f)
 	}
 	if err = errors.Join(err, f.Close()); err != nil {
 		_ = root.Remove(name)
@@ -147,8 +159,9 @@ func writeNew(root *os.Root, name string, data []byte, perm fs.FileMode) error {
 	return err
 }
 
-// tolerate drops the errors of file systems that cannot sync.
-func tolerate(err error) error {
+// Sync flushes a file to the disk, unless its file system cannot.
+func Sync(f *os.File) error {
+	err := f.Sync()
 	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) || errors.Is(err, syscall.ENOTTY) {
 		return nil
 	}

@@ -1,0 +1,109 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+const defaultTimeout = 30 * time.Second
+
+// Command is one run of the system's git. It is the only way that git is run:
+// with no shell, in a fixed locale, and deaf to the variables that would point
+// it at another repository.
+type Command struct {
+	// Dir is the repository to run in; git does not look above it.
+	Dir  string
+	Args []string
+	// Env adds to the environment.
+	Env    []string
+	Stdin  io.Reader
+	Stdout io.Writer
+	// Stderr, if set, also gets what git says there, such as its progress.
+	Stderr io.Writer
+}
+
+// ExitError is a run that git itself ended with a failure.
+type ExitError struct {
+	Command string
+	Code    int
+	Stderr  string
+}
+
+func (e *ExitError) Error() string {
+	if e.Stderr == "" {
+		return fmt.Sprintf("git %s failed with status %d", e.Command, e.Code)
+	}
+	return fmt.Sprintf("git %s: %s", e.Command, e.Stderr)
+}
+
+// Run runs the command until it ends or ctx does.
+func (c Command) Run(ctx context.Context) error {
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, "git", c.Args...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, c.Stdin, c.Stdout, &stderr
+	if c.Stderr != nil {
+		cmd.Stderr = io.MultiWriter(&stderr, c.Stderr)
+	}
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), redirectsGit),
+		"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_CEILING_DIRECTORIES="+filepath.Dir(c.Dir))
+	cmd.Env = append(cmd.Env, c.Env...)
+	cmd.WaitDelay = time.Second // a child of git's may hold the pipes open
+	err := cmd.Run()
+	var exit *exec.ExitError
+	switch {
+	case err == nil, errors.Is(err, exec.ErrWaitDelay):
+		return nil
+	case ctx.Err() != nil:
+		return fmt.Errorf("git %s: %w", c.name(), context.Cause(ctx))
+	case errors.As(err, &exit):
+		return &ExitError{c.name(), exit.ExitCode(), strings.TrimSpace(stderr.String())}
+	}
+	return fmt.Errorf("run git: %w", err)
+}
+
+// Output runs the command and returns what it printed.
+func (c Command) Output(ctx context.Context) (string, error) {
+	var out strings.Builder
+	c.Stdout = &out
+	err := c.Run(ctx)
+	return out.String(), err
+}
+
+// name is the subcommand, which follows any "-c setting" pairs.
+func (c Command) name() string {
+	args := c.Args
+	for len(args) > 2 && args[0] == "-c" {
+		args = args[2:]
+	}
+	return args[0]
+}
+
+func redirectsGit(variable string) bool {
+	switch name, _, _ := strings.Cut(variable, "="); name {
+	case "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_NAMESPACE", "GIT_PREFIX",
+		"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE",
+		"GIT_QUARANTINE_PATH", "GIT_IMPLICIT_WORK_TREE", "GIT_CONFIG",
+		"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS":
+		return true
+	}
+	return false
+}
+
+// patience bounds a local read, so that a git that hangs cannot hold up a handoff.
+func patience(ctx context.Context) (context.Context, context.CancelFunc) {
+	limit, err := time.ParseDuration(os.Getenv("HANDOFF_GIT_TIMEOUT"))
+	if err != nil || limit <= 0 {
+		limit = defaultTimeout
+	}
+	return context.WithTimeoutCause(ctx, limit,
+		fmt.Errorf("no answer in %s; raise HANDOFF_GIT_TIMEOUT (such as 2m) or set HANDOFF_GIT=embedded", limit))
+}

@@ -1,0 +1,168 @@
+// Package work fingerprints a workspace's uncommitted work and key files,
+// collects the bytes to save, and puts them back.
+package work
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"io/fs"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/handoff/handoff/pkg/internal/git"
+)
+
+// The limits of one snapshot.
+const (
+	MaxFileBytes   = 10 << 20
+	MaxSavedBytes  = 100 << 20
+	MaxSavedFiles  = 5000
+	MaxHashedBytes = 256 << 20
+)
+
+// State is a workspace as it was at a handoff. Its JSON is a stored format.
+type State struct {
+	// Created is the snapshot's, and ties the two together.
+	Created time.Time `json:"created"`
+	// Git is nil when there was no repository or it could not be read.
+	Git *Head `json:"git,omitempty"`
+	// Work is what was uncommitted, and KeyFiles are the files that the body
+	// names; both are sorted by path.
+	Work     []File `json:"work"`
+	KeyFiles []File `json:"key_files"`
+	// Keys are the body's own entries, resolved: files, folders and globs.
+	Keys []Path `json:"keys,omitempty"`
+}
+
+// Head is where HEAD was: no Branch when detached, no Commit when unborn.
+type Head struct {
+	Branch string `json:"branch,omitempty"`
+	Commit string `json:"commit,omitempty"`
+}
+
+// File is one path at a handoff.
+type File struct {
+	Path Path `json:"path"`
+	Content
+	// Base is HEAD's version; it is zero for a new file and for a key file.
+	Base git.Object `json:"base,omitzero"`
+	// Staged is the index's version, if that was neither Base nor Content.
+	Staged *Content `json:"staged,omitempty"`
+}
+
+// Kind says what is at a path.
+type Kind string
+
+// The kinds of content.
+const (
+	Absent  Kind = "absent"
+	Regular Kind = "file"
+	Link    Kind = "link"
+	Nested  Kind = "nested"  // a submodule or another repository
+	Special Kind = "special" // a pipe, a device, or something unreadable
+)
+
+// Content is the fingerprint of one version of a path. A link's content is its target.
+type Content struct {
+	Kind Kind        `json:"kind"`
+	Perm fs.FileMode `json:"perm,omitempty"`
+	Size int64       `json:"size,omitempty"`
+	// SHA256 is empty when the content was not hashed.
+	SHA256 string `json:"sha256,omitempty"`
+	// Blobs are the ids that git may give it, which find it in commits and stashes.
+	Blobs []string `json:"blobs,omitempty"`
+	// Saved says that the bytes are kept under SHA256.
+	Saved bool `json:"saved,omitempty"`
+}
+
+// Sum returns the name that content is saved under.
+func Sum(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// Known reports whether the fingerprint can be compared.
+func (c Content) Known() bool { return c.Kind == Absent || c.SHA256 != "" }
+
+// Equal reports whether two fingerprints are known to be of the same content
+// and, as far as git cares, the same mode.
+func (c Content) Equal(other Content) bool {
+	return c.Known() && c.Kind == other.Kind && c.SHA256 == other.SHA256 &&
+		(c.Mode() == other.Mode() || runtime.GOOS == "windows")
+}
+
+// Mode is the mode that git would give the content.
+func (c Content) Mode() git.Mode {
+	switch {
+	case c.Kind == Absent:
+		return 0
+	case c.Kind == Link:
+		return git.Symlink
+	case c.Perm&0o100 != 0:
+		return git.Executable
+	}
+	return git.Regular
+}
+
+// In reports whether git's object holds this content, whatever its executable bit.
+func (c Content) In(o git.Object) bool {
+	if c.Kind == Absent {
+		return o.ID == ""
+	}
+	return slices.Contains(c.Blobs, o.ID) && (c.Kind == Link) == (o.Mode == git.Symlink)
+}
+
+// Is reports whether git's object is this content with this mode.
+func (c Content) Is(o git.Object) bool {
+	return c.In(o) && (c.Mode() == o.Mode || runtime.GOOS == "windows")
+}
+
+// OnlyStaged reports whether the index held the only copy of the file's work.
+func (f File) OnlyStaged() bool { return f.Staged != nil && (f.Kind == Absent || f.In(f.Base)) }
+
+// Contents returns the versions of the work that can be saved, for changing in place.
+func (s *State) Contents() (all []*Content) {
+	for i := range s.Work {
+		if all = append(all, &s.Work[i].Content); s.Work[i].Staged != nil {
+			all = append(all, s.Work[i].Staged)
+		}
+	}
+	return all
+}
+
+// Objects lists the hashes of the saved content, each once.
+func (s *State) Objects() (sums []string) {
+	for _, c := range s.Contents() {
+		if c.Saved {
+			sums = append(sums, c.SHA256)
+		}
+	}
+	slices.Sort(sums)
+	return slices.Compact(sums)
+}
+
+// Path is a slash-separated path in the workspace. A file's name is bytes and
+// JSON is text, so one that is not UTF-8 is stored quoted, with \x escapes.
+type Path string
+
+// MarshalText implements [encoding.TextMarshaler].
+func (p Path) MarshalText() ([]byte, error) {
+	if !utf8.ValidString(string(p)) || strings.HasPrefix(string(p), `"`) {
+		return []byte(strconv.Quote(string(p))), nil
+	}
+	return []byte(p), nil
+}
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (p *Path) UnmarshalText(text []byte) (err error) {
+	path := string(text)
+	if strings.HasPrefix(path, `"`) {
+		path, err = strconv.Unquote(path)
+	}
+	*p = Path(path)
+	return err
+}
