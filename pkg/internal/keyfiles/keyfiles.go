@@ -52,7 +52,7 @@ type Resolver struct {
 	Home string
 	// Below is the folder of the workspace that the writer stood in, if any.
 	Below string
-	// Known lists, sorted, the files that git tracks or sees. It is nil without git.
+	// Known lists the files that git tracks or sees. It is nil without git.
 	Known func() []string
 
 	byName map[string][]string

@@ -55,7 +55,7 @@ func (w *Writer) absorb(dir, name string, d fs.DirEntry) error {
 	case pickupsDir:
 		return w.appendPickups(base, []byte(strings.TrimSpace(string(data))))
 	case archivedDir, unarchivedDir:
-		return w.SetArchived(base, dir == archivedDir)
+		return w.SetArchived(dir == archivedDir, base)
 	case copiesDir:
 		info, err := d.Info()
 		if err != nil {

@@ -113,8 +113,8 @@ func (w *Writer) appendPickups(id string, lines []byte) error {
 	return errors.Join(err, f.Close())
 }
 
-// SetArchived sets or clears a snapshot's archive mark.
-func (w *Writer) SetArchived(id string, archived bool) error {
+// SetArchived sets or clears the archive marks of snapshots.
+func (w *Writer) SetArchived(archived bool, ids ...string) error {
 	w.marks = nil
 	set, unset := archivedDir, unarchivedDir
 	if !archived {
@@ -122,12 +122,19 @@ func (w *Writer) SetArchived(id string, archived bool) error {
 	}
 	// Only the local place needs a mark for "not archived": it overrules a
 	// vault that cannot be written.
-	if archived || w.place != w.vault {
-		if err := w.commit(file{name: filepath.Join(set, id)}); err != nil {
-			return err
+	var marks []file
+	for _, id := range ids {
+		if archived || w.place != w.vault {
+			marks = append(marks, file{name: filepath.Join(set, id)})
 		}
 	}
-	return remove(w.place, filepath.Join(unset, id))
+	err := w.commit(marks...)
+	for _, id := range ids {
+		if err == nil {
+			err = remove(w.place, filepath.Join(unset, id))
+		}
+	}
+	return err
 }
 
 func remove(place *os.Root, name string) error {

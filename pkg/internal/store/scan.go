@@ -181,11 +181,11 @@ func stampOf(info fs.FileInfo) stamp {
 	return st
 }
 
-// clockSlack is how far ahead of this machine's clock a time may be and still count.
-const clockSlack = 2 * time.Minute
+// ClockSlack is how far ahead of this machine's clock a time may be and still count.
+const ClockSlack = 2 * time.Minute
 
 func (e *Entry) place(s *Store, now time.Time) {
-	if e.Store, e.rank = s, e.created; e.created == 0 || e.created > now.Add(clockSlack).UnixMicro() {
+	if e.Store, e.rank = s, e.created; e.created == 0 || e.created > now.Add(ClockSlack).UnixMicro() {
 		e.rank = e.stamp.modified / 1000
 	}
 }

@@ -27,6 +27,9 @@ const (
 	MaxFileBytes = 2*protocol.MaxBytes + 2*protocol.MaxLines + 2
 )
 
+// ErrLink is Read's answer to a link, or to anything else that is not a file.
+var ErrLink = durable.ErrNotRegular
+
 var ignoreAll = []byte("*\n")
 
 // Store is an open folder of snapshots.
@@ -47,6 +50,25 @@ func Open(dir string) (*Store, error) {
 
 // Copies takes over an open folder of copies, for reading.
 func Copies(root *os.Root) *Store { return &Store{root: root} }
+
+// Unindexed returns the same open folder, to be scanned without reading or
+// writing the index.
+func (s *Store) Unindexed() *Store { return Copies(s.root) }
+
+// Peek opens the store of another workspace, for reading. It follows no link
+// out of that workspace.
+func Peek(workspace string) (*Store, error) {
+	top, err := os.OpenRoot(workspace)
+	if err != nil {
+		return nil, err
+	}
+	defer top.Close()
+	root, err := top.OpenRoot(filepath.FromSlash(protocol.StoreDir))
+	if err != nil {
+		return nil, err
+	}
+	return Copies(root), nil
+}
 
 // Make creates the store at dir with the files that fill puts in it. The folder
 // appears whole or not at all; if another process makes it first, that one stands.
@@ -102,7 +124,7 @@ func (s *Store) Stat(name string) (fs.FileInfo, error) { return s.root.Lstat(nam
 func (s *Store) Names() ([]string, error) { return durable.Names(s.root, ".") }
 
 // Read returns a file's bytes. It fails with [protocol.ErrTooLarge] for one
-// that cannot be within the limits, and [durable.ErrNotRegular] for a link.
+// that cannot be within the limits, and [ErrLink] for a link.
 func (s *Store) Read(name string) ([]byte, error) {
 	data, err := durable.ReadFile(s.root, name, MaxFileBytes)
 	if errors.Is(err, durable.ErrTooLarge) {

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"handoff": main}) }
+
+// TestScripts runs the terminal transcripts in testdata/scripts.
+func TestScripts(t *testing.T) { runScripts(t, "../../testdata/scripts") }
+
+// TestBothEngines runs those in testdata/scripts/engines once with each git engine.
+func TestBothEngines(t *testing.T) {
+	for _, engine := range []string{"system", "embedded"} {
+		t.Run(engine, func(t *testing.T) { runScripts(t, "../../testdata/scripts/engines", "HANDOFF_GIT="+engine) })
+	}
+}
+
+// runScripts gives each script an environment of its own, with a throw-away home
+// in $WORK/home. $TESTDATA is the repository's testdata folder.
+func runScripts(t *testing.T, dir string, env ...string) {
+	testdata, err := filepath.Abs("../../testdata")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: dir, UpdateScripts: *update, RequireExplicitExec: true,
+		Setup: func(e *testscript.Env) error {
+			home := filepath.Join(e.WorkDir, "home")
+			e.Vars = append(append(e.Vars, env...),
+				"HOME="+home, "USERPROFILE="+home, "TESTDATA="+testdata, "TZ=UTC", "GIT_CONFIG_NOSYSTEM=1",
+				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.invalid",
+				"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.invalid")
+			return os.MkdirAll(home, 0o755)
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"repo": scriptRepo, "put": scriptPut, "exits": scriptExits, "json": scriptJSON, "capture": scriptCapture, "drift": scriptDrift,
+		},
+	})
+}
+
+// repo DIR makes the folder a repository on main, commits what is in it, and goes there.
+func scriptRepo(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.MkdirAll(ts.MkAbs(args[0]), 0o755))
+	ts.Check(ts.Chdir(args[0]))
+	for _, git := range []string{"init -q -b main --template=", "add -A", "commit -q --allow-empty -m first"} {
+		ts.Check(ts.Exec("git", strings.Fields(git)...))
+	}
+}
+
+// put FILE LINE... writes the lines to a file, in which Go's escapes work.
+func scriptPut(ts *testscript.TestScript, _ bool, args []string) {
+	text, err := strconv.Unquote(`"` + strings.ReplaceAll(strings.Join(args[1:], `\n`), `"`, `\"`) + `\n"`)
+	ts.Check(err)
+	ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(args[0])), 0o755))
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o644))
+}
+
+// exits STATUS PROGRAM ARG... is exec, for a program that must exit with that status.
+func scriptExits(ts *testscript.TestScript, _ bool, args []string) {
+	status := 0
+	var exit *exec.ExitError
+	if err := ts.Exec(args[1], args[2:]...); errors.As(err, &exit) {
+		status = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}
+
+func jsonAt(ts *testscript.TestScript, path string) gjson.Result {
+	out := ts.ReadFile("stdout")
+	if !json.Valid([]byte(out)) {
+		ts.Fatalf("stdout is not one JSON value")
+	}
+	return gjson.Get(out, path)
+}
+
+// json PATH PATTERN matches the whole of a value in the last output, found by a
+// gjson path. Lists and objects are matched in compact form.
+func scriptJSON(ts *testscript.TestScript, neg bool, args []string) {
+	value := jsonAt(ts, args[0])
+	text := value.String()
+	if value.Type == gjson.JSON || value.Type == gjson.Null {
+		text = value.Get("@ugly").Raw
+	}
+	if regexp.MustCompile("(?s)^(?:"+args[1]+")$").MatchString(text) == neg {
+		ts.Fatalf("%s is %s", args[0], text)
+	}
+}
+
+// capture NAME PATH sets a variable to a value in the last output.
+func scriptCapture(ts *testscript.TestScript, _ bool, args []string) {
+	value := jsonAt(ts, args[1])
+	if !value.Exists() {
+		ts.Fatalf("there is no %s", args[1])
+	}
+	ts.Setenv(args[0], value.String())
+}
+
+// drift VERDICT CODE[:PATH]... picks up the latest handoff, which must have
+// exactly that verdict and those findings, in that order.
+func scriptDrift(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(ts.Exec("handoff", "pickup", "--json"))
+	got := []string{jsonAt(ts, "drift.verdict").String()}
+	for _, f := range jsonAt(ts, "drift.findings").Array() {
+		got = append(got, strings.TrimSuffix(fmt.Sprintf("%s:%s", f.Get("code"), f.Get("path")), ":"))
+	}
+	if strings.Join(got, " ") != strings.Join(args, " ") {
+		ts.Fatalf("the drift is: %s", strings.Join(got, " "))
+	}
+}

@@ -1,0 +1,187 @@
+package handoff
+
+import (
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/records"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/protocol"
+)
+
+// list returns this workspace's snapshots: the store's or, if the whole store
+// is gone, the vault's copies of them.
+func (v *view) list() (*store.Listing, error) {
+	if v.listing != nil {
+		return v.listing, nil
+	}
+	if v.store == nil {
+		v.listing = &store.Listing{Entries: merge(v.shelves(true))}
+		if len(v.listing.Entries) > 0 {
+			v.warn("store-missing", "", "%s is gone, so these are the vault's copies; `handoff restore` or the next write puts it back", v.storeDir())
+		}
+		return v.listing, nil
+	}
+	listing, err := v.store.Scan()
+	if err != nil {
+		return nil, fail(Environment, "io", "the store cannot be read: %w", err)
+	}
+	v.listing = listing
+	return listing, nil
+}
+
+// shelves opens the folders of copies: this workspace's, or the other worktrees'.
+func (v *view) shelves(own bool) (found []*store.Store) {
+	for _, shelf := range v.recs().Shelves() {
+		if shelf.Own == own {
+			if s := v.openShelf(shelf); s != nil {
+				found = append(found, s)
+			}
+		}
+	}
+	return found
+}
+
+func (v *view) openShelf(shelf records.Shelf) *store.Store {
+	root, err := shelf.Open()
+	if err != nil {
+		return nil
+	}
+	s := store.Copies(root)
+	v.opened = append(v.opened, s)
+	return s
+}
+
+// siblings opens the stores of the other worktrees, for reading. They also hold
+// what was written by hand or in a sandbox, of which the vault has no copy.
+func (v *view) siblings() (found []*store.Store) {
+	if v.repo == nil {
+		return nil
+	}
+	for _, dir := range v.repo.Siblings() {
+		if s, err := store.Peek(dir); err == nil {
+			found, v.opened = append(found, s), append(v.opened, s)
+		}
+	}
+	return found
+}
+
+// elsewhere lists the snapshots of the other worktrees, removed ones included.
+func (v *view) elsewhere(own []*store.Entry) []*store.Entry {
+	seen := byID(own)
+	return slices.DeleteFunc(merge(append(v.siblings(), v.shelves(false)...)), func(e *store.Entry) bool { return seen[e.ID] != nil })
+}
+
+// merge lists several folders as one, newest first; the first to have an id wins.
+func merge(stores []*store.Store) (all []*store.Entry) {
+	seen := map[string]bool{}
+	for _, s := range stores {
+		listing, err := s.Scan()
+		if err != nil {
+			continue
+		}
+		for _, e := range listing.Entries {
+			if !seen[e.ID] {
+				all, seen[e.ID] = append(all, e), true
+			}
+		}
+	}
+	slices.SortFunc(all, store.Newest)
+	return all
+}
+
+func byID(entries []*store.Entry) map[string]*store.Entry {
+	index := make(map[string]*store.Entry, len(entries))
+	for _, e := range entries {
+		index[e.ID] = e
+	}
+	return index
+}
+
+// find looks for an exact id: in the store, among the copies, then in the
+// other worktrees. The entry may be a damaged one.
+func (v *view) find(id string) *store.Entry {
+	if !protocol.ValidID(id) {
+		return nil
+	}
+	if v.store != nil {
+		if e := v.store.Entry(id); e != nil {
+			return e
+		}
+	}
+	if e := v.copyOf(id); e != nil {
+		return e
+	}
+	for _, s := range v.siblings() {
+		if e := s.Entry(id); e != nil {
+			return e
+		}
+	}
+	return nil
+}
+
+func (v *view) copyOf(id string) *store.Entry {
+	if shelf, ok := v.recs().Find(id); ok {
+		if s := v.openShelf(shelf); s != nil {
+			return s.Entry(id)
+		}
+	}
+	return nil
+}
+
+// missing lists this workspace's snapshots that have a copy but no file, as far
+// as keep accepts their ids.
+func (v *view) missing(keep func(id string) bool) (found []*store.Entry) {
+	if v.store == nil {
+		return nil
+	}
+	for _, shelf := range v.shelves(true) {
+		names, _ := shelf.Names()
+		var present map[string]*store.Entry
+		for _, name := range names {
+			id := idOf(name)
+			if !keep(id) {
+				continue
+			}
+			if present == nil && v.listing != nil {
+				present = byID(v.listing.Entries)
+			}
+			if present[id] == nil && !v.store.Has(name) {
+				if e := shelf.Entry(id); e != nil && e.Problem == "" {
+					found = append(found, e)
+				}
+			}
+		}
+	}
+	slices.SortFunc(found, store.Newest)
+	return found
+}
+
+func (v *view) statusOf(id string) Status {
+	switch recs := v.recs(); {
+	case recs.Archived(id):
+		return StatusArchived
+	case recs.Loaded(id):
+		return StatusLoaded
+	}
+	return StatusOpen
+}
+
+// newest returns the first entry that is not archived and that accept, if given, accepts.
+func (v *view) newest(entries []*store.Entry, accept func(*store.Entry) bool) *store.Entry {
+	for _, e := range entries {
+		if (accept == nil || accept(e)) && !v.recs().Archived(e.ID) {
+			return e
+		}
+	}
+	return nil
+}
+
+func pathOf(e *store.Entry) string { return e.Store.Path(e.ID + ".md") }
+
+func idsOf(entries []*store.Entry) []string {
+	ids := make([]string, len(entries))
+	for i, e := range entries {
+		ids[i] = e.ID
+	}
+	return ids
+}
