@@ -17,6 +17,7 @@ func commands() []*command {
 		diffCommand(),
 		restoreCommand(),
 		verifyCommand(),
+		doctorCommand(),
 		listCommand(),
 		searchCommand(),
 		showCommand(),
@@ -24,6 +25,11 @@ func commands() []*command {
 		archiveCommand(),
 		deleteCommand(),
 		clearCommand(),
+		installCommand(),
+		uninstallCommand(),
+		serveCommand(),
+		completionCommand(),
+		completeCommand(),
 	}
 }
 

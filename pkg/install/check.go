@@ -36,6 +36,9 @@ type Report struct {
 	Snippet string `json:"snippet"`
 }
 
+// OK reports whether nothing is broken. A client that is not set up is not broken.
+func (r *Report) OK() bool { return noErrors(r.Problems) }
+
 // Status is one client's set-up in one scope. A part is empty if the client has
 // no place for it there.
 type Status struct {

@@ -161,7 +161,10 @@ func pick(names []string) ([]agent.Client, error) {
 	}), nil
 }
 
-func choices() string { return strings.Join(agent.Names(), ", ") + " or all" }
+// Clients lists the names of the clients that can be set up.
+func Clients() []string { return agent.Names() }
+
+func choices() string { return strings.Join(Clients(), ", ") + " or all" }
 
 // run saves the receipts before the first change, so that they cover the state
 // before and after each step, and drops one only after its place is restored.

@@ -21,8 +21,10 @@ type Result struct {
 }
 
 // OK reports whether everything that was asked for was done.
-func (r *Result) OK() bool {
-	return !slices.ContainsFunc(r.Problems, func(p Problem) bool { return p.Severity == severityError })
+func (r *Result) OK() bool { return noErrors(r.Problems) }
+
+func noErrors(problems []Problem) bool {
+	return !slices.ContainsFunc(problems, func(p Problem) bool { return p.Severity == severityError })
 }
 
 // Client is one of the clients that a run covered.
