@@ -16,13 +16,13 @@ func promptCommand() *command {
 		summary: "Print the text to paste into the next agent",
 		details: "The prompt gives the goal, the progress and the snapshot's path, and tells the agent to report and wait. It marks nothing.",
 		example: `claude "$(handoff prompt)"`,
-		flags:   []cli.Flag{langFlag(), copyFlag()},
-		run: inWorkspace(func(c *call, w *handoff.Workspace) error {
+		flags:   []cli.Flag{langFlag(), copyFlag(), launchFlag()},
+		run: launching(func(c *call, w *handoff.Workspace) (*handoff.Prompt, error) {
 			p, err := w.Prompt(c.ctx, c.arg(), protocol.Lang(c.String("lang")))
 			if err != nil {
-				return err
+				return nil, err
 			}
-			return c.printPrompt(p)
+			return p, c.printPrompt(p)
 		}),
 	}
 }

@@ -26,7 +26,7 @@ func writeCommand() *command {
 			&cli.StringFlag{Name: "parent", Usage: "the `REF` that this continues (default: the task's newest unarchived snapshot)"},
 			&cli.BoolFlag{Name: "no-parent", Usage: "start a new chain"},
 			&cli.StringFlag{Name: "spec", Usage: "the `SPEC` that states the requirements: a path, a URL or a ticket"},
-			&cli.StringFlag{Name: "transcript", Usage: "the `PATH` of the conversation's log"},
+			&cli.StringFlag{Name: "transcript", Usage: "the `PATH` of the conversation's log (default: told from the environment)"},
 			&cli.BoolFlag{Name: "no-redact", Usage: "keep secrets in the text"},
 			&cli.BoolFlag{Name: "no-save-work", Usage: "keep only fingerprints of the uncommitted work"},
 			langFlag(), copyFlag(),

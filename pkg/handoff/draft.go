@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -154,8 +153,8 @@ func (v *view) describe(d *draft, opts WriteOptions) {
 	m.Title = cmp.Or(field("title", opts.Title, protocol.MaxTitleLength), prose.Line(d.outline.Title, protocol.MaxTitleLength))
 	m.Task = cmp.Or(protocol.TaskName(field("task", opts.Task, maxFieldLength)), protocol.TaskName(m.Title))
 	m.Spec = field("spec", opts.Spec, maxFieldLength)
-	if opts.Transcript != "" {
-		m.Transcript = field("transcript", filepath.Clean(v.Path(opts.Transcript)), maxFieldLength)
+	if log := cmp.Or(opts.Transcript, writersLog(who.Name, provenance, opts.Session)); log != "" {
+		m.Transcript = field("transcript", v.logPath(log), maxFieldLength)
 	}
 	if to := field("target agent", opts.To, 100); to != "" {
 		m.TargetAgent = agent.Canonical(to)

@@ -41,6 +41,10 @@ type WriteOptions struct {
 	// Spec is the path, URL or ticket of the requirements, and Transcript the
 	// path of the conversation's log.
 	Spec, Transcript string
+	// Session is the client's id for the conversation, by which its log is found
+	// if Transcript is empty. Except after a handshake, it defaults to the id in
+	// the environment.
+	Session string
 
 	// NoRedact keeps secrets in the text. NoSaveWork keeps only fingerprints of the work.
 	NoRedact, NoSaveWork bool

@@ -228,12 +228,12 @@ func TestExcerpt(t *testing.T) {
 	}
 }
 
-func TestAfter(t *testing.T) {
+func TestSequel(t *testing.T) {
 	events := []event{user("Before"), edit(".agent/handoff/latest.md"), agent("Written."), user("thanks"), user("/dbk-pickup"), user("One more thing"), edit("a.go")}
 	for i := range events {
 		events[i].Time = time.Unix(int64(i+1), 0)
 	}
-	if requests, edits := After(events, events[0].Time, root, root); requests != 1 || edits != 1 {
-		t.Errorf("%d requests, %d edits", requests, edits)
+	if s := sequel(events, events[0].Time, root, root); s.Requests != 1 || s.Edits != 1 || !s.Reached {
+		t.Errorf("got %+v", s)
 	}
 }

@@ -127,24 +127,3 @@ func describe(e transcript.Event) (role, text string) {
 	}
 	return "", ""
 }
-
-// After counts the real requests, and the edits of the workspace's files, that
-// came after a moment. Writing or picking up a handoff is neither.
-func After(events []transcript.Event, moment time.Time, root, dir string) (requests, edits int) {
-	for _, e := range events {
-		if !e.Time.After(moment) {
-			continue
-		}
-		switch e.Kind {
-		case transcript.Request:
-			if own, _ := instruction(e.Text); own != "" {
-				requests++
-			}
-		case transcript.Edit:
-			if _, ok := workFile(root, dir, e.Text); ok {
-				edits++
-			}
-		}
-	}
-	return requests, edits
-}

@@ -14,6 +14,14 @@ func claude() format {
 		folder:   below("claude-code", "projects"),
 		patterns: []string{"*/*.jsonl"},
 		locate:   func(folder, id string) []string { return inEach(folder, id+".jsonl") },
+		near: func(root string) []string {
+			return []string{strings.Map(func(r rune) rune {
+				if isAlnum(r) {
+					return r
+				}
+				return '-'
+			}, root) + "/*.jsonl"}
+		},
 		header: func(rec gjson.Result, log *Log) bool {
 			r := parseClaude(rec)
 			if r.kind != "user" && r.kind != "assistant" || !r.message.IsObject() {

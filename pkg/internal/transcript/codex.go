@@ -17,6 +17,10 @@ func codex() format {
 		folder:   below("codex", ""),
 		patterns: []string{"sessions/*/*/*/rollout-*.jsonl", "archived_sessions/rollout-*.jsonl"},
 		locate:   locateRollout,
+		near: func(string) []string {
+			const day = "sessions/2006/01/02/rollout-*.jsonl"
+			return []string{time.Now().Format(day), time.Now().AddDate(0, 0, -1).Format(day)}
+		},
 		header: func(rec gjson.Result, log *Log) bool {
 			if rec.Get("type").Str != "session_meta" {
 				return false

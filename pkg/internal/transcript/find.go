@@ -30,7 +30,6 @@ var (
 // So logs are opened in the order of that bound, and no further than is asked.
 func Find(ctx context.Context, root, client string) iter.Seq2[Log, error] {
 	return func(yield func(Log, error) bool) {
-		newestFirst := func(a, b Log) int { return b.Updated.Compare(a.Updated) }
 		unopened := candidates(client)
 		slices.SortStableFunc(unopened, newestFirst)
 		var ready []Log
@@ -69,16 +68,23 @@ func candidates(client string) (logs []Log) {
 				logs = append(logs, Log{Client: f.client, Path: opencodePrefix, Updated: changed})
 			}
 		}
-		for _, pattern := range f.patterns {
-			for _, path := range glob(f.folder(home), pattern) {
-				if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-					logs = append(logs, Log{Client: f.client, Path: path, Updated: info.ModTime()})
-				}
+		logs = append(logs, f.matching(home, f.patterns)...)
+	}
+	return logs
+}
+
+func (f format) matching(home string, patterns []string) (logs []Log) {
+	for _, pattern := range patterns {
+		for _, path := range glob(f.folder(home), pattern) {
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+				logs = append(logs, Log{Client: f.client, Path: path, Updated: info.ModTime()})
 			}
 		}
 	}
 	return logs
 }
+
+func newestFirst(a, b Log) int { return b.Updated.Compare(a.Updated) }
 
 // examine returns the workspace's conversations in a candidate.
 func examine(ctx context.Context, root string, candidate Log) ([]Log, error) {
@@ -179,31 +185,6 @@ func OpenUntrusted(ctx context.Context, root, name string) (Log, error) {
 		}
 	}
 	return Log{}, fmt.Errorf("%s: %w", name, ErrForeign)
-}
-
-// Locate returns the path of the log of a client's conversation, or nothing
-// if the id does not name exactly one file. It reads no log.
-func Locate(client, id string) string {
-	f, _ := formatOf(client)
-	home, err := os.UserHomeDir()
-	if err != nil || f.locate == nil || !plainID(id) {
-		return ""
-	}
-	paths := slices.DeleteFunc(f.locate(f.folder(home), id), func(path string) bool {
-		info, err := os.Stat(path)
-		return err != nil || !info.Mode().IsRegular()
-	})
-	if len(paths) != 1 {
-		return ""
-	}
-	return paths[0]
-}
-
-// Running reports whether this process was started from the conversation, as
-// far as the environment tells.
-func (l Log) Running() bool {
-	client, _ := agent.Lookup(l.Client)
-	return l.ID != "" && l.ID == os.Getenv(client.SessionVar)
 }
 
 // below returns the place of a folder inside a client's own.

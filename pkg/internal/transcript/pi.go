@@ -15,11 +15,10 @@ func pi() format {
 			return cmp.Or(os.Getenv("PI_CODING_AGENT_SESSION_DIR"), below("pi", "sessions")(home))
 		},
 		patterns: []string{"*/*.jsonl", "*.jsonl"},
-		locate: func(folder, id string) []string {
-			if path := os.Getenv("PI_SESSION_FILE"); strings.Contains(path, id) || id == os.Getenv("PI_SESSION_ID") && path != "" {
-				return []string{path}
-			}
-			return glob(folder, "*/*_"+id+".jsonl")
+		locate:   func(folder, id string) []string { return glob(folder, "*/*_"+id+".jsonl") },
+		pathVar:  "PI_SESSION_FILE",
+		near: func(root string) []string {
+			return []string{"--" + strings.NewReplacer("/", "-", `\`, "-", ":", "-", "[", "?", "*", "?").Replace(strings.TrimPrefix(root, "/")) + "--/*.jsonl"}
 		},
 		header: func(rec gjson.Result, log *Log) bool {
 			if rec.Get("type").Str != "session" {

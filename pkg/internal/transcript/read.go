@@ -41,6 +41,10 @@ type format struct {
 	patterns []string
 	// locate returns the paths that the log of a conversation can have.
 	locate func(folder, id string) []string
+	// pathVar names a variable in which the client gives commands the log's path.
+	pathVar string
+	// near returns patterns for a workspace's latest logs that are cheap to match.
+	near func(root string) []string
 	// header recognises the format by a record near the start of a log, and
 	// fills in what that record tells.
 	header func(rec gjson.Result, log *Log) bool

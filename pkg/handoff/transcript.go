@@ -1,0 +1,77 @@
+package handoff
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/digest"
+	"github.com/handoff/handoff/pkg/internal/transcript"
+	"github.com/handoff/handoff/protocol"
+)
+
+const defaultTurns = 20
+
+// TranscriptOptions choose the turns of an [Excerpt].
+type TranscriptOptions struct {
+	// Grep keeps the turns that match it in any letter case. It is a regular
+	// expression, or plain text if it is not a valid one.
+	Grep string
+	// Last is the most turns to return; 0 means 20.
+	Last int
+	// Progress may be nil.
+	Progress Progress
+}
+
+// Excerpt is a part of the conversation that a snapshot came from.
+type Excerpt struct {
+	// ID is the snapshot's, and Path the log's.
+	ID     string `json:"id"`
+	Path   string `json:"path"`
+	Client string `json:"client"`
+	// Turns are oldest first, and hold at most 24,000 bytes of text.
+	Turns []Turn `json:"turns"`
+	// Total counts the turns that matched, before any limit.
+	Total    int                `json:"total"`
+	Warnings []protocol.Finding `json:"warnings"`
+}
+
+// Turn is a message or a tool call, redacted, and cut if it is long.
+type Turn struct {
+	Time time.Time `json:"time,omitzero"`
+	// Role is user, agent, summary, edit, command, tool, tasks or stop.
+	Role string `json:"role"`
+	Text string `json:"text"`
+}
+
+// Transcript returns the last turns of the log that a snapshot names. As a
+// snapshot is untrusted, that must be a client's log of this workspace, or a
+// log inside the workspace. It marks nothing.
+func (w *Workspace) Transcript(ctx context.Context, ref string, opts TranscriptOptions) (*Excerpt, error) {
+	if opts.Last < 0 {
+		return nil, fail(Usage, "usage", "the number of turns is %d; give one above 0", opts.Last)
+	}
+	v, t, err := w.open(ctx, ref, false)
+	if err != nil {
+		return nil, err
+	}
+	defer v.close()
+	if t.Meta.Transcript == "" {
+		return nil, fail(NotFound, "no-transcript", "%s names no transcript; `handoff recover --list` shows this workspace's conversations", t.id)
+	}
+	log, err := transcript.OpenUntrusted(ctx, v.root, t.Meta.Transcript)
+	if err != nil {
+		return nil, logError(t.Meta.Transcript, err)
+	}
+	collected := digest.NewExcerpt(cmp.Or(opts.Last, defaultTurns), opts.Grep)
+	skipped, err := log.Read(ctx, opts.Progress, collected.Add)
+	if err != nil {
+		return nil, logError(log.Path, err)
+	}
+	v.warnOfSkipped(log.Path, skipped)
+	x := &Excerpt{ID: t.id, Path: log.Path, Client: log.Client, Turns: []Turn{}, Total: collected.Total, Warnings: v.warnings}
+	for _, turn := range collected.Turns {
+		x.Turns = append(x.Turns, Turn(turn))
+	}
+	return x, nil
+}
