@@ -222,6 +222,10 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestThePluginHasOurVersion(t *testing.T) {
+	contains(t, testenv.Read(t, "../..", ".claude-plugin/plugin.json"), `"version": "`+handoff.Version+`"`)
+}
+
 func TestCheckNamesEachFix(t *testing.T) {
 	home := testenv.Home(t)
 	t.Setenv("PATH", "")
