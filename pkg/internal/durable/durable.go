@@ -29,6 +29,9 @@ func TempName(name string) string {
 // outlives its write only when the process was killed.
 func IsTemp(base string) bool { return strings.HasPrefix(base, tempPrefix) }
 
+// InTemp reports whether a slash-separated path is such a file or lies in such a folder.
+func InTemp(path string) bool { return IsTemp(path) || strings.Contains(path, "/"+tempPrefix) }
+
 // Replace puts data at name, in place of any file or link there, with exactly
 // the permissions perm.
 func Replace(root *os.Root, name string, data []byte, perm fs.FileMode) error {

@@ -43,8 +43,11 @@ func (r *Repo) Format(commit string) Format {
 func (f Format) newBlob(size int64) hash.Hash { return f.object("blob", size) }
 
 // BlobID returns the id that git gives to this content.
-func (f Format) BlobID(data []byte) string {
-	h := f.newBlob(int64(len(data)))
+func (f Format) BlobID(data []byte) string { return f.ObjectID("blob", data) }
+
+// ObjectID is [Format.BlobID] for any kind of object.
+func (f Format) ObjectID(kind string, data []byte) string {
+	h := f.object(kind, int64(len(data)))
 	h.Write(data)
 	return hex.EncodeToString(h.Sum(nil))
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/durable"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -114,10 +115,11 @@ func (r *Repo) Shallow() bool {
 }
 
 // local turns a path from the repository's top into one of the workspace. It
-// fails for a path outside the workspace or in the store.
+// fails for a path outside the workspace or in the store, and for the temporary
+// files of another handoff process.
 func (r *Repo) local(path string) (string, bool) {
 	path, ok := strings.CutPrefix(path, r.Prefix)
-	return path, ok && !InStore(path)
+	return path, ok && !InStore(path) && !durable.InTemp(path)
 }
 
 // localChanges keeps the changes that [Repo.local] accepts.

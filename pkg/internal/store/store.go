@@ -82,13 +82,12 @@ func Make(dir string, fill func(*Store) error) error {
 	}
 	defer os.RemoveAll(temp) //nolint:errcheck // it is gone unless the rename failed
 	s, err := Open(temp)
-	if err != nil {
-		return err
+	if err == nil {
+		if err = s.Ignore(); err == nil {
+			err = errors.Join(fill(s), s.Sync())
+		}
+		s.Close()
 	}
-	if err = s.Ignore(); err == nil {
-		err = errors.Join(fill(s), s.Sync())
-	}
-	s.Close()
 	if err == nil {
 		err = os.Rename(temp, dir)
 	}
