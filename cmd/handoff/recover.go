@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"runtime/debug"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -29,6 +30,7 @@ func recoverCommand() *command {
 }
 
 func recoverHandoff(c *call, w *handoff.Workspace) (*handoff.Prompt, error) {
+	boundMemory()
 	opts := handoff.RecoverOptions{From: c.String("from"), Transcript: c.String("transcript"), DryRun: c.Bool("dry-run"), Progress: c.logProgress()}
 	if c.Bool("list") {
 		return nil, listConversations(c, w, opts)
@@ -74,6 +76,10 @@ func listConversations(c *call, w *handoff.Workspace, opts handoff.RecoverOption
 		}
 	})
 }
+
+// boundMemory makes the collector work harder near the size of a log's longest
+// line, where it would otherwise let the heap grow to twice that.
+func boundMemory() { debug.SetMemoryLimit(min(76<<20, debug.SetMemoryLimit(-1))) }
 
 // logProgress shows on a terminal how much of a large log is read.
 func (c *call) logProgress() handoff.Progress {

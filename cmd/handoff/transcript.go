@@ -24,6 +24,7 @@ func transcriptCommand() *command {
 }
 
 func showTranscript(c *call, w *handoff.Workspace) error {
+	boundMemory()
 	x, err := w.Transcript(c.ctx, c.arg(), handoff.TranscriptOptions{Grep: c.String("grep"), Last: c.Int("last"), Progress: c.logProgress()})
 	if err != nil {
 		return err

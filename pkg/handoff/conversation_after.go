@@ -55,7 +55,7 @@ func (v *view) warnOfSequel(t *target) {
 	if err != nil || !log.Updated.After(written) || log.Running() {
 		return
 	}
-	s, err := digest.Since(v.ctx, log, v.root, written)
+	s, err := digest.Since(v.ctx, log, v.root, written, transcript.LongTail)
 	if err != nil || !s.WentOn() {
 		return
 	}

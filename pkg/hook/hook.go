@@ -50,6 +50,9 @@ type reply struct {
 	CopilotContext string         `json:"additionalContext,omitempty"`
 	SystemMessage  string         `json:"systemMessage,omitempty"`
 	CursorMessage  string         `json:"user_message,omitempty"`
+	// Copilot CLI shows the user the Message of a line of the Type "progress".
+	Type    string `json:"type,omitempty"`
+	Message string `json:"message,omitempty"`
 }
 
 type nestedContext struct {

@@ -23,9 +23,8 @@ func save(ctx context.Context, c call) (reply, error) {
 	}
 	err := c.remember()
 
-	// Cursor shows a message only before compaction, and Copilot CLI none at all.
-	// A client drops the reply to a failure, and by then it is too late.
-	canTell := c.client != "copilot-cli" && (c.client != "cursor" || c.compacting()) && c.stop == "" && c.note.Stop != transcript.Limit
+	// Cursor shows a message only before compaction. After a failure it is too late.
+	canTell := (c.client != "cursor" || c.compacting()) && c.stop == "" && c.note.Stop != transcript.Limit
 	what, used := "context", max(ending.Context, c.context)
 	if ending.Quota > used {
 		what, used = "usage quota", ending.Quota
@@ -38,8 +37,11 @@ func save(ctx context.Context, c call) (reply, error) {
 		skill = "$dbk-handoff"
 	}
 	text := fmt.Sprintf("About %.0f%% of the %s is used. Run %s now to hand this task on while the agent can still write its notes.", min(used, 1)*100, what, skill)
-	if c.client == "cursor" {
+	switch c.client {
+	case "cursor":
 		return reply{CursorMessage: text}, err
+	case "copilot-cli":
+		return reply{Type: "progress", Message: text}, err
 	}
 	return reply{SystemMessage: text}, err
 }

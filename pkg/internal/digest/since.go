@@ -22,11 +22,11 @@ type Sequel struct {
 func (s Sequel) WentOn() bool { return s.Requests+s.Edits > 0 }
 
 // Since reads as little of the end of a log as shows whether the conversation
-// went on after a moment.
-func Since(ctx context.Context, log transcript.Log, root string, moment time.Time) (Sequel, error) {
-	events, err := log.Tail(ctx, func(events []transcript.Event) bool {
+// went on after a moment, and no more than most bytes.
+func Since(ctx context.Context, log transcript.Log, root string, moment time.Time, most int64) (Sequel, error) {
+	events, err := log.Tail(ctx, most, func(events []transcript.Event) bool {
 		s := sequel(events, moment, root, log.Dir)
-		return s.Reached || s.WentOn()
+		return s.Reached || s.WentOn() || s.Stop != "" && s.Time.IsZero() // a log without times will never tell
 	})
 	return sequel(events, moment, root, log.Dir), err
 }

@@ -115,7 +115,7 @@ func (w *world) run(program string, args ...string) result {
 	// env finds the program on the world's PATH, where exec would use ours.
 	cmd := exec.CommandContext(ctx, "env", append([]string{program}, args...)...)
 	var stdout, stderr bytes.Buffer
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = w.repo, append(w.env, "PWD="+w.repo), &stdout, &stderr
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = w.repo, slices.Concat(w.env, []string{"PWD=" + w.repo}), &stdout, &stderr
 	cmd.WaitDelay = 2 * time.Second
 	err := cmd.Run()
 	r := result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}

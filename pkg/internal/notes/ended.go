@@ -30,7 +30,7 @@ func (n *Note) refresh(ctx context.Context, since time.Time) bool {
 	if err != nil || !info.ModTime().After(since) {
 		return true
 	}
-	s, err := digest.Since(ctx, transcript.Log{Client: n.Client, Path: n.Log}, n.Workspace, since)
+	s, err := digest.Since(ctx, transcript.Log{Client: n.Client, Path: n.Log}, n.Workspace, since, transcript.ShortTail)
 	if err != nil || s.Stop == "" {
 		return true
 	}

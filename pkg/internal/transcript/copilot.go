@@ -15,6 +15,7 @@ func copilot() format {
 		folder:   below("copilot-cli", "session-state"),
 		patterns: []string{"*/events.jsonl"},
 		locate:   func(folder, id string) []string { return []string{filepath.Join(folder, id, "events.jsonl")} },
+		late:     true,
 		header: func(rec gjson.Result, log *Log) bool {
 			kind, data := rec.Get("type").Str, rec.Get("data")
 			if kind != "session.start" && kind != "user.message" {

@@ -3,6 +3,7 @@ package transcript
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -18,6 +19,9 @@ func Locate(client, id string) string {
 		return ""
 	}
 	paths := slices.DeleteFunc(f.locate(f.folder(home), id), func(path string) bool {
+		if f.late {
+			return !exists(filepath.Dir(path), ".")
+		}
 		info, err := os.Stat(path)
 		return err != nil || !info.Mode().IsRegular()
 	})

@@ -41,6 +41,8 @@ type format struct {
 	patterns []string
 	// locate returns the paths that the log of a conversation can have.
 	locate func(folder, id string) []string
+	// late is set if a log is not written until its first tool call has ended.
+	late bool
 	// pathVar names a variable in which the client gives commands the log's path.
 	pathVar string
 	// near returns patterns for a workspace's latest logs that are cheap to match.
@@ -116,22 +118,25 @@ func meter(size int64, twice bool, progress func(done, total int64)) func(int64)
 	}
 }
 
-// maxTail bounds what [Log.Tail] reads.
-const maxTail = 512 << 10
+// How much of a log's end to give [Log.Tail]: a hook runs at every turn.
+const (
+	ShortTail = 128 << 10
+	LongTail  = 512 << 10
+)
 
 // Tail returns the last events, at a cost that does not depend on the log's
-// size. It reads a little, then more, until enough is satisfied or half a
-// megabyte is read. Rewinds are not applied.
-func (l Log) Tail(ctx context.Context, enough func([]Event) bool) ([]Event, error) {
+// size. It reads a little, then more, until enough is satisfied or most bytes
+// are read. Rewinds are not applied.
+func (l Log) Tail(ctx context.Context, most int64, enough func([]Event) bool) ([]Event, error) {
 	f, src, closeLog, err := l.open(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer closeLog()
-	for window := int64(maxTail / 64); ; window *= 4 {
+	for window := int64(8 << 10); ; window *= 4 {
 		var events []Event
 		f.scan(src, max(src.size-window, 0), nil, func(e Event) { events = append(events, e) })
-		if src.err != nil || window >= min(src.size, maxTail) || enough(events) {
+		if src.err != nil || window >= min(src.size, most) || enough(events) {
 			return events, src.err
 		}
 	}
@@ -145,7 +150,7 @@ func (l Log) Ending(ctx context.Context) (Ending, error) {
 		}
 		return n
 	}
-	events, err := l.Tail(ctx, func(events []Event) bool { return fold(events).Stop != "" })
+	events, err := l.Tail(ctx, ShortTail, func(events []Event) bool { return fold(events).Stop != "" })
 	return fold(events), err
 }
 

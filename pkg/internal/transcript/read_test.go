@@ -156,8 +156,8 @@ func TestBothDirectionsSeeTheSameLines(t *testing.T) {
 }
 
 func TestTailIsBounded(t *testing.T) {
-	log, _, _ := readAll(t, claudeLine("a", "null", "far away")+strings.Repeat(`{"type":"noise"}`+"\n", maxTail/16)+claudeLine("b", "a", "near"))
-	events, err := log.Tail(t.Context(), func([]Event) bool { return false })
+	log, _, _ := readAll(t, claudeLine("a", "null", "far away")+strings.Repeat(`{"type":"noise"}`+"\n", ShortTail/16)+claudeLine("b", "a", "near"))
+	events, err := log.Tail(t.Context(), ShortTail, func([]Event) bool { return false })
 	if err != nil || len(events) != 1 || events[0].Text != "near" {
 		t.Errorf("got %v, %v", events, err)
 	}
