@@ -41,14 +41,14 @@ var englishTemplate = template{
 `,
 	rest: `
 ## Key Files
-- {{fill in: a path in backticks, one of 5 to 15}}: {{fill in: its role}}
+- {{fill in: a path in backticks, one of up to 15}}: {{fill in: its role}}
 
 ## Completed
 - {{fill in: what is done, and how that was verified}}
 - **Assumed**: {{fill in: what you believe but did not check, or delete this line}}
 
 ## Decisions & Dead Ends
-- **Decision**: {{fill in: what was chosen, and why}}
+- **Decision**: {{fill in: what was chosen, and why, or delete this line}}
 - **Dead end**: {{fill in: what was tried, and why it failed, or delete this line}}
 
 ## Next Steps

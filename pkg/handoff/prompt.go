@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/protocol"
@@ -101,6 +102,8 @@ func (v *view) prompt(t *target, outline *protocol.Outline, lang protocol.Lang) 
 		progress = append(progress, fmt.Sprintf(say.requirements, outline.Spec))
 	} else if outline.Tasks.Done > 0 {
 		progress = append(progress, fmt.Sprintf(say.tasks, outline.Tasks))
+	} else if done := firstCompleted(outline); done != "" {
+		progress = append(progress, prose.Line(done, lineLength/2))
 	}
 	if outline.NextStep != "" {
 		progress = append(progress, fmt.Sprintf(say.next, outline.NextStep))
@@ -121,4 +124,18 @@ func (v *view) prompt(t *target, outline *protocol.Outline, lang protocol.Lang) 
 		ID: t.id, Path: t.path, Workspace: v.root, Created: t.Meta.Created, Parent: t.Meta.Parent,
 		Text: strings.Join(lines, "\n"), Warnings: v.warnings,
 	}
+}
+
+// firstCompleted returns the first line under Completed, without its bullet.
+func firstCompleted(outline *protocol.Outline) string {
+	for _, s := range outline.Sections {
+		if _, text, _ := strings.Cut(s.Text, "\n"); s.Name == protocol.SectionCompleted {
+			for line := range strings.Lines(text) {
+				if item, ok := strings.CutPrefix(line, "- "); ok || unicode.IsLetter([]rune(line)[0]) {
+					return strings.TrimRight(item, ".。 \n")
+				}
+			}
+		}
+	}
+	return ""
 }
