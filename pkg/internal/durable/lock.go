@@ -2,7 +2,6 @@ package durable
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -28,12 +27,22 @@ func Lock(ctx context.Context, root *os.Root, name string) (unlock func(), err e
 	}
 	path := filepath.Join(root.Name(), name)
 	lock := flock.New(path, flock.SetFlag(os.O_RDWR))
-	wait, cancel := context.WithTimeout(ctx, lockPatience)
+	// Waiting in the kernel, not polling, keeps many waiters from starving the holder.
+	locked := make(chan error, 1)
+	go func() { locked <- lock.Lock() }()
+	wait, cancel := context.WithTimeoutCause(ctx, lockPatience,
+		fmt.Errorf("another handoff process has held it for %s; end that process and try again", lockPatience))
 	defer cancel()
-	switch _, err := lock.TryLockContext(wait, 3*time.Millisecond); {
-	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
-		return nil, fmt.Errorf("another handoff process has held %s for %s; end it and try again", path, lockPatience)
-	case err != nil:
+	select {
+	case err = <-locked:
+	case <-wait.Done():
+		err = context.Cause(wait)
+		go func() {
+			<-locked
+			_ = lock.Unlock()
+		}()
+	}
+	if err != nil {
 		return nil, fmt.Errorf("lock %s: %w", path, err)
 	}
 	return func() { _ = lock.Unlock() }, nil

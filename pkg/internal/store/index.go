@@ -3,7 +3,9 @@ package store
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/handoff/handoff/pkg/internal/durable"
 )
@@ -47,19 +49,20 @@ func encodeIndex(entries []*Entry) []byte {
 	return binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
 }
 
-// decodeIndex returns nil for anything but a whole index.
-func decodeIndex(data []byte) map[string]*Entry {
+// decodeIndex returns nil for anything but a whole index. The entries share
+// data, which must not change afterwards.
+func decodeIndex(data []byte) []Entry {
 	header, end := indexHeader(), len(data)-crc32.Size
 	if end < len(header) || string(data[:len(header)]) != header || crc32.ChecksumIEEE(data[:end]) != binary.BigEndian.Uint32(data[end:]) {
 		return nil
 	}
 	data = data[len(header):end]
-	all := string(data) // one copy, which all strings share
+	all := unsafe.String(unsafe.SliceData(data), len(data))
 	count, at := binary.Uvarint(data)
 	if at <= 0 || count > uint64(len(data)/16) {
 		return nil
 	}
-	entries, index := make([]Entry, count), make(map[string]*Entry, count)
+	entries := make([]Entry, count)
 	for i := range entries {
 		numbers, texts := entries[i].fields()
 		for _, n := range numbers {
@@ -76,12 +79,14 @@ func decodeIndex(data []byte) map[string]*Entry {
 			}
 			*text, at = all[at:at+int(length)], at+int(length)
 		}
-		index[entries[i].ID] = &entries[i]
+		if strings.ContainsAny(entries[i].ID, `/\`) { // it is about to be looked up as a file
+			return nil
+		}
 	}
-	return index
+	return entries
 }
 
-func (s *Store) readIndex() map[string]*Entry {
+func (s *Store) readIndex() []Entry {
 	if !s.indexed {
 		return nil
 	}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"runtime"
@@ -15,38 +14,6 @@ import (
 	"github.com/handoff/handoff/protocol"
 )
 
-// Entry is what lists and lookups need of one file, so that they need not parse it.
-type Entry struct {
-	ID string
-	// Store is the folder that holds the file.
-	Store *Store
-	Summary
-	stamp stamp
-	// rank is the instant that orders it, in Unix microseconds.
-	rank int64
-	// fresh says that the summary came from the file, not from the index.
-	fresh bool
-}
-
-// Summary is the part of an entry that comes from the file's content.
-type Summary struct {
-	// Problem says why the file is not a snapshot that can be trusted. If it is
-	// set, the rest is empty.
-	Problem string
-
-	Task, Title, Parent, Workspace string
-	Agent, AgentVersion, Model     string
-	Target, Provenance             string
-
-	tags    string // joined by NUL
-	created int64  // Unix microseconds; 0 if it is missing
-	offset  int64  // seconds east of UTC
-	bodyAt  int64  // where the body starts in the file; 0 if it must be decoded
-}
-
-// stamp is what changes whenever a file does.
-type stamp struct{ size, modified, changed int64 }
-
 // Listing is a folder's content.
 type Listing struct {
 	// Entries are the snapshots, newest first. Damaged are the files that have a
@@ -56,101 +23,81 @@ type Listing struct {
 	Strays, Temps []string
 }
 
-// Tags returns the snapshot's tags.
-func (s *Summary) Tags() []string {
-	if s.tags == "" {
-		return []string{}
-	}
-	return strings.Split(s.tags, "\x00")
-}
-
-// Written is the file's modification time.
-func (e *Entry) Written() time.Time { return time.Unix(0, e.stamp.modified) }
-
-// Size is the file's length.
-func (e *Entry) Size() int64 { return e.stamp.size }
-
-// Created is the time in the snapshot, or Written if it has none.
-func (e *Entry) Created() time.Time {
-	if e.created == 0 {
-		return e.Written()
-	}
-	return time.UnixMicro(e.created).In(time.FixedZone("", int(e.offset)))
-}
-
-// Rank is the instant that orders the snapshot: Created, unless that is a guess
-// that lies in the future.
-func (e *Entry) Rank() time.Time { return time.UnixMicro(e.rank) }
-
-// Future reports whether Created is still to come.
-func (e *Entry) Future() bool { return e.created != 0 && e.rank != e.created }
-
-// Newest orders entries newest first, and those of one instant by order of writing.
-func Newest(a, b *Entry) int {
-	if a.rank != b.rank {
-		return cmp.Compare(b.rank, a.rank)
-	}
-	// The names decide only between files that nothing else tells apart; there
-	// the longer one has the higher counter.
-	return cmp.Or(cmp.Compare(b.stamp.modified, a.stamp.modified), cmp.Compare(len(b.ID), len(a.ID)), strings.Compare(b.ID, a.ID))
-}
-
 // Scan lists the folder. It parses only the files that the index does not know
 // in their present state, and brings the index up to date if it can.
 func (s *Store) Scan() (*Listing, error) {
-	known := make(chan map[string]*Entry, 1)
-	go func() { known <- s.readIndex() }()
-	names, err := s.Names()
-	if err != nil {
-		return nil, err
-	}
-	listing := &Listing{}
-	names = slices.DeleteFunc(names, func(name string) bool {
-		id, ok := strings.CutSuffix(name, ".md")
-		switch {
-		case ok && protocol.ValidID(id):
-			return false
-		case durable.IsTemp(name):
-			listing.Temps = append(listing.Temps, name)
-		case !Expected(name):
-			listing.Strays = append(listing.Strays, name)
-		}
-		return true
-	})
-	slices.Sort(listing.Strays)
-
-	index, now := <-known, time.Now()
 	dir, err := s.openQuick()
 	if err != nil {
 		return nil, err
 	}
 	defer dir.close()
-	entries := make([]*Entry, len(names))
-	Each(len(names), func(i int) {
-		stamp, err := dir.stamp(names[i])
+	now := time.Now()
+	// current returns the entry as the file is now, or nil if that is gone.
+	current := func(id string, known *Entry) *Entry {
+		stamp, err := dir.stamp(id + ".md")
 		if errors.Is(err, fs.ErrNotExist) {
-			return
+			return nil
 		}
-		id := strings.TrimSuffix(names[i], ".md")
-		if entries[i] = index[id]; entries[i] == nil || entries[i].stamp != stamp {
-			entries[i] = s.parseEntry(id, stamp)
+		if known == nil || known.stamp != stamp {
+			known = s.parseEntry(id, stamp)
 		}
-		if entries[i] != nil {
-			entries[i].place(s, now)
+		if known != nil {
+			known.place(s, now)
 		}
+		return known
+	}
+
+	// Listing the folder takes one processor; the others check the index meanwhile.
+	listing, index := &Listing{}, sync.OnceValue(s.readIndex)
+	var unknown []string
+	var listed sync.WaitGroup
+	listed.Go(func() {
+		var names []string
+		names, err = s.Names()
+		unknown = listing.sortOut(names, index())
 	})
-	entries = slices.DeleteFunc(entries, func(e *Entry) bool { return e == nil })
+	known := index()
+	entries := make([]*Entry, len(known), len(known)+16)
+	Each(len(known), func(i int) { entries[i] = current(known[i].ID, &known[i]) })
+	if listed.Wait(); err != nil {
+		return nil, err
+	}
+	added := make([]*Entry, len(unknown))
+	Each(len(unknown), func(i int) { added[i] = current(unknown[i], nil) })
+
+	entries = slices.DeleteFunc(slices.Insert(entries, 0, added...), func(e *Entry) bool { return e == nil })
 	slices.SortFunc(entries, Newest)
-	s.updateIndex(entries, len(index), now)
-	listing.Entries = entries[:0]
-	for _, e := range entries {
-		if e.Problem == "" {
-			listing.Entries = append(listing.Entries, e)
-		} else {
+	s.updateIndex(entries, len(known), now)
+	listing.Entries = slices.DeleteFunc(entries, func(e *Entry) bool {
+		if e.Problem != "" {
 			listing.Damaged = append(listing.Damaged, e)
 		}
-	}
+		return e.Problem != ""
+	})
 	return listing, nil
+}
+
+// sortOut notes the names that are no snapshot's, and returns the ids of the
+// others that the index lacks.
+func (l *Listing) sortOut(names []string, index []Entry) (unknown []string) {
+	known := make(map[string]struct{}, len(index))
+	for i := range index {
+		known[index[i].ID] = struct{}{}
+	}
+	for _, name := range names {
+		id, isMarkdown := strings.CutSuffix(name, ".md")
+		switch _, isKnown := known[id]; {
+		case isMarkdown && isKnown:
+		case isMarkdown && protocol.ValidID(id):
+			unknown = append(unknown, id)
+		case durable.IsTemp(name):
+			l.Temps = append(l.Temps, name)
+		case !Expected(name):
+			l.Strays = append(l.Strays, name)
+		}
+	}
+	slices.Sort(l.Strays)
+	return unknown
 }
 
 // Expected reports whether a name that is no snapshot's belongs in a store, or
@@ -158,80 +105,6 @@ func (s *Store) Scan() (*Listing, error) {
 func Expected(name string) bool {
 	return name == protocol.LatestName || name == ignoreFile || name == StateDir ||
 		name == ".DS_Store" || name == "Thumbs.db" || name == "desktop.ini" || durable.IsTemp(name)
-}
-
-// Entry describes one file without listing the folder. It is nil if the file is missing.
-func (s *Store) Entry(id string) *Entry {
-	info, err := s.Stat(id + ".md")
-	if err != nil {
-		return nil
-	}
-	e := s.parseEntry(id, stampOf(info))
-	if e != nil {
-		e.place(s, time.Now())
-	}
-	return e
-}
-
-func stampOf(info fs.FileInfo) stamp {
-	st := stamp{size: info.Size(), modified: info.ModTime().UnixNano()}
-	if changed := durable.ChangeTime(info); !changed.IsZero() {
-		st.changed = changed.UnixNano()
-	}
-	return st
-}
-
-// ClockSlack is how far ahead of this machine's clock a time may be and still count.
-const ClockSlack = 2 * time.Minute
-
-func (e *Entry) place(s *Store, now time.Time) {
-	if e.Store, e.rank = s, e.created; e.created == 0 || e.created > now.Add(ClockSlack).UnixMicro() {
-		e.rank = e.stamp.modified / 1000
-	}
-}
-
-func (s *Store) parseEntry(id string, st stamp) *Entry {
-	e := &Entry{ID: id, stamp: st, fresh: true}
-	data, err := s.Read(id + ".md")
-	var snap *protocol.Snapshot
-	if err == nil {
-		snap, err = protocol.Parse(data)
-	}
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case errors.Is(err, durable.ErrNotRegular):
-		e.Problem = "it is a link or a folder, not a file"
-	case err != nil:
-		e.Problem = err.Error()
-	case snap.Kind != protocol.KindSnapshot:
-		if e.Problem = "it is not a snapshot"; len(snap.Findings) > 0 {
-			e.Problem = snap.Findings[0].Message
-		}
-	default:
-		e.Summary = summarise(snap)
-		if at := len(data) - len(snap.Body); at > 0 && string(data[at:]) == snap.Body {
-			e.bodyAt = int64(at)
-		}
-	}
-	return e
-}
-
-func summarise(snap *protocol.Snapshot) Summary {
-	m := snap.Meta
-	s := Summary{
-		Task: m.Task, Title: m.Title, Parent: m.Parent, Workspace: m.Workspace,
-		Agent: m.SourceAgent, AgentVersion: m.SourceAgentVersion, Model: m.SourceModel,
-		Target: m.TargetAgent, Provenance: m.Provenance, tags: strings.Join(m.Tags, "\x00"),
-	}
-	if s.Title == "" {
-		s.Title = cmp.Or(protocol.ParseOutline(snap.Body).Title, m.Task)
-	}
-	if !m.Created.IsZero() {
-		_, offset := m.Created.Zone()
-		s.created, s.offset = m.Created.UnixMicro(), int64(offset)
-	}
-	return s
 }
 
 // Each calls do for 0 to n-1, on all processors when n is large.

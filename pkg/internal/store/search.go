@@ -11,7 +11,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/protocol"
 )
 
 // Query is a set of words to find as literal text, in any letter case.
@@ -97,16 +96,6 @@ func (q *Query) Search(entries []*Entry) ([]*Entry, error) {
 		found[i] = entries[hit]
 	}
 	return found, nil
-}
-
-// Load reads and parses the entry's file.
-func (e *Entry) Load() (*protocol.Snapshot, []byte, error) {
-	data, err := e.Store.Read(e.ID + ".md")
-	if err != nil {
-		return nil, nil, err
-	}
-	snap, err := protocol.Parse(data)
-	return snap, data, err
 }
 
 // body is empty if the file went away since it was listed.

@@ -1,0 +1,38 @@
+package keyfiles
+
+import (
+	"os"
+	"testing"
+
+	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/work"
+)
+
+// FuzzResolve checks that no written path resolves to one outside the workspace or in .git.
+func FuzzResolve(f *testing.F) {
+	dir := testenv.Dir(f)
+	testenv.Write(f, dir, "src/a.go", "", "src/deep/b.go", "", ".git/config", "")
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Cleanup(func() { root.Close() })
+	for _, seed := range []string{"b.go", `C:\app\src\a.go`, "~/app/src", "src/**/*.{go,ts}", "/api/users", "../x", "src/../.git/config", "/"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, written string) {
+		r := &Resolver{Root: root, Aliases: []string{dir, `C:\app`, "/home/app"}, Home: "/home", Below: "src"}
+		r.Expect([]string{written})
+		key := r.Resolve(written)
+		if key.Kind >= Planned && (!work.Safe(key.Path) || !NewSet([]string{key.Path}).Covers(key.Path)) {
+			t.Fatalf("%q became %+v", written, key)
+		}
+		if key.Kind == Folder || key.Kind == Glob {
+			for _, file := range r.OnDisk(key, Max) {
+				if file != "src/a.go" && file != "src/deep/b.go" {
+					t.Fatalf("%q covers %q", written, file)
+				}
+			}
+		}
+	})
+}

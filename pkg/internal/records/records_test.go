@@ -1,0 +1,49 @@
+package records
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+// FuzzParseState checks that a state which is accepted names only paths that
+// are safe to write, and survives being stored again.
+func FuzzParseState(f *testing.F) {
+	sum, id := strings.Repeat("a", 64), strings.Repeat("b", 40)
+	f.Add([]byte(`{"created":"2026-01-01T00:00:00Z","git":{"branch":"main","commit":"` + id + `"},"work":[` +
+		`{"path":"\"bad\\xff\"","kind":"absent","base":{"mode":33188,"id":"` + id + `"}},` +
+		`{"path":"d/f","kind":"file","perm":420,"size":1,"sha256":"` + sum + `","blobs":["` + id + `"],"saved":true,"staged":{"kind":"link"}}` +
+		`],"key_files":[{"path":"k","kind":"special"}],"keys":["d"]}`))
+	f.Add([]byte(`{"created":"2026-01-01T00:00:00Z","work":[{"path":"../.git/x","kind":"file"}]}`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		state, err := ParseState(data)
+		if err != nil {
+			return
+		}
+		for _, file := range state.Work {
+			if path := string(file.Path); file.Kind != "special" && (!filepath.IsLocal(path) || strings.Contains(strings.ToLower("/"+path+"/"), "/.git/")) {
+				t.Fatalf("%q was accepted", path)
+			}
+		}
+		for _, sum := range state.Objects() {
+			if len(sum) != 64 || filepath.Base(sum) != sum {
+				t.Fatalf("the object %q was accepted", sum)
+			}
+		}
+		stored, err := json.Marshal(state)
+		if err != nil {
+			return // a year or a zone that RFC 3339 cannot write
+		}
+		again, err := ParseState(stored)
+		if err != nil || !reflect.DeepEqual(again.Objects(), state.Objects()) || len(again.Work) != len(state.Work) {
+			t.Fatalf("%s: %v", stored, err)
+		}
+		for i, file := range state.Work {
+			if again.Work[i].Path != file.Path {
+				t.Fatalf("%q came back as %q", file.Path, again.Work[i].Path)
+			}
+		}
+	})
+}

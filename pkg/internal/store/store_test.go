@@ -1,0 +1,59 @@
+package store
+
+import (
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"io/fs"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestAddNeverReplaces(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "store")
+	if err := Make(dir, func(s *Store) error { return s.Add("id", []byte("first"), time.Now()) }); err != nil {
+		t.Fatal(err)
+	}
+	s, err := Open(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	err = s.Add("id", []byte("second"), time.Now())
+	names, _ := s.Names()
+	if data, _ := s.Read("id.md"); !errors.Is(err, fs.ErrExist) || string(data) != "first" || len(names) != 2 {
+		t.Errorf("%v, %q, %q", err, data, names)
+	}
+}
+
+func TestFoldLowersExactlyTheASCIILetters(t *testing.T) {
+	for c := range 256 {
+		text, want := strings.Repeat(string([]byte{byte(c)}), 11), c
+		if 'A' <= c && c <= 'Z' {
+			want += 'a' - 'A'
+		}
+		if got := NewQuery("word").fold([]byte(text)); string(got) != strings.Repeat(string([]byte{byte(want)}), 11) {
+			t.Errorf("%#x became %q", c, got)
+		}
+	}
+}
+
+// FuzzIndex gives the decoder any content under a good checksum.
+func FuzzIndex(f *testing.F) {
+	whole := encodeIndex([]*Entry{{ID: "a", Summary: Summary{Title: "title", created: 5}}, {ID: "b", stamp: stamp{1, 2, 3}}})
+	f.Add(whole[len(indexHeader()) : len(whole)-crc32.Size])
+	f.Fuzz(func(t *testing.T, content []byte) {
+		data := append([]byte(indexHeader()), content...)
+		index := decodeIndex(binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data)))
+		var entries []*Entry
+		for i := range index {
+			entries = append(entries, &index[i])
+		}
+		if again := decodeIndex(encodeIndex(entries)); index != nil && !reflect.DeepEqual(again, index) {
+			t.Fatalf("%v came back as %v", index, again)
+		}
+	})
+}
