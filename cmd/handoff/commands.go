@@ -27,6 +27,8 @@ func commands() []*command {
 		archiveCommand(),
 		deleteCommand(),
 		clearCommand(),
+		sendCommand(),
+		receiveCommand(),
 		installCommand(),
 		uninstallCommand(),
 		serveCommand(),

@@ -9,6 +9,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/travel"
 )
 
 // Confirm is shown the handoffs that a call is about to change. An error from
@@ -192,6 +193,11 @@ func (c *change) delete(entries []*store.Entry, all bool) error {
 	}
 	if err != nil {
 		return c.writeError(err)
+	}
+	if c.repo != nil {
+		if err := travel.Release(c.ctx, c.repo, ids); err != nil {
+			return fail(Environment, "git-unavailable", "nothing was deleted, as the ref to a received handoff's commits cannot be removed: %w", err)
+		}
 	}
 	state, err := c.store.State(true)
 	if err != nil {
