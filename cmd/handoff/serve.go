@@ -5,7 +5,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/mcpserver"
 )
 
@@ -21,7 +20,7 @@ func serveCommand() *command {
 				c.note("Waiting for an MCP client on standard input. `handoff install` sets clients up to start this.")
 			}
 			return mcpserver.Serve(c.ctx, os.Stdin, os.Stdout, mcpserver.Options{
-				Prefix: c.String("prefix"), Project: c.String("project"), Version: handoff.Version,
+				Prefix: c.String("prefix"), Project: c.String("project"),
 			})
 		},
 	}

@@ -1,10 +1,10 @@
 package handoff
 
 import (
-	"cmp"
 	"context"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/agent"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/records"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -143,7 +143,10 @@ func (v *view) markLoaded(t *target, by Agent) {
 
 // sender describes who wrote a snapshot.
 func sender(meta protocol.Meta) string {
-	who := prose.Line(cmp.Or(meta.SourceAgent, "unknown"), 100)
+	who := prose.Line(meta.SourceAgent, 100)
+	if who == "" || who == agent.Unknown {
+		who = "an unknown agent"
+	}
 	if meta.SourceModel != "" {
 		who += " (" + prose.Line(meta.SourceModel, 100) + ")"
 	}

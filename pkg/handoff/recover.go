@@ -215,7 +215,9 @@ func (v *view) alreadyRecovered(d *draft) *target {
 		}
 		// What cannot be compared now would not be recorded by a new snapshot either.
 		report, _ := v.compare(t, d.outline)
-		if !slices.ContainsFunc(report.Findings, func(f protocol.Finding) bool { return f.Code != "git-unavailable" && f.Code != "git-unrecorded" }) {
+		if !slices.ContainsFunc(report.Findings, func(f protocol.Finding) bool {
+			return f.Code != "git-unavailable" && f.Code != "git-unrecorded" && f.Code != "work-unverified"
+		}) {
 			return t
 		}
 	}

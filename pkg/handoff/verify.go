@@ -266,7 +266,7 @@ func (c *verifier) checkDrift(paths []string) error {
 	if len(paths) == 1 && strings.HasSuffix(paths[0], ".md") {
 		ref = paths[0]
 	}
-	v, t, err := c.Workspace.open(c.ctx, ref, true)
+	v, t, err := c.open(c.ctx, ref, true)
 	if e := (*Error)(nil); errors.As(err, &e) && e.Kind != Environment {
 		return nil // the other checks have said why there is nothing to compare
 	} else if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha1"
 	"encoding/hex"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -81,8 +82,8 @@ func realDir(dir string) (string, error) {
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
-	if err == nil {
-		_, err = os.Stat(dir + string(filepath.Separator) + ".") // fails for a file
+	if info, _ := os.Stat(dir); err == nil && (info == nil || !info.IsDir()) {
+		err = fmt.Errorf("%s is not a folder", dir)
 	}
 	return dir, err
 }

@@ -23,8 +23,6 @@ type Options struct {
 	Prefix string
 	// Project is the folder for calls that name none. By default the client is asked.
 	Project string
-	// Version is what the server tells clients about itself.
-	Version string
 }
 
 const instructions = `Hands a coding task from one AI agent to the next, as Markdown files in the project.
@@ -42,7 +40,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error
 			"the prefix %q cannot start a tool's name; use up to 32 letters, digits, _ and -", opts.Prefix)}
 	}
 	s := &server{Options: opts}
-	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "handoff", Version: cmp.Or(opts.Version, "unknown")}, &mcp.ServerOptions{
+	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "handoff", Version: handoff.Version}, &mcp.ServerOptions{
 		Instructions: s.named(instructions),
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})

@@ -67,10 +67,11 @@ type created struct {
 }
 
 func (c call) create(ctx context.Context, in createArgs) (created, error) {
+	thread, _ := c.request.Params.Meta["threadId"].(string) // Codex names its conversation in each call
 	// A client that quits must not cut short the handoff that it has sent.
 	p, err := c.workspace.Write(context.WithoutCancel(ctx), handoff.WriteOptions{
 		Body: strings.NewReader(in.Content), Title: in.Title, Task: in.Task, Tags: in.Tags, Agent: c.agent(in.FromModel),
-		To: in.To, Parent: in.ParentID, NoParent: in.NoParent, Spec: in.Spec,
+		To: in.To, Parent: in.ParentID, NoParent: in.NoParent, Spec: in.Spec, Session: thread,
 	})
 	if err != nil {
 		return created{}, err

@@ -38,8 +38,9 @@ func Lock(ctx context.Context, root *os.Root, name string) (unlock func(), err e
 	case <-wait.Done():
 		err = context.Cause(wait)
 		go func() {
-			<-locked
-			_ = lock.Unlock()
+			if <-locked == nil {
+				_ = lock.Unlock()
+			}
 		}()
 	}
 	if err != nil {

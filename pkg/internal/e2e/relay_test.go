@@ -44,6 +44,7 @@ func TestRelayFromClaudeCodeToCodex(t *testing.T) {
 	w.expect("Codex's second request", w.model.heard()[1], "Parse zebras.", "same")
 
 	w.expect("the thread", w.handoff("thread", id), "claude-code -> codex")
+	w.expect("Codex's snapshot", gjson.Get(w.handoff("show", "lexer", "--json"), "meta.transcript").Str, "rollout-")
 	const want = `[["claude-code","codex"],["mcp","mcp"],["loaded","open"]]`
 	if got := gjson.Get(w.handoff("thread", id, "--json"), "[#.source_agent,#.provenance,#.status]").Raw; got != want {
 		t.Errorf("the thread is %s, want %s", got, want)

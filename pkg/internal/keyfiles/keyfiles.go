@@ -237,11 +237,11 @@ func (r *Resolver) OnDisk(key Key, limit int) []string {
 // walk lists up to limit wanted files, and gives up on a huge tree.
 func (r *Resolver) walk(dir string, limit int, want func(string) bool) (files []string) {
 	visits := 100 * Max
-	_ = fs.WalkDir(r.Root.FS(), dir, func(name string, d fs.DirEntry, err error) error {
+	_ = fs.WalkDir(r.Root.FS(), dir, func(name string, d fs.DirEntry, _ error) error {
 		switch visits--; {
 		case visits < 0, len(files) >= limit:
 			return fs.SkipAll
-		case err != nil:
+		case d == nil: // the folder is missing
 		case d.IsDir() && name != "." && !work.Safe(name):
 			return fs.SkipDir
 		case !d.IsDir() && work.Safe(name) && want(name):

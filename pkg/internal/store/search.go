@@ -111,10 +111,12 @@ func (q *Query) score(e *Entry, body []byte) (total int) {
 	title, tags := q.fold([]byte(e.Title)), q.fold([]byte(e.tags))
 	for _, word := range q.words {
 		score := 0
-		for rest, found := body, true; score < mostInBody; score++ {
-			if _, rest, found = bytes.Cut(rest, word); !found {
+		for rest := body; score < mostInBody; score++ {
+			at := bytes.Index(rest, word)
+			if at < 0 {
 				break
 			}
+			rest = rest[at+len(word):]
 		}
 		if bytes.Contains(title, word) {
 			score += inTitle

@@ -21,7 +21,6 @@ const StateDir = ".state"
 
 const (
 	ignoreFile = ".gitignore"
-	filePerm   = 0o644
 	// MaxFileBytes bounds what is read of a file. It leaves room for a snapshot
 	// within the limits that was saved as UTF-16.
 	MaxFileBytes = 2*protocol.MaxBytes + 2*protocol.MaxLines + 2
@@ -132,12 +131,21 @@ func (s *Store) Read(name string) ([]byte, error) {
 	return data, err
 }
 
+// filePerm follows the folder's permissions, and so the user's umask or choice.
+func (s *Store) filePerm() fs.FileMode {
+	info, err := s.root.Stat(".")
+	if err != nil {
+		return 0o600
+	}
+	return info.Mode().Perm()&0o666 | 0o600
+}
+
 // Ignored reports whether the store has its .gitignore.
 func (s *Store) Ignored() bool { return s.Has(ignoreFile) }
 
 // Ignore writes the .gitignore that keeps the store out of git's sight.
 func (s *Store) Ignore() error {
-	if err := durable.Create(s.root, ignoreFile, ignoreAll, filePerm); !errors.Is(err, fs.ErrExist) {
+	if err := durable.Create(s.root, ignoreFile, ignoreAll, s.filePerm()); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return nil
@@ -182,7 +190,7 @@ func (s *Store) Lock(ctx context.Context) (unlock func(), err error) {
 // Add creates a snapshot, or fails with [fs.ErrExist]. Its modification time
 // is set to written, which orders snapshots of one instant.
 func (s *Store) Add(id string, data []byte, written time.Time) error {
-	if err := durable.Create(s.root, id+".md", data, filePerm); err != nil {
+	if err := durable.Create(s.root, id+".md", data, s.filePerm()); err != nil {
 		return err
 	}
 	_ = s.root.Chtimes(id+".md", time.Time{}, written) // without it the system's own time serves
@@ -197,7 +205,7 @@ func (s *Store) SetLatest(data []byte) error {
 	if old, err := s.Read(protocol.LatestName); err == nil && bytes.Equal(old, data) {
 		return nil
 	}
-	return durable.Put(s.root, protocol.LatestName, data, filePerm)
+	return durable.Put(s.root, protocol.LatestName, data, s.filePerm())
 }
 
 // SetAside renames a file that cannot be read, so that it is not lost.

@@ -145,8 +145,8 @@ var build = sync.OnceValues(func() (string, error) {
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
-	cmd := exec.Command("go", "build", "-o", path, "github.com/handoff/handoff/cmd/handoff") //nolint:noctx // shared by many tests
-	cmd.Env = append(original, "CGO_ENABLED=0")                                                    //nolint:gocritic // the toolchain needs its caches
+	cmd := exec.Command("go", "build", "-o", path, "github.com/handoff/handoff/cmd/handoff")
+	cmd.Env = append(original, "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build: %w\n%s", err, out)
 	}
