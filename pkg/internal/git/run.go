@@ -78,6 +78,13 @@ func (c Command) Output(ctx context.Context) (string, error) {
 	return out.String(), err
 }
 
+// Probe fails if git cannot be run in dir, or does not answer in time.
+func Probe(ctx context.Context, dir string) error {
+	ctx, cancel := patience(ctx)
+	defer cancel()
+	return Command{Dir: dir, Args: []string{"version"}}.Run(ctx)
+}
+
 // name is the subcommand, which follows any "-c setting" pairs.
 func (c Command) name() string {
 	args := c.Args
