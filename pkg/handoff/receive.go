@@ -68,7 +68,7 @@ func (w *Workspace) Receive(ctx context.Context, from string, opts ReceiveOption
 		return nil, err
 	}
 	r := &Received{Ancestors: append([]string{}, p.Ancestors...)}
-	if r.NewCommits, err = dock.Vet(p.Base); err != nil {
+	if r.NewCommits, err = dock.Vet(p); err != nil {
 		return nil, err
 	} else if err := v.refuseNamesake(p); err != nil {
 		return nil, err

@@ -100,6 +100,28 @@ func TestReceiveRefusesWithoutATrace(t *testing.T) {
 	refused("id-taken", whole)
 }
 
+func TestReceiveIntoAShallowCloneThatStartsLater(t *testing.T) {
+	t.Parallel()
+	tr := newTrip(t)
+	tr.commit(tr.to, "a.txt", "theirs")
+	tr.git(tr.to, "push", "-q")
+	tr.commit(tr.from, "unpushed.txt", "unpushed")
+	path := tr.bundle(tr.from, tr.handOff(tr.from))
+	got(workspaceAt(tr.from).Send(t.Context(), "", handoff.SendOptions{Remote: "origin"}))
+	tr.clone("--depth=1", tr.hub)
+	tr.follow(tr.receive("", "origin"))
+	tr.expectSameTrees(tr.from)
+
+	tr.clone("--depth=1", tr.hub)
+	message := tr.leavesNoTrace(tr.to, "base-missing", func() error {
+		_, err := workspaceAt(tr.to).Receive(t.Context(), path, handoff.ReceiveOptions{})
+		return err
+	})
+	remedy := strings.Fields(strings.ReplaceAll(strings.Split(message, "`")[1], "'", ""))
+	tr.git(tr.to, remedy[1:]...)
+	tr.follow(tr.receive(path, ""))
+}
+
 func TestReceiveKeepsItsFolderOutOfLinks(t *testing.T) {
 	t.Parallel()
 	tr := newTrip(t)

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/prose"
 )
 
 const (
@@ -19,12 +21,41 @@ const (
 		"badEmail=ignore,missingEmail=ignore,badName=ignore,missingNameBeforeEmail=ignore,missingSpaceBeforeEmail=ignore,missingSpaceBeforeDate=ignore"
 )
 
-// Vet checks that the history of base is whole, sound and of this project, and
-// sets it apart from the parcel for [Dock.Keep]. It counts the new commits.
-func (d *Dock) Vet(base string) (int, error) {
-	if base == "" {
+// Vet checks a parcel against its history, and sets the new commits apart for
+// [Dock.Keep]. It counts them.
+func (d *Dock) Vet(p *Parcel) (commits int, err error) {
+	if p.Base == "" {
 		return 0, nil
 	}
+	if commits, err = d.vetHistory(p.Base); err == nil && p.State != nil {
+		err = d.vetFolders(p)
+	}
+	return commits, err
+}
+
+// vetFolders refuses work below a link or a file of the recorded commit, unless
+// the work replaces that. Restoring checks the working tree in the same way.
+func (d *Dock) vetFolders(p *Parcel) error {
+	var dirs, names []string
+	seen := map[string]bool{".": true}
+	for _, f := range p.State.Work { // sorted, so what replaces a folder comes before what is in it
+		name := path.Join(string(p.Folder), string(f.Path))
+		for dir := path.Dir(name); f.Saved && !seen[dir]; dir = path.Dir(dir) {
+			if seen[dir] = true; !strings.ContainsAny(dir, "\r\n") {
+				dirs, names = append(dirs, dir), append(names, p.Base+":"+dir)
+			}
+		}
+		seen[name] = true
+	}
+	out, err := d.git(names, "cat-file", "--batch-check=%(objecttype)").Output(d.ctx)
+	if at := slices.Index(strings.Split(out, "\n"), "blob"); err == nil && at >= 0 {
+		return damaged("its work passes through the link or file %s", prose.Code(dirs[at]))
+	}
+	return err
+}
+
+// vetHistory checks that the history of base is whole, sound and of this project.
+func (d *Dock) vetHistory(base string) (int, error) {
 	objects, err := d.words(d.git(nil, "rev-list", "--objects", "--no-object-names", base, "--not", "--all"))
 	if exitCode(err) != 0 {
 		return 0, d.missingBase("the history of commit " + git.Short(base))
@@ -81,24 +112,26 @@ func keptFile(repo *git.Repo, id string) string {
 // under the records' lock, so it is nobody's.
 func unlockRef(repo *git.Repo, id string) { _ = os.Remove(keptFile(repo, id) + ".lock") }
 
-// Release removes the refs that [Dock.Keep] made for these handoffs, if any.
+// Release removes the refs that [Dock.Keep] made for these handoffs. It runs
+// git only for a ref that git has packed, so deleting rarely needs it.
 func Release(ctx context.Context, repo *git.Repo, ids []string) error {
-	out, err := git.Command{Dir: repo.Top, Args: []string{"for-each-ref", "--format=%(refname)", keptRefs}}.Output(ctx)
-	if err != nil { // without git, only a ref that is still a file of its own can go
-		for _, id := range ids {
-			_ = os.Remove(keptFile(repo, id))
-		}
-		return nil
-	}
-	kept, script := strings.Fields(out), ""
+	packed, _ := os.ReadFile(filepath.Join(repo.CommonDir, "packed-refs"))
+	refs := strings.Fields(string(packed))
+	refs = slices.DeleteFunc(refs, func(ref string) bool { return !strings.HasPrefix(ref, keptRefs) })
+	_, noTables := os.Stat(filepath.Join(repo.CommonDir, "reftable"))
+	var script strings.Builder
 	for _, id := range ids {
-		if slices.Contains(kept, keptRef(id)) {
-			unlockRef(repo, id)
-			script += "delete " + keptRef(id) + "\n"
+		unlockRef(repo, id)
+		if noTables == nil || slices.Contains(refs, keptRef(id)) {
+			script.WriteString("delete " + keptRef(id) + "\n")
+		} else if _, err := os.Lstat(keptFile(repo, id)); err != nil {
+			continue
+		} else if err := os.Remove(keptFile(repo, id)); err != nil {
+			return err
 		}
 	}
-	if script == "" {
+	if script.Len() == 0 {
 		return nil
 	}
-	return git.Command{Dir: repo.Top, Args: []string{"update-ref", "--no-deref", "--stdin"}, Stdin: strings.NewReader(script)}.Run(ctx)
+	return git.Command{Dir: repo.Top, Args: []string{"update-ref", "--no-deref", "--stdin"}, Stdin: strings.NewReader(script.String())}.Run(ctx)
 }

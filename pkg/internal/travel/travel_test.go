@@ -135,8 +135,19 @@ func TestVetRefusesUnsoundCommits(t *testing.T) {
 		treeEntry("100644", "..", blob):                      Damaged,
 		treeEntry("100644", "file", strings.Repeat("1", 40)): MissingBase,
 	} {
-		if _, err := d.Vet(commitOf(d, entry)); codeOf(err) != want {
+		if _, err := d.Vet(&Parcel{Base: commitOf(d, entry)}); codeOf(err) != want {
 			t.Errorf("%q: got %v", entry, err)
+		}
+	}
+}
+
+func TestVetRefusesWorkBelowACommittedLink(t *testing.T) {
+	d := dockAt(t, testenv.Repo(t))
+	base := commitOf(d, treeEntry("120000", "l", must(d.writeObject("blob", []byte("..")))))
+	below := work.File{Path: "l/sub/file", Content: work.Content{Kind: work.Regular, Saved: true}}
+	for want, files := range map[string][]work.File{Damaged: {below}, "<nil>": {{Path: "l", Content: work.Content{Kind: work.Absent}}, below}} {
+		if _, err := d.Vet(&Parcel{Base: base, State: &work.State{Work: files}}); codeOf(err) != want {
+			t.Errorf("%v: got %v", files, err)
 		}
 	}
 }
@@ -192,6 +203,21 @@ func TestAnOversizedFileIsRefusedUnread(t *testing.T) {
 	must(0, f.Truncate(maxBundleBytes+1))
 	if _, _, err := inspect(f); codeOf(err) != TooLarge {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestOnlyDeadDocksAreSwept(t *testing.T) {
+	repo := testenv.Repo(t)
+	t.Setenv("TMPDIR", t.TempDir())
+	live, dead := dockAt(t, repo), dockAt(t, repo)
+	dead.unlock()
+	for _, d := range []*Dock{live, dead} {
+		must(0, os.Chtimes(d.dir, time.Time{}, time.Now().Add(-time.Hour)))
+	}
+	dockAt(t, repo)
+	must(os.Stat(live.dir))
+	if _, err := os.Stat(dead.dir); err == nil {
+		t.Error("the dead one is left")
 	}
 }
 
