@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -19,6 +20,8 @@ import (
 func main() {
 	// A closed pipe becomes a write error that can be explained, not a silent death.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	// Most runs end before they have allocated 12 MB, and then never collect.
+	debug.SetGCPercent(300)
 	os.Exit(run(context.Background(), os.Args[1:]))
 }
 

@@ -2,6 +2,7 @@ package handoff
 
 import (
 	"slices"
+	"time"
 
 	"github.com/handoff/handoff/pkg/internal/records"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -128,25 +129,23 @@ func (v *view) copyOf(id string) *store.Entry {
 	return nil
 }
 
-// missing lists this workspace's snapshots that have a copy but no file, as far
-// as keep accepts their ids.
-func (v *view) missing(keep func(id string) bool) (found []*store.Entry) {
-	if v.store == nil {
+// missing lists this workspace's snapshots that have a copy but no file, of
+// those whose ids are not below since.
+func (v *view) missing(since string) (found []*store.Entry) {
+	if v.store == nil || v.listing == nil {
 		return nil
+	}
+	present := map[string]bool{}
+	for _, e := range v.listing.Entries {
+		if e.ID >= since {
+			present[e.ID] = true
+		}
 	}
 	for _, shelf := range v.shelves(true) {
 		names, _ := shelf.Names()
-		var present map[string]*store.Entry
 		for _, name := range names {
-			id := idOf(name)
-			if !keep(id) {
-				continue
-			}
-			if present == nil && v.listing != nil {
-				present = byID(v.listing.Entries)
-			}
-			if present[id] == nil && !v.store.Has(name) {
-				if e := shelf.Entry(id); e != nil && e.Problem == "" {
+			if name >= since && !present[idOf(name)] && !v.store.Has(name) {
+				if e := shelf.Entry(idOf(name)); e != nil && e.Problem == "" {
 					found = append(found, e)
 				}
 			}
@@ -154,6 +153,17 @@ func (v *view) missing(keep func(id string) bool) (found []*store.Entry) {
 	}
 	slices.SortFunc(found, store.Newest)
 	return found
+}
+
+// writtenLast reports whether a snapshot was copied as it was created, and none
+// has been since. Then no copy is newer, and a large shelf need not be listed.
+func (v *view) writtenLast(e *store.Entry) bool {
+	shelves := v.shelves(true)
+	if len(shelves) != 1 {
+		return false
+	}
+	added, isLast := shelves[0].AddedLast(e.ID + ".md")
+	return isLast && added.Sub(e.Rank()) < 2*time.Second
 }
 
 func (v *view) statusOf(id string) Status {

@@ -153,7 +153,7 @@ func (v *view) toDelete(opts DeleteOptions) ([]*store.Entry, error) {
 		return nil, err
 	}
 	if opts.All {
-		return slices.Concat(listing.Entries, listing.Damaged, v.missing(func(string) bool { return true })), nil
+		return slices.Concat(listing.Entries, listing.Damaged, v.missing("")), nil
 	}
 	var entries []*store.Entry
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(opts.IDs))) {

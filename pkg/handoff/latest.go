@@ -128,7 +128,7 @@ func (v *view) matchesCopy(id string, data []byte) bool {
 func (v *view) noHandoff(listing *store.Listing) error {
 	const code = "no-handoff"
 	isArchived := func(e *store.Entry) bool { return v.recs().Archived(e.ID) }
-	if gone := slices.DeleteFunc(v.missing(func(string) bool { return true }), isArchived); len(gone) > 0 {
+	if gone := slices.DeleteFunc(v.missing(""), isArchived); len(gone) > 0 {
 		return fail(NotFound, code, "the store of %s has no handoff to pick up, but the vault has copies of removed ones; give an id:%s", v.root, candidates(gone))
 	}
 	if others := slices.DeleteFunc(v.elsewhere(listing.Entries), isArchived); len(others) > 0 {

@@ -94,9 +94,12 @@ func (v *view) warnOfNewer(t *target, listing *store.Listing) {
 			v.warn("snapshot-damaged", pathOf(e), "it is newer than %s, but %s; `handoff pickup %s` delivers it as text", t.id, e.Problem, prose.Arg(e.ID))
 		}
 	}
+	if v.writtenLast(t.entry) {
+		return
+	}
 	// An id starts with the local time of writing, which is within a day of UTC.
 	since := t.entry.Rank().Add(-24 * time.Hour).UTC().Format("060102-1504")
-	for _, e := range v.missing(func(id string) bool { return id >= since }) {
+	for _, e := range v.missing(since) {
 		if store.Newest(e, t.entry) < 0 && v.statusOf(e.ID) == StatusOpen {
 			v.warn("snapshot-missing", "", "%s is open and newer, but its file is missing; `handoff pickup %s` loads the vault's copy", e.ID, prose.Arg(e.ID))
 		}

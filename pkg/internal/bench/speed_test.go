@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -53,7 +54,8 @@ func repository(b *testing.B, files int) string {
 	return dir
 }
 
-// fill puts snapshots of 3 KB, in 50 tasks, in a repository's store.
+// fill puts snapshots of 3 KB, in 50 tasks, in a repository's store, with their
+// copies in the vault. Nine in ten have been picked up.
 func fill(b *testing.B, dir string, snapshots int) {
 	for i := range snapshots {
 		meta := protocol.Meta{
@@ -65,18 +67,23 @@ func fill(b *testing.B, dir string, snapshots int) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		testenv.Write(b, dir, protocol.StoreDir+"/"+meta.Snapshot, string(data))
+		testenv.Write(b, dir, protocol.StoreDir+"/"+meta.Snapshot, string(data), ".git/handoff/copies/main/"+meta.Snapshot, string(data))
+		if i%10 > 0 {
+			testenv.Write(b, dir, ".git/handoff/pickups/"+strings.TrimSuffix(meta.Snapshot, ".md"), `{"agent":"pi","at":"2026-01-01T00:00:00Z"}`)
+		}
 	}
 	testenv.Write(b, dir, protocol.StoreDir+"/.gitignore", "*\n")
 }
 
 // commands returns write and pickup in a repository. Each write has a new edit
-// to save, and is deleted afterwards so that the store keeps its size.
+// to save, and is deleted afterwards so that the store keeps its size. The
+// pickups follow a write, as they do in use.
 func commands(b *testing.B, dir string) (write, pickup process) {
 	binary, notes := testenv.Binary(b), testenv.Dir(b)
 	testenv.Write(b, notes, "body.md", body(1))
 	write = process{dir: dir, argv: []string{binary, "write", "kept"}, stdin: filepath.Join(notes, "body.md")}
-	write.time(b)
+	first := write
+	first.time(b)
 	edits := 0
 	write.argv = []string{binary, "write", "timed"}
 	write.before = func() { edits++; testenv.Write(b, dir, "new.go", fmt.Sprintln("edit", edits)) }
@@ -86,7 +93,7 @@ func commands(b *testing.B, dir string) (write, pickup process) {
 		process{dir: dir, argv: []string{binary, "list"}}.time(b) // builds the index again
 		testenv.Write(b, dir, "new.go", "new\n")
 	}
-	return write, process{dir: dir, argv: []string{binary, "pickup"}}
+	return write, process{dir: dir, argv: []string{binary, "pickup"}, before: sync.OnceFunc(func() { first.time(b) })}
 }
 
 func BenchmarkAgainstGitStatus(b *testing.B) {

@@ -118,6 +118,19 @@ func (s *Store) Has(name string) bool {
 // Stat describes a file of the store, without following a link.
 func (s *Store) Stat(name string) (fs.FileInfo, error) { return s.root.Lstat(name) }
 
+// AddedLast returns when a file came into the folder, and whether the folder is
+// known not to have changed since.
+func (s *Store) AddedLast(name string) (added time.Time, isLast bool) {
+	dir, dirErr := s.Stat(".")
+	file, err := s.Stat(name)
+	if err != nil || dirErr != nil {
+		return added, false
+	}
+	added = durable.ChangeTime(file)
+	// Times in whole seconds are too coarse to tell.
+	return added, added.Nanosecond() != 0 && added.Equal(dir.ModTime())
+}
+
 // Names lists the folder, in no order.
 func (s *Store) Names() ([]string, error) { return durable.Names(s.root, ".") }
 
