@@ -2,8 +2,10 @@ package protocol
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Section is a stretch of a body, from one heading to the next. Several may
@@ -65,7 +67,7 @@ type Outline struct {
 // text, so the cost stays linear.
 func ParseOutline(body string) *Outline {
 	var inline inlineReader
-	rows := readRows(body)
+	rows := readRows(withoutColour(body))
 	split := splitSections(rows, &inline)
 	o := &Outline{Title: split.title, Goal: goal(split.parts, &inline), Lang: language(rows)}
 	for _, r := range rows {
@@ -95,6 +97,17 @@ func ParseOutline(body string) *Outline {
 	}
 	o.KeyFiles, o.NextStep = paths.found, nextStep(steps)
 	return o
+}
+
+var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
+
+// withoutColour drops the codes that text copied from a terminal carries. Every
+// line stays where it was.
+func withoutColour(body string) string {
+	if !strings.Contains(body, "\x1b[") {
+		return body
+	}
+	return colourCode().ReplaceAllString(body, "")
 }
 
 // cutSections cuts the body at the first line of each part.
