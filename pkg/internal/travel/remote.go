@@ -201,7 +201,14 @@ func (r *Remote) Push(offer Offer) error {
 	// The user's pre-push hook runs, and what it writes must outlast the dock.
 	cmd := r.dock.metered(r.dock.direct("push", "--no-follow-tags", "--recurse-submodules=no", "--force-with-lease="+ref+":"+r.refs[ref]))
 	cmd.Env = append(cmd.Env, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(r.dock.path("objects")))
-	cmd.Args = append(cmd.Args, "--", r.target, offer.Commit+":"+ref)
+	target := r.target
+	if target != r.name {
+		// Given a bare address, newer git finds the remote that has it and updates
+		// its tracking refs. One that is made up for the push has none.
+		target = "handoff-destination"
+		cmd.Args = append([]string{"-c", "remote." + target + ".url=" + r.url}, cmd.Args...)
+	}
+	cmd.Args = append(cmd.Args, "--", target, offer.Commit+":"+ref)
 	err := cmd.Run(r.dock.ctx)
 	if exitCode(err) == 0 {
 		return err
