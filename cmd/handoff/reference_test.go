@@ -27,7 +27,7 @@ Flags work before and after arguments; put ~--~ before an argument that starts w
 Wherever they mean something, commands also take:
 
 %s
-The workspace is the first of: the folder that holds the store, if REF is a path into one; the one found from ~--project~; ~HANDOFF_PROJECT_ROOT~; the nearest folder upward that holds ~.git~ or ~.agent/handoff~ (the home folder only when you stand in it); the current folder.
+The workspace is the first of: the folder that holds the store, if REF is a path into one; the one found from ~--project~; ~HANDOFF_PROJECT_ROOT~; the nearest folder upward that holds ~.git~ or ~.agent/handoff~ (the home folder, and a store at the root, only when you stand there); the current folder.
 
 | Variable | Meaning |
 |---|---|

@@ -90,13 +90,14 @@ func realDir(dir string) (string, error) {
 
 func (w *Workspace) climb(start string) string {
 	for dir := start; dir != w.home || dir == start; dir = filepath.Dir(dir) {
-		for _, sign := range []string{".git", protocol.StoreDir} {
-			if _, err := os.Lstat(filepath.Join(dir, filepath.FromSlash(sign))); err == nil {
-				return dir
-			}
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
 		}
 		if dir == filepath.Dir(dir) {
-			break
+			break // a store at the root would capture every folder of the machine
+		}
+		if _, err := os.Lstat(storeDirOf(dir)); err == nil {
+			return dir
 		}
 	}
 	return start
