@@ -59,7 +59,8 @@ type request struct {
 type run struct {
 	last     transcript.Outcome
 	failures int
-	// exit and output are those of the latest failure.
+	// exit and output are those of the latest failure. A check whose line hides
+	// its status has the output of its latest run.
 	exit   int
 	output string
 }
@@ -179,7 +180,10 @@ func (d *Digest) command(e transcript.Event) {
 	}
 	d.worked = d.worked || use != looking
 	if use == checking {
-		d.checks.touch(e.Text).last = e.Outcome
+		r := d.checks.touch(e.Text)
+		if *r = (run{last: e.Outcome}); e.Outcome == transcript.Passed && hidesStatus(e.Text) {
+			r.output = strings.Clone(e.Output)
+		}
 	}
 	switch {
 	case e.Outcome == transcript.Failed && use != looking:

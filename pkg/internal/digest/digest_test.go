@@ -237,3 +237,16 @@ func TestSequel(t *testing.T) {
 		t.Errorf("got %+v", s)
 	}
 }
+
+func TestAHiddenStatusIsNoPass(t *testing.T) {
+	const output = "--- FAIL: TestA\n    a_test.go:9: got 1\nFAIL"
+	for _, line := range []string{"go test ./... 2>&1 | tail -20", "cd a && pytest || true", "npm test; echo $?", "make check &", "go test\ngo vet"} {
+		check(t, bodyOf(command(line, 1, ""), command(line, 0, output)), []string{"result not known", "printed `a_test.go:9: got 1`"}, []string{"passed"})
+	}
+	for _, line := range []string{
+		"go test ./... 2>&1", "cd a; go test -run 'A|B';", "go vet &&\n go test \\\n ./... && echo ok", "yes | npm test &> log",
+		"set -o pipefail; go test | tail", "set -e\ngo vet\ngo test",
+	} {
+		check(t, bodyOf(command(line, 0, "ok")), []string{"its last run passed"}, nil)
+	}
+}

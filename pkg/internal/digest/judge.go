@@ -71,20 +71,26 @@ const (
 	checking // runs tests, a linter or a build
 )
 
-// programs returns the words of each simple command, leaving out what a here
-// document holds, variable assignments and wrappers. It is no shell parser:
-// a wrong guess only files a command under the wrong heading.
-func programs(command string) (found [][]string) {
-	command, _, _ = strings.Cut(command[:min(len(command), 2000)], "<<")
+// unquoted returns a function that is given a line's characters in order, and
+// reports the separators among them that stand outside quotes.
+func unquoted(separators string) func(rune) bool {
 	var quote rune
-	for part := range strings.FieldsFuncSeq(strings.ReplaceAll(command, ">&", ">"), func(r rune) bool {
+	return func(r rune) bool {
 		if quote == r {
 			quote = 0
 		} else if quote == 0 && (r == '"' || r == '\'') {
 			quote = r
 		}
-		return quote == 0 && strings.ContainsRune(";&|\n()", r)
-	}) {
+		return quote == 0 && strings.ContainsRune(separators, r)
+	}
+}
+
+// programs returns the words of each simple command, leaving out what a here
+// document holds, variable assignments and wrappers. It is no shell parser:
+// a wrong guess only files a command under the wrong heading.
+func programs(command string) (found [][]string) {
+	command, _, _ = strings.Cut(command[:min(len(command), 2000)], "<<")
+	for part := range strings.FieldsFuncSeq(strings.ReplaceAll(command, ">&", ">"), unquoted(";&|\n()")) {
 		words := strings.Fields(part)
 		for len(words) > 0 && (strings.Contains(words[0], "=") || among(words[0], " env time timeout sudo command ") || unicode.IsDigit(rune(words[0][0]))) {
 			words = words[1:]
@@ -117,6 +123,26 @@ func useOf(command string) use {
 		}
 	}
 	return most
+}
+
+// hidesStatus reports whether a line can exit 0 although a check in it failed,
+// as "go test | tail" and "make check || true" do.
+func hidesStatus(command string) bool {
+	command = strings.NewReplacer("&&\n", "\x00", "&&", "\x00", "||", "&", "|&", "|", ">&", ">", "&>", ">", "\\\n", " ").Replace(command)
+	command, separators := strings.TrimRight(command, "; \n"), "&"
+	if !strings.Contains(command, "pipefail") {
+		separators += "|"
+	}
+	if !strings.Contains(command, "set -e") {
+		separators += ";\n"
+	}
+	last, ends := -1, unquoted(separators)
+	for i, r := range command {
+		if ends(r) {
+			last = i
+		}
+	}
+	return last > 0 && useOf(strings.ReplaceAll(command[:last], "\x00", "&&")) == checking
 }
 
 func namesCheck(word string) bool {

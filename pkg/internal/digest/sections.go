@@ -148,10 +148,7 @@ func (w *writer) verification() {
 		w.printf("No test command was found.\n")
 	}
 	for _, command := range checks {
-		result := map[transcript.Outcome]string{
-			transcript.Passed: "its last run passed", transcript.Failed: "its last run failed", transcript.NoResult: "the log has no result for its last run",
-		}[w.checks.get(command).last]
-		w.item(w.text(command, 300), result)
+		w.item(w.text(command, 300), w.lastRun(command))
 	}
 
 	// What still fails matters most, and then what failed last.
@@ -162,15 +159,39 @@ func (w *writer) verification() {
 	}
 	shown := some(w, failed, 12)
 	for _, command := range shown {
-		w.item(w.text(command, 300), w.history(w.failures.get(command)))
+		w.item(w.text(command, 300), w.history(command))
 	}
 	if len(shown) < len(failed) {
 		w.printf("- Others are left out for space.\n")
 	}
 }
 
-func (w *writer) history(r *run) string {
-	text := "failed"
+func (w *writer) lastRun(command string) string {
+	switch r := w.checks.get(command); {
+	case r.last == transcript.NoResult:
+		return "the log has no result for its last run"
+	case r.last == transcript.Failed:
+		return "its last run failed"
+	case hidesStatus(command):
+		text := "result not known, as the line hides the check's exit status"
+		if line := w.quote(r.output); line != "" {
+			text += "; its last run printed " + line
+		}
+		return text
+	}
+	return "its last run passed"
+}
+
+// quote returns the telling line of an output as code, or nothing.
+func (w *writer) quote(output string) string {
+	if line := tellingLine(w.clean(output)); line != "" {
+		return span(cut(line, max(w.limit(300), 60)))
+	}
+	return ""
+}
+
+func (w *writer) history(command string) string {
+	r, text := w.failures.get(command), "failed"
 	if r.failures > 1 {
 		text = fmt.Sprintf("failed %d times, last", r.failures)
 	}
@@ -179,11 +200,14 @@ func (w *writer) history(r *run) string {
 	} else {
 		text += " with no exit code"
 	}
-	if line := tellingLine(w.clean(r.output)); line != "" {
-		text += " and " + span(cut(line, max(w.limit(300), 60)))
+	if line := w.quote(r.output); line != "" {
+		text += " and " + line
 	}
-	if r.last == transcript.Passed {
-		return text + "; passed later"
+	switch {
+	case r.last != transcript.Passed:
+		return text + "; did not pass afterwards"
+	case hidesStatus(command):
+		return text + "; exited 0 later"
 	}
-	return text + "; did not pass afterwards"
+	return text + "; passed later"
 }
