@@ -177,7 +177,8 @@ func (c *claudeReader) toolResult(part, outcome gjson.Result) {
 		if before, code, output, ok := cutCode(r.output, "Exit code ", strings.Index(r.output, "Exit code ")); ok && before == "" {
 			r = exited(code, output)
 		}
-	case e.Kind == Command && (outcome.Get("backgroundTaskId").Exists() || outcome.Get("interrupted").Bool()):
+	case e.Kind == Command && (outcome.Get("backgroundTaskId").Exists() || outcome.Get("interrupted").Bool() ||
+		strings.HasPrefix(r.output, "Command running in background")):
 		r.outcome = NoResult
 	case failed:
 		r.outcome = Failed

@@ -138,8 +138,10 @@ func (g *geminiReader) call(key string, call gjson.Result) {
 		const marker = "\nExit Code: "
 		r.output = strings.TrimSuffix(strings.TrimPrefix(r.output, "<untrusted_context>\n"), "\n</untrusted_context>")
 		output, code, _, _ := cutCode(r.output, marker, strings.LastIndex(r.output, marker))
-		output, _, _ = strings.Cut(strings.TrimPrefix(output, "Output: "), "\nProcess Group PGID: ")
-		r = exited(code, output)
+		output, _, _ = strings.Cut(output, "\nProcess Group PGID: ")
+		if r = exited(code, strings.TrimPrefix(output, "Output: ")); code == 0 && geminiCutShort(output) {
+			r.outcome = NoResult
+		}
 	case "error":
 		r.outcome = Failed
 	case "cancelled":
@@ -153,4 +155,11 @@ func (g *geminiReader) call(key string, call gjson.Result) {
 	if g.take(key); g.fresh(key) {
 		g.complete(events, r)
 	}
+}
+
+// geminiCutShort reports whether a command was cancelled, killed or left in the
+// background. Like one that passed, it then has no exit code.
+func geminiCutShort(output string) bool {
+	signal, killed := strings.CutPrefix(output[1+strings.LastIndexByte(output, '\n'):], "Signal: ")
+	return strings.HasPrefix(output, "Command ") || killed && signal != "(none)"
 }

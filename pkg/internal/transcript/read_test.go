@@ -208,3 +208,21 @@ func FuzzReaders(f *testing.F) {
 		}
 	})
 }
+
+func TestACommandThatDidNotEndHasNoResult(t *testing.T) {
+	const gemini = `{"projectHash":"0"}
+{"id":"1","type":"gemini","toolCalls":[{"name":"run_shell_command","args":{"command":"make"},"status":"success","result":[{"functionResponse":{"response":{"output":%q}}}]}]}`
+	const claude = `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","name":"Bash","input":{"command":"make"}}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"1","content":%q}]}}`
+	for _, c := range []struct{ log, output, want string }{
+		{gemini, "Command was automatically cancelled", "no-result"},
+		{gemini, "Command moved to background", "no-result"},
+		{gemini, "Output: half\nSignal: 9\nProcess Group PGID: 1", "no-result"},
+		{gemini, "Output: Command done\nProcess Group PGID: 1", "passed"},
+		{claude, "Command running in background with ID: 1", "no-result"},
+	} {
+		if _, got, _ := readAll(t, fmt.Sprintf(c.log, c.output)); !strings.HasPrefix(got, `command "make" `+c.want) {
+			t.Errorf("%q: %s", c.output, got)
+		}
+	}
+}
