@@ -3,6 +3,7 @@ package transcript
 import (
 	"crypto/sha256"
 	"fmt"
+	"hash/crc32"
 	"iter"
 	"os"
 	"path/filepath"
@@ -94,7 +95,11 @@ func (g *geminiReader) read(rec gjson.Result) {
 	}
 	g.at(rec.Get("timestamp"))
 	id, text := rec.Get("id").Str, words(rec.Get("content"))
-	if text != "" && !g.fresh(id) {
+	key := id
+	if kind == "gemini" && id != "" { // a reply that is written again with other words counts again
+		key = fmt.Sprint(id, " ", crc32.ChecksumIEEE([]byte(text)))
+	}
+	if text != "" && !g.fresh(key) {
 		text = ""
 	}
 	switch kind {

@@ -226,3 +226,13 @@ func TestACommandThatDidNotEndHasNoResult(t *testing.T) {
 		}
 	}
 }
+
+func TestGeminiEndsWithTheLastCopyOfAReply(t *testing.T) {
+	_, got, _ := readAll(t, `{"projectHash":"0"}
+{"id":"1","type":"gemini","content":"Half"}
+{"id":"1","type":"gemini","content":"Whole"}
+{"id":"1","type":"gemini","content":"Whole"}`)
+	if got != "reply \"Half\"\nreply \"Whole\"\n" {
+		t.Errorf("got %s", got)
+	}
+}
