@@ -14,13 +14,9 @@ func claude() format {
 		folder:   below("claude-code", "projects"),
 		patterns: []string{"*/*.jsonl"},
 		locate:   func(folder, id string) []string { return inEach(folder, id+".jsonl") },
-		near: func(root string) []string {
-			return []string{strings.Map(func(r rune) rune {
-				if isAlnum(r) {
-					return r
-				}
-				return '-'
-			}, root) + "/*.jsonl"}
+		near:     func(root string) []string { return []string{claudeSlug(root) + "/*.jsonl"} },
+		place: func(_ gjson.Result, path, root string) string {
+			return placeBySlug(filepath.Base(filepath.Dir(path)), root)
 		},
 		header: func(rec gjson.Result, log *Log) bool {
 			r := parseClaude(rec)
@@ -35,6 +31,15 @@ func claude() format {
 		rewinds: treeRewinder(claudeNode),
 		reader:  func(out *stream) func(gjson.Result) { return (&claudeReader{stream: out}).read },
 	}
+}
+
+func claudeSlug(dir string) string {
+	return strings.Map(func(r rune) rune {
+		if isAlnum(r) {
+			return r
+		}
+		return '-'
+	}, dir)
 }
 
 // claudeRecord holds the fields of a record, which are found in one pass

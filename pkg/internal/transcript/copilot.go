@@ -30,7 +30,7 @@ func copilot() format {
 	}
 }
 
-func copilotPlace(path, _ string) string {
+func copilotPlace(_ gjson.Result, path, _ string) string {
 	var workspace struct{ Cwd string }
 	if data, err := os.ReadFile(filepath.Join(filepath.Dir(path), "workspace.yaml")); err != nil || yaml.Unmarshal(data, &workspace) != nil {
 		return ""

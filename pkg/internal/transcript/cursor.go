@@ -1,9 +1,7 @@
 package transcript
 
 import (
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -29,40 +27,10 @@ func cursor() format {
 	}
 }
 
-// cursorPlace works out the folder from its slug, which is all that Cursor
-// keeps. The slug of app/web is also that of a neighbour app-web, so a
-// subfolder counts only if no such neighbour exists.
-func cursorPlace(path, root string) string {
+// cursorPlace works out the folder from its slug, which is all that Cursor keeps.
+func cursorPlace(_ gjson.Result, path, root string) string {
 	project, _, _ := strings.Cut(path, string(filepath.Separator)+cursorLogs+string(filepath.Separator))
-	want := slug(filepath.Base(project))
-	if want == slug(root) {
-		return root
-	} else if !strings.HasPrefix(want, slug(root)+"-") {
-		return ""
-	}
-	found := withSlug(filepath.Dir(root), want)
-	if len(found) == 0 || slices.ContainsFunc(found, func(dir string) bool { return !within(root, dir) }) {
-		return ""
-	}
-	return found[0]
-}
-
-func withSlug(dir, want string) (found []string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		switch child := filepath.Join(dir, entry.Name()); {
-		case !entry.IsDir():
-		case slug(child) == want:
-			found = append(found, child)
-		case strings.HasPrefix(want, slug(child)+"-"):
-			found = append(found, withSlug(child, want)...)
-		}
-	}
-	return found
-}
-
-func slug(path string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(path), func(r rune) bool { return r < 0x80 && !isAlnum(r) }), "-")
+	return placeBySlug(filepath.Base(project), root)
 }
 
 // readCursor reads a log that has no times, no model and no tool results.

@@ -124,7 +124,7 @@ func identify(ctx context.Context, root, path string, among ...format) (Log, err
 		for _, f := range among {
 			if ok && f.header(rec, &log) {
 				if log.Dir == "" && f.place != nil {
-					log.Dir = f.place(path, root)
+					log.Dir = f.place(rec, path, root)
 				}
 				log.Client = f.client
 				log.ID, log.Dir, log.Version = strings.Clone(log.ID), strings.Clone(log.Dir), strings.Clone(log.Version)

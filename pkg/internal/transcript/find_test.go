@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -113,5 +114,19 @@ func TestOpenUntrusted(t *testing.T) {
 		if _, err := OpenUntrusted(t.Context(), root, path); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", path, err, want)
 		}
+	}
+}
+
+func TestALogThatNamesNoFolderIsPlacedByOtherSigns(t *testing.T) {
+	home, root := testenv.Home(t), filepath.Join(testenv.Dir(t), "app")
+	testenv.Write(t, filepath.Dir(root), "app/a", "", "app-2/a", "")
+	const claude = `{"type":"user","message":{"content":"x"}}`
+	gemini := func(dir string) string { return fmt.Sprintf(`{"projectHash":"%x"}`, sha256.Sum256([]byte(dir))) }
+	testenv.Write(t, home,
+		".claude/projects/"+claudeSlug(root)+"/here.jsonl", claude, ".claude/projects/"+claudeSlug(root)+"-2/there.jsonl", claude,
+		".gemini/tmp/app/chats/session-here.jsonl", gemini(root), ".gemini/tmp/app-2/chats/session-there.jsonl", gemini(root+"-2"))
+	got := found(t, root, "")
+	if slices.Sort(got); !slices.Equal(got, []string{"here.jsonl", "session-here.jsonl"}) {
+		t.Errorf("got %q", got)
 	}
 }

@@ -31,13 +31,13 @@ func gemini() format {
 	}
 }
 
-func geminiPlace(path, root string) string {
+func geminiPlace(header gjson.Result, path, root string) string {
 	project := filepath.Dir(filepath.Dir(path))
 	if dir, err := os.ReadFile(filepath.Join(project, ".project_root")); err == nil {
 		return strings.TrimSpace(string(dir))
 	}
-	// Older versions name the project's folder by the hash of its path.
-	if filepath.Base(project) == fmt.Sprintf("%x", sha256.Sum256([]byte(root))) {
+	// A log holds the hash of its folder's path, by which older versions also name the project.
+	if hash := fmt.Sprintf("%x", sha256.Sum256([]byte(root))); hash == filepath.Base(project) || hash == header.Get("projectHash").Str {
 		return root
 	}
 	index, _ := os.ReadFile(filepath.Join(project, "..", "..", "projects.json"))

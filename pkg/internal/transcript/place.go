@@ -3,6 +3,7 @@ package transcript
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -24,6 +25,41 @@ func belongs(root, dir string) bool {
 			return false
 		}
 	}
+}
+
+// placeBySlug returns the workspace root or the subfolder that a client's slug
+// stands for. The slug of app/web is also that of a neighbour app-web, so a
+// subfolder counts only if no such neighbour exists.
+func placeBySlug(name, root string) string {
+	want := slug(name)
+	if want == slug(root) {
+		return root
+	} else if !strings.HasPrefix(want, slug(root)+"-") {
+		return ""
+	}
+	found := withSlug(filepath.Dir(root), want)
+	if len(found) == 0 || slices.ContainsFunc(found, func(dir string) bool { return !within(root, dir) }) {
+		return ""
+	}
+	return found[0]
+}
+
+func withSlug(dir, want string) (found []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		switch child := filepath.Join(dir, entry.Name()); {
+		case !entry.IsDir():
+		case slug(child) == want:
+			found = append(found, child)
+		case strings.HasPrefix(want, slug(child)+"-"):
+			found = append(found, withSlug(child, want)...)
+		}
+	}
+	return found
+}
+
+func slug(path string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(path), func(r rune) bool { return r < 0x80 && !isAlnum(r) }), "-")
 }
 
 func exists(dir, name string) bool {

@@ -50,8 +50,8 @@ type format struct {
 	// header recognises the format by a record near the start of a log, and
 	// fills in what that record tells.
 	header func(rec gjson.Result, log *Log) bool
-	// place finds the conversation's folder for a format that does not record it.
-	place   func(path, root string) string
+	// place finds the conversation's folder for a log that does not record it.
+	place   func(header gjson.Result, path, root string) string
 	rewinds rewinder
 	// reader returns the function that turns each record into events.
 	reader func(out *stream) func(rec gjson.Result)
