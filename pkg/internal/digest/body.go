@@ -124,7 +124,7 @@ func (w *writer) write() {
 	if w.Client == "" {
 		w.printf("> Extracted by `handoff recover` from git alone, as no conversation log was found. No agent reviewed it.\n")
 	} else {
-		w.printf("> Extracted by `handoff recover` from the log of a %s conversation and from git. No agent reviewed it.\n", w.Client)
+		w.printf("> Extracted by `handoff recover` from a conversation log of %s and from git. No agent reviewed it.\n", w.Client)
 		w.printf("> It quotes the log, so check a claim before you rely on it. `handoff transcript --grep WORD` searches the log.\n")
 	}
 	if s := w.Skipped; s.Long+s.Broken > 0 {

@@ -250,3 +250,7 @@ func TestAHiddenStatusIsNoPass(t *testing.T) {
 		check(t, bodyOf(command(line, 0, "ok")), []string{"its last run passed"}, nil)
 	}
 }
+
+func TestCompletedStartsWithAWholeSentence(t *testing.T) {
+	check(t, bodyOf(user("Fix it"), agent("Nearly.")), []string{"## Completed\nNo task is marked as done.\n\nThe agent's last words:"}, nil)
+}

@@ -96,15 +96,12 @@ func (w *writer) keyFiles() {
 
 func (w *writer) completed() {
 	done := slices.DeleteFunc(slices.Clone(w.tasks), func(t transcript.Task) bool { return t.Status != "completed" })
-	if len(done) == 0 && w.lastWords == "" {
-		w.printf("Not known. The files above show what was changed.\n")
+	if len(done) == 0 { // the prompt quotes this section's first line
+		w.printf("No task is marked as done.\n")
 	}
 	w.taskList(done, "[x]")
 	if w.lastWords != "" {
-		if len(done) > 0 {
-			w.printf("\n")
-		}
-		w.printf("The agent's last words:\n\n%s", fenced(w.text(w.lastWords, 2500)))
+		w.printf("\nThe agent's last words:\n\n%s", fenced(w.text(w.lastWords, 2500)))
 	}
 }
 
