@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/handoff/handoff/protocol"
 )
 
 var snapshotID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b\d{6}-\d{4}-[\pL\pM\pN_-]+`) })
@@ -36,12 +38,35 @@ func instruction(text string) (own string, pickup bool) {
 		}
 	}
 	if strings.Contains(text, "dbk-pickup") && snapshotID().MatchString(text) {
-		return "", true // the prompt that a handoff prints
+		return besidePrompt(text), true
 	}
 	if isFiller(text) {
 		return "", false
 	}
 	return text, false
+}
+
+// besidePrompt returns the user's own words in a message that names the pickup
+// skill and a snapshot: those around a handoff's prompt, or all if it holds none.
+func besidePrompt(text string) string {
+	for _, ends := range [][2]string{{"Take over a task that", "wait for my yes."}, {"请接手另一个", "等我确认后再动手。"}} {
+		before, rest, _ := strings.Cut(text, ends[0])
+		if _, after, ok := strings.Cut(rest, ends[1]); ok {
+			var own strings.Builder
+			for line := range strings.Lines(before + "\n" + after) {
+				if !isFiller(line) && !strings.Contains(line, "──") { // not the rules drawn around it
+					own.WriteString(line)
+				}
+			}
+			return strings.TrimSpace(own.String())
+		}
+	}
+	// A prompt that an agent worded itself has no known end, but several lines and the path.
+	worded := strings.Count(text, "\n") >= 3 && strings.Contains(strings.ReplaceAll(text, `\`, "/"), protocol.StoreDir)
+	if worded || len(strings.Fields(text)) <= 4 {
+		return ""
+	}
+	return text
 }
 
 // isFiller recognises messages such as "ok, continue", which mean nothing
