@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -107,6 +108,9 @@ func add[In interface{ project() string }, Out any](s *server, t tool, run func(
 			return askForRoots(), nil
 		} else if err != nil {
 			return failure(err), nil
+		} else if root := workspace.Root(); root == filepath.Dir(root) {
+			// A store there would become the workspace of every folder outside a repository.
+			return failure(fmt.Errorf("%s is not a project; give the project's absolute path as `project`", root)), nil
 		}
 		out, err := run(call{s, request, workspace}, ctx, in)
 		if err != nil {
