@@ -68,7 +68,7 @@ func decode(resolved *jsonschema.Resolved, raw json.RawMessage, in any) error {
 		case given[name] == nil:
 		case p == nil:
 			faults = append(faults, fmt.Sprintf("there is no argument %.40q (the arguments are %s)", name, strings.Join(schema.PropertyOrder, ", ")))
-		case !valid(p, given[name]):
+		case p.MinLength != nil && p.MaxLength == nil && blank(given[name]), !valid(p, given[name]):
 			faults = append(faults, fmt.Sprintf("`%s` must be %s", name, describe(p)))
 		default:
 			args[name] = given[name]
@@ -92,6 +92,11 @@ func decode(resolved *jsonschema.Resolved, raw json.RawMessage, in any) error {
 	return json.Unmarshal(complete, in)
 }
 
+func blank(value any) bool {
+	text, ok := value.(string)
+	return ok && strings.TrimSpace(text) == ""
+}
+
 func valid(schema *jsonschema.Schema, value any) bool {
 	resolved, err := schema.CloneSchemas().Resolve(nil)
 	return err == nil && resolved.Validate(value) == nil
@@ -106,7 +111,7 @@ func describe(p *jsonschema.Schema) string {
 	case p.MaxLength != nil:
 		return fmt.Sprintf("a string of 1 to %d characters", *p.MaxLength)
 	case p.MinLength != nil:
-		return "a string that is not empty"
+		return "a string that is not blank"
 	case p.Type == "array":
 		return "a list of strings"
 	}

@@ -152,6 +152,7 @@ func TestBadCallsSayHowToMendThem(t *testing.T) {
 		s.refuses("list", args{"limit": 51, "status": "done"}, "from 1 to 50; `status` must be one of open, loaded")
 		s.refuses("list", args{"project": "other-123abc"}, "neither a folder nor")
 		s.refuses("list", args{"project": strings.Repeat("../", 64)}, "is not a project")
+		s.refuses("create", args{"title": "t", "content": " \n"}, "`content` must be a string that is not blank")
 		s.refuses("load", args{"id": "notes.md"}, "not in a store")
 		s.refuses("thread", args{"id": "nothing"}, "is no id")
 		has(t, s.call("list", nil), "items", "[]")
