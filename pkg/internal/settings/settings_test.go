@@ -70,6 +70,13 @@ func TestDeleteKeepsTheNeighbours(t *testing.T) {
 	}
 }
 
+func TestBytesOfAnOlderEncodingStay(t *testing.T) {
+	d := parse(t, JSON, `{"a": "caf`+"\xe9\"}")
+	if err := d.Set(ourPath, ourEntry); err != nil || !strings.Contains(string(d.Bytes()), "caf\xe9") {
+		t.Errorf("got %q, %v", d.Bytes(), err)
+	}
+}
+
 func TestBadFilesAreExplained(t *testing.T) {
 	for _, c := range []struct {
 		format     Format
