@@ -8,6 +8,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/travel"
 )
 
@@ -21,7 +22,12 @@ func (s *sending) refuseSecrets() error {
 	var places []string
 	for _, leak := range leaks {
 		if !slices.ContainsFunc(s.AllowSecret, func(name string) bool { return s.allows(name, leak) }) {
-			places = append(places, fmt.Sprintf("%s, line %d: %s", s.placeOf(leak), leak.Line, leak.Kind))
+			place, _ := secrets.Redact(s.placeOf(leak))
+			if leak.Line == 0 {
+				places = append(places, fmt.Sprintf("the name of %s: %s", place, leak.Kind))
+			} else {
+				places = append(places, fmt.Sprintf("%s, line %d: %s", place, leak.Line, leak.Kind))
+			}
 		}
 	}
 	if len(leaks) > len(places) {

@@ -24,6 +24,16 @@ func TestSendRefusesSecrets(t *testing.T) {
 			testenv.Write(tr.T, tr.from, "keys.txt", "\xff\xfe"+strings.Join(strings.Split(token, ""), "\x00")+"\x00")
 			return "`keys.txt`", "keys.txt"
 		},
+		"a file's name": func(tr *trip) (string, string) {
+			testenv.Write(tr.T, tr.from, token, "x")
+			return "the name of `[REDACTED:github-token]`", token
+		},
+		"a committed name": func(tr *trip) (string, string) {
+			testenv.Write(tr.T, tr.from, token, "x")
+			tr.git(tr.from, "add", token)
+			tr.git(tr.from, "commit", "-q", "-m", "Add a file")
+			return "the name of `[REDACTED:github-token]` in commit", token
+		},
 		"staged only": func(tr *trip) (string, string) {
 			testenv.Write(tr.T, tr.from, "b.txt", token)
 			tr.git(tr.from, "add", "b.txt")

@@ -11,9 +11,10 @@ import (
 	"github.com/handoff/handoff/protocol"
 )
 
-// Leak is the place of a secret. It never holds the value.
+// Leak is the place of a secret. It holds the value only if that is part of Path.
 type Leak struct {
 	Kind string
+	// Line is 0 for a secret in the file's name.
 	Line int
 	// Snapshot is set for a secret in one, and Commit for one in the history.
 	Snapshot, Commit string
@@ -45,6 +46,15 @@ func (place Leak) each(hits []hit) (leaks []Leak) {
 	return leaks
 }
 
+// inName finds the secrets in the name of the place's file.
+func (place Leak) inName() []Leak {
+	leaks := place.each(find([]byte(place.Path)))
+	for i := range leaks {
+		leaks[i].Line = 0
+	}
+	return leaks
+}
+
 // Leaks finds the secrets in a parcel, and those that the commits add.
 func (d *Dock) Leaks(p *Parcel, commits []Commit) (leaks []Leak, err error) {
 	for _, id := range p.IDs() {
@@ -52,6 +62,7 @@ func (d *Dock) Leaks(p *Parcel, commits []Commit) (leaks []Leak, err error) {
 	}
 	if p.State != nil {
 		for _, f := range p.State.Work {
+			leaks = append(leaks, Leak{Path: d.repo.Prefix + string(f.Path)}.inName()...)
 			for i, c := range []*work.Content{&f.Content, f.Staged} {
 				if c != nil && c.Saved {
 					leaks = append(leaks, Leak{Path: d.repo.Prefix + string(f.Path), Staged: i == 1}.each(find(p.Data[c.SHA256]))...)
@@ -87,6 +98,7 @@ func (d *Dock) added(commits []string) (leaks []Leak, err error) {
 	var after, before []string
 	for _, e := range edits {
 		after = append(after, e.after)
+		leaks = append(leaks, Leak{Commit: e.commit, Path: e.path}.inName()...)
 	}
 	if err := d.scan(after, hits); err != nil {
 		return nil, err
