@@ -139,3 +139,12 @@ func TestSendLeavesNoTemporaryFiles(t *testing.T) {
 		t.Errorf("%v is left", left)
 	}
 }
+
+func TestSendIntoAMissingFolderNamesTheRemedy(t *testing.T) {
+	t.Parallel()
+	w := workspaceAt(newTrip(t).from)
+	writeNotes(t, w, "trip", travelNotes)
+	if _, err := w.Send(t.Context(), "", handoff.SendOptions{Output: "missing/out.bundle"}); err == nil || !strings.Contains(err.Error(), "make that folder") {
+		t.Errorf("got %v", err)
+	}
+}

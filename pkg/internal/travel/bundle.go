@@ -3,6 +3,7 @@ package travel
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -109,8 +110,10 @@ func inspect(f *os.File) (header, *io.SectionReader, error) {
 func CheckOutput(path, id string) error {
 	info, err := os.Lstat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		_, err = os.Stat(filepath.Dir(path))
-		return err
+		if _, err = os.Stat(filepath.Dir(path)); err != nil {
+			return fmt.Errorf("%w; make that folder, or give --output another", err)
+		}
+		return nil
 	} else if err != nil {
 		return err
 	}
