@@ -29,8 +29,8 @@ func printTable(p *printer, entries []handoff.Entry) {
 	}
 	screen := p.width()
 	if screen > 0 {
-		// The title gives way first, then the route. The id is what people copy, so it is last.
-		for _, shrink := range [][2]int{{4, 16}, {3, 12}, {4, 5}, {0, 12}} {
+		// Columns give way in turn, each down to a width. The start of an id still works as a REF.
+		for _, shrink := range [][2]int{{4, 16}, {3, 22}, {0, 22}, {4, 8}, {3, 10}, {0, 11}, {3, 5}, {4, 5}} {
 			over := widths[0] + widths[1] + widths[2] + widths[3] + widths[4] + (columns-1)*len(gap) - screen
 			column, least := shrink[0], shrink[1]
 			widths[column] -= max(0, min(over, widths[column]-least))

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -12,7 +13,7 @@ import (
 
 func writeCommand() *command {
 	return &command{
-		name: "write", group: groupHandOff, usage: "[TASK]", maxArgs: 1,
+		name: "write", group: groupHandOff, usage: "[TASK]", maxArgs: many,
 		summary: "Save a snapshot and its work, and print the prompt",
 		details: "The body is Markdown, from standard input or `--file`; `handoff template` prints its outline. The time, the git state and the client are filled in, and the uncommitted work is saved so that `handoff restore` can bring it back. TASK names the line of work; it defaults to the title, else the branch.\n\n" +
 			"Only a blank body, an unfilled template and a body past 1 MiB or 50,000 lines are refused. Secrets are replaced by a marker.",
@@ -37,7 +38,7 @@ func writeCommand() *command {
 
 func write(c *call, w *handoff.Workspace) error {
 	opts := handoff.WriteOptions{
-		File: c.String("file"), Task: c.arg(), Title: c.String("title"), Tags: c.list("tag"), Agent: c.agent(), To: c.String("to"),
+		File: c.String("file"), Task: strings.Join(c.args, " "), Title: c.String("title"), Tags: c.list("tag"), Agent: c.agent(), To: c.String("to"),
 		Parent: c.String("parent"), NoParent: c.Bool("no-parent"), Spec: c.String("spec"), Transcript: c.String("transcript"),
 		NoRedact: c.Bool("no-redact"), NoSaveWork: c.Bool("no-save-work"), Lang: protocol.Lang(c.String("lang")),
 	}

@@ -15,19 +15,32 @@ func (v *view) list() (*store.Listing, error) {
 	if v.listing != nil {
 		return v.listing, nil
 	}
-	if v.store == nil {
-		v.listing = &store.Listing{Entries: merge(v.shelves(true))}
-		if len(v.listing.Entries) > 0 {
-			v.warn("store-missing", "", "%s is gone, so these are the vault's copies; `handoff restore` or the next write puts it back", v.storeDir())
+	v.listing = &store.Listing{}
+	gone := v.storeGone()
+	if v.store != nil {
+		scan := v.store.Scan
+		if gone && len(v.shelves(true)) > 0 {
+			scan = v.store.ScanUnindexed // an index would make the store look whole
 		}
+		listing, err := scan()
+		if v.listing = listing; err != nil {
+			return nil, fail(Environment, "io", "the store cannot be read: %w", err)
+		}
+	}
+	if !gone {
 		return v.listing, nil
 	}
-	listing, err := v.store.Scan()
-	if err != nil {
-		return nil, fail(Environment, "io", "the store cannot be read: %w", err)
+	if copies := v.missing(""); len(copies) > 0 {
+		v.listing.Entries = slices.SortedFunc(slices.Values(append(copies, v.listing.Entries...)), store.Newest)
+		v.warn("store-missing", "", "%s is gone, so the vault's copies are used; `handoff restore` or the next write puts it back", v.storeDir())
 	}
-	v.listing = listing
-	return listing, nil
+	return v.listing, nil
+}
+
+// storeGone reports whether the store is missing, or has lost all but the
+// snapshots that git tracks, as it does to `git clean -fdx`.
+func (v *view) storeGone() bool {
+	return v.store == nil || (!v.store.Ignored() && !v.store.Has(store.StateDir) && !v.store.Has(protocol.LatestName))
 }
 
 // shelves opens the folders of copies: this workspace's, or the other worktrees'.
@@ -130,11 +143,8 @@ func (v *view) copyOf(id string) *store.Entry {
 }
 
 // missing lists this workspace's snapshots that have a copy but no file, of
-// those whose ids are not below since.
+// those whose ids are not below since. It follows list.
 func (v *view) missing(since string) (found []*store.Entry) {
-	if v.store == nil || v.listing == nil {
-		return nil
-	}
 	present := map[string]bool{}
 	for _, e := range v.listing.Entries {
 		if e.ID >= since {
@@ -144,9 +154,9 @@ func (v *view) missing(since string) (found []*store.Entry) {
 	for _, shelf := range v.shelves(true) {
 		names, _ := shelf.Names()
 		for _, name := range names {
-			if name >= since && !present[idOf(name)] && !v.store.Has(name) {
+			if name >= since && !present[idOf(name)] && (v.store == nil || !v.store.Has(name)) {
 				if e := shelf.Entry(idOf(name)); e != nil && e.Problem == "" {
-					found = append(found, e)
+					found, present[e.ID] = append(found, e), true
 				}
 			}
 		}

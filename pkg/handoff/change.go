@@ -25,10 +25,8 @@ type change struct {
 
 // begin makes the store if it is missing, and takes the locks.
 func (v *view) begin() (*change, error) {
-	if v.store == nil {
-		if err := v.makeStore(); err != nil {
-			return nil, v.writeError(err)
-		}
+	if err := v.makeStore(); err != nil {
+		return nil, v.writeError(err)
 	}
 	if !v.store.Ignored() {
 		if tracks, _ := v.tracks(protocol.StoreDir, true); !tracks {
@@ -66,26 +64,40 @@ func (v *view) writeError(err error) error {
 	return fail(Environment, "io", "%s cannot be written: %w; check its permissions and the free space", v.storeDir(), err)
 }
 
-// makeStore creates the store, with this workspace's copies from the vault in it.
+// makeStore creates the store if it is gone, or fills what is left of it, with
+// this workspace's copies from the vault.
 func (v *view) makeStore() error {
-	copies := merge(v.shelves(true))
-	err := store.Make(v.storeDir(), func(s *store.Store) error {
-		latest := v.newest(copies, nil)
+	if !v.storeGone() {
+		return nil
+	}
+	listing, err := v.list()
+	if err != nil {
+		return err
+	}
+	copies := slices.DeleteFunc(slices.Clone(listing.Entries), func(e *store.Entry) bool { return e.Store == v.store })
+	latest := v.newest(listing.Entries, nil)
+	fill := func(s *store.Store) error {
 		for _, e := range copies {
 			data, err := e.Store.Read(e.ID + ".md")
 			if err == nil {
 				err = s.Add(e.ID, data, e.Written())
 			}
-			if err == nil && e == latest {
-				err = s.SetLatest(data)
-			}
-			if err != nil {
+			if err != nil && !errors.Is(err, fs.ErrExist) { // another process is at it too
 				return err
 			}
 		}
-		return nil
-	})
-	if err == nil {
+		if latest == nil || len(copies) == 0 {
+			return nil
+		}
+		data, err := latest.Store.Read(latest.ID + ".md")
+		if err != nil {
+			return err
+		}
+		return s.StartLatest(data)
+	}
+	if v.store != nil {
+		err = fill(v.store)
+	} else if err = store.Make(v.storeDir(), fill); err == nil {
 		err = v.openStore()
 	}
 	if err == nil && v.store == nil {

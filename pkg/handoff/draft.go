@@ -57,8 +57,7 @@ func (w *Workspace) readBody(opts WriteOptions) ([]byte, error) {
 	return raw, nil
 }
 
-// keepBody puts a body that was not saved in a private file, and names that
-// file in the error. It tries the store, then the system's temporary folder.
+// keepBody keeps a body that was not saved, and says where in the error.
 func (w *Workspace) keepBody(ctx context.Context, cause error, read []byte, rest io.Reader) error {
 	var e *Error
 	if !errors.As(cause, &e) || e.Code == "body-empty" || e.Code == "template-unfilled" {
@@ -69,6 +68,15 @@ func (w *Workspace) keepBody(ctx context.Context, cause error, read []byte, rest
 	if len(body) == maxKeptBytes {
 		what = "The body's first 64 MiB are"
 	}
+	if path := w.keep(ctx, body); path != "" {
+		return fail(e.Kind, e.Code, "%w. %s kept in %s; give it to `handoff write --file`", cause, what, path)
+	}
+	return fail(e.Kind, e.Code, "%w. The body could not be kept anywhere, so give it again", cause)
+}
+
+// keep writes bytes to a private file, in the store or else in the system's
+// temporary folder, and returns its path, or "" if neither can be written.
+func (w *Workspace) keep(ctx context.Context, body []byte) string {
 	dirs := []string{os.TempDir()}
 	if v, err := w.look(ctx); err == nil {
 		defer v.close()
@@ -83,11 +91,11 @@ func (w *Workspace) keepBody(ctx context.Context, cause error, read []byte, rest
 			continue
 		}
 		if _, err = f.Write(body); errors.Join(err, durable.Sync(f), f.Close()) == nil {
-			return fail(e.Kind, e.Code, "%w. %s kept in %s; give it to `handoff write --file`", cause, what, f.Name())
+			return f.Name()
 		}
 		_ = os.Remove(f.Name())
 	}
-	return fail(e.Kind, e.Code, "%w. The body could not be kept anywhere, so give it again", cause)
+	return ""
 }
 
 // draft cleans and checks what the agent gave.
@@ -104,7 +112,11 @@ func (v *view) draft(raw []byte, opts WriteOptions) (*draft, error) {
 		return nil, fail(Refused, "body-empty", "the body is blank; pipe the notes to `handoff write` or give --file (`handoff template` prints an outline)")
 	}
 	if at := strings.IndexAny(d.body, "\x00\ufffd"); at >= 0 && !bytes.Contains(raw, []byte("\ufffd")) {
-		v.warnAt("encoding", d.file, d.line(1+strings.Count(d.body[:at], "\n")), "some bytes are not text in UTF-8, and may read wrongly; save the body as UTF-8 and write it again")
+		original := d.file
+		if original == "" {
+			original = v.keep(v.ctx, raw)
+		}
+		v.warnAt("encoding", d.file, d.line(1+strings.Count(d.body[:at], "\n")), "some bytes are not text in UTF-8, and may read wrongly; convert %s to UTF-8 and write it again", cmp.Or(original, "the body"))
 	}
 	if !opts.NoRedact {
 		v.redact(d)
@@ -173,7 +185,7 @@ func (v *view) describe(d *draft, opts WriteOptions) {
 // advise warns of what would make the handoff weaker.
 func (v *view) advise(d *draft) {
 	for _, name := range d.outline.Missing() {
-		v.warn("section-missing", d.file, "the body has no %s section; `handoff template` shows the six", name)
+		v.warn("section-missing", d.file, "the body has no %s section; `handoff template` shows the six", strings.ReplaceAll(string(name), "_", " "))
 	}
 	for _, line := range d.outline.Placeholders[:min(len(d.outline.Placeholders), maxListed)] {
 		v.warnAt("placeholder", d.file, d.line(line), "a placeholder of the template is left in; fill it in or remove it")

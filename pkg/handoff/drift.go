@@ -47,15 +47,24 @@ func (v *view) compare(t *target, outline *protocol.Outline) (*drift.Report, *wo
 	status, err := v.status()
 	in := drift.Input{
 		Ref: t.ref(), Meta: t.Meta, State: state,
-		Keys: func(gone []string) []string { return v.keysAtPickup(t, outline, status, gone) },
 		Tree: v.tree(status), Repo: v.repo, Git: v.git, Status: status, GitErr: err,
 		Tracked: v.tracked, Load: v.recs().Object,
 		SetAside: func(f work.File) bool { return v.stagedCopyExists(t.id, f) },
+	}
+	// A body that was amended may name key files that the records lack.
+	if state == nil || v.rescued(t) || !v.matchesCopy(t.id, t.data) {
+		in.Keys = func(gone []string) []string { return v.keysAtPickup(t, outline, status, gone) }
 	}
 	if moved {
 		in.MovedTo = v.root
 	}
 	return drift.Compare(v.ctx, in), in.Tree
+}
+
+// rescued reports whether a snapshot is an amended copy of its parent.
+func (v *view) rescued(t *target) bool {
+	parent := v.find(t.Meta.Parent)
+	return parent != nil && parent.Created().Equal(t.Meta.Created)
 }
 
 // stagedDir holds, below .state, the versions that only git's index had, which

@@ -10,6 +10,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/travel"
+	"github.com/handoff/handoff/protocol"
 )
 
 // Confirm is shown the handoffs that a call is about to change. An error from
@@ -47,11 +48,31 @@ func (w *Workspace) setArchived(ctx context.Context, refs []string, archived boo
 		} else if t.entry == nil {
 			return nil, notStored(t)
 		}
-		if !slices.Contains(idsOf(entries), t.id) {
+		// A task stands for its newest snapshot that the call would change.
+		if next := v.ofTask(t.Meta.Task, !archived); protocol.TaskName(ref) == t.Meta.Task && ref != "latest" && len(next) > 0 {
+			t.entry = next[0]
+		}
+		if !slices.Contains(idsOf(entries), t.entry.ID) {
 			entries = append(entries, t.entry)
 		}
 	}
-	return v.mark(entries, archived)
+	result, err := v.mark(entries, archived)
+	if task := entries[0].Task; err == nil && archived && slices.Contains(refs, task) {
+		if left := v.ofTask(task, false); len(left) > 0 {
+			v.warn("task-unfinished", "", "the task still has %s not archived, of which `handoff pickup` may deliver one: %s", prose.Count(len(left), "handoff"), prose.Codes(idsOf(left)))
+			result.Warnings = v.warnings
+		}
+	}
+	return result, err
+}
+
+// ofTask lists a task's snapshots that are archived, or those that are not.
+func (v *view) ofTask(task string, archived bool) []*store.Entry {
+	listing, err := v.list()
+	if err != nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(listing.Entries), func(e *store.Entry) bool { return e.Task != task || v.recs().Archived(e.ID) != archived })
 }
 
 // Clear archives this workspace's open handoffs.

@@ -88,6 +88,9 @@ func (v *view) keysAtWrite(d *draft, status *git.Status) (keys resolvedKeys) {
 		switch key.Kind {
 		case keyfiles.None:
 			continue
+		case keyfiles.Ambiguous:
+			v.warnAt(code+"-ambiguous", d.file, line, "several files match the %s %s, so none is compared as one; give its path from the workspace's top", what, prose.Code(ref.Path))
+			continue
 		case keyfiles.Outside:
 			v.warnAt(code+"-outside", d.file, line, "the %s %s lies outside the workspace, so it is neither compared nor sent along", what, prose.Code(ref.Path))
 			continue

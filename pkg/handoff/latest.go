@@ -41,7 +41,7 @@ func (v *view) latest() (*target, error) {
 	if newest == nil {
 		return nil, v.noHandoff(listing)
 	}
-	if v.store != nil {
+	if v.store != nil && newest.Store == v.store {
 		v.warn("latest-stale", v.store.Path(protocol.LatestName), "it %s, so %s is used", problem, newest.ID)
 	}
 	return v.load(newest)
@@ -132,7 +132,7 @@ func (v *view) noHandoff(listing *store.Listing) error {
 		return fail(NotFound, code, "the store of %s has no handoff to pick up, but the vault has copies of removed ones; give an id:%s", v.root, candidates(gone))
 	}
 	if others := slices.DeleteFunc(v.elsewhere(listing.Entries), isArchived); len(others) > 0 {
-		return fail(NotFound, code, "%s has no handoff to pick up, but other worktrees have; give an id:%s", v.root, candidates(others))
+		return fail(NotFound, code, "%s has no handoff to pick up, but other worktrees or folders of its repository have; give an id:%s", v.root, candidates(others))
 	}
 	if len(listing.Entries) > 0 {
 		return fail(NotFound, code, "every handoff in %s is archived; give an id, or run `handoff archive --undo ID`:%s", v.root, candidates(listing.Entries))

@@ -7,6 +7,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/agent"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/records"
+	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
 )
@@ -126,15 +127,17 @@ func (v *view) markLoaded(t *target, by Agent) {
 		return
 	}
 	by, _ = v.identify(by)
+	field := func(text string) string {
+		text, _ = secrets.Redact(text)
+		return prose.Line(text, 200)
+	}
 	writer, err := v.recs().Begin(v.ctx)
 	if err == nil {
 		defer writer.End()
 		if !t.entry.Store.Has(t.id + ".md") {
 			return // it was deleted meanwhile
 		}
-		err = writer.AddPickup(t.id, records.Pickup{
-			Agent: prose.Line(by.Name, 100), Version: prose.Line(by.Version, 100), Model: prose.Line(by.Model, 200), At: time.Now(),
-		})
+		err = writer.AddPickup(t.id, records.Pickup{Agent: field(by.Name), Version: field(by.Version), Model: field(by.Model), At: time.Now()})
 	}
 	if _, copied := v.recs().Find(t.id); err == nil && !copied && t.path == pathOf(t.entry) && t.entry.Store == v.store && t.entry.Problem == "" {
 		err = writer.Save(records.Entry{ID: t.id, Snapshot: t.data, Written: t.entry.Written()})

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
@@ -46,8 +47,7 @@ func (w *Workspace) lookAt(ctx context.Context, ref string) (*view, string, erro
 		}
 		// A worktree that was removed leaves this workspace to find the id.
 		if root, err := realDir(root); err == nil {
-			other := *w
-			other.root, w = root, &other
+			w = w.at(root)
 		} else if ref == "latest" {
 			return nil, "", fail(NotFound, "not-found", "%s does not exist; run `handoff list --worktrees`", path)
 		}
@@ -66,11 +66,44 @@ func (w *Workspace) open(ctx context.Context, ref string, withGit bool) (*view, 
 		prefetch(v.status)
 	}
 	t, err := v.resolve(ref)
-	if err != nil {
-		v.close()
+	var root string
+	if err == nil {
+		root, err = v.rootFor(t)
+	}
+	if err == nil && root == v.root {
+		return v, t, nil
+	}
+	if v.close(); err != nil {
 		return nil, nil, err
 	}
-	return v, t, nil
+	return v.at(root).open(ctx, t.id, withGit)
+}
+
+func (w *Workspace) at(root string) *Workspace {
+	other := *w
+	other.root = root
+	return &other
+}
+
+// rootFor returns the workspace that a target's paths count from. That is
+// another one if its id was found in the vault and it was written in another
+// folder of the repository.
+func (v *view) rootFor(t *target) (string, error) {
+	if t.entry == nil || t.entry.Store == v.store || v.repo == nil {
+		return v.root, nil
+	}
+	state, _ := v.recs().State(t.id)
+	if shelf, _ := v.recs().Find(t.id); state == nil || shelf.Own {
+		return v.root, nil
+	}
+	root := filepath.Join(v.repo.Top, filepath.FromSlash(string(state.Folder)))
+	if root == v.root {
+		return root, nil
+	}
+	if repo, err := git.Locate(root, v.home); err != nil || repo.Top != v.repo.Top || !v.at(root).is(root) {
+		return "", fail(NotFound, "no-project", "%s was written in %s, which is no longer a folder of this repository; create it, and try again", t.id, root)
+	}
+	return root, nil
 }
 
 func (v *view) resolve(ref string) (*target, error) {
@@ -131,7 +164,7 @@ func (v *view) loadExact(e *store.Entry) (*target, error) {
 		}
 	}
 	if shelf, ok := v.recs().Find(e.ID); e.Store != v.store && ok && shelf.Own {
-		if v.store != nil {
+		if !v.storeGone() {
 			v.warn("snapshot-missing", "", "%s is missing from the store, so this is the vault's copy", e.ID)
 		} else if _, err := v.list(); err != nil { // which warns that the store is gone
 			return nil, err

@@ -54,6 +54,9 @@ func (w *Workspace) Restore(ctx context.Context, ref string, opts RestoreOptions
 		return nil, err
 	}
 	defer v.close()
+	if listing, err := v.list(); err == nil {
+		v.warnOfNewer(t, listing)
+	}
 	state := v.state(t.id, t.Meta)
 	if state == nil {
 		return nil, v.noRecords(t, opts.DryRun)
@@ -106,7 +109,7 @@ func overwrites(s work.Step) bool { return s.Problem != "" && s.Now.Kind != work
 
 // noRecords still puts the store back, as that much can be done.
 func (v *view) noRecords(t *target, dryRun bool) error {
-	if v.store == nil && t.entry != nil && !dryRun {
+	if t.entry != nil && !dryRun {
 		if err := v.makeStore(); err != nil {
 			return v.writeError(err)
 		}

@@ -246,7 +246,7 @@ func (c *verifier) checkLatest(s *store.Store, alone bool) {
 		c.Findings = append(c.Findings, checkFile(s, protocol.LatestName)...)
 		return
 	}
-	if listing, err := s.Unindexed().Scan(); err == nil && len(listing.Entries) > 0 && listing.Entries[0].ID != named {
+	if listing, err := s.ScanUnindexed(); err == nil && len(listing.Entries) > 0 && listing.Entries[0].ID != named {
 		c.add("latest-stale", protocol.SeverityInfo, path, 0, "it is not the newest snapshot, %s, as after archiving that one", listing.Entries[0].ID)
 	}
 }

@@ -149,10 +149,8 @@ func (v *view) recs() *records.Records {
 	config := records.Config{Owner: "main", State: v.openState, Trust: v.trustState}
 	if v.repo != nil {
 		config.Vault = filepath.Join(v.repo.CommonDir, "handoff")
-		// The main worktree keeps its name when the folder moves. Git reuses the
-		// name of a linked one, so there the path is part of it.
-		if v.repo.GitDir != v.repo.CommonDir {
-			config.Owner = "worktree-" + shortHash(v.repo.Top) + shortHash(v.repo.Top+"/")
+		if worktree := v.repo.Worktree(); worktree != "" {
+			config.Owner = "worktree-" + worktree
 		}
 		if v.repo.Prefix != "" {
 			config.Owner += "-" + shortHash(v.repo.Prefix)
@@ -166,7 +164,7 @@ func (v *view) recs() *records.Records {
 }
 
 func (v *view) openState(create bool) (*os.Root, error) {
-	if v.store == nil && create {
+	if create {
 		if err := v.makeStore(); err != nil {
 			return nil, err
 		}

@@ -61,7 +61,7 @@ type Prompt struct {
 	Created   time.Time `json:"created,omitzero"`
 	Parent    string    `json:"parent,omitempty"`
 	Text      string    `json:"prompt"`
-	// SavedFiles counts the uncommitted files whose content Write saved.
+	// SavedFiles counts the uncommitted files, deleted ones too, that Write saved.
 	SavedFiles int                `json:"saved_files,omitempty"`
 	Warnings   []protocol.Finding `json:"warnings"`
 }
@@ -148,7 +148,7 @@ func (v *view) save(d *draft, opts WriteOptions) (*Prompt, error) {
 	}
 	prompt := v.prompt(t, d.outline, opts.Lang)
 	if saved {
-		prompt.SavedFiles = len(slices.DeleteFunc(slices.Clone(capture.Work), func(f work.File) bool { return !f.Saved }))
+		prompt.SavedFiles = len(slices.DeleteFunc(slices.Clone(capture.Work), func(f work.File) bool { return !f.Saved && (f.Kind != work.Absent || opts.NoSaveWork) }))
 		if err := c.writer.Prune(); err != nil {
 			c.warn("records-unpruned", "", "old saved work could not be cleared: %v", err)
 		}
@@ -209,6 +209,9 @@ func (v *view) capture(d *draft, status *git.Status, save bool) *work.Capture {
 	capture, err := work.Take(v.ctx, work.Source{Tree: v.tree(status), Git: v.git, Status: status, KeyFiles: keys.files, Save: save})
 	if err != nil {
 		v.warn("work-unsaved", "", "staged content could not be read: %v", err)
+	}
+	if status != nil {
+		capture.Folder = work.Path(strings.TrimSuffix(v.repo.Prefix, "/"))
 	}
 	for _, key := range keys.listed[:min(len(keys.listed), keyfiles.Max)] {
 		capture.Keys = append(capture.Keys, work.Path(key))

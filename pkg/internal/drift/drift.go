@@ -39,6 +39,7 @@ const (
 	keyRenamed     = "key-file-renamed"
 	keyChanged     = "key-file-changed"
 	inProgress     = "operation-in-progress"
+	ended          = "operation-ended"
 	branchChanged  = "branch-changed"
 	headBehind     = "head-behind"
 	rewritten      = "history-rewritten"
@@ -55,7 +56,7 @@ const (
 
 // order is that of a report: lost work first.
 var order = [...]string{
-	workLost, workStashed, workEdited, keyDeleted, keyRenamed, keyChanged, inProgress, branchChanged, headBehind, rewritten,
+	workLost, workStashed, workEdited, keyDeleted, keyRenamed, keyChanged, inProgress, ended, branchChanged, headBehind, rewritten,
 	commitUnknown, workUnverified, gitUnrecorded, gitUnavailable, workCommitted, commitsAdded, headDetached, otherFiles, workspaceMoved,
 }
 
@@ -66,8 +67,8 @@ type Input struct {
 	Meta protocol.Meta
 	// State is nil for a snapshot without records.
 	State *work.State
-	// Keys resolves the body's key files for a snapshot without records. It is
-	// given the paths that have left the repository since.
+	// Keys resolves the body's key files, given the paths that have left the
+	// repository since. It is nil if the records know them all.
 	Keys func(gone []string) []string
 	// MovedTo is this workspace's path if it is not the recorded one.
 	MovedTo string
@@ -140,10 +141,8 @@ func Compare(ctx context.Context, in Input) *Report {
 	} else {
 		c.gitFailed(c.compareHead())
 	}
+	c.resolveKeys()
 	if in.State != nil {
-		for _, key := range in.State.Keys {
-			c.Report.Keys = append(c.Report.Keys, string(key))
-		}
 		c.compareWork()
 		c.compareKeyFiles()
 	} else {

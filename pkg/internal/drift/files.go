@@ -10,6 +10,29 @@ import (
 	"github.com/handoff/handoff/pkg/internal/work"
 )
 
+// resolveKeys lists the recorded keys, and those that only the body names.
+func (c *comparison) resolveKeys() {
+	if c.State != nil {
+		for _, key := range c.State.Keys {
+			c.Report.Keys = append(c.Report.Keys, string(key))
+		}
+	}
+	if c.Input.Keys == nil {
+		return
+	}
+	var gone []string
+	for path, change := range c.committed {
+		if change.To.ID == "" {
+			gone = append(gone, path)
+		}
+	}
+	for _, key := range c.Input.Keys(gone) {
+		if !slices.Contains(c.Report.Keys, key) {
+			c.Report.Keys = append(c.Report.Keys, key)
+		}
+	}
+}
+
 // compareKeyFiles compares each fingerprinted key file with its content at the
 // handoff, whether or not git knows it.
 func (c *comparison) compareKeyFiles() {
@@ -37,12 +60,25 @@ func (c *comparison) compareKeyFiles() {
 	}
 }
 
-// checkedOutDifferently reports whether another clone has the same committed
-// file with its own line ends.
+// checkedOutDifferently reports whether git has checked the same committed file
+// out again, with other line ends.
 func (c *comparison) checkedOutDifferently(path string, then, now work.Content) bool {
-	_, uncommitted := c.Status.Find(path)
-	return c.MovedTo != "" && !uncommitted && then.Mode() == now.Mode() &&
-		slices.ContainsFunc(then.Blobs, func(id string) bool { return slices.Contains(now.Blobs, id) })
+	return then.Mode() == now.Mode() && sameButLineEnds(then, now) && c.isClean(path)
+}
+
+func sameButLineEnds(a, b work.Content) bool {
+	return slices.ContainsFunc(a.Blobs, func(id string) bool { return slices.Contains(b.Blobs, id) })
+}
+
+// isClean reports whether git tracks a file and sees no change in it.
+func (c *comparison) isClean(path string) bool {
+	if _, uncommitted := c.Status.Find(path); uncommitted || c.GitErr != nil {
+		return false
+	}
+	tracked, err := c.Tracked()
+	c.gitFailed(err)
+	_, found := slices.BinarySearch(tracked, path)
+	return found
 }
 
 func (c *comparison) keyFileChanged(path, note string) {
@@ -51,6 +87,8 @@ func (c *comparison) keyFileChanged(path, note string) {
 		c.add(keyChanged, Diverged, path, "Key file %s has changed%s. See %s.", name, note, c.command("diff"))
 	} else if to := c.renamedTo(path); to != "" {
 		c.add(keyRenamed, Diverged, path, "Key file %s was renamed to %s%s.", name, prose.Code(to), note)
+	} else if c.isClean(path) {
+		c.add(keyDeleted, Diverged, path, "Key file %s is in HEAD but is not checked out, as in a sparse checkout. See `git sparse-checkout list`.", name)
 	} else {
 		c.add(keyDeleted, Diverged, path, "Key file %s was deleted%s. See %s.", name, note, c.command("diff"))
 	}

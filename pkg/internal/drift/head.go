@@ -8,6 +8,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -32,6 +33,8 @@ func (c *comparison) compareHead() error {
 	then, revision, usable := c.recorded()
 	if op := c.Repo.Operation(); op != "" && op != then.Operation {
 		c.add(inProgress, Diverged, "", "A %s has begun since the handoff and is not finished. See `git status`.", op)
+	} else if op == "" && then.Operation != "" && usable && strings.HasPrefix(c.Status.Commit, revision) {
+		c.add(ended, Diverged, "", "The %s that was under way at the handoff was ended with no commit. Begin it again before you commit its work.", prose.Line(then.Operation, 20))
 	}
 	holds := Unknown // the verdict on another branch, until it is known whether that holds the commit
 	defer func() { c.compareBranch(then, holds) }()
@@ -104,8 +107,11 @@ func (c *comparison) compareHistory(base, branch string) (holds Verdict, err err
 		}
 		return Compatible, nil
 	case ahead == 0:
-		c.add(headBehind, Diverged, "", "HEAD is %s behind the recorded commit %s. See `git log HEAD..%s`; `git merge --ff-only %s` catches up.",
-			prose.Count(behind, "commit"), short, short, short)
+		advice := ""
+		if !elsewhere && len(c.Status.Entries) == 0 {
+			advice = "; `git merge --ff-only " + short + "` catches up"
+		}
+		c.add(headBehind, Diverged, "", "HEAD is %s behind the recorded commit %s. See `git log HEAD..%[2]s`%s.", prose.Count(behind, "commit"), short, advice)
 	case c.Repo.Shallow() && c.cutOff(head):
 		c.add(commitUnknown, Unknown, "", "This shallow clone lacks the history between the recorded commit %s and HEAD. Run `git fetch --unshallow`.", short)
 		return Unknown, nil
@@ -144,7 +150,8 @@ func (c *comparison) subjects() string {
 }
 
 func describe(commit git.Commit) string {
-	return fmt.Sprintf("%s (%s)", git.Short(commit.ID), prose.Line(commit.Subject, 60))
+	subject, _ := secrets.Redact(commit.Subject)
+	return fmt.Sprintf("%s (%s)", git.Short(commit.ID), prose.Line(subject, 60))
 }
 
 func (c *comparison) compareBranch(then protocol.Git, holds Verdict) {
@@ -159,8 +166,8 @@ func (c *comparison) compareBranch(then protocol.Git, holds Verdict) {
 		was, back := "on a detached HEAD", ""
 		if !wasDetached {
 			was = "on " + prose.Code(then.Branch)
-			if !strings.HasPrefix(then.Branch, "-") {
-				back = " `git switch " + prose.Arg(prose.Line(then.Branch, 255)) + "` goes back."
+			if !strings.HasPrefix(then.Branch, "-") && c.MovedTo == "" {
+				back = " `git switch " + prose.Arg(prose.Line(then.Branch, 255)) + "` goes back, unless that branch is gone."
 			}
 		}
 		detail := map[Verdict]string{Compatible: " It holds the recorded commit.", Diverged: " It lacks the recorded commit." + back, Unknown: back}

@@ -21,7 +21,10 @@ type sighting struct {
 // lazy holds what is asked of git only once work has turned out to be missing.
 type lazy struct {
 	inGained, inStashes, inBranches sightings
-	renames                         *renames
+	madeHere                        map[string]bool
+	// weighed counts the files whose lines were compared.
+	weighed int
+	renames *renames
 }
 
 func (s sightings) note(changes []git.Change, place string) {
@@ -58,7 +61,7 @@ func (c *comparison) gained() sightings {
 	return c.inGained
 }
 
-// onBranches covers the commits of local branches that HEAD lacks. It asks git
+// onBranches covers the commits of other branches that HEAD lacks. It asks git
 // only if wanted.
 func (c *comparison) onBranches(wanted bool) sightings {
 	if !wanted {
@@ -78,6 +81,19 @@ func (c *comparison) stashed() sightings {
 		return c.inStashes
 	}
 	c.inStashes = sightings{}
+	if id := c.Repo.Autostash(); id != "" {
+		paths := make([]string, len(c.State.Work))
+		for i, f := range c.State.Work {
+			paths[i] = string(f.Path)
+		}
+		held, err := c.Git.Tree(c.ctx, id, paths)
+		c.gitFailed(err)
+		for _, f := range c.State.Work {
+			if o := held[string(f.Path)]; o != f.Base {
+				c.inStashes.note([]git.Change{{Path: string(f.Path), To: o}}, autostash)
+			}
+		}
+	}
 	stashes, err := c.Git.Stashes(c.ctx)
 	c.gitFailed(err)
 	for n, stash := range stashes[:min(len(stashes), maxStashes)] {
@@ -107,6 +123,16 @@ func (c *comparison) hasOnlyStaged() bool {
 		}
 	}
 	return false
+}
+
+const autostash = "the autostash"
+
+// unstash says how work comes back from a stash.
+func unstash(stash string) string {
+	if stash == autostash {
+		return "They come back when the rebase or merge ends; do not restore them before."
+	}
+	return "`git stash apply '" + stash + "'` brings them back."
 }
 
 func stashName(n int) string { return fmt.Sprintf("stash@{%d}", n) }

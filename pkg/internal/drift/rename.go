@@ -65,7 +65,8 @@ func (c *comparison) newFiles() *renames {
 	}
 	if c.State != nil {
 		for _, f := range c.State.Work {
-			isNew[string(f.Path)] = f.Kind == work.Absent
+			// A deleted file that is merely back is nothing's new name.
+			isNew[string(f.Path)] = f.Kind == work.Absent && !c.current(string(f.Path), 0).In(f.Base)
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(isNew)) {

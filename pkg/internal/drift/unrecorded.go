@@ -11,13 +11,6 @@ import (
 
 // compareUnrecorded gets what it can from a snapshot's own fields.
 func (c *comparison) compareUnrecorded() {
-	var gone []string
-	for path, change := range c.committed {
-		if change.To.ID == "" {
-			gone = append(gone, path)
-		}
-	}
-	c.Report.Keys = c.Input.Keys(gone)
 	switch meta := c.Meta.Git; {
 	case meta != nil && meta.Dirty != nil && *meta.Dirty:
 		c.add(workUnverified, Unknown, "", "There was uncommitted work at the handoff, and there are no records of it to compare with. Check `git status` and `git diff` against the notes.")
@@ -53,12 +46,7 @@ func (c *comparison) workVanished() {
 // ignoredKeyFiles reports the key files that git cannot vouch for.
 func (c *comparison) ignoredKeyFiles() {
 	for _, path := range c.Report.Keys {
-		if _, uncommitted := c.Status.Find(path); uncommitted || c.Tree.Look(path).Kind != work.Regular {
-			continue
-		}
-		tracked, err := c.Tracked()
-		c.gitFailed(err)
-		if _, found := slices.BinarySearch(tracked, path); !found && err == nil {
+		if _, uncommitted := c.Status.Find(path); !uncommitted && c.Tree.Look(path).Kind == work.Regular && !c.isClean(path) {
 			c.add(workUnverified, Unknown, path, "Key file %s is not tracked by git and has no records, so it cannot be compared.", prose.Code(path))
 		}
 	}

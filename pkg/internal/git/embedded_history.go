@@ -52,7 +52,7 @@ func (e *embedded) branchTips() (tips []string, err error) {
 		return nil, err
 	}
 	err = refs.ForEach(func(ref *plumbing.Reference) error {
-		if ref.Name().IsBranch() && ref.Type() == plumbing.HashReference {
+		if (ref.Name().IsBranch() || ref.Name().IsRemote()) && ref.Type() == plumbing.HashReference {
 			tips = append(tips, ref.Hash().String())
 		}
 		return nil

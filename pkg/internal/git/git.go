@@ -40,7 +40,7 @@ type Reader interface {
 	Blobs(ctx context.Context, ids []string, limit int64, each func(id string, data []byte)) error
 }
 
-// Branches stands for all local branches, as the tip given to Commits.
+// Branches stands for all local and remote branches, as the tip given to Commits.
 const Branches = "--branches"
 
 // MaxCommits bounds the history that one call of Commits reads.

@@ -87,33 +87,6 @@ func pointer(file, label string) (string, error) {
 	return filepath.Clean(path), nil
 }
 
-// Operation names the merge, rebase, cherry-pick, revert or bisect under way.
-func (r *Repo) Operation() string {
-	for _, sign := range [][2]string{
-		{"rebase-merge", "rebase"}, {"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"},
-		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
-		{"BISECT_LOG", "bisect"},
-	} {
-		if _, err := os.Lstat(filepath.Join(r.GitDir, sign[0])); err == nil {
-			return sign[1]
-		}
-	}
-	// Between the steps of a series, only the list of steps is left.
-	if todo, err := os.ReadFile(filepath.Join(r.GitDir, "sequencer", "todo")); err == nil {
-		if strings.HasPrefix(string(todo), "revert") {
-			return "revert"
-		}
-		return "cherry-pick"
-	}
-	return ""
-}
-
-// Shallow reports whether the clone's history is cut off.
-func (r *Repo) Shallow() bool {
-	_, err := os.Stat(filepath.Join(r.CommonDir, "shallow"))
-	return err == nil
-}
-
 // local turns a path from the repository's top into one of the workspace. It
 // fails for a path outside the workspace or in the store, and for the temporary
 // files of another handoff process.

@@ -108,7 +108,7 @@ func (s *system) Commits(ctx context.Context, base, tip string) ([]Commit, error
 		"--ignore-submodules=none", "--encoding=UTF-8", "--format=%H %s", "--max-count=" + strconv.Itoa(MaxCommits),
 	}
 	if tip == Branches {
-		args = append(args, tip, "--end-of-options")
+		args = append(args, tip, "--remotes", "--end-of-options")
 	} else {
 		args = append(args, "--end-of-options", tip)
 	}

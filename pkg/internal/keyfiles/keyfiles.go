@@ -28,9 +28,10 @@ type Kind int
 
 // The kinds of key.
 const (
-	None    Kind = iota // it only looks like a path, or could be several
-	Outside             // it lies outside the workspace
-	Planned             // a file that does not exist
+	None      Kind = iota // it only looks like a path
+	Ambiguous             // the end of several files' paths
+	Outside               // it lies outside the workspace
+	Planned               // a file that does not exist
 	File
 	Folder
 	Glob
@@ -153,7 +154,7 @@ func (r *Resolver) bySuffix(name string) (key Key, decided bool) {
 	if len(matches) == 1 {
 		return Key{matches[0], File}, true
 	}
-	return Key{}, len(matches) > 1
+	return Key{name, Ambiguous}, len(matches) > 1
 }
 
 // Expect says which written paths will be resolved, so that only files with

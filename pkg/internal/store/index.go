@@ -87,9 +87,6 @@ func decodeIndex(data []byte) []Entry {
 }
 
 func (s *Store) readIndex() []Entry {
-	if !s.indexed {
-		return nil
-	}
 	state, err := s.State(false)
 	if err != nil {
 		return nil
@@ -102,9 +99,6 @@ func (s *Store) readIndex() []Entry {
 // updateIndex rewrites the index when it names a file that is gone or has
 // changed, or when parsing the new files each time would cost more than that.
 func (s *Store) updateIndex(entries []*Entry, indexed int, now time.Time) {
-	if !s.indexed {
-		return
-	}
 	keep, fresh := make([]*Entry, 0, len(entries)), 0
 	for _, e := range entries {
 		if e.fresh && (e.Problem != "" || !e.stamp.settled(now)) {

@@ -25,7 +25,12 @@ type Listing struct {
 
 // Scan lists the folder. It parses only the files that the index does not know
 // in their present state, and brings the index up to date if it can.
-func (s *Store) Scan() (*Listing, error) {
+func (s *Store) Scan() (*Listing, error) { return s.scan(s.indexed) }
+
+// ScanUnindexed is Scan, but neither reads nor writes the index.
+func (s *Store) ScanUnindexed() (*Listing, error) { return s.scan(false) }
+
+func (s *Store) scan(indexed bool) (*Listing, error) {
 	dir, err := s.openQuick()
 	if err != nil {
 		return nil, err
@@ -48,7 +53,10 @@ func (s *Store) Scan() (*Listing, error) {
 	}
 
 	// Listing the folder takes one processor; the others check the index meanwhile.
-	listing, index := &Listing{}, sync.OnceValue(s.readIndex)
+	listing, index := &Listing{}, func() []Entry { return nil }
+	if indexed {
+		index = sync.OnceValue(s.readIndex)
+	}
 	var unknown []string
 	var listed sync.WaitGroup
 	listed.Go(func() {
@@ -67,7 +75,9 @@ func (s *Store) Scan() (*Listing, error) {
 
 	entries = slices.DeleteFunc(slices.Insert(entries, 0, added...), func(e *Entry) bool { return e == nil })
 	slices.SortFunc(entries, Newest)
-	s.updateIndex(entries, len(known), now)
+	if indexed {
+		s.updateIndex(entries, len(known), now)
+	}
 	listing.Entries = slices.DeleteFunc(entries, func(e *Entry) bool {
 		if e.Problem != "" {
 			listing.Damaged = append(listing.Damaged, e)

@@ -50,10 +50,6 @@ func Open(dir string) (*Store, error) {
 // Copies takes over an open folder of copies, for reading.
 func Copies(root *os.Root) *Store { return &Store{root: root} }
 
-// Unindexed returns the same open folder, to be scanned without reading or
-// writing the index.
-func (s *Store) Unindexed() *Store { return Copies(s.root) }
-
 // Peek opens the store of another workspace, for reading. It follows no link
 // out of that workspace.
 func Peek(workspace string) (*Store, error) {
@@ -219,6 +215,14 @@ func (s *Store) SetLatest(data []byte) error {
 		return nil
 	}
 	return durable.Put(s.root, protocol.LatestName, data, s.filePerm())
+}
+
+// StartLatest creates latest.md, unless it exists by now. It needs no lock.
+func (s *Store) StartLatest(data []byte) error {
+	if err := durable.Create(s.root, protocol.LatestName, data, s.filePerm()); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
 }
 
 // SetAside renames a file that cannot be read, so that it is not lost.

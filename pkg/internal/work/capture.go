@@ -60,7 +60,9 @@ func Take(ctx context.Context, src Source) (*Capture, error) {
 	for _, e := range entries {
 		f := File{Path: Path(e.Path), Base: e.Head, Content: src.Tree.Look(e.Path)}
 		if e.Nested && f.Kind == Absent {
-			f.Kind = Nested
+			if f.Kind = Nested; src.Tree.IsFolder(e.Path) {
+				f.Perm = 0o755
+			}
 		}
 		c.Work = append(c.Work, f)
 		inWork[e.Path] = &c.Work[len(c.Work)-1]

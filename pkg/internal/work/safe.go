@@ -53,6 +53,9 @@ func (s *State) Check() error {
 	if s.Git != nil && s.Git.Commit != "" && !validID(s.Git.Commit) {
 		return fmt.Errorf("%s is not a commit id", prose.Code(s.Git.Commit))
 	}
+	if s.Folder != "" && !Safe(string(s.Folder)) {
+		return fmt.Errorf("the folder %s leaves the repository", prose.Code(string(s.Folder)))
+	}
 	for _, list := range [][]File{s.Work, s.KeyFiles} {
 		for i, f := range list {
 			if err := f.check(); err != nil {

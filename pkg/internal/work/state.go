@@ -30,6 +30,8 @@ type State struct {
 	Created time.Time `json:"created"`
 	// Git is nil when there was no repository or it could not be read.
 	Git *Head `json:"git,omitempty"`
+	// Folder is the workspace's path below the repository's top.
+	Folder Path `json:"folder,omitempty"`
 	// Work is what was uncommitted, and KeyFiles are the files that the body
 	// names; both are sorted by path.
 	Work     []File `json:"work"`

@@ -47,6 +47,9 @@ func (t *Tree) Look(name string) Content {
 	return Content{Kind: Special}
 }
 
+// IsFolder reports whether a path is a folder.
+func (t *Tree) IsFolder(name string) bool { return Safe(name) && t.reachable(name) }
+
 // reachable reports whether dir and all above it are real folders, or at least
 // not known to be anything else.
 func (t *Tree) reachable(dir string) bool {
