@@ -70,6 +70,13 @@ func nameBefore(text string, i int) (name, kind string) {
 	if end-start < 3 || strings.HasSuffix(before[:start], "${") {
 		return "", ""
 	}
+	if strings.EqualFold(before[start:end], "key") && strings.HasSuffix(before[:start], " ") {
+		// In prose a name has several words. A private or signing key is mostly
+		// given by its fingerprint there.
+		if kind := kindOfName(before[:end]); kind != kindToken {
+			return before[start:end], kind
+		}
+	}
 	return before[start:end], kindOfName(before[start:end])
 }
 
@@ -77,6 +84,9 @@ func nameBefore(text string, i int) (name, kind string) {
 // before it calls for a secret.
 func assigned(text string, i, after int) Match {
 	name, kind := nameBefore(text, i)
+	if kind == "" && name != "" && text[i] == '=' {
+		return sessionCookie(text, i, name)
+	}
 	if kind == "" {
 		return Match{}
 	}
@@ -86,7 +96,7 @@ func assigned(text string, i, after int) Match {
 		after++
 	case strings.HasPrefix(rest, "="), strings.HasPrefix(rest, ":"):
 		return Match{} // a comparison, or a path in Rust or C++
-	case strings.HasPrefix(rest, "** "):
+	case strings.HasPrefix(rest, "** "), operator == "：" && strings.HasPrefix(rest, "**") && strings.Count(lineBefore(text, i), "**")%2 == 1:
 		after += 2
 	}
 	start := span(window(text, after), after, isBlank)
@@ -111,15 +121,17 @@ func assigned(text string, i, after int) Match {
 
 // flagValue matches the value in `--password value` and `curl -u user:value`.
 func flagValue(text string, i int) Match {
+	if strings.HasPrefix(text[i:], "-p") {
+		return mysqlPassword(text, i)
+	}
 	end := span(window(text, i), i, isURLSafe)
 	if end == len(text) || text[end] != ' ' {
 		return Match{}
 	}
 	name := text[i:end]
 	if name == "-u" || name == "--user" {
-		line := text[max(0, i-lookahead):i]
 		v := readValue(text, end+1)
-		if user, password, ok := strings.Cut(v.text, ":"); ok && !strings.Contains(user, "[") && strings.Contains(line[strings.LastIndexByte(line, '\n')+1:], "curl ") {
+		if user, password, ok := strings.Cut(v.text, ":"); ok && !strings.Contains(user, "[") && strings.Contains(lineBefore(text, i), "curl ") {
 			v.start, v.text, v.literal = v.start+len(user)+1, password, true
 			return v.match(text, kindPassword)
 		}
@@ -172,13 +184,16 @@ func urlPassword(text string, i int) Match {
 		return Match{}
 	}
 	user, password, _ := strings.Cut(text[i:i+at], ":")
+	// A token may stand in the user's place, alone or with a fixed word after it.
+	if password == "" || password == "x-oauth-basic" {
+		return urlUser(text, i, user)
+	}
 	// In host:8080?by=a@b, what follows the colon is a port.
 	port := span(password, 0, isDigit)
-	if password == "" || port > 0 && port < len(password) && strings.IndexByte("?#,'", password[port]) >= 0 || strings.ContainsAny(user, "[?#'") {
+	if port > 0 && port < len(password) && strings.IndexByte("?#,'", password[port]) >= 0 || strings.ContainsAny(user, "[?#'") {
 		return Match{}
 	}
-	// A token may also stand in the user's place, with a fixed word after it.
-	if len(password) < 3 || password == user || password == "x-oauth-basic" || isPlaceholder(password) || isCommonWord(password) {
+	if len(password) < 3 || password == user || isPlaceholder(password) || isCommonWord(password) {
 		return Match{}
 	}
 	return named(text, Match{Kind: "url-password", Start: i + len(user) + 1, End: i + at})

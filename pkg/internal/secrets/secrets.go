@@ -47,10 +47,17 @@ func matchAt(text string, i int) (m Match, next int) {
 	switch c := text[i]; {
 	case isAlnum(c):
 		end := span(text, i, isAlnum)
-		if m = token(text, i); m.Kind == "" && text[i:end] == "Bearer" {
-			m = bearer(text, end)
+		switch text[i:end] {
+		case "Bearer":
+			return bearer(text, end), end
+		case "ENV", "setenv", "SetEnv", "setx":
+			return setting(text, end), end
 		}
-		return m, end
+		return token(text, i), end
+	case c == '|':
+		return tableCell(text, i), i + 1
+	case c == '>':
+		return element(text, i), i + 1
 	case c == ':' && strings.HasPrefix(text[i:], "://"):
 		return urlPassword(text, i+3), i + 3
 	case c == ':' || c == '=':

@@ -109,6 +109,28 @@ func TestNamedValues(t *testing.T) {
 		{"redis://:§@cache", "p@" + weak, "url-password"},
 		{`curl -H "Authorization: Bearer §" host`, strong, "authorization"},
 		{`{"authorization": "Basic §"}`, g.of(alnum, 22) + "==", "authorization"},
+		{"API key: §", g.of(hex, 32), "api-key"},
+		{"- **Stripe Secret Key:** `§`", g.of(hex, 32), "secret"},
+		{"| DB_PASSWORD | § |", g.of(hex, 32), "password"},
+		{"| prod | `API_KEY` | `§` | rotate |", strong, "api-key"},
+		{"ADMIN_PASSWORD=§", "Summer(" + "2024)!", "password"},
+		{"ADMIN_PASSWORD=§", "sun[" + "day]77", "password"},
+		{"password: §", "Summer(" + "2024)", "password"},
+		{"ENV DB_PASSWORD §\n", words, "password"},
+		{"ENV API_TOKEN §", g.of(hex, 32), "token"},
+		{"mysql -u root -p§ app", g.of(hex, 32), "password"},
+		{"`/usr/bin/mysqldump -p'§'`", weak, "password"},
+		{"<password>§</password>", g.of(hex, 32), "password"},
+		{"<a:ApiKey>\n  §\n</a:ApiKey>", strong, "api-key"},
+		{"https://§@github.com/a/b", g.of(hex, 40), "token"},
+		{"https://§:x-oauth-basic@github.com", g.of(hex, 40), "token"},
+		{`"password": "§"`, "correct horse " + "battery", "password"},
+		{"Cookie: session=§", g.of(hex, 32), "token"},
+		{"Set-Cookie: theme=dark; JSESSIONID=§; connect.sid=§; Path=/", strong, "token"},
+		{"password: §", "super" + "Secret99", "password"},
+		{"**Password:** §", weak, "password"},
+		{"**密码：**§", weak, "password"},
+		{"密码：§", "super" + "Secret99", "password"},
 		{"send Bearer § with it", strong, "authorization"},
 	} {
 		expect(t, c[0], c[1], c[2])
@@ -141,6 +163,14 @@ func TestOrdinaryTextSurvives(t *testing.T) {
 		"task-" + g.of(alnum, 30), "sk-learn-compatible-estimator-wrapper", "npm_config_registry", "git@host:a/b.git",
 		"https://user:password@host", "postgres://app:${PW}@db", "http://host:8080/a@b", "http://host:8080?by=a@b.c", "ssh://git@host:22",
 		"Authorization: Bearer <token>", "Authorization: Bearer $TOKEN", "Authorization: Bearer YOUR_ACCESS_TOKEN", "Authorization: Basic authentication",
+		"**Secret**: AES-256-GCM encrypted", "password: PBKDF2-HMAC-SHA256", "API key: 32-character string", "secret: base64-encoded",
+		"API key: see the vault", "cache key: " + g.of(hex, 32), "signing key: " + g.of(hex, 40), "ENV DB_PASSWORD $DB_PASSWORD", "ENV DB_PASSWORD overrides it",
+		"| password | `VARCHAR(255)` |", "| DB_PASSWORD | required |", "| Password | Description |", "| API_KEY | the key for v2 |", "a | password | mask12",
+		"PASSWORD=getpass()", "PASSWORD=token_hex(16)", "PASSWORD=args[1]", "password: String(2000)", "password: lookup(id1)!", "Password: userInput10,",
+		"mysql -p database1", "mysql -p$DB_PASSWORD", "docker run --name mysql -p3306:3306", "find mysql -printf", "mysql x; gcc -pthread",
+		"<password>${env.PW}</password>", "login <user> <password> --retries3", "<token>identifier</token>",
+		"https://" + g.of(hex, 32) + "@o1.ingest.sentry.io/2", "https://ann@github.com/a", "Cookie: session=<id>; theme=solarized-dark-2", "session=" + g.of(hex, 32),
+		`"password": "must not be empty"`, `"password": "mot de passe"`, `"password": "minimum eight characters"`,
 		"A key starts with " + g.key()[0] + " and ends with " + g.key()[4] + ".",
 		beginKey + "PUBLIC KEY-----\n" + g.of(alnum, 64) + "\n" + endKey + "PUBLIC KEY-----",
 	} {
@@ -200,7 +230,7 @@ func FuzzRedact(f *testing.F) {
 func TestAnyMixIsRedactedCompletely(t *testing.T) {
 	g := newGenerator()
 	pieces := []string{
-		"password", "DB_PASSWORD", "api_key", "--token ", "Authorization", "Bearer ", "curl -u ", "x://", "密码",
+		"password", "DB_PASSWORD", "api_key", "--token ", "Authorization", "Bearer ", "curl -u ", "x://", "密码", "|", "<password>", "</password>", "ENV ", "mysql -p", "Cookie: sid", "https://", "API key", ")",
 		"=", "=", ":", ": ", " ", "\n", `"`, `"`, "'", `\`, "@", "/", "&", ";", ".", "-", "(", "]", "$", "a", "hunter" + "2",
 		g.of(alnum, 24), g.of(alnum, 240), g.key()[0], g.key()[4],
 	}
@@ -240,6 +270,7 @@ func BenchmarkFind(b *testing.B) {
 		{"prose", "The retry loop reopens the file, because a body can be read only once. 每批一千行。\n"},
 		{"names", "token="}, {"quotes", `password:"`}, {"colons", ":"}, {"dashes", " -"}, {"urls", "://a:"},
 		{"prefixes", "sk-ant-xxxxxx-"}, {"jwts", "eyJaaaaaaaaaa-"}, {"keys", beginKey + "PRIVATE KEY-----\n"},
+		{"cells", "|token"}, {"tags", "<token>"}, {"flags", "mysql -p "}, {"cookies", "sid=a"}, {"settings", "ENV "},
 		{"hits", "A_PASSWORD=" + "hunter" + "2\n"},
 	} {
 		text := strings.Repeat(c[1], 1<<20/len(c[1]))

@@ -11,6 +11,8 @@ type value struct {
 	quoted, literal bool
 	// partial is set if it goes on past the lookahead.
 	partial bool
+	// listed is set if the punctuation of code follows it.
+	listed bool
 }
 
 func isBare(c byte) bool { return c > ' ' && c < 127 && !isQuote(c) && c != '\\' }
@@ -42,7 +44,9 @@ func readValue(text string, i int) value {
 	if !strings.ContainsAny(word, "([{") {
 		word = strings.TrimRight(word, ")]}")
 	}
-	return value{text: word, start: i, partial: len(near) < len(text) && i+len(word) >= len(near)-4}
+	after := i + len(word)
+	listed := after < len(text) && strings.IndexByte(",;)}", text[after]) >= 0
+	return value{text: word, start: i, listed: listed, partial: len(near) < len(text) && i+len(word) >= len(near)-4}
 }
 
 func closingQuote(line, quote string) int {
@@ -78,9 +82,9 @@ func (v value) match(text, kind string) Match {
 func (v value) isSecret(kind string) bool {
 	s := v.text
 	switch {
-	case len(s) < 6, !some(s, isAlnum), isPlaceholder(s), isCommonWord(s), isLocation(s), strings.Contains(s, beginKey):
+	case len(s) < 6, !some(s, isAlnum), isPlaceholder(s), isCommonWord(s), isFormat(s), isLocation(s), strings.Contains(s, beginKey):
 		return false
-	case !v.quoted && isCode(s, v.literal):
+	case !v.quoted && isCode(s, v.literal) && (kind != kindPassword || !isBracketed(s, v.literal)):
 		return false
 	case kind == kindPassword:
 		return v.isPassword()
@@ -104,15 +108,74 @@ func (v value) isPassword() bool {
 	switch {
 	case strings.ContainsAny(s, " \t"):
 		// A message, or the code between two strings, unless it is a setting.
-		return v.literal && !echoesName(s) && isAlnum(s[0]) && isBare(s[len(s)-1])
+		return !echoesName(s) && isAlnum(s[0]) && isBare(s[len(s)-1]) && (v.literal || isPassphrase(s))
 	case !some(s, isDigit) && (echoesName(s) || some(s, func(c byte) bool { return c >= 128 })):
 		return false // the name of a field, or its translation
 	case v.literal || v.quoted:
 		return true
 	case every(s, isDigit):
 		return !strings.HasPrefix(s, "0")
+	case !v.listed && every(s, isAlnum) && hasNumberSuffix(s):
+		return true
 	}
 	return isRandom(s) || !isIdentifier(s) && some(s, isLetter) && (some(s, isDigit) || strings.ContainsAny(s[1:len(s)-1], "!@#$%^&"))
+}
+
+// hasNumberSuffix tells superSecret99 from the variables pass2 and hashBase64.
+func hasNumberSuffix(s string) bool {
+	digits := s[len(strings.TrimRight(s, "0123456789")):]
+	return len(digits) >= 2 && digits != "16" && digits != "32" && digits != "64"
+}
+
+// isPassphrase tells three or more unrelated words from a message, which has
+// the small words of a sentence.
+func isPassphrase(s string) bool {
+	const sentence = " the and for not must should can cannot was are has have too this that with from your you will does when least only than " +
+		"enter type set use see ask new old same wrong bad empty blank short long weak strong required optional invalid incorrect missing " +
+		"characters chars letters digits length field value string user account login stored hashed encrypted match leave please failed "
+	words := strings.Fields(s)
+	for _, word := range words {
+		if len(word) < 3 && !every(word, isDigit) || !every(word, isAlnum) || strings.Contains(sentence, " "+strings.ToLower(word)+" ") {
+			return false
+		}
+	}
+	// Only a sentence has a capital on its first word alone.
+	return len(words) >= 3 && (!isUpper(s[0]) || isUpper(words[1][0]) && isUpper(words[2][0]))
+}
+
+// isBracketed tells a password such as Summer(2024)! from a call or an index.
+func isBracketed(s string, literal bool) bool {
+	open, shut := strings.IndexAny(s, "([{"), strings.LastIndexAny(s, ")]}")
+	if open < 1 || shut <= open+1 || !every(s[:open], isAlnum) {
+		return false
+	}
+	inside, after := s[open+1:shut], s[shut+1:]
+	if literal && after != "" && (isAlnum(after[0]) || strings.IndexByte("!@#$%^&*", after[0]) >= 0) && !strings.Contains(after, ".") {
+		return true
+	}
+	// VARCHAR(1024) and Char(1024) are types.
+	year := len(inside) == 4 && every(inside, isDigit) && (inside[:2] == "19" || inside[:3] == "200" || inside[:3] == "201" || inside[:3] == "202")
+	return isUpper(s[0]) && !isFormat(s[:open]) && (year || every(inside, isDigit) && after == "!")
+}
+
+// isFormat reports whether s says how a secret is made or kept, as AES-256-GCM
+// and 32-byte do.
+func isFormat(s string) bool {
+	const terms = " aes gcm cbc ctr ccm siv xts des rsa oaep pss ecdsa ecdh ed curve hmac sha md hs rs es ps chacha xchacha poly pkcs pbkdf hkdf " +
+		"argon2id bcrypt scrypt kms pem jwt oauth uuid uuidv base base64url hex utf bit bits byte bytes char chars character characters digit " +
+		"varchar nvarchar varchar2 string random encoded encrypted hashed signed salted derived "
+	if len(s) > 40 {
+		return false
+	}
+	found := false
+	for word := range strings.FieldsFuncSeq(strings.ToLower(s), func(r rune) bool { return strings.ContainsRune("-_/+", r) }) {
+		letters := strings.Trim(word, "0123456789")
+		if len(word)-len(letters) > 4 || letters != "" && !strings.Contains(terms, " "+letters+" ") {
+			return false
+		}
+		found = found || letters != ""
+	}
+	return found
 }
 
 // isCode reports whether a bare word is an expression.
