@@ -50,6 +50,9 @@ type topic struct {
 	failures, exclusions bool
 }
 
+// inherited reports whether the items of t pass to later handoffs.
+func (t topic) inherited() bool { return t.failures || t.name == SectionConstraints }
+
 // aliases lists the names of each topic, in the form that [fold] gives.
 var aliases = []struct {
 	topic
@@ -65,15 +68,24 @@ var aliases = []struct {
 		"已完成事项,已完成,当前状态,当前进度"},
 	{topic{name: SectionCompleted, weak: true}, "done,progress,status,进度,进展,状态"},
 	{topic{name: SectionDecisions}, "decisions,decisions and dead ends,dead ends and decisions,decisions made,key decisions,design decisions,learnings,key learnings,lessons learned,gotchas," +
+		"alternatives considered,what was tried,what we tried,what i tried,approaches tried," +
 		"关键决策与避坑指南,关键决策,决策,避坑指南"},
-	{topic{name: SectionDecisions, failures: true}, "dead ends,what failed,what didnt work,what did not work,failed approaches,failed attempts,失败的尝试,失败尝试,失败方案,踩坑记录"},
+	{topic{name: SectionDecisions, failures: true}, "dead ends,what failed,what didnt work,what did not work,failed approaches,failed attempts,tried and failed," +
+		"things that did not work,things that didnt work,attempts that failed,rejected approaches,rejected alternatives,false starts,blind alleys," +
+		"失败的尝试,失败尝试,失败方案,失败的方案,失败的方法,踩坑记录,踩过的坑,走过的弯路,已排除的方案,已排除方案,放弃的方案,无效的尝试,无效尝试,尝试过但失败,行不通的方案,死胡同"},
+	{topic{name: SectionDecisions, failures: true, weak: true}, "already tried,do not retry,dont retry,do not repeat,dont repeat,what not to try,approaches to avoid"},
 	{topic{name: SectionNextSteps}, "next steps,next step,next actions,immediate next steps,whats next,remaining work,remaining tasks,work remaining,action items,not yet done,not done," +
 		"当前停顿点与下一步待办,下一步,待办事项,待办,后续步骤,剩余工作"},
 	{topic{name: SectionNextSteps, weak: true}, "next,remaining,todo,to do"},
 	{topic{name: SectionVerification}, "verification,acceptance criteria,how to verify,how to test,test plan,验证与自测方案,验证方案,验证方法,验收标准"},
 	{topic{name: SectionVerification, weak: true}, "testing,tests,verify,validation,验证,测试"},
-	{topic{name: SectionConstraints}, "constraints,user constraints,guardrails,约束条件,约束,限制条件"},
-	{topic{name: SectionConstraints, exclusions: true}, "out of scope,non goals,范围之外"},
+	{topic{name: SectionConstraints}, "constraints,user constraints,guardrails,hard constraints,key constraints,important constraints,technical constraints," +
+		"requirements and constraints,ground rules,hard rules,user rules,rules to follow,user instructions,standing instructions,user preferences,non negotiables," +
+		"约束条件,约束,限制条件,硬性要求,用户偏好,用户约束"},
+	{topic{name: SectionConstraints, weak: true}, "rules,restrictions,invariants,规则,红线," +
+		"do not,dont,donts,dos and donts,never,never do,must not,avoid,forbidden,prohibited,not allowed,off limits,do not do,do not touch,dont touch," +
+		"do not change,do not modify,things to avoid,what to avoid,what not to do,things not to do,禁止,禁止事项,不要,不要做,不要做的事"},
+	{topic{name: SectionConstraints, exclusions: true}, "out of scope,non goals,not in scope,范围之外,非目标"},
 	{topic{name: SectionOpenQuestions}, "open questions,open decisions,open issues,blockers,known issues,待确认问题,待确认,待解决问题,未决问题,已知问题"},
 }
 
@@ -86,6 +98,15 @@ var topics = sync.OnceValue(func() map[string]topic {
 	}
 	return byName
 })
+
+// topicNamed returns the topic that folded text names.
+func topicNamed(folded string) (topic, bool) {
+	t, ok := topics()[folded]
+	if !ok && namesFailures(folded) {
+		return topic{name: SectionDecisions, failures: true, weak: !strings.Contains(folded, " ")}, true
+	}
+	return t, ok
+}
 
 // maxNameLength bounds, in bytes, how much of a line can be a name or a label.
 const maxNameLength = 120
@@ -120,7 +141,7 @@ func fold(heading string) string {
 // exactTopic recognises text that is only a section's name, perhaps with a
 // remark or a translation in brackets.
 func exactTopic(text string) (topic, bool) {
-	if t, ok := topics()[fold(text)]; ok {
+	if t, ok := topicNamed(fold(text)); ok {
 		return t, true
 	}
 	i := strings.IndexAny(text, "(（")
@@ -128,7 +149,7 @@ func exactTopic(text string) (topic, bool) {
 		return topic{}, false
 	}
 	before := fold(text[:i])
-	t, ok := topics()[before]
+	t, ok := topicNamed(before)
 	if !ok && len(before) != utf8.RuneCountInString(before) {
 		t, ok = topics()[fold(text[i:])]
 	}
@@ -153,7 +174,7 @@ func headingTopic(heading string) (topic, bool) {
 		if folded[end] != ' ' && folded[end-1] < utf8.RuneSelf {
 			continue
 		}
-		if t, ok := topics()[folded[:end]]; ok && (!t.weak || continuesName(folded[end:])) {
+		if t, ok := topics()[folded[:end]]; ok && (!t.weak || !t.inherited() && continuesName(folded[end:])) {
 			return t, true
 		}
 	}

@@ -1,55 +1,6 @@
 package protocol
 
-import (
-	"slices"
-	"strings"
-)
-
-// block is a paragraph, the text of a list item, a heading or a table row.
-type block struct {
-	kind   rowKind
-	text   string
-	depth  int
-	bullet bool
-	// task is set on a list item with a check box, which text lacks.
-	task, done bool
-}
-
-// blocks joins the wrapped lines of a section, and leaves out code and the
-// heads of tables.
-func blocks(rows []row) []block {
-	found := make([]block, 0, len(rows))
-	for i := 0; i < len(rows); i++ {
-		r := rows[i]
-		b := block{kind: r.kind, text: r.text, depth: r.depth, bullet: r.bullet}
-		switch r.kind {
-		case rowCode, rowTableHead:
-			continue
-		case rowTable:
-			b.text = strings.Join(cells(r.text), " — ")
-		case rowProse:
-			lines := []string{r.text}
-			for ; i+1 < len(rows) && continues(rows[i+1]); i++ {
-				lines = append(lines, rows[i+1].text)
-			}
-			b.text = strings.Join(lines, " ")
-		}
-		if b.bullet && len(b.text) >= 3 && slices.Contains([]string{"[ ]", "[x]", "[X]"}, b.text[:3]) && !strings.HasPrefix(b.text[3:], "(") {
-			b.task, b.done, b.text = true, b.text[1] != ' ', strings.TrimSpace(b.text[3:])
-		}
-		found = append(found, b)
-	}
-	return found
-}
-
-// continues reports whether r carries on the sentence of the row before it.
-func continues(r row) bool {
-	if r.starts || r.kind != rowProse {
-		return false
-	}
-	role, _ := roleOf(r.text)
-	return role == noRole
-}
+import "strings"
 
 // role is what an item's label says it is.
 type role int
@@ -62,24 +13,33 @@ const (
 	stopRole
 )
 
-// roleOf returns the role that text's label gives it, and the text after that label.
-func roleOf(text string) (role, string) {
-	l, rest, ok := cutLabel(text)
-	if !ok {
-		return noRole, text
+// role returns the role that b's label gives it, and the text after that label.
+func (b block) role() (role, string) {
+	if l, rest, ok := cutLabel(b.text); ok && b.kind != rowCode {
+		if r := l.role(); r != noRole {
+			return r, rest
+		}
 	}
+	return noRole, b.text
+}
+
+func (l label) role() role {
 	name, _, _ := strings.Cut(l.text, "(")
-	switch strings.TrimRight(fold(name), " 0123456789") {
+	name = strings.TrimRight(fold(name), " 0123456789")
+	switch name {
 	case "decision", "decisions", "采用方案", "决策":
-		return decisionRole, rest
-	case "dead end", "dead ends", "deadend", "failed approach", "ruled out", "rejected", "已踩坑 已排除", "已踩坑", "已排除", "踩坑":
-		return deadEndRole, rest
+		return decisionRole
+	case "dead end", "deadend", "已踩坑 已排除", "已踩坑", "已排除", "踩坑":
+		return deadEndRole
 	case "constraint", "constraints", "约束", "约束条件":
-		return constraintRole, rest
+		return constraintRole
 	case "stopped at", "stopped", "where work stopped", "当前停顿点", "停顿点":
-		return stopRole, rest
+		return stopRole
 	}
-	return noRole, text
+	if t, _ := topicNamed(name); t.failures {
+		return deadEndRole
+	}
+	return noRole
 }
 
 // isNothing reports whether an item only says that there is none.
@@ -94,64 +54,124 @@ func isNothing(text string) bool {
 	return false
 }
 
+// maxContext bounds, in bytes, the headings that are repeated before each item.
+const maxContext = 240
+
 // items returns the texts in a section that have the wanted role, by their
-// label or, if all is set, by being there. An item includes its sub-items.
+// label or, if all is set, by being there. Each is read far from its section,
+// so it includes its headings, its sub-items and its code.
 func items(blocks []block, want role, all bool) []string {
 	var found []string
-	heading := ""
+	var headings []block // each with the text of those above it
 	for i := 0; i < len(blocks); i++ {
 		b := blocks[i]
-		role, text := roleOf(b.text)
-		if b.kind == rowHeading && role == noRole {
-			heading = text
-			continue
+		for b.kind == rowHeading && len(headings) > 0 && headings[len(headings)-1].level >= b.level {
+			headings = headings[:len(headings)-1]
 		}
+		role, text := b.role()
 		if role != want && (role != noRole || !all) {
 			continue
 		}
-		end := i + 1
-		for end < len(blocks) && isUnder(blocks[end], b, text) {
-			end++
+		context := ""
+		if len(headings) > 0 {
+			context = headings[len(headings)-1].text
 		}
-		switch under := blocks[i+1 : end]; {
-		case text == "":
+		if b.kind == rowHeading && role == noRole && len(context)+len(text) <= maxContext &&
+			i+1 < len(blocks) && (blocks[i+1].kind != rowHeading || blocks[i+1].level > b.level) {
+			headings = append(headings, block{level: b.level, text: context + strings.TrimRight(strings.ReplaceAll(text, "**", ""), ":： ") + ": "})
+			continue
+		}
+		under := blocks[i+1:]
+		under = under[:countUnder(b, text, under, want)]
+		switch {
+		case text == "" && b.text != "":
 			// A label alone gives its role to each item under it.
-			found = append(found, items(under, want, true)...)
-		case isNothing(text):
-		case heading != "" && want == deadEndRole && role == noRole:
-			found = append(found, heading+": "+joinItem(text, under))
+			for _, item := range items(under, want, true) {
+				found = append(found, context+item)
+			}
+		case isNothing(text) && (text != "" || len(under) == 0):
+		case len(under) == 1 && endsInColon(text) && isNothing(under[0].text):
+		case b.kind == rowHeading && len(under) == 0 && role == noRole && namesGroup(text):
+			// An empty group, unlike "### No new dependencies", says nothing.
 		default:
-			found = append(found, joinItem(text, under))
+			found = append(found, oneLine(context+joinItem(text, b.depth, under)))
 		}
-		i = end - 1
+		i += len(under)
 	}
 	return found
 }
 
-// isUnder reports whether b belongs to parent, whose text without label is given.
-func isUnder(b, parent block, text string) bool {
-	if b.kind == rowHeading {
-		return false
+// countUnder returns how many of the blocks after parent belong to it. Text is
+// the parent's, without its label.
+func countUnder(parent block, text string, after []block, want role) int {
+	announces := text == "" || endsInColon(text) || isBold(text)
+	leads := announces || parent.kind == rowProse && (!endsSentence(text) && (text == parent.text || directs(text)) ||
+		hasWord(text, " following these below ", "以下", "下列", "如下"))
+	// A list may be flat: "- Do not:", and then "- push".
+	flat := parent.bullet && text != "" && endsInColon(text) && len(after) > 0 && after[0].bullet && after[0].depth == parent.depth && directs(text)
+	for n, b := range after {
+		role, rest := b.role()
+		var belongs bool
+		switch {
+		case b.kind == rowHeading, role != noRole && rest == "" && text == "":
+		case role != noRole && text != "" && (role != want && role != decisionRole || b.depth <= parent.depth || parent.depth == 0):
+		case parent.kind == rowHeading, b.kind == rowCode && !b.bullet:
+			belongs = true
+		case parent.depth > 0:
+			belongs = b.depth > parent.depth || b.depth == parent.depth && text != "" && (!b.bullet || flat && !endsInColon(b.text))
+		case b.depth > 0:
+			belongs = leads && (n == 0 || after[n-1].depth > 0)
+		case b.kind == rowTable:
+			belongs = announces && parent.kind != rowTable && (n == 0 || after[n-1].kind == rowTable)
+		default:
+			belongs = n == 0 && announces && role == noRole && !endsInColon(b.text) && !isBold(b.text)
+		}
+		if !belongs {
+			return n
+		}
 	}
-	if parent.depth == 0 {
-		return b.depth > 0 && (text == "" || strings.HasSuffix(text, ":") || strings.HasSuffix(text, "："))
-	}
-	if role, _ := roleOf(b.text); role != noRole && role != decisionRole && text != "" {
-		return false
-	}
-	return b.depth > parent.depth || b.depth == parent.depth && !b.bullet && text != ""
+	return len(after)
 }
 
-func joinItem(text string, under []block) string {
+func namesGroup(heading string) bool {
+	_, known := exactTopic(heading)
+	return known || len(heading) < 20 && !strings.ContainsAny(heading, " `") && !forbids(heading)
+}
+
+func isBold(text string) bool {
+	return strings.HasPrefix(text, "**") && strings.Index(text[2:], "**") == len(text)-4
+}
+
+// joinItem puts an item on one line. What is nested under a sub-item goes in
+// brackets, so that a "Never" there does not reach the next one.
+func joinItem(text string, depth int, under []block) string {
 	var out strings.Builder
 	out.WriteString(text)
-	for _, b := range under {
-		if last := out.String()[out.Len()-1]; last != '.' && last != ':' {
-			out.WriteByte(';')
+	open := 0
+	for i, b := range under {
+		level := max(0, b.depth-max(depth+1, under[0].depth))
+		if b.kind == rowCode && !b.bullet {
+			level = open
 		}
-		out.WriteString(" " + b.text)
+		for ; open > level; open-- {
+			out.WriteByte(')')
+			text = ")"
+		}
+		switch {
+		case level > open:
+			out.WriteString(" " + strings.Repeat("(", level-open))
+			open = level
+		case endsInColon(text), endsSentence(text):
+			out.WriteByte(' ')
+		case i == 0, b.kind == rowCode && !b.bullet:
+			out.WriteString(": ")
+		default:
+			out.WriteString("; ")
+		}
+		text = b.text
+		out.WriteString(text)
 	}
-	return oneLine(out.String())
+	return out.String() + strings.Repeat(")", open)
 }
 
 // nextStep returns the first open task of the Next Steps, else their first
@@ -159,10 +179,10 @@ func joinItem(text string, under []block) string {
 func nextStep(blocks []block) string {
 	best, bestRank := "", 0
 	for _, b := range blocks {
-		role, text := roleOf(b.text)
+		role, text := b.role()
 		rank := 2
 		switch {
-		case b.done || b.kind == rowHeading || isNothing(text):
+		case b.done || b.kind == rowHeading || b.kind == rowCode || isNothing(text):
 			continue
 		case b.task:
 			rank = 4

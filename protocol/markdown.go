@@ -178,18 +178,22 @@ func markTable(rows []row) {
 	}
 }
 
-// cells returns the cells of a table row that are not empty. Past maxCells,
-// the rest of the row is one cell.
+// cells returns the cells of a table row that are not empty.
 func cells(line string) []string {
+	return slices.DeleteFunc(allCells(line), func(cell string) bool { return cell == "" })
+}
+
+// allCells returns the cells of a table row. Past maxCells, the rest of the row
+// is one cell.
+func allCells(line string) []string {
 	var found []string
+	line = strings.TrimPrefix(line, "|")
 	start := 0
 	for i := 0; i <= len(line); i++ {
 		if i < len(line) && (line[i] != '|' || len(found) == maxCells || i > 0 && line[i-1] == '\\') {
 			continue
 		}
-		if cell := strings.TrimSpace(line[start:i]); cell != "" {
-			found = append(found, cell)
-		}
+		found = append(found, strings.TrimSpace(line[start:i]))
 		start = i + 1
 	}
 	return found

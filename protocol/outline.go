@@ -38,7 +38,7 @@ func (p Progress) String() string { return fmt.Sprintf("[%d/%d]", p.Done, p.Tota
 // Outline is the structure of a body. Its lines count from the body's first, 1.
 type Outline struct {
 	// Title is the first heading as plain text, without a leading "Handoff:".
-	// It is "" if that heading only names a section.
+	// It is "" if that heading names a section, or no work, as "Session Notes".
 	Title string
 	// Goal is the goal section's plain text on one line, up to any table.
 	Goal     string
@@ -46,7 +46,7 @@ type Outline struct {
 	// KeyFiles holds what looks like a path under Key Files, each once.
 	KeyFiles []PathRef
 	// Constraints and DeadEnds hold each item on one line, in Markdown,
-	// without its bullet or label.
+	// without its bullet or label, and after the sub-headings that it is under.
 	Constraints, DeadEnds []string
 	// NextStep is the first open task, else the first item, of Next Steps.
 	NextStep string
@@ -83,11 +83,12 @@ func ParseOutline(body string) *Outline {
 	for _, p := range split.parts {
 		content := blocks(p.rows)
 		o.addItems(p.topic, content)
+		if p.name == SectionKeyFiles || p.interrupts != nil && p.interrupts.name == SectionKeyFiles {
+			paths.addRows(p.rows)
+		}
 		switch p.name {
 		case SectionGoal:
 			o.Spec.countRequirements(p.rows)
-		case SectionKeyFiles:
-			paths.addRows(p.rows)
 		case SectionCompleted:
 			o.Tasks.countTasks(content)
 		case SectionNextSteps:
@@ -154,7 +155,7 @@ func goal(parts []part, inline *inlineReader) string {
 			}
 			var texts []string
 			for _, b := range blocks(rows) {
-				if b.kind != rowHeading && !hasPlaceholder(b.text) {
+				if b.kind != rowHeading && b.kind != rowCode && !hasPlaceholder(b.text) {
 					texts = append(texts, inline.plain(b.text))
 				}
 			}

@@ -36,6 +36,7 @@ func (f *pathFinder) addRows(rows []row) {
 		if r.kind == rowTableHead || hasPlaceholder(r.text) {
 			continue
 		}
+		r.text = withoutGitStatus(r.text)
 		f.line, f.leading = r.line, r.kind != rowHeading && (r.starts || r.depth == 0)
 		switch r.kind {
 		case rowCode:
@@ -50,7 +51,33 @@ func (f *pathFinder) addRows(rows []row) {
 	}
 }
 
+// withoutGitStatus removes what git status and git diff put before a path.
+func withoutGitStatus(line string) string {
+	for _, word := range []string{"modified:", "new file:", "deleted:", "renamed:"} {
+		if rest, ok := strings.CutPrefix(line, word); ok {
+			return strings.TrimSpace(rest)
+		}
+	}
+	end := strings.IndexAny(line, " \t")
+	if end < 1 || end > 4 {
+		return line
+	}
+	status, rest := strings.TrimRightFunc(line[:end], isDigit), strings.TrimSpace(line[end:])
+	first := rest
+	if i := strings.IndexAny(rest, " \t"); i >= 0 {
+		first = rest[:i]
+	}
+	if status == "" || len(status) > 2 || strings.Trim(status, "MADRCUT?!") != "" || !hasSeparator(first) && !hasExtension(first) && !isWellKnown(first) {
+		return line
+	}
+	return rest
+}
+
 func (f *pathFinder) addMarkdown(line string) {
+	for _, tag := range []string{"<code>", "</code>", "<tt>", "</tt>", "<kbd>", "</kbd>"} {
+		line = strings.ReplaceAll(line, tag, "`")
+	}
+	line = strings.ReplaceAll(line, "<br>", " ")
 	if strings.Contains(line, "`") || strings.Contains(line, "](") {
 		source := []byte(line)
 		if tree := f.inline.parse(pathParser(), source); tree != nil && tree.HasChildren() {
@@ -87,7 +114,7 @@ func (f *pathFinder) addInlines(parent ast.Node, source []byte) {
 
 // addDestination adds the target of a link, and reports whether it is a file.
 func (f *pathFinder) addDestination(target string) bool {
-	target, _, _ = strings.Cut(strings.TrimPrefix(target, "file://"), "#")
+	target, _, _ = strings.Cut(strings.TrimPrefix(strings.TrimPrefix(target, "file://localhost"), "file://"), "#")
 	if decoded, err := url.PathUnescape(target); err == nil {
 		target = decoded
 	}
@@ -98,7 +125,12 @@ func (f *pathFinder) addDestination(target string) bool {
 }
 
 func (f *pathFinder) addCode(code string) {
-	path := withoutPosition(strings.TrimSpace(code))
+	code = withoutGitStatus(strings.TrimSpace(code))
+	if from, to, renamed := strings.Cut(code, " -> "); renamed {
+		f.addProse(from + " " + to)
+		return
+	}
+	path := withoutPosition(withoutRemark(code))
 	words := strings.Fields(path)
 	switch {
 	case len(words) == 0:
@@ -112,6 +144,20 @@ func (f *pathFinder) addCode(code string) {
 	case f.leading && !strings.ContainsAny(path, "()"):
 		f.add(path)
 	}
+}
+
+// withoutRemark removes what follows the path in "a.ts (lines 3-4)" and
+// "a.ts L3", and leaves "Copy (2).txt" and "app/ (old)/a.ts" whole.
+func withoutRemark(code string) string {
+	for _, opening := range []string{" (", "（", " [", " line", " L", " - ", " — ", " # "} {
+		path, remark, found := strings.Cut(code, opening)
+		path = strings.TrimRight(path, ", ")
+		closed := opening != " L" && (strings.HasSuffix(remark, ")") || strings.HasSuffix(remark, "]"))
+		if found && (hasExtension(withoutPosition(path)) || isWellKnown(path) || closed && strings.HasSuffix(path, "/")) {
+			return path
+		}
+	}
+	return code
 }
 
 func (f *pathFinder) addProse(prose string) {
@@ -218,6 +264,14 @@ func isWellKnown(name string) bool {
 
 // add keeps path unless it cannot be a file's, and reports which.
 func (f *pathFinder) add(path string) bool {
+	if local, ok := strings.CutPrefix(path, "file://"); ok && len(path) <= maxPathBytes && !strings.Contains(local, "://") {
+		return f.addDestination(path)
+	}
+	// @lib/a.ts mentions a file, but a folder may also be named @types.
+	if mention, ok := strings.CutPrefix(path, "@"); ok && !strings.Contains(mention, "@") &&
+		(hasExtension(mention) || isWellKnown(mention) || strings.HasSuffix(mention, "/") || strings.HasPrefix(mention, "./")) && !strings.HasPrefix(mention, "types/") {
+		path = mention
+	}
 	switch {
 	case len(path) > maxPathBytes, !strings.ContainsFunc(path, isWordRune), isNothing(path),
 		strings.ContainsFunc(path, unicode.IsControl), strings.ContainsAny(path, `<>"|=`),

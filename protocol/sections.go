@@ -1,6 +1,9 @@
 package protocol
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // opener is the kind of line that began a section.
 type opener int
@@ -20,6 +23,10 @@ type part struct {
 	heading string
 	line    int
 	rows    []row
+	// interrupts is the section that goes on after this one's only paragraph.
+	interrupts *part
+	// grouped is set if the first row is a label, so that others are expected.
+	grouped bool
 }
 
 // scope is a heading whose section has not ended.
@@ -34,24 +41,60 @@ type splitter struct {
 	parts  []part
 	scopes []scope
 	// tag is the open XML-style tag of a section, if any.
-	tag string
+	tag      string
+	tagTopic topic
 	// inDetails is set after <details>, where <summary> is HTML.
 	inDetails bool
 	titled    bool
 	title     string
+	// topHeadings counts the headings of depth 1.
+	topHeadings int
 }
 
 func splitSections(rows []row, inline *inlineReader) *splitter {
 	s := &splitter{inline: inline, parts: []part{{line: 1}}}
 	for _, r := range rows {
-		switch {
-		case r.kind == rowHeading && r.depth == 0:
+		if r.kind == rowHeading && r.level == 1 {
+			s.topHeadings++
+		}
+	}
+	for _, r := range rows {
+		r = detached(r)
+		if r.kind == rowHeading && r.depth == 0 {
 			s.heading(r)
-		case r.kind != rowProse || r.quoted || !s.tagged(r) && !s.labelled(r):
+			continue
+		}
+		s.resume(r)
+		if r.kind != rowProse || r.quoted || !s.tagged(r) && !s.labelled(r) {
 			s.keep(r)
 		}
 	}
 	return s
+}
+
+// detached frees a label or a table at the margin from the paragraph or list
+// item before it, of which Markdown makes it a part.
+func detached(r row) row {
+	if r.starts && r.depth == 0 {
+		return r
+	}
+	if l, ok := lineLabel(r); ok && !explains(l.text) || r.flush && (r.kind == rowTable || r.kind == rowTableHead) {
+		r.starts, r.depth = true, 0
+	}
+	return r
+}
+
+// resume goes back to an interrupted section once r starts a block that the
+// interruption has no claim to.
+func (s *splitter) resume(r row) {
+	p := s.current()
+	if p.interrupts == nil || !r.starts || r.kind == rowCode || r.depth > 1 {
+		return
+	}
+	if p.interrupts.name == SectionGoal && p.opener == byLabel && r.depth == 1 {
+		return // a list after the label is not the goal's
+	}
+	s.open(r, p.interrupts.topic, p.interrupts.opener, p.interrupts.heading, "")
 }
 
 func (s *splitter) current() *part { return &s.parts[len(s.parts)-1] }
@@ -76,8 +119,11 @@ func (s *splitter) open(r row, t topic, by opener, heading, rest string) {
 	s.keep(row{text: rest, line: r.line, starts: true})
 }
 
-// enclosing returns the topic of the innermost heading that has one.
+// enclosing returns the topic of the open tag, else of the innermost heading.
 func (s *splitter) enclosing() topic {
+	if s.tag != "" {
+		return s.tagTopic
+	}
 	if len(s.scopes) == 0 {
 		return topic{}
 	}
@@ -110,6 +156,9 @@ func (s *splitter) heading(r row) {
 	for len(s.scopes) > 0 && s.scopes[len(s.scopes)-1].level >= r.level {
 		s.scopes = s.scopes[:len(s.scopes)-1]
 	}
+	if known && s.holds(t, exact) {
+		known, rest = false, ""
+	}
 	switch {
 	case known:
 	case s.tag != "":
@@ -121,20 +170,52 @@ func (s *splitter) heading(r row) {
 	s.scopes = append(s.scopes, scope{t, r.level})
 	// An unknown heading under a known one is part of that section.
 	inherited := !known && t.name != ""
-	if !inherited || s.current().topic != t {
-		s.open(r, t, byHeading, heading, rest)
-	}
-	if inherited {
+	switch {
+	case inherited:
+		if p := s.current(); p.topic != t || p.opener != byHeading {
+			s.open(r, t, byHeading, heading, "")
+		}
 		s.keep(r)
+	case t.inherited():
+		// In "Never" and in "Failed approach: a cache", the heading is part of each item.
+		s.open(r, t, byHeading, heading, "")
+		if !t.forbiddenBy(heading) {
+			r.text = rest
+		}
+		s.keep(r)
+	default:
+		s.open(r, t, byHeading, heading, rest)
 	}
 }
 
-func titleOf(heading string) string {
-	if hasPlaceholder(heading) {
-		return ""
+// forbiddenBy reports whether name makes prohibitions of the items of t.
+func (t topic) forbiddenBy(name string) bool {
+	name, _, _ = strings.Cut(name, ":")
+	return t.name == SectionConstraints && !t.exclusions && forbids(name) && !strings.HasPrefix(fold(name), "dos and")
+}
+
+// holds reports whether a heading that names t is only a group within the
+// enclosing section, as "Tests" is within Key Files.
+func (s *splitter) holds(t topic, exact bool) bool {
+	outer := s.enclosing()
+	switch {
+	case outer.name != SectionKeyFiles && !outer.inherited():
+		return false
+	case t.weak:
+		return true
+	case t.inherited():
+		return t == outer && !exact
 	}
+	// A lone heading of depth 1 stands over the whole body, whatever it says.
+	return s.tag == "" && (s.topHeadings > 1 || s.scopes[len(s.scopes)-1].level > 1)
+}
+
+func titleOf(heading string) string {
 	if l, rest, ok := cutLabel(heading); ok && (fold(l.text) == "handoff" || fold(l.text) == "交接") {
-		return rest
+		heading = rest
+	}
+	if hasPlaceholder(heading) || namesNoWork(heading) {
+		return ""
 	}
 	return heading
 }
@@ -153,7 +234,7 @@ func (s *splitter) tagged(r row) bool {
 	case closing && name == s.tag:
 		s.tag = ""
 	case known && !closing && (name != "summary" || !s.inDetails):
-		s.tag = name
+		s.tag, s.tagTopic = name, t
 		s.open(r, t, byTag, name, rest)
 	case !closing && s.tag == "" && s.current().opener == byTag:
 		s.open(r, s.enclosing(), byNothing, name, rest)
@@ -163,7 +244,8 @@ func (s *splitter) tagged(r row) bool {
 	return true
 }
 
-// labelled handles a row that starts with a section's name as a label.
+// labelled handles a row that starts with a label, and reports whether that
+// used the row up.
 func (s *splitter) labelled(r row) bool {
 	if !r.flush && (r.depth != 1 || !r.bullet) {
 		return false
@@ -172,21 +254,49 @@ func (s *splitter) labelled(r row) bool {
 	if !ok {
 		return false
 	}
-	t, known := exactTopic(l.text)
-	by := byLabel
-	switch {
-	case !known:
-		return false
-	case r.bullet:
-		if by = byBullet; !l.bold || s.current().name != "" && s.current().opener != byBullet {
-			return false
-		}
-	case s.enclosing().name != "" || s.tag != "":
-		// Within a section, "Status: green" is a remark.
-		if rest != "" || t.weak {
+	from, by := *s.current(), byLabel
+	if r.bullet {
+		if by = byBullet; !l.bold || from.name != "" && from.opener != byBullet {
 			return false
 		}
 	}
-	s.open(r, t, by, s.inline.plain(l.text), rest)
+	t, known := exactTopic(l.text)
+	within := by == byLabel && s.enclosing().name != ""
+	// "Rejected: threads" and "Never: push" are items, where "Dead ends:" begins a list.
+	single := rest != "" && (t.failures && !strings.HasSuffix(l.text, "s") || t.forbiddenBy(l.text))
+	switch {
+	case t.failures && (from.failures && rest != "" || single && from.name == ""):
+		return false
+	case !known, within && t.weak: // there, "Status: green" is a remark
+		s.otherLabel(r, l, known)
+		return false
+	case t.forbiddenBy(l.text):
+		s.open(r, t, by, s.inline.plain(l.text), "")
+		s.keep(r)
+	default:
+		s.open(r, t, by, s.inline.plain(l.text), rest)
+	}
+	if rest != "" && !endsInColon(rest) && (within || single) {
+		s.current().interrupts = cmp.Or(from.interrupts, &from)
+	}
 	return true
+}
+
+// otherLabel ends a section that a label began, unless l is that of a group or
+// a remark within it.
+func (s *splitter) otherLabel(r row, l label, known bool) {
+	p := s.current()
+	if _, ok := lineLabel(r); !ok && !r.bullet || p.opener != byLabel && p.opener != byBullet || explains(l.text) || l.role() != noRole {
+		return
+	}
+	switch {
+	case p.name == SectionConstraints && directs(l.text):
+		if p.exclusions {
+			s.open(r, topic{name: SectionConstraints}, p.opener, s.inline.plain(l.text), "")
+		}
+	case len(p.rows) == 0 && !changesSubject(l.text):
+		p.grouped = true
+	case changesSubject(l.text), p.name != SectionKeyFiles && (known || !p.grouped):
+		s.open(r, s.enclosing(), byNothing, s.inline.plain(l.text), "")
+	}
 }
