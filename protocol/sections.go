@@ -47,17 +47,10 @@ type splitter struct {
 	inDetails bool
 	titled    bool
 	title     string
-	// topHeadings counts the headings of depth 1.
-	topHeadings int
 }
 
 func splitSections(rows []row, inline *inlineReader) *splitter {
 	s := &splitter{inline: inline, parts: []part{{line: 1}}}
-	for _, r := range rows {
-		if r.kind == rowHeading && r.level == 1 {
-			s.topHeadings++
-		}
-	}
 	for _, r := range rows {
 		r = detached(r)
 		if r.kind == rowHeading && r.depth == 0 {
@@ -198,16 +191,11 @@ func (t topic) forbiddenBy(name string) bool {
 // enclosing section, as "Tests" is within Key Files.
 func (s *splitter) holds(t topic, exact bool) bool {
 	outer := s.enclosing()
-	switch {
-	case outer.name != SectionKeyFiles && !outer.inherited():
+	if outer.name != SectionKeyFiles && !outer.inherited() {
 		return false
-	case t.weak:
-		return true
-	case t.inherited():
-		return t == outer && !exact
 	}
-	// A lone heading of depth 1 stands over the whole body, whatever it says.
-	return s.tag == "" && (s.topHeadings > 1 || s.scopes[len(s.scopes)-1].level > 1)
+	// A name that is no everyday word begins its section at any depth.
+	return t.weak || t.inherited() && t == outer && !exact
 }
 
 func titleOf(heading string) string {
