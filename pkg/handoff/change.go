@@ -132,6 +132,10 @@ func (c *change) taken(id string) bool {
 	if c.store.Has(id + ".md") {
 		return true
 	}
+	// Where this worktree cannot write the vault, the others may not either.
+	if c.writer != nil && c.writer.Local() && c.find(id) != nil {
+		return true
+	}
 	_, inVault := c.recs().Find(id)
 	return inVault || c.statusOf(id) != StatusOpen
 }

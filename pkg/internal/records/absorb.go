@@ -1,11 +1,13 @@
 package records
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/durable"
@@ -23,6 +25,9 @@ func (w *Writer) absorbLocal(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
+	if len(w.namesakes()) > 0 {
+		return errors.New("the vault has another worktree's snapshot under the same id")
+	}
 	for _, dir := range []string{objectsDir, savedDir, statesDir, copiesDir, pickupsDir, archivedDir, unarchivedDir} {
 		err := fs.WalkDir(w.local.FS(), dir, func(name string, d fs.DirEntry, err error) error {
 			if err != nil || !d.Type().IsRegular() {
@@ -44,6 +49,29 @@ func (w *Writer) absorbLocal(ctx context.Context) error {
 	// One rename ends the place for readers; only then is it taken apart.
 	const gone = localDir + ".moved"
 	return errors.Join(state.RemoveAll(gone), state.Rename(localDir, gone), state.RemoveAll(gone))
+}
+
+// namesakes lists the ids of local snapshots that stand for different ones in
+// the vault, as when two worktrees chose one id without seeing each other.
+func (w *Writer) namesakes() (ids []string) {
+	if w.local == nil || w.vault == nil {
+		return nil
+	}
+	owners, _ := durable.Names(w.vault, copiesDir)
+	paths, _ := fs.Glob(w.local.FS(), copiesDir+"/*/*.md")
+	for _, name := range paths {
+		if slices.ContainsFunc(owners, func(owner string) bool {
+			theirs, err := durable.ReadFile(w.vault, filepath.Join(copiesDir, owner, path.Base(name)), maxStateBytes)
+			if err != nil || owner == w.Owner {
+				return false
+			}
+			ours, _ := durable.ReadFile(w.local, filepath.FromSlash(name), maxStateBytes)
+			return !bytes.Equal(ours, theirs)
+		}) {
+			ids = append(ids, strings.TrimSuffix(path.Base(name), ".md"))
+		}
+	}
+	return ids
 }
 
 func (w *Writer) absorb(dir, name string, d fs.DirEntry) error {

@@ -133,6 +133,9 @@ func (w *Writer) SetArchived(archived bool, ids ...string) error {
 		if err == nil {
 			err = remove(w.place, filepath.Join(unset, id))
 		}
+		if err == nil && w.local != nil { // a mark that could not be moved would overrule the vault
+			err = remove(w.local, filepath.Join(unset, id))
+		}
 	}
 	return err
 }

@@ -96,9 +96,12 @@ func (w *Writer) CanDelete(id string) error {
 // is there the id can be found, so a delete that was cut short can be repeated.
 func (w *Writer) Delete(ids []string) (err error) {
 	w.marks = nil
+	namesakes := w.namesakes()
 	for _, place := range w.places() {
 		if place == w.vault && w.place != w.vault {
 			continue
+		} else if place == w.vault { // the last place
+			ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(namesakes, id) })
 		}
 		for _, id := range ids {
 			err = errors.Join(err, remove(place, filepath.Join(savedDir, id+".json")))
