@@ -63,3 +63,19 @@ func TestWorktreesThatShareAnIDKeepTheirOwnWork(t *testing.T) {
 	got(w.Delete(t.Context(), handoff.DeleteOptions{IDs: []string{id}}))
 	expectRestored(t, first, "first")
 }
+
+func TestDeleteKeepsOtherWorkWhenTheStatesCannotBeListed(t *testing.T) {
+	dir := testenv.Repo(t, "a", "committed")
+	w, saved := workspaceAt(dir), filepath.Join(dir, ".git", "handoff", "saved")
+	old := writeNotes(t, w, "old", "notes")
+	testenv.Write(t, dir, "a", "edited")
+	writeNotes(t, w, "new", "notes")
+	must(t, os.Rename(saved, saved+".aside"))
+	must(t, os.WriteFile(saved, nil, 0o600))
+	if _, err := w.Delete(t.Context(), handoff.DeleteOptions{IDs: []string{old.ID}}); err == nil {
+		t.Error("the failure was not reported")
+	}
+	must(t, os.Remove(saved))
+	must(t, os.Rename(saved+".aside", saved))
+	expectRestored(t, dir, "edited")
+}

@@ -3,6 +3,7 @@ package records
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,9 +19,9 @@ const Kept = 20
 // Prune drops the saved work of all but the open snapshots and the [Kept]
 // newest others. Their fingerprints stay.
 func (w *Writer) Prune() error {
-	ids := savedIDs(w.place)
-	if len(ids) <= Kept {
-		return nil
+	ids, err := savedIDs(w.place)
+	if err != nil || len(ids) <= Kept {
+		return err
 	}
 	ids = slices.DeleteFunc(ids, func(id string) bool { return !w.Loaded(id) && !w.Archived(id) })
 	if len(ids) <= Kept {
@@ -44,20 +45,27 @@ func (w *Writer) Prune() error {
 	return sweep(w.place)
 }
 
-func savedIDs(place *os.Root) (ids []string) {
-	names, _ := durable.Names(place, savedDir)
+func savedIDs(place *os.Root) (ids []string, err error) {
+	names, err := durable.Names(place, savedDir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
 	for _, name := range names {
 		if id, ok := strings.CutSuffix(name, ".json"); ok {
 			ids = append(ids, id)
 		}
 	}
-	return ids
+	return ids, err
 }
 
 // sweep removes the content that no state names.
 func sweep(place *os.Root) error {
+	ids, err := savedIDs(place)
+	if err != nil {
+		return err
+	}
 	needed := map[string]bool{}
-	for _, id := range savedIDs(place) {
+	for _, id := range ids {
 		state, err := readState(place, savedDir, id)
 		if err != nil { // what it needs is unknown, so everything stays
 			return fmt.Errorf("%w; remove it with `handoff delete %s`", err, id)
