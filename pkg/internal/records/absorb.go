@@ -48,7 +48,12 @@ func (w *Writer) absorbLocal(ctx context.Context) error {
 	w.local, w.marks = nil, nil
 	// One rename ends the place for readers; only then is it taken apart.
 	const gone = localDir + ".moved"
-	return errors.Join(state.RemoveAll(gone), state.Rename(localDir, gone), state.RemoveAll(gone))
+	if err := errors.Join(state.RemoveAll(gone), state.Rename(localDir, gone)); err != nil {
+		// Windows refuses while a folder in it is open. What stays must stay in reach of a delete.
+		w.local, _ = state.OpenRoot(localDir)
+		return err
+	}
+	return state.RemoveAll(gone)
 }
 
 // namesakes lists the ids of local snapshots that stand for different ones in
