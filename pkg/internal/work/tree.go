@@ -37,7 +37,7 @@ func (t *Tree) Look(name string) Content {
 	}
 	info, err := t.root.Lstat(filepath.FromSlash(name))
 	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), err == nil && info.IsDir():
+	case missing(err), err == nil && info.IsDir():
 		return Content{Kind: Absent}
 	case err == nil && info.Mode().IsRegular():
 		return Content{Kind: Regular, Perm: info.Mode().Perm(), Size: info.Size()}
@@ -45,6 +45,10 @@ func (t *Tree) Look(name string) Content {
 		return Content{Kind: Link, Size: info.Size()}
 	}
 	return Content{Kind: Special}
+}
+
+func missing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // IsFolder reports whether a path is a folder.
@@ -57,7 +61,7 @@ func (t *Tree) reachable(dir string) bool {
 	if !known {
 		if is = t.reachable(path.Dir(dir)); is {
 			info, err := t.root.Lstat(filepath.FromSlash(dir))
-			is = (err == nil && info.IsDir()) || errors.Is(err, fs.ErrPermission)
+			is = (err == nil && info.IsDir()) || (err != nil && !missing(err))
 		}
 		t.isDir[dir] = is
 	}
