@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/handoff/handoff/pkg/internal/durable"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/prose"
@@ -50,9 +52,20 @@ type Present struct {
 // Plan works out what putting files back takes, and changes nothing. Load
 // returns saved bytes that match their hash.
 func Plan(files []File, now Present, load func(sum string) ([]byte, error)) (steps []Step) {
+	deleted := map[string]string{}
+	for _, f := range files {
+		if f.Kind == Absent {
+			deleted[folded(string(f.Path))] = string(f.Path)
+		}
+	}
 	for _, f := range files {
 		name := string(f.Path)
 		step := Step{File: f, Now: now.Tree.Fingerprint(name, MaxHashedBytes)}
+		// After a rename of letter case alone, some systems find the old file
+		// under the new name too. It goes with the old name's step.
+		if old, ok := deleted[folded(name)]; ok && f.Kind != Absent && now.Tree.oneFile(old, name) {
+			step.Now = Content{Kind: Absent}
+		}
 		if f.Equal(step.Now) {
 			continue
 		}
@@ -77,6 +90,8 @@ func Plan(files []File, now Present, load func(sum string) ([]byte, error)) (ste
 	now.markBlocked(steps)
 	return steps
 }
+
+func folded(name string) string { return strings.ToLower(norm.NFC.String(name)) }
 
 // committed reports whether HEAD can give back exactly what is at a path. Git's
 // word alone is not enough, as it overlooks files that are marked unchanged.

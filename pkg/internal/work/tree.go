@@ -51,6 +51,13 @@ func missing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
+// oneFile reports whether two paths lead to the same file or link.
+func (t *Tree) oneFile(a, b string) bool {
+	first, errA := t.root.Lstat(filepath.FromSlash(a))
+	second, errB := t.root.Lstat(filepath.FromSlash(b))
+	return errA == nil && errB == nil && !first.IsDir() && os.SameFile(first, second)
+}
+
 // IsFolder reports whether a path is a folder.
 func (t *Tree) IsFolder(name string) bool { return Safe(name) && t.reachable(name) }
 
