@@ -59,6 +59,9 @@ func Take(ctx context.Context, src Source) (*Capture, error) {
 	inWork := map[string]*File{}
 	for _, e := range entries {
 		f := File{Path: Path(e.Path), Base: e.Head, Content: src.Tree.Look(e.Path)}
+		if runtime.GOOS == "windows" && f.Kind == Regular && e.Index.Mode == git.Executable {
+			f.Perm |= 0o111 // only the index knows it there
+		}
 		if e.Nested && f.Kind == Absent {
 			if f.Kind = Nested; src.Tree.IsFolder(e.Path) {
 				f.Perm = 0o755

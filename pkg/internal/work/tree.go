@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"syscall"
 
 	"github.com/handoff/handoff/pkg/internal/durable"
@@ -40,7 +41,11 @@ func (t *Tree) Look(name string) Content {
 	case missing(err), err == nil && info.IsDir():
 		return Content{Kind: Absent}
 	case err == nil && info.Mode().IsRegular():
-		return Content{Kind: Regular, Perm: info.Mode().Perm(), Size: info.Size()}
+		perm := info.Mode().Perm()
+		if runtime.GOOS == "windows" { // it says 0666, which elsewhere lets anyone write
+			perm &^= 0o022
+		}
+		return Content{Kind: Regular, Perm: perm, Size: info.Size()}
 	case err == nil && info.Mode().Type() == fs.ModeSymlink:
 		return Content{Kind: Link, Size: info.Size()}
 	}
