@@ -101,7 +101,7 @@ func isAbs(name string) bool { return path.IsAbs(name) || (len(name) > 2 && name
 
 func (r *Resolver) relative(name string) (string, bool) {
 	for _, alias := range r.Aliases {
-		dir := strings.TrimSuffix(strings.ReplaceAll(alias, `\`, "/"), "/") + "/"
+		dir := strings.TrimSuffix(path.Clean(strings.ReplaceAll(alias, `\`, "/")), "/") + "/"
 		// Only a path with a drive letter is from a system that ignores letter case.
 		if len(name) >= len(dir) && dir != "/" && (name[:len(dir)] == dir || (dir[0] != '/' && strings.EqualFold(name[:len(dir)], dir))) {
 			return name[len(dir):], true

@@ -36,3 +36,17 @@ func FuzzResolve(f *testing.F) {
 		}
 	})
 }
+
+func TestAPathOnANetworkShareIsInItsWorkspace(t *testing.T) {
+	dir := testenv.Dir(t)
+	testenv.Write(t, dir, "src/a.go", "")
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer root.Close()
+	r := &Resolver{Root: root, Aliases: []string{`\\host\share\app`, ""}}
+	if key := r.Resolve(`\\host\share\app\src\a.go`); key != (Key{"src/a.go", File}) {
+		t.Errorf("it became %+v", key)
+	}
+}
