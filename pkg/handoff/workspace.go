@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/prose"
@@ -78,6 +79,11 @@ func Open(opts OpenOptions) (*Workspace, error) {
 }
 
 func realDir(dir string) (string, error) {
+	if dir == "" {
+		// os.Getwd prefers $PWD, which on macOS has the letter case that was
+		// typed, and not the one that git and earlier snapshots know.
+		dir, _ = syscall.Getwd()
+	}
 	dir, err := filepath.Abs(dir)
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
