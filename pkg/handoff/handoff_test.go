@@ -294,3 +294,11 @@ func TestOneWorkspaceServesManyGoroutines(t *testing.T) {
 		t.Errorf("%+v", info)
 	}
 }
+
+func TestWriteWithNoBodyFailsWhereTheStoreCannotBeOpened(t *testing.T) {
+	dir := testenv.Dir(t)
+	testenv.Write(t, dir, ".agent/handoff", "a file")
+	if _, err := workspaceAt(dir).Write(t.Context(), handoff.WriteOptions{}); errorCode(err) != "io" {
+		t.Error(err)
+	}
+}

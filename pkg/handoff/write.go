@@ -81,7 +81,7 @@ func (w *Workspace) Write(ctx context.Context, opts WriteOptions) (*Prompt, erro
 		return nil, err
 	}
 	prompt, err := w.write(ctx, raw, opts)
-	if err != nil && opts.File == "" {
+	if err != nil && opts.File == "" && opts.Body != nil {
 		return nil, w.keepBody(ctx, err, raw, opts.Body)
 	}
 	return prompt, err
