@@ -210,8 +210,26 @@ func (c *change) rescue() (*target, error) {
 		return nil, err
 	}
 	c.warn("latest-rescued", t.path, "latest.md matched no snapshot, so it was saved as %s", t.id)
-	c.record(records.Entry{ID: t.id, Snapshot: t.data, Written: t.entry.Written()})
+	c.record(c.rescuedEntry(t))
 	return t, c.store.Sync()
+}
+
+// rescuedEntry gives a rescued snapshot the saved work of the one that it
+// amends, which may be pruned or deleted first.
+func (c *change) rescuedEntry(t *target) records.Entry {
+	entry := records.Entry{ID: t.id, Snapshot: t.data, Written: t.entry.Written(), Data: map[string][]byte{}}
+	state := c.state(t.id, t.Meta)
+	if state == nil {
+		return entry
+	}
+	for _, sum := range state.Objects() {
+		var err error
+		if entry.Data[sum], err = c.recs().Object(sum); err != nil {
+			return entry
+		}
+	}
+	entry.State = state
+	return entry
 }
 
 // holds reports whether a snapshot in the store or the vault has this text.

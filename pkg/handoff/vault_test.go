@@ -79,3 +79,15 @@ func TestDeleteKeepsOtherWorkWhenTheStatesCannotBeListed(t *testing.T) {
 	must(t, os.Rename(saved+".aside", saved))
 	expectRestored(t, dir, "edited")
 }
+
+func TestARescuedSnapshotKeepsItsWorkWithoutTheOneItAmends(t *testing.T) {
+	dir := testenv.Repo(t, "a", "committed")
+	testenv.Write(t, dir, "a", "edited")
+	w := workspaceAt(dir)
+	original := writeNotes(t, w, "task", "notes")
+	const latest = ".agent/handoff/latest.md"
+	testenv.Write(t, dir, latest, testenv.Read(t, dir, latest)+"\nmore notes\n")
+	got(w.Prompt(t.Context(), "", ""))
+	got(w.Delete(t.Context(), handoff.DeleteOptions{IDs: []string{original.ID}}))
+	expectRestored(t, dir, "edited")
+}
