@@ -32,17 +32,8 @@ func IsTemp(base string) bool { return strings.HasPrefix(base, tempPrefix) }
 // InTemp reports whether a slash-separated path is such a file or lies in such a folder.
 func InTemp(path string) bool { return IsTemp(path) || strings.Contains(path, "/"+tempPrefix) }
 
-// Replace puts data at name, in place of any file or link there, with exactly
-// the permissions perm.
-func Replace(root *os.Root, name string, data []byte, perm fs.FileMode) error {
-	if err := Put(root, name, data, perm); err != nil {
-		return err
-	}
-	return SyncDir(root, filepath.Dir(name))
-}
-
-// Put is [Replace] for one of many files in a folder: the caller makes the new
-// names durable with one [SyncDir].
+// Put puts data at name, in place of any file or link there, with exactly the
+// permissions perm. The caller makes the new name durable with [SyncDir].
 func Put(root *os.Root, name string, data []byte, perm fs.FileMode) error {
 	temp := TempName(name)
 	if err := WriteNew(root, temp, data, perm); err != nil {
