@@ -33,10 +33,12 @@ func cost(b *testing.B, dir string, status int, args ...string) (seconds, peakMB
 func tenfold(b *testing.B, measure func(tenths int) (seconds, peakMB float64)) {
 	var times, peaks, timeGrowths, peakGrowths []float64
 	for b.Loop() {
-		smallTime, smallPeak := measure(1)
-		took, peak := measure(10)
-		times, peaks = append(times, took), append(peaks, peak)
-		timeGrowths, peakGrowths = append(timeGrowths, took/smallTime), append(peakGrowths, peak/smallPeak)
+		for range 3 {
+			smallTime, smallPeak := measure(1)
+			took, peak := measure(10)
+			times, peaks = append(times, took), append(peaks, peak)
+			timeGrowths, peakGrowths = append(timeGrowths, took/smallTime), append(peakGrowths, peak/smallPeak)
+		}
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median(times), "s")

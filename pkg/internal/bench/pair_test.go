@@ -55,7 +55,7 @@ func (p process) time(b *testing.B) time.Duration {
 	return took
 }
 
-// pair runs subject and baseline in turn, so that both meet the same machine,
+// pair runs subject and baseline in turn, 51 times, so that both meet the same machine,
 // and reports their median times and the median of their ratios.
 func pair(b *testing.B, subject, baseline process) {
 	b.Helper()
@@ -65,8 +65,10 @@ func pair(b *testing.B, subject, baseline process) {
 	}
 	var ours, theirs, ratios []float64
 	for b.Loop() {
-		s, t := subject.time(b).Seconds()*1000, baseline.time(b).Seconds()*1000
-		ours, theirs, ratios = append(ours, s), append(theirs, t), append(ratios, s/t)
+		for range 51 {
+			s, t := subject.time(b).Seconds()*1000, baseline.time(b).Seconds()*1000
+			ours, theirs, ratios = append(ours, s), append(theirs, t), append(ratios, s/t)
+		}
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median(ours), "ms")
