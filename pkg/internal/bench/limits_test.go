@@ -56,8 +56,8 @@ func BenchmarkWorstSnapshots(b *testing.B) {
 		"paths": "- `d/@.go` `**/*@.go`\n", "dead-ends": "- **Dead end**: way @\n", "near-secrets": "password=token:key=",
 	} {
 		b.Run(name, func(b *testing.B) {
-			dir := repository(b, 50)
 			tenfold(b, func(tenths int) (seconds, peakMB float64) {
+				dir := testenv.Repo(b, "a", "a")
 				var body strings.Builder
 				body.WriteString("## Key Files\n")
 				for n := 0; body.Len() < (protocol.MaxBytes-5000)*tenths/10 && n*strings.Count(unit, "\n") < (protocol.MaxLines-100)*tenths/10; n++ {
