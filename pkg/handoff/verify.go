@@ -189,6 +189,10 @@ func checkFile(s *store.Store, name string) []protocol.Finding {
 		errors.As(readError("it", err), &e)
 		return []protocol.Finding{{Code: e.Code, Severity: protocol.SeverityError, Path: path, Message: strings.TrimPrefix(e.Message, "it: ")}}
 	}
+	// A file outside a store, and not named like a snapshot, is a copy that someone has named.
+	if _, inStore := rootOfStore(s.Path("")); !inStore && !protocol.ValidID(idOf(name)) {
+		name = ""
+	}
 	findings := protocol.Validate(snap, name)
 	if parent := strings.TrimSuffix(snap.Meta.Parent, ".md"); parent != "" && (!protocol.ValidID(parent) || !s.Has(parent+".md")) {
 		findings = append(findings, protocol.Finding{
