@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"sync"
 )
 
@@ -38,6 +39,14 @@ func (r *Repo) Format(commit string) Format {
 	}
 	return SHA1
 }
+
+// IsID reports whether text is an object id of this format.
+func (f Format) IsID(text string) bool {
+	return len(text) == int(f) && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+// IsID reports whether text is an object id of either format.
+func IsID(text string) bool { return SHA1.IsID(text) || SHA256.IsID(text) }
 
 // newBlob returns a hash that gives a blob's id once size bytes are written to it.
 func (f Format) newBlob(size int64) hash.Hash { return f.object("blob", size) }

@@ -41,7 +41,7 @@ func (r *Repo) Shallow() bool {
 func (r *Repo) Autostash() string {
 	for _, name := range []string{"rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH"} {
 		data, _ := os.ReadFile(filepath.Join(r.GitDir, name))
-		if id := strings.TrimSpace(string(data)); len(id) >= int(SHA1) && strings.Trim(id, "0123456789abcdef") == "" {
+		if id := strings.TrimSpace(string(data)); IsID(id) {
 			return id
 		}
 	}

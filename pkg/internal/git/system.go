@@ -3,7 +3,6 @@ package git
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -69,13 +68,9 @@ func (s *system) Tracked(ctx context.Context) ([]string, error) {
 }
 
 func (s *system) Resolve(ctx context.Context, hash string) (string, error) {
-	out, err := s.read(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", hash+"^{commit}")
-	var exit *ExitError
-	// Git prefers a branch or tag that is named like the hash.
-	if (errors.As(err, &exit) && exit.Code == 1) || (err == nil && !strings.HasPrefix(out, hash)) {
-		return "", ErrUnknownCommit
-	}
-	return strings.TrimSpace(out), err
+	ctx, cancel := patience(ctx)
+	defer cancel()
+	return s.command().Resolve(ctx, hash)
 }
 
 func (s *system) Distance(ctx context.Context, from, to string) (behind, ahead int, err error) {
@@ -196,37 +191,19 @@ func (s *system) Blobs(ctx context.Context, ids []string, limit int64, each func
 	}
 	ctx, cancel := patience(ctx)
 	defer cancel()
-	pipe, sink := io.Pipe()
-	defer pipe.Close() //nolint:errcheck // closing a pipe cannot fail
 	cmd := s.command("cat-file", "--batch")
-	cmd.Stdin, cmd.Stdout = strings.NewReader(strings.Join(ids, "\n")+"\n"), sink
-	go func() { sink.CloseWithError(cmd.Run(ctx)) }()
-	out := bufio.NewReader(pipe)
-	for _, id := range ids {
-		header, err := out.ReadString('\n')
-		if err != nil {
-			return err
-		}
-		f := strings.Fields(header)
-		if len(f) != 3 {
-			continue // missing
-		}
-		size, err := strconv.ParseInt(f[2], 10, 64)
-		if err != nil {
-			return unexpected("cat-file", header)
-		}
-		if size > limit || f[1] != "blob" {
-			if _, err := io.CopyN(io.Discard, out, size+1); err != nil {
+	cmd.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
+	return cmd.Stream(ctx, func(out *bufio.Reader) error {
+		for _, id := range ids {
+			kind, data, err := ReadObject(out, limit)
+			if err != nil {
 				return err
 			}
-			continue
+			if kind == "blob" && data != nil {
+				each(id, data)
+			}
 		}
-		data := make([]byte, size+1)
-		if _, err := io.ReadFull(out, data); err != nil {
-			return err
-		}
-		each(id, data[:size])
-	}
-	_, err := io.Copy(io.Discard, out)
-	return err
+		_, err := io.Copy(io.Discard, out) // git's exit status counts too
+		return err
+	})
 }

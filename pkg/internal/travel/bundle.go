@@ -61,9 +61,9 @@ func parseHeader(file io.Reader) (h header, length int64, err error) {
 		case first == formatSHA256 && fresh && h.needs == nil:
 			h.format = git.SHA256
 		case first == "@object-format=sha1":
-		case strings.HasPrefix(first, "-") && isObjectID(first[1:], h.format):
+		case strings.HasPrefix(first, "-") && h.format.IsID(first[1:]):
 			h.needs = append(h.needs, first[1:])
-		case ours && fresh && isObjectID(first, h.format):
+		case ours && fresh && h.format.IsID(first):
 			h.offer = Offer{id, first}
 		default:
 			return h, 0, notAHandoff()

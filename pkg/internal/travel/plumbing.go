@@ -2,9 +2,7 @@ package travel
 
 import (
 	"bufio"
-	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"strconv"
@@ -46,29 +44,11 @@ func (d *Dock) metered(cmd git.Command) git.Command {
 	return cmd
 }
 
-// stream hands a command's output to read, and ends the command if read fails.
-func (d *Dock) stream(cmd git.Command, read func(*bufio.Reader) error) error {
-	ctx, cancel := context.WithCancel(d.ctx)
-	defer cancel()
-	r, w := io.Pipe()
-	cmd.Stdout = w
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		w.CloseWithError(cmd.Run(ctx))
-	}()
-	err := read(bufio.NewReader(r))
-	cancel()
-	_ = r.Close()
-	<-done
-	return err
-}
-
 // objects reads objects in turn. One that is missing or past limit bytes is nil.
 func (d *Dock) objects(names []string, limit int64, each func(i int, data []byte) error) error {
-	return d.stream(d.git(names, "cat-file", "--batch"), func(r *bufio.Reader) error {
+	return d.git(names, "cat-file", "--batch").Stream(d.ctx, func(r *bufio.Reader) error {
 		for i := range names {
-			data, err := readObject(r, limit)
+			_, data, err := git.ReadObject(r, limit)
 			if err == nil {
 				err = each(i, data)
 			}
@@ -78,24 +58,6 @@ func (d *Dock) objects(names []string, limit int64, each func(i int, data []byte
 		}
 		return nil
 	})
-}
-
-func readObject(r *bufio.Reader, limit int64) ([]byte, error) {
-	line, err := r.ReadString('\n')
-	if err != nil || strings.HasSuffix(line, " missing\n") {
-		return nil, err
-	}
-	size, err := strconv.ParseInt(strings.TrimSpace(line[strings.LastIndexByte(line, ' ')+1:]), 10, 64)
-	if err != nil {
-		return nil, fmt.Errorf("git cat-file answered %q", line)
-	}
-	if size > limit {
-		_, err := io.CopyN(io.Discard, r, size+1)
-		return nil, err
-	}
-	data := make([]byte, size+1)
-	_, err = io.ReadFull(r, data)
-	return data[:size], err
 }
 
 // commits reports which of the object ids are commits that the dock has. Unlike
@@ -111,11 +73,11 @@ func (d *Dock) commits(ids []string) (map[string]bool, error) {
 
 // Resolve expands a hexadecimal prefix of a commit. It returns "" if there is none.
 func (d *Dock) Resolve(hash string) (string, error) {
-	out, err := d.git(nil, "rev-parse", "--verify", "--quiet", "--end-of-options", hash+"^{commit}").Output(d.ctx)
-	if exitCode(err) == 1 || (err == nil && !strings.HasPrefix(out, hash)) { // a branch may be named like a hash
+	id, err := d.git(nil).Resolve(d.ctx, hash)
+	if errors.Is(err, git.ErrUnknownCommit) {
 		return "", nil
 	}
-	return strings.TrimSpace(out), err
+	return id, err
 }
 
 func exitCode(err error) int {

@@ -85,7 +85,7 @@ func (d *Dock) ask(name, url, target string) (*Remote, error) {
 	}
 	for line := range strings.Lines(out) {
 		id, ref, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
-		if !isObjectID(id, d.format) {
+		if !d.format.IsID(id) {
 			return nil, refuse(Foreign, "the remote %s has another object format (SHA-1 or SHA-256) than this repository; use a remote of this project", prose.Code(name))
 		}
 		r.refs[ref] = id

@@ -95,7 +95,3 @@ func idOf(ref string) (string, bool) {
 	id, err := url.PathUnescape(strings.TrimPrefix(ref, sentRefs))
 	return id, err == nil && protocol.ValidID(id) && Ref(id) == ref
 }
-
-func isObjectID(id string, format git.Format) bool {
-	return len(id) == int(format) && strings.Trim(id, "0123456789abcdef") == ""
-}

@@ -101,7 +101,7 @@ type blob struct {
 func (d *Dock) list(commit string) (listing, error) {
 	var out []byte
 	// With -t even a tree of nothing but trees runs into the limit.
-	err := d.stream(d.git(nil, "ls-tree", "-r", "-t", "-l", "-z", "--full-tree", commit), func(r *bufio.Reader) (err error) {
+	err := d.git(nil, "ls-tree", "-r", "-t", "-l", "-z", "--full-tree", commit).Stream(d.ctx, func(r *bufio.Reader) (err error) {
 		out, err = io.ReadAll(io.LimitReader(r, maxListingBytes+1))
 		return err
 	})

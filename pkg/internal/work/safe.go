@@ -39,18 +39,12 @@ func Safe(name string) bool {
 }
 
 // ValidSum reports whether text is a SHA-256 in lower-case hexadecimal.
-func ValidSum(text string) bool { return len(text) == 64 && isHex(text) }
-
-func isHex(text string) bool { return strings.Trim(text, "0123456789abcdef") == "" }
-
-func validID(id string) bool {
-	return (len(id) == int(git.SHA1) || len(id) == int(git.SHA256)) && isHex(id)
-}
+func ValidSum(text string) bool { return git.SHA256.IsID(text) }
 
 // Check refuses a state that this package could not have made. Records and
 // bundles are checked with it before anything in them is used.
 func (s *State) Check() error {
-	if s.Git != nil && s.Git.Commit != "" && !validID(s.Git.Commit) {
+	if s.Git != nil && s.Git.Commit != "" && !git.IsID(s.Git.Commit) {
 		return fmt.Errorf("%s is not a commit id", prose.Code(s.Git.Commit))
 	}
 	if s.Folder != "" && !Safe(string(s.Folder)) {
@@ -110,7 +104,7 @@ func (f File) check() error {
 		return flaw("is too long for a path")
 	case f.Kind != Special && !Safe(string(f.Path)), f.Kind == Special && (f.Saved || f.Staged != nil):
 		return flaw("leaves the workspace, or enters .git or the store")
-	case f.Base.ID != "" && !validID(f.Base.ID):
+	case f.Base.ID != "" && !git.IsID(f.Base.ID):
 		return flaw("has a malformed base")
 	case !f.valid() || (f.Staged != nil && !f.Staged.valid()):
 		return flaw("has a malformed fingerprint, or one past the limits")
@@ -120,7 +114,7 @@ func (f File) check() error {
 
 func (c Content) valid() bool {
 	for _, id := range c.Blobs {
-		if !validID(id) {
+		if !git.IsID(id) {
 			return false
 		}
 	}
