@@ -153,8 +153,11 @@ func (s *Store) filePerm() fs.FileMode {
 func (s *Store) Ignored() bool { return s.Has(ignoreFile) }
 
 // Ignore writes the .gitignore that keeps the store out of git's sight.
-func (s *Store) Ignore() error {
-	if err := durable.Create(s.root, ignoreFile, ignoreAll, s.filePerm()); !errors.Is(err, fs.ErrExist) {
+func (s *Store) Ignore() error { return s.ensure(ignoreFile, ignoreAll) }
+
+// ensure creates a file unless it exists, also if another process is doing the same.
+func (s *Store) ensure(name string, data []byte) error {
+	if err := durable.Create(s.root, name, data, s.filePerm()); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return nil
@@ -218,12 +221,7 @@ func (s *Store) SetLatest(data []byte) error {
 }
 
 // StartLatest creates latest.md, unless it exists by now. It needs no lock.
-func (s *Store) StartLatest(data []byte) error {
-	if err := durable.Create(s.root, protocol.LatestName, data, s.filePerm()); !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return nil
-}
+func (s *Store) StartLatest(data []byte) error { return s.ensure(protocol.LatestName, data) }
 
 // SetAside renames a file that cannot be read, so that it is not lost.
 func (s *Store) SetAside(name string) (string, error) {
