@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/work"
@@ -59,8 +58,7 @@ func (c *change) backUp(tree *work.Tree, steps []work.Step) (dir string, err err
 
 func copyCommand(from, to string) string {
 	if runtime.GOOS == "windows" {
-		quote := func(path string) string { return "'" + strings.ReplaceAll(path, "'", "''") + "'" }
-		return fmt.Sprintf("robocopy %s %s /E /SL /IS /IT", quote(from), quote(to))
+		return fmt.Sprintf("robocopy %s %s /E /SL /IS /IT", prose.PowerShellArg(from), prose.PowerShellArg(to))
 	}
 	// Unlike cp, tar replaces a link and does not write through it.
 	return fmt.Sprintf("(cd %s && find . ! -type d -print0 | tar -cf - --null -T -) | tar -xpf - -C %s", prose.Arg(from), prose.Arg(to))

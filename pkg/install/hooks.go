@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/settings"
 )
 
@@ -37,8 +38,8 @@ func hookCommand(program, args string, powershell bool) string {
 	switch {
 	case strings.Trim(program, plain) == "":
 		return program + args
-	case powershell: // which takes curly quotes for quotes too
-		return "& '" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(program) + "'" + args
+	case powershell:
+		return "& " + prose.PowerShellArg(program) + args
 	}
 	return "'" + strings.ReplaceAll(program, "'", `'\''`) + "'" + args
 }

@@ -43,6 +43,11 @@ func Arg(word string) string {
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
+// PowerShellArg quotes a word for PowerShell, which takes curly quotes for quotes too.
+func PowerShellArg(word string) string {
+	return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(word) + "'"
+}
+
 // Count gives "1 file" or "2 files".
 func Count(n int, noun string) string {
 	if n == 1 {
