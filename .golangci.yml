@@ -7,6 +7,9 @@ linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nilerr, noctx, nolintlint, revive, unconvert, unparam, usestdlibvars]
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
     errcheck:
       exclude-functions:
         # A failed write to a terminal or a pipe is caught once, by the writer.
@@ -22,9 +25,10 @@ linters:
       # Imports point one way: front ends, the library, the parts, the protocol.
       rules:
         protocol:
-          files: ["**/protocol/*.go", "!$test"]
+          files: ["**/protocol/**", "!$test"]
           deny:
-            - { pkg: github.com/handoff/handoff, desc: the protocol depends on nothing of ours }
+            - { pkg: github.com/handoff/handoff/pkg, desc: the protocol depends on nothing outside its folder }
+            - { pkg: github.com/handoff/handoff/skills, desc: the protocol depends on nothing outside its folder }
             - { pkg: os, desc: the protocol does no I/O }
             - { pkg: net/http, desc: the protocol does no I/O }
         parts:

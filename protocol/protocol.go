@@ -11,6 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 // Version is the handoff_version that this package reads and writes.
@@ -48,7 +50,7 @@ const (
 
 // Finding is one result of a check.
 type Finding struct {
-	// Code is stable and in kebab case. SPEC.md lists the codes.
+	// Code is stable and in kebab case. Package [codes] lists them all.
 	Code     string   `json:"code"`
 	Severity Severity `json:"severity"`
 	// Message names the cause and the remedy.
@@ -57,7 +59,14 @@ type Finding struct {
 	Path string `json:"path,omitempty"`
 	// Line counts from 1, and is 0 where no line applies.
 	Line int `json:"line,omitempty"`
+	// Cause and Remedy are the two parts of Message, for a front end that has a
+	// remedy of its own to offer. Both are empty if Message has no such parts.
+	Cause  string `json:"-"`
+	Remedy string `json:"-"`
 }
+
+// Is reports whether the finding has the given code.
+func (f Finding) Is(code codes.Code) bool { return f.Code == string(code) }
 
 // maxRepeats bounds how many findings of one code a file can cause.
 const maxRepeats = 20

@@ -23,6 +23,11 @@ type Error struct {
 	Kind    ErrorKind `json:"-"`
 	Code    string    `json:"code"`
 	Message string    `json:"message"`
+	// Cause and Remedy are the two parts of Message, for a front end that has a
+	// remedy of its own to offer. Remedy may be empty, and may name a command or
+	// a flag of the CLI.
+	Cause  string `json:"-"`
+	Remedy string `json:"remedy,omitempty"`
 	// Err is the underlying error, if there is one.
 	Err error `json:"-"`
 }

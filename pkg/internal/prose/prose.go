@@ -82,3 +82,17 @@ func Age(d time.Duration) string {
 	}
 	return Count(int(d/(24*time.Hour)), "day") + " ago"
 }
+
+// Advise joins a cause and its remedy into one message. The remedy continues the
+// cause's sentence, unless that has ended or has several lines.
+func Advise(cause, remedy string) string {
+	switch {
+	case remedy == "":
+		return cause
+	case strings.Contains(cause, "\n"):
+		return cause + "\n" + remedy
+	case strings.HasSuffix(cause, "."):
+		return cause + " " + remedy
+	}
+	return cause + "; " + remedy
+}

@@ -1,0 +1,48 @@
+package codes
+
+// Drift. These findings say what has happened to a workspace since a handoff. The library's page gives
+// their verdicts.
+const (
+	// WorkLost means that uncommitted work is gone, or is in a commit that HEAD lacks.
+	WorkLost Code = "work-lost"
+	// WorkStashed means that uncommitted work is now in a stash.
+	WorkStashed Code = "work-stashed"
+	// WorkEdited means that uncommitted work was edited further, or moved.
+	WorkEdited Code = "work-edited"
+	// KeyFileDeleted means that a key file was deleted.
+	KeyFileDeleted Code = "key-file-deleted"
+	// KeyFileRenamed means that a key file was renamed.
+	KeyFileRenamed Code = "key-file-renamed"
+	// KeyFileChanged means that a key file was changed.
+	KeyFileChanged Code = "key-file-changed"
+	// OperationInProgress means that a merge, a rebase or the like has begun and is not finished.
+	OperationInProgress Code = "operation-in-progress"
+	// OperationEnded means that a merge, a rebase or the like that was under way was ended with no commit.
+	OperationEnded Code = "operation-ended"
+	// BranchChanged means that another branch is checked out.
+	BranchChanged Code = "branch-changed"
+	// HeadBehind means that HEAD is behind the recorded commit.
+	HeadBehind Code = "head-behind"
+	// HistoryRewritten means that history was amended or rebased.
+	HistoryRewritten Code = "history-rewritten"
+	// CommitUnknown means that this clone lacks the recorded commit, or the history that leads to it.
+	CommitUnknown Code = "commit-unknown"
+	// WorkUnverified means that some work or a key file has no fingerprint, so it cannot be compared.
+	WorkUnverified Code = "work-unverified"
+	// GitUnrecorded means that the snapshot records no usable commit.
+	GitUnrecorded Code = "git-unrecorded"
+	// GitUnavailable means that there is no repository, or git cannot read it.
+	GitUnavailable Code = "git-unavailable"
+	// WorkCommitted means that uncommitted work was committed as it was.
+	WorkCommitted Code = "work-committed"
+	// CommitsAdded means that there are new commits.
+	CommitsAdded Code = "commits-added"
+	// HeadDetached means that HEAD is now detached.
+	HeadDetached Code = "head-detached"
+	// OtherFilesChanged means that a file that is neither work nor a key file has uncommitted changes.
+	OtherFilesChanged Code = "other-files-changed"
+	// WorkspaceMoved means that the folder has moved, or this is another clone or worktree.
+	WorkspaceMoved Code = "workspace-moved"
+	// FindingsCut means that an MCP result leaves further findings out.
+	FindingsCut Code = "findings-cut"
+)

@@ -1,0 +1,35 @@
+package codes
+
+// Travel. These concern sending and receiving.
+const (
+	// NoRepository means that the workspace is in no git repository.
+	NoRepository Code = "no-repository"
+	// GitMissing means that git is not installed, or does not run.
+	GitMissing Code = "git-missing"
+	// OutputExists means that the output file exists, and is not a bundle of this handoff.
+	OutputExists Code = "output-exists"
+	// RemoteUnknown means that the repository has no remote of that name.
+	RemoteUnknown Code = "remote-unknown"
+	// RemoteFailed means that the remote cannot be read.
+	RemoteFailed Code = "remote-failed"
+	// PushRejected means that the remote rejected the push.
+	PushRejected Code = "push-rejected"
+	// IDTaken means that the id already stands for other content.
+	IDTaken Code = "id-taken"
+	// SecretAllowed means that a secret was let through, as the caller asked.
+	SecretAllowed Code = "secret-allowed"
+	// BundleForeign means that the file is not a handoff, or is one of another project.
+	BundleForeign Code = "bundle-foreign"
+	// BundleDamaged means that the handoff is damaged or unsafe.
+	BundleDamaged Code = "bundle-damaged"
+	// BundleNewer means that a newer release packed the handoff.
+	BundleNewer Code = "bundle-newer"
+	// BaseMissing means that this clone lacks a commit that the handoff builds on.
+	BaseMissing Code = "base-missing"
+	// FolderBlocked means that a link, a file or another repository is where the handoff's folder belongs.
+	FolderBlocked Code = "folder-blocked"
+	// OfferSkipped means that a handoff on the remote may be newer, but cannot be received.
+	OfferSkipped Code = "offer-skipped"
+	// WorkspaceDirty means that uncommitted changes may be in the way of the next steps.
+	WorkspaceDirty Code = "workspace-dirty"
+)
