@@ -6,7 +6,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -65,4 +68,39 @@ func TestRunsAtTheSameTime(t *testing.T) {
 	}
 	together(Uninstall)
 	sameTree(t, home, before)
+}
+
+// A run that leaves nothing installed removes the lock and the state folder,
+// perhaps just as another run is creating them.
+func TestRunsTakeTurnsWhileTheStateFolderComesAndGoes(t *testing.T) {
+	const runs = 8
+	const rounds = 200
+	parent := testenv.Dir(t)
+	for round := 0; round < rounds && !t.Failed(); round++ {
+		// Each round has a new folder, as a run removes only one that it created.
+		dir := filepath.Join(parent, strconv.Itoa(round), "state", "handoff")
+		var holders atomic.Int32
+		var wg sync.WaitGroup
+		for range runs {
+			wg.Go(func() {
+				l, err := openLedger(t.Context(), dir)
+				if err != nil {
+					t.Error(err)
+					return
+				}
+				defer l.release()
+
+				if holders.Add(1) > 1 {
+					t.Error("two runs hold the lock")
+				}
+				runtime.Gosched()
+				holders.Add(-1)
+
+				if err := l.finish(); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		wg.Wait()
+	}
 }

@@ -10,6 +10,12 @@ import (
 	"github.com/handoff/handoff/pkg/internal/durable"
 )
 
+// The permissions of what we create.
+const (
+	privateFileMode   = 0o600
+	privateFolderMode = 0o700
+)
+
 func digest(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:])

@@ -16,13 +16,11 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/handoff"
-	"github.com/handoff/handoff/pkg/internal/durable"
 )
 
 const (
 	ledgerVersion = 1
 	ledgerName    = "receipts.json"
-	lockName      = "install.lock"
 	backupsName   = "backups"
 )
 
@@ -74,51 +72,21 @@ func readLedger(dir string) (*ledger, error) {
 	return l, nil
 }
 
-// openLedger reads the ledger under a lock, which release ends.
+// openLedger takes the lock and reads the ledger. The caller must release it.
 func openLedger(ctx context.Context, dir string) (*ledger, error) {
-	var created []string
-	for tries := 1; ; tries++ {
-		created = withNew(created, missingFolders(dir)...)
-		unlock, err := lock(ctx, dir)
-		if errors.Is(err, fs.ErrNotExist) && tries < 100 {
-			continue // the last holder left nothing to record, and removed the lock
-		} else if err != nil {
-			return nil, fmt.Errorf("cannot keep receipts in %s: %w; make it writable, or set XDG_STATE_HOME", dir, err)
-		}
-		l, err := readLedger(dir)
-		if err != nil {
-			unlock()
-			return nil, err
-		}
-		l.unlock, l.Folders = unlock, withNew(l.Folders, created...)
-		return l, nil
+	unlock, created, err := lockState(ctx, dir)
+	if err != nil {
+		return nil, fmt.Errorf("cannot keep receipts in %s: %w; make it writable, or set XDG_STATE_HOME", dir, err)
 	}
-}
 
-// lock fails with [fs.ErrNotExist] if the lock's file was removed meanwhile.
-func lock(ctx context.Context, dir string) (unlock func(), err error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	root, err := os.OpenRoot(dir)
+	l, err := readLedger(dir)
 	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	pin, err := root.OpenFile(lockName, os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	defer pin.Close()
-	if unlock, err = durable.Lock(ctx, root, lockName); err != nil {
-		return nil, err
-	}
-	before, _ := pin.Stat()
-	if now, _ := os.Stat(filepath.Join(dir, lockName)); !os.SameFile(before, now) {
 		unlock()
-		return nil, fs.ErrNotExist
+		return nil, err
 	}
-	return unlock, nil
+	l.unlock = unlock
+	l.Folders = withNew(l.Folders, created...)
+	return l, nil
 }
 
 func (l *ledger) release() {
