@@ -216,7 +216,7 @@ func (c *change) delete(entries []*store.Entry, all bool) error {
 		return c.writeError(err)
 	}
 	if c.repo != nil {
-		if err := travel.Release(c.ctx, c.repo, ids); err != nil {
+		if err := travel.DeleteKeptRefs(c.ctx, c.repo, ids); err != nil {
 			return fail(Environment, "git-unavailable", "nothing was deleted, as the ref to a received handoff's commits cannot be removed: %w", err)
 		}
 	}

@@ -68,7 +68,7 @@ func (w *Workspace) Receive(ctx context.Context, from string, opts ReceiveOption
 		return nil, err
 	}
 	r := &Received{Ancestors: append([]string{}, p.Ancestors...)}
-	if r.NewCommits, err = dock.Vet(p); err != nil {
+	if r.NewCommits, err = dock.CheckCommits(ctx, p); err != nil {
 		return nil, err
 	} else if err := v.refuseNamesake(p); err != nil {
 		return nil, err
@@ -87,20 +87,20 @@ func (w *Workspace) Receive(ctx context.Context, from string, opts ReceiveOption
 	return r, home.welcome(dock, p, r)
 }
 
-func (v *view) unpack(dock *travel.Dock, from, remote string) (_ *travel.Parcel, err error) {
+func (v *view) unpack(dock *travel.ScratchRepo, from, remote string) (_ *travel.Payload, err error) {
 	var offer travel.Offer
 	if remote != "" {
 		offer, err = v.fetch(dock, remote, from)
 	} else {
-		offer, err = importBundle(dock, v.Path(from))
+		offer, err = importBundle(v.ctx, dock, v.Path(from))
 	}
 	if err != nil {
 		return nil, err
 	}
-	return dock.Unseal(offer)
+	return dock.ReadPayload(v.ctx, offer)
 }
 
-func importBundle(dock *travel.Dock, path string) (travel.Offer, error) {
+func importBundle(ctx context.Context, dock *travel.ScratchRepo, path string) (travel.Offer, error) {
 	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return travel.Offer{}, fail(NotFound, "not-found", "%s does not exist; check the path or, for an id, add --remote NAME", path)
 	} else if err == nil && !info.Mode().IsRegular() {
@@ -111,7 +111,7 @@ func importBundle(dock *travel.Dock, path string) (travel.Offer, error) {
 		return travel.Offer{}, err
 	}
 	defer f.Close()
-	return dock.Import(f)
+	return dock.ImportBundle(ctx, f)
 }
 
 // folder opens the workspace in a folder of the repository, which commits that
@@ -142,7 +142,7 @@ func (v *view) folder(name string) (*view, error) {
 }
 
 // welcome fills in what to do next.
-func (v *view) welcome(dock *travel.Dock, p *travel.Parcel, r *Received) error {
+func (v *view) welcome(dock *travel.ScratchRepo, p *travel.Payload, r *Received) error {
 	t, err := v.resolve(p.ID)
 	if err != nil {
 		return err
@@ -157,7 +157,7 @@ func (v *view) welcome(dock *travel.Dock, p *travel.Parcel, r *Received) error {
 	} else if t.Meta.Git != nil {
 		branch = t.Meta.Git.Branch
 	}
-	moves, err := dock.Checkout(p, branch, status)
+	moves, err := dock.CheckoutCommands(v.ctx, p, branch, status)
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ func (v *view) hasNamesake(id string, data []byte) bool {
 	return err != nil || !sameText(known, data)
 }
 
-func (v *view) refuseNamesake(p *travel.Parcel) error {
+func (v *view) refuseNamesake(p *travel.Payload) error {
 	if !v.hasNamesake(p.ID, p.Snapshots[p.ID]) {
 		return nil
 	}
@@ -32,7 +32,7 @@ func (v *view) refuseNamesake(p *travel.Parcel) error {
 
 // admit adds what is missing of a checked parcel. The handoff's own file comes
 // after all that it relies on, so it is never seen without them.
-func (v *view) admit(dock *travel.Dock, p *travel.Parcel) (added bool, err error) {
+func (v *view) admit(dock *travel.ScratchRepo, p *travel.Payload) (added bool, err error) {
 	if err := v.refuseNamesake(p); err != nil {
 		return false, err
 	}
@@ -45,7 +45,7 @@ func (v *view) admit(dock *travel.Dock, p *travel.Parcel) (added bool, err error
 		return false, err
 	} else if err := c.refuseNamesake(p); err != nil { // again, now that nobody else writes
 		return false, err
-	} else if err := dock.Keep(p.ID, p.Base); err != nil {
+	} else if err := dock.KeepCommits(c.ctx, p.ID, p.Base); err != nil {
 		return false, err
 	} else if err := c.admitAncestors(p); err != nil {
 		return false, err
@@ -60,7 +60,7 @@ func (v *view) admit(dock *travel.Dock, p *travel.Parcel) (added bool, err error
 
 // admitAncestors archives those that are new here, as they are history and no
 // tasks to pick up.
-func (c *change) admitAncestors(p *travel.Parcel) error {
+func (c *change) admitAncestors(p *travel.Payload) error {
 	unknown := slices.DeleteFunc(slices.Clone(p.Ancestors), func(id string) bool { return c.find(id) != nil })
 	if err := c.writer.SetArchived(true, unknown...); err != nil {
 		return err
@@ -77,7 +77,7 @@ func (c *change) admitAncestors(p *travel.Parcel) error {
 
 // completeState returns the state to record, or nil if the parcel adds nothing
 // to the one that is here. Saved work is only ever added.
-func (c *change) completeState(p *travel.Parcel) (*work.State, error) {
+func (c *change) completeState(p *travel.Payload) (*work.State, error) {
 	var known *work.State
 	if p.State != nil {
 		known = c.state(p.ID, protocol.Meta{Created: p.State.Created})

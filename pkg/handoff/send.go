@@ -11,6 +11,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/travel"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 // SendOptions describe a send. Exactly one of Output and Remote is required.
@@ -100,8 +101,8 @@ func (w *Workspace) Send(ctx context.Context, ref string, opts SendOptions) (_ *
 type sending struct {
 	*view
 	SendOptions
-	dock    *travel.Dock
-	parcel  *travel.Parcel
+	dock    *travel.ScratchRepo
+	parcel  *travel.Payload
 	offer   travel.Offer
 	history travel.History
 	// pending are the remote's addresses that lack the parcel.
@@ -122,7 +123,7 @@ func (s *sending) pack(t *target) (err error) {
 	case !sameText(own.data, t.data):
 		return fail(Refused, "latest-amended", "latest.md was amended after %s was written; `handoff prompt` saves it as a snapshot to send, or give the id to send it as it was", t.id)
 	}
-	s.parcel = &travel.Parcel{
+	s.parcel = &travel.Payload{
 		Manifest:  travel.Manifest{ID: t.id, Created: t.Meta.Created, Title: t.entry.Title},
 		Snapshots: map[string][]byte{t.id: own.data}, State: s.state(t.id, t.Meta), Data: map[string][]byte{},
 	}
@@ -142,23 +143,23 @@ func (s *sending) pack(t *target) (err error) {
 		return err
 	}
 	s.offer.ID = t.id
-	s.offer.Commit, err = s.dock.Seal(s.parcel)
+	s.offer.Commit, err = s.dock.Commit(s.parcel)
 	return err
 }
 
 func (s *sending) packBase(t *target) (err error) {
 	revision := t.Meta.Git.Revision()
 	if s.parcel.State != nil {
-		revision = travel.Recorded(s.parcel.State)
+		revision = travel.RecordedCommit(s.parcel.State)
 	}
 	if revision == "" {
 		return nil
 	}
-	if s.parcel.Base, err = s.dock.Resolve(revision); err != nil || s.parcel.Base != "" {
+	if s.parcel.Base, err = s.dock.ResolveCommit(s.ctx, revision); err != nil || s.parcel.Base != "" {
 		return err
 	}
 	if s.parcel.State != nil {
-		return fail(NotFound, travel.MissingBase, "nothing was sent: this clone no longer has commit %s, which the work builds on; fetch it, or write a new handoff", git.Short(revision))
+		return fail(NotFound, string(codes.BaseMissing), "nothing was sent: this clone no longer has commit %s, which the work builds on; fetch it, or write a new handoff", git.Short(revision))
 	}
 	s.warn("commit-unknown", "", "this clone lacks the recorded commit %s, so no commits travel", git.Short(revision))
 	return nil
@@ -211,7 +212,7 @@ func (s *sending) prepare() (_ *Shipment, err error) {
 		err = s.refuseSecrets()
 	}
 	if err == nil {
-		shipment.Bytes, err = s.dock.Bundle(s.offer, s.history.Needs)
+		shipment.Bytes, err = s.dock.BuildBundle(s.ctx, s.offer, s.history.Prerequisites)
 	}
 	for _, c := range s.history.Commits {
 		shipment.Commits = append(shipment.Commits, SentCommit{c.ID, c.Subject})
@@ -229,24 +230,24 @@ func (s *sending) routeToFile(shipment *Shipment) (err error) {
 	}
 	shipment.Command = "handoff receive " + prose.Arg(name)
 	if err = travel.CheckOutput(shipment.Output, s.offer.ID); err == nil {
-		s.history, err = s.dock.Unpushed(s.parcel.Base)
+		s.history, err = s.dock.UnpushedHistory(s.ctx, s.parcel.Base)
 	}
 	return err
 }
 
 func (s *sending) routeToRemote(shipment *Shipment) error {
-	remotes, err := s.dock.Destinations(s.Remote)
+	remotes, err := s.dock.Destinations(s.ctx, s.Remote)
 	if err != nil {
 		return err
 	}
 	for _, r := range remotes {
-		if held := r.Holds(s.offer.ID); held == "" {
+		if held := r.PayloadCommit(s.offer.ID); held == "" {
 			s.pending = append(s.pending, r)
 		} else if held != s.offer.Commit {
 			return fail(Refused, "id-taken", "nothing was sent: %s has other content under this id; `handoff send --withdraw --remote %s %s` removes that",
 				r.URL(), prose.Arg(s.Remote), prose.Arg(s.offer.ID))
 		}
-		lacks, err := r.Lacks(s.parcel.Base)
+		lacks, err := r.MissingHistory(s.ctx, s.parcel.Base)
 		if err != nil {
 			return err
 		}
@@ -260,10 +261,10 @@ func (s *sending) routeToRemote(shipment *Shipment) error {
 
 func (s *sending) dispatch() error {
 	if s.Output != "" {
-		return s.dock.Export(s.Path(s.Output), s.offer.ID)
+		return s.dock.ExportBundle(s.Path(s.Output), s.offer.ID)
 	}
 	for _, r := range s.pending {
-		if err := r.Push(s.offer); err != nil {
+		if err := r.Push(s.ctx, s.offer); err != nil {
 			return err
 		}
 	}

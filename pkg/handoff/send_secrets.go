@@ -15,7 +15,7 @@ import (
 // refuseSecrets fails if anything that is about to leave holds a secret that
 // the caller has not allowed.
 func (s *sending) refuseSecrets() error {
-	leaks, err := s.dock.Leaks(s.parcel, s.history.Commits)
+	leaks, err := s.dock.FindLeaks(s.ctx, s.parcel, s.history.Commits)
 	if err != nil {
 		return err
 	}

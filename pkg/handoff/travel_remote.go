@@ -37,21 +37,21 @@ func (w *Workspace) Offers(ctx context.Context, remote string, progress io.Write
 		return nil, err
 	}
 	defer dock.Close()
-	source, err := dock.Source(remote)
+	source, err := dock.Source(ctx, remote)
 	if err != nil {
 		return nil, err
 	}
 	return v.describeOffers(dock, source, source.Offers())
 }
 
-func (v *view) describeOffers(dock *travel.Dock, source *travel.Remote, offers []travel.Offer) ([]Offer, error) {
-	if err := source.Fetch(offers...); err != nil {
+func (v *view) describeOffers(dock *travel.ScratchRepo, source *travel.Remote, offers []travel.Offer) ([]Offer, error) {
+	if err := source.Fetch(v.ctx, offers...); err != nil {
 		return nil, err
 	}
 	described := []Offer{}
 	for _, offer := range slices.Backward(offers) {
 		o := Offer{ID: offer.ID, Known: v.find(offer.ID) != nil}
-		if manifest, err := dock.Manifest(offer); err != nil {
+		if manifest, err := dock.ReadManifest(v.ctx, offer); err != nil {
 			o.Problem = err.Error()
 		} else {
 			o.Title, o.Created = prose.Line(manifest.Title, 120), manifest.Created
@@ -63,8 +63,8 @@ func (v *view) describeOffers(dock *travel.Dock, source *travel.Remote, offers [
 }
 
 // fetch brings the handoff that ref names, or the newest, into the dock.
-func (v *view) fetch(dock *travel.Dock, remote, ref string) (travel.Offer, error) {
-	source, err := dock.Source(remote)
+func (v *view) fetch(dock *travel.ScratchRepo, remote, ref string) (travel.Offer, error) {
+	source, err := dock.Source(v.ctx, remote)
 	if err != nil {
 		return travel.Offer{}, err
 	}
@@ -82,9 +82,9 @@ func (v *view) fetch(dock *travel.Dock, remote, ref string) (travel.Offer, error
 				v.warn("offer-skipped", "", "%s may be newer, but %s", o.ID, o.Problem)
 			}
 		}
-		return travel.Offer{ID: described[0].ID, Commit: source.Holds(described[0].ID)}, nil
+		return travel.Offer{ID: described[0].ID, Commit: source.PayloadCommit(described[0].ID)}, nil
 	}
-	exact := source.Holds(ref) != ""
+	exact := source.PayloadCommit(ref) != ""
 	offers = slices.DeleteFunc(offers, func(o travel.Offer) bool { return o.ID != ref && (exact || !strings.HasPrefix(o.ID, ref)) })
 	list := "`handoff receive --list --remote " + prose.Arg(remote) + "` shows the ids"
 	if len(offers) == 0 {
@@ -92,7 +92,7 @@ func (v *view) fetch(dock *travel.Dock, remote, ref string) (travel.Offer, error
 	} else if len(offers) > 1 {
 		return travel.Offer{}, fail(Usage, "ambiguous-ref", "%s is the start of %d ids; %s", prose.Code(ref), len(offers), list)
 	}
-	return offers[0], source.Fetch(offers[0])
+	return offers[0], source.Fetch(v.ctx, offers[0])
 }
 
 // recent keeps those of the sorted offers that may be the newest. An id starts
@@ -121,11 +121,11 @@ func (w *Workspace) Withdraw(ctx context.Context, ref, remote string) (id string
 		return "", err
 	}
 	defer dock.Close()
-	remotes, err := dock.Destinations(remote)
+	remotes, err := dock.Destinations(ctx, remote)
 	if err != nil {
 		return "", err
 	}
-	holds := func(r *travel.Remote) bool { return r.Holds(id) != "" }
+	holds := func(r *travel.Remote) bool { return r.PayloadCommit(id) != "" }
 	if !slices.ContainsFunc(remotes, holds) {
 		if t, err := v.resolve(id); err == nil {
 			id = t.id
@@ -138,7 +138,7 @@ func (w *Workspace) Withdraw(ctx context.Context, ref, remote string) (id string
 	}
 	for _, r := range remotes {
 		if holds(r) && err == nil {
-			err = r.Push(travel.Offer{ID: id})
+			err = r.Push(ctx, travel.Offer{ID: id})
 		}
 	}
 	return id, err

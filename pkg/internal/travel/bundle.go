@@ -1,193 +1,200 @@
 package travel
 
 import (
-	"bufio"
+	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/durable"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
+// The limits of a bundle.
 const (
-	bundleFile     = "parcel.bundle"
-	signatureV2    = "# v2 git bundle\n"
-	signatureV3    = "# v3 git bundle\n"
-	formatSHA256   = "@object-format=sha256"
-	maxHeaderBytes = 1 << 20
+	maxBundleBytes   = 1024 * mebibyte
+	maxObjectBytes   = 256 * mebibyte
+	maxUnpackedBytes = 2048 * mebibyte
+	maxObjects       = 2_000_000
 )
 
-// header is the text that a git bundle starts with.
-type header struct {
-	format git.Format
-	// needs are the commits that the receiver must have.
-	needs []string
-	offer Offer
-}
+// bundleFile is where, in the temporary folder, a bundle waits to be exported.
+const bundleFile = "payload.bundle"
 
-func (h header) String() string {
-	text := signatureV2
-	if h.format == git.SHA256 {
-		text = signatureV3 + formatSHA256 + "\n"
-	}
-	for _, id := range h.needs {
-		text += "-" + id + " \n"
-	}
-	return text + h.offer.Commit + " " + Ref(h.offer.ID) + "\n\n"
-}
-
-// parseHeader also returns the header's length, which is where the pack starts.
-func parseHeader(file io.Reader) (h header, length int64, err error) {
-	r := bufio.NewReader(io.LimitReader(file, maxHeaderBytes))
-	line, _ := r.ReadString('\n')
-	if line != signatureV2 && line != signatureV3 {
-		return h, 0, refuse(Foreign, "it is not a git bundle; give the file that `handoff send --output` wrote, copied as binary")
-	}
-	for h.format, length = git.SHA1, int64(len(line)); ; {
-		if line, err = r.ReadString('\n'); err != nil {
-			return h, 0, damaged("the file is cut short")
-		}
-		length += int64(len(line))
-		first, ref, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		id, ours := idOf(ref)
-		switch fresh := h.offer.ID == ""; {
-		case line == "\n" && !fresh:
-			return h, length, nil
-		case first == formatSHA256 && fresh && h.needs == nil:
-			h.format = git.SHA256
-		case first == "@object-format=sha1":
-		case strings.HasPrefix(first, "-") && h.format.IsID(first[1:]):
-			h.needs = append(h.needs, first[1:])
-		case ours && fresh && h.format.IsID(first):
-			h.offer = Offer{id, first}
-		default:
-			return h, 0, notAHandoff()
-		}
-	}
-}
-
-// Bundle packs a sealed parcel with its history down to the commits that the
-// receiver needs, and returns the size. It refuses what a receiver would.
-func (d *Dock) Bundle(offer Offer, needs []string) (int64, error) {
-	head := header{d.format, needs, offer}.String()
-	if err := d.pack(bundleFile, head, append(negated(needs), offer.Commit), "--revs"); err != nil {
+// BuildBundle packs a committed payload with its history, down to the
+// prerequisites, and returns the bundle's size in bytes. It refuses a bundle that
+// a receiver would refuse. The bundle stays in the scratch repository.
+func (s *ScratchRepo) BuildBundle(ctx context.Context, offer Offer, prerequisites []string) (int64, error) {
+	header := bundleHeader{format: s.format, prerequisites: prerequisites, offer: offer}.String()
+	revisions := append(excluding(prerequisites), offer.Commit)
+	if err := s.saveOutput(ctx, bundleFile, header, s.packCommand(revisions, "--revs")); err != nil {
 		return 0, err
 	}
-	f, err := os.Open(d.path(bundleFile))
+
+	file, err := os.Open(s.path(bundleFile))
 	if err != nil {
 		return 0, err
 	}
-	defer f.Close()
-	_, pack, err := inspect(f)
+	defer file.Close()
+
+	_, pack, err := checkBundle(file)
 	if err != nil {
 		return 0, err
 	}
-	return int64(len(head)) + pack.Size(), nil
+	return int64(len(header)) + pack.Size(), nil
 }
 
-// inspect checks a bundle's form and limits, without keeping any of its content.
-func inspect(f *os.File) (header, *io.SectionReader, error) {
-	info, err := f.Stat()
+// checkBundle checks a bundle's form and limits without keeping any of its
+// content. It returns the header, and a reader at the start of the pack.
+func checkBundle(file *os.File) (bundleHeader, *io.SectionReader, error) {
+	info, err := file.Stat()
 	if err != nil {
-		return header{}, nil, err
+		return bundleHeader{}, nil, err
 	}
-	h, start, err := parseHeader(io.NewSectionReader(f, 0, info.Size()))
+
+	header, packStart, err := parseBundleHeader(io.NewSectionReader(file, 0, info.Size()))
 	if err != nil {
-		return h, nil, err
-	} else if info.Size() > maxBundleBytes {
-		return h, nil, tooLarge("the bundle", maxBundleBytes)
+		return bundleHeader{}, nil, err
 	}
-	pack := func() *io.SectionReader { return io.NewSectionReader(f, start, info.Size()-start) }
-	return h, pack(), checkPack(pack(), h.format)
+	if info.Size() > maxBundleBytes {
+		return bundleHeader{}, nil, tooLarge("the bundle", maxBundleBytes)
+	}
+
+	packSize := info.Size() - packStart
+	if err := checkPack(io.NewSectionReader(file, packStart, packSize), header.format); err != nil {
+		return bundleHeader{}, nil, err
+	}
+	return header, io.NewSectionReader(file, packStart, packSize), nil
 }
 
-// CheckOutput refuses a path that holds anything but a bundle of this handoff.
+// CheckOutput fails unless the bundle of the handoff id may be written to path.
+// The folder must exist, and the path must be free, an empty file or an earlier
+// bundle of the same handoff.
 func CheckOutput(path, id string) error {
 	info, err := os.Lstat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		if _, err = os.Stat(filepath.Dir(path)); err != nil {
-			return fmt.Errorf("%w; make that folder, or give --output another", err)
+		if _, err := os.Stat(filepath.Dir(path)); err != nil {
+			return problem.Environment(codes.IO, "%w", err).WithRemedy("make that folder, or give --output another")
 		}
 		return nil
-	} else if err != nil {
-		return err
 	}
-	if info.Mode().IsRegular() {
-		if f, err := os.Open(path); err == nil {
-			defer f.Close()
-			if h, _, err := parseHeader(f); info.Size() == 0 || (err == nil && h.offer.ID == id) {
-				return nil
-			}
-		}
-	}
-	return refuse(Occupied, "%s exists and is not a bundle of this handoff; give --output another name", path)
-}
-
-// Export puts what [Dock.Bundle] made at path: whole or not at all, and for its
-// owner's eyes only.
-func (d *Dock) Export(path, id string) error {
-	src, err := os.Open(d.path(bundleFile))
 	if err != nil {
 		return err
 	}
-	defer src.Close()
+
+	if !isReplaceable(path, info, id) {
+		return problem.Refused(codes.OutputExists, "%s exists and is not a bundle of this handoff", path).
+			WithRemedy("give --output another name")
+	}
+	return nil
+}
+
+// isReplaceable reports whether path is a readable file that is empty, or is a bundle of the handoff id.
+func isReplaceable(path string, info fs.FileInfo, id string) bool {
+	if !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+
+	if info.Size() == 0 {
+		return true
+	}
+	header, _, err := parseBundleHeader(file)
+	return err == nil && header.offer.ID == id
+}
+
+// ExportBundle copies what [ScratchRepo.BuildBundle] made for the handoff id to
+// path. The file appears whole or not at all, and only its owner can read it.
+func (s *ScratchRepo) ExportBundle(path, id string) error {
+	bundle, err := os.Open(s.path(bundleFile))
+	if err != nil {
+		return err
+	}
+	defer bundle.Close()
+
 	dir, err := os.OpenRoot(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
 	defer dir.Close()
-	temp := durable.TempName(filepath.Base(path))
-	dst, err := dir.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+
+	name := filepath.Base(path)
+	tempName := durable.TempName(name)
+	temp, err := dir.OpenFile(tempName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(dst, src)
-	if err = errors.Join(err, durable.Sync(dst), dst.Close(), CheckOutput(path, id)); err != nil {
-		_ = dir.Remove(temp)
+	_, copyErr := io.Copy(temp, bundle)
+	writeErr := errors.Join(copyErr, durable.Sync(temp), temp.Close())
+
+	// Another file may have appeared at path since the caller checked it.
+	if err := errors.Join(writeErr, CheckOutput(path, id)); err != nil {
+		_ = dir.Remove(tempName)
 		return err
 	}
-	if err := durable.Rename(dir, temp, filepath.Base(path)); err != nil {
+
+	if err := durable.Rename(dir, tempName, name); err != nil {
 		return err
 	}
 	return durable.SyncDir(dir, ".")
 }
 
-// Import brings a bundle's objects into the dock.
-func (d *Dock) Import(f *os.File) (Offer, error) {
-	h, pack, err := inspect(f)
+// ImportBundle checks a bundle's form and limits, brings its objects into the
+// scratch repository, and returns the payload that it offers.
+func (s *ScratchRepo) ImportBundle(ctx context.Context, file *os.File) (Offer, error) {
+	header, pack, err := checkBundle(file)
 	if err != nil {
-		return h.offer, err
-	} else if h.format != d.format {
-		return h.offer, refuse(Foreign, "it comes from a repository with another object format (SHA-1 or SHA-256); receive it in a clone of that repository")
+		return Offer{}, err
 	}
-	present, err := d.commits(h.needs)
-	if err != nil {
-		return h.offer, err
+	if header.format != s.format {
+		const cause = "it comes from a repository with another object format (SHA-1 or SHA-256)"
+		return Offer{}, problem.Refused(codes.BundleForeign, cause).
+			WithRemedy("receive it in a clone of that repository")
 	}
-	for _, id := range h.needs {
-		if !present[id] {
-			return h.offer, d.missingBase("commit " + git.Short(id))
-		}
+
+	if err := s.checkPrerequisites(ctx, header.prerequisites); err != nil {
+		return Offer{}, err
 	}
-	cmd := wary(d.git(nil, "index-pack", "--stdin", "--fix-thin"))
-	if cmd.Stdin, cmd.Stderr = pack, d.progress; d.progress != nil {
-		cmd.Args = append(cmd.Args, "-v")
+	if err := s.importPack(ctx, pack); err != nil {
+		return Offer{}, err
 	}
-	if err = cmd.Run(d.ctx); exitCode(err) != 0 {
-		err = refuse(Damaged, "git cannot unpack it:\n  %s\nCheck the free space in %s, or have it sent again.", said(err), os.TempDir())
-	}
-	return h.offer, err
+	return header.offer, nil
 }
 
-func (d *Dock) missingBase(what string) error {
-	fetch := "git fetch --all"
-	if d.repo.Shallow() {
-		fetch = "git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'"
+// checkPrerequisites fails unless the repository has all the commits.
+func (s *ScratchRepo) checkPrerequisites(ctx context.Context, commits []string) error {
+	present, err := s.presentCommits(ctx, commits)
+	if err != nil {
+		return err
 	}
-	return refuse(MissingBase, "the handoff builds on %s, which this clone lacks; if this is the right project, run `%s` and receive it again", what, fetch)
+	for _, id := range commits {
+		if !present[id] {
+			return missingBase(s.repo, "commit "+git.Short(id))
+		}
+	}
+	return nil
+}
+
+func (s *ScratchRepo) importPack(ctx context.Context, pack io.Reader) error {
+	cmd := withObjectLimit(s.command("index-pack", "--stdin", "--fix-thin"))
+	cmd.Stdin = pack
+	if s.progress != nil {
+		cmd.Args = append(cmd.Args, "-v")
+		cmd.Stderr = s.progress
+	}
+
+	err := cmd.Run(ctx)
+	if isGitExit(err) {
+		return problem.Refused(codes.BundleDamaged, "git cannot unpack it:\n  %s", gitMessage(err)).
+			WithRemedy("Check the free space in %s, or have it sent again.", os.TempDir())
+	}
+	return err
 }

@@ -1,83 +1,154 @@
 package travel
 
 import (
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
 )
 
-// Checkout returns the arguments of the git commands that bring the working
-// tree to where a parcel's work fits. None of them loses a commit: a branch
-// that has gone another way stays, and the handoff gets one of its own.
-func (d *Dock) Checkout(p *Parcel, branch string, now *git.Status) ([][]string, error) {
-	if p.Base == "" || d.fits(p, now.Commit) {
+// shownIDLength is how much of a commit's id stands in a command for the user.
+const shownIDLength = 12
+
+// CheckoutCommands returns the git commands, each as its arguments, that bring the
+// working tree to a commit that the payload's work fits. It runs none of them, and
+// returns none if HEAD fits already. The payload's commits must have been kept.
+//
+// The commands lose no commit. They use the sender's branch if they can, and else
+// a branch named after the handoff. Failing both, or if the sender was on no
+// branch, they detach HEAD.
+func (s *ScratchRepo) CheckoutCommands(
+	ctx context.Context, p *Payload, senderBranch string, status *git.Status,
+) ([][]string, error) {
+	if p.Base == "" || s.workFits(ctx, p, status.Commit) {
 		return nil, nil
 	}
-	base := p.Base[:12]
-	out, err := d.direct("for-each-ref", "--format=%(refname:lstrip=2) %(objectname) %(if)%(worktreepath)%(then)busy%(else)free%(end)", "refs/heads/").Output(d.ctx)
+
+	branches, err := s.localBranches(ctx)
 	if err != nil {
 		return nil, err
 	}
-	tips, busy := map[string]string{}, map[string]bool{}
+
+	senderWasDetached := senderBranch == "" || senderBranch == "HEAD"
+	if !senderWasDetached {
+		for _, name := range []string{senderBranch, "handoff-" + escapeID(p.ID)} {
+			if commands, ok := s.checkoutOnBranch(ctx, p, name, status.Branch, branches); ok {
+				return commands, nil
+			}
+		}
+	}
+	return [][]string{{"switch", "--detach", p.Base[:shownIDLength]}}, nil
+}
+
+// localBranch is a branch of the user's repository.
+type localBranch struct {
+	tip string
+	// checkedOut says that a worktree, this one or another, is on the branch.
+	checkedOut bool
+}
+
+// localBranches returns the user's branches by name.
+func (s *ScratchRepo) localBranches(ctx context.Context) (map[string]localBranch, error) {
+	const format = "%(refname:lstrip=2) %(objectname) %(if)%(worktreepath)%(then)busy%(else)free%(end)"
+	out, err := s.userCommand("for-each-ref", "--format="+format, "refs/heads/").Output(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	branches := map[string]localBranch{}
 	for line := range strings.Lines(out) {
-		if words := strings.Split(strings.TrimSuffix(line, "\n"), " "); len(words) == 3 {
-			tips[words[0]], busy[words[0]] = words[1], words[2] == "busy"
-		}
+		name, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		tip, use, _ := strings.Cut(rest, " ")
+		branches[name] = localBranch{tip: tip, checkedOut: use == "busy"}
 	}
-	for _, name := range []string{branch, "handoff-" + Escape(p.ID)} {
-		forward := []string{"merge", "--ff-only", base}
-		switch tip, exists := tips[name]; {
-		case branch == "" || branch == "HEAD": // the sender was detached too
-		case !exists && d.canCreate(name, tips):
-			return [][]string{{"switch", "-c", name, base}}, nil
-		case !exists || strings.HasPrefix(name, "-") || (busy[name] && name != now.Branch):
-		case d.fits(p, tip):
-			return [][]string{{"switch", name}}, nil
-		case !d.descends(p.Base, tip):
-		case name == now.Branch:
-			return [][]string{forward}, nil
-		default:
-			return [][]string{{"switch", name}, forward}, nil
-		}
-	}
-	return [][]string{{"switch", "--detach", base}}, nil
+	return branches, nil
 }
 
-func (d *Dock) descends(commit, from string) bool {
-	return d.direct("merge-base", "--is-ancestor", from, commit).Run(d.ctx) == nil
+// checkoutOnBranch returns the commands that end on the named branch, at a commit
+// that the work fits. It reports false if the branch cannot be used: its name is
+// not safe, another worktree is on it, or it has gone another way than the base.
+func (s *ScratchRepo) checkoutOnBranch(
+	ctx context.Context, p *Payload, name, current string, branches map[string]localBranch,
+) ([][]string, bool) {
+	// The sender chose the name, so it must not become an option.
+	if strings.HasPrefix(name, "-") {
+		return nil, false
+	}
+	base := p.Base[:shownIDLength]
+
+	branch, exists := branches[name]
+	if !exists {
+		if !s.canCreateBranch(ctx, name, branches) {
+			return nil, false
+		}
+		return [][]string{{"switch", "-c", name, base}}, true
+	}
+	if branch.checkedOut && name != current {
+		return nil, false
+	}
+
+	switchTo := []string{"switch", name}
+	if s.workFits(ctx, p, branch.tip) {
+		return [][]string{switchTo}, true
+	}
+	if !s.isAncestor(ctx, branch.tip, p.Base) {
+		return nil, false
+	}
+
+	fastForward := []string{"merge", "--ff-only", base}
+	if name == current {
+		return [][]string{fastForward}, true
+	}
+	return [][]string{switchTo, fastForward}, true
 }
 
-// fits reports whether a commit is the recorded one, or a later one that has
-// changed neither the work nor the key files.
-func (d *Dock) fits(p *Parcel, commit string) bool {
-	switch {
-	case commit == p.Base:
+// canCreateBranch reports whether git would accept a new branch of this name.
+func (s *ScratchRepo) canCreateBranch(ctx context.Context, name string, branches map[string]localBranch) bool {
+	// A ref is a file, so "a" and "a/b" cannot both exist, nor can "a" and "A" on some systems.
+	wanted := strings.ToLower(name) + "/"
+	for other := range branches {
+		taken := strings.ToLower(other) + "/"
+		if strings.HasPrefix(wanted, taken) || strings.HasPrefix(taken, wanted) {
+			return false
+		}
+	}
+
+	// "@" is valid in a ref, but on a command line it means HEAD.
+	return name != "@" && s.userCommand("check-ref-format", "refs/heads/"+name).Run(ctx) == nil
+}
+
+// workFits reports whether a commit is known to be the payload's base, or a later
+// one that has changed neither the work's files nor the key files.
+func (s *ScratchRepo) workFits(ctx context.Context, p *Payload, commit string) bool {
+	if commit == p.Base {
 		return true
-	case commit == "" || !d.descends(commit, p.Base):
+	}
+	if commit == "" || !s.isAncestor(ctx, p.Base, commit) {
 		return false
-	case p.State == nil:
+	}
+	if p.State == nil {
 		return true
 	}
-	out, err := d.direct("diff-tree", "-r", "--name-only", "--no-renames", "-z", p.Base, commit).Output(d.ctx)
+
+	out, err := s.userCommand("diff-tree", "-r", "--name-only", "--no-renames", "-z", p.Base, commit).Output(ctx)
+	if err != nil {
+		return false
+	}
 	changed := map[string]bool{}
 	for name := range strings.SplitSeq(out, "\x00") {
 		changed[strings.TrimPrefix(name, string(p.Folder)+"/")] = true
 	}
-	for _, f := range slices.Concat(p.State.Work, p.State.KeyFiles) {
-		if changed[string(f.Path)] {
+
+	for _, file := range slices.Concat(p.State.Work, p.State.KeyFiles) {
+		if changed[string(file.Path)] {
 			return false
 		}
 	}
-	return err == nil
+	return true
 }
 
-// canCreate reports whether name, which the sender chose, can be a new branch.
-func (d *Dock) canCreate(name string, branches map[string]string) bool {
-	for other := range branches {
-		if a, b := strings.ToLower(name)+"/", strings.ToLower(other)+"/"; strings.HasPrefix(a, b) || strings.HasPrefix(b, a) {
-			return false
-		}
-	}
-	return !strings.HasPrefix(name, "-") && name != "@" && d.direct("check-ref-format", "refs/heads/"+name).Run(d.ctx) == nil
+// isAncestor reports whether git confirms that ancestor is in the history of commit.
+func (s *ScratchRepo) isAncestor(ctx context.Context, ancestor, commit string) bool {
+	return s.userCommand("merge-base", "--is-ancestor", ancestor, commit).Run(ctx) == nil
 }

@@ -1,73 +1,97 @@
 package travel
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// Commit is a commit of the code that travels.
-type Commit struct{ ID, Subject string }
+// CodeCommit is one of the user's own commits, which travels below a payload's commit.
+type CodeCommit struct{ ID, Subject string }
 
-// History is the part of a commit's history that travels.
+// History is the part of a commit's history that a destination lacks.
 type History struct {
-	// Commits come newest first.
-	Commits []Commit
-	// Needs are the commits that they build on, which the receiver must have.
-	Needs []string
+	// Commits are those that must travel, newest first.
+	Commits []CodeCommit
+	// Prerequisites are the commits that they build on, which the receiver must have.
+	Prerequisites []string
 }
 
-// Unpushed returns the history of base that is on no remote branch.
-func (d *Dock) Unpushed(base string) (History, error) {
-	tips, err := d.words(d.git(nil, "rev-parse", "--remotes"))
+// UnpushedHistory returns the history of base that is on no remote-tracking branch.
+func (s *ScratchRepo) UnpushedHistory(ctx context.Context, base string) (History, error) {
+	tips, err := outputFields(ctx, s.command("rev-parse", "--remotes"))
 	if err != nil {
 		return History{}, err
 	}
-	return d.history(base, tips)
+	return s.historyBeyond(ctx, base, tips)
 }
 
-// history returns what base has and the known commits lack. Where a shallow
-// clone's history is cut off counts as known, as it came from a remote.
-func (d *Dock) history(base string, known []string) (h History, err error) {
+// historyBeyond returns the history of base that none of the known commits has.
+// If they have all of it, base itself is the only prerequisite. An empty base has
+// no history.
+func (s *ScratchRepo) historyBeyond(ctx context.Context, base string, known []string) (History, error) {
 	if base == "" {
-		return h, nil
+		return History{}, nil
 	}
-	shallow, _ := os.ReadFile(filepath.Join(d.repo.CommonDir, "shallow"))
-	input := append(negated(slices.Concat(known, strings.Fields(string(shallow)))), base)
-	out, err := d.git(input, "rev-list", "--boundary", "--topo-order", "--encoding=UTF-8", "--format=%m%H %s", "--stdin").Output(d.ctx)
-	for line := range strings.Lines(out) {
-		switch id, subject, _ := strings.Cut(strings.TrimSuffix(line[1:], "\n"), " "); line[0] {
-		case '-':
-			h.Needs = append(h.Needs, id)
-		case '>':
-			h.Commits = append(h.Commits, Commit{id, subject})
-		}
+
+	// The commits at which a shallow clone is cut off count as known, as they came from a remote.
+	shallow, _ := os.ReadFile(filepath.Join(s.repo.CommonDir, "shallow"))
+	known = slices.Concat(known, strings.Fields(string(shallow)))
+
+	cmd := s.command("rev-list", "--boundary", "--topo-order", "--encoding=UTF-8", "--format=%m%H %s", "--stdin")
+	out, err := withInput(cmd, append(excluding(known), base)).Output(ctx)
+	if err != nil {
+		return History{}, err
 	}
-	if len(h.Commits) == 0 {
-		h.Needs = []string{base}
+
+	history := parseHistory(out)
+	if len(history.Commits) == 0 {
+		history.Prerequisites = []string{base}
 	}
-	return h, err
+	return history, nil
 }
 
-// Add makes h cover another destination's history too.
+// parseHistory reads what `rev-list --boundary --format="%m%H %s"` prints. The
+// mark is ">" for a commit in the range, and "-" for one at its boundary.
+func parseHistory(out string) History {
+	var history History
+	for line := range strings.SplitSeq(out, "\n") {
+		markedID, subject, _ := strings.Cut(line, " ")
+		if id, ok := strings.CutPrefix(markedID, ">"); ok {
+			history.Commits = append(history.Commits, CodeCommit{ID: id, Subject: subject})
+		}
+		if id, ok := strings.CutPrefix(markedID, "-"); ok {
+			history.Prerequisites = append(history.Prerequisites, id)
+		}
+	}
+	return history
+}
+
+// Add extends h to what another destination lacks too. A commit that now travels
+// is no longer a prerequisite.
 func (h *History) Add(other History) {
-	seen := map[string]bool{}
-	for _, c := range h.Commits {
-		seen[c.ID] = true
+	travels := map[string]bool{}
+	for _, commit := range h.Commits {
+		travels[commit.ID] = true
 	}
-	for _, c := range other.Commits {
-		if !seen[c.ID] {
-			h.Commits, seen[c.ID] = append(h.Commits, c), true
+	for _, commit := range other.Commits {
+		if !travels[commit.ID] {
+			h.Commits = append(h.Commits, commit)
+			travels[commit.ID] = true
 		}
 	}
-	h.Needs = slices.DeleteFunc(append(h.Needs, other.Needs...), func(id string) bool { return seen[id] })
+
+	h.Prerequisites = append(h.Prerequisites, other.Prerequisites...)
+	h.Prerequisites = slices.DeleteFunc(h.Prerequisites, func(id string) bool { return travels[id] })
 }
 
-func negated(ids []string) []string {
-	revs := make([]string, len(ids))
-	for i, id := range ids {
-		revs[i] = "^" + id
+// excluding returns the revisions that leave the commits, and all their history, out of a range.
+func excluding(commits []string) []string {
+	revisions := make([]string, len(commits))
+	for i, id := range commits {
+		revisions[i] = "^" + id
 	}
-	return revs
+	return revisions
 }

@@ -2,8 +2,8 @@ package travel
 
 import (
 	"bytes"
+	"context"
 	"slices"
-	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/secrets"
@@ -11,161 +11,199 @@ import (
 	"github.com/handoff/handoff/protocol"
 )
 
-// Leak is the place of a secret. It holds the value only if that is part of Path.
+// Leak is the place of a secret that is about to be sent. It does not hold the
+// secret, unless that is part of Path.
 type Leak struct {
+	// Kind is the sort of secret, as the secrets package names it.
 	Kind string
-	// Line is 0 for a secret in the file's name.
+	// Line counts from 1. It is 0 for a secret in the file's name.
 	Line int
-	// Snapshot is set for a secret in one, and Commit for one in the history.
-	Snapshot, Commit string
-	// Path is from the repository's top. It is empty for a commit's message.
+	// Snapshot is the snapshot's id, for a secret in the notes.
+	Snapshot string
+	// Commit is the commit's id, for a secret in the history.
+	Commit string
+	// Path is from the repository's top. It is empty for a snapshot and for a commit's message.
 	Path string
 	// Staged marks the version of a work file that only the index had.
 	Staged bool
 }
 
-// hit is a secret, with a hash by which to know it in another version of its file.
-type hit struct {
-	secrets.Match
+// FindLeaks finds the secrets in a payload's snapshots and work, and those that the
+// commits add in their messages, their files and the names of those.
+func (s *ScratchRepo) FindLeaks(ctx context.Context, p *Payload, commits []CodeCommit) ([]Leak, error) {
+	var commitIDs []string
+	for _, commit := range commits {
+		commitIDs = append(commitIDs, commit.ID)
+	}
+
+	inMessages, err := s.leaksInMessages(ctx, commitIDs)
+	if err != nil {
+		return nil, err
+	}
+	inFiles, err := s.leaksInCommittedFiles(ctx, commitIDs)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(s.leaksInPayload(p), inMessages, inFiles), nil
+}
+
+func (s *ScratchRepo) leaksInPayload(p *Payload) []Leak {
+	var leaks []Leak
+	for _, id := range p.IDs() {
+		leaks = append(leaks, leaksAt(Leak{Snapshot: id}, findSecrets(p.Snapshots[id]))...)
+	}
+	if p.State == nil {
+		return leaks
+	}
+
+	for _, file := range p.State.Work {
+		place := Leak{Path: s.repo.Prefix + string(file.Path)}
+		leaks = append(leaks, leaksInName(place)...)
+
+		if file.Saved {
+			leaks = append(leaks, leaksAt(place, findSecrets(p.Data[file.SHA256]))...)
+		}
+		if file.Staged != nil && file.Staged.Saved {
+			place.Staged = true
+			leaks = append(leaks, leaksAt(place, findSecrets(p.Data[file.Staged.SHA256]))...)
+		}
+	}
+	return leaks
+}
+
+func (s *ScratchRepo) leaksInMessages(ctx context.Context, commits []string) ([]Leak, error) {
+	var leaks []Leak
+	err := s.readObjects(ctx, commits, maxObjectBytes, func(i int, data []byte) error {
+		_, message, _ := bytes.Cut(data, []byte("\n\n"))
+		leaks = append(leaks, leaksAt(Leak{Commit: commits[i]}, findSecrets(message))...)
+		return nil
+	})
+	return leaks, err
+}
+
+// leaksInCommittedFiles finds the secrets in the names of the files that the commits
+// change, and those that such a file has in a commit and in none of its parents. It
+// reads whole files and not diffs, so no attribute or diff driver can hide one.
+func (s *ScratchRepo) leaksInCommittedFiles(ctx context.Context, commits []string) ([]Leak, error) {
+	edits, err := s.listEdits(ctx, commits)
+	if err != nil {
+		return nil, err
+	}
+	byBlob, err := s.scanEdits(ctx, edits)
+	if err != nil {
+		return nil, err
+	}
+
+	var inNames, inContent []Leak
+	for _, edit := range edits {
+		place := Leak{Commit: edit.commit, Path: edit.path}
+		inNames = append(inNames, leaksInName(place)...)
+		inContent = append(inContent, leaksAt(place, byBlob.addedBy(edit))...)
+	}
+	return append(inNames, inContent...), nil
+}
+
+// secretsByBlob holds the secrets of each blob that has been scanned, by the blob's id.
+type secretsByBlob map[string][]foundSecret
+
+// addedBy returns the secrets that an edit's blob has and its parents' blobs lack.
+func (byBlob secretsByBlob) addedBy(edit fileEdit) []foundSecret {
+	inParents := map[string]bool{}
+	for _, id := range edit.parentBlobs {
+		for _, secret := range byBlob[id] {
+			inParents[secret.sum] = true
+		}
+	}
+
+	var added []foundSecret
+	for _, secret := range byBlob[edit.blob] {
+		if !inParents[secret.sum] {
+			added = append(added, secret)
+		}
+	}
+	return added
+}
+
+// scanEdits scans the blob of each edit and, where that holds a secret, its parents' blobs.
+func (s *ScratchRepo) scanEdits(ctx context.Context, edits []fileEdit) (secretsByBlob, error) {
+	byBlob := secretsByBlob{}
+
+	var blobs []string
+	for _, edit := range edits {
+		blobs = append(blobs, edit.blob)
+	}
+	if err := s.scanBlobs(ctx, blobs, byBlob); err != nil {
+		return nil, err
+	}
+
+	var parentBlobs []string
+	for _, edit := range edits {
+		if len(byBlob[edit.blob]) > 0 {
+			parentBlobs = append(parentBlobs, edit.parentBlobs...)
+		}
+	}
+	if err := s.scanBlobs(ctx, parentBlobs, byBlob); err != nil {
+		return nil, err
+	}
+	return byBlob, nil
+}
+
+// scanBlobs adds to byBlob those of the blobs that it lacks. It fails on one that cannot be scanned.
+func (s *ScratchRepo) scanBlobs(ctx context.Context, blobs []string, byBlob secretsByBlob) error {
+	var unscanned []string
+	for _, id := range blobs {
+		if _, ok := byBlob[id]; !ok {
+			unscanned = append(unscanned, id)
+		}
+	}
+	slices.Sort(unscanned)
+	unscanned = slices.Compact(unscanned)
+
+	return s.readObjects(ctx, unscanned, maxObjectBytes, func(i int, data []byte) error {
+		id := unscanned[i]
+		if data == nil {
+			return tooLarge("the file with the blob id "+git.Short(id)+" is missing or", maxObjectBytes)
+		}
+		byBlob[id] = findSecrets(data)
+		return nil
+	})
+}
+
+// foundSecret is a secret in a text.
+type foundSecret struct {
+	kind string
+	line int
+	// sum is a hash of the secret, by which it is recognised in another version of the text.
 	sum string
 }
 
-func find(data []byte) (hits []hit) {
+func findSecrets(data []byte) []foundSecret {
 	text := protocol.Decode(data)
-	for _, m := range secrets.Find(text) {
-		hits = append(hits, hit{m, work.Sum([]byte(text[m.Start:m.End]))})
+
+	var found []foundSecret
+	for _, match := range secrets.Find(text) {
+		sum := work.Sum([]byte(text[match.Start:match.End]))
+		found = append(found, foundSecret{kind: match.Kind, line: match.Line, sum: sum})
 	}
-	return hits
+	return found
 }
 
-func (place Leak) each(hits []hit) (leaks []Leak) {
-	for _, h := range hits {
-		place.Kind, place.Line = h.Kind, h.Line
+// leaksAt returns a copy of place for each secret, with the secret's kind and line.
+func leaksAt(place Leak, found []foundSecret) []Leak {
+	var leaks []Leak
+	for _, secret := range found {
+		place.Kind = secret.kind
+		place.Line = secret.line
 		leaks = append(leaks, place)
 	}
 	return leaks
 }
 
-// inName finds the secrets in the name of the place's file.
-func (place Leak) inName() []Leak {
-	leaks := place.each(find([]byte(place.Path)))
+// leaksInName returns a copy of place for each secret in its path.
+func leaksInName(place Leak) []Leak {
+	leaks := leaksAt(place, findSecrets([]byte(place.Path)))
 	for i := range leaks {
 		leaks[i].Line = 0
 	}
 	return leaks
-}
-
-// Leaks finds the secrets in a parcel, and those that the commits add.
-func (d *Dock) Leaks(p *Parcel, commits []Commit) (leaks []Leak, err error) {
-	for _, id := range p.IDs() {
-		leaks = append(leaks, Leak{Snapshot: id}.each(find(p.Snapshots[id]))...)
-	}
-	if p.State != nil {
-		for _, f := range p.State.Work {
-			leaks = append(leaks, Leak{Path: d.repo.Prefix + string(f.Path)}.inName()...)
-			for i, c := range []*work.Content{&f.Content, f.Staged} {
-				if c != nil && c.Saved {
-					leaks = append(leaks, Leak{Path: d.repo.Prefix + string(f.Path), Staged: i == 1}.each(find(p.Data[c.SHA256]))...)
-				}
-			}
-		}
-	}
-	ids := make([]string, len(commits))
-	for i, c := range commits {
-		ids[i] = c.ID
-	}
-	err = d.objects(ids, maxObjectBytes, func(i int, data []byte) error {
-		_, message, _ := bytes.Cut(data, []byte("\n\n"))
-		leaks = append(leaks, Leak{Commit: ids[i]}.each(find(message))...)
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	added, err := d.added(ids)
-	return append(leaks, added...), err
-}
-
-// added finds the secrets that a commit's files have and its parents' lack. It
-// reads whole files, so no attribute or diff driver can hide one.
-func (d *Dock) added(commits []string) (leaks []Leak, err error) {
-	out, err := d.git(commits, "diff-tree", "--stdin", "-r", "--root", "-c", "-M", "--raw", "--no-abbrev", "-z").Output(d.ctx)
-	if err != nil {
-		return nil, err
-	}
-	edits := parseEdits(out)
-	hits := map[string][]hit{}
-	var after, before []string
-	for _, e := range edits {
-		after = append(after, e.after)
-		leaks = append(leaks, Leak{Commit: e.commit, Path: e.path}.inName()...)
-	}
-	if err := d.scan(after, hits); err != nil {
-		return nil, err
-	}
-	edits = slices.DeleteFunc(edits, func(e edit) bool { return len(hits[e.after]) == 0 })
-	for _, e := range edits {
-		before = append(before, e.before...)
-	}
-	if err := d.scan(before, hits); err != nil {
-		return nil, err
-	}
-	for _, e := range edits {
-		old := map[string]bool{}
-		for _, id := range e.before {
-			for _, h := range hits[id] {
-				old[h.sum] = true
-			}
-		}
-		fresh := slices.DeleteFunc(slices.Clone(hits[e.after]), func(h hit) bool { return old[h.sum] })
-		leaks = append(leaks, Leak{Commit: e.commit, Path: e.path}.each(fresh)...)
-	}
-	return leaks, nil
-}
-
-// scan adds the blobs that hits does not know yet.
-func (d *Dock) scan(blobs []string, hits map[string][]hit) error {
-	slices.Sort(blobs)
-	blobs = slices.DeleteFunc(slices.Compact(blobs), func(id string) bool { _, known := hits[id]; return known })
-	return d.objects(blobs, maxObjectBytes, func(i int, data []byte) error {
-		if hits[blobs[i]] = find(data); data == nil {
-			return tooLarge("the file with the blob id "+git.Short(blobs[i])+" is missing or", maxObjectBytes)
-		}
-		return nil
-	})
-}
-
-// edit is a file that a commit gave new content, with its blob in each parent.
-type edit struct {
-	commit, path, after string
-	before              []string
-}
-
-// parseEdits reads diff-tree's raw output. An entry has a colon for each
-// parent, then the modes, the blobs and a status, and is followed by its path.
-func parseEdits(out string) (edits []edit) {
-	isBlob := func(mode string) bool { return mode != "000000" && mode != "160000" }
-	commit, fields := "", strings.Split(out, "\x00")
-	for i := 0; i+1 < len(fields); i++ {
-		entry := strings.TrimLeft(fields[i], ":")
-		parents, words := len(fields[i])-len(entry), strings.Fields(entry)
-		if parents == 0 || len(words) != 2*parents+3 {
-			commit = strings.TrimSpace(entry)
-			continue
-		}
-		modes, blobs, status := words[:parents+1], words[parents+1:], words[2*parents+2]
-		if i++; parents == 1 && status[0] == 'R' && i+1 < len(fields) {
-			i++ // the old name comes first
-		}
-		e := edit{commit: commit, path: fields[i], after: blobs[parents]}
-		for parent := range parents {
-			if isBlob(modes[parent]) {
-				e.before = append(e.before, blobs[parent])
-			}
-		}
-		if isBlob(modes[parents]) {
-			edits = append(edits, e)
-		}
-	}
-	return edits
 }
