@@ -1,10 +1,11 @@
 // Package agent is the one table of facts about agent clients: their names,
-// how they show in the environment, where they keep their files and how they
-// are started.
+// how they show in the environment, where they keep their files, how they are
+// started and how they talk to a hook.
 package agent
 
 import (
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,6 +22,10 @@ type Client struct {
 	Title string
 	// Aliases are other names in use, among them that of its MCP handshake.
 	Aliases []string
+	// NameParts and NamePrefixes are for a client whose builds name themselves
+	// in too many ways to list. [Canonical] takes a name that contains one of
+	// the parts, or starts with one of the prefixes, for this client's.
+	NameParts, NamePrefixes []string
 
 	// Markers are variables that the client sets for the commands it runs.
 	Markers []string
@@ -48,6 +53,16 @@ type Client struct {
 	ProjectNote string
 }
 
+// unsupportedClient is a client that handoff can name in a snapshot, but can
+// neither set up nor start. [All] and [Lookup] do not know it.
+type unsupportedClient struct {
+	name string
+	// alias is the name in its MCP handshake, in lower case.
+	alias string
+	// marker is a variable that it sets, and aiAgent its whole value of AI_AGENT.
+	marker, aiAgent string
+}
+
 // Folder is a place below the home folder that a variable can move.
 type Folder struct {
 	// Default is the slash-separated path below the home folder.
@@ -63,6 +78,11 @@ func (f Folder) Path(home string) string {
 		return filepath.Join(dir, filepath.FromSlash(f.Below))
 	}
 	return filepath.Join(home, filepath.FromSlash(f.Default))
+}
+
+// In returns the place of a file or folder inside f.
+func (f Folder) In(name string) Folder {
+	return Folder{Default: path.Join(f.Default, name), Var: f.Var, Below: path.Join(f.Below, name)}
 }
 
 // Lookup finds a client by its name or an alias, in any letter case.
@@ -88,16 +108,31 @@ func Names() []string {
 // Canonical returns the table's name for a client. A name that the table does
 // not know is kept, and an empty one is [Unknown].
 func Canonical(name string) string {
+	name = strings.TrimSpace(name)
+	if name == "" {
+		return Unknown
+	}
 	if c, ok := Lookup(name); ok {
 		return c.Name
 	}
-	switch lower := strings.ToLower(strings.TrimSpace(name)); {
-	case lower == "":
-		return Unknown
-	case strings.Contains(lower, "windsurf"), strings.HasPrefix(lower, "devin"):
-		return "windsurf" // its builds name themselves in several ways
-	case lower == "visual studio code":
-		return "vscode"
+
+	lower := strings.ToLower(name)
+	for _, c := range All() {
+		if c.resembles(lower) {
+			return c.Name
+		}
 	}
-	return strings.TrimSpace(name)
+	for _, c := range unsupportedClients {
+		if c.alias == lower {
+			return c.name
+		}
+	}
+	return name
+}
+
+// resembles reports whether a name in lower case fits NameParts or NamePrefixes.
+func (c Client) resembles(name string) bool {
+	contains := func(part string) bool { return strings.Contains(name, part) }
+	startsWith := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+	return slices.ContainsFunc(c.NameParts, contains) || slices.ContainsFunc(c.NamePrefixes, startsWith)
 }

@@ -13,11 +13,19 @@ import (
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 func TestCanonical(t *testing.T) {
-	for name, want := range map[string]string{
-		"codex-mcp-client": "codex", " Claude ": "claude-code", "gemini-cli-mcp-client": "gemini-cli",
-		"cursor-vscode": "cursor", "Windsurf Next": "windsurf", "devin-local": "windsurf",
-		"Visual Studio Code": "vscode", "": "unknown", "Aider": "Aider", "pixel": "pixel",
-	} {
+	canonical := map[string]string{
+		"codex-mcp-client":      "codex",
+		" Claude ":              "claude-code",
+		"gemini-cli-mcp-client": "gemini-cli",
+		"cursor-vscode":         "cursor",
+		"Windsurf Next":         "windsurf",
+		"devin-local":           "windsurf",
+		"Visual Studio Code":    "vscode",
+		"":                      "unknown",
+		"Aider":                 "Aider",
+		"pixel":                 "pixel",
+	}
+	for name, want := range canonical {
 		if got := agent.Canonical(name); got != want {
 			t.Errorf("Canonical(%q) = %q, want %q", name, got, want)
 		}
@@ -25,22 +33,34 @@ func TestCanonical(t *testing.T) {
 }
 
 func TestDetect(t *testing.T) {
-	for env, want := range map[string]agent.Identity{
-		"": {},
-		"CLAUDECODE=1 AI_AGENT=claude-code_2-1-358_agent CLAUDE_CODE_SESSION_ID=s": {Name: "claude-code", Version: "2.1.358", Session: "s"},
-		"CLAUDECODE=1 CODEX_THREAD_ID=t CODEX_VERSION=0.1":                         {Name: "codex", Version: "0.1", Session: "t", Also: []string{"claude-code"}},
-		"AI_AGENT=pi PI_MODEL=m":               {Name: "pi", Model: "m"},
-		"AI_AGENT=pixel":                       {},
-		"AI_AGENT=github_copilot_vscode_agent": {Name: "vscode"},
-		"CLAUDE_PROJECT_DIR=/src GEMINI_CLI=1": {Name: "gemini-cli"},
-	} {
-		t.Run(env, func(t *testing.T) {
-			for pair := range strings.FieldsSeq(env) {
-				name, value, _ := strings.Cut(pair, "=")
+	cases := []struct {
+		env  []string
+		want agent.Identity
+	}{
+		{env: nil, want: agent.Identity{}},
+		{
+			env:  []string{"CLAUDECODE=1", "AI_AGENT=claude-code_2-1-358_agent", "CLAUDE_CODE_SESSION_ID=s"},
+			want: agent.Identity{Name: "claude-code", Version: "2.1.358", Session: "s"},
+		},
+		{
+			env:  []string{"CLAUDECODE=1", "CODEX_THREAD_ID=t", "CODEX_VERSION=0.1"},
+			want: agent.Identity{Name: "codex", Version: "0.1", Session: "t", Also: []string{"claude-code"}},
+		},
+		{env: []string{"AI_AGENT=pi", "PI_MODEL=m"}, want: agent.Identity{Name: "pi", Model: "m"}},
+		{env: []string{"AI_AGENT=pixel"}, want: agent.Identity{}},
+		{env: []string{"AI_AGENT=github_copilot_vscode_agent"}, want: agent.Identity{Name: "vscode"}},
+		{env: []string{"COPILOT_AGENT=1"}, want: agent.Identity{Name: "vscode"}},
+		{env: []string{"COPILOT_AGENT=1", "COPILOT_CLI=1"}, want: agent.Identity{Name: "copilot-cli"}},
+		{env: []string{"CLAUDE_PROJECT_DIR=/src", "GEMINI_CLI=1"}, want: agent.Identity{Name: "gemini-cli"}},
+	}
+	for _, c := range cases {
+		t.Run(strings.Join(c.env, " "), func(t *testing.T) {
+			for _, variable := range c.env {
+				name, value, _ := strings.Cut(variable, "=")
 				t.Setenv(name, value)
 			}
-			if got := agent.Detect(); !reflect.DeepEqual(got, want) {
-				t.Errorf("got %+v, want %+v", got, want)
+			if got := agent.Detect(); !reflect.DeepEqual(got, c.want) {
+				t.Errorf("got %+v, want %+v", got, c.want)
 			}
 		})
 	}
@@ -59,7 +79,9 @@ func TestEveryNameLeadsToItsOwnRow(t *testing.T) {
 func TestAVariableMovesAFolderAndItsFiles(t *testing.T) {
 	gemini, _ := agent.Lookup("gemini")
 	t.Setenv("GEMINI_CLI_HOME", "elsewhere")
-	if got, want := gemini.MCP.User.Path("home"), filepath.Join("elsewhere", ".gemini", "settings.json"); got != want {
+
+	want := filepath.Join("elsewhere", ".gemini", "settings.json")
+	if got := gemini.MCP.User.Path("home"); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

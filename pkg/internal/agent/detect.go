@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Identity is what the environment says about the client that runs us.
+// Identity is what the environment says about the client that runs this process.
 type Identity struct {
 	Name, Version, Model, Session string
 	// Also names other clients whose markers are present. Variables are
@@ -14,41 +14,66 @@ type Identity struct {
 	Also []string
 }
 
-// Detect reads the environment. Name is empty when no client shows in it.
+// Detect reads the environment. Name is empty when no client shows in it. Of
+// several clients that show, it takes the one that is last in the table.
 func Detect() Identity {
 	aiAgent := os.Getenv("AI_AGENT")
 	var found []Client
 	for _, c := range All() {
-		marked := slices.ContainsFunc(c.Markers, func(v string) bool { return os.Getenv(v) != "" })
-		if marked || c.claims(aiAgent) {
+		if slices.ContainsFunc(c.Markers, isSet) || c.isNamedBy(aiAgent) {
 			found = append(found, c)
 		}
 	}
 	if len(found) == 0 {
-		if aiAgent == "github_copilot_vscode_agent" || os.Getenv("COPILOT_AGENT") != "" {
-			return Identity{Name: "vscode"}
-		}
-		return Identity{}
+		return detectUnsupported(aiAgent)
 	}
-	// Claude's editor extensions set its marker in people's own terminals, and
-	// it is first in the table, so any other marker is the better evidence.
-	c := found[len(found)-1]
+
+	last := len(found) - 1
+	c := found[last]
 	id := Identity{
 		Name:    c.Name,
 		Version: os.Getenv(c.VersionVar),
 		Model:   os.Getenv(c.ModelVar),
 		Session: os.Getenv(c.SessionVar),
 	}
-	if parts := strings.Split(aiAgent, "_"); id.Version == "" && len(parts) == 3 && c.claims(aiAgent) {
-		id.Version = strings.ReplaceAll(parts[1], "-", ".") // claude-code_2-1-358_agent
+	if id.Version == "" && c.isNamedBy(aiAgent) {
+		id.Version = versionIn(aiAgent)
 	}
-	for _, other := range found[:len(found)-1] {
+	for _, other := range found[:last] {
 		id.Also = append(id.Also, other.Name)
 	}
 	return id
 }
 
-func (c Client) claims(aiAgent string) bool {
+func detectUnsupported(aiAgent string) Identity {
+	for _, c := range unsupportedClients {
+		if isSet(c.marker) || aiAgent == c.aiAgent {
+			return Identity{Name: c.name}
+		}
+	}
+	return Identity{}
+}
+
+func isSet(variable string) bool { return os.Getenv(variable) != "" }
+
+// isNamedBy reports whether a value of AI_AGENT starts with the client's name
+// as a whole word: "pi" and "pi@1.0" name pi, and "pixel" does not.
+func (c Client) isNamedBy(aiAgent string) bool {
+	const separators = "_-@/ "
+
 	rest, ok := strings.CutPrefix(aiAgent, c.AIAgent)
-	return ok && c.AIAgent != "" && (rest == "" || strings.ContainsAny(rest[:1], "_-@/ "))
+	if !ok || c.AIAgent == "" {
+		return false
+	}
+	return rest == "" || strings.ContainsAny(rest[:1], separators)
+}
+
+// versionIn returns "2.1.358" for a value of AI_AGENT such as
+// "claude-code_2-1-358_agent", and "" for a value of any other form.
+func versionIn(aiAgent string) string {
+	parts := strings.Split(aiAgent, "_")
+	if len(parts) != 3 {
+		return ""
+	}
+	return strings.ReplaceAll(parts[1], "-", ".")
 }

@@ -29,19 +29,26 @@ func (c Client) Launcher() (Launcher, error) {
 	if err != nil {
 		return Launcher{}, err
 	}
+
 	argv := []string{path}
-	if ext := strings.ToLower(filepath.Ext(path)); ext == ".cmd" || ext == ".bat" {
-		if argv, err = behindShim(path); err != nil {
+	if isBatchFile(path) {
+		argv, err = behindShim(path)
+		if err != nil {
 			return Launcher{}, err
 		}
 	}
 	if c.PromptFlag != "" {
 		argv = append(argv, c.PromptFlag)
 	}
-	return Launcher{argv}, nil
+	return Launcher{argv: argv}, nil
 }
 
-// behindShim returns the program that one of npm's batch files starts. Windows
+func isBatchFile(path string) bool {
+	ext := strings.ToLower(filepath.Ext(path))
+	return ext == ".cmd" || ext == ".bat"
+}
+
+// behindShim returns the command that one of npm's batch files runs. Windows
 // hands a batch file's arguments to cmd.exe, which would end the prompt at its
 // first line and run what follows an ampersand.
 func behindShim(shim string) ([]string, error) {
@@ -49,40 +56,62 @@ func behindShim(shim string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	target := ""
-	for word := range strings.SplitSeq(string(script), `"`) {
-		for _, here := range []string{`%dp0%\`, `%~dp0\`} {
-			if rel, ok := strings.CutPrefix(word, here); ok && rel != "node.exe" {
-				target = filepath.Join(filepath.Dir(shim), filepath.FromSlash(strings.ReplaceAll(rel, `\`, "/")))
-			}
-		}
-	}
-	switch ext := strings.ToLower(filepath.Ext(target)); {
-	case ext == ".exe":
+
+	dir := filepath.Dir(shim)
+	target := shimTarget(dir, string(script))
+	ext := strings.ToLower(filepath.Ext(target))
+	if ext == ".exe" {
 		return []string{target}, nil
-	case target == "" || ext != "" && !strings.HasSuffix(ext, "js"):
+	}
+	isNodeScript := target != "" && (ext == "" || strings.HasSuffix(ext, "js"))
+	if !isNodeScript {
 		return nil, fmt.Errorf("%s is a batch file, to which a prompt cannot be passed safely", shim)
 	}
-	node, err := exec.LookPath(filepath.Join(filepath.Dir(shim), "node.exe"))
+
+	// Like the batch file, prefer a node that lies beside it.
+	node, err := exec.LookPath(filepath.Join(dir, "node.exe"))
 	if err != nil {
 		node, err = exec.LookPath("node")
 	}
 	return []string{node, target}, err
 }
 
+// ownFolderPrefixes are the ways in which a batch file names the folder that it is in.
+var ownFolderPrefixes = []string{`%dp0%\`, `%~dp0\`}
+
+// shimTarget returns the last file other than node that a batch file in dir
+// names, in quotes and relative to itself. It returns "" if there is none.
+func shimTarget(dir, script string) string {
+	target := ""
+	for word := range strings.SplitSeq(script, `"`) {
+		for _, prefix := range ownFolderPrefixes {
+			if rel, ok := strings.CutPrefix(word, prefix); ok && rel != "node.exe" {
+				target = filepath.Join(dir, filepath.FromSlash(strings.ReplaceAll(rel, `\`, "/")))
+			}
+		}
+	}
+	return target
+}
+
 // Run starts the client in dir on this process's terminal, with the prompt as
 // one argument and no shell, and returns its exit status when it ends.
 func (l Launcher) Run(ctx context.Context, dir, prompt string) (int, error) {
-	// Ctrl-C is how people interrupt an agent's turn, so it must end neither of us.
+	// Ctrl-C is how people interrupt an agent's turn, so it must end neither
+	// this process nor the client.
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt)
 	defer signal.Stop(interrupts)
 
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), l.argv[0], l.argv[1:]...)
 	cmd.Args = append(cmd.Args, prompt)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, os.Stdin, os.Stdout, os.Stderr
+	cmd.Dir = dir
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
+
 	err := cmd.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		// The exit code is -1 if a signal ended the client.
 		return max(exit.ExitCode(), 1), nil
 	}
 	return 0, err

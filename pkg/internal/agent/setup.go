@@ -1,18 +1,11 @@
 package agent
 
-import "path"
-
 // Place is where a client looks for something, in each scope. A zero field
 // means that it has no such place.
 type Place struct {
 	User Folder
 	// Project is slash-separated, below the project's folder.
 	Project string
-}
-
-// In returns the place of a file or folder inside f.
-func (f Folder) In(name string) Folder {
-	return Folder{Default: path.Join(f.Default, name), Var: f.Var, Below: path.Join(f.Below, name)}
 }
 
 // Skills says where a client finds Agent Skills.
@@ -33,7 +26,7 @@ type MCP struct {
 	Key string
 	// Argv says that "command" is one list of the program and its arguments.
 	Argv bool
-	// Extra holds the other fields of an entry.
+	// Extra holds the other fields of a server's entry, as JSON values.
 	Extra map[string]any
 }
 
@@ -59,4 +52,8 @@ type Hooks struct {
 	Bash bool
 	// Note is what a person must still do before hooks run.
 	Note string
+
+	// Input and Reply say what a hook reads from the client and writes to it.
+	Input HookInput
+	Reply HookReply
 }

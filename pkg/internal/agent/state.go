@@ -16,6 +16,7 @@ func StateDir() (string, error) {
 	if dir := os.Getenv("LOCALAPPDATA"); runtime.GOOS == "windows" && dir != "" {
 		return filepath.Join(dir, "handoff"), nil
 	}
+
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return "", fmt.Errorf("find the state folder: %w; set HOME or XDG_STATE_HOME", err)
