@@ -19,82 +19,103 @@ import (
 	"github.com/handoff/handoff/pkg/internal/transcript"
 )
 
-// maxInput leaves room for the agent's last message, which clients include.
-const maxInput = 16 << 20
+// maxInputMiB leaves room for the agent's last message, which clients include.
+const maxInputMiB = 16
 
-// event is a client's input, whichever names it uses.
+// event is what a client's input says, whichever field names the client uses.
 type event struct {
-	client string
-	// name is the event's, in lower case.
-	name              string
-	session, log, dir string
+	// client is the caller. Of one that the table lacks, only the name is set.
+	client agent.Client
+	// name is the event's name, in lower case.
+	name string
+	// session is the conversation's id, and logPath its log. Either may be empty.
+	session, logPath string
+	// projectDir is the absolute path of the folder that the client works in.
+	projectDir string
 	// source is why a conversation starts.
 	source string
 	// stop is set if the input says that the turn was cut short.
 	stop transcript.Stop
-	// context is the share in use, where the input tells it.
-	context float64
+	// contextUsed is the share of the context that is in use, or 0 if the input does not tell.
+	contextUsed float64
 }
 
+// readEvent reads the client's input. It fails if that names no project folder.
 func readEvent(opts Options) (event, error) {
-	// A decoder returns at the object's end, also if the client keeps the pipe open.
-	var raw json.RawMessage
-	text := transform.NewReader(io.LimitReader(opts.Input, maxInput), unicode.BOMOverride(transform.Nop))
-	if err := json.NewDecoder(text).Decode(&raw); err != nil {
-		return event{}, fmt.Errorf("the input is not a client's JSON of at most %d MiB: %w", maxInput>>20, err)
+	input, err := readInput(opts.Input)
+	if err != nil {
+		return event{}, err
 	}
-	in := gjson.ParseBytes(raw)
-	field := func(paths ...string) (value string) {
-		for _, path := range paths {
-			value = cmp.Or(value, in.Get(path).Str)
-		}
-		return value
-	}
+
+	name := cmp.Or(firstString(input, "hook_event_name", "hookEventName"), opts.Event)
 	e := event{
-		name:    strings.ToLower(cmp.Or(field("hook_event_name", "hookEventName"), opts.Event)),
-		session: field("conversation_id", "session_id", "sessionId"),
-		log:     field("transcript_path", "transcriptPath"),
-		dir:     field("workspace_roots.0", "cwd", "working_dir"),
-		source:  field("source"),
-		context: in.Get("context_usage_percent").Num / 100,
+		name:        strings.ToLower(name),
+		session:     firstString(input, "conversation_id", "session_id", "sessionId"),
+		logPath:     firstString(input, "transcript_path", "transcriptPath"),
+		source:      input.Get("source").Str,
+		stop:        reportedStop(input),
+		contextUsed: input.Get("context_usage_percent").Num / 100,
 	}
-	if e.client = caller(in, e, opts.Client); e.client == "cursor" {
-		e.dir = cmp.Or(e.dir, os.Getenv("CURSOR_PROJECT_DIR"))
-		if runtime.GOOS == "windows" && strings.Index(e.dir, ":") == 2 {
-			e.dir = e.dir[1:] // /c:/src/app
-		}
+	e.client = identifyClient(input, e, opts.Client)
+
+	e.projectDir = projectDir(input, e.client.Hooks.Input)
+	if !filepath.IsAbs(e.projectDir) {
+		return event{}, errors.New("the input names no project folder")
 	}
-	if !filepath.IsAbs(e.dir) {
-		return e, errors.New("the input names no project folder")
-	}
-	if !filepath.IsAbs(e.log) {
-		e.log = transcript.Locate(e.client, e.session)
-	}
-	switch failure := in.Get("error"); {
-	case failure.Type != gjson.Null || field("status") == "error":
-		e.stop = transcript.Classify(failure.Str, field("error.message"), field("error_details"))
-	case field("status") == "aborted":
-		e.stop = transcript.Interrupted
+	if !filepath.IsAbs(e.logPath) {
+		e.logPath = transcript.Locate(e.client.Name, e.session)
 	}
 	return e, nil
 }
 
-// caller tells the client by its input, and only then by the hint.
-func caller(in gjson.Result, e event, hint string) string {
-	file := filepath.Base(e.log)
-	switch {
-	case in.Get("cursor_version").Exists(), in.Get("workspace_roots").Exists():
-		return "cursor"
-	case in.Get("sessionId").Exists() && !in.Get("hookEventName").Exists(), file == "events.jsonl":
-		return "copilot-cli"
-	case strings.HasPrefix(file, "rollout-"), in.Get("turn_id").Exists():
-		return "codex"
-	case strings.HasPrefix(file, "session-"), e.name == "afteragent", e.name == "precompress":
-		return "gemini-cli"
-	case e.log == "" && transcript.Locate("copilot-cli", e.session) != "":
-		return "copilot-cli" // running a hook from Claude Code's settings, it uses that client's names
+// readInput reads one JSON value, which may follow a byte order mark. It returns
+// at the value's end, also if the client keeps the pipe open.
+func readInput(r io.Reader) (gjson.Result, error) {
+	text := transform.NewReader(io.LimitReader(r, maxInputMiB<<20), unicode.BOMOverride(transform.Nop))
+
+	var raw json.RawMessage
+	if err := json.NewDecoder(text).Decode(&raw); err != nil {
+		return gjson.Result{}, fmt.Errorf("the input is not a client's JSON of at most %d MiB: %w", maxInputMiB, err)
 	}
-	return agent.Canonical(cmp.Or(hint, "claude-code"))
+	return gjson.ParseBytes(raw), nil
 }
 
-func (e event) compacting() bool { return e.name == "precompact" || e.name == "precompress" }
+// firstString returns the first string at one of the paths that is not empty.
+func firstString(input gjson.Result, paths ...string) string {
+	for _, path := range paths {
+		if value := input.Get(path).Str; value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+// projectDir returns the folder that the client works in, or "" if it does not say.
+func projectDir(input gjson.Result, facts agent.HookInput) string {
+	dir := cmp.Or(firstString(input, "workspace_roots.0", "cwd", "working_dir"), os.Getenv(facts.ProjectVar))
+
+	hasSlashBeforeDrive := strings.Index(dir, ":") == len("/c")
+	if runtime.GOOS == "windows" && facts.SlashBeforeDrive && hasSlashBeforeDrive {
+		return dir[1:]
+	}
+	return dir
+}
+
+// reportedStop returns why the turn was cut short, or "" if the input does not say that it was.
+func reportedStop(input gjson.Result) transcript.Stop {
+	failure := input.Get("error")
+	status := input.Get("status").Str
+	if failure.Type != gjson.Null || status == "error" {
+		return transcript.Classify(failure.Str, input.Get("error.message").Str, input.Get("error_details").Str)
+	}
+	if status == "aborted" {
+		return transcript.Interrupted
+	}
+	return ""
+}
+
+// beforeCompaction reports whether the client is about to shorten the conversation.
+func (e event) beforeCompaction() bool { return e.name == "precompact" || e.name == "precompress" }
+
+// continuesConversation reports whether a start is that of a conversation that was already under way.
+func (e event) continuesConversation() bool { return e.source == "resume" || e.source == "compact" }

@@ -27,8 +27,9 @@ type Options struct {
 }
 
 // Start tells a new conversation that an open handoff waits, or that the last
-// conversation in the workspace ended at a limit without one. The error, which
-// also stands for a panic, is for a log: the client must not fail over it.
+// conversation in the workspace ended at a limit without one. A panic is
+// returned as an error. An error is only to be logged: the client must not fail
+// because of it.
 func Start(ctx context.Context, opts Options) error { return answer(ctx, opts, start) }
 
 // Save notes where a conversation's log is and how its turn ended, and suggests
@@ -40,52 +41,60 @@ func Save(ctx context.Context, opts Options) error { return answer(ctx, opts, sa
 type call struct {
 	event
 	workspace *handoff.Workspace
-	note      notes.Note
+	// note is what is to be remembered of this conversation.
+	note notes.Note
 }
 
-// reply holds the fields that the clients read. Each is given only its own.
-type reply struct {
-	Nested         *nestedContext `json:"hookSpecificOutput,omitempty"`
-	CursorContext  string         `json:"additional_context,omitempty"`
-	CopilotContext string         `json:"additionalContext,omitempty"`
-	SystemMessage  string         `json:"systemMessage,omitempty"`
-	CursorMessage  string         `json:"user_message,omitempty"`
-	// Copilot CLI shows the user the Message of a line of the Type "progress".
-	Type    string `json:"type,omitempty"`
-	Message string `json:"message,omitempty"`
-}
+// A handler makes one hook's reply. It may return both a reply and an error, as
+// when only the note could not be saved.
+type handler func(context.Context, call) (reply, error)
 
-type nestedContext struct {
-	Event   string `json:"hookEventName"`
-	Context string `json:"additionalContext"`
-}
-
-func answer(ctx context.Context, opts Options, hook func(context.Context, call) (reply, error)) (err error) {
+// answer reads the event, runs the handler and writes its reply, if it has one.
+func answer(ctx context.Context, opts Options, handle handler) (err error) {
 	defer func() {
 		if bug := recover(); bug != nil {
 			err = fmt.Errorf("internal error: %v", bug)
 		}
 	}()
-	e, err := readEvent(opts)
+
+	c, err := newCall(opts)
 	if err != nil {
 		return err
 	}
-	w, err := handoff.Open(handoff.OpenOptions{Project: e.dir})
-	if err != nil {
+
+	r, handlerErr := handle(ctx, c)
+	if r == (reply{}) {
+		return handlerErr
+	}
+	if err := json.NewEncoder(opts.Output).Encode(r); err != nil {
 		return err
 	}
-	r, err := hook(ctx, call{e, w, notes.Note{Workspace: w.Root(), Client: e.client, Session: e.session, Log: e.log, At: time.Now()}})
-	if r != (reply{}) {
-		if err := json.NewEncoder(opts.Output).Encode(r); err != nil {
-			return err
-		}
-	}
-	return err
+	return handlerErr
 }
 
-// remember saves the note, if the input told which conversation this is.
-func (c call) remember() error {
-	if c.session == "" && c.log == "" {
+func newCall(opts Options) (call, error) {
+	e, err := readEvent(opts)
+	if err != nil {
+		return call{}, err
+	}
+	w, err := handoff.Open(handoff.OpenOptions{Project: e.projectDir})
+	if err != nil {
+		return call{}, err
+	}
+
+	note := notes.Note{
+		Workspace: w.Root(),
+		Client:    e.client.Name,
+		Session:   e.session,
+		Log:       e.logPath,
+		At:        time.Now(),
+	}
+	return call{event: e, workspace: w, note: note}, nil
+}
+
+// saveNote saves the note, if the input told which conversation this is.
+func (c call) saveNote() error {
+	if c.session == "" && c.logPath == "" {
 		return nil
 	}
 	if err := c.note.Save(); err != nil {

@@ -13,35 +13,50 @@ const nearlyFull = 0.85
 
 func save(ctx context.Context, c call) (reply, error) {
 	// A log that is missing or of an unknown client still leaves the input to go by.
-	ending, _ := transcript.Log{Client: c.client, Path: c.log}.Ending(ctx)
-	switch {
-	case c.compacting(): // no turn has ended
-	case ending.Stop == transcript.Limit && c.stop != transcript.Interrupted:
-		c.note.Stop = transcript.Limit
-	default:
-		c.note.Stop = cmp.Or(c.stop, transcript.Replied)
-	}
-	err := c.remember()
+	ending, _ := transcript.Log{Client: c.client.Name, Path: c.logPath}.Ending(ctx)
+	c.note.Stop = c.turnStop(ending.Stop)
+	noteErr := c.saveNote()
 
-	// Cursor shows a message only before compaction. After a failure it is too late.
-	canTell := (c.client != "cursor" || c.compacting()) && c.stop == "" && c.note.Stop != transcript.Limit
-	what, used := "context", max(ending.Context, c.context)
+	resource := "context"
+	used := max(ending.Context, c.contextUsed)
 	if ending.Quota > used {
-		what, used = "usage quota", ending.Quota
+		resource = "usage quota"
+		used = ending.Quota
 	}
-	if !canTell || used <= nearlyFull || !c.note.Claim() {
-		return reply{}, err
+	if used <= nearlyFull || !c.canSuggest() {
+		return reply{}, noteErr
 	}
-	skill := "/dbk-handoff"
-	if c.client == "codex" {
-		skill = "$dbk-handoff"
+	// Only one call of a conversation gets the claim, so the suggestion is made once.
+	if !c.note.Claim() {
+		return reply{}, noteErr
 	}
-	text := fmt.Sprintf("About %.0f%% of the %s is used. Run %s now to hand this task on while the agent can still write its notes.", min(used, 1)*100, what, skill)
-	switch c.client {
-	case "cursor":
-		return reply{CursorMessage: text}, err
-	case "copilot-cli":
-		return reply{Type: "progress", Message: text}, err
+
+	facts := c.client.Hooks.Reply
+	skill := cmp.Or(facts.SkillPrefix, "/") + "dbk-handoff"
+	text := fmt.Sprintf(
+		"About %.0f%% of the %s is used. Run %s now to hand this task on while the agent can still write its notes.",
+		min(used, 1)*100, resource, skill)
+	return messageReply(facts.Message, text), noteErr
+}
+
+// turnStop returns how the turn ended, given what the log says about that. It
+// returns "" before compaction, where no turn has ended.
+func (e event) turnStop(logged transcript.Stop) transcript.Stop {
+	if e.beforeCompaction() {
+		return ""
 	}
-	return reply{SystemMessage: text}, err
+	if logged == transcript.Limit && e.stop != transcript.Interrupted {
+		return transcript.Limit
+	}
+	return cmp.Or(e.stop, transcript.Replied)
+}
+
+// canSuggest reports whether the user would see a suggestion now, and could
+// still follow it. The note must already say how the turn ended.
+func (c call) canSuggest() bool {
+	if c.client.Hooks.Reply.MessageOnlyBeforeCompaction && !c.beforeCompaction() {
+		return false
+	}
+	cutShort := c.stop != "" || c.note.Stop == transcript.Limit
+	return !cutShort
 }

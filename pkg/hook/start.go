@@ -18,72 +18,112 @@ import (
 )
 
 const (
-	// limitMemory is how long a conversation that ended at a limit is brought up.
-	limitMemory = 7 * 24 * time.Hour
+	// maxLimitAge is for how long a conversation that ended at a limit is mentioned.
+	maxLimitAge = 7 * 24 * time.Hour
+
 	// How many of the newest handoffs and conversations are looked at.
 	maxHandoffs      = 20
 	maxConversations = 3
+
+	// How much of a handoff's id and title is quoted.
+	maxIDLength    = 200
+	maxTitleLength = 120
 )
 
 func start(ctx context.Context, c call) (reply, error) {
-	// Noting the log now lets the next conversation see a limit that fires no hook.
+	// The notes are read before this conversation's own is added. That one lets
+	// the next conversation find the log, and in it a limit that fired no hook.
 	earlier := notes.Latest(c.workspace.Root(), maxConversations)
-	noteErr := c.remember()
-	if c.source == "resume" || c.source == "compact" {
+	noteErr := c.saveNote()
+	if c.continuesConversation() {
 		return reply{}, noteErr
 	}
+
 	listing, err := c.workspace.List(ctx, handoff.ListOptions{Limit: maxHandoffs})
 	if err != nil {
 		return reply{}, errors.Join(err, noteErr)
 	}
+
 	text := strings.TrimSpace(c.limitNotice(ctx, earlier, listing.Entries) + "\n" + openNotice(listing.Entries))
-	switch {
-	case text == "":
+	if text == "" {
 		return reply{}, noteErr
-	case c.client == "cursor":
-		return reply{CursorContext: text}, noteErr
-	case c.client == "copilot-cli":
-		return reply{CopilotContext: text}, noteErr
 	}
-	return reply{Nested: &nestedContext{"SessionStart", text}}, noteErr
+	return contextReply(c.client.Hooks.Reply.Context, text), noteErr
 }
 
-// openNotice names the newest open handoff that no later one has superseded.
+// openNotice announces the current handoff. It returns "" if there is none.
 func openNotice(newestFirst []handoff.Entry) string {
+	e, ok := currentHandoff(newestFirst)
+	if !ok {
+		return ""
+	}
+
+	// The title may come from a cloned repository, so it is kept short and quoted.
+	title := prose.Line(cmp.Or(e.Title, e.Task), maxTitleLength)
+	return fmt.Sprintf("An open handoff waits in this workspace: %s, titled %q, written %s.\n"+
+		"Tell the user so. If they want to continue it, use the dbk-pickup skill or run `handoff pickup %s`.",
+		prose.Line(e.ID, maxIDLength), title, prose.Age(time.Since(e.Created)), prose.Arg(e.ID))
+}
+
+// currentHandoff returns the newest open handoff that no later one of the same task has superseded.
+func currentHandoff(newestFirst []handoff.Entry) (handoff.Entry, bool) {
 	superseded := map[string]bool{}
 	for _, e := range newestFirst {
 		if e.Status == handoff.StatusOpen && !superseded[e.Task] {
-			// The title may come from a cloned repository, so it is kept short and quoted.
-			return fmt.Sprintf("An open handoff waits in this workspace: %s, titled %q, written %s.\n"+
-				"Tell the user so. If they want to continue it, use the dbk-pickup skill or run `handoff pickup %s`.",
-				prose.Line(e.ID, 200), prose.Line(cmp.Or(e.Title, e.Task), 120), prose.Age(time.Since(e.Created)), prose.Arg(e.ID))
+			return e, true
 		}
 		superseded[e.Task] = true
 	}
-	return ""
+	return handoff.Entry{}, false
 }
 
-// limitNotice speaks up if the last conversation since the newest handoff ended at a limit.
+// limitNotice says that the last conversation since the newest handoff ended at
+// a limit. It returns "" if that is not so.
 func (c call) limitNotice(ctx context.Context, noted []notes.Note, newestFirst []handoff.Entry) string {
-	root, since := c.workspace.Root(), time.Now().Add(-limitMemory)
-	if len(newestFirst) > 0 && newestFirst[0].Created.After(since) {
-		if info, err := os.Stat(newestFirst[0].Path); err == nil {
-			since = notes.WrittenAt(newestFirst[0].Created, info.ModTime())
-		}
-	}
-	// The client that hit the limit may have no hooks.
-	for _, log := range transcript.Recent(ctx, root, since, maxConversations) {
-		if !slices.ContainsFunc(noted, func(n notes.Note) bool { return n.Log == log.Path }) {
-			noted = append(noted, notes.Note{Workspace: root, Client: log.Client, Session: log.ID, Log: log.Path})
-		}
-	}
-	noted = slices.DeleteFunc(noted, func(n notes.Note) bool { return n.Session == c.session && c.session != "" })
-	active := notes.Active(ctx, noted, since)
+	since := limitCutoff(newestFirst)
+	active := notes.Active(ctx, c.otherConversations(ctx, noted, since), since)
 	if len(active) == 0 || active[0].Stop != transcript.Limit {
 		return ""
 	}
-	client, _ := agent.Lookup(active[0].Client)
-	return fmt.Sprintf("The last conversation in this workspace (%s, %s) ended at a rate or usage limit, without a handoff.\n"+
-		"Tell the user so. If they want to continue that work, run `handoff recover`, then `handoff pickup`.",
-		cmp.Or(client.Title, "another client"), prose.Age(time.Since(active[0].At)))
+
+	last := active[0]
+	client, _ := agent.Lookup(last.Client)
+	return fmt.Sprintf(
+		"The last conversation in this workspace (%s, %s) ended at a rate or usage limit, without a handoff.\n"+
+			"Tell the user so. If they want to continue that work, run `handoff recover`, then `handoff pickup`.",
+		cmp.Or(client.Title, "another client"), prose.Age(time.Since(last.At)))
+}
+
+// limitCutoff returns the time before which a limit is not worth mentioning:
+// when the newest handoff was written, or else [maxLimitAge] ago.
+func limitCutoff(newestFirst []handoff.Entry) time.Time {
+	oldest := time.Now().Add(-maxLimitAge)
+	if len(newestFirst) == 0 || !newestFirst[0].Created.After(oldest) {
+		return oldest
+	}
+
+	newest := newestFirst[0]
+	info, err := os.Stat(newest.Path)
+	if err != nil {
+		return oldest
+	}
+	return notes.WrittenAt(newest.Created, info.ModTime())
+}
+
+// otherConversations returns the workspace's conversations other than this one.
+// To those that are noted it adds those whose logs changed after since, because
+// the client that hit a limit may have no hooks.
+func (c call) otherConversations(ctx context.Context, noted []notes.Note, since time.Time) []notes.Note {
+	root := c.workspace.Root()
+	for _, log := range transcript.Recent(ctx, root, since, maxConversations) {
+		isNoted := slices.ContainsFunc(noted, func(n notes.Note) bool { return n.Log == log.Path })
+		if !isNoted {
+			noted = append(noted, notes.Note{Workspace: root, Client: log.Client, Session: log.ID, Log: log.Path})
+		}
+	}
+
+	if c.session == "" {
+		return noted
+	}
+	return slices.DeleteFunc(noted, func(n notes.Note) bool { return n.Session == c.session })
 }

@@ -1,0 +1,74 @@
+package hook
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/transcript"
+)
+
+// identifyClient returns the client that has called the hook. The event must
+// already hold the name, the session and the log's path that the input gives.
+// Clients run each other's hooks, so the hint, which says whose settings hold
+// the hook, counts only if the input does not tell.
+func identifyClient(input gjson.Result, e event, hint string) agent.Client {
+	clients := agent.All()
+	slices.SortStableFunc(clients, func(a, b agent.Client) int {
+		return cmp.Compare(a.Hooks.Input.Rank, b.Hooks.Input.Rank)
+	})
+
+	for _, client := range clients {
+		for _, sign := range client.Hooks.Input.Signs {
+			if showsSign(input, e, sign) {
+				return client
+			}
+		}
+	}
+	for _, client := range clients {
+		if client.Hooks.Input.KnownBySession && e.logPath == "" && transcript.Locate(client.Name, e.session) != "" {
+			return client
+		}
+	}
+
+	if hint != "" {
+		return clientNamed(hint)
+	}
+	for _, client := range clients {
+		if client.Hooks.Input.Default {
+			return client
+		}
+	}
+	return agent.Client{Name: agent.Unknown}
+}
+
+// showsSign reports whether the input meets each condition that the sign sets.
+func showsSign(input gjson.Result, e event, sign agent.HookSign) bool {
+	logName := filepath.Base(e.logPath)
+	switch {
+	case sign.HasField != "" && !input.Get(sign.HasField).Exists():
+		return false
+	case sign.LacksField != "" && input.Get(sign.LacksField).Exists():
+		return false
+	case sign.LogName != "" && logName != sign.LogName:
+		return false
+	case sign.LogPrefix != "" && !strings.HasPrefix(logName, sign.LogPrefix):
+		return false
+	case sign.Event != "" && e.name != strings.ToLower(sign.Event):
+		return false
+	}
+	return true
+}
+
+// clientNamed returns the table's row for a name, or else a row with only the name.
+func clientNamed(name string) agent.Client {
+	name = agent.Canonical(name)
+	if client, ok := agent.Lookup(name); ok {
+		return client
+	}
+	return agent.Client{Name: name}
+}
