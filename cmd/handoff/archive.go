@@ -1,39 +1,52 @@
 package main
 
 import (
-	"github.com/urfave/cli/v2"
+	"context"
 
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
 func archiveCommand() *command {
 	return &command{
-		name: "archive", group: groupHistory, usage: "REF...", minArgs: 1, maxArgs: many,
+		name:    "archive",
+		group:   groupHistory,
+		usage:   "REF...",
+		argKind: refArgs(),
+		minArgs: 1,
+		maxArgs: unlimited,
 		summary: "Mark handoffs as done with",
-		details: "`latest.md` moves on to the newest one that is left. An archived handoff can still be searched, and loaded by its id.",
+		details: "`latest.md` moves on to the newest one that is left. " +
+			"An archived handoff can still be searched, and loaded by its id.",
 		example: "handoff archive auth-refactor",
-		flags:   []cli.Flag{&cli.BoolFlag{Name: "undo", Usage: "take the mark away"}},
-		run: inWorkspace(func(c *call, w *handoff.Workspace) error {
-			verb, change := "unarchived", w.Unarchive
-			if !c.Bool("undo") {
-				verb, change = "archived", w.Archive
-			}
-			l, err := change(c.ctx, c.args...)
-			if err != nil {
-				return err
-			}
-			return c.printChanged(l, verb, "")
-		}),
+		flags:   []flagSpec{{name: "undo", usage: "take the mark away"}},
+		run:     inWorkspace(runArchive),
 	}
 }
 
-// printChanged lists the handoffs that a command changed.
-func (c *call) printChanged(l *handoff.Listing, verb, none string) error {
-	return c.result(l.Entries, l.Warnings, func() {
-		if len(l.Entries) == 0 {
-			c.note("%s", none)
+func runArchive(ctx context.Context, c *call, w *handoff.Workspace) error {
+	change := w.Archive
+	verb := "archived"
+	if c.flags.Bool("undo") {
+		change = w.Unarchive
+		verb = "unarchived"
+	}
+
+	changed, err := change(ctx, c.args...)
+	if err != nil {
+		return err
+	}
+	c.printChanged(changed, verb, "")
+	return nil
+}
+
+// printChanged lists the handoffs that a command changed, each after the verb.
+// If there are none, it notes ifEmpty.
+func (c *call) printChanged(changed *handoff.Listing, verb, ifEmpty string) {
+	c.printResult(changed.Entries, changed.Warnings, func() {
+		if len(changed.Entries) == 0 {
+			c.note("%s", ifEmpty)
 		}
-		for _, e := range l.Entries {
+		for _, e := range changed.Entries {
 			c.out.Printf("%s %s\n", verb, e.ID)
 		}
 	})

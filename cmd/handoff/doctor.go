@@ -2,6 +2,8 @@ package main
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/install"
@@ -9,29 +11,38 @@ import (
 
 func doctorCommand() *command {
 	return &command{
-		name: "doctor", group: groupCheck,
+		name:    "doctor",
+		group:   groupCheck,
 		summary: "Check this workspace and each client's set-up",
-		details: "It shows the version, the workspace and its store, and for each client whether the skills and the server are there, are current, and whether the server starts. Each problem comes with its fix; a broken settings file or server exits 1. It changes nothing.",
+		details: "It shows the version, the workspace and its store, " +
+			"and for each client whether the skills and the server are there, are current, " +
+			"and whether the server starts. " +
+			"Each problem comes with its fix; a broken settings file or server exits 1. It changes nothing.",
 		example: "handoff doctor",
-		run:     inWorkspace(doctor),
+		run:     inWorkspace(runDoctor),
 	}
 }
 
-func doctor(c *call, w *handoff.Workspace) error {
-	info, err := w.Info(c.ctx)
+// doctorResult is the JSON of doctor.
+type doctorResult struct {
+	OK      bool   `json:"ok"`
+	Version string `json:"version"`
+	*handoff.Info
+	*install.Report
+}
+
+func runDoctor(ctx context.Context, c *call, w *handoff.Workspace) error {
+	info, err := w.Info(ctx)
 	if err != nil {
 		return err
 	}
-	report, err := install.Check(c.ctx, install.CheckOptions{Dir: w.Root()})
+	report, err := install.Check(ctx, install.CheckOptions{Dir: w.Root()})
 	if err != nil {
 		return err
 	}
-	err = c.result(struct {
-		OK      bool   `json:"ok"`
-		Version string `json:"version"`
-		*handoff.Info
-		*install.Report
-	}{report.OK(), handoff.Version, info, report}, info.Warnings, func() {
+
+	result := doctorResult{OK: report.OK(), Version: handoff.Version, Info: info, Report: report}
+	c.printResult(result, info.Warnings, func() {
 		printInfo(c.out, info)
 		printClients(c.out, report.Clients)
 		if len(report.Problems) > 0 {
@@ -40,35 +51,53 @@ func doctor(c *call, w *handoff.Workspace) error {
 		printProblems(c.out, report.Problems)
 		c.out.Printf("\nFor any other MCP client:\n%s", report.Snippet)
 	})
+
 	if !report.OK() {
 		return exitStatus(handoff.Refused)
 	}
-	return err
+	return nil
 }
 
 func printInfo(p *printer, info *handoff.Info) {
-	p.Printf("version     %s\nworkspace   %s\nslug        %s\ngit engine  %s\n", handoff.Version, oneLine(info.Workspace), oneLine(info.Slug), info.GitEngine)
-	p.Printf("handoffs    %d open, %d loaded, %d archived, in %s\n", info.Open, info.Loaded, info.Archived, oneLine(info.Store))
-	p.Printf("records     %d KiB, in %s\n", (info.RecordsBytes+1023)/1024, oneLine(cmp.Or(info.Vault, info.Store)))
+	p.Printf("version     %s\n", handoff.Version)
+	p.Printf("workspace   %s\n", oneLine(info.Workspace))
+	p.Printf("slug        %s\n", oneLine(info.Slug))
+	p.Printf("git engine  %s\n", info.GitEngine)
+	p.Printf("handoffs    %d open, %d loaded, %d archived, in %s\n",
+		info.Open, info.Loaded, info.Archived, oneLine(info.Store))
+	p.Printf("records     %s, in %s\n", kibibytes(info.RecordsBytes), oneLine(cmp.Or(info.Vault, info.Store)))
 }
 
 func printClients(p *printer, clients []install.Status) {
-	p.Paint(dim, "\nCLIENT       SCOPE    SKILLS      SERVER      STARTS  HOOKS\n")
+	const row = "%-13s%-9s%-12s%-12s%-8s%s\n"
+
+	p.Paint(dim, "\n"+fmt.Sprintf(row, "CLIENT", "SCOPE", "SKILLS", "SERVER", "STARTS", "HOOKS"))
 	for _, s := range clients {
-		if !s.Found && s.Scope == install.User && s.Server == install.Missing {
-			p.Paint(dim, pad(s.Title, 13)+"not found on this machine\n")
+		isAbsent := !s.Found && s.Scope == install.User && s.Server == install.Missing
+		if isAbsent {
+			p.Paint(dim, fmt.Sprintf("%-13snot found on this machine\n", s.Title))
 			continue
 		}
-		starts := "-"
-		if s.Starts {
-			starts = "yes"
-		} else if s.Server == install.Current || s.Server == install.Outdated && s.Scope == install.User {
-			starts = "no"
-		}
-		hooks := cmp.Or(s.Hooks, "-")
-		if hooks == install.Missing {
-			hooks = "off"
-		}
-		p.Printf("%-13s%-9s%-12s%-12s%-8s%s\n", s.Title, s.Scope, s.Skills, cmp.Or(s.Server, "-"), starts, hooks)
+		p.Printf(row, s.Title, s.Scope, s.Skills, cmp.Or(s.Server, "-"), startsCell(s), hooksCell(s))
 	}
+}
+
+// startsCell says whether a client's server starts, or "-" if that was not tried.
+func startsCell(s install.Status) string {
+	if s.Starts {
+		return "yes"
+	}
+	wasTried := s.Server == install.Current || (s.Server == install.Outdated && s.Scope == install.User)
+	if wasTried {
+		return "no"
+	}
+	return "-"
+}
+
+// hooksCell gives the state of a client's hooks. They are optional, so missing ones are "off".
+func hooksCell(s install.Status) string {
+	if s.Hooks == install.Missing {
+		return "off"
+	}
+	return cmp.Or(string(s.Hooks), "-")
 }

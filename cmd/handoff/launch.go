@@ -1,39 +1,61 @@
 package main
 
 import (
-	"github.com/urfave/cli/v2"
+	"context"
 
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-func launchFlag() cli.Flag {
-	return &cli.StringFlag{Name: "launch", Usage: "start `CLIENT` in the workspace with the prompt, and exit with its status"}
+func launchFlag() flagSpec {
+	return flagSpec{
+		name:     "launch",
+		kind:     stringFlag,
+		usage:    "start `CLIENT` in the workspace with the prompt, and exit with its status",
+		complete: completeClients,
+	}
 }
 
-// launching adapts an action that prints a prompt, so that --launch is checked
-// before it and carried out after it.
-func launching(action func(*call, *handoff.Workspace) (*handoff.Prompt, error)) func(*call) error {
-	return inWorkspace(func(c *call, w *handoff.Workspace) (err error) {
-		var launcher *handoff.Launcher
-		if c.IsSet("launch") {
-			for _, name := range []string{"json", "list", "dry-run"} {
-				if c.Bool(name) {
-					return usageError(nil, "--launch and --%s do not go together", name)
-				}
-			}
-			if launcher, err = handoff.NewLauncher(c.String("launch")); err != nil {
-				return err
-			}
-		}
-		p, err := action(c, w)
-		if err != nil || launcher == nil {
+// flagsAgainstLaunch are those with which a command has no prompt to start a client with.
+var flagsAgainstLaunch = []string{"json", "list", "dry-run"}
+
+// A promptAction is an action that prints a prompt, and returns it. It may
+// return no prompt only if one of [flagsAgainstLaunch] is set.
+type promptAction func(context.Context, *call, *handoff.Workspace) (*handoff.Prompt, error)
+
+// withLaunch returns an action that calls run and then, under --launch, starts
+// the client with its prompt. The client is looked for first, so that nothing
+// is written if it cannot be started.
+func withLaunch(run promptAction) workspaceAction {
+	return func(ctx context.Context, c *call, w *handoff.Workspace) error {
+		if !c.flags.IsSet("launch") {
+			_, err := run(ctx, c, w)
 			return err
 		}
+
+		launcher, err := c.findLauncher()
+		if err != nil {
+			return err
+		}
+		prompt, err := run(ctx, c, w)
+		if err != nil {
+			return err
+		}
+
 		_ = c.out.Flush()
-		status, err := launcher.Run(c.ctx, p)
+		status, err := launcher.Run(ctx, prompt)
 		if err != nil {
 			return err
 		}
 		return exitStatus(status)
-	})
+	}
+}
+
+// findLauncher checks that --launch fits the other flags, and finds the client that it names.
+func (c *call) findLauncher() (*handoff.Launcher, error) {
+	for _, name := range flagsAgainstLaunch {
+		if c.flags.Bool(name) {
+			return nil, usageError(nil, "--launch and --%s do not go together", name)
+		}
+	}
+	return handoff.NewLauncher(c.flags.String("launch"))
 }

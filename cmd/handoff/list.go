@@ -1,7 +1,7 @@
 package main
 
 import (
-	"github.com/urfave/cli/v2"
+	"context"
 
 	"github.com/handoff/handoff/pkg/handoff"
 )
@@ -12,49 +12,71 @@ const defaultRows = 20
 
 func listCommand() *command {
 	return &command{
-		name: "list", group: groupHistory,
+		name:    "list",
+		group:   groupHistory,
 		summary: "List handoffs, newest first",
 		details: "A handoff is `open`, then `loaded` once it was picked up, or `archived`.",
 		example: "handoff list --status open",
-		flags:   listFlags(),
-		run: inWorkspace(func(c *call, w *handoff.Workspace) error {
-			l, err := w.List(c.ctx, c.listOptions())
-			if err != nil {
-				return err
-			}
-			return c.printListing(l, "No handoffs in "+w.Root()+".")
-		}),
+		flags:   listingFlags(),
+		run:     inWorkspace(runList),
 	}
 }
 
-func listFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringFlag{Name: "status", Aliases: []string{"s"}, Usage: "only this `STATUS`: open, loaded, archived or all (default)"},
-		&cli.IntFlag{Name: "limit", Aliases: []string{"n"}, Usage: "at most `N`, or 0 for all (default: 20, and all with --json)"},
-		&cli.StringSliceFlag{Name: "tag", Usage: "only those with this `TAG`; several must all be present"},
-		&cli.StringFlag{Name: "task", Usage: "only those of this `TASK`"},
-		&cli.BoolFlag{Name: "worktrees", Usage: "include the repository's other worktrees, removed ones too"},
+func runList(ctx context.Context, c *call, w *handoff.Workspace) error {
+	listing, err := w.List(ctx, c.listOptions())
+	if err != nil {
+		return err
+	}
+	c.printListing(listing, "No handoffs in "+w.Root()+".")
+	return nil
+}
+
+// listingFlags returns the flags of list and search, which [call.listOptions] reads.
+func listingFlags() []flagSpec {
+	return []flagSpec{
+		{
+			name:     "status",
+			aliases:  []string{"s"},
+			kind:     stringFlag,
+			usage:    "only this `STATUS`: open, loaded, archived or all (default)",
+			complete: completeWords("open", "loaded", "archived", "all"),
+		},
+		{
+			name:    "limit",
+			aliases: []string{"n"},
+			kind:    intFlag,
+			usage:   "at most `N`, or 0 for all (default: 20, and all with --json)",
+		},
+		{name: "tag", kind: listFlag, usage: "only those with this `TAG`; several must all be present"},
+		{name: "task", kind: stringFlag, usage: "only those of this `TASK`", complete: completeTasks},
+		{name: "worktrees", usage: "include the repository's other worktrees, removed ones too"},
 	}
 }
 
 func (c *call) listOptions() handoff.ListOptions {
 	opts := handoff.ListOptions{
-		Status: handoff.Status(c.String("status")), Limit: c.Int("limit"), Tags: c.list("tag"), Task: c.String("task"), Worktrees: c.Bool("worktrees"),
+		Status:    handoff.Status(c.flags.String("status")),
+		Limit:     c.flags.Int("limit"),
+		Tags:      c.commaList("tag"),
+		Task:      c.flags.String("task"),
+		Worktrees: c.flags.Bool("worktrees"),
 	}
-	if !c.IsSet("limit") && !c.json {
+	if !c.flags.IsSet("limit") && !c.json {
 		opts.Limit = defaultRows
 	}
 	return opts
 }
 
-func (c *call) printListing(l *handoff.Listing, empty string) error {
-	return c.result(l.Entries, l.Warnings, func() {
-		if len(l.Entries) == 0 {
-			c.note("%s", empty)
+// printListing prints handoffs as a table. If there are none, it notes ifEmpty.
+func (c *call) printListing(listing *handoff.Listing, ifEmpty string) {
+	c.printResult(listing.Entries, listing.Warnings, func() {
+		if len(listing.Entries) == 0 {
+			c.note("%s", ifEmpty)
 			return
 		}
-		printTable(c.out, l.Entries)
-		if more := l.Total - len(l.Entries); more > 0 {
+
+		printTable(c.out, listing.Entries)
+		if more := listing.Total - len(listing.Entries); more > 0 {
 			c.note("%d more; --limit 0 shows all.", more)
 		}
 	})

@@ -4,15 +4,10 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
 	"syscall"
-
-	"github.com/urfave/cli/v2"
 
 	"github.com/handoff/handoff/pkg/handoff"
 )
@@ -25,83 +20,57 @@ func main() {
 	os.Exit(run(context.Background(), os.Args[1:]))
 }
 
-// run is the whole program, and the one place where errors become an exit status.
-func run(ctx context.Context, args []string) int {
-	c := &call{ctx: ctx, out: newPrinter(os.Stdout), err: newPrinter(os.Stderr)}
-	line, err := parse(args)
-	c.json = line.json
+// run is the whole program. It returns the exit status.
+func run(ctx context.Context, words []string) int {
+	line, err := parse(words)
+	c := newCall(line)
 	if err == nil {
-		err = c.dispatch(line)
+		err = dispatch(ctx, c, line)
 	}
-	status := c.report(err)
+	status := c.reportError(err)
+
 	if err := c.out.Flush(); err != nil {
 		c.err.Printf("handoff: the output could not be written (%v); what the command did is done\n", err)
 		status = max(status, int(handoff.Environment))
 	}
 	_ = c.err.Flush()
+
 	if line.command != nil && line.command.neverFails {
 		return 0
 	}
 	return status
 }
 
-func (c *call) dispatch(line commandLine) error {
-	cmd := line.command
-	switch {
-	case line.help:
-		c.out.Print(help(cmd))
+// dispatch does what a command line that was parsed without error asks for.
+func dispatch(ctx context.Context, c *call, line commandLine) error {
+	if line.help {
+		c.out.Print(help(line.command))
 		return nil
-	case line.version:
-		return c.result(struct {
-			Version string `json:"version"`
-		}{handoff.Version}, nil, func() { c.out.Printf("handoff %s\n", handoff.Version) })
-	case cmd.maxArgs != many && len(line.args) > cmd.maxArgs:
+	}
+	if line.version {
+		printVersion(c)
+		return nil
+	}
+
+	cmd := line.command
+	if cmd.maxArgs != unlimited && len(line.args) > cmd.maxArgs {
 		return usageError(cmd, "%q is one argument too many", line.args[cmd.maxArgs])
-	case len(line.args) < cmd.minArgs:
+	}
+	if len(line.args) < cmd.minArgs {
 		return usageError(cmd, "an argument is missing")
 	}
-	c.args, c.dashes = line.args, line.dashes
-	app := &cli.App{
-		Name: "handoff", Flags: cmd.allFlags(), HideHelp: true, HideHelpCommand: true, DisableSliceFlagSeparator: true,
-		Writer: io.Discard, ExitErrHandler: func(*cli.Context, error) {},
-		OnUsageError: func(_ *cli.Context, err error, _ bool) error { return usageError(cmd, "%v", err) },
-		Action: func(flags *cli.Context) error {
-			c.Context = flags
-			return cmd.run(c)
-		},
+
+	flags, err := readFlagValues(ctx, cmd, line.flags)
+	if err != nil {
+		return err
 	}
-	return app.RunContext(c.ctx, append([]string{"handoff"}, line.flags...))
+	c.flags = flags
+	return cmd.run(ctx, c)
 }
 
-// exitStatus is the error of a command that has already said all there is to say.
-type exitStatus int
-
-func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
-
-func (c *call) report(err error) int {
-	var status exitStatus
-	if err == nil || errors.As(err, &status) {
-		return int(status)
-	}
-	e := &handoff.Error{Kind: handoff.Environment, Code: "io", Message: err.Error()}
-	errors.As(err, &e)
-	if c.json && !c.printedJSON {
-		c.printJSON(struct {
-			Error *handoff.Error `json:"error"`
-		}{e})
-	}
-	_ = c.out.Flush()
-	c.err.Paint(red, "handoff:")
-	c.err.Printf(" %s\n", e.Message)
-	return int(e.Kind)
-}
-
-func usageError(cmd *command, format string, args ...any) error {
-	message := fmt.Sprintf(format, args...)
-	if cmd == nil || cmd.name == "" {
-		message += "; `handoff --help` lists the commands"
-	} else {
-		message += fmt.Sprintf(". Usage: %s; `handoff %s --help` says more", cmd.synopsis(), cmd.name)
-	}
-	return &handoff.Error{Kind: handoff.Usage, Code: "usage", Message: message}
+func printVersion(c *call) {
+	result := struct {
+		Version string `json:"version"`
+	}{Version: handoff.Version}
+	c.printResult(result, nil, func() { c.out.Printf("handoff %s\n", handoff.Version) })
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"unicode"
 
 	"golang.org/x/term"
 
@@ -15,12 +14,13 @@ import (
 // printer writes text for people. Snapshots are untrusted, so it shows control
 // characters as escapes, also in a pipe, which may end at a terminal too.
 type printer struct {
-	w                *bufio.Writer
-	file             *os.File
+	buffer *bufio.Writer
+	file   *os.File
+	// terminal says that the file is one, and colour that styles are shown on it.
 	terminal, colour bool
 }
 
-// A style is an SGR parameter.
+// A style is the parameter of the escape sequence (SGR) that sets a colour or a weight.
 type style string
 
 const (
@@ -34,40 +34,55 @@ const (
 )
 
 func newPrinter(f *os.File) *printer {
-	p := &printer{w: bufio.NewWriterSize(f, 32<<10), file: f, terminal: isTerminal(f)}
-	p.colour = p.terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && enableColour(f)
-	return p
-}
+	const bufferSize = 32 << 10
 
-// Flush writes what is buffered, and returns the first error of any write.
-func (p *printer) Flush() error { return p.w.Flush() }
-
-// Raw writes text as it is.
-func (p *printer) Raw(text string) { _, _ = p.w.WriteString(text) }
-
-// Exact writes text as it is to a file or a pipe, where every byte may matter,
-// and as Print does to a terminal.
-func (p *printer) Exact(s style, text string) {
-	if p.terminal {
-		p.Paint(s, strings.ReplaceAll(text, "\r\n", "\n"))
-	} else {
-		p.Raw(text)
+	terminal := isTerminal(f)
+	wantsColour := os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return &printer{
+		buffer:   bufio.NewWriterSize(f, bufferSize),
+		file:     f,
+		terminal: terminal,
+		colour:   terminal && wantsColour && enableColour(f),
 	}
 }
 
-func (p *printer) Print(text string) { p.Raw(escape(strings.ToValidUTF8(text, "\ufffd"), `\x%02x`)) }
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
+// Flush writes what is buffered, and returns the first error of any write.
+func (p *printer) Flush() error { return p.buffer.Flush() }
+
+// Raw writes text as it is.
+func (p *printer) Raw(text string) { _, _ = p.buffer.WriteString(text) }
+
+// Exact writes text as it is to a file or a pipe, where every byte may matter,
+// and as Paint does to a terminal.
+func (p *printer) Exact(s style, text string) {
+	if !p.terminal {
+		p.Raw(text)
+		return
+	}
+	p.Paint(s, strings.ReplaceAll(text, "\r\n", "\n"))
+}
+
+// Print writes text with its control characters escaped, and its invalid UTF-8 replaced.
+func (p *printer) Print(text string) { p.Raw(escape(strings.ToValidUTF8(text, "\ufffd"), textEscape)) }
+
+// Printf formats its arguments, and writes the result as Print does.
 func (p *printer) Printf(format string, args ...any) { p.Print(fmt.Sprintf(format, args...)) }
 
+// Paint writes text as Print does, in a style if colour is on. The style ends
+// before a final newline.
 func (p *printer) Paint(s style, text string) {
 	if !p.colour || s == plain {
 		p.Print(text)
 		return
 	}
-	line, ended := strings.CutSuffix(text, "\n")
+
+	line, hasNewline := strings.CutSuffix(text, "\n")
 	p.Raw("\x1b[" + string(s) + "m")
 	p.Print(line)
-	if p.Raw("\x1b[0m"); ended {
+	p.Raw("\x1b[0m")
+	if hasNewline {
 		p.Raw("\n")
 	}
 }
@@ -82,37 +97,26 @@ func (p *printer) Finding(f protocol.Finding) {
 	case f.Line > 0:
 		p.Printf("line %d: ", f.Line)
 	}
-	p.Paint(map[protocol.Severity]style{protocol.SeverityError: red, protocol.SeverityWarning: yellow}[f.Severity], string(f.Severity)+":")
+	p.Paint(severityStyle(f.Severity), string(f.Severity)+":")
 	p.Printf(" %s [%s]\n", oneLine(f.Message), f.Code)
 }
 
-// width is the terminal's, or 0 if the output is not one.
+func severityStyle(severity protocol.Severity) style {
+	switch severity {
+	case protocol.SeverityError:
+		return red
+	case protocol.SeverityWarning:
+		return yellow
+	default:
+		return plain
+	}
+}
+
+// width returns the terminal's number of columns, or 0 if the output is not a terminal.
 func (p *printer) width() int {
 	width, _, err := term.GetSize(int(p.file.Fd()))
 	if err != nil {
 		return 0
 	}
 	return width
-}
-
-func oneLine(text string) string { return strings.NewReplacer("\n", " ", "\t", " ").Replace(text) }
-
-// escape rewrites the characters that a terminal would obey, and those that
-// reorder text, with format.
-func escape(text, format string) string {
-	obeyed := func(r rune) bool {
-		return (unicode.IsControl(r) && r != '\n' && r != '\t') || (r >= 0x202a && r <= 0x202e) || (r >= 0x2066 && r <= 0x2069)
-	}
-	if !strings.ContainsFunc(text, obeyed) {
-		return text
-	}
-	var b strings.Builder
-	for _, r := range text {
-		if obeyed(r) {
-			fmt.Fprintf(&b, format, r)
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
 }

@@ -6,10 +6,14 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// enableColour asks the console to obey escape sequences, which older ones cannot.
+// enableColour asks the console to obey escape sequences, and reports whether
+// it will. Older consoles cannot.
 func enableColour(f *os.File) bool {
-	var mode uint32
 	console := windows.Handle(f.Fd())
-	return windows.GetConsoleMode(console, &mode) == nil &&
-		windows.SetConsoleMode(console, mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) == nil
+
+	var mode uint32
+	if err := windows.GetConsoleMode(console, &mode); err != nil {
+		return false
+	}
+	return windows.SetConsoleMode(console, mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) == nil
 }

@@ -1,58 +1,86 @@
 package main
 
 import (
+	"context"
 	"strings"
 
 	"github.com/atotto/clipboard"
-	"github.com/urfave/cli/v2"
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 func promptCommand() *command {
 	return &command{
-		name: "prompt", group: groupHandOff, usage: "[REF]", maxArgs: 1,
+		name:    "prompt",
+		group:   groupHandOff,
+		usage:   "[REF]",
+		argKind: refArgs(),
+		maxArgs: 1,
 		summary: "Print the text to paste into the next agent",
-		details: "The prompt gives the goal, the progress and the snapshot's path, and tells the agent to report and wait. It marks nothing.",
+		details: "The prompt gives the goal, the progress and the snapshot's path, " +
+			"and tells the agent to report and wait. It marks nothing.",
 		example: `claude "$(handoff prompt)"`,
-		flags:   []cli.Flag{langFlag(), copyFlag(), launchFlag()},
-		run: launching(func(c *call, w *handoff.Workspace) (*handoff.Prompt, error) {
-			p, err := w.Prompt(c.ctx, c.arg(), protocol.Lang(c.String("lang")))
-			if err != nil {
-				return nil, err
-			}
-			return p, c.printPrompt(p)
-		}),
+		flags:   []flagSpec{langFlag(), copyFlag(), launchFlag()},
+		run:     inWorkspace(withLaunch(runPrompt)),
 	}
 }
 
-func langFlag() cli.Flag {
-	return &cli.StringFlag{Name: "lang", Usage: "the prompt's language, `LANG`: en or zh (default: the body's)"}
-}
-
-func copyFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "copy", Usage: "also put the prompt on the clipboard"}
-}
-
-func (c *call) printPrompt(p *handoff.Prompt) error {
-	if c.Bool("copy") {
-		if err := clipboard.WriteAll(escape(p.Text, `\x%02x`)); err != nil {
-			p.Warnings = append(p.Warnings, protocol.Finding{
-				Code: "clipboard", Severity: protocol.SeverityWarning, Message: "the prompt could not be put on the clipboard, so copy it by hand: " + err.Error(),
-			})
-		} else if !c.json {
-			c.note("The prompt is on the clipboard.")
-		}
+func runPrompt(ctx context.Context, c *call, w *handoff.Workspace) (*handoff.Prompt, error) {
+	prompt, err := w.Prompt(ctx, c.firstArg(), protocol.Lang(c.flags.String("lang")))
+	if err != nil {
+		return nil, err
 	}
-	return c.result(p, p.Warnings, func() {
-		rule := func(label string) {
-			if c.out.terminal {
-				c.out.Paint(dim, "──── "+label+" "+strings.Repeat("─", 40-len(label))+"\n")
-			}
-		}
-		rule("copy from here")
-		c.out.Print(p.Text)
-		rule("to here")
+	c.printPrompt(prompt)
+	return prompt, nil
+}
+
+func langFlag() flagSpec {
+	return flagSpec{
+		name:     "lang",
+		kind:     stringFlag,
+		usage:    "the prompt's language, `LANG`: en or zh (default: the body's)",
+		complete: completeWords("en", "zh"),
+	}
+}
+
+func copyFlag() flagSpec {
+	return flagSpec{name: "copy", usage: "also put the prompt on the clipboard"}
+}
+
+// printPrompt prints a prompt as the command's result, and copies it under --copy.
+func (c *call) printPrompt(prompt *handoff.Prompt) {
+	if c.flags.Bool("copy") {
+		c.copyPrompt(prompt)
+	}
+	c.printResult(prompt, prompt.Warnings, func() {
+		printDivider(c.out, "copy from here")
+		c.out.Print(prompt.Text)
+		printDivider(c.out, "to here")
 	})
+}
+
+// copyPrompt puts a prompt on the clipboard. If that fails, it adds a warning to the prompt.
+func (c *call) copyPrompt(prompt *handoff.Prompt) {
+	if err := clipboard.WriteAll(escape(prompt.Text, textEscape)); err != nil {
+		prompt.Warnings = append(prompt.Warnings, protocol.Finding{
+			Code:     string(codes.Clipboard),
+			Severity: protocol.SeverityWarning,
+			Message:  "the prompt could not be put on the clipboard, so copy it by hand: " + err.Error(),
+		})
+		return
+	}
+	if !c.json {
+		c.note("The prompt is on the clipboard.")
+	}
+}
+
+// printDivider draws a labelled line, but only on a terminal: a pipe gets the prompt alone.
+func printDivider(p *printer, label string) {
+	const width = 40
+
+	if p.terminal {
+		p.Paint(dim, "──── "+label+" "+strings.Repeat("─", width-len(label))+"\n")
+	}
 }

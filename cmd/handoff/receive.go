@@ -2,77 +2,109 @@ package main
 
 import (
 	"cmp"
-
-	"github.com/urfave/cli/v2"
+	"context"
 
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
 func receiveCommand() *command {
 	return &command{
-		name: "receive", group: groupTravel, usage: "[FILE|ID]", maxArgs: 1,
+		name:    "receive",
+		group:   groupTravel,
+		usage:   "[FILE|ID]",
+		maxArgs: 1,
 		summary: "Take in a handoff that was sent from another machine",
-		details: "It takes a bundle, or `--remote` with an id (default: the newest). It checks everything before it adds anything, and never touches the working tree, the index or a branch: it prints the git command and the `restore` that do, and then the prompt.\n\n" +
-			"The handoff is open here, and its ancestors are archived. Its commits are kept under `refs/handoff-kept/ID` until `handoff delete`. Receiving twice changes nothing, and a different snapshot under a known id is refused.",
+		details: "It takes a bundle, or `--remote` with an id (default: the newest). " +
+			"It checks everything before it adds anything, and never touches the working tree, " +
+			"the index or a branch: it prints the git command and the `restore` that do, and then the prompt.\n\n" +
+			"The handoff is open here, and its ancestors are archived. " +
+			"Its commits are kept under `refs/handoff-kept/ID` until `handoff delete`. " +
+			"Receiving twice changes nothing, and a different snapshot under a known id is refused.",
 		example: "handoff receive --remote origin",
-		flags: []cli.Flag{
-			&cli.StringFlag{Name: "remote", Usage: "fetch from the git remote `NAME`"},
-			&cli.BoolFlag{Name: "list", Usage: "list the remote's handoffs, and receive none"},
+		flags: []flagSpec{
+			{name: "remote", kind: stringFlag, usage: "fetch from the git remote `NAME`"},
+			{name: "list", usage: "list the remote's handoffs, and receive none"},
 		},
-		run: inWorkspace(interruptible(receive)),
+		run: inWorkspace(interruptible(runReceive)),
 	}
 }
 
-func receive(c *call, w *handoff.Workspace) error {
-	if c.Bool("list") {
-		return listOffers(c, w)
+func runReceive(ctx context.Context, c *call, w *handoff.Workspace) error {
+	if c.flags.Bool("list") {
+		return listOffers(ctx, c, w)
 	}
-	r, err := w.Receive(c.ctx, c.arg(), handoff.ReceiveOptions{Remote: c.String("remote"), Progress: c.progress()})
+
+	received, err := w.Receive(ctx, c.firstArg(), handoff.ReceiveOptions{
+		Remote:   c.flags.String("remote"),
+		Progress: c.gitProgress(),
+	})
 	if err != nil {
 		return err
 	}
 	if c.json {
-		return c.result(r, r.Warnings, nil)
+		c.printResult(received, received.Warnings, nil)
+		return nil
 	}
-	if r.AlreadyHere {
-		c.out.Printf("%s is already here.\n\n", r.ID)
+
+	if received.AlreadyHere {
+		c.out.Printf("%s is already here.\n\n", received.ID)
 	} else {
-		c.out.Printf("Received %s, with %s and %s.\n\n", r.ID, count(len(r.Files), "uncommitted file"), count(r.NewCommits, "new commit"))
+		c.out.Printf("Received %s, with %s and %s.\n\n",
+			received.ID, count(len(received.Files), "uncommitted file"), count(received.NewCommits, "new commit"))
 	}
-	lead := "Give"
-	if len(r.Steps) > 0 {
-		c.out.Print("Next, run:\n")
-		for _, step := range r.Steps {
-			c.out.Paint(bold, "  "+step+"\n")
-		}
-		lead = "\nThen give"
-	}
-	c.out.Print(lead + " the next agent this prompt:\n\n")
-	return c.printPrompt(&r.Prompt)
+	printNextSteps(c.out, received.Steps)
+	c.printPrompt(&received.Prompt)
+	return nil
 }
 
-func listOffers(c *call, w *handoff.Workspace) error {
-	remote := c.String("remote")
-	if remote == "" || c.arg() != "" {
-		return usageError(receiveCommand(), "--list goes with --remote NAME alone")
+// printNextSteps prints the commands that are left to run, and leads over to the prompt.
+func printNextSteps(p *printer, steps []string) {
+	if len(steps) == 0 {
+		p.Print("Give the next agent this prompt:\n\n")
+		return
 	}
-	offers, err := w.Offers(c.ctx, remote, c.progress())
+
+	p.Print("Next, run:\n")
+	for _, step := range steps {
+		p.Paint(bold, "  "+step+"\n")
+	}
+	p.Print("\nThen give the next agent this prompt:\n\n")
+}
+
+func listOffers(ctx context.Context, c *call, w *handoff.Workspace) error {
+	remote := c.flags.String("remote")
+	if remote == "" || c.firstArg() != "" {
+		return usageError(c.command, "--list goes with --remote NAME alone")
+	}
+
+	offers, err := w.Offers(ctx, remote, c.gitProgress())
 	if err != nil {
 		return err
 	}
-	return c.result(offers, nil, func() {
+	c.printResult(offers, nil, func() {
 		if len(offers) == 0 {
 			c.note("%s has no handoff.", remote)
 			return
 		}
-		width := 0
-		for _, o := range offers {
-			width = max(width, displayWidth(o.ID))
-		}
-		const row = "%s  %-5s  %-4s  %s\n"
-		c.out.Printf(row, pad("ID", width), "AGE", "HERE", "TITLE")
-		for _, o := range offers {
-			c.out.Printf(row, pad(o.ID, width), age(o.Created), map[bool]string{true: "yes", false: "no"}[o.Known], oneLine(cmp.Or(o.Problem, o.Title)))
-		}
+		printOffers(c.out, offers)
 	})
+	return nil
+}
+
+func printOffers(p *printer, offers []handoff.Offer) {
+	const row = "%s  %-5s  %-4s  %s\n"
+
+	idWidth := 0
+	for _, offer := range offers {
+		idWidth = max(idWidth, displayWidth(offer.ID))
+	}
+
+	p.Printf(row, pad("ID", idWidth), "AGE", "HERE", "TITLE")
+	for _, offer := range offers {
+		here := "no"
+		if offer.Known {
+			here = "yes"
+		}
+		p.Printf(row, pad(offer.ID, idWidth), age(offer.Created), here, oneLine(cmp.Or(offer.Problem, offer.Title)))
+	}
 }

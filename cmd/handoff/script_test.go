@@ -35,53 +35,77 @@ func runScripts(t *testing.T, dir string, env ...string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	testscript.Run(t, testscript.Params{
-		Dir: dir, UpdateScripts: *update, RequireExplicitExec: true,
+		Dir:                 dir,
+		UpdateScripts:       *update,
+		RequireExplicitExec: true,
 		Setup: func(e *testscript.Env) error {
 			home := filepath.Join(e.WorkDir, "home")
-			e.Vars = append(append(e.Vars, env...),
-				"HOME="+home, "USERPROFILE="+home, "TESTDATA="+testdata, "TZ=UTC", "GIT_CONFIG_NOSYSTEM=1",
-				"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.invalid",
-				"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.invalid")
+			e.Vars = append(e.Vars, env...)
+			e.Vars = append(e.Vars,
+				"HOME="+home,
+				"USERPROFILE="+home,
+				"TESTDATA="+testdata,
+				"TZ=UTC",
+				"GIT_CONFIG_NOSYSTEM=1",
+				"GIT_AUTHOR_NAME=test",
+				"GIT_AUTHOR_EMAIL=test@example.invalid",
+				"GIT_COMMITTER_NAME=test",
+				"GIT_COMMITTER_EMAIL=test@example.invalid",
+			)
 			return os.MkdirAll(home, 0o755)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"repo": scriptRepo, "put": scriptPut, "exits": scriptExits, "json": scriptJSON, "capture": scriptCapture, "drift": scriptDrift,
+			"repo":    scriptRepo,
+			"put":     scriptPut,
+			"exits":   scriptExits,
+			"json":    scriptJSON,
+			"capture": scriptCapture,
+			"drift":   scriptDrift,
 		},
 	})
 }
 
 // repo DIR makes the folder a repository on main, commits what is in it, and goes there.
 func scriptRepo(ts *testscript.TestScript, _ bool, args []string) {
-	ts.Check(os.MkdirAll(ts.MkAbs(args[0]), 0o755))
-	ts.Check(ts.Chdir(args[0]))
-	for _, git := range []string{"init -q -b main --template=", "add -A", "commit -q --allow-empty -m first"} {
-		ts.Check(ts.Exec("git", strings.Fields(git)...))
-	}
+	dir := args[0]
+	ts.Check(os.MkdirAll(ts.MkAbs(dir), 0o755))
+	ts.Check(ts.Chdir(dir))
+
+	ts.Check(ts.Exec("git", "init", "-q", "-b", "main", "--template="))
+	ts.Check(ts.Exec("git", "add", "-A"))
+	ts.Check(ts.Exec("git", "commit", "-q", "--allow-empty", "-m", "first"))
 }
 
-// put FILE LINE... writes the lines to a file, in which Go's escapes work.
+// put FILE LINE... writes the lines to a file. Go's escapes work in them.
 func scriptPut(ts *testscript.TestScript, _ bool, args []string) {
-	text, err := strconv.Unquote(`"` + strings.ReplaceAll(strings.Join(args[1:], `\n`), `"`, `\"`) + `\n"`)
+	path := ts.MkAbs(args[0])
+	escaped := strings.Join(args[1:], `\n`) + `\n`
+	text, err := strconv.Unquote(`"` + strings.ReplaceAll(escaped, `"`, `\"`) + `"`)
 	ts.Check(err)
-	ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(args[0])), 0o755))
-	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o644))
+
+	ts.Check(os.MkdirAll(filepath.Dir(path), 0o755))
+	ts.Check(os.WriteFile(path, []byte(text), 0o644))
 }
 
 // exits STATUS PROGRAM ARG... is exec, for a program that must exit with that status.
 func scriptExits(ts *testscript.TestScript, _ bool, args []string) {
+	want := args[0]
+	err := ts.Exec(args[1], args[2:]...)
+
 	status := 0
-	var exit *exec.ExitError
-	if err := ts.Exec(args[1], args[2:]...); errors.As(err, &exit) {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		status = exit.ExitCode()
 	} else {
 		ts.Check(err)
 	}
-	if strconv.Itoa(status) != args[0] {
-		ts.Fatalf("exit status %d, want %s", status, args[0])
+	if strconv.Itoa(status) != want {
+		ts.Fatalf("exit status %d, want %s", status, want)
 	}
 }
 
+// jsonAt returns the value at a gjson path in the last output, which must be one JSON value.
 func jsonAt(ts *testscript.TestScript, path string) gjson.Result {
 	out := ts.ReadFile("stdout")
 	if !json.Valid([]byte(out)) {
@@ -98,7 +122,10 @@ func scriptJSON(ts *testscript.TestScript, neg bool, args []string) {
 	if value.Type == gjson.JSON || value.Type == gjson.Null {
 		text = value.Get("@ugly").Raw
 	}
-	if regexp.MustCompile("(?s)^(?:"+args[1]+")$").MatchString(text) == neg {
+
+	pattern := regexp.MustCompile("(?s)^(?:" + args[1] + ")$")
+	wantMatch := !neg
+	if pattern.MatchString(text) != wantMatch {
 		ts.Fatalf("%s is %s", args[0], text)
 	}
 }
@@ -116,6 +143,7 @@ func scriptCapture(ts *testscript.TestScript, _ bool, args []string) {
 // exactly that verdict and those findings, in that order.
 func scriptDrift(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(ts.Exec("handoff", "pickup", "--json"))
+
 	got := []string{jsonAt(ts, "drift.verdict").String()}
 	for _, f := range jsonAt(ts, "drift.findings").Array() {
 		got = append(got, strings.TrimSuffix(fmt.Sprintf("%s:%s", f.Get("code"), f.Get("path")), ":"))

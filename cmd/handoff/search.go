@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/handoff"
@@ -8,17 +9,25 @@ import (
 
 func searchCommand() *command {
 	return &command{
-		name: "search", group: groupHistory, usage: "QUERY...", minArgs: 1, maxArgs: many,
+		name:    "search",
+		group:   groupHistory,
+		usage:   "QUERY...",
+		minArgs: 1,
+		maxArgs: unlimited,
 		summary: "Find handoffs by their words",
-		details: "Every word must occur in the title, the tags or the body, as literal text in any letter case. The best matches come first, archived ones included.",
+		details: "Every word must occur in the title, the tags or the body, as literal text in any letter case. " +
+			"The best matches come first, archived ones included.",
 		example: "handoff search retry backoff",
-		flags:   listFlags(),
-		run: inWorkspace(func(c *call, w *handoff.Workspace) error {
-			l, err := w.Search(c.ctx, strings.Join(c.args, " "), c.listOptions())
-			if err != nil {
-				return err
-			}
-			return c.printListing(l, "No handoff has all of those words.")
-		}),
+		flags:   listingFlags(),
+		run:     inWorkspace(runSearch),
 	}
+}
+
+func runSearch(ctx context.Context, c *call, w *handoff.Workspace) error {
+	matches, err := w.Search(ctx, strings.Join(c.args, " "), c.listOptions())
+	if err != nil {
+		return err
+	}
+	c.printListing(matches, "No handoff has all of those words.")
+	return nil
 }

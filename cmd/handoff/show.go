@@ -1,65 +1,83 @@
 package main
 
 import (
+	"context"
 	"strings"
 	"time"
-
-	"github.com/urfave/cli/v2"
 
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
 func showCommand() *command {
 	return &command{
-		name: "show", group: groupHistory, usage: "[REF]", maxArgs: 1,
+		name:    "show",
+		group:   groupHistory,
+		usage:   "[REF]",
+		argKind: refArgs(),
+		maxArgs: 1,
 		summary: "Print a handoff without marking it",
 		example: "handoff show auth-refactor",
-		flags:   []cli.Flag{&cli.BoolFlag{Name: "raw", Usage: "print the file as it is stored"}},
-		run: inWorkspace(func(c *call, w *handoff.Workspace) error {
-			s, err := w.Show(c.ctx, c.arg())
-			if err != nil {
-				return err
-			}
-			return c.result(s, s.Warnings, func() {
-				if c.Bool("raw") {
-					c.out.Exact(plain, string(s.Raw))
-				} else {
-					printSnapshot(c.out, s)
-				}
-			})
-		}),
+		flags:   []flagSpec{{name: "raw", usage: "print the file as it is stored"}},
+		run:     inWorkspace(runShow),
 	}
 }
 
-func printSnapshot(p *printer, s *handoff.Snapshot) {
-	field := func(name string, values ...string) {
-		if value := strings.Join(strings.Fields(strings.Join(values, " ")), " "); value != "" {
-			p.Paint(dim, pad(name+":", 12))
-			p.Print(value + "\n")
+func runShow(ctx context.Context, c *call, w *handoff.Workspace) error {
+	snapshot, err := w.Show(ctx, c.firstArg())
+	if err != nil {
+		return err
+	}
+	c.printResult(snapshot, snapshot.Warnings, func() {
+		if c.flags.Bool("raw") {
+			c.out.Exact(plain, string(snapshot.Raw))
+		} else {
+			printSnapshot(c.out, snapshot)
 		}
-	}
-	field("Id", s.ID)
-	field("Title", s.Title)
-	field("Task", s.Task)
-	field("Tags", strings.Join(s.Tags, ", "))
-	field("Status", string(s.Status))
+	})
+	return nil
+}
+
+func printSnapshot(p *printer, s *handoff.Snapshot) {
+	printField(p, "Id", s.ID)
+	printField(p, "Title", s.Title)
+	printField(p, "Task", s.Task)
+	printField(p, "Tags", strings.Join(s.Tags, ", "))
+	printField(p, "Status", string(s.Status))
 	if !s.Created.IsZero() {
-		field("Created", s.Created.Format(time.RFC3339))
+		printField(p, "Created", s.Created.Format(time.RFC3339))
 	}
-	field("From", s.SourceAgent, s.SourceAgentVersion, s.SourceModel)
-	field("Provenance", s.Provenance)
-	field("For", s.TargetAgent)
+
+	printField(p, "From", s.SourceAgent, s.SourceAgentVersion, s.SourceModel)
+	printField(p, "Provenance", s.Provenance)
+	printField(p, "For", s.TargetAgent)
 	for _, pickup := range s.PickedUpBy {
-		field("Picked up", pickup.At.Format(time.RFC3339), "by", pickup.Agent, pickup.Version, pickup.Model)
+		printField(p, "Picked up", pickup.At.Format(time.RFC3339), "by", pickup.Agent, pickup.Version, pickup.Model)
 	}
-	field("Parent", s.Parent)
-	if git := s.Meta.Git; git != nil && git.Dirty != nil && *git.Dirty {
-		field("Git", git.Branch, git.Head, git.Operation, "(dirty)")
-	} else if git != nil {
-		field("Git", git.Branch, git.Head, git.Operation)
+	printField(p, "Parent", s.Parent)
+
+	if git := s.Meta.Git; git != nil {
+		dirty := ""
+		if git.Dirty != nil && *git.Dirty {
+			dirty = "(dirty)"
+		}
+		printField(p, "Git", git.Branch, git.Head, git.Operation, dirty)
 	}
-	field("Spec", s.Meta.Spec)
-	field("Transcript", s.Meta.Transcript)
-	field("File", s.Path)
+	printField(p, "Spec", s.Meta.Spec)
+	printField(p, "Transcript", s.Meta.Transcript)
+	printField(p, "File", s.Path)
+
 	p.Print("\n" + strings.TrimSuffix(s.Body, "\n") + "\n")
+}
+
+// printField prints the words of the values on one line, after the name. If
+// there are no words, it prints nothing.
+func printField(p *printer, name string, values ...string) {
+	const nameWidth = 12
+
+	words := strings.Fields(strings.Join(values, " "))
+	if len(words) == 0 {
+		return
+	}
+	p.Paint(dim, pad(name+":", nameWidth))
+	p.Print(strings.Join(words, " ") + "\n")
 }

@@ -2,102 +2,150 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/mattn/go-runewidth"
 
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-// printTable lines handoffs up by the width that their text takes on a
-// terminal, and on one fits them to it.
+// The columns of a table of handoffs.
+const (
+	columnID = iota
+	columnAge
+	columnStatus
+	columnRoute
+	columnTitle
+	columnCount
+)
+
+const columnGap = "  "
+
+// A tableRow holds the text of each column, and columnWidths the width of each.
+type (
+	tableRow     [columnCount]string
+	columnWidths [columnCount]int
+)
+
+// shrinkSteps is the order in which columns give way on a narrow terminal.
+// An id may be cut, because its start still works as a REF.
+var shrinkSteps = []struct{ column, minWidth int }{
+	{column: columnTitle, minWidth: 16},
+	{column: columnRoute, minWidth: 22},
+	{column: columnID, minWidth: 22},
+	{column: columnTitle, minWidth: 8},
+	{column: columnRoute, minWidth: 10},
+	{column: columnID, minWidth: 11},
+	{column: columnRoute, minWidth: 5},
+	{column: columnTitle, minWidth: 5},
+}
+
+// printTable prints handoffs in columns, each with its search snippet if it has
+// one. On a terminal, the table is made to fit its width.
 func printTable(p *printer, entries []handoff.Entry) {
-	const gap, columns = "  ", 5
-	rows := [][columns]string{{"ID", "AGE", "STATUS", "FROM -> TO", "TITLE"}}
-	for _, e := range entries {
-		rows = append(rows, [columns]string{e.ID, age(e.Created), string(e.Status), route(e), e.Title})
+	header := tableRow{"ID", "AGE", "STATUS", "FROM -> TO", "TITLE"}
+	rows := make([]tableRow, len(entries))
+	for i, e := range entries {
+		rows[i] = entryRow(e)
 	}
-	var widths [columns]int
-	for r := range rows {
-		for i, cell := range rows[r] {
-			rows[r][i] = cellText(cell)
-			widths[i] = max(widths[i], displayWidth(rows[r][i]))
-		}
+
+	var widths columnWidths
+	widths.growToHold(header)
+	for _, row := range rows {
+		widths.growToHold(row)
 	}
-	screen := p.width()
-	if screen > 0 {
-		// Columns give way in turn, each down to a width. The start of an id still works as a REF.
-		for _, shrink := range [][2]int{{4, 16}, {3, 22}, {0, 22}, {4, 8}, {3, 10}, {0, 11}, {3, 5}, {4, 5}} {
-			over := widths[0] + widths[1] + widths[2] + widths[3] + widths[4] + (columns-1)*len(gap) - screen
-			column, least := shrink[0], shrink[1]
-			widths[column] -= max(0, min(over, widths[column]-least))
-		}
+	screenWidth := p.width()
+	if screenWidth > 0 {
+		widths.shrinkTo(screenWidth)
 	}
-	for r, row := range rows {
-		for i, cell := range row {
-			s := plain
-			if r == 0 {
-				s = dim
-			} else if i == 2 {
-				s = statusStyle(entries[r-1].Status)
-			}
-			if cell = clip(cell, widths[i]); i < columns-1 {
-				cell = pad(cell, widths[i]) + gap
-			}
-			p.Paint(s, cell)
-		}
-		if p.Print("\n"); r > 0 && entries[r-1].Snippet != "" {
-			p.Paint(dim, clip("    "+cellText(entries[r-1].Snippet), screen)+"\n")
+
+	for _, cell := range widths.layOut(header) {
+		p.Paint(dim, cell)
+	}
+	p.Print("\n")
+	for i, e := range entries {
+		printRow(p, widths.layOut(rows[i]), e.Status)
+		if e.Snippet != "" {
+			p.Paint(dim, clip("    "+cellText(e.Snippet), screenWidth)+"\n")
 		}
 	}
 }
 
-func cellText(text string) string { return escape(oneLine(text), `\x%02x`) }
+func entryRow(e handoff.Entry) tableRow {
+	return tableRow{
+		columnID:     cellText(e.ID),
+		columnAge:    age(e.Created),
+		columnStatus: cellText(string(e.Status)),
+		columnRoute:  cellText(route(e)),
+		columnTitle:  cellText(e.Title),
+	}
+}
 
-func statusStyle(s handoff.Status) style {
-	return map[handoff.Status]style{handoff.StatusOpen: green, handoff.StatusArchived: dim}[s]
+func printRow(p *printer, row tableRow, status handoff.Status) {
+	for column, cell := range row {
+		if column == columnStatus {
+			p.Paint(statusStyle(status), cell)
+		} else {
+			p.Print(cell)
+		}
+	}
+	p.Print("\n")
+}
+
+func (w *columnWidths) growToHold(row tableRow) {
+	for column, cell := range row {
+		w[column] = max(w[column], displayWidth(cell))
+	}
+}
+
+// shrinkTo narrows columns until the table fits the screen, or none can give way further.
+func (w *columnWidths) shrinkTo(screenWidth int) {
+	excess := (columnCount-1)*len(columnGap) - screenWidth
+	for _, width := range w {
+		excess += width
+	}
+
+	for _, step := range shrinkSteps {
+		cut := min(excess, w[step.column]-step.minWidth)
+		if cut > 0 {
+			w[step.column] -= cut
+			excess -= cut
+		}
+	}
+}
+
+// layOut cuts each cell to its column, and pads all but the last up to the next column.
+func (w *columnWidths) layOut(row tableRow) tableRow {
+	for column, cell := range row {
+		cell = clip(cell, w[column])
+		if column < columnCount-1 {
+			cell = pad(cell, w[column]) + columnGap
+		}
+		row[column] = cell
+	}
+	return row
+}
+
+func statusStyle(status handoff.Status) style {
+	switch status {
+	case handoff.StatusOpen:
+		return green
+	case handoff.StatusArchived:
+		return dim
+	default:
+		return plain
+	}
 }
 
 // route says who wrote a handoff and who took it or, until then, whom it is meant for.
 func route(e handoff.Entry) string {
 	var to []string
-	for _, p := range e.PickedUpBy {
-		if !slices.Contains(to, p.Agent) {
-			to = append(to, p.Agent)
+	for _, pickup := range e.PickedUpBy {
+		if !slices.Contains(to, pickup.Agent) {
+			to = append(to, pickup.Agent)
 		}
 	}
 	if len(to) == 0 && e.TargetAgent != "" {
 		to = append(to, e.TargetAgent+"?")
 	}
 	return cmp.Or(e.SourceAgent, "unknown") + " -> " + cmp.Or(strings.Join(to, ", "), "?")
-}
-
-func age(created time.Time) string {
-	switch d := time.Since(created); {
-	case created.IsZero():
-		return "?"
-	case d < time.Minute:
-		return "now"
-	case d < time.Hour:
-		return fmt.Sprintf("%dm", d/time.Minute)
-	case d < 48*time.Hour:
-		return fmt.Sprintf("%dh", d/time.Hour)
-	default:
-		return fmt.Sprintf("%dd", d/(24*time.Hour))
-	}
-}
-
-func displayWidth(text string) int { return runewidth.StringWidth(text) }
-
-func pad(text string, width int) string { return runewidth.FillRight(text, width) }
-
-// clip cuts text to a width; 0 means no limit.
-func clip(text string, width int) string {
-	if width == 0 {
-		return text
-	}
-	return runewidth.Truncate(text, width, "…")
 }

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"github.com/urfave/cli/v2"
+	"context"
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/protocol"
@@ -9,21 +9,32 @@ import (
 
 func templateCommand() *command {
 	return &command{
-		name: "template", group: groupHandOff,
+		name:    "template",
+		group:   groupHandOff,
 		summary: "Print the outline of a body, to fill in",
 		example: "handoff template > notes.md",
-		flags: []cli.Flag{
-			&cli.StringFlag{Name: "spec", Usage: "make the goal a table of the requirements in `SPEC`"},
-			&cli.StringFlag{Name: "lang", Usage: "the language, `LANG`: en (default) or zh"},
+		flags: []flagSpec{
+			{name: "spec", kind: stringFlag, usage: "make the goal a table of the requirements in `SPEC`"},
+			{
+				name:     "lang",
+				kind:     stringFlag,
+				usage:    "the language, `LANG`: en (default) or zh",
+				complete: completeWords("en", "zh"),
+			},
 		},
-		run: func(c *call) error {
-			body, err := handoff.Template(protocol.Lang(c.String("lang")), c.String("spec"))
-			if err != nil {
-				return err
-			}
-			return c.result(struct {
-				Template string `json:"template"`
-			}{body}, nil, func() { c.out.Print(body) })
-		},
+		run: runTemplate,
 	}
+}
+
+func runTemplate(_ context.Context, c *call) error {
+	body, err := handoff.Template(protocol.Lang(c.flags.String("lang")), c.flags.String("spec"))
+	if err != nil {
+		return err
+	}
+
+	result := struct {
+		Template string `json:"template"`
+	}{Template: body}
+	c.printResult(result, nil, func() { c.out.Print(body) })
+	return nil
 }

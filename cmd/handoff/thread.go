@@ -1,57 +1,101 @@
 package main
 
 import (
-	"github.com/urfave/cli/v2"
+	"context"
+	"fmt"
+	"slices"
 
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
 func threadCommand() *command {
 	return &command{
-		name: "thread", group: groupHistory, usage: "[REF]", maxArgs: 1,
+		name:    "thread",
+		group:   groupHistory,
+		usage:   "[REF]",
+		argKind: refArgs(),
+		maxArgs: 1,
 		summary: "Draw who handed what to whom",
-		details: "It draws the lineage as a tree, the root first and forks included, and marks the handoff that was asked for with `*`.",
+		details: "It draws the lineage as a tree, the root first and forks included, " +
+			"and marks the handoff that was asked for with `*`.",
 		example: "handoff thread auth-refactor",
-		flags: []cli.Flag{
-			&cli.StringFlag{Name: "direction", Aliases: []string{"d"}, Usage: "the `PART` to draw: ancestors, descendants or both (default)"},
+		flags: []flagSpec{
+			{
+				name:     "direction",
+				aliases:  []string{"d"},
+				kind:     stringFlag,
+				usage:    "the `PART` to draw: ancestors, descendants or both (default)",
+				complete: completeWords("ancestors", "descendants", "both"),
+			},
 		},
-		run: inWorkspace(func(c *call, w *handoff.Workspace) error {
-			l, err := w.Thread(c.ctx, c.arg(), handoff.Direction(c.String("direction")))
-			if err != nil {
-				return err
-			}
-			return c.result(l.Entries, l.Warnings, func() { printTree(c.out, l.Entries) })
-		}),
+		run: inWorkspace(runThread),
 	}
 }
 
-// printTree draws entries that come depth first.
+func runThread(ctx context.Context, c *call, w *handoff.Workspace) error {
+	thread, err := w.Thread(ctx, c.firstArg(), handoff.Direction(c.flags.String("direction")))
+	if err != nil {
+		return err
+	}
+	c.printResult(thread.Entries, thread.Warnings, func() { printTree(c.out, thread.Entries) })
+	return nil
+}
+
+// printTree draws entries, which must come depth first.
 func printTree(p *printer, entries []handoff.Entry) {
-	// Past this depth an only child is not indented, or a long relay would run off the screen.
-	const deepest = 8
-	hasNext := make([]bool, len(entries)) // whether a later sibling follows
-	open := map[int]bool{}
-	for i := len(entries) - 1; i >= 0; i-- {
-		depth := entries[i].Depth
-		hasNext[i], open[depth], open[depth+1] = open[depth], true, false
-	}
-	below := map[int]string{} // what the children of the last entry at each depth start with
+	prefixes := treePrefixes(entries)
 	for i, e := range entries {
-		var line string
-		switch stem := below[e.Depth-1]; {
-		case e.Depth == 0:
-		case hasNext[i]:
-			line, below[e.Depth] = stem+"├─ ", stem+"│  "
-		case e.Depth > deepest && entries[i-1].Depth < e.Depth:
-			line, below[e.Depth] = stem+"↓  ", stem
-		default:
-			line, below[e.Depth] = stem+"└─ ", stem+"   "
-		}
-		s := plain
+		line := prefixes[i]
+		lineStyle := plain
 		if e.Current {
-			s, line = bold, line+"* "
+			line += "* "
+			lineStyle = bold
 		}
-		line += cellText(e.ID + "  " + route(e) + "  [" + string(e.Status) + "]  " + e.Title)
-		p.Paint(s, clip(line, p.width())+"\n")
+		line += cellText(fmt.Sprintf("%s  %s  [%s]  %s", e.ID, route(e), e.Status, e.Title))
+		p.Paint(lineStyle, clip(line, p.width())+"\n")
 	}
+}
+
+// treePrefixes returns, for each entry, the lines that join it to its ancestors.
+func treePrefixes(entries []handoff.Entry) []string {
+	// Past this depth an only child is not indented, or a long chain would run off the screen.
+	const maxIndentedDepth = 8
+
+	hasLaterSibling := findLaterSiblings(entries)
+	prefixes := make([]string, len(entries))
+	// childIndent holds, for the last entry seen at each depth, what its children's lines start with.
+	childIndent := map[int]string{}
+	for i, e := range entries {
+		if e.Depth == 0 {
+			continue
+		}
+
+		indent := childIndent[e.Depth-1]
+		isFirstChild := i > 0 && entries[i-1].Depth < e.Depth
+		switch {
+		case hasLaterSibling[i]:
+			prefixes[i] = indent + "├─ "
+			childIndent[e.Depth] = indent + "│  "
+		case isFirstChild && e.Depth > maxIndentedDepth:
+			prefixes[i] = indent + "↓  "
+			childIndent[e.Depth] = indent
+		default:
+			prefixes[i] = indent + "└─ "
+			childIndent[e.Depth] = indent + "   "
+		}
+	}
+	return prefixes
+}
+
+// findLaterSiblings reports, for each entry, whether another child of its parent follows it.
+func findLaterSiblings(entries []handoff.Entry) []bool {
+	hasLaterSibling := make([]bool, len(entries))
+	seenAtDepth := map[int]bool{}
+	for i, e := range slices.Backward(entries) {
+		hasLaterSibling[i] = seenAtDepth[e.Depth]
+		seenAtDepth[e.Depth] = true
+		// Those seen one level down were this entry's children, and are no siblings of any before it.
+		seenAtDepth[e.Depth+1] = false
+	}
+	return hasLaterSibling
 }

@@ -1,48 +1,72 @@
 package main
 
 import (
+	"context"
 	"strings"
-
-	"github.com/urfave/cli/v2"
+	"time"
 
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
 func transcriptCommand() *command {
 	return &command{
-		name: "transcript", group: groupPickUp, usage: "[REF]", maxArgs: 1,
+		name:    "transcript",
+		group:   groupPickUp,
+		usage:   "[REF]",
+		argKind: refArgs(),
+		maxArgs: 1,
 		summary: "Show a part of the conversation behind a handoff",
-		details: "It prints the last turns of the snapshot's log, a turn being a message or a tool call. Secrets are replaced by a marker, long turns are cut, and the whole stays within about 24,000 characters. " +
+		details: "It prints the last turns of the snapshot's log, a turn being a message or a tool call. " +
+			"Secrets are replaced by a marker, long turns are cut, " +
+			"and the whole stays within about 24,000 characters. " +
 			"The log is read only if it is a client's log of this workspace, or lies inside the workspace.",
 		example: "handoff transcript --grep timeout",
-		flags: []cli.Flag{
-			&cli.StringFlag{Name: "grep", Usage: "only turns that match `PATTERN`, a regular expression or plain text, in any letter case"},
-			&cli.IntFlag{Name: "last", Usage: "at most the last `N` turns (default: 20)"},
+		flags: []flagSpec{
+			{
+				name:  "grep",
+				kind:  stringFlag,
+				usage: "only turns that match `PATTERN`, a regular expression or plain text, in any letter case",
+			},
+			{name: "last", kind: intFlag, usage: "at most the last `N` turns (default: 20)"},
 		},
-		run: inWorkspace(showTranscript),
+		run: inWorkspace(runTranscript),
 	}
 }
 
-func showTranscript(c *call, w *handoff.Workspace) error {
+func runTranscript(ctx context.Context, c *call, w *handoff.Workspace) error {
 	boundMemory()
-	x, err := w.Transcript(c.ctx, c.arg(), handoff.TranscriptOptions{Grep: c.String("grep"), Last: c.Int("last"), Progress: c.logProgress()})
+	excerpt, err := w.Transcript(ctx, c.firstArg(), handoff.TranscriptOptions{
+		Grep:     c.flags.String("grep"),
+		Last:     c.flags.Int("last"),
+		Progress: c.logProgress(),
+	})
 	if err != nil {
 		return err
 	}
-	return c.result(x, x.Warnings, func() {
-		for _, turn := range x.Turns {
-			heading := turn.Role
-			if !turn.Time.IsZero() {
-				heading += turn.Time.Local().Format(" 2006-01-02 15:04:05")
-			}
-			// Indented, a turn's text cannot pass for the heading of another.
-			c.out.Paint(bold, "["+heading+"]\n")
-			c.out.Print("  " + strings.ReplaceAll(turn.Text, "\n", "\n  ") + "\n")
+
+	c.printResult(excerpt, excerpt.Warnings, func() {
+		for _, turn := range excerpt.Turns {
+			printTurn(c.out, turn)
 		}
-		if x.Total == 0 {
-			c.note("No such turn in %s.", x.Path)
-		} else if x.Total > len(x.Turns) {
-			c.note("These are the last %d of %d turns; --grep and --last choose others.", len(x.Turns), x.Total)
+
+		shown := len(excerpt.Turns)
+		switch {
+		case excerpt.Total == 0:
+			c.note("No such turn in %s.", excerpt.Path)
+		case excerpt.Total > shown:
+			c.note("These are the last %d of %d turns; --grep and --last choose others.", shown, excerpt.Total)
 		}
 	})
+	return nil
+}
+
+func printTurn(p *printer, turn handoff.Turn) {
+	heading := turn.Role
+	if !turn.Time.IsZero() {
+		heading += " " + turn.Time.Local().Format(time.DateTime)
+	}
+	p.Paint(bold, "["+heading+"]\n")
+
+	// The text is indented, so that it cannot pass for the heading of another turn.
+	p.Print("  " + strings.ReplaceAll(turn.Text, "\n", "\n  ") + "\n")
 }

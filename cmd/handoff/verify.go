@@ -1,74 +1,116 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"strings"
-
-	"github.com/urfave/cli/v2"
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/protocol"
 )
 
+// verifyFormats are the values of --format.
+var verifyFormats = []string{"text", "json", "github"}
+
 func verifyCommand() *command {
 	return &command{
-		name: "verify", group: groupCheck, usage: "[PATH...]", maxArgs: many,
+		name:    "verify",
+		group:   groupCheck,
+		usage:   "[PATH...]",
+		maxArgs: unlimited,
 		summary: "Check snapshots against the format, and for secrets",
-		details: "With no path it checks the store. Outside a store, a copy may have any name that does not look like an id. It needs no records, so it gives the same answer in any clone. Errors exit 1; warnings do so under `--strict`.\n\n" +
-			"Git ignores the store. To put snapshots before CI, run `git add -f .agent/handoff/[0-9]*.md`, and there `handoff verify --require`. Do not commit `latest.md`: it would block branch switches.",
+		details: "With no path it checks the store. " +
+			"Outside a store, a copy may have any name that does not look like an id. " +
+			"It needs no records, so it gives the same answer in any clone. " +
+			"Errors exit 1; warnings do so under `--strict`.\n\n" +
+			"Git ignores the store. To put snapshots before CI, run `git add -f .agent/handoff/[0-9]*.md`, " +
+			"and there `handoff verify --require`. Do not commit `latest.md`: it would block branch switches.",
 		example: "handoff verify --require --format github",
-		flags: []cli.Flag{
-			&cli.BoolFlag{Name: "require", Usage: "fail if there is no snapshot"},
-			&cli.BoolFlag{Name: "strict", Usage: "fail on warnings too"},
-			&cli.BoolFlag{Name: "drift", Usage: "add the newest snapshot's drift, and fail if it has diverged"},
-			&cli.StringFlag{Name: "format", Value: "text", Usage: "the output's `FORMAT`: text (default), json, or github for annotations"},
+		flags: []flagSpec{
+			{name: "require", usage: "fail if there is no snapshot"},
+			{name: "strict", usage: "fail on warnings too"},
+			{name: "drift", usage: "add the newest snapshot's drift, and fail if it has diverged"},
+			{
+				name:         "format",
+				kind:         stringFlag,
+				usage:        "the output's `FORMAT`: text (default), json, or github for annotations",
+				defaultValue: "text",
+				complete:     completeWords(verifyFormats...),
+			},
 		},
-		run: inWorkspace(verify),
+		run: inWorkspace(runVerify),
 	}
 }
 
-func verify(c *call, w *handoff.Workspace) error {
-	show := c.out.Finding
-	switch format := c.String("format"); format {
-	case "text", "json":
-	case "github":
-		show = func(f protocol.Finding) { c.out.Print(annotation(f)) }
-	default:
-		return usageError(verifyCommand(), "the format %q is not known; use text, json or github", format)
+func runVerify(ctx context.Context, c *call, w *handoff.Workspace) error {
+	format := c.flags.String("format")
+	if !slices.Contains(verifyFormats, format) {
+		return usageError(c.command, "the format %q is not known; use text, json or github", format)
 	}
-	report, err := w.Verify(c.ctx, handoff.VerifyOptions{Paths: c.args, Require: c.Bool("require"), Strict: c.Bool("strict"), Drift: c.Bool("drift")})
+
+	report, err := w.Verify(ctx, handoff.VerifyOptions{
+		Paths:   c.args,
+		Require: c.flags.Bool("require"),
+		Strict:  c.flags.Bool("strict"),
+		Drift:   c.flags.Bool("drift"),
+	})
 	if err != nil {
 		return err
 	}
-	err = c.result(report, nil, func() {
-		counts := map[protocol.Severity]int{}
+
+	c.printResult(report, nil, func() {
 		for _, f := range report.Findings {
-			show(f)
-			counts[f.Severity]++
+			if format == "github" {
+				c.out.Print(githubAnnotation(f))
+			} else {
+				c.out.Finding(f)
+			}
 		}
-		if report.OK {
-			c.out.Paint(green, "ok:")
-		} else {
-			c.out.Paint(red, "failed:")
-		}
-		c.out.Printf(" %s, %s, %s\n", count(report.Snapshots, "snapshot"), count(counts[protocol.SeverityError], "error"), count(counts[protocol.SeverityWarning], "warning"))
+		printVerifySummary(c.out, report)
 	})
-	if err == nil && !report.OK {
+
+	if !report.OK {
 		return exitStatus(handoff.Refused)
 	}
-	return err
+	return nil
 }
 
-// annotation is a finding as a GitHub Actions workflow command.
-func annotation(f protocol.Finding) string {
-	data := []string{"%", "%25", "\r", "%0D", "\n", "%0A"}
-	property := strings.NewReplacer(append(data, ":", "%3A", ",", "%2C")...)
-	level, place := string(f.Severity), ""
+func printVerifySummary(p *printer, report *handoff.Report) {
+	bySeverity := map[protocol.Severity]int{}
+	for _, f := range report.Findings {
+		bySeverity[f.Severity]++
+	}
+
+	if report.OK {
+		p.Paint(green, "ok:")
+	} else {
+		p.Paint(red, "failed:")
+	}
+	p.Printf(" %s, %s, %s\n",
+		count(report.Snapshots, "snapshot"),
+		count(bySeverity[protocol.SeverityError], "error"),
+		count(bySeverity[protocol.SeverityWarning], "warning"))
+}
+
+// githubAnnotation returns a finding as a GitHub Actions workflow command.
+func githubAnnotation(f protocol.Finding) string {
+	level := string(f.Severity)
 	if f.Severity == protocol.SeverityInfo {
 		level = "notice"
 	}
+
+	properties := "title=" + escapeGitHubProperty(f.Code)
 	if f.Path != "" {
-		place = fmt.Sprintf("file=%s,line=%d,", property.Replace(f.Path), max(f.Line, 1))
+		properties = fmt.Sprintf("file=%s,line=%d,%s", escapeGitHubProperty(f.Path), max(f.Line, 1), properties)
 	}
-	return fmt.Sprintf("::%s %stitle=%s::%s\n", level, place, property.Replace(f.Code), strings.NewReplacer(data...).Replace(f.Message))
+	return fmt.Sprintf("::%s %s::%s\n", level, properties, escapeGitHubMessage(f.Message))
+}
+
+func escapeGitHubMessage(text string) string {
+	return strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A").Replace(text)
+}
+
+func escapeGitHubProperty(text string) string {
+	return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(escapeGitHubMessage(text))
 }

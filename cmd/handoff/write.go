@@ -1,71 +1,113 @@
 package main
 
 import (
+	"context"
 	"os"
-	"slices"
 	"strings"
-
-	"github.com/urfave/cli/v2"
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 func writeCommand() *command {
 	return &command{
-		name: "write", group: groupHandOff, usage: "[TASK]", maxArgs: many,
+		name:    "write",
+		group:   groupHandOff,
+		usage:   "[TASK]",
+		maxArgs: unlimited,
 		summary: "Save a snapshot and its work, and print the prompt",
-		details: "The body is Markdown, from standard input or `--file`; `handoff template` prints its outline. The time, the git state and the client are filled in, and the uncommitted work is saved so that `handoff restore` can bring it back. TASK names the line of work; it defaults to the title, else the branch.\n\n" +
-			"Only a blank body, an unfilled template and a body past 1 MiB or 50,000 lines are refused. Secrets are replaced by a marker.",
+		details: "The body is Markdown, from standard input or `--file`; `handoff template` prints its outline. " +
+			"The time, the git state and the client are filled in, " +
+			"and the uncommitted work is saved so that `handoff restore` can bring it back. " +
+			"TASK names the line of work; it defaults to the title, else the branch.\n\n" +
+			"Only a blank body, an unfilled template and a body past 1 MiB or 50,000 lines are refused. " +
+			"Secrets are replaced by a marker.",
 		example: "handoff write auth-refactor < notes.md",
-		flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "file", Aliases: []string{"f"}, Usage: "read the body from `PATH`"},
-			&cli.StringFlag{Name: "title", Usage: "a `TITLE` of up to 120 characters (default: the body's first heading)"},
-			&cli.StringSliceFlag{Name: "tag", Usage: "add a `TAG`; repeat it, or separate several with commas"},
-		}, agentFlags(), []cli.Flag{
-			&cli.StringFlag{Name: "to", Usage: "the `CLIENT` that it is meant for"},
-			&cli.StringFlag{Name: "parent", Usage: "the `REF` that this continues (default: the task's newest unarchived snapshot)"},
-			&cli.BoolFlag{Name: "no-parent", Usage: "start a new chain"},
-			&cli.StringFlag{Name: "spec", Usage: "the `SPEC` that states the requirements: a path, a URL or a ticket"},
-			&cli.StringFlag{Name: "transcript", Usage: "the `PATH` of the conversation's log (default: told from the environment)"},
-			&cli.BoolFlag{Name: "no-redact", Usage: "keep secrets in the text"},
-			&cli.BoolFlag{Name: "no-save-work", Usage: "keep only fingerprints of the uncommitted work"},
-			langFlag(), copyFlag(),
-		}),
-		run: inWorkspace(write),
+		flags:   writeFlags(),
+		run:     inWorkspace(runWrite),
 	}
 }
 
-func write(c *call, w *handoff.Workspace) error {
+func writeFlags() []flagSpec {
+	return []flagSpec{
+		{name: "file", aliases: []string{"f"}, kind: stringFlag, usage: "read the body from `PATH`"},
+		{
+			name:  "title",
+			kind:  stringFlag,
+			usage: "a `TITLE` of up to 120 characters (default: the body's first heading)",
+		},
+		{name: "tag", kind: listFlag, usage: "add a `TAG`; repeat it, or separate several with commas"},
+		agentFlag(),
+		modelFlag(),
+		{name: "to", kind: stringFlag, usage: "the `CLIENT` that it is meant for", complete: completeClients},
+		{
+			name:     "parent",
+			kind:     stringFlag,
+			usage:    "the `REF` that this continues (default: the task's newest unarchived snapshot)",
+			complete: completeIDs,
+		},
+		{name: "no-parent", usage: "start a new chain"},
+		{name: "spec", kind: stringFlag, usage: "the `SPEC` that states the requirements: a path, a URL or a ticket"},
+		{
+			name:  "transcript",
+			kind:  stringFlag,
+			usage: "the `PATH` of the conversation's log (default: told from the environment)",
+		},
+		{name: "no-redact", usage: "keep secrets in the text"},
+		{name: "no-save-work", usage: "keep only fingerprints of the uncommitted work"},
+		langFlag(),
+		copyFlag(),
+	}
+}
+
+func runWrite(ctx context.Context, c *call, w *handoff.Workspace) error {
 	opts := handoff.WriteOptions{
-		File: c.String("file"), Task: strings.Join(c.args, " "), Title: c.String("title"), Tags: c.list("tag"), Agent: c.agent(), To: c.String("to"),
-		Parent: c.String("parent"), NoParent: c.Bool("no-parent"), Spec: c.String("spec"), Transcript: c.String("transcript"),
-		NoRedact: c.Bool("no-redact"), NoSaveWork: c.Bool("no-save-work"), Lang: protocol.Lang(c.String("lang")),
+		Task:       strings.Join(c.args, " "),
+		Title:      c.flags.String("title"),
+		Tags:       c.commaList("tag"),
+		Agent:      c.agent(),
+		To:         c.flags.String("to"),
+		Parent:     c.flags.String("parent"),
+		NoParent:   c.flags.Bool("no-parent"),
+		Spec:       c.flags.String("spec"),
+		Transcript: c.flags.String("transcript"),
+		NoRedact:   c.flags.Bool("no-redact"),
+		NoSaveWork: c.flags.Bool("no-save-work"),
+		Lang:       protocol.Lang(c.flags.String("lang")),
 	}
-	if opts.File == "" || opts.File == "-" {
-		if isTerminal(os.Stdin) {
-			return &handoff.Error{Kind: handoff.Usage, Code: "usage", Message: "write needs a body: run `handoff template > notes.md`, fill that in, then `handoff write --file notes.md`; or pipe it in"}
-		}
-		opts.File, opts.Body = "", os.Stdin
+
+	file := c.flags.String("file")
+	switch {
+	case file != "" && file != "-":
+		opts.File = file
+	case isTerminal(os.Stdin):
+		return newError(handoff.Usage, codes.Usage,
+			"write needs a body: run `handoff template > notes.md`, fill that in, "+
+				"then `handoff write --file notes.md`; or pipe it in")
+	default:
+		opts.Body = os.Stdin
 	}
-	p, err := w.Write(c.ctx, opts)
+
+	prompt, err := w.Write(ctx, opts)
 	if err != nil {
 		return err
 	}
-	return c.printWritten(p)
+	if !c.json {
+		c.noteSaved(prompt)
+	}
+	c.printPrompt(prompt)
+	return nil
 }
 
-// printWritten says what was saved, and prints the prompt.
-func (c *call) printWritten(p *handoff.Prompt) error {
-	saved := "Saved " + p.ID
-	if p.SavedFiles > 0 {
-		saved += " with " + count(p.SavedFiles, "uncommitted file")
+// noteSaved tells a person what was saved with the snapshot that the prompt is for.
+func (c *call) noteSaved(prompt *handoff.Prompt) {
+	saved := "Saved " + prompt.ID
+	if prompt.SavedFiles > 0 {
+		saved += " with " + count(prompt.SavedFiles, "uncommitted file")
 	}
-	if p.Parent != "" {
-		saved += "; it continues " + p.Parent
+	if prompt.Parent != "" {
+		saved += "; it continues " + prompt.Parent
 	}
-	if !c.json {
-		c.note("%s.", saved)
-	}
-	return c.printPrompt(p)
+	c.note("%s.", saved)
 }
