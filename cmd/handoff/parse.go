@@ -2,6 +2,7 @@ package main
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -49,7 +50,7 @@ func parse(words []string) (commandLine, error) {
 	}
 	for len(p.rest) > 0 {
 		if err := p.readWord(); err != nil {
-			p.line.json = wantsJSON(p.given) || slices.Contains(words, "--json")
+			p.line.json = wantsJSON(slices.Concat(p.given, flagsAmong(p.rest)))
 			return p.line, err
 		}
 	}
@@ -171,11 +172,33 @@ func splitFlag(word string) (f givenFlag, hasValue bool) {
 	return givenFlag{name: name, value: value}, hasValue
 }
 
+// flagsAmong returns the words that look like flags. It is for what follows an
+// unknown command, where nothing tells which flags take a value.
+func flagsAmong(words []string) []givenFlag {
+	var flags []givenFlag
+	for _, word := range words {
+		if looksLikeFlag(word) {
+			f, _ := splitFlag(word)
+			flags = append(flags, f)
+		}
+	}
+	return flags
+}
+
 // wantsJSON reports whether the flags ask for JSON, by --json or by --format json.
+// It reads them as Go's flag parser does, so the last value of each counts.
 func wantsJSON(flags []givenFlag) bool {
-	return slices.ContainsFunc(flags, func(f givenFlag) bool {
-		return (f.name == "json" && f.value != "false") || (f.name == "format" && f.value == "json")
-	})
+	if format, _ := lastValue(flags, "format"); format == "json" {
+		return true
+	}
+
+	value, found := lastValue(flags, "json")
+	if !found {
+		return false
+	}
+	// A value that is no boolean is a usage error, which is then printed as JSON.
+	on, err := strconv.ParseBool(value)
+	return on || err != nil
 }
 
 // similarCommand returns the first command that a mistyped word may mean, or
