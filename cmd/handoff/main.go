@@ -15,8 +15,12 @@ import (
 func main() {
 	// A closed pipe becomes a write error that can be explained, not a silent death.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	// Most runs end before they have allocated 12 MB, and then never collect.
+
+	// With this setting, a run that allocates less than 12 MB never collects garbage.
+	// It saves about a tenth of the CPU time of write and pickup in a large store,
+	// and so keeps them within their target in BenchmarkTenThousandSnapshots.
 	debug.SetGCPercent(300)
+
 	os.Exit(run(context.Background(), os.Args[1:]))
 }
 

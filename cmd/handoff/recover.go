@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"runtime/debug"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/handoff"
@@ -35,7 +34,6 @@ func recoverCommand() *command {
 }
 
 func runRecover(ctx context.Context, c *call, w *handoff.Workspace) (*handoff.Prompt, error) {
-	boundMemory()
 	opts := handoff.RecoverOptions{
 		From:       c.flags.String("from"),
 		Transcript: c.flags.String("transcript"),
@@ -99,7 +97,3 @@ func printConversations(p *printer, conversations []handoff.Conversation) {
 		p.Paint(dim, "    "+cellText(conv.Path)+"\n")
 	}
 }
-
-// boundMemory makes the collector work harder near the size of a log's longest
-// line, where it would otherwise let the heap grow to twice that.
-func boundMemory() { debug.SetMemoryLimit(min(76<<20, debug.SetMemoryLimit(-1))) }
