@@ -9,127 +9,234 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/plumbing/storer"
 )
 
 func (e *embedded) Distance(ctx context.Context, from, to string) (behind, ahead int, err error) {
-	sides, err := with(e, func() ([2][]*object.Commit, error) { return e.exclusive(ctx, from, []string{to}) })
-	return len(sides[0]), len(sides[1]), err
+	diverged, err := withStorage(e, func() (divergence, error) {
+		return e.compareHistories(ctx, hashesOf(from), hashesOf(to))
+	})
+	return len(diverged.onlyBase), len(diverged.onlyTips), err
 }
 
 func (e *embedded) Commits(ctx context.Context, base, tip string) ([]Commit, error) {
-	return with(e, func() (commits []Commit, err error) {
-		tips := []string{tip}
-		if tip == Branches {
-			if tips, err = e.branchTips(); err != nil {
-				return nil, err
-			}
-		}
-		sides, err := e.exclusive(ctx, base, tips)
+	return withStorage(e, func() ([]Commit, error) {
+		tips, err := e.expandTip(tip)
 		if err != nil {
 			return nil, err
 		}
-		for _, c := range sides[1][:min(len(sides[1]), MaxCommits)] {
-			var changes []Change
-			switch len(c.ParentHashes) {
-			case 0:
-				changes, err = e.diffCommits("", c.Hash.String())
-			case 1:
-				changes, err = e.diffCommits(c.ParentHashes[0].String(), c.Hash.String())
-			}
-			if err != nil && (!errors.Is(err, plumbing.ErrObjectNotFound) || !e.Shallow()) {
+		diverged, err := e.compareHistories(ctx, hashesOf(base), tips)
+		if err != nil {
+			return nil, err
+		}
+
+		var commits []Commit
+		newest := diverged.onlyTips[:min(len(diverged.onlyTips), MaxCommits)]
+		for _, commit := range newest {
+			changes, err := e.changesOf(commit)
+			if err != nil {
 				return nil, err
 			}
-			subject, _, _ := strings.Cut(strings.TrimSpace(c.Message), "\n\n")
-			commits = append(commits, e.commit(c.Hash.String(), strings.ReplaceAll(subject, "\n", " "), changes))
+			commits = append(commits, e.newCommit(commit.Hash.String(), subjectOf(commit), changes))
 		}
 		return commits, nil
 	})
 }
 
-func (e *embedded) branchTips() (tips []string, err error) {
+// hashesOf returns a commit as a list of one, or no list for the empty commit.
+func hashesOf(commit string) []plumbing.Hash {
+	if commit == "" {
+		return nil
+	}
+	return []plumbing.Hash{plumbing.NewHash(commit)}
+}
+
+// expandTip returns the commits that the tip given to Commits stands for.
+func (e *embedded) expandTip(tip string) ([]plumbing.Hash, error) {
+	if tip != Branches {
+		return hashesOf(tip), nil
+	}
 	refs, err := e.storage.IterReferences()
 	if err != nil {
 		return nil, err
 	}
+
+	var tips []plumbing.Hash
 	err = refs.ForEach(func(ref *plumbing.Reference) error {
-		if (ref.Name().IsBranch() || ref.Name().IsRemote()) && ref.Type() == plumbing.HashReference {
-			tips = append(tips, ref.Hash().String())
+		isBranch := ref.Name().IsBranch() || ref.Name().IsRemote()
+		if isBranch && ref.Type() == plumbing.HashReference {
+			tips = append(tips, ref.Hash())
 		}
 		return nil
 	})
 	return tips, err
 }
 
-// The marks that exclusive paints on the commits that each side reaches.
-const (
-	left, right, both = 1, 2, 3
-)
+// changesOf returns what a commit changed. It returns nothing for a merge, and
+// for a commit whose parent a shallow clone has cut off.
+func (e *embedded) changesOf(commit *object.Commit) ([]Change, error) {
+	if len(commit.ParentHashes) > 1 {
+		return nil, nil
+	}
+	parent := ""
+	if len(commit.ParentHashes) == 1 {
+		parent = commit.ParentHashes[0].String()
+	}
 
-type painted struct {
-	*object.Commit
-	marks int
+	changes, err := e.diffCommits(parent, commit.Hash.String())
+	if errors.Is(err, plumbing.ErrObjectNotFound) && e.Shallow() {
+		return nil, nil
+	}
+	return changes, err
 }
 
-// exclusive returns the commits that only base reaches and those that only the
-// tips reach, newest first. It walks back by date and stops where the histories
-// have joined, so its cost follows the distance and not the whole history.
-func (e *embedded) exclusive(ctx context.Context, base string, tips []string) (sides [2][]*object.Commit, err error) {
-	boundary, err := e.storage.Shallow()
+// subjectOf returns the first paragraph of a commit's message as one line, as git does.
+func subjectOf(commit *object.Commit) string {
+	paragraph, _, _ := strings.Cut(strings.TrimSpace(commit.Message), "\n\n")
+	return strings.ReplaceAll(paragraph, "\n", " ")
+}
+
+// divergence holds the commits that two histories do not share, newest first.
+type divergence struct{ onlyBase, onlyTips []*object.Commit }
+
+// reach says from which of the two sides a commit can be reached.
+type reach struct{ fromBase, fromTips bool }
+
+// visitedCommit is a commit and the sides that are so far known to reach it.
+type visitedCommit struct {
+	commit *object.Commit
+	reach  reach
+}
+
+func (v *visitedCommit) date() time.Time { return v.commit.Committer.When }
+
+// shared reports whether both sides reach the commit.
+func (v *visitedCommit) shared() bool { return v.reach.fromBase && v.reach.fromTips }
+
+// historyWalk goes back through two histories at once, and passes the reach of
+// each commit on to its parents.
+type historyWalk struct {
+	objects storer.EncodedObjectStorer
+	// cutOff are the commits whose parents a shallow clone lacks.
+	cutOff []plumbing.Hash
+	// byID and visited hold the same commits; visited is in the order they were met.
+	byID    map[plumbing.Hash]*visitedCommit
+	visited []*visitedCommit
+	// queue holds the commits whose reach is still to be passed on, with the newest last.
+	queue []*visitedCommit
+}
+
+// compareHistories returns the commits that only base reaches and those that only
+// the tips reach. It walks back by date and stops where the histories have joined,
+// so its cost follows their distance and not their whole length.
+func (e *embedded) compareHistories(ctx context.Context, base, tips []plumbing.Hash) (divergence, error) {
+	cutOff, err := e.storage.Shallow()
 	if err != nil {
-		return sides, err
+		return divergence{}, err
 	}
-	seen := map[plumbing.Hash]*painted{}
-	var found, queue []*painted // the queue's newest commit is its last
-	paint := func(id plumbing.Hash, marks int) error {
-		c := seen[id]
-		if c == nil {
-			commit, err := object.GetCommit(e.storage, id)
-			if err != nil {
-				return err
-			}
-			c = &painted{Commit: commit}
-			seen[id], found = c, append(found, c)
+	w := &historyWalk{objects: e.storage, cutOff: cutOff, byID: map[plumbing.Hash]*visitedCommit{}}
+
+	baseErr := w.markAll(base, reach{fromBase: true})
+	tipsErr := w.markAll(tips, reach{fromTips: true})
+	if err := errors.Join(baseErr, tipsErr); err != nil {
+		return divergence{}, err
+	}
+	if err := w.run(ctx); err != nil {
+		return divergence{}, err
+	}
+
+	// Wrong clocks can end the walk before a shared commit has heard from both
+	// sides. A side whose start the other one reaches has nothing of its own, though.
+	baseIsContained := w.allShared(base)
+	tipsAreContained := w.allShared(tips)
+
+	var result divergence
+	for _, v := range w.visited {
+		if v.shared() {
+			continue
 		}
-		if c.marks|marks != c.marks {
-			c.marks |= marks
-			at, _ := slices.BinarySearchFunc(queue, c, func(a, b *painted) int { return a.Committer.When.Compare(b.Committer.When) })
-			queue = slices.Insert(queue, at, c)
+		if v.reach.fromBase && !baseIsContained {
+			result.onlyBase = append(result.onlyBase, v.commit)
 		}
+		if v.reach.fromTips && !tipsAreContained {
+			result.onlyTips = append(result.onlyTips, v.commit)
+		}
+	}
+	return result, nil
+}
+
+// run works through the queue, newest first, until the histories have joined.
+//
+// It is not enough that only shared commits are queued. Commits of one second have
+// no order by date, so a shared one may still lead to one that has passed for
+// unshared. The walk goes on until the queue is older than all of those.
+func (w *historyWalk) run(ctx context.Context) error {
+	var oldestUnshared time.Time
+	for len(w.queue) > 0 {
+		next := w.queue[len(w.queue)-1]
+		olderThanUnshared := oldestUnshared.IsZero() || next.date().Before(oldestUnshared)
+		if olderThanUnshared && w.queueIsShared() {
+			return nil
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+
+		w.queue = w.queue[:len(w.queue)-1]
+		if olderThanUnshared && !next.shared() {
+			oldestUnshared = next.date()
+		}
+		if slices.Contains(w.cutOff, next.commit.Hash) {
+			continue
+		}
+		if err := w.markAll(next.commit.ParentHashes, next.reach); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *historyWalk) markAll(ids []plumbing.Hash, from reach) error {
+	var errs []error
+	for _, id := range ids {
+		errs = append(errs, w.mark(id, from))
+	}
+	return errors.Join(errs...)
+}
+
+// mark records that some sides reach a commit, and queues the commit if that is news.
+func (w *historyWalk) mark(id plumbing.Hash, from reach) error {
+	v := w.byID[id]
+	if v == nil {
+		commit, err := object.GetCommit(w.objects, id)
+		if err != nil {
+			return err
+		}
+		v = &visitedCommit{commit: commit}
+		w.byID[id] = v
+		w.visited = append(w.visited, v)
+	}
+
+	combined := reach{
+		fromBase: v.reach.fromBase || from.fromBase,
+		fromTips: v.reach.fromTips || from.fromTips,
+	}
+	if combined == v.reach {
 		return nil
 	}
-	for i, id := range append([]string{base}, tips...) {
-		if id != "" {
-			err = errors.Join(err, paint(plumbing.NewHash(id), min(left+i, right)))
-		}
-	}
-	// A shared commit is still followed while it could lead to one that so far
-	// has a single mark: commits of one second have no order by date.
-	var oldest time.Time
-	for err == nil && len(queue) > 0 {
-		c := queue[len(queue)-1]
-		joined := !slices.ContainsFunc(queue, func(c *painted) bool { return c.marks != both })
-		if joined && (oldest.IsZero() || c.Committer.When.Before(oldest)) {
-			break
-		}
-		if queue = queue[:len(queue)-1]; c.marks != both && (oldest.IsZero() || c.Committer.When.Before(oldest)) {
-			oldest = c.Committer.When
-		}
-		if err = ctx.Err(); !slices.Contains(boundary, c.Hash) {
-			for _, parent := range c.ParentHashes {
-				err = errors.Join(err, paint(parent, c.marks))
-			}
-		}
-	}
-	// If one side holds the other's tip, wrong clocks cannot make it lack more.
-	held := func(id string) bool { return id == "" || seen[plumbing.NewHash(id)].marks == both }
-	if err != nil {
-		return sides, err
-	}
-	complete := [2]bool{held(base), !slices.ContainsFunc(tips, func(id string) bool { return !held(id) })}
-	for _, c := range found {
-		if c.marks != both && !complete[c.marks-1] {
-			sides[c.marks-1] = append(sides[c.marks-1], c.Commit)
-		}
-	}
-	return sides, nil
+	v.reach = combined
+
+	at, _ := slices.BinarySearchFunc(w.queue, v, func(a, b *visitedCommit) int { return a.date().Compare(b.date()) })
+	w.queue = slices.Insert(w.queue, at, v)
+	return nil
+}
+
+// queueIsShared reports whether both sides reach every queued commit.
+func (w *historyWalk) queueIsShared() bool {
+	return !slices.ContainsFunc(w.queue, func(v *visitedCommit) bool { return !v.shared() })
+}
+
+// allShared reports whether both sides reach all of these commits, which must have been marked.
+func (w *historyWalk) allShared(ids []plumbing.Hash) bool {
+	return !slices.ContainsFunc(ids, func(id plumbing.Hash) bool { return !w.byID[id].shared() })
 }

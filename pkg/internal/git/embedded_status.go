@@ -3,272 +3,250 @@ package git
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/format/index"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/handoff/handoff/pkg/internal/durable"
 )
 
-// assumeUnchanged is the index flag that go-git's decoder drops.
-const assumeUnchanged = 0x8000
-
-// scan is one pass over the working tree.
-type scan struct {
-	*embedded
-	indexTime time.Time
-	// tracked holds the index's paths and folders, and onDisk those of the
-	// paths that the walk met; both are keyed by [scan.key].
-	tracked, trackedDirs map[string]bool
-	onDisk               map[string]fs.DirEntry
-	untracked            []Entry
-	convertsEOL          bool
-}
-
-func (e *embedded) index() (*index.Index, error) {
-	idx, err := e.storage.Index()
-	if errors.Is(err, index.ErrUnknownExtension) {
-		return nil, errors.New("its index is split or sparse")
-	} else if err != nil {
-		return nil, fmt.Errorf("index: %w", err)
-	}
-	return idx, nil
-}
-
 func (e *embedded) Status(ctx context.Context) (*Status, error) {
-	return with(e, func() (*Status, error) {
+	return withStorage(e, func() (*Status, error) {
 		branch, commit, err := e.head()
 		if err != nil {
 			return nil, err
 		}
-		head, err := e.flatten(commit)
+		headFiles, err := e.filesOf(commit)
 		if err != nil {
 			return nil, err
 		}
-		idx, err := e.index()
+		idx, err := e.readIndex()
 		if err != nil {
 			return nil, err
 		}
-		s := e.newScan(idx)
-		global := userFile("ignore")
-		if file, set := e.config["core.excludesfile"]; set {
-			global = expandHome(file)
-		}
-		rules := ignoreRules{}.with(global, "").with(filepath.Join(e.CommonDir, "info", "exclude"), "")
-		if err := s.walk(ctx, "", rules, false); err != nil {
-			return nil, err
-		}
-		entries, err := s.compare(ctx, idx, head)
+
+		comparer := e.newComparer(idx)
+		scan, err := e.scanTree(ctx, idx)
 		if err != nil {
 			return nil, err
 		}
-		status := &Status{Branch: branch, Commit: commit}
-		for _, entry := range append(entries, s.untracked...) {
-			if path, ok := e.local(entry.Path); ok {
-				entry.Path = path
-				status.Entries = append(status.Entries, entry)
-			}
+		changed, err := comparer.changedEntries(ctx, headFiles, scan)
+		if err != nil {
+			return nil, err
 		}
-		status.settle()
-		return status, nil
+		return e.newStatus(branch, commit, append(changed, scan.untracked...)), nil
 	})
 }
 
-func (e *embedded) newScan(idx *index.Index) *scan {
-	s := &scan{
-		embedded: e, tracked: map[string]bool{}, trackedDirs: map[string]bool{}, onDisk: map[string]fs.DirEntry{},
-		convertsEOL: e.config.flag("core.autocrlf", false),
+// comparer compares the index with HEAD and with the working tree, as git does.
+// Its paths start at the repository's top.
+type comparer struct {
+	repo  *Repo
+	index *index.Index
+	// indexTime is when the index was written, or zero if there is none.
+	indexTime time.Time
+	// hasSymlinks and hasFileModes say whether the working tree can hold links and
+	// the executable bit.
+	hasSymlinks, hasFileModes bool
+	// mayConvertLineEnds says that a setting or an attribute may make git convert line ends.
+	mayConvertLineEnds bool
+}
+
+// newComparer takes an index that has only just been read, as it notes the file's time.
+func (e *embedded) newComparer(idx *index.Index) *comparer {
+	hasAttributes := slices.ContainsFunc(idx.Entries, func(item *index.Entry) bool {
+		return path.Base(item.Name) == ".gitattributes"
+	})
+	c := &comparer{
+		repo:               e.Repo,
+		index:              idx,
+		hasSymlinks:        e.config.enabled("core.symlinks", true),
+		hasFileModes:       e.config.enabled("core.filemode", true),
+		mayConvertLineEnds: hasAttributes || e.config.enabled("core.autocrlf", false),
 	}
 	if info, err := os.Stat(filepath.Join(e.GitDir, "index")); err == nil {
-		s.indexTime = info.ModTime()
+		c.indexTime = info.ModTime()
 	}
-	for _, entry := range idx.Entries {
-		key := s.key(entry.Name)
-		s.tracked[key] = true
-		for dir := path.Dir(key); dir != "." && !s.trackedDirs[dir]; dir = path.Dir(dir) {
-			s.trackedDirs[dir] = true
-		}
-		s.convertsEOL = s.convertsEOL || path.Base(entry.Name) == ".gitattributes"
-	}
-	return s
+	return c
 }
 
-// key is the spelling under which this file system takes two names to be one.
-func (s *scan) key(name string) string {
-	if s.config.flag("core.precomposeunicode", false) {
-		name = norm.NFC.String(name)
-	}
-	if s.config.flag("core.ignorecase", false) {
-		name = strings.ToLower(name)
-	}
-	return name
-}
-
-// walk visits dir, which is empty or ends in a slash. It follows no link.
-func (s *scan) walk(ctx context.Context, dir string, rules ignoreRules, ignored bool) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	full := filepath.Join(s.Top, filepath.FromSlash(dir))
-	files, err := os.ReadDir(full)
-	if err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if slices.ContainsFunc(files, func(f fs.DirEntry) bool { return f.Name() == ".gitignore" && f.Type().IsRegular() }) {
-		rules = rules.with(filepath.Join(full, ".gitignore"), dir)
-	}
-	for _, file := range files {
-		name := dir + file.Name()
-		if _, inside := s.local(name); file.Name() == ".git" || (!inside && !strings.HasPrefix(s.Prefix, name+"/")) {
-			continue
-		}
-		key := s.key(name)
-		if s.tracked[key] {
-			if s.onDisk[key] = file; !file.IsDir() || isRepository(filepath.Join(full, file.Name())) {
-				continue
-			}
-		}
-		skip := ignored || rules.ignore(name, file.IsDir(), s.config.flag("core.ignorecase", false))
-		switch {
-		case file.IsDir() && s.trackedDirs[key]:
-			err = s.walk(ctx, name+"/", rules, skip)
-		case skip:
-			continue
-		case file.IsDir() && isRepository(filepath.Join(full, file.Name())):
-			s.untracked = append(s.untracked, Entry{Path: name, Unstaged: true, Untracked: true, Nested: true})
-			continue
-		case file.IsDir():
-			err = s.walk(ctx, name+"/", rules, false)
-		default:
-			if file.Type().IsRegular() || file.Type() == fs.ModeSymlink {
-				s.untracked = append(s.untracked, Entry{Path: name, Unstaged: true, Untracked: true})
-			}
-			continue
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func isRepository(dir string) bool {
-	_, err := repoAt(dir)
-	return err == nil
-}
-
-// compare returns the paths of HEAD and the index that have changes.
-func (s *scan) compare(ctx context.Context, idx *index.Index, head map[string]Object) ([]Entry, error) {
-	assumed, err := s.assumedUnchanged(idx)
+// changedEntries returns an entry for each path of HEAD or the index that has a
+// change. It removes the index's paths from headFiles as it goes.
+func (c *comparer) changedEntries(ctx context.Context, headFiles map[string]Object, scan *treeScan) ([]Entry, error) {
+	assumed, err := c.assumedUnchanged()
 	if err != nil {
 		return nil, err
 	}
+
 	var entries []Entry
-	for i, item := range idx.Entries {
-		if _, inside := s.local(item.Name); !inside || (i > 0 && idx.Entries[i-1].Name == item.Name) {
+	for i, item := range c.index.Entries {
+		laterSideOfConflict := i > 0 && c.index.Entries[i-1].Name == item.Name
+		if laterSideOfConflict || !c.repo.inWorkspace(item.Name) {
 			continue
 		}
-		e := Entry{Path: item.Name, Head: head[item.Name], Index: objectOf(item.Mode, item.Hash)}
-		e.Nested = e.Head.Mode == Submodule || e.Index.Mode == Submodule
-		delete(head, item.Name)
+
+		entry := Entry{Path: item.Name, Head: headFiles[item.Name], Index: objectOf(item.Mode, item.Hash)}
+		entry.Nested = entry.Head.Mode == Submodule || entry.Index.Mode == Submodule
+		delete(headFiles, item.Name)
+
 		switch {
-		case item.Stage != 0:
-			e.Index, e.Unmerged, e.Unstaged = Object{}, true, true
+		case item.Stage != 0: // only the sides of a conflict have a stage
+			entry.Index = Object{}
+			entry.Unmerged = true
+			entry.Unstaged = true
 		case item.IntentToAdd:
-			e.Index, e.Untracked, e.Unstaged = Object{}, true, true
+			entry.Index = Object{}
+			entry.Untracked = true
+			entry.Unstaged = true
 		case !item.SkipWorktree && !assumed[item.Name]:
-			if e.Unstaged, err = s.modified(ctx, item); err != nil {
+			entry.Unstaged, err = c.modified(ctx, item, scan.find(item.Name))
+			if err != nil {
 				return nil, err
 			}
 		}
-		if e.Unstaged || e.Head != e.Index {
-			entries = append(entries, e)
+		if entry.Unstaged || entry.Head != entry.Index {
+			entries = append(entries, entry)
 		}
 	}
-	for name, object := range head {
+
+	// What is left of HEAD was removed from the index, or lies outside the workspace.
+	for name, object := range headFiles {
 		entries = append(entries, Entry{Path: name, Head: object, Nested: object.Mode == Submodule})
 	}
 	return entries, nil
 }
 
-// assumedUnchanged finds the entries with that flag in the index's own bytes,
+// assumedUnchanged returns the paths that have git's assume-unchanged flag.
+// go-git's decoder drops that flag, so it is read from the index's own bytes,
 // where each entry's flags follow its hash.
-func (s *scan) assumedUnchanged(idx *index.Index) (map[string]bool, error) {
-	data, err := os.ReadFile(filepath.Join(s.GitDir, "index"))
-	if err != nil && len(idx.Entries) > 0 {
+func (c *comparer) assumedUnchanged() (map[string]bool, error) {
+	const (
+		flagsBytes          = 2
+		assumeUnchangedFlag = 0x8000
+	)
+
+	data, err := os.ReadFile(filepath.Join(c.repo.GitDir, "index"))
+	if err != nil && len(c.index.Entries) > 0 {
 		return nil, err
 	}
+
 	assumed := map[string]bool{}
-	for _, item := range idx.Entries {
-		_, rest, found := bytes.Cut(data, item.Hash[:])
-		if !found || len(rest) < 2 {
+	for _, item := range c.index.Entries {
+		_, afterHash, found := bytes.Cut(data, item.Hash[:])
+		if !found || len(afterHash) < flagsBytes {
 			return nil, errors.New("the index changed while it was read")
 		}
-		if data = rest; uint16(rest[0])<<8&assumeUnchanged != 0 {
+		if flags := binary.BigEndian.Uint16(afterHash); flags&assumeUnchangedFlag != 0 {
 			assumed[item.Name] = true
 		}
+		data = afterHash
 	}
 	return assumed, nil
 }
 
-// modified decides as git does: by what the index remembers of the file if that
-// can be trusted, else by content.
-func (s *scan) modified(ctx context.Context, item *index.Entry) (bool, error) {
-	file := s.onDisk[s.key(item.Name)]
+// modified reports whether file, which is nil if it is gone, differs from its entry
+// in the index. It goes by the size and the times that the index remembers where
+// those can be trusted, and otherwise by the content.
+func (c *comparer) modified(ctx context.Context, item *index.Entry, file fs.DirEntry) (bool, error) {
 	if file == nil {
 		return true, nil
 	}
-	full, mode := filepath.Join(s.Top, filepath.FromSlash(item.Name)), objectOf(item.Mode, item.Hash).Mode
+	mode := objectOf(item.Mode, item.Hash).Mode
 	if mode == Submodule {
-		if !file.IsDir() || !isRepository(full) {
-			return !file.IsDir(), nil // an empty folder is a submodule that was not checked out
-		}
-		sub, _ := repoAt(full)
-		status, err := newEmbedded(sub).Status(ctx)
-		return err == nil && (status.Commit != item.Hash.String() || len(status.Entries) > 0), err
+		return c.submoduleModified(ctx, item, file)
 	}
+
 	info, err := file.Info()
-	if err != nil || s.modeOf(info, mode) != mode || (item.Size != 0 && item.Size != uint32(info.Size())) {
+	if err != nil {
 		return true, nil //nolint:nilerr // a file that vanished is a change
 	}
-	changed := durable.ChangeTime(info)
-	if item.Size != 0 && info.ModTime().Equal(item.ModifiedAt) && item.ModifiedAt.Before(s.indexTime) &&
-		(changed.IsZero() || changed.Equal(item.CreatedAt)) {
-		return false, nil
+	if c.modeOf(info, mode) != mode {
+		return true, nil
 	}
-	return !s.sameContent(full, info, item), nil
+
+	if remembersSize(item) {
+		if item.Size != uint32(info.Size()) {
+			return true, nil
+		}
+		if c.timesProveUnchanged(item, info) {
+			return false, nil
+		}
+	}
+	return !c.sameContent(item, info), nil
 }
 
-func (s *scan) modeOf(info fs.FileInfo, indexed Mode) Mode {
+// submoduleModified reports whether a submodule is at another commit than the
+// index's, has changes of its own, or was replaced by a file.
+func (c *comparer) submoduleModified(ctx context.Context, item *index.Entry, file fs.DirEntry) (bool, error) {
+	if !file.IsDir() {
+		return true, nil
+	}
+	submodule, err := repoAt(c.repo.fullPath(item.Name))
+	if err != nil {
+		return false, nil //nolint:nilerr // a folder with no repository is a submodule that was not checked out
+	}
+
+	status, err := newEmbedded(submodule).Status(ctx)
+	if err != nil {
+		return false, err
+	}
+	return status.Commit != item.Hash.String() || len(status.Entries) > 0, nil
+}
+
+// remembersSize reports whether an entry's size can be trusted. Git sets it to
+// zero when it has not looked at the file, or wants to look again.
+func remembersSize(item *index.Entry) bool { return item.Size != 0 }
+
+// timesProveUnchanged reports whether a file still has the times that the index
+// remembers. That proves nothing for a file as new as the index, which may have
+// been changed again within the same tick of the clock.
+func (c *comparer) timesProveUnchanged(item *index.Entry, info fs.FileInfo) bool {
+	changeTime := durable.ChangeTime(info)
+	sameChangeTime := changeTime.IsZero() || changeTime.Equal(item.CreatedAt) // go-git's name for ctime
+	sameModTime := info.ModTime().Equal(item.ModifiedAt)
+	return sameChangeTime && sameModTime && item.ModifiedAt.Before(c.indexTime)
+}
+
+// modeOf returns the mode that git would give a file that the index has with the
+// mode indexed. It is zero for what git cannot track, such as a folder or a pipe.
+func (c *comparer) modeOf(info fs.FileInfo, indexed Mode) Mode {
+	const ownerMayExecute = 0o100
+
 	switch {
 	case info.Mode().Type() == fs.ModeSymlink:
 		return Symlink
 	case !info.Mode().IsRegular():
 		return 0
-	case indexed == Symlink && !s.config.flag("core.symlinks", true),
-		indexed != Symlink && !s.config.flag("core.filemode", true):
+	case indexed == Symlink && !c.hasSymlinks: // git checks a link out as a plain file
 		return indexed
-	case info.Mode()&0o100 != 0:
+	case indexed != Symlink && !c.hasFileModes:
+		return indexed
+	case info.Mode()&ownerMayExecute != 0:
 		return Executable
+	default:
+		return Regular
 	}
-	return Regular
 }
 
-func (s *scan) sameContent(full string, info fs.FileInfo, item *index.Entry) bool {
+// sameContent reports whether a file or link holds the blob that the index has.
+// If the index remembers a size, the caller must have found it equal. What cannot
+// be read counts as different.
+func (c *comparer) sameContent(item *index.Entry, info fs.FileInfo) bool {
+	fullPath := c.repo.fullPath(item.Name)
+	want := item.Hash.String()
 	if info.Mode().Type() == fs.ModeSymlink {
-		target, err := os.Readlink(full)
-		return err == nil && SHA1.BlobID([]byte(filepath.ToSlash(target))) == item.Hash.String()
+		target, err := os.Readlink(fullPath)
+		return err == nil && SHA1.BlobID([]byte(filepath.ToSlash(target))) == want
 	}
-	f, err := os.Open(full)
+
+	f, err := os.Open(fullPath)
 	if err != nil {
 		return false
 	}
@@ -277,6 +255,11 @@ func (s *scan) sameContent(full string, info fs.FileInfo, item *index.Entry) boo
 	if err != nil {
 		return false
 	}
-	// The sizes agree, so if only line ends differ, git converted them itself.
-	return ids[0] == item.Hash.String() || ((item.Size != 0 || s.convertsEOL) && slices.Contains(ids, item.Hash.String()))
+
+	// If the size is the remembered one and only line ends differ, git converted them itself.
+	if remembersSize(item) || c.mayConvertLineEnds {
+		return slices.Contains(ids, want)
+	}
+	unconverted := ids[0]
+	return unconverted == want
 }

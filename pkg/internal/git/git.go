@@ -2,8 +2,9 @@
 // system's git, and go-git where there is none.
 //
 // Reading takes no lock and writes nothing. Paths are slash-separated and
-// relative to the workspace, which may be a folder below the repository's top;
-// what lies outside it, and the store, is left out of every answer but Tracked.
+// relative to the workspace, which may be a folder below the repository's top.
+// Every answer leaves out what lies outside the workspace, and every answer but
+// those of Tracked and Tree leaves out the store.
 package git
 
 import (
@@ -25,18 +26,20 @@ type Reader interface {
 	Tracked(ctx context.Context) ([]string, error)
 	// Resolve expands a hexadecimal prefix, or fails with [ErrUnknownCommit].
 	Resolve(ctx context.Context, hash string) (string, error)
-	// Distance counts the commits that only from has and that only to has.
+	// Distance counts the commits that only from has (behind) and those that only to has (ahead).
 	Distance(ctx context.Context, from, to string) (behind, ahead int, err error)
 	// Commits lists up to [MaxCommits] of the commits that tip has and base
 	// lacks, newest first. The tip may be [Branches].
 	Commits(ctx context.Context, base, tip string) ([]Commit, error)
 	// Diff compares the trees of two commits, sorted by path.
 	Diff(ctx context.Context, from, to string) ([]Change, error)
-	// Tree returns what a commit has at those of the paths that are not folders.
+	// Tree returns what a commit has at each of the paths. A path that the commit
+	// lacks, or has as a folder, is left out.
 	Tree(ctx context.Context, commit string, paths []string) (map[string]Object, error)
 	// Stashes lists the stashes, newest first.
 	Stashes(ctx context.Context) ([]Stash, error)
-	// Blobs reads blobs by id. One that is missing or past limit bytes is left out.
+	// Blobs reads blobs by id and passes them to each. A blob that is missing or
+	// larger than limit bytes is left out.
 	Blobs(ctx context.Context, ids []string, limit int64, each func(id string, data []byte)) error
 }
 
@@ -80,10 +83,11 @@ type Commit struct {
 	StoreOnly bool
 }
 
-// Stash is an entry of the stash. Parents are the commit that it was made on,
-// the index and, if they were stashed, the untracked files.
+// Stash is an entry of the stash.
 type Stash struct {
-	ID      string
+	ID string
+	// Parents are, in this order, the commit that the stash was made on, a commit
+	// of the index and, if they were stashed, a commit of the untracked files.
 	Parents []string
 }
 
@@ -109,29 +113,50 @@ type Entry struct {
 	Nested bool
 }
 
-// Find returns the entry for a path.
+// untrackedEntry returns the entry of an untracked file or, if nested is set,
+// of an untracked repository.
+func untrackedEntry(path string, nested bool) Entry {
+	return Entry{Path: path, Unstaged: true, Untracked: true, Nested: nested}
+}
+
+// Find returns the entry for a path, and false if the path has no uncommitted change.
 func (s *Status) Find(path string) (Entry, bool) {
-	i, ok := slices.BinarySearchFunc(s.Entries, path, func(e Entry, p string) int { return strings.Compare(e.Path, p) })
+	i, ok := slices.BinarySearchFunc(s.Entries, path, func(e Entry, target string) int {
+		return strings.Compare(e.Path, target)
+	})
 	if !ok {
 		return Entry{}, false
 	}
 	return s.Entries[i], true
 }
 
-// settle sorts the entries and joins the two that a file has when it was
-// removed from the index but not from the disk.
-func (s *Status) settle() {
-	slices.SortStableFunc(s.Entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
-	joined := s.Entries[:0]
-	for _, e := range s.Entries {
-		if n := len(joined) - 1; n >= 0 && joined[n].Path == e.Path {
-			joined[n].Untracked, joined[n].Unstaged = true, true
-			joined[n].Nested = joined[n].Nested || e.Nested
+// newStatus makes a status from entries whose paths start at the repository's
+// top. It keeps those of the workspace, sorted, one for each path.
+//
+// A file that was removed from the index but not from the disk arrives twice:
+// as a staged deletion, which must come first, and as an untracked file.
+func (r *Repo) newStatus(branch, commit string, entries []Entry) *Status {
+	slices.SortStableFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+
+	status := &Status{Branch: branch, Commit: commit}
+	var previous *Entry
+	for _, entry := range entries {
+		path, ok := r.workspacePath(entry.Path)
+		if !ok {
 			continue
 		}
-		joined = append(joined, e)
+		if previous != nil && previous.Path == path {
+			previous.Untracked = true
+			previous.Unstaged = true
+			previous.Nested = previous.Nested || entry.Nested
+			continue
+		}
+
+		entry.Path = path
+		status.Entries = append(status.Entries, entry)
+		previous = &status.Entries[len(status.Entries)-1]
 	}
-	s.Entries = joined
+	return status
 }
 
 // The engines, by the names that HANDOFF_GIT takes.
@@ -161,8 +186,11 @@ func (r *Repo) Reader(engine string) Reader {
 	if engine == Embedded {
 		return newEmbedded(r)
 	}
-	return &system{r}
+	return &system{Repo: r}
 }
 
 // Short abbreviates a hash for people.
-func Short(hash string) string { return hash[:min(len(hash), 7)] }
+func Short(hash string) string {
+	const digits = 7
+	return hash[:min(len(hash), digits)]
+}

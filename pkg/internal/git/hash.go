@@ -24,6 +24,7 @@ const (
 	SHA256 Format = 64
 )
 
+// sha256Setting matches the line that a SHA-256 repository has in its configuration.
 var sha256Setting = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?im)^\s*objectformat\s*=\s*sha256`)
 })
@@ -34,7 +35,9 @@ func (r *Repo) Format(commit string) Format {
 	if commit != "" {
 		return Format(len(commit))
 	}
-	if config, _ := os.ReadFile(filepath.Join(r.CommonDir, "config")); sha256Setting().Match(config) {
+
+	config, _ := os.ReadFile(filepath.Join(r.CommonDir, "config"))
+	if sha256Setting().Match(config) {
 		return SHA256
 	}
 	return SHA1
@@ -48,22 +51,23 @@ func (f Format) IsID(text string) bool {
 // IsID reports whether text is an object id of either format.
 func IsID(text string) bool { return SHA1.IsID(text) || SHA256.IsID(text) }
 
-// newBlob returns a hash that gives a blob's id once size bytes are written to it.
-func (f Format) newBlob(size int64) hash.Hash { return f.object("blob", size) }
-
 // BlobID returns the id that git gives to this content.
 func (f Format) BlobID(data []byte) string { return f.ObjectID("blob", data) }
 
 // ObjectID is [Format.BlobID] for any kind of object.
 func (f Format) ObjectID(kind string, data []byte) string {
-	h := f.object(kind, int64(len(data)))
+	h := f.newObjectHash(kind, int64(len(data)))
 	h.Write(data)
 	return hex.EncodeToString(h.Sum(nil))
 }
 
-func (f Format) emptyTree() string { return hex.EncodeToString(f.object("tree", 0).Sum(nil)) }
+// emptyTree returns the id of the tree with no entries, which git knows even
+// where it is not stored.
+func (f Format) emptyTree() string { return f.ObjectID("tree", nil) }
 
-func (f Format) object(kind string, size int64) hash.Hash {
+// newObjectHash returns a hash that gives an object's id once its size bytes of
+// content are written to it.
+func (f Format) newObjectHash(kind string, size int64) hash.Hash {
 	h := sha1.New()
 	if f == SHA256 {
 		h = sha256.New()
@@ -72,21 +76,23 @@ func (f Format) object(kind string, size int64) hash.Hash {
 	return h
 }
 
-// maxConverted bounds the files whose line ends BlobIDs converts in memory.
-const maxConverted = 16 << 20
+// maxConvertedBytes bounds the content whose line ends [Format.BlobIDs] converts in memory.
+const maxConvertedBytes = 16 << 20
 
-// BlobIDs reads size bytes and returns the ids that git may give them: first
-// as they are, then, if they hold CRLF, as git stores them when it converts
-// line ends. It copies what it reads to also, if that is not nil.
-func (f Format) BlobIDs(r io.Reader, size int64, also io.Writer) ([]string, error) {
-	if also != nil {
-		r = io.TeeReader(r, also)
+// BlobIDs reads size bytes and returns the ids that git may give them. The first
+// is that of the bytes as they are. Text with CRLF has a second, which git gives
+// it when it converts line ends. What is read is copied to tee, unless that is nil.
+func (f Format) BlobIDs(r io.Reader, size int64, tee io.Writer) ([]string, error) {
+	if tee != nil {
+		r = io.TeeReader(r, tee)
 	}
-	if size > maxConverted {
-		h := f.newBlob(size)
+
+	if size > maxConvertedBytes {
+		h := f.newObjectHash("blob", size)
 		_, err := io.CopyN(h, r, size)
 		return []string{hex.EncodeToString(h.Sum(nil))}, err
 	}
+
 	data := make([]byte, size)
 	_, err := io.ReadFull(r, data)
 	return f.BlobIDsOf(data), err
@@ -95,8 +101,11 @@ func (f Format) BlobIDs(r io.Reader, size int64, also io.Writer) ([]string, erro
 // BlobIDsOf is [Format.BlobIDs] for content in memory.
 func (f Format) BlobIDsOf(data []byte) []string {
 	ids := []string{f.BlobID(data)}
-	if crlf := []byte("\r\n"); bytes.Contains(data, crlf) && bytes.IndexByte(data, 0) < 0 {
-		ids = append(ids, f.BlobID(bytes.ReplaceAll(data, crlf, crlf[1:])))
+	if bytes.Contains(data, []byte("\r\n")) && !isBinary(data) {
+		converted := bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+		ids = append(ids, f.BlobID(converted))
 	}
 	return ids
 }
+
+func isBinary(data []byte) bool { return bytes.IndexByte(data, 0) >= 0 }

@@ -9,10 +9,13 @@ import (
 	"strings"
 )
 
-// Stream hands the command's output to read, and ends the command when read returns.
+// Stream hands the command's output to read, and ends the command when read
+// returns. It returns read's error. A failure of git reaches read in place of
+// [io.EOF], so a caller that must know of one reads to the end.
 func (c Command) Stream(ctx context.Context, read func(*bufio.Reader) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+
 	r, w := io.Pipe()
 	c.Stdout = w
 	done := make(chan struct{})
@@ -20,46 +23,63 @@ func (c Command) Stream(ctx context.Context, read func(*bufio.Reader) error) err
 		defer close(done)
 		w.CloseWithError(c.Run(ctx))
 	}()
+
 	err := read(bufio.NewReader(r))
+
 	cancel()
-	_ = r.Close()
+	_ = r.Close() // unblocks the copying of output that was not read
 	<-done
 	return err
 }
 
 // ReadObject reads one answer of `git cat-file --batch`. The data is nil if the
-// object is missing or past limit bytes.
+// object is missing or larger than limit bytes.
 func ReadObject(r *bufio.Reader, limit int64) (kind string, data []byte, err error) {
 	header, err := r.ReadString('\n')
-	if err != nil || strings.HasSuffix(header, " missing\n") {
+	if err != nil {
 		return "", nil, err
 	}
-	f := strings.Fields(header)
-	if len(f) != 3 {
-		return "", nil, unexpected("cat-file", header)
+	if strings.HasSuffix(header, " missing\n") {
+		return "", nil, nil
 	}
-	size, err := strconv.ParseInt(f[2], 10, 64)
+
+	fields := strings.Fields(header) // the id, the kind and the size
+	if len(fields) != 3 {
+		return "", nil, unexpectedOutput("cat-file", header)
+	}
+	kind = fields[1]
+	size, err := strconv.ParseInt(fields[2], 10, 64)
 	if err != nil {
-		return "", nil, unexpected("cat-file", header)
+		return "", nil, unexpectedOutput("cat-file", header)
 	}
+
+	sizeWithNewline := size + 1
 	if size > limit {
-		_, err := io.CopyN(io.Discard, r, size+1)
-		return f[1], nil, err
+		_, err := io.CopyN(io.Discard, r, sizeWithNewline)
+		return kind, nil, err
 	}
-	data = make([]byte, size+1)
+	data = make([]byte, sizeWithNewline)
 	_, err = io.ReadFull(r, data)
-	return f[1], data[:size], err
+	return kind, data[:size], err
 }
 
 // Resolve runs git, in the command's folder and environment, to expand the
 // hexadecimal prefix of a commit. It fails with [ErrUnknownCommit] if there is none.
 func (c Command) Resolve(ctx context.Context, hash string) (string, error) {
+	const statusNotFound = 1
+
 	c.Args = []string{"rev-parse", "--quiet", "--verify", "--end-of-options", hash + "^{commit}"}
 	out, err := c.Output(ctx)
-	var exit *ExitError
-	// Git prefers a branch or tag that is named like the hash.
-	if (errors.As(err, &exit) && exit.Code == 1) || (err == nil && !strings.HasPrefix(out, hash)) {
+	if exit, ok := errors.AsType[*ExitError](err); ok && exit.Code == statusNotFound {
 		return "", ErrUnknownCommit
 	}
-	return strings.TrimSpace(out), err
+	if err != nil {
+		return "", err
+	}
+
+	// Git prefers a branch or tag that is named like the hash, and then prints another commit.
+	if !strings.HasPrefix(out, hash) {
+		return "", ErrUnknownCommit
+	}
+	return strings.TrimSpace(out), nil
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/durable"
@@ -28,51 +29,67 @@ type Repo struct {
 
 // Locate finds the repository of the absolute folder dir from the files alone,
 // so no inherited GIT_DIR can mislead it. A repository at home, as people keep
-// for their dot files, counts only for home itself.
+// for their dot files, counts only for home itself. It fails with
+// [ErrNoRepository] if there is none.
 func Locate(dir, home string) (*Repo, error) {
 	for top := dir; ; top = filepath.Dir(top) {
 		if top == home && top != dir {
 			return nil, ErrNoRepository
 		}
+
 		repo, err := repoAt(top)
-		if err == nil {
-			if rel, _ := filepath.Rel(top, dir); rel != "." {
-				repo.Prefix = filepath.ToSlash(rel) + "/"
-			}
-			return repo, nil
+		hasParent := top != filepath.Dir(top)
+		if errors.Is(err, ErrNoRepository) && hasParent {
+			continue
 		}
-		if !errors.Is(err, ErrNoRepository) || top == filepath.Dir(top) {
+		if err != nil {
 			return nil, err
 		}
+
+		if rel, _ := filepath.Rel(top, dir); rel != "." {
+			repo.Prefix = filepath.ToSlash(rel) + "/"
+		}
+		return repo, nil
 	}
 }
 
+// repoAt returns the repository whose working tree starts exactly at top. It
+// fails with [ErrNoRepository] if top has no .git.
 func repoAt(top string) (*Repo, error) {
 	dotGit := filepath.Join(top, ".git")
 	info, err := os.Stat(dotGit)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrNoRepository
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	repo := &Repo{Top: top, GitDir: dotGit}
+
+	// In a linked worktree or a submodule, .git is a file that names the folder.
+	gitDir := dotGit
 	if !info.IsDir() {
-		if repo.GitDir, err = pointer(dotGit, "gitdir:"); err != nil {
+		gitDir, err = readPathFile(dotGit, "gitdir:")
+		if err != nil {
 			return nil, err
 		}
 	}
-	if _, err := os.Lstat(filepath.Join(repo.GitDir, "HEAD")); err != nil {
+	if _, err := os.Lstat(filepath.Join(gitDir, "HEAD")); err != nil {
 		return nil, fmt.Errorf("%s is not a usable repository: %w", dotGit, err)
 	}
-	repo.CommonDir, err = pointer(filepath.Join(repo.GitDir, "commondir"), "")
-	if errors.Is(err, fs.ErrNotExist) {
-		repo.CommonDir, err = repo.GitDir, nil
+
+	commonDir, err := readPathFile(filepath.Join(gitDir, "commondir"), "")
+	if errors.Is(err, fs.ErrNotExist) { // only a linked worktree has that file
+		return &Repo{Top: top, GitDir: gitDir, CommonDir: gitDir}, nil
 	}
-	return repo, err
+	if err != nil {
+		return nil, err
+	}
+	return &Repo{Top: top, GitDir: gitDir, CommonDir: commonDir}, nil
 }
 
-// pointer reads a file of git's that holds the path of a folder.
-func pointer(file, label string) (string, error) {
+// readPathFile reads one of git's files that holds a label, which may be empty,
+// and then a path. A relative path is taken from the file's own folder.
+func readPathFile(file, label string) (string, error) {
 	data, err := os.ReadFile(file)
 	if err != nil {
 		return "", err
@@ -81,59 +98,84 @@ func pointer(file, label string) (string, error) {
 	if !ok {
 		return "", fmt.Errorf("%s does not point to a repository", file)
 	}
-	if path = filepath.FromSlash(strings.TrimSpace(path)); !filepath.IsAbs(path) {
+
+	path = filepath.FromSlash(strings.TrimSpace(path))
+	if !filepath.IsAbs(path) {
 		path = filepath.Join(filepath.Dir(file), path)
 	}
 	return filepath.Clean(path), nil
 }
 
-// local turns a path from the repository's top into one of the workspace. It
-// fails for a path outside the workspace or in the store, and for the temporary
-// files of another handoff process.
-func (r *Repo) local(path string) (string, bool) {
-	path, ok := strings.CutPrefix(path, r.Prefix)
+// fullPath turns a path from the repository's top into one of the file system.
+func (r *Repo) fullPath(fromTop string) string {
+	return filepath.Join(r.Top, filepath.FromSlash(fromTop))
+}
+
+// workspacePath turns a path from the repository's top into one of the workspace.
+// It reports false for a path outside the workspace or in the store, and for the
+// temporary files of another handoff process.
+func (r *Repo) workspacePath(fromTop string) (string, bool) {
+	path, ok := strings.CutPrefix(fromTop, r.Prefix)
 	return path, ok && !InStore(path) && !durable.InTemp(path)
 }
 
-// localChanges keeps the changes that [Repo.local] accepts.
-func (r *Repo) localChanges(all []Change) []Change {
+// inWorkspace reports whether [Repo.workspacePath] accepts a path.
+func (r *Repo) inWorkspace(fromTop string) bool {
+	_, ok := r.workspacePath(fromTop)
+	return ok
+}
+
+// workspaceChanges returns the changes that [Repo.workspacePath] accepts, with
+// the paths that it gives them.
+func (r *Repo) workspaceChanges(all []Change) []Change {
 	var kept []Change
-	for _, c := range all {
-		if path, ok := r.local(c.Path); ok {
-			kept = append(kept, Change{path, c.From, c.To})
+	for _, change := range all {
+		if path, ok := r.workspacePath(change.Path); ok {
+			change.Path = path
+			kept = append(kept, change)
 		}
 	}
 	return kept
 }
 
-func (r *Repo) commit(id, subject string, all []Change) Commit {
-	c := Commit{ID: id, Subject: subject, Changes: r.localChanges(all), StoreOnly: len(all) > 0}
-	for _, change := range all {
-		path, inside := strings.CutPrefix(change.Path, r.Prefix)
-		c.StoreOnly = c.StoreOnly && inside && InStore(path)
+// newCommit describes a commit, given all that it changed in the whole repository.
+func (r *Repo) newCommit(id, subject string, all []Change) Commit {
+	outsideStore := func(change Change) bool {
+		path, ok := strings.CutPrefix(change.Path, r.Prefix)
+		return !ok || !InStore(path)
 	}
-	return c
+	return Commit{
+		ID:        id,
+		Subject:   subject,
+		Changes:   r.workspaceChanges(all),
+		StoreOnly: len(all) > 0 && !slices.ContainsFunc(all, outsideStore),
+	}
 }
 
 // InStore reports whether a workspace path is the store or lies in it.
 func InStore(path string) bool {
-	rest, ok := strings.CutPrefix(path, protocol.StoreDir)
-	return ok && (rest == "" || rest[0] == '/')
+	return path == protocol.StoreDir || strings.HasPrefix(path, protocol.StoreDir+"/")
 }
 
 // Siblings lists the folders that this workspace has in the repository's other
-// worktrees. They may be gone.
-func (r *Repo) Siblings() (dirs []string) {
+// worktrees. They may no longer exist.
+func (r *Repo) Siblings() []string {
 	var tops []string
-	if filepath.Base(r.CommonDir) == ".git" && r.GitDir != r.CommonDir {
+	isLinked := r.GitDir != r.CommonDir
+	hasMainWorktree := filepath.Base(r.CommonDir) == ".git" // a bare repository has none
+	if isLinked && hasMainWorktree {
 		tops = append(tops, filepath.Dir(r.CommonDir))
 	}
-	linked, _ := os.ReadDir(filepath.Join(r.CommonDir, "worktrees"))
+
+	worktrees := filepath.Join(r.CommonDir, "worktrees")
+	linked, _ := os.ReadDir(worktrees)
 	for _, entry := range linked {
-		if dotGit, err := pointer(filepath.Join(r.CommonDir, "worktrees", entry.Name(), "gitdir"), ""); err == nil {
+		if dotGit, err := readPathFile(filepath.Join(worktrees, entry.Name(), "gitdir"), ""); err == nil {
 			tops = append(tops, filepath.Dir(dotGit))
 		}
 	}
+
+	var dirs []string
 	for _, top := range tops {
 		if top != r.Top {
 			dirs = append(dirs, filepath.Join(top, filepath.FromSlash(r.Prefix)))

@@ -14,11 +14,21 @@ import (
 	"time"
 )
 
+// defaultTimeout bounds a local read unless HANDOFF_GIT_TIMEOUT sets another limit.
 const defaultTimeout = 30 * time.Second
 
+// redirectingVariables would point git at another repository, or change what its
+// arguments mean. Git sets several of them for its hooks, so they may be inherited.
+var redirectingVariables = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_NAMESPACE", "GIT_PREFIX",
+	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE",
+	"GIT_QUARANTINE_PATH", "GIT_IMPLICIT_WORK_TREE", "GIT_CONFIG",
+	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
+}
+
 // Command is one run of the system's git. It is the only way that git is run:
-// with no shell, in a fixed locale, and deaf to the variables that would point
-// it at another repository.
+// with no shell, in a fixed locale, and without the inherited variables that
+// would point it at another repository.
 type Command struct {
 	// Dir is the repository to run in; git does not look above it.
 	Dir  string
@@ -33,6 +43,7 @@ type Command struct {
 
 // ExitError is a run that git itself ended with a failure.
 type ExitError struct {
+	// Command is the subcommand, such as "status".
 	Command string
 	Code    int
 	Stderr  string
@@ -45,27 +56,30 @@ func (e *ExitError) Error() string {
 	return fmt.Sprintf("git %s: %s", e.Command, e.Stderr)
 }
 
-// Run runs the command until it ends or ctx does.
+// Run runs the command until it ends or ctx does. If git itself fails, the error
+// is an [*ExitError].
 func (c Command) Run(ctx context.Context) error {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "git", c.Args...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, c.Stdin, c.Stdout, &stderr
+	cmd.Dir = c.Dir
+	cmd.Env = c.environment()
+	cmd.Stdin = c.Stdin
+	cmd.Stdout = c.Stdout
+	cmd.Stderr = &stderr
 	if c.Stderr != nil {
 		cmd.Stderr = io.MultiWriter(&stderr, c.Stderr)
 	}
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), redirectsGit),
-		"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_CEILING_DIRECTORIES="+filepath.Dir(c.Dir))
-	cmd.Env = append(cmd.Env, c.Env...)
 	cmd.WaitDelay = time.Second // a child of git's may hold the pipes open
+
 	err := cmd.Run()
-	var exit *exec.ExitError
-	switch {
-	case err == nil, errors.Is(err, exec.ErrWaitDelay):
+	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
 		return nil
-	case ctx.Err() != nil:
-		return fmt.Errorf("git %s: %w", c.name(), context.Cause(ctx))
-	case errors.As(err, &exit):
-		return &ExitError{c.name(), exit.ExitCode(), strings.TrimSpace(stderr.String())}
+	}
+	if ctx.Err() != nil {
+		return fmt.Errorf("git %s: %w", c.subcommand(), context.Cause(ctx))
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return &ExitError{Command: c.subcommand(), Code: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
 	}
 	return fmt.Errorf("run git: %w", err)
 }
@@ -80,13 +94,13 @@ func (c Command) Output(ctx context.Context) (string, error) {
 
 // Probe fails if git cannot be run in dir, or does not answer in time.
 func Probe(ctx context.Context, dir string) error {
-	ctx, cancel := patience(ctx)
+	ctx, cancel := withReadTimeout(ctx)
 	defer cancel()
 	return Command{Dir: dir, Args: []string{"version"}}.Run(ctx)
 }
 
-// name is the subcommand, which follows any "-c setting" pairs.
-func (c Command) name() string {
+// subcommand returns the first argument after any "-c setting" pairs.
+func (c Command) subcommand() string {
 	args := c.Args
 	for len(args) > 2 && args[0] == "-c" {
 		args = args[2:]
@@ -94,23 +108,22 @@ func (c Command) name() string {
 	return args[0]
 }
 
-func redirectsGit(variable string) bool {
-	switch name, _, _ := strings.Cut(variable, "="); name {
-	case "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_NAMESPACE", "GIT_PREFIX",
-		"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE",
-		"GIT_QUARANTINE_PATH", "GIT_IMPLICIT_WORK_TREE", "GIT_CONFIG",
-		"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS":
-		return true
-	}
-	return false
+// environment returns all the variables of the run. Of two with one name, the later wins.
+func (c Command) environment() []string {
+	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(redirectingVariables, name)
+	})
+	env = append(env, "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_CEILING_DIRECTORIES="+filepath.Dir(c.Dir))
+	return append(env, c.Env...)
 }
 
-// patience bounds a local read, so that a git that hangs cannot hold up a handoff.
-func patience(ctx context.Context) (context.Context, context.CancelFunc) {
+// withReadTimeout bounds a local read, so that a git that hangs cannot hold up a handoff.
+func withReadTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	limit, err := time.ParseDuration(os.Getenv("HANDOFF_GIT_TIMEOUT"))
 	if err != nil || limit <= 0 {
 		limit = defaultTimeout
 	}
-	return context.WithTimeoutCause(ctx, limit,
-		fmt.Errorf("no answer in %s; raise HANDOFF_GIT_TIMEOUT (such as 2m) or set HANDOFF_GIT=embedded", limit))
+	cause := fmt.Errorf("no answer in %s; raise HANDOFF_GIT_TIMEOUT (such as 2m) or set HANDOFF_GIT=embedded", limit)
+	return context.WithTimeoutCause(ctx, limit, cause)
 }

@@ -14,22 +14,28 @@ import (
 	"github.com/handoff/handoff/protocol"
 )
 
+// maxPathspecBytes bounds the paths on one command line, to stay well within
+// what Windows allows.
+const maxPathspecBytes = 16 << 10
+
 // system is the engine that runs the system's git.
 type system struct{ *Repo }
 
+// command returns a run of git that cannot use the network, which a partial
+// clone would otherwise do to fetch what it lacks.
 func (s *system) command(args ...string) Command {
-	// A partial clone would fetch what it lacks; reading never uses the network.
 	return Command{Dir: s.Top, Args: args, Env: []string{"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none"}}
 }
 
-func (s *system) read(ctx context.Context, args ...string) (string, error) {
-	ctx, cancel := patience(ctx)
+// output runs git under the timeout for reads, and returns what it printed.
+func (s *system) output(ctx context.Context, args ...string) (string, error) {
+	ctx, cancel := withReadTimeout(ctx)
 	defer cancel()
 	return s.command(args...).Output(ctx)
 }
 
-// within ends the options and keeps git to the workspace.
-func (s *system) within(args ...string) []string {
+// limitToWorkspace ends the options in args, and adds the workspace as a pathspec.
+func (s *system) limitToWorkspace(args ...string) []string {
 	args = append(args, "--")
 	if s.Prefix != "" {
 		args = append(args, ":(literal)"+s.Prefix)
@@ -38,90 +44,102 @@ func (s *system) within(args ...string) []string {
 }
 
 func (s *system) Status(ctx context.Context) (*Status, error) {
-	args := s.within("status", "--porcelain=v2", "--branch", "-z", "--untracked-files=all",
+	args := s.limitToWorkspace("status", "--porcelain=v2", "--branch", "-z", "--untracked-files=all",
 		"--no-renames", "--no-ahead-behind", "--ignore-submodules=none")
 	// Without this pathspec git would visit every file of the store.
-	out, err := s.read(ctx, append(args, ":(exclude,literal)"+s.Prefix+protocol.StoreDir)...)
+	args = append(args, ":(exclude,literal)"+s.Prefix+protocol.StoreDir)
+	out, err := s.output(ctx, args...)
 	if err != nil {
 		return nil, err
 	}
+
 	status, err := s.parseStatus(out)
-	if err == nil && status.Branch == "(detached)" {
-		// That is also a valid name for a branch.
-		if head, _ := os.ReadFile(filepath.Join(s.GitDir, "HEAD")); !strings.Contains(string(head), "(detached)") {
+	if err != nil {
+		return nil, err
+	}
+
+	// What git prints for a detached HEAD is also a valid name for a branch.
+	const detached = "(detached)"
+	if status.Branch == detached {
+		head, _ := os.ReadFile(filepath.Join(s.GitDir, "HEAD"))
+		if !strings.Contains(string(head), detached) {
 			status.Branch = ""
 		}
 	}
-	return status, err
+	return status, nil
 }
 
 func (s *system) Tracked(ctx context.Context) ([]string, error) {
-	out, err := s.read(ctx, s.within("ls-files", "-z")...)
+	out, err := s.output(ctx, s.limitToWorkspace("ls-files", "-z")...)
 	if err != nil {
 		return nil, err
 	}
-	paths := fields(out)
+
+	paths := splitRecords(out)
 	for i, path := range paths {
 		paths[i] = strings.TrimPrefix(path, s.Prefix)
 	}
-	return slices.Compact(paths), nil // a conflict lists its path once a side
+	return slices.Compact(paths), nil // a conflict lists its path once for each side
 }
 
 func (s *system) Resolve(ctx context.Context, hash string) (string, error) {
-	ctx, cancel := patience(ctx)
+	ctx, cancel := withReadTimeout(ctx)
 	defer cancel()
 	return s.command().Resolve(ctx, hash)
 }
 
 func (s *system) Distance(ctx context.Context, from, to string) (behind, ahead int, err error) {
-	if from == to {
+	switch {
+	case from == to:
 		return 0, 0, nil
+	case from == "":
+		_, ahead, err = s.countLeftRight(ctx, to)
+		return 0, ahead, err
+	case to == "":
+		_, behind, err = s.countLeftRight(ctx, from)
+		return behind, 0, err
+	default:
+		return s.countLeftRight(ctx, from+"..."+to)
 	}
-	span := from + "..." + to
-	if from == "" || to == "" {
-		span = from + to // git counts a lone tip on the right
-	}
-	out, err := s.read(ctx, "rev-list", "--left-right", "--count", "--end-of-options", span, "--")
+}
+
+// countLeftRight counts the commits on each side of a range "a...b". Given a
+// single commit, it counts that commit's whole history as the right side.
+func (s *system) countLeftRight(ctx context.Context, revisions string) (left, right int, err error) {
+	out, err := s.output(ctx, "rev-list", "--left-right", "--count", "--end-of-options", revisions, "--")
 	if err != nil {
 		return 0, 0, err
 	}
-	if _, err := fmt.Sscan(out, &behind, &ahead); err != nil {
-		return 0, 0, unexpected("rev-list", out)
+	if _, err := fmt.Sscan(out, &left, &right); err != nil {
+		return 0, 0, unexpectedOutput("rev-list", out)
 	}
-	if to == "" {
-		return ahead, 0, nil
-	}
-	return behind, ahead, nil
+	return left, right, nil
 }
 
 func (s *system) Commits(ctx context.Context, base, tip string) ([]Commit, error) {
 	if tip == "" {
 		return nil, nil
 	}
+
 	args := []string{
-		"-c", "log.showRoot=true", "log", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-color", "--no-show-signature",
-		"--ignore-submodules=none", "--encoding=UTF-8", "--format=%H %s", "--max-count=" + strconv.Itoa(MaxCommits),
+		"-c", "log.showRoot=true", "log", "-z", "--raw", "--no-abbrev", "--no-renames",
+		"--no-color", "--no-show-signature", "--ignore-submodules=none", "--encoding=UTF-8",
+		"--format=%H %s", "--max-count=" + strconv.Itoa(MaxCommits),
 	}
 	if tip == Branches {
-		args = append(args, tip, "--remotes", "--end-of-options")
+		args = append(args, "--branches", "--remotes", "--end-of-options")
 	} else {
 		args = append(args, "--end-of-options", tip)
 	}
 	if base != "" {
 		args = append(args, "^"+base)
 	}
-	out, err := s.read(ctx, append(args, "--")...)
+
+	out, err := s.output(ctx, append(args, "--")...)
 	if err != nil {
 		return nil, err
 	}
-	var commits []Commit
-	for rest := fields(out); len(rest) > 0; {
-		id, subject, _ := strings.Cut(strings.TrimPrefix(rest[0], "\n"), " ")
-		var changes []Change
-		changes, rest = parseChanges(rest[1:])
-		commits = append(commits, s.commit(id, subject, changes))
-	}
-	return commits, nil
+	return s.parseLog(out), nil
 }
 
 func (s *system) Diff(ctx context.Context, from, to string) ([]Change, error) {
@@ -133,16 +151,19 @@ func (s *system) Diff(ctx context.Context, from, to string) ([]Change, error) {
 	case to == "":
 		to = s.Format(from).emptyTree()
 	}
-	out, err := s.read(ctx, s.within("diff-tree", "-r", "-z", "--no-abbrev", "--no-renames",
-		"--ignore-submodules=none", "--end-of-options", from, to)...)
+
+	args := s.limitToWorkspace("diff-tree", "-r", "-z", "--no-abbrev", "--no-renames",
+		"--ignore-submodules=none", "--end-of-options", from, to)
+	out, err := s.output(ctx, args...)
 	if err != nil {
 		return nil, err
 	}
-	changes, rest := parseChanges(fields(out))
+
+	changes, rest := parseChanges(splitRecords(out))
 	if len(rest) > 0 {
-		return nil, unexpected("diff-tree", rest[0])
+		return nil, unexpectedOutput("diff-tree", rest[0])
 	}
-	return s.localChanges(changes), nil
+	return s.workspaceChanges(changes), nil
 }
 
 func (s *system) Tree(ctx context.Context, commit string, paths []string) (map[string]Object, error) {
@@ -150,32 +171,48 @@ func (s *system) Tree(ctx context.Context, commit string, paths []string) (map[s
 	if commit == "" || len(paths) == 0 {
 		return found, nil
 	}
-	wanted := make(map[string]bool, len(paths))
-	var specs []string
-	size := 0
-	for _, path := range paths {
-		wanted[s.Prefix+path] = true
-		specs = append(specs, ":(literal)"+s.Prefix+path)
-		size += len(specs[len(specs)-1]) + 3
-	}
-	if size > 16<<10 { // past what a Windows command line holds: read the whole tree
-		specs = nil
-	}
-	out, err := s.read(ctx, append([]string{"ls-tree", "-r", "-z", "--end-of-options", commit}, specs...)...)
+
+	args := append([]string{"ls-tree", "-r", "-z", "--end-of-options", commit}, s.pathspecs(paths)...)
+	out, err := s.output(ctx, args...)
 	if err != nil {
 		return nil, err
 	}
-	for _, line := range fields(out) {
-		info, path, _ := strings.Cut(line, "\t")
-		if f := strings.Fields(info); len(f) == 3 && wanted[path] {
-			found[strings.TrimPrefix(path, s.Prefix)] = parseObject(f[0], f[2])
+
+	// Git may list more than was asked for: the files of a folder, or the whole tree.
+	wanted := make(map[string]bool, len(paths))
+	for _, path := range paths {
+		wanted[s.Prefix+path] = true
+	}
+	for _, record := range splitRecords(out) {
+		if path, object, ok := parseTreeEntry(record); ok && wanted[path] {
+			found[strings.TrimPrefix(path, s.Prefix)] = object
 		}
 	}
 	return found, nil
 }
 
+// pathspecs returns a literal pathspec for each workspace path. If they would not
+// fit on a command line it returns none, which makes git read the whole tree.
+func (s *system) pathspecs(paths []string) []string {
+	const quotesAndSpace = 3
+
+	var specs []string
+	size := 0
+	for _, path := range paths {
+		spec := ":(literal)" + s.Prefix + path
+		specs = append(specs, spec)
+		size += len(spec) + quotesAndSpace
+	}
+	if size > maxPathspecBytes {
+		return nil
+	}
+	return specs
+}
+
+// Stashes returns, beside an error, the stashes that git listed before it failed.
 func (s *system) Stashes(ctx context.Context) ([]Stash, error) {
-	out, err := s.read(ctx, "stash", "list", "--no-show-signature", "--format=%H %P")
+	out, err := s.output(ctx, "stash", "list", "--no-show-signature", "--format=%H %P")
+
 	var stashes []Stash
 	for line := range strings.Lines(out) {
 		if ids := strings.Fields(line); len(ids) > 0 {
@@ -189,8 +226,9 @@ func (s *system) Blobs(ctx context.Context, ids []string, limit int64, each func
 	if len(ids) == 0 {
 		return nil
 	}
-	ctx, cancel := patience(ctx)
+	ctx, cancel := withReadTimeout(ctx)
 	defer cancel()
+
 	cmd := s.command("cat-file", "--batch")
 	cmd.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
 	return cmd.Stream(ctx, func(out *bufio.Reader) error {
@@ -203,7 +241,8 @@ func (s *system) Blobs(ctx context.Context, ids []string, limit int64, each func
 				each(id, data)
 			}
 		}
-		_, err := io.Copy(io.Discard, out) // git's exit status counts too
+
+		_, err := io.Copy(io.Discard, out) // git's exit status arrives at the end of its output
 		return err
 	})
 }
