@@ -6,7 +6,6 @@ package durable
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -29,7 +28,7 @@ func TempName(name string) string {
 // outlives its write only when the process was killed.
 func IsTemp(base string) bool { return strings.HasPrefix(base, tempPrefix) }
 
-// InTemp reports whether a slash-separated path is such a file or lies in such a folder.
+// InTemp reports whether any part of a slash-separated path is one of [TempName]'s names.
 func InTemp(path string) bool { return IsTemp(path) || strings.Contains(path, "/"+tempPrefix) }
 
 // Put puts data at name, in place of any file or link there, with exactly the
@@ -50,31 +49,79 @@ func Create(root *os.Root, name string, data []byte, perm fs.FileMode) error {
 	if err := WriteNew(root, temp, data, perm); err != nil {
 		return err
 	}
+
+	// A link, unlike a rename, never replaces its target.
 	err := root.Link(temp, name)
-	if err != nil && !errors.Is(err, fs.ErrExist) {
-		if _, err = root.Lstat(name); errors.Is(err, fs.ErrNotExist) {
-			return Rename(root, temp, name)
-		} else if err == nil {
-			err = &fs.PathError{Op: "create", Path: name, Err: fs.ErrExist}
-		}
+	if err == nil || errors.Is(err, fs.ErrExist) {
+		discard(root, temp)
+		return err
 	}
-	_ = root.Remove(temp) // a leftover is swept by the next writer
-	return err
+
+	// Any other failure is taken to mean that the file system has no hard links.
+	if err := checkFree(root, name); err != nil {
+		discard(root, temp)
+		return err
+	}
+	return Rename(root, temp, name)
+}
+
+// checkFree fails with [fs.ErrExist] if anything is at name, even a broken link.
+func checkFree(root *os.Root, name string) error {
+	_, err := root.Lstat(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return &fs.PathError{Op: "create", Path: name, Err: fs.ErrExist}
+}
+
+// WriteNew creates the file name with exactly the permissions perm, and syncs it.
+// A crash can leave it half written, so it is for a temporary name that the
+// caller goes on to [Rename].
+func WriteNew(root *os.Root, name string, data []byte, perm fs.FileMode) error {
+	f, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err != nil {
+		return err
+	}
+	_ = f.Chmod(perm) // undoes the umask; file systems without modes refuse
+
+	writeErr := writeAndSync(f, data)
+	if err := errors.Join(writeErr, f.Close()); err != nil {
+		discard(root, name)
+		return err
+	}
+	return nil
+}
+
+func writeAndSync(f *os.File, data []byte) error {
+	if _, err := f.Write(data); err != nil {
+		return err
+	}
+	return Sync(f)
 }
 
 // Rename moves temp to name, and removes temp if it cannot.
 func Rename(root *os.Root, temp, name string) error {
 	err := root.Rename(temp, name)
-	// Windows refuses while a reader or a virus scanner has the target open.
-	for wait := time.Millisecond; err != nil && runtime.GOOS == "windows" && wait < time.Second; wait *= 2 {
-		time.Sleep(wait)
-		err = root.Rename(temp, name)
+	if runtime.GOOS == "windows" {
+		// Windows refuses while a reader or a virus scanner has the target open.
+		for wait := time.Millisecond; err != nil && wait < time.Second; wait *= 2 {
+			time.Sleep(wait)
+			err = root.Rename(temp, name)
+		}
 	}
+
 	if err != nil {
-		_ = root.Remove(temp)
+		discard(root, temp)
 	}
 	return err
 }
+
+// discard removes a temporary file. It ignores a failure, as the next writer
+// removes what is left over.
+func discard(root *os.Root, temp string) { _ = root.Remove(temp) }
 
 // SyncDir makes the names in a folder durable, where the system can.
 func SyncDir(root *os.Root, dir string) error {
@@ -88,75 +135,13 @@ func SyncDir(root *os.Root, dir string) error {
 	return errors.Join(Sync(f), f.Close())
 }
 
-// Names lists a folder, in no order.
-func Names(root *os.Root, dir string) ([]string, error) {
-	f, err := root.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return f.Readdirnames(-1)
-}
-
-// ErrTooLarge is [ReadFile]'s answer to a file past the limit.
-var ErrTooLarge = errors.New("file is too large")
-
-// ErrNotRegular is [ReadFile]'s answer to a link, a folder, a pipe or a device.
-var ErrNotRegular = errors.New("not a regular file")
-
-// ReadFile reads a regular file of at most limit bytes. It follows no link at
-// name and never waits on a pipe.
-func ReadFile(root *os.Root, name string, limit int64) ([]byte, error) {
-	info, err := root.Lstat(name)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, &fs.PathError{Op: "read", Path: name, Err: ErrNotRegular}
-	case info.Size() > limit:
-		return nil, &fs.PathError{Op: "read", Path: name, Err: ErrTooLarge}
-	}
-	f, err := root.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	// The file may have been replaced since Lstat, so its size is only a hint.
-	data := make([]byte, info.Size()+1)
-	n, err := io.ReadFull(f, data)
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-		return data[:n], nil
-	} else if err != nil {
-		return nil, err
-	}
-	rest, err := io.ReadAll(io.LimitReader(f, limit+1-int64(n)))
-	if int64(n+len(rest)) > limit {
-		return nil, &fs.PathError{Op: "read", Path: name, Err: ErrTooLarge}
-	}
-	return append(data, rest...), err
-}
-
-// WriteNew creates the file name and syncs it. A crash can leave it torn, so it
-// is for a temporary name that the caller goes on to [Rename].
-func WriteNew(root *os.Root, name string, data []byte, perm fs.FileMode) error {
-	f, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
-	if err != nil {
-		return err
-	}
-	_ = f.Chmod(perm) // undoes the umask; file systems without modes refuse
-	if _, err = f.Write(data); err == nil {
-		err = Sync(f)
-	}
-	if err = errors.Join(err, f.Close()); err != nil {
-		_ = root.Remove(name)
-	}
-	return err
-}
-
-// Sync flushes a file to the disk, unless its file system cannot.
+// Sync flushes a file to the disk. On a file system that cannot, it does nothing.
 func Sync(f *os.File) error {
 	err := f.Sync()
-	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) || errors.Is(err, syscall.ENOTTY) {
+	unsupported := errors.Is(err, errors.ErrUnsupported) ||
+		errors.Is(err, syscall.EINVAL) ||
+		errors.Is(err, syscall.ENOTTY)
+	if unsupported {
 		return nil
 	}
 	return err
