@@ -7,30 +7,42 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/handoff/handoff/pkg/internal/testenv"
 )
 
-// shell runs a script, which has handoff on its PATH and a body in $BODY, in a
-// repository with work in the file a. The output must match all the patterns.
-func shell(t *testing.T, wrapper []string, script string, patterns ...string) {
+// checkScript runs a shell script, which must succeed and print a match for each
+// pattern. The script starts in a repository with work in the file a, and has
+// handoff on its PATH and a body in the file $BODY. It can put programs of its own
+// in $TMPDIR/bin.
+//
+// The wrapper, if there is one, is a command to run the shell under. The test is
+// skipped where it does not work.
+func checkScript(t *testing.T, wrapper []string, script string, patterns ...string) {
 	t.Helper()
 	if len(wrapper) > 0 {
-		if out, status := outcome(exec.Command(wrapper[0], append(wrapper[1:], "true")...)); status != 0 {
+		if out, status := outputAndStatus(wrapped(wrapper, "true")); status != 0 {
 			t.Skipf("%s cannot be used here: %s", wrapper[0], out)
 		}
 	}
-	dir, scratch := testenv.Repo(t, "a", "a\n"), testenv.Dir(t)
+
+	dir := testenv.Repo(t, "a", "a\n")
 	testenv.Write(t, dir, "a", "the work\n")
+	scratch := testenv.Dir(t)
 	testenv.Write(t, scratch, "body.md", notes("the notes"))
-	argv := append(wrapper, "sh", "-ec", script) //nolint:gocritic // the wrapper is a literal
-	cmd := exec.Command(argv[0], argv[1:]...)
+	path := []string{filepath.Join(scratch, "bin"), filepath.Dir(testenv.Binary(t)), os.Getenv("PATH")}
+
+	cmd := wrapped(wrapper, "sh", "-ec", script)
 	cmd.Dir = dir
-	cmd.Env = append(os.Environ(), "BODY="+filepath.Join(scratch, "body.md"), "TMPDIR="+scratch,
-		"PATH="+strings.Join([]string{filepath.Join(scratch, "bin"), filepath.Dir(testenv.Binary(t)), os.Getenv("PATH")}, ":"))
-	out, status := outcome(cmd)
+	cmd.Env = append(os.Environ(),
+		"BODY="+filepath.Join(scratch, "body.md"),
+		"TMPDIR="+scratch,
+		"PATH="+strings.Join(path, ":"))
+	out, status := outputAndStatus(cmd)
+
 	for _, pattern := range patterns {
 		if status != 0 || !regexp.MustCompile("(?m)"+pattern).MatchString(out) {
 			t.Fatalf("status %d, and looking for %s in:\n%s", status, pattern, out)
@@ -38,11 +50,21 @@ func shell(t *testing.T, wrapper []string, script string, patterns ...string) {
 	}
 }
 
+func wrapped(wrapper []string, command ...string) *exec.Cmd {
+	argv := slices.Concat(wrapper, command)
+	return exec.Command(argv[0], argv[1:]...)
+}
+
 // ownMounts lets a script mount file systems that only it sees.
-func ownMounts() []string { return []string{"unshare", "--map-root-user", "--mount"} }
+var ownMounts = []string{"unshare", "--map-root-user", "--mount"}
+
+// noLinksOrSync makes hard links and syncing fail, as on FAT and some network mounts.
+var noLinksOrSync = []string{
+	"strace", "-f", "-o", os.DevNull, "-e", "inject=link,linkat:error=EPERM", "-e", "inject=fsync:error=EINVAL",
+}
 
 func TestReadOnlyGitFolder(t *testing.T) {
-	shell(t, ownMounts(), `
+	checkScript(t, ownMounts, `
 		handoff write first <"$BODY"
 		handoff archive first
 		mount --bind -o ro .git .git
@@ -66,11 +88,17 @@ func TestReadOnlyGitFolder(t *testing.T) {
 		handoff restore
 		handoff list
 		cat a`,
-		"work-lost", `saved in .*\.state/overwritten`, "cannot be removed.*read-only", "^delete: 4$", "-first +now +open", "-second +now +loaded", "^the work\nmore$")
+		"work-lost",
+		`saved in .*\.state/overwritten`,
+		"cannot be removed.*read-only",
+		"^delete: 4$",
+		"-first +now +open",
+		"-second +now +loaded",
+		"^the work\nmore$")
 }
 
 func TestReadOnlyWorkspace(t *testing.T) {
-	shell(t, ownMounts(), `
+	checkScript(t, ownMounts, `
 		handoff write <"$BODY"
 		mount --bind -o ro "$PWD" "$PWD"
 		cd "$PWD"
@@ -79,11 +107,14 @@ func TestReadOnlyWorkspace(t *testing.T) {
 		handoff list
 		handoff write <"$BODY" || echo "write: $?"
 		cmp "$BODY" "$TMPDIR"/unsaved-handoff-*`,
-		"Since the handoff: same", "pickup-unrecorded", "cannot be written.*read-only.*kept in", "^write: 4$")
+		"Since the handoff: same",
+		"pickup-unrecorded",
+		"cannot be written.*read-only.*kept in",
+		"^write: 4$")
 }
 
 func TestFullDisk(t *testing.T) {
-	shell(t, ownMounts(), `
+	checkScript(t, ownMounts, `
 		mkdir "$TMPDIR/small"
 		mount -t tmpfs -o size=1m none "$TMPDIR/small"
 		cp -R . "$TMPDIR/small/repo"
@@ -106,12 +137,17 @@ func TestFullDisk(t *testing.T) {
 		rm ../filler
 		handoff restore first
 		echo "in the end: $(cat a) $(git status --short)"`,
-		"not its records.*no space", "no space.*kept in", "^write: 4$", "^restore: 4 with a$", "work-lost", "^ok: 2 snapshots", "^in the end: the work  M a$")
+		"not its records.*no space",
+		"no space.*kept in",
+		"^write: 4$",
+		"^restore: 4 with a$",
+		"work-lost",
+		"^ok: 2 snapshots",
+		"^in the end: the work  M a$")
 }
 
 func TestNoHardLinks(t *testing.T) {
-	// As on FAT and some network mounts: no links, and no syncing either.
-	shell(t, []string{"strace", "-f", "-o", os.DevNull, "-e", "inject=link,linkat:error=EPERM", "-e", "inject=fsync:error=EINVAL"}, `
+	checkScript(t, noLinksOrSync, `
 		if ln a "$TMPDIR/link"; then exit 1; fi
 		for i in 1 2 3 4; do handoff write task <"$BODY" & done
 		wait
@@ -121,35 +157,41 @@ func TestNoHardLinks(t *testing.T) {
 }
 
 func TestClosedPipe(t *testing.T) {
-	p := place{t, testenv.Repo(t, "a", "a")}
+	w := newWorkspace(t)
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)
 	}
 	reader.Close()
 	defer writer.Close()
-	cmd, stderr := p.command(notes("piped"), "write"), new(strings.Builder)
-	cmd.Stdout, cmd.Stderr = writer, stderr
-	if _ = cmd.Run(); cmd.ProcessState.ExitCode() != 4 || !strings.Contains(stderr.String(), "output could not be written") {
-		t.Errorf("%v: %s", cmd.ProcessState, stderr)
+
+	var stderr strings.Builder
+	cmd := w.writeCommand(notes("piped"))
+	cmd.Stdout = writer
+	cmd.Stderr = &stderr
+	err = cmd.Run()
+
+	saysWhy := strings.Contains(stderr.String(), "output could not be written")
+	if cmd.ProcessState.ExitCode() != statusEnvironment || !saysWhy {
+		t.Errorf("%v: %s", err, &stderr)
 	}
-	if body := run[answer](p, "", "pickup").Body; body != notes("piped") {
+	if body := w.run("pickup").Body; body != notes("piped") {
 		t.Errorf("the body is %q", body)
 	}
 }
 
 func TestBrokenGit(t *testing.T) {
-	for name, tc := range map[string]struct{ git, says string }{
-		"fails":   {"echo 'fatal: out of order' >&2; exit 128", "fatal: out of order"},
-		"hangs":   {"exec sleep 60", "no answer in 200ms.*HANDOFF_GIT_TIMEOUT"},
-		"is mute": {"exit 0", "something unexpected"},
+	for name, tc := range map[string]struct{ fakeGit, warning string }{
+		"fails":   {fakeGit: "echo 'fatal: out of order' >&2; exit 128", warning: "fatal: out of order"},
+		"hangs":   {fakeGit: "exec sleep 60", warning: "no answer in 200ms.*HANDOFF_GIT_TIMEOUT"},
+		"is mute": {fakeGit: "exit 0", warning: "something unexpected"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			shell(t, nil, `
+			checkScript(t, nil, `
 				handoff write first <"$BODY"
 				git checkout -q a
 				mkdir "$TMPDIR/bin"
-				printf '#!/bin/sh\n%s\n' "`+tc.git+`" >"$TMPDIR/bin/git"
+				printf '#!/bin/sh\n%s\n' "`+tc.fakeGit+`" >"$TMPDIR/bin/git"
 				chmod +x "$TMPDIR/bin/git"
 				export HANDOFF_GIT_TIMEOUT=200ms
 				handoff write second <"$BODY"
@@ -157,13 +199,17 @@ func TestBrokenGit(t *testing.T) {
 				handoff restore first || echo "restore: $?"
 				HANDOFF_GIT=embedded handoff restore first
 				cat a`,
-				"no git state is recorded.*"+tc.says, "Since the handoff: unknown", "^the notes$", "^restore: 4$", "^the work$")
+				"no git state is recorded.*"+tc.warning,
+				"Since the handoff: unknown",
+				"^the notes$",
+				"^restore: 4$",
+				"^the work$")
 		})
 	}
 }
 
 func TestNoGitInstalled(t *testing.T) {
-	shell(t, nil, `
+	checkScript(t, nil, `
 		PATH=$(dirname "$(command -v handoff)")
 		handoff write <"$BODY"
 		echo a >a

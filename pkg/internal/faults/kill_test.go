@@ -17,42 +17,59 @@ import (
 	"github.com/handoff/handoff/pkg/internal/testenv"
 )
 
-// round prepares one run of a command, and returns it with the check that
-// follows it, whether it was killed or ended by itself.
-type round func(t *testing.T, n int) (cmd *exec.Cmd, check func())
+// A scenario prepares the nth run of a command. It returns the command and the
+// check that follows it, whether it was killed or ended by itself.
+type scenario func(t *testing.T, n int) (cmd *exec.Cmd, check func())
 
 // TestKill sends SIGKILL at random moments. HANDOFF_TEST_KILLS is how many
 // must land, for each command, before the process has ended by itself.
 func TestKill(t *testing.T) {
-	for name, prepare := range map[string]round{
-		"write": killWrite, "restore": killRestore, "delete": killDelete, "receive": killReceive, "install": killInstall,
+	for name, prepare := range map[string]scenario{
+		"write":   prepareWrite,
+		"restore": prepareRestore,
+		"delete":  prepareDelete,
+		"receive": prepareReceive,
+		"install": prepareInstall,
 	} {
 		t.Run(name, func(t *testing.T) {
-			random := rand.New(rand.NewPCG(1, uint64(len(name))))
-			span, landed, want := time.Minute, 0, size("HANDOFF_TEST_KILLS", 6)
-			for n := 0; landed < want && !t.Failed(); n++ {
-				if n > 20*want {
-					t.Fatalf("only %d kills landed in %d runs", landed, n)
-				}
-				t.Run(fmt.Sprint(n), func(t *testing.T) {
-					cmd, check := prepare(t, n)
-					delay := span // the first run is left alone, and shows how long one takes
-					if n > 0 {
-						delay = time.Duration(random.Int64N(int64(span)))
-					}
-					if took, killed := killAfter(t, cmd, delay); killed {
-						landed++
-					} else {
-						span = took + took/5
-					}
-					check()
-				})
-			}
+			seed := uint64(len(name))
+			killRepeatedly(t, prepare, rand.New(rand.NewPCG(1, seed)))
 		})
 	}
 }
 
-// killAfter kills the process and its children, as closing a terminal would.
+// killRepeatedly runs a scenario until enough kills have landed. A run that ends
+// by itself shows how long one takes, and so bounds the delays that follow.
+func killRepeatedly(t *testing.T, prepare scenario, random *rand.Rand) {
+	const maxRunsPerKill = 20
+	wanted := countFromEnv("HANDOFF_TEST_KILLS", 6)
+	landed := 0
+	maxDelay := time.Minute
+
+	for n := 0; landed < wanted && !t.Failed(); n++ {
+		if n > maxRunsPerKill*wanted {
+			t.Fatalf("only %d kills landed in %d runs", landed, n)
+		}
+		t.Run(fmt.Sprint(n), func(t *testing.T) {
+			cmd, check := prepare(t, n)
+			delay := maxDelay // which leaves the first run alone
+			if n > 0 {
+				delay = time.Duration(random.Int64N(int64(maxDelay)))
+			}
+
+			took, killed := killAfter(t, cmd, delay)
+			if killed {
+				landed++
+			} else {
+				maxDelay = took + took/5
+			}
+			check()
+		})
+	}
+}
+
+// killAfter runs a command, and after the delay kills it and its children, as
+// closing a terminal would. A command that ends before then must succeed.
 func killAfter(t *testing.T, cmd *exec.Cmd, delay time.Duration) (took time.Duration, killed bool) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Env = append(os.Environ(), "TMPDIR="+testenv.Dir(t))
@@ -60,160 +77,224 @@ func killAfter(t *testing.T, cmd *exec.Cmd, delay time.Duration) (took time.Dura
 		t.Fatal(err)
 	}
 	start := time.Now()
-	timer := time.AfterFunc(delay, func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) })
+
+	processGroup := -cmd.Process.Pid
+	timer := time.AfterFunc(delay, func() { _ = syscall.Kill(processGroup, syscall.SIGKILL) })
 	defer timer.Stop()
+
 	err := cmd.Wait()
-	if killed = !cmd.ProcessState.Exited(); err != nil && !killed {
+	killed = !cmd.ProcessState.Exited()
+	if err != nil && !killed {
 		t.Fatalf("%v: %v", cmd.Args, err)
 	}
 	return time.Since(start), killed
 }
 
-// withWork returns a repository with twelve uncommitted files.
-func withWork(t *testing.T) (p place, work map[string]string) {
-	p = place{t, testenv.Repo(t, "a", "a")}
+// withWork returns a repository with twelve uncommitted files, and their content.
+func withWork(t *testing.T) (w workspace, work map[string]string) {
+	w = newWorkspace(t)
 	for i := range 11 {
-		testenv.Write(t, p.dir, fmt.Sprintf("d%d/f%d", i%3, i), strings.Repeat(fmt.Sprintln("line of", i), 2000))
+		testenv.Write(t, w.dir, fmt.Sprintf("d%d/f%d", i%3, i), strings.Repeat(fmt.Sprintln("line of", i), 2000))
 	}
-	testenv.Write(t, p.dir, "a", "edited")
-	return p, p.work()
+	testenv.Write(t, w.dir, "a", "edited")
+	return w, w.work()
 }
 
-func (p place) work() map[string]string { return files(p.T, p.dir, ".git", ".agent/handoff") }
+// work returns the content of the working tree, without the store.
+func (w workspace) work() map[string]string { return readFiles(w.t, w.dir, ".git", ".agent/handoff") }
 
-func (p place) wipe() {
-	testenv.Git(p, p.dir, "reset", "-q", "--hard")
-	testenv.Git(p, p.dir, "clean", "-qfdx")
+// loseWork discards all that is not committed, the store included.
+func (w workspace) loseWork() {
+	w.git("reset", "-q", "--hard")
+	w.git("clean", "-qfdx")
 }
 
-// sound checks that a further write works, and leaves a store with nothing amiss.
-func (p place) sound(work map[string]string) {
-	run[answer](p, notes("after"), "write", "after")
-	run[answer](p, "", "verify", "--strict")
-	for _, dir := range []string{filepath.Join(p.dir, ".agent"), filepath.Join(p.dir, ".git", "handoff")} {
-		for path := range files(p.T, dir) {
+// isTemporary reports whether a path is one of those that a killed write may leave half written.
+func isTemporary(path string) bool { return strings.Contains(path, ".handoff-tmp-") }
+
+// checkStillWorks checks that a further write succeeds, removes what the killed
+// process left, and saves the work so that it can be restored.
+func (w workspace) checkStillWorks(work map[string]string) {
+	w.write("after", notes("after"))
+	w.run("verify", "--strict")
+	for _, dir := range []string{filepath.Join(w.dir, ".agent"), w.vault()} {
+		for path := range readFiles(w.t, dir) {
 			if strings.Contains(path, "tmp") && !strings.Contains(path, ".state") {
-				p.Errorf("%s was left behind", path)
+				w.t.Errorf("%s was left behind", path)
 			}
 		}
 	}
-	p.wipe()
-	if run[answer](p, "", "restore"); !maps.Equal(p.work(), work) {
-		p.Error("the work did not come back whole")
+
+	w.loseWork()
+	w.run("restore")
+	if !maps.Equal(w.work(), work) {
+		w.t.Error("the work did not come back whole")
 	}
 }
 
-func killWrite(t *testing.T, n int) (*exec.Cmd, func()) {
-	p, work := withWork(t)
-	if n%3 > 0 { // also the first write, and one that must put the store back
-		run[answer](p, notes("before"), "write", "task")
+// prepareWrite takes turns between a store's first write, a later one, and one
+// that must first put the store back.
+func prepareWrite(t *testing.T, n int) (*exec.Cmd, func()) {
+	const (
+		firstWrite = iota
+		_          // a later write
+		storeIsGone
+		variants
+	)
+	w, work := withWork(t)
+	variant := n % variants
+
+	earlierBody := ""
+	if variant != firstWrite {
+		earlierBody = notes("before")
+		w.write("task", earlierBody)
 	}
-	if n%3 == 2 {
-		testenv.Git(t, p.dir, "clean", "-qfdX")
+	if variant == storeIsGone {
+		w.git("clean", "-qfdX")
 	}
-	return p.command(notes("killed"), "write", "task"), func() {
-		run[answer](p, "", "verify")
-		var bodies string
-		for _, e := range run[[]answer](p, "", "list") {
-			d := run[answer](p, "", "pickup", e.ID)
-			if bodies += d.Body; d.Drift.Verdict != "same" && d.Drift.Verdict != "unknown" {
-				t.Errorf("%+v", d)
+
+	check := func() {
+		w.run("verify")
+
+		var bodies string // newest first
+		for _, entry := range w.runForList("list") {
+			delivery := w.run("pickup", entry.ID)
+			bodies += delivery.Body
+			if verdict := delivery.Drift.Verdict; verdict != "same" && verdict != "unknown" {
+				t.Errorf("%+v", delivery)
 			}
 		}
-		if rest := strings.TrimPrefix(bodies, notes("killed")); rest != strings.Repeat(notes("before"), min(n%3, 1)) {
+		if bodies != earlierBody && bodies != notes("killed")+earlierBody {
 			t.Errorf("the bodies are %q", bodies)
 		}
-		p.sound(work)
+
+		w.checkStillWorks(work)
 	}
+	return w.writeCommand(notes("killed"), "task"), check
 }
 
-func killRestore(t *testing.T, _ int) (*exec.Cmd, func()) {
-	p, work := withWork(t)
-	run[answer](p, notes("work"), "write", "task")
-	p.wipe()
-	return p.command("", "restore"), func() {
-		for path, content := range p.work() {
-			if content != work[path] && content != "a" && !strings.Contains(path, ".handoff-tmp-") {
+func prepareRestore(t *testing.T, _ int) (*exec.Cmd, func()) {
+	const committed = "a"
+	w, work := withWork(t)
+	w.write("task", notes("work"))
+	w.loseWork()
+
+	check := func() {
+		for path, content := range w.work() {
+			oldOrNew := content == committed || content == work[path]
+			if !oldOrNew && !isTemporary(path) {
 				t.Errorf("%s is torn", path)
 			}
 		}
-		if run[answer](p, "", "restore"); !maps.Equal(p.work(), work) {
-			t.Errorf("a second restore did not complete the first: %q", testenv.Git(t, p.dir, "status", "--short", "-uall"))
+
+		w.run("restore")
+		if !maps.Equal(w.work(), work) {
+			t.Errorf("a second restore did not complete the first: %q", w.git("status", "--short", "-uall"))
 		}
-		p.sound(work)
+
+		w.checkStillWorks(work)
 	}
+	return w.command("restore"), check
 }
 
-func killDelete(t *testing.T, _ int) (*exec.Cmd, func()) {
-	p, work := withWork(t)
-	kept := run[answer](p, notes("kept"), "write", "kept").ID
-	testenv.Write(t, p.dir, "private", "doomed work")
-	doomed := run[answer](p, notes("doomed notes"), "write", "doomed").ID
-	return p.command("", "delete", "--yes", doomed), func() {
-		run[answer](p, "", "verify")
-		if out, status := p.try("", "delete", "--yes", doomed); status != 0 && status != 3 {
+func prepareDelete(t *testing.T, _ int) (*exec.Cmd, func()) {
+	w, work := withWork(t)
+	kept := w.write("kept", notes("kept"))
+	testenv.Write(t, w.dir, "private", "doomed work")
+	doomed := w.write("doomed", notes("doomed notes"))
+
+	check := func() {
+		w.run("verify")
+
+		out, status := outputAndStatus(w.command("delete", "--yes", doomed))
+		if status != 0 && status != statusNotFound {
 			t.Errorf("a second delete: %s", out)
 		}
-		for _, dir := range []string{p.store(), filepath.Join(p.dir, ".git", "handoff")} {
-			for path, content := range files(t, dir) {
+		for _, dir := range []string{w.store(), w.vault()} {
+			for path, content := range readFiles(t, dir) {
 				if strings.Contains(path+content, "doomed") {
 					t.Errorf("%s was left behind", path)
 				}
 			}
 		}
-		p.wipe()
-		if run[answer](p, "", "restore", kept); !maps.Equal(p.work(), work) {
+
+		w.loseWork()
+		w.run("restore", kept)
+		if !maps.Equal(w.work(), work) {
 			t.Error("the other handoff lost its work")
 		}
-		p.sound(work)
+
+		w.checkStillWorks(work)
 	}
+	return w.command("delete", "--yes", doomed), check
 }
 
-func killReceive(t *testing.T, _ int) (*exec.Cmd, func()) {
-	from, work := withWork(t)
-	to, bundle := place{t, testenv.Dir(t)}, filepath.Join(testenv.Dir(t), "task.bundle")
-	testenv.Git(t, to.dir, "clone", "-q", "--template=", from.dir, ".")
-	testenv.Git(t, from.dir, "commit", "-q", "--allow-empty", "-m", "unpushed")
-	run[answer](from, notes("first"), "write", "task")
-	id := run[answer](from, notes("second"), "write", "task").ID
-	run[answer](from, "", "send", "--yes", "--output", bundle)
-	return to.command("", "receive", bundle), func() {
-		run[answer](to, "", "verify")
-		run[answer](to, "", "receive", bundle)
-		if testenv.Read(t, to.store(), id+".md") != testenv.Read(t, from.store(), id+".md") {
+func prepareReceive(t *testing.T, _ int) (*exec.Cmd, func()) {
+	sender, work := withWork(t)
+	receiver := workspace{t: t, dir: testenv.Dir(t)}
+	receiver.git("clone", "-q", "--template=", sender.dir, ".")
+
+	sender.git("commit", "-q", "--allow-empty", "-m", "unpushed")
+	sender.write("task", notes("first"))
+	id := sender.write("task", notes("second"))
+	bundle := filepath.Join(testenv.Dir(t), "task.bundle")
+	sender.run("send", "--yes", "--output", bundle)
+
+	check := func() {
+		receiver.run("verify")
+		receiver.run("receive", bundle)
+		if testenv.Read(t, receiver.store(), id+".md") != testenv.Read(t, sender.store(), id+".md") {
 			t.Error("the snapshot differs")
 		}
-		testenv.Git(t, to.dir, "fsck", "--no-dangling")
-		testenv.Git(t, to.dir, "gc", "-q", "--prune=now")
-		testenv.Git(t, to.dir, "merge", "-q", "--ff-only", testenv.Git(t, from.dir, "rev-parse", "HEAD"))
-		if run[answer](to, "", "restore", id); !maps.Equal(to.work(), work) {
+
+		// The unpushed commit must be whole, and safe from git's garbage collection.
+		receiver.git("fsck", "--no-dangling")
+		receiver.git("gc", "-q", "--prune=now")
+		receiver.git("merge", "-q", "--ff-only", sender.git("rev-parse", "HEAD"))
+
+		receiver.run("restore", id)
+		if !maps.Equal(receiver.work(), work) {
 			t.Error("the work did not arrive whole")
 		}
-		to.sound(work)
+
+		receiver.checkStillWorks(work)
 	}
+	return receiver.command("receive", bundle), check
 }
 
-func killInstall(t *testing.T, n int) (*exec.Cmd, func()) {
+// prepareInstall takes turns between installing again after the kill and
+// uninstalling at once, as a user may do either.
+func prepareInstall(t *testing.T, n int) (*exec.Cmd, func()) {
 	home := testenv.Home(t)
 	testenv.Write(t, home,
-		".claude.json", "{\n  \"theme\": \"dark\"\n}\n", ".claude/settings.json", "{}\n",
-		".codex/config.toml", "# mine\nmodel = \"m\"\n", ".gemini/settings.json", "{\n  // mine\n  \"a\": 1\n}\n")
-	p, original := place{t, testenv.Dir(t)}, files(t, home)
+		".claude.json", "{\n  \"theme\": \"dark\"\n}\n",
+		".claude/settings.json", "{}\n",
+		".codex/config.toml", "# mine\nmodel = \"m\"\n",
+		".gemini/settings.json", "{\n  // mine\n  \"a\": 1\n}\n")
+	original := readFiles(t, home)
+	clientFiles := func() map[string]string { return readFiles(t, home, ".local") }
+
+	w := workspace{t: t, dir: testenv.Dir(t)}
 	install := []string{"install", "--client", "all", "--hooks"}
-	return p.command("", install...), func() {
-		midway := files(t, home, ".local")
-		if n%2 == 0 { // the next command may be either
-			run[answer](p, "", install...)
-			done := files(t, home, ".local")
+	installsAgain := n%2 == 0
+
+	check := func() {
+		if installsAgain {
+			midway := clientFiles()
+			w.run(install...)
+			installed := clientFiles()
 			for path, content := range midway {
-				if content != original[path] && content != done[path] && !strings.Contains(path, ".handoff-tmp-") {
+				oldOrNew := content == original[path] || content == installed[path]
+				if !oldOrNew && !isTemporary(path) {
 					t.Errorf("%s is torn: %q", path, content)
 				}
 			}
 		}
-		run[answer](p, "", "uninstall", "--client", "all")
-		if now := files(t, home, ".local"); !maps.Equal(now, original) {
-			t.Errorf("uninstall left %q", now)
+
+		w.run("uninstall", "--client", "all")
+		if left := clientFiles(); !maps.Equal(left, original) {
+			t.Errorf("uninstall left %q", left)
 		}
 	}
+	return w.command(install...), check
 }

@@ -8,59 +8,62 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 )
 
 var (
-	original = os.Environ()
-	scratch  string
+	// originalEnv is the environment before [Main] replaces it. Only the go command gets it.
+	originalEnv = os.Environ()
+	// packageHome is the home folder that [Main] has made.
+	packageHome string
 )
+
+// inheritedVariables are what programs need in order to run at all.
+var inheritedVariables = []string{"PATH", "TMPDIR", "TEMP", "TMP", "SYSTEMROOT", "PATHEXT"}
 
 // Main is a package's TestMain. It replaces the environment with one that
 // holds only PATH, a new home folder, a fixed git author and the HANDOFF_TEST_*
 // variables that select opt-in tests.
 func Main(m *testing.M) {
-	dir, err := os.MkdirTemp("", "handoff-test-")
+	home, err := os.MkdirTemp("", "handoff-test-")
 	if err != nil {
 		panic(err)
 	}
-	scratch = dir
+	packageHome = home
+
 	os.Clearenv()
-	for _, pair := range append(kept(), homeVars(dir)...) {
+	for _, pair := range Env(home) {
 		name, value, _ := strings.Cut(pair, "=")
 		if err := os.Setenv(name, value); err != nil {
 			panic(err)
 		}
 	}
-	code := m.Run()
-	_ = os.RemoveAll(dir)
-	os.Exit(code)
+
+	status := m.Run()
+	_ = os.RemoveAll(home)
+	os.Exit(status)
 }
 
 // Env returns the whole environment for a process whose home folder is home.
-func Env(home string) []string { return append(kept(), homeVars(home)...) }
-
-func kept() []string {
+func Env(home string) []string {
 	env := []string{
 		"GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.invalid",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.invalid",
 	}
-	for _, pair := range original {
-		switch name, _, _ := strings.Cut(strings.ToUpper(pair), "="); {
-		case name == "PATH", name == "TMPDIR", name == "TEMP", name == "TMP", name == "SYSTEMROOT", name == "PATHEXT",
-			strings.HasPrefix(name, "HANDOFF_TEST_"):
+	for _, pair := range originalEnv {
+		name, _, _ := strings.Cut(strings.ToUpper(pair), "=") // Windows ignores the case of names
+		if slices.Contains(inheritedVariables, name) || strings.HasPrefix(name, "HANDOFF_TEST_") {
 			env = append(env, pair)
 		}
 	}
-	return env
+	return append(env, "HOME="+home, "USERPROFILE="+home)
 }
 
-func homeVars(home string) []string { return []string{"HOME=" + home, "USERPROFILE=" + home} }
-
-// Home gives one test a home folder of its own.
+// Home gives one test a home folder of its own, and returns it. The test cannot be parallel.
 func Home(t testing.TB) string {
 	t.Helper()
 	home := Dir(t)
@@ -93,7 +96,7 @@ func Repo(t testing.TB, files ...string) string {
 	return dir
 }
 
-// Git runs git in dir and returns its trimmed output.
+// Git runs git in dir and returns its trimmed output. If git fails, so does the test.
 func Git(t testing.TB, dir string, args ...string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "git", args...)
@@ -110,10 +113,11 @@ func Write(t testing.TB, dir string, files ...string) {
 	t.Helper()
 	for i := 0; i+1 < len(files); i += 2 {
 		path := filepath.Join(dir, filepath.FromSlash(files[i]))
+		content := files[i+1]
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(path, []byte(files[i+1]), 0o644); err != nil {
+		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -133,20 +137,21 @@ func Read(t testing.TB, dir, name string) string {
 // [Main], and returns its path.
 func Binary(t testing.TB) string {
 	t.Helper()
-	path, err := build()
+	path, err := buildBinary()
 	if err != nil {
 		t.Fatal(err)
 	}
 	return path
 }
 
-var build = sync.OnceValues(func() (string, error) {
-	path := filepath.Join(scratch, "bin", "handoff")
+var buildBinary = sync.OnceValues(func() (string, error) {
+	path := filepath.Join(packageHome, "bin", "handoff")
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
+
 	cmd := exec.Command("go", "build", "-o", path, "github.com/handoff/handoff/cmd/handoff")
-	cmd.Env = append(original, "CGO_ENABLED=0")
+	cmd.Env = append(originalEnv, "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build: %w\n%s", err, out)
 	}
