@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -21,62 +19,81 @@ import (
 // record with the id n-1 and ends in one with the id n.
 type logShape func(w io.Writer, n int)
 
+// The records of a Claude Code log. The first takes the workspace; the others take
+// their parent's id, their content and their own id.
 const (
+	firstRecord = `{"parentUuid":null,"type":"user","message":{"content":"Fix the parser"},"uuid":"0","cwd":%q}` + "\n"
 	userRecord  = `{"parentUuid":"%v","type":"user","message":{"content":%s},"uuid":"%v"}` + "\n"
-	agentRecord = `{"parentUuid":"%v","type":"assistant","message":{"model":"m1","content":[%s]},"uuid":"%v","timestamp":"2067-01-01T00:00:00Z"}` + "\n"
+	agentRecord = `{"parentUuid":"%v","type":"assistant","message":{"model":"m1","content":[%s]},"uuid":"%v",` +
+		`"timestamp":"2067-01-01T00:00:00Z"}` + "\n"
 )
 
-// ordinaryTurns are a request, an edit and a failing test with 8 KB of output.
+// lastWords end every log, so a recovery that has them has read it to the end.
+const lastWords = "The last words."
+
+// ordinaryTurns writes a request, an edit and a failing test with 8 KB of output.
 func ordinaryTurns(w io.Writer, n int) {
-	id := func(part string) string { return fmt.Sprint(n, part) }
-	fmt.Fprintf(w, userRecord, n-1, fmt.Sprintf(`"Fix case %d"`, n), id("a"))
-	fmt.Fprintf(w, agentRecord, id("a"), fmt.Sprintf(`{"type":"text","text":"On it."},{"type":"tool_use","id":"e","name":"Edit","input":{"file_path":"f%d.go"}},`+
-		`{"type":"tool_use","id":"t","name":"Bash","input":{"command":"go test ./p%[1]d"}}`, n), id("b"))
-	fmt.Fprintf(w, userRecord, id("b"), `[{"type":"tool_result","tool_use_id":"e"},{"type":"tool_result","tool_use_id":"t","is_error":true,"content":"Exit code 1\n`+
-		strings.Repeat(`=== RUN TestSomething/with_a_case\n`, 230)+`FAIL"}]`, n)
+	const (
+		calls = `{"type":"text","text":"On it."},` +
+			`{"type":"tool_use","id":"e","name":"Edit","input":{"file_path":"f%d.go"}},` +
+			`{"type":"tool_use","id":"t","name":"Bash","input":{"command":"go test ./p%d"}}`
+		results = `[{"type":"tool_result","tool_use_id":"e"},` +
+			`{"type":"tool_result","tool_use_id":"t","is_error":true,"content":"Exit code 1\n%sFAIL"}]`
+	)
+	requestID := fmt.Sprintf("%da", n)
+	callsID := fmt.Sprintf("%db", n)
+	testOutput := strings.Repeat(`=== RUN TestSomething/with_a_case\n`, 230)
+
+	fmt.Fprintf(w, userRecord, n-1, fmt.Sprintf(`"Fix case %d"`, n), requestID)
+	fmt.Fprintf(w, agentRecord, requestID, fmt.Sprintf(calls, n, n), callsID)
+	fmt.Fprintf(w, userRecord, callsID, fmt.Sprintf(results, testOutput), n)
 }
 
-// tinyRewoundRecords are requests of 90 bytes, of which every other is taken back.
+// tinyRewoundRecords writes two requests of 90 bytes, of which the first is taken back.
 func tinyRewoundRecords(w io.Writer, n int) {
 	fmt.Fprintf(w, userRecord, n-1, `"rewound"`, -n)
 	fmt.Fprintf(w, userRecord, n-1, fmt.Sprintf(`"Fix %d"`, n), n)
 }
 
-// longestLines are just under the limit of 64 MiB.
+// longestLines writes a line that is just under the limit of 64 MiB. It does so in
+// pieces, since a child's peak memory starts from that of this process.
 func longestLines(w io.Writer, n int) {
+	const limitKiB = 64 << 10
+	oneKiB := strings.Repeat(`a line of text\n`, 64)
 	head, tail, _ := strings.Cut(fmt.Sprintf(userRecord, n-1, `"Fix this: @"`, n), "@")
+
 	fmt.Fprint(w, head)
-	// In pieces, since a child's peak memory starts from that of this process.
-	piece := strings.Repeat(`a line of text\n`, 64)
-	for range 64<<10 - 1 {
-		fmt.Fprint(w, piece)
+	for range limitKiB - 1 {
+		fmt.Fprint(w, oneKiB)
 	}
 	fmt.Fprint(w, tail)
 }
 
 // writeLog puts a log of at least size bytes where Claude Code keeps those of dir.
 func writeLog(b *testing.B, dir string, size int64, shape logShape) (path string, written int64) {
-	path = filepath.Join(os.Getenv("HOME"), ".claude/projects", strings.Map(func(r rune) rune {
-		if strings.ContainsRune("/_.", r) {
-			return '-'
-		}
-		return r
-	}, dir), "s1.jsonl")
-	testenv.Write(b, filepath.Dir(path), filepath.Base(path), "")
-	b.Cleanup(func() { _ = os.Remove(path) })
+	project := strings.NewReplacer("/", "-", "_", "-", ".", "-").Replace(dir)
+	logDir := filepath.Join(os.Getenv("HOME"), ".claude/projects", project)
+	if err := os.MkdirAll(logDir, 0o755); err != nil {
+		b.Fatal(err)
+	}
+	path = filepath.Join(logDir, "s1.jsonl")
 	f, err := os.Create(path)
 	if err != nil {
 		b.Fatal(err)
 	}
 	defer f.Close()
+	b.Cleanup(func() { _ = os.Remove(path) })
+
 	w := bufio.NewWriterSize(f, 1<<20)
-	fmt.Fprintf(w, `{"parentUuid":null,"type":"user","message":{"content":"Fix the parser"},"uuid":"0","cwd":%q}`+"\n", dir)
-	for n := 1; written < size; n++ {
-		shape(w, n)
-		if written, _ = f.Seek(0, io.SeekCurrent); written >= size {
-			fmt.Fprintf(w, agentRecord, n, `{"type":"text","text":"The last words."}`, "end")
-		}
+	fmt.Fprintf(w, firstRecord, dir)
+	stretches := 0
+	for written < size {
+		stretches++
+		shape(w, stretches)
+		written, _ = f.Seek(0, io.SeekCurrent)
 	}
+	fmt.Fprintf(w, agentRecord, stretches, `{"type":"text","text":"`+lastWords+`"}`, "end")
+
 	if err := w.Flush(); err != nil {
 		b.Fatal(err)
 	}
@@ -86,40 +103,56 @@ func writeLog(b *testing.B, dir string, size int64, shape logShape) (path string
 // BenchmarkRecover runs the whole command on logs of 125 and 500 MB. A growth
 // of 1 is linear: it is the time per byte of the larger over that of the smaller.
 func BenchmarkRecover(b *testing.B) {
-	for _, c := range []struct {
+	for _, log := range []struct {
 		name  string
 		shape logShape
-	}{{"ordinary", ordinaryTurns}, {"tiny-rewound", tinyRewoundRecords}, {"longest-lines", longestLines}} {
-		b.Run(c.name, func(b *testing.B) {
-			small, large := testenv.Repo(b), testenv.Repo(b)
-			_, smallSize := writeLog(b, small, 125e6, c.shape)
-			_, largeSize := writeLog(b, large, 500e6, c.shape)
-			var seconds, growths, peaks []float64
+	}{
+		{name: "ordinary", shape: ordinaryTurns},
+		{name: "tiny-rewound", shape: tinyRewoundRecords},
+		{name: "longest-lines", shape: longestLines},
+	} {
+		b.Run(log.name, func(b *testing.B) {
+			smallDir := testenv.Repo(b)
+			largeDir := testenv.Repo(b)
+			_, smallBytes := writeLog(b, smallDir, 125*megabyte, log.shape)
+			_, largeBytes := writeLog(b, largeDir, 500*megabyte, log.shape)
+
+			results := samples{}
 			for b.Loop() {
-				base, _ := timeRecover(b, small)
-				took, peak := timeRecover(b, large)
-				seconds, peaks = append(seconds, took), append(peaks, peak)
-				growths = append(growths, took/float64(largeSize)/(base/float64(smallSize)))
+				small := measureRecover(b, smallDir)
+				large := measureRecover(b, largeDir)
+				smallPerByte := small.seconds / float64(smallBytes)
+				largePerByte := large.seconds / float64(largeBytes)
+				results.add("s", large.seconds)
+				results.add("peak-MB", large.peakMB)
+				results.add("growth", largePerByte/smallPerByte)
 			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(median(seconds), "s")
-			b.ReportMetric(median(peaks), "peak-MB")
-			b.ReportMetric(median(growths), "growth")
+			results.reportMedians(b)
 		})
 	}
 }
 
-func timeRecover(b *testing.B, dir string) (seconds, peakMB float64) {
+// measureRecover recovers the log of dir into an empty store, and checks that the
+// whole log was understood.
+func measureRecover(b *testing.B, dir string) cost {
 	if err := os.RemoveAll(filepath.Join(dir, ".agent")); err != nil {
 		b.Fatal(err)
 	}
-	cmd := exec.Command(testenv.Binary(b), "recover", "--json")
-	cmd.Dir = dir
+
+	cmd := handoff(b, dir, "recover", "--json").command()
 	start := time.Now()
 	out, err := cmd.CombinedOutput()
-	seconds = time.Since(start).Seconds()
-	if text := string(out); err != nil || !strings.Contains(text, "The last words.") || strings.Contains(text, "Then: rewound") || strings.Contains(text, "skipped") {
+	if err != nil {
 		b.Fatalf("%v\n%s", err, out)
 	}
-	return seconds, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
+	took := costOf(cmd, start)
+
+	text := string(out)
+	readToTheEnd := strings.Contains(text, lastWords)
+	keptRewound := strings.Contains(text, "Then: rewound")
+	skippedLines := strings.Contains(text, "skipped")
+	if !readToTheEnd || keptRewound || skippedLines {
+		b.Fatalf("the log was misread:\n%s", out)
+	}
+	return took
 }
