@@ -6,27 +6,41 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// inspect has the MCP Inspector send one request to the real server.
+func (s *sandbox) inspect(method string, args ...string) result {
+	return s.run("mcp-inspector", append([]string{"--cli", "handoff", "serve", "--method", method}, args...)...)
+}
+
+// callTool has the Inspector call a tool with arguments of the form name=value.
+func (s *sandbox) callTool(tool string, args ...string) result {
+	return s.inspect("tools/call", append([]string{"--tool-name", tool, "--tool-arg"}, args...)...)
+}
+
+// toolOutput calls a tool, which must succeed, and returns what its structured
+// content has at a gjson path.
+func (s *sandbox) toolOutput(tool, path string, args ...string) string {
+	s.t.Helper()
+	r := s.callTool(tool, args...)
+	value := gjson.Get(r.stdout, "structuredContent."+path)
+	if r.code != 0 || !value.Exists() {
+		s.t.Fatalf("%s: %s", tool, r)
+	}
+	return value.String()
+}
+
 func TestTheInspectorUsesEveryTool(t *testing.T) {
-	w := newWorld(t, "a.go", "package a\n")
-	w.useHandoff()
-	inspect := func(args ...string) result {
-		return w.run("mcp-inspector", append([]string{"--cli", "handoff", "serve", "--method"}, args...)...)
-	}
-	use := func(tool, path string, args ...string) string {
-		t.Helper()
-		r := inspect(append([]string{"tools/call", "--tool-name", "handoff_" + tool, "--tool-arg"}, args...)...)
-		value := gjson.Get(r.stdout, "structuredContent."+path)
-		if r.code != 0 || !value.Exists() {
-			t.Fatalf("%s: %s", tool, r)
-		}
-		return value.String()
-	}
-	listed := inspect("tools/list")
-	w.expect("the tools", gjson.Get(listed.stdout, "tools.#.name").Raw+listed.stderr, "handoff_create", "handoff_load", "handoff_list", "handoff_search", "handoff_thread")
-	id := use("create", "id", "title=Parser", "content=Parse zebras.", `tags=["x"]`)
-	w.expect("load", use("load", "[id,drift.verdict,content]", "latest=true"), id, `"same"`, "zebras")
-	w.expect("list", use("list", "items.0.id", "status=loaded", "limit=5"), id)
-	w.expect("search", use("search", "items.0.snippet", "query=zebras"), "zebras")
-	w.expect("thread", use("thread", "items.0.provenance", "id="+id), "mcp")
-	w.expect("a bad call", inspect("tools/call", "--tool-name", "handoff_list", "--tool-arg", "limit=99").String(), "from 1 to 50")
+	s := newSandbox(t, "a.go", "package a\n")
+	s.putHandoffOnPath()
+
+	listed := s.inspect("tools/list")
+	s.expect("the tools", gjson.Get(listed.stdout, "tools.#.name").Raw+listed.stderr,
+		"handoff_create", "handoff_load", "handoff_list", "handoff_search", "handoff_thread")
+
+	id := s.toolOutput("handoff_create", "id", "title=Parser", "content=Parse zebras.", `tags=["x"]`)
+	s.expect("load", s.toolOutput("handoff_load", "[id,drift.verdict,content]", "latest=true"), id, `"same"`, "zebras")
+	s.expect("list", s.toolOutput("handoff_list", "items.0.id", "status=loaded", "limit=5"), id)
+	s.expect("search", s.toolOutput("handoff_search", "items.0.snippet", "query=zebras"), "zebras")
+	s.expect("thread", s.toolOutput("handoff_thread", "items.0.provenance", "id="+id), "mcp")
+
+	s.expect("a bad call", s.callTool("handoff_list", "limit=99").String(), "from 1 to 50")
 }

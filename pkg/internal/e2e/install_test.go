@@ -12,62 +12,92 @@ import (
 	"github.com/handoff/handoff/pkg/internal/testenv"
 )
 
+// newHandoff is an input for the tool handoff_create.
+var newHandoff = obj{"title": "Parser", "content": "Parse zebras."}
+
 // After install, each client shows its model the skills, and a call of the
 // server is recorded under the client's own name.
 func TestClientsOfferWhatWasInstalled(t *testing.T) {
-	for _, c := range []struct {
-		client
-		tool string
+	for _, tc := range []struct {
+		client client
+		// createTool is the client's name for handoff_create.
+		createTool string
 	}{
-		{gemini, "mcp_handoff_handoff_create"},
-		{opencode, "handoff_handoff_create"},
-		{pi, "mcp__handoff__handoff_create"},
-		{copilot, "handoff-handoff_create"},
+		{client: gemini, createTool: "mcp_handoff_handoff_create"},
+		{client: opencode, createTool: "handoff_handoff_create"},
+		{client: pi, createTool: "mcp__handoff__handoff_create"},
+		{client: copilot, createTool: "handoff-handoff_create"},
 	} {
 		for _, scope := range []string{"user", "project"} {
-			t.Run(c.name+"/"+scope, func(t *testing.T) {
-				w := newWorld(t, "a.go", "package a\n")
-				w.configure(c.client)
-				w.handoff("install", "--client", c.name, "--scope", scope)
-				driven := c.client
-				if scope == "project" { // each client's way to trust a folder
-					w.env = append(w.env, "COPILOT_ALLOW_ALL=true")
-					if c.name == pi.name {
-						driven = pi.with("--approve")
-					}
+			t.Run(tc.client.name+"/"+scope, func(t *testing.T) {
+				c := tc.client
+				s := newSandbox(t, "a.go", "package a\n")
+				s.configure(c)
+				s.handoff("install", "--client", c.name, "--scope", scope)
+				if scope == "project" {
+					c = s.trustRepository(c)
 				}
-				w.drive(driven, "hand off", call(c.tool, obj{"title": "Parser", "content": "Parse zebras."}), say("Done."))
-				w.expect("the first request", w.model.heard()[0], "dbk-handoff", "dbk-pickup", c.tool)
-				w.expect("the list", gjson.Get(w.handoff("list", "--json"), "0.[source_agent,provenance]").Raw, `["`+c.name+`","mcp"]`)
+
+				s.runTurn(c, "hand off", call(tc.createTool, newHandoff), say("Done."))
+
+				s.expect("the first request", s.model.requests()[0], "dbk-handoff", "dbk-pickup", tc.createTool)
+				origin := gjson.Get(s.handoff("list", "--json"), "0.[source_agent,provenance]").Raw
+				s.expect("the list", origin, `["`+c.name+`","mcp"]`)
 			})
 		}
 	}
 }
 
+// trustRepository returns the client set to load the repository's own settings,
+// which Copilot and pi do only when they are told to.
+func (s *sandbox) trustRepository(c client) client {
+	s.env = append(s.env, "COPILOT_ALLOW_ALL=true")
+	if c.name == pi.name {
+		return c.withArgs("--approve")
+	}
+	return c
+}
+
 // Each client finds its set-up in a moved folder, and runs the hooks of a binary
 // whose path needs quoting.
 func TestMovedFoldersAndAnOddPath(t *testing.T) {
-	for variable, c := range map[string]client{"CLAUDE_CONFIG_DIR": claude, "CODEX_HOME": codex, "GEMINI_CLI_HOME": gemini, "COPILOT_HOME": copilot} {
-		t.Run(c.name, func(t *testing.T) {
-			w := newWorld(t, "a.go", "package a\n")
-			w.env = append(w.env, variable+"="+filepath.Join(w.home, "moved"))
-			if c.config != "" {
-				c.config = filepath.Join("moved", strings.TrimPrefix(c.config, ".codex"))
-			}
-			w.configure(c)
-			odd := filepath.Join(w.home, "it's a & b", "handoff")
-			w.succeed("install", "-D", testenv.Binary(t), odd)
-			w.succeed(odd, "install", "--hooks", "--client", c.name)
-			testenv.Write(t, filepath.Dir(odd), "handoff", "#!/bin/sh\necho \"$@\" >>\"$0.log\"\nexec "+testenv.Binary(t)+" \"$@\"\n")
-			w.drive(c, "hello", say("Hello."))
-			w.expect("the request", w.model.heard()[0], "dbk-pickup")
-			w.expect("the calls", testenv.Read(t, filepath.Dir(odd), "handoff.log"), "serve", "hook start --client "+c.name, "hook save --client "+c.name)
+	for _, tc := range []struct {
+		client client
+		// variable moves the client's folder, and configFile is then its configuration.
+		variable, configFile string
+	}{
+		{client: claude, variable: "CLAUDE_CONFIG_DIR"},
+		{client: codex, variable: "CODEX_HOME", configFile: "moved/config.toml"},
+		{client: gemini, variable: "GEMINI_CLI_HOME", configFile: "moved/.gemini/settings.json"},
+		{client: copilot, variable: "COPILOT_HOME"},
+	} {
+		t.Run(tc.client.name, func(t *testing.T) {
+			c := tc.client
+			c.configFile = tc.configFile
+			s := newSandbox(t, "a.go", "package a\n")
+			s.env = append(s.env, tc.variable+"="+filepath.Join(s.home, "moved"))
+			s.configure(c)
+
+			oddDir := filepath.Join(s.home, "it's a & b")
+			oddBinary := filepath.Join(oddDir, "handoff")
+			s.mustRun("install", "-D", testenv.Binary(t), oddBinary)
+			s.mustRun(oddBinary, "install", "--hooks", "--client", c.name)
+
+			// A script takes the binary's place, and logs how the client calls it.
+			logger := "#!/bin/sh\necho \"$@\" >>\"$0.log\"\nexec " + testenv.Binary(t) + " \"$@\"\n"
+			testenv.Write(t, oddDir, "handoff", logger)
+			s.runTurn(c, "hello", say("Hello."))
+
+			s.expect("the request", s.model.requests()[0], "dbk-pickup")
+			s.expect("the calls", testenv.Read(t, oddDir, "handoff.log"),
+				"serve", "hook start --client "+c.name, "hook save --client "+c.name)
 		})
 	}
 }
 
-// clone copies the parts of this repository that other installers look at.
-func clone(t *testing.T) string {
+// copyPluginSource copies the parts of this repository that other installers look
+// at, and returns the copy's folder.
+func copyPluginSource(t *testing.T) string {
 	t.Helper()
 	dir := testenv.Dir(t)
 	for _, name := range []string{".claude-plugin", "skills"} {
@@ -78,42 +108,42 @@ func clone(t *testing.T) string {
 	return dir
 }
 
-func (w *world) succeed(program string, args ...string) string {
-	w.t.Helper()
-	r := w.run(program, args...)
-	if r.code != 0 {
-		w.t.Fatalf("%s %q: %s", program, args, r)
-	}
-	return r.stdout
-}
-
 func TestOnePluginServesClaudeCodeAndCodex(t *testing.T) {
-	w, source := newWorld(t, "a.go", "package a\n"), clone(t)
-	w.configure(codex)
-	w.useHandoff()
-	w.succeed("claude", "plugin", "validate", source)
-	w.succeed("claude", "plugin", "marketplace", "add", source)
-	w.succeed("claude", "plugin", "install", "handoff@handoff")
-	const server = "mcp__plugin_handoff_handoff"
-	allowed, input := claude, obj{"title": "Parser", "content": "Parse zebras."}
-	allowed.command = append(slices.Clone(claude.command), server)
-	w.drive(allowed, "/handoff:dbk-handoff", call(server+"__handoff_create", input), say("Done."))
-	w.expect("Claude Code's request", w.model.heard()[0], "# Hand off the task")
+	s := newSandbox(t, "a.go", "package a\n")
+	source := copyPluginSource(t)
+	s.configure(codex)
+	s.putHandoffOnPath()
 
-	w.succeed("codex", "plugin", "marketplace", "add", source)
-	w.succeed("codex", "plugin", "add", "handoff@handoff")
-	w.drive(codex, "$handoff:dbk-handoff", codexCall("create", input), say("Done."))
-	w.expect("Codex's request", w.model.heard()[0], "# Hand off the task")
-	w.expect("the list", w.handoff("list"), "claude-code -> ?", "codex -> ?")
+	s.mustRun("claude", "plugin", "validate", source)
+	s.mustRun("claude", "plugin", "marketplace", "add", source)
+	s.mustRun("claude", "plugin", "install", "handoff@handoff")
+
+	// Claude Code's command ends in the list of tools that it may use.
+	const server = "mcp__plugin_handoff_handoff"
+	claudeWithPlugin := claude
+	claudeWithPlugin.command = append(slices.Clone(claude.command), server)
+	s.runTurn(claudeWithPlugin, "/handoff:dbk-handoff", call(server+"__handoff_create", newHandoff), say("Done."))
+	s.expect("Claude Code's request", s.model.requests()[0], "# Hand off the task")
+
+	s.mustRun("codex", "plugin", "marketplace", "add", source)
+	s.mustRun("codex", "plugin", "add", "handoff@handoff")
+	s.runTurn(codex, "$handoff:dbk-handoff", codexHandoff("create", newHandoff), say("Done."))
+	s.expect("Codex's request", s.model.requests()[0], "# Hand off the task")
+
+	s.expect("the list", s.handoff("list"), "claude-code -> ?", "codex -> ?")
 }
 
 func TestInstallLivesWithTheSkillsCLI(t *testing.T) {
-	w := newWorld(t)
-	w.succeed("skills", "add", clone(t), "--global", "--yes", "--skill", "*", "--agent", "claude-code", "codex")
-	changes := gjson.Get(w.handoff("install", "--client", "claude,codex", "--json"), `changes.#(parts.0=="skill")#.action`).Raw
-	if strings.Count(changes, "unchanged") != 8 {
-		t.Errorf("the four skills in two folders are %s", changes)
+	s := newSandbox(t)
+	s.mustRun("skills", "add", copyPluginSource(t),
+		"--global", "--yes", "--skill", "*", "--agent", "claude-code", "codex")
+
+	report := s.handoff("install", "--client", "claude,codex", "--json")
+	actions := gjson.Get(report, `changes.#(parts.0=="skill")#.action`).Raw
+	if strings.Count(actions, "unchanged") != 8 {
+		t.Errorf("the four skills in two folders are %s", actions)
 	}
-	w.handoff("uninstall")
-	w.expect("the skill", testenv.Read(t, w.home, ".claude/skills/dbk-pickup/SKILL.md"), "name: dbk-pickup")
+
+	s.handoff("uninstall")
+	s.expect("the skill", testenv.Read(t, s.home, ".claude/skills/dbk-pickup/SKILL.md"), "name: dbk-pickup")
 }
