@@ -1,95 +1,86 @@
-// Package drift says what has happened to a workspace since a handoff.
+// Package drift says what has happened to a workspace since a handoff. The page
+// pkg/handoff/README.md lists the findings and their verdicts.
 //
-// "Same" is earned by comparing: whatever cannot be checked is a finding whose
-// verdict is unknown.
+// The verdict "same" is given only after comparing. Whatever cannot be checked
+// becomes a finding whose verdict is "unknown".
+//
+// Three words recur. The base is the commit that the handoff records. The work is
+// the files that were uncommitted at the handoff. The key files are those that its
+// notes name as such.
 package drift
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
-// Verdict grades a finding or a whole report, from best to worst.
+// Verdict grades a finding or a whole report. A greater one is worse.
 type Verdict int
 
-// The verdicts.
+// The verdicts, from best to worst.
 const (
-	Same Verdict = iota
-	Compatible
-	Unknown
-	Diverged
+	Same       Verdict = iota // compared, and nothing has changed
+	Compatible                // changed, but the notes still hold
+	Unknown                   // something could not be compared
+	Diverged                  // the notes describe a state that is gone
 )
 
-func (v Verdict) String() string {
-	return [...]string{"same", "compatible", "unknown", "diverged"}[v]
-}
+var verdictNames = [...]string{Same: "same", Compatible: "compatible", Unknown: "unknown", Diverged: "diverged"}
 
-// The codes of findings.
-const (
-	workLost       = "work-lost"
-	workStashed    = "work-stashed"
-	workEdited     = "work-edited"
-	keyDeleted     = "key-file-deleted"
-	keyRenamed     = "key-file-renamed"
-	keyChanged     = "key-file-changed"
-	inProgress     = "operation-in-progress"
-	ended          = "operation-ended"
-	branchChanged  = "branch-changed"
-	headBehind     = "head-behind"
-	rewritten      = "history-rewritten"
-	commitUnknown  = "commit-unknown"
-	workUnverified = "work-unverified"
-	gitUnrecorded  = "git-unrecorded"
-	gitUnavailable = "git-unavailable"
-	workCommitted  = "work-committed"
-	commitsAdded   = "commits-added"
-	headDetached   = "head-detached"
-	otherFiles     = "other-files-changed"
-	workspaceMoved = "workspace-moved"
-)
+// String returns the verdict's name as it stands in JSON.
+func (v Verdict) String() string { return verdictNames[v] }
 
-// order is that of a report: lost work first.
-var order = [...]string{
-	workLost, workStashed, workEdited, keyDeleted, keyRenamed, keyChanged, inProgress, ended, branchChanged, headBehind, rewritten,
-	commitUnknown, workUnverified, gitUnrecorded, gitUnavailable, workCommitted, commitsAdded, headDetached, otherFiles, workspaceMoved,
+// severity returns the severity of a finding that has this verdict.
+func (v Verdict) severity() protocol.Severity {
+	switch v {
+	case Diverged:
+		return protocol.SeverityError
+	case Unknown:
+		return protocol.SeverityWarning
+	default:
+		return protocol.SeverityInfo
+	}
 }
 
 // Input is a handoff and the workspace as it is now.
 type Input struct {
-	// Ref is how commands in the messages name the snapshot.
-	Ref  string
+	// Ref is how the commands in messages name the snapshot. It may be empty.
+	Ref string
+	// Meta is the snapshot's frontmatter.
 	Meta protocol.Meta
-	// State is nil for a snapshot without records.
+	// State is what the records hold of the handoff. It is nil for a snapshot without records.
 	State *work.State
-	// Keys resolves the body's key files, given the paths that have left the
-	// repository since. It is nil if the records know them all.
+	// Keys resolves the key files that the body names, given the paths that commits have
+	// deleted since. It is nil if State lists them all.
 	Keys func(gone []string) []string
-	// MovedTo is this workspace's path if it is not the recorded one.
+	// MovedTo is this workspace's path if that is not the recorded one, and else empty.
 	MovedTo string
 
+	// Tree reads the workspace's files.
 	Tree *work.Tree
 	// Repo, Git and Status are set unless GitErr says why not.
 	Repo   *git.Repo
 	Git    git.Reader
 	Status *git.Status
 	GitErr error
-	// Tracked lists the index, sorted.
+	// Tracked lists the paths in the index, sorted. It may be called many times.
 	Tracked func() ([]string, error)
 	// Load returns saved content by its hash.
 	Load func(sum string) ([]byte, error)
-	// SetAside reports whether restore has already put out a file's staged version.
+	// SetAside reports whether restore has already written a copy of a file's staged version.
 	SetAside func(work.File) bool
 }
 
-// Report is the outcome.
+// Report is the outcome of a comparison.
 type Report struct {
-	Verdict  Verdict
+	// Verdict is that of the worst finding, or Same if there is none.
+	Verdict Verdict
+	// Findings are sorted by their codes, lost work first. The list is never nil.
 	Findings []protocol.Finding
 	// Keys are the resolved key files, folders and globs.
 	Keys []string
@@ -99,100 +90,39 @@ type Report struct {
 	Base string
 }
 
-// Before is a file at the handoff: fingerprinted content, or else git's object.
+// Before is a file as it was at the handoff.
 type Before struct {
+	// Content is the file's fingerprint. It is nil unless the file was work or a key file.
 	Content *work.Content
-	Object  git.Object
+	// Object is git's version of any other file. It is zero if the file did not exist.
+	Object git.Object
 }
 
-type comparison struct {
-	Input
-	Report
-	ctx context.Context
-	// anchored says that the recorded commit, or the lack of one, is usable.
-	anchored bool
-	// holdsBase says that HEAD is that commit or comes after it.
-	holdsBase bool
-	// committed is what differs between the recorded commit and HEAD, and
-	// commits those that HEAD has gained.
-	committed map[string]git.Change
-	commits   []git.Commit
-	// fates holds the code reported for each file of the work.
-	fates map[string]string
-	now   map[string]work.Content
-	// budget is how many more bytes may be hashed beyond those that were recorded.
-	budget int64
-	lazy
-}
-
-// Compare never fails: trouble with git is itself a finding.
+// Compare compares a workspace with a handoff. It writes nothing, and never fails:
+// trouble with git is itself a finding.
 func Compare(ctx context.Context, in Input) *Report {
-	c := &comparison{
-		Input: in, ctx: ctx, Report: Report{Before: map[string]Before{}, Findings: []protocol.Finding{}},
-		committed: map[string]git.Change{}, fates: map[string]string{}, now: map[string]work.Content{}, budget: work.MaxHashedBytes,
-	}
+	c := newComparison(in)
 	if in.MovedTo != "" {
-		c.add(workspaceMoved, Compatible, "", "The handoff was written in %s and this is %s: a moved folder, another clone or another worktree.",
+		c.add(codes.WorkspaceMoved, Compatible,
+			"The handoff was written in %s and this is %s: a moved folder, another clone or another worktree.",
 			prose.Code(in.Meta.Workspace), prose.Code(in.MovedTo))
 	}
+
+	// Each step relies on what those before it have found.
 	if in.GitErr != nil {
-		c.Status = &git.Status{}
-		c.gitFailed(in.GitErr)
+		c.reportGitError(in.GitErr)
 	} else {
-		c.gitFailed(c.compareHead())
+		c.compareHead(ctx)
 	}
 	c.resolveKeys()
 	if in.State != nil {
-		c.compareWork()
-		c.compareKeyFiles()
+		c.compareWork(ctx)
+		c.compareKeyFiles(ctx)
 	} else {
-		c.compareUnrecorded()
+		c.compareWithoutRecords(ctx)
 	}
-	c.compareRest()
-	slices.SortStableFunc(c.Findings, func(a, b protocol.Finding) int {
-		return slices.Index(order[:], a.Code) - slices.Index(order[:], b.Code)
-	})
-	return &c.Report
-}
+	c.compareOtherFiles(ctx)
 
-func (c *comparison) add(code string, verdict Verdict, path, format string, args ...any) {
-	severity := [...]protocol.Severity{protocol.SeverityInfo, protocol.SeverityInfo, protocol.SeverityWarning, protocol.SeverityError}[verdict]
-	c.Findings = append(c.Findings, protocol.Finding{Code: code, Severity: severity, Path: path, Message: fmt.Sprintf(format, args...)})
-	c.Verdict = max(c.Verdict, verdict)
-}
-
-// gitFailed reports the first error that git gives.
-func (c *comparison) gitFailed(err error) {
-	if err != nil && !slices.ContainsFunc(c.Findings, func(f protocol.Finding) bool { return f.Code == gitUnavailable }) {
-		c.add(gitUnavailable, Unknown, "", "The git state cannot be compared: %v.", err)
-	}
-}
-
-func (c *comparison) command(name string) string {
-	if c.Ref == "" {
-		return "`handoff " + name + "`"
-	}
-	return "`handoff " + name + " " + prose.Arg(c.Ref) + "`"
-}
-
-// current fingerprints a path as it is now, once. A recorded size is always
-// worth hashing; any other comes out of the budget.
-func (c *comparison) current(path string, recorded int64) work.Content {
-	now, known := c.now[path]
-	if !known {
-		if now = c.Tree.Fingerprint(path, max(recorded, c.budget)); now.Known() && now.Size != recorded {
-			c.budget -= now.Size
-		}
-		c.now[path] = now
-	}
-	return now
-}
-
-// differs reports whether two fingerprints are known not to be the same.
-func differs(then, now work.Content) bool {
-	if then.Known() && now.Known() {
-		return !then.Equal(now)
-	}
-	opaque := func(c work.Content) bool { return c.Kind == work.Nested || c.Kind == work.Special }
-	return !opaque(then) && !opaque(now) && (then.Kind != now.Kind || then.Size != now.Size)
+	c.report.Findings = c.sortedFindings()
+	return &c.report
 }

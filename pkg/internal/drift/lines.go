@@ -2,22 +2,30 @@ package drift
 
 import (
 	"bytes"
-	"slices"
+	"context"
 
-	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/work"
 )
 
-// maxWeighed bounds the files whose lines are compared, as each asks git for a blob.
-const maxWeighed = 50
+// Work that was changed further has another hash, so it is recognised by its lines.
+// These bound that search, as each file in it costs a call of git.
+const (
+	// maxComparedBytes is the size of the largest file whose lines are compared.
+	maxComparedBytes = 256 << 10
+	// maxLineComparisons is how often the lines of some file's work are looked at.
+	maxLineComparisons = 50
+	// maxStashedVersions is how many stashed versions of one file are looked at.
+	maxStashedVersions = 3
+)
 
-// lineSet holds a text's lines that are not blank, without their outer space.
+// lineSet holds the lines of a text that are not blank, without their outer space.
 type lineSet map[string]bool
 
 func linesOf(data []byte) lineSet {
 	set := lineSet{}
 	for line := range bytes.Lines(data) {
-		if line = bytes.TrimSpace(line); len(line) > 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 {
 			set[string(line)] = true
 		}
 	}
@@ -34,56 +42,98 @@ func (s lineSet) without(other lineSet) lineSet {
 	return rest
 }
 
-// edits returns the lines that a file's work added and removed. It fails if it
-// added none, or if that cannot be told.
-func (c *comparison) edits(f work.File) (added, removed lineSet, ok bool) {
-	if c.weighed++; !f.Saved || f.Size > maxSimilarBytes || c.weighed > maxWeighed {
-		return nil, nil, false
+func (s lineSet) hasAll(other lineSet) bool { return len(other.without(s)) == 0 }
+
+func (s lineSet) hasAny(other lineSet) bool { return len(other.without(s)) < len(other) }
+
+// lineEdits is what a file's work did to the base's version.
+type lineEdits struct{ added, removed lineSet }
+
+// lineEditsOf returns the lines that a file's work added and removed. It reports
+// false if the work added none, or if that cannot be told within the bounds.
+func (c *comparison) lineEditsOf(ctx context.Context, file work.File) (lineEdits, bool) {
+	c.lineComparisons++
+	if !file.Saved || file.Size > maxComparedBytes || c.lineComparisons > maxLineComparisons {
+		return lineEdits{}, false
 	}
+
 	var base []byte
-	if f.Base.ID != "" {
-		if base = c.contentOf(Before{}, []string{f.Base.ID}); base == nil {
-			return nil, nil, false
+	if file.Base.ID != "" {
+		base = c.readBlob(ctx, file.Base.ID)
+		if base == nil {
+			return lineEdits{}, false
 		}
 	}
-	before, after := linesOf(base), linesOf(c.contentOf(Before{Content: &f.Content}, nil))
-	added = after.without(before)
-	return added, before.without(after), len(added) > 0
+	// A copy that cannot be loaded counts as empty, and so as adding no line.
+	saved, _ := c.Load(file.SHA256)
+
+	before := linesOf(base)
+	after := linesOf(saved)
+	edits := lineEdits{added: after.without(before), removed: before.without(after)}
+	return edits, len(edits.added) > 0
 }
 
-// replaced reports whether a file's committed version came in place of the work,
-// as after a reset to someone else's commit. It has none of the added lines, and
-// either has the removed ones again or was not committed in this worktree.
-func (c *comparison) replaced(f work.File) bool {
-	added, removed, ok := c.edits(f)
+// wasReplacedByCommit reports whether a file's newly committed version has come in
+// place of the work, as after a reset to someone else's commit. Such a version has
+// none of the lines that the work added. Since the user may have rewritten those,
+// it must also come from elsewhere, or have all the removed lines again.
+func (c *comparison) wasReplacedByCommit(ctx context.Context, file work.File) bool {
+	path := string(file.Path)
+	edits, ok := c.lineEditsOf(ctx, file)
 	if !ok {
 		return false
 	}
-	data, err := c.Tree.Read(string(f.Path))
-	now := linesOf(data)
-	if err != nil || len(added.without(now)) < len(added) {
+	data, err := c.Tree.Read(path)
+	if err != nil {
 		return false
 	}
-	if c.madeHere == nil {
-		c.madeHere = c.Repo.MadeHere()
+
+	now := linesOf(data)
+	if now.hasAny(edits.added) {
+		return false
 	}
-	committedHere := c.madeHere == nil || slices.ContainsFunc(c.commits, func(commit git.Commit) bool {
-		return c.madeHere[commit.ID] && slices.ContainsFunc(commit.Changes, func(change git.Change) bool { return change.Path == string(f.Path) })
-	})
-	return !committedHere || (len(removed) > 0 && len(removed.without(now)) == 0)
+	removedAreBack := len(edits.removed) > 0 && now.hasAll(edits.removed)
+	return removedAreBack || !c.mayHaveBeenCommittedHere(path)
 }
 
-// stashedWithMore finds a stash whose version of a file has every line that the
-// work added. It looks only if wanted.
-func (c *comparison) stashedWithMore(f work.File, wanted bool) (stash string, ok bool) {
-	versions := c.stashed()[string(f.Path)]
-	if !wanted || len(versions) == 0 {
+// mayHaveBeenCommittedHere reports whether a new commit that changes path was made
+// in this worktree. Without a reflog that cannot be ruled out.
+func (c *comparison) mayHaveBeenCommittedHere(path string) bool {
+	madeHere := c.Repo.MadeHere()
+	if madeHere == nil {
+		return true
+	}
+
+	for _, commit := range c.newCommits {
+		if !madeHere[commit.ID] {
+			continue
+		}
+		for _, change := range commit.Changes {
+			if change.Path == path {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// findStashWithAddedLines finds a stash whose version of a file has every line that the work added.
+func (c *comparison) findStashWithAddedLines(ctx context.Context, file work.File) (stash string, ok bool) {
+	versions := c.versionsInStashes(ctx)[string(file.Path)]
+	if len(versions) == 0 {
 		return "", false
 	}
-	added, _, ok := c.edits(f)
-	for _, seen := range versions[:min(len(versions), 3)] {
-		if ok && seen.object.ID != "" && len(added.without(linesOf(c.contentOf(Before{}, []string{seen.object.ID})))) == 0 {
-			return seen.place, true
+	edits, ok := c.lineEditsOf(ctx, file)
+	if !ok {
+		return "", false
+	}
+
+	for _, v := range versions[:min(len(versions), maxStashedVersions)] {
+		if v.object.ID == "" {
+			continue
+		}
+		if linesOf(c.readBlob(ctx, v.object.ID)).hasAll(edits.added) {
+			return v.place, true
 		}
 	}
 	return "", false

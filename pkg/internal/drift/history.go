@@ -1,0 +1,205 @@
+package drift
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// maxListedCommits bounds how many new commits a message names.
+const maxListedCommits = 3
+
+// ancestry says whether the base is in HEAD's history.
+type ancestry int
+
+const (
+	ancestryUnknown ancestry = iota
+	headHoldsBase            // HEAD is the base, or comes after it
+	headLacksBase
+)
+
+// distance counts the commits that only the base has, and those that only HEAD has.
+type distance struct{ behind, ahead int }
+
+// compareCommit reports how HEAD stands to the base, and sets the fields of the
+// comparison that describe that. It returns any error from git.
+func (c *comparison) compareCommit(ctx context.Context, then recordedHead) error {
+	if !then.hasRevision {
+		c.add(codes.GitUnrecorded, Unknown,
+			"The snapshot records no usable commit, so what has changed since cannot be told.").
+			WithRemedy("See `git status` and `git log`.")
+		return nil
+	}
+
+	base, err := c.resolveBase(ctx, then.revision)
+	if errors.Is(err, git.ErrUnknownCommit) {
+		c.reportBaseMissing(then.revision)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+
+	dist, err := c.readHistory(ctx, base)
+	if err != nil {
+		return err
+	}
+	c.report.Base = base
+	c.baseKnown = true
+	c.ancestry = c.reportDistance(ctx, dist, then)
+	return nil
+}
+
+// resolveBase expands the recorded revision to a full id. It asks git only if HEAD has moved.
+func (c *comparison) resolveBase(ctx context.Context, revision string) (string, error) {
+	if revision == "" {
+		return "", nil
+	}
+	if strings.HasPrefix(c.Status.Commit, revision) {
+		return c.Status.Commit, nil
+	}
+	return c.Git.Resolve(ctx, revision)
+}
+
+func (c *comparison) reportBaseMissing(revision string) {
+	fetch := "git fetch"
+	if c.Repo.Shallow() {
+		fetch += " --unshallow"
+	}
+	c.add(codes.CommitUnknown, Unknown, "This clone lacks the recorded commit %s.", git.Short(revision)).
+		WithRemedy("Run `%s`; if it was never pushed, `handoff send` brings it.", fetch)
+}
+
+// readHistory sets c.committed and c.newCommits, and returns how far HEAD is from
+// base. Commits that change only the store are no drift, and are not counted.
+func (c *comparison) readHistory(ctx context.Context, base string) (distance, error) {
+	head := c.Status.Commit
+	if head == base {
+		return distance{}, nil
+	}
+
+	behind, ahead, err := c.Git.Distance(ctx, base, head)
+	if err != nil {
+		return distance{}, err
+	}
+	changes, err := c.Git.Diff(ctx, base, head)
+	if err != nil {
+		return distance{}, err
+	}
+	for _, change := range changes {
+		c.committed[change.Path] = change
+	}
+
+	if ahead > 0 {
+		c.newCommits, err = c.Git.Commits(ctx, base, head)
+		if err != nil {
+			return distance{}, err
+		}
+		ahead -= countStoreOnly(c.newCommits)
+	}
+
+	// The commits that HEAD lacks are read only if no file differs, when they may all be of the store.
+	if behind > 0 && len(changes) == 0 {
+		missing, err := c.Git.Commits(ctx, head, base)
+		if err != nil {
+			return distance{}, err
+		}
+		behind -= countStoreOnly(missing)
+	}
+	return distance{behind: behind, ahead: ahead}, nil
+}
+
+func countStoreOnly(commits []git.Commit) int {
+	count := 0
+	for _, commit := range commits {
+		if commit.StoreOnly {
+			count++
+		}
+	}
+	return count
+}
+
+// reportDistance makes the finding for a HEAD that has moved, and returns whether it holds the base.
+func (c *comparison) reportDistance(ctx context.Context, dist distance, then recordedHead) ancestry {
+	if dist.behind == 0 {
+		if dist.ahead > 0 {
+			c.reportCommitsAdded(dist.ahead)
+		}
+		return headHoldsBase
+	}
+
+	onOtherBranch := c.Status.Branch != "" && then.branch != "" && c.Status.Branch != then.branch
+	if dist.ahead == 0 {
+		c.reportHeadBehind(dist.behind, onOtherBranch)
+		return headLacksBase
+	}
+
+	base := git.Short(c.report.Base)
+	if c.isHistoryCutOff(ctx) {
+		c.add(codes.CommitUnknown, Unknown,
+			"This shallow clone lacks the history between the recorded commit %s and HEAD.", base).
+			WithRemedy("Run `git fetch --unshallow`.")
+		return ancestryUnknown
+	}
+
+	// Another branch is expected to have gone another way, and compareBranch reports it.
+	if !onOtherBranch {
+		c.add(codes.HistoryRewritten, Diverged,
+			"History was amended or rebased: HEAD (%s) no longer holds the recorded commit %s.",
+			git.Short(c.Status.Commit), base).
+			WithRemedy("See `git range-diff %s...HEAD`.", base)
+	}
+	return headLacksBase
+}
+
+func (c *comparison) reportCommitsAdded(count int) {
+	revisions := "HEAD"
+	if c.report.Base != "" {
+		revisions = git.Short(c.report.Base) + "..HEAD"
+	}
+	c.add(codes.CommitsAdded, Compatible, "%s since the handoff: %s.",
+		prose.Count(count, "new commit"), describeCommits(c.newCommits)).
+		WithRemedy("See `git log %s`.", revisions)
+}
+
+// describeCommits names the first few commits that change more than the store.
+func describeCommits(commits []git.Commit) string {
+	var listed []string
+	for _, commit := range commits {
+		if commit.StoreOnly {
+			continue
+		}
+		if len(listed) == maxListedCommits {
+			listed = append(listed, "and more")
+			break
+		}
+		listed = append(listed, describeCommit(commit))
+	}
+	return strings.Join(listed, ", ")
+}
+
+func (c *comparison) reportHeadBehind(count int, onOtherBranch bool) {
+	base := git.Short(c.report.Base)
+	remedy := "See `git log HEAD.." + base + "`"
+
+	// A fast-forward is offered only where it moves the handoff's own branch, and no change is in its way.
+	if !onOtherBranch && len(c.Status.Entries) == 0 {
+		remedy += "; `git merge --ff-only " + base + "` catches up"
+	}
+	c.add(codes.HeadBehind, Diverged, "HEAD is %s behind the recorded commit %s.", prose.Count(count, "commit"), base).
+		WithRemedy("%s.", remedy)
+}
+
+// isHistoryCutOff reports whether this is a shallow clone in which HEAD and the base are
+// not known to share a commit. The base may then be in the part that was cut off.
+func (c *comparison) isHistoryCutOff(ctx context.Context) bool {
+	if !c.Repo.Shallow() {
+		return false
+	}
+	_, allCommits, err := c.Git.Distance(ctx, "", c.Status.Commit)
+	return err != nil || allCommits == len(c.newCommits)
+}

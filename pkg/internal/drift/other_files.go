@@ -1,0 +1,109 @@
+package drift
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/keyfiles"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// compareOtherFiles covers the files that git lists as changed and that have no
+// fingerprint, among them key files that the records lack. At the handoff they
+// were as in the base, unless there was work that is not on record.
+func (c *comparison) compareOtherFiles(ctx context.Context) {
+	recordsHaveGit := c.State != nil && c.State.Git != nil
+	if c.GitErr != nil || (!c.baseKnown && !recordsHaveGit) {
+		return
+	}
+
+	keys := keyfiles.NewSet(c.report.Keys)
+	baseVersions := c.baseVersionsOfChangedFiles()
+	for _, path := range slices.Sorted(maps.Keys(baseVersions)) {
+		then := baseVersions[path]
+		if c.wasCompared(path) || c.isListedButUnchanged(path, then) {
+			continue
+		}
+		c.report.Before[path] = Before{Object: then}
+
+		// As with fingerprints, a key file that did not exist at the handoff raises no alarm.
+		isKeyFile := then.ID != "" && keys.Covers(path)
+		c.reportOtherFile(ctx, path, then, isKeyFile)
+	}
+}
+
+// baseVersionsOfChangedFiles returns, for each file that is uncommitted now or was
+// changed by a commit, its version in the base. If the base is not known, HEAD stands in.
+func (c *comparison) baseVersionsOfChangedFiles() map[string]git.Object {
+	versions := map[string]git.Object{}
+	for _, entry := range c.Status.Entries {
+		versions[entry.Path] = entry.Head
+	}
+	for path, change := range c.committed {
+		versions[path] = change.From
+	}
+	return versions
+}
+
+// wasCompared reports whether a path has been compared by its fingerprint, as work or as a key file.
+func (c *comparison) wasCompared(path string) bool {
+	_, isWork := c.workOutcomes[path]
+	return isWork || c.comparedKeyFiles[path]
+}
+
+// isListedButUnchanged reports whether `git status` lists a path that has its old
+// content all the same, as after `git rm --cached` or a soft reset.
+func (c *comparison) isListedButUnchanged(path string, then git.Object) bool {
+	entry, isListed := c.Status.Find(path)
+	if !isListed || entry.Nested || entry.Unmerged {
+		return false
+	}
+
+	// If HEAD and the index have the old version, git can only be listing a change on the disk.
+	if entry.Head == then && entry.Index == then {
+		return false
+	}
+
+	isInIndex := entry.Index.ID != "" && !entry.Untracked
+	hasStagedEdits := isInIndex && entry.Index.ID != then.ID && entry.Index != entry.Head
+	return !hasStagedEdits && c.fingerprint(path, 0).Is(then)
+}
+
+// reportOtherFile makes the finding, if one is due, on a file that differs from the base.
+func (c *comparison) reportOtherFile(ctx context.Context, path string, then git.Object, isKeyFile bool) {
+	// Where there may have been work that is not on record, any change may be that work.
+	// Only a key file that has been committed since is then worth a finding.
+	if c.State == nil && c.mayHaveBeenDirty() {
+		if _, headChanged := c.committed[path]; headChanged && isKeyFile {
+			c.reportKeyFileChanged(ctx, path, " in a commit since, which may be the handoff's own work")
+		}
+		return
+	}
+
+	if isKeyFile {
+		c.reportKeyFileChanged(ctx, path, "")
+		return
+	}
+
+	// A committed change needs no finding beside the one on the commits.
+	if entry, isUncommitted := c.Status.Find(path); isUncommitted {
+		c.add(codes.OtherFilesChanged, Compatible, "%s, which is neither the handoff's work nor a key file, %s.",
+			prose.Code(path), c.describeUncommitted(entry, then)).
+			In(path)
+	}
+}
+
+// describeUncommitted says how a file differs from its old version, as the end of a sentence about it.
+func (c *comparison) describeUncommitted(entry git.Entry, then git.Object) string {
+	switch {
+	case then.ID == "":
+		return "is new"
+	case !entry.Nested && c.isAbsent(entry.Path):
+		return "was deleted"
+	default:
+		return "was edited"
+	}
+}

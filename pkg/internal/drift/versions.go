@@ -1,0 +1,155 @@
+package drift
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/work"
+)
+
+// maxStashes bounds how many of the newest stashes are searched for missing work.
+const maxStashes = 30
+
+// autostashName is how messages name the stash that a rebase or a merge makes for itself.
+const autostashName = "the autostash"
+
+// The positions of a stash's parents. The last is there only if untracked files were stashed.
+const (
+	stashBaseParent = iota
+	stashIndexParent
+	stashUntrackedParent
+)
+
+// stashName returns git's name for a stash, counting from the newest at 0.
+func stashName(n int) string { return fmt.Sprintf("stash@{%d}", n) }
+
+// versionIndex holds, by path, the versions of files that some commits or stashes
+// have, newest first. Missing work is looked for in it.
+type versionIndex map[string][]version
+
+// version is a file as one commit or stash has it.
+type version struct {
+	// object is zero if the file was deleted there.
+	object git.Object
+	// place names the commit or the stash in a message.
+	place string
+}
+
+// indexCommits returns the versions that the commits have brought in.
+func indexCommits(commits []git.Commit) versionIndex {
+	index := versionIndex{}
+	for _, commit := range commits {
+		index.add(commit.Changes, "commit "+describeCommit(commit))
+	}
+	return index
+}
+
+// add adds the version that each change has led to.
+func (index versionIndex) add(changes []git.Change, place string) {
+	for _, change := range changes {
+		index[change.Path] = append(index[change.Path], version{object: change.To, place: place})
+	}
+}
+
+// find returns the first place that has the content at path with the same mode or,
+// failing that, the first that has it with another.
+func (index versionIndex) find(path string, content work.Content) (place string, ok bool) {
+	for _, v := range index[path] {
+		if content.Is(v.object) {
+			return v.place, true
+		}
+	}
+	for _, v := range index[path] {
+		if content.In(v.object) {
+			return v.place, true
+		}
+	}
+	return "", false
+}
+
+// versionsInNewCommits covers the commits that HEAD has gained since the handoff.
+func (c *comparison) versionsInNewCommits() versionIndex {
+	if c.inNewCommits == nil {
+		c.inNewCommits = indexCommits(c.newCommits)
+	}
+	return c.inNewCommits
+}
+
+// versionsOnOtherBranches covers the commits that some branch has and HEAD lacks.
+// Only the first call asks git.
+func (c *comparison) versionsOnOtherBranches(ctx context.Context) versionIndex {
+	if c.onOtherBranches == nil {
+		commits, err := c.Git.Commits(ctx, c.Status.Commit, git.Branches)
+		c.reportGitError(err)
+		c.onOtherBranches = indexCommits(commits)
+	}
+	return c.onOtherBranches
+}
+
+// versionsInStashes covers the autostash and the newest stashes. Only the first call asks git.
+func (c *comparison) versionsInStashes(ctx context.Context) versionIndex {
+	if c.inStashes != nil {
+		return c.inStashes
+	}
+	c.inStashes = versionIndex{}
+	c.inStashes.add(c.autostashChanges(ctx), autostashName)
+
+	stashes, err := c.Git.Stashes(ctx)
+	c.reportGitError(err)
+	for n, stash := range stashes[:min(len(stashes), maxStashes)] {
+		c.inStashes.add(c.stashChanges(ctx, stash), stashName(n))
+	}
+	return c.inStashes
+}
+
+// autostashChanges returns the files of the work that differ from the base in the
+// autostash, if a rebase or a merge that is under way has made one.
+func (c *comparison) autostashChanges(ctx context.Context) []git.Change {
+	autostash := c.Repo.Autostash()
+	if autostash == "" {
+		return nil
+	}
+
+	var paths []string
+	for _, file := range c.State.Work {
+		paths = append(paths, string(file.Path))
+	}
+	objects, err := c.Git.Tree(ctx, autostash, paths)
+	c.reportGitError(err)
+
+	var changes []git.Change
+	for _, file := range c.State.Work {
+		path := string(file.Path)
+		if objects[path] != file.Base {
+			changes = append(changes, git.Change{Path: path, To: objects[path]})
+		}
+	}
+	return changes
+}
+
+// stashChanges returns what a stash holds of the working tree, of the index and of
+// untracked files. Its index is read only if some of the work was in the index alone.
+func (c *comparison) stashChanges(ctx context.Context, stash git.Stash) []git.Change {
+	if len(stash.Parents) <= stashIndexParent {
+		return nil // `git stash` did not make this commit
+	}
+	base := stash.Parents[stashBaseParent]
+
+	changes := c.diff(ctx, base, stash.ID)
+	if slices.ContainsFunc(c.State.Work, work.File.OnlyStaged) {
+		changes = append(changes, c.diff(ctx, base, stash.Parents[stashIndexParent])...)
+	}
+	if len(stash.Parents) > stashUntrackedParent {
+		changes = append(changes, c.diff(ctx, "", stash.Parents[stashUntrackedParent])...)
+	}
+	return changes
+}
+
+// diff compares two commits, of which "" is the empty one. An error becomes a finding.
+func (c *comparison) diff(ctx context.Context, from, to string) []git.Change {
+	changes, err := c.Git.Diff(ctx, from, to)
+	c.reportGitError(err)
+	return changes
+}

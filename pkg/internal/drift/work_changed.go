@@ -1,0 +1,145 @@
+package drift
+
+import (
+	"context"
+
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/work"
+)
+
+// traceChangedWork finds out where the work of a file went that is no longer as it
+// was. It looks in one place after another, and reports the first that has the work.
+func (c *comparison) traceChangedWork(ctx context.Context, file work.File, now work.Content) {
+	path := string(file.Path)
+	reverted := c.isReverted(ctx, file, now)
+	change := describeChange(file, now, reverted)
+
+	// Without git there is nowhere to look.
+	if c.GitErr != nil {
+		if reverted {
+			c.reportNotFound(file, change)
+		} else {
+			c.reportEdited(file, change)
+		}
+		return
+	}
+
+	if commit, ok := c.versionsInNewCommits().find(path, file.Content); ok {
+		c.reportCommitted(file, commit)
+		c.reportEdited(file, "was changed again after that commit")
+		return
+	}
+
+	if reverted && c.isInIndex(file) {
+		c.reportLost(file, file.Saved, change+"; its edits are only in the index")
+		return
+	}
+
+	if stash, ok := c.versionsInStashes(ctx).find(path, file.Content); ok {
+		if !reverted && c.isUncommitted(path) {
+			c.reportEdited(file, change)
+		}
+		c.reportStashed(file, "was stashed", stash)
+		return
+	}
+
+	if newPath := c.renamedTo(ctx, path); newPath != "" {
+		c.reportEdited(file, "was moved to "+prose.Code(newPath))
+		return
+	}
+
+	if !reverted {
+		c.reportEdited(file, change)
+		return
+	}
+	c.traceRevertedWork(ctx, file, change)
+}
+
+// traceRevertedWork looks in the costlier places, for work that would otherwise count as lost.
+func (c *comparison) traceRevertedWork(ctx context.Context, file work.File, change string) {
+	if commit, ok := c.versionsOnOtherBranches(ctx).find(string(file.Path), file.Content); ok {
+		c.reportLost(file, file.Saved, change+"; its edits are in "+commit+", which HEAD lacks")
+		return
+	}
+
+	if stash, ok := c.findStashWithAddedLines(ctx, file); ok {
+		c.reportStashed(file, "was edited further and stashed", stash)
+		return
+	}
+	c.reportNotFound(file, change)
+}
+
+// reportNotFound reports reverted work that was found nowhere else.
+func (c *comparison) reportNotFound(file work.File, change string) {
+	// Content is found by its hash, and only with git's help.
+	wasSearchedFor := file.Known() && c.GitErr == nil
+
+	switch {
+	case file.Kind == work.Absent:
+		// Restore needs no copy to delete the file again.
+		c.reportLost(file, true, "was deleted at the handoff and is back")
+	case c.MovedTo != "":
+		c.reportLost(file, file.Saved, "had uncommitted edits that this workspace lacks")
+	case wasSearchedFor:
+		c.reportLost(file, file.Saved, change+"; its edits are in no commit or stash")
+	default:
+		c.reportLost(file, file.Saved, change)
+	}
+}
+
+// isInIndex reports whether the index holds the file's content of the handoff as a staged change.
+func (c *comparison) isInIndex(file work.File) bool {
+	entry, isUncommitted := c.Status.Find(string(file.Path))
+	if !isUncommitted || file.Kind == work.Absent {
+		return false
+	}
+	return entry.Index != file.Base && file.In(entry.Index)
+}
+
+// isReverted reports whether a changed file has lost its work: it is gone, is back
+// at the base's version, or was replaced. Otherwise it counts as edited further.
+func (c *comparison) isReverted(ctx context.Context, file work.File, now work.Content) bool {
+	path := string(file.Path)
+	if now.Kind == work.Absent || now.Is(file.Base) {
+		return true
+	}
+	if c.isUncommitted(path) {
+		return false
+	}
+
+	change, headChanged := c.committed[path]
+	if !headChanged {
+		return now.In(file.Base)
+	}
+
+	// The file is as in HEAD, which has another version than the base. That can have
+	// grown out of the work only in a new commit that carries the handoff's history on.
+	continuesHandoff := c.Status.Branch == c.State.Git.Branch || c.ancestry == headHoldsBase
+	if len(c.versionsInNewCommits()[path]) == 0 || !continuesHandoff {
+		return true
+	}
+
+	// If just the staged version was committed, the edits on top of it are gone.
+	if file.Staged != nil && file.Staged.In(change.To) {
+		return true
+	}
+	return c.wasReplacedByCommit(ctx, file)
+}
+
+// describeChange says how a file has changed, as the words that follow its name in a sentence.
+func describeChange(file work.File, now work.Content, reverted bool) string {
+	switch {
+	case now.Kind == work.Absent:
+		return "is gone"
+	case reverted:
+		return "is back at HEAD"
+	case file.Kind == work.Absent:
+		return "was deleted at the handoff and has been written anew"
+	case file.SHA256 == now.SHA256 && file.Kind == now.Kind:
+		return "has changed its mode"
+	case sameButForLineEnds(file.Content, now):
+		return "has other line ends, and is otherwise as it was"
+	default:
+		return "was edited after the handoff"
+	}
+}
