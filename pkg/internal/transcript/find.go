@@ -110,7 +110,7 @@ const headerLines = 500
 
 // identify reads the start of a file that is in one of the given formats.
 func identify(ctx context.Context, root, path string, among ...format) (Log, error) {
-	src, closeLog, err := openFile(ctx, path)
+	src, closeLog, err := openFile(path)
 	if err != nil {
 		return Log{}, err
 	}
@@ -119,7 +119,7 @@ func identify(ctx context.Context, root, path string, among ...format) (Log, err
 	if info, err := os.Stat(path); err == nil {
 		log.Updated = info.ModTime()
 	}
-	for l := range src.forward(0) {
+	for l := range src.forward(ctx, 0) {
 		rec, ok := l.record()
 		for _, f := range among {
 			if ok && f.header(rec, &log) {

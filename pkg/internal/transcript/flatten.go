@@ -3,11 +3,11 @@ package transcript
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"os"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -21,12 +21,12 @@ func plainLines(start []byte) bool {
 
 // isDocument recognises one JSON object that holds a whole conversation.
 func isDocument(start []byte) bool {
-	first, _, _ := bytes.Cut(trim(start), []byte("\n"))
-	return string(trim(first)) == "{" || bytes.HasPrefix(first, []byte(`{"info":`))
+	first, _, _ := strings.Cut(trim(string(start)), "\n")
+	return trim(first) == "{" || strings.HasPrefix(first, `{"info":`)
 }
 
 // flattened copies a log to a temporary file as UTF-8 with a record on each line.
-func flattened(ctx context.Context, log io.Reader) (*source, func(), error) {
+func flattened(log io.Reader) (*source, func(), error) {
 	text := bufio.NewReader(transform.NewReader(log, unicode.BOMOverride(transform.Nop)))
 	file, remove, err := spool(func(w *os.File) error {
 		if start, _ := text.Peek(64); isDocument(start) {
@@ -43,7 +43,7 @@ func flattened(ctx context.Context, log io.Reader) (*source, func(), error) {
 		remove()
 		return nil, nil, err
 	}
-	return &source{ctx: ctx, file: file, size: size}, remove, nil
+	return &source{file: file, size: size}, remove, nil
 }
 
 // flatten writes the fields of a document that precede "messages" as one line,

@@ -7,8 +7,7 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"runtime/debug"
-	"unsafe"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -16,131 +15,144 @@ import (
 const (
 	// MaxLine is the length of the longest line that is read.
 	MaxLine = 64 << 20
-	// block is how much is read at once. A line that fits is used as it is.
-	block = 128 << 10
+	// blockSize is how much is read at once. A line that lies within one block
+	// is used as it is, and any other goes through [shrink].
+	blockSize = 128 << 10
 )
 
-// line is one line of a log, without its end.
+// line is one line of a log.
 type line struct {
+	// start and end are its offsets in the log, and take in its line break.
 	start, end int64
-	// text is empty if the line is too long to read.
+	// text has no white space around it. It is empty if the line is too long to read.
 	text string
 }
 
 // record returns the JSON object on the line, if it holds a whole one.
 func (l line) record() (gjson.Result, bool) {
-	if l.text == "" || l.text[0] != '{' || !gjson.Valid(l.text) {
+	if !strings.HasPrefix(l.text, "{") || !gjson.Valid(l.text) {
 		return gjson.Result{}, false
 	}
 	return gjson.Result{Type: gjson.JSON, Raw: l.text}, true
 }
 
 // source yields the lines of a log that are not blank, in either direction,
-// holding one at a time. It stops at the size that the log had when opened.
+// holding one at a time.
 type source struct {
-	ctx  context.Context
 	file io.ReaderAt
+	// size is that of the log when it was opened. What a client adds later is not read.
 	size int64
-	// passed, if set, hears of every byte that an iteration has moved over.
-	passed func(n int64)
-	err    error
+	// onLine, if set, is told the length of each line that an iteration comes to.
+	onLine func(length int64)
+	// err is what ended an iteration early: a failed read, or the end of its context.
+	err error
 }
 
 // forward yields the lines that start at or after the offset from.
-func (s *source) forward(from int64) iter.Seq[line] {
+func (s *source) forward(ctx context.Context, from int64) iter.Seq[line] {
 	return func(yield func(line) bool) {
 		// Reading from the byte before shows whether a line starts at from.
 		pos := max(from-1, 0)
-		r := bufio.NewReaderSize(io.NewSectionReader(s.file, pos, s.size-pos), int(min(block, s.size-pos+1)))
-		for pos < s.size {
-			start := pos
-			data, err := r.ReadSlice('\n')
-			for pos += int64(len(data)); errors.Is(err, bufio.ErrBufferFull); {
-				var more []byte
-				more, err = r.ReadSlice('\n')
-				data, pos = nil, pos+int64(len(more))
-			}
-			if err != nil && !errors.Is(err, io.EOF) {
+		rest := io.NewSectionReader(s.file, pos, s.size-pos)
+		r := bufio.NewReaderSize(rest, int(min(blockSize, rest.Size()+1)))
+
+		for atEnd := false; !atEnd && pos < s.size; {
+			data, length, err := nextLine(r)
+			atEnd = errors.Is(err, io.EOF)
+			if err != nil && !atEnd {
 				s.err = err
 				return
 			}
-			if start >= from && !s.deliver(start, pos, data, yield) || err != nil {
+
+			l := line{start: pos, end: pos + length}
+			if l.start >= from && !s.yieldLine(ctx, l, data, yield) {
 				return
 			}
+			pos = l.end
 		}
 	}
+}
+
+// nextLine moves past one line and returns its length. It also returns the
+// line's content if that fits in the reader's buffer, and nil if not.
+func nextLine(r *bufio.Reader) (data []byte, length int64, err error) {
+	data, err = r.ReadSlice('\n')
+	length = int64(len(data))
+	for errors.Is(err, bufio.ErrBufferFull) {
+		var more []byte
+		more, err = r.ReadSlice('\n')
+		length += int64(len(more))
+		data = nil
+	}
+	return data, length, err
 }
 
 // backward yields every line, the last one first.
-func (s *source) backward() iter.Seq[line] {
+func (s *source) backward(ctx context.Context) iter.Seq[line] {
 	return func(yield func(line) bool) {
-		buf := make([]byte, min(block, s.size))
-		end := s.size
-		// The last byte starts no line, even if it is a line's end.
-		for high := s.size - 1; high > 0; {
-			low := max(high-block+1, 0)
-			data := buf[:high-low+1]
-			if _, s.err = s.file.ReadAt(data, low); s.err != nil {
+		buffer := make([]byte, min(blockSize, s.size))
+		lineEnd := s.size
+
+		// A break in a block's last byte starts no line in that block. So the
+		// blocks overlap by one byte, and each is searched without its last.
+		for blockEnd := s.size; blockEnd > 1; {
+			blockStart := max(blockEnd-blockSize, 0)
+			block := buffer[:blockEnd-blockStart]
+			if _, err := s.file.ReadAt(block, blockStart); err != nil {
+				s.err = err
 				return
 			}
-			for i := len(data) - 1; ; {
-				if i = bytes.LastIndexByte(data[:i], '\n'); i < 0 {
-					break
+
+			for i := lastBreak(block[:len(block)-1]); i >= 0; i = lastBreak(block[:i]) {
+				l := line{start: blockStart + int64(i) + 1, end: lineEnd}
+				var data []byte
+				if l.end <= blockEnd {
+					data = block[l.start-blockStart : l.end-blockStart]
 				}
-				var text []byte
-				if end <= high+1 {
-					text = data[i+1 : end-low]
-				}
-				start := low + int64(i) + 1
-				if !s.deliver(start, end, text, yield) {
+				if !s.yieldLine(ctx, l, data, yield) {
 					return
 				}
-				end = start
+				lineEnd = l.start
 			}
-			high = low
+			blockEnd = blockStart + 1
 		}
-		s.deliver(0, end, nil, yield)
+
+		s.yieldLine(ctx, line{start: 0, end: lineEnd}, nil, yield)
 	}
 }
 
-// deliver yields one line. data is its content, or nil if that is not at hand.
-func (s *source) deliver(start, end int64, data []byte, yield func(line) bool) bool {
-	if s.err = s.ctx.Err(); s.err != nil {
+func lastBreak(data []byte) int { return bytes.LastIndexByte(data, '\n') }
+
+// yieldLine fills in the text of a line and yields it, unless it is blank. data
+// is the line's content, or nil if that must be read from the file. It reports
+// whether the iteration should go on.
+func (s *source) yieldLine(ctx context.Context, l line, data []byte, yield func(line) bool) bool {
+	if err := ctx.Err(); err != nil {
+		s.err = err
 		return false
 	}
-	if s.passed != nil {
-		s.passed(end - start)
+
+	length := l.end - l.start
+	if s.onLine != nil {
+		s.onLine(length)
 	}
-	l := line{start: start, end: end}
-	switch {
-	case data != nil:
-		l.text = string(trim(data))
-	case end-start > MaxLine+int64(len("\r\n")):
+	if length > MaxLine+int64(len("\r\n")) {
 		return yield(l)
-	default:
-		if end-start > MaxLine/16 {
-			// Otherwise the heap may grow to twice such a line before it is collected.
-			debug.FreeOSMemory()
-			defer debug.FreeOSMemory()
-		}
-		if l.text, s.err = s.load(start, end); s.err != nil {
+	}
+
+	text := string(data)
+	if data == nil {
+		text, s.err = shrink(io.NewSectionReader(s.file, l.start, length))
+		if s.err != nil {
 			return false
 		}
 	}
+
+	l.text = trim(text)
 	return l.text == "" || yield(l)
 }
 
-func (s *source) load(start, end int64) (string, error) {
-	data := make([]byte, end-start)
-	if n, err := s.file.ReadAt(data, start); n < len(data) {
-		return "", err
-	}
-	if data = shrink(trim(data)); len(data) <= 8*block {
-		return string(data), nil
-	}
-	return unsafe.String(unsafe.SliceData(data), len(data)), nil // a copy would double the memory in use
-}
-
-func trim(data []byte) []byte {
-	return bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\uFEFF")))
+// trim removes a byte order mark and the white space around a text.
+func trim(text string) string {
+	return strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
 }

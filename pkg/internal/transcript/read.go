@@ -89,16 +89,16 @@ func (l Log) Read(ctx context.Context, progress func(done, total int64), yield f
 	}
 	defer closeLog()
 	if progress != nil {
-		src.passed = meter(src.size, f.rewinds != nil, progress)
+		src.onLine = meter(src.size, f.rewinds != nil, progress)
 		defer progress(src.size, src.size)
 	}
 	var gone dropped
 	if f.rewinds != nil {
-		if f.rewinds(src.backward(), gone.add); src.err != nil {
+		if f.rewinds(src.backward(ctx), gone.add); src.err != nil {
 			return Skipped{}, src.err
 		}
 	}
-	return f.scan(src, 0, gone, yield), src.err
+	return f.scan(ctx, src, 0, gone, yield), src.err
 }
 
 // meter reports about once a megabyte, as a share of the log's size even if
@@ -135,7 +135,7 @@ func (l Log) Tail(ctx context.Context, most int64, enough func([]Event) bool) ([
 	defer closeLog()
 	for window := int64(8 << 10); ; window *= 4 {
 		var events []Event
-		f.scan(src, max(src.size-window, 0), nil, func(e Event) { events = append(events, e) })
+		f.scan(ctx, src, max(src.size-window, 0), nil, func(e Event) { events = append(events, e) })
 		if src.err != nil || window >= min(src.size, most) || enough(events) {
 			return events, src.err
 		}
@@ -154,10 +154,10 @@ func (l Log) Ending(ctx context.Context) (Ending, error) {
 	return fold(events), err
 }
 
-func (f format) scan(src *source, from int64, gone dropped, yield func(Event)) (skipped Skipped) {
+func (f format) scan(ctx context.Context, src *source, from int64, gone dropped, yield func(Event)) (skipped Skipped) {
 	out := &stream{yield: yield}
 	read := f.reader(out)
-	for l := range src.forward(from) {
+	for l := range src.forward(ctx, from) {
 		if gone.has(l) {
 			continue
 		}
@@ -180,7 +180,7 @@ func (l Log) open(ctx context.Context) (f format, src *source, closeLog func(), 
 		return f, nil, nil, fmt.Errorf("no reader for the logs of %s", l.Client)
 	}
 	if !l.InDatabase() {
-		src, closeLog, err = openFile(ctx, l.Path)
+		src, closeLog, err = openFile(l.Path)
 		return f, src, closeLog, err
 	}
 	export, remove, err := spool(func(w *os.File) error { return exportSession(ctx, l.ID, w) })
@@ -188,14 +188,14 @@ func (l Log) open(ctx context.Context) (f format, src *source, closeLog func(), 
 		return f, nil, nil, err
 	}
 	defer remove()
-	src, closeLog, err = flattened(ctx, io.NewSectionReader(export, 0, 1<<62))
+	src, closeLog, err = flattened(io.NewSectionReader(export, 0, 1<<62))
 	return f, src, closeLog, err
 }
 
 // ErrNotFile is the answer to a path that names a folder, a pipe or a device.
 var ErrNotFile = errors.New("not a regular file")
 
-func openFile(ctx context.Context, path string) (*source, func(), error) {
+func openFile(path string) (*source, func(), error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, nil, err
@@ -209,7 +209,7 @@ func openFile(ctx context.Context, path string) (*source, func(), error) {
 	var start [64]byte
 	if n, _ := file.ReadAt(start[:], 0); !plainLines(start[:n]) {
 		defer file.Close()
-		return flattened(ctx, file)
+		return flattened(file)
 	}
-	return &source{ctx: ctx, file: file, size: info.Size()}, func() { _ = file.Close() }, nil
+	return &source{file: file, size: info.Size()}, func() { _ = file.Close() }, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -112,7 +113,8 @@ func TestDeepNestingIsSkipped(t *testing.T) {
 
 func TestShrinkLeavesNoHalfKey(t *testing.T) {
 	key := `-----BEGIN PRIVATE` + ` KEY-----\n` + strings.Repeat(`c2VjcmV0\n`, MaxText/5) + `-----END PRIVATE` + ` KEY-----`
-	if got := string(shrink([]byte(`{"a":"before\n` + key + `\nafter","b":1}`))); got != `{"a":"before\n[…]\nafter","b":1}` {
+	text := `{"a":"before\n` + key + `\nafter","b":1}`
+	if got, err := shrink(io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))); err != nil || got != `{"a":"before\n[…]\nafter","b":1}` {
 		t.Errorf("got %.200s", got)
 	}
 }
@@ -141,12 +143,12 @@ func TestOnlyTheLastBranchIsRead(t *testing.T) {
 func TestBothDirectionsSeeTheSameLines(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		var lines []string
-		for i, size := range rapid.SliceOfN(rapid.SampledFrom([]int{0, 1, 9, block - 12, block - 2, block - 1, block, block + 1, 2 * block}), 0, 5).Draw(r, "sizes") {
+		for i, size := range rapid.SliceOfN(rapid.SampledFrom([]int{0, 1, 9, blockSize - 12, blockSize - 2, blockSize - 1, blockSize, blockSize + 1, 2 * blockSize}), 0, 5).Draw(r, "sizes") {
 			lines = append(lines, strings.Repeat(fmt.Sprint(i), size))
 		}
 		text := strings.Join(lines, "\n")
-		src := &source{ctx: t.Context(), file: strings.NewReader(text), size: int64(len(text))}
-		forward, backward := slices.Collect(src.forward(0)), slices.Collect(src.backward())
+		src := &source{file: strings.NewReader(text), size: int64(len(text))}
+		forward, backward := slices.Collect(src.forward(t.Context(), 0)), slices.Collect(src.backward(t.Context()))
 		slices.Reverse(backward)
 		same := slices.EqualFunc(forward, strings.Fields(text), func(l line, want string) bool { return l.text == want })
 		if src.err != nil || !same || !slices.Equal(forward, backward) {
@@ -192,12 +194,12 @@ func FuzzReaders(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, format := range formats() {
-			src := &source{ctx: t.Context(), file: bytes.NewReader(data), size: int64(len(data))}
+			src := &source{file: bytes.NewReader(data), size: int64(len(data))}
 			var gone dropped
 			if format.rewinds != nil {
-				format.rewinds(src.backward(), gone.add)
+				format.rewinds(src.backward(t.Context()), gone.add)
 			}
-			format.scan(src, 0, gone, func(e Event) {
+			format.scan(t.Context(), src, 0, gone, func(e Event) {
 				if e.Kind < Request || e.Kind > Usage || e.Kind <= Summary && e.Text == "" || e.Kind == End && e.Stop == "" {
 					t.Errorf("%s yields %+v", format.client, e)
 				}
