@@ -7,58 +7,82 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// cursorLogs is the subfolder of a project's folder that holds its logs.
 const cursorLogs = "agent-transcripts"
 
+// cursorAddedTags hold what Cursor adds to the user's words.
+var cursorAddedTags = []string{"timestamp", "user_info", "attached_files", "system_reminder", "system_notification"}
+
+// cursor is the format of Cursor, whose logs have no times, no model and no tool results.
 func cursor() format {
 	return format{
-		client:   "cursor",
-		folder:   below("cursor", "projects"),
-		patterns: []string{"*/" + cursorLogs + "/*/*.jsonl", "*/" + cursorLogs + "/*.jsonl"},
-		locate:   func(folder, id string) []string { return inEach(folder, filepath.Join(cursorLogs, id, id+".jsonl")) },
-		header: func(rec gjson.Result, log *Log) bool {
-			if rec.Get("role").Str == "" || !rec.Get("message").IsObject() {
-				return false
-			}
-			log.ID = strings.TrimSuffix(filepath.Base(log.Path), ".jsonl")
-			return true
-		},
-		place:  cursorPlace,
-		reader: func(out *stream) func(gjson.Result) { return func(rec gjson.Result) { readCursor(out, rec) } },
+		client:     "cursor",
+		folder:     clientFolder("cursor", "projects"),
+		patterns:   []string{"*/" + cursorLogs + "/*/*.jsonl", "*/" + cursorLogs + "/*.jsonl"},
+		pathsByID:  cursorPaths,
+		readHeader: cursorHeader,
+		findDir:    cursorDir,
+		newReader:  func(out *stream) reader { return cursorReader{out: out} },
 	}
 }
 
-// cursorPlace works out the folder from its slug, which is all that Cursor keeps.
-func cursorPlace(_ gjson.Result, path, root string) string {
-	project, _, _ := strings.Cut(path, string(filepath.Separator)+cursorLogs+string(filepath.Separator))
-	return placeBySlug(filepath.Base(project), root)
+func cursorPaths(folder, id string) []string {
+	return inEachSubfolder(folder, filepath.Join(cursorLogs, id, id+".jsonl"))
 }
 
-// readCursor reads a log that has no times, no model and no tool results.
-func readCursor(out *stream, rec gjson.Result) {
-	content := rec.Get("message.content")
-	switch rec.Get("role").Str {
-	case "user":
-		text := words(content)
-		if query, ok := inside(text, "user_query"); ok {
-			text = query
+// cursorHeader takes the first message for the header, as the log has no other.
+func cursorHeader(rec gjson.Result, log *Log) bool {
+	if rec.Get("role").Str == "" || !rec.Get("message").IsObject() {
+		return false
+	}
+	log.ID = strings.TrimSuffix(filepath.Base(log.Path), ".jsonl")
+	return true
+}
+
+// cursorDir works out the folder from its slug, which is all that Cursor keeps.
+func cursorDir(_ gjson.Result, path, root string) string {
+	const separator = string(filepath.Separator)
+	project, _, _ := strings.Cut(path, separator+cursorLogs+separator)
+	return dirOfSlug(filepath.Base(project), root)
+}
+
+type cursorReader struct{ out *stream }
+
+func (c cursorReader) read(rec gjson.Result) {
+	role := rec.Get("role").Str
+	switch {
+	case role == "user":
+		c.readUser(rec.Get("message.content"))
+	case role == "assistant":
+		c.readAssistant(rec.Get("message.content"))
+	case rec.Get("type").Str == "turn_ended":
+		c.readTurnEnd(rec)
+	}
+}
+
+func (c cursorReader) readUser(content gjson.Result) {
+	text := contentText(content)
+	if query, ok := tagContent(text, "user_query"); ok {
+		text = query
+	}
+	c.out.emitText(Request, removeTagged(text, cursorAddedTags...))
+}
+
+func (c cursorReader) readAssistant(content gjson.Result) {
+	c.out.emitText(Reply, contentText(content))
+	for part := range elements(content) {
+		if part.Get("type").Str == "tool_use" {
+			c.out.emitCall(toolEvents(part.Get("name").Str, part.Get("input")), result{})
 		}
-		out.say(Request, without(text, "timestamp", "user_info", "attached_files", "system_reminder", "system_notification"))
-	case "assistant":
-		out.say(Reply, words(content))
-		for part := range each(content) {
-			if part.Get("type").Str == "tool_use" {
-				out.complete(toolEvents(part.Get("name").Str, part.Get("input")), result{})
-			}
-		}
-	default:
-		if rec.Get("type").Str != "turn_ended" {
-			return
-		}
-		switch message := rec.Get("error").String(); rec.Get("status").Str {
-		case "error":
-			out.end(Classify(message), message)
-		case "aborted":
-			out.end(Interrupted, "")
-		}
+	}
+}
+
+func (c cursorReader) readTurnEnd(rec gjson.Result) {
+	switch rec.Get("status").Str {
+	case "error":
+		message := rec.Get("error").String()
+		c.out.endTurn(Classify(message), message)
+	case "aborted":
+		c.out.endTurn(Interrupted, "")
 	}
 }

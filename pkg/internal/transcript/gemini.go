@@ -13,78 +13,120 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+const (
+	// geminiContextSize is in tokens, and the same for every model that Gemini CLI offers.
+	geminiContextSize = 1 << 20
+
+	// geminiMaxSeen bounds the keys that a reader remembers before the latest one.
+	geminiMaxSeen = 64
+	// geminiMaxKey is the length of the longest key that it remembers.
+	geminiMaxKey = 256
+)
+
+// geminiAddedTags hold what Gemini CLI adds to the user's words.
+var geminiAddedTags = []string{"session_context", "hook_context"}
+
+// gemini is the format of Gemini CLI, which writes a message again, whole, each time that it changes.
 func gemini() format {
 	return format{
-		client:   "gemini-cli",
-		folder:   below("gemini-cli", "tmp"),
-		patterns: []string{"*/chats/session-*.jsonl", "*/chats/session-*.json"},
-		header: func(rec gjson.Result, log *Log) bool {
-			if !rec.Get("projectHash").Exists() {
-				return false
-			}
-			log.ID, log.subagent = rec.Get("sessionId").Str, rec.Get("kind").Str == "subagent"
-			return true
-		},
-		place:   geminiPlace,
-		rewinds: geminiRewinds,
-		reader:  func(out *stream) func(gjson.Result) { return (&geminiReader{stream: out}).read },
+		client:      "gemini-cli",
+		folder:      clientFolder("gemini-cli", "tmp"),
+		patterns:    []string{"*/chats/session-*.jsonl", "*/chats/session-*.json"},
+		readHeader:  geminiHeader,
+		findDir:     geminiDir,
+		findRewinds: geminiRewinds,
+		newReader:   func(out *stream) reader { return &geminiReader{out: out} },
 	}
 }
 
-func geminiPlace(header gjson.Result, path, root string) string {
+func geminiHeader(rec gjson.Result, log *Log) bool {
+	if !rec.Get("projectHash").Exists() {
+		return false
+	}
+
+	log.ID = rec.Get("sessionId").Str
+	log.subagent = rec.Get("kind").Str == "subagent"
+	return true
+}
+
+// geminiDir looks for the conversation's folder in a file of its project, then
+// by the hash of the folder's path, and last in the client's index of projects.
+func geminiDir(header gjson.Result, path, root string) string {
 	project := filepath.Dir(filepath.Dir(path))
 	if dir, err := os.ReadFile(filepath.Join(project, ".project_root")); err == nil {
 		return strings.TrimSpace(string(dir))
 	}
-	// A log holds the hash of its folder's path, by which older versions also name the project.
-	if hash := fmt.Sprintf("%x", sha256.Sum256([]byte(root))); hash == filepath.Base(project) || hash == header.Get("projectHash").Str {
+
+	// Older versions also name the project by the hash.
+	projectName := filepath.Base(project)
+	rootHash := fmt.Sprintf("%x", sha256.Sum256([]byte(root)))
+	if rootHash == projectName || rootHash == header.Get("projectHash").Str {
 		return root
 	}
+
 	index, _ := os.ReadFile(filepath.Join(project, "..", "..", "projects.json"))
 	for dir, name := range gjson.GetBytes(index, "projects").Map() {
-		if name.Str == filepath.Base(project) {
+		if name.Str == projectName {
 			return dir
 		}
 	}
 	return ""
 }
 
-// geminiRewinds drops all from the message that a $rewindTo names up to it.
+// geminiRewinds drops everything from the first copy of the message that a
+// $rewindTo record names, up to that record.
 func geminiRewinds(lines iter.Seq[line], drop func(from, to int64)) {
-	var target string
-	var end int64
-	found := false
+	var (
+		// target is the id of the message that is looked for, if any.
+		target      string
+		foundTarget bool
+		// end is the offset up to which the next copy of the target drops the log.
+		end int64
+	)
+
 	for l := range lines {
 		if target != "" {
-			// A message is written again as it changes, so look on for its first copy.
-			switch id := gjson.Get(l.text, "id").Str; {
+			id := gjson.Get(l.text, "id").Str
+			switch {
 			case id == target:
 				drop(l.start, end)
-				found, end = true, l.start
-			case id != "" && found:
-				target = ""
+				foundTarget = true
+				end = l.start
+			case id != "" && foundTarget:
+				target = "" // this is an earlier message, so the first copy has been passed
 			}
 		}
-		if (target == "" || found) && strings.Contains(l.text, `"$rewindTo"`) {
-			target, end, found = gjson.Get(l.text, `\$rewindTo`).Str, l.end, false
+
+		// A rewind that was itself rewound does not count.
+		searching := target != "" && !foundTarget
+		if !searching && strings.Contains(l.text, `"$rewindTo"`) {
+			target = gjson.Get(l.text, `\$rewindTo`).Str
+			foundTarget = false
+			end = l.end
 		}
 	}
 }
 
 type geminiReader struct {
-	*stream
-	// told holds the latest messages and calls that have become events.
-	told []string
+	out *stream
+	// seen holds the keys of the latest messages and calls that have become events.
+	seen []string
 }
 
-// fresh reports whether a message or call comes up for the first time.
-func (g *geminiReader) fresh(key string) bool {
-	if len(key) > 256 || key == "" {
+// firstTime reports whether a message or call comes up for the first time, and
+// remembers its key. A key that is empty or too long to remember is always new.
+func (g *geminiReader) firstTime(key string) bool {
+	if key == "" || len(key) > geminiMaxKey {
 		return true
-	} else if slices.Contains(g.told, key) {
+	}
+	if slices.Contains(g.seen, key) {
 		return false
 	}
-	g.told = append(g.told[max(len(g.told)-maxPending, 0):], strings.Clone(key))
+
+	if len(g.seen) > geminiMaxSeen {
+		g.seen = g.seen[1:]
+	}
+	g.seen = append(g.seen, strings.Clone(key))
 	return true
 }
 
@@ -93,78 +135,120 @@ func (g *geminiReader) read(rec gjson.Result) {
 	if kind == "" {
 		return
 	}
-	g.at(rec.Get("timestamp"))
-	id, text := rec.Get("id").Str, words(rec.Get("content"))
-	key := id
-	if kind == "gemini" && id != "" { // a reply that is written again with other words counts again
-		key = fmt.Sprint(id, " ", crc32.ChecksumIEEE([]byte(text)))
+
+	g.out.setTime(rec.Get("timestamp"))
+	text := g.newText(rec, kind)
+	switch {
+	case kind == "gemini":
+		g.readReply(rec, text)
+	case kind == "user" && text != "":
+		g.readUser(rec, text)
+	case kind == "error" && text != "":
+		g.out.endTurn(Classify(text), text)
+	case kind == "info" && strings.HasPrefix(text, "Request cancelled"):
+		g.out.endTurn(Interrupted, "")
 	}
-	if text != "" && !g.fresh(key) {
-		text = ""
+}
+
+// newText returns the text of a message, or "" if an earlier copy has given it.
+// A reply that is written again with other words counts again.
+func (g *geminiReader) newText(rec gjson.Result, kind string) string {
+	text := contentText(rec.Get("content"))
+	if text == "" {
+		return ""
 	}
-	switch kind {
-	case "user":
-		if typed := words(rec.Get("displayContent")); typed != "" && text != "" {
-			text = typed // content also holds the files and commands that it expands to
-		}
-		if summary, ok := inside(text, "state_snapshot"); ok && strings.HasPrefix(text, "<") {
-			g.say(Summary, summary)
-			return
-		}
-		g.say(Request, without(text, "session_context", "hook_context"))
-	case "gemini":
-		g.useModel(rec.Get("model").Str)
-		g.say(Reply, text)
-		position := 0
-		for call := range each(rec.Get("toolCalls")) {
-			position++
-			g.call(fmt.Sprint(id, "/", position), call)
-		}
-		if tokens := rec.Get("tokens.input").Num; tokens > 0 {
-			g.emit(Event{Kind: Usage, Context: tokens / (1 << 20)}) // the window of every model that it offers
-		}
+
+	key := rec.Get("id").Str
+	if kind == "gemini" && key != "" {
+		key = fmt.Sprint(key, " ", crc32.ChecksumIEEE([]byte(text)))
+	}
+	if !g.firstTime(key) {
+		return ""
+	}
+	return text
+}
+
+func (g *geminiReader) readUser(rec gjson.Result, text string) {
+	// The content also holds the files and commands that the typed words expand to.
+	if typed := contentText(rec.Get("displayContent")); typed != "" {
+		text = typed
+	}
+
+	if summary, ok := tagContent(text, "state_snapshot"); ok && strings.HasPrefix(text, "<") {
+		g.out.emitText(Summary, summary)
+		return
+	}
+	g.out.emitText(Request, removeTagged(text, geminiAddedTags...))
+}
+
+func (g *geminiReader) readReply(rec gjson.Result, text string) {
+	g.out.setModel(rec.Get("model").Str)
+	g.out.emitText(Reply, text)
+
+	id := rec.Get("id").Str
+	position := 0
+	for call := range elements(rec.Get("toolCalls")) {
+		position++
+		g.readToolCall(fmt.Sprint(id, "/", position), call)
+	}
+
+	if tokens := rec.Get("tokens.input").Num; tokens > 0 {
+		g.out.emit(Event{Kind: Usage, Context: tokens / geminiContextSize})
+	}
+}
+
+// readToolCall reads one copy of a call. key is the same for all its copies.
+func (g *geminiReader) readToolCall(key string, call gjson.Result) {
+	events := toolEvents(call.Get("name").Str, call.Get("args"))
+	response := call.Get("result.0.functionResponse.response")
+	output := firstField(response, "output", "error").Str
+
+	switch call.Get("status").Str {
+	case "success":
+		g.finishCall(key, events, geminiResult(output))
 	case "error":
-		if text != "" {
-			g.end(Classify(text), text)
-		}
-	case "info":
-		if strings.HasPrefix(text, "Request cancelled") {
-			g.end(Interrupted, "")
+		g.finishCall(key, events, result{outcome: Failed, output: output})
+	case "cancelled":
+		commands := slices.DeleteFunc(events, func(e Event) bool { return e.Kind != Command })
+		g.finishCall(key, commands, result{outcome: NoResult, output: output})
+	default:
+		if g.firstTime("started " + key) {
+			g.out.startCall(key, events)
 		}
 	}
 }
 
-func (g *geminiReader) call(key string, call gjson.Result) {
-	events := toolEvents(call.Get("name").Str, call.Get("args"))
-	response := call.Get("result.0.functionResponse.response")
-	r := result{output: first(response, "output", "error").Str}
-	switch call.Get("status").Str {
-	case "success": // which says only that the tool ran
-		const marker = "\nExit Code: "
-		r.output = strings.TrimSuffix(strings.TrimPrefix(r.output, "<untrusted_context>\n"), "\n</untrusted_context>")
-		output, code, _, _ := cutCode(r.output, marker, strings.LastIndex(r.output, marker))
-		output, _, _ = strings.Cut(output, "\nProcess Group PGID: ")
-		if r = exited(code, strings.TrimPrefix(output, "Output: ")); code == 0 && geminiCutShort(output) {
-			r.outcome = NoResult
-		}
-	case "error":
-		r.outcome = Failed
-	case "cancelled":
-		events = slices.DeleteFunc(events, func(e Event) bool { return e.Kind != Command })
-	default:
-		if g.fresh("started " + key) {
-			g.start(key, events)
-		}
-		return
+// finishCall emits the first copy of a call that has ended, in place of the one that waits.
+func (g *geminiReader) finishCall(key string, events []Event, r result) {
+	g.out.takeCall(key)
+	if g.firstTime(key) {
+		g.out.emitCall(events, r)
 	}
-	if g.take(key); g.fresh(key) {
-		g.complete(events, r)
+}
+
+// geminiResult reads the output of a call whose status is "success", which says
+// only that the tool ran.
+func geminiResult(output string) result {
+	output = strings.TrimPrefix(output, "<untrusted_context>\n")
+	output = strings.TrimSuffix(output, "\n</untrusted_context>")
+	output, code := cutTrailingExitCode(output, "\nExit Code: ")
+	output, _, _ = strings.Cut(output, "\nProcess Group PGID: ")
+
+	r := exited(code, strings.TrimPrefix(output, "Output: "))
+	if code == 0 && geminiCutShort(output) {
+		r.outcome = NoResult
 	}
+	return r
 }
 
 // geminiCutShort reports whether a command was cancelled, killed or left in the
 // background. Like one that passed, it then has no exit code.
 func geminiCutShort(output string) bool {
-	signal, killed := strings.CutPrefix(output[1+strings.LastIndexByte(output, '\n'):], "Signal: ")
-	return strings.HasPrefix(output, "Command ") || killed && signal != "(none)"
+	if strings.HasPrefix(output, "Command ") {
+		return true
+	}
+
+	lastLine := output[strings.LastIndexByte(output, '\n')+1:]
+	signal, hasSignal := strings.CutPrefix(lastLine, "Signal: ")
+	return hasSignal && signal != "(none)"
 }

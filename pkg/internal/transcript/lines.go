@@ -42,6 +42,8 @@ type source struct {
 	file io.ReaderAt
 	// size is that of the log when it was opened. What a client adds later is not read.
 	size int64
+	// close releases the file.
+	close func()
 	// onLine, if set, is told the length of each line that an iteration comes to.
 	onLine func(length int64)
 	// err is what ended an iteration early: a failed read, or the end of its context.

@@ -1,117 +1,178 @@
 package transcript
 
 import (
-	"cmp"
 	"os"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
+const (
+	// piMaxRecent bounds the records that a reader remembers.
+	piMaxRecent = 4096
+	// piMaxID is the length of the longest id that it remembers.
+	piMaxID = 64
+)
+
+// pi is the format of pi, which has a folder of logs for each project.
 func pi() format {
 	return format{
-		client: "pi",
-		folder: func(home string) string {
-			return cmp.Or(os.Getenv("PI_CODING_AGENT_SESSION_DIR"), below("pi", "sessions")(home))
-		},
-		patterns: []string{"*/*.jsonl", "*.jsonl"},
-		locate:   func(folder, id string) []string { return glob(folder, "*/*_"+id+".jsonl") },
-		pathVar:  "PI_SESSION_FILE",
-		near: func(root string) []string {
-			return []string{"--" + strings.NewReplacer("/", "-", `\`, "-", ":", "-", "[", "?", "*", "?").Replace(strings.TrimPrefix(root, "/")) + "--/*.jsonl"}
-		},
-		header: func(rec gjson.Result, log *Log) bool {
-			if rec.Get("type").Str != "session" {
-				return false
-			}
-			log.ID, log.Dir = rec.Get("id").Str, rec.Get("cwd").Str
-			return true
-		},
-		rewinds: treeRewinder(piNode),
-		reader:  func(out *stream) func(gjson.Result) { return (&piReader{stream: out}).read },
+		client:         "pi",
+		folder:         piFolder,
+		patterns:       []string{"*/*.jsonl", "*.jsonl"},
+		recentPatterns: piRecentPatterns,
+		pathsByID:      func(folder, id string) []string { return glob(folder, "*/*_"+id+".jsonl") },
+		pathVar:        "PI_SESSION_FILE",
+		readHeader:     piHeader,
+		findRewinds:    findTreeRewinds(piNode),
+		newReader:      func(out *stream) reader { return &piReader{out: out} },
 	}
 }
 
-func piNode(l line) (node, bool) {
-	rec, ok := l.record()
+func piFolder(home string) string {
+	if folder := os.Getenv("PI_CODING_AGENT_SESSION_DIR"); folder != "" {
+		return folder
+	}
+	return clientFolder("pi", "sessions")(home)
+}
+
+// piRecentPatterns matches the folder of the project root: that of /src/app is
+// "--src-app--". A character that has a meaning in a pattern is matched by "?".
+func piRecentPatterns(root string) []string {
+	toPattern := strings.NewReplacer("/", "-", `\`, "-", ":", "-", "[", "?", "*", "?")
+	project := toPattern.Replace(strings.TrimPrefix(root, "/"))
+	return []string{"--" + project + "--/*.jsonl"}
+}
+
+func piHeader(rec gjson.Result, log *Log) bool {
+	if rec.Get("type").Str != "session" {
+		return false
+	}
+
+	log.ID = rec.Get("id").Str
+	log.Dir = rec.Get("cwd").Str
+	return true
+}
+
+func piNode(rec gjson.Result) node {
 	parent := rec.Get("parentId")
 	if !parent.Exists() {
-		return node{}, ok
+		return node{}
 	}
+
 	return node{
-		id: rec.Get("id").Str, parent: parent.Str, root: parent.Raw == "null",
-		leaf: true, request: rec.Get("message.role").Str == "user",
-	}, ok
+		id:      rec.Get("id").Str,
+		parent:  parent.Str,
+		root:    parent.Raw == "null",
+		leaf:    true,
+		request: rec.Get("message.role").Str == "user",
+	}
 }
 
 type piReader struct {
-	*stream
-	// recent holds the latest entries, because a compaction keeps some of them.
-	recent            [4096]piEntry
-	entries, requests int
+	out *stream
+	// recent is a ring of the latest records, because a compaction names the
+	// first one that it keeps.
+	recent [piMaxRecent]piRecord
+	// records counts all that have been put in the ring, and requests the user's messages.
+	records, requests int
 }
 
-type piEntry struct {
+// piRecord is what is remembered of a record.
+type piRecord struct {
 	id             string
 	requestsBefore int
 }
 
 func (p *piReader) read(rec gjson.Result) {
-	if id := rec.Get("id").Str; len(id) <= 64 {
-		p.recent[p.entries%len(p.recent)] = piEntry{strings.Clone(id), p.requests}
-		p.entries++
+	if id := rec.Get("id").Str; len(id) <= piMaxID {
+		p.recent[p.records%piMaxRecent] = piRecord{id: strings.Clone(id), requestsBefore: p.requests}
+		p.records++
 	}
+
 	switch rec.Get("type").Str {
 	case "message":
-		p.at(rec.Get("timestamp"))
-		p.message(rec.Get("message"))
+		p.out.setTime(rec.Get("timestamp"))
+		p.readMessage(rec.Get("message"))
 	case "compaction":
-		e := Event{Kind: Summary, Text: strings.TrimSpace(rec.Get("summary").Str)}
-		kept := rec.Get("firstKeptEntryId").Str
-		for _, entry := range p.recent[:min(p.entries, len(p.recent))] {
-			if entry.id == kept && kept != "" {
-				e.Kept = p.requests - entry.requestsBefore
-			}
+		p.readCompaction(rec)
+	}
+}
+
+func (p *piReader) readCompaction(rec gjson.Result) {
+	text := strings.TrimSpace(rec.Get("summary").Str)
+	if text == "" {
+		return
+	}
+	p.out.emit(Event{Kind: Summary, Text: text, Kept: p.requestsFrom(rec.Get("firstKeptEntryId").Str)})
+}
+
+// requestsFrom counts the requests from the record with the given id on. It
+// returns 0 if that record is not remembered.
+func (p *piReader) requestsFrom(id string) int {
+	if id == "" {
+		return 0
+	}
+
+	requests := 0
+	for _, record := range p.recent[:min(p.records, piMaxRecent)] {
+		if record.id == id {
+			requests = p.requests - record.requestsBefore
 		}
-		if e.Text != "" {
-			p.emit(e)
+	}
+	return requests
+}
+
+func (p *piReader) readMessage(message gjson.Result) {
+	switch message.Get("role").Str {
+	case "user":
+		p.readUser(message)
+	case "assistant":
+		p.readAssistant(message)
+	case "toolResult":
+		p.out.finishCall(message.Get("toolCallId").Str, piResult(message))
+	}
+}
+
+func (p *piReader) readUser(message gjson.Result) {
+	text := contentText(message.Get("content"))
+
+	// Where the user typed /skill:NAME, the log holds the whole skill.
+	if rest, ok := strings.CutPrefix(text, `<skill name="`); ok {
+		name, _, _ := strings.Cut(rest, `"`)
+		text = "/skill:" + name + " " + removeTagged(text, "skill")
+	}
+
+	p.requests++
+	p.out.emitText(Request, text)
+}
+
+func (p *piReader) readAssistant(message gjson.Result) {
+	content := message.Get("content")
+	p.out.setModel(message.Get("model").Str)
+	p.out.emitText(Reply, contentText(content))
+
+	switch message.Get("stopReason").Str {
+	case "error":
+		failure := message.Get("errorMessage").Str
+		p.out.endTurn(Classify(failure), failure)
+	case "aborted":
+		p.out.endTurn(Interrupted, "")
+	default:
+		for part := range elements(content) {
+			if part.Get("type").Str == "toolCall" {
+				p.out.startCall(part.Get("id").Str, toolEvents(part.Get("name").Str, part.Get("arguments")))
+			}
 		}
 	}
 }
 
-func (p *piReader) message(m gjson.Result) {
-	content := m.Get("content")
-	switch m.Get("role").Str {
-	case "user":
-		text := words(content)
-		if rest, ok := strings.CutPrefix(text, `<skill name="`); ok { // the whole skill stands in for its name
-			name, _, _ := strings.Cut(rest, `"`)
-			text = "/skill:" + name + " " + without(text, "skill")
-		}
-		p.requests++
-		p.say(Request, text)
-	case "assistant":
-		p.useModel(m.Get("model").Str)
-		p.say(Reply, words(content))
-		switch message := m.Get("errorMessage").Str; m.Get("stopReason").Str {
-		case "error":
-			p.end(Classify(message), message)
-		case "aborted":
-			p.end(Interrupted, "")
-		default:
-			for part := range each(content) {
-				if part.Get("type").Str == "toolCall" {
-					p.start(part.Get("id").Str, toolEvents(part.Get("name").Str, part.Get("arguments")))
-				}
-			}
-		}
-	case "toolResult":
-		r := result{outcome: Passed, output: words(content)}
-		if m.Get("isError").Bool() {
-			const marker = "Command exited with code "
-			r.outcome = Failed
-			r.output, r.exit, _, _ = cutCode(r.output, marker, strings.LastIndex(r.output, marker))
-		}
-		p.finish(m.Get("toolCallId").Str, r)
+func piResult(message gjson.Result) result {
+	output := contentText(message.Get("content"))
+	if !message.Get("isError").Bool() {
+		return result{outcome: Passed, output: output}
 	}
+
+	output, code := cutTrailingExitCode(output, "Command exited with code ")
+	return result{outcome: Failed, exit: code, output: output}
 }

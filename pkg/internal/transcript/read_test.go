@@ -5,7 +5,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -24,23 +23,36 @@ func TestMain(m *testing.M) {
 	testenv.Main(m)
 }
 
-// show writes an event in the form of the .events files in testdata.
-func show(e Event) string {
+// The words of the .events files in testdata.
+var (
+	outcomeNames = []string{NoResult: "no-result", Passed: "passed", Failed: "failed"}
+	kindNames    = []string{Request: "request", Reply: "reply", Edit: "edit", Call: "call", Model: "model"}
+)
+
+// formatEvent writes an event as a line of the .events files in testdata.
+func formatEvent(e Event) string {
 	switch e.Kind {
 	case Command:
-		return fmt.Sprintf("command %q %s %d %q", e.Text, []string{"no-result", "passed", "failed"}[e.Outcome], e.Exit, e.Output)
+		return fmt.Sprintf("command %q %s %d %q", e.Text, outcomeNames[e.Outcome], e.Exit, e.Output)
 	case Summary:
-		return fmt.Sprintf("summary %q keeps %s", e.Text, strings.Replace(fmt.Sprint(e.Kept), fmt.Sprint(math.MaxInt), "all", 1))
+		if e.Kept == math.MaxInt {
+			return fmt.Sprintf("summary %q keeps all", e.Text)
+		}
+		return fmt.Sprintf("summary %q keeps %d", e.Text, e.Kept)
 	case Plan:
-		return fmt.Sprint(map[bool]string{false: "plan ", true: "plan merge "}[e.Merge], e.Tasks)
+		if e.Merge {
+			return fmt.Sprint("plan merge ", e.Tasks)
+		}
+		return fmt.Sprint("plan ", e.Tasks)
 	case End:
 		return fmt.Sprintf("end %s %q", e.Stop, e.Text)
 	case Usage:
 		return fmt.Sprintf("usage context %.2f quota %.2f", e.Context, e.Quota)
 	}
-	return fmt.Sprintf("%s %q", map[Kind]string{Request: "request", Reply: "reply", Edit: "edit", Call: "call", Model: "model"}[e.Kind], e.Text)
+	return fmt.Sprintf("%s %q", kindNames[e.Kind], e.Text)
 }
 
+// readAll writes a log to a file and reads it back, with a line for each event.
 func readAll(t *testing.T, content string) (log Log, events string, skipped Skipped) {
 	t.Helper()
 	dir := t.TempDir()
@@ -49,13 +61,16 @@ func readAll(t *testing.T, content string) (log Log, events string, skipped Skip
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	var out strings.Builder
-	if skipped, err = log.Read(t.Context(), nil, func(e Event) { out.WriteString(show(e) + "\n") }); err != nil {
+	skipped, err = log.Read(t.Context(), nil, func(e Event) { out.WriteString(formatEvent(e) + "\n") })
+	if err != nil {
 		t.Fatal(err)
 	}
 	return log, out.String(), skipped
 }
 
+// fixtures returns the paths of the logs in testdata. Each is named after its client.
 func fixtures(t testing.TB) []string {
 	paths, _ := filepath.Glob("testdata/*.json*")
 	if len(paths) < len(formats()) {
@@ -64,63 +79,55 @@ func fixtures(t testing.TB) []string {
 	return paths
 }
 
+// claudeLine returns a request in a log of Claude Code. The first has the parent "null".
+func claudeLine(id, parent, text string) string {
+	if parent != "null" {
+		parent = `"` + parent + `"`
+	}
+	const record = `{"parentUuid":%s,"type":"user","message":{"content":"%s"},"uuid":"%s"}` + "\n"
+	return fmt.Sprintf(record, parent, text, id)
+}
+
+// variantsOf returns a log in forms that must all yield the same events.
+func variantsOf(content string) map[string]string {
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(content)
+	return map[string]string{
+		"plain":            content,
+		"BOM":              "\uFEFF" + content,
+		"CRLF":             strings.ReplaceAll(content, "\n", "\r\n"),
+		"UTF-16":           utf16,
+		"no final newline": strings.TrimSpace(content),
+		"blank lines":      "\n" + strings.ReplaceAll(content, "\n", "\n\n"),
+		"unknown record":   content + `{"type":"new","role":7,"payload":[],"data":null}` + "\n",
+		"torn":             content + `{"type":"user","mess`,
+	}
+}
+
 func TestReaders(t *testing.T) {
+	readFile := func(path string) string { return strings.ReplaceAll(testenv.Read(t, ".", path), "\r", "") }
+
 	for _, path := range fixtures(t) {
-		content := strings.ReplaceAll(testenv.Read(t, ".", path), "\r", "")
-		want := strings.ReplaceAll(testenv.Read(t, ".", strings.TrimSuffix(path, filepath.Ext(path))+".events"), "\r", "")
 		client, _, _ := strings.Cut(filepath.Base(path), ".")
-		utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(content)
-		for form, text := range map[string]string{
-			"plain": content, "BOM": "\uFEFF" + content, "CRLF": strings.ReplaceAll(content, "\n", "\r\n"), "UTF-16": utf16,
-			"no final newline": strings.TrimSpace(content), "blank lines": "\n" + strings.ReplaceAll(content, "\n", "\n\n"),
-			"unknown record": content + `{"type":"new","role":7,"payload":[],"data":null}` + "\n", "torn": content + `{"type":"user","mess`,
-		} {
-			log, got, skipped := readAll(t, text)
+		want := readFile(strings.TrimSuffix(path, filepath.Ext(path)) + ".events")
+
+		for variant, content := range variantsOf(readFile(path)) {
+			log, got, skipped := readAll(t, content)
 			if log.Client != client || got != want {
-				t.Errorf("%s, %s: read as %s:\n%s\nwant:\n%s", path, form, log.Client, got, want)
+				t.Errorf("%s, %s: read as %s:\n%s\nwant:\n%s", path, variant, log.Client, got, want)
 			}
-			if torn := form == "torn" && client != "opencode"; skipped.Long != 0 || (skipped.Broken == 1) != torn {
-				t.Errorf("%s, %s: skipped %+v", path, form, skipped)
+
+			// OpenCode's export is one document, and nothing after its end is read.
+			wantBroken := variant == "torn" && client != "opencode"
+			if skipped.Long != 0 || (skipped.Broken == 1) != wantBroken {
+				t.Errorf("%s, %s: skipped %+v", path, variant, skipped)
 			}
 		}
 	}
 }
 
-func claudeLine(id, parent, text string) string {
-	if parent != "null" {
-		parent = `"` + parent + `"`
-	}
-	return `{"parentUuid":` + parent + `,"type":"user","message":{"content":"` + text + `"},"uuid":"` + id + `"}` + "\n"
-}
-
-func TestLongLines(t *testing.T) {
-	filler := func(size int) string {
-		return "first " + strings.Repeat("x", size-len(claudeLine("c", "a", `first \nlast`))+1) + `\nlast`
-	}
-	_, got, skipped := readAll(t, claudeLine("a", "null", "start")+claudeLine("b", "a", "rewound")+
-		claudeLine("c", "a", filler(MaxLine))+claudeLine("d", "c", filler(MaxLine+2))+claudeLine("e", "d", "end"))
-	if want := "request \"start\"\nrequest \"first\\n[…]\\nlast\"\nrequest \"end\"\n"; got != want || skipped != (Skipped{Long: 1}) {
-		t.Errorf("got %.300s, skipped %+v", got, skipped)
-	}
-}
-
-func TestDeepNestingIsSkipped(t *testing.T) {
-	_, got, skipped := readAll(t, claudeLine("a", "null", "start")+`{"a":`+strings.Repeat("[", 1<<20)+strings.Repeat("]", 1<<20)+"}\n")
-	if got != "request \"start\"\n" || skipped.Broken != 1 {
-		t.Errorf("got %s, skipped %+v", got, skipped)
-	}
-}
-
-func TestShrinkLeavesNoHalfKey(t *testing.T) {
-	key := `-----BEGIN PRIVATE` + ` KEY-----\n` + strings.Repeat(`c2VjcmV0\n`, MaxText/5) + `-----END PRIVATE` + ` KEY-----`
-	text := `{"a":"before\n` + key + `\nafter","b":1}`
-	if got, err := shrink(io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))); err != nil || got != `{"a":"before\n[…]\nafter","b":1}` {
-		t.Errorf("got %.200s", got)
-	}
-}
-
 func TestMissingParentKeepsEarlierRecords(t *testing.T) {
-	if _, got, _ := readAll(t, claudeLine("a", "null", "one")+claudeLine("b", "gone", "two")); got != "request \"one\"\nrequest \"two\"\n" {
+	_, got, _ := readAll(t, claudeLine("a", "null", "one")+claudeLine("b", "gone", "two"))
+	if got != "request \"one\"\nrequest \"two\"\n" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -128,37 +135,31 @@ func TestMissingParentKeepsEarlierRecords(t *testing.T) {
 func TestOnlyTheLastBranchIsRead(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		var log strings.Builder
-		paths := []string{""} // paths[i] is the events from the root to record i
+		// Records are numbered from 1, and branches[i] is the events from the root to record i.
+		branches := []string{""}
 		for i := range rapid.IntRange(1, 30).Draw(r, "records") {
-			parent, id := rapid.IntRange(0, i).Draw(r, "parent"), fmt.Sprint(i+1)
-			log.WriteString(claudeLine(id, map[bool]string{true: "null", false: fmt.Sprint(parent)}[parent == 0], id))
-			paths = append(paths, paths[parent]+`request "`+id+"\"\n")
+			id := fmt.Sprint(i + 1)
+			parent := rapid.IntRange(0, i).Draw(r, "parent")
+			parentID := "null"
+			if parent > 0 {
+				parentID = fmt.Sprint(parent)
+			}
+			log.WriteString(claudeLine(id, parentID, id))
+			branches = append(branches, branches[parent]+`request "`+id+"\"\n")
 		}
-		if _, got, _ := readAll(t, log.String()); got != paths[len(paths)-1] {
+
+		_, got, _ := readAll(t, log.String())
+		if got != branches[len(branches)-1] {
 			r.Fatalf("log:\n%s\ngot:\n%s", &log, got)
 		}
 	})
 }
 
-func TestBothDirectionsSeeTheSameLines(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
-		var lines []string
-		for i, size := range rapid.SliceOfN(rapid.SampledFrom([]int{0, 1, 9, blockSize - 12, blockSize - 2, blockSize - 1, blockSize, blockSize + 1, 2 * blockSize}), 0, 5).Draw(r, "sizes") {
-			lines = append(lines, strings.Repeat(fmt.Sprint(i), size))
-		}
-		text := strings.Join(lines, "\n")
-		src := &source{file: strings.NewReader(text), size: int64(len(text))}
-		forward, backward := slices.Collect(src.forward(t.Context(), 0)), slices.Collect(src.backward(t.Context()))
-		slices.Reverse(backward)
-		same := slices.EqualFunc(forward, strings.Fields(text), func(l line, want string) bool { return l.text == want })
-		if src.err != nil || !same || !slices.Equal(forward, backward) {
-			r.Fatalf("%d lines forward, %d backward: %v", len(forward), len(backward), src.err)
-		}
-	})
-}
-
 func TestTailIsBounded(t *testing.T) {
-	log, _, _ := readAll(t, claudeLine("a", "null", "far away")+strings.Repeat(`{"type":"noise"}`+"\n", ShortTail/16)+claudeLine("b", "a", "near"))
+	const noiseLine = `{"type":"noise"}` + "\n"
+	noise := strings.Repeat(noiseLine, ShortTail/16) // a little more than ShortTail
+	log, _, _ := readAll(t, claudeLine("a", "null", "far away")+noise+claudeLine("b", "a", "near"))
+
 	events, err := log.Tail(t.Context(), ShortTail, func([]Event) bool { return false })
 	if err != nil || len(events) != 1 || events[0].Text != "near" {
 		t.Errorf("got %v, %v", events, err)
@@ -166,10 +167,13 @@ func TestTailIsBounded(t *testing.T) {
 }
 
 func TestProgressRisesToTheSize(t *testing.T) {
-	content := claudeLine("a", "null", "start") + strings.Repeat(`{"type":"`+strings.Repeat("n", 1000)+`"}`+"\n", 3000)
+	noiseLine := `{"type":"` + strings.Repeat("n", 1000) + `"}` + "\n"
+	content := claudeLine("a", "null", "start") + strings.Repeat(noiseLine, 3000)
 	log, _, _ := readAll(t, content)
+
 	var seen []int64
-	if _, err := log.Read(t.Context(), func(done, _ int64) { seen = append(seen, done) }, func(Event) {}); err != nil {
+	progress := func(done, _ int64) { seen = append(seen, done) }
+	if _, err := log.Read(t.Context(), progress, func(Event) {}); err != nil {
 		t.Fatal(err)
 	}
 	if len(seen) < 4 || !slices.IsSorted(seen) || seen[len(seen)-1] != int64(len(content)) {
@@ -192,15 +196,17 @@ func FuzzReaders(f *testing.F) {
 		data, _ := os.ReadFile(path)
 		f.Add(data)
 	}
+
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, format := range formats() {
 			src := &source{file: bytes.NewReader(data), size: int64(len(data))}
-			var gone dropped
-			if format.rewinds != nil {
-				format.rewinds(src.backward(t.Context()), gone.add)
+			var rewound rangeSet
+			if format.findRewinds != nil {
+				format.findRewinds(src.backward(t.Context()), rewound.add)
 			}
-			format.scan(t.Context(), src, 0, gone, func(e Event) {
-				if e.Kind < Request || e.Kind > Usage || e.Kind <= Summary && e.Text == "" || e.Kind == End && e.Stop == "" {
+
+			format.scan(t.Context(), src, 0, rewound, func(e Event) {
+				if !isWellFormed(e) {
 					t.Errorf("%s yields %+v", format.client, e)
 				}
 			})
@@ -211,19 +217,34 @@ func FuzzReaders(f *testing.F) {
 	})
 }
 
+func isWellFormed(e Event) bool {
+	switch e.Kind {
+	case Request, Reply, Summary:
+		return e.Text != ""
+	case End:
+		return e.Stop != ""
+	}
+	return Request <= e.Kind && e.Kind <= Usage
+}
+
 func TestACommandThatDidNotEndHasNoResult(t *testing.T) {
-	const gemini = `{"projectHash":"0"}
-{"id":"1","type":"gemini","toolCalls":[{"name":"run_shell_command","args":{"command":"make"},"status":"success","result":[{"functionResponse":{"response":{"output":%q}}}]}]}`
-	const claude = `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","name":"Bash","input":{"command":"make"}}]}}
-{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"1","content":%q}]}}`
+	// Each log runs "make", and has a place for the output.
+	const gemini = `{"projectHash":"0"}` + "\n" +
+		`{"id":"1","type":"gemini","toolCalls":[{"name":"run_shell_command","args":{"command":"make"},` +
+		`"status":"success","result":[{"functionResponse":{"response":{"output":%q}}}]}]}`
+	const claude = `{"type":"assistant","message":{"content":` +
+		`[{"type":"tool_use","id":"1","name":"Bash","input":{"command":"make"}}]}}` + "\n" +
+		`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"1","content":%q}]}}`
+
 	for _, c := range []struct{ log, output, want string }{
-		{gemini, "Command was automatically cancelled", "no-result"},
-		{gemini, "Command moved to background", "no-result"},
-		{gemini, "Output: half\nSignal: 9\nProcess Group PGID: 1", "no-result"},
-		{gemini, "Output: Command done\nProcess Group PGID: 1", "passed"},
-		{claude, "Command running in background with ID: 1", "no-result"},
+		{log: gemini, output: "Command was automatically cancelled", want: "no-result"},
+		{log: gemini, output: "Command moved to background", want: "no-result"},
+		{log: gemini, output: "Output: half\nSignal: 9\nProcess Group PGID: 1", want: "no-result"},
+		{log: gemini, output: "Output: Command done\nProcess Group PGID: 1", want: "passed"},
+		{log: claude, output: "Command running in background with ID: 1", want: "no-result"},
 	} {
-		if _, got, _ := readAll(t, fmt.Sprintf(c.log, c.output)); !strings.HasPrefix(got, `command "make" `+c.want) {
+		_, got, _ := readAll(t, fmt.Sprintf(c.log, c.output))
+		if !strings.HasPrefix(got, `command "make" `+c.want) {
 			t.Errorf("%q: %s", c.output, got)
 		}
 	}

@@ -1,70 +1,109 @@
 package transcript
 
-import "iter"
+import (
+	"iter"
 
-// A rewinder sees a log's lines from the last to the first and names the byte
-// ranges that the user took back. Going backward, it needs to remember only the
-// one record that it is looking for, however many the log holds.
-type rewinder func(lines iter.Seq[line], drop func(from, to int64))
+	"github.com/tidwall/gjson"
+)
 
-// cell is the grain of [dropped]. No record that yields an event is shorter.
-const cell = 16
+// A rewindFinder is given a log's lines from the last to the first, and calls
+// drop for each range of bytes that the user took back. Going backward, it needs
+// to remember only the one record that it is looking for, however many the log holds.
+type rewindFinder func(lines iter.Seq[line], drop func(from, to int64))
 
-// dropped is a set of byte ranges, as one bit for each cell of the log.
-type dropped []uint64
+// rangeSet is a set of byte ranges of a log, as one bit for each cell of the log.
+// A log can hold millions of ranges: BenchmarkRecover/tiny-rewound peaks at about
+// 45 MB with this set, and at 125 MB, above its target, with a list of ranges.
+type rangeSet []uint64
 
-func (d *dropped) add(from, to int64) {
-	if words := int(to/cell/64) + 1; len(*d) < words {
-		*d = append(*d, make([]uint64, words-len(*d))...)
+const (
+	// cellSize is in bytes. No record that yields an event is shorter, so each
+	// starts in a cell of its own.
+	cellSize     = 16
+	cellsPerWord = 64
+)
+
+// add puts the cells from that of the offset from up to, but without, that of the offset to in the set.
+func (s *rangeSet) add(from, to int64) {
+	words := int(to/cellSize/cellsPerWord) + 1
+	if len(*s) < words {
+		*s = append(*s, make([]uint64, words-len(*s))...)
 	}
-	for i := from / cell; i < to/cell; i++ {
-		(*d)[i/64] |= 1 << (i % 64)
+
+	for cell := from / cellSize; cell < to/cellSize; cell++ {
+		(*s)[cell/cellsPerWord] |= 1 << (cell % cellsPerWord)
 	}
 }
 
-func (d dropped) has(l line) bool {
-	i := l.start / cell
-	return i/64 < int64(len(d)) && d[i/64]&(1<<(i%64)) != 0
+func (s rangeSet) contains(offset int64) bool {
+	cell := offset / cellSize
+	word := cell / cellsPerWord
+	return word < int64(len(s)) && s[word]&(1<<(cell%cellsPerWord)) != 0
 }
 
-// node is a record of a log in which each record names the one before it.
+// node is a record of a log in which each record names the one before it, so
+// that a rewind starts a new branch of a tree.
 type node struct {
+	// id is empty for a record that is no part of the tree.
 	id, parent string
-	// root is set if the conversation starts here. A node with neither root
-	// nor parent follows whatever was written before it.
+	// root is set if the conversation starts here.
 	root bool
-	// leaf is set if the conversation can end here, and request if it holds
-	// the user's words.
-	leaf, request bool
+	// leaf is set if the conversation can end here.
+	leaf bool
+	// request is set if the record holds the user's words.
+	request bool
 }
 
-// treeRewinder follows parents from the last leaf. What lies between a record
-// and its parent was rewound if it holds a request; otherwise it is the other
-// half of tool calls that ran side by side. When a parent cannot be found,
-// everything earlier is kept, because dropping it could lose the conversation.
-func treeRewinder(parse func(line) (n node, ok bool)) rewinder {
+// follows reports whether n continues from an earlier record. A node with
+// neither root nor parent follows whatever was written before it.
+func (n node) follows(earlier node) bool {
+	return !n.root && (n.parent == "" || n.parent == earlier.id)
+}
+
+// findTreeRewinds returns the rewindFinder for a log of nodes, which follows
+// parents from the last leaf. What lies between a record and its parent was
+// rewound if it holds a request; otherwise it is the other half of tool calls
+// that ran side by side. When a parent cannot be found, everything earlier is
+// kept, because dropping it could lose the conversation.
+func findTreeRewinds(parse func(rec gjson.Result) node) rewindFinder {
 	return func(lines iter.Seq[line], drop func(from, to int64)) {
-		var child node
-		var childStart int64
-		started, request := false, false
+		var (
+			// child is the earliest record so far of the branch that is kept.
+			child      node
+			childStart int64
+			foundLeaf  bool
+			// passedRequest is set if a request lies between the current line and child.
+			passedRequest bool
+		)
+
 		for l := range lines {
-			n, ok := parse(l)
-			switch {
-			case !ok:
-				if !request {
-					child.parent = "" // this may have been the parent
+			rec, ok := l.record()
+			if !ok {
+				if !passedRequest {
+					child.parent = "" // the unreadable line may have been the parent
 				}
-			case n.id == "", !started && !n.leaf:
-			case child.root, child.parent != "" && child.parent != n.id:
-				request = request || n.request
-			default:
-				if request {
-					drop(l.end, childStart)
-				}
-				child, childStart, started, request = n, l.start, true, false
+				continue
 			}
+
+			n := parse(rec)
+			if n.id == "" || (!foundLeaf && !n.leaf) {
+				continue
+			}
+			if !child.follows(n) {
+				passedRequest = passedRequest || n.request
+				continue
+			}
+
+			if passedRequest {
+				drop(l.end, childStart)
+			}
+			child = n
+			childStart = l.start
+			foundLeaf = true
+			passedRequest = false
 		}
-		if child.root && request {
+
+		if child.root && passedRequest {
 			drop(0, childStart)
 		}
 	}

@@ -1,0 +1,79 @@
+package transcript
+
+import (
+	"path/filepath"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/handoff/handoff/pkg/internal/agent"
+)
+
+// format says where one client keeps its logs and how to read them. Supporting
+// another client takes a function that returns a format, and an entry in [formats].
+// Only client, folder, readHeader and newReader must be set.
+type format struct {
+	// client is the client's canonical name.
+	client string
+
+	// folder returns where the client keeps its logs.
+	folder func(home string) string
+	// patterns match every log in that folder. OpenCode, which keeps a database, has none.
+	patterns []string
+	// recentPatterns returns patterns that are cheap to match, and likely to
+	// find the latest logs of the workspace root.
+	recentPatterns func(root string) []string
+	// pathsByID returns the paths that the log of a conversation can have.
+	pathsByID func(folder, id string) []string
+	// writtenLate is set if a log is not written until its first tool call has ended.
+	writtenLate bool
+	// pathVar names a variable in which the client gives commands the log's path.
+	pathVar string
+
+	// readHeader reports whether a record near the start of a log shows it to be
+	// in this format. If so, it fills in what the record tells about the log.
+	readHeader func(rec gjson.Result, log *Log) bool
+	// findDir returns the folder that a conversation started in, for a log whose
+	// header does not name it. It returns "" if that cannot be worked out.
+	findDir func(header gjson.Result, path, root string) string
+
+	// findRewinds is set if the log keeps what the user took back.
+	findRewinds rewindFinder
+	// newReader returns a reader for one pass over a log.
+	newReader func(out *stream) reader
+}
+
+// reader is given a log's records in order, and writes their events to a [stream].
+type reader interface {
+	read(rec gjson.Result)
+}
+
+// formats returns every format, in the order in which they are tried on a file.
+func formats() []format {
+	return []format{claude(), codex(), cursor(), gemini(), opencode(), pi(), copilot()}
+}
+
+// Clients names the clients whose logs can be read.
+func Clients() []string {
+	var names []string
+	for _, f := range formats() {
+		names = append(names, f.client)
+	}
+	return names
+}
+
+func formatOf(client string) (format, bool) {
+	for _, f := range formats() {
+		if f.client == client {
+			return f, true
+		}
+	}
+	return format{}, false
+}
+
+// clientFolder returns a format's folder function for a subfolder of the client's own folder.
+func clientFolder(client, subfolder string) func(home string) string {
+	return func(home string) string {
+		c, _ := agent.Lookup(client)
+		return filepath.Join(c.Dir.Path(home), subfolder)
+	}
+}

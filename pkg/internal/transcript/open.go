@@ -1,0 +1,151 @@
+package transcript
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+var (
+	// ErrUnknownFormat is the answer to a file that no reader recognises.
+	ErrUnknownFormat = errors.New("not a conversation log of a supported client")
+	// ErrForeign is the answer to a path that is no log of the workspace.
+	ErrForeign = errors.New("neither a client's log of this workspace nor a file inside it")
+)
+
+// Open returns the log at a path that the user chose, wherever it is.
+func Open(ctx context.Context, root, path string) (Log, error) {
+	if inDatabase(path) {
+		return opencodeSession(ctx, root, path)
+	}
+	return identify(ctx, root, path, formats()...)
+}
+
+// OpenUntrusted returns the log at a path that a snapshot names, if that is a
+// client's log of the workspace root or a file inside it. A path that is in
+// neither the workspace nor a client's folder is not even looked at.
+func OpenUntrusted(ctx context.Context, root, name string) (Log, error) {
+	if inDatabase(name) {
+		return opencodeSession(ctx, root, name)
+	}
+
+	home, homeErr := os.UserHomeDir()
+	name = absolutePath(name, root, home)
+	if _, err := resolveInside(root, name); !errors.Is(err, ErrForeign) {
+		return identify(ctx, root, name, formats()...)
+	}
+
+	if homeErr != nil {
+		return Log{}, foreign(name)
+	}
+	return openClientLog(ctx, root, home, name)
+}
+
+// openClientLog returns the log at an absolute path, if a client keeps its logs
+// there and the conversation is one of the workspace root.
+func openClientLog(ctx context.Context, root, home, name string) (Log, error) {
+	for _, f := range formats() {
+		rel, err := resolveInside(f.folder(home), name)
+		if errors.Is(err, ErrForeign) {
+			continue
+		}
+		if err != nil {
+			return Log{}, err
+		}
+		if !matchesAny(f.patterns, rel) {
+			continue
+		}
+
+		log, err := identify(ctx, root, name, f)
+		if err != nil {
+			return Log{}, err
+		}
+		if inWorkspace(root, log.Dir) {
+			return log, nil
+		}
+	}
+	return Log{}, foreign(name)
+}
+
+func foreign(name string) error { return fmt.Errorf("%s: %w", name, ErrForeign) }
+
+// absolutePath expands a leading "~/", and takes any other relative name to start at root.
+func absolutePath(name, root, home string) string {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		return filepath.Join(home, rest)
+	}
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(root, name)
+}
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := path.Match(pattern, name)
+		return matched
+	})
+}
+
+// maxHeaderLines is how far into a log the record that identifies it may be.
+const maxHeaderLines = 500
+
+// identify reads the start of a file and returns what that tells about the log.
+// It fails with [ErrUnknownFormat] if the file is in none of the accepted formats.
+func identify(ctx context.Context, root, path string, accepted ...format) (Log, error) {
+	src, err := openFile(path)
+	if err != nil {
+		return Log{}, err
+	}
+	defer src.close()
+
+	log := Log{Path: path}
+	if info, err := os.Stat(path); err == nil {
+		log.Updated = info.ModTime()
+	}
+
+	seen := 0
+	for l := range src.forward(ctx, 0) {
+		if rec, ok := l.record(); ok && log.fillFromHeader(rec, root, accepted) {
+			return log, nil
+		}
+		seen++
+		if seen == maxHeaderLines {
+			break
+		}
+	}
+
+	if src.err != nil {
+		return Log{}, src.err
+	}
+	return Log{}, fmt.Errorf("%s: %w", path, ErrUnknownFormat)
+}
+
+// fillFromHeader reports whether a record is the header of one of the accepted
+// formats, and if so fills in the log's client, id, version and folder.
+func (l *Log) fillFromHeader(rec gjson.Result, root string, accepted []format) bool {
+	for _, f := range accepted {
+		if !f.readHeader(rec, l) {
+			continue
+		}
+
+		l.Client = f.client
+		if l.Dir == "" && f.findDir != nil {
+			l.Dir = f.findDir(rec, l.Path, root)
+		}
+
+		// Without copies, these would keep the whole line in memory.
+		l.ID = strings.Clone(l.ID)
+		l.Dir = strings.Clone(l.Dir)
+		l.Version = strings.Clone(l.Version)
+		return true
+	}
+	return false
+}

@@ -1,0 +1,85 @@
+package transcript
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/handoff/handoff/protocol"
+)
+
+// inWorkspace reports whether a conversation started in dir is one of the
+// workspace root. A repository or store in between makes it another workspace's.
+func inWorkspace(root, dir string) bool {
+	rootInfo, err := os.Stat(root)
+	if err != nil || !filepath.IsAbs(dir) {
+		return false
+	}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+
+	for {
+		if info, err := os.Stat(dir); err == nil && os.SameFile(info, rootInfo) {
+			return true
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir || isWorkspaceRoot(dir) {
+			return false
+		}
+		dir = parent
+	}
+}
+
+func isWorkspaceRoot(dir string) bool {
+	return exists(filepath.Join(dir, ".git")) || exists(filepath.Join(dir, protocol.StoreDir))
+}
+
+// dirOfSlug returns the workspace root or the subfolder that a client's name for
+// a project stands for, or "" if it stands for neither. The slug of app/web is also
+// that of a neighbour app-web, so a subfolder counts only if no such neighbour exists.
+func dirOfSlug(project, root string) string {
+	want := slug(project)
+	if want == slug(root) {
+		return root
+	}
+	if !strings.HasPrefix(want, slug(root)+"-") {
+		return ""
+	}
+
+	found := dirsWithSlug(filepath.Dir(root), want)
+	isNeighbour := func(dir string) bool { return !isInside(root, dir) }
+	if len(found) == 0 || slices.ContainsFunc(found, isNeighbour) {
+		return ""
+	}
+	return found[0]
+}
+
+// dirsWithSlug returns the folders at any depth below dir whose paths have the wanted slug.
+func dirsWithSlug(dir, want string) []string {
+	var found []string
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			continue
+		}
+
+		child := filepath.Join(dir, entry.Name())
+		switch {
+		case slug(child) == want:
+			found = append(found, child)
+		case strings.HasPrefix(want, slug(child)+"-"):
+			found = append(found, dirsWithSlug(child, want)...)
+		}
+	}
+	return found
+}
+
+// slug returns the words of a path in lower case, joined by hyphens. Clients
+// name a project's folder in some such way, and this evens out their differences.
+func slug(path string) string {
+	isSeparator := func(r rune) bool { return r <= unicode.MaxASCII && !isAlnum(r) }
+	return strings.Join(strings.FieldsFunc(strings.ToLower(path), isSeparator), "-")
+}
