@@ -16,8 +16,10 @@ const (
 	// turnOverhead counted for the line that introduces each.
 	MaxExcerpt   = 24000
 	turnOverhead = 40
-	maxMessage   = 3000
-	maxOutput    = 800
+
+	// maxMessage and maxOutput bound the two parts of one turn's text.
+	maxMessage = 3000
+	maxOutput  = 800
 )
 
 // Turn is a message or a tool call, redacted and cut to a readable length.
@@ -27,76 +29,116 @@ type Turn struct {
 	Role, Text string
 }
 
+// size is how much of [MaxExcerpt] the turn takes.
+func (t Turn) size() int { return len(t.Text) + turnOverhead }
+
 // Excerpt collects the last turns of a conversation, or the last that match.
 type Excerpt struct {
 	// Turns is the excerpt, oldest first, and Total counts all that qualified.
 	Turns []Turn
 	Total int
 
-	last, size int
-	pattern    *regexp.Regexp
+	maxTurns int
+	// size is the sum of the sizes of Turns.
+	size int
+	// pattern is what a turn must match, or nil if every turn qualifies.
+	pattern *regexp.Regexp
 	// literal is the pattern in lower case, if it is plain text.
 	literal string
 }
 
-// NewExcerpt returns an excerpt of at most last turns. grep, if not empty, is a
-// regular expression, or else plain text, and matches in any letter case.
-func NewExcerpt(last int, grep string) *Excerpt {
-	x := &Excerpt{last: last}
+// NewExcerpt returns an excerpt of at most maxTurns turns. grep, if not empty, is
+// a regular expression, or else plain text, and matches in any letter case.
+func NewExcerpt(maxTurns int, grep string) *Excerpt {
 	if grep == "" {
-		return x
+		return &Excerpt{maxTurns: maxTurns}
 	}
-	var err error
-	if x.pattern, err = regexp.Compile("(?im)" + grep); err != nil || regexp.QuoteMeta(grep) == grep {
-		x.literal = strings.ToLower(strings.ToValidUTF8(grep, "\uFFFD"))
-		x.pattern = regexp.MustCompile("(?i)" + regexp.QuoteMeta(x.literal))
+
+	pattern, err := regexp.Compile("(?im)" + grep)
+	hasOperators := regexp.QuoteMeta(grep) != grep
+	if err == nil && hasOperators {
+		return &Excerpt{maxTurns: maxTurns, pattern: pattern}
 	}
-	return x
+
+	literal := strings.ToLower(strings.ToValidUTF8(grep, "\uFFFD"))
+	pattern = regexp.MustCompile("(?i)" + regexp.QuoteMeta(literal))
+	return &Excerpt{maxTurns: maxTurns, pattern: pattern, literal: literal}
 }
 
-// Add takes the next event.
+// Add takes the next event into account.
 func (x *Excerpt) Add(e transcript.Event) {
-	role, text := describe(e)
-	// Searching for plain text first is many times faster than the expression.
-	if role == "" || x.literal != "" && !strings.Contains(strings.ToLower(text+"\n"+e.Output), x.literal) {
+	role, text := describeEvent(e)
+	if role == "" {
 		return
 	}
-	// The search sees only redacted text, so it cannot be used to guess a secret.
-	text, _ = clean(text)
-	output, _ := clean(e.Output)
-	text, inText := x.around(text, maxMessage, 0)
-	output, inOutput := x.around(strings.TrimSpace(output), maxOutput, len(output))
+	// Plain text must also be in the event as it was logged, which spares redacting all the others.
+	if x.literal != "" && !strings.Contains(strings.ToLower(text+"\n"+e.Output), x.literal) {
+		return
+	}
+
+	// The pattern sees only redacted text, so it cannot be used to guess a secret.
+	text, _ = sanitize(text)
+	output, _ := sanitize(e.Output)
+	output = strings.TrimSpace(output)
+	textAt, inText := x.find(text)
+	outputAt, inOutput := x.find(output)
 	if x.pattern != nil && !inText && !inOutput {
 		return
 	}
-	if output != "" && (e.Kind == transcript.Command || inOutput) {
-		text += "\n" + output
+
+	// Without a match, a message shows its start and an output its end.
+	if !inOutput {
+		outputAt = len(output)
 	}
+	text = shortenAround(text, textAt, maxMessage)
+	if output != "" && (e.Kind == transcript.Command || inOutput) {
+		text += "\n" + shortenAround(output, outputAt, maxOutput)
+	}
+	x.addTurn(Turn{Time: e.Time, Role: role, Text: strings.Clone(text)})
+}
+
+// find returns the offset of the pattern's first match in text, or 0 and false.
+func (x *Excerpt) find(text string) (offset int, found bool) {
+	if x.pattern == nil {
+		return 0, false
+	}
+
+	match := x.pattern.FindStringIndex(text)
+	if match == nil {
+		return 0, false
+	}
+	return match[0], true
+}
+
+// addTurn appends a turn, and drops the oldest until the excerpt is within its bounds.
+func (x *Excerpt) addTurn(turn Turn) {
 	x.Total++
-	x.Turns, x.size = append(x.Turns, Turn{e.Time, role, strings.Clone(text)}), x.size+len(text)+turnOverhead
-	for len(x.Turns) > x.last || x.size > MaxExcerpt {
-		x.Turns, x.size = x.Turns[1:], x.size-len(x.Turns[0].Text)-turnOverhead
+	x.Turns = append(x.Turns, turn)
+	x.size += turn.size()
+
+	for len(x.Turns) > x.maxTurns || x.size > MaxExcerpt {
+		x.size -= x.Turns[0].size()
+		x.Turns = x.Turns[1:]
 	}
 }
 
-// around cuts text to the part around its first match, or else around focus.
-func (x *Excerpt) around(text string, limit, focus int) (part string, matched bool) {
-	if x.pattern != nil {
-		if match := x.pattern.FindStringIndex(text); match != nil {
-			focus, matched = match[0], true
-		}
+// shortenAround cuts text to about limit bytes, of which a third come before the
+// offset focus, or more if the text ends soon after it.
+func shortenAround(text string, focus, limit int) string {
+	start := min(focus-limit/3, len(text)-limit)
+	if start <= 0 {
+		return shorten(text, limit)
 	}
-	start := max(min(focus-limit/3, len(text)-limit), 0)
-	if start == 0 {
-		return cut(text, limit), matched
-	}
+
 	for !utf8.RuneStart(text[start]) {
 		start++
 	}
-	return "… " + cut(text[start:], limit), matched
+	return "… " + shorten(text[start:], limit)
 }
 
-func describe(e transcript.Event) (role, text string) {
+// describeEvent returns the role and the text of an event's turn, without a
+// command's output. The role is empty for an event that is no turn.
+func describeEvent(e transcript.Event) (role, text string) {
 	switch e.Kind {
 	case transcript.Request:
 		return "user", e.Text
@@ -109,21 +151,29 @@ func describe(e transcript.Event) (role, text string) {
 	case transcript.Call:
 		return "tool", e.Text
 	case transcript.End:
-		return "stop", strings.TrimSpace(Why(e.Stop) + "\n" + e.Text)
+		return "stop", strings.TrimSpace(describeStop(e.Stop) + "\n" + e.Text)
 	case transcript.Command:
-		switch {
-		case e.Outcome == transcript.NoResult:
-			return "command", "(no result) $ " + e.Text
-		case e.Outcome == transcript.Failed && e.Exit == 0:
-			return "command", "(failed) $ " + e.Text
-		}
-		return "command", fmt.Sprintf("(exit %d) $ %s", e.Exit, e.Text)
+		return "command", "(" + describeOutcome(e) + ") $ " + e.Text
 	case transcript.Plan:
-		var lines []string
-		for _, t := range e.Tasks {
-			lines = append(lines, cmp.Or(t.Status, "pending")+": "+cmp.Or(t.Text, "task "+t.ID))
-		}
-		return "tasks", strings.Join(lines, "\n")
+		return "tasks", describeTasks(e.Tasks)
 	}
 	return "", ""
+}
+
+func describeOutcome(command transcript.Event) string {
+	switch {
+	case command.Outcome == transcript.NoResult:
+		return "no result"
+	case command.Outcome == transcript.Failed && command.Exit == 0:
+		return "failed"
+	}
+	return fmt.Sprintf("exit %d", command.Exit)
+}
+
+func describeTasks(tasks []transcript.Task) string {
+	var lines []string
+	for _, task := range tasks {
+		lines = append(lines, cmp.Or(task.Status, statusPending)+": "+cmp.Or(task.Text, "task "+task.ID))
+	}
+	return strings.Join(lines, "\n")
 }

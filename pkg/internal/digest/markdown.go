@@ -1,130 +1,126 @@
 package digest
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/handoff/handoff/pkg/internal/secrets"
 )
 
-var terminalCodes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\))`)
-})
+// inlineText writes text on one line of Markdown, so that it reads as it was typed.
+// Its own code spans stay, and nothing else in it is markup. For the start of a
+// line, use [leadingText].
+func inlineText(text string) string {
+	text = breakPlaceholders(oneLine(text))
 
-// clean makes a log's text safe to show, and names the kinds of secret that it
-// replaced. Colour codes go first, as they may split a secret, and text is cut
-// only afterwards, so that no half of a secret gets past.
-func clean(text string) (string, []secrets.Match) {
-	if strings.Contains(text, "\x1b") {
-		text = terminalCodes().ReplaceAllString(text, "")
-	}
-	return secrets.Redact(strings.Map(func(r rune) rune {
-		switch {
-		case r == '\r', r == '\u2028', r == '\u2029':
-			return '\n'
-		case r == '\n', r == '\t':
-		case unicode.IsControl(r), r > 0xff && unicode.Is(unicode.Bidi_Control, r):
-			return -1
-		}
-		return r
-	}, strings.ReplaceAll(text, "\r\n", "\n")))
-}
-
-// cut shortens text to about limit bytes, between words where it can.
-func cut(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	if i := strings.LastIndexAny(text[:limit], " \n"); i > 0 && i > limit-40 {
-		limit = i
-	}
-	return text[:limit] + " …"
-}
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-// unplaced keeps text from being read as a placeholder of the template.
-func unplaced(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, "{{fill in:", "{{ fill in:"), "{{填写：", "{{ 填写：")
-}
-
-// prose writes text on one line of Markdown, so that it reads as it was typed.
-// Its own code spans stay, and nothing else in it is markup. It must not start
-// a line unless it passes [harmless].
-func prose(text string) string {
-	text = unplaced(oneLine(text))
 	var out strings.Builder
-	for i := 0; i < len(text); i++ {
-		c, rest := text[i], text[i+1:]
-		if end := strings.IndexByte(rest, '`'); c == '`' && end > 0 && !strings.HasPrefix(rest[end+1:], "`") && (i == 0 || text[i-1] != '`') {
-			out.WriteString(text[i : i+end+2])
-			i += end + 1
+	for i := 0; i < len(text); {
+		if span := codeSpanAt(text, i); span != "" {
+			out.WriteString(span)
+			i += len(span)
 			continue
 		}
-		inWord := i > 0 && rest != "" && isAlnum(text[i-1]) && isAlnum(rest[0])
-		switch {
-		case c == '`', c == '*', c == '<', c == '_' && !inWord, c == '\\' && (rest == "" || !isAlnum(rest[0])),
-			c == '(' && i > 0 && text[i-1] == ']', c == '~' && strings.HasPrefix(rest, "~"),
-			c == '&' && strings.Contains(rest[:min(len(rest), 10)], ";"), c == '#' && strings.Trim(rest, "#") == "":
+
+		if isMarkup(text[:i], text[i], text[i+1:]) {
 			out.WriteByte('\\')
 		}
-		out.WriteByte(c)
+		out.WriteByte(text[i])
+		i++
 	}
 	return out.String()
 }
 
-func isAlnum(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' }
+// codeSpanAt returns the code span between single backticks that starts at
+// text[i], with its backticks, or "" if none starts there.
+func codeSpanAt(text string, i int) string {
+	if text[i] != '`' || strings.HasSuffix(text[:i], "`") {
+		return ""
+	}
 
-// harmless reports whether a line that starts with text is sure to be neither
-// a block of Markdown nor a label such as "Dead end:".
-func harmless(text string) bool {
-	first, _ := utf8.DecodeRuneInString(text)
-	return unicode.IsLetter(first) && !strings.ContainsAny(text[:min(len(text), 128)], ":：")
+	code, after, closed := strings.Cut(text[i+1:], "`")
+	if !closed || code == "" || strings.HasPrefix(after, "`") {
+		return ""
+	}
+	return "`" + code + "`"
 }
 
-// labelled is [prose] for the start of a line, behind a label if it needs one.
-func labelled(label, text string) string {
-	if text = prose(text); harmless(text) {
+// isMarkup reports whether Markdown could give a meaning to the byte c, which
+// stands between the texts before and after on a line.
+func isMarkup(before string, c byte, after string) bool {
+	switch c {
+	case '`', '*', '<':
+		return true
+	case '_': // emphasis, except inside a word
+		return !endsWithAlnum(before) || !startsWithAlnum(after)
+	case '\\': // an escape or a line break
+		return !startsWithAlnum(after)
+	case '(': // the target of a link
+		return strings.HasSuffix(before, "]")
+	case '~': // strikethrough
+		return strings.HasPrefix(after, "~")
+	case '&': // an entity such as &amp;
+		const maxEntity = 10
+		return strings.Contains(firstBytes(after, maxEntity), ";")
+	case '#': // the closing marks of a heading
+		return strings.Trim(after, "#") == ""
+	}
+	return false
+}
+
+func startsWithAlnum(text string) bool { return text != "" && isAlnum(text[0]) }
+func endsWithAlnum(text string) bool   { return text != "" && isAlnum(text[len(text)-1]) }
+
+// isAlnum reports whether c is a letter or a digit of ASCII.
+func isAlnum(c byte) bool {
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
+}
+
+// leadingText is [inlineText] for the start of a line. It puts the label first if
+// the text could be read as a block of Markdown, or as a label such as "Dead end:".
+func leadingText(label, text string) string {
+	// A colon within so many bytes could end a label.
+	const labelReach = 128
+
+	text = inlineText(text)
+	first, _ := utf8.DecodeRuneInString(text)
+	if unicode.IsLetter(first) && !strings.ContainsAny(firstBytes(text, labelReach), ":：") {
 		return text
 	}
 	return label + ": " + text
 }
 
-// ticks returns a run of at least n backticks that text does not hold.
-func ticks(text string, n int) string {
-	run := 0
-	for i := range len(text) {
-		if run++; text[i] != '`' {
-			run = 0
-		}
-		n = max(n, run+1)
-	}
-	return strings.Repeat("`", n)
-}
-
-// span writes text as one code span.
-func span(text string) string {
-	text = unplaced(strings.ReplaceAll(text, "\n", " ⏎ "))
-	mark := ticks(text, 1)
+// codeSpan writes text as one code span, with a sign for each line break.
+func codeSpan(text string) string {
+	text = breakPlaceholders(strings.ReplaceAll(text, "\n", " ⏎ "))
+	mark := strings.Repeat("`", longestBacktickRun(text)+1)
 	if len(mark) > 1 || text == "" {
 		text = " " + text + " "
 	}
 	return mark + text + mark
 }
 
-// fenced writes text as a block of code that it cannot close. Every line is
+// codeBlock writes text as a fenced block that it cannot close. Every line is
 // indented, so that it opens nothing for a reader that knows no fences either.
-func fenced(text string) string {
-	mark := ticks(text, 3)
+func codeBlock(text string) string {
+	const minFence = 3
+	fence := strings.Repeat("`", max(longestBacktickRun(text)+1, minFence))
+
 	var out strings.Builder
-	for line := range strings.SplitSeq(mark+"text\n"+text+"\n"+mark, "\n") {
+	for line := range strings.SplitSeq(fence+"text\n"+text+"\n"+fence, "\n") {
 		out.WriteString(strings.TrimRight("  "+line, " \t") + "\n")
 	}
 	return out.String()
+}
+
+func longestBacktickRun(text string) int {
+	longest := 0
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		longest = max(longest, len(run))
+	}
+	return longest
+}
+
+// breakPlaceholders keeps text from being read as a placeholder of the snapshot template.
+func breakPlaceholders(text string) string {
+	text = strings.ReplaceAll(text, "{{fill in:", "{{ fill in:")
+	return strings.ReplaceAll(text, "{{填写：", "{{ 填写：")
 }

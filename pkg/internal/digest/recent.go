@@ -7,46 +7,57 @@ import (
 	"strings"
 )
 
-// latest is a map that keeps at least the limit keys touched last, and at most
-// twice as many, so that forgetting costs little for each.
-type latest[T any] struct {
-	limit   int
-	clock   int
-	entries map[string]*stamped[T]
+// recentMap is a map that keeps at least the limit keys that were touched last.
+// It grows to twice as many and then forgets half, so that it seldom has to sort.
+type recentMap[T any] struct {
+	limit int
+	// touches counts the calls of touch, and so orders the entries.
+	touches int
+	entries map[string]*recentEntry[T]
 }
 
-type stamped[T any] struct {
-	value T
-	time  int
+type recentEntry[T any] struct {
+	value     T
+	lastTouch int
 }
 
-func (l *latest[T]) get(key string) *T {
-	if e := l.entries[key]; e != nil {
-		return &e.value
+func newRecentMap[T any](limit int) recentMap[T] {
+	return recentMap[T]{limit: limit, entries: map[string]*recentEntry[T]{}}
+}
+
+// get returns the value for key, or nil if there is none. It does not count as a touch.
+func (m *recentMap[T]) get(key string) *T {
+	if entry, ok := m.entries[key]; ok {
+		return &entry.value
 	}
 	return nil
 }
 
-// touch returns the value for key, a zero one if it is new, as the latest.
-func (l *latest[T]) touch(key string) *T {
-	e := l.entries[key]
-	if e == nil {
-		if l.entries == nil {
-			l.entries = map[string]*stamped[T]{}
-		} else if len(l.entries) == 2*l.limit {
-			for _, old := range l.keys()[l.limit:] {
-				delete(l.entries, old)
-			}
-		}
-		e = &stamped[T]{}
-		l.entries[strings.Clone(key)] = e
+// touch makes key the latest and returns its value, which is zero if the key is new.
+func (m *recentMap[T]) touch(key string) *T {
+	entry, ok := m.entries[key]
+	if !ok {
+		m.makeRoom()
+		entry = &recentEntry[T]{}
+		m.entries[strings.Clone(key)] = entry
 	}
-	l.clock++
-	e.time = l.clock
-	return &e.value
+
+	m.touches++
+	entry.lastTouch = m.touches
+	return &entry.value
+}
+
+func (m *recentMap[T]) makeRoom() {
+	if len(m.entries) < 2*m.limit {
+		return
+	}
+	for _, key := range m.keys()[m.limit:] {
+		delete(m.entries, key)
+	}
 }
 
 // keys returns the keys, the latest first.
-func (l *latest[T]) keys() []string {
-	return slices.SortedFunc(maps.Keys(l.entries), func(a, b string) int { return cmp.Compare(l.entries[b].time, l.entries[a].time) })
+func (m *recentMap[T]) keys() []string {
+	latestFirst := func(a, b string) int { return cmp.Compare(m.entries[b].lastTouch, m.entries[a].lastTouch) }
+	return slices.SortedFunc(maps.Keys(m.entries), latestFirst)
 }

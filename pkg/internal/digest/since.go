@@ -2,7 +2,6 @@ package digest
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/transcript"
@@ -12,7 +11,7 @@ import (
 type Sequel struct {
 	transcript.Ending
 	// Requests and Edits count real requests and edits of the workspace's files.
-	// Writing a handoff is neither. They may stop short of all that there are.
+	// Writing a handoff is neither. They are complete only if Reached is set.
 	Requests, Edits int
 	// Reached says that the events read go back to the moment.
 	Reached bool
@@ -22,24 +21,31 @@ type Sequel struct {
 func (s Sequel) WentOn() bool { return s.Requests+s.Edits > 0 }
 
 // Since reads as little of the end of a log as shows whether the conversation
-// went on after a moment, and no more than most bytes.
-func Since(ctx context.Context, log transcript.Log, root string, moment time.Time, most int64) (Sequel, error) {
-	events, err := log.Tail(ctx, most, func(events []transcript.Event) bool {
-		s := sequel(events, moment, root, log.Dir)
-		return s.Reached || s.WentOn() || s.Stop != "" && s.Time.IsZero() // a log without times will never tell
-	})
-	return sequel(events, moment, root, log.Dir), err
+// went on in the workspace root after a moment, and no more than maxBytes.
+func Since(ctx context.Context, log transcript.Log, root string, moment time.Time, maxBytes int64) (Sequel, error) {
+	enough := func(events []transcript.Event) bool {
+		s := sequelOf(events, moment, root, log.Dir)
+		hasNoTimes := s.Stop != "" && s.Time.IsZero() // so reading more would never tell
+		return s.Reached || s.WentOn() || hasNoTimes
+	}
+
+	events, err := log.Tail(ctx, maxBytes, enough)
+	return sequelOf(events, moment, root, log.Dir), err
 }
 
-func sequel(events []transcript.Event, moment time.Time, root, dir string) (s Sequel) {
-	s.Reached = slices.ContainsFunc(events, func(e transcript.Event) bool { return !e.Time.IsZero() && !e.Time.After(moment) })
+// sequelOf sums up the last events of a conversation that ran in the folder dir of the workspace root.
+func sequelOf(events []transcript.Event, moment time.Time, root, dir string) Sequel {
+	var s Sequel
 	for _, e := range events {
-		if s.Add(e); !e.Time.After(moment) {
+		s.Add(e)
+		if !e.Time.After(moment) {
+			s.Reached = s.Reached || !e.Time.IsZero()
 			continue
 		}
+
 		switch e.Kind {
 		case transcript.Request:
-			if own, _ := instruction(e.Text); own != "" {
+			if text, _ := parseRequest(e.Text); text != "" {
 				s.Requests++
 			}
 		case transcript.Edit:
