@@ -24,113 +24,157 @@ import (
 // maxNotes is how many conversations of one workspace are remembered.
 const maxNotes = 16
 
-// Note is what is known of one conversation.
+// A conversation has up to two files, whose names differ only in these extensions.
+const (
+	noteExt  = ".json"      // the note
+	claimExt = ".suggested" // an empty file that [Note.Claim] creates
+)
+
+// Note is what is known of one conversation. Its JSON is a stored format.
 type Note struct {
+	// Workspace is the path of the workspace's root.
 	Workspace string `json:"workspace"`
 	Client    string `json:"client"`
-	Session   string `json:"session"`
-	Log       string `json:"log,omitempty"`
-	// Stop is how its last turn ended, at the time At. It is empty before that.
+	// Session is the client's id for the conversation, and Log the path of its log.
+	Session string `json:"session"`
+	Log     string `json:"log,omitempty"`
+	// Stop is how its last turn ended, at the time At. It is empty until a turn has ended.
 	Stop transcript.Stop `json:"stop,omitempty"`
 	At   time.Time       `json:"at"`
 }
 
-func hash(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:12])
-}
-
-func folder(workspace string) (string, error) {
-	state, err := agent.StateDir()
-	return filepath.Join(state, "notes", hash(workspace)), err
-}
-
-// name is the same for two clients' hooks that fire for one conversation.
-func (n Note) name() string { return hash(cmp.Or(n.Session, n.Log)) }
-
-func (n Note) open() (*os.Root, error) {
-	dir, err := folder(n.Workspace)
-	if err == nil {
-		err = os.MkdirAll(dir, 0o700)
-	}
+// Save writes the note, and forgets the workspace's oldest if there are too
+// many. A note without a Stop does not replace an earlier one of its conversation.
+func (n Note) Save() error {
+	folder, err := openFolder(n.Workspace)
 	if err != nil {
+		return err
+	}
+	defer folder.Close()
+
+	name := n.baseName() + noteExt
+	_, err = folder.Lstat(name)
+	exists := err == nil
+	if exists && n.Stop == "" {
+		return nil
+	}
+
+	data, err := json.Marshal(n)
+	if err != nil {
+		return err
+	}
+
+	// A note is not worth waiting for the disk, but readers must see it whole.
+	temp := durable.TempName(name)
+	if err := folder.WriteFile(temp, data, 0o600); err != nil {
+		return errors.Join(err, folder.Remove(temp))
+	}
+	if !exists {
+		keepNewest(folder, maxNotes-1)
+	}
+	return durable.Rename(folder, temp, name)
+}
+
+// Claim reports true once for each conversation, also to hooks that race. It
+// reports false if it cannot record the claim.
+func (n Note) Claim() bool {
+	folder, err := openFolder(n.Workspace)
+	if err != nil {
+		return false
+	}
+	defer folder.Close()
+
+	file, err := folder.OpenFile(n.baseName()+claimExt, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return false
+	}
+	return file.Close() == nil
+}
+
+// Latest returns up to limit of a workspace's notes, the last written first. It
+// passes over those that cannot be read.
+func Latest(workspace string, limit int) []Note {
+	dir, err := folderPath(workspace)
+	if err != nil {
+		return nil
+	}
+
+	var notes []Note
+	files := noteFiles(dir)
+	for _, file := range files[:min(len(files), limit)] {
+		if n, err := readNote(filepath.Join(dir, file.Name())); err == nil {
+			notes = append(notes, n)
+		}
+	}
+	return notes
+}
+
+func readNote(path string) (Note, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return Note{}, err
+	}
+
+	var n Note
+	err = json.Unmarshal(data, &n)
+	return n, err
+}
+
+// baseName names the conversation's files. It leaves the client out, so that it
+// is the same for two clients' hooks that fire for one conversation.
+func (n Note) baseName() string { return hashName(cmp.Or(n.Session, n.Log)) }
+
+// hashName returns a file name that stands for any text.
+func hashName(text string) string {
+	const keptBytes = 12
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:keptBytes])
+}
+
+// folderPath returns the folder that holds a workspace's notes.
+func folderPath(workspace string) (string, error) {
+	state, err := agent.StateDir()
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(state, "notes", hashName(workspace)), nil
+}
+
+// openFolder opens the folder of a workspace's notes, and creates it if need be.
+func openFolder(workspace string) (*os.Root, error) {
+	dir, err := folderPath(workspace)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
 	return os.OpenRoot(dir)
 }
 
-// Save writes the note. One without a Stop leaves an earlier note as it is.
-func (n Note) Save() error {
-	root, err := n.open()
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	name := n.name() + ".json"
-	_, err = root.Lstat(name)
-	isNew := err != nil
-	if !isNew && n.Stop == "" {
-		return nil
-	}
-	data, err := json.Marshal(n)
-	if err != nil {
-		return err
-	}
-	// A note is not worth waiting for the disk, but readers must see it whole.
-	temp := durable.TempName(name)
-	if err := root.WriteFile(temp, data, 0o600); err != nil {
-		return errors.Join(err, root.Remove(temp))
-	}
-	if isNew {
-		prune(root)
-	}
-	return durable.Rename(root, temp, name)
-}
-
-// Claim reports true once for each conversation, also to hooks that race.
-func (n Note) Claim() bool {
-	root, err := n.open()
-	if err != nil {
-		return false
-	}
-	defer root.Close()
-	f, err := root.OpenFile(n.name()+".suggested", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	return err == nil && f.Close() == nil
-}
-
-func prune(root *os.Root) {
-	files := newestFirst(root.Name())
-	for _, info := range files[min(len(files), maxNotes-1):] {
-		_ = root.Remove(info.Name())
-		_ = root.Remove(strings.TrimSuffix(info.Name(), ".json") + ".suggested")
+// keepNewest removes the files of all but the count newest conversations, as far as it can.
+func keepNewest(folder *os.Root, count int) {
+	files := noteFiles(folder.Name())
+	for _, file := range files[min(len(files), count):] {
+		baseName := strings.TrimSuffix(file.Name(), noteExt)
+		_ = folder.Remove(baseName + noteExt)
+		_ = folder.Remove(baseName + claimExt)
 	}
 }
 
-func newestFirst(dir string) (files []fs.FileInfo) {
+// noteFiles lists the notes in a folder, the last written first.
+func noteFiles(dir string) []fs.FileInfo {
+	var files []fs.FileInfo
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) == ".json" && entry.Type().IsRegular() {
-			if info, err := entry.Info(); err == nil {
-				files = append(files, info)
-			}
+		if filepath.Ext(entry.Name()) != noteExt || !entry.Type().IsRegular() {
+			continue
+		}
+		if info, err := entry.Info(); err == nil {
+			files = append(files, info)
 		}
 	}
+
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	return files
-}
-
-// Latest returns up to most of a workspace's notes, the last written first.
-func Latest(workspace string, most int) (found []Note) {
-	dir, err := folder(workspace)
-	if err != nil {
-		return nil
-	}
-	files := newestFirst(dir)
-	for _, info := range files[:min(len(files), most)] {
-		var n Note
-		if data, err := os.ReadFile(filepath.Join(dir, info.Name())); err == nil && json.Unmarshal(data, &n) == nil {
-			found = append(found, n)
-		}
-	}
-	return found
 }
