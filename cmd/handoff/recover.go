@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"runtime/debug"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/handoff"
@@ -34,6 +35,7 @@ func recoverCommand() *command {
 }
 
 func runRecover(ctx context.Context, c *call, w *handoff.Workspace) (*handoff.Prompt, error) {
+	boundMemory()
 	opts := handoff.RecoverOptions{
 		From:       c.flags.String("from"),
 		Transcript: c.flags.String("transcript"),
@@ -97,3 +99,7 @@ func printConversations(p *printer, conversations []handoff.Conversation) {
 		p.Paint(dim, "    "+cellText(conv.Path)+"\n")
 	}
 }
+
+// boundMemory makes the collector work harder near the size of a log's longest line.
+// Without it, lines of 64 MiB that hold many short strings take 600 MB, and not 170.
+func boundMemory() { debug.SetMemoryLimit(min(76<<20, debug.SetMemoryLimit(-1))) }

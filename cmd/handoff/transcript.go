@@ -34,6 +34,7 @@ func transcriptCommand() *command {
 }
 
 func runTranscript(ctx context.Context, c *call, w *handoff.Workspace) error {
+	boundMemory()
 	excerpt, err := w.Transcript(ctx, c.firstArg(), handoff.TranscriptOptions{
 		Grep:     c.flags.String("grep"),
 		Last:     c.flags.Int("last"),

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 // Launcher starts one client's CLI.
@@ -20,19 +22,25 @@ type Launcher struct {
 func NewLauncher(client string) (*Launcher, error) {
 	c, known := agent.Lookup(agent.Canonical(client))
 	cli, err := c.Launcher()
-	switch {
-	case !known || errors.Is(err, agent.ErrNoCLI):
-		var names []string
-		for _, c := range agent.All() {
-			if c.Command != "" {
-				names = append(names, c.Name)
-			}
-		}
-		return nil, fail(Usage, "usage", "%s cannot be launched; use one of %s, or use --copy and paste the prompt", prose.Code(client), strings.Join(names, ", "))
-	case err != nil:
-		return nil, fail(NotFound, "no-client", "%s cannot be started (%w); install it, or use --copy and paste the prompt", c.Title, err)
+	if !known || errors.Is(err, agent.ErrNoCLI) {
+		return nil, publicError(problem.Usage(codes.Usage, "%s cannot be launched", prose.Code(client)).
+			WithRemedy("use one of %s, or use --copy and paste the prompt", strings.Join(launchable(), ", ")))
 	}
-	return &Launcher{c, cli}, nil
+	if err != nil {
+		return nil, publicError(problem.NotFound(codes.NoClient, "%s cannot be started (%w)", c.Title, err).
+			WithRemedy("install it, or use --copy and paste the prompt"))
+	}
+	return &Launcher{client: c, cli: cli}, nil
+}
+
+// launchable names the clients that have a CLI.
+func launchable() (names []string) {
+	for _, c := range agent.All() {
+		if c.Command != "" {
+			names = append(names, c.Name)
+		}
+	}
+	return names
 }
 
 // Run starts the client in the prompt's workspace, on this process's standard
@@ -42,7 +50,8 @@ func NewLauncher(client string) (*Launcher, error) {
 func (l *Launcher) Run(ctx context.Context, p *Prompt) (int, error) {
 	status, err := l.cli.Run(ctx, p.Workspace, strings.TrimSpace(p.Text))
 	if err != nil {
-		return 0, fail(Environment, "launch", "%s cannot be started: %w; `handoff prompt %s` prints the text to paste", l.client.Title, err, prose.Arg(p.ID))
+		return 0, publicError(problem.Environment(codes.Launch, "%s cannot be started: %w", l.client.Title, err).
+			WithRemedy("`handoff prompt %s` prints the text to paste", prose.Arg(p.ID)))
 	}
 	return status, nil
 }

@@ -2,72 +2,15 @@ package handoff
 
 import (
 	"context"
-	"slices"
-	"strings"
-	"time"
 
+	"github.com/handoff/handoff/pkg/internal/catalog"
+	"github.com/handoff/handoff/pkg/internal/parallel"
+	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/store"
-	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
-
-// Status is where a handoff stands.
-type Status string
-
-// The statuses. A pickup does not undo StatusArchived.
-const (
-	StatusOpen     Status = "open"
-	StatusLoaded   Status = "loaded"
-	StatusArchived Status = "archived"
-	// StatusAll, like the empty Status, is a filter that accepts any.
-	StatusAll Status = "all"
-)
-
-// Pickup is one delivery of a handoff.
-type Pickup struct {
-	Agent   string    `json:"agent"`
-	Version string    `json:"version,omitempty"`
-	Model   string    `json:"model"`
-	At      time.Time `json:"at"`
-}
-
-// Entry is a handoff as lists show it.
-type Entry struct {
-	ID                 string    `json:"id"`
-	Title              string    `json:"title"`
-	Task               string    `json:"task"`
-	Tags               []string  `json:"tags"`
-	Created            time.Time `json:"created,omitzero"`
-	Status             Status    `json:"status"`
-	SourceAgent        string    `json:"source_agent"`
-	SourceAgentVersion string    `json:"source_agent_version,omitempty"`
-	SourceModel        string    `json:"source_model"`
-	Provenance         string    `json:"provenance,omitempty"`
-	TargetAgent        string    `json:"target_agent,omitempty"`
-	// PickedUpBy is oldest first.
-	PickedUpBy []Pickup `json:"picked_up_by"`
-	Parent     string   `json:"parent"`
-	// Path is the file, and Workspace the folder that it belongs to: this one,
-	// or for another worktree's, the one that it was written in.
-	Path      string `json:"path"`
-	Workspace string `json:"workspace"`
-
-	// Snippet is set by Search.
-	Snippet string `json:"snippet,omitempty"`
-	// Depth and Current are set by Thread: the distance from the first entry,
-	// and whether this is the one that was asked for.
-	Depth   int  `json:"depth,omitempty"`
-	Current bool `json:"current,omitempty"`
-}
-
-// Listing is the result of List, Search and Thread, or the handoffs that
-// Archive, Clear and Delete changed.
-type Listing struct {
-	Entries []Entry `json:"entries"`
-	// Total counts the matches before any limit.
-	Total    int                `json:"total"`
-	Warnings []protocol.Finding `json:"warnings"`
-}
 
 // ListOptions narrow a list or a search. The zero value accepts everything in
 // this workspace.
@@ -83,108 +26,89 @@ type ListOptions struct {
 }
 
 // List returns handoffs, newest first. A stray or damaged file is a warning.
-func (w *Workspace) List(ctx context.Context, opts ListOptions) (*Listing, error) {
-	return w.query(ctx, nil, opts)
+func (w *Workspace) List(ctx context.Context, opts ListOptions) (_ *Listing, err error) {
+	defer publish(ctx, &err)
+	s, entries, err := w.selectEntries(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+
+	listing := newListing(s, limit(s, entries, opts.Limit))
+	listing.Total = len(entries)
+	return listing, nil
 }
 
 // Search returns the handoffs that have every word of the query, as literal
 // text in any letter case, in their title, tags or body; the best come first.
-func (w *Workspace) Search(ctx context.Context, query string, opts ListOptions) (*Listing, error) {
-	q := store.NewQuery(query)
-	if q == nil {
-		return nil, fail(Usage, "usage", "the query is empty; give one or more words to look for")
+func (w *Workspace) Search(ctx context.Context, query string, opts ListOptions) (_ *Listing, err error) {
+	defer publish(ctx, &err)
+	words := store.NewQuery(query)
+	if words == nil {
+		return nil, problem.Usage(codes.Usage, "the query is empty").WithRemedy("give one or more words to look for")
 	}
-	return w.query(ctx, q, opts)
+	s, entries, err := w.selectEntries(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+
+	found, err := words.Search(entries)
+	if err != nil {
+		return nil, problem.Environment(codes.IO, "the store cannot be read: %w", err)
+	}
+	shown := limit(s, found, opts.Limit)
+	listing := newListing(s, shown)
+	listing.Total = len(found)
+	for i, snippet := range parallel.Map(len(shown), func(i int) string { return words.Snippet(shown[i]) }) {
+		listing.Entries[i].Snippet = snippet
+	}
+	return listing, nil
 }
 
-func (w *Workspace) query(ctx context.Context, query *store.Query, opts ListOptions) (*Listing, error) {
-	if !slices.Contains([]Status{"", StatusAll, StatusOpen, StatusLoaded, StatusArchived}, opts.Status) {
-		return nil, fail(Usage, "usage", "the status %s is not known; use open, loaded, archived or all", prose.Code(string(opts.Status)))
-	}
-	if opts.Limit < 0 {
-		return nil, fail(Usage, "usage", "the limit is %d; give a number above 0, or 0 for no limit", opts.Limit)
-	}
-	v, err := w.look(ctx)
+// selectEntries opens a session, which the caller closes, and applies all options but the limit.
+func (w *Workspace) selectEntries(ctx context.Context, opts ListOptions) (*session.Session, []*store.Entry, error) {
+	filter, err := opts.filter()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	defer v.close()
-	entries, err := v.filter(opts)
+	s, err := session.Open(ctx, w.config())
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if query != nil {
-		if entries, err = query.Search(entries); err != nil {
-			return nil, fail(Environment, "io", "the store cannot be read: %w", err)
-		}
+	entries, err := s.Catalog.Select(filter)
+	if err != nil {
+		s.Close()
+		return nil, nil, err
 	}
-	total := len(entries)
-	if opts.Limit > 0 {
-		entries = entries[:min(total, opts.Limit)]
+	return s, entries, nil
+}
+
+func (o ListOptions) filter() (catalog.Filter, error) {
+	filter := catalog.Filter{Tags: o.Tags, Task: o.Task, Worktrees: o.Worktrees}
+	switch o.Status {
+	case "", StatusAll:
+		filter.Status = ""
+	case StatusOpen, StatusLoaded, StatusArchived:
+		filter.Status = catalog.Status(o.Status)
+	default:
+		return filter, problem.Usage(codes.Usage, "the status %s is not known", prose.Code(string(o.Status))).
+			WithRemedy("use open, loaded, archived or all")
+	}
+	if o.Limit < 0 {
+		return filter, problem.Usage(codes.Usage, "the limit is %d", o.Limit).
+			WithRemedy("give a number above 0, or 0 for no limit")
+	}
+	return filter, nil
+}
+
+// limit returns the entries that will be shown, and warns of any that is dated in the future.
+func limit(s *session.Session, entries []*store.Entry, most int) []*store.Entry {
+	if most > 0 {
+		entries = entries[:min(len(entries), most)]
 	}
 	for _, e := range entries {
-		if e.Future() {
-			v.warnFuture(pathOf(e))
-		}
+		s.Catalog.WarnIfFuture(e)
 	}
-	result := v.result(entries)
-	if result.Total = total; query != nil {
-		store.Each(len(entries), func(i int) { result.Entries[i].Snippet = query.Snippet(entries[i]) })
-	}
-	return result, nil
-}
-
-func (v *view) filter(opts ListOptions) ([]*store.Entry, error) {
-	listing, err := v.list()
-	if err != nil {
-		return nil, err
-	}
-	for _, e := range listing.Damaged[:min(len(listing.Damaged), maxListed)] {
-		v.warn("snapshot-damaged", pathOf(e), "it is left out: %s", e.Problem)
-	}
-	for _, name := range listing.Strays[:min(len(listing.Strays), maxListed)] {
-		v.warn("stray-file", v.store.Path(name), strayMessage)
-	}
-	entries := slices.Clone(listing.Entries)
-	if opts.Worktrees {
-		entries = append(entries, v.elsewhere(entries)...)
-		slices.SortFunc(entries, store.Newest)
-	}
-	task := protocol.TaskName(opts.Task)
-	return slices.DeleteFunc(entries, func(e *store.Entry) bool {
-		lacks := func(tag string) bool {
-			return !slices.ContainsFunc(e.Tags(), func(have string) bool { return strings.EqualFold(have, tag) })
-		}
-		return (opts.Task != "" && e.Task != task && e.Task != opts.Task) || slices.ContainsFunc(opts.Tags, lacks) ||
-			(opts.Status != "" && opts.Status != StatusAll && v.statusOf(e.ID) != opts.Status)
-	}), nil
-}
-
-const strayMessage = "its name is not a snapshot's, <YYMMDD>-<HHMM>-<task>.md; rename it or move it out of the store"
-
-func (v *view) result(entries []*store.Entry) *Listing {
-	result := &Listing{Entries: make([]Entry, len(entries)), Total: len(entries)}
-	for i, e := range entries {
-		result.Entries[i] = v.entry(e)
-	}
-	result.Warnings = v.warnings
-	return result
-}
-
-func (v *view) entry(e *store.Entry) Entry {
-	entry := Entry{
-		ID: e.ID, Title: e.Title, Task: e.Task, Tags: e.Tags(), Created: e.Created(), Status: v.statusOf(e.ID),
-		SourceAgent: e.Agent, SourceAgentVersion: e.AgentVersion, SourceModel: e.Model, Provenance: e.Provenance,
-		TargetAgent: e.Target, PickedUpBy: []Pickup{}, Parent: strings.TrimSuffix(e.Parent, ".md"),
-		Path: pathOf(e), Workspace: v.root,
-	}
-	if e.Store != v.store && e.Workspace != "" {
-		entry.Workspace = e.Workspace
-	}
-	if entry.Status != StatusOpen {
-		for _, p := range v.recs().Pickups(e.ID) {
-			entry.PickedUpBy = append(entry.PickedUpBy, Pickup(p))
-		}
-	}
-	return entry
+	return entries
 }

@@ -4,18 +4,17 @@ import (
 	"context"
 	"time"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
-	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/records"
-	"github.com/handoff/handoff/pkg/internal/secrets"
-	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/catalog"
+	"github.com/handoff/handoff/pkg/internal/compare"
+	"github.com/handoff/handoff/pkg/internal/conversation"
+	"github.com/handoff/handoff/pkg/internal/identity"
+	"github.com/handoff/handoff/pkg/internal/inherit"
+	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/protocol"
 )
 
-const (
-	staleAfter = 7 * 24 * time.Hour
-	maxOthers  = 5
-)
+// maxOthers bounds the other tasks that a delivery names.
+const maxOthers = 5
 
 // PickupOptions describe a pickup.
 type PickupOptions struct {
@@ -34,127 +33,99 @@ type Delivery struct {
 	Inherited Inherited `json:"inherited"`
 	// Others are up to five open handoffs of other tasks, one for each.
 	Others []Entry `json:"others"`
+
+	// at is when it was delivered. It is zero unless Pickup made it.
+	at time.Time
+}
+
+// Inherited is what a snapshot's ancestors say and it does not, oldest first.
+type Inherited struct {
+	// Goal is the first goal of the chain; it is nil if that is the snapshot's own.
+	Goal        *Note  `json:"goal"`
+	Constraints []Note `json:"constraints"`
+	DeadEnds    []Note `json:"dead_ends"`
+}
+
+// Note is an item of an ancestor's body.
+type Note struct {
+	Text string `json:"text"`
+	// ID is the snapshot that first said it.
+	ID string `json:"id"`
 }
 
 // Pickup delivers a snapshot, or any Markdown file that ref names, with what
 // has changed since and what it inherits. It records the pickup where it can,
 // and changes nothing in the working tree.
-func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) (*Delivery, error) {
-	v, t, err := w.open(ctx, ref, true)
+func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) (_ *Delivery, err error) {
+	defer publish(ctx, &err)
+	s, snap, err := openRef(ctx, w.config().WithStatus(), ref)
 	if err != nil {
 		return nil, err
 	}
-	defer v.close()
-	listing, err := v.list()
+	defer s.Close()
+
+	outline := protocol.ParseOutline(snap.Body)
+	others, err := s.Catalog.OtherOpenTasks(snap, maxOthers)
 	if err != nil {
 		return nil, err
 	}
-	outline := protocol.ParseOutline(t.Body)
-	d := &Delivery{Sections: outline.Names(), Inherited: v.inherit(t, outline), Others: v.others(t, listing)}
-	v.warnOfReading(t)
-	v.warnOfAge(t)
-	v.warnOfNewer(t, listing)
-	v.warnOfConversations(t, listing)
-	v.markLoaded(t, opts.Agent)
-	report, _ := v.compare(t, outline)
-	d.Drift, d.KeyFiles = driftOf(report), append([]string{}, report.Keys...)
-	d.Snapshot = v.snapshot(t)
-	return d, nil
-}
+	inherited := inherit.From(s.Catalog.Ancestors(snap), snap.Body, outline)
+	s.Warnings.Include(snap.Faults()...)
+	s.Catalog.WarnOfAge(snap)
+	s.Catalog.WarnOfNewer(snap)
+	conversation.WarnOfLaterWork(ctx, s, snap)
 
-// warnOfReading passes on what was wrong with the file.
-func (v *view) warnOfReading(t *target) {
-	for _, f := range t.Findings[:min(len(t.Findings), maxListed)] {
-		if f.Severity != protocol.SeverityInfo {
-			v.warnAt(f.Code, t.path, f.Line, "%s", f.Message)
-		}
-	}
-}
-
-func (v *view) warnOfAge(t *target) {
-	switch age := time.Since(t.Meta.Created); {
-	case t.Meta.Created.IsZero():
-	case age > staleAfter:
-		v.warn("stale", "", "this handoff was written %s; check that it is still wanted", prose.Age(age))
-	case age < -store.ClockSlack:
-		v.warnFuture(t.path)
-	}
-}
-
-func (v *view) warnFuture(path string) {
-	v.warn("created-future", path, "created lies in the future, so the file's own time orders it")
-}
-
-// warnOfNewer names later snapshots that could not be delivered in its place.
-func (v *view) warnOfNewer(t *target, listing *store.Listing) {
-	if t.entry == nil {
-		return
-	}
-	for _, e := range listing.Damaged[:min(len(listing.Damaged), maxOthers)] {
-		if e.ID != t.id && store.Newest(e, t.entry) < 0 && !v.recs().Archived(e.ID) {
-			v.warn("snapshot-damaged", pathOf(e), "it is newer than %s, but %s; `handoff pickup %s` delivers it as text", t.id, e.Problem, prose.Arg(e.ID))
-		}
-	}
-	if v.writtenLast(t.entry) {
-		return
-	}
-	// An id starts with the local time of writing, which is within a day of UTC.
-	since := t.entry.Rank().Add(-24 * time.Hour).UTC().Format("060102-1504")
-	for _, e := range v.missing(since) {
-		if store.Newest(e, t.entry) < 0 && v.statusOf(e.ID) == StatusOpen {
-			v.warn("snapshot-missing", "", "%s is open and newer, but its file is missing; `handoff pickup %s` loads the vault's copy", e.ID, prose.Arg(e.ID))
-		}
-	}
-}
-
-func (v *view) others(t *target, listing *store.Listing) []Entry {
-	others, tasks := []Entry{}, map[string]bool{t.Meta.Task: true}
-	for _, e := range listing.Entries {
-		if len(others) == maxOthers {
-			break
-		}
-		if !tasks[e.Task] && e.ID != t.id && v.statusOf(e.ID) == StatusOpen {
-			others, tasks[e.Task] = append(others, v.entry(e)), true
-		}
-	}
-	return others
-}
-
-// markLoaded records the pickup, and a copy of a snapshot that was written
-// without the tool. A read-only workspace still gets its delivery.
-func (v *view) markLoaded(t *target, by Agent) {
-	if t.entry == nil {
-		return
-	}
-	by, _ = v.identify(by)
-	field := func(text string) string {
-		text, _ = secrets.Redact(text)
-		return prose.Line(text, 200)
-	}
-	writer, err := v.recs().Begin(v.ctx)
-	if err == nil {
-		defer writer.End()
-		if !t.entry.Store.Has(t.id + ".md") {
-			return // it was deleted meanwhile
-		}
-		err = writer.AddPickup(t.id, records.Pickup{Agent: field(by.Name), Version: field(by.Version), Model: field(by.Model), At: time.Now()})
-	}
-	if _, copied := v.recs().Find(t.id); err == nil && !copied && t.path == pathOf(t.entry) && t.entry.Store == v.store && t.entry.Problem == "" {
-		err = writer.Save(records.Entry{ID: t.id, Snapshot: t.data, Written: t.entry.Written()})
-	}
+	report, err := compare.Drift(ctx, s, snap, outline)
 	if err != nil {
-		v.warn("pickup-unrecorded", "", "this pickup could not be recorded, so the status stays as it was: %v", err)
+		return nil, err
+	}
+	s.Catalog.MarkLoaded(ctx, snap, identity.Identify(identity.Agent(opts.Agent), s.Warnings).Pickup())
+
+	return &Delivery{
+		Snapshot:  newSnapshot(s, snap),
+		Sections:  outline.Names(),
+		KeyFiles:  orEmpty(report.Keys),
+		Drift:     Drift{Verdict: Verdict(report.Verdict.String()), Findings: report.Findings},
+		Inherited: newInherited(inherited),
+		Others:    newEntries(s, others),
+		at:        s.Now(),
+	}, nil
+}
+
+func newInherited(from inherit.Inherited) Inherited {
+	return Inherited{
+		Goal:        (*Note)(from.Goal),
+		Constraints: convert(from.Constraints, func(n inherit.Note) Note { return Note(n) }),
+		DeadEnds:    convert(from.DeadEnds, func(n inherit.Note) Note { return Note(n) }),
 	}
 }
 
-// sender describes who wrote a snapshot.
-func sender(meta protocol.Meta) string {
-	who := prose.Line(meta.SourceAgent, 100)
-	if who == "" || who == agent.Unknown {
-		who = "an unknown agent"
+// Text is the delivery for an agent to read: which snapshot it is, what has
+// changed since, the body, what it inherits, and the instruction to report and
+// wait. Unless full is set it has at most 24,000 characters, and says what was cut.
+func (d *Delivery) Text(full bool) string {
+	age := time.Since(d.Meta.Created)
+	if !d.at.IsZero() {
+		age = d.at.Sub(d.Meta.Created)
 	}
-	if meta.SourceModel != "" {
-		who += " (" + prose.Line(meta.SourceModel, 100) + ")"
-	}
-	return who
+	return render.Delivery{
+		Header: render.Header{
+			ID:        d.ID,
+			Title:     d.Title,
+			Path:      d.Path,
+			Workspace: d.Workspace,
+			Meta:      d.Meta,
+			Age:       age,
+			Stale:     age > catalog.StaleAfter,
+		},
+		Body:     d.Body,
+		Verdict:  string(d.Drift.Verdict),
+		Findings: d.Drift.Findings,
+		Inherited: inherit.Inherited{
+			Goal:        (*inherit.Note)(d.Inherited.Goal),
+			Constraints: convert(d.Inherited.Constraints, func(n Note) inherit.Note { return inherit.Note(n) }),
+			DeadEnds:    convert(d.Inherited.DeadEnds, func(n Note) inherit.Note { return inherit.Note(n) }),
+		},
+		Others: convert(d.Others, func(e Entry) render.OtherTask { return render.OtherTask{ID: e.ID, Title: e.Title} }),
+	}.Text(full)
 }

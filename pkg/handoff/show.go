@@ -3,9 +3,9 @@ package handoff
 import (
 	"cmp"
 	"context"
-	"errors"
 
-	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/catalog"
+	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -21,68 +21,44 @@ type Snapshot struct {
 }
 
 // Show returns a handoff as it is stored. It compares nothing and marks nothing.
-func (w *Workspace) Show(ctx context.Context, ref string) (*Snapshot, error) {
-	v, t, err := w.open(ctx, ref, false)
+func (w *Workspace) Show(ctx context.Context, ref string) (_ *Snapshot, err error) {
+	defer publish(ctx, &err)
+	s, snap, err := openRef(ctx, w.config(), ref)
 	if err != nil {
 		return nil, err
 	}
-	defer v.close()
-	v.warnOfReading(t)
-	s := v.snapshot(t)
-	return &s, nil
+	defer s.Close()
+
+	s.Warnings.Include(snap.Faults()...)
+	return new(newSnapshot(s, snap)), nil
 }
 
-func (v *view) snapshot(t *target) Snapshot {
-	m := t.Meta
-	entry := Entry{
-		ID: t.id, Task: m.Task, Tags: append([]string{}, m.Tags...), Created: m.Created, Status: StatusOpen, PickedUpBy: []Pickup{},
-		SourceAgent: m.SourceAgent, SourceAgentVersion: m.SourceAgentVersion, SourceModel: m.SourceModel,
-		Provenance: m.Provenance, TargetAgent: m.TargetAgent, Parent: m.Parent,
+func newSnapshot(s *session.Session, snap *catalog.Snapshot) Snapshot {
+	entry := unstoredEntry(snap)
+	if snap.Entry != nil {
+		entry = newEntry(s, snap.Entry)
 	}
-	if t.entry != nil {
-		entry = v.entry(t.entry)
-	}
-	entry.Title, entry.Path, entry.Workspace = cmp.Or(m.Title, entry.Title), t.path, v.root
-	return Snapshot{Entry: entry, Meta: m, Body: t.Body, Raw: t.data, Warnings: v.warnings}
+	entry.Title = cmp.Or(snap.Meta.Title, entry.Title)
+	entry.Path = snap.Path
+	entry.Workspace = s.Location.Root
+	return Snapshot{Entry: entry, Meta: snap.Meta, Body: snap.Body, Raw: snap.Data, Warnings: s.AllWarnings()}
 }
 
-// Info describes a workspace and its store.
-type Info struct {
-	Workspace string `json:"workspace"`
-	Slug      string `json:"slug"`
-	Store     string `json:"store"`
-	// GitEngine is "system" or "embedded".
-	GitEngine string `json:"git_engine"`
-	// Vault is where the records go; it is empty without a repository.
-	Vault string `json:"vault"`
-	// Open, Loaded and Archived count the handoffs by status.
-	Open         int                `json:"open"`
-	Loaded       int                `json:"loaded"`
-	Archived     int                `json:"archived"`
-	RecordsBytes int64              `json:"records_bytes"`
-	Warnings     []protocol.Finding `json:"warnings"`
-}
-
-// Info looks the workspace over. Trouble with git, the store's files or the
-// records is in the warnings, each with its remedy.
-func (w *Workspace) Info(ctx context.Context) (*Info, error) {
-	v, err := w.look(ctx)
-	if err != nil {
-		return nil, err
+// unstoredEntry describes a file that is no known snapshot, by its own fields.
+func unstoredEntry(snap *catalog.Snapshot) Entry {
+	meta := snap.Meta
+	return Entry{
+		ID:                 snap.ID,
+		Task:               meta.Task,
+		Tags:               orEmpty(meta.Tags),
+		Created:            meta.Created,
+		Status:             StatusOpen,
+		SourceAgent:        meta.SourceAgent,
+		SourceAgentVersion: meta.SourceAgentVersion,
+		SourceModel:        meta.SourceModel,
+		Provenance:         meta.Provenance,
+		TargetAgent:        meta.TargetAgent,
+		PickedUpBy:         []Pickup{},
+		Parent:             meta.Parent,
 	}
-	defer v.close()
-	entries, err := v.filter(ListOptions{})
-	if err != nil {
-		return nil, err
-	}
-	info := &Info{Workspace: w.root, Slug: w.Slug(), Store: w.storeDir(), GitEngine: w.engine, Vault: v.recs().Vault, RecordsBytes: v.recs().Size()}
-	counts := map[Status]*int{StatusOpen: &info.Open, StatusLoaded: &info.Loaded, StatusArchived: &info.Archived}
-	for _, e := range entries {
-		*counts[v.statusOf(e.ID)]++
-	}
-	if _, err := v.status(); err != nil && !errors.Is(err, git.ErrNoRepository) {
-		v.warn("git-unavailable", "", "%v", err)
-	}
-	info.Warnings = v.warnings
-	return info, nil
 }

@@ -5,9 +5,11 @@ import (
 	"context"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/conversation"
 	"github.com/handoff/handoff/pkg/internal/digest"
-	"github.com/handoff/handoff/pkg/internal/transcript"
+	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 const defaultTurns = 20
@@ -47,31 +49,29 @@ type Turn struct {
 // Transcript returns the last turns of the log that a snapshot names. As a
 // snapshot is untrusted, that must be a client's log of this workspace, or a
 // log inside the workspace. It marks nothing.
-func (w *Workspace) Transcript(ctx context.Context, ref string, opts TranscriptOptions) (*Excerpt, error) {
+func (w *Workspace) Transcript(ctx context.Context, ref string, opts TranscriptOptions) (_ *Excerpt, err error) {
+	defer publish(ctx, &err)
 	if opts.Last < 0 {
-		return nil, fail(Usage, "usage", "the number of turns is %d; give one above 0", opts.Last)
+		return nil, problem.Usage(codes.Usage, "the number of turns is %d", opts.Last).WithRemedy("give one above 0")
 	}
-	v, t, err := w.open(ctx, ref, false)
+	s, snap, err := openRef(ctx, w.config(), ref)
 	if err != nil {
 		return nil, err
 	}
-	defer v.close()
-	if t.Meta.Transcript == "" {
-		return nil, fail(NotFound, "no-transcript", "%s names no transcript; `handoff recover --list` shows this workspace's conversations", t.id)
-	}
-	log, err := transcript.OpenUntrusted(ctx, v.root, t.Meta.Transcript)
+	defer s.Close()
+
+	excerpt := digest.NewExcerpt(cmp.Or(opts.Last, defaultTurns), opts.Grep)
+	finder := conversation.Finder{Location: s.Location, Warnings: s.Warnings, Progress: opts.Progress}
+	log, err := finder.ReadInto(ctx, snap, excerpt)
 	if err != nil {
-		return nil, logError(t.Meta.Transcript, err)
+		return nil, err
 	}
-	collected := digest.NewExcerpt(cmp.Or(opts.Last, defaultTurns), opts.Grep)
-	skipped, err := log.Read(ctx, opts.Progress, collected.Add)
-	if err != nil {
-		return nil, logError(log.Path, err)
-	}
-	v.warnOfSkipped(log.Path, skipped)
-	x := &Excerpt{ID: t.id, Path: log.Path, Client: log.Client, Turns: []Turn{}, Total: collected.Total, Warnings: v.warnings}
-	for _, turn := range collected.Turns {
-		x.Turns = append(x.Turns, Turn(turn))
-	}
-	return x, nil
+	return &Excerpt{
+		ID:       snap.ID,
+		Path:     log.Path,
+		Client:   log.Client,
+		Turns:    convert(excerpt.Turns, func(t digest.Turn) Turn { return Turn(t) }),
+		Total:    excerpt.Total,
+		Warnings: s.AllWarnings(),
+	}, nil
 }

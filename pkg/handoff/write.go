@@ -1,22 +1,26 @@
 package handoff
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"io"
-	"slices"
-	"strings"
-	"time"
 
-	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/keyfiles"
-	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/records"
-	"github.com/handoff/handoff/pkg/internal/store"
-	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/pkg/internal/compose"
+	"github.com/handoff/handoff/pkg/internal/identity"
+	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
+
+// Agent says who writes or picks up a handoff. With no Name, the client is told
+// from the environment.
+type Agent struct {
+	// Name is made canonical: "claude" becomes "claude-code".
+	Name, Version, Model string
+	// Handshake says that Name comes from the client's MCP handshake, and not
+	// from the word of a model or a person.
+	Handshake bool
+}
 
 // WriteOptions describe a new snapshot. Only Body or File is required.
 type WriteOptions struct {
@@ -52,177 +56,74 @@ type WriteOptions struct {
 	Lang protocol.Lang
 }
 
-// Prompt is a snapshot with the text that a person pastes into the next agent.
-type Prompt struct {
-	ID   string `json:"id"`
-	Path string `json:"path"`
-	// Workspace is the folder for the next agent to start in.
-	Workspace string    `json:"workspace"`
-	Created   time.Time `json:"created,omitzero"`
-	Parent    string    `json:"parent,omitempty"`
-	Text      string    `json:"prompt"`
-	// SavedFiles counts the uncommitted files, deleted ones too, that Write saved.
-	SavedFiles int                `json:"saved_files,omitempty"`
-	Warnings   []protocol.Finding `json:"warnings"`
-}
-
 // Write saves a snapshot, with the git state and the uncommitted work, and
 // makes it the latest. It refuses only a blank body, an unfilled template and
 // one past the limits; whatever else is amiss is a warning.
-func (w *Workspace) Write(ctx context.Context, opts WriteOptions) (*Prompt, error) {
-	if opts.Parent != "" && opts.NoParent {
-		return nil, fail(Usage, "usage", "a parent and no parent cannot both be asked for; leave one out")
-	}
-	if err := checkLang(opts.Lang); err != nil {
+func (w *Workspace) Write(ctx context.Context, opts WriteOptions) (_ *Prompt, err error) {
+	defer publish(ctx, &err)
+	if err := opts.check(); err != nil {
 		return nil, err
 	}
-	raw, err := w.readBody(opts)
+	input, err := compose.ReadInput(w.location, opts.File, opts.Body)
 	if err != nil {
 		return nil, err
 	}
-	prompt, err := w.write(ctx, raw, opts)
-	if err != nil && opts.File == "" && opts.Body != nil {
-		return nil, w.keepBody(ctx, err, raw, opts.Body)
-	}
-	return prompt, err
-}
 
-func (w *Workspace) write(ctx context.Context, raw []byte, opts WriteOptions) (*Prompt, error) {
-	v, err := w.look(ctx)
+	prompt, err := w.write(ctx, input.Raw, opts)
 	if err != nil {
-		return nil, err
+		return nil, input.KeepAfter(ctx, w.config(), err)
 	}
-	defer v.close()
-	prefetch(v.status)
-	prefetch(v.tracked)
-	d, err := v.draft(raw, opts)
-	if err != nil {
-		return nil, err
-	}
-	return v.save(d, opts)
-}
-
-// save completes a draft with the facts of the workspace, and stores it.
-func (v *view) save(d *draft, opts WriteOptions) (*Prompt, error) {
-	status := v.describeGit(&d.meta)
-	capture := v.capture(d, status, !opts.NoSaveWork)
-	named := d.meta.Task != ""
-	if !named && status != nil {
-		d.meta.Task = protocol.TaskName(status.Branch)
-	}
-	d.meta.Task = cmp.Or(d.meta.Task, "handoff")
-
-	c, err := v.begin()
-	if err != nil {
-		return nil, err
-	}
-	defer c.end()
-	if opts.Parent != "" { // before the rescue can change what "latest" means
-		d.meta.Parent = c.namedParent(opts.Parent)
-	}
-	_, rescueErr := c.rescue()
-	if opts.Parent == "" && !opts.NoParent && named {
-		if e := c.newest(c.listing.Entries, func(e *store.Entry) bool { return e.Task == d.meta.Task }); e != nil {
-			d.meta.Parent = e.ID
-		}
-	}
-	d.meta.Created = c.now()
-	t, err := c.add(d.meta, d.body)
-	if errors.Is(err, protocol.ErrTooLarge) {
-		return nil, fail(Refused, "too-large", "%w", err)
-	} else if err != nil {
-		return nil, v.writeError(err)
-	}
-
-	// The snapshot is safe. The rest goes to the disk side by side.
-	followed := make(chan error, 1)
-	if rescueErr != nil {
-		followed <- errors.Join(rescueErr, c.store.Sync())
-	} else {
-		go func() { followed <- errors.Join(c.store.SetLatest(t.data), c.store.Sync()) }()
-	}
-	capture.Created = d.meta.Created
-	saved := c.record(records.Entry{ID: t.id, Snapshot: t.data, Written: t.entry.Written(), State: &capture.State, Data: capture.Data})
-	if err := <-followed; err != nil {
-		c.warn("latest-stale", c.store.Path(protocol.LatestName), "the snapshot is saved, but this file could not be replaced: %v", err)
-	}
-	prompt := v.prompt(t, d.outline, opts.Lang)
-	if saved {
-		prompt.SavedFiles = len(slices.DeleteFunc(slices.Clone(capture.Work), func(f work.File) bool { return !f.Saved && (f.Kind != work.Absent || opts.NoSaveWork) }))
-		if err := c.writer.Prune(); err != nil {
-			c.warn("records-unpruned", "", "old saved work could not be cleared: %v", err)
-		}
-	}
-	prompt.Warnings = v.warnings
 	return prompt, nil
 }
 
-// now is the time for a new snapshot: whole seconds, unless it takes a fraction
-// to come after the newest one. That keeps the order in the files themselves.
-func (c *change) now() time.Time {
-	now := time.Now()
-	second := now.Truncate(time.Second)
-	for _, e := range c.listing.Entries {
-		if e.Rank().Before(second) {
-			break
-		}
-		if e.Rank().Before(second.Add(time.Second)) {
-			after := e.Rank().Truncate(time.Millisecond).Add(time.Millisecond).In(now.Location())
-			if now.After(after) {
-				return now.Truncate(time.Millisecond)
-			}
-			return after
-		}
-	}
-	return second
-}
-
-func (c *change) namedParent(ref string) string {
-	kept := c.warnings
-	t, err := c.resolve(ref)
-	if c.warnings = kept; err != nil || t.entry == nil {
-		c.warn("parent-unknown", "", "the parent %s names no single handoff here, so none is recorded; `handoff list` shows the ids", prose.Code(prose.Line(ref, 100)))
-		return ""
-	}
-	return t.id
-}
-
-// describeGit fills in the git state. It returns nil if there is none to be had.
-func (v *view) describeGit(meta *protocol.Meta) *git.Status {
-	status, err := v.status()
+func (w *Workspace) write(ctx context.Context, body []byte, opts WriteOptions) (*Prompt, error) {
+	s, err := session.Open(ctx, w.config().WithStatus())
 	if err != nil {
-		if !errors.Is(err, git.ErrNoRepository) {
-			v.warn("git-unavailable", "", "no git state is recorded and no work is saved: %v", err)
-		}
-		return nil
+		return nil, err
 	}
-	dirty := slices.ContainsFunc(status.Entries, func(e git.Entry) bool { return !strings.HasPrefix(e.Path+"/", ".agent/") })
-	meta.Git = &protocol.Git{
-		Branch: status.Branch, Head: git.Short(status.Commit), Commit: status.Commit, Dirty: &dirty, Operation: v.repo.Operation(),
+	defer s.Close()
+	s.Checkout.PrefetchTracked(ctx)
+
+	draft, err := compose.NewDraft(s, body, opts.forDraft())
+	if err != nil {
+		return nil, err
 	}
-	return status
+	return save(ctx, s, draft, opts.Lang)
 }
 
-// capture fingerprints the work and the draft's key files.
-func (v *view) capture(d *draft, status *git.Status, save bool) *work.Capture {
-	keys := v.keysAtWrite(d, status)
-	capture, err := work.Take(v.ctx, work.Source{Tree: v.tree(status), Git: v.git, Status: status, KeyFiles: keys.files, Save: save})
+// save stores a draft, and returns its prompt.
+func save(ctx context.Context, s *session.Session, draft *compose.Draft, lang protocol.Lang) (*Prompt, error) {
+	saved, err := draft.Save(ctx)
 	if err != nil {
-		v.warn("work-unsaved", "", "staged content could not be read: %v", err)
+		return nil, err
 	}
-	if status != nil {
-		capture.Folder = work.Path(strings.TrimSuffix(v.repo.Prefix, "/"))
+	prompt := newPrompt(s.Location.Root, saved.Snapshot, draft.Outline, lang)
+	prompt.SavedFiles = saved.Files
+	prompt.Warnings = s.AllWarnings()
+	return prompt, nil
+}
+
+func (o WriteOptions) check() error {
+	if o.Parent != "" && o.NoParent {
+		return problem.Usage(codes.Usage, "a parent and no parent cannot both be asked for").WithRemedy("leave one out")
 	}
-	for _, key := range keys.listed[:min(len(keys.listed), keyfiles.Max)] {
-		capture.Keys = append(capture.Keys, work.Path(key))
+	return checkLang(o.Lang)
+}
+
+func (o WriteOptions) forDraft() compose.Options {
+	return compose.Options{
+		File:       o.File,
+		Task:       o.Task,
+		Title:      o.Title,
+		Tags:       o.Tags,
+		Agent:      identity.Agent(o.Agent),
+		To:         o.To,
+		Parent:     o.Parent,
+		NoParent:   o.NoParent,
+		Spec:       o.Spec,
+		Transcript: o.Transcript,
+		Session:    o.Session,
+		NoRedact:   o.NoRedact,
+		NoSaveWork: o.NoSaveWork,
 	}
-	if len(capture.Unsaved) > 0 {
-		v.warn("work-unsaved", "", "only fingerprints are kept of %s: the limits are %d MiB a file, and %d MiB and %d files a snapshot",
-			prose.Codes(capture.Unsaved), work.MaxFileBytes>>20, work.MaxSavedBytes>>20, work.MaxSavedFiles)
-	}
-	if len(capture.Unverified) > 0 {
-		v.warn("work-unverified", "", "neither saved nor fingerprinted, as nested repositories, unreadable or past %d MiB of hashing: %s",
-			work.MaxHashedBytes>>20, prose.Codes(capture.Unverified))
-	}
-	return capture
 }

@@ -36,10 +36,23 @@ func (c call) row(e handoff.Entry) row {
 		last = e.PickedUpBy[n-1]
 	}
 	return row{
-		ID: e.ID, Project: c.workspaceOf(e).Slug(), Title: e.Title, Task: e.Task, Tags: append([]string{}, e.Tags...),
-		FromClient: orNull(e.SourceAgent), FromClientVer: orNull(e.SourceAgentVersion), FromModel: orNull(e.SourceModel), Provenance: orNull(e.Provenance),
-		ToClient: orNull(last.Agent), ToClientVer: orNull(last.Version), ToModel: orNull(last.Model),
-		ParentID: orNull(e.Parent), CreatedAt: millis(e.Created), LoadedAt: millis(last.At), Status: e.Status, Snippet: e.Snippet,
+		ID:            e.ID,
+		Project:       c.workspaceOf(e).Slug(),
+		Title:         e.Title,
+		Task:          e.Task,
+		Tags:          e.Tags,
+		FromClient:    orNull(e.SourceAgent),
+		FromClientVer: orNull(e.SourceAgentVersion),
+		FromModel:     orNull(e.SourceModel),
+		Provenance:    orNull(e.Provenance),
+		ToClient:      orNull(last.Agent),
+		ToClientVer:   orNull(last.Version),
+		ToModel:       orNull(last.Model),
+		ParentID:      orNull(e.Parent),
+		CreatedAt:     millis(e.Created),
+		LoadedAt:      millis(last.At),
+		Status:        e.Status,
+		Snippet:       e.Snippet,
 	}
 }
 

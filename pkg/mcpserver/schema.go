@@ -10,28 +10,53 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
-// inputSchema derives a tool's schema, and adds the bounds that tags cannot state.
-func inputSchema[In any]() (*jsonschema.Resolved, error) {
+// argument says what a field of a tool's arguments is for, and what it may be. The
+// field gives its type, and is required unless its tag has omitempty.
+type argument struct {
+	name, description string
+	// maxLength bounds a string, and maximum a number that starts at 1. Zero means no bound.
+	maxLength, maximum int
+	oneOf              []string
+	defaultJSON        string
+}
+
+func (a argument) applyTo(property *jsonschema.Schema) {
+	property.Description = a.description
+	if a.maxLength > 0 {
+		property.MaxLength = new(a.maxLength)
+	}
+	if a.maximum > 0 {
+		property.Minimum = new(1.0)
+		property.Maximum = new(float64(a.maximum))
+	}
+	for _, value := range a.oneOf {
+		property.Enum = append(property.Enum, value)
+	}
+	if a.defaultJSON != "" {
+		property.Default = json.RawMessage(a.defaultJSON)
+	}
+}
+
+// inputSchema derives a tool's schema from In, each of whose fields must be described.
+func inputSchema[In any](arguments []argument) (*jsonschema.Resolved, error) {
 	schema, err := jsonschema.For[In](nil)
 	if err != nil {
 		return nil, err
 	}
-	for name, p := range schema.Properties {
-		if len(p.Types) > 0 { // some models' APIs reject a list of types
-			p.Type, p.Types = p.Types[len(p.Types)-1], nil
+	for name, property := range schema.Properties {
+		at := slices.IndexFunc(arguments, func(a argument) bool { return a.name == name })
+		if at < 0 {
+			return nil, fmt.Errorf("the argument %s is not described", name)
+		}
+		arguments[at].applyTo(property)
+
+		// Some models' APIs reject a list of types, such as null or array.
+		if len(property.Types) > 0 {
+			property.Type = property.Types[len(property.Types)-1]
+			property.Types = nil
 		}
 		if slices.Contains(schema.Required, name) {
-			p.MinLength = new(1)
-		}
-		switch name {
-		case "title":
-			p.MaxLength = new(120)
-		case "limit":
-			p.Minimum, p.Maximum, p.Default = new(1.0), new(50.0), json.RawMessage("10")
-		case "status":
-			p.Enum, p.Default = []any{"open", "loaded", "archived", "all"}, json.RawMessage(`"all"`)
-		case "direction":
-			p.Enum, p.Default = []any{"ancestors", "descendants", "both"}, json.RawMessage(`"both"`)
+			property.MinLength = new(1)
 		}
 	}
 	return schema.Resolve(nil)
@@ -40,48 +65,41 @@ func inputSchema[In any]() (*jsonschema.Resolved, error) {
 // outputSchema leaves room for the keys of later versions.
 func outputSchema[Out any]() (*jsonschema.Schema, error) {
 	schema, err := jsonschema.For[Out](nil)
-	var allowMore func(*jsonschema.Schema)
-	allowMore = func(s *jsonschema.Schema) {
-		if s != nil {
-			s.AdditionalProperties = nil
-			for _, inner := range append(slices.Collect(maps.Values(s.Properties)), s.Items) {
-				allowMore(inner)
-			}
-		}
-	}
-	allowMore(schema)
+	allowMoreKeys(schema)
 	return schema, err
 }
 
-// decode checks a call's arguments and fills in the defaults. Its error names
-// every wrong argument with what it must be, and repeats no value.
+func allowMoreKeys(schema *jsonschema.Schema) {
+	if schema == nil {
+		return
+	}
+	schema.AdditionalProperties = nil
+	allowMoreKeys(schema.Items)
+	for _, property := range schema.Properties {
+		allowMoreKeys(property)
+	}
+}
+
+// decode checks a call's arguments, fills in the defaults, and stores the result in
+// in. Its error names every wrong argument with what it must be, and repeats no value.
 func decode(resolved *jsonschema.Resolved, raw json.RawMessage, in any) error {
-	var given map[string]any
 	schema := resolved.Schema()
+	var given map[string]any
 	if len(raw) > 0 && json.Unmarshal(raw, &given) != nil {
 		return fmt.Errorf("the arguments must be an object with the keys %s", strings.Join(schema.PropertyOrder, ", "))
 	}
+
+	// Models send null for "not given".
 	args := map[string]any{}
-	var faults []string
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		switch p := schema.Properties[name]; {
-		case given[name] == nil:
-		case p == nil:
-			faults = append(faults, fmt.Sprintf("there is no argument %.40q (the arguments are %s)", name, strings.Join(schema.PropertyOrder, ", ")))
-		case p.MinLength != nil && p.MaxLength == nil && blank(given[name]), !valid(p, given[name]):
-			faults = append(faults, fmt.Sprintf("`%s` must be %s", name, describe(p)))
-		default:
-			args[name] = given[name]
+	for name, value := range given {
+		if value != nil {
+			args[name] = value
 		}
 	}
-	for _, name := range schema.Required {
-		if given[name] == nil {
-			faults = append(faults, fmt.Sprintf("`%s` is required: %s", name, describe(schema.Properties[name])))
-		}
-	}
-	if faults != nil {
+	if faults := faultsOf(schema, args); len(faults) > 0 {
 		return fmt.Errorf("nothing was done: %s. Mend that and call again", strings.Join(faults, "; "))
 	}
+
 	if err := resolved.ApplyDefaults(&args); err != nil {
 		return err
 	}
@@ -92,28 +110,51 @@ func decode(resolved *jsonschema.Resolved, raw json.RawMessage, in any) error {
 	return json.Unmarshal(complete, in)
 }
 
-func blank(value any) bool {
-	text, ok := value.(string)
-	return ok && strings.TrimSpace(text) == ""
+func faultsOf(schema *jsonschema.Schema, args map[string]any) (faults []string) {
+	for _, name := range slices.Sorted(maps.Keys(args)) {
+		property := schema.Properties[name]
+		if property == nil {
+			faults = append(faults, fmt.Sprintf("there is no argument %.40q (the arguments are %s)",
+				name, strings.Join(schema.PropertyOrder, ", ")))
+		} else if !accepts(property, args[name]) {
+			faults = append(faults, fmt.Sprintf("`%s` must be %s", name, describe(property)))
+		}
+	}
+	for _, name := range schema.Required {
+		if args[name] == nil {
+			faults = append(faults, fmt.Sprintf("`%s` is required: %s", name, describe(schema.Properties[name])))
+		}
+	}
+	return faults
 }
 
-func valid(schema *jsonschema.Schema, value any) bool {
-	resolved, err := schema.CloneSchemas().Resolve(nil)
+// accepts also refuses white space alone for a required string that has no other bound.
+func accepts(property *jsonschema.Schema, value any) bool {
+	text, isText := value.(string)
+	if isText && property.MinLength != nil && property.MaxLength == nil && strings.TrimSpace(text) == "" {
+		return false
+	}
+	resolved, err := property.CloneSchemas().Resolve(nil)
 	return err == nil && resolved.Validate(value) == nil
 }
 
-func describe(p *jsonschema.Schema) string {
+// describe says what an argument must be.
+func describe(property *jsonschema.Schema) string {
 	switch {
-	case p.Enum != nil:
-		return "one of " + strings.ReplaceAll(strings.Trim(fmt.Sprint(p.Enum), "[]"), " ", ", ")
-	case p.Maximum != nil:
-		return fmt.Sprintf("a whole number from %v to %v", *p.Minimum, *p.Maximum)
-	case p.MaxLength != nil:
-		return fmt.Sprintf("a string of 1 to %d characters", *p.MaxLength)
-	case p.MinLength != nil:
+	case property.Enum != nil:
+		var values []string
+		for _, value := range property.Enum {
+			values = append(values, fmt.Sprint(value))
+		}
+		return "one of " + strings.Join(values, ", ")
+	case property.Maximum != nil:
+		return fmt.Sprintf("a whole number from %v to %v", *property.Minimum, *property.Maximum)
+	case property.MaxLength != nil:
+		return fmt.Sprintf("a string of 1 to %d characters", *property.MaxLength)
+	case property.MinLength != nil:
 		return "a string that is not blank"
-	case p.Type == "array":
+	case property.Type == "array":
 		return "a list of strings"
 	}
-	return "a " + p.Type
+	return "a " + property.Type
 }

@@ -22,7 +22,8 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 
 type args = map[string]any
 
-const body = "## Goal\nFix the parser & its <lexer>.\n\n## Key Files\n- `a.go`: the parser\n\n## Constraints\n- No new dependency\n"
+const body = "## Goal\nFix the parser & its <lexer>.\n\n## Key Files\n- `a.go`: the parser\n\n" +
+	"## Constraints\n- No new dependency\n"
 
 // session is the SDK's client, connected to a server of its own.
 type session struct {
@@ -47,9 +48,12 @@ func connect(t *testing.T, version, name string, roots []string) *session {
 	go func() { done <- mcpserver.Serve(t.Context(), serverIn, serverOut, mcpserver.Options{}) }()
 	client := mcp.NewClient(&mcp.Implementation{Name: name, Version: "1.2"}, nil)
 	for _, root := range roots {
-		client.AddRoots(&mcp.Root{URI: (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(root), "/")}).String()}) //nolint:staticcheck // editors use it
+		uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(root), "/")}
+		client.AddRoots(&mcp.Root{URI: uri.String()}) //nolint:staticcheck // editors use it
 	}
-	s, err := client.Connect(t.Context(), &mcp.IOTransport{Reader: clientIn, Writer: clientOut}, &mcp.ClientSessionOptions{ProtocolVersion: version})
+
+	pipes := &mcp.IOTransport{Reader: clientIn, Writer: clientOut}
+	s, err := client.Connect(t.Context(), pipes, &mcp.ClientSessionOptions{ProtocolVersion: version})
 	if err != nil || s.InitializeResult().ProtocolVersion != version {
 		t.Fatalf("connect with %s: %v", version, err)
 	}
@@ -76,7 +80,8 @@ func (s *session) call(tool string, a args) gjson.Result {
 	s.t.Helper()
 	text, result := s.try(tool, a)
 	var fromText any
-	if result.IsError || json.Unmarshal([]byte(text), &fromText) != nil || toJSON(fromText) != toJSON(result.StructuredContent) {
+	err := json.Unmarshal([]byte(text), &fromText)
+	if result.IsError || err != nil || toJSON(fromText) != toJSON(result.StructuredContent) {
 		s.t.Fatalf("%s: %s\nstructured: %v", tool, text, result.StructuredContent)
 	}
 	for t, err := range s.Tools(s.t.Context(), nil) {
@@ -84,8 +89,12 @@ func (s *session) call(tool string, a args) gjson.Result {
 		if err != nil || json.Unmarshal([]byte(toJSON(t.OutputSchema)), &schema) != nil {
 			s.t.Fatalf("no schema in %v: %v", t, err)
 		}
-		if resolved, err := schema.Resolve(nil); err != nil || t.Name == "handoff_"+tool && resolved.Validate(fromText) != nil {
-			s.t.Errorf("%s does not fit its schema: %v, %v", tool, err, resolved.Validate(fromText))
+		resolved, err := schema.Resolve(nil)
+		if err != nil {
+			s.t.Fatal(err)
+		}
+		if err := resolved.Validate(fromText); t.Name == "handoff_"+tool && err != nil {
+			s.t.Errorf("%s does not fit its schema: %v", tool, err)
 		}
 	}
 	return gjson.Parse(text)
@@ -115,25 +124,32 @@ func TestARelay(t *testing.T) {
 		repo := testenv.Repo(t, "a.go", "one\n")
 		t.Chdir(repo)
 		t.Setenv("GEMINI_CLI", "1") // inherited, and outranked by the handshake
-		claude, codex := connect("claude-code"), connect("codex-mcp-client")
+		claude := connect("claude-code")
+		codex := connect("codex-mcp-client")
 		codex.meta = mcp.Meta{"x-codex-turn-metadata": args{"model": "real-model"}}
 		testenv.Write(t, repo, "a.go", "two\n")
-		first := claude.call("create", args{"title": "Parser", "content": body, "tags": []string{"x"}, "from_model": "m1", "parent_id": nil})
+		first := claude.call("create", args{
+			"title": "Parser", "content": body, "tags": []string{"x"}, "from_model": "m1", "parent_id": nil,
+		})
 		id := first.Get("id")
 		has(t, claude.call("list", nil), "items.0.[status,to_client,loaded_at,content]", `["open",null,null]`)
 
 		testenv.Git(t, repo, "checkout", "a.go")
 		loaded := codex.call("load", args{"latest": true, "to_model": "claimed", "project": first.Get("project").Str})
 		has(t, loaded, "[id,created_at,project]", first.Get("[id,created_at,project]").Raw)
-		has(t, loaded, "[from_client,from_client_ver,from_model,provenance,to_client,to_model,status,tags]", `["claude-code","1.2","m1","mcp","codex","real-model","loaded",["x"]]`)
+		has(t, loaded, "[from_client,from_client_ver,from_model,provenance,to_client,to_model,status,tags]",
+			`["claude-code","1.2","m1","mcp","codex","real-model","loaded",["x"]]`)
 		has(t, loaded, "drift.[verdict,findings.0.code]", `["diverged","work-lost"]`)
-		if !strings.Contains(loaded.Get("content").Str, body) || !strings.Contains(loaded.Get("instructions").Str, id.Raw+" as `parent_id`") {
+		namesParent := strings.Contains(loaded.Get("instructions").Str, id.Raw+" as `parent_id`")
+		if !strings.Contains(loaded.Get("content").Str, body) || !namesParent {
 			t.Errorf("loaded %s", loaded.Raw)
 		}
 
-		second := codex.call("create", args{"title": "Lexer", "content": "## Goal\nTokenise emoji.\n", "parent_id": id.Str}).Get("id")
+		next := args{"title": "Lexer", "content": "## Goal\nTokenise emoji.\n", "parent_id": id.Str}
+		second := codex.call("create", next).Get("id")
 		has(t, claude.call("thread", args{"id": second.Str}), "items.#.from_client", `["claude-code","codex"]`)
-		has(t, claude.call("thread", args{"id": second.Str, "direction": "descendants"}), `items.#(content%"*emoji*")#.id`, "["+second.Raw+"]")
+		has(t, claude.call("thread", args{"id": second.Str, "direction": "descendants"}),
+			`items.#(content%"*emoji*")#.id`, "["+second.Raw+"]")
 		has(t, claude.call("search", args{"query": "EMOJI"}), `items.#(snippet%"*emoji*")#.id`, "["+second.Raw+"]")
 		has(t, claude.call("list", args{"status": "loaded"}), "items.#.id", "["+id.Raw+"]")
 		has(t, claude.call("list", args{"limit": 1}), "[items.#,total]", "[1,2]")
@@ -159,10 +175,30 @@ func TestBadCallsSayHowToMendThem(t *testing.T) {
 	})
 }
 
+func TestRemediesNameToolsAndNoFlags(t *testing.T) {
+	repo := testenv.Repo(t, "a.go", "one\n")
+	t.Chdir(repo)
+	s := connect(t, "2025-06-18", "pi", nil)
+	expect := func(tool string, a args, want string) {
+		t.Helper()
+		if text, _ := s.try(tool, a); !strings.Contains(text, want) || strings.Contains(text, " --") {
+			t.Errorf("%s: got %.400q, want %q and no flag", tool, text, want)
+		}
+	}
+
+	expect("load", nil, "handoff_create makes a handoff")
+	expect("create", args{"title": "t", "content": "---\nhandoff_version: 1\n---\n"}, "put the notes in `content`")
+	expect("create", args{"title": "t", "content": strings.Repeat("line\n", 60_000)}, "kept in")
+	secret := "ghp_" + strings.Repeat("aB3x9K", 6)
+	expect("create", args{"title": "t", "content": body + secret}, "was replaced by a marker")
+	expect("create", args{"title": "t", "content": body, "parent_id": "nothing"}, "handoff_list shows the ids")
+}
+
 func TestTheProjectIsFoundForEachCall(t *testing.T) {
 	inBothProtocols(t, func(t *testing.T, connect func(string, ...string) *session) {
 		t.Chdir(testenv.Home(t))
-		a, b := filepath.Join(testenv.Dir(t), "a b%"), testenv.Repo(t, "sub/x", "")
+		a := filepath.Join(testenv.Dir(t), "a b%")
+		b := testenv.Repo(t, "sub/x", "")
 		testenv.Write(t, a, "x", "")
 		writesIn := func(s *session, project, want string) string {
 			t.Helper()
@@ -172,7 +208,10 @@ func TestTheProjectIsFoundForEachCall(t *testing.T) {
 			}
 			return result.Get("project").Str
 		}
-		plain, editor, two := connect("pi"), connect("cursor-vscode", a), connect("cursor-vscode", a, b)
+		plain := connect("pi")
+		editor := connect("cursor-vscode", a)
+		two := connect("cursor-vscode", a, b)
+
 		plain.refuses("create", args{"title": "t", "content": body, "project": "."}, "`project`")
 		two.refuses("list", nil, "several projects")
 		writesIn(two, writesIn(editor, b, b), b)
@@ -188,12 +227,15 @@ func TestTheProjectIsFoundForEachCall(t *testing.T) {
 
 func TestABadLineAndAnEarlyEndLoseNothing(t *testing.T) {
 	repo := testenv.Repo(t)
-	in := `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"x","version":"1"}}}
+	in := `{"jsonrpc":"2.0","id":0,"method":"initialize",` +
+		`"params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"x","version":"1"}}}
 {"jsonrpc":"2.0","method":"notifications/initialized"}
 {"torn":
-{"jsonrpc":"2.0","id":"c","method":"tools/call","params":{"name":"passoff_create","arguments":{"title":"t","content":"x"}}}`
+{"jsonrpc":"2.0","id":"c","method":"tools/call",` +
+		`"params":{"name":"passoff_create","arguments":{"title":"t","content":"x"}}}`
 	var out bytes.Buffer
-	if err := mcpserver.Serve(t.Context(), strings.NewReader(in), &out, mcpserver.Options{Prefix: "passoff", Project: repo}); err != nil {
+	options := mcpserver.Options{Prefix: "passoff", Project: repo}
+	if err := mcpserver.Serve(t.Context(), strings.NewReader(in), &out, options); err != nil {
 		t.Fatal(err)
 	}
 	replies := gjson.Parse("[" + strings.ReplaceAll(strings.TrimSpace(out.String()), "\n", ",") + "]")

@@ -1,5 +1,10 @@
 package agent
 
+import (
+	"os"
+	"strings"
+)
+
 // Place is where a client looks for something, in each scope. A zero field
 // means that it has no such place.
 type Place struct {
@@ -28,6 +33,23 @@ type MCP struct {
 	Argv bool
 	// Extra holds the other fields of a server's entry, as JSON values.
 	Extra map[string]any
+	// ProjectVar is a variable in which the client tells a server its project's folder.
+	// ProjectListVar is one that holds several folders, with commas between them.
+	ProjectVar, ProjectListVar string
+}
+
+// ServerProjects returns the folders that clients have named to this process as their
+// server. There is one list for each variable that is set, in the order of the table.
+func ServerProjects() (lists [][]string) {
+	for _, c := range All() {
+		if folder := os.Getenv(c.MCP.ProjectVar); folder != "" {
+			lists = append(lists, []string{folder})
+		}
+		if folders := os.Getenv(c.MCP.ProjectListVar); folders != "" {
+			lists = append(lists, strings.Split(folders, ","))
+		}
+	}
+	return lists
 }
 
 // HookShape is the layout of a client's hook settings.

@@ -48,9 +48,10 @@ func claudeCode() Client {
 		Dir:        dir,
 		Skills:     Skills{Place: Place{User: dir.In("skills"), Project: ".claude/skills"}, Invoke: "/%s"},
 		MCP: MCP{
-			Place: Place{User: servers, Project: ".mcp.json"},
-			Key:   "mcpServers",
-			Extra: map[string]any{"type": "stdio"},
+			Place:      Place{User: servers, Project: ".mcp.json"},
+			Key:        "mcpServers",
+			Extra:      map[string]any{"type": "stdio"},
+			ProjectVar: "CLAUDE_PROJECT_DIR",
 		},
 		Hooks: Hooks{
 			Place: Place{User: dir.In("settings.json"), Project: ".claude/settings.json"},
@@ -107,9 +108,10 @@ func cursor() Client {
 		Dir:        dir,
 		Skills:     Skills{Place: sharedSkills, Invoke: "/%s"},
 		MCP: MCP{
-			Place: Place{User: dir.In("mcp.json"), Project: ".cursor/mcp.json"},
-			Key:   "mcpServers",
-			Extra: map[string]any{"type": "stdio"},
+			Place:          Place{User: dir.In("mcp.json"), Project: ".cursor/mcp.json"},
+			Key:            "mcpServers",
+			Extra:          map[string]any{"type": "stdio"},
+			ProjectListVar: "WORKSPACE_FOLDER_PATHS",
 		},
 		Hooks: Hooks{
 			Place: Place{User: dir.In("hooks.json"), Project: ".cursor/hooks.json"},

@@ -3,21 +3,9 @@ package digest
 import (
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/protocol"
 )
-
-// promptBounds is the first and the last words of the prompt that handoff prints
-// for the user to paste into the next conversation.
-type promptBounds struct{ first, last string }
-
-// knownPrompts returns the bounds of that prompt in each of its languages. This
-// is the package's only copy of the prompt's words.
-func knownPrompts() []promptBounds {
-	return []promptBounds{
-		{first: "Take over a task that", last: "wait for my yes."},
-		{first: "请接手另一个", last: "等我确认后再动手。"},
-	}
-}
 
 // ruleMark is part of the lines that the CLI draws around the prompt, which a
 // user may paste along with it.
@@ -26,9 +14,9 @@ const ruleMark = "──"
 // withoutPrompt returns the user's own words in a message that names the pickup
 // skill and a snapshot: those around handoff's prompt, or all if it holds none.
 func withoutPrompt(message string) string {
-	for _, prompt := range knownPrompts() {
-		before, rest, _ := strings.Cut(message, prompt.first)
-		if _, after, ok := strings.Cut(rest, prompt.last); ok {
+	for _, prompt := range render.PromptFrames() {
+		before, rest, _ := strings.Cut(message, prompt.FirstWords)
+		if _, after, ok := strings.Cut(rest, prompt.LastWords); ok {
 			return withoutFillerAndRules(before + "\n" + after)
 		}
 	}

@@ -3,15 +3,12 @@
 package keyfiles
 
 import (
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/handoff/handoff/pkg/internal/work"
 )
@@ -23,15 +20,19 @@ const Max = 500
 // maxGlobs bounds the globs, each of which is matched against every file.
 const maxGlobs = 20
 
+// systemFolders start the absolute paths that name a file even without an
+// extension. Any other such path is taken for the route of a URL.
+var systemFolders = []string{"etc", "tmp", "usr", "var", "opt"}
+
 // Kind says what a written path turned out to be.
 type Kind int
 
 // The kinds of key.
 const (
 	None      Kind = iota // it only looks like a path
-	Ambiguous             // the end of several files' paths
+	Ambiguous             // it is the end of several files' paths
 	Outside               // it lies outside the workspace
-	Planned               // a file that does not exist
+	Planned               // it is a file that does not exist
 	File
 	Folder
 	Glob
@@ -42,6 +43,9 @@ type Key struct {
 	Path string
 	Kind Kind
 }
+
+// InWorkspace reports whether the key is a path or a pattern of the workspace.
+func (k Key) InWorkspace() bool { return k.Kind >= Planned }
 
 // Resolver resolves paths against one workspace. It reads nothing outside it.
 type Resolver struct {
@@ -55,10 +59,13 @@ type Resolver struct {
 	Below string
 	// Known lists the files that git tracks or sees. It is nil without git.
 	Known func() []string
+	// Expected are all the written paths that will be resolved. Only files with
+	// their base names are indexed, which keeps a large repository cheap.
+	Expected []string
 
-	byName map[string][]string
-	exts   map[string]bool
-	globs  int
+	// index is nil until a path is not found as it is written.
+	index *fileIndex
+	globs int
 }
 
 // Resolve finds what one written path means.
@@ -66,11 +73,9 @@ func (r *Resolver) Resolve(written string) Key {
 	if key := r.existing(written); key.Kind != None {
 		return key
 	}
-	name := strings.ReplaceAll(written, `\`, "/")
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		name = filepath.ToSlash(r.Home) + "/" + rest
-	}
-	if name = path.Clean(name); isAbs(name) {
+
+	name := r.normalise(written)
+	if isAbs(name) {
 		relative, inside := r.relative(name)
 		if !inside {
 			return r.foreign(name)
@@ -82,28 +87,28 @@ func (r *Resolver) Resolve(written string) Key {
 			return key
 		}
 	}
-	switch {
-	case name == ".." || strings.HasPrefix(name, "../"):
-		return Key{name, Outside}
-	case !work.Safe(name):
-		return Key{}
-	}
-	if key, decided := r.bySuffix(name); decided {
-		return key
-	}
-	if strings.ContainsAny(name, "*?{") {
-		return r.glob(name)
-	}
-	return r.planned(name)
+	return r.missing(name)
 }
 
+// normalise gives a path forward slashes, and spells the home folder out.
+func (r *Resolver) normalise(written string) string {
+	name := forwardSlashes(written)
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		name = filepath.ToSlash(r.Home) + "/" + rest
+	}
+	return path.Clean(name)
+}
+
+func forwardSlashes(name string) string { return strings.ReplaceAll(name, `\`, "/") }
+
+// isAbs also accepts a path that starts with a drive letter, on any system.
 func isAbs(name string) bool { return path.IsAbs(name) || (len(name) > 2 && name[1:3] == ":/") }
 
-func (r *Resolver) relative(name string) (string, bool) {
+// relative cuts one of the aliases from the start of an absolute path.
+func (r *Resolver) relative(name string) (relative string, inside bool) {
 	for _, alias := range r.Aliases {
-		dir := strings.TrimSuffix(path.Clean(strings.ReplaceAll(alias, `\`, "/")), "/") + "/"
-		// Only a path with a drive letter is from a system that ignores letter case.
-		if len(name) >= len(dir) && dir != "/" && (name[:len(dir)] == dir || (dir[0] != '/' && strings.EqualFold(name[:len(dir)], dir))) {
+		dir := strings.TrimSuffix(path.Clean(forwardSlashes(alias)), "/") + "/"
+		if dir != "/" && startsWithFolder(name, dir) {
 			return name[len(dir):], true
 		}
 		if name+"/" == dir {
@@ -113,19 +118,32 @@ func (r *Resolver) relative(name string) (string, bool) {
 	return "", false
 }
 
-// foreign tells a path from the top of the workspace and a URL's route from a
-// file that lies elsewhere.
+// startsWithFolder ignores letter case only in a path with a drive letter, as only
+// that is known to be from a system that does.
+func startsWithFolder(name, dir string) bool {
+	if path.IsAbs(dir) || len(name) < len(dir) {
+		return strings.HasPrefix(name, dir)
+	}
+	return strings.EqualFold(name[:len(dir)], dir)
+}
+
+// foreign resolves an absolute path that does not lead into the workspace. That
+// may be a path from the workspace's top, a file elsewhere, or a URL's route.
 func (r *Resolver) foreign(name string) Key {
-	if key := r.existing(strings.TrimPrefix(name, "/")); key.Kind == File {
+	fromTop, startsWithSlash := strings.CutPrefix(name, "/")
+	if key := r.existing(fromTop); key.Kind == File {
 		return key
 	}
-	if hasExtension(name) || !path.IsAbs(name) || strings.HasPrefix(name, filepath.ToSlash(r.Home)+"/") ||
-		slices.Contains([]string{"etc", "tmp", "usr", "var", "opt"}, strings.Split(name, "/")[1]) {
+
+	first, _, _ := strings.Cut(fromTop, "/")
+	inHome := strings.HasPrefix(name, filepath.ToSlash(r.Home)+"/")
+	if hasExtension(name) || !startsWithSlash || inHome || slices.Contains(systemFolders, first) {
 		return Key{name, Outside}
 	}
 	return Key{}
 }
 
+// existing returns the key of a file or a folder that is on the disk under this name.
 func (r *Resolver) existing(name string) Key {
 	if !work.Safe(name) {
 		return Key{}
@@ -140,62 +158,32 @@ func (r *Resolver) existing(name string) Key {
 	return Key{name, File}
 }
 
-// bySuffix finds the one known file whose path ends in name.
-func (r *Resolver) bySuffix(name string) (key Key, decided bool) {
-	r.index()
-	var matches []string
-	for _, file := range r.byName[path.Base(name)] {
-		if file == name {
-			return Key{file, File}, true
-		} else if strings.HasSuffix(file, "/"+name) {
-			matches = append(matches, file)
-		}
+// missing resolves a relative path at which there is nothing on the disk.
+func (r *Resolver) missing(name string) Key {
+	if name == ".." || strings.HasPrefix(name, "../") {
+		return Key{name, Outside}
 	}
-	if len(matches) == 1 {
-		return Key{matches[0], File}, true
+	if !work.Safe(name) {
+		return Key{}
 	}
-	return Key{name, Ambiguous}, len(matches) > 1
+
+	switch matches := r.files().endingIn(name); {
+	case len(matches) == 1:
+		return Key{matches[0], File}
+	case len(matches) > 1:
+		return Key{name, Ambiguous}
+	case isGlob(name):
+		return r.glob(name)
+	case r.readsAsFile(name):
+		return Key{name, Planned}
+	}
+	return Key{}
 }
 
-// Expect says which written paths will be resolved, so that only files with
-// their names need to be indexed.
-func (r *Resolver) Expect(written []string) {
-	r.byName = map[string][]string{}
-	for _, name := range written {
-		r.byName[path.Base(strings.ReplaceAll(name, `\`, "/"))] = nil
-	}
-}
-
-func (r *Resolver) index() {
-	if r.exts != nil {
-		return
-	}
-	r.exts = map[string]bool{}
-	last := "."
-	for _, file := range r.known() {
-		base := file[strings.LastIndexByte(file, '/')+1:]
-		if matches, wanted := r.byName[base]; wanted {
-			r.byName[base] = append(matches, file)
-		}
-		if !strings.HasSuffix(base, last) {
-			if ext := path.Ext(base); ext != "" {
-				r.exts[ext], last = true, ext
-			}
-		}
-	}
-}
-
-// known falls back on a bounded walk where there is no git.
-func (r *Resolver) known() []string {
-	if r.Known == nil {
-		files := r.walk(".", 40*Max, func(string) bool { return true })
-		r.Known = func() []string { return files }
-	}
-	return r.Known()
-}
-
+// glob accepts a pattern that matches a file: from the top or, failing that, at any depth.
 func (r *Resolver) glob(pattern string) Key {
-	if r.globs++; r.globs > maxGlobs || !simple(pattern) {
+	r.globs++
+	if r.globs > maxGlobs || !cheapGlob(pattern) {
 		return Key{}
 	}
 	for _, candidate := range []string{pattern, "**/" + pattern} {
@@ -203,53 +191,29 @@ func (r *Resolver) glob(pattern string) Key {
 			return Key{candidate, Glob}
 		}
 	}
-	if len(r.OnDisk(Key{pattern, Glob}, 1)) > 0 {
-		return Key{pattern, Glob}
+
+	// It may still match files that git ignores.
+	if key := (Key{pattern, Glob}); len(r.OnDisk(key, 1)) > 0 {
+		return key
 	}
 	return Key{}
 }
 
-// planned keeps a missing path that reads as a file's, and not as a package,
-// a branch or a method.
-func (r *Resolver) planned(name string) Key {
-	first, _, nested := strings.Cut(name, "/")
-	switch {
-	case !hasExtension(name), name[0] == '@':
-	case !nested && r.exts[path.Ext(name)], nested && (strings.LastIndex(first, ".") <= 0 || r.existing(first).Kind == Folder):
-		return Key{name, Planned}
+// readsAsFile tells the path of a file that is yet to be written from the name of
+// a package, a branch, a method or a host.
+func (r *Resolver) readsAsFile(name string) bool {
+	if !hasExtension(name) || strings.HasPrefix(name, "@") {
+		return false
 	}
-	return Key{}
+	first, _, nested := strings.Cut(name, "/")
+	if !nested {
+		return r.files().extensions[path.Ext(name)]
+	}
+	likeAHost := strings.LastIndex(first, ".") > 0
+	return !likeAHost || r.existing(first).Kind == Folder
 }
 
 func hasExtension(name string) bool {
 	ext := path.Ext(name)
 	return len(ext) > 1 && unicode.IsLetter(rune(ext[1])) && !strings.Contains(ext, " ")
-}
-
-// OnDisk lists up to limit files that a folder or glob covers, ignored or not.
-func (r *Resolver) OnDisk(key Key, limit int) []string {
-	dir, set := key.Path, NewSet([]string{key.Path})
-	if key.Kind == Glob {
-		dir, _ = doublestar.SplitPattern(key.Path)
-	}
-	return r.walk(dir, limit, set.Covers)
-}
-
-// walk lists up to limit wanted files, and gives up on a huge tree.
-func (r *Resolver) walk(dir string, limit int, want func(string) bool) (files []string) {
-	visits := 100 * Max
-	_ = fs.WalkDir(r.Root.FS(), dir, func(name string, d fs.DirEntry, _ error) error {
-		switch visits--; {
-		case visits < 0, len(files) >= limit:
-			return fs.SkipAll
-		case d == nil: // the folder is missing
-		case d.IsDir() && name != "." && !work.Safe(name):
-			return fs.SkipDir
-		case !d.IsDir() && work.Safe(name) && want(name):
-			files = append(files, name)
-		}
-		return nil
-	})
-	slices.Sort(files)
-	return files
 }

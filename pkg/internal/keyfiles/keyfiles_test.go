@@ -17,14 +17,17 @@ func FuzzResolve(f *testing.F) {
 		f.Fatal(err)
 	}
 	f.Cleanup(func() { root.Close() })
-	for _, seed := range []string{"b.go", `C:\app\src\a.go`, "~/app/src", "src/**/*.{go,ts}", "/api/users", "../x", "src/../.git/config", "/"} {
+	seeds := []string{
+		"b.go", `C:\app\src\a.go`, "~/app/src", "src/**/*.{go,ts}", "/api/users", "../x", "src/../.git/config", "/",
+	}
+	for _, seed := range seeds {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, written string) {
 		r := &Resolver{Root: root, Aliases: []string{dir, `C:\app`, "/home/app"}, Home: "/home", Below: "src"}
-		r.Expect([]string{written})
+		r.Expected = []string{written}
 		key := r.Resolve(written)
-		if key.Kind >= Planned && (!work.Safe(key.Path) || !NewSet([]string{key.Path}).Covers(key.Path)) {
+		if key.InWorkspace() && (!work.Safe(key.Path) || !NewSet([]string{key.Path}).Covers(key.Path)) {
 			t.Fatalf("%q became %+v", written, key)
 		}
 		if key.Kind == Folder || key.Kind == Glob {

@@ -17,7 +17,8 @@ type Set struct {
 func NewSet(keys []string) Set {
 	s := Set{paths: map[string]bool{}}
 	for _, key := range keys {
-		if s.paths[key] = true; strings.ContainsAny(key, "*?{") && simple(key) && len(s.globs) < maxGlobs {
+		s.paths[key] = true
+		if isGlob(key) && cheapGlob(key) && len(s.globs) < maxGlobs {
 			s.globs = append(s.globs, key)
 		}
 	}
@@ -39,9 +40,17 @@ func (s Set) Covers(file string) bool {
 	return false
 }
 
-// simple reports whether a glob is valid, and too plain to make matching slow.
-func simple(glob string) bool {
-	return strings.Count(glob, "*") <= 8 && strings.Count(glob, "{") <= 2 && len(glob) <= 300 && doublestar.ValidatePattern(glob)
+func isGlob(name string) bool { return strings.ContainsAny(name, "*?{") }
+
+// cheapGlob reports whether a glob is valid, and too plain to make matching slow.
+func cheapGlob(glob string) bool {
+	const (
+		maxStars  = 8
+		maxBraces = 2
+		maxBytes  = 300
+	)
+	plain := strings.Count(glob, "*") <= maxStars && strings.Count(glob, "{") <= maxBraces && len(glob) <= maxBytes
+	return plain && doublestar.ValidatePattern(glob)
 }
 
 func match(glob, file string) bool { return doublestar.MatchUnvalidated(glob, file) }

@@ -4,6 +4,7 @@
 package problem
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -55,6 +56,32 @@ func Environment(code codes.Code, format string, args ...any) *Error {
 
 func newError(kind Kind, code codes.Code, cause error) *Error {
 	return &Error{Kind: kind, Code: code, Cause: cause.Error(), Err: errors.Unwrap(cause)}
+}
+
+// From gives any failure of a call a kind and a code. Once the call's context has
+// ended, that is the cause, whichever step noticed it. Otherwise an error that is
+// not an [Error] comes from the disk or from git.
+func From(ctx context.Context, err error) *Error {
+	known, isKnown := errors.AsType[*Error](err)
+	switch {
+	case isKnown && (ctx.Err() == nil || known.Code == codes.Interrupted):
+		return known
+	case ctx.Err() != nil:
+		return Refused(codes.Interrupted, "interrupted (%w)", ctx.Err()).WithRemedy("running it again is safe")
+	}
+	return Environment(codes.IO, "%w", err)
+}
+
+// After returns the same error, with some words and a colon before its cause.
+func (e *Error) After(words string) *Error {
+	prefixed := *e
+	prefixed.Cause = words + ": " + e.Cause
+	return &prefixed
+}
+
+// Reword returns an error of the same kind and code, with another cause and no remedy.
+func (e *Error) Reword(format string, args ...any) *Error {
+	return newError(e.Kind, e.Code, fmt.Errorf(format, args...))
 }
 
 // WithRemedy sets the remedy, and returns the same error.

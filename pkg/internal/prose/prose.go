@@ -13,7 +13,8 @@ import (
 
 // Code shows a name in a code span, escaped if it would not print as one line.
 func Code(name string) string {
-	if !utf8.ValidString(name) || strings.ContainsFunc(name, func(r rune) bool { return unicode.IsControl(r) || r == '`' }) {
+	breaksSpan := func(r rune) bool { return unicode.IsControl(r) || r == '`' }
+	if !utf8.ValidString(name) || strings.ContainsFunc(name, breaksSpan) {
 		return strconv.Quote(name)
 	}
 	return "`" + name + "`"
@@ -95,4 +96,15 @@ func Advise(cause, remedy string) string {
 		return cause + " " + remedy
 	}
 	return cause + "; " + remedy
+}
+
+// Indented lists lines for the end of a message, each on an indented line of its
+// own. It shows the first fifty, and counts the rest.
+func Indented(lines []string) string {
+	const most = 50
+	text := "\n  " + strings.Join(lines[:min(len(lines), most)], "\n  ")
+	if len(lines) > most {
+		text += fmt.Sprintf("\n  and %d more", len(lines)-most)
+	}
+	return text
 }

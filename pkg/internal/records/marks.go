@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,76 +22,97 @@ type Pickup struct {
 	At      time.Time `json:"at"`
 }
 
-type markDir struct {
+// lookupsBeforeListing is how many names of one folder are looked up singly.
+// After that the folder is listed once, so that neither one question nor ten
+// thousand are slow.
+const lookupsBeforeListing = 64
+
+// markCache remembers what is known of the folders of marks. A writer empties it.
+type markCache map[markFolder]*markListing
+
+type markFolder struct {
 	place *os.Root
 	dir   string
 }
 
-// markSet answers whether a folder holds a name: for the first few names by
-// looking at each, then from one listing, so that neither a single question nor
-// ten thousand are slow.
-type markSet struct {
-	asked int
+type markListing struct {
+	lookups int
+	// names is nil until the folder has been listed.
 	names map[string]bool
 }
 
-func (r *Records) has(place *os.Root, dir, name string) bool {
+// hasMark reports whether a place, which may be nil, has a file for the id in dir.
+func (r *Records) hasMark(place *os.Root, dir, id string) bool {
 	if place == nil {
 		return false
 	}
-	set := r.marks[markDir{place, dir}]
-	if set == nil {
-		if set = new(markSet); r.marks == nil {
-			r.marks = map[markDir]*markSet{}
-		}
-		r.marks[markDir{place, dir}] = set
-	}
-	if set.asked++; set.asked <= 64 {
-		_, err := place.Lstat(filepath.Join(dir, name))
+	listing := r.markListing(markFolder{place: place, dir: dir})
+	listing.lookups++
+	if listing.lookups <= lookupsBeforeListing {
+		_, err := place.Lstat(filepath.Join(dir, id))
 		return err == nil
 	}
-	if set.names == nil {
+
+	if listing.names == nil {
 		names, _ := durable.Names(place, dir)
-		set.names = make(map[string]bool, len(names))
+		listing.names = make(map[string]bool, len(names))
 		for _, name := range names {
-			set.names[name] = true
+			listing.names[name] = true
 		}
 	}
-	return set.names[name]
+	return listing.names[id]
+}
+
+func (r *Records) markListing(folder markFolder) *markListing {
+	if r.marks == nil {
+		r.marks = markCache{}
+	}
+	listing := r.marks[folder]
+	if listing == nil {
+		listing = &markListing{}
+		r.marks[folder] = listing
+	}
+	return listing
 }
 
 // Archived reports whether a snapshot is archived.
 func (r *Records) Archived(id string) bool {
-	return r.has(r.local, archivedDir, id) || (r.has(r.vault, archivedDir, id) && !r.has(r.local, unarchivedDir, id))
+	if r.hasMark(r.local, archivedDir, id) {
+		return true
+	}
+	return r.hasMark(r.vault, archivedDir, id) && !r.hasMark(r.local, unarchivedDir, id)
 }
 
 // Loaded reports whether a snapshot was ever picked up.
 func (r *Records) Loaded(id string) bool {
-	return r.has(r.local, pickupsDir, id) || r.has(r.vault, pickupsDir, id)
+	return r.hasMark(r.local, pickupsDir, id) || r.hasMark(r.vault, pickupsDir, id)
 }
 
 // Pickups lists a snapshot's pickups, oldest first.
 func (r *Records) Pickups(id string) (all []Pickup) {
-	seen := map[string]bool{} // a move that was cut short leaves lines in both places
+	// A move to the vault that was cut short leaves the same lines in both places.
+	seen := map[string]bool{}
 	for _, place := range r.places() {
-		if !r.has(place, pickupsDir, id) {
+		if !r.hasMark(place, pickupsDir, id) {
 			continue
 		}
 		data, _ := durable.ReadFile(place, filepath.Join(pickupsDir, id), maxPickupBytes)
 		for line := range bytes.SplitSeq(data, []byte("\n")) {
-			var p Pickup
-			if !seen[string(line)] && json.Unmarshal(line, &p) == nil && !p.At.IsZero() {
-				all, seen[string(line)] = append(all, p), true
+			var pickup Pickup
+			if seen[string(line)] || json.Unmarshal(line, &pickup) != nil || pickup.At.IsZero() {
+				continue
 			}
+			seen[string(line)] = true
+			all = append(all, pickup)
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Pickup) int { return a.At.Compare(b.At) })
 	return all
 }
 
-// AddPickup records a delivery.
-func (w *Writer) AddPickup(id string, p Pickup) error {
-	line, err := json.Marshal(p)
+// AddPickup records a delivery. It is not synced, so a power cut may undo it.
+func (w *Writer) AddPickup(id string, pickup Pickup) error {
+	line, err := json.Marshal(pickup)
 	if err != nil {
 		return err
 	}
@@ -116,33 +136,40 @@ func (w *Writer) appendPickups(id string, lines []byte) error {
 // SetArchived sets or clears the archive marks of snapshots.
 func (w *Writer) SetArchived(archived bool, ids ...string) error {
 	w.marks = nil
-	set, unset := archivedDir, unarchivedDir
-	if !archived {
-		set, unset = unset, set
+	if archived {
+		if err := w.addMarks(archivedDir, ids); err != nil {
+			return err
+		}
+		return w.removeMarks(unarchivedDir, ids)
 	}
-	// Only the local place needs a mark for "not archived": it overrules a
-	// vault that cannot be written.
-	var marks []file
-	for _, id := range ids {
-		if archived || w.place != w.vault {
-			marks = append(marks, file{name: filepath.Join(set, id)})
+
+	// Only the local place needs a mark for "not archived": it overrules a vault
+	// that cannot be written.
+	if !w.inVault() {
+		if err := w.addMarks(unarchivedDir, ids); err != nil {
+			return err
 		}
 	}
-	err := w.commit(marks...)
-	for _, id := range ids {
-		if err == nil {
-			err = remove(w.place, filepath.Join(unset, id))
-		}
-		if err == nil && w.local != nil { // a mark that could not be moved would overrule the vault
-			err = remove(w.local, filepath.Join(unset, id))
-		}
-	}
-	return err
+	return w.removeMarks(archivedDir, ids)
 }
 
-func remove(place *os.Root, name string) error {
-	if err := place.Remove(name); !errors.Is(err, fs.ErrNotExist) {
-		return err
+func (w *Writer) addMarks(dir string, ids []string) error {
+	marks := make([]file, len(ids))
+	for i, id := range ids {
+		marks[i] = file{name: filepath.Join(dir, id)}
+	}
+	return w.commit(marks...)
+}
+
+// removeMarks also covers the local place while the writer has the vault, as a
+// mark that could not be moved from there would overrule the vault.
+func (w *Writer) removeMarks(dir string, ids []string) error {
+	for _, id := range ids {
+		for _, place := range w.writablePlaces() {
+			if err := removeIfPresent(place, filepath.Join(dir, id)); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

@@ -11,10 +11,12 @@ import (
 // FuzzParseState checks that a state which is accepted names only paths that
 // are safe to write, and survives being stored again.
 func FuzzParseState(f *testing.F) {
-	sum, id := strings.Repeat("a", 64), strings.Repeat("b", 40)
+	sum := strings.Repeat("a", 64)
+	id := strings.Repeat("b", 40)
 	f.Add([]byte(`{"created":"2026-01-01T00:00:00Z","git":{"branch":"main","commit":"` + id + `"},"work":[` +
 		`{"path":"\"bad\\xff\"","kind":"absent","base":{"mode":33188,"id":"` + id + `"}},` +
-		`{"path":"d/f","kind":"file","perm":420,"size":1,"sha256":"` + sum + `","blobs":["` + id + `"],"saved":true,"staged":{"kind":"link"}}` +
+		`{"path":"d/f","kind":"file","perm":420,"size":1,"sha256":"` + sum + `","blobs":["` + id + `"],` +
+		`"saved":true,"staged":{"kind":"link"}}` +
 		`],"key_files":[{"path":"k","kind":"special"}],"keys":["d"]}`))
 	f.Add([]byte(`{"created":"2026-01-01T00:00:00Z","work":[{"path":"../.git/x","kind":"file"}]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -23,7 +25,9 @@ func FuzzParseState(f *testing.F) {
 			return
 		}
 		for _, file := range state.Work {
-			if path := string(file.Path); file.Kind != "special" && (!filepath.IsLocal(path) || strings.Contains(strings.ToLower("/"+path+"/"), "/.git/")) {
+			path := string(file.Path)
+			entersGit := strings.Contains(strings.ToLower("/"+path+"/"), "/.git/")
+			if file.Kind != "special" && (!filepath.IsLocal(path) || entersGit) {
 				t.Fatalf("%q was accepted", path)
 			}
 		}
@@ -32,6 +36,7 @@ func FuzzParseState(f *testing.F) {
 				t.Fatalf("the object %q was accepted", sum)
 			}
 		}
+
 		stored, err := json.Marshal(state)
 		if err != nil {
 			return // a year or a zone that RFC 3339 cannot write

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -11,17 +12,21 @@ import (
 	"github.com/handoff/handoff/protocol"
 )
 
+// ClockSlack is how far ahead of this machine's clock a time may be and still count.
+const ClockSlack = 2 * time.Minute
+
 // Entry is what lists and lookups need of one file, so that they need not parse it.
 type Entry struct {
 	ID string
 	// Store is the folder that holds the file.
 	Store *Store
 	Summary
+
 	stamp stamp
-	// rank is the instant that orders it, in Unix microseconds.
+	// rank is the instant that orders the entry, in Unix microseconds.
 	rank int64
-	// fresh says that the summary came from the file, not from the index.
-	fresh bool
+	// parsed says that the summary came from the file, and not from the index.
+	parsed bool
 }
 
 // Summary is the part of an entry that comes from the file's content.
@@ -34,66 +39,20 @@ type Summary struct {
 	Agent, AgentVersion, Model     string
 	Target, Provenance             string
 
-	tags    string // joined by NUL
-	created int64  // Unix microseconds; 0 if it is missing
-	offset  int64  // seconds east of UTC
-	bodyAt  int64  // where the body starts in the file; 0 if it must be decoded
+	// tags are joined by NUL.
+	tags string
+	// created is in Unix microseconds, and is 0 if the snapshot has no such field.
+	created int64
+	// zoneOffset is created's, in seconds east of UTC.
+	zoneOffset int64
+	// bodyOffset is where the body starts in the file. It is 0 if the file's bytes
+	// must be decoded to give the body.
+	bodyOffset int64
 }
 
-// stamp is what changes whenever a file does.
+// stamp is a file's size and times, one of which changes whenever the file does.
+// The times are in Unix nanoseconds.
 type stamp struct{ size, modified, changed int64 }
-
-// Tags returns the snapshot's tags.
-func (s *Summary) Tags() []string {
-	if s.tags == "" {
-		return []string{}
-	}
-	return strings.Split(s.tags, "\x00")
-}
-
-// Written is the file's modification time.
-func (e *Entry) Written() time.Time { return time.Unix(0, e.stamp.modified) }
-
-// Size is the file's length.
-func (e *Entry) Size() int64 { return e.stamp.size }
-
-// Created is the time in the snapshot, or Written if it has none.
-func (e *Entry) Created() time.Time {
-	if e.created == 0 {
-		return e.Written()
-	}
-	return time.UnixMicro(e.created).In(time.FixedZone("", int(e.offset)))
-}
-
-// Rank is the instant that orders the snapshot: Created, unless that is a guess
-// that lies in the future.
-func (e *Entry) Rank() time.Time { return time.UnixMicro(e.rank) }
-
-// Future reports whether Created is still to come.
-func (e *Entry) Future() bool { return e.created != 0 && e.rank != e.created }
-
-// Newest orders entries newest first, and those of one instant by order of writing.
-func Newest(a, b *Entry) int {
-	if a.rank != b.rank {
-		return cmp.Compare(b.rank, a.rank)
-	}
-	// The names decide only between files that nothing else tells apart; there
-	// the longer one has the higher counter.
-	return cmp.Or(cmp.Compare(b.stamp.modified, a.stamp.modified), cmp.Compare(len(b.ID), len(a.ID)), strings.Compare(b.ID, a.ID))
-}
-
-// Entry describes one file without listing the folder. It is nil if the file is missing.
-func (s *Store) Entry(id string) *Entry {
-	info, err := s.Stat(id + ".md")
-	if err != nil {
-		return nil
-	}
-	e := s.parseEntry(id, stampOf(info))
-	if e != nil {
-		e.place(s, time.Now())
-	}
-	return e
-}
 
 func stampOf(info fs.FileInfo) stamp {
 	st := stamp{size: info.Size(), modified: info.ModTime().UnixNano()}
@@ -103,65 +62,147 @@ func stampOf(info fs.FileInfo) stamp {
 	return st
 }
 
-// ClockSlack is how far ahead of this machine's clock a time may be and still count.
-const ClockSlack = 2 * time.Minute
+// IDOf returns the id in a snapshot's file name or path.
+func IDOf(path string) string { return strings.TrimSuffix(filepath.Base(path), ".md") }
 
-func (e *Entry) place(s *Store, now time.Time) {
-	if e.Store, e.rank = s, e.created; e.created == 0 || e.created > now.Add(ClockSlack).UnixMicro() {
-		e.rank = e.stamp.modified / 1000
+// IDs returns the ids of the entries, in their order.
+func IDs(entries []*Entry) []string {
+	ids := make([]string, len(entries))
+	for i, e := range entries {
+		ids[i] = e.ID
 	}
+	return ids
 }
 
-func (s *Store) parseEntry(id string, st stamp) *Entry {
-	e := &Entry{ID: id, stamp: st, fresh: true}
-	data, err := s.Read(id + ".md")
-	var snap *protocol.Snapshot
-	if err == nil {
-		snap, err = protocol.Parse(data)
+// Tags returns the snapshot's tags. It is never nil.
+func (s *Summary) Tags() []string {
+	if s.tags == "" {
+		return []string{}
 	}
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	return strings.Split(s.tags, "\x00")
+}
+
+// ParentID returns the parent's id, which people also write with ".md".
+func (s *Summary) ParentID() string { return strings.TrimSuffix(s.Parent, ".md") }
+
+// Damaged reports whether the file cannot be trusted as a snapshot.
+func (s *Summary) Damaged() bool { return s.Problem != "" }
+
+// Path returns the file's full path.
+func (e *Entry) Path() string { return e.Store.Path(e.ID + ".md") }
+
+// Written returns the file's modification time.
+func (e *Entry) Written() time.Time { return time.Unix(0, e.stamp.modified) }
+
+// Size returns the file's length.
+func (e *Entry) Size() int64 { return e.stamp.size }
+
+// Created returns the time in the snapshot, or Written if it has none.
+func (e *Entry) Created() time.Time {
+	if e.created == 0 {
+		return e.Written()
+	}
+	return time.UnixMicro(e.created).In(time.FixedZone("", int(e.zoneOffset)))
+}
+
+// Rank returns the instant that orders the snapshot: Created, unless that is a
+// guess that lies in the future.
+func (e *Entry) Rank() time.Time { return time.UnixMicro(e.rank) }
+
+// Future reports whether Created is still to come.
+func (e *Entry) Future() bool { return e.created != 0 && e.rank != e.created }
+
+// NewerThan reports whether e comes before other in the order of [Newest].
+func (e *Entry) NewerThan(other *Entry) bool { return Newest(e, other) < 0 }
+
+// Newest orders entries newest first, and those of one instant by order of writing.
+func Newest(a, b *Entry) int {
+	if a.rank != b.rank {
+		return cmp.Compare(b.rank, a.rank)
+	}
+	// The names decide only between files that nothing else tells apart. Of
+	// those, the longer name has the higher counter.
+	return cmp.Or(
+		cmp.Compare(b.stamp.modified, a.stamp.modified),
+		cmp.Compare(len(b.ID), len(a.ID)),
+		strings.Compare(b.ID, a.ID),
+	)
+}
+
+// Read returns the bytes of the entry's file.
+func (e *Entry) Read() ([]byte, error) { return e.Store.Read(e.ID + ".md") }
+
+// Load reads and parses the entry's file.
+func (e *Entry) Load() (*protocol.Snapshot, []byte, error) { return e.Store.Load(e.ID + ".md") }
+
+// Entry describes one file without listing the folder. It is nil if the file is missing.
+func (s *Store) Entry(id string) *Entry {
+	info, err := s.Stat(id + ".md")
+	if err != nil {
 		return nil
-	case errors.Is(err, durable.ErrNotRegular):
-		e.Problem = "it is a link or a folder, not a file"
-	case err != nil:
-		e.Problem = err.Error()
-	case snap.Kind != protocol.KindSnapshot:
-		if e.Problem = "it is not a snapshot"; len(snap.Findings) > 0 {
-			e.Problem = snap.Findings[0].Message
-		}
-	default:
-		e.Summary = summarise(snap)
-		if at := len(data) - len(snap.Body); at > 0 && string(data[at:]) == snap.Body {
-			e.bodyAt = int64(at)
-		}
+	}
+	e := s.parseEntry(id, stampOf(info))
+	if e != nil {
+		e.attach(s, time.Now())
 	}
 	return e
 }
 
-func summarise(snap *protocol.Snapshot) Summary {
-	m := snap.Meta
-	s := Summary{
-		Task: m.Task, Title: m.Title, Parent: m.Parent, Workspace: m.Workspace,
-		Agent: m.SourceAgent, AgentVersion: m.SourceAgentVersion, Model: m.SourceModel,
-		Target: m.TargetAgent, Provenance: m.Provenance, tags: strings.Join(m.Tags, "\x00"),
+// attach sets the fields that the index does not hold.
+func (e *Entry) attach(s *Store, now time.Time) {
+	e.Store = s
+	e.rank = e.created
+	if e.created == 0 || e.created > now.Add(ClockSlack).UnixMicro() {
+		e.rank = e.Written().UnixMicro()
 	}
-	if s.Title == "" {
-		s.Title = cmp.Or(protocol.ParseOutline(snap.Body).Title, m.Task)
-	}
-	if !m.Created.IsZero() {
-		_, offset := m.Created.Zone()
-		s.created, s.offset = m.Created.UnixMicro(), int64(offset)
-	}
-	return s
 }
 
-// Load reads and parses the entry's file.
-func (e *Entry) Load() (*protocol.Snapshot, []byte, error) {
-	data, err := e.Store.Read(e.ID + ".md")
-	if err != nil {
-		return nil, nil, err
+// parseEntry reads a file to summarise it. It returns nil if the file is missing.
+func (s *Store) parseEntry(id string, st stamp) *Entry {
+	e := &Entry{ID: id, stamp: st, parsed: true}
+	snap, data, err := s.Load(id + ".md")
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case errors.Is(err, ErrLink):
+		e.Problem = "it is a link or a folder, not a file"
+	case err != nil:
+		e.Problem = err.Error()
+	case snap.Kind == protocol.KindSnapshot:
+		e.Summary = summarise(snap, data)
+	case len(snap.Findings) > 0:
+		e.Problem = snap.Findings[0].Message
+	default:
+		e.Problem = "it is not a snapshot"
 	}
-	snap, err := protocol.Parse(data)
-	return snap, data, err
+	return e
+}
+
+func summarise(snap *protocol.Snapshot, data []byte) Summary {
+	meta := snap.Meta
+	s := Summary{
+		Task:         meta.Task,
+		Title:        meta.Title,
+		Parent:       meta.Parent,
+		Workspace:    meta.Workspace,
+		Agent:        meta.SourceAgent,
+		AgentVersion: meta.SourceAgentVersion,
+		Model:        meta.SourceModel,
+		Target:       meta.TargetAgent,
+		Provenance:   meta.Provenance,
+		tags:         strings.Join(meta.Tags, "\x00"),
+	}
+	if s.Title == "" {
+		s.Title = cmp.Or(protocol.ParseOutline(snap.Body).Title, meta.Task)
+	}
+
+	if !meta.Created.IsZero() {
+		_, offset := meta.Created.Zone()
+		s.created = meta.Created.UnixMicro()
+		s.zoneOffset = int64(offset)
+	}
+	if start := len(data) - len(snap.Body); start > 0 && string(data[start:]) == snap.Body {
+		s.bodyOffset = int64(start)
+	}
+	return s
 }

@@ -2,10 +2,10 @@ package store
 
 import (
 	"encoding/binary"
+	"errors"
 	"hash/crc32"
 	"strings"
 	"time"
-	"unsafe"
 
 	"github.com/handoff/handoff/pkg/internal/durable"
 )
@@ -19,75 +19,127 @@ import (
 const (
 	indexFile     = "index"
 	maxIndexBytes = 1 << 30
+
+	// An encoded entry takes a byte for each field at the least.
+	minEntryBytes     = 16
+	typicalEntryBytes = 200
 )
 
 // indexHeader names the layout, and the time zone that a created without an
-// offset was read in.
+// offset was read in. The zone is given by its offsets in winter and in summer.
 func indexHeader() string {
-	return "handoff index 1 " + time.Unix(1767225600, 0).Format("-0700") + time.Unix(1782864000, 0).Format("-0700\n")
+	winter := time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC).Local()
+	summer := winter.AddDate(0, 6, 0)
+	return "handoff index 1 " + winter.Format("-0700") + summer.Format("-0700") + "\n"
 }
 
-func (e *Entry) fields() ([6]*int64, [12]*string) {
-	return [...]*int64{&e.stamp.size, &e.stamp.modified, &e.stamp.changed, &e.created, &e.offset, &e.bodyAt},
-		[...]*string{
-			&e.ID, &e.Problem, &e.Task, &e.Title, &e.Parent, &e.Workspace,
-			&e.Agent, &e.AgentVersion, &e.Model, &e.Target, &e.Provenance, &e.tags,
-		}
+// numberFields and textFields list what the index holds of an entry, in order.
+func (e *Entry) numberFields() [6]*int64 {
+	return [...]*int64{&e.stamp.size, &e.stamp.modified, &e.stamp.changed, &e.created, &e.zoneOffset, &e.bodyOffset}
+}
+
+func (e *Entry) textFields() [12]*string {
+	return [...]*string{
+		&e.ID, &e.Problem, &e.Task, &e.Title, &e.Parent, &e.Workspace,
+		&e.Agent, &e.AgentVersion, &e.Model, &e.Target, &e.Provenance, &e.tags,
+	}
 }
 
 func encodeIndex(entries []*Entry) []byte {
-	data := binary.AppendUvarint(append(make([]byte, 0, 200*len(entries)), indexHeader()...), uint64(len(entries)))
+	data := make([]byte, 0, typicalEntryBytes*len(entries))
+	data = append(data, indexHeader()...)
+	data = binary.AppendUvarint(data, uint64(len(entries)))
 	for _, e := range entries {
-		numbers, texts := e.fields()
-		for _, n := range numbers {
-			data = binary.AppendVarint(data, *n)
+		for _, number := range e.numberFields() {
+			data = binary.AppendVarint(data, *number)
 		}
-		for _, text := range texts {
-			data = append(binary.AppendUvarint(data, uint64(len(*text))), *text...)
+		for _, text := range e.textFields() {
+			data = binary.AppendUvarint(data, uint64(len(*text)))
+			data = append(data, *text...)
 		}
 	}
 	return binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
 }
 
-// decodeIndex returns nil for anything but a whole index. The entries share
-// data, which must not change afterwards.
+// decodeIndex returns nil for anything but a whole index.
 func decodeIndex(data []byte) []Entry {
-	header, end := indexHeader(), len(data)-crc32.Size
-	if end < len(header) || string(data[:len(header)]) != header || crc32.ChecksumIEEE(data[:end]) != binary.BigEndian.Uint32(data[end:]) {
+	header := indexHeader()
+	end := len(data) - crc32.Size
+	if end < len(header) || string(data[:len(header)]) != header {
 		return nil
 	}
-	data = data[len(header):end]
-	all := unsafe.String(unsafe.SliceData(data), len(data))
-	count, at := binary.Uvarint(data)
-	if at <= 0 || count > uint64(len(data)/16) {
+	if crc32.ChecksumIEEE(data[:end]) != binary.BigEndian.Uint32(data[end:]) {
 		return nil
 	}
+
+	content := data[len(header):end]
+	d := indexDecoder{data: content, text: string(content)}
+	count := d.count()
+	if d.failed || count > uint64(len(content)/minEntryBytes) {
+		return nil
+	}
+
 	entries := make([]Entry, count)
 	for i := range entries {
-		numbers, texts := entries[i].fields()
-		for _, n := range numbers {
-			value, width := binary.Varint(data[at:])
-			if width <= 0 {
-				return nil
-			}
-			*n, at = value, at+width
+		e := &entries[i]
+		for _, number := range e.numberFields() {
+			*number = d.number()
 		}
-		for _, text := range texts {
-			length, width := binary.Uvarint(data[at:])
-			if at += width; width <= 0 || length > uint64(len(data)-at) {
-				return nil
-			}
-			*text, at = all[at:at+int(length)], at+int(length)
+		for _, text := range e.textFields() {
+			*text = d.string()
 		}
-		if strings.ContainsAny(entries[i].ID, `/\`) { // it is about to be looked up as a file
+		// The id is about to be looked up as a file, so it must not be a path.
+		if d.failed || strings.ContainsAny(e.ID, `/\`) {
 			return nil
 		}
 	}
 	return entries
 }
 
+// indexDecoder reads the values of an index in turn. Once it has failed, what it
+// returns means nothing.
+type indexDecoder struct {
+	// text is a copy of data, which all the decoded strings share.
+	data   []byte
+	text   string
+	at     int
+	failed bool
+}
+
+func (d *indexDecoder) advance(width int) {
+	if width <= 0 {
+		d.failed = true
+		return
+	}
+	d.at += width
+}
+
+func (d *indexDecoder) number() int64 {
+	value, width := binary.Varint(d.data[d.at:])
+	d.advance(width)
+	return value
+}
+
+func (d *indexDecoder) count() uint64 {
+	value, width := binary.Uvarint(d.data[d.at:])
+	d.advance(width)
+	return value
+}
+
+func (d *indexDecoder) string() string {
+	length := d.count()
+	if length > uint64(len(d.data)-d.at) {
+		d.failed = true
+		return ""
+	}
+	start := d.at
+	d.at += int(length)
+	return d.text[start:d.at]
+}
+
+// readIndex returns nil if there is no index that can be used.
 func (s *Store) readIndex() []Entry {
-	state, err := s.State(false)
+	state, err := s.OpenState()
 	if err != nil {
 		return nil
 	}
@@ -96,29 +148,41 @@ func (s *Store) readIndex() []Entry {
 	return decodeIndex(data)
 }
 
-// updateIndex rewrites the index when it names a file that is gone or has
-// changed, or when parsing the new files each time would cost more than that.
+// updateIndex rewrites the index if it names a file that is gone or has changed,
+// or if parsing the new files on each run would cost more than rewriting it.
+// indexed is how many entries the index has now.
 func (s *Store) updateIndex(entries []*Entry, indexed int, now time.Time) {
-	keep, fresh := make([]*Entry, 0, len(entries)), 0
+	keep := make([]*Entry, 0, len(entries))
+	added := 0
 	for _, e := range entries {
-		if e.fresh && (e.Problem != "" || !e.stamp.settled(now)) {
+		if e.parsed && (e.Damaged() || !e.stamp.settled(now)) {
 			continue
 		}
-		if keep = append(keep, e); e.fresh {
-			fresh++
+		keep = append(keep, e)
+		if e.parsed {
+			added++
 		}
 	}
-	if len(keep)-fresh == indexed && fresh <= 3+len(keep)/512 {
+
+	allStillHold := len(keep)-added == indexed
+	fewAdded := added <= 3+len(keep)/512
+	if allStillHold && fewAdded {
 		return
 	}
-	state, err := s.State(true)
+	s.writeIndex(keep)
+}
+
+// writeIndex does what it can: a read-only store is read without an index.
+func (s *Store) writeIndex(entries []*Entry) {
+	state, err := s.MakeState()
 	if err != nil {
-		return // a read-only store is read without an index
+		return
 	}
 	defer state.Close()
-	// Readers take no lock, so this name is written whole and then moved.
+
+	// Readers take no lock, so the index is written whole and then moved.
 	temp := durable.TempName(indexFile)
-	if err := state.WriteFile(temp, encodeIndex(keep), 0o600); err != nil {
+	if err := state.WriteFile(temp, encodeIndex(entries), 0o600); err != nil {
 		_ = state.Remove(temp)
 		return
 	}
@@ -128,10 +192,11 @@ func (s *Store) updateIndex(entries []*Entry, indexed int, now time.Time) {
 // settled reports whether any further edit would get a later stamp. File times
 // advance in ticks: milliseconds, or up to two seconds where they are whole.
 func (st stamp) settled(now time.Time) bool {
-	last, tick := st.changed, 25*time.Millisecond
+	last := st.changed
 	if last == 0 {
 		last = st.modified
 	}
+	tick := 25 * time.Millisecond
 	if last%int64(10*time.Millisecond) == 0 {
 		tick = 2 * time.Second
 	}
@@ -140,17 +205,16 @@ func (st stamp) settled(now time.Time) bool {
 
 // DropIndex removes the index, with any half-written one.
 func (s *Store) DropIndex() error {
-	state, err := s.State(true)
+	state, err := s.MakeState()
 	if err != nil {
 		return err
 	}
 	defer state.Close()
+
 	names, err := durable.Names(state, ".")
 	for _, name := range names {
 		if name == indexFile || durable.IsTemp(name) {
-			if problem := state.RemoveAll(name); problem != nil {
-				err = problem
-			}
+			err = errors.Join(err, state.RemoveAll(name))
 		}
 	}
 	return err

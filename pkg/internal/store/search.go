@@ -3,27 +3,43 @@ package store
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/handoff/handoff/pkg/internal/parallel"
 	"github.com/handoff/handoff/pkg/internal/prose"
+)
+
+// What a word adds to a snapshot's score. In the body it counts once each time
+// that it occurs, up to maxBodyScore.
+const (
+	titleScore   = 20
+	tagScore     = 10
+	maxBodyScore = 5
+)
+
+// A snippet has snippetLength characters, of which at most snippetLead come
+// before the first word that was found.
+const (
+	snippetLength = 160
+	snippetLead   = 40
 )
 
 // Query is a set of words to find as literal text, in any letter case.
 type Query struct {
 	words [][]byte
-	// cased says that a word has a letter outside ASCII that has another case,
-	// so that folding ASCII alone will not do.
-	cased bool
+	// needsUnicode says that a word has a letter outside ASCII that has another
+	// case, so that lowering ASCII alone will not do.
+	needsUnicode bool
 }
 
 // NewQuery splits text into words. It returns nil if there are none.
 func NewQuery(text string) *Query {
-	q := &Query{cased: strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf && unicode.SimpleFold(r) != r })}
+	hasOtherCase := func(r rune) bool { return r >= utf8.RuneSelf && unicode.SimpleFold(r) != r }
+	q := &Query{needsUnicode: strings.ContainsFunc(text, hasOtherCase)}
 	for word := range strings.FieldsSeq(text) {
 		q.words = append(q.words, q.fold([]byte(word)))
 	}
@@ -36,21 +52,12 @@ func NewQuery(text string) *Query {
 // fold lowers the case of text, which it may overwrite. The number of
 // characters stays the same.
 func (q *Query) fold(text []byte) []byte {
-	if q.cased {
+	if q.needsUnicode {
 		return bytes.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, text)
 	}
-	// Eight bytes at a time: the top bit of each byte of upper is set for A to Z.
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	rest := text
-	for ; len(rest) >= 8; rest = rest[8:] {
-		x := binary.LittleEndian.Uint64(rest)
-		low := x &^ tops
-		upper := (low + ones*(0x80-'A')) &^ (low + ones*(0x80-'Z'-1)) &^ x & tops
-		binary.LittleEndian.PutUint64(rest, x|upper>>2)
-	}
-	for i, b := range rest {
+	for i, b := range text {
 		if 'A' <= b && b <= 'Z' {
-			rest[i] = b | 0x20
+			text[i] = b + 'a' - 'A'
 		}
 	}
 	return text
@@ -59,31 +66,32 @@ func (q *Query) fold(text []byte) []byte {
 // Search returns the entries that hold every word, the best first. A word
 // counts most in the title, then in a tag; equals stay in their order.
 func (q *Query) Search(entries []*Entry) ([]*Entry, error) {
-	dirs := map[*Store]*quickDir{}
+	readers := map[*Store]*bulkReader{}
 	for _, e := range entries {
-		if dirs[e.Store] == nil {
-			dir, err := e.Store.openQuick()
-			if err != nil {
-				return nil, err
-			}
-			defer dir.close()
-			dirs[e.Store] = dir
+		if readers[e.Store] != nil {
+			continue
 		}
+		reader, err := e.Store.openBulk()
+		if err != nil {
+			return nil, err
+		}
+		defer reader.close()
+		readers[e.Store] = reader
 	}
+
 	buffers := sync.Pool{New: func() any { return new([]byte) }}
-	scores := make([]int, len(entries))
-	Each(len(entries), func(i int) {
-		e, buf := entries[i], buffers.Get().(*[]byte)
-		defer buffers.Put(buf)
-		size := int(e.stamp.size - e.bodyAt)
-		if size >= 0 && size <= MaxFileBytes {
-			*buf = slices.Grow((*buf)[:0], size)[:size]
-		}
-		if e.bodyAt == 0 || len(*buf) != size || !dirs[e.Store].readAt(e.ID+".md", *buf, e.bodyAt) {
-			*buf = append((*buf)[:0], e.body()...)
-		}
-		scores[i] = q.score(e, q.fold(*buf))
+	scores := parallel.Map(len(entries), func(i int) int {
+		e := entries[i]
+		buffer := buffers.Get().(*[]byte)
+		defer buffers.Put(buffer)
+		*buffer = e.readBody(readers[e.Store], *buffer)
+		return q.score(e, q.fold(*buffer))
 	})
+	return bestFirst(entries, scores), nil
+}
+
+// bestFirst returns the entries whose score is above zero.
+func bestFirst(entries []*Entry, scores []int) []*Entry {
 	var hits []int
 	for i, score := range scores {
 		if score > 0 {
@@ -91,38 +99,47 @@ func (q *Query) Search(entries []*Entry) ([]*Entry, error) {
 		}
 	}
 	slices.SortFunc(hits, func(a, b int) int { return cmp.Or(scores[b]-scores[a], a-b) })
+
 	found := make([]*Entry, len(hits))
 	for i, hit := range hits {
 		found[i] = entries[hit]
 	}
-	return found, nil
+	return found
+}
+
+// readBody returns the body in buffer's memory. Where the index knows the body's
+// place in the file, it reads just that, and parses nothing.
+func (e *Entry) readBody(reader *bulkReader, buffer []byte) []byte {
+	size := int(e.stamp.size - e.bodyOffset)
+	if e.bodyOffset > 0 && size >= 0 && size <= MaxFileBytes {
+		buffer = slices.Grow(buffer[:0], size)[:size]
+		if reader.readAt(e.ID+".md", buffer, e.bodyOffset) {
+			return buffer
+		}
+	}
+	return append(buffer[:0], e.body()...)
 }
 
 // body is empty if the file went away since it was listed.
 func (e *Entry) body() string {
-	if snap, _, err := e.Load(); err == nil {
-		return snap.Body
+	snap, _, err := e.Load()
+	if err != nil {
+		return ""
 	}
-	return ""
+	return snap.Body
 }
 
+// score is zero unless the entry has every word. The body must be folded.
 func (q *Query) score(e *Entry, body []byte) (total int) {
-	const inTitle, inTag, mostInBody = 20, 10, 5
-	title, tags := q.fold([]byte(e.Title)), q.fold([]byte(e.tags))
+	title := q.fold([]byte(e.Title))
+	tags := q.fold([]byte(e.tags))
 	for _, word := range q.words {
-		score := 0
-		for rest := body; score < mostInBody; score++ {
-			at := bytes.Index(rest, word)
-			if at < 0 {
-				break
-			}
-			rest = rest[at+len(word):]
-		}
+		score := countUpTo(maxBodyScore, body, word)
 		if bytes.Contains(title, word) {
-			score += inTitle
+			score += titleScore
 		}
 		if bytes.Contains(tags, word) {
-			score += inTag
+			score += tagScore
 		}
 		if score == 0 {
 			return 0
@@ -132,27 +149,54 @@ func (q *Query) score(e *Entry, body []byte) (total int) {
 	return total
 }
 
+func countUpTo(most int, text, word []byte) (count int) {
+	for ; count < most; count++ {
+		_, rest, found := bytes.Cut(text, word)
+		if !found {
+			break
+		}
+		text = rest
+	}
+	return count
+}
+
 // Snippet returns the part of the line that holds the most words, preferring
 // prose to a heading. If the body has none of them it returns the title.
 func (q *Query) Snippet(e *Entry) string {
-	const before, length = 40, 160
-	best, bestScore, bestAt := e.Title, 0, 0
+	best := lineMatch{text: e.Title}
 	for line := range strings.Lines(e.body()) {
-		folded, score, at := q.fold([]byte(line)), 0, len(line)
-		for _, word := range q.words {
-			if i := bytes.Index(folded, word); i >= 0 {
-				score, at = score+2, min(at, utf8.RuneCount(folded[:i]))
-			}
-		}
-		if strings.HasPrefix(line, "#") {
-			score--
-		}
-		if score > bestScore {
-			best, bestScore, bestAt = line, score, at
+		if match := q.matchLine(line); match.score > best.score {
+			best = match
 		}
 	}
-	if bestAt > before {
-		best = "…" + string([]rune(best)[bestAt-before:])
+
+	text := best.text
+	if best.firstWord > snippetLead {
+		text = "…" + string([]rune(text)[best.firstWord-snippetLead:])
 	}
-	return prose.Line(best, length)
+	return prose.Line(text, snippetLength)
+}
+
+// lineMatch says how well one line of a body shows a query's words.
+type lineMatch struct {
+	text  string
+	score int
+	// firstWord is how many characters come before the first of the words.
+	firstWord int
+}
+
+// matchLine gives two points for each word, and takes one off for a heading.
+func (q *Query) matchLine(line string) lineMatch {
+	match := lineMatch{text: line, firstWord: len(line)}
+	folded := q.fold([]byte(line))
+	for _, word := range q.words {
+		if at := bytes.Index(folded, word); at >= 0 {
+			match.score += 2
+			match.firstWord = min(match.firstWord, utf8.RuneCount(folded[:at]))
+		}
+	}
+	if strings.HasPrefix(line, "#") {
+		match.score--
+	}
+	return match
 }

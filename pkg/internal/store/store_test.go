@@ -1,13 +1,13 @@
 package store
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
 	"io/fs"
 	"path/filepath"
 	"reflect"
-	"strings"
 	"testing"
 	"time"
 )
@@ -22,20 +22,23 @@ func TestAddNeverReplaces(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer s.Close()
+
 	err = s.Add("id", []byte("second"), time.Now())
 	names, _ := s.Names()
-	if data, _ := s.Read("id.md"); !errors.Is(err, fs.ErrExist) || string(data) != "first" || len(names) != 2 {
+	data, _ := s.Read("id.md")
+	if !errors.Is(err, fs.ErrExist) || string(data) != "first" || len(names) != 2 {
 		t.Errorf("%v, %q, %q", err, data, names)
 	}
 }
 
 func TestFoldLowersExactlyTheASCIILetters(t *testing.T) {
 	for c := range 256 {
-		text, want := strings.Repeat(string([]byte{byte(c)}), 11), c
+		text := bytes.Repeat([]byte{byte(c)}, 11)
+		want := c
 		if 'A' <= c && c <= 'Z' {
 			want += 'a' - 'A'
 		}
-		if got := NewQuery("word").fold([]byte(text)); string(got) != strings.Repeat(string([]byte{byte(want)}), 11) {
+		if got := NewQuery("word").fold(text); !bytes.Equal(got, bytes.Repeat([]byte{byte(want)}, 11)) {
 			t.Errorf("%#x became %q", c, got)
 		}
 	}
@@ -43,7 +46,10 @@ func TestFoldLowersExactlyTheASCIILetters(t *testing.T) {
 
 // FuzzIndex gives the decoder any content under a good checksum.
 func FuzzIndex(f *testing.F) {
-	whole := encodeIndex([]*Entry{{ID: "a", Summary: Summary{Title: "title", created: 5}}, {ID: "b", stamp: stamp{1, 2, 3}}})
+	whole := encodeIndex([]*Entry{
+		{ID: "a", Summary: Summary{Title: "title", created: 5}},
+		{ID: "b", stamp: stamp{size: 1, modified: 2, changed: 3}},
+	})
 	f.Add(whole[len(indexHeader()) : len(whole)-crc32.Size])
 	f.Fuzz(func(t *testing.T, content []byte) {
 		data := append([]byte(indexHeader()), content...)

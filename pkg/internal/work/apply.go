@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/durable"
 	"github.com/handoff/handoff/pkg/internal/prose"
@@ -18,65 +17,78 @@ import (
 const tempName = ".handoff-tmp-restore"
 
 // Apply carries out steps, removals first, each file in one atomic move. The
-// caller holds a lock, and has dealt with every step's problem. It returns the
-// steps that it finished.
-func Apply(tree *Tree, steps []Step) (done []Step, err error) {
-	steps = slices.Clone(steps)
-	slices.SortStableFunc(steps, func(a, b Step) int { return order(a) - order(b) })
-	touched := map[string]bool{}
-	for _, s := range steps {
-		name := string(s.Path)
-		// Look afresh: an earlier step, or a person, may have changed the way there.
-		now := NewTree(tree.root, tree.format).Fingerprint(name, MaxHashedBytes)
-		switch {
-		case now.Kind != s.Now.Kind || now.SHA256 != s.Now.SHA256 || now.Size != s.Now.Size:
-			err = errors.New("it changed while the restore ran")
-		case s.Kind == Absent:
-			err = tree.root.Remove(filepath.FromSlash(name))
-		default:
-			err = Place(tree.root, name, s.Content, s.Data)
+// caller holds a lock, and has dealt with every step's obstacle. It returns how
+// many steps it finished.
+func Apply(tree *Tree, steps []Step) (done int, err error) {
+	changedDirs := map[string]bool{}
+	for _, s := range removalsFirst(steps) {
+		if err := tree.apply(s); err != nil {
+			return done, fmt.Errorf("restore %s: %w", prose.Code(string(s.Path)), err)
 		}
-		if err != nil {
-			return done, fmt.Errorf("restore %s: %w", prose.Code(name), err)
-		}
-		done, touched[path.Dir(name)] = append(done, s), true
+		done++
+		changedDirs[path.Dir(string(s.Path))] = true
 	}
-	for dir := range touched {
-		_ = durable.SyncDir(tree.root, filepath.FromSlash(dir)) // the saved copy remains, whatever happens
+
+	// A failed sync loses nothing, as the saved copy remains.
+	for dir := range changedDirs {
+		_ = durable.SyncDir(tree.root, filepath.FromSlash(dir))
 	}
 	return done, nil
 }
 
-func order(s Step) int {
-	if s.Kind == Absent {
-		return 0
+func removalsFirst(steps []Step) []Step {
+	var removals, writes []Step
+	for _, s := range steps {
+		if s.Kind == Absent {
+			removals = append(removals, s)
+		} else {
+			writes = append(writes, s)
+		}
 	}
-	return 1
+	return append(removals, writes...)
 }
 
-// Place writes a file or link below root, through no link.
-func Place(root *os.Root, name string, c Content, data []byte) error {
+func (t *Tree) apply(s Step) error {
+	// An earlier step, or a person, may have changed the folders on the way, so
+	// what the tree remembers of them does not count.
+	name := string(s.Path)
+	now := NewTree(t.root, t.format).Fingerprint(name, MaxHashedBytes)
+	if now.Kind != s.Now.Kind || now.SHA256 != s.Now.SHA256 || now.Size != s.Now.Size {
+		return errors.New("it changed while the restore ran")
+	}
+
+	if s.Kind == Absent {
+		return t.root.Remove(filepath.FromSlash(name))
+	}
+	return Put(t.root, name, s.Content, s.Data)
+}
+
+// Put writes a file or a link below root, through no link.
+func Put(root *os.Root, name string, c Content, data []byte) error {
 	if err := makeFolders(root, path.Dir(name)); err != nil {
 		return err
 	}
 	target := filepath.FromSlash(name)
 	temp := filepath.Join(filepath.Dir(target), tempName)
 	_ = root.Remove(temp)
-	var err error
-	if c.Kind == Link {
-		err = root.Symlink(filepath.FromSlash(string(data)), temp)
-	} else {
-		err = durable.WriteNew(root, temp, data, c.Perm)
-	}
-	if err != nil {
+	if err := create(root, temp, c, data); err != nil {
 		return err
 	}
+
 	if info, err := root.Lstat(target); err == nil && info.IsDir() {
 		removeEmpty(root, name)
 	}
 	return durable.Rename(root, temp, target)
 }
 
+func create(root *os.Root, name string, c Content, data []byte) error {
+	if c.Kind == Link {
+		return root.Symlink(filepath.FromSlash(string(data)), name)
+	}
+	return durable.WriteNew(root, name, data, c.Perm)
+}
+
+// makeFolders is like MkdirAll, but refuses to pass through a link.
 func makeFolders(root *os.Root, dir string) error {
 	if dir == "." {
 		return nil
@@ -84,11 +96,13 @@ func makeFolders(root *os.Root, dir string) error {
 	if err := makeFolders(root, path.Dir(dir)); err != nil {
 		return err
 	}
+
 	info, err := root.Lstat(filepath.FromSlash(dir))
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return root.Mkdir(filepath.FromSlash(dir), 0o777)
-	} else if err == nil && !info.IsDir() {
-		return fmt.Errorf("%s is a link or a file, not a folder", prose.Code(dir))
+	case err == nil && !info.IsDir():
+		return notAFolder(dir)
 	}
 	return err
 }
@@ -104,18 +118,20 @@ func removeEmpty(root *os.Root, dir string) {
 	_ = root.Remove(filepath.FromSlash(dir))
 }
 
-// Keep copies what is now at a step's path to the same path below dest, however
+// BackUp copies what is now at a step's path to the same path below dest, however
 // large it is, and makes the copy durable.
-func Keep(tree *Tree, s Step, dest *os.Root) error {
+func BackUp(tree *Tree, s Step, dest *os.Root) error {
 	name := string(s.Path)
 	if s.Now.Kind == Link {
 		target, err := tree.Read(name)
 		if err != nil {
 			return err
 		}
-		return Place(dest, name, s.Now, target)
+		return Put(dest, name, s.Now, target)
 	}
-	from, err := tree.root.Open(filepath.FromSlash(name))
+
+	native := filepath.FromSlash(name)
+	from, err := tree.root.Open(native)
 	if err != nil {
 		return err
 	}
@@ -123,11 +139,13 @@ func Keep(tree *Tree, s Step, dest *os.Root) error {
 	if err := makeFolders(dest, path.Dir(name)); err != nil {
 		return err
 	}
-	to, err := dest.OpenFile(filepath.FromSlash(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, s.Now.Perm)
+	to, err := dest.OpenFile(native, os.O_WRONLY|os.O_CREATE|os.O_EXCL, s.Now.Perm)
 	if err != nil {
 		return err
 	}
-	_ = to.Chmod(s.Now.Perm) // undoes the umask; file systems without modes refuse
+
+	// This undoes the umask. A file system without modes refuses, which is harmless.
+	_ = to.Chmod(s.Now.Perm)
 	_, err = io.Copy(to, from)
-	return errors.Join(err, durable.Sync(to), to.Close(), durable.SyncDir(dest, filepath.Dir(filepath.FromSlash(name))))
+	return errors.Join(err, durable.Sync(to), to.Close(), durable.SyncDir(dest, filepath.Dir(native)))
 }

@@ -16,12 +16,12 @@ type Capture struct {
 	State
 	// Data is the saved content by its hash.
 	Data map[string][]byte
-	// Unsaved names the work that has only a fingerprint, though it was to be
-	// saved, and Unverified the work and key files that lack even that.
-	Unsaved, Unverified []string
+	// Unsaved names the work that has only a fingerprint, though it was to be saved.
+	Unsaved []string
+	// Unverified names the work and the key files that lack even a fingerprint.
+	Unverified []string
 
-	savedFiles int
-	savedBytes int64
+	quota quota
 }
 
 // Source says what to capture.
@@ -36,128 +36,162 @@ type Source struct {
 	Save bool
 }
 
-// item is one file to hash.
-type item struct {
-	name    string
-	content *Content
-	save    bool
-	data    []byte
+// quota counts saved files against the limits of one snapshot.
+type quota struct {
+	files int
+	bytes int64
 }
 
-// Take fingerprints the work and the key files. Small files go first, so a
-// huge one cannot use up the limits. An error means that some staged content
-// could not be read; the capture is good all the same.
+// take uses up room for one more file, and reports whether there was any.
+func (q *quota) take(size int64) bool {
+	if size > MaxFileBytes || q.files == MaxSavedFiles || q.bytes+size > MaxSavedBytes {
+		return false
+	}
+	q.files++
+	q.bytes += size
+	return true
+}
+
+// hashJob is one file to hash.
+type hashJob struct {
+	path string
+	// content is the fingerprint to complete.
+	content *Content
+	// save asks for the file's bytes, which then go to data.
+	save bool
+	data []byte
+}
+
+// Take fingerprints the work and the key files. An error means that some staged
+// content could not be read; the capture is good all the same.
 func Take(ctx context.Context, src Source) (*Capture, error) {
-	c := &Capture{Data: map[string][]byte{}, State: State{Work: []File{}, KeyFiles: []File{}}}
+	c := &Capture{Data: map[string][]byte{}}
 	var entries []git.Entry
 	if src.Status != nil {
-		c.Git, entries = &Head{Branch: src.Status.Branch, Commit: src.Status.Commit}, src.Status.Entries
+		c.Git = &Head{Branch: src.Status.Branch, Commit: src.Status.Commit}
+		entries = src.Status.Entries
 	}
-	c.Work = slices.Grow(c.Work, len(entries)) // items point into the lists, which must not move
-	c.KeyFiles = slices.Grow(c.KeyFiles, len(src.KeyFiles))
-	var items []*item
-	inWork := map[string]*File{}
-	for _, e := range entries {
-		f := File{Path: Path(e.Path), Base: e.Head, Content: src.Tree.Look(e.Path)}
-		if runtime.GOOS == "windows" && f.Kind == Regular && e.Index.Mode == git.Executable {
-			f.Perm |= 0o111 // only the index knows it there
-		}
-		if e.Nested && f.Kind == Absent {
-			if f.Kind = Nested; src.Tree.IsFolder(e.Path) {
-				f.Perm = 0o755
-			}
-		}
-		c.Work = append(c.Work, f)
-		inWork[e.Path] = &c.Work[len(c.Work)-1]
-		// A file that is neither in the index nor untracked is one that git ignores.
-		ignored := e.Index.ID == "" && !e.Untracked && !e.Unmerged
-		items = append(items, &item{name: e.Path, content: &inWork[e.Path].Content, save: src.Save && !ignored})
+
+	var jobs []*hashJob
+	c.Work = make([]File, len(entries))
+	for i, e := range entries {
+		c.Work[i] = lookAtWork(src.Tree, e)
+		jobs = append(jobs, &hashJob{path: e.Path, content: &c.Work[i].Content, save: src.Save && !ignored(e)})
 	}
-	for _, name := range src.KeyFiles {
-		c.KeyFiles = append(c.KeyFiles, File{Path: Path(name)})
-		if key := &c.KeyFiles[len(c.KeyFiles)-1]; inWork[name] == nil {
-			key.Content = src.Tree.Look(name)
-			items = append(items, &item{name: name, content: &key.Content})
+	c.KeyFiles = make([]File, len(src.KeyFiles))
+	for i, path := range src.KeyFiles {
+		c.KeyFiles[i].Path = Path(path)
+		if _, isWork := c.Find(path); !isWork {
+			c.KeyFiles[i].Content = src.Tree.Look(path)
+			jobs = append(jobs, &hashJob{path: path, content: &c.KeyFiles[i].Content})
 		}
 	}
-	c.hashAll(src.Tree, items)
-	for i, key := range c.KeyFiles {
-		if f := inWork[string(key.Path)]; f != nil {
-			c.KeyFiles[i].Content = f.Content
-			c.KeyFiles[i].Saved = false
-		}
-	}
+
+	hashAll(src.Tree, jobs)
+	c.collect(jobs)
+	c.copyWorkToKeyFiles()
 	return c, c.takeStaged(ctx, src, entries)
 }
 
-func (c *Capture) hashAll(tree *Tree, items []*item) {
-	slices.SortStableFunc(items, func(a, b *item) int { return cmp.Compare(a.content.Size, b.content.Size) })
+// lookAtWork describes a file that git lists, without reading it.
+func lookAtWork(tree *Tree, e git.Entry) File {
+	f := File{Path: Path(e.Path), Base: e.Head, Content: tree.Look(e.Path)}
+	// On Windows only the index knows that a file is executable.
+	if runtime.GOOS == "windows" && f.Kind == Regular && e.Index.Mode == git.Executable {
+		f.Perm |= 0o111
+	}
+	if e.Nested && f.Kind == Absent {
+		f.Kind = Nested
+		if tree.IsFolder(e.Path) {
+			f.Perm = 0o755
+		}
+	}
+	return f
+}
+
+// ignored reports whether git ignores whatever is on the disk at an entry's path.
+// That is so if it is neither in the index nor untracked.
+func ignored(e git.Entry) bool { return e.Index.ID == "" && !e.Untracked && !e.Unmerged }
+
+// hashAll takes small files first, so that a huge one cannot use up the limits.
+func hashAll(tree *Tree, jobs []*hashJob) {
+	slices.SortStableFunc(jobs, func(a, b *hashJob) int { return cmp.Compare(a.content.Size, b.content.Size) })
+
 	var hashed int64
+	var inMemory quota
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, it := range items {
-		if hashed += it.content.Size; hashed > MaxHashedBytes || (it.content.Kind != Regular && it.content.Kind != Link) {
+	for _, job := range jobs {
+		hashed += job.content.Size
+		if hashed > MaxHashedBytes || !job.content.HasBytes() {
 			continue
 		}
-		keep := it.save && c.admit(it.content.Size)
+		keep := job.save && inMemory.take(job.content.Size)
 		group.Go(func() error {
-			if data, ok := tree.hash(it.name, it.content); ok && keep {
-				it.data, it.content.Saved = data, true
+			if data, ok := tree.hash(job.path, job.content); ok && keep {
+				job.data = data
+				job.content.Saved = true
 			}
 			return nil
 		})
 	}
 	_ = group.Wait()
-	c.savedFiles, c.savedBytes = 0, 0 // count again: a file may have grown before it was read
-	for _, it := range items {
-		switch it.content.Saved = it.content.Saved && c.admit(it.content.Size); {
-		case it.content.Saved:
-			c.Data[it.content.SHA256] = it.data
-		case !it.content.Known():
-			c.Unverified = append(c.Unverified, it.name)
-		case it.save && it.content.Kind != Absent:
-			c.Unsaved = append(c.Unsaved, it.name)
+}
+
+// collect keeps the bytes that fit the limits, and names what is left out. It
+// counts the sizes again, as a file may have grown before it was read.
+func (c *Capture) collect(jobs []*hashJob) {
+	for _, job := range jobs {
+		content := job.content
+		content.Saved = content.Saved && c.quota.take(content.Size)
+		switch {
+		case content.Saved:
+			c.Data[content.SHA256] = job.data
+		case !content.Known():
+			c.Unverified = append(c.Unverified, job.path)
+		case job.save && content.Kind != Absent:
+			c.Unsaved = append(c.Unsaved, job.path)
 		}
 	}
 }
 
-// admit takes room for one more saved file, if the limits leave any.
-func (c *Capture) admit(size int64) bool {
-	if size > MaxFileBytes || c.savedFiles == MaxSavedFiles || c.savedBytes+size > MaxSavedBytes {
-		return false
+// copyWorkToKeyFiles gives each key file that is also work the work's fingerprint.
+func (c *Capture) copyWorkToKeyFiles() {
+	for i := range c.KeyFiles {
+		key := &c.KeyFiles[i]
+		if f, isWork := c.Find(string(key.Path)); isWork {
+			key.Content = f.Content
+			key.Saved = false
+		}
 	}
-	c.savedFiles, c.savedBytes = c.savedFiles+1, c.savedBytes+size
-	return true
 }
 
-// takeStaged adds the versions that only the index holds.
+// takeStaged adds the versions that only the index holds. The entries are those
+// that the work was made from, in the same order.
 func (c *Capture) takeStaged(ctx context.Context, src Source, entries []git.Entry) error {
-	waiting := map[string][]*Content{}
-	var ids []string
+	var blobs []string
+	byBlob := map[string][]*Content{}
 	for i, e := range entries {
 		f := &c.Work[i]
-		if !e.Unstaged || e.Untracked || e.Nested || f.Kind == Special || e.Index.ID == "" || e.Index.ID == e.Head.ID || f.In(e.Index) {
+		if !onlyInIndex(e, *f) {
 			continue
 		}
-		f.Staged = &Content{Kind: Regular, Perm: 0o644, Blobs: []string{e.Index.ID}}
-		switch e.Index.Mode {
-		case git.Symlink:
-			f.Staged.Kind, f.Staged.Perm = Link, 0
-		case git.Executable:
-			f.Staged.Perm = 0o755
+		f.Staged = stagedContent(e.Index)
+		if byBlob[e.Index.ID] == nil {
+			blobs = append(blobs, e.Index.ID)
 		}
-		if waiting[e.Index.ID] == nil {
-			ids = append(ids, e.Index.ID)
-		}
-		waiting[e.Index.ID] = append(waiting[e.Index.ID], f.Staged)
+		byBlob[e.Index.ID] = append(byBlob[e.Index.ID], f.Staged)
 	}
-	if !src.Save || len(ids) == 0 {
+	if !src.Save || len(blobs) == 0 {
 		return nil
 	}
-	err := src.Git.Blobs(ctx, ids, MaxFileBytes, func(id string, data []byte) {
-		for _, staged := range waiting[id] {
-			staged.Size, staged.SHA256 = int64(len(data)), Sum(data)
-			if staged.Saved = c.admit(staged.Size); staged.Saved {
+
+	err := src.Git.Blobs(ctx, blobs, MaxFileBytes, func(id string, data []byte) {
+		for _, staged := range byBlob[id] {
+			staged.Size = int64(len(data))
+			staged.SHA256 = Sum(data)
+			staged.Saved = c.quota.take(staged.Size)
+			if staged.Saved {
 				c.Data[staged.SHA256] = data
 			}
 		}
@@ -168,4 +202,24 @@ func (c *Capture) takeStaged(ctx context.Context, src Source, entries []git.Entr
 		}
 	}
 	return err
+}
+
+// onlyInIndex reports whether the index has a version of the file that is neither
+// HEAD's nor the one on the disk.
+func onlyInIndex(e git.Entry, f File) bool {
+	if !e.Unstaged || e.Untracked || e.Nested || f.Kind == Special {
+		return false
+	}
+	return e.Index.ID != "" && e.Index.ID != e.Head.ID && !f.In(e.Index)
+}
+
+func stagedContent(index git.Object) *Content {
+	blobs := []string{index.ID}
+	switch index.Mode {
+	case git.Symlink:
+		return &Content{Kind: Link, Blobs: blobs}
+	case git.Executable:
+		return &Content{Kind: Regular, Perm: 0o755, Blobs: blobs}
+	}
+	return &Content{Kind: Regular, Perm: 0o644, Blobs: blobs}
 }

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -15,15 +13,16 @@ import (
 	"github.com/handoff/handoff/pkg/internal/prose"
 )
 
-// Problem is a reason that a file cannot simply be put back.
-type Problem string
+// Obstacle is a reason that a file cannot simply be put back.
+type Obstacle int
 
-// The problems. The first two can be forced.
+// The obstacles.
 const (
-	NewerEdits  Problem = "newer-edits"
-	BaseChanged Problem = "base-changed"
-	Blocked     Problem = "blocked"
-	NotSaved    Problem = "not-saved"
+	NoObstacle  Obstacle = iota
+	NewerEdits           // the file has edits that exist nowhere else; this can be forced
+	BaseChanged          // HEAD's version is not the one that the work was made on; this can be forced
+	Blocked              // something that is not the file is in the way
+	NotSaved             // there are no bytes to put back
 )
 
 // Step is one file that differs from its saved work.
@@ -32,9 +31,33 @@ type Step struct {
 	// Now is what is there today, and Data the saved bytes.
 	Now  Content
 	Data []byte
-	// Problem is empty when nothing would be lost; Detail then is too.
-	Problem Problem
-	Detail  string
+	// Detail words the obstacle, if there is one.
+	Obstacle Obstacle
+	Detail   string
+}
+
+// Overwrites reports whether the step destroys something that must be saved first.
+func (s Step) Overwrites() bool { return s.Obstacle != NoObstacle && s.Now.Kind != Absent }
+
+// Plan is what putting saved work back takes.
+type Plan struct {
+	// Steps can be applied, unless there are [Plan.Conflicts].
+	Steps []Step
+	// Unsaved are the files that differ, and of which only a fingerprint was kept.
+	Unsaved []Step
+	// LostStaged are the files whose saved staged version is no longer in the index.
+	LostStaged []File
+}
+
+// Conflicts returns the steps that forbid the whole restore. With force, those
+// are only the blocked ones.
+func (p *Plan) Conflicts(force bool) (conflicts []Step) {
+	for _, s := range p.Steps {
+		if s.Obstacle == Blocked || (s.Obstacle != NoObstacle && !force) {
+			conflicts = append(conflicts, s)
+		}
+	}
+	return conflicts
 }
 
 // Present is the workspace that work is to be restored into.
@@ -49,58 +72,104 @@ type Present struct {
 	Forbidden []string
 }
 
-// Plan works out what putting files back takes, and changes nothing. Load
-// returns saved bytes that match their hash.
-func Plan(files []File, now Present, load func(sum string) ([]byte, error)) (steps []Step) {
+// Loader returns saved bytes that match their hash.
+type Loader func(sum string) ([]byte, error)
+
+// Plan works out what putting files back takes, and changes nothing.
+func (p Present) Plan(files []File, load Loader) *Plan {
 	deleted := map[string]string{}
 	for _, f := range files {
 		if f.Kind == Absent {
-			deleted[folded(string(f.Path))] = string(f.Path)
+			deleted[foldName(string(f.Path))] = string(f.Path)
 		}
 	}
+
+	plan := &Plan{}
 	for _, f := range files {
-		name := string(f.Path)
-		step := Step{File: f, Now: now.Tree.Fingerprint(name, MaxHashedBytes)}
-		// After a rename of letter case alone, some systems find the old file
-		// under the new name too. It goes with the old name's step.
-		if old, ok := deleted[folded(name)]; ok && f.Kind != Absent && now.Tree.oneFile(old, name) {
-			step.Now = Content{Kind: Absent}
+		if p.lostStaged(f) {
+			plan.LostStaged = append(plan.LostStaged, f)
 		}
-		if f.Equal(step.Now) {
-			continue
-		}
-		var err error
-		if f.Saved {
-			step.Data, err = load(f.SHA256)
-		}
+		step, needed := p.step(f, p.current(f, deleted), load)
 		switch {
-		case err != nil:
-			step.Problem, step.Detail = NotSaved, "its saved copy cannot be read: "+err.Error()
-		case !f.Known() && (f.Kind == Nested || (f.Kind == step.Now.Kind && f.Size == step.Now.Size)):
-			continue // nothing says that it changed
-		case !f.Saved && f.Kind != Absent:
-			step.Problem, step.Detail = NotSaved, "only its fingerprint was kept"
-		case now.Head[name].ID != f.Base.ID:
-			step.Problem, step.Detail = BaseChanged, "its version in HEAD has changed since the handoff"
-		case step.Now.Kind != Absent && !now.committed(name, step.Now):
-			step.Problem, step.Detail = NewerEdits, "it has newer edits"
+		case needed && step.Obstacle == NotSaved:
+			plan.Unsaved = append(plan.Unsaved, step)
+		case needed:
+			plan.Steps = append(plan.Steps, step)
 		}
-		steps = append(steps, step)
 	}
-	now.markBlocked(steps)
-	return steps
+	p.markBlocked(plan.Steps)
+	return plan
 }
 
-func folded(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+// foldName gives one spelling to the names that some file systems take for the same.
+func foldName(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+
+// current fingerprints what is at a file's path. After a rename of letter case
+// alone, some systems find the old file under the new name too. That file goes
+// with the step that deletes the old name, so here it counts as absent.
+func (p Present) current(f File, deletedByFoldedName map[string]string) Content {
+	name := string(f.Path)
+	oldName, renamed := deletedByFoldedName[foldName(name)]
+	if renamed && f.Kind != Absent && p.Tree.sameFile(oldName, name) {
+		return Content{Kind: Absent}
+	}
+	return p.Tree.Fingerprint(name, MaxHashedBytes)
+}
+
+// step reports false if the file is as it was saved, or if nothing says that it is not.
+func (p Present) step(f File, now Content, load Loader) (step Step, needed bool) {
+	looksAlike := f.Kind == Nested || (f.Kind == now.Kind && f.Size == now.Size)
+	if f.Equal(now) || (!f.Known() && looksAlike) {
+		return step, false
+	}
+
+	step = Step{File: f, Now: now}
+	var loadErr error
+	if f.Saved {
+		step.Data, loadErr = load(f.SHA256)
+	}
+	step.Obstacle, step.Detail = p.obstacle(step, loadErr)
+	return step, true
+}
+
+func (p Present) obstacle(s Step, loadErr error) (obstacle Obstacle, detail string) {
+	name := string(s.Path)
+	switch {
+	case loadErr != nil:
+		return NotSaved, "its saved copy cannot be read: " + loadErr.Error()
+	case !s.Restorable():
+		return NotSaved, "only its fingerprint was kept"
+	case p.Head[name].ID != s.Base.ID:
+		return BaseChanged, "its version in HEAD has changed since the handoff"
+	case s.Now.Kind != Absent && !p.committed(name, s.Now):
+		return NewerEdits, "it has newer edits"
+	}
+	return NoObstacle, ""
+}
 
 // committed reports whether HEAD can give back exactly what is at a path. Git's
 // word alone is not enough, as it overlooks files that are marked unchanged.
 func (p Present) committed(name string, c Content) bool {
-	if p.Status == nil || !c.In(p.Head[name]) {
+	head := p.Head[name]
+	if p.Status == nil || !c.In(head) {
 		return false
 	}
-	_, listed := p.Status.Find(name)
-	return !listed || (c.Blobs[0] == p.Head[name].ID && c.Is(p.Head[name]))
+	if _, listed := p.Status.Find(name); !listed {
+		return true
+	}
+	// Git sees a change, so a match after converting the line ends does not count.
+	return c.Blobs[0] == head.ID && c.Is(head)
+}
+
+func (p Present) lostStaged(f File) bool {
+	if f.Staged == nil || !f.Staged.Saved {
+		return false
+	}
+	if p.Status == nil {
+		return true
+	}
+	entry, _ := p.Status.Find(string(f.Path))
+	return !f.Staged.In(entry.Index)
 }
 
 // markBlocked finds the steps whose way is barred by something that no step removes.
@@ -109,42 +178,45 @@ func (p Present) markBlocked(steps []Step) {
 	for _, s := range steps {
 		removed[string(s.Path)] = s.Kind == Absent
 	}
-	for i := range steps {
-		if s := &steps[i]; s.Problem != NotSaved {
-			if detail := p.obstacle(s, removed); detail != "" {
-				s.Problem, s.Detail = Blocked, detail
-			}
+	for i, s := range steps {
+		if err := p.checkWay(s, removed); err != nil {
+			steps[i].Obstacle = Blocked
+			steps[i].Detail = err.Error()
 		}
 	}
 }
 
-func (p Present) obstacle(s *Step, removed map[string]bool) string {
+// checkWay says what is in a step's way, given the paths that other steps remove.
+func (p Present) checkWay(s Step, removed map[string]bool) error {
 	name := string(s.Path)
 	if s.Now.Kind == Special {
-		return "what is there is not a file that can be read"
+		return errors.New("what is there is not a file that can be read")
 	}
-	if slices.ContainsFunc(p.Forbidden, func(dir string) bool { return strings.HasPrefix(strings.ToLower(name+"/"), strings.ToLower(dir+"/")) }) {
-		return "it lies among git's own files or in the store"
+	for _, dir := range p.Forbidden {
+		if strings.HasPrefix(strings.ToLower(name+"/"), strings.ToLower(dir+"/")) {
+			return errors.New("it lies among git's own files or in the store")
+		}
 	}
 	if s.Kind == Absent {
-		return ""
+		return nil
 	}
+
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if p.Tree.Look(dir).Kind != Absent && !removed[dir] {
-			return prose.Code(dir) + " is a link or a file, not a folder"
+			return notAFolder(dir)
 		}
 	}
 	if !p.Tree.reachable(name) {
-		return ""
+		return nil
 	}
-	err := fs.WalkDir(p.Tree.root.FS(), name, func(inner string, d fs.DirEntry, err error) error {
-		if err == nil && !d.IsDir() && !removed[inner] && !durable.IsTemp(filepath.Base(inner)) {
+	return fs.WalkDir(p.Tree.root.FS(), name, func(inner string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && !removed[inner] && !durable.IsTemp(entry.Name()) {
 			return errors.New("a folder is there, which holds " + prose.Code(inner))
 		}
 		return err
 	})
-	if err != nil {
-		return err.Error()
-	}
-	return ""
+}
+
+func notAFolder(dir string) error {
+	return errors.New(prose.Code(dir) + " is a link or a file, not a folder")
 }

@@ -3,6 +3,7 @@
 package work
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"io/fs"
@@ -40,7 +41,8 @@ type State struct {
 	Keys []Path `json:"keys,omitempty"`
 }
 
-// Head is where HEAD was: no Branch when detached, no Commit when unborn.
+// Head is where HEAD was. Branch is empty if it was detached, and Commit if the
+// branch had no commit yet.
 type Head struct {
 	Branch string `json:"branch,omitempty"`
 	Commit string `json:"commit,omitempty"`
@@ -87,6 +89,13 @@ func Sum(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
+// HasBytes reports whether the content is a file's or a link's.
+func (c Content) HasBytes() bool { return c.Kind == Regular || c.Kind == Link }
+
+// Restorable reports whether the content can be put back: its bytes were saved,
+// or it is a deletion, which needs none.
+func (c Content) Restorable() bool { return c.Saved || c.Kind == Absent }
+
 // Known reports whether the fingerprint can be compared.
 func (c Content) Known() bool { return c.Kind == Absent || c.SHA256 != "" }
 
@@ -126,12 +135,28 @@ func (c Content) Is(o git.Object) bool {
 // OnlyStaged reports whether the index held the only copy of the file's work.
 func (f File) OnlyStaged() bool { return f.Staged != nil && (f.Kind == Absent || f.In(f.Base)) }
 
+// Versions returns the file's content and, if it has one, its staged version, for
+// changing in place.
+func (f *File) Versions() []*Content {
+	if f.Staged == nil {
+		return []*Content{&f.Content}
+	}
+	return []*Content{&f.Content, f.Staged}
+}
+
+// Find returns the file of the work that has this path.
+func (s *State) Find(path string) (File, bool) {
+	i, found := slices.BinarySearchFunc(s.Work, Path(path), func(f File, p Path) int { return cmp.Compare(f.Path, p) })
+	if !found {
+		return File{}, false
+	}
+	return s.Work[i], true
+}
+
 // Contents returns the versions of the work that can be saved, for changing in place.
 func (s *State) Contents() (all []*Content) {
 	for i := range s.Work {
-		if all = append(all, &s.Work[i].Content); s.Work[i].Staged != nil {
-			all = append(all, s.Work[i].Staged)
-		}
+		all = append(all, s.Work[i].Versions()...)
 	}
 	return all
 }

@@ -20,7 +20,8 @@ import (
 type Tree struct {
 	root   *os.Root
 	format git.Format
-	isDir  map[string]bool
+	// isDir remembers the answers of reachable.
+	isDir map[string]bool
 }
 
 // NewTree reads the workspace at root, whose repository has the given format.
@@ -42,7 +43,8 @@ func (t *Tree) Look(name string) Content {
 		return Content{Kind: Absent}
 	case err == nil && info.Mode().IsRegular():
 		perm := info.Mode().Perm()
-		if runtime.GOOS == "windows" { // it says 0666, which elsewhere lets anyone write
+		// Windows says 0666, which on another system would let anyone write.
+		if runtime.GOOS == "windows" {
 			perm &^= 0o022
 		}
 		return Content{Kind: Regular, Perm: perm, Size: info.Size()}
@@ -56,8 +58,8 @@ func missing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-// oneFile reports whether two paths lead to the same file or link.
-func (t *Tree) oneFile(a, b string) bool {
+// sameFile reports whether two paths lead to the same file or link.
+func (t *Tree) sameFile(a, b string) bool {
 	first, errA := t.root.Lstat(filepath.FromSlash(a))
 	second, errB := t.root.Lstat(filepath.FromSlash(b))
 	return errA == nil && errB == nil && !first.IsDir() && os.SameFile(first, second)
@@ -69,15 +71,19 @@ func (t *Tree) IsFolder(name string) bool { return Safe(name) && t.reachable(nam
 // reachable reports whether dir and all above it are real folders, or at least
 // not known to be anything else.
 func (t *Tree) reachable(dir string) bool {
-	is, known := t.isDir[dir]
-	if !known {
-		if is = t.reachable(path.Dir(dir)); is {
-			info, err := t.root.Lstat(filepath.FromSlash(dir))
-			is = (err == nil && info.IsDir()) || (err != nil && !missing(err))
-		}
-		t.isDir[dir] = is
+	if isDir, known := t.isDir[dir]; known {
+		return isDir
 	}
-	return is
+	t.isDir[dir] = t.reachable(path.Dir(dir)) && t.mayBeFolder(dir)
+	return t.isDir[dir]
+}
+
+func (t *Tree) mayBeFolder(name string) bool {
+	info, err := t.root.Lstat(filepath.FromSlash(name))
+	if err != nil {
+		return !missing(err)
+	}
+	return info.IsDir()
 }
 
 // Fingerprint is Look with the content hashed, unless it is past limit bytes.
@@ -107,25 +113,31 @@ func (t *Tree) read(name string, kind Kind) ([]byte, error) {
 // they are few enough to save. What cannot be read stays unhashed. It is safe
 // for concurrent use.
 func (t *Tree) hash(name string, c *Content) (data []byte, ok bool) {
-	if c.Size <= MaxFileBytes {
-		data, err := t.read(name, c.Kind)
-		if err == nil {
-			c.describe(data, t.format)
-		}
-		return data, err == nil
+	if c.Size > MaxFileBytes {
+		t.hashLarge(name, c)
+		return nil, false
 	}
-	f, err := t.root.Open(filepath.FromSlash(name))
+	data, err := t.read(name, c.Kind)
 	if err != nil {
 		return nil, false
 	}
-	defer f.Close()
-	sum := sha256.New()
-	if ids, err := t.format.BlobIDs(f, c.Size, sum); err == nil {
-		c.SHA256, c.Blobs = hex.EncodeToString(sum.Sum(nil)), ids
-	}
-	return nil, false
+	c.Size = int64(len(data))
+	c.SHA256 = Sum(data)
+	c.Blobs = t.format.BlobIDsOf(data)
+	return data, true
 }
 
-func (c *Content) describe(data []byte, format git.Format) {
-	c.Size, c.SHA256, c.Blobs = int64(len(data)), Sum(data), format.BlobIDsOf(data)
+// hashLarge hashes a file as a stream.
+func (t *Tree) hashLarge(name string, c *Content) {
+	f, err := t.root.Open(filepath.FromSlash(name))
+	if err != nil {
+		return
+	}
+	defer f.Close()
+
+	sum := sha256.New()
+	if ids, err := t.format.BlobIDs(f, c.Size, sum); err == nil {
+		c.SHA256 = hex.EncodeToString(sum.Sum(nil))
+		c.Blobs = ids
+	}
 }

@@ -29,19 +29,22 @@ func TestAFolderThatCannotBeLookedAtIsNotAbsent(t *testing.T) {
 }
 
 func TestARenameOfCaseAloneWritesTheNewName(t *testing.T) {
-	tree, data := emptyTree(t), []byte("text")
+	tree := emptyTree(t)
+	data := []byte("text")
 	// Where letter case counts, a hard link gives the file its second name.
 	err := errors.Join(tree.root.WriteFile("name", data, 0o644), tree.root.Link("name", "Name"))
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		t.Fatal(err)
 	}
-	content, base := tree.Fingerprint("name", MaxFileBytes), git.Object{Mode: git.Regular, ID: git.SHA1.BlobID(data)}
+	content := tree.Fingerprint("name", MaxFileBytes)
 	content.Saved = true
-	steps := Plan(
-		[]File{{Path: "Name", Content: content}, {Path: "name", Content: Content{Kind: Absent}, Base: base}},
-		Present{Tree: tree, Head: map[string]git.Object{"name": base}, Status: &git.Status{}},
-		func(string) ([]byte, error) { return data, nil })
-	if len(steps) != 2 || steps[0].Now.Kind != Absent || steps[0].Problem != "" || steps[1].Problem != "" {
+	base := git.Object{Mode: git.Regular, ID: git.SHA1.BlobID(data)}
+	files := []File{{Path: "Name", Content: content}, {Path: "name", Content: Content{Kind: Absent}, Base: base}}
+	present := Present{Tree: tree, Head: map[string]git.Object{"name": base}, Status: &git.Status{}}
+
+	plan := present.Plan(files, func(string) ([]byte, error) { return data, nil })
+	steps := plan.Steps
+	if len(steps) != 2 || steps[0].Now.Kind != Absent || len(plan.Conflicts(false)) > 0 {
 		t.Fatalf("want the old name removed and the new one written: %+v", steps)
 	}
 }

@@ -1,0 +1,100 @@
+package handoff
+
+import (
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/records"
+	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/protocol"
+)
+
+// Status is where a handoff stands.
+type Status string
+
+// The statuses. A pickup does not undo StatusArchived.
+const (
+	StatusOpen     Status = "open"
+	StatusLoaded   Status = "loaded"
+	StatusArchived Status = "archived"
+	// StatusAll, like the empty Status, is a filter that accepts any.
+	StatusAll Status = "all"
+)
+
+// Pickup is one delivery of a handoff.
+type Pickup struct {
+	Agent   string    `json:"agent"`
+	Version string    `json:"version,omitempty"`
+	Model   string    `json:"model"`
+	At      time.Time `json:"at"`
+}
+
+// Entry is a handoff as lists show it.
+type Entry struct {
+	ID                 string    `json:"id"`
+	Title              string    `json:"title"`
+	Task               string    `json:"task"`
+	Tags               []string  `json:"tags"`
+	Created            time.Time `json:"created,omitzero"`
+	Status             Status    `json:"status"`
+	SourceAgent        string    `json:"source_agent"`
+	SourceAgentVersion string    `json:"source_agent_version,omitempty"`
+	SourceModel        string    `json:"source_model"`
+	Provenance         string    `json:"provenance,omitempty"`
+	TargetAgent        string    `json:"target_agent,omitempty"`
+	// PickedUpBy is oldest first.
+	PickedUpBy []Pickup `json:"picked_up_by"`
+	Parent     string   `json:"parent"`
+	// Path is the file, and Workspace the folder that it belongs to: this one,
+	// or for another worktree's, the one that it was written in.
+	Path      string `json:"path"`
+	Workspace string `json:"workspace"`
+
+	// Snippet is set by Search.
+	Snippet string `json:"snippet,omitempty"`
+	// Depth and Current are set by Thread: the distance from the first entry,
+	// and whether this is the one that was asked for.
+	Depth   int  `json:"depth,omitempty"`
+	Current bool `json:"current,omitempty"`
+}
+
+// Listing is the result of List, Search and Thread, or the handoffs that
+// Archive, Clear and Delete changed.
+type Listing struct {
+	Entries []Entry `json:"entries"`
+	// Total counts the matches before any limit.
+	Total    int                `json:"total"`
+	Warnings []protocol.Finding `json:"warnings"`
+}
+
+func newEntry(s *session.Session, e *store.Entry) Entry {
+	entry := Entry{
+		ID:                 e.ID,
+		Title:              e.Title,
+		Task:               e.Task,
+		Tags:               e.Tags(),
+		Created:            e.Created(),
+		Status:             Status(s.Catalog.Status(e.ID)),
+		SourceAgent:        e.Agent,
+		SourceAgentVersion: e.AgentVersion,
+		SourceModel:        e.Model,
+		Provenance:         e.Provenance,
+		TargetAgent:        e.Target,
+		PickedUpBy:         convert(s.Catalog.Pickups(e.ID), func(p records.Pickup) Pickup { return Pickup(p) }),
+		Parent:             e.ParentID(),
+		Path:               e.Path(),
+		Workspace:          s.Location.Root,
+	}
+	if !s.Catalog.InStore(e) && e.Workspace != "" {
+		entry.Workspace = e.Workspace
+	}
+	return entry
+}
+
+func newEntries(s *session.Session, entries []*store.Entry) []Entry {
+	return convert(entries, func(e *store.Entry) Entry { return newEntry(s, e) })
+}
+
+func newListing(s *session.Session, entries []*store.Entry) *Listing {
+	return &Listing{Entries: newEntries(s, entries), Total: len(entries), Warnings: s.AllWarnings()}
+}

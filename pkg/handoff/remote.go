@@ -1,0 +1,53 @@
+package handoff
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/pkg/internal/transfer"
+)
+
+// Offer is a handoff that was sent to a remote.
+type Offer struct {
+	ID      string    `json:"id"`
+	Title   string    `json:"title"`
+	Created time.Time `json:"created,omitzero"`
+	// Known says that this repository has a snapshot of that id.
+	Known bool `json:"known"`
+	// Problem says why this release cannot receive it, if that shows already.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Offers lists the handoffs on a remote, newest first. It downloads them to
+// find out, and keeps nothing. Progress, if not nil, is shown git's meters.
+func (w *Workspace) Offers(ctx context.Context, remote string, progress io.Writer) (_ []Offer, err error) {
+	defer publish(ctx, &err)
+	s, err := session.Open(ctx, w.config())
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+
+	offers, err := transfer.Offers(ctx, s, remote, progress)
+	if err != nil {
+		return nil, err
+	}
+	return convert(offers, func(o transfer.Offer) Offer {
+		known := s.Catalog.Find(o.ID) != nil
+		return Offer{ID: o.ID, Title: o.Title, Created: o.Created, Known: known, Problem: o.Problem}
+	}), nil
+}
+
+// Withdraw deletes a sent handoff's ref from a remote, and returns its id. An
+// exact id works even if the handoff is no longer here.
+func (w *Workspace) Withdraw(ctx context.Context, ref, remote string) (id string, err error) {
+	defer publish(ctx, &err)
+	s, ref, err := session.OpenFor(ctx, w.config(), ref)
+	if err != nil {
+		return "", err
+	}
+	defer s.Close()
+	return transfer.Withdraw(ctx, s, ref, remote)
+}

@@ -1,0 +1,162 @@
+package catalog
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/records"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// NewSnapshot is a snapshot to add. Its name and its time are yet to be chosen.
+type NewSnapshot struct {
+	Meta    protocol.Meta
+	Body    string
+	Capture *work.Capture
+	// ContinueTask makes the parent the task's current snapshot, if it has one.
+	ContinueTask bool
+}
+
+// Add stores a new snapshot and makes it the latest. Once its file is written,
+// nothing else can fail the call: recorded says whether its records were saved too.
+func (t *Tx) Add(n NewSnapshot) (snap *Snapshot, recorded bool, err error) {
+	_, rescueErr := t.saveAmendedLatest()
+	if n.ContinueTask {
+		if parent := t.continued(n.Meta.Task); parent != nil {
+			n.Meta.Parent = parent.ID
+		}
+	}
+
+	n.Meta.Created = t.nextCreated()
+	snap, err = t.addUnderFreeID(n.Meta, n.Body)
+	if errors.Is(err, protocol.ErrTooLarge) {
+		return nil, false, problem.Refused(codes.TooLarge, "%w", err)
+	}
+	if err != nil {
+		return nil, false, t.writeError(err)
+	}
+
+	// latest.md and the records go to the disk side by side. A latest.md that could
+	// not be rescued stays as it is.
+	latestDone := make(chan error, 1)
+	go func() {
+		err := rescueErr
+		if err == nil {
+			err = t.store.SetLatest(snap.Data)
+		}
+		latestDone <- errors.Join(err, t.store.Sync())
+	}()
+	n.Capture.Created = n.Meta.Created
+	recorded = t.record(snap, &n.Capture.State, n.Capture.Data)
+	if err := <-latestDone; err != nil {
+		t.warnings.Add(codes.LatestStale, "the snapshot is saved, but this file could not be replaced: %v", err).
+			In(t.store.Path(protocol.LatestName))
+	}
+
+	if recorded {
+		t.prune()
+	}
+	return snap, recorded, nil
+}
+
+func (t *Tx) prune() {
+	if err := t.writer.Prune(); err != nil {
+		t.warnings.Add(codes.RecordsUnpruned, "old saved work could not be cleared: %v", err)
+	}
+}
+
+// nextCreated returns the time for a new snapshot: whole seconds, unless it takes a
+// fraction to come after the newest one. That keeps the order in the files themselves.
+func (t *Tx) nextCreated() time.Time {
+	now := t.config.Now()
+	second := now.Truncate(time.Second)
+	at := slices.IndexFunc(t.listing.Entries, func(e *store.Entry) bool {
+		return e.Rank().Before(second.Add(time.Second))
+	})
+	if at < 0 || t.listing.Entries[at].Rank().Before(second) {
+		return second
+	}
+
+	earliest := t.listing.Entries[at].Rank().Truncate(time.Millisecond).Add(time.Millisecond)
+	if now.After(earliest) {
+		return now.Truncate(time.Millisecond)
+	}
+	return earliest.In(now.Location())
+}
+
+// addUnderFreeID stores a snapshot under the first name that is free in this store
+// and in the vault, which all worktrees share.
+func (t *Tx) addUnderFreeID(meta protocol.Meta, body string) (*Snapshot, error) {
+	for counter := 1; ; counter++ {
+		meta.Snapshot = protocol.FileName(meta.Created, meta.Task, counter)
+		id := store.IDOf(meta.Snapshot)
+		if t.taken(id) {
+			continue
+		}
+		data, err := protocol.Marshal(meta, body)
+		if err != nil {
+			return nil, err
+		}
+		snap, err := t.put(id, data)
+		if !errors.Is(err, fs.ErrExist) {
+			return snap, err
+		}
+	}
+}
+
+func (t *Tx) taken(id string) bool {
+	if t.store.Has(id + ".md") {
+		return true
+	}
+	// Where this worktree cannot write the vault, the others may not either, so
+	// their ids are only in their stores.
+	if t.writer != nil && t.writer.VaultFailed() && t.Find(id) != nil {
+		return true
+	}
+	_, inVault := t.records.FindCopy(id)
+	return inVault || t.Status(id) != StatusOpen
+}
+
+// put stores a snapshot's exact bytes, and enters it in the listing.
+func (t *Tx) put(id string, data []byte) (*Snapshot, error) {
+	if err := t.store.Add(id, data, t.config.Now()); err != nil {
+		return nil, err
+	}
+	e := t.store.Entry(id)
+	if e == nil {
+		return nil, errors.New("the new snapshot was removed at once")
+	}
+	if !e.Damaged() {
+		at, _ := slices.BinarySearchFunc(t.listing.Entries, e, store.Newest)
+		t.listing.Entries = slices.Insert(t.listing.Entries, at, e)
+	}
+
+	parsed, err := protocol.Parse(data)
+	return &Snapshot{Snapshot: parsed, ID: id, Path: e.Path(), Data: data, Entry: e}, err
+}
+
+// record saves a snapshot's copy and, if it is not nil, its state with the saved
+// content. The snapshot stands without them, so a failure is a warning.
+func (t *Tx) record(snap *Snapshot, state *work.State, content map[string][]byte) (saved bool) {
+	err := t.writerErr
+	if err == nil {
+		err = t.writer.Save(records.Entry{
+			ID:       snap.ID,
+			Snapshot: snap.Data,
+			Written:  snap.Entry.Written(),
+			State:    state,
+			Data:     content,
+		})
+	}
+	if err != nil {
+		t.warnings.Add(codes.RecordsUnsaved,
+			"the snapshot is saved, but not its records, so its work cannot be compared or restored: %v", err)
+	}
+	return err == nil
+}

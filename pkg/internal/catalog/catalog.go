@@ -1,0 +1,152 @@
+// Package catalog shows a workspace's store and its records as one collection of
+// handoffs. It resolves REFs, keeps latest.md, and alone says which snapshots are
+// current. Every change goes through a [Tx].
+package catalog
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/records"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/workspace"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// Repository is what a catalog needs to know of git. A checkout.Checkout is one.
+type Repository interface {
+	// Tracks reports whether git tracks a path, and TracksWithin whether it tracks
+	// that or anything below it.
+	Tracks(ctx context.Context, path string) (bool, error)
+	TracksWithin(ctx context.Context, path string) (bool, error)
+	// Vault returns the vault's path, if there is one, and this workspace's name in it.
+	Vault() (path, owner string)
+	// Siblings lists this workspace's folders in the other worktrees.
+	Siblings() []string
+}
+
+// Config is all that a catalog depends on.
+type Config struct {
+	Location   workspace.Location
+	Repository Repository
+	Warnings   *problem.Warnings
+	// Now is the clock for new snapshots and pickups.
+	Now func() time.Time
+	// ReadOnly keeps a listing from creating or updating the store's index.
+	ReadOnly bool
+}
+
+// Catalog serves one call of the library, and lists each folder at most once for
+// it. It is not safe for concurrent use.
+type Catalog struct {
+	config   Config
+	location workspace.Location
+	warnings *problem.Warnings
+
+	// store is nil while the folder does not exist.
+	store   *store.Store
+	records *records.Records
+	// recordsErr is the first reason that some records could not be read.
+	recordsErr error
+	// listing is nil until List is called, and again once it may be out of date.
+	listing *store.Listing
+	// standIn says whether the vault's copies have taken the store's place.
+	standIn standIn
+	// opened are the folders to close.
+	opened []*store.Store
+}
+
+// standIn says what became of a store that was gone.
+type standIn int
+
+const (
+	storeInPlace standIn = iota
+	copiesListed
+	storePutBack
+)
+
+// Open opens the store and the records, as far as they exist. It creates nothing.
+// The caller closes the catalog.
+func Open(ctx context.Context, config Config) (*Catalog, error) {
+	c := &Catalog{config: config, location: config.Location, warnings: config.Warnings}
+	if err := c.refuseTrackedLinks(ctx); err != nil {
+		return nil, err
+	}
+	if err := c.openStore(); err != nil {
+		return nil, err
+	}
+
+	vault, owner := config.Repository.Vault()
+	c.records = records.Open(ctx, records.Config{Vault: vault, Owner: owner, StateFolder: stateFolder{c}})
+	for _, err := range c.records.Problems {
+		c.recordsUnreadable(err)
+	}
+	return c, nil
+}
+
+// Close releases every folder. The catalog's entries cannot be read afterwards.
+func (c *Catalog) Close() {
+	for _, s := range c.opened {
+		s.Close()
+	}
+	c.records.Close()
+}
+
+// refuseTrackedLinks lets the store be reached through a link only if the user
+// made that link. One that came with the repository could lead anywhere.
+func (c *Catalog) refuseTrackedLinks(ctx context.Context) error {
+	for _, name := range []string{path.Dir(protocol.StoreDir), protocol.StoreDir} {
+		full := c.location.Join(name)
+		if info, err := os.Lstat(full); err != nil || info.Mode().Type() != fs.ModeSymlink {
+			continue
+		}
+		if tracked, err := c.config.Repository.Tracks(ctx, name); tracked || err != nil {
+			return problem.Refused(codes.StoreLink,
+				"%s is a link that git tracks, or git cannot tell, so it is not followed", full).
+				WithRemedy("run `git rm --cached %s` if you trust it, or replace it with a folder", name)
+		}
+	}
+	return nil
+}
+
+// openStore opens the store if it exists.
+func (c *Catalog) openStore() error {
+	s, err := store.Open(c.location.StoreDir())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return problem.Environment(codes.IO, "the store cannot be opened: %w", err).
+			WithRemedy("it must be a folder that you may read")
+	}
+	c.store = s
+	c.opened = append(c.opened, s)
+	return nil
+}
+
+// Store returns the workspace's own store, or nil while that does not exist.
+func (c *Catalog) Store() *store.Store { return c.store }
+
+// InStore reports whether an entry is a file of the workspace's own store, and
+// not a copy in the vault or a file of another worktree.
+func (c *Catalog) InStore(e *store.Entry) bool { return e.Store == c.store }
+
+// StoreWarnings says if the store was found gone, and whether it is by now back.
+// A call may put it back after using the copies, so ask when the call is done.
+func (c *Catalog) StoreWarnings() []protocol.Finding {
+	var warnings problem.Warnings
+	switch dir := c.location.StoreDir(); c.standIn {
+	case copiesListed:
+		warnings.Add(codes.StoreMissing, "%s is gone, so the vault's copies are used", dir).
+			WithRemedy("`handoff restore` or the next write puts it back")
+	case storePutBack:
+		warnings.Add(codes.StoreRestored, "%s was gone, and has been put back from the vault", dir)
+	}
+	return warnings.List()
+}

@@ -1,0 +1,118 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// Deletion is a set of snapshots that may be deleted from this workspace.
+type Deletion struct {
+	Entries []*store.Entry
+	// all says that an amended latest.md goes too.
+	all bool
+}
+
+// PlanDeletion finds the snapshots that have exactly these ids or, for no ids, all
+// of this workspace. It refuses one whose file is in another worktree.
+func (c *Catalog) PlanDeletion(ids []string) (*Deletion, error) {
+	listing, err := c.List()
+	if err != nil {
+		return nil, err
+	}
+	if len(ids) == 0 {
+		entries := slices.Concat(listing.Entries, listing.Damaged, c.onlyInVault(listing, ""))
+		return &Deletion{Entries: entries, all: true}, nil
+	}
+
+	deletion := &Deletion{}
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		e := c.Find(id)
+		if e == nil {
+			return nil, problem.NotFound(codes.NotFound,
+				"no handoff has the exact id %s, and nothing was deleted. `handoff list` shows the ids:%s",
+				prose.Code(id), candidates(listing.Entries))
+		}
+		if err := c.refuseOtherWorktree(e); err != nil {
+			return nil, err
+		}
+		deletion.Entries = append(deletion.Entries, e)
+	}
+	return deletion, nil
+}
+
+func (c *Catalog) refuseOtherWorktree(e *store.Entry) error {
+	if c.InStore(e) || c.hasOwnCopy(e.ID) {
+		return nil
+	}
+	for _, sibling := range c.siblingStores() {
+		if sibling.Has(e.ID + ".md") {
+			root, _ := store.WorkspaceOf(sibling.Path(""))
+			return problem.Refused(codes.OtherWorktree, "%s belongs to another worktree", e.ID).
+				WithRemedy("run `handoff delete -C %s %s`", prose.Arg(root), prose.Arg(e.ID))
+		}
+	}
+	return nil
+}
+
+// Delete removes snapshots with all their records. It calls release, under the locks
+// and before it removes anything, to let go of what else is kept under their ids.
+// The vault's copies go last, so that a delete that was cut short can be repeated.
+func (c *Catalog) Delete(ctx context.Context, d *Deletion, release func(ids []string) error) error {
+	t, err := c.BeginWithRecords(ctx)
+	if err != nil {
+		return err
+	}
+	defer t.End()
+
+	ids := store.IDs(d.Entries)
+	for _, id := range ids {
+		if err := t.writer.CanDelete(id); err != nil {
+			return problem.Environment(codes.IO, "%s was not deleted, nor any other: %w", id, err).
+				WithRemedy("run this where the repository can be written")
+		}
+	}
+	if err := t.moveLatestPast(d); err != nil {
+		return c.writeError(err)
+	}
+	if err := release(ids); err != nil {
+		return err
+	}
+	if err := t.removeFiles(ids); err != nil {
+		return c.writeError(err)
+	}
+	if err := t.writer.Delete(ids); err != nil {
+		return recordsError(err)
+	}
+	return nil
+}
+
+// moveLatestPast must come before the files go, or the next write would rescue a
+// deleted snapshot from latest.md.
+func (t *Tx) moveLatestPast(d *Deletion) error {
+	if !d.all {
+		if _, err := t.saveAmendedLatest(); err != nil {
+			return err
+		}
+	}
+	return t.updateLatest(d.Entries)
+}
+
+// removeFiles removes all that the store has of the snapshots, the index included.
+func (t *Tx) removeFiles(ids []string) error {
+	state, err := t.store.MakeState()
+	if err != nil {
+		return err
+	}
+	defer state.Close()
+
+	for _, id := range ids {
+		err = errors.Join(err, state.RemoveAll(stagedFolder(id)), t.store.Remove(id+".md"))
+	}
+	return errors.Join(err, t.store.Sync(), t.store.DropIndex())
+}

@@ -1,0 +1,191 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/records"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// List returns this workspace's snapshots: the store's and, if the store is gone,
+// the vault's copies of them. The caller must not change the result.
+func (c *Catalog) List() (*store.Listing, error) {
+	if c.listing != nil {
+		return c.listing, nil
+	}
+	gone := c.storeGone()
+	listing, err := c.scanStore(gone)
+	if err != nil {
+		return nil, problem.Environment(codes.IO, "the store cannot be read: %w", err)
+	}
+
+	if gone {
+		if copies := c.onlyInVault(listing, ""); len(copies) > 0 {
+			listing.Entries = append(copies, listing.Entries...)
+			slices.SortFunc(listing.Entries, store.Newest)
+			c.standIn = copiesListed
+		}
+	}
+	c.listing = listing
+	return listing, nil
+}
+
+func (c *Catalog) scanStore(gone bool) (*store.Listing, error) {
+	if c.store == nil {
+		return &store.Listing{}, nil
+	}
+	// An index would make a store that is yet to be put back look whole.
+	awaitsCopies := gone && len(c.ownCopies()) > 0
+	c.store.IndexUse = store.UpdateIndex
+	if c.config.ReadOnly || awaitsCopies {
+		c.store.IndexUse = store.ReadIndex
+	}
+	return c.store.Scan()
+}
+
+// storeGone reports whether the store is missing, or has lost all but the
+// snapshots that git tracks, as it does to `git clean -fdx`.
+func (c *Catalog) storeGone() bool {
+	if c.store == nil {
+		return true
+	}
+	return !c.store.Ignored() && !c.store.Has(store.StateDir) && !c.store.Has(protocol.LatestName)
+}
+
+// onlyInVault lists, newest first, this workspace's snapshots that have a copy but
+// no file. It looks only at the ids that sort at or after since.
+func (c *Catalog) onlyInVault(listing *store.Listing, since string) (found []*store.Entry) {
+	seen := map[string]bool{}
+	for _, e := range listing.Entries {
+		if e.ID >= since {
+			seen[e.ID] = true
+		}
+	}
+
+	for _, copies := range c.ownCopies() {
+		names, _ := copies.Names()
+		for _, name := range names {
+			if name < since || seen[store.IDOf(name)] || (c.store != nil && c.store.Has(name)) {
+				continue
+			}
+			if e := copies.Entry(store.IDOf(name)); e != nil && !e.Damaged() {
+				seen[e.ID] = true
+				found = append(found, e)
+			}
+		}
+	}
+	slices.SortFunc(found, store.Newest)
+	return found
+}
+
+// elsewhere lists, newest first, the snapshots of the other worktrees, removed
+// ones included, that are not among own.
+func (c *Catalog) elsewhere(own []*store.Entry) (found []*store.Entry) {
+	seen := byID(own)
+	for _, s := range append(c.siblingStores(), c.otherCopies()...) {
+		listing, err := s.Scan()
+		if err != nil {
+			continue
+		}
+		for _, e := range listing.Entries {
+			if seen[e.ID] == nil {
+				seen[e.ID] = e
+				found = append(found, e)
+			}
+		}
+	}
+	slices.SortFunc(found, store.Newest)
+	return found
+}
+
+func byID(entries []*store.Entry) map[string]*store.Entry {
+	index := make(map[string]*store.Entry, len(entries))
+	for _, e := range entries {
+		index[e.ID] = e
+	}
+	return index
+}
+
+// Find looks for an exact id: in the store, among the vault's copies, and then in
+// the other worktrees. The entry may be a damaged one. It is nil if there is none.
+func (c *Catalog) Find(id string) *store.Entry {
+	if !protocol.ValidID(id) {
+		return nil
+	}
+	if c.store != nil {
+		if e := c.store.Entry(id); e != nil {
+			return e
+		}
+	}
+	if e := c.vaultCopy(id); e != nil {
+		return e
+	}
+	for _, s := range c.siblingStores() {
+		if e := s.Entry(id); e != nil {
+			return e
+		}
+	}
+	return nil
+}
+
+// vaultCopy returns the copy of a snapshot of any worktree, or nil.
+func (c *Catalog) vaultCopy(id string) *store.Entry {
+	folder, found := c.records.FindCopy(id)
+	if !found {
+		return nil
+	}
+	copies := c.openCopies(folder)
+	if copies == nil {
+		return nil
+	}
+	return copies.Entry(id)
+}
+
+// hasOwnCopy reports whether the vault has the snapshot as one of this workspace.
+func (c *Catalog) hasOwnCopy(id string) bool {
+	folder, found := c.records.FindCopy(id)
+	return found && folder.Own
+}
+
+// ownCopies opens the folders that hold copies of this workspace's snapshots.
+func (c *Catalog) ownCopies() []*store.Store { return c.copyFolders(true) }
+
+// otherCopies opens those of all the other workspaces that share the vault.
+func (c *Catalog) otherCopies() []*store.Store { return c.copyFolders(false) }
+
+func (c *Catalog) copyFolders(own bool) (found []*store.Store) {
+	for _, folder := range c.records.CopyFolders() {
+		if folder.Own != own {
+			continue
+		}
+		if copies := c.openCopies(folder); copies != nil {
+			found = append(found, copies)
+		}
+	}
+	return found
+}
+
+func (c *Catalog) openCopies(folder records.CopyFolder) *store.Store {
+	root, err := folder.Open()
+	if err != nil {
+		return nil
+	}
+	copies := store.At(root)
+	c.opened = append(c.opened, copies)
+	return copies
+}
+
+// siblingStores opens the stores of the other worktrees, for reading. They also
+// hold what was written by hand or in a sandbox, of which the vault has no copy.
+func (c *Catalog) siblingStores() (found []*store.Store) {
+	for _, dir := range c.config.Repository.Siblings() {
+		if s, err := store.OpenWithin(dir); err == nil {
+			found = append(found, s)
+			c.opened = append(c.opened, s)
+		}
+	}
+	return found
+}

@@ -1,0 +1,91 @@
+package catalog
+
+import (
+	"context"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/records"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// StaleAfter is the age past which a handoff may no longer be wanted.
+const StaleAfter = 7 * 24 * time.Hour
+
+// maxDamagedNamed bounds the warnings of newer files that are damaged.
+const maxDamagedNamed = 5
+
+// WarnOfAge warns if a snapshot is stale, or is dated in the future.
+func (c *Catalog) WarnOfAge(snap *Snapshot) {
+	if snap.Meta.Created.IsZero() {
+		return
+	}
+	switch age := c.config.Now().Sub(snap.Meta.Created); {
+	case age > StaleAfter:
+		c.warnings.Add(codes.Stale, "this handoff was written %s; check that it is still wanted", prose.Age(age))
+	case age < -store.ClockSlack:
+		c.warnOfFuture(snap.Path)
+	}
+}
+
+// WarnOfNewer names later snapshots that could not be taken in a snapshot's place,
+// because their files are damaged or missing.
+func (c *Catalog) WarnOfNewer(snap *Snapshot) {
+	listing, err := c.List()
+	if err != nil || snap.Entry == nil {
+		return
+	}
+	for _, e := range listing.Damaged[:min(len(listing.Damaged), maxDamagedNamed)] {
+		if e.ID != snap.ID && e.NewerThan(snap.Entry) && c.isUnarchived(e) {
+			c.warnings.Add(codes.SnapshotDamaged, "it is newer than %s, but %s", snap.ID, e.Problem).In(e.Path()).
+				WithRemedy("`handoff pickup %s` delivers it as text", prose.Arg(e.ID))
+		}
+	}
+
+	// An id starts with the local time of writing, which is within a day of UTC.
+	since := snap.Entry.Rank().Add(-24 * time.Hour).UTC().Format("060102-1504")
+	for _, e := range c.onlyInVault(listing, since) {
+		if e.NewerThan(snap.Entry) && c.Status(e.ID) == StatusOpen {
+			c.warnings.Add(codes.SnapshotMissing, "%s is open and newer, but its file is missing", e.ID).
+				WithRemedy("`handoff pickup %s` loads the vault's copy", prose.Arg(e.ID))
+		}
+	}
+}
+
+// MarkLoaded records a pickup at the present time. A failure is only a warning, so
+// that a read-only workspace still gets its delivery.
+func (c *Catalog) MarkLoaded(ctx context.Context, snap *Snapshot, pickup records.Pickup) {
+	if snap.Entry == nil {
+		return
+	}
+	pickup.At = c.config.Now()
+	if err := c.addPickup(ctx, snap, pickup); err != nil {
+		c.warnings.Add(codes.PickupUnrecorded,
+			"this pickup could not be recorded, so the status stays as it was: %v", err)
+	}
+}
+
+// addPickup also gives the vault a copy of a snapshot that was written without the
+// tool. It takes only the records' lock, as it changes nothing in the store.
+func (c *Catalog) addPickup(ctx context.Context, snap *Snapshot, pickup records.Pickup) error {
+	writer, err := c.records.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer writer.End()
+
+	e := snap.Entry
+	if deletedMeanwhile := !e.Store.Has(e.ID + ".md"); deletedMeanwhile {
+		return nil
+	}
+	if err := writer.AddPickup(e.ID, pickup); err != nil {
+		return err
+	}
+
+	isOwnFile := c.InStore(e) && snap.Path == e.Path() && !e.Damaged()
+	if _, copied := c.records.FindCopy(e.ID); copied || !isOwnFile {
+		return nil
+	}
+	return writer.Save(records.Entry{ID: e.ID, Snapshot: snap.Data, Written: e.Written()})
+}

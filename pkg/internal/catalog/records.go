@@ -1,0 +1,122 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/handoff/handoff/pkg/internal/records"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// State returns a snapshot's fingerprints, or nil if it has none that can be read.
+// Those of another snapshot that once had the same id do not count.
+func (c *Catalog) State(id string, meta protocol.Meta) *work.State {
+	// A rescued latest.md describes the same moment as the parent that it amends.
+	for _, id := range []string{id, meta.Parent} {
+		if !protocol.ValidID(id) {
+			continue
+		}
+		state, err := c.records.State(id)
+		if err != nil {
+			c.recordsUnreadable(fmt.Errorf("the records of %s are not used: %w", id, err))
+			return nil
+		}
+		if state != nil && state.Created.Equal(meta.Created) {
+			return state
+		}
+	}
+	return nil
+}
+
+func (c *Catalog) recordsUnreadable(err error) {
+	c.warnings.Add(codes.RecordsUnreadable, "%v", err)
+	if c.recordsErr == nil {
+		c.recordsErr = err
+	}
+}
+
+// RecordsErr says why some records could not be read so far, or returns nil. It
+// tells a snapshot that has no state from one whose state may be out of reach.
+func (c *Catalog) RecordsErr() error { return c.recordsErr }
+
+// Object returns saved content, after checking it against its hash.
+func (c *Catalog) Object(sum string) ([]byte, error) { return c.records.Object(sum) }
+
+// Pickups lists a snapshot's pickups, oldest first.
+func (c *Catalog) Pickups(id string) []records.Pickup { return c.records.Pickups(id) }
+
+// VaultPath returns where the records go. It is empty without a repository.
+func (c *Catalog) VaultPath() string { return c.records.Vault }
+
+// RecordsSize returns how many bytes the records take.
+func (c *Catalog) RecordsSize() int64 { return c.records.Size() }
+
+// MatchesCopy reports whether the vault's copy of a snapshot has this text.
+func (c *Catalog) MatchesCopy(id string, data []byte) bool {
+	e := c.vaultCopy(id)
+	if e == nil {
+		return false
+	}
+	saved, err := e.Read()
+	return err == nil && SameText(saved, data)
+}
+
+// Amended reports whether a snapshot's text may have changed since its state was
+// taken: it differs from the vault's copy, or it is a rescued latest.md.
+func (c *Catalog) Amended(snap *Snapshot) bool {
+	parent := c.Find(snap.Meta.Parent)
+	rescued := parent != nil && parent.Created().Equal(snap.Meta.Created)
+	return rescued || !c.MatchesCopy(snap.ID, snap.Data)
+}
+
+// WrittenIn returns the folder, below the repository's top, of the workspace that
+// wrote a snapshot. It reports false if that is this one, or is not on record.
+func (c *Catalog) WrittenIn(snap *Snapshot) (folder work.Path, elsewhere bool) {
+	if snap.Entry == nil || c.InStore(snap.Entry) || c.hasOwnCopy(snap.ID) {
+		return "", false
+	}
+	state, _ := c.records.State(snap.ID)
+	if state == nil {
+		return "", false
+	}
+	return state.Folder, true
+}
+
+// MakeStateFolder opens the store's .state folder, and creates both if they are missing.
+func (c *Catalog) MakeStateFolder() (*os.Root, error) { return stateFolder{c}.MakeState() }
+
+// stateFolder gives the records access to .state, in a store that may not exist yet.
+type stateFolder struct{ catalog *Catalog }
+
+func (f stateFolder) OpenState() (*os.Root, error) {
+	if f.catalog.store == nil {
+		return nil, fs.ErrNotExist
+	}
+	return f.catalog.store.OpenState()
+}
+
+func (f stateFolder) MakeState() (*os.Root, error) {
+	if err := f.catalog.makeStore(); err != nil {
+		return nil, err
+	}
+	return f.catalog.store.MakeState()
+}
+
+// TrustState refuses a folder that git tracks, as that may have come with a clone.
+func (f stateFolder) TrustState(ctx context.Context) error {
+	tracked, err := f.catalog.config.Repository.TracksWithin(ctx, store.StatePath)
+	if tracked {
+		return fmt.Errorf("git tracks %s, so the records there are not trusted; run `git rm -r --cached %[1]s`",
+			store.StatePath)
+	}
+	if err != nil {
+		return fmt.Errorf("git cannot tell whether it tracks %s, so the records there are not used: %w",
+			store.StatePath, err)
+	}
+	return nil
+}

@@ -1,0 +1,166 @@
+package catalog
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// WithLastingPath returns the snapshot under a path that outlives the next write.
+// If its text is only in latest.md, it first saves that as a snapshot, where it can.
+func (c *Catalog) WithLastingPath(ctx context.Context, snap *Snapshot) *Snapshot {
+	if !snap.IsLatestFile() {
+		return snap
+	}
+	if rescued := c.tryRescue(ctx); rescued != nil {
+		return rescued
+	}
+	if snap.Entry != nil {
+		snap.Path = snap.Entry.Path()
+	}
+	return snap
+}
+
+func (c *Catalog) tryRescue(ctx context.Context) *Snapshot {
+	if c.store == nil {
+		return nil
+	}
+	t, err := c.Begin(ctx)
+	if err != nil {
+		return nil
+	}
+	defer t.End()
+
+	rescued, err := t.saveAmendedLatest()
+	if err != nil || rescued == nil || t.updateLatest(nil) != nil {
+		return nil
+	}
+	return rescued
+}
+
+// updateLatest points latest.md at the newest snapshot that is neither archived nor
+// about to be deleted. The caller must have called saveAmendedLatest, or the text
+// that latest.md has now may be lost.
+func (t *Tx) updateLatest(deleting []*store.Entry) error {
+	leaving := byID(deleting)
+	staying := keep(t.listing.Entries, func(e *store.Entry) bool { return leaving[e.ID] == nil })
+
+	var data []byte
+	if newest := t.newestUnarchived(staying); newest != nil {
+		var err error
+		if data, err = newest.Read(); err != nil {
+			return err
+		}
+	}
+	return errors.Join(t.store.SetLatest(data), t.store.Sync())
+}
+
+// saveAmendedLatest saves a latest.md whose text no snapshot has as a snapshot of
+// its own, and returns that. It returns nil if there is nothing to save.
+func (t *Tx) saveAmendedLatest() (*Snapshot, error) {
+	rescued, err := t.addLatestAsSnapshot()
+	if errors.Is(err, protocol.ErrTooLarge) || errors.Is(err, fs.ErrPermission) {
+		aside, err := t.store.SetAside(protocol.LatestName)
+		t.warnings.Add(codes.LatestRescued, "latest.md could not be saved as a snapshot, so it was moved here").
+			In(t.store.Path(aside))
+		return nil, err
+	}
+	if err != nil || rescued == nil {
+		return nil, err
+	}
+
+	t.warnings.Add(codes.LatestRescued, "latest.md matched no snapshot, so it was saved as %s", rescued.ID).
+		In(rescued.Path)
+	state, content := t.amendedWork(rescued)
+	t.record(rescued, state, content)
+	return rescued, t.store.Sync()
+}
+
+// addLatestAsSnapshot keeps latest.md's bytes if the name in them is free, and
+// otherwise its body, under frontmatter that gives a new name.
+func (t *Tx) addLatestAsSnapshot() (*Snapshot, error) {
+	latest, data, err := t.store.Load(protocol.LatestName)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, store.ErrLink) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if isBlank(latest.Body) || t.hasText(latest, data) {
+		return nil, nil
+	}
+
+	meta := latest.Meta
+	if id := namedID(latest); protocol.ValidID(id) {
+		if !t.taken(id) {
+			return t.put(id, data)
+		}
+		meta.Parent = id
+	}
+	if meta.Created.IsZero() {
+		info, err := t.store.Stat(protocol.LatestName)
+		if err != nil {
+			return nil, err
+		}
+		meta.Created = info.ModTime().Truncate(time.Second)
+	}
+	meta.Workspace = cmp.Or(meta.Workspace, t.location.Root)
+	meta.SourceAgent = cmp.Or(meta.SourceAgent, agent.Unknown)
+	meta.Task = cmp.Or(protocol.TaskName(meta.Task), "rescued")
+	return t.addUnderFreeID(meta, latest.Body)
+}
+
+// hasText reports whether a snapshot in the store or the vault has all that latest.md says.
+func (t *Tx) hasText(latest *protocol.Snapshot, data []byte) bool {
+	id := namedID(latest)
+	if protocol.ValidID(id) {
+		own, err := t.store.Read(id + ".md")
+		if err == nil && (SameText(own, data) || bytes.HasPrefix(own, data)) {
+			return true
+		}
+		if t.MatchesCopy(id, data) {
+			return true
+		}
+	}
+
+	// The text may be there under another name, as when an earlier rescue was cut short.
+	return slices.ContainsFunc(slices.Concat(t.listing.Entries, t.listing.Damaged), func(e *store.Entry) bool {
+		if e.Size() != int64(len(data)) && !e.Created().Equal(latest.Meta.Created) {
+			return false
+		}
+		other, otherData, err := e.Load()
+		if err != nil {
+			return false
+		}
+		return SameText(otherData, data) || (other.Body == latest.Body && other.Meta.Parent == id)
+	})
+}
+
+// amendedWork returns the state and the saved content of the snapshot that a rescued
+// one amends. The rescued one gets its own record of them, as the other may be pruned
+// or deleted first. Both are nil if any of it cannot be read.
+func (t *Tx) amendedWork(rescued *Snapshot) (*work.State, map[string][]byte) {
+	state := t.State(rescued.ID, rescued.Meta)
+	if state == nil {
+		return nil, nil
+	}
+	content := map[string][]byte{}
+	for _, sum := range state.Objects() {
+		data, err := t.Object(sum)
+		if err != nil {
+			return nil, nil
+		}
+		content[sum] = data
+	}
+	return state, content
+}

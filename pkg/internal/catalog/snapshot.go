@@ -1,0 +1,106 @@
+package catalog
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// Snapshot is a file that has been read and parsed. It may be any Markdown text.
+type Snapshot struct {
+	*protocol.Snapshot
+	ID   string
+	Path string
+	Data []byte
+	// Entry is nil for a file that is no known snapshot.
+	Entry *store.Entry
+	// Notices say why this file was taken, where that is not what the REF suggests.
+	// Whoever goes on to use the snapshot passes them on.
+	Notices problem.Warnings
+}
+
+// Ref returns how a command should name the snapshot.
+func (s *Snapshot) Ref() string {
+	if s.Entry == nil {
+		return s.Path
+	}
+	return s.ID
+}
+
+// IsLatestFile reports whether the text was taken from latest.md, whose path
+// stands for another snapshot after the next write.
+func (s *Snapshot) IsLatestFile() bool { return filepath.Base(s.Path) == protocol.LatestName }
+
+// RequireStored returns an error unless the file is a known snapshot.
+func (s *Snapshot) RequireStored() error {
+	if s.Entry != nil {
+		return nil
+	}
+	return problem.NotFound(codes.NotFound, "%s is not a snapshot of this workspace's store", s.Path).
+		WithRemedy("`handoff list` shows those")
+}
+
+// Faults returns what the parser found wrong with the file.
+func (s *Snapshot) Faults() (faults []protocol.Finding) {
+	for _, f := range problem.FirstFew(s.Findings) {
+		if f.Severity != protocol.SeverityInfo {
+			f.Path = s.Path
+			faults = append(faults, f)
+		}
+	}
+	return faults
+}
+
+// Load reads an entry's file.
+func Load(e *store.Entry) (*Snapshot, error) {
+	parsed, data, err := e.Load()
+	if err != nil {
+		return nil, ReadError(e.Path(), err)
+	}
+	return &Snapshot{Snapshot: parsed, ID: e.ID, Path: e.Path(), Data: data, Entry: e}, nil
+}
+
+// ReadBounded reads no more of a file than protocol.Parse needs to refuse it.
+func ReadBounded(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, store.MaxFileBytes+1))
+}
+
+// ReadError words the failure to read or parse the snapshot at path.
+func ReadError(path string, err error) *problem.Error {
+	switch {
+	case errors.Is(err, protocol.ErrTooLarge):
+		return problem.Refused(codes.TooLarge, "%s: %w", path, err)
+	case errors.Is(err, store.ErrLink):
+		return problem.Refused(codes.StoreLink,
+			"%s is a link or a folder, and links in a store are not followed", path).
+			WithRemedy("put the file itself there")
+	case errors.Is(err, fs.ErrNotExist):
+		return problem.NotFound(codes.NotFound, "%s does not exist", path).WithRemedy("check the path")
+	}
+	return problem.Environment(codes.IO, "%s cannot be read: %w", path, err)
+}
+
+// SameText reports whether two files differ at most in the line ends, the encoding
+// and the outer white space that editors and git change.
+func SameText(a, b []byte) bool {
+	return bytes.Equal(a, b) || strings.TrimSpace(protocol.Decode(a)) == strings.TrimSpace(protocol.Decode(b))
+}
+
+func isBlank(body string) bool { return strings.TrimSpace(body) == "" }
+
+// namedID returns the id that a file's frontmatter gives as its own. It may be invalid.
+func namedID(snap *protocol.Snapshot) string { return store.IDOf(snap.Meta.Snapshot) }

@@ -1,0 +1,175 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/records"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// Tx is a catalog that holds the store's lock and, if it can, the records'. Until
+// End, no other handoff process changes either, and the listing is up to date. It
+// has no rollback: each method orders its writes so that it may be cut short.
+type Tx struct {
+	*Catalog
+	// writer is nil if writerErr says why.
+	writer    *records.Writer
+	writerErr error
+	unlock    func()
+}
+
+// Begin makes the store if it is missing, and takes the locks. It succeeds also if
+// the records cannot be written, as a snapshot stands without them. The caller
+// ends the transaction.
+func (c *Catalog) Begin(ctx context.Context) (*Tx, error) {
+	if err := c.EnsureStore(); err != nil {
+		return nil, err
+	}
+	if err := c.ignoreStore(ctx); err != nil {
+		return nil, c.writeError(err)
+	}
+	unlock, err := c.store.Lock(ctx)
+	if err != nil {
+		return nil, c.writeError(err)
+	}
+
+	t := &Tx{Catalog: c, unlock: unlock}
+	t.writer, t.writerErr = c.records.Begin(ctx)
+	if err := t.refresh(ctx); err != nil {
+		t.End()
+		return nil, err
+	}
+	return t, nil
+}
+
+// BeginWithRecords is [Catalog.Begin] for a change that needs the records.
+func (c *Catalog) BeginWithRecords(ctx context.Context) (*Tx, error) {
+	t, err := c.Begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if t.writerErr != nil {
+		t.End()
+		return nil, recordsError(t.writerErr)
+	}
+	return t, nil
+}
+
+// refresh lists the store again, now that it is locked, and clears what killed
+// writers left. It is also the last point at which a cancelled change stops.
+func (t *Tx) refresh(ctx context.Context) error {
+	t.listing = nil
+	listing, err := t.List()
+	if err != nil {
+		return err
+	}
+	for _, name := range listing.Temps {
+		_ = t.store.Remove(name)
+	}
+	return ctx.Err()
+}
+
+// End releases the locks.
+func (t *Tx) End() {
+	if t.writer != nil {
+		t.writer.End()
+	}
+	t.unlock()
+}
+
+// ignoreStore gives the store its .gitignore, unless the user has chosen to commit snapshots.
+func (c *Catalog) ignoreStore(ctx context.Context) error {
+	if c.store.Ignored() {
+		return nil
+	}
+	if tracked, _ := c.config.Repository.TracksWithin(ctx, protocol.StoreDir); tracked {
+		return nil
+	}
+	return c.store.Ignore()
+}
+
+func (c *Catalog) writeError(err error) error {
+	return problem.Environment(codes.IO, "%s cannot be written: %w", c.location.StoreDir(), err).
+		WithRemedy("check its permissions and the free space")
+}
+
+func recordsError(err error) error {
+	return problem.Environment(codes.IO, "the records cannot be written: %w", err).
+		WithRemedy("check the permissions and the free space")
+}
+
+// EnsureStore creates the store if it is gone, or fills what is left of it, with
+// this workspace's copies from the vault. It needs no lock.
+func (c *Catalog) EnsureStore() error {
+	if err := c.makeStore(); err != nil {
+		return c.writeError(err)
+	}
+	return nil
+}
+
+func (c *Catalog) makeStore() error {
+	if !c.storeGone() {
+		return nil
+	}
+	listing, err := c.List()
+	if err != nil {
+		return err
+	}
+	c.listing = nil
+
+	copies := slices.DeleteFunc(slices.Clone(listing.Entries), c.InStore)
+	latest := c.newestUnarchived(listing.Entries)
+	if err := c.fillStore(func(s *store.Store) error { return putBack(s, copies, latest) }); err != nil {
+		return err
+	}
+	if len(copies) > 0 {
+		c.standIn = storePutBack
+	}
+	return nil
+}
+
+// fillStore runs fill on what is left of the store, or on a new one.
+func (c *Catalog) fillStore(fill func(*store.Store) error) error {
+	if c.store != nil {
+		return fill(c.store)
+	}
+	if err := store.Make(c.location.StoreDir(), fill); err != nil {
+		return err
+	}
+	if err := c.openStore(); err != nil {
+		return err
+	}
+	if c.store == nil {
+		return errors.New("it is a link to a folder that does not exist")
+	}
+	return nil
+}
+
+// putBack adds the copies to a store, and latest.md last, since a store that has
+// that file no longer counts as gone. Another process may be doing the same.
+func putBack(s *store.Store, copies []*store.Entry, latest *store.Entry) error {
+	for _, e := range copies {
+		data, err := e.Read()
+		if err != nil {
+			return err
+		}
+		if err := s.Add(e.ID, data, e.Written()); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	if latest == nil || len(copies) == 0 {
+		return nil
+	}
+
+	data, err := latest.Read()
+	if err != nil {
+		return err
+	}
+	return s.CreateLatest(data)
+}

@@ -1,0 +1,51 @@
+// Package compare sets a snapshot beside its workspace as that is now. It gathers
+// what package drift needs for the findings, and builds the diff from drift's report.
+package compare
+
+import (
+	"context"
+
+	"github.com/handoff/handoff/pkg/internal/catalog"
+	"github.com/handoff/handoff/pkg/internal/drift"
+	"github.com/handoff/handoff/pkg/internal/keyfiles"
+	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/protocol"
+)
+
+// Drift says what has happened since a snapshot, whose body has the given outline.
+// Trouble with git is a finding, so it fails only if ctx has ended.
+func Drift(
+	ctx context.Context, s *session.Session, snap *catalog.Snapshot, outline *protocol.Outline,
+) (*drift.Report, error) {
+	files := s.Checkout
+	in := drift.Input{
+		Ref:      snap.Ref(),
+		Meta:     snap.Meta,
+		State:    s.Catalog.State(snap.ID, snap.Meta),
+		Git:      files.Reader(),
+		Tracked:  func() ([]string, error) { return files.Tracked(ctx) },
+		Load:     s.Catalog.Object,
+		SetAside: func(f work.File) bool { return s.Catalog.HasStagedCopy(snap.ID, f) },
+	}
+	if recorded := snap.Meta.Workspace; recorded != "" && !s.Location.IsRoot(recorded) {
+		in.MovedTo = s.Location.Root
+	}
+
+	// A body that was amended may name key files that the records lack.
+	if len(outline.KeyFiles) > 0 && (in.State == nil || s.Catalog.Amended(snap)) {
+		files.PrefetchTracked(ctx)
+		in.Keys = func(gone []string) []string {
+			return keyfiles.AtPickup(ctx, files, keyfiles.Written(outline), snap.Meta.Workspace, gone)
+		}
+	}
+
+	in.Repo, _ = files.Repo()
+	in.Status, in.GitErr = files.Status(ctx)
+	in.Tree = files.Tree(ctx)
+	report := drift.Compare(ctx, in)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return report, nil
+}

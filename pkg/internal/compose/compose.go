@@ -1,0 +1,155 @@
+// Package compose makes a new snapshot: it cleans and checks what an agent wrote,
+// adds the facts of the workspace, and hands the result to the catalog.
+package compose
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/identity"
+	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/secrets"
+	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// Options are the choices of whoever writes. They mean what they mean in handoff.WriteOptions.
+type Options struct {
+	// File is the body's file as the writer named it, or empty if there is none.
+	File string
+
+	Task, Title string
+	Tags        []string
+	Agent       identity.Agent
+	To          string
+	Parent      string
+	NoParent    bool
+	Spec        string
+	Transcript  string
+	Session     string
+
+	NoRedact, NoSaveWork bool
+}
+
+// Draft is a snapshot before the workspace's facts are added.
+type Draft struct {
+	Meta    protocol.Meta
+	Body    string
+	Outline *protocol.Outline
+
+	options  Options
+	session  *session.Session
+	warnings *problem.Warnings
+	// firstLine is the line of the input on which the body starts.
+	firstLine int
+}
+
+// NewDraft cleans and checks a body. It refuses only a blank one, an unfilled
+// template and one past the limits; whatever else is amiss is a warning.
+func NewDraft(s *session.Session, raw []byte, options Options) (*Draft, error) {
+	d := &Draft{options: options, session: s, warnings: s.Warnings}
+	if err := d.clean(raw); err != nil {
+		return nil, err
+	}
+	d.warnOfEncoding(raw)
+	if !options.NoRedact {
+		d.redact()
+	}
+
+	d.Outline = protocol.ParseOutline(d.Body)
+	if d.Outline.Unfilled {
+		return nil, problem.Refused(codes.TemplateUnfilled, "the body is the template with nothing filled in").
+			WithRemedy("replace its placeholders with your notes")
+	}
+	d.fillFields()
+	d.advise()
+	return d, nil
+}
+
+// nothingToKeep reports whether a body was refused for saying nothing.
+func nothingToKeep(err error) bool {
+	return errors.Is(err, codes.BodyEmpty) || errors.Is(err, codes.TemplateUnfilled)
+}
+
+func (d *Draft) clean(raw []byte) error {
+	if len(raw) > store.MaxFileBytes {
+		return bodyTooLarge()
+	}
+	d.Body, d.firstLine = protocol.CleanBody(raw)
+	if len(d.Body) > protocol.MaxBytes || strings.Count(d.Body, "\n") > protocol.MaxLines {
+		return bodyTooLarge()
+	}
+	if strings.TrimSpace(d.Body) == "" {
+		return problem.Refused(codes.BodyEmpty, "the body is blank").
+			WithRemedy("pipe the notes to `handoff write` or give --file (`handoff template` prints an outline)")
+	}
+	return nil
+}
+
+func bodyTooLarge() error {
+	return problem.Refused(codes.TooLarge, "the body is past the limit of %d MiB and %d lines",
+		protocol.MaxBytes>>20, protocol.MaxLines).
+		WithRemedy("shorten it, naming files in place of pasting them")
+}
+
+// inputLine turns a line of the body into one of the input.
+func (d *Draft) inputLine(bodyLine int) int { return d.firstLine + bodyLine - 1 }
+
+// warnOfEncoding warns if decoding has replaced bytes. As the snapshot cannot give
+// them back, it keeps an input that is in no file.
+func (d *Draft) warnOfEncoding(raw []byte) {
+	const replacement = "\ufffd"
+	at := strings.IndexAny(d.Body, "\x00"+replacement)
+	if at < 0 || bytes.Contains(raw, []byte(replacement)) {
+		return
+	}
+
+	original := d.options.File
+	if original == "" {
+		original = keep(d.session.Catalog, raw)
+	}
+	line := 1 + strings.Count(d.Body[:at], "\n")
+	d.warnings.Add(codes.Encoding, "some bytes are not text in UTF-8, and may read wrongly").
+		At(d.options.File, d.inputLine(line)).
+		WithRemedy("convert %s to UTF-8 and write it again", cmp.Or(original, "the body"))
+}
+
+const keepSecretRemedy = "--no-redact keeps it"
+
+func (d *Draft) redact() {
+	var found []secrets.Match
+	d.Body, found = secrets.Redact(d.Body)
+	for _, secret := range problem.FirstFew(found) {
+		line := d.inputLine(secret.Line)
+		d.warnings.Add(codes.SecretRedacted, "a secret (%s) on line %d was replaced by a marker", secret.Kind, line).
+			At(d.options.File, line).
+			WithRemedy(keepSecretRemedy)
+	}
+	if more := len(found) - problem.MaxListed; more > 0 {
+		d.warnings.Add(codes.SecretRedacted, "%d more secrets were replaced", more).In(d.options.File)
+	}
+}
+
+// advise warns of what would make the handoff weaker.
+func (d *Draft) advise() {
+	file := d.options.File
+	for _, name := range d.Outline.Missing() {
+		d.warnings.Add(codes.SectionMissing, "the body has no %s section", strings.ReplaceAll(string(name), "_", " ")).
+			In(file).
+			WithRemedy("`handoff template` shows the six")
+	}
+	for _, line := range problem.FirstFew(d.Outline.Placeholders) {
+		d.warnings.Add(codes.Placeholder, "a placeholder of the template is left in").
+			At(file, d.inputLine(line)).
+			WithRemedy("fill it in or remove it")
+	}
+	if len(d.Body) > protocol.AdvisedBytes {
+		d.warnings.Add(codes.BodyLong, "the body is %d KiB, and the next agent must read it all", len(d.Body)>>10).
+			In(file).
+			WithRemedy("trim it to under %d KiB", protocol.AdvisedBytes>>10)
+	}
+}

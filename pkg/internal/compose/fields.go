@@ -1,0 +1,94 @@
+package compose
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/identity"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/secrets"
+	"github.com/handoff/handoff/pkg/internal/transcript"
+	"github.com/handoff/handoff/pkg/internal/workspace"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// These keep the frontmatter within its limit. The lengths count characters.
+const (
+	maxNameLength  = 100
+	maxModelLength = 200
+	maxPathLength  = 2000
+	maxTags        = 50
+)
+
+// fillFields fills in the frontmatter that comes from the options and the body.
+func (d *Draft) fillFields() {
+	options := d.options
+	meta := &d.Meta
+	caller := identity.Identify(options.Agent, d.warnings)
+
+	meta.Workspace = d.session.Location.Root
+	meta.Provenance = caller.Provenance
+	meta.SourceAgent = d.field("agent", caller.Name, maxNameLength)
+	meta.SourceAgentVersion = d.field("agent's version", caller.Version, maxNameLength)
+	meta.SourceModel = d.field("model", caller.Model, maxModelLength)
+
+	title := d.field("title", options.Title, protocol.MaxTitleLength)
+	meta.Title = cmp.Or(title, prose.Line(d.Outline.Title, protocol.MaxTitleLength))
+	task := d.field("task", options.Task, maxPathLength)
+	meta.Task = cmp.Or(protocol.TaskName(task), protocol.TaskName(meta.Title))
+	meta.Spec = d.field("spec", options.Spec, maxPathLength)
+
+	if log := cmp.Or(options.Transcript, caller.Log(options.Session)); log != "" {
+		meta.Transcript = d.field("transcript", LogPath(d.session.Location, log), maxPathLength)
+	}
+	if to := d.field("target agent", options.To, maxNameLength); to != "" {
+		meta.TargetAgent = agent.Canonical(to)
+	}
+	meta.Tags = d.tags()
+}
+
+// LogPath makes the name of a conversation's log absolute, if that log is a file.
+func LogPath(location workspace.Location, name string) string {
+	if (transcript.Log{Path: name}).InDatabase() {
+		return name
+	}
+	return location.Abs(name)
+}
+
+func (d *Draft) tags() (tags []string) {
+	for _, given := range d.options.Tags {
+		if len(tags) == maxTags {
+			d.warnings.Add(codes.FieldShortened, "only the first %d tags are kept", maxTags)
+			break
+		}
+		if tag := d.field("tag", given, maxNameLength); tag != "" && !slices.Contains(tags, tag) {
+			tags = append(tags, tag)
+		}
+	}
+	return tags
+}
+
+// field makes a value one line of at most limit characters, without secrets. The
+// name is for the warnings.
+func (d *Draft) field(name, value string, limit int) string {
+	if !d.options.NoRedact {
+		redacted, found := secrets.Redact(value)
+		if len(found) > 0 {
+			d.warnings.Add(codes.SecretRedacted, "a secret (%s) in the %s was replaced by a marker",
+				found[0].Kind, name).
+				WithRemedy(keepSecretRemedy)
+		}
+		value = redacted
+	}
+
+	value = strings.ToValidUTF8(value, "\ufffd")
+	value = strings.TrimSpace(strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ").Replace(value))
+	if utf8.RuneCountInString(value) > limit {
+		d.warnings.Add(codes.FieldShortened, "the %s was cut to %d characters", name, limit)
+	}
+	return prose.Clip(value, limit)
+}

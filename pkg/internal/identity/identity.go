@@ -1,0 +1,95 @@
+// Package identity says who makes a call, and how that is known.
+package identity
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/records"
+	"github.com/handoff/handoff/pkg/internal/secrets"
+	"github.com/handoff/handoff/pkg/internal/transcript"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// The values of a snapshot's provenance field. It is empty if the agent is not known.
+const (
+	Declared        = "declared"
+	FromHandshake   = "mcp"
+	FromEnvironment = "env"
+	FromTranscript  = "transcript"
+)
+
+// Agent is what the caller says of itself. Its fields are those of handoff.Agent.
+type Agent struct {
+	Name, Version, Model string
+	Handshake            bool
+}
+
+// Caller is an agent under its canonical name.
+type Caller struct {
+	Name, Version, Model string
+	Provenance           string
+	// ambiguous says that the environment shows other clients too.
+	ambiguous bool
+}
+
+// Identify takes the agent's own word or, if it gives no name, the environment's.
+func Identify(a Agent, warnings *problem.Warnings) Caller {
+	if !a.Handshake && strings.TrimSpace(a.Name) == "" {
+		return fromEnvironment(a, warnings)
+	}
+
+	caller := Caller{Name: agent.Canonical(a.Name), Version: a.Version, Model: a.Model, Provenance: Declared}
+	if a.Handshake {
+		caller.Provenance = FromHandshake
+	}
+	if caller.Name == agent.Unknown {
+		caller.Provenance = ""
+	}
+	return caller
+}
+
+func fromEnvironment(a Agent, warnings *problem.Warnings) Caller {
+	seen := agent.Detect()
+	if seen.Name == "" {
+		return Caller{Name: agent.Unknown, Version: a.Version, Model: a.Model}
+	}
+	if len(seen.Also) > 0 {
+		warnings.Add(codes.AgentAmbiguous, "the environment shows both %s and %s; %[1]s is recorded",
+			seen.Name, strings.Join(seen.Also, " and ")).
+			WithRemedy("--agent overrides that")
+	}
+	return Caller{
+		Name:       seen.Name,
+		Version:    seen.Version,
+		Model:      cmp.Or(a.Model, seen.Model),
+		Provenance: FromEnvironment,
+		ambiguous:  len(seen.Also) > 0,
+	}
+}
+
+// Log returns the log of the caller's conversation, or "" if that would be a guess.
+// Without a session id it goes by the environment, but not in a server, which
+// outlives the conversation that its environment names.
+func (c Caller) Log(session string) string {
+	if session != "" {
+		return transcript.Locate(c.Name, session)
+	}
+	if c.Provenance == FromHandshake || c.ambiguous {
+		return ""
+	}
+	return transcript.Current(c.Name)
+}
+
+// Pickup returns the caller as the records keep it: in short lines, without secrets.
+func (c Caller) Pickup() records.Pickup {
+	const maxLength = 200
+	field := func(text string) string {
+		text, _ = secrets.Redact(text)
+		return prose.Line(text, maxLength)
+	}
+	return records.Pickup{Agent: field(c.Name), Version: field(c.Version), Model: field(c.Model)}
+}

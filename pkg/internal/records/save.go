@@ -1,0 +1,129 @@
+package records
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/work"
+)
+
+// maxOpenFiles bounds how many files a commit writes or syncs at a time.
+const maxOpenFiles = 16
+
+// Entry is what is recorded for one snapshot.
+type Entry struct {
+	ID string
+	// Snapshot is the file's bytes, and Written its modification time, which
+	// orders snapshots of one instant.
+	Snapshot []byte
+	Written  time.Time
+	// State may be nil. Data holds its saved content by hash.
+	State *work.State
+	Data  map[string][]byte
+}
+
+// Save records a snapshot. The state follows the content that it names, so no
+// reader meets one whose saved work is still missing.
+func (w *Writer) Save(e Entry) error {
+	files, err := w.stateFiles(e)
+	if err != nil {
+		return err
+	}
+	files = append(files, w.copyFile(e.ID+".md", e.Snapshot, e.Written))
+	return w.commit(files...)
+}
+
+// stateFiles returns the saved content that the place lacks, and then the state.
+func (w *Writer) stateFiles(e Entry) (files []file, err error) {
+	if e.State == nil {
+		return nil, nil
+	}
+	sums := e.State.Objects()
+	for _, sum := range sums {
+		if _, err := readObject(w.place, sum); err != nil {
+			files = append(files, file{name: filepath.Join(objectsDir, sum), data: e.Data[sum]})
+		}
+	}
+
+	data, err := json.Marshal(e.State)
+	if err != nil {
+		return nil, err
+	}
+	dir := savedDir
+	if len(sums) == 0 {
+		dir = statesDir
+	}
+	return append(files, file{name: statePath(dir, e.ID), data: append(data, '\n')}), nil
+}
+
+func (w *Writer) copyFile(name string, data []byte, written time.Time) file {
+	return file{name: filepath.Join(copiesDir, w.Owner, name), data: data, modTime: written}
+}
+
+// file is one file to put in a place. A zero modTime leaves the system's time.
+type file struct {
+	name    string
+	data    []byte
+	modTime time.Time
+}
+
+// commit makes the files durable, and makes them appear in their order. It writes
+// and syncs them side by side, because a journal then flushes them together.
+func (w *Writer) commit(files ...file) error {
+	dirs := map[string]bool{}
+	for _, f := range files {
+		dirs[filepath.Dir(f.name)] = true
+	}
+	if err := w.place.MkdirAll(tempDir, 0o700); err != nil {
+		return err
+	}
+	for dir := range dirs {
+		if err := w.place.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+	}
+
+	if err := w.writeThenRename(files); err != nil {
+		// On a full disk, this gives the room back.
+		for i := range files {
+			_ = w.place.Remove(tempName(i))
+		}
+		return err
+	}
+
+	var syncs errgroup.Group
+	syncs.SetLimit(maxOpenFiles)
+	for dir := range dirs {
+		syncs.Go(func() error { return durable.SyncDir(w.place, dir) })
+	}
+	return syncs.Wait()
+}
+
+// tempName is where the i-th file of a commit is written. The lock makes it unique.
+func tempName(i int) string { return filepath.Join(tempDir, strconv.Itoa(i)) }
+
+func (w *Writer) writeThenRename(files []file) error {
+	var writes errgroup.Group
+	writes.SetLimit(maxOpenFiles)
+	for i, f := range files {
+		writes.Go(func() error { return durable.WriteNew(w.place, tempName(i), f.data, 0o600) })
+	}
+	if err := writes.Wait(); err != nil {
+		return err
+	}
+
+	for i, f := range files {
+		if !f.modTime.IsZero() {
+			_ = w.place.Chtimes(tempName(i), time.Time{}, f.modTime)
+		}
+		if err := durable.Rename(w.place, tempName(i), f.name); err != nil {
+			return err
+		}
+	}
+	return nil
+}

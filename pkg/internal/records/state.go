@@ -1,0 +1,86 @@
+package records
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/work"
+)
+
+// State returns a snapshot's fingerprints, or nil if it has none.
+func (r *Records) State(id string) (*work.State, error) {
+	for _, place := range r.places() {
+		for _, dir := range []string{savedDir, statesDir} {
+			state, err := readState(place, dir, id)
+			if !errors.Is(err, fs.ErrNotExist) {
+				return state, err
+			}
+		}
+	}
+	return nil, nil
+}
+
+func statePath(dir, id string) string { return filepath.Join(dir, id+".json") }
+
+func readState(place *os.Root, dir, id string) (*work.State, error) {
+	name := statePath(dir, id)
+	data, err := durable.ReadFile(place, name, maxRecordBytes)
+	if err != nil {
+		return nil, err
+	}
+	state, err := ParseState(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s is damaged: %w", filepath.Join(place.Name(), name), err)
+	}
+
+	// Pruning moves a state without rewriting it, so its content may still be marked as saved.
+	if dir == statesDir {
+		for _, content := range state.Contents() {
+			content.Saved = false
+		}
+	}
+	return state, nil
+}
+
+// ParseState reads and checks the JSON of a state.
+func ParseState(data []byte) (*work.State, error) {
+	state := new(work.State)
+	if err := json.Unmarshal(data, state); err != nil {
+		return nil, err
+	}
+	if state.Created.IsZero() || state.Work == nil {
+		return nil, errors.New("created or work is missing")
+	}
+	return state, state.Check()
+}
+
+// Object returns saved content, after checking it against its hash.
+func (r *Records) Object(sum string) ([]byte, error) {
+	problem := errors.New("it is missing from the records")
+	for _, place := range r.places() {
+		data, err := readObject(place, sum)
+		if err == nil {
+			return data, nil
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			problem = err
+		}
+	}
+	return nil, problem
+}
+
+func readObject(place *os.Root, sum string) ([]byte, error) {
+	data, err := durable.ReadFile(place, filepath.Join(objectsDir, sum), work.MaxFileBytes)
+	if err != nil {
+		return nil, err
+	}
+	if work.Sum(data) != sum {
+		return nil, errors.New("it does not match its hash")
+	}
+	return data, nil
+}

@@ -1,0 +1,93 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/protocol"
+)
+
+// The most characters that the header shows of a field, which anyone may have written.
+const (
+	maxNameLength  = 100
+	maxIDLength    = 200
+	maxValueLength = 500
+)
+
+// Header says which snapshot is delivered.
+type Header struct {
+	ID, Title, Path, Workspace string
+	// Meta is zero for a file that is delivered as text.
+	Meta protocol.Meta
+	// Age is the time since Meta.Created. Stale says that this is more than a week.
+	Age   time.Duration
+	Stale bool
+}
+
+func (h Header) text() string {
+	var b strings.Builder
+	b.WriteString("Handoff " + prose.Line(h.ID, maxIDLength))
+	if h.Title != "" {
+		b.WriteString(": " + prose.Line(h.Title, protocol.MaxTitleLength))
+	}
+	b.WriteString("\n")
+	if h.Meta.Version != 0 {
+		b.WriteString("From " + h.route() + h.time() + "\n")
+	}
+
+	field := func(label, value string) {
+		if value != "" {
+			fmt.Fprintf(&b, "%s: %s\n", label, prose.Line(value, maxValueLength))
+		}
+	}
+	field("File", h.Path)
+	field("Workspace", h.Workspace)
+	field("Git then", gitState(h.Meta.Git))
+	field("Spec", h.Meta.Spec)
+	field("Continues", h.Meta.Parent)
+	return b.String()
+}
+
+// route says who wrote the snapshot, and for whom.
+func (h Header) route() string {
+	text := prose.Line(h.Meta.SourceAgent, maxNameLength)
+	if text == "" || text == agent.Unknown {
+		text = "an unknown agent"
+	}
+	if h.Meta.SourceModel != "" {
+		text += " (" + prose.Line(h.Meta.SourceModel, maxNameLength) + ")"
+	}
+	if h.Meta.TargetAgent != "" {
+		text += " for " + prose.Line(h.Meta.TargetAgent, maxNameLength)
+	}
+	return text
+}
+
+func (h Header) time() string {
+	if h.Meta.Created.IsZero() {
+		return ""
+	}
+	text := fmt.Sprintf(", %s (%s)", prose.Age(h.Age), h.Meta.Created.Format(time.RFC3339))
+	if h.Stale {
+		text += ". That is more than 7 days old, so the notes may be stale"
+	}
+	return text
+}
+
+func gitState(state *protocol.Git) string {
+	if state == nil {
+		return ""
+	}
+	text := strings.TrimSpace(state.Branch + " " + git.Short(state.Revision()))
+	if state.Dirty != nil && *state.Dirty {
+		text += ", with uncommitted work"
+	}
+	if state.Operation != "" {
+		text += ", in the middle of a " + state.Operation
+	}
+	return text
+}

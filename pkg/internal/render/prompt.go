@@ -1,0 +1,158 @@
+// Package render words the two texts that an agent is given: the prompt that a
+// person pastes, and the delivery of a pickup. It reads no files.
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/protocol"
+)
+
+const (
+	// promptLineLength bounds the prompt's goal and progress, in characters.
+	promptLineLength = 240
+	maxPathLength    = 2000
+)
+
+// wording is the prompt in one language.
+type wording struct {
+	// opening is the first line, and closing the last.
+	opening, closing string
+	// These label the lines of facts.
+	goal, progress, workspace, snapshot, transcript string
+	// These are the parts of the progress. The first three take one %s.
+	requirements, tasks, next, separator string
+	// unstated stands for a goal or a progress that the body does not give.
+	unstated string
+	// steps takes the snapshot's path as its %s.
+	steps, leaveLog string
+}
+
+// Frame holds the first and the last words of the prompt, by which a pasted one is
+// recognised in a log. They are few, as a terminal may have wrapped the lines.
+type Frame struct{ FirstWords, LastWords string }
+
+const (
+	englishFirstWords = "Take over a task that"
+	englishLastWords  = "wait for my yes."
+	chineseFirstWords = "请接手另一个"
+	chineseLastWords  = "等我确认后再动手。"
+)
+
+var english = wording{
+	opening:      englishFirstWords + " another agent has handed off.",
+	goal:         "Goal: ",
+	progress:     "Progress: ",
+	workspace:    "Workspace: ",
+	snapshot:     "Snapshot: ",
+	transcript:   "Transcript: ",
+	requirements: "%s requirements done",
+	tasks:        "%s tasks done",
+	next:         "next: %s",
+	separator:    "; ",
+	unstated:     "see the snapshot",
+	steps: "Use the dbk-pickup skill on that snapshot. Without the skill, run `handoff pickup %s`. " +
+		"Without that command, read the file and compare the git state it records with the present one.",
+	leaveLog: "Leave the transcript unread.",
+	closing: "Report the goal, the progress, what has changed since and your first step. Then stop and " +
+		englishLastWords,
+}
+
+var chinese = wording{
+	opening:      chineseFirstWords + " AI 助手交接的任务。",
+	goal:         "目标：",
+	progress:     "进度：",
+	workspace:    "工作区：",
+	snapshot:     "快照：",
+	transcript:   "对话记录：",
+	requirements: "需求完成 %s",
+	tasks:        "待办完成 %s",
+	next:         "下一步：%s",
+	separator:    "；",
+	unstated:     "见快照",
+	steps: "请对这份快照使用 dbk-pickup 技能。没有该技能就运行 `handoff pickup %s`；" +
+		"也没有该命令就直接读取文件，并把其中记录的 git 状态与当前状态对比。",
+	leaveLog: "不要读取对话记录。",
+	closing:  "先汇报目标、进度、交接之后的变化和你打算做的第一步，然后停下，" + chineseLastWords,
+}
+
+// PromptFrames returns the frame of each language. Logs keep the prompts of earlier
+// releases, so if the words ever change, the old frames must stay in this list.
+func PromptFrames() []Frame {
+	return []Frame{
+		{FirstWords: englishFirstWords, LastWords: englishLastWords},
+		{FirstWords: chineseFirstWords, LastWords: chineseLastWords},
+	}
+}
+
+// Prompt holds what the prompt tells of a snapshot.
+type Prompt struct {
+	// Lang defaults to the body's language.
+	Lang    protocol.Lang
+	Meta    protocol.Meta
+	Outline *protocol.Outline
+	// Workspace is the folder to start in, and Path the snapshot's file.
+	Workspace, Path string
+}
+
+// Text returns the text that a person pastes into the next agent.
+func (p Prompt) Text() string {
+	say := english
+	if cmp.Or(p.Lang, p.Outline.Lang) == protocol.Chinese {
+		say = chinese
+	}
+	goal := cmp.Or(p.Outline.Goal, p.Meta.Title, p.Outline.Title, p.Meta.Task, say.unstated)
+
+	lines := []string{
+		say.opening,
+		"",
+		say.goal + prose.Line(goal, promptLineLength),
+		say.progress + prose.Line(cmp.Or(p.progress(say), say.unstated), promptLineLength),
+		say.workspace + p.Workspace,
+		say.snapshot + p.Path,
+	}
+	if p.Meta.Transcript != "" {
+		lines = append(lines, say.transcript+prose.Line(p.Meta.Transcript, maxPathLength))
+	}
+	lines = append(lines, "", fmt.Sprintf(say.steps, prose.Arg(p.Path)), say.leaveLog, say.closing, "")
+	return strings.Join(lines, "\n")
+}
+
+// progress says how far the work is, and what comes next. It may be empty.
+func (p Prompt) progress(say wording) string {
+	var parts []string
+	switch completed := firstCompleted(p.Outline); {
+	case p.Outline.Spec.Total > 0:
+		parts = append(parts, fmt.Sprintf(say.requirements, p.Outline.Spec))
+	case p.Outline.Tasks.Done > 0:
+		parts = append(parts, fmt.Sprintf(say.tasks, p.Outline.Tasks))
+	case completed != "":
+		parts = append(parts, prose.Line(completed, promptLineLength/2))
+	}
+	if p.Outline.NextStep != "" {
+		parts = append(parts, fmt.Sprintf(say.next, p.Outline.NextStep))
+	}
+	return strings.Join(parts, say.separator)
+}
+
+// firstCompleted returns the first item or sentence under Completed, without its bullet.
+func firstCompleted(outline *protocol.Outline) string {
+	for _, section := range outline.Sections {
+		if section.Name != protocol.SectionCompleted {
+			continue
+		}
+		_, belowHeading, _ := strings.Cut(section.Text, "\n")
+		for line := range strings.Lines(belowHeading) {
+			text, isItem := strings.CutPrefix(line, "- ")
+			if first, _ := utf8.DecodeRuneInString(line); isItem || unicode.IsLetter(first) {
+				return strings.TrimRight(text, ".。 \n")
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,206 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/catalog"
+	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/pkg/internal/travel"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// ReceiveOptions mean what they mean in handoff.ReceiveOptions.
+type ReceiveOptions struct {
+	Remote   string
+	Progress io.Writer
+}
+
+// Received is a handoff that has arrived.
+type Received struct {
+	Snapshot *catalog.Snapshot
+	// Workspace is the same folder of the repository that the handoff was sent from.
+	Workspace string
+	// Ancestors are the snapshots that it inherits from, nearest first.
+	Ancestors []string
+	Work
+	// NewCommits counts the commits that this repository lacked.
+	NewCommits int
+	// AlreadyHere says that the workspace had all of it.
+	AlreadyHere bool
+	// Steps are the shell lines to run, in order, before the prompt is used.
+	Steps    []string
+	Warnings []protocol.Finding
+}
+
+// receiving is one call of Receive.
+type receiving struct {
+	Received
+	// session is the caller's workspace, and target the one that the handoff belongs in.
+	session, target *session.Session
+	scratch         *travel.ScratchRepo
+	payload         *travel.Payload
+}
+
+// Receive adds a handoff from a file or, with a remote, by its id. It checks everything
+// before it adds anything, and if it is cut short, calling it again completes it.
+func Receive(ctx context.Context, s *session.Session, from string, options ReceiveOptions) (*Received, error) {
+	r := &receiving{session: s}
+	defer r.close()
+	if err := r.check(ctx, from, options); err != nil {
+		return nil, err
+	}
+	if err := r.admit(ctx); err != nil {
+		return nil, err
+	}
+
+	// Both workspaces share the vault, so they may give the same warning of it.
+	r.Warnings = slices.Compact(append(s.Warnings.List(), r.target.AllWarnings()...))
+	return &r.Received, nil
+}
+
+func (r *receiving) close() {
+	if r.target != nil {
+		r.target.Close()
+	}
+	if r.scratch != nil {
+		r.scratch.Close()
+	}
+}
+
+// check unpacks the handoff into the scratch repository, and opens its workspace.
+func (r *receiving) check(ctx context.Context, from string, options ReceiveOptions) (err error) {
+	defer sayOutcome(ctx, &err, "nothing was received")
+	if r.scratch, err = openScratch(ctx, r.session.Checkout, options.Progress); err != nil {
+		return err
+	}
+	offer, err := r.download(ctx, from, options.Remote)
+	if err != nil {
+		return err
+	}
+
+	if r.payload, err = r.scratch.ReadPayload(ctx, offer); err != nil {
+		return err
+	}
+	if r.NewCommits, err = r.scratch.CheckCommits(ctx, r.payload); err != nil {
+		return err
+	}
+	if err := r.refuseClash(r.session.Catalog); err != nil {
+		return err
+	}
+
+	if r.Workspace, err = makeFolder(r.session.Checkout.Top(), string(r.payload.Folder)); err != nil {
+		return err
+	}
+	if r.target, err = r.session.OpenAt(ctx, r.Workspace); err != nil {
+		return err
+	}
+	return r.refuseClash(r.target.Catalog)
+}
+
+func (r *receiving) download(ctx context.Context, from, remote string) (travel.Offer, error) {
+	if remote != "" {
+		return r.fetch(ctx, remote, from)
+	}
+
+	path := r.session.Location.Abs(from)
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return travel.Offer{}, problem.NotFound(codes.NotFound, "%s does not exist", path).
+			WithRemedy("check the path or, for an id, add --remote NAME")
+	}
+	if err == nil && !info.Mode().IsRegular() {
+		return travel.Offer{}, problem.Usage(codes.Usage, "%s is not a regular file", path).
+			WithRemedy("save the bundle as one and give that")
+	}
+
+	bundle, err := os.Open(path)
+	if err != nil {
+		return travel.Offer{}, err
+	}
+	defer bundle.Close()
+	return r.scratch.ImportBundle(ctx, bundle)
+}
+
+func (r *receiving) refuseClash(handoffs *catalog.Catalog) error {
+	id := r.payload.ID
+	if !handoffs.Clashes(id, r.payload.Snapshots[id]) {
+		return nil
+	}
+	return problem.Refused(codes.IDTaken, "a different snapshot has the id %s here, and is never replaced", id).
+		WithRemedy("have the handoff written and sent anew, or run `handoff delete %s` first", prose.Arg(id))
+}
+
+// makeFolder returns the full path of a folder below the repository's top. It creates
+// the folder if need be, as that may come with commits that are yet to be checked out.
+func makeFolder(top, folder string) (string, error) {
+	root, err := os.OpenRoot(top)
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+
+	for dir := path.Clean(folder); dir != "."; dir = path.Dir(dir) {
+		info, err := root.Lstat(dir)
+		if err != nil {
+			continue
+		}
+		if _, err := root.Lstat(dir + "/.git"); err == nil || !info.IsDir() {
+			return "", problem.Refused(codes.FolderBlocked,
+				"the handoff belongs in %s, and %s is a link, a file or another repository",
+				prose.Code(folder), prose.Code(dir)).
+				WithRemedy("move that away")
+		}
+	}
+	return filepath.Join(top, filepath.FromSlash(folder)), root.MkdirAll(path.Clean(folder), 0o777)
+}
+
+// admit adds the checked handoff to its workspace, and works out what to do next.
+func (r *receiving) admit(ctx context.Context) (err error) {
+	defer sayOutcome(ctx, &err, "the handoff has not fully arrived, and receiving it again completes it")
+	added, err := r.add(ctx)
+	if err != nil {
+		return err
+	}
+	r.AlreadyHere = !added && r.NewCommits == 0
+	r.Ancestors = r.payload.Ancestors
+
+	if r.Snapshot, err = r.target.Catalog.Resolve(r.payload.ID); err != nil {
+		return err
+	}
+	return r.planNextSteps(ctx)
+}
+
+// add keeps the commits first, as the handoff relies on them.
+func (r *receiving) add(ctx context.Context) (added bool, err error) {
+	tx, err := r.target.Catalog.BeginWithRecords(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer tx.End()
+
+	// Another process may have taken the id before the lock was ours.
+	if err := r.refuseClash(tx.Catalog); err != nil {
+		return false, err
+	}
+	p := r.payload
+	if err := r.scratch.KeepCommits(ctx, p.ID, p.Base); err != nil {
+		return false, err
+	}
+	return tx.Admit(catalog.Arrival{
+		ID:        p.ID,
+		Ancestors: p.Ancestors,
+		Snapshots: p.Snapshots,
+		State:     p.State,
+		Data:      p.Data,
+	})
+}

@@ -1,0 +1,93 @@
+package transfer
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/secrets"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/travel"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// refuseSecrets fails if anything that is about to leave holds a secret that the
+// caller has not allowed.
+func (s *Sending) refuseSecrets(ctx context.Context) error {
+	leaks, err := s.scratch.FindLeaks(ctx, s.payload, s.History.Commits)
+	if err != nil {
+		return err
+	}
+	var refused []string
+	for _, leak := range leaks {
+		if !slices.ContainsFunc(s.options.AllowSecret, func(name string) bool { return s.allows(name, leak) }) {
+			refused = append(refused, s.describe(leak))
+		}
+	}
+
+	if allowed := len(leaks) - len(refused); allowed > 0 {
+		s.session.Warnings.Add(codes.SecretAllowed, "--allow-secret lets %s through", prose.Count(allowed, "secret"))
+	}
+	if len(refused) == 0 {
+		return nil
+	}
+	return problem.Refused(codes.Secret, "it holds %s:%s",
+		prose.Count(len(refused), "secret"), prose.Indented(refused)).
+		WithRemedy("--exclude PATH leaves an uncommitted file behind. --allow-secret PATH lets a test fixture " +
+			"through, and also takes a snapshot's id or, for its message, a commit's hash. " +
+			"Take a real secret out of the notes or the commits, and write a new handoff.")
+}
+
+// allows reports whether a value of AllowSecret covers a leak. A path counts from the
+// folder that the user is in, or from the workspace's top.
+func (s *Sending) allows(name string, leak travel.Leak) bool {
+	switch {
+	case name == "":
+		return false
+	case leak.Snapshot != "":
+		return store.IDOf(name) == leak.Snapshot
+	case leak.Path == "":
+		return len(name) >= len(git.Short(leak.Commit)) && strings.HasPrefix(leak.Commit, name)
+	}
+
+	location := s.session.Location
+	for _, allowed := range []string{location.ThroughRoot(location.Abs(name)), location.Join(name)} {
+		if below, err := filepath.Rel(allowed, s.fullPath(leak)); err == nil && filepath.IsLocal(below) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Sending) fullPath(leak travel.Leak) string {
+	return filepath.Join(s.session.Checkout.Top(), leak.Path)
+}
+
+// describe says where a leak is, without the secret, which may be in a file's name.
+func (s *Sending) describe(leak travel.Leak) string {
+	place, _ := secrets.Redact(s.placeOf(leak))
+	if leak.Line == 0 {
+		return fmt.Sprintf("the name of %s: %s", place, leak.Kind)
+	}
+	return fmt.Sprintf("%s, line %d: %s", place, leak.Line, leak.Kind)
+}
+
+func (s *Sending) placeOf(leak travel.Leak) string {
+	path, _ := s.session.Location.Relative(s.fullPath(leak))
+	switch {
+	case leak.Snapshot != "":
+		return "snapshot " + leak.Snapshot
+	case leak.Path == "":
+		return "the message of commit " + git.Short(leak.Commit)
+	case leak.Commit != "":
+		return prose.Code(path) + " in commit " + git.Short(leak.Commit)
+	case leak.Staged:
+		return prose.Code(path) + " as staged"
+	}
+	return prose.Code(path)
+}

@@ -1,0 +1,72 @@
+package transfer
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/workspace"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// planNextSteps words the commands that bring the working tree to the handoff's
+// commit and put its work in place. Receiving runs none of them.
+func (r *receiving) planNextSteps(ctx context.Context) error {
+	status, err := r.target.Checkout.Status(ctx)
+	if err != nil {
+		return err
+	}
+	gitCommands, err := r.scratch.CheckoutCommands(ctx, r.payload, r.senderBranch(), status)
+	if err != nil {
+		return err
+	}
+	if len(gitCommands) > 0 && len(status.Entries) > 0 {
+		r.target.Warnings.Add(codes.WorkspaceDirty,
+			"this workspace has uncommitted changes, which may be in the way of the next steps").
+			WithRemedy("commit or stash them first")
+	}
+
+	r.Work = sortWork(r.target.Catalog.State(r.Snapshot.ID, r.Snapshot.Meta))
+	if len(r.LeftBehind) > 0 {
+		r.target.Warnings.Add(codes.WorkUnsaved,
+			"restore and pickup will report what the sender left behind, until it is copied by hand: %s",
+			prose.Codes(r.LeftBehind))
+	}
+
+	where := folderFlag(r.Workspace)
+	for _, args := range gitCommands {
+		r.Steps = append(r.Steps, shellLine("git", slices.Concat(where, args)))
+	}
+	if len(r.Carried) > 0 {
+		r.Steps = append(r.Steps, shellLine("handoff", slices.Concat(where, []string{"restore", r.Snapshot.ID})))
+	}
+	return nil
+}
+
+func (r *receiving) senderBranch() string {
+	if state := r.payload.State; state != nil && state.Git != nil {
+		return state.Git.Branch
+	}
+	if recorded := r.Snapshot.Meta.Git; recorded != nil {
+		return recorded.Branch
+	}
+	return ""
+}
+
+// folderFlag returns the arguments that make git or handoff act in a workspace, or
+// none if a command that is run in the current folder does so anyway.
+func folderFlag(root string) []string {
+	if here, err := workspace.Find(workspace.Query{}); err == nil && here.Root == root {
+		return nil
+	}
+	return []string{"-C", root}
+}
+
+func shellLine(program string, args []string) string {
+	words := []string{program}
+	for _, arg := range args {
+		words = append(words, prose.Arg(arg))
+	}
+	return strings.Join(words, " ")
+}

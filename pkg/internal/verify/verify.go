@@ -1,0 +1,239 @@
+// Package verify checks snapshots against the format and for secrets. Apart from
+// drift it uses no records, so any clone gives the same answer.
+package verify
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/catalog"
+	"github.com/handoff/handoff/pkg/internal/compare"
+	"github.com/handoff/handoff/pkg/internal/parallel"
+	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// Options mean what they mean in handoff.VerifyOptions.
+type Options struct {
+	Paths           []string
+	Require, Strict bool
+	Drift           bool
+}
+
+// Report is the outcome. Its fields are those of handoff.Report.
+type Report struct {
+	OK        bool
+	Snapshots int
+	Findings  []protocol.Finding
+}
+
+// verifier collects findings under absolute paths.
+type verifier struct {
+	Report
+	session *session.Session
+}
+
+// Run checks the paths of the options or, for none, the session's store.
+func Run(ctx context.Context, s *session.Session, options Options) (*Report, error) {
+	v := &verifier{session: s, Report: Report{Findings: []protocol.Finding{}}}
+	if err := v.checkPaths(ctx, options.Paths); err != nil {
+		return nil, err
+	}
+	if v.Snapshots == 0 {
+		v.add(noSnapshots(options.Require))
+	}
+	if options.Drift {
+		if err := v.checkDrift(ctx, options.Paths); err != nil {
+			return nil, err
+		}
+	}
+
+	v.shortenPaths()
+	v.OK = !slices.ContainsFunc(v.Findings, func(f protocol.Finding) bool {
+		return f.Severity == protocol.SeverityError || (options.Strict && f.Severity == protocol.SeverityWarning)
+	})
+	return &v.Report, ctx.Err()
+}
+
+func (v *verifier) add(f *problem.Finding) { v.Findings = append(v.Findings, f.Finding) }
+
+func noSnapshots(required bool) *problem.Finding {
+	severity := protocol.SeverityWarning
+	if required {
+		severity = protocol.SeverityError
+	}
+	return problem.NewFinding(codes.NoSnapshots, severity, "there are no snapshots").
+		WithRemedy("git ignores the store, so commit them for CI with `git add -f .agent/handoff/[0-9]*.md`")
+}
+
+// shortenPaths makes the paths below the repository's top relative to it, as CI wants them.
+func (v *verifier) shortenPaths() {
+	top := v.session.Location.At(v.session.Checkout.Top())
+	for i, f := range v.Findings {
+		if relative, inside := top.Relative(f.Path); inside {
+			v.Findings[i].Path = relative
+		}
+	}
+}
+
+func (v *verifier) checkPaths(ctx context.Context, paths []string) error {
+	if len(paths) == 0 {
+		return v.checkOwnStore(ctx)
+	}
+	for _, path := range paths {
+		if err := v.checkPath(ctx, v.session.Location.Abs(path)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *verifier) checkOwnStore(ctx context.Context) error {
+	own := v.session.Catalog.Store()
+	if own == nil {
+		return nil
+	}
+	if own.Has(store.StateDir) {
+		if tracked, _ := v.session.Checkout.TracksWithin(ctx, store.StatePath); tracked {
+			v.add(problem.NewFinding(codes.StateTracked, protocol.SeverityError,
+				"git tracks the tool's private files, which may hold saved work").
+				In(own.Path(store.StateDir)).
+				WithRemedy("run `git rm -r --cached %s`", store.StatePath))
+		}
+	}
+	return v.checkFolder(own)
+}
+
+// checkPath takes a file, a folder of snapshots, or a workspace, which stands for its store.
+func (v *verifier) checkPath(ctx context.Context, path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return catalog.ReadError(path, err)
+	}
+	if !info.IsDir() {
+		return v.checkSingleFile(path)
+	}
+
+	if _, err := os.Stat(store.Dir(path)); err == nil {
+		path = store.Dir(path)
+	}
+	if root, isStore := store.WorkspaceOf(path); isStore && v.session.Location.IsRoot(root) {
+		return v.checkOwnStore(ctx)
+	}
+	folder, err := store.Open(path)
+	if err != nil {
+		return catalog.ReadError(path, err)
+	}
+	defer folder.Close()
+	return v.checkFolder(folder)
+}
+
+func (v *verifier) checkSingleFile(path string) error {
+	folder, err := store.Open(filepath.Dir(path))
+	if err != nil {
+		return catalog.ReadError(filepath.Dir(path), err)
+	}
+	defer folder.Close()
+
+	v.Snapshots++
+	if name := filepath.Base(path); name != protocol.LatestName {
+		v.Findings = append(v.Findings, checkFile(folder, name)...)
+		return nil
+	}
+	v.checkLatest(folder, true)
+	return nil
+}
+
+// checkFolder checks a store or, in any other folder, the files that are meant as snapshots.
+func (v *verifier) checkFolder(folder *store.Store) error {
+	names, err := folder.Names()
+	if err != nil {
+		return catalog.ReadError(folder.Path(""), err)
+	}
+	slices.Sort(names)
+
+	var snapshots []string
+	for _, name := range slices.DeleteFunc(names, store.Expected) {
+		if meantAsSnapshot(folder, name) {
+			snapshots = append(snapshots, name)
+		} else {
+			v.checkStray(folder, name)
+		}
+	}
+	results := parallel.Map(len(snapshots), func(i int) []protocol.Finding { return checkFile(folder, snapshots[i]) })
+	v.Findings = append(v.Findings, slices.Concat(results...)...)
+	v.Snapshots += len(snapshots)
+
+	if folder.Has(protocol.LatestName) {
+		v.checkLatest(folder, false)
+	} else if len(snapshots) > 0 && isStore(folder) {
+		v.add(problem.NewFinding(codes.LatestMissing, protocol.SeverityInfo,
+			"it is missing, as after archiving or in a clone; the newest snapshot is used").
+			In(folder.Path(protocol.LatestName)))
+	}
+	return nil
+}
+
+func isStore(folder *store.Store) bool {
+	_, named := store.WorkspaceOf(folder.Path(""))
+	return named
+}
+
+// meantAsSnapshot reports whether a file has a snapshot's name, or a snapshot's frontmatter.
+func meantAsSnapshot(folder *store.Store, name string) bool {
+	if !strings.HasSuffix(name, ".md") {
+		return false
+	}
+	if protocol.ValidID(store.IDOf(name)) {
+		return true
+	}
+	snap, _, err := folder.Load(name)
+	return err == nil && (snap.Kind == protocol.KindSnapshot || snap.Kind == protocol.KindNewer)
+}
+
+// checkStray looks for secrets only in a store, whose files may be committed together.
+func (v *verifier) checkStray(folder *store.Store, name string) {
+	path := folder.Path(name)
+	v.add(problem.NewFinding(codes.StrayFile, protocol.SeverityWarning, store.StrayMessage).In(path))
+	if data, err := folder.Read(name); err == nil && isStore(folder) {
+		v.Findings = append(v.Findings, findSecrets(path, data)...)
+	}
+}
+
+// checkDrift adds the drift of the one file that was named, or else of the latest.
+func (v *verifier) checkDrift(ctx context.Context, paths []string) error {
+	ref := ""
+	if len(paths) == 1 && strings.HasSuffix(paths[0], ".md") {
+		ref = paths[0]
+	}
+	s, snap, err := session.OpenRef(ctx, v.session.Config, ref)
+	if known, ok := errors.AsType[*problem.Error](err); ok && known.Kind != problem.KindEnvironment {
+		// The other checks have said why there is nothing to compare.
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+
+	report, err := compare.Drift(ctx, s, snap, protocol.ParseOutline(snap.Body))
+	if err != nil {
+		return err
+	}
+	for _, f := range report.Findings {
+		if f.Path == "" {
+			f.Path = snap.Path
+		} else {
+			f.Path = s.Location.Join(f.Path)
+		}
+		v.Findings = append(v.Findings, f)
+	}
+	return nil
+}

@@ -1,0 +1,111 @@
+package work
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/prose"
+)
+
+const maxPathBytes = 4096
+
+// Check refuses a state that this package could not have made. Records and
+// bundles are checked with it before anything in them is used.
+func (s *State) Check() error {
+	if s.Git != nil && s.Git.Commit != "" && !git.IsID(s.Git.Commit) {
+		return fmt.Errorf("%s is not a commit id", prose.Code(s.Git.Commit))
+	}
+	if s.Folder != "" && !Safe(string(s.Folder)) {
+		return fmt.Errorf("the folder %s leaves the repository", prose.Code(string(s.Folder)))
+	}
+	if err := checkFiles(s.Work); err != nil {
+		return err
+	}
+	if err := checkFiles(s.KeyFiles); err != nil {
+		return err
+	}
+	if err := s.checkNesting(); err != nil {
+		return err
+	}
+	return s.checkLimits()
+}
+
+func checkFiles(files []File) error {
+	for i, f := range files {
+		if err := f.check(); err != nil {
+			return fmt.Errorf("%s %w", prose.Code(string(f.Path)), err)
+		}
+		if i > 0 && files[i-1].Path >= f.Path {
+			return fmt.Errorf("%s is listed twice or out of order", prose.Code(string(f.Path)))
+		}
+	}
+	return nil
+}
+
+// checkNesting refuses a file that lies below another file or a link. The work
+// must be sorted, so that such a file comes before what is below it.
+func (s *State) checkNesting() error {
+	files := map[string]bool{}
+	for _, f := range s.Work {
+		if !f.HasBytes() {
+			continue
+		}
+		name := string(f.Path)
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			if files[dir] {
+				return fmt.Errorf("%s passes through the link or file %s", prose.Code(name), prose.Code(dir))
+			}
+		}
+		files[name] = true
+	}
+	return nil
+}
+
+func (s *State) checkLimits() error {
+	var saved quota
+	for _, c := range s.Contents() {
+		if c.Saved && !saved.take(c.Size) {
+			return fmt.Errorf("the saved work is past the limit of %d files and %d MiB",
+				MaxSavedFiles, MaxSavedBytes>>20)
+		}
+	}
+	return nil
+}
+
+// check returns an error whose text follows the file's name.
+func (f File) check() error {
+	// An unsafe path is recorded as special, and nothing is ever written for that kind.
+	writable := f.Kind != Special
+	switch {
+	case len(f.Path) > maxPathBytes:
+		return errors.New("is too long for a path")
+	case writable && !Safe(string(f.Path)), !writable && (f.Saved || f.Staged != nil):
+		return errors.New("leaves the workspace, or enters .git or the store")
+	case f.Base.ID != "" && !git.IsID(f.Base.ID):
+		return errors.New("has a malformed base")
+	case !f.valid(), f.Staged != nil && !f.Staged.valid():
+		return errors.New("has a malformed fingerprint, or one past the limits")
+	}
+	return nil
+}
+
+func (c Content) valid() bool {
+	for _, id := range c.Blobs {
+		if !git.IsID(id) {
+			return false
+		}
+	}
+
+	switch {
+	case c.Kind == Absent, c.Kind == Nested, c.Kind == Special:
+		return !c.Saved && c.SHA256 == ""
+	case !c.HasBytes(), c.Perm&^fs.ModePerm != 0, c.Size < 0:
+		return false
+	case c.SHA256 == "":
+		return !c.Saved
+	}
+	return git.SHA256.IsID(c.SHA256) && (!c.Saved || c.Size <= MaxFileBytes)
+}

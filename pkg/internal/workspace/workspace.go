@@ -1,0 +1,121 @@
+// Package workspace finds a project's folder, and says what a path means in it.
+package workspace
+
+import (
+	"crypto/sha1"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/handoff/handoff/pkg/internal/store"
+)
+
+// Location is where a workspace is, and where its user stands. All three paths
+// are absolute, with links resolved.
+type Location struct {
+	Root string
+	// Start is the folder that relative paths are taken from.
+	Start string
+	// Home is empty if the user has no home folder.
+	Home string
+	// Confined says that the caller is not at the keyboard, and so may name only
+	// files that are in a store.
+	Confined bool
+}
+
+// At returns the location of another workspace, for the same user.
+func (l Location) At(root string) Location {
+	l.Root = root
+	return l
+}
+
+// StoreDir returns the path of the store, which may not exist.
+func (l Location) StoreDir() string { return store.Dir(l.Root) }
+
+// Slug returns a short name for the workspace: its folder's name and a hash of its path.
+func (l Location) Slug() string { return filepath.Base(l.Root) + "-" + ShortHash(l.Root) }
+
+// ShortHash returns six hexadecimal digits that stand for a path. Slugs and the
+// vault's folder names hold them, so they must never change.
+func ShortHash(path string) string {
+	sum := sha1.Sum([]byte(path))
+	return hex.EncodeToString(sum[:3])
+}
+
+// Abs makes a path absolute. It takes a relative one from Start, and "~/" from Home.
+func (l Location) Abs(path string) string {
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok && l.Home != "" {
+		return filepath.Join(l.Home, rest)
+	}
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(l.Start, path)
+}
+
+// Join returns the full path of a slash-separated path in the workspace.
+func (l Location) Join(path string) string { return filepath.Join(l.Root, filepath.FromSlash(path)) }
+
+// Relative returns an absolute path as a slash-separated one from Root, and
+// reports whether it lies in the workspace.
+func (l Location) Relative(path string) (relative string, inside bool) {
+	relative, err := filepath.Rel(l.Root, path)
+	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
+}
+
+// IsRoot reports whether a path, which may come from a snapshot, leads to Root.
+func (l Location) IsRoot(path string) bool {
+	// Looking such a path up could reach a network share.
+	if strings.HasPrefix(filepath.ToSlash(path), "//") {
+		return path == l.Root
+	}
+	if !filepath.IsAbs(path) && !strings.HasPrefix(path, "~") {
+		return false
+	}
+	dir, err := filepath.EvalSymlinks(l.Abs(path))
+	return err == nil && dir == l.Root
+}
+
+// ThroughRoot rewrites an absolute path that reaches the workspace through a link,
+// as one under /tmp does on macOS, so that it starts with Root. It returns any
+// other path as it is.
+func (l Location) ThroughRoot(path string) string {
+	if _, inside := l.Relative(path); inside || !filepath.IsAbs(path) {
+		return path
+	}
+	for dir := filepath.Dir(path); !isTop(dir); dir = filepath.Dir(dir) {
+		if l.IsRoot(dir) {
+			return filepath.Join(l.Root, strings.TrimPrefix(filepath.Clean(path), dir))
+		}
+	}
+	return path
+}
+
+// isTop reports whether dir is the root of its file system.
+func isTop(dir string) bool { return dir == filepath.Dir(dir) }
+
+// RealDir returns the absolute path of a folder, with links resolved. The empty
+// path stands for the current folder.
+func RealDir(dir string) (string, error) {
+	if dir == "" {
+		// os.Getwd prefers $PWD, which on macOS has the letter case that was
+		// typed, and not the one that git and earlier snapshots know.
+		dir, _ = syscall.Getwd()
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	dir, err = filepath.EvalSymlinks(dir)
+	if err != nil {
+		return "", err
+	}
+
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("%s is not a folder", dir)
+	}
+	return dir, nil
+}

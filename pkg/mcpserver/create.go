@@ -1,0 +1,90 @@
+package mcpserver
+
+import (
+	"context"
+	"strings"
+
+	"github.com/handoff/handoff/pkg/handoff"
+	"github.com/handoff/handoff/protocol"
+)
+
+type createArgs struct {
+	Title    string   `json:"title"`
+	Content  string   `json:"content"`
+	Tags     []string `json:"tags,omitempty"`
+	ParentID string   `json:"parent_id,omitempty"`
+	scope
+	FromModel string `json:"from_model,omitempty"`
+	Task      string `json:"task,omitempty"`
+	Spec      string `json:"spec,omitempty"`
+	To        string `json:"to,omitempty"`
+	NoParent  bool   `json:"no_parent,omitempty"`
+}
+
+type created struct {
+	ID        string             `json:"id"`
+	CreatedAt int64              `json:"created_at"`
+	Project   string             `json:"project"`
+	ParentID  *string            `json:"parent_id"`
+	Path      string             `json:"path"`
+	Prompt    string             `json:"prompt"`
+	Warnings  []protocol.Finding `json:"warnings"`
+}
+
+const modelDescription = "Your model's name, if you know it."
+
+func createTool() tool[createArgs, created] {
+	return tool[createArgs, created]{
+		name:  "create",
+		title: "Hand off the task",
+		description: "Save the current task for another agent or a new conversation. The time, the git state and " +
+			"a copy of uncommitted work are recorded for you. Show the user the returned `prompt` unchanged, " +
+			"then stop. Warnings mean that it was saved.",
+		writes: true,
+		arguments: []argument{
+			{name: "title", description: "One line that names the work.", maxLength: protocol.MaxTitleLength},
+			{name: "content", description: "Markdown for a reader who has not seen this conversation, with these " +
+				"headings: Goal; Key Files (paths and their roles); Completed (and how it was verified); " +
+				"Decisions & Dead Ends; Next Steps; Verification (commands); and if there are any, " +
+				"Constraints and Open Questions. No frontmatter, no secrets."},
+			{name: "tags", description: "Labels to find it by."},
+			{name: "parent_id", description: "The id of the handoff that you loaded, if this is the same work. " +
+				"Default: the newest one of the same task."},
+			{name: "from_model", description: modelDescription},
+			{name: "task", description: "A short name that stays the same along a chain of handoffs. " +
+				"Default: from the title."},
+			{name: "spec", description: "The path, URL or ticket of the requirements."},
+			{name: "to", description: "The agent that it is meant for."},
+			{name: "no_parent", description: "Start a new chain even if the task has earlier handoffs."},
+		},
+		run: call.create,
+	}
+}
+
+func (c call) create(ctx context.Context, in createArgs) (created, error) {
+	// A client that quits must not cut short the handoff that it has sent.
+	prompt, err := c.workspace.Write(context.WithoutCancel(ctx), handoff.WriteOptions{
+		Body:     strings.NewReader(in.Content),
+		Title:    in.Title,
+		Task:     in.Task,
+		Tags:     in.Tags,
+		Agent:    c.agent(in.FromModel),
+		To:       in.To,
+		Parent:   in.ParentID,
+		NoParent: in.NoParent,
+		Spec:     in.Spec,
+		Session:  metaOf(c.request).ThreadID,
+	})
+	if err != nil {
+		return created{}, err
+	}
+	return created{
+		ID:        prompt.ID,
+		CreatedAt: prompt.Created.UnixMilli(),
+		Project:   c.workspace.Slug(),
+		ParentID:  orNull(prompt.Parent),
+		Path:      prompt.Path,
+		Prompt:    prompt.Text,
+		Warnings:  c.warnings(prompt.Warnings),
+	}, nil
+}
