@@ -91,7 +91,7 @@ func explains(name string) bool {
 
 // changesSubject reports whether a label is never that of a group within a section.
 func changesSubject(name string) bool {
-	return among(fold(name), " notes note context background references links environment misc other 备注 背景 说明 参考 ")
+	return madeOf(fold(name), " notes note context background references links environment misc other 备注 背景 说明 参考 ", "")
 }
 
 // lineLabel returns the label that begins a line of its own, as opposed to a
