@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 // entry is one `key: value` of the frontmatter, both as YAML reads it and as
@@ -112,12 +114,10 @@ func cutKey(line string) (key, value string, ok bool) {
 	}
 	key = unquote(strings.TrimSpace(key))
 	ok = ok && key != "" && key[0] != '-' && !strings.ContainsFunc(key, func(r rune) bool {
-		return !isWordRune(r) && !strings.ContainsRune("_-.", r)
+		return !lexical.IsWordRune(r) && !strings.ContainsRune("_-.", r)
 	})
 	return key, strings.TrimSpace(value), ok
 }
-
-func indentation(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
 func isFiller(line string) bool {
 	line = strings.TrimSpace(line)
@@ -153,9 +153,9 @@ func splitEntries(lines []string, first int, top bool) (entries []entry, bad int
 }
 
 func lastLineOfEntry(lines []string, start int) int {
-	last, indent := start, indentation(lines[start])
+	last, indent := start, lexical.Indentation(lines[start])
 	for i := start + 1; i < len(lines); i++ {
-		deeper := indentation(lines[i]) > indent
+		deeper := lexical.Indentation(lines[i]) > indent
 		switch {
 		case isFiller(lines[i]):
 		case deeper || strings.HasPrefix(lines[i], "- ") || strings.TrimSpace(lines[i]) == "}":

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 // fieldReader turns entries into a Meta. It never cuts a value short in
@@ -94,7 +96,7 @@ func (r *fieldReader) text(e entry) string {
 	}
 	rest, _ := strings.CutPrefix(e.typed, n.Value)
 	if comment, ok := strings.CutPrefix(strings.TrimSpace(rest), "#"); ok {
-		if comment != "" && indentation(comment) == 0 {
+		if comment != "" && lexical.Indentation(comment) == 0 {
 			return r.asTyped(e, e.typed)
 		}
 		if n.Value != "" && (isPathField(name) || name == "title") {

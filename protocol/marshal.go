@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 // Marshal returns the file for a snapshot. Empty fields are left out, a zero
@@ -137,7 +139,7 @@ func isPlain(s string) bool {
 		return false
 	}
 	for i, r := range s {
-		if !unicode.IsPrint(r) || i == 0 && !isWordRune(r) && r != '/' {
+		if !unicode.IsPrint(r) || i == 0 && !lexical.IsWordRune(r) && r != '/' {
 			return false
 		}
 	}
@@ -147,7 +149,7 @@ func isPlain(s string) bool {
 
 // mayBeNumber errs on the safe side for the numbers and times of both YAML versions.
 func mayBeNumber(s string) bool {
-	if !isDigit(rune(s[0])) {
+	if !lexical.IsDigit(rune(s[0])) {
 		return false
 	}
 	s = strings.ToLower(s)

@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 const (
@@ -26,7 +28,7 @@ const (
 func TaskName(text string) string {
 	text = strings.NewReplacer("'", "", "’", "").Replace(text)
 	words := strings.FieldsFunc(norm.NFC.String(strings.ToLower(text)), func(r rune) bool {
-		return !isWordRune(r) && !isLetterMark(r)
+		return !lexical.IsWordRune(r) && !isLetterMark(r)
 	})
 	var name []rune
 	for _, word := range words {
@@ -53,9 +55,6 @@ func cutTask(name []rune) string {
 	return string(name[:end])
 }
 
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-func isDigit(r rune) bool    { return '0' <= r && r <= '9' }
-
 // isLetterMark reports whether r is a vowel sign or an accent, as opposed to
 // the marks that style an emoji.
 func isLetterMark(r rune) bool {
@@ -81,7 +80,7 @@ func ValidID(id string) bool {
 	if len(id) < stamp+2 || len(id)+len(".md") > maxNameBytes || id[6] != '-' || id[stamp] != '-' {
 		return false
 	}
-	if strings.TrimFunc(id[:6]+id[7:stamp], isDigit) != "" || !utf8.ValidString(id) {
+	if strings.TrimFunc(id[:6]+id[7:stamp], lexical.IsDigit) != "" || !utf8.ValidString(id) {
 		return false
 	}
 	return !strings.Contains(id, "..") && !strings.HasSuffix(id, ".") && !strings.HasSuffix(id, " ") &&

@@ -2,11 +2,51 @@ package protocol
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/handoff/handoff/protocol/internal/outline"
 )
+
+// SectionName is the name of a known section, as used in JSON.
+type SectionName string
+
+// The known sections. The first six are required.
+const (
+	SectionGoal          SectionName = "goal"
+	SectionKeyFiles      SectionName = "key_files"
+	SectionCompleted     SectionName = "completed"
+	SectionDecisions     SectionName = "decisions"
+	SectionNextSteps     SectionName = "next_steps"
+	SectionVerification  SectionName = "verification"
+	SectionConstraints   SectionName = "constraints"
+	SectionOpenQuestions SectionName = "open_questions"
+)
+
+// requiredSection is a section that every body should have, with its English heading.
+type requiredSection struct {
+	name    SectionName
+	heading string
+}
+
+var requiredSections = []requiredSection{
+	{name: SectionGoal, heading: "Goal"},
+	{name: SectionKeyFiles, heading: "Key Files"},
+	{name: SectionCompleted, heading: "Completed"},
+	{name: SectionDecisions, heading: "Decisions & Dead Ends"},
+	{name: SectionNextSteps, heading: "Next Steps"},
+	{name: SectionVerification, heading: "Verification"},
+}
+
+// heading returns the English heading of a required section.
+func (n SectionName) heading() string {
+	for _, required := range requiredSections {
+		if required.name == n {
+			return required.heading
+		}
+	}
+	return string(n)
+}
 
 // Section is a stretch of a body, from one heading to the next. Several may
 // have the same Name.
@@ -66,105 +106,57 @@ type Outline struct {
 // any text. Markdown that is nested or repeated beyond reason is read as plain
 // text, so the cost stays linear.
 func ParseOutline(body string) *Outline {
-	var inline inlineReader
-	rows := readRows(withoutColour(body))
-	split := splitSections(rows, &inline)
-	o := &Outline{Title: split.title, Goal: goal(split.parts, &inline), Lang: language(rows)}
-	for _, r := range rows {
-		if r.kind != rowCode && hasPlaceholder(r.text) {
-			o.Placeholders = append(o.Placeholders, r.line)
-		}
-	}
-	o.Sections = cutSections(body, split.parts)
-	o.Unfilled = len(o.Placeholders) > 0 && onlyTemplate(body)
+	found := outline.Parse(body)
 
-	paths := pathFinder{inline: &inline, seen: map[string]bool{}}
-	var steps []block
-	for _, p := range split.parts {
-		content := blocks(p.rows)
-		o.addItems(p.topic, content)
-		if p.name == SectionKeyFiles || p.interrupts != nil && p.interrupts.name == SectionKeyFiles {
-			paths.addRows(p.rows)
-		}
-		switch p.name {
-		case SectionGoal:
-			o.Spec.countRequirements(p.rows)
-		case SectionCompleted:
-			o.Tasks.countTasks(content)
-		case SectionNextSteps:
-			o.Tasks.countTasks(content)
-			steps = append(steps, content...)
-		}
+	o := &Outline{
+		Title:        found.Title,
+		Goal:         found.Goal,
+		Sections:     cutSections(body, found.Sections),
+		Constraints:  found.Constraints,
+		DeadEnds:     found.DeadEnds,
+		NextStep:     found.NextStep,
+		Spec:         Progress(found.Spec),
+		Tasks:        Progress(found.Tasks),
+		Lang:         English,
+		Placeholders: found.Placeholders,
+		Unfilled:     len(found.Placeholders) > 0 && isOnlyTemplate(body),
 	}
-	o.KeyFiles, o.NextStep = paths.found, nextStep(steps)
+	if found.Chinese {
+		o.Lang = Chinese
+	}
+
+	o.KeyFiles = slices.Grow(o.KeyFiles, len(found.KeyFiles))
+	for _, ref := range found.KeyFiles {
+		o.KeyFiles = append(o.KeyFiles, PathRef(ref))
+	}
 	return o
 }
 
-var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
-
-// withoutColour drops the codes that text copied from a terminal carries. Every
-// line stays where it was.
-func withoutColour(body string) string {
-	if !strings.Contains(body, "\x1b[") {
-		return body
-	}
-	return colourCode().ReplaceAllString(body, "")
-}
-
-// cutSections cuts the body at the first line of each part.
-func cutSections(body string, parts []part) []Section {
-	sections := make([]Section, 0, len(parts))
-	for i, p := range parts {
-		end := len(body)
-		if i+1 < len(parts) {
-			end = 0
-			for range parts[i+1].line - p.line {
-				end += strings.IndexByte(body[end:], '\n') + 1
-			}
+// cutSections cuts the body at the first line of each section that was found.
+func cutSections(body string, found []outline.Section) []Section {
+	sections := make([]Section, 0, len(found))
+	for i, s := range found {
+		text := body
+		if i+1 < len(found) {
+			text = firstLines(body, found[i+1].Line-s.Line)
 		}
-		if end > 0 {
-			sections = append(sections, Section{Name: p.name, Heading: p.heading, Line: p.line, Text: body[:end]})
+		body = body[len(text):]
+
+		if text == "" {
+			continue
 		}
-		body = body[end:]
+		sections = append(sections, Section{Name: SectionName(s.Name), Heading: s.Heading, Line: s.Line, Text: text})
 	}
 	return sections
 }
 
-func (o *Outline) addItems(t topic, content []block) {
-	o.DeadEnds = append(o.DeadEnds, items(content, deadEndRole, t.failures)...)
-	for _, item := range items(content, constraintRole, t.name == SectionConstraints) {
-		if t.exclusions {
-			// Away from its heading, "a mobile app" would read as a demand.
-			item = "Out of scope: " + item
-		}
-		o.Constraints = append(o.Constraints, item)
+// firstLines returns the first n lines of text, with their line ends.
+func firstLines(text string, n int) string {
+	end := 0
+	for range n {
+		end += strings.IndexByte(text[end:], '\n') + 1
 	}
-}
-
-// goal returns the text of the first goal section that has any, preferring a
-// "Goal" to a "Summary".
-func goal(parts []part, inline *inlineReader) string {
-	for _, weak := range []bool{false, true} {
-		for _, p := range parts {
-			if p.name != SectionGoal || p.weak != weak {
-				continue
-			}
-			rows := p.rows
-			if table := slices.IndexFunc(rows, func(r row) bool { return r.kind == rowTableHead }); table >= 0 {
-				rows = rows[:table]
-			}
-			var texts []string
-			for _, b := range blocks(rows) {
-				if b.kind != rowHeading && b.kind != rowCode && !hasPlaceholder(b.text) {
-					texts = append(texts, inline.plain(b.text))
-				}
-			}
-			if text := oneLine(strings.Join(texts, " ")); text != "" {
-				return text
-			}
-		}
-	}
-	return ""
+	return text[:end]
 }
 
 // Names returns the known sections found, each once, in order. It is never nil.

@@ -2,7 +2,8 @@ package protocol
 
 import (
 	"strings"
-	"unicode"
+
+	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 // Lang is the language of a body.
@@ -14,24 +15,25 @@ const (
 	Chinese Lang = "zh"
 )
 
-// A placeholder runs from one of these to the next "}}" on its line.
-const (
-	placeholderEnglish = "{{fill in:"
-	placeholderChinese = "{{填写："
-)
-
-// template holds the parts of a body to fill in. Either goal, or specLead and
-// specRest around the spec, stands between title and rest.
+// template holds the parts of a body to fill in, in the order in which they are joined.
 type template struct {
-	title, goal, specHeading, specLead, specRest, rest string
+	title string
+	// goal is the goal section of a body without a spec.
+	goal string
+	// With a spec, the goal section is specHeading, specLabel, the spec and specTable.
+	specHeading string
+	specLabel   string
+	specTable   string
+	// otherSections follow the goal section.
+	otherSections string
 }
 
 var englishTemplate = template{
 	title:       "# Handoff: {{fill in: a short title}}\n\n",
 	goal:        "## Goal\n{{fill in: what the user asked for, and what done means}}\n",
 	specHeading: "## Spec & Baseline\n{{fill in: what the user asked for, in a sentence}}\n\n",
-	specLead:    "**Spec**: ",
-	specRest: `
+	specLabel:   "**Spec**: ",
+	specTable: `
 
 | Requirement | Status | Where |
 | --- | --- | --- |
@@ -39,7 +41,7 @@ var englishTemplate = template{
 | {{fill in: a requirement under way}} | 🚧 under way | {{fill in: its files}} |
 | {{fill in: a requirement not started}} | ⏳ not started | |
 `,
-	rest: `
+	otherSections: `
 ## Key Files
 - {{fill in: a path in backticks, one of up to 15}}: {{fill in: its role}}
 
@@ -71,8 +73,8 @@ var chineseTemplate = template{
 	title:       "# Handoff: {{填写：简短的标题}}\n\n",
 	goal:        "## 🎯 任务目标 (Goal)\n{{填写：用户要做什么，怎样才算完成}}\n",
 	specHeading: "## 📋 需求与交付基线 (Spec & Baseline)\n{{填写：用一句话说明用户要做什么}}\n\n",
-	specLead:    "**需求基准**：",
-	specRest: `
+	specLabel:   "**需求基准**：",
+	specTable: `
 
 | 需求 | 状态 | 位置 |
 | --- | --- | --- |
@@ -80,7 +82,7 @@ var chineseTemplate = template{
 | {{填写：正在做的需求}} | 🚧 进行中 | {{填写：相关文件}} |
 | {{填写：还没开始的需求}} | ⏳ 未开始 | |
 `,
-	rest: `
+	otherSections: `
 ## 📂 核心工作集 (Key Files & Working Set)
 - {{填写：用反引号括起的路径，至多 15 个}}：{{填写：它的作用}}
 
@@ -116,87 +118,61 @@ func Template(lang Lang, spec string) string {
 	if lang == Chinese {
 		t = chineseTemplate
 	}
-	if spec = oneLine(spec); spec == "" {
-		return t.title + t.goal + t.rest
+
+	spec = lexical.OneLine(spec)
+	if spec == "" {
+		return t.title + t.goal + t.otherSections
 	}
-	return t.title + t.specHeading + t.specLead + codeSpan(spec) + t.specRest + t.rest
+	return t.title + t.specHeading + t.specLabel + codeSpan(spec) + t.specTable + t.otherSections
 }
 
 // codeSpan quotes text so that none of it is read as Markdown.
 func codeSpan(text string) string {
-	longest := 0
+	longestRun := 0
 	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
-		longest = max(longest, len(run))
+		longestRun = max(longestRun, len(run))
 	}
-	if longest > 0 {
+	if longestRun > 0 {
 		text = " " + text + " "
 	}
-	ticks := strings.Repeat("`", longest+1)
+
+	ticks := strings.Repeat("`", longestRun+1)
 	return ticks + text + ticks
 }
 
-func hasPlaceholder(line string) bool {
-	for _, opening := range []string{placeholderEnglish, placeholderChinese} {
-		if _, rest, ok := strings.Cut(line, opening); ok && strings.Contains(rest, "}}") {
-			return true
-		}
-	}
-	return false
-}
-
-// onlyTemplate reports whether every line of body, but for a title on the
+// isOnlyTemplate reports whether every line of body, but for a title on the
 // first, comes from a template. One word of the writer's own makes it false.
-func onlyTemplate(body string) bool {
-	known := map[string]bool{"": true}
-	for line := range strings.Lines(Template(English, "") + Template(English, "x") + Template(Chinese, "") + Template(Chinese, "x")) {
-		known[strings.TrimSpace(line)] = true
+func isOnlyTemplate(body string) bool {
+	firstLine, rest, _ := strings.Cut(strings.TrimSpace(body), "\n")
+	if strings.HasPrefix(strings.TrimSpace(firstLine), "# ") {
+		body = rest
 	}
-	first := true
-	for line := range strings.Lines(strings.TrimSpace(body)) {
+
+	known := templateLines()
+	for line := range strings.Lines(body) {
 		line = strings.TrimSpace(line)
-		title := first && strings.HasPrefix(line, "# ")
-		spec := (strings.HasPrefix(line, englishTemplate.specLead) || strings.HasPrefix(line, chineseTemplate.specLead)) && strings.HasSuffix(line, "`")
-		if !known[line] && !title && !spec {
+		if line != "" && !known[line] && !isSpecLine(line) {
 			return false
 		}
-		first = false
 	}
 	return true
 }
 
-// language weighs the prose of a body. Headings, labels and code do not count:
-// the public format has Chinese ones, whatever the language of the rest.
-func language(rows []row) Lang {
-	var han, kana, words int
-	for _, r := range rows {
-		if r.kind != rowProse {
-			continue
-		}
-		prose := r.text
-		if label, rest, ok := cutLabel(prose); ok && !hasPlaceholder(prose) && (rest != "" || len(label.text) < 24) {
-			prose = rest
-		}
-		inCode, inWord := false, false
-		for _, c := range prose {
-			wasInWord := inWord
-			inWord = false
-			switch {
-			case c == '`':
-				inCode = !inCode
-			case inCode:
-			case c >= 0x2E80 && unicode.Is(unicode.Han, c):
-				han++
-			case c >= 0x2E80 && unicode.In(c, unicode.Hiragana, unicode.Katakana):
-				kana++
-			case unicode.IsLetter(c) || wasInWord && strings.ContainsRune("/._-", c):
-				if inWord = true; !wasInWord {
-					words++
-				}
+// templateLines returns the set of the lines of all templates, each trimmed.
+func templateLines() map[string]bool {
+	lines := map[string]bool{}
+	for _, t := range []template{englishTemplate, chineseTemplate} {
+		for _, part := range []string{t.title, t.goal, t.specHeading, t.specTable, t.otherSections} {
+			for line := range strings.Lines(part) {
+				lines[strings.TrimSpace(line)] = true
 			}
 		}
 	}
-	if han > words && han > 4*kana {
-		return Chinese
-	}
-	return English
+	return lines
+}
+
+// isSpecLine recognises the line on which [Template] names the spec.
+func isSpecLine(line string) bool {
+	hasLabel := strings.HasPrefix(line, englishTemplate.specLabel) || strings.HasPrefix(line, chineseTemplate.specLabel)
+	return hasLabel && strings.HasSuffix(line, "`")
 }

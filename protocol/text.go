@@ -156,6 +156,3 @@ func (p passage) cutFrontmatter() (front, body passage, ok bool) {
 	front.text = front.text[:size]
 	return front, p.from(len(p.text) - len(rest)), true
 }
-
-// oneLine collapses each run of white space into one space.
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

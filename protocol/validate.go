@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 // Validate returns s.Findings and the results of every check that needs only
@@ -35,7 +37,7 @@ func (v *validator) checkFields() {
 	if id, ok := strings.CutSuffix(m.Snapshot, ".md"); m.Snapshot != "" && (!ok || !ValidID(id)) {
 		v.fail("field-malformed", v.lines["snapshot"], "snapshot is %.80q; it must be the file's name, like 261018-1230-auth-refactor.md", m.Snapshot)
 	}
-	if m.Workspace != "" && !isAbsolute(m.Workspace) {
+	if m.Workspace != "" && !lexical.IsAbsolutePath(m.Workspace) {
 		v.fail("field-malformed", v.lines["workspace"], "workspace is %.80q; it must be an absolute path", m.Workspace)
 	}
 	if name := TaskName(m.Task); m.Task != "" && name != m.Task {
@@ -47,12 +49,6 @@ func (v *validator) checkFields() {
 	if m.Parent != "" && !ValidID(m.Parent) {
 		v.warn("field-irregular", v.lines["parent"], "parent is %.80q; it should be a snapshot's id, like 261018-1230-auth-refactor", m.Parent)
 	}
-}
-
-// isAbsolute accepts the absolute paths of every system, whichever this is.
-func isAbsolute(path string) bool {
-	return strings.HasPrefix(path, "/") || strings.HasPrefix(path, `\\`) ||
-		len(path) >= 3 && isWordRune(rune(path[0])) && (path[1:3] == `:\` || path[1:3] == ":/")
 }
 
 func (v *validator) checkGit() {

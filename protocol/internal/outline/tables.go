@@ -1,0 +1,89 @@
+package outline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/handoff/handoff/protocol/internal/lexical"
+)
+
+const (
+	// maxCells bounds the cells of a table row. The rest of the row is one more cell.
+	maxCells = 64
+	// maxColumnNameBytes bounds a column's name, which is repeated in every row.
+	maxColumnNameBytes = 40
+)
+
+// markTable finds a table among the rows of a paragraph, and sets the kind of
+// its rows. goldmark's own table parser is not used, because it pads every row
+// to the header's width, which takes quadratic memory.
+func markTable(rows []row) {
+	for i := 1; i < len(rows); i++ {
+		if !strings.Contains(rows[i].text, "|") {
+			continue
+		}
+
+		previous := &rows[i-1]
+		switch {
+		case previous.kind != rowProse:
+			rows[i].kind = rowTable
+			rows[i].startsBlock = true
+		case isDelimiterRow(rows[i].text):
+			previous.kind = rowTableHead
+			rows[i].kind = rowTableHead
+		}
+	}
+}
+
+// isDelimiterRow recognises the "| --- | :-: |" under a table's header.
+func isDelimiterRow(line string) bool {
+	return lexical.OnlyOf(line, "|:- \t") && strings.Contains(line, "-")
+}
+
+// splitCells returns the cells of a table row, empty ones included.
+func splitCells(line string) []string {
+	line = strings.TrimPrefix(line, "|")
+
+	var cells []string
+	start := 0
+	for i := 0; i < len(line) && len(cells) < maxCells; i++ {
+		if line[i] == '|' && !strings.HasSuffix(line[:i], `\`) {
+			cells = append(cells, strings.TrimSpace(line[start:i]))
+			start = i + 1
+		}
+	}
+	return append(cells, strings.TrimSpace(line[start:]))
+}
+
+// filledCells returns the cells of a table row that are not empty.
+func filledCells(line string) []string {
+	return slices.DeleteFunc(splitCells(line), func(cell string) bool { return cell == "" })
+}
+
+// neededColumnNames returns the cells of a table's header if its rows make no
+// sense without them, as under "Do | Don't". Otherwise it returns nil.
+func neededColumnNames(header string) []string {
+	names := splitCells(header)
+	for _, name := range names {
+		if len(name) <= maxColumnNameBytes && isDirective(name) && !isExplanation(name) {
+			return names
+		}
+	}
+	return nil
+}
+
+// tableRowText joins the cells of a table row, each after its column's name if
+// columnNames has one.
+func tableRowText(line string, columnNames []string) string {
+	var texts []string
+	for i, cell := range splitCells(line) {
+		if cell == "" {
+			continue
+		}
+		if i < len(columnNames) && columnNames[i] != "" && len(columnNames[i]) <= maxColumnNameBytes {
+			cell = columnNames[i] + ": " + cell
+		}
+		texts = append(texts, cell)
+	}
+	return strings.Join(texts, " — ")
+}
