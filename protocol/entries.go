@@ -1,8 +1,6 @@
 package protocol
 
 import (
-	"bytes"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -19,14 +17,17 @@ type entry struct {
 	line int
 	// node is nil if the value is not valid YAML.
 	node *yaml.Node
-	// typed is the rest of the key's line, where that is the value's alone.
+	// typed is the text after the colon on the key's line. It is "" if the entry
+	// is in braces, where that text may belong to other entries too.
 	typed string
-	// members are the entries of a value that is a mapping. Only git's are read.
+	// members are the entries of git's value, if that is a mapping.
 	members []entry
 }
 
-func (e entry) name() string  { return strings.ToLower(e.key) }
-func (e entry) unknown() bool { return !knownField(e.key) }
+// name returns the key in lower case, in which known fields are compared.
+func (e entry) name() string { return strings.ToLower(e.key) }
+
+func (e entry) isUnknown() bool { return !isKnownField(e.key) }
 
 // literal returns the text of a scalar, or else what was typed, unquoted.
 func (e entry) literal() string {
@@ -36,222 +37,214 @@ func (e entry) literal() string {
 	return unquote(e.typed)
 }
 
+// unquote removes a pair of quotes around s, and resolves no escapes.
 func unquote(s string) string {
-	if len(s) >= 2 && (s[0] == '"' || s[0] == '\'') && s[len(s)-1] == s[0] {
+	if len(s) < 2 {
+		return s
+	}
+	first := s[0]
+	if (first == '"' || first == '\'') && s[len(s)-1] == first {
 		return s[1 : len(s)-1]
 	}
 	return s
 }
 
-func find(entries []entry, name string) (entry, bool) {
+// isNull reports whether n is YAML's null, which is also what an empty value is.
+func isNull(n *yaml.Node) bool { return n != nil && n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
+
+// findEntry returns the first entry with the given name, or the zero entry.
+func findEntry(entries []entry, name string) entry {
 	for _, e := range entries {
 		if e.name() == name {
-			return e, true
+			return e
 		}
 	}
-	return entry{}, false
+	return entry{}
 }
 
-func has(entries []entry, names ...string) bool {
+// hasEntry reports whether an entry has one of the given names.
+func hasEntry(entries []entry, names ...string) bool {
 	return slices.ContainsFunc(entries, func(e entry) bool { return slices.Contains(names, e.name()) })
 }
 
 // readEntries reads frontmatter as YAML or, failing that, field by field, so
-// that one bad value spoils no other. Bad is the first line that is part of no
-// field, or 0.
-func readEntries(front passage) (entries []entry, bad int) {
+// that one bad value spoils no other. If a line is part of no field, it returns
+// no entries, and that line's number as badLine. Otherwise badLine is 0.
+func readEntries(front passage) (entries []entry, badLine int) {
 	lines := strings.Split(front.text, "\n")
-	for i, line := range lines {
-		// To YAML a heading is a comment, so a body would vanish into
-		// frontmatter that is closed only by a later rule.
-		if strings.HasPrefix(line, "## ") || strings.HasPrefix(line, "# Handoff:") {
-			return nil, front.line + i
-		}
+
+	// To YAML a heading is a comment, so a body would vanish into
+	// frontmatter that is closed only by a later rule.
+	if i := slices.IndexFunc(lines, isBodyHeading); i >= 0 {
+		return nil, front.line + i
 	}
-	if entries, ok := yamlEntries(lines, front.line, true); ok {
+
+	source := mappingSource{lines: lines, firstLine: front.line}
+	if entries, ok := source.readAsYAML(); ok {
 		return entries, 0
 	}
-	return splitEntries(lines, front.line, true)
+	return source.readFieldByField()
 }
 
-// yamlEntries reads lines that are a valid YAML mapping.
-func yamlEntries(lines []string, first int, top bool) ([]entry, bool) {
-	text := strings.Join(lines, "\n")
-	// After the end of a document, YAML would ignore the rest in silence.
-	if strings.Contains(text, "\n...") && !strings.HasSuffix(strings.TrimSpace(text), "\n...") || strings.Contains(text, "\n---") {
-		return nil, false
-	}
-	var doc yaml.Node
-	if yaml.Unmarshal([]byte(text), &doc) != nil || len(doc.Content) != 1 || doc.Content[0].Kind != yaml.MappingNode {
-		return nil, false
-	}
-	return mappingEntries(doc.Content[0], lines, first, top), true
+func isBodyHeading(line string) bool {
+	return strings.HasPrefix(line, "## ") || strings.HasPrefix(line, "# Handoff:")
 }
 
-func mappingEntries(mapping *yaml.Node, lines []string, first int, top bool) []entry {
+// mappingSource is the lines of frontmatter that hold one or more entries.
+type mappingSource struct {
+	lines []string
+	// firstLine is the number in the file of lines[0].
+	firstLine int
+	// inGit is set if the entries are the members of git. Nothing deeper is read as entries.
+	inGit bool
+}
+
+// slice returns the lines from the index start up to, and without, end.
+func (s mappingSource) slice(start, end int) mappingSource {
+	s.lines = s.lines[start:end]
+	s.firstLine += start
+	return s
+}
+
+// isGit reports whether e, which is an entry of s, is the field git.
+func (s mappingSource) isGit(e entry) bool { return !s.inGit && e.name() == "git" }
+
+// readAsYAML reads the lines if they are one valid YAML mapping.
+func (s mappingSource) readAsYAML() (entries []entry, ok bool) {
+	text := strings.Join(s.lines, "\n")
+	if hasSecondDocument(text) {
+		return nil, false
+	}
+
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
+		return nil, false
+	}
+	if len(document.Content) != 1 || document.Content[0].Kind != yaml.MappingNode {
+		return nil, false
+	}
+	return s.entriesOf(document.Content[0]), true
+}
+
+// hasSecondDocument reports whether text goes on after the end of a YAML
+// document. The YAML parser would ignore the rest in silence.
+func hasSecondDocument(text string) bool {
+	endsEarly := strings.Contains(text, "\n...") && !strings.HasSuffix(strings.TrimSpace(text), "\n...")
+	return endsEarly || strings.Contains(text, "\n---")
+}
+
+// entriesOf returns the entries of a mapping that was parsed from the lines.
+func (s mappingSource) entriesOf(mapping *yaml.Node) []entry {
 	entries := make([]entry, 0, len(mapping.Content)/2)
 	for pair := range slices.Chunk(mapping.Content, 2) {
-		key, value := pair[0], pair[1]
-		e := entry{key: key.Value, line: first + min(key.Line, len(lines)) - 1, node: value}
-		if mapping.Style&yaml.FlowStyle == 0 {
-			if typedKey, typed, ok := cutKey(lines[e.line-first]); ok && typedKey == e.key {
+		key := pair[0]
+		value := pair[1]
+
+		// YAML also ends a line at characters such as U+2028, so it may count more lines.
+		index := min(key.Line, len(s.lines)) - 1
+		e := entry{key: key.Value, line: s.firstLine + index, node: value}
+
+		if !isInBraces(mapping) {
+			if typedKey, typed, ok := cutKey(s.lines[index]); ok && typedKey == e.key {
 				e.typed = typed
 			}
 		}
-		if top && value.Kind == yaml.MappingNode && e.name() == "git" {
-			e.members = mappingEntries(value, lines, first, false)
+		if value.Kind == yaml.MappingNode && s.isGit(e) {
+			members := s
+			members.inGit = true
+			e.members = members.entriesOf(value)
 		}
 		entries = append(entries, e)
 	}
 	return entries
 }
 
-// cutKey splits a line of the form `key: value`.
+func isInBraces(mapping *yaml.Node) bool { return mapping.Style&yaml.FlowStyle != 0 }
+
+// readFieldByField reads each key's line alone, with the lines that continue it.
+// Its results are those of [readEntries].
+func (s mappingSource) readFieldByField() (entries []entry, badLine int) {
+	for start := 0; start < len(s.lines); {
+		if isBlankOrComment(s.lines[start]) {
+			start++
+			continue
+		}
+
+		end := s.endOfEntry(start)
+		e, badLine := s.slice(start, end).readOneEntry()
+		if badLine != 0 {
+			return nil, badLine
+		}
+		entries = append(entries, e)
+		start = end
+	}
+	return entries, 0
+}
+
+// endOfEntry returns the index after the last line of the entry whose key is on
+// the line with the index start.
+func (s mappingSource) endOfEntry(start int) int {
+	keyIndentation := lexical.Indentation(s.lines[start])
+	end := start + 1
+	for i := end; i < len(s.lines); i++ {
+		line := s.lines[i]
+		if isBlankOrComment(line) {
+			continue
+		}
+
+		isDeeper := lexical.Indentation(line) > keyIndentation
+		if !isDeeper && !strings.HasPrefix(line, "- ") && strings.TrimSpace(line) != "}" {
+			break
+		}
+		end = i + 1
+	}
+	return end
+}
+
+// readOneEntry reads lines that hold a single entry. A value that is not valid
+// YAML is kept as typed, which it can be only if it is on the key's line.
+func (s mappingSource) readOneEntry() (e entry, badLine int) {
+	key, typed, ok := cutKey(s.lines[0])
+	if !ok {
+		return entry{}, s.firstLine
+	}
+	if valid, ok := s.readAsYAML(); ok && len(valid) == 1 && valid[0].key == key {
+		return valid[0], 0
+	}
+
+	e = entry{key: key, line: s.firstLine, typed: typed}
+	if len(s.lines) == 1 {
+		return e, 0
+	}
+
+	// Of values on several lines, only git as a block is taken apart further.
+	if !s.isGit(e) || typed != "" {
+		return entry{}, s.firstLine + 1
+	}
+	members := s.slice(1, len(s.lines))
+	members.inGit = true
+	e.members, badLine = members.readFieldByField()
+	return e, badLine
+}
+
+// cutKey splits a line of the form `key: value`. The colon may be a Chinese one.
 func cutKey(line string) (key, value string, ok bool) {
 	key, value, ok = strings.Cut(line, ":")
 	if !ok {
 		key, value, ok = strings.Cut(line, "：")
 	}
+
 	key = unquote(strings.TrimSpace(key))
-	ok = ok && key != "" && key[0] != '-' && !strings.ContainsFunc(key, func(r rune) bool {
-		return !lexical.IsWordRune(r) && !strings.ContainsRune("_-.", r)
-	})
-	return key, strings.TrimSpace(value), ok
+	return key, strings.TrimSpace(value), ok && isKey(key)
 }
 
-func isFiller(line string) bool {
+// isKey tells the name of a field from the start of a sentence or of a list item.
+func isKey(text string) bool {
+	isForeignRune := func(r rune) bool { return !lexical.IsWordRune(r) && !strings.ContainsRune("_-.", r) }
+	return text != "" && text[0] != '-' && !strings.ContainsFunc(text, isForeignRune)
+}
+
+func isBlankOrComment(line string) bool {
 	line = strings.TrimSpace(line)
 	return line == "" || line[0] == '#'
 }
-
-// splitEntries reads each key's line, with the lines that continue it, alone.
-func splitEntries(lines []string, first int, top bool) (entries []entry, bad int) {
-	for start := 0; start < len(lines); start++ {
-		if isFiller(lines[start]) {
-			continue
-		}
-		key, typed, ok := cutKey(lines[start])
-		if !ok {
-			return nil, first + start
-		}
-		last := lastLineOfEntry(lines, start)
-		e := entry{key: key, line: first + start, typed: typed}
-		if valid, ok := yamlEntries(lines[start:last+1], e.line, top); ok && len(valid) == 1 && valid[0].key == key {
-			e = valid[0]
-		} else if last > start {
-			if !top || e.name() != "git" || typed != "" {
-				return nil, e.line + 1
-			}
-			if e.members, bad = splitEntries(lines[start+1:last+1], e.line+1, false); bad != 0 {
-				return nil, bad
-			}
-		}
-		entries = append(entries, e)
-		start = last
-	}
-	return entries, 0
-}
-
-func lastLineOfEntry(lines []string, start int) int {
-	last, indent := start, lexical.Indentation(lines[start])
-	for i := start + 1; i < len(lines); i++ {
-		deeper := lexical.Indentation(lines[i]) > indent
-		switch {
-		case isFiller(lines[i]):
-		case deeper || strings.HasPrefix(lines[i], "- ") || strings.TrimSpace(lines[i]) == "}":
-			last = i
-		default:
-			return last
-		}
-	}
-	return last
-}
-
-// splitBraces reads `{ branch: a,b, head: #1 }`, where YAML would take the
-// comma and the # for syntax. A comma ends a value only before another key.
-func splitBraces(e entry) []entry {
-	inner := strings.TrimPrefix(e.typed, "{")
-	if end := strings.LastIndexByte(inner, '}'); end >= 0 {
-		inner = inner[:end]
-	}
-	var members []entry
-	start, offset := 0, 0
-	flush := func(end int) {
-		if key, typed, ok := cutKey(strings.TrimRight(inner[start:end], ", ")); ok {
-			members = append(members, entry{key: key, line: e.line, node: &yaml.Node{Kind: yaml.ScalarNode, Value: unquote(typed)}})
-		}
-		start = end
-	}
-	for piece := range strings.SplitAfterSeq(inner, ",") {
-		if _, _, ok := cutKey(piece); ok {
-			flush(offset)
-		}
-		offset += len(piece)
-	}
-	flush(offset)
-	return members
-}
-
-// maxValueDepth bounds the nesting kept of an unknown field.
-const maxValueDepth = 32
-
-// asJSON returns the value of an unknown field.
-func (e entry) asJSON() json.RawMessage {
-	var out bytes.Buffer
-	if e.node == nil {
-		writeJSONString(&out, unquote(e.typed))
-	} else {
-		writeJSON(&out, e.node, 0)
-	}
-	return out.Bytes()
-}
-
-func writeJSON(out *bytes.Buffer, n *yaml.Node, depth int) {
-	switch {
-	case depth > maxValueDepth || isNull(n):
-		out.WriteString("null")
-	case n.Kind == yaml.AliasNode:
-		writeJSONString(out, "*"+n.Value)
-	case n.Kind == yaml.SequenceNode:
-		out.WriteByte('[')
-		for i, item := range n.Content {
-			if i > 0 {
-				out.WriteByte(',')
-			}
-			writeJSON(out, item, depth+1)
-		}
-		out.WriteByte(']')
-	case n.Kind == yaml.MappingNode:
-		writeJSONObject(out, n, depth)
-	case n.Style == 0 && json.Valid([]byte(n.Value)):
-		out.WriteString(n.Value) // a number or a boolean
-	default:
-		writeJSONString(out, n.Value)
-	}
-}
-
-func writeJSONObject(out *bytes.Buffer, n *yaml.Node, depth int) {
-	seen := map[string]bool{}
-	out.WriteByte('{')
-	for pair := range slices.Chunk(n.Content, 2) {
-		key := pair[0].Value
-		if seen[key] {
-			continue
-		}
-		if len(seen) > 0 {
-			out.WriteByte(',')
-		}
-		seen[key] = true
-		writeJSONString(out, key)
-		out.WriteByte(':')
-		writeJSON(out, pair[1], depth+1)
-	}
-	out.WriteByte('}')
-}
-
-func writeJSONString(out *bytes.Buffer, s string) {
-	quoted, _ := json.Marshal(s) // a string always marshals
-	out.Write(quoted)
-}
-
-func isNull(n *yaml.Node) bool { return n != nil && n.Kind == yaml.ScalarNode && n.Tag == "!!null" }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 // Git is the state of the repository at the handoff. Head and Commit hold
@@ -25,23 +27,36 @@ type Git struct {
 // Revision returns the recorded commit as 4 to 64 lower-case hex digits. It
 // returns "" if g is nil, records no hash, or records two that disagree.
 func (g *Git) Revision() string {
-	switch {
-	case g == nil:
+	if g == nil {
 		return ""
-	case isHash(g.Commit):
-		commit := strings.ToLower(g.Commit)
-		if isHash(g.Head) && !strings.HasPrefix(commit, strings.ToLower(g.Head)) {
-			return ""
-		}
-		return commit
-	case isHash(g.Head):
-		return strings.ToLower(g.Head)
 	}
-	return ""
+	head := hashOrEmpty(g.Head)
+	commit := hashOrEmpty(g.Commit)
+
+	if commit == "" {
+		return head
+	}
+	if !strings.HasPrefix(commit, head) {
+		return ""
+	}
+	return commit
 }
 
-func isHash(s string) bool {
-	return len(s) >= 4 && len(s) <= 64 && strings.Trim(s, "0123456789abcdefABCDEF") == ""
+// hashOrEmpty returns text in lower case if it is a hash, and "" otherwise.
+func hashOrEmpty(text string) string {
+	if !isHash(text) {
+		return ""
+	}
+	return strings.ToLower(text)
+}
+
+// isHash reports whether text is the hash of a commit, whole or abbreviated.
+func isHash(text string) bool {
+	const (
+		minDigits = 4  // the shortest abbreviation that git accepts
+		maxDigits = 64 // a whole SHA-256
+	)
+	return len(text) >= minDigits && len(text) <= maxDigits && lexical.OnlyOf(text, "0123456789abcdefABCDEF")
 }
 
 // Meta is a snapshot's frontmatter; SPEC.md describes each field. Its JSON
@@ -74,9 +89,16 @@ var fieldOrder = []string{
 	"provenance", "target_agent", "task", "title", "tags", "parent", "spec", "git", "transcript",
 }
 
+// gitFieldOrder lists the known members of git in the order in which they are written.
+var gitFieldOrder = []string{"branch", "head", "dirty", "commit", "operation"}
+
 var requiredFields = []string{"handoff_version", "created", "snapshot", "workspace", "source_agent", "task"}
 
-func knownField(key string) bool { return slices.Contains(fieldOrder, strings.ToLower(key)) }
+// isKnownField reports whether key names a known field, in any letter case.
+func isKnownField(key string) bool { return slices.Contains(fieldOrder, strings.ToLower(key)) }
+
+// isGitField reports whether a name in lower case is that of a known member of git.
+func isGitField(name string) bool { return slices.Contains(gitFieldOrder, name) }
 
 // textField returns the field with the given name, or nil if it is not text.
 func (m *Meta) textField(name string) *string {
@@ -129,10 +151,11 @@ func (m *Meta) extraKeys() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.Extra)), shadowsField)
 }
 
-// shadowsField reports whether encoding/json, which folds case by Unicode's
-// rules, would take key for a known field.
+// shadowsField reports whether a reader would take key for a known field. That
+// includes encoding/json, whose folding of case matches more than lower-casing does.
 func shadowsField(key string) bool {
-	return knownField(key) || slices.ContainsFunc(fieldOrder, func(name string) bool { return strings.EqualFold(name, key) })
+	foldsToKey := func(name string) bool { return strings.EqualFold(name, key) }
+	return isKnownField(key) || slices.ContainsFunc(fieldOrder, foldsToKey)
 }
 
 // knownMeta is Meta without its JSON methods.
@@ -140,22 +163,26 @@ type knownMeta Meta
 
 // MarshalJSON writes one object with the known fields and then Extra.
 func (m Meta) MarshalJSON() ([]byte, error) {
-	out, err := json.Marshal(knownMeta(m))
+	known, err := json.Marshal(knownMeta(m))
 	if err != nil {
 		return nil, err
 	}
-	out = out[:len(out)-1]
-	for _, key := range m.extraKeys() {
-		member, err := json.Marshal(map[string]json.RawMessage{key: m.Extra[key]})
-		if err != nil {
-			return nil, err
-		}
-		if len(out) > 1 {
-			out = append(out, ',')
-		}
-		out = append(out, member[1:len(member)-1]...)
+
+	extra := maps.Clone(m.Extra)
+	deleteKnownFields(extra)
+	if len(extra) == 0 {
+		return known, nil
 	}
-	return append(out, '}'), nil
+	unknown, err := json.Marshal(extra)
+	if err != nil {
+		return nil, err
+	}
+
+	if string(known) == "{}" {
+		return unknown, nil
+	}
+	// The last brace of one object and the first of the other give way to a comma.
+	return slices.Concat(known[:len(known)-1], []byte(","), unknown[1:]), nil
 }
 
 // UnmarshalJSON reads what [Meta.MarshalJSON] writes.
@@ -163,13 +190,18 @@ func (m *Meta) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, (*knownMeta)(m)); err != nil {
 		return err
 	}
-	var members map[string]json.RawMessage
-	if err := json.Unmarshal(data, &members); err != nil {
+
+	var extra map[string]json.RawMessage
+	if err := json.Unmarshal(data, &extra); err != nil {
 		return err
 	}
-	maps.DeleteFunc(members, func(key string, _ json.RawMessage) bool { return shadowsField(key) })
-	if len(members) > 0 {
-		m.Extra = members
+	deleteKnownFields(extra)
+	if len(extra) > 0 {
+		m.Extra = extra
 	}
 	return nil
+}
+
+func deleteKnownFields(members map[string]json.RawMessage) {
+	maps.DeleteFunc(members, func(key string, _ json.RawMessage) bool { return shadowsField(key) })
 }

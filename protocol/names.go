@@ -16,9 +16,13 @@ import (
 const (
 	// stampLayout is the time at the start of an id.
 	stampLayout = "060102-1504"
+	// fileExtension turns an id into a file's name.
+	fileExtension = ".md"
+	// defaultTask stands in for a task that has no letter or digit.
+	defaultTask = "handoff"
 	// maxNameBytes is what file systems allow a name.
 	maxNameBytes = 255
-	// maxTaskBytes leaves room in a name for the time, a counter and an ending.
+	// maxTaskBytes leaves room in a name for the time, a counter and the extension.
 	maxTaskBytes = 200
 )
 
@@ -27,32 +31,44 @@ const (
 // returns "" if the text has no letter or digit.
 func TaskName(text string) string {
 	text = strings.NewReplacer("'", "", "’", "").Replace(text)
-	words := strings.FieldsFunc(norm.NFC.String(strings.ToLower(text)), func(r rune) bool {
-		return !lexical.IsWordRune(r) && !isLetterMark(r)
-	})
-	var name []rune
-	for _, word := range words {
-		if word = strings.TrimLeftFunc(word, isLetterMark); word != "" && len(name) <= MaxTaskLength {
-			name = append(name, []rune("-"+word)...)
+	text = norm.NFC.String(strings.ToLower(text))
+	separatesWords := func(r rune) bool { return !lexical.IsWordRune(r) && !isLetterMark(r) }
+
+	var task []rune
+	for word := range strings.FieldsFuncSeq(text, separatesWords) {
+		word = strings.TrimLeftFunc(word, isLetterMark)
+		if word == "" {
+			continue
+		}
+
+		if len(task) > 0 {
+			task = append(task, '-')
+		}
+		task = append(task, []rune(word)...)
+		if len(task) >= MaxTaskLength {
+			break
 		}
 	}
-	if len(name) == 0 {
-		return ""
-	}
-	return cutTask(name[1:])
+	return cutTask(task)
 }
 
-func cutTask(name []rune) string {
-	end := min(len(name), MaxTaskLength)
-	for len(string(name[:end])) > maxTaskBytes {
+// cutTask cuts a task to MaxTaskLength characters and maxTaskBytes. It cuts at
+// the last "-" if that keeps more than half, and otherwise within a word.
+func cutTask(task []rune) string {
+	end := min(len(task), MaxTaskLength)
+	for len(string(task[:end])) > maxTaskBytes {
 		end--
 	}
-	for i := end; end < len(name) && i > end/2; i-- {
-		if name[i] == '-' {
-			return string(name[:i])
+	if end == len(task) {
+		return string(task)
+	}
+
+	for i := end; i > end/2; i-- {
+		if task[i] == '-' {
+			return string(task[:i])
 		}
 	}
-	return string(name[:end])
+	return string(task[:end])
 }
 
 // isLetterMark reports whether r is a vowel sign or an accent, as opposed to
@@ -65,24 +81,37 @@ func isLetterMark(r rune) bool {
 // task goes through [TaskName], and is "handoff" if nothing is left. From 2
 // on, n is appended, to tell apart snapshots of the same minute and task.
 func FileName(created time.Time, task string, n int) string {
-	name := created.Format(stampLayout) + "-" + cmp.Or(TaskName(task), "handoff")
+	name := created.Format(stampLayout) + "-" + cmp.Or(TaskName(task), defaultTask)
 	if n > 1 {
 		name += "-" + strconv.Itoa(n)
 	}
-	return name + ".md"
+	return name + fileExtension
 }
 
 // ValidID reports whether id has the form <YYMMDD>-<HHMM>-<task> and, with
 // ".md", is safe as one file name on every system. The task need not be one
 // that [TaskName] would give.
 func ValidID(id string) bool {
-	const stamp = len(stampLayout)
-	if len(id) < stamp+2 || len(id)+len(".md") > maxNameBytes || id[6] != '-' || id[stamp] != '-' {
+	date, rest, _ := strings.Cut(id, "-")
+	clock, task, _ := strings.Cut(rest, "-")
+
+	hasStamp := isDigits(date, len("YYMMDD")) && isDigits(clock, len("HHMM"))
+	return hasStamp && task != "" && isPortableName(id)
+}
+
+// isDigits reports whether text is exactly n digits.
+func isDigits(text string, n int) bool { return len(text) == n && lexical.OnlyOf(text, "0123456789") }
+
+// isPortableName reports whether id is safe as a file's name on Unix and on
+// Windows, with or without fileExtension.
+func isPortableName(id string) bool {
+	if len(id)+len(fileExtension) > maxNameBytes || !utf8.ValidString(id) {
 		return false
 	}
-	if strings.TrimFunc(id[:6]+id[7:stamp], lexical.IsDigit) != "" || !utf8.ValidString(id) {
+	if strings.Contains(id, "..") || strings.HasSuffix(id, ".") || strings.HasSuffix(id, " ") {
 		return false
 	}
-	return !strings.Contains(id, "..") && !strings.HasSuffix(id, ".") && !strings.HasSuffix(id, " ") &&
-		!strings.ContainsFunc(id, func(r rune) bool { return !unicode.IsPrint(r) || strings.ContainsRune(`/\:*?"<>|`, r) })
+
+	isUnprintable := func(r rune) bool { return !unicode.IsPrint(r) }
+	return !strings.ContainsAny(id, `/\:*?"<>|`) && !strings.ContainsFunc(id, isUnprintable)
 }

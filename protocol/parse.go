@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 // Kind says what a file turned out to be.
@@ -28,8 +30,8 @@ type Snapshot struct {
 	// Findings holds what reading found. [Validate] finds more.
 	Findings []Finding
 
-	// lines holds the line of each known field.
-	lines map[string]int
+	// fieldLines holds the line of each known field, by names such as "task" and "git.head".
+	fieldLines map[string]int
 }
 
 // Parse reads a file, however damaged: what is wrong with it goes into
@@ -43,55 +45,97 @@ func Parse(data []byte) (*Snapshot, error) {
 	if err := checkLines(text); err != nil {
 		return nil, err
 	}
-	var r report
-	asText := func(kind Kind, code string, line int, message string) (*Snapshot, error) {
-		r.fail(code, line, "%s", message)
-		return &Snapshot{Kind: kind, Body: text, BodyLine: 1, Findings: r.findings}, nil
-	}
 
-	whole := passage{text, 1}.unwrapped()
-	front, body, ok := whole.cutFrontmatter()
-	switch {
-	case !ok && whole.opensFrontmatter():
-		return asText(KindText, "frontmatter-unclosed", whole.trimmed().line, "the frontmatter is never closed; add a line with only --- after its last field")
-	case !ok, len(front.text) > MaxFrontmatterBytes && !strings.Contains(strings.ToLower(front.text), "handoff_version"):
-		return asText(KindText, "frontmatter-missing", 1, "the file has no frontmatter; `handoff write --file FILE` makes a snapshot of it")
+	file := wholeFile(text).withoutFence()
+	front, body, ok := file.cutFrontmatter()
+	if !ok && file.opensFrontmatter() {
+		return notSnapshot(KindText, text, unclosedFrontmatter(file.trimmed().line)), nil
 	}
-	if err := checkFrontmatter(len(front.text)); err != nil {
+	if !ok || isLongProse(front.text) {
+		return notSnapshot(KindText, text, noFrontmatter()), nil
+	}
+	if err := checkFrontmatterBytes(len(front.text)); err != nil {
 		return nil, err
 	}
 
-	entries, bad := readEntries(front)
-	version, versioned := find(entries, "handoff_version")
+	entries, badLine := readEntries(front)
+	openingLine := front.line - 1
+	version := findEntry(entries, "handoff_version")
 	switch {
-	case bad != 0:
-		return asText(KindText, "frontmatter-unreadable", bad, "this line of the frontmatter is not a `name: value` field; correct it, or put the closing --- before it")
-	case !versioned && !has(entries, "snapshot", "source_agent"):
-		return asText(KindText, "frontmatter-missing", front.line-1, "the frontmatter is not a handoff's, as it has no handoff_version; `handoff write --file FILE` makes a snapshot of the file")
+	case badLine != 0:
+		return notSnapshot(KindText, text, unreadableFrontmatter(badLine)), nil
+	case !hasEntry(entries, "handoff_version", "snapshot", "source_agent"):
+		return notSnapshot(KindText, text, unrelatedFrontmatter(openingLine)), nil
 	case isForeign(entries):
-		return asText(KindForeign, "format-foreign", version.line, "this file is in another tool's format, which also uses handoff_version; `handoff write --file FILE` makes a snapshot of it")
+		return notSnapshot(KindForeign, text, foreignFormat(version.line)), nil
 	case isNewer(version):
-		return asText(KindNewer, "version-unsupported", version.line, "a newer tool wrote this snapshot, and this one reads only handoff_version 1; upgrade handoff")
+		return notSnapshot(KindNewer, text, newerVersion(version.line)), nil
 	}
 
-	if body.text != "" && !strings.HasSuffix(body.text, "\n") {
-		body.text += "\n"
-	}
-	fields := readFields(entries, front.line-1)
+	fields := readFields(entries, openingLine)
 	return &Snapshot{
-		Kind: KindSnapshot, Meta: fields.meta, Body: body.text, BodyLine: body.line,
-		Findings: fields.findings, lines: fields.lines,
+		Kind:       KindSnapshot,
+		Meta:       fields.meta,
+		Body:       withFinalNewline(body.text),
+		BodyLine:   body.line,
+		Findings:   fields.findings,
+		fieldLines: fields.lines,
 	}, nil
 }
 
-// isForeign reports whether frontmatter has keys that we do not know, and none
-// of those that only our format has.
-func isForeign(entries []entry) bool {
-	return !has(entries, "snapshot", "source_agent", "workspace") && slices.ContainsFunc(entries, entry.unknown)
+// isLongProse reports whether what stands between two --- lines is too long for
+// frontmatter, and is not meant as ours. Such a file is text, and is not refused.
+func isLongProse(front string) bool {
+	return len(front) > MaxFrontmatterBytes && !strings.Contains(strings.ToLower(front), "handoff_version")
 }
 
+// isForeign reports whether frontmatter has keys that this format lacks, and
+// none of those that only this format has.
+func isForeign(entries []entry) bool {
+	return !hasEntry(entries, "snapshot", "source_agent", "workspace") && slices.ContainsFunc(entries, entry.isUnknown)
+}
+
+// isNewer reports whether the entry gives a version above [Version], such as "2" or "v2.1".
 func isNewer(version entry) bool {
 	major, _, _ := strings.Cut(strings.TrimPrefix(version.literal(), "v"), ".")
 	n, _ := strconv.ParseUint(major, 10, 64) // 0 if malformed, the maximum if huge
 	return n > Version
+}
+
+// notSnapshot returns a file that is delivered whole as the body, with the
+// finding that says why.
+func notSnapshot(kind Kind, text string, why Finding) *Snapshot {
+	return &Snapshot{Kind: kind, Body: text, BodyLine: 1, Findings: []Finding{why}}
+}
+
+func noFrontmatter() Finding {
+	return newError(codes.FrontmatterMissing, 1,
+		"the file has no frontmatter; `handoff write --file FILE` makes a snapshot of it")
+}
+
+func unclosedFrontmatter(line int) Finding {
+	return newError(codes.FrontmatterUnclosed, line,
+		"the frontmatter is never closed; add a line with only --- after its last field")
+}
+
+func unreadableFrontmatter(line int) Finding {
+	return newError(codes.FrontmatterUnreadable, line,
+		"this line of the frontmatter is not a `name: value` field; correct it, or put the closing --- before it")
+}
+
+func unrelatedFrontmatter(line int) Finding {
+	return newError(codes.FrontmatterMissing, line,
+		"the frontmatter is not a handoff's, as it has no handoff_version; "+
+			"`handoff write --file FILE` makes a snapshot of the file")
+}
+
+func foreignFormat(line int) Finding {
+	return newError(codes.FormatForeign, line,
+		"this file is in another tool's format, which also uses handoff_version; "+
+			"`handoff write --file FILE` makes a snapshot of it")
+}
+
+func newerVersion(line int) Finding {
+	return newError(codes.VersionUnsupported, line,
+		"a newer tool wrote this snapshot, and this one reads only handoff_version 1; upgrade handoff")
 }

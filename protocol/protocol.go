@@ -11,8 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/handoff/handoff/protocol/codes"
 )
 
 // Version is the handoff_version that this package reads and writes.
@@ -38,78 +36,27 @@ const (
 // names that limit.
 var ErrTooLarge = errors.New("the snapshot is too large")
 
-// Severity says how much a [Finding] matters.
-type Severity string
-
-// The severities.
-const (
-	SeverityError   Severity = "error"   // the file is not a valid snapshot
-	SeverityWarning Severity = "warning" // it is usable, but deserves a correction
-	SeverityInfo    Severity = "info"    // nothing is wrong
-)
-
-// Finding is one result of a check.
-type Finding struct {
-	// Code is stable and in kebab case. Package [codes] lists them all.
-	Code     string   `json:"code"`
-	Severity Severity `json:"severity"`
-	// Message names the cause and the remedy.
-	Message string `json:"message"`
-	// Path is the file concerned. This package leaves it empty.
-	Path string `json:"path,omitempty"`
-	// Line counts from 1, and is 0 where no line applies.
-	Line int `json:"line,omitempty"`
-	// Cause and Remedy are the two parts of Message, for a front end that has a
-	// remedy of its own to offer. Both are empty if Message has no such parts.
-	Cause  string `json:"-"`
-	Remedy string `json:"-"`
-}
-
-// Is reports whether the finding has the given code.
-func (f Finding) Is(code codes.Code) bool { return f.Code == string(code) }
-
-// maxRepeats bounds how many findings of one code a file can cause.
-const maxRepeats = 20
-
-// report collects findings.
-type report struct {
-	findings []Finding
-	counts   map[string]int
-}
-
-func (r *report) fail(code string, line int, format string, args ...any) {
-	r.add(SeverityError, code, line, format, args...)
-}
-
-func (r *report) warn(code string, line int, format string, args ...any) {
-	r.add(SeverityWarning, code, line, format, args...)
-}
-
-func (r *report) add(severity Severity, code string, line int, format string, args ...any) {
-	if r.counts == nil {
-		r.counts = map[string]int{}
-	}
-	if r.counts[code]++; r.counts[code] <= maxRepeats {
-		r.findings = append(r.findings, Finding{Code: code, Severity: severity, Line: line, Message: fmt.Sprintf(format, args...)})
-	}
-}
-
-func checkBytes(n int) error {
-	if n > MaxBytes {
+// checkBytes returns an error if a file of the given size is past [MaxBytes].
+func checkBytes(size int) error {
+	if size > MaxBytes {
 		return fmt.Errorf("%w: the limit is 1 MiB; name files and logs instead of pasting them", ErrTooLarge)
 	}
 	return nil
 }
 
+// checkLines returns an error if the text of a file is past [MaxLines].
 func checkLines(text string) error {
-	if n := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1; n > MaxLines {
-		return fmt.Errorf("%w: it has %d lines and the limit is 50,000 lines; name files and logs instead of pasting them", ErrTooLarge, n)
+	lines := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+	if lines > MaxLines {
+		return fmt.Errorf("%w: it has %d lines and the limit is 50,000 lines; "+
+			"name files and logs instead of pasting them", ErrTooLarge, lines)
 	}
 	return nil
 }
 
-func checkFrontmatter(n int) error {
-	if n > MaxFrontmatterBytes {
+// checkFrontmatterBytes returns an error if frontmatter of the given size is past [MaxFrontmatterBytes].
+func checkFrontmatterBytes(size int) error {
+	if size > MaxFrontmatterBytes {
 		return fmt.Errorf("%w: the limit for frontmatter is 64 KiB; move long text into the body", ErrTooLarge)
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/handoff/handoff/protocol/codes"
 	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
@@ -14,83 +15,132 @@ import (
 // FileName is the file's base name; if it is "" or [LatestName], it is not
 // compared with the frontmatter.
 func Validate(s *Snapshot, fileName string) []Finding {
-	v := validator{Snapshot: s, report: report{findings: slices.Clone(s.Findings)}}
+	v := validator{snapshot: s}
+	v.findings = slices.Clone(s.Findings)
+
 	if s.Kind == KindSnapshot {
 		v.checkFields()
 		v.checkGit()
-		if fileName != "" && fileName != LatestName {
-			v.checkName(fileName)
-		}
+		v.checkName(fileName)
 		v.checkBody()
 	}
+
 	slices.SortStableFunc(v.findings, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
 	return v.findings
 }
 
+// validator checks a file of the kind [KindSnapshot].
 type validator struct {
-	*Snapshot
 	report
+	snapshot *Snapshot
 }
 
+// lineOf returns the line of a known field, or 0 if the file lacks it.
+func (v *validator) lineOf(field string) int { return v.snapshot.fieldLines[field] }
+
+// checkFields checks the form of the fields. [Parse] has reported the missing ones.
 func (v *validator) checkFields() {
-	m := &v.Meta
-	if id, ok := strings.CutSuffix(m.Snapshot, ".md"); m.Snapshot != "" && (!ok || !ValidID(id)) {
-		v.fail("field-malformed", v.lines["snapshot"], "snapshot is %.80q; it must be the file's name, like 261018-1230-auth-refactor.md", m.Snapshot)
+	meta := &v.snapshot.Meta
+
+	if meta.Snapshot != "" && !isSnapshotName(meta.Snapshot) {
+		v.fail(codes.FieldMalformed, v.lineOf("snapshot"),
+			"snapshot is %.80q; it must be the file's name, like 261018-1230-auth-refactor.md", meta.Snapshot)
 	}
-	if m.Workspace != "" && !lexical.IsAbsolutePath(m.Workspace) {
-		v.fail("field-malformed", v.lines["workspace"], "workspace is %.80q; it must be an absolute path", m.Workspace)
+	if meta.Workspace != "" && !lexical.IsAbsolutePath(meta.Workspace) {
+		v.fail(codes.FieldMalformed, v.lineOf("workspace"),
+			"workspace is %.80q; it must be an absolute path", meta.Workspace)
 	}
-	if name := TaskName(m.Task); m.Task != "" && name != m.Task {
-		v.warn("field-irregular", v.lines["task"], "task should be at most %d characters of lower-case words joined by -; write %q", MaxTaskLength, cmp.Or(name, "handoff"))
+	if task := TaskName(meta.Task); task != meta.Task {
+		v.warn(codes.FieldIrregular, v.lineOf("task"),
+			"task should be at most %d characters of lower-case words joined by -; write %q",
+			MaxTaskLength, cmp.Or(task, defaultTask))
 	}
-	if n := utf8.RuneCountInString(m.Title); n > MaxTitleLength {
-		v.warn("field-irregular", v.lines["title"], "title has %d characters; shorten it to %d", n, MaxTitleLength)
+	if length := utf8.RuneCountInString(meta.Title); length > MaxTitleLength {
+		v.warn(codes.FieldIrregular, v.lineOf("title"),
+			"title has %d characters; shorten it to %d", length, MaxTitleLength)
 	}
-	if m.Parent != "" && !ValidID(m.Parent) {
-		v.warn("field-irregular", v.lines["parent"], "parent is %.80q; it should be a snapshot's id, like 261018-1230-auth-refactor", m.Parent)
+	if meta.Parent != "" && !ValidID(meta.Parent) {
+		v.warn(codes.FieldIrregular, v.lineOf("parent"),
+			"parent is %.80q; it should be a snapshot's id, like 261018-1230-auth-refactor", meta.Parent)
 	}
+}
+
+// isSnapshotName reports whether name is a valid id with ".md".
+func isSnapshotName(name string) bool {
+	id, ok := strings.CutSuffix(name, fileExtension)
+	return ok && ValidID(id)
 }
 
 func (v *validator) checkGit() {
-	g := v.Meta.Git
-	if g == nil {
+	git := v.snapshot.Meta.Git
+	if git == nil {
 		return
 	}
-	for _, name := range []string{"head", "commit"} {
-		if text := *g.textField(name); text != "" && !isHash(text) {
-			v.warn("field-irregular", v.lines["git."+name], "git.%s is %.70q, not a commit hash; write the hash that `git rev-parse HEAD` prints, or leave it out", name, text)
-		}
-	}
-	if isHash(g.Head) && isHash(g.Commit) && g.Revision() == "" {
-		v.warn("field-irregular", v.lines["git.commit"], "git.head and git.commit name different commits, so neither is used; correct or remove one")
+	v.checkHash("git.head", git.Head)
+	v.checkHash("git.commit", git.Commit)
+
+	if isHash(git.Head) && isHash(git.Commit) && git.Revision() == "" {
+		v.warn(codes.FieldIrregular, v.lineOf("git.commit"),
+			"git.head and git.commit name different commits, so neither is used; correct or remove one")
 	}
 }
 
-func (v *validator) checkName(fileName string) {
-	m := &v.Meta
-	if m.Snapshot != "" && m.Snapshot != fileName {
-		v.fail("name-mismatch", v.lines["snapshot"], "snapshot is %.80q, but the file is called %.80q; rename the file or correct the field", m.Snapshot, fileName)
-	}
-	stamp := m.Created.Format(stampLayout)
-	if !m.Created.IsZero() && ValidID(strings.TrimSuffix(fileName, ".md")) && !strings.HasPrefix(fileName, stamp) {
-		v.warn("name-time", v.lines["created"], "the name starts with %s, but created gives %s; take both from the same clock and zone", fileName[:len(stampLayout)], stamp)
+func (v *validator) checkHash(field, value string) {
+	if value != "" && !isHash(value) {
+		v.warn(codes.FieldIrregular, v.lineOf(field),
+			"%s is %.70q, not a commit hash; write the hash that `git rev-parse HEAD` prints, or leave it out",
+			field, value)
 	}
 }
+
+// checkName compares the file's name with the fields snapshot and created.
+func (v *validator) checkName(fileName string) {
+	if fileName == "" || fileName == LatestName {
+		return
+	}
+	meta := &v.snapshot.Meta
+
+	if meta.Snapshot != "" && meta.Snapshot != fileName {
+		v.fail(codes.NameMismatch, v.lineOf("snapshot"),
+			"snapshot is %.80q, but the file is called %.80q; rename the file or correct the field",
+			meta.Snapshot, fileName)
+	}
+
+	if meta.Created.IsZero() || !ValidID(strings.TrimSuffix(fileName, fileExtension)) {
+		return
+	}
+	nameStamp := fileName[:len(stampLayout)]
+	createdStamp := meta.Created.Format(stampLayout)
+	if nameStamp != createdStamp {
+		v.warn(codes.NameTime, v.lineOf("created"),
+			"the name starts with %s, but created gives %s; take both from the same clock and zone",
+			nameStamp, createdStamp)
+	}
+}
+
+// damageMarks are what a wrong encoding, binary data and a terminal's colour codes leave in text.
+const damageMarks = "\uFFFD\x00\x1b"
 
 func (v *validator) checkBody() {
-	if strings.TrimSpace(v.Body) == "" {
-		v.fail("body-empty", max(v.BodyLine-1, 0), "the snapshot has no body; `handoff template` prints one to fill in")
+	// A Snapshot that was not made by Parse may have no BodyLine.
+	body := passage{text: v.snapshot.Body, line: max(v.snapshot.BodyLine, 1)}
+
+	if strings.TrimSpace(body.text) == "" {
+		closingLine := body.line - 1
+		v.fail(codes.BodyEmpty, closingLine, "the snapshot has no body; `handoff template` prints one to fill in")
 		return
 	}
-	body := passage{v.Body, max(v.BodyLine, 1)}
-	if i := strings.IndexAny(v.Body, "\uFFFD\x00\x1b"); i >= 0 {
-		v.warn("text-damaged", body.from(i).line, "this line holds bytes that are not text; save the file as UTF-8, without colour codes")
+	if offset := strings.IndexAny(body.text, damageMarks); offset >= 0 {
+		v.warn(codes.TextDamaged, body.from(offset).line,
+			"this line holds bytes that are not text; save the file as UTF-8, without colour codes")
 	}
-	outline := ParseOutline(v.Body)
+
+	outline := ParseOutline(body.text)
 	for _, name := range outline.Missing() {
-		v.warn("section-missing", body.line, "the body has no %s section; add one under the heading `## %[1]s`", name.heading())
+		v.warn(codes.SectionMissing, body.line,
+			"the body has no %s section; add one under the heading `## %[1]s`", name.heading())
 	}
 	for _, line := range outline.Placeholders {
-		v.warn("placeholder", body.line+line-1, "a placeholder of the template is left; fill it in or delete it")
+		v.warn(codes.Placeholder, body.line+line-1, "a placeholder of the template is left; fill it in or delete it")
 	}
 }

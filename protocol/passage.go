@@ -1,0 +1,139 @@
+package protocol
+
+import (
+	"strings"
+
+	"github.com/adrg/frontmatter"
+)
+
+// passage is a piece of a decoded file, with the number of its first line.
+type passage struct {
+	text string
+	line int
+}
+
+func wholeFile(text string) passage { return passage{text: text, line: 1} }
+
+// from returns the passage from a byte offset on.
+func (p passage) from(offset int) passage {
+	return passage{text: p.text[offset:], line: p.line + strings.Count(p.text[:offset], "\n")}
+}
+
+// trimmed removes outer blank lines and the last line's end. The first line
+// keeps its indentation.
+func (p passage) trimmed() passage {
+	const blanks = " \t\n"
+
+	textStart := len(p.text) - len(strings.TrimLeft(p.text, blanks))
+	if textStart == len(p.text) {
+		return passage{line: p.line}
+	}
+
+	lineStart := strings.LastIndexByte(p.text[:textStart], '\n') + 1
+	p = p.from(lineStart)
+	p.text = strings.TrimRight(p.text, blanks)
+	return p
+}
+
+// opensFrontmatter reports whether the first line that is not blank is ---.
+func (p passage) opensFrontmatter() bool {
+	firstLine, _, _ := strings.Cut(p.trimmed().text, "\n")
+	return strings.TrimSpace(firstLine) == "---"
+}
+
+// cutFrontmatter splits the passage at the --- lines, which belong to neither
+// part. It reads no YAML, so that the caller can first check the size.
+func (p passage) cutFrontmatter() (front, body passage, ok bool) {
+	if !p.opensFrontmatter() {
+		return passage{}, passage{}, false
+	}
+	opening := strings.Index(p.text, "---")
+	frontStart := opening + strings.IndexByte(p.text[opening:], '\n') + 1
+
+	// The library also ends the block at an indented ---, which in YAML is
+	// part of a value. So it gets a copy, of equal length, that has none.
+	masked := strings.ReplaceAll(p.text[frontStart:], " ---", " ...")
+	masked = strings.ReplaceAll(masked, "\t---", "\t...")
+
+	frontSize := 0
+	measure := frontmatter.NewFormat("---", "---", func(block []byte, _ any) error {
+		frontSize = len(block)
+		return nil
+	})
+	rest, err := frontmatter.MustParse(strings.NewReader(p.text[:frontStart]+masked), nil, measure)
+	if err != nil {
+		return passage{}, passage{}, false
+	}
+
+	front = p.from(frontStart)
+	front.text = front.text[:frontSize]
+	return front, p.from(len(p.text) - len(rest)), true
+}
+
+// withoutFence removes a code fence around the whole passage, as chat clients
+// add. It returns p unchanged unless what the fence holds is Markdown.
+func (p passage) withoutFence() passage {
+	whole := p.trimmed()
+	firstLine, rest, ok := strings.Cut(whole.text, "\n")
+	if !ok {
+		return p
+	}
+	lastLineStart := strings.LastIndexByte(rest, '\n') + 1
+
+	fence, info := cutFence(firstLine)
+	if fence == "" || !closesFence(rest[lastLineStart:], fence) {
+		return p
+	}
+
+	inner := passage{text: rest[:lastLineStart], line: whole.line + 1}
+	if !isMarkdown(info, inner) || !fencesBalance(inner.text) {
+		return p
+	}
+	return inner
+}
+
+// isMarkdown reports whether a code block holds Markdown, by the info string of
+// its fence or, without one, by how its content starts.
+func isMarkdown(info string, content passage) bool {
+	if info != "" {
+		return strings.EqualFold(info, "markdown") || strings.EqualFold(info, "md")
+	}
+	text := content.trimmed().text
+	return strings.HasPrefix(text, "# ") || strings.HasPrefix(text, "## ") || strings.HasPrefix(text, "---")
+}
+
+// cutFence splits a line into a code fence and its info string, such as "go".
+// Both are "" if the line is no fence.
+func cutFence(line string) (fence, info string) {
+	line = strings.TrimSpace(line)
+	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
+		return "", ""
+	}
+
+	info = strings.TrimLeft(line, line[:1])
+	if strings.Contains(info, "`") {
+		return "", ""
+	}
+	return line[:len(line)-len(info)], strings.TrimSpace(info)
+}
+
+// closesFence reports whether line ends the code block that the given fence opened.
+func closesFence(line, opening string) bool {
+	fence, info := cutFence(line)
+	return info == "" && strings.HasPrefix(fence, opening)
+}
+
+// fencesBalance reports whether text closes every code block that it opens. That
+// tells a text in a fence from one that merely begins and ends with code blocks.
+func fencesBalance(text string) bool {
+	openFence := ""
+	for line := range strings.Lines(text) {
+		switch {
+		case openFence == "":
+			openFence, _ = cutFence(line)
+		case closesFence(line, openFence):
+			openFence = ""
+		}
+	}
+	return openFence == ""
+}
