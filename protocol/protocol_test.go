@@ -6,42 +6,32 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/handoff/handoff/protocol"
 )
 
-func validMeta() protocol.Meta {
-	created := time.Date(2026, 3, 9, 16, 42, 10, 0, time.UTC)
-	return protocol.Meta{Created: created, Snapshot: protocol.FileName(created, "a", 1), Workspace: "/w", SourceAgent: "pi", Task: "a"}
-}
-
-func marshal(t testing.TB, meta protocol.Meta, body string) []byte {
-	t.Helper()
-	data, err := protocol.Marshal(meta, body)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
-}
-
 func TestCleanBody(t *testing.T) {
-	for _, c := range []struct {
+	cases := []struct {
 		name, input, want string
 		line              int
 	}{
-		{"blank", " \n\t\n", "", 1},
-		{"outer blank lines", "\ufeff\r\n\r\n    code\r\n\r\n", "    code\n", 3},
-		{"a fence", "\n```markdown\n# A\n```sh\nx\n```\n```\n", "# A\n```sh\nx\n```\n", 3},
-		{"our frontmatter", "---\nhandoff_version: 1\nsnapshot: x\nmine: 1\n---\n\nA", "A\n", 7},
-		{"only our keys", "```md\n---\ntitle: T\n---\nA\n```", "A\n", 5},
-		{"frontmatter alone", "---\nhandoff_version: 1\n---", "", 1},
-	} {
-		if got, line := protocol.CleanBody([]byte(c.input)); got != c.want || line != c.line {
+		{name: "blank", input: " \n\t\n", want: "", line: 1},
+		{name: "outer blank lines", input: "\ufeff\r\n\r\n    code\r\n\r\n", want: "    code\n", line: 3},
+		{name: "a fence", input: "\n```markdown\n# A\n```sh\nx\n```\n```\n", want: "# A\n```sh\nx\n```\n", line: 3},
+		{name: "our fields", input: "---\nhandoff_version: 1\nsnapshot: x\nmine: 1\n---\n\nA", want: "A\n", line: 7},
+		{name: "only our keys", input: "```md\n---\ntitle: T\n---\nA\n```", want: "A\n", line: 5},
+		{name: "frontmatter alone", input: "---\nhandoff_version: 1\n---", want: "", line: 1},
+	}
+	for _, c := range cases {
+		got, line := protocol.CleanBody([]byte(c.input))
+		if got != c.want || line != c.line {
 			t.Errorf("%s: got %q on line %d", c.name, got, line)
 		}
 	}
-	for _, kept := range []string{
+}
+
+func TestCleanBodyKeepsWhatMayBeProse(t *testing.T) {
+	bodies := []string{
 		"---\nSome prose.\n---\nA\n",
 		"---\nGoal: ship it\n---\nA\n",
 		"---\n# A title\n---\nA\n",
@@ -50,21 +40,31 @@ func TestCleanBody(t *testing.T) {
 		"---\nhandoff_version: 1\nA\n",
 		"```sh\nmake\n```\n",
 		"```markdown\nA\n```\nprose\n```sh\nx\n```\n",
-	} {
-		if got, _ := protocol.CleanBody([]byte(kept)); got != kept {
-			t.Errorf("%q became %q", kept, got)
+	}
+	for _, body := range bodies {
+		if got, _ := protocol.CleanBody([]byte(body)); got != body {
+			t.Errorf("%q became %q", body, got)
 		}
 	}
 }
 
 func TestMarshalQuotesOnlyWhatItMust(t *testing.T) {
-	for value, plain := range map[string]bool{
-		"4be19a2": true, `C:\Users\me`: true, "/srv/商城 2": true, "260309-1642-a.md": true, "https://host.test/a#b": true,
-		"12e4567": false, "0123456": false, "1.10": false, "0b11": false, "1:30": false, "2026-03-09": false, "y": false, "Off": false, "a #b": false,
-	} {
-		data := string(marshal(t, protocol.Meta{Title: value}, ""))
-		if strings.Contains(data, "title: "+value+"\n") != plain {
-			t.Errorf("want plain %v:\n%s", plain, data)
+	isWrittenBare := func(title string) bool {
+		data := marshal(t, protocol.Meta{Title: title}, "")
+		return strings.Contains(string(data), "title: "+title+"\n")
+	}
+
+	safe := []string{"4be19a2", `C:\Users\me`, "/srv/商城 2", "260309-1642-a.md", "https://host.test/a#b"}
+	for _, title := range safe {
+		if !isWrittenBare(title) {
+			t.Errorf("%q is quoted without need", title)
+		}
+	}
+
+	ambiguous := []string{"12e4567", "0123456", "1.10", "0b11", "1:30", "2026-03-09", "y", "Off", "a #b"}
+	for _, title := range ambiguous {
+		if isWrittenBare(title) {
+			t.Errorf("%q is not quoted", title)
 		}
 	}
 }
@@ -72,76 +72,121 @@ func TestMarshalQuotesOnlyWhatItMust(t *testing.T) {
 func TestExtraNeverOverridesAField(t *testing.T) {
 	meta := validMeta()
 	meta.Extra = map[string]json.RawMessage{"Task": []byte(`"other"`)}
-	if both := string(marshal(t, meta, "")) + string(encode(t, meta)); strings.Contains(both, "other") {
-		t.Error(both)
+
+	for _, written := range [][]byte{marshal(t, meta, ""), toJSON(t, meta)} {
+		if strings.Contains(string(written), "other") {
+			t.Errorf("the extra field is in %s", written)
+		}
 	}
 }
 
-func TestLimits(t *testing.T) {
-	head := len(marshal(t, validMeta(), ""))
-	for limit, c := range map[string]struct {
-		title, body, more string
-	}{
-		"1 MiB":        {body: strings.Repeat("a", protocol.MaxBytes-head-1) + "\n", more: "a"},
-		"50,000 lines": {body: strings.Repeat("\n", protocol.MaxLines-8), more: "a"},
-		"64 KiB":       {title: strings.Repeat("a", protocol.MaxFrontmatterBytes-head)},
-	} {
-		meta := validMeta()
-		meta.Title = c.title
-		full := string(marshal(t, meta, c.body))
-		parse(t, []byte(full))
+// checkTooLarge checks that Marshal refuses meta with body, and that Parse
+// refuses file, each with an error that names the limit.
+func checkTooLarge(t *testing.T, limit string, meta protocol.Meta, body, file string) {
+	t.Helper()
+	_, writeErr := protocol.Marshal(meta, body)
+	_, readErr := protocol.Parse([]byte(file))
 
-		over := full + c.more
-		if c.more == "" {
-			meta.Title += "a"
-			over = strings.Replace(full, "title: ", "title: a", 1)
-		}
-		_, writing := protocol.Marshal(meta, c.body+c.more)
-		_, reading := protocol.Parse([]byte(over))
-		for _, err := range []error{writing, reading} {
-			if !errors.Is(err, protocol.ErrTooLarge) || !strings.Contains(err.Error(), limit) {
-				t.Errorf("past %s: %v", limit, err)
-			}
+	for _, err := range []error{writeErr, readErr} {
+		if !errors.Is(err, protocol.ErrTooLarge) || !strings.Contains(err.Error(), limit) {
+			t.Errorf("past %s: %v", limit, err)
 		}
 	}
-	if s := parse(t, []byte("---\n"+strings.Repeat("Prose.\n", 20000)+"---\n")); s.Kind != protocol.KindText {
+}
+
+func TestLimitsOfAFile(t *testing.T) {
+	head := string(marshal(t, validMeta(), ""))
+	largestBodies := map[string]string{
+		"1 MiB":        strings.Repeat("a", protocol.MaxBytes-len(head)-1) + "\n",
+		"50,000 lines": strings.Repeat("\n", protocol.MaxLines-strings.Count(head, "\n")),
+	}
+
+	for limit, body := range largestBodies {
+		largest := marshal(t, validMeta(), body)
+		parse(t, largest)
+
+		checkTooLarge(t, limit, validMeta(), body+"a", string(largest)+"a")
+	}
+}
+
+func TestLimitOfFrontmatter(t *testing.T) {
+	// The two --- lines, which do not count, are as long as "title: " and its line end.
+	meta := validMeta()
+	meta.Title = strings.Repeat("a", protocol.MaxFrontmatterBytes-len(marshal(t, meta, "")))
+	largest := marshal(t, meta, "")
+	parse(t, largest)
+
+	meta.Title += "a"
+	checkTooLarge(t, "64 KiB", meta, "", strings.Replace(string(largest), "title: ", "title: a", 1))
+}
+
+func TestLongProseBetweenRulesIsText(t *testing.T) {
+	s := parse(t, []byte("---\n"+strings.Repeat("Prose.\n", 20000)+"---\n"))
+	if s.Kind != protocol.KindText {
 		t.Errorf("a long text between two rules is a %s", s.Kind)
 	}
 }
+
+// knownSections counts the required and the optional sections.
+const knownSections = 8
 
 func TestTemplates(t *testing.T) {
 	for _, lang := range []protocol.Lang{protocol.English, protocol.Chinese} {
 		for _, spec := range []string{"", "docs/a`b.md\n## Done"} {
 			body := protocol.Template(lang, spec)
 			o := checkedOutline(t, body)
-			if !o.Unfilled || len(o.Names()) != 8 || o.Lang != lang || o.Title != "" || o.NextStep != "" ||
-				len(o.KeyFiles)+len(o.Constraints)+len(o.DeadEnds)+o.Spec.Total+o.Tasks.Total > 0 {
+
+			if !o.Unfilled || len(o.Names()) != knownSections || o.Lang != lang || hasContent(o) {
 				t.Errorf("%s, spec %q: %+v", lang, spec, o)
 			}
 			if spec != "" && !strings.Contains(o.Goal, "docs/a`b.md ## Done") {
 				t.Errorf("the spec became %q", o.Goal)
 			}
-			_, rest, _ := strings.Cut(body, "\n")
-			if !protocol.ParseOutline("# My title\n" + rest).Unfilled {
-				t.Error("a title alone fills the template")
-			}
-			for _, filled := range []string{body + "One word\n", strings.Replace(body, "}}\n\n## ", " and mine}}\n\n## ", 2)} {
-				if protocol.ParseOutline(filled).Unfilled {
-					t.Errorf("this would be refused as unfilled:\n%s", filled)
-				}
-			}
+			checkWhatFills(t, body)
+		}
+	}
+}
+
+// hasContent reports whether anything but the goal was taken from a body.
+func hasContent(o *protocol.Outline) bool {
+	items := len(o.KeyFiles) + len(o.Constraints) + len(o.DeadEnds) + o.Spec.Total + o.Tasks.Total
+	return items > 0 || o.Title != "" || o.NextStep != ""
+}
+
+// checkWhatFills checks that a title does not fill a template, and that any other word does.
+func checkWhatFills(t *testing.T, template string) {
+	t.Helper()
+	_, afterTitle, _ := strings.Cut(template, "\n")
+	if !protocol.ParseOutline("# My title\n" + afterTitle).Unfilled {
+		t.Error("a title alone fills the template")
+	}
+
+	withNewLine := template + "One word\n"
+	withinPlaceholder := strings.Replace(template, "}}\n\n## ", " and mine}}\n\n## ", 2)
+	for _, filled := range []string{withNewLine, withinPlaceholder} {
+		if protocol.ParseOutline(filled).Unfilled {
+			t.Errorf("this would be refused as unfilled:\n%s", filled)
 		}
 	}
 }
 
 func TestTheExampleBodyIsFlawless(t *testing.T) {
-	body := string(read(t, "../testdata/example-body.md"))
-	if findings := protocol.Validate(parse(t, marshal(t, validMeta(), body)), validMeta().Snapshot); len(findings) > 0 {
+	body := string(readFile(t, "../testdata/example-body.md"))
+	meta := validMeta()
+
+	s := parse(t, marshal(t, meta, body))
+	if findings := protocol.Validate(s, meta.Snapshot); len(findings) > 0 {
 		t.Error(findings)
 	}
+
 	o := protocol.ParseOutline(body)
-	want := []protocol.PathRef{{Path: "README.md", Line: 7}, {Path: "protocol/SPEC.md", Line: 8}, {Path: "protocol/protocol.go", Line: 9}, {Path: "go.mod", Line: 10}}
-	if len(o.Names()) != 8 || !slices.Equal(o.KeyFiles, want) {
+	wantFiles := []protocol.PathRef{
+		{Path: "README.md", Line: 7},
+		{Path: "protocol/SPEC.md", Line: 8},
+		{Path: "protocol/protocol.go", Line: 9},
+		{Path: "go.mod", Line: 10},
+	}
+	if len(o.Names()) != knownSections || !slices.Equal(o.KeyFiles, wantFiles) {
 		t.Errorf("sections %v, key files %v", o.Names(), o.KeyFiles)
 	}
 }
