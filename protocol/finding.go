@@ -41,6 +41,15 @@ func newError(code codes.Code, line int, message string) Finding {
 	return Finding{Code: string(code), Severity: SeverityError, Line: line, Message: message}
 }
 
+// newErrorWithCommand is [newError] for a remedy that names a command of the CLI.
+// The remedy is also kept apart, so that another front end can offer its own.
+func newErrorWithCommand(code codes.Code, line int, cause, remedy string) Finding {
+	f := newError(code, line, cause+"; "+remedy)
+	f.Cause = cause
+	f.Remedy = remedy
+	return f
+}
+
 // maxRepeats bounds how many findings of one code a file can cause.
 const maxRepeats = 20
 

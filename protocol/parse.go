@@ -109,8 +109,9 @@ func notSnapshot(kind Kind, text string, why Finding) *Snapshot {
 }
 
 func noFrontmatter() Finding {
-	return newError(codes.FrontmatterMissing, 1,
-		"the file has no frontmatter; `handoff write --file FILE` makes a snapshot of it")
+	return newErrorWithCommand(codes.FrontmatterMissing, 1,
+		"the file has no frontmatter",
+		"`handoff write --file FILE` makes a snapshot of it")
 }
 
 func unclosedFrontmatter(line int) Finding {
@@ -124,15 +125,15 @@ func unreadableFrontmatter(line int) Finding {
 }
 
 func unrelatedFrontmatter(line int) Finding {
-	return newError(codes.FrontmatterMissing, line,
-		"the frontmatter is not a handoff's, as it has no handoff_version; "+
-			"`handoff write --file FILE` makes a snapshot of the file")
+	return newErrorWithCommand(codes.FrontmatterMissing, line,
+		"the frontmatter is not a handoff's, as it has no handoff_version",
+		"`handoff write --file FILE` makes a snapshot of the file")
 }
 
 func foreignFormat(line int) Finding {
-	return newError(codes.FormatForeign, line,
-		"this file is in another tool's format, which also uses handoff_version; "+
-			"`handoff write --file FILE` makes a snapshot of it")
+	return newErrorWithCommand(codes.FormatForeign, line,
+		"this file is in another tool's format, which also uses handoff_version",
+		"`handoff write --file FILE` makes a snapshot of it")
 }
 
 func newerVersion(line int) Finding {

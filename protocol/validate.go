@@ -127,7 +127,8 @@ func (v *validator) checkBody() {
 
 	if strings.TrimSpace(body.text) == "" {
 		closingLine := body.line - 1
-		v.fail(codes.BodyEmpty, closingLine, "the snapshot has no body; `handoff template` prints one to fill in")
+		v.findings = append(v.findings, newErrorWithCommand(codes.BodyEmpty, closingLine,
+			"the snapshot has no body", "`handoff template` prints one to fill in"))
 		return
 	}
 	if offset := strings.IndexAny(body.text, damageMarks); offset >= 0 {

@@ -101,6 +101,13 @@ func checkFinding(t *testing.T, f protocol.Finding, spec string) {
 		t.Errorf("%q does not give a cause and a remedy", f.Message)
 	}
 
+	// A front end without the CLI must be able to leave out a command of it.
+	if strings.Contains(f.Message, "`handoff ") {
+		if f.Message != f.Cause+"; "+f.Remedy || strings.Contains(f.Cause, "`handoff ") {
+			t.Errorf("%q has the cause %q and the remedy %q", f.Message, f.Cause, f.Remedy)
+		}
+	}
+
 	tableRow := fmt.Sprintf("| `%s` | %s |", f.Code, f.Severity)
 	if !strings.Contains(spec, tableRow) {
 		t.Errorf("SPEC.md does not list the %s %s", f.Severity, f.Code)
