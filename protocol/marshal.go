@@ -15,6 +15,7 @@ const createdLayout = "2006-01-02T15:04:05.999999999-07:00"
 // Marshal returns the file for a snapshot. Empty fields are left out, a zero
 // Version is written as [Version], and the body gets a final newline if it
 // lacks one. Every string stays that string in YAML 1.1 and 1.2 readers.
+// An empty Snapshot is written if the file would otherwise be [KindForeign].
 // Past a limit, the error wraps [ErrTooLarge].
 func Marshal(meta Meta, body string) ([]byte, error) {
 	front, err := meta.frontmatter()
@@ -66,6 +67,8 @@ func (m *Meta) yamlValue(name string) string {
 		return blockScalar(*text)
 	case name == "handoff_version":
 		return strconv.Itoa(cmp.Or(m.Version, Version))
+	case name == "snapshot" && m.wouldSeemForeign():
+		return quoted("")
 	case name == "created" && !m.Created.IsZero():
 		return quoted(m.Created.Format(createdLayout))
 	case name == "tags" && len(m.Tags) > 0:
@@ -74,6 +77,11 @@ func (m *Meta) yamlValue(name string) string {
 		return m.Git.yamlValue()
 	}
 	return ""
+}
+
+// wouldSeemForeign reports whether [isForeign] would be true of the fields that are not empty.
+func (m *Meta) wouldSeemForeign() bool {
+	return m.Snapshot == "" && m.SourceAgent == "" && m.Workspace == "" && len(m.extraKeys()) > 0
 }
 
 // yamlValue returns the members that are not empty, in braces.

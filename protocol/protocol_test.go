@@ -80,6 +80,15 @@ func TestExtraNeverOverridesAField(t *testing.T) {
 	}
 }
 
+func TestExtraFieldsAloneDoNotMakeAFileForeign(t *testing.T) {
+	meta := protocol.Meta{Version: protocol.Version, Task: "a", Extra: map[string]json.RawMessage{"mine": []byte("1")}}
+
+	s := parse(t, marshal(t, meta, "A\n"))
+	if s.Kind != protocol.KindSnapshot || !sameJSON(t, s.Meta, meta) {
+		t.Errorf("it was read back as a %s file with %s", s.Kind, toJSON(t, s.Meta))
+	}
+}
+
 // checkTooLarge checks that Marshal refuses meta with body, and that Parse
 // refuses file, each with an error that names the limit.
 func checkTooLarge(t *testing.T, limit string, meta protocol.Meta, body, file string) {
