@@ -30,7 +30,7 @@ func Marshal(meta Meta, body string) ([]byte, error) {
 	return []byte(file), nil
 }
 
-// frontmatter returns the YAML between the two --- lines, with one line a field.
+// frontmatter returns the YAML between the two --- lines.
 func (m *Meta) frontmatter() (string, error) {
 	var front strings.Builder
 	for _, name := range fieldOrder {
@@ -44,7 +44,7 @@ func (m *Meta) frontmatter() (string, error) {
 		if err != nil {
 			return "", fmt.Errorf("the extra field %q is not JSON: %w", key, err)
 		}
-		front.WriteString(flowScalar(key) + ": " + flowValue(value) + "\n")
+		front.WriteString(mappingKey(key, "\n") + ": " + flowValue(value) + "\n")
 	}
 	return front.String(), nil
 }

@@ -33,7 +33,7 @@ func flowValue(value any) string {
 	case map[string]any:
 		var members []string
 		for _, key := range slices.Sorted(maps.Keys(v)) {
-			members = append(members, flowScalar(key)+": "+flowValue(v[key]))
+			members = append(members, mappingKey(key, " ")+": "+flowValue(v[key]))
 		}
 		return flowMapping(members)
 	}
@@ -53,6 +53,19 @@ func flowMapping(members []string) string {
 		return "{}"
 	}
 	return "{ " + strings.Join(members, ", ") + " }"
+}
+
+// mappingKey writes what stands before the colon of a key. YAML looks only so far
+// ahead for that colon, so a longer key is marked by "?" and ends in separator,
+// which is a line end at the top level and a space in braces.
+func mappingKey(key, separator string) string {
+	const maxUnmarkedLength = 1024
+
+	written := flowScalar(key)
+	if utf8.RuneCountInString(written) > maxUnmarkedLength {
+		return "? " + written + separator
+	}
+	return written
 }
 
 // flowScalar writes a string for use as a key, or between brackets or braces.

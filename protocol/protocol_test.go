@@ -89,6 +89,20 @@ func TestExtraFieldsAloneDoNotMakeAFileForeign(t *testing.T) {
 	}
 }
 
+// YAML reads a key of more than 1,024 characters only if "?" marks it.
+func TestLongExtraKeysRoundTrip(t *testing.T) {
+	for _, length := range []int{1024, 1025} {
+		key := "a " + strings.Repeat("界", length-2)
+		meta := validMeta()
+		meta.Version = protocol.Version
+		meta.Extra = map[string]json.RawMessage{key: toJSON(t, map[string]int{key: 1})}
+
+		data := marshal(t, meta, "")
+		checkParseReads(t, data, meta, "")
+		checkYAMLReads(t, data, meta)
+	}
+}
+
 // checkTooLarge checks that Marshal refuses meta with body, and that Parse
 // refuses file, each with an error that names the limit.
 func checkTooLarge(t *testing.T, limit string, meta protocol.Meta, body, file string) {
