@@ -1,7 +1,9 @@
 package protocol_test
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -156,7 +158,8 @@ func checkAnyFile(t *testing.T, data []byte) {
 
 	s, err := protocol.Parse(data)
 	if err != nil {
-		t.Skip(err)
+		checkRefusal(t, err, data)
+		return
 	}
 	protocol.Validate(s, "260309-1642-a.md")
 	if s.Kind != protocol.KindSnapshot {
@@ -169,12 +172,29 @@ func checkAnyFile(t *testing.T, data []byte) {
 	s.Meta.Version = protocol.Version
 	written, err := protocol.Marshal(s.Meta, s.Body)
 	if err != nil {
-		t.Skip(err)
+		checkRefusal(t, err, data)
+		return
 	}
 
 	again := parse(t, written)
-	rewritten, _ := protocol.Marshal(again.Meta, again.Body)
-	if again.Kind == protocol.KindSnapshot && string(rewritten) != string(written) {
+	if again.Kind != protocol.KindSnapshot {
+		t.Fatalf("%s\nwas read back as a %s file: %v", written, again.Kind, again.Findings)
+	}
+	if rewritten := marshal(t, again.Meta, again.Body); !bytes.Equal(rewritten, written) {
 		t.Fatalf("%s\nwas written again as\n%s", written, rewritten)
+	}
+}
+
+// checkRefusal allows the one error that reading data, or writing it again, may
+// end in: that the result is past a limit.
+func checkRefusal(t *testing.T, err error, data []byte) {
+	t.Helper()
+
+	// Escapes and quotes make a file grow when it is written again, but by less than this.
+	const maxGrowth = 16
+	canReachLimit := len(data)*maxGrowth > protocol.MaxFrontmatterBytes
+
+	if !errors.Is(err, protocol.ErrTooLarge) || !canReachLimit {
+		t.Fatalf("%q was refused: %v", data, err)
 	}
 }
