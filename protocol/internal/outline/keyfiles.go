@@ -200,11 +200,14 @@ func (f *pathFinder) add(path string) bool {
 		return f.addURL(path)
 	}
 	path = withoutMentionSign(path)
+	if f.seen[path] {
+		return true
+	}
 	if !canBePath(path) {
 		return false
 	}
 
-	if !f.seen[path] && len(f.found) < maxKeyFiles {
+	if len(f.found) < maxKeyFiles {
 		f.seen[path] = true
 		f.found = append(f.found, PathRef{Path: path, Line: f.line})
 	}
