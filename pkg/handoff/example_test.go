@@ -11,13 +11,14 @@ import (
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
+// check stands for the handling of errors that a real program needs.
 func check(err error) {
 	if err != nil {
 		panic(err)
 	}
 }
 
-// project makes a repository with one uncommitted file.
+// project makes a repository with one uncommitted file, retry.go.
 func project() (dir string, remove func()) {
 	dir, err := os.MkdirTemp("", "example")
 	check(err)
@@ -42,14 +43,14 @@ func Example() {
 
 	check(os.Remove(filepath.Join(dir, "retry.go")))
 
-	d, err := w.Pickup(ctx, "", handoff.PickupOptions{})
+	delivery, err := w.Pickup(ctx, "", handoff.PickupOptions{})
 	check(err)
-	fmt.Println(d.Title, "from", d.SourceAgent, "is", d.Drift.Verdict)
-	for _, f := range d.Drift.Findings {
-		fmt.Println(f.Code, f.Path)
+	fmt.Println(delivery.Title, "from", delivery.SourceAgent, "is", delivery.Drift.Verdict)
+	for _, finding := range delivery.Drift.Findings {
+		fmt.Println(finding.Code, finding.Path)
 	}
 
-	restored, err := w.Restore(ctx, d.ID, handoff.RestoreOptions{})
+	restored, err := w.Restore(ctx, delivery.ID, handoff.RestoreOptions{})
 	check(err)
 	fmt.Println("restored", restored.Written)
 	// Output:
@@ -81,10 +82,11 @@ func ExampleWorkspace_Search() {
 		_, err = w.Write(ctx, handoff.WriteOptions{Body: strings.NewReader(body)})
 		check(err)
 	}
+
 	found, err := w.Search(ctx, "fixed JITTER", handoff.ListOptions{})
 	check(err)
-	for _, e := range found.Entries {
-		fmt.Printf("%s: %s\n", e.Title, e.Snippet)
+	for _, entry := range found.Entries {
+		fmt.Printf("%s: %s\n", entry.Title, entry.Snippet)
 	}
 	// Output: Uploads: Jitter beat a fixed delay.
 }

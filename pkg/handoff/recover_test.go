@@ -13,23 +13,35 @@ import (
 
 func TestRecoverKeepsWhatWasTypedBesideAPrompt(t *testing.T) {
 	t.Parallel()
-	w, logs := workspaceAt(testenv.Repo(t, "a.go", "a")), testenv.Dir(t)
+	w := workspaceAt(testenv.Repo(t, "a.go", "a"))
 	parent := writeNotes(t, w, "parser", "## Goal\nMend the parser\n")
+	english := parent.Text
 	chinese := got(w.Prompt(t.Context(), "", protocol.Chinese)).Text
-	for message, want := range map[string]string{
-		parent.Text:                                           "",
-		"Use dbk-pickup on " + parent.ID:                      "",
-		"ok\n── copy from here ──\n" + chinese:                "",
-		"Be brief.\n" + parent.Text + "Leave vendor alone.":   "Be brief. Leave vendor alone.",
-		chinese + "别改 vendor":                                 "别改 vendor",
-		"Use dbk-pickup on " + parent.ID + ", then add tests": "Use dbk-pickup on " + parent.ID + ", then add tests",
+	short := "Use dbk-pickup on " + parent.ID
+	log := filepath.Join(testenv.Dir(t), "log")
+
+	for _, tc := range []struct{ message, want string }{
+		{message: english, want: ""},
+		{message: short, want: ""},
+		{message: "ok\n── copy from here ──\n" + chinese, want: ""},
+		{message: "Be brief.\n" + english + "Leave vendor alone.", want: "Be brief. Leave vendor alone."},
+		{message: chinese + "别改 vendor", want: "别改 vendor"},
+		{message: short + ", then add tests", want: short + ", then add tests"},
 	} {
-		testenv.Write(t, logs, "log", `{"type":"user","message":{"content":`+string(got(json.Marshal(message)))+`}}
-{"type":"assistant","message":{"content":[{"type":"tool_use","name":"Edit","input":{"file_path":"a.go"}}]}}`)
-		r := got(w.Recover(t.Context(), handoff.RecoverOptions{Transcript: filepath.Join(logs, "log"), DryRun: true}))
-		_, rest, _ := strings.Cut(r.Body, "- Then: ")
-		if own, _, _ := strings.Cut(rest, "\n"); own != want || r.Parent != parent.ID {
-			t.Errorf("%q: got %q with the parent %q, want %q", message, own, r.Parent, want)
+		testenv.Write(t, "", log, logOfOneEdit(tc.message))
+		recovered := got(w.Recover(t.Context(), handoff.RecoverOptions{Transcript: log, DryRun: true}))
+
+		_, rest, _ := strings.Cut(recovered.Body, "- Then: ")
+		typed, _, _ := strings.Cut(rest, "\n")
+		if typed != tc.want || recovered.Parent != parent.ID {
+			t.Errorf("%q: got %q with the parent %q, want %q", tc.message, typed, recovered.Parent, tc.want)
 		}
 	}
+}
+
+// logOfOneEdit returns a Claude Code log in which the agent answers a message by editing a.go.
+func logOfOneEdit(message string) string {
+	const edit = `{"type":"tool_use","name":"Edit","input":{"file_path":"a.go"}}`
+	return `{"type":"user","message":{"content":` + string(got(json.Marshal(message))) + "}}\n" +
+		`{"type":"assistant","message":{"content":[` + edit + `]}}`
 }

@@ -9,13 +9,6 @@ import (
 	"github.com/handoff/handoff/pkg/internal/testenv"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // twoWorktrees returns a repository and a linked worktree, each with an edit of its own.
 func twoWorktrees(t *testing.T) (first, second string) {
 	first, second = testenv.Repo(t, "a", "committed"), filepath.Join(testenv.Dir(t), "second")
