@@ -1,7 +1,6 @@
 package durable
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -35,15 +34,33 @@ func ReadFile(root *os.Root, name string, limit int64) ([]byte, error) {
 	defer f.Close()
 
 	// The file may have been replaced since Lstat, so its size is only a hint.
-	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	size, err := content.ReadFrom(io.LimitReader(f, limit+1))
+	data, err := readAll(io.LimitReader(f, limit+1), info.Size())
 	if err != nil {
 		return nil, err
 	}
-	if size > limit {
+	if int64(len(data)) > limit {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: ErrTooLarge}
 	}
-	return content.Bytes(), nil
+	return data, nil
+}
+
+// readAll is [io.ReadAll] for content of a likely size. A bytes.Buffer would need
+// 512 spare bytes for each file, which adds 6% to the peak memory of BenchmarkMuchWork.
+func readAll(r io.Reader, likelySize int64) ([]byte, error) {
+	data := make([]byte, likelySize+1) // the extra byte is filled only if there is more
+	n, err := io.ReadFull(r, data)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return data[:n], nil
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	rest, err := io.ReadAll(r)
+	if err != nil {
+		return nil, err
+	}
+	return append(data, rest...), nil
 }
 
 // Names lists a folder, in no order.
