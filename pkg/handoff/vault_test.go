@@ -4,10 +4,22 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/testenv"
 )
+
+// stoppedClock always tells the same time.
+type stoppedClock time.Time
+
+func (c stoppedClock) Now() time.Time { return time.Time(c) }
+
+// workspaceInOneMinute opens a workspace whose snapshots all get the same minute in their ids.
+func workspaceInOneMinute(dir string) *handoff.Workspace {
+	clock := stoppedClock(time.Date(2026, time.January, 2, 3, 4, 5, 0, time.UTC))
+	return got(handoff.Open(handoff.OpenOptions{Dir: dir, Clock: clock}))
+}
 
 // twoWorktrees returns a repository and a linked worktree, each with an edit of its own.
 func twoWorktrees(t *testing.T) (first, second string) {
@@ -44,8 +56,8 @@ func TestWorktreesWithoutAVaultChooseDifferentIDs(t *testing.T) {
 	first, second := twoWorktrees(t)
 	blockVault(t, first)
 
-	firstID := writeNotes(t, workspaceAt(first), "task", "notes").ID
-	secondID := writeNotes(t, workspaceAt(second), "task", "notes").ID
+	firstID := writeNotes(t, workspaceInOneMinute(first), "task", "notes").ID
+	secondID := writeNotes(t, workspaceInOneMinute(second), "task", "notes").ID
 	if firstID == secondID {
 		t.Errorf("both are %s", firstID)
 	}
@@ -53,15 +65,15 @@ func TestWorktreesWithoutAVaultChooseDifferentIDs(t *testing.T) {
 
 func TestWorktreesThatShareAnIDKeepTheirOwnWork(t *testing.T) {
 	first, second := twoWorktrees(t)
-	firstWorkspace := workspaceAt(first)
-	secondWorkspace := workspaceAt(second)
+	firstWorkspace := workspaceInOneMinute(first)
+	secondWorkspace := workspaceInOneMinute(second)
 
 	// The vault does not learn of this id, so a write in the same minute takes it again.
 	unblock := blockVault(t, first)
 	id := writeNotes(t, secondWorkspace, "task", "notes").ID
 	unblock()
-	if writeNotes(t, firstWorkspace, "task", "notes").ID != id {
-		t.Skip("the minute has changed")
+	if again := writeNotes(t, firstWorkspace, "task", "notes").ID; again != id {
+		t.Fatalf("the ids are %s and %s, want them equal", id, again)
 	}
 
 	expectRestored(t, second, "second")
