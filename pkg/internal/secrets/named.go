@@ -25,7 +25,7 @@ var endings = []struct{ ending, kind string }{
 
 // kindOfName returns the kind of secret that a variable of this name holds.
 func kindOfName(name string) string {
-	var buffer [16]byte
+	var buffer [len("continuationtoken")]byte // the longest ending
 	start := len(buffer)
 	for i := len(name) - 1; i >= 0 && start > 0; i-- {
 		if isAlnum(name[i]) {

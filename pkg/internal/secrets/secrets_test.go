@@ -159,6 +159,7 @@ func TestOrdinaryTextSurvives(t *testing.T) {
 		`if password == "letters1" {`, `print("password: " + p1 + "!")`, `token = "IDENTIFIER"`, "Token::Ident2(name)",
 		"PASSWORD_FILE=/run/secrets/db1", "DB_PASSWORD=/run/secrets/db", "PWD=/home/ann1", "--- PASS: TestLogin2 (0.01s)",
 		"password: argon2id", "secret: my-app-tls-v2", "next_page_token: " + g.of(alnum, 40), "the --password option",
+		"continuation_token: " + g.of(alnum, 40),
 		"commit " + g.of(hex, 40), "sha256:" + g.of(hex, 64), "id: 123e4567-e89b-12d3-a456-426614174000",
 		"task-" + g.of(alnum, 30), "sk-learn-compatible-estimator-wrapper", "npm_config_registry", "git@host:a/b.git",
 		"https://user:password@host", "postgres://app:${PW}@db", "http://host:8080/a@b", "http://host:8080?by=a@b.c", "ssh://git@host:22",
