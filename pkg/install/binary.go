@@ -1,6 +1,7 @@
 package install
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,31 +9,39 @@ import (
 	"strings"
 )
 
-// binaryPath returns the path to register. Package managers keep a link on PATH
-// to a folder that each upgrade replaces, so that link is the better name.
+// binaryPath returns the absolute path to register: the given one, or else this
+// program's. Package managers keep a link on PATH to a folder that each upgrade
+// replaces, so such a link is preferred to its target.
 func binaryPath(given string) (string, error) {
 	if given != "" {
 		return filepath.Abs(given)
 	}
+
 	self, err := os.Executable()
 	if err != nil {
 		return "", fmt.Errorf("find this program's own path: %w", err)
 	}
-	if link := onPath(serverName); link != "" && resolve(link) == resolve(self) && !fleeting(self) {
+	link := lookPath(serverName)
+	leadsToSelf := link != "" && resolve(link) == resolve(self)
+	if leadsToSelf && !builtByGoRun(self) {
 		return link, nil
 	}
 	return self, nil
 }
 
-// fleeting recognises the two places where `go run` leaves a binary: its work
-// folder and its cache.
-func fleeting(path string) bool {
-	dir := filepath.Dir(path)
-	hash, cached := strings.CutSuffix(filepath.Base(dir), "-d")
-	return cached && len(hash) == 64 || filepath.Base(dir) == "exe" && strings.Contains(dir, "go-build")
+// builtByGoRun reports whether a binary is in one of the two places where
+// `go run` leaves one: go-build*/…/exe in its work folder, or HASH-d in its cache.
+func builtByGoRun(binary string) bool {
+	const hashLength = 2 * sha256.Size
+	dir := filepath.Dir(binary)
+	inWorkFolder := filepath.Base(dir) == "exe" && strings.Contains(dir, "go-build")
+
+	hash, hasSuffix := strings.CutSuffix(filepath.Base(dir), "-d")
+	inCache := hasSuffix && len(hash) == hashLength
+	return inWorkFolder || inCache
 }
 
-// program is what the job's scope registers.
+// program returns the command that the settings of the job's scope should run.
 func (j *job) program() string {
 	if j.Scope == Project {
 		return serverName
@@ -40,8 +49,10 @@ func (j *job) program() string {
 	return j.Binary
 }
 
-// isOurs reports whether a registered program is a handoff binary.
-func (j *job) isOurs(program string) bool {
-	name := strings.ToLower(program[strings.LastIndexAny(program, `/\`)+1:])
-	return strings.TrimSuffix(name, ".exe") == serverName || program == j.Binary || slices.Contains(j.ledger.Programs, program)
+// isOurProgram reports whether a command in some settings is a handoff binary:
+// it has that name on any system, or it is one that we register or have registered.
+func (j *job) isOurProgram(program string) bool {
+	base := program[strings.LastIndexAny(program, `/\`)+1:]
+	name := strings.TrimSuffix(strings.ToLower(base), ".exe")
+	return name == serverName || program == j.Binary || slices.Contains(j.receipts.Programs, program)
 }

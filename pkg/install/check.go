@@ -1,58 +1,12 @@
 package install
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/protocol/codes"
 )
-
-// State is how one part of a client's set-up stands.
-type State string
-
-// The states, from the best to the worst.
-const (
-	Current    State = "current"
-	Missing    State = "missing"
-	Outdated   State = "outdated"   // ours, from another version or binary
-	Edited     State = "edited"     // ours, and changed by the user
-	Foreign    State = "foreign"    // something else has our name
-	Unreadable State = "unreadable" // the settings cannot be parsed or read
-)
-
-func worse(a, b State) State {
-	order := []State{Current, Missing, Outdated, Edited, Foreign, Unreadable}
-	return order[max(slices.Index(order, a), slices.Index(order, b))]
-}
-
-// Report is what [Check] found.
-type Report struct {
-	Clients  []Status  `json:"clients"`
-	Problems []Problem `json:"problems"`
-	// Snippet holds the settings for an MCP client that handoff does not know.
-	Snippet string `json:"snippet"`
-}
-
-// OK reports whether nothing is broken. A client that is not set up is not broken.
-func (r *Report) OK() bool { return noErrors(r.Problems) }
-
-// Status is one client's set-up in one scope. A part is empty if the client has
-// no place for it there.
-type Status struct {
-	Name  string `json:"name"`
-	Title string `json:"title"`
-	Scope Scope  `json:"scope"`
-	// Found says that the client shows on this machine.
-	Found  bool  `json:"found"`
-	Skills State `json:"skills"`
-	Server State `json:"server,omitempty"`
-	Hooks  State `json:"hooks,omitempty"`
-	// Starts says that the registered server was started and answered.
-	Starts bool `json:"starts"`
-}
 
 // CheckOptions are the choices for [Check].
 type CheckOptions struct {
@@ -69,153 +23,235 @@ func Check(ctx context.Context, opts CheckOptions) (*Report, error) {
 	return check(ctx, Options{Dir: opts.Dir, Binary: opts.Binary})
 }
 
+// check is [Check] with all the options, which lets a test replace the skills.
 func check(ctx context.Context, opts Options) (*Report, error) {
 	user, err := newJob(opts)
 	if err != nil {
 		return nil, err
 	}
-	if user.ledger, err = readLedger(user.state); err != nil {
+	user.receipts, err = readReceipts(user.stateDir)
+	if err != nil {
 		return nil, err
 	}
-	project := *user
-	project.Scope = Project
-	other := agent.Client{MCP: agent.MCP{Key: "mcpServers"}}
-	k := checker{probed: map[string]error{}}
-	k.Problems, k.Snippet = []Problem{}, user.snippet(&place{uses: []use{{client: other, part: Server}}})
+
+	k := checker{
+		user:   user,
+		report: &Report{Problems: []Problem{}, Snippet: user.snippetForAnyClient()},
+		probes: map[string]error{},
+	}
+	if canBeProject(opts.Dir, user.home) {
+		project := *user
+		project.Scope = Project
+		k.project = &project
+	}
+
 	for _, c := range user.clients {
-		var local []Status
-		if opts.Dir != "" && resolve(opts.Dir) != resolve(user.home) {
-			if s := k.client(ctx, &project, c); s.setUp() {
-				local = append(local, s)
+		k.checkClient(ctx, c)
+	}
+	return k.report, nil
+}
+
+// snippetForAnyClient returns our server's entry in the layout that most MCP clients read.
+func (j *job) snippetForAnyClient() string {
+	client := agent.Client{MCP: agent.MCP{Key: "mcpServers"}}
+	return j.snippet(&place{uses: []use{{client: client, part: Server}}})
+}
+
+// checker builds a [Report].
+type checker struct {
+	// user and project find and read the places of each scope, and are never run.
+	// project is nil if there is no project to check.
+	user    *job
+	project *job
+	report  *Report
+	// probes has the outcome for each program that was started, so none is started twice.
+	probes map[string]error
+}
+
+// checkClient adds a client's status in the user's scope to the report, and then
+// its status in the project's if it is set up there.
+func (k *checker) checkClient(ctx context.Context, c agent.Client) {
+	var inProject Status
+	setUpInProject := false
+	if k.project != nil {
+		inProject = k.checkScope(ctx, k.project, c)
+		setUpInProject = inProject.isSetUp()
+	}
+
+	status := k.checkScope(ctx, k.user, c)
+	k.report.Clients = append(k.report.Clients, status)
+	if setUpInProject {
+		k.report.Clients = append(k.report.Clients, inProject)
+		return
+	}
+
+	if status.Found && (status.Skills == Missing || status.Server == Missing) {
+		k.report.addProblem(c.Name, Problem{
+			Code:     string(codes.NotInstalled),
+			Severity: severityWarning,
+			Message:  fmt.Sprintf("%s is not set up; run `%s`", c.Title, k.user.installCommand(c)),
+		})
+	}
+}
+
+// checkScope returns a client's status in the job's scope. It adds the problems
+// there to the report, unless the client does not seem to be used in that scope.
+func (k *checker) checkScope(ctx context.Context, j *job, c agent.Client) Status {
+	status := Status{Name: c.Name, Title: c.Title, Scope: j.Scope, Found: isOnMachine(c, j.home)}
+	var problems []Problem
+	for _, p := range j.places(c) {
+		for _, u := range p.uses {
+			if u.part == Server && u.updateOnly {
+				continue // Another file takes this one's place.
+			}
+			part := k.checkPart(ctx, j, p, u)
+			status.include(u.part, part)
+			if problem, ok := j.problemOf(p, c, part); ok {
+				problems = append(problems, problem)
 			}
 		}
-		s := k.client(ctx, user, c)
-		if s.Found && local == nil && (s.Skills == Missing || s.Server == Missing) {
-			k.add(c, Problem{
-				Code: "not-installed", Severity: severityWarning,
-				Message: fmt.Sprintf("%s is not set up; run `%s`", c.Title, user.fix(c)),
-			})
+	}
+
+	inUse := status.isSetUp() || (status.Found && j.Scope == User)
+	if inUse {
+		for _, problem := range problems {
+			k.report.addProblem(c.Name, problem)
 		}
-		k.Clients = append(append(k.Clients, s), local...)
 	}
-	return &k.Report, nil
+	return status
 }
 
-// setUp ignores the skills where it can, since most clients share theirs.
-func (s Status) setUp() bool { return cmp.Or(s.Server, s.Skills) != Missing }
-
-type checker struct {
-	Report
-	probed map[string]error
+// partStatus is how one part of a client's set-up stands at one place.
+type partStatus struct {
+	state State
+	// err says what is wrong with it, other than that it is missing or outdated.
+	err error
+	// starts and failsToStart are both false unless it is a server that was tried.
+	starts       bool
+	failsToStart bool
 }
 
-// add lists a problem once, with all the clients that have it.
-func (k *checker) add(c agent.Client, p Problem) {
-	i := slices.IndexFunc(k.Problems, func(q Problem) bool { return p.Path != "" && q.Path == p.Path && q.Code == p.Code })
-	if i < 0 {
-		i, k.Problems = len(k.Problems), append(k.Problems, p)
+// include merges one place's part into the status. Of several places for the
+// skills or the server, the worst counts.
+func (s *Status) include(name Part, part partStatus) {
+	switch name {
+	case Skill:
+		s.Skills = worse(s.Skills, part.state)
+	case Hooks:
+		s.Hooks = part.state
+	case Server:
+		s.Server = worse(s.Server, part.state)
+		s.Starts = part.starts
 	}
-	k.Problems[i].Clients = withNew(k.Problems[i].Clients, c.Name)
 }
 
-// fix returns the command that brings a client up to date.
-func (j *job) fix(c agent.Client) string {
+// problemOf returns the problem with a part, if it has one. Only a part that
+// cannot be read or started is an error; anything else is a warning.
+func (j *job) problemOf(p *place, c agent.Client, part partStatus) (Problem, bool) {
+	err := part.err
+	if err == nil && part.state == Outdated {
+		err = placeErrorf(codes.Outdated,
+			"%s is from another version or copy of handoff; run `%s`", p.path, j.installCommand(c))
+	}
+	if err == nil {
+		return Problem{}, false
+	}
+
+	if part.state == Unreadable || part.failsToStart {
+		return newProblem(p, severityError, err), true
+	}
+	return newProblem(p, severityWarning, err), true
+}
+
+// installCommand returns the command that brings a client up to date in the job's scope.
+func (j *job) installCommand(c agent.Client) string {
 	if j.Scope == Project {
 		return "handoff install --scope project --client " + c.Name
 	}
 	return "handoff install --client " + c.Name
 }
 
-func (k *checker) client(ctx context.Context, j *job, c agent.Client) Status {
-	s := Status{Name: c.Name, Title: c.Title, Scope: j.Scope, Found: found(c, j.home)}
-	var problems []Problem
-	note := func(p *place, state State, err error) {
-		if state == Outdated && err == nil {
-			err = blocked("outdated", "%s is from another version or copy of handoff; run `%s`", p.path, j.fix(c))
-		}
-		if err != nil {
-			problem := problemAt(p, err)
-			if problem.Code != "server-does-not-start" && state != Unreadable {
-				problem.Severity = severityWarning
-			}
-			problems = append(problems, problem)
-		}
-	}
-	for _, p := range j.places([]agent.Client{c}) {
-		for _, u := range p.uses {
-			switch {
-			case u.part == Skill:
-				state, err := j.checkSkill(p, c)
-				s.Skills = worse(cmp.Or(s.Skills, state), state)
-				note(p, state, err)
-			case u.part == Hooks:
-				state, err := j.checkHooks(p, c)
-				s.Hooks = state
-				note(p, state, err)
-			case u.wanted:
-				state, starts, err := k.checkServer(ctx, j, p, c)
-				s.Server, s.Starts = worse(cmp.Or(s.Server, state), state), starts
-				note(p, state, err)
-			}
-		}
-	}
-	if s.setUp() || s.Found && j.Scope == User {
-		for _, problem := range problems {
-			k.add(c, problem)
-		}
-	}
-	return s
+// forceRemedy returns the remedy for [skillInTheWay] and [foreignServer].
+func (j *job) forceRemedy(c agent.Client) string {
+	return "`" + j.installCommand(c) + " --force` replaces"
 }
 
-func (j *job) checkSkill(p *place, c agent.Client) (State, error) {
-	s, err := j.inspectSkill(p)
-	switch {
-	case err != nil:
-		return Unreadable, err
-	case s.state == Edited, s.state == Foreign:
-		return s.state, s.inTheWay(p, "`"+j.fix(c)+" --force` replaces")
+func (k *checker) checkPart(ctx context.Context, j *job, p *place, u use) partStatus {
+	switch u.part {
+	case Skill:
+		return j.checkSkill(p, u.client)
+	case Hooks:
+		return j.checkHooks(p, u.client)
+	default:
+		return k.checkServer(ctx, j, p, u.client)
 	}
-	return s.state, nil
 }
 
-func (j *job) checkHooks(p *place, c agent.Client) (State, error) {
-	f, err := readSettings(p)
-	switch {
-	case err != nil:
-		return Unreadable, err
-	case len(j.ourHooks(f.doc, c)) == 0:
-		return Missing, nil
-	}
-	if err := j.addHooks(f.doc, c); err != nil {
-		return Unreadable, unusable(p, err)
-	} else if !bytes.Equal(f.doc.Bytes(), f.data) {
-		return Outdated, nil
-	}
-	return Current, commented(f, p)
-}
-
-func (k *checker) checkServer(ctx context.Context, j *job, p *place, c agent.Client) (state State, starts bool, err error) {
-	f, err := readSettings(p)
+func (j *job) checkSkill(p *place, c agent.Client) partStatus {
+	skill, err := j.compareSkill(p)
 	if err != nil {
-		return Unreadable, false, err
+		return partStatus{state: Unreadable, err: err}
 	}
-	state = j.serverState(f.doc, c)
-	switch {
-	case state == Foreign:
-		return state, false, foreignServer(p, "`"+j.fix(c)+" --force` replaces")
-	case state == Missing, state == Outdated && j.Scope == Project:
-		return state, false, nil
+	if skill.state == Edited || skill.state == Foreign {
+		return partStatus{state: skill.state, err: skillInTheWay(p, skill.state, j.forceRemedy(c))}
 	}
-	program := j.serverArgv(f.doc, c)[0]
-	if _, done := k.probed[program]; !done {
-		k.probed[program] = probe(ctx, program)
+	return partStatus{state: skill.state}
+}
+
+// checkHooks takes hooks for outdated if an install would change them.
+func (j *job) checkHooks(p *place, c agent.Client) partStatus {
+	file, err := readSettings(p)
+	if err != nil {
+		return partStatus{state: Unreadable, err: err}
 	}
-	if err := k.probed[program]; err != nil {
-		remedy := "run `" + j.fix(c) + "`"
-		if j.Scope == Project {
-			remedy = "put handoff on PATH"
-		}
-		return state, false, blocked("server-does-not-start", "the server in %s does not start: %v; %s", p.path, err, remedy)
+	if len(j.ourHooks(file.doc, c)) == 0 {
+		return partStatus{state: Missing}
 	}
-	return state, true, commented(f, p)
+
+	if err := j.addHooks(file.doc, c); err != nil {
+		return partStatus{state: Unreadable, err: unusableSettings(p, err)}
+	}
+	if file.edited() {
+		return partStatus{state: Outdated}
+	}
+	return partStatus{state: Current, err: checkStrictJSON(p, file)}
+}
+
+// checkServer reads a server's entry, and starts the server if it is ours.
+func (k *checker) checkServer(ctx context.Context, j *job, p *place, c agent.Client) partStatus {
+	file, err := readSettings(p)
+	if err != nil {
+		return partStatus{state: Unreadable, err: err}
+	}
+
+	state := j.serverState(file.doc, c)
+	if state == Foreign {
+		return partStatus{state: state, err: foreignServer(p, j.forceRemedy(c))}
+	}
+	// A project's settings may have come with a clone, so a path in them is never run.
+	namesPathInProject := state == Outdated && j.Scope == Project
+	if state == Missing || namesPathInProject {
+		return partStatus{state: state}
+	}
+
+	program, _ := j.serverProgram(file.doc, c)
+	if err := k.probeOnce(ctx, program); err != nil {
+		return partStatus{state: state, failsToStart: true, err: j.serverDoesNotStart(p, c, err)}
+	}
+	return partStatus{state: state, starts: true, err: checkStrictJSON(p, file)}
+}
+
+func (k *checker) probeOnce(ctx context.Context, program string) error {
+	if _, done := k.probes[program]; !done {
+		k.probes[program] = probeServer(ctx, program)
+	}
+	return k.probes[program]
+}
+
+func (j *job) serverDoesNotStart(p *place, c agent.Client, reason error) error {
+	remedy := "run `" + j.installCommand(c) + "`"
+	if j.Scope == Project {
+		remedy = "put handoff on PATH"
+	}
+	return placeErrorf(codes.ServerDoesNotStart, "the server in %s does not start: %v; %s", p.path, reason, remedy)
 }

@@ -18,56 +18,78 @@ import (
 )
 
 func TestAKilledRunIsUndoneByTheNextUninstall(t *testing.T) {
-	home, state := testenv.Home(t), testenv.Dir(t)
-	t.Setenv("XDG_STATE_HOME", state)
-	testenv.Write(t, home, ".claude.json", "{ }", ".codex/config.toml", "[mcp_servers.handoff]\nurl = 'x'", ".agents/skills/dbk-pickup/SKILL.md", "theirs")
-	before := tree(t, home)
+	const rounds = 20
+	home := testenv.Home(t)
+	t.Setenv("XDG_STATE_HOME", testenv.Dir(t))
+	testenv.Write(t, home,
+		".claude.json", "{ }",
+		".codex/config.toml", "[mcp_servers.handoff]\nurl = 'x'",
+		".agents/skills/dbk-pickup/SKILL.md", "theirs")
+	before := readTree(t, home)
+
+	// The kills are spread over the time of about two installs and uninstalls.
 	start := time.Now()
-	must(t, Install, options("all"), "skill-foreign", "server-foreign")
-	must(t, Uninstall, options())
-	cycle, random := 2*time.Since(start), rand.New(rand.NewPCG(1, 2))
-	for round := 0; round < 20 && !t.Failed(); round++ {
-		child := exec.Command(os.Args[0])
-		child.Env = append(os.Environ(), "INSTALL_UNTIL_KILLED=1")
-		out, err := child.StdoutPipe()
-		noError(t, err)
-		noError(t, child.Start())
-		bufio.NewScanner(out).Scan()
-		time.Sleep(time.Duration(random.Float64() * float64(cycle)))
-		noError(t, child.Process.Kill())
-		_ = child.Wait()
-		if opts := options("all"); round%2 == 0 {
-			opts.Force = true
-			must(t, Install, opts)
+	mustRun(t, Install, options("all"), "skill-foreign", "server-foreign")
+	mustRun(t, Uninstall, options())
+	longestDelay := 2 * time.Since(start)
+
+	forced := options("all")
+	forced.Force = true
+	random := rand.New(rand.NewPCG(1, 2))
+	for round := 0; round < rounds && !t.Failed(); round++ {
+		killChildAfter(t, time.Duration(random.Float64()*float64(longestDelay)))
+		if round%2 == 0 {
+			mustRun(t, Install, forced)
 		}
-		must(t, Uninstall, options())
-		sameTree(t, home, before)
+		mustRun(t, Uninstall, options())
+		checkTree(t, home, before)
 	}
+}
+
+// killChildAfter runs [installUntilKilled] in a process of its own, and kills
+// that once it has worked for the given time.
+func killChildAfter(t *testing.T, delay time.Duration) {
+	t.Helper()
+	child := exec.Command(os.Args[0])
+	child.Env = append(os.Environ(), childVariable+"=1")
+	stdout, err := child.StdoutPipe()
+	noError(t, err)
+	noError(t, child.Start())
+
+	bufio.NewScanner(stdout).Scan()
+	time.Sleep(delay)
+	noError(t, child.Process.Kill())
+	_ = child.Wait()
 }
 
 func TestRunsAtTheSameTime(t *testing.T) {
 	home := testenv.Home(t)
 	t.Setenv("XDG_STATE_HOME", testenv.Dir(t))
-	before := tree(t, home)
-	together := func(runs ...action) {
-		var wg sync.WaitGroup
-		for _, name := range agent.Names() {
-			wg.Go(func() {
-				for _, run := range runs {
-					if result, err := run(t.Context(), options(name)); err != nil || !result.OK() {
-						t.Errorf("%s: %+v, %v", name, result, err)
-					}
-				}
-			})
-		}
-		wg.Wait()
-	}
-	together(Uninstall, Install, Uninstall, Install)
+	before := readTree(t, home)
+
+	runForEachClientAtOnce(t, Uninstall, Install, Uninstall, Install)
 	for _, c := range agent.All() {
-		contains(t, testenv.Read(t, filepath.Dir(c.MCP.User.Path(home)), filepath.Base(c.MCP.User.Default)), "serve")
+		checkContains(t, testenv.Read(t, "", c.MCP.User.Path(home)), "serve")
 	}
-	together(Uninstall)
-	sameTree(t, home, before)
+
+	runForEachClientAtOnce(t, Uninstall)
+	checkTree(t, home, before)
+}
+
+// runForEachClientAtOnce starts a goroutine for each client, which runs the
+// operations in order, and waits for them all.
+func runForEachClientAtOnce(t *testing.T, operations ...operation) {
+	var wg sync.WaitGroup
+	for _, name := range agent.Names() {
+		wg.Go(func() {
+			for _, run := range operations {
+				if result, err := run(t.Context(), options(name)); err != nil || !result.OK() {
+					t.Errorf("%s: %+v, %v", name, result, err)
+				}
+			}
+		})
+	}
+	wg.Wait()
 }
 
 // A run that leaves nothing installed removes the lock and the state folder,
@@ -83,12 +105,12 @@ func TestRunsTakeTurnsWhileTheStateFolderComesAndGoes(t *testing.T) {
 		var wg sync.WaitGroup
 		for range runs {
 			wg.Go(func() {
-				l, err := openLedger(t.Context(), dir)
+				rs, err := openReceipts(t.Context(), dir)
 				if err != nil {
 					t.Error(err)
 					return
 				}
-				defer l.release()
+				defer rs.unlock()
 
 				if holders.Add(1) > 1 {
 					t.Error("two runs hold the lock")
@@ -96,7 +118,7 @@ func TestRunsTakeTurnsWhileTheStateFolderComesAndGoes(t *testing.T) {
 				runtime.Gosched()
 				holders.Add(-1)
 
-				if err := l.finish(); err != nil {
+				if err := rs.finish(); err != nil {
 					t.Error(err)
 				}
 			})

@@ -1,11 +1,11 @@
 package install
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/durable"
 )
@@ -14,17 +14,86 @@ import (
 const (
 	privateFileMode   = 0o600
 	privateFolderMode = 0o700
+	publicFileMode    = 0o644
+	publicFolderMode  = 0o755
 )
 
-func digest(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
+const (
+	maxFileMiB = 64
+	// maxLinks bounds how many links in a row are followed, as Linux does.
+	maxLinks = 40
+)
+
+// exists reports whether there is anything at path, be it a link that leads nowhere.
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
-// inFolder opens a folder, creating it if need be, and makes what change does
-// to its names durable.
-func inFolder(dir string, change func(*os.Root) error) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
+}
+
+// resolve makes a path absolute and follows every link in it, also one whose
+// target is yet to be made. A path that cannot be followed is only made
+// absolute, and reading it will say what is wrong.
+func resolve(path string) string {
+	path, _ = filepath.Abs(path)
+	resolved, err := filepath.EvalSymlinks(path)
+	if err == nil {
+		return resolved
+	}
+	if !errors.Is(err, fs.ErrNotExist) || isRoot(path) {
+		return path
+	}
+
+	for range maxLinks {
+		path = resolveParent(path)
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(filepath.Dir(path), target)
+		}
+		path = target
+	}
+	return path
+}
+
+// resolveParent is [resolve] for all of a path but its last element.
+func resolveParent(path string) string {
+	return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
+}
+
+func isRoot(path string) bool { return filepath.Dir(path) == path }
+
+// missingFolders lists the folders that creating dir would make.
+func missingFolders(dir string) []string {
+	var missing []string
+	for !exists(dir) && !isRoot(dir) {
+		missing = append(missing, dir)
+		dir = filepath.Dir(dir)
+	}
+	return missing
+}
+
+// readFile reads a regular file of at most maxFileMiB. It follows no link at path.
+func readFile(path string) ([]byte, error) {
+	root, err := os.OpenRoot(filepath.Dir(path))
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+
+	return durable.ReadFile(root, filepath.Base(path), maxFileMiB<<20)
+}
+
+// changeFolder creates a folder if need be, lets change add or replace names in
+// it, and then syncs it so that those names survive a crash.
+func changeFolder(dir string, change func(*os.Root) error) error {
+	if err := os.MkdirAll(dir, publicFolderMode); err != nil {
 		return err
 	}
 	root, err := os.OpenRoot(dir)
@@ -32,30 +101,91 @@ func inFolder(dir string, change func(*os.Root) error) error {
 		return err
 	}
 	defer root.Close()
+
 	if err := change(root); err != nil {
 		return err
 	}
 	return durable.SyncDir(root, ".")
 }
 
-// writeFile replaces a file in one step. It keeps its owner, also under sudo.
+// writeFile creates or replaces a file in one step. A replaced file keeps its
+// owner, also under sudo.
 func writeFile(path string, data []byte, perm fs.FileMode) error {
-	return inFolder(filepath.Dir(path), func(root *os.Root) error {
+	return changeFolder(filepath.Dir(path), func(root *os.Root) error {
 		name := filepath.Base(path)
-		old, missing := root.Lstat(name)
-		err := durable.Put(root, name, data, perm)
-		if err == nil && missing == nil {
+		old, err := root.Lstat(name)
+		existed := err == nil
+
+		if err := durable.Put(root, name, data, perm); err != nil {
+			return err
+		}
+		if existed {
 			keepOwner(path, old)
 		}
-		return err
+		return nil
 	})
 }
 
-// discard takes a folder away in one step, and then deletes it.
-func discard(path string) error {
+// move renames a file, a folder or a link. Across file systems it copies first,
+// so that one whole copy exists at every moment.
+func move(from, to string) error {
+	if err := rename(from, to); err == nil {
+		return nil
+	}
+
+	temp := durable.TempName(to)
+	defer os.RemoveAll(temp) //nolint:errcheck // the next run removes a leftover
+	if err := copyTree(from, temp); err != nil {
+		return err
+	}
+	if err := rename(temp, to); err != nil {
+		return err
+	}
+	return removeAtOnce(from)
+}
+
+// rename is [os.Rename] into a folder that is created if need be, and synced.
+func rename(from, to string) error {
+	return changeFolder(filepath.Dir(to), func(*os.Root) error { return os.Rename(from, to) })
+}
+
+// copyTree copies a file, a link, or a folder with all that it holds.
+func copyTree(from, to string) error {
+	return filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		return copyEntry(path, to+strings.TrimPrefix(path, from), entry)
+	})
+}
+
+// copyEntry copies a file or a link, or creates an empty folder that we can write in.
+func copyEntry(from, to string, entry fs.DirEntry) error {
+	info, err := entry.Info()
+	if err != nil {
+		return err
+	}
+	if info.IsDir() {
+		return os.Mkdir(to, info.Mode().Perm()|privateFolderMode)
+	}
+	if target, err := os.Readlink(from); err == nil {
+		return os.Symlink(target, to)
+	}
+
+	data, err := readFile(from)
+	if err != nil {
+		return err
+	}
+	return writeFile(to, data, info.Mode().Perm())
+}
+
+// removeAtOnce deletes whatever is at path. It renames it first, so that nobody
+// sees a folder that is half deleted.
+func removeAtOnce(path string) error {
 	if !exists(path) {
 		return nil
 	}
+
 	temp := durable.TempName(path)
 	if err := os.Rename(path, temp); err != nil {
 		return err
@@ -63,74 +193,15 @@ func discard(path string) error {
 	return os.RemoveAll(temp)
 }
 
-// move renames a file, a folder or a link. Across file systems it copies first,
-// so that one whole copy exists at every moment.
-func move(from, to string) error {
-	if err := inFolder(filepath.Dir(to), func(*os.Root) error { return os.Rename(from, to) }); err == nil {
-		return nil
-	}
-	temp := durable.TempName(to)
-	err := filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		return copyEntry(path, temp+path[len(from):], entry)
-	})
-	if err == nil {
-		err = inFolder(filepath.Dir(to), func(*os.Root) error { return os.Rename(temp, to) })
-	}
-	if err != nil {
-		_ = os.RemoveAll(temp)
-		return err
-	}
-	return discard(from)
-}
-
-func copyEntry(from, to string, entry fs.DirEntry) error {
-	info, err := entry.Info()
-	if err != nil {
-		return err
-	}
-	if info.IsDir() {
-		return os.Mkdir(to, info.Mode().Perm()|0o700)
-	}
-	if target, err := os.Readlink(from); err == nil {
-		return os.Symlink(target, to)
-	}
-	data, err := readFile(from, maxSettings)
-	if err != nil {
-		return err
-	}
-	return writeFile(to, data, info.Mode().Perm())
-}
-
-// readFile reads a regular file of bounded size.
-func readFile(path string, limit int64) ([]byte, error) {
-	root, err := os.OpenRoot(filepath.Dir(path))
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	return durable.ReadFile(root, filepath.Base(path), limit)
-}
-
-// missingFolders lists the folders that creating dir would make.
-func missingFolders(dir string) (missing []string) {
-	for ; !exists(dir) && filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
-		missing = append(missing, dir)
-	}
-	return missing
-}
-
-// removeFolder removes a folder if it is empty, and never a link or a file.
-func removeFolder(dir string) {
+// removeIfEmpty removes a folder if it is empty, and never a link or a file.
+func removeIfEmpty(dir string) {
 	if info, err := os.Lstat(dir); err == nil && info.IsDir() {
 		_ = os.Remove(dir)
 	}
 }
 
-// sweep deletes the temporary files that a killed run left in a folder.
-func sweep(dir string) {
+// removeTemporaries deletes the temporary files that a killed run left in a folder.
+func removeTemporaries(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if durable.IsTemp(entry.Name()) {

@@ -16,19 +16,31 @@ import (
 	"github.com/handoff/handoff/pkg/internal/testenv"
 )
 
-// TestMain doubles as a process that installs and uninstalls until it is killed.
+// childVariable makes the test binary run [installUntilKilled] instead of the tests.
+const childVariable = "INSTALL_UNTIL_KILLED"
+
 func TestMain(m *testing.M) {
-	if os.Getenv("INSTALL_UNTIL_KILLED") == "" {
-		testenv.Main(m)
+	if os.Getenv(childVariable) != "" {
+		installUntilKilled()
 	}
+	testenv.Main(m)
+}
+
+// installUntilKilled prints a line, and then installs and uninstalls for ever in
+// the home folder of the test that started it.
+func installUntilKilled() {
+	opts := options("all")
+	opts.Hooks = true
+	opts.Force = true
+
 	fmt.Println("started")
-	for opts := options("all"); ; {
-		opts.Hooks, opts.Force = true, true
+	for {
 		_, _ = Install(context.Background(), opts)
 		_, _ = Uninstall(context.Background(), opts)
 	}
 }
 
+// skillsAt returns two small skills, one of which names the version.
 func skillsAt(version string) fs.FS {
 	return fstest.MapFS{
 		"dbk-handoff/SKILL.md":           {Data: []byte("hand off\n" + version + "\n")},
@@ -41,59 +53,68 @@ func options(clients ...string) Options {
 	return Options{Clients: clients, Binary: "/opt/bin/handoff", skills: skillsAt("v1")}
 }
 
-type action func(context.Context, Options) (*Result, error)
+// operation is [Install] or [Uninstall].
+type operation func(context.Context, Options) (*Result, error)
 
-// must runs an action, which must meet exactly the problems with these codes.
-func must(t *testing.T, run action, opts Options, codes ...string) *Result {
+// mustRun runs an operation, which must meet exactly the problems with these codes.
+func mustRun(t *testing.T, run operation, opts Options, wantCodes ...string) *Result {
 	t.Helper()
 	result, err := run(t.Context(), opts)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got := codesOf(result.Problems); !slices.Equal(got, codes) {
-		t.Fatalf("problems: %+v\nwant %v", result.Problems, codes)
+	noError(t, err)
+	if !slices.Equal(codesOf(result.Problems), wantCodes) {
+		t.Fatalf("problems: %+v\nwant %v", result.Problems, wantCodes)
 	}
 	return result
 }
 
-func codesOf(problems []Problem) (codes []string) {
+func codesOf(problems []Problem) []string {
+	var codes []string
 	for _, p := range problems {
 		codes = append(codes, p.Code)
 	}
 	return codes
 }
 
-// tree describes everything below dir: modes, contents and the targets of links.
-func tree(t *testing.T, dir string) map[string]string {
+// readTree describes dir and everything below it by its mode, followed by a
+// file's content or a link's target. The keys start with a slash; dir's is "".
+func readTree(t *testing.T, dir string) map[string]string {
 	t.Helper()
-	all := map[string]string{}
+	tree := map[string]string{}
 	err := filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
-		if err == nil {
-			content, _ := os.Readlink(path)
-			if info.Mode().IsRegular() {
-				content = testenv.Read(t, dir, path[len(dir):])
-			}
-			all[filepath.ToSlash(path[len(dir):])] = info.Mode().String() + " " + content
+		if err != nil {
+			return err
 		}
-		return err
+
+		name := strings.TrimPrefix(path, dir)
+		content, _ := os.Readlink(path)
+		if info.Mode().IsRegular() {
+			content = testenv.Read(t, dir, name)
+		}
+		tree[filepath.ToSlash(name)] = info.Mode().String() + " " + content
+		return nil
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return all
+	noError(t, err)
+	return tree
 }
 
-func sameTree(t *testing.T, dir string, want map[string]string) {
+func checkTree(t *testing.T, dir string, want map[string]string) {
 	t.Helper()
-	got := tree(t, dir)
-	for _, name := range withNew(slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want))...) {
+	got := readTree(t, dir)
+	for _, name := range appendNew(slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want))...) {
 		if got[name] != want[name] {
 			t.Errorf("%s is %.300q, want %.300q", name, got[name], want[name])
 		}
 	}
 }
 
-func contains(t *testing.T, text string, parts ...string) {
+func checkFile(t *testing.T, dir, name, want string) {
+	t.Helper()
+	if got := testenv.Read(t, dir, name); got != want {
+		t.Errorf("%s is %q, want %q", name, got, want)
+	}
+}
+
+func checkContains(t *testing.T, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
@@ -102,7 +123,8 @@ func contains(t *testing.T, text string, parts ...string) {
 	}
 }
 
-func link(t *testing.T, target, dir, name string) {
+// symlink creates the link name below dir. It skips the test on Windows.
+func symlink(t *testing.T, target, dir, name string) {
 	t.Helper()
 	unixOnly(t)
 	path := filepath.Join(dir, name)
@@ -124,10 +146,10 @@ func noError(t *testing.T, err error) {
 	}
 }
 
-// replace edits a file as its owner would.
-func replace(t *testing.T, dir, name, old, with string) {
+// editFile replaces the first old in a file, as the file's owner would.
+func editFile(t *testing.T, dir, name, old, replacement string) {
 	t.Helper()
 	text := testenv.Read(t, dir, name)
-	contains(t, text, old)
-	testenv.Write(t, dir, name, strings.Replace(text, old, with, 1))
+	checkContains(t, text, old)
+	testenv.Write(t, dir, name, strings.Replace(text, old, replacement, 1))
 }

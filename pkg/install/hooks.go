@@ -1,153 +1,188 @@
 package install
 
 import (
-	"errors"
 	"fmt"
-	"runtime"
+	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/agent"
-	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/settings"
 )
 
-func events(c agent.Client) []string { return append([]string{c.Hooks.Start}, c.Hooks.Save...) }
+// A client's hooks are laid out in one of the ways of [agent.HookShape]:
+//
+//	nested: {"hooks": {EVENT: [{"hooks": [HANDLER]}]}}
+//	flat:   {"version": 1, "hooks": {EVENT: [HANDLER]}}
+const (
+	hooksKey    = "hooks"
+	versionKey  = "version"
+	flatVersion = 1
+)
 
-func hookArgs(c agent.Client, event string) string {
-	if event == c.Hooks.Start {
-		return " hook start --client " + c.Name
-	}
-	return " hook save --client " + c.Name + " --event " + event
-}
-
-// hookCommand returns a line for a POSIX shell or for PowerShell. A project's
-// line is silent and succeeds for a teammate who has no handoff.
-func hookCommand(program, args string, powershell bool) string {
-	switch {
-	case program == serverName && powershell:
-		return "if (Get-Command handoff -ErrorAction SilentlyContinue) { handoff" + args + " }; exit 0"
-	case program == serverName:
-		return "command -v handoff >/dev/null 2>&1 && handoff" + args + " || true"
-	}
-	if runtime.GOOS == "windows" {
-		program = strings.ReplaceAll(program, `\`, "/")
-	}
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-:"
-	switch {
-	case strings.Trim(program, plain) == "":
-		return program + args
-	case powershell:
-		return "& " + prose.PowerShellArg(program) + args
-	}
-	return "'" + strings.ReplaceAll(program, "'", `'\''`) + "'" + args
-}
-
-// commands returns the fields of a handler that hold its command lines.
-func (j *job) commands(c agent.Client, event string) map[string]any {
-	program, args := j.program(), hookArgs(c, event)
-	if c.Hooks.Shape == agent.PerShell {
-		return map[string]any{"bash": hookCommand(program, args, false), "powershell": hookCommand(program, args, true)}
-	}
-	// A project's file is the same whichever system wrote it.
-	return map[string]any{"command": hookCommand(program, args, runtime.GOOS == "windows" && !c.Hooks.Bash && j.Scope == User)}
-}
-
-// isOurHook recognises the lines that we write, for a binary at any path. One
-// that the user has built on is theirs.
-func (j *job) isOurHook(line, args string) bool {
-	word := strings.TrimSuffix(line, args)
-	unquoted := strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(word, "& "), "'"), "'")
-	candidates := []string{serverName, strings.ReplaceAll(unquoted, `'\''`, "'"), strings.ReplaceAll(unquoted, "''", "'")}
-	return slices.ContainsFunc(append(candidates, j.ledger.Programs...), func(program string) bool {
-		return j.isOurs(program) && (line == hookCommand(program, args, false) || line == hookCommand(program, args, true))
-	})
-}
-
-// handler is one of our hooks in a document.
+// handler is one hook in a document.
 type handler struct {
-	event  string
-	path   []string
-	fields map[string]any
+	event string
+	path  []string
+	// group is the path of the group that holds it, or nil in a flat layout.
+	group []string
 }
 
-func (j *job) ourHooks(doc *settings.Doc, c agent.Client) []handler {
-	var ours []handler
-	var search func(event string, path []string, nested bool)
-	search = func(event string, path []string, nested bool) {
-		for i, item := range listAt(doc, path) {
-			at := append(slices.Clone(path), strconv.Itoa(i))
-			fields, _ := item.(map[string]any)
-			line, _ := fields["command"].(string)
-			if c.Hooks.Shape == agent.PerShell {
-				line, _ = fields["bash"].(string)
-			}
-			if nested {
-				search(event, append(at, "hooks"), false)
-			} else if j.isOurHook(line, hookArgs(c, event)) {
-				ours = append(ours, handler{event, at, fields})
-			}
+// hookEvents lists the events of a client that we have a hook for.
+func hookEvents(c agent.Client) []string { return append([]string{c.Hooks.Start}, c.Hooks.Save...) }
+
+func hasNestedHooks(c agent.Client) bool { return c.Hooks.Shape == agent.Nested }
+
+// itemPaths returns the path of each item of the list at path, if there is one.
+func itemPaths(doc *settings.Doc, path []string) [][]string {
+	value, _ := doc.Get(path...)
+	list, _ := value.([]any)
+
+	var paths [][]string
+	for i := range list {
+		paths = append(paths, subPath(path, strconv.Itoa(i)))
+	}
+	return paths
+}
+
+// subPath returns a copy of path with one more key.
+func subPath(path []string, key string) []string { return append(slices.Clone(path), key) }
+
+// handlersOf lists all the handlers of an event, whoever wrote them.
+func handlersOf(doc *settings.Doc, c agent.Client, event string) []handler {
+	var handlers []handler
+	for _, item := range itemPaths(doc, []string{hooksKey, event}) {
+		if !hasNestedHooks(c) {
+			handlers = append(handlers, handler{event: event, path: item})
+			continue
+		}
+		for _, path := range itemPaths(doc, subPath(item, hooksKey)) {
+			handlers = append(handlers, handler{event: event, path: path, group: item})
 		}
 	}
-	for _, event := range events(c) {
-		search(event, []string{"hooks", event}, c.Hooks.Shape == agent.Nested)
+	return handlers
+}
+
+// field returns one of the handler's strings, or "" if it has none under that key.
+func (h handler) field(doc *settings.Doc, key string) string {
+	value, _ := doc.Get(subPath(h.path, key)...)
+	text, _ := value.(string)
+	return text
+}
+
+// ourHooks lists our handlers for a client. Those of one event are in the document's order.
+func (j *job) ourHooks(doc *settings.Doc, c agent.Client) []handler {
+	lineKey := "command"
+	if c.Hooks.Shape == agent.PerShell {
+		lineKey = "bash"
+	}
+
+	var ours []handler
+	for _, event := range hookEvents(c) {
+		for _, h := range handlersOf(doc, c, event) {
+			if j.isOurHookLine(h.field(doc, lineKey), hookArgs(c, event)) {
+				ours = append(ours, h)
+			}
+		}
 	}
 	return ours
 }
 
-func listAt(doc *settings.Doc, path []string) []any {
-	value, _ := doc.Get(path...)
-	list, _ := value.([]any)
-	return list
-}
-
-func (j *job) addHooks(doc *settings.Doc, c agent.Client) (err error) {
-	if _, ok := doc.Get("version"); !ok && c.Hooks.Shape != agent.Nested {
-		err = doc.Set([]string{"version"}, 1)
+// addHooks brings our handlers for a client up to date, and adds one for each
+// event that has none.
+func (j *job) addHooks(doc *settings.Doc, c agent.Client) error {
+	if !hasNestedHooks(c) && !doc.Has(versionKey) {
+		if err := doc.Set([]string{versionKey}, flatVersion); err != nil {
+			return err
+		}
 	}
-	missing := events(c)
+
+	var covered []string
 	for _, h := range j.ourHooks(doc, c) {
-		missing = slices.DeleteFunc(missing, func(event string) bool { return event == h.event })
-		for key, line := range j.commands(c, h.event) {
-			if h.fields[key] != line {
-				err = errors.Join(err, doc.Set(append(h.path, key), line))
-			}
+		if err := j.updateHook(doc, c, h); err != nil {
+			return err
+		}
+		covered = append(covered, h.event)
+	}
+
+	for _, event := range hookEvents(c) {
+		if slices.Contains(covered, event) {
+			continue
+		}
+		if err := j.appendHook(doc, c, event); err != nil {
+			return err
 		}
 	}
-	for _, event := range missing {
-		if err == nil {
-			err = j.appendHook(doc, c, event)
-		}
-	}
-	return err
+	return nil
 }
 
+// updateHook changes only a handler's command lines, so what the user added to it stays.
+func (j *job) updateHook(doc *settings.Doc, c agent.Client, h handler) error {
+	for key, line := range j.hookLines(c, h.event) {
+		if line == h.field(doc, key) {
+			continue
+		}
+		if err := doc.Set(subPath(h.path, key), line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// appendHook adds our handler after an event's others. In the nested layout it
+// gets a group of its own.
 func (j *job) appendHook(doc *settings.Doc, c agent.Client, event string) error {
-	item := j.commands(c, event)
+	item := j.hookLines(c, event)
 	if c.Hooks.Shape != agent.Flat {
 		item["type"] = "command"
 	}
-	if c.Hooks.Shape == agent.Nested {
-		item = map[string]any{"hooks": []any{item}}
+	if hasNestedHooks(c) {
+		item = map[string]any{hooksKey: []any{item}}
 	}
-	value, present := doc.Get("hooks", event)
-	switch list, isList := value.([]any); {
-	case !present:
-		return doc.Set([]string{"hooks", event}, []any{item})
-	case isList:
-		return doc.Set([]string{"hooks", event, strconv.Itoa(len(list))}, item)
+
+	path := []string{hooksKey, event}
+	value, present := doc.Get(path...)
+	if !present {
+		return doc.Set(path, []any{item})
 	}
-	return fmt.Errorf("%q is not a list", "hooks."+event)
+	list, isList := value.([]any)
+	if !isList {
+		return fmt.Errorf("%q is not a list", hooksKey+"."+event)
+	}
+	return doc.Set(subPath(path, strconv.Itoa(len(list))), item)
 }
 
-func (j *job) removeHooks(doc *settings.Doc, c agent.Client, prune func(...string) error) (err error) {
+// removeHooks deletes our handlers for a client, and whatever we added to the
+// original document only for their sake.
+func (j *job) removeHooks(doc, original *settings.Doc, c agent.Client) error {
+	// Going backward keeps the indexes in the remaining paths true.
 	for _, h := range slices.Backward(j.ourHooks(doc, c)) {
-		path := h.path
-		if c.Hooks.Shape == agent.Nested && len(listAt(doc, path[:len(path)-1])) == 1 {
-			path = path[:len(path)-2] // the group holds nothing else
+		if err := deleteHandler(doc, h); err != nil {
+			return err
 		}
-		err = errors.Join(err, doc.Delete(path...), prune("hooks", h.event))
+		if err := deleteIfEmptyAndOurs(doc, original, hooksKey, h.event); err != nil {
+			return err
+		}
 	}
-	return errors.Join(err, prune("hooks"))
+	if err := deleteIfEmptyAndOurs(doc, original, hooksKey); err != nil {
+		return err
+	}
+
+	// Hooks that others have added since may need the version that we put in.
+	hooksBefore, _ := original.Get(hooksKey)
+	hooksNow, _ := doc.Get(hooksKey)
+	weAddedVersion := !hasNestedHooks(c) && !original.Has(versionKey)
+	if weAddedVersion && reflect.DeepEqual(hooksNow, hooksBefore) {
+		return doc.Delete(versionKey)
+	}
+	return nil
+}
+
+// deleteHandler deletes a handler, along with its group if that holds no other.
+func deleteHandler(doc *settings.Doc, h handler) error {
+	aloneInGroup := h.group != nil && len(itemPaths(doc, subPath(h.group, hooksKey))) == 1
+	if aloneInGroup {
+		return doc.Delete(h.group...)
+	}
+	return doc.Delete(h.path...)
 }

@@ -4,20 +4,20 @@
 //
 // Only handoff's own entries change. A run may be killed at any moment or race
 // with another: every file is then whole, and the next run finishes the job.
+//
+// Every error that it returns is a [*handoff.Error].
 package install
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/agent"
-	"github.com/handoff/handoff/skills"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 // Scope says whose settings are meant.
@@ -52,7 +52,8 @@ type Options struct {
 	// of any skill or entry that it takes away.
 	Force bool
 
-	skills fs.FS // in place of the embedded ones
+	// skills lets a test replace the embedded skills.
+	skills fs.FS
 }
 
 // Install sets clients up, or brings their set-up up to date. What it cannot do
@@ -62,19 +63,25 @@ func Install(ctx context.Context, opts Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	if len(opts.Clients) == 0 {
-		j.clients = slices.DeleteFunc(j.clients, func(c agent.Client) bool { return !found(c, j.home) })
-		if len(j.clients) == 0 {
-			return nil, fail(handoff.NotFound, "no-client", "no agent client was found on this machine; name one with --client: %s", choices())
-		}
+		j.clients = slices.DeleteFunc(j.clients, func(c agent.Client) bool { return !isOnMachine(c, j.home) })
 	}
-	if j.Scope == User && fleeting(j.Binary) {
-		return nil, fail(handoff.Refused, "temporary-binary",
-			"%s was built by `go run` and is about to vanish; run `go install ./cmd/handoff`, then `handoff install`", j.Binary)
+	if len(j.clients) == 0 {
+		return nil, newError(handoff.NotFound, codes.NoClient,
+			errors.New("no agent client was found on this machine"),
+			"name one with --client: "+clientChoices())
 	}
-	if err := j.run(ctx, j.addSkill, j.addEntries); err != nil {
+	if j.Scope == User && builtByGoRun(j.Binary) {
+		return nil, newError(handoff.Refused, codes.TemporaryBinary,
+			fmt.Errorf("%s was built by `go run` and is about to vanish", j.Binary),
+			"run `go install ./cmd/handoff`, then `handoff install`")
+	}
+
+	if err := j.run(ctx); err != nil {
 		return nil, err
 	}
+
 	for i, c := range j.clients {
 		j.result.Clients[i].Invoke = fmt.Sprintf(c.Skills.Invoke, "dbk-handoff")
 		j.result.Clients[i].Notes = j.notes(c)
@@ -82,7 +89,7 @@ func Install(ctx context.Context, opts Options) (*Result, error) {
 	return &j.result, nil
 }
 
-// Uninstall takes away what [Install] added, but for what other clients still
+// Uninstall takes away what [Install] added, except what other clients still
 // use. A file that nothing else has changed gets its original bytes back, and
 // what Force displaced returns.
 func Uninstall(ctx context.Context, opts Options) (*Result, error) {
@@ -90,152 +97,39 @@ func Uninstall(ctx context.Context, opts Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	j.removing = true
-	if err := j.run(ctx, j.removeSkill, j.removeEntries); err != nil {
+
+	j.uninstalling = true
+	if err := j.run(ctx); err != nil {
 		return nil, err
 	}
 	return &j.result, nil
 }
 
-// job is one run: it plans every step, records the plan, then carries it out.
-type job struct {
-	Options
-	home, state string
-	clients     []agent.Client
-	removing    bool
-	ledger      *ledger
-	steps       []step
-	result      Result
-}
-
-// step is one change to one place.
-type step struct {
-	place  *place
-	change Change
-	do     func() error
-}
-
-func newJob(opts Options) (_ *job, err error) {
-	j := &job{Options: opts}
-	j.Scope = cmp.Or(j.Scope, User)
-	if j.Scope != User && j.Scope != Project {
-		return nil, fail(handoff.Usage, "bad-scope", "there is no scope %q; use user or project", j.Scope)
-	}
-	if j.clients, err = pick(j.Clients); err != nil {
-		return nil, err
-	}
-	if j.home, err = os.UserHomeDir(); err != nil {
-		return nil, fmt.Errorf("find the home folder: %w", err)
-	}
-	if j.state, err = agent.StateDir(); err != nil {
-		return nil, err
-	}
-	if j.Binary, err = binaryPath(j.Binary); err != nil {
-		return nil, err
-	}
-	if j.Scope == Project && (j.Dir == "" || resolve(j.Dir) == resolve(j.home)) {
-		return nil, fail(handoff.Usage, "no-project", "the project scope needs a project's folder, and the home folder is not one; run this in a project, or use --scope user")
-	}
-	if j.skills == nil {
-		j.skills = skills.FS
-	}
-	j.result = Result{Scope: j.Scope, DryRun: j.DryRun, Changes: []Change{}, Problems: []Problem{}}
-	return j, nil
-}
-
-// pick returns the named clients in the table's order, or all if none is named.
-func pick(names []string) ([]agent.Client, error) {
-	var wanted []string
-	for _, name := range names {
-		switch c, ok := agent.Lookup(name); {
-		case ok:
-			wanted = append(wanted, c.Name)
-		case strings.EqualFold(name, "all"):
-			wanted = append(wanted, agent.Names()...)
-		default:
-			return nil, fail(handoff.Usage, "unknown-client", "there is no client %q; use %s. `handoff doctor` prints the settings for any other MCP client", name, choices())
-		}
-	}
-	return slices.DeleteFunc(agent.All(), func(c agent.Client) bool {
-		return len(names) > 0 && !slices.Contains(wanted, c.Name)
-	}), nil
-}
-
-// Clients lists the names of the clients that can be set up.
-func Clients() []string { return agent.Names() }
-
-func choices() string { return strings.Join(Clients(), ", ") + " or all" }
-
-// run saves the receipts before the first change, so that they cover the state
-// before and after each step, and drops one only after its place is restored.
-func (j *job) run(ctx context.Context, planSkill, planFile func(*place) error) (err error) {
-	if j.DryRun {
-		j.ledger, err = readLedger(j.state)
-	} else {
-		j.ledger, err = openLedger(ctx, j.state)
-	}
-	if err != nil {
-		return err
-	}
-	defer j.ledger.release()
-	for _, c := range j.clients {
-		j.result.Clients = append(j.result.Clients, Client{Name: c.Name, Title: c.Title, Notes: []string{}})
-	}
-	for _, p := range j.places(j.clients) {
-		plan := planFile
-		if p.skill != "" {
-			plan = planSkill
-		}
-		j.report(p, plan(p))
-	}
-	if !j.DryRun {
-		if err := j.ledger.begin(j.steps); err != nil {
-			return err
-		}
-	}
-	for _, s := range j.steps {
-		if !j.DryRun && s.do != nil {
-			if err := s.do(); err != nil {
-				j.report(s.place, err)
-				continue
-			}
-			if j.removing {
-				delete(j.ledger.Receipts, s.place.real)
-			}
-		}
-		j.result.Changes = append(j.result.Changes, s.change)
-	}
-	if j.DryRun {
-		return nil
-	}
-	return j.ledger.finish()
-}
-
-// plan adds a step, which changes nothing if do is nil, and returns its change.
-func (j *job) plan(p *place, action Action, do func() error) *Change {
-	j.steps = append(j.steps, step{p, Change{Path: p.path, Action: action, Parts: p.parts(), Clients: p.clients()}, do})
-	return &j.steps[len(j.steps)-1].change
-}
-
 // notes lists what a person must still know or do before a client is ready.
+// The job must have run.
 func (j *job) notes(c agent.Client) []string {
 	notes := []string{}
-	add := func(applies bool, note string) {
-		if applies && note != "" {
-			notes = append(notes, note)
-		}
+	if j.Scope == Project && lookPath(serverName) == "" {
+		notes = append(notes, "The project's settings run `handoff`, which is not on your PATH; add its folder.")
 	}
-	hooksChanged := slices.ContainsFunc(j.result.Changes, func(ch Change) bool {
-		return ch.Action != Unchanged && slices.Contains(ch.Parts, Hooks) && slices.Contains(ch.Clients, c.Name)
-	})
-	add(j.Scope == Project && onPath(serverName) == "", "The project's settings run `handoff`, which is not on your PATH; add its folder.")
-	add(j.Scope == Project, c.ProjectNote)
-	add(j.locate(c.MCP.Place) == "", "It has no MCP settings for a project; --scope user registers the server.")
-	add(j.Hooks && c.Hooks.Start == "", "handoff has no hooks for it.")
-	add(j.Hooks || hooksChanged, c.Hooks.Note)
+	if j.Scope == Project && c.ProjectNote != "" {
+		notes = append(notes, c.ProjectNote)
+	}
+	if j.pathOf(c.MCP.Place) == "" {
+		notes = append(notes, "It has no MCP settings for a project; --scope user registers the server.")
+	}
+	if j.Hooks && c.Hooks.Start == "" {
+		notes = append(notes, "handoff has no hooks for it.")
+	}
+	if c.Hooks.Note != "" && (j.Hooks || j.changedHooksOf(c)) {
+		notes = append(notes, c.Hooks.Note)
+	}
 	return notes
 }
 
-func fail(kind handoff.ErrorKind, code, format string, args ...any) error {
-	return &handoff.Error{Kind: kind, Code: code, Message: fmt.Sprintf(format, args...)}
+func (j *job) changedHooksOf(c agent.Client) bool {
+	return slices.ContainsFunc(j.result.Changes, func(change Change) bool {
+		concernsItsHooks := slices.Contains(change.Parts, Hooks) && slices.Contains(change.Clients, c.Name)
+		return concernsItsHooks && change.Action != Unchanged
+	})
 }

@@ -6,154 +6,192 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/handoff/handoff/pkg/handoff"
+	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/testenv"
 )
 
 func TestTwiceIsOnceAndUninstallLeavesNothing(t *testing.T) {
 	unixOnly(t)
 	home := testenv.Home(t)
-	testenv.Write(t, home, "dotfiles/gemini.json", "{\n\t\"hooks\": {\n\t}\n}", ".config/opencode/opencode.jsonc", "// mine\n", ".codeium/windsurf/x", "")
+	testenv.Write(t, home,
+		"dotfiles/gemini.json", "{\n\t\"hooks\": {\n\t}\n}",
+		".config/opencode/opencode.jsonc", "// mine\n",
+		".codeium/windsurf/x", "")
 	noError(t, os.Chmod(filepath.Join(home, "dotfiles/gemini.json"), 0o640))
-	link(t, "../dotfiles/gemini.json", home, ".gemini/settings.json")
-	link(t, "../dotfiles/not-yet.json", home, ".cursor/mcp.json")
-	before, opts := tree(t, home), options("all")
+	symlink(t, "../dotfiles/gemini.json", home, ".gemini/settings.json")
+	symlink(t, "../dotfiles/not-yet.json", home, ".cursor/mcp.json")
+	before := readTree(t, home)
+	opts := options("all")
 	opts.Hooks = true
 
-	must(t, Install, opts)
-	once := tree(t, home)
-	contains(t, once["/dotfiles/gemini.json"], "-rw-r-----", "hook save --client gemini-cli --event AfterAgent", `"serve"`)
-	contains(t, once["/.gemini/settings.json"], "../dotfiles")
-	contains(t, once["/.config/opencode/opencode.jsonc"], "// mine", `"command": ["/opt/bin/handoff", "serve"]`)
-	contains(t, once["/.codeium/windsurf/mcp_config.json"], "/opt/bin/handoff")
-	contains(t, fmt.Sprint(once), "receipts.json:-rw-------")
-	for _, change := range must(t, Install, opts).Changes {
+	mustRun(t, Install, opts)
+	once := readTree(t, home)
+	checkContains(t, once["/dotfiles/gemini.json"],
+		"-rw-r-----", "hook save --client gemini-cli --event AfterAgent", `"serve"`)
+	checkContains(t, once["/.gemini/settings.json"], "../dotfiles")
+	checkContains(t, once["/.config/opencode/opencode.jsonc"], "// mine", `"command": ["/opt/bin/handoff", "serve"]`)
+	checkContains(t, once["/.codeium/windsurf/mcp_config.json"], "/opt/bin/handoff")
+	checkContains(t, fmt.Sprint(once), "receipts.json:-rw-------")
+
+	for _, change := range mustRun(t, Install, opts).Changes {
 		if change.Action != Unchanged {
 			t.Errorf("the second run: %+v", change)
 		}
 	}
-	sameTree(t, home, once)
-	must(t, Uninstall, options())
-	sameTree(t, home, before)
+	checkTree(t, home, once)
+
+	mustRun(t, Uninstall, options())
+	checkTree(t, home, before)
 }
 
 func TestUninstallKeepsLaterEdits(t *testing.T) {
-	home, opts := testenv.Home(t), options("claude", "codex")
 	const hooks = `{"hooks": {"Stop": [{"hooks": [{"command": "mine"}]}], "PreCompact": []}, "n": 1}`
+	home := testenv.Home(t)
 	testenv.Write(t, home, ".claude/settings.json", hooks, ".codex/config.toml", "n = 1\n")
+	opts := options("claude", "codex")
 	opts.Hooks = true
-	must(t, Install, opts)
-	replace(t, home, ".claude/settings.json", `"n": 1`, `"n": 2`)
-	replace(t, home, ".codex/config.toml", "]\ncommand", "]\nenabled = true\ncommand")
-	replace(t, home, ".codex/config.toml", "n = 1", "n = 2")
-	replace(t, home, ".claude.json", "{\n", "{\n  \"mine\": 1,\n")
-	opts.Binary = "/moved/handoff" // an edit of ours after theirs must not hide theirs
-	must(t, Install, opts)
-	must(t, Uninstall, opts)
-	for name, want := range map[string]string{
-		".claude/settings.json": strings.Replace(hooks, "1", "2", 1), ".codex/config.toml": "n = 2\n", ".claude.json": "{\n  \"mine\": 1\n}\n",
-	} {
-		if got := testenv.Read(t, home, name); got != want {
-			t.Errorf("%s is %q, want %q", name, got, want)
-		}
-	}
+	mustRun(t, Install, opts)
+
+	editFile(t, home, ".claude/settings.json", `"n": 1`, `"n": 2`)
+	editFile(t, home, ".codex/config.toml", "]\ncommand", "]\nenabled = true\ncommand")
+	editFile(t, home, ".codex/config.toml", "n = 1", "n = 2")
+	editFile(t, home, ".claude.json", "{\n", "{\n  \"mine\": 1,\n")
+
+	// An edit of ours after theirs must not hide theirs.
+	opts.Binary = "/moved/handoff"
+	mustRun(t, Install, opts)
+
+	mustRun(t, Uninstall, opts)
+	checkFile(t, home, ".claude/settings.json", strings.Replace(hooks, "1", "2", 1))
+	checkFile(t, home, ".codex/config.toml", "n = 2\n")
+	checkFile(t, home, ".claude.json", "{\n  \"mine\": 1\n}\n")
 }
 
 func TestAnUpgradeNeedsNoForceAndKeepsTheUsersAdditions(t *testing.T) {
 	unixOnly(t)
-	home, opts := testenv.Home(t), options("claude")
-	opts.Hooks, opts.Binary = true, "/old place/handoff-v1"
-	must(t, Install, opts)
-	replace(t, home, ".claude.json", `"serve"`, `"serve", "--prefix", "passoff"`)
-	replace(t, home, ".claude/skills/dbk-handoff/SKILL.md", "\n", "\r\n")
-	opts = options("claude")
-	opts.skills = skillsAt("v2")
-	must(t, Install, opts)
-	contains(t, testenv.Read(t, home, ".claude/skills/dbk-handoff/SKILL.md"), "v2")
-	contains(t, testenv.Read(t, home, ".claude.json"), `"/opt/bin/handoff"`, "passoff")
-	if hooks := testenv.Read(t, home, ".claude/settings.json"); strings.Count(hooks, "/opt/bin/handoff hook") != 4 || strings.Contains(hooks, "old place") {
+	home := testenv.Home(t)
+	older := options("claude")
+	older.Hooks = true
+	older.Binary = "/old place/handoff-v1"
+	mustRun(t, Install, older)
+	editFile(t, home, ".claude.json", `"serve"`, `"serve", "--prefix", "passoff"`)
+	editFile(t, home, ".claude/skills/dbk-handoff/SKILL.md", "\n", "\r\n")
+
+	newer := options("claude")
+	newer.skills = skillsAt("v2")
+	mustRun(t, Install, newer)
+
+	checkContains(t, testenv.Read(t, home, ".claude/skills/dbk-handoff/SKILL.md"), "v2")
+	checkContains(t, testenv.Read(t, home, ".claude.json"), `"/opt/bin/handoff"`, "passoff")
+	hooks := testenv.Read(t, home, ".claude/settings.json")
+	if strings.Count(hooks, "/opt/bin/handoff hook") != 4 || strings.Contains(hooks, "old place") {
 		t.Errorf("hooks:\n%s", hooks)
 	}
 }
 
 func TestABrokenFileStopsOnlyItself(t *testing.T) {
+	const broken = "a = 1\nb =\n"
 	home := testenv.Home(t)
-	testenv.Write(t, home, ".codex/config.toml", "a = 1\nb =\n", ".cursor/hooks.json", "{")
-	result := must(t, Install, options("codex", "cursor"), "settings-unreadable")
-	contains(t, result.Problems[0].Message, "config.toml", "line 2")
-	contains(t, result.Problems[0].Snippet, "[mcp_servers.handoff]\ncommand = ")
-	contains(t, testenv.Read(t, home, ".cursor/mcp.json"), "handoff")
-	if result.OK() || testenv.Read(t, home, ".codex/config.toml") != "a = 1\nb =\n" {
-		t.Error("the broken file passed or was changed")
+	testenv.Write(t, home, ".codex/config.toml", broken, ".cursor/hooks.json", "{")
+
+	result := mustRun(t, Install, options("codex", "cursor"), "settings-unreadable")
+	if result.OK() {
+		t.Error("the broken file passed")
 	}
-	must(t, Uninstall, options())
+	checkContains(t, result.Problems[0].Message, "config.toml", "line 2")
+	checkContains(t, result.Problems[0].Snippet, "[mcp_servers.handoff]\ncommand = ")
+	checkFile(t, home, ".codex/config.toml", broken)
+	checkContains(t, testenv.Read(t, home, ".cursor/mcp.json"), "handoff")
+
+	mustRun(t, Uninstall, options())
 }
 
 func TestForceKeepsABackupThatUninstallPutsBack(t *testing.T) {
-	for _, state := range []string{"", "/dev/shm"} { // the second is another file system, where there is one
-		home, opts := testenv.Home(t), options("claude", "codex")
-		if dir, err := os.MkdirTemp(state, "handoff-test-"); err == nil {
+	// The backups go to the temporary folder, and then to another file system where there is one.
+	for _, stateParent := range []string{"", "/dev/shm"} {
+		home := testenv.Home(t)
+		if dir, err := os.MkdirTemp(stateParent, "handoff-test-"); err == nil {
 			t.Cleanup(func() { _ = os.RemoveAll(dir) })
 			t.Setenv("XDG_STATE_HOME", dir)
 		}
-		const theirs = "[mcp_servers.handoff]\ncommand = \"npx\"\ntimeout = 1.5\n"
-		testenv.Write(t, home, ".agents/skills/dbk-handoff/SKILL.md", "theirs", ".codex/config.toml", theirs)
-		link(t, "../../.agents/skills/dbk-handoff", home, ".claude/skills/dbk-handoff")
-		before := tree(t, home)
+		testenv.Write(t, home,
+			".agents/skills/dbk-handoff/SKILL.md", "theirs",
+			".codex/config.toml", "[mcp_servers.handoff]\ncommand = \"npx\"\ntimeout = 1.5\n")
+		symlink(t, "../../.agents/skills/dbk-handoff", home, ".claude/skills/dbk-handoff")
+		before := readTree(t, home)
+		opts := options("claude", "codex")
 
-		result := must(t, Install, opts, "skill-foreign", "skill-foreign", "server-foreign")
-		contains(t, result.Problems[0].Message, "--force")
-		must(t, Uninstall, opts)
-		sameTree(t, home, before)
+		result := mustRun(t, Install, opts, "skill-foreign", "skill-foreign", "server-foreign")
+		checkContains(t, result.Problems[0].Message, "--force")
+		mustRun(t, Uninstall, opts)
+		checkTree(t, home, before)
 
 		opts.Force = true
-		for _, change := range must(t, Install, opts).Changes {
-			if (change.Action == Replaced) != exists(change.Backup) {
+		for _, change := range mustRun(t, Install, opts).Changes {
+			needsBackup := change.Action == Replaced
+			if exists(change.Backup) != needsBackup {
 				t.Errorf("%+v", change)
 			}
 		}
-		contains(t, testenv.Read(t, home, ".claude/skills/dbk-handoff/SKILL.md"), "v1")
-		replace(t, home, ".codex/config.toml", "serve\"]", "serve\" ]")
-		must(t, Uninstall, options())
-		sameTree(t, home, before)
+		checkContains(t, testenv.Read(t, home, ".claude/skills/dbk-handoff/SKILL.md"), "v1")
+
+		// After an edit, their entry must come from the backup.
+		editFile(t, home, ".codex/config.toml", "serve\"]", "serve\" ]")
+		mustRun(t, Uninstall, options())
+		checkTree(t, home, before)
 	}
 }
 
 func TestAnEditedSkillIsNeverLost(t *testing.T) {
-	home, opts := testenv.Home(t), options("pi")
-	must(t, Install, opts)
+	home := testenv.Home(t)
+	opts := options("pi")
+	mustRun(t, Install, opts)
 	testenv.Write(t, home, ".agents/skills/dbk-pickup/notes.md", "mine")
-	must(t, Install, opts, "skill-edited")
-	must(t, Uninstall, opts, "skill-edited")
+
+	mustRun(t, Install, opts, "skill-edited")
+	mustRun(t, Uninstall, opts, "skill-edited")
+
 	opts.Force = true
-	contains(t, testenv.Read(t, must(t, Uninstall, opts).Changes[0].Backup, "notes.md"), "mine")
+	backup := mustRun(t, Uninstall, opts).Changes[0].Backup
+	checkContains(t, testenv.Read(t, backup, "notes.md"), "mine")
 }
 
 func TestSharedPlacesStayUntilTheLastClientGoes(t *testing.T) {
-	for _, clone := range []bool{false, true} {
+	for _, isClone := range []bool{false, true} {
 		testenv.Home(t)
 		dir := testenv.Dir(t)
-		in := func(clients ...string) Options {
+		inProject := func(clients ...string) Options {
 			opts := options(clients...)
-			opts.Scope, opts.Dir, opts.Hooks = Project, dir, true
+			opts.Scope = Project
+			opts.Dir = dir
+			opts.Hooks = true
 			return opts
 		}
-		must(t, Install, in("claude", "copilot", "codex"))
-		if all := fmt.Sprint(tree(t, dir)); strings.Contains(all, "/opt/bin") || strings.Contains(all, dir) {
+
+		mustRun(t, Install, inProject("claude", "copilot", "codex"))
+		all := fmt.Sprint(readTree(t, dir))
+		if strings.Contains(all, "/opt/bin") || strings.Contains(all, dir) {
 			t.Errorf("the project names this machine: %s", all)
 		}
-		if clone {
-			testenv.Home(t) // a teammate has no receipts
+		if isClone {
+			testenv.Home(t) // A teammate has no receipts.
 		}
-		must(t, Uninstall, in("claude", "codex"))
-		contains(t, testenv.Read(t, dir, ".mcp.json"), "handoff")
-		contains(t, testenv.Read(t, dir, ".agents/skills/dbk-pickup/SKILL.md"), "pick up")
-		must(t, Uninstall, in("copilot"))
-		for name, content := range tree(t, dir) {
-			if name != "" && (!clone || content[0] != 'd') {
+
+		mustRun(t, Uninstall, inProject("claude", "codex"))
+		checkContains(t, testenv.Read(t, dir, ".mcp.json"), "handoff")
+		checkContains(t, testenv.Read(t, dir, ".agents/skills/dbk-pickup/SKILL.md"), "pick up")
+
+		mustRun(t, Uninstall, inProject("copilot"))
+		for name, description := range readTree(t, dir) {
+			// Only the receipts say which folders we created.
+			isFolder := strings.HasPrefix(description, "d")
+			mayStay := name == "" || (isClone && isFolder)
+			if !mayStay {
 				t.Errorf("%s is left", name)
 			}
 		}
@@ -161,45 +199,56 @@ func TestSharedPlacesStayUntilTheLastClientGoes(t *testing.T) {
 }
 
 func TestALinkOutOfTheProjectIsNotWrittenThrough(t *testing.T) {
-	home, opts := testenv.Home(t), options("claude")
-	opts.Scope, opts.Dir = Project, testenv.Dir(t)
-	link(t, filepath.Join(home, "elsewhere.json"), opts.Dir, ".mcp.json")
-	must(t, Install, opts, "outside-project")
-	if exists(filepath.Join(home, "elsewhere.json")) {
+	outside := filepath.Join(testenv.Home(t), "elsewhere.json")
+	opts := options("claude")
+	opts.Scope = Project
+	opts.Dir = testenv.Dir(t)
+	symlink(t, outside, opts.Dir, ".mcp.json")
+
+	mustRun(t, Install, opts, "outside-project")
+	if exists(outside) {
 		t.Error("wrote outside the project")
 	}
 }
 
 func TestADryRunChangesNothingAndHidesSecrets(t *testing.T) {
-	home, opts := testenv.Home(t), options("claude")
+	home := testenv.Home(t)
 	secret := "ghp_" + strings.Repeat("aB3xZ9", 6)
 	testenv.Write(t, home, ".claude.json", "{\n  \"token\": \""+secret+"\"\n}\n")
-	before := tree(t, home)
+	before := readTree(t, home)
+	opts := options("claude")
 	opts.DryRun = true
-	diff := must(t, Install, opts).Changes[2].Diff
-	contains(t, diff, `-  "token"`, `+    "handoff": {`)
+
+	// The two skills come before the settings.
+	diff := mustRun(t, Install, opts).Changes[2].Diff
+	checkContains(t, diff, `-  "token"`, `+    "handoff": {`)
 	if strings.Contains(diff, secret) {
 		t.Errorf("the secret shows:\n%s", diff)
 	}
-	sameTree(t, home, before)
+	checkTree(t, home, before)
 }
 
 func TestHookLinesSurviveTheShell(t *testing.T) {
 	unixOnly(t)
-	program := filepath.Join(testenv.Dir(t), `it's "$HOME" & `+"`x`", "handoff")
-	testenv.Write(t, filepath.Dir(program), "handoff", "#!/bin/sh\necho \"$@\"\n")
+	const args = "hook start"
+	dir := filepath.Join(testenv.Dir(t), `it's "$HOME" & `+"`x`")
+	program := filepath.Join(dir, "handoff")
+	testenv.Write(t, "", program, "#!/bin/sh\necho \"$@\"\n")
 	noError(t, os.Chmod(program, 0o755))
-	j := &job{ledger: &ledger{}}
+
+	j := &job{receipts: &receipts{}}
 	for _, c := range []struct{ program, path, want string }{
-		{program, "", "hook start\n"}, {serverName, filepath.Dir(program), "hook start\n"}, {serverName, "/nowhere", ""},
+		{program: program, path: "", want: "hook start\n"},
+		{program: serverName, path: dir, want: "hook start\n"},
+		{program: serverName, path: "/nowhere", want: ""},
 	} {
-		line := hookCommand(c.program, " hook start", false)
+		line := hookLine(posixShell, c.program, args)
 		sh := exec.Command("sh", "-c", line)
 		sh.Env = []string{"PATH=" + c.path}
 		if out, err := sh.CombinedOutput(); err != nil || string(out) != c.want {
 			t.Errorf("%s: %q, %v", line, out, err)
 		}
-		if !j.isOurHook(line, " hook start") || j.isOurHook("nice "+line, " hook start") {
+		if !j.isOurHookLine(line, args) || j.isOurHookLine("nice "+line, args) {
 			t.Errorf("%s is not told from a user's own line", line)
 		}
 	}
@@ -216,29 +265,62 @@ func TestRefusals(t *testing.T) {
 		"temporary-binary": {Clients: []string{"pi"}, Binary: "/tmp/go-build1/b001/exe/handoff"},
 	} {
 		_, err := Install(t.Context(), opts)
-		if e, ok := errors.AsType[*handoff.Error](err); !ok || e.Code != code {
-			t.Errorf("got %v, want %s", err, code)
-		}
+		checkError(t, err, code)
+	}
+}
+
+func TestReceiptsThatCannotBeUsed(t *testing.T) {
+	testenv.Home(t)
+	for _, c := range []struct{ file, content, code string }{
+		{file: "handoff/receipts.json", content: `{"version": 2, "receipts": []}`, code: "receipts-too-new"},
+		{file: "handoff/receipts.json", content: "{", code: "receipts-unreadable"},
+		{file: "handoff", content: "a file in the state folder's place", code: "io"},
+	} {
+		state := testenv.Dir(t)
+		t.Setenv("XDG_STATE_HOME", state)
+		testenv.Write(t, state, c.file, c.content)
+
+		_, err := Install(t.Context(), options("pi"))
+		checkError(t, err, c.code)
+	}
+}
+
+// checkError checks an error's code, and that its message is its cause and its remedy.
+func checkError(t *testing.T, err error, code string) {
+	t.Helper()
+	e, ok := errors.AsType[*handoff.Error](err)
+	if !ok || e.Code != code {
+		t.Errorf("got %v, want %s", err, code)
+		return
+	}
+	if e.Cause == "" || e.Remedy == "" || e.Message != prose.Advise(e.Cause, e.Remedy) {
+		t.Errorf("%q has the cause %q and the remedy %q", e.Message, e.Cause, e.Remedy)
 	}
 }
 
 func TestThePluginHasOurVersion(t *testing.T) {
-	contains(t, testenv.Read(t, "../..", ".claude-plugin/plugin.json"), `"version": "`+handoff.Version+`"`)
+	checkContains(t, testenv.Read(t, "../..", ".claude-plugin/plugin.json"), `"version": "`+handoff.Version+`"`)
 }
 
 func TestCheckNamesEachFix(t *testing.T) {
 	home := testenv.Home(t)
 	t.Setenv("PATH", "")
-	must(t, Install, options("codex"))
+	mustRun(t, Install, options("codex"))
 	testenv.Write(t, home, ".cursor/mcp.json", "{", ".pi/agent/auth.json", "{}")
 	opts := options()
 	opts.skills = skillsAt("v2")
+
 	report, err := check(t.Context(), opts)
 	noError(t, err)
-	if got := strings.Join(codesOf(report.Problems), " "); got != "outdated server-does-not-start settings-unreadable not-installed" {
+
+	wantCodes := []string{"outdated", "server-does-not-start", "settings-unreadable", "not-installed"}
+	if !slices.Equal(codesOf(report.Problems), wantCodes) {
 		t.Errorf("%+v", report.Problems)
 	}
-	want := Status{Name: "codex", Title: "Codex", Scope: User, Found: true, Skills: Outdated, Server: Current, Hooks: Missing}
+	want := Status{
+		Name: "codex", Title: "Codex", Scope: User, Found: true,
+		Skills: Outdated, Server: Current, Hooks: Missing,
+	}
 	if report.Clients[1] != want {
 		t.Errorf("got %+v, want %+v", report.Clients[1], want)
 	}

@@ -25,7 +25,7 @@ const (
 // them may be undone by that run, and they then start again from the first.
 func lockState(ctx context.Context, dir string) (unlock func(), created []string, err error) {
 	for range maxLockAttempts {
-		created = withNew(created, missingFolders(dir)...)
+		created = appendNew(created, missingFolders(dir)...)
 		unlock, err = tryLock(ctx, dir)
 		if !removedMeanwhile(err) {
 			break

@@ -1,51 +1,58 @@
 package install
 
 import (
-	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 // place is a settings file or a skill's folder, with the clients that use it.
+// It need not exist yet.
 type place struct {
-	// path is the name that the first client knows; real is where links lead.
-	path, real string
-	skill      string // the skill's name; empty for a settings file
-	uses       []use
+	// path is the name that the first of its clients knows, and that messages show.
+	path string
+	// realPath is where links lead from there. It identifies the place.
+	realPath string
+	// skill is the skill's name. It is empty for a settings file.
+	skill string
+	uses  []use
 }
 
-// use is one client's part in a place.
+// use says that one client keeps one part of its set-up in a place.
 type use struct {
 	client agent.Client
 	part   Part
-	path   string
-	// wanted says to add the part. Otherwise it is only kept up to date.
-	wanted bool
+	// path is the name that this client knows the place by.
+	path string
+	// updateOnly says that the part is kept up to date if it is there, but is not added.
+	updateOnly bool
 }
 
+func (p *place) isSkill() bool { return p.skill != "" }
+
+// clients returns the names of the clients that use the place, each once.
 func (p *place) clients() []string {
 	var names []string
 	for _, u := range p.uses {
-		names = withNew(names, u.client.Name)
+		names = appendNew(names, u.client.Name)
 	}
 	return names
 }
 
+// parts returns the parts that the place is used for, each once.
 func (p *place) parts() []Part {
 	var parts []Part
 	for _, u := range p.uses {
-		parts = withNew(parts, u.part)
+		parts = appendNew(parts, u.part)
 	}
 	return parts
 }
 
-// withNew appends the items that the list lacks.
-func withNew[T comparable](list []T, items ...T) []T {
+// appendNew appends the items that the list lacks.
+func appendNew[T comparable](list []T, items ...T) []T {
 	for _, item := range items {
 		if !slices.Contains(list, item) {
 			list = append(list, item)
@@ -54,128 +61,94 @@ func withNew[T comparable](list []T, items ...T) []T {
 	return list
 }
 
-// locate returns a place's path in the job's scope, or "" if it has none there.
-func (j *job) locate(p agent.Place) (path string) {
-	switch {
-	case j.Scope == Project && p.Project != "":
-		path, _ = filepath.Abs(filepath.Join(j.Dir, filepath.FromSlash(p.Project)))
-	case j.Scope == User && p.User.Default != "":
-		path, _ = filepath.Abs(p.User.Path(j.home))
+// findPlace returns the place with that real path, or nil.
+func findPlace(places []*place, realPath string) *place {
+	for _, p := range places {
+		if p.realPath == realPath {
+			return p
+		}
 	}
-	return path
+	return nil
 }
 
-// places lists where the clients keep what we give them. Paths that lead to the
-// same file are one place.
-func (j *job) places(clients []agent.Client) []*place {
+// places lists where the clients keep their skills and settings in the job's
+// scope. Paths that lead to the same file or folder are one place.
+func (j *job) places(clients ...agent.Client) []*place {
 	var places []*place
-	add := func(skill, target string, u use) {
-		i := slices.IndexFunc(places, func(p *place) bool { return p.real == target })
-		if i < 0 {
-			i, places = len(places), append(places, &place{path: u.path, real: target, skill: skill})
+	add := func(u use, realPath, skill string) {
+		p := findPlace(places, realPath)
+		if p == nil {
+			p = &place{path: u.path, realPath: realPath, skill: skill}
+			places = append(places, p)
 		}
-		places[i].uses = append(places[i].uses, u)
+		p.uses = append(p.uses, u)
 	}
+
 	for _, c := range clients {
 		for _, name := range j.skillNames() {
-			path := filepath.Join(j.locate(c.Skills.Place), name)
-			add(name, skillFolder(path), use{c, Skill, path, true})
+			path := filepath.Join(j.pathOf(c.Skills.Place), name)
+			add(use{client: c, part: Skill, path: path}, realSkillPath(path), name)
 		}
-		for _, u := range j.settingsOf(c) {
-			add("", resolve(u.path), u)
+		for _, u := range j.settingsUses(c) {
+			add(u, resolve(u.path), "")
 		}
 	}
 	return places
 }
 
-func (j *job) settingsOf(c agent.Client) []use {
-	server := j.locate(c.MCP.Place)
-	uses := []use{{c, Server, server, true}}
-	if c.MCP.JSONC && exists(server+"c") {
-		uses = []use{{c, Server, server + "c", true}, {c, Server, server, false}}
+// settingsUses lists the files for a client's server and hooks in the job's scope.
+func (j *job) settingsUses(c agent.Client) []use {
+	var uses []use
+	add := func(part Part, path string, updateOnly bool) {
+		if path != "" {
+			uses = append(uses, use{client: c, part: part, path: path, updateOnly: updateOnly})
+		}
 	}
-	if older := j.locate(agent.Place{User: c.MCP.Older}); older != "" && exists(filepath.Dir(older)) {
-		uses = append(uses, use{c, Server, older, true})
+
+	// A .jsonc file takes the place of the .json one, which may still hold an entry of ours.
+	serverPath := j.pathOf(c.MCP.Place)
+	jsoncPath := serverPath + "c"
+	hasJSONC := c.MCP.JSONC && exists(jsoncPath)
+	if hasJSONC {
+		add(Server, jsoncPath, false)
 	}
-	uses = append(uses, use{c, Hooks, j.locate(c.Hooks.Place), j.Hooks})
-	return slices.DeleteFunc(uses, func(u use) bool { return u.path == "" })
+	add(Server, serverPath, hasJSONC)
+
+	olderPath := j.pathOf(agent.Place{User: c.MCP.Older})
+	if olderPath != "" && exists(filepath.Dir(olderPath)) {
+		add(Server, olderPath, false)
+	}
+
+	add(Hooks, j.pathOf(c.Hooks.Place), !j.Hooks)
+	return uses
 }
 
-// found reports whether a client shows on this machine.
-func found(c agent.Client, home string) bool {
-	return exists(c.Dir.Path(home)) || exists(c.MCP.User.Path(home)) ||
-		c.MCP.Older.Default != "" && exists(filepath.Dir(c.MCP.Older.Path(home))) ||
-		onPath(c.Command) != ""
+// pathOf returns the absolute path that an entry of the clients' table has in
+// the job's scope, or "" if it has none there.
+func (j *job) pathOf(entry agent.Place) string {
+	var path string
+	switch {
+	case j.Scope == Project && entry.Project != "":
+		path = filepath.Join(j.Dir, filepath.FromSlash(entry.Project))
+	case j.Scope == User && entry.User.Default != "":
+		path = entry.User.Path(j.home)
+	default:
+		return ""
+	}
+	absolute, _ := filepath.Abs(path)
+	return absolute
 }
 
-// confine refuses a place that a link leads out of the project, because the
-// link may have come with a clone.
-func (j *job) confine(p *place) error {
-	if j.Scope == User || j.Force || strings.HasPrefix(p.real, resolve(j.Dir)+string(filepath.Separator)) {
+// checkInsideProject refuses a project's place that a link leads out of the
+// project, unless the job is forced. The link may have come with a clone.
+func (j *job) checkInsideProject(p *place) error {
+	if j.Scope == User || j.Force {
 		return nil
 	}
-	return blocked("outside-project", "%s is left alone: a link leads from it out of the project, to %s; pass --force if that is meant", p.path, p.real)
-}
-
-// keptForOthers plans to leave a place that clients outside this job still use.
-// A clone comes with no receipts, so a client's own settings are evidence too.
-func (j *job) keptForOthers(p *place) bool {
-	r := j.ledger.receipt(p)
-	others := slices.DeleteFunc(slices.Clone(r.Clients), func(name string) bool { return slices.Contains(p.clients(), name) })
-	var titles []string
-	for _, c := range agent.All() {
-		if slices.Contains(others, c.Name) || !slices.Contains(p.clients(), c.Name) && j.reliesOn(c, p) {
-			titles = append(titles, c.Title)
-		}
+	if strings.HasPrefix(p.realPath, resolve(j.Dir)+string(filepath.Separator)) {
+		return nil
 	}
-	if len(titles) > 0 {
-		r.Clients = others
-		j.plan(p, Kept, nil).Reason = "still used by " + strings.Join(titles, ", ")
-	}
-	return len(titles) > 0
-}
-
-func (j *job) reliesOn(c agent.Client, shared *place) bool {
-	places := j.places([]agent.Client{c})
-	if !slices.ContainsFunc(places, func(p *place) bool { return p.real == shared.real }) {
-		return false
-	}
-	leaving := j.places(j.clients)
-	return slices.ContainsFunc(places, func(p *place) bool {
-		owners := j.ledger.receipt(p).Clients
-		if p.skill != "" || len(owners) > 0 && !slices.Contains(owners, c.Name) ||
-			slices.ContainsFunc(leaving, func(l *place) bool { return l.real == p.real }) {
-			return false
-		}
-		f, err := readSettings(p)
-		return err == nil && len(j.held(f.doc, p)) > 0
-	})
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-// resolve follows every link in a path, also one whose target is yet to be made.
-func resolve(path string) string {
-	path, _ = filepath.Abs(path)
-	target, err := filepath.EvalSymlinks(path)
-	if err == nil {
-		return target
-	}
-	if !errors.Is(err, fs.ErrNotExist) || filepath.Dir(path) == path {
-		return path // reading it will say what is wrong
-	}
-	for range 40 {
-		path = filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
-		if target, err = os.Readlink(path); err != nil {
-			break
-		}
-		if !filepath.IsAbs(target) {
-			target = filepath.Join(filepath.Dir(path), target)
-		}
-		path = target
-	}
-	return path
+	return placeErrorf(codes.OutsideProject,
+		"%s is left alone: a link leads from it out of the project, to %s; pass --force if that is meant",
+		p.path, p.realPath)
 }

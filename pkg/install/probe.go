@@ -10,10 +10,17 @@ import (
 	"time"
 )
 
-const probePatience = 10 * time.Second
+const (
+	probeTimeout = 10 * time.Second
+	maxReplySize = 1 << 20
 
-// onPath returns where a command is on PATH, or "".
-func onPath(command string) string {
+	// initializeRequest opens the MCP handshake.
+	initializeRequest = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":` +
+		`{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"handoff-doctor","version":"1"}}}`
+)
+
+// lookPath returns where a command is on PATH, or "" if it is not there.
+func lookPath(command string) string {
 	path, err := exec.LookPath(command)
 	if err != nil {
 		return ""
@@ -21,32 +28,41 @@ func onPath(command string) string {
 	return path
 }
 
-// probe starts the server as a client would, and waits for its handshake.
-func probe(ctx context.Context, program string) error {
-	ctx, cancel := context.WithTimeout(ctx, probePatience)
+// probeServer starts a program's MCP server as a client would, and ends it
+// again. It returns nil if the server answered the handshake as handoff's.
+func probeServer(ctx context.Context, program string) error {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, program, "serve")
-	in, inErr := cmd.StdinPipe()
-	out, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr); err != nil {
+
+	cmd := exec.CommandContext(ctx, program, serveCommand)
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return err
+	}
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
 		return err
 	}
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	// A wrapper's child may outlive it and hold the pipe open.
-	context.AfterFunc(ctx, func() { _ = out.Close() })
-	defer func() { cancel(); _ = cmd.Wait() }()
-	fmt.Fprintln(in, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":`+
-		`{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"handoff-doctor","version":"1"}}}`)
+	defer func() {
+		cancel()
+		_ = cmd.Wait()
+	}()
+
+	// If the program is a wrapper, its child may outlive it and hold the pipe open.
+	context.AfterFunc(ctx, func() { _ = stdout.Close() })
+
+	fmt.Fprintln(stdin, initializeRequest)
 	var reply struct {
 		Result struct{ ServerInfo struct{ Name string } }
 	}
-	err := json.NewDecoder(io.LimitReader(out, 1<<20)).Decode(&reply)
-	switch {
-	case ctx.Err() != nil:
-		return fmt.Errorf("it did not answer in %s", probePatience)
-	case err != nil || reply.Result.ServerInfo.Name != serverName:
+	err = json.NewDecoder(io.LimitReader(stdout, maxReplySize)).Decode(&reply)
+	if ctx.Err() != nil {
+		return fmt.Errorf("it did not answer in %s", probeTimeout)
+	}
+	if err != nil || reply.Result.ServerInfo.Name != serverName {
 		return errors.New("it did not answer as handoff's MCP server")
 	}
 	return nil

@@ -1,15 +1,6 @@
 package install
 
-import (
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
-
-	"github.com/handoff/handoff/pkg/internal/secrets"
-)
+import "slices"
 
 // Result is what [Install] or [Uninstall] did, or in a dry run would do.
 type Result struct {
@@ -76,6 +67,7 @@ type Change struct {
 
 // Problem is something that needs a person. Its message names the remedy.
 type Problem struct {
+	// Code is one of those in the package protocol/codes.
 	Code string `json:"code"`
 	// Severity is "error" or "warning".
 	Severity string   `json:"severity"`
@@ -86,56 +78,8 @@ type Problem struct {
 	Snippet string `json:"snippet,omitempty"`
 }
 
+// The values of [Problem.Severity].
 const (
 	severityError   = "error"
 	severityWarning = "warning"
 )
-
-// obstacle is an error that becomes a [Problem] with its code and message.
-type obstacle struct{ code, message string }
-
-func (o obstacle) Error() string { return o.message }
-
-func blocked(code, format string, args ...any) error {
-	return obstacle{code, fmt.Sprintf(format, args...)}
-}
-
-func problemAt(p *place, err error) Problem {
-	o, ok := errors.AsType[obstacle](err)
-	if !ok {
-		o = obstacle{"file-error", fmt.Sprintf("%s is left alone: %v; check its permissions and the free space, then try again", p.path, err)}
-	}
-	return Problem{Code: o.code, Severity: severityError, Message: o.message, Path: p.path, Clients: p.clients()}
-}
-
-func (j *job) report(p *place, err error) {
-	if err == nil {
-		return
-	}
-	problem := problemAt(p, err)
-	if p.skill == "" && !j.removing {
-		problem.Snippet = j.snippet(p)
-	}
-	j.result.Problems = append(j.result.Problems, problem)
-}
-
-// diff shows little of the lines around a change, as settings hold secrets that
-// no scanner knows. For the same reason it cuts a minified file's one line.
-func (j *job) diff(path, before, after string) string {
-	const contextLines, width = 1, 200
-	if !j.DryRun {
-		return ""
-	}
-	text, _ := udiff.ToUnified(path, path, before, udiff.Lines(before, after), contextLines) // its own edits always apply
-	lines := strings.Split(secrets.RedactLines(text), "\n")
-	for i, line := range lines {
-		if len(line) > 2*width {
-			from := len(line) - width
-			if ours := strings.LastIndex(line, `"`+serverName+`"`); ours > 0 {
-				from = min(from, ours)
-			}
-			lines[i] = line[:1] + "…" + strings.ToValidUTF8(line[from:from+width], "") + "…"
-		}
-	}
-	return strings.Join(lines, "\n")
-}

@@ -6,82 +6,120 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/agent"
 	"github.com/handoff/handoff/pkg/internal/settings"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
-// serverName is the server's name in every client, and the binary's on PATH.
-const serverName = "handoff"
+const (
+	// serverName is the server's name in every client, and the binary's on PATH.
+	serverName = "handoff"
+	// serveCommand is the binary's argument that starts the server.
+	serveCommand = "serve"
+)
 
-// serverArgv returns the command line of the entry under our name, if that
-// entry runs a handoff binary, whoever wrote it.
-func (j *job) serverArgv(doc *settings.Doc, c agent.Client) []string {
-	var argv []string
-	for _, key := range []string{"command", "args"} {
-		value, _ := doc.Get(c.MCP.Key, serverName, key)
-		words, isList := value.([]any)
-		if !isList {
-			words = []any{value}
-		}
-		for _, word := range words {
-			if text, ok := word.(string); ok {
-				argv = append(argv, text)
-			}
-		}
+// serverEntry returns the path, within a client's settings, of the entry under our name.
+func serverEntry(c agent.Client) []string { return []string{c.MCP.Key, serverName} }
+
+// serverProgram returns the program that the entry under our name runs. ours is
+// false unless that entry runs a handoff binary's server, whoever wrote it.
+func (j *job) serverProgram(doc *settings.Doc, c agent.Client) (program string, ours bool) {
+	command, _ := doc.Get(c.MCP.Key, serverName, "command")
+	args, _ := doc.Get(c.MCP.Key, serverName, "args")
+	argv := append(stringsIn(command), stringsIn(args)...)
+
+	if !slices.Contains(argv, serveCommand) || !j.isOurProgram(argv[0]) {
+		return "", false
 	}
-	if !slices.Contains(argv, "serve") || !j.isOurs(argv[0]) {
-		return nil
-	}
-	return argv
+	return argv[0], true
 }
 
+// stringsIn returns the strings in a value that is one string or a list.
+func stringsIn(value any) []string {
+	items, isList := value.([]any)
+	if !isList {
+		items = []any{value}
+	}
+
+	var texts []string
+	for _, item := range items {
+		if text, ok := item.(string); ok {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+// serverState returns [Missing], [Foreign], [Outdated] or [Current].
 func (j *job) serverState(doc *settings.Doc, c agent.Client) State {
-	_, present := doc.Get(c.MCP.Key, serverName)
-	switch argv := j.serverArgv(doc, c); {
-	case !present:
+	if !doc.Has(serverEntry(c)...) {
 		return Missing
-	case argv == nil:
-		return Foreign
-	case argv[0] != j.program():
-		return Outdated
 	}
-	return Current
+
+	program, ours := j.serverProgram(doc, c)
+	switch {
+	case !ours:
+		return Foreign
+	case program != j.program():
+		return Outdated
+	default:
+		return Current
+	}
 }
 
+// foreignServer returns the error for another server under our name. remedy
+// names the flag or command and what it does, as in "--force replaces".
 func foreignServer(p *place, remedy string) error {
-	return blocked("server-foreign", "%s has another server named %q, so it is left alone; %s it and keeps a backup", p.path, serverName, remedy)
+	return placeErrorf(codes.ServerForeign,
+		"%s has another server named %q, so it is left alone; %s it and keeps a backup", p.path, serverName, remedy)
 }
 
-// addServer changes only the program in an entry of ours, so what the user
-// added to it stays.
+// addServer writes our entry, in place of a foreign one if there is one. In an
+// entry of ours it changes only the program, so what the user added to it stays.
 func (j *job) addServer(doc *settings.Doc, c agent.Client) error {
-	path := []string{c.MCP.Key, serverName}
 	switch j.serverState(doc, c) {
 	case Current:
 		return nil
 	case Outdated:
-		path = append(path, "command")
-		if _, isList := doc.Get(append(path, "0")...); isList {
-			path = append(path, "0")
-		}
-		return doc.Set(path, j.program())
+		return doc.Set(programField(doc, c), j.program())
+	default:
+		return doc.Set(serverEntry(c), j.newServerEntry(c))
 	}
-	entry := map[string]any{"command": j.program(), "args": []any{"serve"}}
-	if c.MCP.Argv {
-		entry = map[string]any{"command": []any{j.program(), "serve"}}
-	}
-	maps.Copy(entry, c.MCP.Extra)
-	return doc.Set(path, entry)
 }
 
-// removeServer deletes our entry, or puts back the one in the file backup.
-func removeServer(doc *settings.Doc, c agent.Client, backup string) error {
+// programField returns the path of the program within the entry under our name:
+// its "command", or the first item of that if it is a list.
+func programField(doc *settings.Doc, c agent.Client) []string {
+	command := append(serverEntry(c), "command")
+	firstItem := append(slices.Clone(command), "0")
+	if doc.Has(firstItem...) {
+		return firstItem
+	}
+	return command
+}
+
+func (j *job) newServerEntry(c agent.Client) map[string]any {
+	entry := map[string]any{"command": j.program(), "args": []any{serveCommand}}
+	if c.MCP.Argv {
+		entry = map[string]any{"command": []any{j.program(), serveCommand}}
+	}
+	maps.Copy(entry, c.MCP.Extra)
+	return entry
+}
+
+// removeServer deletes our entry. If there is a file at backup, the entry that
+// ours replaced is taken from there and put back.
+func removeServer(doc, original *settings.Doc, c agent.Client, backup string) error {
 	if exists(backup) {
-		f, err := readSettings(&place{path: backup, real: backup})
+		saved, err := readSettings(&place{path: backup, realPath: backup})
 		if err != nil {
 			return err
 		}
-		if entry, ok := f.doc.Get(c.MCP.Key, serverName); ok {
-			return doc.Set([]string{c.MCP.Key, serverName}, entry)
+		if entry, ok := saved.doc.Get(serverEntry(c)...); ok {
+			return doc.Set(serverEntry(c), entry)
 		}
 	}
-	return doc.Delete(c.MCP.Key, serverName)
+
+	if err := doc.Delete(serverEntry(c)...); err != nil {
+		return err
+	}
+	return deleteIfEmptyAndOurs(doc, original, c.MCP.Key)
 }

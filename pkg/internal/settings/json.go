@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,131 +15,177 @@ import (
 // strings count too, so it is far above any real nesting.
 const maxDepth = 50_000
 
+// jsonText is a parsed JSON text, which may have comments and trailing commas.
 type jsonText struct {
+	// original is the text as it was given.
+	original string
+	// text is what the offsets in root refer to: the original, with an empty
+	// object added if it holds no value.
 	text string
 	root hujson.Value
-	// full is text with an empty object added if it holds no value.
-	full string
 }
 
-func parseJSON(text string) (syntax, error) {
-	depth := 0
-	for i := range len(text) {
-		switch text[i] {
-		case '[', '{':
-			if depth++; depth > maxDepth {
-				return nil, fmt.Errorf("it is nested more than %d deep", maxDepth)
-			}
-		case ']', '}':
-			depth = max(depth-1, 0)
-		}
+func parseJSON(text string) (parsedText, error) {
+	if isNestedTooDeep(text) {
+		return nil, fmt.Errorf("it is nested more than %d deep", maxDepth)
 	}
+
 	// The added line end lets a comment be the last line.
-	j := &jsonText{text: text, full: text}
 	root, err := hujson.Parse([]byte(text + "\n"))
 	if err != nil && root.Value == nil {
-		eol := lineEnd(text)
-		if trimLineEnd(text) == text && text != "" {
-			j.full += eol
-		}
-		j.full += "{}" + eol
-		if empty, again := hujson.Parse([]byte(j.full)); again == nil && empty.StartOffset >= len(text) {
-			root, err = empty, nil
+		if empty, ok := parseAsEmptyObject(text); ok {
+			return empty, nil
 		}
 	}
 	if err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
 	}
-	if root.Value.Kind() != '{' {
+
+	if _, isObject := root.Value.(*hujson.Object); !isObject {
 		return nil, errors.New("it does not hold a JSON object")
 	}
-	j.root = root
-	return j, nil
+	return &jsonText{original: text, text: text, root: root}, nil
 }
 
-// child finds a key in an object or an array. Of two equal keys the last
-// counts, as it does for the clients.
-func child(v *hujson.Value, key string) (*hujson.Value, int) {
-	switch c := v.Value.(type) {
+func isNestedTooDeep(text string) bool {
+	depth := 0
+	for i := range len(text) {
+		switch text[i] {
+		case '[', '{':
+			depth++
+		case ']', '}':
+			depth = max(depth-1, 0)
+		}
+		if depth > maxDepth {
+			return true
+		}
+	}
+	return false
+}
+
+// parseAsEmptyObject parses a text of only whitespace and comments as if an
+// empty object followed. It returns false for any other text.
+func parseAsEmptyObject(original string) (*jsonText, bool) {
+	eol := lineEndOf(original)
+	text := original
+	if lacksFinalLineEnd(text) {
+		text += eol
+	}
+	text += "{}" + eol
+
+	root, err := hujson.Parse([]byte(text))
+	if err != nil || root.StartOffset < len(original) {
+		return nil, false
+	}
+	return &jsonText{original: original, text: text, root: root}, true
+}
+
+func spanOf(v *hujson.Value) span { return span{start: v.StartOffset, end: v.EndOffset} }
+
+func keyOf(member hujson.ObjectMember) string { return member.Name.Value.(hujson.Literal).String() }
+
+// child returns the value under a key of an object or an array, and its index
+// there. It returns nil if there is none. Of two equal keys the last counts, as
+// it does for the clients.
+func child(parent *hujson.Value, key string) (*hujson.Value, int) {
+	switch container := parent.Value.(type) {
 	case *hujson.Object:
-		for i := len(c.Members) - 1; i >= 0; i-- {
-			if c.Members[i].Name.Value.(hujson.Literal).String() == key {
-				return &c.Members[i].Value, i
+		for i, member := range slices.Backward(container.Members) {
+			if keyOf(member) == key {
+				return &container.Members[i].Value, i
 			}
 		}
 	case *hujson.Array:
-		if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(c.Elements) {
-			return &c.Elements[i], i
+		i, err := strconv.Atoi(key)
+		if err == nil && i >= 0 && i < len(container.Elements) {
+			return &container.Elements[i], i
 		}
 	}
 	return nil, 0
 }
 
-// walk follows path as far as it exists, and returns the keys that are left.
-func (j *jsonText) walk(path []string) (v *hujson.Value, missing []string) {
-	v = &j.root
+// walk follows path as far as it exists. It returns the last value that it
+// reached, and the keys that are left.
+func (j *jsonText) walk(path []string) (last *hujson.Value, missing []string) {
+	last = &j.root
 	for i, key := range path {
-		next, _ := child(v, key)
+		next, _ := child(last, key)
 		if next == nil {
-			return v, path[i:]
+			return last, path[i:]
 		}
-		v = next
+		last = next
 	}
-	return v, nil
+	return last, nil
 }
 
-func (j *jsonText) list(v *hujson.Value) (list, bool) {
-	l := list{text: j.full, span: span{v.StartOffset, v.EndOffset}}
-	switch c := v.Value.(type) {
+// asList returns an object or an array as a list, and false for any other value.
+func (j *jsonText) asList(v *hujson.Value) (list, bool) {
+	l := list{text: j.text, span: spanOf(v)}
+	switch container := v.Value.(type) {
 	case *hujson.Object:
-		for _, m := range c.Members {
-			l.items = append(l.items, span{m.Name.StartOffset, m.Value.EndOffset})
+		for _, member := range container.Members {
+			l.items = append(l.items, span{start: member.Name.StartOffset, end: member.Value.EndOffset})
 		}
 	case *hujson.Array:
-		for _, e := range c.Elements {
-			l.items = append(l.items, span{e.StartOffset, e.EndOffset})
+		for i := range container.Elements {
+			l.items = append(l.items, spanOf(&container.Elements[i]))
 		}
 	default:
-		return l, false
+		return list{}, false
 	}
 	return l, true
 }
 
-func (j *jsonText) hollow(path []string) bool {
+func (j *jsonText) isEmpty(path []string) bool {
 	v, missing := j.walk(path)
-	l, ok := j.list(v)
-	return ok && missing == nil && l.hollow()
+	if len(missing) > 0 {
+		return false
+	}
+	l, isList := j.asList(v)
+	return isList && l.isEmpty()
 }
 
 func (j *jsonText) get(path []string) (any, bool) {
 	v, missing := j.walk(path)
-	if missing != nil {
+	if len(missing) > 0 {
 		return nil, false
 	}
 	return decode(v), true
 }
 
+// decode returns a value as encoding/json would, with numbers as [json.Number].
 func decode(v *hujson.Value) any {
-	switch c := v.Value.(type) {
+	switch value := v.Value.(type) {
 	case *hujson.Object:
 		table := map[string]any{}
-		for i, m := range c.Members {
-			table[m.Name.Value.(hujson.Literal).String()] = decode(&c.Members[i].Value)
+		for i, member := range value.Members {
+			table[keyOf(member)] = decode(&value.Members[i].Value)
 		}
 		return table
 	case *hujson.Array:
 		items := []any{}
-		for i := range c.Elements {
-			items = append(items, decode(&c.Elements[i]))
+		for i := range value.Elements {
+			items = append(items, decode(&value.Elements[i]))
 		}
 		return items
+	default:
+		return decodeLiteral(value.(hujson.Literal))
 	}
-	switch literal := v.Value.(hujson.Literal); literal.Kind() {
-	case '"':
+}
+
+func decodeLiteral(literal hujson.Literal) any {
+	// hujson names a kind by a character that such a value may start with.
+	const (
+		stringKind = '"'
+		numberKind = '0'
+		nullKind   = 'n'
+	)
+	switch literal.Kind() {
+	case stringKind:
 		return literal.String()
-	case '0':
+	case numberKind:
 		return json.Number(literal)
-	case 'n':
+	case nullKind:
 		return nil
 	default:
 		return literal.Bool()
@@ -146,120 +193,76 @@ func decode(v *hujson.Value) any {
 }
 
 func (j *jsonText) remove(path []string) string {
-	parent, missing := j.walk(path[:len(path)-1])
-	v, i := child(parent, path[len(path)-1])
-	if missing != nil || v == nil {
-		return j.text
+	last := len(path) - 1
+	parent, missing := j.walk(path[:last])
+	if len(missing) > 0 {
+		return j.original
 	}
-	l, _ := j.list(parent)
-	return l.removeItem(i)
+	v, index := child(parent, path[last])
+	if v == nil {
+		return j.original
+	}
+
+	l, _ := j.asList(parent)
+	return l.removeItem(index)
 }
 
 func (j *jsonText) set(path []string, value any) (string, error) {
 	v, missing := j.walk(path)
-	style := j.style()
-	if missing == nil {
-		return splice(j.full, span{v.StartOffset, v.EndOffset}, style.value(value, indentAt(j.full, v.StartOffset))), nil
+	if len(missing) == 0 {
+		formatted := j.style().format(value, indentAt(j.text, v.StartOffset))
+		return splice(j.text, spanOf(v), formatted), nil
 	}
-	l, ok := j.list(v)
-	isArray := v.Value.Kind() == '['
-	if !ok || isArray && missing[0] != strconv.Itoa(len(l.items)) {
-		return "", notTable(path[:len(path)-len(missing)])
+
+	key := missing[0]
+	if !canAdd(v, key) {
+		return "", notTableError(path[:len(path)-len(missing)])
 	}
-	outer := indentAt(j.full, l.start)
-	indent := outer + style.unit
-	if len(l.items) > 0 {
-		var ownLine bool
-		if indent, ownLine = l.lastIndent(); !ownLine {
-			style.eol = ""
-		}
-	}
-	item := style.value(nest(missing[1:], value), indent)
-	if !isArray {
-		item = quote(missing[0]) + ":" + style.gap + item
-	}
-	switch {
-	case len(l.items) > 0:
-		return l.appendItem(style.lead(indent), item), nil
-	case l.hollow():
-		return splice(j.full, l.inside(), style.line(indent)+item+style.line(outer)), nil
-	}
-	return splice(j.full, span{l.start + 1, l.start + 1}, style.line(indent)+item), nil
+	return j.add(v, key, nest(missing[1:], value)), nil
 }
 
-// jsonStyle is how a file is laid out. With no eol, values take one line.
-type jsonStyle struct{ eol, unit, gap string }
-
-// style takes the file's habits from its top level.
-func (j *jsonText) style() jsonStyle {
-	s := jsonStyle{eol: lineEnd(j.full), unit: "  ", gap: " "}
-	top, _ := j.list(&j.root)
-	if len(top.items) == 0 {
-		return s
-	}
-	if indent, ownLine := top.lastIndent(); ownLine {
-		s.unit = indent
-	} else if !strings.Contains(j.full[top.start:top.end], "\n") {
-		s.eol = ""
-	}
-	if first := j.root.Value.(*hujson.Object).Members[0]; len(first.Value.BeforeExtra) == 0 {
-		s.gap = ""
-	}
-	return s
-}
-
-func (s jsonStyle) line(indent string) string {
-	if s.eol == "" {
-		return ""
-	}
-	return s.eol + indent
-}
-
-// lead is what goes between a comma and the next item.
-func (s jsonStyle) lead(indent string) string {
-	if s.eol == "" {
-		return s.gap
-	}
-	return s.eol + indent
-}
-
-func (s jsonStyle) value(value any, indent string) string {
-	var items []string
-	inner, brackets := indent+s.unit, "[]"
-	switch v := value.(type) {
-	case map[string]any:
-		brackets = "{}"
-		for _, key := range sortedKeys(v) {
-			items = append(items, quote(key)+":"+s.gap+s.value(v[key], inner))
-		}
-	case []any:
-		flat := true
-		for _, item := range v {
-			_, isText := item.(string)
-			flat = flat && isText
-			items = append(items, s.value(item, inner))
-		}
-		if flat {
-			s.eol = ""
-		}
-	case string:
-		return quote(v)
-	case nil:
-		return "null"
+// canAdd reports whether a value can take a key that it lacks. An object can
+// take any, and an array only the index just past its end.
+func canAdd(parent *hujson.Value, key string) bool {
+	switch container := parent.Value.(type) {
+	case *hujson.Object:
+		return true
+	case *hujson.Array:
+		return key == strconv.Itoa(len(container.Elements))
 	default:
-		return fmt.Sprint(v)
+		return false
 	}
-	if len(items) == 0 {
-		return brackets
-	}
-	return brackets[:1] + s.line(inner) + strings.Join(items, ","+s.lead(inner)) + s.line(indent) + brackets[1:]
 }
 
-// quote writes a string that both JSON and TOML read back unchanged.
-func quote(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.ReplaceAll(trimLineEnd(out.String()), "\x7f", `\u007f`)
+// nest wraps value in one table for each key.
+func nest(keys []string, value any) any {
+	for _, key := range slices.Backward(keys) {
+		value = map[string]any{key: value}
+	}
+	return value
+}
+
+// add returns the text with value at the end of parent, laid out like the item
+// before it. [canAdd] must hold.
+func (j *jsonText) add(parent *hujson.Value, key string, value any) string {
+	style := j.style()
+	formatItem := func(indent string) string {
+		if _, isArray := parent.Value.(*hujson.Array); isArray {
+			return style.format(value, indent)
+		}
+		return style.formatMember(key, value, indent)
+	}
+
+	l, _ := j.asList(parent)
+	if len(l.items) == 0 {
+		outer := indentAt(j.text, l.start)
+		inner := outer + style.indentUnit
+		return l.addFirstItem(style.newLine(inner), formatItem(inner), style.newLine(outer))
+	}
+
+	indent, startsLine := l.lastIndent()
+	if !startsLine {
+		style = style.onOneLine()
+	}
+	return l.appendItem(style.afterComma(indent), formatItem(indent))
 }

@@ -8,6 +8,7 @@ package settings
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -34,8 +35,9 @@ func FormatOf(name string) Format {
 
 const bom = "\uFEFF"
 
-// syntax is one parsed text. Its edits return a new text.
-type syntax interface {
+// parsedText is a text in one of the formats. It never changes: an edit returns
+// a new text, which must be parsed again.
+type parsedText interface {
 	get(path []string) (any, bool)
 	set(path []string, value any) (string, error)
 	remove(path []string) string
@@ -43,19 +45,23 @@ type syntax interface {
 
 // Doc is a settings file. An edit that fails leaves it unchanged.
 type Doc struct {
-	format    Format
-	bom, text string
-	parsed    syntax
+	format Format
+	// bom is the byte order mark that the file starts with, or "". text is the rest.
+	bom    string
+	text   string
+	parsed parsedText
 }
 
-// Parse reads a file. An empty one is an empty table.
+// Parse reads a file. An empty one is an empty table. An error's message goes
+// after the file's name, which it calls "it".
 func Parse(format Format, data []byte) (*Doc, error) {
-	text, marked := strings.CutPrefix(string(data), bom)
+	text, hasBOM := strings.CutPrefix(string(data), bom)
 	if strings.ContainsRune(text, 0) {
 		return nil, errors.New("it is not UTF-8 text, which is all that the clients read")
 	}
+
 	d := &Doc{format: format}
-	if marked {
+	if hasBOM {
 		d.bom = bom
 	}
 	if err := d.load(text); err != nil {
@@ -64,16 +70,20 @@ func Parse(format Format, data []byte) (*Doc, error) {
 	return d, nil
 }
 
+// load makes text the document's content, if it parses.
 func (d *Doc) load(text string) error {
 	parse := parseJSON
 	if d.format == TOML {
 		parse = parseTOML
 	}
 	parsed, err := parse(text)
-	if err == nil {
-		d.text, d.parsed = text, parsed
+	if err != nil {
+		return err
 	}
-	return err
+
+	d.text = text
+	d.parsed = parsed
+	return nil
 }
 
 // Bytes returns the file's content.
@@ -81,6 +91,12 @@ func (d *Doc) Bytes() []byte { return []byte(d.bom + d.text) }
 
 // Get returns the value at path, and whether there is one.
 func (d *Doc) Get(path ...string) (any, bool) { return d.parsed.get(path) }
+
+// Has reports whether there is a value at path.
+func (d *Doc) Has(path ...string) bool {
+	_, ok := d.parsed.get(path)
+	return ok
+}
 
 // Set puts value at path, and creates the tables that lead there. The index
 // just past the end of a JSON array appends to it. In TOML, a new value must be
@@ -96,35 +112,48 @@ func (d *Doc) Set(path []string, value any) error {
 // Delete removes the entry at path, if there is one.
 func (d *Doc) Delete(path ...string) error { return d.load(d.parsed.remove(path)) }
 
-// Hollow reports whether path holds a JSON object or array with nothing in it,
-// not even a comment.
-func (d *Doc) Hollow(path ...string) bool {
-	j, ok := d.parsed.(*jsonText)
-	return ok && j.hollow(path)
+// IsEmpty reports whether path holds a JSON object or array with nothing in it,
+// not even a comment. It is always false in TOML.
+func (d *Doc) IsEmpty(path ...string) bool {
+	j, isJSON := d.parsed.(*jsonText)
+	return isJSON && j.isEmpty(path)
 }
 
-// Lenient reports whether the file is JSON that a strict parser rejects.
-func (d *Doc) Lenient() bool {
-	j, ok := d.parsed.(*jsonText)
-	return ok && !j.root.IsStandard()
+// IsLenientJSON reports whether the file is JSON with comments or trailing
+// commas, which a strict parser rejects.
+func (d *Doc) IsLenientJSON() bool {
+	j, isJSON := d.parsed.(*jsonText)
+	return isJSON && !j.root.IsStandard()
 }
 
-func notTable(path []string) error {
+func notTableError(path []string) error {
 	return fmt.Errorf("%q is not a table of settings", strings.Join(path, "."))
 }
 
-// sortedKeys puts the keys that say what an entry is before the others.
+// leadingKeys say what an entry is, so they are written first, in this order.
+var leadingKeys = []string{"version", "type", "command"}
+
+// sortedKeys returns a table's keys in the order to write them in: the leading
+// ones, and then the others by name.
 func sortedKeys(table map[string]any) []string {
-	rank := func(key string) int { return -slices.Index([]string{"command", "type", "version"}, key) }
+	rank := func(key string) int {
+		if i := slices.Index(leadingKeys, key); i >= 0 {
+			return i
+		}
+		return len(leadingKeys)
+	}
 	return slices.SortedFunc(maps.Keys(table), func(a, b string) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b))
 	})
 }
 
-// nest wraps value in one table for each key.
-func nest(keys []string, value any) any {
-	for _, key := range slices.Backward(keys) {
-		value = map[string]any{key: value}
-	}
-	return value
+// quote writes a string that both JSON and TOML read back unchanged.
+func quote(text string) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // A string always encodes.
+
+	// JSON allows a bare DEL character, but TOML does not.
+	return strings.ReplaceAll(trimLineEnd(out.String()), "\x7f", `\u007f`)
 }

@@ -27,24 +27,72 @@ func TestSetFollowsTheFilesHabits(t *testing.T) {
 		format       Format
 		before, want string
 	}{
-		{"empty", JSON, "", "{\n  \"s\": {\n    \"h\": {\n      \"k\": \"v\"\n    }\n  }\n}\n"},
-		{"minified", JSON, `{"n":12345678901234567890123}`, `{"n":12345678901234567890123,"s":{"h":{"k":"v"}}}`},
-		{"one line", JSON, `{ "s": { "a": 1.0 } }`, `{ "s": { "a": 1.0, "h": {"k": "v"} } }`},
 		{
-			"BOM, tabs, CRLF and a comment", JSON,
-			bom + "{\r\n\t\"s\": {\r\n\t\t\"a\": 1 // mine\r\n\t}\r\n}",
-			bom + "{\r\n\t\"s\": {\r\n\t\t\"a\": 1, // mine\r\n\t\t\"h\": {\r\n\t\t\t\"k\": \"v\"\r\n\t\t}\r\n\t}\r\n}",
+			name:   "empty",
+			format: JSON,
+			before: "",
+			want:   "{\n  \"s\": {\n    \"h\": {\n      \"k\": \"v\"\n    }\n  }\n}\n",
 		},
-		{"trailing comma", JSON, `{"s":{"a":1,},} // end`, `{"s":{"a":1,"h":{"k":"v"},},} // end`},
-		{"repeated key", JSON, `{"s":{},"s":{}}`, `{"s":{},"s":{"h":{"k":"v"}}}`},
-		{"table", TOML, "a = 1 # mine\r\n", "a = 1 # mine\r\n\r\n[s.h]\r\nk = \"v\"\r\n"},
-		{"inline table", TOML, "s = { a = {} } # mine\n", "s = { a = {}, h = { k = \"v\" } } # mine\n"},
-		{"header in a string", TOML, "a = '''\n[s.h]\n'''", "a = '''\n[s.h]\n'''\n\n[s.h]\nk = \"v\""},
-		{"replaced table", TOML, "[s.h]\nx = 1\n[s.h.env]\ny = 2\n# mine\n[b]\n", "# mine\n[b]\n\n[s.h]\nk = \"v\"\n"},
+		{
+			name:   "minified",
+			format: JSON,
+			before: `{"n":12345678901234567890123}`,
+			want:   `{"n":12345678901234567890123,"s":{"h":{"k":"v"}}}`,
+		},
+		{
+			name:   "one line",
+			format: JSON,
+			before: `{ "s": { "a": 1.0 } }`,
+			want:   `{ "s": { "a": 1.0, "h": {"k": "v"} } }`,
+		},
+		{
+			name:   "BOM, tabs, CRLF and a comment",
+			format: JSON,
+			before: bom + "{\r\n\t\"s\": {\r\n\t\t\"a\": 1 // mine\r\n\t}\r\n}",
+			want: bom + "{\r\n\t\"s\": {\r\n\t\t\"a\": 1, // mine\r\n" +
+				"\t\t\"h\": {\r\n\t\t\t\"k\": \"v\"\r\n\t\t}\r\n\t}\r\n}",
+		},
+		{
+			name:   "trailing comma",
+			format: JSON,
+			before: `{"s":{"a":1,},} // end`,
+			want:   `{"s":{"a":1,"h":{"k":"v"},},} // end`,
+		},
+		{
+			name:   "repeated key",
+			format: JSON,
+			before: `{"s":{},"s":{}}`,
+			want:   `{"s":{},"s":{"h":{"k":"v"}}}`,
+		},
+		{
+			name:   "table",
+			format: TOML,
+			before: "a = 1 # mine\r\n",
+			want:   "a = 1 # mine\r\n\r\n[s.h]\r\nk = \"v\"\r\n",
+		},
+		{
+			name:   "inline table",
+			format: TOML,
+			before: "s = { a = {} } # mine\n",
+			want:   "s = { a = {}, h = { k = \"v\" } } # mine\n",
+		},
+		{
+			name:   "header in a string",
+			format: TOML,
+			before: "a = '''\n[s.h]\n'''",
+			want:   "a = '''\n[s.h]\n'''\n\n[s.h]\nk = \"v\"",
+		},
+		{
+			name:   "replaced table",
+			format: TOML,
+			before: "[s.h]\nx = 1\n[s.h.env]\ny = 2\n# mine\n[b]\n",
+			want:   "# mine\n[b]\n\n[s.h]\nk = \"v\"\n",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			d := parse(t, c.format, c.before)
-			if err := d.Set([]string{"s", "h"}, map[string]any{"k": "v"}); err != nil || string(d.Bytes()) != c.want {
+			err := d.Set([]string{"s", "h"}, map[string]any{"k": "v"})
+			if err != nil || string(d.Bytes()) != c.want {
 				t.Errorf("got %q, %v\nwant %q", d.Bytes(), err, c.want)
 			}
 		})
@@ -56,12 +104,20 @@ func TestDeleteKeepsTheNeighbours(t *testing.T) {
 		format       Format
 		before, want string
 	}{
-		{JSON, "{\"s\": {\n  \"h\": 1,\n  // about a\n  \"a\": 2\n}}", "{\"s\": {\n  // about a\n  \"a\": 2\n}}"},
-		{JSON, "{\"s\": {\"a\": 2, // about a\n\"h\": 1}}", "{\"s\": {\"a\": 2 // about a\n}}"},
-		{JSON, `{"s":{"h":1/*,*/,"a":2}}`, `{"s":{/*,*/"a":2}}`},
-		{TOML, "s.h.command = 'x'\ns.a = 1\n\"s\".'h'.args = [\n 'y',\n]\n", "s.a = 1\n"},
-		{TOML, "[s]\nh = { command = 'x' }\na = 1\n", "[s]\na = 1\n"},
-		{TOML, "s = { h.command = 'x', a = 1, h.args = [] }\n", "s = { a = 1 }\n"},
+		{
+			format: JSON,
+			before: "{\"s\": {\n  \"h\": 1,\n  // about a\n  \"a\": 2\n}}",
+			want:   "{\"s\": {\n  // about a\n  \"a\": 2\n}}",
+		},
+		{
+			format: JSON,
+			before: "{\"s\": {\"a\": 2, // about a\n\"h\": 1}}",
+			want:   "{\"s\": {\"a\": 2 // about a\n}}",
+		},
+		{format: JSON, before: `{"s":{"h":1/*,*/,"a":2}}`, want: `{"s":{/*,*/"a":2}}`},
+		{format: TOML, before: "s.h.command = 'x'\ns.a = 1\n\"s\".'h'.args = [\n 'y',\n]\n", want: "s.a = 1\n"},
+		{format: TOML, before: "[s]\nh = { command = 'x' }\na = 1\n", want: "[s]\na = 1\n"},
+		{format: TOML, before: "s = { h.command = 'x', a = 1, h.args = [] }\n", want: "s = { a = 1 }\n"},
 	} {
 		d := parse(t, c.format, c.before)
 		if err := d.Delete("s", "h"); err != nil || string(d.Bytes()) != c.want {
@@ -82,71 +138,103 @@ func TestBadFilesAreExplained(t *testing.T) {
 		format     Format
 		text, want string
 	}{
-		{JSON, "{\n  \"a\": 1\n  \"b\": 2\n}", "line 3"},
-		{JSON, `{"a":`, "line"},
-		{JSON, `[]`, "JSON object"},
-		{JSON, "\xff\xfe{\x00}\x00", "UTF-8"},
-		{JSON, strings.Repeat("[", 1<<20), "nested"},
-		{JSON, `{"servers": []}`, `"servers" is not a table`},
-		{TOML, "a = 1\nb = \n", "line 2"},
-		{TOML, "[[servers]]\n", `"servers" is not a table`},
+		{format: JSON, text: "{\n  \"a\": 1\n  \"b\": 2\n}", want: "line 3"},
+		{format: JSON, text: `{"a":`, want: "line"},
+		{format: JSON, text: `[]`, want: "JSON object"},
+		{format: JSON, text: "\xff\xfe{\x00}\x00", want: "UTF-8"},
+		{format: JSON, text: strings.Repeat("[", 1<<20), want: "nested"},
+		{format: JSON, text: `{"servers": []}`, want: `"servers" is not a table`},
+		{format: TOML, text: "a = 1\nb = \n", want: "line 2"},
+		{format: TOML, text: "[[servers]]\n", want: `"servers" is not a table`},
 	} {
-		d, err := Parse(c.format, []byte(c.text))
-		if err == nil {
-			err = d.Set(ourPath, ourEntry)
-		}
+		err := parseAndSet(c.format, c.text)
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.40q: got %v, want %q", c.text, err, c.want)
 		}
 	}
 }
 
-// others prints every value of the file but our entry.
-func others(d *Doc) string {
+// parseAndSet returns the first error in reading a text and putting our entry in it.
+func parseAndSet(format Format, text string) error {
+	d, err := Parse(format, []byte(text))
+	if err != nil {
+		return err
+	}
+	return d.Set(ourPath, ourEntry)
+}
+
+// otherValues prints every value of the file but our entry.
+func otherValues(d *Doc) string {
 	fresh, _ := Parse(d.format, d.Bytes())
 	top, _ := fresh.Get()
 	table := top.(map[string]any)
+
 	servers, _ := table["servers"].(map[string]any)
-	if delete(servers, "handoff"); len(servers) == 0 {
+	delete(servers, "handoff")
+	if len(servers) == 0 {
 		delete(table, "servers")
 	}
 	return fmt.Sprintf("%q", table)
 }
 
 func FuzzEdit(f *testing.F) {
-	for _, seed := range []string{
-		"", "// only a comment", "{ /* c */ }", `{"servers":{"handoff":1,"b":[2,],},}`, "{\r\n\t\"servers\": {\r\n\t\t\"a\": 1 // c\r\n\t}\r\n}",
-	} {
+	jsonSeeds := []string{
+		"",
+		"// only a comment",
+		"{ /* c */ }",
+		`{"servers":{"handoff":1,"b":[2,],},}`,
+		"{\r\n\t\"servers\": {\r\n\t\t\"a\": 1 // c\r\n\t}\r\n}",
+	}
+	tomlSeeds := []string{
+		"",
+		"a = nan",
+		"servers = {}\n",
+		"servers = { a = 1, # c\n}\n",
+		"servers.a.b = 1\n[x]\n",
+		"[servers.handoff]\nx = 1\n[[servers.handoff.y]]\n[z]",
+	}
+	for _, seed := range jsonSeeds {
 		f.Add(seed, false)
 	}
-	for _, seed := range []string{
-		"", "a = nan", "servers = {}\n", "servers = { a = 1, # c\n}\n", "servers.a.b = 1\n[x]\n", "[servers.handoff]\nx = 1\n[[servers.handoff.y]]\n[z]",
-	} {
+	for _, seed := range tomlSeeds {
 		f.Add(seed, true)
 	}
+
 	f.Fuzz(func(t *testing.T, text string, isTOML bool) {
-		d, err := Parse(map[bool]Format{false: JSON, true: TOML}[isTOML], []byte(text))
-		if err != nil {
-			return
+		format := JSON
+		if isTOML {
+			format = TOML
 		}
-		before := others(d)
-		servers, hadServers := d.Get("servers")
-		siblings, isTable := servers.(map[string]any)
-		_, hadEntry := d.Get(ourPath...)
-		if err := d.Set(ourPath, ourEntry); err != nil {
-			if !hadServers || isTable || string(d.Bytes()) != text {
-				t.Fatalf("Set: %v", err)
-			}
-			return
-		}
-		if got, _ := d.Get(ourPath...); !reflect.DeepEqual(got, ourEntry) || others(d) != before {
-			t.Fatalf("Set gave %q", d.Bytes())
-		}
-		if err := d.Delete(ourPath...); err != nil || others(d) != before {
-			t.Fatalf("Delete gave %q, %v", d.Bytes(), err)
-		}
-		if len(siblings) > 0 && !hadEntry && string(d.Bytes()) != text {
-			t.Fatalf("Set and Delete gave %q", d.Bytes())
+		if d, err := Parse(format, []byte(text)); err == nil {
+			checkSetAndDelete(t, d, text)
 		}
 	})
+}
+
+// checkSetAndDelete checks that adding and removing our entry changes no other
+// value of a document parsed from text. Beside other servers, it changes no byte.
+func checkSetAndDelete(t *testing.T, d *Doc, text string) {
+	before := otherValues(d)
+	servers, hadServers := d.Get("servers")
+	siblings, isTable := servers.(map[string]any)
+	hadEntry := d.Has(ourPath...)
+
+	if err := d.Set(ourPath, ourEntry); err != nil {
+		mayFail := hadServers && !isTable
+		if !mayFail || string(d.Bytes()) != text {
+			t.Fatalf("Set: %v", err)
+		}
+		return
+	}
+	got, _ := d.Get(ourPath...)
+	if !reflect.DeepEqual(got, ourEntry) || otherValues(d) != before {
+		t.Fatalf("Set gave %q", d.Bytes())
+	}
+
+	if err := d.Delete(ourPath...); err != nil || otherValues(d) != before {
+		t.Fatalf("Delete gave %q, %v", d.Bytes(), err)
+	}
+	if len(siblings) > 0 && !hadEntry && string(d.Bytes()) != text {
+		t.Fatalf("Set and Delete gave %q", d.Bytes())
+	}
 }

@@ -10,115 +10,148 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
+// tomlText is a parsed TOML text.
 type tomlText struct {
-	text    string
-	tree    map[string]any
-	entries []entry
+	text string
+	// values is what the text means, and entries is where each part of it stands.
+	values  map[string]any
+	entries []tomlEntry
 }
 
-// entry is a table header or a key with its value.
-type entry struct {
-	path []string // from the top of the file
+// tomlEntry is a table's header, or a key with its value.
+type tomlEntry struct {
+	// path has all the keys from the top of the file.
+	path []string
+	// span starts at the first key. It ends after the value, or after a header's last key.
 	span
-	value   span // empty for a header
-	inline  bool // the value is an inline table, which holds members
-	members []entry
+	isHeader bool
+	value    span
+	// members are the entries inside the value, if that is an inline table.
+	members []tomlEntry
 }
 
-func parseTOML(text string) (syntax, error) {
-	t := &tomlText{text: text, tree: map[string]any{}}
-	if err := toml.Unmarshal([]byte(text), &t.tree); err != nil {
-		message := strings.TrimPrefix(err.Error(), "toml: ")
-		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, column := at.Position()
-			return nil, fmt.Errorf("line %d, column %d: %s", line, column, message)
-		}
-		return nil, errors.New(message)
+func parseTOML(text string) (parsedText, error) {
+	t := &tomlText{text: text, values: map[string]any{}}
+	if err := toml.Unmarshal([]byte(text), &t.values); err != nil {
+		return nil, describeTOMLError(err)
 	}
+
 	var parser unstable.Parser
+	parser.Reset([]byte(text))
 	var table []string
-	for parser.Reset([]byte(text)); parser.NextExpression(); {
-		e := t.entry(parser.Expression(), table)
-		if e.header() {
-			table = e.path
+	for parser.NextExpression() {
+		entry := t.readEntry(parser.Expression(), table)
+		if entry.isHeader {
+			table = entry.path
 		}
-		t.entries = append(t.entries, e)
+		t.entries = append(t.entries, entry)
 	}
 	return t, parser.Error()
 }
 
-func (e entry) header() bool { return e.value == span{} }
-
-func (t *tomlText) entry(node *unstable.Node, table []string) entry {
-	var e entry
-	for keys := node.Key(); keys.Next(); {
-		key := keys.Node()
-		if e.path == nil {
-			e.start = int(key.Raw.Offset)
-		}
-		e.path, e.end = append(e.path, string(key.Data)), int(key.Raw.Offset+key.Raw.Length)
+// describeTOMLError words the parser's error for a person, with its position if it has one.
+func describeTOMLError(err error) error {
+	message := strings.TrimPrefix(err.Error(), "toml: ")
+	if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, column := decodeErr.Position()
+		return fmt.Errorf("line %d, column %d: %s", line, column, message)
 	}
-	if node.Kind != unstable.KeyValue {
-		return e
-	}
-	e.path = slices.Concat(table, e.path)
-	e.value = span{skip(t.text, e.end, " \t="), int(node.Raw.Offset + node.Raw.Length)}
-	e.end = e.value.end
-	e.inline = node.Value().Kind == unstable.InlineTable
-	for members := node.Value().Children(); e.inline && members.Next(); {
-		e.members = append(e.members, t.entry(members.Node(), e.path))
-	}
-	return e
+	return errors.New(message)
 }
 
-func within(path, parent []string) bool {
+func rawSpan(node *unstable.Node) span {
+	return span{start: int(node.Raw.Offset), end: int(node.Raw.Offset + node.Raw.Length)}
+}
+
+// readEntry turns a header, or a key-value pair in the given table, into an entry.
+func (t *tomlText) readEntry(node *unstable.Node, table []string) tomlEntry {
+	keys, keysSpan := readKeys(node)
+	if node.Kind != unstable.KeyValue {
+		return tomlEntry{path: keys, span: keysSpan, isHeader: true}
+	}
+
+	end := rawSpan(node).end
+	entry := tomlEntry{
+		path:  slices.Concat(table, keys),
+		span:  span{start: keysSpan.start, end: end},
+		value: span{start: skipCommentsAnd(blanks+"=", t.text, keysSpan.end), end: end},
+	}
+	if node.Value().Kind == unstable.InlineTable {
+		members := node.Value().Children()
+		for members.Next() {
+			entry.members = append(entry.members, t.readEntry(members.Node(), entry.path))
+		}
+	}
+	return entry
+}
+
+// readKeys returns the parts of a node's dotted key, and where that key stands.
+func readKeys(node *unstable.Node) (keys []string, whole span) {
+	parts := node.Key()
+	for parts.Next() {
+		part := parts.Node()
+		if len(keys) == 0 {
+			whole.start = rawSpan(part).start
+		}
+		whole.end = rawSpan(part).end
+		keys = append(keys, string(part.Data))
+	}
+	return keys, whole
+}
+
+// isWithin reports whether path is parent or lies below it.
+func isWithin(path, parent []string) bool {
 	return len(path) >= len(parent) && slices.Equal(path[:len(parent)], parent)
 }
 
-// enclosing returns the innermost key whose value is path or holds it.
-func enclosing(entries []entry, path []string) (found entry, ok bool) {
-	for _, e := range entries {
-		if !e.header() && within(path, e.path) {
-			if inner, ok := enclosing(e.members, path); ok {
-				return inner, true
-			}
-			return e, true
+// enclosingPair returns the innermost key-value pair whose value is at path or
+// would hold it. There is none if only headers and dotted keys lead to path.
+func enclosingPair(entries []tomlEntry, path []string) (tomlEntry, bool) {
+	for _, entry := range entries {
+		if entry.isHeader || !isWithin(path, entry.path) {
+			continue
 		}
+		if inner, ok := enclosingPair(entry.members, path); ok {
+			return inner, true
+		}
+		return entry, true
 	}
-	return entry{}, false
+	return tomlEntry{}, false
 }
 
-func (t *tomlText) list(e entry) list {
-	l := list{text: t.text, span: e.value}
-	for _, m := range e.members {
-		l.items = append(l.items, m.span)
+// asList returns the inline table that is a pair's value.
+func (t *tomlText) asList(pair tomlEntry) list {
+	l := list{text: t.text, span: pair.value}
+	for _, member := range pair.members {
+		l.items = append(l.items, member.span)
 	}
 	return l
 }
 
 func (t *tomlText) get(path []string) (any, bool) {
-	var value any = t.tree
+	var value any = t.values
 	for _, key := range path {
 		table, _ := value.(map[string]any)
-		var ok bool
-		if value, ok = table[key]; !ok {
+		next, ok := table[key]
+		if !ok {
 			return nil, false
 		}
+		value = next
 	}
 	return value, true
 }
 
 func (t *tomlText) set(path []string, value any) (string, error) {
-	for n := range path {
-		parent, exists := t.get(path[:n])
-		if _, isTable := parent.(map[string]any); exists && !isTable {
-			return "", notTable(path[:n])
-		}
+	if err := t.checkParentsAreTables(path); err != nil {
+		return "", err
 	}
-	holder, held := enclosing(t.entries, path)
-	if held && len(holder.path) == len(path) {
-		return splice(t.text, holder.value, tomlValue(value)), nil
+
+	pair, inPair := enclosingPair(t.entries, path)
+	if inPair && slices.Equal(pair.path, path) {
+		return splice(t.text, pair.value, formatTOML(value)), nil
 	}
+
+	// A table that has headers or dotted keys is removed, and written anew.
 	if _, exists := t.get(path); exists {
 		without, err := parseTOML(t.remove(path))
 		if err != nil {
@@ -126,101 +159,104 @@ func (t *tomlText) set(path []string, value any) (string, error) {
 		}
 		return without.set(path, value)
 	}
-	if held { // nothing outside an inline table may add to it
-		l, item := t.list(holder), tomlKey(path[len(holder.path):]...)+" = "+tomlValue(value)
-		switch {
-		case len(l.items) > 0:
-			return l.appendItem(" ", item), nil
-		case l.hollow():
-			return splice(t.text, l.inside(), " "+item+" "), nil
-		}
-		return splice(t.text, span{l.start + 1, l.start + 1}, " "+item), nil
+
+	// TOML lets nothing outside an inline table add to it.
+	if inPair {
+		return t.addToInlineTable(pair, path[len(pair.path):], value), nil
 	}
-	table, ok := value.(map[string]any)
-	if !ok {
+	return t.appendTable(path, value)
+}
+
+// checkParentsAreTables fails if a value on the way to path is not a table.
+func (t *tomlText) checkParentsAreTables(path []string) error {
+	for depth := range path {
+		parent, exists := t.get(path[:depth])
+		_, isTable := parent.(map[string]any)
+		if exists && !isTable {
+			return notTableError(path[:depth])
+		}
+	}
+	return nil
+}
+
+func (t *tomlText) addToInlineTable(pair tomlEntry, keys []string, value any) string {
+	item := formatTOMLPair(keys, value)
+	l := t.asList(pair)
+	if len(l.items) == 0 {
+		return l.addFirstItem(" ", item, " ")
+	}
+	return l.appendItem(" ", item)
+}
+
+// appendTable writes a table under a header of its own, at the end of the text
+// and after a blank line.
+func (t *tomlText) appendTable(path []string, value any) (string, error) {
+	table, isTable := value.(map[string]any)
+	if !isTable {
 		return "", fmt.Errorf("there is no %q to change", strings.Join(path, "."))
 	}
-	return byLines(t.text, func(text string) string {
-		eol := lineEnd(text)
+
+	header := "[" + formatTOMLKey(path) + "]"
+	lines := append([]string{header}, formatTOMLPairs(table)...)
+	return editLines(t.text, func(text string) string {
+		eol := lineEndOf(text)
 		if text != "" {
 			text += eol
 		}
-		text += "[" + tomlKey(path...) + "]" + eol
-		return text + strings.Join(append(tomlPairs(table), ""), eol)
+		return text + strings.Join(lines, eol) + eol
 	}), nil
 }
 
 func (t *tomlText) remove(path []string) string {
-	if holder, ok := enclosing(t.entries, path[:len(path)-1]); ok {
-		i := slices.IndexFunc(holder.members, func(m entry) bool { return within(m.path, path) })
-		if i < 0 {
-			return t.text
-		}
-		// Dotted keys spread one entry over several members.
-		text := t.list(holder).removeItem(i)
-		if rest, err := parseTOML(text); err == nil {
-			return rest.remove(path)
-		}
+	if pair, ok := enclosingPair(t.entries, path[:len(path)-1]); ok {
+		return t.removeFromInlineTable(pair, path)
+	}
+	return t.removeLines(path)
+}
+
+func (t *tomlText) removeFromInlineTable(pair tomlEntry, path []string) string {
+	i := slices.IndexFunc(pair.members, func(member tomlEntry) bool { return isWithin(member.path, path) })
+	if i < 0 {
+		return t.text
+	}
+	text := t.asList(pair).removeItem(i)
+
+	// Dotted keys spread one table over several members, so there may be more.
+	rest, err := parseTOML(text)
+	if err != nil {
 		return text
 	}
-	return byLines(t.text, func(text string) string {
+	return rest.remove(path)
+}
+
+// removeLines removes the lines of every header and pair at or below path. A
+// header takes along the blank line that set it apart.
+func (t *tomlText) removeLines(path []string) string {
+	return editLines(t.text, func(text string) string {
 		var kept strings.Builder
-		from := 0
-		for _, e := range t.entries {
-			if !within(e.path, path) {
+		done := 0
+		for _, entry := range t.entries {
+			if !isWithin(entry.path, path) {
 				continue
 			}
-			before := text[from:lineStart(text, e.start)]
-			if rest := trimLineEnd(before); e.header() && strings.HasSuffix(rest, "\n") {
-				before = rest // the blank line that set the table apart
+
+			before := text[done:lineStart(text, entry.start)]
+			endsInBlankLine := strings.HasSuffix(trimLineEnd(before), "\n")
+			if entry.isHeader && endsInBlankLine {
+				before = trimLineEnd(before)
 			}
 			kept.WriteString(before)
-			from = nextLine(text, e.end)
+			done = nextLineStart(text, entry.end)
 		}
-		return kept.String() + text[from:]
+		return kept.String() + text[done:]
 	})
 }
 
-// byLines runs an edit of whole lines, and keeps a missing final line end missing.
-func byLines(text string, edit func(string) string) string {
-	if text == "" || strings.HasSuffix(text, "\n") {
-		return edit(text)
+// editLines runs an edit that needs every line to be ended. If the text's last
+// line is not, neither is the result's.
+func editLines(text string, edit func(string) string) string {
+	if lacksFinalLineEnd(text) {
+		return trimLineEnd(edit(text + lineEndOf(text)))
 	}
-	return trimLineEnd(edit(text + lineEnd(text)))
-}
-
-func tomlKey(path ...string) string {
-	const bare = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
-	path = slices.Clone(path)
-	for i, key := range path {
-		if key == "" || strings.Trim(key, bare) != "" {
-			path[i] = quote(key)
-		}
-	}
-	return strings.Join(path, ".")
-}
-
-func tomlPairs(table map[string]any) []string {
-	var pairs []string
-	for _, key := range sortedKeys(table) {
-		pairs = append(pairs, tomlKey(key)+" = "+tomlValue(table[key]))
-	}
-	return pairs
-}
-
-func tomlValue(value any) string {
-	switch v := value.(type) {
-	case map[string]any:
-		return "{ " + strings.Join(tomlPairs(v), ", ") + " }"
-	case []any:
-		var items []string
-		for _, item := range v {
-			items = append(items, tomlValue(item))
-		}
-		return "[" + strings.Join(items, ", ") + "]"
-	case string:
-		return quote(v)
-	}
-	line, _ := toml.Marshal(map[string]any{"v": value}) // on failure the edit does not parse
-	return strings.TrimSpace(strings.TrimPrefix(string(line), "v ="))
+	return edit(text)
 }

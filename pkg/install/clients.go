@@ -1,0 +1,53 @@
+package install
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/handoff/handoff/pkg/handoff"
+	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// Clients lists the names of the clients that can be set up.
+func Clients() []string { return agent.Names() }
+
+// clientChoices lists what [Options.Clients] may hold, for a message.
+func clientChoices() string { return strings.Join(Clients(), ", ") + " or all" }
+
+// selectClients returns the named clients in the table's order, or all if none is named.
+func selectClients(names []string) ([]agent.Client, error) {
+	if len(names) == 0 {
+		return agent.All(), nil
+	}
+
+	var selected []string
+	for _, name := range names {
+		if strings.EqualFold(name, "all") {
+			selected = append(selected, agent.Names()...)
+			continue
+		}
+		c, ok := agent.Lookup(name)
+		if !ok {
+			return nil, newError(handoff.Usage, codes.UnknownClient,
+				fmt.Errorf("there is no client %q", name),
+				"use "+clientChoices()+". `handoff doctor` prints the settings for any other MCP client")
+		}
+		selected = append(selected, c.Name)
+	}
+	return slices.DeleteFunc(agent.All(), func(c agent.Client) bool { return !slices.Contains(selected, c.Name) }), nil
+}
+
+// isOnMachine reports whether a client has a folder or settings in the home
+// folder, or a command on PATH.
+func isOnMachine(c agent.Client, home string) bool {
+	if exists(c.Dir.Path(home)) || exists(c.MCP.User.Path(home)) {
+		return true
+	}
+	if c.MCP.Older.Default != "" && exists(filepath.Dir(c.MCP.Older.Path(home))) {
+		return true
+	}
+	return lookPath(c.Command) != ""
+}

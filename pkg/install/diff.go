@@ -1,0 +1,63 @@
+package install
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/handoff/handoff/pkg/internal/secrets"
+)
+
+// Settings hold secrets that no scanner knows, so a diff shows little of what
+// stands around a change.
+const (
+	diffContextLines = 1
+	// A line of more than maxDiffLine bytes is cut to excerptSize bytes.
+	maxDiffLine = 400
+	excerptSize = 200
+)
+
+// fileDiff returns the change to a file as a unified diff, with known kinds of
+// secret hidden. It returns "" unless the job is a dry run.
+func (j *job) fileDiff(path, before, after string) string {
+	if !j.DryRun {
+		return ""
+	}
+
+	// This fails only for edits that do not fit the text, and these were made from it.
+	diff, _ := udiff.ToUnified(path, path, before, udiff.Lines(before, after), diffContextLines)
+	lines := strings.Split(secrets.RedactLines(diff), "\n")
+	for i, line := range lines {
+		lines[i] = shortenDiffLine(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// shortenDiffLine cuts a long line, such as a minified file's only one, down to
+// its sign and an excerpt. The excerpt shows our entry, or else the line's end.
+func shortenDiffLine(line string) string {
+	if len(line) <= maxDiffLine {
+		return line
+	}
+
+	start := len(line) - excerptSize
+	if entry := strings.LastIndex(line, `"`+serverName+`"`); entry > 0 {
+		start = min(start, entry)
+	}
+	excerpt := strings.ToValidUTF8(line[start:start+excerptSize], "")
+	return line[:1] + "…" + excerpt + "…"
+}
+
+// skillDiff joins the [job.fileDiff] of every file of the skill in the folder dir.
+func (j *job) skillDiff(dir string, before, after skillFiles) string {
+	names := appendNew(slices.Sorted(maps.Keys(after)), slices.Sorted(maps.Keys(before))...)
+
+	var diff strings.Builder
+	for _, name := range names {
+		diff.WriteString(j.fileDiff(filepath.Join(dir, name), before[name], after[name]))
+	}
+	return diff.String()
+}
