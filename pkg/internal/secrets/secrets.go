@@ -3,6 +3,11 @@
 // A hit destroys text or refuses an action, so a false one costs as much as a
 // miss: hashes, ids, placeholders, references to variables and code are left
 // alone. The text is scanned once, with no set-up, in linear time.
+//
+// A secret gives itself away either by its own form, as a vendor's token or a
+// private key does, or by its context, such as the name that it is assigned to.
+// A matcher takes the whole text and a position in it, and returns the zero
+// [Match] if it finds nothing there.
 package secrets
 
 import "strings"
@@ -17,156 +22,99 @@ type Match struct {
 	Start, End int
 }
 
+func (m Match) found() bool { return m.Kind != "" }
+
 // Find returns the secrets in text, in order and not overlapping.
 func Find(text string) []Match {
 	matches := scan(nil, text, 0)
-	line, counted := 1, 0
+
+	line := 1
+	counted := 0
 	for i, m := range matches {
 		line += strings.Count(text[counted:m.Start], "\n")
-		matches[i].Line, counted = line, m.Start
+		counted = m.Start
+		matches[i].Line = line
 	}
 	return matches
 }
 
-// scan appends the secrets in text from i on.
+// scan appends the secrets in text from i on, without their line numbers.
 func scan(matches []Match, text string, i int) []Match {
 	for i < len(text) {
 		m, next := matchAt(text, i)
-		if m.Kind != "" {
-			// The user before a password may be a secret too.
-			matches, next = append(scan(matches, text[:m.Start], next), m), m.End
+		if !m.found() {
+			i = next
+			continue
 		}
-		i = next
+
+		// What lies between a context and its secret may be a secret too, as the
+		// user before the password of a URL may.
+		matches = scan(matches, text[:m.Start], next)
+		matches = append(matches, m)
+		i = m.End
 	}
 	return matches
 }
 
-// matchAt returns the secret that begins at i or that the text at i announces.
-// If there is none, its Kind is empty, and next is where to look again.
+// matchAt returns the secret that begins at i, or whose context does. next is
+// the end of the word or the sign at i, where the scan can go on.
 func matchAt(text string, i int) (m Match, next int) {
-	switch c := text[i]; {
-	case isAlnum(c):
-		end := span(text, i, isAlnum)
-		switch text[i:end] {
-		case "Bearer":
-			return bearer(text, end), end
-		case "ENV", "setenv", "SetEnv", "setx":
-			return setting(text, end), end
+	if isAlnum(text[i]) {
+		end := runEnd(text, i, isAlnum)
+		return matchWord(text, i, end), end
+	}
+
+	rest := text[i:]
+	switch text[i] {
+	case '|':
+		return matchTableCell(text, i), i + 1
+	case '>':
+		return matchXMLElement(text, i), i + 1
+	case ':', '=':
+		if strings.HasPrefix(rest, "://") {
+			next = i + len("://")
+			return matchURLCredentials(text, next), next
 		}
-		return token(text, i), end
-	case c == '|':
-		return tableCell(text, i), i + 1
-	case c == '>':
-		return element(text, i), i + 1
-	case c == ':' && strings.HasPrefix(text[i:], "://"):
-		return urlPassword(text, i+3), i + 3
-	case c == ':' || c == '=':
-		return assigned(text, i, i+1), i + 1
-	case c >= 0xE0 && (strings.HasPrefix(text[i:], "：") || strings.HasPrefix(text[i:], "是") || strings.HasPrefix(text[i:], "为")):
-		return assigned(text, i, i+3), i + 3
-	case c == '-' && strings.HasPrefix(text[i:], beginKey):
-		return privateKey(text, i), i + len(beginKey)
-	case c == '-' && (i == 0 || text[i-1] == ' '):
-		return flagValue(text, i), i + 1
-	case c == '\\' && i+1 < len(text) && strings.IndexByte("nrt", text[i+1]) >= 0:
-		return Match{}, i + 2 // in JSON, a word begins after \n
-	case c == '%' && i+2 < len(text) && isDigit(text[i+1]) && isAlnum(text[i+2]):
-		return Match{}, i + 3 // and in a URL after %3D
+		return matchAssignment(text, i, rest[:1]), i + 1
+	case '-':
+		if strings.HasPrefix(rest, beginKey) {
+			return matchPrivateKey(text, i), i + len(beginKey)
+		}
+		if i == 0 || text[i-1] == ' ' {
+			return matchFlag(text, i), i + 1
+		}
+	case '\\', '%':
+		return Match{}, i + max(escapeLength(rest), 1)
+	}
+
+	if isNonASCII(text[i]) {
+		return matchChineseAssignment(text, i)
 	}
 	return Match{}, i + 1
 }
 
-// Redact replaces each secret with a marker such as [REDACTED:github-token].
-// The matches refer to the text as given. [Find] finds nothing in the result.
-func Redact(text string) (string, []Match) {
-	matches := Find(text)
-	return settle(text, matches, marker), matches
-}
-
-// RedactLines is [Redact] for diffs: a secret of several lines leaves a marker
-// on each, behind the line's +, - or space.
-func RedactLines(text string) string {
-	return settle(text, Find(text), func(m Match, secret string) string {
-		var out strings.Builder
-		out.WriteString(marker(m, ""))
-		for _, line := range strings.Split(secret, "\n")[1:] {
-			out.WriteByte('\n')
-			// Without a diff, the last line starts with five dashes of its own.
-			if line != "" && strings.IndexByte("+- ", line[0]) >= 0 && !strings.HasPrefix(line, endKey) {
-				out.WriteByte(line[0])
-			}
-			out.WriteString(marker(m, ""))
-		}
-		return out.String()
-	})
-}
-
-func marker(m Match, _ string) string { return "[REDACTED:" + m.Kind + "]" }
-
-// replacer returns what takes a secret's place.
-type replacer func(m Match, secret string) string
-
-// maxPasses keeps settle linear on text built to uncover one secret a pass.
-const maxPasses = 8
-
-// settle replaces the matches, and then any secret that this uncovers: where
-// two were run together, the marker of one ends the word of the other.
-func settle(text string, matches []Match, with replacer) string {
-	for pass := 0; len(matches) > 0 && pass < maxPasses; pass++ {
-		text = replace(text, matches, with)
-		matches = Find(text)
+// matchWord matches a secret that starts with the word text[start:end], or that
+// this word announces.
+func matchWord(text string, start, end int) Match {
+	switch text[start:end] {
+	case "Bearer":
+		return matchBearerToken(text, end)
+	case "ENV", "setenv", "SetEnv", "setx":
+		return matchEnvDirective(text, end)
+	default:
+		return matchToken(text, start)
 	}
-	return text
 }
 
-func replace(text string, matches []Match, with replacer) string {
-	var out strings.Builder
-	out.Grow(len(text))
-	done := 0
-	for _, m := range matches {
-		out.WriteString(text[done:m.Start])
-		out.WriteString(with(m, text[m.Start:m.End]))
-		done = m.End
+// escapeLength returns the length of the escape that s starts with, or 0. It
+// knows \n, \r and \t from JSON, and the likes of %3D from URLs. They end in a
+// letter or a digit, yet a new word begins after them.
+func escapeLength(s string) int {
+	if hasAnyPrefix(s, `\n`, `\r`, `\t`) {
+		return len(`\n`)
 	}
-	out.WriteString(text[done:])
-	return out.String()
-}
-
-// lookahead bounds how much text is judged at one place, which keeps the scan
-// linear. A secret that is accepted may be longer.
-const lookahead = 256
-
-// window returns text, cut off lookahead bytes after i.
-func window(text string, i int) string { return text[:min(len(text), i+lookahead)] }
-
-// span returns the end of the run of bytes in class that starts at i.
-func span(text string, i int, class func(byte) bool) int {
-	for i < len(text) && class(text[i]) {
-		i++
+	if len(s) >= len("%3D") && s[0] == '%' && isDigit(s[1]) && isAlnum(s[2]) {
+		return len("%3D")
 	}
-	return i
+	return 0
 }
-
-func every(s string, class func(byte) bool) bool { return span(s, 0, class) == len(s) }
-
-func some(s string, class func(byte) bool) bool {
-	for i := range len(s) {
-		if class(s[i]) {
-			return true
-		}
-	}
-	return false
-}
-
-func isDigit(c byte) bool      { return c-'0' < 10 }
-func isUpper(c byte) bool      { return c-'A' < 26 }
-func isLower(c byte) bool      { return c-'a' < 26 }
-func isLetter(c byte) bool     { return isLower(c | 0x20) }
-func isAlnum(c byte) bool      { return isLetter(c) || isDigit(c) }
-func isUpperAlnum(c byte) bool { return isUpper(c) || isDigit(c) }
-func isWord(c byte) bool       { return isAlnum(c) || c == '_' }
-func isURLSafe(c byte) bool    { return isWord(c) || c == '-' }
-func isDotted(c byte) bool     { return isURLSafe(c) || c == '.' }
-func isBase64(c byte) bool     { return isAlnum(c) || c == '+' || c == '/' || c == '=' }
-func isBlank(c byte) bool      { return c == ' ' || c == '\t' }
-func isQuote(c byte) bool      { return c == '"' || c == '\'' || c == '`' }

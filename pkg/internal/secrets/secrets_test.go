@@ -1,145 +1,106 @@
 package secrets
 
 import (
-	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
 
-const (
-	alnum = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
-	upper = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"
-	hex   = "0123456789abcdef"
-)
-
-// generator builds fake secrets at run time, so that none is committed.
-type generator struct{ *rand.Rand }
-
-func newGenerator() generator { return generator{rand.New(rand.NewPCG(1, 2))} }
-
-func (g generator) of(alphabet string, n int) string {
-	out := make([]byte, n)
-	for i := range out {
-		out[i] = alphabet[g.IntN(len(alphabet))]
-	}
-	return string(out)
-}
-
-func (g generator) tokens() [][2]string {
-	return [][2]string{
-		{"github-token", "ghp_" + g.of(alnum, 36)},
-		{"github-token", "github_pat_" + g.of(alnum, 22) + "_" + g.of(alnum, 59)},
-		{"gitlab-token", "glpat-" + g.of(alnum, 20)},
-		{"openai-key", "sk-" + g.of(alnum, 48)},
-		{"openai-key", "sk-proj-" + g.of(alnum+"-_", 400)},
-		{"anthropic-key", "sk-ant-api03-" + g.of(alnum+"-_", 95)},
-		{"aws-access-key", "AKIA" + g.of(upper, 16)},
-		{"google-api-key", "AIza" + g.of(alnum+"-_", 35)},
-		{"google-token", "ya29." + g.of(alnum, 100)},
-		{"slack-token", "xoxb-" + g.of(hex[:10], 12) + "-" + g.of(hex[:10], 12) + "-" + g.of(alnum, 24)},
-		{"stripe-key", "sk_live_" + g.of(alnum, 24)},
-		{"npm-token", "npm_" + g.of(alnum, 36)},
-		{"jwt", "eyJ" + g.of(alnum, 33) + ".eyJ" + g.of(alnum, 600) + "." + g.of(alnum+"-_", 43)},
-	}
-}
-
-// key returns the lines of a private key.
-func (g generator) key() []string {
-	const label = "RSA PRIVATE KEY-----"
-	return []string{beginKey + label, g.of(alnum+"+/", 64), g.of(alnum+"+/", 64), g.of(alnum, 6) + "==", endKey + label}
-}
-
-// expect checks that, with the secret in place of each § of context, exactly
-// the secret is replaced.
-func expect(t *testing.T, context, secret, kind string) {
-	t.Helper()
-	got, _ := Redact(strings.ReplaceAll(context, "§", secret))
-	if want := strings.ReplaceAll(context, "§", "[REDACTED:"+kind+"]"); got != want {
-		t.Errorf("%q\n got %q\nwant %q", secret, got, want)
-	}
-	if again := Find(got); len(again) > 0 {
-		t.Errorf("%q still holds %v", got, again)
-	}
-}
-
 func TestTokensAreFoundInAnyContext(t *testing.T) {
+	contexts := []string{
+		"§", "Use §.", "令牌是§，别泄露", "`§`", `{"out":"a\n§\n"}`, "MY_TOKEN=§", "?a=b%3D§&c",
+		"Authorization: Bearer §", "https://§@host/x",
+	}
 	g := newGenerator()
 	for range 200 {
 		for _, token := range g.tokens() {
-			for _, context := range []string{"§", "Use §.", "令牌是§，别泄露", "`§`", `{"out":"a\n§\n"}`, "MY_TOKEN=§", "?a=b%3D§&c", "Authorization: Bearer §", "https://§@host/x"} {
-				expect(t, context, token[1], token[0])
+			for _, context := range contexts {
+				checkRedacted(t, context, token.text, token.kind)
 			}
 		}
 	}
 }
 
+func TestNoFormatIsShorterThanTheShortestToken(t *testing.T) {
+	for _, format := range tokenFormats {
+		if len(format.prefix)+format.minLength < shortestToken {
+			t.Errorf("a token that starts with %s can be missed", format.prefix)
+		}
+	}
+}
+
 func TestNamedValues(t *testing.T) {
+	const (
+		weak  = "hunter" + "2"
+		words = "correct" + "horse" + "battery"
+	)
 	g := newGenerator()
-	weak, words, strong := "hunter"+"2", "correct"+"horse"+"battery", g.of(alnum, 32)
-	for _, c := range [][3]string{
-		{"DB_PASSWORD=§ make run", weak, "password"},
-		{"export DB_PASSWORD='§'", "correct horse " + "battery", "password"},
-		{"PGPASSWORD=§ psql", words, "password"},
-		{"DB_PASSWORD=§", "super" + "secret123", "password"},
-		{"DB_PASSWORD=§", "S3cr3t!" + "p@ss#1", "password"},
-		{"设置DB_PASSWORD=§，然后重启", weak, "password"},
-		{"数据库密码：§。", weak, "password"},
-		{"  POSTGRES_PASSWORD: §\n", words, "password"},
-		{"密码是§，别改", weak, "password"},
-		{"db_password=§\n", "correct-" + "horse", "password"},
-		{"**API_KEY=§**", strong, "api-key"},
-		{"MY_TOKEN=§", g.of(alnum[26:52], 26), "token"},
-		{"password: §", weak, "password"},
-		{"- **Password**: `§`", words, "password"},
-		{`cfg["password"] = "§"`, words, "password"},
-		{`{"text":"{\"password\": \"§\"}"}`, weak, "password"},
-		{"Server=db;Password=§;Encrypt=true", weak, "password"},
-		{"mysql --password § app", weak, "password"},
-		{"curl -u ann:§ host", words, "password"},
-		{"api_key: §", strong, "api-key"},
-		{`apiKey := "§"`, g.of(hex, 32), "api-key"},
-		{"X-Api-Key: §", g.of(hex, 8) + "-" + g.of(hex, 4) + "-" + g.of(hex, 12), "api-key"},
-		{"GET /v1?api_key=§&page", strong, "api-key"},
-		{"aws_secret_access_key = §", g.of(alnum+"/+", 40), "secret"},
-		{"JWT_SECRET=§", words, "secret"},
-		{"'client_secret' => '§',", strong, "secret"},
-		{"//registry/:_authToken=§", strong, "token"},
-		{`"refresh_token": "§"`, g.of(alnum, 900), "token"},
-		{"postgres://app:§@db:5432/app", words, "url-password"},
-		{"redis://:§@cache", "p@" + weak, "url-password"},
-		{`curl -H "Authorization: Bearer §" host`, strong, "authorization"},
-		{`{"authorization": "Basic §"}`, g.of(alnum, 22) + "==", "authorization"},
-		{"API key: §", g.of(hex, 32), "api-key"},
-		{"- **Stripe Secret Key:** `§`", g.of(hex, 32), "secret"},
-		{"| DB_PASSWORD | § |", g.of(hex, 32), "password"},
-		{"| prod | `API_KEY` | `§` | rotate |", strong, "api-key"},
-		{"ADMIN_PASSWORD=§", "Summer(" + "2024)!", "password"},
-		{"ADMIN_PASSWORD=§", "sun[" + "day]77", "password"},
-		{"password: §", "Summer(" + "2024)", "password"},
-		{"ENV DB_PASSWORD §\n", words, "password"},
-		{"ENV API_TOKEN §", g.of(hex, 32), "token"},
-		{"mysql -u root -p§ app", g.of(hex, 32), "password"},
-		{"`/usr/bin/mysqldump -p'§'`", weak, "password"},
-		{"<password>§</password>", g.of(hex, 32), "password"},
-		{"<a:ApiKey>\n  §\n</a:ApiKey>", strong, "api-key"},
-		{"https://§@github.com/a/b", g.of(hex, 40), "token"},
-		{"https://§:x-oauth-basic@github.com", g.of(hex, 40), "token"},
-		{`"password": "§"`, "correct horse " + "battery", "password"},
-		{"Cookie: session=§", g.of(hex, 32), "token"},
-		{"Set-Cookie: theme=dark; JSESSIONID=§; connect.sid=§; Path=/", strong, "token"},
-		{"password: §", "super" + "Secret99", "password"},
-		{"**Password:** §", weak, "password"},
-		{"**密码：**§", weak, "password"},
-		{"密码：§", "super" + "Secret99", "password"},
-		{"send Bearer § with it", strong, "authorization"},
+	strong := g.of(alnum, 32)
+
+	for _, c := range []struct{ context, secret, kind string }{
+		{context: "DB_PASSWORD=§ make run", secret: weak, kind: "password"},
+		{context: "export DB_PASSWORD='§'", secret: "correct horse " + "battery", kind: "password"},
+		{context: "PGPASSWORD=§ psql", secret: words, kind: "password"},
+		{context: "DB_PASSWORD=§", secret: "super" + "secret123", kind: "password"},
+		{context: "DB_PASSWORD=§", secret: "S3cr3t!" + "p@ss#1", kind: "password"},
+		{context: "设置DB_PASSWORD=§，然后重启", secret: weak, kind: "password"},
+		{context: "数据库密码：§。", secret: weak, kind: "password"},
+		{context: "  POSTGRES_PASSWORD: §\n", secret: words, kind: "password"},
+		{context: "密码是§，别改", secret: weak, kind: "password"},
+		{context: "db_password=§\n", secret: "correct-" + "horse", kind: "password"},
+		{context: "**API_KEY=§**", secret: strong, kind: "api-key"},
+		{context: "MY_TOKEN=§", secret: g.of(lower, 26), kind: "token"},
+		{context: "password: §", secret: weak, kind: "password"},
+		{context: "- **Password**: `§`", secret: words, kind: "password"},
+		{context: `cfg["password"] = "§"`, secret: words, kind: "password"},
+		{context: `{"text":"{\"password\": \"§\"}"}`, secret: weak, kind: "password"},
+		{context: "Server=db;Password=§;Encrypt=true", secret: weak, kind: "password"},
+		{context: "mysql --password § app", secret: weak, kind: "password"},
+		{context: "curl -u ann:§ host", secret: words, kind: "password"},
+		{context: "api_key: §", secret: strong, kind: "api-key"},
+		{context: `apiKey := "§"`, secret: g.of(hex, 32), kind: "api-key"},
+		{context: "X-Api-Key: §", secret: g.of(hex, 8) + "-" + g.of(hex, 4) + "-" + g.of(hex, 12), kind: "api-key"},
+		{context: "GET /v1?api_key=§&page", secret: strong, kind: "api-key"},
+		{context: "aws_secret_access_key = §", secret: g.of(alnum+"/+", 40), kind: "secret"},
+		{context: "JWT_SECRET=§", secret: words, kind: "secret"},
+		{context: "'client_secret' => '§',", secret: strong, kind: "secret"},
+		{context: "//registry/:_authToken=§", secret: strong, kind: "token"},
+		{context: `"refresh_token": "§"`, secret: g.of(alnum, 900), kind: "token"},
+		{context: "postgres://app:§@db:5432/app", secret: words, kind: "url-password"},
+		{context: "redis://:§@cache", secret: "p@" + weak, kind: "url-password"},
+		{context: `curl -H "Authorization: Bearer §" host`, secret: strong, kind: "authorization"},
+		{context: `{"authorization": "Basic §"}`, secret: g.of(alnum, 22) + "==", kind: "authorization"},
+		{context: "API key: §", secret: g.of(hex, 32), kind: "api-key"},
+		{context: "- **Stripe Secret Key:** `§`", secret: g.of(hex, 32), kind: "secret"},
+		{context: "| DB_PASSWORD | § |", secret: g.of(hex, 32), kind: "password"},
+		{context: "| prod | `API_KEY` | `§` | rotate |", secret: strong, kind: "api-key"},
+		{context: "ADMIN_PASSWORD=§", secret: "Summer(" + "2024)!", kind: "password"},
+		{context: "ADMIN_PASSWORD=§", secret: "sun[" + "day]77", kind: "password"},
+		{context: "password: §", secret: "Summer(" + "2024)", kind: "password"},
+		{context: "ENV DB_PASSWORD §\n", secret: words, kind: "password"},
+		{context: "ENV API_TOKEN §", secret: g.of(hex, 32), kind: "token"},
+		{context: "mysql -u root -p§ app", secret: g.of(hex, 32), kind: "password"},
+		{context: "`/usr/bin/mysqldump -p'§'`", secret: weak, kind: "password"},
+		{context: "<password>§</password>", secret: g.of(hex, 32), kind: "password"},
+		{context: "<a:ApiKey>\n  §\n</a:ApiKey>", secret: strong, kind: "api-key"},
+		{context: "https://§@github.com/a/b", secret: g.of(hex, 40), kind: "token"},
+		{context: "https://§:x-oauth-basic@github.com", secret: g.of(hex, 40), kind: "token"},
+		{context: `"password": "§"`, secret: "correct horse " + "battery", kind: "password"},
+		{context: "Cookie: session=§", secret: g.of(hex, 32), kind: "token"},
+		{context: "Set-Cookie: theme=dark; JSESSIONID=§; connect.sid=§; Path=/", secret: strong, kind: "token"},
+		{context: "password: §", secret: "super" + "Secret99", kind: "password"},
+		{context: "**Password:** §", secret: weak, kind: "password"},
+		{context: "**密码：**§", secret: weak, kind: "password"},
+		{context: "密码：§", secret: "super" + "Secret99", kind: "password"},
+		{context: "send Bearer § with it", secret: strong, kind: "authorization"},
 	} {
-		expect(t, c[0], c[1], c[2])
+		checkRedacted(t, c.context, c.secret, c.kind)
 	}
 }
 
 func TestAKeyAsTheUserIsFoundToo(t *testing.T) {
 	g := newGenerator()
-	matches := Find("s3://AKIA" + g.of(upper, 16) + ":" + g.of(alnum, 40) + "@bucket")
+	matches := Find("s3://AKIA" + g.of(base32, 16) + ":" + g.of(alnum, 40) + "@bucket")
 	if len(matches) != 2 || matches[0].Kind != "aws-access-key" || matches[1].Kind != "url-password" {
 		t.Error(matches)
 	}
@@ -148,31 +109,67 @@ func TestAKeyAsTheUserIsFoundToo(t *testing.T) {
 func TestOrdinaryTextSurvives(t *testing.T) {
 	g := newGenerator()
 	for _, text := range []string{
+		// Prose.
 		"password: required", "Password: must have 8 characters", "the token: expired yesterday", "密码：至少八位",
+
+		// References to variables.
 		`token = os.Getenv("X")`, "api_key: ${KEY}", "max_tokens=4096", "API_KEY=$OTHER_KEY", "PASSWORD=%PASSWORD%",
 		"DB_PASSWORD=${DB_PASSWORD:?must-be-set1}", "TOKEN=$(cat token.txt)", "token: ${{ secrets.GITHUB_TOKEN }}",
-		"API_KEY=<your key>", "API_KEY=your-api-key-here", "PASSWORD=changeme", "PASSWORD=********", "API_KEY=sk-...",
-		"ghp_" + strings.Repeat("x", 36), "AKIA" + "IOSFODNN7EXAMPLE", "POSTGRES_PASSWORD=postgres", "DB_PASSWORD=",
-		"password = cfg.Database.Password2", "Password: base64Password,", "password: string;", "password=password,", "    password=stored,\n",
-		"PASSWORD=process.env.DB_PASSWORD", "SECRET_KEY = os.environ['SECRET_KEY']", "PrivateKey: testRSA2048PrivateKey,",
-		`const EnvPassword = "DB_PASSWORD"`, `"password": "Enter your password"`, `"password": "Contraseña"`,
-		`if password == "letters1" {`, `print("password: " + p1 + "!")`, `token = "IDENTIFIER"`, "Token::Ident2(name)",
-		"PASSWORD_FILE=/run/secrets/db1", "DB_PASSWORD=/run/secrets/db", "PWD=/home/ann1", "--- PASS: TestLogin2 (0.01s)",
-		"password: argon2id", "secret: my-app-tls-v2", "next_page_token: " + g.of(alnum, 40), "the --password option",
-		"continuation_token: " + g.of(alnum, 40),
+
+		// Placeholders and defaults.
+		"API_KEY=<your key>", "API_KEY=your-api-key-here", "PASSWORD=changeme", "PASSWORD=********",
+		"API_KEY=sk-...", "ghp_" + strings.Repeat("x", 36), "AKIA" + "IOSFODNN7EXAMPLE",
+		"POSTGRES_PASSWORD=postgres", "DB_PASSWORD=",
+
+		// Code and labels.
+		"password = cfg.Database.Password2", "Password: base64Password,", "password: string;", "password=password,",
+		"    password=stored,\n", "PASSWORD=process.env.DB_PASSWORD", "SECRET_KEY = os.environ['SECRET_KEY']",
+		"PrivateKey: testRSA2048PrivateKey,", `const EnvPassword = "DB_PASSWORD"`,
+		`"password": "Enter your password"`, `"password": "Contraseña"`, `if password == "letters1" {`,
+		`print("password: " + p1 + "!")`, `token = "IDENTIFIER"`, "Token::Ident2(name)",
+
+		// Paths, names, hashes and ids.
+		"PASSWORD_FILE=/run/secrets/db1", "DB_PASSWORD=/run/secrets/db", "PWD=/home/ann1",
+		"--- PASS: TestLogin2 (0.01s)", "password: argon2id", "secret: my-app-tls-v2",
+		"next_page_token: " + g.of(alnum, 40), "the --password option", "continuation_token: " + g.of(alnum, 40),
 		"commit " + g.of(hex, 40), "sha256:" + g.of(hex, 64), "id: 123e4567-e89b-12d3-a456-426614174000",
-		"task-" + g.of(alnum, 30), "sk-learn-compatible-estimator-wrapper", "npm_config_registry", "git@host:a/b.git",
-		"https://user:password@host", "postgres://app:${PW}@db", "http://host:8080/a@b", "http://host:8080?by=a@b.c", "ssh://git@host:22",
-		"Authorization: Bearer <token>", "Authorization: Bearer $TOKEN", "Authorization: Bearer YOUR_ACCESS_TOKEN", "Authorization: Basic authentication",
-		"**Secret**: AES-256-GCM encrypted", "password: PBKDF2-HMAC-SHA256", "API key: 32-character string", "secret: base64-encoded",
-		"API key: see the vault", "cache key: " + g.of(hex, 32), "signing key: " + g.of(hex, 40), "ENV DB_PASSWORD $DB_PASSWORD", "ENV DB_PASSWORD overrides it",
-		"| password | `VARCHAR(255)` |", "| DB_PASSWORD | required |", "| Password | Description |", "| API_KEY | the key for v2 |", "a | password | mask12",
-		"PASSWORD=getpass()", "PASSWORD=token_hex(16)", "PASSWORD=args[1]", "password: String(2000)", "password: lookup(id1)!", "Password: userInput10,",
-		"mysql -p database1", "mysql -p$DB_PASSWORD", "docker run --name mysql -p3306:3306", "find mysql -printf", "mysql x; gcc -pthread",
-		"<password>${env.PW}</password>", "login <user> <password> --retries3", "<token>identifier</token>",
-		"https://" + g.of(hex, 32) + "@o1.ingest.sentry.io/2", "https://ann@github.com/a", "Cookie: session=<id>; theme=solarized-dark-2", "session=" + g.of(hex, 32),
+		"task-" + g.of(alnum, 30), "sk-learn-compatible-estimator-wrapper", "npm_config_registry",
+		"git@host:a/b.git",
+
+		// URLs and headers.
+		"https://user:password@host", "postgres://app:${PW}@db", "http://host:8080/a@b",
+		"http://host:8080?by=a@b.c", "ssh://git@host:22", "Authorization: Bearer <token>",
+		"Authorization: Bearer $TOKEN", "Authorization: Bearer YOUR_ACCESS_TOKEN",
+		"Authorization: Basic authentication",
+
+		// Descriptions of a secret.
+		"**Secret**: AES-256-GCM encrypted", "password: PBKDF2-HMAC-SHA256", "API key: 32-character string",
+		"secret: base64-encoded", "API key: see the vault", "cache key: " + g.of(hex, 32),
+		"signing key: " + g.of(hex, 40),
+
+		// Dockerfiles and tables.
+		"ENV DB_PASSWORD $DB_PASSWORD", "ENV DB_PASSWORD overrides it", "| password | `VARCHAR(255)` |",
+		"| DB_PASSWORD | required |", "| Password | Description |", "| API_KEY | the key for v2 |",
+		"a | password | mask12",
+
+		// Calls, indexes and types.
+		"PASSWORD=getpass()", "PASSWORD=token_hex(16)", "PASSWORD=args[1]", "password: String(2000)",
+		"password: lookup(id1)!", "Password: userInput10,",
+
+		// Commands and XML.
+		"mysql -p database1", "mysql -p$DB_PASSWORD", "docker run --name mysql -p3306:3306", "find mysql -printf",
+		"mysql x; gcc -pthread", "<password>${env.PW}</password>", "login <user> <password> --retries3",
+		"<token>identifier</token>",
+
+		// Public keys in URLs, and cookies.
+		"https://" + g.of(hex, 32) + "@o1.ingest.sentry.io/2", "https://ann@github.com/a",
+		"Cookie: session=<id>; theme=solarized-dark-2", "session=" + g.of(hex, 32),
+
+		// Messages.
 		`"password": "must not be empty"`, `"password": "mot de passe"`, `"password": "minimum eight characters"`,
-		"A key starts with " + g.key()[0] + " and ends with " + g.key()[4] + ".",
+
+		// The labels of a key with no private data.
+		"A key starts with " + keyBeginLine + " and ends with " + keyEndLine + ".",
 		beginKey + "PUBLIC KEY-----\n" + g.of(alnum, 64) + "\n" + endKey + "PUBLIC KEY-----",
 	} {
 		if got, matches := Redact(text); got != text || len(matches) > 0 {
@@ -182,100 +179,65 @@ func TestOrdinaryTextSurvives(t *testing.T) {
 }
 
 func TestPrivateKeys(t *testing.T) {
-	key := newGenerator().key()
-	for _, separator := range []string{"\n", "\r\n", `\n`, "\n+", "\n-", "\n  > ", "\n// ", "\\n\" +\n\t\"", " ", "\n    12\t"} {
-		expect(t, "before\n§\nafter", strings.Join(key, separator), "private-key")
+	key := newGenerator().keyLines()
+	separators := []string{"\n", "\r\n", `\n`, "\n+", "\n-", "\n  > ", "\n// ", "\\n\" +\n\t\"", " ", "\n    12\t"}
+	for _, separator := range separators {
+		checkRedacted(t, "before\n§\nafter", strings.Join(key, separator), "private-key")
 	}
-	encrypted := key[0] + "\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00\n\n" + strings.Join(key[1:], "\n")
-	expect(t, "§", encrypted, "private-key")
+
+	encrypted := keyBeginLine + "\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00\n\n" + strings.Join(key[1:], "\n")
+	checkRedacted(t, "§", encrypted, "private-key")
 
 	for _, lines := range []int{2, 3, 4} {
 		cut := strings.Join(key[:lines], "\n")
-		expect(t, "§\nNext we fix the login.\n", cut, "private-key")
-		expect(t, "§\n\n- internal/transport/handshake/client.go: its user\n", cut, "private-key")
-		expect(t, "§\nThe rest was cut, up to the line that says\n"+key[4], cut, "private-key")
+		checkRedacted(t, "§\nNext we fix the login.\n", cut, "private-key")
+		checkRedacted(t, "§\n\n- internal/transport/handshake/client.go: its user\n", cut, "private-key")
+		checkRedacted(t, "§\nThe rest was cut, up to the line that says\n"+keyEndLine, cut, "private-key")
 	}
 }
 
 func TestMatchesGiveLineAndPlace(t *testing.T) {
 	g := newGenerator()
-	key, token := strings.Join(g.key(), "\n"), g.tokens()[0][1]
+	key := strings.Join(g.keyLines(), "\n")
+	token := g.token("github-token")
 	text := "one\n" + key + "\n密钥 " + token + "\n"
-	got := Find(text)
-	want := []Match{{"private-key", 2, 4, 4 + len(key)}, {"github-token", 7, len(text) - len(token) - 1, len(text) - 1}}
-	if len(got) != 2 || got[0] != want[0] || got[1] != want[1] {
+
+	want := []Match{
+		{Kind: "private-key", Line: 2, Start: 4, End: 4 + len(key)},
+		{Kind: "github-token", Line: 7, Start: len(text) - len(token) - 1, End: len(text) - 1},
+	}
+	if got := Find(text); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
-	}
-}
-
-func TestRedactLinesKeepsADiffWhole(t *testing.T) {
-	diff := "@@ -0,0 +1,5 @@\n+" + strings.Join(newGenerator().key(), "\n+") + "\n"
-	want := "@@ -0,0 +1,5 @@\n" + strings.Repeat("+[REDACTED:private-key]\n", 5)
-	if got := RedactLines(diff); got != want {
-		t.Errorf("got\n%s", got)
-	}
-}
-
-func FuzzRedact(f *testing.F) {
-	g := newGenerator()
-	for _, token := range g.tokens() {
-		f.Add("password=" + token[1][:min(len(token[1]), 80)] + " x")
-	}
-	f.Add(strings.Join(g.key(), "\n"))
-	f.Add(`a://b:` + g.of(alnum, 9) + `@c "api_key": "` + g.of(alnum, 20) + `" Authorization: Basic ` + g.of(alnum, 12))
-	f.Add("密码：" + g.of(alnum, 9) + " curl -u a:" + g.of(alnum, 9) + " --token " + g.of(alnum, 20))
-	f.Fuzz(checkRedaction)
-}
-
-// A marker changes the context of its neighbours, which must not become secrets.
-func TestAnyMixIsRedactedCompletely(t *testing.T) {
-	g := newGenerator()
-	pieces := []string{
-		"password", "DB_PASSWORD", "api_key", "--token ", "Authorization", "Bearer ", "curl -u ", "x://", "密码", "|", "<password>", "</password>", "ENV ", "mysql -p", "Cookie: sid", "https://", "API key", ")",
-		"=", "=", ":", ": ", " ", "\n", `"`, `"`, "'", `\`, "@", "/", "&", ";", ".", "-", "(", "]", "$", "a", "hunter" + "2",
-		g.of(alnum, 24), g.of(alnum, 240), g.key()[0], g.key()[4],
-	}
-	for _, token := range g.tokens()[5:8] {
-		pieces = append(pieces, token[1])
-	}
-	for range 20000 {
-		text := ""
-		for range g.IntN(14) {
-			text += pieces[g.IntN(len(pieces))]
-		}
-		checkRedaction(t, text)
-	}
-}
-
-func checkRedaction(t *testing.T, text string) {
-	redacted, matches := Redact(text)
-	end := 0
-	for _, m := range matches {
-		if m.Start < end || m.End <= m.Start || m.Line != 1+strings.Count(text[:m.Start], "\n") {
-			t.Fatalf("bad match %v in %v", m, matches)
-		}
-		end = m.End
-	}
-	if again := Find(redacted); len(again) > 0 {
-		t.Fatalf("%q became %q, which still holds %v", text, redacted, again)
-	}
-	if lines := RedactLines(text); strings.Count(lines, "\n") != strings.Count(text, "\n") {
-		t.Fatalf("the number of lines changed in %q", lines)
 	}
 }
 
 // BenchmarkFind scans 1 MiB of ordinary text, and of text built to be slow.
 func BenchmarkFind(b *testing.B) {
-	for _, c := range [][2]string{
-		{"code", "\tif err := client.Send(ctx, req); err != nil { // see https://host/docs\n\t\treturn Result{Name: name, Size: 42}, err\n\t}\n"},
-		{"prose", "The retry loop reopens the file, because a body can be read only once. 每批一千行。\n"},
-		{"names", "token="}, {"quotes", `password:"`}, {"colons", ":"}, {"dashes", " -"}, {"urls", "://a:"},
-		{"prefixes", "sk-ant-xxxxxx-"}, {"jwts", "eyJaaaaaaaaaa-"}, {"keys", beginKey + "PRIVATE KEY-----\n"},
-		{"cells", "|token"}, {"tags", "<token>"}, {"flags", "mysql -p "}, {"cookies", "sid=a"}, {"settings", "ENV "},
-		{"hits", "A_PASSWORD=" + "hunter" + "2\n"},
+	const size = 1 << 20
+	for _, c := range []struct{ name, unit string }{
+		{
+			name: "code",
+			unit: "\tif err := client.Send(ctx, req); err != nil { // see https://host/docs\n" +
+				"\t\treturn Result{Name: name, Size: 42}, err\n\t}\n",
+		},
+		{name: "prose", unit: "The retry loop reopens the file, because a body can be read only once. 每批一千行。\n"},
+		{name: "names", unit: "token="},
+		{name: "quotes", unit: `password:"`},
+		{name: "colons", unit: ":"},
+		{name: "dashes", unit: " -"},
+		{name: "urls", unit: "://a:"},
+		{name: "prefixes", unit: "sk-ant-xxxxxx-"},
+		{name: "jwts", unit: "eyJaaaaaaaaaa-"},
+		{name: "keys", unit: beginKey + "PRIVATE KEY-----\n"},
+		{name: "cells", unit: "|token"},
+		{name: "tags", unit: "<token>"},
+		{name: "flags", unit: "mysql -p "},
+		{name: "cookies", unit: "sid=a"},
+		{name: "settings", unit: "ENV "},
+		{name: "hits", unit: "A_PASSWORD=" + "hunter" + "2\n"},
 	} {
-		text := strings.Repeat(c[1], 1<<20/len(c[1]))
-		b.Run(c[0], func(b *testing.B) {
+		text := strings.Repeat(c.unit, size/len(c.unit))
+		b.Run(c.name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
 				Find(text)

@@ -2,116 +2,151 @@ package secrets
 
 import "strings"
 
-// format is a token that its prefix gives away.
-type format struct {
-	kind, prefix string
-	class        func(byte) bool
-	// After the prefix come at least min bytes of class and, unless it is 0,
-	// at most max.
-	min, max int
+// tokenFormat is a vendor's token that its prefix gives away.
+type tokenFormat struct {
+	kind   string
+	prefix string
+	// The body after the prefix has at least minLength bytes of class, and at
+	// most maxLength unless that is 0.
+	class     byteClass
+	minLength int
+	maxLength int
 }
 
-// formats holds the formats by their first letter, longer prefixes first.
-var formats = [128][]format{
-	'A': {
-		{"aws-access-key", "AKIA", isUpperAlnum, 16, 16},
-		{"aws-access-key", "ASIA", isUpperAlnum, 16, 16},
-		{"google-api-key", "AIza", isURLSafe, 35, 40},
-		{"age-key", "AGE-SECRET-KEY-1", isUpperAlnum, 50, 0},
-	},
-	'G': {{"google-token", "GOCSPX-", isURLSafe, 24, 0}},
-	'S': {{"sendgrid-key", "SG.", isDotted, 66, 67}},
-	'd': {{"docker-token", "dckr_pat_", isURLSafe, 24, 0}, {"digitalocean-token", "dop_v1_", isAlnum, 64, 0}},
-	'g': {
-		{"github-token", "ghp_", isAlnum, 30, 0},
-		{"github-token", "gho_", isAlnum, 30, 0},
-		{"github-token", "ghu_", isAlnum, 30, 0},
-		{"github-token", "ghs_", isDotted, 30, 0},
-		{"github-token", "ghr_", isAlnum, 30, 0},
-		{"github-token", "github_pat_", isWord, 40, 0},
-		{"gitlab-token", "glpat-", isDotted, 20, 0},
-		{"gitlab-token", "gldt-", isDotted, 20, 0},
-		{"gitlab-token", "glrt-", isDotted, 20, 0},
-		{"gitlab-token", "glptt-", isDotted, 20, 0},
-		{"gitlab-token", "glcbt-", isDotted, 20, 0},
-		{"groq-key", "gsk_", isAlnum, 48, 0},
-	},
-	'h': {
-		{"huggingface-token", "hf_", isAlnum, 34, 40},
-		{"slack-webhook", "hooks.slack.com/services/", isBase64, 40, 0},
-	},
-	'n': {{"npm-token", "npm_", isAlnum, 36, 0}},
-	'p': {{"pypi-token", "pypi-AgE", isURLSafe, 50, 0}},
-	'r': {{"stripe-key", "rk_live_", isAlnum, 16, 0}, {"stripe-key", "rk_test_", isAlnum, 16, 0}},
-	's': {
-		{"anthropic-key", "sk-ant-", isURLSafe, 20, 0},
-		{"openai-key", "sk-proj-", isURLSafe, 20, 0},
-		{"openai-key", "sk-svcacct-", isURLSafe, 20, 0},
-		{"openai-key", "sk-admin-", isURLSafe, 20, 0},
-		{"openrouter-key", "sk-or-v1-", isAlnum, 32, 0},
-		{"openai-key", "sk-", isAlnum, 20, 0},
-		{"stripe-key", "sk_live_", isAlnum, 16, 0},
-		{"stripe-key", "sk_test_", isAlnum, 16, 0},
-	},
-	'w': {{"stripe-key", "whsec_", isBase64, 24, 0}},
-	'x': {
-		{"slack-token", "xoxb-", isURLSafe, 20, 0},
-		{"slack-token", "xoxp-", isURLSafe, 20, 0},
-		{"slack-token", "xoxa-", isURLSafe, 20, 0},
-		{"slack-token", "xoxe-", isURLSafe, 20, 0},
-		{"slack-token", "xoxr-", isURLSafe, 20, 0},
-		{"slack-token", "xoxs-", isURLSafe, 20, 0},
-		{"slack-token", "xapp-", isURLSafe, 30, 0},
-	},
-	'y': {{"google-token", "ya29.", isDotted, 30, 0}},
+// shortestToken is the length of the shortest token of any format, with its prefix.
+const shortestToken = 20
+
+// tokenFormats are tried in order, so the bare "sk-" comes after the longer prefixes.
+var tokenFormats = []tokenFormat{
+	{kind: "age-key", prefix: "AGE-SECRET-KEY-1", class: isUpperAlnum, minLength: 50},
+	{kind: "anthropic-key", prefix: "sk-ant-", class: isURLSafe, minLength: 20},
+	{kind: "aws-access-key", prefix: "AKIA", class: isUpperAlnum, minLength: 16, maxLength: 16},
+	{kind: "aws-access-key", prefix: "ASIA", class: isUpperAlnum, minLength: 16, maxLength: 16},
+	{kind: "digitalocean-token", prefix: "dop_v1_", class: isAlnum, minLength: 64},
+	{kind: "docker-token", prefix: "dckr_pat_", class: isURLSafe, minLength: 24},
+	{kind: "github-token", prefix: "ghp_", class: isAlnum, minLength: 30},
+	{kind: "github-token", prefix: "gho_", class: isAlnum, minLength: 30},
+	{kind: "github-token", prefix: "ghu_", class: isAlnum, minLength: 30},
+	{kind: "github-token", prefix: "ghs_", class: isDotted, minLength: 30},
+	{kind: "github-token", prefix: "ghr_", class: isAlnum, minLength: 30},
+	{kind: "github-token", prefix: "github_pat_", class: isWord, minLength: 40},
+	{kind: "gitlab-token", prefix: "glpat-", class: isDotted, minLength: 20},
+	{kind: "gitlab-token", prefix: "gldt-", class: isDotted, minLength: 20},
+	{kind: "gitlab-token", prefix: "glrt-", class: isDotted, minLength: 20},
+	{kind: "gitlab-token", prefix: "glptt-", class: isDotted, minLength: 20},
+	{kind: "gitlab-token", prefix: "glcbt-", class: isDotted, minLength: 20},
+	{kind: "google-api-key", prefix: "AIza", class: isURLSafe, minLength: 35, maxLength: 40},
+	{kind: "google-token", prefix: "GOCSPX-", class: isURLSafe, minLength: 24},
+	{kind: "google-token", prefix: "ya29.", class: isDotted, minLength: 30},
+	{kind: "groq-key", prefix: "gsk_", class: isAlnum, minLength: 48},
+	{kind: "huggingface-token", prefix: "hf_", class: isAlnum, minLength: 34, maxLength: 40},
+	{kind: "npm-token", prefix: "npm_", class: isAlnum, minLength: 36},
+	{kind: "openai-key", prefix: "sk-proj-", class: isURLSafe, minLength: 20},
+	{kind: "openai-key", prefix: "sk-svcacct-", class: isURLSafe, minLength: 20},
+	{kind: "openai-key", prefix: "sk-admin-", class: isURLSafe, minLength: 20},
+	{kind: "openrouter-key", prefix: "sk-or-v1-", class: isAlnum, minLength: 32},
+	{kind: "pypi-token", prefix: "pypi-AgE", class: isURLSafe, minLength: 50},
+	{kind: "sendgrid-key", prefix: "SG.", class: isDotted, minLength: 66, maxLength: 67},
+	{kind: "slack-token", prefix: "xoxb-", class: isURLSafe, minLength: 20},
+	{kind: "slack-token", prefix: "xoxp-", class: isURLSafe, minLength: 20},
+	{kind: "slack-token", prefix: "xoxa-", class: isURLSafe, minLength: 20},
+	{kind: "slack-token", prefix: "xoxe-", class: isURLSafe, minLength: 20},
+	{kind: "slack-token", prefix: "xoxr-", class: isURLSafe, minLength: 20},
+	{kind: "slack-token", prefix: "xoxs-", class: isURLSafe, minLength: 20},
+	{kind: "slack-token", prefix: "xapp-", class: isURLSafe, minLength: 30},
+	{kind: "slack-webhook", prefix: "hooks.slack.com/services/", class: isBase64, minLength: 40},
+	{kind: "stripe-key", prefix: "rk_live_", class: isAlnum, minLength: 16},
+	{kind: "stripe-key", prefix: "rk_test_", class: isAlnum, minLength: 16},
+	{kind: "stripe-key", prefix: "sk_live_", class: isAlnum, minLength: 16},
+	{kind: "stripe-key", prefix: "sk_test_", class: isAlnum, minLength: 16},
+	{kind: "stripe-key", prefix: "whsec_", class: isBase64, minLength: 24},
+	{kind: "openai-key", prefix: "sk-", class: isAlnum, minLength: 20},
 }
 
-// token matches a vendor's token or a JWT at the start of a word.
-func token(text string, i int) Match {
-	if len(text)-i < 20 || text[i] >= 128 {
+// matchToken matches a vendor's token or a JWT that starts at i.
+func matchToken(text string, i int) Match {
+	// Ordinary words end here, as no token is that short or has a space in it.
+	rest := text[i:]
+	if len(rest) < shortestToken || strings.Contains(rest[:shortestToken], " ") {
 		return Match{}
 	}
-	if text[i] == 'e' && strings.HasPrefix(text[i:], "eyJ") {
-		return jwt(text, i)
+	if strings.HasPrefix(rest, jwtPrefix) {
+		return matchJWT(text, i)
 	}
-	for j := range formats[text[i]] {
-		f := &formats[text[i]][j]
-		if text[i+1] != f.prefix[1] || !strings.HasPrefix(text[i:], f.prefix) {
+
+	for _, format := range tokenFormats {
+		if !strings.HasPrefix(rest, format.prefix) {
 			continue
 		}
-		start := i + len(f.prefix)
-		end := span(window(text, start), start, f.class)
-		body := strings.TrimRight(text[start:end], ".")
-		if len(body) < f.min || isMasked(body) || isPhrase(body) {
-			continue
+		bodyStart := i + len(format.prefix)
+		if format.fitsBodyAt(text, bodyStart) {
+			return Match{Kind: format.kind, Start: i, End: tokenEnd(text, bodyStart, format.class)}
 		}
-		// Inside base64, such as an embedded image, any short prefix turns up.
-		if f.max != 0 && (len(body) > f.max || end < len(text) && isAlnum(text[end])) {
-			continue
-		}
-		end = start + len(strings.TrimRight(text[start:span(text, end, f.class)], "."))
-		return Match{Kind: f.kind, Start: i, End: end}
 	}
 	return Match{}
 }
 
-// jwt matches three parts joined by dots, of which the first two are JSON.
-func jwt(text string, i int) Match {
+// fitsBodyAt reports whether the text at start is the random part of such a token.
+func (f tokenFormat) fitsBodyAt(text string, start int) bool {
+	end := nearRunEnd(text, start, f.class)
+	body := strings.TrimRight(text[start:end], ".")
+	if len(body) < f.minLength || isMasked(body) || isPhrase(body) {
+		return false
+	}
+	if f.maxLength == 0 {
+		return true
+	}
+
+	// Inside base64, such as an embedded image, any short prefix turns up.
+	wordGoesOn := end < len(text) && isAlnum(text[end])
+	return len(body) <= f.maxLength && !wordGoesOn
+}
+
+// tokenEnd is [runEnd] less any final dots, which belong to the sentence around a token.
+func tokenEnd(text string, start int, class byteClass) int {
+	run := text[start:runEnd(text, start, class)]
+	return start + len(strings.TrimRight(run, "."))
+}
+
+// withVendorKind gives a match the vendor's kind and the token's whole length,
+// if it starts with a vendor's token.
+func withVendorKind(text string, m Match) Match {
+	if token := matchToken(text, m.Start); token.found() {
+		m.Kind = token.Kind
+		m.End = max(m.End, token.End)
+	}
+	return m
+}
+
+const (
+	// jwtPrefix is how a JSON object starts in base64.
+	jwtPrefix = "eyJ"
+	// minJWTPart is the shortest header or signature that is believed.
+	minJWTPart = 10
+)
+
+// matchJWT matches header.payload.signature, of which the first two are JSON.
+// Without its signature a JWT opens nothing, so it is no secret.
+func matchJWT(text string, start int) Match {
 	// Starting only where a run does keeps the scan linear.
-	if i > 0 && (text[i-1] == '-' || text[i-1] == '_') {
+	if hasAnySuffix(text[:start], "-", "_") {
 		return Match{}
 	}
-	header := span(text, i, isURLSafe)
-	if header-i < 10 || !strings.HasPrefix(text[header:], ".ey") {
+
+	headerEnd := runEnd(text, start, isURLSafe)
+	if headerEnd-start < minJWTPart || !strings.HasPrefix(text[headerEnd:], ".ey") {
 		return Match{}
 	}
-	payload := span(text, header+1, isURLSafe)
-	if !strings.HasPrefix(text[payload:], ".") {
+
+	payloadEnd := runEnd(text, headerEnd+1, isURLSafe)
+	if !strings.HasPrefix(text[payloadEnd:], ".") {
 		return Match{}
 	}
-	end := span(text, payload+1, isURLSafe)
-	if end-payload <= 10 {
-		return Match{} // without its signature it opens nothing
+
+	signatureStart := payloadEnd + 1
+	end := runEnd(text, signatureStart, isURLSafe)
+	if end-signatureStart < minJWTPart {
+		return Match{}
 	}
-	return Match{Kind: "jwt", Start: i, End: end}
+	return Match{Kind: "jwt", Start: start, End: end}
 }

@@ -1,0 +1,92 @@
+package secrets
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// lookahead bounds how much text is judged at one place, which keeps the scan
+// linear. A secret that is accepted may be longer.
+const lookahead = 256
+
+// window returns text from its start, cut off lookahead bytes after i, so
+// positions in text hold in the result too.
+func window(text string, i int) string { return text[:min(len(text), i+lookahead)] }
+
+// textAfter returns the text from i on, up to lookahead bytes of it.
+func textAfter(text string, i int) string { return window(text, i)[i:] }
+
+// lineBefore returns the part of i's line that comes before i, up to lookahead bytes of it.
+func lineBefore(text string, i int) string {
+	return afterLast(text[max(0, i-lookahead):i], "\n")
+}
+
+// afterLast returns what follows the last of any of the ASCII characters, or
+// all of s if it has none of them.
+func afterLast(s, characters string) string { return s[strings.LastIndexAny(s, characters)+1:] }
+
+// byteClass is a set of bytes, such as [isDigit].
+type byteClass func(byte) bool
+
+// runEnd returns the end of the run of bytes in class that starts at i.
+func runEnd(text string, i int, class byteClass) int {
+	for i < len(text) && class(text[i]) {
+		i++
+	}
+	return i
+}
+
+// nearRunEnd is [runEnd], but goes no further than lookahead bytes.
+func nearRunEnd(text string, i int, class byteClass) int { return runEnd(window(text, i), i, class) }
+
+// consistsOf reports whether every byte of s is in class.
+func consistsOf(s string, class byteClass) bool { return runEnd(s, 0, class) == len(s) }
+
+// has reports whether any byte of s is in class.
+func has(s string, class byteClass) bool {
+	for i := range len(s) {
+		if class(s[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+func containsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+}
+
+func hasAnyPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}
+
+func hasAnySuffix(s string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
+}
+
+const digits = "0123456789"
+
+// trailingDigits returns the digits that s ends in.
+func trailingDigits(s string) string { return s[len(strings.TrimRight(s, digits)):] }
+
+func isOneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
+
+func isDigit(c byte) bool      { return '0' <= c && c <= '9' }
+func isUpper(c byte) bool      { return 'A' <= c && c <= 'Z' }
+func isLower(c byte) bool      { return 'a' <= c && c <= 'z' }
+func isLetter(c byte) bool     { return isLower(c) || isUpper(c) }
+func isAlnum(c byte) bool      { return isLetter(c) || isDigit(c) }
+func isUpperAlnum(c byte) bool { return isUpper(c) || isDigit(c) }
+func isWord(c byte) bool       { return isAlnum(c) || c == '_' }
+func isURLSafe(c byte) bool    { return isWord(c) || c == '-' }
+func isDotted(c byte) bool     { return isURLSafe(c) || c == '.' }
+func isBase64(c byte) bool     { return isAlnum(c) || c == '+' || c == '/' || c == '=' }
+func isBlank(c byte) bool      { return c == ' ' || c == '\t' }
+func isQuote(c byte) bool      { return c == '"' || c == '\'' || c == '`' }
+func isBackslash(c byte) bool  { return c == '\\' }
+func isNonASCII(c byte) bool   { return c >= utf8.RuneSelf }
+func isVisible(c byte) bool    { return '!' <= c && c <= '~' }
+
+// isBare reports whether c can be part of a value that has no quotes.
+func isBare(c byte) bool { return isVisible(c) && !isQuote(c) && !isBackslash(c) }
