@@ -12,33 +12,52 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-func file(text string) Side { return Side{Mode: git.Regular, Data: []byte(text)} }
+func regularFile(text string) Side { return Side{Mode: git.Regular, Data: []byte(text)} }
+
+// randomVersions returns two texts that share most of their lines. One of them
+// may lack its last line end.
+func randomVersions(random *rand.Rand, eol string) (before, after string) {
+	keepsLine := func() bool { return random.IntN(12) > 0 }
+	for i := range random.IntN(40) {
+		line := fmt.Sprint("line ", i%7, eol)
+		if keepsLine() {
+			before += line
+		}
+		if keepsLine() {
+			after += line
+		}
+	}
+
+	switch random.IntN(5) {
+	case 0:
+		before += "no newline"
+	case 1:
+		after += "no newline"
+	}
+	return before, after
+}
 
 func TestGitAppliesThePatches(t *testing.T) {
-	random, dir := rand.New(rand.NewPCG(1, 2)), testenv.Repo(t)
-	want, all := map[string]string{}, ""
+	random := rand.New(rand.NewPCG(1, 2))
+	dir := testenv.Repo(t)
+	lineEnds := []string{"\n", "\r\n"}
+
+	want := map[string]string{}
+	patches := ""
 	for i := range 300 {
-		var sides [2]string
-		for line := range random.IntN(40) {
-			text := fmt.Sprint("line ", line%7, []string{"\n", "\r\n"}[i%2])
-			for side := range sides {
-				if random.IntN(12) > 0 {
-					sides[side] += text
-				}
-			}
-		}
-		if side := random.IntN(5); side < 2 {
-			sides[side] += "no newline"
-		}
 		name := fmt.Sprintf("文件 %d", i)
-		f, changed := Make(name, file(sides[0]), file(sides[1]))
-		if changed != (sides[0] != sides[1]) {
-			t.Fatalf("changed is %v for %q", changed, sides)
+		before, after := randomVersions(random, lineEnds[i%len(lineEnds)])
+		f, changed := Make(name, regularFile(before), regularFile(after))
+		if changed != (before != after) {
+			t.Fatalf("changed is %v for %q and %q", changed, before, after)
 		}
-		testenv.Write(t, dir, name, sides[0])
-		want[name], all = sides[1], all+f.Patch
+
+		testenv.Write(t, dir, name, before)
+		want[name] = after
+		patches += f.Patch
 	}
-	testenv.Write(t, dir, ".git/all.patch", all)
+
+	testenv.Write(t, dir, ".git/all.patch", patches)
 	testenv.Git(t, dir, "apply", "--whitespace=nowarn", ".git/all.patch")
 	for name, text := range want {
 		if got := testenv.Read(t, dir, name); got != text {
@@ -48,12 +67,16 @@ func TestGitAppliesThePatches(t *testing.T) {
 }
 
 func TestTheMiddleOfAKeyIsNotShown(t *testing.T) {
+	keyLine := func(unit string) string { return strings.Repeat(unit, 16) + "\n" }
 	key := func(middle string) Side {
-		filler := strings.Repeat(strings.Repeat("Qk9H", 16)+"\n", 10)
-		return file("-----BEGIN " + "PRIVATE KEY-----\n" + filler + strings.Repeat(middle, 16) + "\n" + filler + "-----END " + "PRIVATE KEY-----\n")
+		const label = "PRIVATE KEY-----\n"
+		filler := strings.Repeat(keyLine("Qk9H"), 10)
+		return regularFile("-----BEGIN " + label + filler + keyLine(middle) + filler + "-----END " + label)
 	}
+
 	f, _ := Make("key.pem", key("T0xE"), key("TkVX"))
-	if f.Added != 1 || f.Removed != 1 || strings.Contains(f.Patch, "Qk9H") || strings.Contains(f.Patch, "TkVX") {
+	showsKey := strings.Contains(f.Patch, "Qk9H") || strings.Contains(f.Patch, "TkVX")
+	if f.Added != 1 || f.Removed != 1 || showsKey {
 		t.Errorf("%+v", f)
 	}
 }
