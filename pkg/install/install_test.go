@@ -147,6 +147,20 @@ func TestForceKeepsABackupThatUninstallPutsBack(t *testing.T) {
 	}
 }
 
+func TestABackupHasTheFormatOfTheNameThatTheClientKnows(t *testing.T) {
+	const theirs = "[mcp_servers.handoff]\ncommand = \"npx\"\n"
+	home := testenv.Home(t)
+	testenv.Write(t, home, "dotfiles/codex", "n = 1\n\n"+theirs)
+	symlink(t, "../dotfiles/codex", home, ".codex/config.toml")
+	opts := options("codex")
+	opts.Force = true
+	mustRun(t, Install, opts)
+
+	editFile(t, home, "dotfiles/codex", "n = 1", "n = 2")
+	mustRun(t, Uninstall, opts)
+	checkFile(t, home, "dotfiles/codex", "n = 2\n\n"+theirs)
+}
+
 func TestAnEditedSkillIsNeverLost(t *testing.T) {
 	home := testenv.Home(t)
 	opts := options("pi")

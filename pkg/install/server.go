@@ -109,7 +109,8 @@ func (j *job) newServerEntry(c agent.Client) map[string]any {
 // ours replaced is taken from there and put back.
 func removeServer(doc, original *settings.Doc, c agent.Client, backup string) error {
 	if exists(backup) {
-		saved, err := readSettings(&place{path: backup, realPath: backup})
+		// A backup may be named after a link's target, so its name does not tell its format.
+		saved, err := readSettingsAs(doc.Format(), &place{path: backup, realPath: backup})
 		if err != nil {
 			return err
 		}

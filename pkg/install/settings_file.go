@@ -23,7 +23,9 @@ type settingsFile struct {
 
 // readSettings reads and parses a place's file. One that does not exist is an
 // empty document. If the file cannot be parsed, its data comes with the error.
-func readSettings(p *place) (settingsFile, error) {
+func readSettings(p *place) (settingsFile, error) { return readSettingsAs(p.format(), p) }
+
+func readSettingsAs(format settings.Format, p *place) (settingsFile, error) {
 	file, err := readWithInfo(p.realPath)
 	if errors.Is(err, durable.ErrTooLarge) {
 		return file, unusableSettings(p, fmt.Errorf("it is larger than %d MiB", maxFileMiB))
@@ -32,7 +34,7 @@ func readSettings(p *place) (settingsFile, error) {
 		return file, err
 	}
 
-	file.doc, err = settings.Parse(p.format(), file.data)
+	file.doc, err = settings.Parse(format, file.data)
 	if err != nil {
 		return file, unusableSettings(p, err)
 	}

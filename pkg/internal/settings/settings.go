@@ -86,6 +86,9 @@ func (d *Doc) load(text string) error {
 	return nil
 }
 
+// Format returns the format that the file was parsed in.
+func (d *Doc) Format() Format { return d.format }
+
 // Bytes returns the file's content.
 func (d *Doc) Bytes() []byte { return []byte(d.bom + d.text) }
 
