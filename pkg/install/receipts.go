@@ -112,6 +112,7 @@ func readReceipts(dir string) (*receipts, error) {
 	if rs.ByPath == nil {
 		rs.ByPath = map[string]*receipt{}
 	}
+	maps.DeleteFunc(rs.ByPath, func(_ string, r *receipt) bool { return r == nil })
 	return rs, nil
 }
 
