@@ -8,7 +8,8 @@
 // a path, a task (its newest snapshot), or the unique start of an id.
 //
 // Problems that do not stop a call are in its result's Warnings; the others are
-// an [*Error]. Text from a snapshot is returned as it is, so filter control
+// an [*Error]. A call whose context has ended fails, and changes nothing more
+// than a killed process would. Text from a snapshot is returned as it is, so filter control
 // characters before you print it to a terminal.
 //
 // A Workspace holds no open files and may be used concurrently, also with other

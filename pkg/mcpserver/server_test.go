@@ -192,6 +192,9 @@ func TestRemediesNameToolsAndNoFlags(t *testing.T) {
 	secret := "ghp_" + strings.Repeat("aB3x9K", 6)
 	expect("create", args{"title": "t", "content": body + secret}, "was replaced by a marker")
 	expect("create", args{"title": "t", "content": body, "parent_id": "nothing"}, "handoff_list shows the ids")
+
+	testenv.Write(t, repo, ".agent/handoff/261018-1230-text.md", "Notes without frontmatter.\n")
+	expect("load", args{"id": "261018-1230-text"}, "handoff_create makes a snapshot")
 }
 
 func TestTheProjectIsFoundForEachCall(t *testing.T) {

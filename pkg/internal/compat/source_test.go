@@ -11,13 +11,29 @@ import (
 	"testing"
 )
 
+// TestCodes counts a code only while the product still uses its constant.
 func TestCodes(t *testing.T) {
-	now := facts{}
+	values := map[string]string{}
+	used := map[string]bool{}
 	eachNode(t, func(_, pkg string, node ast.Node) {
-		if constant, ok := node.(*ast.ValueSpec); ok && pkg == "codes" {
-			now.add(strings.Trim(constant.Values[0].(*ast.BasicLit).Value, `"`))
+		switch node := node.(type) {
+		case *ast.ValueSpec:
+			if pkg == "codes" {
+				values[node.Names[0].Name] = strings.Trim(node.Values[0].(*ast.BasicLit).Value, `"`)
+			}
+		case *ast.SelectorExpr:
+			if from, ok := node.X.(*ast.Ident); ok && from.Name == "codes" {
+				used[node.Sel.Name] = true
+			}
 		}
 	})
+
+	now := facts{}
+	for name, code := range values {
+		if used[name] {
+			now.add(code)
+		}
+	}
 	checkBaselines(t, "codes.txt", now)
 }
 
