@@ -9,7 +9,8 @@ import (
 // Severity says how much a [Finding] matters.
 type Severity string
 
-// The severities.
+// The severities. The comments give their meaning for a file. In drift, they stand
+// for the verdicts diverged, unknown and compatible.
 const (
 	SeverityError   Severity = "error"   // the file is not a valid snapshot
 	SeverityWarning Severity = "warning" // it is usable, but deserves a correction
@@ -21,7 +22,7 @@ type Finding struct {
 	// Code is stable and in kebab case. Package [codes] lists them all.
 	Code     string   `json:"code"`
 	Severity Severity `json:"severity"`
-	// Message names the cause and the remedy.
+	// Message names the cause and, if there is one, the remedy.
 	Message string `json:"message"`
 	// Path is the file concerned. This package leaves it empty.
 	Path string `json:"path,omitempty"`
@@ -36,15 +37,15 @@ type Finding struct {
 // Is reports whether the finding has the given code.
 func (f Finding) Is(code codes.Code) bool { return f.Code == string(code) }
 
-// newError returns a finding that makes the file invalid.
-func newError(code codes.Code, line int, message string) Finding {
+// errorFinding returns a finding that makes the file invalid.
+func errorFinding(code codes.Code, line int, message string) Finding {
 	return Finding{Code: string(code), Severity: SeverityError, Line: line, Message: message}
 }
 
-// newErrorWithCommand is [newError] for a remedy that names a command of the CLI.
+// errorFindingWithRemedy is [errorFinding] for a remedy that names a command of the CLI.
 // The remedy is also kept apart, so that another front end can offer its own.
-func newErrorWithCommand(code codes.Code, line int, cause, remedy string) Finding {
-	f := newError(code, line, cause+"; "+remedy)
+func errorFindingWithRemedy(code codes.Code, line int, cause, remedy string) Finding {
+	f := errorFinding(code, line, cause+"; "+remedy)
 	f.Cause = cause
 	f.Remedy = remedy
 	return f

@@ -109,34 +109,34 @@ func notSnapshot(kind Kind, text string, why Finding) *Snapshot {
 }
 
 func noFrontmatter() Finding {
-	return newErrorWithCommand(codes.FrontmatterMissing, 1,
+	return errorFindingWithRemedy(codes.FrontmatterMissing, 1,
 		"the file has no frontmatter",
 		"`handoff write --file FILE` makes a snapshot of it")
 }
 
 func unclosedFrontmatter(line int) Finding {
-	return newError(codes.FrontmatterUnclosed, line,
+	return errorFinding(codes.FrontmatterUnclosed, line,
 		"the frontmatter is never closed; add a line with only --- after its last field")
 }
 
 func unreadableFrontmatter(line int) Finding {
-	return newError(codes.FrontmatterUnreadable, line,
+	return errorFinding(codes.FrontmatterUnreadable, line,
 		"this line of the frontmatter is not a `name: value` field; correct it, or put the closing --- before it")
 }
 
 func unrelatedFrontmatter(line int) Finding {
-	return newErrorWithCommand(codes.FrontmatterMissing, line,
+	return errorFindingWithRemedy(codes.FrontmatterMissing, line,
 		"the frontmatter is not a handoff's, as it has no handoff_version",
 		"`handoff write --file FILE` makes a snapshot of the file")
 }
 
 func foreignFormat(line int) Finding {
-	return newErrorWithCommand(codes.FormatForeign, line,
+	return errorFindingWithRemedy(codes.FormatForeign, line,
 		"this file is in another tool's format, which also uses handoff_version",
 		"`handoff write --file FILE` makes a snapshot of it")
 }
 
 func newerVersion(line int) Finding {
-	return newError(codes.VersionUnsupported, line,
+	return errorFinding(codes.VersionUnsupported, line,
 		"a newer tool wrote this snapshot, and this one reads only handoff_version 1; upgrade handoff")
 }

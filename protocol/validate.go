@@ -127,7 +127,7 @@ func (v *validator) checkBody() {
 
 	if strings.TrimSpace(body.text) == "" {
 		closingLine := body.line - 1
-		v.findings = append(v.findings, newErrorWithCommand(codes.BodyEmpty, closingLine,
+		v.findings = append(v.findings, errorFindingWithRemedy(codes.BodyEmpty, closingLine,
 			"the snapshot has no body", "`handoff template` prints one to fill in"))
 		return
 	}

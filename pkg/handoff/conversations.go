@@ -41,7 +41,7 @@ type Conversations struct {
 // Conversations lists the 20 newest of those that Recover would choose from
 // with these options. It writes nothing.
 func (w *Workspace) Conversations(ctx context.Context, opts RecoverOptions) (_ *Conversations, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	s, err := session.Open(ctx, w.config().WithReadOnly(true))
 	if err != nil {
 		return nil, err

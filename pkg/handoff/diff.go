@@ -34,7 +34,7 @@ type FileDiff struct {
 // Diff compares the files as they were at a handoff, uncommitted work included,
 // with the files now, whether the changes since are committed or not.
 func (w *Workspace) Diff(ctx context.Context, ref string) (_ *Diff, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	s, snap, err := openRef(ctx, w.config().WithStatus(), ref)
 	if err != nil {
 		return nil, err

@@ -73,9 +73,9 @@ func fromCallback(err error) error {
 	return callbackError{err}
 }
 
-// publish turns a call's error, if there is one, into an [*Error]. Each operation
+// toPublicError turns a call's error, if there is one, into an [*Error]. Each operation
 // defers it first.
-func publish(ctx context.Context, err *error) {
+func toPublicError(ctx context.Context, err *error) {
 	if *err == nil {
 		return
 	}
@@ -84,10 +84,10 @@ func publish(ctx context.Context, err *error) {
 		*err = own.error
 		return
 	}
-	*err = publicError(problem.From(ctx, *err))
+	*err = newError(problem.From(ctx, *err))
 }
 
-func publicError(e *problem.Error) *Error {
+func newError(e *problem.Error) *Error {
 	return &Error{
 		Kind:    ErrorKind(e.Kind),
 		Code:    string(e.Code),

@@ -33,7 +33,7 @@ func (w *Workspace) Unarchive(ctx context.Context, refs ...string) (*Listing, er
 }
 
 func (w *Workspace) setArchived(ctx context.Context, refs []string, archived bool) (_ *Listing, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	if len(refs) == 0 {
 		return nil, problem.Usage(codes.Usage, "no handoff is named").
 			WithRemedy("give one or more ids, which `handoff list` shows")
@@ -59,7 +59,7 @@ func (w *Workspace) setArchived(ctx context.Context, refs []string, archived boo
 
 // Clear archives this workspace's open handoffs.
 func (w *Workspace) Clear(ctx context.Context, confirm Confirm) (_ *Listing, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	s, open, err := w.selectEntries(ctx, ListOptions{Status: StatusOpen})
 	if err != nil {
 		return nil, err
@@ -90,7 +90,7 @@ type DeleteOptions struct {
 // Delete removes handoffs for good, with their copies, saved work and marks.
 // If an id is unknown or a record is out of reach, it removes nothing.
 func (w *Workspace) Delete(ctx context.Context, opts DeleteOptions) (_ *Listing, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	if opts.All == (len(opts.IDs) > 0) {
 		return nil, problem.Usage(codes.Usage, "give either the exact ids to delete or --all")
 	}

@@ -31,7 +31,7 @@ type Info struct {
 // Info looks the workspace over. Trouble with git, the store's files or the
 // records is in the warnings, each with its remedy.
 func (w *Workspace) Info(ctx context.Context) (_ *Info, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	s, err := session.Open(ctx, w.config().WithReadOnly(true))
 	if err != nil {
 		return nil, err

@@ -23,11 +23,11 @@ func NewLauncher(client string) (*Launcher, error) {
 	c, known := agent.Lookup(agent.Canonical(client))
 	cli, err := c.Launcher()
 	if !known || errors.Is(err, agent.ErrNoCLI) {
-		return nil, publicError(problem.Usage(codes.Usage, "%s cannot be launched", prose.Code(client)).
+		return nil, newError(problem.Usage(codes.Usage, "%s cannot be launched", prose.Code(client)).
 			WithRemedy("use one of %s, or use --copy and paste the prompt", strings.Join(launchable(), ", ")))
 	}
 	if err != nil {
-		return nil, publicError(problem.NotFound(codes.NoClient, "%s cannot be started (%w)", c.Title, err).
+		return nil, newError(problem.NotFound(codes.NoClient, "%s cannot be started (%w)", c.Title, err).
 			WithRemedy("install it, or use --copy and paste the prompt"))
 	}
 	return &Launcher{client: c, cli: cli}, nil
@@ -50,7 +50,7 @@ func launchable() (names []string) {
 func (l *Launcher) Run(ctx context.Context, p *Prompt) (int, error) {
 	status, err := l.cli.Run(ctx, p.Workspace, strings.TrimSpace(p.Text))
 	if err != nil {
-		return 0, publicError(problem.Environment(codes.Launch, "%s cannot be started: %w", l.client.Title, err).
+		return 0, newError(problem.Environment(codes.Launch, "%s cannot be started: %w", l.client.Title, err).
 			WithRemedy("`handoff prompt %s` prints the text to paste", prose.Arg(p.ID)))
 	}
 	return status, nil

@@ -27,7 +27,7 @@ type ListOptions struct {
 
 // List returns handoffs, newest first. A stray or damaged file is a warning.
 func (w *Workspace) List(ctx context.Context, opts ListOptions) (_ *Listing, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	s, entries, err := w.selectEntries(ctx, opts)
 	if err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func (w *Workspace) List(ctx context.Context, opts ListOptions) (_ *Listing, err
 // Search returns the handoffs that have every word of the query, as literal
 // text in any letter case, in their title, tags or body; the best come first.
 func (w *Workspace) Search(ctx context.Context, query string, opts ListOptions) (_ *Listing, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	words := store.NewQuery(query)
 	if words == nil {
 		return nil, problem.Usage(codes.Usage, "the query is empty").WithRemedy("give one or more words to look for")

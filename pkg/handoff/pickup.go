@@ -57,7 +57,7 @@ type Note struct {
 // has changed since and what it inherits. It records the pickup where it can,
 // and changes nothing in the working tree.
 func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) (_ *Delivery, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	s, snap, err := openRef(ctx, w.config().WithStatus(), ref)
 	if err != nil {
 		return nil, err
@@ -79,7 +79,8 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 	if err != nil {
 		return nil, err
 	}
-	s.Catalog.MarkLoaded(ctx, snap, identity.Identify(identity.Agent(opts.Agent), s.Warnings).Pickup())
+	caller := identity.Identify(identity.Agent(opts.Agent), s.Warnings)
+	s.Catalog.MarkLoaded(ctx, snap, caller.AsRecord())
 
 	return &Delivery{
 		Snapshot:  newSnapshot(s, snap),

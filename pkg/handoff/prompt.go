@@ -31,7 +31,7 @@ type Prompt struct {
 // empty, in the language of its body. It marks nothing. As the prompt must outlive
 // the next write, an amended latest.md is first saved as a snapshot.
 func (w *Workspace) Prompt(ctx context.Context, ref string, lang protocol.Lang) (_ *Prompt, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	if err := checkLang(lang); err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func newPrompt(root string, snap *catalog.Snapshot, outline *protocol.Outline, l
 // Template returns a body for an agent to fill in; an empty lang is English.
 // With a spec, the goal is a table of its requirements.
 func Template(lang protocol.Lang, spec string) (_ string, err error) {
-	defer publish(context.Background(), &err)
+	defer toPublicError(context.Background(), &err)
 	if err := checkLang(lang); err != nil {
 		return "", err
 	}

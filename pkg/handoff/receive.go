@@ -43,7 +43,7 @@ type Received struct {
 // adds anything, and never touches the working tree, the index or a branch. If
 // it is cut short, calling it again completes it. It needs git.
 func (w *Workspace) Receive(ctx context.Context, from string, opts ReceiveOptions) (_ *Received, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	if from == "" && opts.Remote == "" {
 		return nil, problem.Usage(codes.Usage, "give the file that `handoff send` wrote, or --remote NAME")
 	}

@@ -44,7 +44,7 @@ type Recovery struct {
 // log and from git, with no model and no network. Without a log it writes what
 // git shows; with no uncommitted work either, it fails with [NotFound].
 func (w *Workspace) Recover(ctx context.Context, opts RecoverOptions) (_ *Recovery, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	s, err := session.Open(ctx, w.config().WithReadOnly(opts.DryRun))
 	if err != nil {
 		return nil, err

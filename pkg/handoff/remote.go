@@ -23,7 +23,7 @@ type Offer struct {
 // Offers lists the handoffs on a remote, newest first. It downloads them to
 // find out, and keeps nothing. Progress, if not nil, is shown git's meters.
 func (w *Workspace) Offers(ctx context.Context, remote string, progress io.Writer) (_ []Offer, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	s, err := session.Open(ctx, w.config())
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func (w *Workspace) Offers(ctx context.Context, remote string, progress io.Write
 // Withdraw deletes a sent handoff's ref from a remote, and returns its id. An
 // exact id works even if the handoff is no longer here.
 func (w *Workspace) Withdraw(ctx context.Context, ref, remote string) (id string, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	s, ref, err := session.OpenFor(ctx, w.config(), ref)
 	if err != nil {
 		return "", err

@@ -43,7 +43,7 @@ type Restored struct {
 // If some work was never saved, it restores the rest and returns both the
 // result and an error.
 func (w *Workspace) Restore(ctx context.Context, ref string, opts RestoreOptions) (_ *Restored, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	s, snap, err := openRef(ctx, w.config().WithStatus().WithReadOnly(opts.DryRun), ref)
 	if err != nil {
 		return nil, err

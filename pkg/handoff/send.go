@@ -63,7 +63,7 @@ type SentCommit struct {
 // commits, and writes that to a file or pushes it. A secret in any of them
 // refuses the send. It needs git, and changes nothing in this repository.
 func (w *Workspace) Send(ctx context.Context, ref string, opts SendOptions) (_ *Shipment, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	if (opts.Output == "") == (opts.Remote == "") {
 		return nil, problem.Usage(codes.Usage, "give one destination: --output FILE or --remote NAME")
 	}

@@ -22,7 +22,7 @@ type Snapshot struct {
 
 // Show returns a handoff as it is stored. It compares nothing and marks nothing.
 func (w *Workspace) Show(ctx context.Context, ref string) (_ *Snapshot, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	s, snap, err := openRef(ctx, w.config(), ref)
 	if err != nil {
 		return nil, err

@@ -23,7 +23,7 @@ const (
 // Thread returns a handoff's lineage across all worktrees: the root first, each
 // entry before its children, and those oldest first.
 func (w *Workspace) Thread(ctx context.Context, ref string, direction Direction) (_ *Listing, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	if !slices.Contains([]Direction{"", Ancestors, Descendants, Both}, direction) {
 		return nil, problem.Usage(codes.Usage, "the direction %s is not known", prose.Code(string(direction))).
 			WithRemedy("use ancestors, descendants or both")

@@ -50,7 +50,7 @@ type Turn struct {
 // snapshot is untrusted, that must be a client's log of this workspace, or a
 // log inside the workspace. It marks nothing.
 func (w *Workspace) Transcript(ctx context.Context, ref string, opts TranscriptOptions) (_ *Excerpt, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	if opts.Last < 0 {
 		return nil, problem.Usage(codes.Usage, "the number of turns is %d", opts.Last).WithRemedy("give one above 0")
 	}

@@ -31,7 +31,7 @@ type Report struct {
 // Verify checks snapshots against the format and for secrets. Without Drift it
 // uses no records, so any clone gives the same answer. It writes nothing.
 func (w *Workspace) Verify(ctx context.Context, opts VerifyOptions) (_ *Report, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	s, err := session.Open(ctx, w.config().WithReadOnly(true))
 	if err != nil {
 		return nil, err

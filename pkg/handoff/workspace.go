@@ -45,7 +45,7 @@ type OpenOptions struct {
 // HANDOFF_PROJECT_ROOT or PASSOFF_PROJECT_ROOT, else the nearest folder upward
 // that holds .git or a store, else the current one. It creates nothing.
 func Open(opts OpenOptions) (_ *Workspace, err error) {
-	defer publish(context.Background(), &err)
+	defer toPublicError(context.Background(), &err)
 	location, err := workspace.Find(workspace.Query{Dir: opts.Dir, Project: opts.Project, Confined: opts.Confined})
 	if err != nil {
 		return nil, err
@@ -73,7 +73,7 @@ type ClientOptions struct {
 // the current folder, and the OtherFolders. Among several projects it never guesses. The
 // workspace is confined, as with OpenOptions.Confined.
 func OpenForClient(opts ClientOptions) (_ *Workspace, err error) {
-	defer publish(context.Background(), &err)
+	defer toPublicError(context.Background(), &err)
 	query := workspace.ClientQuery(opts)
 	if opts.OpenFolders != nil {
 		query.OpenFolders = func() ([]string, error) {

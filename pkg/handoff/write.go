@@ -60,7 +60,7 @@ type WriteOptions struct {
 // makes it the latest. It refuses only a blank body, an unfilled template and
 // one past the limits; whatever else is amiss is a warning.
 func (w *Workspace) Write(ctx context.Context, opts WriteOptions) (_ *Prompt, err error) {
-	defer publish(ctx, &err)
+	defer toPublicError(ctx, &err)
 	if err := opts.check(); err != nil {
 		return nil, err
 	}

@@ -27,7 +27,7 @@ const (
 	backupsName     = "backups"
 )
 
-// receipts is the file in the state folder that records what is installed, so
+// receipts is the file in [agent.StateDir] that records what is installed, so
 // that an uninstall can undo it exactly. It holds copies of settings, so only
 // its owner may read it. The JSON keys are a stored format.
 type receipts struct {
@@ -56,9 +56,10 @@ type receipt struct {
 	// Existed and Original describe a settings file before it held anything of ours.
 	Existed  bool   `json:"existed,omitempty"`
 	Original []byte `json:"original,omitempty"`
-	// Written has the digests of contents that differ from Original by our edits only.
+	// Written has the hashes of the file as we wrote it. While the file has one of them,
+	// nobody else has changed it.
 	Written []string `json:"written,omitempty"`
-	// Backup is the path of what Force displaced.
+	// Backup is the path of what [Options.Force] replaced.
 	Backup string `json:"backup,omitempty"`
 }
 
@@ -70,9 +71,9 @@ func (r *receipt) recordOriginal(file settingsFile) {
 	*r = receipt{Existed: file.exists(), Original: file.data, Written: []string{digest(file.doc.Bytes())}}
 }
 
-// recordUpdate notes a further edit of a settings file. Both the old and the
-// new content count as ours, since the run may be killed before it writes. Once
-// somebody else has changed the file, no content does.
+// recordUpdate notes a further edit of a settings file. It notes the hashes of the old
+// content, file.data, and of the new, file.doc, since the run may be killed before it
+// writes. Once somebody else has changed the file, it notes none.
 func (r *receipt) recordUpdate(file settingsFile) {
 	if !r.hasOnlyOurEdits(file.data) {
 		r.Written = nil

@@ -1,7 +1,7 @@
 package codes
 
-// Drift. These findings say what has happened to a workspace since a handoff. The library's page gives
-// their verdicts.
+// Drift. These findings say what has happened to a workspace since a handoff. pkg/handoff/README.md
+// gives their verdicts.
 const (
 	// WorkLost means that uncommitted work is gone, or is in a commit that HEAD lacks.
 	WorkLost Code = "work-lost"
@@ -43,6 +43,6 @@ const (
 	OtherFilesChanged Code = "other-files-changed"
 	// WorkspaceMoved means that the folder has moved, or this is another clone or worktree.
 	WorkspaceMoved Code = "workspace-moved"
-	// FindingsCut means that an MCP result leaves further findings out.
+	// FindingsCut means that there are more findings than an MCP result lists.
 	FindingsCut Code = "findings-cut"
 )

@@ -14,7 +14,7 @@ import (
 // Unknown is the agent's name when nothing tells which one it is.
 const Unknown = "unknown"
 
-// Client is one row of the table.
+// Client is one row of the table. Name, Title, Dir, Skills and MCP are required.
 type Client struct {
 	// Name is the canonical name, as written in snapshots.
 	Name string
@@ -63,7 +63,7 @@ type unsupportedClient struct {
 	marker, aiAgent string
 }
 
-// Folder is a place below the home folder that a variable can move.
+// Folder is a folder or a file below the home folder that a variable can move.
 type Folder struct {
 	// Default is the slash-separated path below the home folder.
 	Default string

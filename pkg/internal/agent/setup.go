@@ -20,10 +20,11 @@ type Skills struct {
 	Invoke string
 }
 
-// MCP says how a client lists its stdio servers.
+// MCP says how a client lists its stdio servers. The file's ending says whether it is
+// JSON or TOML.
 type MCP struct {
 	Place
-	// Older is a second user file, which counts where its folder exists.
+	// Older is the user file of earlier versions. It is set up too if its folder exists.
 	Older Folder
 	// JSONC says that a file ending in .jsonc takes the place of the .json one.
 	JSONC bool

@@ -129,6 +129,7 @@ func cursor() Client {
 	}
 }
 
+// windsurf keeps its settings under the name Devin, as the product is now called.
 func windsurf() Client {
 	dir := Folder{Default: ".config/devin", Var: "XDG_CONFIG_HOME", Below: "devin"}
 	if runtime.GOOS == "windows" {

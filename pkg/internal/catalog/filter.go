@@ -36,7 +36,7 @@ func (c *Catalog) Select(filter Filter) ([]*store.Entry, error) {
 
 	entries := listing.Entries
 	if filter.Worktrees {
-		entries = slices.Concat(entries, c.elsewhere(entries))
+		entries = slices.Concat(entries, c.inOtherWorktrees(entries))
 		slices.SortFunc(entries, store.Newest)
 	}
 	task := protocol.TaskName(filter.Task)

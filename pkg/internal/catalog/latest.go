@@ -153,7 +153,7 @@ func (c *Catalog) noHandoff(listing *store.Listing) error {
 			"the store of %s has no handoff to pick up, but the vault has copies of removed ones; give an id:%s",
 			root, candidates(removed))
 	}
-	if others := keep(c.elsewhere(listing.Entries), c.isUnarchived); len(others) > 0 {
+	if others := keep(c.inOtherWorktrees(listing.Entries), c.isUnarchived); len(others) > 0 {
 		return problem.NotFound(codes.NoHandoff,
 			"%s has no handoff to pick up, but other worktrees or folders of its repository have; give an id:%s",
 			root, candidates(others))

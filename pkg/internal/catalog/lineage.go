@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -19,7 +18,7 @@ func (c *Catalog) Ancestors(snap *Snapshot) (chain []*store.Entry) {
 	var listed map[string]*store.Entry
 	seen := map[string]bool{snap.ID: true}
 	child := snap.ID
-	for id := strings.TrimSuffix(snap.Meta.Parent, ".md"); id != ""; {
+	for id := snap.ParentID(); id != ""; {
 		if seen[id] {
 			c.warnings.Add(codes.ParentCircular,
 				"the parent of %s is %s, which comes after it; the chain ends there", child, id)
@@ -71,7 +70,7 @@ func (c *Catalog) Thread(snap *Snapshot, ancestors, descendants bool) ([]Relativ
 	}
 	root := family[len(family)-1]
 	if descendants {
-		family = slices.Concat(family, listing.Entries, c.elsewhere(listing.Entries))
+		family = slices.Concat(family, listing.Entries, c.inOtherWorktrees(listing.Entries))
 	}
 	return descend(root, family), nil
 }

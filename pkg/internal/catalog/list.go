@@ -81,9 +81,9 @@ func (c *Catalog) onlyInVault(listing *store.Listing, since string) (found []*st
 	return found
 }
 
-// elsewhere lists, newest first, the snapshots of the other worktrees, removed
+// inOtherWorktrees lists, newest first, the snapshots of the other worktrees, removed
 // ones included, that are not among own.
-func (c *Catalog) elsewhere(own []*store.Entry) (found []*store.Entry) {
+func (c *Catalog) inOtherWorktrees(own []*store.Entry) (found []*store.Entry) {
 	seen := byID(own)
 	for _, s := range append(c.siblingStores(), c.otherCopies()...) {
 		listing, err := s.Scan()

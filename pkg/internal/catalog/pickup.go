@@ -43,6 +43,9 @@ func (c *Catalog) WarnOfNewer(snap *Snapshot) {
 		}
 	}
 
+	if c.writtenLast(snap) {
+		return
+	}
 	// An id starts with the local time of writing, which is within a day of UTC.
 	since := snap.Entry.Rank().Add(-24 * time.Hour).UTC().Format("060102-1504")
 	for _, e := range c.onlyInVault(listing, since) {
@@ -51,6 +54,15 @@ func (c *Catalog) WarnOfNewer(snap *Snapshot) {
 				WithRemedy("`handoff pickup %s` loads the vault's copy", prose.Arg(e.ID))
 		}
 	}
+}
+
+// writtenLast reports whether the tool wrote the snapshot here, and has copied nothing
+// to the vault since. Then no copy is newer, and the copies need not be listed, which
+// would take pickup past its target in BenchmarkTenThousandSnapshots.
+func (c *Catalog) writtenLast(snap *Snapshot) bool {
+	copies := c.ownCopies()
+	writtenHere := snap.Meta.Workspace == c.location.Root && c.records.HasState(snap.ID)
+	return writtenHere && len(copies) == 1 && copies[0].AddedLast(snap.ID+".md")
 }
 
 // MarkLoaded records a pickup at the present time. A failure is only a warning, so

@@ -69,7 +69,8 @@ func (c *Catalog) MatchesCopy(id string, data []byte) bool {
 // Amended reports whether a snapshot's text may have changed since its state was
 // taken: it differs from the vault's copy, or it is a rescued latest.md.
 func (c *Catalog) Amended(snap *Snapshot) bool {
-	parent := c.Find(snap.Meta.Parent)
+	// A rescue keeps the time of the snapshot that was amended, and makes that the parent.
+	parent := c.Find(snap.ParentID())
 	rescued := parent != nil && parent.Created().Equal(snap.Meta.Created)
 	return rescued || !c.MatchesCopy(snap.ID, snap.Data)
 }

@@ -36,6 +36,9 @@ func (s *Snapshot) Ref() string {
 	return s.ID
 }
 
+// ParentID returns the parent's id, which people also write with ".md".
+func (s *Snapshot) ParentID() string { return strings.TrimSuffix(s.Meta.Parent, ".md") }
+
 // IsLatestFile reports whether the text was taken from latest.md, whose path
 // stands for another snapshot after the next write.
 func (s *Snapshot) IsLatestFile() bool { return filepath.Base(s.Path) == protocol.LatestName }

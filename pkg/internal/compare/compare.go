@@ -20,13 +20,13 @@ func Drift(
 ) (*drift.Report, error) {
 	files := s.Checkout
 	in := drift.Input{
-		Ref:      snap.Ref(),
-		Meta:     snap.Meta,
-		State:    s.Catalog.State(snap.ID, snap.Meta),
-		Git:      files.Reader(),
-		Tracked:  func() ([]string, error) { return files.Tracked(ctx) },
-		Load:     s.Catalog.Object,
-		SetAside: func(f work.File) bool { return s.Catalog.HasStagedCopy(snap.ID, f) },
+		Ref:           snap.Ref(),
+		Meta:          snap.Meta,
+		State:         s.Catalog.State(snap.ID, snap.Meta),
+		Git:           files.Reader(),
+		Tracked:       func() ([]string, error) { return files.Tracked(ctx) },
+		Load:          s.Catalog.Object,
+		HasStagedCopy: func(f work.File) bool { return s.Catalog.HasStagedCopy(snap.ID, f) },
 	}
 	if recorded := snap.Meta.Workspace; recorded != "" && !s.Location.IsRoot(recorded) {
 		in.MovedTo = s.Location.Root
@@ -35,7 +35,7 @@ func Drift(
 	// A body that was amended may name key files that the records lack.
 	if len(outline.KeyFiles) > 0 && (in.State == nil || s.Catalog.Amended(snap)) {
 		files.PrefetchTracked(ctx)
-		in.Keys = func(gone []string) []string {
+		in.ResolveKeys = func(gone []string) []string {
 			return keyfiles.AtPickup(ctx, files, keyfiles.Written(outline), snap.Meta.Workspace, gone)
 		}
 	}

@@ -20,7 +20,7 @@ import (
 const (
 	maxNameLength  = 100
 	maxModelLength = 200
-	maxPathLength  = 2000
+	maxTextLength  = 2000
 	maxTags        = 50
 )
 
@@ -36,14 +36,15 @@ func (d *Draft) fillFields() {
 	meta.SourceAgentVersion = d.field("agent's version", caller.Version, maxNameLength)
 	meta.SourceModel = d.field("model", caller.Model, maxModelLength)
 
+	// The body has been redacted, so a title that is taken from it needs only cutting.
 	title := d.field("title", options.Title, protocol.MaxTitleLength)
 	meta.Title = cmp.Or(title, prose.Line(d.Outline.Title, protocol.MaxTitleLength))
-	task := d.field("task", options.Task, maxPathLength)
+	task := d.field("task", options.Task, maxTextLength)
 	meta.Task = cmp.Or(protocol.TaskName(task), protocol.TaskName(meta.Title))
-	meta.Spec = d.field("spec", options.Spec, maxPathLength)
+	meta.Spec = d.field("spec", options.Spec, maxTextLength)
 
-	if log := cmp.Or(options.Transcript, caller.Log(options.Session)); log != "" {
-		meta.Transcript = d.field("transcript", LogPath(d.session.Location, log), maxPathLength)
+	if log := cmp.Or(options.Transcript, caller.FindLog(options.Session)); log != "" {
+		meta.Transcript = d.field("transcript", LogPath(d.session.Location, log), maxTextLength)
 	}
 	if to := d.field("target agent", options.To, maxNameLength); to != "" {
 		meta.TargetAgent = agent.Canonical(to)
@@ -51,7 +52,8 @@ func (d *Draft) fillFields() {
 	meta.Tags = d.tags()
 }
 
-// LogPath makes the name of a conversation's log absolute, if that log is a file.
+// LogPath makes the name of a conversation's log absolute. It leaves a name such as
+// opencode:ID, which stands for rows of a client's database, as it is.
 func LogPath(location workspace.Location, name string) string {
 	if (transcript.Log{Path: name}).InDatabase() {
 		return name
@@ -72,7 +74,7 @@ func (d *Draft) tags() (tags []string) {
 	return tags
 }
 
-// field makes a value one line of at most limit characters, without secrets. The
+// field returns a value without secrets and line breaks, cut to limit characters. The
 // name is for the warnings.
 func (d *Draft) field(name, value string, limit int) string {
 	if !d.options.NoRedact {

@@ -55,9 +55,9 @@ type Input struct {
 	Meta protocol.Meta
 	// State is what the records hold of the handoff. It is nil for a snapshot without records.
 	State *work.State
-	// Keys resolves the key files that the body names, given the paths that commits have
+	// ResolveKeys resolves the key files that the body names, given the paths that commits have
 	// deleted since. It is nil if State lists them all.
-	Keys func(gone []string) []string
+	ResolveKeys func(gone []string) []string
 	// MovedTo is this workspace's path if that is not the recorded one, and else empty.
 	MovedTo string
 
@@ -72,15 +72,15 @@ type Input struct {
 	Tracked func() ([]string, error)
 	// Load returns saved content by its hash.
 	Load func(sum string) ([]byte, error)
-	// SetAside reports whether restore has already written a copy of a file's staged version.
-	SetAside func(work.File) bool
+	// HasStagedCopy reports whether restore has already written a copy of a file's staged version.
+	HasStagedCopy func(work.File) bool
 }
 
 // Report is the outcome of a comparison.
 type Report struct {
 	// Verdict is that of the worst finding, or Same if there is none.
 	Verdict Verdict
-	// Findings are sorted by their codes, lost work first. The list is never nil.
+	// Findings are in findingOrder, which has lost work first. The list is never nil.
 	Findings []protocol.Finding
 	// Keys are the resolved key files, folders and globs.
 	Keys []string

@@ -13,6 +13,7 @@ import (
 )
 
 // findingOrder is the order of a report: lost work first, and harmless changes last.
+// Every code that this package reports must be in it.
 var findingOrder = []codes.Code{
 	codes.WorkLost,
 	codes.WorkStashed,

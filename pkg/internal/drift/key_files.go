@@ -16,7 +16,7 @@ func (c *comparison) resolveKeys() {
 			c.report.Keys = append(c.report.Keys, string(key))
 		}
 	}
-	if c.Keys == nil {
+	if c.ResolveKeys == nil {
 		return
 	}
 
@@ -26,7 +26,7 @@ func (c *comparison) resolveKeys() {
 			deleted = append(deleted, path)
 		}
 	}
-	for _, key := range c.Keys(deleted) {
+	for _, key := range c.ResolveKeys(deleted) {
 		if !slices.Contains(c.report.Keys, key) {
 			c.report.Keys = append(c.report.Keys, key)
 		}
@@ -56,8 +56,9 @@ func (c *comparison) compareKeyFiles(ctx context.Context) {
 	}
 }
 
-// compareKeyFileInWork reports a key file that is also work, unless the finding on
-// the work, whose code is outcome, says it all. The fingerprints are not equal.
+// compareKeyFileInWork handles a key file that is also work, and whose fingerprints are
+// not equal. It already has a finding as work, with the code outcome. If that says that
+// it was reverted or stashed, a second finding would add nothing.
 func (c *comparison) compareKeyFileInWork(ctx context.Context, file work.File, now work.Content, outcome codes.Code) {
 	if !knownToDiffer(file.Content, now) {
 		return
@@ -66,7 +67,7 @@ func (c *comparison) compareKeyFileInWork(ctx context.Context, file work.File, n
 	if wasReverted || outcome == codes.WorkStashed {
 		return
 	}
-	c.reportKeyFileChanged(ctx, string(file.Path), "")
+	c.reportKeyFile(ctx, string(file.Path), "")
 }
 
 // compareKeyFileOutsideWork reports a key file that was committed or ignored at the
@@ -87,12 +88,12 @@ func (c *comparison) compareKeyFileOutsideWork(ctx context.Context, file work.Fi
 	}
 
 	c.report.Before[path] = Before{Content: &file.Content}
-	c.reportKeyFileChanged(ctx, path, "")
+	c.reportKeyFile(ctx, path, "")
 }
 
-// reportKeyFileChanged reports a key file as changed, renamed or deleted. Detail is
+// reportKeyFile reports a key file as changed, renamed or deleted. Detail is
 // added to the end of the sentence that says so, and may be empty.
-func (c *comparison) reportKeyFileChanged(ctx context.Context, path, detail string) {
+func (c *comparison) reportKeyFile(ctx context.Context, path, detail string) {
 	name := prose.Code(path)
 	if !c.isAbsent(path) {
 		c.add(codes.KeyFileChanged, Diverged, "Key file %s has changed%s.", name, detail).

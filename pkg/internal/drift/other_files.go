@@ -78,13 +78,13 @@ func (c *comparison) reportOtherFile(ctx context.Context, path string, then git.
 	// Only a key file that has been committed since is then worth a finding.
 	if c.State == nil && c.mayHaveBeenDirty() {
 		if _, headChanged := c.committed[path]; headChanged && isKeyFile {
-			c.reportKeyFileChanged(ctx, path, " in a commit since, which may be the handoff's own work")
+			c.reportKeyFile(ctx, path, " in a commit since, which may be the handoff's own work")
 		}
 		return
 	}
 
 	if isKeyFile {
-		c.reportKeyFileChanged(ctx, path, "")
+		c.reportKeyFile(ctx, path, "")
 		return
 	}
 

@@ -42,7 +42,7 @@ func (c *comparison) traceIntactWork(ctx context.Context, file work.File) {
 	path := string(file.Path)
 
 	entry, isUncommitted := c.Status.Find(path)
-	if file.OnlyStaged() && !file.Staged.In(entry.Index) && !c.SetAside(file) {
+	if file.OnlyStaged() && !file.Staged.In(entry.Index) && !c.HasStagedCopy(file) {
 		c.traceStagedWork(ctx, file)
 		return
 	}

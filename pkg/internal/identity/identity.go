@@ -71,10 +71,10 @@ func fromEnvironment(a Agent, warnings *problem.Warnings) Caller {
 	}
 }
 
-// Log returns the log of the caller's conversation, or "" if that would be a guess.
+// FindLog returns the log of the caller's conversation, or "" if that would be a guess.
 // Without a session id it goes by the environment, but not in a server, which
 // outlives the conversation that its environment names.
-func (c Caller) Log(session string) string {
+func (c Caller) FindLog(session string) string {
 	if session != "" {
 		return transcript.Locate(c.Name, session)
 	}
@@ -84,8 +84,8 @@ func (c Caller) Log(session string) string {
 	return transcript.Current(c.Name)
 }
 
-// Pickup returns the caller as the records keep it: in short lines, without secrets.
-func (c Caller) Pickup() records.Pickup {
+// AsRecord returns the caller as the records keep it: in short lines, without secrets.
+func (c Caller) AsRecord() records.Pickup {
 	const maxLength = 200
 	field := func(text string) string {
 		text, _ = secrets.Redact(text)

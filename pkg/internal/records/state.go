@@ -25,6 +25,16 @@ func (r *Records) State(id string) (*work.State, error) {
 	return nil, nil
 }
 
+// HasState reports whether a snapshot has fingerprints, without reading them.
+func (r *Records) HasState(id string) bool {
+	for _, place := range r.places() {
+		if r.hasMark(place, savedDir, id+".json") || r.hasMark(place, statesDir, id+".json") {
+			return true
+		}
+	}
+	return false
+}
+
 func statePath(dir, id string) string { return filepath.Join(dir, id+".json") }
 
 func readState(place *os.Root, dir, id string) (*work.State, error) {

@@ -50,7 +50,7 @@ func matchAssignment(text string, i int, operator string) Match {
 
 	a := assignment{text: text, name: name, operator: operator, operatorStart: i, valueStart: valueStart}
 	v := readValue(text, valueStart)
-	v.literal = a.takesLiteral(v)
+	v.cannotBeVariable = a.takesLiteral(v)
 	if a.isInURLQuery() && !v.quoted {
 		v = v.cutAt("&")
 	}

@@ -21,7 +21,7 @@ func matchEnvDirective(text string, i int) Match {
 	}
 
 	v := readValue(text, valueStart)
-	v.literal = v.endsLine(text)
+	v.cannotBeVariable = v.endsLine(text)
 	return v.matchAs(kind, text)
 }
 
@@ -66,7 +66,7 @@ func matchCurlPassword(text string, i int) Match {
 
 	v.start += len(user) + len(":")
 	v.text = password
-	v.literal = true
+	v.cannotBeVariable = true
 	return v.matchAs(kindPassword, text)
 }
 
@@ -87,7 +87,7 @@ func matchMySQLPassword(text string, i int) Match {
 	if isPortMapping(v.text) {
 		return Match{}
 	}
-	v.literal = true
+	v.cannotBeVariable = true
 	return v.matchAs(kindPassword, text)
 }
 

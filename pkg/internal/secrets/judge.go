@@ -12,10 +12,13 @@ const (
 	minTokenLength    = 16
 	// A key with no digit must be longer, since it may be a word.
 	minLiteralWordLength = 12
-	minOneCaseLength     = 20
+	// Letters that are all lower case, or all upper case, must be longer still.
+	minOneCaseLength = 20
 )
 
-// isSecret reports whether a value, whose name calls for this kind of secret, is one.
+// isSecret judges a value that was given to a name such as "password" or "api_key". The
+// kind is what that name suggests. Where the value may as well be code or prose, it says
+// no, as replacing that would mangle the notes.
 func (v value) isSecret(kind string) bool {
 	s := v.text
 	if len(s) < minPasswordLength || !has(s, isAlnum) {
@@ -28,11 +31,11 @@ func (v value) isSecret(kind string) bool {
 		return false // A private key has a matcher of its own.
 	}
 
-	looksLikeCode := !v.quoted && isExpression(s, v.literal)
+	looksLikeCode := !v.quoted && isExpression(s, v.cannotBeVariable)
 	if kind != kindPassword {
 		return !looksLikeCode && v.isKey(kind)
 	}
-	if looksLikeCode && !isPasswordWithBrackets(s, v.literal) {
+	if looksLikeCode && !isPasswordWithBrackets(s, v.cannotBeVariable) {
 		return false
 	}
 	return v.isPassword()
@@ -40,25 +43,25 @@ func (v value) isSecret(kind string) bool {
 
 // isKey is the last step of [value.isSecret] for all kinds but passwords. These
 // are made by machines, so they are expected to look random. The less the
-// surroundings prove that the value is a string, the more it must.
+// surroundings prove that the value is a string, the more random it must look.
 func (v value) isKey(kind string) bool {
 	s := v.text
 	if len(s) < minKeyLength || !consistsOf(s, isBare) {
 		return false
 	}
 	if isRandom(s) {
-		return kind != kindToken || v.literal || len(s) >= minTokenLength
+		return kind != kindToken || v.cannotBeVariable || len(s) >= minTokenLength
 	}
 	if strings.ContainsAny(s, "<>,") {
 		return false
 	}
 
 	// Lexers, pagers and locks have tokens too, so quotes prove little for those.
-	if kind == kindToken && !v.literal {
+	if kind == kindToken && !v.cannotBeVariable {
 		isLowerAlnum := consistsOf(s, isAlnum) && !has(s, isUpper)
 		return len(s) >= minTokenLength && isLowerAlnum && hasLetterAndDigit(s)
 	}
-	if !v.literal && !v.quoted {
+	if !v.cannotBeVariable && !v.quoted {
 		return hasLetterAndDigit(s) && !isIdentifier(s)
 	}
 
@@ -66,7 +69,7 @@ func (v value) isKey(kind string) bool {
 	if inOneCase && len(s) >= minOneCaseLength {
 		return true
 	}
-	if v.literal && kind != kindToken {
+	if v.cannotBeVariable && kind != kindToken {
 		isLongWord := has(s, isLetter) && len(s) >= minLiteralWordLength && !namesASecret(s)
 		return hasLetterAndDigit(s) || isLongWord
 	}
@@ -81,12 +84,13 @@ func (v value) isPassword() bool {
 		return v.isPasswordWithBlanks()
 	}
 
-	// The name of a field, or its translation, is a label.
+	// In a table of messages, "password" is given a label such as "Password" or "密码". So a
+	// value without digits is passed over if it names a secret, or is not ASCII.
 	isLabel := !has(s, isDigit) && (namesASecret(s) || has(s, isNonASCII))
 	switch {
 	case isLabel:
 		return false
-	case v.literal || v.quoted:
+	case v.cannotBeVariable || v.quoted:
 		return true
 	default:
 		return v.isBarePassword()
@@ -101,12 +105,13 @@ func (v value) isPasswordWithBlanks() bool {
 	if !hasCleanEnds || namesASecret(s) {
 		return false
 	}
-	return v.literal || isPassphrase(s)
+	return v.cannotBeVariable || isPassphrase(s)
 }
 
 // isBarePassword tells a password without quotes from a variable or a word of prose.
 func (v value) isBarePassword() bool {
 	s := v.text
+	// A number with a leading zero is more often a mode or a filler, as 000000 is.
 	if consistsOf(s, isDigit) {
 		return !strings.HasPrefix(s, "0")
 	}
@@ -162,7 +167,7 @@ func isPassphraseWord(word string) bool {
 }
 
 // isPasswordWithBrackets tells a password such as Summer(2024)! from a call or
-// an index. literal is as in [value].
+// an index. literal is [value.cannotBeVariable].
 func isPasswordWithBrackets(s string, literal bool) bool {
 	opening := strings.IndexAny(s, "([{")
 	closing := strings.LastIndexAny(s, ")]}")
@@ -186,6 +191,6 @@ func isPasswordWithBrackets(s string, literal bool) bool {
 	if !isUpper(before[0]) || isFormatName(before) || !consistsOf(inside, isDigit) {
 		return false
 	}
-	isYear := len(inside) == len("2024") && hasAnyPrefix(inside, "19", "200", "201", "202")
+	isYear := len(inside) == len("2024") && hasAnyPrefix(inside, "19", "200", "201", "202", "203")
 	return isYear || after == "!"
 }

@@ -9,8 +9,8 @@ type value struct {
 	start int
 	// quoted says that it stood in quotes.
 	quoted bool
-	// literal says that it stood where a bare word cannot be a variable, as in NAME=word.
-	literal bool
+	// cannotBeVariable says that it stood where even a bare word is a string, as in NAME=word.
+	cannotBeVariable bool
 	// truncated says that it may go on past the lookahead.
 	truncated bool
 	// inCode says that the punctuation of code follows it.

@@ -2,7 +2,8 @@
 
 package store
 
-// bulkReader looks at thousands of files of one folder.
+// bulkReader looks at thousands of files of one folder. On this system it has no faster
+// way than the store's own.
 type bulkReader struct{ *Store }
 
 func (s *Store) openBulk() (*bulkReader, error) { return &bulkReader{s}, nil }

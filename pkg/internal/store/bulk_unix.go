@@ -9,7 +9,8 @@ import (
 )
 
 // bulkReader looks at thousands of files of one folder with bare system calls.
-// Going through os.File for each takes twice as long.
+// Through package os, pickup misses its target in BenchmarkTenThousandSnapshots, and
+// search takes two fifths longer.
 type bulkReader struct {
 	file *os.File
 	fd   int

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
+	"io"
 	"strings"
 	"time"
 
@@ -30,7 +31,7 @@ const (
 func indexHeader() string {
 	winter := time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC).Local()
 	summer := winter.AddDate(0, 6, 0)
-	return "handoff index 1 " + winter.Format("-0700") + summer.Format("-0700") + "\n"
+	return "handoff index 2 " + winter.Format("-0700") + summer.Format("-0700") + "\n"
 }
 
 // numberFields and textFields list what the index holds of an entry, in order.
@@ -51,7 +52,7 @@ func encodeIndex(entries []*Entry) []byte {
 	data = binary.AppendUvarint(data, uint64(len(entries)))
 	for _, e := range entries {
 		for _, number := range e.numberFields() {
-			data = binary.AppendVarint(data, *number)
+			data = binary.AppendUvarint(data, uint64(*number))
 		}
 		for _, text := range e.textFields() {
 			data = binary.AppendUvarint(data, uint64(len(*text)))
@@ -61,19 +62,28 @@ func encodeIndex(entries []*Entry) []byte {
 	return binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
 }
 
-// decodeIndex returns nil for anything but a whole index.
-func decodeIndex(data []byte) []Entry {
-	header := indexHeader()
-	end := len(data) - crc32.Size
-	if end < len(header) || string(data[:len(header)]) != header {
+// decodeIndex reads an index of the given size. It returns nil for anything but a whole one.
+func decodeIndex(file io.Reader, size int64) []Entry {
+	if size < crc32.Size || size > maxIndexBytes {
 		return nil
 	}
-	if crc32.ChecksumIEEE(data[:end]) != binary.BigEndian.Uint32(data[end:]) {
+	// The text is read into one string, which all the entries' strings are parts of.
+	var text strings.Builder
+	text.Grow(int(size))
+	sum := crc32.NewIEEE()
+	if _, err := io.CopyN(io.MultiWriter(&text, sum), file, size-crc32.Size); err != nil {
+		return nil
+	}
+	var stored uint32
+	if err := binary.Read(file, binary.BigEndian, &stored); err != nil || stored != sum.Sum32() {
+		return nil
+	}
+	content, isCurrent := strings.CutPrefix(text.String(), indexHeader())
+	if !isCurrent {
 		return nil
 	}
 
-	content := data[len(header):end]
-	d := indexDecoder{data: content, text: string(content)}
+	d := indexDecoder{rest: content}
 	count := d.count()
 	if d.failed || count > uint64(len(content)/minEntryBytes) {
 		return nil
@@ -99,42 +109,31 @@ func decodeIndex(data []byte) []Entry {
 // indexDecoder reads the values of an index in turn. Once it has failed, what it
 // returns means nothing.
 type indexDecoder struct {
-	// text is a copy of data, which all the decoded strings share.
-	data   []byte
-	text   string
-	at     int
+	rest   string
 	failed bool
 }
 
-func (d *indexDecoder) advance(width int) {
+func (d *indexDecoder) count() uint64 {
+	value, width := binary.Uvarint([]byte(d.rest[:min(len(d.rest), binary.MaxVarintLen64)]))
 	if width <= 0 {
 		d.failed = true
-		return
+		return 0
 	}
-	d.at += width
-}
-
-func (d *indexDecoder) number() int64 {
-	value, width := binary.Varint(d.data[d.at:])
-	d.advance(width)
+	d.rest = d.rest[width:]
 	return value
 }
 
-func (d *indexDecoder) count() uint64 {
-	value, width := binary.Uvarint(d.data[d.at:])
-	d.advance(width)
-	return value
-}
+func (d *indexDecoder) number() int64 { return int64(d.count()) }
 
 func (d *indexDecoder) string() string {
 	length := d.count()
-	if length > uint64(len(d.data)-d.at) {
+	if length > uint64(len(d.rest)) {
 		d.failed = true
 		return ""
 	}
-	start := d.at
-	d.at += int(length)
-	return d.text[start:d.at]
+	text := d.rest[:length]
+	d.rest = d.rest[length:]
+	return text
 }
 
 // readIndex returns nil if there is no index that can be used.
@@ -144,8 +143,17 @@ func (s *Store) readIndex() []Entry {
 		return nil
 	}
 	defer state.Close()
-	data, _ := durable.ReadFile(state, indexFile, maxIndexBytes)
-	return decodeIndex(data)
+
+	info, err := state.Lstat(indexFile)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	file, err := state.Open(indexFile)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	return decodeIndex(file, info.Size())
 }
 
 // updateIndex rewrites the index if it names a file that is gone or has changed,

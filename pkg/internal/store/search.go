@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"slices"
 	"strings"
 	"sync"
@@ -55,12 +56,31 @@ func (q *Query) fold(text []byte) []byte {
 	if q.needsUnicode {
 		return bytes.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, text)
 	}
+	lowerASCII(text)
+	return text
+}
+
+// lowerASCII lowers A to Z in place, eight bytes at a time. A loop over single bytes
+// makes search a fifth slower in BenchmarkTenThousandSnapshots.
+func lowerASCII(text []byte) {
+	const (
+		eachByte = 0x0101010101010101
+		topBits  = 0x80 * eachByte
+	)
+	for ; len(text) >= 8; text = text[8:] {
+		// Each sum carries into a byte's top bit if the byte has reached a bound.
+		eight := binary.LittleEndian.Uint64(text)
+		fromA := eight&^topBits + (0x80-'A')*eachByte
+		pastZ := eight&^topBits + (0x80-'Z'-1)*eachByte
+		isUpper := fromA &^ pastZ &^ eight & topBits
+		// Shifted, the top bit is 0x20, which makes a letter lower case.
+		binary.LittleEndian.PutUint64(text, eight|isUpper>>2)
+	}
 	for i, b := range text {
 		if 'A' <= b && b <= 'Z' {
 			text[i] = b + 'a' - 'A'
 		}
 	}
-	return text
 }
 
 // Search returns the entries that hold every word, the best first. A word

@@ -103,6 +103,18 @@ func (s *Store) Ignored() bool { return s.Has(ignoreFile) }
 // Stat describes a file of the store, without following a link.
 func (s *Store) Stat(name string) (fs.FileInfo, error) { return s.root.Lstat(name) }
 
+// AddedLast reports whether the folder is known not to have changed since a file came into it.
+func (s *Store) AddedLast(name string) bool {
+	dir, dirErr := s.Stat(".")
+	file, err := s.Stat(name)
+	if err != nil || dirErr != nil {
+		return false
+	}
+	// Times in whole seconds are too coarse to tell.
+	added := durable.ChangeTime(file)
+	return added.Nanosecond() != 0 && added.Equal(dir.ModTime())
+}
+
 // Names lists the folder, in no order.
 func (s *Store) Names() ([]string, error) { return durable.Names(s.root, ".") }
 

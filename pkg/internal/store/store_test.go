@@ -44,6 +44,8 @@ func TestFoldLowersExactlyTheASCIILetters(t *testing.T) {
 	}
 }
 
+func decode(data []byte) []Entry { return decodeIndex(bytes.NewReader(data), int64(len(data))) }
+
 // FuzzIndex gives the decoder any content under a good checksum.
 func FuzzIndex(f *testing.F) {
 	whole := encodeIndex([]*Entry{
@@ -53,12 +55,12 @@ func FuzzIndex(f *testing.F) {
 	f.Add(whole[len(indexHeader()) : len(whole)-crc32.Size])
 	f.Fuzz(func(t *testing.T, content []byte) {
 		data := append([]byte(indexHeader()), content...)
-		index := decodeIndex(binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data)))
+		index := decode(binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data)))
 		var entries []*Entry
 		for i := range index {
 			entries = append(entries, &index[i])
 		}
-		if again := decodeIndex(encodeIndex(entries)); index != nil && !reflect.DeepEqual(again, index) {
+		if again := decode(encodeIndex(entries)); index != nil && !reflect.DeepEqual(again, index) {
 			t.Fatalf("%v came back as %v", index, again)
 		}
 	})

@@ -18,7 +18,7 @@ func claude() format {
 		pathsByID:      func(folder, id string) []string { return inEachSubfolder(folder, id+".jsonl") },
 		readHeader:     claudeHeader,
 		findDir:        claudeDir,
-		findRewinds:    findTreeRewinds(claudeNode),
+		findRewinds:    treeRewindFinder(claudeNode),
 		newReader:      func(out *stream) reader { return &claudeReader{out: out} },
 	}
 }

@@ -24,7 +24,7 @@ func pi() format {
 		pathsByID:      func(folder, id string) []string { return glob(folder, "*/*_"+id+".jsonl") },
 		pathVar:        "PI_SESSION_FILE",
 		readHeader:     piHeader,
-		findRewinds:    findTreeRewinds(piNode),
+		findRewinds:    treeRewindFinder(piNode),
 		newReader:      func(out *stream) reader { return &piReader{out: out} },
 	}
 }

@@ -11,7 +11,8 @@ import (
 // to remember only the one record that it is looking for, however many the log holds.
 type rewindFinder func(lines iter.Seq[line], drop func(from, to int64))
 
-// rangeSet is a set of byte ranges of a log, as one bit for each cell of the log.
+// rangeSet is a set of byte ranges of a log. It divides the log into cells of cellSize
+// bytes, and has one bit for each.
 // A log can hold millions of ranges: BenchmarkRecover/tiny-rewound peaks at about
 // 45 MB with this set, and at 125 MB, above its target, with a list of ranges.
 type rangeSet []uint64
@@ -23,7 +24,7 @@ const (
 	cellsPerWord = 64
 )
 
-// add puts the cells from that of the offset from up to, but without, that of the offset to in the set.
+// add marks the bytes in [from, to). Both ends are rounded down to a cell.
 func (s *rangeSet) add(from, to int64) {
 	words := int(to/cellSize/cellsPerWord) + 1
 	if len(*s) < words {
@@ -48,7 +49,7 @@ type node struct {
 	id, parent string
 	// root is set if the conversation starts here.
 	root bool
-	// leaf is set if the conversation can end here.
+	// leaf is set if the conversation can end here, whether or not it does.
 	leaf bool
 	// request is set if the record holds the user's words.
 	request bool
@@ -60,15 +61,17 @@ func (n node) follows(earlier node) bool {
 	return !n.root && (n.parent == "" || n.parent == earlier.id)
 }
 
-// findTreeRewinds returns the rewindFinder for a log of nodes, which follows
+// treeRewindFinder returns the rewindFinder for a log of nodes, which follows
 // parents from the last leaf. What lies between a record and its parent was
-// rewound if it holds a request; otherwise it is the other half of tool calls
-// that ran side by side. When a parent cannot be found, everything earlier is
+// rewound if it holds a request; otherwise it is a sibling branch that a client
+// writes when it runs two tools at once, and is kept.
+// When a parent cannot be found, everything earlier is
 // kept, because dropping it could lose the conversation.
-func findTreeRewinds(parse func(rec gjson.Result) node) rewindFinder {
+func treeRewindFinder(parse func(rec gjson.Result) node) rewindFinder {
 	return func(lines iter.Seq[line], drop func(from, to int64)) {
 		var (
-			// child is the earliest record so far of the branch that is kept.
+			// child is the earliest record so far of the branch that is kept. Before the
+			// leaf is found it is zero, and so follows any record.
 			child      node
 			childStart int64
 			foundLeaf  bool

@@ -77,12 +77,12 @@ func (s *State) checkLimits() error {
 
 // check returns an error whose text follows the file's name.
 func (f File) check() error {
-	// An unsafe path is recorded as special, and nothing is ever written for that kind.
-	writable := f.Kind != Special
+	// An unsafe path is recorded as special, and must then have no content to write.
+	wouldBeWritten := f.Kind != Special || f.Saved || f.Staged != nil
 	switch {
 	case len(f.Path) > maxPathBytes:
 		return errors.New("is too long for a path")
-	case writable && !Safe(string(f.Path)), !writable && (f.Saved || f.Staged != nil):
+	case wouldBeWritten && (f.Kind == Special || !Safe(string(f.Path))):
 		return errors.New("leaves the workspace, or enters .git or the store")
 	case f.Base.ID != "" && !git.IsID(f.Base.ID):
 		return errors.New("has a malformed base")

@@ -27,7 +27,7 @@ const (
 
 // State is a workspace as it was at a handoff. Its JSON is a stored format.
 type State struct {
-	// Created is the snapshot's, and ties the two together.
+	// Created is the snapshot's time. The state counts only for a snapshot of that instant.
 	Created time.Time `json:"created"`
 	// Git is nil when there was no repository or it could not be read.
 	Git *Head `json:"git,omitempty"`
@@ -37,7 +37,8 @@ type State struct {
 	// names; both are sorted by path.
 	Work     []File `json:"work"`
 	KeyFiles []File `json:"key_files"`
-	// Keys are the body's own entries, resolved: files, folders and globs.
+	// Keys are what the body lists as key files: files, folders and globs. KeyFiles has
+	// the fingerprints of the files among them.
 	Keys []Path `json:"keys,omitempty"`
 }
 
@@ -120,6 +121,7 @@ func (c Content) Mode() git.Mode {
 }
 
 // In reports whether git's object holds this content, whatever its executable bit.
+// [Content.Is] also compares that bit, and [Content.Equal] compares two fingerprints.
 func (c Content) In(o git.Object) bool {
 	if c.Kind == Absent {
 		return o.ID == ""

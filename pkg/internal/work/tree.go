@@ -29,7 +29,8 @@ func NewTree(root *os.Root, format git.Format) *Tree {
 	return &Tree{root: root, format: format, isDir: map[string]bool{".": true}}
 }
 
-// Look says what is at a path, without reading it. A folder is absent.
+// Look says what is at a path, without reading it. Git tracks only files, so a folder
+// is reported as [Absent].
 func (t *Tree) Look(name string) Content {
 	if !Safe(name) {
 		return Content{Kind: Special}
