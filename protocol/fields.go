@@ -70,7 +70,11 @@ func (r *fieldReader) readKnown(e entry) {
 	case "created":
 		r.meta.Created = r.readCreated(e)
 	case "tags":
-		r.meta.Tags = r.readTags(e)
+		r.meta.Tags = r.readList(e, "tag")
+	case "only":
+		r.meta.Only = r.readList(e, "path")
+	case "sorts_at":
+		r.meta.SortsAt = r.readSortsAt(e)
 	case "git":
 		r.meta.Git = r.readGit(e)
 	default:
@@ -95,41 +99,42 @@ func (r *fieldReader) readVersion(e entry) int {
 	return 0
 }
 
-func (r *fieldReader) readTags(e entry) []string {
+// readList reads a list of texts. The noun says what one of them is, for the warnings.
+func (r *fieldReader) readList(e entry, noun string) []string {
 	if e.node != nil && e.node.Kind == yaml.SequenceNode {
-		return r.readTagList(e)
+		return r.readSequence(e, noun)
 	}
 	// YAML takes `tags: #one` for null and a comment.
 	if isNull(e.node) && !strings.HasPrefix(e.typed, "#") {
 		return nil
 	}
 
-	r.warnLenient(e, "tags is not a YAML list and was split at its commas; write it like [one, two]")
-	return splitTags(cmp.Or(e.literal(), e.typed))
+	r.warnLenient(e, "%s is not a YAML list and was split at its commas; write it like [one, two]", e.name())
+	return splitList(cmp.Or(e.literal(), e.typed))
 }
 
-// readTagList reads tags that are a YAML list.
-func (r *fieldReader) readTagList(e entry) []string {
-	var tags []string
+// readSequence reads an entry that is a YAML list.
+func (r *fieldReader) readSequence(e entry, noun string) []string {
+	var texts []string
 	for _, item := range e.node.Content {
 		isEmpty := item.Value == "" && isBare(item)
 		if item.Kind != yaml.ScalarNode || isEmpty {
-			r.warnLenient(e, "a tag is not text and was ignored; put each tag in single quotes")
+			r.warnLenient(e, "a %s is not text and was ignored; put each %[1]s in single quotes", noun)
 			continue
 		}
-		tags = append(tags, item.Value)
+		texts = append(texts, item.Value)
 	}
-	return tags
+	return texts
 }
 
-// splitTags splits a list at its commas, with or without brackets around it.
-func splitTags(list string) []string {
-	var tags []string
-	for tag := range strings.SplitSeq(strings.Trim(list, "[]"), ",") {
-		tag = unquote(strings.TrimSpace(tag))
-		if tag != "" {
-			tags = append(tags, tag)
+// splitList splits a list at its commas, with or without brackets around it.
+func splitList(list string) []string {
+	var texts []string
+	for text := range strings.SplitSeq(strings.Trim(list, "[]"), ",") {
+		text = unquote(strings.TrimSpace(text))
+		if text != "" {
+			texts = append(texts, text)
 		}
 	}
-	return tags
+	return texts
 }

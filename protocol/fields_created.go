@@ -30,6 +30,16 @@ func (r *fieldReader) readCreated(e entry) time.Time {
 	return created
 }
 
+// readSortsAt returns the time that the entry gives, or the zero time.
+func (r *fieldReader) readSortsAt(e entry) time.Time {
+	at, hasZone := parseTime(e.literal())
+	if !hasZone {
+		r.warnLenient(e, "sorts_at is not an RFC 3339 time and was ignored; correct it, or leave it out")
+		return time.Time{}
+	}
+	return at
+}
+
 // parseTime reads RFC 3339 and its near misses, or returns the zero time. A time
 // without a zone is local, and a date alone is its local midnight.
 func parseTime(text string) (t time.Time, hasZone bool) {

@@ -73,6 +73,10 @@ func (m *Meta) yamlValue(name string) string {
 		return quoted(m.Created.Format(createdLayout))
 	case name == "tags" && len(m.Tags) > 0:
 		return flowList(m.Tags, flowScalar)
+	case name == "only" && len(m.Only) > 0:
+		return flowList(m.Only, flowScalar)
+	case name == "sorts_at" && !m.SortsAt.IsZero():
+		return quoted(m.SortsAt.Format(createdLayout))
 	case name == "git" && m.Git != nil:
 		return m.Git.yamlValue()
 	}

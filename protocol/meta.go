@@ -76,6 +76,8 @@ type Meta struct {
 	Tags               []string  `json:"tags,omitempty"`
 	Parent             string    `json:"parent,omitempty"`
 	Spec               string    `json:"spec,omitempty"`
+	Only               []string  `json:"only,omitempty"`
+	SortsAt            time.Time `json:"sorts_at,omitzero"`
 	Transcript         string    `json:"transcript,omitempty"`
 	Git                *Git      `json:"git,omitempty"`
 	// Extra holds the unknown fields. In JSON and in the frontmatter they
@@ -86,7 +88,7 @@ type Meta struct {
 // fieldOrder lists the known fields in the order in which they are written.
 var fieldOrder = []string{
 	"handoff_version", "created", "snapshot", "workspace", "source_agent", "source_agent_version", "source_model",
-	"provenance", "target_agent", "task", "title", "tags", "parent", "spec", "git", "transcript",
+	"provenance", "target_agent", "task", "title", "tags", "parent", "spec", "only", "git", "transcript", "sorts_at",
 }
 
 // gitFieldOrder lists the known members of git in the order in which they are written.

@@ -69,6 +69,16 @@ type PathRef struct {
 	Line int
 }
 
+// Lift is a line that is labelled Lifted, Reversed or Answered, or an item that is
+// struck through. SPEC.md says which item of an earlier handoff it ends.
+type Lift struct {
+	// Text is the line without its label: a quotation, and then the reason. What was
+	// struck through stands in quotation marks here.
+	Text string
+	// Answered says that it can end only an open question.
+	Answered bool
+}
+
 // Progress counts requirements or tasks.
 type Progress struct{ Done, Total int }
 
@@ -88,6 +98,10 @@ type Outline struct {
 	// Constraints and DeadEnds hold each item on one line, in Markdown,
 	// without its bullet or label, and after the sub-headings that it is under.
 	Constraints, DeadEnds []string
+	// Decisions and OpenQuestions hold their items in the same way.
+	Decisions, OpenQuestions []string
+	// Lifts are the lines that end items of earlier handoffs.
+	Lifts []Lift
 	// NextStep is the first open task, else the first item, of Next Steps.
 	NextStep string
 	// Spec counts the rows of the requirements table; Total is 0 without one.
@@ -109,22 +123,27 @@ func ParseOutline(body string) *Outline {
 	found := outline.Parse(body)
 
 	o := &Outline{
-		Title:        found.Title,
-		Goal:         found.Goal,
-		Sections:     cutSections(body, found.Sections),
-		Constraints:  found.Constraints,
-		DeadEnds:     found.DeadEnds,
-		NextStep:     found.NextStep,
-		Spec:         Progress(found.Spec),
-		Tasks:        Progress(found.Tasks),
-		Lang:         English,
-		Placeholders: found.Placeholders,
-		Unfilled:     len(found.Placeholders) > 0 && isOnlyTemplate(body),
+		Title:         found.Title,
+		Goal:          found.Goal,
+		Sections:      cutSections(body, found.Sections),
+		Constraints:   found.Constraints,
+		DeadEnds:      found.DeadEnds,
+		Decisions:     found.Decisions,
+		OpenQuestions: found.OpenQuestions,
+		NextStep:      found.NextStep,
+		Spec:          Progress(found.Spec),
+		Tasks:         Progress(found.Tasks),
+		Lang:          English,
+		Placeholders:  found.Placeholders,
+		Unfilled:      len(found.Placeholders) > 0 && isOnlyTemplate(body),
 	}
 	if found.Chinese {
 		o.Lang = Chinese
 	}
 
+	for _, lift := range found.Lifts {
+		o.Lifts = append(o.Lifts, Lift(lift))
+	}
 	o.KeyFiles = slices.Grow(o.KeyFiles, len(found.KeyFiles))
 	for _, ref := range found.KeyFiles {
 		o.KeyFiles = append(o.KeyFiles, PathRef(ref))

@@ -158,18 +158,25 @@ func TestBodyVectors(t *testing.T) {
 				paths = append(paths, ref.Path)
 			}
 
+			var lifts []map[string]any
+			for _, lift := range o.Lifts {
+				lifts = append(lifts, map[string]any{"text": lift.Text, "answered": lift.Answered})
+			}
 			v.compare(t, map[string]any{
-				"title":        o.Title,
-				"goal":         o.Goal,
-				"sections":     o.Names(),
-				"key_files":    paths,
-				"constraints":  o.Constraints,
-				"dead_ends":    o.DeadEnds,
-				"next_step":    o.NextStep,
-				"spec":         o.Spec.String(),
-				"tasks":        o.Tasks.String(),
-				"lang":         o.Lang,
-				"placeholders": o.Placeholders,
+				"title":          o.Title,
+				"goal":           o.Goal,
+				"sections":       o.Names(),
+				"key_files":      paths,
+				"constraints":    o.Constraints,
+				"dead_ends":      o.DeadEnds,
+				"decisions":      o.Decisions,
+				"open_questions": o.OpenQuestions,
+				"lifts":          lifts,
+				"next_step":      o.NextStep,
+				"spec":           o.Spec.String(),
+				"tasks":          o.Tasks.String(),
+				"lang":           o.Lang,
+				"placeholders":   o.Placeholders,
 			})
 		})
 	}

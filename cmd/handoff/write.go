@@ -110,4 +110,10 @@ func (c *call) noteSaved(prompt *handoff.Prompt) {
 		saved += "; it continues " + prompt.Parent
 	}
 	c.note("%s.", saved)
+	if prompt.Inherited == nil {
+		return
+	}
+	if report := prompt.Inherited.Report(); report != "" {
+		c.note("%s", report)
+	}
 }

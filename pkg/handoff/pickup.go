@@ -8,7 +8,6 @@ import (
 	"github.com/handoff/handoff/pkg/internal/compare"
 	"github.com/handoff/handoff/pkg/internal/conversation"
 	"github.com/handoff/handoff/pkg/internal/identity"
-	"github.com/handoff/handoff/pkg/internal/inherit"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/protocol"
 )
@@ -38,21 +37,6 @@ type Delivery struct {
 	at time.Time
 }
 
-// Inherited is what a snapshot's ancestors say and it does not, oldest first.
-type Inherited struct {
-	// Goal is the first goal of the chain; it is nil if that is the snapshot's own.
-	Goal        *Note  `json:"goal"`
-	Constraints []Note `json:"constraints"`
-	DeadEnds    []Note `json:"dead_ends"`
-}
-
-// Note is an item of an ancestor's body.
-type Note struct {
-	Text string `json:"text"`
-	// ID is the snapshot that first said it.
-	ID string `json:"id"`
-}
-
 // Pickup delivers a snapshot, or any Markdown file that ref names, with what
 // has changed since and what it inherits. It records the pickup where it can,
 // and changes nothing in the working tree.
@@ -69,7 +53,7 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 	if err != nil {
 		return nil, err
 	}
-	inherited := inherit.From(s.Catalog.Ancestors(snap), snap.Body, outline)
+	inherited := s.Catalog.Inherited(snap, outline)
 	s.Warnings.Include(snap.Faults()...)
 	s.Catalog.WarnOfAge(snap)
 	s.Catalog.WarnOfNewer(snap)
@@ -93,14 +77,6 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 	}, nil
 }
 
-func newInherited(from inherit.Inherited) Inherited {
-	return Inherited{
-		Goal:        (*Note)(from.Goal),
-		Constraints: convert(from.Constraints, func(n inherit.Note) Note { return Note(n) }),
-		DeadEnds:    convert(from.DeadEnds, func(n inherit.Note) Note { return Note(n) }),
-	}
-}
-
 // Text is the delivery for an agent to read: which snapshot it is, what has
 // changed since, the body, what it inherits, and the instruction to report and
 // wait. Unless full is set it has at most 24,000 characters, and says what was cut.
@@ -119,14 +95,10 @@ func (d *Delivery) Text(full bool) string {
 			Age:       age,
 			Stale:     age > catalog.StaleAfter,
 		},
-		Body:     d.Body,
-		Verdict:  string(d.Drift.Verdict),
-		Findings: d.Drift.Findings,
-		Inherited: inherit.Inherited{
-			Goal:        (*inherit.Note)(d.Inherited.Goal),
-			Constraints: convert(d.Inherited.Constraints, func(n Note) inherit.Note { return inherit.Note(n) }),
-			DeadEnds:    convert(d.Inherited.DeadEnds, func(n Note) inherit.Note { return inherit.Note(n) }),
-		},
-		Others: convert(d.Others, func(e Entry) render.OtherTask { return render.OtherTask{ID: e.ID, Title: e.Title} }),
+		Body:      d.Body,
+		Verdict:   string(d.Drift.Verdict),
+		Findings:  d.Drift.Findings,
+		Inherited: d.Inherited.forRender(),
+		Others:    convert(d.Others, func(e Entry) render.OtherTask { return render.OtherTask{ID: e.ID, Title: e.Title} }),
 	}.Text(full)
 }

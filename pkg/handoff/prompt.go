@@ -23,8 +23,10 @@ type Prompt struct {
 	Parent    string    `json:"parent,omitempty"`
 	Text      string    `json:"prompt"`
 	// SavedFiles counts the uncommitted files, deleted ones too, that Write saved.
-	SavedFiles int                `json:"saved_files,omitempty"`
-	Warnings   []protocol.Finding `json:"warnings"`
+	SavedFiles int `json:"saved_files,omitempty"`
+	// Inherited is what the next agent is given beside a snapshot that was just written.
+	Inherited *Inherited         `json:"inherited,omitempty"`
+	Warnings  []protocol.Finding `json:"warnings"`
 }
 
 // Prompt returns the prompt for an existing snapshot, in lang or, if that is
@@ -47,7 +49,7 @@ func (w *Workspace) Prompt(ctx context.Context, ref string, lang protocol.Lang) 
 	return prompt, nil
 }
 
-// newPrompt fills in all but the warnings and the count of saved files.
+// newPrompt fills in all but the warnings and what only a write reports.
 func newPrompt(root string, snap *catalog.Snapshot, outline *protocol.Outline, lang protocol.Lang) *Prompt {
 	text := render.Prompt{Lang: lang, Meta: snap.Meta, Outline: outline, Workspace: root, Path: snap.Path}.Text()
 	return &Prompt{

@@ -99,6 +99,7 @@ func save(ctx context.Context, s *session.Session, draft *compose.Draft, lang pr
 	}
 	prompt := newPrompt(s.Location.Root, saved.Snapshot, draft.Outline, lang)
 	prompt.SavedFiles = saved.Files
+	prompt.Inherited = new(newInherited(s.Catalog.Inherited(saved.Snapshot, draft.Outline)))
 	prompt.Warnings = s.AllWarnings()
 	return prompt, nil
 }

@@ -29,6 +29,7 @@ type created struct {
 	Path      string             `json:"path"`
 	Prompt    string             `json:"prompt"`
 	Warnings  []protocol.Finding `json:"warnings"`
+	Inherited handoff.Inherited  `json:"inherited"`
 }
 
 const modelDescription = "Your model's name, if you know it."
@@ -86,5 +87,6 @@ func (c call) create(ctx context.Context, in createArgs) (created, error) {
 		Path:      prompt.Path,
 		Prompt:    prompt.Text,
 		Warnings:  c.warnings(prompt.Warnings),
+		Inherited: *prompt.Inherited,
 	}, nil
 }

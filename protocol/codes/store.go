@@ -42,8 +42,6 @@ const (
 	CreatedFuture Code = "created-future"
 	// Stale means that the handoff is more than seven days old.
 	Stale Code = "stale"
-	// TaskUnfinished means that an archived task still has handoffs that are not archived.
-	TaskUnfinished Code = "task-unfinished"
 	// OtherWorktree means that the handoff belongs to another worktree.
 	OtherWorktree Code = "other-worktree"
 	// NoRecords means that the handoff has no saved work here.
@@ -54,6 +52,10 @@ const (
 	RecordsUnsaved Code = "records-unsaved"
 	// RecordsUnpruned means that old saved work could not be cleared.
 	RecordsUnpruned Code = "records-unpruned"
+	// RecordsLarge means that the records take more than 1 GiB.
+	RecordsLarge Code = "records-large"
+	// EditUnsaved means that an edit by hand could not be copied to the vault.
+	EditUnsaved Code = "edit-unsaved"
 	// PickupUnrecorded means that the pickup could not be recorded.
 	PickupUnrecorded Code = "pickup-unrecorded"
 	// RestoreConflict means that a restore would replace newer edits, or something is in its way.

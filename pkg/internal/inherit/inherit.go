@@ -1,21 +1,60 @@
-// Package inherit works out what a snapshot's ancestors pass on to it.
+// Package inherit works out what a chain of snapshots passes on to its last one.
+// protocol/SPEC.md gives the rules, under "What a chain passes on".
+//
+// It goes through the chain from its start. Each snapshot first lifts items, and then
+// states its own. Wherever there is doubt, an item stands.
 package inherit
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/parallel"
-	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
 )
 
-// Inherited is what a snapshot's ancestors say and it does not, oldest first.
+// Kind is the list that an item is in.
+type Kind int
+
+// The kinds of item.
+const (
+	Goal Kind = iota
+	Constraint
+	DeadEnd
+	Decision
+	Question
+)
+
+// Step is one snapshot of a chain.
+type Step struct {
+	ID string
+
+	goal  string
+	items [Question + 1][]string
+	lifts []protocol.Lift
+}
+
+// NewStep keeps what a snapshot's outline has to pass on.
+func NewStep(id string, outline *protocol.Outline) Step {
+	step := Step{ID: id, goal: outline.Goal, lifts: outline.Lifts}
+	step.items[Constraint] = outline.Constraints
+	step.items[DeadEnd] = outline.DeadEnds
+	step.items[Decision] = outline.Decisions
+	step.items[Question] = outline.OpenQuestions
+	return step
+}
+
+// Inherited is what a snapshot's ancestors say, that still stands, and that the
+// snapshot does not say itself. Each list is oldest first.
 type Inherited struct {
-	// Goal is the first goal of the chain; it is nil if that is the snapshot's own.
-	Goal        *Note
-	Constraints []Note
-	DeadEnds    []Note
+	// Goal is the chain's first goal that stands. It is nil if that is the snapshot's own.
+	Goal          *Note
+	Constraints   []Note
+	DeadEnds      []Note
+	Decisions     []Note
+	OpenQuestions []Note
+	// Lifted are the items, or their parts, that the snapshot itself has ended.
+	Lifted []Lifted
+	// Unmatched are its lifts that ended nothing.
+	Unmatched []Unmatched
 }
 
 // Note is an item of an ancestor's body.
@@ -25,78 +64,55 @@ type Note struct {
 	ID string
 }
 
-// ancestor is what one snapshot has to pass on.
-type ancestor struct {
-	id, goal              string
-	constraints, deadEnds []string
+// Lifted is an item that no longer holds.
+type Lifted struct {
+	Text, ID string
+	// Why is what the lift says after its quotation.
+	Why string
 }
 
-// From reads the ancestors, which come nearest first, and returns what a snapshot
-// with the given body and outline inherits from them.
-func From(ancestors []*store.Entry, body string, own *protocol.Outline) (inherited Inherited) {
+// Unmatched is a lift that ended nothing.
+type Unmatched struct {
+	Lift string
+	// Reason completes the sentence "It ends nothing, because ...".
+	Reason string
+}
+
+// From returns what the last snapshot of a chain inherits. The ancestors come oldest
+// first, and body is the last one's.
+func From(ancestors []Step, last Step, body string) Inherited {
+	l := newLedger()
+	for _, step := range ancestors {
+		l.applyLifts(step)
+		l.state(step)
+	}
+	var inherited Inherited
+	inherited.Lifted, inherited.Unmatched = l.applyLifts(last)
 	if len(ancestors) == 0 {
 		return inherited
 	}
-	chain := parallel.Map(len(ancestors), func(i int) ancestor { return read(ancestors[i]) })
-	slices.Reverse(chain)
 
-	// The body says an item if one of its items or lines is that item. Finding
-	// it inside a longer sentence proves nothing: that may say the opposite.
-	lines := slices.Collect(strings.Lines(body))
-	constraints := newItemSet(slices.Concat(lines, own.Constraints))
-	deadEnds := newItemSet(slices.Concat(lines, own.DeadEnds))
-	for _, a := range chain {
-		inherited.Constraints = append(inherited.Constraints, constraints.addNew(a.constraints, a.id)...)
-		inherited.DeadEnds = append(inherited.DeadEnds, deadEnds.addNew(a.deadEnds, a.id)...)
+	if goal := l.goal; goal != nil && !strings.Contains(identity(last.goal), goal.identity) {
+		inherited.Goal = &Note{Text: goal.text, ID: goal.from}
 	}
+	l.state(last)
 
-	first := slices.IndexFunc(chain, func(a ancestor) bool { return a.goal != "" })
-	if first >= 0 && !strings.Contains(normalise(own.Goal), normalise(chain[first].goal)) {
-		inherited.Goal = &Note{Text: chain[first].goal, ID: chain[first].id}
+	// The body also says an item if one of its lines is that item. Finding it inside a
+	// longer sentence proves nothing, as that may say the opposite.
+	ownLines := map[string]bool{}
+	for line := range strings.Lines(body) {
+		ownLines[identity(line)] = true
 	}
-	return inherited
-}
-
-func read(e *store.Entry) ancestor {
-	snap, _, err := e.Load()
-	if err != nil {
-		return ancestor{id: e.ID}
-	}
-	outline := protocol.ParseOutline(snap.Body)
-	return ancestor{id: e.ID, goal: outline.Goal, constraints: outline.Constraints, deadEnds: outline.DeadEnds}
-}
-
-// itemSet holds items in their normal form.
-type itemSet map[string]bool
-
-func newItemSet(items []string) itemSet {
-	set := itemSet{}
-	for _, text := range items {
-		set[normalise(text)] = true
-	}
-	return set
-}
-
-// addNew adds the items, and returns those that the set lacked.
-func (s itemSet) addNew(items []string, id string) (added []Note) {
-	for _, text := range items {
-		if key := normalise(text); !s[key] {
-			s[key] = true
-			added = append(added, Note{Text: text, ID: id})
+	var lists [Question + 1][]Note
+	for _, i := range l.listed() {
+		if i.lastStatedBy != last.ID && !ownLines[i.identity] {
+			lists[i.kind] = append(lists[i.kind], Note{Text: i.text, ID: i.from})
 		}
 	}
-	return added
-}
 
-// normalise drops what copying an item changes: case, spacing, emphasis, the
-// bullet, the closing punctuation, and the id that pickup showed beside it.
-func normalise(text string) string {
-	const from = " (from "
-	at := strings.LastIndex(text, from)
-	if at >= 0 && protocol.ValidID(strings.TrimRight(text[at+len(from):], ").\n")) {
-		text = text[:at]
-	}
-	text = strings.NewReplacer("*", "", "`", "").Replace(strings.ToLower(text))
-	text = strings.TrimPrefix(strings.Join(strings.Fields(text), " "), "- ")
-	return strings.TrimRight(text, " .;!。；！")
+	inherited.Constraints = lists[Constraint]
+	inherited.DeadEnds = lists[DeadEnd]
+	inherited.Decisions = lists[Decision]
+	inherited.OpenQuestions = lists[Question]
+	return inherited
 }

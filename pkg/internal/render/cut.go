@@ -19,17 +19,18 @@ const (
 	cutMark  = "[…]\n"
 )
 
-// vitalSections get their room first, together with the lists. The others share what
-// is left. The empty name stands for all text under headings that are not known.
-var (
-	vitalSections = []protocol.SectionName{
-		protocol.SectionGoal, protocol.SectionConstraints, protocol.SectionOpenQuestions, protocol.SectionNextSteps,
+// sectionRank says how soon a section of the body gets its room. The empty name stands
+// for all text under headings that are not known.
+func sectionRank(name protocol.SectionName) rank {
+	switch name {
+	case protocol.SectionConstraints:
+		return rankConstraints
+	case protocol.SectionGoal, protocol.SectionOpenQuestions, protocol.SectionNextSteps:
+		return rankVital
+	default:
+		return rankOther
 	}
-	otherSections = []protocol.SectionName{
-		protocol.SectionKeyFiles, protocol.SectionCompleted, protocol.SectionDecisions,
-		protocol.SectionVerification, "",
-	}
-)
+}
 
 // notesText is the part of a delivery that may be cut.
 type notesText struct {
@@ -37,63 +38,56 @@ type notesText struct {
 	lists []list
 }
 
-// list is one list of inherited items, with its heading. The name is for saying that it was cut.
-type list struct{ name, text string }
-
-func (n notesText) listsText() string {
-	var b strings.Builder
-	for _, l := range n.lists {
-		b.WriteString(l.text)
-	}
-	return b.String()
-}
+func (n notesText) listsText() string { return listsText(deliveryPreface, n.lists) }
 
 func (n notesText) length() int { return length(n.body) + length(n.listsText()) }
-
-// A claim asks for room. Sharing sets granted, which is never more than wanted.
-type claim struct{ wanted, granted int }
 
 // cutTo fits the notes into room characters, and ends the body by saying what was cut.
 func (n notesText) cutTo(room int) notesText {
 	outline := protocol.ParseOutline(n.body)
-	items := endangeredItems(outline)
-
-	itemsClaim := &claim{wanted: length(itemsText(items))}
-	vital := []*claim{itemsClaim}
-	listClaims := make([]*claim, len(n.lists))
-	for i, l := range n.lists {
-		listClaims[i] = &claim{wanted: length(l.text)}
-	}
-	sections := sectionClaims(outline)
-	vital = slices.Concat(vital, listClaims, claimsOf(sections, vitalSections))
-	left := share(vital, room-cutNoticeLength)
-	share(claimsOf(sections, otherSections), left)
+	constraints := newEndangered("constraints", "Constraint", strayConstraints(outline), rankConstraints)
+	deadEnds := newEndangered("dead ends", "Dead end", outline.DeadEnds, rankVital)
+	forLists := listClaims(n.lists)
+	forSections, sectionsByName := sectionClaims(outline)
+	claims := slices.Concat([]*claim{constraints.claim, deadEnds.claim}, forLists, forSections)
+	share(claims, room-cutNoticeLength-length(deliveryPreface))
 
 	var c cutter
-	body := c.sections(outline, sections)
-	items = slices.DeleteFunc(items[:min(len(items), maxItems)], func(i item) bool {
-		return strings.Contains(body, i.text)
-	})
-	if text := c.keep("dead ends", itemsText(items), itemsClaim.granted); text != "" {
+	body := c.sections(outline, sectionsByName)
+	if text := c.missingItems(constraints, body) + c.missingItems(deadEnds, body); text != "" {
 		body += "\nFrom the parts that were cut:\n" + text
 	}
-	lists := slices.Clone(n.lists)
-	for i, l := range lists {
-		lists[i].text = c.keep(l.name, l.text, listClaims[i].granted)
-	}
+	lists := c.lists(n.lists, forLists)
 	return notesText{body: body + c.notice(), lists: lists}
 }
 
-// item is a dead end or a constraint of the body.
-type item struct{ label, text string }
-
-// endangeredItems lists the items that stand in a section that is cut early. Those
+// endangered are items of the body that stand in a section that is cut early. Those
 // that are cut there get a list of their own.
-func endangeredItems(outline *protocol.Outline) (items []item) {
-	for _, text := range outline.DeadEnds {
-		items = append(items, item{label: "Dead end", text: text})
-	}
+type endangered struct {
+	name, label string
+	items       []string
+	claim       *claim
+}
 
+func newEndangered(name, label string, items []string, rank rank) endangered {
+	e := endangered{name: name, label: label, items: items[:min(len(items), maxItems)]}
+	e.claim = &claim{rank: rank, wanted: length(e.textWithout(""))}
+	return e
+}
+
+// textWithout lists the items that a body does not have.
+func (e endangered) textWithout(body string) string {
+	var b strings.Builder
+	for _, item := range e.items {
+		if !strings.Contains(body, item) {
+			b.WriteString("- " + e.label + ": " + item + "\n")
+		}
+	}
+	return b.String()
+}
+
+// strayConstraints lists the constraints that stand outside their own section.
+func strayConstraints(outline *protocol.Outline) (items []string) {
 	var underConstraints string
 	for _, section := range outline.Sections {
 		if section.Name == protocol.SectionConstraints && len(underConstraints) < maxDeliveryLength {
@@ -102,50 +96,30 @@ func endangeredItems(outline *protocol.Outline) (items []item) {
 	}
 	for _, text := range outline.Constraints[:min(len(outline.Constraints), maxItems)] {
 		if !strings.Contains(underConstraints, text) {
-			items = append(items, item{label: "Constraint", text: text})
+			items = append(items, text)
 		}
 	}
 	return items
 }
 
-func itemsText(items []item) string {
-	var b strings.Builder
-	for _, i := range items {
-		b.WriteString("- " + i.label + ": " + i.text + "\n")
+func listClaims(lists []list) (claims []*claim) {
+	for _, l := range lists {
+		claims = append(claims, &claim{rank: l.rank, wanted: length(l.text())})
 	}
-	return b.String()
+	return claims
 }
 
 // sectionClaims returns one claim for all the sections of each name.
-func sectionClaims(outline *protocol.Outline) map[protocol.SectionName]*claim {
-	claims := map[protocol.SectionName]*claim{}
-	for _, name := range slices.Concat(vitalSections, otherSections) {
-		claims[name] = &claim{}
-	}
+func sectionClaims(outline *protocol.Outline) (claims []*claim, byName map[protocol.SectionName]*claim) {
+	byName = map[protocol.SectionName]*claim{}
 	for _, section := range outline.Sections {
-		claims[section.Name].wanted += length(withNewline(section.Text))
+		if byName[section.Name] == nil {
+			byName[section.Name] = &claim{rank: sectionRank(section.Name)}
+			claims = append(claims, byName[section.Name])
+		}
+		byName[section.Name].wanted += length(withNewline(section.Text))
 	}
-	return claims
-}
-
-func claimsOf(sections map[protocol.SectionName]*claim, names []protocol.SectionName) (claims []*claim) {
-	for _, name := range names {
-		claims = append(claims, sections[name])
-	}
-	return claims
-}
-
-// share grants room evenly, and gives what one claim does not want to the others.
-// It returns the room that is left.
-func share(claims []*claim, room int) (left int) {
-	left = max(room, 0)
-	smallestFirst := slices.Clone(claims)
-	slices.SortStableFunc(smallestFirst, func(a, b *claim) int { return a.wanted - b.wanted })
-	for served, c := range smallestFirst {
-		c.granted = min(c.wanted, left/(len(claims)-served))
-		left -= c.granted
-	}
-	return left
+	return claims, byName
 }
 
 // cutter remembers the names of the parts that it has cut.
@@ -166,6 +140,23 @@ func (c *cutter) sections(outline *protocol.Outline, claims map[protocol.Section
 		}
 	}
 	return body.String()
+}
+
+// missingItems lists the endangered items that the body, as it was cut, does not have.
+func (c *cutter) missingItems(e endangered, body string) string {
+	return c.keep(e.name, e.textWithout(body), e.claim.granted)
+}
+
+// lists returns the lists, each cut to its claim by dropping its oldest items.
+func (c *cutter) lists(lists []list, claims []*claim) []list {
+	lists = slices.Clone(lists)
+	for i, l := range lists {
+		if claims[i].granted < claims[i].wanted {
+			c.cut = append(c.cut, l.name)
+			lists[i] = l.newest(claims[i].granted)
+		}
+	}
+	return lists
 }
 
 // keep returns at most limit characters from the start of a part's text, in whole

@@ -42,7 +42,7 @@ func (d Delivery) Text(full bool) string {
 	top := d.Header.text() + "\n" + d.driftText(full) + notesStart
 	bottom := d.othersText() + d.continuation() + closing
 
-	notes := notesText{body: withNewline(d.Body), lists: d.inheritedLists()}
+	notes := notesText{body: withNewline(d.Body), lists: inheritedLists(d.Inherited)}
 	if room := maxDeliveryLength - length(top+notesEnd+bottom); !full && notes.length() > room {
 		notes = notes.cutTo(room)
 	}
@@ -109,36 +109,12 @@ func findingsText(findings []protocol.Finding, limits findingLimits) string {
 	return b.String()
 }
 
-func (d Delivery) inheritedLists() []list {
-	var goal []inherit.Note
-	if d.Inherited.Goal != nil {
-		goal = append(goal, *d.Inherited.Goal)
-	}
-	return []list{
-		{name: "the first goal", text: notesList("The goal at the start of this chain of handoffs", goal)},
-		{name: "earlier constraints", text: notesList("Constraints from earlier handoffs", d.Inherited.Constraints)},
-		{name: "earlier dead ends", text: notesList("Dead ends from earlier handoffs", d.Inherited.DeadEnds)},
-	}
-}
-
-func notesList(heading string, notes []inherit.Note) string {
-	if len(notes) == 0 {
-		return ""
-	}
-	var b strings.Builder
-	b.WriteString("\n" + heading + ":\n")
-	for _, note := range notes {
-		fmt.Fprintf(&b, "- %s (from %s)\n", note.Text, note.ID)
-	}
-	return b.String()
-}
-
 func (d Delivery) othersText() string {
 	if len(d.Others) == 0 {
 		return ""
 	}
 	var b strings.Builder
-	b.WriteString("\nOther tasks have open handoffs here; do not mix them with this one:\n")
+	b.WriteString("\nOther tasks are live here; do not mix them with this one:\n")
 	for _, other := range d.Others {
 		fmt.Fprintf(&b, "- %s: %s\n", other.ID, prose.Line(other.Title, 80))
 	}

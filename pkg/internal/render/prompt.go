@@ -16,7 +16,9 @@ import (
 const (
 	// promptLineLength bounds the prompt's goal and progress, in characters.
 	promptLineLength = 240
-	maxPathLength    = 2000
+	// nextStepLength leaves room on the line of progress for the count.
+	nextStepLength = 200
+	maxPathLength  = 2000
 )
 
 // wording is the prompt in one language.
@@ -111,8 +113,8 @@ func (p Prompt) Text() string {
 	lines := []string{
 		say.opening,
 		"",
-		say.goal + prose.Line(goal, promptLineLength),
-		say.progress + prose.Line(cmp.Or(p.progress(say), say.unstated), promptLineLength),
+		say.goal + prose.Clauses(goal, promptLineLength),
+		say.progress + cmp.Or(p.progress(say), say.unstated),
 		say.workspace + p.Workspace,
 		say.snapshot + p.Path,
 	}
@@ -123,19 +125,23 @@ func (p Prompt) Text() string {
 	return strings.Join(lines, "\n")
 }
 
-// progress says how far the work is, and what comes next. It may be empty.
+// progress says how far the work is, and what comes next. Only a body that has neither
+// a count nor a next step is told by its first completed item. It may be empty.
 func (p Prompt) progress(say wording) string {
 	var parts []string
-	switch completed := firstCompleted(p.Outline); {
+	switch {
 	case p.Outline.Spec.Total > 0:
 		parts = append(parts, fmt.Sprintf(say.requirements, p.Outline.Spec))
 	case p.Outline.Tasks.Done > 0:
+		// With no box ticked, what is done stands in plain items, which the count would deny.
 		parts = append(parts, fmt.Sprintf(say.tasks, p.Outline.Tasks))
-	case completed != "":
-		parts = append(parts, prose.Line(completed, promptLineLength/2))
 	}
 	if p.Outline.NextStep != "" {
-		parts = append(parts, fmt.Sprintf(say.next, p.Outline.NextStep))
+		parts = append(parts, fmt.Sprintf(say.next, prose.Clauses(p.Outline.NextStep, nextStepLength)))
+	}
+
+	if len(parts) == 0 {
+		return prose.Clauses(firstCompleted(p.Outline), promptLineLength)
 	}
 	return strings.Join(parts, say.separator)
 }

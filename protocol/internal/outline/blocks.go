@@ -78,13 +78,25 @@ func newBlock(first row, text string) block {
 	}
 
 	b.content = b.text
-	if l, ok := cutLabel(b.text); ok && b.kind != rowCode {
-		b.role = l.role()
-		if b.role != noRole {
-			b.content = l.rest
-		}
+	if b.kind != rowCode {
+		b.role, b.content = cutRole(b.text, b.kind == rowHeading)
 	}
 	return b
+}
+
+// cutRole returns the role that a text's label gives it, and the text after that
+// label. Without such a label, it returns noRole and the whole text.
+func cutRole(text string, isHeading bool) (role, string) {
+	// The label of an item that is struck through may stand inside the marks.
+	unstruck, isStruck := strings.CutPrefix(text, strikeMark)
+	l, ok := cutLabel(unstruck)
+	if !ok || l.role() == noRole {
+		return cutLiftWord(text, isHeading)
+	}
+	if isStruck {
+		return l.role(), strikeMark + l.rest
+	}
+	return l.role(), l.rest
 }
 
 // cutCheckBox splits the text of a list item into its check box and the rest.

@@ -15,8 +15,18 @@ const (
 	decisionRole
 	deadEndRole
 	constraintRole
-	stopRole // says where the work stopped
+	questionRole
+	liftRole   // ends an item of an earlier handoff
+	answerRole // ends a question of an earlier handoff
+	stopRole   // says where the work stopped
 )
+
+// item is one item of a list, on one line.
+type item struct {
+	// prefix holds the headings that it is under, as "Git: Never: ".
+	prefix string
+	text   string
+}
 
 // maxPrefixBytes bounds the headings that are repeated before each item.
 const maxPrefixBytes = 240
@@ -24,13 +34,13 @@ const maxPrefixBytes = 240
 // sectionItems returns the items that have the wanted role, among the blocks of
 // a section with the topic t. Each is read far from its section, so it is one
 // line that includes its sub-headings, its sub-items and its code.
-func sectionItems(t topic, blocks []block, want role) []string {
+func sectionItems(t topic, blocks []block, want role) []item {
 	items := findItems(blocks, want, t.itemRole)
 
 	// Away from its heading, "a mobile app" would read as a demand.
 	if t.outOfScope && want == t.itemRole {
-		for i, item := range items {
-			items[i] = "Out of scope: " + item
+		for i := range items {
+			items[i].prefix = "Out of scope: " + items[i].prefix
 		}
 	}
 	return items
@@ -38,8 +48,8 @@ func sectionItems(t topic, blocks []block, want role) []string {
 
 // findItems returns the items that have the wanted role. A block whose label
 // gives it no role has defaultRole.
-func findItems(blocks []block, want, defaultRole role) []string {
-	var items []string
+func findItems(blocks []block, want, defaultRole role) []item {
+	var items []item
 	var groups groupStack
 
 	for len(blocks) > 0 {
@@ -51,6 +61,9 @@ func findItems(blocks []block, want, defaultRole role) []string {
 		}
 		isWanted := b.role == want || b.role == noRole && defaultRole == want
 		if !isWanted {
+			if hidesChildren(b, want) {
+				blocks = blocks[len(childrenOf(b, blocks, b.role)):]
+			}
 			continue
 		}
 
@@ -65,14 +78,42 @@ func findItems(blocks []block, want, defaultRole role) []string {
 		switch {
 		case b.isLabelAlone():
 			// The label gives its role to each item under it.
-			for _, item := range findItems(children, want, want) {
-				items = append(items, prefix+item)
+			for _, child := range findItems(children, want, want) {
+				items = append(items, item{prefix: prefix + child.prefix, text: child.text})
 			}
-		case !isEmptyItem(b, children):
-			items = append(items, lexical.OneLine(prefix+joinItem(b, children)))
+		case !isEmptyItem(b, children) && !isSettled(b, want):
+			items = append(items, item{prefix: prefix, text: joinItem(b, children)})
 		}
 	}
 	return items
+}
+
+// String returns the item on one line, after its headings.
+func (i item) String() string { return lexical.OneLine(i.prefix + i.text) }
+
+// hidesChildren reports whether what stands under b, which has another role than
+// the wanted one, is passed over with it. The reason under a dead end is no decision.
+// But what stands under an item among constraints may be a rule, and is kept.
+func hidesChildren(b block, want role) bool {
+	if b.role == noRole {
+		return false
+	}
+	headsLifts := b.isLabelAlone() && (b.role == liftRole || b.role == answerRole)
+	return headsLifts || want == decisionRole || want == questionRole
+}
+
+// isSettled reports whether b leaves nothing to pass on as a decision or a question:
+// it starts by saying that there is none, or is a question that has been ticked off.
+func isSettled(b block, want role) bool {
+	if want != decisionRole && want != questionRole {
+		return false
+	}
+	opening := b.content
+	if end := strings.IndexAny(opening, ".;:。；：—"); end > 0 {
+		opening = opening[:end]
+	}
+	isTickedOff := want == questionRole && b.checkBox == checked
+	return isTickedOff || saysNothing(opening) || nothingNewPhrases.has(fold(opening))
 }
 
 // group is a sub-heading, such as "### Never", that stands before each item under it.

@@ -25,13 +25,16 @@ type Outline struct {
 	Title string
 	Goal  string
 	// Sections is in the order of the lines, and its first starts on line 1.
-	Sections    []Section
-	KeyFiles    []PathRef
-	Constraints []string
-	DeadEnds    []string
-	NextStep    string
-	Spec        Progress
-	Tasks       Progress
+	Sections      []Section
+	KeyFiles      []PathRef
+	Constraints   []string
+	DeadEnds      []string
+	Decisions     []string
+	OpenQuestions []string
+	Lifts         []Lift
+	NextStep      string
+	Spec          Progress
+	Tasks         Progress
 	// Chinese is set if the prose is mostly Chinese.
 	Chinese      bool
 	Placeholders []int
@@ -55,7 +58,7 @@ func Parse(body string) Outline {
 	var steps []block
 	for _, section := range sections {
 		blocks := joinRows(section.rows)
-		o.addItems(section.topic, blocks)
+		o.addItems(section, blocks)
 
 		switch section.Name {
 		case goal:
@@ -76,9 +79,22 @@ func Parse(body string) Outline {
 // A further list needs a [role], a field of [Outline] and a line here. Its
 // labels go in [roleLabels]. If a section holds such items without a label, its
 // topics in [sectionNames] get the role as their itemRole.
-func (o *Outline) addItems(t topic, blocks []block) {
-	o.DeadEnds = append(o.DeadEnds, sectionItems(t, blocks, deadEndRole)...)
-	o.Constraints = append(o.Constraints, sectionItems(t, blocks, constraintRole)...)
+func (o *Outline) addItems(section Section, blocks []block) {
+	t := section.topic
+	if section.Name == "" {
+		t.itemRole, _ = cutLiftWord(section.Heading, true)
+	}
+
+	o.addStanding(&o.DeadEnds, sectionItems(t, blocks, deadEndRole))
+	o.addStanding(&o.Constraints, sectionItems(t, blocks, constraintRole))
+	o.addStanding(&o.Decisions, sectionItems(t, blocks, decisionRole))
+	o.addStanding(&o.OpenQuestions, sectionItems(t, blocks, questionRole))
+	for _, lift := range sectionItems(t, blocks, liftRole) {
+		o.Lifts = append(o.Lifts, Lift{Text: quoteStruck(lift.text)})
+	}
+	for _, answer := range sectionItems(t, blocks, answerRole) {
+		o.Lifts = append(o.Lifts, Lift{Text: quoteStruck(answer.text), Answered: true})
+	}
 }
 
 // findGoal returns the text of the first goal section that has any. A section

@@ -81,13 +81,13 @@ func (s *splitter) addTitleHeading(r row, h heading) {
 // enclosing section, as "Tests" does within Key Files.
 func (s *splitter) isGroupHeading(h heading) bool {
 	outer := s.enclosing()
-	if outer.Name != keyFiles && !outer.isInherited() {
+	if outer.Name != keyFiles && !outer.bindsSuccessors() {
 		return false
 	}
 
 	// Any other name begins its section at any level, unless the heading is a
 	// variant of the enclosing one, as "Constraints on git" is of "Constraints".
-	isVariant := h.topic.isInherited() && h.topic == outer && !h.onlyName
+	isVariant := h.topic.bindsSuccessors() && h.topic == outer && !h.onlyName
 	return h.topic.everyday || isVariant
 }
 
@@ -96,7 +96,7 @@ func (s *splitter) addSectionHeading(r row, h heading) {
 	s.scopes = append(s.scopes, scope{topic: h.topic, level: r.level})
 	s.open(r, h.topic, byHeading, h.text)
 
-	if !h.topic.isInherited() {
+	if !h.topic.bindsSuccessors() {
 		s.keepRest(r, h.rest)
 		return
 	}

@@ -34,9 +34,11 @@ type topic struct {
 	outOfScope bool
 }
 
-// isInherited reports whether the section's items pass to later handoffs. There
-// they are read without the section, so its headings are kept with them.
-func (t topic) isInherited() bool { return t.itemRole == deadEndRole || t.itemRole == constraintRole }
+// bindsSuccessors reports whether the section's items tell later agents what not to
+// do. They read them without the section, so its headings are kept with them.
+func (t topic) bindsSuccessors() bool {
+	return t.itemRole == deadEndRole || t.itemRole == constraintRole
+}
 
 // isForbiddenBy reports whether name, the heading or label that gave the topic,
 // makes prohibitions of the section's items. "Never" does; "Dos and Don'ts" does not.
@@ -139,7 +141,7 @@ func (t topic) holdsBefore(rest string) bool {
 		return true
 	}
 	// A wrong guess here would pass false items on to later handoffs.
-	if t.isInherited() {
+	if t.bindsSuccessors() {
 		return false
 	}
 

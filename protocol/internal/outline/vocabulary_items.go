@@ -12,6 +12,9 @@ var roleLabels = []roleNames{
 	{role: decisionRole, names: []string{"decision", "decisions", "采用方案", "决策"}},
 	{role: deadEndRole, names: []string{"dead end", "deadend", "已踩坑 已排除", "已踩坑", "已排除", "踩坑"}},
 	{role: constraintRole, names: []string{"constraint", "constraints", "约束", "约束条件"}},
+	{role: questionRole, names: []string{"question", "open question"}},
+	{role: liftRole, names: []string{"lifted", "reversed", "已解除"}},
+	{role: answerRole, names: []string{"answered", "已回答"}},
 	{role: stopRole, names: []string{"stopped at", "stopped", "where work stopped", "当前停顿点", "停顿点"}},
 }
 
@@ -64,6 +67,20 @@ var wordsForNone = []string{
 	"none", "n/a", "na", "nothing", "none yet", "none so far", "none known", "none stated", "none recorded", "tbd",
 	"无", "暂无", "没有",
 }
+
+// nothingNewPhrases stand where a handoff adds no decision or question, as "No new
+// decisions this session" does.
+var nothingNewPhrases = phraseSet{
+	core: []string{"no", "none", "nothing", "extracted", "unchanged"},
+	filler: []string{
+		"not", "new", "further", "other", "major", "open", "decisions", "questions", "dead", "ends", "blockers",
+		"or", "and", "yet", "so", "far", "in", "at", "this", "the", "session", "moment", "time", "now", "for",
+		"currently", "made", "were", "remain", "remaining", "left", "outstanding",
+	},
+}
+
+// quotationMarks open a quotation.
+const quotationMarks = `"“„«「『'‘`
 
 // A placeholder of protocol.Template runs from one of placeholderOpenings to the
 // next placeholderClosing on its line.

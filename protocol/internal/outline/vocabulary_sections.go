@@ -46,12 +46,19 @@ var sectionNames = []topicNames{
 		names: []string{"done", "progress", "status", "进度", "进展", "状态"},
 	},
 	{
-		topic: topic{Name: decisions},
+		topic: topic{Name: decisions, itemRole: decisionRole},
 		names: []string{
 			"decisions", "decisions and dead ends", "dead ends and decisions", "decisions made", "key decisions",
-			"design decisions", "learnings", "key learnings", "lessons learned", "gotchas",
+			"design decisions",
+			"关键决策与避坑指南", "关键决策", "决策",
+		},
+	},
+	{
+		topic: topic{Name: decisions},
+		names: []string{
+			"learnings", "key learnings", "lessons learned", "gotchas",
 			"alternatives considered", "what was tried", "what we tried", "what i tried", "approaches tried",
-			"关键决策与避坑指南", "关键决策", "决策", "避坑指南",
+			"避坑指南",
 		},
 	},
 	{
@@ -120,7 +127,7 @@ var sectionNames = []topicNames{
 		names: []string{"out of scope", "non goals", "not in scope", "范围之外", "非目标"},
 	},
 	{
-		topic: topic{Name: openQuestions},
+		topic: topic{Name: openQuestions, itemRole: questionRole},
 		names: []string{
 			"open questions", "open decisions", "open issues", "blockers", "known issues",
 			"待确认问题", "待确认", "待解决问题", "未决问题", "已知问题",

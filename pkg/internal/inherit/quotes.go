@@ -1,0 +1,117 @@
+package inherit
+
+import (
+	"iter"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// closingMarks returns the marks that close a quotation which r opens, or "" if r opens none.
+func closingMarks(r rune) string {
+	switch r {
+	case '"':
+		return `"”`
+	case '“':
+		return `”"`
+	case '„':
+		return "“”"
+	case '«':
+		return "»"
+	case '「':
+		return "」"
+	case '『':
+		return "』"
+	case '\'', '‘':
+		return "'’"
+	}
+	return ""
+}
+
+// maxUnclosed is how many marks that nothing closes are passed over. Each costs a pass
+// through the text.
+const maxUnclosed = 4
+
+// cutQuotation returns a text's first quotation, without its marks, and what follows it.
+func cutQuotation(text string) (quotation, after string, found bool) {
+	previous := ' '
+	unclosed := 0
+	for at, r := range text {
+		// A mark in the middle of a word is an apostrophe, or stands for inches.
+		if closingMarks(r) != "" && !inWord(previous) && unclosed < maxUnclosed {
+			inside := text[at+utf8.RuneLen(r):]
+			if end, size := closingMark(inside, r); end >= 0 {
+				return inside[:end], inside[end+size:], true
+			}
+			unclosed++
+		}
+		previous = r
+	}
+	return "", "", false
+}
+
+// closingMark finds the mark that closes a quotation, past any quotation inside it. It
+// returns -1 if there is none.
+func closingMark(text string, opening rune) (at, size int) {
+	closers := closingMarks(opening)
+	depth := 0
+	previous := opening
+	for at, r := range text {
+		size := utf8.RuneLen(r)
+		next, _ := utf8.DecodeRuneInString(text[min(at+size, len(text)):])
+		isApostrophe := dropApostrophe(r) < 0 && inWord(previous) && inWord(next)
+
+		switch {
+		case r == opening && opensInner(r, previous, next, at):
+			depth++
+		case strings.ContainsRune(closers, r) && !isApostrophe:
+			if depth == 0 {
+				return at, size
+			}
+			depth--
+		}
+		previous = r
+	}
+	return -1, 0
+}
+
+// opensInner reports whether a second opening mark begins a quotation of its own. A
+// straight mark also closes, so it must stand where a word begins.
+func opensInner(mark, previous, next rune, at int) bool {
+	if mark != '"' && mark != '\'' {
+		return true
+	}
+	startsWord := at == 0 || previous == '(' || unicode.IsSpace(previous)
+	return startsWord && !unicode.IsSpace(next) && !strings.ContainsRune(":;,.)", next) && next != utf8.RuneError
+}
+
+// maxQuotations bounds the quotations that are read of one item, as each may cost a
+// pass through it.
+const maxQuotations = 16
+
+// quotations yields the quotations of a text, without those inside another.
+func quotations(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for range maxQuotations {
+			quotation, after, found := cutQuotation(text)
+			if !found || !yield(quotation) {
+				return
+			}
+			text = after
+		}
+	}
+}
+
+// unquoted returns a text without the quotation marks around the whole of it.
+func unquoted(text string) string {
+	first, _ := utf8.DecodeRuneInString(text)
+	if closingMarks(first) == "" {
+		return text
+	}
+	inside := text[utf8.RuneLen(first):]
+	end, size := closingMark(inside, first)
+	if end < 0 || strings.Trim(inside[end+size:], closingPunctuation) != "" {
+		return text
+	}
+	return inside[:end]
+}
