@@ -14,9 +14,10 @@ func archiveCommand() *command {
 		argKind: refArgs(),
 		minArgs: 1,
 		maxArgs: unlimited,
-		summary: "Mark handoffs as done with",
+		summary: "Set single handoffs aside",
 		details: "`latest.md` moves on to the newest one that is left. " +
-			"An archived handoff can still be searched, and loaded by its id.",
+			"An archived handoff can still be searched, and loaded by its id. " +
+			"A task's name stands for one handoff only; `handoff done` finishes the whole task.",
 		example: "handoff archive auth-refactor",
 		flags:   []flagSpec{{name: "undo", usage: "take the mark away"}},
 		run:     inWorkspace(runArchive),

@@ -15,6 +15,8 @@ func commands() []*command {
 		templateCommand(),
 		promptCommand(),
 		recoverCommand(),
+		doneCommand(),
+		statusCommand(),
 		pickupCommand(),
 		diffCommand(),
 		restoreCommand(),

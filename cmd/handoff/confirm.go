@@ -41,7 +41,7 @@ func (c *call) showsQuestion() bool { return !c.flags.Bool("yes") && c.err.termi
 func (c *call) confirmEntries(verb string) handoff.Confirm {
 	return func(entries []handoff.Entry) error {
 		if c.showsQuestion() {
-			printTable(c.err, entries[:min(len(entries), defaultRows)])
+			printEntries(c.err, entries[:min(len(entries), defaultRows)])
 		}
 		return c.confirm(verb + " " + count(len(entries), "handoff"))
 	}

@@ -9,8 +9,9 @@ import (
 const (
 	about = "handoff moves a coding task from one AI agent to the next."
 
-	refHelp = "A REF is `latest`, an id, a path, a task (its newest snapshot) or the unique start of an id. " +
-		"Without one, the latest is meant."
+	refHelp = "A REF is `latest`, an id, a path, a task (its live handoff) or the unique start of an id. " +
+		"Without one, a live task of this workspace is meant: " +
+		"of the current branch first, then of the current folder, then the newest."
 
 	statusHelp = "Exit status: 0 done; 1 a check failed or the action was refused; 2 wrong usage; 3 not found; " +
 		"4 the disk, permissions or git failed."
@@ -49,7 +50,7 @@ func overview(sharedFlags []flagSpec) string {
 	var b strings.Builder
 	b.WriteString(about + "\n\n")
 	b.WriteString("Usage: handoff [COMMAND] [ARGUMENTS] [FLAGS]\n\n")
-	b.WriteString("With no command, it shows this workspace's newest handoff and what to run next.\n")
+	b.WriteString("With no command, it shows the live tasks and what to run next.\n")
 
 	for _, group := range groups {
 		fmt.Fprintf(&b, "\n%s:\n", group)

@@ -15,8 +15,10 @@ func listCommand() *command {
 		name:    "list",
 		group:   groupHistory,
 		summary: "List handoffs, newest first",
-		details: "A handoff is `open`, then `loaded` once it was picked up, or `archived`.",
-		example: "handoff list --status open",
+		details: "A handoff is `open`, then `loaded` once it was picked up, or `archived`. " +
+			"One that a later handoff continues shows as `superseded`, and keeps its status in JSON. " +
+			"`live` ones are neither archived nor superseded.",
+		example: "handoff list --status live",
 		flags:   listingFlags(),
 		run:     inWorkspace(runList),
 	}
@@ -27,7 +29,11 @@ func runList(ctx context.Context, c *call, w *handoff.Workspace) error {
 	if err != nil {
 		return err
 	}
-	c.printListing(listing, "No handoffs in "+w.Root()+".")
+	ifEmpty := "No handoffs in " + w.Root() + "."
+	if c.flags.IsSet("status") || c.flags.IsSet("tag") || c.flags.IsSet("task") {
+		ifEmpty = "No handoffs in " + w.Root() + " pass the filter."
+	}
+	c.printListing(listing, ifEmpty)
 	return nil
 }
 
@@ -38,8 +44,8 @@ func listingFlags() []flagSpec {
 			name:     "status",
 			aliases:  []string{"s"},
 			kind:     stringFlag,
-			usage:    "only this `STATUS`: open, loaded, archived or all (default)",
-			complete: completeWords("open", "loaded", "archived", "all"),
+			usage:    "only this `STATUS`: live, open, loaded, archived or all (default)",
+			complete: completeWords("live", "open", "loaded", "archived", "all"),
 		},
 		{
 			name:    "limit",
@@ -75,7 +81,7 @@ func (c *call) printListing(listing *handoff.Listing, ifEmpty string) {
 			return
 		}
 
-		printTable(c.out, listing.Entries)
+		printEntries(c.out, listing.Entries)
 		if more := listing.Total - len(listing.Entries); more > 0 {
 			c.note("%d more; --limit 0 shows all.", more)
 		}

@@ -56,7 +56,7 @@ func parse(words []string) (commandLine, error) {
 	}
 
 	if p.line.command == nil {
-		p.line.command = statusCommand()
+		p.line.command = defaultCommand()
 	}
 	p.line.json = wantsJSON(p.given)
 	p.checkFlags()

@@ -16,12 +16,13 @@ func pickupCommand() *command {
 		summary: "Deliver a handoff, with what has changed since",
 		details: "It prints which snapshot this is, " +
 			"the verdict (`same`, `compatible`, `unknown` or `diverged`) with each change, the notes, " +
-			"and the constraints and dead ends of earlier handoffs. " +
+			"and the constraints, dead ends, decisions and open questions of earlier handoffs that still stand. " +
 			"It records the pickup and changes no file of yours. REF may also be any Markdown file.",
 		example: "handoff pickup",
 		flags: []flagSpec{
 			agentFlag(),
 			modelFlag(),
+			{name: "peek", usage: "record no pickup"},
 			{name: "full", usage: "print everything, also past 24,000 characters"},
 			{name: "strict", usage: "exit 1 if the verdict is diverged or unknown"},
 		},
@@ -30,7 +31,8 @@ func pickupCommand() *command {
 }
 
 func runPickup(ctx context.Context, c *call, w *handoff.Workspace) error {
-	delivery, err := w.Pickup(ctx, c.firstArg(), handoff.PickupOptions{Agent: c.agent()})
+	opts := handoff.PickupOptions{Agent: c.agent(), Peek: c.flags.Bool("peek")}
+	delivery, err := w.Pickup(ctx, c.firstArg(), opts)
 	if err != nil {
 		return err
 	}

@@ -121,6 +121,7 @@ func printShipment(p *printer, s *handoff.Shipment) {
 
 	p.Print("This leaves the machine:\n")
 	printLabelled(p, "handoff", s.ID)
+	printLabelled(p, "task", s.Task)
 	printLabelled(p, "ancestors", s.Ancestors...)
 	printLabelled(p, "work", s.Files...)
 	printLabelled(p, "commits", commitLines(s)...)

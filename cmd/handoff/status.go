@@ -1,50 +1,120 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"path/filepath"
+	"slices"
 
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-// statusCommand is the default command, which a bare "handoff" runs.
 func statusCommand() *command {
-	return &command{run: inWorkspace(runStatus)}
+	return &command{
+		name:    "status",
+		group:   groupPickUp,
+		summary: "Show the live tasks of all worktrees",
+		details: "A handoff is live until it is archived, or a later one continues it. " +
+			"`*` marks the task that a command takes if it is given no REF.",
+		example: "handoff status",
+		run:     inWorkspace(runStatus),
+	}
 }
 
-// statusResult is the JSON of a bare "handoff".
+// defaultCommand is what a bare "handoff" runs.
+func defaultCommand() *command { return &command{run: statusCommand().run} }
+
+// statusResult is the JSON of status.
 type statusResult struct {
 	Workspace string         `json:"workspace"`
 	Latest    *handoff.Entry `json:"latest"`
 	// Next is the command to run next.
-	Next string `json:"next"`
+	Next  string         `json:"next"`
+	Tasks []handoff.Task `json:"tasks"`
 }
 
 func runStatus(ctx context.Context, c *call, w *handoff.Workspace) error {
-	latest, err := w.Show(ctx, "")
-	if failure, ok := errors.AsType[*handoff.Error](err); ok && failure.Kind == handoff.NotFound {
-		printNoHandoff(c, w.Root())
-		return nil
-	}
+	overview, err := w.Overview(ctx)
 	if err != nil {
 		return err
 	}
 
-	result := statusResult{Workspace: w.Root(), Latest: &latest.Entry, Next: "handoff pickup"}
-	c.printResult(result, latest.Warnings, func() {
-		c.out.Printf("The newest handoff in %s:\n\n", w.Root())
-		printTable(c.out, []handoff.Entry{latest.Entry})
-		c.out.Print("\nNext: `handoff pickup` in the agent that takes over, " +
-			"or `handoff prompt` for the text to paste there.\n")
-	})
+	result := statusResult{Workspace: w.Root(), Latest: overview.Latest, Next: "handoff pickup", Tasks: overview.Tasks}
+	if overview.Latest == nil {
+		result.Next = "handoff template"
+	}
+	c.printResult(result, overview.Warnings, func() { printOverview(c.out, w.Root(), overview) })
 	return nil
 }
 
-func printNoHandoff(c *call, root string) {
-	c.printResult(statusResult{Workspace: root, Next: "handoff template"}, nil, func() {
-		c.out.Printf("No handoff waits in %s.\n\n", root)
-		c.out.Print("To write one, run /dbk-handoff in your agent (`handoff install` sets that up),\n" +
+func printOverview(p *printer, root string, overview *handoff.Overview) {
+	switch {
+	case len(overview.Tasks) > 0:
+		p.Printf("The live tasks of %s:\n\n", root)
+		printTasks(p, root, overview.Tasks)
+	case overview.Latest != nil:
+		p.Printf("The newest handoff in %s:\n\n", root)
+		printEntries(p, []handoff.Entry{*overview.Latest})
+	default:
+		p.Printf("No handoff waits in %s.\n\n", root)
+		p.Print("To write one, run /dbk-handoff in your agent (`handoff install` sets that up),\n" +
 			"or fill in `handoff template` and pipe it to `handoff write`.\n" +
 			"If the agent has hit its limit, run `handoff recover`. `handoff --help` says more.\n")
-	})
+		return
+	}
+
+	task := " TASK"
+	if len(overview.Tasks) == 0 || slices.ContainsFunc(overview.Tasks, func(t handoff.Task) bool { return t.Current }) {
+		task = ""
+	}
+	p.Printf("\nNext: `handoff pickup%s` in the agent that takes over, "+
+		"or `handoff prompt%[1]s` for the text to paste there.\n`handoff done TASK` finishes a task.\n", task)
+}
+
+// The columns of a table of tasks.
+const (
+	taskColumnName = iota
+	taskColumnBranch
+	taskColumnWorktree
+	taskColumnFrom
+	taskColumnAge
+	taskColumnStep
+)
+
+func printTasks(p *printer, root string, tasks []handoff.Task) {
+	const maxStepWidth = 100
+	t := table{
+		header: []string{"  TASK", "BRANCH", "WORKTREE", "FROM", "AGE", "NEXT STEP"},
+		shrinkSteps: []shrinkStep{
+			{column: taskColumnStep, minWidth: 24},
+			{column: taskColumnWorktree, minWidth: 12},
+			{column: taskColumnBranch, minWidth: 12},
+			{column: taskColumnStep, minWidth: 9},
+			{column: taskColumnFrom, minWidth: 6},
+			{column: taskColumnName, minWidth: 12},
+		},
+	}
+	for _, task := range tasks {
+		mark := "  "
+		if task.Current {
+			mark = "* "
+		}
+		t.rows = append(t.rows, tableRow{cells: []string{
+			taskColumnName:     mark + task.Task,
+			taskColumnBranch:   cmp.Or(task.Branch, "-"),
+			taskColumnWorktree: worktreeOf(task.Entry, root),
+			taskColumnFrom:     cmp.Or(task.SourceAgent, "unknown"),
+			taskColumnAge:      age(task.Created),
+			taskColumnStep:     clip(cmp.Or(task.NextStep, "-"), maxStepWidth),
+		}})
+	}
+	t.print(p)
+}
+
+// worktreeOf returns the way from this workspace to the one that holds a handoff.
+func worktreeOf(e handoff.Entry, root string) string {
+	if path, err := filepath.Rel(root, e.Workspace); err == nil && len(path) <= len(e.Workspace) {
+		return path
+	}
+	return e.Workspace
 }

@@ -20,7 +20,8 @@ func writeCommand() *command {
 		details: "The body is Markdown, from standard input or `--file`; `handoff template` prints its outline. " +
 			"The time, the git state and the client are filled in, " +
 			"and the uncommitted work is saved so that `handoff restore` can bring it back. " +
-			"TASK names the line of work; it defaults to the title, else the branch.\n\n" +
+			"TASK names the line of work; it defaults to the title, else the branch. " +
+			"It reports what the next agent will inherit from the task's earlier handoffs.\n\n" +
 			"Only a blank body, an unfilled template and a body past 1 MiB or 50,000 lines are refused. " +
 			"Secrets are replaced by a marker.",
 		example: "handoff write auth-refactor < notes.md",
@@ -44,11 +45,21 @@ func writeFlags() []flagSpec {
 		{
 			name:     "parent",
 			kind:     stringFlag,
-			usage:    "the `REF` that this continues (default: the task's newest unarchived snapshot)",
+			usage:    "the `REF` that this continues (default: the task's live handoff, in any worktree)",
 			complete: completeIDs,
 		},
 		{name: "no-parent", usage: "start a new chain"},
-		{name: "spec", kind: stringFlag, usage: "the `SPEC` that states the requirements: a path, a URL or a ticket"},
+		{
+			name:  "spec",
+			kind:  stringFlag,
+			usage: "the `SPEC` that states the requirements: a path, a URL or a ticket (default: the parent's)",
+		},
+		{
+			name: "only",
+			kind: listFlag,
+			usage: "a `PATH` that, with the key files, is this task's share of the checkout; " +
+				"repeat it, or give . for all (default: the parent's)",
+		},
 		{
 			name:  "transcript",
 			kind:  stringFlag,
@@ -71,6 +82,7 @@ func runWrite(ctx context.Context, c *call, w *handoff.Workspace) error {
 		Parent:     c.flags.String("parent"),
 		NoParent:   c.flags.Bool("no-parent"),
 		Spec:       c.flags.String("spec"),
+		Only:       c.flags.StringSlice("only"),
 		Transcript: c.flags.String("transcript"),
 		NoRedact:   c.flags.Bool("no-redact"),
 		NoSaveWork: c.flags.Bool("no-save-work"),

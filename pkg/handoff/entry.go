@@ -19,6 +19,8 @@ const (
 	StatusArchived Status = "archived"
 	// StatusAll, like the empty Status, is a filter that accepts any.
 	StatusAll Status = "all"
+	// StatusLive is a filter that accepts those that are neither archived nor superseded.
+	StatusLive Status = "live"
 )
 
 // Pickup is one delivery of a handoff.
@@ -49,17 +51,23 @@ type Entry struct {
 	// or for another worktree's, the one that it was written in.
 	Path      string `json:"path"`
 	Workspace string `json:"workspace"`
+	// Branch is the one that it was written on. It is empty for a detached HEAD, or if the
+	// snapshot does not say.
+	Branch string `json:"branch"`
+	// SupersededBy is the nearest descendant, in any worktree, that is not archived.
+	SupersededBy string `json:"superseded_by,omitempty"`
 
 	// Snippet is set by Search.
 	Snippet string `json:"snippet,omitempty"`
 	// Depth and Current are set by Thread: the distance from the first entry,
-	// and whether this is the one that was asked for.
+	// and whether this is the one that was asked for. Overview sets Current on the
+	// one that a call with no REF takes.
 	Depth   int  `json:"depth,omitempty"`
 	Current bool `json:"current,omitempty"`
 }
 
 // Listing is the result of List, Search and Thread, or the handoffs that
-// Archive, Clear and Delete changed.
+// Done, Archive, Clear and Delete changed.
 type Listing struct {
 	Entries []Entry `json:"entries"`
 	// Total counts the matches before any limit.
@@ -84,11 +92,22 @@ func newEntry(s *session.Session, e *store.Entry) Entry {
 		Parent:             e.ParentID(),
 		Path:               e.Path(),
 		Workspace:          s.Location.Root,
+		Branch:             publicBranch(e.Branch),
+	}
+	if successor := s.Catalog.Successor(e); successor != nil {
+		entry.SupersededBy = successor.ID
 	}
 	if !s.Catalog.InStore(e) && e.Workspace != "" {
 		entry.Workspace = e.Workspace
 	}
 	return entry
+}
+
+func publicBranch(branch string) string {
+	if branch == store.Detached {
+		return ""
+	}
+	return branch
 }
 
 func newEntries(s *session.Session, entries []*store.Entry) []Entry {

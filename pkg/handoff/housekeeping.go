@@ -2,7 +2,6 @@ package handoff
 
 import (
 	"context"
-	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/session"
@@ -22,7 +21,7 @@ func (c Confirm) ask(entries []Entry) error {
 }
 
 // Archive marks handoffs as done with, and moves latest.md past them. They
-// stay loadable by id and searchable.
+// stay loadable by id and searchable. [Workspace.Done] finishes a whole task.
 func (w *Workspace) Archive(ctx context.Context, refs ...string) (*Listing, error) {
 	return w.setArchived(ctx, refs, true)
 }
@@ -44,15 +43,16 @@ func (w *Workspace) setArchived(ctx context.Context, refs []string, archived boo
 	}
 	defer s.Close()
 
-	entries, err := s.Catalog.ToArchive(refs, archived)
+	entries, err := s.Catalog.ToArchive(ctx, refs, archived)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.Catalog.SetArchived(ctx, entries, archived); err != nil {
-		return nil, err
+	change := s.Catalog.Unarchive
+	if archived {
+		change = s.Catalog.Archive
 	}
-	if task := entries[0].Task; archived && slices.Contains(refs, task) {
-		s.Catalog.WarnIfUnfinished(task)
+	if err := change(ctx, entries); err != nil {
+		return nil, err
 	}
 	return newListing(s, entries), nil
 }
@@ -72,7 +72,7 @@ func (w *Workspace) Clear(ctx context.Context, confirm Confirm) (_ *Listing, err
 	if err := confirm.ask(newEntries(s, open)); err != nil {
 		return nil, err
 	}
-	if err := s.Catalog.SetArchived(ctx, open, true); err != nil {
+	if err := s.Catalog.Clear(ctx, open); err != nil {
 		return nil, err
 	}
 	return newListing(s, open), nil

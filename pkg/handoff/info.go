@@ -47,6 +47,7 @@ func (w *Workspace) Info(ctx context.Context) (_ *Info, err error) {
 		counts[s.Catalog.Status(e.ID)]++
 	}
 
+	s.Catalog.WarnIfRecordsLarge()
 	if _, err := s.Checkout.Status(ctx); err != nil && !errors.Is(err, git.ErrNoRepository) {
 		s.Warnings.Add(codes.GitUnavailable, "%v", err)
 	}

@@ -2,6 +2,7 @@ package handoff
 
 import (
 	"context"
+	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/parallel"
@@ -25,7 +26,8 @@ type ListOptions struct {
 	Worktrees bool
 }
 
-// List returns handoffs, newest first. A stray or damaged file is a warning.
+// List returns handoffs, newest first. A stray or damaged file is a warning. So is, where
+// it finds nothing, whatever the filter or another worktree holds.
 func (w *Workspace) List(ctx context.Context, opts ListOptions) (_ *Listing, err error) {
 	defer toPublicError(ctx, &err)
 	s, entries, err := w.selectEntries(ctx, opts)
@@ -33,6 +35,9 @@ func (w *Workspace) List(ctx context.Context, opts ListOptions) (_ *Listing, err
 		return nil, err
 	}
 	defer s.Close()
+	if len(entries) == 0 {
+		s.Catalog.WarnOfUnseen(opts.filter(), slices.Clone)
+	}
 
 	listing := newListing(s, limit(s, entries, opts.Limit))
 	listing.Total = len(entries)
@@ -57,6 +62,13 @@ func (w *Workspace) Search(ctx context.Context, query string, opts ListOptions) 
 	if err != nil {
 		return nil, problem.Environment(codes.IO, "the store cannot be read: %w", err)
 	}
+	if len(found) == 0 {
+		s.Catalog.WarnOfUnseen(opts.filter(), func(unseen []*store.Entry) []*store.Entry {
+			matches, _ := words.Search(unseen)
+			return matches
+		})
+	}
+
 	shown := limit(s, found, opts.Limit)
 	listing := newListing(s, shown)
 	listing.Total = len(found)
@@ -68,15 +80,14 @@ func (w *Workspace) Search(ctx context.Context, query string, opts ListOptions) 
 
 // selectEntries opens a session, which the caller closes, and applies all options but the limit.
 func (w *Workspace) selectEntries(ctx context.Context, opts ListOptions) (*session.Session, []*store.Entry, error) {
-	filter, err := opts.filter()
-	if err != nil {
+	if err := opts.check(); err != nil {
 		return nil, nil, err
 	}
 	s, err := session.Open(ctx, w.config())
 	if err != nil {
 		return nil, nil, err
 	}
-	entries, err := s.Catalog.Select(filter)
+	entries, err := s.Catalog.Select(opts.filter())
 	if err != nil {
 		s.Close()
 		return nil, nil, err
@@ -84,22 +95,24 @@ func (w *Workspace) selectEntries(ctx context.Context, opts ListOptions) (*sessi
 	return s, entries, nil
 }
 
-func (o ListOptions) filter() (catalog.Filter, error) {
-	filter := catalog.Filter{Tags: o.Tags, Task: o.Task, Worktrees: o.Worktrees}
-	switch o.Status {
-	case "", StatusAll:
-		filter.Status = ""
-	case StatusOpen, StatusLoaded, StatusArchived:
-		filter.Status = catalog.Status(o.Status)
-	default:
-		return filter, problem.Usage(codes.Usage, "the status %s is not known", prose.Code(string(o.Status))).
-			WithRemedy("use open, loaded, archived or all")
+func (o ListOptions) check() error {
+	if !slices.Contains([]Status{"", StatusAll, StatusLive, StatusOpen, StatusLoaded, StatusArchived}, o.Status) {
+		return problem.Usage(codes.Usage, "the status %s is not known", prose.Code(string(o.Status))).
+			WithRemedy("use live, open, loaded, archived or all")
 	}
 	if o.Limit < 0 {
-		return filter, problem.Usage(codes.Usage, "the limit is %d", o.Limit).
+		return problem.Usage(codes.Usage, "the limit is %d", o.Limit).
 			WithRemedy("give a number above 0, or 0 for no limit")
 	}
-	return filter, nil
+	return nil
+}
+
+func (o ListOptions) filter() catalog.Filter {
+	filter := catalog.Filter{Tags: o.Tags, Task: o.Task, Worktrees: o.Worktrees}
+	if o.Status != StatusAll {
+		filter.Status = catalog.Status(o.Status)
+	}
+	return filter
 }
 
 // limit returns the entries that will be shown, and warns of any that is dated in the future.

@@ -9,6 +9,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/conversation"
 	"github.com/handoff/handoff/pkg/internal/identity"
 	"github.com/handoff/handoff/pkg/internal/render"
+	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -19,6 +20,8 @@ const maxOthers = 5
 type PickupOptions struct {
 	// Agent is who picks up.
 	Agent Agent
+	// Peek gives the whole delivery, and records nothing.
+	Peek bool
 }
 
 // Delivery is all that the next agent needs.
@@ -30,7 +33,7 @@ type Delivery struct {
 	KeyFiles  []string  `json:"key_files"`
 	Drift     Drift     `json:"drift"`
 	Inherited Inherited `json:"inherited"`
-	// Others are up to five open handoffs of other tasks, one for each.
+	// Others are the live handoffs of up to five other tasks of this workspace.
 	Others []Entry `json:"others"`
 
 	// at is when it was delivered. It is zero unless Pickup made it.
@@ -42,29 +45,29 @@ type Delivery struct {
 // and changes nothing in the working tree.
 func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) (_ *Delivery, err error) {
 	defer toPublicError(ctx, &err)
-	s, snap, err := openRef(ctx, w.config().WithStatus(), ref)
+	s, snap, err := session.OpenRef(ctx, w.config().WithStatus().WithReadOnly(opts.Peek), ref)
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 
-	outline := protocol.ParseOutline(snap.Body)
-	others, err := s.Catalog.OtherOpenTasks(snap, maxOthers)
-	if err != nil {
+	if _, err := s.Catalog.List(); err != nil {
 		return nil, err
 	}
+	warnBeforeDelivery(ctx, s, snap)
+	outline := protocol.ParseOutline(snap.Body)
 	inherited := s.Catalog.Inherited(snap, outline)
-	s.Warnings.Include(snap.Faults()...)
-	s.Catalog.WarnOfAge(snap)
-	s.Catalog.WarnOfNewer(snap)
-	conversation.WarnOfLaterWork(ctx, s, snap)
+	others := s.Catalog.OtherTasks(snap)
 
 	report, err := compare.Drift(ctx, s, snap, outline)
 	if err != nil {
 		return nil, err
 	}
-	caller := identity.Identify(identity.Agent(opts.Agent), s.Warnings)
-	s.Catalog.MarkLoaded(ctx, snap, caller.AsRecord())
+	compare.WarnOfLostOutside(s, snap, report)
+	if !opts.Peek {
+		caller := identity.Identify(identity.Agent(opts.Agent), s.Warnings)
+		s.Catalog.MarkLoaded(ctx, snap, caller.AsRecord())
+	}
 
 	return &Delivery{
 		Snapshot:  newSnapshot(s, snap),
@@ -72,9 +75,23 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 		KeyFiles:  orEmpty(report.Keys),
 		Drift:     Drift{Verdict: Verdict(report.Verdict.String()), Findings: report.Findings},
 		Inherited: newInherited(inherited),
-		Others:    newEntries(s, others),
+		Others:    newEntries(s, others[:min(len(others), maxOthers)]),
 		at:        s.Now(),
 	}, nil
+}
+
+// warnBeforeDelivery gives every reason to doubt that this is the snapshot to go on from.
+func warnBeforeDelivery(ctx context.Context, s *session.Session, snap *catalog.Snapshot) {
+	s.Warnings.Include(snap.Notices.List()...)
+	// The delivery names the other tasks itself, so only a choice that may surprise needs a warning.
+	if snap.Choice != nil && snap.Choice.Why != "" {
+		s.Catalog.WarnOfChoice(snap)
+	}
+	s.Catalog.WarnOfStanding(snap)
+	s.Warnings.Include(snap.Faults()...)
+	s.Catalog.WarnOfAge(snap)
+	s.Catalog.WarnOfNewer(snap)
+	conversation.WarnOfLaterWork(ctx, s, snap)
 }
 
 // Text is the delivery for an agent to read: which snapshot it is, what has
@@ -87,18 +104,22 @@ func (d *Delivery) Text(full bool) string {
 	}
 	return render.Delivery{
 		Header: render.Header{
-			ID:        d.ID,
-			Title:     d.Title,
-			Path:      d.Path,
-			Workspace: d.Workspace,
-			Meta:      d.Meta,
-			Age:       age,
-			Stale:     age > catalog.StaleAfter,
+			ID:           d.ID,
+			Title:        d.Title,
+			Path:         d.Path,
+			Workspace:    d.Workspace,
+			Meta:         d.Meta,
+			Age:          age,
+			Stale:        age > catalog.StaleAfter,
+			Archived:     d.Status == StatusArchived,
+			SupersededBy: d.SupersededBy,
 		},
 		Body:      d.Body,
 		Verdict:   string(d.Drift.Verdict),
 		Findings:  d.Drift.Findings,
 		Inherited: d.Inherited.forRender(),
-		Others:    convert(d.Others, func(e Entry) render.OtherTask { return render.OtherTask{ID: e.ID, Title: e.Title} }),
+		Others: convert(d.Others, func(e Entry) render.OtherTask {
+			return render.OtherTask{ID: e.ID, Title: e.Title, Branch: e.Branch}
+		}),
 	}.Text(full)
 }

@@ -43,6 +43,8 @@ func (w *Workspace) Prompt(ctx context.Context, ref string, lang protocol.Lang) 
 	}
 	defer s.Close()
 
+	s.Catalog.WarnOfChoice(snap)
+	s.Catalog.WarnOfStanding(snap)
 	snap = s.Catalog.WithLastingPath(ctx, snap)
 	prompt := newPrompt(s.Location.Root, snap, protocol.ParseOutline(snap.Body), lang)
 	prompt.Warnings = append(s.AllWarnings(), snap.Notices.List()...)

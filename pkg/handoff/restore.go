@@ -11,7 +11,7 @@ import (
 
 // RestoreOptions describe a restore.
 type RestoreOptions struct {
-	// Paths limits it to these files and folders.
+	// Paths limits it to these files and folders. They may lie outside the task's share.
 	Paths []string
 	// DryRun works out the result and writes nothing.
 	DryRun bool
@@ -40,7 +40,7 @@ type Restored struct {
 // it is gone. It writes only where nothing would be lost: if any file has newer
 // edits or a changed base, it changes nothing. It never touches git's index.
 //
-// If some work was never saved, it restores the rest and returns both the
+// If some work was never saved, or was pruned, it restores the rest and returns both the
 // result and an error.
 func (w *Workspace) Restore(ctx context.Context, ref string, opts RestoreOptions) (_ *Restored, err error) {
 	defer toPublicError(ctx, &err)
@@ -49,6 +49,8 @@ func (w *Workspace) Restore(ctx context.Context, ref string, opts RestoreOptions
 		return nil, err
 	}
 	defer s.Close()
+	s.Catalog.WarnOfStanding(snap)
+	s.Catalog.WarnOfBranch(ctx, snap)
 	s.Catalog.WarnOfNewer(snap)
 
 	planned, err := restore.Prepare(ctx, s, snap, restore.Options(opts))

@@ -1,9 +1,11 @@
 package handoff
 
 import (
+	"cmp"
 	"context"
 	"io"
 
+	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/transfer"
 	"github.com/handoff/handoff/pkg/internal/travel"
@@ -29,7 +31,8 @@ type SendOptions struct {
 
 // Shipment is what a send takes off this machine.
 type Shipment struct {
-	ID string `json:"id"`
+	ID   string `json:"id"`
+	Task string `json:"task"`
 	// Ancestors are the snapshots that it inherits from, nearest first.
 	Ancestors []string `json:"ancestors"`
 	// Files are the uncommitted changes that travel. Of those LeftBehind, only
@@ -61,17 +64,19 @@ type SentCommit struct {
 
 // Send packs a handoff with its ancestors, its saved work and its unpushed
 // commits, and writes that to a file or pushes it. A secret in any of them
-// refuses the send. It needs git, and changes nothing in this repository.
+// refuses the send. The empty ref is the latest handoff, whichever task fits best.
+// It needs git, and changes nothing in this repository.
 func (w *Workspace) Send(ctx context.Context, ref string, opts SendOptions) (_ *Shipment, err error) {
 	defer toPublicError(ctx, &err)
 	if (opts.Output == "") == (opts.Remote == "") {
 		return nil, problem.Usage(codes.Usage, "give one destination: --output FILE or --remote NAME")
 	}
-	s, snap, err := openRef(ctx, w.config(), ref)
+	s, snap, err := openRef(ctx, w.config(), cmp.Or(ref, catalog.LatestRef))
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
+	s.Catalog.WarnOfStanding(snap)
 
 	sending, err := transfer.PrepareSend(ctx, s, snap, opts.forTransfer())
 	if err != nil {
@@ -79,7 +84,7 @@ func (w *Workspace) Send(ctx context.Context, ref string, opts SendOptions) (_ *
 	}
 	defer sending.Close()
 
-	shipment := newShipment(snap.ID, opts.Remote, sending)
+	shipment := newShipment(snap, opts.Remote, sending)
 	shipment.Warnings = s.AllWarnings()
 	if opts.Confirm != nil && !shipment.AlreadySent {
 		if err := opts.Confirm(shipment); err != nil {
@@ -102,9 +107,10 @@ func (o SendOptions) forTransfer() transfer.SendOptions {
 	}
 }
 
-func newShipment(id, remote string, s *transfer.Sending) *Shipment {
+func newShipment(snap *catalog.Snapshot, remote string, s *transfer.Sending) *Shipment {
 	return &Shipment{
-		ID:          id,
+		ID:          snap.ID,
+		Task:        snap.Meta.Task,
 		Ancestors:   orEmpty(s.Ancestors),
 		Files:       orEmpty(s.Carried),
 		LeftBehind:  orEmpty(s.LeftBehind),

@@ -6,6 +6,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -60,5 +61,6 @@ func unstoredEntry(snap *catalog.Snapshot) Entry {
 		TargetAgent:        meta.TargetAgent,
 		PickedUpBy:         []Pickup{},
 		Parent:             meta.Parent,
+		Branch:             publicBranch(store.BranchOf(meta.Git)),
 	}
 }

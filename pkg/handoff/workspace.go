@@ -123,6 +123,7 @@ func openRef(ctx context.Context, config session.Config, ref string) (*session.S
 		return nil, nil, err
 	}
 	s.Warnings.Include(snap.Notices.List()...)
+	s.Catalog.WarnOfChoice(snap)
 	return s, snap, nil
 }
 

@@ -39,12 +39,15 @@ type WriteOptions struct {
 	// To is the agent that it is meant for.
 	To string
 	// Parent is the ref of the snapshot that this continues. It defaults to the
-	// newest unarchived one of the same task, unless NoParent is set.
+	// task's live one, in any worktree, unless NoParent is set.
 	Parent   string
 	NoParent bool
 	// Spec is the path, URL or ticket of the requirements, and Transcript the
-	// path of the conversation's log.
+	// path of the conversation's log. Spec defaults to the parent's.
 	Spec, Transcript string
+	// Only lists the files and folders that, with the key files, are this task's share of
+	// a checkout that several tasks use. It defaults to the parent's, and "." clears it.
+	Only []string
 	// Session is the client's id for the conversation, by which its log is found
 	// if Transcript is empty. Except after a handshake, it defaults to the id in
 	// the environment.
@@ -122,6 +125,7 @@ func (o WriteOptions) forDraft() compose.Options {
 		Parent:     o.Parent,
 		NoParent:   o.NoParent,
 		Spec:       o.Spec,
+		Only:       o.Only,
 		Transcript: o.Transcript,
 		Session:    o.Session,
 		NoRedact:   o.NoRedact,

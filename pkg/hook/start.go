@@ -21,8 +21,7 @@ const (
 	// maxLimitAge is for how long a conversation that ended at a limit is mentioned.
 	maxLimitAge = 7 * 24 * time.Hour
 
-	// How many of the newest handoffs and conversations are looked at.
-	maxHandoffs      = 20
+	// maxConversations is how many of the newest conversations are looked at.
 	maxConversations = 3
 
 	// How much of a handoff's id and title is quoted.
@@ -39,42 +38,37 @@ func start(ctx context.Context, c call) (reply, error) {
 		return reply{}, noteErr
 	}
 
-	listing, err := c.workspace.List(ctx, handoff.ListOptions{Limit: maxHandoffs})
+	newest, err := c.workspace.List(ctx, handoff.ListOptions{Limit: 1})
+	if err != nil {
+		return reply{}, errors.Join(err, noteErr)
+	}
+	waiting, err := c.workspace.Waiting(ctx)
 	if err != nil {
 		return reply{}, errors.Join(err, noteErr)
 	}
 
-	text := strings.TrimSpace(c.limitNotice(ctx, earlier, listing.Entries) + "\n" + openNotice(listing.Entries))
+	text := strings.TrimSpace(c.limitNotice(ctx, earlier, newest.Entries) + "\n" + openNotice(waiting))
 	if text == "" {
 		return reply{}, noteErr
 	}
 	return contextReply(c.client.Hooks.Reply.Context, text), noteErr
 }
 
-// openNotice announces the current handoff. It returns "" if there is none.
-func openNotice(newestFirst []handoff.Entry) string {
-	e, ok := currentHandoff(newestFirst)
-	if !ok {
+// openNotice announces the handoff that waits. It returns "" for nil.
+func openNotice(e *handoff.Entry) string {
+	if e == nil {
 		return ""
 	}
 
-	// The title may come from a cloned repository, so it is kept short and quoted.
+	// The title and the branch may come from a cloned repository, so they are kept short and quoted.
 	title := prose.Line(cmp.Or(e.Title, e.Task), maxTitleLength)
+	written := prose.Age(time.Since(e.Created))
+	if e.Branch != "" {
+		written += fmt.Sprintf(" on the branch %q", prose.Line(e.Branch, maxTitleLength))
+	}
 	return fmt.Sprintf("An open handoff waits in this workspace: %s, titled %q, written %s.\n"+
 		"Tell the user so. If they want to continue it, use the dbk-pickup skill or run `handoff pickup %s`.",
-		prose.Line(e.ID, maxIDLength), title, prose.Age(time.Since(e.Created)), prose.Arg(e.ID))
-}
-
-// currentHandoff returns the newest open handoff that no later one of the same task has superseded.
-func currentHandoff(newestFirst []handoff.Entry) (handoff.Entry, bool) {
-	superseded := map[string]bool{}
-	for _, e := range newestFirst {
-		if e.Status == handoff.StatusOpen && !superseded[e.Task] {
-			return e, true
-		}
-		superseded[e.Task] = true
-	}
-	return handoff.Entry{}, false
+		prose.Line(e.ID, maxIDLength), title, written, prose.Arg(e.ID))
 }
 
 // limitNotice says that the last conversation since the newest handoff ended at

@@ -34,8 +34,8 @@ func listTool() tool[listArgs, items[row]] {
 		arguments: []argument{
 			{
 				name:        "status",
-				description: "A handoff is open until it is loaded or archived.",
-				oneOf:       []string{"open", "loaded", "archived", "all"},
+				description: "A handoff is open until it is loaded or archived. Live is one for each task.",
+				oneOf:       []string{"open", "loaded", "archived", "all", "live"},
 				defaultJSON: `"all"`,
 			},
 			limitArgument,

@@ -14,11 +14,12 @@ type createArgs struct {
 	Tags     []string `json:"tags,omitempty"`
 	ParentID string   `json:"parent_id,omitempty"`
 	scope
-	FromModel string `json:"from_model,omitempty"`
-	Task      string `json:"task,omitempty"`
-	Spec      string `json:"spec,omitempty"`
-	To        string `json:"to,omitempty"`
-	NoParent  bool   `json:"no_parent,omitempty"`
+	FromModel string   `json:"from_model,omitempty"`
+	Task      string   `json:"task,omitempty"`
+	Spec      string   `json:"spec,omitempty"`
+	Only      []string `json:"only,omitempty"`
+	To        string   `json:"to,omitempty"`
+	NoParent  bool     `json:"no_parent,omitempty"`
 }
 
 type created struct {
@@ -47,14 +48,18 @@ func createTool() tool[createArgs, created] {
 			{name: "content", description: "Markdown for a reader who has not seen this conversation, with these " +
 				"headings: Goal; Key Files (paths and their roles); Completed (and how it was verified); " +
 				"Decisions & Dead Ends; Next Steps; Verification (commands); and if there are any, " +
-				"Constraints and Open Questions. No frontmatter, no secrets."},
+				"Constraints and Open Questions. Earlier handoffs' constraints, decisions, dead ends and questions " +
+				"are inherited; end one with a line `- **Lifted**: \"its exact words\": why`. " +
+				"No frontmatter, no secrets."},
 			{name: "tags", description: "Labels to find it by."},
-			{name: "parent_id", description: "The id of the handoff that you loaded, if this is the same work. " +
-				"Default: the newest one of the same task."},
+			{name: "parent_id", description: "The id of the handoff that you loaded or last created, " +
+				"if this is the same work. Default: the task's live handoff."},
 			{name: "from_model", description: modelDescription},
 			{name: "task", description: "A short name that stays the same along a chain of handoffs. " +
 				"Default: from the title."},
-			{name: "spec", description: "The path, URL or ticket of the requirements."},
+			{name: "spec", description: "The path, URL or ticket of the requirements. Default: the parent's."},
+			{name: "only", description: "If other tasks use this checkout too: the files and folders that are " +
+				"this task's. Default: the parent's; \".\" is all."},
 			{name: "to", description: "The agent that it is meant for."},
 			{name: "no_parent", description: "Start a new chain even if the task has earlier handoffs."},
 		},
@@ -74,6 +79,7 @@ func (c call) create(ctx context.Context, in createArgs) (created, error) {
 		Parent:   in.ParentID,
 		NoParent: in.NoParent,
 		Spec:     in.Spec,
+		Only:     in.Only,
 		Session:  metaOf(c.request).ThreadID,
 	})
 	if err != nil {

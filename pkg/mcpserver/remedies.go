@@ -29,6 +29,12 @@ func toolRemedy(code string) (remedy string, replaced bool) {
 		return "the description of `content` names the sections", true
 	case codes.FrontmatterMissing, codes.FormatForeign:
 		return "PREFIX_create makes a snapshot of its text", true
+	case codes.TaskFitsBetter:
+		return "PREFIX_load without `latest` delivers it", true
+	case codes.SuccessorArchived:
+		return "if the task is finished, call PREFIX_done with that id", true
+	case codes.FoundElsewhere:
+		return "PREFIX_load takes such an id", true
 	case codes.SecretRedacted:
 		return "", true
 	}

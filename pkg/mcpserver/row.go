@@ -27,6 +27,8 @@ type row struct {
 	CreatedAt     *int64         `json:"created_at"`
 	LoadedAt      *int64         `json:"loaded_at"`
 	Status        handoff.Status `json:"status"`
+	Branch        *string        `json:"branch"`
+	SupersededBy  string         `json:"superseded_by,omitempty"`
 	Snippet       string         `json:"snippet,omitempty"`
 }
 
@@ -52,6 +54,8 @@ func (c call) row(e handoff.Entry) row {
 		CreatedAt:     millis(e.Created),
 		LoadedAt:      millis(last.At),
 		Status:        e.Status,
+		Branch:        orNull(e.Branch),
+		SupersededBy:  e.SupersededBy,
 		Snippet:       e.Snippet,
 	}
 }

@@ -6,6 +6,7 @@ func (s *server) addTools() error {
 	return errors.Join(
 		createTool().addTo(s),
 		loadTool().addTo(s),
+		doneTool().addTo(s),
 		listTool().addTo(s),
 		searchTool().addTo(s),
 		threadTool().addTo(s),

@@ -19,21 +19,17 @@ type NewSnapshot struct {
 	Meta    protocol.Meta
 	Body    string
 	Capture *work.Capture
-	// ContinueTask makes the parent the task's current snapshot, if it has one.
-	ContinueTask bool
 }
 
-// Add stores a new snapshot and makes it the latest. Once its file is written,
-// nothing else can fail the call: recorded says whether its records were saved too.
-func (t *Tx) Add(n NewSnapshot) (snap *Snapshot, recorded bool, err error) {
+// Add stores a new snapshot and makes it the latest. It calls complete once an amended
+// latest.md has become a snapshot, which may then be the parent. After its file is written,
+// nothing can fail the call: recorded says whether its records were saved too.
+func (t *Tx) Add(complete func() NewSnapshot) (snap *Snapshot, recorded bool, err error) {
 	_, rescueErr := t.saveAmendedLatest()
-	if n.ContinueTask {
-		if parent := t.continued(n.Meta.Task); parent != nil {
-			n.Meta.Parent = parent.ID
-		}
-	}
+	n := complete()
 
 	n.Meta.Created = t.nextCreated()
+	n.Meta.SortsAt = t.sortsAt(n.Meta.Created)
 	snap, err = t.addUnderFreeID(n.Meta, n.Body)
 	if errors.Is(err, protocol.ErrTooLarge) {
 		return nil, false, problem.Refused(codes.TooLarge, "%w", err)
@@ -61,14 +57,9 @@ func (t *Tx) Add(n NewSnapshot) (snap *Snapshot, recorded bool, err error) {
 
 	if recorded {
 		t.prune()
+		t.WarnIfRecordsLarge()
 	}
 	return snap, recorded, nil
-}
-
-func (t *Tx) prune() {
-	if err := t.writer.Prune(); err != nil {
-		t.warnings.Add(codes.RecordsUnpruned, "old saved work could not be cleared: %v", err)
-	}
 }
 
 // nextCreated returns the time for a new snapshot: whole seconds, unless it takes a
@@ -83,11 +74,24 @@ func (t *Tx) nextCreated() time.Time {
 		return second
 	}
 
-	earliest := t.listing.Entries[at].Rank().Truncate(time.Millisecond).Add(time.Millisecond)
+	earliest := justAfter(t.listing.Entries[at])
 	if now.After(earliest) {
 		return now.Truncate(time.Millisecond)
 	}
 	return earliest.In(now.Location())
+}
+
+// sortsAt returns the zero time, unless the clock has stepped back. Then it returns the
+// time that puts a new snapshot after the newest one.
+func (t *Tx) sortsAt(created time.Time) time.Time {
+	if len(t.listing.Entries) == 0 || t.listing.Entries[0].Rank().Before(created) {
+		return time.Time{}
+	}
+	return justAfter(t.listing.Entries[0]).In(created.Location())
+}
+
+func justAfter(e *store.Entry) time.Time {
+	return e.Rank().Truncate(time.Millisecond).Add(time.Millisecond)
 }
 
 // addUnderFreeID stores a snapshot under the first name that is free in this store
@@ -132,10 +136,8 @@ func (t *Tx) put(id string, data []byte) (*Snapshot, error) {
 	if e == nil {
 		return nil, errors.New("the new snapshot was removed at once")
 	}
-	if !e.Damaged() {
-		at, _ := slices.BinarySearchFunc(t.listing.Entries, e, store.Newest)
-		t.listing.Entries = slices.Insert(t.listing.Entries, at, e)
-	}
+	insertInOrder(t.listing, e)
+	t.kin = nil
 
 	parsed, err := protocol.Parse(data)
 	return &Snapshot{Snapshot: parsed, ID: id, Path: e.Path(), Data: data, Entry: e}, err

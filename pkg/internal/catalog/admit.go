@@ -55,7 +55,7 @@ func (t *Tx) Admit(a Arrival) (added bool, err error) {
 // tasks to pick up.
 func (t *Tx) admitAncestors(a Arrival) error {
 	unknown := slices.DeleteFunc(slices.Clone(a.Ancestors), func(id string) bool { return t.Find(id) != nil })
-	if err := t.writer.SetArchived(true, unknown...); err != nil {
+	if err := t.writer.Archive(unknown...); err != nil {
 		return err
 	}
 
@@ -106,7 +106,7 @@ func (t *Tx) unarchiveArrival(a Arrival) error {
 	if !bringsNews || !t.records.Archived(a.ID) {
 		return nil
 	}
-	return t.writer.SetArchived(false, a.ID)
+	return t.writer.Unarchive(a.ID)
 }
 
 // addMissing saves a snapshot's records and then its file, as far as they are missing.

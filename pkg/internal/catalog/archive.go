@@ -2,40 +2,37 @@ package catalog
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/store"
-	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
 // ToArchive resolves REFs, each once, for setting or clearing their archive marks.
-// A task stands for its newest snapshot that this would change.
-func (c *Catalog) ToArchive(refs []string, archived bool) (entries []*store.Entry, err error) {
+// A task stands for its newest snapshot in this workspace that this would change.
+func (c *Catalog) ToArchive(ctx context.Context, refs []string, archived bool) (entries []*store.Entry, err error) {
 	listing, err := c.List()
 	if err != nil {
 		return nil, err
 	}
 	wouldChange := func(e *store.Entry) bool { return c.IsArchived(e) != archived }
+	resolve := func(ref string) (*store.Entry, error) {
+		task := c.taskRef(ref)
+		if task == "" {
+			return c.storedEntry(ctx, ref)
+		}
+		if changing := keep(ofTask(listing.Entries, task), wouldChange); len(changing) > 0 {
+			return changing[0], nil
+		}
+		return c.headOfTask(ctx, task), nil
+	}
 
 	for _, ref := range refs {
-		snap, err := c.Resolve(c.nameInOwnStore(ref))
+		e, err := resolve(ref)
 		if err != nil {
 			return nil, err
-		}
-		if err := snap.RequireStored(); err != nil {
-			return nil, err
-		}
-		c.warnings.Include(snap.Notices.List()...)
-
-		e := snap.Entry
-		if isTask := ref != LatestRef && protocol.TaskName(ref) == e.Task; isTask {
-			if changing := keep(ofTask(listing, e.Task), wouldChange); len(changing) > 0 {
-				e = changing[0]
-			}
 		}
 		if !slices.Contains(store.IDs(entries), e.ID) {
 			entries = append(entries, e)
@@ -44,18 +41,39 @@ func (c *Catalog) ToArchive(refs []string, archived bool) (entries []*store.Entr
 	return entries, nil
 }
 
-// nameInOwnStore turns a path into this workspace's store into the file's name.
-func (c *Catalog) nameInOwnStore(ref string) string {
-	path := c.location.Abs(ref)
-	root, inStore := store.WorkspaceOf(filepath.Dir(path))
-	if inStore && strings.HasSuffix(ref, ".md") && c.location.IsRoot(root) {
-		return filepath.Base(path)
+// storedEntry resolves a REF to a known snapshot, and passes its notices on.
+func (c *Catalog) storedEntry(ctx context.Context, ref string) (*store.Entry, error) {
+	snap, err := c.ResolveStored(ctx, ref)
+	if err != nil {
+		return nil, err
 	}
-	return ref
+	c.warnings.Include(snap.Notices.List()...)
+	return snap.Entry, nil
 }
 
-// SetArchived sets or clears the archive marks, and moves latest.md to suit.
-func (c *Catalog) SetArchived(ctx context.Context, entries []*store.Entry, archived bool) error {
+// Archive sets the archive marks, and warns of each task of which that leaves a part live.
+func (c *Catalog) Archive(ctx context.Context, entries []*store.Entry) error {
+	return c.changeMarks(ctx, func(t *Tx) error { return t.archive(entries) })
+}
+
+// Clear is [Catalog.Archive], and applies the rule of retention at once.
+func (c *Catalog) Clear(ctx context.Context, entries []*store.Entry) error {
+	return c.changeMarks(ctx, func(t *Tx) error {
+		err := t.archive(entries)
+		if err == nil {
+			t.prune()
+		}
+		return err
+	})
+}
+
+// Unarchive clears the archive marks.
+func (c *Catalog) Unarchive(ctx context.Context, entries []*store.Entry) error {
+	return c.changeMarks(ctx, func(t *Tx) error { return t.marked(t.writer.Unarchive(store.IDs(entries)...)) })
+}
+
+// changeMarks runs a change of archive marks under the locks, and moves latest.md to suit.
+func (c *Catalog) changeMarks(ctx context.Context, change func(*Tx) error) error {
 	t, err := c.BeginWithRecords(ctx)
 	if err != nil {
 		return err
@@ -65,8 +83,8 @@ func (c *Catalog) SetArchived(ctx context.Context, entries []*store.Entry, archi
 	if _, err := t.saveAmendedLatest(); err != nil {
 		return c.writeError(err)
 	}
-	if err := t.writer.SetArchived(archived, store.IDs(entries)...); err != nil {
-		return recordsError(err)
+	if err := change(t); err != nil {
+		return err
 	}
 	if err := t.updateLatest(nil); err != nil {
 		return c.writeError(err)
@@ -74,15 +92,43 @@ func (c *Catalog) SetArchived(ctx context.Context, entries []*store.Entry, archi
 	return nil
 }
 
-// WarnIfUnfinished warns if a task still has snapshots that are not archived.
-func (c *Catalog) WarnIfUnfinished(task string) {
-	listing, err := c.List()
+// marked takes the result of changing marks, after which other snapshots may be live.
+func (t *Tx) marked(err error) error {
+	t.kin = nil
 	if err != nil {
-		return
+		return recordsError(err)
 	}
-	if left := keep(ofTask(listing, task), c.isUnarchived); len(left) > 0 {
-		c.warnings.Add(codes.TaskUnfinished,
-			"the task still has %s not archived, of which `handoff pickup` may deliver one: %s",
-			prose.Count(len(left), "handoff"), prose.Codes(store.IDs(left)))
+	return nil
+}
+
+func (t *Tx) archive(entries []*store.Entry) error {
+	if err := t.marked(t.writer.Archive(store.IDs(entries)...)); err != nil {
+		return err
 	}
+	for _, left := range problem.FirstFew(t.leftBehind(entries)) {
+		unarchived := keep(t.withAncestors([]*store.Entry{left}), t.isUnarchived)
+		t.warnings.Add(codes.TaskUnfinished,
+			"the task still has %s not archived, and `handoff pickup` may deliver %s",
+			prose.Count(len(unarchived), "handoff"), left.ID).
+			WithRemedy("`handoff done %s` finishes the whole task", prose.Arg(left.ID))
+	}
+	return nil
+}
+
+// leftBehind lists the live snapshots that came before archived ones: their ancestors, and
+// older ones under the same task's name.
+func (c *Catalog) leftBehind(archived []*store.Entry) []*store.Entry {
+	ancestors := byID(c.withAncestors(archived))
+	newestByTask := map[string]*store.Entry{}
+	for _, e := range archived {
+		if newest := newestByTask[e.Task]; newest == nil || e.NewerThan(newest) {
+			newestByTask[e.Task] = e
+		}
+	}
+
+	return keep(c.family().all(), func(e *store.Entry) bool {
+		namesake := newestByTask[e.Task]
+		isEarlier := ancestors[e.ID] != nil || (c.InStore(e) && namesake != nil && namesake.NewerThan(e))
+		return isEarlier && c.IsLive(e)
+	})
 }

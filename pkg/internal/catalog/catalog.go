@@ -1,19 +1,22 @@
 // Package catalog shows a workspace's store and its records as one collection of
 // handoffs. It resolves REFs, keeps latest.md, and alone says which snapshots are
-// current. Every change goes through a [Tx].
+// live. Every change goes through a [Tx].
 package catalog
 
 import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
+	"slices"
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/records"
 	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -29,6 +32,10 @@ type Repository interface {
 	Vault() (path, owner string)
 	// Siblings lists this workspace's folders in the other worktrees.
 	Siblings() []string
+	// Folder returns the workspace's path below the repository's top.
+	Folder() work.Path
+	// Branch returns the current branch, [store.Detached], or "" if that is not known.
+	Branch(ctx context.Context) string
 }
 
 // Config is all that a catalog depends on.
@@ -54,12 +61,14 @@ type Catalog struct {
 	records *records.Records
 	// recordsErr is the first reason that some records could not be read.
 	recordsErr error
-	// listing is nil until List is called, and again once it may be out of date.
+	// listing and kin are nil until they are needed, and again once they may be out of date.
 	listing *store.Listing
+	kin     *family
 	// standIn says whether the vault's copies have taken the store's place.
 	standIn standIn
-	// opened are the folders to close.
-	opened []*store.Store
+	// siblings is nil until they are needed. These and the copies stay open until Close.
+	siblings []*store.Store
+	copies   map[records.CopyFolder]*store.Store
 }
 
 // standIn says what became of a store that was gone.
@@ -74,7 +83,12 @@ const (
 // Open opens the store and the records, as far as they exist. It creates nothing.
 // The caller closes the catalog.
 func Open(ctx context.Context, config Config) (*Catalog, error) {
-	c := &Catalog{config: config, location: config.Location, warnings: config.Warnings}
+	c := &Catalog{
+		config:   config,
+		location: config.Location,
+		warnings: config.Warnings,
+		copies:   map[records.CopyFolder]*store.Store{},
+	}
 	if err := c.refuseTrackedLinks(ctx); err != nil {
 		return nil, err
 	}
@@ -92,10 +106,19 @@ func Open(ctx context.Context, config Config) (*Catalog, error) {
 
 // Close releases every folder. The catalog's entries cannot be read afterwards.
 func (c *Catalog) Close() {
-	for _, s := range c.opened {
+	for _, s := range slices.AppendSeq(c.siblings, maps.Values(c.copies)) {
 		s.Close()
 	}
+	if c.store != nil {
+		c.store.Close()
+	}
 	c.records.Close()
+}
+
+// forget drops what was read of the snapshots, as it may no longer be so.
+func (c *Catalog) forget() {
+	c.listing = nil
+	c.kin = nil
 }
 
 // refuseTrackedLinks lets the store be reached through a link only if the user
@@ -126,7 +149,6 @@ func (c *Catalog) openStore() error {
 			WithRemedy("it must be a folder that you may read")
 	}
 	c.store = s
-	c.opened = append(c.opened, s)
 	return nil
 }
 

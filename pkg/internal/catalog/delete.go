@@ -95,10 +95,12 @@ func (c *Catalog) Delete(ctx context.Context, d *Deletion, release func(ids []st
 // moveLatestPast must come before the files go, or the next write would rescue a
 // deleted snapshot from latest.md.
 func (t *Tx) moveLatestPast(d *Deletion) error {
-	if !d.all {
-		if _, err := t.saveAmendedLatest(); err != nil {
-			return err
-		}
+	if d.all {
+		t.dropAmendedLatest()
+		return t.updateLatest(d.Entries)
+	}
+	if _, err := t.saveAmendedLatest(); err != nil {
+		return err
 	}
 	return t.updateLatest(d.Entries)
 }

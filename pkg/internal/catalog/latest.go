@@ -55,10 +55,11 @@ func (c *Catalog) latest() (*Snapshot, error) {
 
 // readLatest returns latest.md under the id of the snapshot that it names, if that exists.
 func (c *Catalog) readLatest() (*Snapshot, latestFault) {
-	if c.store == nil {
-		return nil, latestMissing
+	var parsed *protocol.Snapshot
+	data, path, err := c.latestFile()
+	if err == nil {
+		parsed, err = protocol.Parse(data)
 	}
-	parsed, data, err := c.store.Load(protocol.LatestName)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, latestMissing
@@ -68,12 +69,21 @@ func (c *Catalog) readLatest() (*Snapshot, latestFault) {
 		return nil, latestDamaged
 	}
 
-	snap := &Snapshot{Snapshot: parsed, ID: LatestRef, Path: c.store.Path(protocol.LatestName), Data: data}
+	snap := &Snapshot{Snapshot: parsed, ID: LatestRef, Path: path, Data: data, latestPath: path}
 	if e := c.Find(namedID(parsed)); e != nil {
 		snap.ID = e.ID
 		snap.Entry = e
 	}
 	return snap, ""
+}
+
+// latestFile reads latest.md or, if the store is gone, the vault's copy of an amended one.
+func (c *Catalog) latestFile() (data []byte, path string, err error) {
+	if c.storeGone() {
+		return c.records.AmendedLatest()
+	}
+	data, err = c.store.Read(protocol.LatestName)
+	return data, c.store.Path(protocol.LatestName), err
 }
 
 // judgeLatest says why latest.md must give way to newest, which may be nil. It
@@ -99,6 +109,9 @@ func (c *Catalog) judgeLatest(latest *Snapshot, newest *store.Entry, listing *st
 }
 
 func (c *Catalog) latestWrittenAfter(e *store.Entry) bool {
+	if c.store == nil {
+		return false
+	}
 	info, err := c.store.Stat(protocol.LatestName)
 	return err == nil && !info.ModTime().Before(e.Written())
 }
@@ -130,7 +143,7 @@ func (c *Catalog) reconcileLatest(latest *Snapshot) *Snapshot {
 		}
 	case err != nil || own.Kind != protocol.KindSnapshot:
 		latest.Notices.Add(codes.SnapshotDamaged, "it is damaged, so latest.md is used").In(latest.Entry.Path())
-	case c.MatchesCopy(latest.ID, latest.Data):
+	case c.vaultHasText(latest.ID, latest.Data):
 		own.Notices.Add(codes.LatestStale, "%s was edited after it was written, so that file is used", own.ID).
 			In(latest.Path)
 		return own
@@ -153,7 +166,7 @@ func (c *Catalog) noHandoff(listing *store.Listing) error {
 			"the store of %s has no handoff to pick up, but the vault has copies of removed ones; give an id:%s",
 			root, candidates(removed))
 	}
-	if others := keep(c.inOtherWorktrees(listing.Entries), c.isUnarchived); len(others) > 0 {
+	if others := keep(c.family().others, c.IsLive); len(others) > 0 {
 		return problem.NotFound(codes.NoHandoff,
 			"%s has no handoff to pick up, but other worktrees or folders of its repository have; give an id:%s",
 			root, candidates(others))
@@ -161,7 +174,7 @@ func (c *Catalog) noHandoff(listing *store.Listing) error {
 	if len(listing.Entries) > 0 {
 		return problem.NotFound(codes.NoHandoff, "every handoff in %s is archived; give an id:%s",
 			root, candidates(listing.Entries)).
-			WithRemedy("`handoff archive --undo ID` makes one current again.")
+			WithRemedy("`handoff done --undo` or `handoff archive --undo ID` makes one live again.")
 	}
 	return problem.NotFound(codes.NoHandoff, "there is no handoff in %s", root).
 		WithRemedy("`handoff write` makes one, and `handoff recover` extracts one from an agent's log")

@@ -8,14 +8,9 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// longChain is the length from which ancestors are looked up in the listing. For a
-// shorter chain, reading each file costs less than indexing a large listing.
-const longChain = 8
-
 // Ancestors follows the parents, nearest first. One that is missing, damaged or
 // met before ends the chain with a warning.
 func (c *Catalog) Ancestors(snap *Snapshot) (chain []*store.Entry) {
-	var listed map[string]*store.Entry
 	seen := map[string]bool{snap.ID: true}
 	child := snap.ID
 	for id := snap.ParentID(); id != ""; {
@@ -24,14 +19,8 @@ func (c *Catalog) Ancestors(snap *Snapshot) (chain []*store.Entry) {
 				"the parent of %s is %s, which comes after it; the chain ends there", child, id)
 			return chain
 		}
-		if len(chain) == longChain && c.listing != nil {
-			listed = byID(c.listing.Entries)
-		}
-		parent := listed[id]
+		parent := c.soundEntry(id)
 		if parent == nil {
-			parent = c.Find(id)
-		}
-		if parent == nil || parent.Damaged() {
 			c.warnings.Add(codes.ParentMissing,
 				"the parent of %s, %s, is missing or damaged; nothing is inherited from it or before it",
 				child, prose.Code(prose.Line(id, 100)))
@@ -59,29 +48,23 @@ func (c *Catalog) Thread(snap *Snapshot, ancestors, descendants bool) ([]Relativ
 	if err := snap.RequireStored(); err != nil {
 		return nil, err
 	}
-	listing, err := c.List()
-	if err != nil {
+	if _, err := c.List(); err != nil {
 		return nil, err
 	}
 
-	family := []*store.Entry{snap.Entry}
+	relatives := []*store.Entry{snap.Entry}
 	if ancestors {
-		family = append(family, c.Ancestors(snap)...)
+		relatives = append(relatives, c.Ancestors(snap)...)
 	}
-	root := family[len(family)-1]
+	root := relatives[len(relatives)-1]
 	if descendants {
-		family = slices.Concat(family, listing.Entries, c.inOtherWorktrees(listing.Entries))
+		relatives = append(relatives, c.family().all()...)
 	}
-	return descend(root, family), nil
+	return descend(root, childrenOf(relatives)), nil
 }
 
 // descend walks the tree below root depth first, and visits no id twice.
-func descend(root *store.Entry, family []*store.Entry) (tree []Relative) {
-	children := map[string][]*store.Entry{}
-	for _, e := range family {
-		children[e.ParentID()] = append(children[e.ParentID()], e)
-	}
-
+func descend(root *store.Entry, children map[string][]*store.Entry) (tree []Relative) {
 	seen := map[string]bool{}
 	stack := []Relative{{Entry: root}}
 	for len(stack) > 0 {

@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 
+	"github.com/handoff/handoff/pkg/internal/parallel"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/records"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -10,8 +11,9 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// List returns this workspace's snapshots: the store's and, if the store is gone,
-// the vault's copies of them. The caller must not change the result.
+// List returns this workspace's snapshots: the store's and, if the store is gone, the
+// vault's copies of them. A copy also stands in for a missing file that latest.md names,
+// as a pickup would deliver that. The caller must not change the result.
 func (c *Catalog) List() (*store.Listing, error) {
 	if c.listing != nil {
 		return c.listing, nil
@@ -29,8 +31,39 @@ func (c *Catalog) List() (*store.Listing, error) {
 			c.standIn = copiesListed
 		}
 	}
+	if e := c.missingLatest(); e != nil {
+		insertInOrder(listing, e)
+	}
 	c.listing = listing
 	return listing, nil
+}
+
+// missingLatest returns the vault's copy of the snapshot that latest.md names, if its
+// file is gone. A switch of branch does that to a committed store.
+func (c *Catalog) missingLatest() *store.Entry {
+	if c.store == nil {
+		return nil
+	}
+	latest, _, err := c.store.Load(protocol.LatestName)
+	if err != nil {
+		return nil
+	}
+	id := namedID(latest)
+	if !protocol.ValidID(id) || c.store.Has(id+".md") || !c.hasOwnCopy(id) {
+		return nil
+	}
+	return c.vaultCopy(id)
+}
+
+// insertInOrder adds an entry to a listing, unless it is damaged. It takes the place of
+// one that has its id.
+func insertInOrder(listing *store.Listing, e *store.Entry) {
+	if e.Damaged() {
+		return
+	}
+	entries := slices.DeleteFunc(listing.Entries, func(other *store.Entry) bool { return other.ID == e.ID })
+	at, _ := slices.BinarySearchFunc(entries, e, store.Newest)
+	listing.Entries = slices.Insert(entries, at, e)
 }
 
 func (c *Catalog) scanStore(gone bool) (*store.Listing, error) {
@@ -81,21 +114,30 @@ func (c *Catalog) onlyInVault(listing *store.Listing, since string) (found []*st
 	return found
 }
 
-// inOtherWorktrees lists, newest first, the snapshots of the other worktrees, removed
-// ones included, that are not among own.
-func (c *Catalog) inOtherWorktrees(own []*store.Entry) (found []*store.Entry) {
-	seen := byID(own)
-	for _, s := range append(c.siblingStores(), c.otherCopies()...) {
-		listing, err := s.Scan()
-		if err != nil {
-			continue
-		}
-		for _, e := range listing.Entries {
-			if seen[e.ID] == nil {
-				seen[e.ID] = e
+// scanOtherWorktrees lists, newest first, the snapshots of the other worktrees, removed
+// ones included, that are not yet known. It adds them to known.
+func (c *Catalog) scanOtherWorktrees(known map[string]*store.Entry) (found []*store.Entry) {
+	add := func(entries []*store.Entry) {
+		for _, e := range entries {
+			if e != nil && !e.Damaged() && known[e.ID] == nil {
+				known[e.ID] = e
 				found = append(found, e)
 			}
 		}
+	}
+	for _, s := range c.siblingStores() {
+		if listing, err := s.Scan(); err == nil {
+			add(listing.Entries)
+		}
+	}
+
+	// The copies have no index, so only those are parsed that no store has.
+	for _, copies := range c.otherCopies() {
+		names, _ := copies.Names()
+		names = slices.DeleteFunc(names, func(name string) bool {
+			return known[store.IDOf(name)] != nil || !protocol.ValidID(store.IDOf(name))
+		})
+		add(parallel.Map(len(names), func(i int) *store.Entry { return copies.Entry(store.IDOf(names[i])) }))
 	}
 	slices.SortFunc(found, store.Newest)
 	return found
@@ -169,23 +211,27 @@ func (c *Catalog) copyFolders(own bool) (found []*store.Store) {
 }
 
 func (c *Catalog) openCopies(folder records.CopyFolder) *store.Store {
-	root, err := folder.Open()
-	if err != nil {
-		return nil
+	if c.copies[folder] == nil {
+		root, err := folder.Open()
+		if err != nil {
+			return nil
+		}
+		c.copies[folder] = store.At(root)
 	}
-	copies := store.At(root)
-	c.opened = append(c.opened, copies)
-	return copies
+	return c.copies[folder]
 }
 
 // siblingStores opens the stores of the other worktrees, for reading. They also
 // hold what was written by hand or in a sandbox, of which the vault has no copy.
-func (c *Catalog) siblingStores() (found []*store.Store) {
+func (c *Catalog) siblingStores() []*store.Store {
+	if c.siblings != nil {
+		return c.siblings
+	}
+	c.siblings = []*store.Store{}
 	for _, dir := range c.config.Repository.Siblings() {
 		if s, err := store.OpenWithin(dir); err == nil {
-			found = append(found, s)
-			c.opened = append(c.opened, s)
+			c.siblings = append(c.siblings, s)
 		}
 	}
-	return found
+	return c.siblings
 }

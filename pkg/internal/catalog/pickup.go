@@ -47,7 +47,7 @@ func (c *Catalog) WarnOfNewer(snap *Snapshot) {
 		return
 	}
 	// An id starts with the local time of writing, which is within a day of UTC.
-	since := snap.Entry.Rank().Add(-24 * time.Hour).UTC().Format("060102-1504")
+	since := snap.Entry.Dated().Add(-24 * time.Hour).UTC().Format("060102-1504")
 	for _, e := range c.onlyInVault(listing, since) {
 		if e.NewerThan(snap.Entry) && c.Status(e.ID) == StatusOpen {
 			c.warnings.Add(codes.SnapshotMissing, "%s is open and newer, but its file is missing", e.ID).
@@ -65,10 +65,49 @@ func (c *Catalog) writtenLast(snap *Snapshot) bool {
 	return writtenHere && len(copies) == 1 && copies[0].AddedLast(snap.ID+".md")
 }
 
+// WarnOfStanding warns if a snapshot is not where its task stands: it is archived, or
+// was continued.
+func (c *Catalog) WarnOfStanding(snap *Snapshot) {
+	e := snap.Entry
+	if e == nil {
+		return
+	}
+	if successor := c.Successor(e); successor != nil {
+		c.warnings.Add(codes.Superseded, "%s is superseded by %s", e.ID, successor.ID).
+			WithRemedy("`handoff pickup %s` delivers the task as it stands now",
+				prose.Arg(c.family().newestLine(e).ID))
+	}
+
+	continued := ""
+	children := keep(c.family().all(), func(child *store.Entry) bool { return child.ParentID() == e.ID })
+	if c.Successor(e) == nil && len(children) > 0 && c.IsArchived(children[0]) {
+		continued = children[0].ID
+	}
+	switch {
+	case c.IsArchived(e) && continued != "":
+		c.warnings.Add(codes.Archived, "%s is archived, and so is its successor %s", e.ID, continued)
+	case c.IsArchived(e):
+		c.warnings.Add(codes.Archived, "%s is archived, so its work may be finished or given up", e.ID)
+	case continued != "":
+		c.warnings.Add(codes.SuccessorArchived,
+			"%s was continued by %s, which is archived, so these notes may be out of date", e.ID, continued).
+			WithRemedy("if the task is finished, run `handoff done %s`", prose.Arg(e.ID))
+	}
+}
+
+// WarnOfBranch warns if a snapshot was written on another branch than the current one.
+func (c *Catalog) WarnOfBranch(ctx context.Context, snap *Snapshot) {
+	then := store.BranchOf(snap.Meta.Git)
+	if now := c.config.Repository.Branch(ctx); branchesDiffer(then, now) {
+		c.warnings.Add(codes.OtherBranch, "%s was written on %s, and this is %s",
+			snap.ID, branchName(then), branchName(now))
+	}
+}
+
 // MarkLoaded records a pickup at the present time. A failure is only a warning, so
 // that a read-only workspace still gets its delivery.
 func (c *Catalog) MarkLoaded(ctx context.Context, snap *Snapshot, pickup records.Pickup) {
-	if snap.Entry == nil {
+	if snap.Entry == nil && !snap.IsLatestFile() {
 		return
 	}
 	pickup.At = c.config.Now()
@@ -78,8 +117,8 @@ func (c *Catalog) MarkLoaded(ctx context.Context, snap *Snapshot, pickup records
 	}
 }
 
-// addPickup also gives the vault a copy of a snapshot that was written without the
-// tool. It takes only the records' lock, as it changes nothing in the store.
+// addPickup also gives the vault any edits, and a copy of a snapshot that was written
+// without the tool. It takes only the records' lock, as it changes nothing in the store.
 func (c *Catalog) addPickup(ctx context.Context, snap *Snapshot, pickup records.Pickup) error {
 	writer, err := c.records.Begin(ctx)
 	if err != nil {
@@ -87,8 +126,11 @@ func (c *Catalog) addPickup(ctx context.Context, snap *Snapshot, pickup records.
 	}
 	defer writer.End()
 
+	c.keepEdits(writer)
+
+	// The snapshot may have been deleted meanwhile.
 	e := snap.Entry
-	if deletedMeanwhile := !e.Store.Has(e.ID + ".md"); deletedMeanwhile {
+	if e == nil || !e.Store.Has(e.ID+".md") {
 		return nil
 	}
 	if err := writer.AddPickup(e.ID, pickup); err != nil {

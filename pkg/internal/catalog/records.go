@@ -53,28 +53,6 @@ func (c *Catalog) Pickups(id string) []records.Pickup { return c.records.Pickups
 // VaultPath returns where the records go. It is empty without a repository.
 func (c *Catalog) VaultPath() string { return c.records.Vault }
 
-// RecordsSize returns how many bytes the records take.
-func (c *Catalog) RecordsSize() int64 { return c.records.Size() }
-
-// MatchesCopy reports whether the vault's copy of a snapshot has this text.
-func (c *Catalog) MatchesCopy(id string, data []byte) bool {
-	e := c.vaultCopy(id)
-	if e == nil {
-		return false
-	}
-	saved, err := e.Read()
-	return err == nil && SameText(saved, data)
-}
-
-// Amended reports whether a snapshot's text may have changed since its state was
-// taken: it differs from the vault's copy, or it is a rescued latest.md.
-func (c *Catalog) Amended(snap *Snapshot) bool {
-	// A rescue keeps the time of the snapshot that was amended, and makes that the parent.
-	parent := c.Find(snap.ParentID())
-	rescued := parent != nil && parent.Created().Equal(snap.Meta.Created)
-	return rescued || !c.MatchesCopy(snap.ID, snap.Data)
-}
-
 // WrittenIn returns the folder, below the repository's top, of the workspace that
 // wrote a snapshot. It reports false if that is this one, or is not on record.
 func (c *Catalog) WrittenIn(snap *Snapshot) (folder work.Path, elsewhere bool) {

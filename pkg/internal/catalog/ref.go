@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"bytes"
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,39 +17,77 @@ import (
 // LatestRef is the REF that stands for latest.md.
 const LatestRef = "latest"
 
-// Resolve loads what a REF stands for. A REF is, in this order: "" or "latest", an
-// exact id, a path, a task, or the unique start of an id.
-func (c *Catalog) Resolve(ref string) (*Snapshot, error) {
-	if ref == "" || ref == LatestRef || ref == protocol.LatestName {
-		return c.latest()
+// Resolve loads what a REF stands for. The empty REF is the task that fits best. Any other
+// is, in this order: "latest", an exact id, a path, a task, or the unique start of an id.
+func (c *Catalog) Resolve(ctx context.Context, ref string) (*Snapshot, error) {
+	switch ref {
+	case "":
+		return c.current(ctx)
+	case LatestRef, protocol.LatestName:
+		return c.latestByName(ctx)
 	}
 	if e := c.Find(strings.TrimSuffix(ref, ".md")); e != nil {
 		return c.loadByID(e)
 	}
 	path := c.location.Abs(ref)
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		return c.loadFile(path)
+		return c.loadFileOrTask(ctx, path, c.taskNamed(ref))
 	}
 
 	listing, err := c.List()
 	if err != nil {
 		return nil, err
 	}
-	if snapshots := namedTask(listing, ref); len(snapshots) > 0 {
-		return Load(snapshots[0])
+	if task := c.taskNamed(ref); task != "" {
+		return c.loadTask(ctx, task)
 	}
 	return c.loadByPrefix(listing, ref)
 }
 
-// namedTask lists the snapshots of the task that ref names, as it is or else once
-// it has the form of a task's name.
-func namedTask(listing *store.Listing, ref string) []*store.Entry {
-	exact := ofTask(listing, ref)
-	task := protocol.TaskName(ref)
-	if len(exact) > 0 || task == "" || strings.HasSuffix(ref, ".md") {
-		return exact
+// ResolveStored is [Catalog.Resolve] for a call that needs a known snapshot. No file
+// hides a task from it.
+func (c *Catalog) ResolveStored(ctx context.Context, ref string) (*Snapshot, error) {
+	if task := c.taskRef(ref); task != "" {
+		return c.loadTask(ctx, task)
 	}
-	return ofTask(listing, task)
+	snap, err := c.Resolve(ctx, c.nameInOwnStore(ref))
+	if err != nil {
+		return nil, err
+	}
+	return snap, snap.RequireStored()
+}
+
+// taskRef returns the task that [Catalog.ResolveStored] takes a REF for, or "".
+func (c *Catalog) taskRef(ref string) string {
+	if ref == LatestRef || c.Find(ref) != nil {
+		return ""
+	}
+	return c.taskNamed(ref)
+}
+
+// nameInOwnStore turns a path into this workspace's store into the file's name.
+func (c *Catalog) nameInOwnStore(ref string) string {
+	path := c.location.Abs(ref)
+	root, inStore := store.WorkspaceOf(filepath.Dir(path))
+	if inStore && strings.HasSuffix(ref, ".md") && c.location.IsRoot(root) {
+		return filepath.Base(path)
+	}
+	return ref
+}
+
+// loadFileOrTask loads a file. If its name is also that of a task, it says so, and takes
+// the task if the file cannot be loaded.
+func (c *Catalog) loadFileOrTask(ctx context.Context, path, task string) (*Snapshot, error) {
+	snap, err := c.loadFile(path)
+	if task == "" {
+		return snap, err
+	}
+	if err != nil {
+		return c.loadTask(ctx, task)
+	}
+	snap.Notices.Add(codes.TaskShadowed, "this file is taken, and not the task %s", prose.Code(task)).In(path).
+		WithRemedy("give the id %s for that", prose.Arg(c.headOfTask(ctx, task).ID))
+	return snap, nil
 }
 
 func (c *Catalog) loadByPrefix(listing *store.Listing, ref string) (*Snapshot, error) {

@@ -32,9 +32,6 @@ func (c *Catalog) WithLastingPath(ctx context.Context, snap *Snapshot) *Snapshot
 }
 
 func (c *Catalog) tryRescue(ctx context.Context) *Snapshot {
-	if c.store == nil {
-		return nil
-	}
 	t, err := c.Begin(ctx)
 	if err != nil {
 		return nil
@@ -68,6 +65,22 @@ func (t *Tx) updateLatest(deleting []*store.Entry) error {
 // saveAmendedLatest saves a latest.md whose text no snapshot has as a snapshot of
 // its own, and returns that. It returns nil if there is nothing to save.
 func (t *Tx) saveAmendedLatest() (*Snapshot, error) {
+	rescued, err := t.rescueLatest()
+	if err == nil {
+		t.dropAmendedLatest()
+	}
+	return rescued, err
+}
+
+// dropAmendedLatest removes the vault's copy of latest.md. If that fails, the next
+// change finds that its text is saved, and tries again.
+func (t *Tx) dropAmendedLatest() {
+	if t.writer != nil {
+		_ = t.writer.SetAmendedLatest(nil)
+	}
+}
+
+func (t *Tx) rescueLatest() (*Snapshot, error) {
 	rescued, err := t.addLatestAsSnapshot()
 	if errors.Is(err, protocol.ErrTooLarge) || errors.Is(err, fs.ErrPermission) {
 		aside, err := t.store.SetAside(protocol.LatestName)
@@ -120,21 +133,27 @@ func (t *Tx) addLatestAsSnapshot() (*Snapshot, error) {
 	return t.addUnderFreeID(meta, latest.Body)
 }
 
+// isRescueOf reports whether a snapshot was made from an amended latest.md that held
+// another. It then has that one's time, and has it as its parent.
+func isRescueOf(e, amended *store.Entry) bool {
+	return e.ParentID() == amended.ID && e.Created().Equal(amended.Created())
+}
+
 // hasText reports whether a snapshot in the store or the vault has all that latest.md says.
-func (t *Tx) hasText(latest *protocol.Snapshot, data []byte) bool {
+func (c *Catalog) hasText(latest *protocol.Snapshot, data []byte) bool {
 	id := namedID(latest)
 	if protocol.ValidID(id) {
-		own, err := t.store.Read(id + ".md")
+		own, err := c.store.Read(id + ".md")
 		if err == nil && (SameText(own, data) || bytes.HasPrefix(own, data)) {
 			return true
 		}
-		if t.MatchesCopy(id, data) {
+		if c.vaultHasText(id, data) {
 			return true
 		}
 	}
 
 	// The text may be there under another name, as when an earlier rescue was cut short.
-	return slices.ContainsFunc(slices.Concat(t.listing.Entries, t.listing.Damaged), func(e *store.Entry) bool {
+	return slices.ContainsFunc(slices.Concat(c.listing.Entries, c.listing.Damaged), func(e *store.Entry) bool {
 		if e.Size() != int64(len(data)) && !e.Created().Equal(latest.Meta.Created) {
 			return false
 		}

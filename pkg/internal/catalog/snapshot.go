@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/problem"
@@ -26,6 +25,11 @@ type Snapshot struct {
 	// Notices say why this file was taken, where that is not what the REF suggests.
 	// Whoever goes on to use the snapshot passes them on.
 	Notices problem.Warnings
+	// Choice is nil if a REF named the snapshot.
+	Choice *Choice
+
+	// latestPath is where latest.md is, if the text was read from there.
+	latestPath string
 }
 
 // Ref returns how a command should name the snapshot.
@@ -41,7 +45,7 @@ func (s *Snapshot) ParentID() string { return strings.TrimSuffix(s.Meta.Parent, 
 
 // IsLatestFile reports whether the text was taken from latest.md, whose path
 // stands for another snapshot after the next write.
-func (s *Snapshot) IsLatestFile() bool { return filepath.Base(s.Path) == protocol.LatestName }
+func (s *Snapshot) IsLatestFile() bool { return s.Path == s.latestPath }
 
 // RequireStored returns an error unless the file is a known snapshot.
 func (s *Snapshot) RequireStored() error {

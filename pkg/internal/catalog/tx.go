@@ -45,6 +45,9 @@ func (c *Catalog) Begin(ctx context.Context) (*Tx, error) {
 		t.End()
 		return nil, err
 	}
+	if t.writerErr == nil {
+		t.keepEdits(t.writer)
+	}
 	return t, nil
 }
 
@@ -64,7 +67,7 @@ func (c *Catalog) BeginWithRecords(ctx context.Context) (*Tx, error) {
 // refresh lists the store again, now that it is locked, and clears what killed
 // writers left. It is also the last point at which a cancelled change stops.
 func (t *Tx) refresh(ctx context.Context) error {
-	t.listing = nil
+	t.forget()
 	listing, err := t.List()
 	if err != nil {
 		return err
@@ -121,10 +124,13 @@ func (c *Catalog) makeStore() error {
 	if err != nil {
 		return err
 	}
-	c.listing = nil
+	c.forget()
 
 	copies := slices.DeleteFunc(slices.Clone(listing.Entries), c.InStore)
-	latest := c.newestUnarchived(listing.Entries)
+	latest, err := c.latestToPutBack(listing, len(copies) > 0)
+	if err != nil {
+		return err
+	}
 	if err := c.fillStore(func(s *store.Store) error { return putBack(s, copies, latest) }); err != nil {
 		return err
 	}
@@ -132,6 +138,18 @@ func (c *Catalog) makeStore() error {
 		c.standIn = storePutBack
 	}
 	return nil
+}
+
+// latestToPutBack returns the text for latest.md in a store that was gone, or nil for none.
+func (c *Catalog) latestToPutBack(listing *store.Listing, hasCopies bool) ([]byte, error) {
+	if amended, _, err := c.records.AmendedLatest(); err == nil {
+		return amended, nil
+	}
+	newest := c.newestUnarchived(listing.Entries)
+	if newest == nil || !hasCopies {
+		return nil, nil
+	}
+	return newest.Read()
 }
 
 // fillStore runs fill on what is left of the store, or on a new one.
@@ -153,7 +171,7 @@ func (c *Catalog) fillStore(fill func(*store.Store) error) error {
 
 // putBack adds the copies to a store, and latest.md last, since a store that has
 // that file no longer counts as gone. Another process may be doing the same.
-func putBack(s *store.Store, copies []*store.Entry, latest *store.Entry) error {
+func putBack(s *store.Store, copies []*store.Entry, latest []byte) error {
 	for _, e := range copies {
 		data, err := e.Read()
 		if err != nil {
@@ -163,13 +181,8 @@ func putBack(s *store.Store, copies []*store.Entry, latest *store.Entry) error {
 			return err
 		}
 	}
-	if latest == nil || len(copies) == 0 {
+	if latest == nil {
 		return nil
 	}
-
-	data, err := latest.Read()
-	if err != nil {
-		return err
-	}
-	return s.CreateLatest(data)
+	return s.CreateLatest(latest)
 }

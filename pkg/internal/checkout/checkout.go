@@ -3,6 +3,7 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol/codes"
@@ -117,6 +119,23 @@ func (c *Checkout) Vault() (path, owner string) {
 		owner += "-" + workspace.ShortHash(c.repo.Prefix)
 	}
 	return filepath.Join(c.repo.CommonDir, "handoff"), owner
+}
+
+// Branch returns the branch that is checked out or being rebased, or [store.Detached].
+// It is empty if that is not known. It seldom needs to run git.
+func (c *Checkout) Branch(ctx context.Context) string {
+	if c.repo == nil {
+		return ""
+	}
+	branch, known := c.repo.Branch()
+	if !known {
+		status, err := c.Status(ctx)
+		if err != nil {
+			return ""
+		}
+		branch = status.Branch
+	}
+	return cmp.Or(branch, store.Detached)
 }
 
 // Status returns the state of the working tree. It is nil if there is an error.

@@ -30,17 +30,16 @@ func (c *Checkout) Describe(ctx context.Context) (*protocol.Git, error) {
 	}, nil
 }
 
-// Capture fingerprints the uncommitted work and the key files, and with save it
-// also collects the work's bytes. As with [work.Take], the capture is good even
-// if there is an error. If git cannot be read, it holds the key files alone.
-func (c *Checkout) Capture(ctx context.Context, keyFiles []string, save bool) (*work.Capture, error) {
+// Capture fingerprints the uncommitted work, and with save it also collects its bytes.
+// As with [work.Take], the capture is good even if there is an error. If git cannot be
+// read, it is empty.
+func (c *Checkout) Capture(ctx context.Context, save bool) (*work.Capture, error) {
 	status, _ := c.Status(ctx)
 	capture, err := work.Take(ctx, work.Source{
-		Tree:     c.Tree(ctx),
-		Git:      c.reader,
-		Status:   status,
-		KeyFiles: keyFiles,
-		Save:     save,
+		Tree:   c.Tree(ctx),
+		Git:    c.reader,
+		Status: status,
+		Save:   save,
 	})
 	if status != nil {
 		capture.Folder = c.Folder()

@@ -8,9 +8,11 @@ import (
 	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/drift"
 	"github.com/handoff/handoff/pkg/internal/keyfiles"
+	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 // Drift says what has happened since a snapshot, whose body has the given outline.
@@ -48,4 +50,15 @@ func Drift(
 		return nil, err
 	}
 	return report, nil
+}
+
+// WarnOfLostOutside names the saved work that is gone, and that no verdict counts because
+// it lies outside the task's share.
+func WarnOfLostOutside(s *session.Session, snap *catalog.Snapshot, report *drift.Report) {
+	if len(report.LostOutside) == 0 {
+		return
+	}
+	s.Warnings.Add(codes.OutsideShareLost, "work outside this task's share is gone: %s",
+		prose.Codes(report.LostOutside)).
+		WithRemedy("`handoff restore %s -- PATH...` puts it back", prose.Arg(snap.Ref()))
 }

@@ -103,7 +103,11 @@ func (o oldContent) side(before drift.Before, now patch.Side) patch.Side {
 
 func (o oldContent) fingerprintedSide(content work.Content) patch.Side {
 	side := patch.Side{Mode: content.Mode(), Data: o.bytesOf(content)}
-	if side.Data == nil && content.Kind != work.Absent {
+	switch {
+	case side.Data != nil, content.Kind == work.Absent:
+	case content.Pruned:
+		side.Missing = "the saved copy of its content at the handoff was pruned"
+	default:
 		side.Missing = "its content at the handoff was not saved"
 	}
 	return side

@@ -29,6 +29,7 @@ type Options struct {
 	Parent      string
 	NoParent    bool
 	Spec        string
+	Only        []string
 	Transcript  string
 	Session     string
 

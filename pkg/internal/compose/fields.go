@@ -41,7 +41,6 @@ func (d *Draft) fillFields() {
 	meta.Title = cmp.Or(title, prose.Line(d.Outline.Title, protocol.MaxTitleLength))
 	task := d.field("task", options.Task, maxTextLength)
 	meta.Task = cmp.Or(protocol.TaskName(task), protocol.TaskName(meta.Title))
-	meta.Spec = d.field("spec", options.Spec, maxTextLength)
 
 	if log := cmp.Or(options.Transcript, caller.FindLog(options.Session)); log != "" {
 		meta.Transcript = d.field("transcript", LogPath(d.session.Location, log), maxTextLength)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/git"
@@ -30,8 +29,8 @@ func (d *Draft) Save(ctx context.Context) (*Saved, error) {
 	capture := d.capture(ctx)
 
 	// A name that comes from the branch does not say that two handoffs are one task.
-	taskIsNamed := d.Meta.Task != ""
-	if !taskIsNamed && d.Meta.Git != nil {
+	namedTask := d.Meta.Task
+	if namedTask == "" && d.Meta.Git != nil {
 		d.Meta.Task = protocol.TaskName(d.Meta.Git.Branch)
 	}
 	d.Meta.Task = cmp.Or(d.Meta.Task, "handoff")
@@ -42,14 +41,12 @@ func (d *Draft) Save(ctx context.Context) (*Saved, error) {
 	}
 	defer tx.End()
 
-	if d.options.Parent != "" {
-		d.Meta.Parent = d.namedParent(tx)
-	}
-	snap, recorded, err := tx.Add(catalog.NewSnapshot{
-		Meta:         d.Meta,
-		Body:         d.Body,
-		Capture:      capture,
-		ContinueTask: taskIsNamed && d.options.Parent == "" && !d.options.NoParent,
+	snap, recorded, err := tx.Add(func() catalog.NewSnapshot {
+		parent := d.chooseParent(ctx, tx, namedTask)
+		d.setSpec(ctx, parent, capture)
+		d.setShare(parent, capture)
+		d.warnOfUncaptured(capture)
+		return catalog.NewSnapshot{Meta: d.Meta, Body: d.Body, Capture: capture}
 	})
 	if err != nil {
 		return nil, err
@@ -71,17 +68,6 @@ func restorableFiles(capture *work.Capture) (count int) {
 	return count
 }
 
-func (d *Draft) namedParent(tx *catalog.Tx) (id string) {
-	parent, err := tx.Resolve(d.options.Parent)
-	if err == nil && parent.Entry != nil {
-		return parent.ID
-	}
-	d.warnings.Add(codes.ParentUnknown, "the parent %s names no single handoff here, so none is recorded",
-		prose.Code(prose.Line(d.options.Parent, maxNameLength))).
-		WithRemedy("`handoff list` shows the ids")
-	return ""
-}
-
 func (d *Draft) describeGit(ctx context.Context) {
 	state, err := d.session.Checkout.Describe(ctx)
 	if err != nil && !errors.Is(err, git.ErrNoRepository) {
@@ -90,15 +76,19 @@ func (d *Draft) describeGit(ctx context.Context) {
 	d.Meta.Git = state
 }
 
-// capture fingerprints the work and the key files, and warns of what it leaves out.
+// capture fingerprints the work and the key files.
 func (d *Draft) capture(ctx context.Context) *work.Capture {
 	keys, files := d.resolveKeys(ctx)
-	capture, err := d.session.Checkout.Capture(ctx, files, !d.options.NoSaveWork)
-	capture.Keys = keys
-
+	capture, err := d.session.Checkout.Capture(ctx, !d.options.NoSaveWork)
 	if err != nil {
 		d.warnings.Add(codes.WorkUnsaved, "staged content could not be read: %v", err)
 	}
+	capture.Keys = keys
+	capture.AddKeyFiles(d.session.Checkout.Tree(ctx), files)
+	return capture
+}
+
+func (d *Draft) warnOfUncaptured(capture *work.Capture) {
 	if len(capture.Unsaved) > 0 {
 		d.warnings.Add(codes.WorkUnsaved,
 			"only fingerprints are kept of %s: the limits are %d MiB a file, and %d MiB and %d files a snapshot",
@@ -109,7 +99,6 @@ func (d *Draft) capture(ctx context.Context) *work.Capture {
 			"neither saved nor fingerprinted, as nested repositories, unreadable or past %d MiB of hashing: %s",
 			work.MaxHashedBytes>>20, prose.Codes(capture.Unverified))
 	}
-	return capture
 }
 
 // pathRole is the part that a path plays in a snapshot, with the codes of its warnings.
@@ -133,28 +122,17 @@ var (
 	}
 )
 
-// resolveKeys returns the body's key files as resolved, and the sorted files to
-// fingerprint for them and for a spec that is a file.
+// resolveKeys returns the body's key files as resolved, and the files to fingerprint for them.
 func (d *Draft) resolveKeys(ctx context.Context) (keys []work.Path, files []string) {
 	refs := keyfiles.Written(d.Outline)
-	inBody := len(refs)
-	if spec := d.Meta.Spec; spec != "" && !strings.Contains(spec, "://") {
-		refs = append(refs, protocol.PathRef{Path: spec})
-	}
-
 	for i, resolved := range keyfiles.AtWrite(ctx, d.session.Checkout, refs) {
 		files = append(files, resolved.Files...)
-		if i >= inBody {
-			d.warnOfPath(specRole, refs[i].Path, 0, resolved)
-			continue
-		}
 		d.warnOfPath(keyFileRole, refs[i].Path, d.inputLine(refs[i].Line), resolved)
 		if key := work.Path(resolved.Path); resolved.InWorkspace() && !slices.Contains(keys, key) {
 			keys = append(keys, key)
 		}
 	}
-	slices.Sort(files)
-	return keys, slices.Compact(files)
+	return keys, files
 }
 
 // warnOfPath warns of a path that will not be compared, or will not reach another clone.

@@ -74,4 +74,4 @@ func warnIfCutOff(ctx context.Context, s *session.Session, lastHandoff time.Time
 	}
 }
 
-func writtenAt(e *store.Entry) time.Time { return notes.WrittenAt(e.Rank(), e.Written()) }
+func writtenAt(e *store.Entry) time.Time { return notes.WrittenAt(e.Dated(), e.Written()) }

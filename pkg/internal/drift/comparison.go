@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/keyfiles"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol/codes"
@@ -27,6 +28,11 @@ type comparison struct {
 	committed map[string]git.Change
 	// newCommits are those that HEAD has and the base lacks, newest first.
 	newCommits []git.Commit
+
+	// share is the task's part of the checkout, as far as the records tell.
+	share keyfiles.Share
+	// keys are the report's Keys, once they are resolved.
+	keys keyfiles.Set
 
 	// workOutcomes has an entry for each file of the work: the code of the last
 	// finding on it, or "" if there is none.
@@ -54,6 +60,7 @@ func newComparison(in Input) *comparison {
 	return &comparison{
 		Input:            in,
 		report:           Report{Before: map[string]Before{}},
+		share:            keyfiles.NewShare(in.Meta.Only, in.State),
 		committed:        map[string]git.Change{},
 		workOutcomes:     map[string]codes.Code{},
 		comparedKeyFiles: map[string]bool{},

@@ -13,6 +13,7 @@ import (
 	"context"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/keyfiles"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol"
@@ -86,6 +87,8 @@ type Report struct {
 	Keys []string
 	// Before holds, for each path that may differ from the handoff, what it was then.
 	Before map[string]Before
+	// LostOutside are the files of the work that lie outside the task's share, and are lost.
+	LostOutside []string
 	// Base is the recorded commit's full hash, if this clone has it.
 	Base string
 }
@@ -115,6 +118,7 @@ func Compare(ctx context.Context, in Input) *Report {
 		c.compareHead(ctx)
 	}
 	c.resolveKeys()
+	c.keys = keyfiles.NewSet(c.report.Keys)
 	if in.State != nil {
 		c.compareWork(ctx)
 		c.compareKeyFiles(ctx)

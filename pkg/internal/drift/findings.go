@@ -3,6 +3,7 @@ package drift
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/problem"
@@ -75,12 +76,20 @@ func (c *comparison) sortedFindings() []protocol.Finding {
 	return sorted
 }
 
-// command returns, as a code span, the line that runs one of handoff's commands on this snapshot.
-func (c *comparison) command(name string) string {
-	if c.Ref == "" {
-		return "`handoff " + name + "`"
+// command returns, as a code span, the line that runs one of handoff's commands on this
+// snapshot, and on the given paths alone.
+func (c *comparison) command(name string, paths ...string) string {
+	words := []string{"handoff", name}
+	if c.Ref != "" {
+		words = append(words, prose.Arg(c.Ref))
 	}
-	return "`handoff " + name + " " + prose.Arg(c.Ref) + "`"
+	if len(paths) > 0 {
+		words = append(words, "--")
+	}
+	for _, path := range paths {
+		words = append(words, prose.Arg(path))
+	}
+	return "`" + strings.Join(words, " ") + "`"
 }
 
 // describeCommit returns a commit's short id and its subject, without any secret in that.

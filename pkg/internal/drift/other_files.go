@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/keyfiles"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -20,7 +19,6 @@ func (c *comparison) compareOtherFiles(ctx context.Context) {
 		return
 	}
 
-	keys := keyfiles.NewSet(c.report.Keys)
 	baseVersions := c.baseVersionsOfChangedFiles()
 	for _, path := range slices.Sorted(maps.Keys(baseVersions)) {
 		then := baseVersions[path]
@@ -30,7 +28,7 @@ func (c *comparison) compareOtherFiles(ctx context.Context) {
 		c.report.Before[path] = Before{Object: then}
 
 		// As with fingerprints, a key file that did not exist at the handoff raises no alarm.
-		isKeyFile := then.ID != "" && keys.Covers(path)
+		isKeyFile := then.ID != "" && c.keys.Covers(path)
 		c.reportOtherFile(ctx, path, then, isKeyFile)
 	}
 }

@@ -11,8 +11,11 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// noCopySaved ends the message on lost work that restore has no copy of.
-const noCopySaved = "No copy was saved, so `handoff restore` cannot bring it back."
+// These end the message on lost work that restore has no copy of.
+const (
+	noCopySaved = "No copy was saved, so `handoff restore` cannot bring it back."
+	copyPruned  = "Its saved copy was pruned, so `handoff restore` cannot bring it back."
+)
 
 // compareWork reports what has become of each file that was uncommitted at the handoff.
 func (c *comparison) compareWork(ctx context.Context) {
@@ -100,13 +103,28 @@ func (c *comparison) reportIncomparableWork(file work.File) {
 		WithRemedy("Check it with `git status` there.")
 }
 
+// isOutside reports whether a file of the work is not the task's own.
+func (c *comparison) isOutside(path string) bool { return !c.share.Holds(path) && !c.keys.Covers(path) }
+
 // addForWork makes a finding on a file of the work. Its message is the file's name and then the formatted text.
+// Outside the task's share, a change counts as one of any other file.
 func (c *comparison) addForWork(
 	file work.File, code codes.Code, verdict Verdict, format string, args ...any,
 ) *problem.Finding {
 	path := string(file.Path)
 	c.workOutcomes[path] = code
-	return c.add(code, verdict, "%s %s", prose.Code(path), fmt.Sprintf(format, args...)).In(path)
+	what := fmt.Sprintf(format, args...)
+	if !c.isOutside(path) {
+		return c.add(code, verdict, "%s %s", prose.Code(path), what).In(path)
+	}
+
+	if code == codes.WorkLost {
+		c.report.LostOutside = append(c.report.LostOutside, path)
+	}
+	if code != codes.WorkUnverified {
+		code = codes.OtherFilesChanged
+	}
+	return c.add(code, Compatible, "%s, which is outside this task's share, %s", prose.Code(path), what).In(path)
 }
 
 func (c *comparison) reportCommitted(file work.File, commit string) {
@@ -132,17 +150,30 @@ func (c *comparison) reportStashed(file work.File, what, stash string) {
 // reportLost reports work that is gone and, if restore can bring it back, how.
 func (c *comparison) reportLost(file work.File, canRestore bool, what string) {
 	if !canRestore {
-		c.addForWork(file, codes.WorkLost, Diverged, "%s. %s", what, noCopySaved)
+		c.addForWork(file, codes.WorkLost, Diverged, "%s. %s", what, whyNoCopy(file))
 		return
 	}
 	finding := c.addForWork(file, codes.WorkLost, Diverged, "%s.", what)
+
+	// Restore leaves a file outside the share unless it is named.
+	var named []string
+	if path := string(file.Path); c.isOutside(path) {
+		named = []string{path}
+	}
 
 	// Restore writes a staged version to a file of its own, so HEAD's version is never in its way.
 	_, headChanged := c.committed[string(file.Path)]
 	if headChanged && !file.OnlyStaged() {
 		finding.WithRemedy("HEAD's version has changed too, so see %s; %s puts the saved one in its place.",
-			c.command("diff"), c.command("restore --force"))
+			c.command("diff"), c.command("restore --force", named...))
 		return
 	}
-	finding.WithRemedy("Run %s.", c.command("restore"))
+	finding.WithRemedy("Run %s.", c.command("restore", named...))
+}
+
+func whyNoCopy(file work.File) string {
+	if file.Pruned || (file.OnlyStaged() && file.Staged.Pruned) {
+		return copyPruned
+	}
+	return noCopySaved
 }

@@ -42,8 +42,9 @@ func newWorkspace(t *testing.T) *workspace {
 	w.write("work.txt", "committed\nuncommitted\n")
 
 	now := w.readNow()
-	source := work.Source{Tree: now.Tree, Git: now.Git, Status: now.Status, KeyFiles: []string{"key.txt"}, Save: true}
+	source := work.Source{Tree: now.Tree, Git: now.Git, Status: now.Status, Save: true}
 	w.capture = must(work.Take(t.Context(), source))
+	w.capture.AddKeyFiles(now.Tree, []string{"key.txt"})
 	w.capture.Keys = []work.Path{"key.txt"}
 	return w
 }

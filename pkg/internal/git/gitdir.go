@@ -45,6 +45,27 @@ func (r *Repo) Operation() string {
 	return "cherry-pick"
 }
 
+// headFiles name the branch that is being worked on. While a rebase has HEAD detached,
+// one of its own files does.
+var headFiles = []string{"rebase-merge/head-name", "rebase-apply/head-name", "HEAD"}
+
+// Branch returns the branch that is checked out or being rebased, or "" for a detached
+// HEAD. It reports false if the files do not tell, as in a reftable repository.
+func (r *Repo) Branch() (branch string, known bool) {
+	for _, name := range headFiles {
+		data, err := os.ReadFile(filepath.Join(r.GitDir, name))
+		if err != nil {
+			continue
+		}
+		ref := strings.TrimSpace(strings.TrimPrefix(string(data), "ref:"))
+		if branch, isBranch := strings.CutPrefix(ref, "refs/heads/"); isBranch {
+			return branch, branch != ".invalid"
+		}
+		return "", true
+	}
+	return "", false
+}
+
 // Shallow reports whether the clone's history is cut off.
 func (r *Repo) Shallow() bool {
 	_, err := os.Stat(filepath.Join(r.CommonDir, "shallow"))

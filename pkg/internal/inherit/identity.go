@@ -51,7 +51,8 @@ func withoutLabels(text string) string {
 			}
 		}
 		inside, closes := strings.CutSuffix(strings.TrimRight(text, closingPunctuation+"*_"), pair.close)
-		if start := strings.LastIndex(inside, pair.open); closes && start >= 0 && isLabel(inside[start+len(pair.open):]) {
+		start := strings.LastIndex(inside, pair.open)
+		if closes && start >= 0 && isLabel(inside[start+len(pair.open):]) {
 			text = strings.TrimRight(inside[:start], " *_")
 		}
 	}

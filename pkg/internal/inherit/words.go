@@ -120,7 +120,8 @@ func (w *words) find(quotation *words) (places []span) {
 	if quotation.letters == "" {
 		return nil
 	}
-	for from, misplaced := 0, 0; misplaced < maxMisplaced; {
+	from := 0
+	for misplaced := 0; misplaced < maxMisplaced; {
 		at := strings.Index(w.letters[from:], quotation.letters)
 		if at < 0 {
 			break

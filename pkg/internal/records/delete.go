@@ -15,7 +15,7 @@ func (w *Writer) CanDelete(id string) error {
 	if errors.Is(w.vaultErr, ErrNewer) {
 		return w.vaultErr
 	}
-	if w.vault == nil || w.inVault() {
+	if w.vault == nil || w.HasVault() {
 		return nil
 	}
 	for _, name := range recordNames(w.vault, id) {
@@ -49,6 +49,7 @@ func deleteFrom(place *os.Root, ids []string) (err error) {
 	}
 	err = errors.Join(err, removeUnusedObjects(place))
 	for _, id := range ids {
+		err = errors.Join(err, place.RemoveAll(filepath.Join(earlierDir, id)))
 		for _, name := range recordNames(place, id) {
 			err = errors.Join(err, removeIfPresent(place, name))
 		}

@@ -133,30 +133,57 @@ func (w *Writer) appendPickups(id string, lines []byte) error {
 	return errors.Join(err, f.Close())
 }
 
-// SetArchived sets or clears the archive marks of snapshots.
-func (w *Writer) SetArchived(archived bool, ids ...string) error {
-	w.marks = nil
-	if archived {
-		if err := w.addMarks(archivedDir, ids); err != nil {
-			return err
-		}
-		return w.removeMarks(unarchivedDir, ids)
-	}
+// Archive sets the archive marks of snapshots.
+func (w *Writer) Archive(ids ...string) error { return w.archive(ids, nil) }
 
+// Finish is [Writer.Archive] for the snapshots of a task. Their marks hold the time,
+// by which [Records.Finished] tells that they belong together.
+func (w *Writer) Finish(at time.Time, ids ...string) error {
+	return w.archive(ids, []byte(at.UTC().Format(time.RFC3339Nano)+"\n"))
+}
+
+// Finished returns, by id, the time in each archive mark that has one.
+func (r *Records) Finished() map[string]time.Time {
+	const maxMarkBytes = 64
+	times := map[string]time.Time{}
+	for _, place := range slices.Backward(r.places()) {
+		ids, _ := durable.Names(place, archivedDir)
+		for _, id := range ids {
+			data, _ := durable.ReadFile(place, filepath.Join(archivedDir, id), maxMarkBytes)
+			at, err := time.Parse(time.RFC3339Nano, string(bytes.TrimSpace(data)))
+			if err == nil && r.Archived(id) {
+				times[id] = at
+			}
+		}
+	}
+	return times
+}
+
+func (w *Writer) archive(ids []string, content []byte) error {
+	w.marks = nil
+	if err := w.addMarks(archivedDir, ids, content); err != nil {
+		return err
+	}
+	return w.removeMarks(unarchivedDir, ids)
+}
+
+// Unarchive clears the archive marks of snapshots.
+func (w *Writer) Unarchive(ids ...string) error {
+	w.marks = nil
 	// Only the local place needs a mark for "not archived": it overrules a vault
 	// that cannot be written.
-	if !w.inVault() {
-		if err := w.addMarks(unarchivedDir, ids); err != nil {
+	if !w.HasVault() {
+		if err := w.addMarks(unarchivedDir, ids, nil); err != nil {
 			return err
 		}
 	}
 	return w.removeMarks(archivedDir, ids)
 }
 
-func (w *Writer) addMarks(dir string, ids []string) error {
+func (w *Writer) addMarks(dir string, ids []string, content []byte) error {
 	marks := make([]file, len(ids))
 	for i, id := range ids {
-		marks[i] = file{name: filepath.Join(dir, id)}
+		marks[i] = file{name: filepath.Join(dir, id), data: content}
 	}
 	return w.commit(marks...)
 }

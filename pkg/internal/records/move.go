@@ -72,8 +72,10 @@ func (w *Writer) copyLocalFile(dir, name string, entry fs.DirEntry) error {
 	switch dir {
 	case pickupsDir:
 		return w.appendPickups(entry.Name(), bytes.TrimSpace(data))
-	case archivedDir, unarchivedDir:
-		return w.SetArchived(dir == archivedDir, entry.Name())
+	case archivedDir:
+		return w.archive([]string{entry.Name()}, data)
+	case unarchivedDir:
+		return w.Unarchive(entry.Name())
 	case copiesDir:
 		info, err := entry.Info()
 		if err != nil {

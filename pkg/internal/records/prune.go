@@ -13,17 +13,17 @@ import (
 	"github.com/handoff/handoff/pkg/internal/durable"
 )
 
-// Kept is how many snapshots that are no longer open keep their saved work.
+// Kept is how many snapshots keep their saved work though nothing needs it.
 const Kept = 20
 
-// Prune drops the saved work of all but the open snapshots and the [Kept]
+// Prune drops the saved work of all but the snapshots that need it and the [Kept]
 // newest others. Their fingerprints stay.
-func (w *Writer) Prune() error {
+func (w *Writer) Prune(needsWork func(id string) bool) error {
 	ids, err := savedIDs(w.place)
 	if err != nil || len(ids) <= Kept {
 		return err
 	}
-	ids = slices.DeleteFunc(ids, func(id string) bool { return !w.Loaded(id) && !w.Archived(id) })
+	ids = slices.DeleteFunc(ids, needsWork)
 	if len(ids) <= Kept {
 		return nil
 	}

@@ -32,7 +32,10 @@ const (
 	pickupsDir    = "pickups"
 	archivedDir   = "archived"
 	unarchivedDir = "unarchived"
+	earlierDir    = "earlier"
+	amendedDir    = "amended"
 	tempDir       = "tmp"
+	backupsDir    = "overwritten"
 )
 
 // localDir is the local place's name in the .state folder.
@@ -160,22 +163,6 @@ func (r *Records) places() (places []*os.Root) {
 		}
 	}
 	return places
-}
-
-// Size adds up the files of both places.
-func (r *Records) Size() (total int64) {
-	addFile := func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			if info, err := entry.Info(); err == nil {
-				total += info.Size()
-			}
-		}
-		return nil
-	}
-	for _, place := range r.places() {
-		_ = fs.WalkDir(place.FS(), ".", addFile)
-	}
-	return total
 }
 
 func removeIfPresent(place *os.Root, name string) error {

@@ -51,6 +51,7 @@ func readState(place *os.Root, dir, id string) (*work.State, error) {
 	// Pruning moves a state without rewriting it, so its content may still be marked as saved.
 	if dir == statesDir {
 		for _, content := range state.Contents() {
+			content.Pruned = content.Saved
 			content.Saved = false
 		}
 	}

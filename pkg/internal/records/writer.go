@@ -53,12 +53,13 @@ func (w *Writer) End() { w.unlock() }
 // is a repository.
 func (w *Writer) VaultFailed() bool { return w.vaultErr != nil }
 
-func (w *Writer) inVault() bool { return w.place == w.vault }
+// HasVault reports whether the writer changes the vault, and not the local place.
+func (w *Writer) HasVault() bool { return w.place == w.vault }
 
 // writablePlaces returns the local place, if there is one, and then the vault, if
 // the writer has it.
 func (w *Writer) writablePlaces() []*os.Root {
-	if w.inVault() {
+	if w.HasVault() {
 		return w.places()
 	}
 	return []*os.Root{w.place}
@@ -164,7 +165,7 @@ func (w *Writer) prepare() error {
 // nowhere else. For that reason it is beside the local place, and not in it.
 func (w *Writer) MakeBackupFolder() (*os.Root, error) {
 	parent := w.place
-	if !w.inVault() {
+	if !w.HasVault() {
 		state, err := w.StateFolder.MakeState()
 		if err != nil {
 			return nil, err
@@ -173,7 +174,7 @@ func (w *Writer) MakeBackupFolder() (*os.Root, error) {
 		parent = state
 	}
 
-	dir := filepath.Join("overwritten", time.Now().UTC().Format("20060102-150405.000000000"))
+	dir := filepath.Join(backupsDir, time.Now().UTC().Format("20060102-150405.000000000"))
 	if err := parent.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}

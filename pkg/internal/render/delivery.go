@@ -34,7 +34,7 @@ type Delivery struct {
 }
 
 // OtherTask is a handoff that must not be mixed up with the one that is delivered.
-type OtherTask struct{ ID, Title string }
+type OtherTask struct{ ID, Title, Branch string }
 
 // Text returns the delivery. Unless full is set, it cuts the notes and what they
 // inherit to fit 24,000 characters, and says what it cut.
@@ -116,7 +116,11 @@ func (d Delivery) othersText() string {
 	var b strings.Builder
 	b.WriteString("\nOther tasks are live here; do not mix them with this one:\n")
 	for _, other := range d.Others {
-		fmt.Fprintf(&b, "- %s: %s\n", other.ID, prose.Line(other.Title, 80))
+		fmt.Fprintf(&b, "- %s: %s", other.ID, prose.Line(other.Title, 80))
+		if other.Branch != "" {
+			fmt.Fprintf(&b, " (on %s)", prose.Line(other.Branch, maxNameLength))
+		}
+		b.WriteString("\n")
 	}
 	return b.String()
 }

@@ -26,6 +26,9 @@ type Header struct {
 	// Age is the time since Meta.Created. Stale says that this is more than a week.
 	Age   time.Duration
 	Stale bool
+	// Archived and SupersededBy say that the task no longer stands where the snapshot has it.
+	Archived     bool
+	SupersededBy string
 }
 
 func (h Header) text() string {
@@ -48,7 +51,12 @@ func (h Header) text() string {
 	field("Workspace", h.Workspace)
 	field("Git then", gitState(h.Meta.Git))
 	field("Spec", h.Meta.Spec)
+	field("Share of the checkout", strings.Join(h.Meta.Only, ", "))
 	field("Continues", h.Meta.Parent)
+	field("Out of date, and superseded by", h.SupersededBy)
+	if h.Archived {
+		b.WriteString("This handoff is archived, so its work may be finished or given up.\n")
+	}
 	return b.String()
 }
 

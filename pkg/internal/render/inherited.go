@@ -11,8 +11,9 @@ import (
 
 // What stands before the inherited items: in a delivery, and in the report to their writer.
 const (
-	deliveryPreface = "\nWhat follows comes from earlier handoffs of this task, oldest first. Newer notes overrule it.\n"
-	reportPreface   = "The next agent will also inherit this. If an item no longer holds, lift it in a new handoff.\n"
+	deliveryPreface = "\nWhat follows comes from earlier handoffs of this task, oldest first. " +
+		"Newer notes overrule it.\n"
+	reportPreface = "The next agent will also inherit this. If an item no longer holds, lift it in a new handoff.\n"
 )
 
 // list is one list of inherited items.

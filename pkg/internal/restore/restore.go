@@ -7,11 +7,13 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
+	"github.com/handoff/handoff/pkg/internal/compare"
 	"github.com/handoff/handoff/pkg/internal/keyfiles"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -38,7 +40,7 @@ func Prepare(ctx context.Context, s *session.Session, snap *catalog.Snapshot, op
 	if state == nil {
 		return nil, withoutRecords(s.Catalog, snap, options.DryRun)
 	}
-	files, err := choose(s, state, options.Paths)
+	files, err := choose(ctx, s, snap, state, options.Paths)
 	if err != nil {
 		return nil, err
 	}
@@ -73,10 +75,30 @@ func withoutRecords(handoffs *catalog.Catalog, snap *catalog.Snapshot, dryRun bo
 		"or in another clone (`handoff send` brings the work along)", snap.ID)
 }
 
-// choose returns the files of the work that the paths cover, or all for no paths.
-func choose(s *session.Session, state *work.State, paths []string) ([]work.File, error) {
+// chooseShare returns the files of the work that are the task's own, and warns if any of
+// the others is lost.
+func chooseShare(
+	ctx context.Context, s *session.Session, snap *catalog.Snapshot, state *work.State,
+) ([]work.File, error) {
+	files, outside := keyfiles.NewShare(snap.Meta.Only, state).Split(state.Work)
+	if len(outside) == 0 {
+		return files, nil
+	}
+
+	report, err := compare.Drift(ctx, s, snap, protocol.ParseOutline(snap.Body))
+	if err != nil {
+		return nil, err
+	}
+	compare.WarnOfLostOutside(s, snap, report)
+	return files, nil
+}
+
+// choose returns the files of the work that the paths cover or, for no paths, the task's share.
+func choose(
+	ctx context.Context, s *session.Session, snap *catalog.Snapshot, state *work.State, paths []string,
+) ([]work.File, error) {
 	if len(paths) == 0 {
-		return state.Work, nil
+		return chooseShare(ctx, s, snap, state)
 	}
 	chosen := map[work.Path]bool{}
 	for _, path := range paths {

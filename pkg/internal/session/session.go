@@ -139,7 +139,7 @@ func OpenRef(ctx context.Context, config Config, ref string) (*Session, *catalog
 		return nil, nil, err
 	}
 
-	snap, root, err := s.resolve(ref)
+	snap, root, err := s.resolve(ctx, ref)
 	if err == nil && root == s.Location.Root {
 		return s, snap, nil
 	}
@@ -152,8 +152,8 @@ func OpenRef(ctx context.Context, config Config, ref string) (*Session, *catalog
 
 // resolve also returns the root that the snapshot's paths count from. That is
 // another one if it was written in another folder of the repository.
-func (s *Session) resolve(ref string) (snap *catalog.Snapshot, root string, err error) {
-	snap, err = s.Catalog.Resolve(ref)
+func (s *Session) resolve(ctx context.Context, ref string) (snap *catalog.Snapshot, root string, err error) {
+	snap, err = s.Catalog.Resolve(ctx, ref)
 	if err != nil {
 		return nil, "", err
 	}

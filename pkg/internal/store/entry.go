@@ -15,6 +15,9 @@ import (
 // ClockSlack is how far ahead of this machine's clock a time may be and still count.
 const ClockSlack = 2 * time.Minute
 
+// Detached stands for a detached HEAD where a branch's name is expected, as it does in git.
+const Detached = "HEAD"
+
 // Entry is what lists and lookups need of one file, so that they need not parse it.
 type Entry struct {
 	ID string
@@ -23,8 +26,8 @@ type Entry struct {
 	Summary
 
 	stamp stamp
-	// rank is the instant that orders the entry, in Unix microseconds.
-	rank int64
+	// dated and rank are [Entry.Dated] and [Entry.Rank], in Unix microseconds.
+	dated, rank int64
 	// parsed says that the summary came from the file, and not from the index.
 	parsed bool
 }
@@ -38,11 +41,15 @@ type Summary struct {
 	Task, Title, Parent, Workspace string
 	Agent, AgentVersion, Model     string
 	Target, Provenance             string
+	// Branch is [Detached] for a detached HEAD. It is empty if the snapshot does not tell.
+	Branch string
 
 	// tags are joined by NUL.
 	tags string
 	// created is in Unix microseconds, and is 0 if the snapshot has no such field.
 	created int64
+	// sortsAt is likewise.
+	sortsAt int64
 	// zoneOffset is created's, in seconds east of UTC.
 	zoneOffset int64
 	// bodyOffset is where the body starts in the file. It is 0 if the file's bytes
@@ -61,6 +68,9 @@ func stampOf(info fs.FileInfo) stamp {
 	}
 	return st
 }
+
+// last returns the time of the file's last change.
+func (st stamp) last() time.Time { return time.Unix(0, cmp.Or(st.changed, st.modified)) }
 
 // IDOf returns the id in a snapshot's file name or path.
 func IDOf(path string) string { return strings.TrimSuffix(filepath.Base(path), ".md") }
@@ -105,12 +115,14 @@ func (e *Entry) Created() time.Time {
 	return time.UnixMicro(e.created).In(time.FixedZone("", int(e.zoneOffset)))
 }
 
-// Rank returns the instant that orders the snapshot: Created, unless that is a
-// guess that lies in the future.
+// Dated returns Created, unless that is a guess that lies in the future. Then it returns Written.
+func (e *Entry) Dated() time.Time { return time.UnixMicro(e.dated) }
+
+// Rank returns the instant that orders the snapshot: Dated, or its sorts_at if that is later.
 func (e *Entry) Rank() time.Time { return time.UnixMicro(e.rank) }
 
 // Future reports whether Created is still to come.
-func (e *Entry) Future() bool { return e.created != 0 && e.rank != e.created }
+func (e *Entry) Future() bool { return e.created != 0 && e.dated != e.created }
 
 // NewerThan reports whether e comes before other in the order of [Newest].
 func (e *Entry) NewerThan(other *Entry) bool { return Newest(e, other) < 0 }
@@ -151,9 +163,13 @@ func (s *Store) Entry(id string) *Entry {
 // attach sets the fields that the index does not hold.
 func (e *Entry) attach(s *Store, now time.Time) {
 	e.Store = s
-	e.rank = e.created
+	e.dated = e.created
 	if e.created == 0 || e.created > now.Add(ClockSlack).UnixMicro() {
-		e.rank = e.Written().UnixMicro()
+		e.dated = e.Written().UnixMicro()
+	}
+	e.rank = e.dated
+	if e.sortsAt != 0 {
+		e.rank = max(e.dated, e.sortsAt)
 	}
 }
 
@@ -190,6 +206,7 @@ func summarise(snap *protocol.Snapshot, data []byte) Summary {
 		Model:        meta.SourceModel,
 		Target:       meta.TargetAgent,
 		Provenance:   meta.Provenance,
+		Branch:       BranchOf(meta.Git),
 		tags:         strings.Join(meta.Tags, "\x00"),
 	}
 	if s.Title == "" {
@@ -201,8 +218,24 @@ func summarise(snap *protocol.Snapshot, data []byte) Summary {
 		s.created = meta.Created.UnixMicro()
 		s.zoneOffset = int64(offset)
 	}
+	// The next snapshot must be able to state a later time, and RFC 3339 ends with the year 9999.
+	if !meta.SortsAt.IsZero() && meta.SortsAt.Year() < 9999 {
+		s.sortsAt = meta.SortsAt.UnixMicro()
+	}
 	if start := len(data) - len(snap.Body); start > 0 && string(data[start:]) == snap.Body {
 		s.bodyOffset = int64(start)
 	}
 	return s
+}
+
+// BranchOf returns a snapshot's branch as [Summary] holds it. A rebase detaches HEAD
+// only for a while, so a snapshot from the middle of one does not tell its branch.
+func BranchOf(state *protocol.Git) string {
+	switch {
+	case state == nil:
+		return ""
+	case state.Branch == "" && state.Commit != "" && state.Operation == "":
+		return Detached
+	}
+	return state.Branch
 }

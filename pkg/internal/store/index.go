@@ -31,18 +31,20 @@ const (
 func indexHeader() string {
 	winter := time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC).Local()
 	summer := winter.AddDate(0, 6, 0)
-	return "handoff index 2 " + winter.Format("-0700") + summer.Format("-0700") + "\n"
+	return "handoff index 3 " + winter.Format("-0700") + summer.Format("-0700") + "\n"
 }
 
 // numberFields and textFields list what the index holds of an entry, in order.
-func (e *Entry) numberFields() [6]*int64 {
-	return [...]*int64{&e.stamp.size, &e.stamp.modified, &e.stamp.changed, &e.created, &e.zoneOffset, &e.bodyOffset}
+func (e *Entry) numberFields() [7]*int64 {
+	return [...]*int64{
+		&e.stamp.size, &e.stamp.modified, &e.stamp.changed, &e.created, &e.sortsAt, &e.zoneOffset, &e.bodyOffset,
+	}
 }
 
-func (e *Entry) textFields() [12]*string {
+func (e *Entry) textFields() [13]*string {
 	return [...]*string{
 		&e.ID, &e.Problem, &e.Task, &e.Title, &e.Parent, &e.Workspace,
-		&e.Agent, &e.AgentVersion, &e.Model, &e.Target, &e.Provenance, &e.tags,
+		&e.Agent, &e.AgentVersion, &e.Model, &e.Target, &e.Provenance, &e.Branch, &e.tags,
 	}
 }
 
@@ -200,15 +202,11 @@ func (s *Store) writeIndex(entries []*Entry) {
 // settled reports whether any further edit would get a later stamp. File times
 // advance in ticks: milliseconds, or up to two seconds where they are whole.
 func (st stamp) settled(now time.Time) bool {
-	last := st.changed
-	if last == 0 {
-		last = st.modified
-	}
 	tick := 25 * time.Millisecond
-	if last%int64(10*time.Millisecond) == 0 {
+	if st.last().UnixNano()%int64(10*time.Millisecond) == 0 {
 		tick = 2 * time.Second
 	}
-	return now.Sub(time.Unix(0, last)) > tick
+	return now.Sub(st.last()) > tick
 }
 
 // DropIndex removes the index, with any half-written one.

@@ -26,6 +26,9 @@ type Listing struct {
 	Strays []string
 	// Temps are the names of the temporary files that killed writers left.
 	Temps []string
+
+	// scanned is when the scan began.
+	scanned time.Time
 }
 
 // Scan lists the folder. It parses only the files that the index does not know
@@ -41,7 +44,7 @@ func (s *Store) Scan() (*Listing, error) {
 
 	// Listing the folder takes one processor, while the others check the index.
 	index := sync.OnceValue(s.readIndex)
-	listing := &Listing{}
+	listing := &Listing{scanned: now}
 	var unindexed []string
 	var listed sync.WaitGroup
 	listed.Go(func() {

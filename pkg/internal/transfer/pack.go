@@ -38,7 +38,7 @@ func (s *Sending) pack(ctx context.Context, snap *catalog.Snapshot) error {
 	if err := s.packBase(ctx, snap); err != nil {
 		return err
 	}
-	if err := s.packWork(); err != nil {
+	if err := s.packWork(snap.Meta.Only); err != nil {
 		return err
 	}
 
@@ -110,9 +110,10 @@ func (s *Sending) packBase(ctx context.Context, snap *catalog.Snapshot) error {
 
 // packWork loads the saved content. What is excluded keeps its fingerprint, so that
 // a pickup on the other side reports it as missing.
-func (s *Sending) packWork() error {
+func (s *Sending) packWork(only []string) error {
 	var files []work.File
 	if s.payload.State != nil {
+		s.dropOutsideShare(only)
 		files = s.payload.State.Work
 	} else {
 		s.session.Warnings.Add(codes.NoRecords, "%s has no saved work here, so no uncommitted file travels",
@@ -124,7 +125,11 @@ func (s *Sending) packWork() error {
 		return err
 	}
 
+	var pruned []string
 	for i, f := range files {
+		if f.Pruned {
+			pruned = append(pruned, string(f.Path))
+		}
 		for _, content := range files[i].Versions() {
 			content.Saved = content.Saved && !excluded[f.Path]
 			if err := s.packContent(f.Path, *content); err != nil {
@@ -132,7 +137,23 @@ func (s *Sending) packWork() error {
 			}
 		}
 	}
+	if len(pruned) > 0 {
+		s.session.Warnings.Add(codes.WorkUnsaved, "the saved copy of %s was pruned, and cannot travel",
+			prose.Codes(pruned)).
+			WithRemedy("`handoff write` saves the work as it is now")
+	}
 	return nil
+}
+
+// dropOutsideShare takes other tasks' work out of the payload, names and all.
+func (s *Sending) dropOutsideShare(only []string) {
+	state := s.payload.State
+	inside, outside := keyfiles.NewShare(only, state).Split(state.Work)
+	state.Work = inside
+	if len(outside) > 0 {
+		s.session.Warnings.Add(codes.OutsideShare, "the work in %s lies outside this task's share, and stays here",
+			prose.Codes(outside))
+	}
 }
 
 func (s *Sending) excluded(files []work.File) (map[work.Path]bool, error) {

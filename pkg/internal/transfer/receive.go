@@ -174,7 +174,7 @@ func (r *receiving) admit(ctx context.Context) (err error) {
 	r.AlreadyHere = !added && r.NewCommits == 0
 	r.Ancestors = r.payload.Ancestors
 
-	if r.Snapshot, err = r.target.Catalog.Resolve(r.payload.ID); err != nil {
+	if r.Snapshot, err = r.target.Catalog.Resolve(ctx, r.payload.ID); err != nil {
 		return err
 	}
 	return r.planNextSteps(ctx)

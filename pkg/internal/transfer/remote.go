@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -139,7 +140,7 @@ func Withdraw(ctx context.Context, s *session.Session, ref, remote string) (id s
 		return "", err
 	}
 
-	id, err = sentID(s.Catalog, destinations, ref)
+	id, err = sentID(ctx, s.Catalog, destinations, ref)
 	if err != nil {
 		return "", err
 	}
@@ -156,12 +157,12 @@ func Withdraw(ctx context.Context, s *session.Session, ref, remote string) (id s
 	return id, nil
 }
 
-// sentID takes ref for an id if a destination has that, and otherwise resolves it here.
-func sentID(handoffs *catalog.Catalog, destinations []*travel.Remote, ref string) (string, error) {
+// sentID takes ref for an id if a destination has that, and otherwise resolves it as a send does.
+func sentID(ctx context.Context, handoffs *catalog.Catalog, destinations []*travel.Remote, ref string) (string, error) {
 	if len(holding(destinations, ref)) > 0 {
 		return ref, nil
 	}
-	snap, err := handoffs.Resolve(ref)
+	snap, err := handoffs.Resolve(ctx, cmp.Or(ref, catalog.LatestRef))
 	switch {
 	case err == nil:
 		return snap.ID, nil

@@ -30,8 +30,6 @@ type Source struct {
 	// Git and Status are nil without a readable repository.
 	Git    git.Reader
 	Status *git.Status
-	// KeyFiles are sorted paths.
-	KeyFiles []string
 	// Save asks for the work's bytes as well as its fingerprints.
 	Save bool
 }
@@ -62,10 +60,10 @@ type hashJob struct {
 	data []byte
 }
 
-// Take fingerprints the work and the key files. An error means that some staged
+// Take fingerprints the work. An error means that some staged
 // content could not be read; the capture is good all the same.
 func Take(ctx context.Context, src Source) (*Capture, error) {
-	c := &Capture{Data: map[string][]byte{}}
+	c := &Capture{State: State{KeyFiles: []File{}}, Data: map[string][]byte{}}
 	var entries []git.Entry
 	if src.Status != nil {
 		c.Git = &Head{Branch: src.Status.Branch, Commit: src.Status.Commit}
@@ -78,19 +76,43 @@ func Take(ctx context.Context, src Source) (*Capture, error) {
 		c.Work[i] = lookAtWork(src.Tree, e)
 		jobs = append(jobs, &hashJob{path: e.Path, content: &c.Work[i].Content, save: src.Save && !ignored(e)})
 	}
-	c.KeyFiles = make([]File, len(src.KeyFiles))
-	for i, path := range src.KeyFiles {
-		c.KeyFiles[i].Path = Path(path)
-		if _, isWork := c.Find(path); !isWork {
-			c.KeyFiles[i].Content = src.Tree.Look(path)
-			jobs = append(jobs, &hashJob{path: path, content: &c.KeyFiles[i].Content})
-		}
-	}
 
 	hashAll(src.Tree, jobs)
 	c.collect(jobs)
-	c.copyWorkToKeyFiles()
 	return c, c.takeStaged(ctx, src, entries)
+}
+
+// AddKeyFiles fingerprints key files, each once. One that is also work is not read again.
+func (c *Capture) AddKeyFiles(tree *Tree, paths []string) {
+	known := map[Path]bool{}
+	for _, f := range c.KeyFiles {
+		known[f.Path] = true
+	}
+
+	var added []*File
+	var jobs []*hashJob
+	for _, path := range paths {
+		if known[Path(path)] {
+			continue
+		}
+		known[Path(path)] = true
+		f := &File{Path: Path(path)}
+		added = append(added, f)
+		if inWork, isWork := c.Find(path); isWork {
+			f.Content = inWork.Content
+			f.Saved = false
+		} else {
+			f.Content = tree.Look(path)
+			jobs = append(jobs, &hashJob{path: path, content: &f.Content})
+		}
+	}
+
+	hashAll(tree, jobs)
+	c.collect(jobs)
+	for _, f := range added {
+		c.KeyFiles = append(c.KeyFiles, *f)
+	}
+	slices.SortFunc(c.KeyFiles, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
 }
 
 // lookAtWork describes a file that git lists, without reading it.
@@ -151,17 +173,6 @@ func (c *Capture) collect(jobs []*hashJob) {
 			c.Unverified = append(c.Unverified, job.path)
 		case job.save && content.Kind != Absent:
 			c.Unsaved = append(c.Unsaved, job.path)
-		}
-	}
-}
-
-// copyWorkToKeyFiles gives each key file that is also work the work's fingerprint.
-func (c *Capture) copyWorkToKeyFiles() {
-	for i := range c.KeyFiles {
-		key := &c.KeyFiles[i]
-		if f, isWork := c.Find(string(key.Path)); isWork {
-			key.Content = f.Content
-			key.Saved = false
 		}
 	}
 }

@@ -137,6 +137,8 @@ func (p Present) obstacle(s Step, loadErr error) (obstacle Obstacle, detail stri
 	switch {
 	case loadErr != nil:
 		return NotSaved, "its saved copy cannot be read: " + loadErr.Error()
+	case s.Pruned:
+		return NotSaved, "its saved copy was pruned"
 	case !s.Restorable():
 		return NotSaved, "only its fingerprint was kept"
 	case p.Head[name].ID != s.Base.ID:

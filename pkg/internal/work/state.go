@@ -82,6 +82,9 @@ type Content struct {
 	Blobs []string `json:"blobs,omitempty"`
 	// Saved says that the bytes are kept under SHA256.
 	Saved bool `json:"saved,omitempty"`
+	// Pruned says that they were, until retention removed them. It follows from where the
+	// state is kept, and is not stored.
+	Pruned bool `json:"-"`
 }
 
 // Sum returns the name that content is saved under.

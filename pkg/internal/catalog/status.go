@@ -12,6 +12,8 @@ const (
 	StatusOpen     Status = "open"
 	StatusLoaded   Status = "loaded"
 	StatusArchived Status = "archived"
+	// StatusLive is only a filter. A live snapshot is open or loaded.
+	StatusLive Status = "live"
 )
 
 // Status returns the status of a snapshot of any worktree.
@@ -38,34 +40,4 @@ func (c *Catalog) newestUnarchived(entries []*store.Entry) *store.Entry {
 		}
 	}
 	return nil
-}
-
-// ofTask lists this workspace's snapshots of a task, newest first.
-func ofTask(listing *store.Listing, task string) []*store.Entry {
-	return keep(listing.Entries, func(e *store.Entry) bool { return e.Task == task })
-}
-
-// continued returns the snapshot that a new one of the task continues, or nil.
-func (t *Tx) continued(task string) *store.Entry {
-	return t.newestUnarchived(ofTask(t.listing, task))
-}
-
-// OtherOpenTasks returns the newest open snapshot of each task but the given
-// snapshot's, for at most that many tasks.
-func (c *Catalog) OtherOpenTasks(snap *Snapshot, most int) (others []*store.Entry, err error) {
-	listing, err := c.List()
-	if err != nil {
-		return nil, err
-	}
-	named := map[string]bool{snap.Meta.Task: true}
-	for _, e := range listing.Entries {
-		if len(others) == most {
-			break
-		}
-		if !named[e.Task] && e.ID != snap.ID && c.Status(e.ID) == StatusOpen {
-			named[e.Task] = true
-			others = append(others, e)
-		}
-	}
-	return others, nil
 }

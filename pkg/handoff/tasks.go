@@ -1,0 +1,106 @@
+package handoff
+
+import (
+	"context"
+
+	"github.com/handoff/handoff/pkg/internal/catalog"
+	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/protocol"
+)
+
+// Task is a live handoff: one that is neither archived nor superseded.
+type Task struct {
+	Entry
+	// NextStep is the first open step of its notes. It may be empty.
+	NextStep string `json:"next_step"`
+}
+
+// Overview says where a workspace's tasks stand.
+type Overview struct {
+	// Latest is what the REF "latest" stands for. It is nil if there is none.
+	Latest *Entry `json:"latest"`
+	// Tasks are those of all worktrees: this one's first, and each part newest first.
+	Tasks    []Task             `json:"tasks"`
+	Warnings []protocol.Finding `json:"warnings"`
+}
+
+// Overview lists the live tasks. It compares nothing and marks nothing.
+func (w *Workspace) Overview(ctx context.Context) (_ *Overview, err error) {
+	defer toPublicError(ctx, &err)
+	s, err := session.Open(ctx, w.config())
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+
+	live, err := s.Catalog.Live()
+	if err != nil {
+		return nil, err
+	}
+	latest, current, err := s.Catalog.LatestAndCurrent(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	overview := &Overview{Tasks: make([]Task, len(live))}
+	for i, step := range catalog.NextSteps(live, latest) {
+		overview.Tasks[i] = Task{Entry: newEntry(s, live[i]), NextStep: step}
+		overview.Tasks[i].Current = live[i].ID == current
+	}
+	if latest != nil {
+		s.Warnings.Include(latest.Notices.List()...)
+		s.Warnings.Include(latest.Faults()...)
+		overview.Latest = new(newSnapshot(s, latest).Entry)
+	}
+	overview.Warnings = s.AllWarnings()
+	return overview, nil
+}
+
+// Waiting returns the handoff to offer a new conversation: of the live ones that fit
+// this branch and folder best, the newest that is still open. It is nil if there is none.
+func (w *Workspace) Waiting(ctx context.Context) (_ *Entry, err error) {
+	defer toPublicError(ctx, &err)
+	s, err := session.Open(ctx, w.config())
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+
+	e, err := s.Catalog.Waiting(ctx)
+	if e == nil {
+		return nil, err
+	}
+	return new(newEntry(s, e)), nil
+}
+
+// Done finishes a task. It archives the task's handoffs, except ancestors that another
+// live task needs, and returns those newest first. A task's name stands for all its live
+// handoffs. The empty ref is refused if several tasks fit.
+func (w *Workspace) Done(ctx context.Context, ref string) (*Listing, error) {
+	return w.setDone(ctx, ref, true)
+}
+
+// Reopen undoes the last [Workspace.Done] of a task or, for the empty ref, of any task.
+// Saved work that was pruned meanwhile does not come back.
+func (w *Workspace) Reopen(ctx context.Context, ref string) (*Listing, error) {
+	return w.setDone(ctx, ref, false)
+}
+
+func (w *Workspace) setDone(ctx context.Context, ref string, done bool) (_ *Listing, err error) {
+	defer toPublicError(ctx, &err)
+	s, ref, err := session.OpenFor(ctx, w.config(), ref)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+
+	change := s.Catalog.Reopen
+	if done {
+		change = s.Catalog.Finish
+	}
+	changed, err := change(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	return newListing(s, changed), nil
+}

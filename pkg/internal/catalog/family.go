@@ -1,0 +1,145 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/store"
+)
+
+// family is the snapshots of all worktrees, and which of them continues which.
+type family struct {
+	// own are this workspace's, and others those of the other worktrees. Both are newest first.
+	own, others []*store.Entry
+	// byID also has the ancestors whose files are gone, and of which the vault has a copy.
+	byID map[string]*store.Entry
+	// successors holds, by a superseded snapshot's id, its nearest unarchived descendant.
+	successors map[string]*store.Entry
+}
+
+// family treats a store that cannot be read as empty. [Catalog.List] says why it cannot.
+func (c *Catalog) family() *family {
+	if c.kin != nil {
+		return c.kin
+	}
+	f := &family{successors: map[string]*store.Entry{}}
+	if listing, err := c.List(); err == nil {
+		f.own = listing.Entries
+	}
+	f.byID = byID(f.own)
+	f.others = c.scanOtherWorktrees(f.byID)
+	c.kin = f
+
+	for _, e := range f.all() {
+		if e.Parent != "" && c.isUnarchived(e) {
+			c.supersedeAncestors(e)
+		}
+	}
+	return f
+}
+
+// all returns the snapshots of all worktrees, newest first. The caller must not change them.
+func (f *family) all() []*store.Entry {
+	if len(f.others) == 0 {
+		return f.own
+	}
+	entries := slices.Concat(f.own, f.others)
+	slices.SortFunc(entries, store.Newest)
+	return entries
+}
+
+// supersedeAncestors makes an unarchived snapshot the successor of the ancestors that
+// have none yet. A link that would close a circle does not count, so that every circle
+// has a live snapshot.
+func (c *Catalog) supersedeAncestors(e *store.Entry) {
+	f := c.kin
+	if f.successors[e.ID] != nil {
+		// The walk from its successor has gone on through it.
+		return
+	}
+	successor := e
+	for parent := c.parentOf(e); parent != nil && f.successors[parent.ID] == nil; parent = c.parentOf(parent) {
+		if parent.ID == e.ID {
+			return
+		}
+		f.successors[parent.ID] = successor
+		if c.isUnarchived(parent) {
+			successor = parent
+		}
+	}
+}
+
+// parentOf returns nil if a snapshot has no parent, or that is missing or damaged.
+func (c *Catalog) parentOf(e *store.Entry) *store.Entry { return c.soundEntry(e.ParentID()) }
+
+// soundEntry is [Catalog.Find] for a snapshot that is not damaged. It reads no file twice.
+func (c *Catalog) soundEntry(id string) *store.Entry {
+	known := c.family().byID
+	if _, searched := known[id]; !searched && id != "" {
+		known[id] = nil
+		if e := c.Find(id); e != nil && !e.Damaged() {
+			known[id] = e
+		}
+	}
+	return known[id]
+}
+
+// newestLine follows the successors from a snapshot, and returns the last one.
+func (f *family) newestLine(e *store.Entry) *store.Entry {
+	for f.successors[e.ID] != nil {
+		e = f.successors[e.ID]
+	}
+	return e
+}
+
+// Successor returns the nearest unarchived descendant of a snapshot, in any worktree. It
+// is nil unless the snapshot is superseded.
+func (c *Catalog) Successor(e *store.Entry) *store.Entry { return c.family().successors[e.ID] }
+
+// IsLive reports whether a snapshot is neither archived nor superseded. A live snapshot,
+// with its ancestors, is a task.
+func (c *Catalog) IsLive(e *store.Entry) bool { return c.Successor(e) == nil && c.isUnarchived(e) }
+
+// liveHere lists this workspace's live snapshots, newest first.
+func (c *Catalog) liveHere() []*store.Entry { return keep(c.family().own, c.IsLive) }
+
+// Live lists the live snapshots of all worktrees: this one's first, and each part newest first.
+func (c *Catalog) Live() ([]*store.Entry, error) {
+	if _, err := c.List(); err != nil {
+		return nil, err
+	}
+	elsewhere := keep(keep(c.family().others, c.IsLive), c.isOfThisProject)
+	return append(c.liveHere(), elsewhere...), nil
+}
+
+// isOfThisProject is false for a snapshot that shares only the vault with this
+// workspace, as it was written in another folder of the repository.
+func (c *Catalog) isOfThisProject(e *store.Entry) bool {
+	if c.InStore(e) {
+		return true
+	}
+	state, _ := c.records.State(e.ID)
+	return state == nil || state.Git == nil || state.Folder == c.config.Repository.Folder()
+}
+
+// withAncestors returns the snapshots and all their ancestors, each once.
+func (c *Catalog) withAncestors(entries []*store.Entry) (found []*store.Entry) {
+	seen := map[string]bool{}
+	for _, e := range entries {
+		for ; e != nil && !seen[e.ID]; e = c.parentOf(e) {
+			seen[e.ID] = true
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+// childrenOf returns, by the parent's id, the children among some snapshots, in their order.
+func childrenOf(entries []*store.Entry) map[string][]*store.Entry {
+	children := map[string][]*store.Entry{}
+	for _, e := range entries {
+		if e.Parent != "" {
+			children[e.ParentID()] = append(children[e.ParentID()], e)
+		}
+	}
+	return children
+}

@@ -1,0 +1,93 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// taskNamed returns the name of the task, of any worktree, that a REF stands for: the REF
+// as it is, or else in the form of a task's name. It returns "" if there is no such task.
+func (c *Catalog) taskNamed(ref string) string {
+	names := []string{ref}
+	if !strings.HasSuffix(ref, ".md") {
+		names = append(names, protocol.TaskName(ref))
+	}
+	for _, name := range names {
+		if name != "" && c.newestOfTask(name) != nil {
+			return name
+		}
+	}
+	return ""
+}
+
+// ofTask keeps the snapshots that have a task's name.
+func ofTask(entries []*store.Entry, task string) []*store.Entry {
+	return keep(entries, func(e *store.Entry) bool { return e.Task == task })
+}
+
+// newestOfTask looks in all worktrees. It returns nil if no snapshot has the name.
+func (c *Catalog) newestOfTask(task string) *store.Entry {
+	for _, e := range c.family().all() {
+		if e.Task == task && c.isOfThisProject(e) {
+			return e
+		}
+	}
+	return nil
+}
+
+// liveOfTask returns the live snapshots that have a task's name, newest first: this
+// workspace's, and those of the other worktrees.
+func (c *Catalog) liveOfTask(task string) (here, elsewhere []*store.Entry) {
+	f := c.family()
+	return keep(ofTask(f.own, task), c.IsLive), keep(keep(ofTask(f.others, task), c.IsLive), c.isOfThisProject)
+}
+
+// headOfTask returns the snapshot that a task's name stands for: a live one, of this
+// worktree and branch if there is one, and else the newest. It is nil if there is none.
+func (c *Catalog) headOfTask(ctx context.Context, task string) *store.Entry {
+	here, elsewhere := c.liveOfTask(task)
+	if live := slices.Concat(c.preferBranch(ctx, here), elsewhere); len(live) > 0 {
+		return live[0]
+	}
+	return c.newestOfTask(task)
+}
+
+// loadTask loads what the name of a known task stands for.
+func (c *Catalog) loadTask(ctx context.Context, task string) (*Snapshot, error) {
+	e := c.headOfTask(ctx, task)
+	snap, err := c.loadByID(e)
+	if err == nil && !c.IsLive(e) {
+		snap.Notices.Add(codes.TaskNotLive, "the task %s has no live handoff, so its newest is taken", prose.Code(task))
+	}
+	return snap, err
+}
+
+// ParentInTask returns the snapshot that a new one of the task continues. It returns nil
+// if the task is new, or was finished.
+func (t *Tx) ParentInTask(ctx context.Context, task string) *store.Entry {
+	if e := t.headOfTask(ctx, task); e != nil && t.isUnarchived(e) {
+		return e
+	}
+	return nil
+}
+
+// ParentByRef returns the snapshot that a new one continues if its writer gives a REF. It
+// returns nil if that stands for no known snapshot.
+func (t *Tx) ParentByRef(ctx context.Context, ref string) *store.Entry {
+	snap, err := t.ResolveStored(ctx, ref)
+	if err != nil {
+		return nil
+	}
+	// An amended latest.md is delivered under its snapshot's id, and is by now one of its own.
+	parent := snap.Entry
+	for next := t.Successor(parent); next != nil && isRescueOf(next, parent); next = t.Successor(parent) {
+		parent = next
+	}
+	return parent
+}
