@@ -14,6 +14,8 @@ type family struct {
 	byID map[string]*store.Entry
 	// successors holds, by a superseded snapshot's id, its nearest unarchived descendant.
 	successors map[string]*store.Entry
+	// live are those of own that are live.
+	live []*store.Entry
 }
 
 // family treats a store that cannot be read as empty. [Catalog.List] says why it cannot.
@@ -34,6 +36,7 @@ func (c *Catalog) family() *family {
 			c.supersedeAncestors(e)
 		}
 	}
+	f.live = keep(f.own, c.IsLive)
 	return f
 }
 
@@ -99,8 +102,8 @@ func (c *Catalog) Successor(e *store.Entry) *store.Entry { return c.family().suc
 // with its ancestors, is a task.
 func (c *Catalog) IsLive(e *store.Entry) bool { return c.Successor(e) == nil && c.isUnarchived(e) }
 
-// liveHere lists this workspace's live snapshots, newest first.
-func (c *Catalog) liveHere() []*store.Entry { return keep(c.family().own, c.IsLive) }
+// liveHere lists this workspace's live snapshots, newest first. The caller must not change them.
+func (c *Catalog) liveHere() []*store.Entry { return c.family().live }
 
 // Live lists the live snapshots of all worktrees: this one's first, and each part newest first.
 func (c *Catalog) Live() ([]*store.Entry, error) {
@@ -108,7 +111,7 @@ func (c *Catalog) Live() ([]*store.Entry, error) {
 		return nil, err
 	}
 	elsewhere := keep(keep(c.family().others, c.IsLive), c.isOfThisProject)
-	return append(c.liveHere(), elsewhere...), nil
+	return slices.Concat(c.liveHere(), elsewhere), nil
 }
 
 // isOfThisProject is false for a snapshot that shares only the vault with this
