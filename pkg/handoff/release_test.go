@@ -47,6 +47,11 @@ func TestRelease1(t *testing.T) {
 	withRecordsInVault := thread[1].ID
 	withRecordsInState := thread[2].ID
 
+	tasks := got(w.Overview(t.Context())).Tasks
+	if len(tasks) != 1 || tasks[0].ID != withRecordsInState || thread[1].SupersededBy != withRecordsInState {
+		t.Errorf("the tasks are %+v, and the thread is %+v", tasks, thread)
+	}
+
 	checkRelease1Work(t, dir, w, withRecordsInState, "sandboxed\n")
 	checkRelease1Work(t, dir, w, withRecordsInVault, "as on disk\n")
 

@@ -157,6 +157,32 @@ func TestARelay(t *testing.T) {
 	})
 }
 
+func TestTasks(t *testing.T) {
+	inBothProtocols(t, func(t *testing.T, connect func(string, ...string) *session) {
+		repo := testenv.Repo(t, "api/a.go", "one\n")
+		t.Chdir(repo)
+		s := connect("pi")
+		first := s.call("create", args{"title": "Parser", "content": body, "only": []string{"api"}}).Get("id")
+		lift := "## Constraints\n- **Lifted**: \"No new dependency\": it was approved.\n"
+		testenv.Write(t, repo, "other.txt", "another task's\n")
+		created := s.call("create", args{"title": "Parser", "content": lift})
+		second := created.Get("id")
+		has(t, created, "inherited.[constraints,lifted.#.why]", `[[],["it was approved."]]`)
+		has(t, created, `warnings.#(code=="outside-share").severity`, `"warning"`)
+
+		testenv.Git(t, repo, "switch", "-qc", "side")
+		side := s.call("create", args{"title": "Lexer", "content": body}).Get("id")
+		testenv.Git(t, repo, "switch", "-q", "main")
+		has(t, s.call("load", nil), "[id,others.#.branch]", "["+second.Raw+`,["side"]]`)
+		has(t, s.call("load", args{"latest": true}), "[id,warnings.#.code]", "["+side.Raw+`,["task-fits-better"]]`)
+		has(t, s.call("list", nil), "items.#.superseded_by", "["+second.Raw+"]")
+
+		has(t, s.call("done", nil), "items.#.id", "["+second.Raw+","+first.Raw+"]")
+		has(t, s.call("list", args{"status": "live"}), "items.#.id", "["+side.Raw+"]")
+		has(t, s.call("done", args{"id": "parser", "undo": true}), "items.#.status", `["loaded","open"]`)
+	})
+}
+
 func TestBadCallsSayHowToMendThem(t *testing.T) {
 	inBothProtocols(t, func(t *testing.T, connect func(string, ...string) *session) {
 		t.Chdir(testenv.Repo(t, "notes.md", "private"))

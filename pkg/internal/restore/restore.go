@@ -71,6 +71,10 @@ func withoutRecords(handoffs *catalog.Catalog, snap *catalog.Snapshot, dryRun bo
 	if err := handoffs.RecordsErr(); err != nil {
 		return problem.Refused(codes.RecordsUnreadable, "nothing was restored: %w", err)
 	}
+	if snap.Entry != nil && snap.Entry.Damaged() {
+		return problem.NotFound(codes.NoRecords, "%s is damaged, so no saved work can be matched to it", snap.Path).
+			WithRemedy("mend it, or move it away so that the vault's copy is used")
+	}
 	return problem.NotFound(codes.NoRecords, "%s has no saved work here: it was written without the tool "+
 		"or in another clone (`handoff send` brings the work along)", snap.ID)
 }
