@@ -201,9 +201,11 @@ func (m *taskModel) finish() {
 	}
 
 	for _, s := range m.snapshots {
-		isPartOf := func(head *modelSnapshot) bool { return head == s || head.descendsFrom(s) }
-		inTask := slices.ContainsFunc(live, func(head *modelSnapshot) bool { return head.task == task && isPartOf(head) })
-		needed := slices.ContainsFunc(live, func(head *modelSnapshot) bool { return head.task != task && isPartOf(head) })
+		heads := m.where(func(head *modelSnapshot) bool {
+			return slices.Contains(live, head) && (head == s || head.descendsFrom(s))
+		})
+		inTask := slices.ContainsFunc(heads, func(head *modelSnapshot) bool { return head.task == task })
+		needed := slices.ContainsFunc(heads, func(head *modelSnapshot) bool { return head.task != task })
 		s.archived = s.archived || (inTask && !needed)
 	}
 }
@@ -231,7 +233,8 @@ func (m *taskModel) checkLive() {
 	if len(here) == 0 {
 		return
 	}
-	if taken, want := got(w.Show(m.Context(), "")).ID, here[len(here)-1].id; taken != want {
+	want := here[len(here)-1].id
+	if taken := got(w.Show(m.Context(), "")).ID; taken != want {
 		m.Fatalf("with no REF, %s is taken, want %s", taken, want)
 	}
 }

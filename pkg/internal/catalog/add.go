@@ -28,8 +28,9 @@ func (t *Tx) Add(complete func() NewSnapshot) (snap *Snapshot, recorded bool, er
 	_, rescueErr := t.saveAmendedLatest()
 	n := complete()
 
-	n.Meta.Created = t.nextCreated()
-	n.Meta.SortsAt = t.sortsAt(n.Meta.Created)
+	earlier := t.family().all()
+	n.Meta.Created = nextCreated(t.config.Now(), earlier)
+	n.Meta.SortsAt = sortsAt(n.Meta.Created, earlier)
 	snap, err = t.addUnderFreeID(n.Meta, n.Body)
 	if errors.Is(err, protocol.ErrTooLarge) {
 		return nil, false, problem.Refused(codes.TooLarge, "%w", err)
@@ -63,18 +64,18 @@ func (t *Tx) Add(complete func() NewSnapshot) (snap *Snapshot, recorded bool, er
 }
 
 // nextCreated returns the time for a new snapshot: whole seconds, unless it takes a
-// fraction to come after the newest one. That keeps the order in the files themselves.
-func (t *Tx) nextCreated() time.Time {
-	now := t.config.Now()
+// fraction to come after the earlier ones, which are newest first. That keeps the order
+// in the files themselves.
+func nextCreated(now time.Time, earlier []*store.Entry) time.Time {
 	second := now.Truncate(time.Second)
-	at := slices.IndexFunc(t.listing.Entries, func(e *store.Entry) bool {
+	at := slices.IndexFunc(earlier, func(e *store.Entry) bool {
 		return e.Rank().Before(second.Add(time.Second))
 	})
-	if at < 0 || t.listing.Entries[at].Rank().Before(second) {
+	if at < 0 || earlier[at].Rank().Before(second) {
 		return second
 	}
 
-	earliest := justAfter(t.listing.Entries[at])
+	earliest := justAfter(earlier[at])
 	if now.After(earliest) {
 		return now.Truncate(time.Millisecond)
 	}
@@ -83,11 +84,11 @@ func (t *Tx) nextCreated() time.Time {
 
 // sortsAt returns the zero time, unless the clock has stepped back. Then it returns the
 // time that puts a new snapshot after the newest one.
-func (t *Tx) sortsAt(created time.Time) time.Time {
-	if len(t.listing.Entries) == 0 || t.listing.Entries[0].Rank().Before(created) {
+func sortsAt(created time.Time, earlier []*store.Entry) time.Time {
+	if len(earlier) == 0 || earlier[0].Rank().Before(created) {
 		return time.Time{}
 	}
-	return justAfter(t.listing.Entries[0]).In(created.Location())
+	return justAfter(earlier[0]).In(created.Location())
 }
 
 func justAfter(e *store.Entry) time.Time {

@@ -134,9 +134,9 @@ func (t *Tx) addLatestAsSnapshot() (*Snapshot, error) {
 }
 
 // isRescueOf reports whether a snapshot was made from an amended latest.md that held
-// another. It then has that one's time, and has it as its parent.
+// another. It then has that one's time and workspace, and has it as its parent.
 func isRescueOf(e, amended *store.Entry) bool {
-	return e.ParentID() == amended.ID && e.Created().Equal(amended.Created())
+	return e.ParentID() == amended.ID && e.Created().Equal(amended.Created()) && e.Workspace == amended.Workspace
 }
 
 // hasText reports whether a snapshot in the store or the vault has all that latest.md says.
