@@ -14,6 +14,8 @@ type item struct {
 	// order counts the items that were stated before it.
 	order int
 	ended bool
+	// keys are those of each text that it has had, and quotes those of its text's quotations.
+	keys, quotes []itemKey
 
 	// cachedWords is nil until a lift needs it.
 	cachedWords *words
@@ -46,6 +48,8 @@ type ledger struct {
 	items []*item
 	// byKey finds an item by each text that it has had.
 	byKey map[itemKey]*item
+	// quoting holds, by a quotation's key, the items that have had it in their text.
+	quoting map[itemKey][]*item
 	// goal is the first goal since the last one was lifted, or nil.
 	goal *item
 	// endedBy holds, for the words of each quotation so far, the items that it ended.
@@ -53,7 +57,7 @@ type ledger struct {
 }
 
 func newLedger() *ledger {
-	return &ledger{byKey: map[itemKey]*item{}, endedBy: map[string][]itemKey{}}
+	return &ledger{byKey: map[itemKey]*item{}, quoting: map[itemKey][]*item{}, endedBy: map[string][]itemKey{}}
 }
 
 // state adds a snapshot's own items. One that stands already stays as it is. One that
@@ -85,7 +89,20 @@ func (l *ledger) add(stated *item) {
 		known.ended = true
 	}
 	l.items = append(l.items, stated)
-	l.byKey[stated.key()] = stated
+	l.index(stated)
+}
+
+// index lets an item be found by its present text, and by what that quotes.
+func (l *ledger) index(i *item) {
+	l.byKey[i.key()] = i
+	i.keys = append(i.keys, i.key())
+
+	i.quotes = nil
+	for quotation := range quotations(i.text) {
+		key := itemKey{kind: i.kind, identity: identity(quotation)}
+		i.quotes = append(i.quotes, key)
+		l.quoting[key] = append(l.quoting[key], i)
+	}
 }
 
 // standing returns the items that have not ended, oldest first.
@@ -95,18 +112,25 @@ func (l *ledger) standing() []*item {
 
 // listed is [ledger.standing] without the items that a later one quotes whole.
 func (l *ledger) listed() []*item {
-	carriers := l.carriers()
-	return slices.DeleteFunc(l.standing(), func(i *item) bool { return len(carriers[i]) > 0 })
+	return slices.DeleteFunc(l.standing(), func(i *item) bool { return len(l.carriersOf(i)) > 0 })
 }
 
-// carriers returns, for each standing item, the later ones of its kind that quote it whole.
-func (l *ledger) carriers() map[*item][]*item {
-	carriers := map[*item][]*item{}
-	for _, carrier := range l.standing() {
-		for quotation := range quotations(carrier.text) {
-			quoted := l.byKey[itemKey{kind: carrier.kind, identity: identity(quotation)}]
-			if quoted != nil && !quoted.ended && quoted.order < carrier.order {
-				carriers[quoted] = append(carriers[quoted], carrier)
+// carriedBy returns the earlier items of its kind that an item quotes whole, and that stand.
+func (l *ledger) carriedBy(carrier *item) (carried []*item) {
+	for _, key := range carrier.quotes {
+		if quoted := l.byKey[key]; quoted != nil && !quoted.ended && quoted.order < carrier.order {
+			carried = append(carried, quoted)
+		}
+	}
+	return carried
+}
+
+// carriersOf returns the later items that quote an item whole, and that stand.
+func (l *ledger) carriersOf(i *item) (carriers []*item) {
+	for _, key := range i.keys {
+		for _, carrier := range l.quoting[key] {
+			if !carrier.ended && slices.Contains(l.carriedBy(carrier), i) {
+				carriers = append(carriers, carrier)
 			}
 		}
 	}

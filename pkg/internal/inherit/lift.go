@@ -9,7 +9,7 @@ import (
 	"github.com/handoff/handoff/protocol"
 )
 
-// maxLifts bounds the lifts of one snapshot, each of which is compared with every item.
+// maxLifts bounds the lifts of one snapshot, each of which may be compared with every item.
 const maxLifts = 100
 
 // The reasons for which a lift ends nothing.
@@ -28,7 +28,7 @@ func (l *ledger) applyLifts(step Step) (lifted []Lifted, unmatched []Unmatched) 
 	if len(step.lifts) == 0 {
 		return nil, nil
 	}
-	lifter := lifter{ledger: l, carriers: l.carriers(), restated: map[itemKey]bool{}}
+	lifter := lifter{ledger: l, restated: map[itemKey]bool{}}
 	for kind, texts := range step.items {
 		for _, text := range texts {
 			lifter.restated[itemKey{kind: Kind(kind), identity: identity(text)}] = true
@@ -51,8 +51,6 @@ func (l *ledger) applyLifts(step Step) (lifted []Lifted, unmatched []Unmatched) 
 // lifter applies the lifts of one snapshot.
 type lifter struct {
 	*ledger
-	// carriers are those of the ledger before the first of these lifts.
-	carriers map[*item][]*item
 	// restated are the items that the snapshot states itself.
 	restated map[itemKey]bool
 }
@@ -98,7 +96,11 @@ func (l lifter) apply(lift protocol.Lift) ([]Lifted, error) {
 
 // targets finds the items that a quotation means. The goal counts only if nothing else fits.
 func (l lifter) targets(q quote) ([]*item, error) {
-	candidates := slices.DeleteFunc(l.standing(), func(i *item) bool { return q.answered && i.kind != Question })
+	if exact := l.withTextOf(q); len(exact) > 0 {
+		return exact, nil
+	}
+
+	candidates := slices.DeleteFunc(l.standing(), func(i *item) bool { return !q.mayEnd(i) })
 	targets, err := l.match(candidates, q)
 	if errors.Is(err, errNoMatch) && l.goal != nil && !q.answered {
 		targets, err = l.match([]*item{l.goal}, q)
@@ -111,17 +113,29 @@ func (l lifter) targets(q quote) ([]*item, error) {
 	return targets, err
 }
 
+// withTextOf returns, oldest first, the standing items that have or once had the very text
+// of a quotation. Most lifts are such, and need no pass through all items.
+func (l lifter) withTextOf(q quote) (items []*item) {
+	for kind := Constraint; kind <= Question; kind++ {
+		if i := l.byKey[itemKey{kind: kind, identity: q.identity}]; i != nil && !i.ended && q.mayEnd(i) {
+			items = append(items, i)
+		}
+	}
+	slices.SortFunc(items, func(a, b *item) int { return a.order - b.order })
+	return items
+}
+
+func (q quote) mayEnd(i *item) bool { return !q.answered || i.kind == Question }
+
 func (q quote) endedAlready(i *item) bool { return i.ended && len(i.words().find(q.words)) > 0 }
 
-// match returns the candidates that a quotation fits best: those with its very text,
-// else those with all its words and no others, else the one that has them among more.
+// match returns the candidates that a quotation fits best: those with all its words and
+// no others, else the one that has them among more.
 func (l lifter) match(candidates []*item, q quote) ([]*item, error) {
-	var exact, whole, partly []*item
+	var whole, partly []*item
 	for _, i := range candidates {
 		switch {
-		case i.identity == q.identity, l.byKey[itemKey{kind: i.kind, identity: q.identity}] == i:
-			exact = append(exact, i)
-		case i.words().letters == q.letters:
+		case i.identity == q.identity, i.words().letters == q.letters:
 			whole = append(whole, i)
 		case l.mayLiftInPart(i, q):
 			partly = append(partly, i)
@@ -129,8 +143,6 @@ func (l lifter) match(candidates []*item, q quote) ([]*item, error) {
 	}
 
 	switch {
-	case len(exact) > 0:
-		return exact, nil
 	case len(whole) > 0:
 		return oneText(whole)
 	case len(partly) == 0:
@@ -145,13 +157,11 @@ func (l lifter) match(candidates []*item, q quote) ([]*item, error) {
 // that was used before was probably copied, so it counts only for what it ended then:
 // a rule that has replaced the old one may well have the same words.
 func (l lifter) mayLiftInPart(i *item, q quote) bool {
-	if slices.ContainsFunc(l.carriers[i], func(carrier *item) bool { return !carrier.ended }) {
+	if len(i.words().find(q.words)) == 0 || len(l.carriersOf(i)) > 0 {
 		return false
 	}
-	if ended, usedBefore := l.endedBy[q.letters]; usedBefore && !slices.Contains(ended, i.key()) {
-		return false
-	}
-	return len(i.words().find(q.words)) > 0
+	ended, usedBefore := l.endedBy[q.letters]
+	return !usedBefore || slices.Contains(ended, i.key())
 }
 
 func oneText(items []*item) ([]*item, error) {
@@ -164,14 +174,7 @@ func oneText(items []*item) ([]*item, error) {
 // endRelatives applies a quotation to the items that are listed as one with its target:
 // the later ones that quote the target, and the earlier ones that the target quotes.
 func (l lifter) endRelatives(target *item, q quote) {
-	relatives := slices.Clone(l.carriers[target])
-	for quoted, carriers := range l.carriers {
-		if slices.Contains(carriers, target) {
-			relatives = append(relatives, quoted)
-		}
-	}
-
-	for _, relative := range relatives {
+	for _, relative := range slices.Concat(l.carriersOf(target), l.carriedBy(target)) {
 		if relative.ended {
 			continue
 		}
@@ -208,6 +211,6 @@ func (l lifter) keepUnlessKnown(i *item) {
 		return
 	}
 	if i.kind != Goal {
-		l.byKey[i.key()] = i
+		l.index(i)
 	}
 }
