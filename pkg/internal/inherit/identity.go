@@ -15,7 +15,7 @@ const closingPunctuation = " .;!。；！"
 func identity(text string) string {
 	text = strings.Map(plainRune, strings.ToLower(text))
 	text = strings.TrimPrefix(strings.Join(strings.Fields(text), " "), "- ")
-	text = withoutLabels(unquoted(withoutLabels(text)))
+	text = withoutLabels(Unquoted(withoutLabels(text)))
 	return strings.TrimRight(text, closingPunctuation)
 }
 

@@ -102,8 +102,8 @@ func quotations(text string) iter.Seq[string] {
 	}
 }
 
-// unquoted returns a text without the quotation marks around the whole of it.
-func unquoted(text string) string {
+// Unquoted returns a text without the quotation marks around the whole of it.
+func Unquoted(text string) string {
 	first, _ := utf8.DecodeRuneInString(text)
 	if closingMarks(first) == "" {
 		return text

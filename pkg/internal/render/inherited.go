@@ -98,7 +98,7 @@ func noteLines(notes []inherit.Note) (lines []string) {
 // liftedLines labels each line, so that none reads as a rule if it is seen alone.
 func liftedLines(items []inherit.Lifted) (lines []string) {
 	for _, item := range items {
-		line := fmt.Sprintf("- Lifted: \"%s\" (from %s)", item.Text, item.ID)
+		line := fmt.Sprintf("- Lifted: \"%s\" (from %s)", inherit.Unquoted(item.Text), item.ID)
 		if item.Why != "" {
 			line += ": " + item.Why
 		}
