@@ -49,7 +49,7 @@ func createTool() tool[createArgs, created] {
 				"headings: Goal; Key Files (paths and their roles); Completed (and how it was verified); " +
 				"Decisions & Dead Ends; Next Steps; Verification (commands); and if there are any, " +
 				"Constraints and Open Questions. Earlier handoffs' constraints, decisions, dead ends and questions " +
-				"are inherited; end one with a line `- **Lifted**: \"its exact words\": why`. " +
+				"are inherited; end one with a line `- **Lifted**: \"the whole item\": why`. " +
 				"No frontmatter, no secrets."},
 			{name: "tags", description: "Labels to find it by."},
 			{name: "parent_id", description: "The id of the handoff that you loaded or last created, " +
