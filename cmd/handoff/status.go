@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/handoff"
+	"github.com/handoff/handoff/protocol"
 )
 
 func statusCommand() *command {
@@ -15,7 +16,8 @@ func statusCommand() *command {
 		group:   groupPickUp,
 		summary: "Show the live tasks of all worktrees",
 		details: "A handoff is live until it is archived, or a later one continues it. " +
-			"`*` marks the task that a command takes if it is given no REF.",
+			"`*` marks the task that a command takes if it is given no REF. " +
+			"`(vault)` marks one whose worktree or store is gone.",
 		example: "handoff status",
 		run:     inWorkspace(runStatus),
 	}
@@ -111,10 +113,15 @@ func printTasks(p *printer, root string, tasks []handoff.Task) {
 	t.print(p)
 }
 
-// worktreeOf returns the way from this workspace to the one that holds a handoff.
+// worktreeOf returns the way from this workspace to that of a handoff. It says so if only
+// the vault still has the handoff, as after the worktree was removed.
 func worktreeOf(e handoff.Entry, root string) string {
-	if path, err := filepath.Rel(root, e.Workspace); err == nil && len(path) <= len(e.Workspace) {
-		return path
+	shown := e.Workspace
+	if path, err := filepath.Rel(root, e.Workspace); err == nil && len(path) < len(shown) {
+		shown = path
 	}
-	return e.Workspace
+	if filepath.Dir(e.Path) != filepath.Join(e.Workspace, protocol.StoreDir) {
+		shown += " (vault)"
+	}
+	return shown
 }

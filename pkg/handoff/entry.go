@@ -1,6 +1,7 @@
 package handoff
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/records"
@@ -48,7 +49,7 @@ type Entry struct {
 	PickedUpBy []Pickup `json:"picked_up_by"`
 	Parent     string   `json:"parent"`
 	// Path is the file, and Workspace the folder that it belongs to: this one,
-	// or for another worktree's, the one that it was written in.
+	// another worktree or, for a copy in the vault, the one that it was written in.
 	Path      string `json:"path"`
 	Workspace string `json:"workspace"`
 	// Branch is the one that it was written on. It is empty for a detached HEAD, or if the
@@ -97,10 +98,19 @@ func newEntry(s *session.Session, e *store.Entry) Entry {
 	if successor := s.Catalog.Successor(e); successor != nil {
 		entry.SupersededBy = successor.ID
 	}
-	if !s.Catalog.InStore(e) && e.Workspace != "" {
-		entry.Workspace = e.Workspace
+	if !s.Catalog.InStore(e) {
+		entry.Workspace = cmp.Or(workspaceOf(e), entry.Workspace)
 	}
 	return entry
+}
+
+// workspaceOf returns the workspace whose store has an entry. For a copy in the vault, only
+// the snapshot itself can tell.
+func workspaceOf(e *store.Entry) string {
+	if root, isStore := store.WorkspaceOf(e.Store.Path("")); isStore {
+		return root
+	}
+	return e.Workspace
 }
 
 func publicBranch(branch string) string {

@@ -34,7 +34,7 @@ func TestTheInspectorUsesEveryTool(t *testing.T) {
 
 	listed := s.inspect("tools/list")
 	s.expect("the tools", gjson.Get(listed.stdout, "tools.#.name").Raw+listed.stderr,
-		"handoff_create", "handoff_load", "handoff_list", "handoff_search", "handoff_thread")
+		"handoff_create", "handoff_load", "handoff_done", "handoff_list", "handoff_search", "handoff_thread")
 
 	id := s.toolOutput("handoff_create", "id", "title=Parser", "content=Parse zebras.", `tags=["x"]`)
 	s.expect("load", s.toolOutput("handoff_load", "[id,drift.verdict,content]", "latest=true"), id, `"same"`, "zebras")
