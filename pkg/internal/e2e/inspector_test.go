@@ -41,6 +41,7 @@ func TestTheInspectorUsesEveryTool(t *testing.T) {
 	s.expect("list", s.toolOutput("handoff_list", "items.0.id", "status=loaded", "limit=5"), id)
 	s.expect("search", s.toolOutput("handoff_search", "items.0.snippet", "query=zebras"), "zebras")
 	s.expect("thread", s.toolOutput("handoff_thread", "items.0.provenance", "id="+id), "mcp")
+	s.expect("done", s.toolOutput("handoff_done", "items.0.status", "id="+id), "archived")
 
 	s.expect("a bad call", s.callTool("handoff_list", "limit=99").String(), "from 1 to 50")
 }
