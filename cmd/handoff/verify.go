@@ -22,7 +22,7 @@ func verifyCommand() *command {
 		summary: "Check snapshots against the format, and for secrets",
 		details: "With no path it checks the store. " +
 			"Outside a store, a copy may have any name that does not look like an id. " +
-			"It needs no records, so it gives the same answer in any clone. " +
+			"It needs no records, so it works in any clone. " +
 			"Errors exit 1; warnings do so under `--strict`.\n\n" +
 			"Git ignores the store. To put snapshots before CI, run `git add -f .agent/handoff/[0-9]*.md`, " +
 			"and there `handoff verify --require`. Do not commit `latest.md`: it would block branch switches.",

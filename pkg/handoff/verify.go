@@ -29,7 +29,7 @@ type Report struct {
 }
 
 // Verify checks snapshots against the format and for secrets. Without Drift it
-// uses no records, so any clone gives the same answer. It writes nothing.
+// needs no records, so it works in any clone. It writes nothing.
 func (w *Workspace) Verify(ctx context.Context, opts VerifyOptions) (_ *Report, err error) {
 	defer toPublicError(ctx, &err)
 	s, err := session.Open(ctx, w.config().WithReadOnly(true))

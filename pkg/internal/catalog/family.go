@@ -114,6 +114,15 @@ func (c *Catalog) Live() ([]*store.Entry, error) {
 	return slices.Concat(c.liveHere(), elsewhere), nil
 }
 
+// IDsInOtherWorktrees returns the ids of the snapshots that only other worktrees have.
+func (c *Catalog) IDsInOtherWorktrees() map[string]bool {
+	ids := map[string]bool{}
+	for _, e := range c.family().others {
+		ids[e.ID] = true
+	}
+	return ids
+}
+
 // isOfThisProject is false for a snapshot that shares only the vault with this
 // workspace, as it was written in another folder of the repository.
 func (c *Catalog) isOfThisProject(e *store.Entry) bool {

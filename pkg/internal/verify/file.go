@@ -16,8 +16,9 @@ import (
 // maxSecretsListed bounds the findings of secrets in one file.
 const maxSecretsListed = 100
 
-// checkFile makes every check that needs only a file and its neighbours' names.
-func checkFile(folder *store.Store, name string) []protocol.Finding {
+// checkFile makes every check that needs only a file and its neighbours' names. It is
+// safe for concurrent use.
+func (v *verifier) checkFile(folder *store.Store, name string) []protocol.Finding {
 	path := folder.Path(name)
 	snap, data, err := folder.Load(name)
 	if err != nil {
@@ -33,20 +34,26 @@ func checkFile(folder *store.Store, name string) []protocol.Finding {
 		name = ""
 	}
 	findings := protocol.Validate(snap, name)
-	findings = append(findings, checkParent(folder, snap, data)...)
+	findings = append(findings, v.checkParent(folder, snap, data)...)
 	for i := range findings {
 		findings[i].Path = path
 	}
 	return append(findings, findSecrets(path, data)...)
 }
 
-func checkParent(folder *store.Store, snap *protocol.Snapshot, data []byte) []protocol.Finding {
+func (v *verifier) checkParent(folder *store.Store, snap *protocol.Snapshot, data []byte) []protocol.Finding {
 	parent := strings.TrimSuffix(snap.Meta.Parent, ".md")
 	if parent == "" || (protocol.ValidID(parent) && folder.Has(parent+".md")) {
 		return nil
 	}
-	missing := problem.NewFinding(codes.ParentMissing, protocol.SeverityWarning,
-		"the parent %q is not in this folder, so nothing is inherited from it here", parent).
+
+	severity := protocol.SeverityWarning
+	cause := "the parent %q is not in this folder, so nothing is inherited from it here"
+	if v.inOtherWorktrees()[parent] {
+		severity = protocol.SeverityInfo
+		cause = "the parent %q is in another worktree, so a clone that gets only this folder inherits nothing from it"
+	}
+	missing := problem.NewFinding(codes.ParentMissing, severity, cause, parent).
 		At("", lineOf(data, "parent:")).
 		WithRemedy("add its file")
 	return []protocol.Finding{missing.Finding}
@@ -91,7 +98,7 @@ func (v *verifier) checkLatest(folder *store.Store, alone bool) {
 
 	isCopy := protocol.ValidID(named) && v.checkCopy(folder, named, data)
 	if !isCopy || alone {
-		v.Findings = append(v.Findings, checkFile(folder, protocol.LatestName)...)
+		v.Findings = append(v.Findings, v.checkFile(folder, protocol.LatestName)...)
 		return
 	}
 	listing, err := folder.Scan()

@@ -1,5 +1,5 @@
 // Package verify checks snapshots against the format and for secrets. Apart from
-// drift it uses no records, so any clone gives the same answer.
+// drift it needs no records, so it works in any clone.
 package verify
 
 import (
@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/compare"
@@ -38,11 +39,14 @@ type Report struct {
 type verifier struct {
 	Report
 	session *session.Session
+	// inOtherWorktrees returns the ids that a task may have been continued from.
+	inOtherWorktrees func() map[string]bool
 }
 
 // Run checks the paths of the options or, for none, the session's store.
 func Run(ctx context.Context, s *session.Session, options Options) (*Report, error) {
 	v := &verifier{session: s, Report: Report{Findings: []protocol.Finding{}}}
+	v.inOtherWorktrees = sync.OnceValue(s.Catalog.IDsInOtherWorktrees)
 	if err := v.checkPaths(ctx, options.Paths); err != nil {
 		return nil, err
 	}
@@ -144,7 +148,7 @@ func (v *verifier) checkSingleFile(path string) error {
 
 	v.Snapshots++
 	if name := filepath.Base(path); name != protocol.LatestName {
-		v.Findings = append(v.Findings, checkFile(folder, name)...)
+		v.Findings = append(v.Findings, v.checkFile(folder, name)...)
 		return nil
 	}
 	v.checkLatest(folder, true)
@@ -167,7 +171,8 @@ func (v *verifier) checkFolder(folder *store.Store) error {
 			v.checkStray(folder, name)
 		}
 	}
-	results := parallel.Map(len(snapshots), func(i int) []protocol.Finding { return checkFile(folder, snapshots[i]) })
+	check := func(i int) []protocol.Finding { return v.checkFile(folder, snapshots[i]) }
+	results := parallel.Map(len(snapshots), check)
 	v.Findings = append(v.Findings, slices.Concat(results...)...)
 	v.Snapshots += len(snapshots)
 
