@@ -51,6 +51,7 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 	}
 	defer s.Close()
 
+	// The steps below would take a store that cannot be read for an empty one.
 	if _, err := s.Catalog.List(); err != nil {
 		return nil, err
 	}

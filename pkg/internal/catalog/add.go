@@ -28,7 +28,7 @@ func (t *Tx) Add(complete func() NewSnapshot) (snap *Snapshot, recorded bool, er
 	_, rescueErr := t.saveAmendedLatest()
 	n := complete()
 
-	earlier := t.family().all()
+	earlier := t.family().all
 	n.Meta.Created = nextCreated(t.config.Now(), earlier)
 	n.Meta.SortsAt = sortsAt(n.Meta.Created, earlier)
 	snap, err = t.addUnderFreeID(n.Meta, n.Body)

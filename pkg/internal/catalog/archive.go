@@ -126,7 +126,7 @@ func (c *Catalog) leftBehind(archived []*store.Entry) []*store.Entry {
 		}
 	}
 
-	return keep(c.family().all(), func(e *store.Entry) bool {
+	return keep(c.family().all, func(e *store.Entry) bool {
 		namesake := newestByTask[e.Task]
 		isEarlier := ancestors[e.ID] != nil || (c.InStore(e) && namesake != nil && namesake.NewerThan(e))
 		return isEarlier && c.IsLive(e)

@@ -149,13 +149,16 @@ func (c *Catalog) betterThan(ctx context.Context, latest *Snapshot) (better *sto
 	case latest.Entry != nil && c.Successor(latest.Entry) != nil:
 		return better, fmt.Sprintf("%s was continued by %s", latest.ID, c.Successor(latest.Entry).ID)
 	case branchesDiffer(branch, current) && !branchesDiffer(better.Branch, current):
-		return better, fmt.Sprintf("%s was written on %s, and this is %s",
-			latest.ID, branchName(branch), branchName(current))
+		return better, writtenOnOtherBranch(latest.ID, branch, current)
 	case isLive && c.subfolder() != "":
 		return better, fmt.Sprintf("%s has no key file in the current folder, %s", latest.ID, prose.Code(c.subfolder()))
 	}
 	// The latest is a text that is not listed, such as a latest.md that names no snapshot.
 	return nil, ""
+}
+
+func writtenOnOtherBranch(id, then, now string) string {
+	return fmt.Sprintf("%s was written on %s, and this is %s", id, branchName(then), branchName(now))
 }
 
 func branchName(branch string) string {

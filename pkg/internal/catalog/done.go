@@ -79,7 +79,7 @@ func (c *Catalog) headsNamed(task string) ([]*store.Entry, error) {
 }
 
 func (c *Catalog) liveDescendants(e *store.Entry) (live []*store.Entry) {
-	for _, relative := range descend(e, childrenOf(c.family().all())) {
+	for _, relative := range descend(e, childrenOf(c.family().all)) {
 		if c.IsLive(relative.Entry) {
 			live = append(live, relative.Entry)
 		}
@@ -106,7 +106,7 @@ func onlyOne(live []*store.Entry, what string) ([]*store.Entry, error) {
 func (c *Catalog) neededOnlyBy(heads []*store.Entry) []*store.Entry {
 	lines := c.withAncestors(heads)
 	inLines := byID(lines)
-	otherTasks := keep(c.family().all(), func(e *store.Entry) bool { return inLines[e.ID] == nil && c.IsLive(e) })
+	otherTasks := keep(c.family().all, func(e *store.Entry) bool { return inLines[e.ID] == nil && c.IsLive(e) })
 	needed := byID(c.withAncestors(otherTasks))
 
 	lines = keep(lines, func(e *store.Entry) bool { return needed[e.ID] == nil && c.isUnarchived(e) })
@@ -150,10 +150,10 @@ func (c *Catalog) namedForReopening(ctx context.Context, ref string) ([]*store.E
 		return nil, err
 	}
 	if ref == "" {
-		return c.family().all(), nil
+		return c.family().all, nil
 	}
 	if task := c.taskRef(ref); task != "" {
-		return ofTask(c.family().all(), task), nil
+		return ofTask(c.family().all, task), nil
 	}
 	e, err := c.storedEntry(ctx, ref)
 	return []*store.Entry{e}, err

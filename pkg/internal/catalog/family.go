@@ -8,8 +8,9 @@ import (
 
 // family is the snapshots of all worktrees, and which of them continues which.
 type family struct {
-	// own are this workspace's, and others those of the other worktrees. Both are newest first.
-	own, others []*store.Entry
+	// own are this workspace's, others those of the other worktrees, and all are both. Each
+	// list is newest first, and no caller may change it.
+	own, others, all []*store.Entry
 	// byID also has the ancestors whose files are gone, and of which the vault has a copy.
 	byID map[string]*store.Entry
 	// successors holds, by a superseded snapshot's id, its nearest unarchived descendant.
@@ -29,25 +30,20 @@ func (c *Catalog) family() *family {
 	}
 	f.byID = byID(f.own)
 	f.others = c.scanOtherWorktrees(f.byID)
+	f.all = f.own
+	if len(f.others) > 0 {
+		f.all = slices.Concat(f.own, f.others)
+		slices.SortFunc(f.all, store.Newest)
+	}
 	c.kin = f
 
-	for _, e := range f.all() {
+	for _, e := range f.all {
 		if e.Parent != "" && c.isUnarchived(e) {
 			c.supersedeAncestors(e)
 		}
 	}
 	f.live = keep(f.own, c.IsLive)
 	return f
-}
-
-// all returns the snapshots of all worktrees, newest first. The caller must not change them.
-func (f *family) all() []*store.Entry {
-	if len(f.others) == 0 {
-		return f.own
-	}
-	entries := slices.Concat(f.own, f.others)
-	slices.SortFunc(entries, store.Newest)
-	return entries
 }
 
 // supersedeAncestors makes an unarchived snapshot the successor of the ancestors that
@@ -110,8 +106,11 @@ func (c *Catalog) Live() ([]*store.Entry, error) {
 	if _, err := c.List(); err != nil {
 		return nil, err
 	}
-	elsewhere := keep(keep(c.family().others, c.IsLive), c.isOfThisProject)
-	return slices.Concat(c.liveHere(), elsewhere), nil
+	return slices.Concat(c.liveHere(), keep(c.family().others, c.isLiveInThisProject)), nil
+}
+
+func (c *Catalog) isLiveInThisProject(e *store.Entry) bool {
+	return c.IsLive(e) && c.isOfThisProject(e)
 }
 
 // IDsInOtherWorktrees returns the ids of the snapshots that only other worktrees have.

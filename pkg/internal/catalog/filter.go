@@ -41,7 +41,7 @@ func (c *Catalog) Select(filter Filter) ([]*store.Entry, error) {
 
 func (c *Catalog) inScope(filter Filter) []*store.Entry {
 	if filter.Worktrees {
-		return c.family().all()
+		return c.family().all
 	}
 	return c.listing.Entries
 }

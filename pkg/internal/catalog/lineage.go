@@ -58,7 +58,7 @@ func (c *Catalog) Thread(snap *Snapshot, ancestors, descendants bool) ([]Relativ
 	}
 	root := relatives[len(relatives)-1]
 	if descendants {
-		relatives = append(relatives, c.family().all()...)
+		relatives = append(relatives, c.family().all...)
 	}
 	return descend(root, childrenOf(relatives)), nil
 }

@@ -33,7 +33,7 @@ func ofTask(entries []*store.Entry, task string) []*store.Entry {
 
 // newestOfTask looks in all worktrees. It returns nil if no snapshot has the name.
 func (c *Catalog) newestOfTask(task string) *store.Entry {
-	for _, e := range c.family().all() {
+	for _, e := range c.family().all {
 		if e.Task == task && c.isOfThisProject(e) {
 			return e
 		}
@@ -44,8 +44,7 @@ func (c *Catalog) newestOfTask(task string) *store.Entry {
 // liveOfTask returns the live snapshots that have a task's name, newest first: this
 // workspace's, and those of the other worktrees.
 func (c *Catalog) liveOfTask(task string) (here, elsewhere []*store.Entry) {
-	f := c.family()
-	return keep(ofTask(f.own, task), c.IsLive), keep(keep(ofTask(f.others, task), c.IsLive), c.isOfThisProject)
+	return ofTask(c.liveHere(), task), keep(ofTask(c.family().others, task), c.isLiveInThisProject)
 }
 
 // headOfTask returns the snapshot that a task's name stands for: a live one, of this

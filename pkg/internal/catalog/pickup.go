@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/prose"
@@ -78,11 +79,7 @@ func (c *Catalog) WarnOfStanding(snap *Snapshot) {
 				prose.Arg(c.family().newestLine(e).ID))
 	}
 
-	continued := ""
-	children := keep(c.family().all(), func(child *store.Entry) bool { return child.ParentID() == e.ID })
-	if c.Successor(e) == nil && len(children) > 0 && c.IsArchived(children[0]) {
-		continued = children[0].ID
-	}
+	continued := c.archivedSuccessor(e)
 	switch {
 	case c.IsArchived(e) && continued != "":
 		c.warnings.Add(codes.Archived, "%s is archived, and so is its successor %s", e.ID, continued)
@@ -95,12 +92,25 @@ func (c *Catalog) WarnOfStanding(snap *Snapshot) {
 	}
 }
 
+// archivedSuccessor returns the id of the newest child of a snapshot that is not
+// superseded, if that child is archived. Otherwise it returns "".
+func (c *Catalog) archivedSuccessor(e *store.Entry) string {
+	if c.Successor(e) != nil {
+		return ""
+	}
+	all := c.family().all
+	at := slices.IndexFunc(all, func(child *store.Entry) bool { return child.ParentID() == e.ID })
+	if at < 0 || c.isUnarchived(all[at]) {
+		return ""
+	}
+	return all[at].ID
+}
+
 // WarnOfBranch warns if a snapshot was written on another branch than the current one.
 func (c *Catalog) WarnOfBranch(ctx context.Context, snap *Snapshot) {
 	then := store.BranchOf(snap.Meta.Git)
 	if now := c.config.Repository.Branch(ctx); branchesDiffer(then, now) {
-		c.warnings.Add(codes.OtherBranch, "%s was written on %s, and this is %s",
-			snap.ID, branchName(then), branchName(now))
+		c.warnings.Add(codes.OtherBranch, "%s", writtenOnOtherBranch(snap.ID, then, now))
 	}
 }
 

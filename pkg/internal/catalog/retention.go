@@ -19,7 +19,7 @@ const largeRecords = 1 << 30
 
 // prune applies the rule of retention. A failure is only a warning.
 func (t *Tx) prune() {
-	children := sync.OnceValue(func() map[string][]*store.Entry { return childrenOf(t.family().all()) })
+	children := sync.OnceValue(func() map[string][]*store.Entry { return childrenOf(t.family().all) })
 	needsWork := func(id string) bool {
 		if t.Status(id) == StatusOpen {
 			return true
