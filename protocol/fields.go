@@ -77,6 +77,8 @@ func (r *fieldReader) readKnown(e entry) {
 		r.meta.SortsAt = r.readSortsAt(e)
 	case "git":
 		r.meta.Git = r.readGit(e)
+	case "repos":
+		r.meta.Repos = r.readRepos(e)
 	default:
 		*r.meta.textField(name) = r.readText(e)
 	}

@@ -109,6 +109,6 @@ func (r *fieldReader) readDirty(e entry) *bool {
 	case "false", "no", "n", "off", "0":
 		return new(false)
 	}
-	r.warnLenient(e, "git.dirty is %.20q and was ignored; write true or false", e.literal())
+	r.warnLenient(e, "dirty is %.20q and was ignored; write true or false", e.literal())
 	return nil
 }

@@ -79,6 +79,8 @@ func (m *Meta) yamlValue(name string) string {
 		return quoted(m.SortsAt.Format(createdLayout))
 	case name == "git" && m.Git != nil:
 		return m.Git.yamlValue()
+	case name == "repos" && len(m.Repos) > 0:
+		return flowList(m.Repos, Repo.yamlValue)
 	}
 	return ""
 }

@@ -80,6 +80,7 @@ type Meta struct {
 	SortsAt            time.Time `json:"sorts_at,omitzero"`
 	Transcript         string    `json:"transcript,omitempty"`
 	Git                *Git      `json:"git,omitempty"`
+	Repos              []Repo    `json:"repos,omitempty"`
 	// Extra holds the unknown fields. In JSON and in the frontmatter they
 	// stand beside the known ones, which they never override.
 	Extra map[string]json.RawMessage `json:"-"`
@@ -88,7 +89,8 @@ type Meta struct {
 // fieldOrder lists the known fields in the order in which they are written.
 var fieldOrder = []string{
 	"handoff_version", "created", "snapshot", "workspace", "source_agent", "source_agent_version", "source_model",
-	"provenance", "target_agent", "task", "title", "tags", "parent", "spec", "only", "git", "transcript", "sorts_at",
+	"provenance", "target_agent", "task", "title", "tags", "parent", "spec", "only", "git", "repos",
+	"transcript", "sorts_at",
 }
 
 // gitFieldOrder lists the known members of git in the order in which they are written.

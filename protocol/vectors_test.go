@@ -146,6 +146,7 @@ func TestSchemaNamesEveryField(t *testing.T) {
 	schema := readSchema(t).Schema()
 	check(reflect.TypeFor[protocol.Meta](), schema)
 	check(reflect.TypeFor[protocol.Git](), schema.Properties["git"])
+	check(reflect.TypeFor[protocol.Repo](), schema.Properties["repos"].Items)
 }
 
 func TestBodyVectors(t *testing.T) {

@@ -44,6 +44,19 @@ func newCall(line commandLine) *call {
 // firstArg returns the first argument, or "" if there is none.
 func (c *call) firstArg() string { return firstOrEmpty(c.args) }
 
+// refAndPaths splits the arguments of a command that takes "[REF] [-- PATH...]".
+func (c *call) refAndPaths() (ref string, paths []string, err error) {
+	refs := c.args
+	if c.argsBeforeDashes != noDashes {
+		refs = c.args[:c.argsBeforeDashes]
+		paths = c.args[c.argsBeforeDashes:]
+	}
+	if len(refs) > 1 {
+		return "", nil, usageError(c.command, "paths go after --")
+	}
+	return firstOrEmpty(refs), paths, nil
+}
+
 func firstOrEmpty(words []string) string {
 	if len(words) == 0 {
 		return ""

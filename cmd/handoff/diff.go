@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -13,20 +14,24 @@ func diffCommand() *command {
 	return &command{
 		name:    "diff",
 		group:   groupPickUp,
-		usage:   "[REF]",
+		usage:   "[REF] [-- PATH...]",
 		argKind: refArgs(),
-		maxArgs: 1,
+		maxArgs: unlimited,
 		summary: "Show what changed between a handoff and now",
 		details: "The old side is the workspace at the handoff, uncommitted work included; " +
-			"the new side is the files now. Secrets are replaced by a marker.",
+			"the new side is the files now. Secrets are replaced by a marker. " +
+			"A lone argument after `--` that matches no path is taken as the REF.",
 		example: "handoff diff --stat",
-		flags:   []flagSpec{{name: "stat", usage: "list the files with their counts of lines"}},
-		run:     inWorkspace(runDiff),
+		flags: []flagSpec{
+			{name: "stat", usage: "list the files with their counts of lines"},
+			{name: "ignore-all-space", aliases: []string{"w"}, usage: "ignore changes of white space within lines"},
+		},
+		run: inWorkspace(runDiff),
 	}
 }
 
 func runDiff(ctx context.Context, c *call, w *handoff.Workspace) error {
-	diff, err := w.Diff(ctx, c.firstArg())
+	diff, err := diffOfArgs(ctx, c, w)
 	if err != nil {
 		return err
 	}
@@ -35,7 +40,7 @@ func runDiff(ctx context.Context, c *call, w *handoff.Workspace) error {
 		if len(diff.Files) == 0 {
 			// A warning may mean that some files could not be compared.
 			if len(diff.Warnings) == 0 {
-				c.note("No file has changed since %s.", diff.ID)
+				c.note("No file%s has changed since %s.", diffScope(c), diff.ID)
 			}
 			return
 		}
@@ -48,6 +53,33 @@ func runDiff(ctx context.Context, c *call, w *handoff.Workspace) error {
 		}
 	})
 	return nil
+}
+
+func diffOfArgs(ctx context.Context, c *call, w *handoff.Workspace) (*handoff.Diff, error) {
+	ref, paths, err := c.refAndPaths()
+	if err != nil {
+		return nil, err
+	}
+	ignoreSpace := c.flags.Bool("ignore-all-space")
+
+	diff, err := w.DiffWith(ctx, ref, handoff.DiffOptions{Paths: paths, IgnoreSpace: ignoreSpace})
+	failure, failed := errors.AsType[*handoff.Error](err)
+	if !failed || failure.Kind != handoff.NotFound || len(c.args) != 1 || len(paths) != 1 {
+		return diff, err
+	}
+	return w.DiffWith(ctx, paths[0], handoff.DiffOptions{IgnoreSpace: ignoreSpace})
+}
+
+// diffScope words what an empty diff has left out of account.
+func diffScope(c *call) string {
+	scope := ""
+	if c.argsBeforeDashes != noDashes && len(c.args) > c.argsBeforeDashes {
+		scope = " that was asked for"
+	}
+	if c.flags.Bool("ignore-all-space") {
+		scope += ", white space aside,"
+	}
+	return scope
 }
 
 func printPatch(p *printer, patch string) {

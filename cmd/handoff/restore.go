@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/handoff/handoff/pkg/handoff"
 )
@@ -17,12 +18,14 @@ func restoreCommand() *command {
 		summary: "Put a handoff's saved work back",
 		details: "It restores the files byte for byte, and the store too if it is gone. " +
 			"If a file has newer edits, or its version in HEAD has changed since, it changes nothing, " +
-			"names the files and exits 1.\n\n" +
+			"names the files and exits 1. It also exits 1, after restoring the rest, " +
+			"if some work has no copy or the handoff has a blind spot.\n\n" +
 			"It never writes git's index: restored work is unstaged, " +
 			"and a version that only the index had is put out as a separate file.",
 		example: "handoff restore -- src/wip.go",
 		flags: []flagSpec{
 			{name: "dry-run", usage: "say what would be done, and write nothing"},
+			{name: "merge", usage: "merge the saved edits into files that have changed; a conflict changes nothing"},
 			{name: "force", usage: "replace newer edits too, after saving them"},
 		},
 		run: inWorkspace(runRestore),
@@ -37,17 +40,18 @@ type restoreResult struct {
 }
 
 func runRestore(ctx context.Context, c *call, w *handoff.Workspace) error {
-	opts := handoff.RestoreOptions{DryRun: c.flags.Bool("dry-run"), Force: c.flags.Bool("force")}
-	refs := c.args
-	if c.argsBeforeDashes != noDashes {
-		refs = c.args[:c.argsBeforeDashes]
-		opts.Paths = c.args[c.argsBeforeDashes:]
+	ref, paths, err := c.refAndPaths()
+	if err != nil {
+		return err
 	}
-	if len(refs) > 1 {
-		return usageError(c.command, "paths go after --")
+	opts := handoff.RestoreOptions{
+		Paths:  paths,
+		DryRun: c.flags.Bool("dry-run"),
+		Force:  c.flags.Bool("force"),
+		Merge:  c.flags.Bool("merge"),
 	}
 
-	restored, err := w.Restore(ctx, firstOrEmpty(refs), opts)
+	restored, err := w.Restore(ctx, ref, opts)
 	if restored == nil {
 		return err
 	}
@@ -69,7 +73,9 @@ func printRestoredPaths(p *printer, r *handoff.Restored, dryRun bool) {
 			p.Printf("%s %s\n", verb, oneLine(path))
 		}
 	}
-	printEach(r.Written, "restored", "would restore")
+	isMerged := func(path string) bool { return slices.Contains(r.Merged, path) }
+	printEach(slices.DeleteFunc(slices.Clone(r.Written), isMerged), "restored", "would restore")
+	printEach(r.Merged, "merged", "would merge")
 	printEach(r.Removed, "removed", "would remove")
 	printEach(r.Staged, "copied the version that was only staged to", "would copy the version that was only staged to")
 }
@@ -77,10 +83,10 @@ func printRestoredPaths(p *printer, r *handoff.Restored, dryRun bool) {
 // printRestoreSummary says what became of newer edits or, if the restore
 // succeeded without touching a file, that nothing was missing.
 func printRestoreSummary(p *printer, r *handoff.Restored, succeeded bool) {
-	overwritten := count(len(r.Overwritten), "file")
+	overwritten := count(len(r.Overwritten)+len(r.Merged), "file")
 	touched := len(r.Written) + len(r.Removed) + len(r.Staged)
 	switch {
-	case r.Backup != "":
+	case r.Backup != "" && len(r.Overwritten)+len(r.Merged) > 0:
 		p.Printf("\nThe newer state of %s is saved in %s\nTo get it back: %s\n", overwritten, r.Backup, r.Undo)
 	case len(r.Overwritten) > 0:
 		p.Printf("\nThe newer state of %s would be saved first.\n", overwritten)

@@ -49,6 +49,9 @@ func runScripts(t *testing.T, dir string, env ...string) {
 				"TESTDATA="+testdata,
 				"TZ=UTC",
 				"GIT_CONFIG_NOSYSTEM=1",
+				"GIT_CONFIG_COUNT=1", // so that submodules can be cloned from folders
+				"GIT_CONFIG_KEY_0=protocol.file.allow",
+				"GIT_CONFIG_VALUE_0=always",
 				"GIT_AUTHOR_NAME=test",
 				"GIT_AUTHOR_EMAIL=test@example.invalid",
 				"GIT_COMMITTER_NAME=test",
@@ -56,6 +59,7 @@ func runScripts(t *testing.T, dir string, env ...string) {
 			)
 			return os.MkdirAll(home, 0o755)
 		},
+		Condition: scriptCondition,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"repo":    scriptRepo,
 			"put":     scriptPut,
@@ -65,6 +69,19 @@ func runScripts(t *testing.T, dir string, env ...string) {
 			"drift":   scriptDrift,
 		},
 	})
+}
+
+// scriptCondition answers [namespaces], which holds where unshare can make a user and a mount
+// namespace, and [reftable], which holds for a git that has that format.
+func scriptCondition(name string) (bool, error) {
+	switch name {
+	case "namespaces":
+		return exec.Command("unshare", "-rm", "true").Run() == nil, nil
+	case "reftable":
+		usage, _ := exec.Command("git", "init", "-h").CombinedOutput()
+		return strings.Contains(string(usage), "ref-format"), nil
+	}
+	return false, fmt.Errorf("unknown condition %q", name)
 }
 
 // repo DIR makes the folder a repository on main, commits what is in it, and goes there.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/handoff"
@@ -23,7 +24,10 @@ func sendCommand() *command {
 			"and moves no branch or tag. Whoever can read the file or the remote can read all of it.\n\n" +
 			"A secret in the notes, the work or those commits refuses the send. " +
 			"Of an excluded file only the name and a fingerprint travel, " +
-			"so `restore` and `pickup` report it as missing on the other side.",
+			"so `restore` and `pickup` report it as missing on the other side. " +
+			"The same holds for edits that git is told to overlook, unless `--allow-secret` names them.\n\n" +
+			"A file takes every repository of the workspace. A remote takes only its own, " +
+			"and those that `--member` names. In a plain folder, give a repository's remote as `FOLDER:NAME`.",
 		example: "handoff send --remote origin",
 		flags: []flagSpec{
 			{name: "output", aliases: []string{"o"}, kind: stringFlag, usage: "write a bundle to `FILE`"},
@@ -34,6 +38,11 @@ func sendCommand() *command {
 				kind: listFlag,
 				usage: "let the secrets at `PATH` through, " +
 					"or those in a snapshot or a commit's message, given by id; may be repeated",
+			},
+			{
+				name:  "member",
+				kind:  listFlag,
+				usage: "let the repository at `PATH` in the workspace go to the remote too; may be repeated",
 			},
 			{name: "withdraw", usage: "delete the handoff's ref from the remote"},
 			yesFlag(),
@@ -61,6 +70,7 @@ func runSend(ctx context.Context, c *call, w *handoff.Workspace) error {
 		Remote:      c.flags.String("remote"),
 		Exclude:     c.flags.StringSlice("exclude"),
 		AllowSecret: c.flags.StringSlice("allow-secret"),
+		Members:     c.flags.StringSlice("member"),
 		Progress:    c.gitProgress(),
 		Confirm: func(s *handoff.Shipment) error {
 			shown = s
@@ -148,7 +158,11 @@ func commitLines(s *handoff.Shipment) []string {
 
 	var lines []string
 	for _, commit := range s.Commits[:min(len(s.Commits), defaultRows)] {
-		lines = append(lines, commit.ID[:shortIDLength]+" "+commit.Subject)
+		line := commit.ID[:shortIDLength] + " " + commit.Subject
+		if commit.Repo != "" {
+			line += " (in " + commit.Repo + ")"
+		}
+		lines = append(lines, line)
 	}
 	if more := len(s.Commits) - len(lines); more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more, which --json lists", more))
@@ -176,7 +190,7 @@ type withdrawResult struct {
 
 func withdraw(ctx context.Context, c *call, w *handoff.Workspace) error {
 	remote := c.flags.String("remote")
-	hasPackingFlags := c.flags.IsSet("output") || c.flags.IsSet("exclude") || c.flags.IsSet("allow-secret")
+	hasPackingFlags := slices.ContainsFunc([]string{"output", "exclude", "allow-secret", "member"}, c.flags.IsSet)
 	if remote == "" || hasPackingFlags {
 		return usageError(c.command, "--withdraw goes with --remote NAME alone")
 	}

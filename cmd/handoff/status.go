@@ -41,11 +41,16 @@ func runStatus(ctx context.Context, c *call, w *handoff.Workspace) error {
 		return err
 	}
 
-	result := statusResult{Workspace: w.Root(), Latest: overview.Latest, Next: "handoff pickup", Tasks: overview.Tasks}
+	result := statusResult{
+		Workspace: overview.Workspace,
+		Latest:    overview.Latest,
+		Next:      "handoff pickup",
+		Tasks:     overview.Tasks,
+	}
 	if overview.Latest == nil {
 		result.Next = "handoff template"
 	}
-	c.printResult(result, overview.Warnings, func() { printOverview(c.out, w.Root(), overview) })
+	c.printResult(result, overview.Warnings, func() { printOverview(c.out, overview.Workspace, overview) })
 	return nil
 }
 

@@ -31,17 +31,30 @@ type FileDiff struct {
 	Patch string `json:"patch"`
 }
 
+// DiffOptions narrow a diff.
+type DiffOptions struct {
+	// Paths limits it to these files and folders. One that matches nothing is an error.
+	Paths []string
+	// IgnoreSpace takes lines that differ only in white space for equal.
+	IgnoreSpace bool
+}
+
 // Diff compares the files as they were at a handoff, uncommitted work included,
 // with the files now, whether the changes since are committed or not.
-func (w *Workspace) Diff(ctx context.Context, ref string) (_ *Diff, err error) {
+func (w *Workspace) Diff(ctx context.Context, ref string) (*Diff, error) {
+	return w.DiffWith(ctx, ref, DiffOptions{})
+}
+
+// DiffWith is [Workspace.Diff] with options.
+func (w *Workspace) DiffWith(ctx context.Context, ref string, opts DiffOptions) (_ *Diff, err error) {
 	defer toPublicError(ctx, &err)
-	s, snap, err := openRef(ctx, w.config().WithStatus(), ref)
+	s, snap, err := openRef(ctx, w.reading().WithStatus(), ref)
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 
-	files, err := compare.Diff(ctx, s, snap)
+	files, err := compare.Diff(ctx, s, snap, compare.DiffOptions(opts))
 	if err != nil {
 		return nil, err
 	}

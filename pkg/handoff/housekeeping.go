@@ -112,7 +112,7 @@ func (w *Workspace) Delete(ctx context.Context, opts DeleteOptions) (_ *Listing,
 		return nil, err
 	}
 
-	err = s.Catalog.Delete(ctx, deletion, func(ids []string) error { return transfer.Release(ctx, s.Checkout, ids) })
+	err = s.Catalog.Delete(ctx, deletion, func(ids []string) error { return transfer.Release(ctx, s, ids) })
 	listing.Warnings = s.AllWarnings()
 	return listing, err
 }

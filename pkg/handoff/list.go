@@ -83,7 +83,12 @@ func (w *Workspace) selectEntries(ctx context.Context, opts ListOptions) (*sessi
 	if err := opts.check(); err != nil {
 		return nil, nil, err
 	}
-	s, err := session.Open(ctx, w.config())
+	// What is archived here would never be listed if the enclosing workspace stood in for it.
+	open := session.OpenReading
+	if opts.Status == StatusArchived {
+		open = session.Open
+	}
+	s, err := open(ctx, w.config())
 	if err != nil {
 		return nil, nil, err
 	}

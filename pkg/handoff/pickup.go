@@ -30,22 +30,36 @@ type Delivery struct {
 	// Sections names the known sections that the body has.
 	Sections []protocol.SectionName `json:"sections"`
 	// KeyFiles are paths relative to the workspace, with forward slashes.
-	KeyFiles  []string  `json:"key_files"`
-	Drift     Drift     `json:"drift"`
-	Inherited Inherited `json:"inherited"`
+	KeyFiles  []string   `json:"key_files"`
+	Drift     Drift      `json:"drift"`
+	Work      HandedWork `json:"work"`
+	Inherited Inherited  `json:"inherited"`
 	// Others are the live handoffs of up to five other tasks of this workspace.
 	Others []Entry `json:"others"`
 
 	// at is when it was delivered. It is zero unless Pickup made it.
 	at time.Time
+	// calledFrom is the caller's worktree, if another one was compared.
+	calledFrom string
 }
+
+// HandedWork is what a handoff hands over beside its notes.
+type HandedWork struct {
+	// Files are the paths in the task's share that were uncommitted. Without records there are none.
+	Files []string `json:"files"`
+	// Commits are those between the parent and this handoff, newest first within each repository.
+	Commits []Commit `json:"commits"`
+}
+
+// Commit is a commit of a [HandedWork].
+type Commit = SentCommit
 
 // Pickup delivers a snapshot, or any Markdown file that ref names, with what
 // has changed since and what it inherits. It records the pickup where it can,
 // and changes nothing in the working tree.
 func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) (_ *Delivery, err error) {
 	defer toPublicError(ctx, &err)
-	s, snap, err := session.OpenRef(ctx, w.config().WithStatus().WithReadOnly(opts.Peek), ref)
+	s, snap, err := session.OpenRef(ctx, w.reading().WithStatus().WithReadOnly(opts.Peek), ref)
 	if err != nil {
 		return nil, err
 	}
@@ -65,19 +79,25 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 		return nil, err
 	}
 	compare.WarnOfLostOutside(s, snap, report)
+	commits := compare.CommitsSinceParent(ctx, s, snap)
 	if !opts.Peek {
 		caller := identity.Identify(identity.Agent(opts.Agent), s.Warnings)
 		s.Catalog.MarkLoaded(ctx, snap, caller.AsRecord())
 	}
 
 	return &Delivery{
-		Snapshot:  newSnapshot(s, snap),
-		Sections:  outline.Names(),
-		KeyFiles:  orEmpty(report.Keys),
-		Drift:     Drift{Verdict: Verdict(report.Verdict.String()), Findings: report.Findings},
-		Inherited: newInherited(inherited),
-		Others:    newEntries(s, others[:min(len(others), maxOthers)]),
-		at:        s.Now(),
+		Snapshot: newSnapshot(s, snap),
+		Sections: outline.Names(),
+		KeyFiles: orEmpty(report.Keys),
+		Drift:    Drift{Verdict: Verdict(report.Verdict.String()), Findings: report.Findings},
+		Work: HandedWork{
+			Files:   orEmpty(report.Work),
+			Commits: convert(commits, func(c compare.Commit) Commit { return Commit(c) }),
+		},
+		Inherited:  newInherited(inherited),
+		Others:     newEntries(s, others[:min(len(others), maxOthers)]),
+		at:         s.Now(),
+		calledFrom: s.CalledFrom,
 	}, nil
 }
 
@@ -114,10 +134,13 @@ func (d *Delivery) Text(full bool) string {
 			Stale:        age > catalog.StaleAfter,
 			Archived:     d.Status == StatusArchived,
 			SupersededBy: d.SupersededBy,
+			CalledFrom:   d.calledFrom,
 		},
 		Body:      d.Body,
 		Verdict:   string(d.Drift.Verdict),
 		Findings:  d.Drift.Findings,
+		Files:     d.Work.Files,
+		Commits:   convert(d.Work.Commits, func(c Commit) render.Commit { return render.Commit(c) }),
 		Inherited: d.Inherited.forRender(),
 		Others: convert(d.Others, func(e Entry) render.OtherTask {
 			return render.OtherTask{ID: e.ID, Title: e.Title, Branch: e.Branch}

@@ -37,7 +37,7 @@ func (w *Workspace) Prompt(ctx context.Context, ref string, lang protocol.Lang) 
 	if err := checkLang(lang); err != nil {
 		return nil, err
 	}
-	s, snap, err := session.OpenRef(ctx, w.config(), ref)
+	s, snap, err := session.OpenRef(ctx, w.reading(), ref)
 	if err != nil {
 		return nil, err
 	}

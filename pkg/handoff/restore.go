@@ -17,6 +17,9 @@ type RestoreOptions struct {
 	DryRun bool
 	// Force replaces newer edits too, after it has saved them.
 	Force bool
+	// Merge merges the saved edits into a file that has changed since. On any conflict,
+	// nothing is changed. It cannot be combined with Force.
+	Merge bool
 }
 
 // Restored is what a restore did, or under DryRun would do.
@@ -26,8 +29,11 @@ type Restored struct {
 	// Written and Removed are the files put back and the deletions redone.
 	Written []string `json:"written"`
 	Removed []string `json:"removed"`
-	// Overwritten are the files whose newer state Force replaced. Backup is the
-	// folder that holds them, and Undo the shell line that brings them back.
+	// Merged are those of Written that the saved edits were merged into.
+	Merged []string `json:"merged"`
+	// Overwritten are the files whose newer state Force replaced. Backup is the folder that
+	// holds them, and any other file that was replaced and may exist nowhere else. Undo is
+	// the shell line that brings them back.
 	Overwritten []string `json:"overwritten"`
 	Backup      string   `json:"backup,omitempty"`
 	Undo        string   `json:"undo,omitempty"`
@@ -40,11 +46,11 @@ type Restored struct {
 // it is gone. It writes only where nothing would be lost: if any file has newer
 // edits or a changed base, it changes nothing. It never touches git's index.
 //
-// If some work was never saved, or was pruned, it restores the rest and returns both the
-// result and an error.
+// If some work was never saved or was pruned, or the handoff has a blind spot, it restores
+// the rest and returns both the result and an error.
 func (w *Workspace) Restore(ctx context.Context, ref string, opts RestoreOptions) (_ *Restored, err error) {
 	defer toPublicError(ctx, &err)
-	s, snap, err := openRef(ctx, w.config().WithStatus().WithReadOnly(opts.DryRun), ref)
+	s, snap, err := openRef(ctx, w.reading().WithStatus().WithReadOnly(opts.DryRun), ref)
 	if err != nil {
 		return nil, err
 	}
@@ -72,6 +78,7 @@ func newRestored(s *session.Session, id string, plan *work.Plan, backup restore.
 		Workspace:   s.Location.Root,
 		Written:     []string{},
 		Removed:     []string{},
+		Merged:      []string{},
 		Overwritten: []string{},
 		Backup:      backup.Folder,
 		Undo:        backup.Undo,
@@ -84,6 +91,9 @@ func newRestored(s *session.Session, id string, plan *work.Plan, backup restore.
 			r.Removed = append(r.Removed, path)
 		} else {
 			r.Written = append(r.Written, path)
+		}
+		if step.Merged {
+			r.Merged = append(r.Merged, path)
 		}
 		if step.Overwrites() {
 			r.Overwritten = append(r.Overwritten, path)

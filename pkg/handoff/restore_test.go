@@ -64,7 +64,8 @@ func TestWorkPastTheLimits(t *testing.T) {
 		t.Errorf("%d files were saved", written.SavedFiles)
 	}
 	warnings := fmt.Sprint(written.Warnings)
-	for _, want := range []string{"fingerprints are kept of `large`", "hashing: `huge`"} {
+	for _, want := range []string{"fingerprints are kept of `large`",
+		"`huge` is past the limit of 256 MiB of hashing"} {
 		if !strings.Contains(warnings, want) {
 			t.Errorf("no %q in %s", want, warnings)
 		}

@@ -8,7 +8,6 @@ import (
 	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/transfer"
-	"github.com/handoff/handoff/pkg/internal/travel"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -20,8 +19,13 @@ type SendOptions struct {
 	// Exclude names files and folders of the work whose content stays behind.
 	Exclude []string
 	// AllowSecret names the files and folders that may hold secrets. A
-	// snapshot's id allows its text, and a commit's hash its message.
+	// snapshot's id allows its text, and a commit's hash its message. Edits that git
+	// is told to overlook travel only if they are named here.
 	AllowSecret []string
+	// Members names the repositories in the workspace whose work and unpushed commits may go to
+	// Remote, which is another repository's. A file takes them all. In a plain folder, Remote
+	// is a member's, and is given as FOLDER:NAME.
+	Members []string
 	// Confirm is shown what is about to leave. An error from it ends the call
 	// with nothing sent. A nil Confirm agrees.
 	Confirm func(*Shipment) error
@@ -60,6 +64,8 @@ type Shipment struct {
 type SentCommit struct {
 	ID      string `json:"id"`
 	Subject string `json:"subject"`
+	// Repo is the folder of the repository that has it, unless that is the workspace's own.
+	Repo string `json:"repo,omitempty"`
 }
 
 // Send packs a handoff with its ancestors, its saved work and its unpushed
@@ -103,6 +109,7 @@ func (o SendOptions) forTransfer() transfer.SendOptions {
 		Remote:      o.Remote,
 		Exclude:     o.Exclude,
 		AllowSecret: o.AllowSecret,
+		Members:     o.Members,
 		Progress:    o.Progress,
 	}
 }
@@ -114,7 +121,7 @@ func newShipment(snap *catalog.Snapshot, remote string, s *transfer.Sending) *Sh
 		Ancestors:   orEmpty(s.Ancestors),
 		Files:       orEmpty(s.Carried),
 		LeftBehind:  orEmpty(s.LeftBehind),
-		Commits:     convert(s.History.Commits, func(c travel.CodeCommit) SentCommit { return SentCommit(c) }),
+		Commits:     convert(s.Commits(), func(c transfer.Commit) SentCommit { return SentCommit(c) }),
 		Bytes:       s.Bytes,
 		Output:      s.Output,
 		Remote:      remote,

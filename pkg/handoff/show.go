@@ -24,7 +24,7 @@ type Snapshot struct {
 // Show returns a handoff as it is stored. It compares nothing and marks nothing.
 func (w *Workspace) Show(ctx context.Context, ref string) (_ *Snapshot, err error) {
 	defer toPublicError(ctx, &err)
-	s, snap, err := openRef(ctx, w.config(), ref)
+	s, snap, err := openRef(ctx, w.reading(), ref)
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,8 @@ type Task struct {
 
 // Overview says where a workspace's tasks stand.
 type Overview struct {
+	// Workspace is the one that is described, which inside a member may be the enclosing one.
+	Workspace string `json:"workspace"`
 	// Latest is what the REF "latest" stands for. It is nil if there is none.
 	Latest *Entry `json:"latest"`
 	// Tasks are those of all worktrees: this one's first, and each part newest first.
@@ -27,7 +29,7 @@ type Overview struct {
 // Overview lists the live tasks. It compares nothing and marks nothing.
 func (w *Workspace) Overview(ctx context.Context) (_ *Overview, err error) {
 	defer toPublicError(ctx, &err)
-	s, err := session.Open(ctx, w.config())
+	s, err := session.OpenReading(ctx, w.config())
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +44,7 @@ func (w *Workspace) Overview(ctx context.Context) (_ *Overview, err error) {
 		return nil, err
 	}
 
-	overview := &Overview{Tasks: make([]Task, len(live))}
+	overview := &Overview{Workspace: s.Location.Root, Tasks: make([]Task, len(live))}
 	for i, step := range catalog.NextSteps(live, latest) {
 		overview.Tasks[i] = Task{Entry: newEntry(s, live[i]), NextStep: step}
 		overview.Tasks[i].Current = live[i].ID == current
@@ -60,7 +62,7 @@ func (w *Workspace) Overview(ctx context.Context) (_ *Overview, err error) {
 // this branch and folder best, the newest that is still open. It is nil if there is none.
 func (w *Workspace) Waiting(ctx context.Context) (_ *Entry, err error) {
 	defer toPublicError(ctx, &err)
-	s, err := session.Open(ctx, w.config())
+	s, err := session.OpenReading(ctx, w.config())
 	if err != nil {
 		return nil, err
 	}

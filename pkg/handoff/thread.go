@@ -28,7 +28,7 @@ func (w *Workspace) Thread(ctx context.Context, ref string, direction Direction)
 		return nil, problem.Usage(codes.Usage, "the direction %s is not known", prose.Code(string(direction))).
 			WithRemedy("use ancestors, descendants or both")
 	}
-	s, snap, err := openRef(ctx, w.config(), ref)
+	s, snap, err := openRef(ctx, w.reading(), ref)
 	if err != nil {
 		return nil, err
 	}

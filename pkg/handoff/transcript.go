@@ -54,7 +54,7 @@ func (w *Workspace) Transcript(ctx context.Context, ref string, opts TranscriptO
 	if opts.Last < 0 {
 		return nil, problem.Usage(codes.Usage, "the number of turns is %d", opts.Last).WithRemedy("give one above 0")
 	}
-	s, snap, err := openRef(ctx, w.config(), ref)
+	s, snap, err := openRef(ctx, w.reading(), ref)
 	if err != nil {
 		return nil, err
 	}

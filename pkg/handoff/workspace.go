@@ -116,6 +116,9 @@ func (w *Workspace) config() session.Config {
 	return config
 }
 
+// reading is config for a call that only reads, or restores.
+func (w *Workspace) reading() session.Config { return w.config().WithEnclosing() }
+
 // openRef is [session.OpenRef] for a call that uses the snapshot as it was resolved.
 func openRef(ctx context.Context, config session.Config, ref string) (*session.Session, *catalog.Snapshot, error) {
 	s, snap, err := session.OpenRef(ctx, config, ref)

@@ -3,10 +3,12 @@ package codes
 // Drift. These findings say what has happened to a workspace since a handoff. pkg/handoff/README.md
 // gives their verdicts.
 const (
-	// WorkLost means that uncommitted work is gone, or is in a commit that HEAD lacks.
+	// WorkLost means that uncommitted work is gone, or a repository of the workspace is.
 	WorkLost Code = "work-lost"
 	// WorkStashed means that uncommitted work is now in a stash.
 	WorkStashed Code = "work-stashed"
+	// WorkElsewhere means that uncommitted work is not here, and is safe on another branch or in another worktree.
+	WorkElsewhere Code = "work-elsewhere"
 	// WorkEdited means that uncommitted work was edited further, or moved.
 	WorkEdited Code = "work-edited"
 	// KeyFileDeleted means that a key file was deleted.
@@ -17,7 +19,7 @@ const (
 	KeyFileChanged Code = "key-file-changed"
 	// OperationInProgress means that a merge, a rebase or the like has begun and is not finished.
 	OperationInProgress Code = "operation-in-progress"
-	// OperationEnded means that a merge, a rebase or the like that was under way was ended with no commit.
+	// OperationEnded means that a merge, a rebase or the like that was under way was given up.
 	OperationEnded Code = "operation-ended"
 	// BranchChanged means that another branch is checked out.
 	BranchChanged Code = "branch-changed"
@@ -27,7 +29,7 @@ const (
 	HistoryRewritten Code = "history-rewritten"
 	// CommitUnknown means that this clone lacks the recorded commit, or the history that leads to it.
 	CommitUnknown Code = "commit-unknown"
-	// WorkUnverified means that some work or a key file has no fingerprint, so it cannot be compared.
+	// WorkUnverified means that a part of the workspace has no fingerprint or cannot be read, so it cannot be compared.
 	WorkUnverified Code = "work-unverified"
 	// GitUnrecorded means that the snapshot records no usable commit.
 	GitUnrecorded Code = "git-unrecorded"
@@ -43,6 +45,8 @@ const (
 	OtherFilesChanged Code = "other-files-changed"
 	// WorkspaceMoved means that the folder has moved, or this is another clone or worktree.
 	WorkspaceMoved Code = "workspace-moved"
+	// PathUnmatched means that a path given to diff matches no file, now or at the handoff.
+	PathUnmatched Code = "path-unmatched"
 	// FindingsCut means that there are more findings than an MCP result lists.
 	FindingsCut Code = "findings-cut"
 )

@@ -42,7 +42,7 @@ const (
 	CreatedFuture Code = "created-future"
 	// Stale means that the handoff is more than seven days old.
 	Stale Code = "stale"
-	// OtherWorktree means that the handoff belongs to another worktree.
+	// OtherWorktree means that the handoff belongs to another worktree: that one is used, or the change is refused.
 	OtherWorktree Code = "other-worktree"
 	// NoRecords means that the handoff has no saved work here.
 	NoRecords Code = "no-records"

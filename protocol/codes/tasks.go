@@ -22,6 +22,8 @@ const (
 	SuccessorArchived Code = "successor-archived"
 	// OtherBranch means that the handoff was written on another branch than the one that is checked out.
 	OtherBranch Code = "other-branch"
+	// EnclosingWorkspace means that this repository has no live handoff, so the workspace around it is used.
+	EnclosingWorkspace Code = "enclosing-workspace"
 	// FilteredOut means that nothing was found, and the filter has left something out.
 	FilteredOut Code = "filtered-out"
 	// FoundElsewhere means that nothing was found in the store, and another worktree or the vault has something.

@@ -32,4 +32,10 @@ const (
 	OfferSkipped Code = "offer-skipped"
 	// WorkspaceDirty means that uncommitted changes may be in the way of the next steps.
 	WorkspaceDirty Code = "workspace-dirty"
+	// MemberLeftBehind means that a repository in the workspace is not sent to another's remote, as it was not named.
+	MemberLeftBehind Code = "member-left-behind"
+	// MemberMissing means that a received handoff has a repository that this workspace lacks.
+	MemberMissing Code = "member-missing"
+	// HiddenLeftBehind means that edits which git is told to overlook are not sent, as they were not named.
+	HiddenLeftBehind Code = "hidden-left-behind"
 )

@@ -35,6 +35,16 @@ func (c *Catalog) Ancestors(snap *Snapshot) (chain []*store.Entry) {
 	return chain
 }
 
+// Parent returns a snapshot's parent, or nil if it has none that can be read.
+func (c *Catalog) Parent(snap *Snapshot) *Snapshot {
+	e := c.soundEntry(snap.ParentID())
+	if e == nil {
+		return nil
+	}
+	parent, _ := Load(e)
+	return parent
+}
+
 // Relative is a snapshot of a thread, with its distance from the thread's first one.
 type Relative struct {
 	*store.Entry

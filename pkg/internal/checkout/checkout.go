@@ -1,4 +1,4 @@
-// Package checkout is a workspace's folder together with its repository. No other
+// Package checkout is a workspace's folder together with its repositories. No other
 // package keeps a repository: those that need git ask a [Checkout].
 package checkout
 
@@ -20,34 +20,22 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// Checkout serves one call of the library. It asks git for the status and for the
+// Checkout serves one call of the library. It asks git for each status and for the
 // tracked files at most once, so all parts of the call see the same answers.
 type Checkout struct {
 	Location workspace.Location
 	// Files reaches the workspace's files, and none outside it.
 	Files *os.Root
 
-	// repo and reader are nil if repoErr says why.
-	repo    *git.Repo
-	reader  git.Reader
-	repoErr error
+	engine string
+	// own is the workspace's repository, without its status. repo is that of own, and may be nil.
+	own  *git.View
+	repo *git.Repo
 
-	status  once[*git.Status]
-	tracked once[[]string]
+	surveyed sync.Once
+	survey   *work.Survey
 	// cancels end the reads that were started ahead of need.
 	cancels []context.CancelFunc
-}
-
-// once holds the result of a read that is made at most once.
-type once[T any] struct {
-	done  sync.Once
-	value T
-	err   error
-}
-
-func (o *once[T]) get(read func() (T, error)) (T, error) {
-	o.done.Do(func() { o.value, o.err = read() })
-	return o.value, o.err
 }
 
 // Open opens a workspace with the named git engine. It runs no git, and succeeds
@@ -58,12 +46,8 @@ func Open(location workspace.Location, engine string) (*Checkout, error) {
 		return nil, problem.Environment(codes.IO, "the workspace cannot be opened: %w", err)
 	}
 
-	c := &Checkout{Location: location, Files: files}
-	c.repo, c.repoErr = git.Locate(location.Root, location.Home)
-	if c.repoErr == nil {
-		c.reader = c.repo.Reader(engine)
-	}
-	return c, nil
+	own := git.OpenOwn(location.Root, location.Home, engine)
+	return &Checkout{Location: location, Files: files, engine: engine, own: own, repo: own.Repo}, nil
 }
 
 // Close ends any read that is still under way, and releases the folder.
@@ -74,11 +58,18 @@ func (c *Checkout) Close() {
 	c.Files.Close()
 }
 
-// Repo returns the repository. Without one, the error is [git.ErrNoRepository].
-func (c *Checkout) Repo() (*git.Repo, error) { return c.repo, c.repoErr }
+// Repo returns the own repository. Without one, the error is [git.ErrNoRepository].
+func (c *Checkout) Repo() (*git.Repo, error) { return c.repo, c.own.Err }
 
-// Reader returns the repository's reader, or nil if [Checkout.Repo] fails.
-func (c *Checkout) Reader() git.Reader { return c.reader }
+// MemberRepo returns the repository whose top is at a path of the workspace. Without one,
+// the error is [git.ErrNoRepository]. It runs no git.
+func (c *Checkout) MemberRepo(path string) (*git.Repo, error) {
+	if !work.NewTree(c.Files, nil).IsFolder(path) {
+		return nil, git.ErrNoRepository
+	}
+	member := git.OpenMember(c.Location.Root, path, c.engine)
+	return member.Repo, member.Err
+}
 
 // Top returns the top of the working tree or, without a repository, the workspace's root.
 func (c *Checkout) Top() string {
@@ -103,6 +94,15 @@ func (c *Checkout) Siblings() []string {
 		return nil
 	}
 	return c.repo.Siblings()
+}
+
+// IsOtherWorktreeThan reports whether a folder lies in another worktree of the same repository.
+func (c *Checkout) IsOtherWorktreeThan(root string) bool {
+	if c.repo == nil || root == c.Location.Root {
+		return false
+	}
+	other, err := git.Locate(root, c.Location.Home)
+	return err == nil && other.Top != c.repo.Top && other.SameAs(c.repo)
 }
 
 // Vault returns the vault's path, which is empty without a repository, and the
@@ -138,32 +138,29 @@ func (c *Checkout) Branch(ctx context.Context) string {
 	return cmp.Or(branch, store.Detached)
 }
 
-// Status returns the state of the working tree. It is nil if there is an error.
+// Status returns the state of the own repository's working tree. It is nil if there is an error.
 func (c *Checkout) Status(ctx context.Context) (*git.Status, error) {
-	if c.reader == nil {
-		return nil, c.repoErr
+	if c.own.Err != nil {
+		return nil, c.own.Err
 	}
-	return c.status.get(func() (*git.Status, error) { return c.reader.Status(ctx) })
+	own := c.Survey(ctx).Own
+	return own.State, own.Err
 }
 
-// Tracked lists the paths of the index, sorted.
-func (c *Checkout) Tracked(ctx context.Context) ([]string, error) {
-	if c.reader == nil {
-		return nil, c.repoErr
-	}
-	return c.tracked.get(func() ([]string, error) { return c.reader.Tracked(ctx) })
+// PrefetchSurvey starts [Checkout.Survey], so that git runs beside the call's other work.
+func (c *Checkout) PrefetchSurvey(ctx context.Context) {
+	c.prefetch(ctx, func(ctx context.Context) { c.Survey(ctx) })
 }
 
-// PrefetchStatus starts [Checkout.Status], so that git runs beside the call's other work.
-func (c *Checkout) PrefetchStatus(ctx context.Context) { prefetch(ctx, c, c.Status) }
+// PrefetchTracked does the same for the own repository's tracked files.
+func (c *Checkout) PrefetchTracked(ctx context.Context) {
+	c.prefetch(ctx, func(ctx context.Context) { _, _ = c.own.Tracked(ctx) })
+}
 
-// PrefetchTracked does the same for [Checkout.Tracked].
-func (c *Checkout) PrefetchTracked(ctx context.Context) { prefetch(ctx, c, c.Tracked) }
-
-func prefetch[T any](ctx context.Context, c *Checkout, read func(context.Context) (T, error)) {
+func (c *Checkout) prefetch(ctx context.Context, read func(context.Context)) {
 	ctx, cancel := context.WithCancel(ctx)
 	c.cancels = append(c.cancels, cancel)
-	go func() { _, _ = read(ctx) }()
+	go read(ctx)
 }
 
 // Tracks reports whether git tracks the path, in any letter case. Without a
@@ -181,18 +178,9 @@ func (c *Checkout) TracksWithin(ctx context.Context, path string) (bool, error) 
 }
 
 func (c *Checkout) tracksAny(ctx context.Context, matches func(name string) bool) (bool, error) {
-	tracked, err := c.Tracked(ctx)
+	tracked, err := c.own.Tracked(ctx)
 	if errors.Is(err, git.ErrNoRepository) {
 		return false, nil
 	}
 	return slices.ContainsFunc(tracked, matches), err
-}
-
-// Tree returns a reader of the workspace's files as they are now.
-func (c *Checkout) Tree(ctx context.Context) *work.Tree {
-	format := git.SHA1
-	if status, err := c.Status(ctx); err == nil {
-		format = c.repo.Format(status.Commit)
-	}
-	return work.NewTree(c.Files, format)
 }

@@ -3,83 +3,102 @@ package checkout
 import (
 	"context"
 	"errors"
+	"maps"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol"
 )
 
-// Describe returns the git state as a snapshot's frontmatter records it.
+// Describe returns the own repository's state as a snapshot's frontmatter records it.
 func (c *Checkout) Describe(ctx context.Context) (*protocol.Git, error) {
 	status, err := c.Status(ctx)
 	if err != nil {
 		return nil, err
 	}
-
-	// Agents keep files of their own in .agent, which are not the user's work.
-	isWork := func(e git.Entry) bool { return !strings.HasPrefix(e.Path+"/", ".agent/") }
+	survey := c.Survey(ctx)
 	return &protocol.Git{
 		Branch:    status.Branch,
 		Head:      git.Short(status.Commit),
 		Commit:    status.Commit,
-		Dirty:     new(slices.ContainsFunc(status.Entries, isWork)),
-		Operation: c.repo.Operation(),
+		Dirty:     new(survey.IsDirty(survey.Own)),
+		Operation: status.Operation.Name,
 	}, nil
 }
 
-// Capture fingerprints the uncommitted work, and with save it also collects its bytes.
-// As with [work.Take], the capture is good even if there is an error. If git cannot be
-// read, it is empty.
-func (c *Checkout) Capture(ctx context.Context, save bool) (*work.Capture, error) {
-	status, _ := c.Status(ctx)
-	capture, err := work.Take(ctx, work.Source{
-		Tree:   c.Tree(ctx),
-		Git:    c.reader,
-		Status: status,
-		Save:   save,
-	})
-	if status != nil {
+// DescribeMembers is [Checkout.Describe] for the members that can be read.
+func (c *Checkout) DescribeMembers(ctx context.Context) (repos []protocol.Repo) {
+	survey := c.Survey(ctx)
+	for _, member := range survey.Members {
+		if status := member.State; status != nil {
+			repos = append(repos, protocol.Repo{
+				Path:   member.Path,
+				Branch: status.Branch,
+				Commit: status.Commit,
+				Dirty:  new(survey.IsDirty(member)),
+			})
+		}
+	}
+	return repos
+}
+
+// Capture is [work.Take] for this workspace.
+func (c *Checkout) Capture(ctx context.Context, options work.Options) (*work.Capture, error) {
+	capture, err := work.Take(ctx, c.Survey(ctx), options)
+	if capture.Git != nil {
 		capture.Folder = c.Folder()
 	}
 	return capture, err
 }
 
 // Present describes the workspace for restoring some files of a state into it. It
-// fails if there is a repository, and git cannot say what HEAD holds of them.
+// fails if one lies in a repository, and git cannot say what HEAD holds of it.
 func (c *Checkout) Present(ctx context.Context, state *work.State, files []work.File) (work.Present, error) {
-	status, err := c.Status(ctx)
-	if err != nil && len(files) > 0 && !errors.Is(err, git.ErrNoRepository) {
-		return work.Present{}, err
-	}
+	survey := c.SurveyWith(ctx, state.MemberPaths())
 	present := work.Present{
-		Tree:      c.Tree(ctx),
-		Status:    status,
+		Survey:    survey,
+		State:     state,
 		Head:      map[string]git.Object{},
-		Forbidden: c.privateFolders(),
+		Forbidden: c.privateFolders(survey),
 	}
 
-	var paths []string
+	moved := map[*git.View][]string{}
 	for _, f := range files {
-		paths = append(paths, string(f.Path))
-		present.Head[string(f.Path)] = f.Base
+		name := string(f.Path)
+		view := survey.ViewOf(name)
+		if view.Err != nil && !errors.Is(view.Err, git.ErrNoRepository) {
+			return present, view.Err
+		}
+
+		then := state.RepoOf(name)
+		isAtBase := view.State == nil || (string(then.Path) == view.Path && then.Commit == view.State.Commit)
+		if isAtBase && !f.InAutostash {
+			present.Head[name] = f.Base
+		} else if view.State != nil {
+			moved[view] = append(moved[view], name)
+		}
 	}
-	headMoved := status != nil && state.Git != nil && state.Git.Commit != status.Commit
-	if !headMoved || len(files) == 0 {
-		return present, nil
+
+	for view, paths := range moved {
+		objects, err := view.Tree(ctx, view.State.Commit, paths)
+		if err != nil {
+			return present, err
+		}
+		maps.Copy(present.Head, objects)
 	}
-	present.Head, err = c.reader.Tree(ctx, status.Commit, paths)
-	return present, err
+	return present, nil
 }
 
 // privateFolders lists the paths in the workspace that the store and git's folders
 // really have, which links may make different from their usual names.
-func (c *Checkout) privateFolders() (folders []string) {
+func (c *Checkout) privateFolders(survey *work.Survey) (folders []string) {
 	dirs := []string{c.Location.StoreDir()}
-	if c.repo != nil {
-		dirs = append(dirs, c.repo.GitDir, c.repo.CommonDir)
+	for _, view := range survey.Views() {
+		if view.Repo != nil {
+			dirs = append(dirs, view.Repo.GitDir, view.Repo.CommonDir, store.Dir(c.Location.Join(view.Path)))
+		}
 	}
 	for _, dir := range dirs {
 		resolved, err := filepath.EvalSymlinks(dir)

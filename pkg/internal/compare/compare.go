@@ -25,8 +25,6 @@ func Drift(
 		Ref:           snap.Ref(),
 		Meta:          snap.Meta,
 		State:         s.Catalog.State(snap.ID, snap.Meta),
-		Git:           files.Reader(),
-		Tracked:       func() ([]string, error) { return files.Tracked(ctx) },
 		Load:          s.Catalog.Object,
 		HasStagedCopy: func(f work.File) bool { return s.Catalog.HasStagedCopy(snap.ID, f) },
 	}
@@ -35,16 +33,15 @@ func Drift(
 	}
 
 	// A body that was amended may name key files that the records lack.
-	if len(outline.KeyFiles) > 0 && (in.State == nil || s.Catalog.Amended(snap)) {
+	hasPaths := len(outline.KeyFiles) > 0 || snap.Meta.Spec != ""
+	if hasPaths && (in.State == nil || s.Catalog.Amended(snap)) {
 		files.PrefetchTracked(ctx)
-		in.ResolveKeys = func(gone []string) []string {
-			return keyfiles.AtPickup(ctx, files, keyfiles.Written(outline), snap.Meta.Workspace, gone)
+		in.ResolveKeys = func(gone []string) keyfiles.Found {
+			return keyfiles.AtPickup(ctx, files, snap.Meta, keyfiles.Written(outline), gone)
 		}
 	}
 
-	in.Repo, _ = files.Repo()
-	in.Status, in.GitErr = files.Status(ctx)
-	in.Tree = files.Tree(ctx)
+	in.Survey = files.SurveyWith(ctx, drift.MemberPaths(in.Meta, in.State))
 	report := drift.Compare(ctx, in)
 	if err := ctx.Err(); err != nil {
 		return nil, err

@@ -10,8 +10,10 @@ import (
 	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/drift"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/keyfiles"
 	"github.com/handoff/handoff/pkg/internal/patch"
 	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol"
@@ -21,28 +23,43 @@ import (
 // diffBatch is how many files' old content is in memory at a time.
 const diffBatch = 100
 
+// DiffOptions mean what they mean in handoff.DiffOptions.
+type DiffOptions struct {
+	Paths       []string
+	IgnoreSpace bool
+}
+
 // Diff returns the files that differ between a snapshot and now, sorted by path. It
 // warns of what could not be compared.
-func Diff(ctx context.Context, s *session.Session, snap *catalog.Snapshot) (files []patch.File, err error) {
+func Diff(
+	ctx context.Context, s *session.Session, snap *catalog.Snapshot, options DiffOptions,
+) (files []patch.File, err error) {
 	report, err := Drift(ctx, s, snap, protocol.ParseOutline(snap.Body))
 	if err != nil {
 		return nil, err
 	}
+	changed := slices.Sorted(maps.Keys(report.Before))
+	wanted, err := resolvePaths(ctx, s, snap, changed, options.Paths)
+	if err != nil {
+		return nil, err
+	}
 	for _, f := range report.Findings {
-		if f.Severity == protocol.SeverityWarning {
+		if f.Severity == protocol.SeverityWarning && wanted.Concerns(f.Path) {
 			s.Warnings.Include(f)
 		}
 	}
 
-	tree := s.Checkout.Tree(ctx)
-	for paths := range slices.Chunk(slices.Sorted(maps.Keys(report.Before)), diffBatch) {
-		old, err := readOldContent(ctx, s, paths, report.Before)
-		if err != nil {
+	survey := s.Checkout.Survey(ctx)
+	changed = slices.DeleteFunc(changed, func(path string) bool { return !wanted.Holds(path) })
+	for paths := range slices.Chunk(changed, diffBatch) {
+		old := oldContent{survey: survey, blobs: map[string][]byte{}, load: s.Catalog.Object}
+		if err := old.read(ctx, paths, report.Before); err != nil {
 			return nil, problem.Environment(codes.GitUnavailable, "the old content cannot be read: %w", err)
 		}
 		for _, path := range paths {
-			now := currentSide(tree, path)
-			if file, changed := patch.Make(path, old.side(report.Before[path], now), now); changed {
+			now := currentSide(survey.Tree, path)
+			then := old.side(path, report.Before[path], now)
+			if file, differs := patch.Make(path, then, now, options.IgnoreSpace); differs {
 				files = append(files, file)
 			}
 		}
@@ -50,27 +67,65 @@ func Diff(ctx context.Context, s *session.Session, snap *catalog.Snapshot) (file
 	return files, nil
 }
 
-// oldContent holds what some files were at the handoff: in git's blobs, or as saved work.
-type oldContent struct {
-	blobs map[string][]byte
-	load  work.Loader
+// resolvePaths returns the part of the workspace that paths from the command line stand for, which
+// for none is all of it. It fails if one neither exists nor covers a file of the handoff or a changed one.
+func resolvePaths(
+	ctx context.Context, s *session.Session, snap *catalog.Snapshot, changed, given []string,
+) (keyfiles.Share, error) {
+	if len(given) == 0 {
+		return keyfiles.Share{}, nil
+	}
+	known := slices.Clone(changed)
+	if state := s.Catalog.State(snap.ID, snap.Meta); state != nil {
+		for _, f := range state.Work {
+			known = append(known, f.Name())
+		}
+	}
+
+	tree := s.Checkout.Survey(ctx).Tree
+	isThere := func(name string) bool {
+		exists := work.Safe(name) && (tree.IsFolder(name) || tree.Look(name).Kind != work.Absent)
+		return name == "." || exists || slices.ContainsFunc(known, keyfiles.NewSet([]string{name}).Covers)
+	}
+
+	var names []string
+	for _, path := range given {
+		readings := keyfiles.Readings(s.Location, path)
+		at := slices.IndexFunc(readings, isThere)
+		if at < 0 {
+			return keyfiles.Share{}, problem.NotFound(codes.PathUnmatched,
+				"%s matches no file, now or at the handoff", prose.Code(path)).
+				WithRemedy("`handoff diff --stat` lists what has changed")
+		}
+		names = append(names, readings[at])
+	}
+	return keyfiles.NewShare(names, nil), nil
 }
 
-func readOldContent(
-	ctx context.Context, s *session.Session, paths []string, before map[string]drift.Before,
-) (oldContent, error) {
-	old := oldContent{blobs: map[string][]byte{}, load: s.Catalog.Object}
-	// Without git, which is already a warning, the saved work is still compared.
-	if status, _ := s.Checkout.Status(ctx); status == nil {
-		return old, nil
+// oldContent holds what some files were at the handoff: in git's blobs, or as saved work.
+type oldContent struct {
+	survey *work.Survey
+	blobs  map[string][]byte
+	load   work.Loader
+}
+
+// read gets the blobs of some files, each from its own repository. Without git, which is
+// already a warning, the saved work is still compared.
+func (o oldContent) read(ctx context.Context, paths []string, before map[string]drift.Before) error {
+	ids := map[*git.View][]string{}
+	for _, path := range paths {
+		if view := o.survey.ViewOf(path); view.State != nil {
+			ids[view] = append(ids[view], blobsOf(before[path])...)
+		}
 	}
 
-	var ids []string
-	for _, path := range paths {
-		ids = append(ids, blobsOf(before[path])...)
+	keep := func(id string, data []byte) { o.blobs[id] = data }
+	for view, blobs := range ids {
+		if err := view.Blobs(ctx, blobs, work.MaxFileBytes, keep); err != nil {
+			return err
+		}
 	}
-	err := s.Checkout.Reader().Blobs(ctx, ids, work.MaxFileBytes, func(id string, data []byte) { old.blobs[id] = data })
-	return old, err
+	return nil
 }
 
 // blobsOf lists the blobs that may hold a file's old content. A key file that had no
@@ -85,7 +140,7 @@ func blobsOf(before drift.Before) []string {
 	return nil
 }
 
-func (o oldContent) side(before drift.Before, now patch.Side) patch.Side {
+func (o oldContent) side(path string, before drift.Before, now patch.Side) patch.Side {
 	if before.Content != nil {
 		return o.fingerprintedSide(*before.Content)
 	}
@@ -94,10 +149,16 @@ func (o oldContent) side(before drift.Before, now patch.Side) patch.Side {
 	switch {
 	case side.Mode == git.Submodule:
 		side.Missing = "it is a submodule"
+	case side.Mode != 0 && o.survey.ViewOf(path).ConversionOf(path) != "":
+		side.Missing = "git stores its old content in another form"
 	case side.Mode != 0 && side.Data == nil:
 		side.Missing = "the old content is too large, or not in this clone"
 	}
-	side.Data = asCheckedOut(side.Data, now.Data)
+
+	// Without the line ends of the checkout every line would differ, unless those are all that has changed.
+	if converted := patch.AsCheckedOut(side.Data, now.Data); !bytes.Equal(converted, now.Data) {
+		side.Data = converted
+	}
 	return side
 }
 
@@ -124,7 +185,7 @@ func (o oldContent) bytesOf(content work.Content) []byte {
 		data, found := o.blobs[id]
 		// The first id is that of the exact bytes, and the second has LF for CRLF.
 		if found && i > 0 {
-			return withCRLF(data)
+			return patch.WithCRLF(data)
 		}
 		if found {
 			return data
@@ -144,21 +205,4 @@ func currentSide(tree *work.Tree, path string) patch.Side {
 		return patch.Side{Mode: now.Mode(), Missing: missing}
 	}
 	return patch.Side{Mode: now.Mode(), Data: data}
-}
-
-func withCRLF(data []byte) []byte { return bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n")) }
-
-// asCheckedOut gives a blob the CRLF line ends that git gave the file at checkout,
-// or every line would differ. It does not if the line ends are all that has changed.
-func asCheckedOut(blob, file []byte) []byte {
-	crlf := []byte("\r\n")
-	ends := bytes.Count(file, crlf)
-	allCRLF := ends > 0 && ends == bytes.Count(file, []byte("\n"))
-	if !allCRLF || bytes.Contains(blob, crlf) {
-		return blob
-	}
-	if converted := withCRLF(blob); !bytes.Equal(converted, file) {
-		return converted
-	}
-	return blob
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
-	"github.com/handoff/handoff/pkg/internal/keyfiles"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/work"
@@ -64,14 +63,7 @@ func (d *Draft) setSpec(ctx context.Context, parent protocol.Meta, capture *work
 		spec = specOf(parent)
 	}
 	d.Meta.Spec = d.field("spec", spec, maxTextLength)
-	if d.Meta.Spec == "" || strings.Contains(d.Meta.Spec, "://") {
-		return
-	}
-
-	files := d.session.Checkout
-	resolved := keyfiles.AtWrite(ctx, files, []protocol.PathRef{{Path: d.Meta.Spec}})[0]
-	d.warnOfPath(specRole, d.Meta.Spec, 0, resolved)
-	capture.AddKeyFiles(files.Tree(ctx), resolved.Files)
+	d.addSpec(ctx, capture)
 }
 
 // specOf returns a snapshot's spec. A full path into its workspace becomes a relative one,

@@ -74,17 +74,25 @@ func (d *Draft) describeGit(ctx context.Context) {
 		d.warnings.Add(codes.GitUnavailable, "no git state is recorded and no work is saved: %v", err)
 	}
 	d.Meta.Git = state
+	d.Meta.Repos = d.session.Checkout.DescribeMembers(ctx)
 }
 
 // capture fingerprints the work and the key files.
 func (d *Draft) capture(ctx context.Context) *work.Capture {
-	keys, files := d.resolveKeys(ctx)
-	capture, err := d.session.Checkout.Capture(ctx, !d.options.NoSaveWork)
+	keys := d.resolveKeys(ctx)
+	paths := pathsOf(keys)
+	first := slices.Clone(paths)
+	for _, spec := range keyfiles.AtWrite(ctx, d.session.Checkout, keyfiles.OfSpec(d.options.Spec)) {
+		first = append(first, spec.Path)
+	}
+
+	options := work.Options{Save: !d.options.NoSaveWork, Rank: keyfiles.Ranking(first)}
+	capture, err := d.session.Checkout.Capture(ctx, options)
 	if err != nil {
 		d.warnings.Add(codes.WorkUnsaved, "staged content could not be read: %v", err)
 	}
-	capture.Keys = keys
-	capture.AddKeyFiles(d.session.Checkout.Tree(ctx), files)
+	recordKeys(capture, paths)
+	addKeys(capture, keys)
 	return capture
 }
 
@@ -94,63 +102,16 @@ func (d *Draft) warnOfUncaptured(capture *work.Capture) {
 			"only fingerprints are kept of %s: the limits are %d MiB a file, and %d MiB and %d files a snapshot",
 			prose.Codes(capture.Unsaved), work.MaxFileBytes>>20, work.MaxSavedBytes>>20, work.MaxSavedFiles)
 	}
-	if len(capture.Unverified) > 0 {
-		d.warnings.Add(codes.WorkUnverified,
-			"neither saved nor fingerprinted, as nested repositories, unreadable or past %d MiB of hashing: %s",
-			work.MaxHashedBytes>>20, prose.Codes(capture.Unverified))
-	}
-}
 
-// pathRole is the part that a path plays in a snapshot, with the codes of its warnings.
-type pathRole struct {
-	name                        string
-	ambiguous, outside, ignored codes.Code
-}
-
-var (
-	keyFileRole = pathRole{
-		name:      "key file",
-		ambiguous: codes.KeyFileAmbiguous,
-		outside:   codes.KeyFileOutside,
-		ignored:   codes.KeyFileIgnored,
-	}
-	specRole = pathRole{
-		name:      "spec",
-		ambiguous: codes.SpecAmbiguous,
-		outside:   codes.SpecOutside,
-		ignored:   codes.SpecIgnored,
-	}
-)
-
-// resolveKeys returns the body's key files as resolved, and the files to fingerprint for them.
-func (d *Draft) resolveKeys(ctx context.Context) (keys []work.Path, files []string) {
-	refs := keyfiles.Written(d.Outline)
-	for i, resolved := range keyfiles.AtWrite(ctx, d.session.Checkout, refs) {
-		files = append(files, resolved.Files...)
-		d.warnOfPath(keyFileRole, refs[i].Path, d.inputLine(refs[i].Line), resolved)
-		if key := work.Path(resolved.Path); resolved.InWorkspace() && !slices.Contains(keys, key) {
-			keys = append(keys, key)
+	// A key outside the workspace has had a warning of its own.
+	var lines []string
+	for _, spot := range capture.BlindSpots() {
+		if spot.Why != keyfiles.WhyOutside {
+			lines = append(lines, spot.String())
 		}
 	}
-	return keys, files
-}
-
-// warnOfPath warns of a path that will not be compared, or will not reach another clone.
-func (d *Draft) warnOfPath(role pathRole, written string, line int, resolved keyfiles.Resolved) {
-	file := d.options.File
-	switch {
-	case resolved.Kind == keyfiles.Ambiguous:
-		d.warnings.Add(role.ambiguous, "several files match the %s %s, so none is compared as one",
-			role.name, prose.Code(written)).
-			At(file, line).
-			WithRemedy("give its path from the workspace's top")
-	case resolved.Kind == keyfiles.Outside:
-		d.warnings.Add(role.outside, "the %s %s lies outside the workspace, so it is neither compared nor sent along",
-			role.name, prose.Code(written)).
-			At(file, line)
-	case resolved.Ignored:
-		d.warnings.Add(role.ignored, "git ignores the %s %s, so it is not saved and another clone will lack it",
-			role.name, prose.Code(resolved.Path)).
-			At(file, line)
+	if len(lines) > 0 {
+		d.warnings.Add(codes.WorkUnverified,
+			"this is neither saved nor fingerprinted, so a pickup can at best say unknown:%s", prose.Indented(lines))
 	}
 }

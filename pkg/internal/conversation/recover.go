@@ -16,6 +16,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -41,13 +42,14 @@ func Recover(ctx context.Context, s *session.Session, finder *Finder) (*Recovery
 	if err != nil {
 		return nil, err
 	}
-	status, gitErr := s.Checkout.Status(ctx)
+	survey := s.Checkout.Survey(ctx)
+	gitErr := survey.Own.Err
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 
 	r := &Recovery{Conversation: chosen, session: s}
-	facts := digest.Facts{GitKnown: gitErr == nil, Changes: uncommitted(status)}
+	facts := digest.Facts{GitKnown: gitErr == nil, Changes: uncommitted(survey)}
 	if chosen != nil {
 		return r, r.draftFromLog(facts)
 	}
@@ -199,12 +201,17 @@ func (f *Finder) nothingToRecover(gitErr error) error {
 }
 
 // uncommitted lists a status, which may be nil, in the words of a recovered body.
-func uncommitted(status *git.Status) (changes []digest.Change) {
-	if status == nil {
-		return nil
-	}
-	for _, e := range status.Entries {
-		changes = append(changes, digest.Change{Path: e.Path, State: stateOf(e)})
+// uncommitted lists what `git status` shows in each repository of the workspace.
+func uncommitted(survey *work.Survey) (changes []digest.Change) {
+	for _, view := range survey.Views() {
+		if view.State == nil || (view.IsOwn() && survey.IsPlain) {
+			continue
+		}
+		for _, e := range view.State.Entries {
+			if e.GitLists() && survey.Member(e.Path) == nil {
+				changes = append(changes, digest.Change{Path: e.Path, State: stateOf(e)})
+			}
+		}
 	}
 	return changes
 }

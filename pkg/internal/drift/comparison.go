@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -8,27 +9,23 @@ import (
 	"github.com/handoff/handoff/pkg/internal/keyfiles"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// comparison is one call of [Compare].
-type comparison struct {
+// workspaceComparison is one call of [Compare].
+type workspaceComparison struct {
 	Input
+	// Tree is the survey's.
+	Tree   *work.Tree
 	report Report
 	// findings are in the order in which they were made.
 	findings []*problem.Finding
 
-	// The next four fields are what compareHead has found.
-
-	// baseKnown says that this clone has the base, or that the handoff is known to
-	// be from before the first commit, and that HEAD was compared with it.
-	baseKnown bool
-	ancestry  ancestry
-	// committed holds each file that differs between the base and HEAD, by path.
-	committed map[string]git.Change
-	// newCommits are those that HEAD has and the base lacks, newest first.
-	newCommits []git.Commit
-
+	// members are the folders of the recorded members, sorted.
+	members []string
+	// blindSpots are the records', and those of keys that only the body names.
+	blindSpots []work.BlindSpot
 	// share is the task's part of the checkout, as far as the records tell.
 	share keyfiles.Share
 	// keys are the report's Keys, once they are resolved.
@@ -37,6 +34,8 @@ type comparison struct {
 	// workOutcomes has an entry for each file of the work: the code of the last
 	// finding on it, or "" if there is none.
 	workOutcomes map[string]codes.Code
+	// intact holds the files of the work that differ only by what new commits have brought.
+	intact map[string]bool
 	// comparedKeyFiles holds the paths of the key files that were compared by their fingerprints.
 	comparedKeyFiles map[string]bool
 
@@ -44,28 +43,81 @@ type comparison struct {
 	fingerprints map[string]work.Content
 	// hashBudget is how many more bytes may be hashed of files that do not have their recorded size.
 	hashBudget int64
-	// lineComparisons counts the calls of lineEditsOf.
-	lineComparisons int
+	// These count the calls of lineEditsOf, differsOnlyInSpace and readObjects, which are bounded.
+	lineComparisons, spaceComparisons, proofs int
+	// worktrees are the workspace's folders in the other worktrees. It is nil until it is needed.
+	worktrees []string
+}
+
+func newWorkspaceComparison(in Input) *workspaceComparison {
+	w := &workspaceComparison{
+		Input:            in,
+		Tree:             in.Survey.Tree,
+		report:           Report{Before: map[string]Before{}},
+		members:          MemberPaths(in.Meta, in.State),
+		share:            keyfiles.NewShare(in.Meta.Only, in.State),
+		workOutcomes:     map[string]codes.Code{},
+		intact:           map[string]bool{},
+		comparedKeyFiles: map[string]bool{},
+		fingerprints:     map[string]work.Content{},
+		hashBudget:       work.MaxHashedBytes,
+	}
+	if in.State != nil {
+		w.blindSpots = in.State.BlindSpots()
+	}
+	return w
+}
+
+// isThorough is [work.State.IsThorough], and false without records.
+func (w *workspaceComparison) isThorough() bool { return w.State != nil && w.State.IsThorough() }
+
+// comparison is the part of a call that is about one repository.
+type comparison struct {
+	*workspaceComparison
+	view *git.View
+	// status is the view's, and empty if gitErr says why there is none.
+	status *git.Status
+	gitErr error
+	// state and described are what the records and the frontmatter say of the repository. Either may be nil.
+	state     *work.State
+	described *protocol.Git
+
+	// The next five fields are what compareHead has found.
+
+	// baseKnown says that this clone has the base, or that the handoff is known to
+	// be from before the first commit, and that HEAD was compared with it.
+	baseKnown bool
+	base      string
+	ancestry  ancestry
+	// committed holds each file that differs between the base and HEAD, by path.
+	committed map[string]git.Change
+	// newCommits are those that HEAD has and the base lacks, newest first.
+	newCommits []git.Commit
+
+	// rewritten and otherBranch are the findings that a proof may lower, if they were made.
+	rewritten, otherBranch *problem.Finding
+	// taskFilesChanged says that some work or key file is not known to be as it was.
+	taskFilesChanged bool
+	// gitFailed says that an error of git's has been reported.
+	gitFailed bool
 
 	// The rest is filled in only once some work or a key file has turned out to be
 	// missing. Use the methods that return it.
 	inNewCommits, inStashes, onOtherBranches versionIndex
 	renames                                  *renameSearch
+	branchOf                                 map[string]string
 }
 
-func newComparison(in Input) *comparison {
-	if in.GitErr != nil {
-		in.Status = &git.Status{}
-	}
+func (w *workspaceComparison) newComparison(view *git.View, described *protocol.Git) *comparison {
 	return &comparison{
-		Input:            in,
-		report:           Report{Before: map[string]Before{}},
-		share:            keyfiles.NewShare(in.Meta.Only, in.State),
-		committed:        map[string]git.Change{},
-		workOutcomes:     map[string]codes.Code{},
-		comparedKeyFiles: map[string]bool{},
-		fingerprints:     map[string]work.Content{},
-		hashBudget:       work.MaxHashedBytes,
+		workspaceComparison: w,
+		view:                view,
+		status:              cmp.Or(view.State, &git.Status{}),
+		gitErr:              view.Err,
+		state:               w.stateOf(view.Path),
+		described:           described,
+		committed:           map[string]git.Change{},
+		branchOf:            map[string]string{},
 	}
 }
 
@@ -85,22 +137,31 @@ func (c *comparison) fingerprint(path string, recordedSize int64) work.Content {
 	return now
 }
 
+// currentVersion is what a recorded file is compared with. Without a hash of its own, that
+// can only be a kind and a size, so the file is not read.
+func (c *comparison) currentVersion(file work.File) work.Content {
+	if !file.Known() {
+		return c.Tree.Look(file.Name())
+	}
+	return c.fingerprint(file.Name(), file.Size)
+}
+
 // isAbsent reports whether there is no file at a path now.
 func (c *comparison) isAbsent(path string) bool { return c.Tree.Look(path).Kind == work.Absent }
 
-// isUncommitted reports whether `git status` lists a path now.
+// isUncommitted reports whether a path has uncommitted changes now.
 func (c *comparison) isUncommitted(path string) bool {
-	_, listed := c.Status.Find(path)
+	_, listed := c.status.Find(path)
 	return listed
 }
 
 // isClean reports whether git tracks a file and sees no change in it.
-func (c *comparison) isClean(path string) bool {
-	if c.GitErr != nil || c.isUncommitted(path) {
+func (c *comparison) isClean(ctx context.Context, path string) bool {
+	if c.gitErr != nil || c.isUncommitted(path) {
 		return false
 	}
 
-	tracked, err := c.Tracked()
+	tracked, err := c.view.Tracked(ctx)
 	c.reportGitError(err)
 	_, isTracked := slices.BinarySearch(tracked, path)
 	return isTracked
@@ -109,12 +170,12 @@ func (c *comparison) isClean(path string) bool {
 // readBlob returns the content that git has under one of the ids. It returns nil
 // if git has none of them, or if the content is past maxComparedBytes.
 func (c *comparison) readBlob(ctx context.Context, ids ...string) []byte {
-	if c.GitErr != nil {
+	if c.gitErr != nil {
 		return nil
 	}
 
 	var content []byte
-	err := c.Git.Blobs(ctx, ids, maxComparedBytes, func(_ string, data []byte) { content = data })
+	err := c.view.Blobs(ctx, ids, maxComparedBytes, func(_ string, data []byte) { content = data })
 	c.reportGitError(err)
 	return content
 }

@@ -7,10 +7,13 @@
 // Three words recur. The base is the commit that the handoff records. The work is
 // the files that were uncommitted at the handoff. The key files are those that its
 // notes name as such.
+//
+// Each repository of the workspace is compared on its own, with its part of the records.
 package drift
 
 import (
 	"context"
+	"errors"
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/keyfiles"
@@ -48,6 +51,18 @@ func (v Verdict) severity() protocol.Severity {
 	}
 }
 
+// VerdictOf returns the verdict of a finding that has this severity.
+func VerdictOf(severity protocol.Severity) Verdict {
+	switch severity {
+	case protocol.SeverityError:
+		return Diverged
+	case protocol.SeverityWarning:
+		return Unknown
+	default:
+		return Compatible
+	}
+}
+
 // Input is a handoff and the workspace as it is now.
 type Input struct {
 	// Ref is how the commands in messages name the snapshot. It may be empty.
@@ -58,19 +73,12 @@ type Input struct {
 	State *work.State
 	// ResolveKeys resolves the key files that the body names, given the paths that commits have
 	// deleted since. It is nil if State lists them all.
-	ResolveKeys func(gone []string) []string
+	ResolveKeys func(gone []string) keyfiles.Found
 	// MovedTo is this workspace's path if that is not the recorded one, and else empty.
 	MovedTo string
 
-	// Tree reads the workspace's files.
-	Tree *work.Tree
-	// Repo, Git and Status are set unless GitErr says why not.
-	Repo   *git.Repo
-	Git    git.Reader
-	Status *git.Status
-	GitErr error
-	// Tracked lists the paths in the index, sorted. It may be called many times.
-	Tracked func() ([]string, error)
+	// Survey must have those of the handoff's members that are still there.
+	Survey *work.Survey
 	// Load returns saved content by its hash.
 	Load func(sum string) ([]byte, error)
 	// HasStagedCopy reports whether restore has already written a copy of a file's staged version.
@@ -85,12 +93,12 @@ type Report struct {
 	Findings []protocol.Finding
 	// Keys are the resolved key files, folders and globs.
 	Keys []string
+	// Work lists the files of the work that are the task's own.
+	Work []string
 	// Before holds, for each path that may differ from the handoff, what it was then.
 	Before map[string]Before
 	// LostOutside are the files of the work that lie outside the task's share, and are lost.
 	LostOutside []string
-	// Base is the recorded commit's full hash, if this clone has it.
-	Base string
 }
 
 // Before is a file as it was at the handoff.
@@ -104,29 +112,41 @@ type Before struct {
 // Compare compares a workspace with a handoff. It writes nothing, and never fails:
 // trouble with git is itself a finding.
 func Compare(ctx context.Context, in Input) *Report {
-	c := newComparison(in)
+	w := newWorkspaceComparison(in)
 	if in.MovedTo != "" {
-		c.add(codes.WorkspaceMoved, Compatible,
+		w.add(codes.WorkspaceMoved, Compatible,
 			"The handoff was written in %s and this is %s: a moved folder, another clone or another worktree.",
 			prose.Code(in.Meta.Workspace), prose.Code(in.MovedTo))
 	}
 
 	// Each step relies on what those before it have found.
-	if in.GitErr != nil {
-		c.reportGitError(in.GitErr)
-	} else {
+	repos := w.split()
+	for _, c := range repos {
 		c.compareHead(ctx)
 	}
-	c.resolveKeys()
-	c.keys = keyfiles.NewSet(c.report.Keys)
-	if in.State != nil {
+	w.resolveKeys(repos)
+	for _, c := range repos {
+		c.compareFiles(ctx)
+	}
+	w.reportBlindSpots()
+	w.reportNewMembers()
+	w.listWork()
+
+	w.report.Findings = w.sortedFindings()
+	for _, f := range w.report.Findings {
+		w.report.Verdict = max(w.report.Verdict, VerdictOf(f.Severity))
+	}
+	return &w.report
+}
+
+func (c *comparison) compareFiles(ctx context.Context) {
+	if c.state != nil {
 		c.compareWork(ctx)
 		c.compareKeyFiles(ctx)
-	} else {
+		c.compareSparseness(ctx)
+	} else if !errors.Is(c.gitErr, errMemberGone) {
 		c.compareWithoutRecords(ctx)
 	}
 	c.compareOtherFiles(ctx)
-
-	c.report.Findings = c.sortedFindings()
-	return &c.report
+	c.lowerOnProof(ctx)
 }

@@ -148,12 +148,9 @@ func (historyFails) Stashes(context.Context) ([]git.Stash, error) { return nil, 
 
 func TestAGitFailureIsUnknown(t *testing.T) {
 	removeGit := func(in *drift.Input) {
-		in.GitErr = errGit
-		in.Repo = nil
-		in.Git = nil
-		in.Status = nil
+		in.Survey.Own = &git.View{Path: ".", Err: errGit}
 	}
-	breakHistory := func(in *drift.Input) { in.Git = historyFails{in.Git} }
+	breakHistory := func(in *drift.Input) { in.Survey.Own.Reader = historyFails{in.Survey.Own.Reader} }
 
 	runCases(t, map[string]testCase{
 		"from the start": {
@@ -246,9 +243,6 @@ func TestBeforeHoldsWhatADiffNeeds(t *testing.T) {
 			}
 			if !maps.Equal(got, c.want) {
 				t.Errorf("got %q, want %q", got, c.want)
-			}
-			if report.Base != w.base {
-				t.Errorf("the base is %q, want %q", report.Base, w.base)
 			}
 		})
 	}

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ import (
 var findingOrder = []codes.Code{
 	codes.WorkLost,
 	codes.WorkStashed,
+	codes.WorkElsewhere,
 	codes.WorkEdited,
 	codes.KeyFileDeleted,
 	codes.KeyFileRenamed,
@@ -42,37 +44,60 @@ var findingOrder = []codes.Code{
 const maxSubjectLength = 60
 
 // add makes a finding, and returns it so that its path and its remedy can be set.
-// The report's verdict becomes at least as bad as the finding's.
-func (c *comparison) add(code codes.Code, verdict Verdict, format string, args ...any) *problem.Finding {
+func (w *workspaceComparison) add(code codes.Code, verdict Verdict, format string, args ...any) *problem.Finding {
 	finding := problem.NewFinding(code, verdict.severity(), format, args...)
+	w.findings = append(w.findings, finding)
+	return finding
+}
+
+func (w *workspaceComparison) hasFinding(path string) bool {
+	return slices.ContainsFunc(w.findings, func(f *problem.Finding) bool { return f.Path == path })
+}
+
+// forRepo words a finding on the repository as a whole. That on a member names its folder,
+// and is harmless if the task's share does not reach there.
+func (c *comparison) forRepo(code codes.Code, verdict Verdict, format string, args ...any) *problem.Finding {
+	if c.view.IsOwn() {
+		return problem.NewFinding(code, verdict.severity(), format, args...)
+	}
+
+	path := c.view.Path
+	place := prose.Code(path)
+	if !c.share.Concerns(path) {
+		place += ", outside this task's share"
+		verdict = Compatible
+	}
+	return problem.NewFinding(code, verdict.severity(), "In %s: %s", place, fmt.Sprintf(format, args...)).In(path)
+}
+
+// addForRepo is [workspaceComparison.add] with the words of [comparison.forRepo].
+func (c *comparison) addForRepo(code codes.Code, verdict Verdict, format string, args ...any) *problem.Finding {
+	finding := c.forRepo(code, verdict, format, args...)
 	c.findings = append(c.findings, finding)
-	c.report.Verdict = max(c.report.Verdict, verdict)
 	return finding
 }
 
 // reportGitError makes a finding of the first error that git gives. It ignores nil and
 // any later error. The caller goes on with what it has, as the verdict is now at best unknown.
 func (c *comparison) reportGitError(err error) {
-	if err == nil {
-		return
+	if err != nil && !c.gitFailed {
+		c.gitFailed = true
+		c.addForRepo(codes.GitUnavailable, Unknown, "The git state cannot be compared: %v.", err)
 	}
-	for _, finding := range c.findings {
-		if codes.Code(finding.Code) == codes.GitUnavailable {
-			return
-		}
-	}
-	c.add(codes.GitUnavailable, Unknown, "The git state cannot be compared: %v.", err)
 }
 
-// sortedFindings returns the findings in findingOrder. Those of one code stay as they were made.
-func (c *comparison) sortedFindings() []protocol.Finding {
-	sorted := make([]protocol.Finding, len(c.findings))
-	for i, finding := range c.findings {
+// sortedFindings returns the findings in findingOrder. Within a code the worst come first,
+// and otherwise they stay as they were made.
+func (w *workspaceComparison) sortedFindings() []protocol.Finding {
+	sorted := make([]protocol.Finding, len(w.findings))
+	for i, finding := range w.findings {
 		sorted[i] = finding.Finding
 	}
 
 	rank := func(f protocol.Finding) int { return slices.Index(findingOrder, codes.Code(f.Code)) }
-	slices.SortStableFunc(sorted, func(a, b protocol.Finding) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(sorted, func(a, b protocol.Finding) int {
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(VerdictOf(b.Severity), VerdictOf(a.Severity)))
+	})
 	return sorted
 }
 
@@ -90,6 +115,16 @@ func (c *comparison) command(name string, paths ...string) string {
 		words = append(words, prose.Arg(path))
 	}
 	return "`" + strings.Join(words, " ") + "`"
+}
+
+// gitCommand returns, as a code span, the line that runs git in this repository. The
+// arguments must already be quoted.
+func (c *comparison) gitCommand(format string, args ...any) string {
+	program := "git "
+	if !c.view.IsOwn() {
+		program += "-C " + prose.Arg(c.view.Path) + " "
+	}
+	return "`" + program + fmt.Sprintf(format, args...) + "`"
 }
 
 // describeCommit returns a commit's short id and its subject, without any secret in that.

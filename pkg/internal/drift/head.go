@@ -1,7 +1,9 @@
 package drift
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
@@ -22,6 +24,8 @@ type recordedHead struct {
 	detached bool
 	// operation is the merge, rebase or the like that was under way, if any.
 	operation string
+	// origin is the commit that giving that up goes back to, if that is known.
+	origin string
 	// revision is the base's id, which may be abbreviated. It is empty if there was no commit yet.
 	revision string
 	// hasRevision is false if the handoff does not tell which commit it was written on.
@@ -33,21 +37,23 @@ type recordedHead struct {
 func (c *comparison) recordedHead() recordedHead {
 	var then recordedHead
 	var fullCommit string
-	if meta := c.Meta.Git; meta != nil {
+	if meta := c.described; meta != nil {
 		then.branch = meta.Branch
 		then.operation = meta.Operation
 		fullCommit = meta.Commit
 	}
 
 	switch {
-	case c.State == nil:
-		then.revision = c.Meta.Git.Revision()
+	case c.state == nil:
+		then.revision = c.described.Revision()
 		then.hasRevision = then.revision != ""
-	case c.State.Git != nil:
-		then.branch = c.State.Git.Branch
-		then.revision = c.State.Git.Commit
+	case c.state.Git != nil:
+		then.branch = c.state.Git.Branch
+		then.operation = cmp.Or(c.state.Git.Operation, then.operation)
+		then.origin = c.state.Git.Origin
+		then.revision = c.state.Git.Commit
 		then.hasRevision = true
-		fullCommit = c.State.Git.Commit
+		fullCommit = c.state.Git.Commit
 	}
 
 	// For a detached HEAD, the tool writes a commit and no branch. By hand, the branch is written as "HEAD".
@@ -57,28 +63,43 @@ func (c *comparison) recordedHead() recordedHead {
 
 // compareHead compares the operation under way, the commit and the branch with the handoff's.
 func (c *comparison) compareHead(ctx context.Context) {
+	if errors.Is(c.gitErr, errMemberGone) {
+		c.reportMemberGone()
+		return
+	}
+	if c.gitErr != nil {
+		c.reportGitError(c.gitErr)
+		return
+	}
+
 	then := c.recordedHead()
-	c.compareOperation(then)
+	c.compareOperation(ctx, then)
 	c.reportGitError(c.compareCommit(ctx, then))
 	c.compareBranch(then)
 }
 
 // compareOperation reports a merge, a rebase or the like that has begun or was given up.
-func (c *comparison) compareOperation(then recordedHead) {
-	now := c.Repo.Operation()
+func (c *comparison) compareOperation(ctx context.Context, then recordedHead) {
+	now := c.status.Operation.Name
 	if now == then.operation {
 		return
 	}
 	if now != "" {
-		c.add(codes.OperationInProgress, Diverged, "A %s has begun since the handoff and is not finished.", now).
-			WithRemedy("See `git status`.")
+		c.addForRepo(codes.OperationInProgress, Diverged, "A %s has begun since the handoff and is not finished.", now).
+			WithRemedy("See %s.", c.gitCommand("status"))
 		return
 	}
 
-	// If HEAD has moved, the operation may well have been completed.
-	if then.hasRevision && strings.HasPrefix(c.Status.Commit, then.revision) {
-		operation := prose.Line(then.operation, maxOperationLength)
-		c.add(codes.OperationEnded, Diverged,
+	// If HEAD has moved in any other way, the operation may well have been completed.
+	operation := prose.Line(then.operation, maxOperationLength)
+	switch {
+	case then.origin != "" && c.holds(ctx, c.status.Commit, then.origin):
+		c.addForRepo(codes.OperationEnded, Diverged,
+			"The %s that was under way at the handoff was given up, or changed nothing: HEAD has %s, where it began.",
+			operation, git.Short(then.origin)).
+			WithRemedy("See %s.", c.gitCommand("reflog"))
+	case then.hasRevision && strings.HasPrefix(c.status.Commit, then.revision):
+		c.addForRepo(codes.OperationEnded, Diverged,
 			"The %s that was under way at the handoff was ended with no commit.", operation).
 			WithRemedy("Begin it again before you commit its work.")
 	}
@@ -87,7 +108,7 @@ func (c *comparison) compareOperation(then recordedHead) {
 // compareBranch reports that HEAD is on another branch, or on none. The verdict on
 // another branch depends on whether that holds the base, so compareCommit must have run.
 func (c *comparison) compareBranch(then recordedHead) {
-	now := c.Status.Branch
+	now := c.status.Branch
 	isUnrecorded := then.branch == "" && !then.detached
 	isUnchanged := now == then.branch || (now == "" && then.detached)
 	if isUnrecorded || isUnchanged {
@@ -95,8 +116,8 @@ func (c *comparison) compareBranch(then recordedHead) {
 	}
 
 	if now == "" {
-		c.add(codes.HeadDetached, Compatible, "HEAD is now detached at %s; the handoff was on branch %s.",
-			git.Short(c.Status.Commit), prose.Code(then.branch))
+		c.addForRepo(codes.HeadDetached, Compatible, "HEAD is now detached at %s; the handoff was on branch %s.",
+			git.Short(c.status.Commit), prose.Code(then.branch))
 		return
 	}
 	c.reportBranchChanged(then)
@@ -107,10 +128,10 @@ func (c *comparison) reportBranchChanged(then recordedHead) {
 	if then.detached {
 		was = "a detached HEAD"
 	}
-	cause := "Branch " + prose.Code(c.Status.Branch) + " is checked out; the handoff was on " + was + "."
+	cause := "Branch " + prose.Code(c.status.Branch) + " is checked out; the handoff was on " + was + "."
 
 	if c.ancestry == headHoldsBase {
-		c.add(codes.BranchChanged, Compatible, "%s It holds the recorded commit.", cause)
+		c.otherBranch = c.addForRepo(codes.BranchChanged, Compatible, "%s It holds the recorded commit.", cause)
 		return
 	}
 
@@ -119,12 +140,12 @@ func (c *comparison) reportBranchChanged(then recordedHead) {
 		verdict = Diverged
 		cause += " It lacks the recorded commit."
 	}
-	finding := c.add(codes.BranchChanged, verdict, "%s", cause)
+	c.otherBranch = c.addForRepo(codes.BranchChanged, verdict, "%s", cause)
 
 	// Another clone may not have the branch, and git would take a name with a dash for an option.
 	canSwitchBack := !then.detached && c.MovedTo == "" && !strings.HasPrefix(then.branch, "-")
 	if canSwitchBack {
 		branch := prose.Arg(prose.Line(then.branch, maxBranchLength))
-		finding.WithRemedy("`git switch %s` goes back, unless that branch is gone.", branch)
+		c.otherBranch.WithRemedy("%s goes back, unless that branch is gone.", c.gitCommand("switch %s", branch))
 	}
 }

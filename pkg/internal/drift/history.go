@@ -29,9 +29,9 @@ type distance struct{ behind, ahead int }
 // comparison that describe that. It returns any error from git.
 func (c *comparison) compareCommit(ctx context.Context, then recordedHead) error {
 	if !then.hasRevision {
-		c.add(codes.GitUnrecorded, Unknown,
+		c.addForRepo(codes.GitUnrecorded, Unknown,
 			"The snapshot records no usable commit, so what has changed since cannot be told.").
-			WithRemedy("See `git status` and `git log`.")
+			WithRemedy("See %s and %s.", c.gitCommand("status"), c.gitCommand("log"))
 		return nil
 	}
 
@@ -48,7 +48,7 @@ func (c *comparison) compareCommit(ctx context.Context, then recordedHead) error
 	if err != nil {
 		return err
 	}
-	c.report.Base = base
+	c.base = base
 	c.baseKnown = true
 	c.ancestry = c.reportDistance(ctx, dist, then)
 	return nil
@@ -59,34 +59,34 @@ func (c *comparison) resolveBase(ctx context.Context, revision string) (string, 
 	if revision == "" {
 		return "", nil
 	}
-	if strings.HasPrefix(c.Status.Commit, revision) {
-		return c.Status.Commit, nil
+	if strings.HasPrefix(c.status.Commit, revision) {
+		return c.status.Commit, nil
 	}
-	return c.Git.Resolve(ctx, revision)
+	return c.view.Resolve(ctx, revision)
 }
 
 func (c *comparison) reportBaseMissing(revision string) {
-	fetch := "git fetch"
-	if c.Repo.Shallow() {
+	fetch := "fetch"
+	if c.view.Repo.Shallow() {
 		fetch += " --unshallow"
 	}
-	c.add(codes.CommitUnknown, Unknown, "This clone lacks the recorded commit %s.", git.Short(revision)).
-		WithRemedy("Run `%s`; if it was never pushed, `handoff send` brings it.", fetch)
+	c.addForRepo(codes.CommitUnknown, Unknown, "This clone lacks the recorded commit %s.", git.Short(revision)).
+		WithRemedy("Run %s; if it was never pushed, `handoff send` brings it.", c.gitCommand("%s", fetch))
 }
 
 // readHistory sets c.committed and c.newCommits, and returns how far HEAD is from
 // base. Commits that change only the store are no drift, and are not counted.
 func (c *comparison) readHistory(ctx context.Context, base string) (distance, error) {
-	head := c.Status.Commit
+	head := c.status.Commit
 	if head == base {
 		return distance{}, nil
 	}
 
-	behind, ahead, err := c.Git.Distance(ctx, base, head)
+	behind, ahead, err := c.view.Distance(ctx, base, head)
 	if err != nil {
 		return distance{}, err
 	}
-	changes, err := c.Git.Diff(ctx, base, head)
+	changes, err := c.view.Diff(ctx, base, head)
 	if err != nil {
 		return distance{}, err
 	}
@@ -95,7 +95,7 @@ func (c *comparison) readHistory(ctx context.Context, base string) (distance, er
 	}
 
 	if ahead > 0 {
-		c.newCommits, err = c.Git.Commits(ctx, base, head)
+		c.newCommits, err = c.view.Commits(ctx, base, head)
 		if err != nil {
 			return distance{}, err
 		}
@@ -104,7 +104,7 @@ func (c *comparison) readHistory(ctx context.Context, base string) (distance, er
 
 	// The commits that HEAD lacks are read only if no file differs, when they may all be of the store.
 	if behind > 0 && len(changes) == 0 {
-		missing, err := c.Git.Commits(ctx, head, base)
+		missing, err := c.view.Commits(ctx, head, base)
 		if err != nil {
 			return distance{}, err
 		}
@@ -132,38 +132,38 @@ func (c *comparison) reportDistance(ctx context.Context, dist distance, then rec
 		return headHoldsBase
 	}
 
-	onOtherBranch := c.Status.Branch != "" && then.branch != "" && c.Status.Branch != then.branch
+	onOtherBranch := c.status.Branch != "" && then.branch != "" && c.status.Branch != then.branch
 	if dist.ahead == 0 {
 		c.reportHeadBehind(dist.behind, onOtherBranch)
 		return headLacksBase
 	}
 
-	base := git.Short(c.report.Base)
+	base := git.Short(c.base)
 	if c.isHistoryCutOff(ctx) {
-		c.add(codes.CommitUnknown, Unknown,
+		c.addForRepo(codes.CommitUnknown, Unknown,
 			"This shallow clone lacks the history between the recorded commit %s and HEAD.", base).
-			WithRemedy("Run `git fetch --unshallow`.")
+			WithRemedy("Run %s.", c.gitCommand("fetch --unshallow"))
 		return ancestryUnknown
 	}
 
 	// Another branch is expected to have gone another way, and compareBranch reports it.
 	if !onOtherBranch {
-		c.add(codes.HistoryRewritten, Diverged,
+		c.rewritten = c.addForRepo(codes.HistoryRewritten, Diverged,
 			"History was amended or rebased: HEAD (%s) no longer holds the recorded commit %s.",
-			git.Short(c.Status.Commit), base).
-			WithRemedy("See `git range-diff %s...HEAD`.", base)
+			git.Short(c.status.Commit), base).
+			WithRemedy("See %s.", c.gitCommand("range-diff %s...HEAD", base))
 	}
 	return headLacksBase
 }
 
 func (c *comparison) reportCommitsAdded(count int) {
 	revisions := "HEAD"
-	if c.report.Base != "" {
-		revisions = git.Short(c.report.Base) + "..HEAD"
+	if c.base != "" {
+		revisions = git.Short(c.base) + "..HEAD"
 	}
-	c.add(codes.CommitsAdded, Compatible, "%s since the handoff: %s.",
+	c.addForRepo(codes.CommitsAdded, Compatible, "%s since the handoff: %s.",
 		prose.Count(count, "new commit"), describeCommits(c.newCommits)).
-		WithRemedy("See `git log %s`.", revisions)
+		WithRemedy("See %s.", c.gitCommand("log %s", revisions))
 }
 
 // describeCommits names the first few commits that change more than the store.
@@ -183,23 +183,24 @@ func describeCommits(commits []git.Commit) string {
 }
 
 func (c *comparison) reportHeadBehind(count int, onOtherBranch bool) {
-	base := git.Short(c.report.Base)
-	remedy := "See `git log HEAD.." + base + "`"
+	base := git.Short(c.base)
+	remedy := "See " + c.gitCommand("log HEAD..%s", base)
 
 	// A fast-forward is offered only where it moves the handoff's own branch, and no change is in its way.
-	if !onOtherBranch && len(c.Status.Entries) == 0 {
-		remedy += "; `git merge --ff-only " + base + "` catches up"
+	if !onOtherBranch && len(c.status.Entries) == 0 {
+		remedy += "; " + c.gitCommand("merge --ff-only %s", base) + " catches up"
 	}
-	c.add(codes.HeadBehind, Diverged, "HEAD is %s behind the recorded commit %s.", prose.Count(count, "commit"), base).
+	c.addForRepo(codes.HeadBehind, Diverged, "HEAD is %s behind the recorded commit %s.", prose.Count(count, "commit"),
+		base).
 		WithRemedy("%s.", remedy)
 }
 
 // isHistoryCutOff reports whether this is a shallow clone in which HEAD and the base are
 // not known to share a commit. The base may then be in the part that was cut off.
 func (c *comparison) isHistoryCutOff(ctx context.Context) bool {
-	if !c.Repo.Shallow() {
+	if !c.view.Repo.Shallow() {
 		return false
 	}
-	_, allCommits, err := c.Git.Distance(ctx, "", c.Status.Commit)
+	_, allCommits, err := c.view.Distance(ctx, "", c.status.Commit)
 	return err != nil || allCommits == len(c.newCommits)
 }

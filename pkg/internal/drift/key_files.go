@@ -4,50 +4,65 @@ import (
 	"context"
 	"slices"
 
+	"github.com/handoff/handoff/pkg/internal/keyfiles"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
 // resolveKeys sets the report's Keys: those of the records, and then those that only the body names.
-func (c *comparison) resolveKeys() {
-	if c.State != nil {
-		for _, key := range c.State.Keys {
-			c.report.Keys = append(c.report.Keys, string(key))
+func (w *workspaceComparison) resolveKeys(repos []*comparison) {
+	if w.State != nil {
+		for _, key := range w.State.Keys {
+			w.report.Keys = append(w.report.Keys, string(key))
 		}
 	}
-	if c.ResolveKeys == nil {
-		return
+	var unlisted []string
+	if w.ResolveKeys != nil {
+		unlisted = w.addKeysOfBody(repos)
+	}
+	w.keys = keyfiles.NewSet(append(unlisted, w.report.Keys...))
+}
+
+// addKeysOfBody returns the paths that count as key files without being listed as such.
+func (w *workspaceComparison) addKeysOfBody(repos []*comparison) (unlisted []string) {
+	var deleted []string
+	for _, c := range repos {
+		for path, change := range c.committed {
+			if change.To.ID == "" {
+				deleted = append(deleted, path)
+			}
+		}
 	}
 
-	var deleted []string
-	for path, change := range c.committed {
-		if change.To.ID == "" {
-			deleted = append(deleted, path)
+	found := w.ResolveKeys(deleted)
+	for _, key := range found.Keys {
+		if !slices.Contains(w.report.Keys, key) {
+			w.report.Keys = append(w.report.Keys, key)
 		}
 	}
-	for _, key := range c.ResolveKeys(deleted) {
-		if !slices.Contains(c.report.Keys, key) {
-			c.report.Keys = append(c.report.Keys, key)
-		}
+	for _, path := range found.Outside {
+		w.blindSpots = append(w.blindSpots, work.BlindSpot{Path: work.Path(path), Why: keyfiles.WhyOutside})
 	}
+	return found.Also
 }
 
 // compareKeyFiles compares each key file that has a fingerprint with its content
 // now, whether or not git tracks it. compareWork must have run.
 func (c *comparison) compareKeyFiles(ctx context.Context) {
-	for _, file := range c.State.KeyFiles {
+	unchanged := c.Tree.Unchanged(c.state.KeyFiles)
+	for i, file := range c.state.KeyFiles {
 		// A path that did not exist at the handoff raises no alarm.
 		if file.Kind == work.Absent {
 			continue
 		}
-		path := string(file.Path)
+		path := file.Name()
 		c.comparedKeyFiles[path] = true
-
-		now := c.fingerprint(path, file.Size)
-		if file.Equal(now) {
+		if unchanged[i] {
 			continue
 		}
+
+		now := c.currentVersion(file)
 		if outcome, isWork := c.workOutcomes[path]; isWork {
 			c.compareKeyFileInWork(ctx, file, now, outcome)
 		} else {
@@ -58,32 +73,30 @@ func (c *comparison) compareKeyFiles(ctx context.Context) {
 
 // compareKeyFileInWork handles a key file that is also work, and whose fingerprints are
 // not equal. It already has a finding as work, with the code outcome. If that says that
-// it was reverted or stashed, a second finding would add nothing.
+// it was reverted, stashed or moved elsewhere, a second finding would add nothing.
 func (c *comparison) compareKeyFileInWork(ctx context.Context, file work.File, now work.Content, outcome codes.Code) {
 	if !knownToDiffer(file.Content, now) {
 		return
 	}
 	wasReverted := outcome == codes.WorkLost && now.Kind != work.Absent
-	if wasReverted || outcome == codes.WorkStashed {
+	if wasReverted || outcome == codes.WorkStashed || outcome == codes.WorkElsewhere {
 		return
 	}
-	c.reportKeyFile(ctx, string(file.Path), "")
+	c.reportKeyFile(ctx, file.Name(), "")
 }
 
 // compareKeyFileOutsideWork reports a key file that was committed or ignored at the
 // handoff. The fingerprints are not equal.
 func (c *comparison) compareKeyFileOutsideWork(ctx context.Context, file work.File, now work.Content) {
-	path := string(file.Path)
+	path := file.Name()
 
 	// Git may have checked the same committed file out again, with other line ends.
-	if file.Mode() == now.Mode() && sameButForLineEnds(file.Content, now) && c.isClean(path) {
+	if file.Mode() == now.Mode() && sameButForLineEnds(file.Content, now) && c.isClean(ctx, path) {
 		return
 	}
 
 	if !knownToDiffer(file.Content, now) {
-		c.add(codes.WorkUnverified, Unknown,
-			"Key file %s was too large to hash or could not be read, so it cannot be compared.", prose.Code(path)).
-			In(path)
+		c.reportIncomparable(file, now)
 		return
 	}
 
@@ -94,10 +107,14 @@ func (c *comparison) compareKeyFileOutsideWork(ctx context.Context, file work.Fi
 // reportKeyFile reports a key file as changed, renamed or deleted. Detail is
 // added to the end of the sentence that says so, and may be empty.
 func (c *comparison) reportKeyFile(ctx context.Context, path, detail string) {
+	c.taskFilesChanged = true
 	name := prose.Code(path)
 	if !c.isAbsent(path) {
+		if c.differsOnlyInSpace(ctx, path) {
+			detail += ", in white space only"
+		}
 		c.add(codes.KeyFileChanged, Diverged, "Key file %s has changed%s.", name, detail).
-			In(path).WithRemedy("See %s.", c.command("diff"))
+			In(path).WithRemedy("See %s.", c.command("diff", path))
 		return
 	}
 
@@ -107,13 +124,38 @@ func (c *comparison) reportKeyFile(ctx context.Context, path, detail string) {
 		return
 	}
 
-	if c.isClean(path) {
+	if c.isClean(ctx, path) {
 		c.add(codes.KeyFileDeleted, Diverged,
 			"Key file %s is in HEAD but is not checked out, as in a sparse checkout.", name).
-			In(path).WithRemedy("See `git sparse-checkout list`.")
+			In(path).WithRemedy("See %s.", c.gitCommand("sparse-checkout list"))
 		return
 	}
 
 	c.add(codes.KeyFileDeleted, Diverged, "Key file %s was deleted%s.", name, detail).
-		In(path).WithRemedy("See %s.", c.command("diff"))
+		In(path).WithRemedy("See %s.", c.command("diff", path))
+}
+
+// compareSparseness reports the files of key folders and globs that a sparse checkout has
+// taken away, and that it has changed at all. compareKeyFiles must have run.
+func (c *comparison) compareSparseness(ctx context.Context) {
+	if !c.isThorough() || c.gitErr != nil || c.state.Git == nil || work.HeadOf(c.view).Sparse == c.state.Git.Sparse {
+		return
+	}
+
+	recorded := map[string]bool{}
+	for _, file := range c.state.KeyFiles {
+		recorded[file.Name()] = true
+	}
+	for _, path := range c.status.NotCheckedOut {
+		// One that a commit has changed gets its finding for that.
+		if _, changed := c.committed[path]; !changed && !recorded[path] && !c.wasCompared(path) && c.keys.Covers(path) {
+			c.reportKeyFile(ctx, path, "")
+		}
+	}
+
+	// New commits, too, change what is left out.
+	if len(c.committed) == 0 {
+		c.addForRepo(codes.OtherFilesChanged, Compatible, "The sparse checkout leaves out other files than it did.").
+			WithRemedy("See %s.", c.gitCommand("sparse-checkout list"))
+	}
 }

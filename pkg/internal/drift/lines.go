@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 
+	"github.com/handoff/handoff/pkg/internal/patch"
 	"github.com/handoff/handoff/pkg/internal/work"
 )
 
@@ -14,8 +15,8 @@ const (
 	maxComparedBytes = 256 << 10
 	// maxLineComparisons is how often the lines of some file's work are looked at.
 	maxLineComparisons = 50
-	// maxStashedVersions is how many stashed versions of one file are looked at.
-	maxStashedVersions = 3
+	// maxSearchedVersions is how many versions of one file are looked at, in stashes or on branches.
+	maxSearchedVersions = 3
 )
 
 // lineSet holds the lines of a text that are not blank, without their outer space.
@@ -53,7 +54,7 @@ type lineEdits struct{ added, removed lineSet }
 // false if the work added none, or if that cannot be told within the bounds.
 func (c *comparison) lineEditsOf(ctx context.Context, file work.File) (lineEdits, bool) {
 	c.lineComparisons++
-	if !file.Saved || file.Size > maxComparedBytes || c.lineComparisons > maxLineComparisons {
+	if !file.Saved || file.Conversion != "" || file.Size > maxComparedBytes || c.lineComparisons > maxLineComparisons {
 		return lineEdits{}, false
 	}
 
@@ -78,7 +79,7 @@ func (c *comparison) lineEditsOf(ctx context.Context, file work.File) (lineEdits
 // none of the lines that the work added. Since the user may have rewritten those,
 // it must also come from elsewhere, or have all the removed lines again.
 func (c *comparison) wasReplacedByCommit(ctx context.Context, file work.File) bool {
-	path := string(file.Path)
+	path := file.Name()
 	edits, ok := c.lineEditsOf(ctx, file)
 	if !ok {
 		return false
@@ -99,7 +100,7 @@ func (c *comparison) wasReplacedByCommit(ctx context.Context, file work.File) bo
 // mayHaveBeenCommittedHere reports whether a new commit that changes path was made
 // in this worktree. Without a reflog that cannot be ruled out.
 func (c *comparison) mayHaveBeenCommittedHere(path string) bool {
-	madeHere := c.Repo.MadeHere()
+	madeHere := c.view.Repo.MadeHere()
 	if madeHere == nil {
 		return true
 	}
@@ -117,24 +118,43 @@ func (c *comparison) mayHaveBeenCommittedHere(path string) bool {
 	return false
 }
 
-// findStashWithAddedLines finds a stash whose version of a file has every line that the work added.
-func (c *comparison) findStashWithAddedLines(ctx context.Context, file work.File) (stash string, ok bool) {
-	versions := c.versionsInStashes(ctx)[string(file.Path)]
+// findWithAddedLines finds, among the newest versions of a file, one that has every line that the work added.
+func (c *comparison) findWithAddedLines(ctx context.Context, file work.File, index versionIndex) (version, bool) {
+	versions := index[file.Name()]
 	if len(versions) == 0 {
-		return "", false
+		return version{}, false
 	}
 	edits, ok := c.lineEditsOf(ctx, file)
 	if !ok {
-		return "", false
+		return version{}, false
 	}
 
-	for _, v := range versions[:min(len(versions), maxStashedVersions)] {
-		if v.object.ID == "" {
-			continue
-		}
-		if linesOf(c.readBlob(ctx, v.object.ID)).hasAll(edits.added) {
-			return v.place, true
+	for _, v := range versions[:min(len(versions), maxSearchedVersions)] {
+		if v.object.ID != "" && linesOf(c.readBlob(ctx, v.object.ID)).hasAll(edits.added) {
+			return v, true
 		}
 	}
-	return "", false
+	return version{}, false
+}
+
+// differsOnlyInSpace reports whether a file is known to differ from the handoff in white space
+// and in nothing else. The report's Before must already have the path.
+func (c *comparison) differsOnlyInSpace(ctx context.Context, path string) bool {
+	before := c.report.Before[path]
+	mode := before.Object.Mode
+	if before.Content != nil {
+		mode = before.Content.Mode()
+	}
+	now := c.Tree.Look(path)
+	if now.Kind != work.Regular || now.Size > maxComparedBytes || now.Mode() != mode {
+		return false
+	}
+	c.spaceComparisons++
+	if c.spaceComparisons > maxLineComparisons {
+		return false
+	}
+
+	old := c.readBefore(ctx, before)
+	current, err := c.Tree.Read(path)
+	return err == nil && old != nil && !bytes.Equal(old, current) && patch.SameButForSpace(old, current)
 }

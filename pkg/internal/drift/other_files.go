@@ -14,15 +14,15 @@ import (
 // fingerprint, among them key files that the records lack. At the handoff they
 // were as in the base, unless there was work that is not on record.
 func (c *comparison) compareOtherFiles(ctx context.Context) {
-	recordsHaveGit := c.State != nil && c.State.Git != nil
-	if c.GitErr != nil || (!c.baseKnown && !recordsHaveGit) {
+	recordsHaveGit := c.state != nil && c.state.Git != nil
+	if c.gitErr != nil || (!c.baseKnown && !recordsHaveGit) {
 		return
 	}
 
 	baseVersions := c.baseVersionsOfChangedFiles()
 	for _, path := range slices.Sorted(maps.Keys(baseVersions)) {
 		then := baseVersions[path]
-		if c.wasCompared(path) || c.isListedButUnchanged(path, then) {
+		if c.isOfMember(path) || c.wasCompared(path) || c.isListedButUnchanged(path, then) {
 			continue
 		}
 		c.report.Before[path] = Before{Object: then}
@@ -37,13 +37,21 @@ func (c *comparison) compareOtherFiles(ctx context.Context) {
 // changed by a commit, its version in the base. If the base is not known, HEAD stands in.
 func (c *comparison) baseVersionsOfChangedFiles() map[string]git.Object {
 	versions := map[string]git.Object{}
-	for _, entry := range c.Status.Entries {
-		versions[entry.Path] = entry.Head
+	for _, entry := range c.status.Entries {
+		if !c.wasCompared(entry.Path) {
+			versions[entry.Path] = entry.Head
+		}
 	}
 	for path, change := range c.committed {
 		versions[path] = change.From
 	}
 	return versions
+}
+
+// isOfMember reports whether a path is compared as a member, or with one.
+func (c *comparison) isOfMember(path string) bool {
+	isMember := slices.Contains(c.members, path) || (c.isThorough() && c.Survey.Member(path) != nil)
+	return isMember || c.repoOf(path) != c.view.Path
 }
 
 // wasCompared reports whether a path has been compared by its fingerprint, as work or as a key file.
@@ -55,7 +63,7 @@ func (c *comparison) wasCompared(path string) bool {
 // isListedButUnchanged reports whether `git status` lists a path that has its old
 // content all the same, as after `git rm --cached` or a soft reset.
 func (c *comparison) isListedButUnchanged(path string, then git.Object) bool {
-	entry, isListed := c.Status.Find(path)
+	entry, isListed := c.status.Find(path)
 	if !isListed || entry.Nested || entry.Unmerged {
 		return false
 	}
@@ -74,10 +82,16 @@ func (c *comparison) isListedButUnchanged(path string, then git.Object) bool {
 func (c *comparison) reportOtherFile(ctx context.Context, path string, then git.Object, isKeyFile bool) {
 	// Where there may have been work that is not on record, any change may be that work.
 	// Only a key file that has been committed since is then worth a finding.
-	if c.State == nil && c.mayHaveBeenDirty() {
+	if c.state == nil && c.mayHaveBeenDirty() {
 		if _, headChanged := c.committed[path]; headChanged && isKeyFile {
 			c.reportKeyFile(ctx, path, " in a commit since, which may be the handoff's own work")
 		}
+		return
+	}
+
+	if entry, _ := c.status.Find(path); entry.Hidden && !c.isThorough() {
+		c.add(codes.WorkUnverified, Unknown,
+			"%s has edits that git is told to overlook, of which the handoff has no record.", prose.Code(path)).In(path)
 		return
 	}
 
@@ -87,7 +101,7 @@ func (c *comparison) reportOtherFile(ctx context.Context, path string, then git.
 	}
 
 	// A committed change needs no finding beside the one on the commits.
-	if entry, isUncommitted := c.Status.Find(path); isUncommitted {
+	if entry, isUncommitted := c.status.Find(path); isUncommitted {
 		c.add(codes.OtherFilesChanged, Compatible, "%s, which is neither the handoff's work nor a key file, %s.",
 			prose.Code(path), c.describeUncommitted(entry, then)).
 			In(path)

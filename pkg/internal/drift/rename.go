@@ -93,16 +93,16 @@ func (c *comparison) newRenameSearch() *renameSearch {
 func (c *comparison) newPaths() []string {
 	// Each source knows the handoff better than the one before, and overrides it.
 	isNew := map[string]bool{}
-	for _, entry := range c.Status.Entries {
+	for _, entry := range c.status.Entries {
 		isNew[entry.Path] = entry.Head.ID == ""
 	}
 	for path, change := range c.committed {
 		isNew[path] = change.From.ID == ""
 	}
-	if c.State != nil {
-		for _, file := range c.State.Work {
+	if c.state != nil {
+		for _, file := range c.state.Work {
 			// A deleted file that is merely back is not the new name of another.
-			path := string(file.Path)
+			path := file.Name()
 			isNew[path] = file.Kind == work.Absent && !c.fingerprint(path, 0).In(file.Base)
 		}
 	}

@@ -2,7 +2,6 @@ package drift
 
 import (
 	"context"
-	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/work"
@@ -12,10 +11,10 @@ import (
 // compareWithoutRecords says what can be told of the work and the key files from a
 // snapshot's own fields, which record only whether there was any work.
 func (c *comparison) compareWithoutRecords(ctx context.Context) {
-	if c.saysWhetherDirty() && *c.Meta.Git.Dirty {
-		c.add(codes.WorkUnverified, Unknown,
+	if c.saysWhetherDirty() && *c.described.Dirty {
+		c.addForRepo(codes.WorkUnverified, Unknown,
 			"There was uncommitted work at the handoff, and there are no records of it to compare with.").
-			WithRemedy("Check `git status` and `git diff` against the notes.")
+			WithRemedy("Check %s and %s against the notes.", c.gitCommand("status"), c.gitCommand("diff"))
 		if c.hasWorkVanished() {
 			c.reportVanishedWork(ctx)
 		}
@@ -28,58 +27,50 @@ func (c *comparison) compareWithoutRecords(ctx context.Context) {
 	}
 
 	if !c.saysWhetherDirty() {
-		c.add(codes.WorkUnverified, Unknown,
+		c.addForRepo(codes.WorkUnverified, Unknown,
 			"The snapshot does not say whether there was uncommitted work, and it has no records.").
-			WithRemedy("Check `git status` against the notes.")
+			WithRemedy("Check %s against the notes.", c.gitCommand("status"))
 		return
 	}
-	c.reportIgnoredKeyFiles()
+	c.reportIgnoredKeyFiles(ctx)
 }
 
 // saysWhetherDirty reports whether the snapshot has the field git.dirty.
-func (c *comparison) saysWhetherDirty() bool { return c.Meta.Git != nil && c.Meta.Git.Dirty != nil }
+func (c *comparison) saysWhetherDirty() bool { return c.described != nil && c.described.Dirty != nil }
 
 // mayHaveBeenDirty reports whether the snapshot leaves it possible that there was uncommitted work.
-func (c *comparison) mayHaveBeenDirty() bool { return !c.saysWhetherDirty() || *c.Meta.Git.Dirty }
+func (c *comparison) mayHaveBeenDirty() bool { return !c.saysWhetherDirty() || *c.described.Dirty }
 
 // hasWorkVanished reports whether the files are now just as in the base, so that
 // no work can be among them. In another clone, which never had the work, it is false.
 func (c *comparison) hasWorkVanished() bool {
-	if !c.baseKnown || len(c.committed) > 0 || c.MovedTo != "" {
-		return false
-	}
-
-	// Changes below .agent do not count for git.dirty either.
-	for _, entry := range c.Status.Entries {
-		if !strings.HasPrefix(entry.Path, ".agent/") {
-			return false
-		}
-	}
-	return true
+	return c.baseKnown && len(c.committed) == 0 && c.MovedTo == "" && !c.Survey.IsDirty(c.view)
 }
 
 // reportVanishedWork points to the newest stash that was made on the base, or else reports the work as lost.
 func (c *comparison) reportVanishedWork(ctx context.Context) {
-	stashes, err := c.Git.Stashes(ctx)
+	stashes, err := c.view.Stashes(ctx)
 	c.reportGitError(err)
 
 	for n, stash := range stashes {
-		if len(stash.Parents) == 0 || stash.Parents[stashBaseParent] != c.report.Base {
+		if len(stash.Parents) == 0 || stash.Parents[stashBaseParent] != c.base {
 			continue
 		}
 		name := stashName(n)
-		c.add(codes.WorkStashed, Diverged,
+		c.addForRepo(codes.WorkStashed, Diverged,
 			"The tree is now clean, and %s was made on the recorded commit, so the work is probably there.", name).
-			WithRemedy("See `git stash show -p '%s'`.", name)
+			WithRemedy("See %s.", c.gitCommand("stash show -p '%s'", name))
 		return
 	}
-	c.add(codes.WorkLost, Diverged, "The tree is now clean, and no commit or stash holds the work. %s", noCopySaved)
+	c.addForRepo(codes.WorkLost, Diverged, "The tree is now clean, and no commit or stash holds the work. %s",
+		noCopySaved)
 }
 
 // reportIgnoredKeyFiles reports the key files that git neither tracks nor lists, and so cannot compare.
-func (c *comparison) reportIgnoredKeyFiles() {
+func (c *comparison) reportIgnoredKeyFiles(ctx context.Context) {
 	for _, path := range c.report.Keys {
-		if c.isUncommitted(path) || c.Tree.Look(path).Kind != work.Regular || c.isClean(path) {
+		isFileHere := c.repoOf(path) == c.view.Path && c.Tree.Look(path).Kind == work.Regular
+		if !isFileHere || c.isUncommitted(path) || c.isClean(ctx, path) {
 			continue
 		}
 		c.add(codes.WorkUnverified, Unknown,

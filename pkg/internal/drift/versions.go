@@ -35,38 +35,41 @@ type version struct {
 	object git.Object
 	// place names the commit or the stash in a message.
 	place string
+	// commit is the commit's id. It is empty for a stash.
+	commit string
 }
 
 // indexCommits returns the versions that the commits have brought in.
 func indexCommits(commits []git.Commit) versionIndex {
 	index := versionIndex{}
 	for _, commit := range commits {
-		index.add(commit.Changes, "commit "+describeCommit(commit))
+		index.add(commit.Changes, version{place: "commit " + describeCommit(commit), commit: commit.ID})
 	}
 	return index
 }
 
-// add adds the version that each change has led to.
-func (index versionIndex) add(changes []git.Change, place string) {
+// add adds the version that each change has led to, with the place of source.
+func (index versionIndex) add(changes []git.Change, source version) {
 	for _, change := range changes {
-		index[change.Path] = append(index[change.Path], version{object: change.To, place: place})
+		source.object = change.To
+		index[change.Path] = append(index[change.Path], source)
 	}
 }
 
-// find returns the first place that has the content at path with the same mode or,
+// find returns the first version that has the content at path with the same mode or,
 // failing that, the first that has it with another.
-func (index versionIndex) find(path string, content work.Content) (place string, ok bool) {
+func (index versionIndex) find(path string, content work.Content) (found version, ok bool) {
 	for _, v := range index[path] {
 		if content.Is(v.object) {
-			return v.place, true
+			return v, true
 		}
 	}
 	for _, v := range index[path] {
 		if content.In(v.object) {
-			return v.place, true
+			return v, true
 		}
 	}
-	return "", false
+	return version{}, false
 }
 
 // versionsInNewCommits covers the commits that HEAD has gained since the handoff.
@@ -81,7 +84,7 @@ func (c *comparison) versionsInNewCommits() versionIndex {
 // Only the first call asks git.
 func (c *comparison) versionsOnOtherBranches(ctx context.Context) versionIndex {
 	if c.onOtherBranches == nil {
-		commits, err := c.Git.Commits(ctx, c.Status.Commit, git.Branches)
+		commits, err := c.view.Commits(ctx, c.status.Commit, git.AllBranches)
 		c.reportGitError(err)
 		c.onOtherBranches = indexCommits(commits)
 	}
@@ -94,38 +97,24 @@ func (c *comparison) versionsInStashes(ctx context.Context) versionIndex {
 		return c.inStashes
 	}
 	c.inStashes = versionIndex{}
-	c.inStashes.add(c.autostashChanges(ctx), autostashName)
+	c.inStashes.add(c.autostashChanges(ctx), version{place: autostashName})
 
-	stashes, err := c.Git.Stashes(ctx)
+	stashes, err := c.view.Stashes(ctx)
 	c.reportGitError(err)
 	for n, stash := range stashes[:min(len(stashes), maxStashes)] {
-		c.inStashes.add(c.stashChanges(ctx, stash), stashName(n))
+		c.inStashes.add(c.stashChanges(ctx, stash), version{place: stashName(n)})
 	}
 	return c.inStashes
 }
 
-// autostashChanges returns the files of the work that differ from the base in the
-// autostash, if a rebase or a merge that is under way has made one.
+// autostashChanges returns what the autostash holds, if a rebase or a merge that is under way has made one.
 func (c *comparison) autostashChanges(ctx context.Context) []git.Change {
-	autostash := c.Repo.Autostash()
+	autostash := c.status.Operation.Autostash
 	if autostash == "" {
 		return nil
 	}
-
-	var paths []string
-	for _, file := range c.State.Work {
-		paths = append(paths, string(file.Path))
-	}
-	objects, err := c.Git.Tree(ctx, autostash, paths)
+	changes, err := c.view.StashedChanges(ctx, autostash)
 	c.reportGitError(err)
-
-	var changes []git.Change
-	for _, file := range c.State.Work {
-		path := string(file.Path)
-		if objects[path] != file.Base {
-			changes = append(changes, git.Change{Path: path, To: objects[path]})
-		}
-	}
 	return changes
 }
 
@@ -138,7 +127,7 @@ func (c *comparison) stashChanges(ctx context.Context, stash git.Stash) []git.Ch
 	base := stash.Parents[stashBaseParent]
 
 	changes := c.diff(ctx, base, stash.ID)
-	if slices.ContainsFunc(c.State.Work, work.File.OnlyStaged) {
+	if slices.ContainsFunc(c.state.Work, work.File.OnlyStaged) {
 		changes = append(changes, c.diff(ctx, base, stash.Parents[stashIndexParent])...)
 	}
 	if len(stash.Parents) > stashUntrackedParent {
@@ -149,7 +138,7 @@ func (c *comparison) stashChanges(ctx context.Context, stash git.Stash) []git.Ch
 
 // diff compares two commits, of which "" is the empty one. An error becomes a finding.
 func (c *comparison) diff(ctx context.Context, from, to string) []git.Change {
-	changes, err := c.Git.Diff(ctx, from, to)
+	changes, err := c.view.Diff(ctx, from, to)
 	c.reportGitError(err)
 	return changes
 }

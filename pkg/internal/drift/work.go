@@ -19,32 +19,59 @@ const (
 
 // compareWork reports what has become of each file that was uncommitted at the handoff.
 func (c *comparison) compareWork(ctx context.Context) {
-	for _, file := range c.State.Work {
-		path := string(file.Path)
-		c.workOutcomes[path] = ""
-
-		now := c.fingerprint(path, file.Size)
-		switch {
-		case file.Equal(now):
-			c.traceIntactWork(ctx, file)
-		case knownToDiffer(file.Content, now):
-			c.report.Before[path] = Before{Content: &file.Content}
-			c.traceChangedWork(ctx, file, now)
-		default:
-			c.reportIncomparableWork(file)
+	unchanged := c.Tree.Unchanged(c.state.Work)
+	for i := range c.state.Work {
+		file := &c.state.Work[i]
+		if file.InAutostash && c.state.Git != nil && c.status.Operation.Autostash == c.state.Git.Autostash {
+			continue
 		}
+
+		c.workOutcomes[file.Name()] = ""
+		if unchanged[i] {
+			c.traceIntactWork(ctx, *file)
+		} else {
+			c.compareChangedWork(ctx, file)
+		}
+		c.compareStagedMode(ctx, *file)
+	}
+}
+
+// compareChangedWork looks at a file that is not known to be as it was.
+func (c *comparison) compareChangedWork(ctx context.Context, file *work.File) {
+	now := c.currentVersion(*file)
+	if !knownToDiffer(file.Content, now) {
+		c.reportIncomparable(*file, now)
+		return
+	}
+	c.report.Before[file.Name()] = Before{Content: &file.Content}
+	c.traceChangedWork(ctx, *file, now)
+}
+
+// compareStagedMode reports a change of mode that only the index held, and holds no longer.
+func (c *comparison) compareStagedMode(ctx context.Context, file work.File) {
+	if file.StagedMode == 0 || c.gitErr != nil {
+		return
+	}
+	entry, isUncommitted := c.status.Find(file.Name())
+	if !isUncommitted {
+		entry.Index = c.headVersion(ctx, file)
+	}
+	if entry.Index.Mode != file.StagedMode {
+		stage := c.gitCommand("update-index %s -- %s", file.ChmodFlag(), prose.Arg(c.view.Local(file.Name())))
+		c.addForWork(file, codes.WorkLost, Diverged, "had a change of mode only in the index, which has lost it.").
+			WithRemedy("%s stages it again.", stage)
 	}
 }
 
 // traceIntactWork looks at a file that is as it was on the disk. It may have been
 // committed since, or have lost a version that only the index held.
 func (c *comparison) traceIntactWork(ctx context.Context, file work.File) {
-	if c.GitErr != nil {
+	if c.gitErr != nil {
 		return
 	}
-	path := string(file.Path)
+	path := file.Name()
 
-	entry, isUncommitted := c.Status.Find(path)
+	entry, isUncommitted := c.status.Find(path)
 	if file.OnlyStaged() && !file.Staged.In(entry.Index) && !c.HasStagedCopy(file) {
 		c.traceStagedWork(ctx, file)
 		return
@@ -54,67 +81,76 @@ func (c *comparison) traceIntactWork(ctx context.Context, file work.File) {
 	}
 
 	// HEAD stands in for a commit that cannot be named: a merge, a very old one, or any if the base is not known.
-	commit := git.Short(c.Status.Commit) + " or earlier"
-	if change, ok := c.committed[path]; ok && file.In(change.To) {
+	commit := git.Short(c.status.Commit) + " or earlier"
+	if change, ok := c.committed[path]; ok && (file.In(change.To) || (file.Conversion != "" && change.To.ID != "")) {
 		if found, ok := c.versionsInNewCommits().find(path, file.Content); ok {
-			commit = found
+			commit = found.place
 		}
 		c.reportCommitted(file, commit)
 		return
 	}
 
 	// Without the base, git's silence on a file that differed from the base shows that it was committed.
-	if !c.baseKnown && c.State.Git != nil && !file.In(file.Base) {
+	if !c.baseKnown && c.state.Git != nil && !file.In(file.Base) {
 		c.reportCommitted(file, commit)
 	}
 }
 
 // traceStagedWork finds out where work went that only the index held, and holds no longer.
 func (c *comparison) traceStagedWork(ctx context.Context, file work.File) {
-	path := string(file.Path)
+	path := file.Name()
 	if commit, ok := c.versionsInNewCommits().find(path, *file.Staged); ok {
-		c.addForWork(file, codes.WorkCommitted, Compatible, "was committed as it was staged, in %s.", commit)
+		c.addForWork(file, codes.WorkCommitted, Compatible, "was committed as it was staged, in %s.", commit.place)
 		return
 	}
 	if stash, ok := c.versionsInStashes(ctx).find(path, *file.Staged); ok {
-		c.addForWork(file, codes.WorkStashed, Diverged, "had edits only in the index; they are in %s.", stash).
-			WithRemedy("`git stash apply --index '%s'` brings them back.", stash)
+		c.addForWork(file, codes.WorkStashed, Diverged, "had edits only in the index; they are in %s.", stash.place).
+			WithRemedy("%s brings them back.", c.gitCommand("stash apply --index '%s'", stash.place))
 		return
 	}
 	c.reportLost(file, file.Staged.Saved, "had edits only in the index; they are in no commit or stash")
 }
 
-// reportIncomparableWork reports a file whose fingerprints show neither that it has changed nor that it has not.
-func (c *comparison) reportIncomparableWork(file work.File) {
-	if file.Kind != work.Nested {
-		c.addForWork(file, codes.WorkUnverified, Unknown,
-			"cannot be compared: it is too large to hash, unreadable, or named like git's own folder.")
-		return
-	}
-
+// reportIncomparable reports a recorded file whose fingerprints show neither that it has changed
+// nor that it has not. One that had no fingerprint is a blind spot, and is reported with those.
+func (c *comparison) reportIncomparable(file work.File, now work.Content) {
 	// A nested repository is recorded with permissions only if its folder was there.
-	hadFolder := file.Perm != 0
-	if hadFolder && !c.Tree.IsFolder(string(file.Path)) {
+	hadRepository := file.Kind == work.Nested && file.Perm != 0
+	switch {
+	case hadRepository && !c.Tree.IsFolder(file.Name()):
 		c.reportLost(file, file.Saved, "was a submodule or nested repository with changes, and is gone")
-		return
+	case file.Known():
+		c.addForWork(file, codes.WorkUnverified, Unknown, "%s, so it cannot be compared.", now.WhyUnknown())
 	}
-	c.addForWork(file, codes.WorkUnverified, Unknown,
-		"is a submodule or nested repository that had changes; they were not recorded.").
-		WithRemedy("Check it with `git status` there.")
 }
 
 // isOutside reports whether a file of the work is not the task's own.
-func (c *comparison) isOutside(path string) bool { return !c.share.Holds(path) && !c.keys.Covers(path) }
+func (w *workspaceComparison) isOutside(path string) bool {
+	return !w.share.Holds(path) && !w.keys.Covers(path)
+}
+
+// listWork sets the report's Work.
+func (w *workspaceComparison) listWork() {
+	if w.State == nil {
+		return
+	}
+	for i := range w.State.Work {
+		if path := w.State.Work[i].Name(); !w.isOutside(path) {
+			w.report.Work = append(w.report.Work, path)
+		}
+	}
+}
 
 // addForWork makes a finding on a file of the work. Its message is the file's name and then the formatted text.
 // Outside the task's share, a change counts as one of any other file.
 func (c *comparison) addForWork(
 	file work.File, code codes.Code, verdict Verdict, format string, args ...any,
 ) *problem.Finding {
-	path := string(file.Path)
+	path := file.Name()
 	c.workOutcomes[path] = code
 	what := fmt.Sprintf(format, args...)
 	if !c.isOutside(path) {
+		c.taskFilesChanged = c.taskFilesChanged || verdict > Compatible
 		return c.add(code, verdict, "%s %s", prose.Code(path), what).In(path)
 	}
 
@@ -134,7 +170,20 @@ func (c *comparison) reportCommitted(file work.File, commit string) {
 // reportEdited reports work that has changed further. Here and below, what says
 // what has happened, as the words that follow the file's name in a sentence.
 func (c *comparison) reportEdited(file work.File, what string) {
-	c.addForWork(file, codes.WorkEdited, Diverged, "%s.", what).WithRemedy("See %s.", c.command("diff"))
+	c.addForWork(file, codes.WorkEdited, Diverged, "%s.", what).WithRemedy("See %s.", c.command("diff", file.Name()))
+}
+
+// reportIntact reports work that differs only by what new commits have brought. That is
+// harmless, unless the notes describe the file.
+func (c *comparison) reportIntact(file work.File) {
+	path := file.Name()
+	c.intact[path] = true
+	verdict := Compatible
+	if c.keys.Covers(path) {
+		verdict = Diverged
+	}
+	c.addForWork(file, codes.WorkEdited, verdict, "was changed by new commits; its edits are intact.").
+		WithRemedy("See %s.", c.command("diff", path))
 }
 
 // reportStashed reports work that is in a stash, and how it comes back.
@@ -144,7 +193,7 @@ func (c *comparison) reportStashed(file work.File, what, stash string) {
 		finding.WithRemedy("They come back when the rebase or merge ends; do not restore them before.")
 		return
 	}
-	finding.WithRemedy("`git stash apply '%s'` brings them back.", stash)
+	finding.WithRemedy("%s brings them back.", c.gitCommand("stash apply '%s'", stash))
 }
 
 // reportLost reports work that is gone and, if restore can bring it back, how.
@@ -153,22 +202,22 @@ func (c *comparison) reportLost(file work.File, canRestore bool, what string) {
 		c.addForWork(file, codes.WorkLost, Diverged, "%s. %s", what, whyNoCopy(file))
 		return
 	}
-	finding := c.addForWork(file, codes.WorkLost, Diverged, "%s.", what)
+	c.addForWork(file, codes.WorkLost, Diverged, "%s.", what).WithRemedy("Run %s.", c.restoreCommand(file))
+}
 
+// restoreCommand returns the line that brings a file's work back, and keeps what commits have brought since.
+func (c *comparison) restoreCommand(file work.File) string {
 	// Restore leaves a file outside the share unless it is named.
 	var named []string
-	if path := string(file.Path); c.isOutside(path) {
-		named = []string{path}
+	if c.isOutside(file.Name()) {
+		named = []string{file.Name()}
 	}
 
 	// Restore writes a staged version to a file of its own, so HEAD's version is never in its way.
-	_, headChanged := c.committed[string(file.Path)]
-	if headChanged && !file.OnlyStaged() {
-		finding.WithRemedy("HEAD's version has changed too, so see %s; %s puts the saved one in its place.",
-			c.command("diff"), c.command("restore --force", named...))
-		return
+	if _, headChanged := c.committed[file.Name()]; headChanged && !file.OnlyStaged() {
+		return c.command("restore --merge", named...)
 	}
-	finding.WithRemedy("Run %s.", c.command("restore", named...))
+	return c.command("restore", named...)
 }
 
 func whyNoCopy(file work.File) string {

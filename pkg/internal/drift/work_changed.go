@@ -10,12 +10,16 @@ import (
 // traceChangedWork finds out where the work of a file went that is no longer as it
 // was. It looks in one place after another, and reports the first that has the work.
 func (c *comparison) traceChangedWork(ctx context.Context, file work.File, now work.Content) {
-	path := string(file.Path)
+	path := file.Name()
+	if c.editsAreIntact(ctx, file, now) {
+		c.reportIntact(file)
+		return
+	}
 	reverted := c.isReverted(ctx, file, now)
-	change := describeChange(file, now, reverted)
+	change := c.describeChange(ctx, file, now, reverted)
 
 	// Without git there is nowhere to look.
-	if c.GitErr != nil {
+	if c.gitErr != nil {
 		if reverted {
 			c.reportNotFound(file, change)
 		} else {
@@ -25,7 +29,7 @@ func (c *comparison) traceChangedWork(ctx context.Context, file work.File, now w
 	}
 
 	if commit, ok := c.versionsInNewCommits().find(path, file.Content); ok {
-		c.reportCommitted(file, commit)
+		c.reportCommitted(file, commit.place)
 		c.reportEdited(file, "was changed again after that commit")
 		return
 	}
@@ -39,7 +43,7 @@ func (c *comparison) traceChangedWork(ctx context.Context, file work.File, now w
 		if !reverted && c.isUncommitted(path) {
 			c.reportEdited(file, change)
 		}
-		c.reportStashed(file, "was stashed", stash)
+		c.reportStashed(file, "was stashed", stash.place)
 		return
 	}
 
@@ -57,13 +61,12 @@ func (c *comparison) traceChangedWork(ctx context.Context, file work.File, now w
 
 // traceRevertedWork looks in the costlier places, for work that would otherwise count as lost.
 func (c *comparison) traceRevertedWork(ctx context.Context, file work.File, change string) {
-	if commit, ok := c.versionsOnOtherBranches(ctx).find(string(file.Path), file.Content); ok {
-		c.reportLost(file, file.Saved, change+"; its edits are in "+commit+", which HEAD lacks")
+	if c.placeElsewhere(ctx, file) {
 		return
 	}
 
-	if stash, ok := c.findStashWithAddedLines(ctx, file); ok {
-		c.reportStashed(file, "was edited further and stashed", stash)
+	if stash, ok := c.findWithAddedLines(ctx, file, c.versionsInStashes(ctx)); ok {
+		c.reportStashed(file, "was edited further and stashed", stash.place)
 		return
 	}
 	c.reportNotFound(file, change)
@@ -72,7 +75,7 @@ func (c *comparison) traceRevertedWork(ctx context.Context, file work.File, chan
 // reportNotFound reports reverted work that was found nowhere else.
 func (c *comparison) reportNotFound(file work.File, change string) {
 	// Content is found by its hash, and only with git's help.
-	wasSearchedFor := file.Known() && c.GitErr == nil
+	wasSearchedFor := file.Known() && c.gitErr == nil && (file.Conversion == "" || file.Cleaned != "")
 
 	switch {
 	case file.Kind == work.Absent:
@@ -89,7 +92,7 @@ func (c *comparison) reportNotFound(file work.File, change string) {
 
 // isInIndex reports whether the index holds the file's content of the handoff as a staged change.
 func (c *comparison) isInIndex(file work.File) bool {
-	entry, isUncommitted := c.Status.Find(string(file.Path))
+	entry, isUncommitted := c.status.Find(file.Name())
 	if !isUncommitted || file.Kind == work.Absent {
 		return false
 	}
@@ -99,7 +102,7 @@ func (c *comparison) isInIndex(file work.File) bool {
 // isReverted reports whether a changed file has lost its work: it is gone, is back
 // at the base's version, or was replaced. Otherwise it counts as edited further.
 func (c *comparison) isReverted(ctx context.Context, file work.File, now work.Content) bool {
-	path := string(file.Path)
+	path := file.Name()
 	if now.Kind == work.Absent || now.Is(file.Base) {
 		return true
 	}
@@ -109,12 +112,13 @@ func (c *comparison) isReverted(ctx context.Context, file work.File, now work.Co
 
 	change, headChanged := c.committed[path]
 	if !headChanged {
-		return now.In(file.Base)
+		// Git's word counts for a file that it stores in another form.
+		return now.In(file.Base) || (c.view.ConversionOf(path) != "" && c.isClean(ctx, path))
 	}
 
 	// The file is as in HEAD, which has another version than the base. That can have
 	// grown out of the work only in a new commit that carries the handoff's history on.
-	continuesHandoff := c.Status.Branch == c.State.Git.Branch || c.ancestry == headHoldsBase
+	continuesHandoff := c.status.Branch == c.state.Git.Branch || c.ancestry == headHoldsBase
 	if len(c.versionsInNewCommits()[path]) == 0 || !continuesHandoff {
 		return true
 	}
@@ -127,7 +131,7 @@ func (c *comparison) isReverted(ctx context.Context, file work.File, now work.Co
 }
 
 // describeChange says how a file has changed, as the words that follow its name in a sentence.
-func describeChange(file work.File, now work.Content, reverted bool) string {
+func (c *comparison) describeChange(ctx context.Context, file work.File, now work.Content, reverted bool) string {
 	switch {
 	case now.Kind == work.Absent:
 		return "is gone"
@@ -139,6 +143,8 @@ func describeChange(file work.File, now work.Content, reverted bool) string {
 		return "has changed its mode"
 	case sameButForLineEnds(file.Content, now):
 		return "has other line ends, and is otherwise as it was"
+	case c.differsOnlyInSpace(ctx, file.Name()):
+		return "has changed in white space only"
 	default:
 		return "was edited after the handoff"
 	}

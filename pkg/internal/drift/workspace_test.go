@@ -41,10 +41,8 @@ func newWorkspace(t *testing.T) *workspace {
 	w.base = w.git("rev-parse", "HEAD")
 	w.write("work.txt", "committed\nuncommitted\n")
 
-	now := w.readNow()
-	source := work.Source{Tree: now.Tree, Git: now.Git, Status: now.Status, Save: true}
-	w.capture = must(work.Take(t.Context(), source))
-	w.capture.AddKeyFiles(now.Tree, []string{"key.txt"})
+	w.capture = must(work.Take(t.Context(), w.readNow().Survey, work.Options{Save: true}))
+	w.capture.AddKeyFiles([]string{"key.txt"})
 	w.capture.Keys = []work.Path{"key.txt"}
 	return w
 }
@@ -70,16 +68,9 @@ func (w *workspace) commit(name, content string) {
 func (w *workspace) readNow() drift.Input {
 	root := must(os.OpenRoot(w.dir))
 	w.t.Cleanup(func() { root.Close() })
-	repo := must(git.Locate(w.dir, ""))
-	reader := repo.Reader(git.System)
-
-	return drift.Input{
-		Tree:    work.NewTree(root, git.SHA1),
-		Repo:    repo,
-		Git:     reader,
-		Status:  must(reader.Status(w.t.Context())),
-		Tracked: func() ([]string, error) { return reader.Tracked(w.t.Context()) },
-	}
+	own := git.OpenOwn(w.dir, "", git.System)
+	own.Load(w.t.Context())
+	return drift.Input{Survey: work.NewSurvey(root, own)}
 }
 
 // input returns the handoff, with its records, and the workspace as it is now.

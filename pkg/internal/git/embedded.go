@@ -1,13 +1,13 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,7 +16,6 @@ import (
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
-	"github.com/go-git/go-git/v5/plumbing/format/index"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
@@ -25,8 +24,8 @@ import (
 // maxSymbolicRefs is how many symbolic refs in a row are followed.
 const maxSymbolicRefs = 5
 
-// embedded is the engine that needs no git. It uses go-git for objects, refs
-// and the index. It works out the status itself, because go-git's status reports
+// embedded is the engine that needs no git. It uses go-git for objects and
+// refs. It works out the status itself, because go-git's status reports
 // changes that git does not.
 type embedded struct {
 	*Repo
@@ -112,33 +111,14 @@ func (e *embedded) head() (branch, commit string, err error) {
 	return branch, ref.Hash().String(), nil
 }
 
-func (e *embedded) readIndex() (*index.Index, error) {
-	idx, err := e.storage.Index()
-	if errors.Is(err, index.ErrUnknownExtension) {
-		return nil, errors.New("its index is split or sparse")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("index: %w", err)
-	}
-	return idx, nil
-}
-
 func (e *embedded) Tracked(context.Context) ([]string, error) {
 	return withStorage(e, func() ([]string, error) {
-		idx, err := e.readIndex()
-		if err != nil {
-			return nil, err
-		}
-
-		var paths []string
-		for _, entry := range idx.Entries {
-			if path, ok := strings.CutPrefix(entry.Name, e.Prefix); ok {
-				paths = append(paths, path)
-			}
-		}
-		return slices.Compact(paths), nil // a conflict lists its path once for each side
+		items, err := e.readIndex(everyEntry)
+		return e.trackedPaths(items), err
 	})
 }
+
+func (e *embedded) CleanedIDs(context.Context, []string) map[string]string { return nil }
 
 func (e *embedded) Resolve(_ context.Context, hash string) (string, error) {
 	return withStorage(e, func() (string, error) {
@@ -183,21 +163,27 @@ func (e *embedded) candidateIDs(hash string) ([]plumbing.Hash, error) {
 	return e.storage.HashesWithPrefix(prefix)
 }
 
+func (e *embedded) StashBase(_ context.Context, id string) (string, error) {
+	return withStorage(e, func() (string, error) {
+		stash, err := e.readStash(id)
+		if len(stash.Parents) == 0 {
+			return "", cmp.Or(err, ErrUnknownCommit)
+		}
+		return stash.Parents[0], nil
+	})
+}
+
 func (e *embedded) Stashes(context.Context) ([]Stash, error) {
 	return withStorage(e, func() ([]Stash, error) {
 		// The list of stashes is the reflog of refs/stash, which has the oldest first.
-		log, err := os.ReadFile(filepath.Join(e.CommonDir, "logs", "refs", "stash"))
+		log, err := readReflog(filepath.Join(e.CommonDir, "logs", "refs", "stash"))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 
 		var stashes []Stash
-		for line := range strings.Lines(string(log)) {
-			fields := strings.Fields(line) // the old id, the new id, and more
-			if len(fields) < 2 {
-				continue
-			}
-			stash, err := e.readStash(fields[1])
+		for _, entry := range log {
+			stash, err := e.readStash(entry.to)
 			if err != nil {
 				return nil, err
 			}

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -17,6 +18,38 @@ func (e *embedded) Distance(ctx context.Context, from, to string) (behind, ahead
 		return e.compareHistories(ctx, hashesOf(from), hashesOf(to))
 	})
 	return len(diverged.onlyBase), len(diverged.onlyTips), err
+}
+
+func (e *embedded) MergeBase(ctx context.Context, a, b string) (string, error) {
+	diverged, err := withStorage(e, func() (divergence, error) {
+		return e.compareHistories(ctx, hashesOf(a), hashesOf(b))
+	})
+	return diverged.newestShared, err
+}
+
+func (e *embedded) Branches(context.Context) ([]Branch, error) { return withStorage(e, e.readBranches) }
+
+func (e *embedded) readBranches() ([]Branch, error) {
+	refs, err := e.storage.IterReferences()
+	if err != nil {
+		return nil, err
+	}
+
+	var found []*plumbing.Reference
+	err = refs.ForEach(func(ref *plumbing.Reference) error {
+		isBranch := ref.Name().IsBranch() || ref.Name().IsRemote()
+		if isBranch && ref.Type() == plumbing.HashReference {
+			found = append(found, ref)
+		}
+		return nil
+	})
+	slices.SortFunc(found, func(a, b *plumbing.Reference) int { return cmp.Compare(a.Name(), b.Name()) })
+
+	var branches []Branch
+	for _, ref := range found {
+		branches = append(branches, Branch{Name: ref.Name().Short(), Tip: ref.Hash().String()})
+	}
+	return branches, err
 }
 
 func (e *embedded) Commits(ctx context.Context, base, tip string) ([]Commit, error) {
@@ -37,7 +70,9 @@ func (e *embedded) Commits(ctx context.Context, base, tip string) ([]Commit, err
 			if err != nil {
 				return nil, err
 			}
-			commits = append(commits, e.newCommit(commit.Hash.String(), subjectOf(commit), changes))
+			described := e.newCommit(commit.Hash.String(), subjectOf(commit), changes)
+			described.IsMerge = len(commit.ParentHashes) > 1
+			commits = append(commits, described)
 		}
 		return commits, nil
 	})
@@ -53,22 +88,15 @@ func hashesOf(commit string) []plumbing.Hash {
 
 // expandTip returns the commits that the tip given to Commits stands for.
 func (e *embedded) expandTip(tip string) ([]plumbing.Hash, error) {
-	if tip != Branches {
+	if tip != AllBranches {
 		return hashesOf(tip), nil
 	}
-	refs, err := e.storage.IterReferences()
-	if err != nil {
-		return nil, err
-	}
+	branches, err := e.readBranches()
 
 	var tips []plumbing.Hash
-	err = refs.ForEach(func(ref *plumbing.Reference) error {
-		isBranch := ref.Name().IsBranch() || ref.Name().IsRemote()
-		if isBranch && ref.Type() == plumbing.HashReference {
-			tips = append(tips, ref.Hash())
-		}
-		return nil
-	})
+	for _, branch := range branches {
+		tips = append(tips, plumbing.NewHash(branch.Tip))
+	}
 	return tips, err
 }
 
@@ -97,7 +125,11 @@ func subjectOf(commit *object.Commit) string {
 }
 
 // divergence holds the commits that two histories do not share, newest first.
-type divergence struct{ onlyBase, onlyTips []*object.Commit }
+type divergence struct {
+	onlyBase, onlyTips []*object.Commit
+	// newestShared is a commit of both that no other such commit descends from, or "" if they share none.
+	newestShared string
+}
 
 // reach says from which of the two sides a commit can be reached.
 type reach struct{ fromBase, fromTips bool }
@@ -150,7 +182,7 @@ func (e *embedded) compareHistories(ctx context.Context, base, tips []plumbing.H
 	baseIsContained := w.allShared(base)
 	tipsAreContained := w.allShared(tips)
 
-	var result divergence
+	result := divergence{newestShared: w.newestShared()}
 	for _, v := range w.visited {
 		if v.shared() {
 			continue
@@ -229,6 +261,24 @@ func (w *historyWalk) mark(id plumbing.Hash, from reach) error {
 	at, _ := slices.BinarySearchFunc(w.queue, v, func(a, b *visitedCommit) int { return a.date().Compare(b.date()) })
 	w.queue = slices.Insert(w.queue, at, v)
 	return nil
+}
+
+// newestShared returns a shared commit that is the parent of no other, or "" if there is none.
+func (w *historyWalk) newestShared() string {
+	isParent := map[plumbing.Hash]bool{}
+	shared := slices.DeleteFunc(slices.Clone(w.visited), func(v *visitedCommit) bool { return !v.shared() })
+	for _, v := range shared {
+		for _, parent := range v.commit.ParentHashes {
+			isParent[parent] = true
+		}
+	}
+
+	shared = slices.DeleteFunc(shared, func(v *visitedCommit) bool { return isParent[v.commit.Hash] })
+	if len(shared) == 0 {
+		return ""
+	}
+	newest := slices.MaxFunc(shared, func(a, b *visitedCommit) int { return a.date().Compare(b.date()) })
+	return newest.commit.Hash.String()
 }
 
 // queueIsShared reports whether both sides reach every queued commit.

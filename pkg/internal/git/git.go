@@ -13,8 +13,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
-	"strings"
 )
 
 // Reader is what both engines do. Commit arguments are full hashes, and the
@@ -28,23 +26,32 @@ type Reader interface {
 	Resolve(ctx context.Context, hash string) (string, error)
 	// Distance counts the commits that only from has (behind) and those that only to has (ahead).
 	Distance(ctx context.Context, from, to string) (behind, ahead int, err error)
+	// MergeBase returns a best common ancestor of two commits, or "" if they have none.
+	MergeBase(ctx context.Context, a, b string) (string, error)
+	// Branches lists the local branches and then the remote ones, each sorted by name.
+	Branches(ctx context.Context) ([]Branch, error)
 	// Commits lists up to [MaxCommits] of the commits that tip has and base
-	// lacks, newest first. The tip may be [Branches].
+	// lacks, newest first. The tip may be [AllBranches].
 	Commits(ctx context.Context, base, tip string) ([]Commit, error)
 	// Diff compares the trees of two commits, sorted by path.
 	Diff(ctx context.Context, from, to string) ([]Change, error)
 	// Tree returns what a commit has at each of the paths. A path that the commit
 	// lacks, or has as a folder, is left out.
 	Tree(ctx context.Context, commit string, paths []string) (map[string]Object, error)
+	// StashBase returns the commit that a stash was made on.
+	StashBase(ctx context.Context, stash string) (string, error)
 	// Stashes lists the stashes, newest first.
 	Stashes(ctx context.Context) ([]Stash, error)
 	// Blobs reads blobs by id and passes them to each. A blob that is missing or
 	// larger than limit bytes is left out.
 	Blobs(ctx context.Context, ids []string, limit int64, each func(id string, data []byte)) error
+	// CleanedIDs returns the blob ids that git would give files after their conversions.
+	// It leaves out those that it cannot tell, which is all without the system's git.
+	CleanedIDs(ctx context.Context, paths []string) map[string]string
 }
 
-// Branches stands for all local and remote branches, as the tip given to Commits.
-const Branches = "--branches"
+// AllBranches stands for all local and remote branches, as the tip given to Commits.
+const AllBranches = "--branches"
 
 // MaxCommits bounds the history that one call of Commits reads.
 const MaxCommits = 500
@@ -79,9 +86,14 @@ type Change struct {
 type Commit struct {
 	ID, Subject string
 	Changes     []Change
+	// IsMerge says that it has several parents.
+	IsMerge bool
 	// StoreOnly says that it changed files of the store and no others.
 	StoreOnly bool
 }
+
+// Branch is a local branch, or a remote one such as origin/main.
+type Branch struct{ Name, Tip string }
 
 // Stash is an entry of the stash.
 type Stash struct {
@@ -89,74 +101,6 @@ type Stash struct {
 	// Parents are, in this order, the commit that the stash was made on, a commit
 	// of the index and, if they were stashed, a commit of the untracked files.
 	Parents []string
-}
-
-// Status is the state of a working tree.
-type Status struct {
-	// Branch is empty when HEAD is detached, and Commit when it is unborn.
-	Branch, Commit string
-	// Entries are the paths with uncommitted changes, sorted.
-	Entries []Entry
-}
-
-// Entry is a path that differs between HEAD, the index and the working tree.
-type Entry struct {
-	Path        string
-	Head, Index Object
-	// Unstaged says that the working tree differs from the index.
-	Unstaged bool
-	// Untracked says that the file exists and is neither in the index nor ignored.
-	Untracked bool
-	// Unmerged says that the index holds a conflict; Index is then absent.
-	Unmerged bool
-	// Nested marks a submodule or a repository inside this one.
-	Nested bool
-}
-
-// untrackedEntry returns the entry of an untracked file or, if nested is set,
-// of an untracked repository.
-func untrackedEntry(path string, nested bool) Entry {
-	return Entry{Path: path, Unstaged: true, Untracked: true, Nested: nested}
-}
-
-// Find returns the entry for a path, and false if the path has no uncommitted change.
-func (s *Status) Find(path string) (Entry, bool) {
-	i, ok := slices.BinarySearchFunc(s.Entries, path, func(e Entry, target string) int {
-		return strings.Compare(e.Path, target)
-	})
-	if !ok {
-		return Entry{}, false
-	}
-	return s.Entries[i], true
-}
-
-// newStatus makes a status from entries whose paths start at the repository's
-// top. It keeps those of the workspace, sorted, one for each path.
-//
-// A file that was removed from the index but not from the disk arrives twice:
-// as a staged deletion, which must come first, and as an untracked file.
-func (r *Repo) newStatus(branch, commit string, entries []Entry) *Status {
-	slices.SortStableFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
-
-	status := &Status{Branch: branch, Commit: commit}
-	var previous *Entry
-	for _, entry := range entries {
-		path, ok := r.workspacePath(entry.Path)
-		if !ok {
-			continue
-		}
-		if previous != nil && previous.Path == path {
-			previous.Untracked = true
-			previous.Unstaged = true
-			previous.Nested = previous.Nested || entry.Nested
-			continue
-		}
-
-		entry.Path = path
-		status.Entries = append(status.Entries, entry)
-		previous = &status.Entries[len(status.Entries)-1]
-	}
-	return status
 }
 
 // The engines, by the names that HANDOFF_GIT takes.

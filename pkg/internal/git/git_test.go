@@ -100,9 +100,11 @@ func TestOperation(t *testing.T) {
 		{script: "git revert -n HEAD", want: "revert"},
 		{script: "git bisect start", want: "bisect"},
 	} {
-		repo := must(git.Locate(setUp(t, divergingBranches+tc.script), ""))
-		if got := repo.Operation(); got != tc.want {
-			t.Errorf("got %q, want %q", got, tc.want)
+		dir := setUp(t, divergingBranches+tc.script)
+		for _, engine := range engines {
+			if got := must(reader(t, dir, engine).Status(t.Context())).Operation.Name; got != tc.want {
+				t.Errorf("%s: got %q, want %q", engine, got, tc.want)
+			}
 		}
 	}
 }

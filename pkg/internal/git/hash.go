@@ -10,9 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 )
 
 // Format is a repository's object format, given by the length of its ids.
@@ -24,11 +22,6 @@ const (
 	SHA256 Format = 64
 )
 
-// sha256Setting matches the line that a SHA-256 repository has in its configuration.
-var sha256Setting = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?im)^\s*objectformat\s*=\s*sha256`)
-})
-
 // Format tells the object format from a commit's id or, for an unborn branch,
 // from the repository's configuration.
 func (r *Repo) Format(commit string) Format {
@@ -37,8 +30,11 @@ func (r *Repo) Format(commit string) Format {
 	}
 
 	config, _ := os.ReadFile(filepath.Join(r.CommonDir, "config"))
-	if sha256Setting().Match(config) {
-		return SHA256
+	for line := range strings.Lines(strings.ToLower(string(config))) {
+		key, value, _ := strings.Cut(line, "=")
+		if strings.TrimSpace(key) == "objectformat" && strings.Contains(value, "sha256") {
+			return SHA256
+		}
 	}
 	return SHA1
 }
@@ -53,6 +49,12 @@ func IsID(text string) bool { return SHA1.IsID(text) || SHA256.IsID(text) }
 
 // BlobID returns the id that git gives to this content.
 func (f Format) BlobID(data []byte) string { return f.ObjectID("blob", data) }
+
+// LFSPointerID returns the id of the pointer that Git LFS stores for content with this hash and size.
+func (f Format) LFSPointerID(sum string, size int64) string {
+	const pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n"
+	return f.BlobID(fmt.Appendf(nil, pointer, sum, size))
+}
 
 // ObjectID is [Format.BlobID] for any kind of object.
 func (f Format) ObjectID(kind string, data []byte) string {

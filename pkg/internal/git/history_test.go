@@ -109,7 +109,14 @@ func (h history) checkChanges(t *testing.T, r git.Reader) {
 		{ID: h.main, Subject: "store", StoreOnly: true},
 		{ID: h.id(t, "main~"), Subject: "edit", Changes: changes},
 	})
-	expectEqual(t, "other branches", must(r.Commits(ctx, h.main, git.Branches))[0].ID, h.side)
+	expectEqual(t, "merge base", must(r.MergeBase(ctx, h.side, h.main)), h.base)
+	expectEqual(t, "merge base with an ancestor", must(r.MergeBase(ctx, h.main, h.base)), h.base)
+	expectEqual(t, "branches", must(r.Branches(ctx)), []git.Branch{
+		{Name: "abcdef1", Tip: h.main},
+		{Name: "main", Tip: h.main},
+		{Name: "side", Tip: h.side},
+	})
+	expectEqual(t, "other branches", must(r.Commits(ctx, h.main, git.AllBranches))[0].ID, h.side)
 }
 
 func (h history) checkContents(t *testing.T, r git.Reader) {

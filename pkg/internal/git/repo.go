@@ -157,13 +157,22 @@ func InStore(path string) bool {
 	return path == protocol.StoreDir || strings.HasPrefix(path, protocol.StoreDir+"/")
 }
 
+// IsLinked reports whether this is a worktree that was added to the repository.
+func (r *Repo) IsLinked() bool { return r.GitDir != r.CommonDir }
+
+// SameAs reports whether two worktrees are of one repository.
+func (r *Repo) SameAs(other *Repo) bool {
+	ours, err := os.Stat(r.CommonDir)
+	theirs, otherErr := os.Stat(other.CommonDir)
+	return err == nil && otherErr == nil && os.SameFile(ours, theirs)
+}
+
 // Siblings lists the folders that this workspace has in the repository's other
 // worktrees. They may no longer exist.
 func (r *Repo) Siblings() []string {
 	var tops []string
-	isLinked := r.GitDir != r.CommonDir
 	hasMainWorktree := filepath.Base(r.CommonDir) == ".git" // a bare repository has none
-	if isLinked && hasMainWorktree {
+	if r.IsLinked() && hasMainWorktree {
 		tops = append(tops, filepath.Dir(r.CommonDir))
 	}
 

@@ -92,11 +92,11 @@ func (c Command) Output(ctx context.Context) (string, error) {
 	return out.String(), err
 }
 
-// Probe fails if git cannot be run in dir, or does not answer in time.
-func Probe(ctx context.Context, dir string) error {
+// Probe fails if git cannot be run, or does not answer in time.
+func Probe(ctx context.Context) error {
 	ctx, cancel := withReadTimeout(ctx)
 	defer cancel()
-	return Command{Dir: dir, Args: []string{"version"}}.Run(ctx)
+	return Command{Args: []string{"version"}}.Run(ctx)
 }
 
 // subcommand returns the first argument after any "-c setting" pairs.

@@ -100,10 +100,47 @@ var statusCases = []statusCase{
 	},
 	{
 		name:   "assume-unchanged",
-		script: `git update-index --assume-unchanged a; echo x >>a; echo x >>b`,
-		want:   []string{"b"},
+		script: `git update-index --assume-unchanged a d/c; echo x >>a; echo x >>b`,
+		want:   []string{"a (hidden)", "b"},
 	},
-	{name: "skip-worktree", script: `git update-index --skip-worktree a; echo x >>a`},
+	{
+		name:   "skip-worktree",
+		script: `git update-index --skip-worktree a b d/c; echo x >>a; rm b`,
+		want:   []string{"a (hidden)", "b (hidden)"},
+	},
+	{
+		name:   "hidden edit on top of a staged one",
+		script: `echo x >>a; git add a; git update-index --assume-unchanged a; echo y >>a`,
+		want:   []string{"a (hidden)"},
+	},
+	{
+		name:   "ignoreStat",
+		script: `git config core.ignoreStat true; rm a; git checkout -q a; echo x >>a`,
+		want:   []string{"a (hidden)"},
+	},
+	{
+		name: "one-way filter",
+		script: `
+			git config filter.Strip.clean 'sed /local/d'
+			printf '[attr]stripped filter=Strip\n* stripped\nb -filter\n' >.gitattributes
+			git add .; git commit -qm f; echo local >>a; touch -t 202001010000 a; git add a`,
+		want: []string{"a (hidden)"},
+	},
+	{
+		name: "times that git is told not to check",
+		script: `
+			git config core.trustctime false; git config core.checkStat minimal
+			touch -t 202001010000 b; git add b; sleep 1; echo B >b; touch -t 202001010000 b`,
+		want: []string{"b"},
+	},
+	{
+		name: "a monitor that sees no change",
+		script: `
+			printf '#!/bin/sh\nprintf "token\\\\0"\n' >.git/monitor; chmod +x .git/monitor
+			touch -t 202001010000 b; git config core.fsmonitor .git/monitor; git status; git status
+			echo x >>b; test -z "$(git status -s)"`,
+		want: []string{"b"},
+	},
 	{
 		name:   "untracked hidden by setting",
 		script: `git config status.showUntrackedFiles no; echo >n`,
@@ -116,6 +153,12 @@ var statusCases = []statusCase{
 	{name: "sparse", script: `git sparse-checkout set nothing; echo x >>b`, want: []string{"b"}},
 	{name: "sparse index", script: `git sparse-checkout set --sparse-index nothing`, embeddedRefusal: "sparse"},
 	{name: "split index", script: `git update-index --split-index`, embeddedRefusal: "split"},
+	{
+		name:            "hidden edit in a split index",
+		script:          `git update-index --assume-unchanged a b; git update-index --split-index; echo x >>a`,
+		want:            []string{"a (hidden)"},
+		embeddedRefusal: "split",
+	},
 	{
 		name:            "sha256",
 		script:          `rm -rf .git; git init -q -b main --object-format=sha256; git add .; git commit -qm s`,
@@ -144,7 +187,8 @@ var statusCases = []statusCase{
 	{name: "shared clone", script: `git clone -qs . w; echo x >>w/b`, workspace: "w", want: []string{"b"}},
 	{name: "nested repository", script: `git init -q n; echo >n/x`, want: []string{"n"}},
 	{name: "clean submodule", script: addSubmodule},
-	{name: "dirty submodule", script: addSubmodule + `echo >sub/x`, want: []string{"sub"}},
+	{name: "dirty submodule", script: addSubmodule + `echo >sub/x`},
+	{name: "moved submodule", script: addSubmodule + `git -C sub commit -q --allow-empty -m m`, want: []string{"sub"}},
 	{name: "inside a submodule", script: addSubmodule + `echo >sub/x`, workspace: "sub", want: []string{"x"}},
 
 	// Branches.
@@ -188,6 +232,9 @@ func (tc statusCase) checkSystem(t *testing.T, dir string) *git.Status {
 	status := must(reader(t, dir, git.System).Status(t.Context()))
 	var paths []string
 	for _, entry := range status.Entries {
+		if entry.Hidden {
+			entry.Path += " (hidden)"
+		}
 		paths = append(paths, entry.Path)
 	}
 	if status.Branch != wantBranch || !slices.Equal(paths, tc.want) {

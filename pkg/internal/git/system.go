@@ -3,15 +3,12 @@ package git
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/handoff/handoff/protocol"
 )
 
 // maxPathspecBytes bounds the paths on one command line, to stay well within
@@ -34,6 +31,24 @@ func (s *system) output(ctx context.Context, args ...string) (string, error) {
 	return s.command(args...).Output(ctx)
 }
 
+// answerLines gives git one question a line, and returns as many lines of its answer.
+func (s *system) answerLines(ctx context.Context, questions []string, args ...string) ([]string, error) {
+	ctx, cancel := withReadTimeout(ctx)
+	defer cancel()
+
+	cmd := s.command(args...)
+	cmd.Stdin = strings.NewReader(strings.Join(questions, "\n") + "\n")
+	out, err := cmd.Output(ctx)
+	if err != nil {
+		return nil, err
+	}
+	answers := strings.Split(strings.TrimSuffix(out, "\n"), "\n")
+	if len(answers) != len(questions) {
+		return nil, unexpectedOutput(cmd.subcommand(), out)
+	}
+	return answers, nil
+}
+
 // limitToWorkspace ends the options in args, and adds the workspace as a pathspec.
 func (s *system) limitToWorkspace(args ...string) []string {
 	args = append(args, "--")
@@ -41,45 +56,6 @@ func (s *system) limitToWorkspace(args ...string) []string {
 		args = append(args, ":(literal)"+s.Prefix)
 	}
 	return args
-}
-
-func (s *system) Status(ctx context.Context) (*Status, error) {
-	args := s.limitToWorkspace("status", "--porcelain=v2", "--branch", "-z", "--untracked-files=all",
-		"--no-renames", "--no-ahead-behind", "--ignore-submodules=none")
-	// Without this pathspec git would visit every file of the store.
-	args = append(args, ":(exclude,literal)"+s.Prefix+protocol.StoreDir)
-	out, err := s.output(ctx, args...)
-	if err != nil {
-		return nil, err
-	}
-
-	status, err := s.parseStatus(out)
-	if err != nil {
-		return nil, err
-	}
-
-	// What git prints for a detached HEAD is also a valid name for a branch.
-	const detached = "(detached)"
-	if status.Branch == detached {
-		head, _ := os.ReadFile(filepath.Join(s.GitDir, "HEAD"))
-		if !strings.Contains(string(head), detached) {
-			status.Branch = ""
-		}
-	}
-	return status, nil
-}
-
-func (s *system) Tracked(ctx context.Context) ([]string, error) {
-	out, err := s.output(ctx, s.limitToWorkspace("ls-files", "-z")...)
-	if err != nil {
-		return nil, err
-	}
-
-	paths := splitRecords(out)
-	for i, path := range paths {
-		paths[i] = strings.TrimPrefix(path, s.Prefix)
-	}
-	return slices.Compact(paths), nil // a conflict lists its path once for each side
 }
 
 func (s *system) Resolve(ctx context.Context, hash string) (string, error) {
@@ -116,6 +92,30 @@ func (s *system) countLeftRight(ctx context.Context, revisions string) (left, ri
 	return left, right, nil
 }
 
+func (s *system) MergeBase(ctx context.Context, a, b string) (string, error) {
+	const statusNone = 1
+
+	out, err := s.output(ctx, "merge-base", "--end-of-options", a, b)
+	if exit, ok := errors.AsType[*ExitError](err); ok && exit.Code == statusNone {
+		return "", nil
+	}
+	return strings.TrimSpace(out), err
+}
+
+func (s *system) Branches(ctx context.Context) ([]Branch, error) {
+	out, err := s.output(ctx, "for-each-ref", "--format=%(objectname) %(refname:lstrip=2) %(symref)",
+		"refs/heads/", "refs/remotes/")
+
+	var branches []Branch
+	for line := range strings.Lines(out) {
+		// A third field shows a symbolic ref, such as origin/HEAD.
+		if fields := strings.Fields(line); len(fields) == 2 {
+			branches = append(branches, Branch{Name: fields[1], Tip: fields[0]})
+		}
+	}
+	return branches, err
+}
+
 func (s *system) Commits(ctx context.Context, base, tip string) ([]Commit, error) {
 	if tip == "" {
 		return nil, nil
@@ -124,9 +124,9 @@ func (s *system) Commits(ctx context.Context, base, tip string) ([]Commit, error
 	args := []string{
 		"-c", "log.showRoot=true", "log", "-z", "--raw", "--no-abbrev", "--no-renames",
 		"--no-color", "--no-show-signature", "--ignore-submodules=none", "--encoding=UTF-8",
-		"--format=%H %s", "--max-count=" + strconv.Itoa(MaxCommits),
+		"--format=%H %P:%s", "--max-count=" + strconv.Itoa(MaxCommits),
 	}
-	if tip == Branches {
+	if tip == AllBranches {
 		args = append(args, "--branches", "--remotes", "--end-of-options")
 	} else {
 		args = append(args, "--end-of-options", tip)
@@ -209,6 +209,11 @@ func (s *system) pathspecs(paths []string) []string {
 	return specs
 }
 
+func (s *system) StashBase(ctx context.Context, stash string) (string, error) {
+	out, err := s.output(ctx, "rev-parse", "--verify", "--end-of-options", stash+"^")
+	return strings.TrimSpace(out), err
+}
+
 // Stashes returns, beside an error, the stashes that git listed before it failed.
 func (s *system) Stashes(ctx context.Context) ([]Stash, error) {
 	out, err := s.output(ctx, "stash", "list", "--no-show-signature", "--format=%H %P")
@@ -245,4 +250,27 @@ func (s *system) Blobs(ctx context.Context, ids []string, limit int64, each func
 		_, err := io.Copy(io.Discard, out) // git's exit status arrives at the end of its output
 		return err
 	})
+}
+
+func (s *system) CleanedIDs(ctx context.Context, paths []string) map[string]string {
+	// A name cannot be asked for if git would take it for two lines, or for a quoted one.
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		return strings.ContainsAny(path, "\r\n\"")
+	})
+	if len(paths) == 0 {
+		return nil
+	}
+	fromTop := make([]string, len(paths))
+	for i, path := range paths {
+		fromTop[i] = s.Prefix + path
+	}
+
+	lines, _ := s.answerLines(ctx, fromTop, "hash-object", "--stdin-paths")
+	ids := map[string]string{}
+	for i, line := range lines {
+		if IsID(line) {
+			ids[paths[i]] = line
+		}
+	}
+	return ids
 }

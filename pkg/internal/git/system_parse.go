@@ -73,14 +73,17 @@ func parseChanges(records []string) (changes []Change, rest []string) {
 	return changes, records
 }
 
-// parseLog reads the output of `git log -z --raw --format="%H %s"`.
+// parseLog reads the output of `git log -z --raw --format="%H %P:%s"`.
 func (r *Repo) parseLog(out string) []Commit {
 	var commits []Commit
 	records := splitRecords(out)
 	for len(records) > 0 {
-		id, subject, _ := strings.Cut(strings.TrimPrefix(records[0], "\n"), " ")
+		ids, subject, _ := strings.Cut(strings.TrimPrefix(records[0], "\n"), ":")
+		id, parents, _ := strings.Cut(ids, " ")
 		changes, rest := parseChanges(records[1:])
-		commits = append(commits, r.newCommit(id, subject, changes))
+		commit := r.newCommit(id, subject, changes)
+		commit.IsMerge = strings.Contains(parents, " ")
+		commits = append(commits, commit)
 		records = rest
 	}
 	return commits

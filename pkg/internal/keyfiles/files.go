@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/handoff/handoff/pkg/internal/work"
 )
@@ -14,13 +15,13 @@ import (
 const (
 	// maxWalkedFiles bounds the files that stand in for git's list where there is no git.
 	maxWalkedFiles = 40 * Max
-	// maxVisits is how many files and folders one walk looks at before it gives up.
+	// maxVisits is how many files and folders one walk looks at, beside those that git knows, before it gives up.
 	maxVisits = 100 * Max
 )
 
 // fileIndex answers questions about the known files without going through them again.
 type fileIndex struct {
-	// byBase holds the paths that have each expected base name.
+	// byBase holds the paths that have each expected base name, in Unicode's composed form.
 	byBase     map[string][]string
 	extensions map[string]bool
 }
@@ -31,11 +32,11 @@ func (r *Resolver) files() *fileIndex {
 	}
 	r.index = &fileIndex{byBase: map[string][]string{}, extensions: map[string]bool{}}
 	for _, written := range r.Expected {
-		r.index.byBase[path.Base(forwardSlashes(written))] = nil
+		r.index.byBase[norm.NFC.String(path.Base(forwardSlashes(written)))] = nil
 	}
 
 	for _, file := range r.known() {
-		base := path.Base(file)
+		base := norm.NFC.String(path.Base(file))
 		if paths, expected := r.index.byBase[base]; expected {
 			r.index.byBase[base] = append(paths, file)
 		}
@@ -47,11 +48,13 @@ func (r *Resolver) files() *fileIndex {
 // endingIn returns the known file that has exactly this path, or else all whose
 // paths end in it.
 func (x *fileIndex) endingIn(name string) (matches []string) {
+	name = norm.NFC.String(name)
 	for _, file := range x.byBase[path.Base(name)] {
-		if file == name {
+		composed := norm.NFC.String(file)
+		if composed == name {
 			return []string{file}
 		}
-		if strings.HasSuffix(file, "/"+name) {
+		if strings.HasSuffix(composed, "/"+name) {
 			matches = append(matches, file)
 		}
 	}
@@ -61,40 +64,81 @@ func (x *fileIndex) endingIn(name string) (matches []string) {
 // known falls back on a bounded walk where there is no git.
 func (r *Resolver) known() []string {
 	if r.Known == nil {
-		files := r.walk(".", maxWalkedFiles, func(string) bool { return true })
+		files, _ := r.walk(".", maxWalkedFiles, func(string, bool) visit { return take })
 		r.Known = func() []string { return files }
 	}
 	return r.Known()
 }
 
-// OnDisk lists up to limit files that a folder or a glob covers, ignored or not.
-func (r *Resolver) OnDisk(key Key, limit int) []string {
-	dir := key.Path
+// unknownFiles lists up to limit files that a folder or a glob covers, and that are not among
+// those known to git. It leaves out what tools generate. Once git knows some of a glob's
+// files, the others are looked for only in the same folders.
+func (r *Resolver) unknownFiles(key Key, known map[string]bool, limit int) (files []string, complete bool) {
+	top := key.Path
 	if key.Kind == Glob {
-		dir, _ = doublestar.SplitPattern(key.Path)
+		top, _ = doublestar.SplitPattern(strings.ReplaceAll(key.Path, "[", `\[`))
 	}
-	return r.walk(dir, limit, NewSet([]string{key.Path}).Covers)
+	knownFolders := map[string]bool{}
+	for file := range known {
+		for dir := path.Dir(file); !knownFolders[dir]; dir = path.Dir(dir) {
+			knownFolders[dir] = true
+		}
+	}
+
+	set := NewSet([]string{key.Path})
+	return r.walk(top, limit, func(name string, isDir bool) visit {
+		base := path.Base(name)
+		switch {
+		case isDir && knownFolders[name], !isDir && known[name]:
+			return passFree
+		case isDir && (isGeneratedName(base) || (key.Kind == Glob && len(known) > 0)):
+			return skip
+		case isDir:
+			return take
+		case !set.Covers(name), len(known) > 0 && isGeneratedName(base):
+			return skip
+		}
+		return take
+	})
 }
 
-// walk lists up to limit wanted files below dir, sorted.
-func (r *Resolver) walk(dir string, limit int, wanted func(string) bool) (files []string) {
+// visit is what a walk does with a file or a folder.
+type visit int
+
+const (
+	take     visit = iota // list the file, or enter the folder
+	skip                  // do neither
+	passFree              // enter a folder and list no file, without counting either against maxVisits
+)
+
+// walk lists up to limit files below top, sorted, and reports whether those are all.
+func (r *Resolver) walk(
+	top string, limit int, choose func(name string, isDir bool) visit,
+) (files []string, complete bool) {
 	visits := 0
-	_ = fs.WalkDir(r.Root.FS(), dir, func(name string, entry fs.DirEntry, _ error) error {
-		visits++
-		if visits > maxVisits || len(files) >= limit {
-			return fs.SkipAll
-		}
-		if entry == nil || name == "." {
+	complete = true
+	_ = fs.WalkDir(r.Root.FS(), top, func(name string, entry fs.DirEntry, _ error) error {
+		if entry == nil || name == top {
 			return nil
 		}
-		if entry.IsDir() && !work.Safe(name) {
-			return fs.SkipDir
+		choice := choose(name, entry.IsDir())
+		if choice == passFree {
+			return nil
 		}
-		if !entry.IsDir() && work.Safe(name) && wanted(name) {
+		visits++
+
+		isWanted := choice == take && work.Safe(name)
+		switch {
+		case visits > maxVisits, isWanted && !entry.IsDir() && len(files) == limit:
+			complete = false
+			return fs.SkipAll
+		case entry.IsDir() && !isWanted:
+			return fs.SkipDir
+		case !entry.IsDir() && isWanted:
 			files = append(files, name)
 		}
 		return nil
 	})
 	slices.Sort(files)
-	return files
+	return files, complete
 }

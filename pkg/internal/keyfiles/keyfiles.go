@@ -10,6 +10,10 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/handoff/handoff/pkg/internal/durable"
 	"github.com/handoff/handoff/pkg/internal/work"
 )
 
@@ -31,6 +35,8 @@ type Kind int
 const (
 	None      Kind = iota // it only looks like a path
 	Ambiguous             // it is the end of several files' paths
+	Several               // it is a pattern with brackets that matches some files
+	Unchecked             // it is a glob past the limits
 	Outside               // it lies outside the workspace
 	Planned               // it is a file that does not exist
 	File
@@ -42,6 +48,8 @@ const (
 type Key struct {
 	Path string
 	Kind Kind
+	// Matches are the files that an Ambiguous or a Several key stands for.
+	Matches []string
 }
 
 // InWorkspace reports whether the key is a path or a pattern of the workspace.
@@ -87,7 +95,28 @@ func (r *Resolver) Resolve(written string) Key {
 			return key
 		}
 	}
+	if key := r.existing(r.spellingOnDisk(name)); key.Kind != None {
+		return key
+	}
 	return r.missing(name)
+}
+
+// spellingOnDisk gives each part of a path the Unicode form that it has on the disk.
+func (r *Resolver) spellingOnDisk(name string) string {
+	if !work.Safe(name) || norm.NFC.String(name) == norm.NFD.String(name) {
+		return name
+	}
+
+	found := "."
+	for part := range strings.SplitSeq(name, "/") {
+		names, _ := durable.Names(r.Root, filepath.FromSlash(found))
+		isPart := func(other string) bool { return norm.NFC.String(other) == norm.NFC.String(part) }
+		if at := slices.IndexFunc(names, isPart); at >= 0 {
+			part = names[at]
+		}
+		found = path.Join(found, part)
+	}
+	return found
 }
 
 // normalise gives a path forward slashes, and spells the home folder out.
@@ -138,7 +167,7 @@ func (r *Resolver) foreign(name string) Key {
 	first, _, _ := strings.Cut(fromTop, "/")
 	inHome := strings.HasPrefix(name, filepath.ToSlash(r.Home)+"/")
 	if hasExtension(name) || !startsWithSlash || inHome || slices.Contains(systemFolders, first) {
-		return Key{name, Outside}
+		return Key{Path: name, Kind: Outside}
 	}
 	return Key{}
 }
@@ -153,15 +182,15 @@ func (r *Resolver) existing(name string) Key {
 	case err != nil:
 		return Key{}
 	case info.IsDir():
-		return Key{name, Folder}
+		return Key{Path: name, Kind: Folder}
 	}
-	return Key{name, File}
+	return Key{Path: name, Kind: File}
 }
 
 // missing resolves a relative path at which there is nothing on the disk.
 func (r *Resolver) missing(name string) Key {
 	if name == ".." || strings.HasPrefix(name, "../") {
-		return Key{name, Outside}
+		return Key{Path: name, Kind: Outside}
 	}
 	if !work.Safe(name) {
 		return Key{}
@@ -169,31 +198,50 @@ func (r *Resolver) missing(name string) Key {
 
 	switch matches := r.files().endingIn(name); {
 	case len(matches) == 1:
-		return Key{matches[0], File}
+		return Key{Path: matches[0], Kind: File}
 	case len(matches) > 1:
-		return Key{name, Ambiguous}
+		return Key{Path: name, Kind: Ambiguous, Matches: matches}
 	case isGlob(name):
 		return r.glob(name)
-	case r.readsAsFile(name):
-		return Key{name, Planned}
+	}
+
+	if matches := r.matchingBrackets(name); len(matches) > 0 {
+		return Key{Path: name, Kind: Several, Matches: matches}
+	}
+	if r.readsAsFile(name) {
+		return Key{Path: name, Kind: Planned}
 	}
 	return Key{}
+}
+
+// matchingBrackets lists the files that a name matches if its brackets are read as a choice of
+// characters. Such a name is not a glob to a [Set], as brackets are common in names.
+func (r *Resolver) matchingBrackets(name string) []string {
+	if !strings.Contains(name, "[") || !cheapGlob(name) || r.globs >= maxGlobs {
+		return nil
+	}
+	r.globs++
+	return slices.DeleteFunc(slices.Clone(r.known()), func(file string) bool { return !match(name, file) })
 }
 
 // glob accepts a pattern that matches a file: from the top or, failing that, at any depth.
 func (r *Resolver) glob(pattern string) Key {
 	r.globs++
-	if r.globs > maxGlobs || !cheapGlob(pattern) {
+	if !doublestar.ValidatePattern(pattern) {
 		return Key{}
+	}
+	if r.globs > maxGlobs || !cheapGlob(pattern) {
+		return Key{Path: pattern, Kind: Unchecked}
 	}
 	for _, candidate := range []string{pattern, "**/" + pattern} {
 		if slices.ContainsFunc(r.known(), func(file string) bool { return match(candidate, file) }) {
-			return Key{candidate, Glob}
+			return Key{Path: candidate, Kind: Glob}
 		}
 	}
 
 	// It may still match files that git ignores.
-	if key := (Key{pattern, Glob}); len(r.OnDisk(key, 1)) > 0 {
+	key := Key{Path: pattern, Kind: Glob}
+	if files, _ := r.unknownFiles(key, nil, 1); len(files) > 0 {
 		return key
 	}
 	return Key{}

@@ -31,7 +31,8 @@ func FuzzResolve(f *testing.F) {
 			t.Fatalf("%q became %+v", written, key)
 		}
 		if key.Kind == Folder || key.Kind == Glob {
-			for _, file := range r.OnDisk(key, Max) {
+			files, _ := r.unknownFiles(key, nil, Max)
+			for _, file := range files {
 				if file != "src/a.go" && file != "src/deep/b.go" {
 					t.Fatalf("%q covers %q", written, file)
 				}
@@ -49,7 +50,7 @@ func TestAPathOnANetworkShareIsInItsWorkspace(t *testing.T) {
 	}
 	defer root.Close()
 	r := &Resolver{Root: root, Aliases: []string{`\\host\share\app`, ""}}
-	if key := r.Resolve(`\\host\share\app\src\a.go`); key != (Key{"src/a.go", File}) {
+	if key := r.Resolve(`\\host\share\app\src\a.go`); key.Path != "src/a.go" || key.Kind != File {
 		t.Errorf("it became %+v", key)
 	}
 }

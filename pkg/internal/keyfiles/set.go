@@ -1,10 +1,11 @@
 package keyfiles
 
 import (
-	"path"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/handoff/handoff/pkg/internal/git"
 )
 
 // Set is a list of resolved keys: files, folders and globs.
@@ -27,13 +28,30 @@ func NewSet(keys []string) Set {
 
 // Covers reports whether a file is a key, lies in a key folder or matches a key glob.
 func (s Set) Covers(file string) bool {
-	for name := file; name != "." && name != "/"; name = path.Dir(name) {
+	for name := file; name != ""; name = name[:max(strings.LastIndexByte(name, '/'), 0)] {
 		if s.paths[name] {
 			return true
 		}
 	}
 	for _, glob := range s.globs {
 		if match(glob, file) {
+			return true
+		}
+	}
+	return false
+}
+
+// Lacks is the opposite of [Set.Covers].
+func (s Set) Lacks(file string) bool { return !s.Covers(file) }
+
+// Touches reports whether the set may cover anything in a folder, or the folder itself.
+func (s Set) Touches(folder string) bool {
+	for key := range s.paths {
+		fixed := key
+		if isGlob(key) {
+			fixed, _ = doublestar.SplitPattern(key)
+		}
+		if git.Within(fixed, folder) || git.Within(folder, fixed) {
 			return true
 		}
 	}
@@ -53,4 +71,14 @@ func cheapGlob(glob string) bool {
 	return plain && doublestar.ValidatePattern(glob)
 }
 
-func match(glob, file string) bool { return doublestar.MatchUnvalidated(glob, file) }
+// match takes a glob's brackets both for a choice of characters and for themselves, which
+// they are in the route folders of some web frameworks.
+func match(glob, file string) bool {
+	if doublestar.MatchUnvalidated(glob, file) {
+		return true
+	}
+	if !strings.Contains(glob, "[") || !strings.Contains(file, "[") {
+		return false
+	}
+	return doublestar.MatchUnvalidated(strings.ReplaceAll(glob, "[", `\[`), file)
+}

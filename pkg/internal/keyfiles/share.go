@@ -36,6 +36,12 @@ func NewShare(only []string, state *work.State) Share {
 // Holds reports whether a file belongs to the share.
 func (s Share) Holds(file string) bool { return s.paths == nil || s.paths.Covers(file) }
 
+// Concerns reports whether the share has to do with a file or a folder. It has with any outside
+// the workspace, as only a key can have named that.
+func (s Share) Concerns(path string) bool {
+	return s.paths == nil || !work.Safe(path) || s.paths.Touches(path)
+}
+
 // Split returns the files that belong to the share, and the paths of the others.
 func (s Share) Split(files []work.File) (inside []work.File, outside []string) {
 	inside = make([]work.File, 0, len(files))

@@ -32,10 +32,14 @@ type line struct {
 // It compares the real lines but prints the redacted ones. So a secret that
 // changed still shows as a change, and the middle of a private key is hidden
 // even if the key's first line is outside the hunk.
-func writeHunks(out *strings.Builder, before, after string) (added, removed int) {
-	script := editScript(before, after)
+func writeHunks(out *strings.Builder, before, after string, ignoreSpace bool) (added, removed int) {
 	oldLines := redactedLines(before)
 	newLines := redactedLines(after)
+	if ignoreSpace {
+		before = linesWithoutSpace(before)
+		after = linesWithoutSpace(after)
+	}
+	script := editScript(before, after)
 
 	for _, hunk := range splitIntoHunks(script) {
 		oldRange := formatRange(hunk[0].oldIndex, len(hunk)-countSign(hunk, signAdded))
@@ -51,6 +55,15 @@ func writeHunks(out *strings.Builder, before, after string) (added, removed int)
 		}
 	}
 	return countSign(script, signAdded), countSign(script, signRemoved)
+}
+
+// linesWithoutSpace keeps the number of lines, and ends each with LF.
+func linesWithoutSpace(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		out.WriteString(withoutSpace(line) + "\n")
+	}
+	return out.String()
 }
 
 // editScript lists every line of both sides, as kept, removed or added.

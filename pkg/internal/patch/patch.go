@@ -1,5 +1,5 @@
 // Package patch writes the change to one file as a unified diff in git's style,
-// with secrets replaced.
+// with secrets replaced. It also merges two changes to one file.
 package patch
 
 import (
@@ -25,8 +25,6 @@ type Side struct {
 
 func (s Side) isAbsent() bool { return s.Mode == 0 }
 
-func (s Side) isBinary() bool { return bytes.IndexByte(s.Data, 0) >= 0 }
-
 // File is the change to one file.
 type File struct {
 	Path string
@@ -41,10 +39,14 @@ type File struct {
 }
 
 // Make compares two versions, and reports whether they differ. They are taken to
-// differ if the content of either is missing.
-func Make(path string, then, now Side) (f File, changed bool) {
+// differ if the content of either is missing. With ignoreSpace, lines that differ only
+// in white space count as equal.
+func Make(path string, then, now Side, ignoreSpace bool) (f File, changed bool) {
 	f = File{Path: path, Change: "modified", Note: cmp.Or(then.Missing, now.Missing)}
 	sameData := bytes.Equal(then.Data, now.Data)
+	if ignoreSpace && !isBinary(then.Data) && !isBinary(now.Data) {
+		sameData = linesWithoutSpace(string(then.Data)) == linesWithoutSpace(string(now.Data))
+	}
 	if f.Note == "" && sameData && then.Mode == now.Mode {
 		return f, false
 	}
@@ -72,12 +74,12 @@ func Make(path string, then, now Side) (f File, changed bool) {
 	switch {
 	case f.Note != "":
 		fmt.Fprintf(&out, "Files %s and %s differ: %s\n", from, to, f.Note)
-	case !sameData && (then.isBinary() || now.isBinary()):
+	case !sameData && (isBinary(then.Data) || isBinary(now.Data)):
 		f.Note = "binary"
 		fmt.Fprintf(&out, "Binary files %s and %s differ\n", from, to)
 	case !sameData:
 		fmt.Fprintf(&out, "--- %s\n+++ %s\n", terminateName(from), terminateName(to))
-		f.Added, f.Removed = writeHunks(&out, string(then.Data), string(now.Data))
+		f.Added, f.Removed = writeHunks(&out, string(then.Data), string(now.Data), ignoreSpace)
 	}
 
 	f.Patch = out.String()

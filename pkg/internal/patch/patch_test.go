@@ -47,7 +47,7 @@ func TestGitAppliesThePatches(t *testing.T) {
 	for i := range 300 {
 		name := fmt.Sprintf("文件 %d", i)
 		before, after := randomVersions(random, lineEnds[i%len(lineEnds)])
-		f, changed := Make(name, regularFile(before), regularFile(after))
+		f, changed := Make(name, regularFile(before), regularFile(after), false)
 		if changed != (before != after) {
 			t.Fatalf("changed is %v for %q and %q", changed, before, after)
 		}
@@ -74,7 +74,7 @@ func TestTheMiddleOfAKeyIsNotShown(t *testing.T) {
 		return regularFile("-----BEGIN " + label + filler + keyLine(middle) + filler + "-----END " + label)
 	}
 
-	f, _ := Make("key.pem", key("T0xE"), key("TkVX"))
+	f, _ := Make("key.pem", key("T0xE"), key("TkVX"), false)
 	showsKey := strings.Contains(f.Patch, "Qk9H") || strings.Contains(f.Patch, "TkVX")
 	if f.Added != 1 || f.Removed != 1 || showsKey {
 		t.Errorf("%+v", f)

@@ -27,8 +27,11 @@ type Delivery struct {
 	Header Header
 	Body   string
 	// Verdict and Findings are the drift's. Findings of one code stand together.
-	Verdict   string
-	Findings  []protocol.Finding
+	Verdict  string
+	Findings []protocol.Finding
+	// Files and Commits are the work that is handed over.
+	Files     []string
+	Commits   []Commit
 	Inherited inherit.Inherited
 	Others    []OtherTask
 }
@@ -39,7 +42,7 @@ type OtherTask struct{ ID, Title, Branch string }
 // Text returns the delivery. Unless full is set, it cuts the notes and what they
 // inherit to fit 24,000 characters, and says what it cut.
 func (d Delivery) Text(full bool) string {
-	top := d.Header.text() + "\n" + d.driftText(full) + notesStart
+	top := d.Header.text() + d.workText() + "\n" + d.driftText(full) + notesStart
 	bottom := d.othersText() + d.continuation() + closing
 
 	notes := notesText{body: withNewline(d.Body), lists: inheritedLists(d.Inherited)}
@@ -77,13 +80,14 @@ type findingLimits struct{ perCode, length int }
 
 func (d Delivery) driftText(full bool) string {
 	verdict := fmt.Sprintf("Since the handoff: %s. %s\n", d.Verdict, verdictMeaning(d.Verdict))
+	findings := worstPerFile(d.Findings, d.Header.Meta.Repos)
 	if full {
-		return verdict + findingsText(d.Findings, findingLimits{perCode: len(d.Findings), length: maxDeliveryLength})
+		return verdict + findingsText(findings, findingLimits{perCode: len(findings), length: maxDeliveryLength})
 	}
 
-	list := findingsText(d.Findings, findingLimits{perCode: 8, length: 400})
+	list := findingsText(findings, findingLimits{perCode: 8, length: 400})
 	if length(list) > maxDeliveryLength/4 {
-		list = findingsText(d.Findings, findingLimits{perCode: 1, length: 300})
+		list = findingsText(findings, findingLimits{perCode: 1, length: 300})
 	}
 	return verdict + list
 }

@@ -29,6 +29,8 @@ type Header struct {
 	// Archived and SupersededBy say that the task no longer stands where the snapshot has it.
 	Archived     bool
 	SupersededBy string
+	// CalledFrom is the reader's worktree, if Workspace is another one.
+	CalledFrom string
 }
 
 func (h Header) text() string {
@@ -50,12 +52,18 @@ func (h Header) text() string {
 	field("File", h.Path)
 	field("Workspace", h.Workspace)
 	field("Git then", gitState(h.Meta.Git))
+	field("Other repositories then", membersState(h.Meta.Repos))
 	field("Spec", h.Meta.Spec)
 	field("Share of the checkout", strings.Join(h.Meta.Only, ", "))
 	field("Continues", h.Meta.Parent)
 	field("Out of date, and superseded by", h.SupersededBy)
 	if h.Archived {
 		b.WriteString("This handoff is archived, so its work may be finished or given up.\n")
+	}
+	if h.CalledFrom != "" {
+		fmt.Fprintf(&b,
+			"That workspace is another worktree, and it is what was compared. The work is not here, in %s.\n",
+			prose.Line(h.CalledFrom, maxValueLength))
 	}
 	return b.String()
 }
@@ -84,6 +92,20 @@ func (h Header) time() string {
 		text += ". That is more than 7 days old, so the notes may be stale"
 	}
 	return text
+}
+
+// membersState puts those with uncommitted work first, as the line may be cut.
+func membersState(repos []protocol.Repo) string {
+	var dirty, clean []string
+	for _, repo := range repos {
+		text := fmt.Sprintf("%s (%s)", repo.Path, gitState(repo.Git()))
+		if repo.Dirty != nil && *repo.Dirty {
+			dirty = append(dirty, text)
+		} else {
+			clean = append(clean, text)
+		}
+	}
+	return strings.Join(append(dirty, clean...), "; ")
 }
 
 func gitState(state *protocol.Git) string {

@@ -14,7 +14,7 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// Backup is where a forced restore has put the files that it replaced. It is zero if
+// Backup is where a restore has put the files that it replaced and that may exist nowhere else. It is zero if
 // there were none.
 type Backup struct {
 	Folder string
@@ -36,7 +36,7 @@ func (r *Restore) Apply(ctx context.Context) (Backup, error) {
 		return Backup{}, problem.Environment(codes.IO,
 			"nothing was restored, as the files to replace could not be saved first: %w", err)
 	}
-	done, err := work.Apply(r.tree, r.Steps)
+	done, err := work.Apply(r.survey.Tree, r.Steps)
 	if err != nil {
 		return Backup{}, r.stopped(err, done, backup)
 	}
@@ -56,7 +56,7 @@ func (r *Restore) stopped(err error, done int, backup Backup) error {
 }
 
 func (r *Restore) backUp(tx *catalog.Tx) (Backup, error) {
-	if !slices.ContainsFunc(r.Steps, work.Step.Overwrites) {
+	if !slices.ContainsFunc(r.Steps, work.Step.NeedsBackup) {
 		return Backup{}, nil
 	}
 	dest, err := tx.MakeBackupFolder()
@@ -66,10 +66,10 @@ func (r *Restore) backUp(tx *catalog.Tx) (Backup, error) {
 	defer dest.Close()
 
 	for _, step := range r.Steps {
-		if !step.Overwrites() {
+		if !step.NeedsBackup() {
 			continue
 		}
-		if err := work.BackUp(r.tree, step, dest); err != nil {
+		if err := work.BackUp(r.survey.Tree, step, dest); err != nil {
 			return Backup{}, err
 		}
 	}

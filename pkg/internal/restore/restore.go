@@ -4,16 +4,14 @@ package restore
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
-	"github.com/handoff/handoff/pkg/internal/compare"
-	"github.com/handoff/handoff/pkg/internal/keyfiles"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/work"
-	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -22,6 +20,7 @@ type Options struct {
 	Paths  []string
 	DryRun bool
 	Force  bool
+	Merge  bool
 }
 
 // Restore is a plan that loses nothing, and has yet to be applied.
@@ -30,34 +29,44 @@ type Restore struct {
 
 	session *session.Session
 	id      string
-	tree    *work.Tree
+	survey  *work.Survey
+	blind   []work.BlindSpot
 }
 
 // Prepare plans the restore of a snapshot's work, or refuses it. It changes no file
 // of the work.
 func Prepare(ctx context.Context, s *session.Session, snap *catalog.Snapshot, options Options) (*Restore, error) {
+	if options.Merge && options.Force {
+		return nil, problem.Usage(codes.Usage,
+			"merging and forcing cannot both be asked for").WithRemedy("leave one out")
+	}
 	state := s.Catalog.State(snap.ID, snap.Meta)
 	if state == nil {
 		return nil, withoutRecords(s.Catalog, snap, options.DryRun)
 	}
-	files, err := choose(ctx, s, snap, state, options.Paths)
+	chosen, err := choose(ctx, s, snap, state, options.Paths)
 	if err != nil {
 		return nil, err
 	}
-	present, err := s.Checkout.Present(ctx, state, files)
+	present, err := s.Checkout.Present(ctx, state, chosen.files)
 	if err != nil {
 		return nil, problem.Environment(codes.GitUnavailable,
 			"nothing was restored, as git cannot say what would be lost: %w", err)
 	}
 
-	plan := present.Plan(files, s.Catalog.Object)
+	plan := present.Plan(chosen.files, s.Catalog.Object, options.Force)
+	r := &Restore{Plan: plan, session: s, id: snap.ID, survey: present.Survey, blind: chosen.blind}
+	if err := r.merge(ctx, options); err != nil {
+		return nil, problem.Environment(codes.GitUnavailable, "nothing was restored, as git cannot give a base: %w",
+			err)
+	}
 	if conflicts := plan.Conflicts(options.Force); len(conflicts) > 0 {
-		return nil, refusal(snap, conflicts)
+		return nil, refusal(snap, conflicts, options.Merge)
 	}
 	plan.LostStaged = slices.DeleteFunc(plan.LostStaged, func(f work.File) bool {
 		return s.Catalog.HasStagedCopy(snap.ID, f)
 	})
-	return &Restore{Plan: plan, session: s, id: snap.ID, tree: present.Tree}, ctx.Err()
+	return r, ctx.Err()
 }
 
 // withoutRecords says why there is no work to restore. It still puts the store back,
@@ -79,69 +88,53 @@ func withoutRecords(handoffs *catalog.Catalog, snap *catalog.Snapshot, dryRun bo
 		"or in another clone (`handoff send` brings the work along)", snap.ID)
 }
 
-// chooseShare returns the files of the work that are the task's own, and warns if any of
-// the others is lost.
-func chooseShare(
-	ctx context.Context, s *session.Session, snap *catalog.Snapshot, state *work.State,
-) ([]work.File, error) {
-	files, outside := keyfiles.NewShare(snap.Meta.Only, state).Split(state.Work)
-	if len(outside) == 0 {
-		return files, nil
-	}
-
-	report, err := compare.Drift(ctx, s, snap, protocol.ParseOutline(snap.Body))
-	if err != nil {
-		return nil, err
-	}
-	compare.WarnOfLostOutside(s, snap, report)
-	return files, nil
-}
-
-// choose returns the files of the work that the paths cover or, for no paths, the task's share.
-func choose(
-	ctx context.Context, s *session.Session, snap *catalog.Snapshot, state *work.State, paths []string,
-) ([]work.File, error) {
-	if len(paths) == 0 {
-		return chooseShare(ctx, s, snap, state)
-	}
-	chosen := map[work.Path]bool{}
-	for _, path := range paths {
-		covered := keyfiles.Select(s.Location, state.Work, path)
-		if len(covered) == 0 {
-			return nil, problem.NotFound(codes.NotFound, "%s is not part of the saved work", prose.Code(path)).
-				WithRemedy("`handoff restore --dry-run` lists what is missing")
-		}
-		for _, f := range covered {
-			chosen[f.Path] = true
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(state.Work), func(f work.File) bool { return !chosen[f.Path] }), nil
-}
-
-func refusal(snap *catalog.Snapshot, conflicts []work.Step) error {
+func refusal(snap *catalog.Snapshot, conflicts []work.Step, triedMerge bool) error {
 	err := problem.Refused(codes.RestoreConflict, "nothing was restored, because of %s:%s",
-		prose.Count(len(conflicts), "file"), details(conflicts))
+		prose.Count(len(conflicts), "file"), prose.Indented(details(conflicts)))
 	if slices.ContainsFunc(conflicts, func(s work.Step) bool { return s.Obstacle == work.Blocked }) {
 		return err.WithRemedy("Move what is in the way, and run it again.")
 	}
-	return err.WithRemedy("See `handoff diff %[1]s`. `handoff restore %[1]s -- PATH...` restores other files, "+
-		"and --force replaces these after saving them.", prose.Arg(snap.Ref()))
+
+	ways := "`handoff restore %[1]s -- PATH...` restores other files, and --force replaces these after saving them."
+	if !triedMerge {
+		ways = "`handoff restore --merge %[1]s` merges the saved edits into these. " + ways
+	}
+	return err.WithRemedy("See `handoff diff %[1]s -- PATH`. "+ways, prose.Arg(snap.Ref()))
 }
 
-func details(steps []work.Step) string {
+func details(steps []work.Step) []string {
 	lines := make([]string, len(steps))
 	for i, s := range steps {
 		lines[i] = prose.Code(string(s.Path)) + ": " + s.Detail
 	}
-	return prose.Indented(lines)
+	return lines
 }
 
-// Incomplete returns an error that names the work that cannot be brought back, or
-// nil if there is none.
+// Incomplete returns an error that names the work that cannot be brought back, and the blind
+// spots, where work may be missing. It returns nil if there is neither.
 func (r *Restore) Incomplete() error {
-	if len(r.Unsaved) == 0 {
-		return nil
+	unsaved := map[work.Path]bool{}
+	for _, step := range r.Unsaved {
+		unsaved[step.Path] = true
 	}
-	return problem.Refused(codes.WorkUnsaved, "%s cannot be restored:%s",
-		prose.Count(len(r.Unsaved), "file"), details(r.Unsaved))
+	var blind []string
+	for _, spot := range r.blind {
+		if !unsaved[spot.Path] {
+			blind = append(blind, spot.String())
+		}
+	}
+
+	const notCovered = "the handoff does not cover this, so work there may be missing:"
+	cannot := fmt.Sprintf("%s cannot be restored:%s", prose.Count(len(unsaved), "file"),
+		prose.Indented(details(r.Unsaved)))
+	switch {
+	case len(unsaved) > 0 && len(blind) > 0:
+		return problem.Refused(codes.WorkUnsaved, "%s\nAnd %s%s", cannot, notCovered, prose.Indented(blind))
+	case len(unsaved) > 0:
+		return problem.Refused(codes.WorkUnsaved, "%s", cannot)
+	case len(blind) > 0:
+		return problem.Refused(codes.WorkUnverified, "%s%s", notCovered, prose.Indented(blind)).
+			WithRemedy("Check it against the notes.")
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"context"
+	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/git"
@@ -30,6 +31,7 @@ func (s *Sending) pack(ctx context.Context, snap *catalog.Snapshot) error {
 		Snapshots: map[string][]byte{snap.ID: stored},
 		State:     s.session.Catalog.State(snap.ID, snap.Meta),
 		Data:      map[string][]byte{},
+		Bundles:   map[work.Path][]byte{},
 	}
 
 	if err := s.packAncestors(snap); err != nil {
@@ -38,7 +40,13 @@ func (s *Sending) pack(ctx context.Context, snap *catalog.Snapshot) error {
 	if err := s.packBase(ctx, snap); err != nil {
 		return err
 	}
+	if err := s.checkNamedMembers(s.payload.State); err != nil {
+		return err
+	}
 	if err := s.packWork(snap.Meta.Only); err != nil {
+		return err
+	}
+	if err := s.packMembers(ctx, snap.Meta.Only); err != nil {
 		return err
 	}
 
@@ -97,15 +105,19 @@ func (s *Sending) packBase(ctx context.Context, snap *catalog.Snapshot) error {
 	case err != nil:
 		return err
 	case base == "" && state != nil:
-		return problem.NotFound(codes.BaseMissing,
-			"this clone no longer has commit %s, which the work builds on", git.Short(revision)).
-			WithRemedy("fetch it, or write a new handoff")
+		return baseMissing(revision)
 	case base == "":
 		s.session.Warnings.Add(codes.CommitUnknown,
 			"this clone lacks the recorded commit %s, so no commits travel", git.Short(revision))
 	}
 	s.payload.Base = base
 	return nil
+}
+
+func baseMissing(revision string) error {
+	return problem.NotFound(codes.BaseMissing,
+		"this clone no longer has commit %s, which the work builds on", git.Short(revision)).
+		WithRemedy("fetch it, or write a new handoff")
 }
 
 // packWork loads the saved content. What is excluded keeps its fingerprint, so that
@@ -148,19 +160,25 @@ func (s *Sending) packWork(only []string) error {
 // dropOutsideShare takes other tasks' work out of the payload, names and all.
 func (s *Sending) dropOutsideShare(only []string) {
 	state := s.payload.State
-	inside, outside := keyfiles.NewShare(only, state).Split(state.Work)
+	share := keyfiles.NewShare(only, state)
+	inside, outside := share.Split(state.Work)
 	state.Work = inside
+	state.Blind = slices.DeleteFunc(state.Blind, func(spot work.BlindSpot) bool {
+		return !share.Concerns(string(spot.Path))
+	})
 	if len(outside) > 0 {
 		s.session.Warnings.Add(codes.OutsideShare, "the work in %s lies outside this task's share, and stays here",
 			prose.Codes(outside))
 	}
 }
 
+// excluded returns the files whose content stays behind: those that the user excludes, and those
+// that leave only if the user names them.
 func (s *Sending) excluded(files []work.File) (map[work.Path]bool, error) {
 	excluded := map[work.Path]bool{}
 	for _, path := range s.options.Exclude {
-		covered := keyfiles.Select(s.session.Location, files, path)
-		if len(covered) == 0 {
+		covered := keyfiles.Select(s.session.Location, files, work.File.Name, path)
+		if len(covered) == 0 && len(s.membersAt(s.payload.State, path)) == 0 {
 			return nil, problem.NotFound(codes.NotFound,
 				"%s is not part of the saved work, and only that can be excluded", prose.Code(path)).
 				WithRemedy("check the path")
@@ -168,6 +186,23 @@ func (s *Sending) excluded(files []work.File) (map[work.Path]bool, error) {
 		for _, f := range covered {
 			excluded[f.Path] = true
 		}
+	}
+
+	var hidden []string
+	for _, f := range files {
+		switch {
+		case !s.mayLeave(string(s.payload.State.RepoOf(f.Name()).Path)):
+			excluded[f.Path] = true
+		case f.Hidden && f.Saved && !excluded[f.Path] && !s.allowsFile(f):
+			excluded[f.Path] = true
+			hidden = append(hidden, f.Name())
+		}
+	}
+	if len(hidden) > 0 {
+		s.session.Warnings.Add(codes.HiddenLeftBehind,
+			"the edits of %s stay here: git is told to overlook them, and such edits often hold passwords",
+			prose.Codes(hidden)).
+			WithRemedy("--allow-secret PATH sends them")
 	}
 	return excluded, nil
 }

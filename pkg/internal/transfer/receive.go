@@ -48,7 +48,11 @@ type receiving struct {
 	// session is the caller's workspace, and target the one that the handoff belongs in.
 	session, target *session.Session
 	scratch         *travel.ScratchRepo
+	carrier         carrier
 	payload         *travel.Payload
+	members         []*receivedMember
+	// again is what to give `handoff receive` to get the same handoff once more.
+	again []string
 }
 
 // Receive adds a handoff from a file or, with a remote, by its id. It checks everything
@@ -75,20 +79,21 @@ func (r *receiving) close() {
 	if r.scratch != nil {
 		r.scratch.Close()
 	}
+	for _, member := range r.members {
+		if member.scratch != nil {
+			member.scratch.Close()
+		}
+	}
 }
 
 // check unpacks the handoff into the scratch repository, and opens its workspace.
 func (r *receiving) check(ctx context.Context, from string, options ReceiveOptions) (err error) {
 	defer sayOutcome(ctx, &err, "nothing was received")
-	if r.scratch, err = openScratch(ctx, r.session.Checkout, options.Progress); err != nil {
-		return err
-	}
-	offer, err := r.download(ctx, from, options.Remote)
+	r.scratch, r.carrier, err = openScratch(ctx, r.session.Checkout, options.Remote, options.Progress)
 	if err != nil {
 		return err
 	}
-
-	if r.payload, err = r.scratch.ReadPayload(ctx, offer); err != nil {
+	if err := r.readPayload(ctx, from, options.Remote); err != nil {
 		return err
 	}
 	if r.NewCommits, err = r.scratch.CheckCommits(ctx, r.payload); err != nil {
@@ -104,7 +109,44 @@ func (r *receiving) check(ctx context.Context, from string, options ReceiveOptio
 	if r.target, err = r.session.OpenAt(ctx, r.Workspace); err != nil {
 		return err
 	}
+	if err := r.checkMembers(ctx, options.Progress); err != nil {
+		return err
+	}
 	return r.refuseClash(r.target.Catalog)
+}
+
+// readPayload refuses a repository's handoff in a plain folder, and a plain folder's in a repository.
+func (r *receiving) readPayload(ctx context.Context, from, remote string) error {
+	_, err := r.session.Checkout.Repo()
+	isPlain := err != nil
+
+	offer, err := r.download(ctx, from, remote)
+	if isPlain && errors.Is(err, codes.BaseMissing) {
+		return noRepository(r.session.Checkout)
+	}
+	if err != nil {
+		return err
+	}
+	if r.payload, err = r.scratch.ReadPayload(ctx, offer); err != nil {
+		return err
+	}
+
+	state := r.payload.State
+	wasPlain := state != nil && state.IsOfPlainFolder()
+	switch {
+	case isPlain && (r.payload.Base != "" || (state != nil && state.Git != nil)):
+		return noRepository(r.session.Checkout)
+	case wasPlain && !isPlain:
+		return problem.Refused(codes.BundleForeign, "it comes from a plain folder that holds the repositories %s",
+			prose.Codes(state.MemberPaths())).
+			WithRemedy("receive it in such a folder")
+	}
+
+	r.again = []string{r.session.Location.Abs(from)}
+	if remote != "" {
+		r.again = []string{"--remote", remote, offer.ID}
+	}
+	return nil
 }
 
 func (r *receiving) download(ctx context.Context, from, remote string) (travel.Offer, error) {
@@ -194,6 +236,9 @@ func (r *receiving) add(ctx context.Context) (added bool, err error) {
 	}
 	p := r.payload
 	if err := r.scratch.KeepCommits(ctx, p.ID, p.Base); err != nil {
+		return false, err
+	}
+	if err := r.keepMembersCommits(ctx); err != nil {
 		return false, err
 	}
 	return tx.Admit(catalog.Arrival{

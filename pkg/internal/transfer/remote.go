@@ -30,13 +30,13 @@ type Offer struct {
 // and keeps nothing.
 func Offers(ctx context.Context, s *session.Session, remote string, progress io.Writer) (_ []Offer, err error) {
 	defer sayOutcome(ctx, &err, "the handoffs cannot be listed")
-	scratch, err := openScratch(ctx, s.Checkout, progress)
+	scratch, through, err := openScratch(ctx, s.Checkout, remote, progress)
 	if err != nil {
 		return nil, err
 	}
 	defer scratch.Close()
 
-	source, err := scratch.Source(ctx, remote)
+	source, err := scratch.Source(ctx, through.remote)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func fetchAndDescribe(
 
 // fetch brings the handoff that ref names, or the newest, from a remote.
 func (r *receiving) fetch(ctx context.Context, remote, ref string) (travel.Offer, error) {
-	source, err := r.scratch.Source(ctx, remote)
+	source, err := r.scratch.Source(ctx, r.carrier.remote)
 	if err != nil {
 		return travel.Offer{}, err
 	}
@@ -130,12 +130,12 @@ func findOffer(source *travel.Remote, remote, ref string) (travel.Offer, error) 
 // works even if the handoff is no longer here.
 func Withdraw(ctx context.Context, s *session.Session, ref, remote string) (id string, err error) {
 	defer sayOutcome(ctx, &err, "the handoff was not withdrawn")
-	scratch, err := openScratch(ctx, s.Checkout, nil)
+	scratch, through, err := openScratch(ctx, s.Checkout, remote, nil)
 	if err != nil {
 		return "", err
 	}
 	defer scratch.Close()
-	destinations, err := scratch.Destinations(ctx, remote)
+	destinations, err := scratch.Destinations(ctx, through.remote)
 	if err != nil {
 		return "", err
 	}

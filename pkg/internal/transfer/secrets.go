@@ -3,6 +3,7 @@ package transfer
 import (
 	"context"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,13 +14,14 @@ import (
 	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/travel"
+	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
 // refuseSecrets fails if anything that is about to leave holds a secret that the
 // caller has not allowed.
 func (s *Sending) refuseSecrets(ctx context.Context) error {
-	leaks, err := s.scratch.FindLeaks(ctx, s.payload, s.History.Commits)
+	leaks, err := s.findLeaks(ctx)
 	if err != nil {
 		return err
 	}
@@ -41,6 +43,33 @@ func (s *Sending) refuseSecrets(ctx context.Context) error {
 		WithRemedy("--exclude PATH leaves an uncommitted file behind. --allow-secret PATH lets a test fixture " +
 			"through, and also takes a snapshot's id or, for its message, a commit's hash. " +
 			"Take a real secret out of the notes or the commits, and write a new handoff.")
+}
+
+// findLeaks gives the leaks in members, too, paths from the own repository's top.
+func (s *Sending) findLeaks(ctx context.Context) ([]travel.Leak, error) {
+	leaks, err := s.scratch.FindLeaks(ctx, s.payload, s.history.Commits)
+	if err != nil {
+		return nil, err
+	}
+	for _, member := range s.members {
+		found, err := member.scratch.FindLeaksInCommits(ctx, member.history.Commits)
+		if err != nil {
+			return nil, err
+		}
+		for _, leak := range found {
+			if leak.Path != "" {
+				leak.Path = path.Join(string(s.payload.Folder), member.path, leak.Path)
+			}
+			leaks = append(leaks, leak)
+		}
+	}
+	return leaks, nil
+}
+
+// allowsFile reports whether AllowSecret names a file of the work.
+func (s *Sending) allowsFile(f work.File) bool {
+	place := travel.Leak{Path: path.Join(string(s.payload.Folder), f.Name())}
+	return slices.ContainsFunc(s.options.AllowSecret, func(name string) bool { return s.allows(name, place) })
 }
 
 // allows reports whether a value of AllowSecret covers a leak. A path counts from the
@@ -78,16 +107,16 @@ func (s *Sending) describe(leak travel.Leak) string {
 }
 
 func (s *Sending) placeOf(leak travel.Leak) string {
-	path, _ := s.session.Location.Relative(s.fullPath(leak))
+	name, _ := s.session.Location.Relative(s.fullPath(leak))
 	switch {
 	case leak.Snapshot != "":
 		return "snapshot " + leak.Snapshot
 	case leak.Path == "":
 		return "the message of commit " + git.Short(leak.Commit)
 	case leak.Commit != "":
-		return prose.Code(path) + " in commit " + git.Short(leak.Commit)
+		return prose.Code(name) + " in commit " + git.Short(leak.Commit)
 	case leak.Staged:
-		return prose.Code(path) + " as staged"
+		return prose.Code(name) + " as staged"
 	}
-	return prose.Code(path)
+	return prose.Code(name)
 }

@@ -20,6 +20,7 @@ const notSent = "the handoff was not sent"
 type SendOptions struct {
 	Output, Remote       string
 	Exclude, AllowSecret []string
+	Members              []string
 	Progress             io.Writer
 }
 
@@ -28,8 +29,6 @@ type Sending struct {
 	// Ancestors are the snapshots that travel with it, nearest first.
 	Ancestors []string
 	Work
-	// History holds the commits that travel.
-	History travel.History
 	// Bytes is the size of all of it, packed.
 	Bytes int64
 	Route
@@ -37,8 +36,14 @@ type Sending struct {
 	options SendOptions
 	session *session.Session
 	scratch *travel.ScratchRepo
+	carrier carrier
 	payload *travel.Payload
-	offer   travel.Offer
+	// history holds the own repository's commits that travel, and members the others'.
+	history travel.History
+	members []*sentMember
+	// scratches are those of the members.
+	scratches []*travel.ScratchRepo
+	offer     travel.Offer
 	// pending are the remote's addresses that lack the handoff.
 	pending []*travel.Remote
 }
@@ -60,12 +65,12 @@ func PrepareSend(
 	ctx context.Context, s *session.Session, snap *catalog.Snapshot, options SendOptions,
 ) (_ *Sending, err error) {
 	defer sayOutcome(ctx, &err, notSent)
-	scratch, err := openScratch(ctx, s.Checkout, options.Progress)
+	scratch, through, err := openScratch(ctx, s.Checkout, options.Remote, options.Progress)
 	if err != nil {
 		return nil, err
 	}
 
-	sending := &Sending{options: options, session: s, scratch: scratch}
+	sending := &Sending{options: options, session: s, scratch: scratch, carrier: through}
 	if err := sending.prepare(ctx, snap); err != nil {
 		sending.Close()
 		return nil, err
@@ -74,7 +79,11 @@ func PrepareSend(
 }
 
 // Close removes the temporary files.
-func (s *Sending) Close() { s.scratch.Close() }
+func (s *Sending) Close() {
+	for _, scratch := range append(s.scratches, s.scratch) {
+		scratch.Close()
+	}
+}
 
 func (s *Sending) prepare(ctx context.Context, snap *catalog.Snapshot) (err error) {
 	if err := s.pack(ctx, snap); err != nil {
@@ -96,7 +105,7 @@ func (s *Sending) prepare(ctx context.Context, snap *catalog.Snapshot) (err erro
 		}
 	}
 
-	s.Bytes, err = s.scratch.BuildBundle(ctx, s.offer, s.History.Prerequisites)
+	s.Bytes, err = s.scratch.BuildBundle(ctx, s.offer, s.history.Prerequisites)
 	return err
 }
 
@@ -111,12 +120,12 @@ func (s *Sending) routeToFile(ctx context.Context) (err error) {
 	if err := travel.CheckOutput(s.Output, s.offer.ID); err != nil {
 		return err
 	}
-	s.History, err = s.scratch.UnpushedHistory(ctx, s.payload.Base)
+	s.history, err = s.scratch.UnpushedHistory(ctx, s.payload.Base)
 	return err
 }
 
 func (s *Sending) routeToRemote(ctx context.Context) error {
-	destinations, err := s.scratch.Destinations(ctx, s.options.Remote)
+	destinations, err := s.scratch.Destinations(ctx, s.carrier.remote)
 	if err != nil {
 		return err
 	}
@@ -147,7 +156,7 @@ func (s *Sending) addDestination(ctx context.Context, destination *travel.Remote
 	if err != nil {
 		return err
 	}
-	s.History.Add(missing)
+	s.history.Add(missing)
 	s.URLs = append(s.URLs, destination.URL())
 	return nil
 }

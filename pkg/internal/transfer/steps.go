@@ -13,15 +13,15 @@ import (
 // planNextSteps words the commands that bring the working tree to the handoff's
 // commit and put its work in place. Receiving runs none of them.
 func (r *receiving) planNextSteps(ctx context.Context) error {
-	status, err := r.target.Checkout.Status(ctx)
+	own := r.target.Checkout.Survey(ctx).Own
+	if own.Err != nil {
+		return own.Err
+	}
+	gitCommands, err := r.scratch.CheckoutCommands(ctx, r.payload, r.senderBranch(), own.State)
 	if err != nil {
 		return err
 	}
-	gitCommands, err := r.scratch.CheckoutCommands(ctx, r.payload, r.senderBranch(), status)
-	if err != nil {
-		return err
-	}
-	if len(gitCommands) > 0 && len(status.Entries) > 0 {
+	if len(gitCommands) > 0 && len(own.State.Entries) > 0 {
 		r.target.Warnings.Add(codes.WorkspaceDirty,
 			"this workspace has uncommitted changes, which may be in the way of the next steps").
 			WithRemedy("commit or stash them first")
@@ -34,14 +34,28 @@ func (r *receiving) planNextSteps(ctx context.Context) error {
 			prose.Codes(r.LeftBehind))
 	}
 
-	where := folderFlag(r.Workspace)
 	for _, args := range gitCommands {
-		r.Steps = append(r.Steps, shellLine("git", slices.Concat(where, args)))
+		r.Steps = append(r.Steps, r.gitLine(".", args...))
 	}
+	where := folderFlag(r.Workspace)
+	inMembers, err := r.memberSteps(ctx, shellLine("handoff", slices.Concat(where, []string{"receive"}, r.again)))
+	if err != nil {
+		return err
+	}
+	r.Steps = append(r.Steps, inMembers...)
 	if len(r.Carried) > 0 {
 		r.Steps = append(r.Steps, shellLine("handoff", slices.Concat(where, []string{"restore", r.Snapshot.ID})))
 	}
 	return nil
+}
+
+// gitLine returns the shell line that runs git in a folder of the workspace, wherever the user is.
+func (r *receiving) gitLine(folder string, args ...string) string {
+	where := []string{"-C", r.target.Location.Join(folder)}
+	if folder == "." && len(r.members) == 0 {
+		where = folderFlag(r.Workspace)
+	}
+	return shellLine("git", slices.Concat(where, args))
 }
 
 func (r *receiving) senderBranch() string {

@@ -7,27 +7,74 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path"
+	"path/filepath"
+	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/checkout"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/travel"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
+// carrier is the repository through which a handoff travels.
+type carrier struct {
+	// member is the folder of a plain folder's member whose remote is used, if one is.
+	member string
+	// remote is the remote's name there. It is empty for a file.
+	remote string
+}
+
 // openScratch opens the place where handoffs are packed and unpacked. The caller closes it.
-func openScratch(ctx context.Context, c *checkout.Checkout, progress io.Writer) (*travel.ScratchRepo, error) {
+// The remote may be empty. That of a plain folder is a member's, and is given as FOLDER:NAME.
+func openScratch(
+	ctx context.Context, c *checkout.Checkout, remote string, progress io.Writer,
+) (*travel.ScratchRepo, carrier, error) {
+	through := carrier{remote: remote}
 	repo, err := c.Repo()
 	if errors.Is(err, git.ErrNoRepository) {
-		return nil, problem.Refused(codes.NoRepository,
-			"handoffs travel between git repositories, and %s is in none", c.Location.Root).
-			WithRemedy("run this in a clone of the project, or copy the snapshot's file")
+		repo, through, err = carrierOfFolder(ctx, c, remote)
+		if err != nil {
+			return nil, through, err
+		}
 	}
 	if err != nil {
-		return nil, problem.Environment(codes.GitUnavailable, "the repository cannot be read: %w", err)
+		return nil, through, problem.Environment(codes.GitUnavailable, "the repository cannot be read: %w", err)
 	}
-	return travel.OpenScratchRepo(ctx, repo, progress)
+
+	scratch, err := travel.OpenScratchRepo(ctx, repo, progress)
+	return scratch, through, err
+}
+
+// carrierOfFolder returns no repository if a file is used.
+func carrierOfFolder(ctx context.Context, c *checkout.Checkout, remote string) (*git.Repo, carrier, error) {
+	survey := c.Survey(ctx)
+	if len(survey.Members) == 0 {
+		return nil, carrier{}, noRepository(c)
+	}
+	if remote == "" {
+		return nil, carrier{}, nil
+	}
+
+	at := strings.LastIndexByte(remote, ':')
+	member := survey.Member(path.Clean(filepath.ToSlash(remote[:max(at, 0)])))
+	if member == nil {
+		return nil, carrier{}, problem.NotFound(codes.RemoteUnknown, "%s is a plain folder, and has no remote",
+			c.Location.Root).
+			WithRemedy("name one of a repository in it, as in --remote %s, or use a file",
+				prose.Arg(survey.Members[0].Path+":"+remote[at+1:]))
+	}
+	return member.Repo, carrier{member: member.Path, remote: remote[at+1:]}, member.Err
+}
+
+func noRepository(c *checkout.Checkout) error {
+	return problem.Refused(codes.NoRepository,
+		"handoffs travel between git repositories, and %s is in none", c.Location.Root).
+		WithRemedy("run this in a clone of the project, or copy the snapshot's file")
 }
 
 // sayOutcome starts the error, if there is one, with what did not happen because of it.
@@ -60,14 +107,26 @@ func sortWork(state *work.State) (sorted Work) {
 
 // Release lets go of the commits that were kept for received handoffs, which are
 // about to be deleted. The caller holds the records' lock.
-func Release(ctx context.Context, c *checkout.Checkout, ids []string) error {
-	repo, _ := c.Repo()
-	if repo == nil {
-		return nil
+func Release(ctx context.Context, s *session.Session, ids []string) error {
+	idsByRepo := map[string][]string{".": ids}
+	for _, id := range ids {
+		for _, member := range s.Catalog.MembersOf(id) {
+			idsByRepo[member] = append(idsByRepo[member], id)
+		}
 	}
-	if err := travel.DeleteKeptRefs(ctx, repo, ids); err != nil {
-		return problem.Environment(codes.GitUnavailable,
-			"nothing was deleted, as the ref to a received handoff's commits cannot be removed: %w", err)
+
+	for path, ids := range idsByRepo {
+		repo, _ := s.Checkout.Repo()
+		if path != "." {
+			repo, _ = s.Checkout.MemberRepo(path)
+		}
+		if repo == nil {
+			continue
+		}
+		if err := travel.DeleteKeptRefs(ctx, repo, ids); err != nil {
+			return problem.Environment(codes.GitUnavailable,
+				"nothing was deleted, as the ref to a received handoff's commits cannot be removed: %w", err)
+		}
 	}
 	return nil
 }

@@ -49,8 +49,7 @@ func (s *ScratchRepo) copyCheckedPack(ctx context.Context) error {
 // that deleting a handoff seldom needs git. The caller must hold the records' lock.
 func DeleteKeptRefs(ctx context.Context, repo *git.Repo, ids []string) error {
 	packed := packedKeptRefs(repo)
-	_, err := os.Stat(filepath.Join(repo.CommonDir, "reftable"))
-	usesReftable := err == nil
+	usesReftable := repo.UsesReftable()
 
 	var deletions []string
 	for _, id := range ids {

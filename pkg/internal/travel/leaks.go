@@ -31,6 +31,12 @@ type Leak struct {
 // FindLeaks finds the secrets in a payload's snapshots and work, and those that the
 // commits add in their messages, their files and the names of those.
 func (s *ScratchRepo) FindLeaks(ctx context.Context, p *Payload, commits []CodeCommit) ([]Leak, error) {
+	inCommits, err := s.FindLeaksInCommits(ctx, commits)
+	return append(s.leaksInPayload(p), inCommits...), err
+}
+
+// FindLeaksInCommits is [ScratchRepo.FindLeaks] without a payload.
+func (s *ScratchRepo) FindLeaksInCommits(ctx context.Context, commits []CodeCommit) ([]Leak, error) {
 	var commitIDs []string
 	for _, commit := range commits {
 		commitIDs = append(commitIDs, commit.ID)
@@ -44,7 +50,7 @@ func (s *ScratchRepo) FindLeaks(ctx context.Context, p *Payload, commits []CodeC
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(s.leaksInPayload(p), inMessages, inFiles), nil
+	return append(inMessages, inFiles...), nil
 }
 
 func (s *ScratchRepo) leaksInPayload(p *Payload) []Leak {

@@ -12,8 +12,11 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// Version is the format that this package reads and writes.
-const Version = 1
+// The formats that this package reads and writes. The second adds members.
+const (
+	firstVersion = 1
+	Version      = 2
+)
 
 // The limits of a payload, beyond those of a snapshot and of saved work.
 const (
@@ -34,6 +37,8 @@ type Manifest struct {
 	Ancestors []string `json:"ancestors,omitempty"`
 	// Folder is the workspace's path below the repository's top.
 	Folder work.Path `json:"folder,omitempty"`
+	// Repos are the members whose unpushed commits travel.
+	Repos []work.Path `json:"repos,omitempty"`
 }
 
 // Payload is a handoff as it travels: its notes and its uncommitted work.
@@ -47,6 +52,8 @@ type Payload struct {
 	State *work.State
 	// Data holds the content that State marks as saved, by its SHA-256 hash.
 	Data map[string][]byte
+	// Bundles holds the commits of each of Repos, as a git bundle.
+	Bundles map[work.Path][]byte
 }
 
 // RecordedCommit returns the commit that a state was taken on, or "" if there was none.
@@ -70,7 +77,7 @@ func parseManifest(data []byte) (Manifest, error) {
 		const cause = "a newer handoff packed it (format %d, and this one reads %d)"
 		return m, problem.Refused(codes.BundleNewer, cause, m.Version, Version).WithRemedy("upgrade handoff")
 	}
-	if m.Version != Version {
+	if m.Version < firstVersion {
 		return m, notAHandoff()
 	}
 	if err != nil {
@@ -111,6 +118,9 @@ func (m *Manifest) checkManifest() error {
 func (p *Payload) checkConsistent() error {
 	meta, err := p.checkSnapshots()
 	if err != nil {
+		return err
+	}
+	if err := p.checkMembers(); err != nil {
 		return err
 	}
 	if p.State != nil {

@@ -12,7 +12,7 @@ import (
 // as a commit on top of its base, and returns the commit's id. The same payload
 // always gives the same commit, whoever sends it and whenever. It sets p.Version.
 func (s *ScratchRepo) Commit(p *Payload) (string, error) {
-	p.Version = Version
+	p.Version = p.version()
 	if err := p.checkManifest(); err != nil {
 		return "", err
 	}
@@ -54,6 +54,9 @@ func (p *Payload) files() (map[string][]byte, error) {
 	}
 	for sum, data := range p.Data {
 		files[contentPath(sum)] = data
+	}
+	for i, member := range p.Repos {
+		files[memberPath(i)] = p.Bundles[member]
 	}
 	return files, nil
 }

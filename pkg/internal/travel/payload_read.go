@@ -41,6 +41,9 @@ func (s *ScratchRepo) ReadPayload(ctx context.Context, offer Offer) (*Payload, e
 	if err := p.checkConsistent(); err != nil {
 		return nil, err
 	}
+	if err := s.readMembers(ctx, files, p); err != nil {
+		return nil, err
+	}
 	return p, nil
 }
 
@@ -101,6 +104,23 @@ func (s *ScratchRepo) readWork(ctx context.Context, files listing, p *Payload) e
 			return damaged("%s does not match its hash", paths[i])
 		}
 		p.Data[sums[i]] = data
+		return nil
+	})
+}
+
+// readMembers fills p.Bundles with those that the manifest lists.
+func (s *ScratchRepo) readMembers(ctx context.Context, files listing, p *Payload) error {
+	if len(p.Repos) == 0 {
+		return nil
+	}
+	var paths []string
+	for i := range p.Repos {
+		paths = append(paths, memberPath(i))
+	}
+
+	p.Bundles = map[work.Path][]byte{}
+	return s.readFiles(ctx, files, paths, func(i int, data []byte) error {
+		p.Bundles[p.Repos[i]] = data
 		return nil
 	})
 }

@@ -21,6 +21,7 @@ const (
 	stateFile    = "state.json"
 	snapshotsDir = "snapshots"
 	contentDir   = "content"
+	reposDir     = "repos"
 )
 
 // The modes of entries in git's trees.
@@ -37,6 +38,9 @@ const maxListingBytes = 8 * mebibyte
 func snapshotPath(id string) string { return snapshotsDir + "/" + id + ".md" }
 
 func contentPath(sum string) string { return contentDir + "/" + sum }
+
+// memberPath names the bundle of the member that has this place in the manifest's list.
+func memberPath(i int) string { return reposDir + "/" + strconv.Itoa(i) + ".bundle" }
 
 // listing holds the files in a payload's tree, by path.
 type listing map[string]blob

@@ -40,9 +40,10 @@ type ScratchRepo struct {
 
 // OpenScratchRepo makes a scratch repository over repo, which the caller must
 // close. It also removes those that killed processes have left. Progress, if not
-// nil, is shown git's progress meters.
+// nil, is shown git's progress meters. For a plain folder, repo is nil, and an empty
+// repository stands in.
 func OpenScratchRepo(ctx context.Context, repo *git.Repo, progress io.Writer) (*ScratchRepo, error) {
-	if err := git.Probe(ctx, repo.Top); err != nil {
+	if err := git.Probe(ctx); err != nil {
 		// The probe's own remedy is cut off: it offers the embedded engine, which cannot send or receive.
 		cause, _, _ := strings.Cut(err.Error(), ";")
 		return nil, problem.Environment(codes.GitMissing, "sending and receiving need a working git (%s)", cause).
@@ -55,16 +56,30 @@ func OpenScratchRepo(ctx context.Context, repo *git.Repo, progress io.Writer) (*
 	if err != nil {
 		return nil, err
 	}
-	s := &ScratchRepo{repo: repo, format: repo.Format(""), dir: dir, progress: progress}
+	s := &ScratchRepo{repo: repo, dir: dir, progress: progress}
 
 	// If the folder cannot be locked, no other process can lock it to remove it either.
 	s.unlock, _ = lockFolder(ctx, dir)
 
-	if err := s.createObjectFolder(); err != nil {
+	if err := s.prepare(ctx); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
+}
+
+func (s *ScratchRepo) prepare(ctx context.Context) error {
+	if s.repo == nil {
+		top := s.path("empty")
+		args := []string{"init", "--quiet", "--template=", "--object-format=sha1", top}
+		if err := (git.Command{Dir: s.dir, Args: args}).Run(ctx); err != nil {
+			return err
+		}
+		gitDir := filepath.Join(top, ".git")
+		s.repo = &git.Repo{Top: top, GitDir: gitDir, CommonDir: gitDir}
+	}
+	s.format = s.repo.Format("")
+	return s.createObjectFolder()
 }
 
 // Close removes the temporary folder, with all the objects that were written to it.

@@ -218,7 +218,7 @@ func (v *verifier) checkDrift(ctx context.Context, paths []string) error {
 	if len(paths) == 1 && strings.HasSuffix(paths[0], ".md") {
 		ref = paths[0]
 	}
-	s, snap, err := session.OpenRef(ctx, v.session.Config, ref)
+	s, snap, err := session.OpenRef(ctx, v.session.WithEnclosing(), ref)
 	if known, ok := errors.AsType[*problem.Error](err); ok && known.Kind != problem.KindEnvironment {
 		// The other checks have said why there is nothing to compare.
 		return nil

@@ -52,7 +52,7 @@ func (t *Tree) apply(s Step) error {
 	// An earlier step, or a person, may have changed the folders on the way, so
 	// what the tree remembers of them does not count.
 	name := string(s.Path)
-	now := NewTree(t.root, t.format).Fingerprint(name, MaxHashedBytes)
+	now := NewTree(t.root, t.formatOf).Fingerprint(name, MaxHashedBytes)
 	if now.Kind != s.Now.Kind || now.SHA256 != s.Now.SHA256 || now.Size != s.Now.Size {
 		return errors.New("it changed while the restore ran")
 	}

@@ -3,10 +3,10 @@ package work
 import (
 	"cmp"
 	"context"
+	"errors"
 	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
 )
@@ -18,20 +18,18 @@ type Capture struct {
 	Data map[string][]byte
 	// Unsaved names the work that has only a fingerprint, though it was to be saved.
 	Unsaved []string
-	// Unverified names the work and the key files that lack even a fingerprint.
-	Unverified []string
 
-	quota quota
+	survey *Survey
+	save   bool
+	quota  quota
 }
 
-// Source says what to capture.
-type Source struct {
-	Tree *Tree
-	// Git and Status are nil without a readable repository.
-	Git    git.Reader
-	Status *git.Status
+// Options say how to capture.
+type Options struct {
 	// Save asks for the work's bytes as well as its fingerprints.
 	Save bool
+	// Rank orders the files where a limit binds, the lowest first. It may be nil.
+	Rank func(git.Entry) int
 }
 
 // quota counts saved files against the limits of one snapshot.
@@ -52,45 +50,111 @@ func (q *quota) take(size int64) bool {
 
 // hashJob is one file to hash.
 type hashJob struct {
-	path string
-	// content is the fingerprint to complete.
-	content *Content
-	// save asks for the file's bytes, which then go to data.
-	save bool
-	data []byte
+	// file has the fingerprint to complete.
+	file *File
+	rank int
+	// save asks for the file's bytes. If they fit, keep is set, and they go to data.
+	save, keep bool
+	data       []byte
 }
 
-// Take fingerprints the work. An error means that some staged
-// content could not be read; the capture is good all the same.
-func Take(ctx context.Context, src Source) (*Capture, error) {
-	c := &Capture{State: State{KeyFiles: []File{}}, Data: map[string][]byte{}}
+// Take fingerprints the work of every repository that could be read. An error means that
+// some staged content could not be read; the capture is good all the same.
+func Take(ctx context.Context, survey *Survey, options Options) (*Capture, error) {
+	c := &Capture{
+		State:  State{Repos: []Member{}, Work: []File{}, KeyFiles: []File{}},
+		Data:   map[string][]byte{},
+		survey: survey,
+		save:   options.Save,
+	}
+	views := slices.DeleteFunc(survey.Views(), func(v *git.View) bool { return v.State == nil })
+	c.takeHeads(views)
+	for _, place := range survey.Unseen() {
+		c.AddBlindSpot(place.Path, place.Why)
+	}
+	c.takeFiles(views, options.Rank)
+
+	var err error
+	for _, view := range views {
+		c.takeCleanedIDs(ctx, view)
+		err = errors.Join(err, c.takeStaged(ctx, view))
+		c.takeAutostash(ctx, view)
+	}
+	return c, err
+}
+
+// AddBlindSpot records a part of the workspace that is not covered.
+func (c *Capture) AddBlindSpot(path, why string) {
+	c.Blind = append(c.Blind, BlindSpot{Path: Path(path), Why: why})
+}
+
+func (c *Capture) takeHeads(views []*git.View) {
+	for _, view := range views {
+		switch {
+		case !view.IsOwn():
+			c.Repos = append(c.Repos, Member{Path: Path(view.Path), Head: HeadOf(view)})
+		case !c.survey.IsPlain:
+			c.Git = new(HeadOf(view))
+		}
+	}
+}
+
+// takeFiles fingerprints what the statuses list, apart from the members themselves.
+func (c *Capture) takeFiles(views []*git.View, rank func(git.Entry) int) {
 	var entries []git.Entry
-	if src.Status != nil {
-		c.Git = &Head{Branch: src.Status.Branch, Commit: src.Status.Commit}
-		entries = src.Status.Entries
+	for _, view := range views {
+		entries = append(entries, view.State.Entries...)
 	}
+	entries = slices.DeleteFunc(entries, func(e git.Entry) bool { return e.Nested && c.survey.Member(e.Path) != nil })
+	slices.SortFunc(entries, func(a, b git.Entry) int { return strings.Compare(a.Path, b.Path) })
 
-	var jobs []*hashJob
 	c.Work = make([]File, len(entries))
+	jobs := make([]hashJob, len(entries))
 	for i, e := range entries {
-		c.Work[i] = lookAtWork(src.Tree, e)
-		jobs = append(jobs, &hashJob{path: e.Path, content: &c.Work[i].Content, save: src.Save && !ignored(e)})
+		c.Work[i] = lookAtWork(c.survey.Tree, e)
+		jobs[i] = hashJob{file: &c.Work[i], save: c.save && !ignored(e)}
+		if rank != nil {
+			jobs[i].rank = rank(e)
+		}
 	}
+	c.hashAll(jobs)
+}
 
-	hashAll(src.Tree, jobs)
-	c.collect(jobs)
-	return c, c.takeStaged(ctx, src, entries)
+// takeCleanedIDs notes the ids under which git stores the files that it converts, so that
+// they are recognised in the index, in commits and in stashes.
+func (c *Capture) takeCleanedIDs(ctx context.Context, view *git.View) {
+	var asked []string
+	for _, e := range view.State.Entries {
+		conversion := view.ConversionOf(e.Path)
+		if conversion == "" {
+			continue
+		}
+		f := c.find(e.Path)
+		if f == nil || f.Kind != Regular || !f.Known() {
+			continue
+		}
+
+		f.Conversion = conversion
+		if conversion == git.LFS {
+			f.Cleaned = view.Format().LFSPointerID(f.SHA256, f.Size)
+		} else {
+			asked = append(asked, e.Path)
+		}
+	}
+	for name, id := range view.CleanedIDs(ctx, asked) {
+		c.find(name).Cleaned = id
+	}
 }
 
 // AddKeyFiles fingerprints key files, each once. One that is also work is not read again.
-func (c *Capture) AddKeyFiles(tree *Tree, paths []string) {
+func (c *Capture) AddKeyFiles(paths []string) {
 	known := map[Path]bool{}
 	for _, f := range c.KeyFiles {
 		known[f.Path] = true
 	}
 
 	var added []*File
-	var jobs []*hashJob
+	var jobs []hashJob
 	for _, path := range paths {
 		if known[Path(path)] {
 			continue
@@ -98,26 +162,29 @@ func (c *Capture) AddKeyFiles(tree *Tree, paths []string) {
 		known[Path(path)] = true
 		f := &File{Path: Path(path)}
 		added = append(added, f)
-		if inWork, isWork := c.Find(path); isWork {
+		if inWork := c.find(path); inWork != nil && !inWork.InAutostash {
 			f.Content = inWork.Content
 			f.Saved = false
 		} else {
-			f.Content = tree.Look(path)
-			jobs = append(jobs, &hashJob{path: path, content: &f.Content})
+			f.Content = c.survey.Tree.Look(path)
+			jobs = append(jobs, hashJob{file: f})
 		}
 	}
 
-	hashAll(tree, jobs)
-	c.collect(jobs)
+	c.hashAll(jobs)
 	for _, f := range added {
 		c.KeyFiles = append(c.KeyFiles, *f)
 	}
-	slices.SortFunc(c.KeyFiles, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
+	sortFiles(c.KeyFiles)
+}
+
+func sortFiles(files []File) {
+	slices.SortFunc(files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
 }
 
 // lookAtWork describes a file that git lists, without reading it.
 func lookAtWork(tree *Tree, e git.Entry) File {
-	f := File{Path: Path(e.Path), Base: e.Head, Content: tree.Look(e.Path)}
+	f := File{Path: Path(e.Path), Base: e.Head, Content: tree.Look(e.Path), Hidden: e.Hidden}
 	// On Windows only the index knows that a file is executable.
 	if runtime.GOOS == "windows" && f.Kind == Regular && e.Index.Mode == git.Executable {
 		f.Perm |= 0o111
@@ -135,102 +202,54 @@ func lookAtWork(tree *Tree, e git.Entry) File {
 // That is so if it is neither in the index nor untracked.
 func ignored(e git.Entry) bool { return e.Index.ID == "" && !e.Untracked && !e.Unmerged }
 
-// hashAll takes small files first, so that a huge one cannot use up the limits.
-func hashAll(tree *Tree, jobs []*hashJob) {
-	slices.SortStableFunc(jobs, func(a, b *hashJob) int { return cmp.Compare(a.content.Size, b.content.Size) })
+// hashAll completes the jobs' fingerprints, and keeps the bytes that fit the limits. Within
+// a rank it takes small files first, so that a huge one cannot use up the limits.
+func (c *Capture) hashAll(jobs []hashJob) {
+	ranked := make([]*hashJob, len(jobs))
+	for i := range jobs {
+		ranked[i] = &jobs[i]
+	}
+	slices.SortFunc(ranked, func(a, b *hashJob) int {
+		return cmp.Or(a.rank-b.rank, cmp.Compare(a.file.Size, b.file.Size), cmp.Compare(a.file.Path, b.file.Path))
+	})
 
 	var hashed int64
 	var inMemory quota
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, job := range jobs {
-		hashed += job.content.Size
-		if hashed > MaxHashedBytes || !job.content.HasBytes() {
-			continue
+	affordable := map[*File]bool{}
+	for _, job := range ranked {
+		if job.file.HasBytes() && hashed+job.file.Size <= MaxHashedBytes {
+			hashed += job.file.Size
+			affordable[job.file] = true
+			job.keep = job.save && inMemory.take(job.file.Size)
 		}
-		keep := job.save && inMemory.take(job.content.Size)
-		group.Go(func() error {
-			if data, ok := tree.hash(job.path, job.content); ok && keep {
-				job.data = data
-				job.content.Saved = true
-			}
-			return nil
-		})
-	}
-	_ = group.Wait()
-}
-
-// collect keeps the bytes that fit the limits, and names what is left out. It
-// counts the sizes again, as a file may have grown before it was read.
-func (c *Capture) collect(jobs []*hashJob) {
-	for _, job := range jobs {
-		content := job.content
-		content.Saved = content.Saved && c.quota.take(content.Size)
-		switch {
-		case content.Saved:
-			c.Data[content.SHA256] = job.data
-		case !content.Known():
-			c.Unverified = append(c.Unverified, job.path)
-		case job.save && content.Kind != Absent:
-			c.Unsaved = append(c.Unsaved, job.path)
-		}
-	}
-}
-
-// takeStaged adds the versions that only the index holds. The entries are those
-// that the work was made from, in the same order.
-func (c *Capture) takeStaged(ctx context.Context, src Source, entries []git.Entry) error {
-	var blobs []string
-	byBlob := map[string][]*Content{}
-	for i, e := range entries {
-		f := &c.Work[i]
-		if !onlyInIndex(e, *f) {
-			continue
-		}
-		f.Staged = stagedContent(e.Index)
-		if byBlob[e.Index.ID] == nil {
-			blobs = append(blobs, e.Index.ID)
-		}
-		byBlob[e.Index.ID] = append(byBlob[e.Index.ID], f.Staged)
-	}
-	if !src.Save || len(blobs) == 0 {
-		return nil
 	}
 
-	err := src.Git.Blobs(ctx, blobs, MaxFileBytes, func(id string, data []byte) {
-		for _, staged := range byBlob[id] {
-			staged.Size = int64(len(data))
-			staged.SHA256 = Sum(data)
-			staged.Saved = c.quota.take(staged.Size)
-			if staged.Saved {
-				c.Data[staged.SHA256] = data
-			}
+	tree := c.survey.Tree
+	nameOf := func(i int) string { return string(jobs[i].file.Path) }
+	tree.byFolder(len(jobs), nameOf, func(i int, at place) {
+		job := &jobs[i]
+		if !affordable[job.file] {
+			return
+		}
+		if data := at.hash(&job.file.Content, tree.formatOf(nameOf(i))); job.keep {
+			job.data = data
 		}
 	})
-	for _, f := range c.Work {
-		if f.Staged != nil && !f.Staged.Saved {
-			c.Unsaved = append(c.Unsaved, string(f.Path)+" (as staged)")
-		}
+
+	for _, job := range ranked {
+		c.collect(job)
 	}
-	return err
 }
 
-// onlyInIndex reports whether the index has a version of the file that is neither
-// HEAD's nor the one on the disk.
-func onlyInIndex(e git.Entry, f File) bool {
-	if !e.Unstaged || e.Untracked || e.Nested || f.Kind == Special {
-		return false
+// collect keeps a job's bytes if they fit, and else names the file. It counts the size
+// again, as a file may have grown before it was read.
+func (c *Capture) collect(job *hashJob) {
+	f := job.file
+	f.Saved = job.data != nil && c.quota.take(f.Size)
+	switch {
+	case f.Saved:
+		c.Data[f.SHA256] = job.data
+	case job.save && f.SHA256 != "":
+		c.Unsaved = append(c.Unsaved, string(f.Path))
 	}
-	return e.Index.ID != "" && e.Index.ID != e.Head.ID && !f.In(e.Index)
-}
-
-func stagedContent(index git.Object) *Content {
-	blobs := []string{index.ID}
-	switch index.Mode {
-	case git.Symlink:
-		return &Content{Kind: Link, Blobs: blobs}
-	case git.Executable:
-		return &Content{Kind: Regular, Perm: 0o755, Blobs: blobs}
-	}
-	return &Content{Kind: Regular, Perm: 0o644, Blobs: blobs}
 }

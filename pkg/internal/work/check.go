@@ -15,8 +15,8 @@ const maxPathBytes = 4096
 // Check refuses a state that this package could not have made. Records and
 // bundles are checked with it before anything in them is used.
 func (s *State) Check() error {
-	if s.Git != nil && s.Git.Commit != "" && !git.IsID(s.Git.Commit) {
-		return fmt.Errorf("%s is not a commit id", prose.Code(s.Git.Commit))
+	if err := s.checkRepos(); err != nil {
+		return err
 	}
 	if s.Folder != "" && !Safe(string(s.Folder)) {
 		return fmt.Errorf("the folder %s leaves the repository", prose.Code(string(s.Folder)))
@@ -31,6 +31,27 @@ func (s *State) Check() error {
 		return err
 	}
 	return s.checkLimits()
+}
+
+func (s *State) checkRepos() error {
+	if len(s.Repos) > MaxMembers {
+		return fmt.Errorf("there are more than %d repositories", MaxMembers)
+	}
+	for i, member := range s.Repos {
+		if !Safe(string(member.Path)) || (i > 0 && s.Repos[i-1].Path >= member.Path) {
+			return fmt.Errorf("the repository %s leaves the workspace, or is out of order",
+				prose.Code(string(member.Path)))
+		}
+	}
+
+	for _, repo := range append([]Member{s.RepoOf("")}, s.Repos...) {
+		for _, id := range []string{repo.Commit, repo.Origin, repo.Autostash} {
+			if id != "" && !git.IsID(id) {
+				return fmt.Errorf("%s is not a commit id", prose.Code(id))
+			}
+		}
+	}
+	return nil
 }
 
 func checkFiles(files []File) error {
@@ -100,6 +121,8 @@ func (c Content) valid() bool {
 	}
 
 	switch {
+	case c.Cleaned != "" && !git.IsID(c.Cleaned):
+		return false
 	case c.Kind == Absent, c.Kind == Nested, c.Kind == Special:
 		return !c.Saved && c.SHA256 == ""
 	case !c.HasBytes(), c.Perm&^fs.ModePerm != 0, c.Size < 0:

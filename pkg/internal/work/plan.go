@@ -2,6 +2,7 @@ package work
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"strings"
@@ -18,11 +19,12 @@ type Obstacle int
 
 // The obstacles.
 const (
-	NoObstacle  Obstacle = iota
-	NewerEdits           // the file has edits that exist nowhere else; this can be forced
-	BaseChanged          // HEAD's version is not the one that the work was made on; this can be forced
-	Blocked              // something that is not the file is in the way
-	NotSaved             // there are no bytes to put back
+	NoObstacle   Obstacle = iota
+	NewerEdits            // the file has edits that exist nowhere else; this can be forced
+	BaseChanged           // HEAD's version is not the one that the work was made on; this can be forced
+	Blocked               // something that is not the file is in the way
+	NotSaved              // there are no bytes to put back, or only git's index can take them
+	NoRepository          // the member that it belongs in is not here; this can be forced
 )
 
 // Step is one file that differs from its saved work.
@@ -34,16 +36,23 @@ type Step struct {
 	// Detail words the obstacle, if there is one.
 	Obstacle Obstacle
 	Detail   string
+	// Merged says that Data is the saved edits merged into what is there.
+	Merged bool
+	// Converted says that only git's word shows that HEAD has what is there.
+	Converted bool
 }
 
-// Overwrites reports whether the step destroys something that must be saved first.
+// Overwrites reports whether the step destroys newer edits.
 func (s Step) Overwrites() bool { return s.Obstacle != NoObstacle && s.Now.Kind != Absent }
+
+// NeedsBackup reports whether what is there may exist nowhere else, and so must be saved first.
+func (s Step) NeedsBackup() bool { return s.Overwrites() || s.Merged || s.Converted }
 
 // Plan is what putting saved work back takes.
 type Plan struct {
 	// Steps can be applied, unless there are [Plan.Conflicts].
 	Steps []Step
-	// Unsaved are the files that differ, and of which only a fingerprint was kept.
+	// Unsaved are the files that differ, and cannot be put back.
 	Unsaved []Step
 	// LostStaged are the files whose saved staged version is no longer in the index.
 	LostStaged []File
@@ -62,11 +71,11 @@ func (p *Plan) Conflicts(force bool) (conflicts []Step) {
 
 // Present is the workspace that work is to be restored into.
 type Present struct {
-	Tree *Tree
+	*Survey
+	// State is the handoff's.
+	State *State
 	// Head holds HEAD's version of the work's paths.
 	Head map[string]git.Object
-	// Status is nil when git cannot be read.
-	Status *git.Status
 	// Forbidden are folders, as workspace paths, that hold git's own files or
 	// the store under other names.
 	Forbidden []string
@@ -75,8 +84,9 @@ type Present struct {
 // Loader returns saved bytes that match their hash.
 type Loader func(sum string) ([]byte, error)
 
-// Plan works out what putting files back takes, and changes nothing.
-func (p Present) Plan(files []File, load Loader) *Plan {
+// Plan works out what putting files back takes, and changes nothing. With force, it also
+// plans for files whose repository is not here.
+func (p Present) Plan(files []File, load Loader, force bool) *Plan {
 	deleted := map[string]string{}
 	for _, f := range files {
 		if f.Kind == Absent {
@@ -85,13 +95,20 @@ func (p Present) Plan(files []File, load Loader) *Plan {
 	}
 
 	plan := &Plan{}
-	for _, f := range files {
-		if p.lostStaged(f) {
-			plan.LostStaged = append(plan.LostStaged, f)
+	unchanged := p.Tree.Unchanged(files)
+	for i, f := range files {
+		if p.isStillAutostashed(f) {
+			continue
 		}
+		p.planStaged(plan, f)
+		_, hasOtherSpelling := deleted[foldName(string(f.Path))]
+		if unchanged[i] && !hasOtherSpelling {
+			continue
+		}
+
 		step, needed := p.step(f, p.current(f, deleted), load)
 		switch {
-		case needed && step.Obstacle == NotSaved:
+		case needed && (step.Obstacle == NotSaved || (step.Obstacle == NoRepository && !force)):
 			plan.Unsaved = append(plan.Unsaved, step)
 		case needed:
 			plan.Steps = append(plan.Steps, step)
@@ -99,6 +116,13 @@ func (p Present) Plan(files []File, load Loader) *Plan {
 	}
 	p.markBlocked(plan.Steps)
 	return plan
+}
+
+// isStillAutostashed reports whether the rebase or merge that holds a file's edits is still under way.
+func (p Present) isStillAutostashed(f File) bool {
+	name := string(f.Path)
+	status := p.ViewOf(name).State
+	return f.InAutostash && status != nil && status.Operation.Autostash == p.State.RepoOf(name).Autostash
 }
 
 // foldName gives one spelling to the names that some file systems take for the same.
@@ -113,7 +137,15 @@ func (p Present) current(f File, deletedByFoldedName map[string]string) Content 
 	if renamed && f.Kind != Absent && p.Tree.sameFile(oldName, name) {
 		return Content{Kind: Absent}
 	}
-	return p.Tree.Fingerprint(name, MaxHashedBytes)
+	if !f.Known() {
+		return p.Tree.Look(name)
+	}
+
+	now := p.Tree.Fingerprint(name, MaxHashedBytes)
+	if view := p.ViewOf(name); now.SHA256 != "" && view.ConversionOf(name) == git.LFS {
+		now.Cleaned = view.Format().LFSPointerID(now.SHA256, now.Size)
+	}
+	return now
 }
 
 // step reports false if the file is as it was saved, or if nothing says that it is not.
@@ -123,7 +155,7 @@ func (p Present) step(f File, now Content, load Loader) (step Step, needed bool)
 		return step, false
 	}
 
-	step = Step{File: f, Now: now}
+	step = Step{File: f, Now: now, Converted: p.isCommittedByGitsWord(string(f.Path), now)}
 	var loadErr error
 	if f.Saved {
 		step.Data, loadErr = load(f.SHA256)
@@ -134,6 +166,7 @@ func (p Present) step(f File, now Content, load Loader) (step Step, needed bool)
 
 func (p Present) obstacle(s Step, loadErr error) (obstacle Obstacle, detail string) {
 	name := string(s.Path)
+	repo := string(p.State.RepoOf(name).Path)
 	switch {
 	case loadErr != nil:
 		return NotSaved, "its saved copy cannot be read: " + loadErr.Error()
@@ -141,37 +174,73 @@ func (p Present) obstacle(s Step, loadErr error) (obstacle Obstacle, detail stri
 		return NotSaved, "its saved copy was pruned"
 	case !s.Restorable():
 		return NotSaved, "only its fingerprint was kept"
+	case repo != "." && p.Member(repo) == nil:
+		return NoRepository, p.missingMember(repo)
 	case p.Head[name].ID != s.Base.ID:
 		return BaseChanged, "its version in HEAD has changed since the handoff"
-	case s.Now.Kind != Absent && !p.committed(name, s.Now):
+	case s.Now.Kind != Absent && !s.Converted && !p.committed(name, s.Now):
 		return NewerEdits, "it has newer edits"
 	}
 	return NoObstacle, ""
 }
 
-// committed reports whether HEAD can give back exactly what is at a path. Git's
-// word alone is not enough, as it overlooks files that are marked unchanged.
+func (p Present) missingMember(path string) string {
+	remedy := "clone it there"
+	if p.IsSubmodule(path) {
+		remedy = "run `git submodule update --init`"
+	}
+	return fmt.Sprintf("the repository %s is not here; %s, or --force writes the file all the same", prose.Code(path),
+		remedy)
+}
+
+// committed reports whether HEAD can give back exactly what is at a path.
 func (p Present) committed(name string, c Content) bool {
 	head := p.Head[name]
-	if p.Status == nil || !c.In(head) {
+	if p.ViewOf(name).State == nil || !c.In(head) {
 		return false
 	}
-	if _, listed := p.Status.Find(name); !listed {
+	if _, listed := p.Find(name); !listed {
 		return true
 	}
 	// Git sees a change, so a match after converting the line ends does not count.
-	return c.Blobs[0] == head.ID && c.Is(head)
+	return (c.Blobs[0] == head.ID || c.Cleaned == head.ID) && c.Is(head)
 }
 
-func (p Present) lostStaged(f File) bool {
-	if f.Staged == nil || !f.Staged.Saved {
+// isCommittedByGitsWord reports whether git sees no change in a file that it stores in a
+// form that cannot be worked out here.
+func (p Present) isCommittedByGitsWord(name string, c Content) bool {
+	view := p.ViewOf(name)
+	head := p.Head[name]
+	if view.State == nil || head.ID == "" || c.Kind != Regular || c.In(head) {
 		return false
 	}
-	if p.Status == nil {
-		return true
+	_, listed := view.State.Find(name)
+	return !listed && view.ConversionOf(name) != ""
+}
+
+// planStaged notes a file whose staged version or mode the index no longer has.
+func (p Present) planStaged(plan *Plan, f File) {
+	if f.Staged == nil && f.StagedMode == 0 {
+		return
 	}
-	entry, _ := p.Status.Find(string(f.Path))
-	return !f.Staged.In(entry.Index)
+	indexed := p.Head[f.Name()]
+	if entry, listed := p.Find(f.Name()); listed {
+		indexed = entry.Index
+	}
+
+	if f.StagedMode != 0 && f.StagedMode != indexed.Mode {
+		detail := fmt.Sprintf("its mode was only in the index, which is never written; run `git update-index %s` on it",
+			f.ChmodFlag())
+		plan.Unsaved = append(plan.Unsaved, Step{File: f, Obstacle: NotSaved, Detail: detail})
+	}
+	switch {
+	case f.Staged == nil || f.Staged.In(indexed):
+	case f.Staged.Saved:
+		plan.LostStaged = append(plan.LostStaged, f)
+	case f.OnlyStaged():
+		detail := "there is no copy of the version that only the index had"
+		plan.Unsaved = append(plan.Unsaved, Step{File: f, Obstacle: NotSaved, Detail: detail})
+	}
 }
 
 // markBlocked finds the steps whose way is barred by something that no step removes.

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"runtime"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"time"
@@ -23,6 +24,7 @@ const (
 	MaxSavedBytes  = 100 << 20
 	MaxSavedFiles  = 5000
 	MaxHashedBytes = 256 << 20
+	MaxMembers     = 64
 )
 
 // State is a workspace as it was at a handoff. Its JSON is a stored format.
@@ -31,6 +33,8 @@ type State struct {
 	Created time.Time `json:"created"`
 	// Git is nil when there was no repository or it could not be read.
 	Git *Head `json:"git,omitempty"`
+	// Repos are the members, sorted by path. See [State.IsThorough] for nil.
+	Repos []Member `json:"repos,omitzero"`
 	// Folder is the workspace's path below the repository's top.
 	Folder Path `json:"folder,omitempty"`
 	// Work is what was uncommitted, and KeyFiles are the files that the body
@@ -40,6 +44,8 @@ type State struct {
 	// Keys are what the body lists as key files: files, folders and globs. KeyFiles has
 	// the fingerprints of the files among them.
 	Keys []Path `json:"keys,omitempty"`
+	// Blind are the blind spots that are not files of the lists above. See [State.BlindSpots].
+	Blind []BlindSpot `json:"blind_spots,omitempty"`
 }
 
 // Head is where HEAD was. Branch is empty if it was detached, and Commit if the
@@ -47,6 +53,18 @@ type State struct {
 type Head struct {
 	Branch string `json:"branch,omitempty"`
 	Commit string `json:"commit,omitempty"`
+	// Operation, Origin and Autostash are the fields of a [git.Operation].
+	Operation string `json:"operation,omitempty"`
+	Origin    string `json:"origin,omitempty"`
+	Autostash string `json:"autostash,omitempty"`
+	// Sparse is a hash of the paths that a sparse checkout left out.
+	Sparse string `json:"sparse,omitempty"`
+}
+
+// Member is a repository of the workspace.
+type Member struct {
+	Path Path `json:"path"`
+	Head
 }
 
 // File is one path at a handoff.
@@ -57,6 +75,14 @@ type File struct {
 	Base git.Object `json:"base,omitzero"`
 	// Staged is the index's version, if that was neither Base nor Content.
 	Staged *Content `json:"staged,omitempty"`
+	// StagedMode is the index's mode, if that was changed and the file's own did not show it.
+	StagedMode git.Mode `json:"staged_mode,omitempty"`
+	// Hidden says that `git status` did not show the edits. They often hold local passwords.
+	Hidden bool `json:"hidden,omitempty"`
+	// InAutostash says that Content was not on the disk, but put aside by a rebase or a merge.
+	InAutostash bool `json:"in_autostash,omitempty"`
+	// Conversion is what git does to the content as it stores it.
+	Conversion git.Conversion `json:"conversion,omitempty"`
 }
 
 // Kind says what is at a path.
@@ -80,11 +106,15 @@ type Content struct {
 	SHA256 string `json:"sha256,omitempty"`
 	// Blobs are the ids that git may give it, which find it in commits and stashes.
 	Blobs []string `json:"blobs,omitempty"`
+	// Cleaned is the id that git gives it after a conversion, if that is known.
+	Cleaned string `json:"cleaned,omitempty"`
 	// Saved says that the bytes are kept under SHA256.
 	Saved bool `json:"saved,omitempty"`
 	// Pruned says that they were, until retention removed them. It follows from where the
 	// state is kept, and is not stored.
 	Pruned bool `json:"-"`
+	// IsDevice marks one kind of [Special] content. It is not stored.
+	IsDevice bool `json:"-"`
 }
 
 // Sum returns the name that content is saved under.
@@ -129,7 +159,8 @@ func (c Content) In(o git.Object) bool {
 	if c.Kind == Absent {
 		return o.ID == ""
 	}
-	return slices.Contains(c.Blobs, o.ID) && (c.Kind == Link) == (o.Mode == git.Symlink)
+	hasID := slices.Contains(c.Blobs, o.ID) || (c.Cleaned != "" && c.Cleaned == o.ID)
+	return hasID && (c.Kind == Link) == (o.Mode == git.Symlink)
 }
 
 // Is reports whether git's object is this content with this mode.
@@ -137,8 +168,8 @@ func (c Content) Is(o git.Object) bool {
 	return c.In(o) && (c.Mode() == o.Mode || runtime.GOOS == "windows")
 }
 
-// OnlyStaged reports whether the index held the only copy of the file's work.
-func (f File) OnlyStaged() bool { return f.Staged != nil && (f.Kind == Absent || f.In(f.Base)) }
+// Name returns the path as a string.
+func (f File) Name() string { return string(f.Path) }
 
 // Versions returns the file's content and, if it has one, its staged version, for
 // changing in place.
@@ -149,13 +180,40 @@ func (f *File) Versions() []*Content {
 	return []*Content{&f.Content, f.Staged}
 }
 
-// Find returns the file of the work that has this path.
-func (s *State) Find(path string) (File, bool) {
-	i, found := slices.BinarySearchFunc(s.Work, Path(path), func(f File, p Path) int { return cmp.Compare(f.Path, p) })
+// find returns the file of the work that has this path, or nil.
+func (s *State) find(path string) *File {
+	i, found := s.search(path)
 	if !found {
-		return File{}, false
+		return nil
 	}
-	return s.Work[i], true
+	return &s.Work[i]
+}
+
+func (s *State) search(path string) (at int, found bool) {
+	return sort.Find(len(s.Work), func(i int) int { return cmp.Compare(Path(path), s.Work[i].Path) })
+}
+
+// MemberPaths lists the members' folders.
+func (s *State) MemberPaths() []string {
+	paths := make([]string, len(s.Repos))
+	for i, member := range s.Repos {
+		paths[i] = string(member.Path)
+	}
+	return paths
+}
+
+// RepoOf returns the repository that a file lay in. The workspace's own has the path ".".
+func (s *State) RepoOf(name string) Member {
+	for _, member := range slices.Backward(s.Repos) {
+		if name != string(member.Path) && git.Within(name, string(member.Path)) {
+			return member
+		}
+	}
+	own := Member{Path: "."}
+	if s.Git != nil {
+		own.Head = *s.Git
+	}
+	return own
 }
 
 // Contents returns the versions of the work that can be saved, for changing in place.

@@ -1,58 +1,136 @@
 package work
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"syscall"
 
-	"github.com/handoff/handoff/pkg/internal/durable"
+	"golang.org/x/sync/errgroup"
+
 	"github.com/handoff/handoff/pkg/internal/git"
 )
 
+// maxBatch is how many files of one folder a processor takes at a time.
+const maxBatch = 256
+
 // Tree reads a workspace's files as git sees them: it follows no link, so what
-// lies behind one is absent.
+// lies behind one is absent. It is not safe for concurrent use.
 type Tree struct {
-	root   *os.Root
-	format git.Format
-	// isDir remembers the answers of reachable.
-	isDir map[string]bool
+	root *os.Root
+	// formatOf returns the object format of the repository that a file lies in.
+	formatOf func(name string) git.Format
+	// isDir remembers the answers of reachable, and looked those of [Tree.LookAll].
+	isDir  map[string]bool
+	looked map[string]Content
 }
 
-// NewTree reads the workspace at root, whose repository has the given format.
-func NewTree(root *os.Root, format git.Format) *Tree {
-	return &Tree{root: root, format: format, isDir: map[string]bool{".": true}}
+// NewTree reads the workspace at root.
+func NewTree(root *os.Root, formatOf func(name string) git.Format) *Tree {
+	return &Tree{root: root, formatOf: formatOf, isDir: map[string]bool{".": true}, looked: map[string]Content{}}
 }
 
 // Look says what is at a path, without reading it. Git tracks only files, so a folder
 // is reported as [Absent].
 func (t *Tree) Look(name string) Content {
+	if c, known := t.looked[name]; known {
+		return c
+	}
 	if !Safe(name) {
 		return Content{Kind: Special}
 	}
 	if !t.reachable(path.Dir(name)) {
 		return Content{Kind: Absent}
 	}
-	info, err := t.root.Lstat(filepath.FromSlash(name))
-	switch {
-	case missing(err), err == nil && info.IsDir():
-		return Content{Kind: Absent}
-	case err == nil && info.Mode().IsRegular():
-		perm := info.Mode().Perm()
-		// Windows says 0666, which on another system would let anyone write.
-		if runtime.GOOS == "windows" {
-			perm &^= 0o022
-		}
-		return Content{Kind: Regular, Perm: perm, Size: info.Size()}
-	case err == nil && info.Mode().Type() == fs.ModeSymlink:
-		return Content{Kind: Link, Size: info.Size()}
+	return t.placeOf(name).look()
+}
+
+// LookAll looks at many paths side by side. [Tree.Look] then gives the same answers at no cost.
+func (t *Tree) LookAll(names []string) {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !Safe(name) || !t.reachable(path.Dir(name))
+	})
+
+	found := make([]Content, len(names))
+	t.byFolder(len(names), func(i int) string { return names[i] }, func(i int, at place) { found[i] = at.look() })
+	for i, name := range names {
+		t.looked[name] = found[i]
 	}
-	return Content{Kind: Special}
+}
+
+// Fingerprint is Look with the content hashed, unless it is past limit bytes.
+func (t *Tree) Fingerprint(name string, limit int64) Content {
+	c := t.Look(name)
+	if c.HasBytes() && c.Size <= limit {
+		t.placeOf(name).hash(&c, t.formatOf(name))
+	}
+	return c
+}
+
+// Unchanged reports, for each file, whether it is known to be as its fingerprint says. It
+// reads them side by side, and only those that still have their size.
+func (t *Tree) Unchanged(files []File) []bool {
+	unchanged := make([]bool, len(files))
+	now := make([]Content, len(files))
+	for i := range files {
+		now[i] = t.Look(string(files[i].Path))
+	}
+
+	t.byFolder(len(files), func(i int) string { return string(files[i].Path) }, func(i int, at place) {
+		if then := &files[i]; then.SHA256 != "" && now[i].HasBytes() && now[i].Size == then.Size {
+			at.hash(&now[i], noBlobs)
+		}
+		unchanged[i] = files[i].Equal(now[i])
+	})
+	return unchanged
+}
+
+// Read returns the content of a file or link of at most [MaxFileBytes].
+func (t *Tree) Read(name string) ([]byte, error) { return t.placeOf(name).read(t.Look(name).Kind) }
+
+// byFolder calls visit for each of n paths, side by side. It opens a folder once for all its
+// files that follow one another, as BenchmarkManyUntracked needs: a root otherwise opens
+// every folder on the way to each file.
+func (t *Tree) byFolder(n int, nameOf func(i int) string, visit func(i int, at place)) {
+	visitBatch := func(dir string, start, end int) {
+		folder, err := t.root.OpenRoot(filepath.FromSlash(dir))
+		if err == nil {
+			defer folder.Close()
+		}
+		for i := start; i < end; i++ {
+			at := place{root: folder, name: path.Base(nameOf(i))}
+			if err != nil {
+				at = t.placeOf(nameOf(i))
+			}
+			visit(i, at)
+		}
+	}
+
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for next := 0; next < n; {
+		start := next
+		dir, _ := path.Split(nameOf(start))
+		for next < n && next-start < maxBatch && isDirectlyIn(nameOf(next), dir) {
+			next++
+		}
+		end := next
+		group.Go(func() error {
+			visitBatch(path.Clean(dir), start, end)
+			return nil
+		})
+	}
+	_ = group.Wait()
+}
+
+// isDirectlyIn takes a folder that is empty or ends in a slash.
+func isDirectlyIn(name, dir string) bool {
+	own, _ := path.Split(name)
+	return own == dir
 }
 
 func missing(err error) bool {
@@ -87,58 +165,4 @@ func (t *Tree) mayBeFolder(name string) bool {
 	return info.IsDir()
 }
 
-// Fingerprint is Look with the content hashed, unless it is past limit bytes.
-func (t *Tree) Fingerprint(name string, limit int64) Content {
-	c := t.Look(name)
-	if c.Size <= limit {
-		t.hash(name, &c)
-	}
-	return c
-}
-
-// Read returns the content of a file or link of at most [MaxFileBytes].
-func (t *Tree) Read(name string) ([]byte, error) { return t.read(name, t.Look(name).Kind) }
-
-func (t *Tree) read(name string, kind Kind) ([]byte, error) {
-	switch kind {
-	case Link:
-		target, err := t.root.Readlink(filepath.FromSlash(name))
-		return []byte(filepath.ToSlash(target)), err
-	case Regular:
-		return durable.ReadFile(t.root, filepath.FromSlash(name), MaxFileBytes)
-	}
-	return nil, &fs.PathError{Op: "read", Path: name, Err: durable.ErrNotRegular}
-}
-
-// hash completes a fingerprint, and returns the very bytes that it hashed if
-// they are few enough to save. What cannot be read stays unhashed. It is safe
-// for concurrent use.
-func (t *Tree) hash(name string, c *Content) (data []byte, ok bool) {
-	if c.Size > MaxFileBytes {
-		t.hashLarge(name, c)
-		return nil, false
-	}
-	data, err := t.read(name, c.Kind)
-	if err != nil {
-		return nil, false
-	}
-	c.Size = int64(len(data))
-	c.SHA256 = Sum(data)
-	c.Blobs = t.format.BlobIDsOf(data)
-	return data, true
-}
-
-// hashLarge hashes a file as a stream.
-func (t *Tree) hashLarge(name string, c *Content) {
-	f, err := t.root.Open(filepath.FromSlash(name))
-	if err != nil {
-		return
-	}
-	defer f.Close()
-
-	sum := sha256.New()
-	if ids, err := t.format.BlobIDs(f, c.Size, sum); err == nil {
-		c.SHA256 = hex.EncodeToString(sum.Sum(nil))
-		c.Blobs = ids
-	}
-}
+func (t *Tree) placeOf(name string) place { return place{root: t.root, name: filepath.FromSlash(name)} }

@@ -16,7 +16,7 @@ func emptyTree(t *testing.T) *Tree {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { root.Close() })
-	return NewTree(root, git.SHA1)
+	return NewTree(root, func(string) git.Format { return git.SHA1 })
 }
 
 func TestAFolderThatCannotBeLookedAtIsNotAbsent(t *testing.T) {
@@ -40,9 +40,10 @@ func TestARenameOfCaseAloneWritesTheNewName(t *testing.T) {
 	content.Saved = true
 	base := git.Object{Mode: git.Regular, ID: git.SHA1.BlobID(data)}
 	files := []File{{Path: "Name", Content: content}, {Path: "name", Content: Content{Kind: Absent}, Base: base}}
-	present := Present{Tree: tree, Head: map[string]git.Object{"name": base}, Status: &git.Status{}}
+	survey := &Survey{Tree: tree, Own: &git.View{Path: ".", State: &git.Status{}}}
+	present := Present{Survey: survey, State: &State{}, Head: map[string]git.Object{"name": base}}
 
-	plan := present.Plan(files, func(string) ([]byte, error) { return data, nil })
+	plan := present.Plan(files, func(string) ([]byte, error) { return data, nil }, false)
 	steps := plan.Steps
 	if len(steps) != 2 || steps[0].Now.Kind != Absent || len(plan.Conflicts(false)) > 0 {
 		t.Fatalf("want the old name removed and the new one written: %+v", steps)

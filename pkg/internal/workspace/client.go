@@ -23,6 +23,7 @@ type ClientQuery struct {
 // FindForClient returns a confined location, and never one at the file system's root.
 func FindForClient(q ClientQuery) (Location, error) {
 	l, err := q.find()
+	l.Named = l.Named && q.Project != ""
 	if err == nil && isTop(l.Root) {
 		return l, notAProject(l.Root)
 	}

@@ -28,6 +28,7 @@ func Find(q Query) (Location, error) {
 	if q.Project != "" {
 		if dir, err := RealDir(l.Abs(q.Project)); err == nil {
 			l.Start = dir
+			l.Named = true
 			return l.At(l.enclosingRoot()), nil
 		}
 	}

@@ -24,12 +24,27 @@ type Location struct {
 	// Confined says that the caller is not at the keyboard, and so may name only
 	// files that are in a store.
 	Confined bool
+	// Named says that the caller gave the workspace, and was not just in it.
+	Named bool
 }
 
 // At returns the location of another workspace, for the same user.
 func (l Location) At(root string) Location {
 	l.Root = root
 	return l
+}
+
+// Enclosing lists the folders above a repository's top that may be workspaces too, nearest first.
+func (l Location) Enclosing() (roots []string) {
+	if l.Root == l.Home || !exists(filepath.Join(l.Root, ".git")) {
+		return nil
+	}
+	for dir := filepath.Dir(l.Root); !isTop(dir) && dir != l.Home; dir = filepath.Dir(dir) {
+		if exists(store.Dir(dir)) || exists(filepath.Join(dir, ".git")) {
+			roots = append(roots, dir)
+		}
+	}
+	return roots
 }
 
 // StoreDir returns the path of the store, which may not exist.

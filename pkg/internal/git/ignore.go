@@ -78,19 +78,19 @@ func escapeBraces(glob string) string {
 // caller must already know that none of the path's folders is.
 func (rules ignoreRules) ignores(name string, isDir, foldCase bool) bool {
 	for _, rule := range slices.Backward(rules) {
-		if rule.dirOnly && !isDir {
-			continue
-		}
-
-		subject := path.Base(name)
-		if rule.anchored {
-			subject = strings.TrimPrefix(name, rule.dir)
-		}
-		if globMatch(rule.glob, subject, foldCase) {
+		if rule.matches(name, isDir, foldCase) {
 			return !rule.negated
 		}
 	}
 	return false
+}
+
+func (rule ignoreRule) matches(name string, isDir, foldCase bool) bool {
+	subject := path.Base(name)
+	if rule.anchored {
+		subject = strings.TrimPrefix(name, rule.dir)
+	}
+	return (isDir || !rule.dirOnly) && globMatch(rule.glob, subject, foldCase)
 }
 
 func globMatch(glob, name string, foldCase bool) bool {

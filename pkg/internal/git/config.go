@@ -22,7 +22,8 @@ const byteOrderMark = "\ufeff"
 // falseWords are the values that turn a boolean option off.
 var falseWords = []string{"false", "no", "off", "0"}
 
-// settings are git's options outside subsections, by lower-case "section.key".
+// settings are git's options by "section.key" or "section.subsection.key". All but the
+// subsection is in lower case.
 type settings map[string]string
 
 // lowerCase returns an option's value in lower case, or "" if it is not set.
@@ -59,6 +60,12 @@ func (r *Repo) readSettings() (settings, error) {
 	return s, nil
 }
 
+// settingsOrNone is [Repo.readSettings] for a caller that can do with git's defaults.
+func (r *Repo) settingsOrNone() settings {
+	config, _ := r.readSettings()
+	return config
+}
+
 // addFile adds the options of a file, and of the files that it includes for the
 // repository at gitDir. The depth counts the includes that led to this file.
 func (s settings) addFile(file, gitDir string, depth int) error {
@@ -73,6 +80,12 @@ func (s settings) addFile(file, gitDir string, depth int) error {
 	for _, section := range sections {
 		for _, option := range section.Options {
 			s[strings.ToLower(section.Name+"."+option.Key)] = option.Value
+		}
+
+		for _, subsection := range section.Subsections {
+			for _, option := range subsection.Options {
+				s[strings.ToLower(section.Name)+"."+subsection.Name+"."+strings.ToLower(option.Key)] = option.Value
+			}
 		}
 
 		for _, included := range includedFiles(section, gitDir) {

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/index"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -18,50 +17,57 @@ import (
 // and untracked ones. Its paths start at the repository's top, and its maps are
 // keyed by [treeScan.key].
 type treeScan struct {
-	repo *Repo
+	repo   *Repo
+	config settings
+	// limit bounds visits, the files and folders that are looked at, unless it is zero.
+	limit, visits int
 	// foldCase and composeUnicode say which spellings the file system takes for one name.
 	foldCase, composeUnicode bool
-	// tracked holds the index's paths, and trackedDirs the folders that they are in.
-	tracked, trackedDirs map[string]bool
+	// tracked holds the modes of the index's paths, and trackedDirs the folders that they are in.
+	tracked     map[string]Mode
+	trackedDirs map[string]bool
 
 	// trackedOnDisk holds what the scan found at the tracked paths.
 	trackedOnDisk map[string]fs.DirEntry
 	// untracked holds the untracked files and repositories that are not ignored.
 	untracked []Entry
+	// unseen holds what could not be read.
+	unseen []Unseen
 }
 
-// scanTree scans the part of the working tree that is the workspace.
-func (e *embedded) scanTree(ctx context.Context, idx *index.Index) (*treeScan, error) {
+func (r *Repo) newScan(config settings, items []indexEntry) *treeScan {
 	s := &treeScan{
-		repo:           e.Repo,
-		foldCase:       e.config.enabled("core.ignorecase", false),
-		composeUnicode: e.config.enabled("core.precomposeunicode", false),
-		tracked:        map[string]bool{},
+		repo:           r,
+		config:         config,
+		foldCase:       config.enabled("core.ignorecase", false),
+		composeUnicode: config.enabled("core.precomposeunicode", false),
+		tracked:        map[string]Mode{},
 		trackedDirs:    map[string]bool{},
 		trackedOnDisk:  map[string]fs.DirEntry{},
 	}
-	for _, entry := range idx.Entries {
-		key := s.key(entry.Name)
-		s.tracked[key] = true
+	for _, item := range items {
+		key := s.key(item.path)
+		s.tracked[key] = item.mode
 		for dir := path.Dir(key); dir != "." && !s.trackedDirs[dir]; dir = path.Dir(dir) {
 			s.trackedDirs[dir] = true
 		}
 	}
+	return s
+}
 
-	if err := s.scanDir(ctx, "", e.globalIgnoreRules(), false); err != nil {
-		return nil, err
-	}
-	return s, nil
+// run scans the part of the working tree that is the workspace.
+func (s *treeScan) run(ctx context.Context) error {
+	return s.scanDir(ctx, "", s.globalIgnoreRules(), false)
 }
 
 // globalIgnoreRules returns the rules that are in force before any .gitignore:
 // the user's, then the repository's.
-func (e *embedded) globalIgnoreRules() ignoreRules {
+func (s *treeScan) globalIgnoreRules() ignoreRules {
 	userRules := userFile("ignore")
-	if file, set := e.config["core.excludesfile"]; set {
+	if file, set := s.config["core.excludesfile"]; set {
 		userRules = expandHome(file)
 	}
-	repoRules := filepath.Join(e.CommonDir, "info", "exclude")
+	repoRules := filepath.Join(s.repo.CommonDir, "info", "exclude")
 	return ignoreRules{}.withFile(userRules, "").withFile(repoRules, "")
 }
 
@@ -84,14 +90,18 @@ func (s *treeScan) scanDir(ctx context.Context, dir string, rules ignoreRules, i
 		return err
 	}
 	files, err := os.ReadDir(s.repo.fullPath(dir))
-	if err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fs.ErrNotExist) {
-		return err
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		s.unseen = append(s.unseen, Unseen{Path: path.Clean(dir), Why: whyUnreadable})
 	}
 
 	if slices.ContainsFunc(files, isIgnoreFile) {
 		rules = rules.withFile(s.repo.fullPath(dir+".gitignore"), dir)
 	}
 	for _, file := range files {
+		s.visits++
+		if s.limit > 0 && s.visits > s.limit {
+			return nil
+		}
 		if err := s.visit(ctx, dir+file.Name(), file, rules, ignored); err != nil {
 			return err
 		}
@@ -109,10 +119,10 @@ func (s *treeScan) visit(ctx context.Context, name string, file fs.DirEntry, rul
 	}
 
 	key := s.key(name)
-	if s.tracked[key] {
+	if mode, isTracked := s.tracked[key]; isTracked {
 		s.trackedOnDisk[key] = file
 		// Only a plain folder in a tracked file's place can hold untracked files.
-		if !file.IsDir() || s.isRepository(name) {
+		if !file.IsDir() || mode == Submodule || s.isRepository(name) {
 			return nil
 		}
 	}

@@ -1,0 +1,74 @@
+package compare
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/catalog"
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/secrets"
+	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/protocol"
+)
+
+// Commit is a commit that was made between two handoffs of a task.
+type Commit struct {
+	ID string
+	// Subject has no secrets.
+	Subject string
+	// Repo is the folder of the member that has it, and empty for the workspace's own repository.
+	Repo string
+}
+
+// CommitsSinceParent lists, newest first within each repository, the commits that a snapshot
+// records and its parent does not. It leaves out a repository that this clone cannot tell of.
+func CommitsSinceParent(ctx context.Context, s *session.Session, snap *catalog.Snapshot) (commits []Commit) {
+	parent := s.Catalog.Parent(snap)
+	if parent == nil {
+		return nil
+	}
+
+	for _, view := range s.Checkout.Survey(ctx).Views() {
+		from := revisionOf(parent.Meta, view)
+		to := revisionOf(snap.Meta, view)
+		if view.State == nil || from == "" || to == "" || strings.HasPrefix(from, to) || strings.HasPrefix(to, from) {
+			continue
+		}
+		for _, commit := range commitsBetween(ctx, view, from, to) {
+			subject, _ := secrets.Redact(commit.Subject)
+			commits = append(commits, Commit{ID: commit.ID, Subject: subject, Repo: view.Folder()})
+		}
+	}
+	return commits
+}
+
+// revisionOf returns the commit that a frontmatter records for a repository, or "".
+func revisionOf(meta protocol.Meta, view *git.View) string {
+	if view.IsOwn() {
+		return meta.Git.Revision()
+	}
+	at := slices.IndexFunc(meta.Repos, func(r protocol.Repo) bool { return r.Path == view.Path })
+	if at < 0 {
+		return ""
+	}
+	return meta.Repos[at].Git().Revision()
+}
+
+// commitsBetween takes two hashes that may be abbreviated. It leaves out the commits of the store.
+func commitsBetween(ctx context.Context, view *git.View, from, to string) []git.Commit {
+	ends := []string{from, to}
+	for i, hash := range ends {
+		if view.Format().IsID(hash) {
+			continue
+		}
+		full, err := view.Resolve(ctx, hash)
+		if err != nil {
+			return nil
+		}
+		ends[i] = full
+	}
+
+	commits, _ := view.Commits(ctx, ends[0], ends[1])
+	return slices.DeleteFunc(commits, func(commit git.Commit) bool { return commit.StoreOnly })
+}

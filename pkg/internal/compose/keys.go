@@ -1,0 +1,115 @@
+package compose
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/keyfiles"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// pathRole is the part that a path plays in a snapshot, with the codes of its warnings.
+type pathRole struct {
+	name                        string
+	ambiguous, outside, ignored codes.Code
+}
+
+var (
+	keyFileRole = pathRole{
+		name:      "key file",
+		ambiguous: codes.KeyFileAmbiguous,
+		outside:   codes.KeyFileOutside,
+		ignored:   codes.KeyFileIgnored,
+	}
+	specRole = pathRole{
+		name:      "spec",
+		ambiguous: codes.SpecAmbiguous,
+		outside:   codes.SpecOutside,
+		ignored:   codes.SpecIgnored,
+	}
+)
+
+// resolveKeys resolves the body's key files, and warns of them.
+func (d *Draft) resolveKeys(ctx context.Context) []keyfiles.Resolved {
+	refs := keyfiles.Written(d.Outline)
+	keys := keyfiles.AtWrite(ctx, d.session.Checkout, refs)
+	for i, resolved := range keys {
+		d.warnOfPath(keyFileRole, refs[i].Path, d.inputLine(refs[i].Line), resolved)
+	}
+
+	if unresolved := d.Outline.KeyFiles[len(refs):]; len(unresolved) > 0 {
+		why := fmt.Sprintf("and the key files after it are past the limit of %d", keyfiles.Max)
+		first := keyfiles.Key{Path: prose.Line(unresolved[0].Path, maxNameLength)}
+		keys = append(keys, keyfiles.Resolved{Key: first, Blind: why})
+	}
+	return keys
+}
+
+// pathsOf returns the files, folders and globs of the workspace that keys stand for, each once.
+func pathsOf(keys []keyfiles.Resolved) (paths []string) {
+	for _, key := range keys {
+		for _, path := range []string{key.Path, key.Behind} {
+			if key.InWorkspace() && path != "" && !slices.Contains(paths, path) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
+// addKeys fingerprints the files of keys, and records those that cannot be compared.
+func addKeys(capture *work.Capture, keys []keyfiles.Resolved) {
+	var files []string
+	for _, key := range keys {
+		files = append(files, key.Files...)
+		if key.Blind != "" {
+			capture.AddBlindSpot(key.Path, key.Blind)
+		}
+	}
+	capture.AddKeyFiles(files)
+}
+
+func recordKeys(capture *work.Capture, paths []string) {
+	for _, path := range paths {
+		if key := work.Path(path); !slices.Contains(capture.Keys, key) {
+			capture.Keys = append(capture.Keys, key)
+		}
+	}
+}
+
+// addSpec makes the spec a key, if it is a path.
+func (d *Draft) addSpec(ctx context.Context, capture *work.Capture) {
+	keys := keyfiles.AtWrite(ctx, d.session.Checkout, keyfiles.OfSpec(d.Meta.Spec))
+	for _, spec := range keys {
+		d.warnOfPath(specRole, d.Meta.Spec, 0, spec)
+		// A single file is covered by its fingerprint, and is not listed with the body's key files.
+		if spec.Kind == keyfiles.Folder || spec.Kind == keyfiles.Glob || spec.Behind != "" {
+			recordKeys(capture, pathsOf(keys))
+		}
+	}
+	addKeys(capture, keys)
+}
+
+// warnOfPath warns of a path that is unclear, or will not reach another clone.
+func (d *Draft) warnOfPath(role pathRole, written string, line int, resolved keyfiles.Resolved) {
+	file := d.options.File
+	switch {
+	case resolved.Kind == keyfiles.Ambiguous:
+		d.warnings.Add(role.ambiguous, "several files match the %s %s, so all of them are compared",
+			role.name, prose.Code(written)).
+			At(file, line).
+			WithRemedy("give its path from the workspace's top")
+	case resolved.Kind == keyfiles.Outside:
+		d.warnings.Add(role.outside, "the %s %s lies outside the workspace, so it is neither compared nor sent along",
+			role.name, prose.Code(written)).
+			At(file, line).
+			WithRemedy("copy it into the workspace, and name the copy")
+	case resolved.Ignored:
+		d.warnings.Add(role.ignored, "git ignores the %s %s, so it is not saved and another clone will lack it",
+			role.name, prose.Code(resolved.Path)).
+			At(file, line)
+	}
+}

@@ -1,0 +1,117 @@
+package drift
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// errMemberGone stands in for git's error where a recorded member is not there.
+var errMemberGone = errors.New("the repository is not there")
+
+// MemberPaths lists the folders of a handoff's members: from its records, which may be nil,
+// or else from its frontmatter.
+func MemberPaths(meta protocol.Meta, state *work.State) (paths []string) {
+	if state != nil {
+		return state.MemberPaths()
+	}
+	for _, repo := range meta.Repos[:min(len(meta.Repos), work.MaxMembers)] {
+		if work.Safe(repo.Path) {
+			paths = append(paths, repo.Path)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// repoOf returns the folder of the recorded repository that a path lies in, or ".".
+func (w *workspaceComparison) repoOf(path string) string {
+	for _, member := range slices.Backward(w.members) {
+		if path != member && git.Within(path, member) {
+			return member
+		}
+	}
+	return "."
+}
+
+// split returns a comparison for the workspace's own repository, and one for each recorded member.
+func (w *workspaceComparison) split() []*comparison {
+	own := w.Survey.Own
+	wasPlain := w.State != nil && w.State.IsOfPlainFolder()
+	if w.Survey.IsPlain && !wasPlain {
+		own = &git.View{Path: ".", Err: git.ErrNoRepository}
+	}
+
+	parts := []*comparison{w.newComparison(own, w.Meta.Git)}
+	for _, path := range w.members {
+		view := cmp.Or(w.Survey.Member(path), &git.View{Path: path, Err: errMemberGone})
+		var described *protocol.Git
+		if at := slices.IndexFunc(w.Meta.Repos, func(r protocol.Repo) bool { return r.Path == path }); at >= 0 {
+			described = w.Meta.Repos[at].Git()
+		}
+		parts = append(parts, w.newComparison(view, described))
+	}
+	return parts
+}
+
+// stateOf returns the part of the records that is about one repository, as if that were
+// the workspace's only one.
+func (w *workspaceComparison) stateOf(repo string) *work.State {
+	if w.State == nil {
+		return nil
+	}
+	filesIn := func(files []work.File) []work.File {
+		if len(w.members) == 0 {
+			return files
+		}
+		return slices.DeleteFunc(slices.Clone(files), func(f work.File) bool { return w.repoOf(f.Name()) != repo })
+	}
+
+	part := &work.State{Work: filesIn(w.State.Work), KeyFiles: filesIn(w.State.KeyFiles)}
+	if w.State.CoversWork() {
+		part.Git = new(w.State.RepoOf(repo + "/").Head)
+	}
+	return part
+}
+
+// reportMemberGone reports a recorded member in whose folder there is no repository.
+func (c *comparison) reportMemberGone() {
+	path := c.view.Path
+	switch {
+	case c.Survey.IsSubmodule(path) && c.Tree.IsFolder(path):
+		c.addForRepo(codes.GitUnavailable, Unknown, "The submodule is not checked out, so it cannot be compared.").
+			WithRemedy("Run `git submodule update --init --recursive`.")
+	case c.MovedTo != "" || c.state == nil:
+		c.addForRepo(codes.GitUnavailable, Unknown, "This workspace lacks the repository, so it cannot be compared.").
+			WithRemedy("Clone it there.")
+	default:
+		c.addForRepo(codes.WorkLost, Diverged, "The repository is gone, with any commit that was only there.")
+	}
+}
+
+// reportNewMembers reports the repositories that the handoff does not record.
+func (w *workspaceComparison) reportNewMembers() {
+	for _, member := range w.Survey.Members {
+		path := member.Path
+		_, isWork := w.workOutcomes[path]
+		if isWork || slices.Contains(w.members, path) || w.hasFinding(path) {
+			continue
+		}
+
+		switch {
+		case w.isThorough():
+			w.add(codes.OtherFilesChanged, Compatible, "%s is a repository that was not there at the handoff.",
+				prose.Code(path)).In(path)
+		case w.Survey.IsDirty(member):
+			w.add(codes.WorkUnverified, Unknown,
+				"%s is a repository with uncommitted changes, of which the handoff has no record.", prose.Code(path)).
+				In(path).WithRemedy("Check it with `git status` there.")
+		}
+	}
+}

@@ -1,0 +1,197 @@
+package keyfiles
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/checkout"
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/pkg/internal/workspace"
+	"github.com/handoff/handoff/protocol"
+)
+
+// Resolved is a written path of a new snapshot.
+type Resolved struct {
+	Key
+	// Behind is the folder of the workspace that the key leads to through a link, if any.
+	Behind string
+	// Files are the files to fingerprint for it. Of a folder or a glob they are those
+	// that git does not report on.
+	Files []string
+	// Ignored says that git ignores it, so that another clone will lack it.
+	Ignored bool
+	// Blind says why it cannot be compared, as the words that follow its name. It is empty if it can.
+	Blind string
+}
+
+// AtWrite resolves the paths of a new snapshot, and returns one result for each.
+func AtWrite(ctx context.Context, c *checkout.Checkout, refs []protocol.PathRef) []Resolved {
+	w := writeResolver{
+		Resolver: newResolver(ctx, c, pathsOf(refs), nil),
+		location: c.Location,
+		survey:   c.Survey(ctx),
+		room:     Max,
+	}
+	if below, inside := c.Location.Relative(c.Location.Start); inside {
+		w.Below = below
+	}
+
+	resolved := make([]Resolved, len(refs))
+	for i, ref := range refs {
+		resolved[i] = w.resolve(ctx, c.Location.ThroughRoot(ref.Path))
+	}
+	return resolved
+}
+
+type writeResolver struct {
+	*Resolver
+	location workspace.Location
+	survey   *work.Survey
+	// room is how many more files may be taken from folders and globs.
+	room int
+}
+
+func (w *writeResolver) resolve(ctx context.Context, written string) Resolved {
+	r := Resolved{Key: w.Resolve(written)}
+	if r.Kind == None || r.Kind == Planned {
+		r = w.resolveUnreachable(r, written)
+	}
+
+	switch r.Kind {
+	case Outside:
+		r.Blind = w.whyOutside(r.Path)
+	case Unchecked:
+		r.Blind = fmt.Sprintf("is a glob that is too intricate, or past the limit of %d", maxGlobs)
+	case Ambiguous, Several:
+		w.takeFiles(&r, r.Matches, true)
+	case Glob:
+		w.resolveMany(&r, r.Key)
+	case File, Folder:
+		w.resolveExisting(ctx, &r)
+	}
+	return r
+}
+
+// resolveUnreachable looks again at a path that the workspace's root does not lead to. It
+// may lie behind a link that is absolute or leads outside, or in git's own folder.
+func (w *writeResolver) resolveUnreachable(r Resolved, written string) Resolved {
+	name, inside := w.location.Relative(w.location.Join(written))
+	if filepath.IsAbs(written) {
+		name, inside = w.location.Relative(written)
+	}
+	if !inside || name == "." || git.InStore(name) {
+		return r
+	}
+	if _, err := os.Lstat(w.location.Join(name)); err != nil {
+		return r
+	}
+
+	if !work.Safe(name) {
+		return Resolved{Key: Key{Path: name}, Blind: "lies in git's own folder"}
+	}
+	return Resolved{Key: Key{Path: name, Kind: File}}
+}
+
+// whyOutside returns "" for a path that does not exist, which raises no alarm anywhere.
+func (w *writeResolver) whyOutside(name string) string {
+	full := filepath.FromSlash(name)
+	if !filepath.IsAbs(full) {
+		full = w.location.Join(name)
+	}
+	// Looking a network share up could hang.
+	if !strings.HasPrefix(name, "//") {
+		if _, err := os.Lstat(full); errors.Is(err, fs.ErrNotExist) {
+			return ""
+		}
+	}
+	return WhyOutside
+}
+
+// resolveExisting covers a file or a folder, the links on the way to it, and what they lead to.
+func (w *writeResolver) resolveExisting(ctx context.Context, r *Resolved) {
+	for name := r.Path; name != "."; name = path.Dir(name) {
+		if w.survey.Tree.Look(name).Kind == work.Link {
+			r.Files = append(r.Files, name)
+		}
+	}
+
+	actual, inside := w.follow(r.Path)
+	switch {
+	case !inside:
+		r.Blind = "leads out of the workspace through a link"
+	case w.survey.Tree.IsFolder(actual):
+		if actual != r.Path {
+			r.Behind = actual
+		}
+		w.resolveMany(r, Key{Path: actual, Kind: Folder})
+	default:
+		r.Files = append(r.Files, actual)
+		r.Ignored = w.isIgnored(ctx, actual)
+	}
+}
+
+// follow resolves the links in a path of the workspace. A link that leads nowhere stays as it is.
+func (w *writeResolver) follow(name string) (actual string, inside bool) {
+	full, err := filepath.EvalSymlinks(w.location.Join(name))
+	if err != nil {
+		return name, true
+	}
+	actual, inside = w.location.Relative(full)
+	return actual, inside && work.Safe(actual)
+}
+
+// isIgnored reports whether git neither tracks nor lists a file. A failure of git's is no
+// reason to say so.
+func (w *writeResolver) isIgnored(ctx context.Context, file string) bool {
+	view := w.survey.ViewOf(file)
+	if view.State == nil {
+		return false
+	}
+	tracked, err := view.Tracked(ctx)
+	_, isTracked := slices.BinarySearch(tracked, file)
+	_, isListed := view.State.Find(file)
+	return !isTracked && !isListed && err == nil
+}
+
+// resolveMany covers the files of a folder or a glob that git does not report on: those that
+// it ignores, and those that a sparse checkout leaves out.
+func (w *writeResolver) resolveMany(r *Resolved, key Key) {
+	set := NewSet([]string{key.Path})
+	hasGit := w.survey.Own.State != nil
+
+	known := map[string]bool{}
+	if hasGit {
+		for _, file := range w.Known() {
+			if (key.Kind == Glob || git.Within(file, key.Path)) && set.Covers(file) {
+				known[file] = true
+			}
+		}
+	}
+	for _, view := range w.survey.Views() {
+		if view.State != nil {
+			r.Files = append(r.Files, slices.DeleteFunc(slices.Clone(view.State.NotCheckedOut), set.Lacks)...)
+		}
+	}
+
+	files, complete := w.unknownFiles(key, known, w.room)
+	w.takeFiles(r, files, complete)
+	r.Ignored = hasGit && len(known) == 0 && len(files) > 0
+}
+
+// takeFiles adds files as far as there is room. Unless they are all there are, the key is a blind spot.
+func (w *writeResolver) takeFiles(r *Resolved, files []string, complete bool) {
+	if !complete || len(files) > w.room {
+		r.Blind = fmt.Sprintf("has files that git does not report on, past the limit of %d", Max)
+	}
+	files = files[:min(len(files), w.room)]
+	w.room -= len(files)
+	r.Files = append(r.Files, files...)
+}

@@ -1,0 +1,169 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/travel"
+	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// receivedMember is a member of an arriving handoff.
+type receivedMember struct {
+	work.Member
+	// scratch holds its checked commits. It is nil if the repository is not here, or lacks the history.
+	scratch *travel.ScratchRepo
+	isHere  bool
+}
+
+// checkMembers checks the commits of each member that is here. One that lacks their history
+// does not hold up the rest: receiving again completes it.
+func (r *receiving) checkMembers(ctx context.Context, progress io.Writer) error {
+	if r.payload.State == nil {
+		return nil
+	}
+	for _, member := range r.payload.State.Repos {
+		received := &receivedMember{Member: member}
+		r.members = append(r.members, received)
+		if err := r.checkMember(ctx, received, progress); err != nil {
+			return problem.From(ctx, err).After("in " + prose.Code(string(member.Path)))
+		}
+	}
+	return nil
+}
+
+func (r *receiving) checkMember(ctx context.Context, m *receivedMember, progress io.Writer) error {
+	repo, err := r.target.Checkout.MemberRepo(string(m.Path))
+	if errors.Is(err, git.ErrNoRepository) {
+		return nil
+	}
+	m.isHere = true
+	if err != nil || m.Commit == "" {
+		return err
+	}
+
+	scratch, err := travel.OpenScratchRepo(ctx, repo, progress)
+	if err != nil {
+		return err
+	}
+	newCommits, err := scratch.CheckMember(ctx, r.payload.Bundles[m.Path], m.Commit)
+	if err == nil {
+		m.scratch = scratch
+		r.NewCommits += newCommits
+		return nil
+	}
+
+	scratch.Close()
+	if !errors.Is(err, codes.BaseMissing) {
+		return err
+	}
+	r.target.Warnings.Add(codes.CommitUnknown, "%s lacks the recorded commit %s, or its history",
+		prose.Code(string(m.Path)), git.Short(m.Commit)).
+		WithRemedy("fetch there and receive again; if that does not bring it, have it sent with --member")
+	return nil
+}
+
+// keepMembersCommits adds the checked commits to the members. The caller holds the records' lock.
+func (r *receiving) keepMembersCommits(ctx context.Context) error {
+	for _, m := range r.members {
+		if m.scratch == nil {
+			continue
+		}
+		if err := m.scratch.KeepCommits(ctx, r.payload.ID, m.Commit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// memberSteps words the commands that bring each member to its recorded commit. Those that
+// are missing are set up first, and then need the handoff to be received again.
+func (r *receiving) memberSteps(ctx context.Context, receiveAgain string) (steps []string, err error) {
+	var setUp, checkOut []string
+	needsCommits := false
+	for _, m := range r.members {
+		commands, err := r.checkoutCommands(ctx, m)
+		if err != nil {
+			return nil, err
+		}
+		if !m.isHere {
+			var first string
+			first, commands = r.setUpMember(ctx, m)
+			if first == "" {
+				continue
+			}
+			setUp = append(setUp, first)
+			needsCommits = needsCommits || r.payload.Bundles[m.Path] != nil
+		}
+		for _, args := range commands {
+			checkOut = append(checkOut, r.gitLine(string(m.Path), args...))
+		}
+	}
+
+	if needsCommits {
+		setUp = append(setUp, receiveAgain)
+	}
+	return append(setUp, checkOut...), nil
+}
+
+// checkoutCommands returns none for a member whose recorded commit is not here.
+func (r *receiving) checkoutCommands(ctx context.Context, m *receivedMember) ([][]string, error) {
+	if m.scratch == nil {
+		return nil, nil
+	}
+	path := string(m.Path)
+	view := r.target.Checkout.SurveyWith(ctx, []string{path}).Member(path)
+	if view == nil || view.Err != nil {
+		return nil, fmt.Errorf("the status of %s cannot be read", prose.Code(path))
+	}
+
+	local := &work.State{}
+	for _, f := range slices.Concat(r.payload.State.Work, r.payload.State.KeyFiles) {
+		local.Work = append(local.Work, work.File{Path: work.Path(view.Local(f.Name()))})
+	}
+	part := &travel.Payload{Manifest: travel.Manifest{ID: r.payload.ID}, Base: m.Commit, State: local}
+	return m.scratch.CheckoutCommands(ctx, part, m.Branch, view.State)
+}
+
+// setUpMember returns the line that makes a missing member, and the commands that then bring it
+// to its commit. If only the user knows where to clone it from, it warns and returns no line.
+func (r *receiving) setUpMember(ctx context.Context, m *receivedMember) (line string, then [][]string) {
+	path := string(m.Path)
+	bundle := r.payload.Bundles[m.Path]
+	detach := [][]string{{"switch", "--detach", m.Commit}}
+
+	around := r.payload.State.RepoOf(path)
+	view := r.target.Checkout.Survey(ctx).ViewOf(path)
+	var gitlink git.Object
+	if view.State != nil && view.Path == string(around.Path) {
+		objects, _ := view.Tree(ctx, around.Commit, []string{path})
+		gitlink = objects[path]
+	}
+
+	switch {
+	case gitlink.Mode == git.Submodule && gitlink.ID == m.Commit && bundle == nil:
+		return r.gitLine(view.Path, "submodule", "update", "--init", "--", view.Local(path)), nil
+	case gitlink.Mode == git.Submodule && m.Commit != "":
+		// The commit that the submodule is recorded at may be among those that were never pushed.
+		return r.gitLine(view.Path, "submodule", "update", "--init", "--remote", "--", view.Local(path)), detach
+	case m.Commit == "":
+		return r.gitLine(".", "init", "--", path), nil
+	case travel.IsWholeHistory(bundle) && m.Branch != "" && !strings.HasPrefix(m.Branch, "-"):
+		return r.gitLine(".", "init", "--", path), [][]string{{"switch", "-c", m.Branch, m.Commit}}
+	case travel.IsWholeHistory(bundle):
+		return r.gitLine(".", "init", "--", path), detach
+	}
+
+	r.target.Warnings.Add(codes.MemberMissing, "the repository %s is not here, so its work cannot be restored",
+		prose.Code(path)).
+		WithRemedy("clone it there, and receive again")
+	return "", nil
+}
