@@ -4,7 +4,6 @@ package handoff_test
 
 import (
 	"fmt"
-	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -28,8 +27,12 @@ func TestDriftAgainstModel(t *testing.T) {
 	firstSeed := numberFromEnv("HANDOFF_TEST_SEED", 0)
 	engines := []string{"system", "embedded"}
 
-	base := testenv.Repo(t, "a", "a\n", "b", "b\n", "d/c", "c\n")
-	testenv.Git(t, base, "commit", "-q", "--allow-empty", "-m", "second")
+	setUp := exec.Command("sh", "-ec", makeModelWorkspace)
+	setUp.Dir = testenv.Dir(t)
+	if out, err := setUp.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	base := filepath.Join(setUp.Dir, "ws")
 
 	outcomes := map[string]int{}
 	for seed := firstSeed; seed < firstSeed+sequences && !t.Failed(); seed++ {
@@ -47,7 +50,7 @@ func TestDriftAgainstModel(t *testing.T) {
 	if sequences < quickSequences {
 		return
 	}
-	for _, outcome := range []string{"same", "diverged", "restored", "refused"} {
+	for _, outcome := range []string{"same", "diverged", "restored", "refused", "no harm"} {
 		if outcomes[outcome] == 0 {
 			t.Errorf("no sequence ended as %q: %v", outcome, outcomes)
 		}
@@ -81,21 +84,30 @@ func (s *sequence) logIfFailed() {
 // run makes some work, hands it off, and makes more changes of any kind. Then it
 // checks a pickup and a restore.
 func (s *sequence) run() {
-	const maxChanges = 4
+	const (
+		maxChanges    = 4
+		oneInWorktree = 8
+	)
 
+	if s.random.IntN(oneInWorktree) == 0 {
+		linked := filepath.Join(testenv.Dir(s.t), "linked")
+		testenv.Git(s.t, s.dir, "worktree", "add", "-q", "-b", "linked", linked)
+		s.dir = linked
+		s.log = append(s.log, "-- in a linked worktree --")
+	}
 	for range s.random.IntN(maxChanges + 1) {
-		work, _ := s.drawChanges()
-		s.apply(s.pick(work...))
+		before, _ := s.drawChanges()
+		s.apply(s.pick(before...))
 	}
 
-	w := workspaceAt(s.dir)
-	id := writeNotes(s.t, w, "task", "## Key Files\n- `a`\n- `d/c`\n").ID
-	s.log = append(s.log, "-- handoff --")
 	then := s.observe()
+	w := workspaceAt(s.dir)
+	id := writeNotes(s.t, w, "task", modelNotes).ID
+	s.log = append(s.log, "-- handoff --")
 
 	for range s.random.IntN(maxChanges + 1) {
-		work, others := s.drawChanges()
-		s.apply(s.pick(slices.Concat(work, others)...))
+		before, after := s.drawChanges()
+		s.apply(s.pick(slices.Concat(before, after)...))
 	}
 	now := s.observe()
 
@@ -103,33 +115,110 @@ func (s *sequence) run() {
 	s.checkRestore(w, id, then, now)
 }
 
-// checkVerdict checks that the verdict is "same" exactly when nothing has changed.
-// Where git's index held a version of its own, the model cannot tell, and any other
-// verdict passes too.
+// isDue reports whether a file of the work should be on the disk now.
+func isDue(w workFile, then, now observation) bool {
+	return !w.autostashed || now.repos[w.repo].autostash != then.repos[w.repo].autostash
+}
+
+// isIntact reports whether a file is its work, or that merged with what HEAD has gained.
+func (s *sequence) isIntact(path string, w workFile, file fileOnDisk) bool {
+	if file == w.file {
+		return true
+	}
+	if file.kind != w.file.kind || file.kind == symbolicLink {
+		return false
+	}
+	merged, ok := s.mergedWithHead(path, w)
+	return ok && merged == file.content
+}
+
+func isKeyFile(path string) bool {
+	return slices.Contains([]string{"a", "d/c", "s/a"}, path) || strings.HasPrefix(path, "k/") ||
+		strings.HasPrefix(path, "d/c/")
+}
+
+// changedFiles lists the key files and the work that are no longer as they were.
+func (s *sequence) changedFiles(then, now observation) (changed []string) {
+	for path, file := range then.files {
+		if isKeyFile(path) && now.files[path] != file {
+			changed = append(changed, path)
+		}
+	}
+	for path, w := range then.work {
+		if isDue(w, then, now) && !s.isIntact(path, w, now.files[path]) {
+			changed = append(changed, path)
+		}
+	}
+	return changed
+}
+
+// historyIsHarmed reports whether a repository is gone, has begun or ended a rebase, or
+// lacks the patch of a commit that it had.
+func (s *sequence) historyIsHarmed(then, now observation) bool {
+	for repo, was := range then.repos {
+		is, exists := now.repos[repo]
+		if !exists || is.rebase != was.rebase || strings.Contains(s.git(repo, "cherry", "HEAD", was.head), "+") {
+			return true
+		}
+	}
+	return false
+}
+
+// isUnchanged leaves out the files that git ignores and that were no key files.
+func isUnchanged(then, now observation) bool {
+	relevant := func(files map[string]fileOnDisk) map[string]fileOnDisk {
+		files = maps.Clone(files)
+		maps.DeleteFunc(files, func(path string, _ fileOnDisk) bool {
+			_, wasThere := then.files[path]
+			_, wasWork := then.work[path]
+			_, isWork := now.work[path]
+			return strings.Contains(path, "k/local") && !(wasThere && isKeyFile(path)) && !wasWork && !isWork
+		})
+		return files
+	}
+	sameHead := func(a, b repoState) bool { return a.branch == b.branch && a.head == b.head }
+	return maps.Equal(relevant(then.files), relevant(now.files)) && maps.EqualFunc(then.repos, now.repos, sameHead)
+}
+
+// checkVerdict checks that there is no all-clear if work or a key file has changed, and that the
+// verdict is "same" only if nothing has. It counts the alarms where the model sees no harm.
 func (s *sequence) checkVerdict(w *handoff.Workspace, id string, then, now observation) {
 	drift := pickUp(s.t, w, id).Drift
 	s.outcomes[string(drift.Verdict)]++
 
-	same := drift.Verdict == handoff.Same
-	unchanged := maps.Equal(then.files, now.files) && then.branch == now.branch && then.head == now.head
-	indexMayDiffer := then.onlyInIndex || now.onlyInIndex
-	switch {
-	case same && !unchanged:
+	changed := s.changedFiles(then, now)
+	if drift.Trustworthy() && len(changed) > 0 {
+		s.t.Errorf("%q changed, but %+v", changed, drift)
+	}
+	if drift.Verdict == handoff.Same && !isUnchanged(then, now) {
 		s.t.Errorf("same, but\nthen %+v\nnow  %+v", then, now)
-	case !same && unchanged && indexMayDiffer:
-		s.outcomes["only the index changed"]++
-	case !same && unchanged:
+	}
+
+	// Where git's index held a version of its own, the model cannot tell.
+	if len(changed) > 0 || then.onlyInIndex || s.historyIsHarmed(then, now) {
+		return
+	}
+	s.outcomes["no harm"]++
+	if drift.Verdict != handoff.Diverged {
+		return
+	}
+	s.outcomes["no harm, but diverged"]++
+	s.t.Logf("no harm, but %+v", drift.Findings[0])
+	if isUnchanged(then, now) && !now.onlyInIndex {
 		s.t.Errorf("unchanged, but %+v", drift)
 	}
 }
 
-// checkRestore checks that a restore either refuses and changes nothing, or puts
-// all the work back and destroys nothing that exists nowhere else.
+// checkRestore checks that a restore in any mode destroys nothing that exists nowhere else, that
+// one which refuses changes nothing, and that one which succeeds has put all the work back.
 func (s *sequence) checkRestore(w *handoff.Workspace, id string, then, now observation) {
-	force := s.random.IntN(3) == 0
-	restored, err := w.Restore(s.t.Context(), id, handoff.RestoreOptions{Force: force})
+	modes := []handoff.RestoreOptions{{}, {Merge: true}, {Force: true}}
+	options := modes[s.random.IntN(len(modes))]
+	s.log = append(s.log, fmt.Sprintf("-- restore %+v --", options))
+
+	restored, err := w.Restore(s.t.Context(), id, options)
 	after := readFiles(s.dir)
-	if err != nil {
+	if restored == nil {
 		s.outcomes["refused"]++
 		if errorCode(err) != "restore-conflict" || !maps.Equal(after, now.files) {
 			s.t.Errorf("restore: %v\nbefore %q\nafter  %q", err, now.files, after)
@@ -139,167 +228,41 @@ func (s *sequence) checkRestore(w *handoff.Workspace, id string, then, now obser
 	if len(restored.Written)+len(restored.Removed) > 0 {
 		s.outcomes["restored"]++
 	}
-
-	for _, path := range then.uncommitted {
-		if after[path] != then.files[path] {
-			s.t.Errorf("%s is %q after the restore, and was %q", path, after[path], then.files[path])
-		}
-	}
+	s.outcomes["merged"] += min(len(restored.Merged), 1)
 
 	for path, file := range now.files {
-		if after[path] == file {
-			continue
-		}
-		committed := s.git("show", "HEAD:"+path) == file.content
-		backedUp := restored.Backup != "" && readFiles(restored.Backup)[path] == file
-		if !committed && !backedUp {
+		if after[path] != file && !s.isKept(path, file, restored.Backup) {
 			s.t.Errorf("the restore destroyed %s, %q", path, file)
 		}
 	}
-}
-
-func (s *sequence) pick(choices ...string) string { return choices[s.random.IntN(len(choices))] }
-
-// drawChanges returns a shell script for each kind of change, with random details.
-// Those in work make uncommitted work, and may come before the handoff too. An edit
-// is listed more than once, to be picked more often.
-func (s *sequence) drawChanges() (work, others []string) {
-	paths := []string{"a", "b", "d/c", "d/e", "f", "f/g"}
-	path := s.pick(paths...)
-	otherPath := s.pick(paths...)
-	// There are few contents, so that an edit often returns a file to an earlier state.
-	content := s.pick("a", "b", "c", "x", "y", "z")
-	edit := fmt.Sprintf("mkdir -p $(dirname %[1]s); rm -f %[1]s; echo %[2]s >%[1]s", path, content)
-
-	work = []string{
-		edit,
-		edit,
-		"rm -rf " + path,
-		s.pick("git add -A", "git add "+path, "git rm -q --cached "+path),
-		s.pick("mv -n", "git mv") + " " + path + " " + otherPath,
-		s.pick("test -L "+path+" || chmod +x "+path, "test -e "+path+" || ln -s nowhere "+path),
+	if err != nil {
+		s.outcomes["restored in part"]++
+		return
 	}
-	others = []string{
-		edit,
-		s.pick("git add -A", "git reset -q"),
-		"touch -c -h " + path,
-		s.pick("git commit -qm c", "git add -A; git commit -qm c"),
-		"git commit -q --allow-empty --amend -m amended" + s.pick("", " -a"),
-		"git stash -q" + s.pick("", " -u"),
-		"git stash -qu && git stash pop -q",
-		"git reset -q " + s.pick("--hard", "--hard HEAD~", "--soft HEAD~", "HEAD~"),
-		"git clean -qf" + s.pick("d", "dx"),
-		"git checkout -q " + s.pick("-B side", "main", "--detach", "-- "+path, "."),
-		"git add -f .agent/handoff/[0-9]*.md && git commit -qm store -- '.agent/handoff/[0-9]*.md'",
-		"git stash pop -q || git reset -q --merge",
-	}
-	return work, others
-}
-
-func (s *sequence) apply(script string) {
-	s.log = append(s.log, script)
-	cmd := exec.Command("sh", "-c", script)
-	cmd.Dir = s.dir
-	_ = cmd.Run() // many scripts make no sense in the state at hand, and then do nothing
-}
-
-// git returns what git prints, which is "" for a question that has no answer.
-func (s *sequence) git(args ...string) string {
-	cmd := exec.Command("git", args...)
-	cmd.Dir = s.dir
-	out, _ := cmd.Output()
-	return string(out)
-}
-
-// observation is the model's whole knowledge of a workspace at one moment.
-type observation struct {
-	files map[string]fileOnDisk
-	// uncommitted lists the paths that git's status shows.
-	uncommitted []string
-	// head is the newest commit that did not change the store alone.
-	branch, head string
-	// onlyInIndex says that git's index holds a version that is neither HEAD's
-	// nor the file's. There is then more content than the files show.
-	onlyInIndex bool
-}
-
-func (s *sequence) observe() observation {
-	o := observation{files: readFiles(s.dir), branch: "detached", head: s.headOutsideStore()}
-	if head := testenv.Read(s.t, s.dir, ".git/HEAD"); strings.HasPrefix(head, "ref:") {
-		o.branch = head
-	}
-
-	for record := range strings.SplitSeq(s.git("status", "--porcelain", "-z", "-uall", "--no-renames"), "\x00") {
-		if record == "" {
-			continue
-		}
-		letters := record[:len("XY")] // one for the index and one for the working tree
-		path := record[len("XY "):]
-		o.uncommitted = append(o.uncommitted, path)
-
-		stagedAndUnstaged := !strings.ContainsAny(letters, " ?")
-		if stagedAndUnstaged && outsideStore(path) {
-			o.onlyInIndex = true
+	for path, work := range then.work {
+		if isDue(work, then, now) && !s.holdsWork(path, work, after[path], options) {
+			s.t.Errorf("%s is %q after the restore, and was %q", path, after[path], work.file)
 		}
 	}
-	return o
 }
 
-// headOutsideStore returns the newest commit that is empty or changes a file outside the store.
-func (s *sequence) headOutsideStore() string {
-	for commit := range strings.SplitSeq(s.git("log", "--format=@%H", "--name-only"), "@") {
-		fields := strings.Fields(commit)
-		if len(fields) == 0 {
-			continue
-		}
-		id := fields[0]
-		paths := fields[1:]
-		if len(paths) == 0 || slices.ContainsFunc(paths, outsideStore) {
-			return id
-		}
+// isKept reports whether a file's content is in a HEAD or in the backup.
+func (s *sequence) isKept(path string, file fileOnDisk, backup string) bool {
+	if backup != "" && readFiles(backup)[path] == file {
+		return true
 	}
-	return ""
+	return slices.ContainsFunc(modelRepos, func(repo string) bool {
+		name, inside := strings.CutPrefix(path, repo+"/")
+		return (inside || repo == ".") && s.fileIn(repo, "HEAD", name).content == file.content
+	})
 }
 
-func outsideStore(path string) bool { return !strings.HasPrefix(path, ".agent/") }
-
-// fileOnDisk is a file's kind and content, or a link's target. The zero value is a missing file.
-type fileOnDisk struct{ kind, content string }
-
-// The kinds of [fileOnDisk].
-const (
-	plainFile      = "file"
-	executableFile = "executable"
-	symbolicLink   = "link"
-)
-
-// readFiles returns the files and links below dir, without .git and .agent.
-func readFiles(dir string) map[string]fileOnDisk {
-	files := map[string]fileOnDisk{}
-	check(fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		if path == ".git" || path == ".agent" {
-			return fs.SkipDir
-		}
-		if !entry.IsDir() {
-			files[path] = readFileOnDisk(filepath.Join(dir, path), got(entry.Info()).Mode())
-		}
-		return nil
-	}))
-	return files
-}
-
-func readFileOnDisk(path string, mode fs.FileMode) fileOnDisk {
-	const ownerMayExecute = 0o100
-
-	switch {
-	case mode.Type() == fs.ModeSymlink:
-		return fileOnDisk{kind: symbolicLink, content: got(os.Readlink(path))}
-	case mode&ownerMayExecute != 0:
-		return fileOnDisk{kind: executableFile, content: string(got(os.ReadFile(path)))}
-	default:
-		return fileOnDisk{kind: plainFile, content: string(got(os.ReadFile(path)))}
+// holdsWork reports whether a restored file is the saved one or, unless that was forced, has its edits.
+func (s *sequence) holdsWork(path string, w workFile, file fileOnDisk, options handoff.RestoreOptions) bool {
+	if file == w.file || options.Force || file.kind == "" || w.file.kind == "" {
+		return file == w.file
 	}
+	base := s.fileIn(w.repo, w.base, strings.TrimPrefix(path, w.repo+"/"))
+	merged, ok := s.mergeTexts(file.content, base.content, w.file.content)
+	return ok && merged == file.content
 }

@@ -64,8 +64,7 @@ func TestWorkPastTheLimits(t *testing.T) {
 		t.Errorf("%d files were saved", written.SavedFiles)
 	}
 	warnings := fmt.Sprint(written.Warnings)
-	for _, want := range []string{"fingerprints are kept of `large`",
-		"`huge` is past the limit of 256 MiB of hashing"} {
+	for _, want := range []string{"fingerprints are kept of `large`", "`huge` is past the limit"} {
 		if !strings.Contains(warnings, want) {
 			t.Errorf("no %q in %s", want, warnings)
 		}

@@ -19,6 +19,8 @@ type process struct {
 	argv []string
 	// stdin, if set, names a file to read from.
 	stdin string
+	// next are run after it, and are timed with it.
+	next []process
 	// before and after, if set, run around each run and are not timed.
 	before, after func()
 }
@@ -63,6 +65,10 @@ func (p process) run(b *testing.B) time.Duration {
 	took := time.Since(start)
 	if err != nil {
 		b.Fatalf("%v: %v", p.argv, err)
+	}
+
+	for _, next := range p.next {
+		took += next.run(b)
 	}
 
 	if p.after != nil {

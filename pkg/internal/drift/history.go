@@ -190,8 +190,8 @@ func (c *comparison) reportHeadBehind(count int, onOtherBranch bool) {
 	if !onOtherBranch && len(c.status.Entries) == 0 {
 		remedy += "; " + c.gitCommand("merge --ff-only %s", base) + " catches up"
 	}
-	c.addForRepo(codes.HeadBehind, Diverged, "HEAD is %s behind the recorded commit %s.", prose.Count(count, "commit"),
-		base).
+	c.addForRepo(codes.HeadBehind, Diverged, "HEAD is %s behind the recorded commit %s.",
+		prose.Count(count, "commit"), base).
 		WithRemedy("%s.", remedy)
 }
 

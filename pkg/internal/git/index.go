@@ -13,7 +13,7 @@ import (
 
 // This file reads git's index, as gitformat-index(5) gives it, for both engines.
 // go-git's decoder drops the flag assume-unchanged, and running `git ls-files` for
-// the flags would take pickup past its target in BenchmarkRepository.
+// the flags would take pickup past its target in BenchmarkAgainstGitStatus.
 
 // errIndirectIndex means that the index does not list every path itself.
 var errIndirectIndex = errors.New("its index is split or sparse")

@@ -37,8 +37,8 @@ type Restore struct {
 // of the work.
 func Prepare(ctx context.Context, s *session.Session, snap *catalog.Snapshot, options Options) (*Restore, error) {
 	if options.Merge && options.Force {
-		return nil, problem.Usage(codes.Usage,
-			"merging and forcing cannot both be asked for").WithRemedy("leave one out")
+		return nil, problem.Usage(codes.Usage, "merging and forcing cannot both be asked for").
+			WithRemedy("leave one out")
 	}
 	state := s.Catalog.State(snap.ID, snap.Meta)
 	if state == nil {
@@ -57,8 +57,8 @@ func Prepare(ctx context.Context, s *session.Session, snap *catalog.Snapshot, op
 	plan := present.Plan(chosen.files, s.Catalog.Object, options.Force)
 	r := &Restore{Plan: plan, session: s, id: snap.ID, survey: present.Survey, blind: chosen.blind}
 	if err := r.merge(ctx, options); err != nil {
-		return nil, problem.Environment(codes.GitUnavailable, "nothing was restored, as git cannot give a base: %w",
-			err)
+		return nil, problem.Environment(codes.GitUnavailable,
+			"nothing was restored, as git cannot give a base: %w", err)
 	}
 	if conflicts := plan.Conflicts(options.Force); len(conflicts) > 0 {
 		return nil, refusal(snap, conflicts, options.Merge)

@@ -88,7 +88,8 @@ func (s *Sending) packMembers(ctx context.Context, only []string) error {
 
 	if len(unnamed) > 0 {
 		s.session.Warnings.Add(codes.MemberLeftBehind,
-			"the work and the unpushed commits of %s stay here, as that remote is another repository's", prose.Codes(unnamed)).
+			"the work and the unpushed commits of %s stay here, as that remote is another repository's",
+			prose.Codes(unnamed)).
 			WithRemedy("if its readers may see them, add --member %s", prose.Arg(unnamed[0]))
 	}
 	return nil

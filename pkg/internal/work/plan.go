@@ -189,8 +189,8 @@ func (p Present) missingMember(path string) string {
 	if p.IsSubmodule(path) {
 		remedy = "run `git submodule update --init`"
 	}
-	return fmt.Sprintf("the repository %s is not here; %s, or --force writes the file all the same", prose.Code(path),
-		remedy)
+	return fmt.Sprintf("the repository %s is not here; %s, or --force writes the file all the same",
+		prose.Code(path), remedy)
 }
 
 // committed reports whether HEAD can give back exactly what is at a path.
