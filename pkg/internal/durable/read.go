@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"syscall"
 )
 
 // ErrTooLarge means that a file is larger than the limit given to [ReadFile].
@@ -23,18 +24,24 @@ func ReadFile(root *os.Root, name string, limit int64) ([]byte, error) {
 	if !info.Mode().IsRegular() {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: ErrNotRegular}
 	}
-	if info.Size() > limit {
+	return ReadRegular(root, name, info.Size(), limit)
+}
+
+// ReadRegular is [ReadFile] for a caller that has seen a regular file of this size at name.
+func ReadRegular(root *os.Root, name string, size, limit int64) ([]byte, error) {
+	if size > limit {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: ErrTooLarge}
 	}
 
-	f, err := root.Open(name)
+	// Go otherwise sets and clears the flag on each file, which BenchmarkManyUntracked cannot afford.
+	f, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
 
-	// The file may have been replaced since Lstat, so its size is only a hint.
-	data, err := readAll(io.LimitReader(f, limit+1), info.Size())
+	// The file may have been replaced since it was seen, so its size is only a hint.
+	data, err := readAll(io.LimitReader(f, limit+1), size)
 	if err != nil {
 		return nil, err
 	}
@@ -48,12 +55,13 @@ func ReadFile(root *os.Root, name string, limit int64) ([]byte, error) {
 // 512 spare bytes for each file, which adds 6% to the peak memory of BenchmarkMuchWork.
 func readAll(r io.Reader, likelySize int64) ([]byte, error) {
 	data := make([]byte, likelySize+1) // the extra byte is filled only if there is more
-	n, err := io.ReadFull(r, data)
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return data[:n], nil
-	}
-	if err != nil {
+	n, err := io.ReadAtLeast(r, data, max(int(likelySize), 1))
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, err
+	}
+	// A regular file gives fewer bytes than were asked for only at its end.
+	if n < len(data) {
+		return data[:n], nil
 	}
 
 	rest, err := io.ReadAll(r)

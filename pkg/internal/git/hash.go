@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 )
 
@@ -74,7 +75,7 @@ func (f Format) newObjectHash(kind string, size int64) hash.Hash {
 	if f == SHA256 {
 		h = sha256.New()
 	}
-	fmt.Fprintf(h, "%s %d\x00", kind, size)
+	h.Write([]byte(kind + " " + strconv.FormatInt(size, 10) + "\x00"))
 	return h
 }
 

@@ -43,16 +43,24 @@ func (w *Writer) stateFiles(e Entry) (files []file, err error) {
 	if e.State == nil {
 		return nil, nil
 	}
+
+	// BenchmarkManyUntracked needs the two side by side.
+	var data []byte
+	var encoding errgroup.Group
+	encoding.Go(func() (err error) {
+		data, err = json.Marshal(e.State)
+		return err
+	})
 	sums := e.State.Objects()
-	for _, sum := range sums {
-		if _, err := readObject(w.place, sum); err != nil {
-			files = append(files, file{name: filepath.Join(objectsDir, sum), data: e.Data[sum]})
-		}
+	intact := intactObjects(w.place, sums)
+	if err := encoding.Wait(); err != nil {
+		return nil, err
 	}
 
-	data, err := json.Marshal(e.State)
-	if err != nil {
-		return nil, err
+	for i, sum := range sums {
+		if !intact[i] {
+			files = append(files, file{name: filepath.Join(objectsDir, sum), data: e.Data[sum]})
+		}
 	}
 	dir := savedDir
 	if len(sums) == 0 {

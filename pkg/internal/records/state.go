@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/parallel"
 	"github.com/handoff/handoff/pkg/internal/work"
 )
 
@@ -74,7 +75,7 @@ func ParseState(data []byte) (*work.State, error) {
 func (r *Records) Object(sum string) ([]byte, error) {
 	problem := errors.New("it is missing from the records")
 	for _, place := range r.places() {
-		data, err := readObject(place, sum)
+		data, err := readObject(place, filepath.Join(objectsDir, sum))
 		if err == nil {
 			return data, nil
 		}
@@ -85,12 +86,27 @@ func (r *Records) Object(sum string) ([]byte, error) {
 	return nil, problem
 }
 
-func readObject(place *os.Root, sum string) ([]byte, error) {
-	data, err := durable.ReadFile(place, filepath.Join(objectsDir, sum), work.MaxFileBytes)
+// intactObjects reports, for each hash, whether a place holds that content.
+func intactObjects(place *os.Root, sums []string) []bool {
+	objects, err := place.OpenRoot(objectsDir)
+	if err != nil {
+		return make([]bool, len(sums))
+	}
+	defer objects.Close()
+
+	return parallel.Map(len(sums), func(i int) bool {
+		_, err := readObject(objects, sums[i])
+		return err == nil
+	})
+}
+
+// readObject reads a file that is named after its hash.
+func readObject(root *os.Root, name string) ([]byte, error) {
+	data, err := durable.ReadFile(root, name, work.MaxFileBytes)
 	if err != nil {
 		return nil, err
 	}
-	if work.Sum(data) != sum {
+	if work.Sum(data) != filepath.Base(name) {
 		return nil, errors.New("it does not match its hash")
 	}
 	return data, nil

@@ -53,6 +53,8 @@ type hashJob struct {
 	// file has the fingerprint to complete.
 	file *File
 	rank int
+	// isAffordable says that the file fits the limit on hashing.
+	isAffordable bool
 	// save asks for the file's bytes. If they fit, keep is set, and they go to data.
 	save, keep bool
 	data       []byte
@@ -209,17 +211,16 @@ func (c *Capture) hashAll(jobs []hashJob) {
 	for i := range jobs {
 		ranked[i] = &jobs[i]
 	}
-	slices.SortFunc(ranked, func(a, b *hashJob) int {
-		return cmp.Or(a.rank-b.rank, cmp.Compare(a.file.Size, b.file.Size), cmp.Compare(a.file.Path, b.file.Path))
+	slices.SortStableFunc(ranked, func(a, b *hashJob) int {
+		return cmp.Or(a.rank-b.rank, cmp.Compare(a.file.Size, b.file.Size))
 	})
 
 	var hashed int64
 	var inMemory quota
-	affordable := map[*File]bool{}
 	for _, job := range ranked {
 		if job.file.HasBytes() && hashed+job.file.Size <= MaxHashedBytes {
 			hashed += job.file.Size
-			affordable[job.file] = true
+			job.isAffordable = true
 			job.keep = job.save && inMemory.take(job.file.Size)
 		}
 	}
@@ -228,7 +229,7 @@ func (c *Capture) hashAll(jobs []hashJob) {
 	nameOf := func(i int) string { return string(jobs[i].file.Path) }
 	tree.byFolder(len(jobs), nameOf, func(i int, at place) {
 		job := &jobs[i]
-		if !affordable[job.file] {
+		if !job.isAffordable {
 			return
 		}
 		if data := at.hash(&job.file.Content, tree.formatOf(nameOf(i))); job.keep {

@@ -42,13 +42,13 @@ func (p place) look() Content {
 	return Content{Kind: Special, IsDevice: info.Mode()&fs.ModeDevice != 0}
 }
 
-func (p place) read(kind Kind) ([]byte, error) {
-	switch kind {
+func (p place) read(seen Content) ([]byte, error) {
+	switch seen.Kind {
 	case Link:
 		target, err := p.root.Readlink(p.name)
 		return []byte(filepath.ToSlash(target)), err
 	case Regular:
-		return durable.ReadFile(p.root, p.name, MaxFileBytes)
+		return durable.ReadRegular(p.root, p.name, seen.Size, MaxFileBytes)
 	}
 	return nil, &fs.PathError{Op: "read", Path: p.name, Err: durable.ErrNotRegular}
 }
@@ -63,7 +63,7 @@ func (p place) hash(c *Content, format git.Format) []byte {
 		return nil
 	}
 
-	data, err := p.read(c.Kind)
+	data, err := p.read(*c)
 	if err != nil {
 		*c = Content{Kind: Special}
 		return nil

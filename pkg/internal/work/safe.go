@@ -20,7 +20,7 @@ func Safe(name string) bool {
 		return false
 	}
 
-	var parts []string
+	parts := make([]string, 0, 8) // on the stack, as BenchmarkManyUntracked needs
 	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '/' || r == '\\' }) {
 		part = plainSpelling(part)
 		// The second is the short name that Windows gives the first.
@@ -37,7 +37,7 @@ func Safe(name string) bool {
 func plainSpelling(name string) string {
 	name, _, _ = strings.Cut(strings.ToLower(name), ":")
 	name = strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Cf, r) {
+		if r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) {
 			return -1
 		}
 		return r

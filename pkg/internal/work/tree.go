@@ -7,12 +7,12 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/parallel"
 )
 
 // maxBatch is how many files of one folder a processor takes at a time.
@@ -26,19 +26,19 @@ type Tree struct {
 	formatOf func(name string) git.Format
 	// isDir remembers the answers of reachable, and looked those of [Tree.LookAll].
 	isDir  map[string]bool
-	looked map[string]Content
+	looked map[string]*Content
 }
 
 // NewTree reads the workspace at root.
 func NewTree(root *os.Root, formatOf func(name string) git.Format) *Tree {
-	return &Tree{root: root, formatOf: formatOf, isDir: map[string]bool{".": true}, looked: map[string]Content{}}
+	return &Tree{root: root, formatOf: formatOf, isDir: map[string]bool{".": true}, looked: map[string]*Content{}}
 }
 
 // Look says what is at a path, without reading it. Git tracks only files, so a folder
 // is reported as [Absent].
 func (t *Tree) Look(name string) Content {
 	if c, known := t.looked[name]; known {
-		return c
+		return *c
 	}
 	if !Safe(name) {
 		return Content{Kind: Special}
@@ -51,14 +51,18 @@ func (t *Tree) Look(name string) Content {
 
 // LookAll looks at many paths side by side. [Tree.Look] then gives the same answers at no cost.
 func (t *Tree) LookAll(names []string) {
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return !Safe(name) || !t.reachable(path.Dir(name))
-	})
-
-	found := make([]Content, len(names))
-	t.byFolder(len(names), func(i int) string { return names[i] }, func(i int, at place) { found[i] = at.look() })
+	isSafe := parallel.Map(len(names), func(i int) bool { return Safe(names[i]) })
+	var inReach []string
 	for i, name := range names {
-		t.looked[name] = found[i]
+		if isSafe[i] && t.reachable(path.Dir(name)) {
+			inReach = append(inReach, name)
+		}
+	}
+
+	found := make([]Content, len(inReach))
+	t.byFolder(len(inReach), func(i int) string { return inReach[i] }, func(i int, at place) { found[i] = at.look() })
+	for i, name := range inReach {
+		t.looked[name] = &found[i]
 	}
 }
 
@@ -90,7 +94,7 @@ func (t *Tree) Unchanged(files []File) []bool {
 }
 
 // Read returns the content of a file or link of at most [MaxFileBytes].
-func (t *Tree) Read(name string) ([]byte, error) { return t.placeOf(name).read(t.Look(name).Kind) }
+func (t *Tree) Read(name string) ([]byte, error) { return t.placeOf(name).read(t.Look(name)) }
 
 // byFolder calls visit for each of n paths, side by side. It opens a folder once for all its
 // files that follow one another, as BenchmarkManyUntracked needs: a root otherwise opens
