@@ -217,3 +217,20 @@ func TestReceiveABundleOfTheFirstRelease(t *testing.T) {
 		t.Errorf("got %+v", received)
 	}
 }
+
+// The bundle is a fixture of format 2. Never write it anew.
+func TestReceiveABundleWithAMember(t *testing.T) {
+	tr := &travelRepos{T: t, receiver: testenv.Repo(t)}
+
+	received := tr.receive(got(filepath.Abs("../../testdata/release-2/travel/v2.bundle")), "")
+	tr.followSteps(received)
+
+	for name, want := range map[string]string{"lib/lib.txt": "edited\n", "local.conf": "mine\n"} {
+		if text := testenv.Read(t, tr.receiver, name); text != want {
+			t.Errorf("%s holds %q", name, text)
+		}
+	}
+	if log := testenv.Git(t, filepath.Join(tr.receiver, "lib"), "log", "--format=%s"); strings.TrimSpace(log) != "lib" {
+		t.Errorf("the member's history is %q", log)
+	}
+}

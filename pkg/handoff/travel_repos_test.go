@@ -165,9 +165,12 @@ func (tr *travelRepos) followSteps(received *handoff.Received) {
 
 	w := workspaceAt(received.Workspace)
 	for _, step := range received.Steps {
-		if strings.HasPrefix(step, "handoff ") {
+		if strings.HasPrefix(step, "handoff restore ") {
 			got(w.Restore(tr.Context(), received.ID, handoff.RestoreOptions{}))
 			continue
+		}
+		if arguments, ok := strings.CutPrefix(step, "handoff "); ok {
+			step = testenv.Binary(tr) + " " + arguments
 		}
 		if out, err := exec.Command("sh", "-c", step).CombinedOutput(); err != nil {
 			tr.Fatalf("%s: %v\n%s", step, err, out)

@@ -1,0 +1,44 @@
+package git
+
+import (
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/handoff/handoff/pkg/internal/testenv"
+)
+
+func TestParseComplaints(t *testing.T) {
+	const missed = "may have changes that git missed (error: short read while indexing a.txt)"
+
+	for stderr, want := range map[string][]Unseen{
+		"warning: could not open directory 'a: b/': Permission denied\n": {{Path: "a: b", Why: whyUnreadable}},
+		"secret/a.txt: Permission denied\n":                              {{Path: "secret/a.txt", Why: whyUnreadable}},
+		"error: short read while indexing a.txt\n":                       {{Path: ".", Why: missed}},
+		"Filtering content: 100% (2/2), done.\n":                         nil,
+	} {
+		if got := parseComplaints(stderr); !slices.Equal(got, want) {
+			t.Errorf("%q: got %v, want %v", stderr, got, want)
+		}
+	}
+}
+
+// FuzzGitIndex checks that an index is read or refused, and never yields more entries than it has room for.
+func FuzzGitIndex(f *testing.F) {
+	const idBytes = 20
+
+	dir := testenv.Repo(f, "a", "1", "src/long/name", "2", "src/long/other", "3")
+	testenv.Git(f, dir, "update-index", "--skip-worktree", "a")
+	for _, version := range []string{"3", "4"} {
+		testenv.Git(f, dir, "update-index", "--index-version", version)
+		f.Add(testenv.Read(f, filepath.Join(dir, ".git"), "index"))
+	}
+
+	f.Fuzz(func(t *testing.T, index string) {
+		parser := indexParser{rest: index, idBytes: idBytes}
+		entries, _ := parser.parse(everyEntry)
+		if len(entries)*(entryID+idBytes) > len(index) {
+			t.Errorf("%d entries in %d bytes", len(entries), len(index))
+		}
+	})
+}

@@ -1,0 +1,57 @@
+package patch
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os/exec"
+	"testing"
+
+	"github.com/handoff/handoff/pkg/internal/testenv"
+)
+
+// randomEdit deletes, replaces and adds a few of a text's numbered lines.
+func randomEdit(random *rand.Rand, lines int, side string) (text string) {
+	const oneIn = 30
+
+	for i := range lines {
+		switch random.IntN(oneIn) {
+		case 0:
+		case 1:
+			text += fmt.Sprintln(side, i)
+		case 2:
+			text += fmt.Sprintln(side, i) + fmt.Sprintln("line", i)
+		default:
+			text += fmt.Sprintln("line", i)
+		}
+	}
+	return text
+}
+
+func TestMergeAgreesWithGit(t *testing.T) {
+	const lines = 25
+	dir := testenv.Dir(t)
+	var base string
+	for i := range lines {
+		base += fmt.Sprintln("line", i)
+	}
+
+	outcomes := map[bool]int{}
+	for seed := range uint64(200) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		ours := randomEdit(random, lines, "ours")
+		theirs := randomEdit(random, lines, "theirs")
+		testenv.Write(t, dir, "base", base, "ours", ours, "theirs", theirs)
+
+		mergeFile := exec.Command("git", "merge-file", "--stdout", "ours", "base", "theirs")
+		mergeFile.Dir = dir
+		want, conflict := mergeFile.Output()
+		merged, ok := Merge([]byte(base), []byte(ours), []byte(theirs))
+		if ok != (conflict == nil) || (ok && string(merged) != string(want)) {
+			t.Fatalf("seed %d: got %t and\n%s\ngit gives %v and\n%s", seed, ok, merged, conflict, want)
+		}
+		outcomes[ok]++
+	}
+	if outcomes[true] == 0 || outcomes[false] == 0 {
+		t.Errorf("the merges were all alike: %v", outcomes)
+	}
+}
