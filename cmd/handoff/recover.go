@@ -14,13 +14,14 @@ func recoverCommand() *command {
 		name:    "recover",
 		group:   groupHandOff,
 		summary: "Extract a handoff from an agent that can no longer write one",
-		details: "It reads the newest conversation of this workspace in which something happened, " +
-			"other than the one that runs it, from the log of Claude Code, Codex, Cursor, Gemini CLI, OpenCode, " +
-			"pi or Copilot CLI. The snapshot quotes the user's requests, the edited files, the failed commands, " +
-			"the task list and why the agent stopped; it is redacted and under 16 KiB, and the work is saved. " +
+		details: "It reads a conversation of this workspace from the log of Claude Code, Codex, Cursor, Gemini CLI, " +
+			"OpenCode, pi or Copilot CLI: the newest that a person drove or that was cut short at work, " +
+			"other than the one that runs it. The snapshot quotes the current request, the user's other words, " +
+			"what the agent said came of them, its edits and commits, the last result of each check, " +
+			"and why it stopped. It is redacted and under 16 KiB, and the work is saved. " +
 			"No model and no network is used.\n\n" +
 			"Without a log it writes what git shows; with no uncommitted work either, it exits 3. " +
-			"Run again on the same state, it gives the same snapshot.",
+			"With nothing new to say, it gives the snapshot that is there.",
 		example: "handoff recover --launch codex",
 		flags: []flagSpec{
 			{name: "from", kind: stringFlag, usage: "look only at the logs of `CLIENT`", complete: completeClients},
@@ -60,7 +61,7 @@ func runRecover(ctx context.Context, c *call, w *handoff.Workspace) (*handoff.Pr
 	}
 	prompt := &recovered.Prompt
 	if recovered.Existing {
-		c.note("Nothing has changed since %s was recovered.", recovered.ID)
+		c.note("Nothing has changed since %s.", recovered.ID)
 	} else {
 		c.noteSaved(prompt)
 	}

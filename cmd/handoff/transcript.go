@@ -28,6 +28,7 @@ func transcriptCommand() *command {
 				usage: "only turns that match `PATTERN`, a regular expression or plain text, in any letter case",
 			},
 			{name: "last", kind: intFlag, usage: "at most the last `N` turns (default: 20)"},
+			{name: "user", usage: "only the user's words, with answers and refusals; by default as many as fit"},
 		},
 		run: inWorkspace(runTranscript),
 	}
@@ -38,6 +39,7 @@ func runTranscript(ctx context.Context, c *call, w *handoff.Workspace) error {
 	excerpt, err := w.Transcript(ctx, c.firstArg(), handoff.TranscriptOptions{
 		Grep:     c.flags.String("grep"),
 		Last:     c.flags.Int("last"),
+		User:     c.flags.Bool("user"),
 		Progress: c.logProgress(),
 	})
 	if err != nil {

@@ -19,7 +19,7 @@ type Conversation struct {
 	// Path is its log, or "opencode:ID" for one in OpenCode's database.
 	Path    string    `json:"path"`
 	Updated time.Time `json:"updated"`
-	// Title is the start of the user's request, redacted.
+	// Title is the start of the user's current request, redacted.
 	Title string `json:"title"`
 	// Stop is how it ends: limit, error, interrupted, unfinished (in the middle
 	// of a turn) or replied. It is empty if the log holds no message.

@@ -204,7 +204,8 @@ func (s *sequence) checkVerdict(w *handoff.Workspace, id string, then, now obser
 	}
 	s.outcomes["no harm, but diverged"]++
 	s.t.Logf("no harm, but %+v", drift.Findings[0])
-	if isUnchanged(then, now) && !now.onlyInIndex {
+	// A file that a sparse checkout had left out becomes a deletion once its flag is cleared.
+	if isUnchanged(then, now) && !now.onlyInIndex && len(now.work) <= len(then.work) {
 		s.t.Errorf("unchanged, but %+v", drift)
 	}
 }

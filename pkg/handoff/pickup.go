@@ -33,6 +33,7 @@ type Delivery struct {
 	KeyFiles  []string   `json:"key_files"`
 	Drift     Drift      `json:"drift"`
 	Work      HandedWork `json:"work"`
+	Evidence  Evidence   `json:"evidence"`
 	Inherited Inherited  `json:"inherited"`
 	// Others are the live handoffs of up to five other tasks of this workspace.
 	Others []Entry `json:"others"`
@@ -80,6 +81,7 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 	}
 	compare.WarnOfLostOutside(s, snap, report)
 	commits := compare.CommitsSinceParent(ctx, s, snap)
+	recorded := conversation.Evidence(s, snap, outline)
 	if !opts.Peek {
 		caller := identity.Identify(identity.Agent(opts.Agent), s.Warnings)
 		s.Catalog.MarkLoaded(ctx, snap, caller.AsRecord())
@@ -94,6 +96,7 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 			Files:   orEmpty(report.Work),
 			Commits: convert(commits, func(c compare.Commit) Commit { return Commit(c) }),
 		},
+		Evidence:   Evidence{Checks: convert(recorded, newCheck)},
 		Inherited:  newInherited(inherited),
 		Others:     newEntries(s, others[:min(len(others), maxOthers)]),
 		at:         s.Now(),
@@ -141,6 +144,7 @@ func (d *Delivery) Text(full bool) string {
 		Findings:  d.Drift.Findings,
 		Files:     d.Work.Files,
 		Commits:   convert(d.Work.Commits, func(c Commit) render.Commit { return render.Commit(c) }),
+		Checks:    convert(d.Evidence.Checks, Check.internal),
 		Inherited: d.Inherited.forRender(),
 		Others: convert(d.Others, func(e Entry) render.OtherTask {
 			return render.OtherTask{ID: e.ID, Title: e.Title, Branch: e.Branch}

@@ -5,10 +5,11 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/conversation"
 	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/protocol"
 )
 
 // RecoverOptions say where to recover from. The zero value takes the newest
-// conversation of any client in which something happened.
+// conversation of any client that a person drove or that was cut short at work.
 type RecoverOptions struct {
 	// From names the only client to look at.
 	From string
@@ -22,8 +23,7 @@ type RecoverOptions struct {
 
 func (o RecoverOptions) finder(s *session.Session) *conversation.Finder {
 	return &conversation.Finder{
-		Location:   s.Location,
-		Warnings:   s.Warnings,
+		Session:    s,
 		From:       o.From,
 		Transcript: o.Transcript,
 		Progress:   o.Progress,
@@ -36,13 +36,14 @@ type Recovery struct {
 	// Conversation is nil if the snapshot comes from git alone.
 	Conversation *Conversation `json:"conversation"`
 	Body         string        `json:"body"`
-	// Existing says that an earlier call wrote it, and nothing has changed since.
+	// Existing says that it was written earlier, and nothing has changed since.
 	Existing bool `json:"existing"`
 }
 
 // Recover writes a snapshot for an agent that no longer can, from its client's
 // log and from git, with no model and no network. Without a log it writes what
 // git shows; with no uncommitted work either, it fails with [NotFound].
+// If the conversation has moved to another worktree, the snapshot is written there.
 func (w *Workspace) Recover(ctx context.Context, opts RecoverOptions) (_ *Recovery, err error) {
 	defer toPublicError(ctx, &err)
 	s, err := session.Open(ctx, w.config().WithReadOnly(opts.DryRun))
@@ -51,21 +52,28 @@ func (w *Workspace) Recover(ctx context.Context, opts RecoverOptions) (_ *Recove
 	}
 	defer s.Close()
 
-	recovered, err := conversation.Recover(ctx, s, opts.finder(s))
+	recovered, err := conversation.Recover(ctx, opts.finder(s))
 	if err != nil {
 		return nil, err
 	}
+	defer recovered.Close()
+	return saveRecovery(ctx, recovered, opts.DryRun)
+}
+
+func saveRecovery(ctx context.Context, recovered *conversation.Recovery, dryRun bool) (*Recovery, error) {
+	s := recovered.Session
 	result := &Recovery{Body: recovered.Body}
 	if recovered.Conversation != nil {
 		result.Conversation = new(newConversation(recovered.Conversation))
 	}
 
-	if opts.DryRun {
-		result.Prompt = Prompt{Workspace: w.Root(), Parent: recovered.Parent, Warnings: s.AllWarnings()}
+	if dryRun {
+		result.Prompt = Prompt{Workspace: s.Location.Root, Parent: recovered.Parent, Warnings: s.AllWarnings()}
 		return result, nil
 	}
 	if existing := recovered.Existing(ctx); existing != nil {
-		result.Prompt = *newPrompt(w.Root(), existing, recovered.Outline, "")
+		result.Prompt = *newPrompt(s.Location.Root, existing, protocol.ParseOutline(existing.Body), "")
+		result.Body = existing.Body
 		result.Warnings = s.AllWarnings()
 		result.Existing = true
 		return result, nil

@@ -3,6 +3,7 @@ package handoff
 import (
 	"cmp"
 	"context"
+	"math"
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/conversation"
@@ -19,8 +20,10 @@ type TranscriptOptions struct {
 	// Grep keeps the turns that match it in any letter case. It is a regular
 	// expression, or plain text if it is not a valid one.
 	Grep string
-	// Last is the most turns to return; 0 means 20.
+	// Last is the most turns to return; 0 means 20, or with User as many as fit.
 	Last int
+	// User keeps only the user's words: requests, answers, refusals and the like.
+	User bool
 	// Progress may be nil.
 	Progress Progress
 }
@@ -60,8 +63,13 @@ func (w *Workspace) Transcript(ctx context.Context, ref string, opts TranscriptO
 	}
 	defer s.Close()
 
-	excerpt := digest.NewExcerpt(cmp.Or(opts.Last, defaultTurns), opts.Grep)
-	finder := conversation.Finder{Location: s.Location, Warnings: s.Warnings, Progress: opts.Progress}
+	turns := defaultTurns
+	if opts.User {
+		turns = math.MaxInt
+	}
+	excerpt := digest.NewExcerpt(cmp.Or(opts.Last, turns), opts.Grep)
+	excerpt.OnlyUser = opts.User
+	finder := conversation.Finder{Session: s, Progress: opts.Progress}
 	log, err := finder.ReadInto(ctx, snap, excerpt)
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/handoff/handoff/pkg/internal/compose"
+	"github.com/handoff/handoff/pkg/internal/conversation"
 	"github.com/handoff/handoff/pkg/internal/identity"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/session"
@@ -91,6 +92,7 @@ func (w *Workspace) write(ctx context.Context, body []byte, opts WriteOptions) (
 	if err != nil {
 		return nil, err
 	}
+	conversation.AddEvidence(ctx, s, draft)
 	return save(ctx, s, draft, opts.Lang)
 }
 

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// maxLimitAge is for how long a conversation that ended at a limit is mentioned.
-	maxLimitAge = 7 * 24 * time.Hour
+	// maxDeathAge is for how long a conversation that has died is mentioned.
+	maxDeathAge = 7 * 24 * time.Hour
 
 	// maxConversations is how many of the newest conversations are looked at.
 	maxConversations = 3
@@ -47,7 +47,7 @@ func start(ctx context.Context, c call) (reply, error) {
 		return reply{}, errors.Join(err, noteErr)
 	}
 
-	text := strings.TrimSpace(c.limitNotice(ctx, earlier, newest.Entries) + "\n" + openNotice(waiting))
+	text := strings.TrimSpace(c.deathNotice(ctx, earlier, newest.Entries) + "\n" + openNotice(waiting))
 	if text == "" {
 		return reply{}, noteErr
 	}
@@ -71,27 +71,28 @@ func openNotice(e *handoff.Entry) string {
 		prose.Line(e.ID, maxIDLength), title, written, prose.Arg(e.ID))
 }
 
-// limitNotice says that the last conversation since the newest handoff ended at
-// a limit. It returns "" if that is not so.
-func (c call) limitNotice(ctx context.Context, noted []notes.Note, newestFirst []handoff.Entry) string {
-	since := limitCutoff(newestFirst)
-	active := notes.Active(ctx, c.otherConversations(ctx, noted, since), since)
-	if len(active) == 0 || active[0].Stop != transcript.Limit {
-		return ""
+// deathNotice says that the last conversation since the newest handoff has died, passing over
+// those that only talked. It returns "" if that is not so.
+func (c call) deathNotice(ctx context.Context, noted []notes.Note, newestFirst []handoff.Entry) string {
+	since := deathCutoff(newestFirst)
+	for _, last := range notes.Active(ctx, c.otherConversations(ctx, noted, since), since) {
+		if how := last.Death(time.Now()); how != "" {
+			client, _ := agent.Lookup(last.Client)
+			return fmt.Sprintf("The last conversation at work in this workspace (%s, %s) %s, without a handoff.\n"+
+				"Tell the user so. If they want to continue that work, run `handoff recover`, then `handoff pickup`.",
+				cmp.Or(client.Title, "another client"), prose.Age(time.Since(last.At)), how)
+		}
+		if !last.OnlyTalked {
+			break
+		}
 	}
-
-	last := active[0]
-	client, _ := agent.Lookup(last.Client)
-	return fmt.Sprintf(
-		"The last conversation in this workspace (%s, %s) ended at a rate or usage limit, without a handoff.\n"+
-			"Tell the user so. If they want to continue that work, run `handoff recover`, then `handoff pickup`.",
-		cmp.Or(client.Title, "another client"), prose.Age(time.Since(last.At)))
+	return ""
 }
 
-// limitCutoff returns the time before which a limit is not worth mentioning:
-// when the newest handoff was written, or else [maxLimitAge] ago.
-func limitCutoff(newestFirst []handoff.Entry) time.Time {
-	oldest := time.Now().Add(-maxLimitAge)
+// deathCutoff returns the time before which a death is not worth mentioning:
+// when the newest handoff was written, or else [maxDeathAge] ago.
+func deathCutoff(newestFirst []handoff.Entry) time.Time {
+	oldest := time.Now().Add(-maxDeathAge)
 	if len(newestFirst) == 0 || !newestFirst[0].Created.After(oldest) {
 		return oldest
 	}

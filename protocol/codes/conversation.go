@@ -10,14 +10,19 @@ const (
 	TranscriptFormat Code = "transcript-format"
 	// TranscriptUnreadable means that a log cannot be read, so it is passed over.
 	TranscriptUnreadable Code = "transcript-unreadable"
-	// TranscriptSkipped means that some lines of a log were too long or damaged.
+	// TranscriptSkipped means that some lines of a log were too long or damaged, or a file of it is gone.
 	TranscriptSkipped Code = "transcript-skipped"
 	// NothingToRecover means that there is neither a conversation nor uncommitted work to make a handoff of.
 	NothingToRecover Code = "nothing-to-recover"
-	// ConversationPassed means that a newer conversation was passed over, as it holds no work.
+	// ConversationPassed means that another conversation was passed over for the one that was recovered.
 	ConversationPassed Code = "conversation-passed"
 	// ConversationContinued means that the conversation went on after its handoff.
 	ConversationContinued Code = "conversation-continued"
-	// ConversationUnsaved means that a newer conversation ended at a limit without a handoff.
+	// ConversationUnchecked means that the log changed after its handoff, and does not show whether the
+	// conversation went on.
+	ConversationUnchecked Code = "conversation-unchecked"
+	// ClaimContradicted means that the notes say that a check passes, and its last run in the log failed.
+	ClaimContradicted Code = "claim-contradicted"
+	// ConversationUnsaved means that a newer conversation ended at a limit, or died at work, without a handoff.
 	ConversationUnsaved Code = "conversation-unsaved"
 )

@@ -155,6 +155,7 @@ func (t *Tx) record(snap *Snapshot, state *work.State, content map[string][]byte
 			Written:  snap.Entry.Written(),
 			State:    state,
 			Data:     content,
+			Root:     t.config.Location.Root,
 		})
 	}
 	if err != nil {

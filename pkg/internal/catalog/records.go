@@ -50,6 +50,9 @@ func (c *Catalog) Object(sum string) ([]byte, error) { return c.records.Object(s
 // Pickups lists a snapshot's pickups, oldest first.
 func (c *Catalog) Pickups(id string) []records.Pickup { return c.records.Pickups(id) }
 
+// Roots lists the paths that this workspace has had when a handoff was written in it.
+func (c *Catalog) Roots() []string { return c.records.Roots() }
+
 // VaultPath returns where the records go. It is empty without a repository.
 func (c *Catalog) VaultPath() string { return c.records.Vault }
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/checks"
 	"github.com/handoff/handoff/pkg/internal/identity"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/secrets"
@@ -41,6 +42,8 @@ type Draft struct {
 	Meta    protocol.Meta
 	Body    string
 	Outline *protocol.Outline
+	// Checks are the evidence from the conversation's log, which goes into the records.
+	Checks []checks.Check
 
 	options  Options
 	session  *session.Session

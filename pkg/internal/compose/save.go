@@ -27,6 +27,7 @@ type Saved struct {
 func (d *Draft) Save(ctx context.Context) (*Saved, error) {
 	d.describeGit(ctx)
 	capture := d.capture(ctx)
+	capture.Checks = d.Checks
 
 	// A name that comes from the branch does not say that two handoffs are one task.
 	namedTask := d.Meta.Task

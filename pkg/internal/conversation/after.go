@@ -1,7 +1,10 @@
 package conversation
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
@@ -33,44 +36,74 @@ func WarnOfLaterWork(ctx context.Context, s *session.Session, snap *catalog.Snap
 	warnIfCutOff(ctx, s, writtenAt(newest))
 }
 
-// warnIfContinued warns if the snapshot's own conversation went on after it.
+// warnIfContinued warns if the snapshot's own conversation went on after it, or may have.
 func warnIfContinued(ctx context.Context, s *session.Session, snap *catalog.Snapshot) {
 	path := snap.Meta.Transcript
-	if path == "" || (transcript.Log{Path: path}).InDatabase() {
+	written := writtenAt(snap.Entry)
+	if (transcript.Log{Path: path}).InDatabase() {
+		warnIfChanged(s, snap, transcript.DatabaseChanged(), "its client's database is too slow to read")
 		return
 	}
-	written := writtenAt(snap.Entry)
-	log, err := transcript.OpenUntrusted(ctx, s.Location.Root, path)
+	if path == "" {
+		return
+	}
+	scope := scopeOf(s)
+	log, err := transcript.OpenUntrusted(ctx, scope, path)
 	if err != nil || !log.Updated.After(written) || log.Running() {
 		return
 	}
-	since, err := digest.Since(ctx, log, s.Location.Root, written, transcript.LongTail)
-	if err != nil || !since.WentOn() {
-		return
-	}
 
-	what := "requests and edits"
-	if since.Edits == 0 {
-		what = "requests"
-	} else if since.Requests == 0 {
-		what = "edits"
+	since, err := digest.Since(ctx, log, scope, written, transcript.LongTail)
+	switch {
+	case err != nil:
+		warnIfChanged(s, snap, log.Updated, "its log cannot be read")
+	case since.WentOn():
+		s.Warnings.Add(codes.ConversationContinued, "the conversation went on after this handoff, with more %s",
+			describeSequel(since)).
+			WithRemedy("`handoff transcript %s` shows its last turns, and `handoff recover` extracts a newer handoff",
+				prose.Arg(snap.ID))
+	case !since.Reached:
+		warnIfChanged(s, snap, log.Updated, "the end of its log does not show when things happened, or reach back so far")
 	}
-	s.Warnings.Add(codes.ConversationContinued, "the conversation went on after this handoff, with more %s", what).
-		WithRemedy("`handoff transcript %s` shows its last turns, and `handoff recover` extracts a newer handoff",
-			prose.Arg(snap.ID))
 }
 
-// warnIfCutOff warns if another conversation ended at a limit after the newest handoff.
+func describeSequel(since digest.Sequel) string {
+	var parts []string
+	if since.Requests > 0 {
+		parts = append(parts, "requests")
+	}
+	if since.Edits > 0 {
+		parts = append(parts, "edits")
+	}
+	if since.Commands > 0 {
+		parts = append(parts, "commands")
+	}
+	return cmp.Or(strings.Join(parts, " and "), "tool calls")
+}
+
+// warnIfChanged says why it is not known whether a conversation went on, if its log changed
+// later than the turn that wrote the handoff would have ended.
+func warnIfChanged(s *session.Session, snap *catalog.Snapshot, changed time.Time, why string) {
+	const closingTime = 2 * time.Minute
+
+	if changed.Sub(writtenAt(snap.Entry)) > closingTime {
+		s.Warnings.Add(codes.ConversationUnchecked, "the conversation may have gone on after this handoff: %s", why).
+			WithRemedy("`handoff transcript %s` shows its last turns", prose.Arg(snap.ID))
+	}
+}
+
+// warnIfCutOff warns if another conversation died after the newest handoff.
 func warnIfCutOff(ctx context.Context, s *session.Session, lastHandoff time.Time) {
-	for _, note := range notes.Active(ctx, notes.Latest(s.Location.Root, maxNotesRead), lastHandoff) {
-		isOurs := transcript.Log{Client: note.Client, ID: note.Session}.Running()
-		if note.Stop != transcript.Limit || isOurs {
-			continue
+	noted := slices.DeleteFunc(notes.Latest(s.Location.Root, maxNotesRead), func(n notes.Note) bool {
+		return transcript.Log{Client: n.Client, ID: n.Session}.Running()
+	})
+	for _, later := range notes.Active(ctx, noted, lastHandoff) {
+		if how := later.Death(s.Now()); how != "" {
+			s.Warnings.Add(codes.ConversationUnsaved, "a newer conversation of %s %s %s without a handoff",
+				clientTitle(later.Client), how, prose.Age(s.Now().Sub(later.At))).
+				WithRemedy("`handoff recover` extracts one from its log")
+			return
 		}
-		s.Warnings.Add(codes.ConversationUnsaved, "a newer conversation of %s ended at a limit %s without a handoff",
-			clientTitle(note.Client), prose.Age(s.Now().Sub(note.At))).
-			WithRemedy("`handoff recover` extracts one from its log")
-		return
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io/fs"
 	"iter"
+	"os"
 	"slices"
 	"strings"
 
@@ -17,8 +18,8 @@ import (
 	"github.com/handoff/handoff/pkg/internal/digest"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/transcript"
-	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -48,8 +49,7 @@ func (c *Conversation) Running() bool {
 // Finder reads a workspace's conversations. From, Transcript and Progress mean what
 // they mean in handoff.RecoverOptions.
 type Finder struct {
-	Location workspace.Location
-	Warnings *problem.Warnings
+	Session *session.Session
 
 	From, Transcript string
 	Progress         func(done, total int64)
@@ -58,9 +58,22 @@ type Finder struct {
 	unreadable []string
 }
 
+// scopeOf says which conversations are a session's. A root that still exists is a copy's original.
+func scopeOf(s *session.Session) transcript.Scope {
+	exists := func(root string) bool {
+		_, err := os.Lstat(root)
+		return !errors.Is(err, fs.ErrNotExist)
+	}
+	return transcript.Scope{
+		Root:        s.Location.Root,
+		FormerRoots: slices.DeleteFunc(s.Catalog.Roots(), exists),
+		Siblings:    s.Checkout.Siblings(),
+	}
+}
+
 // List returns the twenty newest conversations.
 func (f *Finder) List(ctx context.Context) (list []*Conversation, err error) {
-	for c, err := range f.all(ctx) {
+	for c, err := range f.all(ctx, everyLog) {
 		if err != nil {
 			return nil, err
 		}
@@ -72,40 +85,14 @@ func (f *Finder) List(ctx context.Context) (list []*Conversation, err error) {
 	return list, nil
 }
 
-// Choose returns the newest conversation in which something happened, else the newest
-// that holds a request, else nil. It passes over the caller's own, unless that is named.
-func (f *Finder) Choose(ctx context.Context) (*Conversation, error) {
-	var unanswered *Conversation
-	for c, err := range f.all(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		if f.Transcript == "" && c.Running() {
-			continue
-		}
-		if c.Digest.Happened() {
-			f.warnOfPassed(unanswered)
-			return c, nil
-		}
-		if unanswered == nil && c.Digest.Asked() {
-			unanswered = c
-		}
-	}
-	return unanswered, nil
-}
+// A selector says whether to read a log, and whether any older one may be wanted.
+type selector func(transcript.Log) (read, goOn bool)
 
-func (f *Finder) warnOfPassed(c *Conversation) {
-	if c == nil {
-		return
-	}
-	f.Warnings.Add(codes.ConversationPassed, "a newer conversation (%s) holds a request but no work",
-		prose.Code(c.Digest.Title())).
-		WithRemedy("`handoff recover --transcript %s` takes that one", prose.Arg(c.Log.Path))
-}
+func everyLog(transcript.Log) (read, goOn bool) { return true, true }
 
-// all yields the conversations, newest first. A log that was found but cannot be read
+// all yields the conversations whose logs are wanted, newest first. A log that was found but cannot be read
 // is a warning.
-func (f *Finder) all(ctx context.Context) iter.Seq2[*Conversation, error] {
+func (f *Finder) all(ctx context.Context, wanted selector) iter.Seq2[*Conversation, error] {
 	return func(yield func(*Conversation, error) bool) {
 		client, err := f.client()
 		if err != nil {
@@ -117,7 +104,14 @@ func (f *Finder) all(ctx context.Context) iter.Seq2[*Conversation, error] {
 			return
 		}
 
-		for log, err := range transcript.Find(ctx, f.Location.Root, client) {
+		for log, err := range transcript.Find(ctx, scopeOf(f.Session), client) {
+			read, goOn := wanted(log)
+			if !goOn {
+				return
+			}
+			if !read {
+				continue
+			}
 			if c := f.readOrWarn(ctx, log, err); c != nil && !yield(c, nil) {
 				return
 			}
@@ -147,7 +141,8 @@ func (f *Finder) readOrWarn(ctx context.Context, log transcript.Log, err error) 
 		c, err = f.read(ctx, log)
 	}
 	if err != nil {
-		warning := f.Warnings.Add(codes.TranscriptUnreadable, "a log of %s cannot be read, so it is passed over: %v",
+		warning := f.Session.Warnings.Add(codes.TranscriptUnreadable,
+			"a log of %s cannot be read, so it is passed over: %v",
 			clientTitle(log.Client), err)
 		f.unreadable = append(f.unreadable, warning.Message)
 	}
@@ -155,8 +150,8 @@ func (f *Finder) readOrWarn(ctx context.Context, log transcript.Log, err error) 
 }
 
 func (f *Finder) readNamed(ctx context.Context, client string) (*Conversation, error) {
-	path := compose.LogPath(f.Location, f.Transcript)
-	log, err := transcript.Open(ctx, f.Location.Root, path)
+	path := compose.LogPath(f.Session.Location, f.Transcript)
+	log, err := transcript.Open(ctx, scopeOf(f.Session), path)
 	if err != nil {
 		return nil, logError(path, err)
 	}
@@ -174,7 +169,7 @@ func (f *Finder) readNamed(ctx context.Context, client string) (*Conversation, e
 }
 
 func (f *Finder) read(ctx context.Context, log transcript.Log) (*Conversation, error) {
-	condensed := digest.New(f.Location.Root, log.Dir)
+	condensed := digest.New(scopeOf(f.Session), log.Dir)
 	skipped, err := log.Read(ctx, f.Progress, condensed.Add)
 	if err != nil {
 		return nil, err
@@ -191,6 +186,10 @@ func warnOfSkipped(warnings *problem.Warnings, path string, skipped transcript.S
 		warnings.Add(codes.TranscriptSkipped, "skipped %s that did not hold a whole record",
 			prose.Count(skipped.Broken, "line")).In(path)
 	}
+	if skipped.Files > 0 {
+		warnings.Add(codes.TranscriptSkipped, "skipped %s of its earlier parts or its subagents, as gone or unreadable",
+			prose.Count(skipped.Files, "file")).In(path)
+	}
 }
 
 // logError words the failure to open or read a log, whose path may come from a snapshot.
@@ -201,6 +200,9 @@ func logError(path string, err error) error {
 	case errors.Is(err, fs.ErrNotExist):
 		return problem.NotFound(codes.NoTranscript, "the log %s does not exist, and clients delete old ones", path).
 			WithRemedy("`handoff recover --list` shows those there are")
+	case errors.Is(err, transcript.ErrTooLarge):
+		return problem.Refused(codes.TooLarge, "the log %s is past the limit of 4 GiB: %w", path, err).
+			WithRemedy("decompress it, and give that file")
 	case errors.Is(err, transcript.ErrForeign):
 		return problem.Refused(codes.TranscriptForeign, "%s is %w, so it is not read", path, transcript.ErrForeign).
 			WithRemedy("if you trust it, open it yourself")

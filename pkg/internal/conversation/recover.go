@@ -1,7 +1,9 @@
 package conversation
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -10,19 +12,14 @@ import (
 	"github.com/handoff/handoff/pkg/internal/compare"
 	"github.com/handoff/handoff/pkg/internal/compose"
 	"github.com/handoff/handoff/pkg/internal/digest"
-	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/identity"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/store"
-	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
-
-// maxSnapshotsRead bounds how many of the newest snapshots are read to find one of a conversation.
-const maxSnapshotsRead = 10
 
 // Recovery is the draft of a snapshot that no agent wrote.
 type Recovery struct {
@@ -31,75 +28,134 @@ type Recovery struct {
 	Conversation *Conversation
 	// Parent is the id of the snapshot that it continues, if any.
 	Parent string
+	// Session is the finder's, or that of the worktree which the conversation has moved to.
+	Session *session.Session
 
-	session *session.Session
+	// addsNothing is the parent, if the draft has nothing to say that the parent does not.
+	addsNothing *catalog.Snapshot
+	// isFollowed says that Session is not the finder's.
+	isFollowed bool
 }
 
 // Recover drafts a snapshot of the conversation that the finder chooses or, if there is
-// none, of the uncommitted work. It fails if there is neither.
-func Recover(ctx context.Context, s *session.Session, finder *Finder) (*Recovery, error) {
-	chosen, err := finder.Choose(ctx)
+// none, of the uncommitted work. It fails if there is neither. The caller closes the recovery.
+func Recover(ctx context.Context, finder *Finder) (*Recovery, error) {
+	chosen, err := finder.Choose(ctx, lastWrittenByAgent(finder.Session))
 	if err != nil {
 		return nil, err
 	}
+
+	r := &Recovery{Conversation: chosen, Session: finder.Session}
+	if err = r.follow(ctx, finder); err == nil {
+		err = r.draftFromFacts(ctx, finder)
+	}
+	if err != nil {
+		r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+// Close releases the worktree that the conversation was followed into, if any.
+func (r *Recovery) Close() {
+	if r.isFollowed {
+		r.Session.Close()
+	}
+}
+
+// follow turns to another worktree if the conversation has moved there, and made its last edit there.
+func (r *Recovery) follow(ctx context.Context, finder *Finder) (err error) {
+	c := r.Conversation
+	if c == nil {
+		return nil
+	}
+	scope := scopeOf(r.Session)
+	worktree := scope.SiblingOf(c.Digest.Dir)
+	lastEdit := filepath.FromSlash(c.Digest.LastEditOutside())
+	if worktree == "" || scope.SiblingOf(lastEdit) != worktree {
+		return nil
+	}
+
+	there, err := r.Session.OpenAt(ctx, worktree)
+	if err != nil {
+		return err
+	}
+	there.Warnings.Include(r.Session.Warnings.List()...)
+	there.Warnings.Add(codes.OtherWorktree, "the conversation's work is in the worktree %s, so this is about that one",
+		worktree)
+	r.Session = there
+	r.isFollowed = true
+	r.Conversation, err = (&Finder{Session: there, Progress: finder.Progress}).read(ctx, c.Log)
+	return err
+}
+
+func (r *Recovery) draftFromFacts(ctx context.Context, finder *Finder) error {
+	s := r.Session
 	survey := s.Checkout.Survey(ctx)
 	gitErr := survey.Own.Err
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return err
 	}
 
-	r := &Recovery{Conversation: chosen, session: s}
-	facts := digest.Facts{GitKnown: gitErr == nil, Changes: uncommitted(survey)}
-	if chosen != nil {
-		return r, r.draftFromLog(facts)
+	facts := digest.Facts{GitKnown: gitErr == nil, Changes: uncommitted(survey), Reserved: r.frontmatterExcess(survey)}
+	if r.Conversation != nil {
+		return r.draftFromLog(ctx, facts)
 	}
 	if len(facts.Changes) == 0 {
-		return nil, finder.nothingToRecover(gitErr)
+		return finder.nothingToRecover(gitErr)
 	}
 	s.Warnings.Add(codes.NoTranscript, "%s, so this holds only what git shows", finder.noneFound())
+	r.addsNothing = r.currentTask(ctx)
 	options := compose.Options{Agent: identity.Agent{Name: agent.Unknown}}
-	return r, r.draft(digest.New(s.Location.Root, s.Location.Root), facts, options)
+	return r.draft(digest.New(scopeOf(s), ""), facts, options, r.addsNothing)
 }
 
-func (r *Recovery) draftFromLog(facts digest.Facts) error {
+func (r *Recovery) draftFromLog(ctx context.Context, facts digest.Facts) error {
 	c := r.Conversation
-	warnOfSkipped(r.session.Warnings, c.Log.Path, c.Skipped)
+	warnOfSkipped(r.Session.Warnings, c.Log.Path, c.Skipped)
 	facts.Client = clientTitle(c.Log.Client)
 	facts.Skipped = c.Skipped
 	options := compose.Options{Agent: identity.Agent{Name: c.Log.Client, Version: c.Log.Version, Model: c.Digest.Model}}
 
-	// A conversation that picked a handoff up may never state the goal itself.
-	parent := r.pickedUp()
-	if parent != nil {
-		facts.ParentGoal = protocol.ParseOutline(parent.Body).Goal
-		facts.ParentTitle = parent.Entry.Title
-	} else {
-		parent = r.lastWritten()
+	own := r.lastWritten()
+	if own != nil && r.endsWith(ctx, own) {
+		r.addsNothing = own
 	}
+	// A conversation that picked a handoff up, or only said "go on", may never state the goal itself.
+	parent := cmp.Or(own, r.pickedUp())
+	if parent == nil && !c.Digest.Asked() {
+		parent = r.currentTask(ctx)
+	}
+
+	if err := r.draft(c.Digest, facts, options, parent); err != nil {
+		return err
+	}
+	r.Meta.Transcript = c.Log.Path
+	r.Checks = c.Digest.Checks()
+	return nil
+}
+
+// draft takes a parent that may be nil.
+func (r *Recovery) draft(
+	condensed *digest.Digest, facts digest.Facts, options compose.Options, parent *catalog.Snapshot,
+) (err error) {
 	if parent != nil {
+		facts.Parent = factsOf(parent)
 		options.Parent = parent.ID
 		options.Task = parent.Meta.Task
 	}
 
-	if err := r.draft(c.Digest, facts, options); err != nil {
-		return err
-	}
-	r.Meta.Transcript = c.Log.Path
-	return nil
-}
-
-func (r *Recovery) draft(condensed *digest.Digest, facts digest.Facts, options compose.Options) (err error) {
 	body, redactedKinds := condensed.Body(facts)
 	for _, kind := range redactedKinds {
 		beforeMarker, _, _ := strings.Cut(body, ":"+kind+"]")
-		r.session.Warnings.Add(codes.SecretRedacted,
+		r.Session.Warnings.Add(codes.SecretRedacted,
 			"a secret (%s) from the log was replaced by a marker, first on line %d of the body",
 			kind, 1+strings.Count(beforeMarker, "\n"))
 	}
 
 	r.Parent = options.Parent
 	options.NoParent = options.Parent == ""
-	if r.Draft, err = compose.NewDraft(r.session, []byte(body), options); err != nil {
+	if r.Draft, err = compose.NewDraft(r.Session, []byte(body), options); err != nil {
 		return err
 	}
 	r.Meta.Provenance = identity.FromTranscript
@@ -107,65 +163,26 @@ func (r *Recovery) draft(condensed *digest.Digest, facts digest.Facts, options c
 	return nil
 }
 
-// pickedUp returns the snapshot that the conversation picked up, or nil.
-func (r *Recovery) pickedUp() *catalog.Snapshot {
-	for _, id := range r.Conversation.Digest.Pickups {
-		e := r.session.Catalog.Find(id)
-		if e == nil || e.Damaged() {
-			continue
-		}
-		if snap, err := catalog.Load(e); err == nil {
-			return snap
-		}
-	}
-	return nil
-}
-
-// lastWritten returns the last snapshot that the conversation wrote itself, or nil.
-func (r *Recovery) lastWritten() *catalog.Snapshot {
-	log := r.Conversation.Log
-	byItsClient := func(e *store.Entry) bool { return e.Provenance != identity.FromTranscript && e.Agent == log.Client }
-	for _, snap := range r.newest(byItsClient) {
-		if snap.Meta.Transcript == log.Path {
-			return snap
-		}
-	}
-	return nil
-}
-
-// newest loads the newest few snapshots that accept accepts.
-func (r *Recovery) newest(accept func(*store.Entry) bool) (found []*catalog.Snapshot) {
-	listing, err := r.session.Catalog.List()
-	if err != nil {
-		return nil
-	}
-	for _, e := range listing.Entries {
-		if len(found) == maxSnapshotsRead {
-			break
-		}
-		if !accept(e) {
-			continue
-		}
-		if snap, err := catalog.Load(e); err == nil {
-			found = append(found, snap)
-		}
-	}
-	return found
-}
-
-// Existing returns an earlier recovery that has this draft's text, and whose saved work
-// is still the workspace's. It returns nil if there is none.
+// Existing returns a snapshot that makes this one needless, as its saved work is still the
+// workspace's: an earlier recovery with this draft's text, or a parent that it adds nothing to.
+// It returns nil if there is none.
 func (r *Recovery) Existing(ctx context.Context) *catalog.Snapshot {
-	handoffs := r.session.Catalog
+	handoffs := r.Session.Catalog
 	recovered := func(e *store.Entry) bool {
 		return e.Provenance == identity.FromTranscript && handoffs.InStore(e) && !handoffs.IsArchived(e)
 	}
-	for _, snap := range r.newest(recovered) {
-		sameText := strings.TrimSpace(snap.Body) == strings.TrimSpace(r.Body)
-		if !sameText || snap.Meta.Transcript != r.Meta.Transcript || handoffs.State(snap.ID, snap.Meta) == nil {
+	candidates := slices.DeleteFunc(r.newest(recovered), func(snap *catalog.Snapshot) bool {
+		return strings.TrimSpace(snap.Body) != strings.TrimSpace(r.Body) || snap.Meta.Transcript != r.Meta.Transcript
+	})
+	if r.addsNothing != nil {
+		candidates = append(candidates, r.addsNothing)
+	}
+
+	for _, snap := range candidates {
+		if handoffs.State(snap.ID, snap.Meta) == nil {
 			continue
 		}
-		report, err := compare.Drift(ctx, r.session, snap, r.Outline)
+		report, err := compare.Drift(ctx, r.Session, snap, protocol.ParseOutline(snap.Body))
 		if err == nil && !slices.ContainsFunc(report.Findings, callsForNewSnapshot) {
 			return snap
 		}
@@ -183,7 +200,7 @@ func (f *Finder) noneFound() string {
 	if f.Transcript != "" {
 		return "nothing happened in the conversation " + prose.Code(f.Transcript)
 	}
-	text := "no conversation in which something happened was found for " + f.Location.Root
+	text := "no conversation in which something happened was found for " + f.Session.Location.Root
 	if f.From != "" {
 		text += " in the logs of " + clientTitle(f.From)
 	}
@@ -198,35 +215,4 @@ func (f *Finder) nothingToRecover(gitErr error) error {
 	reasons := append([]string{noWork}, f.unreadable...)
 	return problem.NotFound(codes.NothingToRecover, "%s, and %s.", f.noneFound(), strings.Join(reasons, "; ")).
 		WithRemedy("`handoff recover --list` shows the logs, and --transcript PATH reads one from elsewhere")
-}
-
-// uncommitted lists a status, which may be nil, in the words of a recovered body.
-// uncommitted lists what `git status` shows in each repository of the workspace.
-func uncommitted(survey *work.Survey) (changes []digest.Change) {
-	for _, view := range survey.Views() {
-		if view.State == nil || (view.IsOwn() && survey.IsPlain) {
-			continue
-		}
-		for _, e := range view.State.Entries {
-			if e.GitLists() && survey.Member(e.Path) == nil {
-				changes = append(changes, digest.Change{Path: e.Path, State: stateOf(e)})
-			}
-		}
-	}
-	return changes
-}
-
-func stateOf(e git.Entry) string {
-	var absent git.Object
-	switch {
-	case e.Unmerged:
-		return "conflicted"
-	case e.Untracked:
-		return "untracked"
-	case e.Head == absent:
-		return "added"
-	case e.Index == absent:
-		return "deleted"
-	}
-	return "changed"
 }

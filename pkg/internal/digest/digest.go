@@ -1,22 +1,26 @@
-// Package digest boils a conversation's events down to a summary of bounded
-// size, and writes that as a snapshot's body or as text to read. It only ever
-// selects and quotes, and all text that leaves it is redacted.
+// Package digest boils a conversation's events down to the present state of its task,
+// and writes that as a snapshot's body or as text to read. It only ever selects and
+// quotes, and all text that leaves it is redacted.
 package digest
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/checks"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/shell"
 	"github.com/handoff/handoff/pkg/internal/transcript"
 )
 
 // How much of a conversation is remembered. Beyond these, the oldest goes.
 const (
-	maxRequests = 40 // beside the first, which always stays
-	maxCommands = 16
-	maxTasks    = 100
-	maxFiles    = 1000
+	maxTasks = 100
+	maxFiles = 1000
 )
+
+// clientsNotes are parts of the paths where clients have their agents keep notes for themselves.
+var clientsNotes = []string{"/.claude/projects/", "/.copilot/session-state/"}
 
 // Digest is what is kept of one conversation.
 type Digest struct {
@@ -27,210 +31,248 @@ type Digest struct {
 	// up before its first edit, the likeliest first.
 	Pickups []string
 
-	// root is the workspace's root, and dir the folder that the conversation ran in.
-	root, dir string
+	place   *place
+	history history
+	trail   trail
+	checks  checks.Tracker
+	// files and outside hold, for each edited file in and outside the workspace, when it last was.
+	files, outside recentMap[moment]
+	// lastEdit is the last of either.
+	lastEdit editedFile
 
-	// requests are those that say something about the task and that no summary
-	// replaced, oldest first.
-	requests []request
-	// omitted counts the requests that were dropped for space after the first of those.
-	omitted int
-	// userMessages counts all that the user sent, whether or not they are in requests.
-	userMessages int
-	// summary is that of the last compaction.
-	summary string
+	// These are the newest of their kinds.
+	summary, recap, title, goal dated
+	tasks                       taskList
+	tasksAt                     moment
 
-	// files holds the edited files by their path in the workspace.
-	files recentMap[struct{}]
-	// checks holds the lines that run tests, a linter or a build, and failures
-	// the lines that have failed. A line can be in both.
-	checks   recentMap[checkRun]
-	failures recentMap[failure]
-
-	tasks     taskList
-	lastReply string
-	// openCommand is the command that the conversation ends with, if it has no result.
-	openCommand string
+	// lastCommand is the last that did more than read, while its turn goes on.
+	lastCommand transcript.Event
+	// endsInCommand says that nothing has happened since it was started.
+	endsInCommand bool
 
 	askedForPickup bool // the user asked to pick up a handoff
-	asked          bool // the user made a real request
 	answered       bool // the agent replied, or ran a command or another tool
 	worked         bool // the agent ran a command that does more than read or run handoff
-	edited         bool // the agent edited a file of the workspace
 }
 
-// request is the part of a user's message that says something about the task.
-type request struct {
+// moment is a point in a conversation, by how many requests and commits had been made.
+type moment struct{ requests, commits int }
+
+// dated is a text that may have been overtaken since it was written.
+type dated struct {
 	text string
-	// number is the message's place among all that the user sent, from 1.
-	number int
+	at   moment
 }
 
-// checkRun is the last run of a check.
-type checkRun struct {
-	outcome transcript.Outcome
-	// output is kept only if the line passed in a way that hides the check's own status.
-	output string
-}
-
-// failure is the history of a command line that has failed.
-type failure struct {
-	count int
-	// exit and output are those of the last run that failed.
-	exit   int
-	output string
-	// passedLater is set if the line has passed since then.
-	passedLater bool
-}
-
-// New returns an empty digest of a conversation that ran in the folder dir of
-// the workspace root.
-func New(root, dir string) *Digest {
+// New returns an empty digest of a conversation that started in dir.
+func New(scope transcript.Scope, dir string) *Digest {
 	return &Digest{
-		root:     root,
-		dir:      dir,
-		files:    newRecentMap[struct{}](maxFiles),
-		checks:   newRecentMap[checkRun](maxCommands),
-		failures: newRecentMap[failure](maxCommands),
+		place:   newPlace(scope, dir),
+		files:   newRecentMap[moment](maxFiles),
+		outside: newRecentMap[moment](maxFiles),
 	}
+}
+
+func (d *Digest) now() moment { return moment{requests: d.history.requests, commits: d.trail.commits} }
+
+// hasMovedOn reports whether so much has happened since a moment that what was pending then
+// is unlikely to be now.
+func (d *Digest) hasMovedOn(then moment) bool {
+	const requests, commits = 3, 2
+	return d.history.requests-then.requests >= requests && d.trail.commits-then.commits >= commits
+}
+
+// since says what has come after a moment, as in "before 8 more requests and 3 commits".
+// It returns "" if nothing has.
+func (d *Digest) since(then moment) string {
+	var parts []string
+	if requests := d.history.requests - then.requests; requests > 0 {
+		parts = append(parts, prose.Count(requests, "more request"))
+	}
+	if commits := d.trail.commits - then.commits; commits > 0 {
+		parts = append(parts, prose.Count(commits, "commit"))
+	}
+	if parts == nil {
+		return ""
+	}
+	return "before " + strings.Join(parts, " and ")
 }
 
 // Add takes the next event into account.
 func (d *Digest) Add(e transcript.Event) {
+	before := d.Ending
 	d.Ending.Add(e)
 
 	switch e.Kind {
-	case transcript.Model:
-		d.Model = e.Text
 	case transcript.Request:
-		d.openCommand = ""
-		d.addRequest(e.Text)
-	case transcript.Summary:
-		d.addSummary(e)
+		d.lastCommand = transcript.Event{}
+		d.addRequest(e, before)
+	case transcript.Remark:
+		d.addRemark(e)
 	case transcript.Reply:
-		d.openCommand = ""
 		d.answered = true
-		d.lastReply = strings.Clone(e.Text)
-	case transcript.Edit:
-		d.openCommand = ""
-		d.addEdit(e.Text)
-	case transcript.Command:
-		d.openCommand = ""
-		d.answered = true
-		d.findPickup(e)
-		d.addCommand(e)
-	case transcript.Call:
-		d.openCommand = ""
-		d.answered = true
-		d.findPickup(e)
+		d.endsInCommand = false
+		d.history.addReply(e.Text)
 	case transcript.Plan:
 		d.tasks.apply(e)
+		d.tasksAt = d.now()
+	case transcript.Edit, transcript.Command, transcript.Call, transcript.Moved:
+		d.addStep(e)
+	default:
+		d.addNote(e)
 	}
 }
 
+// addNote takes what the client says of the conversation.
+func (d *Digest) addNote(e transcript.Event) {
+	switch e.Kind {
+	case transcript.Model:
+		d.Model = e.Text
+	case transcript.Summary:
+		d.summary = d.dateText(e.Text)
+	case transcript.Recap:
+		d.recap = d.dateText(e.Text)
+	case transcript.Title:
+		// A title is logged over and over, which does not make it newer.
+		if e.Text != d.title.text {
+			d.title = d.dateText(e.Text)
+		}
+	case transcript.PullRequest:
+		d.trail.addPullRequest(e.Text)
+	}
+}
+
+func (d *Digest) dateText(text string) dated { return dated{text: strings.Clone(text), at: d.now()} }
+
+func (d *Digest) addRequest(e transcript.Event, before transcript.Ending) {
+	text, asksForPickup := parseRequest(e.Text)
+	if asksForPickup && !d.HasEdits() {
+		d.askedForPickup = true
+		d.addPickup(len(d.Pickups), e.Text)
+	}
+
+	switch {
+	case asksForPickup:
+		d.history.addPickup(text, before.Stop)
+	case text != "":
+		d.history.addMessage(text, e.Time, before)
+	}
+}
+
+func (d *Digest) addRemark(e transcript.Event) {
+	if e.Occasion == transcript.Goal {
+		d.goal = d.dateText(e.Text)
+		return
+	}
+	if text, _ := parseRequest(e.Text); e.Occasion != transcript.Queued || !isFiller(text) {
+		d.history.addRemark(remark{occasion: e.Occasion, subject: strings.Clone(e.Subject), text: strings.Clone(e.Text)})
+	}
+}
+
+// addStep takes a tool call, of the agent or of a subagent.
+func (d *Digest) addStep(e transcript.Event) {
+	commands := d.place.follow(e)
+	if e.Kind == transcript.Moved {
+		return
+	}
+	d.answered = true
+	d.findPickup(e, commands)
+	for _, file := range d.place.edits(e, commands) {
+		d.addEdit(file)
+	}
+	addRun(&d.checks, e, commands)
+	d.trail.add(e, commands, d.now())
+
+	does := purposeOf(commands)
+	d.worked = d.worked || (does == working && e.Outcome != transcript.Refused)
+	if e.BySubagent || isLate(e) {
+		return
+	}
+	d.endsInCommand = does != reading
+	if d.endsInCommand {
+		d.lastCommand = transcript.Event{
+			Text: strings.Clone(e.Text), Outcome: e.Outcome, Exit: e.Exit, Output: strings.Clone(e.Output),
+		}
+	}
+}
+
+func (d *Digest) addEdit(file editedFile) {
+	d.lastEdit = editedFile{path: strings.Clone(file.path), isInside: file.isInside}
+	if file.isInside {
+		*d.files.touch(file.path) = d.now()
+	} else if !containsAny(file.path, clientsNotes) {
+		*d.outside.touch(file.path) = d.now()
+	}
+	addEdit(&d.checks, d.lastEdit)
+}
+
 // Happened reports whether the agent did anything that is worth handing off.
-func (d *Digest) Happened() bool { return d.edited || d.worked || (d.asked && d.answered) }
+func (d *Digest) Happened() bool { return d.Worked() || (d.Asked() && d.answered) }
+
+// Worked reports whether the agent did more than read and talk.
+func (d *Digest) Worked() bool { return d.HasEdits() || d.worked }
+
+// HasEdits reports whether the agent edited a file of the workspace.
+func (d *Digest) HasEdits() bool { return len(d.files.entries) > 0 }
 
 // Asked reports whether the user made a real request.
-func (d *Digest) Asked() bool { return d.asked }
+func (d *Digest) Asked() bool {
+	return d.history.requests > 0 || d.summary.text != "" || d.goal.text != ""
+}
+
+// Requests counts the user's real requests and further words.
+func (d *Digest) Requests() int { return d.history.requests }
 
 // Recovering reports whether the conversation is waiting for "handoff recover" to
 // end. That shows it to be the caller's own where the environment names no conversation.
 func (d *Digest) Recovering() bool {
-	return d.Stop == transcript.Unfinished && runsHandoff(d.openCommand, "recover")
+	return d.Stop == transcript.Unfinished && runsHandoff(shell.Parse(d.openCommand()), "recover")
+}
+
+// openCommand returns the command that the conversation ends with, if that has no result.
+func (d *Digest) openCommand() string {
+	if d.endsInCommand && d.lastCommand.Outcome == transcript.NoResult && d.lastCommand.Output == "" {
+		return d.lastCommand.Text
+	}
+	return ""
 }
 
 // Edited returns the workspace's files that the agent edited, the latest first.
 func (d *Digest) Edited() []string { return d.files.keys() }
 
-func (d *Digest) addRequest(message string) {
-	d.userMessages++
-	text, asksForPickup := parseRequest(message)
-	if asksForPickup && !d.edited {
-		d.askedForPickup = true
-		d.addPickup(len(d.Pickups), message)
+// LastEditOutside returns the file that the agent edited last, if that lies outside the workspace.
+func (d *Digest) LastEditOutside() string {
+	if d.lastEdit.isInside {
+		return ""
 	}
-
-	repeated := len(d.requests) > 0 && d.requests[len(d.requests)-1].text == text
-	if text == "" || repeated {
-		return
-	}
-
-	if len(d.requests) > maxRequests {
-		d.requests = slices.Delete(d.requests, 1, 2)
-		d.omitted++
-	}
-	d.requests = append(d.requests, request{text: strings.Clone(text), number: d.userMessages})
-	d.asked = true
+	return d.lastEdit.path
 }
 
-// addSummary puts a compaction's summary in place of the requests that it replaces.
-func (d *Digest) addSummary(e transcript.Event) {
-	isReplaced := func(r request) bool {
-		laterMessages := d.userMessages - r.number
-		return laterMessages >= e.Kept
-	}
-	if slices.ContainsFunc(d.requests, isReplaced) {
-		d.requests = slices.DeleteFunc(d.requests, isReplaced)
-		d.omitted = 0
-	}
+// Checks returns the last runs of the tests, linters and builds, the newest first.
+func (d *Digest) Checks() []checks.Check { return d.checks.Checks() }
 
-	d.summary = strings.Clone(e.Text)
-	d.asked = true
-}
+// purpose is what a command line is for.
+type purpose int
 
-// openingRequest returns the request that states the task. It reports false if
-// there is none, or if a summary has replaced the conversation's first message.
-func (d *Digest) openingRequest() (string, bool) {
-	if len(d.requests) == 0 {
-		return "", false
-	}
+const (
+	reading    purpose = iota // reads and searches, for which failing is an answer
+	working                   // does anything else
+	handingOff                // runs handoff, whatever else it does
+)
 
-	first := d.requests[0]
-	if d.summary != "" && first.number != 1 {
-		return "", false
-	}
-	return first.text, true
-}
-
-func (d *Digest) addEdit(path string) {
-	if rel, ok := workFile(d.root, d.dir, path); ok {
-		d.files.touch(rel)
-		d.edited = true
-	}
-}
-
-func (d *Digest) addCommand(e transcript.Event) {
-	if e.Outcome == transcript.NoResult {
-		d.openCommand = strings.Clone(e.Text)
-	}
-
-	purpose := purposeOf(e.Text)
-	if purpose == handingOff {
-		return
-	}
-	if purpose != reading {
-		d.worked = true
-	}
-	if purpose == checking {
-		d.addCheck(e)
-	}
-
+func purposeOf(commands []shell.Command) purpose {
 	switch {
-	case e.Outcome == transcript.Failed && purpose != reading:
-		f := d.failures.touch(e.Text)
-		*f = failure{count: f.count + 1, exit: e.Exit, output: strings.Clone(e.Output)}
-	case e.Outcome == transcript.Passed:
-		if f := d.failures.get(e.Text); f != nil {
-			f.passedLater = true
-		}
+	case slices.ContainsFunc(commands, func(c shell.Command) bool { return c.Program == "handoff" }):
+		return handingOff
+	case slices.ContainsFunc(commands, func(c shell.Command) bool { return !c.OnlyReads() }):
+		return working
 	}
+	return reading
 }
 
-func (d *Digest) addCheck(e transcript.Event) {
-	run := checkRun{outcome: e.Outcome}
-	if e.Outcome == transcript.Passed && hidesStatus(e.Text) {
-		run.output = strings.Clone(e.Output)
-	}
-	*d.checks.touch(e.Text) = run
+// runsHandoff reports whether a command line runs the named command of handoff.
+func runsHandoff(commands []shell.Command, name string) bool {
+	return slices.ContainsFunc(commands, func(c shell.Command) bool {
+		return c.Program == "handoff" && slices.Contains(c.Args, name)
+	})
 }

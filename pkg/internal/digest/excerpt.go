@@ -38,6 +38,9 @@ type Excerpt struct {
 	Turns []Turn
 	Total int
 
+	// OnlyUser leaves out all but the user's words.
+	OnlyUser bool
+
 	maxTurns int
 	// size is the sum of the sizes of Turns.
 	size int
@@ -68,7 +71,7 @@ func NewExcerpt(maxTurns int, grep string) *Excerpt {
 // Add takes the next event into account.
 func (x *Excerpt) Add(e transcript.Event) {
 	role, text := describeEvent(e)
-	if role == "" {
+	if role == "" || (x.OnlyUser && role != "user") {
 		return
 	}
 	// Plain text must also be in the event as it was logged, which spares redacting all the others.
@@ -142,15 +145,20 @@ func describeEvent(e transcript.Event) (role, text string) {
 	switch e.Kind {
 	case transcript.Request:
 		return "user", e.Text
+	case transcript.Remark:
+		return describeRemark(e)
 	case transcript.Reply:
 		return "agent", e.Text
-	case transcript.Summary:
+	case transcript.Summary, transcript.Recap:
 		return "summary", e.Text
 	case transcript.Edit:
 		return "edit", e.Text
 	case transcript.Call:
 		return "tool", e.Text
 	case transcript.End:
+		if e.Stop == transcript.Replied {
+			return "", ""
+		}
 		return "stop", strings.TrimSpace(describeStop(e.Stop) + "\n" + e.Text)
 	case transcript.Command:
 		return "command", "(" + describeOutcome(e) + ") $ " + e.Text
@@ -160,8 +168,29 @@ func describeEvent(e transcript.Event) (role, text string) {
 	return "", ""
 }
 
+// describeRemark puts what led to the user's words before them.
+func describeRemark(e transcript.Event) (role, text string) {
+	switch e.Occasion {
+	case transcript.Denial:
+		return "", ""
+	case transcript.Refusal:
+		text = "(refusing: " + e.Subject + ")"
+	case transcript.Answer:
+		text = "(answering: " + e.Subject + ")"
+	case transcript.Approval:
+		text = "(approving this plan)"
+	case transcript.Goal:
+		text = "(setting this goal)"
+	}
+	return "user", strings.TrimSpace(text + "\n" + e.Text)
+}
+
 func describeOutcome(command transcript.Event) string {
 	switch {
+	case command.Outcome == transcript.Refused:
+		return "refused"
+	case command.Outcome == transcript.Running:
+		return "left running"
 	case command.Outcome == transcript.NoResult:
 		return "no result"
 	case command.Outcome == transcript.Failed && command.Exit == 0:

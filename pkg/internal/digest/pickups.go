@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/handoff/handoff/pkg/internal/shell"
 	"github.com/handoff/handoff/pkg/internal/transcript"
 	"github.com/handoff/handoff/protocol"
 )
@@ -25,13 +26,13 @@ var snapshotID = sync.OnceValue(func() *regexp.Regexp {
 
 // findPickup looks for a snapshot that a command or another tool gave to the
 // agent before its first edit. One that handoff itself delivered is the likeliest.
-func (d *Digest) findPickup(e transcript.Event) {
-	if d.edited || e.Outcome == transcript.Failed {
+func (d *Digest) findPickup(e transcript.Event, commands []shell.Command) {
+	if d.HasEdits() || e.BySubagent || e.Outcome == transcript.Failed {
 		return
 	}
 
 	callsLoadTool := e.Kind == transcript.Call && strings.Contains(e.Text, loadToolSuffix)
-	if callsLoadTool || runsHandoff(e.Text, "pickup") {
+	if callsLoadTool || runsHandoff(commands, "pickup") {
 		d.addPickup(0, e.Text+"\n"+e.Output)
 		return
 	}

@@ -7,52 +7,74 @@ import (
 	"github.com/handoff/handoff/pkg/internal/transcript"
 )
 
+// closingLooks is how many tool calls that only read may still belong to writing a handoff.
+const closingLooks = 2
+
 // Sequel is what the end of a log shows to have come after some moment.
 type Sequel struct {
 	transcript.Ending
-	// Requests and Edits count real requests and edits of the workspace's files.
-	// Writing a handoff is neither. They are complete only if Reached is set.
-	Requests, Edits int
+	// Requests counts the user's real words, Edits those of the workspace's files, Commands those
+	// that do more than read, and Looks all other tool calls. Writing a handoff is none of them.
+	// They are complete only if Reached is set.
+	Requests, Edits, Commands, Looks int
 	// Reached says that the events read go back to the moment.
 	Reached bool
 }
 
 // WentOn reports whether the conversation is known to have done more.
-func (s Sequel) WentOn() bool { return s.Requests+s.Edits > 0 }
+func (s Sequel) WentOn() bool { return s.Requests > 0 || s.Worked() || s.Looks > closingLooks }
 
-// Since reads as little of the end of a log as shows whether the conversation
-// went on in the workspace root after a moment, and no more than maxBytes.
-func Since(ctx context.Context, log transcript.Log, root string, moment time.Time, maxBytes int64) (Sequel, error) {
+// Worked reports whether the agent is known to have done more than read and talk.
+func (s Sequel) Worked() bool { return s.Edits+s.Commands > 0 }
+
+// Since reads as little of the end of a log as shows whether the agent went on working
+// after a moment, and no more than maxBytes.
+func Since(
+	ctx context.Context, log transcript.Log, scope transcript.Scope, moment time.Time, maxBytes int64,
+) (Sequel, error) {
 	enough := func(events []transcript.Event) bool {
-		s := sequelOf(events, moment, root, log.Dir)
+		s := sequelOf(events, moment, newPlace(scope, log.Dir))
 		hasNoTimes := s.Stop != "" && s.Time.IsZero() // so reading more would never tell
-		return s.Reached || s.WentOn() || hasNoTimes
+		return s.Reached || s.Edits > 0 || hasNoTimes
 	}
 
-	events, err := log.Tail(ctx, maxBytes, enough)
-	return sequelOf(events, moment, root, log.Dir), err
+	events, isWhole, err := log.Tail(ctx, maxBytes, enough)
+	s := sequelOf(events, moment, newPlace(scope, log.Dir))
+	s.Reached = s.Reached || (isWhole && !s.Time.IsZero())
+	return s, err
 }
 
-// sequelOf sums up the last events of a conversation that ran in the folder dir of the workspace root.
-func sequelOf(events []transcript.Event, moment time.Time, root, dir string) Sequel {
+// sequelOf sums up the last events of a conversation.
+func sequelOf(events []transcript.Event, moment time.Time, at *place) Sequel {
 	var s Sequel
 	for _, e := range events {
 		s.Add(e)
+		commands := at.follow(e)
 		if !e.Time.After(moment) {
 			s.Reached = s.Reached || !e.Time.IsZero()
 			continue
 		}
 
-		switch e.Kind {
-		case transcript.Request:
-			if text, _ := parseRequest(e.Text); text != "" {
-				s.Requests++
-			}
-		case transcript.Edit:
-			if _, ok := workFile(root, dir, e.Text); ok {
+		for _, file := range at.edits(e, commands) {
+			if file.isInside {
 				s.Edits++
 			}
 		}
+		s.count(e, purposeOf(commands))
 	}
 	return s
+}
+
+func (s *Sequel) count(e transcript.Event, does purpose) {
+	switch {
+	case e.Kind == transcript.Request, e.Kind == transcript.Remark:
+		if text, _ := parseRequest(e.Text); !isFiller(text) {
+			s.Requests++
+		}
+	case e.Kind != transcript.Command && e.Kind != transcript.Call, does == handingOff:
+	case does == working:
+		s.Commands++
+	default:
+		s.Looks++
+	}
 }

@@ -1,47 +1,17 @@
 package digest
 
 import (
-	"regexp"
 	"strings"
-	"sync"
-	"unicode"
 	"unicode/utf8"
 
+	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/secrets"
 )
-
-// terminalCodes matches the escape sequences that set a terminal's colours, cursor or title.
-var terminalCodes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\))`)
-})
 
 // sanitize makes a log's text safe to show, and returns the secrets that it
 // redacted. Terminal codes go first, as they may split a secret. The caller must
 // shorten the text only afterwards, so that no half of a secret gets past.
-func sanitize(text string) (string, []secrets.Match) {
-	if strings.Contains(text, "\x1b") {
-		text = terminalCodes().ReplaceAllString(text, "")
-	}
-	text = strings.ReplaceAll(text, "\r\n", "\n")
-	text = strings.Map(safeRune, text)
-	return secrets.Redact(text)
-}
-
-// safeRune is a mapping for [strings.Map]. It turns every kind of line break into
-// \n, and drops the control characters other than that and the tab.
-func safeRune(r rune) rune {
-	switch r {
-	case '\n', '\r', '\u2028', '\u2029':
-		return '\n'
-	case '\t':
-		return r
-	}
-
-	if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-		return -1
-	}
-	return r
-}
+func sanitize(text string) (string, []secrets.Match) { return secrets.Redact(prose.Plain(text)) }
 
 // shorten cuts text to about limit bytes, between words where it can, and marks the cut.
 func shorten(text string, limit int) string {
@@ -65,16 +35,22 @@ func shorten(text string, limit int) string {
 // oneLine replaces each run of white space by one space.
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// firstStatement returns the first line that is more than a heading or a tag, or
-// the whole text if there is no such line.
+// firstStatement returns the first line that is more than a label or a tag, or the whole text if
+// there is no such line. A heading counts if it is more than the name of a section.
 func firstStatement(text string) string {
+	const (
+		maxNameWords  = 3
+		maxLabelWords = 5
+	)
+
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
-		bare := strings.TrimRight(line, "* ")
-		isHeading := strings.HasPrefix(bare, "#") || strings.HasSuffix(bare, ":")
-		isTag := strings.HasPrefix(bare, "<") && strings.HasSuffix(bare, ">")
-		if bare != "" && !isHeading && !isTag {
-			return strings.TrimPrefix(line, "- ")
+		heading, isHeading := strings.CutPrefix(line, "#")
+		isName := isHeading && (len(strings.Fields(heading)) <= maxNameWords || strings.HasPrefix(heading, "#"))
+		isTag := strings.HasPrefix(line, "<") && strings.HasSuffix(line, ">")
+		isLabel := strings.HasSuffix(line, ":") && len(strings.Fields(line)) <= maxLabelWords
+		if line != "" && !isName && !isTag && !isLabel && !isFence(line) {
+			return strings.TrimPrefix(strings.TrimLeft(line, "#- "), "[ ] ")
 		}
 	}
 	return text
@@ -86,3 +62,6 @@ func firstBytes(text string, n int) string { return text[:min(len(text), n)] }
 
 // firstItems returns at most n items from the start of a list.
 func firstItems[T any](items []T, n int) []T { return items[:min(len(items), n)] }
+
+// lastItems returns at most n items from the end of a list.
+func lastItems[T any](items []T, n int) []T { return items[max(len(items)-n, 0):] }

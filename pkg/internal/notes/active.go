@@ -10,26 +10,52 @@ import (
 	"github.com/handoff/handoff/pkg/internal/transcript"
 )
 
-// Active returns the notes of the conversations that went on after since, each
-// with how and when it ends now, the latest first. It looks at the end of each
-// log that has changed, because some clients run no hook at a limit.
-func Active(ctx context.Context, notes []Note, since time.Time) []Note {
-	var active []Note
+// Activity is a note of a conversation that went on, with how and when it ends now.
+type Activity struct {
+	Note
+	// Worked says that it did more than read and talk, and OnlyTalked that it did not.
+	// If its log does not tell, neither is set.
+	Worked, OnlyTalked bool
+}
+
+// Death says how the conversation has died, as in "ended at a rate or usage limit", or returns ""
+// if it has not. Other than at a limit, that takes work. A turn that has only just fallen
+// silent is taken to be under way.
+func (a Activity) Death(now time.Time) string {
+	const silence = 2 * time.Minute
+
+	switch {
+	case a.Stop == transcript.Limit:
+		return "ended at a rate or usage limit"
+	case a.Stop == transcript.Errored && a.Worked:
+		return "ended with an error in the middle of its work"
+	case a.Stop == transcript.Unfinished && a.Worked && now.Sub(a.At) > silence:
+		return "fell silent in the middle of its work"
+	}
+	return ""
+}
+
+// Active returns the conversations that went on after since, the latest first. It looks
+// at the end of each log that has changed, because some clients run no hook at a limit.
+func Active(ctx context.Context, notes []Note, since time.Time) []Activity {
+	var active []Activity
 	for _, n := range notes {
+		a := Activity{Note: n}
 		if sequel, ok := n.readSequel(ctx, since); ok {
-			nothingAskedOrEdited := sequel.Reached && !sequel.WentOn()
-			if nothingAskedOrEdited {
+			if sequel.Reached && !sequel.WentOn() {
 				continue
 			}
-			n.update(sequel.Ending)
+			a.update(sequel.Ending)
+			a.Worked = sequel.Worked()
+			a.OnlyTalked = sequel.Reached && !sequel.Worked()
 		}
 
-		if n.Stop != "" && n.At.After(since) {
-			active = append(active, n)
+		if a.Stop != "" && a.At.After(since) {
+			active = append(active, a)
 		}
 	}
 
-	slices.SortStableFunc(active, func(a, b Note) int { return b.At.Compare(a.At) })
+	slices.SortStableFunc(active, func(a, b Activity) int { return b.At.Compare(a.At) })
 	return active
 }
 
@@ -42,7 +68,7 @@ func (n Note) readSequel(ctx context.Context, since time.Time) (digest.Sequel, b
 	}
 
 	log := transcript.Log{Client: n.Client, Path: n.Log}
-	sequel, err := digest.Since(ctx, log, n.Workspace, since, transcript.ShortTail)
+	sequel, err := digest.Since(ctx, log, transcript.Scope{Root: n.Workspace}, since, transcript.ShortTail)
 	if err != nil || sequel.Stop == "" {
 		return digest.Sequel{}, false
 	}

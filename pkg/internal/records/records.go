@@ -34,6 +34,7 @@ const (
 	unarchivedDir = "unarchived"
 	earlierDir    = "earlier"
 	amendedDir    = "amended"
+	rootsDir      = "roots"
 	tempDir       = "tmp"
 	backupsDir    = "overwritten"
 )

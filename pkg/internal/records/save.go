@@ -25,6 +25,8 @@ type Entry struct {
 	// State may be nil. Data holds its saved content by hash.
 	State *work.State
 	Data  map[string][]byte
+	// Root is the workspace's path. It may be empty.
+	Root string
 }
 
 // Save records a snapshot. The state follows the content that it names, so no
@@ -34,6 +36,7 @@ func (w *Writer) Save(e Entry) error {
 	if err != nil {
 		return err
 	}
+	files = append(files, w.rootFiles(e.Root)...)
 	files = append(files, w.copyFile(e.ID+".md", e.Snapshot, e.Written))
 	return w.commit(files...)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/handoff/handoff/pkg/internal/checks"
 	"github.com/handoff/handoff/pkg/internal/inherit"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/protocol"
@@ -30,8 +31,10 @@ type Delivery struct {
 	Verdict  string
 	Findings []protocol.Finding
 	// Files and Commits are the work that is handed over.
-	Files     []string
-	Commits   []Commit
+	Files   []string
+	Commits []Commit
+	// Checks are what the log showed.
+	Checks    []checks.Check
 	Inherited inherit.Inherited
 	Others    []OtherTask
 }
@@ -42,7 +45,7 @@ type OtherTask struct{ ID, Title, Branch string }
 // Text returns the delivery. Unless full is set, it cuts the notes and what they
 // inherit to fit 24,000 characters, and says what it cut.
 func (d Delivery) Text(full bool) string {
-	top := d.Header.text() + d.workText() + "\n" + d.driftText(full) + notesStart
+	top := d.Header.text() + d.workText() + "\n" + d.driftText(full) + d.evidenceText() + notesStart
 	bottom := d.othersText() + d.continuation() + closing
 
 	notes := notesText{body: withNewline(d.Body), lists: inheritedLists(d.Inherited)}

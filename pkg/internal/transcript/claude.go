@@ -2,7 +2,9 @@ package transcript
 
 import (
 	"cmp"
+	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -17,8 +19,9 @@ func claude() format {
 		recentPatterns: func(root string) []string { return []string{claudeSlug(root) + "/*.jsonl"} },
 		pathsByID:      func(folder, id string) []string { return inEachSubfolder(folder, id+".jsonl") },
 		readHeader:     claudeHeader,
-		findDir:        claudeDir,
+		findDir:        dirOfFolderName,
 		findRewinds:    treeRewindFinder(claudeNode),
+		subagentLogs:   claudeSubagentLogs,
 		newReader:      func(out *stream) reader { return &claudeReader{out: out} },
 	}
 }
@@ -36,7 +39,8 @@ func claudeSlug(dir string) string {
 // claudeHeader takes the first message for the header, as the log has no other.
 func claudeHeader(rec gjson.Result, log *Log) bool {
 	r := parseClaude(rec)
-	if !r.isMessage() || !r.message.IsObject() {
+	// Qwen Code's records are alike, but their messages have parts in place of content.
+	if !r.isMessage() || !r.message.Get("content").Exists() {
 		return false
 	}
 
@@ -44,17 +48,19 @@ func claudeHeader(rec gjson.Result, log *Log) bool {
 	log.ID = strings.TrimSuffix(filepath.Base(log.Path), ".jsonl")
 	log.Dir = rec.Get("cwd").Str
 	log.Version = rec.Get("version").Str
+	log.Headless = strings.HasPrefix(rec.Get("entrypoint").Str, "sdk")
 	log.subagent = r.fromSubagent
 	return true
 }
 
-func claudeDir(_ gjson.Result, path, root string) string {
-	return dirOfSlug(filepath.Base(filepath.Dir(path)), root)
+func claudeSubagentLogs(_ context.Context, log Log) []string {
+	folder := filepath.Join(strings.TrimSuffix(log.Path, ".jsonl"), "subagents")
+	return slices.Concat(glob(folder, "agent-*.jsonl"), glob(folder, "*/*/agent-*.jsonl"))
 }
 
 // claudeRecord holds the fields of a record that are needed most often.
 type claudeRecord struct {
-	kind, id string
+	kind, id, dir string
 	// parent is the id of the record before this one, or null. Across a compaction,
 	// logicalParent holds that id instead.
 	parent        gjson.Result
@@ -79,6 +85,8 @@ func parseClaude(rec gjson.Result) claudeRecord {
 		switch key.Str {
 		case "type":
 			r.kind = value.Str
+		case "cwd":
+			r.dir = value.Str
 		case "uuid":
 			r.id = value.Str
 		case "parentUuid":
@@ -117,12 +125,14 @@ func claudeNode(rec gjson.Result) node {
 
 	hasNoParent := r.parent.Raw == "null" && r.logicalParent == ""
 	fromUser := r.kind == "user" && !r.injected && !r.isSummary
+	content := r.message.Get("content")
 	return node{
 		id:     r.id,
 		parent: cmp.Or(r.parent.Str, r.logicalParent),
 		// The system record at a compaction has no parent either, but starts nothing new.
 		root:    hasNoParent && r.kind != "system",
 		leaf:    r.isMessage(),
-		request: fromUser && contentText(r.message.Get("content")) != "",
+		request: fromUser && contentText(content) != "",
+		result:  fromUser && content.IsArray() && content.Get("0.type").Str == "tool_result",
 	}
 }

@@ -25,11 +25,19 @@ type claudeReader struct {
 	out *stream
 	// slashCommand is held back, as it counts as a request only if the model answers it.
 	slashCommand string
+	// queue holds the messages that were typed during a turn and are not delivered yet.
+	queue []queuedMessage
+	// lastQueued is the last that was, as newer versions log it twice.
+	lastQueued string
 }
 
 func (c *claudeReader) read(rec gjson.Result) {
 	r := parseClaude(rec)
-	if r.fromSubagent || r.injected {
+	if r.injected {
+		return
+	}
+	if r.fromSubagent {
+		c.out.asSubagent(func() { c.readSubagent(r) })
 		return
 	}
 
@@ -40,6 +48,39 @@ func (c *claudeReader) read(rec gjson.Result) {
 		c.readAssistant(rec, r)
 	case "attachment":
 		c.readAttachment(r)
+	case "queue-operation":
+		c.out.setTime(r.timestamp)
+		c.readQueueOperation(rec)
+	case "ai-title", "custom-title":
+		c.out.emitText(Title, firstField(rec, "aiTitle", "customTitle").Str)
+	case "pr-link":
+		c.out.emitText(PullRequest, rec.Get("prUrl").Str)
+	case "system":
+		if rec.Get("subtype").Str == "away_summary" {
+			c.out.emitText(Recap, strings.TrimSuffix(rec.Get("content").Str, "(disable recaps in /config)"))
+		}
+	}
+}
+
+// readSubagent reads only the tool calls of a subagent's record.
+func (c *claudeReader) readSubagent(r claudeRecord) {
+	c.out.setTime(r.timestamp)
+	c.readToolParts(r)
+}
+
+// readToolParts starts the calls in a message, and finishes those that it has results of.
+func (c *claudeReader) readToolParts(r claudeRecord) {
+	for part := range elements(r.message.Get("content")) {
+		switch part.Get("type").Str {
+		case "tool_use":
+			events := claudeToolEvents(part.Get("name").Str, part.Get("input"))
+			for i := range events {
+				events[i].Dir = r.dir
+			}
+			c.out.startCall(part.Get("id").Str, events)
+		case "tool_result":
+			c.readToolResult(part, r.toolUseResult)
+		}
 	}
 }
 
@@ -53,11 +94,8 @@ func (c *claudeReader) readUser(r claudeRecord) {
 		return
 	}
 
-	for part := range elements(content) {
-		if part.Get("type").Str == "tool_result" {
-			c.readToolResult(part, r.toolUseResult)
-		}
-	}
+	c.out.setDir(r.dir)
+	c.readToolParts(r)
 	c.readRequest(contentText(content))
 }
 
@@ -67,20 +105,23 @@ func (c *claudeReader) readAttachment(r claudeRecord) {
 	if r.attachment.Get("type").Str != "queued_command" || r.attachment.Get("isMeta").Bool() {
 		return
 	}
-	if mode := r.attachment.Get("commandMode").Str; mode != "" && mode != "prompt" {
-		return
-	}
 
 	c.out.setTime(r.timestamp)
-	c.readRequest(contentText(r.attachment.Get("prompt")))
+	text := contentText(r.attachment.Get("prompt"))
+	c.readNotification(text)
+	if mode := r.attachment.Get("commandMode").Str; mode == "" || mode == "prompt" {
+		c.emitQueued(typedWords(text))
+	}
 }
 
 // readRequest tells the user's words from the commands and notices that are logged like them.
 func (c *claudeReader) readRequest(text string) {
+	c.readNotification(text)
 	text = removeTagged(text, claudeAddedTags...)
 	if text == "" {
 		return
 	}
+	c.unqueue(text)
 
 	switch {
 	case strings.HasPrefix(text, "<local-command-"), strings.HasPrefix(text, "<bash-"):
@@ -124,38 +165,38 @@ func (c *claudeReader) readToolResult(part, details gjson.Result) {
 		return
 	}
 
-	call := &events[0]
-	output := contentText(part.Get("content"))
-	failed := part.Get("is_error").Bool()
-	if call.Kind == Command {
-		c.out.emitCall(events, claudeCommandResult(output, failed, details))
-		return
-	}
-	if failed {
-		c.out.emitCall(events, result{outcome: Failed, output: output})
-		return
-	}
+	call := &events[len(events)-1]
+	r := claudeResult(call, contentText(part.Get("content")), part.Get("is_error").Bool(), details)
 
-	// A new task gets its id only in the result.
+	// A new task gets its id only in the result, and a plan may have been edited before its approval.
 	if call.Kind == Plan && call.Merge && len(call.Tasks) == 1 {
 		call.Tasks[0].ID = cmp.Or(call.Tasks[0].ID, details.Get("task.id").String())
 	}
-	c.out.emitCall(events, result{outcome: Passed, output: output})
+	if call.Occasion == Approval {
+		call.Text = cmp.Or(details.Get("plan").Str, call.Text)
+	}
+	c.out.emitCall(events, r)
 }
 
-func claudeCommandResult(output string, failed bool, details gjson.Result) result {
-	if failed {
+func claudeResult(call *Event, output string, failed bool, details gjson.Result) result {
+	switch {
+	case call.polls != "":
+		return claudeJobResult(call.polls, output)
+	case failed && call.Kind == Command:
 		afterMarker, hasMarker := strings.CutPrefix(output, "Exit code ")
-		code, rest, hasCode := parseExitCode(afterMarker)
-		if hasMarker && hasCode {
+		if code, rest, hasCode := parseExitCode(afterMarker); hasMarker && hasCode {
 			return exited(code, rest)
 		}
 		return result{outcome: NoResult, output: output} // it was refused or interrupted
+	case failed:
+		return result{outcome: Failed, output: output}
 	}
 
-	inBackground := details.Get("backgroundTaskId").Exists() ||
-		strings.HasPrefix(output, "Command running in background")
-	if inBackground || details.Get("interrupted").Bool() {
+	output, _, _ = strings.Cut(output, "Shell cwd was reset to ")
+	if job := claudeJob(call, output, details); job != "" {
+		return running(job, output)
+	}
+	if details.Get("interrupted").Bool() {
 		return result{outcome: NoResult, output: output}
 	}
 	return result{outcome: Passed, output: output}
@@ -180,12 +221,9 @@ func (c *claudeReader) readAssistant(rec gjson.Result, r claudeRecord) {
 	}
 
 	c.out.setModel(model)
-	c.out.emitText(Reply, text)
-	for part := range elements(content) {
-		if part.Get("type").Str == "tool_use" {
-			c.out.startCall(part.Get("id").Str, claudeToolEvents(part.Get("name").Str, part.Get("input")))
-		}
-	}
+	c.out.setDir(r.dir)
+	c.out.emitReply(text, r.message.Get("stop_reason").Str == "tool_use")
+	c.readToolParts(r)
 
 	if usage := r.message.Get("usage"); usage.Exists() {
 		tokens := usage.Get("input_tokens").Num +

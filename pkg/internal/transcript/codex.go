@@ -1,9 +1,11 @@
 package transcript
 
 import (
+	"context"
 	"iter"
 	"math"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,13 +21,23 @@ func codex() format {
 	return format{
 		client:         "codex",
 		folder:         clientFolder("codex", ""),
-		patterns:       []string{"sessions/*/*/*/rollout-*.jsonl", "archived_sessions/rollout-*.jsonl"},
+		patterns:       codexPatterns("rollout-*"),
 		recentPatterns: codexRecentPatterns,
 		pathsByID:      codexPaths,
 		readHeader:     codexHeader,
 		findRewinds:    codexRewinds,
+		earlierPart:    codexEarlierPart,
+		subagentLogs:   codexSubagentLogs,
 		newReader:      func(out *stream) reader { return &codexReader{out: out} },
 	}
+}
+
+// codexPatterns match the rollouts whose name without its extensions matches name.
+func codexPatterns(name string) (patterns []string) {
+	for _, folder := range []string{"sessions/*/*/*/", "archived_sessions/"} {
+		patterns = append(patterns, folder+name+".jsonl", folder+name+".jsonl"+compressedExt)
+	}
+	return patterns
 }
 
 func codexRecentPatterns(string) []string {
@@ -37,19 +49,81 @@ func codexRecentPatterns(string) []string {
 	}
 }
 
-// codexPaths looks only at the days around the time in the id, if it holds one,
-// because a user's rollouts pile up for ever.
+// codexPaths returns the last file of a thread. A later one is named after the thread
+// and itself. As a user's rollouts pile up for ever, it looks only from the day before
+// the time in the id, if that holds one.
 func codexPaths(folder, id string) []string {
-	name := "rollout-*-" + id + ".jsonl"
-	started, ok := timeOfUUID(id)
-	if !ok {
-		return glob(filepath.Join(folder, "sessions"), "*/*/*/"+name)
+	days := []string{"sessions/*/*/*"}
+	if started, ok := timeOfUUID(id); ok {
+		days = codexDays(started, time.Now())
 	}
 
 	var paths []string
-	for days := -1; days <= 1; days++ {
-		day := started.AddDate(0, 0, days).Format(codexDayFolder)
-		paths = append(paths, glob(folder, day+"/"+name)...)
+	for _, day := range days {
+		paths = append(paths, glob(folder, day+"/rollout-*-"+id+"*.jsonl")...)
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		_, rest := cutLast(path, id)
+		return rest != ".jsonl" && !strings.HasPrefix(rest, "_")
+	})
+	slices.Sort(paths)
+	return paths[max(len(paths)-1, 0):]
+}
+
+// codexDays returns the folders of the days of a span, and of one more at each end, as
+// they are named in local time. Of a long span it returns the first and the last.
+func codexDays(from, to time.Time) (days []string) {
+	const atEachEnd = 7
+
+	for offset := -1; offset <= atEachEnd; offset++ {
+		days = append(days,
+			from.AddDate(0, 0, offset).Format(codexDayFolder),
+			to.AddDate(0, 0, -offset).Format(codexDayFolder))
+	}
+	slices.Sort(days)
+	firstDay := slices.Index(days, from.AddDate(0, 0, -1).Format(codexDayFolder))
+	return slices.Compact(days[firstDay:])
+}
+
+// codexHome returns Codex's folder, given the path of a rollout in it.
+func codexHome(path string) string {
+	if dir := filepath.Dir(path); filepath.Base(dir) == "archived_sessions" {
+		return filepath.Dir(dir)
+	}
+	return filepath.Join(path, "../../../../..")
+}
+
+// codexEarlierPart finds the file that a rollout names as the base of its history.
+func codexEarlierPart(log Log) string {
+	if !isPlainID(log.base.id) {
+		return ""
+	}
+	for _, pattern := range codexPatterns("rollout-*" + log.base.id) {
+		for _, path := range glob(codexHome(log.Path), pattern) {
+			if path != log.Path {
+				return path
+			}
+		}
+	}
+	return ""
+}
+
+// codexSubagentLogs looks at the start of each rollout of the conversation's days.
+func codexSubagentLogs(ctx context.Context, log Log) (paths []string) {
+	started, ok := timeOfUUID(log.ID)
+	if !ok {
+		started = log.Updated
+	}
+	for _, day := range codexDays(started, log.Updated) {
+		for _, path := range glob(codexHome(log.Path), day+"/rollout-*.jsonl") {
+			// The names start with the time, so a subagent's comes after its parent's.
+			if filepath.Base(path) <= filepath.Base(log.Path) && log.base.id == "" {
+				continue
+			}
+			if other, err := identify(ctx, "", path, codex()); err == nil && other.parent == log.ID && log.ID != "" {
+				paths = append(paths, path)
+			}
+		}
 	}
 	return paths
 }
@@ -69,8 +143,9 @@ func timeOfUUID(id string) (time.Time, bool) {
 	return time.UnixMilli(millis).UTC(), true
 }
 
+// codexHeader also takes the context of a turn, for a rollout whose first line is damaged.
 func codexHeader(rec gjson.Result, log *Log) bool {
-	if rec.Get("type").Str != "session_meta" {
+	if kind := rec.Get("type").Str; kind != "session_meta" && kind != "turn_context" {
 		return false
 	}
 
@@ -78,9 +153,18 @@ func codexHeader(rec gjson.Result, log *Log) bool {
 	log.ID = meta.Get("id").Str
 	log.Dir = meta.Get("cwd").Str
 	log.Version = meta.Get("cli_version").Str
-	log.subagent = meta.Get("parent_thread_id").Str != "" ||
-		meta.Get("source.subagent").Exists() ||
-		meta.Get("thread_source").Str == "subagent"
+	log.Headless = meta.Get("source").Str == "exec"
+	log.base = logStart{
+		id:   strings.Clone(meta.Get("history_base.thread_id").Str),
+		size: meta.Get("history_base.end_byte_offset").Int(),
+	}
+
+	parent := firstField(meta, "parent_thread_id", "source.subagent.thread_spawn.parent_thread_id").Str
+	log.subagent = parent != "" || meta.Get("source.subagent").Exists() || meta.Get("thread_source").Str == "subagent"
+	// A fork without a base starts with a copy of its parent's history, which must not be read twice.
+	if log.base.id != "" || meta.Get("forked_from_id").Str == "" {
+		log.parent = strings.Clone(parent)
+	}
 	return true
 }
 

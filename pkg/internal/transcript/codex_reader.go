@@ -1,7 +1,7 @@
 package transcript
 
 import (
-	"math"
+	"net/url"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -12,20 +12,22 @@ var codexAddedTags = []string{
 	"environment_context", "user_instructions", "skill", "turn_aborted", "subagent_notification", "hook_prompt",
 }
 
-// codexExitMarkers precede the exit code in a tool's output that is plain text.
-var codexExitMarkers = []string{"Process exited with code ", "Exit code: "}
-
 type codexReader struct {
 	out *stream
 	// reportsItems is set once the rollout is seen to report what happens as items.
 	// Its tool calls then say the same again, and matter only if no item follows.
 	reportsItems bool
+	// inTurn is set from the record that starts a turn to the one that ends it.
+	inTurn bool
+	// goal is the last that was set, as Codex logs it again with each count of tokens.
+	goal string
 }
 
 func (c *codexReader) read(rec gjson.Result) {
 	switch rec.Get("type").Str {
 	case "turn_context":
 		c.out.setModel(rec.Get("payload.model").Str)
+		c.out.setDir(rec.Get("payload.cwd").Str)
 	case "compacted":
 		c.readCompaction(rec.Get("payload"))
 	case "event_msg":
@@ -42,23 +44,7 @@ func (c *codexReader) readCompaction(payload gjson.Result) {
 	if strings.HasPrefix(text, "Another language model") {
 		_, text, _ = strings.Cut(text, "\n") // the first line only introduces the summary
 	}
-	summary := Event{Kind: Summary, Text: strings.TrimSpace(text)}
-	if summary.Text == "" {
-		return
-	}
-
-	// The summary is the last user message of the new history. Any others are
-	// requests, which the summary was written to go with.
-	userMessages := 0
-	for item := range elements(payload.Get("replacement_history")) {
-		if item.Get("role").Str == "user" {
-			userMessages++
-		}
-	}
-	if userMessages > 1 {
-		summary.Kept = math.MaxInt
-	}
-	c.out.emit(summary)
+	c.out.emitText(Summary, text)
 }
 
 func (c *codexReader) readEvent(payload gjson.Result) {
@@ -69,17 +55,57 @@ func (c *codexReader) readEvent(payload gjson.Result) {
 		c.reportsItems = false
 		c.readRequest(payload.Get("message").Str)
 	case "agent_message":
-		c.out.emitText(Reply, payload.Get("message").Str)
+		c.readReply(payload.Get("message").Str, payload.Get("phase").Str)
+	case "exec_command_end":
+		c.readCommandEnd(payload)
+	case "patch_apply_end":
+		c.out.takeCall(payload.Get("call_id").Str)
+		if payload.Get("success").Bool() {
+			c.readChanges(payload)
+		}
+	case "thread_name_updated":
+		c.out.emitText(Title, payload.Get("thread_name").Str)
+	case "thread_goal_updated":
+		c.readGoal(payload.Get("goal.objective").Str)
+	case "token_count":
+		c.readUsage(payload)
+	default:
+		c.readTurnEvent(payload)
+	}
+}
+
+// readTurnEvent reads the events that start and end a turn, and passes over any other.
+func (c *codexReader) readTurnEvent(payload gjson.Result) {
+	switch payload.Get("type").Str {
+	case "task_started":
+		c.inTurn = true
 	case "task_complete":
 		if failure := payload.Get("error"); failure.IsObject() {
 			c.readFailure(failure)
+		} else if c.inTurn {
+			c.endTurn(Replied, "")
 		}
 	case "error":
 		c.readFailure(payload)
 	case "turn_aborted":
-		c.out.endTurn(Interrupted, "")
-	case "token_count":
-		c.readUsage(payload)
+		c.endTurn(Interrupted, "")
+	}
+}
+
+func (c *codexReader) endTurn(stop Stop, message string) {
+	c.inTurn = false
+	c.out.endTurn(stop, message)
+}
+
+// readReply takes words whose phase is not logged to be in mid-turn until the turn ends.
+func (c *codexReader) readReply(text, phase string) {
+	c.out.emitReply(text, phase == "commentary" || (phase == "" && c.inTurn))
+}
+
+func (c *codexReader) readGoal(goal string) {
+	if goal != c.goal {
+		c.goal = strings.Clone(goal)
+		c.out.emitRemark(Goal, goal)
 	}
 }
 
@@ -93,7 +119,7 @@ func (c *codexReader) readRequest(text string) {
 
 func (c *codexReader) readFailure(failure gjson.Result) {
 	message := failure.Get("message").Str
-	c.out.endTurn(Classify(failure.Get("codex_error_info").String(), message), message)
+	c.endTurn(Classify(failure.Get("codex_error_info").String(), message), message)
 }
 
 func (c *codexReader) readUsage(payload gjson.Result) {
@@ -114,41 +140,75 @@ func (c *codexReader) readItem(item gjson.Result) {
 		c.reportsItems = true
 		c.readRequest(contentText(item.Get("content")))
 	case "AgentMessage":
-		c.out.emitText(Reply, contentText(item.Get("content")))
+		c.readReply(contentText(item.Get("content")), item.Get("phase").Str)
+	case "Plan":
+		c.out.emitReply(item.Get("text").Str, false)
 	case "CommandExecution":
 		c.reportsItems = true
 		c.readCommandItem(item)
 	case "FileChange":
 		c.reportsItems = true
-		c.readFileChangeItem(item)
+		c.readChanges(item)
 	case "McpToolCall":
-		c.out.emit(Event{Kind: Call, Text: item.Get("tool").Str, Output: contentText(item.Get("result.content"))})
+		r := result{output: contentText(item.Get("result.content"))}
+		if item.Get("status").Str == "failed" {
+			r.outcome = Failed
+		}
+		c.out.emitCall(toolEvents(item.Get("tool").Str, item.Get("arguments")), r)
 	}
 }
 
 func (c *codexReader) readCommandItem(item gjson.Result) {
 	c.out.discardCalls() // the item takes the place of the call that ran the command
 
-	r := result{output: item.Get("aggregated_output").Str}
-	code := item.Get("exit_code")
-	if code.Type == gjson.Number && item.Get("status").Str != "declined" {
-		r = exited(int(code.Int()), r.output)
-	}
-	c.out.emitCall([]Event{{Kind: Command, Text: commandLine(item.Get("command"))}}, r)
-}
-
-func (c *codexReader) readFileChangeItem(item gjson.Result) {
-	if status := item.Get("status").Str; status == "failed" || status == "declined" {
+	r := codexCommandResult(item)
+	if c.out.finishJob(item.Get("process_id").Str, r) {
 		return
 	}
+	dir := item.Get("cwd").Str
+	if address, err := url.Parse(dir); err == nil && address.Scheme == "file" {
+		dir = address.Path
+	}
+	c.out.emitCall(commandEvents(commandLine(item.Get("command")), dir), r)
+}
 
-	item.Get("changes").ForEach(func(path, change gjson.Result) bool {
-		c.out.emit(Event{Kind: Edit, Text: path.Str})
+// readCommandEnd reads an event that comes before the output of its call, or long after it.
+func (c *codexReader) readCommandEnd(payload gjson.Result) {
+	r := codexCommandResult(payload)
+	if !c.out.finishJob(payload.Get("process_id").Str, r) {
+		c.out.finishCall(payload.Get("call_id").Str, r)
+	}
+}
+
+func codexCommandResult(command gjson.Result) result {
+	output := command.Get("aggregated_output").Str
+	code := command.Get("exit_code")
+	switch {
+	case command.Get("status").Str == "declined":
+		return result{outcome: Refused, output: output}
+	case code.Type == gjson.Number:
+		return exited(int(code.Int()), output)
+	}
+	return result{output: output}
+}
+
+func (c *codexReader) readChanges(patch gjson.Result) {
+	var edits []Event
+	patch.Get("changes").ForEach(func(path, change gjson.Result) bool {
+		edits = append(edits, Event{Kind: Edit, Text: path.Str})
 		if newPath := change.Get("move_path").Str; newPath != "" {
-			c.out.emit(Event{Kind: Edit, Text: newPath})
+			edits = append(edits, Event{Kind: Edit, Text: newPath})
 		}
-		return true
+		return len(edits) < maxItems
 	})
+
+	switch patch.Get("status").Str {
+	case "failed":
+	case "declined":
+		c.out.emitCall(edits, result{outcome: Refused, output: patch.Get("stderr").Str})
+	default:
+		c.out.emitCall(edits, result{})
+	}
 }
 
 // readToolCall reads a tool call or its output, and passes over the model's other responses.
@@ -167,68 +227,15 @@ func (c *codexReader) readToolCall(payload gjson.Result) {
 		c.startCall(id, toolEvents(name, payload.Get("input")))
 	case "function_call_output", "custom_tool_call_output":
 		if events := c.out.takeCall(id); events != nil {
-			c.out.emitCall(events, codexResult(contentText(payload.Get("output"))))
+			c.out.emitCall(events, codexResult(events, contentText(payload.Get("output"))))
 		}
 	}
 }
 
 // startCall starts a call, unless it has no events or is an edit that an item will report.
 func (c *codexReader) startCall(id string, events []Event) {
-	if len(events) == 0 || (c.reportsItems && events[0].Kind == Edit) {
+	if len(events) == 0 || (c.reportsItems && events[len(events)-1].Kind == Edit) {
 		return
 	}
 	c.out.startCall(id, events)
-}
-
-// codexScriptEvents finds the first command in the JavaScript given to the exec
-// tool, for when the command is killed and so leaves no item. It looks for
-// exec_command({cmd: "..."}), where the key may be quoted.
-func codexScriptEvents(script string) []Event {
-	_, arguments, _ := strings.Cut(script, "exec_command(")
-	_, afterKey, _ := strings.Cut(arguments, "cmd")
-	value := strings.TrimLeft(strings.TrimPrefix(afterKey, `"`), ": ")
-
-	command := gjson.Parse(value)
-	if command.Type != gjson.String {
-		return nil
-	}
-	return []Event{{Kind: Command, Text: command.Str}}
-}
-
-// codexResult reads the forms that a tool's output has had: a JSON object, or
-// a header in plain text that is followed by such an object or by the output itself.
-func codexResult(output string) result {
-	header, body, _ := strings.Cut(output, "\nOutput:\n")
-	if r, ok := codexJSONResult(output); ok {
-		return r
-	}
-	if r, ok := codexJSONResult(body); ok {
-		return r
-	}
-
-	for _, marker := range codexExitMarkers {
-		_, afterMarker, _ := strings.Cut(header, marker)
-		if code, _, ok := parseExitCode(afterMarker); ok {
-			return exited(code, body)
-		}
-	}
-
-	if strings.HasPrefix(output, "apply_patch verification failed") {
-		return result{outcome: Failed, output: output}
-	}
-	return result{outcome: NoResult, output: output}
-}
-
-// codexJSONResult reports false unless text is an object with an exit code.
-func codexJSONResult(text string) (result, bool) {
-	data := gjson.Parse(text)
-	if !data.IsObject() {
-		return result{}, false
-	}
-
-	code := firstField(data, "exit_code", "metadata.exit_code")
-	if code.Type != gjson.Number {
-		return result{}, false
-	}
-	return exited(int(code.Int()), data.Get("output").Str), true
 }

@@ -3,6 +3,7 @@ package transcript
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -56,23 +57,29 @@ func copilotDir(_ gjson.Result, path, _ string) string {
 type copilotReader struct{ out *stream }
 
 func (c copilotReader) read(rec gjson.Result) {
+	kind := rec.Get("type").Str
 	data := rec.Get("data")
-	fromSubagent := rec.Get("agentId").Str != "" || data.Get("parentToolCallId").Str != ""
-	if fromSubagent {
+	c.out.setTime(rec.Get("timestamp"))
+	if rec.Get("agentId").Str != "" || data.Get("parentToolCallId").Str != "" {
+		c.out.asSubagent(func() { c.readTool(kind, data) })
 		return
 	}
 
-	c.out.setTime(rec.Get("timestamp"))
-	switch rec.Get("type").Str {
+	c.readTool(kind, data)
+	switch kind {
 	case "user.message":
 		c.readUser(data)
 	case "assistant.message":
 		c.out.setModel(data.Get("model").Str)
-		c.out.emitText(Reply, data.Get("content").Str)
-	case "tool.execution_start":
-		c.out.startCall(data.Get("toolCallId").Str, toolEvents(data.Get("toolName").Str, data.Get("arguments")))
-	case "tool.execution_complete":
-		c.out.finishCall(data.Get("toolCallId").Str, copilotResult(data))
+		c.out.emitReply(data.Get("content").Str, data.Get("toolRequests.#").Int() > 0)
+	case "session.task_complete":
+		c.out.emitReply(data.Get("summary").Str, false)
+	case "session.title_changed":
+		c.out.emitText(Title, data.Get("title").Str)
+	case "session.context_changed":
+		c.out.setDir(data.Get("cwd").Str)
+	case "system.notification":
+		c.readNotification(data.Get("kind"))
 	case "session.compaction_complete":
 		c.out.emitText(Summary, data.Get("summaryContent").Str)
 	case "session.usage_record":
@@ -87,6 +94,28 @@ func (c copilotReader) read(rec gjson.Result) {
 	}
 }
 
+// readTool reads the start or the end of a tool call, and passes over any other record.
+func (c copilotReader) readTool(kind string, data gjson.Result) {
+	switch kind {
+	case "tool.execution_start":
+		// What task_complete says comes again as a record of its own.
+		if name := data.Get("toolName").Str; name != "task_complete" {
+			c.out.startCall(data.Get("toolCallId").Str, toolEvents(name, data.Get("arguments")))
+		}
+	case "tool.execution_complete":
+		c.out.finishCall(data.Get("toolCallId").Str, copilotResult(data))
+	}
+}
+
+// readNotification reads the news that a shell or a subagent in the background has ended.
+func (c copilotReader) readNotification(news gjson.Result) {
+	var r result
+	if code := news.Get("exitCode"); code.Type == gjson.Number {
+		r = exited(int(code.Int()), "")
+	}
+	c.out.finishJob(firstField(news, "shellId", "agentId").String(), r)
+}
+
 // readUser passes over the messages that the client sends in the user's name.
 func (c copilotReader) readUser(data gjson.Result) {
 	if sender := data.Get("source").Str; sender != "" && sender != "user" {
@@ -99,16 +128,34 @@ func (c copilotReader) readUser(data gjson.Result) {
 }
 
 func copilotResult(data gjson.Result) result {
-	output := firstField(data, "result.content", "error.message").Str
-	if footer := strings.LastIndex(output, "<shellId: "); footer >= 0 {
-		output = output[:footer]
-	}
-
+	output, footer := cutCopilotFooter(firstField(data, "result.content", "error.message").Str)
 	if code := data.Get("shellExecution.exitCode"); code.Type == gjson.Number {
 		return exited(int(code.Int()), output)
 	}
-	if data.Get("success").Type == gjson.False {
+	if r, ok := exitedAfter(footer, "with exit code ", output); ok {
+		return r
+	}
+
+	switch {
+	case strings.HasPrefix(footer, "<command") && strings.Contains(footer, "shellId: "):
+		return running(wordAfter(footer, "shellId: "), output)
+	case strings.HasPrefix(output, "Agent started in background"):
+		return running(wordAfter(output, "agent_id: "), output)
+	case slices.Contains([]string{"denied", "rejected"}, data.Get("error.code").Str):
+		return result{outcome: Refused, output: output}
+	case data.Get("success").Type == gjson.False:
 		return result{outcome: Failed, output: output}
 	}
 	return result{outcome: NoResult, output: output}
+}
+
+// cutCopilotFooter splits off the last line of a shell's output, which says how the command stands.
+func cutCopilotFooter(text string) (output, footer string) {
+	before, last := cutLast(strings.TrimSpace(text), "<")
+	for _, start := range []string{"shellId: ", "exited with ", "command "} {
+		if strings.HasPrefix(last, start) && strings.HasSuffix(last, ">") {
+			return before, "<" + last
+		}
+	}
+	return text, ""
 }

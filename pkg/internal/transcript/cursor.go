@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"context"
 	"path/filepath"
 	"strings"
 
@@ -15,14 +16,16 @@ var cursorAddedTags = []string{"timestamp", "user_info", "attached_files", "syst
 
 // cursor is the format of Cursor, whose logs have no times, no model and no tool results.
 func cursor() format {
+	const logs = "*/" + cursorLogs
 	return format{
-		client:     "cursor",
-		folder:     clientFolder("cursor", "projects"),
-		patterns:   []string{"*/" + cursorLogs + "/*/*.jsonl", "*/" + cursorLogs + "/*.jsonl"},
-		pathsByID:  cursorPaths,
-		readHeader: cursorHeader,
-		findDir:    cursorDir,
-		newReader:  func(out *stream) reader { return cursorReader{out: out} },
+		client:       "cursor",
+		folder:       clientFolder("cursor", "projects"),
+		patterns:     []string{logs + "/*/*.jsonl", logs + "/*.jsonl", logs + "/*.txt"},
+		pathsByID:    cursorPaths,
+		readHeader:   cursorHeader,
+		findDir:      cursorDir,
+		subagentLogs: cursorSubagentLogs,
+		newReader:    func(out *stream) reader { return cursorReader{out: out} },
 	}
 }
 
@@ -30,12 +33,16 @@ func cursorPaths(folder, id string) []string {
 	return inEachSubfolder(folder, filepath.Join(cursorLogs, id, id+".jsonl"))
 }
 
+func cursorSubagentLogs(_ context.Context, log Log) []string {
+	return glob(filepath.Join(filepath.Dir(log.Path), "subagents"), "*.jsonl")
+}
+
 // cursorHeader takes the first message for the header, as the log has no other.
 func cursorHeader(rec gjson.Result, log *Log) bool {
 	if rec.Get("role").Str == "" || !rec.Get("message").IsObject() {
 		return false
 	}
-	log.ID = strings.TrimSuffix(filepath.Base(log.Path), ".jsonl")
+	log.ID = strings.TrimSuffix(filepath.Base(log.Path), filepath.Ext(log.Path))
 	return true
 }
 

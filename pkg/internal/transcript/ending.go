@@ -8,7 +8,7 @@ import (
 // Stop says how a conversation ends. The hooks' notes store these values.
 type Stop string
 
-// The ways to stop. Only the last three are recorded by an [End] event.
+// The ways to stop.
 const (
 	Replied     Stop = "replied"    // with the agent's words
 	Unfinished  Stop = "unfinished" // in the middle of a turn
@@ -25,15 +25,23 @@ type Ending struct {
 	Message string
 	// Time is that of the last thing that happened.
 	Time time.Time
+	// Dir is the folder that the conversation last moved to, if any.
+	Dir string
 	// Context and Quota are those of the last [Usage]. A compaction resets Context.
 	Context, Quota float64
 }
 
 // Add takes the next event into account.
 func (n *Ending) Add(e Event) {
-	switch e.Kind {
-	case Model:
+	if e.BySubagent {
 		return
+	}
+
+	switch e.Kind {
+	case Model, Title, Recap, PullRequest:
+		return
+	case Moved:
+		n.Dir = e.Text
 	case Usage:
 		n.Context = e.Context
 		n.Quota = e.Quota
@@ -41,12 +49,26 @@ func (n *Ending) Add(e Event) {
 		n.Context = 0
 	case End:
 		n.stopAt(e.Time, e.Stop, strings.Clone(e.Text))
-	case Reply:
-		n.stopAt(e.Time, Replied, "")
 	default:
+		n.addStep(e)
+	}
+}
+
+// addStep takes a message or a tool call. What only reaches the log while the agent
+// is idle, such as a job's result, leaves the conversation stopped as it was.
+func (n *Ending) addStep(e Event) {
+	isLateResult := e.Job != "" && e.Outcome != Running
+	isUndelivered := e.Kind == Remark && (e.Occasion == Queued || e.Occasion == Goal)
+	switch {
+	case e.Kind == Reply && !e.MidTurn:
+		n.stopAt(e.Time, Replied, "")
+	case n.Stop == "" || (!isLateResult && !isUndelivered):
 		n.stopAt(e.Time, Unfinished, "")
 	}
 }
+
+// CutShort reports whether a conversation that stops so has died, or else is still at work.
+func (s Stop) CutShort() bool { return s == Limit || s == Errored || s == Unfinished }
 
 func (n *Ending) stopAt(when time.Time, stop Stop, message string) {
 	n.Stop = stop

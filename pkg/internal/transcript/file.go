@@ -10,6 +10,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -17,12 +18,21 @@ import (
 // ErrNotFile is the answer to a path that names a folder, a pipe or a device.
 var ErrNotFile = errors.New("not a regular file")
 
-// sniffLength is how many bytes at the start of a file show its encoding and layout.
-const sniffLength = 64
+const (
+	// sniffLength is how many bytes at the start of a file show its encoding and layout.
+	sniffLength = 64
+
+	// compressedExt ends the name of a log that is compressed with Zstandard.
+	compressedExt = ".zst"
+	// maxConvertedBytes bounds a log that must be converted, and maxWindow the memory
+	// that decompressing one may ask for.
+	maxConvertedBytes = 4 << 30
+	maxWindow         = 32 << 20
+)
 
 // openFile returns the lines of a log's file. One that is not UTF-8 with a
-// record on each line is converted first. The caller must close the source.
-func openFile(path string) (*source, error) {
+// record on each line is converted first, up to limit bytes. The caller must close the source.
+func openFile(path string, limit int64) (*source, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -36,13 +46,27 @@ func openFile(path string) (*source, error) {
 		return nil, err
 	}
 
+	if strings.HasSuffix(path, compressedExt) {
+		defer file.Close()
+		return decompress(file, limit)
+	}
+
 	start := make([]byte, sniffLength)
 	n, _ := file.ReadAt(start, 0) // a file may be shorter, and reading its lines reports any other error
-	if isUTF16(start[:n]) || isDocument(start[:n]) {
+	if isUTF16(start[:n]) || isDocument(start[:n]) || isCursorText(start[:n]) {
 		defer file.Close()
-		return convert(file)
+		return convert(file, limit)
 	}
 	return &source{file: file, size: info.Size(), close: func() { _ = file.Close() }}, nil
+}
+
+func decompress(file io.Reader, limit int64) (*source, error) {
+	log, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	return convert(log, limit)
 }
 
 // isUTF16 recognises UTF-16 by the zero byte that an ASCII character has in it,
@@ -59,13 +83,17 @@ func isDocument(start []byte) bool {
 }
 
 // convert copies a log to a temporary file as UTF-8 with a record on each line.
-// Closing the source removes that file.
-func convert(log io.Reader) (*source, error) {
-	text := bufio.NewReader(transform.NewReader(log, unicode.BOMOverride(transform.Nop)))
+// It takes no more than limit bytes. Closing the source removes that file.
+func convert(log io.Reader, limit int64) (*source, error) {
+	limited := &io.LimitedReader{R: log, N: limit}
+	text := bufio.NewReader(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
 	file, remove, err := writeTemp(func(w *os.File) error {
 		start, _ := text.Peek(sniffLength)
 		if isDocument(start) {
 			return splitDocument(w, text)
+		}
+		if isCursorText(start) {
+			return convertCursorText(w, text)
 		}
 		_, err := io.Copy(w, text)
 		return err
@@ -79,7 +107,7 @@ func convert(log io.Reader) (*source, error) {
 		remove()
 		return nil, err
 	}
-	return &source{file: file, size: size, close: remove}, nil
+	return &source{file: file, size: size, close: remove, lacksEnd: limited.N == 0}, nil
 }
 
 // splitDocument writes the fields of a document that precede "messages" as one

@@ -9,22 +9,22 @@ import (
 	"time"
 )
 
-// Find yields the conversations that were started in the workspace root or a
-// subfolder, the most recently active first, and errors for those that cannot
-// be read. client, if not empty, names the only client to look at.
+// Find yields a workspace's conversations, the most recently active first, and errors for
+// those that cannot be read. client, if not empty, names the only client to look at.
 //
 // Clients touch old logs, so a conversation may be older than its file, though
 // never newer. Find opens the newest file first, and yields a conversation as
 // soon as no unopened file can hold a newer one.
-func Find(ctx context.Context, root, client string) iter.Seq2[Log, error] {
+func Find(ctx context.Context, scope Scope, client string) iter.Seq2[Log, error] {
 	return func(yield func(Log, error) bool) {
 		unopened := allCandidates(client)
 		slices.SortStableFunc(unopened, newestFirst)
 		var opened []Log
+		isNew := oncePerThread()
 
 		for len(unopened)+len(opened) > 0 && ctx.Err() == nil {
 			if holdsNewest(opened, unopened) {
-				if !yield(opened[0], nil) {
+				if isNew(opened[0]) && !yield(opened[0], nil) {
 					return
 				}
 				opened = opened[1:]
@@ -33,7 +33,7 @@ func Find(ctx context.Context, root, client string) iter.Seq2[Log, error] {
 
 			candidate := unopened[0]
 			unopened = unopened[1:]
-			logs, err := conversationsIn(ctx, root, candidate)
+			logs, err := conversationsIn(ctx, scope, candidate)
 			if err != nil && !yield(candidate, err) {
 				return
 			}
@@ -42,6 +42,19 @@ func Find(ctx context.Context, root, client string) iter.Seq2[Log, error] {
 				slices.SortStableFunc(opened, newestFirst)
 			}
 		}
+	}
+}
+
+// oncePerThread returns a function that accepts, of a conversation that spans several
+// files, only the first that it is given.
+func oncePerThread() func(Log) bool {
+	continued := map[string]bool{}
+	return func(log Log) bool {
+		isNew := !continued[log.ID]
+		if log.base.id != "" {
+			continued[log.ID] = true
+		}
+		return isNew
 	}
 }
 
@@ -80,7 +93,7 @@ func Recent(ctx context.Context, root string, since time.Time, maxFiles int) []L
 		}
 		f, _ := formatOf(candidate.Client)
 		log, err := identify(ctx, root, candidate.Path, f)
-		if err == nil && log.startedByUserIn(root) {
+		if err == nil && !log.subagent && inWorkspace(root, log.Dir) {
 			logs = append(logs, log)
 		}
 	}
@@ -127,20 +140,20 @@ func (f format) candidates(home string, patterns []string) []Log {
 
 // conversationsIn opens a candidate and returns the workspace's conversations in
 // it, each with the time of its last event. A file holds at most one.
-func conversationsIn(ctx context.Context, root string, candidate Log) ([]Log, error) {
+func conversationsIn(ctx context.Context, scope Scope, candidate Log) ([]Log, error) {
 	if candidate.InDatabase() {
-		return opencodeSessions(ctx, root)
+		return opencodeSessions(ctx, scope)
 	}
 
 	f, _ := formatOf(candidate.Client)
-	log, err := identify(ctx, root, candidate.Path, f)
+	log, err := identify(ctx, scope.Root, candidate.Path, f)
 	if errors.Is(err, ErrUnknownFormat) {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	if !log.startedByUserIn(root) {
+	if log.subagent || !scope.admits(ctx, log) {
 		return nil, nil
 	}
 
@@ -148,7 +161,6 @@ func conversationsIn(ctx context.Context, root string, candidate Log) ([]Log, er
 	if !ending.Time.IsZero() && ending.Time.Before(log.Updated) {
 		log.Updated = ending.Time
 	}
+	log.Stop = ending.Stop
 	return []Log{log}, err
 }
-
-func (l Log) startedByUserIn(root string) bool { return !l.subagent && inWorkspace(root, l.Dir) }

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"context"
 	"path/filepath"
 
 	"github.com/tidwall/gjson"
@@ -38,6 +39,10 @@ type format struct {
 
 	// findRewinds is set if the log keeps what the user took back.
 	findRewinds rewindFinder
+	// earlierPart returns the file that a log goes on from, or "" if that is gone.
+	earlierPart func(log Log) string
+	// subagentLogs returns the paths of the logs that a conversation's subagents have of their own.
+	subagentLogs func(ctx context.Context, log Log) []string
 	// newReader returns a reader for one pass over a log.
 	newReader func(out *stream) reader
 }
@@ -45,6 +50,11 @@ type format struct {
 // reader is given a log's records in order, and writes their events to a [stream].
 type reader interface {
 	read(rec gjson.Result)
+}
+
+// finisher is a [reader] that has something to say once the log has ended.
+type finisher interface {
+	finish()
 }
 
 // formats returns every format, in the order in which they are tried on a file.

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"hash/crc32"
@@ -29,24 +30,33 @@ var geminiAddedTags = []string{"session_context", "hook_context"}
 // gemini is the format of Gemini CLI, which writes a message again, whole, each time that it changes.
 func gemini() format {
 	return format{
-		client:      "gemini-cli",
-		folder:      clientFolder("gemini-cli", "tmp"),
-		patterns:    []string{"*/chats/session-*.jsonl", "*/chats/session-*.json"},
-		readHeader:  geminiHeader,
-		findDir:     geminiDir,
-		findRewinds: geminiRewinds,
-		newReader:   func(out *stream) reader { return &geminiReader{out: out} },
+		client:       "gemini-cli",
+		folder:       clientFolder("gemini-cli", "tmp"),
+		patterns:     []string{"*/chats/session-*.jsonl", "*/chats/session-*.json"},
+		readHeader:   geminiHeader,
+		findDir:      geminiDir,
+		findRewinds:  geminiRewinds,
+		subagentLogs: geminiSubagentLogs,
+		newReader:    func(out *stream) reader { return &geminiReader{out: out} },
 	}
 }
 
+// geminiHeader also takes a reply, for a log whose first line is damaged.
 func geminiHeader(rec gjson.Result, log *Log) bool {
-	if !rec.Get("projectHash").Exists() {
+	if !rec.Get("projectHash").Exists() && rec.Get("type").Str != "gemini" {
 		return false
 	}
 
 	log.ID = rec.Get("sessionId").Str
 	log.subagent = rec.Get("kind").Str == "subagent"
 	return true
+}
+
+func geminiSubagentLogs(_ context.Context, log Log) []string {
+	if !isPlainID(log.ID) {
+		return nil
+	}
+	return glob(filepath.Join(filepath.Dir(log.Path), log.ID), "*.jsonl")
 }
 
 // geminiDir looks for the conversation's folder in a file of its project, then
@@ -133,6 +143,7 @@ func (g *geminiReader) firstTime(key string) bool {
 func (g *geminiReader) read(rec gjson.Result) {
 	kind := rec.Get("type").Str
 	if kind == "" {
+		g.out.emitText(Title, firstField(rec, "summary", `\$set.summary`).Str)
 		return
 	}
 
@@ -209,8 +220,11 @@ func (g *geminiReader) readToolCall(key string, call gjson.Result) {
 	case "error":
 		g.finishCall(key, events, result{outcome: Failed, output: output})
 	case "cancelled":
-		commands := slices.DeleteFunc(events, func(e Event) bool { return e.Kind != Command })
-		g.finishCall(key, commands, result{outcome: NoResult, output: output})
+		r := result{outcome: NoResult, output: output}
+		if _, isRefused := refusalIn(r); !isRefused {
+			events = slices.DeleteFunc(events, func(e Event) bool { return e.Kind != Command })
+		}
+		g.finishCall(key, events, r)
 	default:
 		if g.firstTime("started " + key) {
 			g.out.startCall(key, events)

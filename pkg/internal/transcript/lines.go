@@ -42,6 +42,8 @@ type source struct {
 	file io.ReaderAt
 	// size is that of the log when it was opened. What a client adds later is not read.
 	size int64
+	// lacksEnd is set if a limit has cut the conversion of the log short.
+	lacksEnd bool
 	// close releases the file.
 	close func()
 	// onLine, if set, is told the length of each line that an iteration comes to.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -21,21 +22,22 @@ var (
 )
 
 // Open returns the log at a path that the user chose, wherever it is.
-func Open(ctx context.Context, root, path string) (Log, error) {
+func Open(ctx context.Context, scope Scope, path string) (Log, error) {
 	if inDatabase(path) {
-		return opencodeSession(ctx, root, path)
+		return opencodeSession(ctx, scope, path)
 	}
-	return identify(ctx, root, path, formats()...)
+	return identify(ctx, scope.Root, path, formats()...)
 }
 
 // OpenUntrusted returns the log at a path that a snapshot names, if that is a
-// client's log of the workspace root or a file inside it. A path that is in
+// client's log of the workspace or a file inside it. A path that is in
 // neither the workspace nor a client's folder is not even looked at.
-func OpenUntrusted(ctx context.Context, root, name string) (Log, error) {
+func OpenUntrusted(ctx context.Context, scope Scope, name string) (Log, error) {
 	if inDatabase(name) {
-		return opencodeSession(ctx, root, name)
+		return opencodeSession(ctx, scope, name)
 	}
 
+	root := scope.Root
 	home, homeErr := os.UserHomeDir()
 	name = absolutePath(name, root, home)
 	if _, err := resolveInside(root, name); !errors.Is(err, ErrForeign) {
@@ -45,12 +47,16 @@ func OpenUntrusted(ctx context.Context, root, name string) (Log, error) {
 	if homeErr != nil {
 		return Log{}, foreign(name)
 	}
-	return openClientLog(ctx, root, home, name)
+	log, err := openClientLog(ctx, scope, home, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return openClientLog(ctx, scope, home, name+compressedExt)
+	}
+	return log, err
 }
 
 // openClientLog returns the log at an absolute path, if a client keeps its logs
-// there and the conversation is one of the workspace root.
-func openClientLog(ctx context.Context, root, home, name string) (Log, error) {
+// there and the conversation is one of the workspace.
+func openClientLog(ctx context.Context, scope Scope, home, name string) (Log, error) {
 	for _, f := range formats() {
 		rel, err := resolveInside(f.folder(home), name)
 		if errors.Is(err, ErrForeign) {
@@ -63,11 +69,11 @@ func openClientLog(ctx context.Context, root, home, name string) (Log, error) {
 			continue
 		}
 
-		log, err := identify(ctx, root, name, f)
+		log, err := identify(ctx, scope.Root, name, f)
 		if err != nil {
 			return Log{}, err
 		}
-		if inWorkspace(root, log.Dir) {
+		if scope.admits(ctx, log) {
 			return log, nil
 		}
 	}
@@ -94,13 +100,17 @@ func matchesAny(patterns []string, name string) bool {
 	})
 }
 
-// maxHeaderLines is how far into a log the record that identifies it may be.
-const maxHeaderLines = 500
+// These say how far into a log the record that identifies it may be. The bytes count
+// only for a log that must be converted.
+const (
+	maxHeaderLines = 500
+	maxHeaderBytes = 1 << 20
+)
 
 // identify reads the start of a file and returns what that tells about the log.
 // It fails with [ErrUnknownFormat] if the file is in none of the accepted formats.
 func identify(ctx context.Context, root, path string, accepted ...format) (Log, error) {
-	src, err := openFile(path)
+	src, err := openFile(path, maxHeaderBytes)
 	if err != nil {
 		return Log{}, err
 	}

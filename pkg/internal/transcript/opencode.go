@@ -65,6 +65,15 @@ func (l Log) InDatabase() bool { return inDatabase(l.Path) }
 
 func inDatabase(path string) bool { return strings.HasPrefix(path, opencodePrefix) }
 
+// DatabaseChanged returns when any conversation that is [Log.InDatabase] last changed.
+func DatabaseChanged() time.Time {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return time.Time{}
+	}
+	return opencodeChanged(opencode().folder(home))
+}
+
 // opencodeChanged returns when OpenCode last wrote its data, or zero if it never has.
 func opencodeChanged(folder string) time.Time {
 	paths := append(glob(folder, "opencode*.db*"), filepath.Join(folder, "storage"), os.Getenv("OPENCODE_DB"))
@@ -79,9 +88,9 @@ func opencodeChanged(folder string) time.Time {
 }
 
 // opencodeSession returns the conversation with the path "opencode:ID", or
-// [ErrForeign] if the workspace root has no such conversation.
-func opencodeSession(ctx context.Context, root, path string) (Log, error) {
-	logs, err := opencodeSessions(ctx, root)
+// [ErrForeign] if the workspace has no such conversation.
+func opencodeSession(ctx context.Context, scope Scope, path string) (Log, error) {
+	logs, err := opencodeSessions(ctx, scope)
 	if err != nil {
 		return Log{}, err
 	}
@@ -94,9 +103,9 @@ func opencodeSession(ctx context.Context, root, path string) (Log, error) {
 	return Log{}, foreign(path)
 }
 
-// opencodeSessions returns the conversations of the workspace root.
-func opencodeSessions(ctx context.Context, root string) ([]Log, error) {
-	sessions, err := listOpencodeSessions(ctx, root)
+// opencodeSessions returns a workspace's conversations.
+func opencodeSessions(ctx context.Context, scope Scope) ([]Log, error) {
+	sessions, err := listOpencodeSessions(ctx, scope.Root)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +114,7 @@ func opencodeSessions(ctx context.Context, root string) ([]Log, error) {
 	for session := range elements(sessions) {
 		id := session.Get("id").Str
 		dir := session.Get("directory").Str
-		if !isPlainID(id) || !inWorkspace(root, dir) {
+		if !isPlainID(id) || !scope.Holds(dir) {
 			continue
 		}
 		updated := time.UnixMilli(session.Get("updated").Int())
@@ -135,7 +144,7 @@ func openExport(ctx context.Context, id string) (*source, error) {
 	}
 	defer remove()
 
-	return convert(io.NewSectionReader(export, 0, math.MaxInt64))
+	return convert(io.NewSectionReader(export, 0, math.MaxInt64), maxConvertedBytes)
 }
 
 // opencodeJSON is [runOpencode] for a command that prints one JSON value.

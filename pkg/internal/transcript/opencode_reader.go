@@ -18,6 +18,7 @@ func (o *opencodeReader) read(rec gjson.Result) {
 	info := rec.Get("info")
 	if info.Get("role").Str == "" {
 		o.firstUndone = strings.Clone(info.Get("revert.messageID").Str)
+		o.out.emitText(Title, info.Get("title").Str)
 		return
 	}
 	if o.firstUndone != "" && info.Get("id").Str >= o.firstUndone {
@@ -29,6 +30,10 @@ func (o *opencodeReader) read(rec gjson.Result) {
 	o.readText(info, joinTexts(parts, "\n", opencodePartText))
 	for part := range elements(parts) {
 		o.readPart(part)
+	}
+	// A patch is logged after the words that close a turn.
+	if info.Get("finish").Str == "stop" {
+		o.out.endTurn(Replied, "")
 	}
 	o.readFailure(info.Get("error"))
 }
@@ -45,16 +50,23 @@ func opencodePartText(part gjson.Result) string {
 func (o *opencodeReader) readText(info gjson.Result, text string) {
 	switch {
 	case info.Get("role").Str == "user":
-		if strings.HasPrefix(text, `"`) && gjson.Valid(text) {
-			text = gjson.Parse(text).Str // "opencode run" quotes its argument
-		}
-		o.out.emitText(Request, text)
+		o.out.emitText(Request, withoutRunQuotes(text))
 	case info.Get("summary").Type == gjson.True:
 		o.out.emitText(Summary, text)
 	default:
 		o.out.setModel(info.Get("modelID").Str)
 		o.out.emitText(Reply, text)
 	}
+}
+
+// withoutRunQuotes undoes the quoting that "opencode run" gives its argument.
+func withoutRunQuotes(text string) string {
+	inner, opens := strings.CutPrefix(strings.TrimSpace(text), `"`)
+	inner, closes := strings.CutSuffix(inner, `"`)
+	if !opens || !closes || strings.Count(inner, `"`) != strings.Count(inner, `\"`) {
+		return text
+	}
+	return strings.ReplaceAll(inner, `\"`, `"`)
 }
 
 // readPart reads a tool call or a patch. A patch also names the files that commands changed.

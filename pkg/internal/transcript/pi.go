@@ -7,13 +7,6 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-const (
-	// piMaxRecent bounds the records that a reader remembers.
-	piMaxRecent = 4096
-	// piMaxID is the length of the longest id that it remembers.
-	piMaxID = 64
-)
-
 // pi is the format of pi, which has a folder of logs for each project.
 func pi() format {
 	return format{
@@ -24,6 +17,7 @@ func pi() format {
 		pathsByID:      func(folder, id string) []string { return glob(folder, "*/*_"+id+".jsonl") },
 		pathVar:        "PI_SESSION_FILE",
 		readHeader:     piHeader,
+		findDir:        dirOfFolderName,
 		findRewinds:    treeRewindFinder(piNode),
 		newReader:      func(out *stream) reader { return &piReader{out: out} },
 	}
@@ -44,9 +38,10 @@ func piRecentPatterns(root string) []string {
 	return []string{"--" + project + "--/*.jsonl"}
 }
 
+// piHeader also takes a message, for a log whose first line is damaged.
 func piHeader(rec gjson.Result, log *Log) bool {
-	if rec.Get("type").Str != "session" {
-		return false
+	if kind := rec.Get("type").Str; kind != "session" {
+		return kind == "message" && rec.Get("parentId").Exists() && rec.Get("message.role").Exists()
 	}
 
 	log.ID = rec.Get("id").Str
@@ -69,58 +64,18 @@ func piNode(rec gjson.Result) node {
 	}
 }
 
-type piReader struct {
-	out *stream
-	// recent is a ring of the latest records, because a compaction names the
-	// first one that it keeps.
-	recent [piMaxRecent]piRecord
-	// records counts all that have been put in the ring, and requests the user's messages.
-	records, requests int
-}
-
-// piRecord is what is remembered of a record.
-type piRecord struct {
-	id             string
-	requestsBefore int
-}
+type piReader struct{ out *stream }
 
 func (p *piReader) read(rec gjson.Result) {
-	if id := rec.Get("id").Str; len(id) <= piMaxID {
-		p.recent[p.records%piMaxRecent] = piRecord{id: strings.Clone(id), requestsBefore: p.requests}
-		p.records++
-	}
-
 	switch rec.Get("type").Str {
 	case "message":
 		p.out.setTime(rec.Get("timestamp"))
 		p.readMessage(rec.Get("message"))
 	case "compaction":
-		p.readCompaction(rec)
+		p.out.emitText(Summary, rec.Get("summary").Str)
+	case "session_info":
+		p.out.emitText(Title, rec.Get("name").Str)
 	}
-}
-
-func (p *piReader) readCompaction(rec gjson.Result) {
-	text := strings.TrimSpace(rec.Get("summary").Str)
-	if text == "" {
-		return
-	}
-	p.out.emit(Event{Kind: Summary, Text: text, Kept: p.requestsFrom(rec.Get("firstKeptEntryId").Str)})
-}
-
-// requestsFrom counts the requests from the record with the given id on. It
-// returns 0 if that record is not remembered.
-func (p *piReader) requestsFrom(id string) int {
-	if id == "" {
-		return 0
-	}
-
-	requests := 0
-	for _, record := range p.recent[:min(p.records, piMaxRecent)] {
-		if record.id == id {
-			requests = p.requests - record.requestsBefore
-		}
-	}
-	return requests
 }
 
 func (p *piReader) readMessage(message gjson.Result) {
@@ -143,7 +98,6 @@ func (p *piReader) readUser(message gjson.Result) {
 		text = "/skill:" + name + " " + removeTagged(text, "skill")
 	}
 
-	p.requests++
 	p.out.emitText(Request, text)
 }
 
@@ -173,6 +127,9 @@ func piResult(message gjson.Result) result {
 		return result{outcome: Passed, output: output}
 	}
 
+	if _, last := cutLast(output, "\n"); last == "Command aborted" || strings.HasPrefix(last, "Command timed out") {
+		return result{outcome: NoResult, output: output}
+	}
 	output, code := cutTrailingExitCode(output, "Command exited with code ")
 	return result{outcome: Failed, exit: code, output: output}
 }

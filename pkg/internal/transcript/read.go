@@ -2,7 +2,10 @@ package transcript
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"time"
 )
 
@@ -17,26 +20,84 @@ type Log struct {
 	ID, Version, Dir string
 	// Updated is when something last happened in it.
 	Updated time.Time
+	// Headless says that a program started it, and not a person at the client's interface.
+	Headless bool
+	// Stop is how it ends. Only [Find] sets it.
+	Stop Stop
 
 	// subagent is set if another agent, and not the user, started the conversation.
+	// parent is the id of that agent's, where the header has it.
 	subagent bool
+	parent   string
+	// base is the start of another log that this one goes on from, if any.
+	base logStart
 }
 
-// Skipped counts the lines that could not be read.
+// logStart is the first size bytes of the log with an id.
+type logStart struct {
+	id   string
+	size int64
+}
+
+// Skipped counts what could not be read.
 type Skipped struct {
-	Long   int // longer than MaxLine
-	Broken int // torn, or not a JSON object
+	Long   int // lines longer than MaxLine
+	Broken int // lines that are torn, or not a JSON object
+	Files  int // earlier parts of the conversation, and logs of subagents
 }
 
-// Read yields the conversation's events in order, without those of rewound
-// branches. Its time is linear in the log's size, and its memory is one line
-// and a bit for every 16 bytes. progress may be nil.
+// ErrTooLarge is the answer to a log that would have to be converted beyond a limit.
+var ErrTooLarge = errors.New("it is compressed or not in JSON lines, and too large to convert")
+
+// Read yields the conversation's events in order, with those of its earlier files and
+// its subagents, and without those of rewound branches. Its time is linear in the log's
+// size, and its memory is one line and a bit for every 16 bytes. progress may be nil.
 func (l Log) Read(ctx context.Context, progress func(done, total int64), yield func(Event)) (Skipped, error) {
-	f, src, err := l.open(ctx)
+	var skipped Skipped
+	subagents := l.subagents(ctx, math.MaxInt64)
+	yieldAll := subagents.interleave(ctx, yield)
+
+	for _, part := range l.parts(ctx, &skipped) {
+		if err := part.read(ctx, progress, yieldAll, &skipped); err != nil {
+			return skipped, err
+		}
+	}
+	subagents.flush(ctx, yield)
+	skipped.Files += subagents.unread
+	return skipped, ctx.Err()
+}
+
+// part is one file of a conversation, of which size bytes count.
+type part struct {
+	log  Log
+	size int64
+}
+
+// parts returns the files of a conversation, oldest first. It counts one that is missing.
+func (l Log) parts(ctx context.Context, skipped *Skipped) []part {
+	const maxParts = 64
+
+	f, _ := formatOf(l.Client)
+	parts := []part{{log: l, size: math.MaxInt64}}
+	for later := l; later.base.id != ""; later = parts[0].log {
+		earlier, err := identify(ctx, "", f.earlierPart(later), f)
+		isKnown := func(p part) bool { return p.log.Path == earlier.Path }
+		if err != nil || len(parts) == maxParts || slices.ContainsFunc(parts, isKnown) {
+			skipped.Files++
+			break
+		}
+		parts = slices.Insert(parts, 0, part{log: earlier, size: max(later.base.size, 0)})
+	}
+	return parts
+}
+
+func (p part) read(ctx context.Context, progress func(done, total int64), yield func(Event), skipped *Skipped) error {
+	f, src, err := p.log.open(ctx, maxConvertedBytes)
 	if err != nil {
-		return Skipped{}, err
+		return err
 	}
 	defer src.close()
+	src.size = min(src.size, p.size)
 
 	if progress != nil {
 		meter := progressMeter{size: src.size, passes: 1, report: progress}
@@ -51,12 +112,14 @@ func (l Log) Read(ctx context.Context, progress func(done, total int64), yield f
 	if f.findRewinds != nil {
 		f.findRewinds(src.backward(ctx), rewound.add)
 		if src.err != nil {
-			return Skipped{}, src.err
+			return src.err
 		}
 	}
 
-	skipped := f.scan(ctx, src, 0, rewound, yield)
-	return skipped, src.err
+	lines := f.scan(ctx, src, 0, rewound, yield)
+	skipped.Long += lines.Long
+	skipped.Broken += lines.Broken
+	return src.err
 }
 
 // progressMeter reports how far the passes over a log have come together, as a
@@ -81,46 +144,9 @@ func (m *progressMeter) advance(length int64) {
 	m.report(min(m.read/m.passes, m.size-1), m.size)
 }
 
-// How much of a log's end [Log.Tail] may read. ShortTail is for the hooks, which
-// run at every turn.
-const (
-	ShortTail = 128 << 10
-	LongTail  = 512 << 10
-)
-
-// Tail returns the last events, at a cost that does not depend on the log's
-// size. It reads a little, then more, until enough accepts the events or
-// maxBytes are read. Rewinds are not applied.
-func (l Log) Tail(ctx context.Context, maxBytes int64, enough func([]Event) bool) ([]Event, error) {
-	const (
-		firstWindow = 8 << 10
-		growth      = 4
-	)
-
-	f, src, err := l.open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer src.close()
-
-	for window := int64(firstWindow); ; window *= growth {
-		var events []Event
-		f.scan(ctx, src, max(src.size-window, 0), nil, func(e Event) { events = append(events, e) })
-		if src.err != nil || window >= min(src.size, maxBytes) || enough(events) {
-			return events, src.err
-		}
-	}
-}
-
-// Ending returns how the conversation ends, from its [Log.Tail].
-func (l Log) Ending(ctx context.Context) (Ending, error) {
-	showsStop := func(events []Event) bool { return endingOf(events).Stop != "" }
-	events, err := l.Tail(ctx, ShortTail, showsStop)
-	return endingOf(events), err
-}
-
-// open returns the log's format and its lines. The caller must close the source.
-func (l Log) open(ctx context.Context) (format, *source, error) {
+// open returns the log's format and its lines. It fails if that takes converting more
+// than limit bytes. The caller must close the source.
+func (l Log) open(ctx context.Context, limit int64) (format, *source, error) {
 	f, ok := formatOf(l.Client)
 	if !ok {
 		return format{}, nil, fmt.Errorf("no reader for the logs of %s", l.Client)
@@ -130,7 +156,11 @@ func (l Log) open(ctx context.Context) (format, *source, error) {
 		src, err := openExport(ctx, l.ID)
 		return f, src, err
 	}
-	src, err := openFile(l.Path)
+	src, err := openFile(l.Path, limit)
+	if err == nil && src.lacksEnd {
+		src.close()
+		return f, nil, ErrTooLarge
+	}
 	return f, src, err
 }
 
@@ -158,5 +188,8 @@ func (f format) scan(ctx context.Context, src *source, from int64, rewound range
 	}
 
 	out.abandonCalls()
+	if last, ok := r.(finisher); ok {
+		last.finish()
+	}
 	return skipped
 }

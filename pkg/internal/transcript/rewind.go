@@ -53,6 +53,8 @@ type node struct {
 	leaf bool
 	// request is set if the record holds the user's words.
 	request bool
+	// result is set if it holds a tool's result, with which no rewind goes on.
+	result bool
 }
 
 // follows reports whether n continues from an earlier record. A node with
@@ -97,7 +99,7 @@ func treeRewindFinder(parse func(rec gjson.Result) node) rewindFinder {
 				continue
 			}
 
-			if passedRequest {
+			if passedRequest && !child.result {
 				drop(l.end, childStart)
 			}
 			child = n

@@ -17,7 +17,12 @@ type stream struct {
 	yield   func(Event)
 	now     time.Time
 	model   string
+	dir     string
 	pending []pendingCall
+	// jobs are the calls that were left running, oldest first.
+	jobs []Event
+	// inSubagent is set while a subagent's record is read.
+	inSubagent bool
 }
 
 // pendingCall is a tool call whose result has not been read yet.
@@ -31,6 +36,8 @@ type result struct {
 	outcome Outcome
 	exit    int
 	output  string
+	// job is the id of a call whose outcome is Running.
+	job string
 }
 
 // exited returns the result of a command that ended with the given exit code.
@@ -40,6 +47,9 @@ func exited(code int, output string) result {
 	}
 	return result{outcome: Passed, output: output}
 }
+
+// running returns the result of a call that goes on as a job.
+func running(job, output string) result { return result{outcome: Running, job: job, output: output} }
 
 // setTime sets the time of the next events, from RFC 3339 or Unix milliseconds.
 // Anything else leaves the time as it is.
@@ -62,14 +72,33 @@ func (s *stream) setModel(name string) {
 	s.emit(Event{Kind: Model, Text: s.model})
 }
 
+// setDir emits a Moved event if the folder is a new one.
+func (s *stream) setDir(dir string) {
+	if dir == "" || dir == s.dir {
+		return
+	}
+	s.dir = strings.Clone(dir)
+	s.emit(Event{Kind: Moved, Text: s.dir})
+}
+
 func (s *stream) emit(e Event) {
 	if e.Time.IsZero() {
 		e.Time = s.now
 	}
-	s.yield(e)
+	e.BySubagent = e.BySubagent || s.inSubagent
+	if !e.BySubagent || e.isWork() {
+		s.yield(e)
+	}
 }
 
-// emitText emits a Request, Reply or Summary, unless the text is blank. A request
+// asSubagent calls read for a subagent's record that lies among the conversation's own.
+func (s *stream) asSubagent(read func()) {
+	s.inSubagent = true
+	read()
+	s.inSubagent = false
+}
+
+// emitText emits an event that is only a text, unless that is blank. A request
 // starts a new turn, so calls that still wait get no result.
 func (s *stream) emitText(kind Kind, text string) {
 	text = strings.TrimSpace(text)
@@ -81,6 +110,20 @@ func (s *stream) emitText(kind Kind, text string) {
 		s.abandonCalls()
 	}
 	s.emit(Event{Kind: kind, Text: text})
+}
+
+// emitReply emits the agent's words, unless they are blank.
+func (s *stream) emitReply(text string, midTurn bool) {
+	if text = strings.TrimSpace(text); text != "" {
+		s.emit(Event{Kind: Reply, Text: text, MidTurn: midTurn})
+	}
+}
+
+// emitRemark emits the user's words, unless they are blank.
+func (s *stream) emitRemark(occasion Occasion, text string) {
+	if text = strings.TrimSpace(text); text != "" {
+		s.emit(Event{Kind: Remark, Occasion: occasion, Text: text})
+	}
 }
 
 // endTurn emits an End, after the calls that still wait.
@@ -97,7 +140,9 @@ func (s *stream) startCall(id string, events []Event) {
 
 	for i := range events {
 		events[i].Time = s.now
+		events[i].BySubagent = s.inSubagent
 		events[i].Text = strings.Clone(events[i].Text)
+		events[i].Dir = strings.Clone(events[i].Dir)
 	}
 	s.pending = append(s.pending, pendingCall{id: strings.Clone(id), events: events})
 }
@@ -117,21 +162,50 @@ func (s *stream) takeCall(id string) []Event {
 // finishCall emits the events of a waiting call with its result.
 func (s *stream) finishCall(id string, r result) { s.emitCall(s.takeCall(id), r) }
 
-// emitCall emits the events of a tool call with its result. An Edit or a Plan
-// that failed changed no file and no task, so it becomes a failed Call.
+// emitCall emits the events of a tool call with its result.
 func (s *stream) emitCall(events []Event, r result) {
+	if len(events) == 0 {
+		return
+	}
+	if refusal, ok := refusalIn(r); ok {
+		s.emitRefused(events, refusal)
+		return
+	}
 	for _, e := range events {
-		switch {
-		case e.Kind == Command || e.Kind == Call:
-			e.Outcome = r.outcome
-			e.Exit = r.exit
-			e.Output = r.output
-		case r.outcome == Failed:
-			text := strings.TrimSpace("rejected change " + e.Text)
-			e = Event{Kind: Call, Time: e.Time, Text: text, Outcome: Failed, Output: r.output}
+		s.emitWithResult(e, r)
+	}
+}
+
+// emitWithResult emits one event of a call. An Edit or a Plan that failed changed no
+// file and no task, so it becomes a failed Call.
+func (s *stream) emitWithResult(e Event, r result) {
+	switch {
+	case e.polls != "":
+		s.updateJob(e.polls, r)
+	case e.Kind == Remark:
+		if remark, ok := userResponse(e, r); ok {
+			remark.Time = s.now
+			s.emit(remark)
+		}
+	case e.Kind == Command || e.Kind == Call:
+		e = r.fill(e)
+		if r.outcome == Running {
+			e.Job = r.job
+			s.startJob(e)
 		}
 		s.emit(e)
+	case r.outcome == Failed:
+		s.emit(r.fill(Event{Kind: Call, Time: e.Time, Text: strings.TrimSpace("rejected change " + e.Text)}))
+	default:
+		s.emit(e)
 	}
+}
+
+func (r result) fill(e Event) Event {
+	e.Outcome = r.outcome
+	e.Exit = r.exit
+	e.Output = r.output
+	return e
 }
 
 // abandonCalls emits all waiting calls without a result.

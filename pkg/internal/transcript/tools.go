@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,21 +15,76 @@ const maxItems = 1000
 // toolEvents returns the events of a tool call, still without its result. The
 // clients name their tools and arguments much alike, so one function serves them all.
 func toolEvents(name string, input gjson.Result) []Event {
-	path := firstField(input, "file_path", "filePath", "path", "notebook_path", "target_file").Str
-
 	switch strings.ToLower(name) {
 	case "bash", "shell", "powershell", "run_shell_command", "exec_command", "shell_command":
-		return []Event{{Kind: Command, Text: commandLine(firstField(input, "command", "cmd"))}}
-	case "write", "edit", "multiedit", "notebookedit", "create", "write_file", "replace", "strreplace", "delete":
-		if path != "" {
-			return []Event{{Kind: Edit, Text: path}}
-		}
+		return commandEvents(commandLine(firstField(input, "command", "cmd")), firstField(input, dirKeys...).Str)
 	case "apply_patch", "applypatch":
-		return patchEvents(input)
+		return patchEvents(cmp.Or(input.Str, firstField(input, "input", "patch", "patchText").Str))
 	case "todowrite", "write_todos", "update_plan":
 		return []Event{planEvent(input)}
+	case "askuserquestion", "ask_user_question", "ask_user", "question", "request_user_input":
+		return questionEvents(input)
+	case "exitplanmode", "exit_plan_mode":
+		return []Event{{Kind: Remark, Occasion: Approval, Text: firstField(input, "plan", "summary", "plan_path").Str}}
+	case "write_stdin", "read_bash", "write_bash", "read_powershell", "write_powershell", "bashoutput", "taskoutput",
+		"stop_bash", "stop_powershell", "killshell", "taskstop":
+		job := firstField(input, "session_id", "shellId", "bash_id", "shell_id", "task_id").String()
+		return []Event{{Kind: Call, Text: name, polls: strings.Clone(job)}}
+	case "agent", "task", "workflow", "monitor":
+		return []Event{{Kind: Call, Text: strings.TrimSpace(name + " " + input.Get("description").Str)}}
+	}
+
+	path := firstField(input, pathKeys...).Str
+	if path != "" && editsFile(name, input) {
+		return []Event{{Kind: Edit, Text: path}}
 	}
 	return []Event{{Kind: Call, Text: strings.TrimSpace(name + " " + path)}}
+}
+
+// The names of the arguments that hold a tool's file and a command's folder.
+var (
+	pathKeys = []string{"file_path", "filePath", "path", "notebook_path", "target_file", "relative_path"}
+	dirKeys  = []string{"workdir", "dir_path", "working_directory"}
+)
+
+// editVerbs are the words in a tool's name that say that it changes its file.
+var editVerbs = []string{
+	"write", "edit", "editor", "multiedit", "notebookedit", "create", "replace", "strreplace", "insert", "append",
+	"delete", "patch",
+}
+
+// editsFile goes by a tool's name, so that it also knows those of MCP servers. One
+// that is given a repository acts on a remote.
+func editsFile(name string, input gjson.Result) bool {
+	_, tool := cutLast(strings.ToLower(name), "__")
+	words := strings.FieldsFunc(tool, func(r rune) bool { return !isAlnum(r) })
+	if !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(editVerbs, word) }) {
+		return false
+	}
+	isRemote := firstField(input, "repo", "repository", "repository_full_name").Exists()
+	return !isRemote && !slices.Contains(words, "directory") && input.Get("command").Str != "view"
+}
+
+// cutLast splits text at the last separator. Without one, all of it comes after.
+func cutLast(text, separator string) (before, after string) {
+	at := strings.LastIndex(text, separator)
+	if at < 0 {
+		return "", text
+	}
+	return text[:at], text[at+len(separator):]
+}
+
+// commandEvents returns a Command, and before it the edits of a patch that it applies.
+func commandEvents(line, dir string) []Event {
+	var events []Event
+	if strings.Contains(line, "apply_patch") {
+		events = patchEvents(line)
+	}
+	events = append(events, Event{Kind: Command, Text: line})
+	for i := range events {
+		events[i].Dir = dir
+	}
+	return events
 }
 
 // scriptFlags are those after which a shell takes its script, in lower case.
@@ -49,14 +105,8 @@ func commandLine(command gjson.Result) string {
 // patchFilePrefixes start the lines of a patch that name a file.
 var patchFilePrefixes = []string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "}
 
-// patchEvents returns an Edit for each file of a patch. The input is the patch,
-// or an object that holds it.
-func patchEvents(input gjson.Result) []Event {
-	patch := input.Str
-	if input.IsObject() {
-		patch = firstField(input, "input", "patch", "patchText").Str
-	}
-
+// patchEvents returns an Edit for each file of a patch.
+func patchEvents(patch string) []Event {
 	var events []Event
 	for text := range strings.Lines(patch) {
 		for _, prefix := range patchFilePrefixes {
@@ -101,14 +151,26 @@ func parseExitCode(text string) (code int, rest string, ok bool) {
 // cutTrailingExitCode splits an output at its last marker, into what precedes
 // that and the exit code that follows. Without one, it returns the output and 0.
 func cutTrailingExitCode(output, marker string) (before string, code int) {
-	i := strings.LastIndex(output, marker)
-	if i < 0 {
+	before, after := cutLast(output, marker)
+	code, _, ok := parseExitCode(after)
+	if !ok || after == output {
 		return output, 0
 	}
+	return before, code
+}
 
-	code, _, ok := parseExitCode(output[i+len(marker):])
-	if !ok {
-		return output, 0
+// wordAfter returns the id or the number that follows the first marker in text, or "".
+func wordAfter(text, marker string) string {
+	_, rest, _ := strings.Cut(text, marker)
+	end := strings.IndexFunc(rest, func(r rune) bool { return !isAlnum(r) && r != '-' && r != '_' })
+	if end < 0 {
+		return rest
 	}
-	return output[:i], code
+	return rest[:end]
+}
+
+// exitedAfter returns the result that the exit code after the first marker in text gives.
+func exitedAfter(text, marker, output string) (result, bool) {
+	code, err := strconv.Atoi(wordAfter(text, marker))
+	return exited(code, output), err == nil
 }

@@ -1,14 +1,59 @@
 package transcript
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/handoff/handoff/protocol"
 )
+
+// Scope says which conversations are a workspace's.
+type Scope struct {
+	Root string
+	// FormerRoots are where the workspace is known to have been before it was renamed.
+	FormerRoots []string
+	// Siblings are its folders in the repository's other worktrees.
+	Siblings []string
+}
+
+// Holds reports whether a folder that a log names is, or was, in the workspace.
+func (s Scope) Holds(dir string) bool { return inWorkspace(s.Root, dir) || s.FormerRootOf(dir) != "" }
+
+// FormerRootOf returns the former root that a folder lies in, or "".
+func (s Scope) FormerRootOf(dir string) string {
+	return firstMatch(s.FormerRoots, func(root string) bool { return isInside(root, dir) })
+}
+
+// SiblingOf returns the other worktree that a folder lies in, or "".
+func (s Scope) SiblingOf(dir string) string {
+	return firstMatch(s.Siblings, func(root string) bool { return inWorkspace(root, dir) })
+}
+
+func firstMatch(roots []string, matches func(string) bool) string {
+	if at := slices.IndexFunc(roots, matches); at >= 0 {
+		return roots[at]
+	}
+	return ""
+}
+
+// admits reports whether a conversation started in the workspace, or has moved there
+// from another worktree.
+func (s Scope) admits(ctx context.Context, log Log) bool {
+	if s.Holds(log.Dir) {
+		return true
+	}
+	if s.SiblingOf(log.Dir) == "" {
+		return false
+	}
+	ending, _ := log.Ending(ctx)
+	return s.Holds(ending.Dir)
+}
 
 // inWorkspace reports whether a conversation started in dir is one of the
 // workspace root. A repository or store in between makes it another workspace's.
@@ -35,6 +80,11 @@ func inWorkspace(root, dir string) bool {
 
 func isWorkspaceRoot(dir string) bool {
 	return exists(filepath.Join(dir, ".git")) || exists(filepath.Join(dir, protocol.StoreDir))
+}
+
+// dirOfFolderName is a format's findDir for logs in a folder that is named after the project.
+func dirOfFolderName(_ gjson.Result, path, root string) string {
+	return dirOfSlug(filepath.Base(filepath.Dir(path)), root)
 }
 
 // dirOfSlug returns the workspace root or the subfolder that a client's name for

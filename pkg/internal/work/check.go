@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/handoff/handoff/pkg/internal/checks"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/prose"
 )
@@ -28,6 +29,9 @@ func (s *State) Check() error {
 		return err
 	}
 	if err := s.checkNesting(); err != nil {
+		return err
+	}
+	if err := checks.Validate(s.Checks); err != nil {
 		return err
 	}
 	return s.checkLimits()

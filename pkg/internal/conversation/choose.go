@@ -1,0 +1,108 @@
+package conversation
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/transcript"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+const (
+	day = 24 * time.Hour
+	// maxNamed bounds the other conversations that a warning names.
+	maxNamed = 3
+)
+
+// standing says how likely a conversation is the one that a user wants back.
+type standing int
+
+const (
+	idle       standing = iota // nothing was asked
+	unanswered                 // a request, and no more
+	aside                      // one question, or a program's run that edited nothing
+	scripted                   // a program's run that edited files, and ended
+	driven                     // a person's work, or work that was cut short
+)
+
+func (c *Conversation) standing() standing {
+	d := c.Digest
+	isPersons := !c.Log.Headless || d.Requests() > 1
+	switch {
+	case !d.Happened() && !d.Asked():
+		return idle
+	case !d.Happened():
+		return unanswered
+	case isPersons && (d.Worked() || d.Requests() > 1 || d.Stop.CutShort()), d.Worked() && d.Stop.CutShort():
+		return driven
+	case d.HasEdits():
+		return scripted
+	}
+	return aside
+}
+
+// reach is how much older than a conversation of this standing a better one may be.
+func (s standing) reach() time.Duration {
+	if s >= scripted {
+		return day
+	}
+	return 7 * day
+}
+
+// Choose returns the newest conversation of the best standing, or nil if none holds a request.
+// It passes over the caller's own, unless that is named. Having found one in which something
+// happened, it looks back no further than its reach, or than the handoff written at lastHandoff.
+func (f *Finder) Choose(ctx context.Context, lastHandoff time.Time) (*Conversation, error) {
+	var best *Conversation
+	var passed []*Conversation
+	wanted := func(log transcript.Log) (read, goOn bool) { return isWorthReading(log, best, lastHandoff) }
+	for c, err := range f.all(ctx, wanted) {
+		if err != nil {
+			return nil, err
+		}
+		if (f.Transcript == "" && c.Running()) || c.standing() == idle {
+			continue
+		}
+
+		if best == nil || c.standing() > best.standing() {
+			best = c
+		}
+		if len(passed) <= maxNamed {
+			passed = append(passed, c)
+		}
+	}
+
+	for _, other := range slices.DeleteFunc(passed, func(c *Conversation) bool { return c == best }) {
+		f.warnOfOther(other, best)
+	}
+	return best, nil
+}
+
+// isWorthReading reports whether an older log may hold a better conversation than the best so
+// far, or one that was cut short at about the same time and so is to be named.
+func isWorthReading(log transcript.Log, best *Conversation, lastHandoff time.Time) (read, goOn bool) {
+	if best == nil || best.standing() == unanswered {
+		return true, true
+	}
+	isInReach := best.Log.Updated.Sub(log.Updated) < best.standing().reach() && log.Updated.After(lastHandoff)
+	return best.standing() != driven || log.Stop.CutShort(), isInReach
+}
+
+func (f *Finder) warnOfOther(other, chosen *Conversation) {
+	var why string
+	switch isNewer := other.Log.Updated.After(chosen.Log.Updated); {
+	case isNewer && other.Digest.Worked():
+		why = "is newer, but a program ran it"
+	case isNewer:
+		why = "is newer, but holds no work"
+	case other.Digest.Worked() && other.Digest.Stop.CutShort():
+		why = "is older, and was cut short in the middle of work"
+	default:
+		return
+	}
+	f.Session.Warnings.Add(codes.ConversationPassed, "another conversation (%s) %s",
+		prose.Code(other.Digest.Title()), why).
+		WithRemedy("`handoff recover --transcript %s` takes that one", prose.Arg(other.Log.Path))
+}

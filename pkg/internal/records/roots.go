@@ -1,0 +1,36 @@
+package records
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/work"
+)
+
+// Roots lists the paths at which handoffs were written in this workspace. Unlike a
+// snapshot's own field, they never come from another machine.
+func (r *Records) Roots() (roots []string) {
+	const maxPathBytes = 4096
+
+	dir := filepath.Join(rootsDir, r.Owner)
+	for _, place := range r.places() {
+		names, _ := durable.Names(place, dir)
+		for _, name := range names {
+			if root, err := durable.ReadFile(place, filepath.Join(dir, name), maxPathBytes); err == nil {
+				roots = append(roots, string(root))
+			}
+		}
+	}
+	slices.Sort(roots)
+	return slices.Compact(roots)
+}
+
+// rootFiles returns the file that notes a root, unless the place has it or the root is empty.
+func (w *Writer) rootFiles(root string) []file {
+	name := filepath.Join(rootsDir, w.Owner, work.Sum([]byte(root)))
+	if _, err := w.place.Lstat(name); err == nil || root == "" {
+		return nil
+	}
+	return []file{{name: name, data: []byte(root)}}
+}
