@@ -31,7 +31,7 @@ func TestRecoverKeepsWhatWasTypedBesideAPrompt(t *testing.T) {
 		testenv.Write(t, "", log, logOfOneEdit(tc.message))
 		recovered := got(w.Recover(t.Context(), handoff.RecoverOptions{Transcript: log, DryRun: true}))
 
-		_, rest, _ := strings.Cut(recovered.Body, "- Then: ")
+		_, rest, _ := strings.Cut(recovered.Body, "- The user added: ")
 		typed, _, _ := strings.Cut(rest, "\n")
 		if typed != tc.want || recovered.Parent != parent.ID {
 			t.Errorf("%q: got %q with the parent %q, want %q", tc.message, typed, recovered.Parent, tc.want)

@@ -149,10 +149,28 @@ func measureRecover(b *testing.B, dir string) cost {
 
 	text := string(out)
 	readToTheEnd := strings.Contains(text, lastWords)
-	keptRewound := strings.Contains(text, "Then: rewound")
+	keptRewound := strings.Contains(text, ": rewound")
 	skippedLines := strings.Contains(text, "skipped")
 	if !readToTheEnd || keptRewound || skippedLines {
 		b.Fatalf("the log was misread:\n%s", out)
 	}
 	return took
+}
+
+// BenchmarkWriteWithEvidence compares a write whose log has 500 MB with one whose log has 16 MiB.
+func BenchmarkWriteWithEvidence(b *testing.B) {
+	writeWith := func(size int64) process {
+		dir := repoWithWork(b, 50)
+		log, _ := writeLog(b, dir, size, ordinaryTurns)
+		write, _ := writeAndPickup(b, dir)
+		write.argv = append(write.argv, "--transcript", log)
+
+		out, err := handoff(b, dir, "write", "--file", write.stdin, "--transcript", log).command().CombinedOutput()
+		delivery, pickupErr := handoff(b, dir, "pickup").command().Output()
+		if err != nil || pickupErr != nil || !strings.Contains(string(delivery), "the last run of `go test") {
+			b.Fatalf("no evidence is kept: %v, %v\n%s\n%s", err, pickupErr, out, delivery)
+		}
+		return write
+	}
+	comparePair(b, writeWith(500*megabyte), writeWith(16<<20))
 }

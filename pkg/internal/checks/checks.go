@@ -78,10 +78,8 @@ func EditsAfter(c Check) string {
 	return prose.Count(c.EditsAfter, "file") + " edited afterwards"
 }
 
-// MayRunTests reports whether a check is known to run tests, or is a task that might.
-func MayRunTests(c Check) bool {
-	return slices.ContainsFunc(targetsOf(c.Command), func(t target) bool { return t.kind >= test })
-}
+// RunsTests reports whether a check is known to run tests.
+func RunsTests(c Check) bool { return slices.ContainsFunc(targetsOf(c.Command), isTest) }
 
 // Run is a command line that has ended, or was left running.
 type Run struct {

@@ -61,7 +61,7 @@ func Contradictions(account []string, checks []Check) (found []Contradiction) {
 	for _, line := range account {
 		claims = append(claims, w.claimedIn(line))
 	}
-	lastTests := slices.IndexFunc(checks, func(c Check) bool { return slices.ContainsFunc(targetsOf(c.Command), isTest) })
+	lastTests := slices.IndexFunc(checks, RunsTests)
 
 	for i, check := range checks {
 		if check.Result != Failed {

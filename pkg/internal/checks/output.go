@@ -34,7 +34,7 @@ var knownSigns = sync.OnceValue(func() signs {
 	const (
 		counts = `(?i)\b\d+ (tests? )?(passed|passing|failed|failing)\b|^\d+ (pass|fail)$|^[#ℹ] (pass|fail) \d+$|` +
 			`^Ran \d+ tests?\b|\b\d+ (examples?|tests?|runs),.*\b\d+ failures?|\b(passed|failures): +\d+|^OK \(\d+ tests?`
-		failedCount = `(?i)(^|[^:] |[(,] ?)[1-9]\d* (tests? )?(failed|failing|failures?|errors?)\b|^[1-9]\d* fail$|` +
+		failedCount = `(?i)(^|[^:] |[(,] ?|(tests|suites|files): +)[1-9]\d* (tests? )?(failed|failing|failures?|errors?)\b|^[1-9]\d* fail$|` +
 			`^[#ℹ] fail [1-9]|\b(failed|failures|errors): +[1-9]|^[1-9]\d* issues?:`
 		failure = `^(--- FAIL|FAIL\b|FAILED\b|not ok |panic: |error(\[E\d+\])?: |npm (ERR!|error) |make.*: \*\*\* |` +
 			`Traceback |\S+\.go:\d+:\d+: |Failed to compile)|\berror TS\d+|\b(ELIFECYCLE|ERR_PNPM)|BUILD FAIL|command not found|` +

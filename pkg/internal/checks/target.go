@@ -273,7 +273,8 @@ func (t target) covers(other target) bool {
 // taken to be part of one.
 func (t target) mayCover(other target) bool {
 	isApart := func(word string) bool { return strings.Contains(other.runner, word) }
-	if other.kind == remote || slices.ContainsFunc([]string{"e2e", "integration", "playwright"}, isApart) {
+	apart := []string{"e2e", "integration", "playwright", ":all", "-all"}
+	if other.kind == remote || slices.ContainsFunc(apart, isApart) {
 		return false
 	}
 

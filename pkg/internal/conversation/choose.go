@@ -23,6 +23,7 @@ const (
 	idle       standing = iota // nothing was asked
 	unanswered                 // a request, and no more
 	aside                      // one question, or a program's run that edited nothing
+	talk                       // a person's conversation without work
 	scripted                   // a program's run that edited files, and ended
 	driven                     // a person's work, or work that was cut short
 )
@@ -35,23 +36,29 @@ func (c *Conversation) standing() standing {
 		return idle
 	case !d.Happened():
 		return unanswered
-	case isPersons && (d.Worked() || d.Requests() > 1 || d.Stop.CutShort()), d.Worked() && d.Stop.CutShort():
+	case d.Worked() && (isPersons || d.Stop.CutShort()):
 		return driven
 	case d.HasEdits():
 		return scripted
+	case isPersons && (d.Requests() > 1 || d.Stop.CutShort()):
+		return talk
 	}
 	return aside
 }
 
+// isFinal reports whether no older conversation takes the place of one of this standing.
+func (s standing) isFinal() bool { return s == talk || s == driven }
+
 // reach is how much older than a conversation of this standing a better one may be.
 func (s standing) reach() time.Duration {
-	if s >= scripted {
+	if s > aside {
 		return day
 	}
 	return 7 * day
 }
 
-// Choose returns the newest conversation of the best standing, or nil if none holds a request.
+// Choose returns the newest conversation, unless an older one has a better standing. It returns
+// nil if none holds a request.
 // It passes over the caller's own, unless that is named. Having found one in which something
 // happened, it looks back no further than its reach, or than the handoff written at lastHandoff.
 func (f *Finder) Choose(ctx context.Context, lastHandoff time.Time) (*Conversation, error) {
@@ -66,7 +73,7 @@ func (f *Finder) Choose(ctx context.Context, lastHandoff time.Time) (*Conversati
 			continue
 		}
 
-		if best == nil || c.standing() > best.standing() {
+		if best == nil || (c.standing() > best.standing() && !best.standing().isFinal()) {
 			best = c
 		}
 		if len(passed) <= maxNamed {
@@ -87,7 +94,7 @@ func isWorthReading(log transcript.Log, best *Conversation, lastHandoff time.Tim
 		return true, true
 	}
 	isInReach := best.Log.Updated.Sub(log.Updated) < best.standing().reach() && log.Updated.After(lastHandoff)
-	return best.standing() != driven || log.Stop.CutShort(), isInReach
+	return !best.standing().isFinal() || log.Stop.CutShort(), isInReach
 }
 
 func (f *Finder) warnOfOther(other, chosen *Conversation) {

@@ -1,8 +1,10 @@
 package digest
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -108,10 +110,23 @@ func proposalOf(message, reply string) string {
 	}
 
 	offer := offerIn(reply)
-	if hasOnly(wordsOf(offer), askingWords, yesWords, smallWords) {
+	if hasOnly(wordsOf(withoutAsking(offer)), askingWords, yesWords, smallWords) {
 		return ""
 	}
 	return offer
+}
+
+// asking matches the words with which an agent leads up to a proposal.
+var asking = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(want me to|like me to|shall i|should i|i can) `)
+})
+
+// withoutAsking turns a proposal such as "Shall I add a test?" into "add a test".
+func withoutAsking(proposal string) string {
+	if match := asking().FindStringIndex(proposal); match != nil {
+		return strings.TrimRight(proposal[match[1]:], "?.")
+	}
+	return proposal
 }
 
 // offerIn returns the last sentence near the end of a reply that proposes something, or "".

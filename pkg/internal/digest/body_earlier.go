@@ -129,7 +129,8 @@ func (w *bodyWriter) earlierAgreement(x *exchange, length int) string {
 	return said
 }
 
-// agentItems returns what came of an exchange: its last reply, and any other that is long.
+// agentItems returns what came of an exchange: its last reply, and in less room its notes, of
+// which those that tell of a finding last longest.
 // A reply that the next request agrees to as a whole counts double.
 func (w *bodyWriter) agentItems(x *exchange, age int, next *exchange) (items []string) {
 	const (
@@ -145,10 +146,12 @@ func (w *bodyWriter) agentItems(x *exchange, age int, next *exchange) (items []s
 		label := "Agent: "
 		own := length
 		switch isLast := i == len(x.replies)-1; {
-		case !isLast && len(reply) < longReply:
-			continue
+		case !isLast && len(reply) >= longReply:
+			own = length / min(len(x.replies)-i+1, 4)
+		case !isLast && hasAny(wordsOf(reply), findingWords):
+			own = length / 4
 		case !isLast:
-			own = length / (len(x.replies) - i + 1)
+			continue
 		case x.stop != transcript.Replied:
 			label = "Agent, cut short: "
 			own = length / 2

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/transcript"
@@ -14,6 +13,7 @@ import (
 const (
 	titleLength       = 80
 	parentTitleLength = 120
+	subjectLength     = 180
 	goalLineLength    = 300 // the start of a request that is also given whole
 )
 
@@ -24,7 +24,6 @@ const (
 	parentGoalLength = 1000
 	originLength     = 600
 	remarkLength     = 700
-	subjectLength    = 160
 	planLength       = 3000
 )
 
@@ -53,20 +52,6 @@ func (w *bodyWriter) title() string {
 		text = own.request
 	}
 	return shorten(oneLine(firstStatement(withoutDecoration(w.sanitize(text)))), titleLength)
-}
-
-// withoutAsking turns a proposal such as "Shall I add a test?" into "add a test".
-func withoutAsking(proposal string) string {
-	for _, start := range []string{"want me to ", "like me to ", "shall i ", "should i ", "i can "} {
-		if at := strings.Index(strings.ToLower(proposal), start); at >= 0 && isASCII(proposal[:at]) {
-			return strings.TrimRight(proposal[at+len(start):], "?.")
-		}
-	}
-	return proposal
-}
-
-func isASCII(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
 // summaryStatement returns the summary's first line on pending work, or else its first of all.
@@ -202,7 +187,7 @@ func (w *bodyWriter) remarkItems(x *exchange, share int) (items []string) {
 
 func (w *bodyWriter) remarkItem(r remark, share int) string {
 	words := w.quote(r.text, remarkLength*share/normalScale)
-	subject := w.fit(r.subject, subjectLength*share/normalScale)
+	subject := shorten(w.sanitize(r.subject), subjectLength)
 
 	switch r.occasion {
 	case transcript.Refusal:

@@ -33,6 +33,9 @@ const (
 	shownJobs      = 5
 )
 
+// maxJobAge is for how many later requests a job is named.
+const maxJobAge = 2
+
 // writeKeyFiles lists the uncommitted files, first those that the agent edited last, and then
 // its other edits.
 func (w *bodyWriter) writeKeyFiles() {
@@ -233,6 +236,10 @@ func (w *bodyWriter) writeNextSteps() {
 	w.writeLastCommand()
 
 	for _, j := range lastItems(d.trail.jobs, w.scaledCount(shownJobs)) {
+		// A job that nobody has asked after for so long has most likely ended.
+		if d.history.requests-j.at.requests > maxJobAge {
+			continue
+		}
 		w.printf("\nLeft running%s, with no result in the log: %s", w.dating(j.at), codeSpan(w.fit(j.text, commandLength)))
 		if j.log != "" {
 			w.printf(", writing to %s", codeSpan(w.fit(j.log, pathLength)))
@@ -292,7 +299,7 @@ func describeStop(stop transcript.Stop) string {
 // writeChecks lists the newest checks, and any older one that has failed.
 func (w *bodyWriter) writeChecks() {
 	if len(w.checks) == 0 {
-		w.printf("The log shows no run of tests, a linter or a build.\n")
+		w.printf("No run of tests, a linter or a build was recognised in the log.\n")
 		return
 	}
 
@@ -308,8 +315,8 @@ func (w *bodyWriter) writeChecks() {
 		}
 		w.writeCodeItem(w.fit(check.Command, commandLength), text)
 	}
-	if !slices.ContainsFunc(w.checks, checks.MayRunTests) && len(w.checks) < checks.Max {
-		w.printf("- The log shows no run of tests\n")
+	if !slices.ContainsFunc(w.checks, checks.RunsTests) && len(w.checks) < checks.Max {
+		w.printf("- No run of tests was recognised in the log, though one of these may include some\n")
 	}
 }
 

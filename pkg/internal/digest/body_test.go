@@ -2,9 +2,10 @@ package digest
 
 import (
 	"fmt"
-	"math"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -45,69 +46,155 @@ func checkLacks(t *testing.T, text string, parts ...string) {
 
 func TestBody(t *testing.T) {
 	body := bodyOf(
-		user("ok, continue"),
+		user("hello"),
+		user("Round the invoices"),
+		edit("undone.go"),
+		command("git commit -am Round", 0, "[main 1a2b3c4] Round"),
+		agent("Rounded."),
 		user("Fix __init__ in <Parser> and `a*b`"),
 		user("go on!"),
 		user("/dbk-handoff"),
-		user("Keep the API"),
+		event{Kind: transcript.Remark, Text: "Keep the API"},
 		edit("a.go"),
-		edit("undone.go"),
 		edit("../outside.go"),
 		edit(".agent/handoff/x.md"),
 		command("grep -rn 'a|b' . | head", 1, ""),
-		command("handoff pickup", 3, "none"),
+		command("gh api typo", 1, "404"),
 		command("go vet ./...", 1, "a.go:3:1: unused"),
 		command("go vet ./...", 0, ""),
-		command("go test ./...", 1, "old"),
 		command("go test ./...", 1, "ok x\n--- FAIL: TestA\n    a_test.go:9: got 1\nFAIL"),
+		command("sed -i s/a/b/ b.go", 0, ""),
 		plan(task{ID: "1", Text: "Parse"}, task{ID: "2", Text: "Print"}, task{ID: "3", Text: "Dropped"}),
 		planUpdate(
 			task{ID: "1", Status: "completed"},
 			task{ID: "2", Status: "in_progress"},
 			task{ID: "3", Status: "deleted"},
 		),
-		agent("Earlier."),
-		agent("Nearly there."),
+		agent("The tests pass now."),
 		event{Kind: transcript.End, Stop: transcript.Limit, Text: "resets at 5"},
 	)
 
 	checkHas(t, body,
 		"No agent reviewed it",
-		"- Then: Keep the API\n",
+		"- The user added: Keep the API\n",
+		"- Origin, the first request: Round the invoices\n",
+		"- Agent: Rounded.\n",
 		"- `a.go`: edited by the agent; modified in git\n",
-		"- `undone.go`: edited by the agent; git shows no",
 		"- `gen.txt`: untracked in git\n",
-		"- `go test ./...`: failed 2 times, last with exit 1 and `a_test.go:9: got 1`; did not pass afterwards\n"+
-			"- `go vet ./...`: failed with exit 1 and `a.go:3:1: unused`; passed later\n",
+		"git shows no uncommitted change: `b.go`, `undone.go`\n",
+		"- Committed 1a2b3c4 on `main` “Round”\n- The agent ran no push",
+		"- Edited after its last commit: `b.go`, `a.go`\n",
+		"outside.go`",
+		"- `go test ./...`: its last run failed: `a_test.go:9: got 1`; 1 file edited afterwards. The agent's last words say",
 		"- `go vet ./...`: its last run passed",
 		"- [x] Parse\n",
 		"- [ ] Print (in progress)\n",
-		"Nearly there.",
+		"## Completed\nThe agent had not finished the current request.\n",
 		"Stopped at: a rate or usage limit. The client said: `resets at 5`",
 	)
-	checkLacks(t, body,
-		"continue", "go on", "dbk-handoff", "outside", "x.md", "grep -rn", "handoff pickup", "Dropped", "Earlier.")
-	if got := protocol.ParseOutline(body).Goal; !strings.HasPrefix(got, "Fix __init__ in <Parser> and ") {
-		t.Errorf("goal: %q", got)
+	checkLacks(t, body, "hello", "go on", "dbk-handoff", "x.md", "grep -rn", "gh api", "unused", "Dropped")
+
+	outline := protocol.ParseOutline(body)
+	if !strings.HasPrefix(outline.Goal, "Fix __init__ in <Parser> and ") || len(outline.KeyFiles) != 4 {
+		t.Errorf("the goal is %q, and the key files are %v", outline.Goal, outline.KeyFiles)
 	}
 }
 
-func TestCompaction(t *testing.T) {
-	bodyKeeping := func(kept int) string {
-		summary := event{Kind: transcript.Summary, Text: "Intent:\nThe gist.", Kept: kept}
-		return bodyOf(user("Oldest wish"), user("Second wish"), summary, user("Newest wish"))
+func TestTheTitleNamesTheCurrentRequest(t *testing.T) {
+	title := func(text string) event { return event{Kind: transcript.Title, Text: text} }
+	first := []event{user("Round the invoices"), title("Invoices")}
+
+	for want, events := range map[string][]event{
+		"Round the invoices":  {agent("Done. Shall I proceed?"), user("yes"), agent("Done."), user("thanks")},
+		"Export the orders":   {agent("Done."), user("Export the orders"), title("Invoices")},
+		"CSV for orders":      {agent("Done."), user("Export the orders"), title("CSV for orders")},
+		"drop the old route":  {agent("Done. Want me to drop the old route?"), user("ok")},
+		"Batch the queries.":  {agent("1. Cache it.\n2. **Batch** the queries.\nWhich?"), user("go with option 2")},
+		"Split the parser up": {agent("Done."), user("Implement the following plan:\n\n# Split the parser up\n1. One")},
+
+		"commit this, after: Round the invoices": {agent("Done."), user("commit this")},
+	} {
+		if got := digestOf(slices.Concat(first, events)...).Title(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
+}
 
-	keepsNone := bodyKeeping(0)
-	checkHas(t, keepsNone, "## Goal\nThe gist.\n", "Newest wish")
-	checkLacks(t, keepsNone, "Oldest", "Second")
+func TestAMessageInMidTurnAddsToTheRequest(t *testing.T) {
+	titleAfter := func(pause time.Duration) string {
+		events := []event{user("Show the last login"), edit("a.go"), user("Use UTC")}
+		events[1].Time = time.Unix(1, 0)
+		events[2].Time = events[1].Time.Add(pause)
+		return digestOf(events...).Title()
+	}
+	if soon, late := titleAfter(time.Second), titleAfter(time.Hour); soon != "Show the last login" || late != "Use UTC" {
+		t.Errorf("got %q and %q", soon, late)
+	}
+}
 
-	keepsOne := bodyKeeping(1)
-	checkHas(t, keepsOne, "The gist.", "Second wish")
-	checkLacks(t, keepsOne, "Oldest")
+func TestTheUsersFurtherWordsAreEvidence(t *testing.T) {
+	remark := func(occasion transcript.Occasion, subject, text string) event {
+		return event{Kind: transcript.Remark, Occasion: occasion, Subject: subject, Text: text}
+	}
+	body := bodyOf(
+		user("Tidy the orders"),
+		remark(transcript.Goal, "", "No old rows"),
+		remark(transcript.Answer, "Which rows?", "Old ones"),
+		remark(transcript.Approval, "", "1. Copy\n2. Delete"),
+		event{Kind: transcript.Command, Text: "make test-wipe", Outcome: transcript.Refused},
+		remark(transcript.Refusal, "make test-wipe", "Constraint: never on staging"),
+	)
 
-	keepsAll := bodyKeeping(math.MaxInt)
-	checkHas(t, keepsAll, "## Goal\nOldest wish\n", "The gist.", "Second wish")
+	checkHas(t, body,
+		"The user set this goal, before 1 more request: No old rows",
+		"Asked “Which rows?”, the user answered: Old ones",
+		"The user approved this plan: 1. Copy 2. Delete",
+		"The user refused `make test-wipe`, which was not run, and said: Constraint: never on staging",
+		"No run of tests")
+	checkLacks(t, body, "no result")
+	if outline := protocol.ParseOutline(body); len(outline.Constraints)+len(outline.Decisions) > 0 {
+		t.Errorf("it passes on %q and %q", outline.Constraints, outline.Decisions)
+	}
+}
+
+func TestASummaryKeepsItsPendingWork(t *testing.T) {
+	summary := "1. Intent:\n- Tidy the linter\n\n2. Files and Code:\n" +
+		strings.Repeat("- step.go: holds a step of the flow\n", 2000) + "\n3. Pending Tasks:\n- Port the refunds"
+	events := []event{{Kind: transcript.Summary, Text: summary}, edit("a.go")}
+	checkHas(t, bodyOf(events...), "# Handoff: Port the refunds\n", "Tidy the linter", "Tasks:\n  - Port the refunds")
+
+	later := append(events, user("Add a log line"), command("git commit -m Log", 0, ""))
+	checkHas(t, bodyOf(later...), "# Handoff: Add a log line\n", "summary, before 1 more request and 1 commit:")
+}
+
+func TestAnOldTaskListIsNoNextStep(t *testing.T) {
+	body := bodyOf(user("Add emails"), plan(task{Text: "Write snapshot tests"}), agent("Planned."), user("No tests"))
+	checkHas(t, body, "An old task list, before 1 more request,")
+	checkLacks(t, body, "[ ]")
+}
+
+func TestTheTrail(t *testing.T) {
+	job := func(id string, outcome transcript.Outcome) event {
+		return event{Kind: transcript.Command, Text: "./" + id, Job: id, Outcome: outcome}
+	}
+	body := bodyOf(
+		user("Rank by recency"),
+		command("git worktree add wt -b rank && git stash list", 0, ""),
+		command("git commit -m Refused", 1, "the hook failed"),
+		command("git commit -qm \"$(cat <<EOF\nQuiet\n\nMore\nEOF\n)\"", 0, ""),
+		command("cd wt && git commit --amend && git push && gh pr create", 0,
+			"[rank 9f8e7d6] Rank\nhttps://example.invalid/a/pull/7"),
+		job("ended", transcript.Running),
+		job("bench", transcript.Running),
+		job("ended", transcript.Passed),
+	)
+
+	checkHas(t, body,
+		"- Ran `git worktree add wt -b rank`\n- Committed “Quiet”\n",
+		"- Amended the last commit to 9f8e7d6 on `rank` “Rank”, in `wt`\n- Ran `git push`\n",
+		"- Pull request `https://example.invalid/a/pull/7`",
+		"Left running, with no result in the log: `./bench`")
+	checkLacks(t, body, "Refused", "stash", "./ended", "no push")
 }
 
 func TestNoPartOfASecretSurvivesACut(t *testing.T) {
@@ -130,7 +217,7 @@ func hostileText() *rapid.Generator[string] {
 		"## Constraints", "# ", "Constraints:", "Constraint: a", "**Dead end**: b", "Rejected: c",
 		"<constraints>", "<!--", "- [ ] d", "1. ", "> ", "| a | b |\n|-|-|\n| ✅ | x |", "{{fill in: e}}",
 		"word", "字", "\\", "\x1b[31m", "\x00", "\xff", "\u202e", ":",
-		"password", "=", fakeToken,
+		"password", "=", fakeToken, "yes", "2", "?", "pytest ", "git commit -m ", "git push ", "Decision: f",
 		strings.Repeat("*", 3000), strings.Repeat("`", 700), strings.Repeat("long\n", 900),
 	}
 	join := func(parts []string) string { return strings.Join(parts, "") }
@@ -142,7 +229,7 @@ func drawEvent(t *rapid.T, texts *rapid.Generator[string]) event {
 	text := texts.Draw(t, "text")
 	other := texts.Draw(t, "other")
 	kind := rapid.IntRange(int(transcript.Request), int(transcript.End)).Draw(t, "kind")
-	outcome := rapid.IntRange(int(transcript.NoResult), int(transcript.Failed)).Draw(t, "outcome")
+	outcome := rapid.IntRange(int(transcript.NoResult), int(transcript.Running)).Draw(t, "outcome")
 	status := rapid.SampledFrom([]string{"completed", "cancelled", other}).Draw(t, "status")
 
 	return event{
@@ -150,9 +237,13 @@ func drawEvent(t *rapid.T, texts *rapid.Generator[string]) event {
 		Text:    text,
 		Output:  other,
 		Outcome: transcript.Outcome(outcome),
-		Stop:    transcript.Errored,
+		Stop:    rapid.SampledFrom([]transcript.Stop{transcript.Errored, transcript.Replied}).Draw(t, "stop"),
 		Tasks:   []task{{Text: text, Status: status}},
 		Merge:   true,
+
+		Occasion: transcript.Occasion(rapid.IntRange(0, int(transcript.Goal)).Draw(t, "occasion")),
+		Subject:  other,
+		Job:      rapid.SampledFrom([]string{"", "1"}).Draw(t, "job"),
 	}
 }
 
@@ -162,12 +253,13 @@ func TestTextStaysText(t *testing.T) {
 	isControl := func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
 
 	rapid.Check(t, func(t *rapid.T) {
-		d := New(root, root)
+		d := New(scope, root)
 		for range rapid.IntRange(0, 60).Draw(t, "events") {
 			d.Add(drawEvent(t, texts))
 		}
 		change := Change{Path: texts.Draw(t, "path"), State: "modified"}
-		body, _ := d.Body(Facts{Client: "pi", Changes: []Change{change}})
+		parent := Parent{Goal: texts.Draw(t, "goal"), OpenSteps: []string{texts.Draw(t, "step")}}
+		body, _ := d.Body(Facts{Client: "pi", Changes: []Change{change}, Parent: parent})
 
 		o := protocol.ParseOutline(body)
 		switch {
@@ -177,65 +269,30 @@ func TestTextStaysText(t *testing.T) {
 			t.Fatalf("not plain text: %q", body)
 		case len(secrets.Find(body)) > 0:
 			t.Fatalf("a secret in:\n%s", body)
-		case len(o.Sections) != 7, len(o.Missing()) > 0:
+		case len(o.Sections) != 7+strings.Count(body, "\n## Earlier in"), len(o.Missing()) > 0:
 			t.Fatalf("%d sections, without %v:\n%s", len(o.Sections), o.Missing(), body)
-		case o.Spec.Total > 0, len(o.Constraints) > 0, len(o.DeadEnds) > 0, len(o.Placeholders) > 0:
+		case o.Spec.Total > 0, len(o.Constraints) > 0, len(o.DeadEnds)+len(o.Decisions) > 0, len(o.Placeholders) > 0:
 			t.Fatalf("text was read as %v %q %q %v:\n%s", o.Spec, o.Constraints, o.DeadEnds, o.Placeholders, body)
 		}
 	})
 }
 
 func TestALongConversationKeepsItsEnds(t *testing.T) {
-	d := New(root, root)
+	d := New(scope, root)
 	for i := range 5000 {
 		text := fmt.Sprint(i, " ", strings.Repeat("word ", 100))
 		d.Add(user("Wish " + text))
 		d.Add(edit(fmt.Sprint("f", i, ".go")))
-		d.Add(command("make test"+text, 1, text))
+		d.Add(command("pytest "+strings.ReplaceAll("t"+text, " ", "_"), 1, text))
 	}
 
 	body, _ := d.Body(Facts{Client: "pi"})
-	checkHas(t, body, "Wish 0 ", "Wish 4999 ", "f4999.go", "make test4999 ", "Left out for space")
-	if len(body) > MaxBody {
+	checkHas(t, body, "Wish 0 ", "Wish 4999 ", "f4999.go", "pytest t4999_", "Left out for space")
+	if len(body) > MaxBody || len(body) < MaxBody*3/4 {
 		t.Errorf("%d bytes", len(body))
 	}
 
-	files := len(d.files.entries)
-	failures := len(d.failures.entries)
-	if len(d.requests) > maxRequests+1 || files > 2*maxFiles || failures > 2*maxCommands {
-		t.Errorf("%d requests, %d files, %d failures", len(d.requests), files, failures)
+	if exchanges, files := len(d.history.exchanges), len(d.files.entries); exchanges > maxExchanges || files > 2*maxFiles {
+		t.Errorf("%d exchanges and %d files are remembered", exchanges, files)
 	}
-}
-
-func TestAHiddenStatusIsNoPass(t *testing.T) {
-	const output = "--- FAIL: TestA\n    a_test.go:9: got 1\nFAIL"
-	hidingLines := []string{
-		"go test ./... 2>&1 | tail -20",
-		"cd a && pytest || true",
-		"npm test; echo $?",
-		"make check &",
-		"go test\ngo vet",
-	}
-	for _, line := range hidingLines {
-		body := bodyOf(command(line, 1, ""), command(line, 0, output))
-		checkHas(t, body, "result not known", "printed `a_test.go:9: got 1`")
-		checkLacks(t, body, "passed")
-	}
-
-	otherLines := []string{
-		"go test ./... 2>&1",
-		"cd a; go test -run 'A|B';",
-		"go vet &&\n go test \\\n ./... && echo ok",
-		"yes | npm test &> log",
-		"set -o pipefail; go test | tail",
-		"set -e\ngo vet\ngo test",
-	}
-	for _, line := range otherLines {
-		checkHas(t, bodyOf(command(line, 0, "ok")), "its last run passed")
-	}
-}
-
-func TestCompletedStartsWithAWholeSentence(t *testing.T) {
-	body := bodyOf(user("Fix it"), agent("Nearly."))
-	checkHas(t, body, "## Completed\nNo task is marked as done.\n\nThe agent's last words:")
 }

@@ -23,6 +23,10 @@ var (
 		"stop", "keep", "avoid", "without", "use", "remove", "rather", "decided", "decision", "chose", "because", "need",
 	}
 	trailWords = []string{"commit", "committed", "pushed", "merged", "branch", "pr", "pass", "passed", "passes", "fixed"}
+	// findingWords mark a short note that says more than which step is next.
+	findingWords = []string{
+		"actually", "because", "cause", "issue", "problem", "found", "instead", "simpler", "t", "cannot", "not", "turns",
+	}
 	// wideCues are the like in scripts without spaces.
 	wideCues = []string{"未", "不", "没", "待", "必须", "失败", "失敗", "ない", "残", "次"}
 

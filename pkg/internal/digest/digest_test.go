@@ -24,6 +24,7 @@ type (
 
 var (
 	root, _   = filepath.Abs("/src/app")
+	scope     = transcript.Scope{Root: root}
 	fakeToken = "ghp_" + strings.Repeat("a1B2c3", 6)
 )
 
@@ -45,7 +46,7 @@ func command(text string, exit int, output string) event {
 }
 
 func digestOf(events ...event) *Digest {
-	d := New(root, root)
+	d := New(scope, root)
 	for _, e := range events {
 		d.Add(e)
 	}
@@ -109,22 +110,6 @@ func TestHappened(t *testing.T) {
 	}
 }
 
-func TestErrorLine(t *testing.T) {
-	for _, c := range []struct{ output, want string }{
-		{
-			output: "warning: no error here\nerror[E0308]: mismatched types\nerror: could not compile",
-			want:   "error[E0308]: mismatched types",
-		},
-		{output: "Traceback:\n  File \"a.py\"\n    raise error\nValueError: bad", want: "ValueError: bad"},
-		{output: "running\nFAIL: sum is wrong\nmake: *** Error 2", want: "FAIL: sum is wrong"},
-		{output: "one\ntwo\n\n", want: "two"},
-	} {
-		if got := errorLine(c.output); got != c.want {
-			t.Errorf("got %q, want %q", got, c.want)
-		}
-	}
-}
-
 func TestSequel(t *testing.T) {
 	events := []event{
 		user("Before"),
@@ -134,13 +119,16 @@ func TestSequel(t *testing.T) {
 		user("/dbk-pickup"),
 		user("One more thing"),
 		edit("a.go"),
+		command("cat notes.md | handoff write", 0, ""),
+		command("git status", 0, ""),
+		command("make bench", 1, ""),
 	}
 	for i := range events {
 		events[i].Time = time.Unix(int64(i+1), 0)
 	}
 
-	s := sequelOf(events, events[0].Time, root, root)
-	if s.Requests != 1 || s.Edits != 1 || !s.Reached {
+	s := sequelOf(events, events[0].Time, newPlace(scope, root))
+	if s.Requests != 1 || s.Edits != 1 || s.Commands != 1 || s.Looks != 1 || !s.Reached {
 		t.Errorf("got %+v", s)
 	}
 }

@@ -14,7 +14,7 @@ const (
 	maxExchanges    = 200
 	maxHistoryBytes = 4 << 20
 	maxRemarks      = 40
-	maxReplies      = 10
+	maxReplies      = 16
 	// lastReplies is how many of an exchange's replies are kept however short they are.
 	lastReplies = 4
 )
@@ -126,7 +126,8 @@ func (h *history) addRemark(r remark) {
 	if slices.Contains(current.remarks, r) {
 		return
 	}
-	if r.text != "" {
+	// An answer or an approval belongs to the request that it came up in.
+	if r.text != "" && r.occasion != transcript.Answer && r.occasion != transcript.Approval {
 		h.requests++
 	}
 	if len(current.remarks) == maxRemarks {

@@ -17,8 +17,9 @@ type Sequel struct {
 	// that do more than read, and Looks all other tool calls. Writing a handoff is none of them.
 	// They are complete only if Reached is set.
 	Requests, Edits, Commands, Looks int
-	// Reached says that the events read go back to the moment.
-	Reached bool
+	// Reached says that the events read go back to the moment, or to the log's start.
+	// HasEarlier says the first.
+	Reached, HasEarlier bool
 }
 
 // WentOn reports whether the conversation is known to have done more.
@@ -40,6 +41,7 @@ func Since(
 
 	events, isWhole, err := log.Tail(ctx, maxBytes, enough)
 	s := sequelOf(events, moment, newPlace(scope, log.Dir))
+	s.HasEarlier = s.Reached
 	s.Reached = s.Reached || (isWhole && !s.Time.IsZero())
 	return s, err
 }

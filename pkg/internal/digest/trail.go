@@ -63,7 +63,7 @@ type job struct {
 
 // add takes a tool call.
 func (t *trail) add(e transcript.Event, commands []shell.Command, now moment) {
-	if e.Job != "" {
+	if e.Job != "" && (e.Kind == transcript.Call || purposeOf(commands) != reading) {
 		t.followJob(e, now)
 	}
 	if e.Outcome == transcript.Refused || e.Outcome == transcript.Running {
@@ -99,6 +99,9 @@ func (t *trail) add(e transcript.Event, commands []shell.Command, now moment) {
 func commitSubject(c shell.Command, args []string) string {
 	message := cmp.Or(shell.Option(args, "-m", "-am", "-qm", "-sm", "--message"), c.Input)
 	subject, _, _ := strings.Cut(strings.Trim(message, "@\n"), "\n")
+	if strings.HasPrefix(subject, "$") {
+		return ""
+	}
 	return subject
 }
 

@@ -39,7 +39,7 @@ func TestRecoverFromRealLogs(t *testing.T) {
 			recovered := gjson.Parse(s.handoff("recover", "--json"))
 			s.expect("the body", recovered.Get("body").Str,
 				"## Goal\nMake the sum two\n\n## Key Files\n- `sum.txt`: edited by the agent; untracked in git\n",
-				"`sh test.sh`: failed with exit 2 and `FAIL: the sum is wrong`",
+				"`sh test.sh`: its last run failed: `FAIL: the sum is wrong`",
 				"Now the test.",
 				stop)
 			if recovered.Get("conversation.client").Str != c.name || recovered.Get("warnings.#").Int() > 0 {
@@ -56,27 +56,23 @@ func TestRecoverFromRealLogs(t *testing.T) {
 func TestRecoverAfterARealCompaction(t *testing.T) {
 	t.Run(claude.name, func(t *testing.T) {
 		s := newSandbox(t)
-		s.runTurn(claude, "The replaced request", say("Done."))
+		s.runTurn(claude, "The first request", say("Done."))
 		s.runTurn(claude.continuing(), "/compact", say("<summary>The gist of it.</summary>"))
 		s.runTurn(claude.continuing(), "The later request", rateLimit())
 
-		body := s.handoff("recover", "--dry-run")
-		s.expect("the body", body,
-			"## Goal\nThe gist of it.\n", "  The gist of it.\n  ```", "- Then: The later request\n")
-		if strings.Contains(body, "replaced") {
-			t.Error(body)
-		}
+		s.expect("the body", s.handoff("recover", "--dry-run"),
+			"## Goal\nThe later request\n", "first request: The first request\n",
+			"summary, before 1 more request:\n\n  ```text\n  The gist of it.\n  ```")
 	})
 
-	// Codex keeps the user's messages when it compacts.
 	t.Run(codex.name, func(t *testing.T) {
 		s := newSandbox(t)
-		s.runTurn(codex, "The kept request", say("Done."))
+		s.runTurn(codex, "The first request", say("Done."))
 		compacting := codex.withArgs("-c", "model_auto_compact_token_limit=5").continuing()
 		s.runTurn(compacting, "The later request", say("The gist of it."), rateLimit())
 
 		s.expect("the body", s.handoff("recover", "--dry-run"),
-			"## Goal\nThe kept request\n", "```text\n  The gist of it.\n  ```", "- Then: The later request\n")
+			"## Goal\nThe later request\n", "first request: The first request\n", "```text\n  The gist of it.\n  ```")
 	})
 }
 
@@ -92,8 +88,11 @@ func TestRecoverAfterARealRewind(t *testing.T) {
 	s.runTurn(rewound, "The last request", rateLimit())
 
 	s.expect("the log", testenv.Read(t, "/", log), "The rewound request", "The last request")
-	s.expect("the body", s.handoff("recover", "--dry-run"),
-		"## Goal\nThe first request\n\n- Then: The last request\n\n")
+	body := s.handoff("recover", "--dry-run")
+	s.expect("the body", body, "## Goal\nThe last request\n\n- Origin, the first request: The first request\n")
+	if strings.Contains(body, "rewound") {
+		t.Error(body)
+	}
 }
 
 // A handoff names its log, and the next conversation is known to continue it.

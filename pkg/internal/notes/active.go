@@ -42,7 +42,8 @@ func Active(ctx context.Context, notes []Note, since time.Time) []Activity {
 	for _, n := range notes {
 		a := Activity{Note: n}
 		if sequel, ok := n.readSequel(ctx, since); ok {
-			if sequel.Reached && !sequel.WentOn() {
+			// The turn that wrote a handoff may itself have ended at a limit.
+			if sequel.HasEarlier && !sequel.WentOn() {
 				continue
 			}
 			a.update(sequel.Ending)

@@ -26,7 +26,7 @@ func piLog(dir, timestamp string) string {
 func findNames(t *testing.T, root, client string) []string {
 	t.Helper()
 	var names []string
-	for log, err := range Find(t.Context(), root, client) {
+	for log, err := range Find(t.Context(), Scope{Root: root}, client) {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -151,7 +151,7 @@ func TestOpenUntrusted(t *testing.T) {
 	}
 
 	for path, want := range cases {
-		if _, err := OpenUntrusted(t.Context(), root, path); !errors.Is(err, want) {
+		if _, err := OpenUntrusted(t.Context(), Scope{Root: root}, path); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", path, err, want)
 		}
 	}

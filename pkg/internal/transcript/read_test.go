@@ -5,7 +5,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,20 +24,31 @@ func TestMain(m *testing.M) {
 
 // The words of the .events files in testdata.
 var (
-	outcomeNames = []string{NoResult: "no-result", Passed: "passed", Failed: "failed"}
-	kindNames    = []string{Request: "request", Reply: "reply", Edit: "edit", Call: "call", Model: "model"}
+	outcomeNames = []string{NoResult: "no-result", Passed: "passed", Failed: "failed", Refused: "refused", Running: "running"}
+	kindNames    = []string{
+		Request: "request", Reply: "reply", Summary: "summary", Recap: "recap", Title: "title", Edit: "edit",
+		Call: "call", PullRequest: "pull-request", Moved: "moved", Model: "model",
+	}
+	occasionNames = []string{
+		Queued: "queued", Refusal: "refusal", Denial: "denial", Answer: "answer", Approval: "approval", Goal: "goal",
+	}
 )
 
 // formatEvent writes an event as a line of the .events files in testdata.
 func formatEvent(e Event) string {
+	if e.BySubagent {
+		e.BySubagent = false
+		return "subagent " + formatEvent(e)
+	}
+	if e.MidTurn {
+		return fmt.Sprintf("note %q", e.Text)
+	}
+
 	switch e.Kind {
 	case Command:
 		return fmt.Sprintf("command %q %s %d %q", e.Text, outcomeNames[e.Outcome], e.Exit, e.Output)
-	case Summary:
-		if e.Kept == math.MaxInt {
-			return fmt.Sprintf("summary %q keeps all", e.Text)
-		}
-		return fmt.Sprintf("summary %q keeps %d", e.Text, e.Kept)
+	case Remark:
+		return fmt.Sprintf("%s %q %q", occasionNames[e.Occasion], e.Subject, e.Text)
 	case Plan:
 		if e.Merge {
 			return fmt.Sprint("plan merge ", e.Tasks)
@@ -57,7 +67,12 @@ func readAll(t *testing.T, content string) (log Log, events string, skipped Skip
 	t.Helper()
 	dir := t.TempDir()
 	testenv.Write(t, dir, "log", content)
-	log, err := Open(t.Context(), dir, filepath.Join(dir, "log"))
+	return readPath(t, filepath.Join(dir, "log"))
+}
+
+func readPath(t *testing.T, path string) (log Log, events string, skipped Skipped) {
+	t.Helper()
+	log, err := Open(t.Context(), Scope{}, path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -160,8 +175,8 @@ func TestTailIsBounded(t *testing.T) {
 	noise := strings.Repeat(noiseLine, ShortTail/16) // a little more than ShortTail
 	log, _, _ := readAll(t, claudeLine("a", "null", "far away")+noise+claudeLine("b", "a", "near"))
 
-	events, err := log.Tail(t.Context(), ShortTail, func([]Event) bool { return false })
-	if err != nil || len(events) != 1 || events[0].Text != "near" {
+	events, whole, err := log.Tail(t.Context(), ShortTail, func([]Event) bool { return false })
+	if err != nil || whole || len(events) != 1 || events[0].Text != "near" {
 		t.Errorf("got %v, %v", events, err)
 	}
 }
@@ -182,10 +197,10 @@ func TestProgressRisesToTheSize(t *testing.T) {
 }
 
 func TestOpenRefusesOtherFiles(t *testing.T) {
-	if _, err := Open(t.Context(), ".", "README.md"); !errors.Is(err, ErrUnknownFormat) {
+	if _, err := Open(t.Context(), Scope{}, "README.md"); !errors.Is(err, ErrUnknownFormat) {
 		t.Errorf("a text file: %v", err)
 	}
-	if _, err := Open(t.Context(), ".", "testdata"); !errors.Is(err, ErrNotFile) {
+	if _, err := Open(t.Context(), Scope{}, "testdata"); !errors.Is(err, ErrNotFile) {
 		t.Errorf("a folder: %v", err)
 	}
 }
@@ -241,7 +256,7 @@ func TestACommandThatDidNotEndHasNoResult(t *testing.T) {
 		{log: gemini, output: "Command moved to background", want: "no-result"},
 		{log: gemini, output: "Output: half\nSignal: 9\nProcess Group PGID: 1", want: "no-result"},
 		{log: gemini, output: "Output: Command done\nProcess Group PGID: 1", want: "passed"},
-		{log: claude, output: "Command running in background with ID: 1", want: "no-result"},
+		{log: claude, output: "Command running in background with ID: 1", want: "running"},
 	} {
 		_, got, _ := readAll(t, fmt.Sprintf(c.log, c.output))
 		if !strings.HasPrefix(got, `command "make" `+c.want) {
