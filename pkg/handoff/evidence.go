@@ -25,5 +25,10 @@ func newCheck(c checks.Check) Check {
 }
 
 func (c Check) internal() checks.Check {
-	return checks.Check{Command: c.Command, Result: checks.Result(c.Result), Summary: c.Summary, EditsAfter: c.EditsAfter}
+	return checks.Check{
+		Command:    c.Command,
+		Result:     checks.Result(c.Result),
+		Summary:    c.Summary,
+		EditsAfter: c.EditsAfter,
+	}
 }

@@ -90,10 +90,12 @@ func (s *sequence) drawChanges() (before, after []string) {
 		"git stash pop -q || git reset -q --merge",
 		"git rebase -q --autostash up",
 		"git rebase " + s.pick("--abort", "--continue", "--continue; git rebase --continue; git reset -q --hard"),
-		"git commit -qam c; git checkout -q up; git merge -q " + s.pick("--no-edit -", "--squash - && git commit -qm s"),
+		"git commit -qam c; git checkout -q up; git merge -q " +
+			s.pick("--no-edit -", "--squash - && git commit -qm s"),
 		"git ls-files -z | xargs -0 git update-index --no-" + flag + s.pick("", "; git reset -q --hard"),
 		s.pick("git sparse-checkout disable", "git submodule -q update -f", "git submodule -q deinit -f s"),
-		"git worktree add -q -b w " + innerWorktree + s.pick("", "; git stash -q && git -C "+innerWorktree+" stash pop -q"),
+		"git worktree add -q -b w " + innerWorktree +
+			s.pick("", "; git stash -q && git -C "+innerWorktree+" stash pop -q"),
 	}
 	return before, after
 }

@@ -126,10 +126,12 @@ func (s *sequence) observeAutostash(o *observation, repo string) {
 	if autostash == "" {
 		return
 	}
-	for _, name := range splitAtNUL(s.git(repo, "diff", "--name-only", "--no-renames", "-z", autostash+"^", autostash)) {
+	changed := s.git(repo, "diff", "--name-only", "--no-renames", "-z", autostash+"^", autostash)
+	for _, name := range splitAtNUL(changed) {
 		full := path.Join(repo, name)
 		if _, isWork := o.work[full]; !isWork && !slices.Contains(modelRepos, full) {
-			o.work[full] = workFile{repo: repo, base: autostash + "^", file: s.fileIn(repo, autostash, name), autostashed: true}
+			file := s.fileIn(repo, autostash, name)
+			o.work[full] = workFile{repo: repo, base: autostash + "^", file: file, autostashed: true}
 		}
 	}
 }

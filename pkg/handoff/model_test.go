@@ -179,7 +179,8 @@ func isUnchanged(then, now observation) bool {
 			_, wasThere := then.files[path]
 			_, wasWork := then.work[path]
 			_, isWork := now.work[path]
-			return strings.Contains(path, "k/local") && !(wasThere && isKeyFile(path)) && !wasWork && !isWork
+			wasKey := wasThere && isKeyFile(path)
+			return strings.Contains(path, "k/local") && !wasKey && !wasWork && !isWork
 		})
 		return files
 	}

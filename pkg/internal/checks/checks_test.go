@@ -173,8 +173,8 @@ func TestErrorLine(t *testing.T) {
 		"warning: no error here\nerror[E0308]: mismatched types\nerror: no": "error[E0308]: mismatched types",
 		"Traceback:\n  File \"a.py\"\n    raise error\nValueError: bad":     "ValueError: bad",
 		"running\nFAIL: sum is wrong\nmake: *** Error 2":                    "FAIL: sum is wrong",
-		"Error: Received unexpected error:\n  not in PATH":                  "Error: Received unexpected error: not in PATH",
-		"one\ntwo\n\n": "two",
+		"Error: unexpected:\n  not in PATH":                                 "Error: unexpected: not in PATH",
+		"one\ntwo\n\n":                                                      "two",
 	} {
 		if got := checks.ErrorLine(output); got != want {
 			t.Errorf("got %q, want %q", got, want)

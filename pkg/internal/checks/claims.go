@@ -82,7 +82,9 @@ func Contradictions(account []string, checks []Check) (found []Contradiction) {
 func isTest(t target) bool { return t.kind == test }
 
 func coversAll(claimed, failed []target) bool {
-	isLeftOut := func(f target) bool { return !slices.ContainsFunc(claimed, func(c target) bool { return c.covers(f) }) }
+	isLeftOut := func(f target) bool {
+		return !slices.ContainsFunc(claimed, func(c target) bool { return c.covers(f) })
+	}
 	return len(failed) > 0 && !slices.ContainsFunc(failed, isLeftOut)
 }
 

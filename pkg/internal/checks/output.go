@@ -32,15 +32,18 @@ type signs struct {
 
 var knownSigns = sync.OnceValue(func() signs {
 	const (
-		counts = `(?i)\b\d+ (tests? )?(passed|passing|failed|failing)\b|^\d+ (pass|fail)$|^[#ℹ] (pass|fail) \d+$|` +
-			`^Ran \d+ tests?\b|\b\d+ (examples?|tests?|runs),.*\b\d+ failures?|\b(passed|failures): +\d+|^OK \(\d+ tests?`
-		failedCount = `(?i)(^|[^:] |[(,] ?|(tests|suites|files): +)[1-9]\d* (tests? )?(failed|failing|failures?|errors?)\b|^[1-9]\d* fail$|` +
-			`^[#ℹ] fail [1-9]|\b(failed|failures|errors): +[1-9]|^[1-9]\d* issues?:`
-		failure = `^(--- FAIL|FAIL\b|FAILED\b|not ok |panic: |error(\[E\d+\])?: |npm (ERR!|error) |make.*: \*\*\* |` +
-			`Traceback |\S+\.go:\d+:\d+: |Failed to compile)|\berror TS\d+|\b(ELIFECYCLE|ERR_PNPM)|BUILD FAIL|command not found|` +
-			`ERROR task failed|\tfail\t`
-		clean = `(?i)^(0 issues|all checks passed|success: no issues|found 0 (errors|warnings and 0 errors)|0 errors)|` +
-			`no (offenses|eslint warnings or errors)`
+		counts = `(?i)\b\d+ (tests? )?(passed|passing|failed|failing)\b|^\d+ (pass|fail)$|` +
+			`^[#ℹ] (pass|fail) \d+$|^Ran \d+ tests?\b|\b\d+ (examples?|tests?|runs),.*\b\d+ failures?|` +
+			`\b(passed|failures): +\d+|^OK \(\d+ tests?`
+		// In "Passed: 3 Failed: 0", the 3 counts no failures.
+		failedCount = `(?i)(^|[^:] |[(,] ?|(tests|suites|files): +)` +
+			`[1-9]\d* (tests? )?(failed|failing|failures?|errors?)\b|` +
+			`^[1-9]\d* fail$|^[#ℹ] fail [1-9]|\b(failed|failures|errors): +[1-9]|^[1-9]\d* issues?:`
+		failure = `^(--- FAIL|FAIL\b|FAILED\b|not ok |panic: |error(\[E\d+\])?: |npm (ERR!|error) |` +
+			`make.*: \*\*\* |Traceback |\S+\.go:\d+:\d+: |Failed to compile)|` +
+			`\berror TS\d+|\b(ELIFECYCLE|ERR_PNPM)|BUILD FAIL|command not found|ERROR task failed|\tfail\t`
+		clean = `(?i)^(0 issues|all checks passed|success: no issues|found 0 (errors|warnings and 0 errors)|` +
+			`0 errors)|no (offenses|eslint warnings or errors)`
 		built = `(?i)\bbuilt in \d|^BUILD SUCCESS|^build (succeeded|complete)|^Finished .* in \d`
 
 		errorMessage = `^(panic: |fatal( error)?: |E {2,}\S|error(\[\w+\])?: |` +

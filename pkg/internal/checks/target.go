@@ -26,12 +26,13 @@ const (
 // checkPrograms are checks whatever their arguments.
 var checkPrograms = map[kind][]string{
 	test: {
-		"pytest", "unittest", "tox", "nox", "jest", "vitest", "mocha", "ava", "rspec", "phpunit", "pest", "ctest", "bats",
-		"gotestsum", "Invoke-Pester",
+		"pytest", "unittest", "tox", "nox", "jest", "vitest", "mocha", "ava", "rspec", "phpunit", "pest", "ctest",
+		"bats", "gotestsum", "Invoke-Pester",
 	},
 	lint: {
-		"eslint", "oxlint", "stylelint", "tsc", "tsgo", "vue-tsc", "svelte-check", "mypy", "pyright", "flake8", "pylint",
-		"rubocop", "shellcheck", "staticcheck", "actionlint", "phpstan", "swiftlint", "golangci-lint", "pre-commit",
+		"eslint", "oxlint", "stylelint", "tsc", "tsgo", "vue-tsc", "svelte-check", "mypy", "pyright", "flake8",
+		"pylint", "rubocop", "shellcheck", "staticcheck", "actionlint", "phpstan", "swiftlint", "golangci-lint",
+		"pre-commit",
 	},
 	build: {"ninja", "xcodebuild", "msbuild"},
 }

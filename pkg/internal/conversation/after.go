@@ -63,7 +63,7 @@ func warnIfContinued(ctx context.Context, s *session.Session, snap *catalog.Snap
 			WithRemedy("`handoff transcript %s` shows its last turns, and `handoff recover` extracts a newer handoff",
 				prose.Arg(snap.ID))
 	case !since.Reached:
-		warnIfChanged(s, snap, log.Updated, "the end of its log does not show when things happened, or reach back so far")
+		warnIfChanged(s, snap, log.Updated, "the end of its log has no times, or does not reach back so far")
 	}
 }
 

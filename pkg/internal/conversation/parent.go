@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/agent"
 	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/digest"
 	"github.com/handoff/handoff/pkg/internal/identity"
@@ -78,7 +79,9 @@ func (r *Recovery) pickedUp() *catalog.Snapshot {
 // lastWritten returns the last snapshot that the conversation wrote itself, or nil.
 func (r *Recovery) lastWritten() *catalog.Snapshot {
 	log := r.Conversation.Log
-	byItsClient := func(e *store.Entry) bool { return e.Provenance != identity.FromTranscript && e.Agent == log.Client }
+	byItsClient := func(e *store.Entry) bool {
+		return e.Provenance != identity.FromTranscript && (e.Agent == log.Client || e.Agent == agent.Unknown)
+	}
 	for _, snap := range r.newest(byItsClient) {
 		if snap.Meta.Transcript == log.Path {
 			return snap

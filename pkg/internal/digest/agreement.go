@@ -23,10 +23,10 @@ var (
 	}
 	// smallWords may stand beside those, or tell the agent to go on.
 	smallWords = []string{
-		"continue", "go", "on", "ok", "okay", "k", "please", "pls", "keep", "going", "carry", "it", "that", "this", "try",
-		"again", "retry", "resume", "next", "you", "from", "where", "we", "left", "off", "the", "task", "work", "working",
-		"with", "and", "now", "good", "great", "sounds", "looks", "fine", "perfect", "cool", "nice", "let", "lets", "s",
-		"so", "for", "all", "plan", "them", "继续", "请继续", "继续吧", "好", "好的", "嗯",
+		"continue", "go", "on", "ok", "okay", "k", "please", "pls", "keep", "going", "carry", "it", "that", "this",
+		"try", "again", "retry", "resume", "next", "you", "from", "where", "we", "left", "off", "the", "task", "work",
+		"working", "with", "and", "now", "good", "great", "sounds", "looks", "fine", "perfect", "cool", "nice", "let",
+		"lets", "s", "so", "for", "all", "plan", "them", "继续", "请继续", "继续吧", "好", "好的", "嗯",
 	}
 	// choreWords ask for what only rounds the last request off, as in "can you commit this".
 	choreWords = []string{"commit", "push", "pr", "merge"}
@@ -37,13 +37,15 @@ var (
 	}
 	// askingWords make up a question that proposes nothing by itself, as "Shall I proceed?".
 	askingWords = []string{
-		"shall", "should", "i", "want", "me", "to", "would", "like", "ready", "does", "look", "right", "sound", "apply",
-		"make", "main", "master", "directly", "u", "open", "create", "a", "up", "could", "change", "changes", "these", "those", "fix", "start", "if", "can", "know", "is", "or", "anything",
+		"shall", "should", "i", "want", "me", "to", "would", "like", "ready", "does", "look", "right", "sound",
+		"apply", "make", "main", "master", "directly", "u", "open", "create", "a", "up", "could", "change", "changes",
+		"these", "those", "fix", "start", "if", "can", "know", "is", "or", "anything",
 	}
 )
 
 func wordsOf(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return strings.FieldsFunc(strings.ToLower(text), isSeparator)
 }
 
 // hasAny reports whether any of the words is in the list.
@@ -149,7 +151,7 @@ func listItem(reply, label string) string {
 	for _, line := range slices.Backward(strings.Split(reply, "\n")) {
 		line = strings.TrimLeft(line, "-#*(| ")
 		line = strings.TrimPrefix(strings.TrimPrefix(line, "Option "), "Approach ")
-		if len(line) > 2 && strings.EqualFold(line[:1], label) && strings.Contains(".):", line[1:2]) {
+		if len(line) > 2 && strings.EqualFold(line[:1], label) && strings.ContainsAny(line[1:2], ".):") {
 			return strings.TrimSpace(line[2:])
 		}
 	}

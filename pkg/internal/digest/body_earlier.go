@@ -25,6 +25,13 @@ const (
 	minReplyLength   = 130
 )
 
+// maxRecapAge is for how many later requests a recap is shown. A summary's length is halved
+// after summaryHalfLife of them.
+const (
+	maxRecapAge     = 10
+	summaryHalfLife = 8
+)
+
 // writeEarlier writes what came before the current request, if anything did.
 func (w *bodyWriter) writeEarlier() {
 	older := w.olderMaterial()
@@ -45,16 +52,16 @@ func (w *bodyWriter) olderMaterial() string {
 	d := w.digest
 	var out strings.Builder
 	if summary := d.summary; summary.text != "" {
-		// It counts the more, the less of the conversation there is after it.
-		length := summaryLength * 8 / (8 + d.history.requests - summary.at.requests)
+		length := summaryLength * summaryHalfLife / (summaryHalfLife + d.history.requests - summary.at.requests)
 		if summary.at.requests == 0 {
-			length = summaryLength
+			length = summaryLength // as it is all that is known of what came before
 		}
 		fmt.Fprintf(&out, "\nThe client's summary%s:\n\n%s",
 			w.dating(summary.at), codeBlock(w.condense(summary.text, length)))
 	}
-	if recap := d.recap; recap.text != "" && d.history.requests-recap.at.requests < 10 {
-		fmt.Fprintf(&out, "\nThe client's recap%s: %s\n", w.dating(recap.at), inlineText(w.fit(recap.text, recapLength)))
+	if recap := d.recap; recap.text != "" && d.history.requests-recap.at.requests < maxRecapAge {
+		fmt.Fprintf(&out, "\nThe client's recap%s: %s\n",
+			w.dating(recap.at), inlineText(w.fit(recap.text, recapLength)))
 	}
 
 	if open := d.tasks.filter(isOpen); len(open) > 0 && !w.tasksAreCurrent() {

@@ -240,7 +240,8 @@ func (w *bodyWriter) writeNextSteps() {
 		if d.history.requests-j.at.requests > maxJobAge {
 			continue
 		}
-		w.printf("\nLeft running%s, with no result in the log: %s", w.dating(j.at), codeSpan(w.fit(j.text, commandLength)))
+		w.printf("\nLeft running%s, with no result in the log: %s",
+			w.dating(j.at), codeSpan(w.fit(j.text, commandLength)))
 		if j.log != "" {
 			w.printf(", writing to %s", codeSpan(w.fit(j.log, pathLength)))
 		}

@@ -75,20 +75,14 @@ func TestBody(t *testing.T) {
 	)
 
 	checkHas(t, body,
-		"No agent reviewed it",
-		"- The user added: Keep the API\n",
-		"- Origin, the first request: Round the invoices\n",
-		"- Agent: Rounded.\n",
-		"- `a.go`: edited by the agent; modified in git\n",
-		"- `gen.txt`: untracked in git\n",
+		"No agent reviewed it", "- The user added: Keep the API\n",
+		"- Origin, the first request: Round the invoices\n", "- Agent: Rounded.\n",
+		"- `a.go`: edited by the agent; modified in git\n", "- `gen.txt`: untracked in git\n",
 		"git shows no uncommitted change: `b.go`, `undone.go`\n",
 		"- Committed 1a2b3c4 on `main` “Round”\n- The agent ran no push",
-		"- Edited after its last commit: `b.go`, `a.go`\n",
-		"outside.go`",
-		"- `go test ./...`: its last run failed: `a_test.go:9: got 1`; 1 file edited afterwards. The agent's last words say",
-		"- `go vet ./...`: its last run passed",
-		"- [x] Parse\n",
-		"- [ ] Print (in progress)\n",
+		"- Edited after its last commit: `b.go`, `a.go`\n", "outside.go`",
+		"- `go test ./...`: its last run failed: `a_test.go:9: got 1`; 1 file edited afterwards. The agent's",
+		"- `go vet ./...`: its last run passed", "- [x] Parse\n", "- [ ] Print (in progress)\n",
 		"## Completed\nThe agent had not finished the current request.\n",
 		"Stopped at: a rate or usage limit. The client said: `resets at 5`",
 	)
@@ -127,7 +121,9 @@ func TestAMessageInMidTurnAddsToTheRequest(t *testing.T) {
 		events[2].Time = events[1].Time.Add(pause)
 		return digestOf(events...).Title()
 	}
-	if soon, late := titleAfter(time.Second), titleAfter(time.Hour); soon != "Show the last login" || late != "Use UTC" {
+	soon := titleAfter(time.Second)
+	late := titleAfter(time.Hour)
+	if soon != "Show the last login" || late != "Use UTC" {
 		t.Errorf("got %q and %q", soon, late)
 	}
 }
@@ -163,8 +159,8 @@ func TestASummaryKeepsItsPendingWork(t *testing.T) {
 	events := []event{{Kind: transcript.Summary, Text: summary}, edit("a.go")}
 	checkHas(t, bodyOf(events...), "# Handoff: Port the refunds\n", "Tidy the linter", "Tasks:\n  - Port the refunds")
 
-	later := append(events, user("Add a log line"), command("git commit -m Log", 0, ""))
-	checkHas(t, bodyOf(later...), "# Handoff: Add a log line\n", "summary, before 1 more request and 1 commit:")
+	events = append(events, user("Add a log line"), command("git commit -m Log", 0, ""))
+	checkHas(t, bodyOf(events...), "# Handoff: Add a log line\n", "summary, before 1 more request and 1 commit:")
 }
 
 func TestAnOldTaskListIsNoNextStep(t *testing.T) {
@@ -292,7 +288,9 @@ func TestALongConversationKeepsItsEnds(t *testing.T) {
 		t.Errorf("%d bytes", len(body))
 	}
 
-	if exchanges, files := len(d.history.exchanges), len(d.files.entries); exchanges > maxExchanges || files > 2*maxFiles {
+	exchanges := len(d.history.exchanges)
+	files := len(d.files.entries)
+	if exchanges > maxExchanges || files > 2*maxFiles {
 		t.Errorf("%d exchanges and %d files are remembered", exchanges, files)
 	}
 }

@@ -14,18 +14,21 @@ import (
 // The words that make a sentence, or all under a heading, more or less worth keeping.
 var (
 	openWords = []string{
-		"not", "never", "no", "t", "cannot", "still", "remain", "remains", "remaining", "pending", "next", "todo", "left",
-		"fail", "fails", "failed", "failing", "failures", "blocked", "unverified", "untested", "uncommitted", "skipped",
-		"deferred", "known", "caveat", "risk", "however", "yet", "waiting", "unrelated", "existing", "later",
+		"not", "never", "no", "t", "cannot", "still", "remain", "remains", "remaining", "pending", "next", "todo",
+		"left", "fail", "fails", "failed", "failing", "failures", "blocked", "unverified", "untested", "uncommitted",
+		"skipped", "deferred", "known", "caveat", "risk", "however", "yet", "waiting", "unrelated", "existing",
+		"later",
 	}
 	ruleWords = []string{
 		"always", "never", "must", "should", "only", "want", "wants", "prefer", "instead", "dont", "don", "no", "not",
-		"stop", "keep", "avoid", "without", "use", "remove", "rather", "decided", "decision", "chose", "because", "need",
+		"stop", "keep", "avoid", "without", "use", "remove", "rather", "decided", "decision", "chose", "because",
+		"need",
 	}
 	trailWords = []string{"commit", "committed", "pushed", "merged", "branch", "pr", "pass", "passed", "passes", "fixed"}
 	// findingWords mark a short note that says more than which step is next.
 	findingWords = []string{
-		"actually", "because", "cause", "issue", "problem", "found", "instead", "simpler", "t", "cannot", "not", "turns",
+		"actually", "because", "cause", "issue", "problem", "found", "instead", "simpler", "t", "cannot", "not",
+		"turns",
 	}
 	// wideCues are the like in scripts without spaces.
 	wideCues = []string{"未", "不", "没", "待", "必须", "失败", "失敗", "ない", "残", "次"}
@@ -237,5 +240,5 @@ func withoutDecoration(text string) string {
 
 // boldText matches words in bold, but not the stars of a glob or a pointer.
 var boldText = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("(?m)(^|[ (])\\*\\*([^*\\s/][^*\\n]{0,200})\\*\\*")
+	return regexp.MustCompile(`(?m)(^|[ (])\*\*([^*\s/][^*\n]{0,200})\*\*`)
 })

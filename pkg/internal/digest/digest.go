@@ -165,7 +165,7 @@ func (d *Digest) addRemark(e transcript.Event) {
 		return
 	}
 	if text, _ := parseRequest(e.Text); e.Occasion != transcript.Queued || !isFiller(text) {
-		d.history.addRemark(remark{occasion: e.Occasion, subject: strings.Clone(e.Subject), text: strings.Clone(e.Text)})
+		d.history.addRemark(remark{occasion: e.Occasion, subject: e.Subject, text: e.Text})
 	}
 }
 

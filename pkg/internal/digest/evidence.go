@@ -37,7 +37,8 @@ func addEdit(tracker *checks.Tracker, file editedFile) {
 func addRun(tracker *checks.Tracker, e transcript.Event, commands []shell.Command) {
 	// What a subagent runs in a copy of its own, often to see it fail, says nothing of this work.
 	isElsewhere := func(c shell.Command) bool { return shell.IsAbs(c.Dir) && checks.Is(c) }
-	if len(commands) == 0 || e.Outcome == transcript.Refused || (e.BySubagent && slices.ContainsFunc(commands, isElsewhere)) {
+	isInCopy := e.BySubagent && slices.ContainsFunc(commands, isElsewhere)
+	if len(commands) == 0 || e.Outcome == transcript.Refused || isInCopy {
 		return
 	}
 

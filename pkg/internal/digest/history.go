@@ -92,7 +92,7 @@ func (h *history) addMessage(text string, sent time.Time, before transcript.Endi
 	case !agrees && isFiller(text):
 	case !agrees && text == current.request:
 	case isSteering:
-		h.addRemark(remark{occasion: transcript.Queued, text: strings.Clone(text)})
+		h.addRemark(remark{occasion: transcript.Queued, text: text})
 	default:
 		h.requests++
 		next := &exchange{request: strings.Clone(text), agrees: agrees, isChore: isChore(text), answers: answered}
@@ -104,7 +104,7 @@ func (h *history) addMessage(text string, sent time.Time, before transcript.Endi
 func (h *history) addPickup(words string, stop transcript.Stop) {
 	h.start(&exchange{}, stop)
 	if words != "" {
-		h.addRemark(remark{occasion: transcript.Queued, text: strings.Clone(words)})
+		h.addRemark(remark{occasion: transcript.Queued, text: words})
 	}
 }
 
@@ -135,6 +135,8 @@ func (h *history) addRemark(r remark) {
 		current.remarks = slices.Delete(current.remarks, 0, 1)
 		h.grow(-len(oldest.subject) - len(oldest.text))
 	}
+	r.subject = strings.Clone(r.subject)
+	r.text = strings.Clone(r.text)
 	current.remarks = append(current.remarks, r)
 	h.grow(len(r.subject) + len(r.text))
 }

@@ -94,7 +94,8 @@ func TestADamagedFirstLineLosesOnlyItself(t *testing.T) {
 
 func TestARequestBetweenACallAndItsResultIsKept(t *testing.T) {
 	const result = `{"parentUuid":"b","type":"user","uuid":"d","message":{"content":[{"type":"tool_result"}]}}`
-	_, got, _ := readAll(t, claudeLine("a", "null", "one")+claudeLine("b", "a", "two")+claudeLine("c", "a", "too")+result)
+	start := claudeLine("a", "null", "one") + claudeLine("b", "a", "two")
+	_, got, _ := readAll(t, start+claudeLine("c", "a", "too")+result)
 	if !strings.Contains(got, `request "too"`) {
 		t.Errorf("got %s", got)
 	}

@@ -24,8 +24,10 @@ func TestMain(m *testing.M) {
 
 // The words of the .events files in testdata.
 var (
-	outcomeNames = []string{NoResult: "no-result", Passed: "passed", Failed: "failed", Refused: "refused", Running: "running"}
-	kindNames    = []string{
+	outcomeNames = []string{
+		NoResult: "no-result", Passed: "passed", Failed: "failed", Refused: "refused", Running: "running",
+	}
+	kindNames = []string{
 		Request: "request", Reply: "reply", Summary: "summary", Recap: "recap", Title: "title", Edit: "edit",
 		Call: "call", PullRequest: "pull-request", Moved: "moved", Model: "model",
 	}
