@@ -96,6 +96,8 @@ type Run struct {
 type Tracker struct {
 	// entries are oldest first.
 	entries []*entry
+	// isStashed says that the work is in the stash, so that a check tells nothing of it.
+	isStashed bool
 }
 
 // entry is one or more checks that have one result, as it is not known which of them failed.
@@ -118,6 +120,7 @@ type part struct {
 
 // Edit notes that a file has changed.
 func (t *Tracker) Edit(path string) {
+	t.isStashed = false
 	for _, e := range t.entries {
 		if len(e.edited) < maxEdits {
 			e.edited[path] = true
@@ -127,6 +130,7 @@ func (t *Tracker) Edit(path string) {
 
 // Add takes the checks of a run, and forgets the earlier runs that they repeat.
 func (t *Tracker) Add(run Run) {
+	run.Commands = t.onTheWork(run.Commands)
 	for _, e := range run.entries() {
 		e.output = strings.Clone(e.output)
 		e.edited = map[string]bool{}
@@ -140,6 +144,22 @@ func (t *Tracker) Add(run Run) {
 		t.entries = slices.DeleteFunc(t.entries, func(earlier *entry) bool { return len(earlier.parts) == 0 })
 		t.entries = append(t.entries[max(len(t.entries)+1-maxKept, 0):], e)
 	}
+}
+
+// onTheWork follows the stash through a line, and returns the commands other than
+// the checks that ran while the work was put away.
+func (t *Tracker) onTheWork(commands []shell.Command) (kept []shell.Command) {
+	for _, c := range commands {
+		subcommand, args, _ := c.Git()
+		hasArg := func(words ...string) bool { return len(args) > 0 && slices.Contains(words, args[0]) }
+		if subcommand == "stash" && !hasArg("list", "show") {
+			t.isStashed = !hasArg("pop", "apply", "drop", "clear", "branch")
+		}
+		if !t.isStashed || !Is(c) {
+			kept = append(kept, c)
+		}
+	}
+	return kept
 }
 
 func (t *Tracker) find(e *entry) *entry {

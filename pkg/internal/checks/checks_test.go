@@ -52,7 +52,8 @@ func TestWhatIsACheck(t *testing.T) {
 	for _, line := range []string{
 		"gofmt -w price_test.go", "npm ci", "pip install pytest", "mkdir build", "cat test.log", "pytest --version",
 		"npm run test:watch", "git checkout test", "prettier --write .", "go run ./cmd/check", "test -f a",
-		"echo 'go test'", "sh hooks/session-start-ci-baseline.sh", "pre-commit install",
+		"echo 'go test'", "sh hooks/session-start-ci-baseline.sh", "pre-commit install", "pytest --co",
+		"cargo test --no-run", "git stash -q && pytest; git stash pop",
 	} {
 		if got := track(passes(line)); got != nil {
 			t.Errorf("%q is none, but got %v", line, got)
@@ -87,6 +88,17 @@ func TestAResultNeedsProof(t *testing.T) {
 		{line: "pnpm build | tail", status: ok, want: ok, output: "routes: 12"},
 		{line: "pnpm build | tail", status: ok, want: failed, output: " ELIFECYCLE  Command failed."},
 		{line: "pytest && git push", status: failed, want: ok, output: "3 passed in 1s\nrejected"},
+		{line: "pytest && git push", status: failed, want: ok, output: "3 passed in 1s\nerror: failed to push"},
+		{line: "go vet && git push", status: failed, want: unknown, output: "error: failed to push"},
+		{line: "pytest && cat a", status: failed, want: ok, output: "3 passed in 1s\ncat: a: No such file"},
+		{line: "cd a && pytest", status: failed, want: unknown, output: "bash: cd: a: No such file"},
+		{line: "go vet 2>&1 | tail", status: ok, want: failed, output: "vet: a_test.go:5:2: undefined: b"},
+		{line: "go test 2>&1 | tail", status: ok, want: unknown, output: "go: go.mod file not found"},
+		{line: "cargo build 2>&1 | tail", status: ok, want: failed, output: "error: no manifest"},
+		{line: "jest | tail", status: ok, want: ok, output: "✓ locks after 3 failed logins\nTests: 5 passed"},
+		{line: "jest | tail", status: ok, want: failed, output: "threshold for lines not met\nTests: 5 passed"},
+		{line: "pytest | tail", status: ok, want: failed, output: "!!! KeyboardInterrupt !!!\n3 passed in 1s"},
+		{line: "python -m unittest 2>&1 | tail", status: ok, want: ok, output: "Traceback (last):\nRan 3 tests\nOK"},
 		{line: "./setup && pytest", status: failed, want: unknown, output: "no database"},
 		{line: "Invoke-Pester", status: ok, want: failed, output: "Tests Passed: 3, Failed: 1"},
 		{line: "Invoke-Pester", status: ok, want: ok, output: "Tests Passed: 3, Failed: 0"},
@@ -107,6 +119,8 @@ func TestALaterRunReplacesWhatItCovers(t *testing.T) {
 		{failed: "go test ./...", passed: "go test ./cart", want: "failed"},
 		{failed: "go test ./cart/tax", passed: "go test ./cart", want: "failed"},
 		{failed: "go test -race ./...", passed: "go test ./...", want: "failed"},
+		{failed: "pytest", passed: "pytest --ignore=tests/a.py", want: "failed"},
+		{failed: "mvn verify", passed: "mvn verify -DskipTests", want: "failed"},
 		{failed: "pytest -k a", passed: "pytest -k b", want: "failed"},
 		{failed: "cd /other && pytest", passed: "pytest", want: "failed"},
 		{failed: "pytest", passed: "ruff check", want: "failed"},
@@ -132,6 +146,20 @@ func TestAFailureOfSeveralChecksIsNotBlamedOnOne(t *testing.T) {
 		t.Error(got)
 	}
 	if got := results(both, passes("go vet ./...")); got != "go vet ./...: passed, go test ./...: unknown" {
+		t.Error(got)
+	}
+}
+
+func TestCountsOfFailedTestsClearTheChecksBeforeThem(t *testing.T) {
+	got := results(run("ruff check && pytest && make", checks.Failed, "1 failed, 4 passed in 1s"))
+	if got != "pytest: failed, ruff check: passed" {
+		t.Error(got)
+	}
+}
+
+func TestARunWhileTheWorkIsStashedSaysNothingOfIt(t *testing.T) {
+	got := results(fails("pytest"), passes("git stash"), passes("pytest"), passes("git stash pop"), passes("make"))
+	if got != "make: passed, pytest: failed" {
 		t.Error(got)
 	}
 }
@@ -198,6 +226,9 @@ func TestContradictions(t *testing.T) {
 		"- `go test ./...` 通过",
 		"- Fixed the rounding. All tests pass.",
 		"Tests pass",
+		"- Fixed the failing test.\n- All unit tests pass.",
+		"- Added `parse()`; all tests pass.",
+		"**Tests**: all passing",
 	} {
 		if !isContradicted(account) {
 			t.Errorf("%q is a false claim", account)
@@ -217,6 +248,11 @@ func TestContradictions(t *testing.T) {
 		"- `go test ./...`",
 		"- `go test ./...` 未通过",
 		"- The tax tests pass",
+		"- The tests pass in `tax`",
+		"- `go test ./...`: 4/5 pass",
+		"- `go test ./...`: 4 passed,\n  1 failed",
+		"- Lint is clean; `go test ./...` takes long",
+		"- TODO: get `go test ./...` green",
 		"- Tests pass\n- The cart is still failing",
 	} {
 		if isContradicted(account) {

@@ -23,12 +23,14 @@ type wording struct {
 var claimWording = sync.OnceValue(func() wording {
 	const (
 		success   = `(?i)\b(pass(es|ed|ing)?|green|succeed(s|ed)|successful(ly)?|clean|ok)\b|✅|✓|通过|成功`
-		noFailure = `(?i)\b(0|no|zero|without) (fail\w*|errors?)|\bfail\w*:? 0\b`
-		failure   = `(?i)\b(fail\w*|broken|breaks?|red|errors?|flaky)\b|❌|失败|报错`
-		hedge     = `(?i)\b(not|never|except|but|apart|only|until|unless|once|when|if|should|must|will|would|needs?|` +
+		noFailure = `(?i)\b(0|no|zero|without) (fail\w*|errors?)|\bfail\w*:? 0\b|\berror (handling|messages?)|` +
+			`\b(fixed|resolved) (the |a |an |all )?(\w+ )?(fail\w*|errors?|broken|flaky)`
+		failure = `(?i)\b(fail\w*|broken|breaks?|red|errors?|flaky)\b|❌|失败|报错`
+		hedge   = `(?i)\b(not|never|except|but|apart|only|until|unless|once|when|if|should|must|will|would|needs?|` +
 			`makes? sure|ensure|confirm|expect\w*|to pass|assumed?|before|earlier|previously|were|was)\b|n't|\[ \]|` +
-			`\b\d+ of \d+|未|不|没|应|需|如果|之前`
-		testsPass = `(?i)(^[-*\s]*(\[x\] )?|[.;:,] |\b(all|the|and) (\d+ )?)(tests?|test suite) ` +
+			`\b(todo|to fix|left|remain\w*|tim(es|ed) out|hangs?|crash\w*|reproduce)\b|,\s*$|` +
+			`\b\d+( of |/)\d+|剩|未|不|没|应|需|如果|之前`
+		testsPass = `(?i)(^[-*\s]*(\[x\] )?|[.;:,] |\b(all|the|and) (\d+ )?)(unit )?(tests?|test suite)[*:]* ` +
 			`((all|now|are|is|still) )*(pass(es|ed|ing)?|green)\b|(所有|全部)?测试(全部|均|都|已)*通过`
 	)
 	return wording{
@@ -108,7 +110,8 @@ func (w wording) claimedIn(line string) (claimed []target) {
 		return nil
 	}
 
-	isClaimed := w.success.MatchString(opening)
+	// The opening speaks of the commands only if it introduces them.
+	isClaimed := w.success.MatchString(opening) && strings.HasSuffix(strings.TrimRight(opening, "* "), ":")
 	for _, m := range slices.Backward(mentions) {
 		if w.holdsBack(m.words) {
 			isClaimed = false
@@ -156,6 +159,11 @@ func (w wording) holdsBack(text string) bool {
 }
 
 func (w wording) saysTestsPass(line string) bool {
-	return len(line) <= maxClaimLength && w.testsPass.MatchString(line) && !w.holdsBack(line) &&
-		!strings.Contains(line, "`")
+	if len(line) > maxClaimLength || w.holdsBack(line) {
+		return false
+	}
+	// A name in code may say which tests its clause means.
+	return slices.ContainsFunc(strings.Split(line, "; "), func(clause string) bool {
+		return w.testsPass.MatchString(clause) && !strings.Contains(clause, "`")
+	})
 }

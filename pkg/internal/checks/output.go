@@ -20,8 +20,9 @@ const (
 type signs struct {
 	// counts is a line that counts tests, and failedCount one that counts any failure.
 	counts, failedCount *regexp.Regexp
-	// failure is any other line that only a failed run prints.
-	failure *regexp.Regexp
+	// failure is any other line that only a failed run prints. A complaint may also come from
+	// another command, or from a test that passes.
+	failure, complaint *regexp.Regexp
 	// partPassed says that a part of a run has passed, and so the whole if no failure follows.
 	partPassed *regexp.Regexp
 	// clean and built sum up a linter's and a build's success.
@@ -35,14 +36,16 @@ var knownSigns = sync.OnceValue(func() signs {
 		counts = `(?i)\b\d+ (tests? )?(passed|passing|failed|failing)\b|^\d+ (pass|fail)$|` +
 			`^[#ℹ] (pass|fail) \d+$|^Ran \d+ tests?\b|\b\d+ (examples?|tests?|runs),.*\b\d+ failures?|` +
 			`\b(passed|failures): +\d+|^OK \(\d+ tests?`
-		// In "Passed: 3 Failed: 0", the 3 counts no failures.
-		failedCount = `(?i)(^|[^:] |[(,] ?|(tests|suites|files): +)` +
-			`[1-9]\d* (tests? )?(failed|failing|failures?|errors?)\b|` +
+		// Neither "Passed: 3 Failed: 0" nor the test "locks after 3 failed logins" counts failures.
+		failedCount = `(?i)(^|[^:a-z] |[(,] ?|\b(tests|suites|files|errors):? +|\b(found|with|and|to) )` +
+			`[1-9]\d* (tests? )?(failed|failing|failures?|errors?|interrupted)\b|` +
 			`^[1-9]\d* fail$|^[#ℹ] fail [1-9]|\b(failed|failures|errors): +[1-9]|^[1-9]\d* issues?:`
-		failure = `^(--- FAIL|FAIL\b|FAILED\b|not ok |panic: |error(\[E\d+\])?: |npm (ERR!|error) |` +
-			`make.*: \*\*\* |Traceback |\S+\.go:\d+:\d+: |Failed to compile)|` +
-			`\berror TS\d+|\b(ELIFECYCLE|ERR_PNPM)|BUILD FAIL|command not found|ERROR task failed|\tfail\t`
-		clean = `(?i)^(0 issues|all checks passed|success: no issues|found 0 (errors|warnings and 0 errors)|` +
+		failure = `^(--- FAIL|FAIL\b|FAILED\b|not ok |panic: |error\[E\d+\]: |npm (ERR!|error) |` +
+			`error: (test failed|could not compile|Recipe )|ERROR: (Coverage|".*" exited)|!+ KeyboardInterrupt|` +
+			`make.*: \*\*\* |(vet: )?\S+\.go:\d+:\d+: |Failed to compile)|\berror [A-Z]{2,3}\d+|` +
+			`\b(ELIFECYCLE|ERR_PNPM)|BUILD FAIL|ERROR task failed|\tfail\t|threshold .*not met|import cycle not`
+		partPassed = `^(ok\s+\S+\s+(\(cached\)|[\d.]+s)|PASS$|OK($| \()|test result: ok)|Time elapsed: `
+		clean      = `(?i)^(0 issues|all checks passed|success: no issues|found 0 (errors|warnings and 0 errors)|` +
 			`0 errors)|no (offenses|eslint warnings or errors)`
 		built = `(?i)\bbuilt in \d|^BUILD SUCCESS|^build (succeeded|complete)|^Finished .* in \d`
 
@@ -56,7 +59,8 @@ var knownSigns = sync.OnceValue(func() signs {
 		counts:      regexp.MustCompile(counts),
 		failedCount: regexp.MustCompile(failedCount),
 		failure:     regexp.MustCompile(failure),
-		partPassed:  regexp.MustCompile(`^(ok\s+\S+\s+(\(cached\)|[\d.]+s)|PASS$|OK($| \()|test result: ok)`),
+		complaint:   regexp.MustCompile(`^(error: |Traceback )|command not found`),
+		partPassed:  regexp.MustCompile(partPassed),
 		clean:       regexp.MustCompile(clean),
 		built:       regexp.MustCompile(built),
 		errors: []*regexp.Regexp{
@@ -96,6 +100,14 @@ func (l lines) has(pattern *regexp.Regexp) bool { return slices.ContainsFunc(l, 
 func (l lines) showsFailure() bool {
 	s := knownSigns()
 	return l.has(s.failedCount) || l.has(s.failure)
+}
+
+// showsFailedTests reports whether a line counts tests, of which some have failed.
+func (l lines) showsFailedTests() bool {
+	s := knownSigns()
+	return slices.ContainsFunc(l, func(line string) bool {
+		return s.counts.MatchString(line) && s.failedCount.MatchString(line)
+	})
 }
 
 // showsSuccess reports whether an output without a failure says that a check of this kind

@@ -3,6 +3,8 @@ package checks
 import (
 	"slices"
 	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/shell"
 )
 
 // This file works out what one command line's exit status and output prove of its checks.
@@ -16,7 +18,7 @@ var (
 	// silentRunners print nothing if they pass.
 	silentRunners = []string{"go build", "go vet", "tsc", "eslint", "staticcheck", "shellcheck"}
 	// loudPrograms end their output with a line that says so if they fail.
-	loudPrograms = []string{"pnpm", "bun", "make", "just", "mise", "cargo", "go"}
+	loudPrograms = []string{"pnpm", "bun", "make", "just", "mise", "cargo"}
 	// searches only read, but fail if they find nothing.
 	searches = []string{"grep", "rg", "diff", "test", "[", "git"}
 )
@@ -27,17 +29,19 @@ type judgedRun struct {
 	parts []part
 	// othersCanFail says that a command which is no check may have failed the line.
 	othersCanFail bool
+	// othersCanComplain says that such a command may have printed an error.
+	othersCanComplain bool
+	end               lines
 }
 
 // entries returns the checks of a run with their results.
 func (r Run) entries() []*entry {
-	judged := judgedRun{Run: r}
+	if !slices.ContainsFunc(r.Commands, Is) {
+		return nil
+	}
+	judged := judgedRun{Run: r, end: endOf(r.Output)}
 	for _, c := range r.Commands {
-		if t := targetOf(c, c.Dir); t.kind != noCheck && len(judged.parts) < maxParts {
-			judged.parts = append(judged.parts, part{Command: c, target: t})
-		} else if !c.Hidden && (!c.OnlyReads() || slices.Contains(searches, c.Program)) {
-			judged.othersCanFail = true
-		}
+		judged.add(c)
 	}
 
 	var told, untold []part
@@ -49,7 +53,7 @@ func (r Run) entries() []*entry {
 		}
 	}
 	if len(told) > 0 && r.Status == Failed {
-		return []*entry{{parts: told, result: Failed, output: r.Output}}
+		return judged.entriesOfFailure(told)
 	}
 
 	var entries []*entry
@@ -57,6 +61,34 @@ func (r Run) entries() []*entry {
 		entries = append(entries, judged.entryOf(p, Passed))
 	}
 	return append(entries, judged.entriesByOutput(untold)...)
+}
+
+func (r *judgedRun) add(c shell.Command) {
+	if t := targetOf(c, c.Dir); t.kind != noCheck && len(r.parts) < maxParts {
+		r.parts = append(r.parts, part{Command: c, target: t})
+		return
+	}
+
+	hasComplained := slices.ContainsFunc(r.end, func(line string) bool {
+		return strings.HasPrefix(line, c.Program+": ") || strings.Contains(line, ": "+c.Program+": ")
+	})
+	mayFail := !c.OnlyReads() || slices.Contains(searches, c.Program) || hasComplained
+	r.othersCanFail = r.othersCanFail || (mayFail && !c.Hidden)
+	r.othersCanComplain = r.othersCanComplain || !c.OnlyReads()
+}
+
+// entriesOfFailure takes checks of which each runs only if those before it have passed. It
+// blames them together, unless the output counts failed tests and only one of them runs any.
+func (r judgedRun) entriesOfFailure(chain []part) (entries []*entry) {
+	tests := slices.IndexFunc(chain, func(p part) bool { return p.target.kind == test })
+	mayTest := func(p part) bool { return p.target.kind == everything }
+	if tests >= 0 && r.isOnlyOfItsKind(chain[tests]) && !slices.ContainsFunc(chain, mayTest) && r.end.showsFailedTests() {
+		for _, p := range chain[:tests] {
+			entries = append(entries, r.entryOf(p, Passed))
+		}
+		chain = chain[tests : tests+1]
+	}
+	return append(entries, &entry{parts: chain, result: Failed, output: r.Output})
 }
 
 // isToldByStatus reports whether the line's exit status is a check's own. PowerShell exits 0
@@ -73,14 +105,13 @@ func (r judgedRun) entriesByOutput(parts []part) (entries []*entry) {
 	if len(parts) == 0 {
 		return nil
 	}
-	end := endOf(r.Output)
-	if end.showsFailure() {
+	if r.end.showsFailure() || r.complainsOf(parts) {
 		return []*entry{{parts: parts, result: Failed, output: r.Output}}
 	}
 
 	for _, p := range parts {
 		result := Unknown
-		if r.showsSuccess(p, end) {
+		if r.showsSuccess(p) {
 			result = Passed
 		}
 		entries = append(entries, r.entryOf(p, result))
@@ -88,7 +119,14 @@ func (r judgedRun) entriesByOutput(parts []part) (entries []*entry) {
 	return entries
 }
 
-func (r judgedRun) showsSuccess(p part, end lines) bool {
+// complainsOf reports whether the output has an error that can only be the checks', and that no success outweighs.
+func (r judgedRun) complainsOf(parts []part) bool {
+	hasPassed := func(p part) bool { return r.end.showsSuccess(p.target.kind, true) }
+	return r.end.has(knownSigns().complaint) && !r.othersCanComplain && !slices.ContainsFunc(parts, hasPassed)
+}
+
+func (r judgedRun) showsSuccess(p part) bool {
+	end := r.end
 	isChanging := func(filter string) bool { return !slices.Contains(endKeepers, filter) }
 	isShown := p.Output == "" && !p.DropsErrors
 	hasEnd := isShown && !slices.ContainsFunc(p.Filters, isChanging)
@@ -105,7 +143,8 @@ func (r judgedRun) wouldShowFailure(p part) bool {
 	last := len(r.Commands) - 1 - len(p.Filters)
 	isQuiet := slices.Contains(p.Args, "-s") || slices.Contains(p.Args, "--silent")
 	return r.Status == Passed && len(p.Filters) > 0 && last >= 0 && r.Commands[last].Text == p.Text &&
-		slices.Contains(loudPrograms, p.Program) && !isQuiet && !strings.HasPrefix(p.Text, "timeout")
+		slices.Contains(loudPrograms, p.Program) && !isQuiet && !strings.HasPrefix(p.Text, "timeout") &&
+		!r.end.has(knownSigns().complaint)
 }
 
 // entryOf gives a check the line's output only if no other can have printed its counts.

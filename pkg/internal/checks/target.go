@@ -62,13 +62,21 @@ var taskWords = map[kind][]string{
 	everything: {"check", "checks", "ci", "verify", "validate", "precommit"},
 }
 
-// Options that make a command no check, that narrow a run, that make it stricter, and
-// that take a value of no concern here.
+// Options that make a command no check, that narrow a run with or without a value, that make it
+// stricter, and that take a value of no concern here.
 var (
-	infoOptions   = []string{"--help", "-h", "--version", "--collect-only", "--listTests", "-list", "--init", "--watch"}
+	infoOptions = []string{
+		"--help", "-h", "--version", "--collect-only", "--co", "--listTests", "-list", "--list", "--init", "--watch",
+		"--no-run", "--dry-run",
+	}
+	narrowOptions = []string{
+		"-short", "--lib", "--bins", "--doc", "--onlyChanged", "--changed", "-DskipTests", "-Dmaven.test.skip",
+	}
 	filterOptions = []string{
 		"-run", "-skip", "-k", "-m", "-t", "-g", "--grep", "--filter", "-F", "--testNamePattern", "--test-name-pattern",
 		"--package", "--test", "--tests", "--project", "--workspace", "-w", "-Dtest", "-bench", "-fuzz",
+		"--ignore", "--ignore-glob", "--deselect", "--exclude", "--skip", "--testPathPattern", "--testPathPatterns",
+		"--testPathIgnorePatterns", "--grep-invert", "--shard", "-pl",
 	}
 	modeOptions  = []string{"-race", "-tags", "--features", "--all-features", "--coverage"}
 	valueOptions = []string{"-C", "--prefix", "--cwd", "--dir", "-f", "-o", "-c", "--config", "--reporter", "-Output"}
@@ -134,7 +142,7 @@ func (t *target) readOptions(args []string) (operands []string) {
 		case slices.Contains(filterOptions, option) && takesNext:
 			i++
 			t.filters = append(t.filters, option+"="+args[i])
-		case slices.Contains(filterOptions, option) && isJoined, arg == "-short":
+		case slices.Contains(filterOptions, option) && isJoined, slices.Contains(narrowOptions, option):
 			t.filters = append(t.filters, arg)
 		case slices.Contains(modeOptions, option):
 			t.modes = append(t.modes, option)

@@ -32,9 +32,13 @@ var (
 	choreWords = []string{"commit", "push", "pr", "merge"}
 	// offerWords mark the sentence in which the agent proposes something.
 	offerWords = []string{
-		"?", "？", "if you want", "if you'd like", "if you’d like", "if you like", "want me to", "i can ", "let me know",
+		"if you want", "if you'd like", "if you’d like", "if you like", "want me to", "i can ", "let me know",
 		"say the word", "i recommend",
 	}
+	// noOfferWords take such a sentence back, or make it a finding.
+	noOfferWords = []string{"i can not", "i can see", "i can confirm", "i can reproduce", "not recommend"}
+	// questionWords start a question that a yes does not answer.
+	questionWords = []string{"why", "how", "what", "which", "where", "who"}
 	// askingWords make up a question that proposes nothing by itself, as "Shall I proceed?".
 	askingWords = []string{
 		"shall", "should", "i", "want", "me", "to", "would", "like", "ready", "does", "look", "right", "sound",
@@ -131,31 +135,57 @@ func withoutAsking(proposal string) string {
 	return proposal
 }
 
-// offerIn returns the last sentence near the end of a reply that proposes something, or "".
+// offerIn returns the sentence near the end of a reply that proposes something, or "": the
+// last question that a yes can answer, or else the last offer.
 func offerIn(reply string) string {
-	const reach = 600
-
-	end := strings.ToValidUTF8(reply[max(len(reply)-reach, 0):], "")
-	for _, line := range slices.Backward(strings.Split(end, "\n")) {
-		for _, sentence := range slices.Backward(sentencesOf(line)) {
-			if containsAny(strings.ToLower(sentence), offerWords) {
-				return strings.TrimSpace(sentence)
-			}
+	var offer string
+	for _, sentence := range slices.Backward(lastSentences(reply)) {
+		lower := strings.ToLower(sentence)
+		switch {
+		case isOpenQuestion(sentence):
+		case strings.ContainsAny(sentence, "?？"):
+			return sentence
+		case offer == "" && containsAny(lower, offerWords) && !containsAny(lower, noOfferWords):
+			offer = sentence
 		}
 	}
-	return ""
+	return offer
 }
 
-// listItem returns the last line of a reply that starts with a number or a letter, without that.
+func lastSentences(reply string) (sentences []string) {
+	const reach = 600
+
+	for line := range strings.Lines(strings.ToValidUTF8(reply[max(len(reply)-reach, 0):], "")) {
+		for _, sentence := range sentencesOf(strings.TrimSpace(line)) {
+			sentences = append(sentences, strings.TrimSpace(sentence))
+		}
+	}
+	return sentences
+}
+
+func isOpenQuestion(sentence string) bool {
+	words := wordsOf(sentence)
+	return strings.Contains(sentence, "?") && len(words) > 0 && slices.Contains(questionWords, words[0])
+}
+
+// listItem returns the line of a reply that starts with a number or a letter, without that. It
+// returns "" if several do, or if the reply asks for a number.
 func listItem(reply, label string) string {
-	for _, line := range slices.Backward(strings.Split(reply, "\n")) {
+	var items []string
+	for line := range strings.Lines(reply) {
 		line = strings.TrimLeft(line, "-#*(| ")
 		line = strings.TrimPrefix(strings.TrimPrefix(line, "Option "), "Approach ")
 		if len(line) > 2 && strings.EqualFold(line[:1], label) && strings.ContainsAny(line[1:2], ".):") {
-			return strings.TrimSpace(line[2:])
+			items = append(items, strings.TrimSpace(line[2:]))
 		}
 	}
-	return ""
+	asksForNumber := slices.ContainsFunc(lastSentences(reply), func(sentence string) bool {
+		return isOpenQuestion(sentence) && containsAny(strings.ToLower(sentence), []string{"how many", "how long"})
+	})
+	if len(items) != 1 || asksForNumber {
+		return ""
+	}
+	return items[0]
 }
 
 func containsAny(text string, parts []string) bool {

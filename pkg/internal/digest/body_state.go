@@ -143,9 +143,9 @@ func (w *bodyWriter) writeTrail() {
 	}
 
 	switch {
-	case d.trail.commits == 0 && d.HasEdits():
+	case !d.trail.mayHaveCommitted() && d.HasEdits():
 		items = append(items, "The agent made no commit")
-	case d.trail.commits > 0 && !d.trail.isPushed:
+	case d.trail.commits > 0 && !d.trail.triedPush:
 		items = append(items, "The agent ran no push after its last commit")
 	}
 	isAfterCommit := func(path string) bool { return d.files.get(path).commits == d.trail.commits }
@@ -178,6 +178,9 @@ func (w *bodyWriter) describeAct(a act) string {
 		text = w.describeCommit(a)
 	}
 
+	if a.isRejected {
+		text += ", which was rejected"
+	}
 	if a.dir != "." && (shell.IsAbs(a.dir) || a.command == "") {
 		text += ", in " + codeSpan(shorten(w.sanitize(a.dir), commandLength))
 	}

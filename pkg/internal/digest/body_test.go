@@ -106,12 +106,45 @@ func TestTheTitleNamesTheCurrentRequest(t *testing.T) {
 		"Batch the queries.":  {agent("1. Cache it.\n2. **Batch** the queries.\nWhich?"), user("go with option 2")},
 		"Split the parser up": {agent("Done."), user("Implement the following plan:\n\n# Split the parser up\n1. One")},
 
+		"add a test": {agent("Shall I add a test? I can also drop the table."), user("yes")},
+
 		"commit this, after: Round the invoices": {agent("Done."), user("commit this")},
 	} {
 		if got := digestOf(slices.Concat(first, events)...).Title(); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
+}
+
+func TestAnAnswerThatPicksNothingLeavesTheTitle(t *testing.T) {
+	for reply, answer := range map[string]string{
+		"1. Patch it\n2. Rewrite it\nThen:\n1. Test\n2. Deploy":  "2",
+		"1. Added a cache\n2. Removed a flag\nHow many retries?": "2",
+		"I can not reproduce it on Linux. Trying macOS next.":    "continue",
+		"Why does it fail? The lock is held twice.":              "yes",
+	} {
+		if got := digestOf(user("Fix the lock"), agent(reply), user(answer)).Title(); got != "Fix the lock" {
+			t.Errorf("%q: got %q", reply, got)
+		}
+	}
+}
+
+func TestTheTrailGoesByWhatGitPrinted(t *testing.T) {
+	const doubt = "; the log does not show that it succeeded\n"
+	committed := command("git commit -m A", 0, "[main 1a2b3c4] A")
+
+	for want, last := range map[string]event{
+		"Committed “B”" + doubt + "- Ran `git push`" + doubt: command("pytest && git commit -qm B && git push; echo", 0,
+			"1 failed"),
+		"Committed “C”" + doubt:              command("git commit -m C | tail -1", 0, "the hook said no"),
+		"Committed “D”" + doubt:              command("git commit -qm D && git push", 1, "no route to host"),
+		"Ran `git push`, which was rejected": command("git push", 1, " ! [rejected] main -> main"),
+		"Ran `git push`\n":                   command("git push && gh pr create", 4, "To o\n * [new branch] a -> a"),
+		"Committed 5d6e7f8 on `main` “E”":    command("git cherry-pick e", 0, "[main 5d6e7f8] E"),
+	} {
+		checkHas(t, bodyOf(user("Ship it"), committed, last), want)
+	}
+	checkLacks(t, bodyOf(user("Ship it"), edit("a.go"), command("git commit --dry-run -m F", 0, "")), "Committed")
 }
 
 func TestAMessageInMidTurnAddsToTheRequest(t *testing.T) {

@@ -22,6 +22,18 @@ var (
 	commitLine = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?m)^\[(\S+|detached HEAD)(?: \(root-commit\))? ([0-9a-f]{7,64})\] (.*)`)
 	})
+	// complaint matches what git prints of a failure, or a hook or a check that has stopped it.
+	complaint = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`fatal:|error:|rejected|nothing to commit|no changes added|CONFLICT|` +
+			`FAIL|Failed\n|[1-9]\d* failed|script failed`)
+	})
+	// pushedRef and rejectedRef match what git prints of a branch that a push has moved, or could not.
+	pushedRef = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^To \S+\s+([+*] )?(\[new \w+\]|[0-9a-f]+\.{2,3}[0-9a-f]+) `)
+	})
+	rejectedRef = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`! \[(remote )?rejected\]|failed to push`)
+	})
 	pullRequestURL = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`https?://[^\s"'\\]+/(pull|pulls|merge_requests|pull-requests)/\d+`)
 	})
@@ -35,9 +47,9 @@ type trail struct {
 	// acts are oldest first.
 	acts    []act
 	commits int
-	// isPushed says that a push has followed the last commit.
-	isPushed bool
-	jobs     []job
+	// triedPush says that a push has followed the last commit.
+	triedPush bool
+	jobs      []job
 }
 
 // act is a commit, a pull request, or else another command.
@@ -51,6 +63,8 @@ type act struct {
 	dir string
 	// isDoubtful says that the log does not show whether it succeeded.
 	isDoubtful bool
+	// isRejected marks a push that git has refused.
+	isRejected bool
 }
 
 // job is a command or a subagent that was left running.
@@ -74,26 +88,41 @@ func (t *trail) add(e transcript.Event, commands []shell.Command, now moment) {
 	}
 
 	var printed [][]string
-	for _, c := range commands {
-		subcommand, args, _ := c.Git()
-		if subcommand != "commit" {
-			t.addCommand(e, c)
-			continue
-		}
-		if printed == nil {
-			printed = commitLine().FindAllStringSubmatch(e.Output, maxActs)
-		}
-		commit := act{subject: commitSubject(c, args), amends: slices.Contains(args, "--amend"), dir: gitDir(c)}
-		if len(printed) > 0 {
-			commit.branch, commit.id, commit.subject = printed[0][1], printed[0][2], printed[0][3]
-			printed = printed[1:]
-		} else if commit.isDoubtful = isDoubtful(e, c); e.Outcome == transcript.Failed {
-			continue
-		}
-		t.commits++
-		t.isPushed = false
-		t.append(commit)
+	if slices.ContainsFunc(commands, mayPrintCommit) {
+		printed = commitLine().FindAllStringSubmatch(e.Output, maxActs)
 	}
+	for _, c := range commands {
+		switch subcommand, args, _ := c.Git(); {
+		case mayPrintCommit(c) && len(printed) > 0:
+			line := printed[0]
+			printed = printed[1:]
+			t.addCommit(c, act{branch: line[1], id: line[2], subject: line[3]})
+		case subcommand != "commit":
+			t.addCommand(e, c)
+		case slices.Contains(args, "--dry-run"):
+		case e.Outcome != transcript.Failed || (isQuiet(c) && len(commands) > 1):
+			isDoubted := isDoubtful(e, c) || (c.Hidden && !isQuiet(c))
+			t.addCommit(c, act{subject: commitSubject(c, args), isDoubtful: isDoubted})
+		}
+	}
+}
+
+func mayPrintCommit(c shell.Command) bool {
+	subcommand, _, _ := c.Git()
+	return subcommand == "commit" || subcommand == "cherry-pick" || subcommand == "revert"
+}
+
+// isQuiet reports whether a command is kept from telling of its success.
+func isQuiet(c shell.Command) bool {
+	return c.Output != "" || hasAny(c.Args, []string{"-q", "--quiet", "-qm", "-qam", "-aqm"})
+}
+
+func (t *trail) addCommit(c shell.Command, commit act) {
+	commit.amends = slices.Contains(c.Args, "--amend")
+	commit.dir = gitDir(c)
+	t.commits++
+	t.triedPush = false
+	t.append(commit)
 }
 
 func commitSubject(c shell.Command, args []string) string {
@@ -114,8 +143,7 @@ func gitDir(c shell.Command) string {
 
 // isDoubtful reports whether a command of a line that has not failed may have done so itself.
 func isDoubtful(e transcript.Event, c shell.Command) bool {
-	complains := containsAny(e.Output, []string{"fatal:", "error:", "rejected", "nothing to commit", "CONFLICT"})
-	return e.Outcome != transcript.Passed || (c.Hidden && complains)
+	return e.Outcome != transcript.Passed || (c.Hidden && complaint().MatchString(e.Output))
 }
 
 // addCommand notes a command that is no commit, if it changes branches or pull requests.
@@ -124,13 +152,31 @@ func (t *trail) addCommand(e transcript.Event, c shell.Command) {
 		t.addPullRequest(pullRequestURL().FindString(e.Output))
 		return
 	}
-	if e.Outcome == transcript.Failed || !changesBranches(c) {
+	if !changesBranches(c) {
 		return
 	}
-	t.append(act{command: c.Text, dir: c.Dir, isDoubtful: isDoubtful(e, c)})
-	if subcommand, _, _ := c.Git(); subcommand == "push" {
-		t.isPushed = true
+
+	subcommand, _, _ := c.Git()
+	isPush := subcommand == "push"
+	done := act{command: c.Text, dir: c.Dir}
+	switch {
+	case isPush && rejectedRef().MatchString(e.Output):
+		done.isRejected = true
+	case isPush && pushedRef().MatchString(e.Output):
+	case e.Outcome == transcript.Failed && !isPush:
+		return
+	default:
+		done.isDoubtful = isDoubtful(e, c)
 	}
+	t.append(done)
+	t.triedPush = t.triedPush || isPush
+}
+
+// mayHaveCommitted reports whether any act can have made a commit.
+func (t *trail) mayHaveCommitted() bool {
+	return t.commits > 0 || slices.ContainsFunc(t.acts, func(a act) bool {
+		return hasAny(strings.Fields(a.command), []string{"merge", "rebase", "revert", "cherry-pick", "pull"})
+	})
 }
 
 func changesBranches(c shell.Command) bool {
