@@ -30,6 +30,7 @@ func commands() []*command {
 		archiveCommand(),
 		deleteCommand(),
 		clearCommand(),
+		exportCommand(),
 		sendCommand(),
 		receiveCommand(),
 		installCommand(),

@@ -52,7 +52,7 @@ func copyFlag() flagSpec {
 // printPrompt prints a prompt as the command's result, and copies it under --copy.
 func (c *call) printPrompt(prompt *handoff.Prompt) {
 	if c.flags.Bool("copy") {
-		c.copyPrompt(prompt)
+		prompt.Warnings = append(prompt.Warnings, c.copyText("prompt", escape(prompt.Text, textEscape))...)
 	}
 	c.printResult(prompt, prompt.Warnings, func() {
 		printDivider(c.out, "copy from here")
@@ -61,19 +61,19 @@ func (c *call) printPrompt(prompt *handoff.Prompt) {
 	})
 }
 
-// copyPrompt puts a prompt on the clipboard. If that fails, it adds a warning to the prompt.
-func (c *call) copyPrompt(prompt *handoff.Prompt) {
-	if err := clipboard.WriteAll(escape(prompt.Text, textEscape)); err != nil {
-		prompt.Warnings = append(prompt.Warnings, protocol.Finding{
+// copyText puts a text on the clipboard, and calls it what in messages. If that fails, it returns a warning.
+func (c *call) copyText(what, text string) []protocol.Finding {
+	if err := clipboard.WriteAll(text); err != nil {
+		return []protocol.Finding{{
 			Code:     string(codes.Clipboard),
 			Severity: protocol.SeverityWarning,
-			Message:  "the prompt could not be put on the clipboard, so copy it by hand: " + err.Error(),
-		})
-		return
+			Message:  "the " + what + " could not be put on the clipboard, so copy it by hand: " + err.Error(),
+		}}
 	}
 	if !c.json {
-		c.note("The prompt is on the clipboard.")
+		c.note("The " + what + " is on the clipboard.")
 	}
+	return nil
 }
 
 // printDivider draws a labelled line, but only on a terminal: a pipe gets the prompt alone.

@@ -33,7 +33,8 @@ const (
 		"| `HANDOFF_PROJECT_ROOT`, `PASSOFF_PROJECT_ROOT` | the workspace |\n" +
 		"| `HANDOFF_GIT` | `system` or `embedded`, to force a git engine " +
 		"(default: the system's git if it is on `PATH`) |\n" +
-		"| `HANDOFF_GIT_TIMEOUT` | how long one read by the system's git may take (default: `30s`) |\n" +
+		"| `HANDOFF_GIT_TIMEOUT` | how long one read by the system's git may take (default: `30s`), " +
+		"and how long a transfer may make no progress (default: `1m`) |\n" +
 		"| `NO_COLOR` | turns colour off; it is only ever used on a terminal |"
 
 	referenceLibrary = "[The library's page](../../pkg/handoff/README.md) describes drift, the JSON and the limits."

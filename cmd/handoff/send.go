@@ -17,7 +17,7 @@ func sendCommand() *command {
 		usage:   "[REF]",
 		argKind: refArgs(),
 		maxArgs: 1,
-		summary: "Send a handoff and its unfinished work to another machine",
+		summary: "Send a handoff and its unfinished work to another machine or a cloud agent",
 		details: "It packs the snapshot, its ancestors, its saved work and the unpushed commits, shows them, " +
 			"and asks. The transcript never travels. " +
 			"`--output` writes one git bundle; `--remote` pushes to `refs/handoff/ID` with your own git set-up, " +
@@ -25,14 +25,22 @@ func sendCommand() *command {
 			"A secret in the notes, the work or those commits refuses the send. " +
 			"Of an excluded file only the name and a fingerprint travel, " +
 			"so `restore` and `pickup` report it as missing on the other side. " +
-			"The same holds for edits that git is told to overlook, unless `--allow-secret` names them.\n\n" +
+			"The same holds for edits that git is told to overlook, and for files that a filter such as git-crypt " +
+			"may encrypt, unless `--allow-secret` names them. " +
+			"The LFS content of the commits goes to a remote, and is named as left behind for a file.\n\n" +
+			"`--branch` is for a cloud agent that sees only branches, and for a host that takes no other refs. " +
+			"The new branch has the recorded commit, and one more with the work and the notes. " +
+			"The command prints the prompt to go with it. Your index and your files stay as they are.\n\n" +
 			"A file takes every repository of the workspace. A remote takes only its own, " +
-			"and those that `--member` names. In a plain folder, give a repository's remote as `FOLDER:NAME`.",
+			"and those that `--member` names. In a plain folder, give a repository's remote as `FOLDER:NAME`. " +
+			"A branch takes one repository, and names the work of the others.\n\n" +
+			"A transfer that makes no progress for a minute is ended; `HANDOFF_GIT_TIMEOUT` sets another time.",
 		example: "handoff send --remote origin",
 		flags: []flagSpec{
 			{name: "output", aliases: []string{"o"}, kind: stringFlag, usage: "write a bundle to `FILE`"},
 			{name: "remote", kind: stringFlag, usage: "push to the git remote `NAME`"},
-			{name: "exclude", kind: listFlag, usage: "leave the work at `PATH` behind; may be repeated"},
+			{name: "branch", kind: stringFlag, usage: "with --remote, push a new branch `NAME` that needs no tool to read"},
+			excludeFlag(),
 			{
 				name: "allow-secret",
 				kind: listFlag,
@@ -49,6 +57,10 @@ func sendCommand() *command {
 		},
 		run: inWorkspace(interruptible(runSend)),
 	}
+}
+
+func excludeFlag() flagSpec {
+	return flagSpec{name: "exclude", kind: listFlag, usage: "leave the work at `PATH` behind; may be repeated"}
 }
 
 // unsentResult is the JSON of a send that failed or was not agreed to, after
@@ -68,6 +80,7 @@ func runSend(ctx context.Context, c *call, w *handoff.Workspace) error {
 	sent, err := w.Send(ctx, c.firstArg(), handoff.SendOptions{
 		Output:      c.flags.String("output"),
 		Remote:      c.flags.String("remote"),
+		Branch:      c.flags.String("branch"),
 		Exclude:     c.flags.StringSlice("exclude"),
 		AllowSecret: c.flags.StringSlice("allow-secret"),
 		Members:     c.flags.StringSlice("member"),
@@ -171,6 +184,14 @@ func commitLines(s *handoff.Shipment) []string {
 }
 
 func printSent(p *printer, s *handoff.Shipment) {
+	if s.Prompt != "" {
+		p.Printf("%s has the branch. Give this prompt to whoever goes on:\n\n", s.Remote)
+		printDivider(p, "copy from here")
+		p.Print(s.Prompt)
+		printDivider(p, "to here")
+		return
+	}
+
 	switch {
 	case s.AlreadySent:
 		p.Printf("%s already has %s. On the other machine, in a clone of this project, run:\n", s.Remote, s.ID)
@@ -190,7 +211,7 @@ type withdrawResult struct {
 
 func withdraw(ctx context.Context, c *call, w *handoff.Workspace) error {
 	remote := c.flags.String("remote")
-	hasPackingFlags := slices.ContainsFunc([]string{"output", "exclude", "allow-secret", "member"}, c.flags.IsSet)
+	hasPackingFlags := slices.ContainsFunc([]string{"output", "branch", "exclude", "allow-secret", "member"}, c.flags.IsSet)
 	if remote == "" || hasPackingFlags {
 		return usageError(c.command, "--withdraw goes with --remote NAME alone")
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/transfer"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -16,11 +17,14 @@ import (
 type SendOptions struct {
 	// Output is the file to write, and Remote the name of a git remote to push to.
 	Output, Remote string
+	// Branch, with Remote, is the name of a new branch to push: the recorded commit, and one more
+	// with the work and the notes. Its reader needs no tool. It holds one repository.
+	Branch string
 	// Exclude names files and folders of the work whose content stays behind.
 	Exclude []string
 	// AllowSecret names the files and folders that may hold secrets. A
 	// snapshot's id allows its text, and a commit's hash its message. Edits that git
-	// is told to overlook travel only if they are named here.
+	// is told to overlook, and files that a filter may encrypt, travel only if they are named here.
 	AllowSecret []string
 	// Members names the repositories in the workspace whose work and unpushed commits may go to
 	// Remote, which is another repository's. A file takes them all. In a plain folder, Remote
@@ -35,6 +39,7 @@ type SendOptions struct {
 
 // Shipment is what a send takes off this machine.
 type Shipment struct {
+	// ID is the snapshot's, unless the remote has another handoff with that one.
 	ID   string `json:"id"`
 	Task string `json:"task"`
 	// Ancestors are the snapshots that it inherits from, nearest first.
@@ -56,7 +61,9 @@ type Shipment struct {
 	// AlreadySent says that the remote had all of it, so nothing was pushed.
 	AlreadySent bool `json:"already_sent"`
 	// Command is the shell line to run on the other side.
-	Command  string             `json:"command"`
+	Command string `json:"command"`
+	// Prompt is the text to give to whoever gets a branch.
+	Prompt   string             `json:"prompt,omitempty"`
 	Warnings []protocol.Finding `json:"warnings"`
 }
 
@@ -71,11 +78,14 @@ type SentCommit struct {
 // Send packs a handoff with its ancestors, its saved work and its unpushed
 // commits, and writes that to a file or pushes it. A secret in any of them
 // refuses the send. The empty ref is the latest handoff, whichever task fits best.
-// It needs git, and changes nothing in this repository.
+// It needs git, and changes nothing in this repository but the remote-tracking branch of a new Branch.
 func (w *Workspace) Send(ctx context.Context, ref string, opts SendOptions) (_ *Shipment, err error) {
 	defer toPublicError(ctx, &err)
 	if (opts.Output == "") == (opts.Remote == "") {
 		return nil, problem.Usage(codes.Usage, "give one destination: --output FILE or --remote NAME")
+	}
+	if opts.Branch != "" && (opts.Remote == "" || len(opts.Members) > 0) {
+		return nil, problem.Usage(codes.Usage, "--branch needs --remote NAME, and takes no --member")
 	}
 	s, snap, err := openRef(ctx, w.config(), cmp.Or(ref, catalog.LatestRef))
 	if err != nil {
@@ -90,23 +100,22 @@ func (w *Workspace) Send(ctx context.Context, ref string, opts SendOptions) (_ *
 	}
 	defer sending.Close()
 
-	shipment := newShipment(snap, opts.Remote, sending)
-	shipment.Warnings = s.AllWarnings()
-	if opts.Confirm != nil && !shipment.AlreadySent {
-		if err := opts.Confirm(shipment); err != nil {
+	if opts.Confirm != nil && !sending.AlreadySent {
+		if err := opts.Confirm(newShipment(s, snap, opts.Remote, sending)); err != nil {
 			return nil, fromCallback(err)
 		}
 	}
 	if err := sending.Dispatch(ctx); err != nil {
 		return nil, err
 	}
-	return shipment, nil
+	return newShipment(s, snap, opts.Remote, sending), nil
 }
 
 func (o SendOptions) forTransfer() transfer.SendOptions {
 	return transfer.SendOptions{
 		Output:      o.Output,
 		Remote:      o.Remote,
+		Branch:      o.Branch,
 		Exclude:     o.Exclude,
 		AllowSecret: o.AllowSecret,
 		Members:     o.Members,
@@ -114,9 +123,9 @@ func (o SendOptions) forTransfer() transfer.SendOptions {
 	}
 }
 
-func newShipment(snap *catalog.Snapshot, remote string, s *transfer.Sending) *Shipment {
+func newShipment(in *session.Session, snap *catalog.Snapshot, remote string, s *transfer.Sending) *Shipment {
 	return &Shipment{
-		ID:          snap.ID,
+		ID:          s.ID(),
 		Task:        snap.Meta.Task,
 		Ancestors:   orEmpty(s.Ancestors),
 		Files:       orEmpty(s.Carried),
@@ -129,5 +138,7 @@ func newShipment(snap *catalog.Snapshot, remote string, s *transfer.Sending) *Sh
 		GitRef:      s.GitRef,
 		AlreadySent: s.AlreadySent,
 		Command:     s.Command,
+		Prompt:      s.Prompt,
+		Warnings:    in.AllWarnings(),
 	}
 }

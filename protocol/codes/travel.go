@@ -30,7 +30,7 @@ const (
 	FolderBlocked Code = "folder-blocked"
 	// OfferSkipped means that a handoff on the remote may be newer, but cannot be received.
 	OfferSkipped Code = "offer-skipped"
-	// WorkspaceDirty means that uncommitted changes may be in the way of the next steps.
+	// WorkspaceDirty means that uncommitted changes are in the way of a received handoff, so a step stashes them.
 	WorkspaceDirty Code = "workspace-dirty"
 	// MemberLeftBehind means that a repository in the workspace is not sent to another's remote, as it was not named.
 	MemberLeftBehind Code = "member-left-behind"
@@ -38,4 +38,14 @@ const (
 	MemberMissing Code = "member-missing"
 	// HiddenLeftBehind means that edits which git is told to overlook are not sent, as they were not named.
 	HiddenLeftBehind Code = "hidden-left-behind"
+	// FilteredLeftBehind means that files which git may encrypt as it stores them do not leave, as they were not named.
+	FilteredLeftBehind Code = "filtered-left-behind"
+	// LFSLeftBehind means that commits travel without the content that Git LFS keeps for them.
+	LFSLeftBehind Code = "lfs-left-behind"
+	// WorkLeftBehind means that an export or a branch cannot hold some of the work, and only names it.
+	WorkLeftBehind Code = "work-left-behind"
+	// BranchExists means that the remote has a branch of that name, which is never moved.
+	BranchExists Code = "branch-exists"
+	// IDChanged means that a handoff has another id on a remote or on arrival, as its own was taken there.
+	IDChanged Code = "id-changed"
 )

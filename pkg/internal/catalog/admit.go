@@ -3,8 +3,11 @@ package catalog
 import (
 	"errors"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/handoff/handoff/pkg/internal/records"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -22,14 +25,49 @@ type Arrival struct {
 	Data  map[string][]byte
 }
 
-// Clashes reports whether the id is known here for another text.
+// IDOfArrival returns the id that a snapshot from another machine has here, in any version, or
+// else its own if that is free. It returns "" if its own is another handoff's.
+func (c *Catalog) IDOfArrival(id string, data []byte) (string, error) {
+	listing, err := c.List()
+	if err != nil {
+		return "", err
+	}
+	arrival, err := protocol.Parse(data)
+	if err != nil {
+		return "", err
+	}
+	hasSameOrigin := func(e *store.Entry) bool {
+		return e.Created().Equal(arrival.Meta.Created.Truncate(time.Microsecond)) && e.Workspace == arrival.Meta.Workspace
+	}
+
+	holder := c.Find(id)
+	if holder != nil && hasSameOrigin(holder) {
+		return id, nil
+	}
+	for _, e := range listing.Entries {
+		isNumbered := strings.HasPrefix(e.ID, id+"-") || strings.HasPrefix(id, e.ID+"-")
+		if isNumbered && hasSameOrigin(e) && !c.Clashes(e.ID, data) {
+			return e.ID, nil
+		}
+	}
+	if holder != nil {
+		return "", nil
+	}
+	return id, nil
+}
+
+// Clashes reports whether the id is known here for other notes.
 func (c *Catalog) Clashes(id string, data []byte) bool {
 	e := c.Find(id)
 	if e == nil {
 		return false
 	}
-	known, err := e.Read()
-	return err != nil || !SameText(known, data)
+	known, _, knownErr := e.Load()
+	arrival, err := protocol.Parse(data)
+	if knownErr != nil || err != nil {
+		return true
+	}
+	return !known.Meta.Created.Equal(arrival.Meta.Created) || !SameText([]byte(known.Body), []byte(arrival.Body))
 }
 
 // Admit adds what is missing of an arrival, and reports whether that was anything.

@@ -115,6 +115,9 @@ func (t *Tx) removeFiles(ids []string) error {
 
 	for _, id := range ids {
 		err = errors.Join(err, state.RemoveAll(stagedFolder(id)), t.store.Remove(id+".md"))
+		if name := store.FingerprintsName(id); t.store.Has(name) {
+			err = errors.Join(err, t.store.Remove(name))
+		}
 	}
 	return errors.Join(err, t.store.Sync(), t.store.DropIndex())
 }

@@ -30,7 +30,29 @@ func (c *Catalog) State(id string, meta protocol.Meta) *work.State {
 			return state
 		}
 	}
-	return nil
+	return c.sentState(id, meta)
+}
+
+// sentState returns the fingerprints that came with a snapshot on a branch, or nil.
+func (c *Catalog) sentState(id string, meta protocol.Meta) *work.State {
+	name := store.FingerprintsName(id)
+	if c.store == nil || !protocol.ValidID(id) || !c.store.Has(name) {
+		return nil
+	}
+
+	var state *work.State
+	data, err := c.store.ReadFingerprints(name)
+	if err == nil {
+		state, err = records.ParseFingerprints(data)
+	}
+	if err != nil {
+		c.warnings.Add(codes.RecordsUnreadable, "%s is not used: %v", name, err)
+		return nil
+	}
+	if !state.Created.Equal(meta.Created) {
+		return nil
+	}
+	return state
 }
 
 func (c *Catalog) recordsUnreadable(err error) {

@@ -3,6 +3,7 @@ package drift
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
@@ -62,7 +63,30 @@ func (c *comparison) resolveBase(ctx context.Context, revision string) (string, 
 	if strings.HasPrefix(c.status.Commit, revision) {
 		return c.status.Commit, nil
 	}
-	return c.view.Resolve(ctx, revision)
+	base, err := c.view.Resolve(ctx, revision)
+	if errors.Is(err, git.ErrUnknownCommit) && c.state != nil {
+		return c.sentCommit(ctx, revision)
+	}
+	return base, err
+}
+
+// sentCommit finds the commit that `handoff send --branch` put on the base, if a shallow clone
+// starts there. It can stand in for the base, as it changes only files that have fingerprints.
+func (c *comparison) sentCommit(ctx context.Context, base string) (string, error) {
+	const maxLookedAt = 64
+
+	ends := c.view.Repo.ShallowCommits()
+	if slices.Contains(ends, c.status.Commit) {
+		ends = []string{c.status.Commit}
+	}
+	for _, end := range ends[:min(len(ends), maxLookedAt)] {
+		header, err := c.view.Header(ctx, end)
+		isSent := header.CommitterEmail == git.HandoffEmail && header.Committed == c.Meta.Created.Unix()
+		if err == nil && isSent && slices.Equal(header.Parents, []string{base}) {
+			return end, nil
+		}
+	}
+	return "", git.ErrUnknownCommit
 }
 
 func (c *comparison) reportBaseMissing(revision string) {

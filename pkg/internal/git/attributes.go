@@ -22,6 +22,18 @@ const (
 	Ident    Conversion = "ident"
 )
 
+// MayEncrypt reports whether the conversion is a filter that may keep the content from the repository's readers.
+func (c Conversion) MayEncrypt() bool { return c != "" && c != LFS && c != Encoding && c != Ident }
+
+// LFSObject returns the file in which Git LFS keeps the content that has a SHA-256 hash.
+func (r *Repo) LFSObject(sum string) string {
+	storage := cmp.Or(r.settingsOrNone()["lfs.storage"], "lfs")
+	if !filepath.IsAbs(storage) {
+		storage = filepath.Join(r.CommonDir, storage)
+	}
+	return filepath.Join(storage, "objects", sum[:2], sum[2:4], sum)
+}
+
 // maxMacroDepth bounds how deep macros that use one another are followed.
 const maxMacroDepth = 5
 

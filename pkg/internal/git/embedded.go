@@ -195,16 +195,28 @@ func (e *embedded) Stashes(context.Context) ([]Stash, error) {
 }
 
 func (e *embedded) readStash(id string) (Stash, error) {
-	commit, err := object.GetCommit(e.storage, plumbing.NewHash(id))
+	header, err := e.readHeader(id)
 	if err != nil {
 		return Stash{}, fmt.Errorf("stash %s: %w", Short(id), err)
 	}
+	return Stash{ID: id, Parents: header.Parents}, nil
+}
 
-	stash := Stash{ID: id}
-	for _, parent := range commit.ParentHashes {
-		stash.Parents = append(stash.Parents, parent.String())
+func (e *embedded) Header(_ context.Context, commit string) (Header, error) {
+	return withStorage(e, func() (Header, error) { return e.readHeader(commit) })
+}
+
+func (e *embedded) readHeader(id string) (Header, error) {
+	commit, err := object.GetCommit(e.storage, plumbing.NewHash(id))
+	if err != nil {
+		return Header{}, err
 	}
-	return stash, nil
+
+	header := Header{CommitterEmail: commit.Committer.Email, Committed: commit.Committer.When.Unix()}
+	for _, parent := range commit.ParentHashes {
+		header.Parents = append(header.Parents, parent.String())
+	}
+	return header, nil
 }
 
 func (e *embedded) Blobs(_ context.Context, ids []string, limit int64, each func(string, []byte)) error {

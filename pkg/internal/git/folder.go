@@ -48,6 +48,8 @@ func (plainFolder) Tree(context.Context, string, []string) (map[string]Object, e
 	return map[string]Object{}, nil
 }
 
+func (plainFolder) Header(context.Context, string) (Header, error) { return Header{}, ErrUnknownCommit }
+
 func (plainFolder) StashBase(context.Context, string) (string, error) { return "", ErrUnknownCommit }
 
 func (plainFolder) Stashes(context.Context) ([]Stash, error) { return nil, nil }

@@ -38,6 +38,8 @@ type Reader interface {
 	// Tree returns what a commit has at each of the paths. A path that the commit
 	// lacks, or has as a folder, is left out.
 	Tree(ctx context.Context, commit string, paths []string) (map[string]Object, error)
+	// Header returns what a commit says of itself, also where a shallow clone lacks its parents.
+	Header(ctx context.Context, commit string) (Header, error)
 	// StashBase returns the commit that a stash was made on.
 	StashBase(ctx context.Context, stash string) (string, error)
 	// Stashes lists the stashes, newest first.
@@ -90,6 +92,17 @@ type Commit struct {
 	IsMerge bool
 	// StoreOnly says that it changed files of the store and no others.
 	StoreOnly bool
+}
+
+// HandoffEmail is the address of the author and committer of the commits that this tool makes.
+const HandoffEmail = "handoff@handoff.invalid"
+
+// Header is the part of a commit that tells who made it, and on what.
+type Header struct {
+	Parents        []string
+	CommitterEmail string
+	// Committed is in Unix seconds.
+	Committed int64
 }
 
 // Branch is a local branch, or a remote one such as origin/main.

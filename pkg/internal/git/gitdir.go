@@ -3,6 +3,7 @@ package git
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -34,6 +35,12 @@ func (r *Repo) Branch() (branch string, known bool) {
 func (r *Repo) Shallow() bool {
 	_, err := os.Stat(filepath.Join(r.CommonDir, "shallow"))
 	return err == nil
+}
+
+// ShallowCommits lists those at which a shallow clone is cut off.
+func (r *Repo) ShallowCommits() []string {
+	listed, _ := os.ReadFile(filepath.Join(r.CommonDir, "shallow"))
+	return slices.DeleteFunc(strings.Fields(string(listed)), func(id string) bool { return !IsID(id) })
 }
 
 // Worktree returns an id for a linked worktree, and "" for the main one. The id

@@ -69,6 +69,7 @@ func (c Command) Run(ctx context.Context) error {
 	if c.Stderr != nil {
 		cmd.Stderr = io.MultiWriter(&stderr, c.Stderr)
 	}
+	cmd.Cancel = func() error { return killTree(cmd.Process) }
 	cmd.WaitDelay = time.Second // a child of git's may hold the pipes open
 
 	err := cmd.Run()
@@ -118,12 +119,18 @@ func (c Command) environment() []string {
 	return append(env, c.Env...)
 }
 
-// withReadTimeout bounds a local read, so that a git that hangs cannot hold up a handoff.
-func withReadTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+// Timeout returns the time that HANDOFF_GIT_TIMEOUT sets, or else the usual one.
+func Timeout(usual time.Duration) time.Duration {
 	limit, err := time.ParseDuration(os.Getenv("HANDOFF_GIT_TIMEOUT"))
 	if err != nil || limit <= 0 {
-		limit = defaultTimeout
+		return usual
 	}
+	return limit
+}
+
+// withReadTimeout bounds a local read, so that a git that hangs cannot hold up a handoff.
+func withReadTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	limit := Timeout(defaultTimeout)
 	cause := fmt.Errorf("no answer in %s; raise HANDOFF_GIT_TIMEOUT (such as 2m) or set HANDOFF_GIT=embedded", limit)
 	return context.WithTimeoutCause(ctx, limit, cause)
 }

@@ -209,6 +209,24 @@ func (s *system) pathspecs(paths []string) []string {
 	return specs
 }
 
+func (s *system) Header(ctx context.Context, commit string) (header Header, err error) {
+	out, err := s.output(ctx, "cat-file", "commit", commit)
+	fields, _, _ := strings.Cut(out, "\n\n")
+	for line := range strings.SplitSeq(fields, "\n") {
+		switch name, value, _ := strings.Cut(line, " "); name {
+		case "parent":
+			header.Parents = append(header.Parents, value)
+		case "committer":
+			_, address, _ := strings.Cut(value, "<")
+			email, when, _ := strings.Cut(address, "> ")
+			seconds, _, _ := strings.Cut(when, " ")
+			header.CommitterEmail = email
+			header.Committed, _ = strconv.ParseInt(seconds, 10, 64)
+		}
+	}
+	return header, err
+}
+
 func (s *system) StashBase(ctx context.Context, stash string) (string, error) {
 	out, err := s.output(ctx, "rev-parse", "--verify", "--end-of-options", stash+"^")
 	return strings.TrimSpace(out), err

@@ -40,8 +40,12 @@ func writeHunks(out *strings.Builder, before, after string, ignoreSpace bool) (a
 		after = linesWithoutSpace(after)
 	}
 	script := editScript(before, after)
+	printHunks(out, splitIntoHunks(script), oldLines, newLines)
+	return countSign(script, signAdded), countSign(script, signRemoved)
+}
 
-	for _, hunk := range splitIntoHunks(script) {
+func printHunks(out *strings.Builder, hunks [][]line, oldLines, newLines []string) {
+	for _, hunk := range hunks {
 		oldRange := formatRange(hunk[0].oldIndex, len(hunk)-countSign(hunk, signAdded))
 		newRange := formatRange(hunk[0].newIndex, len(hunk)-countSign(hunk, signRemoved))
 		fmt.Fprintf(out, "@@ -%s +%s @@\n", oldRange, newRange)
@@ -54,7 +58,6 @@ func writeHunks(out *strings.Builder, before, after string, ignoreSpace bool) (a
 			}
 		}
 	}
-	return countSign(script, signAdded), countSign(script, signRemoved)
 }
 
 // linesWithoutSpace keeps the number of lines, and ends each with LF.
@@ -125,7 +128,9 @@ func countSign(lines []line, sign byte) int {
 }
 
 // redactedLines returns a text's lines with their line ends. Redaction keeps their number.
-func redactedLines(text string) []string { return strings.SplitAfter(secrets.RedactLines(text), "\n") }
+func redactedLines(text string) []string { return splitLines(secrets.RedactLines(text)) }
+
+func splitLines(text string) []string { return strings.SplitAfter(text, "\n") }
 
 func writeLine(out *strings.Builder, sign byte, text string) {
 	out.WriteByte(sign)

@@ -1,5 +1,5 @@
-// Package patch writes the change to one file as a unified diff in git's style,
-// with secrets replaced. It also merges two changes to one file.
+// Package patch writes the change to one file as a unified diff in git's style: for
+// reading, with secrets replaced, or for applying. It also merges two changes to one file.
 package patch
 
 import (
@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/handoff/handoff/pkg/internal/git"
@@ -52,23 +53,12 @@ func Make(path string, then, now Side, ignoreSpace bool) (f File, changed bool) 
 	}
 
 	var out strings.Builder
-	from := quoteName("a/" + path)
-	to := quoteName("b/" + path)
-	fmt.Fprintf(&out, "diff --git %s %s\n", from, to)
-
-	// What has become of a submodule is not known, so it gets no lines on modes.
-	wasSubmodule := then.Mode == git.Submodule
+	from, to := writeHeader(&out, path, then, now)
 	switch {
-	case then.isAbsent():
+	case from == noFile:
 		f.Change = "added"
-		from = noFile
-		fmt.Fprintf(&out, "new file mode %o\n", now.Mode)
-	case !wasSubmodule && now.isAbsent():
+	case to == noFile:
 		f.Change = "deleted"
-		to = noFile
-		fmt.Fprintf(&out, "deleted file mode %o\n", then.Mode)
-	case !wasSubmodule && then.Mode != now.Mode:
-		fmt.Fprintf(&out, "old mode %o\nnew mode %o\n", then.Mode, now.Mode)
 	}
 
 	switch {
@@ -84,6 +74,27 @@ func Make(path string, then, now Side, ignoreSpace bool) (f File, changed bool) 
 
 	f.Patch = out.String()
 	return f, true
+}
+
+// writeHeader writes the lines on a file's name and mode, and returns the names of its two sides.
+func writeHeader(out *strings.Builder, path string, then, now Side) (from, to string) {
+	from = quoteName("a/" + path)
+	to = quoteName("b/" + path)
+	fmt.Fprintf(out, "diff --git %s %s\n", from, to)
+
+	// What has become of a submodule is not known, so it gets no lines on modes.
+	wasSubmodule := then.Mode == git.Submodule
+	switch {
+	case then.isAbsent():
+		from = noFile
+		fmt.Fprintf(out, "new file mode %o\n", now.Mode)
+	case !wasSubmodule && now.isAbsent():
+		to = noFile
+		fmt.Fprintf(out, "deleted file mode %o\n", then.Mode)
+	case !wasSubmodule && then.Mode != now.Mode:
+		fmt.Fprintf(out, "old mode %o\nnew mode %o\n", then.Mode, now.Mode)
+	}
+	return from, to
 }
 
 // quoteName writes a name in quotes with octal escapes, which git reads, if it
@@ -105,7 +116,7 @@ func quoteName(name string) string {
 }
 
 func needsEscape(r rune) bool {
-	isControl := r < ' ' || r == '\x7f'
+	isControl := unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
 	return isControl || r == '"' || r == '\\' || r == utf8.RuneError
 }
 

@@ -26,13 +26,15 @@ type wording struct {
 	// opening is the first line, and closing the last.
 	opening, closing string
 	// These label the lines of facts.
-	goal, progress, workspace, snapshot, transcript string
+	goal, progress, workspace, branch, snapshot, transcript, leftBehind string
 	// These are the parts of the progress. The first three take one %s.
 	requirements, tasks, next, separator string
 	// unstated stands for a goal or a progress that the body does not give.
 	unstated string
 	// steps takes the snapshot's path as its %s.
 	steps, leaveLog string
+	// onBranch says how to read a handoff that is on a branch.
+	onBranch string
 }
 
 // Frame holds the first and the last words of the prompt, by which a pasted one is
@@ -51,6 +53,8 @@ var english = wording{
 	goal:         "Goal: ",
 	progress:     "Progress: ",
 	workspace:    "Workspace: ",
+	branch:       "Branch: ",
+	leftBehind:   "Work that is not on the branch: ",
 	snapshot:     "Snapshot: ",
 	transcript:   "Transcript: ",
 	requirements: "%s requirements done",
@@ -61,6 +65,9 @@ var english = wording{
 	steps: "Use the dbk-pickup skill on that snapshot. Without the skill, run `handoff pickup %s`. " +
 		"Without that command, read the file and compare the git state it records with the present one.",
 	leaveLog: "Leave the transcript unread.",
+	onBranch: "Check out that branch; its last commit holds the work that was uncommitted. " +
+		"Run `handoff pickup %s` if you have that command. Otherwise read the file, and each earlier one " +
+		"beside it that is named as a parent: their constraints and dead ends hold unless a later one lifts them.",
 	closing: "Report the goal, the progress, what has changed since and your first step. Then stop and " +
 		englishLastWords,
 }
@@ -70,6 +77,8 @@ var chinese = wording{
 	goal:         "目标：",
 	progress:     "进度：",
 	workspace:    "工作区：",
+	branch:       "分支：",
+	leftBehind:   "不在该分支上的改动：",
 	snapshot:     "快照：",
 	transcript:   "对话记录：",
 	requirements: "需求完成 %s",
@@ -80,7 +89,9 @@ var chinese = wording{
 	steps: "请对这份快照使用 dbk-pickup 技能。没有该技能就运行 `handoff pickup %s`；" +
 		"也没有该命令就直接读取文件，并把其中记录的 git 状态与当前状态对比。",
 	leaveLog: "不要读取对话记录。",
-	closing:  "先汇报目标、进度、交接之后的变化和你打算做的第一步，然后停下，" + chineseLastWords,
+	onBranch: "请检出该分支，它的最后一个提交包含原先未提交的改动。有 handoff 命令就运行 `handoff pickup %s`；" +
+		"否则直接读取该文件，以及同一目录下被列为 parent 的各份更早的快照：其中的约束和失败的尝试，除非后来被解除，仍然有效。",
+	closing: "先汇报目标、进度、交接之后的变化和你打算做的第一步，然后停下，" + chineseLastWords,
 }
 
 // PromptFrames returns the frame of each language. Logs keep the prompts of earlier
@@ -100,6 +111,9 @@ type Prompt struct {
 	Outline *protocol.Outline
 	// Workspace is the folder to start in, and Path the snapshot's file.
 	Workspace, Path string
+	// Branch, if set, takes the place of Workspace, and LeftBehind names the work that it lacks.
+	Branch     string
+	LeftBehind []string
 }
 
 // Text returns the text that a person pastes into the next agent.
@@ -115,14 +129,29 @@ func (p Prompt) Text() string {
 		"",
 		say.goal + prose.Clauses(goal, promptLineLength),
 		say.progress + cmp.Or(p.progress(say), say.unstated),
-		say.workspace + p.Workspace,
-		say.snapshot + p.Path,
 	}
+	if p.Branch != "" {
+		lines = append(lines, p.onBranch(say)...)
+	} else {
+		lines = append(lines, p.inWorkspace(say)...)
+	}
+	return strings.Join(append(lines, say.closing, ""), "\n")
+}
+
+func (p Prompt) inWorkspace(say wording) []string {
+	lines := []string{say.workspace + p.Workspace, say.snapshot + p.Path}
 	if p.Meta.Transcript != "" {
 		lines = append(lines, say.transcript+prose.Line(p.Meta.Transcript, maxPathLength))
 	}
-	lines = append(lines, "", fmt.Sprintf(say.steps, prose.Arg(p.Path)), say.leaveLog, say.closing, "")
-	return strings.Join(lines, "\n")
+	return append(lines, "", fmt.Sprintf(say.steps, prose.Arg(p.Path)), say.leaveLog)
+}
+
+func (p Prompt) onBranch(say wording) []string {
+	lines := []string{say.branch + p.Branch, say.snapshot + p.Path}
+	if len(p.LeftBehind) > 0 {
+		lines = append(lines, say.leftBehind+prose.Codes(p.LeftBehind))
+	}
+	return append(lines, "", fmt.Sprintf(say.onBranch, prose.Arg(p.Path)))
 }
 
 // progress says how far the work is, and what comes next. Only a body that has neither

@@ -17,6 +17,25 @@ func matchChineseAssignment(text string, i int) (m Match, next int) {
 	return Match{}, i + 1
 }
 
+// matchStatement matches the value in "the password is VALUE", whose "is" is text[start:end].
+// Any word may follow there, so it must have a digit or look random.
+func matchStatement(text string, start, end int) Match {
+	if !strings.HasPrefix(text[end:], " ") {
+		return Match{}
+	}
+	_, kind := nameBefore(text, start)
+	if kind == noSecret || kind == kindAuthorization {
+		return Match{}
+	}
+
+	v := readValue(text, end+1)
+	if !has(v.text, isDigit) && !isRandom(v.text) {
+		return Match{}
+	}
+	v.quoted = false // In prose, backticks hold names more often than values.
+	return v.matchAs(kind, text)
+}
+
 // assignment is a name, an operator and the start of a value, in a text.
 type assignment struct {
 	text string

@@ -25,86 +25,139 @@ func matchEnvDirective(text string, i int) Match {
 	return v.matchAs(kind, text)
 }
 
-// matchFlag matches the value of a flag whose first dash is at i, as in
-// `--password value`, `curl -u user:value` and `mysql -pvalue`.
+// passwordFlag is a flag with which some programs take a password.
+type passwordFlag struct {
+	flag string
+	// commands are programs or subcommands, of which one stands before the flag.
+	commands []string
+	// attached says that no blank parts the flag from its value.
+	attached bool
+	// separator ends what comes before the password in the value, such as a user's name.
+	separator string
+	// operands is how many plain words may stand between the command and the flag. More of them
+	// mean another command, or a sentence.
+	operands int
+}
+
+var (
+	mysqlPrograms = []string{
+		"mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mysqlsh",
+		"mariadb", "mariadb-dump", "mariadb-admin",
+	}
+	mongoPrograms = []string{"mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport"}
+	ldapPrograms  = []string{"ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami"}
+	javaKeyTools  = []string{"keytool", "jarsigner"}
+)
+
+var passwordFlags = []passwordFlag{
+	{flag: "-p", commands: mysqlPrograms, attached: true, operands: 2},
+	{flag: "-p", commands: []string{"7z", "7za", "rar", "unrar"}, attached: true, operands: 1},
+	{flag: "-p", commands: []string{"sshpass"}, attached: true},
+	{flag: "-p", commands: []string{"sshpass"}},
+	// "login" is a subcommand of docker, podman, helm, az, oc and others.
+	{flag: "-p", commands: []string{"login", "cqlsh", "twine"}, operands: 1},
+	{flag: "-p", commands: mongoPrograms, operands: 1},
+	{flag: "-P", commands: []string{"sqlcmd", "bcp", "mosquitto_pub", "mosquitto_sub", "ipmitool", "zip", "unzip"}},
+	{flag: "-a", commands: []string{"redis-cli", "valkey-cli"}},
+	{flag: "--pass", commands: []string{"redis-cli", "valkey-cli"}},
+	{flag: "--requirepass", commands: []string{"redis-server", "valkey-server"}},
+	{flag: "-w", commands: ldapPrograms},
+	{flag: "-w", commands: []string{"add-generic-password", "add-internet-password"}},
+	{flag: "-pw", commands: []string{"plink", "pscp", "putty"}, operands: 1},
+	{flag: "-password", commands: []string{"influx"}},
+	{flag: "-storepass", commands: javaKeyTools},
+	{flag: "-keypass", commands: javaKeyTools},
+	{flag: "-k", commands: []string{"openssl"}, operands: 1},
+	{flag: "-pass", commands: []string{"openssl"}, separator: "pass:", operands: 1},
+	{flag: "-passin", commands: []string{"openssl"}, separator: "pass:", operands: 1},
+	{flag: "-passout", commands: []string{"openssl"}, separator: "pass:", operands: 1},
+	{flag: "-u", commands: []string{"curl"}, separator: ":", operands: 2},
+	{flag: "--user", commands: []string{"curl"}, separator: ":", operands: 2},
+	{flag: "-a", commands: []string{"http", "https"}, separator: ":", operands: 1},
+	{flag: "-u", commands: []string{"lftp"}, separator: ","},
+	{flag: "-U", commands: []string{"smbclient", "rpcclient"}, separator: "%"},
+}
+
+// matchFlag matches the value of a flag whose first dash is at i: one of passwordFlags, or a long
+// one whose name calls for a secret, as in `--password value`.
 func matchFlag(text string, i int) Match {
-	if strings.HasPrefix(text[i:], "-p") {
-		return matchMySQLPassword(text, i)
+	for _, f := range passwordFlags {
+		if m := f.matchAt(text, i); m.found() {
+			return m
+		}
 	}
 
 	end := nearRunEnd(text, i, isURLSafe)
-	if !strings.HasPrefix(text[end:], " ") {
+	if !strings.HasPrefix(text[i:], "--") || !strings.HasPrefix(text[end:], " ") {
 		return Match{}
 	}
-	flag := text[i:end]
-	valueStart := end + 1
-
-	isUserFlag := flag == "-u" || flag == "--user"
-	if isUserFlag && strings.Contains(lineBefore(text, i), "curl ") {
-		return matchCurlPassword(text, valueStart)
-	}
-	if !strings.HasPrefix(flag, "--") {
-		return Match{}
-	}
-
-	kind := kindOfName(flag)
+	kind := kindOfName(text[i:end])
 	if kind == noSecret || kind == kindAuthorization {
 		return Match{}
 	}
-	return readValue(text, valueStart).matchAs(kind, text)
+	return readValue(text, end+1).matchAs(kind, text)
 }
 
-// matchCurlPassword matches the password in user:password, which starts at i.
-func matchCurlPassword(text string, i int) Match {
-	v := readValue(text, i)
-	user, password, ok := strings.Cut(v.text, ":")
-
-	// The colon after a bracket may be a marker's, or that of user[:password] in a manual.
-	if !ok || strings.Contains(user, "[") {
+func (f passwordFlag) matchAt(text string, i int) Match {
+	rest, ok := strings.CutPrefix(text[i:], f.flag)
+	if ok && !f.attached {
+		rest, ok = strings.CutPrefix(rest, " ")
+	}
+	if !ok {
 		return Match{}
 	}
 
-	v.start += len(user) + len(":")
+	v := readValue(text, len(text)-len(rest))
+	user, password, ok := strings.Cut(v.text, f.separator)
+	// The colon after a bracket may be a marker's, or that of user[:password] in a manual.
+	if !ok || strings.Contains(user, "[") || strings.HasPrefix(password, "-") || isPortMapping(password) {
+		return Match{}
+	}
+	v.start += len(user) + len(f.separator)
 	v.text = password
 	v.cannotBeVariable = true
+	if !v.isSecret(kindPassword) || !f.belongsTo(commandBefore(text, i)) {
+		return Match{}
+	}
 	return v.matchAs(kindPassword, text)
 }
 
-// mysqlPrograms take a password directly after -p.
-var mysqlPrograms = []string{
-	"mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mysqlsh",
-	"mariadb", "mariadb-dump", "mariadb-admin",
+// commandBefore returns the words of the command that goes on at i, also from earlier lines.
+func commandBefore(text string, i int) []string {
+	joined := strings.ReplaceAll(text[max(0, i-lookahead):i], "\\\n", " ")
+	return strings.Fields(afterLast(joined, "\n|;&`"))
 }
 
-// matchMySQLPassword matches the value in `mysql -pvalue`, whose dash is at i.
-func matchMySQLPassword(text string, i int) Match {
-	command := afterLast(lineBefore(text, i), "|;&`")
-	if !runsMySQL(command) {
+// belongsTo reports whether the flag, after these words, is one of its commands'.
+func (f passwordFlag) belongsTo(words []string) bool {
+	operands := 0
+	for i, word := range slices.Backward(words) {
+		isValue := i > 0 && strings.HasPrefix(words[i-1], "-")
+		if slices.Contains(f.commands, programName(word)) {
+			return operands <= f.operands
+		}
+		if consistsOf(word, isLower) && !isValue {
+			operands++
+		}
+	}
+	return false
+}
+
+// stdinReaders are the words with which a command reads a password from its input.
+var stdinReaders = []string{"--password-stdin", "sudo -S"}
+
+// matchPipedPassword matches the value in `echo value | sudo -S`, whose first word ends at i.
+func matchPipedPassword(text string, i int) Match {
+	line, _, _ := strings.Cut(textAfter(text, i), "\n")
+	printed, reader, _ := strings.Cut(line, "|")
+	if !containsAny(reader, stdinReaders...) {
 		return Match{}
 	}
 
-	v := readValue(text, i+len("-p"))
-	if isPortMapping(v.text) {
-		return Match{}
-	}
+	start := len(printed) - len(strings.TrimLeft(strings.TrimPrefix(printed, " -n "), " "))
+	v := readValue(text, i+start)
 	v.cannotBeVariable = true
 	return v.matchAs(kindPassword, text)
-}
-
-// runsMySQL reports whether a command names one of [mysqlPrograms]. One that
-// also names find does not count, as its -p starts -print or -prune.
-func runsMySQL(command string) bool {
-	runs := false
-	for word := range strings.FieldsSeq(command) {
-		program := programName(word)
-		if program == "find" {
-			return false
-		}
-		if slices.Contains(mysqlPrograms, program) {
-			runs = true
-		}
-	}
-	return runs
 }
 
 // programName returns a command's word less a folder that ends in bin/, and less

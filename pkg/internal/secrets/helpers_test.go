@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"encoding/base64"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -32,6 +33,8 @@ func (g generator) of(alphabet string, n int) string {
 	}
 	return string(out)
 }
+
+func encode(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 
 type fakeToken struct{ kind, text string }
 

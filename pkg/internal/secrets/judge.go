@@ -21,6 +21,9 @@ const (
 // no, as replacing that would mangle the notes.
 func (v value) isSecret(kind string) bool {
 	s := v.text
+	if kind == kindLogin {
+		return isEncodedLogin(s)
+	}
 	if len(s) < minPasswordLength || !has(s, isAlnum) {
 		return false
 	}

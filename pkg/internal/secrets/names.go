@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -12,6 +13,8 @@ const (
 	kindAPIKey        = "api-key"
 	kindToken         = "token"
 	kindAuthorization = "authorization"
+	// kindLogin is a user and a password together, in base64.
+	kindLogin = "login"
 
 	// noSecret is the kind for a name that does not call for a secret.
 	noSecret = ""
@@ -58,7 +61,28 @@ func kindOfName(name string) string {
 	if hasAnySuffix(name, "_PASS", "_PWD") || name == "Pwd" {
 		return kindPassword
 	}
+	if name == "auth" || name == "_auth" {
+		return kindLogin
+	}
+	if isServiceKey(name) {
+		return kindToken
+	}
 	return noSecret
+}
+
+// otherKeys are the words before _KEY in a variable that holds no credential.
+var otherKeys = []string{
+	"PUBLIC", "PUB", "PUBLISHABLE", "SITE", "ANON", "GPG", "PGP", "HOST", "CACHE", "IDEMPOTENCY", "PRIMARY",
+	"FOREIGN", "PARTITION", "SORT", "OBJECT", "S3", "STORAGE", "ROUTING", "PROJECT", "ISSUE", "KMS",
+}
+
+// isServiceKey recognises an environment variable such as STRIPE_KEY.
+func isServiceKey(name string) bool {
+	service, ok := strings.CutSuffix(name, "_KEY")
+	if !ok || has(name, isLower) || strings.Contains(name, "PUBLIC") {
+		return false
+	}
+	return !slices.Contains(otherKeys, afterLast(service, "_"))
 }
 
 // foldName returns a name's ASCII letters and digits, in lower case.
@@ -97,10 +121,7 @@ func nameBefore(text string, i int) (name, kind string) {
 		return "", kindOfChineseName(before)
 	}
 
-	start := len(before)
-	for start > 0 && isURLSafe(before[start-1]) {
-		start--
-	}
+	start := runStart(before, len(before), isURLSafe)
 	name = before[start:]
 	preceding := before[:start]
 

@@ -1,11 +1,16 @@
 package secrets
 
-import "strings"
+import (
+	"encoding/base64"
+	"strings"
+)
 
 const (
 	beginKey = "-----BEGIN "
 	endKey   = "-----END "
 	labelEnd = "-----"
+	// encodedBeginKey is how beginKey starts in base64.
+	encodedBeginKey = "LS0tLS1CRUdJTi"
 
 	// minKeyLine is the shortest run of base64 that is taken for a line of a key,
 	// and fullKeyLine is the length of a line in PEM.
@@ -36,6 +41,19 @@ func matchPrivateKey(text string, start int) Match {
 		return Match{}
 	}
 	return Match{Kind: "private-key", Start: start, End: end}
+}
+
+// matchEncodedKey matches a whole PEM file in base64 that starts at i, as a kubeconfig holds its key.
+func matchEncodedKey(text string, i int) Match {
+	const encodedLabelLength = 64
+	if nearRunEnd(text, i, isBase64)-i < 2*encodedLabelLength {
+		return Match{}
+	}
+	label, _ := base64.StdEncoding.DecodeString(text[i : i+encodedLabelLength])
+	if !strings.Contains(string(label), "PRIVATE KEY") {
+		return Match{}
+	}
+	return Match{Kind: "private-key", Start: i, End: runEnd(text, i, isBase64)}
 }
 
 // privateLabelEnd returns the end of a label such as "RSA PRIVATE KEY-----" at

@@ -2,15 +2,19 @@
 //
 // A hit destroys text or refuses an action, so a false one costs as much as a
 // miss: hashes, ids, placeholders, references to variables and code are left
-// alone. The text is scanned once, with no set-up, in linear time.
+// alone. The text is scanned with no set-up, in linear time.
 //
 // A secret gives itself away either by its own form, as a vendor's token or a
 // private key does, or by its context, such as the name that it is assigned to.
-// A matcher takes the whole text and a position in it, and returns the zero
-// [Match] if it finds nothing there.
+// The vendors' forms come from the rules of gitleaks. For the rest, a matcher takes
+// the whole text and a position in it, and returns the zero [Match] if it finds nothing there.
 package secrets
 
-import "strings"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // Match is one secret. It never holds the secret's value.
 type Match struct {
@@ -25,17 +29,34 @@ type Match struct {
 func (m Match) found() bool { return m.Kind != "" }
 
 // Find returns the secrets in text, in order and not overlapping.
-func Find(text string) []Match {
-	matches := scan(nil, text, 0)
+func Find(text string) []Match { return inOrder(text, findUnordered(text)) }
 
-	line := 1
-	counted := 0
+// findUnordered returns matches that may overlap, the vendors' first, without their line numbers.
+func findUnordered(text string) []Match {
+	clean := removeNoise(text)
+	matches := scan(findVendorSecrets(clean.text), clean.text, 0)
 	for i, m := range matches {
-		line += strings.Count(text[counted:m.Start], "\n")
-		counted = m.Start
-		matches[i].Line = line
+		matches[i] = clean.inOriginal(m)
 	}
 	return matches
+}
+
+// inOrder sorts matches, joins those that overlap under the kind of the first, and numbers their lines.
+func inOrder(text string, matches []Match) (ordered []Match) {
+	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(a.Start, b.Start) })
+
+	previous := Match{Line: 1}
+	for _, m := range matches {
+		if m.Start < previous.End {
+			previous.End = max(previous.End, m.End)
+			ordered[len(ordered)-1] = previous
+			continue
+		}
+		m.Line = previous.Line + strings.Count(text[previous.Start:m.Start], "\n")
+		ordered = append(ordered, m)
+		previous = m
+	}
+	return ordered
 }
 
 // scan appends the secrets in text from i on, without their line numbers.
@@ -101,6 +122,12 @@ func matchWord(text string, start, end int) Match {
 		return matchBearerToken(text, end)
 	case "ENV", "setenv", "SetEnv", "setx":
 		return matchEnvDirective(text, end)
+	case "password":
+		return matchNetrcPassword(text, start, end)
+	case "is":
+		return matchStatement(text, start, end)
+	case "echo", "printf":
+		return matchPipedPassword(text, end)
 	default:
 		return matchToken(text, start)
 	}
@@ -113,7 +140,7 @@ func escapeLength(s string) int {
 	if hasAnyPrefix(s, `\n`, `\r`, `\t`) {
 		return len(`\n`)
 	}
-	if len(s) >= len("%3D") && s[0] == '%' && isDigit(s[1]) && isAlnum(s[2]) {
+	if len(s) >= len("%3D") && s[0] == '%' && isDigit(s[1]) && isOneOf(s[2], hexDigits) {
 		return len("%3D")
 	}
 	return 0

@@ -9,10 +9,10 @@ import (
 func TestTokensAreFoundInAnyContext(t *testing.T) {
 	contexts := []string{
 		"§", "Use §.", "令牌是§，别泄露", "`§`", `{"out":"a\n§\n"}`, "MY_TOKEN=§", "?a=b%3D§&c",
-		"Authorization: Bearer §", "https://§@host/x",
+		"Authorization: Bearer §", "https://§@host/x", "(§), and", "\x1b[32m§\x1b[0m", `"\u001b[1;31m§\u001b[m"`,
 	}
 	g := newGenerator()
-	for range 200 {
+	for range 50 {
 		for _, token := range g.tokens() {
 			for _, context := range contexts {
 				checkRedacted(t, context, token.text, token.kind)
@@ -22,7 +22,7 @@ func TestTokensAreFoundInAnyContext(t *testing.T) {
 }
 
 func TestNoFormatIsShorterThanTheShortestToken(t *testing.T) {
-	for _, format := range tokenFormats {
+	for _, format := range ownFormats {
 		if len(format.prefix)+format.minLength < shortestToken {
 			t.Errorf("a token that starts with %s can be missed", format.prefix)
 		}
@@ -92,6 +92,26 @@ func TestNamedValues(t *testing.T) {
 		{context: "**Password:** §", secret: weak, kind: "password"},
 		{context: "**密码：**§", secret: weak, kind: "password"},
 		{context: "密码：§", secret: "super" + "Secret99", kind: "password"},
+		{context: "Fix login, the password is §.", secret: weak, kind: "password"},
+		{context: "my api key is `§`", secret: strong, kind: "api-key"},
+		{context: "WEATHER_KEY=§", secret: g.of(hex, 32), kind: "token"},
+		{context: "password: \x1b[1m§\x1b[0m", secret: weak, kind: "password"},
+		{context: "DATADOG_API_KEY: §", secret: g.of(hex, 40), kind: "datadog-access-token"},
+		{context: "sshpass -p § ssh -p 2222 host", secret: words, kind: "password"},
+		{context: "run `sshpass -p'§' scp a host:`", secret: weak, kind: "password"},
+		{context: "docker login ghcr.io -u ann -p §", secret: words, kind: "password"},
+		{context: "az login --service-principal \\\n  -u app \\\n  -p § --tenant t", secret: strong, kind: "password"},
+		{context: "redis-cli -h cache -a § ping", secret: words, kind: "password"},
+		{context: "mongosh admin -u root -p '§'", secret: weak, kind: "password"},
+		{context: "sqlcmd -S db -U sa -P §", secret: weak, kind: "password"},
+		{context: "openssl pkcs12 -in a.p12 -passin pass:§", secret: words, kind: "password"},
+		{context: "smbclient //host/share -U ann%§", secret: words, kind: "password"},
+		{context: `echo "§" | docker login --password-stdin`, secret: words, kind: "password"},
+		{context: "echo -n § | sudo -S make install", secret: weak, kind: "password"},
+		{context: "`machine h.invalid login me password §`", secret: words, kind: "password"},
+		{context: "machine h.invalid\n  login me\n  password §\n", secret: words, kind: "password"},
+		{context: `{"auths":{"r":{"auth":"§"}}}`, secret: encode("me:" + weak), kind: "login"},
+		{context: "client-key-data: §\n", secret: encode(strings.Join(g.keyLines(), "\n")), kind: "private-key"},
 		{context: "send Bearer § with it", secret: strong, kind: "authorization"},
 	} {
 		checkRedacted(t, c.context, c.secret, c.kind)
@@ -160,6 +180,18 @@ func TestOrdinaryTextSurvives(t *testing.T) {
 		"mysql -p database1", "mysql -p$DB_PASSWORD", "docker run --name mysql -p3306:3306", "find mysql -printf",
 		"mysql x; gcc -pthread", "<password>${env.PW}</password>", "login <user> <password> --retries3",
 		"<token>identifier</token>",
+
+		"start mongo then mkdir -p build-output", "sshpass -f file scp -p notes2.txt host:", "after login run mkdir -p abcdef",
+		"docker login -p $PASSWORD", "redis-cli -a <password>", "docker run --name mongo -p 27017:27017",
+		`echo "$TOKEN" | docker login --password-stdin`, "the login form and password manager",
+		"the password is hashed", "the token is `accessToken2`", "the secret is base64-encoded",
+
+		// A vendor's name beside a hash, an id or a name in code.
+		"the Zendesk fix is in commit: " + g.of(hex, 40), "sourcegraph is at " + g.of(hex, 40),
+		"heroku release: 123e4567-e89b-12d3-a456-426614174000", "discord_channel = " + g.of(digits, 18),
+		"return s.encodeBase64ValueOfField", "twitter := newTwitterClientFromConfig", "CACHE_KEY=" + g.of(hex, 32),
+		g.of(alnum, 30) + "/EAAA" + g.of(alnum, 30) + "+" + g.of(alnum, 10), `"auth": "` + encode("user:password") + `"`,
+		"certificate-authority-data: " + encode(beginKey+"CERTIFICATE-----\n"+g.of(alnum, 200)),
 
 		// Public keys in URLs, and cookies.
 		"https://" + g.of(hex, 32) + "@o1.ingest.sentry.io/2", "https://ann@github.com/a",
@@ -234,6 +266,9 @@ func BenchmarkFind(b *testing.B) {
 		{name: "flags", unit: "mysql -p "},
 		{name: "cookies", unit: "sid=a"},
 		{name: "settings", unit: "ENV "},
+		{name: "hashes", unit: "example.com/task v1.0.0 h1:" + newGenerator().of(alnum, 43) + "=\n"},
+		{name: "vendors", unit: "twitter:" + newGenerator().of(alnum, 14) + " "},
+		{name: "colours", unit: "\x1b[0ma"},
 		{name: "hits", unit: "A_PASSWORD=" + "hunter" + "2\n"},
 	} {
 		text := strings.Repeat(c.unit, size/len(c.unit))

@@ -37,6 +37,14 @@ func runEnd(text string, i int, class byteClass) int {
 	return i
 }
 
+// runStart returns the start of the run of bytes in class that ends at i.
+func runStart(text string, i int, class byteClass) int {
+	for i > 0 && class(text[i-1]) {
+		i--
+	}
+	return i
+}
+
 // nearRunEnd is [runEnd], but goes no further than lookahead bytes.
 func nearRunEnd(text string, i int, class byteClass) int { return runEnd(window(text, i), i, class) }
 
@@ -65,7 +73,10 @@ func hasAnySuffix(s string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
 }
 
-const digits = "0123456789"
+const (
+	digits    = "0123456789"
+	hexDigits = digits + "abcdefABCDEF"
+)
 
 // trailingDigits returns the digits that s ends in.
 func trailingDigits(s string) string { return s[len(strings.TrimRight(s, digits)):] }
@@ -83,6 +94,7 @@ func isURLSafe(c byte) bool    { return isWord(c) || c == '-' }
 func isDotted(c byte) bool     { return isURLSafe(c) || c == '.' }
 func isBase64(c byte) bool     { return isAlnum(c) || c == '+' || c == '/' || c == '=' }
 func isBlank(c byte) bool      { return c == ' ' || c == '\t' }
+func isSpace(c byte) bool      { return isBlank(c) || c == '\r' || c == '\n' }
 func isQuote(c byte) bool      { return c == '"' || c == '\'' || c == '`' }
 func isBackslash(c byte) bool  { return c == '\\' }
 func isNonASCII(c byte) bool   { return c >= utf8.RuneSelf }

@@ -133,5 +133,5 @@ func Expected(name string) bool {
 	case protocol.LatestName, ignoreFile, StateDir, ".DS_Store", "Thumbs.db", "desktop.ini":
 		return true
 	}
-	return durable.IsTemp(name)
+	return durable.IsTemp(name) || IsFingerprintsName(name)
 }

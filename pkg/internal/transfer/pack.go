@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -9,50 +10,76 @@ import (
 	"github.com/handoff/handoff/pkg/internal/keyfiles"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/render"
+	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/travel"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// pack gathers the payload, and commits it in the scratch repository.
-func (s *Sending) pack(ctx context.Context, snap *catalog.Snapshot) error {
-	stored, err := storedFile(snap)
-	if err != nil {
-		return err
-	}
-	s.payload = &travel.Payload{
-		Manifest: travel.Manifest{
-			ID:      snap.ID,
-			Created: snap.Meta.Created,
-			Title:   snap.Entry.Title,
-			Folder:  s.session.Checkout.Folder(),
+// packer gathers what leaves the machine, for a send or an export.
+type packer struct {
+	options SendOptions
+	session *session.Session
+	snap    *catalog.Snapshot
+	// scratch is the carrier's. It is nil for an export from a folder with no repository.
+	scratch *travel.ScratchRepo
+	carrier carrier
+	payload *travel.Payload
+	// members are those whose commits travel, and scratches the repositories that were opened for any.
+	members   []*sentRepo
+	scratches []*travel.ScratchRepo
+
+	// conversions holds what git does to each file of the work, and withheld why one must not leave.
+	conversions map[work.Path]git.Conversion
+	withheld    map[work.Path]string
+	// leftBehind is what an export or a branch lacks.
+	leftBehind []render.LeftBehind
+}
+
+func newPacker(s *session.Session, snap *catalog.Snapshot, options SendOptions) *packer {
+	return &packer{
+		options: options,
+		session: s,
+		snap:    snap,
+		payload: &travel.Payload{
+			Manifest:  travel.Manifest{ID: snap.ID, Created: snap.Meta.Created, Folder: s.Checkout.Folder()},
+			Snapshots: map[string][]byte{},
+			State:     s.Catalog.State(snap.ID, snap.Meta),
+			Data:      map[string][]byte{},
+			Bundles:   map[work.Path][]byte{},
 		},
-		Snapshots: map[string][]byte{snap.ID: stored},
-		State:     s.session.Catalog.State(snap.ID, snap.Meta),
-		Data:      map[string][]byte{},
-		Bundles:   map[work.Path][]byte{},
+		conversions: map[work.Path]git.Conversion{},
+		withheld:    map[work.Path]string{},
 	}
+}
 
-	if err := s.packAncestors(snap); err != nil {
-		return err
+// Close removes the temporary files.
+func (p *packer) Close() {
+	for _, scratch := range append(p.scratches, p.scratch) {
+		if scratch != nil {
+			scratch.Close()
+		}
 	}
-	if err := s.packBase(ctx, snap); err != nil {
-		return err
-	}
-	if err := s.checkNamedMembers(s.payload.State); err != nil {
-		return err
-	}
-	if err := s.packWork(snap.Meta.Only); err != nil {
-		return err
-	}
-	if err := s.packMembers(ctx, snap.Meta.Only); err != nil {
-		return err
-	}
+}
 
-	commit, err := s.scratch.Commit(s.payload)
-	s.offer = travel.Offer{ID: snap.ID, Commit: commit}
-	return err
+// packNotes adds the snapshot and its ancestors.
+func (p *packer) packNotes() (err error) {
+	if p.payload.Snapshots[p.snap.ID], err = storedFile(p.snap); err != nil {
+		return err
+	}
+	p.payload.Title = p.snap.Entry.Title
+
+	for _, e := range p.session.Catalog.Ancestors(p.snap) {
+		ancestor, err := catalog.Load(e)
+		if err != nil {
+			return err
+		}
+		p.payload.Ancestors = append(p.payload.Ancestors, e.ID)
+		p.payload.Snapshots[e.ID] = ancestor.Data
+	}
+	return nil
 }
 
 // storedFile returns the bytes of the snapshot's own file, which are what travels. It
@@ -77,22 +104,10 @@ func storedFile(snap *catalog.Snapshot) ([]byte, error) {
 	return own.Data, nil
 }
 
-func (s *Sending) packAncestors(snap *catalog.Snapshot) error {
-	for _, e := range s.session.Catalog.Ancestors(snap) {
-		ancestor, err := catalog.Load(e)
-		if err != nil {
-			return err
-		}
-		s.payload.Ancestors = append(s.payload.Ancestors, e.ID)
-		s.payload.Snapshots[e.ID] = ancestor.Data
-	}
-	return nil
-}
-
 // packBase finds the recorded commit. Notes can travel without it, but work cannot.
-func (s *Sending) packBase(ctx context.Context, snap *catalog.Snapshot) error {
-	state := s.payload.State
-	revision := snap.Meta.Git.Revision()
+func (p *packer) packBase(ctx context.Context) error {
+	state := p.payload.State
+	revision := p.snap.Meta.Git.Revision()
 	if state != nil {
 		revision = travel.RecordedCommit(state)
 	}
@@ -100,17 +115,17 @@ func (s *Sending) packBase(ctx context.Context, snap *catalog.Snapshot) error {
 		return nil
 	}
 
-	base, err := s.scratch.ResolveCommit(ctx, revision)
+	base, err := p.scratch.ResolveCommit(ctx, revision)
 	switch {
 	case err != nil:
 		return err
 	case base == "" && state != nil:
 		return baseMissing(revision)
 	case base == "":
-		s.session.Warnings.Add(codes.CommitUnknown,
+		p.session.Warnings.Add(codes.CommitUnknown,
 			"this clone lacks the recorded commit %s, so no commits travel", git.Short(revision))
 	}
-	s.payload.Base = base
+	p.payload.Base = base
 	return nil
 }
 
@@ -122,20 +137,20 @@ func baseMissing(revision string) error {
 
 // packWork loads the saved content. What is excluded keeps its fingerprint, so that
 // a pickup on the other side reports it as missing.
-func (s *Sending) packWork(only []string) error {
+func (p *packer) packWork(ctx context.Context) error {
 	var files []work.File
-	if s.payload.State != nil {
-		s.dropOutsideShare(only)
-		files = s.payload.State.Work
+	if p.payload.State != nil {
+		p.dropOutsideShare()
+		files = p.payload.State.Work
 	} else {
-		s.session.Warnings.Add(codes.NoRecords, "%s has no saved work here, so no uncommitted file travels",
-			s.payload.ID).
+		p.session.Warnings.Add(codes.NoRecords, "%s has no saved work here, so no uncommitted file travels",
+			p.payload.ID).
 			WithRemedy("`handoff write` saves them")
 	}
-	excluded, err := s.excluded(files)
-	if err != nil {
+	if err := p.withholdExcluded(files); err != nil {
 		return err
 	}
+	p.withholdUnnamed(ctx, files)
 
 	var pruned []string
 	for i, f := range files {
@@ -143,14 +158,17 @@ func (s *Sending) packWork(only []string) error {
 			pruned = append(pruned, string(f.Path))
 		}
 		for _, content := range files[i].Versions() {
-			content.Saved = content.Saved && !excluded[f.Path]
-			if err := s.packContent(f.Path, *content); err != nil {
+			content.Saved = content.Saved && p.withheld[f.Path] == ""
+			if err := p.packContent(f.Path, *content); err != nil {
 				return err
 			}
 		}
 	}
+	if p.payload.State != nil {
+		p.dropTellingHashes(ctx)
+	}
 	if len(pruned) > 0 {
-		s.session.Warnings.Add(codes.WorkUnsaved, "the saved copy of %s was pruned, and cannot travel",
+		p.session.Warnings.Add(codes.WorkUnsaved, "the saved copy of %s was pruned, and cannot travel",
 			prose.Codes(pruned)).
 			WithRemedy("`handoff write` saves the work as it is now")
 	}
@@ -158,65 +176,103 @@ func (s *Sending) packWork(only []string) error {
 }
 
 // dropOutsideShare takes other tasks' work out of the payload, names and all.
-func (s *Sending) dropOutsideShare(only []string) {
-	state := s.payload.State
-	share := keyfiles.NewShare(only, state)
+func (p *packer) dropOutsideShare() {
+	state := p.payload.State
+	share := keyfiles.NewShare(p.snap.Meta.Only, state)
 	inside, outside := share.Split(state.Work)
 	state.Work = inside
 	state.Blind = slices.DeleteFunc(state.Blind, func(spot work.BlindSpot) bool {
 		return !share.Concerns(string(spot.Path))
 	})
 	if len(outside) > 0 {
-		s.session.Warnings.Add(codes.OutsideShare, "the work in %s lies outside this task's share, and stays here",
+		p.session.Warnings.Add(codes.OutsideShare, "the work in %s lies outside this task's share, and stays here",
 			prose.Codes(outside))
 	}
 }
 
-// excluded returns the files whose content stays behind: those that the user excludes, and those
-// that leave only if the user names them.
-func (s *Sending) excluded(files []work.File) (map[work.Path]bool, error) {
-	excluded := map[work.Path]bool{}
-	for _, path := range s.options.Exclude {
-		covered := keyfiles.Select(s.session.Location, files, work.File.Name, path)
-		if len(covered) == 0 && len(s.membersAt(s.payload.State, path)) == 0 {
-			return nil, problem.NotFound(codes.NotFound,
+// withholdExcluded keeps back the files that the user excludes.
+func (p *packer) withholdExcluded(files []work.File) error {
+	for _, path := range p.options.Exclude {
+		covered := keyfiles.Select(p.session.Location, files, work.File.Name, path)
+		if len(covered) == 0 && len(p.membersAt(p.payload.State, path)) == 0 {
+			return problem.NotFound(codes.NotFound,
 				"%s is not part of the saved work, and only that can be excluded", prose.Code(path)).
 				WithRemedy("check the path")
 		}
 		for _, f := range covered {
-			excluded[f.Path] = true
+			p.withheld[f.Path] = "the sender left it out"
 		}
 	}
+	return nil
+}
 
-	var hidden []string
+// withholdUnnamed keeps back the files that `git push` would not give away as they are, unless the user names them.
+func (p *packer) withholdUnnamed(ctx context.Context, files []work.File) {
+	var hidden, filtered []string
 	for _, f := range files {
+		// Older records name no filter, and one may have been set up since.
+		now := p.conversionNow(ctx, f)
+		p.conversions[f.Path] = cmp.Or(now, f.Conversion)
+		hasCopy := f.Saved || (f.Staged != nil && f.Staged.Saved)
+
 		switch {
-		case !s.mayLeave(string(s.payload.State.RepoOf(f.Name()).Path)):
-			excluded[f.Path] = true
-		case f.Hidden && f.Saved && !excluded[f.Path] && !s.allowsFile(f):
-			excluded[f.Path] = true
+		case p.withheld[f.Path] != "":
+		case !p.mayLeave(string(p.payload.State.RepoOf(f.Name()).Path)):
+			p.withheld[f.Path] = "it lies in another repository"
+		case !hasCopy || p.allowsFile(f):
+		case now.MayEncrypt() || f.Conversion.MayEncrypt():
+			p.withheld[f.Path] = "git stores it through a filter, which may encrypt it"
+			filtered = append(filtered, f.Name())
+		case f.Hidden:
+			p.withheld[f.Path] = "git was told to overlook its edits"
 			hidden = append(hidden, f.Name())
 		}
 	}
+
+	if len(filtered) > 0 {
+		p.session.Warnings.Add(codes.FilteredLeftBehind,
+			"the edits of %s stay here: git stores them through a filter, which may encrypt them",
+			prose.Codes(filtered)).
+			WithRemedy("commit them, so that they travel as git stores them, or name them with --allow-secret PATH")
+	}
 	if len(hidden) > 0 {
-		s.session.Warnings.Add(codes.HiddenLeftBehind,
+		p.session.Warnings.Add(codes.HiddenLeftBehind,
 			"the edits of %s stay here: git is told to overlook them, and such edits often hold passwords",
 			prose.Codes(hidden)).
 			WithRemedy("--allow-secret PATH sends them")
 	}
-	return excluded, nil
 }
 
-func (s *Sending) packContent(path work.Path, content work.Content) error {
+// dropTellingHashes takes out the hashes of files that git may encrypt, by which a short one could
+// be guessed. Such work becomes a blind spot, and git alone compares such a key file.
+func (p *packer) dropTellingHashes(ctx context.Context) {
+	state := p.payload.State
+	for i, f := range state.Work {
+		if !f.Saved && f.SHA256 != "" && p.conversions[f.Path].MayEncrypt() {
+			state.Work[i].Content = work.Content{Kind: f.Kind, Perm: f.Perm, Size: f.Size}
+			why := "had edits that were not sent, as git may encrypt it"
+			state.Blind = append(state.Blind, work.BlindSpot{Path: f.Path, Why: why})
+		}
+	}
+	state.KeyFiles = slices.DeleteFunc(state.KeyFiles, func(f work.File) bool {
+		return p.conversionNow(ctx, f).MayEncrypt() || p.conversions[f.Path].MayEncrypt()
+	})
+}
+
+func (p *packer) conversionNow(ctx context.Context, f work.File) git.Conversion {
+	return p.session.Checkout.Survey(ctx).ViewOf(f.Name()).ConversionOf(f.Name())
+}
+
+func (p *packer) packContent(path work.Path, content work.Content) error {
 	if !content.Saved {
 		return nil
 	}
-	data, err := s.session.Catalog.Object(content.SHA256)
+	data, err := p.session.Catalog.Object(content.SHA256)
 	if err != nil {
 		return problem.Refused(codes.RecordsUnreadable, "the saved copy of %s cannot be read (%w)",
 			prose.Code(string(path)), err).
 			WithRemedy("write a new handoff, or leave it behind with --exclude")
 	}
-	s.payload.Data[content.SHA256] = data
+	p.payload.Data[content.SHA256] = data
 	return nil
 }

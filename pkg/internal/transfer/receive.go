@@ -99,9 +99,6 @@ func (r *receiving) check(ctx context.Context, from string, options ReceiveOptio
 	if r.NewCommits, err = r.scratch.CheckCommits(ctx, r.payload); err != nil {
 		return err
 	}
-	if err := r.refuseClash(r.session.Catalog); err != nil {
-		return err
-	}
 
 	if r.Workspace, err = makeFolder(r.session.Checkout.Top(), string(r.payload.Folder)); err != nil {
 		return err
@@ -111,6 +108,14 @@ func (r *receiving) check(ctx context.Context, from string, options ReceiveOptio
 	}
 	if err := r.checkMembers(ctx, options.Progress); err != nil {
 		return err
+	}
+
+	sentID := r.payload.ID
+	if err := r.renameArrivals(); err != nil {
+		return err
+	}
+	if r.payload.ID != sentID {
+		r.target.Warnings.Add(codes.IDChanged, "the handoff %s has the id %s here", sentID, r.payload.ID)
 	}
 	return r.refuseClash(r.target.Catalog)
 }
@@ -178,8 +183,8 @@ func (r *receiving) refuseClash(handoffs *catalog.Catalog) error {
 	if !handoffs.Clashes(id, r.payload.Snapshots[id]) {
 		return nil
 	}
-	return problem.Refused(codes.IDTaken, "a different snapshot has the id %s here, and is never replaced", id).
-		WithRemedy("have the handoff written and sent anew, or run `handoff delete %s` first", prose.Arg(id))
+	return problem.Refused(codes.IDTaken, "%s is here in another version, which is never replaced", id).
+		WithRemedy("have the handoff written and sent anew")
 }
 
 // makeFolder returns the full path of a folder below the repository's top. It creates

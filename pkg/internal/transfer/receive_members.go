@@ -130,7 +130,11 @@ func (r *receiving) checkoutCommands(ctx context.Context, m *receivedMember) ([]
 		local.Work = append(local.Work, work.File{Path: work.Path(view.Local(f.Name()))})
 	}
 	part := &travel.Payload{Manifest: travel.Manifest{ID: r.payload.ID}, Base: m.Commit, State: local}
-	return m.scratch.CheckoutCommands(ctx, part, m.Branch, view.State)
+	commands, err := m.scratch.CheckoutCommands(ctx, part, m.Branch, view.State)
+	if err != nil {
+		return nil, err
+	}
+	return r.withStash(ctx, view, m.Commit, commands)
 }
 
 // setUpMember returns the line that makes a missing member, and the commands that then bring it

@@ -157,19 +157,26 @@ func Withdraw(ctx context.Context, s *session.Session, ref, remote string) (id s
 	return id, nil
 }
 
-// sentID takes ref for an id if a destination has that, and otherwise resolves it as a send does.
+// sentID returns the id under which the destinations have the snapshot that ref names here. For
+// one that is no longer here, ref must be that id.
 func sentID(ctx context.Context, handoffs *catalog.Catalog, destinations []*travel.Remote, ref string) (string, error) {
-	if len(holding(destinations, ref)) > 0 {
+	if protocol.ValidID(ref) && handoffs.Find(ref) == nil && len(holding(destinations, ref)) > 0 {
 		return ref, nil
 	}
 	snap, err := handoffs.Resolve(ctx, cmp.Or(ref, catalog.LatestRef))
-	switch {
-	case err == nil:
-		return snap.ID, nil
-	case protocol.ValidID(ref):
+	if err != nil && protocol.ValidID(ref) {
 		return ref, nil
 	}
-	return "", err
+	if err != nil {
+		return "", err
+	}
+
+	id, isHeld, err := idOnRemote(ctx, destinations, snap)
+	if err == nil && !isHeld && id != snap.ID {
+		return "", problem.Refused(codes.IDTaken, "the remote's %s is another handoff than the one here", snap.ID).
+			WithRemedy("leave it to whoever sent it")
+	}
+	return id, err
 }
 
 func holding(destinations []*travel.Remote, id string) []*travel.Remote {

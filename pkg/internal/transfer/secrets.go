@@ -18,22 +18,17 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// refuseSecrets fails if anything that is about to leave holds a secret that the
-// caller has not allowed.
-func (s *Sending) refuseSecrets(ctx context.Context) error {
-	leaks, err := s.findLeaks(ctx)
-	if err != nil {
-		return err
-	}
+// refuseSecrets fails if the caller has not allowed one of the secrets that are about to leave.
+func (p *packer) refuseSecrets(leaks []travel.Leak) error {
 	var refused []string
 	for _, leak := range leaks {
-		if !slices.ContainsFunc(s.options.AllowSecret, func(name string) bool { return s.allows(name, leak) }) {
-			refused = append(refused, s.describe(leak))
+		if !slices.ContainsFunc(p.options.AllowSecret, func(name string) bool { return p.allows(name, leak) }) {
+			refused = append(refused, p.describe(leak))
 		}
 	}
 
 	if allowed := len(leaks) - len(refused); allowed > 0 {
-		s.session.Warnings.Add(codes.SecretAllowed, "--allow-secret lets %s through", prose.Count(allowed, "secret"))
+		p.session.Warnings.Add(codes.SecretAllowed, "--allow-secret lets %s through", prose.Count(allowed, "secret"))
 	}
 	if len(refused) == 0 {
 		return nil
@@ -46,19 +41,19 @@ func (s *Sending) refuseSecrets(ctx context.Context) error {
 }
 
 // findLeaks gives the leaks in members, too, paths from the own repository's top.
-func (s *Sending) findLeaks(ctx context.Context) ([]travel.Leak, error) {
-	leaks, err := s.scratch.FindLeaks(ctx, s.payload, s.history.Commits)
+func (p *packer) findLeaks(ctx context.Context, commits []travel.CodeCommit) ([]travel.Leak, error) {
+	leaks, err := p.scratch.FindLeaks(ctx, p.payload, commits)
 	if err != nil {
 		return nil, err
 	}
-	for _, member := range s.members {
+	for _, member := range p.members {
 		found, err := member.scratch.FindLeaksInCommits(ctx, member.history.Commits)
 		if err != nil {
 			return nil, err
 		}
 		for _, leak := range found {
 			if leak.Path != "" {
-				leak.Path = path.Join(string(s.payload.Folder), member.path, leak.Path)
+				leak.Path = path.Join(string(p.payload.Folder), member.path, leak.Path)
 			}
 			leaks = append(leaks, leak)
 		}
@@ -67,14 +62,14 @@ func (s *Sending) findLeaks(ctx context.Context) ([]travel.Leak, error) {
 }
 
 // allowsFile reports whether AllowSecret names a file of the work.
-func (s *Sending) allowsFile(f work.File) bool {
-	place := travel.Leak{Path: path.Join(string(s.payload.Folder), f.Name())}
-	return slices.ContainsFunc(s.options.AllowSecret, func(name string) bool { return s.allows(name, place) })
+func (p *packer) allowsFile(f work.File) bool {
+	place := travel.Leak{Path: path.Join(string(p.payload.Folder), f.Name())}
+	return slices.ContainsFunc(p.options.AllowSecret, func(name string) bool { return p.allows(name, place) })
 }
 
 // allows reports whether a value of AllowSecret covers a leak. A path counts from the
 // folder that the user is in, or from the workspace's top.
-func (s *Sending) allows(name string, leak travel.Leak) bool {
+func (p *packer) allows(name string, leak travel.Leak) bool {
 	switch {
 	case name == "":
 		return false
@@ -84,30 +79,33 @@ func (s *Sending) allows(name string, leak travel.Leak) bool {
 		return len(name) >= len(git.Short(leak.Commit)) && strings.HasPrefix(leak.Commit, name)
 	}
 
-	location := s.session.Location
+	location := p.session.Location
 	for _, allowed := range []string{location.ThroughRoot(location.Abs(name)), location.Join(name)} {
-		if below, err := filepath.Rel(allowed, s.fullPath(leak)); err == nil && filepath.IsLocal(below) {
+		if below, err := filepath.Rel(allowed, p.fullPath(leak)); err == nil && filepath.IsLocal(below) {
 			return true
 		}
 	}
 	return false
 }
 
-func (s *Sending) fullPath(leak travel.Leak) string {
-	return filepath.Join(s.session.Checkout.Top(), leak.Path)
+func (p *packer) fullPath(leak travel.Leak) string {
+	return filepath.Join(p.session.Checkout.Top(), leak.Path)
 }
 
 // describe says where a leak is, without the secret, which may be in a file's name.
-func (s *Sending) describe(leak travel.Leak) string {
-	place, _ := secrets.Redact(s.placeOf(leak))
+func (p *packer) describe(leak travel.Leak) string {
+	place, _ := secrets.Redact(p.placeOf(leak))
+	if leak.Kind == secrets.KindKeyFile {
+		return place + ": a file of keys"
+	}
 	if leak.Line == 0 {
 		return fmt.Sprintf("the name of %s: %s", place, leak.Kind)
 	}
 	return fmt.Sprintf("%s, line %d: %s", place, leak.Line, leak.Kind)
 }
 
-func (s *Sending) placeOf(leak travel.Leak) string {
-	name, _ := s.session.Location.Relative(s.fullPath(leak))
+func (p *packer) placeOf(leak travel.Leak) string {
+	name, _ := p.session.Location.Relative(p.fullPath(leak))
 	switch {
 	case leak.Snapshot != "":
 		return "snapshot " + leak.Snapshot

@@ -2,8 +2,10 @@ package transfer
 
 import (
 	"context"
+	"errors"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
@@ -18,10 +20,10 @@ const notSent = "the handoff was not sent"
 
 // SendOptions mean what they mean in handoff.SendOptions.
 type SendOptions struct {
-	Output, Remote       string
-	Exclude, AllowSecret []string
-	Members              []string
-	Progress             io.Writer
+	Output, Remote, Branch string
+	Exclude, AllowSecret   []string
+	Members                []string
+	Progress               io.Writer
 }
 
 // Sending is a handoff that is packed and checked, and has not left yet.
@@ -33,19 +35,14 @@ type Sending struct {
 	Bytes int64
 	Route
 
-	options SendOptions
-	session *session.Session
-	scratch *travel.ScratchRepo
-	carrier carrier
-	payload *travel.Payload
-	// history holds the own repository's commits that travel, and members the others'.
+	*packer
+	// history holds the carrier's commits that travel.
 	history travel.History
-	members []*sentMember
-	// scratches are those of the members.
-	scratches []*travel.ScratchRepo
-	offer     travel.Offer
-	// pending are the remote's addresses that lack the handoff.
-	pending []*travel.Remote
+	offer   travel.Offer
+	// destinations are the remote's addresses, and pending those that lack the handoff.
+	destinations, pending []*travel.Remote
+	// lfsSums name the LFS content to upload.
+	lfsSums []string
 }
 
 // Route says where a handoff goes: to the file Output, or as GitRef to a remote's URLs.
@@ -57,6 +54,8 @@ type Route struct {
 	AlreadySent bool
 	// Command is the shell line to run on the other side.
 	Command string
+	// Prompt is for whoever gets a branch.
+	Prompt string
 }
 
 // PrepareSend does all of a send but the sending. A secret in anything that would
@@ -65,48 +64,96 @@ func PrepareSend(
 	ctx context.Context, s *session.Session, snap *catalog.Snapshot, options SendOptions,
 ) (_ *Sending, err error) {
 	defer sayOutcome(ctx, &err, notSent)
-	scratch, through, err := openScratch(ctx, s.Checkout, options.Remote, options.Progress)
-	if err != nil {
-		return nil, err
-	}
-
-	sending := &Sending{options: options, session: s, scratch: scratch, carrier: through}
-	if err := sending.prepare(ctx, snap); err != nil {
+	sending := &Sending{packer: newPacker(s, snap, options)}
+	if err := sending.prepare(ctx); err != nil {
 		sending.Close()
 		return nil, err
 	}
 	return sending, nil
 }
 
-// Close removes the temporary files.
-func (s *Sending) Close() {
-	for _, scratch := range append(s.scratches, s.scratch) {
-		scratch.Close()
-	}
-}
+// ID returns the id that the handoff travels under.
+func (s *Sending) ID() string { return s.offer.ID }
 
-func (s *Sending) prepare(ctx context.Context, snap *catalog.Snapshot) (err error) {
-	if err := s.pack(ctx, snap); err != nil {
+func (s *Sending) prepare(ctx context.Context) (err error) {
+	s.scratch, s.carrier, err = openScratch(ctx, s.session.Checkout, s.options.Remote, s.options.Progress)
+	if err != nil {
 		return err
 	}
-	s.Ancestors = s.payload.Ancestors
-	s.Work = sortWork(s.payload.State)
-
-	route := s.routeToRemote
-	if s.options.Output != "" {
-		route = s.routeToFile
+	if err := s.pack(ctx); err != nil {
+		return err
 	}
-	if err := route(ctx); err != nil {
+	if err := s.route(ctx); err != nil {
 		return err
 	}
 	if !s.AlreadySent {
-		if err := s.refuseSecrets(ctx); err != nil {
+		if err := s.checkContent(ctx); err != nil {
 			return err
 		}
 	}
 
 	s.Bytes, err = s.scratch.BuildBundle(ctx, s.offer, s.history.Prerequisites)
 	return err
+}
+
+// pack gathers the payload, and commits it in the scratch repository.
+func (s *Sending) pack(ctx context.Context) (err error) {
+	if err := s.packNotes(); err != nil {
+		return err
+	}
+	if err := s.packBase(ctx); err != nil {
+		return err
+	}
+	if err := s.checkNamedMembers(s.payload.State); err != nil {
+		return err
+	}
+	if err := s.packWork(ctx); err != nil {
+		return err
+	}
+	s.Ancestors = s.payload.Ancestors
+	s.offer.ID = s.snap.ID
+
+	if s.options.Branch != "" {
+		err = s.packBranch(ctx)
+		s.Work = s.sortedWork()
+		return err
+	}
+	if err := s.packMembers(ctx); err != nil {
+		return err
+	}
+	s.Work = sortWork(s.payload.State)
+	s.offer.Commit, err = s.scratch.Commit(s.payload)
+	return err
+}
+
+func (s *Sending) route(ctx context.Context) (err error) {
+	if s.options.Output != "" {
+		return s.routeToFile(ctx)
+	}
+	if s.destinations, err = s.scratch.Destinations(ctx, s.carrier.remote); err != nil {
+		return err
+	}
+	if s.options.Branch != "" {
+		return s.routeToBranch(ctx)
+	}
+	return s.routeToRemote(ctx)
+}
+
+// checkContent refuses secrets, and sees to the LFS content.
+func (s *Sending) checkContent(ctx context.Context) error {
+	leaks, err := s.findLeaks(ctx, s.history.Commits)
+	if err != nil {
+		return err
+	}
+	if err := s.refuseSecrets(leaks); err != nil {
+		return err
+	}
+
+	commits := s.history.Commits
+	if s.options.Branch != "" {
+		commits = append([]travel.CodeCommit{{ID: s.offer.Commit}}, commits...)
+	}
+	return s.planLFS(ctx, commits)
 }
 
 func (s *Sending) routeToFile(ctx context.Context) (err error) {
@@ -125,50 +172,79 @@ func (s *Sending) routeToFile(ctx context.Context) (err error) {
 }
 
 func (s *Sending) routeToRemote(ctx context.Context) error {
-	destinations, err := s.scratch.Destinations(ctx, s.carrier.remote)
+	id, _, err := idOnRemote(ctx, s.destinations, s.snap)
 	if err != nil {
 		return err
 	}
-	for _, destination := range destinations {
-		if err := s.addDestination(ctx, destination); err != nil {
+	if id != s.offer.ID {
+		s.session.Warnings.Add(codes.IDChanged, "the remote has another handoff with this id, so this one is %s there", id)
+		s.payload.Rename(s.offer.ID, id)
+		s.offer.ID = id
+		if s.offer.Commit, err = s.scratch.Commit(s.payload); err != nil {
 			return err
 		}
 	}
+	s.GitRef = travel.Ref(id)
+	s.Command = "handoff receive --remote " + prose.Arg(s.options.Remote) + " " + prose.Arg(id)
 
-	s.GitRef = travel.Ref(s.offer.ID)
+	for _, holder := range holding(s.destinations, id) {
+		if holder.PayloadCommit(id) != s.offer.Commit {
+			return problem.Refused(codes.IDTaken, "%s has these notes already, with other files", holder.URL()).
+				WithRemedy("if you sent them, `handoff send --withdraw --remote %s %s` makes room",
+					prose.Arg(s.options.Remote), prose.Arg(s.snap.ID))
+		}
+	}
+	return s.findPending(ctx, func(r *travel.Remote) bool { return r.PayloadCommit(id) != "" })
+}
+
+// findPending notes the destinations that lack the handoff, and the commits that any of them lacks.
+func (s *Sending) findPending(ctx context.Context, hasIt func(*travel.Remote) bool) error {
+	s.pending = slices.DeleteFunc(slices.Clone(s.destinations), hasIt)
 	s.AlreadySent = len(s.pending) == 0
-	s.Command = "handoff receive --remote " + prose.Arg(s.options.Remote) + " " + prose.Arg(s.offer.ID)
+
+	s.URLs = nil
+	for _, destination := range s.destinations {
+		missing, err := destination.MissingHistory(ctx, s.payload.Base)
+		if err != nil {
+			return err
+		}
+		s.history.Add(missing)
+		s.URLs = append(s.URLs, destination.URL())
+	}
 	return nil
 }
 
-func (s *Sending) addDestination(ctx context.Context, destination *travel.Remote) error {
-	held := destination.PayloadCommit(s.offer.ID)
-	if held != "" && held != s.offer.Commit {
-		return problem.Refused(codes.IDTaken, "%s has other content under this id", destination.URL()).
-			WithRemedy("`handoff send --withdraw --remote %s %s` removes that",
-				prose.Arg(s.options.Remote), prose.Arg(s.offer.ID))
-	}
-	if held == "" {
-		s.pending = append(s.pending, destination)
-	}
-
-	missing, err := destination.MissingHistory(ctx, s.payload.Base)
-	if err != nil {
-		return err
-	}
-	s.history.Add(missing)
-	s.URLs = append(s.URLs, destination.URL())
-	return nil
-}
-
-// Dispatch writes the file, or pushes to each address that lacks the handoff.
+// Dispatch writes the file, or pushes to each address that lacks the handoff. If another sender
+// has taken the id meanwhile, it takes the next, and so changes the route.
 func (s *Sending) Dispatch(ctx context.Context) (err error) {
 	defer sayOutcome(ctx, &err, notSent)
 	if s.Output != "" {
 		return s.scratch.ExportBundle(s.Output, s.offer.ID)
 	}
+
+	for {
+		err := s.push(ctx)
+		if !errors.Is(err, codes.PushRejected) || s.options.Branch != "" {
+			return err
+		}
+		tried := s.offer.ID
+		if s.route(ctx) != nil || s.offer.ID == tried {
+			return err
+		}
+	}
+}
+
+func (s *Sending) push(ctx context.Context) (err error) {
 	for _, destination := range s.pending {
-		if err := destination.Push(ctx, s.offer); err != nil {
+		if err := destination.UploadLFS(ctx, s.lfsSums); err != nil {
+			return err
+		}
+		if s.options.Branch != "" {
+			err = destination.PushBranch(ctx, s.options.Branch, s.offer.Commit)
+		} else {
+			err = destination.Push(ctx, s.offer)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -14,17 +14,25 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// sentMember is a member whose unpushed commits travel.
-type sentMember struct {
+// sentRepo is a repository with its unpushed commits.
+type sentRepo struct {
+	// path is empty for the workspace's own.
 	path    string
 	scratch *travel.ScratchRepo
 	history travel.History
 }
 
+func (r *sentRepo) commits() (commits []Commit) {
+	for _, commit := range r.history.Commits {
+		commits = append(commits, Commit{ID: commit.ID, Subject: commit.Subject, Repo: r.path})
+	}
+	return commits
+}
+
 // checkNamedMembers fails if the option Members names a folder that holds none.
-func (s *Sending) checkNamedMembers(state *work.State) error {
-	for _, given := range s.options.Members {
-		if len(s.membersAt(state, given)) == 0 {
+func (p *packer) checkNamedMembers(state *work.State) error {
+	for _, given := range p.options.Members {
+		if len(p.membersAt(state, given)) == 0 {
 			return problem.NotFound(codes.NotFound, "%s is not a repository that the handoff records",
 				prose.Code(given)).
 				WithRemedy("`handoff show` lists them under repos")
@@ -34,61 +42,59 @@ func (s *Sending) checkNamedMembers(state *work.State) error {
 }
 
 // membersAt returns the members that a path from the command line covers.
-func (s *Sending) membersAt(state *work.State, given string) []string {
+func (p *packer) membersAt(state *work.State, given string) []string {
 	if state == nil {
 		return nil
 	}
-	return keyfiles.Select(s.session.Location, state.MemberPaths(), func(path string) string { return path }, given)
+	return keyfiles.Select(p.session.Location, state.MemberPaths(), func(path string) string { return path }, given)
 }
 
-func (s *Sending) isNamedIn(paths []string, member string) bool {
+func (p *packer) isNamedIn(paths []string, member string) bool {
 	return slices.ContainsFunc(paths, func(given string) bool {
-		return slices.Contains(s.membersAt(s.payload.State, given), member)
+		return slices.Contains(p.membersAt(p.payload.State, given), member)
 	})
 }
 
 // mayLeave reports whether a repository's content may go to the destination. Those who read
 // a remote may not be allowed to read another repository, so there the user must name it.
-func (s *Sending) mayLeave(repo string) bool {
-	return repo == "." || s.options.Remote == "" || repo == s.carrier.member || s.isNamedIn(s.options.Members, repo)
+// A branch takes one repository, and sees to that itself.
+func (p *packer) mayLeave(repo string) bool {
+	isToRefs := p.options.Remote != "" && p.options.Branch == ""
+	return !isToRefs || repo == "." || repo == p.carrier.member || p.isNamedIn(p.options.Members, repo)
 }
 
 // packMembers adds the members' unpushed commits, and warns of the members that stay behind.
-func (s *Sending) packMembers(ctx context.Context, only []string) error {
-	state := s.payload.State
-	if state == nil {
+func (p *packer) packMembers(ctx context.Context) error {
+	if p.payload.State == nil {
 		return nil
 	}
-	share := keyfiles.NewShare(only, state)
 
 	var unnamed []string
-	for _, member := range state.Repos {
+	for _, member := range p.repos()[1:] {
 		path := string(member.Path)
-		if !share.Concerns(path) || s.isNamedIn(s.options.Exclude, path) {
+		if p.isNamedIn(p.options.Exclude, path) {
 			continue
 		}
-		sent, err := s.findUnpushed(ctx, member)
+		sent, err := p.findUnpushed(ctx, member)
 		if err != nil {
 			return problem.From(ctx, err).After("in " + prose.Code(path))
 		}
 
-		hasWork := slices.ContainsFunc(state.Work, func(f work.File) bool {
-			return state.RepoOf(f.Name()).Path == member.Path
-		})
-		if !s.mayLeave(path) && (hasWork || sent != nil) {
+		if !p.mayLeave(path) && (len(p.workOf(member)) > 0 || sent != nil) {
 			unnamed = append(unnamed, path)
 		}
-		if !s.mayLeave(path) || sent == nil {
+		if !p.mayLeave(path) || sent == nil {
 			continue
 		}
-		if err := s.packMember(ctx, member, sent); err != nil {
+		if err := p.packMember(ctx, member, sent); err != nil {
 			return problem.From(ctx, err).After("in " + prose.Code(path))
 		}
 	}
 
 	if len(unnamed) > 0 {
-		s.session.Warnings.Add(codes.MemberLeftBehind,
-			"the work and the unpushed commits of %s stay here, as that remote is another repository's",
+		p.session.Warnings.Add(codes.MemberLeftBehind,
+			"the work and the unpushed commits of %s stay here, as a submodule or nested repository "+
+				"may have other readers than that remote",
 			prose.Codes(unnamed)).
 			WithRemedy("if its readers may see them, add --member %s", prose.Arg(unnamed[0]))
 	}
@@ -96,49 +102,59 @@ func (s *Sending) packMembers(ctx context.Context, only []string) error {
 }
 
 // findUnpushed returns nil for a member that has no commit to send.
-func (s *Sending) findUnpushed(ctx context.Context, member work.Member) (*sentMember, error) {
+func (p *packer) findUnpushed(ctx context.Context, member work.Member) (*sentRepo, error) {
 	if member.Commit == "" {
 		return nil, nil
 	}
-	path := string(member.Path)
-	repo, err := s.session.Checkout.MemberRepo(path)
+	sent, err := p.open(ctx, member)
 	if errors.Is(err, git.ErrNoRepository) {
-		s.session.Warnings.Add(codes.CommitUnknown, "the repository %s is gone, so none of its commits travel",
-			prose.Code(path))
+		p.session.Warnings.Add(codes.CommitUnknown, "the repository %s is gone, so none of its commits travel",
+			prose.Code(string(member.Path)))
 		return nil, nil
 	}
-	if err != nil {
+	if err != nil || len(sent.history.Commits) == 0 {
 		return nil, err
+	}
+	return sent, nil
+}
+
+// open finds the unpushed commits of any of the state's repositories. It fails if the recorded commit is gone.
+func (p *packer) open(ctx context.Context, recorded work.Member) (*sentRepo, error) {
+	sent := &sentRepo{scratch: p.scratch}
+	if recorded.Path != "." {
+		sent.path = string(recorded.Path)
+		repo, err := p.session.Checkout.MemberRepo(sent.path)
+		if err != nil {
+			return nil, err
+		}
+		if sent.scratch, err = travel.OpenScratchRepo(ctx, repo, p.options.Progress); err != nil {
+			return nil, err
+		}
+		p.scratches = append(p.scratches, sent.scratch)
+	}
+	if recorded.Commit == "" {
+		return sent, nil
 	}
 
-	scratch, err := travel.OpenScratchRepo(ctx, repo, s.options.Progress)
-	if err != nil {
-		return nil, err
-	}
-	s.scratches = append(s.scratches, scratch)
-	base, err := scratch.ResolveCommit(ctx, member.Commit)
+	base, err := sent.scratch.ResolveCommit(ctx, recorded.Commit)
 	if err != nil {
 		return nil, err
 	}
 	if base == "" {
-		return nil, baseMissing(member.Commit)
+		return nil, baseMissing(recorded.Commit)
 	}
-
-	history, err := scratch.UnpushedHistory(ctx, base)
-	if err != nil || len(history.Commits) == 0 {
-		return nil, err
-	}
-	return &sentMember{path: path, scratch: scratch, history: history}, nil
+	sent.history, err = sent.scratch.UnpushedHistory(ctx, base)
+	return sent, err
 }
 
-func (s *Sending) packMember(ctx context.Context, member work.Member, sent *sentMember) error {
-	bundle, err := sent.scratch.PackMember(ctx, s.payload.ID, member.Commit, sent.history)
+func (p *packer) packMember(ctx context.Context, member work.Member, sent *sentRepo) error {
+	bundle, err := sent.scratch.PackMember(ctx, p.payload.ID, member.Commit, sent.history)
 	if err != nil {
 		return err
 	}
-	s.payload.Repos = append(s.payload.Repos, member.Path)
-	s.payload.Bundles[member.Path] = bundle
-	s.members = append(s.members, sent)
+	p.payload.Repos = append(p.payload.Repos, member.Path)
+	p.payload.Bundles[member.Path] = bundle
+	p.members = append(p.members, sent)
 	return nil
 }
 
@@ -151,10 +167,8 @@ type Commit struct {
 
 // Commits lists those that travel, newest first within each repository.
 func (s *Sending) Commits() (commits []Commit) {
-	for _, repo := range append([]*sentMember{{history: s.history}}, s.members...) {
-		for _, commit := range repo.history.Commits {
-			commits = append(commits, Commit{ID: commit.ID, Subject: commit.Subject, Repo: repo.path})
-		}
+	for _, repo := range append([]*sentRepo{{history: s.history}}, s.members...) {
+		commits = append(commits, repo.commits()...)
 	}
 	return commits
 }

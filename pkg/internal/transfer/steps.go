@@ -21,10 +21,8 @@ func (r *receiving) planNextSteps(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(gitCommands) > 0 && len(own.State.Entries) > 0 {
-		r.target.Warnings.Add(codes.WorkspaceDirty,
-			"this workspace has uncommitted changes, which may be in the way of the next steps").
-			WithRemedy("commit or stash them first")
+	if gitCommands, err = r.withStash(ctx, own, r.payload.Base, gitCommands); err != nil {
+		return err
 	}
 
 	r.Work = sortWork(r.target.Catalog.State(r.Snapshot.ID, r.Snapshot.Meta))

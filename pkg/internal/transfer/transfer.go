@@ -1,9 +1,10 @@
-// Package transfer sends and receives a workspace's handoffs. It packs them from
+// Package transfer exports, sends and receives a workspace's handoffs. It packs them from
 // the catalog, routes them, and admits what arrives. Package travel, below it, knows
 // the format and runs git.
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -28,6 +29,9 @@ type carrier struct {
 	// remote is the remote's name there. It is empty for a file.
 	remote string
 }
+
+// folder returns the carrier's path in the workspace.
+func (c carrier) folder() string { return cmp.Or(c.member, ".") }
 
 // openScratch opens the place where handoffs are packed and unpacked. The caller closes it.
 // The remote may be empty. That of a plain folder is a member's, and is given as FOLDER:NAME.

@@ -7,6 +7,9 @@
 // [History] that must go with it, and looks for secrets in both. Then it calls
 // [ScratchRepo.ExportBundle] or [Remote.Push].
 //
+// For a reader without the tool, [ScratchRepo.CommitFiles] makes an ordinary commit for
+// [Remote.PushBranch], and [ScratchRepo.Patches] the patch of an export.
+//
 // A receiver calls [ScratchRepo.ImportBundle] or [Remote.Fetch], and checks what
 // has arrived with [ScratchRepo.ReadPayload] and [ScratchRepo.CheckCommits]. The
 // user's repository gains nothing until [ScratchRepo.KeepCommits], and then only

@@ -74,7 +74,8 @@ func gitMessage(err error) string {
 	var lines []string
 	for line := range strings.Lines(exit.Stderr) {
 		line = strings.TrimSpace(line)
-		isMeter := strings.Contains(line, "\r")
+		isMeter := strings.Contains(line, "\r") || strings.HasSuffix(line, ", done.") ||
+			strings.HasPrefix(line, "Total ") || strings.HasPrefix(line, "Delta compression ")
 		if line == "" || isMeter || strings.HasPrefix(line, "hint:") {
 			continue
 		}

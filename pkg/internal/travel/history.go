@@ -2,14 +2,19 @@ package travel
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 )
 
 // CodeCommit is one of the user's own commits, which travels below a payload's commit.
 type CodeCommit struct{ ID, Subject string }
+
+func idsOf(commits []CodeCommit) (ids []string) {
+	for _, commit := range commits {
+		ids = append(ids, commit.ID)
+	}
+	return ids
+}
 
 // History is the part of a commit's history that a destination lacks.
 type History struct {
@@ -37,8 +42,7 @@ func (s *ScratchRepo) historyBeyond(ctx context.Context, base string, known []st
 	}
 
 	// The commits at which a shallow clone is cut off count as known, as they came from a remote.
-	shallow, _ := os.ReadFile(filepath.Join(s.repo.CommonDir, "shallow"))
-	known = slices.Concat(known, strings.Fields(string(shallow)))
+	known = slices.Concat(known, s.repo.ShallowCommits())
 
 	cmd := s.command("rev-list", "--boundary", "--topo-order", "--encoding=UTF-8", "--format=%m%H %s", "--stdin")
 	out, err := withInput(cmd, append(excluding(known), base)).Output(ctx)

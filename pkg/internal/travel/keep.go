@@ -19,7 +19,7 @@ func (s *ScratchRepo) KeepCommits(ctx context.Context, id, base string) error {
 	if base == "" {
 		return nil
 	}
-	if err := s.copyCheckedPack(ctx); err != nil {
+	if err := s.copyPack(ctx, checkedPackFile); err != nil {
 		return err
 	}
 
@@ -27,10 +27,10 @@ func (s *ScratchRepo) KeepCommits(ctx context.Context, id, base string) error {
 	return s.userCommand("update-ref", "--no-deref", keptRef(id), base).Run(ctx)
 }
 
-// copyCheckedPack adds checkedPackFile to the user's objects. There is no such
-// file if the repository already had every commit.
-func (s *ScratchRepo) copyCheckedPack(ctx context.Context) error {
-	pack, err := os.Open(s.path(checkedPackFile))
+// copyPack adds a pack in the temporary folder to the user's objects. There is no
+// checkedPackFile if the repository already had every commit.
+func (s *ScratchRepo) copyPack(ctx context.Context, name string) error {
+	pack, err := os.Open(s.path(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

@@ -3,7 +3,8 @@ package travel
 import (
 	"bytes"
 	"context"
-	"slices"
+	"math"
+	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/secrets"
@@ -37,16 +38,11 @@ func (s *ScratchRepo) FindLeaks(ctx context.Context, p *Payload, commits []CodeC
 
 // FindLeaksInCommits is [ScratchRepo.FindLeaks] without a payload.
 func (s *ScratchRepo) FindLeaksInCommits(ctx context.Context, commits []CodeCommit) ([]Leak, error) {
-	var commitIDs []string
-	for _, commit := range commits {
-		commitIDs = append(commitIDs, commit.ID)
-	}
-
-	inMessages, err := s.leaksInMessages(ctx, commitIDs)
+	inMessages, err := s.leaksInMessages(ctx, idsOf(commits))
 	if err != nil {
 		return nil, err
 	}
-	inFiles, err := s.leaksInCommittedFiles(ctx, commitIDs)
+	inFiles, err := s.leaksInCommittedFiles(ctx, idsOf(commits))
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +52,7 @@ func (s *ScratchRepo) FindLeaksInCommits(ctx context.Context, commits []CodeComm
 func (s *ScratchRepo) leaksInPayload(p *Payload) []Leak {
 	var leaks []Leak
 	for _, id := range p.IDs() {
-		leaks = append(leaks, leaksAt(Leak{Snapshot: id}, findSecrets(p.Snapshots[id]))...)
+		leaks = append(leaks, leaksAt(Leak{Snapshot: id}, findSecrets("", p.Snapshots[id]))...)
 	}
 	if p.State == nil {
 		return leaks
@@ -67,11 +63,11 @@ func (s *ScratchRepo) leaksInPayload(p *Payload) []Leak {
 		leaks = append(leaks, leaksInName(place)...)
 
 		if file.Saved {
-			leaks = append(leaks, leaksAt(place, findSecrets(p.Data[file.SHA256]))...)
+			leaks = append(leaks, leaksAt(place, findSecrets(place.Path, p.Data[file.SHA256]))...)
 		}
 		if file.Staged != nil && file.Staged.Saved {
 			place.Staged = true
-			leaks = append(leaks, leaksAt(place, findSecrets(p.Data[file.Staged.SHA256]))...)
+			leaks = append(leaks, leaksAt(place, findSecrets(place.Path, p.Data[file.Staged.SHA256]))...)
 		}
 	}
 	return leaks
@@ -81,7 +77,7 @@ func (s *ScratchRepo) leaksInMessages(ctx context.Context, commits []string) ([]
 	var leaks []Leak
 	err := s.readObjects(ctx, commits, maxObjectBytes, func(i int, data []byte) error {
 		_, message, _ := bytes.Cut(data, []byte("\n\n"))
-		leaks = append(leaks, leaksAt(Leak{Commit: commits[i]}, findSecrets(message))...)
+		leaks = append(leaks, leaksAt(Leak{Commit: commits[i]}, findSecrets("", message))...)
 		return nil
 	})
 	return leaks, err
@@ -95,7 +91,7 @@ func (s *ScratchRepo) leaksInCommittedFiles(ctx context.Context, commits []strin
 	if err != nil {
 		return nil, err
 	}
-	byBlob, err := s.scanEdits(ctx, edits)
+	scanned, err := s.scanEdits(ctx, edits)
 	if err != nil {
 		return nil, err
 	}
@@ -104,25 +100,28 @@ func (s *ScratchRepo) leaksInCommittedFiles(ctx context.Context, commits []strin
 	for _, edit := range edits {
 		place := Leak{Commit: edit.commit, Path: edit.path}
 		inNames = append(inNames, leaksInName(place)...)
-		inContent = append(inContent, leaksAt(place, byBlob.addedBy(edit))...)
+		inContent = append(inContent, leaksAt(place, scanned.addedBy(edit))...)
 	}
 	return append(inNames, inContent...), nil
 }
 
-// secretsByBlob holds the secrets of each blob that has been scanned, by the blob's id.
-type secretsByBlob map[string][]foundSecret
+// fileVersion is a blob at a path. What counts as a secret depends on both.
+type fileVersion struct{ path, blob string }
+
+// secretsByVersion holds the secrets of each version that has been scanned.
+type secretsByVersion map[fileVersion][]foundSecret
 
 // addedBy returns the secrets that an edit's blob has and its parents' blobs lack.
-func (byBlob secretsByBlob) addedBy(edit fileEdit) []foundSecret {
+func (scanned secretsByVersion) addedBy(edit fileEdit) []foundSecret {
 	inParents := map[string]bool{}
-	for _, id := range edit.parentBlobs {
-		for _, secret := range byBlob[id] {
+	for _, blob := range edit.parentBlobs {
+		for _, secret := range scanned[fileVersion{path: edit.path, blob: blob}] {
 			inParents[secret.sum] = true
 		}
 	}
 
 	var added []foundSecret
-	for _, secret := range byBlob[edit.blob] {
+	for _, secret := range scanned[fileVersion{path: edit.path, blob: edit.blob}] {
 		if !inParents[secret.sum] {
 			added = append(added, secret)
 		}
@@ -131,46 +130,52 @@ func (byBlob secretsByBlob) addedBy(edit fileEdit) []foundSecret {
 }
 
 // scanEdits scans the blob of each edit and, where that holds a secret, its parents' blobs.
-func (s *ScratchRepo) scanEdits(ctx context.Context, edits []fileEdit) (secretsByBlob, error) {
-	byBlob := secretsByBlob{}
+func (s *ScratchRepo) scanEdits(ctx context.Context, edits []fileEdit) (secretsByVersion, error) {
+	scanned := secretsByVersion{}
 
-	var blobs []string
+	var versions []fileVersion
 	for _, edit := range edits {
-		blobs = append(blobs, edit.blob)
+		versions = append(versions, fileVersion{path: edit.path, blob: edit.blob})
 	}
-	if err := s.scanBlobs(ctx, blobs, byBlob); err != nil {
+	if err := s.scanVersions(ctx, versions, scanned); err != nil {
 		return nil, err
 	}
 
-	var parentBlobs []string
-	for _, edit := range edits {
-		if len(byBlob[edit.blob]) > 0 {
-			parentBlobs = append(parentBlobs, edit.parentBlobs...)
+	var earlier []fileVersion
+	for i, edit := range edits {
+		if len(scanned[versions[i]]) == 0 {
+			continue
+		}
+		for _, blob := range edit.parentBlobs {
+			earlier = append(earlier, fileVersion{path: edit.path, blob: blob})
 		}
 	}
-	if err := s.scanBlobs(ctx, parentBlobs, byBlob); err != nil {
-		return nil, err
-	}
-	return byBlob, nil
+	return scanned, s.scanVersions(ctx, earlier, scanned)
 }
 
-// scanBlobs adds to byBlob those of the blobs that it lacks. It fails on one that cannot be scanned.
-func (s *ScratchRepo) scanBlobs(ctx context.Context, blobs []string, byBlob secretsByBlob) error {
-	var unscanned []string
-	for _, id := range blobs {
-		if _, ok := byBlob[id]; !ok {
-			unscanned = append(unscanned, id)
+// scanVersions adds to scanned those of the versions that it lacks. For a pointer of Git LFS, it
+// scans the content. It fails on a version that cannot be scanned.
+func (s *ScratchRepo) scanVersions(ctx context.Context, versions []fileVersion, scanned secretsByVersion) error {
+	var unscanned []fileVersion
+	var blobs []string
+	for _, version := range versions {
+		if _, ok := scanned[version]; !ok {
+			scanned[version] = nil
+			unscanned = append(unscanned, version)
+			blobs = append(blobs, version.blob)
 		}
 	}
-	slices.Sort(unscanned)
-	unscanned = slices.Compact(unscanned)
 
-	return s.readObjects(ctx, unscanned, maxObjectBytes, func(i int, data []byte) error {
-		id := unscanned[i]
+	return s.readObjects(ctx, blobs, maxObjectBytes, func(i int, data []byte) (err error) {
+		version := unscanned[i]
 		if data == nil {
-			return tooLarge("the file with the blob id "+git.Short(id)+" is missing or", maxObjectBytes)
+			return tooLarge("the file with the blob id "+git.Short(version.blob)+" is missing or", maxObjectBytes)
 		}
-		byBlob[id] = findSecrets(data)
+		if sum := pointedSum(data); sum != "" {
+			scanned[version], err = s.secretsInLFS(version.path, sum)
+			return err
+		}
+		scanned[version] = findSecrets(version.path, data)
 		return nil
 	})
 }
@@ -178,18 +183,28 @@ func (s *ScratchRepo) scanBlobs(ctx context.Context, blobs []string, byBlob secr
 // foundSecret is a secret in a text.
 type foundSecret struct {
 	kind string
-	line int
+	// line is where it starts, and lastLine where it ends.
+	line, lastLine int
 	// sum is a hash of the secret, by which it is recognised in another version of the text.
 	sum string
 }
 
-func findSecrets(data []byte) []foundSecret {
+// findSecrets takes a file's path and content. The path is empty for any other text.
+func findSecrets(path string, data []byte) []foundSecret {
+	if path != "" && secrets.IsKeyFile(path, data) {
+		return []foundSecret{{kind: secrets.KindKeyFile, line: 1, lastLine: math.MaxInt, sum: work.Sum(data)}}
+	}
 	text := protocol.Decode(data)
 
 	var found []foundSecret
-	for _, match := range secrets.Find(text) {
-		sum := work.Sum([]byte(text[match.Start:match.End]))
-		found = append(found, foundSecret{kind: match.Kind, line: match.Line, sum: sum})
+	for _, match := range secrets.FindInFile(path, text) {
+		secret := text[match.Start:match.End]
+		found = append(found, foundSecret{
+			kind:     match.Kind,
+			line:     match.Line,
+			lastLine: match.Line + strings.Count(secret, "\n"),
+			sum:      work.Sum([]byte(secret)),
+		})
 	}
 	return found
 }
@@ -207,7 +222,7 @@ func leaksAt(place Leak, found []foundSecret) []Leak {
 
 // leaksInName returns a copy of place for each secret in its path.
 func leaksInName(place Leak) []Leak {
-	leaks := leaksAt(place, findSecrets([]byte(place.Path)))
+	leaks := leaksAt(place, findSecrets("", []byte(place.Path)))
 	for i := range leaks {
 		leaks[i].Line = 0
 	}

@@ -2,11 +2,13 @@ package travel
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -54,6 +56,21 @@ type Payload struct {
 	Data map[string][]byte
 	// Bundles holds the commits of each of Repos, as a git bundle.
 	Bundles map[work.Path][]byte
+}
+
+// Rename gives one of the snapshots another id, also in its text and in that of its child.
+func (p *Payload) Rename(from, to string) {
+	ids := p.IDs()
+	at := slices.Index(ids, from)
+	if at > 0 {
+		p.Snapshots[ids[at-1]] = store.Relabel(p.Snapshots[ids[at-1]], from, to)
+	}
+	p.Snapshots[to] = store.Relabel(p.Snapshots[from], from, to)
+	delete(p.Snapshots, from)
+
+	ids[at] = to
+	p.ID = ids[0]
+	p.Ancestors = ids[1:]
 }
 
 // RecordedCommit returns the commit that a state was taken on, or "" if there was none.

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/git"
 )
 
 // Commit checks a payload as a receiver would, writes it to the scratch repository
@@ -32,7 +35,11 @@ func (s *ScratchRepo) Commit(p *Payload) (string, error) {
 		return "", err
 	}
 
-	return s.writeCommit(p, files)
+	tree, err := s.writeTree(files)
+	if err != nil {
+		return "", err
+	}
+	return s.writeCommit(tree, p.Base, p.Created, "Handoff "+p.ID+"\n")
 }
 
 // files returns the content of each file in the payload's tree, by path.
@@ -61,23 +68,18 @@ func (p *Payload) files() (map[string][]byte, error) {
 	return files, nil
 }
 
-// writeCommit writes a commit of the files, and returns its id. Its parent, time
-// and message come from the payload, and nothing in it from the user or the clock.
-func (s *ScratchRepo) writeCommit(p *Payload, files map[string][]byte) (string, error) {
-	tree, err := s.writeTree(files)
-	if err != nil {
-		return "", err
-	}
-	identity := fmt.Sprintf("handoff <handoff@handoff.invalid> %d +0000", max(p.Created.Unix(), 0))
+// writeCommit writes a commit, whose parent may be empty, and returns its id. Nothing
+// in it comes from the user or the clock.
+func (s *ScratchRepo) writeCommit(tree, parent string, at time.Time, message string) (string, error) {
+	identity := fmt.Sprintf("handoff <%s> %d +0000", git.HandoffEmail, max(at.Unix(), 0))
 
 	text := "tree " + tree + "\n"
-	if p.Base != "" {
-		text += "parent " + p.Base + "\n"
+	if parent != "" {
+		text += "parent " + parent + "\n"
 	}
 	text += "author " + identity + "\n"
 	text += "committer " + identity + "\n"
-	text += "\nHandoff " + p.ID + "\n"
-	return s.writeObject("commit", []byte(text))
+	return s.writeObject("commit", []byte(text+"\n"+message))
 }
 
 // writeTree writes files, given by their slash-separated paths, and returns the id of their tree.

@@ -58,7 +58,7 @@ func (p *uncheckedPayload) addFile(path string) string { return p.addWork(path, 
 func (p *uncheckedPayload) commit(s *ScratchRepo) Offer {
 	p.tree[manifestFile] = must(json.Marshal(p.Manifest))
 	p.tree[stateFile] = must(json.Marshal(p.State))
-	return Offer{ID: testID, Commit: must(s.writeCommit(&p.Payload, p.tree))}
+	return Offer{ID: testID, Commit: must(s.writeCommit(must(s.writeTree(p.tree)), p.Base, p.Created, "x\n"))}
 }
 
 func TestReadPayloadDistrustsWhatArrives(t *testing.T) {

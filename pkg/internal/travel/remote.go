@@ -120,13 +120,15 @@ func (s *ScratchRepo) checkRemoteExists(ctx context.Context, name string) error 
 
 // listRefs asks the remote for its refs, and sets r.refs.
 func (r *Remote) listRefs(ctx context.Context) error {
-	out, err := r.scratch.userCommand("ls-remote", "--", r.target).Output(ctx)
-	if err != nil {
+	var out strings.Builder
+	cmd := r.scratch.userCommand("ls-remote", "--", r.target)
+	cmd.Stdout = &out
+	if err := r.transfer(ctx, cmd); err != nil {
 		return r.readError(err)
 	}
 
 	r.refs = map[string]string{}
-	for line := range strings.Lines(out) {
+	for line := range strings.Lines(out.String()) {
 		id, ref, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
 		if !r.scratch.format.IsID(id) {
 			const cause = "the remote %s has another object format (SHA-1 or SHA-256) than this repository"
@@ -174,6 +176,9 @@ func (r *Remote) redactedMessage(err error) string {
 
 // readError explains why listing or fetching from the remote has failed.
 func (r *Remote) readError(err error) error {
+	if !isGitExit(err) {
+		return err
+	}
 	// These are git's words for the limit that withObjectLimit sets.
 	if strings.Contains(err.Error(), "over limit") {
 		return tooLarge("a file on the remote", maxObjectBytes)

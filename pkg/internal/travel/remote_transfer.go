@@ -9,6 +9,8 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -35,6 +37,24 @@ func (r *Remote) Fetch(ctx context.Context, offers ...Offer) error {
 	return nil
 }
 
+// Snapshot returns the handoff's own snapshot in an offer, or nil if it has none that can be read.
+func (r *Remote) Snapshot(ctx context.Context, offer Offer) (snapshot *protocol.Snapshot, err error) {
+	present, err := r.scratch.presentCommits(ctx, []string{offer.Commit})
+	if err == nil && !present[offer.Commit] {
+		err = r.fetchRefs(ctx, []string{Ref(offer.ID)})
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	name := offer.Commit + ":" + snapshotPath(offer.ID)
+	err = r.scratch.readObjects(ctx, []string{name}, store.MaxFileBytes, func(_ int, data []byte) error {
+		snapshot, _ = protocol.Parse(data)
+		return nil
+	})
+	return snapshot, err
+}
+
 // fetchRefs brings the objects of the remote's refs into the scratch repository. It
 // names no local ref, and turns off all else that a fetch may write in the user's.
 func (r *Remote) fetchRefs(ctx context.Context, refs []string) error {
@@ -43,13 +63,11 @@ func (r *Remote) fetchRefs(ctx context.Context, refs []string) error {
 	}
 
 	cmd := r.scratch.command("fetch", "--stdin", "--refmap=", "--no-write-fetch-head", "--no-tags",
-		"--no-prune", "--no-recurse-submodules", "--no-auto-gc", "--no-filter")
+		"--no-prune", "--no-recurse-submodules", "--no-auto-gc", "--no-filter", "--progress", "--", r.target)
 	cmd = withConfig(cmd, "fetch.unpackLimit=1", "fetch.writeCommitGraph=false", "fetch.bundleURI=")
 	cmd = withObjectLimit(cmd)
-	cmd = r.scratch.withProgress(cmd)
-	cmd.Args = append(cmd.Args, "--", r.target)
 
-	if err := withInput(cmd, refs).Run(ctx); err != nil {
+	if err := r.transfer(ctx, withInput(cmd, refs)); err != nil {
 		return r.readError(err)
 	}
 	return nil
@@ -113,14 +131,18 @@ func (r *Remote) movedBranches(ctx context.Context, present map[string]bool) ([]
 // Push points the handoff's ref on the remote at the offer's commit or, if the offer
 // has no commit, deletes the ref. It fails if the ref has changed since it was listed.
 func (r *Remote) Push(ctx context.Context, offer Offer) error {
-	ref := Ref(offer.ID)
+	return r.push(ctx, Ref(offer.ID), offer.Commit,
+		"If the host takes only branches, add `--branch NAME`. Or use a file: `handoff send --output FILE`.")
+}
+
+// push is [Remote.Push] for any ref. The remedy is for a rejection whose cause is not known.
+func (r *Remote) push(ctx context.Context, ref, commit, remedy string) error {
 	lease := "--force-with-lease=" + ref + ":" + r.refs[ref]
 
 	// The user's pre-push hook runs, and any object that it writes must outlast the scratch
 	// repository. So git runs in the user's repository, and only reads the scratch objects.
-	cmd := r.scratch.userCommand("push", "--no-follow-tags", "--recurse-submodules=no", lease)
+	cmd := r.scratch.userCommand("push", "--no-follow-tags", "--recurse-submodules=no", "--progress", lease)
 	cmd.Env = append(cmd.Env, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(r.scratch.path("objects")))
-	cmd = r.scratch.withProgress(cmd)
 
 	target := r.target
 	if target != r.name {
@@ -129,24 +151,20 @@ func (r *Remote) Push(ctx context.Context, offer Offer) error {
 		target = "handoff-destination"
 		cmd = withConfig(cmd, "remote."+target+".url="+r.url)
 	}
-	cmd.Args = append(cmd.Args, "--", target, offer.Commit+":"+ref)
+	cmd.Args = append(cmd.Args, "--", target, commit+":"+ref)
 
-	err := cmd.Run(ctx)
-	if isGitExit(err) {
-		return r.pushError(err)
+	err := r.transfer(ctx, withLFSProgress(cmd))
+	if !isGitExit(err) {
+		return err
 	}
-	return err
+	if strings.Contains(err.Error(), "shallow update") {
+		remedy = "It lacks history that this shallow clone lacks too; run `git fetch --unshallow` first."
+	}
+	return r.rejected(err).WithRemedy("%s", remedy)
 }
 
-// pushError explains a push that git has ended with a failure.
-func (r *Remote) pushError(err error) error {
+// rejected describes a push that git has ended with a failure.
+func (r *Remote) rejected(err error) *problem.Error {
 	const cause = "the push to %s was rejected:\n  %s"
-	rejected := problem.Environment(codes.PushRejected, cause, prose.Code(r.name), r.redactedMessage(err))
-
-	if strings.Contains(err.Error(), "shallow update") {
-		return rejected.WithRemedy(
-			"It lacks history that this shallow clone lacks too; run `git fetch --unshallow` first.")
-	}
-	return rejected.WithRemedy(
-		"Check that you may push to %s* there, or use a file: `handoff send --output FILE`.", sentRefs)
+	return problem.Environment(codes.PushRejected, cause, prose.Code(r.name), r.redactedMessage(err))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/compare"
 	"github.com/handoff/handoff/pkg/internal/parallel"
 	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/records"
 	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
@@ -163,6 +164,12 @@ func (v *verifier) checkFolder(folder *store.Store) error {
 	}
 	slices.Sort(names)
 
+	for _, name := range names {
+		if store.IsFingerprintsName(name) {
+			v.checkFingerprints(folder, name)
+		}
+	}
+
 	var snapshots []string
 	for _, name := range slices.DeleteFunc(names, store.Expected) {
 		if meantAsSnapshot(folder, name) {
@@ -209,6 +216,20 @@ func (v *verifier) checkStray(folder *store.Store, name string) {
 	v.add(problem.NewFinding(codes.StrayFile, protocol.SeverityWarning, store.StrayMessage).In(path))
 	if data, err := folder.Read(name); err == nil && isStore(folder) {
 		v.Findings = append(v.Findings, findSecrets(path, data)...)
+	}
+}
+
+// checkFingerprints checks the file that stands in for a snapshot's records on a branch.
+func (v *verifier) checkFingerprints(folder *store.Store, name string) {
+	path := folder.Path(name)
+	data, err := folder.ReadFingerprints(name)
+	if err == nil {
+		v.Findings = append(v.Findings, findSecrets(path, data)...)
+		_, err = records.ParseFingerprints(data)
+	}
+	if err != nil {
+		v.add(problem.NewFinding(codes.RecordsUnreadable, protocol.SeverityWarning, "it is not used: %v", err).
+			In(path).WithRemedy("take it from the commit that brought it, or remove it"))
 	}
 }
 

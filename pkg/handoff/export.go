@@ -1,0 +1,64 @@
+package handoff
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/handoff/handoff/pkg/internal/catalog"
+	"github.com/handoff/handoff/pkg/internal/transfer"
+	"github.com/handoff/handoff/protocol"
+)
+
+// ExportOptions describe an export.
+type ExportOptions struct {
+	// Output, if set, is a file to write it to. Only another export is replaced.
+	Output string
+	// Exclude and AllowSecret name files and folders of the work, as in [SendOptions].
+	Exclude, AllowSecret []string
+}
+
+// Export is a handoff as one Markdown text that needs nothing else.
+type Export struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+	// Files are the uncommitted changes in its patch. Those LeftBehind are only named.
+	Files      []string `json:"files"`
+	LeftBehind []string `json:"left_behind"`
+	// Unpushed are the commits that a reader's clone may lack, newest first. They are only named too.
+	Unpushed []SentCommit `json:"unpushed"`
+	// Output is the file's full path, if one was written.
+	Output   string             `json:"output,omitempty"`
+	Warnings []protocol.Finding `json:"warnings"`
+}
+
+// Export words a handoff for a web chat, a pull request or a ticket: the notes, what they inherit, the
+// branch and the commit, and the uncommitted work as a patch that `git apply` takes. Secrets and this
+// machine's paths are taken out of the notes, and a secret in the patch refuses it. Past 256 KiB,
+// files are named instead of shown. The empty ref is the latest handoff. It marks nothing.
+func (w *Workspace) Export(ctx context.Context, ref string, opts ExportOptions) (_ *Export, err error) {
+	defer toPublicError(ctx, &err)
+	s, snap, err := openRef(ctx, w.reading().WithReadOnly(true), cmp.Or(ref, catalog.LatestRef))
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	s.Catalog.WarnOfStanding(snap)
+
+	exported, err := transfer.Export(ctx, s, snap, transfer.SendOptions{
+		Output:      opts.Output,
+		Exclude:     opts.Exclude,
+		AllowSecret: opts.AllowSecret,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Export{
+		ID:         snap.ID,
+		Text:       exported.Text,
+		Files:      orEmpty(exported.Carried),
+		LeftBehind: orEmpty(exported.LeftBehind),
+		Unpushed:   convert(exported.Commits, func(c transfer.Commit) SentCommit { return SentCommit(c) }),
+		Output:     exported.Output,
+		Warnings:   append(s.AllWarnings(), snap.Notices.List()...),
+	}, nil
+}

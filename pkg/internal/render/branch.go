@@ -1,0 +1,25 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/prose"
+)
+
+// BranchMessage returns the message of the commit that puts a handoff on a branch. It is all that
+// a reader with only a clone has to go by. The path is the snapshot's, from the repository's top.
+func BranchMessage(id, title, path string, leftBehind []LeftBehind) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "Hand off: %s\n\n", prose.Line(cmp.Or(title, id), maxNameLength))
+	b.WriteString("This commit holds an unfinished task: the work that was uncommitted, and\n" +
+		"the notes on it. To go on with it, first read\n\n    " + path + "\n\n" +
+		"and each earlier snapshot beside it that is named as a parent. Their\n" +
+		"constraints and dead ends still hold, unless a later one lifts them.\n" +
+		"`handoff pickup` does that for you. Remove that folder before merging.\n")
+	if len(leftBehind) > 0 {
+		b.WriteString("\nThis work is not on the branch:\n" + LeftBehindList(leftBehind))
+	}
+	return b.String()
+}

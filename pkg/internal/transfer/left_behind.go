@@ -1,0 +1,122 @@
+package transfer
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/keyfiles"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/render"
+	"github.com/handoff/handoff/pkg/internal/travel"
+	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// An export and a branch hold one version of each file, and have no receiver that reports what is
+// missing. So this file picks the versions, and keeps the list that names the rest.
+
+// repos lists the workspace's own repository, and then the members that concern the task.
+func (p *packer) repos() []work.Member {
+	state := p.payload.State
+	share := keyfiles.NewShare(p.snap.Meta.Only, state)
+	members := slices.DeleteFunc(slices.Clone(state.Repos), func(m work.Member) bool {
+		return !share.Concerns(string(m.Path))
+	})
+	return append([]work.Member{state.RepoOf("")}, members...)
+}
+
+func (p *packer) workOf(repo work.Member) []work.File {
+	state := p.payload.State
+	return slices.DeleteFunc(slices.Clone(state.Work), func(f work.File) bool {
+		return state.RepoOf(f.Name()).Path != repo.Path
+	})
+}
+
+// fromTop turns a path of the workspace into one from the top of its own repository.
+func (p *packer) fromTop(name string) string { return path.Join(string(p.payload.Folder), name) }
+
+// inRepo is fromTop for any of its repositories.
+func (p *packer) inRepo(repo work.Member, name string) string {
+	if repo.Path == "." {
+		return p.fromTop(name)
+	}
+	return strings.TrimPrefix(name, string(repo.Path)+"/")
+}
+
+// filesOf returns a repository's work as it was on the disk, and leaves behind what cannot go.
+func (p *packer) filesOf(repo work.Member) (files []travel.File) {
+	for _, f := range p.workOf(repo) {
+		if why, ok := p.withheld[f.Path]; ok {
+			p.leave(f.Name(), why)
+			continue
+		}
+		if f.OnlyStaged() {
+			p.leave(f.Name(), "its edits were only in git's index")
+			continue
+		}
+		if !f.Restorable() {
+			p.leave(f.Name(), "no copy of it was saved")
+			continue
+		}
+
+		mode := f.Mode()
+		if f.Kind == work.Regular && (f.StagedMode == git.Regular || f.StagedMode == git.Executable) {
+			mode = f.StagedMode
+		}
+		files = append(files, travel.File{
+			Path:       p.inRepo(repo, f.Name()),
+			Mode:       mode,
+			Data:       p.payload.Data[f.SHA256],
+			Conversion: p.conversions[f.Path],
+			Base:       f.Base,
+		})
+	}
+	return files
+}
+
+func (p *packer) leave(name, why string) {
+	p.leftBehind = append(p.leftBehind, render.LeftBehind{Path: name, Why: why})
+}
+
+func (p *packer) leaveWorkOf(repo work.Member, why string) {
+	for _, f := range p.workOf(repo) {
+		p.leave(f.Name(), why)
+	}
+}
+
+// sortedWork goes by what has been left behind so far.
+func (p *packer) sortedWork() (sorted Work) {
+	isLeft := map[string]bool{}
+	for _, item := range p.leftBehind {
+		isLeft[item.Path] = true
+		sorted.LeftBehind = append(sorted.LeftBehind, item.Path)
+	}
+	slices.Sort(sorted.LeftBehind)
+	if p.payload.State == nil {
+		return sorted
+	}
+
+	for _, f := range p.payload.State.Work {
+		if !isLeft[f.Name()] {
+			sorted.Carried = append(sorted.Carried, f.Name())
+		}
+	}
+	return sorted
+}
+
+// warnOfLeftBehind passes over what was withheld, as the user has asked for that or is told of it.
+func (p *packer) warnOfLeftBehind(medium string) {
+	var names []string
+	for _, item := range p.leftBehind {
+		if _, ok := p.withheld[work.Path(item.Path)]; !ok {
+			names = append(names, item.Path)
+		}
+	}
+	if len(names) > 0 {
+		p.session.Warnings.Add(codes.WorkLeftBehind, "%s cannot hold the work of %s, and only names it",
+			medium, prose.Codes(names)).
+			WithRemedy("`handoff send --output FILE` takes all saved work, submodules and other repositories")
+	}
+}

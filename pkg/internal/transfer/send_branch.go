@@ -1,0 +1,131 @@
+package transfer
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/records"
+	"github.com/handoff/handoff/pkg/internal/render"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/travel"
+	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// packBranch commits the work and the notes on top of the recorded commit. A branch is of one
+// repository: the workspace's own or, in a plain folder, the member whose remote is used.
+func (s *Sending) packBranch(ctx context.Context) error {
+	if err := s.scratch.CheckBranchName(ctx, s.options.Branch); err != nil {
+		return err
+	}
+	files, err := s.branchWork(ctx)
+	if err != nil {
+		return err
+	}
+	s.warnOfLeftBehind("the branch")
+
+	for _, id := range s.payload.IDs() {
+		files = append(files, s.storeFile(id+".md", s.payload.Snapshots[id]))
+	}
+	files = append(files, s.storeFile(protocol.LatestName, s.payload.Snapshots[s.snap.ID]))
+	if s.payload.State != nil {
+		fingerprints, err := records.FormatFingerprints(s.branchState())
+		if err != nil {
+			return err
+		}
+		files = append(files, s.storeFile(store.FingerprintsName(s.snap.ID), fingerprints))
+	}
+
+	snapshotPath := s.storePath(s.snap.ID + ".md")
+	message := render.BranchMessage(s.snap.ID, s.payload.Title, snapshotPath, s.leftBehind)
+	s.offer.Commit, err = s.scratch.CommitFiles(ctx, s.payload.Base, files, s.payload.Created, message)
+
+	s.Command = "handoff pickup " + prose.Arg(snapshotPath)
+	s.Prompt = render.Prompt{
+		Meta:       s.snap.Meta,
+		Outline:    protocol.ParseOutline(s.snap.Body),
+		Path:       snapshotPath,
+		Branch:     s.options.Branch,
+		LeftBehind: s.sortedWork().LeftBehind,
+	}.Text()
+	return err
+}
+
+func (s *Sending) storePath(name string) string { return s.fromTop(path.Join(protocol.StoreDir, name)) }
+
+func (s *Sending) storeFile(name string, data []byte) travel.File {
+	return travel.File{Path: s.storePath(name), Mode: git.Regular, Data: data}
+}
+
+// branchWork returns the work of the branch's repository, and leaves that of the others behind.
+func (s *Sending) branchWork(ctx context.Context) (files []travel.File, err error) {
+	if s.payload.State == nil {
+		return nil, nil
+	}
+	own := s.payload.State.RepoOf(s.carrier.member + "/")
+	if string(own.Path) != s.carrier.folder() {
+		return nil, problem.NotFound(codes.NotFound, "the handoff does not record the repository %s",
+			prose.Code(s.carrier.member)).
+			WithRemedy("write a new handoff")
+	}
+	s.payload.Base = own.Commit
+
+	survey := s.session.Checkout.Survey(ctx)
+	for _, repo := range s.repos() {
+		if repo.Path == own.Path {
+			continue
+		}
+		s.leaveWorkOf(repo, "it lies in another repository")
+		if repo.Path == "." {
+			continue
+		}
+		sent, err := s.findUnpushed(ctx, repo)
+		if err != nil {
+			return nil, err
+		}
+
+		name := string(repo.Path)
+		isOwnSubmodule := survey.IsSubmodule(name) && s.payload.State.RepoOf(name).Path == own.Path
+		switch {
+		case sent != nil:
+			s.leave(name, "the submodule or nested repository has commits that were not pushed")
+		case isOwnSubmodule && repo.Commit != "":
+			files = append(files, travel.File{Path: s.inRepo(own, name), Mode: git.Submodule, Data: []byte(repo.Commit)})
+		}
+	}
+	return append(files, s.filesOf(own)...), nil
+}
+
+// branchState returns the state as a clone of the branch sees it.
+func (s *Sending) branchState() *work.State {
+	if s.carrier.member == "" {
+		return s.payload.State
+	}
+	state := s.payload.State.Within(s.carrier.member)
+	for _, item := range s.leftBehind {
+		if !git.Within(item.Path, s.carrier.member) {
+			spot := work.BlindSpot{Path: work.Path("../" + item.Path), Why: "had work that is not on this branch"}
+			state.Blind = append(state.Blind, spot)
+		}
+	}
+	return state
+}
+
+// routeToBranch refuses a branch that a destination has with any other commit.
+func (s *Sending) routeToBranch(ctx context.Context) error {
+	s.GitRef = travel.BranchRef(s.options.Branch)
+	isTaken := func(r *travel.Remote) bool {
+		return r.BranchTip(s.options.Branch) != "" && r.BranchTip(s.options.Branch) != s.offer.Commit
+	}
+	if slices.ContainsFunc(s.destinations, isTaken) {
+		return problem.Refused(codes.BranchExists, "%s has a branch %s, which is never moved",
+			prose.Code(s.options.Remote), prose.Code(s.options.Branch)).
+			WithRemedy("give --branch a new name")
+	}
+	return s.findPending(ctx, func(r *travel.Remote) bool { return r.BranchTip(s.options.Branch) != "" })
+}

@@ -1,0 +1,87 @@
+package travel
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// BranchRef returns the ref of a branch.
+func BranchRef(name string) string { return "refs/heads/" + name }
+
+// CheckBranchName fails unless git takes name for a new branch's.
+func (s *ScratchRepo) CheckBranchName(ctx context.Context, name string) error {
+	isSpecial := name == "HEAD" || name == "@" || strings.HasPrefix(name, "-") || strings.HasPrefix(name, "refs/")
+	if isSpecial || s.userCommand("check-ref-format", BranchRef(name)).Run(ctx) != nil {
+		return problem.Usage(codes.Usage, "%s cannot be the name of a branch", prose.Code(name)).
+			WithRemedy("give one such as handoff/login")
+	}
+	return nil
+}
+
+// CommitFiles writes a commit that lays files over base, as `git add` would store them, and returns
+// its id. The same arguments give the same commit. It touches neither the user's index nor their files.
+func (s *ScratchRepo) CommitFiles(
+	ctx context.Context, base string, files []File, at time.Time, message string,
+) (string, error) {
+	if err := s.convert(ctx, base, files, func(File) bool { return true }); err != nil {
+		return "", err
+	}
+	if err := s.startIndex(ctx, base); err != nil {
+		return "", err
+	}
+
+	var entries strings.Builder
+	for _, f := range files {
+		id, err := s.objectOf(f)
+		if err != nil {
+			return "", err
+		}
+		fmt.Fprintf(&entries, "%o %s\t%s\x00", f.Mode, id, f.Path)
+	}
+	update := s.indexCommand("update-index", "-z", "--index-info")
+	update.Stdin = strings.NewReader(entries.String())
+	if err := update.Run(ctx); err != nil {
+		return "", err
+	}
+
+	tree, err := s.indexCommand("write-tree", "--missing-ok").Output(ctx)
+	if err != nil {
+		return "", err
+	}
+	return s.writeCommit(strings.TrimSpace(tree), base, at, message)
+}
+
+// objectOf writes a file's content, and returns the id for its entry in the index.
+func (s *ScratchRepo) objectOf(f File) (string, error) {
+	if f.Mode == git.Submodule {
+		return string(f.Data), nil
+	}
+	return s.writeObject("blob", f.Data)
+}
+
+// BranchTip returns the commit that the remote has on a branch, or "".
+func (r *Remote) BranchTip(name string) string { return r.refs[BranchRef(name)] }
+
+// PushBranch makes a branch on the remote from a commit of [ScratchRepo.CommitFiles]. It fails if
+// one has appeared there meanwhile.
+//
+// Git then makes a remote-tracking branch, so the commit is first copied to the user's repository.
+func (r *Remote) PushBranch(ctx context.Context, name, commit string) error {
+	const packFile = "branch.pack"
+	s := r.scratch
+	if err := s.saveOutput(ctx, packFile, "", s.packCommand([]string{commit + "^!"}, "--revs")); err != nil {
+		return err
+	}
+	if err := s.copyPack(ctx, packFile); err != nil {
+		return err
+	}
+	return r.push(ctx, BranchRef(name), commit,
+		"Check that you may push a branch of that name there, or use `handoff export`.")
+}
