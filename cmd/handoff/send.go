@@ -39,7 +39,7 @@ func sendCommand() *command {
 		flags: []flagSpec{
 			{name: "output", aliases: []string{"o"}, kind: stringFlag, usage: "write a bundle to `FILE`"},
 			{name: "remote", kind: stringFlag, usage: "push to the git remote `NAME`"},
-			{name: "branch", kind: stringFlag, usage: "with --remote, push a new branch `NAME` that needs no tool to read"},
+			{name: "branch", kind: stringFlag, usage: "with --remote, push it as the new branch `NAME`"},
 			excludeFlag(),
 			{
 				name: "allow-secret",
@@ -211,8 +211,8 @@ type withdrawResult struct {
 
 func withdraw(ctx context.Context, c *call, w *handoff.Workspace) error {
 	remote := c.flags.String("remote")
-	hasPackingFlags := slices.ContainsFunc([]string{"output", "branch", "exclude", "allow-secret", "member"}, c.flags.IsSet)
-	if remote == "" || hasPackingFlags {
+	packingFlags := []string{"output", "branch", "exclude", "allow-secret", "member"}
+	if remote == "" || slices.ContainsFunc(packingFlags, c.flags.IsSet) {
 		return usageError(c.command, "--withdraw goes with --remote NAME alone")
 	}
 

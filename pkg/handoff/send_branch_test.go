@@ -32,7 +32,8 @@ func TestAClonedBranchIsAsTheSenderLeftIt(t *testing.T) {
 			index := testenv.Read(t, tr.sender, ".git/index")
 			files := filesBelow(tr.sender, ".git", ".state")
 			got(workspaceAt(dir).Send(t.Context(), "", handoff.SendOptions{Remote: "origin", Branch: "cloud/trip"}))
-			if testenv.Read(t, tr.sender, ".git/index") != index || !maps.Equal(files, filesBelow(tr.sender, ".git", ".state")) {
+			keptIndex := testenv.Read(t, tr.sender, ".git/index") == index
+			if !keptIndex || !maps.Equal(files, filesBelow(tr.sender, ".git", ".state")) {
 				t.Error("the sender's index or files have changed")
 			}
 			tr.git(tr.sender, "fsck", "--connectivity-only")
@@ -54,10 +55,12 @@ func TestAClonedBranchIsAsTheSenderLeftIt(t *testing.T) {
 // The bundle is a fixture of the fingerprints' format 1. Never write it anew.
 func TestPickUpAReleasedBranch(t *testing.T) {
 	dir := testenv.Dir(t)
-	testenv.Git(t, dir, "clone", "-q", "--branch=cloud", got(filepath.Abs("../../testdata/release-2/branch/v1.bundle")), ".")
+	bundle := got(filepath.Abs("../../testdata/release-2/branch/v1.bundle"))
+	testenv.Git(t, dir, "clone", "-q", "--branch=cloud", bundle, ".")
 
 	delivery := pickUp(t, workspaceAt(dir), "")
-	if delivery.Drift.Verdict != handoff.Compatible || !slices.Equal(delivery.Work.Files, []string{"cache.go", "old.txt"}) {
+	wantFiles := []string{"cache.go", "old.txt"}
+	if delivery.Drift.Verdict != handoff.Compatible || !slices.Equal(delivery.Work.Files, wantFiles) {
 		t.Errorf("got %+v and %+v", delivery.Drift, delivery.Work)
 	}
 }

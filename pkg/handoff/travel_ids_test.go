@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
@@ -63,7 +62,8 @@ func TestTwoSendersWithOneID(t *testing.T) {
 	got(second.Withdraw(t.Context(), sharedID, "origin"))
 	_, err := second.Withdraw(t.Context(), sharedID, "origin")
 	tr.expectCode(err, "id-taken")
-	if refs := tr.git(tr.origin, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/handoff"); refs != sharedID+"\n"+later {
+	refs := tr.git(tr.origin, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/handoff")
+	if refs != sharedID+"\n"+later {
 		t.Errorf("the remote has %q", refs)
 	}
 }
@@ -114,7 +114,7 @@ func TestAStalledTransferEndsAndLeavesNoProcess(t *testing.T) {
 
 	// A process that has ended has no command line, even while nobody has collected it.
 	pid := strings.TrimSpace(string(got(os.ReadFile(pidFile))))
-	if line, _ := os.ReadFile("/proc/" + pid + "/cmdline"); slices.Contains(strings.Split(string(line), "\x00"), "sleep") {
+	if line, _ := os.ReadFile("/proc/" + pid + "/cmdline"); strings.HasPrefix(string(line), "sleep") {
 		t.Error("the remote's process is still there")
 	}
 }

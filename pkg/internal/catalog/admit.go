@@ -36,8 +36,9 @@ func (c *Catalog) IDOfArrival(id string, data []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	created := arrival.Meta.Created.Truncate(time.Microsecond)
 	hasSameOrigin := func(e *store.Entry) bool {
-		return e.Created().Equal(arrival.Meta.Created.Truncate(time.Microsecond)) && e.Workspace == arrival.Meta.Workspace
+		return e.Created().Equal(created) && e.Workspace == arrival.Meta.Workspace
 	}
 
 	holder := c.Find(id)

@@ -24,7 +24,9 @@ var (
 		"stop", "keep", "avoid", "without", "use", "remove", "rather", "decided", "decision", "chose", "because",
 		"need",
 	}
-	trailWords = []string{"commit", "committed", "pushed", "merged", "branch", "pr", "pass", "passed", "passes", "fixed"}
+	trailWords = []string{
+		"commit", "committed", "pushed", "merged", "branch", "pr", "pass", "passed", "passes", "fixed",
+	}
 	// findingWords mark a short note that says more than which step is next.
 	findingWords = []string{
 		"actually", "because", "cause", "issue", "problem", "found", "instead", "simpler", "t", "cannot", "not",

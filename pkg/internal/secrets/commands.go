@@ -57,7 +57,8 @@ var passwordFlags = []passwordFlag{
 	// "login" is a subcommand of docker, podman, helm, az, oc and others.
 	{flag: "-p", commands: []string{"login", "cqlsh", "twine"}, operands: 1},
 	{flag: "-p", commands: mongoPrograms, operands: 1},
-	{flag: "-P", commands: []string{"sqlcmd", "bcp", "mosquitto_pub", "mosquitto_sub", "ipmitool", "zip", "unzip"}},
+	{flag: "-P", commands: []string{"sqlcmd", "bcp", "ipmitool", "zip", "unzip"}},
+	{flag: "-P", commands: []string{"mosquitto_pub", "mosquitto_sub"}}, //nolint:misspell // That is their name.
 	{flag: "-a", commands: []string{"redis-cli", "valkey-cli"}},
 	{flag: "--pass", commands: []string{"redis-cli", "valkey-cli"}},
 	{flag: "--requirepass", commands: []string{"redis-server", "valkey-server"}},

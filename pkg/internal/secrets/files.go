@@ -36,7 +36,8 @@ func IsKeyFile(name string, data []byte) bool {
 // isPKCS12 recognises a sequence in DER that starts with the version 3 and another sequence.
 func isPKCS12(head string) bool {
 	const lengthEnd = 4
-	return strings.HasPrefix(head, "\x30\x82") && strings.HasPrefix(head[min(lengthEnd, len(head)):], "\x02\x01\x03\x30")
+	content := head[min(lengthEnd, len(head)):]
+	return strings.HasPrefix(head, "\x30\x82") && strings.HasPrefix(content, "\x02\x01\x03\x30")
 }
 
 // isBinaryKey reports whether data is a private key in DER.

@@ -73,7 +73,7 @@ func (c cleanText) inOriginal(m Match) Match {
 
 // removedBefore returns how many bytes were removed before the one at i in the clean text.
 func (c cleanText) removedBefore(i int) int {
-	later, _ := slices.BinarySearchFunc(c.cuts, i+1, func(c cut, position int) int { return int(c.position) - position })
+	later, _ := slices.BinarySearchFunc(c.cuts, i+1, func(c cut, at int) int { return int(c.position) - at })
 	if later == 0 {
 		return 0
 	}

@@ -181,7 +181,8 @@ func TestOrdinaryTextSurvives(t *testing.T) {
 		"mysql x; gcc -pthread", "<password>${env.PW}</password>", "login <user> <password> --retries3",
 		"<token>identifier</token>",
 
-		"start mongo then mkdir -p build-output", "sshpass -f file scp -p notes2.txt host:", "after login run mkdir -p abcdef",
+		"start mongo then mkdir -p build-output", "sshpass -f file scp -p notes2.txt host:",
+		"after login run mkdir -p abcdef",
 		"docker login -p $PASSWORD", "redis-cli -a <password>", "docker run --name mongo -p 27017:27017",
 		`echo "$TOKEN" | docker login --password-stdin`, "the login form and password manager",
 		"the password is hashed", "the token is `accessToken2`", "the secret is base64-encoded",
@@ -190,7 +191,8 @@ func TestOrdinaryTextSurvives(t *testing.T) {
 		"the Zendesk fix is in commit: " + g.of(hex, 40), "sourcegraph is at " + g.of(hex, 40),
 		"heroku release: 123e4567-e89b-12d3-a456-426614174000", "discord_channel = " + g.of(digits, 18),
 		"return s.encodeBase64ValueOfField", "twitter := newTwitterClientFromConfig", "CACHE_KEY=" + g.of(hex, 32),
-		g.of(alnum, 30) + "/EAAA" + g.of(alnum, 30) + "+" + g.of(alnum, 10), `"auth": "` + encode("user:password") + `"`,
+		g.of(alnum, 30) + "/EAAA" + g.of(alnum, 30) + "+" + g.of(alnum, 10),
+		`"auth": "` + encode("user:password") + `"`,
 		"certificate-authority-data: " + encode(beginKey+"CERTIFICATE-----\n"+g.of(alnum, 200)),
 
 		// Public keys in URLs, and cookies.

@@ -177,7 +177,7 @@ func (s *Sending) routeToRemote(ctx context.Context) error {
 		return err
 	}
 	if id != s.offer.ID {
-		s.session.Warnings.Add(codes.IDChanged, "the remote has another handoff with this id, so this one is %s there", id)
+		s.session.Warnings.Add(codes.IDChanged, "another handoff has this id on the remote, so it is %s there", id)
 		s.payload.Rename(s.offer.ID, id)
 		s.offer.ID = id
 		if s.offer.Commit, err = s.scratch.Commit(s.payload); err != nil {

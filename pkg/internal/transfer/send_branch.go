@@ -95,7 +95,8 @@ func (s *Sending) branchWork(ctx context.Context) (files []travel.File, err erro
 		case sent != nil:
 			s.leave(name, "the submodule or nested repository has commits that were not pushed")
 		case isOwnSubmodule && repo.Commit != "":
-			files = append(files, travel.File{Path: s.inRepo(own, name), Mode: git.Submodule, Data: []byte(repo.Commit)})
+			link := travel.File{Path: s.inRepo(own, name), Mode: git.Submodule, Data: []byte(repo.Commit)}
+			files = append(files, link)
 		}
 	}
 	return append(files, s.filesOf(own)...), nil

@@ -14,7 +14,9 @@ import (
 
 // withStash puts a git command before those that check a repository out at base, if uncommitted
 // changes are in the way of them or of the work. That is so when one's own handoff comes back.
-func (r *receiving) withStash(ctx context.Context, view *git.View, base string, checkout [][]string) ([][]string, error) {
+func (r *receiving) withStash(
+	ctx context.Context, view *git.View, base string, checkout [][]string,
+) ([][]string, error) {
 	if view.State == nil || view.State.Commit == "" || len(view.State.Entries) == 0 {
 		return checkout, nil
 	}

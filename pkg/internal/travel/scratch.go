@@ -46,7 +46,7 @@ func OpenScratchRepo(ctx context.Context, repo *git.Repo, progress io.Writer) (*
 	if err := git.Probe(ctx); err != nil {
 		// The probe's own remedy is cut off: it offers the embedded engine, which cannot send or receive.
 		cause, _, _ := strings.Cut(err.Error(), ";")
-		return nil, problem.Environment(codes.GitMissing, "sending, exporting and receiving need a working git (%s)", cause).
+		return nil, problem.Environment(codes.GitMissing, "this needs a working git (%s)", cause).
 			WithRemedy("install it and put it on PATH")
 	}
 
