@@ -23,7 +23,7 @@ func pickupCommand() *command {
 			agentFlag(),
 			modelFlag(),
 			{name: "peek", usage: "record no pickup"},
-			{name: "full", usage: "print everything, also past 24,000 characters"},
+			{name: "full", usage: "print everything, also past 18,000 bytes"},
 			{name: "strict", usage: "exit 1 if the verdict is diverged or unknown"},
 		},
 		run: inWorkspace(runPickup),

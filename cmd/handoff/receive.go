@@ -19,7 +19,7 @@ func receiveCommand() *command {
 			"the index or a branch: it prints the git command and the `restore` that do, and then the prompt.\n\n" +
 			"The handoff is open here, and its ancestors are archived. " +
 			"Its commits are kept under `refs/handoff-kept/ID` until `handoff delete`. " +
-			"Receiving twice changes nothing, and a different snapshot under a known id is refused.",
+			"Receiving twice changes nothing, and a handoff whose id another has here gets a number after it.",
 		example: "handoff receive --remote origin",
 		flags: []flagSpec{
 			{name: "remote", kind: stringFlag, usage: "fetch from the git remote `NAME`"},

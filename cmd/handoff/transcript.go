@@ -18,7 +18,7 @@ func transcriptCommand() *command {
 		summary: "Show a part of the conversation behind a handoff",
 		details: "It prints the last turns of the snapshot's log, a turn being a message or a tool call. " +
 			"Secrets are replaced by a marker, long turns are cut, " +
-			"and the whole stays within about 24,000 characters. " +
+			"and the whole stays within 18,000 bytes. " +
 			"The log is read only if it is a client's log of this workspace, or lies inside the workspace.",
 		example: "handoff transcript --grep timeout",
 		flags: []flagSpec{

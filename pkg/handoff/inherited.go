@@ -63,3 +63,10 @@ func (i Inherited) forRender() inherit.Inherited {
 		Lifted:        convert(i.Lifted, func(l Lifted) inherit.Lifted { return inherit.Lifted(l) }),
 	}
 }
+
+// ShortenNotes cuts a body and what it inherits to about limit bytes together, as [Delivery.Text] does.
+// If it cuts anything, the body ends by saying what, and that the file at path has the rest.
+func ShortenNotes(body string, inherited Inherited, path string, limit int) (string, Inherited) {
+	notes := render.Notes{Body: body, Inherited: inherited.forRender(), Path: path}.CutTo(limit)
+	return notes.Body, newInherited(notes.Inherited)
+}

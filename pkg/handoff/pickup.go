@@ -120,7 +120,7 @@ func warnBeforeDelivery(ctx context.Context, s *session.Session, snap *catalog.S
 
 // Text is the delivery for an agent to read: which snapshot it is, what has
 // changed since, the body, what it inherits, and the instruction to report and
-// wait. Unless full is set it has at most 24,000 characters, and says what was cut.
+// wait. Unless full is set it has at most 18,000 bytes, and says what was cut.
 func (d *Delivery) Text(full bool) string {
 	age := time.Since(d.Meta.Created)
 	if !d.at.IsZero() {
@@ -149,5 +149,6 @@ func (d *Delivery) Text(full bool) string {
 		Others: convert(d.Others, func(e Entry) render.OtherTask {
 			return render.OtherTask{ID: e.ID, Title: e.Title, Branch: e.Branch}
 		}),
+		Warnings: d.Warnings,
 	}.Text(full)
 }

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/handoff/handoff/pkg/internal/testenv"
 )
@@ -14,7 +13,7 @@ func TestLongPickupKeepsWhatMatters(t *testing.T) {
 	const (
 		lostFiles     = 300
 		minCharacters = 20000
-		maxCharacters = 24000
+		maxBytes      = 18000
 	)
 	dir := testenv.Repo(t, "a", "a")
 	w := workspaceAt(dir)
@@ -35,8 +34,8 @@ func TestLongPickupKeepsWhatMatters(t *testing.T) {
 
 	delivery := pickUp(t, w, "")
 	text := delivery.Text(false)
-	if n := utf8.RuneCountInString(text); n < minCharacters || n > maxCharacters {
-		t.Errorf("%d characters", n)
+	if n := len(text); n < minCharacters || n > maxBytes {
+		t.Errorf("%d bytes", n)
 	}
 	for _, want := range []string{
 		"work-lost", "292 more files",
@@ -56,8 +55,8 @@ func TestLongPickupKeepsWhatMatters(t *testing.T) {
 
 	// The limit holds even where the sections that matter are too long by themselves.
 	writeNotes(t, w, "other", "## Goal\n"+filler+"## Next Steps\n"+filler+strings.Repeat("# h\n", 20000))
-	if n := utf8.RuneCountInString(pickUp(t, w, "").Text(false)); n > maxCharacters {
-		t.Errorf("%d characters", n)
+	if n := len(pickUp(t, w, "").Text(false)); n > maxBytes {
+		t.Errorf("%d bytes", n)
 	}
 }
 

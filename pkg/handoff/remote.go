@@ -14,7 +14,7 @@ type Offer struct {
 	ID      string    `json:"id"`
 	Title   string    `json:"title"`
 	Created time.Time `json:"created,omitzero"`
-	// Known says that this repository has a snapshot of that id.
+	// Known says that this repository has a snapshot of that id, time and title.
 	Known bool `json:"known"`
 	// Problem says why this release cannot receive it, if that shows already.
 	Problem string `json:"problem,omitempty"`
@@ -35,7 +35,8 @@ func (w *Workspace) Offers(ctx context.Context, remote string, progress io.Write
 		return nil, err
 	}
 	return convert(offers, func(o transfer.Offer) Offer {
-		known := s.Catalog.Find(o.ID) != nil
+		local := s.Catalog.Find(o.ID)
+		known := local != nil && local.Title == o.Title && local.Created().Unix() == o.Created.Unix()
 		return Offer{ID: o.ID, Title: o.Title, Created: o.Created, Known: known, Problem: o.Problem}
 	}), nil
 }

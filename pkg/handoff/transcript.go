@@ -34,7 +34,7 @@ type Excerpt struct {
 	ID     string `json:"id"`
 	Path   string `json:"path"`
 	Client string `json:"client"`
-	// Turns are oldest first, and hold at most 24,000 bytes of text.
+	// Turns are oldest first, and hold at most 18,000 bytes of text.
 	Turns []Turn `json:"turns"`
 	// Total counts the turns that matched, before any limit.
 	Total    int                `json:"total"`

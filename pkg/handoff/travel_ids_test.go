@@ -96,6 +96,18 @@ func TestOnesOwnHandoffComesBack(t *testing.T) {
 	}
 }
 
+func TestTheStepsKeepAnIgnoredFile(t *testing.T) {
+	t.Parallel()
+	tr := newTravelRepos(t)
+	tr.commit(tr.sender, "local.conf", "theirs\n")
+	testenv.Write(t, tr.receiver, ".git/info/exclude", "local.conf\n", "local.conf", "mine\n")
+
+	tr.followSteps(tr.receive(tr.sendToFile(tr.sender, tr.handOff(tr.sender)), ""))
+	if kept := tr.git(tr.receiver, "show", "stash^3:local.conf"); kept != "mine" {
+		t.Errorf("the stash holds %q", kept)
+	}
+}
+
 func TestAStalledTransferEndsAndLeavesNoProcess(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("it looks for the process in /proc")

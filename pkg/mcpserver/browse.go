@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"context"
+	"slices"
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/protocol"
@@ -16,6 +17,24 @@ type items[Row any] struct {
 
 func (c call) items(listing *handoff.Listing) items[row] {
 	return items[row]{Items: c.rows(listing.Entries), Total: listing.Total, Warnings: c.warnings(listing.Warnings)}
+}
+
+// shorten leaves out the last items.
+func (all items[Row]) shorten(room int) items[Row] {
+	kept := firstWithin(all.Items, room)
+	all.Warnings = withCutWarning(all.Warnings, len(all.Items)-len(kept), room)
+	all.Items = kept
+	return all
+}
+
+// withCutWarning shortens warnings, and adds one if any items were left out.
+func withCutWarning(warnings []protocol.Finding, leftOut, room int) []protocol.Finding {
+	warnings = shortenFindings(warnings, room/8)
+	if leftOut == 0 {
+		return warnings
+	}
+	const message = "%d of the items are left out, as the result would be too long; the `handoff` command shows all"
+	return append(warnings, cutFinding(message, leftOut))
 }
 
 var limitArgument = argument{name: "limit", description: "The most to return.", maximum: 50, defaultJSON: "10"}
@@ -88,11 +107,38 @@ type threadArgs struct {
 
 type fullRow struct {
 	row
+	Path    string `json:"path"`
 	Content string `json:"content"`
 }
 
-func threadTool() tool[threadArgs, items[fullRow]] {
-	return tool[threadArgs, items[fullRow]]{
+type thread items[fullRow]
+
+// shorten shares the room among the contents, and leaves out the earliest items if each would get too little.
+func (t thread) shorten(room int) thread {
+	const (
+		rowBytes   = 600
+		leastNotes = 900
+	)
+	count := min(len(t.Items), max(room/(rowBytes+leastNotes), 1))
+	t.Warnings = withCutWarning(t.Warnings, len(t.Items)-count, room)
+	t.Items = slices.Clone(t.Items[len(t.Items)-count:])
+
+	// What a short one leaves goes to the longer ones.
+	bySize := make([]*fullRow, count)
+	for i := range t.Items {
+		bySize[i] = &t.Items[i]
+	}
+	slices.SortFunc(bySize, func(a, b *fullRow) int { return len(a.Content) - len(b.Content) })
+	room -= count * rowBytes
+	for i, item := range bySize {
+		item.Content, _ = handoff.ShortenNotes(item.Content, handoff.Inherited{}, item.Path, room/(count-i))
+		room -= len(item.Content)
+	}
+	return t
+}
+
+func threadTool() tool[threadArgs, thread] {
+	return tool[threadArgs, thread]{
 		name:  "thread",
 		title: "Show a handoff's lineage",
 		description: "Return the handoffs that one continues and that continue it, the root first. " +
@@ -110,18 +156,18 @@ func threadTool() tool[threadArgs, items[fullRow]] {
 	}
 }
 
-func (c call) thread(ctx context.Context, in threadArgs) (items[fullRow], error) {
+func (c call) thread(ctx context.Context, in threadArgs) (thread, error) {
 	listing, err := c.workspace.Thread(ctx, in.ID, in.Direction)
 	if err != nil {
-		return items[fullRow]{}, err
+		return thread{}, err
 	}
-	out := items[fullRow]{Total: listing.Total, Warnings: c.warnings(listing.Warnings)}
+	out := thread{Total: listing.Total, Warnings: c.warnings(listing.Warnings)}
 	for _, e := range listing.Entries {
 		snapshot, err := c.workspaceOf(e).Show(ctx, e.ID)
 		if err != nil {
 			return out, err
 		}
-		out.Items = append(out.Items, fullRow{row: c.row(e), Content: snapshot.Body})
+		out.Items = append(out.Items, fullRow{row: c.row(e), Path: e.Path, Content: snapshot.Body})
 	}
 	return out, nil
 }

@@ -33,6 +33,16 @@ type created struct {
 	Inherited handoff.Inherited  `json:"inherited"`
 }
 
+func (c created) shorten(room int) created {
+	c.Warnings = shortenFindings(c.Warnings, room/4)
+	var notice string
+	notice, c.Inherited = handoff.ShortenNotes("", c.Inherited, c.Path, room-len(c.Prompt)-len(encode(c.Warnings)))
+	if notice != "" {
+		c.Warnings = append(c.Warnings, cutFinding("`inherited` shows only the newest items here"))
+	}
+	return c
+}
+
 const modelDescription = "Your model's name, if you know it."
 
 func createTool() tool[createArgs, created] {

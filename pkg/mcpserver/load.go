@@ -6,11 +6,14 @@ import (
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/protocol"
-	"github.com/handoff/handoff/protocol/codes"
 )
 
-// maxFindings bounds the drift in a result. Lost work comes first, so it is never cut.
-const maxFindings = 60
+const (
+	// maxFindings bounds the drift in a result. Lost work comes first.
+	maxFindings = 60
+	// maxWork bounds the files, and the commits.
+	maxWork = 20
+)
 
 type loadArgs struct {
 	ID     string `json:"id,omitempty"`
@@ -31,6 +34,22 @@ type loaded struct {
 	Others       []row              `json:"others"`
 	Inherited    handoff.Inherited  `json:"inherited"`
 	Content      string             `json:"content"`
+}
+
+// shorten serves the drift first, then the goal and the constraints, and then the rest of the notes.
+func (l loaded) shorten(room int) loaded {
+	l.Drift.Findings = shortenFindings(l.Drift.Findings, room/4)
+	l.Warnings = shortenFindings(l.Warnings, room/8)
+	l.Evidence.Checks = firstWithin(l.Evidence.Checks, room/8)
+	l.Others = firstWithin(l.Others, room/8)
+	l.Tags = firstWithin(l.Tags, room/16)
+	l.Work = l.Work.first(len(firstWithin(l.Work.Files, room/16)), len(firstWithin(l.Work.Commits, room/16)))
+
+	frame := l
+	frame.Content = ""
+	frame.Inherited = handoff.Inherited{}
+	l.Content, l.Inherited = handoff.ShortenNotes(l.Content, l.Inherited, l.Path, room-len(encode(frame)))
+	return l
 }
 
 // handedWork is the start of a [handoff.HandedWork], and how much is left out of it.
@@ -72,13 +91,15 @@ func (c call) load(ctx context.Context, in loadArgs) (loaded, error) {
 	if err != nil {
 		return loaded{}, err
 	}
+	drift := delivery.Drift
+	drift.Findings = firstFindings(drift.Findings, maxFindings)
 	return loaded{
 		row:          c.row(delivery.Entry),
 		Path:         delivery.Path,
 		Instructions: fmt.Sprintf(c.named(afterLoad), delivery.ID),
-		Drift:        cutFindings(delivery.Drift),
+		Drift:        drift,
 		Warnings:     c.warnings(delivery.Warnings),
-		Work:         cutWork(delivery.Work),
+		Work:         handedWork{HandedWork: delivery.Work}.first(maxWork, maxWork),
 		Evidence:     delivery.Evidence,
 		Others:       c.rows(delivery.Others),
 		Inherited:    delivery.Inherited,
@@ -86,27 +107,10 @@ func (c call) load(ctx context.Context, in loadArgs) (loaded, error) {
 	}, nil
 }
 
-func cutWork(all handoff.HandedWork) handedWork {
-	const most = 20
-
-	files := all.Files[:min(len(all.Files), most)]
-	commits := all.Commits[:min(len(all.Commits), most)]
-	return handedWork{
-		HandedWork:  handoff.HandedWork{Files: files, Commits: commits},
-		MoreFiles:   len(all.Files) - len(files),
-		MoreCommits: len(all.Commits) - len(commits),
-	}
-}
-
-func cutFindings(drift handoff.Drift) handoff.Drift {
-	more := len(drift.Findings) - maxFindings
-	if more <= 0 {
-		return drift
-	}
-	drift.Findings = append(drift.Findings[:maxFindings], protocol.Finding{
-		Code:     string(codes.FindingsCut),
-		Severity: protocol.SeverityInfo,
-		Message:  fmt.Sprintf("and %d more; `handoff diff` shows every file that has changed", more),
-	})
-	return drift
+func (w handedWork) first(files, commits int) handedWork {
+	w.MoreFiles += max(len(w.Files)-files, 0)
+	w.MoreCommits += max(len(w.Commits)-commits, 0)
+	w.Files = w.Files[:min(len(w.Files), files)]
+	w.Commits = w.Commits[:min(len(w.Commits), commits)]
+	return w
 }

@@ -3,10 +3,8 @@
 package mcpserver
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -92,7 +90,7 @@ type scoped interface {
 }
 
 // tool describes one tool, whose arguments are In and whose result is Out.
-type tool[In scoped, Out any] struct {
+type tool[In scoped, Out shortens[Out]] struct {
 	name, title, description string
 	// writes is set for a tool that changes the project's files.
 	writes bool
@@ -159,28 +157,5 @@ func (t tool[In, Out]) answer(
 	if err != nil {
 		return failure(s.explain(err))
 	}
-	return success(out)
-}
-
-// success gives the same JSON as text and as structure, since some clients show
-// the model only one of them.
-func success(out any) *mcp.CallToolResult {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(out); err != nil {
-		return failure(err)
-	}
-
-	data := bytes.TrimSpace(text.Bytes())
-	return &mcp.CallToolResult{
-		Content:           []mcp.Content{&mcp.TextContent{Text: string(data)}},
-		StructuredContent: json.RawMessage(data),
-	}
-}
-
-func failure(err error) *mcp.CallToolResult {
-	var result mcp.CallToolResult
-	result.SetError(err)
-	return &result
+	return success(out, resultsFor(request))
 }

@@ -47,6 +47,6 @@ const (
 	WorkspaceMoved Code = "workspace-moved"
 	// PathUnmatched means that a path given to diff matches no file, now or at the handoff.
 	PathUnmatched Code = "path-unmatched"
-	// FindingsCut means that there are more findings than an MCP result lists.
+	// FindingsCut means that there are more findings or items than an MCP result lists.
 	FindingsCut Code = "findings-cut"
 )

@@ -14,6 +14,17 @@ import (
 // Unknown is the agent's name when nothing tells which one it is.
 const Unknown = "unknown"
 
+// MaxResultBytes is the size of the longest result of a tool that each client of the table passes on whole.
+const MaxResultBytes = 18_000
+
+// Results says how much of an MCP tool's result a client passes on to its model.
+type Results struct {
+	// MaxBytes is 0 for [MaxResultBytes].
+	MaxBytes int
+	// ShowsBoth says that it may show the text beside the structured content, and counts them together.
+	ShowsBoth bool
+}
+
 // Client is one row of the table. Name, Title, Dir, Skills and MCP are required.
 type Client struct {
 	// Name is the canonical name, as written in snapshots.
@@ -47,6 +58,8 @@ type Client struct {
 	Skills Skills
 	MCP    MCP
 	Hooks  Hooks
+	// Results is for what the server returns.
+	Results Results
 	// StrictJSON says that the client ignores a settings file with comments.
 	StrictJSON bool
 	// ProjectNote is what a person must do before a project's settings count.

@@ -92,6 +92,7 @@ func codex() Client {
 			},
 			Reply: HookReply{SkillPrefix: "$"},
 		},
+		Results:     Results{ShowsBoth: true},
 		ProjectNote: trustNote,
 	}
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/parallel"
@@ -34,8 +35,27 @@ func (c *Catalog) List() (*store.Listing, error) {
 	if e := c.missingLatest(); e != nil {
 		insertInOrder(listing, e)
 	}
+	for _, id := range c.records.OnBranch() {
+		if c.store == nil || c.store.Has(id+".md") || !c.hasOwnCopy(id) {
+			continue
+		}
+		if e := c.vaultCopy(id); e != nil {
+			insertInOrder(listing, e)
+		}
+	}
 	c.listing = listing
 	return listing, nil
+}
+
+// MarkOnBranch keeps snapshots listed, from their copies, that a branch has too. Git takes their
+// files over when that is checked out, and removes them when it is left.
+func (c *Catalog) MarkOnBranch(ctx context.Context, ids []string) error {
+	t, err := c.BeginWithRecords(ctx)
+	if err != nil {
+		return err
+	}
+	defer t.End()
+	return t.writer.MarkOnBranch(ids)
 }
 
 // missingLatest returns the vault's copy of the snapshot that latest.md names, if its

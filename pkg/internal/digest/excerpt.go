@@ -8,14 +8,17 @@ import (
 	"time"
 	"unicode/utf8"
 
+	clients "github.com/handoff/handoff/pkg/internal/agent"
 	"github.com/handoff/handoff/pkg/internal/transcript"
 )
 
 const (
 	// MaxExcerpt bounds the text of all turns of an excerpt, in bytes, with
 	// turnOverhead counted for the line that introduces each.
-	MaxExcerpt   = 24000
+	MaxExcerpt   = clients.MaxResultBytes - 500
 	turnOverhead = 40
+	// lineOverhead is counted for each further line, which is indented, and of which clients take only so many.
+	lineOverhead = 20
 
 	// maxMessage and maxOutput bound the two parts of one turn's text.
 	maxMessage = 3000
@@ -30,7 +33,9 @@ type Turn struct {
 }
 
 // size is how much of [MaxExcerpt] the turn takes.
-func (t Turn) size() int { return len(t.Text) + turnOverhead }
+func (t Turn) size() int {
+	return len(t.Text) + turnOverhead + lineOverhead*strings.Count(t.Text, "\n")
+}
 
 // Excerpt collects the last turns of a conversation, or the last that match.
 type Excerpt struct {
@@ -119,7 +124,7 @@ func (x *Excerpt) addTurn(turn Turn) {
 	x.Turns = append(x.Turns, turn)
 	x.size += turn.size()
 
-	for len(x.Turns) > x.maxTurns || x.size > MaxExcerpt {
+	for len(x.Turns) > x.maxTurns || (x.size > MaxExcerpt && len(x.Turns) > 1) {
 		x.size -= x.Turns[0].size()
 		x.Turns = x.Turns[1:]
 	}

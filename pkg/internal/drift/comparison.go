@@ -167,6 +167,11 @@ func (c *comparison) isClean(ctx context.Context, path string) bool {
 	return isTracked
 }
 
+// wasCheckedOutAgain reports whether a file is committed, and differs only by the line ends that git gave it.
+func (c *comparison) wasCheckedOutAgain(ctx context.Context, file work.File, now work.Content) bool {
+	return file.Mode() == now.Mode() && sameButForLineEnds(file.Content, now) && c.isClean(ctx, file.Name())
+}
+
 // readBlob returns the content that git has under one of the ids. It returns nil
 // if git has none of them, or if the content is past maxComparedBytes.
 func (c *comparison) readBlob(ctx context.Context, ids ...string) []byte {

@@ -75,7 +75,7 @@ func (c *comparison) compareKeyFiles(ctx context.Context) {
 // not equal. It already has a finding as work, with the code outcome. If that says that
 // it was reverted, stashed or moved elsewhere, a second finding would add nothing.
 func (c *comparison) compareKeyFileInWork(ctx context.Context, file work.File, now work.Content, outcome codes.Code) {
-	if !knownToDiffer(file.Content, now) {
+	if !knownToDiffer(file.Content, now) || c.wasCheckedOutAgain(ctx, file, now) {
 		return
 	}
 	wasReverted := outcome == codes.WorkLost && now.Kind != work.Absent
@@ -90,8 +90,7 @@ func (c *comparison) compareKeyFileInWork(ctx context.Context, file work.File, n
 func (c *comparison) compareKeyFileOutsideWork(ctx context.Context, file work.File, now work.Content) {
 	path := file.Name()
 
-	// Git may have checked the same committed file out again, with other line ends.
-	if file.Mode() == now.Mode() && sameButForLineEnds(file.Content, now) && c.isClean(ctx, path) {
+	if c.wasCheckedOutAgain(ctx, file, now) {
 		return
 	}
 

@@ -43,6 +43,10 @@ func (c *comparison) compareChangedWork(ctx context.Context, file *work.File) {
 		c.reportIncomparable(*file, now)
 		return
 	}
+	if c.wasCheckedOutAgain(ctx, *file, now) && !file.In(file.Base) {
+		c.traceIntactWork(ctx, *file)
+		return
+	}
 	c.report.Before[file.Name()] = Before{Content: &file.Content}
 	c.traceChangedWork(ctx, *file, now)
 }

@@ -65,6 +65,7 @@ func recordNames(place *os.Root, id string) []string {
 		filepath.Join(pickupsDir, id),
 		filepath.Join(archivedDir, id),
 		filepath.Join(unarchivedDir, id),
+		filepath.Join(onBranchDir, id),
 	}
 	owners, _ := durable.Names(place, copiesDir)
 	for _, owner := range owners {

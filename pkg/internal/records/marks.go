@@ -180,6 +180,18 @@ func (w *Writer) Unarchive(ids ...string) error {
 	return w.removeMarks(archivedDir, ids)
 }
 
+// MarkOnBranch notes that snapshots were sent on a branch.
+func (w *Writer) MarkOnBranch(ids []string) error { return w.addMarks(onBranchDir, ids, nil) }
+
+// OnBranch lists the snapshots that have that mark.
+func (r *Records) OnBranch() (ids []string) {
+	for _, place := range r.places() {
+		names, _ := durable.Names(place, onBranchDir)
+		ids = append(ids, names...)
+	}
+	return ids
+}
+
 func (w *Writer) addMarks(dir string, ids []string, content []byte) error {
 	marks := make([]file, len(ids))
 	for i, id := range ids {

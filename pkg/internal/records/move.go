@@ -49,7 +49,9 @@ func (w *Writer) moveLocalToVault(ctx context.Context) error {
 
 // copyLocal copies each kind of record after those that it relies on.
 func (w *Writer) copyLocal() error {
-	dirs := []string{objectsDir, savedDir, statesDir, copiesDir, pickupsDir, archivedDir, unarchivedDir, rootsDir}
+	dirs := []string{
+		objectsDir, savedDir, statesDir, copiesDir, pickupsDir, archivedDir, unarchivedDir, onBranchDir, rootsDir,
+	}
 	for _, dir := range dirs {
 		err := fs.WalkDir(w.local.FS(), dir, func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || !entry.Type().IsRegular() {

@@ -32,6 +32,7 @@ const (
 	pickupsDir    = "pickups"
 	archivedDir   = "archived"
 	unarchivedDir = "unarchived"
+	onBranchDir   = "on-branch"
 	earlierDir    = "earlier"
 	amendedDir    = "amended"
 	rootsDir      = "roots"

@@ -5,17 +5,18 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/inherit"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/protocol"
 )
 
 const (
 	// cutNoticeLength is the room that is kept for saying what was cut.
-	cutNoticeLength = 700
+	cutNoticeLength = 500
 	// maxItems is more items than could ever fit. It keeps the work on a huge body small.
-	maxItems = maxDeliveryLength / 20
+	maxItems = agent.MaxResultBytes / 20
 	cutMark  = "[…]\n"
 )
 
@@ -32,33 +33,39 @@ func sectionRank(name protocol.SectionName) rank {
 	}
 }
 
-// notesText is the part of a delivery that may be cut.
-type notesText struct {
-	body  string
-	lists []list
+// Notes is the part of a delivery that may be cut.
+type Notes struct {
+	Body      string
+	Inherited inherit.Inherited
+	// Path is the snapshot's file.
+	Path string
 }
 
-func (n notesText) listsText() string { return listsText(deliveryPreface, n.lists) }
+func (n Notes) listsText() string { return listsText(deliveryPreface, n.Inherited) }
 
-func (n notesText) length() int { return length(n.body) + length(n.listsText()) }
-
-// cutTo fits the notes into room characters, and ends the body by saying what was cut.
-func (n notesText) cutTo(room int) notesText {
-	outline := protocol.ParseOutline(n.body)
+// CutTo fits the notes into about room bytes, unless they fit as they are. The goal and the
+// constraints then come first, and the body ends by saying what was cut.
+func (n Notes) CutTo(room int) Notes {
+	if len(n.Body)+len(n.listsText()) <= room {
+		return n
+	}
+	outline := protocol.ParseOutline(n.Body)
 	constraints := newEndangered("constraints", "Constraint", strayConstraints(outline), rankConstraints)
 	deadEnds := newEndangered("dead ends", "Dead end", outline.DeadEnds, rankVital)
-	forLists := listClaims(n.lists)
+	lists := inheritedLists(&n.Inherited)
+	forLists := listClaims(lists)
 	forSections, sectionsByName := sectionClaims(outline)
 	claims := slices.Concat([]*claim{constraints.claim, deadEnds.claim}, forLists, forSections)
-	share(claims, room-cutNoticeLength-length(deliveryPreface))
+	share(claims, room-cutNoticeLength-len(n.Path))
 
 	var c cutter
-	body := c.sections(outline, sectionsByName)
-	if text := c.missingItems(constraints, body) + c.missingItems(deadEnds, body); text != "" {
-		body += "\nFrom the parts that were cut:\n" + text
+	n.Body = c.sections(outline, sectionsByName)
+	if text := c.missingItems(constraints, n.Body) + c.missingItems(deadEnds, n.Body); text != "" {
+		n.Body += "\nFrom the parts that were cut:\n" + text
 	}
-	lists := c.lists(n.lists, forLists)
-	return notesText{body: body + c.notice(), lists: lists}
+	c.lists(lists, forLists)
+	n.Body += c.notice(n.Path)
+	return n
 }
 
 // endangered are items of the body that stand in a section that is cut early. Those
@@ -71,7 +78,7 @@ type endangered struct {
 
 func newEndangered(name, label string, items []string, rank rank) endangered {
 	e := endangered{name: name, label: label, items: items[:min(len(items), maxItems)]}
-	e.claim = &claim{rank: rank, wanted: length(e.textWithout(""))}
+	e.claim = &claim{rank: rank, wanted: len(e.textWithout(""))}
 	return e
 }
 
@@ -90,7 +97,7 @@ func (e endangered) textWithout(body string) string {
 func strayConstraints(outline *protocol.Outline) (items []string) {
 	var underConstraints string
 	for _, section := range outline.Sections {
-		if section.Name == protocol.SectionConstraints && len(underConstraints) < maxDeliveryLength {
+		if section.Name == protocol.SectionConstraints && len(underConstraints) < agent.MaxResultBytes {
 			underConstraints += section.Text
 		}
 	}
@@ -104,7 +111,7 @@ func strayConstraints(outline *protocol.Outline) (items []string) {
 
 func listClaims(lists []list) (claims []*claim) {
 	for _, l := range lists {
-		claims = append(claims, &claim{rank: l.rank, wanted: length(l.text())})
+		claims = append(claims, &claim{rank: l.rank, wanted: len(l.text())})
 	}
 	return claims
 }
@@ -117,7 +124,7 @@ func sectionClaims(outline *protocol.Outline) (claims []*claim, byName map[proto
 			byName[section.Name] = &claim{rank: sectionRank(section.Name)}
 			claims = append(claims, byName[section.Name])
 		}
-		byName[section.Name].wanted += length(withNewline(section.Text))
+		byName[section.Name].wanted += len(withNewline(section.Text))
 	}
 	return claims, byName
 }
@@ -125,21 +132,27 @@ func sectionClaims(outline *protocol.Outline) (claims []*claim, byName map[proto
 // cutter remembers the names of the parts that it has cut.
 type cutter struct{ cut []string }
 
-// sections returns the body, with each section cut to what is left of its name's room.
+// sections returns the body, with each section cut to what is left of its name's room. The goal
+// and the constraints move up to follow the title.
 func (c *cutter) sections(outline *protocol.Outline, claims map[protocol.SectionName]*claim) string {
-	var body strings.Builder
-	for _, section := range outline.Sections {
+	var top, rest strings.Builder
+	for i, section := range outline.Sections {
 		room := claims[section.Name]
 		whole := withNewline(section.Text)
 		kept := c.keep(cmp.Or(section.Heading, "the text"), whole, room.granted)
-		body.WriteString(kept)
-
-		room.granted -= length(kept)
+		room.granted -= len(kept)
 		if kept != whole {
 			room.granted = 0
 		}
+
+		isTitle := i == 0 && section.Name == "" && strings.Count(strings.TrimSpace(whole), "\n") == 0
+		if isTitle || section.Name == protocol.SectionGoal || section.Name == protocol.SectionConstraints {
+			top.WriteString(kept)
+		} else {
+			rest.WriteString(kept)
+		}
 	}
-	return body.String()
+	return top.String() + rest.String()
 }
 
 // missingItems lists the endangered items that the body, as it was cut, does not have.
@@ -147,39 +160,41 @@ func (c *cutter) missingItems(e endangered, body string) string {
 	return c.keep(e.name, e.textWithout(body), e.claim.granted)
 }
 
-// lists returns the lists, each cut to its claim by dropping its oldest items.
-func (c *cutter) lists(lists []list, claims []*claim) []list {
-	lists = slices.Clone(lists)
+// lists cuts each list to its claim by dropping its oldest items.
+func (c *cutter) lists(lists []list, claims []*claim) {
 	for i, l := range lists {
 		if claims[i].granted < claims[i].wanted {
 			c.cut = append(c.cut, l.name)
-			lists[i] = l.newest(claims[i].granted)
+			l.cutTo(claims[i].granted)
 		}
 	}
-	return lists
 }
 
-// keep returns at most limit characters from the start of a part's text, in whole
+// keep returns at most limit bytes from the start of a part's text, in whole
 // lines where that loses little.
 func (c *cutter) keep(name, text string, limit int) string {
-	if length(text) <= limit {
+	if len(text) <= limit {
 		return text
 	}
 	c.cut = append(c.cut, prose.Line(name, 40))
 
-	limit -= length(cutMark)
+	limit -= len(cutMark)
 	if limit <= 0 {
 		return ""
 	}
-	start := []rune(text[:min(len(text), utf8.UTFMax*limit)])
-	kept := string(start[:limit])
+	kept := firstBytes(text, limit)
 	if lineEnd := strings.LastIndexByte(kept, '\n'); lineEnd > len(kept)/2 {
 		kept = kept[:lineEnd+1]
 	}
 	return kept + cutMark
 }
 
-func (c *cutter) notice() string {
-	return fmt.Sprintf("\n[Cut to fit %d characters: %s. `handoff pickup --full` prints everything.]\n",
-		maxDeliveryLength, prose.Codes(c.cut))
+// firstBytes returns the whole characters within a text's first limit bytes.
+func firstBytes(text string, limit int) string {
+	return strings.ToValidUTF8(text[:min(len(text), limit)], "")
+}
+
+func (c *cutter) notice(path string) string {
+	return fmt.Sprintf("\n[Cut to fit: %s. Read the rest in %s, and earlier handoffs' in the files beside it. "+
+		"`handoff pickup --full` prints everything.]\n", prose.Codes(c.cut), prose.Line(path, maxPathLength))
 }

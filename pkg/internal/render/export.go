@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -27,8 +28,8 @@ type Export struct {
 	Body      string
 	Inherited inherit.Inherited
 	Checks    []checks.Check
-	// Folder is the workspace's path below the repository's top.
-	Folder string
+	// Project is the name of the top folder, and Folder the workspace's path below that.
+	Project, Folder string
 	// Repos are the repositories, the workspace's own first.
 	Repos []ExportedRepo
 	// HasRecords is false if the uncommitted work is not known.
@@ -40,7 +41,11 @@ type Export struct {
 type ExportedRepo struct {
 	// Path is empty for the workspace's own.
 	Path, Branch, Commit string
-	Unpushed             []Commit
+	// Operation is a rebase or the like that was under way.
+	Operation string
+	Unpushed  []Commit
+	// Pushed are the commits that those build on.
+	Pushed []string
 }
 
 // LeftBehind is a file or a repository whose work does not travel.
@@ -60,7 +65,7 @@ func (e Export) Notes() string {
 	b.WriteString(". Its id is " + prose.Code(e.ID) + ". No other file or tool is needed to read it.\n\n")
 
 	b.WriteString(withoutPatches(withNewline(strings.TrimSpace(e.Body))))
-	b.WriteString(listsText("\n## From earlier handoffs\n"+deliveryPreface, inheritedLists(e.Inherited)))
+	b.WriteString(listsText("\n## From earlier handoffs\n"+deliveryPreface, e.Inherited))
 	b.WriteString("\n## The state of the code\n\n" + e.reposText())
 	b.WriteString(Delivery{Header: header, Checks: e.Checks}.evidenceText())
 
@@ -74,11 +79,14 @@ func (e Export) Notes() string {
 func (e Export) reposText() string {
 	var b strings.Builder
 	for _, repo := range e.Repos {
-		name := "The repository"
-		if repo.Path != "" {
-			name += " " + prose.Code(repo.Path)
+		fmt.Fprintf(&b, "- The repository %s was %s.\n", prose.Code(cmp.Or(repo.Path, e.Project)), repo.place())
+		if repo.Operation != "" {
+			fmt.Fprintf(&b, "  It was in the middle of a %s, whose remaining steps are not in this text.\n",
+				prose.Line(repo.Operation, maxNameLength))
 		}
-		fmt.Fprintf(&b, "- %s was %s.\n", name, repo.place())
+		if len(repo.Unpushed) > 0 && len(repo.Pushed) > 0 {
+			fmt.Fprintf(&b, "  Its last commit that had been pushed is %.12s.\n", repo.Pushed[0])
+		}
 		if len(repo.Unpushed) > 0 {
 			b.WriteString("  These commits had not been pushed, and are not in this text, so a clone may lack them:\n")
 			b.WriteString(listOf(repo.Unpushed, func(c Commit) string {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/inherit"
-	"github.com/handoff/handoff/pkg/internal/prose"
 )
 
 // What stands before the inherited items: in a delivery, and in the report to their writer.
@@ -23,6 +22,9 @@ type list struct {
 	// lines are oldest first, and each ends in a line break.
 	lines []string
 	rank  rank
+	// keepNewest cuts the items that the list was made from to so many. If clip is not 0, it
+	// shortens the text of each to that many bytes.
+	keepNewest func(count, clip int)
 }
 
 func (l list) text() string {
@@ -32,29 +34,33 @@ func (l list) text() string {
 	return "\n" + l.heading + ":\n" + strings.Join(l.lines, "")
 }
 
-// newest returns the list with as many of its newest items as fit into limit characters.
-// If not even one does, it holds the start of the newest.
-func (l list) newest(limit int) list {
-	const enoughToRead = 40
-	room := limit - length(list{heading: l.heading, lines: []string{cutMark}}.text())
+// cutTo keeps as many of the newest items as fit into limit bytes. If not even one does, it keeps
+// the start of the newest.
+func (l list) cutTo(limit int) {
+	const (
+		enoughToRead = 40
+		// idLength is the room for saying which handoff an item is from.
+		idLength = 80
+	)
+	room := limit - len(list{heading: l.heading, lines: []string{""}}.text())
 
-	first := len(l.lines)
-	for first > 0 && length(l.lines[first-1]) <= room {
-		first--
-		room -= length(l.lines[first])
+	count := 0
+	for _, line := range slices.Backward(l.lines) {
+		if len(line) > room {
+			break
+		}
+		room -= len(line)
+		count++
 	}
-	switch {
-	case first < len(l.lines):
-		l.lines = slices.Concat([]string{cutMark}, l.lines[first:])
-	case room >= enoughToRead:
-		l.lines = []string{cutMark, prose.Clip(l.lines[first-1], room-1) + "\n"}
-	default:
-		l.lines = nil
+	if count == 0 && room-idLength >= enoughToRead {
+		l.keepNewest(1, room-idLength)
+		return
 	}
-	return l
+	l.keepNewest(count, 0)
 }
 
-func inheritedLists(in inherit.Inherited) []list {
+// inheritedLists returns the lists, whose keepNewest changes in.
+func inheritedLists(in *inherit.Inherited) []list {
 	var goal []inherit.Note
 	if in.Goal != nil {
 		goal = append(goal, *in.Goal)
@@ -65,27 +71,49 @@ func inheritedLists(in inherit.Inherited) []list {
 			heading: "The goal at the start of this chain of handoffs",
 			lines:   noteLines(goal),
 			rank:    rankVital,
+			keepNewest: func(count, clip int) {
+				in.Goal = nil
+				if count > 0 {
+					in.Goal = &newestNotes(goal, count, clip)[0]
+				}
+			},
 		},
-		earlier("Constraints", in.Constraints, rankConstraints),
-		earlier("Dead ends", in.DeadEnds, rankVital),
-		earlier("Decisions", in.Decisions, rankOther),
-		earlier("Open questions", in.OpenQuestions, rankVital),
+		earlier("Constraints", &in.Constraints, rankConstraints),
+		earlier("Dead ends", &in.DeadEnds, rankVital),
+		earlier("Decisions", &in.Decisions, rankOther),
+		earlier("Open questions", &in.OpenQuestions, rankVital),
 		{
 			name:    "what was lifted",
 			heading: "Lifted by this handoff, and no longer in force",
 			lines:   liftedLines(in.Lifted),
 			rank:    rankVital,
+			keepNewest: func(count, clip int) {
+				// Half a lift could be taken for another.
+				if clip > 0 {
+					count = 0
+				}
+				in.Lifted = in.Lifted[len(in.Lifted)-count:]
+			},
 		},
 	}
 }
 
-func earlier(kind string, notes []inherit.Note, rank rank) list {
+func earlier(kind string, notes *[]inherit.Note, rank rank) list {
 	return list{
-		name:    "earlier " + strings.ToLower(kind),
-		heading: kind + " from earlier handoffs",
-		lines:   noteLines(notes),
-		rank:    rank,
+		name:       "earlier " + strings.ToLower(kind),
+		heading:    kind + " from earlier handoffs",
+		lines:      noteLines(*notes),
+		rank:       rank,
+		keepNewest: func(count, clip int) { *notes = newestNotes(*notes, count, clip) },
 	}
+}
+
+func newestNotes(notes []inherit.Note, count, clip int) []inherit.Note {
+	newest := slices.Clone(notes[len(notes)-count:])
+	if clip > 0 {
+		newest[0].Text = firstBytes(newest[0].Text, clip) + "…"
+	}
+	return newest
 }
 
 func noteLines(notes []inherit.Note) (lines []string) {
@@ -107,10 +135,10 @@ func liftedLines(items []inherit.Lifted) (lines []string) {
 	return lines
 }
 
-// listsText returns the lists after a preface, or "" if they are all empty.
-func listsText(preface string, lists []list) string {
+// listsText returns what is inherited after a preface, or "" if that is nothing.
+func listsText(preface string, in inherit.Inherited) string {
 	var b strings.Builder
-	for _, l := range lists {
+	for _, l := range inheritedLists(&in) {
 		b.WriteString(l.text())
 	}
 	if b.Len() == 0 {
@@ -124,8 +152,14 @@ func listsText(preface string, lists []list) string {
 func InheritedReport(in inherit.Inherited) string {
 	const maxReportLength = 6000
 
-	lists := inheritedLists(in)
+	lists := inheritedLists(&in)
 	claims := listClaims(lists)
 	share(claims, maxReportLength)
-	return listsText(reportPreface, new(cutter).lists(lists, claims))
+
+	var c cutter
+	c.lists(lists, claims)
+	if len(c.cut) > 0 {
+		return listsText(reportPreface, in) + "\n[Only the newest are shown here of: " + strings.Join(c.cut, ", ") + "]\n"
+	}
+	return listsText(reportPreface, in)
 }

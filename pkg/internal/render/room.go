@@ -32,7 +32,7 @@ func share(claims []*claim, room int) {
 		}
 	}
 
-	reserved := min(wantedByRest, reservedRoom)
+	reserved := min(wantedByRest, reservedRoom, max(room, 0)/2)
 	left := shareEvenly(byRank[rankConstraints], room-reserved)
 	left = shareEvenly(byRank[rankVital], min(left+reserved, room))
 	shareEvenly(byRank[rankOther], left)

@@ -51,6 +51,9 @@ type assignment struct {
 // it calls for a secret.
 func matchAssignment(text string, i int, operator string) Match {
 	name, kind := nameBefore(text, i)
+	if strings.EqualFold(name, "value") {
+		kind = kindOfPairedName(text, i)
+	}
 	if kind == noSecret && name != "" && operator == "=" {
 		return matchSessionCookie(text, i, name)
 	}

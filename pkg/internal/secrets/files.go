@@ -16,8 +16,10 @@ var keyFileEndings = []string{
 	".jks", ".jceks", ".keystore", ".keytab", ".kdbx", ".vault-token", "master.key", "secring.gpg",
 }
 
-// keyFileStarts are the first bytes of Java's key stores, of KeePass's databases and of PuTTY's keys.
-var keyFileStarts = []string{"\xfe\xed\xfe\xed\x00", "\xce\xce\xce\xce\x00", "\x03\xd9\xa2\x9a", "PuTTY-User-Key-File-"}
+// keyFileStarts are the first bytes of Java's key stores, of KeePass's databases, and of PuTTY's and git-crypt's keys.
+var keyFileStarts = []string{
+	"\xfe\xed\xfe\xed\x00", "\xce\xce\xce\xce\x00", "\x03\xd9\xa2\x9a", "PuTTY-User-Key-File-", "\x00GITCRYPTKEY",
+}
 
 // IsKeyFile reports whether a file is a credential as a whole, by its slash-separated path or by its bytes.
 func IsKeyFile(name string, data []byte) bool {

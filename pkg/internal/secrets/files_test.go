@@ -16,7 +16,6 @@ func TestWhatIsASecretOnlyInSomeFiles(t *testing.T) {
 		"_netrc":           "machine box password " + word + "\r\n",
 		".pgpass":          "# host:port:db:user:password\ndb:5432:app:app:" + word + "\r\n",
 		"deploy/login.yml": "kind: Secret\ndata:\n  url: " + encode(word+word) + "\n",
-		"NuGet.Config":     `<add key="ClearTextPassword" value="` + word + `" />`,
 	} {
 		if matches := FindInFile(name, text); len(matches) != 1 {
 			t.Errorf("%s: %v", name, matches)

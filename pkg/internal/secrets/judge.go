@@ -27,7 +27,7 @@ func (v value) isSecret(kind string) bool {
 	if len(s) < minPasswordLength || !has(s, isAlnum) {
 		return false
 	}
-	if isPlaceholder(s) || isCommonWord(s) || isFormatName(s) || isLocation(s) {
+	if isPlaceholder(s) || isCommonWord(s) || isFormatName(s) || isLocation(s) || isTicket(s) {
 		return false
 	}
 	if strings.Contains(s, beginKey) {

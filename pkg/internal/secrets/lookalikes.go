@@ -202,4 +202,13 @@ func isFormatName(s string) bool {
 	return hasFormatWord
 }
 
+// isTicket recognises the id of an issue, such as AUTH-123, and a versioned name such as Store/v1beta1.
+func isTicket(s string) bool {
+	project, number, _ := strings.Cut(s, "-")
+	name, version, _ := strings.Cut(s, "/v")
+	isIssue := number != "" && consistsOf(project, isUpper) && consistsOf(number, isDigit)
+	isVersioned := version != "" && isDigit(version[0]) && consistsOf(name, isLetter) && len(version) <= len("1alpha10")
+	return isIssue || isVersioned
+}
+
 func isCommonWord(s string) bool { return slices.Contains(commonWords, strings.ToLower(s)) }

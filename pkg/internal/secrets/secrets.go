@@ -89,6 +89,8 @@ func matchAt(text string, i int) (m Match, next int) {
 	switch text[i] {
 	case '|':
 		return matchTableCell(text, i), i + 1
+	case ',':
+		return matchNextArgument(text, i), i + 1
 	case '>':
 		return matchXMLElement(text, i), i + 1
 	case ':', '=':
@@ -123,7 +125,11 @@ func matchWord(text string, start, end int) Match {
 	case "ENV", "setenv", "SetEnv", "setx":
 		return matchEnvDirective(text, end)
 	case "password":
-		return matchNetrcPassword(text, start, end)
+		return cmp.Or(matchNetrcPassword(text, start, end), matchSQLPassword(text, end))
+	case "PASSWORD", "BY":
+		return matchSQLPassword(text, end)
+	case "requirepass", "masterauth":
+		return matchRedisPassword(text, start, end)
 	case "is":
 		return matchStatement(text, start, end)
 	case "echo", "printf":

@@ -112,6 +112,12 @@ func TestNamedValues(t *testing.T) {
 		{context: "machine h.invalid\n  login me\n  password §\n", secret: words, kind: "password"},
 		{context: `{"auths":{"r":{"auth":"§"}}}`, secret: encode("me:" + weak), kind: "login"},
 		{context: "client-key-data: §\n", secret: encode(strings.Join(g.keyLines(), "\n")), kind: "private-key"},
+		{context: "- name: DB_PASSWORD\n  value: §\n", secret: weak, kind: "password"},
+		{context: `<add key="ApiKey" value="§"/>`, secret: strong, kind: "api-key"},
+		{context: "define('DB_PASSWORD', '§');", secret: words, kind: "password"},
+		{context: "CREATE USER a WITH PASSWORD '§';", secret: words, kind: "password"},
+		{context: "ALTER USER a IDENTIFIED BY '§'", secret: words, kind: "password"},
+		{context: "port 6379\nrequirepass §\n", secret: words, kind: "password"},
 		{context: "send Bearer § with it", secret: strong, kind: "authorization"},
 	} {
 		checkRedacted(t, c.context, c.secret, c.kind)
@@ -186,6 +192,9 @@ func TestOrdinaryTextSurvives(t *testing.T) {
 		"docker login -p $PASSWORD", "redis-cli -a <password>", "docker run --name mongo -p 27017:27017",
 		`echo "$TOKEN" | docker login --password-stdin`, "the login form and password manager",
 		"the password is hashed", "the token is `accessToken2`", "the secret is base64-encoded",
+
+		"Secret: ExternalSecret/v1beta1", "Ticket for the password: AUTH-12345", `flag.String("password", "database2")`,
+		"- name: PORT\n  value: abcdef12", "requirepass protects the cache", `["password", "username2"]`,
 
 		// A vendor's name beside a hash, an id or a name in code.
 		"the Zendesk fix is in commit: " + g.of(hex, 40), "sourcegraph is at " + g.of(hex, 40),

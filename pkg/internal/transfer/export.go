@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -55,6 +56,7 @@ func Export(
 		Meta:      snap.Meta,
 		Body:      snap.Body,
 		Inherited: s.Catalog.Inherited(snap, protocol.ParseOutline(snap.Body)),
+		Project:   filepath.Base(s.Checkout.Top()),
 		Folder:    string(s.Checkout.Folder()),
 	}}
 	defer e.Close()
@@ -124,6 +126,8 @@ func (e *exporting) gatherRepo(ctx context.Context, repo work.Member) error {
 	}
 
 	described := render.ExportedRepo{Path: opened.path, Branch: repo.Branch, Commit: repo.Commit}
+	described.Operation = repo.Operation
+	described.Pushed = opened.history.Prerequisites
 	for _, commit := range opened.commits() {
 		commit.Subject, _ = secrets.Redact(commit.Subject)
 		e.Commits = append(e.Commits, commit)

@@ -117,6 +117,6 @@ func (p *packer) warnOfLeftBehind(medium string) {
 	if len(names) > 0 {
 		p.session.Warnings.Add(codes.WorkLeftBehind, "%s cannot hold the work of %s, and only names it",
 			medium, prose.Codes(names)).
-			WithRemedy("`handoff send --output FILE` takes all saved work, submodules and other repositories")
+			WithRemedy("`handoff send --output FILE` takes submodules, other repositories and all else that was saved")
 	}
 }

@@ -135,6 +135,21 @@ func baseMissing(revision string) error {
 		WithRemedy("fetch it, or write a new handoff")
 }
 
+// warnOfOperation says that a rebase, a merge or the like cannot be taken along.
+func (p *packer) warnOfOperation() {
+	if p.payload.State == nil {
+		return
+	}
+	for _, repo := range p.repos() {
+		if repo.Operation != "" {
+			p.session.Warnings.Add(codes.WorkLeftBehind,
+				"a %s was under way; its files travel as they were, but not its other commits or its remaining steps",
+				repo.Operation).
+				WithRemedy("finish it or give it up, and write a new handoff")
+		}
+	}
+}
+
 // packWork loads the saved content. What is excluded keeps its fingerprint, so that
 // a pickup on the other side reports it as missing.
 func (p *packer) packWork(ctx context.Context) error {
@@ -209,9 +224,10 @@ func (p *packer) withholdExcluded(files []work.File) error {
 // withholdUnnamed keeps back the files that `git push` would not give away as they are, unless the user names them.
 func (p *packer) withholdUnnamed(ctx context.Context, files []work.File) {
 	var hidden, filtered []string
+	movedFrom := p.filtersOfMoved(ctx, files)
 	for _, f := range files {
 		// Older records name no filter, and one may have been set up since.
-		now := p.conversionNow(ctx, f)
+		now := cmp.Or(p.conversionNow(ctx, f), movedFrom(f))
 		p.conversions[f.Path] = cmp.Or(now, f.Conversion)
 		hasCopy := f.Saved || (f.Staged != nil && f.Staged.Saved)
 
@@ -240,6 +256,27 @@ func (p *packer) withholdUnnamed(ctx context.Context, files []work.File) {
 			"the edits of %s stay here: git is told to overlook them, and such edits often hold passwords",
 			prose.Codes(hidden)).
 			WithRemedy("--allow-secret PATH sends them")
+	}
+}
+
+// filtersOfMoved returns a function that gives the filter which a file was under before `git mv`, or "".
+// The index then still holds what the filter made of it, and a commit would too.
+func (p *packer) filtersOfMoved(ctx context.Context, files []work.File) func(work.File) git.Conversion {
+	byBlob := map[string]git.Conversion{}
+	for _, f := range files {
+		if f.Kind == work.Absent && p.conversionNow(ctx, f).MayEncrypt() {
+			byBlob[f.Base.ID] = p.conversionNow(ctx, f)
+		}
+	}
+	delete(byBlob, "")
+
+	return func(f work.File) git.Conversion {
+		entry, _ := p.session.Checkout.Survey(ctx).Find(f.Name())
+		filter := byBlob[entry.Index.ID]
+		if f.Staged != nil && len(f.Staged.Blobs) > 0 {
+			filter = cmp.Or(filter, byBlob[f.Staged.Blobs[0]])
+		}
+		return filter
 	}
 }
 

@@ -112,6 +112,7 @@ func (s *Sending) pack(ctx context.Context) (err error) {
 	}
 	s.Ancestors = s.payload.Ancestors
 	s.offer.ID = s.snap.ID
+	s.warnOfOperation()
 
 	if s.options.Branch != "" {
 		err = s.packBranch(ctx)
@@ -222,9 +223,13 @@ func (s *Sending) Dispatch(ctx context.Context) (err error) {
 		return s.scratch.ExportBundle(s.Output, s.offer.ID)
 	}
 
+	if s.options.Branch != "" {
+		return s.pushAndMark(ctx)
+	}
+
 	for {
 		err := s.push(ctx)
-		if !errors.Is(err, codes.PushRejected) || s.options.Branch != "" {
+		if !errors.Is(err, codes.PushRejected) {
 			return err
 		}
 		tried := s.offer.ID

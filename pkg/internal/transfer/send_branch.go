@@ -117,6 +117,17 @@ func (s *Sending) branchState() *work.State {
 	return state
 }
 
+func (s *Sending) pushAndMark(ctx context.Context) error {
+	if err := s.push(ctx); err != nil {
+		return err
+	}
+	if err := s.session.Catalog.MarkOnBranch(ctx, s.payload.IDs()); err != nil {
+		s.session.Warnings.Add(codes.IO, "if you check that branch out here and leave it, git removes the notes: %v", err).
+			WithRemedy("`handoff pickup %s` still finds them", prose.Arg(s.snap.ID))
+	}
+	return nil
+}
+
 // routeToBranch refuses a branch that a destination has with any other commit.
 func (s *Sending) routeToBranch(ctx context.Context) error {
 	s.GitRef = travel.BranchRef(s.options.Branch)

@@ -17,7 +17,7 @@ import (
 func (r *receiving) withStash(
 	ctx context.Context, view *git.View, base string, checkout [][]string,
 ) ([][]string, error) {
-	if view.State == nil || view.State.Commit == "" || len(view.State.Entries) == 0 {
+	if view.State == nil || view.State.Commit == "" {
 		return checkout, nil
 	}
 	var moved []git.Change
@@ -28,6 +28,8 @@ func (r *receiving) withStash(
 		}
 	}
 	names := r.inTheWay(ctx, view, moved)
+	ignored := r.ignoredInTheWay(ctx, view, moved)
+	names = append(names, ignored...)
 	if len(names) == 0 {
 		return checkout, nil
 	}
@@ -35,8 +37,12 @@ func (r *receiving) withStash(
 	r.target.Warnings.Add(codes.WorkspaceDirty,
 		"the uncommitted changes in %s are in the way of the handoff, so one of the next steps stashes them",
 		prose.Codes(names))
-	stash := []string{"stash", "push", "--include-untracked", "--message", "Before the handoff " + r.payload.ID}
-	if len(names) < len(view.State.Entries) || view.Repo.Prefix != "" {
+	untracked := "--include-untracked"
+	if len(ignored) > 0 {
+		untracked = "--all"
+	}
+	stash := []string{"stash", "push", untracked, "--message", "Before the handoff " + r.payload.ID}
+	if len(ignored) > 0 || len(names) < len(view.State.Entries) || view.Repo.Prefix != "" {
 		stash = append(stash, "--")
 		for _, name := range names {
 			stash = append(stash, ":(top,literal)"+path.Join(view.Repo.Prefix, view.Local(name)))
@@ -65,6 +71,18 @@ func (r *receiving) inTheWay(ctx context.Context, view *git.View, moved []git.Ch
 		isDropped := !arrives && wasGiven && isAsIn(earlier)
 		if !entry.Hidden && !entry.Nested && (isMoved[entry.Path] || isReplaced || isDropped) {
 			names = append(names, entry.Path)
+		}
+	}
+	return names
+}
+
+// ignoredInTheWay lists the ignored files that the checkout would overwrite without a word.
+func (r *receiving) ignoredInTheWay(ctx context.Context, view *git.View, moved []git.Change) (names []string) {
+	tree := r.target.Checkout.Survey(ctx).Tree
+	for _, change := range moved {
+		_, isListed := view.State.Find(change.Path)
+		if change.From.ID == "" && !isListed && tree.Look(change.Path).HasBytes() {
+			names = append(names, change.Path)
 		}
 	}
 	return names

@@ -32,8 +32,12 @@ type Leak struct {
 // FindLeaks finds the secrets in a payload's snapshots and work, and those that the
 // commits add in their messages, their files and the names of those.
 func (s *ScratchRepo) FindLeaks(ctx context.Context, p *Payload, commits []CodeCommit) ([]Leak, error) {
+	inPayload, err := s.leaksInPayload(p)
+	if err != nil {
+		return nil, err
+	}
 	inCommits, err := s.FindLeaksInCommits(ctx, commits)
-	return append(s.leaksInPayload(p), inCommits...), err
+	return append(inPayload, inCommits...), err
 }
 
 // FindLeaksInCommits is [ScratchRepo.FindLeaks] without a payload.
@@ -49,28 +53,39 @@ func (s *ScratchRepo) FindLeaksInCommits(ctx context.Context, commits []CodeComm
 	return append(inMessages, inFiles...), nil
 }
 
-func (s *ScratchRepo) leaksInPayload(p *Payload) []Leak {
+func (s *ScratchRepo) leaksInPayload(p *Payload) ([]Leak, error) {
 	var leaks []Leak
 	for _, id := range p.IDs() {
 		leaks = append(leaks, leaksAt(Leak{Snapshot: id}, findSecrets("", p.Snapshots[id]))...)
 	}
 	if p.State == nil {
-		return leaks
+		return leaks, nil
 	}
 
 	for _, file := range p.State.Work {
 		place := Leak{Path: s.repo.Prefix + string(file.Path)}
 		leaks = append(leaks, leaksInName(place)...)
-
-		if file.Saved {
-			leaks = append(leaks, leaksAt(place, findSecrets(place.Path, p.Data[file.SHA256]))...)
-		}
-		if file.Staged != nil && file.Staged.Saved {
-			place.Staged = true
-			leaks = append(leaks, leaksAt(place, findSecrets(place.Path, p.Data[file.Staged.SHA256]))...)
+		for _, version := range file.Versions() {
+			if !version.Saved {
+				continue
+			}
+			found, err := s.secretsBehind(place.Path, p.Data[version.SHA256])
+			if err != nil {
+				return nil, err
+			}
+			place.Staged = version == file.Staged
+			leaks = append(leaks, leaksAt(place, found)...)
 		}
 	}
-	return leaks
+	return leaks, nil
+}
+
+// secretsBehind is findSecrets but, for a pointer of Git LFS, scans the content, which a push uploads.
+func (s *ScratchRepo) secretsBehind(path string, data []byte) ([]foundSecret, error) {
+	if sum := pointedSum(data); sum != "" {
+		return s.secretsInLFS(path, sum)
+	}
+	return findSecrets(path, data), nil
 }
 
 func (s *ScratchRepo) leaksInMessages(ctx context.Context, commits []string) ([]Leak, error) {
@@ -153,8 +168,7 @@ func (s *ScratchRepo) scanEdits(ctx context.Context, edits []fileEdit) (secretsB
 	return scanned, s.scanVersions(ctx, earlier, scanned)
 }
 
-// scanVersions adds to scanned those of the versions that it lacks. For a pointer of Git LFS, it
-// scans the content. It fails on a version that cannot be scanned.
+// scanVersions adds to scanned those of the versions that it lacks. It fails on one that cannot be scanned.
 func (s *ScratchRepo) scanVersions(ctx context.Context, versions []fileVersion, scanned secretsByVersion) error {
 	var unscanned []fileVersion
 	var blobs []string
@@ -171,12 +185,8 @@ func (s *ScratchRepo) scanVersions(ctx context.Context, versions []fileVersion, 
 		if data == nil {
 			return tooLarge("the file with the blob id "+git.Short(version.blob)+" is missing or", maxObjectBytes)
 		}
-		if sum := pointedSum(data); sum != "" {
-			scanned[version], err = s.secretsInLFS(version.path, sum)
-			return err
-		}
-		scanned[version] = findSecrets(version.path, data)
-		return nil
+		scanned[version], err = s.secretsBehind(version.path, data)
+		return err
 	})
 }
 

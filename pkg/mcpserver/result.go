@@ -1,0 +1,144 @@
+package mcpserver
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/render"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// shortens is a tool's result. shorten returns a copy whose JSON has about room bytes, and says what it lacks.
+type shortens[Out any] interface {
+	shorten(room int) Out
+}
+
+// resultsFor returns what the calling client passes on, or nil for a client that is not in the table.
+func resultsFor(request *mcp.CallToolRequest) *agent.Results {
+	info := request.ClientInfo()
+	if info == nil {
+		return nil
+	}
+	client, ok := agent.Lookup(agent.Canonical(info.Name))
+	if !ok {
+		return nil
+	}
+	return &client.Results
+}
+
+// success gives the result as text and as structure, since some clients show
+// the model only one of them. It is whole if limits is nil.
+func success[Out shortens[Out]](out Out, limits *agent.Results) *mcp.CallToolResult {
+	// leastText holds a text with the drift, the goal and the instructions of an ordinary handoff.
+	const leastText = 5000
+
+	structure := encode(out)
+	text := structure
+	if limits != nil {
+		limit := cmp.Or(limits.MaxBytes, agent.MaxResultBytes)
+		if limits.ShowsBoth {
+			structure = fit(out, limit-leastText, asItIs)
+			text = fit(out, limit-len(structure), asString)
+		} else {
+			structure = fit(out, limit, asItIs)
+			text = structure
+		}
+	}
+	return &mcp.CallToolResult{
+		Content:           []mcp.Content{&mcp.TextContent{Text: string(text)}},
+		StructuredContent: json.RawMessage(structure),
+	}
+}
+
+func asItIs(data []byte) int { return len(data) }
+
+// asString is the size of data inside a JSON string.
+func asString(data []byte) int { return len(encode(string(data))) }
+
+// fit returns the JSON of a result, shortened if its size is past limit.
+func fit[Out shortens[Out]](out Out, limit int, size func([]byte) int) []byte {
+	data := encode(out)
+	if size(data) > limit {
+		render.Fit(limit, func(room int) int {
+			data = encode(out.shorten(room))
+			return size(data)
+		})
+	}
+	return data
+}
+
+// encode takes one of this package's results, or a part of one, which always has a JSON form.
+func encode[T any](value T) []byte {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(err)
+	}
+	return bytes.TrimSpace(text.Bytes())
+}
+
+func failure(err error) *mcp.CallToolResult {
+	var result mcp.CallToolResult
+	result.SetError(err)
+	return &result
+}
+
+// firstWithin returns as many of the first items as have room bytes of JSON.
+func firstWithin[T any](items []T, room int) []T {
+	for i, item := range items {
+		if room -= len(encode(item)) + len(","); room < 0 {
+			return items[:i:i]
+		}
+	}
+	return slices.Clip(items)
+}
+
+// shortenFindings keeps at least the first finding, and the first of each code while there is room.
+func shortenFindings(findings []protocol.Finding, room int) []protocol.Finding {
+	const maxMessageLength = 400
+
+	var firstOfCode, others []protocol.Finding
+	seen := map[string]bool{}
+	for _, f := range findings {
+		f.Message = prose.Clip(f.Message, maxMessageLength)
+		if seen[f.Code] {
+			others = append(others, f)
+		} else {
+			firstOfCode = append(firstOfCode, f)
+		}
+		seen[f.Code] = true
+	}
+
+	ordered := slices.Concat(firstOfCode, others)
+	count := max(len(firstWithin(ordered, room)), 1)
+	if count >= len(findings) {
+		return slices.Clip(findings)
+	}
+	return append(ordered[:count], cutFinding("more are left out, as the result would be too long"))
+}
+
+// firstFindings keeps count findings, and adds one that counts the rest.
+func firstFindings(findings []protocol.Finding, count int) []protocol.Finding {
+	if len(findings) <= count {
+		return findings
+	}
+	rest := cutFinding("and %d more; `handoff diff` shows every file that has changed", len(findings)-count)
+	return append(findings[:count:count], rest)
+}
+
+func cutFinding(format string, args ...any) protocol.Finding {
+	return protocol.Finding{
+		Code:     string(codes.FindingsCut),
+		Severity: protocol.SeverityInfo,
+		Message:  fmt.Sprintf(format, args...),
+	}
+}
