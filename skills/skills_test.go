@@ -50,7 +50,6 @@ type frontmatter struct {
 	Name        string
 	Description string
 	License     string
-	ManualOnly  bool `yaml:"disable-model-invocation"`
 }
 
 // readSkill returns the two parts of a skill's SKILL.md. It fails for an unknown key.
@@ -101,8 +100,8 @@ func TestBothFilesSayWhoMayInvokeASkill(t *testing.T) {
 		inPolicy := strings.Contains(string(policy), "allow_implicit_invocation: false")
 
 		want := manualOnly[name]
-		if front.ManualOnly != want || inPolicy != want {
-			t.Errorf("by hand only: %v in SKILL.md and %v in openai.yaml, want %v", front.ManualOnly, inPolicy, want)
+		if inText := strings.Contains(front.Description, "Use only when"); inText != want || inPolicy != want {
+			t.Errorf("by hand only: %v in SKILL.md and %v in openai.yaml, want %v", inText, inPolicy, want)
 		}
 	})
 }

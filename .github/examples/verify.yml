@@ -1,5 +1,5 @@
 # Copy this to .github/workflows/ in a repository that commits its snapshots.
-# Set the repository variable HANDOFF_SOURCE to the git URL of handoff's source.
+# Fill in SOURCE below. A repository variable would not reach a pull request from a fork.
 name: handoff
 on: [push, pull_request]
 
@@ -17,8 +17,8 @@ jobs:
           cache: false
       - name: Install handoff
         env:
-          SOURCE: ${{ vars.HANDOFF_SOURCE }}
+          SOURCE: "" # the git URL of handoff's source
         run: |
-          git clone --depth 1 -- "${SOURCE:?set the repository variable HANDOFF_SOURCE}" "$RUNNER_TEMP/handoff"
+          git clone --depth 1 -- "${SOURCE:?fill in SOURCE in this workflow}" "$RUNNER_TEMP/handoff"
           go install -C "$RUNNER_TEMP/handoff" ./cmd/handoff
       - run: handoff verify --require --format github

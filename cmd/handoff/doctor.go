@@ -49,6 +49,11 @@ func runDoctor(ctx context.Context, c *call, w *handoff.Workspace) error {
 			c.out.Print("\n")
 		}
 		printProblems(c.out, report.Problems)
+		for _, s := range report.Clients {
+			if s.Found && s.Snippet != "" {
+				c.out.Printf("\nBy hand, for %s:\n%s", s.Title, s.Snippet)
+			}
+		}
 		c.out.Printf("\nFor any other MCP client:\n%s", report.Snippet)
 	})
 

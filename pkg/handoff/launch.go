@@ -33,10 +33,10 @@ func NewLauncher(client string) (*Launcher, error) {
 	return &Launcher{client: c, cli: cli}, nil
 }
 
-// launchable names the clients that have a CLI.
+// launchable names the clients that can be started with a prompt.
 func launchable() (names []string) {
 	for _, c := range agent.All() {
-		if c.Command != "" {
+		if c.CanLaunch() {
 			names = append(names, c.Name)
 		}
 	}

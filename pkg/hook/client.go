@@ -2,6 +2,7 @@ package hook
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -53,6 +54,8 @@ func showsSign(input gjson.Result, e event, sign agent.HookSign) bool {
 	case sign.HasField != "" && !input.Get(sign.HasField).Exists():
 		return false
 	case sign.LacksField != "" && input.Get(sign.LacksField).Exists():
+		return false
+	case sign.HasVar != "" && os.Getenv(sign.HasVar) == "":
 		return false
 	case sign.LogName != "" && logName != sign.LogName:
 		return false

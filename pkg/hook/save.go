@@ -5,10 +5,11 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/handoff/handoff/pkg/internal/notes"
 	"github.com/handoff/handoff/pkg/internal/transcript"
 )
 
-// nearlyFull is the share of the context or the quota past which a handoff is suggested.
+// nearlyFull is the share of the usable context or the quota past which a handoff is suggested.
 const nearlyFull = 0.85
 
 func save(ctx context.Context, c call) (reply, error) {
@@ -19,20 +20,22 @@ func save(ctx context.Context, c call) (reply, error) {
 
 	resource := "context"
 	used := max(ending.Context, c.contextUsed)
-	if ending.Quota > used {
+	facts := c.client.Hooks.Reply
+	isNearlyFull := used > nearlyFull*cmp.Or(facts.UsableContext, 1)
+	if ending.Quota > max(used, nearlyFull) {
 		resource = "usage quota"
 		used = ending.Quota
+		isNearlyFull = true
 	}
-	if used <= nearlyFull || !c.canSuggest() {
+	if !isNearlyFull || !c.canSuggest() {
 		return reply{}, noteErr
 	}
 	// Only one call of a conversation gets the claim, so the suggestion is made once.
-	if !c.note.Claim() {
+	if c.note.Claim(notes.Suggestion) != nil {
 		return reply{}, noteErr
 	}
 
-	facts := c.client.Hooks.Reply
-	skill := cmp.Or(facts.SkillPrefix, "/") + "dbk-handoff"
+	skill := fmt.Sprintf(cmp.Or(c.client.Skills.Invoke, "/%s"), "dbk-handoff")
 	text := fmt.Sprintf(
 		"About %.0f%% of the %s is used. Run %s now to hand this task on while the agent can still write its notes.",
 		min(used, 1)*100, resource, skill)

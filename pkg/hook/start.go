@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ func start(ctx context.Context, c call) (reply, error) {
 	// the next conversation find the log, and in it a limit that fired no hook.
 	earlier := notes.Latest(c.workspace.Root(), maxConversations)
 	noteErr := c.saveNote()
-	if c.continuesConversation() {
+	if c.continuesConversation() || c.isSecondStart() {
 		return reply{}, noteErr
 	}
 
@@ -52,6 +53,11 @@ func start(ctx context.Context, c call) (reply, error) {
 		return reply{}, noteErr
 	}
 	return contextReply(c.client.Hooks.Reply.Context, text), noteErr
+}
+
+// isSecondStart reports whether the client has already run another start hook for this conversation.
+func (c call) isSecondStart() bool {
+	return c.client.Hooks.Reply.StartsTwice && c.session != "" && errors.Is(c.note.Claim(notes.Notice), fs.ErrExist)
 }
 
 // openNotice announces the handoff that waits. It returns "" for nil.

@@ -85,7 +85,8 @@ func (k *checker) checkClient(ctx context.Context, c agent.Client) {
 		return
 	}
 
-	if status.Found && (status.Skills == Missing || status.Server == Missing) {
+	_, hasPlugin := k.user.enabledPlugin(c)
+	if status.Found && !hasPlugin && (status.Skills == Missing || status.Server == Missing) {
 		k.report.addProblem(c.Name, Problem{
 			Code:     string(codes.NotInstalled),
 			Severity: severityWarning,
@@ -106,10 +107,17 @@ func (k *checker) checkScope(ctx context.Context, j *job, c agent.Client) Status
 			}
 			part := k.checkPart(ctx, j, p, u)
 			status.include(u.part, part)
+			if u.part == Server && part.state != Current {
+				status.Snippet = j.snippet(&place{path: p.path, uses: []use{u}})
+			}
 			if problem, ok := j.problemOf(p, c, part); ok {
 				problems = append(problems, problem)
 			}
 		}
+	}
+
+	if problem, ok := j.pluginProblem(c); ok && status.isSetUp() {
+		problems = append(problems, problem)
 	}
 
 	inUse := status.isSetUp() || (status.Found && j.Scope == User)
@@ -229,12 +237,12 @@ func (k *checker) checkServer(ctx context.Context, j *job, p *place, c agent.Cli
 		return partStatus{state: state, err: foreignServer(p, j.forceRemedy(c))}
 	}
 	// A project's settings may have come with a clone, so a path in them is never run.
-	namesPathInProject := state == Outdated && j.Scope == Project
+	program, _ := j.serverProgram(file.doc, c)
+	namesPathInProject := program != j.program() && j.Scope == Project
 	if state == Missing || namesPathInProject {
 		return partStatus{state: state}
 	}
 
-	program, _ := j.serverProgram(file.doc, c)
 	if err := k.probeOnce(ctx, program); err != nil {
 		return partStatus{state: state, failsToStart: true, err: j.serverDoesNotStart(p, c, err)}
 	}

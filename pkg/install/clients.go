@@ -43,11 +43,15 @@ func selectClients(names []string) ([]agent.Client, error) {
 // isOnMachine reports whether a client has a folder or settings in the home
 // folder, or a command on PATH.
 func isOnMachine(c agent.Client, home string) bool {
-	if exists(c.Dir.Path(home)) || exists(c.MCP.User.Path(home)) {
+	guest, hasGuest := agent.Lookup(c.Guest)
+	dirTells := !hasGuest || !isOnMachine(guest, home)
+	if (dirTells && exists(c.Dir.Path(home))) || exists(c.MCP.User.Path(home)) {
 		return true
 	}
-	if c.MCP.Older.Default != "" && exists(filepath.Dir(c.MCP.Older.Path(home))) {
-		return true
+	for _, ofEdition := range append(c.Skills.Beside, c.MCP.Older) {
+		if ofEdition.Default != "" && exists(filepath.Dir(ofEdition.Path(home))) {
+			return true
+		}
 	}
 	return lookPath(c.Command) != ""
 }

@@ -22,10 +22,11 @@ const (
 
 // fileDiff returns the change to a file as a unified diff, with known kinds of
 // secret hidden. It returns "" unless the job is a dry run.
-func (j *job) fileDiff(path, before, after string) string {
+func (j *job) fileDiff(path string, old, content []byte) string {
 	if !j.DryRun {
 		return ""
 	}
+	before, after := string(old), string(content)
 
 	// This fails only for edits that do not fit the text, and these were made from it.
 	diff, _ := udiff.ToUnified(path, path, before, udiff.Lines(before, after), diffContextLines)
@@ -57,7 +58,7 @@ func (j *job) skillDiff(dir string, before, after skillFiles) string {
 
 	var diff strings.Builder
 	for _, name := range names {
-		diff.WriteString(j.fileDiff(filepath.Join(dir, name), before[name], after[name]))
+		diff.WriteString(j.fileDiff(filepath.Join(dir, name), []byte(before[name]), []byte(after[name])))
 	}
 	return diff.String()
 }

@@ -1,7 +1,10 @@
 package install
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -124,6 +127,28 @@ func writeFile(path string, data []byte, perm fs.FileMode) error {
 		}
 		return nil
 	})
+}
+
+// overwriteFile gives a file new content under all of its names. Unlike [writeFile], it takes more than one step.
+func overwriteFile(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	if _, err = file.Write(data); err == nil {
+		err = errors.Join(file.Truncate(int64(len(data))), file.Sync())
+	}
+	return errors.Join(err, file.Close())
+}
+
+// digestOfFile returns the [digest] of as much of a file as can be read.
+func digestOfFile(path string) string {
+	sum := sha256.New()
+	if file, err := os.Open(path); err == nil {
+		defer file.Close()
+		_, _ = io.Copy(sum, file)
+	}
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 // move renames a file, a folder or a link. Across file systems it copies first,

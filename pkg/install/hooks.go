@@ -78,7 +78,7 @@ func (j *job) ourHooks(doc *settings.Doc, c agent.Client) []handler {
 	}
 
 	var ours []handler
-	for _, event := range hookEvents(c) {
+	for _, event := range slices.Concat(hookEvents(c), c.Hooks.Retired) {
 		for _, h := range handlersOf(doc, c, event) {
 			if j.isOurHookLine(h.field(doc, lineKey), hookArgs(c, event)) {
 				ours = append(ours, h)
@@ -98,7 +98,7 @@ func (j *job) addHooks(doc *settings.Doc, c agent.Client) error {
 	}
 
 	var covered []string
-	for _, h := range j.ourHooks(doc, c) {
+	for _, h := range slices.Backward(j.ourHooks(doc, c)) {
 		if err := j.updateHook(doc, c, h); err != nil {
 			return err
 		}
@@ -116,8 +116,16 @@ func (j *job) addHooks(doc *settings.Doc, c agent.Client) error {
 	return nil
 }
 
-// updateHook changes only a handler's command lines, so what the user added to it stays.
+// updateHook changes only a handler's command lines, so what the user added to it stays. It
+// deletes the handler of an event that is retired.
 func (j *job) updateHook(doc *settings.Doc, c agent.Client, h handler) error {
+	if slices.Contains(c.Hooks.Retired, h.event) {
+		if err := deleteHandler(doc, h); err != nil || !doc.IsEmpty(hooksKey, h.event) {
+			return err
+		}
+		return doc.Delete(hooksKey, h.event)
+	}
+
 	for key, line := range j.hookLines(c, h.event) {
 		if line == h.field(doc, key) {
 			continue

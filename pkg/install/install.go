@@ -85,6 +85,9 @@ func Install(ctx context.Context, opts Options) (*Result, error) {
 	for i, c := range j.clients {
 		j.result.Clients[i].Invoke = fmt.Sprintf(c.Skills.Invoke, "dbk-handoff")
 		j.result.Clients[i].Notes = j.notes(c)
+		if problem, ok := j.pluginProblem(c); ok {
+			j.result.Problems = append(j.result.Problems, problem)
+		}
 	}
 	return &j.result, nil
 }

@@ -14,3 +14,9 @@ func keepOwner(path string, old fs.FileInfo) {
 		_ = os.Lchown(path, int(stat.Uid), int(stat.Gid))
 	}
 }
+
+// isHardLinked reports whether a file has more than one name.
+func isHardLinked(path string) bool {
+	var stat syscall.Stat_t
+	return syscall.Stat(path, &stat) == nil && stat.Nlink > 1
+}

@@ -85,15 +85,30 @@ func (j *job) places(clients ...agent.Client) []*place {
 	}
 
 	for _, c := range clients {
-		for _, name := range j.skillNames() {
-			path := filepath.Join(j.pathOf(c.Skills.Place), name)
-			add(use{client: c, part: Skill, path: path}, realSkillPath(path), name)
+		for _, folder := range j.skillFolders(c) {
+			for _, name := range j.skillNames() {
+				path := filepath.Join(folder, name)
+				add(use{client: c, part: Skill, path: path}, realSkillPath(path), name)
+			}
 		}
 		for _, u := range j.settingsUses(c) {
 			add(u, resolve(u.path), "")
 		}
 	}
 	return places
+}
+
+// skillFolders lists the folders for a client's skills in the job's scope.
+func (j *job) skillFolders(c agent.Client) []string {
+	folders := []string{j.pathOf(c.Skills.Place)}
+	for _, beside := range c.Skills.Beside {
+		folder := j.pathOf(agent.Place{User: beside})
+		above := filepath.Dir(folder)
+		if folder != "" && (exists(above) || above == filepath.Dir(j.pathOf(c.MCP.Place))) {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
 }
 
 // settingsUses lists the files for a client's server and hooks in the job's scope.

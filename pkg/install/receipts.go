@@ -53,7 +53,8 @@ type receipts struct {
 // receipt says who uses a place and how it was before.
 type receipt struct {
 	Clients []string `json:"clients"`
-	// Existed and Original describe a settings file before it held anything of ours.
+	// Existed and Original describe a settings file before it held anything of ours. Of a
+	// very large file, Original is an outline, and Written is empty so that it is never put back.
 	Existed  bool   `json:"existed,omitempty"`
 	Original []byte `json:"original,omitempty"`
 	// Written has the hashes of the file as we wrote it. While the file has one of them,
@@ -68,7 +69,11 @@ func (r *receipt) addClients(p *place) { r.Clients = appendNew(r.Clients, p.clie
 // recordOriginal starts the receipt afresh, for a settings file that held
 // nothing of ours and whose document has now been edited.
 func (r *receipt) recordOriginal(file settingsFile) {
-	*r = receipt{Existed: file.exists(), Original: file.data, Written: []string{digest(file.doc.Bytes())}}
+	*r = receipt{Existed: file.exists(), Original: file.outline}
+	if file.outline == nil {
+		r.Original = file.data
+		r.Written = []string{digest(file.doc.Bytes())}
+	}
 }
 
 // recordUpdate notes a further edit of a settings file. It notes the hashes of the old

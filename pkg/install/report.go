@@ -48,6 +48,8 @@ type Status struct {
 	Hooks  State `json:"hooks,omitempty"`
 	// Starts says that the registered server was started and answered.
 	Starts bool `json:"starts"`
+	// Snippet holds the server's entry as this client takes it, unless that is there and current.
+	Snippet string `json:"snippet,omitempty"`
 }
 
 // isSetUp reports whether anything is installed for the client. It goes by the

@@ -19,11 +19,37 @@ const (
 // serverEntry returns the path, within a client's settings, of the entry under our name.
 func serverEntry(c agent.Client) []string { return []string{c.MCP.Key, serverName} }
 
+// serverField returns the path of a field that says how the server under our name is run.
+func serverField(doc *settings.Doc, c agent.Client, name string) []string {
+	entry := serverEntry(c)
+	if inner := subPath(entry, c.MCP.Under); c.MCP.Under != "" && doc.Has(inner...) {
+		entry = inner
+	}
+	return subPath(entry, name)
+}
+
+// passedVars returns the variables that the entry under our name has the client pass on, followed
+// by those that it lacks. complete says that it lacks none.
+func passedVars(doc *settings.Doc, c agent.Client) (vars []any, complete bool) {
+	if c.MCP.VarsKey == "" {
+		return nil, true
+	}
+	value, _ := doc.Get(serverField(doc, c, c.MCP.VarsKey)...)
+	vars, _ = value.([]any)
+	listed := len(vars)
+	for _, name := range agent.ServerVars() {
+		if !slices.Contains(stringsIn(value), name) {
+			vars = append(vars, name)
+		}
+	}
+	return vars, len(vars) == listed
+}
+
 // serverProgram returns the program that the entry under our name runs. ours is
 // false unless that entry runs a handoff binary's server, whoever wrote it.
 func (j *job) serverProgram(doc *settings.Doc, c agent.Client) (program string, ours bool) {
-	command, _ := doc.Get(c.MCP.Key, serverName, "command")
-	args, _ := doc.Get(c.MCP.Key, serverName, "args")
+	command, _ := doc.Get(serverField(doc, c, "command")...)
+	args, _ := doc.Get(serverField(doc, c, "args")...)
 	argv := append(stringsIn(command), stringsIn(args)...)
 
 	if !slices.Contains(argv, serveCommand) || !j.isOurProgram(argv[0]) {
@@ -55,10 +81,11 @@ func (j *job) serverState(doc *settings.Doc, c agent.Client) State {
 	}
 
 	program, ours := j.serverProgram(doc, c)
+	_, hasVars := passedVars(doc, c)
 	switch {
 	case !ours:
 		return Foreign
-	case program != j.program():
+	case program != j.program() || !hasVars:
 		return Outdated
 	default:
 		return Current
@@ -73,22 +100,29 @@ func foreignServer(p *place, remedy string) error {
 }
 
 // addServer writes our entry, in place of a foreign one if there is one. In an
-// entry of ours it changes only the program, so what the user added to it stays.
+// entry of ours it changes only the program and adds variables, so what the user added to it stays.
 func (j *job) addServer(doc *settings.Doc, c agent.Client) error {
+	var err error
 	switch j.serverState(doc, c) {
 	case Current:
 		return nil
 	case Outdated:
-		return doc.Set(programField(doc, c), j.program())
+		err = doc.Set(programField(doc, c), j.program())
 	default:
-		return doc.Set(serverEntry(c), j.newServerEntry(c))
+		err = doc.Set(serverEntry(c), j.newServerEntry(c))
 	}
+
+	vars, complete := passedVars(doc, c)
+	if err != nil || complete {
+		return err
+	}
+	return doc.Set(serverField(doc, c, c.MCP.VarsKey), vars)
 }
 
 // programField returns the path of the program within the entry under our name:
 // its "command", or the first item of that if it is a list.
 func programField(doc *settings.Doc, c agent.Client) []string {
-	command := append(serverEntry(c), "command")
+	command := serverField(doc, c, "command")
 	firstItem := append(slices.Clone(command), "0")
 	if doc.Has(firstItem...) {
 		return firstItem
@@ -102,6 +136,9 @@ func (j *job) newServerEntry(c agent.Client) map[string]any {
 		entry = map[string]any{"command": []any{j.program(), serveCommand}}
 	}
 	maps.Copy(entry, c.MCP.Extra)
+	if c.MCP.Under != "" {
+		return map[string]any{c.MCP.Under: entry}
+	}
 	return entry
 }
 

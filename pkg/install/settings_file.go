@@ -18,7 +18,9 @@ type settingsFile struct {
 	info fs.FileInfo
 	// data is the content as it was read. Edits do not change it.
 	data []byte
-	doc  *settings.Doc
+	// outline stands for data, if that is too large to be copied into the receipts.
+	outline []byte
+	doc     *settings.Doc
 }
 
 // readSettings reads and parses a place's file. One that does not exist is an
@@ -37,6 +39,9 @@ func readSettingsAs(format settings.Format, p *place) (settingsFile, error) {
 	file.doc, err = settings.Parse(format, file.data)
 	if err != nil {
 		return file, unusableSettings(p, err)
+	}
+	if outline, whole := file.doc.Outline(); !whole {
+		file.outline = outline
 	}
 	return file, nil
 }
@@ -90,21 +95,22 @@ func (j *job) checkWritable(p *place, file settingsFile) error {
 // checkUnchanged refuses a file that has changed since it was read. Clients
 // rewrite their settings while they run, and take no lock of ours.
 func checkUnchanged(p *place, file settingsFile) error {
-	now, _ := readFile(p.realPath)
-	if bytes.Equal(now, file.data) {
+	if digestOfFile(p.realPath) == digest(file.data) {
 		return nil
 	}
 	return placeErrorf(codes.SettingsBusy, "%s is left alone: another program changed it just now; try again", p.path)
 }
 
 // writeSettings gives a file new content, unless it has changed since it was
-// read. An existing file keeps its permissions.
+// read. An existing file keeps its permissions and its other names.
 func (j *job) writeSettings(p *place, file settingsFile, content []byte) error {
 	if err := checkUnchanged(p, file); err != nil {
 		return err
 	}
 
 	switch {
+	case file.exists() && isHardLinked(p.realPath):
+		return overwriteFile(p.realPath, content)
 	case file.exists():
 		return writeFile(p.realPath, content, file.info.Mode().Perm())
 	case j.Scope == User:

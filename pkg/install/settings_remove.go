@@ -38,7 +38,7 @@ func (j *job) planSettingsRemoval(p *place) error {
 		return unusableSettings(p, err)
 	}
 
-	change := Change{Action: Removed, Diff: j.fileDiff(p.path, string(file.data), string(content))}
+	change := Change{Action: Removed, Diff: j.fileDiff(p.path, file.data, content)}
 	if exists(r.Backup) {
 		change.Action = Restored
 	}

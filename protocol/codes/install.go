@@ -12,6 +12,8 @@ const (
 	TemporaryBinary Code = "temporary-binary"
 	// NotInstalled means that a client was found, but is not set up.
 	NotInstalled Code = "not-installed"
+	// PluginDuplicate means that a client has handoff both as a plugin and from `install`.
+	PluginDuplicate Code = "plugin-duplicate"
 	// Outdated means that a client's set-up is from another version or copy of handoff.
 	Outdated Code = "outdated"
 	// OutsideProject means that a link leads from a project's settings out of the project.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -40,19 +41,21 @@ type Client struct {
 
 	// Markers are variables that the client sets for the commands it runs.
 	Markers []string
-	// AIAgent is how the client's value of AI_AGENT starts.
-	AIAgent string
+	// Mimics names another client whose markers this one sets too.
+	Mimics string
 	// SessionVar, VersionVar and ModelVar name the variables that hold the
 	// conversation's id, the client's version and the model.
 	SessionVar, VersionVar, ModelVar string
 
 	// Command is the client's CLI; it is empty for an editor that has none.
 	Command string
-	// PromptFlag goes before a prompt that opens an interactive conversation.
-	PromptFlag string
+	// Launch says how the CLI takes a prompt.
+	Launch Launch
 
 	// Dir is the client's own folder.
 	Dir Folder
+	// Guest names another client that keeps its files in Dir.
+	Guest string
 
 	// Skills, MCP and Hooks say how the client is set up.
 	Skills Skills
@@ -62,18 +65,10 @@ type Client struct {
 	Results Results
 	// StrictJSON says that the client ignores a settings file with comments.
 	StrictJSON bool
+	// Plugins is the settings file that lists the plugins that are enabled.
+	Plugins Place
 	// ProjectNote is what a person must do before a project's settings count.
 	ProjectNote string
-}
-
-// unsupportedClient is a client that handoff can name in a snapshot, but can
-// neither set up nor start. [All] and [Lookup] do not know it.
-type unsupportedClient struct {
-	name string
-	// alias is the name in its MCP handshake, in lower case.
-	alias string
-	// marker is a variable that it sets, and aiAgent its whole value of AI_AGENT.
-	marker, aiAgent string
 }
 
 // Folder is a folder or a file below the home folder that a variable can move.
@@ -83,6 +78,31 @@ type Folder struct {
 	// Var, when set in the environment, replaces Default with its value
 	// followed by Below.
 	Var, Below string
+}
+
+// Application returns an application's folder among the settings of the system's user.
+func Application(name string) Folder {
+	switch runtime.GOOS {
+	case "darwin":
+		return Folder{Default: "Library/Application Support"}.In(name)
+	case "windows":
+		return Folder{Default: "AppData/Roaming", Var: "APPDATA"}.In(name)
+	default:
+		return configFolder(name)
+	}
+}
+
+// configFolder returns the folder of a program that follows the XDG convention on every system.
+func configFolder(name string) Folder {
+	return Folder{Default: ".config", Var: "XDG_CONFIG_HOME"}.In(name)
+}
+
+// configOrAppData returns the folder of a program that follows the XDG convention, except on Windows.
+func configOrAppData(name string) Folder {
+	if runtime.GOOS == "windows" {
+		return Application(name)
+	}
+	return configFolder(name)
 }
 
 // Path returns where the folder is for the user whose home folder is home.
@@ -133,11 +153,6 @@ func Canonical(name string) string {
 	for _, c := range All() {
 		if c.resembles(lower) {
 			return c.Name
-		}
-	}
-	for _, c := range unsupportedClients {
-		if c.alias == lower {
-			return c.name
 		}
 	}
 	return name

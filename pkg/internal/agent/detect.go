@@ -3,6 +3,7 @@ package agent
 import (
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -17,15 +18,10 @@ type Identity struct {
 // Detect reads the environment. Name is empty when no client shows in it. Of
 // several clients that show, it takes the one that is last in the table.
 func Detect() Identity {
-	aiAgent := os.Getenv("AI_AGENT")
-	var found []Client
-	for _, c := range All() {
-		if slices.ContainsFunc(c.Markers, isSet) || c.isNamedBy(aiAgent) {
-			found = append(found, c)
-		}
-	}
+	name, version := readAIAgent(os.Getenv("AI_AGENT"))
+	found := clientsInEnvironment(name)
 	if len(found) == 0 {
-		return detectUnsupported(aiAgent)
+		return Identity{}
 	}
 
 	last := len(found) - 1
@@ -36,8 +32,8 @@ func Detect() Identity {
 		Model:   os.Getenv(c.ModelVar),
 		Session: os.Getenv(c.SessionVar),
 	}
-	if id.Version == "" && c.isNamedBy(aiAgent) {
-		id.Version = versionIn(aiAgent)
+	if id.Version == "" && c.Name == name {
+		id.Version = version
 	}
 	for _, other := range found[:last] {
 		id.Also = append(id.Also, other.Name)
@@ -45,35 +41,50 @@ func Detect() Identity {
 	return id
 }
 
-func detectUnsupported(aiAgent string) Identity {
-	for _, c := range unsupportedClients {
-		if isSet(c.marker) || aiAgent == c.aiAgent {
-			return Identity{Name: c.name}
+// clientsInEnvironment returns the clients that have the name or whose markers are set, the
+// likeliest last. A name that the table lacks comes right after the first row.
+func clientsInEnvironment(name string) []Client {
+	clients := All()
+	if _, known := Lookup(name); !known && name != "" {
+		clients = slices.Insert(clients, 1, Client{Name: name})
+	}
+
+	var found []Client
+	var mimicked []string
+	for _, c := range clients {
+		if c.Name == name || slices.ContainsFunc(c.Markers, isSet) {
+			found = append(found, c)
+			mimicked = append(mimicked, c.Mimics)
 		}
 	}
-	return Identity{}
+	return slices.DeleteFunc(found, func(c Client) bool { return slices.Contains(mimicked, c.Name) })
 }
 
 func isSet(variable string) bool { return os.Getenv(variable) != "" }
 
-// isNamedBy reports whether a value of AI_AGENT starts with the client's name
-// as a whole word: "pi" and "pi@1.0" name pi, and "pixel" does not.
-func (c Client) isNamedBy(aiAgent string) bool {
-	const separators = "_-@/ "
-
-	rest, ok := strings.CutPrefix(aiAgent, c.AIAgent)
-	if !ok || c.AIAgent == "" {
-		return false
+// readAIAgent returns the canonical name and the version in a value of AI_AGENT, such as "pi",
+// "devin@1.2" or "claude-code_2-1-358_agent". A value such as "true" names no client.
+func readAIAgent(value string) (name, version string) {
+	name = strings.TrimSpace(value)
+	if _, err := strconv.ParseBool(name); err == nil || name == "" {
+		return "", ""
 	}
-	return rest == "" || strings.ContainsAny(rest[:1], separators)
-}
-
-// versionIn returns "2.1.358" for a value of AI_AGENT such as
-// "claude-code_2-1-358_agent", and "" for a value of any other form.
-func versionIn(aiAgent string) string {
-	parts := strings.Split(aiAgent, "_")
-	if len(parts) != 3 {
-		return ""
+	if c, ok := Lookup(name); ok {
+		return c.Name, ""
 	}
-	return strings.ReplaceAll(parts[1], "-", ".")
+
+	if parts := strings.Split(name, "_"); len(parts) == 3 && strings.ContainsAny(parts[1], "0123456789") {
+		name = parts[0]
+		version = strings.ReplaceAll(parts[1], "-", ".")
+	} else if at := strings.LastIndexAny(name, "@/"); at > 0 {
+		name, version = name[:at], name[at+1:]
+	}
+
+	// A build may add a word to the client's name, as in "cursor-cli".
+	for _, c := range All() {
+		if strings.HasPrefix(name, c.Name+"-") || strings.HasPrefix(name, c.Name+"_") {
+			return c.Name, version
+		}
+	}
+	return Canonical(name), version
 }

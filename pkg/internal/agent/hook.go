@@ -26,6 +26,8 @@ type HookInput struct {
 type HookSign struct {
 	// HasField is a JSON field that is present, and LacksField one that is absent.
 	HasField, LacksField string
+	// HasVar is a variable that is set for the hook.
+	HasVar string
 	// LogName is the file name of the conversation's log, and LogPrefix its start.
 	LogName, LogPrefix string
 	// Event is the event's name, in any letter case.
@@ -39,9 +41,10 @@ type HookReply struct {
 	Message MessageShape
 	// MessageOnlyBeforeCompaction says that a message shows at no other event.
 	MessageOnlyBeforeCompaction bool
-	// SkillPrefix goes before a skill's name in a message that suggests the
-	// skill. If it is empty, a slash does.
-	SkillPrefix string
+	// UsableContext is the share of the context at which the client compacts. It is 0 for nearly all.
+	UsableContext float64
+	// StartsTwice says that the client runs the start hook of another client's settings beside its own.
+	StartsTwice bool
 }
 
 // ContextShape is the JSON in which a client takes text for its agent to read.

@@ -11,18 +11,33 @@ import (
 	"strings"
 )
 
-// ErrNoCLI is [Client.Launcher]'s answer for an editor that has no command.
-var ErrNoCLI = errors.New("has no command line")
+// ErrNoCLI is [Client.Launcher]'s answer for a client that cannot be started with a prompt.
+var ErrNoCLI = errors.New("has no command that starts a conversation with a prompt")
+
+// Launch says how a client's CLI takes the first prompt of an interactive conversation, in which
+// it asks before it acts as its user has set it up to.
+type Launch struct {
+	// Args go before the prompt.
+	Args []string
+	// OnStdin says that the prompt is its input, and no argument.
+	OnStdin bool
+	// None says that it has no such way.
+	None bool
+}
+
+// CanLaunch reports whether the client can be started with a prompt.
+func (c Client) CanLaunch() bool { return c.Command != "" && !c.Launch.None }
 
 // Launcher starts a client's CLI.
 type Launcher struct {
 	// argv is the program and the arguments that go before the prompt.
-	argv []string
+	argv    []string
+	onStdin bool
 }
 
 // Launcher finds the client's CLI on PATH.
 func (c Client) Launcher() (Launcher, error) {
-	if c.Command == "" {
+	if !c.CanLaunch() {
 		return Launcher{}, fmt.Errorf("%s %w", c.Title, ErrNoCLI)
 	}
 	path, err := exec.LookPath(c.Command)
@@ -37,10 +52,7 @@ func (c Client) Launcher() (Launcher, error) {
 			return Launcher{}, err
 		}
 	}
-	if c.PromptFlag != "" {
-		argv = append(argv, c.PromptFlag)
-	}
-	return Launcher{argv: argv}, nil
+	return Launcher{argv: append(argv, c.Launch.Args...), onStdin: c.Launch.OnStdin}, nil
 }
 
 func isBatchFile(path string) bool {
@@ -94,7 +106,7 @@ func shimTarget(dir, script string) string {
 }
 
 // Run starts the client in dir on this process's terminal, with the prompt as
-// one argument and no shell, and returns its exit status when it ends.
+// one argument or as its input, and no shell, and returns its exit status when it ends.
 func (l Launcher) Run(ctx context.Context, dir, prompt string) (int, error) {
 	// Ctrl-C is how people interrupt an agent's turn, so it must end neither
 	// this process nor the client.
@@ -103,11 +115,15 @@ func (l Launcher) Run(ctx context.Context, dir, prompt string) (int, error) {
 	defer signal.Stop(interrupts)
 
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), l.argv[0], l.argv[1:]...)
-	cmd.Args = append(cmd.Args, prompt)
 	cmd.Dir = dir
 	cmd.Stdin = os.Stdin
 	cmd.Stdout = os.Stdout
 	cmd.Stderr = os.Stderr
+	if l.onStdin {
+		cmd.Stdin = strings.NewReader(prompt)
+	} else {
+		cmd.Args = append(cmd.Args, prompt)
+	}
 
 	err := cmd.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {

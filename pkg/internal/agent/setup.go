@@ -2,6 +2,7 @@ package agent
 
 import (
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -16,6 +17,9 @@ type Place struct {
 // Skills says where a client finds Agent Skills.
 type Skills struct {
 	Place
+	// Beside are the user folders of the client's other editions. One is set up too if the folder
+	// above it exists, or is that of the server's settings.
+	Beside []Folder
 	// Invoke is what a person types to use the skill named by its %s.
 	Invoke string
 }
@@ -32,6 +36,11 @@ type MCP struct {
 	Key string
 	// Argv says that "command" is one list of the program and its arguments.
 	Argv bool
+	// Under is the key, within a server's entry, of a table that holds its fields. The client
+	// also takes an entry that has them itself.
+	Under string
+	// VarsKey is set if a server gets only those variables that its entry lists under this key.
+	VarsKey string
 	// Extra holds the other fields of a server's entry, as JSON values.
 	Extra map[string]any
 	// ProjectVar is a variable in which the client tells a server its project's folder.
@@ -53,6 +62,25 @@ func ServerProjects() (lists [][]string) {
 	return lists
 }
 
+// ServerVars names the variables that decide where a server finds git's settings, the clients'
+// logs and its own files.
+func ServerVars() []string {
+	names := []string{
+		"GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_SYSTEM",
+		"HANDOFF_GIT", "HANDOFF_PROJECT_ROOT", "PASSOFF_PROJECT_ROOT",
+		"KILO_DB", "OPENCODE_DB", "PI_CODING_AGENT_SESSION_DIR",
+		"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME",
+	}
+	for _, c := range All() {
+		// A project's settings are shared between systems, and Windows always passes APPDATA on.
+		if c.Dir.Var != "" && c.Dir.Var != "APPDATA" {
+			names = append(names, c.Dir.Var)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // HookShape is the layout of a client's hook settings.
 type HookShape int
 
@@ -71,6 +99,8 @@ type Hooks struct {
 	// the end of a turn, before compaction and on a failure.
 	Start string
 	Save  []string
+	// Retired lists events for which an earlier release installed a hook that is now taken out.
+	Retired []string
 	// Bash says that commands go to a POSIX shell on Windows too.
 	Bash bool
 	// Note is what a person must still do before hooks run.

@@ -1,7 +1,5 @@
 package agent
 
-import "runtime"
-
 // All returns the table of clients.
 //
 // Claude Code must stay first. Its editor extensions set its marker in people's
@@ -18,15 +16,20 @@ func All() []Client {
 		pi(),
 		copilotCLI(),
 		openHands(),
+		antigravity(),
+		vsCode(),
+		zed(),
+		qwenCode(),
+		kilo(),
+		kimi(),
+		droid(),
+		cline(),
+		amp(),
+		kiro(),
 	}
 }
 
-// unsupportedClients count only where no row of [All] fits.
-var unsupportedClients = []unsupportedClient{
-	{name: "vscode", alias: "visual studio code", marker: "COPILOT_AGENT", aiAgent: "github_copilot_vscode_agent"},
-}
-
-// sharedSkillsDir is the folder of skills that all but Claude Code read. A
+// sharedSkillsDir is the folder of skills that most clients read. A
 // second copy in a client's own folder would make it list each skill twice.
 const sharedSkillsDir = ".agents/skills"
 
@@ -37,12 +40,12 @@ const trustNote = "It reads a project's settings only once you trust the folder.
 func claudeCode() Client {
 	dir := Folder{Default: ".claude", Var: "CLAUDE_CONFIG_DIR"}
 	servers := Folder{Default: ".claude.json", Var: dir.Var, Below: ".claude.json"}
+	settings := Place{User: dir.In("settings.json"), Project: ".claude/settings.json"}
 	return Client{
 		Name:       "claude-code",
 		Title:      "Claude Code",
 		Aliases:    []string{"claude", "claude code"},
 		Markers:    []string{"CLAUDECODE"},
-		AIAgent:    "claude-code",
 		SessionVar: "CLAUDE_CODE_SESSION_ID",
 		Command:    "claude",
 		Dir:        dir,
@@ -54,12 +57,13 @@ func claudeCode() Client {
 			ProjectVar: "CLAUDE_PROJECT_DIR",
 		},
 		Hooks: Hooks{
-			Place: Place{User: dir.In("settings.json"), Project: ".claude/settings.json"},
+			Place: settings,
 			Start: "SessionStart",
 			Save:  []string{"Stop", "PreCompact", "StopFailure"},
 			Bash:  true,
-			Input: HookInput{Default: true},
+			Input: HookInput{Default: true, ProjectVar: "CLAUDE_PROJECT_DIR"},
 		},
+		Plugins:     settings,
 		StrictJSON:  true,
 		ProjectNote: "It asks once before it starts a project's MCP server.",
 	}
@@ -78,8 +82,9 @@ func codex() Client {
 		Dir:        dir,
 		Skills:     Skills{Place: sharedSkills, Invoke: "$%s"},
 		MCP: MCP{
-			Place: Place{User: dir.In("config.toml"), Project: ".codex/config.toml"},
-			Key:   "mcp_servers",
+			Place:   Place{User: dir.In("config.toml"), Project: ".codex/config.toml"},
+			Key:     "mcp_servers",
+			VarsKey: "env_vars",
 		},
 		Hooks: Hooks{
 			Place: Place{User: dir.In("hooks.json"), Project: ".codex/hooks.json"},
@@ -90,66 +95,9 @@ func codex() Client {
 				Signs: []HookSign{{LogPrefix: "rollout-"}, {HasField: "turn_id"}},
 				Rank:  3,
 			},
-			Reply: HookReply{SkillPrefix: "$"},
 		},
 		Results:     Results{ShowsBoth: true},
 		ProjectNote: trustNote,
-	}
-}
-
-func cursor() Client {
-	dir := Folder{Default: ".cursor"}
-	return Client{
-		Name:       "cursor",
-		Title:      "Cursor",
-		Aliases:    []string{"cursor-vscode", "cursor-agent"},
-		Markers:    []string{"CURSOR_AGENT"},
-		SessionVar: "CURSOR_CONVERSATION_ID",
-		Command:    "cursor-agent",
-		Dir:        dir,
-		Skills:     Skills{Place: sharedSkills, Invoke: "/%s"},
-		MCP: MCP{
-			Place:          Place{User: dir.In("mcp.json"), Project: ".cursor/mcp.json"},
-			Key:            "mcpServers",
-			Extra:          map[string]any{"type": "stdio"},
-			ProjectListVar: "WORKSPACE_FOLDER_PATHS",
-		},
-		Hooks: Hooks{
-			Place: Place{User: dir.In("hooks.json"), Project: ".cursor/hooks.json"},
-			Shape: Flat,
-			Start: "sessionStart",
-			Save:  []string{"stop", "preCompact"},
-			Input: HookInput{
-				Signs:            []HookSign{{HasField: "cursor_version"}, {HasField: "workspace_roots"}},
-				Rank:             1,
-				ProjectVar:       "CURSOR_PROJECT_DIR",
-				SlashBeforeDrive: true,
-			},
-			Reply: HookReply{Context: ContextSnakeCase, Message: MessageUser, MessageOnlyBeforeCompaction: true},
-		},
-	}
-}
-
-// windsurf keeps its settings under the name Devin, as the product is now called.
-func windsurf() Client {
-	dir := Folder{Default: ".config/devin", Var: "XDG_CONFIG_HOME", Below: "devin"}
-	if runtime.GOOS == "windows" {
-		dir = Folder{Default: "AppData/Roaming/devin", Var: "APPDATA", Below: "devin"}
-	}
-	return Client{
-		Name:         "windsurf",
-		Title:        "Windsurf",
-		Aliases:      []string{"devin"},
-		NameParts:    []string{"windsurf"},
-		NamePrefixes: []string{"devin"},
-		AIAgent:      "devin",
-		Dir:          dir,
-		Skills:       Skills{Place: sharedSkills, Invoke: "/%[1]s (in Cascade, @%[1]s)"},
-		MCP: MCP{
-			Place: Place{User: dir.In("mcp_config.json"), Project: ".devin/mcp_config.json"},
-			Older: Folder{Default: ".codeium/windsurf/mcp_config.json"},
-			Key:   "mcpServers",
-		},
 	}
 }
 
@@ -158,38 +106,42 @@ func geminiCLI() Client {
 	skills := Folder{Default: sharedSkillsDir, Var: dir.Var, Below: sharedSkillsDir}
 	settings := Place{User: dir.In("settings.json"), Project: ".gemini/settings.json"}
 	return Client{
-		Name:       "gemini-cli",
-		Title:      "Gemini CLI",
-		Aliases:    []string{"gemini", "gemini-cli-mcp-client"},
-		Markers:    []string{"GEMINI_CLI"},
-		Command:    "gemini",
-		PromptFlag: "--prompt-interactive",
-		Dir:        dir,
-		Skills:     Skills{Place: Place{User: skills, Project: sharedSkillsDir}, Invoke: `"use the %s skill"`},
-		MCP:        MCP{Place: settings, Key: "mcpServers"},
+		Name:    "gemini-cli",
+		Title:   "Gemini CLI",
+		Aliases: []string{"gemini", "gemini-cli-mcp-client"},
+		Markers: []string{"GEMINI_CLI"},
+		Command: "gemini",
+		Launch:  Launch{Args: []string{"--prompt-interactive"}},
+		Guest:   "antigravity",
+		Dir:     dir,
+		Skills:  Skills{Place: Place{User: skills, Project: sharedSkillsDir}, Invoke: `"use the %s skill"`},
+		MCP:     MCP{Place: settings, Key: "mcpServers"},
 		Hooks: Hooks{
 			Place: settings,
 			Start: "SessionStart",
-			Save:  []string{"AfterAgent", "PreCompress"},
+			Save:  []string{"AfterAgent"},
+			// PreCompress comes before each request to the model, whether or not anything is compressed.
+			Retired: []string{"PreCompress"},
 			Input: HookInput{
 				Signs: []HookSign{{LogPrefix: "session-"}, {Event: "AfterAgent"}, {Event: "PreCompress"}},
 				Rank:  4,
 			},
+			Reply: HookReply{UsableContext: 0.5},
 		},
 		ProjectNote: trustNote,
 	}
 }
 
 func openCode() Client {
-	dir := Folder{Default: ".config/opencode", Var: "XDG_CONFIG_HOME", Below: "opencode"}
+	dir := configFolder("opencode")
 	return Client{
-		Name:       "opencode",
-		Title:      "OpenCode",
-		Markers:    []string{"OPENCODE"},
-		Command:    "opencode",
-		PromptFlag: "--prompt",
-		Dir:        dir,
-		Skills:     Skills{Place: sharedSkills, Invoke: "/%s"},
+		Name:    "opencode",
+		Title:   "OpenCode",
+		Markers: []string{"OPENCODE"},
+		Command: "opencode",
+		Launch:  Launch{Args: []string{"--prompt"}},
+		Dir:     dir,
+		Skills:  Skills{Place: sharedSkills, Invoke: "/%s"},
 		MCP: MCP{
 			Place: Place{User: dir.In("opencode.json"), Project: "opencode.json"},
 			JSONC: true,
@@ -206,7 +158,6 @@ func pi() Client {
 		Name:       "pi",
 		Title:      "pi",
 		Markers:    []string{"PI_CODING_AGENT"},
-		AIAgent:    "pi",
 		SessionVar: "PI_SESSION_ID",
 		ModelVar:   "PI_MODEL",
 		Command:    "pi",
@@ -229,9 +180,10 @@ func copilotCLI() Client {
 		Title:      "Copilot CLI",
 		Aliases:    []string{"copilot", "github-copilot"},
 		Markers:    []string{"COPILOT_CLI"},
+		Mimics:     "vscode",
 		SessionVar: "COPILOT_AGENT_SESSION_ID",
 		Command:    "copilot",
-		PromptFlag: "--interactive",
+		Launch:     Launch{Args: []string{"--interactive"}},
 		Dir:        dir,
 		Skills:     Skills{Place: Place{User: skills, Project: sharedSkillsDir}, Invoke: "/%s"},
 		MCP: MCP{
@@ -250,7 +202,7 @@ func copilotCLI() Client {
 				// When it runs a hook from Claude Code's settings, it uses that client's field names.
 				KnownBySession: true,
 			},
-			Reply: HookReply{Context: ContextCamelCase, Message: MessageProgress},
+			Reply: HookReply{Context: ContextCamelCase, Message: MessageProgress, StartsTwice: true},
 		},
 		ProjectNote: trustNote,
 	}
@@ -259,12 +211,132 @@ func copilotCLI() Client {
 func openHands() Client {
 	dir := Folder{Default: ".openhands", Var: "OPENHANDS_PERSISTENCE_DIR"}
 	return Client{
-		Name:       "openhands",
-		Title:      "OpenHands",
-		Command:    "openhands",
-		PromptFlag: "--task",
+		Name:    "openhands",
+		Title:   "OpenHands",
+		Command: "openhands",
+		Launch:  Launch{Args: []string{"--task"}},
+		Dir:     dir,
+		Skills:  Skills{Place: sharedSkills, Invoke: `"use the %s skill"`},
+		MCP:     MCP{Place: Place{User: dir.In("mcp.json")}, Key: "mcpServers"},
+	}
+}
+
+func qwenCode() Client {
+	dir := Folder{Default: ".qwen", Var: "QWEN_HOME"}
+	return Client{
+		Name:    "qwen-code",
+		Title:   "Qwen Code",
+		Aliases: []string{"qwen"},
+		// Its handshake ends with the server's name.
+		NamePrefixes: []string{"qwen-cli-mcp-client"},
+		Markers:      []string{"QWEN_CODE"},
+		SessionVar:   "QWEN_CODE_SESSION_ID",
+		VersionVar:   "QWEN_CODE_STARTUP_VERSION",
+		ModelVar:     "QWEN_CODE_MODEL",
+		Command:      "qwen",
+		Launch:       Launch{Args: []string{"--prompt-interactive"}},
+		Dir:          dir,
+		Skills:       Skills{Place: sharedSkills, Invoke: "/%s"},
+		MCP: MCP{
+			Place: Place{User: dir.In("settings.json"), Project: ".qwen/settings.json"},
+			Key:   "mcpServers",
+		},
+		ProjectNote: trustNote,
+	}
+}
+
+func kilo() Client {
+	dir := configFolder("kilo")
+	servers := openCode().MCP
+	servers.Place = Place{User: dir.In("kilo.json"), Project: "kilo.json"}
+	return Client{
+		Name:       "kilo",
+		Title:      "Kilo",
+		Aliases:    []string{"kilocode", "kilo code"},
+		Markers:    []string{"KILO"},
+		Mimics:     "opencode",
+		VersionVar: "KILOCODE_VERSION",
+		Command:    "kilo",
+		Launch:     Launch{Args: []string{"--prompt"}},
 		Dir:        dir,
-		Skills:     Skills{Place: sharedSkills, Invoke: `"use the %s skill"`},
-		MCP:        MCP{Place: Place{User: dir.In("mcp.json")}, Key: "mcpServers"},
+		Skills:     Skills{Place: sharedSkills, Invoke: "/%s"},
+		MCP:        servers,
+	}
+}
+
+func kimi() Client {
+	dir := Folder{Default: ".kimi-code", Var: "KIMI_CODE_HOME"}
+	return Client{
+		Name:    "kimi",
+		Title:   "Kimi Code",
+		Aliases: []string{"kimi-code", "kimi-cli"},
+		Command: "kimi",
+		// It takes a prompt only in a run in which it approves every tool itself.
+		Launch: Launch{None: true},
+		Dir:    dir,
+		Skills: Skills{Place: sharedSkills, Invoke: "/skill:%s"},
+		MCP:    MCP{Place: Place{User: dir.In("mcp.json"), Project: ".kimi-code/mcp.json"}, Key: "mcpServers"},
+	}
+}
+
+func droid() Client {
+	dir := Folder{Default: ".factory", Var: "FACTORY_HOME_OVERRIDE", Below: ".factory"}
+	return Client{
+		Name:    "droid",
+		Title:   "Droid",
+		Aliases: []string{"factory", "factory-cli"},
+		Markers: []string{"FACTORY_DISABLE_SETTINGS_PERSISTENCE"},
+		Command: "droid",
+		Dir:     dir,
+		Skills:  Skills{Place: sharedSkills, Invoke: "/%s"},
+		MCP: MCP{
+			Place: Place{User: dir.In("mcp.json"), Project: ".factory/mcp.json"},
+			Key:   "mcpServers",
+			Extra: map[string]any{"type": "stdio"},
+		},
+	}
+}
+
+func cline() Client {
+	dir := Folder{Default: ".cline", Var: "CLINE_DIR"}
+	return Client{
+		Name:    "cline",
+		Title:   "Cline",
+		Aliases: []string{"@cline/core"},
+		Markers: []string{"CLINE_WRAPPER_PATH"},
+		Command: "cline",
+		// Given a prompt, it approves every tool unless it is told not to.
+		Launch: Launch{Args: []string{"-i", "--auto-approve", "false"}},
+		Dir:    dir,
+		Skills: Skills{Place: sharedSkills, Invoke: "/%s"},
+		MCP: MCP{
+			Place: Place{User: dir.In("data/settings/cline_mcp_settings.json")},
+			Key:   "mcpServers",
+			Under: "transport",
+			Extra: map[string]any{"type": "stdio"},
+		},
+	}
+}
+
+func amp() Client {
+	dir := configFolder("amp")
+	return Client{
+		Name:       "amp",
+		Title:      "Amp",
+		Aliases:    []string{"amp-mcp-client"},
+		Markers:    []string{"AMP_CURRENT_THREAD_ID"},
+		Mimics:     "claude-code",
+		SessionVar: "AMP_CURRENT_THREAD_ID",
+		Command:    "amp",
+		Launch:     Launch{OnStdin: true},
+		Dir:        dir,
+		Skills: Skills{
+			Place:  Place{User: Folder{Default: ".config/agents/skills"}, Project: sharedSkillsDir},
+			Invoke: `"use the %s skill"`,
+		},
+		MCP: MCP{
+			Place: Place{User: dir.In("settings.json"), Project: ".amp/settings.json"},
+			Key:   "amp.mcpServers",
+		},
 	}
 }

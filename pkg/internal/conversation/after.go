@@ -40,10 +40,6 @@ func WarnOfLaterWork(ctx context.Context, s *session.Session, snap *catalog.Snap
 func warnIfContinued(ctx context.Context, s *session.Session, snap *catalog.Snapshot) {
 	path := snap.Meta.Transcript
 	written := writtenAt(snap.Entry)
-	if (transcript.Log{Path: path}).InDatabase() {
-		warnIfChanged(s, snap, transcript.DatabaseChanged(), "its client's database is too slow to read")
-		return
-	}
 	if path == "" {
 		return
 	}

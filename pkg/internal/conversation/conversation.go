@@ -15,6 +15,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/agent"
 	"github.com/handoff/handoff/pkg/internal/compose"
+	"github.com/handoff/handoff/pkg/internal/database"
 	"github.com/handoff/handoff/pkg/internal/digest"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
@@ -206,6 +207,9 @@ func logError(path string, err error) error {
 	case errors.Is(err, transcript.ErrForeign):
 		return problem.Refused(codes.TranscriptForeign, "%s is %w, so it is not read", path, transcript.ErrForeign).
 			WithRemedy("if you trust it, open it yourself")
+	case errors.Is(err, database.ErrSchema):
+		return problem.Refused(codes.TranscriptFormat, "the log %s cannot be read: %w", path, err).
+			WithRemedy("upgrade handoff, or export the conversation from its client and give that file")
 	case errors.Is(err, transcript.ErrUnknownFormat), errors.Is(err, transcript.ErrNotFile):
 		return problem.Refused(codes.TranscriptFormat, "%s is not a conversation log of %s",
 			path, strings.Join(transcript.Clients(), ", ")).

@@ -22,7 +22,7 @@ import (
 // contradict. A log that is not known, or cannot be read quickly, gives none.
 func AddEvidence(ctx context.Context, s *session.Session, draft *compose.Draft) {
 	path := draft.Meta.Transcript
-	if path == "" || (transcript.Log{Path: path}).InDatabase() {
+	if path == "" {
 		return
 	}
 	scope := scopeOf(s)

@@ -93,11 +93,25 @@ func (c Command) Output(ctx context.Context) (string, error) {
 	return out.String(), err
 }
 
-// Probe fails if git cannot be run, or does not answer in time.
+// oldestRelease is the oldest git that has all the options with which a handoff is sent and received.
+var oldestRelease = []int{2, 31}
+
+// Probe fails if git cannot be run, does not answer in time, or is older than [oldestRelease].
 func Probe(ctx context.Context) error {
 	ctx, cancel := withReadTimeout(ctx)
 	defer cancel()
-	return Command{Args: []string{"version"}}.Run(ctx)
+	out, err := Command{Args: []string{"version"}}.Output(ctx)
+	if err != nil {
+		return err
+	}
+
+	var major, minor int
+	_, err = fmt.Sscanf(out, "git version %d.%d", &major, &minor)
+	if err == nil && slices.Compare([]int{major, minor}, oldestRelease) < 0 {
+		return fmt.Errorf("this one is %d.%d, and %d.%d is the oldest that works",
+			major, minor, oldestRelease[0], oldestRelease[1])
+	}
+	return nil
 }
 
 // subcommand returns the first argument after any "-c setting" pairs.

@@ -26,8 +26,7 @@ const maxNotes = 16
 
 // A conversation has up to two files, whose names differ only in these extensions.
 const (
-	noteExt  = ".json"      // the note
-	claimExt = ".suggested" // an empty file that [Note.Claim] creates
+	noteExt = ".json" // the note
 )
 
 // Note is what is known of one conversation. Its JSON is a stored format.
@@ -75,20 +74,28 @@ func (n Note) Save() error {
 	return durable.Rename(folder, temp, name)
 }
 
-// Claim reports true once for each conversation, also to hooks that race. It
-// reports false if it cannot record the claim.
-func (n Note) Claim() bool {
+// Once is something that is said once in a conversation. It is the ending of the empty file that claims it.
+type Once string
+
+// What is said once.
+const (
+	Suggestion Once = ".suggested"
+	Notice     Once = ".noticed"
+)
+
+// Claim succeeds once for each conversation, also for hooks that race. After that it fails with [fs.ErrExist].
+func (n Note) Claim(what Once) error {
 	folder, err := openFolder(n.Workspace)
 	if err != nil {
-		return false
+		return err
 	}
 	defer folder.Close()
 
-	file, err := folder.OpenFile(n.baseName()+claimExt, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := folder.OpenFile(n.baseName()+string(what), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
-		return false
+		return err
 	}
-	return file.Close() == nil
+	return file.Close()
 }
 
 // Latest returns up to limit of a workspace's notes, the last written first. It
@@ -158,7 +165,8 @@ func keepNewest(folder *os.Root, count int) {
 	for _, file := range files[min(len(files), count):] {
 		baseName := strings.TrimSuffix(file.Name(), noteExt)
 		_ = folder.Remove(baseName + noteExt)
-		_ = folder.Remove(baseName + claimExt)
+		_ = folder.Remove(baseName + string(Suggestion))
+		_ = folder.Remove(baseName + string(Notice))
 	}
 }
 

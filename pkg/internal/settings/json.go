@@ -47,7 +47,7 @@ func parseJSON(text string) (parsedText, error) {
 	return &jsonText{original: text, text: text, root: root}, nil
 }
 
-func isNestedTooDeep(text string) bool {
+func isNestedTooDeep[T string | []byte](text T) bool {
 	depth := 0
 	for i := range len(text) {
 		switch text[i] {

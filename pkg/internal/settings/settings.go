@@ -7,6 +7,7 @@
 package settings
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -50,20 +51,25 @@ type Doc struct {
 	bom    string
 	text   string
 	parsed parsedText
+	folds  []fold
+	// content is the whole file. It is nil from an edit until it is asked for.
+	content []byte
 }
 
 // Parse reads a file. An empty one is an empty table. An error's message goes
-// after the file's name, which it calls "it".
+// after the file's name, which it calls "it". The document keeps data, which must not change.
 func Parse(format Format, data []byte) (*Doc, error) {
-	text, hasBOM := strings.CutPrefix(string(data), bom)
-	if strings.ContainsRune(text, 0) {
+	body, hasBOM := bytes.CutPrefix(data, []byte(bom))
+	if bytes.ContainsRune(body, 0) {
 		return nil, errors.New("it is not UTF-8 text, which is all that the clients read")
 	}
 
-	d := &Doc{format: format}
+	d := &Doc{format: format, content: data}
 	if hasBOM {
 		d.bom = bom
 	}
+	text, folds := foldLarge(body)
+	d.folds = folds
 	if err := d.load(text); err != nil {
 		return nil, err
 	}
@@ -89,36 +95,45 @@ func (d *Doc) load(text string) error {
 // Format returns the format that the file was parsed in.
 func (d *Doc) Format() Format { return d.format }
 
-// Bytes returns the file's content.
-func (d *Doc) Bytes() []byte { return []byte(d.bom + d.text) }
+// Bytes returns the file's content, which the caller must not change.
+func (d *Doc) Bytes() []byte {
+	if d.content == nil {
+		d.content = unfolded(d.bom+d.text, d.folds)
+	}
+	return d.content
+}
 
 // Get returns the value at path, and whether there is one.
-func (d *Doc) Get(path ...string) (any, bool) { return d.parsed.get(path) }
+func (d *Doc) Get(path ...string) (any, bool) { return d.at(path).get(path) }
 
 // Has reports whether there is a value at path.
 func (d *Doc) Has(path ...string) bool {
-	_, ok := d.parsed.get(path)
+	_, ok := d.Get(path...)
 	return ok
 }
 
 // Set puts value at path, and creates the tables that lead there. The index
 // just past the end of a JSON array appends to it. In TOML, a new value must be
-// a table.
+// a table, or have another value beside it.
 func (d *Doc) Set(path []string, value any) error {
-	text, err := d.parsed.set(path, value)
+	text, err := d.at(path).set(path, value)
 	if err != nil {
 		return err
 	}
+	d.content = nil
 	return d.load(text)
 }
 
 // Delete removes the entry at path, if there is one.
-func (d *Doc) Delete(path ...string) error { return d.load(d.parsed.remove(path)) }
+func (d *Doc) Delete(path ...string) error {
+	d.content = nil
+	return d.load(d.at(path).remove(path))
+}
 
 // IsEmpty reports whether path holds a JSON object or array with nothing in it,
 // not even a comment. It is always false in TOML.
 func (d *Doc) IsEmpty(path ...string) bool {
-	j, isJSON := d.parsed.(*jsonText)
+	j, isJSON := d.at(path).(*jsonText)
 	return isJSON && j.isEmpty(path)
 }
 

@@ -164,7 +164,34 @@ func (t *tomlText) set(path []string, value any) (string, error) {
 	if inPair {
 		return t.addToInlineTable(pair, path[len(pair.path):], value), nil
 	}
-	return t.appendTable(path, value)
+	if table, isTable := value.(map[string]any); isTable {
+		return t.appendTable(path, table), nil
+	}
+	return t.addPair(path, value)
+}
+
+// addPair writes a value on the line after the last pair of its table.
+func (t *tomlText) addPair(path []string, value any) (string, error) {
+	table := path[:len(path)-1]
+	var header []string
+	var last *tomlEntry
+	var keys []string
+	for i, entry := range t.entries {
+		if entry.isHeader {
+			header = entry.path
+		} else if isWithin(entry.path, table) && isWithin(table, header) {
+			last = &t.entries[i]
+			keys = path[len(header):]
+		}
+	}
+	if last == nil {
+		return "", fmt.Errorf("there is no %q to change", strings.Join(path, "."))
+	}
+
+	return editLines(t.text, func(text string) string {
+		at := nextLineStart(text, last.end)
+		return text[:at] + indentAt(text, last.start) + formatTOMLPair(keys, value) + lineEndOf(text) + text[at:]
+	}), nil
 }
 
 // checkParentsAreTables fails if a value on the way to path is not a table.
@@ -190,12 +217,7 @@ func (t *tomlText) addToInlineTable(pair tomlEntry, keys []string, value any) st
 
 // appendTable writes a table under a header of its own, at the end of the text
 // and after a blank line.
-func (t *tomlText) appendTable(path []string, value any) (string, error) {
-	table, isTable := value.(map[string]any)
-	if !isTable {
-		return "", fmt.Errorf("there is no %q to change", strings.Join(path, "."))
-	}
-
+func (t *tomlText) appendTable(path []string, table map[string]any) string {
 	header := "[" + formatTOMLKey(path) + "]"
 	lines := append([]string{header}, formatTOMLPairs(table)...)
 	return editLines(t.text, func(text string) string {
@@ -204,7 +226,7 @@ func (t *tomlText) appendTable(path []string, value any) (string, error) {
 			text += eol
 		}
 		return text + strings.Join(lines, eol) + eol
-	}), nil
+	})
 }
 
 func (t *tomlText) remove(path []string) string {

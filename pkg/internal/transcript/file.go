@@ -3,11 +3,11 @@ package transcript
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
@@ -76,10 +76,14 @@ func isUTF16(start []byte) bool {
 	return bytes.IndexByte(start[:min(len(start), twoCharacters)], 0) >= 0
 }
 
-// isDocument recognises one JSON object that holds a whole conversation.
+// documentStarts begin the documents that clients write on one line.
+var documentStarts = []string{`{"info":`, `{"version":`, `{"requesterUsername":`, `{"responderUsername":`, "[{"}
+
+// isDocument recognises one JSON object or list that holds a whole conversation.
 func isDocument(start []byte) bool {
 	firstLine, _, _ := strings.Cut(trim(string(start)), "\n")
-	return trim(firstLine) == "{" || strings.HasPrefix(firstLine, `{"info":`)
+	starts := func(prefix string) bool { return strings.HasPrefix(firstLine, prefix) }
+	return trim(firstLine) == "{" || trim(firstLine) == "[" || slices.ContainsFunc(documentStarts, starts)
 }
 
 // convert copies a log to a temporary file as UTF-8 with a record on each line.
@@ -87,7 +91,7 @@ func isDocument(start []byte) bool {
 func convert(log io.Reader, limit int64) (*source, error) {
 	limited := &io.LimitedReader{R: log, N: limit}
 	text := bufio.NewReader(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
-	file, remove, err := writeTemp(func(w *os.File) error {
+	src, err := tempSource(func(w *os.File) error {
 		start, _ := text.Peek(sniffLength)
 		if isDocument(start) {
 			return splitDocument(w, text)
@@ -101,75 +105,22 @@ func convert(log io.Reader, limit int64) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
+	src.lacksEnd = limited.N == 0
+	return src, nil
+}
 
+// tempSource returns the lines that fill writes to a temporary file. Closing the source removes that.
+func tempSource(fill func(*os.File) error) (*source, error) {
+	file, remove, err := writeTemp(fill)
+	if err != nil {
+		return nil, err
+	}
 	size, err := file.Seek(0, io.SeekEnd)
 	if err != nil {
 		remove()
 		return nil, err
 	}
-	return &source{file: file, size: size, close: remove, lacksEnd: limited.N == 0}, nil
-}
-
-// splitDocument writes the fields of a document that precede "messages" as one
-// line, and then each message as one. A torn document is no error: what is
-// written ends in a torn line instead.
-func splitDocument(w io.Writer, document io.Reader) error {
-	out := bufio.NewWriter(w)
-	if err := copyRecords(json.NewEncoder(out), json.NewDecoder(document)); err != nil {
-		_, _ = out.WriteString(tornRecord)
-	}
-	return out.Flush() // this also returns the error of any earlier write
-}
-
-func copyRecords(enc *json.Encoder, dec *json.Decoder) error {
-	header, err := decodeHeader(dec)
-	if err != nil {
-		return err
-	}
-	if err := enc.Encode(header); err != nil {
-		return err
-	}
-
-	if _, err := dec.Token(); err != nil { // the bracket that opens the messages
-		return err
-	}
-	for dec.More() {
-		var message json.RawMessage
-		if err := dec.Decode(&message); err != nil {
-			return err
-		}
-		if err := enc.Encode(message); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// decodeHeader reads a document up to and including the key "messages", and
-// returns the fields before that.
-func decodeHeader(dec *json.Decoder) (map[string]json.RawMessage, error) {
-	if _, err := dec.Token(); err != nil { // the brace that opens the document
-		return nil, err
-	}
-
-	header := map[string]json.RawMessage{}
-	for dec.More() {
-		token, err := dec.Token()
-		if err != nil {
-			return nil, err
-		}
-		key, _ := token.(string)
-		if key == "messages" {
-			break
-		}
-
-		var value json.RawMessage
-		if err := dec.Decode(&value); err != nil {
-			return nil, err
-		}
-		header[key] = value
-	}
-	return header, nil
+	return &source{file: file, size: size, close: remove}, nil
 }
 
 // writeTemp returns a private temporary file that fill has written, and the

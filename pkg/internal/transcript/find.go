@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"github.com/handoff/handoff/pkg/internal/database"
 )
 
 // Find yields a workspace's conversations, the most recently active first, and errors for
@@ -33,25 +35,33 @@ func Find(ctx context.Context, scope Scope, client string) iter.Seq2[Log, error]
 
 			candidate := unopened[0]
 			unopened = unopened[1:]
-			logs, err := conversationsIn(ctx, scope, candidate)
+			inside, logs, err := lookInto(ctx, scope, candidate)
 			if err != nil && !yield(candidate, err) {
 				return
 			}
-			if len(logs) > 0 {
-				opened = append(opened, logs...)
-				slices.SortStableFunc(opened, newestFirst)
-			}
+			unopened = mergeNewest(unopened, inside)
+			opened = mergeNewest(opened, logs)
 		}
 	}
 }
 
+func mergeNewest(sorted, more []Log) []Log {
+	if len(more) > 0 {
+		sorted = append(sorted, more...)
+		slices.SortStableFunc(sorted, newestFirst)
+	}
+	return sorted
+}
+
 // oncePerThread returns a function that accepts, of a conversation that spans several
-// files, only the first that it is given.
+// files or is in a database too, only the first that it is given.
 func oncePerThread() func(Log) bool {
+	seen := map[string]bool{}
 	continued := map[string]bool{}
 	return func(log Log) bool {
-		isNew := !continued[log.ID]
-		if log.base.id != "" {
+		isNew := !continued[log.ID] && (log.database == "" || !seen[log.ID])
+		seen[log.ID] = true
+		if log.base.id != "" || log.database != "" {
 			continued[log.ID] = true
 		}
 		return isNew
@@ -91,7 +101,7 @@ func Recent(ctx context.Context, root string, since time.Time, maxFiles int) []L
 		if !candidate.Updated.After(since) {
 			continue
 		}
-		f, _ := formatOf(candidate.Client)
+		f, _ := candidate.findFormat()
 		log, err := identify(ctx, root, candidate.Path, f)
 		if err == nil && !log.subagent && inWorkspace(root, log.Dir) {
 			logs = append(logs, log)
@@ -100,8 +110,7 @@ func Recent(ctx context.Context, root string, since time.Time, maxFiles int) []L
 	return logs
 }
 
-// allCandidates returns the candidates of one client, or of all if client is
-// empty. OpenCode's whole database counts as one.
+// allCandidates returns the candidates of one client, or of all if client is empty.
 func allCandidates(client string) []Log {
 	home, err := os.UserHomeDir()
 	if err != nil {
@@ -110,15 +119,8 @@ func allCandidates(client string) []Log {
 
 	var candidates []Log
 	for _, f := range formats() {
-		if client != "" && client != f.client {
-			continue
-		}
-		if f.patterns != nil {
+		if client == "" || client == f.client {
 			candidates = append(candidates, f.candidates(home, f.patterns)...)
-			continue
-		}
-		if changed := opencodeChanged(f.folder(home)); !changed.IsZero() {
-			candidates = append(candidates, Log{Client: f.client, Path: opencodePrefix, Updated: changed})
 		}
 	}
 	return candidates
@@ -127,34 +129,46 @@ func allCandidates(client string) []Log {
 // candidates returns the files in the client's folder that match the patterns.
 // They are not opened, so each has only its client, its path and its file's time.
 func (f format) candidates(home string, patterns []string) []Log {
-	var candidates []Log
+	var paths []string
 	for _, pattern := range patterns {
-		for _, path := range glob(f.folder(home), pattern) {
-			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-				candidates = append(candidates, Log{Client: f.client, Path: path, Updated: info.ModTime()})
-			}
+		paths = append(paths, glob(f.folder(home), pattern)...)
+	}
+	if named := os.Getenv(f.fileVar); named != "" {
+		paths = append(paths, absolutePath(named, f.folder(home), home))
+	}
+
+	var candidates []Log
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil || !info.Mode().IsRegular() {
+			continue
 		}
+		candidate := Log{Client: f.client, format: f.name(), Path: path, Updated: info.ModTime()}
+		if f.tables != nil {
+			candidate.Updated = database.Changed(path)
+		}
+		candidates = append(candidates, candidate)
 	}
 	return candidates
 }
 
-// conversationsIn opens a candidate and returns the workspace's conversations in
-// it, each with the time of its last event. A file holds at most one.
-func conversationsIn(ctx context.Context, scope Scope, candidate Log) ([]Log, error) {
-	if candidate.InDatabase() {
-		return opencodeSessions(ctx, scope)
+// lookInto opens a candidate. A database gives the workspace's conversations in it as further
+// candidates. Any other gives itself, with the time of its last event, if it is the workspace's.
+func lookInto(ctx context.Context, scope Scope, candidate Log) (inside, logs []Log, err error) {
+	f, _ := candidate.findFormat()
+	log := candidate
+	switch {
+	case f.tables == nil:
+		log, err = identify(ctx, scope.Root, candidate.Path, f)
+	case candidate.database == "":
+		inside, err = f.listDatabase(ctx, candidate.Path, "")
+		return slices.DeleteFunc(inside, func(log Log) bool { return !scope.Holds(log.Dir) }), nil, err
 	}
-
-	f, _ := formatOf(candidate.Client)
-	log, err := identify(ctx, scope.Root, candidate.Path, f)
 	if errors.Is(err, ErrUnknownFormat) {
-		return nil, nil
+		return nil, nil, nil
 	}
-	if err != nil {
-		return nil, err
-	}
-	if log.subagent || !scope.admits(ctx, log) {
-		return nil, nil
+	if err != nil || log.subagent || log.hasBetterCopy || !scope.admits(ctx, log) {
+		return nil, nil, err
 	}
 
 	ending, err := log.Ending(ctx)
@@ -162,5 +176,5 @@ func conversationsIn(ctx context.Context, scope Scope, candidate Log) ([]Log, er
 		log.Updated = ending.Time
 	}
 	log.Stop = ending.Stop
-	return []Log{log}, err
+	return nil, []Log{log}, err
 }

@@ -3,6 +3,8 @@ package transcript
 import (
 	"context"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -11,15 +13,21 @@ import (
 
 // format says where one client keeps its logs and how to read them. Supporting
 // another client takes a function that returns a format, and an entry in [formats].
-// Only client, folder, readHeader and newReader must be set.
+// Only client, folder, patterns, newReader and one of readHeader and tables must be set.
 type format struct {
 	// client is the client's canonical name.
 	client string
+	// variant tells a client's further formats from its first.
+	variant string
 
 	// folder returns where the client keeps its logs.
 	folder func(home string) string
-	// patterns match every log in that folder. OpenCode, which keeps a database, has none.
+	// patterns match every log in that folder or, with tables, every database.
 	patterns []string
+	// fileVar names a variable that gives one more such file.
+	fileVar string
+	// tables is set if a file holds many conversations.
+	tables *tables
 	// recentPatterns returns patterns that are cheap to match, and likely to
 	// find the latest logs of the workspace root.
 	recentPatterns func(root string) []string
@@ -37,6 +45,8 @@ type format struct {
 	// header does not name it. It returns "" if that cannot be worked out.
 	findDir func(header gjson.Result, path, root string) string
 
+	// needsStart says that the end of a log cannot be read without the rest.
+	needsStart bool
 	// findRewinds is set if the log keeps what the user took back.
 	findRewinds rewindFinder
 	// earlierPart returns the file that a log goes on from, or "" if that is gone.
@@ -59,8 +69,13 @@ type finisher interface {
 
 // formats returns every format, in the order in which they are tried on a file.
 func formats() []format {
-	return []format{claude(), codex(), cursor(), gemini(), opencode(), pi(), copilot()}
+	return []format{
+		claude(), codex(), cursor(), cursorDatabase(), gemini(), opencode(), droid(), pi(), copilot(),
+		qwen(), kilo(), kimi(), cline(), clineInEditors(), vscode(),
+	}
 }
+
+func (f format) name() string { return strings.TrimSpace(f.client + " " + f.variant) }
 
 // Clients names the clients whose logs can be read.
 func Clients() []string {
@@ -68,12 +83,13 @@ func Clients() []string {
 	for _, f := range formats() {
 		names = append(names, f.client)
 	}
-	return names
+	return slices.Compact(names)
 }
 
-func formatOf(client string) (format, bool) {
+// formatOf returns the format that has a name. A client's name is that of its first.
+func formatOf(name string) (format, bool) {
 	for _, f := range formats() {
-		if f.client == client {
+		if f.name() == name {
 			return f, true
 		}
 	}

@@ -45,7 +45,7 @@ func (l Log) Running() bool {
 		return true
 	}
 
-	f, _ := formatOf(l.Client)
+	f, _ := l.findFormat()
 	return l.Path != "" && l.Path == os.Getenv(f.pathVar)
 }
 

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/handoff/handoff/pkg/internal/database"
 )
 
 var (
@@ -23,8 +25,11 @@ var (
 
 // Open returns the log at a path that the user chose, wherever it is.
 func Open(ctx context.Context, scope Scope, path string) (Log, error) {
-	if inDatabase(path) {
-		return opencodeSession(ctx, scope, path)
+	if f, id, ok := splitDatabasePath(path); ok {
+		return f.openInDatabase(ctx, scope, id)
+	}
+	if database.Is(path) {
+		return newestInDatabase(ctx, scope, path)
 	}
 	return identify(ctx, scope.Root, path, formats()...)
 }
@@ -33,8 +38,8 @@ func Open(ctx context.Context, scope Scope, path string) (Log, error) {
 // client's log of the workspace or a file inside it. A path that is in
 // neither the workspace nor a client's folder is not even looked at.
 func OpenUntrusted(ctx context.Context, scope Scope, name string) (Log, error) {
-	if inDatabase(name) {
-		return opencodeSession(ctx, scope, name)
+	if f, id, ok := splitDatabasePath(name); ok {
+		return f.openInDatabase(ctx, scope, id)
 	}
 
 	root := scope.Root
@@ -65,7 +70,7 @@ func openClientLog(ctx context.Context, scope Scope, home, name string) (Log, er
 		if err != nil {
 			return Log{}, err
 		}
-		if !matchesAny(f.patterns, rel) {
+		if f.tables != nil || !matchesAny(f.patterns, rel) {
 			continue
 		}
 
@@ -142,11 +147,12 @@ func identify(ctx context.Context, root, path string, accepted ...format) (Log, 
 // formats, and if so fills in the log's client, id, version and folder.
 func (l *Log) fillFromHeader(rec gjson.Result, root string, accepted []format) bool {
 	for _, f := range accepted {
-		if !f.readHeader(rec, l) {
+		if f.readHeader == nil || !f.readHeader(rec, l) {
 			continue
 		}
 
 		l.Client = f.client
+		l.format = f.name()
 		if l.Dir == "" && f.findDir != nil {
 			l.Dir = f.findDir(rec, l.Path, root)
 		}

@@ -1,49 +1,36 @@
 package transcript
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"math"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/database"
 )
 
-const (
-	// opencodePrefix starts the Path of a conversation in OpenCode's database.
-	opencodePrefix = "opencode:"
-	// opencodeQuery lists the conversations that are not a subagent's.
-	opencodeQuery = "select id, directory, time_updated as updated from session where parent_id is null"
-	// opencodeTimeout bounds one run of OpenCode.
-	opencodeTimeout = 2 * time.Minute
-)
-
-// opencodeOfflineEnv keeps OpenCode from loading plugins and from using the network.
-var opencodeOfflineEnv = []string{
-	"OPENCODE_PURE=1",
-	"OPENCODE_DISABLE_PROJECT_CONFIG=1",
-	"OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
-	"OPENCODE_DISABLE_AUTOUPDATE=1",
-	"OPENCODE_DISABLE_MODELS_FETCH=1",
-	"npm_config_offline=true",
+// opencode is the format of OpenCode's database, and of the files that `opencode export` writes.
+func opencode() format {
+	f := opencodeAs("opencode", "OPENCODE_DB")
+	f.readHeader = opencodeHeader
+	return f
 }
 
-// opencode is the format of OpenCode's exports. It keeps its conversations in a
-// database, which is read only by running OpenCode itself.
-func opencode() format {
+// kilo is the format of Kilo, which is built on OpenCode.
+func kilo() format { return opencodeAs("kilo", "KILO_DB") }
+
+func opencodeAs(client, fileVar string) format {
 	return format{
-		client:     "opencode",
-		folder:     agent.Folder{Default: ".local/share/opencode", Var: "XDG_DATA_HOME", Below: "opencode"}.Path,
-		readHeader: opencodeHeader,
-		newReader:  func(out *stream) reader { return &opencodeReader{out: out} },
+		client:    client,
+		folder:    agent.Folder{Default: ".local/share/" + client, Var: "XDG_DATA_HOME", Below: client}.Path,
+		patterns:  []string{client + "*.db"},
+		fileVar:   fileVar,
+		tables:    &tables{check: checkOpencode, list: listOpencode, export: exportOpencode},
+		newReader: func(out *stream) reader { return &opencodeReader{out: out} },
 	}
 }
 
@@ -59,130 +46,55 @@ func opencodeHeader(rec gjson.Result, log *Log) bool {
 	return true
 }
 
-// InDatabase reports whether the conversation has no file, so that reading it
-// starts OpenCode and takes seconds.
-func (l Log) InDatabase() bool { return inDatabase(l.Path) }
+func checkOpencode(db *database.DB) error {
+	return cmp.Or(
+		db.Require("session", "id", "parent_id", "directory", "title", "version", "revert", "time_updated"),
+		db.Require("message", "id", "session_id", "time_created", "time_updated", "data"),
+		db.Require("part", "id", "message_id", "data"),
+	)
+}
 
-func inDatabase(path string) bool { return strings.HasPrefix(path, opencodePrefix) }
+func listOpencode(_ context.Context, db *database.DB, _, id string) (logs []Log, err error) {
+	// A session's own time stays behind during a long turn.
+	const query = `
+		SELECT id, directory, version, max(time_updated, coalesce((
+			SELECT time_updated FROM message WHERE session_id = session.id ORDER BY time_created DESC LIMIT 1), 0))
+		FROM session WHERE id = ?1 OR (?1 = '' AND parent_id IS NULL)`
+	err = db.Each(query, []string{id}, func(row database.Row) error {
+		logs = append(logs, Log{
+			ID:      row.ColumnText(0),
+			Dir:     row.ColumnText(1),
+			Version: row.ColumnText(2),
+			Updated: time.UnixMilli(row.ColumnInt64(3)),
+		})
+		return nil
+	})
+	return logs, err
+}
 
-// DatabaseChanged returns when any conversation that is [Log.InDatabase] last changed.
-func DatabaseChanged() time.Time {
-	home, err := os.UserHomeDir()
+// exportOpencode writes the records of `opencode export`: the session, and then each message with its parts.
+func exportOpencode(db *database.DB, id string, out io.Writer) error {
+	const (
+		session  = `SELECT json_quote(title), revert FROM session WHERE id = ?`
+		messages = `SELECT id, json_quote(id), data FROM message WHERE session_id = ? ORDER BY time_created, id`
+		parts    = `SELECT data FROM part WHERE message_id = ? ORDER BY id`
+	)
+	err := db.Each(session, []string{id}, func(row database.Row) error {
+		_, err := fmt.Fprintf(out, `{"info":{"title":%s,"revert":%s}}`+"\n", row.ColumnText(0), oneLine(row.ColumnText(1)))
+		return err
+	})
 	if err != nil {
-		return time.Time{}
-	}
-	return opencodeChanged(opencode().folder(home))
-}
-
-// opencodeChanged returns when OpenCode last wrote its data, or zero if it never has.
-func opencodeChanged(folder string) time.Time {
-	paths := append(glob(folder, "opencode*.db*"), filepath.Join(folder, "storage"), os.Getenv("OPENCODE_DB"))
-
-	var changed time.Time
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && info.ModTime().After(changed) {
-			changed = info.ModTime()
-		}
-	}
-	return changed
-}
-
-// opencodeSession returns the conversation with the path "opencode:ID", or
-// [ErrForeign] if the workspace has no such conversation.
-func opencodeSession(ctx context.Context, scope Scope, path string) (Log, error) {
-	logs, err := opencodeSessions(ctx, scope)
-	if err != nil {
-		return Log{}, err
+		return err
 	}
 
-	for _, log := range logs {
-		if log.Path == path {
-			return log, nil
-		}
-	}
-	return Log{}, foreign(path)
-}
-
-// opencodeSessions returns a workspace's conversations.
-func opencodeSessions(ctx context.Context, scope Scope) ([]Log, error) {
-	sessions, err := listOpencodeSessions(ctx, scope.Root)
-	if err != nil {
-		return nil, err
-	}
-
-	var logs []Log
-	for session := range elements(sessions) {
-		id := session.Get("id").Str
-		dir := session.Get("directory").Str
-		if !isPlainID(id) || !scope.Holds(dir) {
-			continue
-		}
-		updated := time.UnixMilli(session.Get("updated").Int())
-		logs = append(logs, Log{Client: "opencode", Path: opencodePrefix + id, ID: id, Dir: dir, Updated: updated})
-	}
-	return logs, nil
-}
-
-// listOpencodeSessions returns an array that holds at least the conversations of
-// the workspace root. It prefers a query, which can be run outside the workspace.
-// "session list" cannot, and leaves a file in its .git, so that is only for
-// versions that have no db command.
-func listOpencodeSessions(ctx context.Context, root string) (gjson.Result, error) {
-	sessions, err := opencodeJSON(ctx, "", "db", "--format", "json", opencodeQuery)
-	if err == nil && sessions.IsArray() {
-		return sessions, nil
-	}
-	return opencodeJSON(ctx, root, "session", "list", "--format", "json")
-}
-
-// openExport has OpenCode export a conversation, and returns the export's lines.
-// The caller must close the source.
-func openExport(ctx context.Context, id string) (*source, error) {
-	export, remove, err := writeTemp(func(w *os.File) error { return runOpencode(ctx, "", w, "export", id) })
-	if err != nil {
-		return nil, err
-	}
-	defer remove()
-
-	return convert(io.NewSectionReader(export, 0, math.MaxInt64), maxConvertedBytes)
-}
-
-// opencodeJSON is [runOpencode] for a command that prints one JSON value.
-func opencodeJSON(ctx context.Context, dir string, args ...string) (gjson.Result, error) {
-	output, remove, err := writeTemp(func(w *os.File) error { return runOpencode(ctx, dir, w, args...) })
-	if err != nil {
-		return gjson.Result{}, err
-	}
-	defer remove()
-
-	data, err := io.ReadAll(io.NewSectionReader(output, 0, MaxLine))
-	return gjson.ParseBytes(data), err
-}
-
-// runOpencode runs OpenCode offline and without plugins, in dir or else in an
-// empty folder. Its output goes to a file, as it may exit before a pipe drains.
-func runOpencode(ctx context.Context, dir string, stdout *os.File, args ...string) error {
-	if dir == "" {
-		empty, err := os.MkdirTemp("", "handoff-opencode-")
-		if err != nil {
+	// The writer keeps its first error, so the last write of a message returns it.
+	return db.Each(messages, []string{id}, func(message database.Row) error {
+		fmt.Fprintf(out, `{"id":%s,"info":%s,"parts":[null`, message.ColumnText(1), oneLine(message.ColumnText(2)))
+		err := db.Each(parts, []string{message.ColumnText(0)}, func(part database.Row) error {
+			_, err := io.WriteString(out, ","+oneLine(part.ColumnText(0)))
 			return err
-		}
-		defer func() { _ = os.RemoveAll(empty) }()
-		dir = empty
-	}
-
-	ctx, cancel := context.WithTimeout(ctx, opencodeTimeout)
-	defer cancel()
-
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "opencode", args...)
-	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), opencodeOfflineEnv...)
-	cmd.Stdout = stdout
-	cmd.Stderr = &stderr
-	cmd.WaitDelay = time.Second
-	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("opencode %s: %w %.300s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
-	}
-	return nil
+		})
+		_, endErr := io.WriteString(out, "]}\n")
+		return cmp.Or(err, endErr)
+	})
 }

@@ -21,7 +21,7 @@ func (o *opencodeReader) read(rec gjson.Result) {
 		o.out.emitText(Title, info.Get("title").Str)
 		return
 	}
-	if o.firstUndone != "" && info.Get("id").Str >= o.firstUndone {
+	if o.firstUndone != "" && firstField(rec, "info.id", "id").Str >= o.firstUndone {
 		return
 	}
 

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +14,7 @@ import (
 type Log struct {
 	// Client is the client's canonical name.
 	Client string
-	// Path is the log's file, or "opencode:ID" for a conversation in OpenCode's database.
+	// Path is the log's file, or "CLIENT:ID" for a conversation in a database.
 	Path string
 	// ID and Version are the conversation's id and the client's version, and Dir
 	// is the folder that it started in. Each is empty if the log does not tell.
@@ -25,6 +26,10 @@ type Log struct {
 	// Stop is how it ends. Only [Find] sets it.
 	Stop Stop
 
+	// format names the log's format, if that is known. database is the file of one that is in a database.
+	format, database string
+	// hasBetterCopy says that another file holds the same conversation, and tells more of it.
+	hasBetterCopy bool
 	// subagent is set if another agent, and not the user, started the conversation.
 	// parent is the id of that agent's, where the header has it.
 	subagent bool
@@ -32,6 +37,8 @@ type Log struct {
 	// base is the start of another log that this one goes on from, if any.
 	base logStart
 }
+
+func (l Log) findFormat() (format, bool) { return formatOf(cmp.Or(l.format, l.Client)) }
 
 // logStart is the first size bytes of the log with an id.
 type logStart struct {
@@ -47,7 +54,7 @@ type Skipped struct {
 }
 
 // ErrTooLarge is the answer to a log that would have to be converted beyond a limit.
-var ErrTooLarge = errors.New("it is compressed or not in JSON lines, and too large to convert")
+var ErrTooLarge = errors.New("it has to be read whole, and is too large for that")
 
 // Read yields the conversation's events in order, with those of its earlier files and
 // its subagents, and without those of rewound branches. Its time is linear in the log's
@@ -77,7 +84,7 @@ type part struct {
 func (l Log) parts(ctx context.Context, skipped *Skipped) []part {
 	const maxParts = 64
 
-	f, _ := formatOf(l.Client)
+	f, _ := l.findFormat()
 	parts := []part{{log: l, size: math.MaxInt64}}
 	for later := l; later.base.id != ""; later = parts[0].log {
 		earlier, err := identify(ctx, "", f.earlierPart(later), f)
@@ -147,17 +154,17 @@ func (m *progressMeter) advance(length int64) {
 // open returns the log's format and its lines. It fails if that takes converting more
 // than limit bytes. The caller must close the source.
 func (l Log) open(ctx context.Context, limit int64) (format, *source, error) {
-	f, ok := formatOf(l.Client)
+	f, ok := l.findFormat()
 	if !ok {
 		return format{}, nil, fmt.Errorf("no reader for the logs of %s", l.Client)
 	}
 
-	if l.InDatabase() {
-		src, err := openExport(ctx, l.ID)
+	if l.database != "" {
+		src, err := f.exportFrom(ctx, l, limit)
 		return f, src, err
 	}
 	src, err := openFile(l.Path, limit)
-	if err == nil && src.lacksEnd {
+	if err == nil && (src.lacksEnd || (f.needsStart && src.size > limit)) {
 		src.close()
 		return f, nil, ErrTooLarge
 	}

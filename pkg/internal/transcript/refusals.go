@@ -24,6 +24,11 @@ var (
 // feedbackMarkers precede the words that the user typed with a refusal.
 var feedbackMarkers = []string{"the user said:\n", "with the following feedback: ", "User feedback: "}
 
+// refusedByUser returns the result of a call that the user kept from running, with any words of theirs.
+func refusedByUser(words string) result {
+	return result{outcome: Refused, output: "The user rejected it; the user said:\n" + words}
+}
+
 // refusalIn returns the remark that a result amounts to, if it is a refusal.
 func refusalIn(r result) (remark Event, ok bool) {
 	startsOutput := func(start string) bool { return strings.HasPrefix(r.output, start) }

@@ -51,16 +51,20 @@ func exited(code int, output string) result {
 // running returns the result of a call that goes on as a job.
 func running(job, output string) result { return result{outcome: Running, job: job, output: output} }
 
-// setTime sets the time of the next events, from RFC 3339 or Unix milliseconds.
-// Anything else leaves the time as it is.
+// setTime sets the time of the next events, unless the stamp holds none.
 func (s *stream) setTime(stamp gjson.Result) {
-	if stamp.Type == gjson.Number {
-		s.now = time.UnixMilli(stamp.Int())
-		return
-	}
-	if t, err := time.Parse(time.RFC3339, stamp.Str); err == nil {
+	if t := timeOf(stamp); !t.IsZero() {
 		s.now = t
 	}
+}
+
+// timeOf reads RFC 3339 or Unix milliseconds. It returns zero for anything else.
+func timeOf(stamp gjson.Result) time.Time {
+	if stamp.Type == gjson.Number {
+		return time.UnixMilli(stamp.Int())
+	}
+	t, _ := time.Parse(time.RFC3339, stamp.Str)
+	return t
 }
 
 // setModel emits a Model event if the name is a new one.

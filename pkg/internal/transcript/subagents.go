@@ -27,7 +27,7 @@ type subagentLog struct {
 
 // subagents finds the newest logs that take no more than maxBytes together.
 func (l Log) subagents(ctx context.Context, maxBytes int64) *subagents {
-	f, _ := formatOf(l.Client)
+	f, _ := l.findFormat()
 	found := &subagents{}
 	if f.subagentLogs == nil {
 		return found

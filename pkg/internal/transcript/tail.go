@@ -24,7 +24,11 @@ func (l Log) Tail(ctx context.Context, maxBytes int64, enough func([]Event) bool
 	}
 	defer src.close()
 
-	for window := int64(firstWindow); ; window *= growth {
+	window := int64(firstWindow)
+	if f.needsStart {
+		window = src.size
+	}
+	for ; ; window *= growth {
 		var events []Event
 		f.scan(ctx, src, max(src.size-window, 0), nil, func(e Event) { events = append(events, e) })
 		if src.err != nil || window >= min(src.size, maxBytes) || enough(events) {

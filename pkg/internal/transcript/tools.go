@@ -16,13 +16,18 @@ const maxItems = 1000
 // clients name their tools and arguments much alike, so one function serves them all.
 func toolEvents(name string, input gjson.Result) []Event {
 	switch strings.ToLower(name) {
-	case "bash", "shell", "powershell", "run_shell_command", "exec_command", "shell_command":
+	case "bash", "shell", "powershell", "run_shell_command", "exec_command", "shell_command", "execute",
+		"execute_command", "run_terminal_cmd", "run_terminal_command_v2":
 		return commandEvents(commandLine(firstField(input, "command", "cmd")), firstField(input, dirKeys...).Str)
 	case "apply_patch", "applypatch":
 		return patchEvents(cmp.Or(input.Str, firstField(input, "input", "patch", "patchText").Str))
-	case "todowrite", "write_todos", "update_plan":
+	case "todowrite", "write_todos", "update_plan", "todo_write", "todolist":
+		// Without a list, such a tool only reads.
+		if !firstField(input, taskListKeys...).Exists() {
+			return []Event{{Kind: Call, Text: name}}
+		}
 		return []Event{planEvent(input)}
-	case "askuserquestion", "ask_user_question", "ask_user", "question", "request_user_input":
+	case "askuserquestion", "ask_user_question", "ask_user", "question", "request_user_input", "ask_question":
 		return questionEvents(input)
 	case "exitplanmode", "exit_plan_mode":
 		return []Event{{Kind: Remark, Occasion: Approval, Text: firstField(input, "plan", "summary", "plan_path").Str}}
@@ -41,10 +46,13 @@ func toolEvents(name string, input gjson.Result) []Event {
 	return []Event{{Kind: Call, Text: strings.TrimSpace(name + " " + path)}}
 }
 
-// The names of the arguments that hold a tool's file and a command's folder.
+// The names of the arguments that hold a tool's file, a command's folder and a list of tasks.
 var (
-	pathKeys = []string{"file_path", "filePath", "path", "notebook_path", "target_file", "relative_path"}
-	dirKeys  = []string{"workdir", "dir_path", "working_directory"}
+	pathKeys = []string{
+		"file_path", "filePath", "path", "notebook_path", "target_file", "relative_path", "relativeWorkspacePath",
+	}
+	dirKeys      = []string{"workdir", "dir_path", "working_directory", "directory", "cwd"}
+	taskListKeys = []string{"todos", "plan", "todoList"}
 )
 
 // editVerbs are the words in a tool's name that say that it changes its file.
@@ -121,14 +129,36 @@ func patchEvents(patch string) []Event {
 // planEvent returns the event of a tool that writes the task list.
 func planEvent(input gjson.Result) Event {
 	plan := Event{Kind: Plan, Merge: input.Get("merge").Bool()}
-	for item := range elements(firstField(input, "todos", "plan")) {
+	list := firstField(input, taskListKeys...)
+	if list.Type == gjson.String {
+		plan.Tasks = tasksInText(list.Str)
+	}
+	for item := range elements(list) {
 		if len(plan.Tasks) == maxItems {
 			break
 		}
-		text := firstField(item, "content", "description", "step")
+		text := firstField(item, "content", "title", "description", "step")
 		plan.Tasks = append(plan.Tasks, newTask(item.Get("id"), text, item.Get("status")))
 	}
 	return plan
+}
+
+// taskStatuses are other words for the statuses that most clients use.
+var taskStatuses = map[string]string{
+	"done": "completed", "x": "completed", " ": "pending", "not-started": "pending", "in-progress": "in_progress",
+}
+
+// tasksInText reads a list whose lines are like "1. [pending] Test it" or "- [x] Test it".
+func tasksInText(list string) (tasks []Task) {
+	for line := range strings.Lines(list) {
+		_, rest, _ := strings.Cut(line, "[")
+		status, text, ok := strings.Cut(rest, "] ")
+		if ok && len(tasks) < maxItems {
+			text = strings.TrimSpace(text)
+			tasks = append(tasks, newTask(gjson.Result{}, gjson.Result{Str: text}, gjson.Result{Str: status}))
+		}
+	}
+	return tasks
 }
 
 // newTask returns a task that shares no memory with the log's line.
@@ -136,7 +166,7 @@ func newTask(id, text, status gjson.Result) Task {
 	return Task{
 		ID:     strings.Clone(id.String()),
 		Text:   strings.Clone(text.Str),
-		Status: strings.Clone(status.Str),
+		Status: strings.Clone(cmp.Or(taskStatuses[status.Str], status.Str)),
 	}
 }
 

@@ -47,7 +47,7 @@ func OpenScratchRepo(ctx context.Context, repo *git.Repo, progress io.Writer) (*
 		// The probe's own remedy is cut off: it offers the embedded engine, which cannot send or receive.
 		cause, _, _ := strings.Cut(err.Error(), ";")
 		return nil, problem.Environment(codes.GitMissing, "this needs a working git (%s)", cause).
-			WithRemedy("install it and put it on PATH")
+			WithRemedy("install a current one and put it on PATH")
 	}
 
 	removeAbandonedFolders(ctx)

@@ -1,0 +1,95 @@
+package transcript
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// droid is the format of Factory's Droid.
+func droid() format {
+	return format{
+		client:     "droid",
+		folder:     clientFolder("droid", "sessions"),
+		patterns:   []string{"*/*.jsonl", "*.jsonl"},
+		readHeader: droidHeader,
+		findDir:    dirOfFolderName,
+		newReader:  func(out *stream) reader { return &droidReader{out: out} },
+	}
+}
+
+func droidHeader(rec gjson.Result, log *Log) bool {
+	if rec.Get("type").Str != "session_start" {
+		return false
+	}
+	log.ID = rec.Get("id").Str
+	log.Dir = rec.Get("cwd").Str
+	log.subagent = rec.Get("callingSessionId").Str != ""
+
+	settings := readJSON(strings.TrimSuffix(log.Path, ".jsonl") + ".settings.json")
+	log.Headless = settings.Get(`tags.#(name=="exec")`).Exists()
+	return true
+}
+
+type droidReader struct {
+	out *stream
+	// notice is the last thing that the client told only the user, such as why a turn failed.
+	notice string
+}
+
+func (d *droidReader) read(rec gjson.Result) {
+	d.out.setTime(rec.Get("timestamp"))
+	switch rec.Get("type").Str {
+	case "message":
+		d.readMessage(rec.Get("message"))
+	case "compaction_state":
+		d.out.emitText(Summary, rec.Get("summaryText").Str)
+	case "agent_turn_outcome":
+		d.readOutcome(rec.Get("reason").Str)
+	}
+}
+
+func (d *droidReader) readMessage(message gjson.Result) {
+	content := message.Get("content")
+	switch visibility := message.Get("visibility").Str; {
+	case visibility == "user_only":
+		d.notice = strings.Clone(contentText(content))
+	case message.Get("role").Str == "assistant":
+		d.out.setModel(message.Get("modelId").Str)
+		d.out.readAgentBlocks(content, toolEvents)
+	default:
+		for block := range blocksOfType(content, "tool_result") {
+			d.out.finishCall(block.Get("tool_use_id").Str, droidResult(block))
+		}
+		if visibility != "llm_only" {
+			d.out.emitText(Request, removeTagged(contentText(content), "system-reminder", "system-notification"))
+		}
+	}
+}
+
+func (d *droidReader) readOutcome(reason string) {
+	switch reason {
+	case "completed":
+		d.out.endTurn(Replied, "")
+	case "cancelled", "permission_rejected":
+		d.out.endTurn(Interrupted, "")
+	default:
+		d.out.endTurn(Classify(reason, d.notice), d.notice)
+	}
+	d.notice = ""
+}
+
+func droidResult(block gjson.Result) result {
+	text := contentText(block.Get("content"))
+	output, code := cutLast(text, "[Process exited with code ")
+	if exit, _, ok := parseExitCode(strings.TrimSuffix(code, "]")); ok && code != text {
+		if strings.HasPrefix(output, "Error: Command failed") {
+			_, output, _ = strings.Cut(output, "\n")
+		}
+		return exited(exit, strings.TrimSpace(output))
+	}
+	if block.Get("is_error").Bool() {
+		return result{outcome: Failed, output: text}
+	}
+	return result{output: text}
+}
