@@ -35,6 +35,7 @@ func commands() []*command {
 		receiveCommand(),
 		installCommand(),
 		uninstallCommand(),
+		importCommand(),
 		serveCommand(),
 		hookCommand(),
 		completionCommand(),

@@ -48,6 +48,7 @@ func (w *Workspace) Info(ctx context.Context) (_ *Info, err error) {
 	}
 
 	s.Catalog.WarnIfRecordsLarge()
+	warnOfUnimported(ctx, s)
 	if _, err := s.Checkout.Status(ctx); err != nil && !errors.Is(err, git.ErrNoRepository) {
 		s.Warnings.Add(codes.GitUnavailable, "%v", err)
 	}

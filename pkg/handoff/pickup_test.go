@@ -11,9 +11,9 @@ import (
 
 func TestLongPickupKeepsWhatMatters(t *testing.T) {
 	const (
-		lostFiles     = 300
-		minCharacters = 20000
-		maxBytes      = 18000
+		lostFiles = 300
+		minBytes  = 17000
+		maxBytes  = 18000
 	)
 	dir := testenv.Repo(t, "a", "a")
 	w := workspaceAt(dir)
@@ -34,7 +34,7 @@ func TestLongPickupKeepsWhatMatters(t *testing.T) {
 
 	delivery := pickUp(t, w, "")
 	text := delivery.Text(false)
-	if n := len(text); n < minCharacters || n > maxBytes {
+	if n := len(text); n < minBytes || n > maxBytes {
 		t.Errorf("%d bytes", n)
 	}
 	for _, want := range []string{

@@ -12,6 +12,10 @@ const (
 	TemporaryBinary Code = "temporary-binary"
 	// NotInstalled means that a client was found, but is not set up.
 	NotInstalled Code = "not-installed"
+	// ImportWaiting means that Passoff has handoffs of this project that are not imported.
+	ImportWaiting Code = "import-waiting"
+	// ImportUnreadable means that the file to import is not a database of Passoff that can be read.
+	ImportUnreadable Code = "import-unreadable"
 	// PluginDuplicate means that a client has handoff both as a plugin and from `install`.
 	PluginDuplicate Code = "plugin-duplicate"
 	// Outdated means that a client's set-up is from another version or copy of handoff.

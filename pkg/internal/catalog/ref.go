@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/passoff"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -18,7 +19,8 @@ import (
 const LatestRef = "latest"
 
 // Resolve loads what a REF stands for. The empty REF is the task that fits best. Any other
-// is, in this order: "latest", an exact id, a path, a task, or the unique start of an id.
+// is, in this order: "latest", an exact id, a path, a task, an id in Passoff, or the unique
+// start of an id.
 func (c *Catalog) Resolve(ctx context.Context, ref string) (*Snapshot, error) {
 	switch ref {
 	case "":
@@ -40,6 +42,11 @@ func (c *Catalog) Resolve(ctx context.Context, ref string) (*Snapshot, error) {
 	}
 	if task := c.taskNamed(ref); task != "" {
 		return c.loadTask(ctx, task)
+	}
+	if strings.HasPrefix(ref, passoff.IDPrefix) {
+		if imported, _ := c.Imported(); imported[ref] != nil {
+			return c.loadByID(imported[ref])
+		}
 	}
 	return c.loadByPrefix(listing, ref)
 }

@@ -15,6 +15,8 @@ type client struct {
 	command []string
 	// continueArgs make the command go on with the last conversation.
 	continueArgs []string
+	// mcp returns the model's replies that call the MCP tool handoff_<tool>.
+	mcp func(tool string, input obj) []reply
 	// fullContext is a number of tokens that nearly fills the context of the client's model.
 	fullContext int
 	// shell, write and edit are the model's calls of the client's own tools.
@@ -54,6 +56,10 @@ func clientEnv(modelURL string) []string {
 		"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1",
 		"OPENCODE_DISABLE_LSP_DOWNLOAD=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
 
+		"KILO_DISABLE_AUTOUPDATE=1", "KILO_DISABLE_MODELS_FETCH=1", "KILO_DISABLE_DEFAULT_PLUGINS=1",
+
+		"FACTORY_API_KEY=dummy",
+
 		"COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_PROVIDER_TYPE=anthropic",
 		"COPILOT_PROVIDER_BASE_URL=" + modelURL, "COPILOT_PROVIDER_API_KEY=dummy", "COPILOT_MODEL=claude-sonnet-4.5",
 	}
@@ -75,6 +81,11 @@ func editTool(name, pathKey, oldKey, newKey string) func(path, old, replacement 
 	return func(path, old, replacement string) reply {
 		return call(name, obj{pathKey: path, oldKey: old, newKey: replacement})
 	}
+}
+
+// mcpTools is for a client that offers the server's tools under a prefix.
+func mcpTools(prefix string) func(tool string, input obj) []reply {
+	return func(tool string, input obj) []reply { return []reply{call(prefix+"handoff_"+tool, input)} }
 }
 
 // codexTool is a call of one of Codex's tools, which its model makes from JavaScript.
@@ -100,6 +111,7 @@ var claude = client{
 	continueArgs: []string{"-c"},
 	fullContext:  900_000,
 	shell:        shellTool("Bash"),
+	mcp:          mcpTools("mcp__handoff__"),
 	write:        writeTool("Write", "file_path", "content"),
 	edit:         editTool("Edit", "file_path", "old_string", "new_string"),
 }
@@ -122,6 +134,7 @@ stream_max_retries = 0
 	command:      []string{"codex", "exec", "-s", "workspace-write", "--dangerously-bypass-hook-trust", "PROMPT"},
 	continueArgs: []string{"resume", "--last"},
 	fullContext:  230_000,
+	mcp:          func(tool string, input obj) []reply { return []reply{codexHandoff(tool, input)} },
 	shell: func(command string) reply {
 		return codexTool("exec_command", "{cmd:"+toJSON(command)+"}")
 	},
@@ -143,6 +156,7 @@ var pi = client{
 	continueArgs: []string{"-c"},
 	shell:        func(command string) reply { return call("bash", obj{"command": command}) },
 	write:        writeTool("write", "path", "content"),
+	mcp:          mcpTools("mcp__handoff__"),
 	edit: func(path, old, replacement string) reply {
 		return call("edit", obj{"path": path, "edits": []obj{{"oldText": old, "newText": replacement}}})
 	},
@@ -155,6 +169,7 @@ var gemini = client{
 	command:     []string{"gemini", "-m", "gemini-2.5-pro", "--approval-mode", "yolo", "-p", "PROMPT"},
 	fullContext: 950_000,
 	shell:       shellTool("run_shell_command"),
+	mcp:         mcpTools("mcp_handoff_"),
 	write:       writeTool("write_file", "file_path", "content"),
 	edit: func(path, old, replacement string) reply {
 		input := obj{"file_path": path, "instruction": "Edit", "old_string": old, "new_string": replacement}
@@ -171,6 +186,7 @@ var opencode = client{
 	shell:   shellTool("bash"),
 	write:   writeTool("write", "filePath", "content"),
 	edit:    editTool("edit", "filePath", "oldString", "newString"),
+	mcp:     mcpTools("handoff_"),
 }
 
 var copilot = client{
@@ -181,4 +197,86 @@ var copilot = client{
 	shell:        shellTool("bash"),
 	write:        writeTool("create", "path", "file_text"),
 	edit:         editTool("edit", "path", "old_str", "new_str"),
+	mcp:          mcpTools("handoff-"),
 }
+
+var qwen = client{
+	name:       "qwen-code",
+	configFile: ".qwen/settings.json",
+	config:     `{"security":{"auth":{"selectedType":"anthropic"}},"privacy":{"usageStatisticsEnabled":false}}`,
+	command:    []string{"env", "ANTHROPIC_MODEL=m1", "qwen", "--approval-mode", "yolo", "PROMPT"},
+	shell:      gemini.shell,
+	write:      gemini.write,
+	edit:       editTool("edit", "file_path", "old_string", "new_string"),
+	mcp: func(tool string, input obj) []reply {
+		name := "mcp__handoff__handoff_" + tool
+		return []reply{
+			call("tool_search", obj{"query": "select:" + name}),
+			call("tool_call", obj{"name": name, "arguments": input}),
+		}
+	},
+}
+
+var kilo = client{
+	name:       "kilo",
+	configFile: ".config/kilo/kilo.json",
+	config:     opencode.config,
+	command:    []string{"kilo", "run", "--auto", "PROMPT"},
+	shell:      opencode.shell,
+	write:      opencode.write,
+	edit:       opencode.edit,
+	mcp:        opencode.mcp,
+}
+
+var kimi = client{
+	name:       "kimi",
+	configFile: ".kimi-code/config.toml",
+	config: `default_model = "m"
+[providers.mock]
+type = "anthropic"
+base_url = "URL"
+api_key = "dummy"
+[models.m]
+provider = "mock"
+model = "claude-sonnet-4-5"
+max_context_size = 200000
+`,
+	command: []string{"kimi", "-p", "PROMPT"},
+	shell:   func(command string) reply { return call("Bash", obj{"command": command}) },
+	write:   writeTool("Write", "path", "content"),
+	edit:    editTool("Edit", "path", "old_string", "new_string"),
+	mcp:     claude.mcp,
+}
+
+var cline = client{
+	name:       "cline",
+	configFile: ".cline/data/settings/providers.json",
+	config: `{"version":1,"lastUsedProvider":"anthropic","providers":{"anthropic":{` +
+		`"settings":{"provider":"anthropic","apiKey":"dummy","model":"claude-sonnet-4-5","baseUrl":"URL/v1"},` +
+		`"updatedAt":"2026-01-01T00:00:00.000Z","tokenSource":"manual"}}}`,
+	command: []string{"cline", "--act", "--auto-approve", "true", "PROMPT"},
+	shell:   func(command string) reply { return call("run_commands", obj{"commands": []string{command}}) },
+	write:   writeTool("editor", "path", "new_text"),
+	edit:    editTool("editor", "path", "old_text", "new_text"),
+	mcp:     mcpTools("handoff__"),
+}
+
+var droid = client{
+	name:       "droid",
+	configFile: ".factory/settings.json",
+	config: `{"customModels":[` +
+		`{"model":"m1","displayName":"M","baseUrl":"URL","apiKey":"dummy","provider":"anthropic"}]}`,
+	command: []string{"droid", "exec", "--skip-permissions-unsafe", "-m", "custom:m1", "PROMPT"},
+	shell: func(command string) reply {
+		return call("Execute", obj{"command": command, "summary": "Run", "riskLevel": "low", "riskLevelReason": "A test"})
+	},
+	write: writeTool("Create", "file_path", "content"),
+	edit:  editTool("Edit", "file_path", "old_str", "new_str"),
+	mcp: func(tool string, input obj) []reply {
+		name := "handoff___handoff_" + tool
+		return []reply{call("ToolSearch", obj{"query": "select:" + name}), call(name, input)}
+	},
+}
+
+// allClients are those that can be pointed at the scripted model. Amp cannot: it needs a login.
+var allClients = []client{claude, codex, pi, gemini, opencode, copilot, qwen, kilo, kimi, cline, droid}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -30,9 +31,9 @@ func TestMain(m *testing.M) {
 }
 
 // rerunIsolated runs this test program again in a network of its own, and returns
-// the status to exit with.
+// the status to exit with. The daemons that clients leave behind end with it.
 func rerunIsolated() int {
-	args := []string{"--net", "sh", "-c", `ip link set lo up && exec "$@"`, "sh"}
+	args := []string{"--net", "--pid", "--fork", "--mount-proc", "sh", "-c", `ip link set lo up && exec "$@"`, "sh"}
 	if os.Geteuid() != 0 {
 		args = append([]string{"--map-root-user"}, args...)
 	}
@@ -109,12 +110,14 @@ func (r result) String() string {
 }
 
 // run runs a program from the sandbox's PATH in the repository. The program may
-// fail, but the test ends if it is missing or has to be killed.
+// fail, but the test ends if it is missing or hangs. One that keeps
+// retrying a rate limit is ended.
 func (s *sandbox) run(program string, args ...string) result {
 	const programNotFound = 127
 	s.t.Helper()
 	ctx, cancel := context.WithTimeout(s.t.Context(), 3*time.Minute)
 	defer cancel()
+	s.model.whenRetried(cancel)
 
 	// env finds the program on the sandbox's PATH, where exec would use ours.
 	cmd := exec.CommandContext(ctx, "env", append([]string{program}, args...)...)
@@ -123,11 +126,13 @@ func (s *sandbox) run(program string, args ...string) result {
 	cmd.Env = slices.Concat(s.env, []string{"PWD=" + s.repo})
 	cmd.Stdout = &stdout
 	cmd.Stderr = &stderr
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = 2 * time.Second
 	err := cmd.Run()
 
 	r := result{stdout: stdout.String(), stderr: stderr.String(), code: cmd.ProcessState.ExitCode()}
-	if r.code < 0 || r.code == programNotFound {
+	wasRetrying := errors.Is(ctx.Err(), context.Canceled)
+	if (r.code < 0 && !wasRetrying) || r.code == programNotFound {
 		s.t.Fatalf("%s %q: %v\n%s", program, args, errors.Join(err, ctx.Err()), r)
 	}
 	return r

@@ -50,6 +50,20 @@ type model struct {
 	received []string
 	// responses counts all responses, to give each an id.
 	responses int
+	// refusals counts the rate limits of the script. onRetries is called at [maxRefusals].
+	refusals  int
+	onRetries func()
+}
+
+// maxRefusals is how often a client may ask into a rate limit. Some would go on for minutes.
+const maxRefusals = 4
+
+// whenRetried sets what is called once a client has asked [maxRefusals] times in vain.
+func (m *model) whenRetried(stop func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.refusals = 0
+	m.onRetries = stop
 }
 
 func newModel(t *testing.T) *model {
@@ -123,6 +137,8 @@ func (m *model) nextReply(request string) (next reply, id string) {
 	next = m.script[0]
 	if !next.rateLimited {
 		m.script = m.script[1:]
+	} else if m.refusals++; m.refusals == maxRefusals {
+		m.onRetries()
 	}
 	return next, id
 }

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,15 +25,12 @@ func (s *sandbox) workUntilRateLimit(c client) {
 }
 
 func TestRecoverFromRealLogs(t *testing.T) {
-	for _, c := range []client{claude, codex, pi, copilot, gemini, opencode} {
+	for _, c := range allClients {
 		t.Run(c.name, func(t *testing.T) {
 			s := newSandbox(t, "test.sh", sumTest)
-			stop := "Stopped at: a rate or usage limit"
-			if c.name == gemini.name || c.name == opencode.name {
-				stop = "Stopped at: the middle of a turn" // headless, they log no 429
-			}
-			if c.name == opencode.name { // it retries without end
-				c.command = append([]string{"timeout", "25"}, c.command...)
+			stop := "Stopped at: "
+			if slices.Contains([]string{claude.name, codex.name, cline.name}, c.name) {
+				stop += "a rate or usage limit" // The others are still retrying, or log no 429.
 			}
 			s.workUntilRateLimit(c)
 

@@ -46,5 +46,14 @@ download npm install --global --prefix "$folder" --registry "$registry" --no-aud
 	@google/gemini-cli \
 	opencode-ai \
 	@github/copilot \
+	@qwen-code/qwen-code \
+	@moonshot-ai/kimi-code \
+	cline \
+	@kilocode/cli-linux-x64 \
+	@factory/cli-linux-x64 \
 	skills \
 	@modelcontextprotocol/inspector
+
+# These packages hold a program each, and do not link it.
+ln -sf ../lib/node_modules/@kilocode/cli-linux-x64/bin/kilo "$folder/bin/kilo"
+ln -sf ../lib/node_modules/@factory/cli-linux-x64/bin/droid "$folder/bin/droid"

@@ -55,6 +55,8 @@ func Parse(body string) Outline {
 		Placeholders: placeholderLines(rows),
 	}
 
+	dropRulesOfSubject(sections, o.Title+" "+o.Goal)
+
 	var steps []block
 	for _, section := range sections {
 		blocks := joinRows(section.rows)

@@ -24,7 +24,7 @@ func readHeading(text string) heading {
 	h := heading{text: text}
 	h.topic, h.onlyName = exactTopic(text)
 	if !h.onlyName {
-		h.topic, _ = leadingTopic(text)
+		h.topic = looseTopic(text)
 	}
 
 	if l, ok := cutLabel(text); ok {
@@ -36,7 +36,19 @@ func readHeading(text string) heading {
 	return h
 }
 
-// isKnown reports whether the heading starts with the name of a section.
+// looseTopic returns the topic of a heading that is more than a name. All its words tell more than its
+// start does: "Decisions still pending" holds no decisions.
+func looseTopic(text string) topic {
+	leading, _ := leadingTopic(text)
+	told, _ := tellingTopic(text)
+	isPending := told.Name == openQuestions || told.Name == nextSteps
+	if leading.Name == "" || (isPending && told.Name != leading.Name && leading.Name != completed) {
+		return told
+	}
+	return leading
+}
+
+// isKnown reports whether the heading names a section.
 func (h heading) isKnown() bool { return h.topic.Name != "" }
 
 // addHeading handles a heading that is outside any list.

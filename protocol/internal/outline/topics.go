@@ -32,6 +32,8 @@ type topic struct {
 	everyday bool
 	// outOfScope is set if the items are constraints that name work to leave alone.
 	outOfScope bool
+	// needsOrders is set if the name fits the rules of a program as well as those of the user.
+	needsOrders bool
 }
 
 // bindsSuccessors reports whether the section's items tell later agents what not to
@@ -50,10 +52,10 @@ func (t topic) isForbiddenBy(name string) bool {
 	return isProhibition(name) && !strings.HasPrefix(fold(name), dosAndDontsPrefix)
 }
 
-// topicsByName is [sectionNames] as a map, built on first use.
+// topicsByName is [sectionNames] and [otherLanguageNames] as a map, built on first use.
 var topicsByName = sync.OnceValue(func() map[string]topic {
 	topics := map[string]topic{}
-	for _, entry := range sectionNames {
+	for _, entry := range slices.Concat(sectionNames, otherLanguageNames) {
 		for _, name := range entry.names {
 			topics[name] = entry.topic
 		}

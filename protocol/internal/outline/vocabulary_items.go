@@ -43,8 +43,9 @@ var prohibitionWords = wordSet{
 	english: []string{
 		"not", "no", "never", "dont", "donts", "cannot", "cant", "mustnt", "avoid",
 		"forbidden", "prohibited", "banned", "disallowed", "off",
+		"verboten", "nicht", "prohibido", "interdit", "pas", "proibido", "não",
 	},
-	chinese: []string{"不", "禁", "勿", "避免"},
+	chinese: []string{"不", "禁", "勿", "避免", "いけない", "금지"},
 }
 
 // demandWords make a heading or a label demand or allow what is under it.
@@ -65,7 +66,8 @@ var pointingWords = wordSet{
 // wordsForNone stand where there is no item. They are in lower case, but not folded.
 var wordsForNone = []string{
 	"none", "n/a", "na", "nothing", "none yet", "none so far", "none known", "none stated", "none recorded", "tbd",
-	"无", "暂无", "没有",
+	"无", "暂无", "没有", "なし", "特になし", "없음",
+	"keine", "ninguno", "ninguna", "aucun", "aucune", "nenhum", "nenhuma",
 }
 
 // nothingNewPhrases stand where a handoff adds no decision or question, as "No new

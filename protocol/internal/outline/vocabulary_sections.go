@@ -84,6 +84,7 @@ var sectionNames = []topicNames{
 		names: []string{
 			"next steps", "next step", "next actions", "immediate next steps", "whats next", "remaining work",
 			"remaining tasks", "work remaining", "action items", "not yet done", "not done",
+			"what is not done", "whats not done", "not started", "follow up", "follow ups",
 			"当前停顿点与下一步待办", "下一步", "待办事项", "待办", "后续步骤", "剩余工作",
 		},
 	},
@@ -115,12 +116,16 @@ var sectionNames = []topicNames{
 	{
 		topic: topic{Name: constraints, itemRole: constraintRole, everyday: true},
 		names: []string{
-			"rules", "restrictions", "invariants", "do not", "dont", "donts", "dos and donts", "never", "never do",
+			"restrictions", "invariants", "do not", "dont", "donts", "dos and donts", "never", "never do",
 			"must not", "avoid", "forbidden", "prohibited", "not allowed", "off limits", "do not do",
 			"do not touch", "dont touch", "do not change", "do not modify", "things to avoid", "what to avoid",
 			"what not to do", "things not to do",
-			"规则", "红线", "禁止", "禁止事项", "不要", "不要做", "不要做的事",
+			"红线", "禁止", "禁止事项", "不要", "不要做", "不要做的事",
 		},
+	},
+	{
+		topic: topic{Name: constraints, itemRole: constraintRole, everyday: true, needsOrders: true},
+		names: []string{"rules", "规则"},
 	},
 	{
 		topic: topic{Name: constraints, itemRole: constraintRole, outOfScope: true},

@@ -1,0 +1,92 @@
+package catalog
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/handoff/handoff/pkg/internal/records"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/protocol"
+)
+
+// formerIDField is the field of the frontmatter that holds an imported handoff's id in Passoff.
+const formerIDField = "passoff_id"
+
+// Import is a handoff from another tool, with the time that it was written there.
+type Import struct {
+	FormerID string
+	Meta     protocol.Meta
+	Body     string
+	// Pickup is nil if it was not picked up.
+	Pickup   *records.Pickup
+	Archived bool
+}
+
+// Imported returns the imported snapshots of all worktrees by their former ids.
+func (c *Catalog) Imported() (map[string]*store.Entry, error) {
+	if _, err := c.List(); err != nil {
+		return nil, err
+	}
+
+	imported := map[string]*store.Entry{}
+	for _, e := range c.family().all {
+		// An imported snapshot has no state of git, so most files need not be read.
+		if e.Branch != "" {
+			continue
+		}
+		var id string
+		if snap, _, err := e.Load(); err == nil && json.Unmarshal(snap.Meta.Extra[formerIDField], &id) == nil {
+			imported[id] = e
+		}
+	}
+	return imported, nil
+}
+
+// Import stores a handoff. The transaction must have the records. The marks come before the file,
+// so it is never seen with another status.
+func (t *Tx) Import(in Import) (*store.Entry, error) {
+	formerID, err := json.Marshal(in.FormerID)
+	if err != nil {
+		return nil, err
+	}
+	in.Meta.Extra = map[string]json.RawMessage{formerIDField: formerID}
+
+	id := ""
+	for counter := 1; id == "" || t.taken(id); counter++ {
+		in.Meta.Snapshot = protocol.FileName(in.Meta.Created, in.Meta.Task, counter)
+		id = store.IDOf(in.Meta.Snapshot)
+	}
+	data, err := protocol.Marshal(in.Meta, in.Body)
+	if err != nil {
+		return nil, err
+	}
+
+	if in.Pickup != nil {
+		err = t.writer.AddPickup(id, *in.Pickup)
+	}
+	if in.Archived && err == nil {
+		err = t.writer.Archive(id)
+	}
+	if err == nil {
+		_, err = t.addMissing(records.Entry{ID: id, Snapshot: data})
+	}
+	if err != nil {
+		return nil, t.writeError(err)
+	}
+	return t.store.Entry(id), nil
+}
+
+// Importing runs change, which calls [Tx.Import], and then brings latest.md up to date.
+func (c *Catalog) Importing(ctx context.Context, change func(*Tx) error) error {
+	t, err := c.BeginWithRecords(ctx)
+	if err != nil {
+		return err
+	}
+	defer t.End()
+
+	if _, err := t.saveAmendedLatest(); err != nil {
+		return err
+	}
+	return errors.Join(change(t), t.updateLatest(nil))
+}
