@@ -15,7 +15,8 @@ func recoverCommand() *command {
 		group:   groupHandOff,
 		summary: "Extract a handoff from an agent that can no longer write one",
 		details: "It reads a conversation of this workspace from the log of Claude Code, Codex, Cursor, Gemini CLI, " +
-			"OpenCode, pi or Copilot CLI: the newest that a person drove or that was cut short at work, " +
+			"OpenCode, pi, Copilot CLI, Qwen Code, Kilo, Droid, Kimi Code, Cline or VS Code: " +
+			"the newest that a person drove or that was cut short at work, " +
 			"other than the one that runs it. The snapshot quotes the current request, the user's other words, " +
 			"what the agent said came of them, its edits and commits, the last result of each check, " +
 			"and why it stopped. It is redacted and under 16 KiB, and the work is saved. " +

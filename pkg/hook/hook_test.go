@@ -13,7 +13,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/notes"
 	"github.com/handoff/handoff/pkg/internal/testenv"
 )
@@ -37,15 +36,7 @@ func fire(t *testing.T, hook func(context.Context, Options) error, dir, input st
 const newConversation = `{"session_id":"new","cwd":"DIR","hook_event_name":"SessionStart"}`
 
 func TestStartAnswersEachClientInItsOwnShape(t *testing.T) {
-	dir := testenv.Repo(t)
-	w, err := handoff.Open(handoff.OpenOptions{Dir: dir})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if _, err := w.Write(t.Context(), handoff.WriteOptions{Body: strings.NewReader("# Parser\nFix it.")}); err != nil {
-		t.Fatal(err)
-	}
-
+	dir := repoWithHandoff(t)
 	const cursorInput = `{"conversation_id":"a","cursor_version":"1","workspace_roots":["DIR"],"transcript_path":null}`
 	cases := []struct{ input, field string }{
 		{input: newConversation, field: "hookSpecificOutput.additionalContext"},

@@ -101,14 +101,6 @@ func TestARequestBetweenACallAndItsResultIsKept(t *testing.T) {
 	}
 }
 
-func TestALogOfQwenIsNotTakenForClaudes(t *testing.T) {
-	dir := testenv.Dir(t)
-	testenv.Write(t, dir, "log", `{"uuid":"a","type":"user","message":{"role":"user","parts":[{"text":"x"}]}}`)
-	if _, err := Open(t.Context(), Scope{}, filepath.Join(dir, "log")); !errors.Is(err, ErrUnknownFormat) {
-		t.Errorf("got %v", err)
-	}
-}
-
 func TestCursorsOlderTextIsRead(t *testing.T) {
 	const log = "user:\n<user_query>\nAdd a route\n</user_query>\n\nassistant:\n[Thinking] Hm.\n" +
 		"[Tool call] Write\n  path: a.go\n  contents: one\n  path: in the file\n\n[Tool call] Shell\n" +

@@ -90,8 +90,10 @@ func readPath(t *testing.T, path string) (log Log, events string, skipped Skippe
 // fixtures returns the paths of the logs in testdata. Each is named after its client.
 func fixtures(t testing.TB) []string {
 	paths, _ := filepath.Glob("testdata/*.json*")
-	if len(paths) < len(formats()) {
-		t.Fatalf("some readers have no fixture: %q", paths)
+	for _, f := range formats() {
+		if own, _ := filepath.Glob("testdata/" + f.client + ".json*"); len(own) == 0 && f.tables == nil {
+			t.Fatalf("%s has no fixture", f.client)
+		}
 	}
 	return paths
 }
@@ -133,8 +135,8 @@ func TestReaders(t *testing.T) {
 				t.Errorf("%s, %s: read as %s:\n%s\nwant:\n%s", path, variant, log.Client, got, want)
 			}
 
-			// OpenCode's export is one document, and nothing after its end is read.
-			wantBroken := variant == "torn" && client != "opencode"
+			// Nothing after the end of a document is read.
+			wantBroken := variant == "torn" && !strings.HasSuffix(path, ".json")
 			if skipped.Long != 0 || (skipped.Broken == 1) != wantBroken {
 				t.Errorf("%s, %s: skipped %+v", path, variant, skipped)
 			}

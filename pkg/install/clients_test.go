@@ -1,0 +1,116 @@
+package install
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/handoff/handoff/pkg/internal/testenv"
+)
+
+func TestEachClientGetsItsOwnShapeOfEntry(t *testing.T) {
+	for client, want := range map[string]string{
+		"vscode": `{"servers":{"handoff":{"type":"stdio","command":`,
+		"zed":    `{"context_servers":{"handoff":{"command":`,
+		"amp":    `{"amp.mcpServers":{"handoff":{"command":`,
+		"kilo":   `{"mcp":{"handoff":{"type":"local","command":[`,
+		"cline":  `{"mcpServers":{"handoff":{"transport":{"type":"stdio","command":`,
+	} {
+		testenv.Home(t)
+		report, err := check(t.Context(), options(client))
+		noError(t, err)
+		changes := mustRun(t, Install, options(client)).Changes
+		written := testenv.Read(t, "", changes[len(changes)-1].Path)
+
+		checkContains(t, strings.Join(strings.Fields(written), ""), want)
+		if snippet := report.Clients[0].Snippet; snippet != written {
+			t.Errorf("%s: the snippet is %s", client, snippet)
+		}
+	}
+}
+
+func TestAntigravityIsNotTakenForGemini(t *testing.T) {
+	home := testenv.Home(t)
+	t.Setenv("PATH", "")
+	testenv.Write(t, home, ".gemini/antigravity/state", "")
+	before := readTree(t, home)
+
+	if found := mustRun(t, Install, options()).Clients; len(found) != 1 || found[0].Name != "antigravity" {
+		t.Errorf("got %+v", found)
+	}
+	checkFile(t, home, ".gemini/antigravity/skills/dbk-pickup/SKILL.md", "pick up\n")
+	mustRun(t, Uninstall, options())
+	checkTree(t, home, before)
+}
+
+func TestCodexPassesOnTheVariablesThatTheServerNeeds(t *testing.T) {
+	for _, older := range []string{
+		"[mcp_servers.handoff]\ncommand = 'handoff'\nargs = ['serve']\n[mcp_servers.handoff.env]\nMINE = '1'\n",
+		"[mcp_servers]\nhandoff.command = 'handoff'\nhandoff.args = ['serve'] # MINE",
+		"mcp_servers.handoff = { command = 'handoff', args = ['serve'], env_vars = ['MINE'] }\n",
+	} {
+		home := testenv.Home(t)
+		testenv.Write(t, home, ".codex/config.toml", older)
+		mustRun(t, Install, options("codex"))
+
+		updated := testenv.Read(t, home, ".codex/config.toml")
+		checkContains(t, updated, "env_vars = [", `"CODEX_HOME"`, `"XDG_CONFIG_HOME"`, "MINE")
+		mustRun(t, Install, options("codex"))
+		checkFile(t, home, ".codex/config.toml", updated)
+	}
+}
+
+func TestARetiredHookIsTakenOut(t *testing.T) {
+	home := testenv.Home(t)
+	opts := options("gemini-cli")
+	opts.Hooks = true
+	mustRun(t, Install, opts)
+	current := testenv.Read(t, home, ".gemini/settings.json")
+	testenv.Write(t, home, ".gemini/settings.json", strings.ReplaceAll(current, "AfterAgent", "PreCompress"))
+
+	mustRun(t, Install, options("gemini-cli"))
+	checkFile(t, home, ".gemini/settings.json", current)
+}
+
+func TestAHardLinkStays(t *testing.T) {
+	home := testenv.Home(t)
+	testenv.Write(t, home, "dotfiles/claude.json", "{}\n")
+	noError(t, os.Link(filepath.Join(home, "dotfiles/claude.json"), filepath.Join(home, ".claude.json")))
+
+	mustRun(t, Install, options("claude"))
+	checkContains(t, testenv.Read(t, home, "dotfiles/claude.json"), "serve")
+	mustRun(t, Uninstall, options("claude"))
+	checkFile(t, home, "dotfiles/claude.json", "{}\n")
+}
+
+func TestAPluginBesideTheInstallIsReported(t *testing.T) {
+	testenv.Write(t, testenv.Home(t), ".claude/settings.json", `{"enabledPlugins": {"handoff@handoff": true}}`)
+	mustRun(t, Install, options("claude"), "plugin-duplicate")
+}
+
+func TestLargeSettingsTakeLittleMemoryAndComeBackWhole(t *testing.T) {
+	history := `{"history": [` + strings.Repeat(`{"a": [1, "b"]},`, 300_000) + `0]}`
+	for name, content := range map[string]string{
+		"beside the servers": "\uFEFF {\n  \"projects\": " + history + ",\n  \"z\": " + history + "\n}\n",
+		"among the servers":  `{"mcpServers": {"other": "` + strings.Repeat("x", 300_000) + `"}, "z": ` + history + "}",
+	} {
+		home := testenv.Home(t)
+		testenv.Write(t, home, ".claude.json", content)
+
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		mustRun(t, Install, options("claude"))
+		runtime.ReadMemStats(&after)
+		if allocated := int(after.TotalAlloc - before.TotalAlloc); allocated > 5*len(content) {
+			t.Errorf("%s: %d bytes were allocated for a file of %d", name, allocated, len(content))
+		}
+
+		checkContains(t, testenv.Read(t, home, ".claude.json"), `"serve"`, history)
+		mustRun(t, Uninstall, options("claude"))
+		if testenv.Read(t, home, ".claude.json") != content {
+			t.Errorf("%s: the file has changed", name)
+		}
+	}
+}
