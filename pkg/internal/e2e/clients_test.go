@@ -17,6 +17,8 @@ type client struct {
 	continueArgs []string
 	// mcp returns the model's replies that call the MCP tool handoff_<tool>.
 	mcp func(tool string, input obj) []reply
+	// retriesForMinutes says that it does not soon give up at a rate limit.
+	retriesForMinutes bool
 	// fullContext is a number of tokens that nearly fills the context of the client's model.
 	fullContext int
 	// shell, write and edit are the model's calls of the client's own tools.
@@ -178,8 +180,9 @@ var gemini = client{
 }
 
 var opencode = client{
-	name:       "opencode",
-	configFile: ".config/opencode/opencode.json",
+	name:              "opencode",
+	retriesForMinutes: true,
+	configFile:        ".config/opencode/opencode.json",
 	config: `{"model":"anthropic/claude-sonnet-4-5",` +
 		`"provider":{"anthropic":{"options":{"baseURL":"URL/v1","apiKey":"dummy"}}}}`,
 	command: []string{"opencode", "run", "PROMPT"},
@@ -201,13 +204,14 @@ var copilot = client{
 }
 
 var qwen = client{
-	name:       "qwen-code",
-	configFile: ".qwen/settings.json",
-	config:     `{"security":{"auth":{"selectedType":"anthropic"}},"privacy":{"usageStatisticsEnabled":false}}`,
-	command:    []string{"env", "ANTHROPIC_MODEL=m1", "qwen", "--approval-mode", "yolo", "PROMPT"},
-	shell:      gemini.shell,
-	write:      gemini.write,
-	edit:       editTool("edit", "file_path", "old_string", "new_string"),
+	name:              "qwen-code",
+	retriesForMinutes: true,
+	configFile:        ".qwen/settings.json",
+	config:            `{"security":{"auth":{"selectedType":"anthropic"}},"privacy":{"usageStatisticsEnabled":false}}`,
+	command:           []string{"env", "ANTHROPIC_MODEL=m1", "qwen", "--approval-mode", "yolo", "PROMPT"},
+	shell:             gemini.shell,
+	write:             gemini.write,
+	edit:              editTool("edit", "file_path", "old_string", "new_string"),
 	mcp: func(tool string, input obj) []reply {
 		name := "mcp__handoff__handoff_" + tool
 		return []reply{
@@ -218,19 +222,21 @@ var qwen = client{
 }
 
 var kilo = client{
-	name:       "kilo",
-	configFile: ".config/kilo/kilo.json",
-	config:     opencode.config,
-	command:    []string{"kilo", "run", "--auto", "PROMPT"},
-	shell:      opencode.shell,
-	write:      opencode.write,
-	edit:       opencode.edit,
-	mcp:        opencode.mcp,
+	name:              "kilo",
+	retriesForMinutes: true,
+	configFile:        ".config/kilo/kilo.json",
+	config:            opencode.config,
+	command:           []string{"kilo", "run", "--auto", "PROMPT"},
+	shell:             opencode.shell,
+	write:             opencode.write,
+	edit:              opencode.edit,
+	mcp:               opencode.mcp,
 }
 
 var kimi = client{
-	name:       "kimi",
-	configFile: ".kimi-code/config.toml",
+	name:              "kimi",
+	retriesForMinutes: true,
+	configFile:        ".kimi-code/config.toml",
 	config: `default_model = "m"
 [providers.mock]
 type = "anthropic"
@@ -262,8 +268,9 @@ var cline = client{
 }
 
 var droid = client{
-	name:       "droid",
-	configFile: ".factory/settings.json",
+	name:              "droid",
+	retriesForMinutes: true,
+	configFile:        ".factory/settings.json",
 	config: `{"customModels":[` +
 		`{"model":"m1","displayName":"M","baseUrl":"URL","apiKey":"dummy","provider":"anthropic"}]}`,
 	command: []string{"droid", "exec", "--skip-permissions-unsafe", "-m", "custom:m1", "PROMPT"},

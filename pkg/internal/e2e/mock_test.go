@@ -32,6 +32,7 @@ type reply struct {
 	input       obj    // its arguments
 	javaScript  string // for Codex, in place of tool: a program for its exec tool
 	rateLimited bool   // answer with HTTP 429, now and to every retry
+	endsClient  bool   // with rateLimited: end a client that goes on asking
 	inputTokens int    // the size of the context to report
 }
 
@@ -55,7 +56,7 @@ type model struct {
 	onRetries func()
 }
 
-// maxRefusals is how often a client may ask into a rate limit. Some would go on for minutes.
+// maxRefusals is how often a client may ask into a rate limit that ends it.
 const maxRefusals = 4
 
 // whenRetried sets what is called once a client has asked [maxRefusals] times in vain.
@@ -137,7 +138,7 @@ func (m *model) nextReply(request string) (next reply, id string) {
 	next = m.script[0]
 	if !next.rateLimited {
 		m.script = m.script[1:]
-	} else if m.refusals++; m.refusals == maxRefusals {
+	} else if m.refusals++; next.endsClient && m.refusals == maxRefusals {
 		m.onRetries()
 	}
 	return next, id

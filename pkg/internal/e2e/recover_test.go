@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -21,16 +20,20 @@ func (s *sandbox) workUntilRateLimit(c client) {
 	path := filepath.Join(s.repo, "sum.txt")
 	runTest := c.shell("sh test.sh")
 	runTest.text = "Now the test."
-	s.runTurn(c, "Make the sum two", c.write(path, "zero\n"), c.edit(path, "zero", "one"), runTest, rateLimit())
+	limit := rateLimit()
+	limit.endsClient = c.retriesForMinutes
+	s.runTurn(c, "Make the sum two", c.write(path, "zero\n"), c.edit(path, "zero", "one"), runTest, limit)
 }
 
 func TestRecoverFromRealLogs(t *testing.T) {
 	for _, c := range allClients {
 		t.Run(c.name, func(t *testing.T) {
 			s := newSandbox(t, "test.sh", sumTest)
-			stop := "Stopped at: "
-			if slices.Contains([]string{claude.name, codex.name, cline.name}, c.name) {
-				stop += "a rate or usage limit" // The others are still retrying, or log no 429.
+			stop := "Stopped at: a rate or usage limit"
+			if c.name == gemini.name {
+				stop = "Stopped at: the middle of a turn" // headless, it logs no 429
+			} else if c.retriesForMinutes {
+				stop = "Stopped at: " // Each logs in its own way that it was ended.
 			}
 			s.workUntilRateLimit(c)
 
