@@ -145,6 +145,8 @@ linters:
   exclusions:
     rules:
       - { path: _test\.go, linters: [noctx, unparam] }
+      # These hold words of other languages.
+      - { path: vocabulary_(languages|telling)\.go, linters: [misspell] }
 
 formatters:
   enable: [gofmt]

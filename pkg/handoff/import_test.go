@@ -28,7 +28,9 @@ func TestImportFromPassoff(t *testing.T) {
 	token := "ghp_" + strings.Repeat("aB3x9Kq7Z", 4)
 	testenv.Database(t, filepath.Join(testenv.Home(t), ".passoff/db.sqlite"), fmt.Sprintf(passoffRows, w.Slug(), token))
 	options := handoff.ImportOptions{From: "passoff"}
-	isWaiting := func() bool { return slices.Contains(findingCodes(got(w.Info(t.Context())).Warnings), "import-waiting") }
+	isWaiting := func() bool {
+		return slices.Contains(findingCodes(got(w.Info(t.Context())).Warnings), "import-waiting")
+	}
 
 	if !isWaiting() {
 		t.Error("the rows are not mentioned")
@@ -51,7 +53,7 @@ func TestImportFromPassoff(t *testing.T) {
 	}
 
 	text := pickUp(t, w, "ph_child").Text(true)
-	if !strings.Contains(text, "Never push") || !strings.Contains(text, "The token is") || strings.Contains(text, token) {
+	if !strings.Contains(text, "Never push") || !strings.Contains(text, "token is") || strings.Contains(text, token) {
 		t.Errorf("got %s", text)
 	}
 	if again := got(w.Import(t.Context(), options)); len(again.Entries) > 0 || again.Known != 3 || isWaiting() {

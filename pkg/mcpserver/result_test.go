@@ -46,7 +46,11 @@ func TestResultsFitTheClient(t *testing.T) {
 			{tool: "thread", args: args{"id": id}, want: []string{"Parse zebras.", "items are left out"}},
 			{tool: "list", args: args{"limit": 50}, want: []string{id, `"total":4`}},
 			{tool: "search", args: args{"query": "why", "limit": 50}, want: []string{"items are left out"}},
-			{tool: "create", args: args{"title": "Fork", "content": body, "parent_id": id}, want: []string{"Never push"}},
+			{
+				tool: "create",
+				args: args{"title": "Fork", "content": body, "parent_id": id},
+				want: []string{"Never push"},
+			},
 		} {
 			text, result := s.try(c.tool, c.args)
 			var structure strings.Builder

@@ -114,7 +114,7 @@ func (db *DB) Each(query string, args []string, visit func(Row) error) error {
 	if err != nil {
 		return err
 	}
-	defer statement.Close()
+	defer func() { _ = statement.Close() }()
 
 	for i, arg := range args {
 		if err := statement.BindText(i+1, arg); err != nil {

@@ -275,7 +275,8 @@ var droid = client{
 		`{"model":"m1","displayName":"M","baseUrl":"URL","apiKey":"dummy","provider":"anthropic"}]}`,
 	command: []string{"droid", "exec", "--skip-permissions-unsafe", "-m", "custom:m1", "PROMPT"},
 	shell: func(command string) reply {
-		return call("Execute", obj{"command": command, "summary": "Run", "riskLevel": "low", "riskLevelReason": "A test"})
+		input := obj{"command": command, "summary": "Run", "riskLevel": "low", "riskLevelReason": "A test"}
+		return call("Execute", input)
 	},
 	write: writeTool("Create", "file_path", "content"),
 	edit:  editTool("Edit", "file_path", "old_str", "new_str"),

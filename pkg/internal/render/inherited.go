@@ -159,7 +159,8 @@ func InheritedReport(in inherit.Inherited) string {
 	var c cutter
 	c.lists(lists, claims)
 	if len(c.cut) > 0 {
-		return listsText(reportPreface, in) + "\n[Only the newest are shown here of: " + strings.Join(c.cut, ", ") + "]\n"
+		return listsText(reportPreface, in) +
+			"\n[Only the newest are shown here of: " + strings.Join(c.cut, ", ") + "]\n"
 	}
 	return listsText(reportPreface, in)
 }

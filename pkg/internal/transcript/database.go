@@ -126,7 +126,8 @@ func newestInDatabase(ctx context.Context, scope Scope, file string) (Log, error
 func (f format) exportFrom(ctx context.Context, log Log, limit int64) (*source, error) {
 	return tempSource(func(file *os.File) error {
 		out := bufio.NewWriter(&limitedWriter{to: file, left: limit})
-		err := f.withDatabase(ctx, log.database, func(db *database.DB) error { return f.tables.export(db, log.ID, out) })
+		export := func(db *database.DB) error { return f.tables.export(db, log.ID, out) }
+		err := f.withDatabase(ctx, log.database, export)
 		return errors.Join(err, out.Flush())
 	})
 }

@@ -34,7 +34,8 @@ func TestADatabaseIsReadWholeWhileItsClientHasItOpen(t *testing.T) {
 		CREATE TABLE session (id, parent_id, directory, title, version, revert, time_updated);
 		CREATE TABLE message (id, session_id, time_created, time_updated, data);
 		CREATE TABLE part (id, message_id, data);
-		INSERT INTO session VALUES ('s', NULL, '%[1]s', 'Sums', '1', NULL, 1), ('child', 's', '%[1]s', '', '1', NULL, 2),
+		INSERT INTO session VALUES ('s', NULL, '%[1]s', 'Sums', '1', NULL, 1),
+			('child', 's', '%[1]s', '', '1', NULL, 2),
 			('other', NULL, '%[1]s-2', '', '1', NULL, 3);
 		INSERT INTO message VALUES ('m', 's', 1, 1, '{"role":"user"}');
 		INSERT INTO part VALUES ('p', 'm', '{"type":"text",

@@ -44,7 +44,8 @@ func kimiSubagentLogs(_ context.Context, log Log) []string {
 	if log.ID == "" || filepath.Base(own) != kimiMain {
 		return nil
 	}
-	return slices.DeleteFunc(glob(filepath.Dir(own), "*/wire.jsonl"), func(path string) bool { return path == log.Path })
+	all := glob(filepath.Dir(own), "*/wire.jsonl")
+	return slices.DeleteFunc(all, func(path string) bool { return path == log.Path })
 }
 
 // kimiRewinds drops the turns that each record of an undo counts.

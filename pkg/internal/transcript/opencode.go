@@ -80,7 +80,8 @@ func exportOpencode(db *database.DB, id string, out io.Writer) error {
 		parts    = `SELECT data FROM part WHERE message_id = ? ORDER BY id`
 	)
 	err := db.Each(session, []string{id}, func(row database.Row) error {
-		_, err := fmt.Fprintf(out, `{"info":{"title":%s,"revert":%s}}`+"\n", row.ColumnText(0), oneLine(row.ColumnText(1)))
+		const record = `{"info":{"title":%s,"revert":%s}}` + "\n"
+		_, err := fmt.Fprintf(out, record, row.ColumnText(0), oneLine(row.ColumnText(1)))
 		return err
 	})
 	if err != nil {

@@ -123,7 +123,8 @@ func replaced[T any](list []T, keep int64, array gjson.Result, convert func(gjso
 
 func newVSCodeTurn(request gjson.Result) *vscodeTurn {
 	turn := &vscodeTurn{}
-	for _, field := range []string{"timestamp", "message", "modelId", "response", "result", "modelState", "isCanceled"} {
+	fields := []string{"timestamp", "message", "modelId", "response", "result", "modelState", "isCanceled"}
+	for _, field := range fields {
 		if value := request.Get(field); value.Exists() {
 			turn.set(field, 0, value)
 		}

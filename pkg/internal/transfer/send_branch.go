@@ -122,7 +122,8 @@ func (s *Sending) pushAndMark(ctx context.Context) error {
 		return err
 	}
 	if err := s.session.Catalog.MarkOnBranch(ctx, s.payload.IDs()); err != nil {
-		s.session.Warnings.Add(codes.IO, "if you check that branch out here and leave it, git removes the notes: %v", err).
+		s.session.Warnings.Add(codes.IO,
+			"if you check that branch out here and leave it, git removes the notes: %v", err).
 			WithRemedy("`handoff pickup %s` still finds them", prose.Arg(s.snap.ID))
 	}
 	return nil

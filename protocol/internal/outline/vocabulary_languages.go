@@ -7,7 +7,7 @@ var otherLanguageNames = []topicNames{
 	{
 		topic: topic{Name: goal},
 		names: []string{
-			"目標", "目的", "ゴール",
+			"目標", "目的",
 			"목표", "목적",
 			"ziel", "ziele", "zielsetzung",
 			"objetivo", "objetivos",
@@ -17,11 +17,11 @@ var otherLanguageNames = []topicNames{
 	{
 		topic: topic{Name: goal, everyday: true},
 		names: []string{
-			"概要", "タスク", "要約",
+			"ゴール", "概要", "タスク", "要約",
 			"개요", "요약",
 			"aufgabe", "zusammenfassung", "überblick",
 			"tarea", "resumen",
-			"tâche", "résumé", "but",
+			"tâche", "résumé",
 			"tarefa", "resumo", "visão geral",
 		},
 	},

@@ -27,7 +27,7 @@ var pendingWords = []string{
 	"fehlt",
 	"próximo", "próximos", "próxima", "próximas", "siguiente", "siguientes", "pendiente", "pendientes",
 	"falta", "queda", "restante", "restantes", "continuar",
-	"prochaine", "prochaines", "suivantes", "reste", "restant", "suite",
+	"prochaine", "prochaines", "suivantes", "reste", "restant",
 	"pendente", "pendentes", "pendências",
 }
 
