@@ -114,3 +114,14 @@ func TestLargeSettingsTakeLittleMemoryAndComeBackWhole(t *testing.T) {
 		}
 	}
 }
+
+func TestADiffOfLongSettingsHasTheFilesLineNumbers(t *testing.T) {
+	filler := strings.Repeat("  \"a\": 1,\n", 1000)
+	content := "{\n" + filler + "  \"mcpServers\": {},\n" + filler + "  \"z\": 1\n}\n"
+	testenv.Write(t, testenv.Home(t), ".claude.json", content)
+	opts := options("claude")
+	opts.DryRun = true
+
+	changes := mustRun(t, Install, opts).Changes
+	checkContains(t, changes[len(changes)-1].Diff, "@@ -1001,3 +1001,9 @@\n")
+}

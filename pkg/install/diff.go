@@ -1,6 +1,8 @@
 package install
 
 import (
+	"bytes"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -26,15 +28,46 @@ func (j *job) fileDiff(path string, old, content []byte) string {
 	if !j.DryRun {
 		return ""
 	}
-	before, after := string(old), string(content)
+	before, after, skipped := changedPart(old, content)
 
 	// This fails only for edits that do not fit the text, and these were made from it.
 	diff, _ := udiff.ToUnified(path, path, before, udiff.Lines(before, after), diffContextLines)
 	lines := strings.Split(secrets.RedactLines(diff), "\n")
 	for i, line := range lines {
-		lines[i] = shortenDiffLine(line)
+		lines[i] = shortenDiffLine(shiftHunk(line, skipped))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// changedPart returns two texts without most of the lines that they start and end with alike, which
+// a diff would take much memory for. skipped counts those that are left out at the start.
+func changedPart(old, content []byte) (before, after string, skipped int) {
+	const keptBytes = 4 << 10
+	shorter := min(len(old), len(content))
+	start := 0
+	for start < shorter && old[start] == content[start] {
+		start++
+	}
+	tail := 0
+	for tail < shorter-start && old[len(old)-1-tail] == content[len(content)-1-tail] {
+		tail++
+	}
+
+	start = bytes.LastIndexByte(old[:max(start-keptBytes, 0)], '\n') + 1
+	_, end, _ := bytes.Cut(old[len(old)-max(tail-keptBytes, 0):], []byte("\n"))
+	before = string(old[start : len(old)-len(end)])
+	after = string(content[start : len(content)-len(end)])
+	return before, after, bytes.Count(old[:start], []byte("\n"))
+}
+
+// shiftHunk adds to the line numbers in a hunk's header. It returns any other line as it is.
+func shiftHunk(line string, by int) string {
+	const header = "@@ -%d,%d +%d,%d @@"
+	var from, fromCount, to, toCount int
+	if _, err := fmt.Sscanf(line, header, &from, &fromCount, &to, &toCount); err != nil {
+		return line
+	}
+	return fmt.Sprintf(header, from+by, fromCount, to+by, toCount)
 }
 
 // shortenDiffLine cuts a long line, such as a minified file's only one, down to

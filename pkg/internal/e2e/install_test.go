@@ -147,3 +147,19 @@ func TestInstallLivesWithTheSkillsCLI(t *testing.T) {
 	s.handoff("uninstall")
 	s.expect("the skill", testenv.Read(t, s.home, ".claude/skills/dbk-pickup/SKILL.md"), "name: dbk-pickup")
 }
+
+// Codex gives a server only the variables that its entry lists.
+func TestCodexsServerSavesNoFileThatIsIgnoredGlobally(t *testing.T) {
+	s := newSandbox(t, "a.go", "package a\n")
+	s.env = append(s.env, "XDG_CONFIG_HOME="+filepath.Join(s.home, "moved"))
+	testenv.Write(t, s.home, "moved/git/ignore", "private.txt\n")
+	testenv.Write(t, s.repo, "private.txt", "x", "public.txt", "x")
+	s.configure(codex)
+	s.handoff("install", "--client", codex.name)
+
+	s.runTurn(codex, "Hand off", codexHandoff("create", newHandoff), say("Done."))
+	delivery := s.handoff("pickup")
+	if !strings.Contains(delivery, "public.txt") || strings.Contains(delivery, "private.txt") {
+		t.Error(delivery)
+	}
+}
