@@ -39,7 +39,7 @@ func TestRealHooks(t *testing.T) {
 				turn = s.runTurn(c.continuing(), "hello", withFullContext)
 			}
 			if c.name != codex.name { // Codex shows a hook's message only in its terminal interface
-				s.expect("the client's output", turn.String(), "Run /dbk-handoff now")
+				s.expect("the client's output", turn.String(), "dbk-handoff", "now to hand this task on")
 			}
 			suggested, _ := filepath.Glob(filepath.Join(s.home, ".local/state/handoff/notes/*/*.suggested"))
 			if len(suggested) != 1 {
