@@ -81,7 +81,7 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 	}
 	compare.WarnOfLostOutside(s, snap, report)
 	commits := compare.CommitsSinceParent(ctx, s, snap)
-	recorded := conversation.Evidence(s, snap, outline)
+	recorded := conversation.Evidence(s, snap, outline, report.Recorded)
 	if !opts.Peek {
 		caller := identity.Identify(identity.Agent(opts.Agent), s.Warnings)
 		s.Catalog.MarkLoaded(ctx, snap, caller.AsRecord())

@@ -43,6 +43,7 @@ func Drift(
 
 	in.Survey = files.SurveyWith(ctx, drift.MemberPaths(in.Meta, in.State))
 	report := drift.Compare(ctx, in)
+	report.Recorded = in.State
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

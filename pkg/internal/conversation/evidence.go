@@ -14,6 +14,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/transcript"
+	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -37,10 +38,9 @@ func AddEvidence(ctx context.Context, s *session.Session, draft *compose.Draft) 
 		"run it again; if it still fails, write the handoff again and say so")
 }
 
-// Evidence returns the checks that were recorded with a snapshot, and warns of claims that
-// they contradict. A recovered snapshot says so itself.
-func Evidence(s *session.Session, snap *catalog.Snapshot, outline *protocol.Outline) []checks.Check {
-	state := s.Catalog.State(snap.ID, snap.Meta)
+// Evidence returns the checks in a snapshot's state, which may be nil, and warns of claims
+// that they contradict. A recovered snapshot says so itself.
+func Evidence(s *session.Session, snap *catalog.Snapshot, outline *protocol.Outline, state *work.State) []checks.Check {
 	if state == nil {
 		return nil
 	}

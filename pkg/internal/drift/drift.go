@@ -99,6 +99,8 @@ type Report struct {
 	Before map[string]Before
 	// LostOutside are the files of the work that lie outside the task's share, and are lost.
 	LostOutside []string
+	// Recorded is the state that was compared with. It is nil for a snapshot that has none.
+	Recorded *work.State
 }
 
 // Before is a file as it was at the handoff.
