@@ -124,6 +124,8 @@ func TestOnePluginServesClaudeCodeAndCodex(t *testing.T) {
 	claudeWithPlugin.command = append(slices.Clone(claude.command), server)
 	s.runTurn(claudeWithPlugin, "/handoff:dbk-handoff", call(server+"__handoff_create", newHandoff), say("Done."))
 	s.expect("Claude Code's request", s.model.requests()[0], "# Hand off the task")
+	s.runTurn(claudeWithPlugin, "hello", say("Hello."))
+	s.expect("the next conversation", s.model.requests()[0], "An open handoff waits in this workspace")
 
 	s.mustRun("codex", "plugin", "marketplace", "add", source)
 	s.mustRun("codex", "plugin", "add", "handoff@handoff")
