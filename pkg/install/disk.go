@@ -136,7 +136,7 @@ func overwriteFile(path string, data []byte) error {
 		return err
 	}
 	if _, err = file.Write(data); err == nil {
-		err = errors.Join(file.Truncate(int64(len(data))), file.Sync())
+		err = errors.Join(file.Truncate(int64(len(data))), durable.Sync(file))
 	}
 	return errors.Join(err, file.Close())
 }

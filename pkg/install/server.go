@@ -36,13 +36,15 @@ func passedVars(doc *settings.Doc, c agent.Client) (vars []any, complete bool) {
 	}
 	value, _ := doc.Get(serverField(doc, c, c.MCP.VarsKey)...)
 	vars, _ = value.([]any)
-	listed := len(vars)
+	listed := stringsIn(value)
+	complete = true
 	for _, name := range agent.ServerVars() {
-		if !slices.Contains(stringsIn(value), name) {
+		if !slices.Contains(listed, name) {
 			vars = append(vars, name)
+			complete = false
 		}
 	}
-	return vars, len(vars) == listed
+	return vars, complete
 }
 
 // serverProgram returns the program that the entry under our name runs. ours is
@@ -123,7 +125,7 @@ func (j *job) addServer(doc *settings.Doc, c agent.Client) error {
 // its "command", or the first item of that if it is a list.
 func programField(doc *settings.Doc, c agent.Client) []string {
 	command := serverField(doc, c, "command")
-	firstItem := append(slices.Clone(command), "0")
+	firstItem := subPath(command, "0")
 	if doc.Has(firstItem...) {
 		return firstItem
 	}

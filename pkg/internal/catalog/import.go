@@ -77,16 +77,13 @@ func (t *Tx) Import(in Import) (*store.Entry, error) {
 	return t.store.Entry(id), nil
 }
 
-// Importing runs change, which calls [Tx.Import], and then brings latest.md up to date.
+// Importing runs change, which calls [Tx.Import]. It brings latest.md up to date even if that
+// fails, as some handoffs may have been stored by then.
 func (c *Catalog) Importing(ctx context.Context, change func(*Tx) error) error {
-	t, err := c.BeginWithRecords(ctx)
-	if err != nil {
-		return err
-	}
-	defer t.End()
-
-	if _, err := t.saveAmendedLatest(); err != nil {
-		return err
-	}
-	return errors.Join(change(t), t.updateLatest(nil))
+	var changeErr error
+	err := c.changeMarks(ctx, func(t *Tx) error {
+		changeErr = change(t)
+		return nil
+	})
+	return errors.Join(changeErr, err)
 }

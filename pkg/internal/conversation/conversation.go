@@ -57,6 +57,16 @@ type Finder struct {
 
 	// unreadable says why each log that was passed over could not be read.
 	unreadable []string
+	// knownScope is nil until [Finder.scope] is first called.
+	knownScope *transcript.Scope
+}
+
+// scope is [scopeOf] the finder's session, which is looked up once for all the logs that it reads.
+func (f *Finder) scope() transcript.Scope {
+	if f.knownScope == nil {
+		f.knownScope = new(scopeOf(f.Session))
+	}
+	return *f.knownScope
 }
 
 // scopeOf says which conversations are a session's. A root that still exists is a copy's original.
@@ -105,7 +115,7 @@ func (f *Finder) all(ctx context.Context, wanted selector) iter.Seq2[*Conversati
 			return
 		}
 
-		for log, err := range transcript.Find(ctx, scopeOf(f.Session), client) {
+		for log, err := range transcript.Find(ctx, f.scope(), client) {
 			read, goOn := wanted(log)
 			if !goOn {
 				return
@@ -152,7 +162,7 @@ func (f *Finder) readOrWarn(ctx context.Context, log transcript.Log, err error) 
 
 func (f *Finder) readNamed(ctx context.Context, client string) (*Conversation, error) {
 	path := compose.LogPath(f.Session.Location, f.Transcript)
-	log, err := transcript.Open(ctx, scopeOf(f.Session), path)
+	log, err := transcript.Open(ctx, f.scope(), path)
 	if err != nil {
 		return nil, logError(path, err)
 	}
@@ -170,7 +180,7 @@ func (f *Finder) readNamed(ctx context.Context, client string) (*Conversation, e
 }
 
 func (f *Finder) read(ctx context.Context, log transcript.Log) (*Conversation, error) {
-	condensed := digest.New(scopeOf(f.Session), log.Dir)
+	condensed := digest.New(f.scope(), log.Dir)
 	skipped, err := log.Read(ctx, f.Progress, condensed.Add)
 	if err != nil {
 		return nil, err

@@ -31,8 +31,8 @@ func AddEvidence(ctx context.Context, s *session.Session, draft *compose.Draft) 
 	if err != nil {
 		return
 	}
-	if draft.Checks, err = digest.Evidence(ctx, log, scope); err != nil {
-		draft.Checks = nil
+	if found, err := digest.Evidence(ctx, log, scope); err == nil {
+		draft.Checks = found
 	}
 	warnOfClaims(s.Warnings, draft.Outline, draft.Checks,
 		"run it again; if it still fails, write the handoff again and say so")

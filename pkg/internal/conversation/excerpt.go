@@ -19,7 +19,7 @@ func (f *Finder) ReadInto(
 		return transcript.Log{}, problem.NotFound(codes.NoTranscript, "%s names no transcript", snap.ID).
 			WithRemedy("`handoff recover --list` shows this workspace's conversations")
 	}
-	log, err := transcript.OpenUntrusted(ctx, scopeOf(f.Session), snap.Meta.Transcript)
+	log, err := transcript.OpenUntrusted(ctx, f.scope(), snap.Meta.Transcript)
 	if err != nil {
 		return log, logError(snap.Meta.Transcript, err)
 	}

@@ -77,10 +77,8 @@ func (c cursorReader) readUser(content gjson.Result) {
 
 func (c cursorReader) readAssistant(content gjson.Result) {
 	c.out.emitText(Reply, contentText(content))
-	for part := range elements(content) {
-		if part.Get("type").Str == "tool_use" {
-			c.out.emitCall(toolEvents(part.Get("name").Str, part.Get("input")), result{})
-		}
+	for call := range blocksOfType(content, "tool_use") {
+		c.out.emitCall(toolEvents(call.Get("name").Str, call.Get("input")), result{})
 	}
 }
 
