@@ -1,13 +1,16 @@
 package main
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -17,6 +20,19 @@ import (
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"handoff": main}) }
+
+// buildShell returns the path of the program "shell", with which the scripts run the same shell on
+// every system. Where there is no go command, HANDOFF_TEST_SHELL names one that is built.
+func buildShell(t *testing.T) string {
+	if path := os.Getenv("HANDOFF_TEST_SHELL"); path != "" {
+		return path
+	}
+	dir := t.TempDir()
+	if out, err := exec.Command("go", "build", "-o", dir, "../../pkg/internal/testenv/shell").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return filepath.Join(dir, "shell")
+}
 
 // TestScripts runs the terminal transcripts in testdata/scripts.
 func TestScripts(t *testing.T) { runScripts(t, "../../testdata/scripts") }
@@ -29,12 +45,15 @@ func TestBothEngines(t *testing.T) {
 }
 
 // runScripts gives each script an environment of its own, with a throw-away home
-// in $WORK/home. $TESTDATA is the repository's testdata folder.
+// in $WORK/home. $TESTDATA is the repository's testdata folder, and $WORK_IN_JSON is $WORK as
+// the command put must be given it inside a JSON string.
 func runScripts(t *testing.T, dir string, env ...string) {
 	testdata, err := filepath.Abs("../../testdata")
 	if err != nil {
 		t.Fatal(err)
 	}
+
+	shell := buildShell(t)
 
 	testscript.Run(t, testscript.Params{
 		Dir:                 dir,
@@ -44,9 +63,11 @@ func runScripts(t *testing.T, dir string, env ...string) {
 			home := filepath.Join(e.WorkDir, "home")
 			e.Vars = append(e.Vars, env...)
 			e.Vars = append(e.Vars,
+				"PATH="+filepath.Dir(shell)+string(filepath.ListSeparator)+e.Getenv("PATH"),
 				"HOME="+home,
 				"USERPROFILE="+home,
 				"TESTDATA="+testdata,
+				"WORK_IN_JSON="+strings.ReplaceAll(e.WorkDir, `\`, `\\\\`),
 				"TZ=UTC",
 				"GIT_CONFIG_NOSYSTEM=1",
 				"GIT_CONFIG_COUNT=1", // so that submodules can be cloned from folders
@@ -59,21 +80,22 @@ func runScripts(t *testing.T, dir string, env ...string) {
 			)
 			return os.MkdirAll(home, 0o755)
 		},
-		Condition: scriptCondition,
+		Condition: func(name string) (bool, error) { return scriptCondition(shell, name) },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"repo":    scriptRepo,
-			"put":     scriptPut,
-			"exits":   scriptExits,
-			"json":    scriptJSON,
-			"capture": scriptCapture,
-			"drift":   scriptDrift,
+			"repo":       scriptRepo,
+			"put":        scriptPut,
+			"exits":      scriptExits,
+			"json":       scriptJSON,
+			"capture":    scriptCapture,
+			"drift":      scriptDrift,
+			"same-files": scriptSameFiles,
 		},
 	})
 }
 
 // scriptCondition answers [namespaces], which holds where unshare can make a user and a mount
-// namespace, and [reftable], which holds for a git that has that format.
-func scriptCondition(name string) (bool, error) {
+// namespace; [reftable], which holds for a git that has that format; and the features of package testenv.
+func scriptCondition(shell, name string) (bool, error) {
 	switch name {
 	case "namespaces":
 		return exec.Command("unshare", "-rm", "true").Run() == nil, nil
@@ -81,7 +103,8 @@ func scriptCondition(name string) (bool, error) {
 		usage, _ := exec.Command("git", "init", "-h").CombinedOutput()
 		return strings.Contains(string(usage), "ref-format"), nil
 	}
-	return false, fmt.Errorf("unknown condition %q", name)
+	answer, err := exec.Command(shell, "-c", "has "+name).Output()
+	return string(answer) == "true\n", err
 }
 
 // repo DIR makes the folder a repository on main, commits what is in it, and goes there.
@@ -147,8 +170,12 @@ func scriptJSON(ts *testscript.TestScript, neg bool, args []string) {
 	}
 }
 
-// capture NAME PATH sets a variable to a value in the last output.
+// capture NAME [PATH] sets a variable to a value in the last output, or to all of it.
 func scriptCapture(ts *testscript.TestScript, _ bool, args []string) {
+	if len(args) == 1 {
+		ts.Setenv(args[0], ts.ReadFile("stdout"))
+		return
+	}
 	value := jsonAt(ts, args[1])
 	if !value.Exists() {
 		ts.Fatalf("there is no %s", args[1])
@@ -168,4 +195,30 @@ func scriptDrift(ts *testscript.TestScript, _ bool, args []string) {
 	if strings.Join(got, " ") != strings.Join(args, " ") {
 		ts.Fatalf("the drift is: %s", strings.Join(got, " "))
 	}
+}
+
+// same-files DIR DIR compares the names, modes, links and bytes in two folders, apart from .git and .state.
+func scriptSameFiles(ts *testscript.TestScript, _ bool, args []string) {
+	first := describeFiles(ts, ts.MkAbs(args[0]))
+	second := describeFiles(ts, ts.MkAbs(args[1]))
+	if !slices.Equal(first, second) {
+		ts.Fatalf("%s has\n%s\n%s has\n%s", args[0], strings.Join(first, "\n"), args[1], strings.Join(second, "\n"))
+	}
+}
+
+func describeFiles(ts *testscript.TestScript, dir string) (lines []string) {
+	ts.Check(filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case info.IsDir() && (info.Name() == ".git" || info.Name() == ".state"):
+			return filepath.SkipDir
+		case !info.IsDir():
+			target, _ := os.Readlink(path)
+			sum := sha256.Sum256([]byte(ts.ReadFile(path)))
+			lines = append(lines, fmt.Sprintf("%q %s %q %x", path[len(dir):], info.Mode(), target, sum[:4]))
+		}
+		return nil
+	}))
+	return lines
 }

@@ -83,14 +83,13 @@ func TestReceiveIntoAShallowCloneThatStartsLater(t *testing.T) {
 }
 
 func TestReceiveKeepsItsFolderOutOfLinks(t *testing.T) {
+	testenv.Need(t, testenv.Links)
 	t.Parallel()
 	tr := newTravelRepos(t)
 	dir := filepath.Join(tr.sender, "apps/web")
 	tr.must(os.MkdirAll(filepath.Join(dir, ".agent/handoff"), 0o755))
 	path := tr.sendToFile(dir, tr.handOff(dir))
-	if err := os.Symlink(".git", filepath.Join(tr.receiver, "apps")); err != nil {
-		t.Skip(err)
-	}
+	tr.must(os.Symlink(".git", filepath.Join(tr.receiver, "apps")))
 
 	tr.expectCode(tr.receiveLeavingNoTrace(path, ""), "folder-blocked")
 }

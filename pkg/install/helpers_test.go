@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -123,20 +122,13 @@ func checkContains(t *testing.T, text string, parts ...string) {
 	}
 }
 
-// symlink creates the link name below dir. It skips the test on Windows.
+// symlink creates the link name below dir. It skips the test where there are no links.
 func symlink(t *testing.T, target, dir, name string) {
 	t.Helper()
-	unixOnly(t)
+	testenv.Need(t, testenv.Links)
 	path := filepath.Join(dir, name)
 	noError(t, os.MkdirAll(filepath.Dir(path), 0o755))
 	noError(t, os.Symlink(target, path))
-}
-
-func unixOnly(t *testing.T) {
-	t.Helper()
-	if runtime.GOOS == "windows" {
-		t.Skip("needs links, modes or a POSIX shell")
-	}
 }
 
 func noError(t *testing.T, err error) {

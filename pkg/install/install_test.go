@@ -14,7 +14,7 @@ import (
 )
 
 func TestTwiceIsOnceAndUninstallLeavesNothing(t *testing.T) {
-	unixOnly(t)
+	testenv.Need(t, testenv.Modes)
 	home := testenv.Home(t)
 	testenv.Write(t, home,
 		"dotfiles/gemini.json", "{\n\t\"hooks\": {\n\t}\n}",
@@ -71,7 +71,6 @@ func TestUninstallKeepsLaterEdits(t *testing.T) {
 }
 
 func TestAnUpgradeNeedsNoForceAndKeepsTheUsersAdditions(t *testing.T) {
-	unixOnly(t)
 	home := testenv.Home(t)
 	older := options("claude")
 	older.Hooks = true
@@ -241,7 +240,7 @@ func TestADryRunChangesNothingAndHidesSecrets(t *testing.T) {
 }
 
 func TestHookLinesSurviveTheShell(t *testing.T) {
-	unixOnly(t)
+	testenv.Need(t, testenv.OddNames, testenv.Programs)
 	const args = "hook start"
 	dir := filepath.Join(testenv.Dir(t), `it's "$HOME" & `+"`x`")
 	program := filepath.Join(dir, "handoff")

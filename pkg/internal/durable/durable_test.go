@@ -39,9 +39,8 @@ func must(t *testing.T, err error) {
 // symlink makes a link at name, or skips the test where the user may not.
 func symlink(t *testing.T, root *os.Root, target, name string) {
 	t.Helper()
-	if err := os.Symlink(target, filepath.Join(root.Name(), name)); err != nil {
-		t.Skip(err)
-	}
+	testenv.Need(t, testenv.Links)
+	must(t, os.Symlink(target, filepath.Join(root.Name(), name)))
 }
 
 func expectContent(t *testing.T, root *os.Root, name, want string) {

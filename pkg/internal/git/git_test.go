@@ -3,9 +3,8 @@ package git_test
 import (
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/handoff/handoff/pkg/internal/git"
@@ -31,15 +30,11 @@ const divergingBranches = `
 // d/c, and returns the repository's folder.
 func setUp(t *testing.T, script string) string {
 	t.Helper()
-	if runtime.GOOS == "windows" {
-		t.Skip("the set-ups are POSIX shell")
-	}
-
 	dir := testenv.Repo(t, "a", "one\ntwo\n", "b", "b\n", "d/c", "c\n")
-	cmd := exec.Command("sh", "-ec", script)
-	cmd.Dir = dir
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
+	var out strings.Builder
+	shell := testenv.Shell{Dir: dir, Env: os.Environ(), Stdout: &out, Stderr: &out}
+	if err := shell.Run(t.Context(), script); err != nil {
+		t.Fatalf("%v\n%s", err, &out)
 	}
 	return dir
 }

@@ -21,11 +21,16 @@ const addSubmodule = `
 	git commit -qm sub
 	`
 
+// longFolder is past the 260 characters that Windows allows a path by default.
+var longFolder = strings.Repeat("a-long-name/", 25) + "end"
+
 // statusCase is a state of a repository, and the status that both engines must give it.
 type statusCase struct {
 	name string
 	// script makes the state; see [setUp].
 	script string
+	// needs is what the system must have for that, if anything.
+	needs testenv.Feature
 	// workspace is the folder to ask in, if that is not the top.
 	workspace string
 
@@ -49,26 +54,30 @@ var statusCases = []statusCase{
 	},
 	{name: "same size", script: `echo B >b`, want: []string{"b"}},
 	{name: "rename", script: `git mv a z`, want: []string{"a", "z"}},
-	{name: "mode", script: `chmod +x a`, want: []string{"a"}},
-	{name: "link", script: `ln -s a l; git add l; git commit -qm l; ln -sf b l; ln -s d m`, want: []string{"l", "m"}},
-	{name: "folder becomes link", script: `mv d e; ln -s e d`, want: []string{"d", "d/c", "e/c"}},
+	{name: "mode", script: `chmod +x a`, needs: testenv.Modes, want: []string{"a"}},
+	{
+		name:   "link",
+		script: `ln -s a l; git add l; git commit -qm l; rm l; ln -s b l; ln -s d m`,
+		needs:  testenv.Links,
+		want:   []string{"l", "m"},
+	},
+	{name: "folder becomes link", script: `mv d e; ln -s e d`, needs: testenv.Links, want: []string{"d", "d/c", "e/c"}},
 	{name: "file becomes folder", script: `rm a; mkdir a; echo x >a/x`, want: []string{"a", "a/x"}},
 	{name: "removed from index", script: `git rm -q --cached a`, want: []string{"a"}},
 	{name: "intent to add", script: `echo n >n; git add -N n`, want: []string{"n"}},
-	{
-		name:   "odd names",
-		script: `echo >'x y'; echo >"$(printf 'n\nl')"; echo >中; echo >-f`,
-		want:   []string{"-f", "n\nl", "x y", "中"},
-	},
+	{name: "odd names", script: `echo >'x y'; echo >中; echo >-f`, want: []string{"-f", "x y", "中"}},
+	{name: "line end in a name", script: `echo >$'n\nl'`, needs: testenv.OddNames, want: []string{"n\nl"}},
+	{name: "long path", script: `mkdir -p ` + longFolder + `; echo >` + longFolder + `/x`, want: []string{longFolder + "/x"}},
+	{name: "rename of case", script: `git mv a A`, want: []string{"A", "a"}},
 	{name: "conflict", script: divergingBranches + `! git merge o`, want: []string{"a"}},
 
 	// Line ends and modes.
-	{name: "autocrlf", script: `git config core.autocrlf true; rm a; git checkout -q a; touch -t 202001010000 a`},
+	{name: "autocrlf", script: `git config core.autocrlf true; rm a; git checkout -q a; touch -d 2020-01-01T00:00:00Z a`},
 	{
 		name: "eol attribute",
 		script: `
 			echo '* text eol=crlf' >.gitattributes; git add .; git commit -qm e
-			rm a; git checkout -q a; touch -t 202001010000 a`,
+			rm a; git checkout -q a; touch -d 2020-01-01T00:00:00Z a`,
 	},
 	{name: "line ends edited", script: `printf 'one\r\ntwo\r\n' >a`, want: []string{"a"}},
 	{name: "fileMode off", script: `git config core.fileMode false; chmod +x a`},
@@ -78,7 +87,7 @@ var statusCases = []statusCase{
 	{
 		name: "excludesFile by include",
 		script: `
-			printf '[includeIf "gitdir:%s/"]\npath = more\n' "$PWD" >~/.gitconfig
+			printf '[includeIf "gitdir:%s/"]\npath = more\n' "${PWD//\\//}" >~/.gitconfig
 			printf '[core]\nexcludesFile = ~/ig\n' >~/more
 			echo '*.log' >~/ig
 			echo >x.log`,
@@ -119,25 +128,27 @@ var statusCases = []statusCase{
 		want:   []string{"a (hidden)"},
 	},
 	{
-		name: "one-way filter",
+		name:  "one-way filter",
+		needs: testenv.Programs,
 		script: `
 			git config filter.Strip.clean 'sed /local/d'
 			printf '[attr]stripped filter=Strip\n* stripped\nb -filter\n' >.gitattributes
-			git add .; git commit -qm f; echo local >>a; touch -t 202001010000 a; git add a`,
+			git add .; git commit -qm f; echo local >>a; touch -d 2020-01-01T00:00:00Z a; git add a`,
 		want: []string{"a (hidden)"},
 	},
 	{
 		name: "times that git is told not to check",
 		script: `
 			git config core.trustctime false; git config core.checkStat minimal
-			touch -t 202001010000 b; git add b; sleep 1; echo B >b; touch -t 202001010000 b`,
+			touch -d 2020-01-01T00:00:00Z b; git add b; sleep 1; echo B >b; touch -d 2020-01-01T00:00:00Z b`,
 		want: []string{"b"},
 	},
 	{
-		name: "a monitor that sees no change",
+		name:  "a monitor that sees no change",
+		needs: testenv.Programs,
 		script: `
 			printf '#!/bin/sh\nprintf "token\\\\0"\n' >.git/monitor; chmod +x .git/monitor
-			touch -t 202001010000 b; git config core.fsmonitor .git/monitor; git status; git status
+			touch -d 2020-01-01T00:00:00Z b; git config core.fsmonitor .git/monitor; git status; git status
 			echo x >>b; test -z "$(git status -s)"`,
 		want: []string{"b"},
 	},
@@ -199,13 +210,17 @@ var statusCases = []statusCase{
 		branch: "new",
 		want:   []string{"a", "b", "d/c"},
 	},
-	{name: "odd branch", script: `git checkout -qb '#1,中/"x"'`, branch: `#1,中/"x"`},
+	{name: "odd branch", script: `git checkout -qb '#1,中/{x}'`, branch: `#1,中/{x}`},
+	{name: "branch with quotes", script: `git checkout -qb '"x"'`, needs: testenv.OddNames, branch: `"x"`},
 	{name: "branch called (detached)", script: `git checkout -qb '(detached)'`, branch: "(detached)"},
 }
 
 func TestStatus(t *testing.T) {
 	for _, tc := range statusCases {
 		t.Run(tc.name, func(t *testing.T) {
+			if tc.needs != "" {
+				testenv.Need(t, tc.needs)
+			}
 			testenv.Home(t)
 			dir := filepath.Join(setUp(t, tc.script), tc.workspace)
 			indexFile := filepath.Join(must(git.Locate(dir, "")).GitDir, "index")

@@ -134,7 +134,7 @@ func Read(t testing.TB, dir, name string) string {
 }
 
 // Binary builds the handoff command, once for all tests of a package that uses
-// [Main], and returns its path.
+// [Main], and returns its path. Where there is no go command, HANDOFF_TEST_BINARY names one that is built.
 func Binary(t testing.TB) string {
 	t.Helper()
 	path, err := buildBinary()
@@ -145,6 +145,9 @@ func Binary(t testing.TB) string {
 }
 
 var buildBinary = sync.OnceValues(func() (string, error) {
+	if path := os.Getenv("HANDOFF_TEST_BINARY"); path != "" {
+		return path, nil
+	}
 	path := filepath.Join(packageHome, "bin", "handoff")
 	if runtime.GOOS == "windows" {
 		path += ".exe"
