@@ -19,7 +19,8 @@ func restoreCommand() *command {
 		details: "It restores the files byte for byte, and the store too if it is gone. " +
 			"If a file has newer edits, or its version in HEAD has changed since, it changes nothing, " +
 			"names the files and exits 1. It also exits 1, after restoring the rest, " +
-			"if some work has no copy or the handoff has a blind spot.\n\n" +
+			"if some work has no copy or the handoff has a blind spot. So it does for a file that this system " +
+			"cannot hold, such as `aux.c` on Windows, whose content it puts aside.\n\n" +
 			"It never writes git's index: restored work is unstaged, " +
 			"and a version that only the index had is put out as a separate file.",
 		example: "handoff restore -- src/wip.go",

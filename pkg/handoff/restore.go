@@ -38,16 +38,25 @@ type Restored struct {
 	Backup      string   `json:"backup,omitempty"`
 	Undo        string   `json:"undo,omitempty"`
 	// Staged are the full paths of copies of versions that only git's index had.
-	Staged   []string           `json:"staged"`
+	Staged []string `json:"staged"`
+	// Aside are the files that this system cannot have at their paths.
+	Aside    []AsideFile        `json:"aside"`
 	Warnings []protocol.Finding `json:"warnings"`
+}
+
+// AsideFile is a file of the work whose content was put in another place than its own.
+type AsideFile struct {
+	Path string `json:"path"`
+	// Copy is the full path of the content. That of a link is its target.
+	Copy string `json:"copy"`
 }
 
 // Restore puts a handoff's saved work back, byte for byte, and the store too if
 // it is gone. It writes only where nothing would be lost: if any file has newer
 // edits or a changed base, it changes nothing. It never touches git's index.
 //
-// If some work was never saved or was pruned, or the handoff has a blind spot, it restores
-// the rest and returns both the result and an error.
+// If some work was never saved, was pruned or cannot be placed on this system, or the handoff has
+// a blind spot, it restores the rest and returns both the result and an error.
 func (w *Workspace) Restore(ctx context.Context, ref string, opts RestoreOptions) (_ *Restored, err error) {
 	defer toPublicError(ctx, &err)
 	s, snap, err := openRef(ctx, w.reading().WithStatus().WithReadOnly(opts.DryRun), ref)
@@ -83,7 +92,10 @@ func newRestored(s *session.Session, id string, plan *work.Plan, backup restore.
 		Backup:      backup.Folder,
 		Undo:        backup.Undo,
 		Staged:      convert(plan.LostStaged, func(f work.File) string { return s.Catalog.StagedCopyPath(id, f) }),
-		Warnings:    s.AllWarnings(),
+		Aside: convert(plan.Unplaceable, func(step work.Step) AsideFile {
+			return AsideFile{Path: step.Name(), Copy: s.Catalog.AsidePath(id, step.File)}
+		}),
+		Warnings: s.AllWarnings(),
 	}
 	for _, step := range plan.Steps {
 		path := string(step.Path)

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -92,13 +91,7 @@ func firstString(input gjson.Result, paths ...string) string {
 
 // projectDir returns the folder that the client works in, or "" if it does not say.
 func projectDir(input gjson.Result, facts agent.HookInput) string {
-	dir := cmp.Or(firstString(input, "workspace_roots.0", "cwd", "working_dir"), os.Getenv(facts.ProjectVar))
-
-	hasSlashBeforeDrive := strings.Index(dir, ":") == len("/c")
-	if runtime.GOOS == "windows" && facts.SlashBeforeDrive && hasSlashBeforeDrive {
-		return dir[1:]
-	}
-	return dir
+	return cmp.Or(firstString(input, "workspace_roots.0", "cwd", "working_dir"), os.Getenv(facts.ProjectVar))
 }
 
 // reportedStop returns why the turn was cut short, or "" if the input does not say that it was.

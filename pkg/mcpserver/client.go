@@ -6,8 +6,6 @@ import (
 	"errors"
 	"maps"
 	"net/url"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -84,10 +82,7 @@ func folderOf(uri string) string {
 	if plain, err := url.PathUnescape(path); err == nil {
 		path = plain
 	}
-	if runtime.GOOS == "windows" {
-		path = strings.TrimPrefix(path, "/")
-	}
-	return filepath.FromSlash(path)
+	return path
 }
 
 // requestMeta is what clients add to a call beyond the protocol. Codex sends all of it.

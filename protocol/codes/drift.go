@@ -9,6 +9,8 @@ const (
 	WorkStashed Code = "work-stashed"
 	// WorkElsewhere means that uncommitted work is not here, and is safe on another branch or in another worktree.
 	WorkElsewhere Code = "work-elsewhere"
+	// WorkUnplaceable means that this system cannot have a file of the work at its path, so restore puts it aside.
+	WorkUnplaceable Code = "work-unplaceable"
 	// WorkEdited means that uncommitted work was edited further, or moved.
 	WorkEdited Code = "work-edited"
 	// KeyFileDeleted means that a key file was deleted.
@@ -37,6 +39,8 @@ const (
 	GitUnavailable Code = "git-unavailable"
 	// WorkCommitted means that uncommitted work was committed as it was.
 	WorkCommitted Code = "work-committed"
+	// WorkUnstaged means that a rename of letter case alone is on the disk, where git does not see it.
+	WorkUnstaged Code = "work-unstaged"
 	// CommitsAdded means that there are new commits.
 	CommitsAdded Code = "commits-added"
 	// HeadDetached means that HEAD is now detached.

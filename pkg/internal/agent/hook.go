@@ -17,8 +17,6 @@ type HookInput struct {
 	// ProjectVar names the variable that holds the project's folder when the
 	// input does not.
 	ProjectVar string
-	// SlashBeforeDrive says that a folder on Windows comes as /c:/src/app.
-	SlashBeforeDrive bool
 }
 
 // HookSign is a trait of a hook's input. An input shows the sign if it meets

@@ -25,10 +25,9 @@ func cursor() Client {
 			Start: "sessionStart",
 			Save:  []string{"stop", "preCompact"},
 			Input: HookInput{
-				Signs:            []HookSign{{HasField: "cursor_version"}, {HasField: "workspace_roots"}},
-				Rank:             1,
-				ProjectVar:       "CURSOR_PROJECT_DIR",
-				SlashBeforeDrive: true,
+				Signs:      []HookSign{{HasField: "cursor_version"}, {HasField: "workspace_roots"}},
+				Rank:       1,
+				ProjectVar: "CURSOR_PROJECT_DIR",
 			},
 			Reply: HookReply{Context: ContextSnakeCase, Message: MessageUser, MessageOnlyBeforeCompaction: true},
 		},

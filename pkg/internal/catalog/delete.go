@@ -114,7 +114,8 @@ func (t *Tx) removeFiles(ids []string) error {
 	defer state.Close()
 
 	for _, id := range ids {
-		err = errors.Join(err, state.RemoveAll(stagedFolder(id)), t.store.Remove(id+".md"))
+		err = errors.Join(err, state.RemoveAll(stagedFolder(id)), state.RemoveAll(asideFolder(id)))
+		err = errors.Join(err, t.store.Remove(id+".md"))
 		if name := store.FingerprintsName(id); t.store.Has(name) {
 			err = errors.Join(err, t.store.Remove(name))
 		}

@@ -26,7 +26,12 @@ func (c *Catalog) List() (*store.Listing, error) {
 	}
 
 	if gone {
-		if copies := c.onlyInVault(listing, ""); len(copies) > 0 {
+		copies := c.onlyInVault(listing, "")
+		// Another process may have made the store since it was looked for, and only then these copies.
+		if len(copies) > 0 && c.store == nil && c.openStore() == nil && !c.storeGone() {
+			return c.List()
+		}
+		if len(copies) > 0 {
 			listing.Entries = append(copies, listing.Entries...)
 			slices.SortFunc(listing.Entries, store.Newest)
 			c.standIn = copiesListed

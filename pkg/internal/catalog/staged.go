@@ -5,17 +5,49 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
+	"unicode"
 
 	"github.com/handoff/handoff/pkg/internal/durable"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/work"
 )
 
-// stagedFolder is the folder below .state for a snapshot's versions that only git's
-// index had. Restore never writes the index, so it puts them there as files.
+// This file is about the copies that restore puts in the .state folder, of content that it
+// cannot put where that was.
+
+// stagedFolder holds a snapshot's versions that only git's index had, as restore never writes the index.
 func stagedFolder(id string) string { return path.Join("staged", id) }
 
-func stagedName(id string, f work.File) string { return path.Join(stagedFolder(id), string(f.Path)) }
+// asideFolder holds a snapshot's files that this system cannot have at their paths.
+func asideFolder(id string) string { return path.Join("aside", id) }
+
+func stagedName(id string, f work.File) string {
+	if !work.Safe(f.Name()) {
+		return path.Join(stagedFolder(id), plainName(f))
+	}
+	return path.Join(stagedFolder(id), f.Name())
+}
+
+func asideName(id string, f work.File) string { return path.Join(asideFolder(id), plainName(f)) }
+
+// plainName returns a name that every system allows, and that no other path gets.
+func plainName(f work.File) string {
+	const hashDigits, maxLetters = 12, 60
+	letters := []rune(strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '-' {
+			return r
+		}
+		return '_'
+	}, path.Base(f.Name())))
+	end := string(letters[max(0, len(letters)-maxLetters):])
+	return strings.TrimRight(work.Sum([]byte(f.Path))[:hashDigits]+"-"+end, ".")
+}
+
+// AsidePath returns the full path at which the content of a file is put that cannot be placed.
+func (c *Catalog) AsidePath(id string, f work.File) string {
+	return c.location.Join(path.Join(store.StatePath, asideName(id, f)))
+}
 
 // StagedCopyPath returns the full path at which a file's staged version is put.
 func (c *Catalog) StagedCopyPath(id string, f work.File) string {
@@ -33,29 +65,34 @@ func (c *Catalog) HasStagedCopy(id string, f work.File) bool {
 	return err == nil && work.Sum(data) == f.Staged.SHA256
 }
 
-// PutStagedCopies writes the files' staged versions. That of a link becomes a
-// file that holds its target.
-func (t *Tx) PutStagedCopies(id string, files []work.File) error {
-	if len(files) == 0 {
-		return nil
+// PutStagedCopies writes the files' staged versions.
+func (t *Tx) PutStagedCopies(id string, files []work.File) (err error) {
+	for _, f := range files {
+		err = errors.Join(err, t.putCopy(stagedName(id, f), *f.Staged))
+	}
+	return err
+}
+
+// PutAside writes the content of files that cannot be placed.
+func (t *Tx) PutAside(id string, steps []work.Step) (err error) {
+	for _, step := range steps {
+		err = errors.Join(err, t.putCopy(asideName(id, step.File), step.Content))
+	}
+	return err
+}
+
+// putCopy writes saved content below .state. A link becomes a file that holds its target.
+func (t *Tx) putCopy(name string, content work.Content) error {
+	data, err := t.Object(content.SHA256)
+	if err != nil {
+		return err
 	}
 	state, err := t.store.MakeState()
 	if err != nil {
 		return err
 	}
 	defer state.Close()
-
-	put := func(f work.File) error {
-		data, err := t.Object(f.Staged.SHA256)
-		if err != nil {
-			return err
-		}
-		return work.Put(state, stagedName(id, f), work.Content{Kind: work.Regular, Perm: f.Staged.Perm | 0o600}, data)
-	}
-	for _, f := range files {
-		err = errors.Join(err, put(f))
-	}
-	return err
+	return work.Put(state, name, work.Content{Kind: work.Regular, Perm: content.Perm | 0o600}, data)
 }
 
 // MakeBackupFolder makes a new folder for the files that a forced restore replaces.

@@ -90,7 +90,7 @@ func resolvePaths(
 
 	var names []string
 	for _, path := range given {
-		readings := keyfiles.Readings(s.Location, path)
+		readings := keyfiles.Readings(s.Location, known, path)
 		at := slices.IndexFunc(readings, isThere)
 		if at < 0 {
 			return keyfiles.Share{}, problem.NotFound(codes.PathUnmatched,

@@ -80,7 +80,12 @@ func (d *Draft) locate(given string, capture *work.Capture) (name string, covers
 		names = append(names, fromTop)
 	}
 
+	uncommitted := make([]string, len(capture.Work))
+	for i, f := range capture.Work {
+		uncommitted[i] = f.Name()
+	}
 	for _, name := range names {
+		name = keyfiles.Respell(location, uncommitted, name)
 		_, err := d.session.Checkout.Files.Lstat(filepath.FromSlash(name))
 		if inside, _ := keyfiles.NewShare([]string{name}, nil).Split(capture.Work); err == nil || len(inside) > 0 {
 			return name, true

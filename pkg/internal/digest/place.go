@@ -2,11 +2,15 @@ package digest
 
 import (
 	"cmp"
+	"io/fs"
+	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/shell"
+	"github.com/handoff/handoff/pkg/internal/spelling"
 	"github.com/handoff/handoff/pkg/internal/transcript"
 	"github.com/handoff/handoff/protocol"
 )
@@ -21,17 +25,25 @@ type place struct {
 	// conversation is. These and the siblings have slashes.
 	roots, siblings []string
 	dir             string
+	// disk is the workspace, and spellings remembers how that spells each path of it.
+	disk      fs.FS
+	spellings map[string]string
 }
 
 // newPlace takes the folder that the conversation started in. If that is not on this
 // machine, it stands for the workspace.
 func newPlace(scope transcript.Scope, dir string) *place {
-	p := &place{roots: []string{filepath.ToSlash(scope.Root)}, dir: shell.Join("", cmp.Or(dir, scope.Root))}
+	p := &place{
+		roots:     []string{filepath.ToSlash(scope.Root)},
+		dir:       shell.Join("", cmp.Or(dir, scope.Root)),
+		disk:      os.DirFS(scope.Root),
+		spellings: map[string]string{},
+	}
 	for _, sibling := range scope.Siblings {
 		p.siblings = append(p.siblings, filepath.ToSlash(sibling))
 	}
 
-	resolved, err := filepath.EvalSymlinks(dir)
+	resolved, err := filepath.EvalSymlinks(spelling.Native(dir))
 	former := scope.FormerRootOf(dir)
 	switch _, isInside := p.relative(p.dir); {
 	case isInside:
@@ -40,12 +52,22 @@ func newPlace(scope transcript.Scope, dir string) *place {
 	case err != nil:
 		p.roots = append(p.roots, p.dir)
 	default:
-		// The client may know the workspace by a path that holds a link.
-		if below, ok := p.relative(filepath.ToSlash(resolved)); ok {
-			p.roots = append(p.roots, strings.TrimSuffix(p.dir, "/"+below))
+		// The client may know the workspace by a path that holds a link, or is spelled otherwise.
+		if below, ok := p.relative(filepath.ToSlash(spelling.FullOnDisk(resolved))); ok {
+			p.roots = append(p.roots, withoutEnd(p.dir, below))
 		}
 	}
 	return p
+}
+
+// withoutEnd cuts a relative path from the end of a folder's, in whatever spelling that has it.
+func withoutEnd(dir, end string) string {
+	for root := dir; root != path.Dir(root); root = path.Dir(root) {
+		if spelling.Fold(path.Join(root, end)) == spelling.Fold(dir) {
+			return root
+		}
+	}
+	return dir
 }
 
 // relative returns an absolute path as seen from the workspace's top, if it lies inside
@@ -53,16 +75,25 @@ func newPlace(scope transcript.Scope, dir string) *place {
 func (p *place) relative(name string) (string, bool) {
 	for _, root := range p.roots {
 		isInNested := func(sibling string) bool { return isWithin(name, sibling) && isWithin(sibling, root) }
-		if isWithin(name, root) && !slices.ContainsFunc(p.siblings, isInNested) {
-			return cmp.Or(strings.TrimPrefix(name[len(root):], "/"), "."), true
+		if below, ok := spelling.Below(root, name); ok && !slices.ContainsFunc(p.siblings, isInNested) {
+			return below, true
 		}
 	}
 	return "", false
 }
 
 func isWithin(name, dir string) bool {
-	rest, ok := strings.CutPrefix(name, dir)
-	return ok && (rest == "" || rest[0] == '/')
+	_, isInside := spelling.Below(dir, name)
+	return isInside
+}
+
+// onDisk gives a path of the workspace the spelling that it has there.
+func (p *place) onDisk(name string) string {
+	const maxRemembered = 10_000
+	if p.spellings[name] == "" && len(p.spellings) < maxRemembered {
+		p.spellings[name] = spelling.OnDisk(p.disk, name)
+	}
+	return cmp.Or(p.spellings[name], name)
 }
 
 // resolve returns a path that an event names, as seen from the workspace's top or, if it lies
@@ -101,9 +132,13 @@ type editedFile struct {
 func (p *place) edits(e transcript.Event, commands []shell.Command) (files []editedFile) {
 	add := func(name string, isInside bool) {
 		isBookkeeping := isWithin(name, protocol.StoreDir) || isWithin(name, ".git")
-		if name != "." && len(name) <= maxPath && !isBookkeeping {
-			files = append(files, editedFile{path: name, isInside: isInside})
+		if name == "." || len(name) > maxPath || isBookkeeping {
+			return
 		}
+		if isInside {
+			name = p.onDisk(name)
+		}
+		files = append(files, editedFile{path: name, isInside: isInside})
 	}
 
 	if e.Kind == transcript.Edit && e.Text != "" {

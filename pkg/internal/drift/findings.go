@@ -20,6 +20,7 @@ var findingOrder = []codes.Code{
 	codes.WorkLost,
 	codes.WorkStashed,
 	codes.WorkElsewhere,
+	codes.WorkUnplaceable,
 	codes.WorkEdited,
 	codes.KeyFileDeleted,
 	codes.KeyFileRenamed,
@@ -33,6 +34,7 @@ var findingOrder = []codes.Code{
 	codes.WorkUnverified,
 	codes.GitUnrecorded,
 	codes.GitUnavailable,
+	codes.WorkUnstaged,
 	codes.WorkCommitted,
 	codes.CommitsAdded,
 	codes.HeadDetached,
@@ -115,16 +117,6 @@ func (c *comparison) command(name string, paths ...string) string {
 		words = append(words, prose.Arg(path))
 	}
 	return "`" + strings.Join(words, " ") + "`"
-}
-
-// gitCommand returns, as a code span, the line that runs git in this repository. The
-// arguments must already be quoted.
-func (c *comparison) gitCommand(format string, args ...any) string {
-	program := "git "
-	if !c.view.IsOwn() {
-		program += "-C " + prose.Arg(c.view.Path) + " "
-	}
-	return "`" + program + fmt.Sprintf(format, args...) + "`"
 }
 
 // describeCommit returns a commit's short id and its subject, without any secret in that.

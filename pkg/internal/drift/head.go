@@ -86,7 +86,7 @@ func (c *comparison) compareOperation(ctx context.Context, then recordedHead) {
 	}
 	if now != "" {
 		c.addForRepo(codes.OperationInProgress, Diverged, "A %s has begun since the handoff and is not finished.", now).
-			WithRemedy("See %s.", c.gitCommand("status"))
+			WithRemedy("See %s.", c.view.Suggest("status"))
 		return
 	}
 
@@ -97,7 +97,7 @@ func (c *comparison) compareOperation(ctx context.Context, then recordedHead) {
 		c.addForRepo(codes.OperationEnded, Diverged,
 			"The %s that was under way at the handoff was given up, or changed nothing: HEAD has %s, where it began.",
 			operation, git.Short(then.origin)).
-			WithRemedy("See %s.", c.gitCommand("reflog"))
+			WithRemedy("See %s.", c.view.Suggest("reflog"))
 	case then.hasRevision && strings.HasPrefix(c.status.Commit, then.revision):
 		c.addForRepo(codes.OperationEnded, Diverged,
 			"The %s that was under way at the handoff was ended with no commit.", operation).
@@ -146,6 +146,6 @@ func (c *comparison) reportBranchChanged(then recordedHead) {
 	canSwitchBack := !then.detached && c.MovedTo == "" && !strings.HasPrefix(then.branch, "-")
 	if canSwitchBack {
 		branch := prose.Arg(prose.Line(then.branch, maxBranchLength))
-		c.otherBranch.WithRemedy("%s goes back, unless that branch is gone.", c.gitCommand("switch %s", branch))
+		c.otherBranch.WithRemedy("%s goes back, unless that branch is gone.", c.view.Suggest("switch %s", branch))
 	}
 }

@@ -32,7 +32,7 @@ func (c *comparison) compareCommit(ctx context.Context, then recordedHead) error
 	if !then.hasRevision {
 		c.addForRepo(codes.GitUnrecorded, Unknown,
 			"The snapshot records no usable commit, so what has changed since cannot be told.").
-			WithRemedy("See %s and %s.", c.gitCommand("status"), c.gitCommand("log"))
+			WithRemedy("See %s and %s.", c.view.Suggest("status"), c.view.Suggest("log"))
 		return nil
 	}
 
@@ -95,7 +95,7 @@ func (c *comparison) reportBaseMissing(revision string) {
 		fetch += " --unshallow"
 	}
 	c.addForRepo(codes.CommitUnknown, Unknown, "This clone lacks the recorded commit %s.", git.Short(revision)).
-		WithRemedy("Run %s; if it was never pushed, `handoff send` brings it.", c.gitCommand("%s", fetch))
+		WithRemedy("Run %s; if it was never pushed, `handoff send` brings it.", c.view.Suggest("%s", fetch))
 }
 
 // readHistory sets c.committed and c.newCommits, and returns how far HEAD is from
@@ -166,7 +166,7 @@ func (c *comparison) reportDistance(ctx context.Context, dist distance, then rec
 	if c.isHistoryCutOff(ctx) {
 		c.addForRepo(codes.CommitUnknown, Unknown,
 			"This shallow clone lacks the history between the recorded commit %s and HEAD.", base).
-			WithRemedy("Run %s.", c.gitCommand("fetch --unshallow"))
+			WithRemedy("Run %s.", c.view.Suggest("fetch --unshallow"))
 		return ancestryUnknown
 	}
 
@@ -175,7 +175,7 @@ func (c *comparison) reportDistance(ctx context.Context, dist distance, then rec
 		c.rewritten = c.addForRepo(codes.HistoryRewritten, Diverged,
 			"History was amended or rebased: HEAD (%s) no longer holds the recorded commit %s.",
 			git.Short(c.status.Commit), base).
-			WithRemedy("See %s.", c.gitCommand("range-diff %s...HEAD", base))
+			WithRemedy("See %s.", c.view.Suggest("range-diff %s...HEAD", base))
 	}
 	return headLacksBase
 }
@@ -187,7 +187,7 @@ func (c *comparison) reportCommitsAdded(count int) {
 	}
 	c.addForRepo(codes.CommitsAdded, Compatible, "%s since the handoff: %s.",
 		prose.Count(count, "new commit"), describeCommits(c.newCommits)).
-		WithRemedy("See %s.", c.gitCommand("log %s", revisions))
+		WithRemedy("See %s.", c.view.Suggest("log %s", revisions))
 }
 
 // describeCommits names the first few commits that change more than the store.
@@ -208,11 +208,11 @@ func describeCommits(commits []git.Commit) string {
 
 func (c *comparison) reportHeadBehind(count int, onOtherBranch bool) {
 	base := git.Short(c.base)
-	remedy := "See " + c.gitCommand("log HEAD..%s", base)
+	remedy := "See " + c.view.Suggest("log HEAD..%s", base)
 
 	// A fast-forward is offered only where it moves the handoff's own branch, and no change is in its way.
 	if !onOtherBranch && len(c.status.Entries) == 0 {
-		remedy += "; " + c.gitCommand("merge --ff-only %s", base) + " catches up"
+		remedy += "; " + c.view.Suggest("merge --ff-only %s", base) + " catches up"
 	}
 	c.addForRepo(codes.HeadBehind, Diverged, "HEAD is %s behind the recorded commit %s.",
 		prose.Count(count, "commit"), base).

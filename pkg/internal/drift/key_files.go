@@ -79,7 +79,8 @@ func (c *comparison) compareKeyFileInWork(ctx context.Context, file work.File, n
 		return
 	}
 	wasReverted := outcome == codes.WorkLost && now.Kind != work.Absent
-	if wasReverted || outcome == codes.WorkStashed || outcome == codes.WorkElsewhere {
+	isElsewhere := outcome == codes.WorkStashed || outcome == codes.WorkElsewhere || outcome == codes.WorkUnplaceable
+	if wasReverted || isElsewhere {
 		return
 	}
 	c.reportKeyFile(ctx, file.Name(), "")
@@ -126,7 +127,7 @@ func (c *comparison) reportKeyFile(ctx context.Context, path, detail string) {
 	if c.isClean(ctx, path) {
 		c.add(codes.KeyFileDeleted, Diverged,
 			"Key file %s is in HEAD but is not checked out, as in a sparse checkout.", name).
-			In(path).WithRemedy("See %s.", c.gitCommand("sparse-checkout list"))
+			In(path).WithRemedy("See %s.", c.view.Suggest("sparse-checkout list"))
 		return
 	}
 
@@ -155,6 +156,6 @@ func (c *comparison) compareSparseness(ctx context.Context) {
 	// New commits, too, change what is left out.
 	if len(c.committed) == 0 {
 		c.addForRepo(codes.OtherFilesChanged, Compatible, "The sparse checkout leaves out other files than it did.").
-			WithRemedy("See %s.", c.gitCommand("sparse-checkout list"))
+			WithRemedy("See %s.", c.view.Suggest("sparse-checkout list"))
 	}
 }

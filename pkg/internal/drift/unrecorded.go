@@ -14,7 +14,7 @@ func (c *comparison) compareWithoutRecords(ctx context.Context) {
 	if c.saysWhetherDirty() && *c.described.Dirty {
 		c.addForRepo(codes.WorkUnverified, Unknown,
 			"There was uncommitted work at the handoff, and there are no records of it to compare with.").
-			WithRemedy("Check %s and %s against the notes.", c.gitCommand("status"), c.gitCommand("diff"))
+			WithRemedy("Check %s and %s against the notes.", c.view.Suggest("status"), c.view.Suggest("diff"))
 		if c.hasWorkVanished() {
 			c.reportVanishedWork(ctx)
 		}
@@ -29,7 +29,7 @@ func (c *comparison) compareWithoutRecords(ctx context.Context) {
 	if !c.saysWhetherDirty() {
 		c.addForRepo(codes.WorkUnverified, Unknown,
 			"The snapshot does not say whether there was uncommitted work, and it has no records.").
-			WithRemedy("Check %s against the notes.", c.gitCommand("status"))
+			WithRemedy("Check %s against the notes.", c.view.Suggest("status"))
 		return
 	}
 	c.reportIgnoredKeyFiles(ctx)
@@ -59,7 +59,7 @@ func (c *comparison) reportVanishedWork(ctx context.Context) {
 		name := stashName(n)
 		c.addForRepo(codes.WorkStashed, Diverged,
 			"The tree is now clean, and %s was made on the recorded commit, so the work is probably there.", name).
-			WithRemedy("See %s.", c.gitCommand("stash show -p '%s'", name))
+			WithRemedy("See %s.", c.view.Suggest("stash show -p '%s'", name))
 		return
 	}
 	c.addForRepo(codes.WorkLost, Diverged, "The tree is now clean, and no commit or stash holds the work. %s",

@@ -19,6 +19,7 @@ const (
 
 // compareWork reports what has become of each file that was uncommitted at the handoff.
 func (c *comparison) compareWork(ctx context.Context) {
+	respellings := c.Survey.SettleRespellings(ctx, c.state.Work)
 	unchanged := c.Tree.Unchanged(c.state.Work)
 	for i := range c.state.Work {
 		file := &c.state.Work[i]
@@ -34,10 +35,28 @@ func (c *comparison) compareWork(ctx context.Context) {
 		}
 		c.compareStagedMode(ctx, *file)
 	}
+	for _, r := range respellings {
+		c.compareRespelling(r)
+	}
+}
+
+// compareRespelling reports a rename that is on the disk, and that a commit would leave out.
+func (c *comparison) compareRespelling(r work.Respelling) {
+	if r.IsOnDisk && !r.IsInIndex && c.gitErr == nil {
+		c.add(codes.WorkUnstaged, Compatible, "%s was renamed from %s, which git does not see on this disk.",
+			prose.Code(r.New), prose.Code(r.Old)).
+			In(r.New).WithRemedy("%s stages the rename.", c.Survey.StageCommand(r))
+	}
 }
 
 // compareChangedWork looks at a file that is not known to be as it was.
 func (c *comparison) compareChangedWork(ctx context.Context, file *work.File) {
+	if why := c.Survey.WhyUnplaceable(ctx, c.State, *file); why != "" && file.Saved {
+		c.addForWork(*file, codes.WorkUnplaceable, Diverged, "cannot be placed here: %s.", why).
+			WithRemedy("%s puts its content aside.", c.command("restore", file.Name()))
+		return
+	}
+
 	now := c.currentVersion(*file)
 	if !knownToDiffer(file.Content, now) {
 		c.reportIncomparable(*file, now)
@@ -61,7 +80,7 @@ func (c *comparison) compareStagedMode(ctx context.Context, file work.File) {
 		entry.Index = c.headVersion(ctx, file)
 	}
 	if entry.Index.Mode != file.StagedMode {
-		stage := c.gitCommand("update-index %s -- %s", file.ChmodFlag(), prose.Arg(c.view.Local(file.Name())))
+		stage := c.view.Suggest("update-index %s -- %s", file.ChmodFlag(), prose.Arg(c.view.Local(file.Name())))
 		c.addForWork(file, codes.WorkLost, Diverged, "had a change of mode only in the index, which has lost it.").
 			WithRemedy("%s stages it again.", stage)
 	}
@@ -109,7 +128,7 @@ func (c *comparison) traceStagedWork(ctx context.Context, file work.File) {
 	}
 	if stash, ok := c.versionsInStashes(ctx).find(path, *file.Staged); ok {
 		c.addForWork(file, codes.WorkStashed, Diverged, "had edits only in the index; they are in %s.", stash.place).
-			WithRemedy("%s brings them back.", c.gitCommand("stash apply --index '%s'", stash.place))
+			WithRemedy("%s brings them back.", c.view.Suggest("stash apply --index '%s'", stash.place))
 		return
 	}
 	c.reportLost(file, file.Staged.Saved, "had edits only in the index; they are in no commit or stash")
@@ -197,7 +216,7 @@ func (c *comparison) reportStashed(file work.File, what, stash string) {
 		finding.WithRemedy("They come back when the rebase or merge ends; do not restore them before.")
 		return
 	}
-	finding.WithRemedy("%s brings them back.", c.gitCommand("stash apply '%s'", stash))
+	finding.WithRemedy("%s brings them back.", c.view.Suggest("stash apply '%s'", stash))
 }
 
 // reportLost reports work that is gone and, if restore can bring it back, how.

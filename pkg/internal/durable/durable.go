@@ -106,8 +106,11 @@ func writeAndSync(f *os.File, data []byte) error {
 func Rename(root *os.Root, temp, name string) error {
 	err := root.Rename(temp, name)
 	if runtime.GOOS == "windows" {
-		// Windows refuses while a reader or a virus scanner has the target open.
+		// Windows refuses while the target is read-only, or a reader or a virus scanner has it open.
 		for wait := time.Millisecond; err != nil && wait < time.Second; wait *= 2 {
+			if info, err := root.Lstat(name); err == nil && info.Mode().IsRegular() {
+				_ = root.Chmod(name, 0o666)
+			}
 			time.Sleep(wait)
 			err = root.Rename(temp, name)
 		}

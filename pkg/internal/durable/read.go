@@ -71,12 +71,18 @@ func readAll(r io.Reader, likelySize int64) ([]byte, error) {
 	return append(data, rest...), nil
 }
 
-// Names lists a folder, in no order.
+// Names lists a folder, in no order. It fails with [fs.ErrNotExist] only if nothing has that name.
 func Names(root *os.Root, dir string) ([]string, error) {
 	f, err := root.Open(dir)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	return f.Readdirnames(-1)
+
+	names, err := f.Readdirnames(-1)
+	// On Windows, this error would count as fs.ErrNotExist.
+	if errors.Is(err, syscall.ENOTDIR) {
+		return nil, &fs.PathError{Op: "list", Path: dir, Err: errors.New("not a folder")}
+	}
+	return names, err
 }

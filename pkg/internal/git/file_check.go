@@ -6,10 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/durable"
 )
+
+// linksByDefault is core.symlinks where that is not set.
+const linksByDefault = runtime.GOOS != "windows"
 
 // fileCheck compares files with their entries in the index, as git does. It runs no filter.
 type fileCheck struct {
@@ -31,7 +35,7 @@ func (r *Repo) newFileCheck(config settings) *fileCheck {
 		repo:         r,
 		format:       r.Format(""),
 		attributes:   r.newAttributes(config),
-		hasSymlinks:  config.enabled("core.symlinks", true),
+		hasSymlinks:  config.enabled("core.symlinks", linksByDefault),
 		hasFileModes: config.enabled("core.filemode", true),
 		autoCRLF:     config.enabled("core.autocrlf", false),
 	}

@@ -20,6 +20,7 @@ func (f plainFolder) Status(ctx context.Context) (*Status, error) {
 	}
 
 	status := f.newStatus("", "", scan.untracked)
+	status.LacksLinks = !linksByDefault
 	if scan.visits > scan.limit {
 		why := fmt.Sprintf("has more than %d files and folders outside any repository", scan.limit)
 		scan.unseen = append(scan.unseen, Unseen{Path: ".", Why: why})

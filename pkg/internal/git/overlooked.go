@@ -42,6 +42,7 @@ func (o *overlooked) isFiltered(item indexEntry) bool {
 // addTo completes a status, given the entries of the index that [overlooked.concerns] accepts.
 func (o *overlooked) addTo(status *Status, items []indexEntry) {
 	status.IgnoresModes = !o.hasFileModes
+	status.LacksLinks = !o.hasSymlinks
 
 	var unlisted []Entry
 	for _, item := range items {

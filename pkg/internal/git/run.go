@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -60,7 +61,7 @@ func (e *ExitError) Error() string {
 // is an [*ExitError].
 func (c Command) Run(ctx context.Context) error {
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "git", c.Args...)
+	cmd := exec.CommandContext(ctx, "git", slices.Concat(systemSettings(), c.Args)...)
 	cmd.Dir = c.Dir
 	cmd.Env = c.environment()
 	cmd.Stdin = c.Stdin
@@ -83,6 +84,15 @@ func (c Command) Run(ctx context.Context) error {
 		return &ExitError{Command: c.subcommand(), Code: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
 	}
 	return fmt.Errorf("run git: %w", err)
+}
+
+// systemSettings are what every run needs on this system. Git for Windows otherwise
+// passes over each path of more than 260 characters.
+func systemSettings() []string {
+	if runtime.GOOS == "windows" {
+		return []string{"-c", "core.longpaths=true"}
+	}
+	return nil
 }
 
 // Output runs the command and returns what it printed.

@@ -12,6 +12,8 @@ type Status struct {
 	Operation      Operation
 	// IgnoresModes says that git takes no notice of the executable bit on the disk.
 	IgnoresModes bool
+	// LacksLinks says that git checks a link out as a plain file.
+	LacksLinks bool
 	// Entries are the paths with uncommitted changes. A submodule is among them only if
 	// it is at another commit, whatever changes it has inside.
 	Entries []Entry

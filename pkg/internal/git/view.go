@@ -2,9 +2,12 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/handoff/handoff/pkg/internal/prose"
 )
 
 // View is one repository of a workspace as one call sees it: the workspace's own, or a
@@ -118,6 +121,15 @@ func (v *View) Format() Format {
 
 // Local turns a path of the workspace into the one that git takes in the view's folder.
 func (v *View) Local(path string) string { return strings.TrimPrefix(path, v.Path+"/") }
+
+// Suggest returns, as code in a message, a git command for the repository. It is to be run from the workspace's top.
+func (v *View) Suggest(format string, args ...any) string {
+	program := "git "
+	if !v.IsOwn() {
+		program += "-C " + prose.Arg(v.Path) + " "
+	}
+	return "`" + program + fmt.Sprintf(format, args...) + "`"
+}
 
 // ConversionOf says what git does to a file's content as it stores it. It is not safe
 // for concurrent use.

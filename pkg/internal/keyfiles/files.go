@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/text/unicode/norm"
 
+	"github.com/handoff/handoff/pkg/internal/spelling"
 	"github.com/handoff/handoff/pkg/internal/work"
 )
 
@@ -21,7 +21,9 @@ const (
 
 // fileIndex answers questions about the known files without going through them again.
 type fileIndex struct {
-	// byBase holds the paths that have each expected base name, in Unicode's composed form.
+	// even gives one spelling to the names that count as the same.
+	even func(string) string
+	// byBase holds the paths that have each expected base name, in that spelling.
 	byBase     map[string][]string
 	extensions map[string]bool
 }
@@ -30,17 +32,17 @@ func (r *Resolver) files() *fileIndex {
 	if r.index != nil {
 		return r.index
 	}
-	r.index = &fileIndex{byBase: map[string][]string{}, extensions: map[string]bool{}}
+	r.index = &fileIndex{even: spelling.Evener(r.Root.FS()), byBase: map[string][]string{}, extensions: map[string]bool{}}
 	for _, written := range r.Expected {
-		r.index.byBase[norm.NFC.String(path.Base(forwardSlashes(written)))] = nil
+		r.index.byBase[r.index.even(path.Base(spelling.Slashed(written)))] = nil
 	}
 
 	for _, file := range r.known() {
-		base := norm.NFC.String(path.Base(file))
+		base := r.index.even(path.Base(file))
 		if paths, expected := r.index.byBase[base]; expected {
 			r.index.byBase[base] = append(paths, file)
 		}
-		r.index.extensions[path.Ext(base)] = true
+		r.index.extensions[path.Ext(file)] = true
 	}
 	return r.index
 }
@@ -48,13 +50,13 @@ func (r *Resolver) files() *fileIndex {
 // endingIn returns the known file that has exactly this path, or else all whose
 // paths end in it.
 func (x *fileIndex) endingIn(name string) (matches []string) {
-	name = norm.NFC.String(name)
+	name = x.even(name)
 	for _, file := range x.byBase[path.Base(name)] {
-		composed := norm.NFC.String(file)
-		if composed == name {
+		evened := x.even(file)
+		if evened == name {
 			return []string{file}
 		}
-		if strings.HasSuffix(composed, "/"+name) {
+		if strings.HasSuffix(evened, "/"+name) {
 			matches = append(matches, file)
 		}
 	}

@@ -11,9 +11,8 @@ import (
 	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/text/unicode/norm"
 
-	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/spelling"
 	"github.com/handoff/handoff/pkg/internal/work"
 )
 
@@ -95,65 +94,29 @@ func (r *Resolver) Resolve(written string) Key {
 			return key
 		}
 	}
-	if key := r.existing(r.spellingOnDisk(name)); key.Kind != None {
-		return key
-	}
 	return r.missing(name)
-}
-
-// spellingOnDisk gives each part of a path the Unicode form that it has on the disk.
-func (r *Resolver) spellingOnDisk(name string) string {
-	if !work.Safe(name) || norm.NFC.String(name) == norm.NFD.String(name) {
-		return name
-	}
-
-	found := "."
-	for part := range strings.SplitSeq(name, "/") {
-		names, _ := durable.Names(r.Root, filepath.FromSlash(found))
-		isPart := func(other string) bool { return norm.NFC.String(other) == norm.NFC.String(part) }
-		if at := slices.IndexFunc(names, isPart); at >= 0 {
-			part = names[at]
-		}
-		found = path.Join(found, part)
-	}
-	return found
 }
 
 // normalise gives a path forward slashes, and spells the home folder out.
 func (r *Resolver) normalise(written string) string {
-	name := forwardSlashes(written)
+	name := spelling.Slashed(written)
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {
 		name = filepath.ToSlash(r.Home) + "/" + rest
 	}
 	return path.Clean(name)
 }
 
-func forwardSlashes(name string) string { return strings.ReplaceAll(name, `\`, "/") }
-
 // isAbs also accepts a path that starts with a drive letter, on any system.
-func isAbs(name string) bool { return path.IsAbs(name) || (len(name) > 2 && name[1:3] == ":/") }
+func isAbs(name string) bool { return path.IsAbs(name) || spelling.HasDrive(name) }
 
 // relative cuts one of the aliases from the start of an absolute path.
 func (r *Resolver) relative(name string) (relative string, inside bool) {
 	for _, alias := range r.Aliases {
-		dir := strings.TrimSuffix(path.Clean(forwardSlashes(alias)), "/") + "/"
-		if dir != "/" && startsWithFolder(name, dir) {
-			return name[len(dir):], true
-		}
-		if name+"/" == dir {
-			return ".", true
+		if relative, inside = spelling.Below(path.Clean(spelling.Slashed(alias)), name); inside {
+			return relative, true
 		}
 	}
 	return "", false
-}
-
-// startsWithFolder ignores letter case only in a path with a drive letter, as only
-// that is known to be from a system that does.
-func startsWithFolder(name, dir string) bool {
-	if path.IsAbs(dir) || len(name) < len(dir) {
-		return strings.HasPrefix(name, dir)
-	}
-	return strings.EqualFold(name[:len(dir)], dir)
 }
 
 // foreign resolves an absolute path that does not lead into the workspace. That
@@ -172,19 +135,23 @@ func (r *Resolver) foreign(name string) Key {
 	return Key{}
 }
 
-// existing returns the key of a file or a folder that is on the disk under this name.
+// existing returns the key of a file or a folder that is on the disk under this name, or under
+// another spelling of it. The key is spelled as git does or, failing that, as the disk does.
 func (r *Resolver) existing(name string) Key {
 	if !work.Safe(name) {
 		return Key{}
 	}
+	name = spelling.OnDisk(r.Root.FS(), name)
 	info, err := r.Root.Lstat(filepath.FromSlash(name))
-	switch {
-	case err != nil:
+	if err != nil {
 		return Key{}
-	case info.IsDir():
-		return Key{Path: name, Kind: Folder}
 	}
-	return Key{Path: name, Kind: File}
+
+	key := Key{Path: spelling.Among(r.Root.FS(), r.known, name), Kind: File}
+	if info.IsDir() {
+		key.Kind = Folder
+	}
+	return key
 }
 
 // missing resolves a relative path at which there is nothing on the disk.

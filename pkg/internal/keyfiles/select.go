@@ -1,8 +1,13 @@
 package keyfiles
 
 import (
+	"os"
 	"path/filepath"
+	"slices"
 
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/spelling"
+	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 )
 
@@ -10,10 +15,15 @@ import (
 // from the folder that the user is in or, if it covers nothing from there, from the
 // workspace's top, which is how findings show paths.
 func Select[T any](location workspace.Location, items []T, pathOf func(T) string, path string) (covered []T) {
-	for _, name := range Readings(location, path) {
+	known := make([]string, len(items))
+	for i, item := range items {
+		known[i] = pathOf(item)
+	}
+
+	for _, name := range Readings(location, known, path) {
 		set := NewSet([]string{name})
-		for _, item := range items {
-			if name == "." || set.Covers(pathOf(item)) {
+		for i, item := range items {
+			if name == "." || set.Covers(known[i]) {
 				covered = append(covered, item)
 			}
 		}
@@ -25,7 +35,21 @@ func Select[T any](location workspace.Location, items []T, pathOf func(T) string
 }
 
 // Readings returns the two paths from the workspace's top that [Select] tries.
-func Readings(location workspace.Location, path string) []string {
+func Readings(location workspace.Location, known []string, path string) []string {
 	fromHere, _ := location.Relative(location.ThroughRoot(location.Abs(path)))
-	return []string{fromHere, filepath.ToSlash(filepath.Clean(path))}
+	readings := []string{fromHere, filepath.ToSlash(filepath.Clean(path))}
+	for i, name := range readings {
+		readings[i] = Respell(location, known, name)
+	}
+	return readings
+}
+
+// Respell returns a path of the workspace as the known files spell it or, failing that, as the disk does.
+func Respell(location workspace.Location, known []string, name string) string {
+	isKnown := func(file string) bool { return git.Within(file, name) }
+	if !work.Safe(name) || slices.ContainsFunc(known, isKnown) {
+		return name
+	}
+	disk := os.DirFS(location.Root)
+	return spelling.Among(disk, func() []string { return known }, spelling.OnDisk(disk, name))
 }

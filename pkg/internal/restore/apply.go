@@ -2,6 +2,7 @@ package restore
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"runtime"
@@ -23,7 +24,7 @@ type Backup struct {
 }
 
 // Apply writes, in this order: the store if it is gone, the backup, the work, and the
-// copies of staged versions.
+// copies of staged versions and of files that cannot be placed.
 func (r *Restore) Apply(ctx context.Context) (Backup, error) {
 	tx, err := r.session.Catalog.Begin(ctx)
 	if err != nil {
@@ -40,7 +41,7 @@ func (r *Restore) Apply(ctx context.Context) (Backup, error) {
 	if err != nil {
 		return Backup{}, r.stopped(err, done, backup)
 	}
-	if err := tx.PutStagedCopies(r.id, r.LostStaged); err != nil {
+	if err := errors.Join(tx.PutStagedCopies(r.id, r.LostStaged), tx.PutAside(r.id, r.Unplaceable)); err != nil {
 		return Backup{}, r.stopped(err, done, backup)
 	}
 	return backup, nil

@@ -39,7 +39,7 @@ func choose(
 		for _, f := range files {
 			isChosen[f.Path] = true
 		}
-		blind := spotsAt(keyfiles.Readings(s.Location, path), spots, len(files) > 0)
+		blind := spotsAt(keyfiles.Readings(s.Location, nil, path), spots, len(files) > 0)
 		chosen.blind = append(chosen.blind, blind...)
 
 		if len(files)+len(blind) == 0 {

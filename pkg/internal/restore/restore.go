@@ -3,9 +3,11 @@
 package restore
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/problem"
@@ -54,7 +56,7 @@ func Prepare(ctx context.Context, s *session.Session, snap *catalog.Snapshot, op
 			"nothing was restored, as git cannot say what would be lost: %w", err)
 	}
 
-	plan := present.Plan(chosen.files, s.Catalog.Object, options.Force)
+	plan := present.Plan(ctx, chosen.files, s.Catalog.Object, options.Force)
 	r := &Restore{Plan: plan, session: s, id: snap.ID, survey: present.Survey, blind: chosen.blind}
 	if err := r.merge(ctx, options); err != nil {
 		return nil, problem.Environment(codes.GitUnavailable,
@@ -66,7 +68,16 @@ func Prepare(ctx context.Context, s *session.Session, snap *catalog.Snapshot, op
 	plan.LostStaged = slices.DeleteFunc(plan.LostStaged, func(f work.File) bool {
 		return s.Catalog.HasStagedCopy(snap.ID, f)
 	})
+	r.warnOfRespellings()
 	return r, ctx.Err()
+}
+
+func (r *Restore) warnOfRespellings() {
+	for _, respelling := range problem.FirstFew(r.Respellings) {
+		r.session.Warnings.Add(codes.WorkUnstaged, "git does not see the rename from %s to %s on this disk",
+			prose.Code(respelling.Old), prose.Code(respelling.New)).
+			WithRemedy("%s stages it", r.survey.StageCommand(respelling))
+	}
 }
 
 // withoutRecords says why there is no work to restore. It still puts the store back,
@@ -110,31 +121,42 @@ func details(steps []work.Step) []string {
 	return lines
 }
 
-// Incomplete returns an error that names the work that cannot be brought back, and the blind
+// Incomplete returns an error that names the work that cannot be put back, and the blind
 // spots, where work may be missing. It returns nil if there is neither.
 func (r *Restore) Incomplete() error {
 	unsaved := map[work.Path]bool{}
 	for _, step := range r.Unsaved {
 		unsaved[step.Path] = true
 	}
-	var blind []string
+	var blind, aside []string
 	for _, spot := range r.blind {
 		if !unsaved[spot.Path] {
 			blind = append(blind, spot.String())
 		}
 	}
-
-	const notCovered = "the handoff does not cover this, so work there may be missing:"
-	cannot := fmt.Sprintf("%s cannot be restored:%s", prose.Count(len(unsaved), "file"),
-		prose.Indented(details(r.Unsaved)))
-	switch {
-	case len(unsaved) > 0 && len(blind) > 0:
-		return problem.Refused(codes.WorkUnsaved, "%s\nAnd %s%s", cannot, notCovered, prose.Indented(blind))
-	case len(unsaved) > 0:
-		return problem.Refused(codes.WorkUnsaved, "%s", cannot)
-	case len(blind) > 0:
-		return problem.Refused(codes.WorkUnverified, "%s%s", notCovered, prose.Indented(blind)).
-			WithRemedy("Check it against the notes.")
+	for _, step := range r.Unplaceable {
+		aside = append(aside, fmt.Sprintf("%s: %s; its content goes to %s",
+			prose.Code(step.Name()), step.Detail, r.session.Catalog.AsidePath(r.id, step.File)))
 	}
-	return nil
+
+	var code codes.Code
+	var parts []string
+	add := func(partCode codes.Code, heading string, lines []string) {
+		if len(lines) > 0 {
+			code = cmp.Or(code, partCode)
+			parts = append(parts, heading+prose.Indented(lines))
+		}
+	}
+	add(codes.WorkUnsaved, prose.Count(len(unsaved), "file")+" cannot be restored:", details(r.Unsaved))
+	add(codes.WorkUnplaceable, prose.Count(len(aside), "file")+" cannot be placed here:", aside)
+	add(codes.WorkUnverified, "the handoff does not cover this, so work there may be missing:", blind)
+	if code == "" {
+		return nil
+	}
+
+	err := problem.Refused(code, "%s", strings.Join(parts, "\nAnd "))
+	if code == codes.WorkUnverified {
+		return err.WithRemedy("Check it against the notes.")
+	}
+	return err
 }

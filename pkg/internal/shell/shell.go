@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/handoff/handoff/pkg/internal/spelling"
 )
 
 const (
@@ -228,17 +230,16 @@ func (c Command) inlineScript() (string, bool) {
 
 // Join returns name as seen from dir, with slashes. Both may be in the form of any system.
 func Join(dir, name string) string {
-	name = strings.ReplaceAll(name, `\`, "/")
+	name = spelling.Slashed(name)
 	if IsAbs(name) {
 		return path.Clean(name)
 	}
-	return path.Join(strings.ReplaceAll(dir, `\`, "/"), name)
+	return path.Join(spelling.Slashed(dir), name)
 }
 
 // IsAbs reports whether a path with slashes starts at a root, a drive, the home folder or a variable.
 func IsAbs(name string) bool {
-	hasDrive := len(name) > 2 && name[1:3] == ":/"
-	return hasDrive || strings.HasPrefix(name, "/") || strings.HasPrefix(name, "~") || strings.HasPrefix(name, "$")
+	return spelling.HasDrive(name) || strings.IndexAny(name, "/~$") == 0
 }
 
 func programName(word string) string {

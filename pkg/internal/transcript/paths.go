@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/spelling"
 )
 
 // glob returns the paths in folder that match a slash-separated pattern. It takes
@@ -39,7 +41,7 @@ func isRegularFile(path string) bool {
 
 // isInside reports whether path, as it is written, is folder or lies below it.
 func isInside(folder, path string) bool {
-	rel, err := filepath.Rel(folder, path)
+	rel, err := filepath.Rel(folder, spelling.Native(path))
 	return err == nil && filepath.IsLocal(rel)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/handoff/handoff/pkg/internal/spelling"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -58,6 +59,7 @@ func (s Scope) admits(ctx context.Context, log Log) bool {
 // inWorkspace reports whether a conversation started in dir is one of the
 // workspace root. A repository or store in between makes it another workspace's.
 func inWorkspace(root, dir string) bool {
+	dir = spelling.Native(dir)
 	rootInfo, err := os.Stat(root)
 	if err != nil || !filepath.IsAbs(dir) {
 		return false

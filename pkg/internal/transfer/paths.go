@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/spelling"
 )
 
 // withoutPaths makes the paths in a text that start at one of a workspace's roots relative, and
@@ -41,6 +43,11 @@ func replaceFolder(text, folder, short string) string {
 	start := separator + "?"
 	if folder[0] == '/' {
 		start = separator
+	}
+	if spelling.HasDrive(spelling.Slashed(folder)) {
+		// A drive ignores letter case, and has a form for long paths and one for each shell.
+		start = `(?i)(?:\\+\?\\+|/cygdrive/|/mnt/|/)?`
+		names[0] += "?"
 	}
 	pattern := regexp.MustCompile(before + start + strings.Join(names, separator) + after)
 

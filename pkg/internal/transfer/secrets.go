@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/keyfiles"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/secrets"
@@ -80,8 +81,9 @@ func (p *packer) allows(name string, leak travel.Leak) bool {
 	}
 
 	location := p.session.Location
-	for _, allowed := range []string{location.ThroughRoot(location.Abs(name)), location.Join(name)} {
-		if below, err := filepath.Rel(allowed, p.fullPath(leak)); err == nil && filepath.IsLocal(below) {
+	leaking, _ := location.Relative(p.fullPath(leak))
+	for _, allowed := range keyfiles.Readings(location, []string{leaking}, name) {
+		if below, err := filepath.Rel(location.Join(allowed), p.fullPath(leak)); err == nil && filepath.IsLocal(below) {
 			return true
 		}
 	}

@@ -60,6 +60,9 @@ func (t *Tree) apply(s Step) error {
 	if s.Kind == Absent {
 		return t.root.Remove(filepath.FromSlash(name))
 	}
+	if s.Respelled {
+		respellFolders(t.root, name)
+	}
 	return Put(t.root, name, s.Content, s.Data)
 }
 

@@ -109,6 +109,7 @@ func (c *Capture) takeFiles(views []*git.View, rank func(git.Entry) int) {
 	}
 	entries = slices.DeleteFunc(entries, func(e git.Entry) bool { return e.Nested && c.survey.Member(e.Path) != nil })
 	slices.SortFunc(entries, func(a, b git.Entry) int { return strings.Compare(a.Path, b.Path) })
+	c.survey.Tree.hideOldNames(entries)
 
 	c.Work = make([]File, len(entries))
 	jobs := make([]hashJob, len(entries))
@@ -187,6 +188,9 @@ func sortFiles(files []File) {
 // lookAtWork describes a file that git lists, without reading it.
 func lookAtWork(tree *Tree, e git.Entry) File {
 	f := File{Path: Path(e.Path), Base: e.Head, Content: tree.Look(e.Path), Hidden: e.Hidden}
+	if !isAllowedName(e.Path) {
+		f.Kind = Special
+	}
 	// On Windows only the index knows that a file is executable.
 	if runtime.GOOS == "windows" && f.Kind == Regular && e.Index.Mode == git.Executable {
 		f.Perm |= 0o111

@@ -1,13 +1,13 @@
 package work
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/handoff/handoff/pkg/internal/durable"
 	"github.com/handoff/handoff/pkg/internal/git"
@@ -25,6 +25,7 @@ const (
 	Blocked               // something that is not the file is in the way
 	NotSaved              // there are no bytes to put back, or only git's index can take them
 	NoRepository          // the member that it belongs in is not here; this can be forced
+	Unplaceable           // this system cannot have the file at its path
 )
 
 // Step is one file that differs from its saved work.
@@ -40,6 +41,8 @@ type Step struct {
 	Merged bool
 	// Converted says that only git's word shows that HEAD has what is there.
 	Converted bool
+	// Respelled says that the work gave the file a name that this disk takes for its old one.
+	Respelled bool
 }
 
 // Overwrites reports whether the step destroys newer edits.
@@ -54,6 +57,10 @@ type Plan struct {
 	Steps []Step
 	// Unsaved are the files that differ, and cannot be put back.
 	Unsaved []Step
+	// Unplaceable are the files whose saved content can only be put aside.
+	Unplaceable []Step
+	// Respellings are the renames that git will not see on the disk alone.
+	Respellings []Respelling
 	// LostStaged are the files whose saved staged version is no longer in the index.
 	LostStaged []File
 }
@@ -86,36 +93,54 @@ type Loader func(sum string) ([]byte, error)
 
 // Plan works out what putting files back takes, and changes nothing. With force, it also
 // plans for files whose repository is not here.
-func (p Present) Plan(files []File, load Loader, force bool) *Plan {
-	deleted := map[string]string{}
-	for _, f := range files {
-		if f.Kind == Absent {
-			deleted[foldName(string(f.Path))] = string(f.Path)
-		}
-	}
-
+func (p Present) Plan(ctx context.Context, files []File, load Loader, force bool) *Plan {
 	plan := &Plan{}
+	respellings := p.SettleRespellings(ctx, p.State.Work)
 	unchanged := p.Tree.Unchanged(files)
+	twinKey := p.Tree.twinKey()
+	written := map[string]string{}
+
 	for i, f := range files {
 		if p.isStillAutostashed(f) {
 			continue
 		}
 		p.planStaged(plan, f)
-		_, hasOtherSpelling := deleted[foldName(string(f.Path))]
-		if unchanged[i] && !hasOtherSpelling {
+		if unchanged[i] {
+			continue
+		}
+		step, needed := p.step(ctx, f, load)
+		if !needed {
 			continue
 		}
 
-		step, needed := p.step(f, p.current(f, deleted), load)
-		switch {
-		case needed && (step.Obstacle == NotSaved || (step.Obstacle == NoRepository && !force)):
-			plan.Unsaved = append(plan.Unsaved, step)
-		case needed:
-			plan.Steps = append(plan.Steps, step)
+		if twin, isTaken := written[twinKey(f.Name())]; isTaken && f.Saved {
+			step.Obstacle = Unplaceable
+			step.Detail = whyTwin(twin)
+		}
+		if plan.add(step, force) && f.HasBytes() {
+			written[twinKey(f.Name())] = f.Name()
 		}
 	}
+
+	plan.Respellings = slices.DeleteFunc(respellings, func(r Respelling) bool {
+		return r.IsInIndex || written[twinKey(r.New)] == ""
+	})
 	p.markBlocked(plan.Steps)
 	return plan
+}
+
+// add puts a step in the list that its obstacle calls for, and reports whether that is Steps.
+func (p *Plan) add(step Step, force bool) bool {
+	switch {
+	case step.Obstacle == NotSaved, step.Obstacle == NoRepository && !force:
+		p.Unsaved = append(p.Unsaved, step)
+	case step.Obstacle == Unplaceable:
+		p.Unplaceable = append(p.Unplaceable, step)
+	default:
+		p.Steps = append(p.Steps, step)
+		return true
+	}
+	return false
 }
 
 // isStillAutostashed reports whether the rebase or merge that holds a file's edits is still under way.
@@ -125,18 +150,9 @@ func (p Present) isStillAutostashed(f File) bool {
 	return f.InAutostash && status != nil && status.Operation.Autostash == p.State.RepoOf(name).Autostash
 }
 
-// foldName gives one spelling to the names that some file systems take for the same.
-func foldName(name string) string { return strings.ToLower(norm.NFC.String(name)) }
-
-// current fingerprints what is at a file's path. After a rename of letter case
-// alone, some systems find the old file under the new name too. That file goes
-// with the step that deletes the old name, so here it counts as absent.
-func (p Present) current(f File, deletedByFoldedName map[string]string) Content {
+// current fingerprints what is at a file's path.
+func (p Present) current(f File) Content {
 	name := string(f.Path)
-	oldName, renamed := deletedByFoldedName[foldName(name)]
-	if renamed && f.Kind != Absent && p.Tree.sameFile(oldName, name) {
-		return Content{Kind: Absent}
-	}
 	if !f.Known() {
 		return p.Tree.Look(name)
 	}
@@ -149,24 +165,27 @@ func (p Present) current(f File, deletedByFoldedName map[string]string) Content 
 }
 
 // step reports false if the file is as it was saved, or if nothing says that it is not.
-func (p Present) step(f File, now Content, load Loader) (step Step, needed bool) {
+func (p Present) step(ctx context.Context, f File, load Loader) (step Step, needed bool) {
+	now := p.current(f)
 	looksAlike := f.Kind == Nested || (f.Kind == now.Kind && f.Size == now.Size)
 	if f.Equal(now) || (!f.Known() && looksAlike) {
 		return step, false
 	}
 
 	step = Step{File: f, Now: now, Converted: p.isCommittedByGitsWord(string(f.Path), now)}
+	_, step.Respelled = p.respellings[f.Name()]
 	var loadErr error
 	if f.Saved {
 		step.Data, loadErr = load(f.SHA256)
 	}
-	step.Obstacle, step.Detail = p.obstacle(step, loadErr)
+	step.Obstacle, step.Detail = p.obstacle(ctx, step, loadErr)
 	return step, true
 }
 
-func (p Present) obstacle(s Step, loadErr error) (obstacle Obstacle, detail string) {
+func (p Present) obstacle(ctx context.Context, s Step, loadErr error) (obstacle Obstacle, detail string) {
 	name := string(s.Path)
 	repo := string(p.State.RepoOf(name).Path)
+	whyUnplaceable := p.WhyUnplaceable(ctx, p.State, s.File)
 	switch {
 	case loadErr != nil:
 		return NotSaved, "its saved copy cannot be read: " + loadErr.Error()
@@ -174,6 +193,8 @@ func (p Present) obstacle(s Step, loadErr error) (obstacle Obstacle, detail stri
 		return NotSaved, "its saved copy was pruned"
 	case !s.Restorable():
 		return NotSaved, "only its fingerprint was kept"
+	case whyUnplaceable != "":
+		return Unplaceable, whyUnplaceable
 	case repo != "." && p.Member(repo) == nil:
 		return NoRepository, p.missingMember(repo)
 	case p.Head[name].ID != s.Base.ID:
@@ -196,6 +217,10 @@ func (p Present) missingMember(path string) string {
 // committed reports whether HEAD can give back exactly what is at a path.
 func (p Present) committed(name string, c Content) bool {
 	head := p.Head[name]
+	// Where there are no links, git checks one out as a file that holds its target.
+	if head.Mode == git.Symlink && p.lacksLinks(name) {
+		c.Kind = Link
+	}
 	if p.ViewOf(name).State == nil || !c.In(head) {
 		return false
 	}

@@ -6,17 +6,20 @@ import (
 	"runtime"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/handoff/handoff/pkg/internal/git"
 )
 
-// Safe reports whether a path stays in the workspace and out of .git and the
-// store, under every spelling that a file system may take for those names.
-func Safe(name string) bool {
-	if name != path.Clean(name) || name == "." || !filepath.IsLocal(name) || strings.ContainsRune(name, 0) {
-		return false
-	}
-	if runtime.GOOS == "windows" && strings.Contains(name, `\`) {
+// Safe reports whether a path may be looked up on this system: it is confined, and its
+// name is one that the system allows.
+func Safe(name string) bool { return isConfined(name) && isAllowedName(name) }
+
+// isConfined reports whether a path stays in the workspace and out of .git and the store, under
+// every spelling that a file system may take for those names. Every system gives the same answer.
+func isConfined(name string) bool {
+	leaves := path.IsAbs(name) || git.Within(name, "..")
+	if name != path.Clean(name) || name == "." || leaves || strings.ContainsRune(name, 0) {
 		return false
 	}
 
@@ -43,4 +46,18 @@ func plainSpelling(name string) string {
 		return r
 	}, name)
 	return strings.TrimRight(name, ". ")
+}
+
+// isAllowedName reports whether this system can have a file at a confined path. Windows would
+// take some names for a device, a stream, a folder or another file.
+func isAllowedName(name string) bool {
+	switch runtime.GOOS {
+	case "darwin":
+		return utf8.ValidString(name)
+	case "windows":
+		isForbidden := func(r rune) bool { return r < ' ' || strings.ContainsRune(`<>:"|?*\`, r) }
+		losesItsEnd := strings.Contains(name+"/", "./") || strings.Contains(name+"/", " /")
+		return utf8.ValidString(name) && filepath.IsLocal(name) && !strings.ContainsFunc(name, isForbidden) && !losesItsEnd
+	}
+	return true
 }

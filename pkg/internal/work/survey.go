@@ -20,11 +20,14 @@ type Survey struct {
 	LeftOut []git.Unseen
 	// IsPlain says that Own is no repository.
 	IsPlain bool
+
+	// respellings are those that have been settled, by their new names.
+	respellings map[string]Respelling
 }
 
 // NewSurvey returns the survey of a workspace without members.
 func NewSurvey(root *os.Root, own *git.View) *Survey {
-	s := &Survey{Own: own}
+	s := &Survey{Own: own, respellings: map[string]Respelling{}}
 	s.Tree = NewTree(root, func(name string) git.Format { return s.ViewOf(name).Format() })
 	return s
 }

@@ -40,10 +40,10 @@ func (t *Tree) Look(name string) Content {
 	if c, known := t.looked[name]; known {
 		return *c
 	}
-	if !Safe(name) {
+	if !isConfined(name) {
 		return Content{Kind: Special}
 	}
-	if !t.reachable(path.Dir(name)) {
+	if !isAllowedName(name) || !t.reachable(path.Dir(name)) {
 		return Content{Kind: Absent}
 	}
 	return t.placeOf(name).look()
@@ -139,13 +139,6 @@ func isDirectlyIn(name, dir string) bool {
 
 func missing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
-
-// sameFile reports whether two paths lead to the same file or link.
-func (t *Tree) sameFile(a, b string) bool {
-	first, errA := t.root.Lstat(filepath.FromSlash(a))
-	second, errB := t.root.Lstat(filepath.FromSlash(b))
-	return errA == nil && errB == nil && !first.IsDir() && os.SameFile(first, second)
 }
 
 // IsFolder reports whether a path is a folder.

@@ -43,7 +43,7 @@ func TestARenameOfCaseAloneWritesTheNewName(t *testing.T) {
 	survey := &Survey{Tree: tree, Own: &git.View{Path: ".", State: &git.Status{}}}
 	present := Present{Survey: survey, State: &State{}, Head: map[string]git.Object{"name": base}}
 
-	plan := present.Plan(files, func(string) ([]byte, error) { return data, nil }, false)
+	plan := present.Plan(t.Context(), files, func(string) ([]byte, error) { return data, nil }, false)
 	steps := plan.Steps
 	if len(steps) != 2 || steps[0].Now.Kind != Absent || len(plan.Conflicts(false)) > 0 {
 		t.Fatalf("want the old name removed and the new one written: %+v", steps)

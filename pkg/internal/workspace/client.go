@@ -8,6 +8,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/agent"
 	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/spelling"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -34,7 +35,7 @@ func (q ClientQuery) find() (Location, error) {
 	if q.Default != "" && q.Project == "" {
 		return Find(Query{Project: q.Default, Confined: true})
 	}
-	if q.Default != "" || filepath.IsAbs(q.Project) || rootFromEnvironment() != "" {
+	if q.Default != "" || filepath.IsAbs(spelling.Native(q.Project)) || rootFromEnvironment() != "" {
 		return Find(Query{Dir: q.Default, Project: q.Project, Confined: true})
 	}
 
@@ -69,7 +70,7 @@ func findFrom(dir, project string) (Location, error) {
 func projectsOf(folders []string) map[string]Location {
 	projects := map[string]Location{}
 	for _, folder := range folders {
-		if l, err := findFrom(folder, ""); err == nil && filepath.IsAbs(folder) {
+		if l, err := findFrom(folder, ""); err == nil && filepath.IsAbs(spelling.Native(folder)) {
 			projects[l.Root] = l
 		}
 	}

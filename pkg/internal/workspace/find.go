@@ -23,7 +23,7 @@ type Query struct {
 func Find(q Query) (Location, error) {
 	l := Location{Start: q.Dir, Confined: q.Confined}
 	if home, err := os.UserHomeDir(); err == nil {
-		l.Home, _ = filepath.EvalSymlinks(home)
+		l.Home, _ = RealDir(home)
 	}
 	if q.Project != "" {
 		if dir, err := RealDir(l.Abs(q.Project)); err == nil {

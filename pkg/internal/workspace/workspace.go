@@ -8,13 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
+	"github.com/handoff/handoff/pkg/internal/spelling"
 	"github.com/handoff/handoff/pkg/internal/store"
 )
 
 // Location is where a workspace is, and where its user stands. All three paths
-// are absolute, with links resolved.
+// are as [RealDir] gives them.
 type Location struct {
 	Root string
 	// Start is the folder that relative paths are taken from.
@@ -62,6 +62,7 @@ func ShortHash(path string) string {
 
 // Abs makes a path absolute. It takes a relative one from Start, and "~/" from Home.
 func (l Location) Abs(path string) string {
+	path = spelling.Native(path)
 	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok && l.Home != "" {
 		return filepath.Join(l.Home, rest)
 	}
@@ -84,26 +85,27 @@ func (l Location) Relative(path string) (relative string, inside bool) {
 // IsRoot reports whether a path, which may come from a snapshot, leads to Root.
 func (l Location) IsRoot(path string) bool {
 	// Looking such a path up could reach a network share.
+	path = spelling.Native(path)
 	if strings.HasPrefix(filepath.ToSlash(path), "//") {
 		return path == l.Root
 	}
 	if !filepath.IsAbs(path) && !strings.HasPrefix(path, "~") {
 		return false
 	}
-	dir, err := filepath.EvalSymlinks(l.Abs(path))
+	dir, err := RealDir(l.Abs(path))
 	return err == nil && dir == l.Root
 }
 
-// ThroughRoot rewrites an absolute path that reaches the workspace through a link,
-// as one under /tmp does on macOS, so that it starts with Root. It returns any
-// other path as it is.
+// ThroughRoot rewrites an absolute path that reaches the workspace in another spelling or through
+// a link, as one under /tmp does on macOS, so that it starts with Root. It returns any other path as it is.
 func (l Location) ThroughRoot(path string) string {
-	if _, inside := l.Relative(path); inside || !filepath.IsAbs(path) {
+	full := filepath.Clean(spelling.Native(path))
+	if _, inside := l.Relative(path); inside || !filepath.IsAbs(full) {
 		return path
 	}
-	for dir := filepath.Dir(path); !isTop(dir); dir = filepath.Dir(dir) {
+	for dir := full; !isTop(dir); dir = filepath.Dir(dir) {
 		if l.IsRoot(dir) {
-			return filepath.Join(l.Root, strings.TrimPrefix(filepath.Clean(path), dir))
+			return filepath.Join(l.Root, strings.TrimPrefix(full, dir))
 		}
 	}
 	return path
@@ -112,15 +114,10 @@ func (l Location) ThroughRoot(path string) string {
 // isTop reports whether dir is the root of its file system.
 func isTop(dir string) bool { return dir == filepath.Dir(dir) }
 
-// RealDir returns the absolute path of a folder, with links resolved. The empty
-// path stands for the current folder.
+// RealDir returns the absolute path of a folder, with links resolved, as the disk spells it.
+// The empty path stands for the current folder.
 func RealDir(dir string) (string, error) {
-	if dir == "" {
-		// os.Getwd prefers $PWD, which on macOS has the letter case that was
-		// typed, and not the one that git and earlier snapshots know.
-		dir, _ = syscall.Getwd()
-	}
-	dir, err := filepath.Abs(dir)
+	dir, err := filepath.Abs(spelling.Native(dir))
 	if err != nil {
 		return "", err
 	}
@@ -132,5 +129,5 @@ func RealDir(dir string) (string, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return "", fmt.Errorf("%s is not a folder", dir)
 	}
-	return dir, nil
+	return spelling.FullOnDisk(dir), nil
 }
