@@ -80,21 +80,26 @@ func repoWithWork(b *testing.B, files int) string {
 	return dir
 }
 
-// fillStore puts snapshots of 3 KB, in 50 tasks, in a repository's store, with their
-// copies in the vault. Nine in ten have been picked up.
-func fillStore(b *testing.B, dir string, snapshots int) {
+// fillStore puts snapshots of 3 KB, in chains of the given length, in a repository's store, with
+// their copies in the vault. Nine in ten have been picked up.
+func fillStore(b *testing.B, dir string, snapshots, chain int) {
 	const pickupMark = `{"agent":"pi","at":"2026-01-01T00:00:00Z"}`
 
-	for i := range snapshots {
+	var previous string
+	for i := snapshots - 1; i >= 0; i-- {
 		age := time.Hour + time.Duration(i)*time.Minute
 		meta := protocol.Meta{
 			Created:     time.Now().Add(-age).Truncate(time.Second),
 			Workspace:   dir,
 			SourceAgent: "codex",
-			Task:        fmt.Sprintf("task-%d", i%50),
+			Task:        fmt.Sprintf("task-%d", i/chain%100),
 			Title:       fmt.Sprintf("Work item %d", i),
 		}
 		meta.Snapshot = protocol.FileName(meta.Created, meta.Task, 1)
+		if (i+1)%chain > 0 {
+			meta.Parent = previous
+		}
+		previous = strings.TrimSuffix(meta.Snapshot, ".md")
 		data, err := protocol.Marshal(meta, typicalBody(uint64(i)))
 		if err != nil {
 			b.Fatal(err)
@@ -104,7 +109,7 @@ func fillStore(b *testing.B, dir string, snapshots int) {
 			protocol.StoreDir+"/"+meta.Snapshot, string(data),
 			".git/handoff/copies/main/"+meta.Snapshot, string(data))
 		if i%10 > 0 {
-			testenv.Write(b, dir, ".git/handoff/pickups/"+strings.TrimSuffix(meta.Snapshot, ".md"), pickupMark)
+			testenv.Write(b, dir, ".git/handoff/pickups/"+previous, pickupMark)
 		}
 	}
 	testenv.Write(b, dir, protocol.StoreDir+"/.gitignore", "*\n")
@@ -159,8 +164,10 @@ func BenchmarkTenThousandSnapshots(b *testing.B) {
 	)
 	small := repoWithWork(b, 50)
 	large := repoWithWork(b, 50)
-	fillStore(b, small, 10)
-	fillStore(b, large, 10_000)
+	chained := repoWithWork(b, 50)
+	fillStore(b, small, 10, 1)
+	fillStore(b, large, 10_000, 1)
+	fillStore(b, chained, 10_000, 100)
 	compare := func(name string, subject, baseline process) {
 		b.Run(name, func(b *testing.B) { comparePair(b, subject, baseline) })
 	}
@@ -176,6 +183,7 @@ func BenchmarkTenThousandSnapshots(b *testing.B) {
 	ripgrep := func(word string) process {
 		return process{dir: large, argv: []string{"rg", "-uu", "-il", word, filepath.FromSlash(protocol.StoreDir)}}
 	}
+	compare("status-against-rg", handoff(b, chained, "status"), ripgrep(rareWord))
 	compare("list-against-rg", handoff(b, large, "list"), ripgrep(rareWord))
 	compare("search-rare-against-rg", handoff(b, large, "search", rareWord), ripgrep(rareWord))
 	compare("search-common-against-rg", handoff(b, large, "search", commonWord), ripgrep(commonWord))

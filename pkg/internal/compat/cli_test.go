@@ -58,8 +58,10 @@ func TestFlags(t *testing.T) {
 const (
 	firstBody = "# Parser\n## Goal\nFix the parser.\n## Key Files\n- `key.go`\n## Constraints\n- Do not push.\n" +
 		"## Decisions & Dead Ends\n- Dead end: a regular expression.\n"
-	secondBody = "# Parser\n## Goal\nFinish the lexer.\n## Key Files\n- `key.go`\n"
-	piLog      = `{"type":"session","id":"s","cwd":%s}
+	secondBody   = "# Parser\n## Goal\nFinish the lexer.\n## Key Files\n- `key.go`\n"
+	passoffTable = `CREATE TABLE handoffs (id, project, title, content, tags, from_client, from_client_ver, from_model,
+		to_client, to_client_ver, to_model, parent_id, created_at, loaded_at, status)`
+	piLog = `{"type":"session","id":"s","cwd":%s}
 {"type":"message","timestamp":"2026-01-02T03:04:05Z","message":{"role":"user","content":"Fix the parser"}}
 {"type":"message","timestamp":"2026-01-02T03:04:06Z","message":{"role":"assistant","content":"I have begun."}}
 `
@@ -141,6 +143,23 @@ func TestJSON(t *testing.T) {
 	step("install --client codex --scope project --project ~/skill")
 	step("doctor")
 	step("uninstall")
+
+	testenv.Write(t, dir, "wip.go", "package wip // once more\n")
+	step("write last --file ~/first.md --only wip.go")
+	step("write last --file ~/second.md")
+	step("status")
+	step("pickup --peek")
+	step("diff -w last")
+	step("restore --merge")
+	step("export")
+	step("export --output ~/export.md")
+	step("send --remote origin --branch cloud --yes")
+	step("list --status live")
+	step("done")
+	step("done --undo")
+	step("import --from passoff")
+	testenv.Database(t, filepath.Join(home, "passoff.sqlite"), passoffTable)
+	step("import --from passoff --db ~/passoff.sqlite")
 	checkBaselines(t, "json.txt", now)
 }
 

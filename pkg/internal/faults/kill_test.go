@@ -25,11 +25,16 @@ type scenario func(t *testing.T, n int) (cmd *exec.Cmd, check func())
 // must land, for each command, before the process has ended by itself.
 func TestKill(t *testing.T) {
 	for name, prepare := range map[string]scenario{
-		"write":   prepareWrite,
-		"restore": prepareRestore,
-		"delete":  prepareDelete,
-		"receive": prepareReceive,
-		"install": prepareInstall,
+		"write":       prepareWrite,
+		"restore":     prepareRestore,
+		"delete":      prepareDelete,
+		"receive":     prepareReceive,
+		"install":     prepareInstall,
+		"merge":       prepareMerge,
+		"done":        prepareDone,
+		"import":      prepareImport,
+		"export":      prepareExport,
+		"send-branch": prepareSendBranch,
 	} {
 		t.Run(name, func(t *testing.T) {
 			seed := uint64(len(name))

@@ -1,5 +1,3 @@
-//go:build unix
-
 package faults
 
 import (
@@ -59,7 +57,11 @@ func archives(process int) bool { return process%3 == 0 }
 
 // actAsProcess runs the commands of one process, and returns the id of its snapshot.
 func (w workspace) actAsProcess(process int) string {
-	id := w.write("task", notesOf(process))
+	written := runJSON[result](w.t, w.writeCommand(notesOf(process), "task"))
+	if len(written.Warnings) > 0 {
+		w.t.Errorf("process %d was warned: %+v", process, written.Warnings)
+	}
+	id := written.ID
 
 	delivery := w.run("pickup", id)
 	if delivery.Body != notesOf(process) || delivery.Drift.Verdict != "same" {

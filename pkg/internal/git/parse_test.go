@@ -3,6 +3,7 @@ package git
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/handoff/handoff/pkg/internal/testenv"
@@ -39,6 +40,28 @@ func FuzzGitIndex(f *testing.F) {
 		entries, _ := parser.parse(everyEntry)
 		if len(entries)*(entryID+idBytes) > len(index) {
 			t.Errorf("%d entries in %d bytes", len(entries), len(index))
+		}
+	})
+}
+
+// FuzzGitTexts gives any text to the readers of attributes, of the reflog and of git's complaints.
+func FuzzGitTexts(f *testing.F) {
+	f.Add("[attr]s filter=x\n\"a b\" s -text\n**/f ident\n")
+	f.Add(strings.Repeat("0", 40) + " " + strings.Repeat("a", 40) + " t <t@x> 1 +0000\tmerge side: Fast-forward\n")
+	f.Add("warning: could not open directory 'a/': Permission denied\n")
+	dir := f.TempDir()
+	repo := &Repo{Top: dir, GitDir: dir, CommonDir: dir}
+
+	f.Fuzz(func(t *testing.T, text string) {
+		testenv.Write(t, dir, ".gitattributes", text, "logs/HEAD", text)
+		lines := strings.Count(text, "\n") + 1
+
+		conversion := repo.newAttributes(settings{}).conversionOf("d/f")
+		if conversion.MayEncrypt() && !strings.Contains(text, "filter") {
+			t.Errorf("the filter %q comes from nowhere", conversion)
+		}
+		if made, unseen := repo.MadeHere(), parseComplaints(text); len(made) > lines || len(unseen) > lines {
+			t.Errorf("%d lines give %v and %v", lines, made, unseen)
 		}
 	})
 }

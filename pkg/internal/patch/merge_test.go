@@ -55,3 +55,22 @@ func TestMergeAgreesWithGit(t *testing.T) {
 		t.Errorf("the merges were all alike: %v", outcomes)
 	}
 }
+
+// FuzzMerge checks the merges that have only one right result.
+func FuzzMerge(f *testing.F) {
+	f.Add("a\nb\nc\n", "a\r\nB\nc", "x\na\nc\n")
+	f.Fuzz(func(t *testing.T, base, ours, theirs string) {
+		for _, sides := range [][2]string{{ours, base}, {base, ours}, {ours, ours}} {
+			merged, ok := Merge([]byte(base), []byte(sides[0]), []byte(sides[1]))
+			if ok && string(merged) != ours {
+				t.Errorf("%q and %q give %q", sides[0], sides[1], merged)
+			}
+		}
+
+		merged, ok := Merge([]byte(base), []byte(ours), []byte(theirs))
+		swapped, swappedOK := Merge([]byte(base), []byte(theirs), []byte(ours))
+		if ok != swappedOK || string(merged) != string(swapped) {
+			t.Errorf("one order gives %q, and the other %q", merged, swapped)
+		}
+	})
+}

@@ -52,3 +52,24 @@ func FuzzParseState(f *testing.F) {
 		}
 	})
 }
+
+// FuzzFingerprints checks that a file from a branch never claims saved content, and can be written again.
+func FuzzFingerprints(f *testing.F) {
+	f.Add([]byte(`{"handoff_fingerprints":1,"state":{"created":"2026-01-01T00:00:00Z","repos":[{"path":"lib"}],` +
+		`"work":[{"path":"f","kind":"file","sha256":"` + strings.Repeat("a", 64) + `","saved":true}],` +
+		`"blind_spots":[{"path":"d","why":"w"}],"checks":[{"command":"make","result":"failed"}]}}`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		state, err := ParseFingerprints(data)
+		if err != nil {
+			return
+		}
+		if objects := state.Objects(); len(objects) > 0 {
+			t.Errorf("%q count as saved", objects)
+		}
+		if stored, err := FormatFingerprints(state); err == nil {
+			if _, err := ParseFingerprints(stored); err != nil {
+				t.Errorf("%s: %v", stored, err)
+			}
+		}
+	})
+}

@@ -75,3 +75,20 @@ func TestATokenThatGrepHasColoured(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+// FuzzFindInFile checks that the matches in a file of credentials lie in it.
+func FuzzFindInFile(f *testing.F) {
+	f.Add("machine h login u password " + "x9y8z7\nh:5432:db:u:" + "x9\\:y8z7\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, name := range []string{".netrc", ".pgpass", "config.json", "id.p12"} {
+			if IsKeyFile(name, []byte(text)) {
+				continue
+			}
+			for _, match := range FindInFile(name, text) {
+				if match.Start < 0 || match.Start >= match.End || match.End > len(text) {
+					t.Errorf("%s: %+v", name, match)
+				}
+			}
+		}
+	})
+}
