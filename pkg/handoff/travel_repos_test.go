@@ -5,13 +5,13 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/handoff/handoff/pkg/handoff"
+	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/testenv"
 )
 
@@ -158,9 +158,6 @@ func (tr *travelRepos) expectCode(err error, want string) {
 // is compatible with the handoff. Git collects garbage first, which must lose nothing.
 func (tr *travelRepos) followSteps(received *handoff.Received) {
 	tr.Helper()
-	if _, err := exec.LookPath("sh"); err != nil {
-		tr.Skip("the steps need a POSIX shell")
-	}
 	tr.git(tr.receiver, "gc", "-q", "--prune=now")
 
 	w := workspaceAt(received.Workspace)
@@ -170,10 +167,11 @@ func (tr *travelRepos) followSteps(received *handoff.Received) {
 			continue
 		}
 		if arguments, ok := strings.CutPrefix(step, "handoff "); ok {
-			step = testenv.Binary(tr) + " " + arguments
+			step = prose.Arg(testenv.Binary(tr)) + " " + arguments
 		}
-		if out, err := exec.Command("sh", "-c", step).CombinedOutput(); err != nil {
-			tr.Fatalf("%s: %v\n%s", step, err, out)
+		var out strings.Builder
+		if err := (testenv.Shell{Env: os.Environ(), Stdout: &out, Stderr: &out}).Run(tr.Context(), step); err != nil {
+			tr.Fatalf("%s: %v\n%s", step, err, &out)
 		}
 	}
 

@@ -98,6 +98,7 @@ func (tr *travelRepos) expectRoundTrip(dir, remote string) {
 
 // serveOrigin serves the origin on loopback by git's smart HTTP until the test ends, and returns its URL.
 func (tr *travelRepos) serveOrigin() string {
+	testenv.Need(tr, testenv.GitOverHTTP)
 	server := httptest.NewServer(&cgi.Handler{
 		Path: got(exec.LookPath("git")),
 		Args: []string{"http-backend"},

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -82,9 +83,10 @@ func TestAnUpgradeNeedsNoForceAndKeepsTheUsersAdditions(t *testing.T) {
 	newer := options("claude")
 	newer.skills = skillsAt("v2")
 	mustRun(t, Install, newer)
+	binary, _ := filepath.Abs(newer.Binary)
 
 	checkContains(t, testenv.Read(t, home, ".claude/skills/dbk-handoff/SKILL.md"), "v2")
-	checkContains(t, testenv.Read(t, home, ".claude.json"), `"/opt/bin/handoff"`, "passoff")
+	checkContains(t, testenv.Read(t, home, ".claude.json"), strconv.Quote(binary), "passoff")
 	hooks := testenv.Read(t, home, ".claude/settings.json")
 	if strings.Count(hooks, "/opt/bin/handoff hook") != 4 || strings.Contains(hooks, "old place") {
 		t.Errorf("hooks:\n%s", hooks)

@@ -234,7 +234,11 @@ func (rs *receipts) finish() error {
 // is gone; [lockState] says how they cope with the folder's removal.
 func (rs *receipts) removeState() error {
 	err := os.Remove(rs.path())
-	_ = os.Remove(filepath.Join(rs.dir, lockName)) // Windows does not remove an open file.
+	if lock := filepath.Join(rs.dir, lockName); os.Remove(lock) != nil {
+		// Windows removes no open file. So this takes the lock from no run that has it meanwhile.
+		rs.unlock()
+		_ = os.Remove(lock)
+	}
 	rs.removeEmptyFolders()
 
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -25,7 +25,7 @@ func (w *workspaceComparison) reportBlindSpots() {
 			verdict = Compatible
 		}
 		finding := w.add(codes.WorkUnverified, verdict, format, spot)
-		if work.Safe(path) {
+		if work.Confined(path) {
 			finding.In(path)
 		}
 	}

@@ -137,7 +137,8 @@ var statusCases = []statusCase{
 		want: []string{"a (hidden)"},
 	},
 	{
-		name: "times that git is told not to check",
+		name:  "times that git is told not to check",
+		needs: testenv.ChangeTimes,
 		script: `
 			git config core.trustctime false; git config core.checkStat minimal
 			touch -d 2020-01-01T00:00:00Z b; git add b; sleep 1; echo B >b; touch -d 2020-01-01T00:00:00Z b`,

@@ -38,12 +38,36 @@ func (s *system) Status(ctx context.Context) (*Status, error) {
 
 	hidden.addTo(status, items)
 	s.addUnseen(status, parseComplaints(complaints))
+	if strings.Contains(complaints, "name too long") {
+		s.coverUnseen(ctx, status)
+	}
 	refs, err := s.readOperationRefs(ctx)
 	if err != nil {
 		return nil, err
 	}
 	status.Operation = s.operation(refs)
 	return status, nil
+}
+
+// coverUnseen asks the embedded engine about the places that git could not look at. That
+// reaches long paths on Windows also where git does not know core.longpaths.
+func (s *system) coverUnseen(ctx context.Context, status *Status) {
+	embedded, err := newEmbedded(s.Repo).Status(ctx)
+	if err != nil {
+		return
+	}
+	isUnseen := func(e Entry) bool {
+		return slices.ContainsFunc(status.Unseen, func(place Unseen) bool { return Within(e.Path, place.Path) })
+	}
+
+	status.Entries = slices.DeleteFunc(status.Entries, isUnseen)
+	for _, e := range embedded.Entries {
+		if isUnseen(e) {
+			status.Entries = append(status.Entries, e)
+		}
+	}
+	slices.SortFunc(status.Entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+	status.Unseen = embedded.Unseen
 }
 
 // gitStatus returns what `git status` says, and what it printed on standard error meanwhile.

@@ -159,7 +159,7 @@ func (r *Resolver) missing(name string) Key {
 	if name == ".." || strings.HasPrefix(name, "../") {
 		return Key{Path: name, Kind: Outside}
 	}
-	if !work.Safe(name) {
+	if !work.Confined(name) {
 		return Key{}
 	}
 

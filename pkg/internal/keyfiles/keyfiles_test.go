@@ -27,7 +27,7 @@ func FuzzResolve(f *testing.F) {
 		r := &Resolver{Root: root, Aliases: []string{dir, `C:\app`, "/home/app"}, Home: "/home", Below: "src"}
 		r.Expected = []string{written}
 		key := r.Resolve(written)
-		if key.InWorkspace() && (!work.Safe(key.Path) || !NewSet([]string{key.Path}).Covers(key.Path)) {
+		if key.InWorkspace() && (!work.Confined(key.Path) || !NewSet([]string{key.Path}).Covers(key.Path)) {
 			t.Fatalf("%q became %+v", written, key)
 		}
 		if key.Kind == Folder || key.Kind == Glob {

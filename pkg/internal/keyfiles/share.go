@@ -39,7 +39,7 @@ func (s Share) Holds(file string) bool { return s.paths == nil || s.paths.Covers
 // Concerns reports whether the share has to do with a file or a folder. It has with any outside
 // the workspace, as only a key can have named that.
 func (s Share) Concerns(path string) bool {
-	return s.paths == nil || !work.Safe(path) || s.paths.Touches(path)
+	return s.paths == nil || !work.Confined(path) || s.paths.Touches(path)
 }
 
 // Split returns the files that belong to the share, and the paths of the others.

@@ -94,7 +94,7 @@ func (w *writeResolver) resolveUnreachable(r Resolved, written string) Resolved 
 		return r
 	}
 
-	if !work.Safe(name) {
+	if !work.Confined(name) {
 		return Resolved{Key: Key{Path: name}, Blind: "lies in git's own folder"}
 	}
 	return Resolved{Key: Key{Path: name, Kind: File}}

@@ -4,6 +4,7 @@ package prose
 
 import (
 	"fmt"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -33,13 +34,18 @@ func Codes(names []string) string {
 	return strings.Join(shown, ", ")
 }
 
-// Arg quotes a word, if it needs it, for a POSIX shell line that a person will paste.
+// Arg quotes a word, if it needs it, for a POSIX shell line that a person will paste. On
+// Windows it takes a form that PowerShell reads in the same way, if there is one.
 func Arg(word string) string {
 	special := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:@+,", r)
 	}
 	if word != "" && !strings.ContainsFunc(word, special) {
 		return word
+	}
+	isPlainInQuotes := !strings.ContainsAny(word, "$`!\"“”„") && !strings.Contains(word+`\`, `\\`)
+	if runtime.GOOS == "windows" && strings.Contains(word, "'") && isPlainInQuotes {
+		return `"` + word + `"`
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

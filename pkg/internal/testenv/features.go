@@ -4,6 +4,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"sync"
 	"testing"
 )
@@ -16,6 +18,8 @@ const (
 	Links Feature = "links"
 	// Modes are Unix permissions, the executable bit among them.
 	Modes Feature = "modes"
+	// ChangeTimes are the times of a file's last change, which no program can set back.
+	ChangeTimes Feature = "change-times"
 	// OddNames are names with the characters that Windows forbids, and RawNames those that are not UTF-8.
 	OddNames Feature = "odd-names"
 	RawNames Feature = "raw-names"
@@ -25,6 +29,8 @@ const (
 	IgnoredForm Feature = "ignored-form"
 	// Programs are a POSIX shell that git can start, and sed.
 	Programs Feature = "posix"
+	// GitOverHTTP is a git that was built with that transport.
+	GitOverHTTP Feature = "git-over-http"
 )
 
 // features says which ones are here. It finds that out by trying them.
@@ -50,8 +56,12 @@ var features = sync.OnceValue(func() map[Feature]bool {
 		Programs:    exec.Command("sh", "-c", "sed q").Run() == nil,
 	}
 
+	commands, _ := exec.Command("git", "--list-cmds=main").Output()
+	found[GitOverHTTP] = strings.Contains(string(commands), "remote-http")
+
 	info, err := os.Stat(filepath.Join(dir, "case"))
 	found[Modes] = err == nil && info.Mode().Perm() == 0o700
+	found[ChangeTimes] = runtime.GOOS != "windows"
 
 	// Wine claims to make a link, and makes none.
 	link := filepath.Join(dir, "link")

@@ -146,7 +146,7 @@ func TestOpenUntrusted(t *testing.T) {
 		filepath.Join(sessions, "expired.jsonl"): fs.ErrNotExist,
 		".env":                                   ErrUnknownFormat,
 	}
-	if err := os.Symlink(filepath.Join(other, "ours.jsonl"), filepath.Join(root, "link")); err == nil {
+	if testenv.Has(testenv.Links) && os.Symlink(filepath.Join(other, "ours.jsonl"), filepath.Join(root, "link")) == nil {
 		cases["link"] = ErrForeign
 	}
 

@@ -42,7 +42,7 @@ func (s *State) checkRepos() error {
 		return fmt.Errorf("there are more than %d repositories", MaxMembers)
 	}
 	for i, member := range s.Repos {
-		if !isConfined(string(member.Path)) || (i > 0 && s.Repos[i-1].Path >= member.Path) {
+		if !Confined(string(member.Path)) || (i > 0 && s.Repos[i-1].Path >= member.Path) {
 			return fmt.Errorf("the repository %s leaves the workspace, or is out of order",
 				prose.Code(string(member.Path)))
 		}
@@ -107,7 +107,7 @@ func (f File) check() error {
 	switch {
 	case len(f.Path) > maxPathBytes:
 		return errors.New("is too long for a path")
-	case wouldBeWritten && (f.Kind == Special || !isConfined(string(f.Path))):
+	case wouldBeWritten && (f.Kind == Special || !Confined(string(f.Path))):
 		return errors.New("leaves the workspace, or enters .git or the store")
 	case f.Base.ID != "" && !git.IsID(f.Base.ID):
 		return errors.New("has a malformed base")

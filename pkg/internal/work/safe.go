@@ -13,11 +13,11 @@ import (
 
 // Safe reports whether a path may be looked up on this system: it is confined, and its
 // name is one that the system allows.
-func Safe(name string) bool { return isConfined(name) && isAllowedName(name) }
+func Safe(name string) bool { return Confined(name) && isAllowedName(name) }
 
-// isConfined reports whether a path stays in the workspace and out of .git and the store, under
+// Confined reports whether a path stays in the workspace and out of .git and the store, under
 // every spelling that a file system may take for those names. Every system gives the same answer.
-func isConfined(name string) bool {
+func Confined(name string) bool {
 	leaves := path.IsAbs(name) || git.Within(name, "..")
 	if name != path.Clean(name) || name == "." || leaves || strings.ContainsRune(name, 0) {
 		return false

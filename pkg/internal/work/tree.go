@@ -40,7 +40,7 @@ func (t *Tree) Look(name string) Content {
 	if c, known := t.looked[name]; known {
 		return *c
 	}
-	if !isConfined(name) {
+	if !Confined(name) {
 		return Content{Kind: Special}
 	}
 	if !isAllowedName(name) || !t.reachable(path.Dir(name)) {

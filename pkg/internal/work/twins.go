@@ -41,12 +41,8 @@ func (t *Tree) findRespellings(removed, kept []string) (found []Respelling) {
 }
 
 func (t *Tree) isSameFile(a, b string) bool {
-	if !t.Look(a).HasBytes() || !t.Look(b).HasBytes() {
-		return false
-	}
-	first, errA := t.root.Lstat(filepath.FromSlash(a))
-	second, errB := t.root.Lstat(filepath.FromSlash(b))
-	return errA == nil && errB == nil && os.SameFile(first, second)
+	areThere := t.Look(a).HasBytes() && t.Look(b).HasBytes()
+	return areThere && spelling.OnDisk(t.root.FS(), a) == spelling.OnDisk(t.root.FS(), b)
 }
 
 // hide makes a name count as absent, because the file that it leads to is its twin's.

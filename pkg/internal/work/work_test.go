@@ -1,9 +1,8 @@
 package work
 
 import (
-	"errors"
-	"io/fs"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -20,6 +19,9 @@ func emptyTree(t *testing.T) *Tree {
 }
 
 func TestAFolderThatCannotBeLookedAtIsNotAbsent(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows takes a name that is too long for a missing one")
+	}
 	tree := emptyTree(t)
 	for name, want := range map[string]Kind{"gone/file": Absent, strings.Repeat("x", 300) + "/file": Special} {
 		if have := tree.Look(name).Kind; have != want {
@@ -28,24 +30,16 @@ func TestAFolderThatCannotBeLookedAtIsNotAbsent(t *testing.T) {
 	}
 }
 
-func TestARenameOfCaseAloneWritesTheNewName(t *testing.T) {
-	tree := emptyTree(t)
-	data := []byte("text")
-	// Where letter case counts, a hard link gives the file its second name.
-	err := errors.Join(tree.root.WriteFile("name", data, 0o644), tree.root.Link("name", "Name"))
-	if err != nil && !errors.Is(err, fs.ErrExist) {
-		t.Fatal(err)
-	}
-	content := tree.Fingerprint("name", MaxFileBytes)
-	content.Saved = true
-	base := git.Object{Mode: git.Regular, ID: git.SHA1.BlobID(data)}
-	files := []File{{Path: "Name", Content: content}, {Path: "name", Content: Content{Kind: Absent}, Base: base}}
-	survey := &Survey{Tree: tree, Own: &git.View{Path: ".", State: &git.Status{}}}
-	present := Present{Survey: survey, State: &State{}, Head: map[string]git.Object{"name": base}}
-
-	plan := present.Plan(t.Context(), files, func(string) ([]byte, error) { return data, nil }, false)
-	steps := plan.Steps
-	if len(steps) != 2 || steps[0].Now.Kind != Absent || len(plan.Conflicts(false)) > 0 {
-		t.Fatalf("want the old name removed and the new one written: %+v", steps)
+func TestEverySystemAcceptsTheSamePaths(t *testing.T) {
+	for name, want := range map[string]bool{
+		"nul": true, "a:b": true, `..\x`: true, "C:/x": true,
+		"../x": false, "/x": false, "a//b": false, `a\.GIT.\x`: false, ".agent/Handoff/x": false,
+	} {
+		if Confined(name) != want {
+			t.Errorf("%s: want %t", name, want)
+		}
+		if want && Safe(name) == (runtime.GOOS == "windows") {
+			t.Errorf("%s is safe: %t", name, Safe(name))
+		}
 	}
 }
