@@ -1,6 +1,7 @@
 package handoff_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -104,5 +105,32 @@ func replaceKeepingModTime(t *testing.T, path, old, replacement string) {
 	testenv.Write(t, "", path, strings.Replace(testenv.Read(t, "", path), old, replacement, 1))
 	if runtime.GOOS != "windows" {
 		must(t, os.Chtimes(path, time.Time{}, modTime))
+	}
+}
+
+func TestTheIndexKeepsNextStepsOnlyWhileTheyHold(t *testing.T) {
+	const tasks = 12
+	dir := testenv.Repo(t, "a", "a")
+	w := workspaceAt(dir)
+	var first string
+	for i := range tasks {
+		body := fmt.Sprintf("# Task %d\n## Next Steps\n- [ ] Step %[1]d\n", i)
+		written := got(w.Write(t.Context(), handoff.WriteOptions{Body: strings.NewReader(body)}))
+		first = cmp.Or(first, written.Path)
+	}
+	oldestStep := func() string { return got(w.Overview(t.Context())).Tasks[tasks-1].NextStep }
+	isIndexed := func() bool {
+		return strings.Contains(testenv.Read(t, dir, ".agent/handoff/.state/index"), "Step 0")
+	}
+
+	// A file is indexed only once a further edit would give it a later time.
+	for deadline := time.Now().Add(time.Minute); oldestStep() != "Step 0" || !isIndexed(); {
+		if time.Now().After(deadline) {
+			t.Fatalf("the step is %q, and the index lacks it", oldestStep())
+		}
+	}
+	testenv.Write(t, "", first, strings.Replace(testenv.Read(t, "", first), "Step 0", "Another step", 1))
+	if step := oldestStep(); step != "Another step" {
+		t.Errorf("after an edit the step is %q", step)
 	}
 }

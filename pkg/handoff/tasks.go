@@ -3,7 +3,6 @@ package handoff
 import (
 	"context"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/protocol"
 )
@@ -44,8 +43,13 @@ func (w *Workspace) Overview(ctx context.Context) (_ *Overview, err error) {
 		return nil, err
 	}
 
+	steps, err := s.Catalog.NextSteps(live, latest)
+	if err != nil {
+		return nil, err
+	}
+
 	overview := &Overview{Workspace: s.Location.Root, Tasks: make([]Task, len(live))}
-	for i, step := range catalog.NextSteps(live, latest) {
+	for i, step := range steps {
 		overview.Tasks[i] = Task{Entry: newEntry(s, live[i]), NextStep: step}
 		overview.Tasks[i].Current = live[i].ID == current
 	}

@@ -140,7 +140,7 @@ func (t *Tx) put(id string, data []byte) (*Snapshot, error) {
 	insertInOrder(t.listing, e)
 	t.kin = nil
 
-	parsed, err := protocol.Parse(data)
+	parsed, err := t.store.Parse(data)
 	return &Snapshot{Snapshot: parsed, ID: id, Path: e.Path(), Data: data, Entry: e}, err
 }
 

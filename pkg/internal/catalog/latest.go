@@ -58,7 +58,7 @@ func (c *Catalog) readLatest() (*Snapshot, latestFault) {
 	var parsed *protocol.Snapshot
 	data, path, err := c.latestFile()
 	if err == nil {
-		parsed, err = protocol.Parse(data)
+		parsed, err = c.store.Parse(data)
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

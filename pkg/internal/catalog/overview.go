@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/handoff/handoff/pkg/internal/parallel"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -28,17 +27,18 @@ func (c *Catalog) LatestAndCurrent(ctx context.Context) (latest *Snapshot, curre
 
 // NextSteps returns the next step of each snapshot, or "" if it has none or cannot be
 // read. That of the latest, which may be nil, comes from its text as it was amended.
-func NextSteps(entries []*store.Entry, latest *Snapshot) []string {
-	return parallel.Map(len(entries), func(i int) string {
-		if latest != nil && latest.ID == entries[i].ID {
-			return protocol.ParseOutline(latest.Body).NextStep
+func (c *Catalog) NextSteps(entries []*store.Entry, latest *Snapshot) ([]string, error) {
+	listing, err := c.List()
+	if err != nil {
+		return nil, err
+	}
+	steps := store.NextSteps(listing, entries)
+	for i, e := range entries {
+		if latest != nil && latest.ID == e.ID {
+			steps[i] = protocol.ParseOutline(latest.Body).NextStep
 		}
-		snap, _, err := entries[i].Load()
-		if err != nil {
-			return ""
-		}
-		return protocol.ParseOutline(snap.Body).NextStep
-	})
+	}
+	return steps, nil
 }
 
 // Waiting returns the newest of the live snapshots that fit best that nobody has picked

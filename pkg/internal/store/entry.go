@@ -46,6 +46,8 @@ type Summary struct {
 
 	// tags are joined by NUL.
 	tags string
+	// nextStep is empty until it is asked for. Then it is the step and a line end.
+	nextStep string
 	// created is in Unix microseconds, and is 0 if the snapshot has no such field.
 	created int64
 	// sortsAt is likewise.

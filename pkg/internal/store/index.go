@@ -5,6 +5,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,7 +16,7 @@ import (
 // size and times are the ones that it was made from, and the whole counts only
 // while its checksum holds, so losing or damaging it costs time and nothing else.
 //
-// It is a header, then each entry as varints and length-prefixed strings, then
+// It is a header, then each entry as numbers and length-prefixed strings, then
 // a CRC-32. Decoding JSON would take longer than looking at all the files.
 const (
 	indexFile     = "index"
@@ -31,7 +32,7 @@ const (
 func indexHeader() string {
 	winter := time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC).Local()
 	summer := winter.AddDate(0, 6, 0)
-	return "handoff index 3 " + winter.Format("-0700") + summer.Format("-0700") + "\n"
+	return "handoff index 4 " + winter.Format("-0700") + summer.Format("-0700") + "\n"
 }
 
 // numberFields and textFields list what the index holds of an entry, in order.
@@ -41,10 +42,10 @@ func (e *Entry) numberFields() [7]*int64 {
 	}
 }
 
-func (e *Entry) textFields() [13]*string {
+func (e *Entry) textFields() [14]*string {
 	return [...]*string{
 		&e.ID, &e.Problem, &e.Task, &e.Title, &e.Parent, &e.Workspace,
-		&e.Agent, &e.AgentVersion, &e.Model, &e.Target, &e.Provenance, &e.Branch, &e.tags,
+		&e.Agent, &e.AgentVersion, &e.Model, &e.Target, &e.Provenance, &e.Branch, &e.tags, &e.nextStep,
 	}
 }
 
@@ -54,7 +55,7 @@ func encodeIndex(entries []*Entry) []byte {
 	data = binary.AppendUvarint(data, uint64(len(entries)))
 	for _, e := range entries {
 		for _, number := range e.numberFields() {
-			data = binary.AppendUvarint(data, uint64(*number))
+			data = binary.LittleEndian.AppendUint64(data, uint64(*number))
 		}
 		for _, text := range e.textFields() {
 			data = binary.AppendUvarint(data, uint64(len(*text)))
@@ -115,7 +116,25 @@ type indexDecoder struct {
 	failed bool
 }
 
+func (d *indexDecoder) number() int64 {
+	const width = 8
+	if len(d.rest) < width {
+		d.failed = true
+		return 0
+	}
+	value := binary.LittleEndian.Uint64([]byte(d.rest[:width]))
+	d.rest = d.rest[width:]
+	return int64(value)
+}
+
 func (d *indexDecoder) count() uint64 {
+	const more = 0x80
+	if d.rest != "" && d.rest[0] < more { // as nearly every length is
+		value := d.rest[0]
+		d.rest = d.rest[1:]
+		return uint64(value)
+	}
+
 	value, width := binary.Uvarint([]byte(d.rest[:min(len(d.rest), binary.MaxVarintLen64)]))
 	if width <= 0 {
 		d.failed = true
@@ -124,8 +143,6 @@ func (d *indexDecoder) count() uint64 {
 	d.rest = d.rest[width:]
 	return value
 }
-
-func (d *indexDecoder) number() int64 { return int64(d.count()) }
 
 func (d *indexDecoder) string() string {
 	length := d.count()
@@ -162,13 +179,9 @@ func (s *Store) readIndex() []Entry {
 // or if parsing the new files on each run would cost more than rewriting it.
 // indexed is how many entries the index has now.
 func (s *Store) updateIndex(entries []*Entry, indexed int, now time.Time) {
-	keep := make([]*Entry, 0, len(entries))
+	keep := s.indexable(entries, now)
 	added := 0
-	for _, e := range entries {
-		if e.parsed && (e.Damaged() || !e.stamp.settled(now)) {
-			continue
-		}
-		keep = append(keep, e)
+	for _, e := range keep {
 		if e.parsed {
 			added++
 		}
@@ -180,6 +193,13 @@ func (s *Store) updateIndex(entries []*Entry, indexed int, now time.Time) {
 		return
 	}
 	s.writeIndex(keep)
+}
+
+// indexable returns those of the entries, which were read at the given time, that the index may hold.
+func (s *Store) indexable(entries []*Entry, now time.Time) []*Entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool {
+		return e.Store != s || (e.parsed && (e.Damaged() || !e.stamp.settled(now)))
+	})
 }
 
 // writeIndex does what it can: a read-only store is read without an index.

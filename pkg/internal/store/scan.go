@@ -27,7 +27,8 @@ type Listing struct {
 	// Temps are the names of the temporary files that killed writers left.
 	Temps []string
 
-	// scanned is when the scan began.
+	// store is the one that was scanned, and scanned is when that began.
+	store   *Store
 	scanned time.Time
 }
 
@@ -44,7 +45,7 @@ func (s *Store) Scan() (*Listing, error) {
 
 	// Listing the folder takes one processor, while the others check the index.
 	index := sync.OnceValue(s.readIndex)
-	listing := &Listing{scanned: now}
+	listing := &Listing{store: s, scanned: now}
 	var unindexed []string
 	var listed sync.WaitGroup
 	listed.Go(func() {

@@ -3,11 +3,13 @@
 package store
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/handoff/handoff/pkg/internal/durable"
 	"github.com/handoff/handoff/protocol"
@@ -43,6 +45,13 @@ const (
 type Store struct {
 	IndexUse IndexUse
 	root     *os.Root
+	// lastParsed is what [Store.Parse] was given last, and what came of it.
+	lastParsed atomic.Pointer[parsedFile]
+}
+
+type parsedFile struct {
+	data []byte
+	snap protocol.Snapshot
 }
 
 // Dir returns the path of a workspace's store.
@@ -134,8 +143,26 @@ func (s *Store) Load(name string) (*protocol.Snapshot, []byte, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	snap, err := protocol.Parse(data)
+	snap, err := s.Parse(data)
 	return snap, data, err
+}
+
+// Parse is [protocol.Parse], but does not parse the same bytes twice in a row. A call reads the
+// newest snapshot up to six times, under its name and as latest.md, which BenchmarkAgainstGitStatus
+// cannot afford. A nil store parses each time.
+func (s *Store) Parse(data []byte) (*protocol.Snapshot, error) {
+	if s == nil {
+		return protocol.Parse(data)
+	}
+	if last := s.lastParsed.Load(); last != nil && bytes.Equal(last.data, data) {
+		return new(last.snap), nil
+	}
+
+	snap, err := protocol.Parse(data)
+	if err == nil {
+		s.lastParsed.Store(&parsedFile{data: data, snap: *snap})
+	}
+	return snap, err
 }
 
 // OpenState opens the .state folder, or fails with [fs.ErrNotExist].
