@@ -13,7 +13,7 @@ func serveCommand() *command {
 		group:   groupClients,
 		summary: "Run the MCP server on standard input and output",
 		details: "Clients start it themselves, once `handoff install` has registered it. " +
-			"Its tools create, load, list and search handoffs and show their lineage. " +
+			"Its tools create, load, list and search handoffs, show their lineage, and finish a task. " +
 			"It finds the project anew for each call.",
 		example: "handoff serve",
 		flags: []flagSpec{

@@ -4,8 +4,9 @@
 // uncommitted work that it describes, [Workspace.Pickup] delivers it with all
 // that has changed since, and [Workspace.Restore] brings lost work back.
 //
-// Many methods take a ref, which is, in this order: "" or "latest", an exact id,
-// a path, a task (its newest snapshot), or the unique start of an id.
+// Many methods take a ref, which is, in this order: "latest", an exact id, a path,
+// a task (its live snapshot), or the unique start of an id. The empty ref is the
+// live task that best fits the current branch and folder.
 //
 // Problems that do not stop a call are in its result's Warnings; the others are
 // an [*Error]. A call whose context has ended fails, and changes nothing more

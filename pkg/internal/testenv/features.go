@@ -29,8 +29,9 @@ const (
 	IgnoredForm Feature = "ignored-form"
 	// Programs are a POSIX shell that git can start, and sed.
 	Programs Feature = "posix"
-	// GitOverHTTP is a git that was built with that transport.
-	GitOverHTTP Feature = "git-over-http"
+	// GitOverHTTP and GitEncodings are parts that git may be built without.
+	GitOverHTTP  Feature = "git-over-http"
+	GitEncodings Feature = "git-encodings"
 )
 
 // features says which ones are here. It finds that out by trying them.
@@ -58,6 +59,11 @@ var features = sync.OnceValue(func() map[Feature]bool {
 
 	commands, _ := exec.Command("git", "--list-cmds=main").Output()
 	found[GitOverHTTP] = strings.Contains(string(commands), "remote-http")
+	convert := exec.Command("git", "mailinfo", "--encoding=UTF-8", "message", "patch")
+	convert.Dir = dir
+	convert.Stdin = strings.NewReader("Subject: =?ISO-8859-1?Q?=E9?=\n\n")
+	converted, _ := convert.Output()
+	found[GitEncodings] = strings.Contains(string(converted), "\u00e9")
 
 	info, err := os.Stat(filepath.Join(dir, "case"))
 	found[Modes] = err == nil && info.Mode().Perm() == 0o700
