@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -59,11 +60,7 @@ var features = sync.OnceValue(func() map[Feature]bool {
 
 	commands, _ := exec.Command("git", "--list-cmds=main").Output()
 	found[GitOverHTTP] = strings.Contains(string(commands), "remote-http")
-	convert := exec.Command("git", "mailinfo", "--encoding=UTF-8", "message", "patch")
-	convert.Dir = dir
-	convert.Stdin = strings.NewReader("Subject: =?ISO-8859-1?Q?=E9?=\n\n")
-	converted, _ := convert.Output()
-	found[GitEncodings] = strings.Contains(string(converted), "\u00e9")
+	found[GitEncodings] = gitConverts(dir)
 
 	info, err := os.Stat(filepath.Join(dir, "case"))
 	found[Modes] = err == nil && info.Mode().Perm() == 0o700
@@ -76,6 +73,17 @@ var features = sync.OnceValue(func() map[Feature]bool {
 	found[Links] = err == nil
 	return found
 })
+
+// gitConverts reports whether git can add a file in another encoding to a new repository in dir.
+func gitConverts(dir string) bool {
+	err := errors.Join(
+		os.WriteFile(filepath.Join(dir, "latin"), []byte("\xe9"), 0o600),
+		os.WriteFile(filepath.Join(dir, ".gitattributes"), []byte("latin working-tree-encoding=ISO-8859-1"), 0o600),
+		exec.Command("git", "init", dir).Run(),
+		exec.Command("git", "-C", dir, "add", "latin").Run(),
+	)
+	return err == nil
+}
 
 // Has reports whether a feature is here.
 func Has(feature Feature) bool { return features()[feature] }
