@@ -28,7 +28,8 @@ func buildShell(t *testing.T) string {
 		return path
 	}
 	dir := t.TempDir()
-	if out, err := exec.Command("go", "build", "-o", dir, "../../pkg/internal/testenv/shell").CombinedOutput(); err != nil {
+	out, err := exec.Command("go", "build", "-o", dir, "../../pkg/internal/testenv/shell").CombinedOutput()
+	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	return filepath.Join(dir, "shell")

@@ -2,7 +2,6 @@ package digest
 
 import (
 	"cmp"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -25,19 +24,16 @@ type place struct {
 	// conversation is. These and the siblings have slashes.
 	roots, siblings []string
 	dir             string
-	// disk is the workspace, and spellings remembers how that spells each path of it.
-	disk      fs.FS
-	spellings map[string]string
+	disk            *spelling.Disk
 }
 
 // newPlace takes the folder that the conversation started in. If that is not on this
 // machine, it stands for the workspace.
 func newPlace(scope transcript.Scope, dir string) *place {
 	p := &place{
-		roots:     []string{filepath.ToSlash(scope.Root)},
-		dir:       shell.Join("", cmp.Or(dir, scope.Root)),
-		disk:      os.DirFS(scope.Root),
-		spellings: map[string]string{},
+		roots: []string{filepath.ToSlash(scope.Root)},
+		dir:   shell.Join("", cmp.Or(dir, scope.Root)),
+		disk:  spelling.NewDisk(os.DirFS(scope.Root)),
 	}
 	for _, sibling := range scope.Siblings {
 		p.siblings = append(p.siblings, filepath.ToSlash(sibling))
@@ -53,7 +49,7 @@ func newPlace(scope transcript.Scope, dir string) *place {
 		p.roots = append(p.roots, p.dir)
 	default:
 		// The client may know the workspace by a path that holds a link, or is spelled otherwise.
-		if below, ok := p.relative(filepath.ToSlash(spelling.FullOnDisk(resolved))); ok {
+		if below, ok := p.relative(filepath.ToSlash(spelling.OnDisk(resolved))); ok {
 			p.roots = append(p.roots, withoutEnd(p.dir, below))
 		}
 	}
@@ -85,15 +81,6 @@ func (p *place) relative(name string) (string, bool) {
 func isWithin(name, dir string) bool {
 	_, isInside := spelling.Below(dir, name)
 	return isInside
-}
-
-// onDisk gives a path of the workspace the spelling that it has there.
-func (p *place) onDisk(name string) string {
-	const maxRemembered = 10_000
-	if p.spellings[name] == "" && len(p.spellings) < maxRemembered {
-		p.spellings[name] = spelling.OnDisk(p.disk, name)
-	}
-	return cmp.Or(p.spellings[name], name)
 }
 
 // resolve returns a path that an event names, as seen from the workspace's top or, if it lies
@@ -136,7 +123,7 @@ func (p *place) edits(e transcript.Event, commands []shell.Command) (files []edi
 			return
 		}
 		if isInside {
-			name = p.onDisk(name)
+			name = p.disk.Spell(name)
 		}
 		files = append(files, editedFile{path: name, isInside: isInside})
 	}

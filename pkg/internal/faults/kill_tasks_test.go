@@ -78,7 +78,8 @@ func prepareImport(t *testing.T, _ int) (*exec.Cmd, func()) {
 		table = `CREATE TABLE handoffs (id, project, title, content, tags, from_client, from_client_ver, from_model,
 			to_client, to_client_ver, to_model, parent_id, created_at, loaded_at, status);`
 		row = `INSERT INTO handoffs (id, project, title, content, from_client, parent_id, created_at, loaded_at, status)
-			VALUES ('ph_%[1]d', '%[2]s', 'Step', '%[3]s', 'cursor', 'ph_%[4]d', 170000000%[1]d000, 1700000100000, '%[5]s');`
+			VALUES ('ph_%[1]d', '%[2]s', 'Step', '%[3]s', 'cursor', 'ph_%[4]d',
+				170000000%[1]d000, 1700000100000, '%[5]s');`
 	)
 	w, work := withWork(t)
 	statuses := []string{"archived", "loaded", "archived", "loaded", "loaded"}

@@ -61,18 +61,30 @@ var statusCases = []statusCase{
 		needs:  testenv.Links,
 		want:   []string{"l", "m"},
 	},
-	{name: "folder becomes link", script: `mv d e; ln -s e d`, needs: testenv.Links, want: []string{"d", "d/c", "e/c"}},
+	{
+		name:   "folder becomes link",
+		script: `mv d e; ln -s e d`,
+		needs:  testenv.Links,
+		want:   []string{"d", "d/c", "e/c"},
+	},
 	{name: "file becomes folder", script: `rm a; mkdir a; echo x >a/x`, want: []string{"a", "a/x"}},
 	{name: "removed from index", script: `git rm -q --cached a`, want: []string{"a"}},
 	{name: "intent to add", script: `echo n >n; git add -N n`, want: []string{"n"}},
 	{name: "odd names", script: `echo >'x y'; echo >中; echo >-f`, want: []string{"-f", "x y", "中"}},
 	{name: "line end in a name", script: `echo >$'n\nl'`, needs: testenv.OddNames, want: []string{"n\nl"}},
-	{name: "long path", script: `mkdir -p ` + longFolder + `; echo >` + longFolder + `/x`, want: []string{longFolder + "/x"}},
+	{
+		name:   "long path",
+		script: `mkdir -p ` + longFolder + `; echo >` + longFolder + `/x`,
+		want:   []string{longFolder + "/x"},
+	},
 	{name: "rename of case", script: `git mv a A`, want: []string{"A", "a"}},
 	{name: "conflict", script: divergingBranches + `! git merge o`, want: []string{"a"}},
 
 	// Line ends and modes.
-	{name: "autocrlf", script: `git config core.autocrlf true; rm a; git checkout -q a; touch -d 2020-01-01T00:00:00Z a`},
+	{
+		name:   "autocrlf",
+		script: `git config core.autocrlf true; rm a; git checkout -q a; touch -d 2020-01-01T00:00:00Z a`,
+	},
 	{
 		name: "eol attribute",
 		script: `

@@ -32,7 +32,7 @@ func (r *Resolver) files() *fileIndex {
 	if r.index != nil {
 		return r.index
 	}
-	r.index = &fileIndex{even: spelling.Evener(r.Root.FS()), byBase: map[string][]string{}, extensions: map[string]bool{}}
+	r.index = &fileIndex{even: r.disk().Even, byBase: map[string][]string{}, extensions: map[string]bool{}}
 	for _, written := range r.Expected {
 		r.index.byBase[r.index.even(path.Base(spelling.Slashed(written)))] = nil
 	}

@@ -73,6 +73,15 @@ type Resolver struct {
 	// index is nil until a path is not found as it is written.
 	index *fileIndex
 	globs int
+	// spellings is nil until it is needed.
+	spellings *spelling.Disk
+}
+
+func (r *Resolver) disk() *spelling.Disk {
+	if r.spellings == nil {
+		r.spellings = spelling.NewDisk(r.Root.FS())
+	}
+	return r.spellings
 }
 
 // Resolve finds what one written path means.
@@ -141,13 +150,13 @@ func (r *Resolver) existing(name string) Key {
 	if !work.Safe(name) {
 		return Key{}
 	}
-	name = spelling.OnDisk(r.Root.FS(), name)
+	name = r.disk().Spell(name)
 	info, err := r.Root.Lstat(filepath.FromSlash(name))
 	if err != nil {
 		return Key{}
 	}
 
-	key := Key{Path: spelling.Among(r.Root.FS(), r.known, name), Kind: File}
+	key := Key{Path: r.disk().Among(r.known, name), Kind: File}
 	if info.IsDir() {
 		key.Kind = Folder
 	}

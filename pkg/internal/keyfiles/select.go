@@ -50,6 +50,6 @@ func Respell(location workspace.Location, known []string, name string) string {
 	if !work.Safe(name) || slices.ContainsFunc(known, isKnown) {
 		return name
 	}
-	disk := os.DirFS(location.Root)
-	return spelling.Among(disk, func() []string { return known }, spelling.OnDisk(disk, name))
+	disk := spelling.NewDisk(os.DirFS(location.Root))
+	return disk.Among(func() []string { return known }, disk.Spell(name))
 }

@@ -147,8 +147,9 @@ func (e Export) Ending(patch string) string {
 	for strings.Contains(patch, fence) {
 		fence += "`"
 	}
-	return "\n## The uncommitted work\n\nTo get it, check out what is named above, save this text as a file, " +
-		"and run `git apply FILE` in the top folder.\n\n" + fence + "diff\n" + patch + fence + "\n" + exportClosing
+	return "\n## The uncommitted work\n\nTo get it, check out what is named above, " +
+		"save this text as a file with LF line ends, and run `git apply FILE` in the top folder.\n\n" +
+		fence + "diff\n" + patch + fence + "\n" + exportClosing
 }
 
 // withoutPatches makes notes safe to stand before a patch. It indents what `git apply` would take for

@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"context"
 	"errors"
 	"os"
 	"os/exec"
@@ -55,10 +56,10 @@ var features = sync.OnceValue(func() map[Feature]bool {
 		RawNames:    isFoundAs("\xff", "\xff") && !isFoundAs("\xff", "\ufffd"),
 		IgnoredCase: isFoundAs("case", "CASE"),
 		IgnoredForm: isFoundAs("\u00e9", "e\u0301"),
-		Programs:    exec.Command("sh", "-c", "sed q").Run() == nil,
+		Programs:    exec.CommandContext(context.Background(), "sh", "-c", "sed q").Run() == nil,
 	}
 
-	commands, _ := exec.Command("git", "--list-cmds=main").Output()
+	commands, _ := exec.CommandContext(context.Background(), "git", "--list-cmds=main").Output()
 	found[GitOverHTTP] = strings.Contains(string(commands), "remote-http")
 	found[GitEncodings] = gitConverts(dir)
 
@@ -79,8 +80,8 @@ func gitConverts(dir string) bool {
 	err := errors.Join(
 		os.WriteFile(filepath.Join(dir, "latin"), []byte("\xe9"), 0o600),
 		os.WriteFile(filepath.Join(dir, ".gitattributes"), []byte("latin working-tree-encoding=ISO-8859-1"), 0o600),
-		exec.Command("git", "init", dir).Run(),
-		exec.Command("git", "-C", dir, "add", "latin").Run(),
+		exec.CommandContext(context.Background(), "git", "init", dir).Run(),
+		exec.CommandContext(context.Background(), "git", "-C", dir, "add", "latin").Run(),
 	)
 	return err == nil
 }

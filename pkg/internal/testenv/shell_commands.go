@@ -49,7 +49,7 @@ func newCommandLine(shell interp.HandlerContext, words []string) commandLine {
 
 func (c commandLine) path(name string) string {
 	if filepath.IsAbs(name) {
-		return name
+		return filepath.Clean(name)
 	}
 	return filepath.Join(c.Dir, name)
 }

@@ -146,7 +146,8 @@ func TestOpenUntrusted(t *testing.T) {
 		filepath.Join(sessions, "expired.jsonl"): fs.ErrNotExist,
 		".env":                                   ErrUnknownFormat,
 	}
-	if testenv.Has(testenv.Links) && os.Symlink(filepath.Join(other, "ours.jsonl"), filepath.Join(root, "link")) == nil {
+	err := os.Symlink(filepath.Join(other, "ours.jsonl"), filepath.Join(root, "link"))
+	if err == nil && testenv.Has(testenv.Links) {
 		cases["link"] = ErrForeign
 	}
 

@@ -97,7 +97,6 @@ func (p Present) Plan(ctx context.Context, files []File, load Loader, force bool
 	plan := &Plan{}
 	respellings := p.SettleRespellings(ctx, p.State.Work)
 	unchanged := p.Tree.Unchanged(files)
-	twinKey := p.Tree.twinKey()
 	written := map[string]string{}
 
 	for i, f := range files {
@@ -113,17 +112,17 @@ func (p Present) Plan(ctx context.Context, files []File, load Loader, force bool
 			continue
 		}
 
-		if twin, isTaken := written[twinKey(f.Name())]; isTaken && f.Saved {
+		if twin, isTaken := written[p.Tree.twinKey(f.Name())]; isTaken && f.Saved {
 			step.Obstacle = Unplaceable
 			step.Detail = whyTwin(twin)
 		}
 		if plan.add(step, force) && f.HasBytes() {
-			written[twinKey(f.Name())] = f.Name()
+			written[p.Tree.twinKey(f.Name())] = f.Name()
 		}
 	}
 
 	plan.Respellings = slices.DeleteFunc(respellings, func(r Respelling) bool {
-		return r.IsInIndex || written[twinKey(r.New)] == ""
+		return r.IsInIndex || written[p.Tree.twinKey(r.New)] == ""
 	})
 	p.markBlocked(plan.Steps)
 	return plan

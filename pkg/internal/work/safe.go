@@ -57,7 +57,8 @@ func isAllowedName(name string) bool {
 	case "windows":
 		isForbidden := func(r rune) bool { return r < ' ' || strings.ContainsRune(`<>:"|?*\`, r) }
 		losesItsEnd := strings.Contains(name+"/", "./") || strings.Contains(name+"/", " /")
-		return utf8.ValidString(name) && filepath.IsLocal(name) && !strings.ContainsFunc(name, isForbidden) && !losesItsEnd
+		isDevice := !filepath.IsLocal(name)
+		return utf8.ValidString(name) && !strings.ContainsFunc(name, isForbidden) && !losesItsEnd && !isDevice
 	}
 	return true
 }

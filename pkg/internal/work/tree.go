@@ -13,6 +13,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/parallel"
+	"github.com/handoff/handoff/pkg/internal/spelling"
 )
 
 // maxBatch is how many files of one folder a processor takes at a time.
@@ -22,6 +23,7 @@ const maxBatch = 256
 // lies behind one is absent. It is not safe for concurrent use.
 type Tree struct {
 	root *os.Root
+	disk *spelling.Disk
 	// formatOf returns the object format of the repository that a file lies in.
 	formatOf func(name string) git.Format
 	// isDir remembers the answers of reachable, and looked those of [Tree.LookAll].
@@ -31,7 +33,13 @@ type Tree struct {
 
 // NewTree reads the workspace at root.
 func NewTree(root *os.Root, formatOf func(name string) git.Format) *Tree {
-	return &Tree{root: root, formatOf: formatOf, isDir: map[string]bool{".": true}, looked: map[string]*Content{}}
+	return &Tree{
+		root:     root,
+		disk:     spelling.NewDisk(root.FS()),
+		formatOf: formatOf,
+		isDir:    map[string]bool{".": true},
+		looked:   map[string]*Content{},
+	}
 }
 
 // Look says what is at a path, without reading it. Git tracks only files, so a folder

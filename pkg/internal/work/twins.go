@@ -42,7 +42,7 @@ func (t *Tree) findRespellings(removed, kept []string) (found []Respelling) {
 
 func (t *Tree) isSameFile(a, b string) bool {
 	areThere := t.Look(a).HasBytes() && t.Look(b).HasBytes()
-	return areThere && spelling.OnDisk(t.root.FS(), a) == spelling.OnDisk(t.root.FS(), b)
+	return areThere && t.disk.Spell(a) == t.disk.Spell(b)
 }
 
 // hide makes a name count as absent, because the file that it leads to is its twin's.
@@ -77,7 +77,7 @@ func (s *Survey) SettleRespellings(ctx context.Context, files []File) []Respelli
 
 	for _, r := range s.Tree.findRespellings(removed, kept) {
 		r.IsInIndex = s.isTracked(ctx, r.New)
-		r.IsOnDisk = r.IsInIndex || spelling.OnDisk(s.Tree.root.FS(), r.New) == r.New
+		r.IsOnDisk = r.IsInIndex || s.Tree.disk.Spell(r.New) == r.New
 		if r.IsOnDisk {
 			s.Tree.hide(r.Old)
 		} else {
@@ -116,7 +116,7 @@ func (s *Survey) WhyUnplaceable(ctx context.Context, state *State, f File) strin
 		return ""
 	}
 
-	holder := spelling.OnDisk(s.Tree.root.FS(), name)
+	holder := s.Tree.disk.Spell(name)
 	twin := state.find(holder)
 	isHeld := (twin != nil && twin.HasBytes()) || (twin == nil && holder != name && s.isTracked(ctx, holder))
 	if holder != name && isHeld {
@@ -134,15 +134,15 @@ func (s *Survey) lacksLinks(name string) bool {
 	return runtime.GOOS == "windows"
 }
 
-// twinKey returns what gives one spelling to the names that the workspace's disk takes for one.
-func (t *Tree) twinKey() func(name string) string {
+// twinKey gives one spelling to the names that the workspace's disk takes for one.
+func (t *Tree) twinKey(name string) string {
 	switch {
-	case !spelling.IgnoresCase(t.root.FS()):
-		return func(name string) string { return name }
+	case !t.disk.IgnoresCase():
+		return name
 	case runtime.GOOS == "windows": // it tells Unicode's forms apart
-		return strings.ToLower
+		return strings.ToLower(name)
 	}
-	return spelling.Fold
+	return spelling.Fold(name)
 }
 
 // respellFolders gives the folders on the way to a file the spelling that they have in its name.
@@ -154,7 +154,7 @@ func respellFolders(root *os.Root, name string) {
 	}
 	respellFolders(root, dir)
 
-	if onDisk := spelling.OnDisk(root.FS(), dir); path.Base(onDisk) != path.Base(dir) {
+	if onDisk := spelling.NewDisk(root.FS()).Spell(dir); path.Base(onDisk) != path.Base(dir) {
 		removeEmpty(root, onDisk)
 		_ = root.Rename(filepath.FromSlash(onDisk), filepath.FromSlash(dir))
 	}

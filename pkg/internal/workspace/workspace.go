@@ -129,5 +129,5 @@ func RealDir(dir string) (string, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return "", fmt.Errorf("%s is not a folder", dir)
 	}
-	return spelling.FullOnDisk(dir), nil
+	return spelling.OnDisk(dir), nil
 }
