@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/install"
@@ -45,6 +46,9 @@ func runDoctor(ctx context.Context, c *call, w *handoff.Workspace) error {
 	c.printResult(result, info.Warnings, func() {
 		printInfo(c.out, info)
 		printClients(c.out, report.Clients)
+		if !slices.ContainsFunc(report.Clients, func(s install.Status) bool { return s.Found }) {
+			c.out.Print("\nNo agent was found. `handoff install --client NAME` sets one up all the same.\n")
+		}
 		if len(report.Problems) > 0 {
 			c.out.Print("\n")
 		}
@@ -99,10 +103,10 @@ func startsCell(s install.Status) string {
 	return "-"
 }
 
-// hooksCell gives the state of a client's hooks. They are optional, so missing ones are "off".
+// hooksCell gives the state of a client's hooks. Missing ones are no fault.
 func hooksCell(s install.Status) string {
 	if s.Hooks == install.Missing {
-		return "off"
+		return "off (optional)"
 	}
 	return cmp.Or(string(s.Hooks), "-")
 }

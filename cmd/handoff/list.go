@@ -17,7 +17,7 @@ func listCommand() *command {
 		summary: "List handoffs, newest first",
 		details: "A handoff is `open`, then `loaded` once it was picked up, or `archived`. " +
 			"One that a later handoff continues shows as `superseded`, and keeps its status in JSON. " +
-			"`live` ones are neither archived nor superseded.",
+			"`live` ones are neither archived nor superseded. `?` stands for a reader while there is none.",
 		example: "handoff list --status live",
 		flags:   listingFlags(),
 		run:     inWorkspace(runList),

@@ -67,7 +67,8 @@ func (c *call) copyText(what, text string) []protocol.Finding {
 		return []protocol.Finding{{
 			Code:     string(codes.Clipboard),
 			Severity: protocol.SeverityWarning,
-			Message:  "the " + what + " could not be put on the clipboard, so copy it by hand: " + err.Error(),
+			Message: "the " + what + " could not be put on the clipboard, so copy it by hand; " +
+				"over SSH or without a desktop there is none (" + err.Error() + ")",
 		}}
 	}
 	if !c.json {

@@ -71,11 +71,16 @@ func restorableFiles(capture *work.Capture) (count int) {
 
 func (d *Draft) describeGit(ctx context.Context) {
 	state, err := d.session.Checkout.Describe(ctx)
-	if err != nil && !errors.Is(err, git.ErrNoRepository) {
-		d.warnings.Add(codes.GitUnavailable, "no git state is recorded and no work is saved: %v", err)
-	}
 	d.Meta.Git = state
 	d.Meta.Repos = d.session.Checkout.DescribeMembers(ctx)
+
+	switch {
+	case errors.Is(err, git.ErrNoRepository) && len(d.Meta.Repos) == 0 && !d.options.NoSaveWork:
+		d.warnings.Add(codes.WorkUnsaved, "this folder is in no git repository, so only the notes are saved").
+			WithRemedy("after `git init`, a handoff saves the files too")
+	case err != nil && !errors.Is(err, git.ErrNoRepository):
+		d.warnings.Add(codes.GitUnavailable, "no git state is recorded and no work is saved: %v", err)
+	}
 }
 
 // capture fingerprints the work and the key files.

@@ -82,7 +82,7 @@ func chooseShare(ctx context.Context, s *session.Session, snap *catalog.Snapshot
 func blindSpots(state *work.State) []work.BlindSpot {
 	spots := state.BlindSpots()
 	if !state.CoversWork() {
-		spots = append(spots, work.BlindSpot{Path: ".", Why: "had no repository that could be read"})
+		spots = append(spots, work.BlindSpot{Path: ".", Why: "had no repository that could be read, so none of its files was saved"})
 	}
 	return spots
 }
