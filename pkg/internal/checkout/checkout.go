@@ -8,6 +8,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -161,6 +162,8 @@ func (c *Checkout) prefetch(ctx context.Context, read func(context.Context)) {
 	ctx, cancel := context.WithCancel(ctx)
 	c.cancels = append(c.cancels, cancel)
 	go read(ctx)
+	// A sleeping thread can take a millisecond to wake, so the read starts on this one.
+	runtime.Gosched()
 }
 
 // Tracks reports whether git tracks the path, in any letter case. Without a
