@@ -2,6 +2,9 @@ package main
 
 import (
 	"context"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/handoff/handoff/pkg/handoff"
 )
@@ -42,6 +45,8 @@ func withLaunch(run promptAction) workspaceAction {
 		}
 
 		_ = c.out.Flush()
+		// A client would inherit that this signal is ignored, but not that it is caught.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 		status, err := launcher.Run(ctx, prompt)
 		if err != nil {
 			return err

@@ -14,7 +14,8 @@ import (
 
 func main() {
 	// A closed pipe becomes a write error that can be explained, not a silent death.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	// Catching the signal instead would start two threads, which costs a millisecond.
+	signal.Ignore(syscall.SIGPIPE)
 
 	// With this setting, a run that allocates less than 12 MB never collects garbage.
 	// It saves about a tenth of the CPU time of write and pickup in a large store,

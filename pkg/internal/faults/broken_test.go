@@ -180,6 +180,16 @@ func TestClosedPipe(t *testing.T) {
 	}
 }
 
+func TestLaunchedClientKeepsPipeSignal(t *testing.T) {
+	checkScript(t, nil, `
+		handoff write first <"$BODY"
+		mkdir "$TMPDIR/bin"
+		printf '#!/bin/sh\nsh -c "kill -PIPE \\$\\$"\necho "ended with $?"\n' >"$TMPDIR/bin/codex"
+		chmod +x "$TMPDIR/bin/codex"
+		handoff prompt --launch codex`,
+		"ended with 141")
+}
+
 func TestBrokenGit(t *testing.T) {
 	for name, tc := range map[string]struct{ fakeGit, warning string }{
 		"fails":   {fakeGit: "echo 'fatal: out of order' >&2; exit 128", warning: "fatal: out of order"},

@@ -153,7 +153,9 @@ var buildBinary = sync.OnceValues(func() (string, error) {
 		path += ".exe"
 	}
 
-	cmd := exec.Command("go", "build", "-o", path, "github.com/handoff/handoff/cmd/handoff")
+	// The flags are those of a release, in .goreleaser.yaml.
+	cmd := exec.Command("go", "build", "-tags", "urfave_cli_no_docs", "-ldflags", "-s -w", "-o", path,
+		"github.com/handoff/handoff/cmd/handoff")
 	cmd.Env = append(originalEnv, "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build: %w\n%s", err, out)
