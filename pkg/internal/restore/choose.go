@@ -82,7 +82,8 @@ func chooseShare(ctx context.Context, s *session.Session, snap *catalog.Snapshot
 func blindSpots(state *work.State) []work.BlindSpot {
 	spots := state.BlindSpots()
 	if !state.CoversWork() {
-		spots = append(spots, work.BlindSpot{Path: ".", Why: "had no repository that could be read, so none of its files was saved"})
+		const why = "had no repository that could be read, so none of its files was saved"
+		spots = append(spots, work.BlindSpot{Path: ".", Why: why})
 	}
 	return spots
 }
