@@ -83,7 +83,7 @@ func (r judgedRun) entriesOfFailure(chain []part) (entries []*entry) {
 	tests := slices.IndexFunc(chain, func(p part) bool { return p.target.kind == test })
 	mayTest := func(p part) bool { return p.target.kind == everything }
 	hasOneTester := tests >= 0 && r.isOnlyOfItsKind(chain[tests]) && !slices.ContainsFunc(chain, mayTest)
-	if hasOneTester && r.end.showsFailedTests() {
+	if len(chain) > 1 && hasOneTester && r.end.showsFailedTests() {
 		for _, p := range chain[:tests] {
 			entries = append(entries, r.entryOf(p, Passed))
 		}
