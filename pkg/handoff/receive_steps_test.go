@@ -116,7 +116,7 @@ func TestReceivePrintsAGitStepThatWorks(t *testing.T) {
 // gitSteps returns the steps before the last one, which restores the work. It takes out
 // "git -C FOLDER", and puts ID for the handoff's id and BASE for the sender's commit.
 func (tr *travelRepos) gitSteps(received *handoff.Received, id string) []string {
-	gitInFolder := regexp.MustCompile(`git -C ('.*?here'|\S+) `)
+	gitInFolder := regexp.MustCompile(`git -C (['"].*?here['"]|\S+) `)
 	base := tr.git(tr.sender, "rev-parse", "HEAD")[:12]
 	placeholders := strings.NewReplacer(id, "ID", base, "BASE")
 

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"github.com/handoff/handoff/pkg/internal/keyfiles"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -25,7 +26,7 @@ func (w *workspaceComparison) reportBlindSpots() {
 			verdict = Compatible
 		}
 		finding := w.add(codes.WorkUnverified, verdict, format, spot)
-		if work.Confined(path) {
+		if !keyfiles.IsOutside(path) {
 			finding.In(path)
 		}
 	}

@@ -8,6 +8,22 @@ import (
 	"github.com/handoff/handoff/pkg/internal/work"
 )
 
+func TestAShareConcernsAllThatLiesOutsideTheWorkspace(t *testing.T) {
+	share := NewShare([]string{"web"}, nil)
+	for path, want := range map[string]bool{
+		"web/a.ts":        true,
+		"../plan.md":      true,
+		"/srv/plan.md":    true,
+		"C:/docs/plan.md": true,
+		"api/a.go":        false,
+		"a:b.txt":         false,
+	} {
+		if share.Concerns(path) != want {
+			t.Errorf("Concerns(%q) is not %v", path, want)
+		}
+	}
+}
+
 // FuzzResolve checks that no written path resolves to one outside the workspace or in .git.
 func FuzzResolve(f *testing.F) {
 	dir := testenv.Dir(f)

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/handoff/handoff/pkg/internal/spelling"
 	"github.com/handoff/handoff/pkg/internal/work"
 )
 
@@ -39,8 +40,12 @@ func (s Share) Holds(file string) bool { return s.paths == nil || s.paths.Covers
 // Concerns reports whether the share has to do with a file or a folder. It has with any outside
 // the workspace, as only a key can have named that.
 func (s Share) Concerns(path string) bool {
-	return s.paths == nil || !work.Confined(path) || s.paths.Touches(path)
+	return s.paths == nil || IsOutside(path) || s.paths.Touches(path)
 }
+
+// IsOutside reports whether the path of a blind spot, which any system may have recorded,
+// names something that is not among the workspace's files.
+func IsOutside(path string) bool { return !work.Confined(path) || spelling.HasDrive(path) }
 
 // Split returns the files that belong to the share, and the paths of the others.
 func (s Share) Split(files []work.File) (inside []work.File, outside []string) {
