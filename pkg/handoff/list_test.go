@@ -120,7 +120,8 @@ func TestTheIndexKeepsNextStepsOnlyWhileTheyHold(t *testing.T) {
 	}
 	oldestStep := func() string { return got(w.Overview(t.Context())).Tasks[tasks-1].NextStep }
 	isIndexed := func() bool {
-		return strings.Contains(testenv.Read(t, dir, ".agent/handoff/.state/index"), "Step 0")
+		index, err := os.ReadFile(filepath.Join(dir, ".agent/handoff/.state/index"))
+		return err == nil && strings.Contains(string(index), "Step 0")
 	}
 
 	// A file is indexed only once a further edit would give it a later time.
