@@ -32,6 +32,9 @@ const (
 	LatestName = "latest.md"      // in StoreDir, a copy of the newest snapshot
 )
 
+// SentWorkspace is the workspace of a snapshot's copy on a sent branch, which names no path of its sender's.
+const SentWorkspace = "."
+
 // ErrTooLarge is wrapped by the error for input past a limit, whose message
 // names that limit.
 var ErrTooLarge = errors.New("the snapshot is too large")

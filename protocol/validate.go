@@ -46,7 +46,7 @@ func (v *validator) checkFields() {
 		v.fail(codes.FieldMalformed, v.lineOf("snapshot"),
 			"snapshot is %.80q; it must be the file's name, like 261018-1230-auth-refactor.md", meta.Snapshot)
 	}
-	if meta.Workspace != "" && !lexical.IsAbsolutePath(meta.Workspace) {
+	if meta.Workspace != "" && meta.Workspace != SentWorkspace && !lexical.IsAbsolutePath(meta.Workspace) {
 		v.fail(codes.FieldMalformed, v.lineOf("workspace"),
 			"workspace is %.80q; it must be an absolute path", meta.Workspace)
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/handoff/handoff/pkg/handoff"
 )
@@ -17,7 +18,7 @@ func archiveCommand() *command {
 		summary: "Set single handoffs aside",
 		details: "`latest.md` moves on to the newest one that is left. " +
 			"An archived handoff can still be searched, and loaded by its id. " +
-			"A task's name stands for one handoff only; `handoff done` finishes the whole task.",
+			"A task's name stands for one handoff only; `handoff done` finishes the whole task. " + keptNote(),
 		example: "handoff archive auth-refactor",
 		flags:   []flagSpec{{name: "undo", usage: "take the mark away"}},
 		run:     inWorkspace(runArchive),
@@ -37,7 +38,21 @@ func runArchive(ctx context.Context, c *call, w *handoff.Workspace) error {
 		return err
 	}
 	c.printChanged(changed, verb, "")
+	if !c.flags.Bool("undo") {
+		c.noteKept(changed)
+	}
 	return nil
+}
+
+func keptNote() string {
+	return fmt.Sprintf("The saved work is kept for at least %d days.", handoff.KeptDays)
+}
+
+// noteKept tells a person how long the work of what was just set aside is kept.
+func (c *call) noteKept(archived *handoff.Listing) {
+	if len(archived.Entries) > 0 && !c.json {
+		c.out.Print(keptNote() + "\n")
+	}
 }
 
 // printChanged lists the handoffs that a command changed, each after the verb.

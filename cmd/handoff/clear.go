@@ -11,7 +11,7 @@ func clearCommand() *command {
 		name:    "clear",
 		group:   groupHistory,
 		summary: "Archive every open handoff",
-		details: "It asks first. Nothing is deleted, and `handoff archive --undo` reverses it.",
+		details: "It asks first. Nothing is deleted, and `handoff archive --undo ID...` reverses it. " + keptNote(),
 		example: "handoff clear --yes",
 		flags:   []flagSpec{yesFlag()},
 		run:     inWorkspace(runClear),
@@ -24,5 +24,6 @@ func runClear(ctx context.Context, c *call, w *handoff.Workspace) error {
 		return err
 	}
 	c.printChanged(archived, "archived", "No handoff is open.")
+	c.noteKept(archived)
 	return nil
 }

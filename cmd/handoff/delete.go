@@ -14,7 +14,9 @@ func deleteCommand() *command {
 		argKind: idArgs(),
 		maxArgs: unlimited,
 		summary: "Remove handoffs and their saved work for good",
-		details: "It takes exact ids only, and asks first. No copy, saved work or index entry is left behind.",
+		details: "It takes exact ids only, and asks first. " +
+			"No copy, saved work or index entry is left behind, and no ref that kept its commits. " +
+			"If it was pushed, a note of its id stays, so that it can still be withdrawn.",
 		example: "handoff delete 261018-1230-auth-refactor",
 		flags: []flagSpec{
 			{name: "all", usage: "delete every handoff of this workspace"},

@@ -18,6 +18,7 @@ func exportCommand() *command {
 			"the branch and the commit, and the uncommitted work as one patch. " +
 			"On a checkout of that commit, `git apply FILE` takes the whole text. " +
 			"Unpushed commits are only named, and so are the largest files if the text would pass 256 KiB.\n\n" +
+			oneTaskHelp + " " + presentHelp + "\n\n" +
 			"Secrets, the workspace's path and your home folder are taken out of the notes. " +
 			"A secret in the patch refuses the export, and the files that `send` holds back stay out too. " +
 			"It marks nothing, and uses no network.",
@@ -25,8 +26,10 @@ func exportCommand() *command {
 		flags: []flagSpec{
 			{name: "output", aliases: []string{"o"}, kind: stringFlag, usage: "write it to `FILE` instead"},
 			{name: "copy", usage: "also put it on the clipboard"},
+			asSavedFlag(),
 			excludeFlag(),
 			{name: "allow-secret", kind: listFlag, usage: "let the secrets at `PATH` through; may be repeated"},
+			{name: "member", kind: listFlag, usage: "show the work of the ignored repository at `PATH` too; may be repeated"},
 		},
 		run: inWorkspace(interruptible(runExport)),
 	}
@@ -37,6 +40,8 @@ func runExport(ctx context.Context, c *call, w *handoff.Workspace) error {
 		Output:      c.flags.String("output"),
 		Exclude:     c.flags.StringSlice("exclude"),
 		AllowSecret: c.flags.StringSlice("allow-secret"),
+		Members:     c.flags.StringSlice("member"),
+		AsSaved:     c.flags.Bool("as-saved"),
 	})
 	if err != nil {
 		return err

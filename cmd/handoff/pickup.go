@@ -17,7 +17,7 @@ func pickupCommand() *command {
 		details: "It prints which snapshot this is, " +
 			"the verdict (`same`, `compatible`, `unknown` or `diverged`) with each change, the notes, " +
 			"and the constraints, dead ends, decisions and open questions of earlier handoffs that still stand. " +
-			"It records the pickup and changes no file of yours. REF may also be any Markdown file.",
+			"It records the pickup and changes no file outside the store. REF may also be any Markdown file.",
 		example: "handoff pickup",
 		flags: []flagSpec{
 			agentFlag(),

@@ -20,7 +20,9 @@ func restoreCommand() *command {
 			"If a file has newer edits, or its version in HEAD has changed since, it changes nothing, " +
 			"names the files and exits 1. It also exits 1, after restoring the rest, " +
 			"if some work has no copy or the handoff has a blind spot. So it does for a file that this system " +
-			"cannot hold, such as `aux.c` on Windows, whose content it puts aside.\n\n" +
+			"cannot hold, such as `aux.c` on Windows, whose content it puts aside; " +
+			"for one whose filter, such as git-crypt, is not active, which it does not write; " +
+			"and for a missing key file that git ignores, if the handoff was written here.\n\n" +
 			"It never writes git's index: restored work is unstaged, " +
 			"and a version that only the index had is put out as a separate file.",
 		example: "handoff restore -- src/wip.go",

@@ -95,11 +95,14 @@ func runScripts(t *testing.T, dir string, env ...string) {
 }
 
 // scriptCondition answers [namespaces], which holds where unshare can make a user and a mount
-// namespace; [reftable], which holds for a git that has that format; and the features of package testenv.
+// namespace; [reftable], which holds for a git that has that format; [root]; and the features of
+// package testenv.
 func scriptCondition(shell, name string) (bool, error) {
 	switch name {
 	case "namespaces":
 		return exec.Command("unshare", "-rm", "true").Run() == nil, nil
+	case "root":
+		return os.Geteuid() == 0, nil
 	case "reftable":
 		usage, _ := exec.Command("git", "init", "-h").CombinedOutput()
 		return strings.Contains(string(usage), "ref-format"), nil

@@ -19,27 +19,32 @@ func sendCommand() *command {
 		maxArgs: 1,
 		summary: "Send a handoff and its unfinished work to another machine or a cloud agent",
 		details: "It packs the snapshot, its ancestors, its saved work and the unpushed commits, shows them, " +
-			"and asks. The transcript never travels. " +
+			"and asks. The log never travels, but a recovered snapshot quotes it, and each one is named. " +
 			"`--output` writes one git bundle; `--remote` pushes to `refs/handoff/ID` with your own git set-up, " +
 			"and moves no branch or tag. Whoever can read the file or the remote can read all of it.\n\n" +
+			oneTaskHelp + " " + presentHelp + "\n\n" +
 			"A secret in the notes, the work or those commits refuses the send. " +
-			"Of an excluded file only the name and a fingerprint travel, " +
+			"Of an excluded file only the name, the size and, unless it may hold a secret, the hash travel, " +
 			"so `restore` and `pickup` report it as missing on the other side. " +
-			"The same holds for edits that git is told to overlook, and for files that a filter such as git-crypt " +
-			"may encrypt, unless `--allow-secret` names them. " +
+			"The same holds for edits that git is told to overlook, for files that a filter such as git-crypt " +
+			"may encrypt, and for compressed files and databases, unless `--allow-secret` names them. " +
 			"The LFS content of the commits goes to a remote, and is named as left behind for a file.\n\n" +
 			"`--branch` is for a cloud agent that sees only branches, and for a host that takes no other refs. " +
 			"The new branch has the recorded commit, and one more with the work and the notes. " +
+			"Those name no folder of this machine, and a recovered ancestor keeps only what it passes on. " +
 			"The command prints the prompt to go with it. Your index and your files stay as they are.\n\n" +
-			"A file takes every repository of the workspace. A remote takes only its own, " +
-			"and those that `--member` names. In a plain folder, give a repository's remote as `FOLDER:NAME`. " +
+			"A file takes every repository of the workspace that git does not ignore, and a remote only its own. " +
+			"Both also take those that `--member` names. In a plain folder, give a repository's remote as `FOLDER:NAME`. " +
 			"A branch takes one repository, and names the work of the others.\n\n" +
+			"`--withdraw` deletes every ref and branch that this clone has sent to the remote for the task. " +
+			"One that another has pushed, or has added to, stays.\n\n" +
 			"A transfer that makes no progress for a minute is ended; `HANDOFF_GIT_TIMEOUT` sets another time.",
 		example: "handoff send --remote origin",
 		flags: []flagSpec{
 			{name: "output", aliases: []string{"o"}, kind: stringFlag, usage: "write a bundle to `FILE`"},
 			{name: "remote", kind: stringFlag, usage: "push to the git remote `NAME`"},
 			{name: "branch", kind: stringFlag, usage: "with --remote, push it as the new branch `NAME`"},
+			asSavedFlag(),
 			excludeFlag(),
 			{
 				name: "allow-secret",
@@ -50,13 +55,21 @@ func sendCommand() *command {
 			{
 				name:  "member",
 				kind:  listFlag,
-				usage: "let the repository at `PATH` in the workspace go to the remote too; may be repeated",
+				usage: "let the repository at `PATH` in the workspace go too; may be repeated",
 			},
-			{name: "withdraw", usage: "delete the handoff's ref from the remote"},
+			{name: "withdraw", usage: "delete from the remote what this clone has sent of the task"},
 			yesFlag(),
 		},
 		run: inWorkspace(interruptible(runSend)),
 	}
+}
+
+// presentHelp is for the commands by which a handoff leaves the machine.
+const presentHelp = "It first compares the handoff with the workspace, and refuses if that has diverged. " +
+	"Later commits and other uncommitted files are named, and stay here."
+
+func asSavedFlag() flagSpec {
+	return flagSpec{name: "as-saved", usage: "take the work as it was saved, also if the workspace has diverged"}
 }
 
 func excludeFlag() flagSpec {
@@ -84,6 +97,7 @@ func runSend(ctx context.Context, c *call, w *handoff.Workspace) error {
 		Exclude:     c.flags.StringSlice("exclude"),
 		AllowSecret: c.flags.StringSlice("allow-secret"),
 		Members:     c.flags.StringSlice("member"),
+		AsSaved:     c.flags.Bool("as-saved"),
 		Progress:    c.gitProgress(),
 		Confirm: func(s *handoff.Shipment) error {
 			shown = s
@@ -99,7 +113,7 @@ func runSend(ctx context.Context, c *call, w *handoff.Workspace) error {
 
 	warnings := sent.Warnings
 	if shown != nil {
-		warnings = nil // they were printed with the shipment
+		warnings = warnings[min(len(shown.Warnings), len(warnings)):] // the others were printed with the shipment
 	}
 	c.printResult(sent, warnings, func() { printSent(c.out, sent) })
 	return nil
@@ -211,7 +225,7 @@ type withdrawResult struct {
 
 func withdraw(ctx context.Context, c *call, w *handoff.Workspace) error {
 	remote := c.flags.String("remote")
-	packingFlags := []string{"output", "branch", "exclude", "allow-secret", "member"}
+	packingFlags := []string{"output", "branch", "exclude", "allow-secret", "member", "as-saved"}
 	if remote == "" || slices.ContainsFunc(packingFlags, c.flags.IsSet) {
 		return usageError(c.command, "--withdraw goes with --remote NAME alone")
 	}
@@ -221,7 +235,8 @@ func withdraw(ctx context.Context, c *call, w *handoff.Workspace) error {
 		return err
 	}
 	c.printResult(withdrawResult{ID: id, Remote: remote}, nil, func() {
-		c.out.Printf("Withdrew %s from %s. The host may keep its content until it collects garbage.\n", id, remote)
+		c.out.Printf("Withdrew %s from %s, with every other ref and branch that this clone sent there for its task.\n"+
+			"The host may keep the content until it collects garbage.\n", id, remote)
 	})
 	return nil
 }

@@ -16,7 +16,7 @@ func statusCommand() *command {
 		group:   groupPickUp,
 		summary: "Show the live tasks of all worktrees",
 		details: "A handoff is live until it is archived, or a later one continues it. " +
-			"`*` marks the task that a command takes if it is given no REF. " +
+			"`*` marks the task that `pickup` and the other commands that read take if they are given no REF. " +
 			"`(vault)` marks one whose worktree or store is gone.",
 		example: "handoff status",
 		run:     inWorkspace(runStatus),

@@ -21,8 +21,10 @@ func writeCommand() *command {
 			"The time, the git state and the client are filled in, " +
 			"and the uncommitted work is saved so that `handoff restore` can bring it back. " +
 			"TASK names the line of work; it defaults to the title, else the branch. " +
-			"It reports what the next agent will inherit from the task's earlier handoffs.\n\n" +
-			"Only a blank body, an unfilled template and a body past 1 MiB or 50,000 lines are refused. " +
+			"It reports what the next agent will inherit from the task's earlier handoffs. " +
+			"It warns if work of the parent is lost or elsewhere.\n\n" +
+			"Only a blank body, an unfilled template, a body past 1 MiB or 50,000 lines, " +
+			"and a write at the top of a bare repository are refused. " +
 			"Secrets are replaced by a marker.",
 		example: "handoff write auth-refactor < notes.md",
 		flags:   writeFlags(),

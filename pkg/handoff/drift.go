@@ -1,6 +1,7 @@
 package handoff
 
 import (
+	"github.com/handoff/handoff/pkg/internal/drift"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -22,6 +23,10 @@ type Drift struct {
 	// Findings come lost work first. A finding's severity is error if it makes
 	// the verdict diverged, warning if unknown, and info if compatible.
 	Findings []protocol.Finding `json:"findings"`
+}
+
+func newDrift(report *drift.Report) Drift {
+	return Drift{Verdict: Verdict(report.Verdict.String()), Findings: report.Findings}
 }
 
 // Trustworthy reports whether the notes are known to still hold.

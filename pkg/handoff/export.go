@@ -1,10 +1,8 @@
 package handoff
 
 import (
-	"cmp"
 	"context"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/transfer"
 	"github.com/handoff/handoff/protocol"
 )
@@ -15,6 +13,10 @@ type ExportOptions struct {
 	Output string
 	// Exclude and AllowSecret name files and folders of the work, as in [SendOptions].
 	Exclude, AllowSecret []string
+	// Members names the repositories that git ignores, and whose work may be shown.
+	Members []string
+	// AsSaved is as in [SendOptions].
+	AsSaved bool
 }
 
 // Export is a handoff as one Markdown text that needs nothing else.
@@ -26,6 +28,8 @@ type Export struct {
 	LeftBehind []string `json:"left_behind"`
 	// Unpushed are the commits that a reader's clone may lack, newest first. They are only named too.
 	Unpushed []SentCommit `json:"unpushed"`
+	// Drift is how the workspace stands to the handoff. What came later is not in the text.
+	Drift Drift `json:"drift"`
 	// Output is the file's full path, if one was written.
 	Output   string             `json:"output,omitempty"`
 	Warnings []protocol.Finding `json:"warnings"`
@@ -34,10 +38,10 @@ type Export struct {
 // Export words a handoff for a web chat, a pull request or a ticket: the notes, what they inherit, the
 // branch and the commit, and the uncommitted work as a patch that `git apply` takes. Secrets and this
 // machine's paths are taken out of the notes, and a secret in the patch refuses it. Past 256 KiB,
-// files are named instead of shown. The empty ref is the latest handoff. It marks nothing.
+// files are named instead of shown. It marks nothing. It chooses and compares as [Workspace.Send] does.
 func (w *Workspace) Export(ctx context.Context, ref string, opts ExportOptions) (_ *Export, err error) {
 	defer toPublicError(ctx, &err)
-	s, snap, err := openRef(ctx, w.reading().WithReadOnly(true), cmp.Or(ref, catalog.LatestRef))
+	s, snap, err := openRef(ctx, w.reading().WithOneTask().WithReadOnly(true), ref)
 	if err != nil {
 		return nil, err
 	}
@@ -48,6 +52,8 @@ func (w *Workspace) Export(ctx context.Context, ref string, opts ExportOptions) 
 		Output:      opts.Output,
 		Exclude:     opts.Exclude,
 		AllowSecret: opts.AllowSecret,
+		Members:     opts.Members,
+		AsSaved:     opts.AsSaved,
 	})
 	if err != nil {
 		return nil, err
@@ -58,7 +64,8 @@ func (w *Workspace) Export(ctx context.Context, ref string, opts ExportOptions) 
 		Files:      orEmpty(exported.Carried),
 		LeftBehind: orEmpty(exported.LeftBehind),
 		Unpushed:   convert(exported.Commits, func(c transfer.Commit) SentCommit { return SentCommit(c) }),
+		Drift:      newDrift(exported.Drift),
 		Output:     exported.Output,
-		Warnings:   append(s.AllWarnings(), snap.Notices.List()...),
+		Warnings:   s.AllWarnings(),
 	}, nil
 }

@@ -3,11 +3,15 @@ package handoff
 import (
 	"context"
 
+	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/session"
-	"github.com/handoff/handoff/pkg/internal/transfer"
 	"github.com/handoff/handoff/protocol/codes"
 )
+
+// KeptDays is for how many days, at least, the saved work and the commits of a handoff are kept once
+// it is archived or its task is finished.
+const KeptDays = catalog.KeptDays
 
 // Confirm is shown the handoffs that a call is about to change. An error from
 // it ends the call with nothing changed. A nil Confirm agrees.
@@ -72,7 +76,7 @@ func (w *Workspace) Clear(ctx context.Context, confirm Confirm) (_ *Listing, err
 	if err := confirm.ask(newEntries(s, open)); err != nil {
 		return nil, err
 	}
-	if err := s.Catalog.Clear(ctx, open); err != nil {
+	if err := s.Catalog.Archive(ctx, open); err != nil {
 		return nil, err
 	}
 	return newListing(s, open), nil
@@ -112,7 +116,7 @@ func (w *Workspace) Delete(ctx context.Context, opts DeleteOptions) (_ *Listing,
 		return nil, err
 	}
 
-	err = s.Catalog.Delete(ctx, deletion, func(ids []string) error { return transfer.Release(ctx, s, ids) })
+	err = s.Catalog.Delete(ctx, deletion)
 	listing.Warnings = s.AllWarnings()
 	return listing, err
 }

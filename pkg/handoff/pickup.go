@@ -79,6 +79,9 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 	if err != nil {
 		return nil, err
 	}
+	if err := compare.AddParentWork(ctx, s, snap, report); err != nil {
+		return nil, err
+	}
 	compare.WarnOfLostOutside(s, snap, report)
 	commits := compare.CommitsSinceParent(ctx, s, snap)
 	recorded := conversation.Evidence(s, snap, outline, report.Recorded)
@@ -91,7 +94,7 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 		Snapshot: newSnapshot(s, snap),
 		Sections: outline.Names(),
 		KeyFiles: orEmpty(report.Keys),
-		Drift:    Drift{Verdict: Verdict(report.Verdict.String()), Findings: report.Findings},
+		Drift:    newDrift(report),
 		Work: HandedWork{
 			Files:   orEmpty(report.Work),
 			Commits: convert(commits, func(c compare.Commit) Commit { return Commit(c) }),

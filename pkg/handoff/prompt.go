@@ -31,7 +31,7 @@ type Prompt struct {
 
 // Prompt returns the prompt for an existing snapshot, in lang or, if that is
 // empty, in the language of its body. It marks nothing. As the prompt must outlive
-// the next write, an amended latest.md is first saved as a snapshot.
+// the next write, an edit to latest.md is first put in the snapshot's own file.
 func (w *Workspace) Prompt(ctx context.Context, ref string, lang protocol.Lang) (_ *Prompt, err error) {
 	defer toPublicError(ctx, &err)
 	if err := checkLang(lang); err != nil {

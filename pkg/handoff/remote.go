@@ -41,8 +41,9 @@ func (w *Workspace) Offers(ctx context.Context, remote string, progress io.Write
 	}), nil
 }
 
-// Withdraw deletes a sent handoff's ref from a remote, and returns its id. An
-// exact id works even if the handoff is no longer here.
+// Withdraw deletes from a remote every ref and branch that this clone has sent there for a task, and
+// returns the id that ref stands for. An exact id works even if the handoff is no longer here. It
+// removes nothing that another has pushed, and fails if a branch has to stay for that reason.
 func (w *Workspace) Withdraw(ctx context.Context, ref, remote string) (id string, err error) {
 	defer toPublicError(ctx, &err)
 	s, ref, err := session.OpenFor(ctx, w.config(), ref)

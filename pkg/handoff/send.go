@@ -1,7 +1,6 @@
 package handoff
 
 import (
-	"cmp"
 	"context"
 	"io"
 
@@ -23,13 +22,15 @@ type SendOptions struct {
 	// Exclude names files and folders of the work whose content stays behind.
 	Exclude []string
 	// AllowSecret names the files and folders that may hold secrets. A
-	// snapshot's id allows its text, and a commit's hash its message. Edits that git
-	// is told to overlook, and files that a filter may encrypt, travel only if they are named here.
+	// snapshot's id allows its text, and a commit's hash its message. Edits that git is told to overlook,
+	// files that a filter may encrypt, compressed files and databases travel only if they are named here.
 	AllowSecret []string
 	// Members names the repositories in the workspace whose work and unpushed commits may go to
-	// Remote, which is another repository's. A file takes them all. In a plain folder, Remote
-	// is a member's, and is given as FOLDER:NAME.
+	// Remote, which is another repository's. A file takes all but those that git ignores. In a plain
+	// folder, Remote is a member's, and is given as FOLDER:NAME.
 	Members []string
+	// AsSaved takes the handoff as it was saved, also if the workspace has diverged from it.
+	AsSaved bool
 	// Confirm is shown what is about to leave. An error from it ends the call
 	// with nothing sent. A nil Confirm agrees.
 	Confirm func(*Shipment) error
@@ -50,6 +51,8 @@ type Shipment struct {
 	LeftBehind []string `json:"left_behind"`
 	// Commits are those that the destination may lack, newest first.
 	Commits []SentCommit `json:"commits"`
+	// Drift is how the workspace stands to the handoff. What came later stays here.
+	Drift Drift `json:"drift"`
 	// Bytes is the size of all of it, packed.
 	Bytes int64 `json:"bytes"`
 	// Output is the file's full path. Otherwise GitRef is pushed to the URLs of
@@ -77,8 +80,8 @@ type SentCommit struct {
 
 // Send packs a handoff with its ancestors, its saved work and its unpushed
 // commits, and writes that to a file or pushes it. A secret in any of them
-// refuses the send. The empty ref is the latest handoff, whichever task fits best.
-// It needs git, and changes nothing in this repository but the remote-tracking branch of a new Branch.
+// refuses the send. So does a workspace that has diverged from the handoff, and the empty ref unless
+// exactly one task fits this branch. It needs git, and moves no ref here but the remote-tracking one of a new Branch.
 func (w *Workspace) Send(ctx context.Context, ref string, opts SendOptions) (_ *Shipment, err error) {
 	defer toPublicError(ctx, &err)
 	if (opts.Output == "") == (opts.Remote == "") {
@@ -87,7 +90,7 @@ func (w *Workspace) Send(ctx context.Context, ref string, opts SendOptions) (_ *
 	if opts.Branch != "" && (opts.Remote == "" || len(opts.Members) > 0) {
 		return nil, problem.Usage(codes.Usage, "--branch needs --remote NAME, and takes no --member")
 	}
-	s, snap, err := openRef(ctx, w.config(), cmp.Or(ref, catalog.LatestRef))
+	s, snap, err := openRef(ctx, w.config().WithOneTask(), ref)
 	if err != nil {
 		return nil, err
 	}
@@ -119,6 +122,7 @@ func (o SendOptions) forTransfer() transfer.SendOptions {
 		Exclude:     o.Exclude,
 		AllowSecret: o.AllowSecret,
 		Members:     o.Members,
+		AsSaved:     o.AsSaved,
 		Progress:    o.Progress,
 	}
 }
@@ -131,6 +135,7 @@ func newShipment(in *session.Session, snap *catalog.Snapshot, remote string, s *
 		Files:       orEmpty(s.Carried),
 		LeftBehind:  orEmpty(s.LeftBehind),
 		Commits:     convert(s.Commits(), func(c transfer.Commit) SentCommit { return SentCommit(c) }),
+		Drift:       newDrift(s.Drift()),
 		Bytes:       s.Bytes,
 		Output:      s.Output,
 		Remote:      remote,

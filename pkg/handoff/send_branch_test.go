@@ -45,7 +45,7 @@ func TestAClonedBranchIsAsTheSenderLeftIt(t *testing.T) {
 				t.Errorf("the drift is %+v", drift)
 			}
 			found := findingCodes(got(clone.Verify(t.Context(), handoff.VerifyOptions{})).Findings)
-			if !slices.Equal(slices.Compact(found), []string{"section-missing"}) {
+			if !slices.Equal(slices.Compact(slices.Clone(found)), []string{"section-missing", "latest-missing"}) {
 				t.Errorf("verify finds %q", found)
 			}
 		})

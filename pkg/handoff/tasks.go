@@ -81,13 +81,13 @@ func (w *Workspace) Waiting(ctx context.Context) (_ *Entry, err error) {
 
 // Done finishes a task. It archives the task's handoffs, except ancestors that another
 // live task needs, and returns those newest first. A task's name stands for all its live
-// handoffs. The empty ref is refused if several tasks fit.
+// handoffs. The empty ref is refused unless exactly one task fits this branch. The work is kept
+// for at least [KeptDays].
 func (w *Workspace) Done(ctx context.Context, ref string) (*Listing, error) {
 	return w.setDone(ctx, ref, true)
 }
 
 // Reopen undoes the last [Workspace.Done] of a task or, for the empty ref, of any task.
-// Saved work that was pruned meanwhile does not come back.
 func (w *Workspace) Reopen(ctx context.Context, ref string) (*Listing, error) {
 	return w.setDone(ctx, ref, false)
 }

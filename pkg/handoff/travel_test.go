@@ -78,13 +78,13 @@ func (tr *travelRepos) expectRoundTrip(dir, remote string) {
 	tr.commit(tr.sender, "unpushed.txt", "unpushed\n")
 	from := tr.handOff(dir)
 
-	before := filesBelow(tr.sender, ".state")
+	before := filesBelow(tr.sender, ".state", "sent")
 	if remote == "" {
 		from = tr.sendToFile(dir, "")
 	} else {
 		tr.sendToOrigin(dir, "")
 	}
-	if !maps.Equal(before, filesBelow(tr.sender, ".state")) {
+	if !maps.Equal(before, filesBelow(tr.sender, ".state", "sent")) {
 		tr.Error("sending changed the sender")
 	}
 

@@ -102,18 +102,3 @@ func TestDeleteKeepsOtherWorkWhenTheStatesCannotBeListed(t *testing.T) {
 
 	expectRestored(t, dir, "edited")
 }
-
-func TestARescuedSnapshotKeepsItsWorkWithoutTheOneItAmends(t *testing.T) {
-	const latest = ".agent/handoff/latest.md"
-	dir := testenv.Repo(t, "a", "committed")
-	testenv.Write(t, dir, "a", "edited")
-	w := workspaceAt(dir)
-	original := writeNotes(t, w, "task", "notes")
-
-	// Prompt saves an amended latest.md as a snapshot of its own.
-	testenv.Write(t, dir, latest, testenv.Read(t, dir, latest)+"\nmore notes\n")
-	got(w.Prompt(t.Context(), "", ""))
-	got(w.Delete(t.Context(), handoff.DeleteOptions{IDs: []string{original.ID}}))
-
-	expectRestored(t, dir, "edited")
-}

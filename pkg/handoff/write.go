@@ -61,8 +61,8 @@ type WriteOptions struct {
 }
 
 // Write saves a snapshot, with the git state and the uncommitted work, and
-// makes it the latest. It refuses only a blank body, an unfilled template and
-// one past the limits; whatever else is amiss is a warning.
+// makes it the latest. It refuses only a blank body, an unfilled template, one past the
+// limits, and any at the top of a bare repository; whatever else is amiss is a warning.
 func (w *Workspace) Write(ctx context.Context, opts WriteOptions) (_ *Prompt, err error) {
 	defer toPublicError(ctx, &err)
 	if err := opts.check(); err != nil {

@@ -2,6 +2,9 @@ package mcpserver
 
 import (
 	"context"
+	"fmt"
+
+	"github.com/handoff/handoff/pkg/handoff"
 )
 
 type doneArgs struct {
@@ -15,10 +18,11 @@ func doneTool() tool[doneArgs, items[row]] {
 		name:  "done",
 		title: "Finish a task",
 		description: "Archive a task's handoffs, so that no agent is offered them again. " +
-			"Call it once the user agrees that the goal is reached. It returns the handoffs that it changed.",
+			"Call it once the user agrees that the goal is reached. " +
+			fmt.Sprintf("Their work is kept for at least %d days.", handoff.KeptDays),
 		writes: true,
 		arguments: []argument{
-			{name: "id", description: "A task's name or a handoff's id. Default: the one task that fits."},
+			{name: "id", description: "A task's name or a handoff's id. Default: this branch's one task."},
 			{name: "undo", description: "Make the task live again."},
 		},
 		run: call.done,

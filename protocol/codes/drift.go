@@ -37,6 +37,8 @@ const (
 	GitUnrecorded Code = "git-unrecorded"
 	// GitUnavailable means that there is no repository, or git cannot read it.
 	GitUnavailable Code = "git-unavailable"
+	// ParentWorkMissing means that a handoff was written without some of its parent's work, which is lost or elsewhere.
+	ParentWorkMissing Code = "parent-work-missing"
 	// WorkCommitted means that uncommitted work was committed as it was.
 	WorkCommitted Code = "work-committed"
 	// WorkUnstaged means that a rename of letter case alone is on the disk, where git does not see it.

@@ -28,12 +28,14 @@ const (
 	LatestDiffers Code = "latest-differs"
 	// LatestStale means that latest.md does not hold the newest snapshot as it is now.
 	LatestStale Code = "latest-stale"
-	// LatestAmended means that latest.md was edited after its snapshot was written.
+	// LatestAmended means that latest.md and its snapshot differ, and says which text is used.
 	LatestAmended Code = "latest-amended"
 	// LatestUnmatched means that the snapshot that latest.md names does not exist.
 	LatestUnmatched Code = "latest-unmatched"
 	// LatestRescued means that latest.md matched no snapshot, and was saved as one or moved aside.
 	LatestRescued Code = "latest-rescued"
+	// SentCopy means that a snapshot's file is the copy from a sent branch, and differs from the original here.
+	SentCopy Code = "sent-copy"
 	// ParentMissing means that a snapshot's parent is missing or damaged.
 	ParentMissing Code = "parent-missing"
 	// ParentCircular means that a chain of parents leads back to itself.
@@ -44,17 +46,21 @@ const (
 	Stale Code = "stale"
 	// OtherWorktree means that the handoff belongs to another worktree: that one is used, or the change is refused.
 	OtherWorktree Code = "other-worktree"
+	// BareRepository means that the folder is the top of a bare repository, and the work is in one of its worktrees.
+	BareRepository Code = "bare-repository"
 	// NoRecords means that the handoff has no saved work here.
 	NoRecords Code = "no-records"
 	// RecordsUnreadable means that records exist, but cannot be read or trusted.
 	RecordsUnreadable Code = "records-unreadable"
 	// RecordsUnsaved means that the snapshot was saved, but its records were not.
 	RecordsUnsaved Code = "records-unsaved"
+	// CommitsUnkept means that the snapshot was saved, but `git gc` may remove its commits once no branch has them.
+	CommitsUnkept Code = "commits-unkept"
 	// RecordsUnpruned means that old saved work could not be cleared.
 	RecordsUnpruned Code = "records-unpruned"
 	// RecordsLarge means that the records take more than 1 GiB.
 	RecordsLarge Code = "records-large"
-	// EditUnsaved means that an edit by hand could not be copied to the vault.
+	// EditUnsaved means that an edit by hand could not be copied to the vault, or between latest.md and its snapshot.
 	EditUnsaved Code = "edit-unsaved"
 	// PickupUnrecorded means that the pickup could not be recorded.
 	PickupUnrecorded Code = "pickup-unrecorded"

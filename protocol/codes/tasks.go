@@ -20,7 +20,7 @@ const (
 	Archived Code = "archived"
 	// SuccessorArchived means that a later handoff continued this one, and was archived.
 	SuccessorArchived Code = "successor-archived"
-	// OtherBranch means that the handoff was written on another branch than the one that is checked out.
+	// OtherBranch means that a handoff was written on another branch than the one that is checked out.
 	OtherBranch Code = "other-branch"
 	// EnclosingWorkspace means that this repository has no live handoff, so the workspace around it is used.
 	EnclosingWorkspace Code = "enclosing-workspace"

@@ -32,7 +32,7 @@ const (
 	OfferSkipped Code = "offer-skipped"
 	// WorkspaceDirty means that uncommitted changes are in the way of a received handoff, so a step stashes them.
 	WorkspaceDirty Code = "workspace-dirty"
-	// MemberLeftBehind means that a repository in the workspace is not sent to another's remote, as it was not named.
+	// MemberLeftBehind means that a repository in the workspace does not leave, as it was not named.
 	MemberLeftBehind Code = "member-left-behind"
 	// MemberMissing means that a received handoff has a repository that this workspace lacks.
 	MemberMissing Code = "member-missing"
@@ -40,6 +40,16 @@ const (
 	HiddenLeftBehind Code = "hidden-left-behind"
 	// FilteredLeftBehind means that files which git may encrypt as it stores them do not leave, as they were not named.
 	FilteredLeftBehind Code = "filtered-left-behind"
+	// UnsearchableLeftBehind means that compressed files or databases do not leave, as they were not named.
+	UnsearchableLeftBehind Code = "unsearchable-left-behind"
+	// Unsearched means that commits which leave hold compressed files or databases, in which a secret would be missed.
+	Unsearched Code = "unsearched"
+	// HandoffOutdated means that the workspace has diverged from a handoff that was to leave the machine.
+	HandoffOutdated Code = "handoff-outdated"
+	// LaterLeftBehind means that commits or uncommitted files from after the handoff do not leave with it.
+	LaterLeftBehind Code = "later-left-behind"
+	// RecoveredLeaves means that a snapshot which leaves was recovered from a log, and quotes the conversation.
+	RecoveredLeaves Code = "recovered-leaves"
 	// LFSLeftBehind means that commits travel without the content that Git LFS keeps for them.
 	LFSLeftBehind Code = "lfs-left-behind"
 	// WorkLeftBehind means that an export or a branch cannot hold some of the work, and only names it.

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"slices"
@@ -19,12 +20,14 @@ type NewSnapshot struct {
 	Meta    protocol.Meta
 	Body    string
 	Capture *work.Capture
+	// Lacking is as in [records.Entry].
+	Lacking []work.Path
 }
 
 // Add stores a new snapshot and makes it the latest. It calls complete once an amended
 // latest.md has become a snapshot, which may then be the parent. After its file is written,
 // nothing can fail the call: recorded says whether its records were saved too.
-func (t *Tx) Add(complete func() NewSnapshot) (snap *Snapshot, recorded bool, err error) {
+func (t *Tx) Add(ctx context.Context, complete func() NewSnapshot) (snap *Snapshot, recorded bool, err error) {
 	_, rescueErr := t.saveAmendedLatest()
 	n := complete()
 
@@ -39,7 +42,7 @@ func (t *Tx) Add(complete func() NewSnapshot) (snap *Snapshot, recorded bool, er
 		return nil, false, t.writeError(err)
 	}
 
-	// latest.md and the records go to the disk side by side. A latest.md that could
+	// latest.md, the refs and the records go to the disk side by side. A latest.md that could
 	// not be rescued stays as it is.
 	latestDone := make(chan error, 1)
 	go func() {
@@ -49,18 +52,35 @@ func (t *Tx) Add(complete func() NewSnapshot) (snap *Snapshot, recorded bool, er
 		}
 		latestDone <- errors.Join(err, t.store.Sync())
 	}()
+	commitsDone := make(chan error, 1)
 	n.Capture.Created = n.Meta.Created
-	recorded = t.record(snap, &n.Capture.State, n.Capture.Data)
+	go func() { commitsDone <- t.keepCommits(ctx, snap.ID, &n.Capture.State) }()
+	recorded = t.record(snap, records.Entry{
+		State:        &n.Capture.State,
+		Data:         n.Capture.Data,
+		Lacking:      n.Lacking,
+		KeepsCommits: n.Capture.CoversWork(),
+	})
+	t.warnIfUnkept(snap.ID, <-commitsDone)
 	if err := <-latestDone; err != nil {
 		t.warnings.Add(codes.LatestStale, "the snapshot is saved, but this file could not be replaced: %v", err).
 			In(t.store.Path(protocol.LatestName))
 	}
 
+	clear(t.latests)
 	if recorded {
-		t.prune()
+		t.prune(ctx)
 		t.WarnIfRecordsLarge()
 	}
 	return snap, recorded, nil
+}
+
+// keepCommits waits for the records to reach the vault, if git's folder cannot be written now.
+func (t *Tx) keepCommits(ctx context.Context, id string, state *work.State) error {
+	if t.writerErr != nil || t.writer.VaultFailed() {
+		return nil
+	}
+	return t.config.Repository.KeepCommits(ctx, id, state)
 }
 
 // nextCreated returns the time for a new snapshot: whole seconds, unless it takes a
@@ -144,19 +164,16 @@ func (t *Tx) put(id string, data []byte) (*Snapshot, error) {
 	return &Snapshot{Snapshot: parsed, ID: id, Path: e.Path(), Data: data, Entry: e}, err
 }
 
-// record saves a snapshot's copy and, if it is not nil, its state with the saved
-// content. The snapshot stands without them, so a failure is a warning.
-func (t *Tx) record(snap *Snapshot, state *work.State, content map[string][]byte) (saved bool) {
+// record saves a snapshot's copy with what the entry has of its work. The snapshot stands
+// without them, so a failure is a warning.
+func (t *Tx) record(snap *Snapshot, entry records.Entry) (saved bool) {
+	entry.ID = snap.ID
+	entry.Snapshot = snap.Data
+	entry.Written = snap.Entry.Written()
+	entry.Root = t.config.Location.Root
 	err := t.writerErr
 	if err == nil {
-		err = t.writer.Save(records.Entry{
-			ID:       snap.ID,
-			Snapshot: snap.Data,
-			Written:  snap.Entry.Written(),
-			State:    state,
-			Data:     content,
-			Root:     t.config.Location.Root,
-		})
+		err = t.writer.Save(entry)
 	}
 	if err != nil {
 		t.warnings.Add(codes.RecordsUnsaved,

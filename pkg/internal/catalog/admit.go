@@ -38,7 +38,7 @@ func (c *Catalog) IDOfArrival(id string, data []byte) (string, error) {
 	}
 	created := arrival.Meta.Created.Truncate(time.Microsecond)
 	hasSameOrigin := func(e *store.Entry) bool {
-		return e.Created().Equal(created) && e.Workspace == arrival.Meta.Workspace
+		return e.Created().Equal(created) && (e.Workspace == arrival.Meta.Workspace || isEitherSent(e, arrival))
 	}
 
 	holder := c.Find(id)
@@ -63,12 +63,19 @@ func (c *Catalog) Clashes(id string, data []byte) bool {
 	if e == nil {
 		return false
 	}
-	known, _, knownErr := e.Load()
+	known, knownErr := c.Load(e)
 	arrival, err := protocol.Parse(data)
 	if knownErr != nil || err != nil {
 		return true
 	}
-	return !known.Meta.Created.Equal(arrival.Meta.Created) || !SameText([]byte(known.Body), []byte(arrival.Body))
+	hasSameNotes := isEitherSent(known.Entry, arrival) || SameText([]byte(known.Body), []byte(arrival.Body))
+	return !known.Meta.Created.Equal(arrival.Meta.Created) || !hasSameNotes
+}
+
+// isEitherSent reports whether one of two snapshots is a copy from a sent branch, which has another
+// workspace than its original, and may say less.
+func isEitherSent(known *store.Entry, arrival *protocol.Snapshot) bool {
+	return known.Workspace == protocol.SentWorkspace || arrival.Meta.Workspace == protocol.SentWorkspace
 }
 
 // Admit adds what is missing of an arrival, and reports whether that was anything.
@@ -94,7 +101,7 @@ func (t *Tx) Admit(a Arrival) (added bool, err error) {
 // tasks to pick up.
 func (t *Tx) admitAncestors(a Arrival) error {
 	unknown := slices.DeleteFunc(slices.Clone(a.Ancestors), func(id string) bool { return t.Find(id) != nil })
-	if err := t.writer.Archive(unknown...); err != nil {
+	if err := t.writer.Archive(t.config.Now(), unknown...); err != nil {
 		return err
 	}
 

@@ -56,17 +56,6 @@ func (c *Catalog) Archive(ctx context.Context, entries []*store.Entry) error {
 	return c.changeMarks(ctx, func(t *Tx) error { return t.archive(entries) })
 }
 
-// Clear is [Catalog.Archive], and applies the rule of retention at once.
-func (c *Catalog) Clear(ctx context.Context, entries []*store.Entry) error {
-	return c.changeMarks(ctx, func(t *Tx) error {
-		err := t.archive(entries)
-		if err == nil {
-			t.prune()
-		}
-		return err
-	})
-}
-
 // Unarchive clears the archive marks.
 func (c *Catalog) Unarchive(ctx context.Context, entries []*store.Entry) error {
 	return c.changeMarks(ctx, func(t *Tx) error { return t.marked(t.writer.Unarchive(store.IDs(entries)...)) })
@@ -102,7 +91,7 @@ func (t *Tx) marked(err error) error {
 }
 
 func (t *Tx) archive(entries []*store.Entry) error {
-	if err := t.marked(t.writer.Archive(store.IDs(entries)...)); err != nil {
+	if err := t.marked(t.writer.Archive(t.config.Now(), store.IDs(entries)...)); err != nil {
 		return err
 	}
 	for _, left := range problem.FirstFew(t.leftBehind(entries)) {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/records"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -31,11 +32,17 @@ type Repository interface {
 	// Vault returns the vault's path, if there is one, and this workspace's name in it.
 	Vault() (path, owner string)
 	// Siblings lists this workspace's folders in the other worktrees.
-	Siblings() []string
+	Siblings() ([]string, error)
 	// Folder returns the workspace's path below the repository's top.
 	Folder() work.Path
-	// Branch returns the current branch, [store.Detached], or "" if that is not known.
-	Branch(ctx context.Context) string
+	// Branch returns the current branch, [store.Detached], or "" without a repository.
+	Branch(ctx context.Context) (string, error)
+	// MadeFrom returns the branch that the current one was just made from, or "".
+	MadeFrom(branch string) (string, error)
+	// KeepCommits makes the commits of a snapshot's state outlive `git gc`, and ReleaseCommits
+	// ends that in the repository at a path.
+	KeepCommits(ctx context.Context, id string, state *work.State) error
+	ReleaseCommits(ctx context.Context, path string, ids []string, keepers ...git.Keeper) error
 }
 
 // Config is all that a catalog depends on.
@@ -59,11 +66,13 @@ type Catalog struct {
 	// store is nil while the folder does not exist.
 	store   *store.Store
 	records *records.Records
-	// recordsErr is the first reason that some records could not be read.
-	recordsErr error
+	// recordsErrs say why some records could not be read.
+	recordsErrs []error
 	// listing and kin are nil until they are needed, and again once they may be out of date.
 	listing *store.Listing
 	kin     *family
+	// latests holds the latest.md of each store that was asked, or nil for none. See [Catalog.latestHolding].
+	latests map[*store.Store]*Snapshot
 	// standIn says whether the vault's copies have taken the store's place.
 	standIn standIn
 	// siblings is nil until they are needed. These and the copies stay open until Close.
@@ -87,6 +96,7 @@ func Open(ctx context.Context, config Config) (*Catalog, error) {
 		config:   config,
 		location: config.Location,
 		warnings: config.Warnings,
+		latests:  map[*store.Store]*Snapshot{},
 		copies:   map[records.CopyFolder]*store.Store{},
 	}
 	if err := c.refuseTrackedLinks(ctx); err != nil {
@@ -97,10 +107,12 @@ func Open(ctx context.Context, config Config) (*Catalog, error) {
 	}
 
 	vault, owner := config.Repository.Vault()
-	c.records = records.Open(ctx, records.Config{Vault: vault, Owner: owner, StateFolder: stateFolder{c}})
-	for _, err := range c.records.Problems {
-		c.recordsUnreadable(err)
-	}
+	c.records = records.Open(ctx, records.Config{
+		Vault:       vault,
+		Owner:       owner,
+		StateFolder: stateFolder{c},
+		OnProblem:   c.recordsUnreadable,
+	})
 	return c, nil
 }
 
@@ -119,6 +131,7 @@ func (c *Catalog) Close() {
 func (c *Catalog) forget() {
 	c.listing = nil
 	c.kin = nil
+	clear(c.latests)
 }
 
 // refuseTrackedLinks lets the store be reached through a link only if the user

@@ -33,11 +33,18 @@ func (c *Catalog) preferBranch(ctx context.Context, entries []*store.Entry) []*s
 	if len(entries) < 2 {
 		return entries
 	}
-	current := c.config.Repository.Branch(ctx)
+	current := c.branch(ctx)
 	if !slices.ContainsFunc(entries, func(e *store.Entry) bool { return e.Branch == current }) {
 		return entries
 	}
 	return keep(entries, func(e *store.Entry) bool { return !branchesDiffer(e.Branch, current) })
+}
+
+// branch is the current one, or "" if that is not known. Commands that only read then take the
+// newest handoff, and their comparison reports what is wrong with git.
+func (c *Catalog) branch(ctx context.Context) string {
+	branch, _ := c.config.Repository.Branch(ctx)
+	return branch
 }
 
 // branchesDiffer is false if either branch is not known.
@@ -82,12 +89,12 @@ func (c *Catalog) preferSubfolder(entries []*store.Entry) []*store.Entry {
 // keysOf returns a snapshot's share and its key files: as they were resolved or, without
 // records, as they are written.
 func (c *Catalog) keysOf(e *store.Entry) []string {
-	snap, err := Load(e)
+	snap, err := c.Load(e)
 	if err != nil {
 		return nil
 	}
 	keys := snap.Meta.Only
-	if state, _ := c.records.State(e.ID); state != nil {
+	if state := c.stateOf(e.ID); state != nil {
 		for _, key := range state.Keys {
 			keys = append(keys, string(key))
 		}
@@ -112,7 +119,7 @@ func (c *Catalog) current(ctx context.Context) (*Snapshot, error) {
 		return latest, nil
 	}
 
-	snap, err := Load(better)
+	snap, err := c.Load(better)
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +149,7 @@ func (c *Catalog) betterThan(ctx context.Context, latest *Snapshot) (better *sto
 	}
 	better = fitting[0]
 	branch := store.BranchOf(latest.Meta.Git)
-	current := c.config.Repository.Branch(ctx)
+	current := c.branch(ctx)
 	isLive := slices.ContainsFunc(c.liveHere(), func(e *store.Entry) bool { return e.ID == latest.ID })
 
 	switch {

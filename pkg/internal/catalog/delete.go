@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -60,10 +61,9 @@ func (c *Catalog) refuseOtherWorktree(e *store.Entry) error {
 	return nil
 }
 
-// Delete removes snapshots with all their records. It calls release, under the locks
-// and before it removes anything, to let go of what else is kept under their ids.
+// Delete removes snapshots with all their records, and the refs that keep their commits.
 // The vault's copies go last, so that a delete that was cut short can be repeated.
-func (c *Catalog) Delete(ctx context.Context, d *Deletion, release func(ids []string) error) error {
+func (c *Catalog) Delete(ctx context.Context, d *Deletion) error {
 	t, err := c.BeginWithRecords(ctx)
 	if err != nil {
 		return err
@@ -80,8 +80,9 @@ func (c *Catalog) Delete(ctx context.Context, d *Deletion, release func(ids []st
 	if err := t.moveLatestPast(d); err != nil {
 		return c.writeError(err)
 	}
-	if err := release(ids); err != nil {
-		return err
+	if err := t.releaseCommits(ctx, ids, git.KeptWritten, git.KeptReceived); err != nil {
+		return problem.Environment(codes.GitUnavailable,
+			"nothing was deleted, as the ref that keeps a handoff's commits cannot be removed: %w", err)
 	}
 	if err := t.removeFiles(ids); err != nil {
 		return c.writeError(err)

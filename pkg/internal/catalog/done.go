@@ -29,11 +29,7 @@ func (c *Catalog) Finish(ctx context.Context, ref string) (finished []*store.Ent
 		// The oldest is marked first, so that being cut short makes no earlier step live.
 		ids := store.IDs(finished)
 		slices.Reverse(ids)
-		if err := t.marked(t.writer.Finish(time.Now(), ids...)); err != nil {
-			return err
-		}
-		t.prune()
-		return nil
+		return t.marked(t.writer.Finish(t.config.Now(), ids...))
 	})
 	return finished, err
 }
@@ -41,16 +37,12 @@ func (c *Catalog) Finish(ctx context.Context, ref string) (finished []*store.Ent
 // headsToFinish returns the last snapshots of the tasks that a REF stands for. It refuses
 // where it would have to guess.
 func (c *Catalog) headsToFinish(ctx context.Context, ref string) ([]*store.Entry, error) {
-	listing, err := c.List()
-	if err != nil {
+	if _, err := c.List(); err != nil {
 		return nil, err
 	}
 	if ref == "" {
-		fitting := c.fitting(ctx)
-		if len(fitting) == 0 {
-			return nil, c.noHandoff(listing)
-		}
-		return onlyOne(fitting, "fit here")
+		e, err := c.onlyTask(ctx)
+		return []*store.Entry{e}, err
 	}
 	if task := c.taskRef(ref); task != "" {
 		return c.headsNamed(task)
@@ -63,7 +55,11 @@ func (c *Catalog) headsToFinish(ctx context.Context, ref string) ([]*store.Entry
 	if c.Successor(snap.Entry) == nil {
 		return []*store.Entry{snap.Entry}, nil
 	}
-	return onlyOne(c.liveDescendants(snap.Entry), "continue "+snap.ID)
+	live := c.liveDescendants(snap.Entry)
+	if len(live) > 1 {
+		return nil, severalTasks(live, "continue "+snap.ID)
+	}
+	return live, nil
 }
 
 // headsNamed returns every live snapshot of a name. There is none if the task is finished.
@@ -89,16 +85,6 @@ func (c *Catalog) liveDescendants(e *store.Entry) (live []*store.Entry) {
 		return []*store.Entry{c.family().newestLine(e)}
 	}
 	return live
-}
-
-// onlyOne refuses several tasks. What they do completes the sentence "2 live tasks ...".
-func onlyOne(live []*store.Entry, what string) ([]*store.Entry, error) {
-	if len(live) > 1 {
-		return nil, problem.Refused(codes.SeveralTasks, "%d live tasks %s, so none was finished:%s",
-			len(live), what, candidates(live)).
-			WithRemedy("Give the name or the id of the one that is finished.")
-	}
-	return live, nil
 }
 
 // neededOnlyBy returns, newest first, the unarchived ones among some snapshots and their

@@ -16,18 +16,18 @@ import (
 // longer parses, and changes nothing in the store.
 func (c *Catalog) keepEdits(writer *records.Writer) {
 	listing, err := c.List()
-	if err != nil || c.storeGone() || !writer.HasVault() {
+	if err != nil || c.storeGone() {
 		return
 	}
 
-	err = c.store.ForEachChanged(listing, func(e *store.Entry) error { return keepEdit(writer, e) })
+	err = c.store.ForEachChanged(listing, func(e *store.Entry) error { return c.keepEdit(writer, e) })
 	if err := errors.Join(err, c.keepAmendedLatest(writer)); err != nil {
 		c.warnings.Add(codes.EditUnsaved, "an edit by hand could not be copied to the vault: %v", err)
 	}
 }
 
 // keepEdit replaces the vault's copy of a snapshot, if it has one and that differs.
-func keepEdit(writer *records.Writer, e *store.Entry) error {
+func (c *Catalog) keepEdit(writer *records.Writer, e *store.Entry) error {
 	saved, err := writer.OwnCopy(e.ID)
 	var data []byte
 	if err == nil {
@@ -39,7 +39,7 @@ func keepEdit(writer *records.Writer, e *store.Entry) error {
 		return nil
 	case err != nil:
 		return err
-	case SameText(saved, data), !isSound(data):
+	case SameText(saved, data), !isSound(data), c.originalOf(e) != e:
 		return nil
 	}
 	return writer.ReplaceCopy(e.ID, saved, data, e.Written())
@@ -64,14 +64,23 @@ func isSound(data []byte) bool {
 	return err == nil && snap.Kind == protocol.KindSnapshot && !isBlank(snap.Body)
 }
 
-// matchesCopy reports whether the vault's copy of a snapshot has this text.
-func (c *Catalog) matchesCopy(id string, data []byte) bool {
+// copyText returns the vault's copy of a snapshot, or nil if there is none that can be read.
+func (c *Catalog) copyText(id string) []byte {
 	e := c.vaultCopy(id)
 	if e == nil {
-		return false
+		return nil
 	}
 	saved, err := e.Read()
-	return err == nil && SameText(saved, data)
+	if err != nil {
+		c.recordsUnreadable(err)
+	}
+	return saved
+}
+
+// matchesCopy reports whether the vault's copy of a snapshot has this text.
+func (c *Catalog) matchesCopy(id string, data []byte) bool {
+	saved := c.copyText(id)
+	return saved != nil && SameText(saved, data)
 }
 
 // vaultHasText reports whether a snapshot has this text in the vault, or had it before an edit.

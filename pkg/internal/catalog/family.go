@@ -128,7 +128,7 @@ func (c *Catalog) isOfThisProject(e *store.Entry) bool {
 	if c.InStore(e) {
 		return true
 	}
-	state, _ := c.records.State(e.ID)
+	state := c.stateOf(e.ID)
 	return state == nil || state.Git == nil || state.Folder == c.config.Repository.Folder()
 }
 

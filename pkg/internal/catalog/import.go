@@ -66,7 +66,7 @@ func (t *Tx) Import(in Import) (*store.Entry, error) {
 		err = t.writer.AddPickup(id, *in.Pickup)
 	}
 	if in.Archived && err == nil {
-		err = t.writer.Archive(id)
+		err = t.writer.Archive(t.config.Now(), id)
 	}
 	if err == nil {
 		_, err = t.addMissing(records.Entry{ID: id, Snapshot: data})

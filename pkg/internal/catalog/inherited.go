@@ -7,7 +7,6 @@ import (
 	"github.com/handoff/handoff/pkg/internal/parallel"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -20,10 +19,13 @@ const maxLiftLength = 120
 func (c *Catalog) Inherited(snap *Snapshot, outline *protocol.Outline) inherit.Inherited {
 	ancestors := c.Ancestors(snap)
 	slices.Reverse(ancestors)
-	reads := parallel.Map(len(ancestors), func(i int) stepRead { return readStep(ancestors[i]) })
+	reads := parallel.Map(len(ancestors), func(i int) stepRead { return stepOf(loadEntry(ancestors[i])) })
 
 	var steps []inherit.Step
 	for i, read := range reads {
+		if !c.isPlainFile(ancestors[i]) {
+			read = stepOf(c.Load(ancestors[i]))
+		}
 		if read.err != nil {
 			c.warnings.Add(codes.ParentMissing, "nothing is inherited from %s: %v", ancestors[i].ID, read.err)
 			continue
@@ -45,10 +47,9 @@ type stepRead struct {
 	err  error
 }
 
-func readStep(e *store.Entry) stepRead {
-	snap, _, err := e.Load()
+func stepOf(snap *Snapshot, err error) stepRead {
 	if err != nil {
 		return stepRead{err: err}
 	}
-	return stepRead{step: inherit.NewStep(e.ID, protocol.ParseOutline(snap.Body))}
+	return stepRead{step: inherit.NewStep(snap.ID, protocol.ParseOutline(snap.Body))}
 }

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 
@@ -45,8 +44,10 @@ func (c *Catalog) latest() (*Snapshot, error) {
 	if newest == nil {
 		return nil, c.noHandoff(listing)
 	}
-	snap, err = Load(newest)
-	if err == nil && c.InStore(newest) {
+	snap, err = c.Load(newest)
+	// A sent branch has no latest.md.
+	isExpected := fault == latestMissing && newest.Workspace == protocol.SentWorkspace
+	if err == nil && c.InStore(newest) && !isExpected {
 		snap.Notices.Add(codes.LatestStale, "it %s, so %s is used", fault, newest.ID).
 			In(c.store.Path(protocol.LatestName))
 	}
@@ -55,35 +56,44 @@ func (c *Catalog) latest() (*Snapshot, error) {
 
 // readLatest returns latest.md under the id of the snapshot that it names, if that exists.
 func (c *Catalog) readLatest() (*Snapshot, latestFault) {
-	var parsed *protocol.Snapshot
-	data, path, err := c.latestFile()
-	if err == nil {
-		parsed, err = c.store.Parse(data)
+	snap, fault := c.readLatestIn(c.store)
+	if fault != "" {
+		return nil, fault
 	}
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, latestMissing
-	case errors.Is(err, store.ErrLink):
-		return nil, latestIsLink
-	case err != nil, isBlank(parsed.Body):
-		return nil, latestDamaged
-	}
-
-	snap := &Snapshot{Snapshot: parsed, ID: LatestRef, Path: path, Data: data, latestPath: path}
-	if e := c.Find(namedID(parsed)); e != nil {
+	if e := c.Find(namedID(snap.Snapshot)); e != nil {
 		snap.ID = e.ID
 		snap.Entry = e
 	}
 	return snap, ""
 }
 
-// latestFile reads latest.md or, if the store is gone, the vault's copy of an amended one.
-func (c *Catalog) latestFile() (data []byte, path string, err error) {
-	if c.storeGone() {
-		return c.records.AmendedLatest()
+// readLatestIn reads a store's latest.md or, if this workspace's is gone, the vault's copy of an amended one.
+func (c *Catalog) readLatestIn(folder *store.Store) (*Snapshot, latestFault) {
+	snap := &Snapshot{ID: LatestRef}
+	var err error
+	if folder == c.store && c.storeGone() {
+		snap.Data, snap.Path, err = c.records.AmendedLatest()
+	} else {
+		snap.Path = folder.Path(protocol.LatestName)
+		snap.Data, err = folder.Read(protocol.LatestName)
+		if info, statErr := folder.Stat(protocol.LatestName); statErr == nil {
+			snap.written = info.ModTime()
+		}
 	}
-	data, err = c.store.Read(protocol.LatestName)
-	return data, c.store.Path(protocol.LatestName), err
+	if err == nil {
+		snap.latestPath = snap.Path
+		snap.Snapshot, err = folder.Parse(snap.Data)
+	}
+
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, latestMissing
+	case errors.Is(err, store.ErrLink):
+		return nil, latestIsLink
+	case err != nil, isBlank(snap.Body):
+		return nil, latestDamaged
+	}
+	return snap, ""
 }
 
 // judgeLatest says why latest.md must give way to newest, which may be nil. It
@@ -92,7 +102,7 @@ func (c *Catalog) judgeLatest(latest *Snapshot, newest *store.Entry, listing *st
 	if latest.Kind != protocol.KindSnapshot {
 		// A later format is delivered as text. So are notes without frontmatter, where
 		// the store has nothing else.
-		laterFormat := latest.Kind == protocol.KindNewer && (newest == nil || c.latestWrittenAfter(newest))
+		laterFormat := latest.Kind == protocol.KindNewer && (newest == nil || !latest.written.Before(newest.Written()))
 		if laterFormat || len(listing.Entries) == 0 {
 			return ""
 		}
@@ -108,14 +118,6 @@ func (c *Catalog) judgeLatest(latest *Snapshot, newest *store.Entry, listing *st
 	return ""
 }
 
-func (c *Catalog) latestWrittenAfter(e *store.Entry) bool {
-	if c.store == nil {
-		return false
-	}
-	info, err := c.store.Stat(protocol.LatestName)
-	return err == nil && !info.ModTime().Before(e.Written())
-}
-
 func olderThan(snap *Snapshot, e *store.Entry) bool {
 	if snap.Entry != nil && !snap.Entry.Damaged() {
 		return e.NewerThan(snap.Entry)
@@ -123,8 +125,8 @@ func olderThan(snap *Snapshot, e *store.Entry) bool {
 	return snap.Meta.Created.Before(e.Rank())
 }
 
-// reconcileLatest compares latest.md with its snapshot's own file, and returns the
-// one that says more, with a notice if they differ.
+// reconcileLatest returns the snapshot that latest.md holds or, with a notice, latest.md
+// itself if that is a version of none.
 func (c *Catalog) reconcileLatest(latest *Snapshot) *Snapshot {
 	if latest.Kind != protocol.KindSnapshot {
 		return latest
@@ -135,24 +137,19 @@ func (c *Catalog) reconcileLatest(latest *Snapshot) *Snapshot {
 		return latest
 	}
 
-	own, err := Load(latest.Entry)
+	own, err := c.Load(latest.Entry)
 	switch {
-	case err == nil && SameText(own.Data, latest.Data):
-		if c.InStore(latest.Entry) {
-			latest.Path = own.Path
-		}
 	case err != nil || own.Kind != protocol.KindSnapshot:
 		latest.Notices.Add(codes.SnapshotDamaged, "it is damaged, so latest.md is used").In(latest.Entry.Path())
-	case c.vaultHasText(latest.ID, latest.Data):
-		own.Notices.Add(codes.LatestStale, "%s was edited after it was written, so that file is used", own.ID).
-			In(latest.Path)
-		return own
-	case bytes.HasPrefix(own.Data, latest.Data):
+	case !c.InStore(latest.Entry) && SameText(own.Data, latest.Data):
+	case isCutShort(own.Data, latest.Data):
 		own.Notices.Add(codes.LatestStale, "it is cut short, so %s is used", own.ID).In(latest.Path)
+		return own
+	case IsSameSnapshot(own.Snapshot, latest.Snapshot), c.vaultHasText(latest.ID, latest.Data):
 		return own
 	default:
 		latest.Notices.Add(codes.LatestAmended,
-			"it was amended after %s was written, and is used as it is now; the next write saves it as a snapshot",
+			"it has another time than %s, and is used as it is; the next write saves it as a snapshot",
 			latest.ID).In(latest.Path)
 	}
 	return latest
@@ -174,7 +171,7 @@ func (c *Catalog) noHandoff(listing *store.Listing) error {
 	if len(listing.Entries) > 0 {
 		return problem.NotFound(codes.NoHandoff, "every handoff in %s is archived; give an id:%s",
 			root, candidates(listing.Entries)).
-			WithRemedy("`handoff done --undo` or `handoff archive --undo ID` makes one live again.")
+			WithRemedy("`handoff done --undo ID` or `handoff archive --undo ID` makes one live again.")
 	}
 	return problem.NotFound(codes.NoHandoff, "there is no handoff in %s", root).
 		WithRemedy("`handoff write` makes one, and `handoff recover` extracts one from an agent's log")

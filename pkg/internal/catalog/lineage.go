@@ -41,7 +41,7 @@ func (c *Catalog) Parent(snap *Snapshot) *Snapshot {
 	if e == nil {
 		return nil
 	}
-	parent, _ := Load(e)
+	parent, _ := c.Load(e)
 	return parent
 }
 

@@ -1,7 +1,8 @@
 package catalog
 
 import (
-	"context"
+	"errors"
+	"io/fs"
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/parallel"
@@ -50,17 +51,6 @@ func (c *Catalog) List() (*store.Listing, error) {
 	}
 	c.listing = listing
 	return listing, nil
-}
-
-// MarkOnBranch keeps snapshots listed, from their copies, that a branch has too. Git takes their
-// files over when that is checked out, and removes them when it is left.
-func (c *Catalog) MarkOnBranch(ctx context.Context, ids []string) error {
-	t, err := c.BeginWithRecords(ctx)
-	if err != nil {
-		return err
-	}
-	defer t.End()
-	return t.writer.MarkOnBranch(ids)
 }
 
 // missingLatest returns the vault's copy of the snapshot that latest.md names, if its
@@ -124,7 +114,7 @@ func (c *Catalog) onlyInVault(listing *store.Listing, since string) (found []*st
 	}
 
 	for _, copies := range c.ownCopies() {
-		names, _ := copies.Names()
+		names := c.namesOf(copies)
 		for _, name := range names {
 			if name < since || seen[store.IDOf(name)] || (c.store != nil && c.store.Has(name)) {
 				continue
@@ -151,14 +141,17 @@ func (c *Catalog) scanOtherWorktrees(known map[string]*store.Entry) (found []*st
 		}
 	}
 	for _, s := range c.siblingStores() {
-		if listing, err := s.Scan(); err == nil {
-			add(listing.Entries)
+		listing, err := s.Scan()
+		if err != nil {
+			c.warnOfUnreadWorktree(err)
+			continue
 		}
+		add(listing.Entries)
 	}
 
 	// The copies have no index, so only those are parsed that no store has.
 	for _, copies := range c.otherCopies() {
-		names, _ := copies.Names()
+		names := c.namesOf(copies)
 		names = slices.DeleteFunc(names, func(name string) bool {
 			return known[store.IDOf(name)] != nil || !protocol.ValidID(store.IDOf(name))
 		})
@@ -166,6 +159,18 @@ func (c *Catalog) scanOtherWorktrees(known map[string]*store.Entry) (found []*st
 	}
 	slices.SortFunc(found, store.Newest)
 	return found
+}
+
+func (c *Catalog) namesOf(copies *store.Store) []string {
+	names, err := copies.Names()
+	if err != nil {
+		c.recordsUnreadable(err)
+	}
+	return names
+}
+
+func (c *Catalog) warnOfUnreadWorktree(err error) {
+	c.warnings.Add(codes.IO, "the handoffs of another worktree cannot be read, so only their copies count: %v", err)
 }
 
 func byID(entries []*store.Entry) map[string]*store.Entry {
@@ -176,8 +181,8 @@ func byID(entries []*store.Entry) map[string]*store.Entry {
 	return index
 }
 
-// Find looks for an exact id: in the store, among the vault's copies, and then in
-// the other worktrees. The entry may be a damaged one. It is nil if there is none.
+// Find looks for an exact id: in the store and its copies, then in the other worktrees and
+// theirs. The entry may be a damaged one. It is nil if there is none.
 func (c *Catalog) Find(id string) *store.Entry {
 	if !protocol.ValidID(id) {
 		return nil
@@ -187,15 +192,16 @@ func (c *Catalog) Find(id string) *store.Entry {
 			return e
 		}
 	}
-	if e := c.vaultCopy(id); e != nil {
-		return e
+	copied := c.vaultCopy(id)
+	if copied != nil && c.hasOwnCopy(id) {
+		return copied
 	}
 	for _, s := range c.siblingStores() {
-		if e := s.Entry(id); e != nil {
+		if e := s.Entry(id); e != nil && (copied == nil || !e.Damaged()) {
 			return e
 		}
 	}
-	return nil
+	return copied
 }
 
 // vaultCopy returns the copy of a snapshot of any worktree, or nil.
@@ -239,6 +245,7 @@ func (c *Catalog) openCopies(folder records.CopyFolder) *store.Store {
 	if c.copies[folder] == nil {
 		root, err := folder.Open()
 		if err != nil {
+			c.recordsUnreadable(err)
 			return nil
 		}
 		c.copies[folder] = store.At(root)
@@ -253,9 +260,16 @@ func (c *Catalog) siblingStores() []*store.Store {
 		return c.siblings
 	}
 	c.siblings = []*store.Store{}
-	for _, dir := range c.config.Repository.Siblings() {
-		if s, err := store.OpenWithin(dir); err == nil {
+	dirs, err := c.config.Repository.Siblings()
+	if err != nil {
+		c.warnOfUnreadWorktree(err)
+	}
+	for _, dir := range dirs {
+		s, err := store.OpenWithin(dir)
+		if err == nil {
 			c.siblings = append(c.siblings, s)
+		} else if errors.Is(err, fs.ErrPermission) {
+			c.warnOfUnreadWorktree(err)
 		}
 	}
 	return c.siblings

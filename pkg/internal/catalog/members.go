@@ -27,12 +27,3 @@ func (c *Catalog) RecordsMember(path string) bool {
 		return err == nil && slices.ContainsFunc(snap.Meta.Repos, func(r protocol.Repo) bool { return r.Path == path })
 	})
 }
-
-// MembersOf lists the members in a snapshot's records, if it has any that can be read.
-func (c *Catalog) MembersOf(id string) []string {
-	state, _ := c.records.State(id)
-	if state == nil {
-		return nil
-	}
-	return state.MemberPaths()
-}

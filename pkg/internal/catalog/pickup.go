@@ -109,7 +109,7 @@ func (c *Catalog) archivedSuccessor(e *store.Entry) string {
 // WarnOfBranch warns if a snapshot was written on another branch than the current one.
 func (c *Catalog) WarnOfBranch(ctx context.Context, snap *Snapshot) {
 	then := store.BranchOf(snap.Meta.Git)
-	if now := c.config.Repository.Branch(ctx); branchesDiffer(then, now) {
+	if now := c.branch(ctx); branchesDiffer(then, now) {
 		c.warnings.Add(codes.OtherBranch, "%s", writtenOnOtherBranch(snap.ID, then, now))
 	}
 }
@@ -128,9 +128,10 @@ func (c *Catalog) MarkLoaded(ctx context.Context, snap *Snapshot, pickup records
 }
 
 // addPickup also gives the vault any edits, and a copy of a snapshot that was written
-// without the tool. It takes only the records' lock, as it changes nothing in the store.
+// without the tool. Unless there is an edit to settle, it takes only the records' lock.
 func (c *Catalog) addPickup(ctx context.Context, snap *Snapshot, pickup records.Pickup) error {
-	writer, err := c.records.Begin(ctx)
+	c.settleEdits(ctx)
+	writer, err := c.beginRecords(ctx)
 	if err != nil {
 		return err
 	}
@@ -147,9 +148,5 @@ func (c *Catalog) addPickup(ctx context.Context, snap *Snapshot, pickup records.
 		return err
 	}
 
-	isOwnFile := c.InStore(e) && snap.Path == e.Path() && !e.Damaged()
-	if _, copied := c.records.FindCopy(e.ID); copied || !isOwnFile {
-		return nil
-	}
-	return writer.Save(records.Entry{ID: e.ID, Snapshot: snap.Data, Written: e.Written()})
+	return c.copyToVault(writer, e)
 }

@@ -1,10 +1,13 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/records"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -21,16 +24,20 @@ func (c *Catalog) State(id string, meta protocol.Meta) *work.State {
 		if !protocol.ValidID(id) {
 			continue
 		}
-		state, err := c.records.State(id)
-		if err != nil {
-			c.recordsUnreadable(fmt.Errorf("the records of %s are not used: %w", id, err))
-			return nil
-		}
-		if state != nil && state.Created.Equal(meta.Created) {
+		if state := c.stateOf(id); state != nil && state.Created.Equal(meta.Created) {
 			return state
 		}
 	}
 	return c.sentState(id, meta)
+}
+
+// stateOf returns the state under an id, whichever snapshot it is of, or nil if there is none that can be read.
+func (c *Catalog) stateOf(id string) *work.State {
+	state, err := c.records.State(id)
+	if err != nil {
+		c.recordsUnreadable(fmt.Errorf("the records of %s are not used: %w", id, err))
+	}
+	return state
 }
 
 // sentState returns the fingerprints that came with a snapshot on a branch, or nil.
@@ -55,16 +62,23 @@ func (c *Catalog) sentState(id string, meta protocol.Meta) *work.State {
 	return state
 }
 
+// recordsUnreadable warns of the first few problems, each once.
 func (c *Catalog) recordsUnreadable(err error) {
-	c.warnings.Add(codes.RecordsUnreadable, "%v", err)
-	if c.recordsErr == nil {
-		c.recordsErr = err
+	const most = 3
+	isKnown := func(known error) bool { return known.Error() == err.Error() }
+	if len(c.recordsErrs) == most || slices.ContainsFunc(c.recordsErrs, isKnown) {
+		return
+	}
+	c.recordsErrs = append(c.recordsErrs, err)
+	warning := c.warnings.Add(codes.RecordsUnreadable, "%v", err)
+	if errors.Is(err, fs.ErrPermission) {
+		warning.WithRemedy(ownerRemedy)
 	}
 }
 
 // RecordsErr says why some records could not be read so far, or returns nil. It
 // tells a snapshot that has no state from one whose state may be out of reach.
-func (c *Catalog) RecordsErr() error { return c.recordsErr }
+func (c *Catalog) RecordsErr() error { return cmp.Or(c.recordsErrs...) }
 
 // Object returns saved content, after checking it against its hash.
 func (c *Catalog) Object(sum string) ([]byte, error) { return c.records.Object(sum) }
@@ -72,8 +86,53 @@ func (c *Catalog) Object(sum string) ([]byte, error) { return c.records.Object(s
 // Pickups lists a snapshot's pickups, oldest first.
 func (c *Catalog) Pickups(id string) []records.Pickup { return c.records.Pickups(id) }
 
+// Lacking lists the files of its parent's work that a snapshot was written without.
+func (c *Catalog) Lacking(id string) []work.Path { return c.records.Lacking(id) }
+
+// Pushes lists the refs that this clone has pushed for handoffs.
+func (c *Catalog) Pushes() []records.Push { return c.records.Pushes() }
+
+// AddPush records a push that is about to be made. The snapshots of a branch stay listed, from their copies,
+// as git takes their files over when that is checked out, and removes them when it is left.
+func (c *Catalog) AddPush(ctx context.Context, push records.Push, onBranch []string) error {
+	t, err := c.BeginWithRecords(ctx)
+	if err != nil {
+		return err
+	}
+	defer t.End()
+	for _, id := range onBranch {
+		if err := t.copyToVault(t.writer, t.Find(id)); err != nil {
+			return recordsError(err)
+		}
+	}
+	if err := errors.Join(t.writer.AddPush(push), t.writer.MarkOnBranch(onBranch)); err != nil {
+		return recordsError(err)
+	}
+	return nil
+}
+
+// copyToVault gives the vault a copy of a snapshot that was written without the tool. The entry may be nil.
+func (c *Catalog) copyToVault(writer *records.Writer, e *store.Entry) error {
+	if e == nil || !c.InStore(e) || e.Damaged() {
+		return nil
+	}
+	if _, copied := c.records.FindCopy(e.ID); copied {
+		return nil
+	}
+	data, err := e.Read()
+	if err != nil {
+		return err
+	}
+	return writer.Save(records.Entry{ID: e.ID, Snapshot: data, Written: e.Written()})
+}
+
 // Roots lists the paths that this workspace has had when a handoff was written in it.
 func (c *Catalog) Roots() []string { return c.records.Roots() }
+
+// WasWrittenHere reports whether a snapshot was written in this workspace, also at a path that it had earlier.
+func (c *Catalog) WasWrittenHere(snap *Snapshot) bool {
+	return c.location.IsRoot(snap.Meta.Workspace) || slices.Contains(c.Roots(), snap.Meta.Workspace)
+}
 
 // VaultPath returns where the records go. It is empty without a repository.
 func (c *Catalog) VaultPath() string { return c.records.Vault }
@@ -84,7 +143,7 @@ func (c *Catalog) WrittenIn(snap *Snapshot) (folder work.Path, elsewhere bool) {
 	if snap.Entry == nil || c.InStore(snap.Entry) || c.hasOwnCopy(snap.ID) {
 		return "", false
 	}
-	state, _ := c.records.State(snap.ID)
+	state := c.stateOf(snap.ID)
 	if state == nil {
 		return "", false
 	}

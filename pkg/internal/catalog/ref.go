@@ -101,7 +101,7 @@ func (c *Catalog) loadByPrefix(listing *store.Listing, ref string) (*Snapshot, e
 	matches := keep(listing.Entries, func(e *store.Entry) bool { return strings.HasPrefix(e.ID, ref) })
 	switch {
 	case len(matches) == 1:
-		return Load(matches[0])
+		return c.Load(matches[0])
 	case len(matches) > 1:
 		return nil, problem.Usage(codes.AmbiguousRef, "%s is the start of %d ids; give more of one:%s",
 			prose.Code(ref), len(matches), candidates(matches))
@@ -136,7 +136,7 @@ func (c *Catalog) loadByID(e *store.Entry) (*Snapshot, error) {
 	if c.InStore(e) {
 		return c.loadOrCopy(e)
 	}
-	snap, err := Load(e)
+	snap, err := c.Load(e)
 	if err != nil || !c.hasOwnCopy(e.ID) {
 		return snap, err
 	}
@@ -152,7 +152,7 @@ func (c *Catalog) loadByID(e *store.Entry) (*Snapshot, error) {
 
 // loadOrCopy takes the vault's copy in place of a damaged file that has no text to give.
 func (c *Catalog) loadOrCopy(e *store.Entry) (*Snapshot, error) {
-	snap, err := Load(e)
+	snap, err := c.Load(e)
 	if !e.Damaged() || (err == nil && !isBlank(snap.Body)) {
 		return snap, err
 	}
@@ -161,7 +161,7 @@ func (c *Catalog) loadOrCopy(e *store.Entry) (*Snapshot, error) {
 		return snap, err
 	}
 
-	snap, err = Load(saved)
+	snap, err = c.Load(saved)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -10,14 +9,14 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/records"
 	"github.com/handoff/handoff/pkg/internal/store"
-	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
 // WithLastingPath returns the snapshot under a path that outlives the next write.
-// If its text is only in latest.md, it first saves that as a snapshot, where it can.
+// If its text is only in latest.md, it first puts that in a snapshot's file, where it can.
 func (c *Catalog) WithLastingPath(ctx context.Context, snap *Snapshot) *Snapshot {
 	if !snap.IsLatestFile() {
 		return snap
@@ -55,10 +54,11 @@ func (t *Tx) updateLatest(deleting []*store.Entry) error {
 	var data []byte
 	if newest := t.newestUnarchived(staying); newest != nil {
 		var err error
-		if data, err = newest.Read(); err != nil {
+		if data, err = t.originalOf(newest).Read(); err != nil {
 			return err
 		}
 	}
+	clear(t.latests)
 	return errors.Join(t.store.SetLatest(data), t.store.Sync())
 }
 
@@ -94,8 +94,7 @@ func (t *Tx) rescueLatest() (*Snapshot, error) {
 
 	t.warnings.Add(codes.LatestRescued, "latest.md matched no snapshot, so it was saved as %s", rescued.ID).
 		In(rescued.Path)
-	state, content := t.amendedWork(rescued)
-	t.record(rescued, state, content)
+	t.record(rescued, records.Entry{})
 	return rescued, t.store.Sync()
 }
 
@@ -144,7 +143,7 @@ func (c *Catalog) hasText(latest *protocol.Snapshot, data []byte) bool {
 	id := namedID(latest)
 	if protocol.ValidID(id) {
 		own, err := c.store.Read(id + ".md")
-		if err == nil && (SameText(own, data) || bytes.HasPrefix(own, data)) {
+		if err == nil && (SameText(own, data) || isCutShort(own, data)) {
 			return true
 		}
 		if c.vaultHasText(id, data) {
@@ -163,23 +162,4 @@ func (c *Catalog) hasText(latest *protocol.Snapshot, data []byte) bool {
 		}
 		return SameText(otherData, data) || (other.Body == latest.Body && other.Meta.Parent == id)
 	})
-}
-
-// amendedWork returns the state and the saved content of the snapshot that a rescued
-// one amends. The rescued one gets its own record of them, as the other may be pruned
-// or deleted first. Both are nil if any of it cannot be read.
-func (t *Tx) amendedWork(rescued *Snapshot) (*work.State, map[string][]byte) {
-	state := t.State(rescued.ID, rescued.Meta)
-	if state == nil {
-		return nil, nil
-	}
-	content := map[string][]byte{}
-	for _, sum := range state.Objects() {
-		data, err := t.Object(sum)
-		if err != nil {
-			return nil, nil
-		}
-		content[sum] = data
-	}
-	return state, content
 }

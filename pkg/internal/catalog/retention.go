@@ -1,120 +1,140 @@
 package catalog
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
+	"context"
+	"errors"
 	"slices"
-	"strings"
-	"sync"
+	"time"
 
-	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/records"
+	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// largeRecords is the size from which the user is told what the records hold.
-const largeRecords = 1 << 30
+// KeptDays is how long the work of an archived snapshot is kept at least.
+const KeptDays = 30
 
-// prune applies the rule of retention. A failure is only a warning.
-func (t *Tx) prune() {
-	children := sync.OnceValue(func() map[string][]*store.Entry { return childrenOf(t.family().all) })
-	needsWork := func(id string) bool {
-		if t.Status(id) == StatusOpen {
-			return true
-		}
-		e := t.soundEntry(id)
-		if e == nil {
-			return !t.records.Archived(id)
-		}
-		return t.IsLive(e) || (t.Successor(e) != nil && t.wentOnElsewhere(e, children()))
+// KeptOthers is how many snapshots keep their work though nothing needs it. The model test lowers it, so
+// that it hides no fault of the rule.
+var KeptOthers = 20
+
+// prune lets go of the saved work and the commits that are no longer kept. A failure is only a warning.
+func (t *Tx) prune(ctx context.Context) {
+	r := retention{Catalog: t.Catalog}
+	saved, held := t.writer.Prunable()
+	expiredWork := r.expired(saved)
+	expiredCommits := slices.DeleteFunc(r.expired(held), func(id string) bool {
+		return slices.Contains(saved, id) && !slices.Contains(expiredWork, id)
+	})
+	// What could not be read may be the reason to keep something.
+	if t.RecordsErr() != nil {
+		return
 	}
 
-	if err := t.writer.Prune(needsWork); err != nil {
+	err := t.releaseCommits(ctx, expiredCommits, git.KeptWritten)
+	if err == nil {
+		err = t.writer.Prune(expiredWork, expiredCommits)
+	}
+	if err != nil {
 		t.warnings.Add(codes.RecordsUnpruned, "old saved work could not be cleared: %v", err)
 	}
 }
 
-// wentOnElsewhere reports whether a snapshot is the last that some live task has in its
-// worktree. Its work may then still lie there, and be in no later snapshot.
-func (c *Catalog) wentOnElsewhere(e *store.Entry, children map[string][]*store.Entry) bool {
+// releaseCommits deletes the refs that some keepers have for snapshots, in each repository that those record.
+func (t *Tx) releaseCommits(ctx context.Context, ids []string, keepers ...git.Keeper) (err error) {
+	idsByRepo := map[string][]string{}
+	for _, id := range ids {
+		repos := []string{"."}
+		if state := t.stateOf(id); state != nil {
+			repos = append(repos, state.MemberPaths()...)
+		}
+		for _, repo := range repos {
+			idsByRepo[repo] = append(idsByRepo[repo], id)
+		}
+	}
+	for repo, ids := range idsByRepo {
+		err = errors.Join(err, t.config.Repository.ReleaseCommits(ctx, repo, ids, keepers...))
+	}
+	return err
+}
+
+// retention decides whose work is kept.
+type retention struct {
+	*Catalog
+	// children is nil until it is needed.
+	children map[string][]*store.Entry
+}
+
+// expired returns the snapshots whose work nothing needs, apart from the [KeptOthers] newest of those.
+func (r *retention) expired(ids []string) []string {
+	if len(ids) <= KeptOthers {
+		return nil
+	}
+	ids = slices.DeleteFunc(slices.Clone(ids), r.needsWork)
+	rank := func(id string) time.Time {
+		if e := r.soundEntry(id); e != nil {
+			return e.Rank()
+		}
+		return time.Time{}
+	}
+	slices.SortFunc(ids, func(a, b string) int { return rank(b).Compare(rank(a)) })
+	return ids[min(len(ids), KeptOthers):]
+}
+
+func (r *retention) needsWork(id string) bool {
+	if r.Status(id) == StatusOpen || r.wasJustArchived(id) {
+		return true
+	}
+	e := r.soundEntry(id)
+	if e == nil {
+		return !r.records.Archived(id)
+	}
+	if r.children == nil {
+		r.children = childrenOf(r.family().all)
+	}
+	return r.endsLiveTask(e) || slices.ContainsFunc(r.children[id], r.reliesOnParent) || r.wentOnElsewhere(e)
+}
+
+func (r *retention) wasJustArchived(id string) bool {
+	return r.records.Archived(id) && r.config.Now().Sub(r.records.ArchivedAt(id)) < KeptDays*24*time.Hour
+}
+
+// endsLiveTask reports whether a snapshot is live, or was set aside so that one before it is live again.
+func (r *retention) endsLiveTask(e *store.Entry) bool {
 	seen := map[string]bool{}
-	for queue := slices.Clone(children[e.ID]); len(queue) > 0; queue = queue[1:] {
-		next := queue[0]
-		if seen[next.ID] || next.Workspace == e.Workspace {
-			continue
+	for ; e != nil && !seen[e.ID]; e = r.parentOf(e) {
+		if r.isUnarchived(e) {
+			return r.IsLive(e)
 		}
-		if c.IsLive(next) {
-			return true
-		}
-		seen[next.ID] = true
-		queue = append(queue, children[next.ID]...)
+		seen[e.ID] = true
 	}
 	return false
 }
 
-// RecordsSize returns how many bytes the records take.
-func (c *Catalog) RecordsSize() int64 { return c.records.Size() }
-
-// WarnIfRecordsLarge says, past 1 GiB, what holds the space and how to free it.
-func (c *Catalog) WarnIfRecordsLarge() {
-	bulk := c.records.Bulk()
-	if bulk.SavedWork+bulk.Backups <= largeRecords {
-		return
-	}
-
-	var holders, remedies []string
-	if bulk.SavedWork > 0 {
-		holders = append(holders, mebibytes(bulk.SavedWork)+" of saved work"+c.largestTasks())
-		remedies = append(remedies, fmt.Sprintf(
-			"`handoff done TASK` frees all but the %d newest, and `handoff delete ID` any", records.Kept))
-	}
-	if bulk.Backups > 0 {
-		holders = append(holders, mebibytes(bulk.Backups)+" of files that forced restores replaced")
-		remedies = append(remedies, "remove what you no longer need from "+bulk.BackupFolder)
-	}
-	c.warnings.Add(codes.RecordsLarge, "the records hold %s", strings.Join(holders, ", and ")).
-		WithRemedy("%s", strings.Join(remedies, "; "))
+// stands reports whether a snapshot is of a task that is live, or that was just set aside.
+func (r *retention) stands(e *store.Entry) bool {
+	return r.isUnarchived(e) || r.Successor(e) != nil || r.wasJustArchived(e.ID)
 }
 
-// largestTasks names the tasks that have the most saved work, for the end of a clause.
-func (c *Catalog) largestTasks() string {
-	const most = 3
-	sizes := c.savedBytesByTask()
-	tasks := slices.SortedFunc(maps.Keys(sizes), func(a, b string) int {
-		return cmp.Or(cmp.Compare(sizes[b], sizes[a]), cmp.Compare(a, b))
-	})
-	if len(tasks) == 0 {
-		return ""
-	}
-
-	var parts []string
-	for _, task := range tasks[:min(len(tasks), most)] {
-		parts = append(parts, prose.Code(task)+" "+mebibytes(sizes[task]))
-	}
-	return " (the largest tasks: " + strings.Join(parts, ", ") + ")"
+// reliesOnParent reports whether a snapshot stands, and is not known to hold all of its parent's work.
+func (r *retention) reliesOnParent(e *store.Entry) bool {
+	return r.stands(e) && (r.records.LacksAny(e.ID) || !r.records.HasState(e.ID))
 }
 
-// savedBytesByTask counts content that several snapshots share once for each task.
-func (c *Catalog) savedBytesByTask() map[string]int64 {
-	type holding struct{ task, sum string }
-	counted := map[holding]bool{}
-	sizes := map[string]int64{}
-	for _, id := range c.records.SavedIDs() {
-		e := c.soundEntry(id)
-		state, _ := c.records.State(id)
-		if e == nil || state == nil {
+// wentOnElsewhere reports whether a snapshot is the last that a task which stands has in its
+// worktree. Its work may then still lie there, and be in no later snapshot.
+func (r *retention) wentOnElsewhere(e *store.Entry) bool {
+	seen := map[string]bool{}
+	for queue := slices.Clone(r.children[e.ID]); len(queue) > 0; queue = queue[1:] {
+		next := queue[0]
+		if seen[next.ID] || next.Workspace == e.Workspace {
 			continue
 		}
-		for _, content := range state.Contents() {
-			if held := (holding{task: e.Task, sum: content.SHA256}); content.Saved && !counted[held] {
-				counted[held] = true
-				sizes[e.Task] += content.Size
-			}
+		if r.Successor(next) == nil && r.stands(next) {
+			return true
 		}
+		seen[next.ID] = true
+		queue = append(queue, r.children[next.ID]...)
 	}
-	return sizes
+	return false
 }
-
-func mebibytes(size int64) string { return fmt.Sprintf("%d MiB", (size+1<<20-1)>>20) }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -30,6 +31,8 @@ type Snapshot struct {
 
 	// latestPath is where latest.md is, if the text was read from there.
 	latestPath string
+	// written is the modification time of a file in a store, and otherwise zero.
+	written time.Time
 }
 
 // Ref returns how a command should name the snapshot.
@@ -67,13 +70,13 @@ func (s *Snapshot) Faults() (faults []protocol.Finding) {
 	return faults
 }
 
-// Load reads an entry's file.
-func Load(e *store.Entry) (*Snapshot, error) {
+// loadEntry reads an entry's file as it is.
+func loadEntry(e *store.Entry) (*Snapshot, error) {
 	parsed, data, err := e.Load()
 	if err != nil {
 		return nil, ReadError(e.Path(), err)
 	}
-	return &Snapshot{Snapshot: parsed, ID: e.ID, Path: e.Path(), Data: data, Entry: e}, nil
+	return &Snapshot{Snapshot: parsed, ID: e.ID, Path: e.Path(), Data: data, Entry: e, written: e.Written()}, nil
 }
 
 // ReadBounded reads no more of a file than protocol.Parse needs to refuse it.

@@ -40,7 +40,13 @@ func (c *Catalog) Begin(ctx context.Context) (*Tx, error) {
 	}
 
 	t := &Tx{Catalog: c, unlock: unlock}
-	t.writer, t.writerErr = c.records.Begin(ctx)
+	t.writer, t.writerErr = c.beginRecords(ctx)
+	t.forget()
+	if t.writerErr == nil {
+		if err := t.uniteTexts(); err != nil {
+			c.warnings.Add(codes.EditUnsaved, "an edit by hand is not yet in both latest.md and its snapshot: %v", err)
+		}
+	}
 	if err := t.refresh(ctx); err != nil {
 		t.End()
 		return nil, err
@@ -49,6 +55,27 @@ func (c *Catalog) Begin(ctx context.Context) (*Tx, error) {
 		t.keepEdits(t.writer)
 	}
 	return t, nil
+}
+
+// beginRecords locks the records. Those that have just moved to the vault come from a time when git's
+// folder could not be written, so their commits are kept now.
+func (c *Catalog) beginRecords(ctx context.Context) (*records.Writer, error) {
+	writer, err := c.records.Begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range writer.Moved {
+		if state := c.stateOf(id); state != nil {
+			c.warnIfUnkept(id, c.config.Repository.KeepCommits(ctx, id, state))
+		}
+	}
+	return writer, nil
+}
+
+func (c *Catalog) warnIfUnkept(id string, err error) {
+	if err != nil {
+		c.warnings.Add(codes.CommitsUnkept, "`git gc` may remove the commits of %s once no branch has them: %v", id, err)
+	}
 }
 
 // BeginWithRecords is [Catalog.Begin] for a change that needs the records.
@@ -67,7 +94,6 @@ func (c *Catalog) BeginWithRecords(ctx context.Context) (*Tx, error) {
 // refresh lists the store again, now that it is locked, and clears what killed
 // writers left. It is also the last point at which a cancelled change stops.
 func (t *Tx) refresh(ctx context.Context) error {
-	t.forget()
 	listing, err := t.List()
 	if err != nil {
 		return err
@@ -86,20 +112,34 @@ func (t *Tx) End() {
 	t.unlock()
 }
 
-// ignoreStore gives the store its .gitignore, unless the user has chosen to commit snapshots.
+// ignoreStore gives the store its .gitignore, unless the user has chosen to commit snapshots. Those that
+// came on a sent branch are no such choice. If git cannot tell, the notes stay out of its sight.
 func (c *Catalog) ignoreStore(ctx context.Context) error {
 	if c.store.Ignored() {
 		return nil
 	}
-	if tracked, _ := c.config.Repository.TracksWithin(ctx, protocol.StoreDir); tracked {
+	names, err := c.store.Names()
+	if err != nil {
+		return err
+	}
+	listing, err := c.List()
+	if err != nil {
+		return err
+	}
+	isSent := func(e *store.Entry) bool { return e.Workspace == protocol.SentWorkspace }
+	cameOnBranch := slices.ContainsFunc(names, store.IsFingerprintsName) || slices.ContainsFunc(listing.Entries, isSent)
+	if tracked, _ := c.config.Repository.TracksWithin(ctx, protocol.StoreDir); tracked && !cameOnBranch {
 		return nil
 	}
 	return c.store.Ignore()
 }
 
+// ownerRemedy is for files that this user may not read or write.
+const ownerRemedy = "if another user owns the files, as root does after a run in a container, take them with `sudo chown -R`"
+
 func (c *Catalog) writeError(err error) error {
 	return problem.Environment(codes.IO, "%s cannot be written: %w", c.location.StoreDir(), err).
-		WithRemedy("check its permissions and the free space")
+		WithRemedy("check its permissions and the free space; " + ownerRemedy)
 }
 
 func recordsError(err error) error {
@@ -142,8 +182,8 @@ func (c *Catalog) makeStore() error {
 
 // latestToPutBack returns the text for latest.md in a store that was gone, or nil for none.
 func (c *Catalog) latestToPutBack(listing *store.Listing, hasCopies bool) ([]byte, error) {
-	if amended, _, err := c.records.AmendedLatest(); err == nil {
-		return amended, nil
+	if amended, _, err := c.records.AmendedLatest(); !errors.Is(err, fs.ErrNotExist) {
+		return amended, err
 	}
 	newest := c.newestUnarchived(listing.Entries)
 	if newest == nil || !hasCopies {

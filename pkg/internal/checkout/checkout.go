@@ -39,15 +39,15 @@ type Checkout struct {
 	cancels []context.CancelFunc
 }
 
-// Open opens a workspace with the named git engine. It runs no git, and succeeds
+// Open opens a workspace with the named git engine. It seldom runs git, and succeeds
 // also where there is no repository. The caller closes it.
-func Open(location workspace.Location, engine string) (*Checkout, error) {
+func Open(ctx context.Context, location workspace.Location, engine string) (*Checkout, error) {
 	files, err := os.OpenRoot(location.Root)
 	if err != nil {
 		return nil, problem.Environment(codes.IO, "the workspace cannot be opened: %w", err)
 	}
 
-	own := git.OpenOwn(location.Root, location.Home, engine)
+	own := git.OpenOwn(ctx, location.Root, location.Home, engine)
 	return &Checkout{Location: location, Files: files, engine: engine, own: own, repo: own.Repo}, nil
 }
 
@@ -90,20 +90,20 @@ func (c *Checkout) Folder() work.Path {
 
 // Siblings lists the folders that this workspace has in the repository's other
 // worktrees. They may be gone.
-func (c *Checkout) Siblings() []string {
+func (c *Checkout) Siblings() ([]string, error) {
 	if c.repo == nil {
-		return nil
+		return nil, nil
 	}
 	return c.repo.Siblings()
 }
 
 // IsOtherWorktreeThan reports whether a folder lies in another worktree of the same repository.
-func (c *Checkout) IsOtherWorktreeThan(root string) bool {
+func (c *Checkout) IsOtherWorktreeThan(ctx context.Context, root string) bool {
 	if c.repo == nil || root == c.Location.Root {
 		return false
 	}
-	other, err := git.Locate(root, c.Location.Home)
-	return err == nil && other.Top != c.repo.Top && other.SameAs(c.repo)
+	other := git.OpenOwn(ctx, root, c.Location.Home, c.engine)
+	return other.Err == nil && other.Repo.Top != c.repo.Top && other.Repo.SameAs(c.repo)
 }
 
 // Vault returns the vault's path, which is empty without a repository, and the
@@ -113,8 +113,8 @@ func (c *Checkout) Vault() (path, owner string) {
 	if c.repo == nil {
 		return "", owner
 	}
-	if worktree := c.repo.Worktree(); worktree != "" {
-		owner = "worktree-" + worktree
+	if c.repo.IsLinked() {
+		owner = "worktree-" + c.repo.Worktree
 	}
 	if c.repo.Prefix != "" {
 		owner += "-" + workspace.ShortHash(c.repo.Prefix)
@@ -123,20 +123,35 @@ func (c *Checkout) Vault() (path, owner string) {
 }
 
 // Branch returns the branch that is checked out or being rebased, or [store.Detached].
-// It is empty if that is not known. It seldom needs to run git.
-func (c *Checkout) Branch(ctx context.Context) string {
-	if c.repo == nil {
-		return ""
+// It is empty without a repository. It seldom needs to run git.
+func (c *Checkout) Branch(ctx context.Context) (string, error) {
+	if errors.Is(c.own.Err, git.ErrNoRepository) {
+		return "", nil
+	}
+	if c.own.Err != nil {
+		return "", c.own.Err
 	}
 	branch, known := c.repo.Branch()
 	if !known {
 		status, err := c.Status(ctx)
 		if err != nil {
-			return ""
+			return "", err
 		}
 		branch = status.Branch
 	}
-	return cmp.Or(branch, store.Detached)
+	return cmp.Or(branch, store.Detached), nil
+}
+
+// MadeFrom is [git.Repo.MadeFrom] for the branch that [Checkout.Branch] has given.
+func (c *Checkout) MadeFrom(branch string) (string, error) { return c.repo.MadeFrom(branch) }
+
+// RequireFiles fails at the top of a bare repository, and points to its worktrees.
+func (c *Checkout) RequireFiles() error {
+	if !errors.Is(c.own.Err, git.ErrBare) {
+		return nil
+	}
+	return problem.Refused(codes.BareRepository, "%w", c.own.Err).
+		WithRemedy("run this in the one that has the task, or name that with --project")
 }
 
 // Status returns the state of the own repository's working tree. It is nil if there is an error.

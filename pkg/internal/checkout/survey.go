@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -31,44 +32,80 @@ func (c *Checkout) Survey(ctx context.Context) *work.Survey {
 	return c.survey
 }
 
-// SurveyWith is [Checkout.Survey] with those members of a handoff too that are still there
-// and were not found, such as one in a folder that git now ignores.
-func (c *Checkout) SurveyWith(ctx context.Context, recorded []string) *work.Survey {
+// SurveyWith is [Checkout.Survey] with the repositories at these paths too, if they are there and were
+// not found, as git ignores a folder above them.
+func (c *Checkout) SurveyWith(ctx context.Context, paths []string) *work.Survey {
 	survey := c.Survey(ctx)
-
-	var more []*git.View
-	for _, path := range recorded {
+	for _, path := range slices.Sorted(slices.Values(paths)) {
 		if survey.Member(path) != nil || !survey.Tree.IsFolder(path) {
 			continue
 		}
-		if view := git.OpenMember(c.Location.Root, path, c.engine); !errors.Is(view.Err, git.ErrNoRepository) {
-			more = append(more, view)
-			survey.LeftOut = slices.DeleteFunc(survey.LeftOut, func(u git.Unseen) bool { return u.Path == path })
+		view := git.OpenMember(c.Location.Root, path, c.engine)
+		if errors.Is(view.Err, git.ErrNoRepository) || isOtherWorktree(view, survey.ViewOf(path), survey.Views()) {
+			continue
+		}
+		view.IsIgnored = true
+		survey.LeftOut = slices.DeleteFunc(survey.LeftOut, func(u git.Unseen) bool { return u.Path == path })
+		addMembers(ctx, survey, []*git.View{view})
+		c.explore(ctx, survey, view)
+	}
+	return survey
+}
+
+// AddRepositoriesAround makes members of the repositories that some paths lie in, below a folder that
+// git ignores. It reports whether there were any.
+func (c *Checkout) AddRepositoriesAround(ctx context.Context, files []string) bool {
+	survey := c.Survey(ctx)
+	before := len(survey.Members)
+	for _, file := range files {
+		for dir := file; survey.Ignores(dir) && len(survey.Members) < work.MaxMembers; dir = path.Dir(dir) {
+			if c.hasGitFolder(dir) {
+				c.SurveyWith(ctx, []string{dir})
+			}
 		}
 	}
-	addMembers(ctx, survey, more)
-	return survey
+	return len(survey.Members) > before
+}
+
+// hasGitFolder is false also for a folder that cannot be entered, such as a database's. It is asked only
+// of what git ignores.
+func (c *Checkout) hasGitFolder(dir string) bool {
+	_, err := os.Lstat(c.Location.Join(dir + "/.git"))
+	return err == nil
 }
 
 func (c *Checkout) takeSurvey(ctx context.Context) *work.Survey {
 	// The copy has its own status, so that those who ask only for the repository need not wait.
 	survey := work.NewSurvey(c.Files, c.own.Fresh())
 	if errors.Is(c.own.Err, git.ErrNoRepository) && c.holdsRepository() {
-		survey.Own = git.OpenFolder(c.Location.Root, ".")
+		survey.Own = git.OpenFolder(c.Location.Root, ".", c.engine)
 		survey.IsPlain = true
 	}
 	survey.Own.Load(ctx)
 
-	for level := []*git.View{survey.Own}; len(level) > 0; {
+	c.explore(ctx, survey, survey.Own)
+	return survey
+}
+
+// explore adds the members below a repository whose status was read, level by level.
+func (c *Checkout) explore(ctx context.Context, survey *work.Survey, top *git.View) {
+	var explored []*git.View
+	for level := []*git.View{top}; len(level) > 0; {
 		var next []*git.View
 		for _, view := range level {
-			next = append(next, c.membersIn(ctx, survey, view)...)
+			if view.State != nil {
+				explored = append(explored, view)
+				next = append(next, c.membersIn(ctx, survey, view)...)
+			}
 		}
 		level = admit(survey, next)
 		addMembers(ctx, survey, level)
 	}
-	dropNonWork(survey)
-	return survey
+
+	for _, view := range explored {
+		dropNonWork(survey, view)
+		c.addLinkedRepositories(ctx, survey, view)
+	}
 }
 
 // holdsRepository reports whether a plain folder has a repository in reach. The home folder
@@ -96,11 +133,9 @@ func (c *Checkout) holdsRepository() bool {
 
 func depthOf(path string) int { return strings.Count(path, "/") + 1 }
 
-// membersIn opens the repositories that lie directly in one whose status was read.
+// membersIn opens the repositories that lie directly in one whose status was read. Those that git
+// ignores come last, so that the limit leaves them out first.
 func (c *Checkout) membersIn(ctx context.Context, survey *work.Survey, view *git.View) (members []*git.View) {
-	if view.State == nil {
-		return nil
-	}
 	paths := slices.Clone(view.State.Submodules)
 	for _, e := range view.State.Entries {
 		if e.Nested {
@@ -108,9 +143,10 @@ func (c *Checkout) membersIn(ctx context.Context, survey *work.Survey, view *git
 		}
 	}
 	slices.Sort(paths)
+	ignored := c.ignoredWhere(view, c.hasGitFolder)
 
-	for _, path := range slices.Compact(paths) {
-		if !survey.Tree.IsFolder(path) {
+	for _, path := range append(slices.Compact(paths), ignored...) {
+		if !survey.Tree.IsFolder(path) || survey.Member(path) != nil {
 			continue
 		}
 		member := git.OpenMember(c.Location.Root, path, c.engine)
@@ -118,6 +154,7 @@ func (c *Checkout) membersIn(ctx context.Context, survey *work.Survey, view *git
 			c.addLooseFiles(ctx, view.State, path)
 			continue
 		}
+		member.IsIgnored = view.IsIgnored || slices.Contains(ignored, path)
 		members = append(members, member)
 	}
 	return members
@@ -129,9 +166,10 @@ func (c *Checkout) addLooseFiles(ctx context.Context, status *git.Status, folder
 	if entry, listed := status.Find(folder); listed && entry.Index.Mode != git.Submodule {
 		return
 	}
-	loose := git.OpenFolder(c.Location.Root, folder)
+	loose := git.OpenFolder(c.Location.Root, folder, c.engine)
 	loose.Load(ctx)
-	if loose.State == nil {
+	if loose.Err != nil {
+		status.Unseen = append(status.Unseen, git.Unseen{Path: folder, Why: fmt.Sprintf("cannot be read (%v)", loose.Err)})
 		return
 	}
 	status.Unseen = append(status.Unseen, loose.State.Unseen...)
@@ -152,7 +190,7 @@ func admit(survey *work.Survey, found []*git.View) (admitted []*git.View) {
 		case survey.IsPlain && around.IsOwn() && depthOf(view.Path) > maxMemberDepth:
 			why := fmt.Sprintf("is a repository that lies more than %d levels down", maxMemberDepth)
 			survey.LeftOut = append(survey.LeftOut, git.Unseen{Path: view.Path, Why: why})
-		case len(survey.Members)+len(admitted) == work.MaxMembers:
+		case len(survey.Members)+len(admitted) >= work.MaxMembers:
 			why := fmt.Sprintf("is a repository past the limit of %d", work.MaxMembers)
 			survey.LeftOut = append(survey.LeftOut, git.Unseen{Path: view.Path, Why: why})
 		default:
@@ -176,8 +214,14 @@ func isOtherWorktree(view, around *git.View, known []*git.View) bool {
 	})
 }
 
-// addMembers reads the views side by side, and adds them.
 func addMembers(ctx context.Context, survey *work.Survey, views []*git.View) {
+	loadAll(ctx, views)
+	survey.Members = append(survey.Members, views...)
+	slices.SortFunc(survey.Members, func(a, b *git.View) int { return strings.Compare(a.Path, b.Path) })
+}
+
+// loadAll reads the statuses side by side.
+func loadAll(ctx context.Context, views []*git.View) {
 	var group errgroup.Group
 	group.SetLimit(2 * runtime.GOMAXPROCS(0)) // as git waits for the disk, too
 	for _, view := range views {
@@ -187,27 +231,14 @@ func addMembers(ctx context.Context, survey *work.Survey, views []*git.View) {
 		})
 	}
 	_ = group.Wait()
-
-	survey.Members = append(survey.Members, views...)
-	slices.SortFunc(survey.Members, func(a, b *git.View) int { return strings.Compare(a.Path, b.Path) })
 }
 
-// dropNonWork takes out of each status the paths that are a member's to report on, and
+// dropNonWork takes out of a status the paths that are a member's to report on, and
 // untracked device nodes, which sandboxes mount over the names that an agent must not create.
-func dropNonWork(survey *work.Survey) {
-	for _, view := range survey.Views() {
-		if view.State == nil {
-			continue
-		}
-		paths := make([]string, len(view.State.Entries))
-		for i, e := range view.State.Entries {
-			paths[i] = e.Path
-		}
-		survey.Tree.LookAll(paths)
-
-		view.State.Entries = slices.DeleteFunc(view.State.Entries, func(e git.Entry) bool {
-			isDevice := e.Untracked && e.Head.ID == "" && survey.Tree.Look(e.Path).IsDevice
-			return isDevice || survey.ViewOf(e.Path) != view
-		})
-	}
+func dropNonWork(survey *work.Survey, view *git.View) {
+	survey.Tree.LookAll(git.PathsOf(view.State.Entries))
+	view.State.Entries = slices.DeleteFunc(view.State.Entries, func(e git.Entry) bool {
+		isDevice := e.Untracked && e.Head.ID == "" && survey.Tree.Look(e.Path).IsDevice
+		return isDevice || survey.ViewOf(e.Path) != view
+	})
 }

@@ -88,7 +88,10 @@ func (c *Checkout) Present(ctx context.Context, state *work.State, files []work.
 		}
 		maps.Copy(present.Head, objects)
 	}
-	return present, nil
+
+	var err error
+	present.Conversions, err = survey.Conversions(ctx, work.Names(files))
+	return present, err
 }
 
 // privateFolders lists the paths in the workspace that the store and git's folders

@@ -20,7 +20,20 @@ import (
 func Drift(
 	ctx context.Context, s *session.Session, snap *catalog.Snapshot, outline *protocol.Outline,
 ) (*drift.Report, error) {
-	files := s.Checkout
+	in := inputFor(s, snap)
+
+	// A body that was amended may name key files that the records lack.
+	hasPaths := len(outline.KeyFiles) > 0 || snap.Meta.Spec != ""
+	if hasPaths && (in.State == nil || s.Catalog.Amended(snap)) {
+		s.Checkout.PrefetchTracked(ctx)
+		in.ResolveKeys = func(gone []string) keyfiles.Found {
+			return keyfiles.AtPickup(ctx, s.Checkout, snap.Meta, keyfiles.Written(outline), gone)
+		}
+	}
+	return run(ctx, s, in)
+}
+
+func inputFor(s *session.Session, snap *catalog.Snapshot) drift.Input {
 	in := drift.Input{
 		Ref:           snap.Ref(),
 		Meta:          snap.Meta,
@@ -28,20 +41,15 @@ func Drift(
 		Load:          s.Catalog.Object,
 		HasStagedCopy: func(f work.File) bool { return s.Catalog.HasStagedCopy(snap.ID, f) },
 	}
+	in.RecordsUnread = s.Catalog.RecordsErr() != nil
 	if recorded := snap.Meta.Workspace; recorded != "" && !s.Location.IsRoot(recorded) {
 		in.MovedTo = s.Location.Root
 	}
+	return in
+}
 
-	// A body that was amended may name key files that the records lack.
-	hasPaths := len(outline.KeyFiles) > 0 || snap.Meta.Spec != ""
-	if hasPaths && (in.State == nil || s.Catalog.Amended(snap)) {
-		files.PrefetchTracked(ctx)
-		in.ResolveKeys = func(gone []string) keyfiles.Found {
-			return keyfiles.AtPickup(ctx, files, snap.Meta, keyfiles.Written(outline), gone)
-		}
-	}
-
-	in.Survey = files.SurveyWith(ctx, drift.MemberPaths(in.Meta, in.State))
+func run(ctx context.Context, s *session.Session, in drift.Input) (*drift.Report, error) {
+	in.Survey = s.Checkout.SurveyWith(ctx, drift.MemberPaths(in.Meta, in.State))
 	report := drift.Compare(ctx, in)
 	report.Recorded = in.State
 	if err := ctx.Err(); err != nil {

@@ -107,11 +107,16 @@ type oldContent struct {
 	survey *work.Survey
 	blobs  map[string][]byte
 	load   work.Loader
+	// conversions holds what git does to the files as it stores them.
+	conversions map[string]git.Conversion
 }
 
 // read gets the blobs of some files, each from its own repository. Without git, which is
 // already a warning, the saved work is still compared.
-func (o oldContent) read(ctx context.Context, paths []string, before map[string]drift.Before) error {
+func (o *oldContent) read(ctx context.Context, paths []string, before map[string]drift.Before) (err error) {
+	if o.conversions, err = o.survey.Conversions(ctx, paths); err != nil {
+		return err
+	}
 	ids := map[*git.View][]string{}
 	for _, path := range paths {
 		if view := o.survey.ViewOf(path); view.State != nil {
@@ -140,7 +145,7 @@ func blobsOf(before drift.Before) []string {
 	return nil
 }
 
-func (o oldContent) side(path string, before drift.Before, now patch.Side) patch.Side {
+func (o *oldContent) side(path string, before drift.Before, now patch.Side) patch.Side {
 	if before.Content != nil {
 		return o.fingerprintedSide(*before.Content)
 	}
@@ -149,7 +154,7 @@ func (o oldContent) side(path string, before drift.Before, now patch.Side) patch
 	switch {
 	case side.Mode == git.Submodule:
 		side.Missing = "it is a submodule"
-	case side.Mode != 0 && o.survey.ViewOf(path).ConversionOf(path) != "":
+	case side.Mode != 0 && o.conversions[path] != "":
 		side.Missing = "git stores its old content in another form"
 	case side.Mode != 0 && side.Data == nil:
 		side.Missing = "the old content is too large, or not in this clone"
@@ -162,7 +167,7 @@ func (o oldContent) side(path string, before drift.Before, now patch.Side) patch
 	return side
 }
 
-func (o oldContent) fingerprintedSide(content work.Content) patch.Side {
+func (o *oldContent) fingerprintedSide(content work.Content) patch.Side {
 	side := patch.Side{Mode: content.Mode(), Data: o.bytesOf(content)}
 	switch {
 	case side.Data != nil, content.Kind == work.Absent:
@@ -175,7 +180,7 @@ func (o oldContent) fingerprintedSide(content work.Content) patch.Side {
 }
 
 // bytesOf returns nil if the content is neither saved nor in a blob.
-func (o oldContent) bytesOf(content work.Content) []byte {
+func (o *oldContent) bytesOf(content work.Content) []byte {
 	if content.Saved {
 		if data, err := o.load(content.SHA256); err == nil {
 			return data

@@ -1,7 +1,9 @@
 package compare
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 // Commit is a commit that was made between two handoffs of a task.
@@ -22,7 +25,8 @@ type Commit struct {
 }
 
 // CommitsSinceParent lists, newest first within each repository, the commits that a snapshot
-// records and its parent does not. It leaves out a repository that this clone cannot tell of.
+// records and its parent does not. It leaves out a repository that lacks either commit, and
+// warns if git fails.
 func CommitsSinceParent(ctx context.Context, s *session.Session, snap *catalog.Snapshot) (commits []Commit) {
 	parent := s.Catalog.Parent(snap)
 	if parent == nil {
@@ -35,7 +39,11 @@ func CommitsSinceParent(ctx context.Context, s *session.Session, snap *catalog.S
 		if view.State == nil || from == "" || to == "" || strings.HasPrefix(from, to) || strings.HasPrefix(to, from) {
 			continue
 		}
-		for _, commit := range commitsBetween(ctx, view, from, to) {
+		between, err := commitsBetween(ctx, view, from, to)
+		if err != nil && !errors.Is(err, git.ErrUnknownCommit) {
+			s.Warnings.Add(codes.GitUnavailable, "the commits since the parent cannot be listed: %v", err)
+		}
+		for _, commit := range between {
 			subject, _ := secrets.Redact(commit.Subject)
 			commits = append(commits, Commit{ID: commit.ID, Subject: subject, Repo: view.Folder()})
 		}
@@ -56,19 +64,12 @@ func revisionOf(meta protocol.Meta, view *git.View) string {
 }
 
 // commitsBetween takes two hashes that may be abbreviated. It leaves out the commits of the store.
-func commitsBetween(ctx context.Context, view *git.View, from, to string) []git.Commit {
-	ends := []string{from, to}
-	for i, hash := range ends {
-		if view.Format().IsID(hash) {
-			continue
-		}
-		full, err := view.Resolve(ctx, hash)
-		if err != nil {
-			return nil
-		}
-		ends[i] = full
+func commitsBetween(ctx context.Context, view *git.View, from, to string) ([]git.Commit, error) {
+	from, fromErr := view.Resolve(ctx, from)
+	to, toErr := view.Resolve(ctx, to)
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return nil, err
 	}
-
-	commits, _ := view.Commits(ctx, ends[0], ends[1])
-	return slices.DeleteFunc(commits, func(commit git.Commit) bool { return commit.StoreOnly })
+	commits, err := view.Commits(ctx, from, to)
+	return slices.DeleteFunc(commits, func(commit git.Commit) bool { return commit.StoreOnly }), err
 }

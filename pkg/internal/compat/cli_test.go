@@ -82,10 +82,11 @@ func TestJSON(t *testing.T) {
 		".pi/agent/sessions/app/s.jsonl", fmt.Sprintf(piLog, strconv.Quote(dir)))
 
 	now := facts{}
-	// The words of a line that start with "~/" are files of the home folder.
-	step := func(line string) {
+	// The words of a line that start with "~/" are files of the home folder. A ref is one that
+	// a release did without, and that the changelog now asks for.
+	step := func(line string, ref ...string) {
 		t.Helper()
-		args := strings.Fields(line + " --json")
+		args := append(strings.Fields(line+" --json"), ref...)
 		for i, arg := range args {
 			if name, ok := strings.CutPrefix(arg, "~/"); ok {
 				args[i] = filepath.Join(home, name)
@@ -122,12 +123,12 @@ func TestJSON(t *testing.T) {
 	step("verify")
 	step("verify --strict")
 
-	step("send --output ~/out.bundle")
-	step("send --output ~/out.bundle --yes")
-	step("send --remote origin --yes")
+	step("send --output ~/out.bundle", "latest")
+	step("send --output ~/out.bundle --yes", "latest")
+	step("send --remote origin --yes", "latest")
 	step("receive --remote origin --list")
 	step("receive ~/out.bundle")
-	step("send --remote origin --withdraw")
+	step("send --remote origin --withdraw", "latest")
 
 	step("recover --list")
 	step("recover")

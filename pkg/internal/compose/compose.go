@@ -52,11 +52,14 @@ type Draft struct {
 	firstLine int
 }
 
-// NewDraft cleans and checks a body. It refuses only a blank one, an unfilled
-// template and one past the limits; whatever else is amiss is a warning.
+// NewDraft cleans and checks a body. It refuses only a blank one, an unfilled template, one past the
+// limits, and any at the top of a bare repository; whatever else is amiss is a warning.
 func NewDraft(s *session.Session, raw []byte, options Options) (*Draft, error) {
 	d := &Draft{options: options, session: s, warnings: s.Warnings}
 	if err := d.clean(raw); err != nil {
+		return nil, err
+	}
+	if err := s.Checkout.RequireFiles(); err != nil {
 		return nil, err
 	}
 	d.warnOfEncoding(raw)

@@ -32,10 +32,13 @@ var (
 	}
 )
 
-// resolveKeys resolves the body's key files, and warns of them.
+// resolveKeys resolves the body's key files, and warns of them. A repository that one lies in becomes a member.
 func (d *Draft) resolveKeys(ctx context.Context) []keyfiles.Resolved {
 	refs := keyfiles.Written(d.Outline)
 	keys := keyfiles.AtWrite(ctx, d.session.Checkout, refs)
+	if d.session.Checkout.AddRepositoriesAround(ctx, pathsOf(keys)) {
+		keys = keyfiles.AtWrite(ctx, d.session.Checkout, refs)
+	}
 	for i, resolved := range keys {
 		d.warnOfPath(keyFileRole, refs[i].Path, d.inputLine(refs[i].Line), resolved)
 	}

@@ -14,9 +14,9 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// chooseParent sets the draft's parent, and returns the frontmatter of that. It returns
-// the zero value if there is none. The task is empty if the writer has not named it.
-func (d *Draft) chooseParent(ctx context.Context, tx *catalog.Tx, task string) protocol.Meta {
+// chooseParent sets the draft's parent, and returns that. It returns nil if there is none
+// that can be read. The task is empty if the writer has not named it.
+func (d *Draft) chooseParent(ctx context.Context, tx *catalog.Tx, task string) *catalog.Snapshot {
 	var parent *store.Entry
 	switch {
 	case d.options.Parent != "":
@@ -25,16 +25,16 @@ func (d *Draft) chooseParent(ctx context.Context, tx *catalog.Tx, task string) p
 		parent = tx.ParentInTask(ctx, task)
 	}
 	if parent == nil {
-		return protocol.Meta{}
+		return nil
 	}
 
 	d.Meta.Parent = parent.ID
-	snap, err := catalog.Load(parent)
+	snap, err := tx.Load(parent)
 	if err != nil {
 		// Whoever asks what the new snapshot inherits is warned of this.
-		return protocol.Meta{}
+		return nil
 	}
-	return snap.Meta
+	return snap
 }
 
 func (d *Draft) namedParent(ctx context.Context, tx *catalog.Tx) *store.Entry {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
+	"github.com/handoff/handoff/pkg/internal/compare"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/keyfiles"
 	"github.com/handoff/handoff/pkg/internal/prose"
@@ -25,8 +26,9 @@ type Saved struct {
 // Save completes the draft with the facts of the workspace, and stores it. It reads
 // git and the work before it takes any lock.
 func (d *Draft) Save(ctx context.Context) (*Saved, error) {
+	keys := d.resolveKeys(ctx)
 	d.describeGit(ctx)
-	capture := d.capture(ctx)
+	capture := d.capture(ctx, keys)
 	capture.Checks = d.Checks
 
 	// A name that comes from the branch does not say that two handoffs are one task.
@@ -42,13 +44,7 @@ func (d *Draft) Save(ctx context.Context) (*Saved, error) {
 	}
 	defer tx.End()
 
-	snap, recorded, err := tx.Add(func() catalog.NewSnapshot {
-		parent := d.chooseParent(ctx, tx, namedTask)
-		d.setSpec(ctx, parent, capture)
-		d.setShare(parent, capture)
-		d.warnOfUncaptured(capture)
-		return catalog.NewSnapshot{Meta: d.Meta, Body: d.Body, Capture: capture}
-	})
+	snap, recorded, err := tx.Add(ctx, func() catalog.NewSnapshot { return d.complete(ctx, tx, namedTask, capture) })
 	if err != nil {
 		return nil, err
 	}
@@ -58,6 +54,20 @@ func (d *Draft) Save(ctx context.Context) (*Saved, error) {
 		saved.Files = restorableFiles(capture)
 	}
 	return saved, nil
+}
+
+// complete adds what depends on the parent, which is chosen under the lock.
+func (d *Draft) complete(ctx context.Context, tx *catalog.Tx, task string, capture *work.Capture) catalog.NewSnapshot {
+	var inherited protocol.Meta
+	var lacking []work.Path
+	if parent := d.chooseParent(ctx, tx, task); parent != nil {
+		inherited = parent.Meta
+		lacking = compare.Lacking(ctx, d.session, parent, &capture.State)
+	}
+	d.setSpec(ctx, inherited, capture)
+	d.setShare(inherited, capture)
+	d.warnOfUncaptured(capture)
+	return catalog.NewSnapshot{Meta: d.Meta, Body: d.Body, Capture: capture, Lacking: lacking}
 }
 
 func restorableFiles(capture *work.Capture) (count int) {
@@ -84,8 +94,7 @@ func (d *Draft) describeGit(ctx context.Context) {
 }
 
 // capture fingerprints the work and the key files.
-func (d *Draft) capture(ctx context.Context) *work.Capture {
-	keys := d.resolveKeys(ctx)
+func (d *Draft) capture(ctx context.Context, keys []keyfiles.Resolved) *work.Capture {
 	paths := pathsOf(keys)
 	first := slices.Clone(paths)
 	for _, spec := range keyfiles.AtWrite(ctx, d.session.Checkout, keyfiles.OfSpec(d.options.Spec)) {
@@ -95,7 +104,7 @@ func (d *Draft) capture(ctx context.Context) *work.Capture {
 	options := work.Options{Save: !d.options.NoSaveWork, Rank: keyfiles.Ranking(first)}
 	capture, err := d.session.Checkout.Capture(ctx, options)
 	if err != nil {
-		d.warnings.Add(codes.WorkUnsaved, "staged content could not be read: %v", err)
+		d.warnings.Add(codes.WorkUnsaved, "git could not tell all about the work: %v", err)
 	}
 	recordKeys(capture, paths)
 	addKeys(capture, keys)

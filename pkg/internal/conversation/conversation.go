@@ -75,10 +75,11 @@ func scopeOf(s *session.Session) transcript.Scope {
 		_, err := os.Lstat(root)
 		return !errors.Is(err, fs.ErrNotExist)
 	}
+	siblings, _ := s.Checkout.Siblings() // the catalog warns of those that cannot be read
 	return transcript.Scope{
 		Root:        s.Location.Root,
 		FormerRoots: slices.DeleteFunc(s.Catalog.Roots(), exists),
-		Siblings:    s.Checkout.Siblings(),
+		Siblings:    siblings,
 	}
 }
 

@@ -3,6 +3,7 @@ package conversation
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -31,12 +32,19 @@ func (r *Recovery) endsWith(ctx context.Context, snap *catalog.Snapshot) bool {
 	return err == nil && sequel.Reached && !sequel.WentOn()
 }
 
-// currentTask returns the live snapshot that a command with no REF takes, or nil.
+// currentTask returns the newest task that fits this branch, or nil.
 func (r *Recovery) currentTask(ctx context.Context) *catalog.Snapshot {
-	snap, err := r.Session.Catalog.Resolve(ctx, "")
-	if err != nil || snap.Entry == nil || !r.Session.Catalog.IsLive(snap.Entry) {
+	handoffs := r.Session.Catalog
+	fitting, err := handoffs.TasksThatFit(ctx)
+	if err != nil || len(fitting) == 0 {
 		return nil
 	}
+	// The reading commands' choice also goes by the subfolder.
+	snap, err := handoffs.Resolve(ctx, "")
+	if err == nil && slices.Contains(store.IDs(fitting), snap.ID) {
+		return snap
+	}
+	snap, _ = handoffs.Load(fitting[0])
 	return snap
 }
 
@@ -69,7 +77,7 @@ func (r *Recovery) pickedUp() *catalog.Snapshot {
 		if e == nil || e.Damaged() {
 			continue
 		}
-		if snap, err := catalog.Load(e); err == nil {
+		if snap, err := r.Session.Catalog.Load(e); err == nil {
 			return snap
 		}
 	}
@@ -103,7 +111,7 @@ func (r *Recovery) newest(accept func(*store.Entry) bool) (found []*catalog.Snap
 		if !accept(e) {
 			continue
 		}
-		if snap, err := catalog.Load(e); err == nil {
+		if snap, err := r.Session.Catalog.Load(e); err == nil {
 			found = append(found, snap)
 		}
 	}

@@ -53,7 +53,7 @@ func newWorkspaceComparison(in Input) *workspaceComparison {
 	w := &workspaceComparison{
 		Input:            in,
 		Tree:             in.Survey.Tree,
-		report:           Report{Before: map[string]Before{}},
+		report:           Report{Findings: []protocol.Finding{}, Before: map[string]Before{}},
 		members:          MemberPaths(in.Meta, in.State),
 		share:            keyfiles.NewShare(in.Meta.Only, in.State),
 		workOutcomes:     map[string]codes.Code{},
@@ -106,6 +106,7 @@ type comparison struct {
 	inNewCommits, inStashes, onOtherBranches versionIndex
 	renames                                  *renameSearch
 	branchOf                                 map[string]string
+	conversions                              map[string]git.Conversion
 }
 
 func (w *workspaceComparison) newComparison(view *git.View, described *protocol.Git) *comparison {
@@ -165,6 +166,16 @@ func (c *comparison) isClean(ctx context.Context, path string) bool {
 	c.reportGitError(err)
 	_, isTracked := slices.BinarySearch(tracked, path)
 	return isTracked
+}
+
+// conversionOf says what git now does to a file of the work as it stores it. Only the first call asks git.
+func (c *comparison) conversionOf(ctx context.Context, path string) git.Conversion {
+	if c.conversions == nil {
+		var err error
+		c.conversions, err = c.Survey.Conversions(ctx, work.Names(c.state.Work))
+		c.reportGitError(err)
+	}
+	return c.conversions[path]
 }
 
 // wasCheckedOutAgain reports whether a file is committed, and differs only by the line ends that git gave it.

@@ -71,6 +71,10 @@ type Input struct {
 	Meta protocol.Meta
 	// State is what the records hold of the handoff. It is nil for a snapshot without records.
 	State *work.State
+	// RecordsUnread says that there may be records, though State is nil.
+	RecordsUnread bool
+	// NamesFiles makes each suggested restore name its file.
+	NamesFiles bool
 	// ResolveKeys resolves the key files that the body names, given the paths that commits have
 	// deleted since. It is nil if State lists them all.
 	ResolveKeys func(gone []string) keyfiles.Found
@@ -115,7 +119,9 @@ type Before struct {
 // trouble with git is itself a finding.
 func Compare(ctx context.Context, in Input) *Report {
 	w := newWorkspaceComparison(in)
-	if in.MovedTo != "" {
+	if in.Meta.Workspace == protocol.SentWorkspace {
+		w.add(codes.WorkspaceMoved, Compatible, "The handoff was written in another clone, and came on a branch.")
+	} else if in.MovedTo != "" {
 		w.add(codes.WorkspaceMoved, Compatible,
 			"The handoff was written in %s and this is %s: a moved folder, another clone or another worktree.",
 			prose.Code(in.Meta.Workspace), prose.Code(in.MovedTo))
@@ -134,10 +140,10 @@ func Compare(ctx context.Context, in Input) *Report {
 	w.reportNewMembers()
 	w.listWork()
 
-	w.report.Findings = w.sortedFindings()
-	for _, f := range w.report.Findings {
-		w.report.Verdict = max(w.report.Verdict, VerdictOf(f.Severity))
+	for _, finding := range w.findings {
+		w.report.Findings = append(w.report.Findings, finding.Finding)
 	}
+	w.report.grade()
 	return &w.report
 }
 

@@ -73,7 +73,9 @@ func (c *comparison) worktreeHolding(ctx context.Context, file work.File) string
 	if c.worktrees == nil {
 		c.worktrees = []string{}
 		if repo := c.Survey.Own.Repo; repo != nil {
-			c.worktrees = append(c.worktrees, repo.Siblings()...)
+			siblings, err := repo.Siblings()
+			c.reportGitError(err)
+			c.worktrees = append(c.worktrees, siblings...)
 		}
 	}
 

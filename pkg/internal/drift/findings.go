@@ -34,6 +34,7 @@ var findingOrder = []codes.Code{
 	codes.WorkUnverified,
 	codes.GitUnrecorded,
 	codes.GitUnavailable,
+	codes.ParentWorkMissing,
 	codes.WorkUnstaged,
 	codes.WorkCommitted,
 	codes.CommitsAdded,
@@ -88,19 +89,22 @@ func (c *comparison) reportGitError(err error) {
 	}
 }
 
-// sortedFindings returns the findings in findingOrder. Within a code the worst come first,
-// and otherwise they stay as they were made.
-func (w *workspaceComparison) sortedFindings() []protocol.Finding {
-	sorted := make([]protocol.Finding, len(w.findings))
-	for i, finding := range w.findings {
-		sorted[i] = finding.Finding
-	}
+// Add adds findings to a finished report.
+func (r *Report) Add(findings []protocol.Finding) {
+	r.Findings = append(r.Findings, findings...)
+	r.grade()
+}
 
+// grade sets the verdict, and puts the findings in findingOrder. Within a code the worst come first,
+// and otherwise they stay as they were made.
+func (r *Report) grade() {
+	for _, f := range r.Findings {
+		r.Verdict = max(r.Verdict, VerdictOf(f.Severity))
+	}
 	rank := func(f protocol.Finding) int { return slices.Index(findingOrder, codes.Code(f.Code)) }
-	slices.SortStableFunc(sorted, func(a, b protocol.Finding) int {
+	slices.SortStableFunc(r.Findings, func(a, b protocol.Finding) int {
 		return cmp.Or(rank(a)-rank(b), cmp.Compare(VerdictOf(b.Severity), VerdictOf(a.Severity)))
 	})
-	return sorted
 }
 
 // command returns, as a code span, the line that runs one of handoff's commands on this

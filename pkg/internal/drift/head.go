@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
@@ -75,7 +76,7 @@ func (c *comparison) compareHead(ctx context.Context) {
 	then := c.recordedHead()
 	c.compareOperation(ctx, then)
 	c.reportGitError(c.compareCommit(ctx, then))
-	c.compareBranch(then)
+	c.compareBranch(ctx, then)
 }
 
 // compareOperation reports a merge, a rebase or the like that has begun or was given up.
@@ -107,7 +108,7 @@ func (c *comparison) compareOperation(ctx context.Context, then recordedHead) {
 
 // compareBranch reports that HEAD is on another branch, or on none. The verdict on
 // another branch depends on whether that holds the base, so compareCommit must have run.
-func (c *comparison) compareBranch(then recordedHead) {
+func (c *comparison) compareBranch(ctx context.Context, then recordedHead) {
 	now := c.status.Branch
 	isUnrecorded := then.branch == "" && !then.detached
 	isUnchanged := now == then.branch || (now == "" && then.detached)
@@ -120,10 +121,10 @@ func (c *comparison) compareBranch(then recordedHead) {
 			git.Short(c.status.Commit), prose.Code(then.branch))
 		return
 	}
-	c.reportBranchChanged(then)
+	c.reportBranchChanged(ctx, then)
 }
 
-func (c *comparison) reportBranchChanged(then recordedHead) {
+func (c *comparison) reportBranchChanged(ctx context.Context, then recordedHead) {
 	was := prose.Code(then.branch)
 	if then.detached {
 		was = "a detached HEAD"
@@ -142,10 +143,19 @@ func (c *comparison) reportBranchChanged(then recordedHead) {
 	}
 	c.otherBranch = c.addForRepo(codes.BranchChanged, verdict, "%s", cause)
 
-	// Another clone may not have the branch, and git would take a name with a dash for an option.
-	canSwitchBack := !then.detached && c.MovedTo == "" && !strings.HasPrefix(then.branch, "-")
-	if canSwitchBack {
-		branch := prose.Arg(prose.Line(then.branch, maxBranchLength))
-		c.otherBranch.WithRemedy("%s goes back, unless that branch is gone.", c.view.Suggest("switch %s", branch))
+	// Git would take a name with a dash for an option.
+	if then.detached || strings.HasPrefix(then.branch, "-") {
+		return
+	}
+	branches, err := c.view.Branches(ctx)
+	c.reportGitError(err)
+	name := prose.Arg(prose.Line(then.branch, maxBranchLength))
+	isThere := slices.ContainsFunc(branches, func(b git.Branch) bool { return b.Name == then.branch })
+	switch {
+	case isThere && c.MovedTo == "":
+		c.otherBranch.WithRemedy("%s goes back.", c.view.Suggest("switch %s", name))
+	case !isThere && err == nil && c.base != "":
+		c.otherBranch.WithRemedy("There is no such branch here; %s makes it.",
+			c.view.Suggest("switch -c %s %s", name, git.Short(c.base)))
 	}
 }

@@ -75,23 +75,32 @@ func (c *comparison) resolveBase(ctx context.Context, revision string) (string, 
 func (c *comparison) sentCommit(ctx context.Context, base string) (string, error) {
 	const maxLookedAt = 64
 
-	ends := c.view.Repo.ShallowCommits()
+	ends := c.shallowCommits()
 	if slices.Contains(ends, c.status.Commit) {
 		ends = []string{c.status.Commit}
 	}
 	for _, end := range ends[:min(len(ends), maxLookedAt)] {
 		header, err := c.view.Header(ctx, end)
+		if err != nil {
+			return "", err
+		}
 		isSent := header.CommitterEmail == git.HandoffEmail && header.Committed == c.Meta.Created.Unix()
-		if err == nil && isSent && slices.Equal(header.Parents, []string{base}) {
+		if isSent && slices.Equal(header.Parents, []string{base}) {
 			return end, nil
 		}
 	}
 	return "", git.ErrUnknownCommit
 }
 
+func (c *comparison) shallowCommits() []string {
+	commits, err := c.view.Repo.ShallowCommits()
+	c.reportGitError(err)
+	return commits
+}
+
 func (c *comparison) reportBaseMissing(revision string) {
 	fetch := "fetch"
-	if c.view.Repo.Shallow() {
+	if len(c.shallowCommits()) > 0 {
 		fetch += " --unshallow"
 	}
 	c.addForRepo(codes.CommitUnknown, Unknown, "This clone lacks the recorded commit %s.", git.Short(revision)).
@@ -222,7 +231,7 @@ func (c *comparison) reportHeadBehind(count int, onOtherBranch bool) {
 // isHistoryCutOff reports whether this is a shallow clone in which HEAD and the base are
 // not known to share a commit. The base may then be in the part that was cut off.
 func (c *comparison) isHistoryCutOff(ctx context.Context) bool {
-	if !c.view.Repo.Shallow() {
+	if len(c.shallowCommits()) == 0 {
 		return false
 	}
 	_, allCommits, err := c.view.Distance(ctx, "", c.status.Commit)

@@ -87,12 +87,19 @@ func (c *comparison) reportMemberGone() {
 	case c.Survey.IsSubmodule(path) && c.Tree.IsFolder(path):
 		c.addForRepo(codes.GitUnavailable, Unknown, "The submodule is not checked out, so it cannot be compared.").
 			WithRemedy("Run `git submodule update --init --recursive`.")
+	case c.MovedTo != "" && c.isIdleAndIgnored():
 	case c.MovedTo != "" || c.state == nil:
 		c.addForRepo(codes.GitUnavailable, Unknown, "This workspace lacks the repository, so it cannot be compared.").
 			WithRemedy("Clone it there.")
 	default:
 		c.addForRepo(codes.WorkLost, Diverged, "The repository is gone, with any commit that was only there.")
 	}
+}
+
+// isIdleAndIgnored reports whether a member is one that git ignores, with no work and no key file in it.
+// No other clone or worktree is expected to have that.
+func (c *comparison) isIdleAndIgnored() bool {
+	return c.state != nil && c.State.RepoOf(c.view.Path+"/").Ignored && len(c.state.Work)+len(c.state.KeyFiles) == 0
 }
 
 // reportNewMembers reports the repositories that the handoff does not record.
@@ -104,14 +111,18 @@ func (w *workspaceComparison) reportNewMembers() {
 			continue
 		}
 
+		// One that git ignores is missing from older records, and from those that were sent.
 		switch {
-		case w.isThorough():
+		case w.isThorough() && !member.IsIgnored:
 			w.add(codes.OtherFilesChanged, Compatible, "%s is a repository that was not there at the handoff.",
 				prose.Code(path)).In(path)
 		case w.Survey.IsDirty(member):
 			w.add(codes.WorkUnverified, Unknown,
 				"%s is a repository with uncommitted changes, of which the handoff has no record.", prose.Code(path)).
 				In(path).WithRemedy("Check it with `git status` there.")
+		case w.isThorough():
+			w.add(codes.OtherFilesChanged, Compatible, "%s is a repository of which the handoff has no record.",
+				prose.Code(path)).In(path)
 		}
 	}
 }

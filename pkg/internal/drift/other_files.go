@@ -89,7 +89,11 @@ func (c *comparison) reportOtherFile(ctx context.Context, path string, then git.
 		return
 	}
 
-	if entry, _ := c.status.Find(path); entry.Hidden && !c.isThorough() {
+	entry, isUncommitted := c.status.Find(path)
+	if _, headChanged := c.committed[path]; entry.Undecided && entry.Index == entry.Head && !headChanged {
+		return // it is reported as a blind spot
+	}
+	if entry.Hidden && !c.isThorough() {
 		c.add(codes.WorkUnverified, Unknown,
 			"%s has edits that git is told to overlook, of which the handoff has no record.", prose.Code(path)).In(path)
 		return
@@ -101,7 +105,7 @@ func (c *comparison) reportOtherFile(ctx context.Context, path string, then git.
 	}
 
 	// A committed change needs no finding beside the one on the commits.
-	if entry, isUncommitted := c.status.Find(path); isUncommitted {
+	if isUncommitted {
 		c.add(codes.OtherFilesChanged, Compatible, "%s, which is neither the handoff's work nor a key file, %s.",
 			prose.Code(path), c.describeUncommitted(entry, then)).
 			In(path)

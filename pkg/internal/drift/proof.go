@@ -179,7 +179,8 @@ func (c *comparison) looksMerged(ctx context.Context) bool {
 		return false
 	}
 
-	merges := c.view.Repo.MergesInto(c.status.Branch, c.Meta.Created)
+	merges, err := c.view.Repo.MergesInto(c.status.Branch, c.Meta.Created)
+	c.reportGitError(err)
 	if hadWork {
 		return len(merges) > 0 || slices.Contains(trunkNames, c.status.Branch)
 	}
@@ -232,5 +233,9 @@ func (c *comparison) headHoldsEdits(ctx context.Context) (edits int, isHeld bool
 // holds reports whether a commit is known to have another in its history.
 func (c *comparison) holds(ctx context.Context, commit, ancestor string) bool {
 	behind, _, err := c.view.Distance(ctx, ancestor, commit)
+	// Git may have collected a commit that a reflog or a state names.
+	if err != nil && !c.view.Lacks(ctx, commit) && !c.view.Lacks(ctx, ancestor) {
+		c.reportGitError(err)
+	}
 	return err == nil && behind == 0
 }

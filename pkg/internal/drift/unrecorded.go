@@ -11,6 +11,11 @@ import (
 // compareWithoutRecords says what can be told of the work and the key files from a
 // snapshot's own fields, which record only whether there was any work.
 func (c *comparison) compareWithoutRecords(ctx context.Context) {
+	if c.RecordsUnread && c.mayHaveBeenDirty() {
+		c.addForRepo(codes.WorkUnverified, Unknown,
+			"The records cannot be read, so any uncommitted work can be neither compared nor restored until they can.")
+		return
+	}
 	if c.saysWhetherDirty() && *c.described.Dirty {
 		c.addForRepo(codes.WorkUnverified, Unknown,
 			"There was uncommitted work at the handoff, and there are no records of it to compare with.").

@@ -232,7 +232,7 @@ func (c *comparison) reportLost(file work.File, canRestore bool, what string) {
 func (c *comparison) restoreCommand(file work.File) string {
 	// Restore leaves a file outside the share unless it is named.
 	var named []string
-	if c.isOutside(file.Name()) {
+	if c.NamesFiles || c.isOutside(file.Name()) {
 		named = []string{file.Name()}
 	}
 

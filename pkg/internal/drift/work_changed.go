@@ -113,7 +113,7 @@ func (c *comparison) isReverted(ctx context.Context, file work.File, now work.Co
 	change, headChanged := c.committed[path]
 	if !headChanged {
 		// Git's word counts for a file that it stores in another form.
-		return now.In(file.Base) || (c.view.ConversionOf(path) != "" && c.isClean(ctx, path))
+		return now.In(file.Base) || (c.conversionOf(ctx, path) != "" && c.isClean(ctx, path))
 	}
 
 	// The file is as in HEAD, which has another version than the base. That can have

@@ -1,6 +1,7 @@
 package drift_test
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -68,7 +69,7 @@ func (w *workspace) commit(name, content string) {
 func (w *workspace) readNow() drift.Input {
 	root := must(os.OpenRoot(w.dir))
 	w.t.Cleanup(func() { root.Close() })
-	own := git.OpenOwn(w.dir, "", git.System)
+	own := git.OpenOwn(context.Background(), w.dir, "", git.System)
 	own.Load(w.t.Context())
 	return drift.Input{Survey: work.NewSurvey(root, own)}
 }

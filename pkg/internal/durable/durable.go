@@ -81,7 +81,7 @@ func checkFree(root *os.Root, name string) error {
 // A crash can leave it half written, so it is for a temporary name that the
 // caller goes on to [Rename].
 func WriteNew(root *os.Root, name string, data []byte, perm fs.FileMode) error {
-	f, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	f, err := OpenFile(root, name, os.O_WRONLY|os.O_EXCL, perm)
 	if err != nil {
 		return err
 	}

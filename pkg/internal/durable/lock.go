@@ -21,7 +21,7 @@ const lockTimeout = time.Minute
 func Lock(ctx context.Context, root *os.Root, name string) (unlock func(), err error) {
 	// flock opens by path, so first let the root refuse a link that leads out.
 	// Opening for writing also tells the caller now that the folder is read-only.
-	f, err := root.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o600)
+	f, err := OpenFile(root, name, os.O_RDWR, 0o600)
 	if err != nil {
 		return nil, err
 	}

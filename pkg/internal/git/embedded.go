@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,7 +31,7 @@ type embedded struct {
 	mu sync.Mutex // go-git's storage is not safe for concurrent use
 	// storage and config may be used only inside [withStorage].
 	storage *filesystem.Storage
-	config  settings
+	config  Settings
 }
 
 func newEmbedded(r *Repo) *embedded { return &embedded{Repo: r} }
@@ -69,10 +68,13 @@ func (e *embedded) open() error {
 	if err != nil {
 		return err
 	}
-	if format := config.lowerCase("extensions.objectformat"); format != "" && format != "sha1" {
-		return fmt.Errorf("its objects are %s", format)
+	if config.Format() != SHA1 {
+		return errors.New("its objects are sha256")
 	}
-	if refs := config.lowerCase("extensions.refstorage"); refs != "" && refs != "files" {
+	if tree := config.value("core.worktree"); tree != "" && !e.isTop(tree) {
+		return fmt.Errorf("its working tree is at %s", tree)
+	}
+	if refs := config.value("extensions.refstorage"); refs != "" && refs != "files" {
 		return fmt.Errorf("its refs are kept as %s", refs)
 	}
 
@@ -84,6 +86,22 @@ func (e *embedded) open() error {
 		AlternatesFS:    osfs.New(volumeRoot), // a shared clone borrows objects from anywhere
 	})
 	return nil
+}
+
+// isTop reports whether a path, which may start at git's folder, is known to lead to the working tree.
+func (e *embedded) isTop(dir string) bool {
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(e.GitDir, dir)
+	}
+	return isSameFolder(dir, e.Top)
+}
+
+func (e *embedded) Settings(context.Context) (Settings, error) {
+	config, err := e.readSettings()
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	return config, nil
 }
 
 // head returns the current branch, which is empty if HEAD is detached, and the
@@ -113,7 +131,7 @@ func (e *embedded) head() (branch, commit string, err error) {
 
 func (e *embedded) Tracked(context.Context) ([]string, error) {
 	return withStorage(e, func() ([]string, error) {
-		items, err := e.readIndex(everyEntry)
+		items, err := e.readIndex(SHA1, everyEntry)
 		return e.trackedPaths(items), err
 	})
 }
@@ -177,7 +195,7 @@ func (e *embedded) Stashes(context.Context) ([]Stash, error) {
 	return withStorage(e, func() ([]Stash, error) {
 		// The list of stashes is the reflog of refs/stash, which has the oldest first.
 		log, err := readReflog(filepath.Join(e.CommonDir, "logs", "refs", "stash"))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err != nil {
 			return nil, err
 		}
 

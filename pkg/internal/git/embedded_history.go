@@ -112,8 +112,10 @@ func (e *embedded) changesOf(commit *object.Commit) ([]Change, error) {
 	}
 
 	changes, err := e.diffCommits(parent, commit.Hash.String())
-	if errors.Is(err, plumbing.ErrObjectNotFound) && e.Shallow() {
-		return nil, nil
+	if errors.Is(err, plumbing.ErrObjectNotFound) {
+		if cutOff, shallowErr := e.ShallowCommits(); len(cutOff) > 0 || shallowErr != nil {
+			return nil, shallowErr
+		}
 	}
 	return changes, err
 }

@@ -2,8 +2,6 @@ package git
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"slices"
 )
 
@@ -18,32 +16,45 @@ func (e *embedded) Status(ctx context.Context) (*Status, error) {
 			return nil, err
 		}
 
-		hidden := e.newOverlooked(e.config)
-		items, err := e.readIndex(everyEntry)
+		check, err := e.newFileCheck(e.config, e.attributesOf)
 		if err != nil {
 			return nil, err
 		}
+		items, err := e.readIndex(SHA1, everyEntry)
+		if err != nil {
+			return nil, err
+		}
+
 		scan := e.newScan(e.config, items)
 		if err := scan.run(ctx); err != nil {
 			return nil, err
 		}
+		differences, err := scan.compare(ctx, check, items)
+		if err != nil {
+			return nil, err
+		}
+		entries := append(e.changedEntries(items, differences, headFiles), scan.untracked...)
+		status := e.newStatus(branch, commit, entries, scan.ignored)
 
-		changed := scan.changedEntries(hidden.fileCheck, items, headFiles)
-		status := e.newStatus(branch, commit, append(changed, scan.untracked...))
-		hidden.addTo(status, slices.DeleteFunc(items, func(item indexEntry) bool { return !hidden.concerns(item) }))
+		hidden := newOverlooked(check)
+		if err := hidden.find(ctx, items); err != nil {
+			return nil, err
+		}
+		hidden.addTo(status)
 		e.addUnseen(status, scan.unseen)
-		status.Operation = e.operation(nil)
-		return status, nil
+		status.Operation, err = e.operation(nil)
+		return status, err
 	})
 }
 
 // changedEntries returns an entry for each path of HEAD or the index that `git status`
 // would list. It removes the index's paths from headFiles as it goes.
-func (s *treeScan) changedEntries(check *fileCheck, items []indexEntry, headFiles map[string]Object) []Entry {
-	var entries []Entry
+func (r *Repo) changedEntries(
+	items []indexEntry, differences map[string]difference, headFiles map[string]Object,
+) (entries []Entry) {
 	for i, item := range items {
 		laterSideOfConflict := i > 0 && items[i-1].path == item.path
-		if laterSideOfConflict || !s.repo.inWorkspace(item.path) {
+		if laterSideOfConflict || !r.inWorkspace(item.path) {
 			continue
 		}
 
@@ -60,8 +71,9 @@ func (s *treeScan) changedEntries(check *fileCheck, items []indexEntry, headFile
 			entry.Index = Object{}
 			entry.Untracked = true
 			entry.Unstaged = true
-		case !item.overlooked():
-			entry.Unstaged = s.modified(check, item)
+		default:
+			entry.Unstaged = differences[item.path] != unchanged
+			entry.Undecided = differences[item.path] == undecided
 		}
 		if entry.Unstaged || entry.Head != entry.Index {
 			entries = append(entries, entry)
@@ -75,22 +87,33 @@ func (s *treeScan) changedEntries(check *fileCheck, items []indexEntry, headFile
 	return entries
 }
 
-// modified reports whether what the scan found at an entry's path is known to differ from it.
-func (s *treeScan) modified(check *fileCheck, item indexEntry) bool {
-	file := s.find(item.path)
-	if file == nil {
-		return !slices.ContainsFunc(s.unseen, func(u Unseen) bool { return Within(item.path, u.Path) })
-	}
-	if item.mode == Submodule {
-		return !file.IsDir() || s.isAtOtherCommit(item)
+// compare returns, by path, how what the scan has found differs from the entries that git looks at.
+func (s *treeScan) compare(ctx context.Context, check *fileCheck, items []indexEntry) (map[string]difference, error) {
+	var files []trackedFile
+	var replaced []string
+	for _, item := range items {
+		file := s.find(item.path)
+		isUnseen := func(u Unseen) bool { return Within(item.path, u.Path) }
+		switch {
+		case item.overlooked(), file == nil && slices.ContainsFunc(s.unseen, isUnseen):
+		case file == nil, item.mode == Submodule && (!file.IsDir() || s.isAtOtherCommit(item)):
+			replaced = append(replaced, item.path)
+		case item.mode != Submodule:
+			if info, err := file.Info(); err == nil {
+				files = append(files, trackedFile{indexEntry: item, info: info})
+			} else if isMissing(err) {
+				replaced = append(replaced, item.path)
+			} else {
+				s.unseen = append(s.unseen, Unseen{Path: item.path, Why: whyUnreadable})
+			}
+		}
 	}
 
-	info, err := file.Info()
-	if errors.Is(err, fs.ErrPermission) {
-		s.unseen = append(s.unseen, Unseen{Path: item.path, Why: whyUnreadable})
-		return false
+	differences, err := check.compare(ctx, files)
+	for _, path := range replaced {
+		differences[path] = changed
 	}
-	return err != nil || check.modified(item, info)
+	return differences, err
 }
 
 // isAtOtherCommit reports whether a submodule's HEAD is not the index's commit. It is

@@ -10,16 +10,25 @@ const maxFolderEntries = 50_000
 
 // plainFolder reads a folder that is no repository as one without any commit, so that
 // all its files are untracked. Ignore files count as they would for git.
-type plainFolder struct{ *Repo }
+type plainFolder struct {
+	*Repo
+	// engine knows the user's settings.
+	engine Reader
+}
 
 func (f plainFolder) Status(ctx context.Context) (*Status, error) {
-	scan := f.newScan(f.settingsOrNone(), nil)
+	config, err := f.Settings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	scan := f.newScan(config, nil)
 	scan.limit = maxFolderEntries
 	if err := scan.run(ctx); err != nil {
 		return nil, err
 	}
 
-	status := f.newStatus("", "", scan.untracked)
+	status := f.newStatus("", "", scan.untracked, scan.ignored)
+	status.Settings = config
 	status.LacksLinks = !linksByDefault
 	if scan.visits > scan.limit {
 		why := fmt.Sprintf("has more than %d files and folders outside any repository", scan.limit)
@@ -27,6 +36,12 @@ func (f plainFolder) Status(ctx context.Context) (*Status, error) {
 	}
 	f.addUnseen(status, scan.unseen)
 	return status, nil
+}
+
+func (f plainFolder) Settings(ctx context.Context) (Settings, error) { return f.engine.Settings(ctx) }
+
+func (plainFolder) Conversions(context.Context, []string) (map[string]Conversion, error) {
+	return nil, nil
 }
 
 func (plainFolder) Tracked(context.Context) ([]string, error) { return nil, nil }

@@ -20,6 +20,12 @@ import (
 type Reader interface {
 	// Status compares HEAD, the index and the working tree.
 	Status(ctx context.Context) (*Status, error)
+	// Settings returns git's configuration.
+	Settings(ctx context.Context) (Settings, error)
+
+	// Conversions returns the conversion of each of the paths that has one.
+	Conversions(ctx context.Context, paths []string) (map[string]Conversion, error)
+
 	// Tracked lists the paths of the index, sorted, the store's included.
 	Tracked(ctx context.Context) ([]string, error)
 	// Resolve expands a hexadecimal prefix, or fails with [ErrUnknownCommit].

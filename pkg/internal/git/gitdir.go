@@ -1,11 +1,13 @@
 package git
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
+	"syscall"
 )
 
 // This file reads plain files in git's own folder, so it serves both engines.
@@ -18,39 +20,48 @@ var headFiles = []string{"rebase-merge/head-name", "rebase-apply/head-name", "HE
 // HEAD. It reports false if the files do not tell, as in a reftable repository.
 func (r *Repo) Branch() (branch string, known bool) {
 	for _, name := range headFiles {
-		data, err := os.ReadFile(filepath.Join(r.GitDir, name))
+		text, err := readIfPresent(filepath.Join(r.GitDir, name))
 		if err != nil {
-			continue
+			break
 		}
-		ref := strings.TrimSpace(strings.TrimPrefix(string(data), "ref:"))
-		if branch, isBranch := strings.CutPrefix(ref, "refs/heads/"); isBranch {
+		if text != "" {
+			branch, isBranch := strings.CutPrefix(strings.TrimSpace(strings.TrimPrefix(text, "ref:")), "refs/heads/")
+			if !isBranch {
+				return "", true
+			}
 			return branch, branch != ".invalid"
 		}
-		return "", true
 	}
 	return "", false
 }
 
-// Shallow reports whether the clone's history is cut off.
-func (r *Repo) Shallow() bool {
-	_, err := os.Stat(filepath.Join(r.CommonDir, "shallow"))
-	return err == nil
+// ShallowCommits lists those at which a shallow clone is cut off. Any other clone has none.
+func (r *Repo) ShallowCommits() ([]string, error) {
+	listed, err := readIfPresent(filepath.Join(r.CommonDir, "shallow"))
+	return slices.DeleteFunc(strings.Fields(listed), func(id string) bool { return !IsID(id) }), err
 }
 
-// ShallowCommits lists those at which a shallow clone is cut off.
-func (r *Repo) ShallowCommits() []string {
-	listed, _ := os.ReadFile(filepath.Join(r.CommonDir, "shallow"))
-	return slices.DeleteFunc(strings.Fields(string(listed)), func(id string) bool { return !IsID(id) })
-}
+// usesReftable reports whether the refs are not files.
+func (r *Repo) usesReftable() (bool, error) { return exists(filepath.Join(r.CommonDir, "reftable")) }
 
-// Worktree returns an id for a linked worktree, and "" for the main one. The id
-// stays the same when the worktree's folder moves. Git reuses the name of a
-// removed worktree, so the id includes the time at which the worktree was added.
-func (r *Repo) Worktree() string {
-	info, err := os.Stat(filepath.Join(r.GitDir, "commondir"))
-	if err != nil {
-		return ""
+// readIfPresent returns a file's text, which is empty if there is no such file.
+func readIfPresent(file string) (string, error) {
+	data, err := os.ReadFile(file)
+	if isMissing(err) {
+		return "", nil
 	}
-	added := strconv.FormatInt(info.ModTime().UnixMilli(), 36)
-	return filepath.Base(r.GitDir) + "-" + added
+	return string(data), err
+}
+
+// exists reports whether anything has a name.
+func exists(name string) (bool, error) {
+	_, err := os.Lstat(name)
+	if isMissing(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func isMissing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }

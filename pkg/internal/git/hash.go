@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 )
@@ -22,23 +20,6 @@ const (
 	SHA1   Format = 40
 	SHA256 Format = 64
 )
-
-// Format tells the object format from a commit's id or, for an unborn branch,
-// from the repository's configuration.
-func (r *Repo) Format(commit string) Format {
-	if commit != "" {
-		return Format(len(commit))
-	}
-
-	config, _ := os.ReadFile(filepath.Join(r.CommonDir, "config"))
-	for line := range strings.Lines(strings.ToLower(string(config))) {
-		key, value, _ := strings.Cut(line, "=")
-		if strings.TrimSpace(key) == "objectformat" && strings.Contains(value, "sha256") {
-			return SHA256
-		}
-	}
-	return SHA1
-}
 
 // IsID reports whether text is an object id of this format.
 func (f Format) IsID(text string) bool {

@@ -1,12 +1,9 @@
 package git
 
 import (
-	"os"
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 )
 
 // ignoreRule is one line of an ignore file. go-git's matcher is not used: it
@@ -14,7 +11,7 @@ import (
 type ignoreRule struct {
 	// dir is the folder that the rule governs: empty, or ending in a slash.
 	dir  string
-	glob string
+	glob glob
 	// negated says that a match brings a path back, in place of ignoring it.
 	negated bool
 	// dirOnly says that the rule matches only folders.
@@ -29,75 +26,46 @@ type ignoreRules []ignoreRule
 
 // withFile returns the rules followed by those of an ignore file that governs dir,
 // which is empty or ends in a slash. The receiver is left as it is.
-func (rules ignoreRules) withFile(file, dir string) ignoreRules {
-	data, _ := os.ReadFile(file) // git, too, goes on without a file that it cannot read
+func (rules ignoreRules) withFile(file, dir string, foldCase bool) ignoreRules {
+	text, _ := readIfPresent(file) // git, too, goes on without a file that it cannot read
 
 	rules = slices.Clip(rules) // so that appending copies them
-	for line := range strings.Lines(strings.TrimPrefix(string(data), byteOrderMark)) {
-		if rule, ok := parseIgnoreRule(line, dir); ok {
-			rules = append(rules, rule)
+	for line := range strings.Lines(strings.TrimPrefix(text, byteOrderMark)) {
+		line = strings.TrimRight(line, "\r\n")
+		for strings.HasSuffix(line, " ") && !strings.HasSuffix(line, `\ `) {
+			line = strings.TrimSuffix(line, " ")
+		}
+		if line != "" && !strings.HasPrefix(line, "#") {
+			rules = append(rules, newIgnoreRule(line, dir, foldCase))
 		}
 	}
 	return rules
 }
 
-// parseIgnoreRule reports false for a blank line or a comment.
-func parseIgnoreRule(line, dir string) (ignoreRule, bool) {
-	line = strings.TrimRight(line, "\r\n")
-	for strings.HasSuffix(line, " ") && !strings.HasSuffix(line, `\ `) {
-		line = strings.TrimSuffix(line, " ")
-	}
-	if line == "" || strings.HasPrefix(line, "#") {
-		return ignoreRule{}, false
-	}
-
+func newIgnoreRule(pattern, dir string, foldCase bool) ignoreRule {
 	rule := ignoreRule{dir: dir}
-	line, rule.negated = strings.CutPrefix(line, "!")
-	line, rule.dirOnly = strings.CutSuffix(line, "/")
-	rule.anchored = strings.Contains(line, "/")
-	if strings.HasSuffix(line, "/**") {
-		line += "/*" // git means what is inside the folder, and doublestar would match the folder too
-	}
-	rule.glob = escapeBraces(strings.TrimPrefix(line, "/"))
-	return rule, true
-}
-
-// escapeBraces makes braces the plain characters that they are to git, where
-// doublestar would read "{a,b}" as a choice. What is escaped already stays as it is.
-func escapeBraces(glob string) string {
-	return strings.NewReplacer(
-		`\\`, `\\`,
-		`\{`, `\{`,
-		`\}`, `\}`,
-		`{`, `\{`,
-		`}`, `\}`,
-	).Replace(glob)
+	pattern, rule.negated = strings.CutPrefix(pattern, "!")
+	pattern, rule.dirOnly = strings.CutSuffix(pattern, "/")
+	rule.anchored = strings.Contains(pattern, "/")
+	rule.glob = newGlob(strings.TrimPrefix(pattern, "/"), foldCase)
+	return rule
 }
 
 // ignores reports whether a path from the repository's top is ignored. The
 // caller must already know that none of the path's folders is.
-func (rules ignoreRules) ignores(name string, isDir, foldCase bool) bool {
+func (rules ignoreRules) ignores(name string, isDir bool) bool {
 	for _, rule := range slices.Backward(rules) {
-		if rule.matches(name, isDir, foldCase) {
+		if rule.matches(name, isDir) {
 			return !rule.negated
 		}
 	}
 	return false
 }
 
-func (rule ignoreRule) matches(name string, isDir, foldCase bool) bool {
+func (rule ignoreRule) matches(name string, isDir bool) bool {
 	subject := path.Base(name)
 	if rule.anchored {
 		subject = strings.TrimPrefix(name, rule.dir)
 	}
-	return (isDir || !rule.dirOnly) && globMatch(rule.glob, subject, foldCase)
-}
-
-func globMatch(glob, name string, foldCase bool) bool {
-	if foldCase {
-		glob = strings.ToLower(glob)
-		name = strings.ToLower(name)
-	}
-	ok, _ := doublestar.Match(glob, name) // a malformed pattern matches nothing, as in git
-	return ok
+	return (isDir || !rule.dirOnly) && rule.glob.matches(subject)
 }

@@ -62,7 +62,7 @@ func (e indexEntry) object() Object {
 func (e indexEntry) overlooked() bool { return e.assumeUnchanged || e.skipWorktree }
 
 // readIndex returns the wanted entries, in git's order. A conflict has one for each side.
-func (r *Repo) readIndex(wanted func(indexEntry) bool) ([]indexEntry, error) {
+func (r *Repo) readIndex(format Format, wanted func(indexEntry) bool) ([]indexEntry, error) {
 	data, err := readText(filepath.Join(r.GitDir, "index"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -71,7 +71,7 @@ func (r *Repo) readIndex(wanted func(indexEntry) bool) ([]indexEntry, error) {
 		return nil, err
 	}
 
-	parser := indexParser{rest: data, idBytes: hex.DecodedLen(int(r.Format("")))}
+	parser := indexParser{rest: data, idBytes: hex.DecodedLen(int(format))}
 	return parser.parse(wanted)
 }
 

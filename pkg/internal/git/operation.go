@@ -1,7 +1,8 @@
 package git
 
 import (
-	"os"
+	"cmp"
+	"errors"
 	"path/filepath"
 	"strings"
 )
@@ -32,52 +33,49 @@ var operationFiles = []struct{ file, operation string }{
 // operationRefs are those of an operation's files that a reftable repository keeps as refs.
 var operationRefs = []string{"CHERRY_PICK_HEAD", "REVERT_HEAD", "MERGE_AUTOSTASH"}
 
-// UsesReftable reports whether the refs are not files.
-func (r *Repo) UsesReftable() bool {
-	_, err := os.Stat(filepath.Join(r.CommonDir, "reftable"))
-	return err == nil
-}
-
 // operation reads git's folder. refs holds the commits of those operationRefs that exist as refs.
-func (r *Repo) operation(refs map[string]string) Operation {
-	name := r.operationName(refs)
+func (r *Repo) operation(refs map[string]string) (Operation, error) {
+	name, err := r.operationName(refs)
 	if name == "" {
-		return Operation{}
+		return Operation{}, err
 	}
-	return Operation{
-		Name:      name,
-		Origin:    r.firstID(refs, "rebase-merge/orig-head", "rebase-apply/orig-head"),
-		Autostash: r.firstID(refs, "rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH"),
-	}
+	origin, originErr := r.firstID(refs, "rebase-merge/orig-head", "rebase-apply/orig-head")
+	autostash, err := r.firstID(refs, "rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH")
+	return Operation{Name: name, Origin: origin, Autostash: autostash}, errors.Join(originErr, err)
 }
 
-func (r *Repo) operationName(refs map[string]string) string {
+func (r *Repo) operationName(refs map[string]string) (string, error) {
 	for _, row := range operationFiles {
-		if _, err := os.Lstat(filepath.Join(r.GitDir, row.file)); err == nil || refs[row.file] != "" {
-			return row.operation
+		found, err := exists(filepath.Join(r.GitDir, row.file))
+		if err != nil {
+			return "", err
+		}
+		if found || refs[row.file] != "" {
+			return row.operation, nil
 		}
 	}
 
 	// Between the steps of a series of picks or reverts, only the list of steps is left.
-	todo, err := os.ReadFile(filepath.Join(r.GitDir, "sequencer", "todo"))
-	if err != nil {
-		return ""
+	todo, err := readIfPresent(filepath.Join(r.GitDir, "sequencer", "todo"))
+	switch {
+	case todo == "":
+		return "", err
+	case strings.HasPrefix(todo, "revert"):
+		return "revert", nil
 	}
-	if strings.HasPrefix(string(todo), "revert") {
-		return "revert"
-	}
-	return "cherry-pick"
+	return "cherry-pick", nil
 }
 
 // firstID returns the commit in the first of the named files or refs that holds one, or "".
-func (r *Repo) firstID(refs map[string]string, names ...string) string {
+func (r *Repo) firstID(refs map[string]string, names ...string) (string, error) {
 	for _, name := range names {
-		data, _ := os.ReadFile(filepath.Join(r.GitDir, name))
-		for _, id := range []string{strings.TrimSpace(string(data)), refs[name]} {
-			if IsID(id) {
-				return id
-			}
+		text, err := readIfPresent(filepath.Join(r.GitDir, name))
+		if err != nil {
+			return "", err
+		}
+		if id := cmp.Or(refs[name], strings.TrimSpace(text)); IsID(id) {
+			return id, nil
 		}
 	}
-	return ""
+	return "", nil
 }

@@ -44,10 +44,11 @@ func FuzzGitIndex(f *testing.F) {
 	})
 }
 
-// FuzzGitTexts gives any text to the readers of attributes, of the reflog and of git's complaints.
+// FuzzGitTexts gives any text to the readers of attributes, of the configuration, of the reflog and of git's complaints.
 func FuzzGitTexts(f *testing.F) {
 	f.Add("[attr]s filter=x\n\"a b\" s -text\n**/f ident\n")
 	f.Add(strings.Repeat("0", 40) + " " + strings.Repeat("a", 40) + " t <t@x> 1 +0000\tmerge side: Fast-forward\n")
+	f.Add("[a \"b\"]\nc = \"d\\n\" e\\\nf ; g\n")
 	f.Add("warning: could not open directory 'a/': Permission denied\n")
 	dir := f.TempDir()
 	repo := &Repo{Top: dir, GitDir: dir, CommonDir: dir}
@@ -56,9 +57,12 @@ func FuzzGitTexts(f *testing.F) {
 		testenv.Write(t, dir, ".gitattributes", text, "logs/HEAD", text)
 		lines := strings.Count(text, "\n") + 1
 
-		conversion := repo.newAttributes(settings{}).conversionOf("d/f")
-		if conversion.MayEncrypt() && !strings.Contains(text, "filter") {
-			t.Errorf("the filter %q comes from nowhere", conversion)
+		found, err := newEmbedded(repo).Conversions(t.Context(), []string{"d/f"})
+		if err != nil || (found["d/f"].MayEncrypt() && !strings.Contains(text, "filter")) {
+			t.Errorf("the filter %q comes from nowhere: %v", found, err)
+		}
+		if options, _ := parseConfig(text); len(options) > lines {
+			t.Errorf("%d lines give %v", lines, options)
 		}
 		if made, unseen := repo.MadeHere(), parseComplaints(text); len(made) > lines || len(unseen) > lines {
 			t.Errorf("%d lines give %v and %v", lines, made, unseen)

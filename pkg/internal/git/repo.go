@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/durable"
@@ -25,6 +26,10 @@ type Repo struct {
 	// GitDir is this worktree's own git folder; CommonDir is the one that all
 	// worktrees share. They are equal in the main worktree.
 	GitDir, CommonDir string
+	// Worktree is an id for a linked worktree, and empty for the main one. It stays the same when
+	// the worktree's folder moves. Git reuses the name of a removed worktree, so the id includes
+	// the time at which the worktree was added.
+	Worktree string
 }
 
 // Locate finds the repository of the absolute folder dir from the files alone,
@@ -77,14 +82,20 @@ func repoAt(top string) (*Repo, error) {
 		return nil, fmt.Errorf("%s is not a usable repository: %w", dotGit, err)
 	}
 
-	commonDir, err := readPathFile(filepath.Join(gitDir, "commondir"), "")
+	link := filepath.Join(gitDir, "commondir")
+	info, err = os.Stat(link)
 	if errors.Is(err, fs.ErrNotExist) { // only a linked worktree has that file
 		return &Repo{Top: top, GitDir: gitDir, CommonDir: gitDir}, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &Repo{Top: top, GitDir: gitDir, CommonDir: commonDir}, nil
+	commonDir, err := readPathFile(link, "")
+	if err != nil {
+		return nil, err
+	}
+	worktree := filepath.Base(gitDir) + "-" + strconv.FormatInt(info.ModTime().UnixMilli(), 36)
+	return &Repo{Top: top, GitDir: gitDir, CommonDir: commonDir, Worktree: worktree}, nil
 }
 
 // readPathFile reads one of git's files that holds a label, which may be empty,
@@ -160,16 +171,18 @@ func InStore(path string) bool {
 // IsLinked reports whether this is a worktree that was added to the repository.
 func (r *Repo) IsLinked() bool { return r.GitDir != r.CommonDir }
 
-// SameAs reports whether two worktrees are of one repository.
-func (r *Repo) SameAs(other *Repo) bool {
-	ours, err := os.Stat(r.CommonDir)
-	theirs, otherErr := os.Stat(other.CommonDir)
-	return err == nil && otherErr == nil && os.SameFile(ours, theirs)
+// SameAs reports whether two worktrees are known to be of one repository.
+func (r *Repo) SameAs(other *Repo) bool { return isSameFolder(r.CommonDir, other.CommonDir) }
+
+func isSameFolder(a, b string) bool {
+	first, err := os.Stat(a)
+	second, otherErr := os.Stat(b)
+	return err == nil && otherErr == nil && os.SameFile(first, second)
 }
 
 // Siblings lists the folders that this workspace has in the repository's other
-// worktrees. They may no longer exist.
-func (r *Repo) Siblings() []string {
+// worktrees. They may no longer exist. Beside an error, it lists those that it could read.
+func (r *Repo) Siblings() (dirs []string, err error) {
 	var tops []string
 	hasMainWorktree := filepath.Base(r.CommonDir) == ".git" // a bare repository has none
 	if r.IsLinked() && hasMainWorktree {
@@ -177,18 +190,23 @@ func (r *Repo) Siblings() []string {
 	}
 
 	worktrees := filepath.Join(r.CommonDir, "worktrees")
-	linked, _ := os.ReadDir(worktrees)
+	linked, err := os.ReadDir(worktrees)
+	if isMissing(err) {
+		err = nil
+	}
 	for _, entry := range linked {
-		if dotGit, err := readPathFile(filepath.Join(worktrees, entry.Name(), "gitdir"), ""); err == nil {
+		dotGit, readErr := readPathFile(filepath.Join(worktrees, entry.Name(), "gitdir"), "")
+		if readErr == nil {
 			tops = append(tops, filepath.Dir(dotGit))
+		} else if !isMissing(readErr) {
+			err = errors.Join(err, readErr)
 		}
 	}
 
-	var dirs []string
 	for _, top := range tops {
 		if top != r.Top {
 			dirs = append(dirs, filepath.Join(top, filepath.FromSlash(r.Prefix)))
 		}
 	}
-	return dirs
+	return dirs, err
 }

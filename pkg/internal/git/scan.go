@@ -18,7 +18,7 @@ import (
 // keyed by [treeScan.key].
 type treeScan struct {
 	repo   *Repo
-	config settings
+	config Settings
 	// limit bounds visits, the files and folders that are looked at, unless it is zero.
 	limit, visits int
 	// foldCase and composeUnicode say which spellings the file system takes for one name.
@@ -31,16 +31,18 @@ type treeScan struct {
 	trackedOnDisk map[string]fs.DirEntry
 	// untracked holds the untracked files and repositories that are not ignored.
 	untracked []Entry
+	// ignored holds the ignored files and folders, but nothing of what lies in those.
+	ignored []string
 	// unseen holds what could not be read.
 	unseen []Unseen
 }
 
-func (r *Repo) newScan(config settings, items []indexEntry) *treeScan {
+func (r *Repo) newScan(config Settings, items []indexEntry) *treeScan {
 	s := &treeScan{
 		repo:           r,
 		config:         config,
-		foldCase:       config.enabled("core.ignorecase", false),
-		composeUnicode: config.enabled("core.precomposeunicode", false),
+		foldCase:       config.Enabled("core.ignorecase", false),
+		composeUnicode: config.Enabled("core.precomposeunicode", false),
 		tracked:        map[string]Mode{},
 		trackedDirs:    map[string]bool{},
 		trackedOnDisk:  map[string]fs.DirEntry{},
@@ -55,20 +57,16 @@ func (r *Repo) newScan(config settings, items []indexEntry) *treeScan {
 	return s
 }
 
-// run scans the part of the working tree that is the workspace.
+// run scans the part of the working tree that is the workspace. The user's rules and the
+// repository's are in force before any .gitignore.
 func (s *treeScan) run(ctx context.Context) error {
-	return s.scanDir(ctx, "", s.globalIgnoreRules(), false)
-}
-
-// globalIgnoreRules returns the rules that are in force before any .gitignore:
-// the user's, then the repository's.
-func (s *treeScan) globalIgnoreRules() ignoreRules {
-	userRules := userFile("ignore")
-	if file, set := s.config["core.excludesfile"]; set {
-		userRules = expandHome(file)
+	userRules, err := s.repo.fileOption(s.config, "core.excludesfile", "ignore")
+	if err != nil {
+		return err
 	}
 	repoRules := filepath.Join(s.repo.CommonDir, "info", "exclude")
-	return ignoreRules{}.withFile(userRules, "").withFile(repoRules, "")
+	rules := ignoreRules{}.withFile(userRules, "", s.foldCase).withFile(repoRules, "", s.foldCase)
+	return s.scanDir(ctx, "", rules, false)
 }
 
 // key returns one spelling for all the names that the file system takes to be the same.
@@ -95,7 +93,7 @@ func (s *treeScan) scanDir(ctx context.Context, dir string, rules ignoreRules, i
 	}
 
 	if slices.ContainsFunc(files, isIgnoreFile) {
-		rules = rules.withFile(s.repo.fullPath(dir+".gitignore"), dir)
+		rules = rules.withFile(s.repo.fullPath(dir+".gitignore"), dir, s.foldCase)
 	}
 	for _, file := range files {
 		s.visits++
@@ -127,12 +125,12 @@ func (s *treeScan) visit(ctx context.Context, name string, file fs.DirEntry, rul
 		}
 	}
 
-	ignored := dirIgnored || rules.ignores(name, file.IsDir(), s.foldCase)
+	ignored := dirIgnored || rules.ignores(name, file.IsDir())
 	switch {
 	case file.IsDir() && s.trackedDirs[key]:
 		return s.scanDir(ctx, name+"/", rules, ignored)
 	case ignored:
-		return nil
+		s.ignored = append(s.ignored, name)
 	case file.IsDir() && s.isRepository(name):
 		s.untracked = append(s.untracked, untrackedEntry(name, true))
 	case file.IsDir():

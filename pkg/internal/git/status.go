@@ -10,6 +10,7 @@ type Status struct {
 	// Branch is empty when HEAD is detached, and Commit when it is unborn.
 	Branch, Commit string
 	Operation      Operation
+	Settings       Settings
 	// IgnoresModes says that git takes no notice of the executable bit on the disk.
 	IgnoresModes bool
 	// LacksLinks says that git checks a link out as a plain file.
@@ -19,6 +20,10 @@ type Status struct {
 	Entries []Entry
 	// Submodules are all that the index has, checked out or not.
 	Submodules []string
+	// Links are all the links that the index has.
+	Links []string
+	// Ignored are the files and folders that an ignore rule names, and nothing below those.
+	Ignored []string
 	// NotCheckedOut are the files that a sparse checkout leaves out.
 	NotCheckedOut []string
 	// Unseen is what could not be looked at, and so may hold further changes.
@@ -33,12 +38,23 @@ type Entry struct {
 	Unstaged bool
 	// Hidden says that `git status` does not show that, because of an index flag or a filter.
 	Hidden bool
+	// Undecided says that Unstaged is not known: only running the file's conversion would tell.
+	Undecided bool
 	// Untracked says that the file exists and is neither in the index nor ignored.
 	Untracked bool
 	// Unmerged says that the index holds a conflict; Index is then absent.
 	Unmerged bool
 	// Nested marks a submodule or a repository inside this one.
 	Nested bool
+}
+
+// PathsOf returns the paths of entries, in their order.
+func PathsOf(entries []Entry) []string {
+	paths := make([]string, len(entries))
+	for i, e := range entries {
+		paths[i] = e.Path
+	}
+	return paths
 }
 
 // GitLists reports whether `git status` shows the entry.
@@ -58,6 +74,17 @@ const whyUnreadable = "cannot be read"
 // of an untracked repository.
 func untrackedEntry(path string, nested bool) Entry {
 	return Entry{Path: path, Unstaged: true, Untracked: true, Nested: nested}
+}
+
+// Undecided lists the entries that are listed only because they may have changes.
+func (s *Status) Undecided() (files []Unseen) {
+	const why = "may or may not have edits, which only converting it as git does would tell"
+	for _, e := range s.Entries {
+		if e.Undecided {
+			files = append(files, Unseen{Path: e.Path, Why: why})
+		}
+	}
+	return files
 }
 
 // Find returns the entry for a path, and false if the path has no uncommitted change.
@@ -80,7 +107,7 @@ func (s *Status) search(path string) (at int, found bool) {
 //
 // A file that was removed from the index but not from the disk arrives twice:
 // as a staged deletion, which must come first, and as an untracked file.
-func (r *Repo) newStatus(branch, commit string, entries []Entry) *Status {
+func (r *Repo) newStatus(branch, commit string, entries []Entry, ignored []string) *Status {
 	slices.SortStableFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 
 	status := &Status{Branch: branch, Commit: commit, Entries: entries[:0]}
@@ -101,6 +128,13 @@ func (r *Repo) newStatus(branch, commit string, entries []Entry) *Status {
 		status.Entries = append(status.Entries, entry)
 		previous = &status.Entries[len(status.Entries)-1]
 	}
+
+	for _, name := range ignored {
+		if path, ok := r.workspacePath(name); ok {
+			status.Ignored = append(status.Ignored, path)
+		}
+	}
+	slices.Sort(status.Ignored)
 	return status
 }
 

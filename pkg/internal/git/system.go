@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // maxPathspecBytes bounds the paths on one command line, to stay well within
@@ -16,7 +17,13 @@ import (
 const maxPathspecBytes = 16 << 10
 
 // system is the engine that runs the system's git.
-type system struct{ *Repo }
+type system struct {
+	*Repo
+
+	// mu guards settings, which is nil until git has listed them.
+	mu       sync.Mutex
+	settings Settings
+}
 
 // command returns a run of git that cannot use the network, which a partial
 // clone would otherwise do to fetch what it lacks.
@@ -147,9 +154,9 @@ func (s *system) Diff(ctx context.Context, from, to string) ([]Change, error) {
 	case from == to:
 		return nil, nil
 	case from == "":
-		from = s.Format(to).emptyTree()
+		from = Format(len(to)).emptyTree()
 	case to == "":
-		to = s.Format(from).emptyTree()
+		to = Format(len(from)).emptyTree()
 	}
 
 	args := s.limitToWorkspace("diff-tree", "-r", "-z", "--no-abbrev", "--no-renames",

@@ -93,6 +93,7 @@ func (r *Repo) parseLog(out string) []Commit {
 func (r *Repo) parseStatus(out string) (*Status, error) {
 	headers := map[string]string{}
 	var entries []Entry
+	var ignored []string
 	for _, record := range splitRecords(out) {
 		if header, ok := strings.CutPrefix(record, "#"); ok {
 			name, value, _ := strings.Cut(strings.TrimPrefix(header, " "), " ")
@@ -100,6 +101,10 @@ func (r *Repo) parseStatus(out string) (*Status, error) {
 			continue
 		}
 
+		if name, ok := strings.CutPrefix(record, "! "); ok {
+			ignored = append(ignored, strings.TrimSuffix(name, "/"))
+			continue
+		}
 		entry, ok := parseStatusEntry(record)
 		if !ok {
 			return nil, unexpectedOutput("status", record)
@@ -114,7 +119,7 @@ func (r *Repo) parseStatus(out string) (*Status, error) {
 	if commit == "(initial)" {
 		commit = ""
 	}
-	return r.newStatus(headers["branch.head"], commit, entries), nil
+	return r.newStatus(headers["branch.head"], commit, entries, ignored), nil
 }
 
 // parseStatusEntry reads a record of the status that is not a header.

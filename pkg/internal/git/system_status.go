@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/hex"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,24 +18,22 @@ var thoroughSettings = []string{"-c", "core.fsmonitor=", "-c", "core.trustctime=
 
 func (s *system) Status(ctx context.Context) (*Status, error) {
 	var hidden *overlooked
-	var items []indexEntry
 	var beside errgroup.Group
 	beside.Go(func() (err error) {
-		hidden = s.newOverlooked(s.settingsOrNone())
-		items, err = s.index(ctx, hidden.concerns)
+		hidden, err = s.findOverlooked(ctx)
 		return err
 	})
 
 	status, complaints, err := s.gitStatus(ctx)
-	indexErr := beside.Wait()
+	hiddenErr := beside.Wait()
 	if err != nil {
 		return nil, err
 	}
-	if indexErr != nil {
-		return nil, indexErr
+	if hiddenErr != nil {
+		return nil, hiddenErr
 	}
 
-	hidden.addTo(status, items)
+	hidden.addTo(status)
 	s.addUnseen(status, parseComplaints(complaints))
 	if strings.Contains(complaints, "name too long") {
 		s.coverUnseen(ctx, status)
@@ -45,8 +42,28 @@ func (s *system) Status(ctx context.Context) (*Status, error) {
 	if err != nil {
 		return nil, err
 	}
-	status.Operation = s.operation(refs)
+	status.Operation, err = s.operation(refs)
+	if err != nil {
+		return nil, err
+	}
 	return status, nil
+}
+
+func (s *system) findOverlooked(ctx context.Context) (*overlooked, error) {
+	config, err := s.Settings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	check, err := s.newFileCheck(config, s.attributesOf)
+	if err != nil {
+		return nil, err
+	}
+	hidden := newOverlooked(check)
+	items, err := s.index(ctx, hidden.concerns)
+	if err != nil {
+		return nil, err
+	}
+	return hidden, hidden.find(ctx, items)
 }
 
 // coverUnseen asks the embedded engine about the places that git could not look at. That
@@ -76,7 +93,7 @@ func (s *system) gitStatus(ctx context.Context) (status *Status, complaints stri
 	defer cancel()
 
 	args := s.limitToWorkspace("status", "--porcelain=v2", "--branch", "-z", "--untracked-files=all",
-		"--no-renames", "--no-ahead-behind", "--ignore-submodules=dirty")
+		"--ignored=matching", "--no-renames", "--no-ahead-behind", "--ignore-submodules=dirty")
 	// Without this pathspec git would visit every file of the store.
 	args = append(args, ":(exclude,literal)"+s.Prefix+protocol.StoreDir)
 
@@ -95,8 +112,11 @@ func (s *system) gitStatus(ctx context.Context) (status *Status, complaints stri
 	// What git prints for a detached HEAD is also a valid name for a branch.
 	const detached = "(detached)"
 	if status.Branch == detached {
-		head, _ := os.ReadFile(filepath.Join(s.GitDir, "HEAD"))
-		if !strings.Contains(string(head), detached) {
+		head, err := readIfPresent(filepath.Join(s.GitDir, "HEAD"))
+		if err != nil {
+			return nil, "", err
+		}
+		if !strings.Contains(head, detached) {
 			status.Branch = ""
 		}
 	}
@@ -152,8 +172,8 @@ func cutLast(text, separator string) (before, after string) {
 // readOperationRefs returns the commits of the operationRefs. It runs git only in a reftable repository.
 func (s *system) readOperationRefs(ctx context.Context) (map[string]string, error) {
 	refs := map[string]string{}
-	if !s.UsesReftable() {
-		return refs, nil
+	if usesReftable, err := s.usesReftable(); !usesReftable {
+		return refs, err
 	}
 
 	lines, err := s.answerLines(ctx, operationRefs, "cat-file", "--batch-check=%(objectname)")
@@ -173,7 +193,11 @@ func (s *system) Tracked(ctx context.Context) ([]string, error) {
 // index is [Repo.readIndex], but asks git where the file alone does not tell. The
 // entries then have no size and no times.
 func (s *system) index(ctx context.Context, wanted func(indexEntry) bool) ([]indexEntry, error) {
-	items, err := s.readIndex(wanted)
+	config, err := s.Settings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	items, err := s.readIndex(config.Format(), wanted)
 	if !errors.Is(err, errIndirectIndex) && !errors.Is(err, errDamagedIndex) {
 		return items, err
 	}

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -18,12 +19,14 @@ type View struct {
 	// Repo and Reader are nil if there is no repository that can be opened.
 	Repo *Repo
 	Reader
+	// IsIgnored says that it is a member in a folder that git ignores.
+	IsIgnored bool
+
 	// State is the status once Load has run, unless Err says why there is none.
 	State *Status
 	Err   error
 
-	tracked    *trackedPaths
-	attributes *attributes
+	tracked *trackedPaths
 }
 
 type trackedPaths struct {
@@ -35,13 +38,14 @@ type trackedPaths struct {
 func newView(path string) *View { return &View{Path: path, tracked: &trackedPaths{}} }
 
 // OpenOwn returns the view of the repository that the workspace at root lies in. If there is
-// none, Err is [ErrNoRepository]. It runs no git.
-func OpenOwn(root, home, engine string) *View {
+// none, Err is [ErrNoRepository], and at the top of a bare one it is [ErrBare]. It seldom runs git.
+func OpenOwn(ctx context.Context, root, home, engine string) *View {
 	v := newView(".")
 	v.Repo, v.Err = Locate(root, home)
 	if v.Err == nil {
 		v.Reader = v.Repo.Reader(engine)
 	}
+	v.markBare(ctx, root, engine)
 	return v
 }
 
@@ -57,12 +61,12 @@ func OpenMember(root, path, engine string) *View {
 
 // OpenFolder returns a view of a folder that is no repository, at a path below root or
 // at ".". It has no commit, and all its files are untracked.
-func OpenFolder(root, path string) *View {
+func OpenFolder(root, path, engine string) *View {
 	top := filepath.Join(root, filepath.FromSlash(path))
 	gitDir := filepath.Join(top, ".git") // in which every read then finds nothing
 	v := newView(path)
 	v.Repo = &Repo{Top: top, GitDir: gitDir, CommonDir: gitDir}
-	v.Reader = plainFolder{v.Repo}
+	v.Reader = plainFolder{Repo: v.Repo, engine: v.Repo.Reader(engine)}
 	if path != "." {
 		v.Reader = mounted{Reader: v.Reader, prefix: path + "/"}
 	}
@@ -102,6 +106,12 @@ func (v *View) Tracked(ctx context.Context) ([]string, error) {
 	return v.tracked.paths, v.tracked.err
 }
 
+// Lacks reports whether git says that it has no such commit.
+func (v *View) Lacks(ctx context.Context, commit string) bool {
+	_, err := v.Resolve(ctx, commit)
+	return errors.Is(err, ErrUnknownCommit)
+}
+
 // StashedChanges returns what a stash holds of the working tree.
 func (v *View) StashedChanges(ctx context.Context, stash string) ([]Change, error) {
 	base, err := v.StashBase(ctx, stash)
@@ -116,7 +126,7 @@ func (v *View) Format() Format {
 	if v.State == nil {
 		return SHA1
 	}
-	return v.Repo.Format(v.State.Commit)
+	return v.State.Settings.Format()
 }
 
 // Local turns a path of the workspace into the one that git takes in the view's folder.
@@ -129,18 +139,6 @@ func (v *View) Suggest(format string, args ...any) string {
 		program += "-C " + prose.Arg(v.Path) + " "
 	}
 	return "`" + program + fmt.Sprintf(format, args...) + "`"
-}
-
-// ConversionOf says what git does to a file's content as it stores it. It is not safe
-// for concurrent use.
-func (v *View) ConversionOf(path string) Conversion {
-	if v.Repo == nil {
-		return ""
-	}
-	if v.attributes == nil {
-		v.attributes = v.Repo.newAttributes(v.Repo.settingsOrNone())
-	}
-	return v.attributes.conversionOf(v.Repo.Prefix + v.Local(path))
 }
 
 // mounted gives a member's reader the paths of the workspace.
@@ -162,6 +160,8 @@ func (m mounted) Status(ctx context.Context) (*Status, error) {
 		status.Unseen[i].Path = strings.TrimSuffix(m.prefix+place.Path, "/.")
 	}
 	m.mountPaths(status.Submodules)
+	m.mountPaths(status.Links)
+	m.mountPaths(status.Ignored)
 	m.mountPaths(status.NotCheckedOut)
 	return status, nil
 }
@@ -189,6 +189,11 @@ func (m mounted) Diff(ctx context.Context, from, to string) ([]Change, error) {
 func (m mounted) Tree(ctx context.Context, commit string, paths []string) (map[string]Object, error) {
 	objects, err := m.Reader.Tree(ctx, commit, m.unmounted(paths))
 	return mountKeys(m.prefix, objects), err
+}
+
+func (m mounted) Conversions(ctx context.Context, paths []string) (map[string]Conversion, error) {
+	conversions, err := m.Reader.Conversions(ctx, m.unmounted(paths))
+	return mountKeys(m.prefix, conversions), err
 }
 
 func (m mounted) CleanedIDs(ctx context.Context, paths []string) map[string]string {

@@ -46,7 +46,7 @@ func AtWrite(ctx context.Context, c *checkout.Checkout, refs []protocol.PathRef)
 
 	resolved := make([]Resolved, len(refs))
 	for i, ref := range refs {
-		resolved[i] = w.resolve(ctx, c.Location.ThroughRoot(ref.Path))
+		resolved[i] = w.resolve(c.Location.ThroughRoot(ref.Path))
 	}
 	return resolved
 }
@@ -59,7 +59,7 @@ type writeResolver struct {
 	room int
 }
 
-func (w *writeResolver) resolve(ctx context.Context, written string) Resolved {
+func (w *writeResolver) resolve(written string) Resolved {
 	r := Resolved{Key: w.Resolve(written)}
 	if r.Kind == None || r.Kind == Planned {
 		r = w.resolveUnreachable(r, written)
@@ -75,7 +75,7 @@ func (w *writeResolver) resolve(ctx context.Context, written string) Resolved {
 	case Glob:
 		w.resolveMany(&r, r.Key)
 	case File, Folder:
-		w.resolveExisting(ctx, &r)
+		w.resolveExisting(&r)
 	}
 	return r
 }
@@ -116,7 +116,7 @@ func (w *writeResolver) whyOutside(name string) string {
 }
 
 // resolveExisting covers a file or a folder, the links on the way to it, and what they lead to.
-func (w *writeResolver) resolveExisting(ctx context.Context, r *Resolved) {
+func (w *writeResolver) resolveExisting(r *Resolved) {
 	for name := r.Path; name != "."; name = path.Dir(name) {
 		if w.survey.Tree.Look(name).Kind == work.Link {
 			r.Files = append(r.Files, name)
@@ -134,7 +134,7 @@ func (w *writeResolver) resolveExisting(ctx context.Context, r *Resolved) {
 		w.resolveMany(r, Key{Path: actual, Kind: Folder})
 	default:
 		r.Files = append(r.Files, actual)
-		r.Ignored = w.isIgnored(ctx, actual)
+		r.Ignored = w.survey.Ignores(actual)
 	}
 }
 
@@ -146,19 +146,6 @@ func (w *writeResolver) follow(name string) (actual string, inside bool) {
 	}
 	actual, inside = w.location.Relative(full)
 	return actual, inside && work.Safe(actual)
-}
-
-// isIgnored reports whether git neither tracks nor lists a file. A failure of git's is no
-// reason to say so.
-func (w *writeResolver) isIgnored(ctx context.Context, file string) bool {
-	view := w.survey.ViewOf(file)
-	if view.State == nil {
-		return false
-	}
-	tracked, err := view.Tracked(ctx)
-	_, isTracked := slices.BinarySearch(tracked, file)
-	_, isListed := view.State.Find(file)
-	return !isTracked && !isListed && err == nil
 }
 
 // resolveMany covers the files of a folder or a glob that git does not report on: those that

@@ -2,6 +2,7 @@ package patch
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -31,6 +32,35 @@ func Merge(base, ours, theirs []byte) (merged []byte, ok bool) {
 	merged, err := udiff.ApplyBytes(base, edits)
 	return merged, err == nil
 }
+
+// Union merges two edits of a text, and loses no line that either has added. Where they meet, it gives
+// the new lines of one, and then those of the other that differ.
+func Union(base, ours, theirs string) string {
+	base = withLineEnd(base)
+	edits := slices.Concat(udiff.Lines(base, withLineEnd(ours)), udiff.Lines(base, withLineEnd(theirs)))
+	slices.SortStableFunc(edits, func(a, b udiff.Edit) int { return a.Start - b.Start })
+
+	var out strings.Builder
+	var added []string
+	end := 0
+	for _, edit := range edits {
+		if edit.Start > end {
+			out.WriteString(base[end:edit.Start])
+			added = nil
+		}
+		end = max(end, edit.End)
+		lines := slices.Collect(strings.Lines(edit.New))
+		for _, line := range lines {
+			if !slices.Contains(added, line) {
+				out.WriteString(line)
+			}
+		}
+		added = append(added, lines...)
+	}
+	return out.String() + base[end:]
+}
+
+func withLineEnd(text string) string { return strings.TrimSuffix(text, "\n") + "\n" }
 
 // touch reports whether two different edits of sorted lists overlap or meet. The library
 // would combine those, and git takes them for a conflict.

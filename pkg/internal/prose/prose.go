@@ -104,13 +104,15 @@ func Advise(cause, remedy string) string {
 	return cause + "; " + remedy
 }
 
-// Indented lists lines for the end of a message, each on an indented line of its
-// own. It shows the first fifty, and counts the rest.
-func Indented(lines []string) string {
+// Indented lists lines for the end of an error, each on an indented line of its own.
+func Indented(lines []string) string { return "\n  " + Joined(lines, "\n  ") }
+
+// Joined joins the first fifty items, and counts the rest. A warning is one line, and lists its items so.
+func Joined(items []string, separator string) string {
 	const most = 50
-	text := "\n  " + strings.Join(lines[:min(len(lines), most)], "\n  ")
-	if len(lines) > most {
-		text += fmt.Sprintf("\n  and %d more", len(lines)-most)
+	text := strings.Join(items[:min(len(items), most)], separator)
+	if len(items) > most {
+		text += fmt.Sprintf("%sand %d more", separator, len(items)-most)
 	}
 	return text
 }

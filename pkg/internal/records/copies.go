@@ -3,8 +3,6 @@ package records
 import (
 	"os"
 	"path/filepath"
-
-	"github.com/handoff/handoff/pkg/internal/durable"
 )
 
 // CopyFolder holds the copies of one workspace's snapshots, laid out like a store.
@@ -23,8 +21,7 @@ func (f CopyFolder) Open() (*os.Root, error) { return f.place.OpenRoot(f.dir) }
 func (r *Records) CopyFolders() []CopyFolder {
 	var own, others []CopyFolder
 	for _, place := range r.places() {
-		owners, _ := durable.Names(place, copiesDir)
-		for _, owner := range owners {
+		for _, owner := range r.names(place, copiesDir) {
 			folder := CopyFolder{
 				Own:   owner == r.Owner || place == r.local,
 				place: place,
@@ -43,7 +40,7 @@ func (r *Records) CopyFolders() []CopyFolder {
 // FindCopy returns the folder that holds a copy of the snapshot.
 func (r *Records) FindCopy(id string) (CopyFolder, bool) {
 	for _, folder := range r.CopyFolders() {
-		if _, err := folder.place.Lstat(filepath.Join(folder.dir, id+".md")); err == nil {
+		if r.stat(folder.place, filepath.Join(folder.dir, id+".md")) != nil {
 			return folder, true
 		}
 	}

@@ -3,27 +3,27 @@ package records
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/handoff/handoff/pkg/internal/durable"
 )
 
 // CanDelete returns an error if a record of the snapshot is out of the writer's reach.
 func (w *Writer) CanDelete(id string) error {
-	if errors.Is(w.vaultErr, ErrNewer) {
+	if errors.Is(w.vaultErr, ErrNewer) || (w.vault == nil && w.vaultIsUnread) {
 		return w.vaultErr
 	}
 	if w.vault == nil || w.HasVault() {
 		return nil
 	}
-	for _, name := range recordNames(w.vault, id) {
-		if _, err := w.vault.Lstat(name); err == nil {
+	names, err := recordNames(w.vault, id)
+	for _, name := range names {
+		if _, err := w.vault.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("its records in %s cannot be removed: %w", w.Vault, w.vaultErr)
 		}
 	}
-	return nil
+	return err
 }
 
 // Delete removes every record of the snapshots. What the vault has of another
@@ -49,8 +49,9 @@ func deleteFrom(place *os.Root, ids []string) (err error) {
 	}
 	err = errors.Join(err, removeUnusedObjects(place))
 	for _, id := range ids {
-		err = errors.Join(err, place.RemoveAll(filepath.Join(earlierDir, id)))
-		for _, name := range recordNames(place, id) {
+		names, listErr := recordNames(place, id)
+		err = errors.Join(err, listErr, place.RemoveAll(filepath.Join(earlierDir, id)))
+		for _, name := range names {
 			err = errors.Join(err, removeIfPresent(place, name))
 		}
 	}
@@ -58,7 +59,7 @@ func deleteFrom(place *os.Root, ids []string) (err error) {
 }
 
 // recordNames lists every name that a snapshot's records may have, its copies last.
-func recordNames(place *os.Root, id string) []string {
+func recordNames(place *os.Root, id string) ([]string, error) {
 	names := []string{
 		statePath(savedDir, id),
 		statePath(statesDir, id),
@@ -66,10 +67,12 @@ func recordNames(place *os.Root, id string) []string {
 		filepath.Join(archivedDir, id),
 		filepath.Join(unarchivedDir, id),
 		filepath.Join(onBranchDir, id),
+		filepath.Join(commitsDir, id),
+		filepath.Join(lackingDir, id),
 	}
-	owners, _ := durable.Names(place, copiesDir)
+	owners, err := namesIfPresent(place, copiesDir)
 	for _, owner := range owners {
 		names = append(names, filepath.Join(copiesDir, owner, id+".md"))
 	}
-	return names
+	return names, err
 }

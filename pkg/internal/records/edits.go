@@ -2,6 +2,8 @@ package records
 
 import (
 	"bytes"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -11,32 +13,43 @@ import (
 	"github.com/handoff/handoff/protocol"
 )
 
-// This file keeps what people edit by hand. Only the vault does, as whatever removes the
-// store also removes the local place.
+// This file keeps what people edit by hand.
 
-// OwnCopy returns the vault's copy of one of this workspace's snapshots.
-func (w *Writer) OwnCopy(id string) ([]byte, error) {
-	return durable.ReadFile(w.vault, filepath.Join(copiesDir, w.Owner, id+".md"), maxRecordBytes)
+// OwnCopy returns the copy of one of this workspace's snapshots.
+func (w *Writer) OwnCopy(id string) (data []byte, err error) {
+	for _, place := range w.places() {
+		data, err = durable.ReadFile(place, filepath.Join(copiesDir, w.Owner, id+".md"), maxRecordBytes)
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return data, err
 }
 
-// ReplaceCopy makes an edited snapshot the vault's copy, and keeps the earlier one.
+// ReplaceCopy makes an edited snapshot the copy, and keeps the earlier one.
 func (w *Writer) ReplaceCopy(id string, earlier, edited []byte, written time.Time) error {
-	return w.commit(
-		file{name: filepath.Join(earlierDir, id, work.Sum(earlier)+".md"), data: earlier},
-		w.copyFile(id+".md", edited, written),
-	)
+	return w.commit(earlierFile(id, earlier), w.copyFile(id+".md", edited, written))
+}
+
+// KeepEarlier keeps texts that a snapshot has had.
+func (w *Writer) KeepEarlier(id string, texts ...[]byte) error {
+	files := make([]file, len(texts))
+	for i, text := range texts {
+		files[i] = earlierFile(id, text)
+	}
+	return w.commit(files...)
+}
+
+func earlierFile(id string, text []byte) file {
+	return file{name: filepath.Join(earlierDir, id, work.Sum(text)+".md"), data: text}
 }
 
 // EarlierCopies returns the texts that a snapshot had before it was edited, in no order.
 func (r *Records) EarlierCopies(id string) (texts [][]byte) {
-	if r.vault == nil {
-		return nil
-	}
 	dir := filepath.Join(earlierDir, id)
-	names, _ := durable.Names(r.vault, dir)
-	for _, name := range names {
-		if data, err := durable.ReadFile(r.vault, filepath.Join(dir, name), maxRecordBytes); err == nil {
-			texts = append(texts, data)
+	for _, place := range r.places() {
+		for _, name := range r.names(place, dir) {
+			texts = append(texts, r.read(place, filepath.Join(dir, name)))
 		}
 	}
 	return texts
@@ -55,7 +68,8 @@ func (r *Records) AmendedLatest() (data []byte, path string, err error) {
 	return data, filepath.Join(r.vault.Name(), r.amendedName()), err
 }
 
-// SetAmendedLatest keeps the text of an amended latest.md or, given nil, drops it.
+// SetAmendedLatest keeps the text of an amended latest.md or, given nil, drops it. Only the vault
+// does, as whatever removes the store also removes the local place.
 func (w *Writer) SetAmendedLatest(data []byte) error {
 	if !w.HasVault() {
 		return nil

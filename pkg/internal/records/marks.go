@@ -10,9 +10,8 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/work"
 )
-
-const maxPickupBytes = 64 << 20
 
 // Pickup is one delivery of a snapshot. Its JSON is a stored format.
 type Pickup struct {
@@ -49,12 +48,11 @@ func (r *Records) hasMark(place *os.Root, dir, id string) bool {
 	listing := r.markListing(markFolder{place: place, dir: dir})
 	listing.lookups++
 	if listing.lookups <= lookupsBeforeListing {
-		_, err := place.Lstat(filepath.Join(dir, id))
-		return err == nil
+		return r.stat(place, filepath.Join(dir, id)) != nil
 	}
 
 	if listing.names == nil {
-		names, _ := durable.Names(place, dir)
+		names := r.names(place, dir)
 		listing.names = make(map[string]bool, len(names))
 		for _, name := range names {
 			listing.names[name] = true
@@ -83,6 +81,32 @@ func (r *Records) Archived(id string) bool {
 	return r.hasMark(r.vault, archivedDir, id) && !r.hasMark(r.local, unarchivedDir, id)
 }
 
+// ArchivedAt returns when a snapshot was last archived, which is its mark's modification time.
+func (r *Records) ArchivedAt(id string) time.Time {
+	for _, place := range r.places() {
+		if info := r.stat(place, filepath.Join(archivedDir, id)); info != nil {
+			return info.ModTime()
+		}
+	}
+	return time.Time{}
+}
+
+// LacksAny reports whether a snapshot was written without some of its parent's work or commits.
+func (r *Records) LacksAny(id string) bool {
+	return r.hasMark(r.local, lackingDir, id) || r.hasMark(r.vault, lackingDir, id)
+}
+
+// Lacking lists the files of its parent's work that a snapshot was written without.
+func (r *Records) Lacking(id string) (paths []work.Path) {
+	for _, place := range r.places() {
+		if data := r.read(place, filepath.Join(lackingDir, id)); data != nil {
+			r.note(place, json.Unmarshal(data, &paths))
+			break
+		}
+	}
+	return paths
+}
+
 // Loaded reports whether a snapshot was ever picked up.
 func (r *Records) Loaded(id string) bool {
 	return r.hasMark(r.local, pickupsDir, id) || r.hasMark(r.vault, pickupsDir, id)
@@ -96,7 +120,7 @@ func (r *Records) Pickups(id string) (all []Pickup) {
 		if !r.hasMark(place, pickupsDir, id) {
 			continue
 		}
-		data, _ := durable.ReadFile(place, filepath.Join(pickupsDir, id), maxPickupBytes)
+		data := r.read(place, filepath.Join(pickupsDir, id))
 		for line := range bytes.SplitSeq(data, []byte("\n")) {
 			var pickup Pickup
 			if seen[string(line)] || json.Unmarshal(line, &pickup) != nil || pickup.At.IsZero() {
@@ -122,10 +146,10 @@ func (w *Writer) AddPickup(id string, pickup Pickup) error {
 // appendPickups starts with a line end, which closes any line that a crash tore.
 func (w *Writer) appendPickups(id string, lines []byte) error {
 	w.marks = nil
-	if err := w.place.MkdirAll(pickupsDir, 0o700); err != nil {
+	if err := durable.MakeFolders(w.place, pickupsDir, 0o700); err != nil {
 		return err
 	}
-	f, err := w.place.OpenFile(filepath.Join(pickupsDir, id), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	f, err := durable.OpenFile(w.place, filepath.Join(pickupsDir, id), os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}
@@ -133,23 +157,21 @@ func (w *Writer) appendPickups(id string, lines []byte) error {
 	return errors.Join(err, f.Close())
 }
 
-// Archive sets the archive marks of snapshots.
-func (w *Writer) Archive(ids ...string) error { return w.archive(ids, nil) }
+// Archive sets the archive marks of snapshots, as of a time.
+func (w *Writer) Archive(at time.Time, ids ...string) error { return w.archive(at, ids, nil) }
 
-// Finish is [Writer.Archive] for the snapshots of a task. Their marks hold the time,
+// Finish is [Writer.Archive] for the snapshots of a task. Their marks hold the system's time,
 // by which [Records.Finished] tells that they belong together.
 func (w *Writer) Finish(at time.Time, ids ...string) error {
-	return w.archive(ids, []byte(at.UTC().Format(time.RFC3339Nano)+"\n"))
+	return w.archive(at, ids, []byte(time.Now().UTC().Format(time.RFC3339Nano)+"\n"))
 }
 
 // Finished returns, by id, the time in each archive mark that has one.
 func (r *Records) Finished() map[string]time.Time {
-	const maxMarkBytes = 64
 	times := map[string]time.Time{}
 	for _, place := range slices.Backward(r.places()) {
-		ids, _ := durable.Names(place, archivedDir)
-		for _, id := range ids {
-			data, _ := durable.ReadFile(place, filepath.Join(archivedDir, id), maxMarkBytes)
+		for _, id := range r.names(place, archivedDir) {
+			data := r.read(place, filepath.Join(archivedDir, id))
 			at, err := time.Parse(time.RFC3339Nano, string(bytes.TrimSpace(data)))
 			if err == nil && r.Archived(id) {
 				times[id] = at
@@ -159,9 +181,9 @@ func (r *Records) Finished() map[string]time.Time {
 	return times
 }
 
-func (w *Writer) archive(ids []string, content []byte) error {
+func (w *Writer) archive(at time.Time, ids []string, content []byte) error {
 	w.marks = nil
-	if err := w.addMarks(archivedDir, ids, content); err != nil {
+	if err := w.addMarks(archivedDir, ids, file{data: content, modTime: at}); err != nil {
 		return err
 	}
 	return w.removeMarks(unarchivedDir, ids)
@@ -173,7 +195,7 @@ func (w *Writer) Unarchive(ids ...string) error {
 	// Only the local place needs a mark for "not archived": it overrules a vault
 	// that cannot be written.
 	if !w.HasVault() {
-		if err := w.addMarks(unarchivedDir, ids, nil); err != nil {
+		if err := w.addMarks(unarchivedDir, ids, file{}); err != nil {
 			return err
 		}
 	}
@@ -181,21 +203,22 @@ func (w *Writer) Unarchive(ids ...string) error {
 }
 
 // MarkOnBranch notes that snapshots were sent on a branch.
-func (w *Writer) MarkOnBranch(ids []string) error { return w.addMarks(onBranchDir, ids, nil) }
+func (w *Writer) MarkOnBranch(ids []string) error { return w.addMarks(onBranchDir, ids, file{}) }
 
 // OnBranch lists the snapshots that have that mark.
 func (r *Records) OnBranch() (ids []string) {
 	for _, place := range r.places() {
-		names, _ := durable.Names(place, onBranchDir)
-		ids = append(ids, names...)
+		ids = append(ids, r.names(place, onBranchDir)...)
 	}
 	return ids
 }
 
-func (w *Writer) addMarks(dir string, ids []string, content []byte) error {
+// addMarks gives each id a file in dir that is like mark.
+func (w *Writer) addMarks(dir string, ids []string, mark file) error {
 	marks := make([]file, len(ids))
 	for i, id := range ids {
-		marks[i] = file{name: filepath.Join(dir, id), data: content}
+		marks[i] = mark
+		marks[i].name = filepath.Join(dir, id)
 	}
 	return w.commit(marks...)
 }

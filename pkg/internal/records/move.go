@@ -50,7 +50,8 @@ func (w *Writer) moveLocalToVault(ctx context.Context) error {
 // copyLocal copies each kind of record after those that it relies on.
 func (w *Writer) copyLocal() error {
 	dirs := []string{
-		objectsDir, savedDir, statesDir, copiesDir, pickupsDir, archivedDir, unarchivedDir, onBranchDir, rootsDir,
+		objectsDir, savedDir, statesDir, commitsDir, lackingDir, earlierDir, copiesDir,
+		pickupsDir, archivedDir, unarchivedDir, onBranchDir, sentDir, rootsDir,
 	}
 	for _, dir := range dirs {
 		err := fs.WalkDir(w.local.FS(), dir, func(name string, entry fs.DirEntry, err error) error {
@@ -72,18 +73,20 @@ func (w *Writer) copyLocalFile(dir, name string, entry fs.DirEntry) error {
 		return err
 	}
 
+	info, err := entry.Info()
+	if err != nil {
+		return err
+	}
 	switch dir {
+	case commitsDir:
+		w.Moved = append(w.Moved, entry.Name())
 	case pickupsDir:
 		return w.appendPickups(entry.Name(), bytes.TrimSpace(data))
 	case archivedDir:
-		return w.archive([]string{entry.Name()}, data)
+		return w.archive(info.ModTime(), []string{entry.Name()}, data)
 	case unarchivedDir:
 		return w.Unarchive(entry.Name())
 	case copiesDir:
-		info, err := entry.Info()
-		if err != nil {
-			return err
-		}
 		return w.commit(w.copyFile(entry.Name(), data, info.ModTime()))
 	}
 	return w.commit(file{name: filepath.FromSlash(name), data: data})
@@ -111,16 +114,16 @@ func (w *Writer) clashingIDs() (ids []string) {
 	if w.local == nil || w.vault == nil {
 		return nil
 	}
-	owners, _ := durable.Names(w.vault, copiesDir)
+	owners := w.names(w.vault, copiesDir)
 	localCopies, _ := fs.Glob(w.local.FS(), copiesDir+"/*/*.md")
 	for _, localCopy := range localCopies {
 		name := path.Base(localCopy)
 		for _, owner := range owners {
-			theirs, err := durable.ReadFile(w.vault, filepath.Join(copiesDir, owner, name), maxRecordBytes)
-			if err != nil || owner == w.Owner {
+			theirs := w.read(w.vault, filepath.Join(copiesDir, owner, name))
+			if theirs == nil || owner == w.Owner {
 				continue
 			}
-			ours, _ := durable.ReadFile(w.local, filepath.FromSlash(localCopy), maxRecordBytes)
+			ours := w.read(w.local, filepath.FromSlash(localCopy))
 			if !bytes.Equal(ours, theirs) {
 				ids = append(ids, strings.TrimSuffix(name, ".md"))
 				break

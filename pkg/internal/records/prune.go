@@ -1,45 +1,31 @@
 package records
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/handoff/handoff/pkg/internal/durable"
 )
 
-// Kept is how many snapshots keep their saved work though nothing needs it.
-const Kept = 20
+// Prunable lists the snapshots whose saved work is in the writer's place, and those whose commits are kept.
+func (w *Writer) Prunable() (saved, held []string) {
+	saved, err := savedIDs(w.place)
+	w.note(w.place, err)
+	return saved, w.names(w.place, commitsDir)
+}
 
-// Prune drops the saved work of all but the snapshots that need it and the [Kept]
-// newest others. Their fingerprints stay.
-func (w *Writer) Prune(needsWork func(id string) bool) error {
-	ids, err := savedIDs(w.place)
-	if err != nil || len(ids) <= Kept {
+// Prune drops the saved work of some snapshots, and notes that the commits of some are no longer
+// kept. Their fingerprints stay.
+func (w *Writer) Prune(saved, held []string) error {
+	if err := w.removeMarks(commitsDir, held); err != nil || len(saved) == 0 {
 		return err
 	}
-	ids = slices.DeleteFunc(ids, needsWork)
-	if len(ids) <= Kept {
-		return nil
-	}
-
-	created := map[string]time.Time{}
-	for _, id := range ids {
-		if state, err := readState(w.place, savedDir, id); err == nil {
-			created[id] = state.Created
-		}
-	}
-	slices.SortFunc(ids, func(a, b string) int { return created[b].Compare(created[a]) })
-
-	if err := w.place.MkdirAll(statesDir, 0o700); err != nil {
+	if err := durable.MakeFolders(w.place, statesDir, 0o700); err != nil {
 		return err
 	}
-	for _, id := range ids[Kept:] {
+	for _, id := range saved {
 		if err := w.place.Rename(statePath(savedDir, id), statePath(statesDir, id)); err != nil {
 			return err
 		}
@@ -49,10 +35,7 @@ func (w *Writer) Prune(needsWork func(id string) bool) error {
 
 // savedIDs lists the snapshots whose work a place holds.
 func savedIDs(place *os.Root) (ids []string, err error) {
-	names, err := durable.Names(place, savedDir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
+	names, err := namesIfPresent(place, savedDir)
 	for _, name := range names {
 		if id, ok := strings.CutSuffix(name, ".json"); ok {
 			ids = append(ids, id)
@@ -79,7 +62,10 @@ func removeUnusedObjects(place *os.Root) error {
 		}
 	}
 
-	sums, _ := durable.Names(place, objectsDir)
+	sums, err := namesIfPresent(place, objectsDir)
+	if err != nil {
+		return err
+	}
 	for _, sum := range sums {
 		if needed[sum] {
 			continue

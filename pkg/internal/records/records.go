@@ -33,6 +33,9 @@ const (
 	archivedDir   = "archived"
 	unarchivedDir = "unarchived"
 	onBranchDir   = "on-branch"
+	commitsDir    = "commits"
+	lackingDir    = "lacking"
+	sentDir       = "sent"
 	earlierDir    = "earlier"
 	amendedDir    = "amended"
 	rootsDir      = "roots"
@@ -57,6 +60,8 @@ type Config struct {
 	Owner string
 	// StateFolder holds the local place.
 	StateFolder StateFolder
+	// OnProblem is told why records that may exist are not being read.
+	OnProblem func(error)
 }
 
 // StateFolder is the store's .state folder.
@@ -73,19 +78,21 @@ type StateFolder interface {
 // read first.
 type Records struct {
 	Config
-	// Problems say why a place that exists is not being read.
-	Problems []error
 
 	// local and vault are nil while they do not exist or cannot be used.
 	local, vault *os.Root
-	marks        markCache
+	// vaultIsUnread says that there may be a vault, though it could not be opened.
+	vaultIsUnread bool
+	marks         markCache
 }
 
 // Open opens the places that exist. It creates nothing.
 func Open(ctx context.Context, config Config) *Records {
 	r := &Records{Config: config}
 	if config.Vault != "" {
-		r.vault = r.usable(os.OpenRoot(config.Vault))
+		vault, err := os.OpenRoot(config.Vault)
+		r.vault = r.usable(vault, err)
+		r.vaultIsUnread = r.vault == nil && !errors.Is(err, fs.ErrNotExist)
 	}
 	r.local = r.usable(r.openLocal(ctx))
 	return r
@@ -94,12 +101,12 @@ func Open(ctx context.Context, config Config) *Records {
 func (r *Records) openLocal(ctx context.Context) (*os.Root, error) {
 	state, err := r.StateFolder.OpenState()
 	if err != nil {
-		return nil, fs.ErrNotExist
+		return nil, err
 	}
 	defer state.Close()
 
 	if _, err := state.Lstat(localDir); err != nil {
-		return nil, fs.ErrNotExist
+		return nil, err
 	}
 	if err := r.StateFolder.TrustState(ctx); err != nil {
 		return nil, err
@@ -114,13 +121,13 @@ func (r *Records) usable(place *os.Root, err error) *os.Root {
 		return nil
 	}
 	if err != nil {
-		r.Problems = append(r.Problems, err)
+		r.OnProblem(err)
 		return nil
 	}
 
 	if _, err := checkVersion(place); err != nil {
 		place.Close()
-		r.Problems = append(r.Problems, err)
+		r.OnProblem(err)
 		return nil
 	}
 	return place
@@ -165,6 +172,14 @@ func (r *Records) places() (places []*os.Root) {
 		}
 	}
 	return places
+}
+
+func namesIfPresent(place *os.Root, dir string) ([]string, error) {
+	names, err := durable.Names(place, dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return names, err
 }
 
 func removeIfPresent(place *os.Root, name string) error {

@@ -4,20 +4,17 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/durable"
 	"github.com/handoff/handoff/pkg/internal/work"
 )
 
 // Roots lists the paths at which handoffs were written in this workspace. Unlike a
 // snapshot's own field, they never come from another machine.
 func (r *Records) Roots() (roots []string) {
-	const maxPathBytes = 4096
 
 	dir := filepath.Join(rootsDir, r.Owner)
 	for _, place := range r.places() {
-		names, _ := durable.Names(place, dir)
-		for _, name := range names {
-			if root, err := durable.ReadFile(place, filepath.Join(dir, name), maxPathBytes); err == nil {
+		for _, name := range r.names(place, dir) {
+			if root := r.read(place, filepath.Join(dir, name)); root != nil {
 				roots = append(roots, string(root))
 			}
 		}

@@ -3,6 +3,7 @@ package records
 import (
 	"encoding/json"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
@@ -25,6 +26,11 @@ type Entry struct {
 	// State may be nil. Data holds its saved content by hash.
 	State *work.State
 	Data  map[string][]byte
+	// Lacking is nil if the snapshot has all of its parent's work and commits. Otherwise it lists the files
+	// of that work which it lacks.
+	Lacking []work.Path
+	// KeepsCommits says that refs keep the commits of its state.
+	KeepsCommits bool
 	// Root is the workspace's path. It may be empty.
 	Root string
 }
@@ -32,9 +38,21 @@ type Entry struct {
 // Save records a snapshot. The state follows the content that it names, so no
 // reader meets one whose saved work is still missing.
 func (w *Writer) Save(e Entry) error {
+	w.marks = nil
 	files, err := w.stateFiles(e)
 	if err != nil {
 		return err
+	}
+	// Without a state, a snapshot counts as relying on its parent, so this mark comes first.
+	if e.Lacking != nil {
+		paths, err := json.Marshal(e.Lacking)
+		if err != nil {
+			return err
+		}
+		files = slices.Insert(files, 0, file{name: filepath.Join(lackingDir, e.ID), data: paths})
+	}
+	if e.KeepsCommits {
+		files = append(files, file{name: filepath.Join(commitsDir, e.ID)})
 	}
 	files = append(files, w.rootFiles(e.Root)...)
 	files = append(files, w.copyFile(e.ID+".md", e.Snapshot, e.Written))
@@ -90,11 +108,11 @@ func (w *Writer) commit(files ...file) error {
 	for _, f := range files {
 		dirs[filepath.Dir(f.name)] = true
 	}
-	if err := w.place.MkdirAll(tempDir, 0o700); err != nil {
+	if err := durable.MakeFolders(w.place, tempDir, 0o700); err != nil {
 		return err
 	}
 	for dir := range dirs {
-		if err := w.place.MkdirAll(dir, 0o700); err != nil {
+		if err := durable.MakeFolders(w.place, dir, 0o700); err != nil {
 			return err
 		}
 	}

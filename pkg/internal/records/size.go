@@ -50,7 +50,8 @@ func (r *Records) Bulk() (bulk Bulk) {
 // SavedIDs lists the snapshots that have saved work.
 func (r *Records) SavedIDs() (ids []string) {
 	for _, place := range r.places() {
-		found, _ := savedIDs(place)
+		found, err := savedIDs(place)
+		r.note(place, err)
 		ids = append(ids, found...)
 	}
 	return ids

@@ -3,7 +3,6 @@ package records
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -15,6 +14,9 @@ import (
 // Writer changes the records of one place, and holds its lock until End.
 type Writer struct {
 	*Records
+	// Moved are the snapshots whose commits are to be kept, of the records that Begin has moved to the vault.
+	Moved []string
+
 	place  *os.Root
 	unlock func()
 	// vaultErr says why the place is not the vault, if there is one.
@@ -79,7 +81,7 @@ func (w *Writer) beginVault(ctx context.Context) error {
 }
 
 func (r *Records) makeVault() error {
-	if err := os.Mkdir(r.Vault, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := durable.MakeFolder(r.Vault, 0o700); err != nil {
 		return err
 	}
 	vault, err := os.OpenRoot(r.Vault)
@@ -108,7 +110,7 @@ func (w *Writer) beginLocal(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(state.MkdirAll(localDir, 0o700), w.reopenLocal(state)); err != nil {
+	if err := errors.Join(durable.MakeFolders(state, localDir, 0o700), w.reopenLocal(state)); err != nil {
 		unlock()
 		return err
 	}
@@ -175,7 +177,7 @@ func (w *Writer) MakeBackupFolder() (*os.Root, error) {
 	}
 
 	dir := filepath.Join(backupsDir, time.Now().UTC().Format("20060102-150405.000000000"))
-	if err := parent.MkdirAll(dir, 0o700); err != nil {
+	if err := durable.MakeFolders(parent, dir, 0o700); err != nil {
 		return nil, err
 	}
 	return parent.OpenRoot(dir)

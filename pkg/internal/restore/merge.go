@@ -48,7 +48,7 @@ func (r *Restore) mergeStep(ctx context.Context, step work.Step) (merged work.St
 		return step, "the work changes it, and it was deleted since", nil
 	case step.Kind != work.Regular || step.Now.Kind != work.Regular || step.Base.Mode == git.Symlink:
 		return step, "it is or was a link", nil
-	case step.Base.ID != "" && view.ConversionOf(step.Name()) != "":
+	case step.Base.ID != "" && r.conversions[step.Name()] != "":
 		return step, "git stores it in another form, so its base cannot be read", nil
 	}
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
+	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/session"
@@ -32,7 +33,9 @@ type Restore struct {
 	session *session.Session
 	id      string
 	survey  *work.Survey
-	blind   []work.BlindSpot
+	// conversions holds what git now does to the files as it stores them.
+	conversions map[string]git.Conversion
+	blind       []work.BlindSpot
 }
 
 // Prepare plans the restore of a snapshot's work, or refuses it. It changes no file
@@ -58,6 +61,13 @@ func Prepare(ctx context.Context, s *session.Session, snap *catalog.Snapshot, op
 
 	plan := present.Plan(ctx, chosen.files, s.Catalog.Object, options.Force)
 	r := &Restore{Plan: plan, session: s, id: snap.ID, survey: present.Survey, blind: chosen.blind}
+	r.conversions = present.Conversions
+	if len(options.Paths) == 0 {
+		if err := r.noteIgnoredKeys(ctx, snap, state); err != nil {
+			return nil, problem.Environment(codes.GitUnavailable,
+				"nothing was restored, as git cannot say what is missing: %w", err)
+		}
+	}
 	if err := r.merge(ctx, options); err != nil {
 		return nil, problem.Environment(codes.GitUnavailable,
 			"nothing was restored, as git cannot give a base: %w", err)

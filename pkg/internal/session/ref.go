@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"strings"
@@ -56,7 +57,7 @@ func (c Config) forRef(ref string) (Config, string, error) {
 // caller has named this one.
 func OpenRef(ctx context.Context, config Config, ref string) (*Session, *catalog.Snapshot, error) {
 	s, snap, err := openRef(ctx, config, ref)
-	if err != nil || !s.Checkout.IsOtherWorktreeThan(config.Location.Root) {
+	if err != nil || !s.Checkout.IsOtherWorktreeThan(ctx, config.Location.Root) {
 		return s, snap, err
 	}
 	if !config.Location.Named || snap.Entry == nil {
@@ -103,14 +104,14 @@ func openAndResolve(ctx context.Context, config Config, given string) (*Session,
 	if err != nil {
 		return nil, nil, err
 	}
-	snap, err := s.Catalog.Resolve(ctx, ref)
+	snap, err := s.resolve(ctx, ref)
 
 	namesSomething := ref != given || (err == nil && ref != "" && ref != catalog.LatestRef)
 	if config.enclosing && !namesSomething {
 		if outer := s.openEnclosing(ctx); outer != nil {
 			s.Close()
 			s = outer
-			snap, err = s.Catalog.Resolve(ctx, ref)
+			snap, err = s.resolve(ctx, ref)
 		}
 	}
 	if err != nil {
@@ -120,9 +121,32 @@ func openAndResolve(ctx context.Context, config Config, given string) (*Session,
 	return s, snap, nil
 }
 
+func (s *Session) resolve(ctx context.Context, ref string) (*catalog.Snapshot, error) {
+	if s.oneTask {
+		return s.Catalog.ResolveOne(ctx, ref)
+	}
+	return s.Catalog.Resolve(ctx, ref)
+}
+
+// worktreeOf returns the other worktree that has a snapshot's file or wrote it, or "".
+func (s *Session) worktreeOf(snap *catalog.Snapshot) (string, error) {
+	siblings, err := s.Checkout.Siblings()
+	holder, _ := store.WorkspaceOf(filepath.Dir(snap.Path))
+	for _, dir := range siblings {
+		if root, err := workspace.RealDir(dir); err == nil && (dir == holder || root == snap.Meta.Workspace) {
+			return root, nil
+		}
+	}
+	return "", err
+}
+
 // rootOf returns the root that a snapshot's paths count from. That is another one if it
-// was written in another folder of the repository.
+// was written in another folder of the repository, or if this is the top of a bare one.
 func (s *Session) rootOf(snap *catalog.Snapshot) (string, error) {
+	if s.Checkout.RequireFiles() != nil {
+		root, err := s.worktreeOf(snap)
+		return cmp.Or(root, s.Location.Root), err
+	}
 	folder, elsewhere := s.Catalog.WrittenIn(snap)
 	if !elsewhere || folder == s.Checkout.Folder() {
 		return s.Location.Root, nil

@@ -19,7 +19,7 @@ type Config struct {
 	Engine string
 	Now    func() time.Time
 
-	readOnly, needsStatus, enclosing bool
+	readOnly, needsStatus, enclosing, oneTask bool
 }
 
 // WithReadOnly is for a call that promises to write nothing, not even the index.
@@ -38,6 +38,12 @@ func (c Config) WithStatus() Config {
 // handoff of its own, [OpenRef] then turns to the enclosing workspace as [OpenReading] does.
 func (c Config) WithEnclosing() Config {
 	c.enclosing = true
+	return c
+}
+
+// WithOneTask is for a call that must not guess. [OpenRef] then refuses the empty REF unless exactly one task fits.
+func (c Config) WithOneTask() Config {
+	c.oneTask = true
 	return c
 }
 
@@ -67,7 +73,7 @@ func Open(ctx context.Context, config Config) (*Session, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	files, err := checkout.Open(config.Location, config.Engine)
+	files, err := checkout.Open(ctx, config.Location, config.Engine)
 	if err != nil {
 		return nil, err
 	}

@@ -61,4 +61,5 @@ func (s *Store) setCheckedUpTo(at time.Time) {
 	}
 	defer state.Close()
 	_ = state.WriteFile(checkedFile, []byte(at.UTC().Format(time.RFC3339Nano)), 0o600)
+	durable.GiveBack(state, checkedFile)
 }

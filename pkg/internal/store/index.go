@@ -216,6 +216,7 @@ func (s *Store) writeIndex(entries []*Entry) {
 		_ = state.Remove(temp)
 		return
 	}
+	durable.GiveBack(state, temp)
 	_ = durable.Rename(state, temp, indexFile)
 }
 

@@ -16,11 +16,11 @@ import (
 // Make creates the store at dir with the files that fill puts in it. The folder
 // appears whole or not at all; if another process makes it first, that one stands.
 func Make(dir string, fill func(*Store) error) error {
-	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
+	if err := durable.MakeFolder(filepath.Dir(dir), 0o777); err != nil {
 		return err
 	}
 	temp := durable.TempName(dir)
-	if err := os.Mkdir(temp, 0o777); err != nil {
+	if err := durable.MakeFolder(temp, 0o777); err != nil {
 		return err
 	}
 	defer os.RemoveAll(temp) //nolint:errcheck // it is gone unless the rename failed
@@ -85,7 +85,7 @@ func (s *Store) createIfAbsent(name string, data []byte) error {
 // gets a .gitignore of its own, for the day that the snapshots are committed.
 func (s *Store) MakeState() (*os.Root, error) {
 	if !s.Has(StateDir) {
-		if err := s.root.Mkdir(StateDir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := durable.MakeFolders(s.root, StateDir, 0o700); err != nil {
 			return nil, err
 		}
 	}
@@ -128,6 +128,11 @@ func (s *Store) Add(id string, data []byte, written time.Time) error {
 	// If this fails, the time that the system gave the file serves.
 	_ = s.root.Chtimes(id+".md", time.Time{}, written)
 	return nil
+}
+
+// Replace puts an edited text in the place of a snapshot.
+func (s *Store) Replace(id string, data []byte) error {
+	return durable.Put(s.root, id+".md", data, s.filePerm())
 }
 
 // SetLatest makes latest.md hold data, or removes it if data is nil.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
+	"github.com/handoff/handoff/pkg/internal/drift"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/render"
@@ -35,6 +36,8 @@ type Exported struct {
 	Commits []Commit
 	// Output is the full path of the file that it was written to, if any.
 	Output string
+	// Drift is how the workspace stands to the handoff.
+	Drift *drift.Report
 }
 
 // exporting is one call of Export.
@@ -61,6 +64,10 @@ func Export(
 	}}
 	defer e.Close()
 
+	if err := e.compareWithPresent(ctx); err != nil {
+		return nil, err
+	}
+	e.warnOfRecovered(e.chain)
 	if err := e.gather(ctx); err != nil {
 		return nil, err
 	}
@@ -68,6 +75,7 @@ func Export(
 	if err != nil {
 		return nil, err
 	}
+	e.Drift = e.drift
 	e.content.LeftBehind = e.leftBehind
 	e.Work = e.sortedWork()
 	e.warnOfLeftBehind("the export")
@@ -178,6 +186,5 @@ func (e *exporting) notes(warn bool) string {
 	if warn && len(found) > 0 {
 		e.session.Warnings.Add(codes.SecretRedacted, "%s in the notes replaced", prose.Count(len(found), "secret"))
 	}
-	location := e.session.Location
-	return withoutPaths(text, []string{location.Root, e.snap.Meta.Workspace}, location.Home)
+	return e.withoutPaths(text)
 }

@@ -69,7 +69,7 @@ func (p *packer) filesOf(repo work.Member) (files []travel.File) {
 			Path:       p.inRepo(repo, f.Name()),
 			Mode:       mode,
 			Data:       p.payload.Data[f.SHA256],
-			Conversion: p.conversions[f.Path],
+			Conversion: p.conversions[f.Name()],
 			Base:       f.Base,
 		})
 	}
@@ -117,6 +117,7 @@ func (p *packer) warnOfLeftBehind(medium string) {
 	if len(names) > 0 {
 		p.session.Warnings.Add(codes.WorkLeftBehind, "%s cannot hold the work of %s, and only names it",
 			medium, prose.Codes(names)).
-			WithRemedy("`handoff send --output FILE` takes submodules, other repositories and all else that was saved")
+			WithRemedy("`handoff send %s --output FILE` takes submodules, other repositories and all else that was saved",
+				prose.Arg(p.snap.ID))
 	}
 }

@@ -4,17 +4,43 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/spelling"
+	"github.com/handoff/handoff/protocol"
 )
 
-// withoutPaths makes the paths in a text that start at one of a workspace's roots relative, and
-// starts those below the home folder with "~". It knows the spellings of every system.
-func withoutPaths(text string, roots []string, home string) string {
-	for _, root := range roots {
+// withoutPaths takes this machine's folders out of a text: those of the task's worktrees, the repository's
+// top and the home folder.
+func (p *packer) withoutPaths(text string) string {
+	location := p.session.Location
+	if p.roots == nil {
+		// Of worktrees that cannot be listed, those in which the task was written are still known.
+		siblings, _ := p.session.Checkout.Siblings()
+		p.roots = slices.Concat([]string{location.Root}, siblings, p.session.Catalog.Roots())
+		for _, e := range p.session.Catalog.Ancestors(p.snap) {
+			p.roots = append(p.roots, e.Workspace)
+		}
+		p.roots = append(p.roots, p.snap.Meta.Workspace)
+		p.roots = slices.DeleteFunc(p.roots, func(root string) bool { return root == protocol.SentWorkspace })
+		// A worktree may lie in another, and then comes first.
+		slices.Sort(p.roots)
+		slices.Reverse(p.roots)
+		p.roots = slices.Compact(p.roots)
+	}
+
+	for _, root := range p.roots {
 		text = replaceFolder(text, root, ".")
 	}
+	if top, _ := location.Relative(p.session.Checkout.Top()); top != "." {
+		text = replaceFolder(text, p.session.Checkout.Top(), top)
+	}
+	return withoutHome(text, location.Home)
+}
+
+// withoutHome starts the paths below the home folder with "~".
+func withoutHome(text, home string) string {
 	// The home folder may be known by a link to it.
 	given, _ := os.UserHomeDir()
 	for _, home := range []string{home, given} {
@@ -23,8 +49,8 @@ func withoutPaths(text string, roots []string, home string) string {
 	return text
 }
 
-// replaceFolder replaces a folder's full path wherever that is no part of another name. The folder "."
-// is left out before a name.
+// replaceFolder replaces a folder's full path wherever that is no part of another name, in the spellings
+// of every system. The folder "." is left out before a name.
 func replaceFolder(text, folder, short string) string {
 	names := strings.FieldsFunc(folder, func(r rune) bool { return r == '/' || r == '\\' })
 	if len(names) == 0 || (len(names) == 1 && filepath.VolumeName(folder) != "") {

@@ -15,7 +15,10 @@ func TestWithoutPaths(t *testing.T) {
 		"/home/ann/my apple /home/anne":                   "~/my apple /home/anne",
 		"/srv/home/ann/a home/ann":                        "/srv/home/ann/a home/ann",
 	} {
-		if got := withoutPaths(text, roots, "/home/ann"); got != want {
+		for _, root := range roots {
+			text = replaceFolder(text, root, ".")
+		}
+		if got := withoutHome(text, "/home/ann"); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

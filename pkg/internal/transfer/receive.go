@@ -11,6 +11,8 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
+	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/session"
@@ -123,7 +125,7 @@ func (r *receiving) check(ctx context.Context, from string, options ReceiveOptio
 // readPayload refuses a repository's handoff in a plain folder, and a plain folder's in a repository.
 func (r *receiving) readPayload(ctx context.Context, from, remote string) error {
 	_, err := r.session.Checkout.Repo()
-	isPlain := err != nil
+	isPlain := errors.Is(err, git.ErrNoRepository)
 
 	offer, err := r.download(ctx, from, remote)
 	if isPlain && errors.Is(err, codes.BaseMissing) {
@@ -208,7 +210,7 @@ func makeFolder(top, folder string) (string, error) {
 				WithRemedy("move that away")
 		}
 	}
-	return filepath.Join(top, filepath.FromSlash(folder)), root.MkdirAll(path.Clean(folder), 0o777)
+	return filepath.Join(top, filepath.FromSlash(folder)), durable.MakeFolders(root, filepath.Clean(folder), 0o777)
 }
 
 // admit adds the checked handoff to its workspace, and works out what to do next.

@@ -96,7 +96,9 @@ func (r *receiving) memberSteps(ctx context.Context, receiveAgain string) (steps
 		}
 		if !m.isHere {
 			var first string
-			first, commands = r.setUpMember(ctx, m)
+			if first, commands, err = r.setUpMember(ctx, m); err != nil {
+				return nil, err
+			}
 			if first == "" {
 				continue
 			}
@@ -139,7 +141,7 @@ func (r *receiving) checkoutCommands(ctx context.Context, m *receivedMember) ([]
 
 // setUpMember returns the line that makes a missing member, and the commands that then bring it
 // to its commit. If only the user knows where to clone it from, it warns and returns no line.
-func (r *receiving) setUpMember(ctx context.Context, m *receivedMember) (line string, then [][]string) {
+func (r *receiving) setUpMember(ctx context.Context, m *receivedMember) (line string, then [][]string, err error) {
 	path := string(m.Path)
 	bundle := r.payload.Bundles[m.Path]
 	detach := [][]string{{"switch", "--detach", m.Commit}}
@@ -148,26 +150,29 @@ func (r *receiving) setUpMember(ctx context.Context, m *receivedMember) (line st
 	view := r.target.Checkout.Survey(ctx).ViewOf(path)
 	var gitlink git.Object
 	if view.State != nil && view.Path == string(around.Path) {
-		objects, _ := view.Tree(ctx, around.Commit, []string{path})
+		objects, err := view.Tree(ctx, around.Commit, []string{path})
+		if err != nil && !view.Lacks(ctx, around.Commit) {
+			return "", nil, err
+		}
 		gitlink = objects[path]
 	}
 
 	switch {
 	case gitlink.Mode == git.Submodule && gitlink.ID == m.Commit && bundle == nil:
-		return r.gitLine(view.Path, "submodule", "update", "--init", "--", view.Local(path)), nil
+		return r.gitLine(view.Path, "submodule", "update", "--init", "--", view.Local(path)), nil, nil
 	case gitlink.Mode == git.Submodule && m.Commit != "":
 		// The commit that the submodule is recorded at may be among those that were never pushed.
-		return r.gitLine(view.Path, "submodule", "update", "--init", "--remote", "--", view.Local(path)), detach
+		return r.gitLine(view.Path, "submodule", "update", "--init", "--remote", "--", view.Local(path)), detach, nil
 	case m.Commit == "":
-		return r.gitLine(".", "init", "--", path), nil
+		return r.gitLine(".", "init", "--", path), nil, nil
 	case travel.IsWholeHistory(bundle) && m.Branch != "" && !strings.HasPrefix(m.Branch, "-"):
-		return r.gitLine(".", "init", "--", path), [][]string{{"switch", "-c", m.Branch, m.Commit}}
+		return r.gitLine(".", "init", "--", path), [][]string{{"switch", "-c", m.Branch, m.Commit}}, nil
 	case travel.IsWholeHistory(bundle):
-		return r.gitLine(".", "init", "--", path), detach
+		return r.gitLine(".", "init", "--", path), detach, nil
 	}
 
 	r.target.Warnings.Add(codes.MemberMissing, "the repository %s is not here, so its work cannot be restored",
 		prose.Code(path)).
 		WithRemedy("clone it there, and receive again")
-	return "", nil
+	return "", nil, nil
 }

@@ -1,7 +1,6 @@
 package transfer
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -124,59 +123,6 @@ func findOffer(source *travel.Remote, remote, ref string) (travel.Offer, error) 
 		err = problem.Usage(codes.AmbiguousRef, "%s is the start of %d ids", prose.Code(ref), len(matches))
 	}
 	return travel.Offer{}, err.WithRemedy("`handoff receive --list --remote %s` shows the ids", prose.Arg(remote))
-}
-
-// Withdraw deletes a sent handoff's ref from a remote, and returns its id. An exact id
-// works even if the handoff is no longer here.
-func Withdraw(ctx context.Context, s *session.Session, ref, remote string) (id string, err error) {
-	defer sayOutcome(ctx, &err, "the handoff was not withdrawn")
-	scratch, through, err := openScratch(ctx, s.Checkout, remote, nil)
-	if err != nil {
-		return "", err
-	}
-	defer scratch.Close()
-	destinations, err := scratch.Destinations(ctx, through.remote)
-	if err != nil {
-		return "", err
-	}
-
-	id, err = sentID(ctx, s.Catalog, destinations, ref)
-	if err != nil {
-		return "", err
-	}
-	holders := holding(destinations, id)
-	if len(holders) == 0 {
-		return "", problem.NotFound(codes.NotFound, "%s does not have %s", prose.Code(remote), id).
-			WithRemedy("`handoff receive --list --remote %s` shows what it has", prose.Arg(remote))
-	}
-	for _, holder := range holders {
-		if err := holder.Push(ctx, travel.Offer{ID: id}); err != nil {
-			return id, err
-		}
-	}
-	return id, nil
-}
-
-// sentID returns the id under which the destinations have the snapshot that ref names here. For
-// one that is no longer here, ref must be that id.
-func sentID(ctx context.Context, handoffs *catalog.Catalog, destinations []*travel.Remote, ref string) (string, error) {
-	if protocol.ValidID(ref) && handoffs.Find(ref) == nil && len(holding(destinations, ref)) > 0 {
-		return ref, nil
-	}
-	snap, err := handoffs.Resolve(ctx, cmp.Or(ref, catalog.LatestRef))
-	if err != nil && protocol.ValidID(ref) {
-		return ref, nil
-	}
-	if err != nil {
-		return "", err
-	}
-
-	id, isHeld, err := idOnRemote(ctx, destinations, snap)
-	if err == nil && !isHeld && id != snap.ID {
-		return "", problem.Refused(codes.IDTaken, "the remote's %s is another handoff than the one here", snap.ID).
-			WithRemedy("leave it to whoever sent it")
-	}
-	return id, err
 }
 
 func holding(destinations []*travel.Remote, id string) []*travel.Remote {

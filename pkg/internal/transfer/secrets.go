@@ -19,16 +19,29 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// refuseSecrets fails if the caller has not allowed one of the secrets that are about to leave.
+// refuseSecrets fails if the caller has not allowed one of the secrets that are about to leave. It names
+// the files in commits that could not be searched.
 func (p *packer) refuseSecrets(leaks []travel.Leak) error {
-	var refused []string
+	var refused, unsearched []string
+	allowed := 0
 	for _, leak := range leaks {
-		if !slices.ContainsFunc(p.options.AllowSecret, func(name string) bool { return p.allows(name, leak) }) {
+		switch {
+		case leak.Kind == travel.KindUnsearchable:
+			place, _ := secrets.Redact(p.placeOf(leak))
+			unsearched = append(unsearched, place)
+		case slices.ContainsFunc(p.options.AllowSecret, func(name string) bool { return p.allows(name, leak) }):
+			allowed++
+		default:
 			refused = append(refused, p.describe(leak))
 		}
 	}
 
-	if allowed := len(leaks) - len(refused); allowed > 0 {
+	if len(unsearched) > 0 {
+		p.session.Warnings.Add(codes.Unsearched,
+			"these files leave with their commits, though they are compressed or databases, "+
+				"and cannot be searched for secrets: %s", prose.Joined(unsearched, ", "))
+	}
+	if allowed > 0 {
 		p.session.Warnings.Add(codes.SecretAllowed, "--allow-secret lets %s through", prose.Count(allowed, "secret"))
 	}
 	if len(refused) == 0 {

@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
+	"github.com/handoff/handoff/pkg/internal/drift"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/records"
 	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/travel"
 	"github.com/handoff/handoff/protocol/codes"
@@ -23,6 +25,7 @@ type SendOptions struct {
 	Output, Remote, Branch string
 	Exclude, AllowSecret   []string
 	Members                []string
+	AsSaved                bool
 	Progress               io.Writer
 }
 
@@ -75,6 +78,9 @@ func PrepareSend(
 // ID returns the id that the handoff travels under.
 func (s *Sending) ID() string { return s.offer.ID }
 
+// Drift returns how the workspace stands to the handoff.
+func (s *Sending) Drift() *drift.Report { return s.drift }
+
 func (s *Sending) prepare(ctx context.Context) (err error) {
 	s.scratch, s.carrier, err = openScratch(ctx, s.session.Checkout, s.options.Remote, s.options.Progress)
 	if err != nil {
@@ -104,7 +110,7 @@ func (s *Sending) pack(ctx context.Context) (err error) {
 	if err := s.packBase(ctx); err != nil {
 		return err
 	}
-	if err := s.checkNamedMembers(s.payload.State); err != nil {
+	if err := s.compareWithPresent(ctx); err != nil {
 		return err
 	}
 	if err := s.packWork(ctx); err != nil {
@@ -115,10 +121,12 @@ func (s *Sending) pack(ctx context.Context) (err error) {
 	s.warnOfOperation()
 
 	if s.options.Branch != "" {
+		s.warnOfRecovered(s.chain[:1])
 		err = s.packBranch(ctx)
 		s.Work = s.sortedWork()
 		return err
 	}
+	s.warnOfRecovered(s.chain)
 	if err := s.packMembers(ctx); err != nil {
 		return err
 	}
@@ -172,29 +180,39 @@ func (s *Sending) routeToFile(ctx context.Context) (err error) {
 	return err
 }
 
-func (s *Sending) routeToRemote(ctx context.Context) error {
-	id, _, err := idOnRemote(ctx, s.destinations, s.snap)
-	if err != nil {
-		return err
-	}
-	if id != s.offer.ID {
-		s.session.Warnings.Add(codes.IDChanged, "another handoff has this id on the remote, so it is %s there", id)
-		s.payload.Rename(s.offer.ID, id)
-		s.offer.ID = id
-		if s.offer.Commit, err = s.scratch.Commit(s.payload); err != nil {
-			return err
+// routeToRemote takes the first id under which no destination has another commit.
+func (s *Sending) routeToRemote(ctx context.Context) (err error) {
+	pushes := s.session.Catalog.Pushes()
+	for n := 1; ; n++ {
+		id := numbered(s.snap.ID, n)
+		if id != s.offer.ID {
+			s.payload.Rename(s.offer.ID, id)
+			s.offer.ID = id
+			if s.offer.Commit, err = s.scratch.Commit(s.payload); err != nil {
+				return err
+			}
 		}
-	}
-	s.GitRef = travel.Ref(id)
-	s.Command = "handoff receive --remote " + prose.Arg(s.options.Remote) + " " + prose.Arg(id)
-
-	for _, holder := range holding(s.destinations, id) {
-		if holder.PayloadCommit(id) != s.offer.Commit {
-			return problem.Refused(codes.IDTaken, "%s has these notes already, with other files", holder.URL()).
-				WithRemedy("if you sent them, `handoff send --withdraw --remote %s %s` makes room",
+		others := slices.DeleteFunc(holding(s.destinations, id), func(r *travel.Remote) bool {
+			return r.PayloadCommit(id) == s.offer.Commit
+		})
+		if len(others) == 0 {
+			break
+		}
+		held := records.Push{ID: s.snap.ID, Ref: travel.Ref(id), Commit: others[0].PayloadCommit(id)}
+		if slices.Contains(pushes, held) {
+			return problem.Refused(codes.IDTaken, "this clone has sent it to %s already, with other notes or files",
+				others[0].URL()).
+				WithRemedy("`handoff send --withdraw --remote %s %s` makes room",
 					prose.Arg(s.options.Remote), prose.Arg(s.snap.ID))
 		}
 	}
+
+	id := s.offer.ID
+	if id != s.snap.ID {
+		s.session.Warnings.Add(codes.IDChanged, "another handoff has this id on the remote, so it is %s there", id)
+	}
+	s.GitRef = travel.Ref(id)
+	s.Command = "handoff receive --remote " + prose.Arg(s.options.Remote) + " " + prose.Arg(id)
 	return s.findPending(ctx, func(r *travel.Remote) bool { return r.PayloadCommit(id) != "" })
 }
 
@@ -224,7 +242,7 @@ func (s *Sending) Dispatch(ctx context.Context) (err error) {
 	}
 
 	if s.options.Branch != "" {
-		return s.pushAndMark(ctx)
+		return s.push(ctx)
 	}
 
 	for {
@@ -239,7 +257,22 @@ func (s *Sending) Dispatch(ctx context.Context) (err error) {
 	}
 }
 
+// notePush comes before the push, so that one which is cut short can be withdrawn too.
+func (s *Sending) notePush(ctx context.Context) {
+	var onBranch []string
+	if s.options.Branch != "" {
+		onBranch = s.payload.IDs()
+	}
+	push := records.Push{ID: s.snap.ID, Ref: s.GitRef, Commit: s.offer.Commit}
+	if err := s.session.Catalog.AddPush(ctx, push, onBranch); err != nil {
+		s.session.Warnings.Add(codes.RecordsUnsaved, "this send is not on record, so --withdraw cannot undo it: %v", err)
+	}
+}
+
 func (s *Sending) push(ctx context.Context) (err error) {
+	if len(s.pending) > 0 {
+		s.notePush(ctx)
+	}
 	for _, destination := range s.pending {
 		if err := destination.UploadLFS(ctx, s.lfsSums); err != nil {
 			return err

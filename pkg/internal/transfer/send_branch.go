@@ -2,17 +2,13 @@ package transfer
 
 import (
 	"context"
-	"path"
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/records"
 	"github.com/handoff/handoff/pkg/internal/render"
-	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/travel"
-	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -29,37 +25,25 @@ func (s *Sending) packBranch(ctx context.Context) error {
 	}
 	s.warnOfLeftBehind("the branch")
 
-	for _, id := range s.payload.IDs() {
-		files = append(files, s.storeFile(id+".md", s.payload.Snapshots[id]))
+	notes, own, err := s.branchNotes(ctx)
+	if err != nil {
+		return err
 	}
-	files = append(files, s.storeFile(protocol.LatestName, s.payload.Snapshots[s.snap.ID]))
-	if s.payload.State != nil {
-		fingerprints, err := records.FormatFingerprints(s.branchState())
-		if err != nil {
-			return err
-		}
-		files = append(files, s.storeFile(store.FingerprintsName(s.snap.ID), fingerprints))
-	}
+	files = append(files, notes...)
 
 	snapshotPath := s.storePath(s.snap.ID + ".md")
-	message := render.BranchMessage(s.snap.ID, s.payload.Title, snapshotPath, s.leftBehind)
+	message := render.BranchMessage(s.snap.ID, s.withoutPaths(s.payload.Title), snapshotPath, s.leftBehind)
 	s.offer.Commit, err = s.scratch.CommitFiles(ctx, s.payload.Base, files, s.payload.Created, message)
 
 	s.Command = "handoff pickup " + prose.Arg(snapshotPath)
 	s.Prompt = render.Prompt{
-		Meta:       s.snap.Meta,
-		Outline:    protocol.ParseOutline(s.snap.Body),
+		Meta:       own.Meta,
+		Outline:    protocol.ParseOutline(own.Body),
 		Path:       snapshotPath,
 		Branch:     s.options.Branch,
 		LeftBehind: s.sortedWork().LeftBehind,
 	}.Text()
 	return err
-}
-
-func (s *Sending) storePath(name string) string { return s.fromTop(path.Join(protocol.StoreDir, name)) }
-
-func (s *Sending) storeFile(name string, data []byte) travel.File {
-	return travel.File{Path: s.storePath(name), Mode: git.Regular, Data: data}
 }
 
 // branchWork returns the work of the branch's repository, and leaves that of the others behind.
@@ -100,33 +84,6 @@ func (s *Sending) branchWork(ctx context.Context) (files []travel.File, err erro
 		}
 	}
 	return append(files, s.filesOf(own)...), nil
-}
-
-// branchState returns the state as a clone of the branch sees it.
-func (s *Sending) branchState() *work.State {
-	if s.carrier.member == "" {
-		return s.payload.State
-	}
-	state := s.payload.State.Within(s.carrier.member)
-	for _, item := range s.leftBehind {
-		if !git.Within(item.Path, s.carrier.member) {
-			spot := work.BlindSpot{Path: work.Path("../" + item.Path), Why: "had work that is not on this branch"}
-			state.Blind = append(state.Blind, spot)
-		}
-	}
-	return state
-}
-
-func (s *Sending) pushAndMark(ctx context.Context) error {
-	if err := s.push(ctx); err != nil {
-		return err
-	}
-	if err := s.session.Catalog.MarkOnBranch(ctx, s.payload.IDs()); err != nil {
-		s.session.Warnings.Add(codes.IO,
-			"if you check that branch out here and leave it, git removes the notes: %v", err).
-			WithRemedy("`handoff pickup %s` still finds them", prose.Arg(s.snap.ID))
-	}
-	return nil
 }
 
 // routeToBranch refuses a branch that a destination has with any other commit.

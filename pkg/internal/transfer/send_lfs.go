@@ -17,7 +17,12 @@ func (s *Sending) planLFS(ctx context.Context, commits []travel.CodeCommit) erro
 	if err != nil {
 		return err
 	}
-	canUpload := len(files) > 0 && s.Output == "" && s.scratch.HasLFS(ctx)
+	canUpload := len(files) > 0 && s.Output == ""
+	if canUpload {
+		if canUpload, err = s.scratch.HasLFS(ctx); err != nil {
+			return err
+		}
+	}
 
 	var behind []string
 	for _, f := range files {

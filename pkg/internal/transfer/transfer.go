@@ -16,7 +16,6 @@ import (
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/travel"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol/codes"
@@ -107,30 +106,4 @@ func sortWork(state *work.State) (sorted Work) {
 		}
 	}
 	return sorted
-}
-
-// Release lets go of the commits that were kept for received handoffs, which are
-// about to be deleted. The caller holds the records' lock.
-func Release(ctx context.Context, s *session.Session, ids []string) error {
-	idsByRepo := map[string][]string{".": ids}
-	for _, id := range ids {
-		for _, member := range s.Catalog.MembersOf(id) {
-			idsByRepo[member] = append(idsByRepo[member], id)
-		}
-	}
-
-	for path, ids := range idsByRepo {
-		repo, _ := s.Checkout.Repo()
-		if path != "." {
-			repo, _ = s.Checkout.MemberRepo(path)
-		}
-		if repo == nil {
-			continue
-		}
-		if err := travel.DeleteKeptRefs(ctx, repo, ids); err != nil {
-			return problem.Environment(codes.GitUnavailable,
-				"nothing was deleted, as the ref to a received handoff's commits cannot be removed: %w", err)
-		}
-	}
-	return nil
 }

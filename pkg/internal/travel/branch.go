@@ -9,16 +9,40 @@ import (
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
 // BranchRef returns the ref of a branch.
 func BranchRef(name string) string { return "refs/heads/" + name }
 
+// IsBranchRef reports whether [BranchRef] gives a ref.
+func IsBranchRef(ref string) bool { return strings.HasPrefix(ref, BranchRef("")) }
+
+// BlobsAt returns what a commit, which may be empty, has at each of some paths: nil if it has no small file there.
+func (s *ScratchRepo) BlobsAt(ctx context.Context, commit string, paths []string) ([][]byte, error) {
+	blobs := make([][]byte, len(paths))
+	if commit == "" {
+		return blobs, nil
+	}
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		names[i] = commit + ":" + path
+	}
+	return blobs, s.readObjects(ctx, names, store.MaxFileBytes, func(i int, data []byte) error {
+		blobs[i] = data
+		return nil
+	})
+}
+
 // CheckBranchName fails unless git takes name for a new branch's.
 func (s *ScratchRepo) CheckBranchName(ctx context.Context, name string) error {
 	isSpecial := name == "HEAD" || name == "@" || strings.HasPrefix(name, "-") || strings.HasPrefix(name, "refs/")
-	if isSpecial || s.userCommand("check-ref-format", BranchRef(name)).Run(ctx) != nil {
+	isValid, err := answer(ctx, s.userCommand("check-ref-format", BranchRef(name)))
+	if err != nil {
+		return err
+	}
+	if isSpecial || !isValid {
 		return problem.Usage(codes.Usage, "%s cannot be the name of a branch", prose.Code(name)).
 			WithRemedy("give one such as handoff/login")
 	}

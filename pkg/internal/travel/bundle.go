@@ -128,7 +128,7 @@ func (s *ScratchRepo) ExportBundle(path, id string) error {
 
 	name := filepath.Base(path)
 	tempName := durable.TempName(name)
-	temp, err := dir.OpenFile(tempName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	temp, err := durable.OpenFile(dir, tempName, os.O_WRONLY|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
@@ -177,7 +177,7 @@ func (s *ScratchRepo) checkPrerequisites(ctx context.Context, commits []string) 
 	}
 	for _, id := range commits {
 		if !present[id] {
-			return missingBase(s.repo, "commit "+git.Short(id))
+			return s.missingBase("commit " + git.Short(id))
 		}
 	}
 	return nil

@@ -21,8 +21,11 @@ const shownIDLength = 12
 func (s *ScratchRepo) CheckoutCommands(
 	ctx context.Context, p *Payload, senderBranch string, status *git.Status,
 ) ([][]string, error) {
-	if p.Base == "" || s.workFits(ctx, p, status.Commit) {
+	if p.Base == "" {
 		return nil, nil
+	}
+	if fits, err := s.workFits(ctx, p, status.Commit); fits || err != nil {
+		return nil, err
 	}
 
 	branches, err := s.localBranches(ctx)
@@ -32,9 +35,9 @@ func (s *ScratchRepo) CheckoutCommands(
 
 	senderWasDetached := senderBranch == "" || senderBranch == "HEAD"
 	if !senderWasDetached {
-		for _, name := range []string{senderBranch, "handoff-" + escapeID(p.ID)} {
-			if commands, ok := s.checkoutOnBranch(ctx, p, name, status.Branch, branches); ok {
-				return commands, nil
+		for _, name := range []string{senderBranch, "handoff-" + git.EscapeID(p.ID)} {
+			if commands, err := s.checkoutOnBranch(ctx, p, name, status.Branch, branches); commands != nil || err != nil {
+				return commands, err
 			}
 		}
 	}
@@ -66,74 +69,74 @@ func (s *ScratchRepo) localBranches(ctx context.Context) (map[string]localBranch
 }
 
 // checkoutOnBranch returns the commands that end on the named branch, at a commit
-// that the work fits. It reports false if the branch cannot be used: its name is
+// that the work fits. It returns none if the branch cannot be used: its name is
 // not safe, another worktree is on it, or it has gone another way than the base.
 func (s *ScratchRepo) checkoutOnBranch(
 	ctx context.Context, p *Payload, name, current string, branches map[string]localBranch,
-) ([][]string, bool) {
+) ([][]string, error) {
 	// The sender chose the name, so it must not become an option.
 	if strings.HasPrefix(name, "-") {
-		return nil, false
+		return nil, nil
 	}
 	base := p.Base[:shownIDLength]
 
 	branch, exists := branches[name]
 	if !exists {
-		if !s.canCreateBranch(ctx, name, branches) {
-			return nil, false
+		if canCreate, err := s.canCreateBranch(ctx, name, branches); !canCreate {
+			return nil, err
 		}
-		return [][]string{{"switch", "-c", name, base}}, true
+		return [][]string{{"switch", "-c", name, base}}, nil
 	}
 	if branch.checkedOut && name != current {
-		return nil, false
+		return nil, nil
 	}
 
 	switchTo := []string{"switch", name}
-	if s.workFits(ctx, p, branch.tip) {
-		return [][]string{switchTo}, true
+	if fits, err := s.workFits(ctx, p, branch.tip); fits || err != nil {
+		return [][]string{switchTo}, err
 	}
-	if !s.isAncestor(ctx, branch.tip, p.Base) {
-		return nil, false
+	if isBehind, err := s.isAncestor(ctx, branch.tip, p.Base); !isBehind {
+		return nil, err
 	}
 
 	fastForward := []string{"merge", "--ff-only", base}
 	if name == current {
-		return [][]string{fastForward}, true
+		return [][]string{fastForward}, nil
 	}
-	return [][]string{switchTo, fastForward}, true
+	return [][]string{switchTo, fastForward}, nil
 }
 
 // canCreateBranch reports whether git would accept a new branch of this name.
-func (s *ScratchRepo) canCreateBranch(ctx context.Context, name string, branches map[string]localBranch) bool {
+func (s *ScratchRepo) canCreateBranch(
+	ctx context.Context, name string, branches map[string]localBranch,
+) (bool, error) {
 	// A ref is a file, so "a" and "a/b" cannot both exist, nor can "a" and "A" on some systems.
 	wanted := strings.ToLower(name) + "/"
 	for other := range branches {
 		taken := strings.ToLower(other) + "/"
 		if strings.HasPrefix(wanted, taken) || strings.HasPrefix(taken, wanted) {
-			return false
+			return false, nil
 		}
 	}
 
 	// "@" is valid in a ref, but on a command line it means HEAD.
-	return name != "@" && s.userCommand("check-ref-format", "refs/heads/"+name).Run(ctx) == nil
+	isValid, err := answer(ctx, s.userCommand("check-ref-format", BranchRef(name)))
+	return isValid && name != "@", err
 }
 
-// workFits reports whether a commit is known to be the payload's base, or a later
+// workFits reports whether a commit is the payload's base, or a later
 // one that has changed neither the work's files nor the key files.
-func (s *ScratchRepo) workFits(ctx context.Context, p *Payload, commit string) bool {
-	if commit == p.Base {
-		return true
+func (s *ScratchRepo) workFits(ctx context.Context, p *Payload, commit string) (bool, error) {
+	if commit == p.Base || commit == "" {
+		return commit == p.Base, nil
 	}
-	if commit == "" || !s.isAncestor(ctx, p.Base, commit) {
-		return false
-	}
-	if p.State == nil {
-		return true
+	if isLater, err := s.isAncestor(ctx, p.Base, commit); !isLater || p.State == nil {
+		return isLater, err
 	}
 
 	out, err := s.userCommand("diff-tree", "-r", "--name-only", "--no-renames", "-z", p.Base, commit).Output(ctx)
 	if err != nil {
-		return false
+		return false, err
 	}
 	changed := map[string]bool{}
 	for name := range strings.SplitSeq(out, "\x00") {
@@ -142,13 +145,13 @@ func (s *ScratchRepo) workFits(ctx context.Context, p *Payload, commit string) b
 
 	for _, file := range slices.Concat(p.State.Work, p.State.KeyFiles) {
 		if changed[string(file.Path)] {
-			return false
+			return false, nil
 		}
 	}
-	return true
+	return true, nil
 }
 
-// isAncestor reports whether git confirms that ancestor is in the history of commit.
-func (s *ScratchRepo) isAncestor(ctx context.Context, ancestor, commit string) bool {
-	return s.userCommand("merge-base", "--is-ancestor", ancestor, commit).Run(ctx) == nil
+// isAncestor reports whether ancestor is in the history of commit.
+func (s *ScratchRepo) isAncestor(ctx context.Context, ancestor, commit string) (bool, error) {
+	return answer(ctx, s.userCommand("merge-base", "--is-ancestor", ancestor, commit))
 }

@@ -2,6 +2,7 @@ package travel
 
 import (
 	"context"
+	"errors"
 	"strconv"
 	"strings"
 
@@ -65,4 +66,13 @@ func withObjectLimit(cmd git.Command) git.Command {
 func outputFields(ctx context.Context, cmd git.Command) ([]string, error) {
 	out, err := cmd.Output(ctx)
 	return strings.Fields(out), err
+}
+
+// answer runs a command that says yes by succeeding, and no by the status 1. Any other end is an error.
+func answer(ctx context.Context, cmd git.Command) (bool, error) {
+	err := cmd.Run(ctx)
+	if exit, ok := errors.AsType[*git.ExitError](err); ok && exit.Code == 1 {
+		return false, nil
+	}
+	return err == nil, err
 }

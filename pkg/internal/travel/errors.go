@@ -44,9 +44,9 @@ func notAHandoff() error {
 }
 
 // missingBase returns the error for a commit or a history that the repository lacks.
-func missingBase(repo *git.Repo, what string) error {
+func (s *ScratchRepo) missingBase(what string) error {
 	fetch := "git fetch --all"
-	if repo.Shallow() {
+	if len(s.shallowCommits) > 0 {
 		fetch = "git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'"
 	}
 	return problem.NotFound(codes.BaseMissing, "the handoff builds on %s, which this clone lacks", what).

@@ -42,7 +42,7 @@ func (s *ScratchRepo) historyBeyond(ctx context.Context, base string, known []st
 	}
 
 	// The commits at which a shallow clone is cut off count as known, as they came from a remote.
-	known = slices.Concat(known, s.repo.ShallowCommits())
+	known = slices.Concat(known, s.shallowCommits)
 
 	cmd := s.command("rev-list", "--boundary", "--topo-order", "--encoding=UTF-8", "--format=%m%H %s", "--stdin")
 	out, err := withInput(cmd, append(excluding(known), base)).Output(ctx)

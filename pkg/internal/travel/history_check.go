@@ -56,7 +56,7 @@ func (s *ScratchRepo) checkHistory(ctx context.Context, base string) (int, error
 	cmd := s.command("rev-list", "--objects", "--no-object-names", base, "--not", "--all")
 	newObjects, err := outputFields(ctx, cmd)
 	if isGitExit(err) {
-		return 0, missingBase(s.repo, "the history of commit "+git.Short(base))
+		return 0, s.missingBase("the history of commit " + git.Short(base))
 	}
 	if err != nil {
 		return 0, err
@@ -75,7 +75,7 @@ func (s *ScratchRepo) checkHistory(ctx context.Context, base string) (int, error
 	}
 
 	// A new repository has no history to share, and a shallow one may lack the part that is shared.
-	isUnrelated := len(history.Prerequisites) == 0 && len(tips) > 0 && !s.repo.Shallow()
+	isUnrelated := len(history.Prerequisites) == 0 && len(tips) > 0 && len(s.shallowCommits) == 0
 	if isUnrelated {
 		return 0, problem.Refused(codes.BundleForeign, "its commits share no history with this repository").
 			WithRemedy("receive it in a clone of its own project, or in a new repository")

@@ -12,6 +12,9 @@ import (
 	"github.com/handoff/handoff/protocol"
 )
 
+// KindUnsearchable is the kind of a [Leak] that stands for a file in a commit in which a secret would be missed.
+const KindUnsearchable = "unsearchable"
+
 // Leak is the place of a secret that is about to be sent. It does not hold the
 // secret, unless that is part of Path.
 type Leak struct {
@@ -186,6 +189,9 @@ func (s *ScratchRepo) scanVersions(ctx context.Context, versions []fileVersion, 
 			return tooLarge("the file with the blob id "+git.Short(version.blob)+" is missing or", maxObjectBytes)
 		}
 		scanned[version], err = s.secretsBehind(version.path, data)
+		if err == nil && s.isUnsearchable(data) {
+			scanned[version] = append(scanned[version], foundSecret{kind: KindUnsearchable, sum: version.blob})
+		}
 		return err
 	})
 }
@@ -198,6 +204,9 @@ type foundSecret struct {
 	// sum is a hash of the secret, by which it is recognised in another version of the text.
 	sum string
 }
+
+// HoldsSecret reports whether a file, given by its path and its content, would refuse a send.
+func HoldsSecret(path string, data []byte) bool { return len(findSecrets(path, data)) > 0 }
 
 // findSecrets takes a file's path and content. The path is empty for any other text.
 func findSecrets(path string, data []byte) []foundSecret {

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/secrets"
 )
 
 // maxPointerBytes is the size that every pointer file of Git LFS stays below.
@@ -49,7 +51,10 @@ func (s *ScratchRepo) LFSFiles(ctx context.Context, commits []CodeCommit) (files
 	}
 	err = s.readObjects(ctx, blobs, maxPointerBytes, func(i int, data []byte) error {
 		if sum := pointedSum(data); sum != "" {
-			_, err := os.Stat(s.repo.LFSObject(sum))
+			_, err := os.Stat(s.settings.LFSObject(s.repo, sum))
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
 			files = append(files, LFSFile{Path: edits[i].path, Sum: sum, IsHere: err == nil})
 		}
 		return nil
@@ -58,8 +63,8 @@ func (s *ScratchRepo) LFSFiles(ctx context.Context, commits []CodeCommit) (files
 }
 
 // HasLFS reports whether git-lfs is installed.
-func (s *ScratchRepo) HasLFS(ctx context.Context) bool {
-	return s.userCommand("lfs", "version").Run(ctx) == nil
+func (s *ScratchRepo) HasLFS(ctx context.Context) (bool, error) {
+	return answer(ctx, s.userCommand("lfs", "version"))
 }
 
 // UploadLFS puts content that is here into the remote's LFS store, whether or not a hook would.
@@ -94,7 +99,7 @@ func (s *ScratchRepo) secretsInLFS(path, sum string) (found []foundSecret, err e
 		// overlap is longer than a secret, so that each is whole in some piece.
 		overlap = 16 << 10
 	)
-	file, err := os.Open(s.repo.LFSObject(sum))
+	file, err := os.Open(s.settings.LFSObject(s.repo, sum))
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, nil
 	}
@@ -119,4 +124,20 @@ func (s *ScratchRepo) secretsInLFS(path, sum string) (found []foundSecret, err e
 		}
 		linesBefore += bytes.Count(piece[:min(len(piece), pieceBytes)], []byte("\n"))
 	}
+}
+
+// isUnsearchable is [secrets.Unsearchable] but, for a pointer of Git LFS, looks at the start of the content.
+func (s *ScratchRepo) isUnsearchable(data []byte) bool {
+	const startBytes = 64 << 10
+	if sum := pointedSum(data); sum != "" {
+		file, err := os.Open(s.settings.LFSObject(s.repo, sum))
+		if err != nil {
+			return !errors.Is(err, fs.ErrNotExist)
+		}
+		defer file.Close()
+		if data, err = io.ReadAll(io.LimitReader(file, startBytes)); err != nil {
+			return true
+		}
+	}
+	return secrets.Unsearchable(data) != ""
 }

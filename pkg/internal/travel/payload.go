@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -109,7 +110,7 @@ func (m *Manifest) checkManifest() error {
 		return problem.Refused(codes.TooLarge, "the handoff has more than %d ancestors", maxAncestors).
 			WithRemedy("write one with --no-parent and send that")
 	}
-	if len(escapeID(m.ID)) > maxRefBytes {
+	if len(git.EscapeID(m.ID)) > maxRefBytes {
 		const shownLength = 60
 		shown := prose.Code(prose.Line(m.ID, shownLength))
 		return problem.Refused(codes.TooLarge, "the id %s is too long to name a git ref", shown).

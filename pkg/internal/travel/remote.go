@@ -51,7 +51,7 @@ func (s *ScratchRepo) Destinations(ctx context.Context, name string) ([]*Remote,
 	}
 
 	// Given the name, git lists and fetches from the fetch address, but pushes to all the push addresses.
-	canUseName := slices.Equal(pushURLs, fetchURLs) && !s.isMirror(ctx, name)
+	canUseName := slices.Equal(pushURLs, fetchURLs) && !s.isMirror(name)
 
 	var remotes []*Remote
 	for _, url := range pushURLs {
@@ -70,15 +70,11 @@ func (s *ScratchRepo) Destinations(ctx context.Context, name string) ([]*Remote,
 // isMirror reports whether a push to the remote's name could do more than it is
 // asked to. A push mirror is sent all refs. A remote that fetches more than branches
 // would get a local ref to the pushed commit, which only the scratch repository has.
-func (s *ScratchRepo) isMirror(ctx context.Context, name string) bool {
-	// Git fails if a setting is not there.
-	mirror, _ := outputFields(ctx, s.userCommand("config", "--type=bool", "--get", "remote."+name+".mirror"))
-	if slices.Contains(mirror, "true") {
+func (s *ScratchRepo) isMirror(name string) bool {
+	if s.settings.Enabled("remote."+name+".mirror", false) {
 		return true
 	}
-
-	refspecs, _ := outputFields(ctx, s.userCommand("config", "--get-all", "remote."+name+".fetch"))
-	for _, refspec := range refspecs {
+	for _, refspec := range s.settings["remote."+name+".fetch"] {
 		if !strings.HasPrefix(strings.TrimLeft(refspec, "+^"), "refs/heads/") {
 			return true
 		}
@@ -153,6 +149,9 @@ func (r *Remote) Offers() []Offer {
 
 // PayloadCommit returns the commit that the remote has for a handoff, or "" if it has none.
 func (r *Remote) PayloadCommit(id string) string { return r.refs[Ref(id)] }
+
+// Tip returns the object that the remote has under a ref, or "".
+func (r *Remote) Tip(ref string) string { return r.refs[ref] }
 
 // URL returns the remote's address without any credentials.
 func (r *Remote) URL() string {

@@ -9,8 +9,6 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/store"
-	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -35,24 +33,6 @@ func (r *Remote) Fetch(ctx context.Context, offers ...Offer) error {
 		return damaged("%s is not a commit, or was replaced meanwhile", refs[0])
 	}
 	return nil
-}
-
-// Snapshot returns the handoff's own snapshot in an offer, or nil if it has none that can be read.
-func (r *Remote) Snapshot(ctx context.Context, offer Offer) (snapshot *protocol.Snapshot, err error) {
-	present, err := r.scratch.presentCommits(ctx, []string{offer.Commit})
-	if err == nil && !present[offer.Commit] {
-		err = r.fetchRefs(ctx, []string{Ref(offer.ID)})
-	}
-	if err != nil {
-		return nil, err
-	}
-
-	name := offer.Commit + ":" + snapshotPath(offer.ID)
-	err = r.scratch.readObjects(ctx, []string{name}, store.MaxFileBytes, func(_ int, data []byte) error {
-		snapshot, _ = protocol.Parse(data)
-		return nil
-	})
-	return snapshot, err
 }
 
 // fetchRefs brings the objects of the remote's refs into the scratch repository. It
@@ -128,11 +108,16 @@ func (r *Remote) movedBranches(ctx context.Context, present map[string]bool) ([]
 	return moved, nil
 }
 
-// Push points the handoff's ref on the remote at the offer's commit or, if the offer
-// has no commit, deletes the ref. It fails if the ref has changed since it was listed.
+// Push points the handoff's ref on the remote at the offer's commit.
+// It fails if the ref has changed since it was listed.
 func (r *Remote) Push(ctx context.Context, offer Offer) error {
 	return r.push(ctx, Ref(offer.ID), offer.Commit,
 		"If the host takes only branches, add `--branch NAME`. Or use a file: `handoff send --output FILE`.")
+}
+
+// Delete deletes a ref on the remote. It fails if the ref has changed since it was listed.
+func (r *Remote) Delete(ctx context.Context, ref string) error {
+	return r.push(ctx, ref, "", "Check that you may delete it there.")
 }
 
 // push is [Remote.Push] for any ref. The remedy is for a rejection whose cause is not known.

@@ -28,8 +28,11 @@ const (
 // objects. Git sees the user's history, refs and configuration in it, but writes
 // new objects only to that folder.
 type ScratchRepo struct {
-	repo   *git.Repo
-	format git.Format
+	repo     *git.Repo
+	format   git.Format
+	settings git.Settings
+	// shallowCommits are those at which the user's clone is cut off.
+	shallowCommits []string
 	// dir is the temporary folder.
 	dir string
 	// unlock releases the lock that marks dir as in use. It is nil where the file system has no locks.
@@ -78,7 +81,14 @@ func (s *ScratchRepo) prepare(ctx context.Context) error {
 		gitDir := filepath.Join(top, ".git")
 		s.repo = &git.Repo{Top: top, GitDir: gitDir, CommonDir: gitDir}
 	}
-	s.format = s.repo.Format("")
+	var err error
+	if s.settings, err = s.repo.Reader(git.System).Settings(ctx); err != nil {
+		return err
+	}
+	if s.shallowCommits, err = s.repo.ShallowCommits(); err != nil {
+		return err
+	}
+	s.format = s.settings.Format()
 	return s.createObjectFolder()
 }
 

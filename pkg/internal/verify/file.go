@@ -96,7 +96,7 @@ func (v *verifier) checkLatest(folder *store.Store, alone bool) {
 		named = store.IDOf(latest.Meta.Snapshot)
 	}
 
-	isCopy := protocol.ValidID(named) && v.checkCopy(folder, named, data)
+	isCopy := protocol.ValidID(named) && v.checkCopy(folder, named, latest, data)
 	if !isCopy || alone {
 		v.Findings = append(v.Findings, v.checkFile(folder, protocol.LatestName)...)
 		return
@@ -110,7 +110,7 @@ func (v *verifier) checkLatest(folder *store.Store, alone bool) {
 
 // checkCopy reports whether latest.md's bytes are a copy of a snapshot, and adds a
 // finding if they are not.
-func (v *verifier) checkCopy(folder *store.Store, id string, latest []byte) bool {
+func (v *verifier) checkCopy(folder *store.Store, id string, parsed *protocol.Snapshot, latest []byte) bool {
 	path := folder.Path(protocol.LatestName)
 	own, err := folder.Read(id + ".md")
 	if err != nil {
@@ -120,14 +120,21 @@ func (v *verifier) checkCopy(folder *store.Store, id string, latest []byte) bool
 			WithRemedy("copy latest.md to that name"))
 		return false
 	}
-	if !catalog.SameText(own, latest) {
-		v.add(problem.NewFinding(codes.LatestDiffers, protocol.SeverityError,
-			"it differs from %s.md, which it must copy", id).
-			At(path, firstDifference(lines(own), lines(latest))).
-			WithRemedy("`handoff prompt` saves an amended one as a snapshot"))
+	if catalog.SameText(own, latest) {
+		return true
+	}
+
+	line := firstDifference(lines(own), lines(latest))
+	if snap, err := protocol.Parse(own); err == nil && catalog.IsSameSnapshot(snap, parsed) {
+		v.add(problem.NewFinding(codes.LatestAmended, protocol.SeverityInfo,
+			"it or %s.md was edited, which counts as an edit of both", id).At(path, line))
 		return false
 	}
-	return true
+	v.add(problem.NewFinding(codes.LatestDiffers, protocol.SeverityError,
+		"it names %s.md, and is no version of that snapshot", id).
+		At(path, line).
+		WithRemedy("give both the same `created`, or let the next `handoff write` save it as a snapshot"))
+	return false
 }
 
 // firstDifference returns the number of the first line that differs, or of the shorter text's last.

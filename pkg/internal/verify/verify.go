@@ -106,7 +106,12 @@ func (v *verifier) checkOwnStore(ctx context.Context) error {
 		return nil
 	}
 	if own.Has(store.StateDir) {
-		if tracked, _ := v.session.Checkout.TracksWithin(ctx, store.StatePath); tracked {
+		tracked, err := v.session.Checkout.TracksWithin(ctx, store.StatePath)
+		if err != nil {
+			v.add(problem.NewFinding(codes.GitUnavailable, protocol.SeverityWarning,
+				"git cannot tell whether it tracks the tool's private files: %v", err).In(own.Path(store.StateDir)))
+		}
+		if tracked {
 			v.add(problem.NewFinding(codes.StateTracked, protocol.SeverityError,
 				"git tracks the tool's private files, which may hold saved work").
 				In(own.Path(store.StateDir)).

@@ -86,6 +86,7 @@ func Put(root *os.Root, name string, c Content, data []byte) error {
 
 func create(root *os.Root, name string, c Content, data []byte) error {
 	if c.Kind == Link {
+		defer durable.GiveBack(root, name)
 		return root.Symlink(filepath.FromSlash(string(data)), name)
 	}
 	return durable.WriteNew(root, name, data, c.Perm)
@@ -103,7 +104,7 @@ func makeFolders(root *os.Root, dir string) error {
 	info, err := root.Lstat(filepath.FromSlash(dir))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return root.Mkdir(filepath.FromSlash(dir), 0o777)
+		return durable.MakeFolders(root, filepath.FromSlash(dir), 0o777)
 	case err == nil && !info.IsDir():
 		return notAFolder(dir)
 	}
@@ -142,7 +143,7 @@ func BackUp(tree *Tree, s Step, dest *os.Root) error {
 	if err := makeFolders(dest, path.Dir(name)); err != nil {
 		return err
 	}
-	to, err := dest.OpenFile(native, os.O_WRONLY|os.O_CREATE|os.O_EXCL, s.Now.Perm)
+	to, err := durable.OpenFile(dest, native, os.O_WRONLY|os.O_EXCL, s.Now.Perm)
 	if err != nil {
 		return err
 	}

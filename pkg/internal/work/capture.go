@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/handoff/handoff/pkg/internal/git"
 )
 
@@ -61,7 +63,7 @@ type hashJob struct {
 }
 
 // Take fingerprints the work of every repository that could be read. An error means that
-// some staged content could not be read; the capture is good all the same.
+// git could not give some staged content, or the files' filters; the capture is good all the same.
 func Take(ctx context.Context, survey *Survey, options Options) (*Capture, error) {
 	c := &Capture{
 		State:  State{Repos: []Member{}, Work: []File{}, KeyFiles: []File{}},
@@ -74,11 +76,19 @@ func Take(ctx context.Context, survey *Survey, options Options) (*Capture, error
 	for _, place := range survey.Unseen() {
 		c.AddBlindSpot(place.Path, place.Why)
 	}
-	c.takeFiles(views, options.Rank)
 
-	var err error
+	entries := c.entriesOf(views)
+	var conversions map[string]git.Conversion
+	var beside errgroup.Group
+	beside.Go(func() (err error) {
+		conversions, err = survey.Conversions(ctx, git.PathsOf(entries))
+		return err
+	})
+	c.takeFiles(entries, options.Rank)
+
+	err := beside.Wait()
 	for _, view := range views {
-		c.takeCleanedIDs(ctx, view)
+		c.takeCleanedIDs(ctx, view, conversions)
 		err = errors.Join(err, c.takeStaged(ctx, view))
 		c.takeAutostash(ctx, view)
 	}
@@ -94,21 +104,24 @@ func (c *Capture) takeHeads(views []*git.View) {
 	for _, view := range views {
 		switch {
 		case !view.IsOwn():
-			c.Repos = append(c.Repos, Member{Path: Path(view.Path), Head: HeadOf(view)})
+			c.Repos = append(c.Repos, Member{Path: Path(view.Path), Head: HeadOf(view), Ignored: view.IsIgnored})
 		case !c.survey.IsPlain:
 			c.Git = new(HeadOf(view))
 		}
 	}
 }
 
-// takeFiles fingerprints what the statuses list, apart from the members themselves.
-func (c *Capture) takeFiles(views []*git.View, rank func(git.Entry) int) {
-	var entries []git.Entry
+// entriesOf returns what the statuses list, apart from the members themselves.
+func (c *Capture) entriesOf(views []*git.View) (entries []git.Entry) {
 	for _, view := range views {
 		entries = append(entries, view.State.Entries...)
 	}
 	entries = slices.DeleteFunc(entries, func(e git.Entry) bool { return e.Nested && c.survey.Member(e.Path) != nil })
 	slices.SortFunc(entries, func(a, b git.Entry) int { return strings.Compare(a.Path, b.Path) })
+	return entries
+}
+
+func (c *Capture) takeFiles(entries []git.Entry, rank func(git.Entry) int) {
 	c.survey.Tree.hideOldNames(entries)
 
 	c.Work = make([]File, len(entries))
@@ -125,27 +138,30 @@ func (c *Capture) takeFiles(views []*git.View, rank func(git.Entry) int) {
 
 // takeCleanedIDs notes the ids under which git stores the files that it converts, so that
 // they are recognised in the index, in commits and in stashes.
-func (c *Capture) takeCleanedIDs(ctx context.Context, view *git.View) {
+func (c *Capture) takeCleanedIDs(ctx context.Context, view *git.View, conversions map[string]git.Conversion) {
 	var asked []string
 	for _, e := range view.State.Entries {
-		conversion := view.ConversionOf(e.Path)
+		conversion := conversions[e.Path]
 		if conversion == "" {
 			continue
 		}
-		f := c.find(e.Path)
+		f := c.Find(e.Path)
 		if f == nil || f.Kind != Regular || !f.Known() {
 			continue
 		}
 
 		f.Conversion = conversion
-		if conversion == git.LFS {
+		switch {
+		case conversion == git.LFS:
 			f.Cleaned = view.Format().LFSPointerID(f.SHA256, f.Size)
-		} else {
+		case conversion.MayEncrypt() && !view.State.Settings.HasFilter(conversion):
+			f.Cleaned = f.Blobs[0]
+		default:
 			asked = append(asked, e.Path)
 		}
 	}
 	for name, id := range view.CleanedIDs(ctx, asked) {
-		c.find(name).Cleaned = id
+		c.Find(name).Cleaned = id
 	}
 }
 
@@ -165,7 +181,7 @@ func (c *Capture) AddKeyFiles(paths []string) {
 		known[Path(path)] = true
 		f := &File{Path: Path(path)}
 		added = append(added, f)
-		if inWork := c.find(path); inWork != nil && !inWork.InAutostash {
+		if inWork := c.Find(path); inWork != nil && !inWork.InAutostash {
 			f.Content = inWork.Content
 			f.Saved = false
 		} else {

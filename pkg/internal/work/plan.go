@@ -25,6 +25,7 @@ const (
 	Blocked               // something that is not the file is in the way
 	NotSaved              // there are no bytes to put back, or only git's index can take them
 	NoRepository          // the member that it belongs in is not here; this can be forced
+	Locked                // the filter that git stored it through is not active, so git would store its plain text
 	Unplaceable           // this system cannot have the file at its path
 )
 
@@ -83,9 +84,14 @@ type Present struct {
 	State *State
 	// Head holds HEAD's version of the work's paths.
 	Head map[string]git.Object
+	// Conversions holds what git now does to the content at those paths.
+	Conversions map[string]git.Conversion
 	// Forbidden are folders, as workspace paths, that hold git's own files or
 	// the store under other names.
 	Forbidden []string
+
+	// attributeFiles are the .gitattributes among the files that a plan is for.
+	attributeFiles []File
 }
 
 // Loader returns saved bytes that match their hash.
@@ -95,6 +101,11 @@ type Loader func(sum string) ([]byte, error)
 // plans for files whose repository is not here.
 func (p Present) Plan(ctx context.Context, files []File, load Loader, force bool) *Plan {
 	plan := &Plan{}
+	for _, f := range files {
+		if path.Base(f.Name()) == ".gitattributes" {
+			p.attributeFiles = append(p.attributeFiles, f)
+		}
+	}
 	respellings := p.SettleRespellings(ctx, p.State.Work)
 	unchanged := p.Tree.Unchanged(files)
 	written := map[string]string{}
@@ -131,7 +142,7 @@ func (p Present) Plan(ctx context.Context, files []File, load Loader, force bool
 // add puts a step in the list that its obstacle calls for, and reports whether that is Steps.
 func (p *Plan) add(step Step, force bool) bool {
 	switch {
-	case step.Obstacle == NotSaved, step.Obstacle == NoRepository && !force:
+	case step.Obstacle == NotSaved, step.Obstacle == Locked, step.Obstacle == NoRepository && !force:
 		p.Unsaved = append(p.Unsaved, step)
 	case step.Obstacle == Unplaceable:
 		p.Unplaceable = append(p.Unplaceable, step)
@@ -157,8 +168,8 @@ func (p Present) current(f File) Content {
 	}
 
 	now := p.Tree.Fingerprint(name, MaxHashedBytes)
-	if view := p.ViewOf(name); now.SHA256 != "" && view.ConversionOf(name) == git.LFS {
-		now.Cleaned = view.Format().LFSPointerID(now.SHA256, now.Size)
+	if now.SHA256 != "" && p.Conversions[name] == git.LFS {
+		now.Cleaned = p.ViewOf(name).Format().LFSPointerID(now.SHA256, now.Size)
 	}
 	return now
 }
@@ -192,6 +203,10 @@ func (p Present) obstacle(ctx context.Context, s Step, loadErr error) (obstacle 
 		return NotSaved, "its saved copy was pruned"
 	case !s.Restorable():
 		return NotSaved, "only its fingerprint was kept"
+	case p.isLocked(s.File):
+		return Locked, fmt.Sprintf("git stored it through the filter %s, which is not active here, so a commit would "+
+			"hold its plain text; set that up or unlock it, as `git-crypt unlock` does, and restore again",
+			prose.Code(string(p.filterOf(s.File))))
 	case whyUnplaceable != "":
 		return Unplaceable, whyUnplaceable
 	case repo != "." && p.Member(repo) == nil:
@@ -202,6 +217,34 @@ func (p Present) obstacle(ctx context.Context, s Step, loadErr error) (obstacle 
 		return NewerEdits, "it has newer edits"
 	}
 	return NoObstacle, ""
+}
+
+// filterOf returns the filter that changed a file's content on its way into git at the handoff, or "".
+func (p Present) filterOf(f File) git.Conversion {
+	if !p.State.IsThorough() {
+		f.Conversion = p.Conversions[f.Name()] // such records name none
+	}
+	if !f.WasFiltered() {
+		return ""
+	}
+	return f.Conversion
+}
+
+// isLocked reports whether git would no longer store a file through the filter that may have encrypted it.
+func (p Present) isLocked(f File) bool {
+	filter := p.filterOf(f)
+	if filter == "" {
+		return false
+	}
+	isNamed := p.Conversions[f.Name()] == filter || p.bringsAttributesFor(f.Name())
+	return !isNamed || !p.HasFilter(f.Name(), filter)
+}
+
+// bringsAttributesFor reports whether the files to restore include attributes that govern a path, and are not there.
+func (p Present) bringsAttributesFor(name string) bool {
+	return slices.ContainsFunc(p.attributeFiles, func(rules File) bool {
+		return rules.Saved && git.Within(name, path.Dir(rules.Name())) && !rules.Equal(p.current(rules))
+	})
 }
 
 func (p Present) missingMember(path string) string {
@@ -239,7 +282,7 @@ func (p Present) isCommittedByGitsWord(name string, c Content) bool {
 		return false
 	}
 	_, listed := view.State.Find(name)
-	return !listed && view.ConversionOf(name) != ""
+	return !listed && p.Conversions[name] != ""
 }
 
 // planStaged notes a file whose staged version or mode the index no longer has.

@@ -19,7 +19,7 @@ func (c *Capture) takeStaged(ctx context.Context, view *git.View) error {
 		if e.Untracked || e.Nested || e.Index.ID == "" || e.Index == e.Head {
 			continue
 		}
-		f := c.find(e.Path)
+		f := c.Find(e.Path)
 		if f == nil || f.Kind == Special {
 			continue
 		}
@@ -56,9 +56,14 @@ func (c *Capture) takeAutostash(ctx context.Context, view *git.View) {
 
 	var added []File
 	changes, err := view.StashedChanges(ctx, autostash)
+	var paths []string
+	for _, change := range changes {
+		paths = append(paths, change.Path)
+	}
+	conversions, conversionErr := view.Conversions(ctx, paths)
 	for _, change := range changes {
 		isFile := change.From.Mode != git.Submodule && change.To.Mode != git.Submodule
-		if !isFile || !Safe(change.Path) || c.overlapsWork(change.Path) || view.ConversionOf(change.Path) != "" {
+		if !isFile || !Safe(change.Path) || c.overlapsWork(change.Path) || conversions[change.Path] != "" {
 			c.AddBlindSpot(change.Path, "has edits in the autostash that are not covered")
 			continue
 		}
@@ -72,7 +77,7 @@ func (c *Capture) takeAutostash(ctx context.Context, view *git.View) {
 			versions = append(versions, &added[i].Content)
 		}
 	}
-	if err := errors.Join(err, c.readBlobs(ctx, view, versions)); err != nil {
+	if err := errors.Join(err, conversionErr, c.readBlobs(ctx, view, versions)); err != nil {
 		c.AddBlindSpot(view.Path, fmt.Sprintf("has an autostash that cannot be read (%v)", err))
 	}
 	c.Work = append(c.Work, added...)
@@ -83,7 +88,7 @@ func (c *Capture) takeAutostash(ctx context.Context, view *git.View) {
 // folders, or anything below it.
 func (c *Capture) overlapsWork(name string) bool {
 	for dir := name; dir != "."; dir = path.Dir(dir) {
-		if c.find(dir) != nil {
+		if c.Find(dir) != nil {
 			return true
 		}
 	}

@@ -68,6 +68,8 @@ type Head struct {
 type Member struct {
 	Path Path `json:"path"`
 	Head
+	// Ignored says that it lies in a folder that git ignores.
+	Ignored bool `json:"ignored,omitempty"`
 }
 
 // File is one path at a handoff.
@@ -174,6 +176,20 @@ func (c Content) Is(o git.Object) bool {
 // Name returns the path as a string.
 func (f File) Name() string { return string(f.Path) }
 
+// WasFiltered reports whether a filter that may encrypt a file changed its content on its way into git.
+func (f File) WasFiltered() bool {
+	return f.Conversion.MayEncrypt() && f.Kind == Regular && !slices.Contains(f.Blobs, f.Cleaned)
+}
+
+// Names returns the paths of files, in their order.
+func Names(files []File) []string {
+	names := make([]string, len(files))
+	for i := range files {
+		names[i] = files[i].Name()
+	}
+	return names
+}
+
 // Versions returns the file's content and, if it has one, its staged version, for
 // changing in place.
 func (f *File) Versions() []*Content {
@@ -183,8 +199,8 @@ func (f *File) Versions() []*Content {
 	return []*Content{&f.Content, f.Staged}
 }
 
-// find returns the file of the work that has this path, or nil.
-func (s *State) find(path string) *File {
+// Find returns the file of the work that has this path, or nil.
+func (s *State) Find(path string) *File {
 	i, found := s.search(path)
 	if !found {
 		return nil

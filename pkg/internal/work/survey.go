@@ -1,10 +1,17 @@
 package work
 
 import (
+	"context"
 	"fmt"
+	"maps"
 	"os"
+	"path"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/handoff/handoff/pkg/internal/git"
 )
@@ -16,7 +23,7 @@ type Survey struct {
 	Own *git.View
 	// Members are the other repositories, sorted by path.
 	Members []*git.View
-	// LeftOut are the repositories that are not members, as they are too many or too deep.
+	// LeftOut are the repositories that are not members, as they are too many, too deep or behind a link.
 	LeftOut []git.Unseen
 	// IsPlain says that Own is no repository.
 	IsPlain bool
@@ -63,6 +70,48 @@ func (s *Survey) Find(name string) (git.Entry, bool) {
 	return status.Find(name)
 }
 
+// Conversions returns, for each of the paths that has one, what git does to its content as it stores it.
+func (s *Survey) Conversions(ctx context.Context, paths []string) (map[string]git.Conversion, error) {
+	byView := map[*git.View][]string{}
+	for _, name := range paths {
+		if view := s.ViewOf(name); view.State != nil && Confined(name) {
+			byView[view] = append(byView[view], name)
+		}
+	}
+
+	all := map[string]git.Conversion{}
+	var mu sync.Mutex
+	var group errgroup.Group
+	group.SetLimit(2 * runtime.GOMAXPROCS(0))
+	for view, names := range byView {
+		group.Go(func() error {
+			found, err := view.Conversions(ctx, names)
+			mu.Lock()
+			defer mu.Unlock()
+			maps.Copy(all, found)
+			return err
+		})
+	}
+	return all, group.Wait()
+}
+
+// Ignores reports whether git is known to ignore what is at a path.
+func (s *Survey) Ignores(name string) bool {
+	status := s.ViewOf(name).State
+	for ; status != nil && name != path.Dir(name); name = path.Dir(name) {
+		if _, isIgnored := slices.BinarySearch(status.Ignored, name); isIgnored {
+			return true
+		}
+	}
+	return false
+}
+
+// HasFilter reports whether the repository that a file lies in is set up to run a filter.
+func (s *Survey) HasFilter(name string, filter git.Conversion) bool {
+	status := s.ViewOf(name).State
+	return status != nil && status.Settings.HasFilter(filter)
+}
+
 // IsSubmodule reports whether an index has a submodule at this path, checked out or not.
 func (s *Survey) IsSubmodule(path string) bool {
 	status := s.ViewOf(path).State
@@ -76,6 +125,7 @@ func (s *Survey) Unseen() []git.Unseen {
 		switch {
 		case view.State != nil:
 			unseen = append(unseen, view.State.Unseen...)
+			unseen = append(unseen, view.State.Undecided()...)
 		case !view.IsOwn():
 			why := fmt.Sprintf("is a repository that cannot be read (%v)", view.Err)
 			unseen = append(unseen, git.Unseen{Path: view.Path, Why: why})

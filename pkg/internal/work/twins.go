@@ -117,7 +117,7 @@ func (s *Survey) WhyUnplaceable(ctx context.Context, state *State, f File) strin
 	}
 
 	holder := s.Tree.disk.Spell(name)
-	twin := state.find(holder)
+	twin := state.Find(holder)
 	isHeld := (twin != nil && twin.HasBytes()) || (twin == nil && holder != name && s.isTracked(ctx, holder))
 	if holder != name && isHeld {
 		return whyTwin(holder)

@@ -1,0 +1,59 @@
+package restore
+
+import (
+	"context"
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/catalog"
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// missingIgnoredKeys lists the task's key files that are gone, and of which neither git nor the records ever
+// had a copy, because git ignored them.
+func missingIgnoredKeys(ctx context.Context, survey *work.Survey, state *work.State) (missing []string, err error) {
+	gone := map[*git.View][]string{}
+	for _, f := range state.KeyFiles {
+		view := survey.ViewOf(f.Name())
+		isInItsRepo := view.State != nil && view.Path == string(state.RepoOf(f.Name()).Path)
+		if isInItsRepo && f.HasBytes() && state.Find(f.Name()) == nil && survey.Tree.Look(f.Name()).Kind == work.Absent {
+			gone[view] = append(gone[view], f.Name())
+		}
+	}
+
+	for view, paths := range gone {
+		commit := state.RepoOf(paths[0]).Commit
+		if commit != "" && view.Lacks(ctx, commit) {
+			commit = view.State.Commit
+		}
+		committed, err := view.Tree(ctx, commit, paths)
+		if err != nil {
+			return nil, err
+		}
+		missing = append(missing, slices.DeleteFunc(paths, func(path string) bool { return committed[path].ID != "" })...)
+	}
+	slices.Sort(missing)
+	return missing, nil
+}
+
+// noteIgnoredKeys counts such files as work that cannot be restored. Another clone never had them, and is only told.
+func (r *Restore) noteIgnoredKeys(ctx context.Context, snap *catalog.Snapshot, state *work.State) error {
+	missing, err := missingIgnoredKeys(ctx, r.survey, state)
+	if err != nil || len(missing) == 0 {
+		return err
+	}
+	s := r.session
+	if !s.Catalog.WasWrittenHere(snap) {
+		s.Warnings.Add(codes.KeyFileIgnored, "git ignores these key files, so they did not come along: %s",
+			prose.Codes(missing)).
+			WithRemedy("copy them from where the handoff was written")
+		return nil
+	}
+	for _, name := range missing {
+		const detail = "this key file is gone, and no copy was saved, as git ignores it"
+		r.Unsaved = append(r.Unsaved, work.Step{File: work.File{Path: work.Path(name)}, Detail: detail})
+	}
+	return nil
+}

@@ -1,0 +1,113 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/catalog"
+	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/records"
+	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/pkg/internal/travel"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// Withdraw deletes from a remote each ref that this clone has pushed there for a task, and returns the id that
+// the REF stands for. An exact id works even if the handoff is no longer here. A ref that has moved since stays.
+func Withdraw(ctx context.Context, s *session.Session, ref, remote string) (id string, err error) {
+	defer sayOutcome(ctx, &err, "the handoff was not withdrawn")
+
+	scratch, through, err := openScratch(ctx, s.Checkout, remote, nil)
+	if err != nil {
+		return "", err
+	}
+	defer scratch.Close()
+	destinations, err := scratch.Destinations(ctx, through.remote)
+	if err != nil {
+		return "", err
+	}
+	id, pushes, err := pushesOfTask(ctx, s.Catalog, ref)
+	if err != nil {
+		return "", err
+	}
+
+	removed := 0
+	var moved []string
+	for _, destination := range destinations {
+		for _, gitRef := range slices.Sorted(maps.Keys(pushes)) {
+			tip := destination.Tip(gitRef)
+			switch {
+			case slices.Contains(pushes[gitRef], tip):
+				removed++
+				err = errors.Join(err, destination.Delete(ctx, gitRef))
+			case tip != "" && travel.IsBranchRef(gitRef):
+				moved = append(moved, gitRef)
+			}
+		}
+	}
+	switch {
+	case err != nil:
+		return id, err
+	case len(moved) > 0:
+		return id, problem.Refused(codes.BranchExists,
+			"%s has commits that this clone did not send, so it stays, with the handoff in its history",
+			prose.Codes(moved)).
+			WithRemedy("`git push %s --delete %s` removes it", prose.Arg(through.remote), prose.Arg(moved[0]))
+	case removed == 0:
+		return id, nothingToWithdraw(destinations, id, remote, through)
+	}
+	return id, nil
+}
+
+// pushesOfTask returns the id that a REF stands for and, by ref, the commits that this clone has pushed for
+// that snapshot, its ancestors and its descendants.
+func pushesOfTask(
+	ctx context.Context, handoffs *catalog.Catalog, ref string,
+) (id string, commits map[string][]string, err error) {
+	id = ref
+	inTask := map[string]bool{ref: true}
+	isGone := protocol.ValidID(ref) && handoffs.Find(ref) == nil
+	snap, err := handoffs.ResolveOne(ctx, ref)
+	if err != nil && !isGone {
+		return "", nil, err
+	}
+	if err == nil && !(isGone && wasPushed(handoffs.Pushes(), ref)) {
+		id = snap.ID
+		later, err := handoffs.Thread(snap, false, true)
+		if err != nil {
+			return "", nil, err
+		}
+		for _, relative := range later {
+			inTask[relative.ID] = true
+		}
+		for _, ancestor := range handoffs.Ancestors(snap) {
+			inTask[ancestor.ID] = true
+		}
+	}
+
+	commits = map[string][]string{}
+	for _, push := range handoffs.Pushes() {
+		if inTask[push.ID] || (isGone && push.Ref == travel.Ref(ref)) {
+			commits[push.Ref] = append(commits[push.Ref], push.Commit)
+		}
+	}
+	return id, commits, handoffs.RecordsErr()
+}
+
+func wasPushed(pushes []records.Push, id string) bool {
+	return slices.ContainsFunc(pushes, func(p records.Push) bool { return p.ID == id || p.Ref == travel.Ref(id) })
+}
+
+func nothingToWithdraw(destinations []*travel.Remote, id, remote string, through carrier) error {
+	if len(holding(destinations, id)) == 0 {
+		return problem.NotFound(codes.NotFound, "%s does not have %s", prose.Code(remote), id).
+			WithRemedy("`handoff receive --list --remote %s` shows what it has", prose.Arg(remote))
+	}
+	return problem.Refused(codes.IDTaken, "this clone has no record of sending the %s that %s has", id, prose.Code(remote)).
+		WithRemedy("leave it to whoever sent it; if that was you, in another clone or before release 0.3.0, "+
+			"`git push %s --delete %s` removes it", prose.Arg(through.remote), prose.Arg(travel.Ref(id)))
+}
