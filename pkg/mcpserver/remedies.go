@@ -35,7 +35,7 @@ func toolRemedy(code string) (remedy string, replaced bool) {
 		return "if the task is finished, call PREFIX_done with that id", true
 	case codes.FoundElsewhere:
 		return "PREFIX_load takes such an id", true
-	case codes.OtherWorktree:
+	case codes.OtherWorktree, codes.BareRepository:
 		return "give the worktree to use as `project`", true
 	case codes.SecretRedacted:
 		return "", true

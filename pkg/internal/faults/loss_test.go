@@ -274,6 +274,7 @@ func (m *lossModel) remember(written *handoff.Prompt) {
 			m.counts.add("children without their parent's work")
 		}
 	}
+	m.endLapsedDebts()
 	m.expectNothingLost()
 }
 
