@@ -29,7 +29,11 @@ func exportCommand() *command {
 			asSavedFlag(),
 			excludeFlag(),
 			{name: "allow-secret", kind: listFlag, usage: "let the secrets at `PATH` through; may be repeated"},
-			{name: "member", kind: listFlag, usage: "show the work of the ignored repository at `PATH` too; may be repeated"},
+			{
+				name:  "member",
+				kind:  listFlag,
+				usage: "show the work of the ignored repository at `PATH` too; may be repeated",
+			},
 		},
 		run: inWorkspace(interruptible(runExport)),
 	}

@@ -11,7 +11,8 @@ const (
 
 	refHelp = "A REF is `latest`, an id, a path, a task (its live handoff) or the unique start of an id. " +
 		"Without one, a live task of this workspace is meant: " +
-		"of the current branch first, then of the current folder, then the newest."
+		"of the current branch first, then of the current folder, then the newest. " +
+		"`done`, `send` and `export` take only the one task of this branch."
 
 	statusHelp = "Exit status: 0 done; 1 a check failed or the action was refused; 2 wrong usage; 3 not found; " +
 		"4 the disk, permissions or git failed."

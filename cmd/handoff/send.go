@@ -34,7 +34,8 @@ func sendCommand() *command {
 			"Those name no folder of this machine, and a recovered ancestor keeps only what it passes on. " +
 			"The command prints the prompt to go with it. Your index and your files stay as they are.\n\n" +
 			"A file takes every repository of the workspace that git does not ignore, and a remote only its own. " +
-			"Both also take those that `--member` names. In a plain folder, give a repository's remote as `FOLDER:NAME`. " +
+			"Both also take those that `--member` names. " +
+			"In a plain folder, give a repository's remote as `FOLDER:NAME`. " +
 			"A branch takes one repository, and names the work of the others.\n\n" +
 			"`--withdraw` deletes every ref and branch that this clone has sent to the remote for the task. " +
 			"One that another has pushed, or has added to, stays.\n\n" +

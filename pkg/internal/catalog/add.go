@@ -77,7 +77,7 @@ func (t *Tx) Add(ctx context.Context, complete func() NewSnapshot) (snap *Snapsh
 
 // keepCommits waits for the records to reach the vault, if git's folder cannot be written now.
 func (t *Tx) keepCommits(ctx context.Context, id string, state *work.State) error {
-	if t.writerErr != nil || t.writer.VaultFailed() {
+	if t.writer == nil || t.writer.VaultFailed() {
 		return nil
 	}
 	return t.config.Repository.KeepCommits(ctx, id, state)

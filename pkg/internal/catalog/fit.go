@@ -93,7 +93,8 @@ func (c *Catalog) onlyTask(ctx context.Context) (*store.Entry, error) {
 
 // severalTasks takes the words that complete the sentence "2 live tasks ...".
 func severalTasks(live []*store.Entry, what string) error {
-	return problem.Refused(codes.SeveralTasks, "%d live tasks %s, so none was taken:%s", len(live), what, taskList(live)).
+	return problem.Refused(codes.SeveralTasks, "%d live tasks %s, so none was taken:%s",
+		len(live), what, taskList(live)).
 		WithRemedy("Give the name or the id of the one that you mean.")
 }
 

@@ -45,6 +45,17 @@ func (c *Catalog) Parent(snap *Snapshot) *Snapshot {
 	return parent
 }
 
+// Line returns the ids of a snapshot's ancestors, of itself and of its descendants.
+func (c *Catalog) Line(snap *Snapshot) []string {
+	ids := store.IDs(c.Ancestors(snap))
+	if snap.Entry != nil {
+		for _, relative := range descend(snap.Entry, childrenOf(c.family().all)) {
+			ids = append(ids, relative.ID)
+		}
+	}
+	return ids
+}
+
 // Relative is a snapshot of a thread, with its distance from the thread's first one.
 type Relative struct {
 	*store.Entry

@@ -23,9 +23,14 @@ func (t *Tx) prune(ctx context.Context) {
 	r := retention{Catalog: t.Catalog}
 	saved, held := t.writer.Prunable()
 	expiredWork := r.expired(saved)
-	expiredCommits := slices.DeleteFunc(r.expired(held), func(id string) bool {
-		return slices.Contains(saved, id) && !slices.Contains(expiredWork, id)
-	})
+	keepsWork := map[string]bool{}
+	for _, id := range saved {
+		keepsWork[id] = true
+	}
+	for _, id := range expiredWork {
+		keepsWork[id] = false
+	}
+	expiredCommits := slices.DeleteFunc(r.expired(held), func(id string) bool { return keepsWork[id] })
 	// What could not be read may be the reason to keep something.
 	if t.RecordsErr() != nil {
 		return

@@ -74,7 +74,8 @@ func (c *Catalog) beginRecords(ctx context.Context) (*records.Writer, error) {
 
 func (c *Catalog) warnIfUnkept(id string, err error) {
 	if err != nil {
-		c.warnings.Add(codes.CommitsUnkept, "`git gc` may remove the commits of %s once no branch has them: %v", id, err)
+		c.warnings.Add(codes.CommitsUnkept,
+			"`git gc` may remove the commits of %s once no branch has them: %v", id, err)
 	}
 }
 
@@ -135,7 +136,8 @@ func (c *Catalog) ignoreStore(ctx context.Context) error {
 }
 
 // ownerRemedy is for files that this user may not read or write.
-const ownerRemedy = "if another user owns the files, as root does after a run in a container, take them with `sudo chown -R`"
+const ownerRemedy = "if another user owns the files, as root does after a run in a container, " +
+	"take them with `sudo chown -R`"
 
 func (c *Catalog) writeError(err error) error {
 	return problem.Environment(codes.IO, "%s cannot be written: %w", c.location.StoreDir(), err).

@@ -169,7 +169,8 @@ func (c *Checkout) addLooseFiles(ctx context.Context, status *git.Status, folder
 	loose := git.OpenFolder(c.Location.Root, folder, c.engine)
 	loose.Load(ctx)
 	if loose.Err != nil {
-		status.Unseen = append(status.Unseen, git.Unseen{Path: folder, Why: fmt.Sprintf("cannot be read (%v)", loose.Err)})
+		why := fmt.Sprintf("cannot be read (%v)", loose.Err)
+		status.Unseen = append(status.Unseen, git.Unseen{Path: folder, Why: why})
 		return
 	}
 	status.Unseen = append(status.Unseen, loose.State.Unseen...)

@@ -116,7 +116,8 @@ func (m *lossModel) expectAllNamed(d departure, work map[string]string, head str
 	if d.drift.Verdict == handoff.Diverged && !asSaved {
 		m.Fatalf("%s has left, though it has diverged", d.id)
 	}
-	if head != h.commit && !hasFinding(func(f protocol.Finding) bool { return f.Path == "" && !f.Is(codes.WorkspaceMoved) }) {
+	isAboutHead := func(f protocol.Finding) bool { return f.Path == "" && !f.Is(codes.WorkspaceMoved) }
+	if head != h.commit && !hasFinding(isAboutHead) {
 		m.Fatalf("HEAD has moved since %s, and only this is said: %v", d.id, d.drift.Findings)
 	}
 

@@ -15,7 +15,8 @@ import (
 	"github.com/handoff/handoff/pkg/internal/testenv"
 )
 
-// These tests hold the embedded engine to git itself, on what git-config(1), gitattributes(5) and gitignore(5) describe.
+// These tests hold the embedded engine to git itself, on what git-config(1), gitattributes(5)
+// and gitignore(5) describe.
 
 type configCase struct {
 	name string
@@ -40,7 +41,11 @@ var configCases = []configCase{
 	{name: "no last line end", global: "[a]\nb = c"},
 	{name: "Latin-1", global: "[user]\nname = Jos\xe9\n[a \"\xe9\"]\nb = c\n"},
 	{name: "several values", global: "[a]\nb = 1\n[c]\nd = 2\n[a]\nb = 3\n"},
-	{name: "include in its place", global: "[found]\nit = 1\n[include]\npath = more\n[found]\nother = 2\n", found: true},
+	{
+		name:   "include in its place",
+		global: "[found]\nit = 1\n[include]\npath = more\n[found]\nother = 2\n",
+		found:  true,
+	},
 	{name: "include from home", global: "[include]\npath = ~/more\npath = missing\n", found: true},
 	{name: "gitdir", global: "[includeIf \"gitdir:TOP/\"]\npath = more\n", found: true},
 	{name: "gitdir from home", global: "[includeIf \"gitdir:~/work/\"]\npath = more\n", found: true},
@@ -61,7 +66,11 @@ var configCases = []configCase{
 		env:   map[string]string{"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "Found.It", "GIT_CONFIG_VALUE_0": "yes"},
 		found: true,
 	},
-	{name: "no global file", global: "[include]\npath = more\n", env: map[string]string{"GIT_CONFIG_GLOBAL": os.DevNull}},
+	{
+		name:   "no global file",
+		global: "[include]\npath = more\n",
+		env:    map[string]string{"GIT_CONFIG_GLOBAL": os.DevNull},
+	},
 	{name: "git -c", env: map[string]string{"GIT_CONFIG_PARAMETERS": "'found.it=yes'"}, found: true, cannotTell: true},
 	{name: "git's own prefix", global: "[include]\npath = %(prefix)/none\n", cannotTell: true},
 	{name: "a later condition", global: "[includeIf \"moon:full\"]\npath = more\n", cannotTell: true},
@@ -96,7 +105,9 @@ func TestEnginesAgreeOnConfiguration(t *testing.T) {
 }
 
 func TestBothEnginesFailOnAConfigurationThatGitRefuses(t *testing.T) {
-	for _, text := range []string{"[a\n", "[a]\nb = \"c\n", "[a]\nb = \\q\n", "[a]\n1b = c\n", "[include]\npath = .gitconfig\n"} {
+	for _, text := range []string{
+		"[a\n", "[a]\nb = \"c\n", "[a]\nb = \\q\n", "[a]\n1b = c\n", "[include]\npath = .gitconfig\n",
+	} {
 		dir := setUp(t, "")
 		testenv.Write(t, testenv.Home(t), ".gitconfig", text)
 		for _, engine := range engines {
@@ -110,7 +121,9 @@ func TestBothEnginesFailOnAConfigurationThatGitRefuses(t *testing.T) {
 
 func TestBooleansAreReadAsGitDoes(t *testing.T) {
 	dir := setUp(t, "")
-	for _, line := range []string{"b", "b =", "b = 0", "b = 00", "b = 2", "b = -1", "b = On", "b = OFF", "b = yes", "b = no"} {
+	for _, line := range []string{
+		"b", "b =", "b = 0", "b = 00", "b = 2", "b = -1", "b = On", "b = OFF", "b = yes", "b = no",
+	} {
 		testenv.Write(t, testenv.Home(t), ".gitconfig", "[a]\n"+line+"\n")
 		want := testenv.Git(t, dir, "config", "--type=bool", "a.b") == "true"
 		for _, engine := range engines {
@@ -141,9 +154,21 @@ func TestEnginesAgreeOnAttributes(t *testing.T) {
 		{name: "states", script: `printf '* filter=x\na -filter\na1 !filter\nc filter\n' >.gitattributes`, want: 5},
 		{name: "invalid name", script: `echo '* filter=x b@d' >.gitattributes`},
 		{name: "line ends of Windows", script: `printf 'a filter=x\r\nc ident\r\n' >.gitattributes`, want: 2},
-		{name: "encoding", script: `printf 'a working-tree-encoding=UTF-16\nc working-tree-encoding=utf-8' >.gitattributes`, want: 1},
-		{name: "nearer file", script: `echo '* filter=x' >.gitattributes; echo '/a1 -filter' >d/.gitattributes`, want: 9},
-		{name: "info", script: `mkdir .git/info; echo 'c -ident' >.git/info/attributes; echo '* ident' >d/.gitattributes`, want: 2},
+		{
+			name:   "encoding",
+			script: `printf 'a working-tree-encoding=UTF-16\nc working-tree-encoding=utf-8' >.gitattributes`,
+			want:   1,
+		},
+		{
+			name:   "nearer file",
+			script: `echo '* filter=x' >.gitattributes; echo '/a1 -filter' >d/.gitattributes`,
+			want:   9,
+		},
+		{
+			name:   "info",
+			script: `mkdir .git/info; echo 'c -ident' >.git/info/attributes; echo '* ident' >d/.gitattributes`,
+			want:   2,
+		},
 		{name: "macro", script: `printf '[attr]m n\n[attr]n filter=x\na* m\na1 -m\n' >.gitattributes`, want: 2},
 		{name: "macro below the top", script: `printf '[attr]m filter=x\n* m\n' >d/.gitattributes`},
 		{name: "global", script: `mkdir -p ~/.config/git; echo 'a filter=x' >~/.config/git/attributes`, want: 1},

@@ -44,7 +44,8 @@ func FuzzGitIndex(f *testing.F) {
 	})
 }
 
-// FuzzGitTexts gives any text to the readers of attributes, of the configuration, of the reflog and of git's complaints.
+// FuzzGitTexts gives any text to the readers of attributes, of the configuration, of the reflog
+// and of git's complaints.
 func FuzzGitTexts(f *testing.F) {
 	f.Add("[attr]s filter=x\n\"a b\" s -text\n**/f ident\n")
 	f.Add(strings.Repeat("0", 40) + " " + strings.Repeat("a", 40) + " t <t@x> 1 +0000\tmerge side: Fast-forward\n")

@@ -22,13 +22,13 @@ type reflogEntry struct {
 func readReflog(file string) (entries []reflogEntry, err error) {
 	log, err := readIfPresent(file)
 	for line := range strings.Lines(log) {
-		header, action, _ := strings.Cut(line, "\t")
+		header, action, _ := strings.Cut(strings.TrimSpace(line), "\t")
 		fields := strings.Fields(header) // two ids, a name and an address, a time and its zone
 		if len(fields) < 4 {
 			continue
 		}
 		seconds, _ := strconv.ParseInt(fields[len(fields)-2], 10, 64)
-		entry := reflogEntry{from: fields[0], to: fields[1], at: time.Unix(seconds, 0), action: strings.TrimSpace(action)}
+		entry := reflogEntry{from: fields[0], to: fields[1], at: time.Unix(seconds, 0), action: action}
 		entries = append(entries, entry)
 	}
 	return entries, err

@@ -18,7 +18,8 @@ func missingIgnoredKeys(ctx context.Context, survey *work.Survey, state *work.St
 	for _, f := range state.KeyFiles {
 		view := survey.ViewOf(f.Name())
 		isInItsRepo := view.State != nil && view.Path == string(state.RepoOf(f.Name()).Path)
-		if isInItsRepo && f.HasBytes() && state.Find(f.Name()) == nil && survey.Tree.Look(f.Name()).Kind == work.Absent {
+		isGone := f.HasBytes() && survey.Tree.Look(f.Name()).Kind == work.Absent
+		if isInItsRepo && isGone && state.Find(f.Name()) == nil {
 			gone[view] = append(gone[view], f.Name())
 		}
 	}
@@ -32,7 +33,8 @@ func missingIgnoredKeys(ctx context.Context, survey *work.Survey, state *work.St
 		if err != nil {
 			return nil, err
 		}
-		missing = append(missing, slices.DeleteFunc(paths, func(path string) bool { return committed[path].ID != "" })...)
+		isCommitted := func(path string) bool { return committed[path].ID != "" }
+		missing = append(missing, slices.DeleteFunc(paths, isCommitted)...)
 	}
 	slices.Sort(missing)
 	return missing, nil

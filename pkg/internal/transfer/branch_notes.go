@@ -82,7 +82,8 @@ func (s *Sending) branchState() *work.State {
 	}
 
 	for i, spot := range state.Blind {
-		state.Blind[i] = work.BlindSpot{Path: work.Path(s.withoutPaths(string(spot.Path))), Why: s.withoutPaths(spot.Why)}
+		state.Blind[i].Path = work.Path(s.withoutPaths(string(spot.Path)))
+		state.Blind[i].Why = s.withoutPaths(spot.Why)
 	}
 	for i, check := range state.Checks {
 		state.Checks[i].Command = s.withoutPaths(check.Command)

@@ -117,7 +117,7 @@ func (p *packer) warnOfLeftBehind(medium string) {
 	if len(names) > 0 {
 		p.session.Warnings.Add(codes.WorkLeftBehind, "%s cannot hold the work of %s, and only names it",
 			medium, prose.Codes(names)).
-			WithRemedy("`handoff send %s --output FILE` takes submodules, other repositories and all else that was saved",
+			WithRemedy("`handoff send %s --output FILE` takes submodules, other repositories and all other work",
 				prose.Arg(p.snap.ID))
 	}
 }

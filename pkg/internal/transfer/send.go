@@ -265,7 +265,8 @@ func (s *Sending) notePush(ctx context.Context) {
 	}
 	push := records.Push{ID: s.snap.ID, Ref: s.GitRef, Commit: s.offer.Commit}
 	if err := s.session.Catalog.AddPush(ctx, push, onBranch); err != nil {
-		s.session.Warnings.Add(codes.RecordsUnsaved, "this send is not on record, so --withdraw cannot undo it: %v", err)
+		s.session.Warnings.Add(codes.RecordsUnsaved,
+			"this send is not on record, so --withdraw cannot undo it: %v", err)
 	}
 }
 

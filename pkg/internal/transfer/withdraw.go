@@ -68,38 +68,30 @@ func Withdraw(ctx context.Context, s *session.Session, ref, remote string) (id s
 func pushesOfTask(
 	ctx context.Context, handoffs *catalog.Catalog, ref string,
 ) (id string, commits map[string][]string, err error) {
+	// A handoff that is no longer here is named by the id that it had here, or has on the remote.
 	id = ref
-	inTask := map[string]bool{ref: true}
-	isGone := protocol.ValidID(ref) && handoffs.Find(ref) == nil
-	snap, err := handoffs.ResolveOne(ctx, ref)
-	if err != nil && !isGone {
-		return "", nil, err
-	}
-	if err == nil && !(isGone && wasPushed(handoffs.Pushes(), ref)) {
-		id = snap.ID
-		later, err := handoffs.Thread(snap, false, true)
-		if err != nil {
+	isOfTask := func(push records.Push) bool { return push.ID == ref || push.Ref == travel.Ref(ref) }
+	pushes := handoffs.Pushes()
+
+	if handoffs.Find(ref) != nil || !slices.ContainsFunc(pushes, isOfTask) {
+		snap, err := handoffs.ResolveOne(ctx, ref)
+		if err != nil && !protocol.ValidID(ref) {
 			return "", nil, err
 		}
-		for _, relative := range later {
-			inTask[relative.ID] = true
-		}
-		for _, ancestor := range handoffs.Ancestors(snap) {
-			inTask[ancestor.ID] = true
+		if err == nil {
+			id = snap.ID
+			line := handoffs.Line(snap)
+			isOfTask = func(push records.Push) bool { return slices.Contains(line, push.ID) }
 		}
 	}
 
 	commits = map[string][]string{}
-	for _, push := range handoffs.Pushes() {
-		if inTask[push.ID] || (isGone && push.Ref == travel.Ref(ref)) {
+	for _, push := range pushes {
+		if isOfTask(push) {
 			commits[push.Ref] = append(commits[push.Ref], push.Commit)
 		}
 	}
 	return id, commits, handoffs.RecordsErr()
-}
-
-func wasPushed(pushes []records.Push, id string) bool {
-	return slices.ContainsFunc(pushes, func(p records.Push) bool { return p.ID == id || p.Ref == travel.Ref(id) })
 }
 
 func nothingToWithdraw(destinations []*travel.Remote, id, remote string, through carrier) error {
@@ -107,7 +99,8 @@ func nothingToWithdraw(destinations []*travel.Remote, id, remote string, through
 		return problem.NotFound(codes.NotFound, "%s does not have %s", prose.Code(remote), id).
 			WithRemedy("`handoff receive --list --remote %s` shows what it has", prose.Arg(remote))
 	}
-	return problem.Refused(codes.IDTaken, "this clone has no record of sending the %s that %s has", id, prose.Code(remote)).
+	return problem.Refused(codes.IDTaken, "this clone has no record of sending the %s that %s has",
+		id, prose.Code(remote)).
 		WithRemedy("leave it to whoever sent it; if that was you, in another clone or before release 0.3.0, "+
 			"`git push %s --delete %s` removes it", prose.Arg(through.remote), prose.Arg(travel.Ref(id)))
 }

@@ -36,7 +36,8 @@ func (s *ScratchRepo) CheckoutCommands(
 	senderWasDetached := senderBranch == "" || senderBranch == "HEAD"
 	if !senderWasDetached {
 		for _, name := range []string{senderBranch, "handoff-" + git.EscapeID(p.ID)} {
-			if commands, err := s.checkoutOnBranch(ctx, p, name, status.Branch, branches); commands != nil || err != nil {
+			commands, err := s.checkoutOnBranch(ctx, p, name, status.Branch, branches)
+			if commands != nil || err != nil {
 				return commands, err
 			}
 		}
