@@ -85,7 +85,8 @@ func (k *checker) checkClient(ctx context.Context, c agent.Client) {
 		return
 	}
 
-	_, hasPlugin := k.user.enabledPlugin(c)
+	plugin, err := k.user.enabledPlugin(c)
+	hasPlugin := plugin != nil && err == nil
 	if status.Found && !hasPlugin && (status.Skills == Missing || status.Server == Missing) {
 		k.report.addProblem(c.Name, Problem{
 			Code:     string(codes.NotInstalled),

@@ -41,15 +41,15 @@ func selectClients(names []string) ([]agent.Client, error) {
 }
 
 // isOnMachine reports whether a client has a folder or settings in the home
-// folder, or a command on PATH.
+// folder, or a command on PATH. A folder that cannot be looked at counts, so that its error is shown.
 func isOnMachine(c agent.Client, home string) bool {
 	guest, hasGuest := agent.Lookup(c.Guest)
 	dirTells := !hasGuest || !isOnMachine(guest, home)
-	if (dirTells && exists(c.Dir.Path(home))) || exists(c.MCP.User.Path(home)) {
+	if (dirTells && !isAbsent(c.Dir.Path(home))) || !isAbsent(c.MCP.User.Path(home)) {
 		return true
 	}
 	for _, ofEdition := range append(c.Skills.Beside, c.MCP.Older) {
-		if ofEdition.Default != "" && exists(filepath.Dir(ofEdition.Path(home))) {
+		if ofEdition.Default != "" && !isAbsent(filepath.Dir(ofEdition.Path(home))) {
 			return true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/handoff/handoff/pkg/internal/durable"
 )
@@ -27,22 +28,47 @@ const (
 	maxLinks = 40
 )
 
-// exists reports whether there is anything at path, be it a link that leads nowhere.
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
+// meansAbsent reports whether an error proves that there is nothing at a path.
+func meansAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-func isLink(path string) bool {
-	_, err := os.Readlink(path)
-	return err == nil
+// isAbsent reports whether there is surely nothing at path, not even a link that leads nowhere.
+// A path that cannot be looked at is not absent, and using it will say what is wrong.
+func isAbsent(path string) bool {
+	_, err := os.Lstat(path)
+	return meansAbsent(err)
+}
+
+// lstat is [os.Lstat], except that it returns nil and no error if there is nothing at path.
+func lstat(path string) (fs.FileInfo, error) {
+	info, err := os.Lstat(path)
+	if meansAbsent(err) {
+		return nil, nil
+	}
+	return info, err
+}
+
+// exists reports whether there is anything at path, be it a link that leads nowhere.
+func exists(path string) (bool, error) {
+	info, err := lstat(path)
+	return info != nil, err
+}
+
+// absolute makes a path absolute. If the working folder is unknown the path stays as it is, and
+// using it will say what is wrong.
+func absolute(path string) string {
+	if whole, err := filepath.Abs(path); err == nil {
+		return whole
+	}
+	return path
 }
 
 // resolve makes a path absolute and follows every link in it, also one whose
 // target is yet to be made. A path that cannot be followed is only made
 // absolute, and reading it will say what is wrong.
 func resolve(path string) string {
-	path, _ = filepath.Abs(path)
+	path = absolute(path)
 	resolved, err := filepath.EvalSymlinks(path)
 	if err == nil {
 		return resolved
@@ -75,7 +101,7 @@ func isRoot(path string) bool { return filepath.Dir(path) == path }
 // missingFolders lists the folders that creating dir would make.
 func missingFolders(dir string) []string {
 	var missing []string
-	for !exists(dir) && !isRoot(dir) {
+	for isAbsent(dir) && !isRoot(dir) {
 		missing = append(missing, dir)
 		dir = filepath.Dir(dir)
 	}
@@ -115,14 +141,15 @@ func changeFolder(dir string, change func(*os.Root) error) error {
 // owner, also under sudo.
 func writeFile(path string, data []byte, perm fs.FileMode) error {
 	return changeFolder(filepath.Dir(path), func(root *os.Root) error {
-		name := filepath.Base(path)
-		old, err := root.Lstat(name)
-		existed := err == nil
-
-		if err := durable.Put(root, name, data, perm); err != nil {
+		old, err := lstat(path)
+		if err != nil {
 			return err
 		}
-		if existed {
+
+		if err := durable.Put(root, filepath.Base(path), data, perm); err != nil {
+			return err
+		}
+		if old != nil {
 			keepOwner(path, old)
 		}
 		return nil
@@ -141,14 +168,20 @@ func overwriteFile(path string, data []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-// digestOfFile returns the [digest] of as much of a file as can be read.
-func digestOfFile(path string) string {
-	sum := sha256.New()
-	if file, err := os.Open(path); err == nil {
-		defer file.Close()
-		_, _ = io.Copy(sum, file)
+// digestOfFile returns the [digest] of a file, and that of an empty one if there is none.
+func digestOfFile(path string) (string, error) {
+	file, err := os.Open(path)
+	if meansAbsent(err) {
+		return digest(nil), nil
 	}
-	return hex.EncodeToString(sum.Sum(nil))
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+
+	sum := sha256.New()
+	_, err = io.Copy(sum, file)
+	return hex.EncodeToString(sum.Sum(nil)), err
 }
 
 // move renames a file, a folder or a link. Across file systems it copies first,
@@ -193,7 +226,11 @@ func copyEntry(from, to string, entry fs.DirEntry) error {
 	if info.IsDir() {
 		return os.Mkdir(to, info.Mode().Perm()|privateFolderMode)
 	}
-	if target, err := os.Readlink(from); err == nil {
+	if !info.Mode().IsRegular() {
+		target, err := os.Readlink(from)
+		if err != nil {
+			return err
+		}
 		return os.Symlink(target, to)
 	}
 
@@ -207,7 +244,7 @@ func copyEntry(from, to string, entry fs.DirEntry) error {
 // removeAtOnce deletes whatever is at path. It renames it first, so that nobody
 // sees a folder that is half deleted.
 func removeAtOnce(path string) error {
-	if !exists(path) {
+	if isAbsent(path) {
 		return nil
 	}
 

@@ -86,7 +86,7 @@ func Install(ctx context.Context, opts Options) (*Result, error) {
 		j.result.Clients[i].Invoke = fmt.Sprintf(c.Skills.Invoke, "dbk-handoff")
 		j.result.Clients[i].Notes = j.notes(c)
 		if problem, ok := j.pluginProblem(c); ok {
-			j.result.Problems = append(j.result.Problems, problem)
+			j.reportOnce(problem)
 		}
 	}
 	return &j.result, nil

@@ -133,7 +133,7 @@ func TestForceKeepsABackupThatUninstallPutsBack(t *testing.T) {
 		opts.Force = true
 		for _, change := range mustRun(t, Install, opts).Changes {
 			needsBackup := change.Action == Replaced
-			if exists(change.Backup) != needsBackup {
+			if isAbsent(change.Backup) == needsBackup {
 				t.Errorf("%+v", change)
 			}
 		}
@@ -219,7 +219,7 @@ func TestALinkOutOfTheProjectIsNotWrittenThrough(t *testing.T) {
 	symlink(t, outside, opts.Dir, ".mcp.json")
 
 	mustRun(t, Install, opts, "outside-project")
-	if exists(outside) {
+	if !isAbsent(outside) {
 		t.Error("wrote outside the project")
 	}
 }

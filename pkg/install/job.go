@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/agent"
@@ -181,8 +182,17 @@ func (j *job) applyStep(s step) error {
 // installed, the problem carries the text to paste by hand.
 func (j *job) reportFailure(p *place, err error) {
 	problem := newProblem(p, severityError, err)
-	if !p.isSkill() && !j.uninstalling {
+	addsSettings := !p.isSkill() && slices.ContainsFunc(p.uses, func(u use) bool { return !u.updateOnly })
+	if addsSettings && !j.uninstalling {
 		problem.Snippet = j.snippet(p)
 	}
 	j.result.Problems = append(j.result.Problems, problem)
+}
+
+// reportOnce lists a problem, unless one with its code and its message is listed.
+func (j *job) reportOnce(problem Problem) {
+	isSame := func(listed Problem) bool { return listed.Code == problem.Code && listed.Message == problem.Message }
+	if !slices.ContainsFunc(j.result.Problems, isSame) {
+		j.result.Problems = append(j.result.Problems, problem)
+	}
 }

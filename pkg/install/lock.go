@@ -67,11 +67,22 @@ func tryLock(ctx context.Context, dir string) (unlock func(), err error) {
 		return nil, err
 	}
 
-	opened, _ := file.Stat()
-	current, _ := os.Stat(filepath.Join(dir, lockName))
-	if !os.SameFile(opened, current) {
+	if err := checkStillNamed(file, filepath.Join(dir, lockName)); err != nil {
 		unlock()
-		return nil, fs.ErrNotExist
+		return nil, err
 	}
 	return unlock, nil
+}
+
+// checkStillNamed fails with [fs.ErrNotExist] if path no longer leads to an open file.
+func checkStillNamed(file *os.File, path string) error {
+	opened, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	current, err := os.Stat(path)
+	if err == nil && !os.SameFile(opened, current) {
+		return fs.ErrNotExist
+	}
+	return err
 }

@@ -16,7 +16,8 @@ func keepOwner(path string, old fs.FileInfo) {
 }
 
 // isHardLinked reports whether a file has more than one name.
-func isHardLinked(path string) bool {
+func isHardLinked(path string) (bool, error) {
 	var stat syscall.Stat_t
-	return syscall.Stat(path, &stat) == nil && stat.Nlink > 1
+	err := syscall.Stat(path, &stat)
+	return stat.Nlink > 1, err
 }

@@ -10,13 +10,14 @@ import (
 func keepOwner(string, fs.FileInfo) {}
 
 // isHardLinked reports whether a file has more than one name.
-func isHardLinked(path string) bool {
+func isHardLinked(path string) (bool, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return false
+		return false, err
 	}
 	defer file.Close()
 
 	var info syscall.ByHandleFileInformation
-	return syscall.GetFileInformationByHandle(syscall.Handle(file.Fd()), &info) == nil && info.NumberOfLinks > 1
+	err = syscall.GetFileInformationByHandle(syscall.Handle(file.Fd()), &info)
+	return info.NumberOfLinks > 1, err
 }

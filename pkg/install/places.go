@@ -104,7 +104,7 @@ func (j *job) skillFolders(c agent.Client) []string {
 	for _, beside := range c.Skills.Beside {
 		folder := j.pathOf(agent.Place{User: beside})
 		above := filepath.Dir(folder)
-		if folder != "" && (exists(above) || above == filepath.Dir(j.pathOf(c.MCP.Place))) {
+		if folder != "" && (!isAbsent(above) || above == filepath.Dir(j.pathOf(c.MCP.Place))) {
 			folders = append(folders, folder)
 		}
 	}
@@ -123,14 +123,14 @@ func (j *job) settingsUses(c agent.Client) []use {
 	// A .jsonc file takes the place of the .json one, which may still hold an entry of ours.
 	serverPath := j.pathOf(c.MCP.Place)
 	jsoncPath := serverPath + "c"
-	hasJSONC := c.MCP.JSONC && exists(jsoncPath)
+	hasJSONC := c.MCP.JSONC && !isAbsent(jsoncPath)
 	if hasJSONC {
 		add(Server, jsoncPath, false)
 	}
 	add(Server, serverPath, hasJSONC)
 
 	olderPath := j.pathOf(agent.Place{User: c.MCP.Older})
-	if olderPath != "" && exists(filepath.Dir(olderPath)) {
+	if olderPath != "" && !isAbsent(filepath.Dir(olderPath)) {
 		add(Server, olderPath, false)
 	}
 
@@ -150,8 +150,7 @@ func (j *job) pathOf(entry agent.Place) string {
 	default:
 		return ""
 	}
-	absolute, _ := filepath.Abs(path)
-	return absolute
+	return absolute(path)
 }
 
 // checkInsideProject refuses a project's place that a link leads out of the

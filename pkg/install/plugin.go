@@ -7,26 +7,34 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// pluginProblem warns if a client that is set up in the job's scope also has handoff's plugin.
+// pluginProblem warns if a client that is set up in the job's scope also has handoff's plugin, or
+// if the settings that would say so cannot be read.
 func (j *job) pluginProblem(c agent.Client) (Problem, bool) {
-	p, enabled := j.enabledPlugin(c)
-	if !enabled {
+	p, err := j.enabledPlugin(c)
+	if p == nil {
 		return Problem{}, false
 	}
-	return newProblem(p, severityWarning, placeErrorf(codes.PluginDuplicate,
-		"%s also has handoff's plugin, so each skill and tool appears twice; "+
-			"disable the plugin, or run `handoff uninstall --scope %s --client %s`", c.Title, j.Scope, c.Name)), true
+	if err == nil {
+		err = placeErrorf(codes.PluginDuplicate,
+			"%s also has handoff's plugin, so each skill and tool appears twice; "+
+				"disable the plugin, or run `handoff uninstall --scope %s --client %s`", c.Title, j.Scope, c.Name)
+	}
+	return newProblem(p, severityWarning, err), true
 }
 
-// enabledPlugin returns the settings, the user's or the job's, that enable handoff's plugin for a client.
-func (j *job) enabledPlugin(c agent.Client) (*place, bool) {
+// enabledPlugin returns the settings, the user's or the job's, that enable handoff's plugin for a
+// client, or nil. With an error, it returns those that may do so and cannot be read.
+func (j *job) enabledPlugin(c agent.Client) (*place, error) {
 	if c.Plugins == (agent.Place{}) {
-		return nil, false
+		return nil, nil
 	}
 	for _, path := range appendNew([]string{j.pathOf(c.Plugins)}, c.Plugins.User.Path(j.home)) {
 		p := &place{path: path, realPath: resolve(path), uses: []use{{client: c}}}
 		file, err := readSettings(p)
 		if err != nil {
+			if j.mayHoldOurEntries(p, file, err) {
+				return p, err
+			}
 			continue
 		}
 
@@ -34,9 +42,9 @@ func (j *job) enabledPlugin(c agent.Client) (*place, bool) {
 		plugins, _ := value.(map[string]any)
 		for name, enabled := range plugins {
 			if strings.HasPrefix(name, serverName+"@") && enabled == true {
-				return p, true
+				return p, nil
 			}
 		}
 	}
-	return nil, false
+	return nil, nil
 }

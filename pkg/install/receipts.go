@@ -219,7 +219,7 @@ func (rs *receipts) begin(steps []step) error {
 // it removes the receipts' file and the lock's too.
 func (rs *receipts) finish() error {
 	rs.BusyFolders = nil
-	maps.DeleteFunc(rs.ByPath, func(_ string, r *receipt) bool { return len(r.Clients) == 0 && !exists(r.Backup) })
+	maps.DeleteFunc(rs.ByPath, func(_ string, r *receipt) bool { return len(r.Clients) == 0 && isAbsent(r.Backup) })
 	removeIfEmpty(rs.backupsDir())
 	rs.removeEmptyFolders()
 
@@ -254,5 +254,5 @@ func (rs *receipts) removeEmptyFolders() {
 	for _, dir := range slices.Backward(rs.CreatedFolders) {
 		removeIfEmpty(dir)
 	}
-	rs.CreatedFolders = slices.DeleteFunc(rs.CreatedFolders, func(dir string) bool { return !exists(dir) })
+	rs.CreatedFolders = slices.DeleteFunc(rs.CreatedFolders, isAbsent)
 }

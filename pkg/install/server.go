@@ -147,7 +147,7 @@ func (j *job) newServerEntry(c agent.Client) map[string]any {
 // removeServer deletes our entry. If there is a file at backup, the entry that
 // ours replaced is taken from there and put back.
 func removeServer(doc, original *settings.Doc, c agent.Client, backup string) error {
-	if exists(backup) {
+	if !isAbsent(backup) {
 		// A backup may be named after a link's target, so its name does not tell its format.
 		saved, err := readSettingsAs(doc.Format(), &place{path: backup, realPath: backup})
 		if err != nil {

@@ -95,8 +95,9 @@ func (j *job) checkWritable(p *place, file settingsFile) error {
 // checkUnchanged refuses a file that has changed since it was read. Clients
 // rewrite their settings while they run, and take no lock of ours.
 func checkUnchanged(p *place, file settingsFile) error {
-	if digestOfFile(p.realPath) == digest(file.data) {
-		return nil
+	now, err := digestOfFile(p.realPath)
+	if err != nil || now == digest(file.data) {
+		return err
 	}
 	return placeErrorf(codes.SettingsBusy, "%s is left alone: another program changed it just now; try again", p.path)
 }
@@ -108,16 +109,21 @@ func (j *job) writeSettings(p *place, file settingsFile, content []byte) error {
 		return err
 	}
 
-	switch {
-	case file.exists() && isHardLinked(p.realPath):
-		return overwriteFile(p.realPath, content)
-	case file.exists():
-		return writeFile(p.realPath, content, file.info.Mode().Perm())
-	case j.Scope == User:
+	if !file.exists() && j.Scope == User {
 		return writeFile(p.realPath, content, privateFileMode) // Clients add secrets later.
-	default:
+	}
+	if !file.exists() {
 		return writeFile(p.realPath, content, publicFileMode)
 	}
+
+	hardLinked, err := isHardLinked(p.realPath)
+	if err != nil {
+		return err
+	}
+	if hardLinked {
+		return overwriteFile(p.realPath, content)
+	}
+	return writeFile(p.realPath, content, file.info.Mode().Perm())
 }
 
 // deleteSettings removes a file, unless it has changed since it was read.
@@ -126,6 +132,22 @@ func deleteSettings(p *place, file settingsFile) error {
 		return err
 	}
 	return os.Remove(p.realPath)
+}
+
+// mayHoldOurEntries reports whether a file for which [readSettings] has failed may hold anything
+// of ours. One whose content is unknown may.
+func (j *job) mayHoldOurEntries(p *place, file settingsFile, err error) bool {
+	switch {
+	case isAbsent(p.realPath):
+		return false
+	case len(j.receipts.of(p).Clients) > 0:
+		return true
+	case file.exists():
+		// In UTF-16, each of the name's letters has a zero byte beside it.
+		return bytes.Contains(bytes.ReplaceAll(file.data, []byte{0}, nil), []byte(serverName))
+	default:
+		return !errors.Is(err, durable.ErrNotRegular)
+	}
 }
 
 // installedUses lists the uses of a place whose part is in the document.

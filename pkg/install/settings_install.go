@@ -9,19 +9,15 @@ import (
 // planSettingsInstall plans to add our server and hooks to a settings file, or
 // to bring them up to date. It narrows the place's uses to those that it covers.
 func (j *job) planSettingsInstall(p *place) error {
-	file, readErr := readSettings(p)
-	var installed []use
-	if readErr == nil {
-		installed = j.installedUses(file.doc, p)
+	file, err := readSettings(p)
+	if err != nil {
+		return j.unreadableForInstall(p, file, err)
 	}
 
-	// A file that we have nothing to add to may be as broken as it likes.
+	installed := j.installedUses(file.doc, p)
 	p.uses = usesToInstall(p.uses, installed)
 	if len(p.uses) == 0 {
 		return nil
-	}
-	if readErr != nil {
-		return readErr
 	}
 
 	replacesServer := j.hasForeignServer(file.doc, p)
@@ -56,6 +52,19 @@ func (j *job) planSettingsInstall(p *place) error {
 	}
 	j.recordClients(p)
 	j.planWrite(p, file, action)
+	return nil
+}
+
+// unreadableForInstall returns the error of [readSettings], unless we have nothing to add to the
+// file or to update in it. Such a file may be as broken as it likes.
+func (j *job) unreadableForInstall(p *place, file settingsFile, err error) error {
+	if wanted := usesToInstall(slices.Clone(p.uses), nil); len(wanted) > 0 {
+		p.uses = wanted
+		return err
+	}
+	if j.mayHoldOurEntries(p, file, err) {
+		return err
+	}
 	return nil
 }
 

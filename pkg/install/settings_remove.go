@@ -13,8 +13,7 @@ func (j *job) planSettingsRemoval(p *place) error {
 	r := j.receipts.of(p)
 	file, err := readSettings(p)
 	if err != nil {
-		mayHoldOurEntries := len(r.Clients) > 0 || bytes.Contains(file.data, []byte(serverName))
-		if mayHoldOurEntries {
+		if j.mayHoldOurEntries(p, file, err) {
 			return err
 		}
 		return nil
@@ -32,6 +31,11 @@ func (j *job) planSettingsRemoval(p *place) error {
 		return err
 	}
 
+	mustRestore, err := exists(r.Backup)
+	if err != nil {
+		return err
+	}
+
 	p.uses = installed
 	content, keepFile, err := j.contentWithoutUs(p, file, r)
 	if err != nil {
@@ -39,7 +43,7 @@ func (j *job) planSettingsRemoval(p *place) error {
 	}
 
 	change := Change{Action: Removed, Diff: j.fileDiff(p.path, file.data, content)}
-	if exists(r.Backup) {
+	if mustRestore {
 		change.Action = Restored
 	}
 	j.addStep(p, change, func() error {
@@ -49,7 +53,7 @@ func (j *job) planSettingsRemoval(p *place) error {
 		} else {
 			err = deleteSettings(p, file)
 		}
-		if err != nil || change.Action != Restored {
+		if err != nil || !mustRestore {
 			return err
 		}
 		return os.Remove(r.Backup)
@@ -71,8 +75,14 @@ func (j *job) contentWithoutUs(p *place, file settingsFile, r *receipt) (content
 	content = file.doc.Bytes()
 
 	isEmpty := len(bytes.Trim(content, "{} \t\r\n")) == 0
-	if isEmpty && !r.Existed && !isLink(p.path) {
-		return nil, false, nil
+	if !isEmpty || r.Existed {
+		return content, true, nil
+	}
+
+	// Deleting what a link leads to would break the link.
+	info, err := os.Lstat(p.path)
+	if err != nil || info.Mode().IsRegular() {
+		return nil, false, err
 	}
 	return content, true, nil
 }

@@ -49,9 +49,18 @@ func (j *job) stillUses(c agent.Client, shared *place) bool {
 		if p.isSkill() || installedForOthers || findPlace(leaving, p.realPath) != nil {
 			continue
 		}
-		if file, err := readSettings(p); err == nil && len(j.installedUses(file.doc, p)) > 0 {
+		if j.mayBeInstalled(p) {
 			return true
 		}
 	}
 	return false
+}
+
+// mayBeInstalled reports whether a settings file holds anything of ours, or cannot be shown not to.
+func (j *job) mayBeInstalled(p *place) bool {
+	file, err := readSettings(p)
+	if err != nil {
+		return j.mayHoldOurEntries(p, file, err)
+	}
+	return len(j.installedUses(file.doc, p)) > 0
 }

@@ -1,7 +1,6 @@
 package install
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -36,9 +35,8 @@ func (f skillFiles) stamp() string {
 	return digest(fmt.Appendf(nil, "%q", map[string]string(f))) + "\n"
 }
 
-// readSkill returns a folder's files, and its stamp or "" if it has none. With
-// an error, it returns what it had read by then. It ignores two changes that are
-// not a person's edits: CRLF from git, and the .DS_Store files of macOS.
+// readSkill returns a folder's files, and its stamp or "" if it has none. It ignores two
+// changes that are not a person's edits: CRLF from git, and the .DS_Store files of macOS.
 func readSkill(folder fs.FS) (files skillFiles, stamp string, err error) {
 	files = skillFiles{}
 	var size int64
@@ -86,7 +84,7 @@ func (j *job) skillNames() []string {
 // realSkillPath returns where a skill really is. A link to a copy that we placed
 // is followed. Any other link is itself the place, so its target never changes.
 func realSkillPath(path string) string {
-	if exists(filepath.Join(path, stampName)) {
+	if !isAbsent(filepath.Join(path, stampName)) {
 		return resolve(path)
 	}
 	return resolveParent(path)
@@ -102,7 +100,7 @@ type skillComparison struct {
 }
 
 // compareSkill compares a skill's place with the skill that we would put there.
-// A folder that cannot be read to its end counts as [Edited] or [Foreign].
+// A file, or a link that leads to no folder, is [Foreign].
 func (j *job) compareSkill(p *place) (skillComparison, error) {
 	source, _ := fs.Sub(j.skills, p.skill) // The name came from there.
 	want, _, err := readSkill(source)
@@ -110,21 +108,23 @@ func (j *job) compareSkill(p *place) (skillComparison, error) {
 		return skillComparison{}, err
 	}
 
-	_, err = os.Lstat(p.realPath)
-	if errors.Is(err, fs.ErrNotExist) {
+	if isAbsent(p.realPath) {
 		return skillComparison{state: Missing, want: want}, nil
 	}
-	if err != nil {
-		return skillComparison{}, err
+	info, err := os.Stat(p.realPath)
+	if meansAbsent(err) || (err == nil && !info.IsDir()) {
+		return skillComparison{state: Foreign, want: want}, nil
 	}
 
 	have, stamp, err := readSkill(os.DirFS(p.realPath))
-	readWhole := err == nil
+	if err != nil {
+		return skillComparison{}, err
+	}
 	skill := skillComparison{have: have, want: want, stamped: stamp != ""}
 	switch {
-	case readWhole && maps.Equal(have, want):
+	case maps.Equal(have, want):
 		skill.state = Current
-	case readWhole && stamp == have.stamp():
+	case stamp == have.stamp():
 		skill.state = Outdated
 	case skill.stamped:
 		skill.state = Edited

@@ -59,9 +59,12 @@ func (j *job) planSkillRemoval(p *place) error {
 	if err != nil {
 		return err
 	}
-
 	displaced := j.receipts.of(p).Backup
-	mustRestore := exists(displaced)
+	mustRestore, err := exists(displaced)
+	if err != nil {
+		return err
+	}
+
 	if skill.state == Foreign || (skill.state == Missing && !mustRestore) {
 		j.receipts.forget(p)
 		return nil
@@ -96,18 +99,20 @@ func (j *job) planSkillRemoval(p *place) error {
 		if mustRestore {
 			return move(displaced, p.realPath)
 		}
-		removeLinksTo(p)
-		return nil
+		return removeLinksTo(p)
 	})
 	return nil
 }
 
 // removeLinksTo removes the clients' links to a skill. The skill must be gone,
 // so that they lead nowhere.
-func removeLinksTo(p *place) {
+func removeLinksTo(p *place) error {
 	for _, u := range p.uses {
-		_ = os.Remove(u.path)
+		if err := os.Remove(u.path); err != nil && !meansAbsent(err) {
+			return err
+		}
 	}
+	return nil
 }
 
 // skillInTheWay returns the error for a skill that is [Edited] or [Foreign].
