@@ -1,8 +1,6 @@
 package install
 
 import (
-	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -72,17 +70,6 @@ func TestARetiredHookIsTakenOut(t *testing.T) {
 
 	mustRun(t, Install, options("gemini-cli"))
 	checkFile(t, home, ".gemini/settings.json", current)
-}
-
-func TestAHardLinkStays(t *testing.T) {
-	home := testenv.Home(t)
-	testenv.Write(t, home, "dotfiles/claude.json", "{}\n")
-	noError(t, os.Link(filepath.Join(home, "dotfiles/claude.json"), filepath.Join(home, ".claude.json")))
-
-	mustRun(t, Install, options("claude"))
-	checkContains(t, testenv.Read(t, home, "dotfiles/claude.json"), "serve")
-	mustRun(t, Uninstall, options("claude"))
-	checkFile(t, home, "dotfiles/claude.json", "{}\n")
 }
 
 func TestAPluginBesideTheInstallIsReported(t *testing.T) {

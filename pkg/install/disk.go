@@ -156,18 +156,6 @@ func writeFile(path string, data []byte, perm fs.FileMode) error {
 	})
 }
 
-// overwriteFile gives a file new content under all of its names. Unlike [writeFile], it takes more than one step.
-func overwriteFile(path string, data []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	if _, err = file.Write(data); err == nil {
-		err = errors.Join(file.Truncate(int64(len(data))), durable.Sync(file))
-	}
-	return errors.Join(err, file.Close())
-}
-
 // digestOfFile returns the [digest] of a file, and that of an empty one if there is none.
 func digestOfFile(path string) (string, error) {
 	file, err := os.Open(path)

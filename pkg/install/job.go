@@ -101,6 +101,9 @@ func (j *job) run(ctx context.Context) error {
 	defer receipts.unlock()
 	j.receipts = receipts
 
+	if err := receipts.undoRewrite(); err != nil {
+		return err
+	}
 	j.planSteps()
 	if err := receipts.begin(j.steps); err != nil {
 		return err

@@ -121,7 +121,7 @@ func (j *job) writeSettings(p *place, file settingsFile, content []byte) error {
 		return err
 	}
 	if hardLinked {
-		return overwriteFile(p.realPath, content)
+		return j.receipts.rewriteInPlace(rewrite{Path: p.realPath, Old: file.data, New: content})
 	}
 	return writeFile(p.realPath, content, file.info.Mode().Perm())
 }

@@ -1,0 +1,156 @@
+package install
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/handoff/handoff/pkg/handoff"
+	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+const (
+	rewriteName = "rewrite.json"
+	// padding may follow a settings file's content in either format.
+	padding = ' '
+)
+
+// rewrite is a change to a file with a hard link, which a rename would part from its other names.
+// It is on record in the state folder while it lasts, so that one that stops midway can be undone.
+// The JSON keys are a stored format.
+type rewrite struct {
+	Path string `json:"path"`
+	Old  []byte `json:"old"`
+	New  []byte `json:"new"`
+}
+
+func (rs *receipts) rewritePath() string { return filepath.Join(rs.dir, rewriteName) }
+
+// rewriteInPlace carries a rewrite out. If that fails, the file has its old content, or the error
+// says that it has not.
+func (rs *receipts) rewriteInPlace(w rewrite) error {
+	// The record may be the only whole copy of another file.
+	if err := rs.undoRewrite(); err != nil {
+		return err
+	}
+	record, err := json.Marshal(w)
+	if err != nil {
+		return err
+	}
+	if err := writeFile(rs.rewritePath(), record, privateFileMode); err != nil {
+		return err
+	}
+
+	writeErr := overwriteFile(w.Path, w.New)
+	if writeErr != nil {
+		if err := w.undo(); err != nil {
+			return placeErrorf(codes.FileError, "%s could be neither written nor put back: %v; "+
+				"free some space and try again, which puts it back from %s", w.Path, err, rs.rewritePath())
+		}
+	}
+
+	// A record that stays does no harm, and the next run removes it.
+	_ = os.Remove(rs.rewritePath())
+	return writeErr
+}
+
+// undoRewrite puts back the file, if there is one, that an earlier rewrite left half written.
+func (rs *receipts) undoRewrite() error {
+	if isAbsent(rs.rewritePath()) {
+		return nil
+	}
+	if err := undoRecorded(rs.rewritePath()); err != nil {
+		return newError(handoff.Environment, codes.IO,
+			fmt.Errorf("cannot undo the unfinished write that %s records: %w", rs.rewritePath(), err),
+			"check the permissions and the free space, then try again")
+	}
+	return nil
+}
+
+// undoRecorded undoes the rewrite whose record is at path, unless it was finished, and removes the record.
+func undoRecorded(path string) error {
+	record, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var w rewrite
+	if err := json.Unmarshal(record, &w); err != nil {
+		return err
+	}
+
+	now, err := digestOfFile(w.Path)
+	if err != nil {
+		return err
+	}
+	if now != digest(w.New) {
+		if err := w.undo(); err != nil {
+			return err
+		}
+	}
+	return os.Remove(path)
+}
+
+// undo gives the file its old content, unless another program has written or removed it.
+func (w rewrite) undo() error {
+	content, err := os.ReadFile(w.Path)
+	if meansAbsent(err) {
+		return nil
+	}
+	if err != nil || bytes.Equal(content, w.Old) || !w.couldLeave(content) {
+		return err
+	}
+	return overwriteFile(w.Path, w.Old)
+}
+
+// couldLeave reports whether the rewrite leaves a file with this content if it stops at some point.
+// A power cut may leave zeros.
+func (w rewrite) couldLeave(content []byte) bool {
+	if len(content) < min(len(w.Old), len(w.New)) || len(content) > max(len(w.Old), len(w.New)) {
+		return false
+	}
+	for i, b := range content {
+		isOld := i < len(w.Old) && b == w.Old[i]
+		isNew := i < len(w.New) && b == w.New[i]
+		if !isOld && !isNew && b != padding && b != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// overwriteFile gives a settings file new content under all of its names.
+func overwriteFile(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	err = overwrite(file, data)
+	return errors.Join(err, file.Close())
+}
+
+// overwrite takes three steps, after each of which the file holds whole settings. The first takes
+// the space that is needed, so a full disk shows before any of the old content is lost.
+func overwrite(file *os.File, data []byte) error {
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	oldSize := info.Size()
+	newSize := int64(len(data))
+
+	if _, err := file.WriteAt(paddingOf(newSize-oldSize), oldSize); err != nil {
+		return errors.Join(err, file.Truncate(oldSize))
+	}
+	if _, err := file.WriteAt(slices.Concat(data, paddingOf(oldSize-newSize)), 0); err != nil {
+		return err
+	}
+	return errors.Join(file.Truncate(newSize), durable.Sync(file))
+}
+
+// paddingOf returns that much padding, and none for a negative size.
+func paddingOf(size int64) []byte { return bytes.Repeat([]byte{padding}, int(max(size, 0))) }
