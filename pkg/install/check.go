@@ -102,9 +102,12 @@ func (k *checker) checkScope(ctx context.Context, j *job, c agent.Client) Status
 	status := Status{Name: c.Name, Title: c.Title, Scope: j.Scope, Found: isOnMachine(c, j.home)}
 	var problems []Problem
 	for _, p := range j.places(c) {
+		if problem, ok := j.hidingProblem(p, c); ok {
+			k.report.addProblem(c.Name, problem)
+		}
 		for _, u := range p.uses {
-			if u.part == Server && u.updateOnly {
-				continue // Another file takes this one's place.
+			if u.isPassedOver {
+				continue
 			}
 			part := k.checkPart(ctx, j, p, u)
 			status.include(u.part, part)
@@ -186,6 +189,9 @@ func (j *job) forceRemedy(c agent.Client) string {
 }
 
 func (k *checker) checkPart(ctx context.Context, j *job, p *place, u use) partStatus {
+	if u.err != nil {
+		return partStatus{state: Unreadable, err: u.err}
+	}
 	switch u.part {
 	case Skill:
 		return j.checkSkill(p, u.client)

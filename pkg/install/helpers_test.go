@@ -52,6 +52,13 @@ func options(clients ...string) Options {
 	return Options{Clients: clients, Binary: "/opt/bin/handoff", skills: skillsAt("v1")}
 }
 
+func projectOptions(dir string, clients ...string) Options {
+	opts := options(clients...)
+	opts.Scope = Project
+	opts.Dir = dir
+	return opts
+}
+
 // operation is [Install] or [Uninstall].
 type operation func(context.Context, Options) (*Result, error)
 
@@ -110,6 +117,13 @@ func checkFile(t *testing.T, dir, name, want string) {
 	t.Helper()
 	if got := testenv.Read(t, dir, name); got != want {
 		t.Errorf("%s is %q, want %q", name, got, want)
+	}
+}
+
+func checkAbsent(t *testing.T, dir, name string) {
+	t.Helper()
+	if !isAbsent(filepath.Join(dir, name)) {
+		t.Errorf("%s exists", name)
 	}
 }
 

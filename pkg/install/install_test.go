@@ -179,9 +179,7 @@ func TestSharedPlacesStayUntilTheLastClientGoes(t *testing.T) {
 		testenv.Home(t)
 		dir := testenv.Dir(t)
 		inProject := func(clients ...string) Options {
-			opts := options(clients...)
-			opts.Scope = Project
-			opts.Dir = dir
+			opts := projectOptions(dir, clients...)
 			opts.Hooks = true
 			return opts
 		}

@@ -146,14 +146,12 @@ func (j *job) planSteps() {
 
 func (j *job) planPlace(p *place) error {
 	switch {
-	case p.isSkill() && j.uninstalling:
-		return j.planSkillRemoval(p)
+	case !j.uninstalling:
+		return j.planInstall(p)
 	case p.isSkill():
-		return j.planSkillInstall(p)
-	case j.uninstalling:
-		return j.planSettingsRemoval(p)
+		return j.planSkillRemoval(p)
 	default:
-		return j.planSettingsInstall(p)
+		return j.planSettingsRemoval(p)
 	}
 }
 
@@ -166,8 +164,8 @@ func (j *job) addStep(p *place, change Change, apply func() error) {
 	j.steps = append(j.steps, step{place: p, change: change, apply: apply})
 }
 
-// applyStep carries a step out. An uninstall drops the place's receipt only
-// after that has succeeded, so that the next run can try again.
+// applyStep carries a step out. A removal drops the place's receipt only
+// after it has succeeded, so that the next run can try again.
 func (j *job) applyStep(s step) error {
 	if s.apply == nil {
 		return nil
@@ -175,7 +173,7 @@ func (j *job) applyStep(s step) error {
 	if err := s.apply(); err != nil {
 		return err
 	}
-	if j.uninstalling {
+	if s.change.Action == Removed || s.change.Action == Restored {
 		delete(j.receipts.ByPath, s.place.realPath)
 	}
 	return nil

@@ -1,9 +1,9 @@
 package install
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/agent"
 	"github.com/handoff/handoff/protocol/codes"
@@ -27,8 +27,27 @@ type use struct {
 	part   Part
 	// path is the name that this client knows the place by.
 	path string
+	// skill is the skill's name, if the part is one.
+	skill string
 	// updateOnly says that the part is kept up to date if it is there, but is not added.
 	updateOnly bool
+	// isPassedOver says that the client takes the part from another file.
+	isPassedOver bool
+	// err says why it is not known whether the client reads this file or another.
+	err error
+}
+
+// passedOver returns the use of a file that the client does not take the part from.
+func (u use) passedOver(path string) use {
+	return use{client: u.client, part: u.part, path: path, updateOnly: true, isPassedOver: true}
+}
+
+// realPath returns where the use's place really is.
+func (u use) realPath() string {
+	if u.part == Skill {
+		return realSkillPath(u.path)
+	}
+	return resolve(u.path)
 }
 
 func (p *place) isSkill() bool { return p.skill != "" }
@@ -71,71 +90,90 @@ func findPlace(places []*place, realPath string) *place {
 	return nil
 }
 
-// places lists where the clients keep their skills and settings in the job's
-// scope. Paths that lead to the same file or folder are one place.
+// places lists where the clients keep their skills and settings in the job's scope.
 func (j *job) places(clients ...agent.Client) []*place {
+	var uses []use
+	for _, c := range clients {
+		uses = append(uses, j.uses(c)...)
+	}
+	return groupUses(uses)
+}
+
+// groupUses makes one place of the uses whose paths lead to the same file or folder.
+func groupUses(uses []use) []*place {
 	var places []*place
-	add := func(u use, realPath, skill string) {
+	for _, u := range uses {
+		realPath := u.realPath()
 		p := findPlace(places, realPath)
 		if p == nil {
-			p = &place{path: u.path, realPath: realPath, skill: skill}
+			p = &place{path: u.path, realPath: realPath, skill: u.skill}
 			places = append(places, p)
 		}
 		p.uses = append(p.uses, u)
 	}
+	return places
+}
 
-	for _, c := range clients {
-		for _, folder := range j.skillFolders(c) {
-			for _, name := range j.skillNames() {
-				path := filepath.Join(folder, name)
-				add(use{client: c, part: Skill, path: path}, realSkillPath(path), name)
+// uses lists what a client keeps where in the job's scope, with the files that it passes over.
+func (j *job) uses(c agent.Client) []use {
+	override := j.overridingFile(c)
+
+	var uses []use
+	for _, usual := range j.usualUses(c) {
+		chosen := j.choose(usual)
+		if usual.part == Server && override != "" && override != usual.path {
+			uses = append(uses, use{client: c, part: Server, path: override})
+			for i, u := range chosen {
+				chosen[i] = u.passedOver(u.path)
 			}
 		}
-		for _, u := range j.settingsUses(c) {
-			add(u, resolve(u.path), "")
+		uses = append(uses, chosen...)
+	}
+	return uses
+}
+
+// overridingFile returns the file for a client's server that a variable names, or "".
+func (j *job) overridingFile(c agent.Client) string {
+	for _, override := range c.MCP.Overrides {
+		if path := j.userPath(override); path != "" {
+			return path
 		}
 	}
-	return places
+	return ""
+}
+
+// usualUses lists what a client keeps where if it has no other files to choose from.
+func (j *job) usualUses(c agent.Client) []use {
+	var uses []use
+	for _, folder := range j.skillFolders(c) {
+		for _, name := range j.skillNames() {
+			uses = append(uses, use{client: c, part: Skill, path: filepath.Join(folder, name), skill: name})
+		}
+	}
+
+	if path := j.pathOf(c.MCP.Place); path != "" {
+		uses = append(uses, use{client: c, part: Server, path: path})
+	}
+	if path := j.userPath(c.MCP.Older); path != "" && !isAbsent(filepath.Dir(path)) {
+		uses = append(uses, use{client: c, part: Server, path: path})
+	}
+	if path := j.pathOf(c.Hooks.Place); path != "" {
+		uses = append(uses, use{client: c, part: Hooks, path: path, updateOnly: !j.Hooks})
+	}
+	return uses
 }
 
 // skillFolders lists the folders for a client's skills in the job's scope.
 func (j *job) skillFolders(c agent.Client) []string {
 	folders := []string{j.pathOf(c.Skills.Place)}
 	for _, beside := range c.Skills.Beside {
-		folder := j.pathOf(agent.Place{User: beside})
+		folder := j.userPath(beside)
 		above := filepath.Dir(folder)
 		if folder != "" && (!isAbsent(above) || above == filepath.Dir(j.pathOf(c.MCP.Place))) {
 			folders = append(folders, folder)
 		}
 	}
 	return folders
-}
-
-// settingsUses lists the files for a client's server and hooks in the job's scope.
-func (j *job) settingsUses(c agent.Client) []use {
-	var uses []use
-	add := func(part Part, path string, updateOnly bool) {
-		if path != "" {
-			uses = append(uses, use{client: c, part: part, path: path, updateOnly: updateOnly})
-		}
-	}
-
-	// A .jsonc file takes the place of the .json one, which may still hold an entry of ours.
-	serverPath := j.pathOf(c.MCP.Place)
-	jsoncPath := serverPath + "c"
-	hasJSONC := c.MCP.JSONC && !isAbsent(jsoncPath)
-	if hasJSONC {
-		add(Server, jsoncPath, false)
-	}
-	add(Server, serverPath, hasJSONC)
-
-	olderPath := j.pathOf(agent.Place{User: c.MCP.Older})
-	if olderPath != "" && !isAbsent(filepath.Dir(olderPath)) {
-		add(Server, olderPath, false)
-	}
-
-	add(Hooks, j.pathOf(c.Hooks.Place), !j.Hooks)
-	return uses
 }
 
 // pathOf returns the absolute path that an entry of the clients' table has in
@@ -145,7 +183,7 @@ func (j *job) pathOf(entry agent.Place) string {
 	switch {
 	case j.Scope == Project && entry.Project != "":
 		path = filepath.Join(j.Dir, filepath.FromSlash(entry.Project))
-	case j.Scope == User && entry.User.Default != "":
+	case j.Scope == User && (entry.User.Default != "" || os.Getenv(entry.User.Var) != ""):
 		path = entry.User.Path(j.home)
 	default:
 		return ""
@@ -153,13 +191,16 @@ func (j *job) pathOf(entry agent.Place) string {
 	return absolute(path)
 }
 
+// userPath is [job.pathOf] for a file or folder that only the user's scope has.
+func (j *job) userPath(folder agent.Folder) string { return j.pathOf(agent.Place{User: folder}) }
+
 // checkInsideProject refuses a project's place that a link leads out of the
 // project, unless the job is forced. The link may have come with a clone.
 func (j *job) checkInsideProject(p *place) error {
 	if j.Scope == User || j.Force {
 		return nil
 	}
-	if strings.HasPrefix(p.realPath, resolve(j.Dir)+string(filepath.Separator)) {
+	if isBelow(p.realPath, resolve(j.Dir)) {
 		return nil
 	}
 	return placeErrorf(codes.OutsideProject,

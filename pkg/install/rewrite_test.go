@@ -34,9 +34,7 @@ func TestTheNextRunUndoesAWriteInPlaceThatStopped(t *testing.T) {
 
 		mustRun(t, Uninstall, options("pi"))
 		checkFile(t, home, "dotfile.json", want)
-		if !isAbsent(filepath.Join(state, "handoff", rewriteName)) {
-			t.Errorf("%q: the record is left", left)
-		}
+		checkAbsent(t, state, "handoff/"+rewriteName)
 	}
 }
 

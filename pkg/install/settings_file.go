@@ -126,6 +126,14 @@ func (j *job) writeSettings(p *place, file settingsFile, content []byte) error {
 	return writeFile(p.realPath, content, file.info.Mode().Perm())
 }
 
+// backUp writes a file's content as it was read to backup, unless that is empty.
+func backUp(file settingsFile, backup string) error {
+	if backup == "" {
+		return nil
+	}
+	return writeFile(backup, file.data, privateFileMode)
+}
+
 // deleteSettings removes a file, unless it has changed since it was read.
 func deleteSettings(p *place, file settingsFile) error {
 	if err := checkUnchanged(p, file); err != nil {

@@ -115,10 +115,8 @@ func (j *job) planWrite(p *place, file settingsFile, action Action) {
 	}
 
 	j.addStep(p, change, func() error {
-		if change.Backup != "" {
-			if err := writeFile(change.Backup, file.data, privateFileMode); err != nil {
-				return err
-			}
+		if err := backUp(file, change.Backup); err != nil {
+			return err
 		}
 		return j.writeSettings(p, file, content)
 	})

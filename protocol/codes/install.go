@@ -28,6 +28,8 @@ const (
 	SettingsUnreadable Code = "settings-unreadable"
 	// SettingsNotStrict means that a settings file has comments or trailing commas, so its client ignores it.
 	SettingsNotStrict Code = "settings-not-strict"
+	// SettingsHidden means that a file of handoff's keeps a client from reading other settings, or would do so.
+	SettingsHidden Code = "settings-hidden"
 	// SettingsReadOnly means that a settings file is read-only.
 	SettingsReadOnly Code = "settings-read-only"
 	// SettingsBusy means that another program changed a settings file just now.

@@ -61,6 +61,8 @@ type Client struct {
 	Skills Skills
 	MCP    MCP
 	Hooks  Hooks
+	// Choices list the settings of which the client reads only one.
+	Choices []Choice
 	// Results is for what the server returns.
 	Results Results
 	// StrictJSON says that the client ignores a settings file with comments.
@@ -73,7 +75,8 @@ type Client struct {
 
 // Folder is a folder or a file below the home folder that a variable can move.
 type Folder struct {
-	// Default is the slash-separated path below the home folder.
+	// Default is the slash-separated path below the home folder. It is empty for a
+	// place that only the variable gives.
 	Default string
 	// Var, when set in the environment, replaces Default with its value
 	// followed by Below.
@@ -115,7 +118,11 @@ func (f Folder) Path(home string) string {
 
 // In returns the place of a file or folder inside f.
 func (f Folder) In(name string) Folder {
-	return Folder{Default: path.Join(f.Default, name), Var: f.Var, Below: path.Join(f.Below, name)}
+	if f.Default != "" {
+		f.Default = path.Join(f.Default, name)
+	}
+	f.Below = path.Join(f.Below, name)
+	return f
 }
 
 // Lookup finds a client by its name or an alias, in any letter case.

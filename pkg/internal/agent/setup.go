@@ -14,6 +14,30 @@ type Place struct {
 	Project string
 }
 
+// Choice lists files or folders of which a client reads only the first that exists, so that
+// creating one hides those after it.
+type Choice struct {
+	Places []Place
+	// Unlike says that the later ones are laid out in another way, and cannot stand in for the first.
+	Unlike bool
+	// Upward says that the client goes on to the same places in each folder above the project, up
+	// to the top of its repository.
+	Upward bool
+	// Until is a file that the client writes once it has left the later ones for good.
+	Until Folder
+}
+
+// firstOf returns the choice between these places.
+func firstOf(places ...Place) Choice { return Choice{Places: places} }
+
+// withJSONC returns the place of a .json file under the ending .jsonc.
+func (p Place) withJSONC() Place {
+	p.User.Default += "c"
+	p.User.Below += "c"
+	p.Project += "c"
+	return p
+}
+
 // Skills says where a client finds Agent Skills.
 type Skills struct {
 	Place
@@ -30,8 +54,8 @@ type MCP struct {
 	Place
 	// Older is the user file of earlier versions. It is set up too if its folder exists.
 	Older Folder
-	// JSONC says that a file ending in .jsonc takes the place of the .json one.
-	JSONC bool
+	// Overrides are user files that variables name. The first whose variable is set is the only one read.
+	Overrides []Folder
 	// Key names the table of servers.
 	Key string
 	// Argv says that "command" is one list of the program and its arguments.

@@ -63,6 +63,7 @@ func claudeCode() Client {
 			Bash:  true,
 			Input: HookInput{Default: true, ProjectVar: "CLAUDE_PROJECT_DIR"},
 		},
+		Choices:     []Choice{firstOf(Place{User: dir.In(".config.json")}, Place{User: servers})},
 		Plugins:     settings,
 		StrictJSON:  true,
 		ProjectNote: "It asks once before it starts a project's MCP server.",
@@ -134,6 +135,7 @@ func geminiCLI() Client {
 
 func openCode() Client {
 	dir := configFolder("opencode")
+	settings := Place{User: dir.In("opencode.json"), Project: "opencode.json"}
 	return Client{
 		Name:    "opencode",
 		Title:   "OpenCode",
@@ -143,12 +145,13 @@ func openCode() Client {
 		Dir:     dir,
 		Skills:  Skills{Place: sharedSkills, Invoke: "/%s"},
 		MCP: MCP{
-			Place: Place{User: dir.In("opencode.json"), Project: "opencode.json"},
-			JSONC: true,
+			Place: settings,
 			Key:   "mcp",
 			Argv:  true,
 			Extra: map[string]any{"type": "local"},
 		},
+		// It merges the two, and an entry in the first wins.
+		Choices: []Choice{firstOf(settings.withJSONC(), settings)},
 	}
 }
 
@@ -175,6 +178,11 @@ func pi() Client {
 func copilotCLI() Client {
 	dir := Folder{Default: ".copilot", Var: "COPILOT_HOME"}
 	skills := Folder{Default: sharedSkillsDir, Var: dir.Var, Below: "skills"}
+	servers := Place{User: dir.In("mcp-config.json"), Project: ".mcp.json"}
+
+	// Unless COPILOT_HOME is set, it moves from the older folder what the usual one lacks.
+	usual := Folder{Default: dir.Default}
+	older := Folder{Var: "XDG_CONFIG_HOME", Below: dir.Default}
 	return Client{
 		Name:       "copilot-cli",
 		Title:      "Copilot CLI",
@@ -187,7 +195,7 @@ func copilotCLI() Client {
 		Dir:        dir,
 		Skills:     Skills{Place: Place{User: skills, Project: sharedSkillsDir}, Invoke: "/%s"},
 		MCP: MCP{
-			Place: Place{User: dir.In("mcp-config.json"), Project: ".mcp.json"},
+			Place: servers,
 			Key:   "mcpServers",
 			Extra: map[string]any{"type": "stdio", "tools": []any{"*"}},
 		},
@@ -203,6 +211,11 @@ func copilotCLI() Client {
 				KnownBySession: true,
 			},
 			Reply: HookReply{Context: ContextCamelCase, Message: MessageProgress, StartsTwice: true},
+		},
+		Choices: []Choice{
+			firstOf(servers, Place{User: dir.In("mcp-config"), Project: ".github/mcp.json"}),
+			firstOf(Place{User: usual.In("mcp-config.json")}, Place{User: older.In("mcp-config")}),
+			firstOf(Place{User: usual.In("hooks")}, Place{User: older.In("hooks")}),
 		},
 		ProjectNote: trustNote,
 	}
@@ -261,6 +274,7 @@ func kilo() Client {
 		Dir:        dir,
 		Skills:     Skills{Place: sharedSkills, Invoke: "/%s"},
 		MCP:        servers,
+		Choices:    []Choice{firstOf(servers.withJSONC(), servers.Place)},
 	}
 }
 
@@ -311,6 +325,10 @@ func cline() Client {
 		Skills: Skills{Place: sharedSkills, Invoke: "/%s"},
 		MCP: MCP{
 			Place: Place{User: dir.In("data/settings/cline_mcp_settings.json")},
+			Overrides: []Folder{
+				{Var: "CLINE_MCP_SETTINGS_PATH"},
+				{Var: "CLINE_DATA_DIR", Below: "settings/cline_mcp_settings.json"},
+			},
 			Key:   "mcpServers",
 			Under: "transport",
 			Extra: map[string]any{"type": "stdio"},
@@ -320,6 +338,7 @@ func cline() Client {
 
 func amp() Client {
 	dir := configFolder("amp")
+	settings := Place{User: dir.In("settings.json"), Project: ".amp/settings.json"}
 	return Client{
 		Name:       "amp",
 		Title:      "Amp",
@@ -335,8 +354,10 @@ func amp() Client {
 			Invoke: `"use the %s skill"`,
 		},
 		MCP: MCP{
-			Place: Place{User: dir.In("settings.json"), Project: ".amp/settings.json"},
-			Key:   "amp.mcpServers",
+			Place:     settings,
+			Overrides: []Folder{{Var: "AMP_SETTINGS_FILE"}},
+			Key:       "amp.mcpServers",
 		},
+		Choices: []Choice{{Places: []Place{settings, settings.withJSONC()}, Upward: true}},
 	}
 }

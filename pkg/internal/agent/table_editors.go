@@ -1,5 +1,7 @@
 package agent
 
+import "runtime"
+
 // This file has the rows of clients that are editors first.
 
 func cursor() Client {
@@ -64,6 +66,7 @@ func windsurf() Client {
 func antigravity() Client {
 	gemini := Folder{Default: ".gemini"}
 	dir := gemini.In("antigravity-cli")
+	servers := Place{User: gemini.In("config/mcp_config.json"), Project: ".agents/mcp_config.json"}
 	return Client{
 		Name:      "antigravity",
 		Title:     "Antigravity",
@@ -78,10 +81,11 @@ func antigravity() Client {
 			Beside: []Folder{gemini.In("antigravity/skills"), gemini.In("config/skills")},
 			Invoke: `"use the %s skill"`,
 		},
-		MCP: MCP{
-			Place: Place{User: gemini.In("config/mcp_config.json"), Project: ".agents/mcp_config.json"},
-			Key:   "mcpServers",
-		},
+		MCP: MCP{Place: servers, Key: "mcpServers"},
+		Choices: []Choice{{
+			Places: []Place{servers, {User: gemini.In("antigravity/mcp_config.json")}},
+			Until:  gemini.In("config/.migrated"),
+		}},
 	}
 }
 
@@ -106,6 +110,12 @@ func vsCode() Client {
 
 func zed() Client {
 	dir := configOrAppData("zed")
+	var older Folder
+	if runtime.GOOS == "darwin" {
+		// It ignores XDG_CONFIG_HOME there, which earlier releases of handoff followed.
+		older = dir.In("settings.json")
+		dir.Var = ""
+	}
 	return Client{
 		Name:   "zed",
 		Title:  "Zed",
@@ -113,6 +123,7 @@ func zed() Client {
 		Skills: Skills{Place: sharedSkills, Invoke: "/%s"},
 		MCP: MCP{
 			Place: Place{User: dir.In("settings.json"), Project: ".zed/settings.json"},
+			Older: older,
 			Key:   "context_servers",
 		},
 		ProjectNote: trustNote,
@@ -120,7 +131,7 @@ func zed() Client {
 }
 
 func kiro() Client {
-	dir := Folder{Default: ".kiro"}
+	dir := Folder{Default: ".kiro", Var: "KIRO_HOME"}
 	return Client{
 		Name:    "kiro",
 		Title:   "Kiro",
@@ -133,5 +144,7 @@ func kiro() Client {
 			Place: Place{User: dir.In("settings/mcp.json"), Project: ".kiro/settings/mcp.json"},
 			Key:   "mcpServers",
 		},
+		// Its CLI was Amazon Q's, and takes a project's rules, agents and servers from one folder.
+		Choices: []Choice{{Places: []Place{{Project: ".kiro"}, {Project: ".amazonq"}}, Unlike: true}},
 	}
 }
