@@ -141,6 +141,8 @@ type partStatus struct {
 	// starts and failsToStart are both false unless it is a server that was tried.
 	starts       bool
 	failsToStart bool
+	// hides says that it keeps a client from reading the user's own settings.
+	hides bool
 }
 
 // include merges one place's part into the status. Of several places for the
@@ -158,7 +160,7 @@ func (s *Status) include(name Part, part partStatus) {
 }
 
 // problemOf returns the problem with a part, if it has one. Only a part that
-// cannot be read or started is an error; anything else is a warning.
+// cannot be read or started, or hides others, is an error; anything else is a warning.
 func (j *job) problemOf(p *place, c agent.Client, part partStatus) (Problem, bool) {
 	err := part.err
 	if err == nil && part.state == Outdated {
@@ -169,7 +171,7 @@ func (j *job) problemOf(p *place, c agent.Client, part partStatus) (Problem, boo
 		return Problem{}, false
 	}
 
-	if part.state == Unreadable || part.failsToStart {
+	if part.state == Unreadable || part.failsToStart || part.hides {
 		return newProblem(p, severityError, err), true
 	}
 	return newProblem(p, severityWarning, err), true
@@ -237,6 +239,10 @@ func (k *checker) checkServer(ctx context.Context, j *job, p *place, c agent.Cli
 	file, err := readSettings(p)
 	if err != nil {
 		return partStatus{state: Unreadable, err: err}
+	}
+
+	if err := j.checkBareServers(p, file.doc); err != nil {
+		return partStatus{state: Outdated, hides: true, err: err}
 	}
 
 	state := j.serverState(file.doc, c)

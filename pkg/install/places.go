@@ -144,6 +144,8 @@ func (j *job) overridingFile(c agent.Client) string {
 
 // usualUses lists what a client keeps where if it has no other files to choose from.
 func (j *job) usualUses(c agent.Client) []use {
+	c.MCP.KeyOptional = c.MCP.KeyOptional && j.Scope == Project
+
 	var uses []use
 	for _, folder := range j.skillFolders(c) {
 		for _, name := range j.skillNames() {

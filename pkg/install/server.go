@@ -17,11 +17,16 @@ const (
 )
 
 // serverEntry returns the path, within a client's settings, of the entry under our name.
-func serverEntry(c agent.Client) []string { return []string{c.MCP.Key, serverName} }
+func serverEntry(doc *settings.Doc, c agent.Client) []string {
+	if c.MCP.KeyOptional && !doc.Has(c.MCP.Key) && hasBareServers(doc) {
+		return []string{serverName}
+	}
+	return []string{c.MCP.Key, serverName}
+}
 
 // serverField returns the path of a field that says how the server under our name is run.
 func serverField(doc *settings.Doc, c agent.Client, name string) []string {
-	entry := serverEntry(c)
+	entry := serverEntry(doc, c)
 	if inner := subPath(entry, c.MCP.Under); c.MCP.Under != "" && doc.Has(inner...) {
 		entry = inner
 	}
@@ -78,7 +83,7 @@ func stringsIn(value any) []string {
 
 // serverState returns [Missing], [Foreign], [Outdated] or [Current].
 func (j *job) serverState(doc *settings.Doc, c agent.Client) State {
-	if !doc.Has(serverEntry(c)...) {
+	if !doc.Has(serverEntry(doc, c)...) {
 		return Missing
 	}
 
@@ -111,7 +116,7 @@ func (j *job) addServer(doc *settings.Doc, c agent.Client) error {
 	case Outdated:
 		err = doc.Set(programField(doc, c), j.program())
 	default:
-		err = doc.Set(serverEntry(c), j.newServerEntry(c))
+		err = doc.Set(serverEntry(doc, c), j.newServerEntry(c))
 	}
 
 	vars, complete := passedVars(doc, c)
@@ -153,12 +158,12 @@ func removeServer(doc, original *settings.Doc, c agent.Client, backup string) er
 		if err != nil {
 			return err
 		}
-		if entry, ok := saved.doc.Get(serverEntry(c)...); ok {
-			return doc.Set(serverEntry(c), entry)
+		if entry, ok := saved.doc.Get(serverEntry(saved.doc, c)...); ok {
+			return doc.Set(serverEntry(doc, c), entry)
 		}
 	}
 
-	if err := doc.Delete(serverEntry(c)...); err != nil {
+	if err := doc.Delete(serverEntry(doc, c)...); err != nil {
 		return err
 	}
 	return deleteIfEmptyAndOurs(doc, original, c.MCP.Key)

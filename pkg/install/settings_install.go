@@ -19,6 +19,12 @@ func (j *job) planSettingsInstall(p *place) error {
 	if len(p.uses) == 0 {
 		return nil
 	}
+	if err := j.keepBareServers(p, file.doc); err != nil {
+		return unusableSettings(p, err)
+	}
+	if len(p.uses) == 0 {
+		return nil
+	}
 
 	replacesServer := j.hasForeignServer(file.doc, p)
 	if replacesServer && !j.Force {

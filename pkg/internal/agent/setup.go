@@ -58,6 +58,8 @@ type MCP struct {
 	Overrides []Folder
 	// Key names the table of servers.
 	Key string
+	// KeyOptional says that a project's file without that table may list its servers at its top.
+	KeyOptional bool
 	// Argv says that "command" is one list of the program and its arguments.
 	Argv bool
 	// Under is the key, within a server's entry, of a table that holds its fields. The client

@@ -195,9 +195,10 @@ func copilotCLI() Client {
 		Dir:        dir,
 		Skills:     Skills{Place: Place{User: skills, Project: sharedSkillsDir}, Invoke: "/%s"},
 		MCP: MCP{
-			Place: servers,
-			Key:   "mcpServers",
-			Extra: map[string]any{"type": "stdio", "tools": []any{"*"}},
+			Place:       servers,
+			Key:         "mcpServers",
+			KeyOptional: true,
+			Extra:       map[string]any{"type": "stdio", "tools": []any{"*"}},
 		},
 		Hooks: Hooks{
 			Place: Place{User: dir.In("hooks/handoff.json"), Project: ".github/hooks/handoff.json"},

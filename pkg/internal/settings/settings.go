@@ -112,6 +112,13 @@ func (d *Doc) Has(path ...string) bool {
 	return ok
 }
 
+// Keys returns the sorted keys of the table at path, and none for any other value.
+func (d *Doc) Keys(path ...string) []string {
+	value, _ := d.Get(path...)
+	table, _ := value.(map[string]any)
+	return slices.Sorted(maps.Keys(table))
+}
+
 // Set puts value at path, and creates the tables that lead there. The index
 // just past the end of a JSON array appends to it. In TOML, a new value must be
 // a table, or have another value beside it.
