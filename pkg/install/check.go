@@ -102,6 +102,12 @@ func (k *checker) checkScope(ctx context.Context, j *job, c agent.Client) Status
 	status := Status{Name: c.Name, Title: c.Title, Scope: j.Scope, Found: isOnMachine(c, j.home)}
 	var problems []Problem
 	for _, p := range j.places(c) {
+		if p.isMarker() {
+			if err := j.checkMarker(p, c); err != nil {
+				problems = append(problems, newProblem(p, severityError, err))
+			}
+			continue
+		}
 		if problem, ok := j.hidingProblem(p, c); ok {
 			k.report.addProblem(c.Name, problem)
 		}

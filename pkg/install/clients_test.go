@@ -1,6 +1,8 @@
 package install
 
 import (
+	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -111,4 +113,33 @@ func TestADiffOfLongSettingsHasTheFilesLineNumbers(t *testing.T) {
 
 	changes := mustRun(t, Install, opts).Changes
 	checkContains(t, changes[len(changes)-1].Diff, "@@ -1001,3 +1001,9 @@\n")
+}
+
+const kilosMarker = ".config/kilo/.bash-permission-migrated"
+
+// Kilo allows every shell command if it has settings but no marker when it starts.
+func TestKiloIsNotMadeToTakeANewUserForAnOldOne(t *testing.T) {
+	home := testenv.Home(t)
+	opts := options("kilo")
+	mustRun(t, Install, opts)
+	checkFile(t, home, kilosMarker, "")
+
+	// An earlier release wrote no marker.
+	noError(t, os.Remove(filepath.Join(home, kilosMarker)))
+	report, err := check(t.Context(), opts)
+	noError(t, err)
+	checkContains(t, report.Problems[0].Message, "will allow every shell command")
+	mustRun(t, Install, opts)
+
+	testenv.Write(t, home, ".config/kilo/config.json", `{"model": "mine"}`)
+	mustRun(t, Uninstall, opts)
+	checkFile(t, home, kilosMarker, "")
+}
+
+func TestKiloStillKnowsAnOldUser(t *testing.T) {
+	home := testenv.Home(t)
+	testenv.Write(t, home, ".config/kilo/opencode.json", `{"model": "mine"}`)
+
+	mustRun(t, Install, options("kilo"))
+	checkAbsent(t, home, kilosMarker)
 }

@@ -146,6 +146,8 @@ func (j *job) planSteps() {
 
 func (j *job) planPlace(p *place) error {
 	switch {
+	case p.isMarker():
+		return j.planMarker(p)
 	case !j.uninstalling:
 		return j.planInstall(p)
 	case p.isSkill():
@@ -183,7 +185,9 @@ func (j *job) applyStep(s step) error {
 // installed, the problem carries the text to paste by hand.
 func (j *job) reportFailure(p *place, err error) {
 	problem := newProblem(p, severityError, err)
-	addsSettings := !p.isSkill() && slices.ContainsFunc(p.uses, func(u use) bool { return !u.updateOnly })
+	addsSettings := !p.isSkill() && slices.ContainsFunc(p.uses, func(u use) bool {
+		return !u.updateOnly && !u.isMarker
+	})
 	if addsSettings && !j.uninstalling {
 		problem.Snippet = j.snippet(p)
 	}

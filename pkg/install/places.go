@@ -33,6 +33,8 @@ type use struct {
 	updateOnly bool
 	// isPassedOver says that the client takes the part from another file.
 	isPassedOver bool
+	// isMarker says that the file is not settings, but the marker of an [agent.FirstStart].
+	isMarker bool
 	// err says why it is not known whether the client reads this file or another.
 	err error
 }
@@ -51,6 +53,8 @@ func (u use) realPath() string {
 }
 
 func (p *place) isSkill() bool { return p.skill != "" }
+
+func (p *place) isMarker() bool { return p.uses[0].isMarker }
 
 // clients returns the names of the clients that use the place, each once.
 func (p *place) clients() []string {
@@ -129,7 +133,17 @@ func (j *job) uses(c agent.Client) []use {
 		}
 		uses = append(uses, chosen...)
 	}
-	return uses
+
+	// A marker comes before our entry and goes after it, as the run may be killed between the two.
+	marker := use{client: c, part: Server, path: j.userPath(c.FirstStart.Marker), isMarker: true}
+	switch {
+	case marker.path == "":
+		return uses
+	case j.uninstalling:
+		return append(uses, marker)
+	default:
+		return slices.Insert(uses, 0, marker)
+	}
 }
 
 // overridingFile returns the file for a client's server that a variable names, or "".

@@ -46,7 +46,7 @@ func (j *job) stillUses(c agent.Client, shared *place) bool {
 	for _, p := range own {
 		owners := j.receipts.of(p).Clients
 		installedForOthers := len(owners) > 0 && !slices.Contains(owners, c.Name)
-		if p.isSkill() || installedForOthers || findPlace(leaving, p.realPath) != nil {
+		if p.isSkill() || p.isMarker() || installedForOthers || findPlace(leaving, p.realPath) != nil {
 			continue
 		}
 		if j.mayBeInstalled(p) {

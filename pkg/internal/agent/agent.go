@@ -63,6 +63,8 @@ type Client struct {
 	Hooks  Hooks
 	// Choices list the settings of which the client reads only one.
 	Choices []Choice
+	// FirstStart is set for a client whose first start depends on whether it has settings.
+	FirstStart FirstStart
 	// Results is for what the server returns.
 	Results Results
 	// StrictJSON says that the client ignores a settings file with comments.

@@ -38,6 +38,14 @@ func (p Place) withJSONC() Place {
 	return p
 }
 
+// FirstStart describes a client that writes the empty file Marker when it first starts. If there is
+// a setting in one of the files Settings by then, it takes its user for one of an earlier version,
+// and allows every shell command as that version did.
+type FirstStart struct {
+	Marker   Folder
+	Settings []Folder
+}
+
 // Skills says where a client finds Agent Skills.
 type Skills struct {
 	Place

@@ -276,6 +276,14 @@ func kilo() Client {
 		Skills:     Skills{Place: sharedSkills, Invoke: "/%s"},
 		MCP:        servers,
 		Choices:    []Choice{firstOf(servers.withJSONC(), servers.Place)},
+		FirstStart: FirstStart{
+			Marker: dir.In(".bash-permission-migrated"),
+			Settings: []Folder{
+				dir.In("config"), dir.In("config.json"),
+				dir.In("kilo.json"), dir.In("kilo.jsonc"),
+				dir.In("opencode.json"), dir.In("opencode.jsonc"),
+			},
+		},
 	}
 }
 
