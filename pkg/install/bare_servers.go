@@ -1,6 +1,7 @@
 package install
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/agent"
@@ -24,14 +25,16 @@ func (j *job) holdsOnlyOurServer(doc *settings.Doc, c agent.Client) bool {
 }
 
 // bareReader returns the use of a client, in the job or not, that would read a place's bare
-// servers if it were not for a table that holds only our entry.
+// servers if it were not for a table that we added and that holds only our entry.
 func (j *job) bareReader(p *place, doc *settings.Doc) (use, bool) {
 	for _, c := range agent.All() {
 		if !c.MCP.KeyOptional || j.Scope != Project || !hasBareServers(doc) {
 			continue
 		}
 		own := findPlace(j.places(c), p.realPath)
-		if own != nil && (!doc.Has(c.MCP.Key) || j.holdsOnlyOurServer(doc, c)) {
+		hadTable := bytes.Contains(j.receipts.of(p).Original, []byte(c.MCP.Key))
+		tableIsOurs := j.holdsOnlyOurServer(doc, c) && !hadTable
+		if own != nil && (!doc.Has(c.MCP.Key) || tableIsOurs) {
 			return own.uses[0], true
 		}
 	}

@@ -23,6 +23,8 @@ type job struct {
 	stateDir     string
 	clients      []agent.Client
 	uninstalling bool
+	// getenv reads the variables that move the clients' folders.
+	getenv func(string) string
 
 	receipts *receipts
 	steps    []step
@@ -72,7 +74,7 @@ func newJob(opts Options) (*job, error) {
 	}
 
 	result := Result{Scope: opts.Scope, DryRun: opts.DryRun, Changes: []Change{}, Problems: []Problem{}}
-	return &job{Options: opts, home: home, stateDir: stateDir, clients: clients, result: result}, nil
+	return &job{Options: opts, home: home, stateDir: stateDir, clients: clients, getenv: os.Getenv, result: result}, nil
 }
 
 // canBeProject reports whether dir names a folder other than the home folder,
@@ -137,6 +139,7 @@ func (j *job) dryRun() error {
 // planSteps decides what happens at each place, and updates the receipts in
 // memory to match. A place that cannot be handled gets a problem and no step.
 func (j *job) planSteps() {
+	j.recordVariables()
 	for _, p := range j.places(j.clients...) {
 		if err := j.planPlace(p); err != nil {
 			j.reportFailure(p, err)

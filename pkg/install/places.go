@@ -1,7 +1,6 @@
 package install
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -42,6 +41,10 @@ type use struct {
 // passedOver returns the use of a file that the client does not take the part from.
 func (u use) passedOver(path string) use {
 	return use{client: u.client, part: u.part, path: path, updateOnly: true, isPassedOver: true}
+}
+
+func (u use) isSame(other use) bool {
+	return u.client.Name == other.client.Name && u.part == other.part && u.path == other.path
 }
 
 // realPath returns where the use's place really is.
@@ -94,11 +97,15 @@ func findPlace(places []*place, realPath string) *place {
 	return nil
 }
 
-// places lists where the clients keep their skills and settings in the job's scope.
+// places lists where the clients keep their skills and settings in the job's scope. For an
+// uninstall, that includes where other variables had put them.
 func (j *job) places(clients ...agent.Client) []*place {
 	var uses []use
 	for _, c := range clients {
 		uses = append(uses, j.uses(c)...)
+		if j.uninstalling && j.Scope == User {
+			uses = append(uses, j.formerUses(c)...)
+		}
 	}
 	return groupUses(uses)
 }
@@ -113,7 +120,9 @@ func groupUses(uses []use) []*place {
 			p = &place{path: u.path, realPath: realPath, skill: u.skill}
 			places = append(places, p)
 		}
-		p.uses = append(p.uses, u)
+		if !slices.ContainsFunc(p.uses, u.isSame) {
+			p.uses = append(p.uses, u)
+		}
 	}
 	return places
 }
@@ -199,8 +208,8 @@ func (j *job) pathOf(entry agent.Place) string {
 	switch {
 	case j.Scope == Project && entry.Project != "":
 		path = filepath.Join(j.Dir, filepath.FromSlash(entry.Project))
-	case j.Scope == User && (entry.User.Default != "" || os.Getenv(entry.User.Var) != ""):
-		path = entry.User.Path(j.home)
+	case j.Scope == User && (entry.User.Default != "" || j.getenv(entry.User.Var) != ""):
+		path = entry.User.PathWith(j.home, j.getenv)
 	default:
 		return ""
 	}

@@ -36,6 +36,8 @@ type receipts struct {
 	ByPath map[string]*receipt `json:"receipts"`
 	// Programs are the paths under which the binary has been registered.
 	Programs []string `json:"programs"`
+	// Variables are those that have moved the user's places.
+	Variables []variable `json:"variables,omitempty"`
 	// CreatedFolders are the folders that we created. Each is removed once it is empty.
 	CreatedFolders []string `json:"folders"`
 	// BusyFolders are the folders that a run is writing in. If it is killed,

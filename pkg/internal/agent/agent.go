@@ -111,8 +111,11 @@ func configOrAppData(name string) Folder {
 }
 
 // Path returns where the folder is for the user whose home folder is home.
-func (f Folder) Path(home string) string {
-	if dir := os.Getenv(f.Var); dir != "" {
+func (f Folder) Path(home string) string { return f.PathWith(home, os.Getenv) }
+
+// PathWith is [Folder.Path] in the environment that getenv reads.
+func (f Folder) PathWith(home string, getenv func(string) string) string {
+	if dir := getenv(f.Var); dir != "" {
 		return filepath.Join(dir, filepath.FromSlash(f.Below))
 	}
 	return filepath.Join(home, filepath.FromSlash(f.Default))

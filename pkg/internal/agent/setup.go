@@ -115,6 +115,24 @@ func ServerVars() []string {
 	return slices.Compact(names)
 }
 
+// SetupVars names the variables that move any part of a client's set-up.
+func (c Client) SetupVars() []string {
+	folders := append([]Folder{c.Skills.User, c.MCP.User, c.MCP.Older, c.Hooks.User}, c.MCP.Overrides...)
+	for _, choice := range c.Choices {
+		for _, place := range choice.Places {
+			folders = append(folders, place.User)
+		}
+	}
+
+	var names []string
+	for _, folder := range folders {
+		if folder.Var != "" && !slices.Contains(names, folder.Var) {
+			names = append(names, folder.Var)
+		}
+	}
+	return names
+}
+
 // HookShape is the layout of a client's hook settings.
 type HookShape int
 
