@@ -5,26 +5,37 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-
-	"github.com/handoff/handoff/pkg/internal/secrets"
 )
 
-// Settings hold secrets that no scanner knows, so a diff shows little of what
-// stands around a change.
 const (
 	diffContextLines = 1
 	// A line of more than maxDiffLine bytes is cut to excerptSize bytes.
 	maxDiffLine = 400
 	excerptSize = 200
+
+	// wordPattern matches what stands between the blanks and the punctuation of either format.
+	wordPattern = `[^\s"'{}\[\],:=]+`
+	// keyPattern matches the name of a setting, with what follows it.
+	keyPattern = `"[A-Za-z_$.-]{1,40}"\s*:|^\s*[a-z_]{1,40} = `
 )
 
-// fileDiff returns the change to a file as a unified diff, with known kinds of
-// secret hidden. It returns "" unless the job is a dry run.
-func (j *job) fileDiff(path string, old, content []byte) string {
+// settingsDiff is [job.fileDiff] for a settings file.
+func (j *job) settingsDiff(p *place, old, content []byte) string {
+	if !j.DryRun {
+		return ""
+	}
+	return j.fileDiff(p.path, old, content, j.snippet(p)+strings.Join(j.receipts.Programs, " "))
+}
+
+// fileDiff returns the change to a file as a unified diff. Files hold secrets that no scanner
+// knows, so it shows only the names of settings and the words of the text ours. It returns ""
+// unless the job is a dry run.
+func (j *job) fileDiff(path string, old, content []byte, ours string) string {
 	if !j.DryRun {
 		return ""
 	}
@@ -32,32 +43,60 @@ func (j *job) fileDiff(path string, old, content []byte) string {
 
 	// This fails only for edits that do not fit the text, and these were made from it.
 	diff, _ := udiff.ToUnified(path, path, before, udiff.Lines(before, after), diffContextLines)
-	lines := strings.Split(secrets.RedactLines(diff), "\n")
+	hideWords := wordHider(ours)
+	lines := strings.Split(diff, "\n")
+	inHunks := false
 	for i, line := range lines {
-		lines[i] = shortenDiffLine(shiftHunk(line, skipped))
+		switch {
+		case strings.HasPrefix(line, "@@"):
+			inHunks = true
+			lines[i] = shiftHunk(line, skipped)
+		case inHunks && strings.IndexAny(line, "+- ") == 0:
+			lines[i] = shortenDiffLine(line[:1] + hideWords(line[1:]))
+		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+// wordHider returns a function that puts "…" in place of each word of a line that is neither the
+// name of a setting nor in the text ours.
+func wordHider(ours string) func(line string) string {
+	shown := regexp.MustCompile(wordPattern).FindAllString(ours, -1)
+	keyOrWord := regexp.MustCompile(keyPattern + "|" + wordPattern)
+	return func(line string) string {
+		return keyOrWord.ReplaceAllStringFunc(line, func(match string) string {
+			isKey := strings.ContainsAny(match, ":=")
+			if isKey || slices.Contains(shown, match) {
+				return match
+			}
+			return "…"
+		})
+	}
 }
 
 // changedPart returns two texts without most of the lines that they start and end with alike, which
 // a diff would take much memory for. skipped counts those that are left out at the start.
 func changedPart(old, content []byte) (before, after string, skipped int) {
 	const keptBytes = 4 << 10
-	shorter := min(len(old), len(content))
-	start := 0
-	for start < shorter && old[start] == content[start] {
-		start++
-	}
-	tail := 0
-	for tail < shorter-start && old[len(old)-1-tail] == content[len(content)-1-tail] {
-		tail++
-	}
+	start, tail := commonEnds(old, content)
 
 	start = bytes.LastIndexByte(old[:max(start-keptBytes, 0)], '\n') + 1
 	_, end, _ := bytes.Cut(old[len(old)-max(tail-keptBytes, 0):], []byte("\n"))
 	before = string(old[start : len(old)-len(end)])
 	after = string(content[start : len(content)-len(end)])
 	return before, after, bytes.Count(old[:start], []byte("\n"))
+}
+
+// commonEnds counts the bytes that two texts start with alike, and of the rest those that they end with alike.
+func commonEnds(a, b []byte) (head, tail int) {
+	shorter := min(len(a), len(b))
+	for head < shorter && a[head] == b[head] {
+		head++
+	}
+	for tail < shorter-head && a[len(a)-1-tail] == b[len(b)-1-tail] {
+		tail++
+	}
+	return head, tail
 }
 
 // shiftHunk adds to the line numbers in a hunk's header. It returns any other line as it is.
@@ -86,12 +125,18 @@ func shortenDiffLine(line string) string {
 }
 
 // skillDiff joins the [job.fileDiff] of every file of the skill in the folder dir.
-func (j *job) skillDiff(dir string, before, after skillFiles) string {
-	names := appendNew(slices.Sorted(maps.Keys(after)), slices.Sorted(maps.Keys(before))...)
+func (j *job) skillDiff(dir string, skill skillComparison) string {
+	names := appendNew(slices.Sorted(maps.Keys(skill.want)), slices.Sorted(maps.Keys(skill.have))...)
 
 	var diff strings.Builder
 	for _, name := range names {
-		diff.WriteString(j.fileDiff(filepath.Join(dir, name), []byte(before[name]), []byte(after[name])))
+		before := skill.have[name]
+		after := skill.want[name]
+		ours := after
+		if skill.state == Outdated {
+			ours += " " + before
+		}
+		diff.WriteString(j.fileDiff(filepath.Join(dir, name), []byte(before), []byte(after), ours))
 	}
 	return diff.String()
 }

@@ -124,7 +124,7 @@ func (j *job) planUnhiding(p *place, h hiding) error {
 	if err != nil {
 		return err
 	}
-	change.Diff = j.fileDiff(p.path, file.data, nil)
+	change.Diff = j.settingsDiff(p, file.data, nil)
 	if !r.hasOnlyOurEdits(file.data) {
 		change.Backup = j.receipts.newBackupPath(p) // The user may have added to our entry.
 	}

@@ -239,6 +239,32 @@ func TestADryRunChangesNothingAndHidesSecrets(t *testing.T) {
 	checkTree(t, home, before)
 }
 
+func TestADryRunShowsNoValueOfTheUsers(t *testing.T) {
+	const secret = "zebra"
+	home := testenv.Home(t)
+	testenv.Write(t, home,
+		".gemini/settings.json", `{"note": "a \"zebra\": b", "mcpServers": {"a": {"args": ["--pin=zebra"]}}} // zebra`,
+		".codex/config.toml", "a = '''\nzebra=\n''' # zebra\n",
+		".agents/skills/dbk-pickup/.env", "WORD=zebra\n")
+	opts := options("gemini", "codex")
+	opts.Force = true
+	diffOf := func(run operation) string {
+		dry := opts
+		dry.DryRun = true
+		return fmt.Sprint(mustRun(t, run, dry).Changes)
+	}
+
+	diffs := diffOf(Install)
+	mustRun(t, Install, opts)
+	editFile(t, home, ".gemini/settings.json", `"serve"`, `"serve", "zebra"`)
+	diffs += diffOf(Uninstall)
+
+	checkContains(t, diffs, "+[mcp_servers.handoff]", "-[mcp_servers.handoff]", `"note": "…`, "+pick up")
+	if strings.Contains(diffs, secret) {
+		t.Errorf("the secret shows:\n%s", diffs)
+	}
+}
+
 func TestHookLinesSurviveTheShell(t *testing.T) {
 	testenv.Need(t, testenv.OddNames, testenv.Programs)
 	const args = "hook start"

@@ -114,7 +114,7 @@ func (j *job) recordClients(p *place) {
 // [Replaced], a backup of the file is written first.
 func (j *job) planWrite(p *place, file settingsFile, action Action) {
 	content := file.doc.Bytes()
-	change := Change{Action: action, Diff: j.fileDiff(p.path, file.data, content)}
+	change := Change{Action: action, Diff: j.settingsDiff(p, file.data, content)}
 	if action == Replaced {
 		change.Backup = j.receipts.newBackupPath(p)
 		j.receipts.of(p).Backup = change.Backup

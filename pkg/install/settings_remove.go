@@ -42,7 +42,7 @@ func (j *job) planSettingsRemoval(p *place) error {
 		return unusableSettings(p, err)
 	}
 
-	change := Change{Action: Removed, Diff: j.fileDiff(p.path, file.data, content)}
+	change := Change{Action: Removed, Diff: j.settingsDiff(p, file.data, content)}
 	if mustRestore {
 		change.Action = Restored
 	}

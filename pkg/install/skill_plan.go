@@ -39,7 +39,7 @@ func (j *job) planSkillInstall(p *place) error {
 		change.Backup = j.receipts.newBackupPath(p)
 	}
 	if skill.state != Missing {
-		change.Diff = j.skillDiff(p.path, skill.have, skill.want)
+		change.Diff = j.skillDiff(p.path, skill)
 	}
 
 	// An uninstall puts another's skill back, but not an edited copy of ours.
