@@ -83,6 +83,7 @@ func TestLargeSettingsTakeLittleMemoryAndComeBackWhole(t *testing.T) {
 	history := `{"history": [` + strings.Repeat(`{"a": [1, "b"]},`, 300_000) + `0]}`
 	for name, content := range map[string]string{
 		"beside the servers": "\uFEFF {\n  \"projects\": " + history + ",\n  \"z\": " + history + "\n}\n",
+		"beside no servers":  `{"mcpServers": { }, "z": ` + history + "}",
 		"among the servers":  `{"mcpServers": {"other": "` + strings.Repeat("x", 300_000) + `"}, "z": ` + history + "}",
 	} {
 		home := testenv.Home(t)
@@ -97,6 +98,9 @@ func TestLargeSettingsTakeLittleMemoryAndComeBackWhole(t *testing.T) {
 		}
 
 		checkContains(t, testenv.Read(t, home, ".claude.json"), `"serve"`, history)
+		moved := options("claude")
+		moved.Binary = "/moved/handoff"
+		mustRun(t, Install, moved)
 		mustRun(t, Uninstall, options("claude"))
 		if testenv.Read(t, home, ".claude.json") != content {
 			t.Errorf("%s: the file has changed", name)

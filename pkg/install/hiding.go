@@ -125,7 +125,7 @@ func (j *job) planUnhiding(p *place, h hiding) error {
 		return err
 	}
 	change.Diff = j.settingsDiff(p, file.data, nil)
-	if !r.hasOnlyOurEdits(file.data) {
+	if _, unedited := r.originalOf(file.data); !unedited {
 		change.Backup = j.receipts.newBackupPath(p) // The user may have added to our entry.
 	}
 	j.addStep(p, change, func() error {

@@ -62,6 +62,8 @@ type receipt struct {
 	// Written has the hashes of the file as we wrote it. While the file has one of them,
 	// nobody else has changed it.
 	Written []string `json:"written,omitempty"`
+	// Undo takes the place of those hashes for a very large file.
+	Undo *undo `json:"undo,omitempty"`
 	// Backup is the path of what [Options.Force] replaced.
 	Backup string `json:"backup,omitempty"`
 }
@@ -75,24 +77,35 @@ func (r *receipt) recordOriginal(file settingsFile) {
 	if file.outline == nil {
 		r.Original = file.data
 		r.Written = []string{digest(file.doc.Bytes())}
+		return
 	}
+	r.Undo = newUndo(file.data, file.doc.Bytes())
 }
 
 // recordUpdate notes a further edit of a settings file. It notes the hashes of the old
 // content, file.data, and of the new, file.doc, since the run may be killed before it
 // writes. Once somebody else has changed the file, it notes none.
 func (r *receipt) recordUpdate(file settingsFile) {
-	if !r.hasOnlyOurEdits(file.data) {
+	original, ok := r.originalOf(file.data)
+	switch {
+	case !ok:
 		r.Written = nil
-		return
+		r.Undo = nil
+	case r.Undo != nil:
+		r.Undo = newUndo(original, file.doc.Bytes())
+	default:
+		r.Written = []string{digest(file.data), digest(file.doc.Bytes())}
 	}
-	r.Written = []string{digest(file.data), digest(file.doc.Bytes())}
 }
 
-// hasOnlyOurEdits reports whether nobody else has changed a settings file with
-// this content since Original, which can then be put back without loss.
-func (r *receipt) hasOnlyOurEdits(content []byte) bool {
-	return slices.Contains(r.Written, digest(content))
+// originalOf returns what a settings file with this content held before anything of ours. ok is
+// false if somebody else has changed it since, so that the original cannot be put back without loss.
+func (r *receipt) originalOf(content []byte) (original []byte, ok bool) {
+	sum := digest(content)
+	if r.Undo != nil && r.Undo.Written == sum {
+		return r.Undo.apply(content)
+	}
+	return r.Original, slices.Contains(r.Written, sum)
 }
 
 func digest(data []byte) string {

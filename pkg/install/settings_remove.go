@@ -65,8 +65,8 @@ func (j *job) planSettingsRemoval(p *place) error {
 // original bytes if only we have changed it, and otherwise its present ones
 // less our entries. keepFile is false if the file should be deleted instead.
 func (j *job) contentWithoutUs(p *place, file settingsFile, r *receipt) (content []byte, keepFile bool, err error) {
-	if r.hasOnlyOurEdits(file.data) {
-		return r.Original, r.Existed, nil
+	if original, ok := r.originalOf(file.data); ok {
+		return original, r.Existed, nil
 	}
 
 	if err := j.removeEntries(file.doc, p, r); err != nil {
