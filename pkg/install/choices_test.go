@@ -236,3 +236,20 @@ func TestAVariableNamesTheServersFile(t *testing.T) {
 		})
 	}
 }
+
+func TestUninstallFollowsAFileThatTheClientHasMoved(t *testing.T) {
+	home := testenv.Home(t)
+	t.Setenv("XDG_CONFIG_HOME", filepath.Join(home, "xdg"))
+	state := testenv.Dir(t)
+	t.Setenv("XDG_STATE_HOME", state)
+	testenv.Write(t, home, "xdg/.copilot/mcp-config", usersSettings)
+	mustRun(t, Install, options("copilot"))
+
+	testenv.Write(t, home, ".copilot/mcp-config", testenv.Read(t, home, "xdg/.copilot/mcp-config"))
+	noError(t, os.Remove(filepath.Join(home, "xdg/.copilot/mcp-config")))
+	symlink(t, "../../.copilot/mcp-config", home, "xdg/.copilot/mcp-config")
+
+	mustRun(t, Uninstall, options("copilot"))
+	checkFile(t, home, ".copilot/mcp-config", usersSettings)
+	checkAbsent(t, state, "handoff")
+}

@@ -150,6 +150,10 @@ func (j *job) hidingProblem(p *place, c agent.Client) (Problem, bool) {
 		return Problem{}, false
 	}
 
+	// The client whose settings are hidden may keep its entry, in those.
+	if slices.Contains(j.receipts.of(p).Clients, h.client.Name) {
+		c = h.client
+	}
 	severity := severityError
 	if h.owner == mixed {
 		severity = severityWarning

@@ -234,7 +234,11 @@ func (rs *receipts) begin(steps []step) error {
 // it removes the receipts' file and the lock's too.
 func (rs *receipts) finish() error {
 	rs.BusyFolders = nil
-	maps.DeleteFunc(rs.ByPath, func(_ string, r *receipt) bool { return len(r.Clients) == 0 && isAbsent(r.Backup) })
+	maps.DeleteFunc(rs.ByPath, func(path string, r *receipt) bool {
+		// No place has a path any more once it has been moved and a link left behind.
+		unused := len(r.Clients) == 0 || resolve(path) != path
+		return unused && isAbsent(r.Backup)
+	})
 	removeIfEmpty(rs.backupsDir())
 	rs.removeEmptyFolders()
 
