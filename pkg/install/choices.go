@@ -189,7 +189,7 @@ func (j *job) ownerOfPlace(p *place) (ownership, error) {
 	}
 	file, err := readSettings(p)
 	if err != nil && file.exists() {
-		return theirs, nil //nolint:nilerr // we write nothing that cannot be parsed
+		return theirs, nil // We write nothing that cannot be parsed.
 	}
 	if err != nil {
 		return theirs, err

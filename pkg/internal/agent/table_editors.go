@@ -138,7 +138,7 @@ func kiro() Client {
 		Aliases: []string{"kiro-cli"},
 		Command: "kiro-cli",
 		Launch:  Launch{None: true},
-		Dir:     dir,
+		Dir:     Folder{Default: dir.Default},
 		Skills:  Skills{Place: Place{User: dir.In("skills"), Project: ".kiro/skills"}, Invoke: `"use the %s skill"`},
 		MCP: MCP{
 			Place: Place{User: dir.In("settings/mcp.json"), Project: ".kiro/settings/mcp.json"},
