@@ -18,7 +18,8 @@ func doctorCommand() *command {
 		details: "It shows the version, the workspace and its store, " +
 			"and for each client whether the skills and the server are there, are current, " +
 			"and whether the server starts. " +
-			"Each problem comes with its fix; a broken settings file or server exits 1. It changes nothing.",
+			"Each problem comes with its fix; a broken settings file or server exits 1, " +
+			"as does a file that `install` created and that hides your own. It changes nothing.",
 		example: "handoff doctor",
 		run:     inWorkspace(runDoctor),
 	}

@@ -13,6 +13,7 @@ func installCommand() *command {
 		group:   groupClients,
 		summary: "Set up the skills and the MCP server in your agent clients",
 		details: "Only handoff's own entries change; run it again after an upgrade. " +
+			"They go into the file that each client already reads, and no file is created that would hide another. " +
 			"A file that cannot be parsed, or a skill that is not ours or that you edited, is left alone and named. " +
 			"The rest goes ahead, and the exit status is 1.\n\n" +
 			"The clients are " + strings.Join(install.Clients(), ", ") + ".",

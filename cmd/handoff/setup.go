@@ -34,7 +34,7 @@ func scopeFlag() flagSpec {
 }
 
 func setupDryRunFlag() flagSpec {
-	return flagSpec{name: "dry-run", usage: "show the diff, and change nothing"}
+	return flagSpec{name: "dry-run", usage: "show the diff without your own values, and change nothing"}
 }
 
 // A setupFunc is [install.Install] or [install.Uninstall].

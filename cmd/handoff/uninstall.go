@@ -13,7 +13,8 @@ func uninstallCommand() *command {
 		summary: "Take away what install added",
 		details: "A settings file gets its original bytes back if nothing else has changed it; " +
 			"otherwise only handoff's entries go. " +
-			"What another client still uses stays, and what `install --force` replaced returns. " +
+			"What another client still uses stays, " +
+			"and another's skill or server that `install --force` replaced returns. " +
 			"Your handoffs are not touched.",
 		example: "handoff uninstall --client cursor",
 		flags: []flagSpec{

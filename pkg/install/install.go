@@ -2,8 +2,9 @@
 // again, and checks it. It places the Agent Skills, registers the MCP server
 // and, on request, adds the hooks.
 //
-// Only handoff's own entries change. A run may be killed at any moment or race
-// with another: every file is then whole, and the next run finishes the job.
+// Only handoff's own entries change, in the files that each client already
+// reads. A run may be killed at any moment or race with another, and the next
+// run finishes the job.
 //
 // Every error that it returns is a [*handoff.Error].
 package install
@@ -94,7 +95,7 @@ func Install(ctx context.Context, opts Options) (*Result, error) {
 
 // Uninstall takes away what [Install] added, except what other clients still
 // use. A file that nothing else has changed gets its original bytes back, and
-// what Force displaced returns.
+// another's skill or server that Force displaced returns.
 func Uninstall(ctx context.Context, opts Options) (*Result, error) {
 	j, err := newJob(opts)
 	if err != nil {

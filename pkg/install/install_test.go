@@ -110,6 +110,26 @@ func TestABrokenFileStopsOnlyItself(t *testing.T) {
 	mustRun(t, Uninstall, options())
 }
 
+func TestSettingsThatCannotBeEditedAreLeftAlone(t *testing.T) {
+	for _, c := range []struct {
+		content, code string
+		mode          os.FileMode
+	}{
+		{content: "\xff\xfe{\x00}\x00", code: "settings-unreadable", mode: 0o644},
+		{content: strings.Repeat(" ", maxFileMiB<<20) + "{}", code: "settings-unreadable", mode: 0o644},
+		{content: "{}", code: "settings-read-only", mode: 0o444},
+	} {
+		home := testenv.Home(t)
+		testenv.Write(t, home, ".pi/agent/mcp.json", c.content)
+		noError(t, os.Chmod(filepath.Join(home, ".pi/agent/mcp.json"), c.mode))
+
+		checkContains(t, mustRun(t, Install, options("pi"), c.code).Problems[0].Snippet, `"handoff"`)
+		if testenv.Read(t, home, ".pi/agent/mcp.json") != c.content {
+			t.Errorf("%.20q has changed", c.content)
+		}
+	}
+}
+
 func TestForceKeepsABackupThatUninstallPutsBack(t *testing.T) {
 	// The backups go to the temporary folder, and then to another file system where there is one.
 	for _, stateParent := range []string{"", "/dev/shm"} {
@@ -317,4 +337,23 @@ func TestCheckNamesEachFix(t *testing.T) {
 	if report.Clients[1] != want {
 		t.Errorf("got %+v, want %+v", report.Clients[1], want)
 	}
+}
+
+func TestCheckChangesNothing(t *testing.T) {
+	home := testenv.Home(t)
+	opts := options("all")
+	opts.Binary = testenv.Binary(t)
+	opts.Dir = testenv.Repo(t)
+	mustRun(t, Install, opts)
+	t.Chdir(opts.Dir)
+	inHome := readTree(t, home)
+	inProject := readTree(t, opts.Dir)
+
+	report, err := check(t.Context(), opts)
+	noError(t, err)
+	if len(report.Problems) > 0 || !report.Clients[0].Starts {
+		t.Errorf("%+v", report)
+	}
+	checkTree(t, home, inHome)
+	checkTree(t, opts.Dir, inProject)
 }

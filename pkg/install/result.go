@@ -61,7 +61,7 @@ type Change struct {
 	Reason  string   `json:"reason,omitempty"`
 	// Backup is where the former content is kept.
 	Backup string `json:"backup,omitempty"`
-	// Diff is a unified diff with secrets hidden. Only a dry run has it.
+	// Diff is a unified diff with the user's own values hidden. Only a dry run has it.
 	Diff string `json:"diff,omitempty"`
 }
 

@@ -165,3 +165,35 @@ func TestCodexsServerSavesNoFileThatIsIgnoredGlobally(t *testing.T) {
 		t.Error(delivery)
 	}
 }
+
+func TestCopilotKeepsTheServersThatItRead(t *testing.T) {
+	const server = `{"mine": {"command": "true", "args": []}}`
+	for _, tc := range []struct{ scope, file, content string }{
+		{scope: "project", file: ".github/mcp.json", content: `{"mcpServers": ` + server + "}"},
+		{scope: "project", file: ".mcp.json", content: server},
+		{scope: "user", file: ".copilot/mcp-config", content: `{"mcpServers": ` + server + "}"},
+	} {
+		t.Run(tc.file, func(t *testing.T) {
+			s := newSandbox(t, "a.go", "package a\n")
+			s.trustRepository(copilot)
+			dir := s.home
+			if tc.scope == "project" {
+				dir = s.repo
+			}
+			testenv.Write(t, dir, tc.file, tc.content)
+
+			s.handoff("install", "--client", copilot.name, "--scope", tc.scope)
+			s.expect("the list", s.mustRun("copilot", "mcp", "list"), "mine (local)", "handoff (local)")
+		})
+	}
+}
+
+func TestKiloGainsNoPermissionAtItsFirstStart(t *testing.T) {
+	s := newSandbox(t, "a.go", "package a\n")
+	s.handoff("install", "--client", kilo.name)
+
+	s.expect("the list", s.mustRun("kilo", "mcp", "list"), "connected")
+	if settings := testenv.Read(t, s.home, kilo.configFile); strings.Contains(settings, "permission") {
+		t.Error(settings)
+	}
+}
