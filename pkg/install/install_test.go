@@ -1,6 +1,7 @@
 package install
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/handoff/handoff/pkg/handoff"
+	"github.com/handoff/handoff/pkg/internal/agent"
 	"github.com/handoff/handoff/pkg/internal/testenv"
 )
 
@@ -313,6 +315,21 @@ func TestHookLinesSurviveTheShell(t *testing.T) {
 
 func TestThePluginHasOurVersion(t *testing.T) {
 	checkContains(t, testenv.Read(t, "../..", ".claude-plugin/plugin.json"), `"version": "`+handoff.Version+`"`)
+}
+
+// Without these variables, the server under Codex would save files that git ignores globally.
+func TestThePluginAsksForTheServersVariables(t *testing.T) {
+	var plugin struct {
+		Servers map[string]struct {
+			Vars []string `json:"env_vars"`
+		} `json:"mcpServers"`
+	}
+	if err := json.Unmarshal([]byte(testenv.Read(t, "../..", ".claude-plugin/plugin.json")), &plugin); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := plugin.Servers[serverName].Vars, agent.ServerVars(); !slices.Equal(got, want) {
+		t.Errorf("env_vars is %q, want %q", got, want)
+	}
 }
 
 func TestCheckNamesEachFix(t *testing.T) {
