@@ -10,7 +10,6 @@ import (
 // Roots lists the paths at which handoffs were written in this workspace. Unlike a
 // snapshot's own field, they never come from another machine.
 func (r *Records) Roots() (roots []string) {
-
 	dir := filepath.Join(rootsDir, r.Owner)
 	for _, place := range r.places() {
 		for _, name := range r.names(place, dir) {

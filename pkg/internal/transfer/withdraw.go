@@ -101,6 +101,6 @@ func nothingToWithdraw(destinations []*travel.Remote, id, remote string, through
 	}
 	return problem.Refused(codes.IDTaken, "this clone has no record of sending the %s that %s has",
 		id, prose.Code(remote)).
-		WithRemedy("leave it to whoever sent it; if that was you, in another clone or before release 0.3.0, "+
+		WithRemedy("leave it to whoever sent it; if that was you, in another clone or with release 0.2.0 or earlier, "+
 			"`git push %s --delete %s` removes it", prose.Arg(through.remote), prose.Arg(travel.Ref(id)))
 }
