@@ -54,6 +54,8 @@ type Config struct {
 	Now func() time.Time
 	// ReadOnly keeps a listing from creating or updating the store's index.
 	ReadOnly bool
+	// SettleAt begins and ends a transaction in another worktree's workspace.
+	SettleAt func(ctx context.Context, root string)
 }
 
 // Catalog serves one call of the library, and lists each folder at most once for

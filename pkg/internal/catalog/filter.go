@@ -36,7 +36,7 @@ func (c *Catalog) Select(filter Filter) ([]*store.Entry, error) {
 		c.warnings.Add(codes.StrayFile, store.StrayMessage).In(c.store.Path(name))
 	}
 
-	return c.accepted(filter, c.inScope(filter)), nil
+	return c.withEditedBodies(c.accepted(filter, c.inScope(filter))), nil
 }
 
 func (c *Catalog) inScope(filter Filter) []*store.Entry {

@@ -131,6 +131,7 @@ func (c *Catalog) MarkLoaded(ctx context.Context, snap *Snapshot, pickup records
 // without the tool. Unless there is an edit to settle, it takes only the records' lock.
 func (c *Catalog) addPickup(ctx context.Context, snap *Snapshot, pickup records.Pickup) error {
 	c.settleEdits(ctx)
+	c.settleOtherWorktrees(ctx)
 	writer, err := c.beginRecords(ctx)
 	if err != nil {
 		return err
@@ -148,5 +149,8 @@ func (c *Catalog) addPickup(ctx context.Context, snap *Snapshot, pickup records.
 		return err
 	}
 
+	if c.InStore(e) && c.IsLive(e) {
+		c.keepOlderCommits(ctx, writer, e)
+	}
 	return c.copyToVault(writer, e)
 }

@@ -129,9 +129,9 @@ func (c *Catalog) copyToVault(writer *records.Writer, e *store.Entry) error {
 // Roots lists the paths that this workspace has had when a handoff was written in it.
 func (c *Catalog) Roots() []string { return c.records.Roots() }
 
-// WasWrittenHere reports whether a snapshot was written in this workspace, also at a path that it had earlier.
-func (c *Catalog) WasWrittenHere(snap *Snapshot) bool {
-	return c.location.IsRoot(snap.Meta.Workspace) || slices.Contains(c.Roots(), snap.Meta.Workspace)
+// WasWrittenHere reports whether a snapshot's workspace is this one, also at a path that it had earlier.
+func (c *Catalog) WasWrittenHere(workspace string) bool {
+	return c.location.IsRoot(workspace) || slices.Contains(c.Roots(), workspace)
 }
 
 // VaultPath returns where the records go. It is empty without a repository.
@@ -180,6 +180,39 @@ func (f stateFolder) TrustState(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("git cannot tell whether it tracks %s, so the records there are not used: %w",
 			store.StatePath, err)
+	}
+	return nil
+}
+
+// SentOnBranch returns the ids of the snapshots whose copies stand in for their files, if git has removed those.
+func (c *Catalog) SentOnBranch() []string {
+	return slices.DeleteFunc(c.records.OnBranch(), func(id string) bool { return !c.hasOwnCopy(id) })
+}
+
+// MakeRoomForBranch removes the files of snapshots that were sent on a branch, so that their copies stand in.
+// A sparse checkout of the branch would not replace them, and git would show them as changes that block a switch.
+func (c *Catalog) MakeRoomForBranch(ctx context.Context, ids []string) error {
+	t, err := c.BeginWithRecords(ctx)
+	if err != nil {
+		return err
+	}
+	defer t.End()
+	defer t.forget()
+
+	sent := t.SentOnBranch()
+	for _, id := range ids {
+		name := id + ".md"
+		data, readErr := t.store.Read(name)
+		if readErr != nil || !slices.Contains(sent, id) || !t.matchesCopy(id, data) {
+			continue
+		}
+		isTracked, err := t.config.Repository.TracksWithin(ctx, protocol.StoreDir+"/"+name)
+		if err == nil && !isTracked {
+			err = t.store.Remove(name)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

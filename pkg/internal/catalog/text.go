@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/patch"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -23,8 +24,8 @@ func (c *Catalog) Load(e *store.Entry) (*Snapshot, error) {
 	}
 	if snap.Entry != e {
 		if sent, _, err := e.Load(); err == nil && sent.Body != snap.Body {
-			snap.Notices.Add(codes.SentCopy, "it is the copy that was sent on a branch, so the original is used").
-				In(e.Path())
+			snap.Notices.Add(codes.SentCopy, "this copy from a sent branch differs from the original, which is used").
+				In(e.Path()).WithRemedy("read it for anything that was added there")
 		}
 		snap.Entry = e
 	}
@@ -167,4 +168,36 @@ func (c *Catalog) settleEdits(ctx context.Context) {
 	if t, err := c.Begin(ctx); err == nil {
 		t.End()
 	}
+}
+
+// settleOtherWorktrees has each of them give the vault the edits to its live snapshots, which would
+// otherwise go when it is removed. The caller holds no lock.
+func (c *Catalog) settleOtherWorktrees(ctx context.Context) {
+	for _, folder := range c.siblingStores() {
+		isEdited := func(e *store.Entry) bool {
+			if e.Store != folder || !c.IsLive(e) {
+				return false
+			}
+			saved := c.copyText(e.ID)
+			snap, err := c.Load(e)
+			return err == nil && saved != nil && !SameText(saved, snap.Data)
+		}
+		if root, ok := store.WorkspaceOf(folder.Path("")); ok && slices.ContainsFunc(c.family().others, isEdited) {
+			c.config.SettleAt(ctx, root)
+			c.forget()
+		}
+	}
+}
+
+// withEditedBodies gives a search the text of a snapshot whose edit is only in latest.md so far.
+func (c *Catalog) withEditedBodies(entries []*store.Entry) []*store.Entry {
+	for i, e := range entries {
+		if c.latestHolding(e) == nil {
+			continue
+		}
+		if snap, err := c.Load(e); err == nil && snap.IsLatestFile() {
+			entries[i] = e.WithBody(snap.Body)
+		}
+	}
+	return entries
 }

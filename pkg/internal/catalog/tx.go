@@ -34,6 +34,7 @@ func (c *Catalog) Begin(ctx context.Context) (*Tx, error) {
 	if err := c.ignoreStore(ctx); err != nil {
 		return nil, c.writeError(err)
 	}
+	c.settleOtherWorktrees(ctx)
 	unlock, err := c.store.Lock(ctx)
 	if err != nil {
 		return nil, c.writeError(err)
@@ -53,6 +54,7 @@ func (c *Catalog) Begin(ctx context.Context) (*Tx, error) {
 	}
 	if t.writerErr == nil {
 		t.keepEdits(t.writer)
+		t.keepOlderCommits(ctx, t.writer, t.liveHere()...)
 	}
 	return t, nil
 }
@@ -70,6 +72,24 @@ func (c *Catalog) beginRecords(ctx context.Context) (*records.Writer, error) {
 		}
 	}
 	return writer, nil
+}
+
+// keepOlderCommits keeps the commits of snapshots that were written without refs for them. A received one
+// has a ref of another kind.
+func (c *Catalog) keepOlderCommits(ctx context.Context, writer *records.Writer, entries ...*store.Entry) {
+	for _, e := range entries {
+		isUnkept := writer.HasVault() && !c.records.KeepsCommits(e.ID) && c.records.HasState(e.ID)
+		if !isUnkept || !c.WasWrittenHere(e.Workspace) {
+			continue
+		}
+		if state := c.stateOf(e.ID); state != nil && state.CoversWork() {
+			err := c.config.Repository.KeepCommits(ctx, e.ID, state)
+			if err == nil {
+				err = writer.MarkCommitsKept(e.ID)
+			}
+			c.warnIfUnkept(e.ID, err)
+		}
+	}
 }
 
 func (c *Catalog) warnIfUnkept(id string, err error) {

@@ -17,7 +17,7 @@ func (c *Checkout) KeepCommits(ctx context.Context, id string, state *work.State
 	var group errgroup.Group
 	for _, view := range survey.Views() {
 		recorded := state.RepoOf(view.Path + "/")
-		if view.State == nil || string(recorded.Path) != view.Path || recorded.Commit == "" {
+		if string(recorded.Path) != view.Path || recorded.Commit == "" || errors.Is(view.Err, git.ErrNoRepository) {
 			continue
 		}
 		group.Go(func() error { return keepCommit(ctx, view, id, recorded.Commit) })
@@ -26,6 +26,9 @@ func (c *Checkout) KeepCommits(ctx context.Context, id string, state *work.State
 }
 
 func keepCommit(ctx context.Context, view *git.View, id, commit string) error {
+	if view.State == nil {
+		return view.Err
+	}
 	if commit != view.State.Commit {
 		_, err := view.Resolve(ctx, commit)
 		if errors.Is(err, git.ErrUnknownCommit) {

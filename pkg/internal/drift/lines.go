@@ -48,7 +48,10 @@ func (s lineSet) hasAll(other lineSet) bool { return len(other.without(s)) == 0 
 func (s lineSet) hasAny(other lineSet) bool { return len(other.without(s)) < len(other) }
 
 // lineEdits is what a file's work did to the base's version.
-type lineEdits struct{ added, removed lineSet }
+type lineEdits struct {
+	base, saved    []byte
+	added, removed lineSet
+}
 
 // lineEditsOf returns the lines that a file's work added and removed. It reports
 // false if the work added none, or if that cannot be told within the bounds.
@@ -70,14 +73,14 @@ func (c *comparison) lineEditsOf(ctx context.Context, file work.File) (lineEdits
 
 	before := linesOf(base)
 	after := linesOf(saved)
-	edits := lineEdits{added: after.without(before), removed: before.without(after)}
+	edits := lineEdits{base: base, saved: saved, added: after.without(before), removed: before.without(after)}
 	return edits, len(edits.added) > 0
 }
 
 // wasReplacedByCommit reports whether a file's newly committed version has come in
 // place of the work, as after a reset to someone else's commit. Such a version has
 // none of the lines that the work added. Since the user may have rewritten those,
-// it must also come from elsewhere, or have all the removed lines again.
+// it must also come from elsewhere, have all the removed lines again, or change only other places.
 func (c *comparison) wasReplacedByCommit(ctx context.Context, file work.File) bool {
 	path := file.Name()
 	edits, ok := c.lineEditsOf(ctx, file)
@@ -94,7 +97,8 @@ func (c *comparison) wasReplacedByCommit(ctx context.Context, file work.File) bo
 		return false
 	}
 	removedAreBack := len(edits.removed) > 0 && now.hasAll(edits.removed)
-	return removedAreBack || !c.mayHaveBeenCommittedHere(path)
+	_, changesOtherPlaces := patch.Merge(patch.AsCheckedOut(edits.base, edits.saved), data, edits.saved)
+	return removedAreBack || changesOtherPlaces || !c.mayHaveBeenCommittedHere(path)
 }
 
 // mayHaveBeenCommittedHere reports whether a new commit that changes path was made

@@ -8,12 +8,14 @@ import (
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
 // These end the message on lost work that restore has no copy of.
 const (
 	noCopySaved = "No copy was saved, so `handoff restore` cannot bring it back."
+	noCopySent  = "No copy came on the branch, so `handoff restore` cannot bring it back."
 	copyPruned  = "Its saved copy was pruned, so `handoff restore` cannot bring it back."
 )
 
@@ -62,12 +64,19 @@ func (c *comparison) compareChangedWork(ctx context.Context, file *work.File) {
 		c.reportIncomparable(*file, now)
 		return
 	}
-	if c.wasCheckedOutAgain(ctx, *file, now) && !file.In(file.Base) {
+	if c.isCommittedAsItWas(*file) || (c.wasCheckedOutAgain(ctx, *file, now) && !file.In(file.Base)) {
 		c.traceIntactWork(ctx, *file)
 		return
 	}
 	c.report.Before[file.Name()] = Before{Content: &file.Content}
 	c.traceChangedWork(ctx, *file, now)
+}
+
+// isCommittedAsItWas reports whether HEAD has a file's work and git sees no change in it, so that the disk
+// differs only by how git checks it out. What a filter has taken out would be lost.
+func (c *comparison) isCommittedAsItWas(file work.File) bool {
+	change, headChanged := c.committed[file.Name()]
+	return headChanged && file.Is(change.To) && !c.isUncommitted(file.Name()) && !file.Conversion.MayEncrypt()
 }
 
 // compareStagedMode reports a change of mode that only the index held, and holds no longer.
@@ -222,7 +231,7 @@ func (c *comparison) reportStashed(file work.File, what, stash string) {
 // reportLost reports work that is gone and, if restore can bring it back, how.
 func (c *comparison) reportLost(file work.File, canRestore bool, what string) {
 	if !canRestore {
-		c.addForWork(file, codes.WorkLost, Diverged, "%s. %s", what, whyNoCopy(file))
+		c.addForWork(file, codes.WorkLost, Diverged, "%s. %s", what, c.whyNoCopy(file))
 		return
 	}
 	c.addForWork(file, codes.WorkLost, Diverged, "%s.", what).WithRemedy("Run %s.", c.restoreCommand(file))
@@ -237,13 +246,20 @@ func (c *comparison) restoreCommand(file work.File) string {
 	}
 
 	// Restore writes a staged version to a file of its own, so HEAD's version is never in its way.
-	if _, headChanged := c.committed[file.Name()]; headChanged && !file.OnlyStaged() {
-		return c.command("restore --merge", named...)
+	_, headChanged := c.committed[file.Name()]
+	switch {
+	case !headChanged || file.OnlyStaged():
+		return c.command("restore", named...)
+	case file.Base.ID != "" && c.isAbsent(file.Name()):
+		return c.command("restore --force", file.Name()) // there is nothing to merge with, or to overwrite
 	}
-	return c.command("restore", named...)
+	return c.command("restore --merge", named...)
 }
 
-func whyNoCopy(file work.File) string {
+func (c *comparison) whyNoCopy(file work.File) string {
+	if c.Meta.Workspace == protocol.SentWorkspace {
+		return noCopySent
+	}
 	if file.Pruned || (file.OnlyStaged() && file.Staged.Pruned) {
 		return copyPruned
 	}

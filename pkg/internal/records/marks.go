@@ -91,6 +91,17 @@ func (r *Records) ArchivedAt(id string) time.Time {
 	return time.Time{}
 }
 
+// KeepsCommits reports whether refs are to keep a snapshot's commits. None do for one of release 0.2.0.
+func (r *Records) KeepsCommits(id string) bool {
+	return r.hasMark(r.local, commitsDir, id) || r.hasMark(r.vault, commitsDir, id)
+}
+
+// MarkCommitsKept notes that refs keep a snapshot's commits from now on.
+func (w *Writer) MarkCommitsKept(id string) error {
+	w.marks = nil
+	return w.addMarks(commitsDir, []string{id}, file{})
+}
+
 // LacksAny reports whether a snapshot was written without some of its parent's work or commits.
 func (r *Records) LacksAny(id string) bool {
 	return r.hasMark(r.local, lackingDir, id) || r.hasMark(r.vault, lackingDir, id)

@@ -47,7 +47,7 @@ func (r *Restore) noteIgnoredKeys(ctx context.Context, snap *catalog.Snapshot, s
 		return err
 	}
 	s := r.session
-	if !s.Catalog.WasWrittenHere(snap) {
+	if !s.Catalog.WasWrittenHere(snap.Meta.Workspace) {
 		s.Warnings.Add(codes.KeyFileIgnored, "git ignores these key files, so they did not come along: %s",
 			prose.Codes(missing)).
 			WithRemedy("copy them from where the handoff was written")

@@ -19,7 +19,7 @@ type Config struct {
 	Engine string
 	Now    func() time.Time
 
-	readOnly, needsStatus, enclosing, oneTask bool
+	readOnly, needsStatus, enclosing, oneTask, settling bool
 }
 
 // WithReadOnly is for a call that promises to write nothing, not even the index.
@@ -88,12 +88,29 @@ func Open(ctx context.Context, config Config) (*Session, error) {
 		Warnings:   s.Warnings,
 		Now:        config.Now,
 		ReadOnly:   config.readOnly,
+		SettleAt:   config.settleAt,
 	})
 	if err != nil {
 		files.Close()
 		return nil, err
 	}
 	return s, nil
+}
+
+// settleAt is [catalog.Config.SettleAt]. A worktree that cannot be written keeps its edits until it can.
+func (c Config) settleAt(ctx context.Context, root string) {
+	if c.settling {
+		return
+	}
+	c.settling = true
+	s, err := Open(ctx, c.at(root).withoutStatus())
+	if err != nil {
+		return
+	}
+	defer s.Close()
+	if tx, err := s.Catalog.Begin(ctx); err == nil {
+		tx.End()
+	}
 }
 
 // OpenAt opens another workspace in the same way as this one.

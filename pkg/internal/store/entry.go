@@ -30,6 +30,8 @@ type Entry struct {
 	dated, rank int64
 	// parsed says that the summary came from the file, and not from the index.
 	parsed bool
+	// editedBody, unless it is empty, is searched in place of the file's.
+	editedBody string
 }
 
 // Summary is the part of an entry that comes from the file's content.

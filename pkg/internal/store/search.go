@@ -131,7 +131,7 @@ func bestFirst(entries []*Entry, scores []int) []*Entry {
 // place in the file, it reads just that, and parses nothing.
 func (e *Entry) readBody(reader *bulkReader, buffer []byte) []byte {
 	size := int(e.stamp.size - e.bodyOffset)
-	if e.bodyOffset > 0 && size >= 0 && size <= MaxFileBytes {
+	if e.editedBody == "" && e.bodyOffset > 0 && size >= 0 && size <= MaxFileBytes {
 		buffer = slices.Grow(buffer[:0], size)[:size]
 		if reader.readAt(e.ID+".md", buffer, e.bodyOffset) {
 			return buffer
@@ -140,8 +140,18 @@ func (e *Entry) readBody(reader *bulkReader, buffer []byte) []byte {
 	return append(buffer[:0], e.body()...)
 }
 
+// WithBody returns a copy of the entry for which a search reads this body.
+func (e *Entry) WithBody(body string) *Entry {
+	edited := *e
+	edited.editedBody = body
+	return &edited
+}
+
 // body is empty if the file went away since it was listed.
 func (e *Entry) body() string {
+	if e.editedBody != "" {
+		return e.editedBody
+	}
 	snap, _, err := e.Load()
 	if err != nil {
 		return ""

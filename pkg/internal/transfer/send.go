@@ -242,7 +242,7 @@ func (s *Sending) Dispatch(ctx context.Context) (err error) {
 	}
 
 	if s.options.Branch != "" {
-		return s.push(ctx)
+		return s.pushBranch(ctx)
 	}
 
 	for {

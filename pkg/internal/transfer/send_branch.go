@@ -86,6 +86,20 @@ func (s *Sending) branchWork(ctx context.Context) (files []travel.File, err erro
 	return append(files, s.filesOf(own)...), nil
 }
 
+func (s *Sending) pushBranch(ctx context.Context) error {
+	if err := s.push(ctx); err != nil {
+		return err
+	}
+	status := s.session.Checkout.Survey(ctx).Own.State
+	if status == nil || !status.Settings.Enabled("core.sparsecheckout", false) {
+		return nil
+	}
+	if err := s.session.Catalog.MakeRoomForBranch(ctx, s.payload.IDs()); err != nil {
+		s.session.Warnings.Add(codes.IO, "on that branch, git will show the notes here as changed: %v", err)
+	}
+	return nil
+}
+
 // routeToBranch refuses a branch that a destination has with any other commit.
 func (s *Sending) routeToBranch(ctx context.Context) error {
 	s.GitRef = travel.BranchRef(s.options.Branch)

@@ -60,6 +60,9 @@ func (s *ScratchRepo) CommitFiles(
 	if err := s.startIndex(ctx, base); err != nil {
 		return "", err
 	}
+	if err := s.refuseUnfiltered(ctx, files); err != nil {
+		return "", err
+	}
 
 	var entries strings.Builder
 	for _, f := range files {
@@ -80,6 +83,27 @@ func (s *ScratchRepo) CommitFiles(
 		return "", err
 	}
 	return s.writeCommit(strings.TrimSpace(tree), base, at, message)
+}
+
+// refuseUnfiltered follows [ScratchRepo.convert]. It fails if the commit's attributes do not name
+// the filter that a file is under in the workspace.
+func (s *ScratchRepo) refuseUnfiltered(ctx context.Context, files []File) error {
+	for _, f := range files {
+		if !f.Conversion.MayEncrypt() || !f.isRegular() || !s.settings.HasFilter(f.Conversion) {
+			continue
+		}
+		out, err := s.indexCommand("check-attr", "-z", "filter", "--", f.Path).Output(ctx)
+		if err != nil {
+			return err
+		}
+		if !strings.HasSuffix(out, "\x00"+string(f.Conversion)+"\x00") {
+			return problem.Refused(codes.FilteredLeftBehind,
+				"the branch would hold the plain text of %s, as no .gitattributes on it puts that under the filter %s",
+				prose.Code(f.Path), prose.Code(string(f.Conversion))).
+				WithRemedy("write a handoff that has such a file, or leave it out of --allow-secret")
+		}
+	}
+	return nil
 }
 
 // objectOf writes a file's content, and returns the id for its entry in the index.

@@ -49,7 +49,10 @@ func (v *verifier) checkParent(folder *store.Store, snap *protocol.Snapshot, dat
 
 	severity := protocol.SeverityWarning
 	cause := "the parent %q is not in this folder, so nothing is inherited from it here"
-	if v.inOtherWorktrees()[parent] {
+	if slices.Contains(v.sentOnBranch, parent) {
+		severity = protocol.SeverityInfo
+		cause = "the parent %q was sent on a branch, and only the vault has it here"
+	} else if v.inOtherWorktrees()[parent] {
 		severity = protocol.SeverityInfo
 		cause = "the parent %q is in another worktree, so a clone that gets only this folder inherits nothing from it"
 	}
@@ -113,6 +116,10 @@ func (v *verifier) checkLatest(folder *store.Store, alone bool) {
 func (v *verifier) checkCopy(folder *store.Store, id string, parsed *protocol.Snapshot, latest []byte) bool {
 	path := folder.Path(protocol.LatestName)
 	own, err := folder.Read(id + ".md")
+	if err != nil && slices.Contains(v.sentOnBranch, id) {
+		v.Snapshots++
+		return false
+	}
 	if err != nil {
 		v.add(problem.NewFinding(codes.LatestDiffers, protocol.SeverityError,
 			"the snapshot that it names, %s.md, is missing", id).
@@ -125,15 +132,20 @@ func (v *verifier) checkCopy(folder *store.Store, id string, parsed *protocol.Sn
 	}
 
 	line := firstDifference(lines(own), lines(latest))
-	if snap, err := protocol.Parse(own); err == nil && catalog.IsSameSnapshot(snap, parsed) {
+	snap, err := protocol.Parse(own)
+	switch {
+	case err != nil || !catalog.IsSameSnapshot(snap, parsed):
+		v.add(problem.NewFinding(codes.LatestDiffers, protocol.SeverityError,
+			"it names %s.md, and is no version of that snapshot", id).
+			At(path, line).
+			WithRemedy("give both the same `created`, or let the next `handoff write` save it as a snapshot"))
+	case snap.Meta.Workspace == protocol.SentWorkspace && parsed.Meta.Workspace != protocol.SentWorkspace:
+		v.add(problem.NewFinding(codes.SentCopy, protocol.SeverityInfo,
+			"it is the original of %s.md, which came on a sent branch", id).In(path))
+	default:
 		v.add(problem.NewFinding(codes.LatestAmended, protocol.SeverityInfo,
 			"it or %s.md was edited, which counts as an edit of both", id).At(path, line))
-		return false
 	}
-	v.add(problem.NewFinding(codes.LatestDiffers, protocol.SeverityError,
-		"it names %s.md, and is no version of that snapshot", id).
-		At(path, line).
-		WithRemedy("give both the same `created`, or let the next `handoff write` save it as a snapshot"))
 	return false
 }
 

@@ -42,6 +42,8 @@ type verifier struct {
 	session *session.Session
 	// inOtherWorktrees returns the ids that a task may have been continued from.
 	inOtherWorktrees func() map[string]bool
+	// sentOnBranch are the ids whose files git may have removed from the session's store.
+	sentOnBranch []string
 }
 
 // Run checks the paths of the options or, for none, the session's store.
@@ -118,6 +120,8 @@ func (v *verifier) checkOwnStore(ctx context.Context) error {
 				WithRemedy("run `git rm -r --cached %s`", store.StatePath))
 		}
 	}
+	v.sentOnBranch = v.session.Catalog.SentOnBranch()
+	defer func() { v.sentOnBranch = nil }()
 	return v.checkFolder(own)
 }
 
