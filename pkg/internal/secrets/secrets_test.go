@@ -21,6 +21,29 @@ func TestTokensAreFoundInAnyContext(t *testing.T) {
 	}
 }
 
+func TestATokenIsFoundInALineOfAnyLength(t *testing.T) {
+	g := newGenerator()
+	for _, separator := range []string{"|", ":", "/", "@", ",", "=", "+"} {
+		for _, token := range g.tokens() {
+			// The token lies across the end of the first piece, or of the second, or anywhere.
+			for _, length := range []int{pieceLength - 10, 2*pieceLength - 10, g.IntN(10 * pieceLength)} {
+				row := strings.Repeat("1234"+separator, length/len("1234|"))
+				checkRedacted(t, row+"§"+separator+row, token.text, token.kind)
+			}
+		}
+	}
+}
+
+func TestEncodedDataHoldsNoToken(t *testing.T) {
+	g := newGenerator()
+	for _, alphabet := range []string{alnum + "+/", alnum + "-_"} {
+		data := g.of(alphabet, 1<<18)
+		if matches := Find(data + alphabet[len(alnum):] + "EAAA" + data); len(matches) > 0 {
+			t.Errorf("%s: %v", alphabet, matches)
+		}
+	}
+}
+
 func TestNoFormatIsShorterThanTheShortestToken(t *testing.T) {
 	for _, format := range ownFormats {
 		if len(format.prefix)+format.minLength < shortestToken {

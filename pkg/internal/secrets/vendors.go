@@ -9,8 +9,9 @@ import (
 const (
 	// minVendorSecret is the length of the shortest secret that a rule of gitleaks knows.
 	minVendorSecret = 14
-	// maxStretch is past the longest. A longer stretch is data, in which any short prefix turns up.
-	maxStretch = 2048
+	// pieceLength is past the longest. A longer stretch is searched in pieces that overlap by this much, so
+	// that a rule runs only near its keyword.
+	pieceLength = 2048
 	// maxNameLength is how far before its secret a rule looks for the vendor's name.
 	maxNameLength = 64
 )
@@ -21,8 +22,11 @@ func findVendorSecrets(text string) (matches []Match) {
 	for start := 0; start < len(text); start++ {
 		end := runEnd(text, start, isStretchByte)
 		stretch := strings.TrimRight(text[start:end], ".:|")
-		if mayHoldSecret(stretch) {
-			matches = append(matches, matchStretch(text, start, start+len(stretch))...)
+		for offset := 0; offset < len(stretch); offset += pieceLength {
+			piece := stretch[offset:min(len(stretch), offset+2*pieceLength)]
+			if mayHoldSecret(piece) {
+				matches = append(matches, matchStretch(text, start+offset, start+offset+len(piece))...)
+			}
 		}
 		start = end
 	}
@@ -32,10 +36,14 @@ func findVendorSecrets(text string) (matches []Match) {
 // isStretchByte reports whether c is part of some vendor's secret, or of the address that it is in.
 func isStretchByte(c byte) bool { return isCredentialByte(c) || isOneOf(c, "%|:@") }
 
-// mayHoldSecret passes over most words, names and paths.
+// mayHoldSecret passes over most words, names and paths, and over long data in base64.
 func mayHoldSecret(stretch string) bool {
-	if len(stretch) < minVendorSecret || len(stretch) > maxStretch {
+	if len(stretch) < minVendorSecret {
 		return false
+	}
+	if len(stretch) > lookahead {
+		isData := len(stretch) > pieceLength && consistsOf(stretch, isBase64) && isEncoded(stretch)
+		return !isData
 	}
 	for i := 0; i < len(stretch); i++ {
 		end := runEnd(stretch, i, isAlnum)
@@ -55,8 +63,10 @@ func matchStretch(text string, start, end int) (matches []Match) {
 		for _, h := range ruleOf(candidate.rule).find(near) {
 			// A pattern may stop short of a token that has grown since it was written.
 			h.End = runEnd(near, h.End, isAlnum)
-			if from+h.End > start && h.isBelievable(near, candidate.keyword) {
-				matches = append(matches, Match{Kind: h.Kind, Start: from + h.Start, End: from + h.End})
+			h.Start += from
+			h.End += from
+			if h.End > start && h.isBelievable(text, candidate.keyword) {
+				matches = append(matches, h.Match)
 			}
 		}
 	}
@@ -128,17 +138,27 @@ func (h hit) isBelievable(text, keyword string) bool {
 // isPartOfData reports whether a match starts in the middle of a word, or of a run of base64.
 func isPartOfData(text string, m Match) bool {
 	const minDataLength = 24
-	if m.Start > 0 && isAlnum(text[m.Start-1]) {
+	before := blankEscapes(text[max(0, m.Start-lookahead):m.Start])
+	after := textAfter(text, m.End)
+	if before != "" && isAlnum(before[len(before)-1]) {
+		return true
+	}
+
+	// Base64 for URLs has the dashes and underscores that most tokens have.
+	beside := before[runStart(before, len(before), isURLSafe):] + after[:runEnd(after, 0, isURLSafe)]
+	if len(beside) >= lookahead && isEncoded(beside) {
 		return true
 	}
 	if !consistsOf(text[m.Start:m.End], isBase64) {
 		return false
 	}
 
-	before := afterLast(text[runStart(text, m.Start, isBase64):m.Start], "=")
-	around := before + text[m.End:runEnd(text, m.End, isBase64)]
-	return (len(around) >= minDataLength && isRandom(around)) || strings.Contains(around, "AAAA")
+	beside = afterLast(before[runStart(before, len(before), isBase64):], "=") + after[:runEnd(after, 0, isBase64)]
+	return (len(beside) >= minDataLength && isEncoded(beside)) || strings.Contains(beside, "AAAA")
 }
+
+// isEncoded tells base64 from a row of numbers, words or hashes.
+func isEncoded(s string) bool { return has(s, isUpper) && has(s, isLower) && isRandom(s) }
 
 // isHashOrID reports whether s has only hexadecimal digits and dashes.
 func isHashOrID(s string) bool { return strings.Trim(s, hexDigits+"-") == "" }
