@@ -5,26 +5,6 @@ import (
 	"strings"
 )
 
-// matchEnvDirective matches the value in `ENV NAME value`, whose first word ends at i.
-func matchEnvDirective(text string, i int) Match {
-	near := window(text, i)
-	nameStart := runEnd(near, i, isBlank)
-	nameEnd := runEnd(near, nameStart, isWord)
-	valueStart := runEnd(near, nameEnd, isBlank)
-	if nameStart == i || valueStart == nameEnd {
-		return Match{}
-	}
-
-	kind := kindOfName(text[nameStart:nameEnd])
-	if kind == noSecret || kind == kindAuthorization {
-		return Match{}
-	}
-
-	v := readValue(text, valueStart)
-	v.cannotBeVariable = v.endsLine(text)
-	return v.matchAs(kind, text)
-}
-
 // passwordFlag is a flag with which some programs take a password.
 type passwordFlag struct {
 	flag string
@@ -79,24 +59,14 @@ var passwordFlags = []passwordFlag{
 	{flag: "-U", commands: []string{"smbclient", "rpcclient"}, separator: "%"},
 }
 
-// matchFlag matches the value of a flag whose first dash is at i: one of passwordFlags, or a long
-// one whose name calls for a secret, as in `--password value`.
+// matchFlag matches the value of one of passwordFlags, whose first dash is at i.
 func matchFlag(text string, i int) Match {
 	for _, f := range passwordFlags {
 		if m := f.matchAt(text, i); m.found() {
 			return m
 		}
 	}
-
-	end := nearRunEnd(text, i, isURLSafe)
-	if !strings.HasPrefix(text[i:], "--") || !strings.HasPrefix(text[end:], " ") {
-		return Match{}
-	}
-	kind := kindOfName(text[i:end])
-	if kind == noSecret || kind == kindAuthorization {
-		return Match{}
-	}
-	return readValue(text, end+1).matchAs(kind, text)
+	return Match{}
 }
 
 func (f passwordFlag) matchAt(text string, i int) Match {
@@ -108,7 +78,7 @@ func (f passwordFlag) matchAt(text string, i int) Match {
 		return Match{}
 	}
 
-	v := readValue(text, len(text)-len(rest))
+	v := readValue(text, len(text)-len(rest)).as(kindPassword, certain)
 	user, password, ok := strings.Cut(v.text, f.separator)
 	// The colon after a bracket may be a marker's, or that of user[:password] in a manual.
 	if !ok || strings.Contains(user, "[") || strings.HasPrefix(password, "-") || isPortMapping(password) {
@@ -116,16 +86,15 @@ func (f passwordFlag) matchAt(text string, i int) Match {
 	}
 	v.start += len(user) + len(f.separator)
 	v.text = password
-	v.cannotBeVariable = true
-	if !v.isSecret(kindPassword) || !f.belongsTo(commandBefore(text, i)) {
+	if !v.isSecret() || !f.belongsTo(commandBefore(text, i)) {
 		return Match{}
 	}
-	return v.matchAs(kindPassword, text)
+	return v.match(text)
 }
 
 // commandBefore returns the words of the command that goes on at i, also from earlier lines.
 func commandBefore(text string, i int) []string {
-	joined := strings.ReplaceAll(text[max(0, i-lookahead):i], "\\\n", " ")
+	joined := strings.ReplaceAll(textBefore(text, i), "\\\n", " ")
 	return strings.Fields(afterLast(joined, "\n|;&`"))
 }
 
@@ -145,7 +114,7 @@ func (f passwordFlag) belongsTo(words []string) bool {
 }
 
 // stdinReaders are the words with which a command reads a password from its input.
-var stdinReaders = []string{"--password-stdin", "sudo -S"}
+var stdinReaders = []string{"--password-stdin", "sudo -S", "chpasswd"}
 
 // matchPipedPassword matches the value in `echo value | sudo -S`, whose first word ends at i.
 func matchPipedPassword(text string, i int) Match {
@@ -156,9 +125,12 @@ func matchPipedPassword(text string, i int) Match {
 	}
 
 	start := len(printed) - len(strings.TrimLeft(strings.TrimPrefix(printed, " -n "), " "))
-	v := readValue(text, i+start)
-	v.cannotBeVariable = true
-	return v.matchAs(kindPassword, text)
+	v := readValue(text, i+start).as(kindPassword, certain)
+	if user, password, ok := strings.Cut(v.text, ":"); ok && strings.Contains(reader, "chpasswd") {
+		v.start += len(user) + len(":")
+		v.text = password
+	}
+	return v.matchIfSecret(text)
 }
 
 // programName returns a command's word less a folder that ends in bin/, and less

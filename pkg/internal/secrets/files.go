@@ -71,8 +71,33 @@ func FindInFile(name, text string) []Match {
 		matches = append(matches, netrcPasswords(text)...)
 	case "pgpass", "pgpass.conf":
 		matches = append(matches, pgpassPasswords(text)...)
+	default:
+		matches = append(matches, namedByFile(name, text)...)
 	}
 	return inOrder(text, matches)
+}
+
+// namedByFile returns the content of a file such as db_password.txt or secrets/db, if that is one literal.
+func namedByFile(file, text string) []Match {
+	v := readCell(text, 0, len(text))
+	if len(v.text) > pieceLength || strings.ContainsAny(v.text, "\n\x00") {
+		return nil
+	}
+	base := path.Base(file)
+	for _, extension := range []string{".txt", ".key"} {
+		base = strings.TrimSuffix(base, extension)
+	}
+
+	v.quoted = true
+	if n := lastName(base); n.kind != noSecret {
+		v = v.as(n.kind, min(n.limit, assigned))
+	} else if strings.HasSuffix(path.Dir(file), "secrets") && path.Ext(base) == "" {
+		v = v.as(kindPassword, likely)
+	}
+	if v.isField() || !v.isSecret() {
+		return nil
+	}
+	return []Match{v.match(text)}
 }
 
 // netrcPasswords returns each word that follows the word "password".
@@ -110,25 +135,15 @@ func pgpassPasswords(text string) (matches []Match) {
 	return matches
 }
 
-// matchNetrcPassword matches the value in `machine HOST login USER password VALUE`, whose word
-// "password" is text[start:end]. The entry may be pasted into any text.
-func matchNetrcPassword(text string, start, end int) Match {
-	if end == len(text) || !isBlank(text[end]) {
-		return Match{}
-	}
-	words := strings.Fields(blankEscapes(text[max(0, start-lookahead):start]))
+// isNetrcEntry reports whether `machine HOST login USER` ends at start. The entry may be pasted into any text.
+func isNetrcEntry(text string, start int) bool {
+	words := strings.Fields(blankEscapes(textBefore(text, start)))
 	isBack := func(distance int, word string) bool {
 		return len(words) >= distance && strings.TrimLeft(words[len(words)-distance], "`\"'+-") == word
 	}
 	afterLogin := isBack(2, "login") && (isBack(4, "machine") || isBack(3, "default"))
 	afterHost := isBack(2, "machine") && strings.Contains(words[len(words)-1], ".")
-	if !afterLogin && !afterHost {
-		return Match{}
-	}
-
-	v := readValue(text, nearRunEnd(text, end, isBlank))
-	v.cannotBeVariable = true
-	return v.matchAs(kindPassword, text)
+	return afterLogin || afterHost
 }
 
 // isEncodedLogin reports whether s is USER:PASSWORD in base64, as Docker and npm keep it under "auth".

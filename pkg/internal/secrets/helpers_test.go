@@ -34,6 +34,15 @@ func (g generator) of(alphabet string, n int) string {
 	return string(out)
 }
 
+// bytes returns n random bytes.
+func (g generator) bytes(n int) string {
+	out := make([]byte, n)
+	for i := range out {
+		out[i] = byte(g.Uint32())
+	}
+	return string(out)
+}
+
 func encode(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 
 type fakeToken struct{ kind, text string }

@@ -3,6 +3,8 @@ package secrets
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // The shortest values that are taken for secrets.
@@ -16,16 +18,28 @@ const (
 	minOneCaseLength = 20
 )
 
-// isSecret judges a value that was given to a name such as "password" or "api_key". The
-// kind is what that name suggests. Where the value may as well be code or prose, it says
-// no, as replacing that would mangle the notes.
-func (v value) isSecret(kind string) bool {
+// isSecret judges a value by its kind and its tie. Where it may as well be code or
+// prose, it says no, as replacing that would mangle the notes.
+func (v value) isSecret() bool {
 	s := v.text
-	if kind == kindLogin {
-		return isEncodedLogin(s)
-	}
-	if len(s) < minPasswordLength || !has(s, isAlnum) {
+	if len(s) < minPasswordLength || v.kind == noSecret || v.kind == kindOfRecord {
 		return false
+	}
+	if v.kind == kindLogin && v.tie > nearby && isEncodedLogin(s) {
+		return true
+	}
+	if v.tie == nearby && !v.standsOut() {
+		return false
+	}
+	if v.tie < assigned && (isAddress(s) || containsAny(s, patternMarks...)) {
+		return false
+	}
+	if !strings.ContainsFunc(s, unicode.IsLetter) && !has(s, isDigit) {
+		return false
+	}
+	if v.kind == kindAuthorization {
+		isCredentials := v.tie == certain || (v.tie > nearby && len(s) >= minLoneCredentials && isRandom(s))
+		return isCredentials && consistsOf(s, isCredentialByte) && !isPlaceholder(s) && !isPhrase(s) && !isLocation(s)
 	}
 	if isPlaceholder(s) || isCommonWord(s) || isFormatName(s) || isLocation(s) || isTicket(s) {
 		return false
@@ -34,37 +48,65 @@ func (v value) isSecret(kind string) bool {
 		return false // A private key has a matcher of its own.
 	}
 
-	looksLikeCode := !v.quoted && isExpression(s, v.cannotBeVariable)
-	if kind != kindPassword {
-		return !looksLikeCode && v.isKey(kind)
+	// Where any word may stand, quotes hold names more often than values.
+	isString := v.quoted && (v.tie >= assigned || v.standsOut())
+	looksLikeCode := !isString && isExpression(s, v.tie == certain)
+	v.quoted = isString
+	switch {
+	case v.kind == kindLogin:
+		return isString && v.tie < assigned
+	case v.kind != kindPassword && v.kind != kindURLPassword:
+		return !looksLikeCode && v.isKey()
+	case looksLikeCode && !isPasswordWithBrackets(s, v.tie == certain):
+		return false
+	default:
+		return v.isPassword()
 	}
-	if looksLikeCode && !isPasswordWithBrackets(s, v.cannotBeVariable) {
+}
+
+// standsOut reports whether a value looks like a secret by itself, and not like a word, a name, a hash or an id.
+func (v value) standsOut() bool {
+	const minNumberLength = 3
+	s := v.text
+	hasEscapes := has(blankEscapes(s), isSpace) || containsAny(s, `\x`, `\u`, `\U`)
+	isCode := strings.Count(s, "_") > 1 || (!v.quoted && strings.ContainsAny(s, "()[]{}<>/:,"))
+	if len(s) < minKeyLength || hasEscapes || isCode || isHashOrID(s) || isCryptHash(s) {
 		return false
 	}
-	return v.isPassword()
+
+	// People add a number or a symbol to a word.
+	word := strings.TrimRight(s, passwordSymbols)
+	number := trailingDigits(word)
+	parts := segments(word)
+	isWordAndNumber := len(parts) == 2 && len(number) >= minNumberLength && word == parts[0]+number
+	hasBothCases := strings.ContainsFunc(s, unicode.IsUpper) && strings.ContainsFunc(s, unicode.IsLower)
+	if has(s, isDigit) && (hasSymbolInside(s) || word != s) {
+		return hasBothCases || strings.Contains(s, "!") || (looksMade(s) && !strings.Contains(s, "."))
+	}
+	return hasBothCases && (isWordAndNumber || looksMade(s))
 }
 
 // isKey is the last step of [value.isSecret] for all kinds but passwords. These
 // are made by machines, so they are expected to look random. The less the
 // surroundings prove that the value is a string, the more random it must look.
-func (v value) isKey(kind string) bool {
+func (v value) isKey() bool {
 	s := v.text
+	cannotBeVariable := v.tie == certain
 	if len(s) < minKeyLength || !consistsOf(s, isBare) {
 		return false
 	}
 	if isRandom(s) {
-		return kind != kindToken || v.cannotBeVariable || len(s) >= minTokenLength
+		return v.kind != kindToken || cannotBeVariable || len(s) >= minTokenLength
 	}
 	if strings.ContainsAny(s, "<>,") {
 		return false
 	}
 
 	// Lexers, pagers and locks have tokens too, so quotes prove little for those.
-	if kind == kindToken && !v.cannotBeVariable {
-		isLowerAlnum := consistsOf(s, isAlnum) && !has(s, isUpper)
-		return len(s) >= minTokenLength && isLowerAlnum && hasLetterAndDigit(s)
+	if v.kind == kindToken && !cannotBeVariable {
+		return len(s) >= minTokenLength && isLowerAlnum(s) && hasLetterAndDigit(s)
 	}
-	if !v.cannotBeVariable && !v.quoted {
+	if !cannotBeVariable && !v.quoted {
 		return hasLetterAndDigit(s) && !isIdentifier(s)
 	}
 
@@ -72,7 +114,7 @@ func (v value) isKey(kind string) bool {
 	if inOneCase && len(s) >= minOneCaseLength {
 		return true
 	}
-	if v.cannotBeVariable && kind != kindToken {
+	if cannotBeVariable && v.kind != kindToken {
 		isLongWord := has(s, isLetter) && len(s) >= minLiteralWordLength && !namesASecret(s)
 		return hasLetterAndDigit(s) || isLongWord
 	}
@@ -87,13 +129,19 @@ func (v value) isPassword() bool {
 		return v.isPasswordWithBlanks()
 	}
 
-	// In a table of messages, "password" is given a label such as "Password" or "密码". So a
-	// value without digits is passed over if it names a secret, or is not ASCII.
-	isLabel := !has(s, isDigit) && (namesASecret(s) || has(s, isNonASCII))
+	// In a table of messages, "password" is given a label such as "Password" or "密码". So
+	// words are passed over if they name a secret, or are in the language around them.
+	isForeign := has(s, isNonASCII)
 	switch {
-	case isLabel:
+	case isForeign && isNatural(s):
+		isString := v.tie == certain || v.quoted
+		isLabel := saysPassword(s) || (v.amongForeignText && !v.isSetting)
+		return isString && !isLabel && utf8.RuneCountInString(s) >= minPasswordLength
+	case isForeign:
+		return true
+	case !has(s, isDigit) && namesASecret(s):
 		return false
-	case v.cannotBeVariable || v.quoted:
+	case v.tie == certain || v.quoted:
 		return true
 	default:
 		return v.isBarePassword()
@@ -108,7 +156,7 @@ func (v value) isPasswordWithBlanks() bool {
 	if !hasCleanEnds || namesASecret(s) {
 		return false
 	}
-	return v.cannotBeVariable || isPassphrase(s)
+	return v.tie == certain || (v.tie == assigned && isPassphrase(s))
 }
 
 // isBarePassword tells a password without quotes from a variable or a word of prose.
@@ -121,13 +169,17 @@ func (v value) isBarePassword() bool {
 	if !v.inCode && consistsOf(s, isAlnum) && hasNumberSuffix(s) {
 		return true
 	}
-	if isRandom(s) {
+	if isRandom(s) || v.standsOut() {
 		return true
 	}
-
-	hasSymbolInside := strings.ContainsAny(s[1:len(s)-1], "!@#$%^&")
-	return has(s, isLetter) && (has(s, isDigit) || hasSymbolInside) && !isIdentifier(s)
+	return has(s, isLetter) && (has(s, isDigit) || hasSymbolInside(s)) && !isIdentifier(s)
 }
+
+const passwordSymbols = "!@#$%^&"
+
+func hasSymbolInside(s string) bool { return strings.ContainsAny(s[1:len(s)-1], passwordSymbols) }
+
+func isLowerAlnum(s string) bool { return consistsOf(s, isAlnum) && !has(s, isUpper) }
 
 func hasLetterAndDigit(s string) bool { return has(s, isLetter) && has(s, isDigit) }
 
@@ -170,7 +222,7 @@ func isPassphraseWord(word string) bool {
 }
 
 // isPasswordWithBrackets tells a password such as Summer(2024)! from a call or
-// an index. literal is [value.cannotBeVariable].
+// an index. literal says that the tie is [certain].
 func isPasswordWithBrackets(s string, literal bool) bool {
 	opening := strings.IndexAny(s, "([{")
 	closing := strings.LastIndexAny(s, ")]}")

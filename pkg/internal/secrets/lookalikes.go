@@ -3,6 +3,8 @@ package secrets
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // isRandom reports whether s changes between digits, small letters and
@@ -37,6 +39,85 @@ func changesClassAt(s string, i int) bool {
 	return isLower(s[i-1]) && isUpper(s[i]) && !startsWord
 }
 
+// segments splits s into numbers, runs of capitals, and words in lower case with the capital before them.
+func segments(s string) (parts []string) {
+	for i := 0; i < len(s); {
+		end := runeRunEnd(s, i, unicode.IsDigit)
+		if end == i {
+			end = runeRunEnd(s, i, unicode.IsUpper)
+			_, last := utf8.DecodeLastRuneInString(s[i:end])
+			if wordEnd := runeRunEnd(s, end, unicode.IsLower); wordEnd > end && end-last > i {
+				end -= last
+			} else {
+				end = wordEnd
+			}
+		}
+		if end > i {
+			parts = append(parts, s[i:end])
+		}
+		i = max(end, i+1)
+	}
+	return parts
+}
+
+// looksMade reports whether s is mostly short pieces that cannot be spoken, as a generated password is. Names
+// such as PBKDF2WithHmacSHA256 and X509Certificate2 are too mixed for [isRandom] to tell.
+func looksMade(s string) bool {
+	const (
+		minPieces          = 4
+		minWordLength      = 3
+		maxLettersPerVowel = 6
+	)
+	pieces := segments(s)
+	// Each letter of a word speaks for a name, and other pieces against one. Lone digits and
+	// pieces with no vowel weigh most.
+	score := 0
+	for _, piece := range pieces {
+		vowels := 0
+		for _, c := range []byte(piece) {
+			if isOneOf(c, "aeiouyAEIOU") || isNonASCII(c) {
+				vowels++
+			}
+		}
+		canBeSpoken := len(piece) <= vowels*maxLettersPerVowel && piece != strings.ToUpper(piece)
+		switch {
+		case canBeSpoken && len(piece) >= minWordLength:
+			score -= len(piece)
+		case !canBeSpoken && has(piece, isLower):
+			score += len(piece) + minWordLength
+		case !canBeSpoken && isDigit(piece[0]) && len(piece) == 1:
+			score += 2
+		case !canBeSpoken:
+			score++
+		}
+	}
+	return len(pieces) >= minPieces && !isPhrase(s) && (score > 0 || 2*len(pieces) > len(s))
+}
+
+// isNatural reports whether s, which has letters outside ASCII, is spelled as the words of a language are.
+func isNatural(s string) bool {
+	if hasSymbolInside(s) || len(trailingDigits(strings.TrimRight(s, passwordSymbols))) > 1 {
+		return false
+	}
+	isProse := strings.ContainsFunc(s, isUncased)
+	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return !isCased(r) && !unicode.IsDigit(r) }) {
+		// Chinese and the like put no blanks around the names that they quote.
+		if parts := segments(word); len(parts) > 1 && (!isProse || len(parts) > 3) {
+			return false
+		}
+	}
+	return true
+}
+
+// isAddress recognises a mail address, a login at a host, and a reference such as Class#method.
+func isAddress(s string) bool {
+	if class, method, ok := strings.Cut(s, "#"); ok {
+		return consistsOf(class+method, isLetter)
+	}
+	_, host, _ := strings.Cut(s, "@")
+	return strings.Contains(host, ".") && consistsOf(host, isDotted) && consistsOf(afterLast(host, "."), isLower)
+}
+
 // isPhrase reports whether s is several words joined by -, _ or dots. A word may
 // end in a small number, but does not otherwise mix letters and digits.
 func isPhrase(s string) bool {
@@ -62,7 +143,7 @@ func isPhrase(s string) bool {
 func namesASecret(s string) bool {
 	const maxPhraseLength = 19
 	s = strings.ToLower(s)
-	if containsAny(s, "passw", "passphrase", "pwd") || hasAnySuffix(s, "token", "key") {
+	if containsAny(s, "passw", "pwd") || saysPassword(s) || hasAnySuffix(s, "token", "key") {
 		return true
 	}
 	return len(s) <= maxPhraseLength && isPhrase(s) && containsAny(s, "pass", "key", "token")
@@ -80,14 +161,14 @@ func isIdentifier(s string) bool {
 }
 
 // isExpression reports whether a bare word is code. s must not be empty.
-// literal is as in [value]; it makes code less likely, but does not rule it out.
+// literal says that the tie is [certain]; it makes code less likely, but does not rule it out.
 func isExpression(s string, literal bool) bool {
 	const maxHexNumber = 19
 	if strings.HasPrefix(s, "0x") && len(s) <= maxHexNumber {
 		return true
 	}
 
-	startsWithOperator := isOneOf(s[0], "&*!([{<-+@|~^")
+	startsWithOperator := isOneOf(s[0], "&*!([{<-+@|~^)]}")
 	if !literal && (startsWithOperator || isVariableForASecret(s)) {
 		return true
 	}
@@ -130,9 +211,8 @@ func isPlaceholder(s string) bool {
 
 	switch s[0] {
 	case '$':
-		// $NAME and $env:NAME are variables, and $2b$10$… is a password's hash.
-		const dollarsInHash = 3
-		return strings.Count(s, "$") >= dollarsInHash || !isRandom(s)
+		// $NAME and $env:NAME are variables.
+		return isCryptHash(s) || !isRandom(s)
 	case '<', '{', '[':
 		return strings.ContainsAny(s, ">}]") || !isRandom(s)
 	case '%':
@@ -142,6 +222,9 @@ func isPlaceholder(s string) bool {
 	}
 	return isEnvironmentName(s) || hasPlaceholderWord(s)
 }
+
+// isCryptHash recognises a password's hash such as $2b$10$….
+func isCryptHash(s string) bool { return strings.Count(s, "$") >= len("$$$") }
 
 // isEnvironmentName reports whether s is a name such as DB_PASSWORD.
 func isEnvironmentName(s string) bool {
@@ -180,26 +263,16 @@ func isFormatName(s string) bool {
 		maxLength = 40
 		maxDigits = 4
 	)
-	if len(s) > maxLength {
+	isNameByte := func(c byte) bool { return isAlnum(c) || isOneOf(c, "-_/+") }
+	if len(s) > maxLength || !has(s, isLetter) || !consistsOf(s, isNameByte) {
 		return false
 	}
-
-	isSeparator := func(r rune) bool { return strings.ContainsRune("-_/+", r) }
-	hasFormatWord := false
-	for part := range strings.FieldsFuncSeq(strings.ToLower(s), isSeparator) {
-		word := strings.Trim(part, digits)
-		if len(part)-len(word) > maxDigits {
-			return false
-		}
-		if word == "" {
-			continue
-		}
-		if !slices.Contains(formatWords, word) {
-			return false
-		}
-		hasFormatWord = true
+	isOther := func(part string) bool {
+		isNumber := len(part) <= maxDigits && consistsOf(part, isDigit)
+		return !isNumber && !slices.Contains(formatWords, strings.ToLower(part))
 	}
-	return hasFormatWord
+	// A capital may start a word, as in HmacSHA256, or not, as in ChaCha20.
+	return !slices.ContainsFunc(segments(s), isOther) || !slices.ContainsFunc(segments(strings.ToLower(s)), isOther)
 }
 
 // isTicket recognises the id of an issue, such as AUTH-123, and a versioned name such as Store/v1beta1.

@@ -3,77 +3,164 @@ package secrets
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
-// The kinds of secret that only their context gives away.
-const (
-	kindPassword      = "password"
-	kindSecret        = "secret"
-	kindAPIKey        = "api-key"
-	kindToken         = "token"
-	kindAuthorization = "authorization"
-	// kindLogin is a user and a password together, in base64.
-	kindLogin = "login"
-
-	// noSecret is the kind for a name that does not call for a secret.
-	noSecret = ""
-)
-
-// nameEndings maps how a name ends, in lower case and with only its letters and
-// digits, to the kind of its value. The first that fits counts.
-var nameEndings = []struct{ ending, kind string }{
-	{ending: "password", kind: kindPassword},
-	{ending: "passwd", kind: kindPassword},
-	{ending: "passphrase", kind: kindPassword},
-	{ending: "secret", kind: kindSecret},
-	{ending: "secretkey", kind: kindSecret},
-	{ending: "secretaccesskey", kind: kindSecret},
-	{ending: "secretkeybase", kind: kindSecret},
-	{ending: "privatekey", kind: kindToken},
-	{ending: "encryptionkey", kind: kindSecret},
-	{ending: "signingkey", kind: kindToken},
-	{ending: "masterkey", kind: kindSecret},
-	{ending: "apikey", kind: kindAPIKey},
-	{ending: "accesskey", kind: kindAPIKey},
-	{ending: "authkey", kind: kindAPIKey},
-	{ending: "appkey", kind: kindAPIKey},
-	{ending: "accountkey", kind: kindAPIKey},
-	{ending: "pagetoken", kind: noSecret},
-	{ending: "nexttoken", kind: noSecret},
-	{ending: "continuationtoken", kind: noSecret},
-	{ending: "synctoken", kind: noSecret},
-	{ending: "keytoken", kind: noSecret},
-	{ending: "token", kind: kindToken},
-	{ending: "authorization", kind: kindAuthorization},
+// name is an identifier or a label that calls for a secret.
+type name struct {
+	text       string
+	start, end int
+	kind       string
+	// limit is the closest tie that a value can have to it. It is lower if the name may mean something else.
+	limit tie
 }
 
-// kindOfName returns the kind of secret that a variable of this name holds.
-func kindOfName(name string) string {
-	folded := foldName(name)
-	for _, entry := range nameEndings {
-		if strings.HasSuffix(folded, entry.ending) {
-			return entry.kind
+// term is one spelling of a word of the [vocabulary].
+type term struct {
+	word, kind  string
+	isAmbiguous bool
+}
+
+// termIndex finds the terms that start with two bytes. It is asked at each byte of a text, so it is an array, for
+// the cases "code" and "prose" of BenchmarkFind.
+type termIndex struct {
+	groupOf [1 << 16]uint8
+	groups  [][]term
+}
+
+var terms = sync.OnceValue(func() *termIndex {
+	index := &termIndex{groups: [][]term{nil}}
+	for _, row := range vocabulary {
+		for word := range strings.SplitSeq(row.words, ",") {
+			for _, spelling := range slices.Compact([]string{word, strings.ToUpper(word)}) {
+				group := &index.groupOf[pairAt(spelling, 0)]
+				if *group == 0 {
+					*group = uint8(len(index.groups))
+					index.groups = append(index.groups, nil)
+				}
+				index.groups[*group] = append(index.groups[*group], term{word, row.kind, row.isAmbiguous})
+			}
 		}
 	}
+	return index
+})
 
-	// These are too short to be trusted in any other spelling.
-	if hasAnySuffix(name, "_PASS", "_PWD") || name == "Pwd" {
-		return kindPassword
+// pairAt returns the two bytes at i as a number that is the same for ASCII letters of either case.
+func pairAt(s string, i int) int { return int(s[i])<<8 | int(s[i+1]) | 0x2020 }
+
+// nextTerm returns the first term in text from i on, and its place. If there is none, it starts at the text's end.
+func nextTerm(text string, i int) (t term, start, end int) {
+	index := terms()
+	for ; i+1 < len(text); i++ {
+		for _, t := range index.groups[index.groupOf[pairAt(text, i)]] {
+			if end := t.endAt(text, i); end > 0 {
+				return t, i, end
+			}
+		}
 	}
-	if name == "auth" || name == "_auth" {
-		return kindLogin
-	}
-	if isServiceKey(name) {
-		return kindToken
-	}
-	return noSecret
+	return term{}, len(text), len(text)
 }
 
-// otherKeys are the words before _KEY in a variable that holds no credential.
-var otherKeys = []string{
-	"PUBLIC", "PUB", "PUBLISHABLE", "SITE", "ANON", "GPG", "PGP", "HOST", "CACHE", "IDEMPOTENCY", "PRIMARY",
-	"FOREIGN", "PARTITION", "SORT", "OBJECT", "S3", "STORAGE", "ROUTING", "PROJECT", "ISSUE", "KMS",
+// endAt returns the end of the term if text has it at i, in any letter case, and otherwise 0.
+func (t term) endAt(text string, i int) int {
+	for _, want := range t.word {
+		r, size := runeAt(text, i)
+		switch {
+		case unicode.ToLower(r) == want, r == unicode.ToUpper(want), want == ' ' && strings.ContainsRune("_-.", r):
+			i += size
+		case want != ' ':
+			return 0
+		}
+	}
+	return i
+}
+
+// nextName returns the first name in text from i on, or one of no kind.
+func nextName(text string, i int) name {
+	for i < len(text) {
+		t, start, end := nextTerm(text, i)
+		if n := t.nameAt(text, start, end); n.kind != noSecret {
+			return n
+		}
+		i = end
+	}
+	return name{}
+}
+
+// lastName returns the name that s ends in, or one of no kind.
+func lastName(s string) name {
+	n := nextName(s, 0)
+	for n.kind != noSecret && n.end < len(s) {
+		n = nextName(s, n.end)
+	}
+	return n
+}
+
+// nameAt returns the name of which the term at text[start:end] is a part.
+func (t term) nameAt(text string, start, end int) name {
+	const maxPart = 64
+	head := lastRun(blankEscapes(text[max(0, start-maxPart):start]), isURLSafe)
+	n := name{kind: t.kind, limit: certain, start: start - len(head), end: end}
+	if r, _ := runeAt(text, start); !isUncased(r) {
+		n.end = runeRunEnd(text[:min(len(text), end+maxPart)], end, isNameRune)
+	}
+	if strings.HasSuffix(text[:n.start], "${") {
+		n.end = min(n.end, nearRunEnd(text, end, isWord)) // The dash of ${NAME-default} is an operator.
+	}
+	n.text = text[n.start:n.end]
+	word := text[start:end]
+	tail := strings.TrimRight(text[end:n.end], digits+"_-")
+
+	switch {
+	case strings.HasSuffix(text[:n.start], markerStart):
+		n.kind = noSecret
+	case t.kind == kindToken && strings.Contains(word, " "):
+		n.kind = noSecret // In prose, a private or signing key is mostly given by its fingerprint.
+	case t.isAmbiguous:
+		n.kind, n.limit = t.meaningIn(text, n, head, tail)
+	case tail != "":
+		// A later term may end the name. If none does, as in DB_PASSWORD_PROD, it may name something else.
+		_, later, _ := nextTerm(text[:n.end], end)
+		mayQualify := t.kind == kindPassword || t.kind == kindAPIKey || (t.kind != kindOfRecord && n.isInCapitals())
+		if later < n.end || !mayQualify || isDerived(tail) {
+			n.kind = noSecret
+		}
+		n.limit = nearby
+	}
+	return n
+}
+
+func isNameRune(r rune) bool { return isCased(r) || strings.ContainsRune(digits+"_-", r) }
+
+// meaningIn returns the kind and the limit for an ambiguous term, which stands between head and tail in n.
+func (t term) meaningIn(text string, n name, head, tail string) (kind string, limit tie) {
+	if t.word == "key" {
+		if tail != "" || !isServiceKey(n.text) {
+			return noSecret, nearby
+		}
+		return t.kind, certain
+	}
+	if t.kind != kindPassword && (tail == "" || t.word != "sid") && isCookie(text, n) {
+		return kindToken, assigned
+	}
+
+	isOwnWord := head == "" || !isLetter(head[len(head)-1]) || (has(head, isLower) && isUpper(n.text[len(head)]))
+	isAbbreviation := len(t.word) <= len("pass") && t.kind == kindPassword
+	switch {
+	case t.kind == kindToken, tail != "" && tail != "s", len(n.text) >= minKeyLength && looksMade(n.text):
+		return noSecret, nearby
+	case n.text == "auth", n.text == "_auth", n.text == "Pwd", t.word == "identified" && isAboutUsers(text, n):
+		return t.kind, certain
+	case t.word == "identified":
+		return noSecret, nearby
+	case !isAbbreviation, !isOwnWord, tail != "", n.text == "PASS":
+		return t.kind, nearby
+	case head != "" && n.isInCapitals():
+		return t.kind, certain
+	default:
+		return t.kind, likely
+	}
 }
 
 // isServiceKey recognises an environment variable such as STRIPE_KEY.
@@ -85,70 +172,41 @@ func isServiceKey(name string) bool {
 	return !slices.Contains(otherKeys, afterLast(service, "_"))
 }
 
-// foldName returns a name's ASCII letters and digits, in lower case.
-func foldName(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r > unicode.MaxASCII || !isAlnum(byte(r)) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, name)
+// isAboutUsers reports whether a name is a keyword in a statement of SQL that sets a user's password.
+func isAboutUsers(text string, n name) bool {
+	line := strings.ToUpper(lineBefore(text, n.start))
+	return n.text == "IDENTIFIED" || containsAny(line, "CREATE ", "ALTER ", "GRANT ")
 }
 
-// kindOfChineseName returns the kind of secret that a text's last word calls
-// for: "password" (密码, 口令), "key" (密钥, 秘钥) or "token" (令牌).
-func kindOfChineseName(text string) string {
-	switch {
-	case hasAnySuffix(text, "密码", "口令"):
-		return kindPassword
-	case hasAnySuffix(text, "密钥", "秘钥", "令牌"):
-		return kindToken
-	default:
-		return noSecret
-	}
+// isDerived reports whether the words in s include one of [derivedNames].
+func isDerived(s string) bool {
+	isListed := func(word string) bool { return slices.Contains(derivedNames, strings.ToLower(word)) }
+	return slices.ContainsFunc(segments(s), isListed)
 }
 
-// nameBefore returns the name that ends at i, less its quotes or emphasis, and
-// the kind of secret that it calls for. A Chinese name has a kind, but is
-// returned as "", since nothing marks where it starts.
-func nameBefore(text string, i int) (name, kind string) {
-	const (
-		lookbehind    = 80
-		minNameLength = 3
-	)
-	before := trimNameClosers(text[max(0, i-lookbehind):i])
-	if before != "" && isNonASCII(before[len(before)-1]) {
-		return "", kindOfChineseName(before)
-	}
-
-	start := runStart(before, len(before), isURLSafe)
-	name = before[start:]
-	preceding := before[:start]
-
-	// In ${DB_PASSWORD:?unset} and the like, no value follows.
-	if len(name) < minNameLength || strings.HasSuffix(preceding, "${") {
-		return "", noSecret
-	}
-
-	// In prose a name has several words, as "API key" has. A private or signing
-	// key is mostly given by its fingerprint there, so it does not count.
-	if strings.EqualFold(name, "key") && strings.HasSuffix(preceding, " ") {
-		kindOfPhrase := kindOfName(before)
-		if kindOfPhrase != kindToken {
-			return name, kindOfPhrase
+// saysPassword reports whether s has the word for a password, in any language.
+func saysPassword(s string) bool {
+	for t, _, end := nextTerm(s, 0); t.word != ""; t, _, end = nextTerm(s, end) {
+		if t.kind == kindPassword && !t.isAmbiguous {
+			return true
 		}
 	}
-	return name, kindOfName(name)
+	return false
 }
 
-// trimNameClosers removes what may stand between a name and its operator:
-// blanks, quotes, Markdown's asterisks, and the bracket of cfg["name"].
-func trimNameClosers(s string) string {
-	for {
-		s = strings.TrimRight(s, " \t\"'`\\*")
-		if !hasAnySuffix(s, `"]`, "']", "`]") {
-			return s
-		}
-		s = strings.TrimSuffix(s, "]")
+func (n name) isInCapitals() bool { return has(n.text, isUpper) && !has(n.text, isLower) }
+
+func (n name) isFlag() bool { return strings.HasPrefix(n.text, "--") }
+
+// isArgument reports whether the name is a string of its own that is neither a key nor a key's value. One that only
+// ends a message or a path is not.
+func (n name) isArgument(text string) bool {
+	after := strings.TrimPrefix(textAfter(text, n.end), `\`)
+	if after == "" || !isQuote(after[0]) || hasAnyPrefix(after[1:], ":", " :") {
+		return false
 	}
+	line := lineBefore(text, n.start)
+	inQuotes := afterLast(line, after[:1])
+	before := strings.TrimRight(line[:len(line)-len(inQuotes)], "\"'`\\")
+	return !strings.ContainsAny(inQuotes, " /") && !hasAnySuffix(before, ":", ": ", "= ", "=> ")
 }

@@ -14,6 +14,8 @@ type cleanText struct {
 	text string
 	// cuts are in order.
 	cuts []cut
+	// isBinary says that other zero bytes are left.
+	isBinary bool
 }
 
 // cut says that, before a position in the clean text, so many bytes were removed in all.
@@ -36,7 +38,7 @@ func removeNoise(text string) cleanText {
 		i += n
 		cuts = append(cuts, cut{position: int32(kept.Len()), removed: int32(i - kept.Len())})
 	}
-	return cleanText{text: kept.String(), cuts: cuts}
+	return cleanText{text: kept.String(), cuts: cuts, isBinary: strings.Contains(kept.String(), "\x00")}
 }
 
 // noiseLength returns the length of the noise that starts at i, or 0.

@@ -18,7 +18,9 @@ func RedactLines(text string) string {
 	return replaceUntilClean(text, Find(text), markEachLine)
 }
 
-func marker(kind string) string { return "[REDACTED:" + kind + "]" }
+const markerStart = "[REDACTED:"
+
+func marker(kind string) string { return markerStart + kind + "]" }
 
 // markEachLine returns a marker for each line of a secret. The first line's
 // sign stands before the secret, so only those of the others must be kept.

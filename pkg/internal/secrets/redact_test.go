@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -32,6 +33,7 @@ func TestAnyMixIsRedactedCompletely(t *testing.T) {
 		"password", "DB_PASSWORD", "api_key", "--token ", "Authorization", "Bearer ", "curl -u ", "x://", "密码", "|",
 		"<password>", "</password>", "ENV ", "mysql -p", "Cookie: sid", "https://", "API key", ")", "=", "=", ":",
 		": ", " ", "\n", `"`, `"`, "'", `\`, "@", "/", "&", ";", ".", "-", "(", "]", "$", "a", "hunter" + "2",
+		"${", ":-", "}", " is ", "||", ",", "\t", "value", "name", ">", "<", ") VALUES (", "Пароль", "ü", "\n  ", "pw",
 		g.of(alnum, 24), g.of(alnum, 240), keyBeginLine, keyEndLine,
 		g.token("anthropic-key"), g.token("aws-access-key"), g.token("google-api-key"),
 	}
@@ -63,5 +65,18 @@ func checkInvariants(t *testing.T, text string) {
 	}
 	if lines := RedactLines(text); strings.Count(lines, "\n") != strings.Count(text, "\n") {
 		t.Fatalf("the number of lines changed in %q", lines)
+	}
+}
+
+func TestAFormThatIsCutAndJoinedToAnotherIsRedactedCompletely(t *testing.T) {
+	g := newGenerator()
+	forms := slices.Concat(closeForms, looseForms)
+	piece := func() string {
+		form := strings.ReplaceAll(forms[g.IntN(len(forms))], "§", g.of(alnum, 12))
+		start := g.IntN(len(form)) * g.IntN(2)
+		return form[start : start+1+g.IntN(len(form)-start)]
+	}
+	for range 10000 {
+		checkInvariants(t, piece()+piece()+piece())
 	}
 }

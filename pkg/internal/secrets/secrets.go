@@ -5,9 +5,11 @@
 // alone. The text is scanned with no set-up, in linear time.
 //
 // A secret gives itself away either by its own form, as a vendor's token or a
-// private key does, or by its context, such as the name that it is assigned to.
-// The vendors' forms come from the rules of gitleaks. For the rest, a matcher takes
-// the whole text and a position in it, and returns the zero [Match] if it finds nothing there.
+// private key does, or by its context. The vendors' forms come from the rules of
+// gitleaks. Most contexts are a name, for which there is one rule: find the name,
+// walk to the literals near it, and judge each by how closely it is tied to the
+// name. For the rest, a matcher takes the whole text and a position in it, and
+// returns the zero [Match] if it finds nothing there.
 package secrets
 
 import (
@@ -31,10 +33,11 @@ func (m Match) found() bool { return m.Kind != "" }
 // Find returns the secrets in text, in order and not overlapping.
 func Find(text string) []Match { return inOrder(text, findUnordered(text)) }
 
-// findUnordered returns matches that may overlap, the vendors' first, without their line numbers.
+// findUnordered returns matches that may overlap, without their line numbers. Those with the most exact kind
+// come first.
 func findUnordered(text string) []Match {
 	clean := removeNoise(text)
-	matches := scan(findVendorSecrets(clean.text), clean.text, 0)
+	matches := slices.Concat(findVendorSecrets(clean.text), scan(clean), findNamedSecrets(clean))
 	for i, m := range matches {
 		matches[i] = clean.inOriginal(m)
 	}
@@ -59,20 +62,25 @@ func inOrder(text string, matches []Match) (ordered []Match) {
 	return ordered
 }
 
-// scan appends the secrets in text from i on, without their line numbers.
-func scan(matches []Match, text string, i int) []Match {
-	for i < len(text) {
+// scan returns the secrets that a matcher finds, without their line numbers.
+func scan(clean cleanText) (matches []Match) {
+	text := clean.text
+	for i := 0; i < len(text); {
 		m, next := matchAt(text, i)
-		if !m.found() {
-			i = next
-			continue
+		// An address with no scheme has too little form to be told from the bytes of a picture or a sound.
+		if m.found() && (!clean.isBinary || text[i] != '@') {
+			// A token has a more exact kind than its context gives it.
+			if token := matchToken(text, m.Start); token.found() {
+				matches = append(matches, token)
+			}
+			matches = append(matches, m)
 		}
 
 		// What lies between a context and its secret may be a secret too, as the
 		// user before the password of a URL may.
-		matches = scan(matches, text[:m.Start], next)
-		matches = append(matches, m)
-		i = m.End
+		if i = next; m.Start <= next {
+			i = max(next, m.End)
+		}
 	}
 	return matches
 }
@@ -87,18 +95,13 @@ func matchAt(text string, i int) (m Match, next int) {
 
 	rest := text[i:]
 	switch text[i] {
-	case '|':
-		return matchTableCell(text, i), i + 1
-	case ',':
-		return matchNextArgument(text, i), i + 1
-	case '>':
-		return matchXMLElement(text, i), i + 1
-	case ':', '=':
+	case ':':
 		if strings.HasPrefix(rest, "://") {
 			next = i + len("://")
 			return matchURLCredentials(text, next), next
 		}
-		return matchAssignment(text, i, rest[:1]), i + 1
+	case '@':
+		return matchAddressCredentials(text, i), i + 1
 	case '-':
 		if strings.HasPrefix(rest, beginKey) {
 			return matchPrivateKey(text, i), i + len(beginKey)
@@ -109,10 +112,6 @@ func matchAt(text string, i int) (m Match, next int) {
 	case '\\', '%':
 		return Match{}, i + max(escapeLength(rest), 1)
 	}
-
-	if isNonASCII(text[i]) {
-		return matchChineseAssignment(text, i)
-	}
 	return Match{}, i + 1
 }
 
@@ -121,17 +120,7 @@ func matchAt(text string, i int) (m Match, next int) {
 func matchWord(text string, start, end int) Match {
 	switch text[start:end] {
 	case "Bearer":
-		return matchBearerToken(text, end)
-	case "ENV", "setenv", "SetEnv", "setx":
-		return matchEnvDirective(text, end)
-	case "password":
-		return cmp.Or(matchNetrcPassword(text, start, end), matchSQLPassword(text, end))
-	case "PASSWORD", "BY":
-		return matchSQLPassword(text, end)
-	case "requirepass", "masterauth":
-		return matchRedisPassword(text, start, end)
-	case "is":
-		return matchStatement(text, start, end)
+		return readCredentials(text, end, minLoneCredentials).matchIfSecret(text)
 	case "echo", "printf":
 		return matchPipedPassword(text, end)
 	default:

@@ -303,6 +303,17 @@ func BenchmarkFind(b *testing.B) {
 		{name: "hashes", unit: "example.com/task v1.0.0 h1:" + newGenerator().of(alnum, 43) + "=\n"},
 		{name: "vendors", unit: "twitter:" + newGenerator().of(alnum, 14) + " "},
 		{name: "colours", unit: "\x1b[0ma"},
+		{name: "sentences", unit: "password is "},
+		{name: "calls", unit: "password = f("},
+		{name: "blocks", unit: "password:\n"},
+		{name: "records", unit: `"password", value `},
+		{name: "headers", unit: "a,password\n\n"},
+		{name: "inserts", unit: "(password) VALUES ("},
+		{name: "addresses", unit: "a:b@"},
+		{name: "row", unit: "1234|"},
+		{name: "base64", unit: newGenerator().of(alnum+"+/", size)},
+		{name: "base64url", unit: newGenerator().of(alnum+"-_", size)},
+		{name: "binary", unit: newGenerator().bytes(size)},
 		{name: "hits", unit: "A_PASSWORD=" + "hunter" + "2\n"},
 	} {
 		text := strings.Repeat(c.unit, size/len(c.unit))

@@ -3,6 +3,7 @@ package secrets
 import (
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -17,9 +18,13 @@ func window(text string, i int) string { return text[:min(len(text), i+lookahead
 // textAfter returns the text from i on, up to lookahead bytes of it.
 func textAfter(text string, i int) string { return window(text, i)[i:] }
 
+// textBefore returns the text before i, up to lookahead bytes of it.
+func textBefore(text string, i int) string { return text[max(0, i-lookahead):i] }
+
 // lineBefore returns the part of i's line that comes before i, up to lookahead bytes of it.
 func lineBefore(text string, i int) string {
-	return afterLast(text[max(0, i-lookahead):i], "\n")
+	before := textBefore(text, i)
+	return before[strings.LastIndexByte(before, '\n')+1:]
 }
 
 // afterLast returns what follows the last of any of the ASCII characters, or
@@ -37,16 +42,24 @@ func runEnd(text string, i int, class byteClass) int {
 	return i
 }
 
-// runStart returns the start of the run of bytes in class that ends at i.
-func runStart(text string, i int, class byteClass) int {
-	for i > 0 && class(text[i-1]) {
-		i--
+// lastRun returns the run of bytes in class that s ends in.
+func lastRun(s string, class byteClass) string {
+	start := len(s)
+	for start > 0 && class(s[start-1]) {
+		start--
 	}
-	return i
+	return s[start:]
 }
 
 // nearRunEnd is [runEnd], but goes no further than lookahead bytes.
 func nearRunEnd(text string, i int, class byteClass) int { return runEnd(window(text, i), i, class) }
+
+// runeRunEnd is [runEnd] for a class of characters.
+func runeRunEnd(text string, i int, class func(rune) bool) int {
+	return len(text) - len(strings.TrimLeftFunc(text[i:], class))
+}
+
+func runeAt(text string, i int) (r rune, size int) { return utf8.DecodeRuneInString(text[i:]) }
 
 // consistsOf reports whether every byte of s is in class.
 func consistsOf(s string, class byteClass) bool { return runEnd(s, 0, class) == len(s) }
@@ -65,8 +78,16 @@ func containsAny(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
 
-func hasAnyPrefix(s string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+func hasAnyPrefix(s string, prefixes ...string) bool { return prefixAmong(s, prefixes) != "" }
+
+// prefixAmong returns the first of the prefixes that s starts with, or "".
+func prefixAmong(s string, prefixes []string) string {
+	for _, prefix := range prefixes {
+		if strings.HasPrefix(s, prefix) {
+			return prefix
+		}
+	}
+	return ""
 }
 
 func hasAnySuffix(s string, suffixes ...string) bool {
@@ -79,7 +100,7 @@ const (
 )
 
 // trailingDigits returns the digits that s ends in.
-func trailingDigits(s string) string { return s[len(strings.TrimRight(s, digits)):] }
+func trailingDigits(s string) string { return lastRun(s, isDigit) }
 
 func isOneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
 
@@ -102,3 +123,18 @@ func isVisible(c byte) bool    { return '!' <= c && c <= '~' }
 
 // isBare reports whether c can be part of a value that has no quotes.
 func isBare(c byte) bool { return isVisible(c) && !isQuote(c) && !isBackslash(c) }
+
+// isBareRune is [isBare] for any script. Punctuation, arrows and the lines of a box end a word.
+func isBareRune(r rune) bool {
+	if r < utf8.RuneSelf {
+		return isBare(byte(r))
+	}
+	const firstEmoji = '🌀'
+	isSymbol := r >= firstEmoji || r == '§' || r == '°' || r == utf8.RuneError
+	return isSymbol || unicode.In(r, unicode.Letter, unicode.Mark, unicode.Number, unicode.Sc)
+}
+
+func isCased(r rune) bool { return unicode.IsLower(r) || unicode.IsUpper(r) }
+
+// isUncased reports whether r is a letter of a script such as Chinese or Arabic, or a byte that is no UTF-8.
+func isUncased(r rune) bool { return !isCased(r) && (unicode.IsLetter(r) || r == utf8.RuneError) }

@@ -54,7 +54,7 @@ func matchToken(text string, i int) Match {
 		}
 		bodyStart := i + len(format.prefix)
 		body := text[bodyStart:tokenEnd(window(text, bodyStart), bodyStart, format.class)]
-		if len(body) >= format.minLength && !isMasked(body) && !isPhrase(body) {
+		if len(body) >= format.minLength && !isMasked(body) && !isPhrase(body) && !followsData(textBefore(text, i)) {
 			return Match{Kind: format.kind, Start: i, End: tokenEnd(text, bodyStart, format.class)}
 		}
 	}
@@ -65,16 +65,6 @@ func matchToken(text string, i int) Match {
 func tokenEnd(text string, start int, class byteClass) int {
 	run := text[start:runEnd(text, start, class)]
 	return start + len(strings.TrimRight(run, "."))
-}
-
-// withVendorKind gives a match the vendor's kind and the token's whole length,
-// if it starts with a token that [matchToken] knows.
-func withVendorKind(text string, m Match) Match {
-	if token := matchToken(text, m.Start); token.found() {
-		m.Kind = token.Kind
-		m.End = max(m.End, token.End)
-	}
-	return m
 }
 
 const (

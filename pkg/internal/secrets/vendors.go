@@ -131,30 +131,29 @@ func (h hit) isBelievable(text, keyword string) bool {
 	if isHashOrID(secret) {
 		return containsAny(strings.ToLower(h.name), credentialWords...)
 	}
-	looksMade := isRandom(secret) || (has(secret, isDigit) && !has(secret, isUpper))
-	return looksMade && !isPlaceholder(secret)
+	isMixed := isRandom(secret) || (has(secret, isDigit) && !has(secret, isUpper))
+	return isMixed && !isPlaceholder(secret)
 }
 
 // isPartOfData reports whether a match starts in the middle of a word, or of a run of base64.
 func isPartOfData(text string, m Match) bool {
 	const minDataLength = 24
-	before := blankEscapes(text[max(0, m.Start-lookahead):m.Start])
+	before := blankEscapes(textBefore(text, m.Start))
 	after := textAfter(text, m.End)
-	if before != "" && isAlnum(before[len(before)-1]) {
-		return true
-	}
-
-	// Base64 for URLs has the dashes and underscores that most tokens have.
-	beside := before[runStart(before, len(before), isURLSafe):] + after[:runEnd(after, 0, isURLSafe)]
-	if len(beside) >= lookahead && isEncoded(beside) {
+	if followsData(before) || (before != "" && isAlnum(before[len(before)-1])) {
 		return true
 	}
 	if !consistsOf(text[m.Start:m.End], isBase64) {
 		return false
 	}
 
-	beside = afterLast(before[runStart(before, len(before), isBase64):], "=") + after[:runEnd(after, 0, isBase64)]
-	return (len(beside) >= minDataLength && isEncoded(beside)) || strings.Contains(beside, "AAAA")
+	around := afterLast(lastRun(before, isBase64), "=") + after[:runEnd(after, 0, isBase64)]
+	return (len(around) >= minDataLength && isEncoded(around)) || strings.Contains(around, "AAAA")
+}
+
+// followsData reports whether the [textBefore] a token is base64 for URLs, in which any short prefix turns up.
+func followsData(before string) bool {
+	return len(lastRun(before, isURLSafe)) == lookahead && isEncoded(before)
 }
 
 // isEncoded tells base64 from a row of numbers, words or hashes.

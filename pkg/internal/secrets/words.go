@@ -18,16 +18,16 @@ var commonWords = []string{
 	"oauth2", "ed25519",
 }
 
-// formatWords make up the name of a format. They are listed without the digits
-// at their ends, so "sha" stands for SHA256 too.
+// formatWords make up the name of a format. They are listed without their digits,
+// so "sha" stands for SHA256 too.
 var formatWords = []string{
 	// Ciphers and signatures.
 	"aes", "gcm", "cbc", "ctr", "ccm", "siv", "xts", "des", "rsa", "oaep", "pss", "ecdsa", "ecdh", "ed",
 	"curve", "hs", "rs", "es", "ps", "chacha", "xchacha", "poly",
 	// Hashes and key derivation.
-	"hmac", "sha", "md", "pbkdf", "hkdf", "argon2id", "bcrypt", "scrypt",
+	"hmac", "sha", "md", "pbkdf", "hkdf", "argon", "id", "bcrypt", "scrypt",
 	// Standards and encodings.
-	"pkcs", "kms", "pem", "jwt", "oauth", "uuid", "uuidv", "base", "base64url", "hex", "utf",
+	"pkcs", "kms", "pem", "jwt", "oauth", "uuid", "uuidv", "base", "url", "hex", "utf", "latin",
 	// Sizes and types.
 	"bit", "bits", "byte", "bytes", "char", "chars", "character", "characters", "digit", "varchar", "nvarchar",
 	"string",
@@ -55,6 +55,9 @@ var masks = []string{"xxxxxx", "XXXXXX", "EXAMPLE", "REDACTED", "000000000000000
 
 // templateMarks show that a value is filled in later, or was left out.
 var templateMarks = []string{"${", "$(", "{{", "#{", "***", "...", "…", "•••"}
+
+// patternMarks show that a value is a regular expression or an alphabet, which says what a secret may be.
+var patternMarks = []string{"(?", "a-z", "A-Z", "0-9", `\d`, `\w`, "abcdefgh", "ABCDEFGH", "0123456789"}
 
 // placeholderWords mark a placeholder anywhere in a value, in any letter case.
 var placeholderWords = []string{
