@@ -54,7 +54,7 @@ func (j *job) keepBareServers(p *place, doc *settings.Doc) error {
 	refused := &place{path: p.path, uses: slices.DeleteFunc(slices.Clone(p.uses), isReader)}
 	if len(refused.uses) > 0 {
 		j.reportOnce(newProblem(refused, severityError, placeErrorf(codes.SettingsHidden,
-			"%s is not set up in %s, where the table %q would hide the other servers from %s; "+
+			"the server for %s is not set up in %s, where the table %q would hide the other servers from %s; "+
 				"move them into that table and try again, or use --scope user",
 			refused.uses[0].client.Title, p.path, key, reader.client.Title)))
 	}

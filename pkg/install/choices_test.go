@@ -135,11 +135,13 @@ func TestAHidingFileWithOtherSettingsIsReportedAndKept(t *testing.T) {
 	editFile(t, dir, c.usual, "{", `{"later": 1,`)
 	before := readTree(t, dir)
 
-	checkContains(t, mustRun(t, Install, opts, "settings-hidden").Problems[0].Message, "merge the two")
+	result := mustRun(t, Install, opts, "settings-hidden")
+	checkContains(t, result.Problems[0].Message, "merge the two")
 	checkTree(t, dir, before)
-	if problems := hiddenProblems(t, opts); len(problems) != 1 {
+	if problems := hiddenProblems(t, opts); len(problems) != 1 || result.OK() {
 		t.Errorf("%+v", problems)
 	}
+	mustRun(t, Uninstall, opts, "settings-hidden")
 }
 
 func TestTheUsersOwnFirstFileStaysInUse(t *testing.T) {

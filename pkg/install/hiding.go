@@ -87,12 +87,20 @@ func (j *job) planInstall(p *place) error {
 	}
 
 	if h != nil {
-		j.reportOnce(newProblem(p, severityWarning, h.report("")))
+		j.reportOnce(newProblem(p, severityError, h.report("")))
 	}
 	if p.isSkill() {
 		return j.planSkillInstall(p)
 	}
 	return j.planSettingsInstall(p)
+}
+
+// warnOfLastingHiding warns of a place that an uninstall leaves, and that goes on hiding the user's settings.
+func (j *job) warnOfLastingHiding(p *place) {
+	// What keeps this from being told also fails the removal, which says so.
+	if h, err := j.findHiding(p); err == nil && h != nil && h.owner == mixed {
+		j.reportOnce(newProblem(p, severityWarning, h.report("")))
+	}
 }
 
 // planUnhiding plans to remove a place that is only ours, and reports the uses that have no other.
@@ -154,9 +162,5 @@ func (j *job) hidingProblem(p *place, c agent.Client) (Problem, bool) {
 	if slices.Contains(j.receipts.of(p).Clients, h.client.Name) {
 		c = h.client
 	}
-	severity := severityError
-	if h.owner == mixed {
-		severity = severityWarning
-	}
-	return newProblem(&place{path: h.cover, uses: p.uses}, severity, h.report(j.installCommand(c))), true
+	return newProblem(&place{path: h.cover, uses: p.uses}, severityError, h.report(j.installCommand(c))), true
 }

@@ -156,6 +156,7 @@ func (j *job) planPlace(p *place) error {
 	case p.isSkill():
 		return j.planSkillRemoval(p)
 	default:
+		j.warnOfLastingHiding(p)
 		return j.planSettingsRemoval(p)
 	}
 }

@@ -2,11 +2,14 @@ package git
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"os"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Stream hands the command's output to read, and ends the command when read
@@ -16,20 +19,38 @@ func (c Command) Stream(ctx context.Context, read func(*bufio.Reader) error) err
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	r, w := io.Pipe()
+	// Git writes to the pipe itself. What [Command.Run] copies is cut off a second after git has ended.
+	pipe, w, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	context.AfterFunc(ctx, func() { _ = pipe.Close() })
 	c.Stdout = w
-	done := make(chan struct{})
+	outcome := make(chan error, 1)
 	go func() {
-		defer close(done)
-		w.CloseWithError(c.Run(ctx))
+		outcome <- c.Run(ctx)
+		_ = w.Close()
 	}()
+	wait := sync.OnceValue(func() error { return <-outcome })
 
-	err := read(bufio.NewReader(r))
-
+	err = read(bufio.NewReader(streamed{pipe: pipe, wait: wait}))
 	cancel()
-	_ = r.Close() // unblocks the copying of output that was not read
-	<-done
+	_ = wait()
 	return err
+}
+
+// streamed is a command's output, at whose end stands any failure of the command.
+type streamed struct {
+	pipe *os.File
+	wait func() error
+}
+
+func (s streamed) Read(p []byte) (int, error) {
+	n, err := s.pipe.Read(p)
+	if err != nil {
+		err = cmp.Or(s.wait(), err)
+	}
+	return n, err
 }
 
 // ReadObject reads one answer of `git cat-file --batch`. The data is nil if the

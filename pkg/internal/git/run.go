@@ -97,10 +97,25 @@ func systemSettings() []string {
 
 // Output runs the command and returns what it printed.
 func (c Command) Output(ctx context.Context) (string, error) {
-	var out strings.Builder
+	var out output
 	c.Stdout = &out
 	err := c.Run(ctx)
+	if err == nil && !out.isWhole {
+		err = fmt.Errorf("the output of git %s was cut off, as it did not end with git", c.subcommand())
+	}
 	return out.String(), err
+}
+
+// output collects what a command prints, and notes whether that was read to its end.
+type output struct {
+	strings.Builder
+	isWhole bool
+}
+
+func (o *output) ReadFrom(pipe io.Reader) (int64, error) {
+	n, err := io.Copy(&o.Builder, pipe)
+	o.isWhole = err == nil
+	return n, err
 }
 
 // oldestRelease is the oldest git that has all the options with which a handoff is sent and received.

@@ -1,11 +1,16 @@
 package git
 
 import (
+	"bufio"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/testenv"
 )
 
 func TestProbeRefusesAnOldGit(t *testing.T) {
@@ -24,5 +29,22 @@ func TestProbeRefusesAnOldGit(t *testing.T) {
 		if (err != nil) != isOld || (isOld && !strings.Contains(err.Error(), "2.31 is the oldest")) {
 			t.Errorf("%s: got %v", version, err)
 		}
+	}
+}
+
+func TestASlowReaderGetsAllOfTheOutput(t *testing.T) {
+	testenv.Home(t)
+	// It fits the pipe, so git ends long before it is read.
+	input := strings.Repeat("line\n", 10_000)
+	cmd := Command{Dir: t.TempDir(), Args: []string{"stripspace"}, Stdin: strings.NewReader(input)}
+
+	var got []byte
+	err := cmd.Stream(t.Context(), func(r *bufio.Reader) (err error) {
+		time.Sleep(1500 * time.Millisecond)
+		got, err = io.ReadAll(r)
+		return err
+	})
+	if err != nil || string(got) != input {
+		t.Errorf("got %d of %d bytes, and the error %v", len(got), len(input), err)
 	}
 }

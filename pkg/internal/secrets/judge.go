@@ -41,7 +41,7 @@ func (v value) isSecret() bool {
 		isCredentials := v.tie == certain || (v.tie > nearby && len(s) >= minLoneCredentials && isRandom(s))
 		return isCredentials && consistsOf(s, isCredentialByte) && !isPlaceholder(s) && !isPhrase(s) && !isLocation(s)
 	}
-	if isPlaceholder(s) || isCommonWord(s) || isFormatName(s) || isLocation(s) || isTicket(s) {
+	if isPlaceholder(s) || isCommonWord(s) || isFormatName(s) || isLocation(s) || isTicket(s) || isVersion(s) {
 		return false
 	}
 	if strings.Contains(s, beginKey) {
@@ -66,7 +66,6 @@ func (v value) isSecret() bool {
 
 // standsOut reports whether a value looks like a secret by itself, and not like a word, a name, a hash or an id.
 func (v value) standsOut() bool {
-	const minNumberLength = 3
 	s := v.text
 	hasEscapes := has(blankEscapes(s), isSpace) || containsAny(s, `\x`, `\u`, `\U`)
 	isCode := strings.Count(s, "_") > 1 || (!v.quoted && strings.ContainsAny(s, "()[]{}<>/:,"))
@@ -76,14 +75,11 @@ func (v value) standsOut() bool {
 
 	// People add a number or a symbol to a word.
 	word := strings.TrimRight(s, passwordSymbols)
-	number := trailingDigits(word)
-	parts := segments(word)
-	isWordAndNumber := len(parts) == 2 && len(number) >= minNumberLength && word == parts[0]+number
 	hasBothCases := strings.ContainsFunc(s, unicode.IsUpper) && strings.ContainsFunc(s, unicode.IsLower)
 	if has(s, isDigit) && (hasSymbolInside(s) || word != s) {
 		return hasBothCases || strings.Contains(s, "!") || (looksMade(s) && !strings.Contains(s, "."))
 	}
-	return hasBothCases && (isWordAndNumber || looksMade(s))
+	return hasBothCases && (isWordAndNumber(word) || looksMade(s))
 }
 
 // isKey is the last step of [value.isSecret] for all kinds but passwords. These
@@ -177,7 +173,18 @@ func (v value) isBarePassword() bool {
 
 const passwordSymbols = "!@#$%^&"
 
-func hasSymbolInside(s string) bool { return strings.ContainsAny(s[1:len(s)-1], passwordSymbols) }
+// hasSymbolInside passes over the marks that may end a sentence.
+func hasSymbolInside(s string) bool {
+	return strings.ContainsAny(strings.TrimRight(s[1:len(s)-1], "!"), passwordSymbols)
+}
+
+// isWordAndNumber recognises Winter2031, which is as likely a product or a date as a password.
+func isWordAndNumber(s string) bool {
+	const minNumberLength = 3
+	number := trailingDigits(s)
+	parts := segments(s)
+	return len(parts) == 2 && len(number) >= minNumberLength && s == parts[0]+number
+}
 
 func isLowerAlnum(s string) bool { return consistsOf(s, isAlnum) && !has(s, isUpper) }
 

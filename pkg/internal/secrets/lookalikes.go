@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -251,9 +252,21 @@ func isLocation(s string) bool {
 		return true
 	}
 
-	// Base64 has slashes too, but also capitals.
+	// Base64 has slashes too, but also capitals, and no file's extension.
+	file, _, _ := strings.Cut(afterLast(s, "/"), ":")
+	extension := strings.TrimPrefix(path.Ext(file), ".")
+	hasOnlyNames := consistsOf(s, func(c byte) bool { return isDotted(c) || isOneOf(c, "/:") })
+	if hasOnlyNames && strings.Contains(s, "/") && extension != "" && consistsOf(extension, isLower) {
+		return true
+	}
 	couldBePath := strings.HasPrefix(s, "/") || (strings.Contains(s, "/") && !has(s, isUpper))
 	return couldBePath && !isRandom(s)
+}
+
+// isVersion recognises a package's version or a range of them, such as ^1.7.1.
+func isVersion(s string) bool {
+	number := strings.TrimLeft(s, "^~<>=v")
+	return strings.Count(number, ".") == 2 && strings.Trim(number, digits+".") == ""
 }
 
 // isFormatName reports whether s says how a secret is made or kept, as
@@ -269,7 +282,7 @@ func isFormatName(s string) bool {
 	}
 	isOther := func(part string) bool {
 		isNumber := len(part) <= maxDigits && consistsOf(part, isDigit)
-		return !isNumber && !slices.Contains(formatWords, strings.ToLower(part))
+		return !isNumber && !slices.Contains(formatWords, strings.ToLower(part)) && !isDerived(part)
 	}
 	// A capital may start a word, as in HmacSHA256, or not, as in ChaCha20.
 	return !slices.ContainsFunc(segments(s), isOther) || !slices.ContainsFunc(segments(strings.ToLower(s)), isOther)

@@ -28,6 +28,8 @@ var closeForms = []string{
 	`password: Some("§".into()),`, `$password = ConvertTo-SecureString "§" -AsPlainText -Force`, `password <- "§"`,
 	`$env:DB_PASSWORD = '§'`, `Map("password" -> "§")`, `password = """§"""`,
 
+	`user, password = "admin", "§"`, `user, password := "admin", "§"`,
+
 	// Arguments.
 	`ds.setPassword("§");`, `user.set_password('§')`, `builder.password("§").build()`, `db.WithPassword("§")`,
 	`props.put("password", "§");`, "    storePassword '§'\n", `args: ["--password", "§"]`, `Connect -Password "§"`,
@@ -57,6 +59,7 @@ var closeForms = []string{
 
 	// Sentences.
 	"Log in as ann with password §.", "The password for the staging database is §.", "Password (staging): §",
+	"The password for the staging database is\n§ and it rotates.", "For staging, the password\nis §.",
 	"Password for ann: §", "password → §", "パスワードは§です", "비밀번호는 §입니다", "Пароль — §", "密码：「§」",
 }
 
@@ -69,6 +72,7 @@ var looseForms = []string{
 	`new NetworkCredential("ann", "§")`, `cy.get('#password').type('§')`, `if password == "§" {`,
 	"key,value\ndb_password,§\n", `Optional.ofNullable(System.getenv("DB_PASSWORD")).orElse("§")`,
 	`flag.String("password", "§", "for the database")`, `mapOf("password" to "§")`, "password: &db §",
+	"if password == \"§\":\n", "admin pass: §",
 	`env::var("DB_PASSWORD").unwrap_or("§".into())`, `ENV.fetch("DB_PASSWORD") { "§" }`,
 }
 
@@ -177,6 +181,15 @@ func TestWhatIsOnlyNearANameSurvives(t *testing.T) {
 		"パスワードは8文字以上です", "密码错误：error42", "Contraseña: obligatoria", "Mot de passe : à définir",
 
 		"The password is `HttpSecurity#httpBasic`'s job", "DB_PASSWORD=a1b2c",
+
+		"The password prompt is in `src/Login2FA.tsx`.", "The password form is `src/OAuth2Login.tsx:42`.",
+		"Tests that pass: `TestLoginV2`.", "Next pass: i18n-keys.", "Password login for Office365 is off.",
+		"The password is required!!", "| Version | Password |\n|---|---|\n| v1 | MD5+salt |",
+
+		// Code around a name.
+		`'password' => ['required', 'min:8', 'max:255'],`, `byte[] password = s.getBytes("ISO-8859-1");`,
+		`password = new String(bytes, "UTF-16LE");`, `password = keyring.get_password("myapp2", username)`,
+		`{label:"Service credentials JSON",required:!0,help:["Create one"]}`, `"generate-password": "^1.7.1"`,
 
 		// The values of other names.
 		`{password: pw, nonce: "` + id + `"}`, "password=*** request=" + id, "PASSWORD=\nPORT=123456\n",

@@ -156,12 +156,17 @@ func (t term) meaningIn(text string, n name, head, tail string) (kind string, li
 		return noSecret, nearby
 	case !isAbbreviation, !isOwnWord, tail != "", n.text == "PASS":
 		return t.kind, nearby
+	case n.text == "pass" && followsWord(text, n.start):
+		return t.kind, nearby
 	case head != "" && n.isInCapitals():
 		return t.kind, certain
 	default:
 		return t.kind, likely
 	}
 }
+
+// followsWord reports whether a word and a blank end at i, as in a sentence.
+func followsWord(text string, i int) bool { return i > 1 && text[i-1] == ' ' && isLetter(text[i-2]) }
 
 // isServiceKey recognises an environment variable such as STRIPE_KEY.
 func isServiceKey(name string) bool {
@@ -209,4 +214,11 @@ func (n name) isArgument(text string) bool {
 	inQuotes := afterLast(line, after[:1])
 	before := strings.TrimRight(line[:len(line)-len(inQuotes)], "\"'`\\")
 	return !strings.ContainsAny(inQuotes, " /") && !hasAnySuffix(before, ":", ": ", "= ", "=> ")
+}
+
+// isLaterTarget reports whether only names with commas start the name's line, as in `user, password = …`.
+func (n name) isLaterTarget(text string) bool {
+	line := lineBefore(text, n.start)
+	isListByte := func(c byte) bool { return isDotted(c) || isOneOf(c, ", \t") }
+	return strings.HasSuffix(line, ", ") && consistsOf(line, isListByte)
 }

@@ -25,7 +25,7 @@ var (
 	comparisons = []string{"===", "!==", "==", "!=", "<=", ">=", "::", "<%="}
 	assignments = []string{":=", "=>", "||=", "??=", "?=", "<- ", "=", ":", "：", "＝"}
 	fallbacks   = []string{"||", "??", "?:"}
-	copulas     = []string{"is ", "-> ", "- ", "→", "—", "–", "是", "为", "為", "は", "는", "은"}
+	copulas     = []string{"is ", "is\n", "is\r\n", "-> ", "- ", "→", "—", "–", "是", "为", "為", "は", "는", "은"}
 	// expansions stand before the default in ${NAME:-default}.
 	expansions = []string{":-", ":=", ":", "-", "="}
 	// directives are followed by a name and its value, with only blanks between the three.
@@ -183,6 +183,9 @@ func (w *walk) assign(start int, word string) bool {
 	switch {
 	case isFirst && w.terms == 0:
 		w.tie = w.tieOfAssignment(start)
+		if hasBlankBefore && operator != ":" && w.name.isLaterTarget(w.text) {
+			w.depth++ // The values are a list, as if in brackets.
+		}
 	case followsType && w.terms == 1 && w.nextValue().quoted:
 		w.tie = assigned
 	case lastName(word).kind == kindOfRecord, isFirst && endsLabel && w.isQualified && !w.inCode:

@@ -53,7 +53,7 @@ func (w *walk) literal() value {
 	if w.isSomethingElse(v) {
 		return value{}
 	}
-	if v.quoted && v.tie == nearby && w.isAssigned && c != '`' {
+	if v.quoted && v.tie == nearby && w.isAssigned && c != '`' && w.isLastArgument(v) {
 		v.tie = likely // It is wrapped, as in Secret("value"), or is the default of a lookup.
 	}
 	if !v.quoted && w.operator == "=" && hasAnySuffix(w.text[:w.name.start], "?", "&") {
@@ -67,6 +67,15 @@ func (w *walk) literal() value {
 	return v
 }
 
+// isLastArgument reports whether a string is no item of a list, and has no other argument after it but named ones.
+func (w *walk) isLastArgument(v value) bool {
+	after := strings.TrimLeft(textAfter(w.text, v.end()), "\"'\\")
+	rest, hasComma := strings.CutPrefix(after, ",")
+	rest = strings.TrimLeft(rest, " ")
+	isNamed := hasAnyPrefix(rest[runEnd(rest, 0, isWord):], "=", ":")
+	return !strings.HasPrefix(after, "]") && (!hasComma || isNamed || rest == "" || isOneOf(rest[0], "\r\n)"))
+}
+
 func isExpansionByte(c byte) bool { return isDotted(c) || c == ':' || c == '=' }
 
 // isSomethingElse reports whether its place shows that a literal is not the name's value.
@@ -76,8 +85,11 @@ func (w *walk) isSomethingElse(v value) bool {
 	}
 	if v.quoted {
 		after := strings.TrimLeft(textAfter(w.text, v.end()), "\"'`\\")
-		// It may be a key, or be compared.
-		return hasAnyPrefix(after, ":", "==", "!=", " ==", " !=") && w.at > w.name.end+len(`": `)
+		isKey := strings.HasPrefix(after, ":") && !strings.HasSuffix(w.text[:w.at], "== ")
+		isCompared := hasAnyPrefix(after, "==", "!=", " ==", " !=")
+		// The quote may end the string that the name is in, so that this is the code up to the next.
+		isCode := v.tie < assigned && hasAnyPrefix(v.text, ",", ")", "]", ";", "+")
+		return isCode || ((isKey || isCompared) && w.at > w.name.end+len(`": `))
 	}
 	isVariable := w.inCode && v.tie < certain
 	// In a sentence, an ambiguous name has its other meaning, unless the value follows it at once.
@@ -85,7 +97,14 @@ func (w *walk) isSomethingElse(v value) bool {
 		(w.name.limit == nearby || (w.name.limit < certain && w.at > w.name.end+1))
 	// In an ARN, a scope or a cache key, a colon joins words and assigns nothing.
 	isJoined := w.operator == ":" && w.at == w.name.end+1 && v.kind != kindPassword && !isRandom(v.text)
-	return isVariable || isUnrelated || isJoined
+	return isVariable || isUnrelated || isJoined || (isWordAndNumber(v.text) && w.isInPassing(v))
+}
+
+// isInPassing reports whether a sentence names a literal neither right after the name nor as its last word, or
+// names it as what the secret is for.
+func (w *walk) isInPassing(v value) bool {
+	isInMiddle := w.terms > 1 && strings.HasPrefix(w.text[v.end():], " ")
+	return v.tie == nearby && w.operator == "" && (isInMiddle || hasAnySuffix(w.text[:w.at], " for ", " of "))
 }
 
 // advance passes one operator, string, word or sign. It returns false at the end of the statement.
@@ -166,10 +185,14 @@ func (w *walk) countTerm() bool {
 	return w.terms <= maxTerms
 }
 
-// passLineEnd returns false unless an expression goes on: inside brackets, or at an operator.
+// passLineEnd returns false unless a sentence goes on with its verb, or an expression goes on: inside brackets,
+// or at an operator.
 func (w *walk) passLineEnd() bool {
 	before := strings.TrimRight(textBefore(w.text, w.at), " ")
 	w.at = nearRunEnd(w.text, w.at, isSpace)
+	if strings.HasPrefix(w.text[w.at:], "is ") {
+		return true
+	}
 	w.inCode = true
 	if hasAnySuffix(before, fallbacks...) {
 		w.tie = likely

@@ -27,7 +27,7 @@ var formatWords = []string{
 	// Hashes and key derivation.
 	"hmac", "sha", "md", "pbkdf", "hkdf", "argon", "id", "bcrypt", "scrypt",
 	// Standards and encodings.
-	"pkcs", "kms", "pem", "jwt", "oauth", "uuid", "uuidv", "base", "url", "hex", "utf", "latin",
+	"pkcs", "kms", "pem", "jwt", "oauth", "uuid", "uuidv", "base", "url", "hex", "utf", "le", "be", "iso", "latin",
 	// Sizes and types.
 	"bit", "bits", "byte", "bytes", "char", "chars", "character", "characters", "digit", "varchar", "nvarchar",
 	"string",
