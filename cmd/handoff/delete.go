@@ -16,6 +16,7 @@ func deleteCommand() *command {
 		summary: "Remove handoffs and their saved work for good",
 		details: "It takes exact ids only, and asks first. " +
 			"No copy, saved work or index entry is left behind, and no ref that kept its commits. " +
+			"Another worktree that has received or checked out its notes keeps them, and is named. " +
 			"If it was pushed, a note of its id stays, so that it can still be withdrawn.",
 		example: "handoff delete 261018-1230-auth-refactor",
 		flags: []flagSpec{

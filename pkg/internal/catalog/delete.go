@@ -51,14 +51,21 @@ func (c *Catalog) refuseOtherWorktree(e *store.Entry) error {
 	if c.InStore(e) || c.hasOwnCopy(e.ID) {
 		return nil
 	}
-	for _, sibling := range c.siblingStores() {
-		if sibling.Has(e.ID + ".md") {
-			root, _ := store.WorkspaceOf(sibling.Path(""))
-			return problem.Refused(codes.OtherWorktree, "%s belongs to another worktree", e.ID).
-				WithRemedy("run `handoff delete -C %s %s`", prose.Arg(root), prose.Arg(e.ID))
-		}
+	if root, ok := c.otherWorktreeWith(e.ID); ok {
+		return problem.Refused(codes.OtherWorktree, "%s belongs to another worktree", e.ID).
+			WithRemedy("run `handoff delete -C %s %s`", prose.Arg(root), prose.Arg(e.ID))
 	}
 	return nil
+}
+
+func (c *Catalog) otherWorktreeWith(id string) (root string, found bool) {
+	for _, sibling := range c.siblingStores() {
+		if sibling.Has(id + ".md") {
+			root, _ = store.WorkspaceOf(sibling.Path(""))
+			return root, true
+		}
+	}
+	return "", false
 }
 
 // Delete removes snapshots with all their records, and the refs that keep their commits.
@@ -89,6 +96,12 @@ func (c *Catalog) Delete(ctx context.Context, d *Deletion) error {
 	}
 	if err := t.writer.Delete(ids); err != nil {
 		return recordsError(err)
+	}
+	for _, id := range ids {
+		if root, ok := c.otherWorktreeWith(id); ok {
+			c.warnings.Add(codes.OtherWorktree, "another worktree still has the notes of %s", id).
+				WithRemedy("`handoff delete -C %s %s` removes them", prose.Arg(root), prose.Arg(id))
+		}
 	}
 	return nil
 }

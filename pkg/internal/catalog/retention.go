@@ -118,12 +118,13 @@ func (r *retention) endsLiveTask(e *store.Entry) bool {
 
 // stands reports whether a snapshot is of a task that is live, or that was just set aside.
 func (r *retention) stands(e *store.Entry) bool {
-	return r.isUnarchived(e) || r.Successor(e) != nil || r.wasJustArchived(e.ID)
+	isRecent := func(later Relative) bool { return r.wasJustArchived(later.ID) }
+	return r.isUnarchived(e) || r.Successor(e) != nil || slices.ContainsFunc(descend(e, r.children), isRecent)
 }
 
 // reliesOnParent reports whether a snapshot stands, and is not known to hold all of its parent's work.
 func (r *retention) reliesOnParent(e *store.Entry) bool {
-	return r.stands(e) && (r.records.LacksAny(e.ID) || !r.records.HasState(e.ID))
+	return (r.records.LacksAny(e.ID) || !r.records.HasState(e.ID)) && r.stands(e)
 }
 
 // wentOnElsewhere reports whether a snapshot is the last that a task which stands has in its

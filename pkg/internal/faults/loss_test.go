@@ -35,7 +35,13 @@ func TestNoWorkIsLost(t *testing.T) {
 	})
 
 	first := countFromEnv("HANDOFF_TEST_SEED", 0)
+	// In this one, a task that was finished long ago is continued, and finished again.
+	seeds := []int{3591}
 	for seed := first; seed < first+countFromEnv("HANDOFF_TEST_SEQUENCES", 30); seed++ {
+		seeds = append(seeds, seed)
+	}
+	slices.Sort(seeds)
+	for _, seed := range slices.Compact(seeds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			m := newLossModel(t, seed, counts)
@@ -123,8 +129,10 @@ func (m *lossModel) git(args ...string) (out string, ok bool) {
 	return strings.TrimSpace(string(text)), err == nil
 }
 
-func (m *lossModel) workspace() *handoff.Workspace {
-	w, err := handoff.Open(handoff.OpenOptions{Dir: m.dir, Clock: m})
+func (m *lossModel) workspace() *handoff.Workspace { return m.workspaceAt(m.dir) }
+
+func (m *lossModel) workspaceAt(dir string) *handoff.Workspace {
+	w, err := handoff.Open(handoff.OpenOptions{Dir: dir, Clock: m})
 	if err != nil {
 		m.Fatal(err)
 	}
@@ -343,8 +351,22 @@ func (m *lossModel) otherCommand() {
 		_, _ = w.Send(ctx, ref, handoff.SendOptions{Remote: "origin", AsSaved: true})
 		_, _ = w.Withdraw(ctx, m.anyRef(), "origin")
 	case "delete":
-		if _, err := w.Delete(ctx, handoff.DeleteOptions{IDs: []string{ref}}); err == nil {
-			m.forget(m.find(ref))
+		m.delete(ref)
+	}
+}
+
+// delete also takes the notes from any other worktree that has received them.
+func (m *lossModel) delete(id string) {
+	opts := handoff.DeleteOptions{IDs: []string{id}}
+	if _, err := m.workspace().Delete(m.Context(), opts); err != nil {
+		return
+	}
+	m.forget(m.find(id))
+
+	worktrees, _ := m.git("worktree", "list", "--porcelain")
+	for line := range strings.Lines(worktrees) {
+		if dir, ok := strings.CutPrefix(strings.TrimSpace(line), "worktree "); ok {
+			_, _ = m.workspaceAt(dir).Delete(m.Context(), opts)
 		}
 	}
 }
