@@ -13,6 +13,7 @@ type Kind int
 const (
 	Request     Kind = iota + 1 // the user's words at the start of a turn
 	Remark                      // the user's words within a turn, which a refusal may lack
+	Notice                      // words that the agent was sent and no person typed; the Subject is their speaker
 	Reply                       // the agent's words
 	Summary                     // what a compaction put in place of the messages so far
 	Recap                       // the client's few sentences on where things stand
@@ -24,8 +25,15 @@ const (
 	Plan                        // no text: the task list changed
 	End                         // the end of a turn, with the client's message if it was cut short
 	Moved                       // the folder that the conversation is in from here on
+	Branch                      // the git branch that the conversation is on from here on
 	Model                       // the name of the model that answers from here on
 	Usage                       // no text: a reading of Context or Quota
+)
+
+// The speakers of a [Notice].
+const (
+	ByHook  = "a hook"
+	ByAgent = "another agent"
 )
 
 // Occasion says what led to a [Remark], and so what its Subject holds.
@@ -61,7 +69,7 @@ type Event struct {
 	Time time.Time
 	Text string
 
-	// Occasion and Subject belong to a Remark.
+	// Occasion belongs to a Remark, and Subject to a Remark or a Notice.
 	Occasion Occasion
 	Subject  string
 	// MidTurn marks a Reply that is known not to close its turn.

@@ -51,6 +51,7 @@ type Skipped struct {
 	Long   int // lines longer than MaxLine
 	Broken int // lines that are torn, or not a JSON object
 	Files  int // earlier parts of the conversation, and logs of subagents
+	Forked int // records that a second writer added beside the line of talk that is read
 }
 
 // ErrTooLarge is the answer to a log that would have to be converted beyond a limit.
