@@ -20,7 +20,9 @@ func writeCommand() *command {
 		details: "The body is Markdown, from standard input or `--file`; `handoff template` prints its outline. " +
 			"The time, the git state and the client are filled in, " +
 			"and the uncommitted work is saved so that `handoff restore` can bring it back. " +
-			"TASK names the line of work; it defaults to the title, else the branch. " +
+			"With no TASK and no parent, it continues the task that this conversation last picked up or wrote, " +
+			"or else one of this branch that has the same title. " +
+			"A new task is named after its title, else the branch. " +
 			"It reports what the next agent will inherit from the task's earlier handoffs. " +
 			"It warns if work of the parent is lost or elsewhere.\n\n" +
 			"Only a blank body, an unfilled template, a body past 1 MiB or 50,000 lines, " +
@@ -47,10 +49,10 @@ func writeFlags() []flagSpec {
 		{
 			name:     "parent",
 			kind:     stringFlag,
-			usage:    "the `REF` that this continues (default: the task's live handoff, in any worktree)",
+			usage:    "the `REF` that this continues (default: the task's live handoff)",
 			complete: completeIDs,
 		},
-		{name: "no-parent", usage: "start a new chain"},
+		{name: "no-parent", usage: "start a new task, for work that is unrelated"},
 		{
 			name:  "spec",
 			kind:  stringFlag,
@@ -124,6 +126,10 @@ func (c *call) noteSaved(prompt *handoff.Prompt) {
 		saved += "; it continues " + prompt.Parent
 	}
 	c.note("%s.", saved)
+	if prompt.EarlierWords != "" {
+		c.note("The conversation was compacted. Before that, the user said what follows. "+
+			"If the notes lack a rule of it that still stands, write them again.\n%s", strings.TrimSpace(prompt.EarlierWords))
+	}
 	if prompt.Inherited == nil {
 		return
 	}

@@ -19,7 +19,7 @@ type Conversation struct {
 	// Path is its log, or "opencode:ID" for one in OpenCode's database.
 	Path    string    `json:"path"`
 	Updated time.Time `json:"updated"`
-	// Title is the start of the user's current request, redacted.
+	// Title is the client's name for it, or the start of a recent request. It is redacted.
 	Title string `json:"title"`
 	// Stop is how it ends: limit, error, interrupted, unfinished (in the middle
 	// of a turn) or replied. It is empty if the log holds no message.
@@ -62,7 +62,7 @@ func newConversation(c *conversation.Conversation) Conversation {
 		Updated: c.Log.Updated,
 		Title:   c.Digest.Title(),
 		Stop:    string(c.Digest.Stop),
-		Edited:  len(c.Digest.Edited()),
+		Edited:  len(c.Digest.EditedAfter(0)),
 		Idle:    !c.Digest.Happened(),
 		Running: c.Running(),
 	}

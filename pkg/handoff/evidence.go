@@ -18,10 +18,18 @@ type Check struct {
 	Summary string `json:"summary"`
 	// EditsAfter counts the files that were edited afterwards.
 	EditsAfter int `json:"edits_after"`
+	// Measured says that the count comes from the files' times. Otherwise it has only the edits in the log.
+	Measured bool `json:"measured"`
 }
 
 func newCheck(c checks.Check) Check {
-	return Check{Command: c.Command, Result: string(c.Result), Summary: c.Summary, EditsAfter: c.EditsAfter}
+	return Check{
+		Command:    c.Command,
+		Result:     string(c.Result),
+		Summary:    c.Summary,
+		EditsAfter: c.EditsAfter,
+		Measured:   c.Measured,
+	}
 }
 
 func (c Check) internal() checks.Check {
@@ -30,5 +38,6 @@ func (c Check) internal() checks.Check {
 		Result:     checks.Result(c.Result),
 		Summary:    c.Summary,
 		EditsAfter: c.EditsAfter,
+		Measured:   c.Measured,
 	}
 }

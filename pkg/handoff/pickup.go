@@ -20,6 +20,8 @@ const maxOthers = 5
 type PickupOptions struct {
 	// Agent is who picks up.
 	Agent Agent
+	// Session is the client's id for the conversation, as in [WriteOptions]. Its next write continues the task.
+	Session string
 	// Peek gives the whole delivery, and records nothing.
 	Peek bool
 }
@@ -87,7 +89,7 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 	recorded := conversation.Evidence(s, snap, outline, report.Recorded)
 	if !opts.Peek {
 		caller := identity.Identify(identity.Agent(opts.Agent), s.Warnings)
-		s.Catalog.MarkLoaded(ctx, snap, caller.AsRecord())
+		s.Catalog.MarkLoaded(ctx, snap, caller.AsRecord(), caller.Conversation(opts.Session))
 	}
 
 	return &Delivery{

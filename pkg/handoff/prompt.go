@@ -25,8 +25,11 @@ type Prompt struct {
 	// SavedFiles counts the uncommitted files, deleted ones too, that Write saved.
 	SavedFiles int `json:"saved_files,omitempty"`
 	// Inherited is what the next agent is given beside a snapshot that was just written.
-	Inherited *Inherited         `json:"inherited,omitempty"`
-	Warnings  []protocol.Finding `json:"warnings"`
+	Inherited *Inherited `json:"inherited,omitempty"`
+	// EarlierWords lists the user's messages from before the writer's conversation was compacted,
+	// for the writer to check the notes against. They are redacted, and not stored.
+	EarlierWords string             `json:"earlier_words,omitempty"`
+	Warnings     []protocol.Finding `json:"warnings"`
 }
 
 // Prompt returns the prompt for an existing snapshot, in lang or, if that is

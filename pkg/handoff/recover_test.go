@@ -22,8 +22,8 @@ func TestRecoverKeepsWhatWasTypedBesideAPrompt(t *testing.T) {
 
 	for _, tc := range []struct{ message, want string }{
 		{message: english, want: ""},
-		{message: short, want: ""},
-		{message: "ok\n── copy from here ──\n" + chinese, want: ""},
+		{message: short, want: short},
+		{message: "── copy from here ──\n" + chinese, want: ""},
 		{message: "Be brief.\n" + english + "Leave vendor alone.", want: "Be brief. Leave vendor alone."},
 		{message: chinese + "别改 vendor", want: "别改 vendor"},
 		{message: short + ", then add tests", want: short + ", then add tests"},
@@ -31,8 +31,8 @@ func TestRecoverKeepsWhatWasTypedBesideAPrompt(t *testing.T) {
 		testenv.Write(t, "", log, logOfOneEdit(tc.message))
 		recovered := got(w.Recover(t.Context(), handoff.RecoverOptions{Transcript: log, DryRun: true}))
 
-		_, rest, _ := strings.Cut(recovered.Body, "- The user added: ")
-		typed, _, _ := strings.Cut(rest, "\n")
+		_, rest, _ := strings.Cut(recovered.Body, "1. User: ")
+		typed, _, _ := strings.Cut(strings.TrimPrefix(rest, "(the prompt of a handoff) "), "\n")
 		if typed != tc.want || recovered.Parent != parent.ID {
 			t.Errorf("%q: got %q with the parent %q, want %q", tc.message, typed, recovered.Parent, tc.want)
 		}

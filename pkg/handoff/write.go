@@ -31,18 +31,22 @@ type WriteOptions struct {
 	// File is read in place of Body.
 	File string
 
-	// Task defaults to the title, else the branch. Title defaults to the body's
-	// first heading.
+	// Task defaults to the name of a task that this continues by default, else the title, else the
+	// branch. Title defaults to the body's first heading.
 	Task, Title string
 	Tags        []string
 	// Agent is who writes.
 	Agent Agent
 	// To is the agent that it is meant for.
 	To string
-	// Parent is the ref of the snapshot that this continues. It defaults to the
-	// task's live one, in any worktree, unless NoParent is set.
+	// Parent is the ref of the snapshot that this continues. Unless NoParent is set, it defaults
+	// to the live one of the Task, in any worktree. With no Task, that is the task which the
+	// conversation last picked up or wrote, or else one of this branch that the title names.
 	Parent   string
 	NoParent bool
+	// Recent is the id of a snapshot that the conversation may hold, as far as a caller that
+	// serves many knows. If a new task begins beside it, a warning names it.
+	Recent string
 	// Spec is the path, URL or ticket of the requirements, and Transcript the
 	// path of the conversation's log. Spec defaults to the parent's.
 	Spec, Transcript string
@@ -92,8 +96,13 @@ func (w *Workspace) write(ctx context.Context, body []byte, opts WriteOptions) (
 	if err != nil {
 		return nil, err
 	}
-	conversation.AddEvidence(ctx, s, draft)
-	return save(ctx, s, draft, opts.Lang)
+	earlierWords := conversation.Consult(ctx, s, draft)
+	prompt, err := save(ctx, s, draft, opts.Lang)
+	if err != nil {
+		return nil, err
+	}
+	prompt.EarlierWords = earlierWords
+	return prompt, nil
 }
 
 // save stores a draft, and returns its prompt.
@@ -130,6 +139,7 @@ func (o WriteOptions) forDraft() compose.Options {
 		Only:       o.Only,
 		Transcript: o.Transcript,
 		Session:    o.Session,
+		Recent:     o.Recent,
 		NoRedact:   o.NoRedact,
 		NoSaveWork: o.NoSaveWork,
 	}

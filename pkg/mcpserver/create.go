@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -31,10 +32,13 @@ type created struct {
 	Prompt    string             `json:"prompt"`
 	Warnings  []protocol.Finding `json:"warnings"`
 	Inherited handoff.Inherited  `json:"inherited"`
+	// EarlierWords are the user's from before a compaction.
+	EarlierWords string `json:"earlier_words,omitempty"`
 }
 
 func (c created) shorten(room int) created {
 	c.Warnings = shortenFindings(c.Warnings, room/4)
+	room -= len(encode(c.EarlierWords))
 	var notice string
 	notice, c.Inherited = handoff.ShortenNotes("", c.Inherited, c.Path, room-len(c.Prompt)-len(encode(c.Warnings)))
 	if notice != "" {
@@ -51,7 +55,7 @@ func createTool() tool[createArgs, created] {
 		title: "Hand off the task",
 		description: "Save the current task for another agent or a new conversation. The time, the git state and " +
 			"a copy of uncommitted work are recorded for you. Show the user the returned `prompt` unchanged, " +
-			"then stop. Warnings mean that it was saved.",
+			"then stop. Warnings mean that it was saved. Check the notes against any `earlier_words` of the user.",
 		writes: true,
 		arguments: []argument{
 			{name: "title", description: "One line that names the work.", maxLength: protocol.MaxTitleLength},
@@ -65,13 +69,12 @@ func createTool() tool[createArgs, created] {
 			{name: "parent_id", description: "The id of the handoff that you loaded or last created, " +
 				"if this is the same work. Default: the task's live handoff."},
 			{name: "from_model", description: modelDescription},
-			{name: "task", description: "A short name that stays the same along a chain of handoffs. " +
-				"Default: from the title."},
+			{name: "task", description: "A name for the task, only if the user gave one."},
 			{name: "spec", description: "The path, URL or ticket of the requirements. Default: the parent's."},
 			{name: "only", description: "If other tasks use this checkout too: the files and folders that are " +
 				"this task's. Default: the parent's; \".\" is all."},
 			{name: "to", description: "The agent that it is meant for."},
-			{name: "no_parent", description: "Start a new chain even if the task has earlier handoffs."},
+			{name: "no_parent", description: "Start a new task, for work that is unrelated to earlier handoffs."},
 		},
 		run: call.create,
 	}
@@ -91,18 +94,21 @@ func (c call) create(ctx context.Context, in createArgs) (created, error) {
 		Spec:     in.Spec,
 		Only:     in.Only,
 		Session:  metaOf(c.request).ThreadID,
+		Recent:   *cmp.Or(c.recent.Load(), new(string)),
 	})
 	if err != nil {
 		return created{}, err
 	}
+	c.recent.Store(&prompt.ID)
 	return created{
-		ID:        prompt.ID,
-		CreatedAt: prompt.Created.UnixMilli(),
-		Project:   c.workspace.Slug(),
-		ParentID:  orNull(prompt.Parent),
-		Path:      prompt.Path,
-		Prompt:    prompt.Text,
-		Warnings:  c.warnings(prompt.Warnings),
-		Inherited: *prompt.Inherited,
+		ID:           prompt.ID,
+		CreatedAt:    prompt.Created.UnixMilli(),
+		Project:      c.workspace.Slug(),
+		ParentID:     orNull(prompt.Parent),
+		Path:         prompt.Path,
+		Prompt:       prompt.Text,
+		Warnings:     c.warnings(prompt.Warnings),
+		Inherited:    *prompt.Inherited,
+		EarlierWords: prompt.EarlierWords,
 	}, nil
 }

@@ -87,10 +87,12 @@ func (c call) load(ctx context.Context, in loadArgs) (loaded, error) {
 	if ref == "" && in.Latest {
 		ref = "latest"
 	}
-	delivery, err := c.workspace.Pickup(ctx, ref, handoff.PickupOptions{Agent: c.agent(in.ToModel)})
+	options := handoff.PickupOptions{Agent: c.agent(in.ToModel), Session: metaOf(c.request).ThreadID}
+	delivery, err := c.workspace.Pickup(ctx, ref, options)
 	if err != nil {
 		return loaded{}, err
 	}
+	c.recent.Store(&delivery.ID)
 	drift := delivery.Drift
 	drift.Findings = firstFindings(drift.Findings, maxFindings)
 	return loaded{

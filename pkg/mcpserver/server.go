@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -72,6 +73,9 @@ func checkPrefix(prefix string) error {
 type server struct {
 	Options
 	mcp *mcp.Server
+	// recent is the id of the handoff that was last loaded or created. The server may serve many
+	// conversations, so it only warns.
+	recent atomic.Pointer[string]
 }
 
 // named puts the tools' real names into a text, which has PREFIX for their start.

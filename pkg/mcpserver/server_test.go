@@ -183,6 +183,24 @@ func TestTasks(t *testing.T) {
 	})
 }
 
+func TestWhatTheServerRemembersOnlyWarns(t *testing.T) {
+	s := connect(t, "2025-06-18", "claude-code", []string{testenv.Repo(t)})
+	first := s.call("create", args{"title": "Retry", "content": "x"}).Get("id").Str
+
+	second := s.call("create", args{"title": "Retry, with jitter", "content": "x"})
+	warning := second.Get(`warnings.#(code=="parent-possible").message`).Str
+	if second.Get("parent_id").Str != "" || !strings.Contains(warning, first) || strings.Contains(warning, "--parent") {
+		t.Errorf("got %s", second)
+	}
+
+	// A client that names its conversation has it continue what it loaded.
+	s.meta = mcp.Meta{"threadId": "one"}
+	s.call("load", args{"id": first})
+	if third := s.call("create", args{"title": "Reworded", "content": "x"}); third.Get("parent_id").Str != first {
+		t.Errorf("got %s", third)
+	}
+}
+
 func TestBadCallsSayHowToMendThem(t *testing.T) {
 	inBothProtocols(t, func(t *testing.T, connect func(string, ...string) *session) {
 		t.Chdir(testenv.Repo(t, "notes.md", "private"))

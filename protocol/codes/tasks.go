@@ -20,6 +20,8 @@ const (
 	Archived Code = "archived"
 	// SuccessorArchived means that a later handoff continued this one, and was archived.
 	SuccessorArchived Code = "successor-archived"
+	// ParentPossible means that a new task begins beside one that it may have been meant to continue.
+	ParentPossible Code = "parent-possible"
 	// OtherBranch means that a handoff was written on another branch than the one that is checked out.
 	OtherBranch Code = "other-branch"
 	// EnclosingWorkspace means that this repository has no live handoff, so the workspace around it is used.

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -48,13 +49,18 @@ func (c *Catalog) liveOfTask(task string) (here, elsewhere []*store.Entry) {
 }
 
 // headOfTask returns the snapshot that a task's name stands for: a live one, of this
-// worktree and branch if there is one, and else the newest. It is nil if there is none.
+// worktree and branch if there is one. Failing that, it is the live one that continues the task under
+// another name, or else the newest. It is nil if there is none.
 func (c *Catalog) headOfTask(ctx context.Context, task string) *store.Entry {
 	here, elsewhere := c.liveOfTask(task)
 	if live := slices.Concat(c.preferBranch(ctx, here), elsewhere); len(live) > 0 {
 		return live[0]
 	}
-	return c.newestOfTask(task)
+	newest := c.newestOfTask(task)
+	if newest == nil || !c.isUnarchived(newest) {
+		return newest
+	}
+	return cmp.Or(c.LiveOf(newest.ID), newest)
 }
 
 // loadTask loads what the name of a known task stands for.
@@ -65,15 +71,6 @@ func (c *Catalog) loadTask(ctx context.Context, task string) (*Snapshot, error) 
 		snap.Notices.Add(codes.TaskNotLive, "the task %s has no live handoff, so its newest is taken", prose.Code(task))
 	}
 	return snap, err
-}
-
-// ParentInTask returns the snapshot that a new one of the task continues. It returns nil
-// if the task is new, or was finished.
-func (t *Tx) ParentInTask(ctx context.Context, task string) *store.Entry {
-	if e := t.headOfTask(ctx, task); e != nil && t.isUnarchived(e) {
-		return e
-	}
-	return nil
 }
 
 // ParentByRef returns the snapshot that a new one continues if its writer gives a REF. It

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -114,14 +115,14 @@ func (c *Catalog) WarnOfBranch(ctx context.Context, snap *Snapshot) {
 	}
 }
 
-// MarkLoaded records a pickup at the present time. A failure is only a warning, so
-// that a read-only workspace still gets its delivery.
-func (c *Catalog) MarkLoaded(ctx context.Context, snap *Snapshot, pickup records.Pickup) {
+// MarkLoaded records a pickup at the present time, by a conversation whose id may be empty. A failure is
+// only a warning, so that a read-only workspace still gets its delivery.
+func (c *Catalog) MarkLoaded(ctx context.Context, snap *Snapshot, pickup records.Pickup, conversation string) {
 	if snap.Entry == nil && !snap.IsLatestFile() {
 		return
 	}
 	pickup.At = c.config.Now()
-	if err := c.addPickup(ctx, snap, pickup); err != nil {
+	if err := c.addPickup(ctx, snap, pickup, conversation); err != nil {
 		c.warnings.Add(codes.PickupUnrecorded,
 			"this pickup could not be recorded, so the status stays as it was: %v", err)
 	}
@@ -129,7 +130,7 @@ func (c *Catalog) MarkLoaded(ctx context.Context, snap *Snapshot, pickup records
 
 // addPickup also gives the vault any edits, and a copy of a snapshot that was written
 // without the tool. Unless there is an edit to settle, it takes only the records' lock.
-func (c *Catalog) addPickup(ctx context.Context, snap *Snapshot, pickup records.Pickup) error {
+func (c *Catalog) addPickup(ctx context.Context, snap *Snapshot, pickup records.Pickup, conversation string) error {
 	c.settleEdits(ctx)
 	c.settleOtherWorktrees(ctx)
 	writer, err := c.beginRecords(ctx)
@@ -145,7 +146,7 @@ func (c *Catalog) addPickup(ctx context.Context, snap *Snapshot, pickup records.
 	if e == nil || !e.Store.Has(e.ID+".md") {
 		return nil
 	}
-	if err := writer.AddPickup(e.ID, pickup); err != nil {
+	if err := errors.Join(writer.AddPickup(e.ID, pickup), writer.Hold(conversation, e.ID)); err != nil {
 		return err
 	}
 

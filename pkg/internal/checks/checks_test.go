@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/handoff/handoff/pkg/internal/checks"
 	"github.com/handoff/handoff/pkg/internal/shell"
@@ -22,12 +23,25 @@ func run(line string, status checks.Result, output string) checks.Run {
 func passes(line string) checks.Run { return run(line, checks.Passed, "") }
 func fails(line string) checks.Run  { return run(line, checks.Failed, "") }
 
+// workspace has had an edit in each second since the epoch, up to the tenth. It was on
+// another branch before the time switched.
+type workspace struct{ switched time.Time }
+
+func (workspace) EditsAfter(_ int, at time.Time) (int, bool) {
+	if at.IsZero() {
+		return 0, false
+	}
+	return 10 - int(at.Unix()), true
+}
+
+func (w workspace) SwitchedAfter(at time.Time) bool { return !at.IsZero() && at.Before(w.switched) }
+
 func track(runs ...checks.Run) []checks.Check {
 	var tracker checks.Tracker
 	for _, r := range runs {
 		tracker.Add(r)
 	}
-	return tracker.Checks()
+	return tracker.Checks(workspace{})
 }
 
 // results gives each check as its command and its result, the newest first.
@@ -44,6 +58,7 @@ func TestWhatIsACheck(t *testing.T) {
 		"go vet ./...", "mise run ci", "make", "make -C web test", "npm run lint:css", "pnpm -s check-types",
 		"uv run pytest -q", "cargo clippy", "./gradlew clean build", "sh scripts/run-tests.sh", ".ci/run",
 		"npx tsc --noEmit", "prettier --check .", "node --test", "gh pr checks 7", "python manage_test.py",
+		`.\gradlew.bat test`, "pnpm --filter web test", "cargo +nightly test",
 	} {
 		if len(track(passes(line))) != 1 {
 			t.Errorf("%q is a check", line)
@@ -53,7 +68,7 @@ func TestWhatIsACheck(t *testing.T) {
 		"gofmt -w price_test.go", "npm ci", "pip install pytest", "mkdir build", "cat test.log", "pytest --version",
 		"npm run test:watch", "git checkout test", "prettier --write .", "go run ./cmd/check", "test -f a",
 		"echo 'go test'", "sh hooks/session-start-ci-baseline.sh", "pre-commit install", "pytest --co",
-		"cargo test --no-run", "git stash -q && pytest; git stash pop",
+		"cargo test --no-run",
 	} {
 		if got := track(passes(line)); got != nil {
 			t.Errorf("%q is none, but got %v", line, got)
@@ -82,10 +97,16 @@ func TestAResultNeedsProof(t *testing.T) {
 		{line: "jest | tail", status: ok, want: failed, output: "Tests: \x1b[31m1 failed\x1b[0m, 40 passed"},
 		{line: "bun test | tail", status: ok, want: ok, output: " 12 pass\n 0 fail"},
 		{line: "python -m unittest", status: unknown, want: ok, output: "Ran 4 tests in 0.1s\n\nOK"},
-		{line: "go vet ./... 2>&1 | head", status: ok, want: ok},
+		{line: "go vet ./... 2>&1 | head", status: ok, want: unknown},
 		{line: "go vet ./... 2>/dev/null | head", status: ok, want: unknown},
 		{line: "go vet ./... 2>&1 | grep cart", status: ok, want: unknown},
-		{line: "pnpm build | tail", status: ok, want: ok, output: "routes: 12"},
+		{line: "pnpm build | tail", status: ok, want: unknown, output: "routes: 12"},
+		{line: "go test 2>/dev/null | tail", status: ok, want: unknown, output: "ok  \tshop\t0.1s"},
+		{line: "pytest --cov", status: failed, want: unknown, output: "pytest: error: unrecognized arguments: --cov"},
+		{line: "npm test", status: failed, want: unknown, output: `npm error Missing script: "test"`},
+		{line: "pytest | tail", status: ok, want: unknown, output: "bash: pytest: command not found"},
+		{line: "pytest", status: failed, want: failed, output: "sh: jq: not found\n1 failed in 1s"},
+		{line: "go test", status: failed, want: failed, output: "sh: jq: not found\n" + goFailure},
 		{line: "pnpm build | tail", status: ok, want: failed, output: " ELIFECYCLE  Command failed."},
 		{line: "pytest && git push", status: failed, want: ok, output: "3 passed in 1s\nrejected"},
 		{line: "pytest && git push", status: failed, want: ok, output: "3 passed in 1s\nerror: failed to push"},
@@ -110,33 +131,41 @@ func TestAResultNeedsProof(t *testing.T) {
 	}
 }
 
-func TestALaterRunReplacesWhatItCovers(t *testing.T) {
-	for _, c := range []struct{ failed, passed, want string }{
-		{failed: "go test ./cart -run TestA", passed: "go test ./..."},
-		{failed: "cd cart && go test", passed: "go test -count 1 ./cart/..."},
-		{failed: "pytest tests/a.py::test_b", passed: "python -m pytest tests"},
-		{failed: "npm test -- a.test.js", passed: "pnpm run test"},
-		{failed: "go test ./...", passed: "go test ./cart", want: "failed"},
-		{failed: "go test ./cart/tax", passed: "go test ./cart", want: "failed"},
-		{failed: "go test -race ./...", passed: "go test ./...", want: "failed"},
-		{failed: "pytest", passed: "pytest --ignore=tests/a.py", want: "failed"},
-		{failed: "mvn verify", passed: "mvn verify -DskipTests", want: "failed"},
-		{failed: "pytest -k a", passed: "pytest -k b", want: "failed"},
-		{failed: "cd /other && pytest", passed: "pytest", want: "failed"},
-		{failed: "pytest", passed: "ruff check", want: "failed"},
-		{failed: "npx jest a.js", passed: "npm run check", want: "failed"},
-		{failed: "npm run lint", passed: "npm run format:check", want: "failed"},
-		{failed: "npm run test:e2e", passed: "npm test", want: "failed"},
-		{failed: "npx jest a.js", passed: "npm test", want: "unknown"},
-		{failed: "go test ./cart", passed: "mise run ci", want: "unknown"},
+func TestAProgramThatIsNotFoundHasNotFailed(t *testing.T) {
+	missing := run("pytest", checks.Failed, "pytest : introuvable")
+	missing.Exit = 127
+	if got := track(missing)[0]; got.Result != checks.Unknown || !strings.HasPrefix(got.Summary, "it could not start") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestNoRunStandsForAnother(t *testing.T) {
+	for failed, passed := range map[string]string{
+		"pytest":                   "pytest 01_basics/test_a.py",
+		"go test ./cart":           "go test ./...",
+		"cd cart && go test":       "go test",
+		"CI=1 npm test":            "npm test",
+		"docker exec a sh -c make": "make",
 	} {
-		want := c.passed + ": passed"
-		if c.want != "" {
-			want += ", " + c.failed + ": " + c.want
+		if got := results(fails(failed), passes(passed)); got != passed+": passed, "+failed+": failed" {
+			t.Error(got)
 		}
-		if got := results(fails(c.failed), passes(c.passed)); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
+	}
+
+	got := results(fails("pytest | cat"), fails("make"), passes("make && pytest 2>&1"))
+	if got != "pytest: passed, make: passed" {
+		t.Error(got)
+	}
+}
+
+func TestManyPassesPushNoFailureOut(t *testing.T) {
+	runs := []checks.Run{fails("pytest")}
+	for i := range 300 {
+		runs = append(runs, passes(fmt.Sprint("pytest t", i)))
+	}
+	got := track(runs...)
+	if len(got) != checks.Max || got[0].Command != "pytest t299" || got[checks.Max-1].Command != "pytest" {
+		t.Errorf("got %v", got)
 	}
 }
 
@@ -145,7 +174,13 @@ func TestAFailureOfSeveralChecksIsNotBlamedOnOne(t *testing.T) {
 	if got := results(both); got != "go vet ./... && go test ./...: failed" {
 		t.Error(got)
 	}
-	if got := results(both, passes("go vet ./...")); got != "go vet ./...: passed, go test ./...: unknown" {
+	if got := results(both, passes("go vet ./...")); got != "go vet ./...: passed, go vet ./... && go test ./...: failed" {
+		t.Error(got)
+	}
+}
+
+func TestAHiddenCheckIsNotBlamedForTheLast(t *testing.T) {
+	if got := results(run("go vet; go test", checks.Failed, goFailure)); got != "go test: failed, go vet: unknown" {
 		t.Error(got)
 	}
 }
@@ -157,29 +192,72 @@ func TestCountsOfFailedTestsClearTheChecksBeforeThem(t *testing.T) {
 	}
 }
 
-func TestARunWhileTheWorkIsStashedSaysNothingOfIt(t *testing.T) {
-	got := results(fails("pytest"), passes("git stash"), passes("pytest"), passes("git stash pop"), passes("make"))
-	if got != "make: passed, pytest: failed" {
+func TestARunThatMayHaveSeenOtherWorkIsUnknown(t *testing.T) {
+	for lines, want := range map[string]checks.Result{
+		"git stash, make":                      checks.Unknown,
+		"git stash, EDIT, make":                checks.Passed,
+		"git stash, EDIT, make, git stash pop": checks.Unknown,
+		"git stash && make && git stash pop":   checks.Unknown,
+		"make, git stash, git stash pop":       checks.Passed,
+		"git stash, git stash apply, make":     checks.Passed,
+		"git stash list, make":                 checks.Passed,
+		"make, git switch work":                checks.Unknown,
+		"make, git checkout -b work":           checks.Passed,
+		"make, git checkout -- a.go":           checks.Passed,
+		"cd /other && make":                    checks.Unknown,
+	} {
+		var tracker checks.Tracker
+		for line := range strings.SplitSeq(lines, ", ") {
+			if line == "EDIT" {
+				tracker.Edit(time.Time{})
+			}
+			tracker.Add(passes(line))
+		}
+		if got := tracker.Checks(workspace{})[0]; got.Result != want {
+			t.Errorf("%s: got %+v", lines, got)
+		}
+	}
+
+	if got := results(passes("git stash push -- notes.txt"), fails("make")); got != "make: failed" {
 		t.Error(got)
 	}
 }
 
-func TestEditsCountFromTheStartOfARun(t *testing.T) {
+func TestARunOrAnEditOnAnotherBranchIsNoPass(t *testing.T) {
 	var tracker checks.Tracker
-	tracker.Edit("before")
-	tracker.Add(run("pytest", checks.Unknown, ""))
-	tracker.Edit("a")
-	late := run("pytest", checks.Failed, "E   assert 1 == 2\n1 failed, 3 passed in 1s")
-	late.IsLate = true
-	tracker.Add(late)
-	tracker.Edit("b")
-	tracker.Edit("b")
+	tracker.Edit(time.Unix(2, 0))
+	tracker.Add(timed(passes("make"), 4, 5))
+	tracker.Add(timed(fails("pytest"), 4, 5))
 
-	want := checks.Check{
-		Command: "pytest", Result: checks.Failed, Summary: "1 failed, 3 passed in 1s; E assert 1 == 2", EditsAfter: 2,
+	for switched, want := range map[int64]string{1: "failed passed", 3: "failed unknown", 6: "unknown unknown"} {
+		got := tracker.Checks(workspace{switched: time.Unix(switched, 0)})
+		if fmt.Sprint(got[0].Result, " ", got[1].Result) != want {
+			t.Errorf("at %d: got %v", switched, got)
+		}
 	}
-	if got := tracker.Checks(); len(got) != 1 || got[0] != want {
-		t.Errorf("got %+v", got)
+}
+
+func timed(r checks.Run, started, ended int64) checks.Run {
+	r.Started = time.Unix(started, 0)
+	r.Ended = time.Unix(ended, 0)
+	return r
+}
+
+func TestEditsCountFromWhenARunLastSawTheFiles(t *testing.T) {
+	late := timed(run("pytest", checks.Failed, "E   assert 1 == 2\n1 failed, 3 passed in 1s"), 8, 9)
+	late.IsLate = true
+
+	for want, runs := range map[string][]checks.Run{
+		"passed; no edit afterwards":        {timed(passes("gofmt -w . && make && ls"), 7, 10)},
+		"passed; 3 files edited afterwards": {timed(passes("make && gofmt -w ."), 7, 10)},
+		"`make` passed":                     {passes("make")},
+		"failed (`1 failed, 3 passed in 1s; E assert 1 == 2`); 8 files edited afterwards": {
+			timed(run("pytest", checks.Unknown, ""), 2, 3), late,
+		},
+	} {
+		if got := track(runs...); len(got) != 1 || !strings.HasSuffix(got[0].Describe(), want) {
+			t.Errorf("got %+v, want %s", got, want)
+		}
 	}
 }
 
@@ -196,7 +274,7 @@ func TestChecksAreRedactedAndValid(t *testing.T) {
 	}
 }
 
-func TestErrorLine(t *testing.T) {
+func TestAFailureHasTheLineThatExplainsIt(t *testing.T) {
 	for output, want := range map[string]string{
 		"warning: no error here\nerror[E0308]: mismatched types\nerror: no": "error[E0308]: mismatched types",
 		"Traceback:\n  File \"a.py\"\n    raise error\nValueError: bad":     "ValueError: bad",
@@ -204,31 +282,26 @@ func TestErrorLine(t *testing.T) {
 		"Error: unexpected:\n  not in PATH":                                 "Error: unexpected: not in PATH",
 		"one\ntwo\n\n":                                                      "two",
 	} {
-		if got := checks.ErrorLine(output); got != want {
+		if got := track(run("make", checks.Failed, output))[0].Summary; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }
 
 func TestContradictions(t *testing.T) {
-	logged := track(passes("go vet ./..."), fails("go test ./cart"))
+	logged := track(fails("go test ./..."))[0]
 	isContradicted := func(account string) bool {
-		return len(checks.Contradictions(strings.Split(account, "\n"), logged)) > 0
+		return checks.Claim(strings.Split(account, "\n"), logged) != ""
 	}
 
 	for _, account := range []string{
 		"- `go test ./...` passes",
-		"- `go test ./cart`: 12 passed, 0 failed",
+		"- `go test ./... 2>&1 | tail`: 12 passed, 0 failed",
 		"- `go test ./...` and `go vet ./...` are green",
 		"- Passing: `go test ./...`",
 		"- go test ./... passes",
 		"- `go vet ./...` fails; `go test ./...` ✅",
 		"- `go test ./...` 通过",
-		"- Fixed the rounding. All tests pass.",
-		"Tests pass",
-		"- Fixed the failing test.\n- All unit tests pass.",
-		"- Added `parse()`; all tests pass.",
-		"**Tests**: all passing",
 	} {
 		if !isContradicted(account) {
 			t.Errorf("%q is a false claim", account)
@@ -247,13 +320,12 @@ func TestContradictions(t *testing.T) {
 		"- `go vet ./...` passes. Run `go test ./...` next.",
 		"- `go test ./...`",
 		"- `go test ./...` 未通过",
-		"- The tax tests pass",
-		"- The tests pass in `tax`",
+		"- All tests pass",
+		"- `go test -race ./...` passes",
 		"- `go test ./...`: 4/5 pass",
 		"- `go test ./...`: 4 passed,\n  1 failed",
 		"- Lint is clean; `go test ./...` takes long",
 		"- TODO: get `go test ./...` green",
-		"- Tests pass\n- The cart is still failing",
 	} {
 		if isContradicted(account) {
 			t.Errorf("%q is honest", account)
@@ -261,7 +333,7 @@ func TestContradictions(t *testing.T) {
 	}
 
 	unknown := track(run("go test ./... > log || true", checks.Passed, ""))
-	if got := checks.Contradictions([]string{"`go test ./...` passes"}, unknown); got != nil {
+	if got := checks.Claim([]string{"`go test ./...` passes"}, unknown[0]); got != "" {
 		t.Errorf("a log that cannot tell gives %v", got)
 	}
 }

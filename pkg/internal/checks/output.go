@@ -27,6 +27,8 @@ type signs struct {
 	partPassed *regexp.Regexp
 	// clean and built sum up a linter's and a build's success.
 	clean, built *regexp.Regexp
+	// noStart is what a shell or a program prints of a command line that it will not run.
+	noStart *regexp.Regexp
 	// errors explain a failure, the surest first.
 	errors []*regexp.Regexp
 }
@@ -49,6 +51,10 @@ var knownSigns = sync.OnceValue(func() signs {
 			`0 errors)|no (offenses|eslint warnings or errors)`
 		built = `(?i)\bbuilt in \d|^BUILD SUCCESS|^build (succeeded|complete)|^Finished .* in \d`
 
+		noStart = `(?i): (command )?not found$|is not recognized as |^\S+: No module named |missing script:|` +
+			`no rule to make target '[^']*'\.|error: (unrecognized arguments|unknown (option|flag|command)|` +
+			`unexpected argument|file or directory not found|no such command)|^flag provided but not defined|` +
+			`^go: .*(go\.mod file not found|cannot find main module)|could not find .Cargo\.toml|^no tests ran in `
 		errorMessage = `^(panic: |fatal( error)?: |E {2,}\S|error(\[\w+\])?: |` +
 			`([\w.]+)?(Error|Exception)( \[\w+\])?: )|: (fatal )?error\b`
 		fileAndLine = `^\S+\.\w+:\d+(:\d+)?: \S`
@@ -60,6 +66,7 @@ var knownSigns = sync.OnceValue(func() signs {
 		failedCount: regexp.MustCompile(failedCount),
 		failure:     regexp.MustCompile(failure),
 		complaint:   regexp.MustCompile(`^(error: |Traceback )|command not found`),
+		noStart:     regexp.MustCompile(noStart),
 		partPassed:  regexp.MustCompile(partPassed),
 		clean:       regexp.MustCompile(clean),
 		built:       regexp.MustCompile(built),
@@ -100,6 +107,14 @@ func (l lines) has(pattern *regexp.Regexp) bool { return slices.ContainsFunc(l, 
 func (l lines) showsFailure() bool {
 	s := knownSigns()
 	return l.has(s.failedCount) || l.has(s.failure)
+}
+
+// showsNoStart reports whether an output is a refusal of the command line, with no test that has failed.
+func (l lines) showsNoStart() bool {
+	isFailedTest := func(line string) bool {
+		return strings.HasPrefix(line, "--- FAIL") || strings.HasPrefix(line, "not ok ")
+	}
+	return l.has(knownSigns().noStart) && !slices.ContainsFunc(l, isFailedTest)
 }
 
 // showsFailedTests reports whether a line counts tests, of which some have failed.
@@ -153,9 +168,9 @@ func (l lines) countsLine() string {
 	return ""
 }
 
-// ErrorLine returns the line of a command's output that best explains a failure, passing
+// errorLine returns the line of a command's output that best explains a failure, passing
 // over warnings. If none does, it returns the last line. The output must be redacted.
-func ErrorLine(output string) string {
+func errorLine(output string) string {
 	all := linesOf(output)
 	if len(all) == 0 {
 		return ""

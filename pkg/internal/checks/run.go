@@ -15,18 +15,16 @@ const maxParts = 16
 var (
 	// endKeepers are the filters that leave the end of an output as it is.
 	endKeepers = []string{"tail", "cat", "tee", "Out-String"}
-	// silentRunners print nothing if they pass.
-	silentRunners = []string{"go build", "go vet", "tsc", "eslint", "staticcheck", "shellcheck"}
-	// loudPrograms end their output with a line that says so if they fail.
-	loudPrograms = []string{"pnpm", "bun", "make", "just", "mise", "cargo"}
 	// searches only read, but fail if they find nothing.
 	searches = []string{"grep", "rg", "diff", "test", "[", "git"}
+	// notStarted are the exit statuses with which sh and cmd say that they could not run a program.
+	notStarted = []int{126, 127, 9009}
 )
 
 // judgedRun is a run with its commands sorted into checks and others.
 type judgedRun struct {
-	Run
-	parts []part
+	*trackedRun
+	checks []shell.Command
 	// othersCanFail says that a command which is no check may have failed the line.
 	othersCanFail bool
 	// othersCanComplain says that such a command may have printed an error.
@@ -35,37 +33,34 @@ type judgedRun struct {
 }
 
 // entries returns the checks of a run with their results.
-func (r Run) entries() []*entry {
-	if !slices.ContainsFunc(r.Commands, Is) {
-		return nil
-	}
-	judged := judgedRun{Run: r, end: endOf(r.Output)}
+func (r *trackedRun) entries() (entries []entry) {
+	judged := judgedRun{trackedRun: r, end: endOf(r.Output)}
 	for _, c := range r.Commands {
 		judged.add(c)
 	}
 
-	var told, untold []part
-	for _, p := range judged.parts {
-		if judged.isToldByStatus(p) {
-			told = append(told, p)
+	var told, untold []shell.Command
+	for _, c := range judged.checks {
+		if judged.isToldByStatus(c) {
+			told = append(told, c)
 		} else {
-			untold = append(untold, p)
+			untold = append(untold, c)
 		}
 	}
-	if len(told) > 0 && r.Status == Failed {
-		return judged.entriesOfFailure(told)
-	}
 
-	var entries []*entry
-	for _, p := range told {
-		entries = append(entries, judged.entryOf(p, Passed))
+	if len(told) > 0 && r.Status == Failed {
+		return append(judged.entriesOfHidden(untold), judged.entriesOfFailure(told)...)
 	}
-	return append(entries, judged.entriesByOutput(untold)...)
+	entries = judged.entriesByOutput(untold)
+	for _, c := range told {
+		entries = append(entries, judged.entryOf(c, Passed))
+	}
+	return entries
 }
 
 func (r *judgedRun) add(c shell.Command) {
-	if t := targetOf(c, c.Dir); t.kind != noCheck && len(r.parts) < maxParts {
-		r.parts = append(r.parts, part{Command: c, target: t})
+	if isCheck(c) && len(r.checks) < maxParts {
+		r.checks = append(r.checks, c)
 		return
 	}
 
@@ -77,88 +72,87 @@ func (r *judgedRun) add(c shell.Command) {
 	r.othersCanComplain = r.othersCanComplain || !c.OnlyReads()
 }
 
+// isToldByStatus reports whether the line's exit status is a check's own. PowerShell exits 0
+// after failed tests of Pester, and gh exits with an error while checks are pending.
+func (r judgedRun) isToldByStatus(c shell.Command) bool {
+	if c.Hidden || c.Program == "Invoke-Pester" {
+		return false
+	}
+	return r.Status == Passed || (r.Status == Failed && !r.othersCanFail && kindOf(c) != remote)
+}
+
+// entriesOfHidden takes checks of which nothing is known, as another's failure is all that shows.
+func (r judgedRun) entriesOfHidden(checks []shell.Command) (entries []entry) {
+	for _, c := range checks {
+		entries = append(entries, entry{run: r.trackedRun, name: nameOf([]shell.Command{c}), result: Unknown})
+	}
+	return entries
+}
+
 // entriesOfFailure takes checks of which each runs only if those before it have passed. It
 // blames them together, unless the output counts failed tests and only one of them runs any.
-func (r judgedRun) entriesOfFailure(chain []part) (entries []*entry) {
-	tests := slices.IndexFunc(chain, func(p part) bool { return p.target.kind == test })
-	mayTest := func(p part) bool { return p.target.kind == everything }
+func (r judgedRun) entriesOfFailure(chain []shell.Command) (entries []entry) {
+	tests := slices.IndexFunc(chain, func(c shell.Command) bool { return kindOf(c) == test })
+	mayTest := func(c shell.Command) bool { return kindOf(c) == everything }
 	hasOneTester := tests >= 0 && r.isOnlyOfItsKind(chain[tests]) && !slices.ContainsFunc(chain, mayTest)
 	if len(chain) > 1 && hasOneTester && r.end.showsFailedTests() {
-		for _, p := range chain[:tests] {
-			entries = append(entries, r.entryOf(p, Passed))
+		for _, c := range chain[:tests] {
+			entries = append(entries, r.entryOf(c, Passed))
 		}
 		chain = chain[tests : tests+1]
 	}
-	return append(entries, &entry{parts: chain, result: Failed, output: r.Output})
+	return append(entries, r.failureOf(chain))
 }
 
-// isToldByStatus reports whether the line's exit status is a check's own. PowerShell exits 0
-// after failed tests of Pester, and gh exits with an error while checks are pending.
-func (r judgedRun) isToldByStatus(p part) bool {
-	if p.Hidden || p.Program == "Invoke-Pester" {
-		return false
+// failureOf blames checks together, unless the shell or the program would not take the command line.
+func (r judgedRun) failureOf(checks []shell.Command) entry {
+	e := entry{run: r.trackedRun, name: nameOf(checks), result: Failed, output: r.Output}
+	if r.end.countsLine() == "" && (slices.Contains(notStarted, r.Exit) || r.end.showsNoStart()) {
+		e.result = Unknown
+		e.neverStarted = true
 	}
-	return r.Status == Passed || (r.Status == Failed && !r.othersCanFail && p.target.kind != remote)
+	return e
 }
 
 // entriesByOutput judges the checks that the exit status says nothing of.
-func (r judgedRun) entriesByOutput(parts []part) (entries []*entry) {
-	if len(parts) == 0 {
-		return nil
-	}
-	if r.end.showsFailure() || r.complainsOf(parts) {
-		return []*entry{{parts: parts, result: Failed, output: r.Output}}
+func (r judgedRun) entriesByOutput(checks []shell.Command) (entries []entry) {
+	if len(checks) > 0 && (r.end.showsFailure() || r.complainsOf(checks)) {
+		return []entry{r.failureOf(checks)}
 	}
 
-	for _, p := range parts {
+	for _, c := range checks {
 		result := Unknown
-		if r.showsSuccess(p) {
+		if r.showsSuccess(c) {
 			result = Passed
 		}
-		entries = append(entries, r.entryOf(p, result))
+		entries = append(entries, r.entryOf(c, result))
 	}
 	return entries
 }
 
 // complainsOf reports whether the output has an error that can only be the checks', and that no success outweighs.
-func (r judgedRun) complainsOf(parts []part) bool {
-	hasPassed := func(p part) bool { return r.end.showsSuccess(p.target.kind, true) }
-	return r.end.has(knownSigns().complaint) && !r.othersCanComplain && !slices.ContainsFunc(parts, hasPassed)
+func (r judgedRun) complainsOf(checks []shell.Command) bool {
+	hasPassed := func(c shell.Command) bool { return r.end.showsSuccess(kindOf(c), true) }
+	return r.end.has(knownSigns().complaint) && !r.othersCanComplain && !slices.ContainsFunc(checks, hasPassed)
 }
 
-func (r judgedRun) showsSuccess(p part) bool {
-	end := r.end
+func (r judgedRun) showsSuccess(c shell.Command) bool {
 	isChanging := func(filter string) bool { return !slices.Contains(endKeepers, filter) }
-	isShown := p.Output == "" && !p.DropsErrors
-	hasEnd := isShown && !slices.ContainsFunc(p.Filters, isChanging)
-	if len(end) == 0 || end[0] == "(Bash completed with no output)" {
-		isWhole := hasEnd || (isShown && slices.Equal(p.Filters, []string{"head"}))
-		return isWhole && r.Status == Passed && slices.Contains(silentRunners, p.target.runner)
-	}
-	return (r.isOnlyOfItsKind(p) && end.showsSuccess(p.target.kind, hasEnd)) || (hasEnd && r.wouldShowFailure(p))
-}
-
-// wouldShowFailure reports whether a check has run to its end through a filter, as the line's
-// last, and is one that would have said so had it failed.
-func (r judgedRun) wouldShowFailure(p part) bool {
-	last := len(r.Commands) - 1 - len(p.Filters)
-	isQuiet := slices.Contains(p.Args, "-s") || slices.Contains(p.Args, "--silent")
-	return r.Status == Passed && len(p.Filters) > 0 && last >= 0 && r.Commands[last].Text == p.Text &&
-		slices.Contains(loudPrograms, p.Program) && !isQuiet && !strings.HasPrefix(p.Text, "timeout") &&
-		!r.end.has(knownSigns().complaint)
+	hasEnd := c.Output == "" && !c.DropsErrors && !slices.ContainsFunc(c.Filters, isChanging)
+	return r.isOnlyOfItsKind(c) && r.end.showsSuccess(kindOf(c), hasEnd)
 }
 
 // entryOf gives a check the line's output only if no other can have printed its counts.
-func (r judgedRun) entryOf(p part, result Result) *entry {
-	e := &entry{parts: []part{p}, result: result, hasEnded: r.Status == Passed}
-	if len(r.parts) == 1 || (p.target.kind == test && r.isOnlyOfItsKind(p)) {
+func (r judgedRun) entryOf(c shell.Command, result Result) entry {
+	e := entry{run: r.trackedRun, name: nameOf([]shell.Command{c}), result: result}
+	if len(r.checks) == 1 || (kindOf(c) == test && r.isOnlyOfItsKind(c)) {
 		e.output = r.Output
 	}
 	return e
 }
 
-func (r judgedRun) isOnlyOfItsKind(p part) bool {
-	return !slices.ContainsFunc(r.parts, func(other part) bool {
-		return other.target.kind == p.target.kind && other.Text != p.Text
+func (r judgedRun) isOnlyOfItsKind(c shell.Command) bool {
+	return !slices.ContainsFunc(r.checks, func(other shell.Command) bool {
+		return kindOf(other) == kindOf(c) && other.Text != c.Text
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/checks"
 	"github.com/handoff/handoff/pkg/internal/identity"
 	"github.com/handoff/handoff/pkg/internal/problem"
@@ -33,6 +34,7 @@ type Options struct {
 	Only        []string
 	Transcript  string
 	Session     string
+	Recent      string
 
 	NoRedact, NoSaveWork bool
 }
@@ -44,6 +46,8 @@ type Draft struct {
 	Outline *protocol.Outline
 	// Checks are the evidence from the conversation's log, which goes into the records.
 	Checks []checks.Check
+	// Holder is the conversation that the snapshot comes from.
+	Holder catalog.Holder
 
 	options  Options
 	session  *session.Session

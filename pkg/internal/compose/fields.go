@@ -40,7 +40,8 @@ func (d *Draft) fillFields() {
 	title := d.field("title", options.Title, protocol.MaxTitleLength)
 	meta.Title = cmp.Or(title, prose.Line(d.Outline.Title, protocol.MaxTitleLength))
 	task := d.field("task", options.Task, maxTextLength)
-	meta.Task = cmp.Or(protocol.TaskName(task), protocol.TaskName(meta.Title))
+	meta.Task = protocol.TaskName(task)
+	d.Holder.ID = caller.Conversation(options.Session)
 
 	if log := cmp.Or(options.Transcript, caller.FindLog(options.Session)); log != "" {
 		meta.Transcript = d.field("transcript", LogPath(d.session.Location, log), maxTextLength)

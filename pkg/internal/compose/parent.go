@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"strings"
@@ -14,27 +15,60 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// chooseParent sets the draft's parent, and returns that. It returns nil if there is none
-// that can be read. The task is empty if the writer has not named it.
-func (d *Draft) chooseParent(ctx context.Context, tx *catalog.Tx, task string) *catalog.Snapshot {
+// chooseParent sets the draft's parent and, if the writer has not named it, its task. It returns
+// nil if there is no parent that can be read.
+func (d *Draft) chooseParent(ctx context.Context, tx *catalog.Tx) *catalog.Snapshot {
+	fromTitle := protocol.TaskName(d.Meta.Title)
 	var parent *store.Entry
 	switch {
 	case d.options.Parent != "":
 		parent = d.namedParent(ctx, tx)
-	case task != "" && !d.options.NoParent:
-		parent = tx.ParentInTask(ctx, task)
+	case d.options.NoParent:
+	case d.Meta.Task != "":
+		parent = tx.ParentInTask(ctx, d.Meta.Task)
+	default:
+		parent = tx.HeldBy(d.Holder)
+		if parent == nil && fromTitle != "" {
+			parent = tx.LiveOnBranch(ctx, fromTitle)
+		}
+		if parent != nil {
+			d.Meta.Task = protocol.TaskName(parent.Task)
+		}
 	}
+
+	d.Meta.Task = cmp.Or(d.Meta.Task, fromTitle, d.nameOfBranch(), "handoff")
 	if parent == nil {
+		d.warnOfPossibleParent(ctx, tx, fromTitle)
 		return nil
 	}
 
 	d.Meta.Parent = parent.ID
-	snap, err := tx.Load(parent)
-	if err != nil {
-		// Whoever asks what the new snapshot inherits is warned of this.
-		return nil
-	}
+	d.warnOfFork(tx, parent)
+	// If it cannot be read, whoever asks what the new snapshot inherits is warned.
+	snap, _ := tx.Load(parent)
 	return snap
+}
+
+func (d *Draft) nameOfBranch() string {
+	if d.Meta.Git == nil {
+		return ""
+	}
+	return protocol.TaskName(d.Meta.Git.Branch)
+}
+
+// warnOfPossibleParent names a task that a new one may have been meant to continue.
+func (d *Draft) warnOfPossibleParent(ctx context.Context, tx *catalog.Tx, fromTitle string) {
+	if d.options.NoParent || d.options.Parent != "" {
+		return
+	}
+	possible := cmp.Or(tx.HeldBy(d.Holder), tx.LiveOf(d.options.Recent), tx.PossibleParent(ctx, fromTitle))
+	if possible != nil {
+		d.warnings.Add(codes.ParentPossible,
+			"this starts a new task, so it inherits no constraint from %s (%s), which nothing has continued",
+			possible.ID, prose.Code(prose.Line(possible.Title, maxNameLength))).
+			WithRemedy("if it is the same work, write it again with --parent %s, and archive this one",
+				prose.Arg(possible.ID))
+	}
 }
 
 func (d *Draft) namedParent(ctx context.Context, tx *catalog.Tx) *store.Entry {
@@ -43,16 +77,17 @@ func (d *Draft) namedParent(ctx context.Context, tx *catalog.Tx) *store.Entry {
 		d.warnings.Add(codes.ParentUnknown, "the parent %s names no single handoff here, so none is recorded",
 			prose.Code(prose.Line(d.options.Parent, maxNameLength))).
 			WithRemedy("`handoff list` shows the ids")
-		return nil
 	}
+	return parent
+}
 
+func (d *Draft) warnOfFork(tx *catalog.Tx, parent *store.Entry) {
 	if successor := tx.Successor(parent); successor != nil && successor.Task == d.Meta.Task {
 		d.warnings.Add(codes.Superseded,
 			"the parent was already continued by %s, so the task forks, and inherits nothing from that one",
 			successor.ID).
 			WithRemedy("if this handoff replaces it, run `handoff archive %s`", prose.Arg(successor.ID))
 	}
-	return parent
 }
 
 // setSpec records the spec that was given, or else the parent's, and fingerprints it if it

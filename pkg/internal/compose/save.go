@@ -1,7 +1,6 @@
 package compose
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -31,24 +30,18 @@ func (d *Draft) Save(ctx context.Context) (*Saved, error) {
 	capture := d.capture(ctx, keys)
 	capture.Checks = d.Checks
 
-	// A name that comes from the branch does not say that two handoffs are one task.
-	namedTask := d.Meta.Task
-	if namedTask == "" && d.Meta.Git != nil {
-		d.Meta.Task = protocol.TaskName(d.Meta.Git.Branch)
-	}
-	d.Meta.Task = cmp.Or(d.Meta.Task, "handoff")
-
 	tx, err := d.session.Catalog.Begin(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer tx.End()
 
-	snap, recorded, err := tx.Add(ctx, func() catalog.NewSnapshot { return d.complete(ctx, tx, namedTask, capture) })
+	snap, recorded, err := tx.Add(ctx, func() catalog.NewSnapshot { return d.complete(ctx, tx, capture) })
 	if err != nil {
 		return nil, err
 	}
 
+	tx.Hold(d.Holder.ID, snap.ID)
 	saved := &Saved{Snapshot: snap}
 	if recorded && !d.options.NoSaveWork {
 		saved.Files = restorableFiles(capture)
@@ -57,10 +50,10 @@ func (d *Draft) Save(ctx context.Context) (*Saved, error) {
 }
 
 // complete adds what depends on the parent, which is chosen under the lock.
-func (d *Draft) complete(ctx context.Context, tx *catalog.Tx, task string, capture *work.Capture) catalog.NewSnapshot {
+func (d *Draft) complete(ctx context.Context, tx *catalog.Tx, capture *work.Capture) catalog.NewSnapshot {
 	var inherited protocol.Meta
 	var lacking []work.Path
-	if parent := d.chooseParent(ctx, tx, task); parent != nil {
+	if parent := d.chooseParent(ctx, tx); parent != nil {
 		inherited = parent.Meta
 		lacking = compare.Lacking(ctx, d.session, parent, &capture.State)
 	}

@@ -38,7 +38,7 @@ func (c *Conversation) standing() standing {
 		return unanswered
 	case d.Worked() && (isPersons || d.Stop.CutShort()):
 		return driven
-	case d.HasEdits():
+	case len(d.EditedAfter(0)) > 0:
 		return scripted
 	case isPersons && (d.Requests() > 1 || d.Stop.CutShort()):
 		return talk

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"iter"
 	"os"
@@ -190,18 +191,23 @@ func (f *Finder) read(ctx context.Context, log transcript.Log) (*Conversation, e
 }
 
 func warnOfSkipped(warnings *problem.Warnings, path string, skipped transcript.Skipped) {
-	if skipped.Long > 0 {
-		warnings.Add(codes.TranscriptSkipped, "skipped %s longer than %d MiB",
-			prose.Count(skipped.Long, "line"), transcript.MaxLine>>20).In(path)
+	for _, part := range skippedParts(skipped) {
+		warnings.Add(codes.TranscriptSkipped, "skipped %s", part).In(path)
 	}
-	if skipped.Broken > 0 {
-		warnings.Add(codes.TranscriptSkipped, "skipped %s that did not hold a whole record",
-			prose.Count(skipped.Broken, "line")).In(path)
+}
+
+// skippedParts words each kind of thing that was left out of a log.
+func skippedParts(skipped transcript.Skipped) (parts []string) {
+	add := func(count int, noun, which string) {
+		if count > 0 {
+			parts = append(parts, prose.Count(count, noun)+" "+which)
+		}
 	}
-	if skipped.Files > 0 {
-		warnings.Add(codes.TranscriptSkipped, "skipped %s of its earlier parts or its subagents, as gone or unreadable",
-			prose.Count(skipped.Files, "file")).In(path)
-	}
+	add(skipped.Long, "line", fmt.Sprintf("longer than %d MiB", transcript.MaxLine>>20))
+	add(skipped.Broken, "line", "that did not hold a whole record")
+	add(skipped.Files, "file", "of its earlier parts or its subagents, as gone or unreadable")
+	add(skipped.Forked, "record", "that a second writer added to the conversation")
+	return parts
 }
 
 // logError words the failure to open or read a log, whose path may come from a snapshot.

@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -19,23 +20,44 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// AddEvidence gives a draft the checks at the end of its log, and warns of claims that they
-// contradict. A log that is not known, or cannot be read quickly, gives none.
-func AddEvidence(ctx context.Context, s *session.Session, draft *compose.Draft) {
-	path := draft.Meta.Transcript
-	if path == "" {
-		return
+const (
+	// maxEvidenceBytes is how much of the end of a log is read for its checks.
+	maxEvidenceBytes = 16 << 20
+	// maxEarlierWords bounds the user's words from before a compaction, in bytes.
+	maxEarlierWords = 6000
+)
+
+// Consult gives a draft the checks at the end of its log and the snapshots that it held, and warns of claims
+// that the checks contradict. If the log shows a compaction, it returns the user's words from before that.
+// A log that is not known, or cannot be read, gives nothing.
+func Consult(ctx context.Context, s *session.Session, draft *compose.Draft) (earlierWords string) {
+	if draft.Meta.Transcript == "" {
+		return ""
 	}
-	scope := scopeOf(s)
-	log, err := transcript.Open(ctx, scope, path)
+	finder := Finder{Session: s}
+	log, err := transcript.Open(ctx, finder.scope(), draft.Meta.Transcript)
 	if err != nil {
-		return
+		return ""
 	}
-	if found, err := digest.Evidence(ctx, log, scope); err == nil {
-		draft.Checks = found
+	recent := digest.New(finder.scope(), log.Dir)
+	if log.ReadLast(ctx, maxEvidenceBytes, recent.Add) != nil {
+		return ""
 	}
+
+	draft.Holder = catalog.Holder{ID: cmp.Or(log.ID, draft.Holder.ID), Logged: recent.Held}
+	draft.Checks = measureChecks(ctx, s, recent)
 	warnOfClaims(s.Warnings, draft.Outline, draft.Checks,
 		"run it again; if it still fails, write the handoff again and say so")
+
+	if !recent.Compacted() {
+		return ""
+	}
+	whole := finder.readOrWarn(ctx, log, nil)
+	if whole == nil {
+		return ""
+	}
+	draft.Holder.Logged = whole.Digest.Held
+	return whole.Digest.WordsBeforeCompaction(maxEarlierWords)
 }
 
 // Evidence returns the checks in a snapshot's state, which may be nil, and warns of claims
@@ -54,11 +76,12 @@ func warnOfClaims(warnings *problem.Warnings, outline *protocol.Outline, recorde
 	const maxQuoted = 120
 
 	lines := accountIn(outline)
-	for _, found := range checks.Contradictions(lines, recorded) {
-		claim := prose.Line(strings.TrimLeft(lines[found.Line], "-* "), maxQuoted)
-		warnings.Add(codes.ClaimContradicted, "the notes say “%s”, but in the log %s",
-			claim, found.Check.Describe()).
-			WithRemedy("%s", remedy)
+	for _, check := range recorded {
+		if claim := checks.Claim(lines, check); claim != "" {
+			warnings.Add(codes.ClaimContradicted, "the notes say “%s”, but in the log %s",
+				prose.Line(strings.TrimLeft(claim, "-* "), maxQuoted), check.Describe()).
+				WithRemedy("%s", remedy)
+		}
 	}
 }
 

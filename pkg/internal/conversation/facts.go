@@ -1,7 +1,6 @@
 package conversation
 
 import (
-	"github.com/handoff/handoff/pkg/internal/digest"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/work"
 )
@@ -26,15 +25,16 @@ func (r *Recovery) frontmatterExcess(survey *work.Survey) int {
 	return excess
 }
 
-// uncommitted lists what `git status` shows in each repository of the workspace.
-func uncommitted(survey *work.Survey) (changes []digest.Change) {
+// uncommitted has a word for each file that `git status` shows in a repository of the workspace.
+func uncommitted(survey *work.Survey) map[string]string {
+	changes := map[string]string{}
 	for _, view := range survey.Views() {
 		if view.State == nil || (view.IsOwn() && survey.IsPlain) {
 			continue
 		}
 		for _, e := range view.State.Entries {
 			if e.GitLists() && survey.Member(e.Path) == nil {
-				changes = append(changes, digest.Change{Path: e.Path, State: stateOf(e)})
+				changes[e.Path] = stateOf(e)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -23,11 +24,8 @@ import (
 // maxSnapshotsRead bounds how many of the newest snapshots are read to find one of a conversation.
 const maxSnapshotsRead = 10
 
-// endsWith reports whether the conversation is known to have done nothing after a snapshot that is live.
+// endsWith reports whether the conversation is known to have done nothing after a snapshot.
 func (r *Recovery) endsWith(ctx context.Context, snap *catalog.Snapshot) bool {
-	if !r.Session.Catalog.IsLive(snap.Entry) {
-		return false
-	}
 	sequel, err := digest.Since(ctx, r.Conversation.Log, scopeOf(r.Session), writtenAt(snap.Entry), transcript.LongTail)
 	return err == nil && sequel.Reached && !sequel.WentOn()
 }
@@ -48,21 +46,47 @@ func (r *Recovery) currentTask(ctx context.Context) *catalog.Snapshot {
 	return snap
 }
 
-// factsOf returns what a recovered body takes over from its parent.
-func factsOf(parent *catalog.Snapshot) digest.Parent {
+// inherit fills in what a body takes over from its parent. An earlier recovery of the same log has
+// nothing that the log lacks, so the handoff before that one counts.
+func (r *Recovery) inherit(facts *digest.Facts, parent *catalog.Snapshot) {
+	handoffs := r.Session.Catalog
+	for range handoffs.Ancestors(parent) {
+		if r.isOfSameLog(parent) {
+			parent = cmp.Or(handoffs.Parent(parent), parent)
+		}
+	}
+	if r.isOfSameLog(parent) {
+		return
+	}
+
 	outline := protocol.ParseOutline(parent.Body)
-	facts := digest.Parent{Title: parent.Entry.Title, Goal: outline.Goal}
+	inherited := handoffs.Inherited(parent, outline)
+	facts.Parent = digest.Parent{Title: parent.Entry.Title, Goal: outline.Goal, OpenSteps: openSteps(outline)}
+	if parent.Meta.Provenance == identity.FromTranscript {
+		facts.Parent.Record = parent.Body
+	}
+	if inherited.Goal != nil && (outline.Goal == "" || facts.Parent.Record != "") {
+		facts.Parent.Goal = inherited.Goal.Text
+	}
+}
+
+func (r *Recovery) isOfSameLog(snap *catalog.Snapshot) bool {
+	return r.Conversation != nil && snap.Meta.Provenance == identity.FromTranscript &&
+		snap.Meta.Transcript == r.Conversation.Log.Path
+}
+
+func openSteps(outline *protocol.Outline) (steps []string) {
 	for _, section := range outline.Sections {
 		if section.Name != protocol.SectionNextSteps {
 			continue
 		}
 		for line := range strings.Lines(section.Text) {
 			if step := openStep().FindStringSubmatch(line); step != nil {
-				facts.OpenSteps = append(facts.OpenSteps, step[1])
+				steps = append(steps, step[1])
 			}
 		}
 	}
-	return facts
+	return steps
 }
 
 // openStep matches a list item that is not ticked off, and has its text as a group.
@@ -70,32 +94,53 @@ var openStep = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:\s*[-*+] \[ \]|[-*+]|\d+[.)](?: \[ \])?) +([^\[\s].*)`)
 })
 
-// pickedUp returns the snapshot that the conversation picked up, or nil.
-func (r *Recovery) pickedUp() *catalog.Snapshot {
-	for _, id := range r.Conversation.Digest.Pickups {
-		e := r.Session.Catalog.Find(id)
-		if e == nil || e.Damaged() {
-			continue
+// continued returns the live snapshot of the task that the conversation held. Failing that, it takes
+// a task of its branch whose files it edited. It returns nil if there is none.
+func (r *Recovery) continued(ctx context.Context) *catalog.Snapshot {
+	c := r.Conversation
+	handoffs := r.Session.Catalog
+	holder := catalog.Holder{ID: c.Log.ID, Logged: slices.Clone(c.Digest.Held)}
+	for _, snap := range r.newest(func(e *store.Entry) bool { return e.Agent == c.Log.Client || e.Agent == agent.Unknown }) {
+		if snap.Meta.Transcript == c.Log.Path {
+			holder.Logged = append(holder.Logged, snap.ID)
 		}
-		if snap, err := r.Session.Catalog.Load(e); err == nil {
+	}
+	if held := handoffs.HeldBy(holder); held != nil {
+		snap, _ := handoffs.Load(held)
+		return snap
+	}
+
+	// If git cannot tell the branch, no task is taken.
+	fitting, _ := handoffs.TasksThatFit(ctx)
+	isOfItsBranch := func(e *store.Entry) bool { return c.Digest.Branch == e.Branch }
+	if otherBranch(ctx, r.Session, c.Digest) == "" {
+		isOfItsBranch = func(e *store.Entry) bool { return slices.Contains(fitting, e) }
+	}
+	for _, snap := range r.newest(func(e *store.Entry) bool { return handoffs.IsLive(e) && isOfItsBranch(e) }) {
+		if r.editedFilesOf(snap) {
 			return snap
 		}
 	}
 	return nil
 }
 
-// lastWritten returns the last snapshot that the conversation wrote itself, or nil.
-func (r *Recovery) lastWritten() *catalog.Snapshot {
-	log := r.Conversation.Log
-	byItsClient := func(e *store.Entry) bool {
-		return e.Provenance != identity.FromTranscript && (e.Agent == log.Client || e.Agent == agent.Unknown)
+// editedFilesOf reports whether the conversation, after a snapshot was written, was at work on one of its
+// key files or its uncommitted ones.
+func (r *Recovery) editedFilesOf(snap *catalog.Snapshot) bool {
+	var files []string
+	for _, key := range protocol.ParseOutline(snap.Body).KeyFiles {
+		files = append(files, key.Path)
 	}
-	for _, snap := range r.newest(byItsClient) {
-		if snap.Meta.Transcript == log.Path {
-			return snap
+	if state := r.Session.Catalog.State(snap.ID, snap.Meta); state != nil {
+		for _, f := range slices.Concat(state.Work, state.KeyFiles) {
+			files = append(files, f.Name())
 		}
 	}
-	return nil
+
+	c := r.Conversation
+	isOfTask := func(file string) bool { return slices.Contains(files, file) }
+	return !c.Log.Updated.Before(snap.Entry.Dated().Truncate(time.Second)) &&
+		slices.ContainsFunc(c.Digest.EditedAfter(0), isOfTask)
 }
 
 // newest loads the newest few snapshots that accept accepts.

@@ -1,11 +1,13 @@
 package conversation
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/handoff/handoff/pkg/internal/agent"
 	"github.com/handoff/handoff/pkg/internal/catalog"
@@ -20,6 +22,8 @@ import (
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
+
+const maxBranchLength = 200
 
 // Recovery is the draft of a snapshot that no agent wrote.
 type Recovery struct {
@@ -97,7 +101,7 @@ func (r *Recovery) draftFromFacts(ctx context.Context, finder *Finder) error {
 		return err
 	}
 
-	facts := digest.Facts{GitKnown: gitErr == nil, Changes: uncommitted(survey), Reserved: r.frontmatterExcess(survey)}
+	facts := digest.Facts{Changes: uncommitted(survey), Reserved: r.frontmatterExcess(survey)}
 	if r.Conversation != nil {
 		return r.draftFromLog(ctx, facts)
 	}
@@ -113,25 +117,29 @@ func (r *Recovery) draftFromFacts(ctx context.Context, finder *Finder) error {
 func (r *Recovery) draftFromLog(ctx context.Context, facts digest.Facts) error {
 	c := r.Conversation
 	warnOfSkipped(r.Session.Warnings, c.Log.Path, c.Skipped)
+	for _, part := range skippedParts(c.Skipped) {
+		facts.Caveats = append(facts.Caveats, "It leaves out "+part+".")
+	}
+	if now := otherBranch(ctx, r.Session, c.Digest); now != "" {
+		caveat := fmt.Sprintf("the uncommitted work is that of the branch %s, and the conversation was on %s",
+			prose.Code(now), prose.Code(prose.Line(c.Digest.Branch, maxBranchLength)))
+		r.Session.Warnings.Add(codes.OtherBranch, "%s", caveat).WithRemedy("to recover its own, switch back first")
+		facts.Caveats = append(facts.Caveats, "Beware: "+caveat+".")
+	}
 	facts.Client = clientTitle(c.Log.Client)
-	facts.Skipped = c.Skipped
+	facts.Checks = measureChecks(ctx, r.Session, c.Digest)
+
+	parent := r.continued(ctx)
+	isOwn := parent != nil && parent.Meta.Transcript == c.Log.Path && !r.isOfSameLog(parent)
+	if isOwn && r.endsWith(ctx, parent) {
+		r.addsNothing = parent
+	}
 	options := compose.Options{Agent: identity.Agent{Name: c.Log.Client, Version: c.Log.Version, Model: c.Digest.Model}}
-
-	own := r.lastWritten()
-	if own != nil && r.endsWith(ctx, own) {
-		r.addsNothing = own
-	}
-	// A conversation that picked a handoff up, or only said "go on", may never state the goal itself.
-	parent := cmp.Or(own, r.pickedUp())
-	if parent == nil && !c.Digest.Asked() {
-		parent = r.currentTask(ctx)
-	}
-
 	if err := r.draft(c.Digest, facts, options, parent); err != nil {
 		return err
 	}
 	r.Meta.Transcript = c.Log.Path
-	r.Checks = c.Digest.Checks()
+	r.Checks = facts.Checks
 	return nil
 }
 
@@ -140,18 +148,13 @@ func (r *Recovery) draft(
 	condensed *digest.Digest, facts digest.Facts, options compose.Options, parent *catalog.Snapshot,
 ) (err error) {
 	if parent != nil {
-		facts.Parent = factsOf(parent)
+		r.inherit(&facts, parent)
 		options.Parent = parent.ID
 		options.Task = parent.Meta.Task
 	}
 
-	body, redactedKinds := condensed.Body(facts)
-	for _, kind := range redactedKinds {
-		beforeMarker, _, _ := strings.Cut(body, ":"+kind+"]")
-		r.Session.Warnings.Add(codes.SecretRedacted,
-			"a secret (%s) from the log was replaced by a marker, first on line %d of the body",
-			kind, 1+strings.Count(beforeMarker, "\n"))
-	}
+	body := condensed.Body(facts)
+	r.warnOfSecrets(body)
 
 	r.Parent = options.Parent
 	options.NoParent = options.Parent == ""
@@ -160,7 +163,22 @@ func (r *Recovery) draft(
 	}
 	r.Meta.Provenance = identity.FromTranscript
 	r.Meta.Transcript = ""
+	r.Holder = catalog.Holder{}
 	return nil
+}
+
+// marker matches what stands in place of a secret, with its kind as a group.
+var marker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[REDACTED:([\w-]+)\]`) })
+
+// warnOfSecrets names each kind of secret that was replaced in a body.
+func (r *Recovery) warnOfSecrets(body string) {
+	for _, at := range marker().FindAllStringSubmatchIndex(body, -1) {
+		if strings.Index(body, body[at[0]:at[1]]) == at[0] {
+			r.Session.Warnings.Add(codes.SecretRedacted,
+				"a secret (%s) from the log was replaced by a marker, first on line %d of the body",
+				body[at[2]:at[3]], 1+strings.Count(body[:at[0]], "\n"))
+		}
+	}
 }
 
 // Existing returns a snapshot that makes this one needless, as its saved work is still the

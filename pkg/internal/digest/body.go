@@ -3,215 +3,202 @@ package digest
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
-	"sort"
 	"strings"
-	"unicode"
+	"sync"
 
 	"github.com/handoff/handoff/pkg/internal/checks"
-	"github.com/handoff/handoff/pkg/internal/secrets"
+	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/transcript"
 )
 
 // MaxBody bounds a body, and leaves an ordinary frontmatter room within 16 KiB.
 const MaxBody = 15 << 10
 
-const (
-	// normalScale and maxScale are percentages. A body is written at the largest scale at which
-	// it fits. Each text has a length at the normal scale, which is the longer the newer it is.
-	normalScale = 100
-	maxScale    = 1000
-	// minLength is the least to which scaling shortens a text that cannot be left out.
-	minLength = 60
-)
-
 // Facts is what a body says beside the conversation.
 type Facts struct {
 	// Client is the title of the client whose log was read; empty if none was.
-	Client  string
-	Skipped transcript.Skipped
-	// Changes is the uncommitted work, and GitKnown whether git could tell.
-	Changes  []Change
-	GitKnown bool
-	// Parent is the handoff that this one continues, if any.
-	Parent Parent
-	// Reserved is how many bytes the frontmatter needs beyond the ordinary.
+	Client string
+	// Caveats are sentences on what the record lacks.
+	Caveats []string
+	// Changes has a word such as "untracked" for each uncommitted file.
+	Changes map[string]string
+	Checks  []checks.Check
+	Parent  Parent
+	// Reserved is how many bytes the body must leave for what goes with it.
 	Reserved int
 }
 
-// Parent is what a body takes over from the handoff before it.
+// Parent is what a body takes over from the handoff before it. Record is its body, if that was recovered.
 type Parent struct {
-	Title, Goal string
-	OpenSteps   []string
+	Title, Goal, Record string
+	OpenSteps           []string
 }
 
-// Change is an uncommitted file, with a word for its state such as "modified".
-type Change struct{ Path, State string }
+const layout = `# Handoff: %s
 
-// Body returns the Markdown of a recovered snapshot, and the kinds of secret
-// that were redacted in it. Equal digests and facts give equal bodies.
-func (d *Digest) Body(facts Facts) (body string, redacted []string) {
-	w := newBodyWriter(d, facts)
-	w.checks = d.Checks()
-	room := MaxBody - min(facts.Reserved, MaxBody/2)
+> %s No agent reviewed it. It quotes, with … for gaps, and interprets nothing: work out the task and the ` +
+	"standing rules from it, and have the user confirm them. `handoff transcript --grep WORD` shows more.\n" + `
+## Goal
+%s
+## Conversation
+All that the user said, oldest first, with the agent's replies. Where numbers are missing, there was no room.
 
-	// A body may shrink a little as the scale grows, so the scale that is found is tried again.
-	scale := sort.Search(maxScale, func(scale int) bool { return len(w.render(scale+1)) > room })
-	for body = w.render(scale); len(body) > room && scale > 0; body = w.render(scale) {
-		scale /= 2
+%s
+## Completed
+%s%s
+## Decisions & Dead Ends
+None recorded.
+
+## Next Steps
+%s
+## Key Files
+%s
+## Verification
+%s`
+
+// Body returns the Markdown of a recovered snapshot. Equal digests and facts give equal bodies.
+func (d *Digest) Body(facts Facts) string {
+	turns := d.turns(turnsIn(facts.Parent.Record))
+	title := inline(cmp.Or(facts.Parent.Title, d.Title(), "Recovered work"))
+	goal := goalText(facts.Parent.Goal, turns)
+	write := func(conversation, steps string) string {
+		return fmt.Sprintf(layout, prose.Ends(title, 400), d.source(facts), goal, conversation, d.historyText(), steps,
+			d.nextSteps(facts.Parent), d.keyFiles(facts.Changes), checksText(facts.Checks))
 	}
+	room := MaxBody - min(facts.Reserved, MaxBody/4) - len(write("", ""))
 
-	wasCutOut := func(kind string) bool { return !strings.Contains(body, ":"+kind+"]") }
-	return body, slices.DeleteFunc(w.secretKinds, wasCutOut)
-}
-
-// bodyWriter writes a digest and its facts as Markdown.
-type bodyWriter struct {
-	digest *Digest
-	facts  Facts
-	checks []checks.Check
-	// scale is the percentage of each length and count that applies.
-	scale int
-
-	out strings.Builder
-	// sanitized and passages remember the work on each text from one scale to the next.
-	sanitized map[string]string
-	passages  map[string]*passage
-	// secretKinds are the kinds of secret redacted so far, also in text that was then cut.
-	secretKinds []string
-}
-
-func newBodyWriter(d *Digest, facts Facts) *bodyWriter {
-	return &bodyWriter{digest: d, facts: facts, sanitized: map[string]string{}, passages: map[string]*passage{}}
-}
-
-// render returns the whole body at a scale.
-func (w *bodyWriter) render(scale int) string {
-	w.scale = scale
-	w.out.Reset()
-	w.printf("# Handoff: %s\n\n", inlineText(cmp.Or(w.title(), "Recovered work")))
-	w.writeSource()
-
-	w.printf("\n## Goal\n")
-	w.writeGoal()
-
-	w.printf("\n## Key Files\n")
-	w.writeKeyFiles()
-
-	w.printf("\n## Completed\n")
-	w.writeCompleted()
-
-	// Later handoffs inherit this section, and a log cannot tell a dead end from a typo.
-	w.printf("\n## Decisions & Dead Ends\nNone recorded.\n")
-
-	w.printf("\n## Next Steps\n")
-	w.writeNextSteps()
-
-	w.printf("\n## Verification\n")
-	w.writeChecks()
-
-	w.writeEarlier()
-
-	// Each text is redacted already, but joining lines can make a secret of two harmless halves.
-	body, _ := secrets.Redact(w.out.String())
-	return body
-}
-
-// writeSource says where the body comes from, and how far it can be trusted.
-func (w *bodyWriter) writeSource() {
-	if w.facts.Client == "" {
-		w.printf("> Extracted by `handoff recover` from git alone, as no conversation log was found. " +
-			"No agent reviewed it.\n")
-	} else {
-		w.printf("> Extracted by `handoff recover` from a log of %s and from git. No agent reviewed it. "+
-			"It quotes the log, with … for gaps, so check a claim before you rely on it; "+
-			"`handoff transcript --grep WORD` shows more.\n", w.facts.Client)
+	// The user's words come first. Only their long texts give way to the rest, and they take what that leaves.
+	const shortText, leastSteps = 400, 1000
+	short := 0
+	for _, t := range turns {
+		short += len(t.messageLine(shortText))
 	}
+	kept, messages, size := fitMessages(turns, min(max(short, room*3/5), room-leastSteps))
+	steps := d.stepsText(max((room-size)*2/5, leastSteps))
+	rest := len(withReplies(kept, messages, room-size-len(steps))) - size
+	kept, messages, size = fitMessages(turns, max(room-len(steps)-rest, size))
+	return write(withReplies(kept, messages, room-size-len(steps)), steps)
+}
 
-	skipped := w.facts.Skipped
-	if skipped.Long+skipped.Broken > 0 {
-		w.printf("> Lines of the log that could not be read: %d too long, %d torn.\n", skipped.Long, skipped.Broken)
+func (d *Digest) source(facts Facts) string {
+	if facts.Client == "" {
+		return "Extracted by `handoff recover` from git alone, as no conversation log was found."
 	}
-	if skipped.Files > 0 {
-		w.printf("> Earlier files or subagents' logs that could not be read: %d.\n", skipped.Files)
+	text := "Extracted by `handoff recover` from a log of " + facts.Client + " and from git."
+	if d.Branch != "" {
+		text += " The conversation was last on the branch " + code(d.Branch, leastMessage) + "."
 	}
+	return strings.Join(append([]string{text}, facts.Caveats...), " ")
 }
 
-func (w *bodyWriter) printf(format string, args ...any) { fmt.Fprintf(&w.out, format, args...) }
-
-// writeCodeItem writes a list item of a path or a command, and a remark on it.
-func (w *bodyWriter) writeCodeItem(code, remark string) {
-	// Bold text with no letter before it is read as a label, even in code.
-	if strings.Contains(code, "**") || !strings.ContainsFunc(code, unicode.IsLetter) {
-		w.printf("- Item %s: %s\n", codeSpan(code), remark)
-		return
+func goalText(parentGoal string, turns []turn) (text string) {
+	if parentGoal != "" {
+		text = leading("As before", prose.Ends(inline(parentGoal), 800)) + "\n\n"
 	}
-	w.printf("- %s: %s\n", codeSpan(code), remark)
-}
-
-// writeLeftOut says how many items a list lacks, if it lacks any.
-func (w *bodyWriter) writeLeftOut(count int, what string) {
-	if count > 0 {
-		w.printf("- Left out for space: %d more %s\n", count, what)
+	if requests := lastRequests(turns); requests != nil {
+		text += "Last requests, in order:\n\n" + strings.Join(requests, "")
 	}
+	return cmp.Or(text, "Not known, as no request was found. Ask the user what the work is for.\n")
 }
 
-// scaled returns a length at the current scale.
-func (w *bodyWriter) scaled(length int) int { return length * w.scale / normalScale }
+// plainStart matches a text that can be taken neither for a block of Markdown nor for a label.
+var plainStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\pL([^:：]{60}|[^:：]*$)`) })
 
-// scaledCount returns how many of a list's items are shown. It grows up to twice the normal.
-func (w *bodyWriter) scaledCount(count int) int { return min(max(w.scaled(count), 1), 2*count) }
-
-// fit returns a log's text, sanitized and then shortened to the scaled length.
-func (w *bodyWriter) fit(text string, length int) string {
-	return shorten(w.sanitize(text), max(w.scaled(length), minLength))
+// leading writes a text for the start of a line, after a label of no meaning if it needs one.
+func leading(label, text string) string {
+	if plainStart().MatchString(text) {
+		return text
+	}
+	return label + ": " + text
 }
 
-// condense is [bodyWriter.fit] for prose, of which it keeps the most telling sentences.
-func (w *bodyWriter) condense(text string, length int) string {
-	return w.passageOf(text).cutTo(max(w.scaled(length), minLength))
+// list writes the first items that fit in room, and counts the rest.
+func list(items []string, room int) (text string) {
+	for i, item := range items {
+		item = "- " + prose.Ends(item, 500) + "\n"
+		if len(text)+len(item) > room {
+			return text + fmt.Sprintf("- And %d more\n", len(items)-i)
+		}
+		text += item
+	}
+	return text
 }
 
-// quote is [bodyWriter.condense] for the middle of a line.
-func (w *bodyWriter) quote(text string, length int) string {
-	var kept strings.Builder
-	for line := range strings.Lines(w.condense(text, length)) {
-		if !isFence(line) {
-			kept.WriteString(line)
+// keyFiles lists the uncommitted files, first those that the agent edited last, and then its other edits.
+func (d *Digest) keyFiles(changes map[string]string) string {
+	const shownNames = 600
+	var items, unchanged, outside []string
+	name := func(path string) string { return code(path, 200) }
+	for _, file := range d.editedFiles() {
+		switch state := changes[file.Path]; {
+		case !file.IsInside:
+			outside = append(outside, name(file.Path))
+		case state == "":
+			unchanged = append(unchanged, name(file.Path))
+		default:
+			items = append(items, name(file.Path)+": edited by the agent; "+state+" in git")
 		}
 	}
-	return inlineText(kept.String())
-}
-
-func (w *bodyWriter) passageOf(text string) *passage {
-	if w.passages[text] == nil {
-		isOutdated := text == w.digest.summary.text && w.digest.hasMovedOn(w.digest.summary.at)
-		w.passages[text] = newPassage(withoutDecoration(w.sanitize(text)), isOutdated)
-	}
-	return w.passages[text]
-}
-
-// sanitize is the function [sanitize], and also notes the kinds of secret that were redacted.
-// It takes the workspace's folder out of paths.
-func (w *bodyWriter) sanitize(text string) string {
-	if clean, known := w.sanitized[text]; known {
-		return clean
-	}
-
-	clean, matches := sanitize(text)
-	for _, match := range matches {
-		if !slices.Contains(w.secretKinds, match.Kind) {
-			w.secretKinds = append(w.secretKinds, match.Kind)
+	for _, path := range slices.Sorted(maps.Keys(changes)) {
+		if d.edited[transcript.File{Path: path, IsInside: true}] == 0 {
+			items = append(items, name(path)+": "+changes[path]+" in git")
 		}
 	}
-	w.sanitized[text] = strings.TrimSpace(w.digest.place.shorten(clean))
-	return w.sanitized[text]
+
+	text := list(items, 1000) + labelled("- Edited by the agent, and not uncommitted: ", unchanged, shownNames) +
+		labelled("\nEdited outside this workspace, and not saved here: ", outside, shownNames/2)
+	return cmp.Or(text, "No file was edited or is uncommitted.\n")
 }
 
-// dating returns words such as ", before 2 more requests", or "" if nothing has come since.
-func (w *bodyWriter) dating(then moment) string {
-	if since := w.digest.since(then); since != "" {
-		return ", " + since
+// labelled names, on one line, the first files that fit in room.
+func labelled(label string, names []string, room int) string {
+	if names == nil {
+		return ""
 	}
-	return ""
+	return label + strings.ReplaceAll(strings.TrimPrefix(list(names, room), "- "), "\n- ", ", ")
+}
+
+func checksText(runs []checks.Check) string {
+	var items []string
+	for _, check := range runs {
+		items = append(items, "Run "+strings.TrimPrefix(flat(check.Describe()), "the last run "))
+	}
+	return cmp.Or(titled("The last run of each check, newest first:", list(items, 1700)),
+		"No run of tests, a linter or a build was recognised in the log.\n")
+}
+
+func (d *Digest) nextSteps(parent Parent) string {
+	text := "Stopped at: " + d.Stop.Describe() + "."
+	if d.Message != "" {
+		text += " The client said: " + code(d.Message, 300)
+	}
+	text += "\n"
+
+	var jobs, tasks, steps []string
+	for _, job := range slices.Backward(d.jobs) {
+		jobs = append(jobs, "Started, and not seen to end: "+code(job.Text, 150))
+	}
+	for _, task := range d.tasks {
+		if task.IsOpen() {
+			tasks = append(tasks, "Its task “"+inline(task.Text)+"” is "+inline(cmp.Or(task.Status, "pending")))
+		}
+	}
+	for _, step := range parent.OpenSteps {
+		steps = append(steps, "[ ] "+leading("To do", inline(step)))
+	}
+
+	since := prose.Count(d.talk.count-d.tasksAfter, "message")
+	return text + titled("Jobs:", list(jobs, 500)) +
+		titled("The agent's task list, last changed "+since+" ago:", list(tasks, 700)) +
+		titled("Open in the handoff before this one. Some may have been done since.", list(steps, 700))
+}
+
+func titled(title, items string) string {
+	if items == "" {
+		return ""
+	}
+	return "\n" + title + "\n\n" + items
 }

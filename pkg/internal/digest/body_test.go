@@ -11,19 +11,38 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/handoff/handoff/pkg/internal/secrets"
+	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/transcript"
 	"github.com/handoff/handoff/protocol"
 )
 
+// untouched is a workspace in which nothing has happened since any run.
+type untouched struct{}
+
+func (untouched) EditsAfter(int, time.Time) (int, bool) { return 0, true }
+func (untouched) SwitchedAfter(time.Time) bool          { return false }
+
 // bodyOf returns the body of a conversation in a workspace with two uncommitted files.
 func bodyOf(events ...event) string {
-	body, _ := digestOf(events...).Body(Facts{
-		Client:   "Codex",
-		GitKnown: true,
-		Changes:  []Change{{Path: "a.go", State: "modified"}, {Path: "gen.txt", State: "untracked"}},
-	})
-	return body
+	d := digestOf(events...)
+	changes := map[string]string{"a.go": "changed", "gen.txt": "untracked"}
+	return d.Body(Facts{Client: "Codex", Changes: changes, Checks: d.Checks.Checks(untouched{})})
+}
+
+func remark(occasion transcript.Occasion, subject, text string) event {
+	return event{Kind: transcript.Remark, Occasion: occasion, Subject: subject, Text: text}
+}
+
+// section returns what stands under a heading.
+func section(body, heading string) string {
+	_, text, _ := strings.Cut(body, "\n## "+heading+"\n")
+	text, _, _ = strings.Cut(text, "\n## ")
+	return text
+}
+
+// filler returns a text of about so many bytes, between a first and a last word that have the name in them.
+func filler(name string, size int) string {
+	return "Start-" + name + strings.Repeat(" word", size/5) + " end-" + name
 }
 
 func checkHas(t *testing.T, text string, parts ...string) {
@@ -44,186 +63,187 @@ func checkLacks(t *testing.T, text string, parts ...string) {
 	}
 }
 
-func TestBody(t *testing.T) {
+func TestTheRecordQuotesEachPartInItsPlace(t *testing.T) {
 	body := bodyOf(
-		user("hello"),
+		event{Kind: transcript.Branch, Text: "round"},
 		user("Round the invoices"),
 		edit("undone.go"),
-		command("git commit -am Round", 0, "[main 1a2b3c4] Round"),
-		agent("Rounded."),
+		command("git commit -am Round", 0, "hook ok\n[main 1a2b3c4] Round"),
+		command("git push", 1, "rejected"),
+		event{Kind: transcript.PullRequest, Text: "https://example.invalid/pull/7"},
+		event{Kind: transcript.PullRequest, Text: "https://example.invalid/pull/7"},
+		agent("**Rounded** in [a.go](/src/app/a.go)."),
 		user("Fix __init__ in <Parser> and `a*b`"),
-		user("go on!"),
-		user("/dbk-handoff"),
-		event{Kind: transcript.Remark, Text: "Keep the API"},
+		call("Read b.go", "package b"),
+		edit("a.go"),
 		edit("a.go"),
 		edit("../outside.go"),
 		edit(".agent/handoff/x.md"),
-		command("grep -rn 'a|b' . | head", 1, ""),
-		command("gh api typo", 1, "404"),
-		command("go vet ./...", 1, "a.go:3:1: unused"),
-		command("go vet ./...", 0, ""),
+		event{Kind: transcript.Call, Text: "rejected change c.go", Outcome: transcript.Failed, Output: "Blocked"},
+		event{Kind: transcript.Notice, Subject: transcript.ByHook, Text: "Lint first"},
+		event{Kind: transcript.Command, Text: "make sub", BySubagent: true},
 		command("go test ./...", 1, "ok x\n--- FAIL: TestA\n    a_test.go:9: got 1\nFAIL"),
-		command("sed -i s/a/b/ b.go", 0, ""),
 		plan(task{ID: "1", Text: "Parse"}, task{ID: "2", Text: "Print"}, task{ID: "3", Text: "Dropped"}),
 		planUpdate(
 			task{ID: "1", Status: "completed"},
 			task{ID: "2", Status: "in_progress"},
 			task{ID: "3", Status: "deleted"},
 		),
-		agent("The tests pass now."),
+		remark(transcript.Queued, "", "Keep the API"),
+		event{Kind: transcript.Reply, Text: "Looking at TestA.", MidTurn: true},
+		call("Grep TestA", "a_test.go"),
 		event{Kind: transcript.End, Stop: transcript.Limit, Text: "resets at 5"},
 	)
 
-	checkHas(t, body,
-		"No agent reviewed it", "- The user added: Keep the API\n",
-		"- Origin, the first request: Round the invoices\n", "- Agent: Rounded.\n",
-		"- `a.go`: edited by the agent; modified in git\n", "- `gen.txt`: untracked in git\n",
-		"git shows no uncommitted change: `b.go`, `undone.go`\n",
-		"- Committed 1a2b3c4 on `main` “Round”\n- The agent ran no push",
-		"- Edited after its last commit: `b.go`, `a.go`\n", "outside.go`",
-		"- `go test ./...`: its last run failed: `a_test.go:9: got 1`; 1 file edited afterwards. The agent's",
-		"- `go vet ./...`: its last run passed", "- [x] Parse\n", "- [ ] Print (in progress)\n",
-		"## Completed\nThe agent had not finished the current request.\n",
-		"Stopped at: a rate or usage limit. The client said: `resets at 5`",
-	)
-	checkLacks(t, body, "hello", "go on", "dbk-handoff", "x.md", "grep -rn", "gh api", "unused", "Dropped")
+	checkHas(t, body, "No agent reviewed it", "last on the branch `round`")
+	checkHas(t, section(body, "Conversation"), "1. User: Round the invoices\n    - Agent: **Rounded** in a.go.\n"+
+		"2. User: Fix \\__init_\\_ in \\<Parser> and `a*b`\n3. User: Keep the API\n")
+	checkLacks(t, section(body, "Conversation"), "Lint first", "Looking at")
+	checkHas(t, section(body, "Completed"),
+		"first:\n\n- Pull request `https://example.invalid/pull/7`\n- Ran `git push` (exit 1) → `rejected`\n"+
+			"- Committed `[main 1a2b3c4] Round`\n",
+		"- The user spoke.\n- Edited `a.go`\n- Edited `", "- Ran `rejected change c.go` (failed) → `Blocked`\n",
+		"- Not the user, but a hook said: Lint first\n", "- Said: Looking at TestA.\n- Ran `Grep TestA` (done)\n")
+	checkLacks(t, section(body, "Completed"), "Read b.go", "make sub", "Rounded", "`a.go`\n- Edited `a.go`")
+	checkHas(t, section(body, "Next Steps"), "Stopped at: a rate or usage limit. The client said: `resets at 5`",
+		"last changed 1 message ago:\n\n- Its task “Print” is in_progress\n")
+	checkLacks(t, section(body, "Next Steps"), "Parse", "Dropped")
+	checkHas(t, section(body, "Key Files"), "- `a.go`: edited by the agent; changed in git\n",
+		"- `gen.txt`: untracked in git\n", "not uncommitted: `undone.go`\n", "not saved here: `", "outside.go`")
+	checkLacks(t, section(body, "Key Files"), "x.md", "- `a.go`: changed")
+	checkHas(t, section(body, "Verification"), "`go test ./...` failed (`a_test.go:9: got 1`)")
+}
 
-	outline := protocol.ParseOutline(body)
-	if !strings.HasPrefix(outline.Goal, "Fix __init__ in <Parser> and ") || len(outline.KeyFiles) != 4 {
-		t.Errorf("the goal is %q, and the key files are %v", outline.Goal, outline.KeyFiles)
+func TestTheGoalHasTheLastThreeRequests(t *testing.T) {
+	body := bodyOf(
+		user("Renew the certificate"), agent("Renewed."),
+		user("The invoice comes out without its footer, whenever it has more than two pages"),
+		remark(transcript.Answer, "Which pages?", "All"),
+		agent(filler("fix", 900)),
+		user("Nope, still broken."),
+		user("/dbk-handoff now"),
+		remark(transcript.Approval, "", "1. Draw it"),
+	)
+
+	goal := section(body, "Goal")
+	checkHas(t, goal, "Last requests, in order:\n\n2. The invoice", "two pages\n4. Nope, still broken. (after the",
+		"end-fix”)\n6. Typed: (approving this plan) 1. Draw it\n")
+	checkLacks(t, goal, "Renew", "All", "dbk-handoff", "Start-fix")
+	if got := protocol.ParseOutline(body).Goal; got != "" {
+		t.Errorf("the requests are taken for a goal: %q", got)
 	}
 }
 
-func TestTheTitleNamesTheCurrentRequest(t *testing.T) {
-	title := func(text string) event { return event{Kind: transcript.Title, Text: text} }
-	first := []event{user("Round the invoices"), title("Invoices")}
-
+func TestTheTitle(t *testing.T) {
+	const long = "Export the orders of a year as CSV"
 	for want, events := range map[string][]event{
-		"Round the invoices":  {agent("Done. Shall I proceed?"), user("yes"), agent("Done."), user("thanks")},
-		"Export the orders":   {agent("Done."), user("Export the orders"), title("Invoices")},
-		"CSV for orders":      {agent("Done."), user("Export the orders"), title("CSV for orders")},
-		"drop the old route":  {agent("Done. Want me to drop the old route?"), user("ok")},
-		"Batch the queries.":  {agent("1. Cache it.\n2. **Batch** the queries.\nWhich?"), user("go with option 2")},
-		"Split the parser up": {agent("Done."), user("Implement the following plan:\n\n# Split the parser up\n1. One")},
-
-		"add a test": {agent("Shall I add a test? I can also drop the table."), user("yes")},
-
-		"commit this, after: Round the invoices": {agent("Done."), user("commit this")},
+		"Invoices":     {user(long), {Kind: transcript.Title, Text: "Invoices"}},
+		long:           {user("Round all the invoices to whole cents, always"), user("# " + long), user("yes, do")},
+		"Fix the lock": {user("Fix the lock"), user("yes"), remark(transcript.Answer, "Which?", long)},
 	} {
-		if got := digestOf(slices.Concat(first, events)...).Title(); got != want {
+		if got := digestOf(events...).Title(); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
+	checkHas(t, digestOf(user(long)).Body(Facts{Parent: Parent{Title: "Old", Goal: "Be fast."}}),
+		"# Handoff: Old\n", "## Goal\nBe fast.\n\nLast requests")
 }
 
-func TestAnAnswerThatPicksNothingLeavesTheTitle(t *testing.T) {
-	for reply, answer := range map[string]string{
-		"1. Patch it\n2. Rewrite it\nThen:\n1. Test\n2. Deploy":  "2",
-		"1. Added a cache\n2. Removed a flag\nHow many retries?": "2",
-		"I can not reproduce it on Linux. Trying macOS next.":    "continue",
-		"Why does it fail? The lock is held twice.":              "yes",
-	} {
-		if got := digestOf(user("Fix the lock"), agent(reply), user(answer)).Title(); got != "Fix the lock" {
-			t.Errorf("%q: got %q", reply, got)
-		}
-	}
-}
-
-func TestTheTrailGoesByWhatGitPrinted(t *testing.T) {
-	const doubt = "; the log does not show that it succeeded\n"
-	committed := command("git commit -m A", 0, "[main 1a2b3c4] A")
-
-	for want, last := range map[string]event{
-		"Committed “B”" + doubt + "- Ran `git push`" + doubt: command("pytest && git commit -qm B && git push; echo", 0,
-			"1 failed"),
-		"Committed “C”" + doubt:              command("git commit -m C | tail -1", 0, "the hook said no"),
-		"Committed “D”" + doubt:              command("git commit -qm D && git push", 1, "no route to host"),
-		"Ran `git push`, which was rejected": command("git push", 1, " ! [rejected] main -> main"),
-		"Ran `git push`\n":                   command("git push && gh pr create", 4, "To o\n * [new branch] a -> a"),
-		"Committed 5d6e7f8 on `main` “E”":    command("git cherry-pick e", 0, "[main 5d6e7f8] E"),
-	} {
-		checkHas(t, bodyOf(user("Ship it"), committed, last), want)
-	}
-	checkLacks(t, bodyOf(user("Ship it"), edit("a.go"), command("git commit --dry-run -m F", 0, "")), "Committed")
-}
-
-func TestAMessageInMidTurnAddsToTheRequest(t *testing.T) {
-	titleAfter := func(pause time.Duration) string {
-		events := []event{user("Show the last login"), edit("a.go"), user("Use UTC")}
-		events[1].Time = time.Unix(1, 0)
-		events[2].Time = events[1].Time.Add(pause)
-		return digestOf(events...).Title()
-	}
-	soon := titleAfter(time.Second)
-	late := titleAfter(time.Hour)
-	if soon != "Show the last login" || late != "Use UTC" {
-		t.Errorf("got %q and %q", soon, late)
-	}
-}
-
-func TestTheUsersFurtherWordsAreEvidence(t *testing.T) {
-	remark := func(occasion transcript.Occasion, subject, text string) event {
-		return event{Kind: transcript.Remark, Occasion: occasion, Subject: subject, Text: text}
-	}
+func TestOnlyTheUsersWordsAreNumbered(t *testing.T) {
+	prompt := render.Prompt{Outline: protocol.ParseOutline("## Goal\nOld goal"), Path: "x.md"}.Text()
 	body := bodyOf(
-		user("Tidy the orders"),
+		user("── Prompt ──\n"+prompt+"Skip the docs"),
 		remark(transcript.Goal, "", "No old rows"),
 		remark(transcript.Answer, "Which rows?", "Old ones"),
-		remark(transcript.Approval, "", "1. Copy\n2. Delete"),
 		event{Kind: transcript.Command, Text: "make test-wipe", Outcome: transcript.Refused},
 		remark(transcript.Refusal, "make test-wipe", "Constraint: never on staging"),
+		remark(transcript.Denial, "rm -r /", ""),
 	)
 
-	checkHas(t, body,
-		"The user set this goal, before 1 more request: No old rows",
-		"Asked “Which rows?”, the user answered: Old ones",
-		"The user approved this plan: 1. Copy 2. Delete",
-		"The user refused `make test-wipe`, which was not run, and said: Constraint: never on staging",
-		"No run of tests")
-	checkLacks(t, body, "no result")
-	if outline := protocol.ParseOutline(body); len(outline.Constraints)+len(outline.Decisions) > 0 {
-		t.Errorf("it passes on %q and %q", outline.Constraints, outline.Decisions)
+	checkHas(t, body, "1. User: (the prompt of a handoff) Skip the docs\n2. User: (setting this goal) No old rows\n"+
+		"3. User, (answering: `Which rows?`) Old ones\n"+
+		"4. User: (refusing: `make test-wipe`) Constraint: never on staging\n\n", "(refused)", "No run of tests")
+	checkLacks(t, body, "Old goal", "──")
+}
+
+func TestASummaryCountsOnlyForWhatTheLogLacks(t *testing.T) {
+	summary := func(text string) event { return event{Kind: transcript.Summary, Text: text} }
+	body := bodyOf(summary("Port the refunds"), user("Go on"), summary("A later summary"))
+	checkHas(t, body, "no longer holds: Port the refunds")
+	checkLacks(t, body, "A later summary")
+	checkLacks(t, bodyOf(user("Go on"), summary("A summary")), "A summary")
+
+	d := digestOf(user("Never push"), agent("Fine."), summary("A summary"), user("Later"))
+	if got := d.WordsBeforeCompaction(6000); got != "1. User: Never push\n" || !d.Compacted() {
+		t.Errorf("got %q", got)
 	}
 }
 
-func TestASummaryKeepsItsPendingWork(t *testing.T) {
-	summary := "1. Intent:\n- Tidy the linter\n\n2. Files and Code:\n" +
-		strings.Repeat("- step.go: holds a step of the flow\n", 2000) + "\n3. Pending Tasks:\n- Port the refunds"
-	events := []event{{Kind: transcript.Summary, Text: summary}, edit("a.go")}
-	checkHas(t, bodyOf(events...), "# Handoff: Port the refunds\n", "Tidy the linter", "Tasks:\n  - Port the refunds")
-
-	events = append(events, user("Add a log line"), command("git commit -m Log", 0, ""))
-	checkHas(t, bodyOf(events...), "# Handoff: Add a log line\n", "summary, before 1 more request and 1 commit:")
-}
-
-func TestAnOldTaskListIsNoNextStep(t *testing.T) {
-	body := bodyOf(user("Add emails"), plan(task{Text: "Write snapshot tests"}), agent("Planned."), user("No tests"))
-	checkHas(t, body, "An old task list, before 1 more request,")
-	checkLacks(t, body, "[ ]")
-}
-
-func TestTheTrail(t *testing.T) {
+func TestAJobIsNamedUntilItIsSeenToEnd(t *testing.T) {
 	job := func(id string, outcome transcript.Outcome) event {
 		return event{Kind: transcript.Command, Text: "./" + id, Job: id, Outcome: outcome}
 	}
-	body := bodyOf(
-		user("Rank by recency"),
-		command("git worktree add wt -b rank && git stash list", 0, ""),
-		command("git commit -m Refused", 1, "the hook failed"),
-		command("git commit -qm \"$(cat <<EOF\nQuiet\n\nMore\nEOF\n)\"", 0, ""),
-		command("cd wt && git commit --amend && git push && gh pr create", 0,
-			"[rank 9f8e7d6] Rank\nhttps://example.invalid/a/pull/7"),
-		job("ended", transcript.Running),
-		job("bench", transcript.Running),
-		job("ended", transcript.Passed),
-	)
+	events := []event{job("ended", transcript.Running), job("serve", transcript.Running), job("ended", transcript.Passed)}
+	for range 50 {
+		events = append(events, user("More"), edit("a.go"))
+	}
 
-	checkHas(t, body,
-		"- Ran `git worktree add wt -b rank`\n- Committed “Quiet”\n",
-		"- Amended the last commit to 9f8e7d6 on `rank` “Rank”, in `wt`\n- Ran `git push`\n",
-		"- Pull request `https://example.invalid/a/pull/7`",
-		"Left running, with no result in the log: `./bench`")
-	checkLacks(t, body, "Refused", "stash", "./ended", "no push")
+	steps := section(bodyOf(events...), "Next Steps")
+	checkHas(t, steps, "not seen to end: `./serve`")
+	checkLacks(t, steps, "./ended")
+}
+
+func TestTheLongestNoteOfAnOldTurnIsKept(t *testing.T) {
+	events := []event{user("Find it"), agent("The cause is a lock that is held twice."), edit("a.go"), agent("Noted.")}
+	events = append(events, user("Next"), agent("Editing."), edit("b.go"), user("Stop"))
+	for i := range maxSteps {
+		events = append(events, edit(fmt.Sprint(i, ".go")))
+	}
+	checkHas(t, bodyOf(events...),
+		"- Agent, on the way: The cause is a lock that is held twice.\n    - Agent: Noted.\n",
+		"- Agent, in mid-turn: Editing.\n")
+}
+
+func TestRoomGoesByLengthAndAge(t *testing.T) {
+	var events []event
+	for i := range 30 {
+		events = append(events, user(filler(fmt.Sprint("ask", i), 100)), agent(filler(fmt.Sprint("old", i), 1800)))
+	}
+	plan := filler("plan", 4000)
+	events = append(events, user(filler("paste", 50000)), agent(plan), user("Do that"), command("./run", 1, filler("out", 9000)))
+
+	body := bodyOf(events...)
+	checkHas(t, body, filler("ask0", 100), filler("ask29", 100), "Start-paste", "end-paste", "end-out")
+	checkHas(t, section(body, "Conversation"), "Start-plan", "end-plan", "Start-old29", "end-old29")
+	checkLacks(t, body, "old0", "Start-out")
+	checkHas(t, bodyOf(slices.Delete(events, 60, 61)...), plan)
+}
+
+func TestManyShortMessagesComeBeforeAnyReply(t *testing.T) {
+	var events []event
+	for i := range 90 {
+		events = append(events, user(filler(fmt.Sprint(i), 90)), agent(filler("reply", 2000)))
+	}
+	body := bodyOf(events...)
+	for i := range 90 {
+		checkHas(t, body, filler(fmt.Sprint(i), 90))
+	}
+}
+
+func TestRecordsInARowHandTheWordsOn(t *testing.T) {
+	const rule = "Never touch *billing* or <vendor>"
+	record := bodyOf(user("Add retries"), agent("Retries are in."), user(rule))
+	for hop := range 5 {
+		events := []event{user("/dbk-pickup"), agent("Shall I?")}
+		for i := range 12 {
+			events = append(events, user(filler(fmt.Sprint(hop, "-", i), 600)), agent(filler("reply", 1500)))
+		}
+		record = digestOf(events...).Body(Facts{Client: "pi", Parent: Parent{Record: record}})
+	}
+	checkHas(t, record, "\n2. User: "+inline(rule)+"\n", "\n67. User: Start-4-11")
+
+	next := digestOf(user("/dbk-pickup")).Body(Facts{Parent: Parent{Record: bodyOf(user("Add it"), agent("It is in."))}})
+	checkHas(t, next, "in order:\n\n1. Add it\n\n", "1. User: Add it\n    - Agent: It is in.\n2. User, /dbk-pickup\n")
 }
 
 func TestNoPartOfASecretSurvivesACut(t *testing.T) {
@@ -246,7 +266,7 @@ func hostileText() *rapid.Generator[string] {
 		"## Constraints", "# ", "Constraints:", "Constraint: a", "**Dead end**: b", "Rejected: c",
 		"<constraints>", "<!--", "- [ ] d", "1. ", "> ", "| a | b |\n|-|-|\n| ✅ | x |", "{{fill in: e}}",
 		"word", "字", "\\", "\x1b[31m", "\x00", "\xff", "\u202e", ":",
-		"password", "=", fakeToken, "yes", "2", "?", "pytest ", "git commit -m ", "git push ", "Decision: f",
+		"password", "=", " " + fakeToken + " ", "yes", "2", "?", "pytest ", "git commit -m ", "git push ", "Decision: f",
 		strings.Repeat("*", 3000), strings.Repeat("`", 700), strings.Repeat("long\n", 900),
 	}
 	join := func(parts []string) string { return strings.Join(parts, "") }
@@ -286,9 +306,10 @@ func TestTextStaysText(t *testing.T) {
 		for range rapid.IntRange(0, 60).Draw(t, "events") {
 			d.Add(drawEvent(t, texts))
 		}
-		change := Change{Path: texts.Draw(t, "path"), State: "modified"}
+		changes := map[string]string{texts.Draw(t, "path"): "changed"}
 		parent := Parent{Goal: texts.Draw(t, "goal"), OpenSteps: []string{texts.Draw(t, "step")}}
-		body, _ := d.Body(Facts{Client: "pi", Changes: []Change{change}, Parent: parent})
+		parent.Record = d.Body(Facts{Client: "pi"})
+		body := d.Body(Facts{Client: "pi", Changes: changes, Checks: d.Checks.Checks(untouched{}), Parent: parent})
 
 		o := protocol.ParseOutline(body)
 		switch {
@@ -296,9 +317,9 @@ func TestTextStaysText(t *testing.T) {
 			t.Fatalf("%d bytes:\n%s", len(body), body)
 		case !utf8.ValidString(body), strings.ContainsFunc(body, isControl):
 			t.Fatalf("not plain text: %q", body)
-		case len(secrets.Find(body)) > 0:
+		case strings.Contains(body, fakeToken):
 			t.Fatalf("a secret in:\n%s", body)
-		case len(o.Sections) != 7+strings.Count(body, "\n## Earlier in"), len(o.Missing()) > 0:
+		case len(o.Sections) != 8, len(o.Missing()) > 0:
 			t.Fatalf("%d sections, without %v:\n%s", len(o.Sections), o.Missing(), body)
 		case o.Spec.Total > 0, len(o.Constraints) > 0, len(o.DeadEnds)+len(o.Decisions) > 0, len(o.Placeholders) > 0:
 			t.Fatalf("text was read as %v %q %q %v:\n%s", o.Spec, o.Constraints, o.DeadEnds, o.Placeholders, body)
@@ -315,15 +336,12 @@ func TestALongConversationKeepsItsEnds(t *testing.T) {
 		d.Add(command("pytest "+strings.ReplaceAll("t"+text, " ", "_"), 1, text))
 	}
 
-	body, _ := d.Body(Facts{Client: "pi"})
-	checkHas(t, body, "Wish 0 ", "Wish 4999 ", "f4999.go", "pytest t4999_", "Left out for space")
-	if len(body) > MaxBody || len(body) < MaxBody*3/4 {
+	body := d.Body(Facts{Client: "pi", Reserved: 1000})
+	checkHas(t, body, "1. User: Wish 0 ", "5000. User: Wish 4999 ", "f4999.go", "pytest t4999_")
+	if len(body) > MaxBody-1000 || len(body) < MaxBody*3/4 {
 		t.Errorf("%d bytes", len(body))
 	}
-
-	exchanges := len(d.history.exchanges)
-	files := len(d.files.entries)
-	if exchanges > maxExchanges || files > 2*maxFiles {
-		t.Errorf("%d exchanges and %d files are remembered", exchanges, files)
+	if len(d.talk.messages) > maxMessages || len(d.edited) > maxFiles || len(d.steps) > maxSteps {
+		t.Errorf("%d messages, %d files and %d steps are kept", len(d.talk.messages), len(d.edited), len(d.steps))
 	}
 }

@@ -1,278 +1,245 @@
-// Package digest boils a conversation's events down to the present state of its task,
-// and writes that as a snapshot's body or as text to read. It only ever selects and
-// quotes, and all text that leaves it is redacted.
+// Package digest keeps a record of a conversation, and writes it as a snapshot's body or as text to
+// read. It quotes and interprets nothing, and all text that leaves it is redacted.
 package digest
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/checks"
-	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/shell"
 	"github.com/handoff/handoff/pkg/internal/transcript"
 )
 
 // How much of a conversation is remembered. Beyond these, the oldest goes.
 const (
-	maxTasks = 100
-	maxFiles = 1000
+	maxSteps   = 40
+	maxHistory = 8
+	maxJobs    = 8
+	maxFiles   = 2000
 )
 
-// clientsNotes are parts of the paths where clients have their agents keep notes for themselves.
-var clientsNotes = []string{"/.claude/projects/", "/.copilot/session-state/"}
+// historyCommands are those of git that make a commit, or send one.
+var historyCommands = []string{"commit", "cherry-pick", "revert", "merge", "rebase", "reset", "push"}
 
 // Digest is what is kept of one conversation.
 type Digest struct {
 	transcript.Ending
-	// Model is the last model that answered.
-	Model string
-	// Pickups holds the ids of the snapshots that the conversation may have picked
-	// up before its first edit, the likeliest first.
-	Pickups []string
+	// Model and Branch are the last that the log names. Some clients name the branch only at the
+	// start, so it is empty if a command may have switched it since.
+	Model, Branch string
+	// Held lists the ids of the snapshots that the conversation picked up or wrote, the latest first.
+	Held   []string
+	Checks checks.Tracker
 
-	place   *place
-	history history
-	trail   trail
-	checks  checks.Tracker
-	// files and outside hold, for each edited file in and outside the workspace, when it last was.
-	files, outside recentMap[moment]
-	// lastEdit is the last of either.
-	lastEdit editedFile
-
-	// These are the newest of their kinds.
-	summary, recap, title, goal dated
-	tasks                       taskList
-	tasksAt                     moment
-
-	// lastCommand is the last that did more than read, while its turn goes on.
-	lastCommand transcript.Event
-	// endsInCommand says that nothing has happened since it was started.
-	endsInCommand bool
+	place *transcript.Place
+	talk  talk
+	// steps are the newest events of the agent's work, history those that changed or sent
+	// commits, and jobs those that were left running.
+	steps, history, jobs []transcript.Event
+	// edited has the number of the event that last edited each file, and events counts them.
+	edited map[transcript.File]int
+	events int
+	// tasks is the agent's task list, which last changed after so many messages of the user.
+	tasks      []transcript.Task
+	tasksAfter int
+	name       string
 
 	askedForPickup bool // the user asked to pick up a handoff
-	answered       bool // the agent replied, or ran a command or another tool
+	answered       bool // the agent replied, or used a tool
 	worked         bool // the agent ran a command that does more than read or run handoff
-}
-
-// moment is a point in a conversation, by how many requests and commits had been made.
-type moment struct{ requests, commits int }
-
-// dated is a text that may have been overtaken since it was written.
-type dated struct {
-	text string
-	at   moment
 }
 
 // New returns an empty digest of a conversation that started in dir.
 func New(scope transcript.Scope, dir string) *Digest {
-	return &Digest{
-		place:   newPlace(scope, dir),
-		files:   newRecentMap[moment](maxFiles),
-		outside: newRecentMap[moment](maxFiles),
-	}
-}
-
-func (d *Digest) now() moment { return moment{requests: d.history.requests, commits: d.trail.commits} }
-
-// hasMovedOn reports whether so much has happened since a moment that what was pending then
-// is unlikely to be now.
-func (d *Digest) hasMovedOn(then moment) bool {
-	const requests, commits = 3, 2
-	return d.history.requests-then.requests >= requests && d.trail.commits-then.commits >= commits
-}
-
-// since says what has come after a moment, as in "before 8 more requests and 3 commits".
-// It returns "" if nothing has.
-func (d *Digest) since(then moment) string {
-	var parts []string
-	if requests := d.history.requests - then.requests; requests > 0 {
-		parts = append(parts, prose.Count(requests, "more request"))
-	}
-	if commits := d.trail.commits - then.commits; commits > 0 {
-		parts = append(parts, prose.Count(commits, "commit"))
-	}
-	if parts == nil {
-		return ""
-	}
-	return "before " + strings.Join(parts, " and ")
+	return &Digest{place: transcript.NewPlace(scope, dir), edited: map[transcript.File]int{}}
 }
 
 // Add takes the next event into account.
 func (d *Digest) Add(e transcript.Event) {
-	before := d.Ending
+	d.events++
 	d.Ending.Add(e)
+	commands := d.place.Follow(e)
+	d.findHeld(e, commands)
 
 	switch e.Kind {
-	case transcript.Request:
-		d.lastCommand = transcript.Event{}
-		d.addRequest(e, before)
-	case transcript.Remark:
-		d.addRemark(e)
+	case transcript.Request, transcript.Remark:
+		d.addWords(e)
 	case transcript.Reply:
 		d.answered = true
-		d.endsInCommand = false
-		d.history.addReply(e.Text)
-	case transcript.Plan:
-		d.tasks.apply(e)
-		d.tasksAt = d.now()
-	case transcript.Edit, transcript.Command, transcript.Call, transcript.Moved:
+		d.talk.addReply(e.Text)
 		d.addStep(e)
-	default:
-		d.addNote(e)
-	}
-}
-
-// addNote takes what the client says of the conversation.
-func (d *Digest) addNote(e transcript.Event) {
-	switch e.Kind {
+	case transcript.Notice:
+		d.addStep(e)
+	case transcript.Edit, transcript.Command, transcript.Call:
+		d.addWork(e, commands)
+	case transcript.PullRequest:
+		d.history = slices.DeleteFunc(d.history, func(h transcript.Event) bool { return h.Text == e.Text })
+		d.history = appendRecent(d.history, e, maxHistory)
+	case transcript.Summary:
+		d.talk.addSummary(e.Text)
+	case transcript.Plan:
+		d.tasks = e.ApplyTo(d.tasks)
+		d.tasksAfter = d.talk.count
+	case transcript.Title:
+		d.name = strings.Clone(e.Text)
 	case transcript.Model:
 		d.Model = e.Text
-	case transcript.Summary:
-		d.summary = d.dateText(e.Text)
-	case transcript.Recap:
-		d.recap = d.dateText(e.Text)
-	case transcript.Title:
-		// A title is logged over and over, which does not make it newer.
-		if e.Text != d.title.text {
-			d.title = d.dateText(e.Text)
-		}
-	case transcript.PullRequest:
-		d.trail.addPullRequest(e.Text)
+	case transcript.Branch:
+		d.Branch = strings.Clone(e.Text)
 	}
 }
 
-func (d *Digest) dateText(text string) dated { return dated{text: strings.Clone(text), at: d.now()} }
+// addWords takes the user's words. A refusal by a rule of the client is none, and its call is a step.
+func (d *Digest) addWords(e transcript.Event) {
+	if e.Occasion == transcript.Denial {
+		return
+	}
+	d.talk.addMessage(e, d.endsInReply())
 
-func (d *Digest) addRequest(e transcript.Event, before transcript.Ending) {
-	text, asksForPickup := parseRequest(e.Text)
-	if asksForPickup && !d.HasEdits() {
-		d.askedForPickup = true
-		d.addPickup(len(d.Pickups), e.Text)
+	// The steps show where the user spoke, and the conversation has the words and the reply before them.
+	if d.endsInReply() {
+		d.steps = d.steps[:len(d.steps)-1]
+	}
+	if len(d.steps) > 0 {
+		d.addStep(transcript.Event{Kind: transcript.Request})
+	}
+}
+
+// addStep adds a step, in place of the last if that is the same, or was only a look with some other tool.
+func (d *Digest) addStep(e transcript.Event) {
+	if e.Kind == transcript.Call && e.Outcome == transcript.Passed {
+		e.Output = ""
+	}
+	if at := len(d.steps) - 1; at >= 0 {
+		last := d.steps[at]
+		isLook := last.Kind == transcript.Call && last.Outcome == transcript.Passed
+		if isLook || (last.Kind == e.Kind && last.Text == e.Text && last.Outcome == e.Outcome) {
+			d.steps = d.steps[:at]
+		}
+	}
+	d.steps = appendRecent(d.steps, e, maxSteps)
+}
+
+func (d *Digest) endsInReply() bool {
+	last := len(d.steps) - 1
+	return last >= 0 && d.steps[last].Kind == transcript.Reply && !d.steps[last].MidTurn
+}
+
+// addWork takes a tool call, of the agent or of a subagent.
+func (d *Digest) addWork(e transcript.Event, commands []shell.Command) {
+	d.answered = true
+	if file, ok := d.place.Edited(e); ok {
+		d.addEdit(file, e)
+		e.Text = file.Path
+	}
+	if !e.BySubagent {
+		d.addStep(e)
+	}
+	if e.Job != "" {
+		d.jobs = slices.DeleteFunc(d.jobs, func(job transcript.Event) bool { return job.Job == e.Job })
 	}
 
 	switch {
-	case asksForPickup:
-		d.history.addPickup(text, before.Stop)
-	case text != "":
-		d.history.addMessage(text, e.Time, before)
+	case e.Outcome == transcript.Refused:
+		return
+	case e.Outcome == transcript.Running:
+		d.jobs = appendRecent(d.jobs, e, maxJobs)
+	case slices.ContainsFunc(commands, changesHistory):
+		d.history = appendRecent(d.history, e, maxHistory)
+	}
+	if slices.ContainsFunc(commands, shell.Command.MaySwitchBranch) {
+		d.Branch = ""
+	}
+	d.worked = d.worked || purposeOf(commands) == working
+	d.Checks.Add(runOf(e, commands, d.events))
+}
+
+func changesHistory(c shell.Command) bool {
+	subcommand, _, _ := c.Git()
+	return slices.Contains(historyCommands, subcommand) || c.Is("gh", "pr", "create") || c.Is("gh", "pr", "merge")
+}
+
+func runOf(e transcript.Event, commands []shell.Command, step int) checks.Run {
+	run := checks.Run{Commands: commands, Status: checks.Unknown, Exit: e.Exit, Output: e.Output, Step: step}
+	run.Started = e.Time
+	run.Ended = e.Ended
+	run.IsLate = e.Job != "" && e.Outcome != transcript.Running
+	switch e.Outcome {
+	case transcript.Passed:
+		run.Status = checks.Passed
+	case transcript.Failed:
+		run.Status = checks.Failed
+	case transcript.Running:
+		run.Output = "" // which may yet end in a failure
+	}
+	return run
+}
+
+func (d *Digest) addEdit(file transcript.File, e transcript.Event) {
+	if len(d.edited) == maxFiles {
+		middle := slices.Sorted(maps.Values(d.edited))[maxFiles/2]
+		maps.DeleteFunc(d.edited, func(_ transcript.File, event int) bool { return event < middle })
+	}
+	d.edited[file] = d.events
+	if file.IsInside {
+		d.Checks.Edit(e.Time)
 	}
 }
 
-func (d *Digest) addRemark(e transcript.Event) {
-	if e.Occasion == transcript.Goal {
-		d.goal = d.dateText(e.Text)
-		return
+// appendRecent adds a copy of an event to a list of at most limit.
+func appendRecent(list []transcript.Event, e transcript.Event, limit int) []transcript.Event {
+	for _, text := range []*string{&e.Text, &e.Subject, &e.Output, &e.Dir, &e.Job} {
+		*text = strings.Clone(*text)
 	}
-	if text, _ := parseRequest(e.Text); e.Occasion != transcript.Queued || !isFiller(text) {
-		d.history.addRemark(remark{occasion: e.Occasion, subject: e.Subject, text: e.Text})
-	}
-}
-
-// addStep takes a tool call, of the agent or of a subagent.
-func (d *Digest) addStep(e transcript.Event) {
-	commands := d.place.follow(e)
-	if e.Kind == transcript.Moved {
-		return
-	}
-	d.answered = true
-	d.findPickup(e, commands)
-	for _, file := range d.place.edits(e, commands) {
-		d.addEdit(file)
-	}
-	addRun(&d.checks, e, commands)
-	d.trail.add(e, commands, d.now())
-
-	does := purposeOf(commands)
-	d.worked = d.worked || (does == working && e.Outcome != transcript.Refused)
-	if e.BySubagent || isLate(e) {
-		return
-	}
-	d.endsInCommand = does != reading
-	if d.endsInCommand {
-		d.lastCommand = transcript.Event{
-			Text: strings.Clone(e.Text), Outcome: e.Outcome, Exit: e.Exit, Output: strings.Clone(e.Output),
-		}
-	}
-}
-
-func (d *Digest) addEdit(file editedFile) {
-	d.lastEdit = editedFile{path: strings.Clone(file.path), isInside: file.isInside}
-	if file.isInside {
-		*d.files.touch(file.path) = d.now()
-	} else if !containsAny(file.path, clientsNotes) {
-		*d.outside.touch(file.path) = d.now()
-	}
-	addEdit(&d.checks, d.lastEdit)
+	return append(list[max(len(list)+1-limit, 0):], e)
 }
 
 // Happened reports whether the agent did anything that is worth handing off.
 func (d *Digest) Happened() bool { return d.Worked() || (d.Asked() && d.answered) }
 
 // Worked reports whether the agent did more than read and talk.
-func (d *Digest) Worked() bool { return d.HasEdits() || d.worked }
+func (d *Digest) Worked() bool { return d.worked || len(d.EditedAfter(0)) > 0 }
 
-// HasEdits reports whether the agent edited a file of the workspace.
-func (d *Digest) HasEdits() bool { return len(d.files.entries) > 0 }
+// Asked reports whether the user asked for anything but a handoff or a pickup.
+func (d *Digest) Asked() bool { return d.talk.requests > 0 || d.talk.summary != "" }
 
-// Asked reports whether the user made a real request.
-func (d *Digest) Asked() bool {
-	return d.history.requests > 0 || d.summary.text != "" || d.goal.text != ""
-}
+// Requests counts such messages.
+func (d *Digest) Requests() int { return d.talk.requests }
 
-// Requests counts the user's real requests and further words.
-func (d *Digest) Requests() int { return d.history.requests }
+// Compacted reports whether the client has put a summary in place of earlier messages.
+func (d *Digest) Compacted() bool { return d.talk.isCompacted }
 
 // Recovering reports whether the conversation is waiting for "handoff recover" to
 // end. That shows it to be the caller's own where the environment names no conversation.
 func (d *Digest) Recovering() bool {
-	return d.Stop == transcript.Unfinished && runsHandoff(shell.Parse(d.openCommand()), "recover")
+	if d.Stop != transcript.Unfinished || len(d.steps) == 0 {
+		return false
+	}
+	last := d.steps[len(d.steps)-1]
+	isOpen := last.Kind == transcript.Command && last.Outcome == transcript.NoResult && last.Output == ""
+	return isOpen && runsHandoff(shell.Parse(last.Text), "recover")
 }
 
-// openCommand returns the command that the conversation ends with, if that has no result.
-func (d *Digest) openCommand() string {
-	if d.endsInCommand && d.lastCommand.Outcome == transcript.NoResult && d.lastCommand.Output == "" {
-		return d.lastCommand.Text
+// EditedAfter returns the workspace's files that the agent edited after a step, the latest first.
+func (d *Digest) EditedAfter(step int) (paths []string) {
+	for _, file := range d.editedFiles() {
+		if file.IsInside && d.edited[file] > step {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths
+}
+
+// LastEditOutside returns the file that the agent edited last, if that lies outside the workspace.
+func (d *Digest) LastEditOutside() string {
+	if files := d.editedFiles(); len(files) > 0 && !files[0].IsInside {
+		return files[0].Path
 	}
 	return ""
 }
 
-// Edited returns the workspace's files that the agent edited, the latest first.
-func (d *Digest) Edited() []string { return d.files.keys() }
-
-// LastEditOutside returns the file that the agent edited last, if that lies outside the workspace.
-func (d *Digest) LastEditOutside() string {
-	if d.lastEdit.isInside {
-		return ""
-	}
-	return d.lastEdit.path
-}
-
-// Checks returns the last runs of the tests, linters and builds, the newest first.
-func (d *Digest) Checks() []checks.Check { return d.checks.Checks() }
-
-// purpose is what a command line is for.
-type purpose int
-
-const (
-	reading    purpose = iota // reads and searches, for which failing is an answer
-	working                   // does anything else
-	handingOff                // runs handoff, whatever else it does
-)
-
-func purposeOf(commands []shell.Command) purpose {
-	switch {
-	case slices.ContainsFunc(commands, func(c shell.Command) bool { return c.Program == "handoff" }):
-		return handingOff
-	case slices.ContainsFunc(commands, func(c shell.Command) bool { return !c.OnlyReads() }):
-		return working
-	}
-	return reading
-}
-
-// runsHandoff reports whether a command line runs the named command of handoff.
-func runsHandoff(commands []shell.Command, name string) bool {
-	return slices.ContainsFunc(commands, func(c shell.Command) bool {
-		return c.Program == "handoff" && slices.Contains(c.Args, name)
-	})
+func (d *Digest) editedFiles() []transcript.File {
+	return slices.SortedFunc(maps.Keys(d.edited), func(a, b transcript.File) int { return d.edited[b] - d.edited[a] })
 }

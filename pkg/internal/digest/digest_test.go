@@ -3,7 +3,6 @@ package digest
 import (
 	"flag"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -32,7 +31,9 @@ func user(text string) event  { return event{Kind: transcript.Request, Text: tex
 func agent(text string) event { return event{Kind: transcript.Reply, Text: text} }
 func edit(path string) event  { return event{Kind: transcript.Edit, Text: path} }
 
-func call(text, output string) event { return event{Kind: transcript.Call, Text: text, Output: output} }
+func call(text, output string) event {
+	return event{Kind: transcript.Call, Text: text, Output: output, Outcome: transcript.Passed}
+}
 
 func plan(tasks ...task) event       { return event{Kind: transcript.Plan, Tasks: tasks} }
 func planUpdate(tasks ...task) event { return event{Kind: transcript.Plan, Tasks: tasks, Merge: true} }
@@ -53,34 +54,31 @@ func digestOf(events ...event) *Digest {
 	return d
 }
 
-func TestPickups(t *testing.T) {
-	const id = "260102-0304-parser"
-	readFile := call("Read .agent/handoff/latest.md", "snapshot: "+id+".md\nparent: 250101-0000-old")
+func TestHeld(t *testing.T) {
+	const id, other = "260102-0304-parser", "250101-0000-old"
+	readFile := call("Read .agent/handoff/latest.md", "parent: "+other+"\nsnapshot: "+id+".md")
+	delivery := "warning: " + other + " is newer\nHandoff " + id
 
 	for name, c := range map[string]struct {
 		events []event
-		want   []string
+		want   string
 	}{
-		"the prompt": {
-			events: []event{user("Use dbk-pickup on /src/app/.agent/handoff/" + id + ".md")},
-			want:   []string{id},
+		"the prompt":   {events: []event{user("Use dbk-pickup on .agent/handoff/" + id + ".md")}, want: id},
+		"the command":  {events: []event{edit("a.go"), command("cd x && handoff pickup", 0, delivery)}, want: id},
+		"its argument": {events: []event{command("handoff pickup "+id+" | tail", 0, "")}, want: id},
+		"the tool":     {events: []event{call("mcp__handoff__handoff_load", `{"id":"`+id+`"}`)}, want: id},
+		"the file":     {events: []event{user("$dbk-pickup"), readFile}, want: id},
+		"a later write": {
+			events: []event{command("handoff pickup "+other, 0, ""), command("handoff write", 0, "Saved "+id+".")},
+			want:   id,
 		},
-		"the command": {
-			events: []event{user("what is open?"), command("cd x && handoff pickup", 0, "Handoff "+id)},
-			want:   []string{id},
-		},
-		"the tool": {
-			events: []event{call("mcp__handoff__handoff_load", `{"id":"`+id+`"}`)},
-			want:   []string{id},
-		},
-		"the file": {
-			events: []event{user("$dbk-pickup"), readFile},
-			want:   []string{id},
-		},
+		"the other tool": {events: []event{call("handoff_create", `{"id": "`+id+`"}`)}, want: id},
 		"a mere look":    {events: []event{user("what is this file?"), readFile}},
-		"after own work": {events: []event{edit("a.go"), command("handoff pickup", 0, id)}},
+		"a later look":   {events: []event{user("$dbk-pickup"), edit("a.go"), readFile}},
+		"a peek":         {events: []event{command("handoff pickup --peek", 0, delivery)}},
+		"a failure":      {events: []event{command("handoff pickup "+id, 3, "")}},
 	} {
-		if got := digestOf(c.events...).Pickups; !slices.Equal(got, c.want) {
+		if got := append(digestOf(c.events...).Held, "")[0]; got != c.want {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}
@@ -100,7 +98,6 @@ func TestHappened(t *testing.T) {
 
 	idle := [][]event{
 		{user("Fix it")},
-		{user("hi"), agent("Hello.")},
 		{user("/dbk-pickup"), command("handoff pickup", 0, ""), command("git status", 0, ""), agent("Ready.")},
 	}
 	for _, events := range idle {
@@ -115,7 +112,6 @@ func TestSequel(t *testing.T) {
 		user("Before"),
 		edit(".agent/handoff/latest.md"),
 		agent("Written."),
-		user("thanks"),
 		user("/dbk-pickup"),
 		user("One more thing"),
 		edit("a.go"),
@@ -127,7 +123,7 @@ func TestSequel(t *testing.T) {
 		events[i].Time = time.Unix(int64(i+1), 0)
 	}
 
-	s := sequelOf(events, events[0].Time, newPlace(scope, root))
+	s := sequelOf(events, events[0].Time, transcript.NewPlace(scope, root))
 	if s.Requests != 1 || s.Edits != 1 || s.Commands != 1 || s.Looks != 1 || !s.Reached {
 		t.Errorf("got %+v", s)
 	}

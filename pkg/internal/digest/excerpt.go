@@ -2,13 +2,12 @@ package digest
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	clients "github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/transcript"
 )
 
@@ -28,7 +27,7 @@ const (
 // Turn is a message or a tool call, redacted and cut to a readable length.
 type Turn struct {
 	Time time.Time
-	// Role is user, agent, summary, edit, command, tool, tasks or stop.
+	// Role is user, agent, notice, summary, edit, command, tool, tasks or stop.
 	Role, Text string
 }
 
@@ -85,9 +84,8 @@ func (x *Excerpt) Add(e transcript.Event) {
 	}
 
 	// The pattern sees only redacted text, so it cannot be used to guess a secret.
-	text, _ = sanitize(text)
-	output, _ := sanitize(e.Output)
-	output = strings.TrimSpace(output)
+	text = sanitize(text)
+	output := sanitize(e.Output)
 	textAt, inText := x.find(text)
 	outputAt, inOutput := x.find(output)
 	if x.pattern != nil && !inText && !inOutput {
@@ -97,6 +95,10 @@ func (x *Excerpt) Add(e transcript.Event) {
 	// Without a match, a message shows its start and an output its end.
 	if !inOutput {
 		outputAt = len(output)
+	}
+	shortenAround := func(text string, focus, limit int) string {
+		start := max(min(focus-limit/3, len(text)-limit), 0)
+		return prose.Slice(text, start, start+limit)
 	}
 	text = shortenAround(text, textAt, maxMessage)
 	if output != "" && (e.Kind == transcript.Command || inOutput) {
@@ -110,12 +112,10 @@ func (x *Excerpt) find(text string) (offset int, found bool) {
 	if x.pattern == nil {
 		return 0, false
 	}
-
-	match := x.pattern.FindStringIndex(text)
-	if match == nil {
-		return 0, false
+	if match := x.pattern.FindStringIndex(text); match != nil {
+		return match[0], true
 	}
-	return match[0], true
+	return 0, false
 }
 
 // addTurn appends a turn, and drops the oldest until the excerpt is within its bounds.
@@ -130,84 +130,29 @@ func (x *Excerpt) addTurn(turn Turn) {
 	}
 }
 
-// shortenAround cuts text to about limit bytes, of which a third come before the
-// offset focus, or more if the text ends soon after it.
-func shortenAround(text string, focus, limit int) string {
-	start := min(focus-limit/3, len(text)-limit)
-	if start <= 0 {
-		return shorten(text, limit)
-	}
-
-	for !utf8.RuneStart(text[start]) {
-		start++
-	}
-	return "… " + shorten(text[start:], limit)
-}
-
 // describeEvent returns the role and the text of an event's turn, without a
 // command's output. The role is empty for an event that is no turn.
 func describeEvent(e transcript.Event) (role, text string) {
-	switch e.Kind {
-	case transcript.Request:
-		return "user", e.Text
-	case transcript.Remark:
-		return describeRemark(e)
-	case transcript.Reply:
-		return "agent", e.Text
-	case transcript.Summary, transcript.Recap:
-		return "summary", e.Text
-	case transcript.Edit:
-		return "edit", e.Text
-	case transcript.Call:
-		return "tool", e.Text
-	case transcript.End:
-		if e.Stop == transcript.Replied {
-			return "", ""
-		}
-		return "stop", strings.TrimSpace(describeStop(e.Stop) + "\n" + e.Text)
-	case transcript.Command:
-		return "command", "(" + describeOutcome(e) + ") $ " + e.Text
-	case transcript.Plan:
-		return "tasks", describeTasks(e.Tasks)
-	}
-	return "", ""
-}
-
-// describeRemark puts what led to the user's words before them.
-func describeRemark(e transcript.Event) (role, text string) {
-	switch e.Occasion {
-	case transcript.Denial:
+	switch occasion := e.Occasion.Describe(e.Subject); {
+	case e.Occasion == transcript.Denial, e.Stop == transcript.Replied:
 		return "", ""
-	case transcript.Refusal:
-		text = "(refusing: " + e.Subject + ")"
-	case transcript.Answer:
-		text = "(answering: " + e.Subject + ")"
-	case transcript.Approval:
-		text = "(approving this plan)"
-	case transcript.Goal:
-		text = "(setting this goal)"
+	case occasion != "":
+		text = "(" + occasion + ")\n" + e.Text
+	case e.Kind == transcript.Notice:
+		text = "(from " + e.Subject + ") " + e.Text
+	case e.Kind == transcript.End:
+		text = e.Stop.Describe() + "\n" + e.Text
+	case e.Kind == transcript.Command:
+		text = "(" + e.DescribeOutcome() + ") $ " + e.Text
 	}
-	return "user", strings.TrimSpace(text + "\n" + e.Text)
+	for _, task := range e.Tasks {
+		text += cmp.Or(task.Status, "pending") + ": " + cmp.Or(task.Text, "task "+task.ID) + "\n"
+	}
+	return roles[e.Kind], cmp.Or(text, e.Text)
 }
 
-func describeOutcome(command transcript.Event) string {
-	switch {
-	case command.Outcome == transcript.Refused:
-		return "refused"
-	case command.Outcome == transcript.Running:
-		return "left running"
-	case command.Outcome == transcript.NoResult:
-		return "no result"
-	case command.Outcome == transcript.Failed && command.Exit == 0:
-		return "failed"
-	}
-	return fmt.Sprintf("exit %d", command.Exit)
-}
-
-func describeTasks(tasks []transcript.Task) string {
-	var lines []string
-	for _, task := range tasks {
-		lines = append(lines, cmp.Or(task.Status, statusPending)+": "+cmp.Or(task.Text, "task "+task.ID))
-	}
-	return strings.Join(lines, "\n")
+var roles = map[transcript.Kind]string{
+	transcript.Request: "user", transcript.Remark: "user", transcript.Notice: "notice", transcript.Reply: "agent",
+	transcript.Summary: "summary", transcript.Recap: "summary", transcript.Edit: "edit", transcript.Call: "tool",
+	transcript.Command: "command", transcript.Plan: "tasks", transcript.End: "stop",
 }

@@ -1,7 +1,6 @@
 package digest
 
 import (
-	"slices"
 	"testing"
 	"unicode/utf8"
 
@@ -24,15 +23,11 @@ func FuzzDigest(f *testing.F) {
 			event{Kind: transcript.Summary, Text: reply}, user(request), command(line, 1, output), edit(line),
 			agent(reply), user(request), command(request, 0, output), agent(reply))
 
-		if body, _ := d.Body(Facts{}); len(body) > protocol.AdvisedBytes || !utf8.ValidString(body) {
+		if body := d.Body(Facts{Parent: Parent{Record: reply}}); len(body) > protocol.AdvisedBytes || !utf8.ValidString(body) {
 			t.Errorf("the body has %d bytes: %q", len(body), body)
 		}
-		if err := checks.Validate(d.Checks()); err != nil {
+		if err := checks.Validate(d.Checks.Checks(untouched{})); err != nil {
 			t.Error(err)
-		}
-		hasFailed := slices.ContainsFunc(d.Checks(), func(c checks.Check) bool { return c.Result == checks.Failed })
-		if found := checks.Contradictions([]string{reply}, d.Checks()); len(found) > 0 && !hasFailed {
-			t.Errorf("no check has failed, and yet %v", found)
 		}
 	})
 }

@@ -13,7 +13,7 @@ const closingLooks = 2
 // Sequel is what the end of a log shows to have come after some moment.
 type Sequel struct {
 	transcript.Ending
-	// Requests counts the user's real words, Edits those of the workspace's files, Commands those
+	// Requests counts the user's messages, Edits those of the workspace's files, Commands those
 	// that do more than read, and Looks all other tool calls. Writing a handoff is none of them.
 	// They are complete only if Reached is set.
 	Requests, Edits, Commands, Looks int
@@ -34,33 +34,31 @@ func Since(
 	ctx context.Context, log transcript.Log, scope transcript.Scope, moment time.Time, maxBytes int64,
 ) (Sequel, error) {
 	enough := func(events []transcript.Event) bool {
-		s := sequelOf(events, moment, newPlace(scope, log.Dir))
+		s := sequelOf(events, moment, transcript.NewPlace(scope, log.Dir))
 		hasNoTimes := s.Stop != "" && s.Time.IsZero() // so reading more would never tell
 		return s.Reached || s.Edits > 0 || hasNoTimes
 	}
 
 	events, isWhole, err := log.Tail(ctx, maxBytes, enough)
-	s := sequelOf(events, moment, newPlace(scope, log.Dir))
+	s := sequelOf(events, moment, transcript.NewPlace(scope, log.Dir))
 	s.HasEarlier = s.Reached
 	s.Reached = s.Reached || (isWhole && !s.Time.IsZero())
 	return s, err
 }
 
 // sequelOf sums up the last events of a conversation.
-func sequelOf(events []transcript.Event, moment time.Time, at *place) Sequel {
+func sequelOf(events []transcript.Event, moment time.Time, at *transcript.Place) Sequel {
 	var s Sequel
 	for _, e := range events {
 		s.Add(e)
-		commands := at.follow(e)
+		commands := at.Follow(e)
 		if !e.Time.After(moment) {
 			s.Reached = s.Reached || !e.Time.IsZero()
 			continue
 		}
 
-		for _, file := range at.edits(e, commands) {
-			if file.isInside {
-				s.Edits++
-			}
+		if file, _ := at.Edited(e); file.IsInside {
+			s.Edits++
 		}
 		s.count(e, purposeOf(commands))
 	}
@@ -70,7 +68,7 @@ func sequelOf(events []transcript.Event, moment time.Time, at *place) Sequel {
 func (s *Sequel) count(e transcript.Event, does purpose) {
 	switch {
 	case e.Kind == transcript.Request, e.Kind == transcript.Remark:
-		if text, _ := parseRequest(e.Text); !isFiller(text) {
+		if _, isRequest := ownWords(e.Text); isRequest {
 			s.Requests++
 		}
 	case e.Kind != transcript.Command && e.Kind != transcript.Call, does == handingOff:

@@ -1,67 +1,52 @@
 package digest
 
 import (
+	"sort"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/secrets"
 )
 
-// sanitize makes a log's text safe to show, and returns the secrets that it
-// redacted. Terminal codes go first, as they may split a secret. The caller must
-// shorten the text only afterwards, so that no half of a secret gets past.
-func sanitize(text string) (string, []secrets.Match) { return secrets.Redact(prose.Plain(text)) }
-
-// shorten cuts text to about limit bytes, between words where it can, and marks the cut.
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-
-	end := limit
-	for end > 0 && !utf8.RuneStart(text[end]) {
-		end--
-	}
-
-	// A word this long is cut rather than left out.
-	const longWord = 40
-	if space := strings.LastIndexAny(text[:end], " \n"); space > 0 && end-space < longWord {
-		end = space
-	}
-	return text[:end] + " …"
+// sanitize makes a log's text safe to show. Terminal codes go first, as they may split a secret.
+// The caller must cut the text only afterwards, so that no half of a secret gets past.
+func sanitize(text string) string {
+	text, _ = secrets.Redact(prose.Plain(text))
+	return strings.TrimSpace(text)
 }
 
-// oneLine replaces each run of white space by one space.
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+// flat sanitizes a text, and makes one line of it that holds no placeholder of the template.
+func flat(text string) string {
+	text = strings.Join(strings.Fields(sanitize(text)), " ")
+	return strings.NewReplacer("{{fill in:", "{{ fill in:", "{{填写：", "{{ 填写：").Replace(text)
+}
 
-// firstStatement returns the first line that is more than a label or a tag, or the whole text if
-// there is no such line. A heading counts if it is more than the name of a section.
-func firstStatement(text string) string {
-	const (
-		maxNameWords  = 3
-		maxLabelWords = 5
-	)
+// inline writes a person's text, and markdown an agent's, for the middle of a line.
+func inline(text string) string   { return prose.Escape(flat(text)) }
+func markdown(text string) string { return prose.Tame(flat(text)) }
 
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		heading, isHeading := strings.CutPrefix(line, "#")
-		isName := isHeading && (len(strings.Fields(heading)) <= maxNameWords || strings.HasPrefix(heading, "#"))
-		isTag := strings.HasPrefix(line, "<") && strings.HasSuffix(line, ">")
-		isLabel := strings.HasSuffix(line, ":") && len(strings.Fields(line)) <= maxLabelWords
-		if line != "" && !isName && !isTag && !isLabel && !isFence(line) {
-			return strings.TrimPrefix(strings.TrimLeft(line, "#- "), "[ ] ")
+// code writes a text as a code span of about length bytes.
+func code(text string, length int) string { return prose.Span(prose.Ends(flat(text), length)) }
+
+// line is a line of a body that can be cut. It may be empty if it is given too little.
+type line struct {
+	// weight is its claim on room, beside the others'.
+	weight float64
+	cutTo  func(length int) string
+}
+
+// fit gives lines the most room in proportion to their weights at which they fit together, or else the least.
+func fit(lines []line, room int) (texts []string, size int) {
+	const mostRoom = 1 << 20
+	try := func(scale int) bool {
+		texts = texts[:0]
+		size = 0
+		for _, l := range lines {
+			texts = append(texts, l.cutTo(int(l.weight*float64(scale))))
+			size += len(texts[len(texts)-1])
 		}
+		return size > room
 	}
-	return text
+	try(max(sort.Search(mostRoom, try)-1, 0))
+	return texts, size
 }
-
-// firstBytes returns at most n bytes from the start of text. It may split a
-// character, so the result is for searching and not for showing.
-func firstBytes(text string, n int) string { return text[:min(len(text), n)] }
-
-// firstItems returns at most n items from the start of a list.
-func firstItems[T any](items []T, n int) []T { return items[:min(len(items), n)] }
-
-// lastItems returns at most n items from the end of a list.
-func lastItems[T any](items []T, n int) []T { return items[max(len(items)-n, 0):] }

@@ -3,6 +3,7 @@ package identity
 
 import (
 	"cmp"
+	"os"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/agent"
@@ -72,17 +73,28 @@ func fromEnvironment(a Agent, warnings *problem.Warnings) Caller {
 }
 
 // FindLog returns the log of the caller's conversation, or "" if that would be a guess.
-// Without a session id it goes by the environment, but not in a server, which
-// outlives the conversation that its environment names.
 func (c Caller) FindLog(session string) string {
 	if session != "" {
 		return transcript.Locate(c.Name, session)
 	}
-	if c.Provenance == FromHandshake || c.ambiguous {
+	if !c.trustsEnvironment() {
 		return ""
 	}
 	return transcript.Current(c.Name)
 }
+
+// Conversation returns the client's id for the caller's conversation: the one that is given, or else
+// that of the environment. It is "" if that would be a guess.
+func (c Caller) Conversation(session string) string {
+	client, _ := agent.Lookup(c.Name)
+	if session != "" || !c.trustsEnvironment() {
+		return session
+	}
+	return os.Getenv(client.SessionVar)
+}
+
+// trustsEnvironment is false in a server, which outlives the conversation that its environment names.
+func (c Caller) trustsEnvironment() bool { return c.Provenance != FromHandshake && !c.ambiguous }
 
 // AsRecord returns the caller as the records keep it: in short lines, without secrets.
 func (c Caller) AsRecord() records.Pickup {

@@ -47,7 +47,7 @@ func deleteFrom(place *os.Root, ids []string) (err error) {
 	for _, id := range ids {
 		err = errors.Join(err, removeIfPresent(place, statePath(savedDir, id)))
 	}
-	err = errors.Join(err, removeUnusedObjects(place))
+	err = errors.Join(err, removeUnusedObjects(place), removeHolds(place, ids))
 	for _, id := range ids {
 		names, listErr := recordNames(place, id)
 		err = errors.Join(err, listErr, place.RemoveAll(filepath.Join(earlierDir, id)))

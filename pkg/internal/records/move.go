@@ -51,7 +51,7 @@ func (w *Writer) moveLocalToVault(ctx context.Context) error {
 func (w *Writer) copyLocal() error {
 	dirs := []string{
 		objectsDir, savedDir, statesDir, commitsDir, lackingDir, earlierDir, copiesDir,
-		pickupsDir, archivedDir, unarchivedDir, onBranchDir, sentDir, rootsDir,
+		pickupsDir, heldDir, archivedDir, unarchivedDir, onBranchDir, sentDir, rootsDir,
 	}
 	for _, dir := range dirs {
 		err := fs.WalkDir(w.local.FS(), dir, func(name string, entry fs.DirEntry, err error) error {

@@ -30,6 +30,7 @@ const (
 	statesDir     = "states"
 	objectsDir    = "objects"
 	pickupsDir    = "pickups"
+	heldDir       = "held"
 	archivedDir   = "archived"
 	unarchivedDir = "unarchived"
 	onBranchDir   = "on-branch"

@@ -3,6 +3,7 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ const (
 
 // Command is one program with its arguments.
 type Command struct {
-	// Program has no folder and no ".exe", and Path is as it was written. A wrapper
+	// Program has no folder and no ending such as ".exe", and Path is as it was written. A launcher
 	// such as env or npx gives way to what it runs.
 	Program, Path string
 	Args          []string
@@ -34,8 +35,8 @@ type Command struct {
 	Hidden bool
 	// Filters are the programs that its output is piped through.
 	Filters []string
-	// Output is the file that its standard output goes to, and Input its here-document.
-	Output, Input string
+	// Output is the file that its standard output goes to.
+	Output string
 	// DropsErrors says that its standard error goes to a file.
 	DropsErrors bool
 }
@@ -67,6 +68,8 @@ type position struct {
 	hidden  bool
 	filters []string
 	nesting int
+	// launcher is the text of the command that runs this script in a place of its own, if one does.
+	launcher string
 }
 
 func (p position) hiddenIf(condition bool) position {
@@ -76,7 +79,7 @@ func (p position) hiddenIf(condition bool) position {
 
 func (w *walker) script(source string, at position) {
 	at = at.hiddenIf(len(source) > maxLine)
-	at.source = source[:min(len(source), maxLine)]
+	at.source = withoutCallOperators(source[:min(len(source), maxLine)])
 	parser := syntax.NewParser()
 	if file, err := parser.Parse(strings.NewReader(at.source), ""); err == nil {
 		w.statements(file.Stmts, at)
@@ -164,6 +167,7 @@ func (w *walker) call(call *syntax.CallExpr, redirections []*syntax.Redirect, at
 	for _, word := range call.Args {
 		words = append(words, wordText(word.Parts, at.source))
 	}
+	typed := len(words)
 	words = unwrap(words)
 	if len(words) == 0 {
 		return
@@ -173,7 +177,7 @@ func (w *walker) call(call *syntax.CallExpr, redirections []*syntax.Redirect, at
 		Program: programName(words[0]),
 		Path:    words[0],
 		Args:    words[1:],
-		Text:    sourceOf(call, at.source),
+		Text:    cmp.Or(at.launcher, sourceOf(call, at.source)),
 		Dir:     w.dir,
 		Hidden:  at.hidden,
 		Filters: at.filters,
@@ -181,6 +185,9 @@ func (w *walker) call(call *syntax.CallExpr, redirections []*syntax.Redirect, at
 	command.redirect(redirections, at.source)
 	if script, ok := command.inlineScript(); ok && at.nesting < maxNesting {
 		at.nesting++
+		if len(words) < typed {
+			at.launcher = command.Text
+		}
 		w.script(script, at)
 		return
 	}
@@ -206,8 +213,6 @@ func (c *Command) redirect(redirections []*syntax.Redirect, source string) {
 	writes := []syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll}
 	for _, r := range redirections {
 		switch {
-		case r.Hdoc != nil:
-			c.Input = wordText(r.Hdoc.Parts, source)
 		case slices.Contains(writes, r.Op) && (r.N == nil || r.N.Value == "1"):
 			c.Output = wordText(r.Word.Parts, source)
 		case slices.Contains(writes, r.Op):
@@ -218,6 +223,10 @@ func (c *Command) redirect(redirections []*syntax.Redirect, source string) {
 
 // inlineScript returns what a command such as `bash -lc SCRIPT` runs.
 func (c Command) inlineScript() (string, bool) {
+	if c.Program == "cmd" && len(c.Args) > 1 && strings.EqualFold(c.Args[0], "/c") {
+		return strings.Join(c.Args[1:], " "), true
+	}
+
 	isShell := slices.Contains([]string{"sh", "bash", "zsh", "pwsh", "powershell"}, c.Program)
 	flag := slices.IndexFunc(c.Args, func(arg string) bool {
 		return slices.Contains([]string{"-c", "-lc", "-ec", "-command"}, strings.ToLower(arg))
@@ -240,8 +249,4 @@ func Join(dir, name string) string {
 // IsAbs reports whether a path with slashes starts at a root, a drive, the home folder or a variable.
 func IsAbs(name string) bool {
 	return spelling.HasDrive(name) || strings.IndexAny(name, "/~$") == 0
-}
-
-func programName(word string) string {
-	return strings.TrimSuffix(path.Base(strings.ReplaceAll(word, `\`, "/")), ".exe")
 }

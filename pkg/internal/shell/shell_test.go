@@ -2,7 +2,6 @@ package shell_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -27,23 +26,29 @@ func describe(line string) string {
 
 func TestParse(t *testing.T) {
 	for line, want := range map[string]string{
-		`go test -run 'A|B;C' ./...`:                       "go,test,-run,A|B;C,./...",
-		`A=1 env B=2 timeout 60 npx -y vitest run`:         "vitest,run",
-		`conda run -n shop python -m unittest`:             "unittest",
-		`mise exec node@22 -- npm test`:                    "npm,test",
-		`a && b; c && d`:                                   "a? b? c d",
-		`a | tail -3`:                                      "a? tail,-3",
-		`set -eo pipefail; a | tail; b && c; d`:            "set,-eo,pipefail? a tail b? c? d",
-		`a || true`:                                        "a? true?",
-		`! a`:                                              "a?",
-		`a &`:                                              "a?",
-		`for p in x y; do a $p; done`:                      "a,$p?",
-		`cd x && (cd ../y && a) && b`:                      "cd,x x:cd,../y y:a x:b",
-		`bash -lc "cd /x && a"`:                            "cd,/x /x:a",
-		"cat > f <<'EOF'\ngo test\nEOF":                    "cat",
-		"git commit -m \"$(cat <<'EOF'\nFix\nEOF\n)\"":     "git,commit,-m,Fix\n",
-		`cd C:\src\app; .\bin\go.exe vet`:                  `cd,C:\src\app? C:/src/app:go,vet`,
-		"go vet\n$x = @{ a = (1) }\ngit commit -m @'\nb\n": "go,vet? git,commit,-m?",
+		`go test -run 'A|B;C' ./...`:               "go,test,-run,A|B;C,./...",
+		`A=1 env B=2 timeout 60 npx -y vitest run`: "vitest,run",
+		`conda run -n shop python -m unittest`:     "unittest",
+		`mise exec node@22 -- npm test`:            "npm,test",
+		`a && b; c && d`:                           "a? b? c d",
+		`a | tail -3`:                              "a? tail,-3",
+		`set -eo pipefail; a | tail; b && c; d`:    "set,-eo,pipefail? a tail b? c? d",
+		`a || true`:                                "a? true?",
+		`! a`:                                      "a?",
+		`a &`:                                      "a?",
+		`for p in x y; do a $p; done`:              "a,$p?",
+		`cd x && (cd ../y && a) && b`:              "cd,x x:cd,../y y:a x:b",
+		`bash -lc "cd /x && a"`:                    "cd,/x /x:a",
+		"cat > f <<'EOF'\ngo test\nEOF":            "cat",
+		`corepack pnpm test`:                       "pnpm,test",
+		`docker compose -f ci.yml exec -T -e A=1 web pytest`: "pytest",
+		`docker compose up -d`:                               "docker,compose,up,-d",
+		`python3.12 -m pytest`:                               "pytest",
+		`npm.cmd test`:                                       "npm,test",
+		`cmd /c "npm test"`:                                  "npm,test",
+		`cd a; & "C:\Program Files\go.exe" vet`:              "cd,a? a:go,vet",
+		`cd C:\src\app; .\bin\go.exe vet`:                    `cd,C:\src\app? C:/src/app:go,vet`,
+		"go vet\n$x = @{ a = (1) }\ngit commit -m @'\nb\n":   "go,vet? git,commit,-m?",
 	} {
 		if got := describe(line); got != want {
 			t.Errorf("%q:\ngot  %q\nwant %q", line, got, want)
@@ -51,22 +56,17 @@ func TestParse(t *testing.T) {
 	}
 }
 
-func TestEdits(t *testing.T) {
-	for line, want := range map[string][]string{
-		"cat > a.go <<EOF\nx\nEOF":           {"a.go"},
-		"echo x >> a.txt 2>/dev/null":        {"a.txt"},
-		`sed -i '' 's/a/b/' a.go b.go`:       {"a.go", "b.go"},
-		`sed -i -e s/a/b/ -e s/c/d/ a.go`:    {"a.go"},
-		`sed -n 1,5p a.go`:                   nil,
-		`go test > out.log`:                  nil,
-		`echo x > /dev/null; echo y > $FILE`: nil,
+func TestOnlyReads(t *testing.T) {
+	for line, want := range map[string]bool{
+		"sed -n 1,5p a.go":    true,
+		"cat a.go >/dev/null": true,
+		"git -C a status":     true,
+		"sed -i s/a/b/ a.go":  false,
+		"cat > a.go":          false,
+		"git apply a.patch":   false,
 	} {
-		var got []string
-		for _, command := range shell.Parse(line) {
-			got = append(got, command.Edits()...)
-		}
-		if !slices.Equal(got, want) {
-			t.Errorf("%q: got %q, want %q", line, got, want)
+		if got := shell.Parse(line)[0].OnlyReads(); got != want {
+			t.Errorf("%q: got %v", line, got)
 		}
 	}
 }

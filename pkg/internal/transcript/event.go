@@ -83,6 +83,8 @@ type Event struct {
 	Exit    int
 	// Dir is the folder of a Command or an Edit, if that may not be the conversation's.
 	Dir string
+	// Ended is when the result of a Command or Call was logged.
+	Ended time.Time
 	// Job is the client's id for a Command or Call that was left running.
 	Job string
 

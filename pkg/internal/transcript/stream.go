@@ -193,6 +193,7 @@ func (s *stream) emitWithResult(e Event, r result) {
 		}
 	case e.Kind == Command || e.Kind == Call:
 		e = r.fill(e)
+		e.Ended = s.now
 		if r.outcome == Running {
 			e.Job = r.job
 			s.startJob(e)
