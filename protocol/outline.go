@@ -69,11 +69,19 @@ type PathRef struct {
 	Line int
 }
 
+// Item is a constraint, a dead end, a decision or an open question as it was written: its
+// Headings, its own Text and its SubItems. Its String method puts it on one line.
+type Item = outline.Item
+
+// LastRequestsLine ends the goal in the Goal section of a recovered snapshot. The user's
+// last requests follow it as numbered items, the newest last.
+const LastRequestsLine = outline.LastRequestsLine
+
 // Lift is a line that is labelled Lifted, Reversed or Answered, or an item that is
 // struck through. SPEC.md says which item of an earlier handoff it ends.
 type Lift struct {
-	// Text is the line without its label: a quotation, and then the reason. What was
-	// struck through stands in quotation marks here.
+	// Text is the line without its label: if it is well formed, one or more quotations and
+	// then the reason. What was struck through stands in quotation marks here.
 	Text string
 	// Answered says that it can end only an open question.
 	Answered bool
@@ -90,10 +98,16 @@ type Outline struct {
 	// Title is the first heading as plain text, without a leading "Handoff:".
 	// It is "" if that heading names a section, or no work, as "Session Notes".
 	Title string
-	// Goal is the goal section's plain text on one line, up to any table.
-	Goal     string
-	Sections []Section
-	// KeyFiles holds what looks like a path under Key Files, each once.
+	// Goal is the goal section's plain text on one line, up to any table or [LastRequestsLine].
+	Goal string
+	// LastRequest is the last item after [LastRequestsLine], as plain text on one line.
+	LastRequest string
+	Sections    []Section
+	// UnknownHeadings holds the Heading of each section that has text, and is neither
+	// known nor the title.
+	UnknownHeadings []string
+	// KeyFiles holds what looks like a path under Key Files or, without that section,
+	// in any code span, where it counts only if it exists. Each is there once.
 	KeyFiles []PathRef
 	// Constraints and DeadEnds hold each item on one line, in Markdown,
 	// without its bullet or label, and after the sub-headings that it is under.
@@ -114,33 +128,43 @@ type Outline struct {
 	Placeholders []int
 	// Unfilled is set if the body is a template with at most its title filled in.
 	Unfilled bool
+
+	// nested holds the items that have headings or sub-items, by their lines.
+	nested map[string]Item
 }
 
 // ParseOutline finds the structure of a body whose lines end in \n. It accepts
 // any text. Markdown that is nested or repeated beyond reason is read as plain
 // text, so the cost stays linear.
 func ParseOutline(body string) *Outline {
-	found := outline.Parse(body)
+	found := outline.Parse(withBlankFrontmatter(body))
 
 	o := &Outline{
-		Title:         found.Title,
-		Goal:          found.Goal,
-		Sections:      cutSections(body, found.Sections),
-		Constraints:   found.Constraints,
-		DeadEnds:      found.DeadEnds,
-		Decisions:     found.Decisions,
-		OpenQuestions: found.OpenQuestions,
-		NextStep:      found.NextStep,
-		Spec:          Progress(found.Spec),
-		Tasks:         Progress(found.Tasks),
-		Lang:          English,
-		Placeholders:  found.Placeholders,
-		Unfilled:      len(found.Placeholders) > 0 && isOnlyTemplate(body),
+		Title:        found.Title,
+		Goal:         found.Goal,
+		LastRequest:  found.LastRequest,
+		Sections:     cutSections(body, found.Sections),
+		NextStep:     found.NextStep,
+		Spec:         Progress(found.Spec),
+		Tasks:        Progress(found.Tasks),
+		Lang:         English,
+		Placeholders: found.Placeholders,
+		Unfilled:     len(found.Placeholders) > 0 && isOnlyTemplate(body),
+		nested:       map[string]Item{},
 	}
 	if found.Chinese {
 		o.Lang = Chinese
 	}
 
+	o.Constraints = o.addItems(found.Constraints)
+	o.DeadEnds = o.addItems(found.DeadEnds)
+	o.Decisions = o.addItems(found.Decisions)
+	o.OpenQuestions = o.addItems(found.OpenQuestions)
+	for _, section := range found.Sections {
+		if section.IsUnknown() {
+			o.UnknownHeadings = append(o.UnknownHeadings, section.Heading)
+		}
+	}
 	for _, lift := range found.Lifts {
 		o.Lifts = append(o.Lifts, Lift(lift))
 	}
@@ -149,6 +173,39 @@ func ParseOutline(body string) *Outline {
 		o.KeyFiles = append(o.KeyFiles, PathRef(ref))
 	}
 	return o
+}
+
+// withBlankFrontmatter empties the lines of another tool's frontmatter, whose fields would
+// read as labels. What starts with a heading is prose between two rules.
+func withBlankFrontmatter(body string) string {
+	front, rest, ok := wholeFile(body).cutFrontmatter()
+	if !ok || len(front.text) > MaxFrontmatterBytes || strings.HasPrefix(strings.TrimSpace(front.text), "#") {
+		return body
+	}
+	if _, badLine := readEntries(front); badLine != 0 {
+		return body
+	}
+	return strings.Repeat("\n", rest.line-1) + rest.text
+}
+
+// addItems returns the lines of items, and keeps their structure for [Outline.Item].
+func (o *Outline) addItems(items []Item) (lines []string) {
+	for _, item := range items {
+		line := item.String()
+		lines = append(lines, line)
+		if item.Headings != "" || len(item.SubItems) > 0 {
+			o.nested[line] = item
+		}
+	}
+	return lines
+}
+
+// Item returns the structure of a line of Constraints, DeadEnds, Decisions or OpenQuestions.
+func (o *Outline) Item(line string) Item {
+	if item, ok := o.nested[line]; ok {
+		return item
+	}
+	return Item{Text: line}
 }
 
 // cutSections cuts the body at the first line of each section that was found.
@@ -200,3 +257,7 @@ func (o *Outline) Missing() []SectionName {
 	}
 	return missing
 }
+
+// Understood reports whether the body has at least half of the six required sections.
+// If not, it follows some other outline, and may hold rules that were not found.
+func (o *Outline) Understood() bool { return 2*len(o.Missing()) <= len(requiredSections) }

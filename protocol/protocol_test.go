@@ -162,8 +162,11 @@ func TestTemplates(t *testing.T) {
 			if !o.Unfilled || len(o.Names()) != knownSections || o.Lang != lang || hasContent(o) {
 				t.Errorf("%s, spec %q: %+v", lang, spec, o)
 			}
-			if spec != "" && !strings.Contains(o.Goal, "docs/a`b.md ## Done") {
-				t.Errorf("the spec became %q", o.Goal)
+			if o.Goal != "" || len(o.UnknownHeadings) > 0 {
+				t.Errorf("%s has the goal %q, and the unknown sections %q", lang, o.Goal, o.UnknownHeadings)
+			}
+			if spec != "" && !strings.Contains(body, "`` docs/a`b.md ## Done ``\n") {
+				t.Errorf("the spec is not quoted in %q", body)
 			}
 			checkWhatFills(t, body)
 		}

@@ -166,6 +166,8 @@ func TestBodyVectors(t *testing.T) {
 			v.compare(t, map[string]any{
 				"title":          o.Title,
 				"goal":           o.Goal,
+				"last_request":   o.LastRequest,
+				"unknown":        o.UnknownHeadings,
 				"sections":       o.Names(),
 				"key_files":      paths,
 				"constraints":    o.Constraints,

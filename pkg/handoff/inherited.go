@@ -16,6 +16,9 @@ type Inherited struct {
 	OpenQuestions []Note `json:"open_questions"`
 	// Lifted are the items that the snapshot itself has ended. They are in no other list.
 	Lifted []Lifted `json:"lifted"`
+	// Unread tells of notes that were not understood, and what to do about them: the snapshot's
+	// own, or its parent's. Only a pickup sets it.
+	Unread []Note `json:"unread,omitempty"`
 }
 
 // Note is an item of an ancestor's body.
@@ -23,9 +26,11 @@ type Note struct {
 	Text string `json:"text"`
 	// ID is the snapshot that first said it.
 	ID string `json:"id"`
+	// LiftedInPart has the words of the lifts that quote a part of it, and so have not ended it.
+	LiftedInPart string `json:"lifted_in_part,omitempty"`
 }
 
-// Lifted is an item, or a part of one, that no longer holds.
+// Lifted is an item or a sub-item that no longer holds.
 type Lifted struct {
 	Text string `json:"text"`
 	// ID is the snapshot that first said it.
@@ -47,6 +52,7 @@ func newInherited(from inherit.Inherited) Inherited {
 		Decisions:     notes(from.Decisions),
 		OpenQuestions: notes(from.OpenQuestions),
 		Lifted:        convert(from.Lifted, func(l inherit.Lifted) Lifted { return Lifted(l) }),
+		Unread:        notes(from.Unread),
 	}
 }
 
@@ -61,6 +67,7 @@ func (i Inherited) forRender() inherit.Inherited {
 		Decisions:     notes(i.Decisions),
 		OpenQuestions: notes(i.OpenQuestions),
 		Lifted:        convert(i.Lifted, func(l Lifted) inherit.Lifted { return inherit.Lifted(l) }),
+		Unread:        notes(i.Unread),
 	}
 }
 

@@ -75,6 +75,7 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 	warnBeforeDelivery(ctx, s, snap)
 	outline := protocol.ParseOutline(snap.Body)
 	inherited := s.Catalog.Inherited(snap, outline)
+	inherited.Unread = s.Catalog.Unread(snap, outline)
 	others := s.Catalog.OtherTasks(snap)
 
 	report, err := compare.Drift(ctx, s, snap, outline)

@@ -49,14 +49,30 @@ func (w *Workspace) Prompt(ctx context.Context, ref string, lang protocol.Lang) 
 	s.Catalog.WarnOfChoice(snap)
 	s.Catalog.WarnOfStanding(snap)
 	snap = s.Catalog.WithLastingPath(ctx, snap)
-	prompt := newPrompt(s.Location.Root, snap, protocol.ParseOutline(snap.Body), lang)
+	prompt := promptFor(s, snap, lang)
 	prompt.Warnings = append(s.AllWarnings(), snap.Notices.List()...)
 	return prompt, nil
 }
 
-// newPrompt fills in all but the warnings and what only a write reports.
-func newPrompt(root string, snap *catalog.Snapshot, outline *protocol.Outline, lang protocol.Lang) *Prompt {
-	text := render.Prompt{Lang: lang, Meta: snap.Meta, Outline: outline, Workspace: root, Path: snap.Path}.Text()
+// promptFor is [newPrompt] for a stored snapshot of the session's workspace.
+func promptFor(s *session.Session, snap *catalog.Snapshot, lang protocol.Lang) *Prompt {
+	outline := protocol.ParseOutline(snap.Body)
+	return newPrompt(s.Location.Root, snap, outline, s.Catalog.Goal(snap, outline), lang)
+}
+
+// newPrompt fills in all but the warnings and what only a write reports. The outline may
+// lack a goal, and chainGoal then takes its place.
+func newPrompt(
+	root string, snap *catalog.Snapshot, outline *protocol.Outline, chainGoal string, lang protocol.Lang,
+) *Prompt {
+	text := render.Prompt{
+		Lang:      lang,
+		Meta:      snap.Meta,
+		Outline:   outline,
+		ChainGoal: chainGoal,
+		Workspace: root,
+		Path:      snap.Path,
+	}.Text()
 	return &Prompt{
 		ID:        snap.ID,
 		Path:      snap.Path,

@@ -59,7 +59,7 @@ func (w *Workspace) Receive(ctx context.Context, from string, opts ReceiveOption
 	}
 	// The transcript stayed on the other machine, so the prompt does not name it.
 	r.Snapshot.Meta.Transcript = ""
-	prompt := newPrompt(r.Workspace, r.Snapshot, protocol.ParseOutline(r.Snapshot.Body), "")
+	prompt := newPrompt(r.Workspace, r.Snapshot, protocol.ParseOutline(r.Snapshot.Body), r.Goal, "")
 	prompt.Warnings = r.Warnings
 	return &Received{
 		Prompt:      *prompt,

@@ -5,7 +5,6 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/conversation"
 	"github.com/handoff/handoff/pkg/internal/session"
-	"github.com/handoff/handoff/protocol"
 )
 
 // RecoverOptions say where to recover from. The zero value takes the newest
@@ -72,7 +71,7 @@ func saveRecovery(ctx context.Context, recovered *conversation.Recovery, dryRun 
 		return result, nil
 	}
 	if existing := recovered.Existing(ctx); existing != nil {
-		result.Prompt = *newPrompt(s.Location.Root, existing, protocol.ParseOutline(existing.Body), "")
+		result.Prompt = *promptFor(s, existing, "")
 		result.Body = existing.Body
 		result.Warnings = s.AllWarnings()
 		result.Existing = true

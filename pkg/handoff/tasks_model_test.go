@@ -170,7 +170,7 @@ func (m *taskModel) lift(item modelItem) string {
 	return pick(m.random, []string{
 		fmt.Sprintf(`- **Lifted**: "%s": the user said so.`, item.text),
 		fmt.Sprintf(`- Reversed: “%s.”`, strings.ToUpper(item.text)),
-		fmt.Sprintf(`- **Lifted**: "%s"`, strings.TrimSuffix(item.text, " it is")),
+		fmt.Sprintf(`- **Lifted** "%s"`, item.text),
 		fmt.Sprintf(`- **%s**: ~~%s~~`, item.label, item.text),
 	})
 }

@@ -111,9 +111,10 @@ func save(ctx context.Context, s *session.Session, draft *compose.Draft, lang pr
 	if err != nil {
 		return nil, err
 	}
-	prompt := newPrompt(s.Location.Root, saved.Snapshot, draft.Outline, lang)
+	inherited := s.Catalog.Inherited(saved.Snapshot, draft.Outline)
+	prompt := newPrompt(s.Location.Root, saved.Snapshot, draft.Outline, inherited.GoalText(), lang)
 	prompt.SavedFiles = saved.Files
-	prompt.Inherited = new(newInherited(s.Catalog.Inherited(saved.Snapshot, draft.Outline)))
+	prompt.Inherited = new(newInherited(inherited))
 	prompt.Warnings = s.AllWarnings()
 	return prompt, nil
 }

@@ -30,7 +30,7 @@ const (
 	FilteredOut Code = "filtered-out"
 	// FoundElsewhere means that nothing was found in the store, and another worktree or the vault has something.
 	FoundElsewhere Code = "found-elsewhere"
-	// LiftedUnmatched means that a lift quotes no earlier item, or several, and so ends nothing.
+	// LiftedUnmatched means that a lift does not quote one earlier item whole, and so ends nothing.
 	LiftedUnmatched Code = "lifted-unmatched"
 	// OnlyUnmatched means that a path given as the task's share lies outside the workspace, or covers no file.
 	OnlyUnmatched Code = "only-unmatched"

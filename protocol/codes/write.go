@@ -6,7 +6,9 @@ const (
 	TemplateUnfilled Code = "template-unfilled"
 	// BodyLong means that the body is longer than is advised.
 	BodyLong Code = "body-long"
-	// Encoding means that some bytes of the body are not text in UTF-8.
+	// SectionUnknown means that the body has sections that are not known, and so pass nothing on.
+	SectionUnknown Code = "section-unknown"
+	// Encoding means that some bytes of the body are not text in UTF-8, or question marks stand for letters.
 	Encoding Code = "encoding"
 	// SecretRedacted means that a secret was replaced by a marker.
 	SecretRedacted Code = "secret-redacted"

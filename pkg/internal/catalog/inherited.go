@@ -3,10 +3,12 @@ package catalog
 import (
 	"slices"
 
+	"github.com/handoff/handoff/pkg/internal/identity"
 	"github.com/handoff/handoff/pkg/internal/inherit"
 	"github.com/handoff/handoff/pkg/internal/parallel"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -17,7 +19,26 @@ const maxLiftLength = 120
 // Inherited returns what a snapshot, whose body has the given outline, inherits from its
 // ancestors. It warns of each of its lifts that ends nothing.
 func (c *Catalog) Inherited(snap *Snapshot, outline *protocol.Outline) inherit.Inherited {
-	ancestors := c.Ancestors(snap)
+	inherited := c.inherited(snap, outline)
+	for _, unmatched := range problem.FirstFew(inherited.Unmatched) {
+		c.warnings.Add(codes.LiftedUnmatched, "the lift %s ends nothing, because %s",
+			prose.Code(prose.Line(unmatched.Lift, maxLiftLength)), unmatched.Reason).
+			WithRemedy("to end an item, quote it whole, as it is inherited, right after the label; " +
+				"state what still holds of it as a new rule")
+	}
+	return inherited
+}
+
+// Goal returns a snapshot's own goal or, if it states none, that of its chain. It may be empty.
+func (c *Catalog) Goal(snap *Snapshot, outline *protocol.Outline) string {
+	if outline.Goal != "" {
+		return outline.Goal
+	}
+	return c.inherited(snap, outline).GoalText()
+}
+
+func (c *Catalog) inherited(snap *Snapshot, outline *protocol.Outline) inherit.Inherited {
+	ancestors := slices.DeleteFunc(c.Ancestors(snap), isRecovered)
 	slices.Reverse(ancestors)
 	reads := parallel.Map(len(ancestors), func(i int) stepRead { return stepOf(loadEntry(ancestors[i])) })
 
@@ -33,14 +54,15 @@ func (c *Catalog) Inherited(snap *Snapshot, outline *protocol.Outline) inherit.I
 		steps = append(steps, read.step)
 	}
 
-	inherited := inherit.From(steps, inherit.NewStep(snap.ID, outline), snap.Body)
-	for _, unmatched := range problem.FirstFew(inherited.Unmatched) {
-		c.warnings.Add(codes.LiftedUnmatched, "the lift %s ends nothing, because %s",
-			prose.Code(prose.Line(unmatched.Lift, maxLiftLength)), unmatched.Reason).
-			WithRemedy("to end an item, a handoff quotes it whole, in quotation marks, as it is inherited")
+	if snap.Meta.Provenance == identity.FromTranscript {
+		return inherit.From(steps, inherit.NewStep(snap.ID, &protocol.Outline{Goal: outline.Goal}), "")
 	}
-	return inherited
+	return inherit.From(steps, inherit.NewStep(snap.ID, outline), snap.Body)
 }
+
+// isRecovered reports whether a snapshot is the record of a conversation. What that
+// quotes is no item and no lift, so it passes nothing on.
+func isRecovered(e *store.Entry) bool { return e.Provenance == identity.FromTranscript }
 
 type stepRead struct {
 	step inherit.Step
@@ -52,4 +74,30 @@ func stepOf(snap *Snapshot, err error) stepRead {
 		return stepRead{err: err}
 	}
 	return stepRead{step: inherit.NewStep(snap.ID, protocol.ParseOutline(snap.Body))}
+}
+
+// Unread tells whoever picks a snapshot up of the notes that may hold rules which are not passed
+// on: its own, and those of the last ancestor that an agent wrote, if they are not understood.
+func (c *Catalog) Unread(snap *Snapshot, outline *protocol.Outline) (notes []inherit.Note) {
+	if !outline.Understood() {
+		notes = append(notes, inherit.Note{ID: snap.ID, Text: "These notes lack most of the usual sections, " +
+			"so a rule in them may not be passed on. Restate any under Constraints in your own handoff."})
+	}
+
+	seen := map[string]bool{snap.ID: true}
+	e := c.soundEntry(snap.ParentID())
+	for e != nil && !seen[e.ID] && isRecovered(e) {
+		seen[e.ID] = true
+		e = c.parentOf(e)
+	}
+	if e == nil || seen[e.ID] {
+		return notes
+	}
+
+	// [Catalog.Inherited] warns of an ancestor that cannot be read.
+	if parent, err := c.Load(e); err == nil && !protocol.ParseOutline(parent.Body).Understood() {
+		notes = append(notes, inherit.Note{ID: parent.ID, Text: "The notes before these lack most of the usual " +
+			"sections, so a rule in them may not have been passed on. Read " + prose.Code(parent.Path) + "."})
+	}
+	return notes
 }

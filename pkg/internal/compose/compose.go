@@ -6,12 +6,15 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/checks"
 	"github.com/handoff/handoff/pkg/internal/identity"
 	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -37,6 +40,8 @@ type Options struct {
 	Recent      string
 
 	NoRedact, NoSaveWork bool
+	// Recovered says that the body is the record of a conversation, and not an agent's notes.
+	Recovered bool
 }
 
 // Draft is a snapshot before the workspace's facts are added.
@@ -67,6 +72,7 @@ func NewDraft(s *session.Session, raw []byte, options Options) (*Draft, error) {
 		return nil, err
 	}
 	d.warnOfEncoding(raw)
+	d.warnOfQuestionMarks()
 	if !options.NoRedact {
 		d.redact()
 	}
@@ -129,6 +135,34 @@ func (d *Draft) warnOfEncoding(raw []byte) {
 		WithRemedy("convert %s to UTF-8 and write it again", cmp.Or(original, "the body"))
 }
 
+// warnOfQuestionMarks warns if a pipe seems to have put a question mark for each letter that is
+// not ASCII, as that of Windows PowerShell does. Such runs are then a tenth or more of the text.
+func (d *Draft) warnOfQuestionMarks() {
+	const (
+		shortestRun    = 3
+		fewestMarks    = 8
+		lettersPerMark = 10
+	)
+	marks := 0
+	for run := range strings.FieldsFuncSeq(d.Body, func(r rune) bool { return r != '?' }) {
+		if len(run) >= shortestRun {
+			marks += len(run)
+		}
+	}
+	letters := 0
+	for _, r := range d.Body {
+		if unicode.IsLetter(r) {
+			letters++
+		}
+	}
+
+	if marks >= fewestMarks && marks*lettersPerMark >= letters {
+		d.warnings.Add(codes.Encoding, "the body has question marks in place of letters, as after a pipe that is not UTF-8").
+			In(d.options.File).
+			WithRemedy("save the notes in a file as UTF-8, and write that")
+	}
+}
+
 const keepSecretRemedy = "--no-redact keeps it"
 
 func (d *Draft) redact() {
@@ -153,6 +187,7 @@ func (d *Draft) advise() {
 			In(file).
 			WithRemedy("`handoff template` shows the six")
 	}
+	d.warnOfUnknownSections()
 	for _, line := range problem.FirstFew(d.Outline.Placeholders) {
 		d.warnings.Add(codes.Placeholder, "a placeholder of the template is left in").
 			At(file, d.inputLine(line)).
@@ -162,5 +197,31 @@ func (d *Draft) advise() {
 		d.warnings.Add(codes.BodyLong, "the body is %d KiB, and the next agent must read it all", len(d.Body)>>10).
 			In(file).
 			WithRemedy("trim it to under %d KiB", protocol.AdvisedBytes>>10)
+	}
+}
+
+// warnOfUnknownSections names, in one warning, the sections whose items no later handoff inherits.
+func (d *Draft) warnOfUnknownSections() {
+	const (
+		maxNamed         = 20
+		maxHeadingLength = 60
+	)
+	var names []string
+	for _, heading := range d.Outline.UnknownHeadings {
+		name := prose.Code(prose.Line(heading, maxHeadingLength))
+		if len(names) == maxNamed {
+			names = append(names, "and more")
+			break
+		}
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+
+	if len(names) > 0 && !d.options.Recovered {
+		d.warnings.Add(codes.SectionUnknown, "these sections are not known, and pass nothing on to later handoffs: %s",
+			strings.Join(names, ", ")).
+			In(d.options.File).
+			WithRemedy("put any rule under Constraints, and label any dead end `Dead end:`")
 	}
 }

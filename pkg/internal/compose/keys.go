@@ -40,10 +40,12 @@ func (d *Draft) resolveKeys(ctx context.Context) []keyfiles.Resolved {
 		keys = keyfiles.AtWrite(ctx, d.session.Checkout, refs)
 	}
 	for i, resolved := range keys {
-		d.warnOfPath(keyFileRole, refs[i].Path, d.inputLine(refs[i].Line), resolved)
+		if !refs[i].Mentioned {
+			d.warnOfPath(keyFileRole, refs[i].Path, d.inputLine(refs[i].Line), resolved)
+		}
 	}
 
-	if unresolved := d.Outline.KeyFiles[len(refs):]; len(unresolved) > 0 {
+	if unresolved := d.Outline.KeyFiles[len(refs):]; len(unresolved) > 0 && !refs[0].Mentioned {
 		why := fmt.Sprintf("and the key files after it are past the limit of %d", keyfiles.Max)
 		first := keyfiles.Key{Path: prose.Line(unresolved[0].Path, maxNameLength)}
 		keys = append(keys, keyfiles.Resolved{Key: first, Blind: why})

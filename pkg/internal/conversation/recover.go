@@ -158,6 +158,7 @@ func (r *Recovery) draft(
 
 	r.Parent = options.Parent
 	options.NoParent = options.Parent == ""
+	options.Recovered = true
 	if r.Draft, err = compose.NewDraft(r.Session, []byte(body), options); err != nil {
 		return err
 	}

@@ -59,22 +59,16 @@ func withoutLabels(text string) string {
 	return text
 }
 
-// isLabel reports whether a text says no more than that an item was handed down.
+// originLabels say no more than that an item was handed down. A snapshot's id may follow each.
+var originLabels = []string{"inherited", "inherited from", "from", "carried over", "unchanged", "继承", "沿用"}
+
+// isLabel reports whether a text is one of [originLabels].
 func isLabel(text string) bool {
 	const maxLabelBytes = 300
 	if len(text) > maxLabelBytes {
 		return false
 	}
 
-	saysSo := false
-	isSeparator := func(r rune) bool { return strings.ContainsRune(" ,;:*_`，；", r) }
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), isSeparator) {
-		switch {
-		case slices.Contains(labelWords, word), protocol.ValidID(word):
-			saysSo = true
-		case !slices.Contains(labelFiller, word):
-			return false
-		}
-	}
-	return saysSo
+	fields := strings.Fields(strings.Map(plainRune, strings.ToLower(text)))
+	return slices.Contains(originLabels, strings.Join(slices.DeleteFunc(fields, protocol.ValidID), " "))
 }

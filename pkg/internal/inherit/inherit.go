@@ -2,10 +2,11 @@
 // protocol/SPEC.md gives the rules, under "What a chain passes on".
 //
 // It goes through the chain from its start. Each snapshot first lifts items, and then
-// states its own. Wherever there is doubt, an item stands.
+// states its own. Wherever there is doubt, an item stands, and no sentence is taken apart.
 package inherit
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/protocol"
@@ -28,17 +29,24 @@ type Step struct {
 	ID string
 
 	goal  string
-	items [Question + 1][]string
+	items [Question + 1][]protocol.Item
 	lifts []protocol.Lift
 }
 
 // NewStep keeps what a snapshot's outline has to pass on.
 func NewStep(id string, outline *protocol.Outline) Step {
 	step := Step{ID: id, goal: outline.Goal, lifts: outline.Lifts}
-	step.items[Constraint] = outline.Constraints
-	step.items[DeadEnd] = outline.DeadEnds
-	step.items[Decision] = outline.Decisions
-	step.items[Question] = outline.OpenQuestions
+	lists := [...][]string{
+		Constraint: outline.Constraints,
+		DeadEnd:    outline.DeadEnds,
+		Decision:   outline.Decisions,
+		Question:   outline.OpenQuestions,
+	}
+	for kind, lines := range lists {
+		for _, line := range lines {
+			step.items[kind] = append(step.items[kind], outline.Item(line))
+		}
+	}
 	return step
 }
 
@@ -51,10 +59,20 @@ type Inherited struct {
 	DeadEnds      []Note
 	Decisions     []Note
 	OpenQuestions []Note
-	// Lifted are the items, or their parts, that the snapshot itself has ended.
+	// Lifted are the items and sub-items that the snapshot itself has ended.
 	Lifted []Lifted
 	// Unmatched are its lifts that ended nothing.
 	Unmatched []Unmatched
+	// Unread tells a successor of the notes that were not understood. [From] leaves it empty.
+	Unread []Note
+}
+
+// GoalText returns the text of Goal, or "" if that is nil.
+func (i Inherited) GoalText() string {
+	if i.Goal == nil {
+		return ""
+	}
+	return i.Goal.Text
 }
 
 // Note is an item of an ancestor's body.
@@ -62,6 +80,8 @@ type Note struct {
 	Text string
 	// ID is the snapshot that first said it.
 	ID string
+	// LiftedInPart has the words of the lifts that quote a part of it. It may be empty.
+	LiftedInPart string
 }
 
 // Lifted is an item that no longer holds.
@@ -81,7 +101,7 @@ type Unmatched struct {
 // From returns what the last snapshot of a chain inherits. The ancestors come oldest
 // first, and body is the last one's.
 func From(ancestors []Step, last Step, body string) Inherited {
-	l := newLedger()
+	l := newLedger(append(slices.Clone(ancestors), last))
 	for _, step := range ancestors {
 		l.applyLifts(step)
 		l.state(step)
@@ -92,8 +112,8 @@ func From(ancestors []Step, last Step, body string) Inherited {
 		return inherited
 	}
 
-	if goal := l.goal; goal != nil && !strings.Contains(identity(last.goal), goal.identity) {
-		inherited.Goal = &Note{Text: goal.text, ID: goal.from}
+	if l.hasGoal() && !strings.Contains(identity(last.goal), l.goal.identity) {
+		inherited.Goal = new(l.goal.note())
 	}
 	l.state(last)
 
@@ -104,9 +124,9 @@ func From(ancestors []Step, last Step, body string) Inherited {
 		ownLines[identity(line)] = true
 	}
 	var lists [Question + 1][]Note
-	for _, i := range l.listed() {
-		if i.lastStatedBy != last.ID && !ownLines[i.identity] {
-			lists[i.kind] = append(lists[i.kind], Note{Text: i.text, ID: i.from})
+	for _, i := range l.items {
+		if !i.ended && i.lastStatedBy != last.ID && !ownLines[i.identity] {
+			lists[i.kind] = append(lists[i.kind], i.note())
 		}
 	}
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,6 +22,7 @@ type passedOn struct {
 	Decisions     []string `json:"decisions"`
 	OpenQuestions []string `json:"open_questions"`
 	Lifted        []string `json:"lifted"`
+	LiftedInPart  []string `json:"lifted_in_part"`
 	Unmatched     int      `json:"unmatched"`
 }
 
@@ -49,8 +51,15 @@ func summarise(inherited inherit.Inherited) passedOn {
 		OpenQuestions: texts(inherited.OpenQuestions),
 		Unmatched:     len(inherited.Unmatched),
 	}
+	notes := slices.Concat(inherited.Constraints, inherited.DeadEnds, inherited.Decisions, inherited.OpenQuestions)
 	if inherited.Goal != nil {
 		summary.Goal = inherited.Goal.Text
+		notes = append(notes, *inherited.Goal)
+	}
+	for _, note := range notes {
+		if note.LiftedInPart != "" {
+			summary.LiftedInPart = append(summary.LiftedInPart, note.LiftedInPart)
+		}
 	}
 	for _, lifted := range inherited.Lifted {
 		summary.Lifted = append(summary.Lifted, lifted.Text)
@@ -88,6 +97,30 @@ func TestALiftNamesItsItemsOriginAndItsReason(t *testing.T) {
 	want := []inherit.Lifted{{Text: "Do not commit.", ID: "1", Why: "the user has reviewed it."}}
 	if !reflect.DeepEqual(inherited.Lifted, want) {
 		t.Errorf("got %#v", inherited.Lifted)
+	}
+}
+
+func TestOnlyTheFirstHundredLiftsCount(t *testing.T) {
+	var rules, lifts strings.Builder
+	for n := 1; n <= 102; n++ {
+		fmt.Fprintf(&rules, "- Constraint: Rule %d\n", n)
+		fmt.Fprintf(&lifts, "- Lifted: \"Rule %d\"\n", n)
+	}
+
+	got := summarise(inheritedBy(rules.String(), lifts.String()))
+	if !slices.Equal(got.Constraints, []string{"Rule 101", "Rule 102"}) || got.Unmatched != 1 {
+		t.Errorf("%q stand, and %d lifts are unmatched", got.Constraints, got.Unmatched)
+	}
+}
+
+func TestALongQuotationMustFitToItsEnd(t *testing.T) {
+	start := strings.Repeat("do not ", 40)
+	inherited := inheritedBy(
+		"## Constraints\n- "+start+"push on Fridays\n- "+start+"deploy on Fridays",
+		`- Lifted: "`+start+`deploy"`)
+
+	if notes := inherited.Constraints; notes[0].LiftedInPart != "" || notes[1].LiftedInPart == "" {
+		t.Errorf("got %#v", notes)
 	}
 }
 

@@ -1,37 +1,73 @@
 package inherit
 
-import "slices"
+import (
+	"slices"
+	"strings"
+
+	"github.com/handoff/handoff/protocol"
+)
 
 // item is one thing that a snapshot has said.
 type item struct {
+	// Item is what stands of it, which lacks the sub-items that were lifted.
+	protocol.Item
 	kind Kind
-	// text is what stands of it, which is less than was written once a part is lifted.
-	text string
-	// identity is the text as [identity] gives it.
-	identity string
+	// text is its line, and identity is that as [identity] gives it.
+	text, identity string
 	// from is the snapshot that first said it, and lastStatedBy the last that did.
 	from, lastStatedBy string
-	// order counts the items that were stated before it.
-	order int
-	ended bool
-	// keys are those of each text that it has had, and quotes those of its text's quotations.
-	keys, quotes []itemKey
+	ended              bool
+	// beside are the lifts that have quoted a part of it, oldest first.
+	beside []partialLift
 
-	// cachedWords is nil until a lift needs it.
-	cachedWords *words
+	// words and pieces are set by the index, if the chain has any lift.
+	words  words
+	pieces []piece
 }
 
-func (i *item) setText(text string) {
-	i.text = text
-	i.identity = identity(text)
-	i.cachedWords = nil
+// partialLift is a quotation that is passed on beside an item, as it could not end it.
+type partialLift struct {
+	quote
+	// by is the snapshot that last had it.
+	by string
 }
 
-func (i *item) words() *words {
-	if i.cachedWords == nil {
-		i.cachedWords = wordsOf(i.text)
+func (p partialLift) String() string {
+	text := p.quote.String() + " (by " + p.by + ")"
+	if p.why != "" {
+		text += ": " + p.why
 	}
-	return i.cachedWords
+	return text
+}
+
+// maxBeside bounds the lifts beside one item. The newest are kept.
+const maxBeside = 16
+
+// putBeside passes a lift's words on with the item, in place of any with the same quotation.
+func (i *item) putBeside(q quote, by string) {
+	i.beside = slices.DeleteFunc(i.beside, func(p partialLift) bool { return p.words == q.words })
+	i.beside = append(i.beside, partialLift{quote: q, by: by})
+	i.beside = i.beside[max(0, len(i.beside)-maxBeside):]
+}
+
+func newItem(kind Kind, written protocol.Item, id string) *item {
+	i := &item{kind: kind, from: id, lastStatedBy: id}
+	i.set(written)
+	return i
+}
+
+func (i *item) set(written protocol.Item) {
+	i.Item = written
+	i.text = written.String()
+	i.identity = identity(i.text)
+}
+
+func (i *item) note() Note {
+	var lifts []string
+	for _, p := range i.beside {
+		lifts = append(lifts, p.String())
+	}
+	return Note{Text: i.text, ID: i.from, LiftedInPart: strings.Join(lifts, "; ")}
 }
 
 // itemKey tells an item from all others.
@@ -44,43 +80,42 @@ func (i *item) key() itemKey { return itemKey{kind: i.kind, identity: i.identity
 
 // ledger holds all that a chain has said so far.
 type ledger struct {
+	index
 	// items are oldest first, and include those that have ended, but no goal.
 	items []*item
 	// byKey finds an item by each text that it has had.
 	byKey map[itemKey]*item
-	// quoting holds, by a quotation's key, the items that have had it in their text.
-	quoting map[itemKey][]*item
-	// goal is the first goal since the last one was lifted, or nil.
+	// goal is the first goal since the last one was lifted. It may be nil, or have ended.
 	goal *item
-	// endedBy holds, for the words of each quotation so far, the items that it ended.
-	endedBy map[string][]itemKey
+	// usedOn holds the item that each quotation so far was last applied to.
+	usedOn map[words]*item
 }
 
-func newLedger() *ledger {
-	return &ledger{byKey: map[itemKey]*item{}, quoting: map[itemKey][]*item{}, endedBy: map[string][]itemKey{}}
+func newLedger(chain []Step) *ledger {
+	return &ledger{index: newIndex(chain), byKey: map[itemKey]*item{}, usedOn: map[words]*item{}}
 }
 
-// state adds a snapshot's own items. One that stands already stays as it is. One that
-// was lifted, in whole or in part, is in force again.
+func (l *ledger) hasGoal() bool { return l.goal != nil && !l.goal.ended }
+
+// state adds a snapshot's own items. One that an earlier snapshot has lifted, in whole
+// or in part, is in force again.
 func (l *ledger) state(step Step) {
-	if l.goal == nil && step.goal != "" {
-		l.goal = &item{kind: Goal, from: step.ID}
-		l.goal.setText(step.goal)
+	if !l.hasGoal() && step.goal != "" {
+		l.goal = newItem(Goal, protocol.Item{Text: step.goal}, step.ID)
+		l.add(l.goal)
 	}
-
-	for kind, texts := range step.items {
-		for _, text := range texts {
-			stated := &item{kind: Kind(kind), from: step.ID, lastStatedBy: step.ID, order: len(l.items)}
-			stated.setText(text)
-			l.add(stated)
+	for kind, items := range step.items {
+		for _, written := range items {
+			l.stateItem(newItem(Kind(kind), written, step.ID))
 		}
 	}
 }
 
-func (l *ledger) add(stated *item) {
+func (l *ledger) stateItem(stated *item) {
 	known := l.byKey[stated.key()]
 	if known != nil && !known.ended && known.identity == stated.identity {
 		known.lastStatedBy = stated.from
+		known.beside = slices.DeleteFunc(known.beside, func(p partialLift) bool { return p.by != stated.from })
 		return
 	}
 
@@ -89,50 +124,23 @@ func (l *ledger) add(stated *item) {
 		known.ended = true
 	}
 	l.items = append(l.items, stated)
-	l.index(stated)
+	l.byKey[stated.key()] = stated
+	l.add(stated)
 }
 
-// index lets an item be found by its present text, and by what that quotes.
-func (l *ledger) index(i *item) {
+// end ends the piece of an item at a path. What is left ends too if another item says the same.
+func (l *ledger) end(i *item, path []int) {
+	rest, stands := without(i.Item, path)
+	if !stands {
+		i.ended = true
+		return
+	}
+
+	i.set(rest)
+	if other := l.byKey[i.key()]; other != nil && other != i && !other.ended && other.identity == i.identity {
+		i.ended = true
+		return
+	}
 	l.byKey[i.key()] = i
-	i.keys = append(i.keys, i.key())
-
-	i.quotes = nil
-	for quotation := range quotations(i.text) {
-		key := itemKey{kind: i.kind, identity: identity(quotation)}
-		i.quotes = append(i.quotes, key)
-		l.quoting[key] = append(l.quoting[key], i)
-	}
-}
-
-// standing returns the items that have not ended, oldest first.
-func (l *ledger) standing() []*item {
-	return slices.DeleteFunc(slices.Clone(l.items), func(i *item) bool { return i.ended })
-}
-
-// listed is [ledger.standing] without the items that a later one quotes whole.
-func (l *ledger) listed() []*item {
-	return slices.DeleteFunc(l.standing(), func(i *item) bool { return len(l.carriersOf(i)) > 0 })
-}
-
-// carriedBy returns the earlier items of its kind that an item quotes whole, and that stand.
-func (l *ledger) carriedBy(carrier *item) (carried []*item) {
-	for _, key := range carrier.quotes {
-		if quoted := l.byKey[key]; quoted != nil && !quoted.ended && quoted.order < carrier.order {
-			carried = append(carried, quoted)
-		}
-	}
-	return carried
-}
-
-// carriersOf returns the later items that quote an item whole, and that stand.
-func (l *ledger) carriersOf(i *item) (carriers []*item) {
-	for _, key := range i.keys {
-		for _, carrier := range l.quoting[key] {
-			if !carrier.ended && slices.Contains(l.carriedBy(carrier), i) {
-				carriers = append(carriers, carrier)
-			}
-		}
-	}
-	return carriers
+	l.add(i)
 }

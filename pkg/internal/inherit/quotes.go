@@ -2,6 +2,7 @@ package inherit
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -39,9 +40,8 @@ func cutQuotation(text string) (quotation, after string, found bool) {
 	for at, r := range text {
 		// A mark in the middle of a word is an apostrophe, or stands for inches.
 		if closingMarks(r) != "" && !inWord(previous) && unclosed < maxUnclosed {
-			inside := text[at+utf8.RuneLen(r):]
-			if end, size := closingMark(inside, r); end >= 0 {
-				return inside[:end], inside[end+size:], true
+			if quotation, after, found = cutOpeningQuotation(text[at:]); found {
+				return quotation, after, true
 			}
 			unclosed++
 		}
@@ -102,16 +102,44 @@ func quotations(text string) iter.Seq[string] {
 	}
 }
 
+// joiners may stand between the quotations of one lift, with or without a comma.
+var joiners = []string{"", "and", "&", "和"}
+
+// cutLeadingQuotations returns the quotations that a text starts with, and what follows the last.
+func cutLeadingQuotations(text string) (leading []string, after string) {
+	quotation, rest, found := cutOpeningQuotation(strings.TrimLeft(text, "*_"))
+	for found && len(leading) < maxQuotations {
+		leading = append(leading, quotation)
+		after = rest
+
+		next := strings.IndexFunc(after, func(r rune) bool { return closingMarks(r) != "" })
+		if next < 0 || !slices.Contains(joiners, strings.Trim(withoutLabels(after[:next]), " *_,，、")) {
+			break
+		}
+		quotation, rest, found = cutOpeningQuotation(after[next:])
+	}
+	return leading, after
+}
+
+// cutOpeningQuotation is [cutQuotation] for a quotation that opens at the text's first character.
+func cutOpeningQuotation(text string) (quotation, after string, found bool) {
+	first, length := utf8.DecodeRuneInString(text)
+	if closingMarks(first) == "" {
+		return "", "", false
+	}
+	inside := text[length:]
+	end, size := closingMark(inside, first)
+	if end < 0 {
+		return "", "", false
+	}
+	return inside[:end], inside[end+size:], true
+}
+
 // Unquoted returns a text without the quotation marks around the whole of it.
 func Unquoted(text string) string {
-	first, _ := utf8.DecodeRuneInString(text)
-	if closingMarks(first) == "" {
+	quotation, after, found := cutOpeningQuotation(text)
+	if !found || strings.Trim(after, closingPunctuation) != "" {
 		return text
 	}
-	inside := text[utf8.RuneLen(first):]
-	end, size := closingMark(inside, first)
-	if end < 0 || strings.Trim(inside[end+size:], closingPunctuation) != "" {
-		return text
-	}
-	return inside[:end]
+	return quotation
 }

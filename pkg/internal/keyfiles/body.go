@@ -52,20 +52,31 @@ func knownFiles(ctx context.Context, survey *work.Survey, gone []string) (known 
 	return known
 }
 
+// Ref is a path as it was written.
+type Ref struct {
+	protocol.PathRef
+	// Mentioned says that it is from a body without a Key Files section, and counts only if it exists.
+	Mentioned bool
+}
+
 // Written returns the paths of a body's key files that are resolved, which are the first [Max].
-func Written(outline *protocol.Outline) []protocol.PathRef {
-	return slices.Clone(outline.KeyFiles[:min(len(outline.KeyFiles), Max)])
+func Written(outline *protocol.Outline) (refs []Ref) {
+	mentioned := !slices.Contains(outline.Names(), protocol.SectionKeyFiles)
+	for _, ref := range outline.KeyFiles[:min(len(outline.KeyFiles), Max)] {
+		refs = append(refs, Ref{PathRef: ref, Mentioned: mentioned})
+	}
+	return refs
 }
 
 // OfSpec returns a spec as a path to resolve, or nothing if it is empty or a URL.
-func OfSpec(spec string) []protocol.PathRef {
+func OfSpec(spec string) []Ref {
 	if spec == "" || strings.Contains(spec, "://") {
 		return nil
 	}
-	return []protocol.PathRef{{Path: spec}}
+	return []Ref{{PathRef: protocol.PathRef{Path: spec}}}
 }
 
-func pathsOf(refs []protocol.PathRef) []string {
+func pathsOf(refs []Ref) []string {
 	paths := make([]string, len(refs))
 	for i, ref := range refs {
 		paths[i] = ref.Path
@@ -86,7 +97,7 @@ type Found struct {
 // AtPickup resolves the key files and the spec of a snapshot whose records do not know them.
 // gone are the paths that commits have removed since.
 func AtPickup(
-	ctx context.Context, c *checkout.Checkout, meta protocol.Meta, refs []protocol.PathRef, gone []string,
+	ctx context.Context, c *checkout.Checkout, meta protocol.Meta, refs []Ref, gone []string,
 ) Found {
 	all := slices.Concat(refs, OfSpec(meta.Spec))
 	r := newResolver(ctx, c, pathsOf(all), gone)
@@ -95,6 +106,9 @@ func AtPickup(
 	var found Found
 	for i, ref := range all {
 		key := r.Resolve(ref.Path)
+		if ref.Mentioned && !key.exists() {
+			continue
+		}
 		found.Also = append(found.Also, key.Matches...)
 		switch {
 		case key.Kind == Outside:

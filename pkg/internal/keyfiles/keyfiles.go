@@ -54,6 +54,9 @@ type Key struct {
 // InWorkspace reports whether the key is a path or a pattern of the workspace.
 func (k Key) InWorkspace() bool { return k.Kind >= Planned }
 
+// exists reports whether the key is one file or folder of the workspace.
+func (k Key) exists() bool { return k.Kind == File || k.Kind == Folder }
+
 // Resolver resolves paths against one workspace. It reads nothing outside it.
 type Resolver struct {
 	Root *os.Root

@@ -15,7 +15,6 @@ import (
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/pkg/internal/workspace"
-	"github.com/handoff/handoff/protocol"
 )
 
 // Resolved is a written path of a new snapshot.
@@ -32,8 +31,9 @@ type Resolved struct {
 	Blind string
 }
 
-// AtWrite resolves the paths of a new snapshot, and returns one result for each.
-func AtWrite(ctx context.Context, c *checkout.Checkout, refs []protocol.PathRef) []Resolved {
+// AtWrite resolves the paths of a new snapshot, and returns one result for each. That of a path
+// which is only mentioned is empty, unless it exists and can be compared.
+func AtWrite(ctx context.Context, c *checkout.Checkout, refs []Ref) []Resolved {
 	w := writeResolver{
 		Resolver: newResolver(ctx, c, pathsOf(refs), nil),
 		location: c.Location,
@@ -46,7 +46,10 @@ func AtWrite(ctx context.Context, c *checkout.Checkout, refs []protocol.PathRef)
 
 	resolved := make([]Resolved, len(refs))
 	for i, ref := range refs {
-		resolved[i] = w.resolve(c.Location.ThroughRoot(ref.Path))
+		r := w.resolve(c.Location.ThroughRoot(ref.Path))
+		if !ref.Mentioned || r.exists() && r.Blind == "" {
+			resolved[i] = r
+		}
 	}
 	return resolved
 }

@@ -41,7 +41,9 @@ type Notes struct {
 	Path string
 }
 
-func (n Notes) listsText() string { return listsText(deliveryPreface, n.Inherited) }
+func (n Notes) listsText() string {
+	return listsText(deliveryPreface, n.Inherited) + unreadText(n.Inherited)
+}
 
 // CutTo fits the notes into about room bytes, unless they fit as they are. The goal and the
 // constraints then come first, and the body ends by saying what was cut.
@@ -56,16 +58,40 @@ func (n Notes) CutTo(room int) Notes {
 	forLists := listClaims(lists)
 	forSections, sectionsByName := sectionClaims(outline)
 	claims := slices.Concat([]*claim{constraints.claim, deadEnds.claim}, forLists, forSections)
-	share(claims, room-cutNoticeLength-len(n.Path))
+	share(claims, room-cutNoticeLength-len(n.Path)-len(unreadText(n.Inherited)))
 
 	var c cutter
-	n.Body = c.sections(outline, sectionsByName)
-	if text := c.missingItems(constraints, n.Body) + c.missingItems(deadEnds, n.Body); text != "" {
-		n.Body += "\nFrom the parts that were cut:\n" + text
+	earlier := n.Inherited.Constraints
+	body := c.sections(outline, sectionsByName)
+	if text := c.missingItems(constraints, body) + c.missingItems(deadEnds, body); text != "" {
+		body += "\nFrom the parts that were cut:\n" + text
 	}
 	c.lists(lists, forLists)
-	n.Body += c.notice(n.Path)
+
+	ownWereCut := c.cutConstraints || len(constraints.textWithout(body)) > 0
+	n.Body = body + c.notice(constraintsLeftOut(ownWereCut, earlier, n.Inherited.Constraints), n.Path)
 	return n
+}
+
+// constraintsLeftOut names the constraints that a cut does not give whole. Of the earlier ones,
+// kept are the newest. It returns "" if there is none.
+func constraintsLeftOut(own bool, earlier, kept []inherit.Note) string {
+	var parts, ids []string
+	if own {
+		parts = append(parts, "some constraints of this handoff")
+	}
+
+	lost := earlier[:len(earlier)-len(kept)]
+	if len(kept) > 0 && kept[0] != earlier[len(lost)] {
+		lost = earlier[:len(lost)+1]
+	}
+	for _, note := range lost {
+		ids = append(ids, note.ID)
+	}
+	if len(lost) > 0 {
+		parts = append(parts, prose.Count(len(lost), "constraint")+" from "+prose.Codes(slices.Compact(ids)))
+	}
+	return strings.Join(parts, ", and ")
 }
 
 // endangered are items of the body that stand in a section that is cut early. Those
@@ -130,7 +156,11 @@ func sectionClaims(outline *protocol.Outline) (claims []*claim, byName map[proto
 }
 
 // cutter remembers the names of the parts that it has cut.
-type cutter struct{ cut []string }
+type cutter struct {
+	cut []string
+	// cutConstraints is set once a section of constraints has been cut.
+	cutConstraints bool
+}
 
 // sections returns the body, with each section cut to what is left of its name's room. The goal
 // and the constraints move up to follow the title.
@@ -143,6 +173,7 @@ func (c *cutter) sections(outline *protocol.Outline, claims map[protocol.Section
 		room.granted -= len(kept)
 		if kept != whole {
 			room.granted = 0
+			c.cutConstraints = c.cutConstraints || section.Name == protocol.SectionConstraints
 		}
 
 		isTitle := i == 0 && section.Name == "" && strings.Count(strings.TrimSpace(whole), "\n") == 0
@@ -194,7 +225,11 @@ func firstBytes(text string, limit int) string {
 	return strings.ToValidUTF8(text[:min(len(text), limit)], "")
 }
 
-func (c *cutter) notice(path string) string {
-	return fmt.Sprintf("\n[Cut to fit: %s. Read the rest in %s, and earlier handoffs' in the files beside it. "+
-		"`handoff pickup --full` prints everything.]\n", prose.Codes(c.cut), prose.Line(path, maxPathLength))
+// notice says what was cut, and first of all which constraints.
+func (c *cutter) notice(constraints, path string) string {
+	if constraints != "" {
+		constraints += ". They still hold, so read them before you act. All that was cut: "
+	}
+	return fmt.Sprintf("\n[Cut to fit: %s%s. Read the rest in %s, and earlier handoffs' in the files beside it. "+
+		"`handoff pickup --full` prints everything.]\n", constraints, prose.Codes(c.cut), prose.Line(path, maxPathLength))
 }

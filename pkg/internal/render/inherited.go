@@ -112,13 +112,18 @@ func newestNotes(notes []inherit.Note, count, clip int) []inherit.Note {
 	newest := slices.Clone(notes[len(notes)-count:])
 	if clip > 0 {
 		newest[0].Text = firstBytes(newest[0].Text, clip) + "…"
+		newest[0].LiftedInPart = ""
 	}
 	return newest
 }
 
 func noteLines(notes []inherit.Note) (lines []string) {
 	for _, note := range notes {
-		lines = append(lines, fmt.Sprintf("- %s (from %s)\n", note.Text, note.ID))
+		line := fmt.Sprintf("- %s (from %s)\n", note.Text, note.ID)
+		if note.LiftedInPart != "" {
+			line += "  Lifted in part: " + note.LiftedInPart + "\n"
+		}
+		lines = append(lines, line)
 	}
 	return lines
 }
@@ -145,6 +150,14 @@ func listsText(preface string, in inherit.Inherited) string {
 		return ""
 	}
 	return preface + b.String()
+}
+
+// unreadText tells of the notes that were not understood.
+func unreadText(in inherit.Inherited) (text string) {
+	for _, note := range in.Unread {
+		text += "\n" + note.Text + "\n"
+	}
+	return text
 }
 
 // InheritedReport tells whoever wrote a snapshot what the next agent will be given

@@ -26,9 +26,11 @@ type wording struct {
 	// opening is the first line, and closing the last.
 	opening, closing string
 	// These label the lines of facts.
-	goal, progress, workspace, branch, snapshot, transcript, leftBehind string
+	goal, lastRequest, progress, workspace, branch, snapshot, transcript, leftBehind string
 	// These are the parts of the progress. The first three take one %s.
 	requirements, tasks, next, separator string
+	// meetSpec is the goal of a body that has only a table of requirements. It takes the spec as its %s.
+	meetSpec string
 	// unstated stands for a goal or a progress that the body does not give.
 	unstated string
 	// steps takes the snapshot's path as its %s.
@@ -51,6 +53,8 @@ const (
 var english = wording{
 	opening:      englishFirstWords + " another agent has handed off.",
 	goal:         "Goal: ",
+	lastRequest:  "Last request: ",
+	meetSpec:     "meet the requirements in %s",
 	progress:     "Progress: ",
 	workspace:    "Workspace: ",
 	branch:       "Branch: ",
@@ -75,6 +79,8 @@ var english = wording{
 var chinese = wording{
 	opening:      chineseFirstWords + " AI 助手交接的任务。",
 	goal:         "目标：",
+	lastRequest:  "最后一次请求：",
+	meetSpec:     "完成 %s 中的需求",
 	progress:     "进度：",
 	workspace:    "工作区：",
 	branch:       "分支：",
@@ -109,6 +115,8 @@ type Prompt struct {
 	Lang    protocol.Lang
 	Meta    protocol.Meta
 	Outline *protocol.Outline
+	// ChainGoal is given if the outline has no goal.
+	ChainGoal string
 	// Workspace is the folder to start in, and Path the snapshot's file.
 	Workspace, Path string
 	// Branch, if set, takes the place of Workspace, and LeftBehind names the work that it lacks.
@@ -122,20 +130,41 @@ func (p Prompt) Text() string {
 	if cmp.Or(p.Lang, p.Outline.Lang) == protocol.Chinese {
 		say = chinese
 	}
-	goal := cmp.Or(p.Outline.Goal, p.Meta.Title, p.Outline.Title, p.Meta.Task, say.unstated)
 
-	lines := []string{
-		say.opening,
-		"",
-		say.goal + prose.Clauses(goal, promptLineLength),
-		say.progress + cmp.Or(p.progress(say), say.unstated),
-	}
+	lines := append([]string{say.opening, ""}, p.purpose(say)...)
+	lines = append(lines, say.progress+cmp.Or(p.progress(say), say.unstated))
 	if p.Branch != "" {
 		lines = append(lines, p.onBranch(say)...)
 	} else {
 		lines = append(lines, p.inWorkspace(say)...)
 	}
 	return strings.Join(append(lines, say.closing, ""), "\n")
+}
+
+// purpose returns the lines that say what the work is for. A request is not called the goal.
+func (p Prompt) purpose(say wording) (lines []string) {
+	goal := cmp.Or(p.Outline.Goal, p.ChainGoal)
+	request := p.Outline.LastRequest
+	if goal == "" && request == "" {
+		goal = p.goalStandIn(say)
+	}
+
+	if goal != "" {
+		lines = append(lines, say.goal+prose.Clauses(goal, promptLineLength))
+	}
+	if request != "" {
+		lines = append(lines, say.lastRequest+prose.Clauses(request, promptLineLength))
+	}
+	return lines
+}
+
+// goalStandIn names the work of a chain that states no goal.
+func (p Prompt) goalStandIn(say wording) string {
+	name := cmp.Or(p.Meta.Title, p.Outline.Title, p.Meta.Task, say.unstated)
+	if p.Meta.Spec == "" {
+		return name
+	}
+	return name + say.separator + fmt.Sprintf(say.meetSpec, p.Meta.Spec)
 }
 
 func (p Prompt) inWorkspace(say wording) []string {

@@ -15,7 +15,7 @@ import (
 )
 
 // Whoever can read the repository can read a branch, and it may be merged. So its notes are copies that say
-// nothing of the sender's machine, and nothing of an earlier conversation but what that passes on.
+// nothing of the sender's machine, and nothing of an earlier conversation.
 
 // branchNotes returns the store's files for the branch, and the handoff's own copy. A snapshot that the
 // recorded commit has already is left as it is there.
@@ -29,13 +29,11 @@ func (s *Sending) branchNotes(ctx context.Context) (files []travel.File, own *pr
 		return nil, nil, err
 	}
 
-	inherited := s.session.Catalog.Inherited(s.snap, protocol.ParseOutline(s.snap.Body))
 	for i, snap := range s.chain {
 		meta, body := snap.Meta, snap.Body
 		if i > 0 && isRecovered(snap) {
-			givesGoal := i == len(s.chain)-1 || (inherited.Goal != nil && inherited.Goal.ID == snap.ID)
 			meta.Title = ""
-			body = render.PassedOn(protocol.ParseOutline(body), givesGoal)
+			body = render.RecordNotSent
 		}
 		meta.Workspace = protocol.SentWorkspace
 		meta.Transcript = ""

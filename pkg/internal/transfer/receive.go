@@ -30,6 +30,8 @@ type ReceiveOptions struct {
 // Received is a handoff that has arrived.
 type Received struct {
 	Snapshot *catalog.Snapshot
+	// Goal is its own, or that of its chain.
+	Goal string
 	// Workspace is the same folder of the repository that the handoff was sent from.
 	Workspace string
 	// Ancestors are the snapshots that it inherits from, nearest first.
@@ -226,6 +228,7 @@ func (r *receiving) admit(ctx context.Context) (err error) {
 	if r.Snapshot, err = r.target.Catalog.Resolve(ctx, r.payload.ID); err != nil {
 		return err
 	}
+	r.Goal = r.target.Catalog.Goal(r.Snapshot, protocol.ParseOutline(r.Snapshot.Body))
 	return r.planNextSteps(ctx)
 }
 

@@ -50,12 +50,14 @@ func joinRows(rows []row) []block {
 		case rowTableHead:
 			isHeader := len(rows) > 1 && rows[1].kind == rowTableHead
 			if isHeader {
-				columnNames = neededColumnNames(first.text)
+				columnNames = splitCells(first.text)
 			}
 			rows = rows[1:]
 			continue
 		case rowTable:
-			text = tableRowText(first.text, columnNames)
+			blocks = append(blocks, tableBlock(first, columnNames))
+			rows = rows[1:]
+			continue
 		case rowCode:
 			used += countLeading(rows[1:], continuesCode)
 			text = codeText(rows[:used])
@@ -79,19 +81,23 @@ func newBlock(first row, text string) block {
 
 	b.content = b.text
 	if b.kind != rowCode {
-		b.role, b.content = cutRole(b.text, b.kind == rowHeading)
+		b.role, b.content = cutRole(b.text)
 	}
 	return b
 }
 
 // cutRole returns the role that a text's label gives it, and the text after that
 // label. Without such a label, it returns noRole and the whole text.
-func cutRole(text string, isHeading bool) (role, string) {
+func cutRole(text string) (role, string) {
+	if found, rest := cutLiftLabel(text); found != noRole {
+		return found, rest
+	}
+
 	// The label of an item that is struck through may stand inside the marks.
 	unstruck, isStruck := strings.CutPrefix(text, strikeMark)
 	l, ok := cutLabel(unstruck)
 	if !ok || l.role() == noRole {
-		return cutLiftWord(text, isHeading)
+		return noRole, text
 	}
 	if isStruck {
 		return l.role(), strikeMark + l.rest
@@ -119,6 +125,8 @@ func cutCheckBox(text string) (box checkBox, rest string) {
 // isLabelAlone reports whether the block is a label with a role and nothing
 // after it, such as "**Dead ends**:".
 func (b block) isLabelAlone() bool { return b.role != noRole && b.content == "" }
+
+func (b block) isLift() bool { return b.role == liftRole || b.role == answerRole }
 
 // isAttachedCode reports whether the block is code that belongs to the text
 // before it, as opposed to being a list item of its own.

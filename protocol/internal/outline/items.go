@@ -1,10 +1,6 @@
 package outline
 
-import (
-	"strings"
-
-	"github.com/handoff/handoff/protocol/internal/lexical"
-)
+import "strings"
 
 // role says what an item is. An item has its role from its label, or else from
 // the topic of its section.
@@ -21,26 +17,18 @@ const (
 	stopRole   // says where the work stopped
 )
 
-// item is one item of a list, on one line.
-type item struct {
-	// prefix holds the headings that it is under, as "Git: Never: ".
-	prefix string
-	text   string
-}
-
 // maxPrefixBytes bounds the headings that are repeated before each item.
 const maxPrefixBytes = 240
 
 // sectionItems returns the items that have the wanted role, among the blocks of
-// a section with the topic t. Each is read far from its section, so it is one
-// line that includes its sub-headings, its sub-items and its code.
-func sectionItems(t topic, blocks []block, want role) []item {
+// a section with the topic t.
+func sectionItems(t topic, blocks []block, want role) []Item {
 	items := findItems(blocks, want, t.itemRole)
 
 	// Away from its heading, "a mobile app" would read as a demand.
 	if t.outOfScope && want == t.itemRole {
 		for i := range items {
-			items[i].prefix = "Out of scope: " + items[i].prefix
+			items[i].Headings = "Out of scope: " + items[i].Headings
 		}
 	}
 	return items
@@ -48,8 +36,8 @@ func sectionItems(t topic, blocks []block, want role) []item {
 
 // findItems returns the items that have the wanted role. A block whose label
 // gives it no role has defaultRole.
-func findItems(blocks []block, want, defaultRole role) []item {
-	var items []item
+func findItems(blocks []block, want, defaultRole role) []Item {
+	var items []Item
 	var groups groupStack
 
 	for len(blocks) > 0 {
@@ -79,17 +67,17 @@ func findItems(blocks []block, want, defaultRole role) []item {
 		case b.isLabelAlone():
 			// The label gives its role to each item under it.
 			for _, child := range findItems(children, want, want) {
-				items = append(items, item{prefix: prefix + child.prefix, text: child.text})
+				child.Headings = prefix + child.Headings
+				items = append(items, child)
 			}
-		case !isEmptyItem(b, children) && !isSettled(b, want):
-			items = append(items, item{prefix: prefix, text: joinItem(b, children)})
+		case b.isLift() && !hasPlaceholder(b.text), !isEmptyItem(b, children) && !isSettled(b, want):
+			item := newItem(b.content, children)
+			item.Headings = prefix
+			items = append(items, item)
 		}
 	}
 	return items
 }
-
-// String returns the item on one line, after its headings.
-func (i item) String() string { return lexical.OneLine(i.prefix + i.text) }
 
 // hidesChildren reports whether what stands under b, which has another role than
 // the wanted one, is passed over with it. The reason under a dead end is no decision.
@@ -98,7 +86,7 @@ func hidesChildren(b block, want role) bool {
 	if b.role == noRole {
 		return false
 	}
-	headsLifts := b.isLabelAlone() && (b.role == liftRole || b.role == answerRole)
+	headsLifts := b.isLabelAlone() && b.isLift()
 	return headsLifts || want == decisionRole || want == questionRole
 }
 
@@ -113,7 +101,7 @@ func isSettled(b block, want role) bool {
 		opening = opening[:end]
 	}
 	isTickedOff := want == questionRole && b.checkBox == checked
-	return isTickedOff || saysNothing(opening) || nothingNewPhrases.has(fold(opening))
+	return isTickedOff || saysNothing(opening)
 }
 
 // group is a sub-heading, such as "### Never", that stands before each item under it.
@@ -182,46 +170,10 @@ func isEmptyItem(b block, children []block) bool {
 func isGroupName(heading string) bool {
 	const longWordBytes = 20
 
-	if _, known := exactTopic(heading); known {
+	if _, _, known := exactTopic(heading); known {
 		return true
 	}
-	isOneWord := len(heading) < longWordBytes && !strings.ContainsAny(heading, " `")
-	return isOneWord && !isProhibition(heading)
-}
-
-// joinItem puts an item and its children on one line. What is nested under a
-// sub-item goes in brackets, so that a "Never" there does not reach the next one.
-func joinItem(item block, children []block) string {
-	var line strings.Builder
-	line.WriteString(item.content)
-	previous := item.content
-	openBrackets := 0
-
-	for i, child := range children {
-		brackets := openBrackets
-		if !child.isAttachedCode() {
-			subItemDepth := max(item.depth+1, children[0].depth)
-			brackets = max(0, child.depth-subItemDepth)
-		}
-
-		if brackets < openBrackets {
-			previous = strings.Repeat(")", openBrackets-brackets)
-			line.WriteString(previous)
-		}
-		switch {
-		case brackets > openBrackets:
-			line.WriteString(" " + strings.Repeat("(", brackets-openBrackets))
-		case endsInColon(previous), endsSentence(previous):
-			line.WriteString(" ")
-		case i == 0, child.isAttachedCode():
-			line.WriteString(": ")
-		default:
-			line.WriteString("; ")
-		}
-
-		line.WriteString(child.text)
-		previous = child.text
-		openBrackets = brackets
-	}
-	return line.String() + strings.Repeat(")", openBrackets)
+	// A script without spaces may have a whole sentence in one run of letters.
+	endsWord := func(r rune) bool { return r == ' ' || r == '`' || !isASCII(r) }
+	return len(heading) < longWordBytes && !strings.ContainsFunc(heading, endsWord)
 }

@@ -1,6 +1,6 @@
 package outline
 
-// parent is the first block of an item, with what its wording says about the
+// parent is the first block of an item, with what its punctuation says about the
 // blocks that follow it.
 type parent struct {
 	block
@@ -32,23 +32,24 @@ func childrenOf(b block, following []block, want role) []block {
 	return following
 }
 
-// newParent reads the wording of b, after which comes the block next.
+// newParent reads the punctuation of b, after which comes the block next.
 func newParent(b, next block, want role) parent {
 	p := parent{block: b, want: want}
 	p.announces = b.content == "" || endsInColon(b.content) || isBold(b.content)
-	p.leadsList = p.announces || b.kind == rowProse && introducesList(b)
+	p.leadsList = p.announces || introducesList(b, want)
 
 	nextIsSibling := b.startsItem && next.startsItem && next.depth == b.depth
-	p.leadsSiblings = nextIsSibling && endsInColon(b.content) && isDirective(b.content)
+	p.leadsSiblings = nextIsSibling && endsInColon(b.content)
 	return p
 }
 
-// introducesList reports whether a paragraph leads into a list without a colon:
-// it breaks off, as "Never use" does, or it points ahead, as "Avoid these." does.
-// After a label, text that breaks off is usually just a terse item.
-func introducesList(b block) bool {
-	breaksOff := !endsSentence(b.content) && (b.role == noRole || isDirective(b.content))
-	return breaksOff || pointingWords.occursIn(b.content)
+// introducesList reports whether a paragraph without a label or a colon leads into a list.
+// It does if it breaks off. Among constraints it always does, as it may say "Avoid these."
+func introducesList(b block, want role) bool {
+	if b.kind != rowProse || b.role != noRole || saysNothing(b.content) {
+		return false
+	}
+	return want == constraintRole || !endsSentence(b.content)
 }
 
 // owns reports whether b is part of the item. Children holds the blocks between

@@ -22,14 +22,14 @@ type PathRef struct {
 	Line int
 }
 
-// findKeyFiles returns what looks like a path in the Key Files sections and in
-// the paragraphs that interrupt them, each once. It errs towards too many, as
-// only the disk can tell a folder from the name of a branch or a URL's route.
+// findKeyFiles returns what looks like a path in the Key Files sections or, if there is
+// none, in any code span. It errs towards too many, as only the disk can tell a folder
+// from the name of a branch or a URL's route.
 func findKeyFiles(sections []Section, inline *inlineReader) []PathRef {
 	f := pathFinder{inline: inline, seen: map[string]bool{}}
+	f.onlyCode = !slices.ContainsFunc(sections, func(s Section) bool { return s.Name == keyFiles })
 	for _, section := range sections {
-		interruptsKeyFiles := section.interrupts != nil && section.interrupts.Name == keyFiles
-		if section.Name != keyFiles && !interruptsKeyFiles {
+		if section.Name != keyFiles && !f.onlyCode {
 			continue
 		}
 
@@ -48,6 +48,8 @@ type pathFinder struct {
 	inline *inlineReader
 	found  []PathRef
 	seen   map[string]bool
+	// onlyCode is set if the rows are ordinary notes, of which only the code spans count.
+	onlyCode bool
 	// line is that of the row being read.
 	line int
 	// expectsPath is set until the first text of an item or a line has been
@@ -60,6 +62,10 @@ func (f *pathFinder) addRow(r row) {
 		return
 	}
 	f.line = r.line
+	if f.onlyCode {
+		f.addMentions(r)
+		return
+	}
 	f.expectsPath = r.kind != rowHeading && (r.startsBlock || r.depth == 0)
 
 	text := withoutGitStatus(r.text)
@@ -74,6 +80,20 @@ func (f *pathFinder) addRow(r row) {
 		text = strings.TrimPrefix(text, "[ ] ")
 		text = strings.TrimPrefix(text, "[x] ")
 		f.addMarkdown(text)
+	}
+}
+
+// addMentions adds the paths in the code spans of a row.
+func (f *pathFinder) addMentions(r row) {
+	if r.kind == rowCode {
+		return
+	}
+	for _, rest, opened := strings.Cut(r.text, "`"); opened; _, rest, opened = strings.Cut(rest, "`") {
+		code, after, closed := strings.Cut(rest, "`")
+		if closed {
+			f.addCodeSpan(code)
+		}
+		rest = after
 	}
 }
 

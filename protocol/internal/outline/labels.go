@@ -1,8 +1,8 @@
 package outline
 
 import (
-	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -68,22 +68,26 @@ func cutPlainLabel(line, head string) (label, bool) {
 	return label{name: head[:colon], rest: strings.TrimSpace(rest)}, true
 }
 
+// rolesByLabel is [roleLabels] as a map, built on first use.
+var rolesByLabel = sync.OnceValue(func() map[string]role {
+	roles := map[string]role{}
+	for _, entry := range roleLabels {
+		addNames(roles, entry.names, entry.role)
+	}
+	return roles
+})
+
 // role returns what the label says its item is. A remark in brackets and a
 // number are ignored, so "Dead end 2 (Monday)" is a dead end.
 func (l label) role() role {
 	name, _, _ := strings.Cut(l.name, "(")
 	name = strings.TrimRight(fold(name), " 0123456789")
 
-	for _, entry := range roleLabels {
-		if slices.Contains(entry.names, name) {
-			return entry.role
-		}
-	}
-	// Every name of a section of dead ends also labels a single one.
-	if t, _ := lookUpTopic(name); t.itemRole == deadEndRole {
+	// A name of a section of dead ends also labels a single one.
+	if t := topicsByName()[name]; t.itemRole == deadEndRole && !t.everyday {
 		return deadEndRole
 	}
-	return noRole
+	return rolesByLabel()[name]
 }
 
 // lineLabel returns the label that begins a line of its own, as opposed to a

@@ -2,56 +2,82 @@ package outline
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
-const strikeMark = "~~"
+const (
+	strikeMark = "~~"
+	// afterLabel may stand between the label of a lift and its quotation.
+	afterLabel = "*_:： —–-"
+	// labelEnds show that the word before them is a label, and does not begin a sentence.
+	labelEnds = `:：?？(（—–"“„«「『'‘`
+)
 
-// Lift is a line that ends an item of an earlier handoff. protocol.Lift describes its fields.
+// Lift is a line that is meant to end an item of an earlier handoff. protocol.Lift describes its fields.
 type Lift struct {
 	Text     string
 	Answered bool
 }
 
-// cutLiftWord recognises the label of a lift where [cutLabel] finds none: before a
-// quotation with no colon and space between them, or as a whole heading. Taken for a
-// constraint, such a line would pass on the very rule that it lifts.
-func cutLiftWord(text string, isHeading bool) (role, string) {
-	word := text[:min(len(text), maxNameBytes)]
-	rest := ""
-	if quote := strings.IndexAny(word, quotationMarks); quote >= 0 {
-		word = text[:quote]
-		rest = text[quote:]
-	} else if !isHeading {
+// cutLiftLabel recognises the label of a lift, whatever follows it, and returns all of that.
+// Taken for a constraint, a malformed lift would pass on the very rule that it quotes.
+func cutLiftLabel(text string) (found role, rest string) {
+	head := text[:min(len(text), maxNameBytes)]
+	start := strings.IndexFunc(head, unicode.IsLetter)
+	if start < 0 || strings.ContainsAny(head[:start], labelEnds+"`") {
+		return noRole, text
+	}
+	after := strings.TrimLeftFunc(text[start:], unicode.IsLetter)
+	found = rolesByLabel()[fold(text[start:len(text)-len(after)])]
+	if found != liftRole && found != answerRole {
 		return noRole, text
 	}
 
-	if found := (label{name: word}).role(); found == liftRole || found == answerRole {
-		return found, rest
+	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(after, "*_ "))
+	isEmphasised := strings.HasPrefix(after, "*")
+	isBeforeDash := strings.HasPrefix(after, " - ")
+	if after == "" || isEmphasised || isBeforeDash || strings.ContainsRune(labelEnds, next) {
+		return found, strings.TrimLeft(after, afterLabel)
 	}
 	return noRole, text
 }
 
-// addStanding adds items to a list. What is struck through in them becomes a lift instead.
-func (o *Outline) addStanding(list *[]string, items []item) {
+// addLifts adds labelled lines to the outline's lifts.
+func (o *Outline) addLifts(items []Item, answered bool) {
 	for _, i := range items {
-		before, struck, after, found := cutStruck(i.text)
+		text := i.withoutHeadings()
+		if before, struck, after, found := cutStruck(text); found && before == "" {
+			text = struckLift(struck, after)
+		}
+		o.Lifts = append(o.Lifts, Lift{Text: text, Answered: answered})
+	}
+}
+
+// unstruck returns what is not struck through of some items. All that is becomes a lift.
+func (o *Outline) unstruck(items []Item) (standing []Item) {
+	for _, i := range items {
+		before, struck, after, found := cutStruck(i.Text)
 		if found && before == "" {
-			o.Lifts = append(o.Lifts, Lift{Text: lexical.OneLine(quoted(i.prefix+struck) + after)})
+			o.Lifts = append(o.Lifts, Lift{Text: struckLift(i.Headings+struck, after)})
 			continue
 		}
 
-		var standing strings.Builder
+		var text strings.Builder
 		for found {
-			o.Lifts = append(o.Lifts, Lift{Text: lexical.OneLine(quoted(struck))})
-			standing.WriteString(strings.TrimRight(before, ";, "))
+			o.Lifts = append(o.Lifts, Lift{Text: struckLift(struck, "")})
+			text.WriteString(strings.TrimRight(before, ";, "))
 			before, struck, after, found = cutStruck(after)
 		}
-		i.text = standing.String() + before
-		*list = append(*list, i.String())
+		i.Text = text.String() + before
+
+		if rest, stands := i.WithSubItems(o.unstruck(i.SubItems)); stands {
+			standing = append(standing, rest)
+		}
 	}
+	return standing
 }
 
 // cutStruck cuts text around its first stretch that is struck through. If there is
@@ -66,13 +92,11 @@ func cutStruck(text string) (before, struck, after string, found bool) {
 	return before, struck, after, true
 }
 
-// quoteStruck returns the text of a lift on one line. If it starts with a stretch that
-// is struck through, that becomes its quotation.
-func quoteStruck(text string) string {
-	if before, struck, after, found := cutStruck(text); found && before == "" {
-		text = quoted(struck) + after
+// struckLift words struck text as a lift. The colon keeps a quotation in the reason from being lifted too.
+func struckLift(struck, reason string) string {
+	text := "“" + struck + "”"
+	if reason = strings.TrimLeft(reason, ":： "); reason != "" {
+		text += ": " + reason
 	}
 	return lexical.OneLine(text)
 }
-
-func quoted(text string) string { return "“" + text + "”" }

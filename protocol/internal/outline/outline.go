@@ -1,6 +1,6 @@
-// Package outline finds the structure in the body of a snapshot. Agents word
-// their bodies as they please, so most of it is guessed from lists of words,
-// which are all in the files named vocabulary_*.go.
+// Package outline finds the structure in the body of a snapshot. It goes by the
+// Markdown, and by the exact names of headings, labels and tags, which are all in
+// the files named vocabulary_*.go. It never judges what a sentence means.
 //
 // [Parse] works in four steps:
 //
@@ -12,25 +12,21 @@
 // A body is untrusted. Every step takes time and memory linear in its size.
 package outline
 
-import (
-	"slices"
-	"strings"
-
-	"github.com/handoff/handoff/protocol/internal/lexical"
-)
+import "strings"
 
 // Outline is what was found in a body. Lines count from the body's first, 1.
 // The fields that protocol.Outline has too are described there.
 type Outline struct {
-	Title string
-	Goal  string
+	Title       string
+	Goal        string
+	LastRequest string
 	// Sections is in the order of the lines, and its first starts on line 1.
 	Sections      []Section
 	KeyFiles      []PathRef
-	Constraints   []string
-	DeadEnds      []string
-	Decisions     []string
-	OpenQuestions []string
+	Constraints   []Item
+	DeadEnds      []Item
+	Decisions     []Item
+	OpenQuestions []Item
 	Lifts         []Lift
 	NextStep      string
 	Spec          Progress
@@ -49,13 +45,12 @@ func Parse(body string) Outline {
 	o := Outline{
 		Title:        title,
 		Goal:         findGoal(sections, &inline),
+		LastRequest:  findLastRequest(sections, &inline),
 		Sections:     sections,
 		KeyFiles:     findKeyFiles(sections, &inline),
 		Chinese:      isChinese(rows),
 		Placeholders: placeholderLines(rows),
 	}
-
-	dropRulesOfSubject(sections, o.Title+" "+o.Goal)
 
 	var steps []block
 	for _, section := range sections {
@@ -82,53 +77,14 @@ func Parse(body string) Outline {
 // labels go in [roleLabels]. If a section holds such items without a label, its
 // topics in [sectionNames] get the role as their itemRole.
 func (o *Outline) addItems(section Section, blocks []block) {
-	t := section.topic
-	if section.Name == "" {
-		t.itemRole, _ = cutLiftWord(section.Heading, true)
-	}
+	find := func(want role) []Item { return sectionItems(section.topic, blocks, want) }
 
-	o.addStanding(&o.DeadEnds, sectionItems(t, blocks, deadEndRole))
-	o.addStanding(&o.Constraints, sectionItems(t, blocks, constraintRole))
-	o.addStanding(&o.Decisions, sectionItems(t, blocks, decisionRole))
-	o.addStanding(&o.OpenQuestions, sectionItems(t, blocks, questionRole))
-	for _, lift := range sectionItems(t, blocks, liftRole) {
-		o.Lifts = append(o.Lifts, Lift{Text: quoteStruck(lift.text)})
-	}
-	for _, answer := range sectionItems(t, blocks, answerRole) {
-		o.Lifts = append(o.Lifts, Lift{Text: quoteStruck(answer.text), Answered: true})
-	}
-}
-
-// findGoal returns the text of the first goal section that has any. A section
-// with an everyday name, such as "Summary", counts only if no other has text.
-func findGoal(sections []Section, inline *inlineReader) string {
-	for _, everyday := range []bool{false, true} {
-		for _, section := range sections {
-			if section.Name != goal || section.everyday != everyday {
-				continue
-			}
-			if text := goalText(section.rows, inline); text != "" {
-				return text
-			}
-		}
-	}
-	return ""
-}
-
-// goalText returns the prose before the first table, as plain text on one line.
-func goalText(rows []row, inline *inlineReader) string {
-	table := slices.IndexFunc(rows, func(r row) bool { return r.kind == rowTableHead })
-	if table >= 0 {
-		rows = rows[:table]
-	}
-
-	var texts []string
-	for _, b := range joinRows(rows) {
-		if b.kind != rowHeading && b.kind != rowCode && !hasPlaceholder(b.text) {
-			texts = append(texts, inline.plain(b.text))
-		}
-	}
-	return lexical.OneLine(strings.Join(texts, " "))
+	o.DeadEnds = append(o.DeadEnds, o.unstruck(find(deadEndRole))...)
+	o.Constraints = append(o.Constraints, o.unstruck(find(constraintRole))...)
+	o.Decisions = append(o.Decisions, o.unstruck(find(decisionRole))...)
+	o.OpenQuestions = append(o.OpenQuestions, o.unstruck(find(questionRole))...)
+	o.addLifts(find(liftRole), false)
+	o.addLifts(find(answerRole), true)
 }
 
 // placeholderLines returns the lines outside code blocks that hold a placeholder.

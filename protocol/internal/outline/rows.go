@@ -133,10 +133,10 @@ func (f *flattener) advanceTo(offset int) {
 	f.lineStart += strings.LastIndexByte(skipped, '\n') + 1
 }
 
-// countLeading returns how many rows match before the first that does not.
-func countLeading(rows []row, match func(row) bool) int {
+// countLeading returns how many elements match before the first that does not.
+func countLeading[T any](list []T, match func(T) bool) int {
 	n := 0
-	for n < len(rows) && match(rows[n]) {
+	for n < len(list) && match(list[n]) {
 		n++
 	}
 	return n

@@ -10,14 +10,14 @@ type Section struct {
 	Line    int
 
 	// rows is the section's content.
-	rows []row
-	// interrupts is set if the section is one paragraph in the middle of another
-	// section, which goes on after it.
-	interrupts *Section
-	opener     opener
-	// hasGroups is set if the first row is a label. Further labels are then
-	// taken for those of more groups within the section.
-	hasGroups bool
+	rows   []row
+	opener opener
+}
+
+// IsUnknown reports whether the section has text under a heading, label or tag that
+// is not known, and is not the title.
+func (s Section) IsUnknown() bool {
+	return s.topic == topic{} && s.opener != byNothing && len(s.rows) > 0
 }
 
 // opener is the kind of line that began a section.
@@ -28,7 +28,7 @@ const (
 	byHeading
 	byTag
 	byLabel
-	byListItem // a list item with a bold label
+	byListItem // a list item with a label
 )
 
 // splitter divides the rows of a body into sections. Its methods for each kind
@@ -43,16 +43,23 @@ type splitter struct {
 	// openTag is the name of the tag whose section has not been closed, or "".
 	openTag  string
 	tagTopic topic
-	// inDetails is set inside <details>, where <summary> is HTML and not a section.
-	inDetails bool
 
-	sawHeading bool
-	title      string
+	// topSections counts the headings of depth 1 that name a section.
+	topSections      int
+	firstStandsAbove bool
+	sawHeading       bool
+	title            string
 }
 
 // splitSections returns the sections of a body, and its title.
 func splitSections(rows []row, inline *inlineReader) (sections []Section, title string) {
-	s := splitter{inline: inline, sections: []Section{{Line: 1}}}
+	s := splitter{inline: inline, sections: []Section{{Line: 1}}, firstStandsAbove: firstStandsAbove(rows)}
+	for _, r := range rows {
+		if r.kind == rowHeading && r.level == 1 && readHeading(r.text).isKnown() {
+			s.topSections++
+		}
+	}
+
 	for _, r := range rows {
 		s.addRow(detached(r))
 	}
@@ -78,34 +85,22 @@ func detached(r row) row {
 
 // addRow starts a section at r, or else adds r to the current one.
 func (s *splitter) addRow(r row) {
-	if r.kind == rowHeading && r.depth == 0 {
+	if isOuterHeading(r) {
 		s.addHeading(r)
 		return
 	}
 
-	s.resumeInterrupted(r)
-
+	s.endListItem(r)
 	mayOpenSection := r.kind == rowProse && !r.quoted
-	if mayOpenSection && (s.takeTag(r) || s.takeLabel(r)) {
+	if mayOpenSection && s.takeTag(r) {
 		return
 	}
-	s.keep(r)
-}
-
-// resumeInterrupted goes back to an interrupted section once r starts a block
-// that is not part of the interruption. Code and nested lists are part of it.
-func (s *splitter) resumeInterrupted(r row) {
-	current := s.current()
-	outer := current.interrupts
-	if outer == nil || !r.startsBlock || r.kind == rowCode || r.depth > 1 {
-		return
+	if s.isAfterTag() {
+		s.open(r, s.enclosing(), byNothing, "")
 	}
-
-	// Within the goal, a list after a label is the label's, not the goal's.
-	if outer.Name == goal && current.opener == byLabel && r.depth == 1 {
-		return
+	if !mayOpenSection || !s.takeLabel(r) {
+		s.keep(r)
 	}
-	s.open(r, outer.topic, outer.opener, outer.Heading)
 }
 
 // current returns the section that rows are added to. The pointer is valid until

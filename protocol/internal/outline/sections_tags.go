@@ -39,9 +39,6 @@ func (s *splitter) takeTag(r row) bool {
 	if !ok || r.startsItem {
 		return false
 	}
-	if found.name == "details" {
-		s.inDetails = !found.closing
-	}
 
 	// A tag alone on its line is not prose, even if it means nothing here.
 	isAlone := found.rest == ""
@@ -53,19 +50,16 @@ func (s *splitter) takeTag(r row) bool {
 		return true
 	}
 
-	t, known := exactTopic(found.name)
-	isHTML := found.name == "summary" && s.inDetails
-	followsClosedTag := s.openTag == "" && s.current().opener == byTag
-	switch {
-	case known && !isHTML:
-		s.openTag = found.name
-		s.tagTopic = t
-		s.open(r, t, byTag, found.name)
-	case followsClosedTag:
-		s.open(r, s.enclosing(), byNothing, found.name)
-	default:
+	t, _, known := exactTopic(found.name)
+	if !known && !s.isAfterTag() {
 		return isAlone
 	}
+	s.openTag = found.name
+	s.tagTopic = t
+	s.open(r, t, byTag, found.name)
 	s.keepRest(r, found.rest)
 	return true
 }
+
+// isAfterTag reports whether the current section began at a tag that has been closed.
+func (s *splitter) isAfterTag() bool { return s.openTag == "" && s.current().opener == byTag }

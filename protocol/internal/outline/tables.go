@@ -60,16 +60,15 @@ func filledCells(line string) []string {
 	return slices.DeleteFunc(splitCells(line), func(cell string) bool { return cell == "" })
 }
 
-// neededColumnNames returns the cells of a table's header if its rows make no
-// sense without them, as under "Do | Don't". Otherwise it returns nil.
-func neededColumnNames(header string) []string {
-	names := splitCells(header)
-	for _, name := range names {
-		if len(name) <= maxColumnNameBytes && isDirective(name) && !isExplanation(name) {
-			return names
-		}
+// tableBlock returns the block of a table row. Its cells keep their columns' names, as under
+// "Do | Don't" they would mislead without. Those names are no labels.
+func tableBlock(r row, columnNames []string) block {
+	b := newBlock(r, tableRowText(r.text, nil))
+	if b.role == noRole && !saysNothing(b.text) {
+		b.text = tableRowText(r.text, columnNames)
+		b.content = b.text
 	}
-	return nil
+	return b
 }
 
 // tableRowText joins the cells of a table row, each after its column's name if

@@ -36,7 +36,9 @@ func isGenericTitle(title string) bool {
 	}
 
 	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) })
-	return len(words) == 0 || genericTitles.has(strings.Join(words, " "))
+	isCore := func(word string) bool { return slices.Contains(genericTitleCore, word) }
+	namesWork := func(word string) bool { return !isCore(word) && !slices.Contains(genericTitleFiller, word) }
+	return len(words) == 0 || slices.ContainsFunc(words, isCore) && !slices.ContainsFunc(words, namesWork)
 }
 
 // namesTicket tells "#1234" from the counter in "Handoff #2".

@@ -1,8 +1,7 @@
 package outline
 
 // otherLanguageNames is [sectionNames] for Japanese, Korean, German, Spanish, French and Portuguese,
-// each on lines of its own and in that order. A name that binds successors is an everyday one, so
-// that it counts only alone. Further headings are found by their [tellingWords].
+// each on lines of its own and in that order.
 var otherLanguageNames = []topicNames{
 	{
 		topic: topic{Name: goal},
@@ -17,12 +16,11 @@ var otherLanguageNames = []topicNames{
 	{
 		topic: topic{Name: goal, everyday: true},
 		names: []string{
-			"ゴール", "概要", "タスク", "要約",
-			"개요", "요약",
-			"aufgabe", "zusammenfassung", "überblick",
-			"tarea", "resumen",
-			"tâche", "résumé",
-			"tarefa", "resumo", "visão geral",
+			"ゴール", "タスク",
+			"aufgabe",
+			"tarea",
+			"tâche",
+			"tarefa",
 		},
 	},
 	{
@@ -45,6 +43,17 @@ var otherLanguageNames = []topicNames{
 			"completado", "hecho", "estado actual",
 			"terminé", "fait", "état actuel",
 			"concluído", "feito", "estado atual",
+		},
+	},
+	{
+		topic: topic{Name: decisions, itemRole: decisionRole},
+		names: []string{
+			"決定事項", "決定事項と行き止まり",
+			"결정 사항", "결정사항", "결정 사항과 막다른 길",
+			"entscheidungen", "entscheidungen und sackgassen", "entscheidungen and sackgassen",
+			"decisiones", "decisiones y callejones sin salida",
+			"décisions et impasses",
+			"decisões", "decisões e becos sem saída",
 		},
 	},
 	{
@@ -98,23 +107,23 @@ var otherLanguageNames = []topicNames{
 	{
 		topic: topic{Name: constraints, itemRole: constraintRole, everyday: true},
 		names: []string{
-			"制約", "制約事項", "制約条件", "禁止事項", "やってはいけないこと", "ユーザーの指示",
-			"제약", "제약 사항", "제약사항", "제약 조건", "제약조건", "금지 사항", "금지사항", "사용자 지시",
-			"vorgaben", "randbedingungen", "rahmenbedingungen", "einschränkungen", "verboten", "nicht anfassen",
-			"restricciones", "prohibido", "no hacer", "qué no hacer", "no tocar",
-			"contraintes", "interdit", "à ne pas faire", "ne pas toucher",
-			"restrições", "proibido", "não fazer", "o que não fazer",
+			"制約", "制約事項", "制約条件", "ユーザーの指示", "ルール",
+			"제약", "제약 사항", "제약사항", "제약 조건", "제약조건", "사용자 지시", "규칙",
+			"vorgaben", "randbedingungen", "rahmenbedingungen", "einschränkungen", "regeln",
+			"restricciones", "reglas",
+			"contraintes", "règles",
+			"restrições", "regras",
 		},
 	},
 	{
-		topic: topic{Name: constraints, itemRole: constraintRole, everyday: true, needsOrders: true},
+		topic: topic{Name: constraints, itemRole: constraintRole, everyday: true, forbids: true},
 		names: []string{
-			"ルール",
-			"규칙",
-			"regeln",
-			"reglas",
-			"règles",
-			"regras",
+			"禁止事項", "やってはいけないこと",
+			"금지 사항", "금지사항",
+			"verboten", "nicht anfassen",
+			"prohibido", "no hacer", "qué no hacer", "no tocar",
+			"interdit", "à ne pas faire", "ne pas toucher",
+			"proibido", "não fazer", "o que não fazer",
 		},
 	},
 	{

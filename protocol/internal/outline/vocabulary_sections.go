@@ -3,7 +3,7 @@ package outline
 // topicNames is a topic with all the names that give it.
 type topicNames struct {
 	topic topic
-	// names are in the form that [fold] gives.
+	// names are in lower case.
 	names []string
 }
 
@@ -13,19 +13,21 @@ var sectionNames = []topicNames{
 		topic: topic{Name: goal},
 		names: []string{
 			"goal", "goals", "objective", "objectives", "spec and baseline", "original task", "original request",
-			"current task", "current goal", "primary request",
+			"current task", "current goal", "primary request", "primary request and intent", "overall goal",
+			"goal and baseline",
 			"任务目标", "需求与交付基线", "目标",
 		},
 	},
 	{
 		topic: topic{Name: goal, everyday: true},
-		names: []string{"task", "summary", "overview", "任务", "概述", "摘要", "总结"},
+		names: []string{"task", "任务"},
 	},
 	{
 		topic: topic{Name: keyFiles},
 		names: []string{
 			"key files", "relevant files", "important files", "critical files", "files modified", "files touched",
 			"files changed", "modified files", "changed files", "critical references", "working set",
+			"key files and working set", "files and code sections",
 			"核心工作集", "关键文件", "核心文件", "相关文件", "涉及文件",
 		},
 	},
@@ -37,7 +39,8 @@ var sectionNames = []topicNames{
 		topic: topic{Name: completed},
 		names: []string{
 			"completed", "work completed", "work done", "what was done", "whats done", "what is done",
-			"current state", "current status", "current progress", "recent changes",
+			"current state", "current status", "current progress", "recent changes", "completed work",
+			"current work",
 			"已完成事项", "已完成", "当前状态", "当前进度",
 		},
 	},
@@ -64,9 +67,10 @@ var sectionNames = []topicNames{
 	{
 		topic: topic{Name: decisions, itemRole: deadEndRole},
 		names: []string{
-			"dead ends", "what failed", "what didnt work", "what did not work", "failed approaches",
-			"failed attempts", "tried and failed", "things that did not work", "things that didnt work",
-			"attempts that failed", "rejected approaches", "rejected alternatives", "false starts", "blind alleys",
+			"dead end", "dead ends", "what failed", "what didnt work", "what did not work", "failed approach",
+			"failed approaches", "failed attempts", "tried and failed", "things that did not work",
+			"things that didnt work", "attempts that failed", "rejected approaches", "rejected alternatives",
+			"false starts", "blind alleys", "critical anti patterns",
 			"失败的尝试", "失败尝试", "失败方案", "失败的方案", "失败的方法", "踩坑记录", "踩过的坑", "走过的弯路",
 			"已排除的方案", "已排除方案", "放弃的方案", "无效的尝试", "无效尝试", "尝试过但失败", "行不通的方案",
 			"死胡同",
@@ -76,7 +80,7 @@ var sectionNames = []topicNames{
 		topic: topic{Name: decisions, itemRole: deadEndRole, everyday: true},
 		names: []string{
 			"already tried", "do not retry", "dont retry", "do not repeat", "dont repeat", "what not to try",
-			"approaches to avoid",
+			"approaches to avoid", "rejected", "ruled out",
 		},
 	},
 	{
@@ -84,7 +88,8 @@ var sectionNames = []topicNames{
 		names: []string{
 			"next steps", "next step", "next actions", "immediate next steps", "whats next", "remaining work",
 			"remaining tasks", "work remaining", "action items", "not yet done", "not done",
-			"what is not done", "whats not done", "not started", "follow up", "follow ups",
+			"what is not done", "whats not done", "not started", "follow up", "follow ups", "next action",
+			"pending tasks", "optional next step", "action items and next steps",
 			"当前停顿点与下一步待办", "下一步", "待办事项", "待办", "后续步骤", "剩余工作",
 		},
 	},
@@ -109,23 +114,23 @@ var sectionNames = []topicNames{
 			"constraints", "user constraints", "guardrails", "hard constraints", "key constraints",
 			"important constraints", "technical constraints", "requirements and constraints", "ground rules",
 			"hard rules", "user rules", "rules to follow", "user instructions", "standing instructions",
-			"user preferences", "non negotiables",
+			"user preferences", "non negotiables", "constraints and preferences", "active constraints",
+			"blocking constraints", "blocking constraints read before anything else",
 			"约束条件", "约束", "限制条件", "硬性要求", "用户偏好", "用户约束",
 		},
 	},
 	{
 		topic: topic{Name: constraints, itemRole: constraintRole, everyday: true},
-		names: []string{
-			"restrictions", "invariants", "do not", "dont", "donts", "dos and donts", "never", "never do",
-			"must not", "avoid", "forbidden", "prohibited", "not allowed", "off limits", "do not do",
-			"do not touch", "dont touch", "do not change", "do not modify", "things to avoid", "what to avoid",
-			"what not to do", "things not to do",
-			"红线", "禁止", "禁止事项", "不要", "不要做", "不要做的事",
-		},
+		names: []string{"rules", "restrictions", "invariants", "dos and donts", "规则", "红线"},
 	},
 	{
-		topic: topic{Name: constraints, itemRole: constraintRole, everyday: true, needsOrders: true},
-		names: []string{"rules", "规则"},
+		topic: topic{Name: constraints, itemRole: constraintRole, everyday: true, forbids: true},
+		names: []string{
+			"do not", "dont", "donts", "never", "never do", "must not", "avoid", "forbidden", "prohibited",
+			"not allowed", "off limits", "do not do", "do not touch", "dont touch", "do not change",
+			"do not modify", "things to avoid", "what to avoid", "what not to do", "things not to do",
+			"禁止", "禁止事项", "不要", "不要做", "不要做的事",
+		},
 	},
 	{
 		topic: topic{Name: constraints, itemRole: constraintRole, outOfScope: true},
@@ -138,43 +143,6 @@ var sectionNames = []topicNames{
 			"待确认问题", "待确认", "待解决问题", "未决问题", "已知问题",
 		},
 	},
-}
-
-// deadEndNames are the names of a section of dead ends beyond those in
-// [sectionNames], such as "Ideas we have already rejected".
-var deadEndNames = phraseSet{
-	core: []string{"failed", "rejected", "abandoned", "discarded", "unsuccessful"},
-	filler: []string{
-		"what", "whats", "things", "stuff", "we", "i", "weve", "ive", "was", "were", "has", "have", "been",
-		"already", "also", "tried", "attempted", "considered", "and", "but", "or", "that", "which",
-		"approach", "approaches", "attempt", "attempts", "idea", "ideas", "alternative", "alternatives",
-		"option", "options", "solutions", "fixes", "experiments", "hypotheses", "paths", "strategies", "designs",
-		"known", "previous", "earlier", "other", "so", "far", "why", "to", "avoid", "do", "not", "dont",
-		"retry", "repeat",
-	},
-}
-
-// failureIdioms each count as failureIdiomMeaning, a core word of [deadEndNames].
-var failureIdioms = []string{
-	"didnt work", "did not work", "doesnt work", "does not work", "dont work", "do not work",
-	"hasnt worked", "has not worked", "ruled out", "dead ends",
-}
-
-const (
-	failureIdiomMeaning = "rejected"
-	// ambiguousFailureWord names no dead ends by itself, as it may head a list of tests.
-	ambiguousFailureWord = "failed"
-	// dosAndDontsPrefix begins the one name that has a prohibition in it and heads demands too.
-	dosAndDontsPrefix = "dos and"
-)
-
-// nameContinuations may follow an everyday name in a heading without changing its meaning.
-var nameContinuations = wordSet{
-	english: []string{
-		"and", "so", "this", "in", "to", "of",
-		"summary", "description", "notes", "status", "plan", "strategy", "steps", "commands",
-	},
-	chinese: []string{"与", "和"},
 }
 
 // headingSeparators end the name in a heading, and are tried in this order.

@@ -6,17 +6,19 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 // maxNameBytes bounds how much of a line can be a name or a label.
 const maxNameBytes = 120
 
-// fold reduces a heading or a label to the form in which the vocabulary lists
-// it: lower-case words with one space between them, without apostrophes, with
-// "and" for "&", and without the emoji and the numbering before the first word.
+// fold reduces a heading or a label to the form in which names are compared: lower-case
+// words with one space between them, without apostrophes and accents, with "and" for
+// "&", and without the emoji and the numbering before the first word.
 func fold(name string) string {
-	name = withoutNumbering(name[:min(len(name), maxNameBytes)])
+	name = withoutAccents(withoutNumbering(name[:min(len(name), maxNameBytes)]))
 
 	folded := make([]byte, 0, len(name))
 	needsSpace := false
@@ -42,6 +44,26 @@ func fold(name string) string {
 	return string(folded)
 }
 
+// withoutAccents leaves the marks of other scripts than the European ones, such as those of kana.
+func withoutAccents(text string) string {
+	dropAccent := func(r rune) rune {
+		if '\u0300' <= r && r <= '\u036f' {
+			return -1
+		}
+		return r
+	}
+	return norm.NFC.String(strings.Map(dropAccent, norm.NFD.String(text)))
+}
+
+// addNames gives each name a meaning in a table: as it is folded, and as it is typed without umlauts.
+func addNames[T any](table map[string]T, names []string, meaning T) {
+	withoutUmlauts := strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue", "ß", "ss")
+	for _, name := range names {
+		table[fold(name)] = meaning
+		table[fold(withoutUmlauts.Replace(name))] = meaning
+	}
+}
+
 // withoutNumbering removes what stands before the first word of a name, such as
 // "🎯", "2." or "IV.".
 func withoutNumbering(name string) string {
@@ -56,71 +78,12 @@ func withoutNumbering(name string) string {
 	return name
 }
 
-// wordSet is a set of words, any one of which gives a text a meaning.
-type wordSet struct {
-	// english words must match a whole word of the folded text.
-	english []string
-	// chinese words match anywhere, since no spaces set them apart.
-	chinese []string
-}
-
-// occursIn reports whether text has one of the words.
-func (s wordSet) occursIn(text string) bool {
-	for word := range strings.FieldsSeq(fold(text)) {
-		if slices.Contains(s.english, word) {
-			return true
-		}
-	}
-	return containsAny(text, s.chinese)
-}
-
-// phraseSet is the set of all phrases that have at least one core word, and no
-// other words than filler.
-type phraseSet struct {
-	core   []string
-	filler []string
-}
-
-// has reports whether a phrase of lower-case words is in the set.
-func (s phraseSet) has(phrase string) bool {
-	hasCore := false
-	for word := range strings.FieldsSeq(phrase) {
-		switch {
-		case slices.Contains(s.core, word):
-			hasCore = true
-		case !slices.Contains(s.filler, word):
-			return false
-		}
-	}
-	return hasCore
-}
-
-func containsAny(text string, parts []string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
-}
-
 func hasAnyPrefix(text string, prefixes []string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
-// isProhibition reports whether a heading or a label forbids what is under it,
-// as "Never" does.
-func isProhibition(name string) bool { return prohibitionWords.occursIn(name) }
-
-// isDirective reports whether a heading or a label either forbids or demands
-// what is under it.
-func isDirective(name string) bool { return isProhibition(name) || demandWords.occursIn(name) }
-
 // isExplanation reports whether a label adds to what stands before it, as "Why:" does.
-func isExplanation(name string) bool {
-	name = fold(name)
-	firstWord, _, _ := strings.Cut(name, " ")
-	return slices.Contains(explanationLabels, name) || slices.Contains(explanationFirstWords, firstWord)
-}
-
-// changesSubject reports whether a label begins remarks of its own, as "Notes:"
-// does, and so is never that of a group within a section.
-func changesSubject(name string) bool { return remarkLabels.has(fold(name)) }
+func isExplanation(name string) bool { return slices.Contains(explanationLabels, fold(name)) }
 
 // saysNothing reports whether text is only a stand-in for an item: nothing at
 // all, a word such as "None", or a placeholder of the template.

@@ -1,0 +1,86 @@
+package outline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/handoff/handoff/protocol/internal/lexical"
+)
+
+// LastRequestsLine ends the goal of a recovered snapshot. The user's requests follow it.
+const LastRequestsLine = "Last requests, in order:"
+
+// findGoal returns the text of the first goal section that has any. A section
+// with an everyday name, such as "Task", counts only if no other has text.
+func findGoal(sections []Section, inline *inlineReader) string {
+	for _, everyday := range []bool{false, true} {
+		for _, section := range sections {
+			if section.Name != goal || section.everyday != everyday {
+				continue
+			}
+			if text := goalText(section.rows, inline); text != "" {
+				return text
+			}
+		}
+	}
+	return ""
+}
+
+// goalText returns the prose before the first table or [LastRequestsLine], as plain text
+// on one line. Labelled items are not part of it, and neither are the facts about a spec.
+func goalText(rows []row, inline *inlineReader) string {
+	rows = rows[:countLeading(rows, func(r row) bool { return r.kind != rowTableHead && !beginsRequests(r) })]
+
+	var texts []string
+	for blocks := joinRows(rows); len(blocks) > 0; {
+		b := blocks[0]
+		blocks = blocks[1:]
+		switch {
+		case b.role != noRole:
+			blocks = blocks[len(childrenOf(b, blocks, b.role)):]
+		case b.kind != rowHeading && b.kind != rowCode && !hasPlaceholder(b.text) && !isSpecFact(b.text):
+			texts = append(texts, inline.plain(b.text))
+		}
+	}
+	return lexical.OneLine(strings.Join(texts, " "))
+}
+
+func isSpecFact(text string) bool {
+	l, ok := cutLabel(text)
+	return ok && slices.Contains(specLabels, fold(l.name))
+}
+
+func beginsRequests(r row) bool {
+	return r.kind == rowProse && r.atMargin && r.text == LastRequestsLine
+}
+
+// findLastRequest returns the first paragraph of the last numbered item after
+// [LastRequestsLine] in a goal section, as plain text on one line.
+func findLastRequest(sections []Section, inline *inlineReader) string {
+	for _, section := range sections {
+		start := slices.IndexFunc(section.rows, beginsRequests)
+		if section.Name != goal || start < 0 {
+			continue
+		}
+
+		requests := slices.Clone(section.rows[start+1:])
+		for i, r := range slices.Backward(requests) {
+			if text, ok := cutRequestNumber(r); ok {
+				requests[i].text = text
+				end := i + 1 + countLeading(requests[i+1:], continuesParagraph)
+				return inline.plain(paragraphText(requests[i:end]))
+			}
+		}
+	}
+	return ""
+}
+
+// cutRequestNumber returns the text of a row that begins a request. To Markdown, a list that
+// follows a line directly is more of that paragraph unless it starts at 1.
+func cutRequestNumber(r row) (text string, ok bool) {
+	if r.startsItem {
+		return r.text, r.depth == 1
+	}
+	number, text, found := strings.Cut(r.text, ". ")
+	return text, found && r.kind == rowProse && r.atMargin && number != "" && lexical.OnlyOf(number, "0123456789")
+}
