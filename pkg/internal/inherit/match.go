@@ -30,13 +30,16 @@ func (l *ledger) wholeMatches(q quote) (matches []match) {
 	return prefer(prefer(matches, isNoGoal), func(m match) bool { return m.words == q.words })
 }
 
-// matches returns the pieces of an item that have just the given words. Of a piece and
-// its only sub-item, which may have the same, it returns the former.
+// matches returns the first two pieces of an item that have just the given words. Of a piece
+// and its only sub-item, which may have the same, it returns the former.
 func (i *item) matches(w words) (matches []match) {
 	for _, p := range i.pieces {
 		isAbove := func(m match) bool { return slices.Equal(m.path, p.path[:min(len(m.path), len(p.path))]) }
 		if p.words == w && !slices.ContainsFunc(matches, isAbove) {
 			matches = append(matches, match{item: i, path: p.path})
+		}
+		if len(matches) > 1 {
+			break
 		}
 	}
 	return matches
