@@ -21,6 +21,7 @@ func claude() format {
 		readHeader:     claudeHeader,
 		findDir:        dirOfFolderName,
 		findRewinds:    treeRewindFinder(claudeNode),
+		earlierPart:    claudeEarlierPart,
 		subagentLogs:   claudeSubagentLogs,
 		newReader:      func(out *stream) reader { return &claudeReader{out: out} },
 	}
@@ -60,7 +61,7 @@ func claudeSubagentLogs(_ context.Context, log Log) []string {
 
 // claudeRecord holds the fields of a record that are needed most often.
 type claudeRecord struct {
-	kind, id, dir string
+	kind, id, dir, branch string
 	// parent is the id of the record before this one, or null. Across a compaction,
 	// logicalParent holds that id instead.
 	parent        gjson.Result
@@ -68,9 +69,11 @@ type claudeRecord struct {
 
 	timestamp, message, attachment, toolUseResult gjson.Result
 
+	// planContent is the plan in the message that starts to carry it out.
+	planContent string
+
+	claudeMarks
 	fromSubagent bool
-	// injected is set on a message that the client wrote in the user's name.
-	injected bool
 	// isSummary is set on the message that a compaction leaves.
 	isSummary bool
 	// isAPIError is set on an error that is logged as if the model had said it.
@@ -87,6 +90,8 @@ func parseClaude(rec gjson.Result) claudeRecord {
 			r.kind = value.Str
 		case "cwd":
 			r.dir = value.Str
+		case "gitBranch":
+			r.branch = value.Str
 		case "uuid":
 			r.id = value.Str
 		case "parentUuid":
@@ -105,6 +110,12 @@ func parseClaude(rec gjson.Result) claudeRecord {
 			r.fromSubagent = value.Bool()
 		case "isMeta":
 			r.injected = value.Bool()
+		case "origin":
+			r.origin = value.Get("kind").Str
+		case "promptSource":
+			r.promptSource = value.Str
+		case "planContent":
+			r.planContent = value.Str
 		case "isCompactSummary":
 			r.isSummary = value.Bool()
 		case "isApiErrorMessage":

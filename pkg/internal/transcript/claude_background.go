@@ -16,8 +16,8 @@ const maxQueued = 64
 
 // queuedMessage has no words if the client queued it.
 type queuedMessage struct {
-	words string
-	time  time.Time
+	content, words string
+	time           time.Time
 }
 
 // readQueueOperation follows the queue. A message that is dequeued starts the next turn
@@ -28,7 +28,8 @@ func (c *claudeReader) readQueueOperation(rec gjson.Result) {
 	switch {
 	case operation == "enqueue" && len(c.queue) < maxQueued:
 		c.readNotification(content)
-		c.queue = append(c.queue, queuedMessage{words: strings.Clone(typedWords(content)), time: c.out.now})
+		content = strings.Clone(content)
+		c.queue = append(c.queue, queuedMessage{content: content, words: typedWords(content), time: c.out.now})
 	case operation == "popAll":
 		c.queue = nil
 	case operation == "remove" && content != "":
@@ -40,8 +41,22 @@ func (c *claudeReader) readQueueOperation(rec gjson.Result) {
 	}
 }
 
+// readQueuedCommand reads a message that was given to the turn under way.
+func (c *claudeReader) readQueuedCommand(attachment gjson.Result) {
+	text := contentText(attachment.Get("prompt"))
+	c.readNotification(text)
+	if speaker := claudeMarksOf(attachment).speaker(text); speaker != byUser {
+		c.readOthersWords(speaker, text)
+		return
+	}
+	c.emitQueued(typedWords(text))
+}
+
 // typedWords returns the user's words in a queued message. A command of the client has none.
 func typedWords(text string) string {
+	if (claudeMarks{}).speaker(text) != byUser {
+		return ""
+	}
 	text = removeTagged(text, claudeAddedTags...)
 	isCommand := strings.HasPrefix(text, "/") && !strings.Contains(text, " ")
 	if isCommand || strings.HasPrefix(text, "<") {
@@ -58,8 +73,10 @@ func (c *claudeReader) emitQueued(words string) {
 	}
 }
 
-func (c *claudeReader) unqueue(words string) {
-	if at := slices.IndexFunc(c.queue, func(m queuedMessage) bool { return m.words == words }); at >= 0 {
+// unqueue takes a message from the queue, given the user's words in it or all of it.
+func (c *claudeReader) unqueue(text string) {
+	matches := func(m queuedMessage) bool { return m.words == text || m.content == text }
+	if at := slices.IndexFunc(c.queue, matches); at >= 0 {
 		c.queue = slices.Delete(c.queue, at, at+1)
 	}
 }

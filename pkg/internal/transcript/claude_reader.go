@@ -33,7 +33,7 @@ type claudeReader struct {
 
 func (c *claudeReader) read(rec gjson.Result) {
 	r := parseClaude(rec)
-	if r.injected {
+	if r.injected && r.kind != "user" {
 		return
 	}
 	if r.fromSubagent {
@@ -95,28 +95,47 @@ func (c *claudeReader) readUser(r claudeRecord) {
 	}
 
 	c.out.setDir(r.dir)
+	c.out.setBranch(r.branch)
 	c.readToolParts(r)
-	c.readRequest(contentText(content))
-}
 
-// readAttachment reads what the user typed while the agent was working, and
-// passes over all other attachments.
-func (c *claudeReader) readAttachment(r claudeRecord) {
-	if r.attachment.Get("type").Str != "queued_command" || r.attachment.Get("isMeta").Bool() {
+	text := contentText(content)
+	if text == "" {
 		return
 	}
-
-	c.out.setTime(r.timestamp)
-	text := contentText(r.attachment.Get("prompt"))
 	c.readNotification(text)
-	if mode := r.attachment.Get("commandMode").Str; mode == "" || mode == "prompt" {
-		c.emitQueued(typedWords(text))
+	plan, isPlan := claudePlanIn(r, text)
+	switch speaker := r.speaker(text); {
+	case isPlan:
+		c.out.emitRemark(Approval, plan.text)
+		c.out.emitRemark(Queued, plan.feedback)
+	case strings.HasPrefix(text, claudeInterruption):
+		// At the start of a log, it only closes the session that made a plan.
+		if r.parent.Raw != "null" {
+			c.out.endTurn(Interrupted, "")
+		}
+	case speaker == byUser:
+		c.readRequest(text)
+	default:
+		c.unqueue(text)
+		c.readOthersWords(speaker, text)
 	}
 }
 
-// readRequest tells the user's words from the commands and notices that are logged like them.
+// readAttachment reads the messages that came while the agent was working and what a
+// hook added at the end of a turn. It passes over all other attachments.
+func (c *claudeReader) readAttachment(r claudeRecord) {
+	switch kind := r.attachment.Get("type").Str; {
+	case kind == "queued_command":
+		c.out.setTime(r.timestamp)
+		c.readQueuedCommand(r.attachment)
+	case kind == "hook_additional_context" && r.attachment.Get("hookEvent").Str == "Stop":
+		c.out.setTime(r.timestamp)
+		c.out.emitNotice(ByHook, joinTexts(r.attachment.Get("content"), "\n", gjson.Result.String))
+	}
+}
+
+// readRequest tells the user's words from the client's commands, which are logged like them.
 func (c *claudeReader) readRequest(text string) {
-	c.readNotification(text)
 	text = removeTagged(text, claudeAddedTags...)
 	if text == "" {
 		return
@@ -129,13 +148,17 @@ func (c *claudeReader) readRequest(text string) {
 	case strings.HasPrefix(text, "<command-"):
 		name, _ := tagContent(text, "command-name")
 		args, _ := tagContent(text, "command-args")
-		c.slashCommand = "/" + strings.TrimPrefix(name, "/") + " " + args
-	case strings.HasPrefix(text, "[Request interrupted by user"):
-		c.out.endTurn(Interrupted, "")
+		c.slashCommand = slashCommand(name, args)
 	default:
 		c.slashCommand = ""
 		c.out.emitText(Request, text)
 	}
+}
+
+// emitSlashCommand emits the command that was held back, once it is known to have gone to the model.
+func (c *claudeReader) emitSlashCommand() {
+	c.out.emitText(Request, c.slashCommand)
+	c.slashCommand = ""
 }
 
 // claudeSummary takes the summary out of the instructions around it.
@@ -208,8 +231,7 @@ func (c *claudeReader) readAssistant(rec gjson.Result, r claudeRecord) {
 		return // the client wrote it in the model's name
 	}
 
-	c.out.emitText(Request, c.slashCommand)
-	c.slashCommand = ""
+	c.emitSlashCommand()
 
 	c.out.setTime(r.timestamp)
 	content := r.message.Get("content")
@@ -222,6 +244,7 @@ func (c *claudeReader) readAssistant(rec gjson.Result, r claudeRecord) {
 
 	c.out.setModel(model)
 	c.out.setDir(r.dir)
+	c.out.setBranch(r.branch)
 	c.out.emitReply(text, r.message.Get("stop_reason").Str == "tool_use")
 	c.readToolParts(r)
 

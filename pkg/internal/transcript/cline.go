@@ -47,6 +47,7 @@ func clineHeader(rec gjson.Result, log *Log) bool {
 
 		session := readJSON(filepath.Join(dir, filepath.Base(dir)+".json"))
 		log.Dir = session.Get("cwd").Str
+		log.branch = strings.Clone(session.Get("metadata.git.branch").Str)
 		log.Headless = session.Get("interactive").Type == gjson.False
 		return true
 	}
@@ -126,6 +127,9 @@ func clineCall(name string, input gjson.Result) (events []Event) {
 	return events
 }
 
+// clineDenial starts the result of a call that the user refused in the extension.
+const clineDenial = "The user denied"
+
 // clineUserTags hold the user's own words.
 var clineUserTags = []string{"task", "user_message", "feedback", "answer"}
 
@@ -144,8 +148,8 @@ func (c *clineReader) readUser(rec, content gjson.Result) {
 	switch inner, isTyped := cutOpeningTag(text, "user_input"); {
 	case isTyped:
 		_, inner, _ = strings.Cut(inner, ">")
-		c.out.emitText(Request, strings.TrimSuffix(inner, "</user_input>"))
-	case isResult && strings.HasPrefix(strings.TrimSpace(returned), "The user denied"):
+		c.out.emitText(Request, clineTyped(strings.TrimSuffix(inner, "</user_input>")))
+	case isResult && strings.HasPrefix(strings.TrimSpace(returned), clineDenial):
 		c.out.finishCall("", refusedByUser(words))
 	case isResult:
 		c.out.finishCall("", clineResult(strings.TrimSpace(returned)))
@@ -153,8 +157,18 @@ func (c *clineReader) readUser(rec, content gjson.Result) {
 	case rec.Get("metadata.kind").Str == "compaction_summary":
 		c.out.emitText(Summary, text)
 	case words != "" || (!strings.HasPrefix(text, "[") && !rec.Get("metadata").Exists()):
-		c.out.emitText(Request, cmp.Or(words, text))
+		c.out.emitText(Request, clineTyped(cmp.Or(words, text)))
 	}
+}
+
+// clineCommand matches what the CLI puts in place of a command, with the command's name.
+var clineCommand = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)<user_command slash="([^"]*)">.*?</user_command>`)
+})
+
+// clineTyped returns what the user typed for a message.
+func clineTyped(text string) string {
+	return clineCommand().ReplaceAllString(removeTagged(text, "mode_notice"), "/$1")
 }
 
 // readResults takes the result of a call: one for each of its commands, or one for all of it.
@@ -169,7 +183,7 @@ func (c *clineReader) readResults(events []Event, block gjson.Result) {
 
 	text := contentText(content)
 	r := clineResult(text)
-	if returned := gjson.Parse(text); returned.Get("success").Exists() {
+	if returned := gjson.Parse(text); firstField(returned, "success", "error").Exists() {
 		r = clineToolResult(returned)
 	} else if block.Get("is_error").Bool() {
 		r.outcome = Failed
@@ -195,6 +209,10 @@ func clineResult(text string) result {
 	firstLine, _, _ := strings.Cut(text, "\n")
 	if r, ok := exitedAfter(firstLine, "exit code ", text); ok {
 		return r
+	}
+	if strings.HasPrefix(text, clineDenial) {
+		words, _ := tagContent(text, "feedback")
+		return refusedByUser(words)
 	}
 	if strings.HasPrefix(text, "The tool execution failed") {
 		return result{outcome: Failed, output: text}

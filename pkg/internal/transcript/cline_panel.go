@@ -54,6 +54,8 @@ func (p *clinePanel) read(out *stream, rec gjson.Result) {
 		p.command = strings.Clone(strings.TrimSuffix(text, "REQ_APP"))
 	case kind == "tool":
 		out.emit(clinePanelTool(gjson.Parse(text)))
+	case kind == "diff_error":
+		out.emit(failedChange(Event{Kind: Edit, Text: text}, "the text to replace was not found"))
 	case kind == "task_progress":
 		out.emit(Event{Kind: Plan, Tasks: tasksInText(text)})
 	case kind == "api_req_failed":

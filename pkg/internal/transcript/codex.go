@@ -94,18 +94,18 @@ func codexHome(path string) string {
 }
 
 // codexEarlierPart finds the file that a rollout names as the base of its history.
-func codexEarlierPart(log Log) string {
+func codexEarlierPart(ctx context.Context, log Log) (_ part, isNamed bool) {
 	if !isPlainID(log.base.id) {
-		return ""
+		return part{}, log.base.id != ""
 	}
 	for _, pattern := range codexPatterns("rollout-*" + log.base.id) {
 		for _, path := range glob(codexHome(log.Path), pattern) {
-			if path != log.Path {
-				return path
+			if earlier, err := identify(ctx, "", path, codex()); err == nil && path != log.Path {
+				return part{log: earlier, size: max(log.base.size, 0)}, true
 			}
 		}
 	}
-	return ""
+	return part{}, true
 }
 
 // codexSubagentLogs looks at the start of each rollout of the conversation's days.

@@ -12,6 +12,9 @@ import (
 // codexExitMarkers precede the exit code in a tool's output that is plain text.
 var codexExitMarkers = []string{"Process exited with code ", "Exit code: "}
 
+// codexPatchFailures start the output of a patch that was not applied.
+var codexPatchFailures = []string{"apply_patch verification failed", "patch rejected", "Command blocked by "}
+
 // codexScriptEvents finds the commands in the JavaScript given to the exec tool, for when
 // they leave no item. As they share one output, they become the lines of one Command.
 func codexScriptEvents(script string) []Event {
@@ -33,6 +36,14 @@ func codexScriptEvents(script string) []Event {
 		return []Event{{Kind: Call, Text: "write_stdin", polls: strings.Clone(job)}}
 	}
 	return nil
+}
+
+// codexScriptEdits finds the files of the patches in such JavaScript, where they stand in strings.
+func codexScriptEdits(script string) []Event {
+	if !strings.Contains(script, "apply_patch(") {
+		return nil
+	}
+	return patchEvents(strings.NewReplacer(`\\`, `\`, `\n`, "\n").Replace(script))
 }
 
 // scriptArgument returns the value after the first key in JavaScript, where the key may be
@@ -73,15 +84,17 @@ func codexResult(call []Event, output string) result {
 
 // codexFailure reads an output that says nothing of how a process ended.
 func codexFailure(call Event, output string) result {
-	firstLine, _, _ := strings.Cut(strings.TrimPrefix(output, "Script error:\n"), "\n")
+	_, failure := cutLast(output, "Script error:\n")
+	firstLine, _, _ := strings.Cut(failure, "\n")
 	isRejected := strings.HasPrefix(firstLine, "exec_command failed") && strings.Contains(firstLine, "Rejected(")
 	switch {
 	case isRejected && strings.Contains(firstLine, "rejected by user"):
 		return result{outcome: Refused, output: "rejected by user"}
 	case isRejected:
 		return result{outcome: Refused, output: output}
-	case strings.HasPrefix(output, "apply_patch verification failed"):
-		return result{outcome: Failed, output: output}
+	case call.Kind == Edit && hasAnyPrefix(failure, codexPatchFailures),
+		strings.HasPrefix(output, "apply_patch verification failed"):
+		return result{outcome: Failed, output: failure}
 	case call.polls != "" && strings.Contains(firstLine, "stdin is closed"):
 		return running(call.polls, "")
 	}

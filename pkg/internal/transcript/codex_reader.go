@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"html"
 	"net/url"
 	"strings"
 
@@ -12,6 +13,12 @@ var codexAddedTags = []string{
 	"environment_context", "user_instructions", "skill", "turn_aborted", "subagent_notification", "hook_prompt",
 }
 
+// codexPlanStarts precede a plan in the message that Codex sends once the user has approved it.
+var codexPlanStarts = []string{"PLEASE IMPLEMENT THIS PLAN:\n", "A previous agent produced the plan below "}
+
+// codexGoAhead is the whole of that message where the plan is the agent's last reply.
+const codexGoAhead = "Implement the plan."
+
 type codexReader struct {
 	out *stream
 	// reportsItems is set once the rollout is seen to report what happens as items.
@@ -21,10 +28,19 @@ type codexReader struct {
 	inTurn bool
 	// goal is the last that was set, as Codex logs it again with each count of tokens.
 	goal string
+	// plan is the one that the agent has proposed since the user's last message, if any.
+	plan string
+	// patch is a call whose edits an item or an event will report, unless it fails before that.
+	patch pendingCall
 }
 
 func (c *codexReader) read(rec gjson.Result) {
 	switch rec.Get("type").Str {
+	case "session_meta":
+		c.out.setBranch(rec.Get("payload.git.branch").Str)
+	case "inter_agent_communication":
+		c.out.setTime(rec.Get("timestamp"))
+		c.out.emitNotice(ByAgent, rec.Get("payload.content").Str)
 	case "turn_context":
 		c.out.setModel(rec.Get("payload.model").Str)
 		c.out.setDir(rec.Get("payload.cwd").Str)
@@ -35,7 +51,7 @@ func (c *codexReader) read(rec gjson.Result) {
 		c.readEvent(rec.Get("payload"))
 	case "response_item":
 		c.out.setTime(rec.Get("timestamp"))
-		c.readToolCall(rec.Get("payload"))
+		c.readResponseItem(rec.Get("payload"))
 	}
 }
 
@@ -60,9 +76,7 @@ func (c *codexReader) readEvent(payload gjson.Result) {
 		c.readCommandEnd(payload)
 	case "patch_apply_end":
 		c.out.takeCall(payload.Get("call_id").Str)
-		if payload.Get("success").Bool() {
-			c.readChanges(payload)
-		}
+		c.readChanges(payload)
 	case "thread_name_updated":
 		c.out.emitText(Title, payload.Get("thread_name").Str)
 	case "thread_goal_updated":
@@ -114,7 +128,31 @@ func (c *codexReader) readRequest(text string) {
 	if _, typed, ok := strings.Cut(text, "\n## My request for Codex:"); ok {
 		text = typed
 	}
-	c.out.emitText(Request, removeTagged(text, codexAddedTags...))
+	text = removeTagged(text, codexAddedTags...)
+
+	switch {
+	case hasAnyPrefix(text, codexPlanStarts):
+		_, plan, _ := strings.Cut(text, "\n")
+		c.out.emitRemark(Approval, plan)
+	case text == codexGoAhead && c.plan != "":
+		c.out.emitRemark(Approval, c.plan)
+	default:
+		c.out.emitText(Request, text)
+	}
+	c.plan = ""
+}
+
+// readHookPrompts reads the reasons of the hooks that made the agent go on, if a message holds any.
+func (c *codexReader) readHookPrompts(message gjson.Result) {
+	if message.Get("role").Str != "user" {
+		return
+	}
+	for part := range elements(message.Get("content")) {
+		if rest, ok := cutOpeningTag(part.Get("text").Str, "hook_prompt"); ok {
+			_, reason, _ := strings.Cut(strings.TrimSuffix(rest, "</hook_prompt>"), ">")
+			c.out.emitNotice(ByHook, html.UnescapeString(reason))
+		}
+	}
 }
 
 func (c *codexReader) readFailure(failure gjson.Result) {
@@ -142,7 +180,8 @@ func (c *codexReader) readItem(item gjson.Result) {
 	case "AgentMessage":
 		c.readReply(contentText(item.Get("content")), item.Get("phase").Str)
 	case "Plan":
-		c.out.emitReply(item.Get("text").Str, false)
+		c.plan = strings.Clone(item.Get("text").Str)
+		c.out.emitReply(c.plan, false)
 	case "CommandExecution":
 		c.reportsItems = true
 		c.readCommandItem(item)
@@ -185,14 +224,24 @@ func codexCommandResult(command gjson.Result) result {
 	code := command.Get("exit_code")
 	switch {
 	case command.Get("status").Str == "declined":
-		return result{outcome: Refused, output: output}
+		return codexDeclined(output)
 	case code.Type == gjson.Number:
 		return exited(int(code.Int()), output)
 	}
 	return result{output: output}
 }
 
+// codexDeclined returns the result of a call that was not allowed. A rule gives its reason, and the user none.
+func codexDeclined(reason string) result {
+	if reason == "" {
+		return refusedByUser("")
+	}
+	return result{outcome: Refused, output: reason}
+}
+
 func (c *codexReader) readChanges(patch gjson.Result) {
+	c.patch = pendingCall{}
+
 	var edits []Event
 	patch.Get("changes").ForEach(func(path, change gjson.Result) bool {
 		edits = append(edits, Event{Kind: Edit, Text: path.Str})
@@ -202,40 +251,59 @@ func (c *codexReader) readChanges(patch gjson.Result) {
 		return len(edits) < maxItems
 	})
 
-	switch patch.Get("status").Str {
-	case "failed":
-	case "declined":
-		c.out.emitCall(edits, result{outcome: Refused, output: patch.Get("stderr").Str})
+	failure := patch.Get("stderr").Str
+	switch status := patch.Get("status").Str; {
+	case status == "declined":
+		c.out.emitCall(edits, codexDeclined(failure))
+	case status == "failed", patch.Get("success").Type == gjson.False:
+		c.out.emitCall(edits, result{outcome: Failed, output: failure})
 	default:
 		c.out.emitCall(edits, result{})
 	}
 }
 
-// readToolCall reads a tool call or its output, and passes over the model's other responses.
-func (c *codexReader) readToolCall(payload gjson.Result) {
+// readResponseItem reads a tool call, its output or a hook's words, and passes over all else.
+func (c *codexReader) readResponseItem(payload gjson.Result) {
 	id := payload.Get("call_id").Str
 	name := payload.Get("name").Str
 
 	switch payload.Get("type").Str {
+	case "message":
+		c.readHookPrompts(payload)
 	case "function_call":
 		c.startCall(id, toolEvents(name, gjson.Parse(payload.Get("arguments").Str)))
 	case "custom_tool_call":
 		if name == "exec" {
-			c.startCall(id, codexScriptEvents(payload.Get("input").Str))
+			script := payload.Get("input").Str
+			c.patch = pendingCall{id: id, events: codexScriptEdits(script)}
+			c.startCall(id, codexScriptEvents(script))
 			return
 		}
 		c.startCall(id, toolEvents(name, payload.Get("input")))
 	case "function_call_output", "custom_tool_call_output":
-		if events := c.out.takeCall(id); events != nil {
-			c.out.emitCall(events, codexResult(events, contentText(payload.Get("output"))))
-		}
+		c.readOutput(id, contentText(payload.Get("output")))
 	}
 }
 
 // startCall starts a call, unless it has no events or is an edit that an item will report.
 func (c *codexReader) startCall(id string, events []Event) {
-	if len(events) == 0 || (c.reportsItems && events[len(events)-1].Kind == Edit) {
-		return
+	switch {
+	case len(events) == 0:
+	case c.reportsItems && events[len(events)-1].Kind == Edit:
+		c.patch = pendingCall{id: id, events: events}
+	default:
+		c.out.startCall(id, events)
 	}
-	c.out.startCall(id, events)
+}
+
+func (c *codexReader) readOutput(id, output string) {
+	if edits := c.patch.events; c.patch.id == id && len(edits) > 0 {
+		c.patch = pendingCall{}
+		if r := codexResult(edits, output); r.outcome == Failed && r.exit == 0 {
+			c.out.emitCall(edits, r)
+		}
+	}
+	if events := c.out.takeCall(id); events != nil {
+		c.out.emitCall(events, codexResult(events, output))
+	}
 }

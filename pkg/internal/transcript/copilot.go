@@ -76,8 +76,15 @@ func (c copilotReader) read(rec gjson.Result) {
 		c.out.emitReply(data.Get("summary").Str, false)
 	case "session.title_changed":
 		c.out.emitText(Title, data.Get("title").Str)
+	case "session.start", "session.resume":
+		c.out.setBranch(data.Get("context.branch").Str)
 	case "session.context_changed":
 		c.out.setDir(data.Get("cwd").Str)
+		c.out.setBranch(data.Get("branch").Str)
+	case "hook.end":
+		if data.Get("output.decision").Str == "block" {
+			c.out.expectFromHook(data.Get("output.reason").Str)
+		}
 	case "system.notification":
 		c.readNotification(data.Get("kind"))
 	case "session.compaction_complete":
@@ -102,6 +109,11 @@ func (c copilotReader) readTool(kind string, data gjson.Result) {
 		if name := data.Get("toolName").Str; name != "task_complete" {
 			c.out.startCall(data.Get("toolCallId").Str, toolEvents(name, data.Get("arguments")))
 		}
+	case "permission.completed":
+		// A call has no end of its own if the user answers the question for it by stopping the turn.
+		if data.Get("result.kind").Str == "cancelled" {
+			c.out.finishCall(data.Get("toolCallId").Str, refusedByUser(""))
+		}
 	case "tool.execution_complete":
 		c.out.finishCall(data.Get("toolCallId").Str, copilotResult(data))
 	}
@@ -116,15 +128,16 @@ func (c copilotReader) readNotification(news gjson.Result) {
 	c.out.finishJob(firstField(news, "shellId", "agentId").String(), r)
 }
 
-// readUser passes over the messages that the client sends in the user's name.
+// readUser tells the user's messages from those that others send in the user's name.
 func (c copilotReader) readUser(data gjson.Result) {
-	if sender := data.Get("source").Str; sender != "" && sender != "user" {
-		return
+	text := data.Get("content").Str
+	switch sender := data.Get("source").Str; {
+	case c.out.emitIfFromHook(text):
+	case strings.HasPrefix(sender, "agent-"):
+		c.out.emitNotice(ByAgent, text)
+	case (sender == "" || sender == "user") && !data.Get("isAutopilotContinuation").Bool():
+		c.out.emitText(Request, removeTagged(text, copilotAddedTags...))
 	}
-	if data.Get("isAutopilotContinuation").Bool() {
-		return
-	}
-	c.out.emitText(Request, removeTagged(data.Get("content").Str, copilotAddedTags...))
 }
 
 func copilotResult(data gjson.Result) result {

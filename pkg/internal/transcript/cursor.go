@@ -14,6 +14,9 @@ const cursorLogs = "agent-transcripts"
 // cursorAddedTags hold what Cursor adds to the user's words.
 var cursorAddedTags = []string{"timestamp", "user_info", "attached_files", "system_reminder", "system_notification"}
 
+// cursorGoAhead follows the name of a plan in the message that Cursor sends once the user has approved it.
+const cursorGoAhead = "Implement the plan as specified, it is attached for your reference."
+
 // cursor is the format of Cursor, whose logs have no times, no model and no tool results.
 func cursor() format {
 	const logs = "*/" + cursorLogs
@@ -72,7 +75,16 @@ func (c cursorReader) readUser(content gjson.Result) {
 	if query, ok := tagContent(text, "user_query"); ok {
 		text = query
 	}
-	c.out.emitText(Request, removeTagged(text, cursorAddedTags...))
+	emitCursorMessage(c.out, removeTagged(text, cursorAddedTags...))
+}
+
+// emitCursorMessage emits a request, or the name of a plan if the message is Cursor's order to carry that out.
+func emitCursorMessage(out *stream, text string) {
+	if plan, _, ok := strings.Cut(text, cursorGoAhead); ok {
+		out.emitRemark(Approval, plan)
+		return
+	}
+	out.emitText(Request, text)
 }
 
 func (c cursorReader) readAssistant(content gjson.Result) {

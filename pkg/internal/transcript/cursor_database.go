@@ -142,7 +142,10 @@ func (b bubbleReader) read(rec gjson.Result) {
 	b.out.setTime(bubbleTime(rec))
 	switch rec.Get("type").Int() {
 	case cursorUserBubble:
-		b.out.emitText(Request, rec.Get("text").Str)
+		// Cursor marks the messages that it writes itself as simulated.
+		if text := rec.Get("text").Str; !rec.Get("isSimulatedMsg").Bool() || strings.Contains(text, cursorGoAhead) {
+			emitCursorMessage(b.out, text)
+		}
 	case cursorAgentBubble:
 		b.readAgent(rec)
 	default:
@@ -178,7 +181,7 @@ func bubbleResult(call gjson.Result) result {
 	case code.Type == gjson.Number:
 		return exited(int(code.Int()), output)
 	case call.Get("status").Str == "error":
-		return result{outcome: Failed, output: output}
+		return result{outcome: Failed, output: cmp.Or(output, call.Get("error").String())}
 	}
 	return result{output: output}
 }

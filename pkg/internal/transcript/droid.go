@@ -54,6 +54,7 @@ func (d *droidReader) readMessage(message gjson.Result) {
 	switch visibility := message.Get("visibility").Str; {
 	case visibility == "user_only":
 		d.notice = strings.Clone(contentText(content))
+		d.readHook(message)
 	case message.Get("role").Str == "assistant":
 		d.out.setModel(message.Get("modelId").Str)
 		d.out.readAgentBlocks(content, toolEvents)
@@ -61,10 +62,37 @@ func (d *droidReader) readMessage(message gjson.Result) {
 		for block := range blocksOfType(content, "tool_result") {
 			d.out.finishCall(block.Get("tool_use_id").Str, droidResult(block))
 		}
-		if visibility != "llm_only" {
-			d.out.emitText(Request, removeTagged(contentText(content), "system-reminder", "system-notification"))
+		if text := contentText(content); !d.out.emitIfFromHook(text) && visibility != "llm_only" {
+			d.out.emitText(Request, droidTyped(text))
 		}
 	}
+}
+
+// readHook reads what the hooks at the end of a turn printed. One makes the agent go on by its answer or its status.
+func (d *droidReader) readHook(message gjson.Result) {
+	const blockingStatus = 2
+	if message.Get("hookEventName").Str != "Stop" {
+		return
+	}
+	for run := range elements(message.Get("hookResults")) {
+		switch answer := gjson.Parse(run.Get("stdout").Str); {
+		case run.Get("exitCode").Int() == blockingStatus:
+			d.out.expectFromHook(run.Get("stderr").Str)
+		case answer.Get("decision").Str == "block":
+			d.out.expectFromHook(answer.Get("reason").Str)
+		}
+	}
+}
+
+// droidTyped returns what the user typed for a message. For a skill, the log holds it whole before the arguments.
+func droidTyped(text string) string {
+	words := removeTagged(text, "system-reminder", "system-notification")
+	notification, _ := tagContent(text, "system-notification")
+	if _, skill, ok := strings.Cut(notification, "The user has selected the following skill"); ok {
+		name, _ := tagContent(skill, "name")
+		return slashCommand(name, words)
+	}
+	return words
 }
 
 func (d *droidReader) readOutcome(reason string) {

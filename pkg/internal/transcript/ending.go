@@ -38,7 +38,7 @@ func (n *Ending) Add(e Event) {
 	}
 
 	switch e.Kind {
-	case Model, Title, Recap, PullRequest:
+	case Model, Branch, Title, Recap, PullRequest:
 		return
 	case Moved:
 		n.Dir = e.Text

@@ -49,8 +49,9 @@ type format struct {
 	needsStart bool
 	// findRewinds is set if the log keeps what the user took back.
 	findRewinds rewindFinder
-	// earlierPart returns the file that a log goes on from, or "" if that is gone.
-	earlierPart func(log Log) string
+	// earlierPart returns what a log goes on from, and whether it names any such thing. The
+	// part is zero if that is gone, or may not be read.
+	earlierPart func(ctx context.Context, log Log) (earlier part, isNamed bool)
 	// subagentLogs returns the paths of the logs that a conversation's subagents have of their own.
 	subagentLogs func(ctx context.Context, log Log) []string
 	// newReader returns a reader for one pass over a log.

@@ -27,6 +27,12 @@ const (
 // geminiAddedTags hold what Gemini CLI adds to the user's words.
 var geminiAddedTags = []string{"session_context", "hook_context"}
 
+// geminiOwnStarts begin the messages that Gemini CLI writes in the name of the user or of the model.
+var geminiOwnStarts = []string{
+	"System: Please continue.", "System: Potential loop detected.", "I ran the following shell command:\n```",
+	"[The previous response was interrupted before it completed.]",
+}
+
 // gemini is the format of Gemini CLI, which writes a message again, whole, each time that it changes.
 func gemini() format {
 	return format{
@@ -154,6 +160,10 @@ func (g *geminiReader) read(rec gjson.Result) {
 		g.readReply(rec, text)
 	case kind == "user" && text != "":
 		g.readUser(rec, text)
+	case kind == "warning":
+		if reason, ok := strings.CutPrefix(text, "Agent execution blocked: "); ok {
+			g.out.expectFromHook(reason)
+		}
 	case kind == "error" && text != "":
 		g.out.endTurn(Classify(text), text)
 	case kind == "info" && strings.HasPrefix(text, "Request cancelled"):
@@ -165,7 +175,7 @@ func (g *geminiReader) read(rec gjson.Result) {
 // A reply that is written again with other words counts again.
 func (g *geminiReader) newText(rec gjson.Result, kind string) string {
 	text := contentText(rec.Get("content"))
-	if text == "" {
+	if text == "" || hasAnyPrefix(text, geminiOwnStarts) {
 		return ""
 	}
 
@@ -180,6 +190,14 @@ func (g *geminiReader) newText(rec gjson.Result, kind string) string {
 }
 
 func (g *geminiReader) readUser(rec gjson.Result, text string) {
+	if g.out.emitIfFromHook(removeTagged(text, geminiAddedTags...)) {
+		return
+	}
+	if hint, ok := tagContent(text, "user_input"); ok && strings.HasPrefix(text, "User steering update:") {
+		g.out.emitRemark(Queued, hint)
+		return
+	}
+
 	// The content also holds the files and commands that the typed words expand to.
 	if typed := contentText(rec.Get("displayContent")); typed != "" {
 		text = typed
@@ -245,6 +263,11 @@ func (g *geminiReader) finishCall(key string, events []Event, r result) {
 func geminiResult(output string) result {
 	output = strings.TrimPrefix(output, "<untrusted_context>\n")
 	output = strings.TrimSuffix(output, "\n</untrusted_context>")
+	if strings.HasPrefix(output, "Plan rejected.") {
+		feedback, _, _ := strings.Cut(feedbackIn(output), "\n\nThe plan is stored at: ")
+		return refusedByUser(feedback)
+	}
+
 	output, code := cutTrailingExitCode(output, "\nExit Code: ")
 	output, _, _ = strings.Cut(output, "\nProcess Group PGID: ")
 

@@ -58,26 +58,25 @@ func kimiRewinds(lines iter.Seq[line], drop func(from, to int64)) {
 		switch {
 		case strings.Contains(l.text, `"context.undo"`) && gjson.Get(l.text, "type").Str == "context.undo":
 			turns += max(gjson.Get(l.text, "count").Int(), 0)
-		case turns > 0 && isKimiRequest(gjson.Parse(l.text)):
+		case turns > 0 && startsKimiTurn(gjson.Parse(l.text)):
 			turns--
 		}
 	}
 }
 
-func isKimiRequest(rec gjson.Result) bool {
-	return rec.Get("type").Str == "context.append_message" && rec.Get("message.origin.kind").Str == "user"
+func startsKimiTurn(rec gjson.Result) bool {
+	origin := rec.Get("message.origin")
+	isTyped := origin.Get("kind").Str == "user" || origin.Get("trigger").Str == "user-slash"
+	return rec.Get("type").Str == "context.append_message" && isTyped && !origin.Get("inTurn").Bool()
 }
 
 type kimiReader struct{ out *stream }
 
 func (k kimiReader) read(rec gjson.Result) {
 	k.out.setTime(rec.Get("time"))
-	if isKimiRequest(rec) {
-		k.out.emitText(Request, contentText(rec.Get("message.content")))
-		return
-	}
-
 	switch rec.Get("type").Str {
+	case "context.append_message":
+		k.readMessage(rec.Get("message"))
 	case "context.append_loop_event":
 		k.readStep(rec.Get("event"))
 	case "context.apply_compaction":
@@ -89,6 +88,41 @@ func (k kimiReader) read(rec gjson.Result) {
 	case "turn.ended":
 		k.readTurnEnd(rec.Get("reason").Str, rec.Get("error"))
 	}
+}
+
+func (k kimiReader) readMessage(message gjson.Result) {
+	origin := message.Get("origin")
+	switch {
+	case origin.Get("name").Str == "stop_hook":
+		k.out.emitNotice(ByHook, contentText(message.Get("content")))
+	case origin.Get("inTurn").Bool():
+		k.out.emitRemark(Queued, kimiTyped(origin, message.Get("content")))
+	default:
+		k.out.emitText(Request, kimiTyped(origin, message.Get("content")))
+	}
+}
+
+// kimiTyped returns what the user typed for a message, or "" if it is the client's own.
+func kimiTyped(origin, content gjson.Result) string {
+	isCommand := origin.Get("trigger").Str == "user-slash"
+	switch kind := origin.Get("kind").Str; {
+	case isCommand && kind == "skill_activation":
+		return slashCommand("skill:"+origin.Get("skillName").Str, origin.Get("skillArgs").Str)
+	case isCommand && kind == "plugin_command":
+		name := origin.Get("pluginId").Str + ":" + origin.Get("commandName").Str
+		return slashCommand(name, origin.Get("commandArgs").Str)
+	case kind != "user":
+		return ""
+	}
+
+	// Each skill that the words name has a part before them.
+	skills := origin.Get("skillActivations.#").Int()
+	return joinTexts(content, "\n", func(part gjson.Result) string {
+		if skills--; skills >= 0 {
+			return ""
+		}
+		return part.Get("text").Str
+	})
 }
 
 func (k kimiReader) readStep(event gjson.Result) {

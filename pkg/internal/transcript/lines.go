@@ -77,6 +77,18 @@ func (s *source) forward(ctx context.Context, from int64) iter.Seq[line] {
 	}
 }
 
+// head yields the first [maxHeaderLines] lines.
+func (s *source) head(ctx context.Context) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		left := maxHeaderLines
+		for l := range s.forward(ctx, 0) {
+			if left--; !yield(l) || left == 0 {
+				return
+			}
+		}
+	}
+}
+
 // nextLine moves past one line and returns its length. It also returns the
 // line's content if that fits in the reader's buffer, and nil if not.
 func nextLine(r *bufio.Reader) (data []byte, length int64, err error) {

@@ -126,14 +126,9 @@ func identify(ctx context.Context, root, path string, accepted ...format) (Log, 
 		log.Updated = info.ModTime()
 	}
 
-	seen := 0
-	for l := range src.forward(ctx, 0) {
+	for l := range src.head(ctx) {
 		if rec, ok := l.record(); ok && log.fillFromHeader(rec, root, accepted) {
 			return log, nil
-		}
-		seen++
-		if seen == maxHeaderLines {
-			break
 		}
 	}
 

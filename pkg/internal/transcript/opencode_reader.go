@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -39,24 +40,36 @@ func (o *opencodeReader) read(rec gjson.Result) {
 }
 
 // opencodePartText returns the text of a part, unless the client added the part
-// or kept it from the model.
+// or kept it from the model. Of a command, Kilo keeps what was typed beside what it expands to.
 func opencodePartText(part gjson.Result) string {
 	if part.Get("type").Str != "text" || part.Get("synthetic").Bool() || part.Get("ignored").Bool() {
 		return ""
 	}
-	return part.Get("text").Str
+	return cmp.Or(part.Get("metadata.kilo.injected.title").Str, part.Get("text").Str)
 }
 
 func (o *opencodeReader) readText(info gjson.Result, text string) {
 	switch {
 	case info.Get("role").Str == "user":
-		o.out.emitText(Request, withoutRunQuotes(text))
+		o.out.emitText(Request, opencodeTyped(text))
 	case info.Get("summary").Type == gjson.True:
 		o.out.emitText(Summary, text)
 	default:
 		o.out.setModel(info.Get("modelID").Str)
 		o.out.emitText(Reply, text)
 	}
+}
+
+// opencodeTyped returns what the user typed for a message. For a skill, the log holds the skill's
+// text, two lines on its folder, and the arguments.
+func opencodeTyped(text string) string {
+	_, rest, isSkill := strings.Cut(text, "\n\n"+skillFolderLabel)
+	folder, rest, _ := strings.Cut(rest, "\n")
+	if !isSkill || !strings.HasPrefix(rest, "Relative paths ") {
+		return withoutRunQuotes(text)
+	}
+	_, arguments, _ := strings.Cut(rest, "\n")
+	return slashCommand(lastElement(folder), withoutRunQuotes(arguments))
 }
 
 // withoutRunQuotes undoes the quoting that "opencode run" gives its argument.

@@ -64,13 +64,23 @@ func piNode(rec gjson.Result) node {
 	}
 }
 
-type piReader struct{ out *stream }
+type piReader struct {
+	out *stream
+	// isIdle says that the last message has closed a turn.
+	isIdle bool
+	// added is what an extension has said since. It is a hook's reason if the agent goes on from it.
+	added string
+}
 
 func (p *piReader) read(rec gjson.Result) {
 	switch rec.Get("type").Str {
 	case "message":
 		p.out.setTime(rec.Get("timestamp"))
 		p.readMessage(rec.Get("message"))
+	case "custom_message":
+		if p.isIdle {
+			p.added = strings.Clone(contentText(rec.Get("content")))
+		}
 	case "compaction":
 		p.out.emitText(Summary, rec.Get("summary").Str)
 	case "session_info":
@@ -83,10 +93,13 @@ func (p *piReader) readMessage(message gjson.Result) {
 	case "user":
 		p.readUser(message)
 	case "assistant":
+		p.out.emitNotice(ByHook, p.added)
 		p.readAssistant(message)
 	case "toolResult":
 		p.out.finishCall(message.Get("toolCallId").Str, piResult(message))
 	}
+	p.isIdle = message.Get("stopReason").Str == "stop"
+	p.added = ""
 }
 
 func (p *piReader) readUser(message gjson.Result) {
@@ -95,7 +108,7 @@ func (p *piReader) readUser(message gjson.Result) {
 	// Where the user typed /skill:NAME, the log holds the whole skill.
 	if rest, ok := strings.CutPrefix(text, `<skill name="`); ok {
 		name, _, _ := strings.Cut(rest, `"`)
-		text = "/skill:" + name + " " + removeTagged(text, "skill")
+		text = slashCommand("skill:"+name, removeTagged(text, "skill"))
 	}
 
 	p.out.emitText(Request, text)

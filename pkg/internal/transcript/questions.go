@@ -31,12 +31,14 @@ func questionEvents(input gjson.Result) (events []Event) {
 	return events
 }
 
+// approvals start the result of a plan that the user approved. Any other may quote the user's feedback.
+var approvals = []string{"User has approved", "User approved", "Plan approved"}
+
 // userResponse completes the remark that a question or a plan has waited for. It
 // reports false if the result holds none.
 func userResponse(e Event, r result) (Event, bool) {
 	if e.Occasion == Approval {
-		isApproved := strings.Contains(r.output, "approved") && !strings.Contains(r.output, "not approved")
-		return e, isApproved && r.outcome != Failed && e.Text != ""
+		return e, hasAnyPrefix(r.output, approvals) && r.outcome != Failed && e.Text != ""
 	}
 
 	answer := strings.TrimSpace(answerIn(r.output, e))

@@ -53,14 +53,17 @@ type qwenReader struct {
 	out *stream
 	// isIdle says that the turn has ended, so that a failed request was for some chore of the client's.
 	isIdle bool
+	// command is the one that was typed for the next message, which holds what it expands to.
+	command string
 }
 
 func (q *qwenReader) read(rec gjson.Result) {
 	q.out.setTime(rec.Get("timestamp"))
+	q.out.setBranch(rec.Get("gitBranch").Str)
 	parts := rec.Get("message.parts")
 	switch rec.Get("type").Str {
 	case "user":
-		q.readUser(rec, cmp.Or(rec.Get("systemPayload.displayText").Str, contentText(parts)))
+		q.readUser(rec, contentText(parts))
 	case "assistant":
 		q.readReply(rec, parts)
 	case "tool_result":
@@ -77,16 +80,33 @@ func (q *qwenReader) read(rec gjson.Result) {
 // readUser passes over a record of any other subtype, which is the client's own.
 func (q *qwenReader) readUser(rec gjson.Result, text string) {
 	q.isIdle = false
-	text = removeTagged(text, "system-reminder", "qwen:user-prompt-submit-context")
-	switch rec.Get("subtype").Str {
-	case "":
-		q.out.emitText(Request, text)
-	case "mid_turn_user_message":
-		q.out.emitRemark(Queued, text)
+	shown := cmp.Or(rec.Get("systemPayload.displayText").Str, text)
+	shown = removeTagged(shown, "system-reminder", "qwen:user-prompt-submit-context")
+	switch subtype := rec.Get("subtype").Str; {
+	case strings.HasPrefix(text, "<teammate_message "):
+		q.out.emitNotice(ByAgent, text)
+	case subtype == "":
+		q.out.emitText(Request, cmp.Or(q.command, qwenTyped(shown)))
+	case subtype == "mid_turn_user_message":
+		q.out.emitRemark(Queued, shown)
 	}
+	q.command = ""
+}
+
+// qwenTyped returns the command for a skill's text, as a headless run does not log that. It returns
+// any other text as it is.
+func qwenTyped(text string) string {
+	rest, isSkill := strings.CutPrefix(text, skillFolderLabel)
+	if !isSkill {
+		return text
+	}
+	folder, _, _ := strings.Cut(rest, "\n")
+	arguments, _ := tagContent(rest, "skill-args")
+	return slashCommand(lastElement(folder), arguments)
 }
 
 func (q *qwenReader) readReply(rec, parts gjson.Result) {
+	q.command = ""
 	q.isIdle = !parts.Get("#(functionCall)").Exists()
 	q.out.setModel(rec.Get("model").Str)
 	q.out.emitReply(contentText(parts), !q.isIdle)
@@ -113,6 +133,8 @@ func (q *qwenReader) readSystem(subtype string, payload gjson.Result) {
 	switch {
 	case subtype == "custom_title":
 		q.out.emitText(Title, payload.Get("customTitle").Str)
+	case subtype == "slash_command" && payload.Get("sentToModel").Bool():
+		q.command = strings.Clone(payload.Get("rawCommand").Str)
 	case subtype == "chat_compression":
 		summary := contentText(payload.Get("compressedHistory.0.parts"))
 		inner, _ := tagContent(summary, "state_snapshot")

@@ -34,6 +34,8 @@ type Log struct {
 	// parent is the id of that agent's, where the header has it.
 	subagent bool
 	parent   string
+	// branch is the git branch, where a file beside the log names it.
+	branch string
 	// base is the start of another log that this one goes on from, if any.
 	base logStart
 }
@@ -87,14 +89,17 @@ func (l Log) parts(ctx context.Context, skipped *Skipped) []part {
 
 	f, _ := l.findFormat()
 	parts := []part{{log: l, size: math.MaxInt64}}
-	for later := l; later.base.id != ""; later = parts[0].log {
-		earlier, err := identify(ctx, "", f.earlierPart(later), f)
-		isKnown := func(p part) bool { return p.log.Path == earlier.Path }
-		if err != nil || len(parts) == maxParts || slices.ContainsFunc(parts, isKnown) {
+	for f.earlierPart != nil {
+		earlier, isNamed := f.earlierPart(ctx, parts[0].log)
+		if !isNamed {
+			break
+		}
+		isKnown := func(p part) bool { return p.log.Path == earlier.log.Path }
+		if earlier.log.Path == "" || len(parts) == maxParts || slices.ContainsFunc(parts, isKnown) {
 			skipped.Files++
 			break
 		}
-		parts = slices.Insert(parts, 0, part{log: earlier, size: max(later.base.size, 0)})
+		parts = slices.Insert(parts, 0, earlier)
 	}
 	return parts
 }
@@ -124,6 +129,9 @@ func (p part) read(ctx context.Context, progress func(done, total int64), yield 
 		}
 	}
 
+	if p.log.branch != "" {
+		yield(Event{Kind: Branch, Text: p.log.branch})
+	}
 	lines := f.scan(ctx, src, 0, rewound, yield)
 	skipped.Long += lines.Long
 	skipped.Broken += lines.Broken

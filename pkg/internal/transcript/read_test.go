@@ -29,7 +29,7 @@ var (
 	}
 	kindNames = []string{
 		Request: "request", Reply: "reply", Summary: "summary", Recap: "recap", Title: "title", Edit: "edit",
-		Call: "call", PullRequest: "pull-request", Moved: "moved", Model: "model",
+		Call: "call", PullRequest: "pull-request", Moved: "moved", Branch: "branch", Model: "model",
 	}
 	occasionNames = []string{
 		Queued: "queued", Refusal: "refusal", Denial: "denial", Answer: "answer", Approval: "approval", Goal: "goal",
@@ -49,6 +49,12 @@ func formatEvent(e Event) string {
 	switch e.Kind {
 	case Command:
 		return fmt.Sprintf("command %q %s %d %q", e.Text, outcomeNames[e.Outcome], e.Exit, e.Output)
+	case Call:
+		if e.Outcome == Failed {
+			return fmt.Sprintf("call %q failed %q", e.Text, e.Output)
+		}
+	case Notice:
+		return fmt.Sprintf("notice of %s %q", e.Subject, e.Text)
 	case Remark:
 		return fmt.Sprintf("%s %q %q", occasionNames[e.Occasion], e.Subject, e.Text)
 	case Plan:

@@ -1,9 +1,6 @@
 package transcript
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // userRefusals and ruleRefusals start the results of calls that the user, or a rule
 // of the client, kept from running.
@@ -12,6 +9,7 @@ var (
 		"The user doesn't want to", "The user rejected", "Error: The user rejected", "User rejected", "user rejected",
 		"rejected by user", "exec command rejected by user", "patch rejected by user",
 		"[Operation Cancelled] Reason: User d", "User did not allow tool call",
+		"This tool call was rejected by the user",
 	}
 	ruleRefusals = []string{
 		"Permission to use ", "Permission for this action", "Claude requested permissions",
@@ -31,14 +29,13 @@ func refusedByUser(words string) result {
 
 // refusalIn returns the remark that a result amounts to, if it is a refusal.
 func refusalIn(r result) (remark Event, ok bool) {
-	startsOutput := func(start string) bool { return strings.HasPrefix(r.output, start) }
 	hasRun := r.outcome == Passed || r.outcome == Running || r.exit != 0
 	switch {
 	case hasRun:
 		return Event{}, false
-	case slices.ContainsFunc(userRefusals, startsOutput):
+	case hasAnyPrefix(r.output, userRefusals):
 		return Event{Kind: Remark, Occasion: Refusal, Text: feedbackIn(r.output)}, true
-	case r.outcome == Refused, slices.ContainsFunc(ruleRefusals, startsOutput):
+	case r.outcome == Refused, hasAnyPrefix(r.output, ruleRefusals):
 		return Event{Kind: Remark, Occasion: Denial}, true
 	}
 	return Event{}, false
@@ -57,17 +54,23 @@ func feedbackIn(output string) string {
 }
 
 // emitRefused emits a call that was not run, and then its refusal. A question that
-// the user passed over without a word leaves nothing.
-func (s *stream) emitRefused(events []Event, refusal Event) {
+// the user passed over without a word leaves nothing, and an edit that a rule blocked has failed.
+func (s *stream) emitRefused(events []Event, refusal Event, output string) {
+	for _, e := range events {
+		switch {
+		case e.Kind == Command:
+			e.Outcome = Refused
+			s.emit(e)
+		case e.Kind == Edit && refusal.Occasion == Denial:
+			s.emit(failedChange(e, output))
+		}
+	}
+
 	call := events[len(events)-1]
 	switch {
-	case call.Kind == Command:
-		call.Outcome = Refused
-		s.emit(call)
-		refusal.Subject = call.Text
 	case call.Kind == Edit:
 		refusal.Subject = "edit " + call.Text
-	case call.Kind == Call:
+	case call.Kind == Command, call.Kind == Call:
 		refusal.Subject = call.Text
 	case call.Occasion == Approval:
 		refusal.Subject = "the agent's plan"

@@ -18,11 +18,14 @@ type stream struct {
 	now     time.Time
 	model   string
 	dir     string
+	branch  string
 	pending []pendingCall
 	// jobs are the calls that were left running, oldest first.
 	jobs []Event
 	// inSubagent is set while a subagent's record is read.
 	inSubagent bool
+	// hookReason is what a hook has said, and the client is about to log in the user's name.
+	hookReason string
 }
 
 // pendingCall is a tool call whose result has not been read yet.
@@ -83,6 +86,15 @@ func (s *stream) setDir(dir string) {
 	}
 	s.dir = strings.Clone(dir)
 	s.emit(Event{Kind: Moved, Text: s.dir})
+}
+
+// setBranch emits a Branch event if the name is a new one. Clients log "HEAD" where there is no branch.
+func (s *stream) setBranch(name string) {
+	if name == "" || name == "HEAD" || name == s.branch {
+		return
+	}
+	s.branch = strings.Clone(name)
+	s.emit(Event{Kind: Branch, Text: s.branch})
 }
 
 func (s *stream) emit(e Event) {
@@ -172,7 +184,7 @@ func (s *stream) emitCall(events []Event, r result) {
 		return
 	}
 	if refusal, ok := refusalIn(r); ok {
-		s.emitRefused(events, refusal)
+		s.emitRefused(events, refusal, r.output)
 		return
 	}
 	for _, e := range events {
@@ -200,10 +212,19 @@ func (s *stream) emitWithResult(e Event, r result) {
 		}
 		s.emit(e)
 	case r.outcome == Failed:
-		s.emit(r.fill(Event{Kind: Call, Time: e.Time, Text: strings.TrimSpace("rejected change " + e.Text)}))
+		s.emit(failedChange(e, r.output))
 	default:
 		s.emit(e)
 	}
+}
+
+// failedChange returns the Call that stands for an Edit or a Plan that was not made.
+func failedChange(e Event, failure string) Event {
+	text := "edit " + e.Text
+	if e.Kind == Plan {
+		text = "edit the task list"
+	}
+	return Event{Kind: Call, Time: e.Time, Text: text, Outcome: Failed, Output: failure, BySubagent: e.BySubagent}
 }
 
 func (r result) fill(e Event) Event {

@@ -129,6 +129,10 @@ func newVSCodeTurn(request gjson.Result) *vscodeTurn {
 			turn.set(field, 0, value)
 		}
 	}
+	// The editor writes the message of a turn that a notice or a button has started.
+	if request.Get("isSystemInitiated").Bool() || request.Get("confirmation").Str != "" {
+		turn.request = ""
+	}
 	return turn
 }
 
