@@ -11,7 +11,7 @@ type Verdict string
 // The verdicts, from best to worst.
 const (
 	Same       Verdict = "same"       // compared, and nothing has changed
-	Compatible Verdict = "compatible" // changed, but the notes still hold
+	Compatible Verdict = "compatible" // changed, but the work and the key files are intact
 	Unknown    Verdict = "unknown"    // something could not be compared
 	Diverged   Verdict = "diverged"   // the notes describe a state that is gone
 )
@@ -29,5 +29,6 @@ func newDrift(report *drift.Report) Drift {
 	return Drift{Verdict: Verdict(report.Verdict.String()), Findings: report.Findings}
 }
 
-// Trustworthy reports whether the notes are known to still hold.
+// Trustworthy reports whether the work and the key files were compared, and are intact. It does not
+// say that the notes are right.
 func (d Drift) Trustworthy() bool { return d.Verdict == Same || d.Verdict == Compatible }

@@ -96,7 +96,7 @@ func isMissing(f protocol.Finding) bool { return f.Is(codes.WorkLost) || f.Is(co
 func isGitFailure(f protocol.Finding) bool { return f.Is(codes.GitUnavailable) }
 
 // AddParentWork adds to a snapshot's report the work of its parent that it was written without, and that is
-// still missing. The snapshot's own notes hold all the same, so the verdict is at least compatible.
+// still missing. The snapshot's own work is not harmed by that, so these findings are compatible.
 func AddParentWork(ctx context.Context, s *session.Session, snap *catalog.Snapshot, report *drift.Report) error {
 	lacking := s.Catalog.Lacking(snap.ID)
 	if len(lacking) == 0 {

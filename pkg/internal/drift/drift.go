@@ -29,7 +29,7 @@ type Verdict int
 // The verdicts, from best to worst.
 const (
 	Same       Verdict = iota // compared, and nothing has changed
-	Compatible                // changed, but the notes still hold
+	Compatible                // changed, but the work and the key files are intact
 	Unknown                   // something could not be compared
 	Diverged                  // the notes describe a state that is gone
 )

@@ -111,7 +111,7 @@ func verdictMeaning(verdict string) string {
 	case "same":
 		return "Nothing has changed."
 	case "compatible":
-		return "There are changes, but the notes still hold."
+		return "The uncommitted work and the key files are intact; check the other changes against the notes."
 	case "unknown":
 		return "Not everything could be compared, so check the notes against the files."
 	case "diverged":
