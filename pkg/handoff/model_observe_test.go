@@ -32,6 +32,8 @@ type observation struct {
 	repos map[string]repoState
 	// work holds each file that differs from HEAD, whether or not git shows that.
 	work map[string]workFile
+	// unindexed are the files on the disk whose removal from the index is staged.
+	unindexed []string
 	// onlyInIndex says that git's index holds a version that is neither HEAD's
 	// nor the file's. There is then more content than the files show.
 	onlyInIndex bool
@@ -99,6 +101,9 @@ func (s *sequence) observeWork(o *observation, repo string) {
 		letters := record[:len("XY")] // one for the index and one for the working tree
 		name := record[len("XY "):]
 		add(name)
+		if full := path.Join(repo, name); letters == "D " && o.files[full].kind != "" {
+			o.unindexed = append(o.unindexed, full)
+		}
 		if stagedAndUnstaged := !strings.ContainsAny(letters, " ?"); stagedAndUnstaged && outsideStore(name) {
 			o.onlyInIndex = true
 		}

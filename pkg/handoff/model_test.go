@@ -185,7 +185,8 @@ func isUnchanged(then, now observation) bool {
 		return files
 	}
 	sameHead := func(a, b repoState) bool { return a.branch == b.branch && a.head == b.head }
-	return maps.Equal(relevant(then.files), relevant(now.files)) && maps.EqualFunc(then.repos, now.repos, sameHead)
+	return maps.Equal(relevant(then.files), relevant(now.files)) && maps.EqualFunc(then.repos, now.repos, sameHead) &&
+		slices.Equal(then.unindexed, now.unindexed)
 }
 
 // checkVerdict checks that there is no all-clear if work or a key file has changed, and that the

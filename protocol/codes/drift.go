@@ -13,12 +13,18 @@ const (
 	WorkUnplaceable Code = "work-unplaceable"
 	// WorkEdited means that uncommitted work was edited further, or moved.
 	WorkEdited Code = "work-edited"
+	// CommitsUndone means that a file has lost edits of the task's commits, as by a revert or in a merge.
+	CommitsUndone Code = "commits-undone"
+	// StashGone means that a stash that was there at the handoff was dropped or popped.
+	StashGone Code = "stash-gone"
 	// KeyFileDeleted means that a key file was deleted.
 	KeyFileDeleted Code = "key-file-deleted"
 	// KeyFileRenamed means that a key file was renamed.
 	KeyFileRenamed Code = "key-file-renamed"
 	// KeyFileChanged means that a key file was changed.
 	KeyFileChanged Code = "key-file-changed"
+	// KeyFileCreated means that a key file that was not there at the handoff is there now.
+	KeyFileCreated Code = "key-file-created"
 	// OperationInProgress means that a merge, a rebase or the like has begun and is not finished.
 	OperationInProgress Code = "operation-in-progress"
 	// OperationEnded means that a merge, a rebase or the like that was under way was given up.
@@ -31,7 +37,8 @@ const (
 	HistoryRewritten Code = "history-rewritten"
 	// CommitUnknown means that this clone lacks the recorded commit, or the history that leads to it.
 	CommitUnknown Code = "commit-unknown"
-	// WorkUnverified means that a part of the workspace has no fingerprint or cannot be read, so it cannot be compared.
+	// WorkUnverified means that a part of the workspace has no fingerprint, cannot be read or is past a limit, so it
+	// was not compared.
 	WorkUnverified Code = "work-unverified"
 	// GitUnrecorded means that the snapshot records no usable commit.
 	GitUnrecorded Code = "git-unrecorded"
@@ -43,6 +50,10 @@ const (
 	WorkCommitted Code = "work-committed"
 	// WorkUnstaged means that a rename of letter case alone is on the disk, where git does not see it.
 	WorkUnstaged Code = "work-unstaged"
+	// RemovalStaged means that a file was removed from git's index, and is still on the disk.
+	RemovalStaged Code = "removal-staged"
+	// LFSUnfetched means that a file is the Git LFS pointer to its content of the handoff, which was not fetched.
+	LFSUnfetched Code = "lfs-unfetched"
 	// CommitsAdded means that there are new commits.
 	CommitsAdded Code = "commits-added"
 	// HeadDetached means that HEAD is now detached.

@@ -4,6 +4,7 @@ package compare
 
 import (
 	"context"
+	"sync"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/drift"
@@ -21,6 +22,7 @@ func Drift(
 	ctx context.Context, s *session.Session, snap *catalog.Snapshot, outline *protocol.Outline,
 ) (*drift.Report, error) {
 	in := inputFor(s, snap)
+	in.Task = sync.OnceValue(func() drift.Task { return taskOf(s.Catalog, snap) })
 
 	// A body that was amended may name key files that the records lack.
 	hasPaths := len(outline.KeyFiles) > 0 || snap.Meta.Spec != ""

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
+	"github.com/handoff/handoff/pkg/internal/drift"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/session"
-	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -34,8 +34,8 @@ func CommitsSinceParent(ctx context.Context, s *session.Session, snap *catalog.S
 	}
 
 	for _, view := range s.Checkout.Survey(ctx).Views() {
-		from := revisionOf(parent.Meta, view)
-		to := revisionOf(snap.Meta, view)
+		from := drift.Described(parent.Meta, view).Revision()
+		to := drift.Described(snap.Meta, view).Revision()
 		if view.State == nil || from == "" || to == "" || strings.HasPrefix(from, to) || strings.HasPrefix(to, from) {
 			continue
 		}
@@ -49,18 +49,6 @@ func CommitsSinceParent(ctx context.Context, s *session.Session, snap *catalog.S
 		}
 	}
 	return commits
-}
-
-// revisionOf returns the commit that a frontmatter records for a repository, or "".
-func revisionOf(meta protocol.Meta, view *git.View) string {
-	if view.IsOwn() {
-		return meta.Git.Revision()
-	}
-	at := slices.IndexFunc(meta.Repos, func(r protocol.Repo) bool { return r.Path == view.Path })
-	if at < 0 {
-		return ""
-	}
-	return meta.Repos[at].Git().Revision()
 }
 
 // commitsBetween takes two hashes that may be abbreviated. It leaves out the commits of the store.

@@ -44,8 +44,9 @@ func Lacking(ctx context.Context, s *session.Session, parent *catalog.Snapshot, 
 
 	var lines []string
 	for _, f := range report.Findings {
-		// A stash may be dropped later, so the parent is kept for that too.
-		if f.Path != "" && (isMissing(f) || f.Is(codes.WorkStashed)) {
+		// A stash may be dropped later, and what was not compared may be lost, so the parent is kept for those too.
+		isInDoubt := f.Is(codes.WorkStashed) || (f.Is(codes.WorkUnverified) && isSavedIn(then, f.Path))
+		if f.Path != "" && (isMissing(f) || isInDoubt) {
 			lacking = append(lacking, work.Path(f.Path))
 		}
 		if f.Path != "" && isMissing(f) {
@@ -64,6 +65,9 @@ func Lacking(ctx context.Context, s *session.Session, parent *catalog.Snapshot, 
 func carriesOn(child *work.State, then work.File) bool {
 	now := child.Find(then.Name())
 	if now == nil || !now.Restorable() || then.OnlyStaged() || then.StagedMode != 0 {
+		return false
+	}
+	if then.WasUnindexed() && !now.WasUnindexed() {
 		return false
 	}
 	return now.Equal(then.Content) || (now.HasBytes() && !now.In(then.Base))
@@ -89,6 +93,11 @@ func compareWork(ctx context.Context, s *session.Session, parent *catalog.Snapsh
 	in := inputFor(s, parent)
 	in.NamesFiles = true
 	return run(ctx, s, in)
+}
+
+func isSavedIn(state *work.State, path string) bool {
+	file := state.Find(path)
+	return file != nil && file.Saved
 }
 
 func isMissing(f protocol.Finding) bool { return f.Is(codes.WorkLost) || f.Is(codes.WorkElsewhere) }

@@ -34,8 +34,8 @@ type workspaceComparison struct {
 	// workOutcomes has an entry for each file of the work: the code of the last
 	// finding on it, or "" if there is none.
 	workOutcomes map[string]codes.Code
-	// intact holds the files of the work that differ only by what new commits have brought.
-	intact map[string]bool
+	// intact holds the proof that a file of the work differs only by what new commits have brought.
+	intact map[string]proof
 	// comparedKeyFiles holds the paths of the key files that were compared by their fingerprints.
 	comparedKeyFiles map[string]bool
 
@@ -57,7 +57,7 @@ func newWorkspaceComparison(in Input) *workspaceComparison {
 		members:          MemberPaths(in.Meta, in.State),
 		share:            keyfiles.NewShare(in.Meta.Only, in.State),
 		workOutcomes:     map[string]codes.Code{},
-		intact:           map[string]bool{},
+		intact:           map[string]proof{},
 		comparedKeyFiles: map[string]bool{},
 		fingerprints:     map[string]work.Content{},
 		hashBudget:       work.MaxHashedBytes,
@@ -96,7 +96,9 @@ type comparison struct {
 
 	// rewritten and otherBranch are the findings that a proof may lower, if they were made.
 	rewritten, otherBranch *problem.Finding
-	// taskFilesChanged says that some work or key file is not known to be as it was.
+	// keptPatches is the proof that a rewritten history has the same changes.
+	keptPatches proof
+	// taskFilesChanged says that some work or key file has diverged.
 	taskFilesChanged bool
 	// gitFailed says that an error of git's has been reported.
 	gitFailed bool
@@ -107,6 +109,11 @@ type comparison struct {
 	renames                                  *renameSearch
 	branchOf                                 map[string]string
 	conversions                              map[string]git.Conversion
+	// searchWasCut says that a bound has kept some commit or stash out of those indexes.
+	searchWasCut bool
+	// start and onBase are what taskStart and buildsOnBase have found.
+	start  string
+	onBase map[string]bool
 }
 
 func (w *workspaceComparison) newComparison(view *git.View, described *protocol.Git) *comparison {
@@ -168,11 +175,12 @@ func (c *comparison) isClean(ctx context.Context, path string) bool {
 	return isTracked
 }
 
-// conversionOf says what git now does to a file of the work as it stores it. Only the first call asks git.
+// conversionOf says what git now does to a file of the work or a key file as it stores it. Only the first
+// call asks git.
 func (c *comparison) conversionOf(ctx context.Context, path string) git.Conversion {
 	if c.conversions == nil {
 		var err error
-		c.conversions, err = c.Survey.Conversions(ctx, work.Names(c.state.Work))
+		c.conversions, err = c.Survey.Conversions(ctx, work.Names(slices.Concat(c.state.Work, c.state.KeyFiles)))
 		c.reportGitError(err)
 	}
 	return c.conversions[path]

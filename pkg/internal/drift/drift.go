@@ -81,12 +81,24 @@ type Input struct {
 	// MovedTo is this workspace's path if that is not the recorded one, and else empty.
 	MovedTo string
 
+	// Task describes the snapshot's task, and is called only when that is needed. If it is nil, only the work
+	// and the key files are of interest, and neither the task's commits nor the stashes are compared.
+	Task func() Task
+
 	// Survey must have those of the handoff's members that are still there.
 	Survey *work.Survey
 	// Load returns saved content by its hash.
 	Load func(sum string) ([]byte, error)
 	// HasStagedCopy reports whether restore has already written a copy of a file's staged version.
 	HasStagedCopy func(work.File) bool
+}
+
+// Task is what a snapshot and its ancestors tell of their task.
+type Task struct {
+	// First is the frontmatter of the oldest ancestor. It is zero for a snapshot that has none.
+	First protocol.Meta
+	// SentBranches are the branches that one of the task's handoffs was sent to or from.
+	SentBranches []string
 }
 
 // Report is the outcome of a comparison.
@@ -151,10 +163,16 @@ func (c *comparison) compareFiles(ctx context.Context) {
 	if c.state != nil {
 		c.compareWork(ctx)
 		c.compareKeyFiles(ctx)
+		c.compareAwaitedKeyFiles(ctx)
 		c.compareSparseness(ctx)
 	} else if !errors.Is(c.gitErr, errMemberGone) {
 		c.compareWithoutRecords(ctx)
 	}
 	c.compareOtherFiles(ctx)
-	c.lowerOnProof(ctx)
+	c.compareIndex()
+	c.lowerRewritten(ctx)
+	if c.Task != nil {
+		c.compareTaskCommits(ctx)
+		c.compareStashes(ctx)
+	}
 }

@@ -22,23 +22,25 @@ const (
 func (c *comparison) placeElsewhere(ctx context.Context, file work.File) bool {
 	versions := c.versionsOnOtherBranches(ctx)
 	found, ok := versions.find(file.Name(), file.Content)
+	what := "they are safe "
 	if !ok {
 		found, ok = c.findWithAddedLines(ctx, file, versions)
+		what = "the lines that they added are "
 	}
 	if ok {
-		c.reportElsewhere(file, c.branchHolding(ctx, found.commit)+"in "+found.place)
+		c.reportElsewhere(file, what+c.branchHolding(ctx, found.commit)+"in "+found.place)
 		return true
 	}
 
 	if worktree := c.worktreeHolding(ctx, file); worktree != "" {
-		c.reportElsewhere(file, "in the worktree "+prose.Code(worktree))
+		c.reportElsewhere(file, "they are safe in the worktree "+prose.Code(worktree))
 		return true
 	}
 	return false
 }
 
-func (c *comparison) reportElsewhere(file work.File, place string) {
-	finding := c.addForWork(file, codes.WorkElsewhere, Diverged, "lacks its edits here; they are safe %s.", place)
+func (c *comparison) reportElsewhere(file work.File, where string) {
+	finding := c.addForWork(file, codes.WorkElsewhere, Diverged, "lacks its edits here; %s.", where)
 	if file.Restorable() {
 		finding.WithRemedy("Go on there, or bring them here with %s.", c.restoreCommand(file))
 	}

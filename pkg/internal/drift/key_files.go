@@ -52,7 +52,7 @@ func (w *workspaceComparison) addKeysOfBody(repos []*comparison) (unlisted []str
 func (c *comparison) compareKeyFiles(ctx context.Context) {
 	unchanged := c.Tree.Unchanged(c.state.KeyFiles)
 	for i, file := range c.state.KeyFiles {
-		// A path that did not exist at the handoff raises no alarm.
+		// compareOtherFiles and compareAwaitedKeyFiles cover a path that did not exist at the handoff.
 		if file.Kind == work.Absent {
 			continue
 		}
@@ -71,11 +71,35 @@ func (c *comparison) compareKeyFiles(ctx context.Context) {
 	}
 }
 
+// compareAwaitedKeyFiles reports the key files that have appeared unseen by git. compareKeyFiles must have run.
+func (c *comparison) compareAwaitedKeyFiles(ctx context.Context) {
+	for _, key := range c.State.Keys {
+		path := string(key)
+		if c.wasCompared(path) || c.repoOf(path) != c.view.Path || c.Tree.Look(path).Kind != work.Regular {
+			continue
+		}
+		_, isCommitted := c.committed[path]
+		isBlind := slices.ContainsFunc(c.blindSpots, func(spot work.BlindSpot) bool { return spot.Path == key })
+		if !isBlind && !isCommitted && !c.isUncommitted(path) && !c.isClean(ctx, path) {
+			c.reportKeyFileCreated(path)
+		}
+	}
+}
+
+// reportKeyFileCreated raises no alarm, as the notes cannot describe the content of a file that was not there.
+func (c *comparison) reportKeyFileCreated(path string) {
+	c.add(codes.KeyFileCreated, Compatible, "Key file %s was not there at the handoff, and is now.", prose.Code(path)).
+		In(path)
+}
+
 // compareKeyFileInWork handles a key file that is also work, and whose fingerprints are
 // not equal. It already has a finding as work, with the code outcome. If that says that
 // it was reverted, stashed or moved elsewhere, a second finding would add nothing.
 func (c *comparison) compareKeyFileInWork(ctx context.Context, file work.File, now work.Content, outcome codes.Code) {
 	if !knownToDiffer(file.Content, now) || c.wasCheckedOutAgain(ctx, file, now) {
+		return
+	}
+	if c.isSameLFSObject(file, now) || c.mayBeSameLFSObject(ctx, file, now) {
 		return
 	}
 	wasReverted := outcome == codes.WorkLost && now.Kind != work.Absent
@@ -95,7 +119,12 @@ func (c *comparison) compareKeyFileOutsideWork(ctx context.Context, file work.Fi
 		return
 	}
 
-	if !knownToDiffer(file.Content, now) {
+	if c.isSameLFSObject(file, now) {
+		c.reportUnfetched(file, now)
+		return
+	}
+
+	if !knownToDiffer(file.Content, now) || c.mayBeSameLFSObject(ctx, file, now) {
 		c.reportIncomparable(file, now)
 		return
 	}

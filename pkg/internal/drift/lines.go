@@ -57,7 +57,7 @@ type lineEdits struct {
 // false if the work added none, or if that cannot be told within the bounds.
 func (c *comparison) lineEditsOf(ctx context.Context, file work.File) (lineEdits, bool) {
 	c.lineComparisons++
-	if !file.Saved || file.Conversion != "" || file.Size > maxComparedBytes || c.lineComparisons > maxLineComparisons {
+	if !file.Saved || file.Conversion != "" || c.isPastLineBounds(file) {
 		return lineEdits{}, false
 	}
 
@@ -77,28 +77,36 @@ func (c *comparison) lineEditsOf(ctx context.Context, file work.File) (lineEdits
 	return edits, len(edits.added) > 0
 }
 
-// wasReplacedByCommit reports whether a file's newly committed version has come in
+// isPastLineBounds reports whether the last call of lineEditsOf, which was for this file, has met a bound.
+func (c *comparison) isPastLineBounds(file work.File) bool {
+	return file.Size > maxComparedBytes || c.lineComparisons > maxLineComparisons
+}
+
+// wasReplacedByCommit proves that a file's newly committed version has come in
 // place of the work, as after a reset to someone else's commit. Such a version has
 // none of the lines that the work added. Since the user may have rewritten those,
 // it must also come from elsewhere, have all the removed lines again, or change only other places.
-func (c *comparison) wasReplacedByCommit(ctx context.Context, file work.File) bool {
+func (c *comparison) wasReplacedByCommit(ctx context.Context, file work.File) proof {
 	path := file.Name()
 	edits, ok := c.lineEditsOf(ctx, file)
+	if c.isPastLineBounds(file) {
+		return untried
+	}
 	if !ok {
-		return false
+		return failed
 	}
 	data, err := c.Tree.Read(path)
 	if err != nil {
-		return false
+		return untried
 	}
 
 	now := linesOf(data)
 	if now.hasAny(edits.added) {
-		return false
+		return failed
 	}
 	removedAreBack := len(edits.removed) > 0 && now.hasAll(edits.removed)
 	_, changesOtherPlaces := patch.Merge(patch.AsCheckedOut(edits.base, edits.saved), data, edits.saved)
-	return removedAreBack || changesOtherPlaces || !c.mayHaveBeenCommittedHere(path)
+	return provedIf(removedAreBack || changesOtherPlaces || !c.mayHaveBeenCommittedHere(path))
 }
 
 // mayHaveBeenCommittedHere reports whether a new commit that changes path was made
@@ -129,6 +137,7 @@ func (c *comparison) findWithAddedLines(ctx context.Context, file work.File, ind
 		return version{}, false
 	}
 	edits, ok := c.lineEditsOf(ctx, file)
+	c.searchWasCut = c.searchWasCut || c.isPastLineBounds(file)
 	if !ok {
 		return version{}, false
 	}

@@ -51,13 +51,21 @@ func (w *workspaceComparison) split() []*comparison {
 	parts := []*comparison{w.newComparison(own, w.Meta.Git)}
 	for _, path := range w.members {
 		view := cmp.Or(w.Survey.Member(path), &git.View{Path: path, Err: errMemberGone})
-		var described *protocol.Git
-		if at := slices.IndexFunc(w.Meta.Repos, func(r protocol.Repo) bool { return r.Path == path }); at >= 0 {
-			described = w.Meta.Repos[at].Git()
-		}
-		parts = append(parts, w.newComparison(view, described))
+		parts = append(parts, w.newComparison(view, Described(w.Meta, view)))
 	}
 	return parts
+}
+
+// Described returns what a frontmatter records of a repository, or nil.
+func Described(meta protocol.Meta, view *git.View) *protocol.Git {
+	if view.IsOwn() {
+		return meta.Git
+	}
+	at := slices.IndexFunc(meta.Repos, func(r protocol.Repo) bool { return r.Path == view.Path })
+	if at < 0 {
+		return nil
+	}
+	return meta.Repos[at].Git()
 }
 
 // stateOf returns the part of the records that is about one repository, as if that were

@@ -26,10 +26,7 @@ func (c *comparison) compareOtherFiles(ctx context.Context) {
 			continue
 		}
 		c.report.Before[path] = Before{Object: then}
-
-		// As with fingerprints, a key file that did not exist at the handoff raises no alarm.
-		isKeyFile := then.ID != "" && c.keys.Covers(path)
-		c.reportOtherFile(ctx, path, then, isKeyFile)
+		c.reportOtherFile(ctx, path, then)
 	}
 }
 
@@ -79,11 +76,13 @@ func (c *comparison) isListedButUnchanged(path string, then git.Object) bool {
 }
 
 // reportOtherFile makes the finding, if one is due, on a file that differs from the base.
-func (c *comparison) reportOtherFile(ctx context.Context, path string, then git.Object, isKeyFile bool) {
+func (c *comparison) reportOtherFile(ctx context.Context, path string, then git.Object) {
+	isKeyFile := c.keys.Covers(path)
+
 	// Where there may have been work that is not on record, any change may be that work.
 	// Only a key file that has been committed since is then worth a finding.
 	if c.state == nil && c.mayHaveBeenDirty() {
-		if _, headChanged := c.committed[path]; headChanged && isKeyFile {
+		if _, headChanged := c.committed[path]; headChanged && isKeyFile && then.ID != "" {
 			c.reportKeyFile(ctx, path, " in a commit since, which may be the handoff's own work")
 		}
 		return
@@ -99,13 +98,16 @@ func (c *comparison) reportOtherFile(ctx context.Context, path string, then git.
 		return
 	}
 
-	if isKeyFile {
+	switch {
+	case isKeyFile && then.ID != "":
 		c.reportKeyFile(ctx, path, "")
-		return
-	}
-
-	// A committed change needs no finding beside the one on the commits.
-	if isUncommitted {
+	case isKeyFile && (entry.Nested || !c.isAbsent(path)):
+		c.reportKeyFileCreated(path)
+	case isKeyFile && isUncommitted:
+		c.add(codes.OtherFilesChanged, Compatible, "Key file %s is now in git, but not on the disk.",
+			prose.Code(path)).
+			In(path)
+	case isUncommitted: // a committed change needs no finding beside the one on the commits
 		c.add(codes.OtherFilesChanged, Compatible, "%s, which is neither the handoff's work nor a key file, %s.",
 			prose.Code(path), c.describeUncommitted(entry, then)).
 			In(path)

@@ -7,13 +7,12 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/patch"
-	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
 // This file proves that edits have survived a move of HEAD. Each proof is a three-way
-// merge, and where there is none, a finding stays as bad as it is.
+// merge. Where one fails, a finding stays as bad as it is, and where it is not tried, that is unknown.
 
 // The bounds on the proofs of one comparison, each of which costs a call of git.
 const (
@@ -22,8 +21,25 @@ const (
 	maxProofBytes  = 1 << 20
 )
 
-// trunkNames are the usual names of a branch that tasks are merged into.
-var trunkNames = []string{"main", "master", "trunk", "develop"}
+// proof is the outcome of an attempt to prove something. The least of several is that of them all, and
+// the greatest that of any one.
+type proof int
+
+const (
+	failed  proof = iota
+	untried       // it is past a bound, or git lacks what it needs
+	proved
+)
+
+func provedIf(holds bool) proof {
+	if holds {
+		return proved
+	}
+	return failed
+}
+
+// whyUntried completes a sentence that says what was not checked.
+const whyUntried = "was not checked, as it is past a limit or git lacks the content"
 
 // readObjects returns the content of files in git, of which an absent one is empty. It
 // reports false if one cannot be read within the bounds.
@@ -61,43 +77,53 @@ func mergedMode(from, to, onto git.Mode) git.Mode {
 	return to
 }
 
-// leadsTo reports whether applying an edit to the version onto gives the version result.
-func (c *comparison) leadsTo(ctx context.Context, edit git.Change, onto, result git.Object) bool {
+// leadsTo proves that applying an edit to the version onto gives the version result.
+func (c *comparison) leadsTo(ctx context.Context, edit git.Change, onto, result git.Object) proof {
 	if result == edit.To && (onto == edit.From || onto == edit.To) {
-		return true
+		return proved
 	}
-	if result.ID == "" || result.Mode != mergedMode(edit.From.Mode, edit.To.Mode, onto.Mode) {
-		return false
+	isSubmodule := edit.From.Mode == git.Submodule || edit.To.Mode == git.Submodule
+	if result.ID == "" || isSubmodule || result.Mode != mergedMode(edit.From.Mode, edit.To.Mode, onto.Mode) {
+		return failed
+	}
+	if result == edit.From {
+		return failed
 	}
 
 	texts, ok := c.readObjects(ctx, edit.From, onto, edit.To, result)
 	if !ok {
-		return false
+		return untried
 	}
 	merged, ok := patch.Merge(texts[0], texts[1], texts[2])
-	return ok && bytes.Equal(merged, texts[3])
+	return provedIf(ok && bytes.Equal(merged, texts[3]))
 }
 
-// editsAreIntact reports whether a file is now its saved work, merged with what new commits
+// editsAreIntact proves that a file is now its saved work, merged with what new commits
 // have brought and nothing else.
-func (c *comparison) editsAreIntact(ctx context.Context, file work.File, now work.Content) bool {
-	isMergeable := file.Saved && file.Kind == work.Regular && now.Kind == work.Regular && file.Conversion == ""
-	if !isMergeable || file.OnlyStaged() || len(c.newCommits) == 0 {
-		return false
+func (c *comparison) editsAreIntact(ctx context.Context, file work.File, now work.Content) proof {
+	isMergeable := file.Kind == work.Regular && now.Kind == work.Regular && file.Conversion == ""
+	if !isMergeable || file.OnlyStaged() || len(c.newCommits) == 0 || now.Is(file.Base) {
+		return failed
 	}
 	head := c.headVersion(ctx, file)
 	if head == file.Base || head.ID == "" || now.Mode() != mergedMode(file.Base.Mode, file.Mode(), head.Mode) {
-		return false
+		return failed
+	}
+	if max(file.Size, now.Size) > maxProofBytes {
+		return untried
+	}
+	if !file.Saved {
+		return failed
 	}
 
 	texts, ok := c.readObjects(ctx, file.Base, head)
 	saved, loadErr := c.Load(file.SHA256)
 	current, readErr := c.Tree.Read(file.Name())
 	if !ok || loadErr != nil || readErr != nil {
-		return false
+		return untried
 	}
 	merged, ok := patch.Merge(patch.AsCheckedOut(texts[0], saved), patch.AsCheckedOut(texts[1], saved), saved)
-	return ok && bytes.Equal(merged, current)
+	return provedIf(ok && bytes.Equal(merged, current))
 }
 
 // headVersion returns what HEAD has now of a file of the work.
@@ -115,119 +141,69 @@ func (c *comparison) headVersion(ctx context.Context, file work.File) git.Object
 	return objects[file.Name()]
 }
 
-// lowerOnProof makes the findings on a rewritten history and on another branch harmless,
-// if that can be proved. The files must have been compared.
-func (c *comparison) lowerOnProof(ctx context.Context) {
-	if c.rewritten != nil && !c.taskFilesChanged && c.keptEachPatch(ctx) {
+// lowerRewritten makes the finding on a rewritten history harmless, if that can be proved. The files must
+// have been compared.
+func (c *comparison) lowerRewritten(ctx context.Context) {
+	if c.rewritten == nil || c.taskFilesChanged {
+		return
+	}
+	base := git.Short(c.base)
+	c.keptPatches = c.keptEachPatch(ctx)
+	if c.keptPatches == proved {
 		*c.rewritten = *c.forRepo(codes.HistoryRewritten, Compatible,
 			"History was rebased or amended, and the changes are the same: %s is now part of %s under another id.",
-			git.Short(c.base), git.Short(c.status.Commit))
+			base, git.Short(c.status.Commit))
 	}
-	if c.otherBranch != nil && c.looksMerged(ctx) {
-		finding := c.forRepo(codes.BranchChanged, Compatible,
-			"Branch %s is checked out, and holds the commits and the work of %s: the task looks merged.",
-			prose.Code(c.status.Branch), prose.Code(c.recordedHead().branch))
-		*c.otherBranch = *finding.WithRemedy("If it is finished, run %s.", c.command("done"))
+	if c.keptPatches == untried {
+		*c.rewritten = *c.forRepo(codes.HistoryRewritten, Unknown,
+			"History was rebased or amended. Whether it has kept the changes of %s %s.", base, whyUntried).
+			WithRemedy("See %s.", c.view.Suggest("range-diff %s...HEAD", base))
 	}
 }
 
-// keptEachPatch reports whether each commit that HEAD has lost has a new one of its own
+// keptEachPatch proves that each commit that HEAD has lost has a new one of its own
 // that makes the same edits.
-func (c *comparison) keptEachPatch(ctx context.Context) bool {
+func (c *comparison) keptEachPatch(ctx context.Context) proof {
 	lost, err := c.view.Commits(ctx, c.status.Commit, c.base)
 	c.reportGitError(err)
 	if err != nil || len(lost) == git.MaxCommits {
-		return false
+		return untried
 	}
 
+	kept := proved
 	unmatched := slices.Clone(c.newCommits)
 	for _, old := range lost {
 		if old.StoreOnly {
 			continue
 		}
-		at := slices.IndexFunc(unmatched, func(commit git.Commit) bool { return c.isSamePatch(ctx, old, commit) })
-		if at < 0 {
-			return false
+		// The match may be among the commits that were not read.
+		found := failed
+		if len(c.newCommits) == git.MaxCommits {
+			found = untried
 		}
-		unmatched = slices.Delete(unmatched, at, at+1)
+		for at, commit := range unmatched {
+			found = max(found, c.isSamePatch(ctx, old, commit))
+			if found == proved {
+				unmatched = slices.Delete(unmatched, at, at+1)
+				break
+			}
+		}
+		if found == failed {
+			return failed
+		}
+		kept = min(kept, found)
 	}
-	return true
+	return kept
 }
 
-func (c *comparison) isSamePatch(ctx context.Context, old, commit git.Commit) bool {
-	samePath := func(a, b git.Change) bool { return a.Path == b.Path }
-	sameEdit := func(a, b git.Change) bool { return c.leadsTo(ctx, a, b.From, b.To) }
-
+func (c *comparison) isSamePatch(ctx context.Context, old, commit git.Commit) proof {
 	// What a merge has changed is not known.
-	return !old.IsMerge && !commit.IsMerge &&
-		slices.EqualFunc(old.Changes, commit.Changes, samePath) &&
-		slices.EqualFunc(old.Changes, commit.Changes, sameEdit)
-}
-
-// looksMerged reports whether the task has been merged or squashed into the current branch.
-// A branch that was only made from the task's holds all of it too, and does not count.
-func (c *comparison) looksMerged(ctx context.Context) bool {
-	hadWork, isCommitted := c.workIsCommitted()
-	if !isCommitted {
-		return false
+	samePath := func(a, b git.Change) bool { return a.Path == b.Path }
+	same := provedIf(!old.IsMerge() && !commit.IsMerge() && slices.EqualFunc(old.Changes, commit.Changes, samePath))
+	for i := 0; i < len(old.Changes) && same != failed; i++ {
+		same = min(same, c.leadsTo(ctx, old.Changes[i], commit.Changes[i].From, commit.Changes[i].To))
 	}
-	if c.ancestry == headLacksBase {
-		edits, isHeld := c.headHoldsEdits(ctx)
-		return isHeld && (edits > 0 || hadWork)
-	}
-	if c.ancestry != headHoldsBase || slices.Contains(trunkNames, c.recordedHead().branch) {
-		return false
-	}
-
-	merges, err := c.view.Repo.MergesInto(c.status.Branch, c.Meta.Created)
-	c.reportGitError(err)
-	if hadWork {
-		return len(merges) > 0 || slices.Contains(trunkNames, c.status.Branch)
-	}
-	return slices.ContainsFunc(merges[:min(len(merges), maxMergesAsked)], func(merge git.Move) bool {
-		return c.holds(ctx, merge.To, c.base) && !c.holds(ctx, merge.From, c.base)
-	})
-}
-
-// workIsCommitted reports whether HEAD is known to hold all of the task's uncommitted work.
-func (c *comparison) workIsCommitted() (hadWork, isCommitted bool) {
-	if c.state == nil {
-		return false, !c.mayHaveBeenDirty()
-	}
-	for _, file := range c.state.Work {
-		path := file.Name()
-		if c.isOutside(path) || file.Hidden {
-			continue
-		}
-		if c.isUncommitted(path) || (c.workOutcomes[path] != codes.WorkCommitted && !c.intact[path]) {
-			return true, false
-		}
-		hadWork = true
-	}
-	return hadWork, true
-}
-
-// headHoldsEdits reports whether HEAD's tree has all the edits of the commits that only the base
-// has, and counts the files of those. A file that was committed with its work has them.
-func (c *comparison) headHoldsEdits(ctx context.Context) (edits int, isHeld bool) {
-	if c.base == "" || c.status.Commit == "" {
-		return 0, false
-	}
-	fork, err := c.view.MergeBase(ctx, c.base, c.status.Commit)
-	c.reportGitError(err)
-	if fork == "" {
-		return 0, false
-	}
-	changes, err := c.view.Diff(ctx, fork, c.base)
-	c.reportGitError(err)
-
-	for _, edit := range changes {
-		since, differs := c.committed[edit.Path]
-		if differs && c.workOutcomes[edit.Path] != codes.WorkCommitted && !c.leadsTo(ctx, edit, since.To, since.To) {
-			return 0, false
-		}
-	}
-	return len(changes), err == nil
+	return same
 }
 
 // holds reports whether a commit is known to have another in its history.

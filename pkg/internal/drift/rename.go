@@ -32,6 +32,8 @@ type renameSearch struct {
 	// file that is also work is asked for twice, and must get the same answer.
 	results            map[string]string
 	similaritySearches int
+	// wasCut says that a bound has stopped some search.
+	wasCut bool
 }
 
 // renamedTo returns the new path of a file that has vanished. It returns "" if the
@@ -53,6 +55,9 @@ func (c *comparison) renamedTo(ctx context.Context, path string) string {
 	return newPath
 }
 
+// isRenameInDoubt reports whether a file has vanished, and may have a new name that renamedTo has missed.
+func (c *comparison) isRenameInDoubt(path string) bool { return c.isAbsent(path) && c.renames.wasCut }
+
 // findRenamed returns the new file that has the old content or, failing that, is most like it.
 func (c *comparison) findRenamed(ctx context.Context, old Before) string {
 	search := c.renames
@@ -67,6 +72,7 @@ func (c *comparison) findRenamed(ctx context.Context, old Before) string {
 
 	search.similaritySearches++
 	if search.similaritySearches > maxSimilaritySearches || len(search.candidates) > maxSimilarityCandidates {
+		search.wasCut = true
 		return ""
 	}
 	return c.mostSimilar(c.readBefore(ctx, old), search.candidates)

@@ -67,8 +67,8 @@ func (c *comparison) reportVanishedWork(ctx context.Context) {
 			WithRemedy("See %s.", c.view.Suggest("stash show -p '%s'", name))
 		return
 	}
-	c.addForRepo(codes.WorkLost, Diverged, "The tree is now clean, and no commit or stash holds the work. %s",
-		noCopySaved)
+	c.addForRepo(codes.WorkLost, Diverged,
+		"The tree is now clean, with no new edit in HEAD and no stash made on the recorded commit. %s", noCopySaved)
 }
 
 // reportIgnoredKeyFiles reports the key files that git neither tracks nor lists, and so cannot compare.

@@ -76,6 +76,7 @@ func (index versionIndex) find(path string, content work.Content) (found version
 func (c *comparison) versionsInNewCommits() versionIndex {
 	if c.inNewCommits == nil {
 		c.inNewCommits = indexCommits(c.newCommits)
+		c.searchWasCut = c.searchWasCut || len(c.newCommits) == git.MaxCommits
 	}
 	return c.inNewCommits
 }
@@ -87,6 +88,7 @@ func (c *comparison) versionsOnOtherBranches(ctx context.Context) versionIndex {
 		commits, err := c.view.Commits(ctx, c.status.Commit, git.AllBranches)
 		c.reportGitError(err)
 		c.onOtherBranches = indexCommits(commits)
+		c.searchWasCut = c.searchWasCut || len(commits) == git.MaxCommits
 	}
 	return c.onOtherBranches
 }
@@ -101,6 +103,7 @@ func (c *comparison) versionsInStashes(ctx context.Context) versionIndex {
 
 	stashes, err := c.view.Stashes(ctx)
 	c.reportGitError(err)
+	c.searchWasCut = c.searchWasCut || len(stashes) > maxStashes
 	for n, stash := range stashes[:min(len(stashes), maxStashes)] {
 		c.inStashes.add(c.stashChanges(ctx, stash), version{place: stashName(n)})
 	}
@@ -119,7 +122,7 @@ func (c *comparison) autostashChanges(ctx context.Context) []git.Change {
 }
 
 // stashChanges returns what a stash holds of the working tree, of the index and of
-// untracked files. Its index is read only if some of the work was in the index alone.
+// untracked files. Its index is read only if the stash or the work had edits in the index alone.
 func (c *comparison) stashChanges(ctx context.Context, stash git.Stash) []git.Change {
 	if len(stash.Parents) <= stashIndexParent {
 		return nil // `git stash` did not make this commit
@@ -127,7 +130,7 @@ func (c *comparison) stashChanges(ctx context.Context, stash git.Stash) []git.Ch
 	base := stash.Parents[stashBaseParent]
 
 	changes := c.diff(ctx, base, stash.ID)
-	if slices.ContainsFunc(c.state.Work, work.File.OnlyStaged) {
+	if len(changes) == 0 || slices.ContainsFunc(c.state.Work, work.File.OnlyStaged) {
 		changes = append(changes, c.diff(ctx, base, stash.Parents[stashIndexParent])...)
 	}
 	if len(stash.Parents) > stashUntrackedParent {

@@ -36,6 +36,7 @@ func (c *comparison) compareWork(ctx context.Context) {
 			c.compareChangedWork(ctx, file)
 		}
 		c.compareStagedMode(ctx, *file)
+		c.compareStagedRemoval(ctx, *file)
 	}
 	for _, r := range respellings {
 		c.compareRespelling(r)
@@ -60,7 +61,12 @@ func (c *comparison) compareChangedWork(ctx context.Context, file *work.File) {
 	}
 
 	now := c.currentVersion(*file)
-	if !knownToDiffer(file.Content, now) {
+	if c.isSameLFSObject(*file, now) {
+		c.traceIntactWork(ctx, *file)
+		c.reportUnfetched(*file, now)
+		return
+	}
+	if !knownToDiffer(file.Content, now) || c.mayBeSameLFSObject(ctx, *file, now) {
 		c.reportIncomparable(*file, now)
 		return
 	}
@@ -77,22 +83,6 @@ func (c *comparison) compareChangedWork(ctx context.Context, file *work.File) {
 func (c *comparison) isCommittedAsItWas(file work.File) bool {
 	change, headChanged := c.committed[file.Name()]
 	return headChanged && file.Is(change.To) && !c.isUncommitted(file.Name()) && !file.Conversion.MayEncrypt()
-}
-
-// compareStagedMode reports a change of mode that only the index held, and holds no longer.
-func (c *comparison) compareStagedMode(ctx context.Context, file work.File) {
-	if file.StagedMode == 0 || c.gitErr != nil {
-		return
-	}
-	entry, isUncommitted := c.status.Find(file.Name())
-	if !isUncommitted {
-		entry.Index = c.headVersion(ctx, file)
-	}
-	if entry.Index.Mode != file.StagedMode {
-		stage := c.view.Suggest("update-index %s -- %s", file.ChmodFlag(), prose.Arg(c.view.Local(file.Name())))
-		c.addForWork(file, codes.WorkLost, Diverged, "had a change of mode only in the index, which has lost it.").
-			WithRemedy("%s stages it again.", stage)
-	}
 }
 
 // traceIntactWork looks at a file that is as it was on the disk. It may have been
@@ -123,7 +113,8 @@ func (c *comparison) traceIntactWork(ctx context.Context, file work.File) {
 	}
 
 	// Without the base, git's silence on a file that differed from the base shows that it was committed.
-	if !c.baseKnown && c.state.Git != nil && !file.In(file.Base) {
+	// Git is also silent on one that it now ignores.
+	if !c.baseKnown && c.state.Git != nil && !file.In(file.Base) && !c.Survey.Ignores(path) {
 		c.reportCommitted(file, commit)
 	}
 }
@@ -182,7 +173,7 @@ func (c *comparison) addForWork(
 	c.workOutcomes[path] = code
 	what := fmt.Sprintf(format, args...)
 	if !c.isOutside(path) {
-		c.taskFilesChanged = c.taskFilesChanged || verdict > Compatible
+		c.taskFilesChanged = c.taskFilesChanged || verdict == Diverged
 		return c.add(code, verdict, "%s %s", prose.Code(path), what).In(path)
 	}
 
@@ -205,11 +196,17 @@ func (c *comparison) reportEdited(file work.File, what string) {
 	c.addForWork(file, codes.WorkEdited, Diverged, "%s.", what).WithRemedy("See %s.", c.command("diff", file.Name()))
 }
 
+// reportUnchecked reports work that new commits have changed, and of which a bound keeps more from being told.
+func (c *comparison) reportUnchecked(file work.File) {
+	c.addForWork(file, codes.WorkUnverified, Unknown, "was changed by new commits. Whether it keeps its edits %s.",
+		whyUntried).
+		WithRemedy("See %s.", c.command("diff", file.Name()))
+}
+
 // reportIntact reports work that differs only by what new commits have brought. That is
 // harmless, unless the notes describe the file.
 func (c *comparison) reportIntact(file work.File) {
 	path := file.Name()
-	c.intact[path] = true
 	verdict := Compatible
 	if c.keys.Covers(path) {
 		verdict = Diverged

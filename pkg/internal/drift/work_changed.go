@@ -11,11 +11,19 @@ import (
 // was. It looks in one place after another, and reports the first that has the work.
 func (c *comparison) traceChangedWork(ctx context.Context, file work.File, now work.Content) {
 	path := file.Name()
-	if c.editsAreIntact(ctx, file, now) {
+	c.intact[path] = c.editsAreIntact(ctx, file, now)
+	if c.intact[path] == proved {
 		c.reportIntact(file)
 		return
 	}
-	reverted := c.isReverted(ctx, file, now)
+	if c.intact[path] == untried {
+		if _, isStashed := c.versionsInStashes(ctx).find(path, file.Content); !isStashed {
+			c.reportUnchecked(file)
+			return
+		}
+	}
+	revertedProof := c.isReverted(ctx, file, now)
+	reverted := revertedProof == proved
 	change := c.describeChange(ctx, file, now, reverted)
 
 	// Without git there is nowhere to look.
@@ -52,11 +60,14 @@ func (c *comparison) traceChangedWork(ctx context.Context, file work.File, now w
 		return
 	}
 
-	if !reverted {
+	switch revertedProof {
+	case failed:
 		c.reportEdited(file, change)
-		return
+	case untried:
+		c.reportUnchecked(file)
+	case proved:
+		c.traceRevertedWork(ctx, file, change)
 	}
-	c.traceRevertedWork(ctx, file, change)
 }
 
 // traceRevertedWork looks in the costlier places, for work that would otherwise count as lost.
@@ -75,7 +86,8 @@ func (c *comparison) traceRevertedWork(ctx context.Context, file work.File, chan
 // reportNotFound reports reverted work that was found nowhere else.
 func (c *comparison) reportNotFound(file work.File, change string) {
 	// Content is found by its hash, and only with git's help.
-	wasSearchedFor := file.Known() && c.gitErr == nil && (file.Conversion == "" || file.Cleaned != "")
+	isRecognisable := file.Known() && (file.Conversion == "" || file.Cleaned != "")
+	wasSearchedFor := isRecognisable && !c.gitFailed && !c.searchWasCut
 
 	switch {
 	case file.Kind == work.Absent:
@@ -99,33 +111,33 @@ func (c *comparison) isInIndex(file work.File) bool {
 	return entry.Index != file.Base && file.In(entry.Index)
 }
 
-// isReverted reports whether a changed file has lost its work: it is gone, is back
+// isReverted proves that a changed file has lost its work: it is gone, is back
 // at the base's version, or was replaced. Otherwise it counts as edited further.
-func (c *comparison) isReverted(ctx context.Context, file work.File, now work.Content) bool {
+func (c *comparison) isReverted(ctx context.Context, file work.File, now work.Content) proof {
 	path := file.Name()
 	if now.Kind == work.Absent || now.Is(file.Base) {
-		return true
+		return proved
 	}
 	if c.isUncommitted(path) {
-		return false
+		return failed
 	}
 
 	change, headChanged := c.committed[path]
 	if !headChanged {
 		// Git's word counts for a file that it stores in another form.
-		return now.In(file.Base) || (c.conversionOf(ctx, path) != "" && c.isClean(ctx, path))
+		return provedIf(now.In(file.Base) || (c.conversionOf(ctx, path) != "" && c.isClean(ctx, path)))
 	}
 
 	// The file is as in HEAD, which has another version than the base. That can have
 	// grown out of the work only in a new commit that carries the handoff's history on.
 	continuesHandoff := c.status.Branch == c.state.Git.Branch || c.ancestry == headHoldsBase
 	if len(c.versionsInNewCommits()[path]) == 0 || !continuesHandoff {
-		return true
+		return proved
 	}
 
 	// If just the staged version was committed, the edits on top of it are gone.
 	if file.Staged != nil && file.Staged.In(change.To) {
-		return true
+		return proved
 	}
 	return c.wasReplacedByCommit(ctx, file)
 }
@@ -135,6 +147,8 @@ func (c *comparison) describeChange(ctx context.Context, file work.File, now wor
 	switch {
 	case now.Kind == work.Absent:
 		return "is gone"
+	case reverted && c.isUncommitted(file.Name()):
+		return "is back at the recorded commit's version"
 	case reverted:
 		return "is back at HEAD"
 	case file.Kind == work.Absent:

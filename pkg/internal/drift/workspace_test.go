@@ -80,6 +80,7 @@ func (w *workspace) input() drift.Input {
 	in := w.readNow()
 	in.Meta = protocol.Meta{Workspace: w.dir, Git: &protocol.Git{Branch: "main", Commit: w.base, Dirty: &dirty}}
 	in.State = &w.capture.State
+	in.Task = func() drift.Task { return drift.Task{} }
 	in.HasStagedCopy = func(work.File) bool { return false }
 	in.Load = func(sum string) ([]byte, error) {
 		if data, ok := w.capture.Data[sum]; ok {

@@ -193,8 +193,7 @@ func (e *embedded) StashBase(_ context.Context, id string) (string, error) {
 
 func (e *embedded) Stashes(context.Context) ([]Stash, error) {
 	return withStorage(e, func() ([]Stash, error) {
-		// The list of stashes is the reflog of refs/stash, which has the oldest first.
-		log, err := readReflog(filepath.Join(e.CommonDir, "logs", "refs", "stash"))
+		log, err := e.readStashLog()
 		if err != nil {
 			return nil, err
 		}

@@ -71,7 +71,9 @@ func (e *embedded) Commits(ctx context.Context, base, tip string) ([]Commit, err
 				return nil, err
 			}
 			described := e.newCommit(commit.Hash.String(), subjectOf(commit), changes)
-			described.IsMerge = len(commit.ParentHashes) > 1
+			for _, parent := range commit.ParentHashes {
+				described.Parents = append(described.Parents, parent.String())
+			}
 			commits = append(commits, described)
 		}
 		return commits, nil

@@ -94,11 +94,13 @@ type Change struct {
 type Commit struct {
 	ID, Subject string
 	Changes     []Change
-	// IsMerge says that it has several parents.
-	IsMerge bool
+	Parents     []string
 	// StoreOnly says that it changed files of the store and no others.
 	StoreOnly bool
 }
+
+// IsMerge reports whether the commit has several parents.
+func (c Commit) IsMerge() bool { return len(c.Parents) > 1 }
 
 // HandoffEmail is the address of the author and committer of the commits that this tool makes.
 const HandoffEmail = "handoff@handoff.invalid"

@@ -34,8 +34,12 @@ func (f Format) BlobID(data []byte) string { return f.ObjectID("blob", data) }
 
 // LFSPointerID returns the id of the pointer that Git LFS stores for content with this hash and size.
 func (f Format) LFSPointerID(sum string, size int64) string {
-	const pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n"
-	return f.BlobID(fmt.Appendf(nil, pointer, sum, size))
+	return f.BlobID(LFSPointer(sum, size))
+}
+
+// LFSPointer returns the text of that pointer.
+func LFSPointer(sum string, size int64) []byte {
+	return fmt.Appendf(nil, "version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n", sum, size)
 }
 
 // ObjectID is [Format.BlobID] for any kind of object.

@@ -60,6 +60,11 @@ func PathsOf(entries []Entry) []string {
 // GitLists reports whether `git status` shows the entry.
 func (e Entry) GitLists() bool { return !e.Hidden || e.Head != e.Index }
 
+// IsRemoved reports whether the index lacks a file that HEAD has, so that a commit would delete it.
+func (e Entry) IsRemoved() bool {
+	return e.Head.ID != "" && e.Index.ID == "" && !e.Unmerged && !e.Nested
+}
+
 // Unseen is a file or a folder that a status does not cover.
 type Unseen struct {
 	// Path is "." if git does not say which it is.

@@ -2,6 +2,7 @@ package git
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -82,7 +83,7 @@ func (r *Repo) parseLog(out string) []Commit {
 		id, parents, _ := strings.Cut(ids, " ")
 		changes, rest := parseChanges(records[1:])
 		commit := r.newCommit(id, subject, changes)
-		commit.IsMerge = strings.Contains(parents, " ")
+		commit.Parents = slices.Collect(strings.FieldsSeq(parents))
 		commits = append(commits, commit)
 		records = rest
 	}

@@ -79,6 +79,7 @@ func (s *Sending) branchState() *work.State {
 		}
 	}
 
+	state.SentTo = s.options.Branch
 	for i, spot := range state.Blind {
 		state.Blind[i].Path = work.Path(s.withoutPaths(string(spot.Path)))
 		state.Blind[i].Why = s.withoutPaths(spot.Why)

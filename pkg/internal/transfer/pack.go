@@ -164,6 +164,7 @@ func (p *packer) packWork(ctx context.Context) error {
 		return p.withholdExcluded(nil)
 	}
 
+	state.ForgetStashes()
 	p.dropOutsideShare()
 	if err := p.withholdExcluded(state.Work); err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -72,7 +73,7 @@ func Take(ctx context.Context, survey *Survey, options Options) (*Capture, error
 		save:   options.Save,
 	}
 	views := slices.DeleteFunc(survey.Views(), func(v *git.View) bool { return v.State == nil })
-	c.takeHeads(views)
+	c.takeHeads(ctx, views)
 	for _, place := range survey.Unseen() {
 		c.AddBlindSpot(place.Path, place.Why)
 	}
@@ -100,15 +101,28 @@ func (c *Capture) AddBlindSpot(path, why string) {
 	c.Blind = append(c.Blind, BlindSpot{Path: Path(path), Why: why})
 }
 
-func (c *Capture) takeHeads(views []*git.View) {
+func (c *Capture) takeHeads(ctx context.Context, views []*git.View) {
 	for _, view := range views {
 		switch {
 		case !view.IsOwn():
-			c.Repos = append(c.Repos, Member{Path: Path(view.Path), Head: HeadOf(view), Ignored: view.IsIgnored})
+			member := Member{Path: Path(view.Path), Head: c.headWithRefs(ctx, view), Ignored: view.IsIgnored}
+			c.Repos = append(c.Repos, member)
 		case !c.survey.IsPlain:
-			c.Git = new(HeadOf(view))
+			c.Git = new(c.headWithRefs(ctx, view))
 		}
 	}
+}
+
+// headWithRefs is [HeadOf] with the trunks and the stashes.
+func (c *Capture) headWithRefs(ctx context.Context, view *git.View) Head {
+	head := HeadOf(view)
+	var trunksErr, stashesErr error
+	head.Trunks, trunksErr = view.TrunkTips(ctx)
+	head.Stashes, stashesErr = view.StashMarks(ctx)
+	if err := cmp.Or(trunksErr, stashesErr); err != nil {
+		c.AddBlindSpot(view.Path, fmt.Sprintf("has branches or stashes that cannot be read (%v)", err))
+	}
+	return head
 }
 
 // entriesOf returns what the statuses list, apart from the members themselves.
@@ -206,6 +220,9 @@ func lookAtWork(tree *Tree, e git.Entry) File {
 	f := File{Path: Path(e.Path), Base: e.Head, Content: tree.Look(e.Path), Hidden: e.Hidden}
 	if !isAllowedName(e.Path) {
 		f.Kind = Special
+	}
+	if f.HasBytes() && e.Head.ID != "" {
+		f.Indexed = new(!e.IsRemoved())
 	}
 	// On Windows only the index knows that a file is executable.
 	if runtime.GOOS == "windows" && f.Kind == Regular && e.Index.Mode == git.Executable {

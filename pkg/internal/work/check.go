@@ -49,10 +49,24 @@ func (s *State) checkRepos() error {
 	}
 
 	for _, repo := range append([]Member{s.RepoOf("")}, s.Repos...) {
-		for _, id := range []string{repo.Commit, repo.Origin, repo.Autostash} {
-			if id != "" && !git.IsID(id) {
-				return fmt.Errorf("%s is not a commit id", prose.Code(id))
-			}
+		if err := repo.check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (h Head) check() error {
+	if len(h.Trunks) > git.MaxTrunkTips {
+		return fmt.Errorf("there are more than %d trunks", git.MaxTrunkTips)
+	}
+	ids := append([]string{h.Commit, h.Origin, h.Autostash}, h.Trunks...)
+	for _, stash := range h.Stashes {
+		ids = append(ids, stash.ID)
+	}
+	for _, id := range ids {
+		if id != "" && !git.IsID(id) {
+			return fmt.Errorf("%s is not a commit id", prose.Code(id))
 		}
 	}
 	return nil

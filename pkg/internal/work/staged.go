@@ -140,6 +140,9 @@ func contentOf(object git.Object) *Content {
 // OnlyStaged reports whether the index held the only copy of the file's work.
 func (f File) OnlyStaged() bool { return f.Staged != nil && (f.Kind == Absent || f.In(f.Base)) }
 
+// WasUnindexed reports whether the file's removal from the index was staged, while it stayed on the disk.
+func (f File) WasUnindexed() bool { return f.Indexed != nil && !*f.Indexed }
+
 // ChmodFlag returns the flag with which `git update-index` stages the file's mode again.
 func (f File) ChmodFlag() string {
 	if f.StagedMode == git.Executable {

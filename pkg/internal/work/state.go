@@ -38,6 +38,8 @@ type State struct {
 	Repos []Member `json:"repos,omitzero"`
 	// Folder is the workspace's path below the repository's top.
 	Folder Path `json:"folder,omitempty"`
+	// SentTo is the branch that the state was sent on. Only the fingerprints on that branch have it.
+	SentTo string `json:"sent_to,omitempty"`
 	// Work is what was uncommitted, and KeyFiles are the files that the body
 	// names; both are sorted by path.
 	Work     []File `json:"work"`
@@ -62,6 +64,10 @@ type Head struct {
 	Autostash string `json:"autostash,omitempty"`
 	// Sparse is a hash of the paths that a sparse checkout left out.
 	Sparse string `json:"sparse,omitempty"`
+	// Trunks are the commits of [git.View.TrunkTips]. What Commit has and they lack is the branch's own.
+	Trunks []string `json:"trunks,omitempty"`
+	// Stashes are those that the repository had, newest first. They do not travel.
+	Stashes []git.StashMark `json:"stashes,omitempty"`
 }
 
 // Member is a repository of the workspace.
@@ -82,6 +88,9 @@ type File struct {
 	Staged *Content `json:"staged,omitempty"`
 	// StagedMode is the index's mode, if that was changed and the file's own did not show it.
 	StagedMode git.Mode `json:"staged_mode,omitempty"`
+	// Indexed says whether the index had a file that both HEAD and the disk had: it is false after
+	// `git rm --cached`. It is nil for any other file, and in the states of earlier releases.
+	Indexed *bool `json:"indexed,omitempty"`
 	// Hidden says that `git status` did not show the edits. They often hold local passwords.
 	Hidden bool `json:"hidden,omitempty"`
 	// InAutostash says that Content was not on the disk, but put aside by a rebase or a merge.
@@ -233,6 +242,16 @@ func (s *State) RepoOf(name string) Member {
 		own.Head = *s.Git
 	}
 	return own
+}
+
+// ForgetStashes takes out the stashes, which no other clone has.
+func (s *State) ForgetStashes() {
+	if s.Git != nil {
+		s.Git.Stashes = nil
+	}
+	for i := range s.Repos {
+		s.Repos[i].Stashes = nil
+	}
 }
 
 // Contents returns the versions of the work that can be saved, for changing in place.
