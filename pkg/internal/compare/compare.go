@@ -22,6 +22,7 @@ func Drift(
 	ctx context.Context, s *session.Session, snap *catalog.Snapshot, outline *protocol.Outline,
 ) (*drift.Report, error) {
 	in := inputFor(s, snap)
+	in.WrittenKeys = keyfiles.Written(outline)
 	in.Task = sync.OnceValue(func() drift.Task { return taskOf(s.Catalog, snap) })
 
 	// A body that was amended may name key files that the records lack.
@@ -29,7 +30,7 @@ func Drift(
 	if hasPaths && (in.State == nil || s.Catalog.Amended(snap)) {
 		s.Checkout.PrefetchTracked(ctx)
 		in.ResolveKeys = func(gone []string) keyfiles.Found {
-			return keyfiles.AtPickup(ctx, s.Checkout, snap.Meta, keyfiles.Written(outline), gone)
+			return keyfiles.AtPickup(ctx, s.Checkout, snap.Meta, in.WrittenKeys, gone)
 		}
 	}
 	return run(ctx, s, in)

@@ -78,6 +78,8 @@ type Input struct {
 	// ResolveKeys resolves the key files that the body names, given the paths that commits have
 	// deleted since. It is nil if State lists them all.
 	ResolveKeys func(gone []string) keyfiles.Found
+	// WrittenKeys are the key files as the body writes them, also those that did not resolve to any path.
+	WrittenKeys []protocol.PathRef
 	// MovedTo is this workspace's path if that is not the recorded one, and else empty.
 	MovedTo string
 

@@ -3,10 +3,12 @@ package drift
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/keyfiles"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -84,6 +86,14 @@ func (c *comparison) compareAwaitedKeyFiles(ctx context.Context) {
 			c.reportKeyFileCreated(path)
 		}
 	}
+}
+
+// isWrittenAsKey reports whether the body lists a file by its path or the end of that. The name of one
+// that was still to be created may not have been taken for a file's.
+func (c *comparison) isWrittenAsKey(path string) bool {
+	return slices.ContainsFunc(c.WrittenKeys, func(key protocol.PathRef) bool {
+		return strings.HasSuffix("/"+path, "/"+strings.TrimPrefix(key.Path, "./"))
+	})
 }
 
 // reportKeyFileCreated raises no alarm, as the notes cannot describe the content of a file that was not there.

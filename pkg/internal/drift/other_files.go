@@ -77,7 +77,7 @@ func (c *comparison) isListedButUnchanged(path string, then git.Object) bool {
 
 // reportOtherFile makes the finding, if one is due, on a file that differs from the base.
 func (c *comparison) reportOtherFile(ctx context.Context, path string, then git.Object) {
-	isKeyFile := c.keys.Covers(path)
+	isKeyFile := c.keys.Covers(path) || (then.ID == "" && c.isWrittenAsKey(path))
 
 	// Where there may have been work that is not on record, any change may be that work.
 	// Only a key file that has been committed since is then worth a finding.
