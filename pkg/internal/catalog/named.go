@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -49,18 +48,13 @@ func (c *Catalog) liveOfTask(task string) (here, elsewhere []*store.Entry) {
 }
 
 // headOfTask returns the snapshot that a task's name stands for: a live one, of this
-// worktree and branch if there is one. Failing that, it is the live one that continues the task under
-// another name, or else the newest. It is nil if there is none.
+// worktree and branch if there is one, and else the newest. It is nil if there is none.
 func (c *Catalog) headOfTask(ctx context.Context, task string) *store.Entry {
 	here, elsewhere := c.liveOfTask(task)
 	if live := slices.Concat(c.preferBranch(ctx, here), elsewhere); len(live) > 0 {
 		return live[0]
 	}
-	newest := c.newestOfTask(task)
-	if newest == nil || !c.isUnarchived(newest) {
-		return newest
-	}
-	return cmp.Or(c.LiveOf(newest.ID), newest)
+	return c.newestOfTask(task)
 }
 
 // loadTask loads what the name of a known task stands for.

@@ -81,8 +81,10 @@ func (d *Draft) namedParent(ctx context.Context, tx *catalog.Tx) *store.Entry {
 	return parent
 }
 
+// warnOfFork is silent if the writer has named the parent, and starts a task of another name from it.
 func (d *Draft) warnOfFork(tx *catalog.Tx, parent *store.Entry) {
-	if successor := tx.Successor(parent); successor != nil && successor.Task == d.Meta.Task {
+	successor := tx.Successor(parent)
+	if successor != nil && (successor.Task == d.Meta.Task || d.options.Parent == "") {
 		d.warnings.Add(codes.Superseded,
 			"the parent was already continued by %s, so the task forks, and inherits nothing from that one",
 			successor.ID).

@@ -13,6 +13,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/digest"
 	"github.com/handoff/handoff/pkg/internal/identity"
+	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/transcript"
@@ -65,8 +66,14 @@ func (r *Recovery) inherit(facts *digest.Facts, parent *catalog.Snapshot) {
 	if parent.Meta.Provenance == identity.FromTranscript {
 		facts.Parent.Record = parent.Body
 	}
-	if inherited.Goal != nil && (outline.Goal == "" || facts.Parent.Record != "") {
-		facts.Parent.Goal = inherited.Goal.Text
+	if outline.Goal == "" || facts.Parent.Record != "" {
+		facts.Parent.Goal = inherited.GoalText()
+	}
+
+	// What is inherited is delivered with the body, and so takes from its room.
+	facts.Reserved += len(render.InheritedReport(inherited))
+	for _, item := range slices.Concat(outline.Constraints, outline.DeadEnds, outline.Decisions) {
+		facts.Reserved += len(item) + len(parent.ID)
 	}
 }
 

@@ -157,6 +157,7 @@ func (r *Recovery) draft(
 	r.warnOfSecrets(body)
 
 	r.Parent = options.Parent
+	options.Recovered = true
 	options.NoParent = options.Parent == ""
 	options.Recovered = true
 	if r.Draft, err = compose.NewDraft(r.Session, []byte(body), options); err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/checks"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/transcript"
+	"github.com/handoff/handoff/protocol"
 )
 
 // MaxBody bounds a body, and leaves an ordinary frontmatter room within 16 KiB.
@@ -99,7 +100,7 @@ func goalText(parentGoal string, turns []turn) (text string) {
 		text = leading("As before", prose.Ends(inline(parentGoal), 800)) + "\n\n"
 	}
 	if requests := lastRequests(turns); requests != nil {
-		text += "Last requests, in order:\n\n" + strings.Join(requests, "")
+		text += protocol.LastRequestsLine + "\n\n" + strings.Join(requests, "")
 	}
 	return cmp.Or(text, "Not known, as no request was found. Ask the user what the work is for.\n")
 }
@@ -131,7 +132,12 @@ func list(items []string, room int) (text string) {
 func (d *Digest) keyFiles(changes map[string]string) string {
 	const shownNames = 600
 	var items, unchanged, outside []string
-	name := func(path string) string { return code(path, 200) }
+	name := func(path string) string {
+		if strings.Contains(path, "**") { // which could be read as a label, even in code
+			return "File " + code(path, 200)
+		}
+		return code(path, 200)
+	}
 	for _, file := range d.editedFiles() {
 		switch state := changes[file.Path]; {
 		case !file.IsInside:

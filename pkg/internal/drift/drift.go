@@ -79,7 +79,7 @@ type Input struct {
 	// deleted since. It is nil if State lists them all.
 	ResolveKeys func(gone []string) keyfiles.Found
 	// WrittenKeys are the key files as the body writes them, also those that did not resolve to any path.
-	WrittenKeys []protocol.PathRef
+	WrittenKeys []keyfiles.Ref
 	// MovedTo is this workspace's path if that is not the recorded one, and else empty.
 	MovedTo string
 

@@ -8,7 +8,6 @@ import (
 	"github.com/handoff/handoff/pkg/internal/keyfiles"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/work"
-	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -91,7 +90,7 @@ func (c *comparison) compareAwaitedKeyFiles(ctx context.Context) {
 // isWrittenAsKey reports whether the body lists a file by its path or the end of that. The name of one
 // that was still to be created may not have been taken for a file's.
 func (c *comparison) isWrittenAsKey(path string) bool {
-	return slices.ContainsFunc(c.WrittenKeys, func(key protocol.PathRef) bool {
+	return slices.ContainsFunc(c.WrittenKeys, func(key keyfiles.Ref) bool {
 		return strings.HasSuffix("/"+path, "/"+strings.TrimPrefix(key.Path, "./"))
 	})
 }
