@@ -157,9 +157,9 @@ func (d *Draft) warnOfQuestionMarks() {
 	}
 
 	if marks >= fewestMarks && marks*lettersPerMark >= letters {
-		d.warnings.Add(codes.Encoding, "the body has question marks in place of letters, as after a pipe that is not UTF-8").
+		d.warnings.Add(codes.Encoding, "the body has question marks in place of letters").
 			In(d.options.File).
-			WithRemedy("save the notes in a file as UTF-8, and write that")
+			WithRemedy("a pipe may have lost them, so save the notes in a file as UTF-8 and write that")
 	}
 }
 

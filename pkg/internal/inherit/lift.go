@@ -9,7 +9,7 @@ import (
 	"github.com/handoff/handoff/protocol"
 )
 
-// maxLifts bounds the lifts of one snapshot.
+// maxLifts bounds the lifts of one snapshot, counting each quotation as one.
 const maxLifts = 100
 
 // The reasons for which a lift, or one of its quotations, ends nothing.
@@ -45,12 +45,14 @@ func (l *ledger) applyLifts(step Step) (lifted []Lifted, unmatched []Unmatched) 
 		}
 	}
 
-	for n, lift := range step.lifts {
-		if n == maxLifts {
+	count := 0
+	for _, lift := range step.lifts {
+		leading, after := cutLeadingQuotations(lift.Text)
+		if count += max(1, len(leading)); count > maxLifts {
 			lifter.refuse(lift.Text, errTooMany)
 			break
 		}
-		lifter.apply(lift)
+		lifter.apply(lift, leading, after)
 	}
 	return lifter.lifted, lifter.unmatched
 }
@@ -76,8 +78,8 @@ func (q quote) String() string { return `"` + q.text + `"` }
 
 func (q quote) mayEnd(i *item) bool { return !q.answered || i.kind == Question }
 
-func (l *lifter) apply(lift protocol.Lift) {
-	leading, after := cutLeadingQuotations(lift.Text)
+// apply takes a lift with the quotations that it starts with, and the text after them.
+func (l *lifter) apply(lift protocol.Lift, leading []string, after string) {
 	if len(leading) == 0 {
 		l.refuse(lift.Text, errNoQuotation)
 		return

@@ -231,5 +231,6 @@ func (c *cutter) notice(constraints, path string) string {
 		constraints += ". They still hold, so read them before you act. All that was cut: "
 	}
 	return fmt.Sprintf("\n[Cut to fit: %s%s. Read the rest in %s, and earlier handoffs' in the files beside it. "+
-		"`handoff pickup --full` prints everything.]\n", constraints, prose.Codes(c.cut), prose.Line(path, maxPathLength))
+		"`handoff pickup --full` prints everything.]\n",
+		constraints, prose.Codes(c.cut), prose.Line(path, maxPathLength))
 }

@@ -45,7 +45,8 @@ type splitter struct {
 	tagTopic topic
 
 	// topSections counts the headings of depth 1 that name a section.
-	topSections      int
+	topSections int
+	// firstStandsAbove is the result of [firstStandsAbove] for the body.
 	firstStandsAbove bool
 	sawHeading       bool
 	title            string

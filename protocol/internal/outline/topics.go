@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -59,20 +60,24 @@ func exactTopic(text string) (t topic, remark string, ok bool) {
 	}
 
 	bracket := strings.IndexAny(text, "(（[")
-	if bracket < 0 {
+	end := strings.LastIndexAny(text, ")）]")
+	if bracket < 0 || end < bracket || strings.ContainsFunc(text[end:], unicode.IsLetter) {
 		return topic{}, "", false
 	}
-	name := fold(text[:bracket])
-	inBrackets, isTranslation := topicsByName()[fold(text[bracket:])]
-	if t, ok := topicsByName()[name]; ok {
+	_, bracketBytes := utf8.DecodeRuneInString(text[bracket:])
+	name := text[:bracket]
+	remark = text[bracket+bracketBytes : end]
+
+	inBrackets, isTranslation := topicsByName()[fold(remark)]
+	if t, ok := topicsByName()[fold(name)]; ok {
 		if isTranslation && inBrackets.Name == t.Name && !inBrackets.forbids && !inBrackets.outOfScope {
 			return t, "", true
 		}
-		return t, strings.Trim(text[bracket:], "()（）[]"), true
+		return t, remark, true
 	}
 
 	// After a name in another script, the brackets may hold the English one.
-	isOtherScript := len(name) != utf8.RuneCountInString(name)
+	isOtherScript := strings.ContainsFunc(name, func(r rune) bool { return !isASCII(r) && unicode.IsLetter(r) })
 	if isOtherScript && isTranslation {
 		return inBrackets, "", true
 	}
