@@ -41,7 +41,7 @@ func claudeSlug(dir string) string {
 func claudeHeader(rec gjson.Result, log *Log) bool {
 	r := parseClaude(rec)
 	// Qwen Code's records are alike, but their messages have parts in place of content.
-	if !r.isMessage() || !r.message.Get("content").Exists() {
+	if !r.isMessage() || !r.message.get("content").Exists() {
 		return false
 	}
 
@@ -67,7 +67,8 @@ type claudeRecord struct {
 	parent        gjson.Result
 	logicalParent string
 
-	timestamp, message, attachment, toolUseResult gjson.Result
+	message                              fields
+	timestamp, attachment, toolUseResult gjson.Result
 
 	// planContent is the plan in the message that starts to carry it out.
 	planContent string
@@ -84,8 +85,9 @@ type claudeRecord struct {
 // come last, so looking each up would pass over the whole message every time.
 func parseClaude(rec gjson.Result) claudeRecord {
 	var r claudeRecord
-	rec.ForEach(func(key, value gjson.Result) bool {
-		switch key.Str {
+	for f := range eachField(rec) {
+		value := f.value()
+		switch f.key {
 		case "type":
 			r.kind = value.Str
 		case "cwd":
@@ -101,7 +103,7 @@ func parseClaude(rec gjson.Result) claudeRecord {
 		case "timestamp":
 			r.timestamp = value
 		case "message":
-			r.message = value
+			r.message = fieldsOf(value)
 		case "attachment":
 			r.attachment = value
 		case "toolUseResult":
@@ -121,8 +123,7 @@ func parseClaude(rec gjson.Result) claudeRecord {
 		case "isApiErrorMessage":
 			r.isAPIError = value.Bool()
 		}
-		return true
-	})
+	}
 	return r
 }
 
@@ -136,7 +137,7 @@ func claudeNode(rec gjson.Result) node {
 
 	hasNoParent := r.parent.Raw == "null" && r.logicalParent == ""
 	fromUser := r.kind == "user" && !r.injected && !r.isSummary
-	content := r.message.Get("content")
+	content := r.message.get("content")
 	return node{
 		id:     r.id,
 		parent: cmp.Or(r.parent.Str, r.logicalParent),

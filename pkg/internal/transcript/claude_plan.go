@@ -80,7 +80,7 @@ func claudeOpeningPlan(ctx context.Context, log Log) (claudePlan, time.Time) {
 		if r.kind == "assistant" {
 			break
 		}
-		if plan, ok := claudePlanIn(r, contentText(r.message.Get("content"))); ok {
+		if plan, ok := claudePlanIn(r, contentText(r.message.get("content"))); ok {
 			return plan, timeOf(r.timestamp)
 		}
 	}
@@ -102,7 +102,7 @@ func claudePlanEnd(ctx context.Context, log Log, approved time.Time) int64 {
 		}
 		rec, _ := l.record()
 		r := parseClaude(rec)
-		putsPlan := r.kind == "assistant" && r.message.Get(`content.#(name=="ExitPlanMode")`).Exists()
+		putsPlan := r.kind == "assistant" && r.message.get("content").Get(`#(name=="ExitPlanMode")`).Exists()
 		if putsPlan && !timeOf(r.timestamp).After(approved) {
 			return l.end
 		}

@@ -70,14 +70,15 @@ func (c *claudeReader) readSubagent(r claudeRecord) {
 
 // readToolParts starts the calls in a message, and finishes those that it has results of.
 func (c *claudeReader) readToolParts(r claudeRecord) {
-	for part := range elements(r.message.Get("content")) {
-		switch part.Get("type").Str {
+	for element := range elements(r.message.get("content")) {
+		part := fieldsOf(element)
+		switch part.get("type").Str {
 		case "tool_use":
-			events := claudeToolEvents(part.Get("name").Str, part.Get("input"))
+			events := claudeToolEvents(part.get("name").Str, part.get("input"))
 			for i := range events {
 				events[i].Dir = r.dir
 			}
-			c.out.startCall(part.Get("id").Str, events)
+			c.out.startCall(part.get("id").Str, events)
 		case "tool_result":
 			c.readToolResult(part, r.toolUseResult)
 		}
@@ -88,7 +89,7 @@ func (c *claudeReader) readToolParts(r claudeRecord) {
 // the results of tools.
 func (c *claudeReader) readUser(r claudeRecord) {
 	c.out.setTime(r.timestamp)
-	content := r.message.Get("content")
+	content := r.message.get("content")
 	if r.isSummary {
 		c.out.emitText(Summary, claudeSummary(contentText(content)))
 		return
@@ -182,14 +183,14 @@ func withoutSummaryIntro(text string) string {
 
 // readToolResult finishes the call that a part of a message answers. details is
 // what the client logs about the result beside what the model is shown.
-func (c *claudeReader) readToolResult(part, details gjson.Result) {
-	events := c.out.takeCall(part.Get("tool_use_id").Str)
+func (c *claudeReader) readToolResult(part fields, details gjson.Result) {
+	events := c.out.takeCall(part.get("tool_use_id").Str)
 	if len(events) == 0 {
 		return
 	}
 
 	call := &events[len(events)-1]
-	r := claudeResult(call, contentText(part.Get("content")), part.Get("is_error").Bool(), details)
+	r := claudeResult(call, contentText(part.get("content")), part.get("is_error").Bool(), details)
 
 	// A new task gets its id only in the result, and a plan may have been edited before its approval.
 	if call.Kind == Plan && call.Merge && len(call.Tasks) == 1 {
@@ -226,7 +227,7 @@ func claudeResult(call *Event, output string, failed bool, details gjson.Result)
 }
 
 func (c *claudeReader) readAssistant(rec gjson.Result, r claudeRecord) {
-	model := r.message.Get("model").Str
+	model := r.message.get("model").Str
 	if model == "<synthetic>" && !r.isAPIError {
 		return // the client wrote it in the model's name
 	}
@@ -234,7 +235,7 @@ func (c *claudeReader) readAssistant(rec gjson.Result, r claudeRecord) {
 	c.emitSlashCommand()
 
 	c.out.setTime(r.timestamp)
-	content := r.message.Get("content")
+	content := r.message.get("content")
 	text := contentText(content)
 	if r.isAPIError {
 		stop := Classify(rec.Get("error").Str, rec.Get("apiErrorStatus").String(), text)
@@ -245,10 +246,10 @@ func (c *claudeReader) readAssistant(rec gjson.Result, r claudeRecord) {
 	c.out.setModel(model)
 	c.out.setDir(r.dir)
 	c.out.setBranch(r.branch)
-	c.out.emitReply(text, r.message.Get("stop_reason").Str == "tool_use")
+	c.out.emitReply(text, r.message.get("stop_reason").Str == "tool_use")
 	c.readToolParts(r)
 
-	if usage := r.message.Get("usage"); usage.Exists() {
+	if usage := r.message.get("usage"); usage.Exists() {
 		tokens := usage.Get("input_tokens").Num +
 			usage.Get("cache_read_input_tokens").Num +
 			usage.Get("cache_creation_input_tokens").Num

@@ -143,10 +143,12 @@ func timeOfUUID(id string) (time.Time, bool) {
 	return time.UnixMilli(millis).UTC(), true
 }
 
-// codexHeader also takes the context of a turn, for a rollout whose first line is damaged.
+// codexHeader also takes the context of a turn, for a rollout whose first line is damaged, or
+// else one of the events that follow that.
 func codexHeader(rec gjson.Result, log *Log) bool {
 	if kind := rec.Get("type").Str; kind != "session_meta" && kind != "turn_context" {
-		return false
+		event := rec.Get("payload.type").Str
+		return kind == "event_msg" && (event == "item_completed" || event == "agent_message")
 	}
 
 	meta := rec.Get("payload")
@@ -170,7 +172,7 @@ func codexHeader(rec gjson.Result, log *Log) bool {
 
 // codexRewinds drops as many of the latest turns as each rollback names. A turn
 // starts with the user's message.
-func codexRewinds(lines iter.Seq[line], drop func(from, to int64)) {
+func codexRewinds(lines iter.Seq[line], drop func(from, to int64)) (forked int) {
 	// turnsToDrop are still to be found, and the next of them ends at the offset turnEnd.
 	var turnsToDrop, turnEnd int64
 
@@ -196,4 +198,5 @@ func codexRewinds(lines iter.Seq[line], drop func(from, to int64)) {
 			}
 		}
 	}
+	return 0
 }

@@ -35,52 +35,54 @@ type codexReader struct {
 }
 
 func (c *codexReader) read(rec gjson.Result) {
-	switch rec.Get("type").Str {
+	record := fieldsOf(rec)
+	payload := fieldsOf(record.get("payload"))
+	switch record.get("type").Str {
 	case "session_meta":
-		c.out.setBranch(rec.Get("payload.git.branch").Str)
+		c.out.setBranch(payload.get("git").Get("branch").Str)
 	case "inter_agent_communication":
-		c.out.setTime(rec.Get("timestamp"))
-		c.out.emitNotice(ByAgent, rec.Get("payload.content").Str)
+		c.out.setTime(record.get("timestamp"))
+		c.out.emitNotice(ByAgent, payload.get("content").Str)
 	case "turn_context":
-		c.out.setModel(rec.Get("payload.model").Str)
-		c.out.setDir(rec.Get("payload.cwd").Str)
+		c.out.setModel(payload.get("model").Str)
+		c.out.setDir(payload.get("cwd").Str)
 	case "compacted":
-		c.readCompaction(rec.Get("payload"))
+		c.readCompaction(payload)
 	case "event_msg":
-		c.out.setTime(rec.Get("timestamp"))
-		c.readEvent(rec.Get("payload"))
+		c.out.setTime(record.get("timestamp"))
+		c.readEvent(payload)
 	case "response_item":
-		c.out.setTime(rec.Get("timestamp"))
-		c.readResponseItem(rec.Get("payload"))
+		c.out.setTime(record.get("timestamp"))
+		c.readResponseItem(payload)
 	}
 }
 
-func (c *codexReader) readCompaction(payload gjson.Result) {
-	text := payload.Get("message").Str
+func (c *codexReader) readCompaction(payload fields) {
+	text := payload.get("message").Str
 	if strings.HasPrefix(text, "Another language model") {
 		_, text, _ = strings.Cut(text, "\n") // the first line only introduces the summary
 	}
 	c.out.emitText(Summary, text)
 }
 
-func (c *codexReader) readEvent(payload gjson.Result) {
-	switch payload.Get("type").Str {
+func (c *codexReader) readEvent(payload fields) {
+	switch payload.get("type").Str {
 	case "item_completed":
-		c.readItem(payload.Get("item"))
+		c.readItem(fieldsOf(payload.get("item")))
 	case "user_message":
 		c.reportsItems = false
-		c.readRequest(payload.Get("message").Str)
+		c.readRequest(payload.get("message").Str)
 	case "agent_message":
-		c.readReply(payload.Get("message").Str, payload.Get("phase").Str)
+		c.readReply(payload.get("message").Str, payload.get("phase").Str)
 	case "exec_command_end":
 		c.readCommandEnd(payload)
 	case "patch_apply_end":
-		c.out.takeCall(payload.Get("call_id").Str)
+		c.out.takeCall(payload.get("call_id").Str)
 		c.readChanges(payload)
 	case "thread_name_updated":
-		c.out.emitText(Title, payload.Get("thread_name").Str)
+		c.out.emitText(Title, payload.get("thread_name").Str)
 	case "thread_goal_updated":
-		c.readGoal(payload.Get("goal.objective").Str)
+		c.readGoal(payload.get("goal").Get("objective").Str)
 	case "token_count":
 		c.readUsage(payload)
 	default:
@@ -89,13 +91,13 @@ func (c *codexReader) readEvent(payload gjson.Result) {
 }
 
 // readTurnEvent reads the events that start and end a turn, and passes over any other.
-func (c *codexReader) readTurnEvent(payload gjson.Result) {
-	switch payload.Get("type").Str {
+func (c *codexReader) readTurnEvent(payload fields) {
+	switch payload.get("type").Str {
 	case "task_started":
 		c.inTurn = true
 	case "task_complete":
-		if failure := payload.Get("error"); failure.IsObject() {
-			c.readFailure(failure)
+		if failure := payload.get("error"); failure.IsObject() {
+			c.readFailure(fieldsOf(failure))
 		} else if c.inTurn {
 			c.endTurn(Replied, "")
 		}
@@ -143,11 +145,11 @@ func (c *codexReader) readRequest(text string) {
 }
 
 // readHookPrompts reads the reasons of the hooks that made the agent go on, if a message holds any.
-func (c *codexReader) readHookPrompts(message gjson.Result) {
-	if message.Get("role").Str != "user" {
+func (c *codexReader) readHookPrompts(message fields) {
+	if message.get("role").Str != "user" {
 		return
 	}
-	for part := range elements(message.Get("content")) {
+	for part := range elements(message.get("content")) {
 		if rest, ok := cutOpeningTag(part.Get("text").Str, "hook_prompt"); ok {
 			_, reason, _ := strings.Cut(strings.TrimSuffix(rest, "</hook_prompt>"), ">")
 			c.out.emitNotice(ByHook, html.UnescapeString(reason))
@@ -155,32 +157,32 @@ func (c *codexReader) readHookPrompts(message gjson.Result) {
 	}
 }
 
-func (c *codexReader) readFailure(failure gjson.Result) {
-	message := failure.Get("message").Str
-	c.endTurn(Classify(failure.Get("codex_error_info").String(), message), message)
+func (c *codexReader) readFailure(failure fields) {
+	message := failure.get("message").Str
+	c.endTurn(Classify(failure.get("codex_error_info").String(), message), message)
 }
 
-func (c *codexReader) readUsage(payload gjson.Result) {
+func (c *codexReader) readUsage(payload fields) {
 	usedPercent := max(
-		payload.Get("rate_limits.primary.used_percent").Num,
-		payload.Get("rate_limits.secondary.used_percent").Num,
+		payload.get("rate_limits").Get("primary.used_percent").Num,
+		payload.get("rate_limits").Get("secondary.used_percent").Num,
 	)
 	usage := Event{Kind: Usage, Quota: usedPercent / 100}
-	if contextSize := payload.Get("info.model_context_window").Num; contextSize > 0 {
-		usage.Context = payload.Get("info.last_token_usage.total_tokens").Num / contextSize
+	if contextSize := payload.get("info").Get("model_context_window").Num; contextSize > 0 {
+		usage.Context = payload.get("info").Get("last_token_usage.total_tokens").Num / contextSize
 	}
 	c.out.emit(usage)
 }
 
-func (c *codexReader) readItem(item gjson.Result) {
-	switch item.Get("type").Str {
+func (c *codexReader) readItem(item fields) {
+	switch item.get("type").Str {
 	case "UserMessage":
 		c.reportsItems = true
-		c.readRequest(contentText(item.Get("content")))
+		c.readRequest(contentText(item.get("content")))
 	case "AgentMessage":
-		c.readReply(contentText(item.Get("content")), item.Get("phase").Str)
+		c.readReply(contentText(item.get("content")), item.get("phase").Str)
 	case "Plan":
-		c.plan = strings.Clone(item.Get("text").Str)
+		c.plan = strings.Clone(item.get("text").Str)
 		c.out.emitReply(c.plan, false)
 	case "CommandExecution":
 		c.reportsItems = true
@@ -189,41 +191,41 @@ func (c *codexReader) readItem(item gjson.Result) {
 		c.reportsItems = true
 		c.readChanges(item)
 	case "McpToolCall":
-		r := result{output: contentText(item.Get("result.content"))}
-		if item.Get("status").Str == "failed" {
+		r := result{output: contentText(item.get("result").Get("content"))}
+		if item.get("status").Str == "failed" {
 			r.outcome = Failed
 		}
-		c.out.emitCall(toolEvents(item.Get("tool").Str, item.Get("arguments")), r)
+		c.out.emitCall(toolEvents(item.get("tool").Str, item.get("arguments")), r)
 	}
 }
 
-func (c *codexReader) readCommandItem(item gjson.Result) {
+func (c *codexReader) readCommandItem(item fields) {
 	c.out.discardCalls() // the item takes the place of the call that ran the command
 
 	r := codexCommandResult(item)
-	if c.out.finishJob(item.Get("process_id").Str, r) {
+	if c.out.finishJob(item.get("process_id").Str, r) {
 		return
 	}
-	dir := item.Get("cwd").Str
+	dir := item.get("cwd").Str
 	if address, err := url.Parse(dir); err == nil && address.Scheme == "file" {
 		dir = address.Path
 	}
-	c.out.emitCall(commandEvents(commandLine(item.Get("command")), dir), r)
+	c.out.emitCall(commandEvents(commandLine(item.get("command")), dir), r)
 }
 
 // readCommandEnd reads an event that comes before the output of its call, or long after it.
-func (c *codexReader) readCommandEnd(payload gjson.Result) {
+func (c *codexReader) readCommandEnd(payload fields) {
 	r := codexCommandResult(payload)
-	if !c.out.finishJob(payload.Get("process_id").Str, r) {
-		c.out.finishCall(payload.Get("call_id").Str, r)
+	if !c.out.finishJob(payload.get("process_id").Str, r) {
+		c.out.finishCall(payload.get("call_id").Str, r)
 	}
 }
 
-func codexCommandResult(command gjson.Result) result {
-	output := command.Get("aggregated_output").Str
-	code := command.Get("exit_code")
+func codexCommandResult(command fields) result {
+	output := command.get("aggregated_output").Str
+	code := command.get("exit_code")
 	switch {
-	case command.Get("status").Str == "declined":
+	case command.get("status").Str == "declined":
 		return codexDeclined(output)
 	case code.Type == gjson.Number:
 		return exited(int(code.Int()), output)
@@ -239,11 +241,11 @@ func codexDeclined(reason string) result {
 	return result{outcome: Refused, output: reason}
 }
 
-func (c *codexReader) readChanges(patch gjson.Result) {
+func (c *codexReader) readChanges(patch fields) {
 	c.patch = pendingCall{}
 
 	var edits []Event
-	patch.Get("changes").ForEach(func(path, change gjson.Result) bool {
+	patch.get("changes").ForEach(func(path, change gjson.Result) bool {
 		edits = append(edits, Event{Kind: Edit, Text: path.Str})
 		if newPath := change.Get("move_path").Str; newPath != "" {
 			edits = append(edits, Event{Kind: Edit, Text: newPath})
@@ -251,11 +253,11 @@ func (c *codexReader) readChanges(patch gjson.Result) {
 		return len(edits) < maxItems
 	})
 
-	failure := patch.Get("stderr").Str
-	switch status := patch.Get("status").Str; {
+	failure := patch.get("stderr").Str
+	switch status := patch.get("status").Str; {
 	case status == "declined":
 		c.out.emitCall(edits, codexDeclined(failure))
-	case status == "failed", patch.Get("success").Type == gjson.False:
+	case status == "failed", patch.get("success").Type == gjson.False:
 		c.out.emitCall(edits, result{outcome: Failed, output: failure})
 	default:
 		c.out.emitCall(edits, result{})
@@ -263,25 +265,25 @@ func (c *codexReader) readChanges(patch gjson.Result) {
 }
 
 // readResponseItem reads a tool call, its output or a hook's words, and passes over all else.
-func (c *codexReader) readResponseItem(payload gjson.Result) {
-	id := payload.Get("call_id").Str
-	name := payload.Get("name").Str
+func (c *codexReader) readResponseItem(payload fields) {
+	id := payload.get("call_id").Str
+	name := payload.get("name").Str
 
-	switch payload.Get("type").Str {
+	switch payload.get("type").Str {
 	case "message":
 		c.readHookPrompts(payload)
 	case "function_call":
-		c.startCall(id, toolEvents(name, gjson.Parse(payload.Get("arguments").Str)))
+		c.startCall(id, toolEvents(name, gjson.Parse(payload.get("arguments").Str)))
 	case "custom_tool_call":
 		if name == "exec" {
-			script := payload.Get("input").Str
+			script := payload.get("input").Str
 			c.patch = pendingCall{id: id, events: codexScriptEdits(script)}
 			c.startCall(id, codexScriptEvents(script))
 			return
 		}
-		c.startCall(id, toolEvents(name, payload.Get("input")))
+		c.startCall(id, toolEvents(name, payload.get("input")))
 	case "function_call_output", "custom_tool_call_output":
-		c.readOutput(id, contentText(payload.Get("output")))
+		c.readOutput(id, contentText(payload.get("output")))
 	}
 }
 

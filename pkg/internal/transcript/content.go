@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"iter"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -15,16 +14,6 @@ func firstField(object gjson.Result, keys ...string) gjson.Result {
 		}
 	}
 	return gjson.Result{}
-}
-
-// elements yields the elements of an array without holding them all. It yields
-// nothing for any other value.
-func elements(array gjson.Result) iter.Seq[gjson.Result] {
-	return func(yield func(gjson.Result) bool) {
-		if array.IsArray() {
-			array.ForEach(func(_, value gjson.Result) bool { return yield(value) })
-		}
-	}
 }
 
 // joinTexts joins the texts of an array's elements, leaving out empty ones and
@@ -48,11 +37,12 @@ func contentText(content gjson.Result) string {
 	if content.Type == gjson.String {
 		return content.Str
 	}
-	return joinTexts(content, "\n", func(part gjson.Result) string {
-		if part.Get("thought").Bool() {
+	return joinTexts(content, "\n", func(element gjson.Result) string {
+		part := fieldsOf(element)
+		if part.get("thought").Bool() {
 			return ""
 		}
-		return part.Get("text").Str
+		return part.get("text").Str
 	})
 }
 

@@ -88,10 +88,12 @@ func (f format) openInDatabase(ctx context.Context, scope Scope, id string) (Log
 	var failure error
 	for _, candidate := range f.candidates(home, f.patterns) {
 		logs, err := f.listDatabase(ctx, candidate.Path, id)
-		if len(logs) > 0 && scope.Holds(logs[0].Dir) {
-			return logs[0], nil
-		}
 		failure = errors.Join(failure, err)
+		for _, log := range logs {
+			if isOurs, err := scope.admits(ctx, log); isOurs || err != nil {
+				return log, err
+			}
+		}
 	}
 	if failure != nil {
 		return Log{}, failure
@@ -114,8 +116,13 @@ func newestInDatabase(ctx context.Context, scope Scope, file string) (Log, error
 		}
 
 		slices.SortStableFunc(logs, newestFirst)
-		if at := slices.IndexFunc(logs, func(log Log) bool { return scope.Holds(log.Dir) }); at >= 0 || len(logs) == 1 {
-			return logs[max(at, 0)], nil
+		if len(logs) == 1 {
+			return logs[0], nil
+		}
+		for _, log := range logs {
+			if isOurs, err := scope.admits(ctx, log); isOurs || err != nil {
+				return log, err
+			}
 		}
 		return Log{}, fmt.Errorf("%s holds no conversation of this workspace", file)
 	}

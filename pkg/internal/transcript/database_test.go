@@ -64,13 +64,39 @@ func TestADatabaseIsReadWholeWhileItsClientHasItOpen(t *testing.T) {
 	}
 }
 
+func TestAConversationFromAboveIsFoundInADatabase(t *testing.T) {
+	const script = `
+		CREATE TABLE session (id, parent_id, directory, title, version, revert, time_updated);
+		CREATE TABLE message (id, session_id, time_created, time_updated, data);
+		CREATE TABLE part (id, message_id, data);
+		INSERT INTO session VALUES ('app', NULL, '%[1]s', '', '1', NULL, 1), ('lib', NULL, '%[1]s', '', '1', NULL, 2);
+		INSERT INTO message SELECT id, id, 1, 1, '{"role":"assistant"}' FROM session;
+		INSERT INTO part SELECT id, id, '{"type":"patch","files":["' || id || '/a.go"]}' FROM session;`
+	above := testenv.Dir(t)
+	scope := Scope{Root: filepath.Join(above, "app")}
+	testenv.Write(t, scope.Root, "a.go", "")
+	file := filepath.Join(testenv.Home(t), ".local/share/opencode/opencode.db")
+	testenv.Database(t, file, fmt.Sprintf(script, above))
+
+	if got := readFound(t, scope.Root); got != "opencode:app\nedit \"app/a.go\"\n" {
+		t.Errorf("got %s", got)
+	}
+	if _, err := OpenUntrusted(t.Context(), scope, "opencode:app"); err != nil {
+		t.Error(err)
+	}
+	if _, err := OpenUntrusted(t.Context(), scope, "opencode:lib"); !errors.Is(err, ErrForeign) {
+		t.Errorf("one that edited another project: %v", err)
+	}
+}
+
 func TestCursorsDatabase(t *testing.T) {
 	const script = `
 		CREATE TABLE cursorDiskKV (key TEXT UNIQUE, value BLOB);
 		INSERT INTO cursorDiskKV VALUES
 			('composerData:c', json_object('workspaceIdentifier', json_object('uri', json_object('fsPath', '%s')),
-				'fullConversationHeadersOnly', json('[{"bubbleId":"z"},{"bubbleId":"a"}]'))),
+				'fullConversationHeadersOnly', json('[{"bubbleId":"z"},{"bubbleId":"own"},{"bubbleId":"a"}]'))),
 			('bubbleId:c:z', '{"type":1,"text":"Fix the sum"}'),
+			('bubbleId:c:own', '{"type":1,"text":"A job has ended","isSimulatedMsg":true}'),
 			('bubbleId:c:undone', '{"type":1,"text":"Taken back"}'),
 			('bubbleId:c:a', json_object('type', 2, 'toolFormerData', json_object('name', 'run_terminal_cmd',
 				'rawArgs', '{"command":"go test"}', 'result', '{"output":"FAIL","exitCodeV2":1}')));`

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -18,11 +19,18 @@ func droid() format {
 	}
 }
 
+// droidHeader also takes the first message, for a log whose first line is damaged. Unlike
+// one of pi's, that names no parent and has no time inside.
 func droidHeader(rec gjson.Result, log *Log) bool {
-	if rec.Get("type").Str != "session_start" {
+	switch kind := rec.Get("type").Str; {
+	case kind == "session_start":
+		log.ID = rec.Get("id").Str
+	case kind == "message" && rec.Get("message.role").Exists() &&
+		!firstField(rec, "parentId", "message.timestamp").Exists():
+		log.ID = strings.TrimSuffix(filepath.Base(log.Path), ".jsonl")
+	default:
 		return false
 	}
-	log.ID = rec.Get("id").Str
 	log.Dir = rec.Get("cwd").Str
 	log.subagent = rec.Get("callingSessionId").Str != ""
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
@@ -81,9 +80,10 @@ var documentStarts = []string{`{"info":`, `{"version":`, `{"requesterUsername":`
 
 // isDocument recognises one JSON object or list that holds a whole conversation.
 func isDocument(start []byte) bool {
-	firstLine, _, _ := strings.Cut(trim(string(start)), "\n")
-	starts := func(prefix string) bool { return strings.HasPrefix(firstLine, prefix) }
-	return trim(firstLine) == "{" || trim(firstLine) == "[" || slices.ContainsFunc(documentStarts, starts)
+	firstLine, rest, _ := strings.Cut(trim(string(start)), "\n")
+	// A brace before a record is what is left of a torn one.
+	opensObject := trim(firstLine) == "{" && !strings.HasPrefix(rest, "{")
+	return opensObject || trim(firstLine) == "[" || hasAnyPrefix(firstLine, documentStarts)
 }
 
 // convert copies a log to a temporary file as UTF-8 with a record on each line.

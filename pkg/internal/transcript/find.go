@@ -152,7 +152,7 @@ func (f format) candidates(home string, patterns []string) []Log {
 	return candidates
 }
 
-// lookInto opens a candidate. A database gives the workspace's conversations in it as further
+// lookInto opens a candidate. A database gives the conversations that may be the workspace's as further
 // candidates. Any other gives itself, with the time of its last event, if it is the workspace's.
 func lookInto(ctx context.Context, scope Scope, candidate Log) (inside, logs []Log, err error) {
 	f, _ := candidate.findFormat()
@@ -162,12 +162,16 @@ func lookInto(ctx context.Context, scope Scope, candidate Log) (inside, logs []L
 		log, err = identify(ctx, scope.Root, candidate.Path, f)
 	case candidate.database == "":
 		inside, err = f.listDatabase(ctx, candidate.Path, "")
-		return slices.DeleteFunc(inside, func(log Log) bool { return !scope.Holds(log.Dir) }), nil, err
+		isElsewhere := func(log Log) bool { return !scope.Holds(log.Dir) && !scope.isAbove(log.Dir) }
+		return slices.DeleteFunc(inside, isElsewhere), nil, err
 	}
 	if errors.Is(err, ErrUnknownFormat) {
 		return nil, nil, nil
 	}
-	if err != nil || log.subagent || log.hasBetterCopy || !scope.admits(ctx, log) {
+	if err != nil || log.subagent || log.hasBetterCopy {
+		return nil, nil, err
+	}
+	if isOurs, err := scope.admits(ctx, log); !isOurs || err != nil {
 		return nil, nil, err
 	}
 

@@ -91,7 +91,7 @@ func geminiDir(header gjson.Result, path, root string) string {
 
 // geminiRewinds drops everything from the first copy of the message that a
 // $rewindTo record names, up to that record.
-func geminiRewinds(lines iter.Seq[line], drop func(from, to int64)) {
+func geminiRewinds(lines iter.Seq[line], drop func(from, to int64)) (forked int) {
 	var (
 		// target is the id of the message that is looked for, if any.
 		target      string
@@ -121,6 +121,7 @@ func geminiRewinds(lines iter.Seq[line], drop func(from, to int64)) {
 			end = l.end
 		}
 	}
+	return 0
 }
 
 type geminiReader struct {

@@ -49,7 +49,7 @@ func kimiSubagentLogs(_ context.Context, log Log) []string {
 }
 
 // kimiRewinds drops the turns that each record of an undo counts.
-func kimiRewinds(lines iter.Seq[line], drop func(from, to int64)) {
+func kimiRewinds(lines iter.Seq[line], drop func(from, to int64)) (forked int) {
 	var turns int64
 	for l := range lines {
 		if turns > 0 {
@@ -62,6 +62,7 @@ func kimiRewinds(lines iter.Seq[line], drop func(from, to int64)) {
 			turns--
 		}
 	}
+	return 0
 }
 
 func startsKimiTurn(rec gjson.Result) bool {

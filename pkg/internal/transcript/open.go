@@ -78,8 +78,8 @@ func openClientLog(ctx context.Context, scope Scope, home, name string) (Log, er
 		if err != nil {
 			return Log{}, err
 		}
-		if scope.admits(ctx, log) {
-			return log, nil
+		if isOurs, err := scope.admits(ctx, log); isOurs || err != nil {
+			return log, err
 		}
 	}
 	return Log{}, foreign(name)
@@ -127,7 +127,11 @@ func identify(ctx context.Context, root, path string, accepted ...format) (Log, 
 	}
 
 	for l := range src.head(ctx) {
-		if rec, ok := l.record(); ok && log.fillFromHeader(rec, root, accepted) {
+		rec, isWhole := l.record()
+		if !isWhole && l.start == 0 {
+			rec = tornHeader(l, accepted)
+		}
+		if rec.Exists() && log.fillFromHeader(rec, root, accepted) {
 			return log, nil
 		}
 	}
@@ -136,6 +140,19 @@ func identify(ctx context.Context, root, path string, accepted ...format) (Log, 
 		return Log{}, src.err
 	}
 	return Log{}, fmt.Errorf("%s: %w", path, ErrUnknownFormat)
+}
+
+// tornHeader returns a torn line as a record if it is a header that still names the
+// conversation's folder. The fields before a tear can be looked up as ever.
+func tornHeader(l line, accepted []format) gjson.Result {
+	rec := gjson.Parse(l.text)
+	for _, f := range accepted {
+		var log Log
+		if rec.IsObject() && f.readHeader != nil && f.readHeader(rec, &log) && log.Dir != "" {
+			return rec
+		}
+	}
+	return gjson.Result{}
 }
 
 // fillFromHeader reports whether a record is the header of one of the accepted

@@ -83,11 +83,73 @@ func TestSubagentsAreReadWhereTheyEnded(t *testing.T) {
 }
 
 func TestADamagedFirstLineLosesOnlyItself(t *testing.T) {
-	for _, client := range []string{"claude-code", "codex", "copilot-cli", "gemini-cli", "pi"} {
-		whole := testenv.Read(t, "testdata", client+".jsonl")
-		log, got, skipped := readAll(t, "torn"+strings.TrimSpace(whole))
-		if log.Client != client || skipped.Broken > 1 || !strings.Contains(got, `command "make test" failed`) {
-			t.Errorf("%s is read as %s, with %+v:\n%s", client, log.Client, skipped, got)
+	paths, _ := filepath.Glob("testdata/*.jsonl")
+	for _, path := range paths {
+		client, variant, _ := strings.Cut(filepath.Base(path), ".")
+		if variant != "jsonl" {
+			continue
+		}
+		first, rest, _ := strings.Cut(strings.TrimSpace(testenv.Read(t, ".", path)), "\n")
+		first = strings.TrimSpace(first)
+		_, want, _ := readPath(t, path)
+		want = want[strings.Index(want, "\ncommand "):]
+
+		for _, damaged := range []string{"torn" + first, first[:len(first)-1], first[:9], "{", "\x00\x00\x00\x00"} {
+			log, got, skipped := readAll(t, damaged+"\n"+rest)
+			if log.Client != client || skipped != (Skipped{Broken: 1}) || !strings.HasSuffix(got, want) {
+				t.Errorf("%s after %q is read as %s, with %+v:\n%s", client, damaged, log.Client, skipped, got)
+			}
+		}
+	}
+}
+
+func TestALogWithADamagedFirstLineIsFound(t *testing.T) {
+	const (
+		reply   = `{"type":"event_msg","payload":{"type":"agent_message","message":"x"}}` + "\n"
+		message = `{"type":"message","message":{"role":"user","content":"x"}}` + "\n"
+	)
+	home := testenv.Home(t)
+	root := testenv.Dir(t)
+	torn := func(fields string) string { return strings.TrimSuffix(rollout(fields), "}}\n") + "\n" + reply }
+	folder := fmt.Sprintf(`"cwd":%q`, root)
+	testenv.Write(t, filepath.Join(home, ".codex/sessions/2020/01/01"),
+		"rollout-torn.jsonl", torn(folder),
+		"rollout-subagent.jsonl", torn(folder+`,"parent_thread_id":"p"`),
+		"rollout-neighbour.jsonl", torn(strings.TrimSuffix(folder, `"`)),
+		"rollout-lost.jsonl", "lost\n"+`{"type":"turn_context","payload":{`+folder+"}}\n"+reply)
+	testenv.Write(t, home, ".factory/sessions/"+claudeSlug(root)+"/droid.jsonl", "lost\n"+message)
+
+	got := findNames(t, root, "")
+	slices.Sort(got)
+	if !slices.Equal(got, []string{"droid.jsonl", "rollout-lost.jsonl", "rollout-torn.jsonl"}) {
+		t.Errorf("found %q", got)
+	}
+	if _, _, skipped := readAll(t, "lost\n"+reply); skipped.Broken != 1 {
+		t.Errorf("with no folder at all: %+v", skipped)
+	}
+}
+
+func TestASecondWriterIsToldFromARewind(t *testing.T) {
+	// Each record is its id and its parent's. The last one ends the branch that is read.
+	for _, c := range []struct {
+		name, records, read string
+		forked              int
+	}{
+		{name: "a rewind", records: "ba cb da", read: "ad"},
+		{name: "two rewinds", records: "ba cb db ed fa", read: "af"},
+		{name: "two writers in turn", records: "xa ba yx cb zy dc", read: "abcd", forked: 3},
+		{name: "a writer that starts later", records: "ba xa cb", read: "abc", forked: 1},
+		{name: "three writers", records: "ba xa cb db ec", read: "abce", forked: 2},
+		{name: "a rewind after a writer", records: "ba xa cb dc ec", read: "abce", forked: 1},
+	} {
+		log := claudeLine("a", "null", "a")
+		for record := range strings.FieldsSeq(c.records) {
+			log += claudeLine(record[:1], record[1:], record[:1])
+		}
+		_, events, skipped := readAll(t, log)
+		read := strings.NewReplacer(`request "`, "", "\"\n", "").Replace(events)
+		if read != c.read || skipped.Forked != c.forked {
+			t.Errorf("%s: read %s, with %+v", c.name, read, skipped)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"iter"
 	"os"
 	"strings"
 
@@ -18,7 +19,7 @@ func pi() format {
 		pathVar:        "PI_SESSION_FILE",
 		readHeader:     piHeader,
 		findDir:        dirOfFolderName,
-		findRewinds:    treeRewindFinder(piNode),
+		findRewinds:    piRewinds,
 		newReader:      func(out *stream) reader { return &piReader{out: out} },
 	}
 }
@@ -47,6 +48,12 @@ func piHeader(rec gjson.Result, log *Log) bool {
 	log.ID = rec.Get("id").Str
 	log.Dir = rec.Get("cwd").Str
 	return true
+}
+
+// piRewinds counts no second writer, as pi's user can go back and forth between branches.
+func piRewinds(lines iter.Seq[line], drop func(from, to int64)) (forked int) {
+	treeRewindFinder(piNode)(lines, drop)
+	return 0
 }
 
 func piNode(rec gjson.Result) node {

@@ -123,7 +123,7 @@ func (p part) read(ctx context.Context, progress func(done, total int64), yield 
 
 	var rewound rangeSet
 	if f.findRewinds != nil {
-		f.findRewinds(src.backward(ctx), rewound.add)
+		skipped.Forked += f.findRewinds(src.backward(ctx), rewound.add)
 		if src.err != nil {
 			return src.err
 		}
@@ -188,7 +188,7 @@ func (f format) scan(ctx context.Context, src *source, from int64, rewound range
 
 	var skipped Skipped
 	for l := range src.forward(ctx, from) {
-		if rewound.contains(l.start) {
+		if rewound.contains(l) {
 			continue
 		}
 

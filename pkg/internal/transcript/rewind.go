@@ -9,7 +9,8 @@ import (
 // A rewindFinder is given a log's lines from the last to the first, and calls
 // drop for each range of bytes that the user took back. Going backward, it needs
 // to remember only the one record that it is looking for, however many the log holds.
-type rewindFinder func(lines iter.Seq[line], drop func(from, to int64))
+// It returns how many of the dropped records it knows to be a second writer's instead.
+type rewindFinder func(lines iter.Seq[line], drop func(from, to int64)) (forked int)
 
 // rangeSet is a set of byte ranges of a log. It divides the log into cells of cellSize
 // bytes, and has one bit for each.
@@ -36,10 +37,11 @@ func (s *rangeSet) add(from, to int64) {
 	}
 }
 
-func (s rangeSet) contains(offset int64) bool {
-	cell := offset / cellSize
+// contains reports false for a line that is shorter than a cell, as the mark may be the next line's.
+func (s rangeSet) contains(l line) bool {
+	cell := l.start / cellSize
 	word := cell / cellsPerWord
-	return word < int64(len(s)) && s[word]&(1<<(cell%cellsPerWord)) != 0
+	return l.end-l.start >= cellSize && word < int64(len(s)) && s[word]&(1<<(cell%cellsPerWord)) != 0
 }
 
 // node is a record of a log in which each record names the one before it, so
@@ -70,7 +72,7 @@ func (n node) follows(earlier node) bool {
 // When a parent cannot be found, everything earlier is
 // kept, because dropping it could lose the conversation.
 func treeRewindFinder(parse func(rec gjson.Result) node) rewindFinder {
-	return func(lines iter.Seq[line], drop func(from, to int64)) {
+	return func(lines iter.Seq[line], drop func(from, to int64)) int {
 		var (
 			// child is the earliest record so far of the branch that is kept. Before the
 			// leaf is found it is zero, and so follows any record.
@@ -79,29 +81,38 @@ func treeRewindFinder(parse func(rec gjson.Result) node) rewindFinder {
 			foundLeaf  bool
 			// passedRequest is set if a request lies between the current line and child.
 			passedRequest bool
+			// firstStart is the offset of the earliest node so far.
+			firstStart int64
+			forks      forkCounter
 		)
 
 		for l := range lines {
-			rec, ok := l.record()
-			if !ok {
-				if !passedRequest {
-					child.parent = "" // the unreadable line may have been the parent
+			// Most lines are the parent that is looked for. BenchmarkRecover needs only the others to be validated.
+			n := parse(gjson.Parse(l.text))
+			if n.id == "" || n.id != child.parent {
+				if _, ok := l.record(); !ok {
+					if !passedRequest {
+						child.parent = "" // the unreadable line may have been the parent
+					}
+					continue
 				}
-				continue
 			}
 
-			n := parse(rec)
 			if n.id == "" || (!foundLeaf && !n.leaf) {
 				continue
 			}
+			firstStart = l.start
 			if !child.follows(n) {
 				passedRequest = passedRequest || n.request
+				forks.passOver(n)
 				continue
 			}
 
-			if passedRequest && !child.result {
+			isRewound := passedRequest && !child.result
+			if isRewound {
 				drop(l.end, childStart)
 			}
+			forks.keep(n, isRewound)
 			child = n
 			childStart = l.start
 			foundLeaf = true
@@ -109,7 +120,8 @@ func treeRewindFinder(parse func(rec gjson.Result) node) rewindFinder {
 		}
 
 		if child.root && passedRequest {
-			drop(0, childStart)
+			drop(firstStart, childStart)
 		}
+		return forks.forked
 	}
 }

@@ -39,8 +39,10 @@ func vscode() format {
 	}
 }
 
+// vscodeHeader also takes a change of the requests, for a log whose first line is damaged.
 func vscodeHeader(rec gjson.Result, log *Log) bool {
-	isLog := rec.Get("kind").Type == gjson.Number && rec.Get("v.requests").IsArray()
+	hasRequests := rec.Get("v.requests").IsArray() || rec.Get("k.0").Str == "requests"
+	isLog := rec.Get("kind").Type == gjson.Number && hasRequests
 	if !isLog && !rec.Get("responderUsername").Exists() && !isVSCodeRequest(rec) {
 		return false
 	}

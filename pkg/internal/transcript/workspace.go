@@ -43,17 +43,21 @@ func firstMatch(roots []string, matches func(string) bool) string {
 	return ""
 }
 
-// admits reports whether a conversation started in the workspace, or has moved there
-// from another worktree.
-func (s Scope) admits(ctx context.Context, log Log) bool {
+// admits reports whether a conversation started in the workspace, has moved there from
+// another worktree, or started above it and has edited it.
+func (s Scope) admits(ctx context.Context, log Log) (bool, error) {
 	if s.Holds(log.Dir) {
-		return true
+		return true, nil
 	}
-	if s.SiblingOf(log.Dir) == "" {
-		return false
+	if s.SiblingOf(log.Dir) != "" {
+		if ending, err := log.Ending(ctx); err != nil || s.Holds(ending.Dir) {
+			return err == nil, err
+		}
 	}
-	ending, _ := log.Ending(ctx)
-	return s.Holds(ending.Dir)
+	if s.isAbove(log.Dir) {
+		return s.isEditedBy(ctx, log)
+	}
+	return false, nil
 }
 
 // inWorkspace reports whether a conversation started in dir is one of the
@@ -89,8 +93,8 @@ func dirOfFolderName(_ gjson.Result, path, root string) string {
 	return dirOfSlug(filepath.Base(filepath.Dir(path)), root)
 }
 
-// dirOfSlug returns the workspace root or the subfolder that a client's name for
-// a project stands for, or "" if it stands for neither. The slug of app/web is also
+// dirOfSlug returns the workspace root, the subfolder or the folder above that a client's
+// name for a project stands for, or "" if it stands for none. The slug of app/web is also
 // that of a neighbour app-web, so a subfolder counts only if no such neighbour exists.
 func dirOfSlug(project, root string) string {
 	want := slug(project)
@@ -98,7 +102,7 @@ func dirOfSlug(project, root string) string {
 		return root
 	}
 	if !strings.HasPrefix(want, slug(root)+"-") {
-		return ""
+		return firstMatch(parentsOf(root), func(parent string) bool { return slug(parent) == want })
 	}
 
 	found := dirsWithSlug(filepath.Dir(root), want)
