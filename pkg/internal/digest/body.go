@@ -106,7 +106,7 @@ func goalText(parentGoal string, turns []turn) (text string) {
 }
 
 // plainStart matches a text that can be taken neither for a block of Markdown nor for a label.
-var plainStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\pL([^:：]{60}|[^:：]*$)`) })
+var plainStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([\pL/]([^:：]{60}|[^:：]*$)|\d+$)`) })
 
 // leading writes a text for the start of a line, after a label of no meaning if it needs one.
 func leading(label, text string) string {
@@ -121,7 +121,7 @@ func list(items []string, room int) (text string) {
 	for i, item := range items {
 		item = "- " + prose.Ends(item, 500) + "\n"
 		if len(text)+len(item) > room {
-			return text + fmt.Sprintf("- And %d more\n", len(items)-i)
+			return text + fmt.Sprintf("- and %d more\n", len(items)-i)
 		}
 		text += item
 	}

@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/transcript"
 	"github.com/handoff/handoff/protocol"
@@ -69,7 +70,7 @@ func TestTheRecordQuotesEachPartInItsPlace(t *testing.T) {
 		user("Round the invoices"),
 		edit("undone.go"),
 		command("git commit -am Round", 0, "hook ok\n[main 1a2b3c4] Round"),
-		command("git push", 1, "rejected"),
+		command("cd "+prose.Arg(root)+" && git push", 1, "rejected"),
 		event{Kind: transcript.PullRequest, Text: "https://example.invalid/pull/7"},
 		event{Kind: transcript.PullRequest, Text: "https://example.invalid/pull/7"},
 		agent("**Rounded** in [a.go](/src/app/a.go)."),

@@ -101,11 +101,11 @@ func lastRequests(turns []turn) (items []string) {
 	var before string
 	for _, t := range turns {
 		if words := strings.TrimPrefix(t.said, "User: "); t.isRequest {
-			item := prose.Ends(words, length)
+			item := leading("Typed", prose.Ends(words, length))
 			if len(words) < shortMessage && before != "" {
 				item += " (after the reply “" + prose.End(before, length-2*shortMessage) + "”)"
 			}
-			items = append(items[max(len(items)+1-shown, 0):], fmt.Sprintf("%d. %s\n", t.number, leading("Typed", item)))
+			items = append(items[max(len(items)+1-shown, 0):], fmt.Sprintf("%d. %s\n", t.number, item))
 		}
 		if before = ""; len(t.replies) > 0 {
 			_, before, _ = strings.Cut(t.replies[len(t.replies)-1], ": ")

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/checks"
+	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/shell"
 	"github.com/handoff/handoff/pkg/internal/transcript"
 )
@@ -107,19 +108,23 @@ func (d *Digest) addWords(e transcript.Event) {
 	}
 }
 
-// addStep adds a step, in place of the last if that is the same, or was only a look with some other tool.
+// addStep adds a step. It takes the place of the last if that is the same, or was only a look with some other tool.
 func (d *Digest) addStep(e transcript.Event) {
-	if e.Kind == transcript.Call && e.Outcome == transcript.Passed {
+	if isLook(e) {
 		e.Output = ""
 	}
 	if at := len(d.steps) - 1; at >= 0 {
 		last := d.steps[at]
-		isLook := last.Kind == transcript.Call && last.Outcome == transcript.Passed
-		if isLook || (last.Kind == e.Kind && last.Text == e.Text && last.Outcome == e.Outcome) {
+		isSame := last.Kind == e.Kind && last.Text == e.Text && (last.Outcome == e.Outcome || last.Job != "")
+		if isSame || isLook(last) {
 			d.steps = d.steps[:at]
 		}
 	}
 	d.steps = appendRecent(d.steps, e, maxSteps)
+}
+
+func isLook(e transcript.Event) bool {
+	return e.Kind == transcript.Call && (e.Outcome == transcript.Passed || e.Outcome == transcript.NoResult)
 }
 
 func (d *Digest) endsInReply() bool {
@@ -133,6 +138,10 @@ func (d *Digest) addWork(e transcript.Event, commands []shell.Command) {
 	if file, ok := d.place.Edited(e); ok {
 		d.addEdit(file, e)
 		e.Text = file.Path
+	}
+	if len(commands) > 1 && commands[0].Program == "cd" && strings.HasPrefix(e.Text, commands[0].Text) {
+		// The workspace's own path would take the room of the command.
+		e.Text = strings.TrimPrefix("cd "+prose.Arg(commands[1].Dir)+e.Text[len(commands[0].Text):], "cd . && ")
 	}
 	if !e.BySubagent {
 		d.addStep(e)
