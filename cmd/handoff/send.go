@@ -31,7 +31,7 @@ func sendCommand() *command {
 			"The LFS content of the commits goes to a remote, and is named as left behind for a file.\n\n" +
 			"`--branch` is for a cloud agent that sees only branches, and for a host that takes no other refs. " +
 			"The new branch has the recorded commit, and one more with the work and the notes. " +
-			"Those name no folder of this machine, and a recovered ancestor keeps none of its text. " +
+			"Those name no folder of this machine, and a recovered ancestor keeps only what it passes on. " +
 			"The command prints the prompt to go with it. Your index and your work stay as they are.\n\n" +
 			"A file takes every repository of the workspace that git does not ignore, and a remote only its own. " +
 			"Both also take those that `--member` names. " +

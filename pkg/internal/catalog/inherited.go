@@ -38,7 +38,7 @@ func (c *Catalog) Goal(snap *Snapshot, outline *protocol.Outline) string {
 }
 
 func (c *Catalog) inherited(snap *Snapshot, outline *protocol.Outline) inherit.Inherited {
-	ancestors := slices.DeleteFunc(c.Ancestors(snap), isRecovered)
+	ancestors := c.Ancestors(snap)
 	slices.Reverse(ancestors)
 	reads := parallel.Map(len(ancestors), func(i int) stepRead { return stepOf(loadEntry(ancestors[i])) })
 
@@ -54,14 +54,14 @@ func (c *Catalog) inherited(snap *Snapshot, outline *protocol.Outline) inherit.I
 		steps = append(steps, read.step)
 	}
 
+	body := snap.Body
 	if snap.Meta.Provenance == identity.FromTranscript {
-		return inherit.From(steps, inherit.NewStep(snap.ID, &protocol.Outline{Goal: outline.Goal}), "")
+		body = "" // whose quotations hide no inherited item
 	}
-	return inherit.From(steps, inherit.NewStep(snap.ID, outline), snap.Body)
+	return inherit.From(steps, inherit.NewStep(snap.ID, outline), body)
 }
 
-// isRecovered reports whether a snapshot is the record of a conversation. What that
-// quotes is no item and no lift, so it passes nothing on.
+// isRecovered reports whether a snapshot is the record of a conversation.
 func isRecovered(e *store.Entry) bool { return e.Provenance == identity.FromTranscript }
 
 type stepRead struct {
@@ -73,7 +73,11 @@ func stepOf(snap *Snapshot, err error) stepRead {
 	if err != nil {
 		return stepRead{err: err}
 	}
-	return stepRead{step: inherit.NewStep(snap.ID, protocol.ParseOutline(snap.Body))}
+	outline := protocol.ParseOutline(snap.Body)
+	if snap.Meta.Provenance == identity.FromTranscript {
+		outline.Goal = "" // which is its parent's or, in release 0.2.0, a guess
+	}
+	return stepRead{step: inherit.NewStep(snap.ID, outline)}
 }
 
 // Unread tells whoever picks a snapshot up of the notes that may hold rules which are not passed

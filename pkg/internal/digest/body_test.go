@@ -268,6 +268,7 @@ func hostileText() *rapid.Generator[string] {
 		"<constraints>", "<!--", "- [ ] d", "1. ", "> ", "| a | b |\n|-|-|\n| ✅ | x |", "{{fill in: e}}",
 		"word", "字", "\\", "\x1b[31m", "\x00", "\xff", "\u202e", ":",
 		"password", "=", " " + fakeToken + " ", "yes", "2", "?", "pytest ", "git commit -m ", "git push ", "Decision: f",
+		`Lifted: "a"`, `**Lifted** "a"`, "~~a~~", "Question: g", protocol.LastRequestsLine,
 		strings.Repeat("*", 3000), strings.Repeat("`", 700), strings.Repeat("long\n", 900),
 	}
 	join := func(parts []string) string { return strings.Join(parts, "") }
@@ -322,7 +323,8 @@ func TestTextStaysText(t *testing.T) {
 			t.Fatalf("a secret in:\n%s", body)
 		case len(o.Sections) != 8, len(o.Missing()) > 0:
 			t.Fatalf("%d sections, without %v:\n%s", len(o.Sections), o.Missing(), body)
-		case o.Spec.Total > 0, len(o.Constraints) > 0, len(o.DeadEnds)+len(o.Decisions) > 0, len(o.Placeholders) > 0:
+		case o.Spec.Total > 0, len(o.Constraints) > 0, len(o.DeadEnds)+len(o.Decisions) > 0,
+			len(o.Lifts)+len(o.OpenQuestions) > 0, len(o.Placeholders) > 0:
 			t.Fatalf("text was read as %v %q %q %v:\n%s", o.Spec, o.Constraints, o.DeadEnds, o.Placeholders, body)
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/protocol"
 )
 
 // BranchMessage returns the message of the commit that puts a handoff on a branch. It is all that
@@ -24,7 +25,29 @@ func BranchMessage(id, title, path string, leftBehind []LeftBehind) string {
 	return b.String()
 }
 
-// RecordNotSent is the body of a recovered ancestor on a branch. Such a snapshot passes nothing on.
-const RecordNotSent = "# A recovered handoff\n\nThe conversation that it quotes was not sent.\n\n" +
-	"## Goal\nNone\n\n## Key Files\nNone\n\n## Completed\nNone\n\n## Decisions & Dead Ends\nNone\n\n" +
-	"## Next Steps\nNone\n\n## Verification\nNone\n"
+// PassedOn returns a body that has only what a recovered one, whose outline is given, passes on to later
+// handoffs. That is what someone has added to it.
+func PassedOn(outline *protocol.Outline) string {
+	var items strings.Builder
+	add := func(label string, texts ...string) {
+		for _, text := range texts {
+			fmt.Fprintf(&items, "- **%s**: %s\n", label, strings.ReplaceAll(text, "\n", "\n  "))
+		}
+	}
+	for _, lift := range outline.Lifts {
+		if lift.Answered {
+			add("Answered", lift.Text)
+		} else {
+			add("Lifted", lift.Text)
+		}
+	}
+	add("Constraint", outline.Constraints...)
+	add("Dead end", outline.DeadEnds...)
+	add("Decision", outline.Decisions...)
+	add("Question", outline.OpenQuestions...)
+
+	return "# What a recovered handoff passes on\n\nThe conversation that it quotes was not sent.\n\n" +
+		"## Goal\nNone\n\n## Key Files\nNone\n\n## Completed\nNone\n\n" +
+		"## Decisions & Dead Ends\n" + cmp.Or(items.String(), "None\n") +
+		"\n## Next Steps\nNone\n\n## Verification\nNone\n"
+}

@@ -15,7 +15,7 @@ import (
 )
 
 // Whoever can read the repository can read a branch, and it may be merged. So its notes are copies that say
-// nothing of the sender's machine, and nothing of an earlier conversation.
+// nothing of the sender's machine, and nothing of an earlier conversation but what that passes on.
 
 // branchNotes returns the store's files for the branch, and the handoff's own copy. A snapshot that the
 // recorded commit has already is left as it is there.
@@ -33,7 +33,7 @@ func (s *Sending) branchNotes(ctx context.Context) (files []travel.File, own *pr
 		meta, body := snap.Meta, snap.Body
 		if i > 0 && isRecovered(snap) {
 			meta.Title = ""
-			body = render.RecordNotSent
+			body = render.PassedOn(protocol.ParseOutline(body))
 		}
 		meta.Workspace = protocol.SentWorkspace
 		meta.Transcript = ""
