@@ -30,7 +30,7 @@ const (
 
 func (c *Conversation) standing() standing {
 	d := c.Digest
-	isPersons := !c.Log.Headless || d.Requests() > 1
+	isPersons := !c.Log.Headless || d.Requests > 1
 	switch {
 	case !d.Happened() && !d.Asked():
 		return idle
@@ -40,7 +40,7 @@ func (c *Conversation) standing() standing {
 		return driven
 	case len(d.EditedAfter(0)) > 0:
 		return scripted
-	case isPersons && (d.Requests() > 1 || d.Stop.CutShort()):
+	case isPersons && (d.Requests > 1 || d.Stop.CutShort()):
 		return talk
 	}
 	return aside

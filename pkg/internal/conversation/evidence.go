@@ -49,7 +49,7 @@ func Consult(ctx context.Context, s *session.Session, draft *compose.Draft) (ear
 	warnOfClaims(s.Warnings, draft.Outline, draft.Checks,
 		"run it again; if it still fails, write the handoff again and say so")
 
-	if !recent.Compacted() {
+	if !recent.Compacted {
 		return ""
 	}
 	whole := finder.readOrWarn(ctx, log, nil)

@@ -175,7 +175,7 @@ func TestASummaryCountsOnlyForWhatTheLogLacks(t *testing.T) {
 	checkLacks(t, bodyOf(user("Go on"), summary("A summary")), "A summary")
 
 	d := digestOf(user("Never push"), agent("Fine."), summary("A summary"), user("Later"))
-	if got := d.WordsBeforeCompaction(6000); got != "1. User: Never push\n" || !d.Compacted() {
+	if got := d.WordsBeforeCompaction(6000); got != "1. User: Never push\n" || !d.Compacted {
 		t.Errorf("got %q", got)
 	}
 }

@@ -21,9 +21,6 @@ const (
 	maxFiles   = 2000
 )
 
-// historyCommands are those of git that make a commit, or send one.
-var historyCommands = []string{"commit", "cherry-pick", "revert", "merge", "rebase", "reset", "push"}
-
 // Digest is what is kept of one conversation.
 type Digest struct {
 	transcript.Ending
@@ -33,6 +30,10 @@ type Digest struct {
 	// Held lists the ids of the snapshots that the conversation picked up or wrote, the latest first.
 	Held   []string
 	Checks checks.Tracker
+	// Requests counts the messages in which the user asked for anything but a handoff or a pickup.
+	Requests int
+	// Compacted says that the client has put a summary in place of earlier messages.
+	Compacted bool
 
 	place *transcript.Place
 	talk  talk
@@ -79,6 +80,7 @@ func (d *Digest) Add(e transcript.Event) {
 		d.history = slices.DeleteFunc(d.history, func(h transcript.Event) bool { return h.Text == e.Text })
 		d.history = appendRecent(d.history, e, maxHistory)
 	case transcript.Summary:
+		d.Compacted = true
 		d.talk.addSummary(e.Text)
 	case transcript.Plan:
 		d.tasks = e.ApplyTo(d.tasks)
@@ -97,7 +99,9 @@ func (d *Digest) addWords(e transcript.Event) {
 	if e.Occasion == transcript.Denial {
 		return
 	}
-	d.talk.addMessage(e, d.endsInReply())
+	if d.talk.addMessage(e, d.endsInReply()).isRequest {
+		d.Requests++
+	}
 
 	// The steps show where the user spoke, and the conversation has the words and the reply before them.
 	if d.endsInReply() {
@@ -155,19 +159,14 @@ func (d *Digest) addWork(e transcript.Event, commands []shell.Command) {
 		return
 	case e.Outcome == transcript.Running:
 		d.jobs = appendRecent(d.jobs, e, maxJobs)
-	case slices.ContainsFunc(commands, changesHistory):
+	case slices.ContainsFunc(commands, shell.Command.ChangesHistory):
 		d.history = appendRecent(d.history, e, maxHistory)
 	}
 	if slices.ContainsFunc(commands, shell.Command.MaySwitchBranch) {
 		d.Branch = ""
 	}
-	d.worked = d.worked || purposeOf(commands) == working
+	d.worked = d.worked || isWork(commands)
 	d.Checks.Add(runOf(e, commands, d.events))
-}
-
-func changesHistory(c shell.Command) bool {
-	subcommand, _, _ := c.Git()
-	return slices.Contains(historyCommands, subcommand) || c.Is("gh", "pr", "create") || c.Is("gh", "pr", "merge")
 }
 
 func runOf(e transcript.Event, commands []shell.Command, step int) checks.Run {
@@ -211,14 +210,8 @@ func (d *Digest) Happened() bool { return d.Worked() || (d.Asked() && d.answered
 // Worked reports whether the agent did more than read and talk.
 func (d *Digest) Worked() bool { return d.worked || len(d.EditedAfter(0)) > 0 }
 
-// Asked reports whether the user asked for anything but a handoff or a pickup.
-func (d *Digest) Asked() bool { return d.talk.requests > 0 || d.talk.summary != "" }
-
-// Requests counts such messages.
-func (d *Digest) Requests() int { return d.talk.requests }
-
-// Compacted reports whether the client has put a summary in place of earlier messages.
-func (d *Digest) Compacted() bool { return d.talk.isCompacted }
+// Asked reports whether there was a request.
+func (d *Digest) Asked() bool { return d.Requests > 0 || d.talk.summary != "" }
 
 // Recovering reports whether the conversation is waiting for "handoff recover" to
 // end. That shows it to be the caller's own where the environment names no conversation.

@@ -48,19 +48,15 @@ type Excerpt struct {
 	maxTurns int
 	// size is the sum of the sizes of Turns.
 	size int
-	// pattern is what a turn must match, or nil if every turn qualifies.
+	// pattern is what a turn must match. The empty one matches all.
 	pattern *regexp.Regexp
 	// literal is the pattern in lower case, if it is plain text.
 	literal string
 }
 
-// NewExcerpt returns an excerpt of at most maxTurns turns. grep, if not empty, is
+// NewExcerpt returns an excerpt of at most maxTurns turns. grep is
 // a regular expression, or else plain text, and matches in any letter case.
 func NewExcerpt(maxTurns int, grep string) *Excerpt {
-	if grep == "" {
-		return &Excerpt{maxTurns: maxTurns}
-	}
-
 	pattern, err := regexp.Compile("(?im)" + grep)
 	hasOperators := regexp.QuoteMeta(grep) != grep
 	if err == nil && hasOperators {
@@ -86,36 +82,26 @@ func (x *Excerpt) Add(e transcript.Event) {
 	// The pattern sees only redacted text, so it cannot be used to guess a secret.
 	text = sanitize(text)
 	output := sanitize(e.Output)
-	textAt, inText := x.find(text)
-	outputAt, inOutput := x.find(output)
-	if x.pattern != nil && !inText && !inOutput {
+	inText := x.pattern.FindStringIndex(text)
+	inOutput := x.pattern.FindStringIndex(output)
+	if inText == nil && inOutput == nil {
 		return
 	}
 
 	// Without a match, a message shows its start and an output its end.
-	if !inOutput {
-		outputAt = len(output)
-	}
-	shortenAround := func(text string, focus, limit int) string {
-		start := max(min(focus-limit/3, len(text)-limit), 0)
-		return prose.Slice(text, start, start+limit)
-	}
-	text = shortenAround(text, textAt, maxMessage)
-	if output != "" && (e.Kind == transcript.Command || inOutput) {
-		text += "\n" + shortenAround(output, outputAt, maxOutput)
+	text = around(text, append(inText, 0)[0], maxMessage)
+	if inOutput != nil && inOutput[1] > 0 {
+		text += "\n" + around(output, inOutput[0], maxOutput)
+	} else if output != "" && e.Kind == transcript.Command {
+		text += "\n" + prose.End(output, maxOutput)
 	}
 	x.addTurn(Turn{Time: e.Time, Role: role, Text: strings.Clone(text)})
 }
 
-// find returns the offset of the pattern's first match in text, or 0 and false.
-func (x *Excerpt) find(text string) (offset int, found bool) {
-	if x.pattern == nil {
-		return 0, false
-	}
-	if match := x.pattern.FindStringIndex(text); match != nil {
-		return match[0], true
-	}
-	return 0, false
+// around cuts text to about length bytes, of which a third come before an offset.
+func around(text string, offset, length int) string {
+	start := max(min(offset-length/3, len(text)-length), 0)
+	return prose.Slice(text, start, start+length)
 }
 
 // addTurn appends a turn, and drops the oldest until the excerpt is within its bounds.

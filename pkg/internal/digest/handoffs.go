@@ -8,6 +8,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/shell"
+	"github.com/handoff/handoff/pkg/internal/spelling"
 	"github.com/handoff/handoff/pkg/internal/transcript"
 	"github.com/handoff/handoff/protocol"
 )
@@ -67,15 +68,11 @@ func (d *Digest) findHeld(e transcript.Event, commands []shell.Command) {
 	case runsHandoff(commands, "pickup") && !runsHandoff(commands, "--peek"):
 		d.hold(anyID(), e.Text)
 		d.hold(ownID(), e.Output)
-	case d.askedForPickup && len(d.Held) == 0 && e.Output != "" && namesStore(e.Text):
+	case d.askedForPickup && len(d.Held) == 0 && strings.Contains(spelling.Slashed(e.Text), protocol.StoreDir):
 		// An agent that has neither the command nor the tool reads the file.
 		d.hold(anyID(), e.Text)
 		d.hold(ownID(), e.Output)
 	}
-}
-
-func namesStore(text string) bool {
-	return strings.Contains(strings.ReplaceAll(text, `\`, "/"), protocol.StoreDir)
 }
 
 func (d *Digest) hold(id *regexp.Regexp, text string) {
@@ -84,28 +81,15 @@ func (d *Digest) hold(id *regexp.Regexp, text string) {
 	}
 }
 
-// runsHandoff reports whether a command line runs handoff with an argument.
+// runsHandoff reports whether a command line runs handoff with an argument or, if that is empty, at all.
 func runsHandoff(commands []shell.Command, arg string) bool {
 	return slices.ContainsFunc(commands, func(c shell.Command) bool {
-		return c.Program == "handoff" && slices.Contains(c.Args, arg)
+		return c.Program == "handoff" && (arg == "" || slices.Contains(c.Args, arg))
 	})
 }
 
-// purpose is what a command line is for.
-type purpose int
-
-const (
-	reading    purpose = iota
-	working            // does anything else
-	handingOff         // runs handoff, whatever else it does
-)
-
-func purposeOf(commands []shell.Command) purpose {
-	switch {
-	case slices.ContainsFunc(commands, func(c shell.Command) bool { return c.Program == "handoff" }):
-		return handingOff
-	case slices.ContainsFunc(commands, func(c shell.Command) bool { return !c.OnlyReads() }):
-		return working
-	}
-	return reading
+// isWork reports whether a command line does more than read, and is not there to run handoff.
+func isWork(commands []shell.Command) bool {
+	mayChange := func(c shell.Command) bool { return !c.OnlyReads() }
+	return slices.ContainsFunc(commands, mayChange) && !runsHandoff(commands, "")
 }

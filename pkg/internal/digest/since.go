@@ -57,24 +57,17 @@ func sequelOf(events []transcript.Event, moment time.Time, at *transcript.Place)
 			continue
 		}
 
-		if file, _ := at.Edited(e); file.IsInside {
+		_, isRequest := ownWords(e.Text)
+		switch file, _ := at.Edited(e); {
+		case isRequest && (e.Kind == transcript.Request || e.Kind == transcript.Remark):
+			s.Requests++
+		case file.IsInside:
 			s.Edits++
+		case isWork(commands):
+			s.Commands++
+		case (e.Kind == transcript.Command || e.Kind == transcript.Call) && !runsHandoff(commands, ""):
+			s.Looks++
 		}
-		s.count(e, purposeOf(commands))
 	}
 	return s
-}
-
-func (s *Sequel) count(e transcript.Event, does purpose) {
-	switch {
-	case e.Kind == transcript.Request, e.Kind == transcript.Remark:
-		if _, isRequest := ownWords(e.Text); isRequest {
-			s.Requests++
-		}
-	case e.Kind != transcript.Command && e.Kind != transcript.Call, does == handingOff:
-	case does == working:
-		s.Commands++
-	default:
-		s.Looks++
-	}
 }

@@ -30,18 +30,15 @@ func (m *message) size() int { return len(m.subject) + len(m.text) + len(m.reply
 // talk is the messages of a conversation, oldest first.
 type talk struct {
 	messages []*message
-	// count counts all messages, also those that were forgotten, and requests those that are requests.
-	count, requests int
-	size            int
+	// count includes the messages that were forgotten, and compactedAfter was the count at the last compaction.
+	count, compactedAfter int
+	size                  int
 	// summary is the client's of what came before the log's start.
 	summary string
-	// compactedAfter is the count at the last compaction.
-	isCompacted    bool
-	compactedAfter int
 }
 
 // addMessage takes a Request or a Remark. followsReply says that the agent had ended its turn.
-func (t *talk) addMessage(e transcript.Event, followsReply bool) {
+func (t *talk) addMessage(e transcript.Event, followsReply bool) *message {
 	if len(t.messages) > 0 {
 		last := t.messages[len(t.messages)-1]
 		last.isClosed = followsReply
@@ -51,19 +48,12 @@ func (t *talk) addMessage(e transcript.Event, followsReply bool) {
 		t.forgetMiddle()
 	}
 
-	text, isRequest := ownWords(e.Text)
-	isRequest = isRequest && e.Occasion != transcript.Answer
-	if isRequest {
-		t.requests++
-	}
 	t.count++
-	t.messages = append(t.messages, &message{
-		number:    t.count,
-		occasion:  e.Occasion,
-		subject:   strings.Clone(e.Subject),
-		text:      strings.Clone(text),
-		isRequest: isRequest,
-	})
+	text, isRequest := ownWords(e.Text)
+	m := &message{number: t.count, occasion: e.Occasion, subject: strings.Clone(e.Subject), text: strings.Clone(text)}
+	m.isRequest = isRequest && e.Occasion != transcript.Answer
+	t.messages = append(t.messages, m)
+	return m
 }
 
 func (t *talk) forgetMiddle() {
@@ -88,7 +78,6 @@ func (t *talk) addReply(text string) {
 
 // addSummary keeps a summary only if the log no longer holds the messages that it stands for.
 func (t *talk) addSummary(text string) {
-	t.isCompacted = true
 	t.compactedAfter = t.count
 	if t.count == 0 && t.summary == "" {
 		t.summary = strings.Clone(text)

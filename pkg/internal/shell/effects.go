@@ -49,3 +49,12 @@ func (c Command) MaySwitchBranch() bool {
 	namesFiles := slices.Contains(args, "--") || slices.Contains(args, ".")
 	return subcommand == "switch" || (subcommand == "checkout" && !namesFiles) || c.Is("gh", "pr", "checkout")
 }
+
+// historyCommands are those of git that make a commit, or send one.
+var historyCommands = []string{"commit", "cherry-pick", "revert", "merge", "rebase", "reset", "push"}
+
+// ChangesHistory reports whether the command makes or sends commits, or a pull request.
+func (c Command) ChangesHistory() bool {
+	subcommand, _, _ := c.Git()
+	return slices.Contains(historyCommands, subcommand) || c.Is("gh", "pr", "create") || c.Is("gh", "pr", "merge")
+}
