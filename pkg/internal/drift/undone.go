@@ -64,7 +64,10 @@ func (c *comparison) historiesOfChangedFiles(ctx context.Context) (histories []f
 	changed := maps.Clone(c.report.Before)
 	maps.DeleteFunc(changed, func(path string, _ Before) bool {
 		_, isWork := c.workOutcomes[path]
-		return c.isOfMember(path) || c.isOutside(path) || (isWork && c.intact[path] != proved)
+		_, isCommitted := c.committed[path]
+		_, isLeftOut := slices.BinarySearch(c.status.NotCheckedOut, path)
+		return c.isOfMember(path) || c.isOutside(path) || (isWork && c.intact[path] != proved) ||
+			(isLeftOut && !isCommitted)
 	})
 	if len(changed) == 0 || c.taskStart(ctx) == c.base {
 		return nil

@@ -106,8 +106,8 @@ func (h history) checkChanges(t *testing.T, r git.Reader) {
 	expectEqual(t, "diff from nothing", len(must(r.Diff(ctx, "", h.main))), 2)
 
 	expectEqual(t, "commits", must(r.Commits(ctx, h.base, h.main)), []git.Commit{
-		{ID: h.main, Subject: "store", StoreOnly: true},
-		{ID: h.id(t, "main~"), Subject: "edit", Changes: changes},
+		{ID: h.main, Subject: "store", Parents: []string{h.id(t, "main~")}, StoreOnly: true},
+		{ID: h.id(t, "main~"), Subject: "edit", Parents: []string{h.base}, Changes: changes},
 	})
 	expectEqual(t, "merge base", must(r.MergeBase(ctx, h.side, h.main)), h.base)
 	expectEqual(t, "merge base with an ancestor", must(r.MergeBase(ctx, h.main, h.base)), h.base)
