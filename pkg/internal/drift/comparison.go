@@ -114,6 +114,8 @@ type comparison struct {
 	// start and onBase are what taskStart and buildsOnBase have found.
 	start  string
 	onBase map[string]bool
+	// straightFrom holds, by a fork, the commits that lead from it to the base without a merge, newest first.
+	straightFrom map[string][]git.Commit
 }
 
 func (w *workspaceComparison) newComparison(view *git.View, described *protocol.Git) *comparison {
@@ -125,6 +127,7 @@ func (w *workspaceComparison) newComparison(view *git.View, described *protocol.
 		state:               w.stateOf(view.Path),
 		described:           described,
 		committed:           map[string]git.Change{},
+		straightFrom:        map[string][]git.Commit{},
 		branchOf:            map[string]string{},
 	}
 }

@@ -52,7 +52,7 @@ func (c *comparison) looksMerged(ctx context.Context) proof {
 		return failed
 	}
 
-	edits := c.diff(ctx, start, c.base)
+	edits := c.taskEdits(ctx, start)
 	if c.gitFailed || (len(edits) == 0 && !hadWork) {
 		return failed
 	}

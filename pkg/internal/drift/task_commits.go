@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/git"
@@ -65,11 +66,62 @@ func (c *comparison) forkFrom(ctx context.Context, commit string) string {
 	if commit == c.base {
 		return commit
 	}
-	fork, err := c.view.MergeBase(ctx, c.base, commit)
-	if err != nil && !c.view.Lacks(ctx, commit) {
-		c.reportGitError(err)
+	own, err := c.view.Commits(ctx, commit, c.base)
+	if err != nil {
+		if !c.view.Lacks(ctx, commit) {
+			c.reportGitError(err)
+		}
+		return ""
 	}
+
+	// A straight line of commits tells the fork and the edits too. That spares a pickup two runs of git,
+	// which it needs to stay within the bound of BenchmarkAgainstGitStatus.
+	isBent := func(commit git.Commit) bool { return len(commit.Parents) != 1 }
+	if len(own) == git.MaxCommits || slices.ContainsFunc(own, isBent) {
+		fork, err := c.view.MergeBase(ctx, c.base, commit)
+		c.reportGitError(err)
+		return fork
+	}
+	if len(own) == 0 {
+		return c.base
+	}
+	fork := own[len(own)-1].Parents[0]
+	c.straightFrom[fork] = own
 	return fork
+}
+
+// taskEdits returns, sorted by path, what the commits from start to the base have changed in all.
+func (c *comparison) taskEdits(ctx context.Context, start string) (edits []git.Change) {
+	own, isStraight := c.straightFrom[start]
+	if !isStraight {
+		return c.diff(ctx, start, c.base)
+	}
+
+	byPath := map[string]git.Change{}
+	for _, commit := range own {
+		for _, change := range commit.Changes {
+			if newer, isKnown := byPath[change.Path]; isKnown {
+				change.To = newer.To
+			}
+			byPath[change.Path] = change
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(byPath)) {
+		if edit := byPath[path]; edit.From != edit.To {
+			edits = append(edits, edit)
+		}
+	}
+	return edits
+}
+
+// taskCommits returns the commits from the task's start to the base, newest first.
+func (c *comparison) taskCommits(ctx context.Context) []git.Commit {
+	if own, isStraight := c.straightFrom[c.taskStart(ctx)]; isStraight {
+		return own
+	}
+	own, err := c.view.Commits(ctx, c.start, c.base)
+	c.reportGitError(err)
+	return own
 }
 
 // buildsOnBase reports whether a commit is known to be the base, or a new one that descends from it.

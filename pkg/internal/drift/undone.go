@@ -74,7 +74,7 @@ func (c *comparison) historiesOfChangedFiles(ctx context.Context) (histories []f
 	}
 
 	var paths []string
-	for _, edit := range c.diff(ctx, c.start, c.base) {
+	for _, edit := range c.taskEdits(ctx, c.start) {
 		_, isChanged := changed[edit.Path]
 		if isChanged && edit.From.Mode != git.Submodule && edit.To.Mode != git.Submodule {
 			histories = append(histories, fileHistory{edit: edit})
@@ -85,9 +85,7 @@ func (c *comparison) historiesOfChangedFiles(ctx context.Context) (histories []f
 		return nil
 	}
 
-	own, err := c.view.Commits(ctx, c.start, c.base)
-	c.reportGitError(err)
-	earlier := indexCommits(own)
+	earlier := indexCommits(c.taskCommits(ctx))
 	since := c.versionsWithMerges(ctx, paths)
 	for i, path := range paths {
 		history := &histories[i]
