@@ -63,6 +63,11 @@ func (e *embedded) Commits(ctx context.Context, base, tip string) ([]Commit, err
 			return nil, err
 		}
 
+		cutOff, err := e.storage.Shallow()
+		if err != nil {
+			return nil, err
+		}
+
 		var commits []Commit
 		newest := diverged.onlyTips[:min(len(diverged.onlyTips), MaxCommits)]
 		for _, commit := range newest {
@@ -72,7 +77,9 @@ func (e *embedded) Commits(ctx context.Context, base, tip string) ([]Commit, err
 			}
 			described := e.newCommit(commit.Hash.String(), subjectOf(commit), changes)
 			for _, parent := range commit.ParentHashes {
-				described.Parents = append(described.Parents, parent.String())
+				if !slices.Contains(cutOff, commit.Hash) {
+					described.Parents = append(described.Parents, parent.String())
+				}
 			}
 			commits = append(commits, described)
 		}

@@ -94,7 +94,8 @@ type Change struct {
 type Commit struct {
 	ID, Subject string
 	Changes     []Change
-	Parents     []string
+	// Parents is empty also where a shallow clone has cut them off.
+	Parents []string
 	// StoreOnly says that it changed files of the store and no others.
 	StoreOnly bool
 }
