@@ -5,5 +5,5 @@
 //	pkg/internal/e2e/setup.sh FOLDER
 //	HANDOFF_TEST_CLIENTS=FOLDER go test ./pkg/internal/e2e
 //
-// They need unshare (util-linux) and ip (iproute2).
+// They need unshare (util-linux), ip (iproute2) and tmux.
 package e2e

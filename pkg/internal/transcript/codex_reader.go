@@ -299,6 +299,10 @@ func (c *codexReader) startCall(id string, events []Event) {
 }
 
 func (c *codexReader) readOutput(id, output string) {
+	// The item that says that the user declined a command may come after this output.
+	if c.reportsItems && strings.HasPrefix(output, "aborted by user") {
+		return
+	}
 	if edits := c.patch.events; c.patch.id == id && len(edits) > 0 {
 		c.patch = pendingCall{}
 		if r := codexResult(edits, output); r.outcome == Failed && r.exit == 0 {
