@@ -95,5 +95,5 @@ func nameOfLine(line string) string {
 }
 
 func (w wording) holdsBack(text string) bool {
-	return w.doubt.MatchString(w.noFailure.ReplaceAllString(text, ""))
+	return w.doubt.MatchString(w.noFailure.ReplaceAllString(text, "none"))
 }

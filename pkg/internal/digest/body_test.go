@@ -170,7 +170,7 @@ func TestOnlyTheUsersWordsAreNumbered(t *testing.T) {
 func TestASummaryCountsOnlyForWhatTheLogLacks(t *testing.T) {
 	summary := func(text string) event { return event{Kind: transcript.Summary, Text: text} }
 	body := bodyOf(summary("Port the refunds"), user("Go on"), summary("A later summary"))
-	checkHas(t, body, "no longer holds: Port the refunds")
+	checkHas(t, body, "\nThe client's summary of what the log no longer holds: Port the refunds\n\n1. User: Go on")
 	checkLacks(t, body, "A later summary")
 	checkLacks(t, bodyOf(user("Go on"), summary("A summary")), "A summary")
 
@@ -347,4 +347,25 @@ func TestALongConversationKeepsItsEnds(t *testing.T) {
 	if len(d.talk.messages) > maxMessages || len(d.edited) > maxFiles || len(d.steps) > maxSteps {
 		t.Errorf("%d messages, %d files and %d steps are kept", len(d.talk.messages), len(d.edited), len(d.steps))
 	}
+}
+
+func TestWithoutALogOnlyGitSpeaks(t *testing.T) {
+	body := digestOf().Body(Facts{})
+	checkHas(t, body, "from git alone", "no request was found", "## Key Files\nNo file was edited or is uncommitted.\n")
+	checkHas(t, section(body, "Conversation"), "no room.\n\n")
+	checkLacks(t, section(body, "Conversation"), "\n\n\n", "0. ")
+}
+
+func TestTheClosingReplyIsNoStep(t *testing.T) {
+	note := filler("note", 300)
+	events := []event{user("Fix it"), agent(note)}
+	for i := range 13 {
+		events = append(events, command(filler(fmt.Sprint("run", i), 400), 0, filler("out", 400)))
+	}
+
+	body := bodyOf(append(events, agent("**Fixed**, see <b>."))...)
+	checkHas(t, section(body, "Conversation"), "- Agent: **Fixed**, see \\<b>.")
+	checkHas(t, section(body, "Completed"), note)
+	checkLacks(t, section(body, "Completed"), "Fixed", filler("run0", 400))
+	checkHas(t, bodyOf(event{Kind: transcript.Reply, Text: "See <b>.", MidTurn: true}), "- Said: See \\<b>.")
 }

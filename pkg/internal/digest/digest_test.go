@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/checks"
 	"github.com/handoff/handoff/pkg/internal/testenv"
 	"github.com/handoff/handoff/pkg/internal/transcript"
 )
@@ -126,5 +127,34 @@ func TestSequel(t *testing.T) {
 	s := sequelOf(events, events[0].Time, transcript.NewPlace(scope, root))
 	if s.Requests != 1 || s.Edits != 1 || s.Commands != 1 || s.Looks != 1 || !s.Reached {
 		t.Errorf("got %+v", s)
+	}
+}
+
+func TestASwitchVoidsTheLoggedBranch(t *testing.T) {
+	branch := event{Kind: transcript.Branch, Text: "main"}
+	for line, want := range map[string]string{"git switch -c fix": "", "git checkout -- a.go": "main"} {
+		if got := digestOf(branch, command(line, 0, "")).Branch; got != want {
+			t.Errorf("%s: got %q", line, got)
+		}
+	}
+}
+
+func TestOnlyAnEditInTheWorkspaceEndsAStash(t *testing.T) {
+	for file, want := range map[string]checks.Result{"a.go": checks.Passed, "../notes.md": checks.Unknown} {
+		d := digestOf(command("git stash", 0, ""), edit(file), command("make", 0, ""))
+		if got := d.Checks.Checks(untouched{})[0].Result; got != want {
+			t.Errorf("%s: got %s", file, got)
+		}
+		if isOutside := d.LastEditOutside() != ""; isOutside != (want == checks.Unknown) {
+			t.Errorf("%s: the last edit outside is %q", file, d.LastEditOutside())
+		}
+	}
+}
+
+func TestRecovering(t *testing.T) {
+	open := event{Kind: transcript.Command, Text: "handoff recover"}
+	limit := event{Kind: transcript.End, Stop: transcript.Limit}
+	if !digestOf(open).Recovering() || digestOf(open, limit).Recovering() || digestOf(user("Go")).Recovering() {
+		t.Error("only a conversation that waits for recover is recovering")
 	}
 }

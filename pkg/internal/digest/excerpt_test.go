@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/handoff/handoff/pkg/internal/transcript"
 )
 
 func excerptOf(maxTurns int, grep string, events ...event) *Excerpt {
@@ -48,5 +50,30 @@ func TestAnExcerptIsBounded(t *testing.T) {
 
 	if x.Total != 100 || len(x.Turns)*maxMessage > MaxExcerpt+maxMessage {
 		t.Errorf("%d of %d turns", len(x.Turns), x.Total)
+	}
+}
+
+func TestAnExcerptSaysWhoSpoke(t *testing.T) {
+	events := []event{
+		{Kind: transcript.Title, Text: "A name"},
+		remark(transcript.Refusal, "make wipe", "No"),
+		{Kind: transcript.Notice, Subject: transcript.ByHook, Text: "Lint"},
+		call("Read a.go", "the needle"),
+		{Kind: transcript.End, Stop: transcript.Limit},
+	}
+	describe := func(x *Excerpt) (text string) {
+		for _, turn := range x.Turns {
+			text += turn.Role + ": " + turn.Text + "; "
+		}
+		return text
+	}
+
+	const want = "user: (refusing: make wipe)\nNo; notice: (from a hook) Lint; tool: Read a.go; " +
+		"stop: a rate or usage limit; "
+	if got := describe(excerptOf(9, "", events...)); got != want {
+		t.Errorf("got %q", got)
+	}
+	if got := describe(excerptOf(9, "needle", events...)); got != "tool: Read a.go\nthe needle; " {
+		t.Errorf("got %q", got)
 	}
 }
