@@ -337,3 +337,33 @@ func TestContradictions(t *testing.T) {
 		t.Errorf("a log that cannot tell gives %v", got)
 	}
 }
+
+func TestTheSummaryIsTheLineOfCounts(t *testing.T) {
+	long := strings.Repeat("FAIL: an earlier attempt\n", 5) + strings.Repeat("building\n", 100)
+	for want, r := range map[string]checks.Run{
+		"`bun test` passed (`12 pass, 0 fail`)": run("bun test", checks.Passed, "ran\n 12 pass\n 0 fail"),
+		"`make lint` passed (`0 issues.`)":      run("make lint", checks.Passed, "0 issues.\ndone"),
+		"`make` passed":                         run("make", checks.Passed, "error: an old one"),
+		"`make` has no known result":            run("make | tail -200", checks.Passed, long),
+		"`pytest` passed (`3 passed in 1s`)":    run("make && pytest", checks.Passed, "3 passed in 1s"),
+	} {
+		if got := track(r); got[0].Describe() != "the last run of "+want {
+			t.Errorf("got %s, want %s", got[0].Describe(), want)
+		}
+	}
+	if got := track(run("make && pytest", checks.Passed, "3 passed in 1s")); got[1].Summary != "" {
+		t.Errorf("got %+v", got[1])
+	}
+}
+
+func TestOnlyChecksAreFollowed(t *testing.T) {
+	var tracker checks.Tracker
+	tracker.Add(timed(passes("ls"), 1, 2))
+	if _, hasRuns := tracker.Since(); hasRuns {
+		t.Error("ls is followed")
+	}
+	tracker.Add(timed(passes("make"), 3, 4))
+	if since, _ := tracker.Since(); since.Unix() != 3 {
+		t.Error(since)
+	}
+}

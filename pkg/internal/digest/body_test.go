@@ -356,16 +356,18 @@ func TestWithoutALogOnlyGitSpeaks(t *testing.T) {
 	checkLacks(t, section(body, "Conversation"), "\n\n\n", "0. ")
 }
 
-func TestTheClosingReplyIsNoStep(t *testing.T) {
-	note := filler("note", 300)
-	events := []event{user("Fix it"), agent(note)}
-	for i := range 13 {
-		events = append(events, command(filler(fmt.Sprint("run", i), 400), 0, filler("out", 400)))
-	}
+func TestNotesGetMoreRoomThanCommandsAndTheClosingReplyIsNoStep(t *testing.T) {
+	body := bodyOf(user("Fix it"), agent(filler("note", 9000)), command(filler("run", 9000), 0, ""), agent("**Fixed** <b>."))
+	checkHas(t, section(body, "Conversation"), "- Agent: **Fixed** \\<b>.")
+	checkLacks(t, section(body, "Completed"), "Fixed")
 
-	body := bodyOf(append(events, agent("**Fixed**, see <b>."))...)
-	checkHas(t, section(body, "Conversation"), "- Agent: **Fixed**, see \\<b>.")
-	checkHas(t, section(body, "Completed"), note)
-	checkLacks(t, section(body, "Completed"), "Fixed", filler("run0", 400))
+	var events []event
+	for i := range maxSteps / 2 {
+		events = append(events, agent(filler("note", 900)), command(filler(fmt.Sprint(i), 900), 0, ""))
+	}
+	lines := strings.Split(strings.TrimSpace(section(bodyOf(events...), "Completed")), "\n")
+	if note, run := lines[len(lines)-4], lines[len(lines)-3]; len(note) < 2*len(run) {
+		t.Errorf("got %q beside %q", note, run)
+	}
 	checkHas(t, bodyOf(event{Kind: transcript.Reply, Text: "See <b>.", MidTurn: true}), "- Said: See \\<b>.")
 }
