@@ -85,7 +85,7 @@ type claudeRecord struct {
 // come last, so looking each up would pass over the whole message every time.
 func parseClaude(rec gjson.Result) claudeRecord {
 	var r claudeRecord
-	for f := range eachField(rec) {
+	for f := range fieldsOf(rec).each() {
 		value := f.value()
 		switch f.key {
 		case "type":

@@ -60,7 +60,8 @@ func claudeEarlierPart(ctx context.Context, log Log) (_ part, isNamed bool) {
 
 	// Two projects can share a folder of logs, as its name drops their punctuation.
 	earlier, err := identify(ctx, "", path, claude())
-	if err != nil || !(isInside(earlier.Dir, log.Dir) || isInside(log.Dir, earlier.Dir)) {
+	isSameProject := isInside(earlier.Dir, log.Dir) || isInside(log.Dir, earlier.Dir)
+	if err != nil || !isSameProject {
 		return part{}, true
 	}
 	return part{log: earlier, size: claudePlanEnd(ctx, earlier, approved)}, true

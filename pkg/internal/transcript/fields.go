@@ -39,21 +39,14 @@ func (f field) value() gjson.Result {
 	}
 }
 
-// fields are those of an object in which several are looked up.
-type fields []field
+// fields is the JSON of an object that may hold long strings.
+type fields string
 
-func fieldsOf(object gjson.Result) fields {
-	const usualCount = 8
-	all := make(fields, 0, usualCount)
-	for f := range eachField(object) {
-		all = append(all, f)
-	}
-	return all
-}
+func fieldsOf(object gjson.Result) fields { return fields(object.Raw) }
 
 // get returns the value of a key, or none.
 func (all fields) get(key string) gjson.Result {
-	for _, f := range all {
+	for f := range all.each() {
 		if f.key == key {
 			return f.value()
 		}
@@ -61,10 +54,10 @@ func (all fields) get(key string) gjson.Result {
 	return gjson.Result{}
 }
 
-// eachField yields the fields of an object. It yields nothing for any other value.
-func eachField(object gjson.Result) iter.Seq[field] {
+// each yields the fields in order. It yields nothing for a value that is no object.
+func (all fields) each() iter.Seq[field] {
 	return func(yield func(field) bool) {
-		for rest, ok := strings.CutPrefix(object.Raw, "{"); ok; {
+		for rest, ok := strings.CutPrefix(string(all), "{"); ok; {
 			var key, value string
 			key, rest, _ = cutValue(rest)
 			value, rest, ok = cutValue(rest)

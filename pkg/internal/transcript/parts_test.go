@@ -91,8 +91,11 @@ func TestADamagedFirstLineLosesOnlyItself(t *testing.T) {
 		}
 		first, rest, _ := strings.Cut(strings.TrimSpace(testenv.Read(t, ".", path)), "\n")
 		first = strings.TrimSpace(first)
-		_, want, _ := readPath(t, path)
-		want = want[strings.Index(want, "\ncommand "):]
+		_, whole, _ := readPath(t, path)
+		_, want, hasCommand := strings.Cut(whole, "\ncommand ")
+		if !hasCommand {
+			t.Fatalf("%s has no command", path)
+		}
 
 		for _, damaged := range []string{"torn" + first, first[:len(first)-1], first[:9], "{", "\x00\x00\x00\x00"} {
 			log, got, skipped := readAll(t, damaged+"\n"+rest)
