@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/parallel"
 	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/pkg/internal/store"
 )
 
 // measured is a [checks.Workspace] that has asked git and the disk.
@@ -115,10 +117,14 @@ func (m measured) SwitchedAfter(at time.Time) bool {
 	return m.isOnOtherBranch || slices.ContainsFunc(m.moves, wasElsewhere)
 }
 
-// otherBranch returns the branch that is checked out, if the conversation was last on another.
+// otherBranch returns the branch that is checked out, if the conversation was last on another of this worktree.
 func otherBranch(ctx context.Context, s *session.Session, d *digest.Digest) string {
 	now, err := s.Checkout.Branch(ctx)
-	if err != nil || now == "" || d.Branch == "" || d.Branch == "HEAD" || now == d.Branch {
+	if err != nil || now == "" || now == store.Detached || d.Branch == "" || now == d.Branch {
+		return ""
+	}
+	// In a member, or in a folder above, the log names the branch of another repository.
+	if there, err := git.Locate(cmp.Or(d.Dir, s.Location.Root), ""); err == nil && there.Top != s.Checkout.Top() {
 		return ""
 	}
 	return now

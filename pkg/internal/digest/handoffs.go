@@ -37,9 +37,6 @@ var (
 // ownWords returns a message with a few words in place of a pasted prompt, and reports whether it
 // has more than that or the call of a skill.
 func ownWords(message string) (text string, isRequest bool) {
-	if !strings.Contains(message, "dbk-") {
-		return message, message != ""
-	}
 	for _, prompt := range render.PromptFrames() {
 		before, rest, _ := strings.Cut(message, prompt.FirstWords)
 		if _, after, ok := strings.Cut(rest, prompt.LastWords); ok {
@@ -50,7 +47,7 @@ func ownWords(message string) (text string, isRequest bool) {
 			return strings.TrimSpace("(the prompt of a handoff) " + own), own != ""
 		}
 	}
-	return message, !skillCall().MatchString(message)
+	return message, message != "" && !skillCall().MatchString(message)
 }
 
 // findHeld notes a snapshot that the user has asked to pick up, or that the agent has loaded or written.

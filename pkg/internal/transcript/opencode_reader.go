@@ -19,7 +19,10 @@ func (o *opencodeReader) read(rec gjson.Result) {
 	info := rec.Get("info")
 	if info.Get("role").Str == "" {
 		o.firstUndone = strings.Clone(info.Get("revert.messageID").Str)
-		o.out.emitText(Title, info.Get("title").Str)
+		// Until a model has named it, a conversation is called so, and its time.
+		if title := info.Get("title").Str; !strings.HasPrefix(title, "New session - ") {
+			o.out.emitText(Title, title)
+		}
 		return
 	}
 	if o.firstUndone != "" && firstField(rec, "info.id", "id").Str >= o.firstUndone {

@@ -206,6 +206,9 @@ func (s *stream) emitWithResult(e Event, r result) {
 	case e.Kind == Command || e.Kind == Call:
 		e = r.fill(e)
 		e.Ended = s.now
+		if strings.Contains(e.Text, "checkout") || strings.Contains(e.Text, "switch") {
+			s.branch = "" // so that the next record which names the branch confirms it
+		}
 		if r.outcome == Running {
 			e.Job = r.job
 			s.startJob(e)
