@@ -100,6 +100,9 @@ func writeLog(b *testing.B, dir string, size int64, shape logShape) (path string
 	return path, written
 }
 
+// earlierBinary may name the binary of an earlier release, to compare [BenchmarkRecover] with.
+const earlierBinary = "HANDOFF_TEST_EARLIER"
+
 // BenchmarkRecover runs the whole command on logs of 125 and 500 MB. A growth
 // of 1 is linear: it is the time per byte of the larger over that of the smaller.
 func BenchmarkRecover(b *testing.B) {
@@ -119,13 +122,16 @@ func BenchmarkRecover(b *testing.B) {
 
 			results := samples{}
 			for b.Loop() {
-				small := measureRecover(b, smallDir)
-				large := measureRecover(b, largeDir)
+				small := measureRecover(b, testenv.Binary(b), smallDir)
+				large := measureRecover(b, testenv.Binary(b), largeDir)
 				smallPerByte := small.seconds / float64(smallBytes)
 				largePerByte := large.seconds / float64(largeBytes)
 				results.add("s", large.seconds)
 				results.add("peak-MB", large.peakMB)
 				results.add("growth", largePerByte/smallPerByte)
+				if earlier := os.Getenv(earlierBinary); earlier != "" {
+					results.add("x-earlier", large.seconds/measureRecover(b, earlier, largeDir).seconds)
+				}
 			}
 			results.reportMedians(b)
 		})
@@ -134,12 +140,12 @@ func BenchmarkRecover(b *testing.B) {
 
 // measureRecover recovers the log of dir into an empty store, and checks that the
 // whole log was understood.
-func measureRecover(b *testing.B, dir string) cost {
+func measureRecover(b *testing.B, binary, dir string) cost {
 	if err := os.RemoveAll(filepath.Join(dir, ".agent")); err != nil {
 		b.Fatal(err)
 	}
 
-	cmd := handoff(b, dir, "recover", "--json").command()
+	cmd := process{dir: dir, argv: []string{binary, "recover", "--json"}}.command()
 	start := time.Now()
 	out, err := cmd.CombinedOutput()
 	if err != nil {

@@ -21,6 +21,7 @@ type Run struct {
 	// Status is what the line's exit status says, and Exit is that status, if the log has it.
 	Status Result
 	Exit   int
+	// Output is kept, so it should share no memory with a longer text.
 	Output string
 	// Step is its place among the conversation's events.
 	Step int
@@ -87,7 +88,6 @@ func (t *Tracker) Add(run Run) {
 
 func (t *Tracker) start(run Run) *trackedRun {
 	tracked := &trackedRun{Run: run, name: nameOf(run.Commands), lastEdit: t.lastEdit}
-	tracked.Output = strings.Clone(run.Output)
 	if at := slices.IndexFunc(t.runs, func(r *trackedRun) bool { return r.name == tracked.name }); at >= 0 {
 		if earlier := t.runs[at]; run.IsLate {
 			tracked.Step = earlier.Step

@@ -163,7 +163,7 @@ func TestOnlyTheUsersWordsAreNumbered(t *testing.T) {
 
 	checkHas(t, body, "1. User: (the prompt of a handoff) Skip the docs\n2. User: (setting this goal) No old rows\n"+
 		"3. User, (answering: `Which rows?`) Old ones\n"+
-		"4. User: (refusing: `make test-wipe`) Constraint: never on staging\n\n", "(refused)", "No run of tests")
+		"4. User: (refusing: `make test-wipe`) Constraint: never on staging\n\n", "- Did not run `make test-wipe` (refused)", "No run of tests")
 	checkLacks(t, body, "Old goal", "──")
 }
 

@@ -139,6 +139,7 @@ func (d *Digest) endsInReply() bool {
 // addWork takes a tool call, of the agent or of a subagent.
 func (d *Digest) addWork(e transcript.Event, commands []shell.Command) {
 	d.answered = true
+	e.Output = strings.Clone(e.Output)
 	if file, ok := d.place.Edited(e); ok {
 		d.addEdit(file, e)
 		e.Text = file.Path
@@ -196,9 +197,9 @@ func (d *Digest) addEdit(file transcript.File, e transcript.Event) {
 	}
 }
 
-// appendRecent adds a copy of an event to a list of at most limit.
+// appendRecent adds an event, whose output is a copy already, to a list of at most limit.
 func appendRecent(list []transcript.Event, e transcript.Event, limit int) []transcript.Event {
-	for _, text := range []*string{&e.Text, &e.Subject, &e.Output, &e.Dir, &e.Job} {
+	for _, text := range []*string{&e.Text, &e.Subject, &e.Dir, &e.Job} {
 		*text = strings.Clone(*text)
 	}
 	return append(list[max(len(list)+1-limit, 0):], e)

@@ -86,6 +86,9 @@ func stepOf(e transcript.Event) func(length int) string {
 		if output != "" {
 			step += " → " + prose.Span(prose.End(output, min(length, mostOutput)))
 		}
+		if e.Outcome == transcript.Refused {
+			return "Did not run " + step
+		}
 		return "Ran " + step
 	}
 }

@@ -49,8 +49,8 @@ func TestARefusedCommandReachesTheNextAgentAsSuch(t *testing.T) {
 			s.handoff("recover")
 
 			got := s.whatTheNextAgentGets(codex)
-			s.expect("the pickup", got, "refused `touch wiped`, which was not run", "the log does not bear that out")
-			if strings.Contains(got, "no result for the last command") {
+			s.expect("the pickup", got, "Did not run `touch wiped` (refused)", "`sh test.sh` failed")
+			if strings.Contains(got, "(no result)") {
 				t.Error("the refused command reads as one that was cut off")
 			}
 		})

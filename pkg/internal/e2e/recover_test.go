@@ -39,8 +39,8 @@ func TestRecoverFromRealLogs(t *testing.T) {
 
 			recovered := gjson.Parse(s.handoff("recover", "--json"))
 			s.expect("the body", recovered.Get("body").Str,
-				"## Goal\nMake the sum two\n\n## Key Files\n- `sum.txt`: edited by the agent; untracked in git\n",
-				"`sh test.sh`: its last run failed: `FAIL: the sum is wrong`",
+				"1. User: Make the sum two\n", "## Key Files\n- `sum.txt`: edited by the agent; untracked in git\n",
+				"`sh test.sh` failed (`FAIL: the sum is wrong`); no edit afterwards",
 				"Now the test.",
 				stop)
 			if recovered.Get("conversation.client").Str != c.name || recovered.Get("warnings.#").Int() > 0 {
@@ -62,8 +62,8 @@ func TestRecoverAfterARealCompaction(t *testing.T) {
 		s.runTurn(claude.continuing(), "The later request", rateLimit())
 
 		s.expect("the body", s.handoff("recover", "--dry-run"),
-			"## Goal\nThe later request\n", "first request: The first request\n",
-			"summary, before 1 more request:\n\n  ```text\n  The gist of it.\n  ```")
+			"1. User: The first request\n    - Agent: Done.\n2. User: The later request\n")
+		s.expectEarlierWords()
 	})
 
 	t.Run(codex.name, func(t *testing.T) {
@@ -73,8 +73,17 @@ func TestRecoverAfterARealCompaction(t *testing.T) {
 		s.runTurn(compacting, "The later request", say("The gist of it."), rateLimit())
 
 		s.expect("the body", s.handoff("recover", "--dry-run"),
-			"## Goal\nThe later request\n", "first request: The first request\n", "```text\n  The gist of it.\n  ```")
+			"1. User: The first request\n    - Agent: Done.\n", "2. User: The later request\n")
+		s.expectEarlierWords()
 	})
+}
+
+// expectEarlierWords checks that a write after a compaction is shown the first request.
+func (s *sandbox) expectEarlierWords() {
+	log := gjson.Get(s.handoff("recover", "--list", "--json"), "0.path").Str
+	testenv.Write(s.t, s.repo, "notes.md", "# Notes on sums\n")
+	written := s.handoff("write", "--json", "--file", "notes.md", "--transcript", log)
+	s.expect("the earlier words", gjson.Get(written, "earlier_words").Str, "1. User: The first request\n")
 }
 
 func TestRecoverAfterARealRewind(t *testing.T) {
@@ -90,7 +99,7 @@ func TestRecoverAfterARealRewind(t *testing.T) {
 
 	s.expect("the log", testenv.Read(t, "/", log), "The rewound request", "The last request")
 	body := s.handoff("recover", "--dry-run")
-	s.expect("the body", body, "## Goal\nThe last request\n\n- Origin, the first request: The first request\n")
+	s.expect("the body", body, "1. User: The first request\n", "2. User: The last request\n")
 	if strings.Contains(body, "rewound") {
 		t.Error(body)
 	}

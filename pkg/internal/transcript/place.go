@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/handoff/handoff/pkg/internal/shell"
 	"github.com/handoff/handoff/pkg/internal/spelling"
@@ -123,7 +124,8 @@ func (p *Place) Edited(e Event) (_ File, ok bool) {
 	if name == "." || len(name) > maxPath || isWithin(name, protocol.StoreDir) || isWithin(name, ".git") {
 		return File{}, false
 	}
-	if isInside {
+	// Most names have only one spelling. BenchmarkRecover needs the disk not to be asked for those.
+	if isInside && (p.disk.IgnoresCase() || utf8.RuneCountInString(name) < len(name)) {
 		name = p.disk.Spell(name)
 	}
 	return File{Path: strings.Clone(name), IsInside: isInside}, true
