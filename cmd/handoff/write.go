@@ -128,7 +128,8 @@ func (c *call) noteSaved(prompt *handoff.Prompt) {
 	c.note("%s.", saved)
 	if prompt.EarlierWords != "" {
 		c.note("The conversation was compacted. Before that, the user said what follows. "+
-			"If the notes lack a rule of it that still stands, write them again.\n%s", strings.TrimSpace(prompt.EarlierWords))
+			"If the notes lack a rule of it that still stands, write them again.\n%s",
+			strings.TrimSpace(prompt.EarlierWords))
 	}
 	if prompt.Inherited == nil {
 		return

@@ -30,7 +30,8 @@ func toolRemedy(code string) (remedy string, replaced bool) {
 	case codes.FrontmatterMissing, codes.FormatForeign:
 		return "PREFIX_create makes a snapshot of its text", true
 	case codes.ParentPossible:
-		return "if it is the same work, call again with that id as `parent_id`, and finish this one with PREFIX_done", true
+		return "if it is the same work, call again with that id as `parent_id`, " +
+			"and finish this one with PREFIX_done", true
 	case codes.TaskFitsBetter:
 		return "PREFIX_load without `latest` delivers it", true
 	case codes.SuccessorArchived:

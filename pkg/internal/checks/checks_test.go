@@ -174,7 +174,8 @@ func TestAFailureOfSeveralChecksIsNotBlamedOnOne(t *testing.T) {
 	if got := results(both); got != "go vet ./... && go test ./...: failed" {
 		t.Error(got)
 	}
-	if got := results(both, passes("go vet ./...")); got != "go vet ./...: passed, go vet ./... && go test ./...: failed" {
+	const want = "go vet ./...: passed, go vet ./... && go test ./...: failed"
+	if got := results(both, passes("go vet ./...")); got != want {
 		t.Error(got)
 	}
 }

@@ -107,7 +107,8 @@ func (r *Recovery) continued(ctx context.Context) *catalog.Snapshot {
 	c := r.Conversation
 	handoffs := r.Session.Catalog
 	holder := catalog.Holder{ID: c.Log.ID, Logged: slices.Clone(c.Digest.Held)}
-	for _, snap := range r.newest(func(e *store.Entry) bool { return e.Agent == c.Log.Client || e.Agent == agent.Unknown }) {
+	mayBeOwn := func(e *store.Entry) bool { return e.Agent == c.Log.Client || e.Agent == agent.Unknown }
+	for _, snap := range r.newest(mayBeOwn) {
 		if snap.Meta.Transcript == c.Log.Path {
 			holder.Logged = append(holder.Logged, snap.ID)
 		}

@@ -106,7 +106,9 @@ func goalText(parentGoal string, turns []turn) (text string) {
 }
 
 // plainStart matches a text that can be taken neither for a block of Markdown nor for a label.
-var plainStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([\pL/]([^:：]{60}|[^:：]*$)|\d+$)`) })
+var plainStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([\pL/]([^:：]{60}|[^:：]*$)|\d+$)`)
+})
 
 // leading writes a text for the start of a line, after a label of no meaning if it needs one.
 func leading(label, text string) string {

@@ -163,7 +163,8 @@ func TestOnlyTheUsersWordsAreNumbered(t *testing.T) {
 
 	checkHas(t, body, "1. User: (the prompt of a handoff) Skip the docs\n2. User: (setting this goal) No old rows\n"+
 		"3. User, (answering: `Which rows?`) Old ones\n"+
-		"4. User: (refusing: `make test-wipe`) Constraint: never on staging\n\n", "- Did not run `make test-wipe` (refused)", "No run of tests")
+		"4. User: (refusing: `make test-wipe`) Constraint: never on staging\n\n",
+		"- Did not run `make test-wipe` (refused)", "No run of tests")
 	checkLacks(t, body, "Old goal", "──")
 }
 
@@ -184,7 +185,9 @@ func TestAJobIsNamedUntilItIsSeenToEnd(t *testing.T) {
 	job := func(id string, outcome transcript.Outcome) event {
 		return event{Kind: transcript.Command, Text: "./" + id, Job: id, Outcome: outcome}
 	}
-	events := []event{job("ended", transcript.Running), job("serve", transcript.Running), job("ended", transcript.Passed)}
+	events := []event{
+		job("ended", transcript.Running), job("serve", transcript.Running), job("ended", transcript.Passed),
+	}
 	for range 50 {
 		events = append(events, user("More"), edit("a.go"))
 	}
@@ -211,7 +214,8 @@ func TestRoomGoesByLengthAndAge(t *testing.T) {
 		events = append(events, user(filler(fmt.Sprint("ask", i), 100)), agent(filler(fmt.Sprint("old", i), 1800)))
 	}
 	plan := filler("plan", 4000)
-	events = append(events, user(filler("paste", 50000)), agent(plan), user("Do that"), command("./run", 1, filler("out", 9000)))
+	events = append(events, user(filler("paste", 50000)), agent(plan), user("Do that"),
+		command("./run", 1, filler("out", 9000)))
 
 	body := bodyOf(events...)
 	checkHas(t, body, filler("ask0", 100), filler("ask29", 100), "Start-paste", "end-paste", "end-out")
@@ -243,7 +247,8 @@ func TestRecordsInARowHandTheWordsOn(t *testing.T) {
 	}
 	checkHas(t, record, "\n2. User: "+inline(rule)+"\n", "\n67. User: Start-4-11")
 
-	next := digestOf(user("/dbk-pickup")).Body(Facts{Parent: Parent{Record: bodyOf(user("Add it"), agent("It is in."))}})
+	record = bodyOf(user("Add it"), agent("It is in."))
+	next := digestOf(user("/dbk-pickup")).Body(Facts{Parent: Parent{Record: record}})
 	checkHas(t, next, "in order:\n\n1. Add it\n\n", "1. User: Add it\n    - Agent: It is in.\n2. User, /dbk-pickup\n")
 }
 
@@ -267,7 +272,8 @@ func hostileText() *rapid.Generator[string] {
 		"## Constraints", "# ", "Constraints:", "Constraint: a", "**Dead end**: b", "Rejected: c",
 		"<constraints>", "<!--", "- [ ] d", "1. ", "> ", "| a | b |\n|-|-|\n| ✅ | x |", "{{fill in: e}}",
 		"word", "字", "\\", "\x1b[31m", "\x00", "\xff", "\u202e", ":",
-		"password", "=", " " + fakeToken + " ", "yes", "2", "?", "pytest ", "git commit -m ", "git push ", "Decision: f",
+		"password", "=", " " + fakeToken + " ", "yes", "2", "?", "pytest ",
+		"git commit -m ", "git push ", "Decision: f",
 		`Lifted: "a"`, `**Lifted** "a"`, "~~a~~", "Question: g", protocol.LastRequestsLine,
 		strings.Repeat("*", 3000), strings.Repeat("`", 700), strings.Repeat("long\n", 900),
 	}
@@ -357,7 +363,8 @@ func TestWithoutALogOnlyGitSpeaks(t *testing.T) {
 }
 
 func TestNotesGetMoreRoomThanCommandsAndTheClosingReplyIsNoStep(t *testing.T) {
-	body := bodyOf(user("Fix it"), agent(filler("note", 9000)), command(filler("run", 9000), 0, ""), agent("**Fixed** <b>."))
+	body := bodyOf(user("Fix it"), agent(filler("note", 9000)), command(filler("run", 9000), 0, ""),
+		agent("**Fixed** <b>."))
 	checkHas(t, section(body, "Conversation"), "- Agent: **Fixed** \\<b>.")
 	checkLacks(t, section(body, "Completed"), "Fixed")
 

@@ -56,7 +56,8 @@ func turnsIn(body string) []turn {
 func (d *Digest) turns(turns []turn) []turn {
 	before := turns[len(turns)-1].number
 	if d.talk.summary != "" {
-		turns = append(turns, turn{said: "The client's summary of what the log no longer holds: " + markdown(d.talk.summary)})
+		const label = "The client's summary of what the log no longer holds: "
+		turns = append(turns, turn{said: label + markdown(d.talk.summary)})
 	}
 	for i, m := range d.talk.messages {
 		t := turn{isRequest: m.isRequest}

@@ -23,7 +23,8 @@ func FuzzDigest(f *testing.F) {
 			event{Kind: transcript.Summary, Text: reply}, user(request), command(line, 1, output), edit(line),
 			agent(reply), user(request), command(request, 0, output), agent(reply))
 
-		if body := d.Body(Facts{Parent: Parent{Record: reply}}); len(body) > protocol.AdvisedBytes || !utf8.ValidString(body) {
+		body := d.Body(Facts{Parent: Parent{Record: reply}})
+		if len(body) > protocol.AdvisedBytes || !utf8.ValidString(body) {
 			t.Errorf("the body has %d bytes: %q", len(body), body)
 		}
 		if err := checks.Validate(d.Checks.Checks(untouched{})); err != nil {

@@ -73,7 +73,7 @@ func (w workspace) writeCommand(body string, args ...string) *exec.Cmd {
 type result struct {
 	ID, Body, Status string
 	Drift            struct{ Verdict string }
-	Warnings         []struct{ Message string }
+	Warnings         []struct{ Code, Message string }
 }
 
 // write saves a handoff and returns its id.

@@ -58,8 +58,11 @@ func archives(process int) bool { return process%3 == 0 }
 // actAsProcess runs the commands of one process, and returns the id of its snapshot.
 func (w workspace) actAsProcess(process int) string {
 	written := runJSON[result](w.t, w.writeCommand(notesOf(process), "task"))
-	if len(written.Warnings) > 0 {
-		w.t.Errorf("process %d was warned: %+v", process, written.Warnings)
+	for _, warning := range written.Warnings {
+		// The processes share one task, which only the main worktree has on a branch.
+		if warning.Code != "other-branch" {
+			w.t.Errorf("process %d was warned: %+v", process, warning)
+		}
 	}
 	id := written.ID
 
