@@ -105,8 +105,15 @@ type lineScanner struct {
 
 // Write scans the next piece of the line. It never fails.
 func (s *lineScanner) Write(piece []byte) (int, error) {
-	for i, c := range piece {
-		switch {
+	// Of a piece that lies within a string, only the backslashes at its end matter. BenchmarkRecover needs this.
+	start := 0
+	if s.inString && !bytes.ContainsRune(piece, '"') {
+		start = len(bytes.TrimRight(piece, `\`))
+		s.afterBackslash = s.afterBackslash && start == 0
+	}
+
+	for i := start; i < len(piece); i++ {
+		switch c := piece[i]; {
 		case !s.inString:
 			s.outsideString(c, s.scanned+int64(i))
 		case s.afterBackslash:
