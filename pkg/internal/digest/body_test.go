@@ -208,6 +208,15 @@ func TestTheLongestNoteOfAnOldTurnIsKept(t *testing.T) {
 		"- Agent, in mid-turn: Editing.\n")
 }
 
+func TestAReplyClosesItsTurnOnceTheLogEndsThat(t *testing.T) {
+	reply := event{Kind: transcript.Reply, Text: "It is in.", MidTurn: true}
+	end := event{Kind: transcript.End, Stop: transcript.Replied}
+	checkHas(t, bodyOf(user("Add it"), reply, end, user("Next")), "1. User: Add it\n    - Agent: It is in.\n")
+
+	end.Stop = transcript.Interrupted
+	checkHas(t, bodyOf(user("Add it"), reply, end, user("Next")), "1. User: Add it\n2. User: Next\n")
+}
+
 func TestRoomGoesByLengthAndAge(t *testing.T) {
 	var events []event
 	for i := range 30 {

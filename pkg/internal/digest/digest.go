@@ -72,6 +72,10 @@ func (d *Digest) Add(e transcript.Event) {
 		d.answered = true
 		d.talk.addReply(e.Text)
 		d.addStep(e)
+	case transcript.End:
+		if last := len(d.steps) - 1; last >= 0 && e.Stop == transcript.Replied {
+			d.steps[last].MidTurn = false
+		}
 	case transcript.Notice:
 		d.addStep(e)
 	case transcript.Edit, transcript.Command, transcript.Call:

@@ -152,12 +152,18 @@ func qwenResult(response gjson.Result) result {
 		r.outcome = Failed
 	}
 
-	_, rest, isCommand := strings.Cut(r.output, "\nOutput: ")
-	beforeCode, code := cutLast(rest, "\nExit Code: ")
-	exit, _, hasExited := parseExitCode(code)
-	if !isCommand || !hasExited || !strings.HasPrefix(r.output, "Command: ") {
-		return r
+	// The labels depend on the client's version.
+	for _, labels := range []struct{ first, output, failure string }{
+		{first: "Command: ", output: "\nOutput: ", failure: "\nError: "},
+		{first: "Directory: ", output: "\nOutput (stdout and stderr combined): ", failure: "\nExecution Error: "},
+	} {
+		_, rest, isCommand := strings.Cut(r.output, labels.output)
+		beforeCode, code := cutLast(rest, "\nExit Code: ")
+		exit, _, hasExited := parseExitCode(code)
+		if isCommand && hasExited && strings.HasPrefix(r.output, labels.first) {
+			output, _ := cutLast(beforeCode, labels.failure)
+			return exited(exit, strings.TrimPrefix(output, "(empty)"))
+		}
 	}
-	output, _ := cutLast(beforeCode, "\nError: ")
-	return exited(exit, strings.TrimPrefix(output, "(empty)"))
+	return r
 }

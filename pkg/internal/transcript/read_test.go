@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/tidwall/gjson"
 )
 
 func TestMain(m *testing.M) {
@@ -250,6 +251,14 @@ func isWellFormed(e Event) bool {
 		return e.Stop != ""
 	}
 	return Request <= e.Kind && e.Kind <= Usage
+}
+
+func TestQwensNewerLabelsGiveTheExitCode(t *testing.T) {
+	r := qwenResult(gjson.Parse(`{"error":"Directory: (root)\nOutput (stdout and stderr combined): FAIL\n` +
+		`Execution Error: (none)\nExit Code: 2\nSignal: (none)"}`))
+	if r != exited(2, "FAIL") {
+		t.Errorf("%+v", r)
+	}
 }
 
 func TestACommandThatDidNotEndHasNoResult(t *testing.T) {
