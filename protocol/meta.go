@@ -209,3 +209,11 @@ func (m *Meta) UnmarshalJSON(data []byte) error {
 func deleteKnownFields(members map[string]json.RawMessage) {
 	maps.DeleteFunc(members, func(key string, _ json.RawMessage) bool { return shadowsField(key) })
 }
+
+// The values of a snapshot's provenance field. It is empty if the agent is not known.
+const (
+	ProvenanceDeclared    = "declared"
+	ProvenanceHandshake   = "mcp"
+	ProvenanceEnvironment = "env"
+	ProvenanceTranscript  = "transcript"
+)

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/records"
 	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -107,14 +109,14 @@ func newEntry(s *session.Session, e *store.Entry) Entry {
 // workspaceOf returns the workspace whose store has an entry. For a copy in the vault, only
 // the snapshot itself can tell.
 func workspaceOf(e *store.Entry) string {
-	if root, isStore := store.WorkspaceOf(e.Store.Path("")); isStore {
+	if root, isStore := workspace.RootOf(e.Store.Path("")); isStore {
 		return root
 	}
 	return e.Workspace
 }
 
 func publicBranch(branch string) string {
-	if branch == store.Detached {
+	if branch == git.Detached {
 		return ""
 	}
 	return branch

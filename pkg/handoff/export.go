@@ -27,7 +27,7 @@ type Export struct {
 	Files      []string `json:"files"`
 	LeftBehind []string `json:"left_behind"`
 	// Unpushed are the commits that a reader's clone may lack, newest first. They are only named too.
-	Unpushed []SentCommit `json:"unpushed"`
+	Unpushed []Commit `json:"unpushed"`
 	// Drift is how the workspace stands to the handoff. What came later is not in the text.
 	Drift Drift `json:"drift"`
 	// Output is the file's full path, if one was written.
@@ -48,7 +48,7 @@ func (w *Workspace) Export(ctx context.Context, ref string, opts ExportOptions) 
 	defer s.Close()
 	s.Catalog.WarnOfStanding(snap)
 
-	exported, err := transfer.Export(ctx, s, snap, transfer.SendOptions{
+	exported, err := transfer.Export(ctx, site(s), snap, transfer.SendOptions{
 		Output:      opts.Output,
 		Exclude:     opts.Exclude,
 		AllowSecret: opts.AllowSecret,
@@ -63,7 +63,7 @@ func (w *Workspace) Export(ctx context.Context, ref string, opts ExportOptions) 
 		Text:       exported.Text,
 		Files:      orEmpty(exported.Carried),
 		LeftBehind: orEmpty(exported.LeftBehind),
-		Unpushed:   convert(exported.Commits, func(c transfer.Commit) SentCommit { return SentCommit(c) }),
+		Unpushed:   orEmpty(exported.Commits),
 		Drift:      newDrift(exported.Drift),
 		Output:     exported.Output,
 		Warnings:   s.AllWarnings(),

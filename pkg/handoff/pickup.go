@@ -54,8 +54,8 @@ type HandedWork struct {
 	Commits []Commit `json:"commits"`
 }
 
-// Commit is a commit of a [HandedWork].
-type Commit = SentCommit
+// Commit is a commit that a handoff hands over, or that a send takes along.
+type Commit = protocol.Commit
 
 // Pickup delivers a snapshot, or any Markdown file that ref names, with what
 // has changed since and what it inherits. It records the pickup where it can,
@@ -100,9 +100,9 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 		Drift:    newDrift(report),
 		Work: HandedWork{
 			Files:   orEmpty(report.Work),
-			Commits: convert(commits, func(c compare.Commit) Commit { return Commit(c) }),
+			Commits: orEmpty(commits),
 		},
-		Evidence:   Evidence{Checks: convert(recorded, newCheck)},
+		Evidence:   Evidence{Checks: orEmpty(recorded)},
 		Inherited:  newInherited(inherited),
 		Others:     newEntries(s, others[:min(len(others), maxOthers)]),
 		at:         s.Now(),
@@ -149,8 +149,8 @@ func (d *Delivery) Text(full bool) string {
 		Verdict:   string(d.Drift.Verdict),
 		Findings:  d.Drift.Findings,
 		Files:     d.Work.Files,
-		Commits:   convert(d.Work.Commits, func(c Commit) render.Commit { return render.Commit(c) }),
-		Checks:    convert(d.Evidence.Checks, Check.internal),
+		Commits:   d.Work.Commits,
+		Checks:    d.Evidence.Checks,
 		Inherited: d.Inherited.forRender(),
 		Others: convert(d.Others, func(e Entry) render.OtherTask {
 			return render.OtherTask{ID: e.ID, Title: e.Title, Branch: e.Branch}

@@ -53,7 +53,7 @@ func (w *Workspace) Receive(ctx context.Context, from string, opts ReceiveOption
 	}
 	defer s.Close()
 
-	r, err := transfer.Receive(ctx, s, from, transfer.ReceiveOptions(opts))
+	r, err := transfer.Receive(ctx, site(s), from, transfer.ReceiveOptions(opts))
 	if err != nil {
 		return nil, err
 	}

@@ -55,7 +55,6 @@ func (w *Workspace) Recover(ctx context.Context, opts RecoverOptions) (_ *Recove
 	if err != nil {
 		return nil, err
 	}
-	defer recovered.Close()
 	return saveRecovery(ctx, recovered, opts.DryRun)
 }
 

@@ -30,7 +30,7 @@ func (w *Workspace) Offers(ctx context.Context, remote string, progress io.Write
 	}
 	defer s.Close()
 
-	offers, err := transfer.Offers(ctx, s, remote, progress)
+	offers, err := transfer.Offers(ctx, site(s), remote, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -51,5 +51,5 @@ func (w *Workspace) Withdraw(ctx context.Context, ref, remote string) (id string
 		return "", err
 	}
 	defer s.Close()
-	return transfer.Withdraw(ctx, s, ref, remote)
+	return transfer.Withdraw(ctx, site(s), ref, remote)
 }

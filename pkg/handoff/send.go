@@ -5,6 +5,8 @@ import (
 	"io"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
+	"github.com/handoff/handoff/pkg/internal/compare"
+	"github.com/handoff/handoff/pkg/internal/drift"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/transfer"
@@ -50,7 +52,7 @@ type Shipment struct {
 	Files      []string `json:"files"`
 	LeftBehind []string `json:"left_behind"`
 	// Commits are those that the destination may lack, newest first.
-	Commits []SentCommit `json:"commits"`
+	Commits []Commit `json:"commits"`
 	// Drift is how the workspace stands to the handoff. What came later stays here.
 	Drift Drift `json:"drift"`
 	// Bytes is the size of all of it, packed.
@@ -68,14 +70,6 @@ type Shipment struct {
 	// Prompt is the text to give to whoever gets a branch.
 	Prompt   string             `json:"prompt,omitempty"`
 	Warnings []protocol.Finding `json:"warnings"`
-}
-
-// SentCommit is a commit of a [Shipment].
-type SentCommit struct {
-	ID      string `json:"id"`
-	Subject string `json:"subject"`
-	// Repo is the folder of the repository that has it, unless that is the workspace's own.
-	Repo string `json:"repo,omitempty"`
 }
 
 // Send packs a handoff with its ancestors, its saved work and its unpushed
@@ -97,7 +91,7 @@ func (w *Workspace) Send(ctx context.Context, ref string, opts SendOptions) (_ *
 	defer s.Close()
 	s.Catalog.WarnOfStanding(snap)
 
-	sending, err := transfer.PrepareSend(ctx, s, snap, opts.forTransfer())
+	sending, err := transfer.PrepareSend(ctx, site(s), snap, opts.forTransfer())
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +128,7 @@ func newShipment(in *session.Session, snap *catalog.Snapshot, remote string, s *
 		Ancestors:   orEmpty(s.Ancestors),
 		Files:       orEmpty(s.Carried),
 		LeftBehind:  orEmpty(s.LeftBehind),
-		Commits:     convert(s.Commits(), func(c transfer.Commit) SentCommit { return SentCommit(c) }),
+		Commits:     orEmpty(s.Commits()),
 		Drift:       newDrift(s.Drift()),
 		Bytes:       s.Bytes,
 		Output:      s.Output,
@@ -145,5 +139,25 @@ func newShipment(in *session.Session, snap *catalog.Snapshot, remote string, s *
 		Command:     s.Command,
 		Prompt:      s.Prompt,
 		Warnings:    in.AllWarnings(),
+	}
+}
+
+// site gives package transfer what it needs of a session.
+func site(s *session.Session) *transfer.Site {
+	return &transfer.Site{
+		Location: s.Location,
+		Checkout: s.Checkout,
+		Catalog:  s.Catalog,
+		Warnings: s.Warnings,
+		Compare: func(ctx context.Context, snap *catalog.Snapshot) (*drift.Report, error) {
+			return compare.Drift(ctx, s, snap, protocol.ParseOutline(snap.Body))
+		},
+		OpenAt: func(ctx context.Context, root string) (*transfer.Site, error) {
+			other, err := s.OpenAt(ctx, root)
+			if err != nil {
+				return nil, err
+			}
+			return site(other), nil
+		},
 	}
 }

@@ -35,7 +35,7 @@ type Repository interface {
 	Siblings() ([]string, error)
 	// Folder returns the workspace's path below the repository's top.
 	Folder() work.Path
-	// Branch returns the current branch, [store.Detached], or "" without a repository.
+	// Branch returns the current branch, [git.Detached], or "" without a repository.
 	Branch(ctx context.Context) (string, error)
 	// MadeFrom returns the branch that the current one was just made from, or "".
 	MadeFrom(branch string) (string, error)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
@@ -170,7 +171,7 @@ func writtenOnOtherBranch(id, then, now string) string {
 
 func branchName(branch string) string {
 	const maxLength = 100
-	if branch == store.Detached {
+	if branch == git.Detached {
 		return "a detached HEAD"
 	}
 	return "the branch " + prose.Code(prose.Line(branch, maxLength))

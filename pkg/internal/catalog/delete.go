@@ -9,6 +9,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -61,7 +62,7 @@ func (c *Catalog) refuseOtherWorktree(e *store.Entry) error {
 func (c *Catalog) otherWorktreeWith(id string) (root string, found bool) {
 	for _, sibling := range c.siblingStores() {
 		if sibling.Has(id + ".md") {
-			root, _ = store.WorkspaceOf(sibling.Path(""))
+			root, _ = workspace.RootOf(sibling.Path(""))
 			return root, true
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -27,7 +28,7 @@ func (c *Catalog) TasksThatFit(ctx context.Context) ([]*store.Entry, error) {
 	if err != nil {
 		return nil, unknownBranch(err)
 	}
-	if current == "" || current == store.Detached {
+	if current == "" || current == git.Detached {
 		return live, nil
 	}
 	if own := ofBranch(live, current); len(own) > 0 {

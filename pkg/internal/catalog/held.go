@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol/codes"
@@ -95,7 +96,7 @@ func (t *Tx) ParentInTask(ctx context.Context, task string) *store.Entry {
 // branch, or nil. With no branch, any is.
 func (t *Tx) LiveOnBranch(ctx context.Context, task string) *store.Entry {
 	for _, e := range ofTask(t.liveHere(), task) {
-		if now := t.branch(ctx); now == store.Detached || !branchesDiffer(e.Branch, now) {
+		if now := t.branch(ctx); now == git.Detached || !branchesDiffer(e.Branch, now) {
 			return e
 		}
 	}

@@ -3,7 +3,6 @@ package catalog
 import (
 	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/identity"
 	"github.com/handoff/handoff/pkg/internal/inherit"
 	"github.com/handoff/handoff/pkg/internal/parallel"
 	"github.com/handoff/handoff/pkg/internal/problem"
@@ -55,14 +54,14 @@ func (c *Catalog) inherited(snap *Snapshot, outline *protocol.Outline) inherit.I
 	}
 
 	body := snap.Body
-	if snap.Meta.Provenance == identity.FromTranscript {
+	if snap.Meta.Provenance == protocol.ProvenanceTranscript {
 		body = "" // whose quotations hide no inherited item
 	}
 	return inherit.From(steps, inherit.NewStep(snap.ID, outline), body)
 }
 
 // isRecovered reports whether a snapshot is the record of a conversation.
-func isRecovered(e *store.Entry) bool { return e.Provenance == identity.FromTranscript }
+func isRecovered(e *store.Entry) bool { return e.Provenance == protocol.ProvenanceTranscript }
 
 type stepRead struct {
 	step inherit.Step
@@ -74,7 +73,7 @@ func stepOf(snap *Snapshot, err error) stepRead {
 		return stepRead{err: err}
 	}
 	outline := protocol.ParseOutline(snap.Body)
-	if snap.Meta.Provenance == identity.FromTranscript {
+	if snap.Meta.Provenance == protocol.ProvenanceTranscript {
 		outline.Goal = "" // which is its parent's or, in release 0.2.0, a guess
 	}
 	return stepRead{step: inherit.NewStep(snap.ID, outline)}

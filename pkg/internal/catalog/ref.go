@@ -11,6 +11,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -75,7 +76,7 @@ func (c *Catalog) taskRef(ref string) string {
 // nameInOwnStore turns a path into this workspace's store into the file's name.
 func (c *Catalog) nameInOwnStore(ref string) string {
 	path := c.location.Abs(ref)
-	root, inStore := store.WorkspaceOf(filepath.Dir(path))
+	root, inStore := workspace.RootOf(filepath.Dir(path))
 	if inStore && strings.HasSuffix(ref, ".md") && c.location.IsRoot(root) {
 		return filepath.Base(path)
 	}
@@ -192,7 +193,7 @@ func (c *Catalog) loadFile(path string) (*Snapshot, error) {
 }
 
 func (c *Catalog) readFile(path string) (data []byte, err error) {
-	_, inStore := store.WorkspaceOf(filepath.Dir(path))
+	_, inStore := workspace.RootOf(filepath.Dir(path))
 	if c.location.Confined && !inStore {
 		return nil, problem.Refused(codes.OutsideStore, "%s is not in a store", path).WithRemedy("give a handoff's id")
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/patch"
 	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -182,7 +183,7 @@ func (c *Catalog) settleOtherWorktrees(ctx context.Context) {
 			snap, err := c.Load(e)
 			return err == nil && saved != nil && !SameText(saved, snap.Data)
 		}
-		if root, ok := store.WorkspaceOf(folder.Path("")); ok && slices.ContainsFunc(c.family().others, isEdited) {
+		if root, ok := workspace.RootOf(folder.Path("")); ok && slices.ContainsFunc(c.family().others, isEdited) {
 			c.config.SettleAt(ctx, root)
 			c.forget()
 		}

@@ -15,7 +15,6 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol/codes"
@@ -122,7 +121,7 @@ func (c *Checkout) Vault() (path, owner string) {
 	return filepath.Join(c.repo.CommonDir, "handoff"), owner
 }
 
-// Branch returns the branch that is checked out or being rebased, or [store.Detached].
+// Branch returns the branch that is checked out or being rebased, or [git.Detached].
 // It is empty without a repository. It seldom needs to run git.
 func (c *Checkout) Branch(ctx context.Context) (string, error) {
 	if errors.Is(c.own.Err, git.ErrNoRepository) {
@@ -139,7 +138,7 @@ func (c *Checkout) Branch(ctx context.Context) (string, error) {
 		}
 		branch = status.Branch
 	}
-	return cmp.Or(branch, store.Detached), nil
+	return cmp.Or(branch, git.Detached), nil
 }
 
 // MadeFrom is [git.Repo.MadeFrom] for the branch that [Checkout.Branch] has given.

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -100,7 +100,7 @@ func (c *Checkout) privateFolders(survey *work.Survey) (folders []string) {
 	dirs := []string{c.Location.StoreDir()}
 	for _, view := range survey.Views() {
 		if view.Repo != nil {
-			dirs = append(dirs, view.Repo.GitDir, view.Repo.CommonDir, store.Dir(c.Location.Join(view.Path)))
+			dirs = append(dirs, view.Repo.GitDir, view.Repo.CommonDir, workspace.StoreOf(c.Location.Join(view.Path)))
 		}
 	}
 	for _, dir := range dirs {

@@ -7,12 +7,15 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/checks"
+	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/shell"
+	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/protocol"
 )
 
 const goFailure = "--- FAIL: TestA\n    a_test.go:9: got 1\nFAIL"
 
-func run(line string, status checks.Result, output string) checks.Run {
+func run(line string, status string, output string) checks.Run {
 	commands := shell.Parse(line)
 	for i := range commands {
 		commands[i].Dir = shell.Join(".", commands[i].Dir)
@@ -20,8 +23,8 @@ func run(line string, status checks.Result, output string) checks.Run {
 	return checks.Run{Commands: commands, Status: status, Output: output}
 }
 
-func passes(line string) checks.Run { return run(line, checks.Passed, "") }
-func fails(line string) checks.Run  { return run(line, checks.Failed, "") }
+func passes(line string) checks.Run { return run(line, protocol.CheckPassed, "") }
+func fails(line string) checks.Run  { return run(line, protocol.CheckFailed, "") }
 
 // workspace has had an edit in each second since the epoch, up to the tenth. It was on
 // another branch before the time switched.
@@ -36,7 +39,7 @@ func (workspace) EditsAfter(_ int, at time.Time) (int, bool) {
 
 func (w workspace) SwitchedAfter(at time.Time) bool { return !at.IsZero() && at.Before(w.switched) }
 
-func track(runs ...checks.Run) []checks.Check {
+func track(runs ...checks.Run) []protocol.Check {
 	var tracker checks.Tracker
 	for _, r := range runs {
 		tracker.Add(r)
@@ -77,11 +80,11 @@ func TestWhatIsACheck(t *testing.T) {
 }
 
 func TestAResultNeedsProof(t *testing.T) {
-	const ok, failed, unknown = checks.Passed, checks.Failed, checks.Unknown
+	const ok, failed, unknown = protocol.CheckPassed, protocol.CheckFailed, protocol.CheckUnknown
 
 	for _, c := range []struct {
 		line         string
-		status, want checks.Result
+		status, want string
 		output       string
 	}{
 		{line: "cd a && go test ./... 2>&1", status: ok, want: ok},
@@ -132,9 +135,9 @@ func TestAResultNeedsProof(t *testing.T) {
 }
 
 func TestAProgramThatIsNotFoundHasNotFailed(t *testing.T) {
-	missing := run("pytest", checks.Failed, "pytest : introuvable")
+	missing := run("pytest", protocol.CheckFailed, "pytest : introuvable")
 	missing.Exit = 127
-	if got := track(missing)[0]; got.Result != checks.Unknown || !strings.HasPrefix(got.Summary, "it could not start") {
+	if got := track(missing)[0]; got.Result != protocol.CheckUnknown || !strings.HasPrefix(got.Summary, "it could not start") {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -164,7 +167,7 @@ func TestManyPassesPushNoFailureOut(t *testing.T) {
 		runs = append(runs, passes(fmt.Sprint("pytest t", i)))
 	}
 	got := track(runs...)
-	if len(got) != checks.Max || got[0].Command != "pytest t299" || got[checks.Max-1].Command != "pytest" {
+	if len(got) != protocol.MaxChecks || got[0].Command != "pytest t299" || got[protocol.MaxChecks-1].Command != "pytest" {
 		t.Errorf("got %v", got)
 	}
 }
@@ -181,31 +184,31 @@ func TestAFailureOfSeveralChecksIsNotBlamedOnOne(t *testing.T) {
 }
 
 func TestAHiddenCheckIsNotBlamedForTheLast(t *testing.T) {
-	if got := results(run("go vet; go test", checks.Failed, goFailure)); got != "go test: failed, go vet: unknown" {
+	if got := results(run("go vet; go test", protocol.CheckFailed, goFailure)); got != "go test: failed, go vet: unknown" {
 		t.Error(got)
 	}
 }
 
 func TestCountsOfFailedTestsClearTheChecksBeforeThem(t *testing.T) {
-	got := results(run("ruff check && pytest && make", checks.Failed, "1 failed, 4 passed in 1s"))
+	got := results(run("ruff check && pytest && make", protocol.CheckFailed, "1 failed, 4 passed in 1s"))
 	if got != "pytest: failed, ruff check: passed" {
 		t.Error(got)
 	}
 }
 
 func TestARunThatMayHaveSeenOtherWorkIsUnknown(t *testing.T) {
-	for lines, want := range map[string]checks.Result{
-		"git stash, make":                      checks.Unknown,
-		"git stash, EDIT, make":                checks.Passed,
-		"git stash, EDIT, make, git stash pop": checks.Unknown,
-		"git stash && make && git stash pop":   checks.Unknown,
-		"make, git stash, git stash pop":       checks.Passed,
-		"git stash, git stash apply, make":     checks.Passed,
-		"git stash list, make":                 checks.Passed,
-		"make, git switch work":                checks.Unknown,
-		"make, git checkout -b work":           checks.Passed,
-		"make, git checkout -- a.go":           checks.Passed,
-		"cd /other && make":                    checks.Unknown,
+	for lines, want := range map[string]string{
+		"git stash, make":                      protocol.CheckUnknown,
+		"git stash, EDIT, make":                protocol.CheckPassed,
+		"git stash, EDIT, make, git stash pop": protocol.CheckUnknown,
+		"git stash && make && git stash pop":   protocol.CheckUnknown,
+		"make, git stash, git stash pop":       protocol.CheckPassed,
+		"git stash, git stash apply, make":     protocol.CheckPassed,
+		"git stash list, make":                 protocol.CheckPassed,
+		"make, git switch work":                protocol.CheckUnknown,
+		"make, git checkout -b work":           protocol.CheckPassed,
+		"make, git checkout -- a.go":           protocol.CheckPassed,
+		"cd /other && make":                    protocol.CheckUnknown,
 	} {
 		var tracker checks.Tracker
 		for line := range strings.SplitSeq(lines, ", ") {
@@ -245,7 +248,7 @@ func timed(r checks.Run, started, ended int64) checks.Run {
 }
 
 func TestEditsCountFromWhenARunLastSawTheFiles(t *testing.T) {
-	late := timed(run("pytest", checks.Failed, "E   assert 1 == 2\n1 failed, 3 passed in 1s"), 8, 9)
+	late := timed(run("pytest", protocol.CheckFailed, "E   assert 1 == 2\n1 failed, 3 passed in 1s"), 8, 9)
 	late.IsLate = true
 
 	for want, runs := range map[string][]checks.Run{
@@ -253,10 +256,10 @@ func TestEditsCountFromWhenARunLastSawTheFiles(t *testing.T) {
 		"passed; 3 files edited afterwards": {timed(passes("make && gofmt -w ."), 7, 10)},
 		"`make` passed":                     {passes("make")},
 		"failed (`1 failed, 3 passed in 1s; E assert 1 == 2`); 8 files edited afterwards": {
-			timed(run("pytest", checks.Unknown, ""), 2, 3), late,
+			timed(run("pytest", protocol.CheckUnknown, ""), 2, 3), late,
 		},
 	} {
-		if got := track(runs...); len(got) != 1 || !strings.HasSuffix(got[0].Describe(), want) {
+		if got := track(runs...); len(got) != 1 || !strings.HasSuffix(render.Check(got[0]), want) {
 			t.Errorf("got %+v, want %s", got, want)
 		}
 	}
@@ -264,13 +267,13 @@ func TestEditsCountFromWhenARunLastSawTheFiles(t *testing.T) {
 
 func TestChecksAreRedactedAndValid(t *testing.T) {
 	token := "ghp_" + strings.Repeat("a1B2c3", 6)
-	got := track(run("TOKEN="+token+" pytest "+strings.Repeat("a ", 300), checks.Failed, "error: \x1b[1m"+token))
-	if err := checks.Validate(got); err != nil || strings.Contains(fmt.Sprint(got), "a1B2") {
+	got := track(run("TOKEN="+token+" pytest "+strings.Repeat("a ", 300), protocol.CheckFailed, "error: \x1b[1m"+token))
+	if err := work.ValidateChecks(got); err != nil || strings.Contains(fmt.Sprint(got), "a1B2") {
 		t.Errorf("got %v, %v", got, err)
 	}
 
 	got[0].Summary = "two\nlines"
-	if checks.Validate(got) == nil {
+	if work.ValidateChecks(got) == nil {
 		t.Error("a line break is valid")
 	}
 }
@@ -283,7 +286,7 @@ func TestAFailureHasTheLineThatExplainsIt(t *testing.T) {
 		"Error: unexpected:\n  not in PATH":                                 "Error: unexpected: not in PATH",
 		"one\ntwo\n\n":                                                      "two",
 	} {
-		if got := track(run("make", checks.Failed, output))[0].Summary; got != want {
+		if got := track(run("make", protocol.CheckFailed, output))[0].Summary; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -333,7 +336,7 @@ func TestContradictions(t *testing.T) {
 		}
 	}
 
-	unknown := track(run("go test ./... > log || true", checks.Passed, ""))
+	unknown := track(run("go test ./... > log || true", protocol.CheckPassed, ""))
 	if got := checks.Claim([]string{"`go test ./...` passes"}, unknown[0]); got != "" {
 		t.Errorf("a log that cannot tell gives %v", got)
 	}
@@ -342,17 +345,17 @@ func TestContradictions(t *testing.T) {
 func TestTheSummaryIsTheLineOfCounts(t *testing.T) {
 	long := strings.Repeat("FAIL: an earlier attempt\n", 5) + strings.Repeat("building\n", 100)
 	for want, r := range map[string]checks.Run{
-		"`bun test` passed (`12 pass, 0 fail`)": run("bun test", checks.Passed, "ran\n 12 pass\n 0 fail"),
-		"`make lint` passed (`0 issues.`)":      run("make lint", checks.Passed, "0 issues.\ndone"),
-		"`make` passed":                         run("make", checks.Passed, "error: an old one"),
-		"`make` has no known result":            run("make | tail -200", checks.Passed, long),
-		"`pytest` passed (`3 passed in 1s`)":    run("make && pytest", checks.Passed, "3 passed in 1s"),
+		"`bun test` passed (`12 pass, 0 fail`)": run("bun test", protocol.CheckPassed, "ran\n 12 pass\n 0 fail"),
+		"`make lint` passed (`0 issues.`)":      run("make lint", protocol.CheckPassed, "0 issues.\ndone"),
+		"`make` passed":                         run("make", protocol.CheckPassed, "error: an old one"),
+		"`make` has no known result":            run("make | tail -200", protocol.CheckPassed, long),
+		"`pytest` passed (`3 passed in 1s`)":    run("make && pytest", protocol.CheckPassed, "3 passed in 1s"),
 	} {
-		if got := track(r); got[0].Describe() != "the last run of "+want {
-			t.Errorf("got %s, want %s", got[0].Describe(), want)
+		if got := track(r); render.Check(got[0]) != "the last run of "+want {
+			t.Errorf("got %s, want %s", render.Check(got[0]), want)
 		}
 	}
-	if got := track(run("make && pytest", checks.Passed, "3 passed in 1s")); got[1].Summary != "" {
+	if got := track(run("make && pytest", protocol.CheckPassed, "3 passed in 1s")); got[1].Summary != "" {
 		t.Errorf("got %+v", got[1])
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/handoff/handoff/pkg/internal/shell"
+	"github.com/handoff/handoff/protocol"
 )
 
 // This file reads English and Chinese by their words, so all that it gives is a hint.
@@ -35,8 +36,8 @@ var claimWording = sync.OnceValue(func() wording {
 
 // Claim returns the first of an account's lines that names the very command of a failed check, and seems
 // to say that it passes. It returns "" if none does.
-func Claim(account []string, check Check) string {
-	if check.Result != Failed {
+func Claim(account []string, check protocol.Check) string {
+	if check.Result != protocol.CheckFailed {
 		return ""
 	}
 	for _, line := range account {

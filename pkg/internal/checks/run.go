@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/shell"
+	"github.com/handoff/handoff/protocol"
 )
 
 // This file works out what one command line's exit status and output prove of its checks.
@@ -48,12 +49,12 @@ func (r *trackedRun) entries() (entries []entry) {
 		}
 	}
 
-	if len(told) > 0 && r.Status == Failed {
+	if len(told) > 0 && r.Status == protocol.CheckFailed {
 		return append(judged.entriesOfHidden(untold), judged.entriesOfFailure(told)...)
 	}
 	entries = judged.entriesByOutput(untold)
 	for _, c := range told {
-		entries = append(entries, judged.entryOf(c, Passed))
+		entries = append(entries, judged.entryOf(c, protocol.CheckPassed))
 	}
 	return entries
 }
@@ -78,13 +79,13 @@ func (r judgedRun) isToldByStatus(c shell.Command) bool {
 	if c.Hidden || c.Program == "Invoke-Pester" {
 		return false
 	}
-	return r.Status == Passed || (r.Status == Failed && !r.othersCanFail && kindOf(c) != remote)
+	return r.Status == protocol.CheckPassed || (r.Status == protocol.CheckFailed && !r.othersCanFail && kindOf(c) != remote)
 }
 
 // entriesOfHidden takes checks of which nothing is known, as another's failure is all that shows.
 func (r judgedRun) entriesOfHidden(checks []shell.Command) (entries []entry) {
 	for _, c := range checks {
-		entries = append(entries, entry{run: r.trackedRun, name: nameOf([]shell.Command{c}), result: Unknown})
+		entries = append(entries, entry{run: r.trackedRun, name: nameOf([]shell.Command{c}), result: protocol.CheckUnknown})
 	}
 	return entries
 }
@@ -97,7 +98,7 @@ func (r judgedRun) entriesOfFailure(chain []shell.Command) (entries []entry) {
 	hasOneTester := tests >= 0 && r.isOnlyOfItsKind(chain[tests]) && !slices.ContainsFunc(chain, mayTest)
 	if len(chain) > 1 && hasOneTester && r.end.showsFailedTests() {
 		for _, c := range chain[:tests] {
-			entries = append(entries, r.entryOf(c, Passed))
+			entries = append(entries, r.entryOf(c, protocol.CheckPassed))
 		}
 		chain = chain[tests : tests+1]
 	}
@@ -106,9 +107,9 @@ func (r judgedRun) entriesOfFailure(chain []shell.Command) (entries []entry) {
 
 // failureOf blames checks together, unless the shell or the program would not take the command line.
 func (r judgedRun) failureOf(checks []shell.Command) entry {
-	e := entry{run: r.trackedRun, name: nameOf(checks), result: Failed, output: r.Output}
+	e := entry{run: r.trackedRun, name: nameOf(checks), result: protocol.CheckFailed, output: r.Output}
 	if r.end.countsLine() == "" && (slices.Contains(notStarted, r.Exit) || r.end.showsNoStart()) {
-		e.result = Unknown
+		e.result = protocol.CheckUnknown
 		e.neverStarted = true
 	}
 	return e
@@ -121,9 +122,9 @@ func (r judgedRun) entriesByOutput(checks []shell.Command) (entries []entry) {
 	}
 
 	for _, c := range checks {
-		result := Unknown
+		result := protocol.CheckUnknown
 		if r.showsSuccess(c) {
-			result = Passed
+			result = protocol.CheckPassed
 		}
 		entries = append(entries, r.entryOf(c, result))
 	}
@@ -143,7 +144,7 @@ func (r judgedRun) showsSuccess(c shell.Command) bool {
 }
 
 // entryOf gives a check the line's output only if no other can have printed its counts.
-func (r judgedRun) entryOf(c shell.Command, result Result) entry {
+func (r judgedRun) entryOf(c shell.Command, result string) entry {
 	e := entry{run: r.trackedRun, name: nameOf([]shell.Command{c}), result: result}
 	if len(r.checks) == 1 || (kindOf(c) == test && r.isOnlyOfItsKind(c)) {
 		e.output = r.Output

@@ -9,6 +9,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/shell"
+	"github.com/handoff/handoff/protocol"
 )
 
 // maxKept bounds the command lines that are followed.
@@ -19,7 +20,7 @@ type Run struct {
 	// Commands have their Dir as seen from the workspace's top.
 	Commands []shell.Command
 	// Status is what the line's exit status says, and Exit is that status, if the log has it.
-	Status Result
+	Status string
 	Exit   int
 	// Output is kept, so it should share no memory with a longer text.
 	Output string
@@ -33,7 +34,7 @@ type Run struct {
 
 // Workspace tells what has happened since a moment of a conversation, whose time may be zero.
 type Workspace interface {
-	// EditsAfter returns the fields of a [Check] for a run that was at this step.
+	// EditsAfter returns the fields of a [protocol.Check] for a run that was at this step.
 	EditsAfter(step int, at time.Time) (count int, measured bool)
 	// SwitchedAfter reports whether another branch was checked out then than now.
 	SwitchedAfter(at time.Time) bool
@@ -96,7 +97,7 @@ func (t *Tracker) start(run Run) *trackedRun {
 		}
 		t.runs = slices.Delete(t.runs, at, at+1)
 	}
-	t.runs = append(keepNewest(t.runs, maxKept-1, func(r *trackedRun) bool { return r.Status == Failed }), tracked)
+	t.runs = append(keepNewest(t.runs, maxKept-1, func(r *trackedRun) bool { return r.Status == protocol.CheckFailed }), tracked)
 	return tracked
 }
 
@@ -146,9 +147,9 @@ func (t *Tracker) Since() (_ time.Time, hasRuns bool) {
 	return t.runs[0].Started, true
 }
 
-// Checks returns the last run of each command, the newest first. Of more than [Max], failures
+// Checks returns the last run of each command, the newest first. Of more than [protocol.MaxChecks], failures
 // are the last to go.
-func (t *Tracker) Checks(now Workspace) (checks []Check) {
+func (t *Tracker) Checks(now Workspace) (checks []protocol.Check) {
 	var entries []entry
 	for _, run := range t.runs {
 		for _, e := range run.entries() {
@@ -157,7 +158,7 @@ func (t *Tracker) Checks(now Workspace) (checks []Check) {
 		}
 	}
 
-	entries = keepNewest(entries, Max, func(e entry) bool { return e.result == Failed })
+	entries = keepNewest(entries, protocol.MaxChecks, func(e entry) bool { return e.result == protocol.CheckFailed })
 	for _, e := range slices.Backward(entries) {
 		checks = append(checks, e.check(now))
 	}
@@ -179,22 +180,22 @@ func (r *trackedRun) lastSeen() time.Time {
 type entry struct {
 	run    *trackedRun
 	name   string
-	result Result
+	result string
 	// output is empty if another check may have printed it.
 	output string
 	// neverStarted says that the output is a complaint about the command line.
 	neverStarted bool
 }
 
-func (e entry) check(now Workspace) Check {
-	check := Check{Command: prose.Line(redacted(e.name), MaxText), Result: e.result, Summary: e.summary()}
+func (e entry) check(now Workspace) protocol.Check {
+	check := protocol.Check{Command: prose.Line(redacted(e.name), protocol.MaxCheckText), Result: e.result, Summary: e.summary()}
 	check.EditsAfter, check.Measured = now.EditsAfter(e.run.Step, e.run.lastSeen())
-	if e.result != Unknown && e.isDoubtful(now) {
+	if e.result != protocol.CheckUnknown && e.isDoubtful(now) {
 		const doubt = ", but may have seen a stash, another branch or another checkout: "
-		check.Result = Unknown
+		check.Result = protocol.CheckUnknown
 		check.Summary = strings.TrimSuffix(string(e.result)+doubt+check.Summary, ": ")
 	}
-	check.Summary = prose.Line(check.Summary, MaxText)
+	check.Summary = prose.Line(check.Summary, protocol.MaxCheckText)
 	return check
 }
 
@@ -204,7 +205,7 @@ func (e entry) isDoubtful(now Workspace) bool {
 	if e.run.sawOther || now.SwitchedAfter(e.run.Started) {
 		return true
 	}
-	return e.result == Passed && (e.run.isAfterStash || now.SwitchedAfter(e.run.lastEdit))
+	return e.result == protocol.CheckPassed && (e.run.isAfterStash || now.SwitchedAfter(e.run.lastEdit))
 }
 
 func (e entry) summary() string {
@@ -213,7 +214,7 @@ func (e entry) summary() string {
 		return "it could not start: " + errorLine(output)
 	}
 	counts := endOf(output).countsLine()
-	if e.result != Failed {
+	if e.result != protocol.CheckFailed {
 		return counts
 	}
 

@@ -12,22 +12,14 @@ import (
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
-
-// Commit is a commit that was made between two handoffs of a task.
-type Commit struct {
-	ID string
-	// Subject has no secrets.
-	Subject string
-	// Repo is the folder of the member that has it, and empty for the workspace's own repository.
-	Repo string
-}
 
 // CommitsSinceParent lists, newest first within each repository, the commits that a snapshot
 // records and its parent does not. It leaves out a repository that lacks either commit, and
 // warns if git fails.
-func CommitsSinceParent(ctx context.Context, s *session.Session, snap *catalog.Snapshot) (commits []Commit) {
+func CommitsSinceParent(ctx context.Context, s *session.Session, snap *catalog.Snapshot) (commits []protocol.Commit) {
 	parent := s.Catalog.Parent(snap)
 	if parent == nil {
 		return nil
@@ -45,7 +37,7 @@ func CommitsSinceParent(ctx context.Context, s *session.Session, snap *catalog.S
 		}
 		for _, commit := range between {
 			subject, _ := secrets.Redact(commit.Subject)
-			commits = append(commits, Commit{ID: commit.ID, Subject: subject, Repo: view.Folder()})
+			commits = append(commits, protocol.Commit{ID: commit.ID, Subject: subject, Repo: view.Folder()})
 		}
 	}
 	return commits

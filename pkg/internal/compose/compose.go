@@ -11,7 +11,6 @@ import (
 	"unicode"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
-	"github.com/handoff/handoff/pkg/internal/checks"
 	"github.com/handoff/handoff/pkg/internal/identity"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
@@ -50,7 +49,7 @@ type Draft struct {
 	Body    string
 	Outline *protocol.Outline
 	// Checks are the evidence from the conversation's log, which goes into the records.
-	Checks []checks.Check
+	Checks []protocol.Check
 	// Holder is the conversation that the snapshot comes from.
 	Holder catalog.Holder
 

@@ -10,9 +10,9 @@ import (
 	"github.com/handoff/handoff/pkg/internal/checks"
 	"github.com/handoff/handoff/pkg/internal/compose"
 	"github.com/handoff/handoff/pkg/internal/digest"
-	"github.com/handoff/handoff/pkg/internal/identity"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/transcript"
 	"github.com/handoff/handoff/pkg/internal/work"
@@ -62,24 +62,24 @@ func Consult(ctx context.Context, s *session.Session, draft *compose.Draft) (ear
 
 // Evidence returns the checks in a snapshot's state, which may be nil, and warns of claims
 // that they contradict. A recovered snapshot says so itself.
-func Evidence(s *session.Session, snap *catalog.Snapshot, outline *protocol.Outline, state *work.State) []checks.Check {
+func Evidence(s *session.Session, snap *catalog.Snapshot, outline *protocol.Outline, state *work.State) []protocol.Check {
 	if state == nil {
 		return nil
 	}
-	if snap.Meta.Provenance != identity.FromTranscript {
+	if snap.Meta.Provenance != protocol.ProvenanceTranscript {
 		warnOfClaims(s.Warnings, outline, state.Checks, "do not rely on the claim before you have run it")
 	}
 	return state.Checks
 }
 
-func warnOfClaims(warnings *problem.Warnings, outline *protocol.Outline, recorded []checks.Check, remedy string) {
+func warnOfClaims(warnings *problem.Warnings, outline *protocol.Outline, recorded []protocol.Check, remedy string) {
 	const maxQuoted = 120
 
 	lines := accountIn(outline)
 	for _, check := range recorded {
 		if claim := checks.Claim(lines, check); claim != "" {
 			warnings.Add(codes.ClaimContradicted, "the notes say “%s”, but in the log %s",
-				prose.Line(strings.TrimLeft(claim, "-* "), maxQuoted), check.Describe()).
+				prose.Line(strings.TrimLeft(claim, "-* "), maxQuoted), render.Check(check)).
 				WithRemedy("%s", remedy)
 		}
 	}

@@ -10,12 +10,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/handoff/handoff/pkg/internal/checks"
 	"github.com/handoff/handoff/pkg/internal/digest"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/parallel"
 	"github.com/handoff/handoff/pkg/internal/session"
-	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/protocol"
 )
 
 // measured is a [checks.Workspace] that has asked git and the disk.
@@ -31,7 +30,7 @@ type measured struct {
 }
 
 // measureChecks returns a conversation's checks, with what has happened to the workspace since each.
-func measureChecks(ctx context.Context, s *session.Session, d *digest.Digest) []checks.Check {
+func measureChecks(ctx context.Context, s *session.Session, d *digest.Digest) []protocol.Check {
 	since, hasRuns := d.Checks.Since()
 	if !hasRuns {
 		return nil
@@ -120,7 +119,7 @@ func (m measured) SwitchedAfter(at time.Time) bool {
 // otherBranch returns the branch that is checked out, if the conversation was last on another of this worktree.
 func otherBranch(ctx context.Context, s *session.Session, d *digest.Digest) string {
 	now, err := s.Checkout.Branch(ctx)
-	if err != nil || now == "" || now == store.Detached || d.Branch == "" || now == d.Branch {
+	if err != nil || now == "" || now == git.Detached || d.Branch == "" || now == d.Branch {
 		return ""
 	}
 	// In a member, or in a folder above, the log names the branch of another repository.

@@ -12,7 +12,6 @@ import (
 	"github.com/handoff/handoff/pkg/internal/agent"
 	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/digest"
-	"github.com/handoff/handoff/pkg/internal/identity"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -63,7 +62,7 @@ func (r *Recovery) inherit(facts *digest.Facts, parent *catalog.Snapshot) {
 	outline := protocol.ParseOutline(parent.Body)
 	inherited := handoffs.Inherited(parent, outline)
 	facts.Parent = digest.Parent{Title: parent.Entry.Title, Goal: outline.Goal, OpenSteps: openSteps(outline)}
-	if parent.Meta.Provenance == identity.FromTranscript {
+	if parent.Meta.Provenance == protocol.ProvenanceTranscript {
 		facts.Parent.Record = parent.Body
 	}
 	if outline.Goal == "" || facts.Parent.Record != "" {
@@ -78,7 +77,7 @@ func (r *Recovery) inherit(facts *digest.Facts, parent *catalog.Snapshot) {
 }
 
 func (r *Recovery) isOfSameLog(snap *catalog.Snapshot) bool {
-	return r.Conversation != nil && snap.Meta.Provenance == identity.FromTranscript &&
+	return r.Conversation != nil && snap.Meta.Provenance == protocol.ProvenanceTranscript &&
 		snap.Meta.Transcript == r.Conversation.Log.Path
 }
 
@@ -178,7 +177,7 @@ func lastWrittenByAgent(s *session.Session) time.Time {
 		return time.Time{}
 	}
 	for _, e := range listing.Entries {
-		if e.Provenance != identity.FromTranscript {
+		if e.Provenance != protocol.ProvenanceTranscript {
 			return writtenAt(e)
 		}
 	}

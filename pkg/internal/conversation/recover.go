@@ -37,8 +37,6 @@ type Recovery struct {
 
 	// addsNothing is the parent, if the draft has nothing to say that the parent does not.
 	addsNothing *catalog.Snapshot
-	// isFollowed says that Session is not the finder's.
-	isFollowed bool
 }
 
 // Recover drafts a snapshot of the conversation that the finder chooses or, if there is
@@ -54,17 +52,9 @@ func Recover(ctx context.Context, finder *Finder) (*Recovery, error) {
 		err = r.draftFromFacts(ctx, finder)
 	}
 	if err != nil {
-		r.Close()
 		return nil, err
 	}
 	return r, nil
-}
-
-// Close releases the worktree that the conversation was followed into, if any.
-func (r *Recovery) Close() {
-	if r.isFollowed {
-		r.Session.Close()
-	}
 }
 
 // follow turns to another worktree if the conversation has moved there, and made its last edit there.
@@ -88,7 +78,6 @@ func (r *Recovery) follow(ctx context.Context, finder *Finder) (err error) {
 	there.Warnings.Add(codes.OtherWorktree, "the conversation's work is in the worktree %s, so this is about that one",
 		worktree)
 	r.Session = there
-	r.isFollowed = true
 	r.Conversation, err = (&Finder{Session: there, Progress: finder.Progress}).read(ctx, c.Log)
 	return err
 }
@@ -163,7 +152,7 @@ func (r *Recovery) draft(
 	if r.Draft, err = compose.NewDraft(r.Session, []byte(body), options); err != nil {
 		return err
 	}
-	r.Meta.Provenance = identity.FromTranscript
+	r.Meta.Provenance = protocol.ProvenanceTranscript
 	r.Meta.Transcript = ""
 	r.Holder = catalog.Holder{}
 	return nil
@@ -189,7 +178,7 @@ func (r *Recovery) warnOfSecrets(body string) {
 func (r *Recovery) Existing(ctx context.Context) *catalog.Snapshot {
 	handoffs := r.Session.Catalog
 	recovered := func(e *store.Entry) bool {
-		return e.Provenance == identity.FromTranscript && handoffs.InStore(e) && !handoffs.IsArchived(e)
+		return e.Provenance == protocol.ProvenanceTranscript && handoffs.InStore(e) && !handoffs.IsArchived(e)
 	}
 	candidates := slices.DeleteFunc(r.newest(recovered), func(snap *catalog.Snapshot) bool {
 		return strings.TrimSpace(snap.Body) != strings.TrimSpace(r.Body) || snap.Meta.Transcript != r.Meta.Transcript

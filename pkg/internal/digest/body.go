@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/handoff/handoff/pkg/internal/checks"
 	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/transcript"
 	"github.com/handoff/handoff/protocol"
 )
@@ -26,7 +26,7 @@ type Facts struct {
 	Caveats []string
 	// Changes has a word such as "untracked" for each uncommitted file.
 	Changes map[string]string
-	Checks  []checks.Check
+	Checks  []protocol.Check
 	Parent  Parent
 	// Reserved is how many bytes the body must leave for what goes with it.
 	Reserved int
@@ -169,10 +169,10 @@ func labelled(label string, names []string, room int) string {
 	return label + strings.ReplaceAll(strings.TrimPrefix(list(names, room), "- "), "\n- ", ", ")
 }
 
-func checksText(runs []checks.Check) string {
+func checksText(runs []protocol.Check) string {
 	var items []string
 	for _, check := range runs {
-		items = append(items, "Run "+strings.TrimPrefix(flat(check.Describe()), "the last run "))
+		items = append(items, "Run "+strings.TrimPrefix(flat(render.Check(check)), "the last run "))
 	}
 	return cmp.Or(titled("The last run of each check, newest first:", list(items, 1700)),
 		"No run of tests, a linter or a build was recognised in the log.\n")

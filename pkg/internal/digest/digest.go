@@ -11,6 +11,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/shell"
 	"github.com/handoff/handoff/pkg/internal/transcript"
+	"github.com/handoff/handoff/protocol"
 )
 
 // How much of a conversation is remembered. Beyond these, the oldest goes.
@@ -175,15 +176,15 @@ func (d *Digest) addWork(e transcript.Event, commands []shell.Command) {
 }
 
 func runOf(e transcript.Event, commands []shell.Command, step int) checks.Run {
-	run := checks.Run{Commands: commands, Status: checks.Unknown, Exit: e.Exit, Output: e.Output, Step: step}
+	run := checks.Run{Commands: commands, Status: protocol.CheckUnknown, Exit: e.Exit, Output: e.Output, Step: step}
 	run.Started = e.Time
 	run.Ended = e.Ended
 	run.IsLate = e.Job != "" && e.Outcome != transcript.Running
 	switch e.Outcome {
 	case transcript.Passed:
-		run.Status = checks.Passed
+		run.Status = protocol.CheckPassed
 	case transcript.Failed:
-		run.Status = checks.Failed
+		run.Status = protocol.CheckFailed
 	case transcript.Running:
 		run.Output = "" // which may yet end in a failure
 	}

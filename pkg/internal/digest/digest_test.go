@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/handoff/handoff/pkg/internal/checks"
 	"github.com/handoff/handoff/pkg/internal/testenv"
 	"github.com/handoff/handoff/pkg/internal/transcript"
+	"github.com/handoff/handoff/protocol"
 )
 
 func TestMain(m *testing.M) {
@@ -140,12 +140,12 @@ func TestASwitchVoidsTheLoggedBranch(t *testing.T) {
 }
 
 func TestOnlyAnEditInTheWorkspaceEndsAStash(t *testing.T) {
-	for file, want := range map[string]checks.Result{"a.go": checks.Passed, "../notes.md": checks.Unknown} {
+	for file, want := range map[string]string{"a.go": protocol.CheckPassed, "../notes.md": protocol.CheckUnknown} {
 		d := digestOf(command("git stash", 0, ""), edit(file), command("make", 0, ""))
 		if got := d.Checks.Checks(untouched{})[0].Result; got != want {
 			t.Errorf("%s: got %s", file, got)
 		}
-		if isOutside := d.LastEditOutside() != ""; isOutside != (want == checks.Unknown) {
+		if isOutside := d.LastEditOutside() != ""; isOutside != (want == protocol.CheckUnknown) {
 			t.Errorf("%s: the last edit outside is %q", file, d.LastEditOutside())
 		}
 	}

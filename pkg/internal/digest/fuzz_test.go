@@ -4,8 +4,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/handoff/handoff/pkg/internal/checks"
 	"github.com/handoff/handoff/pkg/internal/transcript"
+	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -27,7 +27,7 @@ func FuzzDigest(f *testing.F) {
 		if len(body) > protocol.AdvisedBytes || !utf8.ValidString(body) {
 			t.Errorf("the body has %d bytes: %q", len(body), body)
 		}
-		if err := checks.Validate(d.Checks.Checks(untouched{})); err != nil {
+		if err := work.ValidateChecks(d.Checks.Checks(untouched{})); err != nil {
 			t.Error(err)
 		}
 	})

@@ -160,3 +160,6 @@ func Short(hash string) string {
 	const digits = 7
 	return hash[:min(len(hash), digits)]
 }
+
+// Detached stands for a detached HEAD where a branch's name is expected, as it does in git.
+const Detached = "HEAD"

@@ -12,15 +12,8 @@ import (
 	"github.com/handoff/handoff/pkg/internal/records"
 	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/transcript"
+	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
-)
-
-// The values of a snapshot's provenance field. It is empty if the agent is not known.
-const (
-	Declared        = "declared"
-	FromHandshake   = "mcp"
-	FromEnvironment = "env"
-	FromTranscript  = "transcript"
 )
 
 // Agent is what the caller says of itself. Its fields are those of handoff.Agent.
@@ -43,9 +36,9 @@ func Identify(a Agent, warnings *problem.Warnings) Caller {
 		return fromEnvironment(a, warnings)
 	}
 
-	caller := Caller{Name: agent.Canonical(a.Name), Version: a.Version, Model: a.Model, Provenance: Declared}
+	caller := Caller{Name: agent.Canonical(a.Name), Version: a.Version, Model: a.Model, Provenance: protocol.ProvenanceDeclared}
 	if a.Handshake {
-		caller.Provenance = FromHandshake
+		caller.Provenance = protocol.ProvenanceHandshake
 	}
 	if caller.Name == agent.Unknown {
 		caller.Provenance = ""
@@ -67,7 +60,7 @@ func fromEnvironment(a Agent, warnings *problem.Warnings) Caller {
 		Name:       seen.Name,
 		Version:    seen.Version,
 		Model:      cmp.Or(a.Model, seen.Model),
-		Provenance: FromEnvironment,
+		Provenance: protocol.ProvenanceEnvironment,
 		ambiguous:  len(seen.Also) > 0,
 	}
 }
@@ -94,7 +87,9 @@ func (c Caller) Conversation(session string) string {
 }
 
 // trustsEnvironment is false in a server, which outlives the conversation that its environment names.
-func (c Caller) trustsEnvironment() bool { return c.Provenance != FromHandshake && !c.ambiguous }
+func (c Caller) trustsEnvironment() bool {
+	return c.Provenance != protocol.ProvenanceHandshake && !c.ambiguous
+}
 
 // AsRecord returns the caller as the records keep it: in short lines, without secrets.
 func (c Caller) AsRecord() records.Pickup {

@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"github.com/handoff/handoff/pkg/internal/agent"
-	"github.com/handoff/handoff/pkg/internal/checks"
 	"github.com/handoff/handoff/pkg/internal/inherit"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/protocol"
@@ -31,9 +30,9 @@ type Delivery struct {
 	Findings []protocol.Finding
 	// Files and Commits are the work that is handed over.
 	Files   []string
-	Commits []Commit
+	Commits []protocol.Commit
 	// Checks are what the log showed.
-	Checks    []checks.Check
+	Checks    []protocol.Check
 	Inherited inherit.Inherited
 	Others    []OtherTask
 	// Warnings are printed beside it, and take from its room.

@@ -3,7 +3,8 @@ package render
 import (
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/checks"
+	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/protocol"
 )
 
 const (
@@ -22,9 +23,28 @@ func (d Delivery) evidenceText() string {
 	var b strings.Builder
 	b.WriteString("\nChecks in the conversation's log, whatever the notes say:\n")
 	for i, check := range d.Checks {
-		if i < maxListedChecks || check.Result == checks.Failed {
-			b.WriteString("- " + check.Describe() + "\n")
+		if i < maxListedChecks || check.Result == protocol.CheckFailed {
+			b.WriteString("- " + Check(check) + "\n")
 		}
 	}
 	return b.String()
+}
+
+// Check words a check, as in "the last run of `make` failed (`no rule`); 1 file edited afterwards".
+func Check(c protocol.Check) string {
+	text := "the last run of " + prose.Code(c.Command) + " " + c.Result
+	if c.Result == protocol.CheckUnknown {
+		text = "the last run of " + prose.Code(c.Command) + " has no known result"
+	}
+	if c.Summary != "" {
+		text += " (" + prose.Code(c.Summary) + ")"
+	}
+
+	switch {
+	case c.EditsAfter > 0:
+		return text + "; " + prose.Count(c.EditsAfter, "file") + " edited afterwards"
+	case c.Measured:
+		return text + "; no edit afterwards"
+	}
+	return text
 }

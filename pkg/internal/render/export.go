@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/handoff/handoff/pkg/internal/checks"
 	"github.com/handoff/handoff/pkg/internal/inherit"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/protocol"
@@ -27,7 +26,7 @@ type Export struct {
 	Meta      protocol.Meta
 	Body      string
 	Inherited inherit.Inherited
-	Checks    []checks.Check
+	Checks    []protocol.Check
 	// Project is the name of the top folder, and Folder the workspace's path below that.
 	Project, Folder string
 	// Repos are the repositories, the workspace's own first.
@@ -43,7 +42,7 @@ type ExportedRepo struct {
 	Path, Branch, Commit string
 	// Operation is a rebase or the like that was under way.
 	Operation string
-	Unpushed  []Commit
+	Unpushed  []protocol.Commit
 	// Pushed are the commits that those build on.
 	Pushed []string
 }
@@ -89,7 +88,7 @@ func (e Export) reposText() string {
 		}
 		if len(repo.Unpushed) > 0 {
 			b.WriteString("  These commits had not been pushed, and are not in this text, so a clone may lack them:\n")
-			b.WriteString(listOf(repo.Unpushed, func(c Commit) string {
+			b.WriteString(listOf(repo.Unpushed, func(c protocol.Commit) string {
 				return fmt.Sprintf("  - %.12s %s\n", c.ID, prose.Line(c.Subject, maxNameLength))
 			}))
 		}

@@ -18,15 +18,12 @@ const (
 	maxSubjectLength = 60
 )
 
-// Commit is a commit between a handoff and its parent. Repo is empty for the workspace's own repository.
-type Commit struct{ ID, Subject, Repo string }
-
 // workText lists the first uncommitted files and commits, and counts the rest.
 func (d Delivery) workText() string {
 	files := listFirst("Uncommitted then", d.Files, maxListedFiles, func(name string) string {
 		return prose.Code(prose.Clip(name, maxFileLength))
 	})
-	commits := listFirst("Commits since its parent", d.Commits, maxListedCommits, func(c Commit) string {
+	commits := listFirst("Commits since its parent", d.Commits, maxListedCommits, func(c protocol.Commit) string {
 		text := fmt.Sprintf("%s (%s)", git.Short(c.ID), prose.Line(c.Subject, maxSubjectLength))
 		if c.Repo != "" {
 			text += " in " + prose.Code(prose.Clip(c.Repo, maxFileLength))

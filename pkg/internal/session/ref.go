@@ -30,7 +30,7 @@ func OpenFor(ctx context.Context, config Config, ref string) (*Session, string, 
 
 func (c Config) forRef(ref string) (Config, string, error) {
 	path := c.Location.Abs(ref)
-	root, inStore := store.WorkspaceOf(filepath.Dir(path))
+	root, inStore := workspace.RootOf(filepath.Dir(path))
 	if !inStore || !strings.HasSuffix(ref, ".md") {
 		return c, ref, nil
 	}
@@ -131,7 +131,7 @@ func (s *Session) resolve(ctx context.Context, ref string) (*catalog.Snapshot, e
 // worktreeOf returns the other worktree that has a snapshot's file or wrote it, or "".
 func (s *Session) worktreeOf(snap *catalog.Snapshot) (string, error) {
 	siblings, err := s.Checkout.Siblings()
-	holder, _ := store.WorkspaceOf(filepath.Dir(snap.Path))
+	holder, _ := workspace.RootOf(filepath.Dir(snap.Path))
 	for _, dir := range siblings {
 		if root, err := workspace.RealDir(dir); err == nil && (dir == holder || root == snap.Meta.Workspace) {
 			return root, nil

@@ -65,6 +65,8 @@ type Session struct {
 	Warnings *problem.Warnings
 	// CalledFrom is the worktree that the caller is in, if a REF has led from there to this one.
 	CalledFrom string
+	// others are the sessions that were opened from this one.
+	others []*Session
 }
 
 // Open opens the configured workspace. It fails if ctx has ended. The caller
@@ -113,13 +115,20 @@ func (c Config) settleAt(ctx context.Context, root string) {
 	}
 }
 
-// OpenAt opens another workspace in the same way as this one.
+// OpenAt opens another workspace in the same way as this one, and with the same lifetime.
 func (s *Session) OpenAt(ctx context.Context, root string) (*Session, error) {
-	return Open(ctx, s.at(root))
+	other, err := Open(ctx, s.at(root))
+	if err == nil {
+		s.others = append(s.others, other)
+	}
+	return other, err
 }
 
 // Close releases the workspace.
 func (s *Session) Close() {
+	for _, other := range s.others {
+		other.Close()
+	}
 	s.Catalog.Close()
 	s.Checkout.Close()
 }

@@ -9,14 +9,12 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/protocol"
 )
 
 // ClockSlack is how far ahead of this machine's clock a time may be and still count.
 const ClockSlack = 2 * time.Minute
-
-// Detached stands for a detached HEAD where a branch's name is expected, as it does in git.
-const Detached = "HEAD"
 
 // Entry is what lists and lookups need of one file, so that they need not parse it.
 type Entry struct {
@@ -43,7 +41,7 @@ type Summary struct {
 	Task, Title, Parent, Workspace string
 	Agent, AgentVersion, Model     string
 	Target, Provenance             string
-	// Branch is [Detached] for a detached HEAD. It is empty if the snapshot does not tell.
+	// Branch is [git.Detached] for a detached HEAD. It is empty if the snapshot does not tell.
 	Branch string
 
 	// tags are joined by NUL.
@@ -239,7 +237,7 @@ func BranchOf(state *protocol.Git) string {
 	case state == nil:
 		return ""
 	case state.Branch == "" && state.Commit != "" && state.Operation == "":
-		return Detached
+		return git.Detached
 	}
 	return state.Branch
 }

@@ -54,18 +54,6 @@ type parsedFile struct {
 	snap protocol.Snapshot
 }
 
-// Dir returns the path of a workspace's store.
-func Dir(workspace string) string {
-	return filepath.Join(workspace, filepath.FromSlash(protocol.StoreDir))
-}
-
-// WorkspaceOf returns the workspace whose store is dir. It reports false if dir
-// is not named like a store.
-func WorkspaceOf(dir string) (workspace string, ok bool) {
-	workspace = filepath.Dir(filepath.Dir(dir))
-	return workspace, Dir(workspace) == dir
-}
-
 // Open opens the folder at dir, or fails with [fs.ErrNotExist].
 func Open(dir string) (*Store, error) {
 	root, err := os.OpenRoot(dir)

@@ -14,7 +14,6 @@ import (
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/secrets"
-	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/travel"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol"
@@ -33,7 +32,7 @@ type Exported struct {
 	Text string
 	Work
 	// Commits had not been pushed, and are only named.
-	Commits []Commit
+	Commits []protocol.Commit
 	// Output is the full path of the file that it was written to, if any.
 	Output string
 	// Drift is how the workspace stands to the handoff.
@@ -51,7 +50,7 @@ type exporting struct {
 // Export words a handoff for a reader who has neither the tool nor the workspace, and writes it to
 // the Output of the options if there is one. A secret in the patch refuses it.
 func Export(
-	ctx context.Context, s *session.Session, snap *catalog.Snapshot, options SendOptions,
+	ctx context.Context, s *Site, snap *catalog.Snapshot, options SendOptions,
 ) (_ *Exported, err error) {
 	defer sayOutcome(ctx, &err, "the handoff was not exported")
 	e := &exporting{packer: newPacker(s, snap, options), content: render.Export{
@@ -98,7 +97,7 @@ func (e *exporting) gather(ctx context.Context) (err error) {
 	e.content.HasRecords = true
 	e.content.Checks = state.Checks
 
-	if e.scratch, _, err = openScratch(ctx, e.session.Checkout, "", nil); err != nil {
+	if e.scratch, _, err = openScratch(ctx, e.site.Checkout, "", nil); err != nil {
 		return err
 	}
 	if err := e.packWork(ctx); err != nil {
@@ -139,7 +138,7 @@ func (e *exporting) gatherRepo(ctx context.Context, repo work.Member) error {
 	for _, commit := range opened.commits() {
 		commit.Subject, _ = secrets.Redact(commit.Subject)
 		e.Commits = append(e.Commits, commit)
-		described.Unpushed = append(described.Unpushed, render.Commit(commit))
+		described.Unpushed = append(described.Unpushed, commit)
 	}
 	e.content.Repos = append(e.content.Repos, described)
 
@@ -184,7 +183,7 @@ func (e *exporting) choosePatches() (string, error) {
 func (e *exporting) notes(warn bool) string {
 	text, found := secrets.Redact(prose.Plain(e.content.Notes()))
 	if warn && len(found) > 0 {
-		e.session.Warnings.Add(codes.SecretRedacted, "%s in the notes replaced", prose.Count(len(found), "secret"))
+		e.site.Warnings.Add(codes.SecretRedacted, "%s in the notes replaced", prose.Count(len(found), "secret"))
 	}
 	return e.withoutPaths(text)
 }

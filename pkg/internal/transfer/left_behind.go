@@ -115,7 +115,7 @@ func (p *packer) warnOfLeftBehind(medium string) {
 		}
 	}
 	if len(names) > 0 {
-		p.session.Warnings.Add(codes.WorkLeftBehind, "%s cannot hold the work of %s, and only names it",
+		p.site.Warnings.Add(codes.WorkLeftBehind, "%s cannot hold the work of %s, and only names it",
 			medium, prose.Codes(names)).
 			WithRemedy("`handoff send %s --output FILE` takes submodules, other repositories and all other work",
 				prose.Arg(p.snap.ID))

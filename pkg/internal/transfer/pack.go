@@ -12,7 +12,6 @@ import (
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/render"
-	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/travel"
 	"github.com/handoff/handoff/pkg/internal/work"
 	"github.com/handoff/handoff/protocol/codes"
@@ -21,7 +20,7 @@ import (
 // packer gathers what leaves the machine, for a send or an export.
 type packer struct {
 	options SendOptions
-	session *session.Session
+	site    *Site
 	snap    *catalog.Snapshot
 	// chain is the snapshot and then its ancestors. An export has only the first.
 	chain []*catalog.Snapshot
@@ -46,10 +45,10 @@ type packer struct {
 	leftBehind []render.LeftBehind
 }
 
-func newPacker(s *session.Session, snap *catalog.Snapshot, options SendOptions) *packer {
+func newPacker(s *Site, snap *catalog.Snapshot, options SendOptions) *packer {
 	return &packer{
 		options: options,
-		session: s,
+		site:    s,
 		snap:    snap,
 		payload: &travel.Payload{
 			Manifest:  travel.Manifest{ID: snap.ID, Created: snap.Meta.Created, Folder: s.Checkout.Folder()},
@@ -78,7 +77,7 @@ func (p *packer) packNotes() error {
 	if err := p.snap.RequireStored(); err != nil {
 		return err
 	}
-	own, err := p.session.Catalog.Load(p.snap.Entry)
+	own, err := p.site.Catalog.Load(p.snap.Entry)
 	if err != nil {
 		return err
 	}
@@ -89,8 +88,8 @@ func (p *packer) packNotes() error {
 	p.payload.Title = cmp.Or(p.snap.Meta.Title, p.snap.Entry.Title)
 	p.payload.Snapshots[p.snap.ID] = p.snap.Data
 
-	for _, e := range p.session.Catalog.Ancestors(p.snap) {
-		ancestor, err := p.session.Catalog.Load(e)
+	for _, e := range p.site.Catalog.Ancestors(p.snap) {
+		ancestor, err := p.site.Catalog.Load(e)
 		if err != nil {
 			return err
 		}
@@ -119,7 +118,7 @@ func (p *packer) packBase(ctx context.Context) error {
 	case base == "" && state != nil:
 		return baseMissing(revision)
 	case base == "":
-		p.session.Warnings.Add(codes.CommitUnknown,
+		p.site.Warnings.Add(codes.CommitUnknown,
 			"this clone lacks the recorded commit %s, so no commits travel", git.Short(revision))
 	}
 	p.payload.Base = base
@@ -139,7 +138,7 @@ func (p *packer) warnOfOperation() {
 	}
 	for _, repo := range p.repos() {
 		if repo.Operation != "" {
-			p.session.Warnings.Add(codes.WorkLeftBehind,
+			p.site.Warnings.Add(codes.WorkLeftBehind,
 				"a %s was under way; its files travel as they were, but not its other commits or its remaining steps",
 				repo.Operation).
 				WithRemedy("finish it or give it up, and write a new handoff")
@@ -155,10 +154,10 @@ func (p *packer) packWork(ctx context.Context) error {
 		return err
 	}
 	if state == nil {
-		if err := p.session.Catalog.RecordsErr(); err != nil {
+		if err := p.site.Catalog.RecordsErr(); err != nil {
 			return problem.Refused(codes.RecordsUnreadable, "its saved work cannot be read: %w", err)
 		}
-		p.session.Warnings.Add(codes.NoRecords, "%s has no saved work here, so no uncommitted file travels",
+		p.site.Warnings.Add(codes.NoRecords, "%s has no saved work here, so no uncommitted file travels",
 			p.payload.ID).
 			WithRemedy("`handoff write` saves them")
 		return p.withholdExcluded(nil)
@@ -201,7 +200,7 @@ func (p *packer) loadSaved(files []work.File) error {
 			if !content.Saved {
 				continue
 			}
-			data, err := p.session.Catalog.Object(content.SHA256)
+			data, err := p.site.Catalog.Object(content.SHA256)
 			if err != nil && p.withheld[f.Path] == "" {
 				return problem.Refused(codes.RecordsUnreadable, "the saved copy of %s cannot be read (%w)",
 					prose.Code(f.Name()), err).
@@ -211,7 +210,7 @@ func (p *packer) loadSaved(files []work.File) error {
 		}
 	}
 	if len(pruned) > 0 {
-		p.session.Warnings.Add(codes.WorkUnsaved, "the saved copy of %s was pruned, and cannot travel",
+		p.site.Warnings.Add(codes.WorkUnsaved, "the saved copy of %s was pruned, and cannot travel",
 			prose.Codes(pruned)).
 			WithRemedy("`handoff write` saves the work as it is now")
 	}
@@ -228,7 +227,7 @@ func (p *packer) dropOutsideShare() {
 		return !share.Concerns(string(spot.Path))
 	})
 	if len(outside) > 0 {
-		p.session.Warnings.Add(codes.OutsideShare, "the work in %s lies outside this task's share, and stays here",
+		p.site.Warnings.Add(codes.OutsideShare, "the work in %s lies outside this task's share, and stays here",
 			prose.Codes(outside))
 	}
 }

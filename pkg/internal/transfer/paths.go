@@ -14,12 +14,12 @@ import (
 // withoutPaths takes this machine's folders out of a text: those of the task's worktrees, the repository's
 // top and the home folder.
 func (p *packer) withoutPaths(text string) string {
-	location := p.session.Location
+	location := p.site.Location
 	if p.roots == nil {
 		// Of worktrees that cannot be listed, those in which the task was written are still known.
-		siblings, _ := p.session.Checkout.Siblings()
-		p.roots = slices.Concat([]string{location.Root}, siblings, p.session.Catalog.Roots())
-		for _, e := range p.session.Catalog.Ancestors(p.snap) {
+		siblings, _ := p.site.Checkout.Siblings()
+		p.roots = slices.Concat([]string{location.Root}, siblings, p.site.Catalog.Roots())
+		for _, e := range p.site.Catalog.Ancestors(p.snap) {
 			p.roots = append(p.roots, e.Workspace)
 		}
 		p.roots = append(p.roots, p.snap.Meta.Workspace)
@@ -33,8 +33,8 @@ func (p *packer) withoutPaths(text string) string {
 	for _, root := range p.roots {
 		text = replaceFolder(text, root, ".")
 	}
-	if top, _ := location.Relative(p.session.Checkout.Top()); top != "." {
-		text = replaceFolder(text, p.session.Checkout.Top(), top)
+	if top, _ := location.Relative(p.site.Checkout.Top()); top != "." {
+		text = replaceFolder(text, p.site.Checkout.Top(), top)
 	}
 	return withoutHome(text, location.Home)
 }

@@ -7,9 +7,7 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/catalog"
-	"github.com/handoff/handoff/pkg/internal/compare"
 	"github.com/handoff/handoff/pkg/internal/drift"
-	"github.com/handoff/handoff/pkg/internal/identity"
 	"github.com/handoff/handoff/pkg/internal/keyfiles"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
@@ -22,7 +20,7 @@ import (
 // compareWithPresent refuses a handoff that the workspace has diverged from, unless it is wanted as it was saved.
 // It warns of every other difference.
 func (p *packer) compareWithPresent(ctx context.Context) (err error) {
-	p.drift, err = compare.Drift(ctx, p.session, p.snap, protocol.ParseOutline(p.snap.Body))
+	p.drift, err = p.site.Compare(ctx, p.snap)
 	if err != nil {
 		return err
 	}
@@ -49,7 +47,7 @@ func (p *packer) compareWithPresent(ctx context.Context) (err error) {
 
 	warn := func(code codes.Code, heading string, lines []string) {
 		if len(lines) > 0 {
-			p.session.Warnings.Add(code, "%s: %s", heading, prose.Joined(lines, " "))
+			p.site.Warnings.Add(code, "%s: %s", heading, prose.Joined(lines, " "))
 		}
 	}
 	if len(diverged) > 0 && !p.options.AsSaved {
@@ -84,7 +82,7 @@ func (p *packer) ignoredSince(ctx context.Context) (lines []string) {
 	if state == nil {
 		return nil
 	}
-	survey := p.session.Checkout.Survey(ctx)
+	survey := p.site.Checkout.Survey(ctx)
 	own, _ := keyfiles.NewShare(p.snap.Meta.Only, state).Split(state.Work)
 	for _, f := range own {
 		if f.Saved && survey.Ignores(f.Name()) {
@@ -99,7 +97,7 @@ func (p *packer) dropUnstagedVersions(ctx context.Context) {
 	if p.payload.State == nil {
 		return
 	}
-	survey := p.session.Checkout.Survey(ctx)
+	survey := p.site.Checkout.Survey(ctx)
 	for i, f := range p.payload.State.Work {
 		if entry, _ := survey.Find(f.Name()); f.Staged != nil && !f.OnlyStaged() && !f.Staged.In(entry.Index) {
 			p.payload.State.Work[i].Staged = nil
@@ -116,10 +114,12 @@ func (p *packer) warnOfRecovered(leaving []*catalog.Snapshot) {
 		}
 	}
 	if len(lines) > 0 {
-		p.session.Warnings.Add(codes.RecoveredLeaves,
+		p.site.Warnings.Add(codes.RecoveredLeaves,
 			"these snapshots were recovered from a log, and quote the conversation: %s", prose.Joined(lines, ", ")).
 			WithRemedy("`handoff show ID` prints one")
 	}
 }
 
-func isRecovered(snap *catalog.Snapshot) bool { return snap.Meta.Provenance == identity.FromTranscript }
+func isRecovered(snap *catalog.Snapshot) bool {
+	return snap.Meta.Provenance == protocol.ProvenanceTranscript
+}

@@ -15,7 +15,6 @@ import (
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/travel"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -49,20 +48,20 @@ type Received struct {
 // receiving is one call of Receive.
 type receiving struct {
 	Received
-	// session is the caller's workspace, and target the one that the handoff belongs in.
-	session, target *session.Session
-	scratch         *travel.ScratchRepo
-	carrier         carrier
-	payload         *travel.Payload
-	members         []*receivedMember
+	// site is the caller's workspace, and target the one that the handoff belongs in.
+	site, target *Site
+	scratch      *travel.ScratchRepo
+	carrier      carrier
+	payload      *travel.Payload
+	members      []*receivedMember
 	// again is what to give `handoff receive` to get the same handoff once more.
 	again []string
 }
 
 // Receive adds a handoff from a file or, with a remote, by its id. It checks everything
 // before it adds anything, and if it is cut short, calling it again completes it.
-func Receive(ctx context.Context, s *session.Session, from string, options ReceiveOptions) (*Received, error) {
-	r := &receiving{session: s}
+func Receive(ctx context.Context, s *Site, from string, options ReceiveOptions) (*Received, error) {
+	r := &receiving{site: s}
 	defer r.close()
 	if err := r.check(ctx, from, options); err != nil {
 		return nil, err
@@ -72,14 +71,11 @@ func Receive(ctx context.Context, s *session.Session, from string, options Recei
 	}
 
 	// Both workspaces share the vault, so they may give the same warning of it.
-	r.Warnings = slices.Compact(append(s.Warnings.List(), r.target.AllWarnings()...))
+	r.Warnings = slices.Compact(append(s.Warnings.List(), slices.Concat(r.target.Catalog.StoreWarnings(), r.target.Warnings.List())...))
 	return &r.Received, nil
 }
 
 func (r *receiving) close() {
-	if r.target != nil {
-		r.target.Close()
-	}
 	if r.scratch != nil {
 		r.scratch.Close()
 	}
@@ -93,7 +89,7 @@ func (r *receiving) close() {
 // check unpacks the handoff into the scratch repository, and opens its workspace.
 func (r *receiving) check(ctx context.Context, from string, options ReceiveOptions) (err error) {
 	defer sayOutcome(ctx, &err, "nothing was received")
-	r.scratch, r.carrier, err = openScratch(ctx, r.session.Checkout, options.Remote, options.Progress)
+	r.scratch, r.carrier, err = openScratch(ctx, r.site.Checkout, options.Remote, options.Progress)
 	if err != nil {
 		return err
 	}
@@ -104,10 +100,10 @@ func (r *receiving) check(ctx context.Context, from string, options ReceiveOptio
 		return err
 	}
 
-	if r.Workspace, err = makeFolder(r.session.Checkout.Top(), string(r.payload.Folder)); err != nil {
+	if r.Workspace, err = makeFolder(r.site.Checkout.Top(), string(r.payload.Folder)); err != nil {
 		return err
 	}
-	if r.target, err = r.session.OpenAt(ctx, r.Workspace); err != nil {
+	if r.target, err = r.site.OpenAt(ctx, r.Workspace); err != nil {
 		return err
 	}
 	if err := r.checkMembers(ctx, options.Progress); err != nil {
@@ -126,12 +122,12 @@ func (r *receiving) check(ctx context.Context, from string, options ReceiveOptio
 
 // readPayload refuses a repository's handoff in a plain folder, and a plain folder's in a repository.
 func (r *receiving) readPayload(ctx context.Context, from, remote string) error {
-	_, err := r.session.Checkout.Repo()
+	_, err := r.site.Checkout.Repo()
 	isPlain := errors.Is(err, git.ErrNoRepository)
 
 	offer, err := r.download(ctx, from, remote)
 	if isPlain && errors.Is(err, codes.BaseMissing) {
-		return noRepository(r.session.Checkout)
+		return noRepository(r.site.Checkout)
 	}
 	if err != nil {
 		return err
@@ -144,14 +140,14 @@ func (r *receiving) readPayload(ctx context.Context, from, remote string) error 
 	wasPlain := state != nil && state.IsOfPlainFolder()
 	switch {
 	case isPlain && (r.payload.Base != "" || (state != nil && state.Git != nil)):
-		return noRepository(r.session.Checkout)
+		return noRepository(r.site.Checkout)
 	case wasPlain && !isPlain:
 		return problem.Refused(codes.BundleForeign, "it comes from a plain folder that holds the repositories %s",
 			prose.Codes(state.MemberPaths())).
 			WithRemedy("receive it in such a folder")
 	}
 
-	r.again = []string{r.session.Location.Abs(from)}
+	r.again = []string{r.site.Location.Abs(from)}
 	if remote != "" {
 		r.again = []string{"--remote", remote, offer.ID}
 	}
@@ -163,7 +159,7 @@ func (r *receiving) download(ctx context.Context, from, remote string) (travel.O
 		return r.fetch(ctx, remote, from)
 	}
 
-	path := r.session.Location.Abs(from)
+	path := r.site.Location.Abs(from)
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return travel.Offer{}, problem.NotFound(codes.NotFound, "%s does not exist", path).

@@ -10,7 +10,6 @@ import (
 	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/travel"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -27,7 +26,7 @@ type Offer struct {
 
 // Offers lists the handoffs on a remote, newest first. It downloads them to find out,
 // and keeps nothing.
-func Offers(ctx context.Context, s *session.Session, remote string, progress io.Writer) (_ []Offer, err error) {
+func Offers(ctx context.Context, s *Site, remote string, progress io.Writer) (_ []Offer, err error) {
 	defer sayOutcome(ctx, &err, "the handoffs cannot be listed")
 	scratch, through, err := openScratch(ctx, s.Checkout, remote, progress)
 	if err != nil {
@@ -90,7 +89,7 @@ func (r *receiving) fetchNewest(ctx context.Context, source *travel.Remote) (tra
 	}
 	for _, offer := range described {
 		if offer.Problem != "" && len(described) > 1 {
-			r.session.Warnings.Add(codes.OfferSkipped, "%s may be newer, but %s", offer.ID, offer.Problem)
+			r.site.Warnings.Add(codes.OfferSkipped, "%s may be newer, but %s", offer.ID, offer.Problem)
 		}
 	}
 	return described[0].Offer, nil

@@ -37,12 +37,12 @@ func (p *packer) refuseSecrets(leaks []travel.Leak) error {
 	}
 
 	if len(unsearched) > 0 {
-		p.session.Warnings.Add(codes.Unsearched,
+		p.site.Warnings.Add(codes.Unsearched,
 			"these files leave with their commits, though they are compressed or databases, "+
 				"and cannot be searched for secrets: %s", prose.Joined(unsearched, ", "))
 	}
 	if allowed > 0 {
-		p.session.Warnings.Add(codes.SecretAllowed, "--allow-secret lets %s through", prose.Count(allowed, "secret"))
+		p.site.Warnings.Add(codes.SecretAllowed, "--allow-secret lets %s through", prose.Count(allowed, "secret"))
 	}
 	if len(refused) == 0 {
 		return nil
@@ -93,7 +93,7 @@ func (p *packer) allows(name string, leak travel.Leak) bool {
 		return len(name) >= len(git.Short(leak.Commit)) && strings.HasPrefix(leak.Commit, name)
 	}
 
-	location := p.session.Location
+	location := p.site.Location
 	leaking, _ := location.Relative(p.fullPath(leak))
 	for _, allowed := range keyfiles.Readings(location, []string{leaking}, name) {
 		if below, err := filepath.Rel(location.Join(allowed), p.fullPath(leak)); err == nil && filepath.IsLocal(below) {
@@ -104,7 +104,7 @@ func (p *packer) allows(name string, leak travel.Leak) bool {
 }
 
 func (p *packer) fullPath(leak travel.Leak) string {
-	return filepath.Join(p.session.Checkout.Top(), leak.Path)
+	return filepath.Join(p.site.Checkout.Top(), leak.Path)
 }
 
 // describe says where a leak is, without the secret, which may be in a file's name.
@@ -120,7 +120,7 @@ func (p *packer) describe(leak travel.Leak) string {
 }
 
 func (p *packer) placeOf(leak travel.Leak) string {
-	name, _ := p.session.Location.Relative(p.fullPath(leak))
+	name, _ := p.site.Location.Relative(p.fullPath(leak))
 	switch {
 	case leak.Snapshot != "":
 		return "snapshot " + leak.Snapshot

@@ -13,7 +13,6 @@ import (
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/records"
-	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/travel"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -64,7 +63,7 @@ type Route struct {
 // PrepareSend does all of a send but the sending. A secret in anything that would
 // leave refuses it. The caller closes the result.
 func PrepareSend(
-	ctx context.Context, s *session.Session, snap *catalog.Snapshot, options SendOptions,
+	ctx context.Context, s *Site, snap *catalog.Snapshot, options SendOptions,
 ) (_ *Sending, err error) {
 	defer sayOutcome(ctx, &err, notSent)
 	sending := &Sending{packer: newPacker(s, snap, options)}
@@ -82,7 +81,7 @@ func (s *Sending) ID() string { return s.offer.ID }
 func (s *Sending) Drift() *drift.Report { return s.drift }
 
 func (s *Sending) prepare(ctx context.Context) (err error) {
-	s.scratch, s.carrier, err = openScratch(ctx, s.session.Checkout, s.options.Remote, s.options.Progress)
+	s.scratch, s.carrier, err = openScratch(ctx, s.site.Checkout, s.options.Remote, s.options.Progress)
 	if err != nil {
 		return err
 	}
@@ -166,7 +165,7 @@ func (s *Sending) checkContent(ctx context.Context) error {
 }
 
 func (s *Sending) routeToFile(ctx context.Context) (err error) {
-	s.Output = s.session.Location.Abs(s.options.Output)
+	s.Output = s.site.Location.Abs(s.options.Output)
 	name := filepath.Base(s.Output)
 	if strings.HasPrefix(name, "-") {
 		name = "./" + name
@@ -182,7 +181,7 @@ func (s *Sending) routeToFile(ctx context.Context) (err error) {
 
 // routeToRemote takes the first id under which no destination has another commit.
 func (s *Sending) routeToRemote(ctx context.Context) (err error) {
-	pushes := s.session.Catalog.Pushes()
+	pushes := s.site.Catalog.Pushes()
 	for n := 1; ; n++ {
 		id := numbered(s.snap.ID, n)
 		if id != s.offer.ID {
@@ -209,7 +208,7 @@ func (s *Sending) routeToRemote(ctx context.Context) (err error) {
 
 	id := s.offer.ID
 	if id != s.snap.ID {
-		s.session.Warnings.Add(codes.IDChanged, "another handoff has this id on the remote, so it is %s there", id)
+		s.site.Warnings.Add(codes.IDChanged, "another handoff has this id on the remote, so it is %s there", id)
 	}
 	s.GitRef = travel.Ref(id)
 	s.Command = "handoff receive --remote " + prose.Arg(s.options.Remote) + " " + prose.Arg(id)
@@ -264,8 +263,8 @@ func (s *Sending) notePush(ctx context.Context) {
 		onBranch = s.payload.IDs()
 	}
 	push := records.Push{ID: s.snap.ID, Ref: s.GitRef, Commit: s.offer.Commit}
-	if err := s.session.Catalog.AddPush(ctx, push, onBranch); err != nil {
-		s.session.Warnings.Add(codes.RecordsUnsaved,
+	if err := s.site.Catalog.AddPush(ctx, push, onBranch); err != nil {
+		s.site.Warnings.Add(codes.RecordsUnsaved,
 			"this send is not on record, so --withdraw cannot undo it: %v", err)
 	}
 }

@@ -39,7 +39,7 @@ func (s *Sending) packBranch(ctx context.Context) error {
 	s.Prompt = render.Prompt{
 		Meta:       own.Meta,
 		Outline:    protocol.ParseOutline(own.Body),
-		ChainGoal:  s.withoutPaths(s.session.Catalog.Goal(s.snap, protocol.ParseOutline(s.snap.Body))),
+		ChainGoal:  s.withoutPaths(s.site.Catalog.Goal(s.snap, protocol.ParseOutline(s.snap.Body))),
 		Path:       snapshotPath,
 		Branch:     s.options.Branch,
 		LeftBehind: s.sortedWork().LeftBehind,
@@ -60,7 +60,7 @@ func (s *Sending) branchWork(ctx context.Context) (files []travel.File, err erro
 	}
 	s.payload.Base = own.Commit
 
-	survey := s.session.Checkout.Survey(ctx)
+	survey := s.site.Checkout.Survey(ctx)
 	for _, repo := range s.repos() {
 		if repo.Path == own.Path {
 			continue
@@ -91,12 +91,12 @@ func (s *Sending) pushBranch(ctx context.Context) error {
 	if err := s.push(ctx); err != nil {
 		return err
 	}
-	status := s.session.Checkout.Survey(ctx).Own.State
+	status := s.site.Checkout.Survey(ctx).Own.State
 	if status == nil || !status.Settings.Enabled("core.sparsecheckout", false) {
 		return nil
 	}
-	if err := s.session.Catalog.MakeRoomForBranch(ctx, s.payload.IDs()); err != nil {
-		s.session.Warnings.Add(codes.IO, "on that branch, git will show the notes here as changed: %v", err)
+	if err := s.site.Catalog.MakeRoomForBranch(ctx, s.payload.IDs()); err != nil {
+		s.site.Warnings.Add(codes.IO, "on that branch, git will show the notes here as changed: %v", err)
 	}
 	return nil
 }

@@ -43,7 +43,7 @@ func (s *Sending) planLFS(ctx context.Context, commits []travel.CodeCommit) erro
 	}
 
 	if len(behind) > 0 {
-		s.session.Warnings.Add(codes.LFSLeftBehind,
+		s.site.Warnings.Add(codes.LFSLeftBehind,
 			"the LFS content of %s does not travel, so the other side cannot check those commits out whole",
 			prose.Codes(slices.Compact(slices.Sorted(slices.Values(behind))))).
 			WithRemedy("upload it with `git lfs push REMOTE BRANCH`, in the repository that has it")

@@ -11,6 +11,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/travel"
 	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -22,9 +23,9 @@ type sentRepo struct {
 	history travel.History
 }
 
-func (r *sentRepo) commits() (commits []Commit) {
+func (r *sentRepo) commits() (commits []protocol.Commit) {
 	for _, commit := range r.history.Commits {
-		commits = append(commits, Commit{ID: commit.ID, Subject: commit.Subject, Repo: r.path})
+		commits = append(commits, protocol.Commit{ID: commit.ID, Subject: commit.Subject, Repo: r.path})
 	}
 	return commits
 }
@@ -46,7 +47,7 @@ func (p *packer) membersAt(state *work.State, given string) []string {
 	if state == nil {
 		return nil
 	}
-	return keyfiles.Select(p.session.Location, state.MemberPaths(), func(path string) string { return path }, given)
+	return keyfiles.Select(p.site.Location, state.MemberPaths(), func(path string) string { return path }, given)
 }
 
 func (p *packer) isNamedIn(paths []string, member string) bool {
@@ -92,7 +93,7 @@ func (p *packer) packMembers(ctx context.Context) error {
 	}
 
 	if len(unnamed) > 0 {
-		p.session.Warnings.Add(codes.MemberLeftBehind,
+		p.site.Warnings.Add(codes.MemberLeftBehind,
 			"the work and the unpushed commits of %s stay here, as a submodule or nested repository "+
 				"may have other readers than that remote",
 			prose.Codes(unnamed)).
@@ -108,7 +109,7 @@ func (p *packer) findUnpushed(ctx context.Context, member work.Member) (*sentRep
 	}
 	sent, err := p.open(ctx, member)
 	if errors.Is(err, git.ErrNoRepository) {
-		p.session.Warnings.Add(codes.CommitUnknown, "the repository %s is gone, so none of its commits travel",
+		p.site.Warnings.Add(codes.CommitUnknown, "the repository %s is gone, so none of its commits travel",
 			prose.Code(string(member.Path)))
 		return nil, nil
 	}
@@ -123,7 +124,7 @@ func (p *packer) open(ctx context.Context, recorded work.Member) (*sentRepo, err
 	sent := &sentRepo{scratch: p.scratch}
 	if recorded.Path != "." {
 		sent.path = string(recorded.Path)
-		repo, err := p.session.Checkout.MemberRepo(sent.path)
+		repo, err := p.site.Checkout.MemberRepo(sent.path)
 		if err != nil {
 			return nil, err
 		}
@@ -158,15 +159,8 @@ func (p *packer) packMember(ctx context.Context, member work.Member, sent *sentR
 	return nil
 }
 
-// Commit is a commit that travels.
-type Commit struct {
-	ID, Subject string
-	// Repo is the folder of the member that has it, and empty for the workspace's own repository.
-	Repo string
-}
-
 // Commits lists those that travel, newest first within each repository.
-func (s *Sending) Commits() (commits []Commit) {
+func (s *Sending) Commits() (commits []protocol.Commit) {
 	for _, repo := range append([]*sentRepo{{history: s.history}}, s.members...) {
 		commits = append(commits, repo.commits()...)
 	}

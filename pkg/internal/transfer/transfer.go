@@ -12,12 +12,15 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/checkout"
+	"github.com/handoff/handoff/pkg/internal/drift"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/travel"
 	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -106,4 +109,16 @@ func sortWork(state *work.State) (sorted Work) {
 		}
 	}
 	return sorted
+}
+
+// Site is a workspace that is open for one call.
+type Site struct {
+	Location workspace.Location
+	Checkout *checkout.Checkout
+	Catalog  *catalog.Catalog
+	Warnings *problem.Warnings
+	// Compare says what has happened to the workspace since a snapshot.
+	Compare func(context.Context, *catalog.Snapshot) (*drift.Report, error)
+	// OpenAt opens the workspace in another folder of the repository. It is closed with this one.
+	OpenAt func(ctx context.Context, root string) (*Site, error)
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
 	"github.com/handoff/handoff/pkg/internal/records"
-	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/travel"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -18,7 +17,7 @@ import (
 
 // Withdraw deletes from a remote each ref that this clone has pushed there for a task, and returns the id that
 // the REF stands for. An exact id works even if the handoff is no longer here. A ref that has moved since stays.
-func Withdraw(ctx context.Context, s *session.Session, ref, remote string) (id string, err error) {
+func Withdraw(ctx context.Context, s *Site, ref, remote string) (id string, err error) {
 	defer sayOutcome(ctx, &err, "the handoff was not withdrawn")
 
 	scratch, through, err := openScratch(ctx, s.Checkout, remote, nil)

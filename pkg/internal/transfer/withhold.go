@@ -21,7 +21,7 @@ import (
 // withholdExcluded keeps back the files that the user excludes.
 func (p *packer) withholdExcluded(files []work.File) error {
 	for _, path := range p.options.Exclude {
-		covered := keyfiles.Select(p.session.Location, files, work.File.Name, path)
+		covered := keyfiles.Select(p.site.Location, files, work.File.Name, path)
 		if len(covered) == 0 && len(p.membersAt(p.payload.State, path)) == 0 {
 			return problem.NotFound(codes.NotFound,
 				"%s is not part of the saved work, and only that can be excluded", prose.Code(path)).
@@ -38,7 +38,7 @@ func (p *packer) withholdExcluded(files []work.File) error {
 // not named. One that had work becomes a blind spot.
 func (p *packer) dropIgnoredMembers(ctx context.Context) {
 	state := p.payload.State
-	survey := p.session.Checkout.Survey(ctx)
+	survey := p.site.Checkout.Survey(ctx)
 	var staying []string
 	for _, member := range p.repos()[1:] {
 		path := string(member.Path)
@@ -65,7 +65,7 @@ func (p *packer) dropIgnoredMembers(ctx context.Context) {
 	state.Work = slices.DeleteFunc(state.Work, func(f work.File) bool { return stays(f.Path) })
 	state.Repos = slices.DeleteFunc(state.Repos, func(member work.Member) bool { return stays(member.Path) })
 
-	warning := p.session.Warnings.Add(codes.MemberLeftBehind,
+	warning := p.site.Warnings.Add(codes.MemberLeftBehind,
 		"any work and commits in %s stay here, as git ignores that folder", prose.Codes(staying))
 	if p.options.Branch == "" {
 		warning.WithRemedy("if the reader may see them, add --member %s", prose.Arg(staying[0]))
@@ -74,7 +74,7 @@ func (p *packer) dropIgnoredMembers(ctx context.Context) {
 
 // readConversions notes what git does to each file. Older records name no filter, and one may have been set up since.
 func (p *packer) readConversions(ctx context.Context, state *work.State) error {
-	survey := p.session.Checkout.Survey(ctx)
+	survey := p.site.Checkout.Survey(ctx)
 	for _, view := range survey.Views() {
 		if view.Err != nil && !errors.Is(view.Err, git.ErrNoRepository) && p.hasWorkIn(view) {
 			return unknownFilters(view.Err)
@@ -136,7 +136,7 @@ func (p *packer) withholdUnnamed(ctx context.Context, files []work.File) {
 		}
 	}
 
-	survey := p.session.Checkout.Survey(ctx)
+	survey := p.site.Checkout.Survey(ctx)
 	for _, kind := range []heldKind{
 		{
 			code:   codes.FilteredLeftBehind,
@@ -179,7 +179,7 @@ func (p *packer) withhold(files []work.File, kind heldKind) {
 		}
 	}
 	if len(names) > 0 {
-		p.session.Warnings.Add(kind.code, "the edits of %s stay here; for each, %s", prose.Codes(names), kind.why).
+		p.site.Warnings.Add(kind.code, "the edits of %s stay here; for each, %s", prose.Codes(names), kind.why).
 			WithRemedy("%s", kind.remedy)
 	}
 }
@@ -213,7 +213,7 @@ func (p *packer) dropTellingHashes(ctx context.Context) {
 		return dropped[f.Path] || p.mayBeEncrypted(f)
 	})
 
-	survey := p.session.Checkout.Survey(ctx)
+	survey := p.site.Checkout.Survey(ctx)
 	for i, f := range state.KeyFiles {
 		if f.SHA256 == "" || !survey.Ignores(f.Name()) {
 			continue

@@ -18,6 +18,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/records"
 	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -135,10 +136,10 @@ func (v *verifier) checkPath(ctx context.Context, path string) error {
 		return v.checkSingleFile(path)
 	}
 
-	if _, err := os.Stat(store.Dir(path)); err == nil {
-		path = store.Dir(path)
+	if _, err := os.Stat(workspace.StoreOf(path)); err == nil {
+		path = workspace.StoreOf(path)
 	}
-	if root, isStore := store.WorkspaceOf(path); isStore && v.session.Location.IsRoot(root) {
+	if root, isStore := workspace.RootOf(path); isStore && v.session.Location.IsRoot(root) {
 		return v.checkOwnStore(ctx)
 	}
 	folder, err := store.Open(path)
@@ -203,7 +204,7 @@ func (v *verifier) checkFolder(folder *store.Store) error {
 }
 
 func isStore(folder *store.Store) bool {
-	_, named := store.WorkspaceOf(folder.Path(""))
+	_, named := workspace.RootOf(folder.Path(""))
 	return named
 }
 

@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/checks"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/protocol"
 )
 
 const maxPathBytes = 4096
@@ -31,7 +32,7 @@ func (s *State) Check() error {
 	if err := s.checkNesting(); err != nil {
 		return err
 	}
-	if err := checks.Validate(s.Checks); err != nil {
+	if err := ValidateChecks(s.Checks); err != nil {
 		return err
 	}
 	return s.checkLimits()
@@ -149,4 +150,18 @@ func (c Content) valid() bool {
 		return !c.Saved
 	}
 	return git.SHA256.IsID(c.SHA256) && (!c.Saved || c.Size <= MaxFileBytes)
+}
+
+// ValidateChecks refuses checks that no release could have recorded.
+func ValidateChecks(checks []protocol.Check) error {
+	if len(checks) > protocol.MaxChecks || slices.ContainsFunc(checks, isMalformedCheck) {
+		return errors.New("its checks are malformed, or past the limits")
+	}
+	return nil
+}
+
+func isMalformedCheck(c protocol.Check) bool {
+	isLine := func(text string) bool { return text == prose.Line(text, protocol.MaxCheckText) }
+	results := []string{protocol.CheckPassed, protocol.CheckFailed, protocol.CheckUnknown}
+	return !isLine(c.Command) || !isLine(c.Summary) || c.EditsAfter < 0 || !slices.Contains(results, c.Result)
 }

@@ -15,8 +15,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/handoff/handoff/pkg/internal/checks"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/protocol"
 )
 
 // The limits of one snapshot.
@@ -50,7 +50,7 @@ type State struct {
 	// Blind are the blind spots that are not files of the lists above. See [State.BlindSpots].
 	Blind []BlindSpot `json:"blind_spots,omitempty"`
 	// Checks are the last runs of tests, linters and builds in the conversation's log, newest first.
-	Checks []checks.Check `json:"checks,omitempty"`
+	Checks []protocol.Check `json:"checks,omitempty"`
 }
 
 // Head is where HEAD was. Branch is empty if it was detached, and Commit if the

@@ -7,7 +7,6 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/problem"
 	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -89,7 +88,7 @@ func (l Location) enclosingRoot() string {
 		if isTop(dir) {
 			break
 		}
-		if exists(store.Dir(dir)) {
+		if exists(StoreOf(dir)) {
 			return dir
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/spelling"
-	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/protocol"
 )
 
 // Location is where a workspace is, and where its user stands. All three paths
@@ -40,7 +40,7 @@ func (l Location) Enclosing() (roots []string) {
 		return nil
 	}
 	for dir := filepath.Dir(l.Root); !isTop(dir) && dir != l.Home; dir = filepath.Dir(dir) {
-		if exists(store.Dir(dir)) || exists(filepath.Join(dir, ".git")) {
+		if exists(StoreOf(dir)) || exists(filepath.Join(dir, ".git")) {
 			roots = append(roots, dir)
 		}
 	}
@@ -48,7 +48,7 @@ func (l Location) Enclosing() (roots []string) {
 }
 
 // StoreDir returns the path of the store, which may not exist.
-func (l Location) StoreDir() string { return store.Dir(l.Root) }
+func (l Location) StoreDir() string { return StoreOf(l.Root) }
 
 // Slug returns a short name for the workspace: its folder's name and a hash of its path.
 func (l Location) Slug() string { return filepath.Base(l.Root) + "-" + ShortHash(l.Root) }
@@ -130,4 +130,15 @@ func RealDir(dir string) (string, error) {
 		return "", fmt.Errorf("%s is not a folder", dir)
 	}
 	return spelling.OnDisk(dir), nil
+}
+
+// StoreOf returns the path of a workspace's store.
+func StoreOf(root string) string {
+	return filepath.Join(root, filepath.FromSlash(protocol.StoreDir))
+}
+
+// RootOf returns the workspace whose store is dir. It reports false if dir is not named like a store.
+func RootOf(dir string) (root string, ok bool) {
+	root = filepath.Dir(filepath.Dir(dir))
+	return root, StoreOf(root) == dir
 }
