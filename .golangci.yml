@@ -53,79 +53,29 @@ linters:
             - { pkg: github.com/handoff/handoff/pkg/hook, desc: parts do not import front ends }
             - { pkg: github.com/handoff/handoff/pkg/install, desc: parts do not import front ends }
             - { pkg: github.com/handoff/handoff/pkg/mcpserver, desc: parts do not import front ends }
-        below-operations:
-          files:
-            - "!$test"
-            - "**/pkg/internal/catalog/*.go"
-            - "**/pkg/internal/checkout/*.go"
-            - "**/pkg/internal/drift/*.go"
-            - "**/pkg/internal/keyfiles/*.go"
-            - "**/pkg/internal/inherit/*.go"
-            - "**/pkg/internal/identity/*.go"
-            - "**/pkg/internal/render/*.go"
-            - "**/pkg/internal/store/*.go"
-            - "**/pkg/internal/records/*.go"
-            - "**/pkg/internal/workspace/*.go"
-            - "**/pkg/internal/work/*.go"
-            - "**/pkg/internal/patch/*.go"
-            - "**/pkg/internal/git/*.go"
-            - "**/pkg/internal/travel/*.go"
-            - "**/pkg/internal/transcript/*.go"
-            - "**/pkg/internal/digest/*.go"
-            - "**/pkg/internal/checks/*.go"
-            - "**/pkg/internal/shell/*.go"
-            - "**/pkg/internal/spelling/*.go"
-            - "**/pkg/internal/notes/*.go"
-            - "**/pkg/internal/database/*.go"
-            - "**/pkg/internal/passoff/*.go"
-            - "**/pkg/internal/agent/*.go"
-            - "**/pkg/internal/settings/*.go"
-            - "**/pkg/internal/problem/*.go"
-            - "**/pkg/internal/prose/*.go"
-            - "**/pkg/internal/secrets/*.go"
-            - "**/pkg/internal/durable/*.go"
-            - "**/pkg/internal/parallel/*.go"
+        below-transfer:
+          files: ["!$test", "**/pkg/internal/render/**", "**/pkg/internal/store/**"]
           deny:
-            - { pkg: github.com/handoff/handoff/pkg/internal/compose, desc: it is an operation }
-            - { pkg: github.com/handoff/handoff/pkg/internal/compare, desc: it is an operation }
-            - { pkg: github.com/handoff/handoff/pkg/internal/restore, desc: it is an operation }
-            - { pkg: github.com/handoff/handoff/pkg/internal/verify, desc: it is an operation }
-            - { pkg: github.com/handoff/handoff/pkg/internal/transfer, desc: it is an operation }
-            - { pkg: github.com/handoff/handoff/pkg/internal/conversation, desc: it is an operation }
-            - { pkg: github.com/handoff/handoff/pkg/internal/session, desc: it is an operation }
-        below-models:
-          files:
-            - "!$test"
-            - "**/pkg/internal/inherit/*.go"
-            - "**/pkg/internal/render/*.go"
-            - "**/pkg/internal/store/*.go"
-            - "**/pkg/internal/records/*.go"
-            - "**/pkg/internal/workspace/*.go"
-            - "**/pkg/internal/work/*.go"
-            - "**/pkg/internal/patch/*.go"
-            - "**/pkg/internal/git/*.go"
-            - "**/pkg/internal/travel/*.go"
-            - "**/pkg/internal/transcript/*.go"
-            - "**/pkg/internal/digest/*.go"
-            - "**/pkg/internal/checks/*.go"
-            - "**/pkg/internal/shell/*.go"
-            - "**/pkg/internal/spelling/*.go"
-            - "**/pkg/internal/notes/*.go"
-            - "**/pkg/internal/database/*.go"
-            - "**/pkg/internal/passoff/*.go"
-            - "**/pkg/internal/agent/*.go"
-            - "**/pkg/internal/settings/*.go"
-            - "**/pkg/internal/problem/*.go"
-            - "**/pkg/internal/prose/*.go"
-            - "**/pkg/internal/secrets/*.go"
-            - "**/pkg/internal/durable/*.go"
-            - "**/pkg/internal/parallel/*.go"
+            - { pkg: github.com/handoff/handoff/pkg/internal/transfer, desc: it is above them }
+        workspace:
+          files: ["!$test", "**/pkg/internal/workspace/**"]
           deny:
-            - { pkg: github.com/handoff/handoff/pkg/internal/catalog, desc: it is a model }
-            - { pkg: github.com/handoff/handoff/pkg/internal/checkout, desc: it is a model }
-            - { pkg: github.com/handoff/handoff/pkg/internal/drift, desc: it is a model }
-            - { pkg: github.com/handoff/handoff/pkg/internal/keyfiles, desc: it is a model }
-            - { pkg: github.com/handoff/handoff/pkg/internal/identity, desc: it is a model }
+            - { pkg: github.com/handoff/handoff/pkg/internal/transfer, desc: it is above the workspace }
+            - { pkg: github.com/handoff/handoff/pkg/internal/render, desc: it is above the workspace }
+            - { pkg: github.com/handoff/handoff/pkg/internal/store, desc: it is above the workspace }
+        client:
+          files: ["!$test", "**/pkg/internal/client/**"]
+          deny:
+            - { pkg: github.com/handoff/handoff/pkg/internal/transfer, desc: it is above the clients }
+            - { pkg: github.com/handoff/handoff/pkg/internal/workspace, desc: it is above the clients }
+        plumbing:
+          files: ["!$test", "**/pkg/internal/{git,secrets,message,fsutil}/**"]
+          deny:
+            - { pkg: github.com/handoff/handoff/pkg/internal/transfer, desc: plumbing knows nothing of handoffs }
+            - { pkg: github.com/handoff/handoff/pkg/internal/render, desc: plumbing knows nothing of handoffs }
+            - { pkg: github.com/handoff/handoff/pkg/internal/store, desc: plumbing knows nothing of handoffs }
+            - { pkg: github.com/handoff/handoff/pkg/internal/workspace, desc: plumbing knows nothing of handoffs }
+            - { pkg: github.com/handoff/handoff/pkg/internal/client, desc: plumbing knows nothing of handoffs }
         library:
           files: ["**/pkg/handoff/*.go", "!$test"]
           deny:
@@ -139,9 +89,9 @@ linters:
             - $all
             - "!$test"
             - "!**/pkg/internal/git/*.go"
-            - "!**/pkg/internal/agent/launch*.go"
+            - "!**/pkg/internal/client/launch*.go"
             - "!**/pkg/install/probe.go"
-            - "!**/pkg/internal/testenv/*.go"
+            - "!**/pkg/internal/testing/testenv/*.go"
           deny:
             - { pkg: os/exec, desc: "only git and the clients are run, each from one place" }
   exclusions:

@@ -6,7 +6,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/handoff/handoff/protocol/internal/lexical"
+	"github.com/handoff/handoff/protocol/internal/outline"
 )
 
 // entry is one `key: value` of the frontmatter, both as YAML reads it and as
@@ -184,7 +184,7 @@ func (s mappingSource) readFieldByField() (entries []entry, badLine int) {
 // endOfEntry returns the index after the last line of the entry whose key is on
 // the line with the index start.
 func (s mappingSource) endOfEntry(start int) int {
-	keyIndentation := lexical.Indentation(s.lines[start])
+	keyIndentation := outline.Indentation(s.lines[start])
 	end := start + 1
 	for i := end; i < len(s.lines); i++ {
 		line := s.lines[i]
@@ -192,7 +192,7 @@ func (s mappingSource) endOfEntry(start int) int {
 			continue
 		}
 
-		isDeeper := lexical.Indentation(line) > keyIndentation
+		isDeeper := outline.Indentation(line) > keyIndentation
 		if !isDeeper && !strings.HasPrefix(line, "- ") && strings.TrimSpace(line) != "}" {
 			break
 		}
@@ -240,7 +240,7 @@ func cutKey(line string) (key, value string, ok bool) {
 
 // isKey tells the name of a field from the start of a sentence or of a list item.
 func isKey(text string) bool {
-	isForeignRune := func(r rune) bool { return !lexical.IsWordRune(r) && !strings.ContainsRune("_-.", r) }
+	isForeignRune := func(r rune) bool { return !outline.IsWordRune(r) && !strings.ContainsRune("_-.", r) }
 	return text != "" && text[0] != '-' && !strings.ContainsFunc(text, isForeignRune)
 }
 

@@ -6,7 +6,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/handoff/handoff/protocol/internal/lexical"
+	"github.com/handoff/handoff/protocol/internal/outline"
 )
 
 var (
@@ -60,7 +60,7 @@ func (r *fieldReader) readBareText(e entry) string {
 	afterValue := strings.TrimSpace(strings.TrimPrefix(e.typed, value))
 	if comment, ok := strings.CutPrefix(afterValue, "#"); ok {
 		// With no space after it, as in "/a/proj #2", the # is part of the value.
-		if comment != "" && lexical.Indentation(comment) == 0 {
+		if comment != "" && outline.Indentation(comment) == 0 {
 			r.warnReadAsTyped(e)
 			return e.typed
 		}

@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/handoff/handoff/protocol/internal/lexical"
+	"github.com/handoff/handoff/protocol/internal/outline"
 )
 
 // The YAML is written here, and not by yaml.v3, because that leaves bare some
@@ -113,7 +113,7 @@ func needsQuotes(s string) bool {
 	}
 
 	first, _ := utf8.DecodeRuneInString(s)
-	badStart := !lexical.IsWordRune(first) && first != '/'
+	badStart := !outline.IsWordRune(first) && first != '/'
 	badEnd := strings.HasSuffix(s, " ") || strings.HasSuffix(s, ":")
 	hasSyntax := strings.Contains(s, ": ") || strings.Contains(s, " #")
 	hasUnprintable := strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsPrint(r) })
@@ -123,7 +123,7 @@ func needsQuotes(s string) bool {
 // mayBeNumber errs on the safe side for the numbers and times of both YAML
 // versions that start with a digit. The text must not be empty.
 func mayBeNumber(s string) bool {
-	if !lexical.IsDigit(rune(s[0])) {
+	if !outline.IsDigit(rune(s[0])) {
 		return false
 	}
 
@@ -133,5 +133,5 @@ func mayBeNumber(s string) bool {
 			return true
 		}
 	}
-	return lexical.OnlyOf(s, "0123456789_.,:+-etz ")
+	return outline.OnlyOf(s, "0123456789_.,:+-etz ")
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/handoff/handoff/protocol/internal/lexical"
+	"github.com/handoff/handoff/protocol/internal/outline"
 )
 
 // Git is the state of the repository at the handoff. Head and Commit hold
@@ -56,7 +56,7 @@ func isHash(text string) bool {
 		minDigits = 4  // the shortest abbreviation that git accepts
 		maxDigits = 64 // a whole SHA-256
 	)
-	return len(text) >= minDigits && len(text) <= maxDigits && lexical.OnlyOf(text, "0123456789abcdefABCDEF")
+	return len(text) >= minDigits && len(text) <= maxDigits && outline.OnlyOf(text, "0123456789abcdefABCDEF")
 }
 
 // Meta is a snapshot's frontmatter; SPEC.md describes each field. Its JSON

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/handoff/handoff/protocol/internal/lexical"
+	"github.com/handoff/handoff/protocol/internal/outline"
 )
 
 const (
@@ -32,7 +32,7 @@ const (
 func TaskName(text string) string {
 	text = strings.NewReplacer("'", "", "’", "").Replace(text)
 	text = norm.NFC.String(strings.ToLower(text))
-	separatesWords := func(r rune) bool { return !lexical.IsWordRune(r) && !isLetterMark(r) }
+	separatesWords := func(r rune) bool { return !outline.IsWordRune(r) && !isLetterMark(r) }
 
 	var task []rune
 	for word := range strings.FieldsFuncSeq(text, separatesWords) {
@@ -100,7 +100,7 @@ func ValidID(id string) bool {
 }
 
 // isDigits reports whether text is exactly n digits.
-func isDigits(text string, n int) bool { return len(text) == n && lexical.OnlyOf(text, "0123456789") }
+func isDigits(text string, n int) bool { return len(text) == n && outline.OnlyOf(text, "0123456789") }
 
 // isPortableName reports whether id is safe as a file's name on Unix and on
 // Windows, with or without fileExtension.

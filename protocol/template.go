@@ -3,7 +3,7 @@ package protocol
 import (
 	"strings"
 
-	"github.com/handoff/handoff/protocol/internal/lexical"
+	"github.com/handoff/handoff/protocol/internal/outline"
 )
 
 // Lang is the language of a body.
@@ -119,7 +119,7 @@ func Template(lang Lang, spec string) string {
 		t = chineseTemplate
 	}
 
-	spec = lexical.OneLine(spec)
+	spec = outline.OneLine(spec)
 	if spec == "" {
 		return t.title + t.goal + t.otherSections
 	}

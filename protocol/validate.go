@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/handoff/handoff/protocol/codes"
-	"github.com/handoff/handoff/protocol/internal/lexical"
+	"github.com/handoff/handoff/protocol/internal/outline"
 )
 
 // Validate returns s.Findings and the results of every check that needs only
@@ -46,7 +46,7 @@ func (v *validator) checkFields() {
 		v.fail(codes.FieldMalformed, v.lineOf("snapshot"),
 			"snapshot is %.80q; it must be the file's name, like 261018-1230-auth-refactor.md", meta.Snapshot)
 	}
-	if meta.Workspace != "" && meta.Workspace != SentWorkspace && !lexical.IsAbsolutePath(meta.Workspace) {
+	if meta.Workspace != "" && meta.Workspace != SentWorkspace && !outline.IsAbsolutePath(meta.Workspace) {
 		v.fail(codes.FieldMalformed, v.lineOf("workspace"),
 			"workspace is %.80q; it must be an absolute path", meta.Workspace)
 	}

@@ -28,7 +28,7 @@ func buildShell(t *testing.T) string {
 		return path
 	}
 	dir := t.TempDir()
-	out, err := exec.Command("go", "build", "-o", dir, "../../pkg/internal/testenv/shell").CombinedOutput()
+	out, err := exec.Command("go", "build", "-o", dir, "../../pkg/internal/testing/testenv/shell").CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/handoff/handoff/pkg/internal/conversation"
-	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -42,7 +40,7 @@ type Conversations struct {
 // with these options. It writes nothing.
 func (w *Workspace) Conversations(ctx context.Context, opts RecoverOptions) (_ *Conversations, err error) {
 	defer toPublicError(ctx, &err)
-	s, err := session.Open(ctx, w.config().WithReadOnly(true))
+	s, err := openSession(ctx, w.config().WithReadOnly(true))
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +53,7 @@ func (w *Workspace) Conversations(ctx context.Context, opts RecoverOptions) (_ *
 	return &Conversations{Entries: convert(found, newConversation), Warnings: s.AllWarnings()}, nil
 }
 
-func newConversation(c *conversation.Conversation) Conversation {
+func newConversation(c *conversation) Conversation {
 	return Conversation{
 		Client:  c.Log.Client,
 		Path:    c.Log.Path,

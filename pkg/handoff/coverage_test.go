@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/handoff/handoff/pkg/handoff"
-	"github.com/handoff/handoff/pkg/internal/testenv"
-	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 )
 
 const notesOnZ = "# Notes\n\n## Key Files\n- `z-key.txt`: the work\n"
@@ -17,7 +17,7 @@ const notesOnZ = "# Notes\n\n## Key Files\n- `z-key.txt`: the work\n"
 func TestMembersPastTheLimitAreNamed(t *testing.T) {
 	dir := testenv.Dir(t)
 	original := testenv.Repo(t, "a.txt", "a\n")
-	for i := range work.MaxMembers + 1 {
+	for i := range changes.MaxMembers + 1 {
 		must(t, os.CopyFS(filepath.Join(dir, fmt.Sprintf("m%02d", i)), os.DirFS(original)))
 	}
 	w := workspaceAt(dir)
@@ -35,7 +35,7 @@ func TestMembersPastTheLimitAreNamed(t *testing.T) {
 func TestKeyFilesAndTrackedFilesAreSavedBeforeTheRest(t *testing.T) {
 	const long = "longer than each of the forgotten files\n"
 	dir := testenv.Repo(t, "z-tracked.txt", "base\n")
-	for i := range work.MaxSavedFiles {
+	for i := range changes.MaxSavedFiles {
 		testenv.Write(t, dir, fmt.Sprintf("node_modules/%d.js", i), "x")
 	}
 	testenv.Write(t, dir, "z-key.txt", long, "z-tracked.txt", long, "z-new.txt", long)
@@ -55,7 +55,7 @@ func TestKeyFilesAndTrackedFilesAreSavedBeforeTheRest(t *testing.T) {
 func TestAFileTooLargeToHashIsABlindSpot(t *testing.T) {
 	dir := testenv.Repo(t, "a.txt", "a\n")
 	testenv.Write(t, dir, "dump.bin", "")
-	must(t, os.Truncate(filepath.Join(dir, "dump.bin"), work.MaxHashedBytes+1))
+	must(t, os.Truncate(filepath.Join(dir, "dump.bin"), changes.MaxHashedBytes+1))
 	w := workspaceAt(dir)
 	id := writeNotes(t, w, "task", notesOnZ).ID
 

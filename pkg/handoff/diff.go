@@ -3,8 +3,7 @@ package handoff
 import (
 	"context"
 
-	"github.com/handoff/handoff/pkg/internal/compare"
-	"github.com/handoff/handoff/pkg/internal/patch"
+	"github.com/handoff/handoff/pkg/internal/git/patch"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -54,7 +53,7 @@ func (w *Workspace) DiffWith(ctx context.Context, ref string, opts DiffOptions) 
 	}
 	defer s.Close()
 
-	files, err := compare.Diff(ctx, s, snap, compare.DiffOptions(opts))
+	files, err := diffOf(ctx, s, snap, diffOptions(opts))
 	if err != nil {
 		return nil, err
 	}

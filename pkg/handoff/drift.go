@@ -1,7 +1,7 @@
 package handoff
 
 import (
-	"github.com/handoff/handoff/pkg/internal/drift"
+	"github.com/handoff/handoff/pkg/internal/workspace/drift"
 	"github.com/handoff/handoff/protocol"
 )
 

@@ -5,9 +5,8 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/records"
-	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol"
 )
@@ -78,29 +77,29 @@ type Listing struct {
 	Warnings []protocol.Finding `json:"warnings"`
 }
 
-func newEntry(s *session.Session, e *store.Entry) Entry {
+func newEntry(s *session, e *store.Entry) Entry {
 	entry := Entry{
 		ID:                 e.ID,
 		Title:              e.Title,
 		Task:               e.Task,
 		Tags:               e.Tags(),
 		Created:            e.Created(),
-		Status:             Status(s.Catalog.Status(e.ID)),
+		Status:             Status(s.Store.Status(e.ID)),
 		SourceAgent:        e.Agent,
 		SourceAgentVersion: e.AgentVersion,
 		SourceModel:        e.Model,
 		Provenance:         e.Provenance,
 		TargetAgent:        e.Target,
-		PickedUpBy:         convert(s.Catalog.Pickups(e.ID), func(p records.Pickup) Pickup { return Pickup(p) }),
+		PickedUpBy:         convert(s.Store.Pickups(e.ID), func(p vault.Pickup) Pickup { return Pickup(p) }),
 		Parent:             e.ParentID(),
 		Path:               e.Path(),
 		Workspace:          s.Location.Root,
 		Branch:             publicBranch(e.Branch),
 	}
-	if successor := s.Catalog.Successor(e); successor != nil {
+	if successor := s.Store.Successor(e); successor != nil {
 		entry.SupersededBy = successor.ID
 	}
-	if !s.Catalog.InStore(e) {
+	if !s.Store.InStore(e) {
 		entry.Workspace = cmp.Or(workspaceOf(e), entry.Workspace)
 	}
 	return entry
@@ -109,7 +108,7 @@ func newEntry(s *session.Session, e *store.Entry) Entry {
 // workspaceOf returns the workspace whose store has an entry. For a copy in the vault, only
 // the snapshot itself can tell.
 func workspaceOf(e *store.Entry) string {
-	if root, isStore := workspace.RootOf(e.Store.Path("")); isStore {
+	if root, isStore := workspace.RootOf(e.Folder.Path("")); isStore {
 		return root
 	}
 	return e.Workspace
@@ -122,10 +121,10 @@ func publicBranch(branch string) string {
 	return branch
 }
 
-func newEntries(s *session.Session, entries []*store.Entry) []Entry {
+func newEntries(s *session, entries []*store.Entry) []Entry {
 	return convert(entries, func(e *store.Entry) Entry { return newEntry(s, e) })
 }
 
-func newListing(s *session.Session, entries []*store.Entry) *Listing {
+func newListing(s *session, entries []*store.Entry) *Listing {
 	return &Listing{Entries: newEntries(s, entries), Total: len(entries), Warnings: s.AllWarnings()}
 }

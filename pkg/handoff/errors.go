@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -84,10 +84,10 @@ func toPublicError(ctx context.Context, err *error) {
 		*err = own.error
 		return
 	}
-	*err = newError(problem.From(ctx, *err))
+	*err = newError(message.From(ctx, *err))
 }
 
-func newError(e *problem.Error) *Error {
+func newError(e *message.Error) *Error {
 	return &Error{
 		Kind:    ErrorKind(e.Kind),
 		Code:    string(e.Code),

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/handoff"
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 	"github.com/handoff/handoff/protocol/codes"
 )
 

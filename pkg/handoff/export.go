@@ -46,7 +46,7 @@ func (w *Workspace) Export(ctx context.Context, ref string, opts ExportOptions) 
 		return nil, err
 	}
 	defer s.Close()
-	s.Catalog.WarnOfStanding(snap)
+	s.Store.WarnOfStanding(snap)
 
 	exported, err := transfer.Export(ctx, site(s), snap, transfer.SendOptions{
 		Output:      opts.Output,

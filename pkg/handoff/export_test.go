@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/handoff/handoff/pkg/handoff"
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 // exportAndApply exports the handoff of the workspace at dir, and has git apply the whole text in the receiver.

@@ -3,15 +3,14 @@ package handoff
 import (
 	"context"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
 // KeptDays is for how many days, at least, the saved work and the commits of a handoff are kept once
 // it is archived or its task is finished.
-const KeptDays = catalog.KeptDays
+const KeptDays = store.KeptDays
 
 // Confirm is shown the handoffs that a call is about to change. An error from
 // it ends the call with nothing changed. A nil Confirm agrees.
@@ -38,22 +37,22 @@ func (w *Workspace) Unarchive(ctx context.Context, refs ...string) (*Listing, er
 func (w *Workspace) setArchived(ctx context.Context, refs []string, archived bool) (_ *Listing, err error) {
 	defer toPublicError(ctx, &err)
 	if len(refs) == 0 {
-		return nil, problem.Usage(codes.Usage, "no handoff is named").
+		return nil, message.Usage(codes.Usage, "no handoff is named").
 			WithRemedy("give one or more ids, which `handoff list` shows")
 	}
-	s, _, err := session.OpenFor(ctx, w.config(), refs[0])
+	s, _, err := openFor(ctx, w.config(), refs[0])
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 
-	entries, err := s.Catalog.ToArchive(ctx, refs, archived)
+	entries, err := s.Store.ToArchive(ctx, refs, archived)
 	if err != nil {
 		return nil, err
 	}
-	change := s.Catalog.Unarchive
+	change := s.Store.Unarchive
 	if archived {
-		change = s.Catalog.Archive
+		change = s.Store.Archive
 	}
 	if err := change(ctx, entries); err != nil {
 		return nil, err
@@ -76,7 +75,7 @@ func (w *Workspace) Clear(ctx context.Context, confirm Confirm) (_ *Listing, err
 	if err := confirm.ask(newEntries(s, open)); err != nil {
 		return nil, err
 	}
-	if err := s.Catalog.Archive(ctx, open); err != nil {
+	if err := s.Store.Archive(ctx, open); err != nil {
 		return nil, err
 	}
 	return newListing(s, open), nil
@@ -96,15 +95,15 @@ type DeleteOptions struct {
 func (w *Workspace) Delete(ctx context.Context, opts DeleteOptions) (_ *Listing, err error) {
 	defer toPublicError(ctx, &err)
 	if opts.All == (len(opts.IDs) > 0) {
-		return nil, problem.Usage(codes.Usage, "give either the exact ids to delete or --all")
+		return nil, message.Usage(codes.Usage, "give either the exact ids to delete or --all")
 	}
-	s, err := session.Open(ctx, w.config())
+	s, err := openSession(ctx, w.config())
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 
-	deletion, err := s.Catalog.PlanDeletion(opts.IDs)
+	deletion, err := s.Store.PlanDeletion(opts.IDs)
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +115,7 @@ func (w *Workspace) Delete(ctx context.Context, opts DeleteOptions) (_ *Listing,
 		return nil, err
 	}
 
-	err = s.Catalog.Delete(ctx, deletion)
+	err = s.Store.Delete(ctx, deletion)
 	listing.Warnings = s.AllWarnings()
 	return listing, err
 }

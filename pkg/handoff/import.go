@@ -4,11 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/compose"
-	"github.com/handoff/handoff/pkg/internal/passoff"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/pkg/internal/client/logs"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -37,24 +34,24 @@ type Imported struct {
 func (w *Workspace) Import(ctx context.Context, opts ImportOptions) (_ *Imported, err error) {
 	defer toPublicError(ctx, &err)
 	if !strings.EqualFold(opts.From, "passoff") {
-		return nil, problem.Usage(codes.Usage, "handoffs cannot be imported from %q", opts.From).
+		return nil, message.Usage(codes.Usage, "handoffs cannot be imported from %q", opts.From).
 			WithRemedy("give --from passoff")
 	}
-	s, err := session.Open(ctx, w.config())
+	s, err := openSession(ctx, w.config())
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 
-	result := &Imported{Database: passoff.DefaultPath(), Entries: []Entry{}}
+	result := &Imported{Database: logs.PassoffPath(), Entries: []Entry{}}
 	if opts.Database != "" {
 		result.Database = s.Location.Abs(opts.Database)
 	}
-	rows, known, err := compose.Unimported(ctx, s, result.Database)
+	rows, known, err := unimported(ctx, s, result.Database)
 	if err != nil {
 		return nil, err
 	}
-	added, err := compose.Import(ctx, s, rows)
+	added, err := importRows(ctx, s, rows)
 	if err != nil {
 		return nil, err
 	}
@@ -68,10 +65,10 @@ func (w *Workspace) Import(ctx context.Context, opts ImportOptions) (_ *Imported
 }
 
 // warnOfUnimported mentions the rows that wait in Passoff's own database, if that can be read.
-func warnOfUnimported(ctx context.Context, s *session.Session) {
-	if rows, _, _ := compose.Unimported(ctx, s, passoff.DefaultPath()); len(rows) > 0 {
+func warnOfUnimported(ctx context.Context, s *session) {
+	if rows, _, _ := unimported(ctx, s, logs.PassoffPath()); len(rows) > 0 {
 		s.Warnings.Add(codes.ImportWaiting, "Passoff has %s of this project that can be imported",
-			prose.Count(len(rows), "handoff")).
+			message.Count(len(rows), "handoff")).
 			WithRemedy("run `handoff import --from passoff`")
 	}
 }

@@ -4,9 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -32,22 +31,22 @@ type Info struct {
 // records is in the warnings, each with its remedy.
 func (w *Workspace) Info(ctx context.Context) (_ *Info, err error) {
 	defer toPublicError(ctx, &err)
-	s, err := session.Open(ctx, w.config().WithReadOnly(true))
+	s, err := openSession(ctx, w.config().WithReadOnly(true))
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 
-	entries, err := s.Catalog.Select(catalog.Filter{})
+	entries, err := s.Store.Select(store.Filter{})
 	if err != nil {
 		return nil, err
 	}
-	counts := map[catalog.Status]int{}
+	counts := map[store.Status]int{}
 	for _, e := range entries {
-		counts[s.Catalog.Status(e.ID)]++
+		counts[s.Store.Status(e.ID)]++
 	}
 
-	s.Catalog.WarnIfRecordsLarge()
+	s.Store.WarnIfRecordsLarge()
 	warnOfUnimported(ctx, s)
 	if _, err := s.Checkout.Status(ctx); err != nil && !errors.Is(err, git.ErrNoRepository) {
 		s.Warnings.Add(codes.GitUnavailable, "%v", err)
@@ -60,11 +59,11 @@ func (w *Workspace) Info(ctx context.Context) (_ *Info, err error) {
 		Slug:         w.Slug(),
 		Store:        w.location.StoreDir(),
 		GitEngine:    w.engine,
-		Vault:        s.Catalog.VaultPath(),
-		Open:         counts[catalog.StatusOpen],
-		Loaded:       counts[catalog.StatusLoaded],
-		Archived:     counts[catalog.StatusArchived],
-		RecordsBytes: s.Catalog.RecordsSize(),
+		Vault:        s.Store.VaultPath(),
+		Open:         counts[store.StatusOpen],
+		Loaded:       counts[store.StatusLoaded],
+		Archived:     counts[store.StatusArchived],
+		RecordsBytes: s.Store.RecordsSize(),
 		Warnings:     s.AllWarnings(),
 	}, nil
 }

@@ -1,8 +1,8 @@
 package handoff
 
 import (
-	"github.com/handoff/handoff/pkg/internal/inherit"
 	"github.com/handoff/handoff/pkg/internal/render"
+	"github.com/handoff/handoff/pkg/internal/store/inherit"
 )
 
 // Inherited is what a snapshot's ancestors say, that still stands, and that it does not

@@ -5,29 +5,28 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
 // Launcher starts one client's CLI.
 type Launcher struct {
-	client agent.Client
-	cli    agent.Launcher
+	client client.Client
+	cli    client.Launcher
 }
 
 // NewLauncher finds a client's CLI on PATH, so that a caller can fail before it
 // does anything else.
-func NewLauncher(client string) (*Launcher, error) {
-	c, known := agent.Lookup(agent.Canonical(client))
+func NewLauncher(name string) (*Launcher, error) {
+	c, known := client.Lookup(client.Canonical(name))
 	cli, err := c.Launcher()
-	if !known || errors.Is(err, agent.ErrNoCLI) {
-		return nil, newError(problem.Usage(codes.Usage, "%s cannot be launched", prose.Code(client)).
+	if !known || errors.Is(err, client.ErrNoCLI) {
+		return nil, newError(message.Usage(codes.Usage, "%s cannot be launched", message.Code(name)).
 			WithRemedy("use one of %s, or use --copy and paste the prompt", strings.Join(launchable(), ", ")))
 	}
 	if err != nil {
-		return nil, newError(problem.NotFound(codes.NoClient, "%s cannot be started (%w)", c.Title, err).
+		return nil, newError(message.NotFound(codes.NoClient, "%s cannot be started (%w)", c.Title, err).
 			WithRemedy("install it, or use --copy and paste the prompt"))
 	}
 	return &Launcher{client: c, cli: cli}, nil
@@ -35,7 +34,7 @@ func NewLauncher(client string) (*Launcher, error) {
 
 // launchable names the clients that can be started with a prompt.
 func launchable() (names []string) {
-	for _, c := range agent.All() {
+	for _, c := range client.All() {
 		if c.CanLaunch() {
 			names = append(names, c.Name)
 		}
@@ -50,8 +49,8 @@ func launchable() (names []string) {
 func (l *Launcher) Run(ctx context.Context, p *Prompt) (int, error) {
 	status, err := l.cli.Run(ctx, p.Workspace, strings.TrimSpace(p.Text))
 	if err != nil {
-		return 0, newError(problem.Environment(codes.Launch, "%s cannot be started: %w", l.client.Title, err).
-			WithRemedy("`handoff prompt %s` prints the text to paste", prose.Arg(p.ID)))
+		return 0, newError(message.Environment(codes.Launch, "%s cannot be started: %w", l.client.Title, err).
+			WithRemedy("`handoff prompt %s` prints the text to paste", message.Arg(p.ID)))
 	}
 	return status, nil
 }

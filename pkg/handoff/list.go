@@ -4,11 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
-	"github.com/handoff/handoff/pkg/internal/parallel"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -36,7 +33,7 @@ func (w *Workspace) List(ctx context.Context, opts ListOptions) (_ *Listing, err
 	}
 	defer s.Close()
 	if len(entries) == 0 {
-		s.Catalog.WarnOfUnseen(opts.filter(), slices.Clone)
+		s.Store.WarnOfUnseen(opts.filter(), slices.Clone)
 	}
 
 	listing := newListing(s, limit(s, entries, opts.Limit))
@@ -50,7 +47,7 @@ func (w *Workspace) Search(ctx context.Context, query string, opts ListOptions) 
 	defer toPublicError(ctx, &err)
 	words := store.NewQuery(query)
 	if words == nil {
-		return nil, problem.Usage(codes.Usage, "the query is empty").WithRemedy("give one or more words to look for")
+		return nil, message.Usage(codes.Usage, "the query is empty").WithRemedy("give one or more words to look for")
 	}
 	s, entries, err := w.selectEntries(ctx, opts)
 	if err != nil {
@@ -60,10 +57,10 @@ func (w *Workspace) Search(ctx context.Context, query string, opts ListOptions) 
 
 	found, err := words.Search(entries)
 	if err != nil {
-		return nil, problem.Environment(codes.IO, "the store cannot be read: %w", err)
+		return nil, message.Environment(codes.IO, "the store cannot be read: %w", err)
 	}
 	if len(found) == 0 {
-		s.Catalog.WarnOfUnseen(opts.filter(), func(unseen []*store.Entry) []*store.Entry {
+		s.Store.WarnOfUnseen(opts.filter(), func(unseen []*store.Entry) []*store.Entry {
 			matches, _ := words.Search(unseen)
 			return matches
 		})
@@ -72,27 +69,27 @@ func (w *Workspace) Search(ctx context.Context, query string, opts ListOptions) 
 	shown := limit(s, found, opts.Limit)
 	listing := newListing(s, shown)
 	listing.Total = len(found)
-	for i, snippet := range parallel.Map(len(shown), func(i int) string { return words.Snippet(shown[i]) }) {
+	for i, snippet := range fsutil.Parallel(len(shown), func(i int) string { return words.Snippet(shown[i]) }) {
 		listing.Entries[i].Snippet = snippet
 	}
 	return listing, nil
 }
 
 // selectEntries opens a session, which the caller closes, and applies all options but the limit.
-func (w *Workspace) selectEntries(ctx context.Context, opts ListOptions) (*session.Session, []*store.Entry, error) {
+func (w *Workspace) selectEntries(ctx context.Context, opts ListOptions) (*session, []*store.Entry, error) {
 	if err := opts.check(); err != nil {
 		return nil, nil, err
 	}
 	// What is archived here would never be listed if the enclosing workspace stood in for it.
-	open := session.OpenReading
+	open := openReading
 	if opts.Status == StatusArchived {
-		open = session.Open
+		open = openSession
 	}
 	s, err := open(ctx, w.config())
 	if err != nil {
 		return nil, nil, err
 	}
-	entries, err := s.Catalog.Select(opts.filter())
+	entries, err := s.Store.Select(opts.filter())
 	if err != nil {
 		s.Close()
 		return nil, nil, err
@@ -102,31 +99,31 @@ func (w *Workspace) selectEntries(ctx context.Context, opts ListOptions) (*sessi
 
 func (o ListOptions) check() error {
 	if !slices.Contains([]Status{"", StatusAll, StatusLive, StatusOpen, StatusLoaded, StatusArchived}, o.Status) {
-		return problem.Usage(codes.Usage, "the status %s is not known", prose.Code(string(o.Status))).
+		return message.Usage(codes.Usage, "the status %s is not known", message.Code(string(o.Status))).
 			WithRemedy("use live, open, loaded, archived or all")
 	}
 	if o.Limit < 0 {
-		return problem.Usage(codes.Usage, "the limit is %d", o.Limit).
+		return message.Usage(codes.Usage, "the limit is %d", o.Limit).
 			WithRemedy("give a number above 0, or 0 for no limit")
 	}
 	return nil
 }
 
-func (o ListOptions) filter() catalog.Filter {
-	filter := catalog.Filter{Tags: o.Tags, Task: o.Task, Worktrees: o.Worktrees}
+func (o ListOptions) filter() store.Filter {
+	filter := store.Filter{Tags: o.Tags, Task: o.Task, Worktrees: o.Worktrees}
 	if o.Status != StatusAll {
-		filter.Status = catalog.Status(o.Status)
+		filter.Status = store.Status(o.Status)
 	}
 	return filter
 }
 
 // limit returns the entries that will be shown, and warns of any that is dated in the future.
-func limit(s *session.Session, entries []*store.Entry, most int) []*store.Entry {
+func limit(s *session, entries []*store.Entry, most int) []*store.Entry {
 	if most > 0 {
 		entries = entries[:min(len(entries), most)]
 	}
 	for _, e := range entries {
-		s.Catalog.WarnIfFuture(e)
+		s.Store.WarnIfFuture(e)
 	}
 	return entries
 }

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 // This file is the model's view of a workspace. It reads the files, and asks git only

@@ -4,12 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
-	"github.com/handoff/handoff/pkg/internal/compare"
-	"github.com/handoff/handoff/pkg/internal/conversation"
-	"github.com/handoff/handoff/pkg/internal/identity"
 	"github.com/handoff/handoff/pkg/internal/render"
-	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -62,35 +58,35 @@ type Commit = protocol.Commit
 // and changes nothing in the working tree.
 func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) (_ *Delivery, err error) {
 	defer toPublicError(ctx, &err)
-	s, snap, err := session.OpenRef(ctx, w.reading().WithStatus().WithReadOnly(opts.Peek), ref)
+	s, snap, err := openSnapshot(ctx, w.reading().WithStatus().WithReadOnly(opts.Peek), ref)
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 
 	// The steps below would take a store that cannot be read for an empty one.
-	if _, err := s.Catalog.List(); err != nil {
+	if _, err := s.Store.List(); err != nil {
 		return nil, err
 	}
 	warnBeforeDelivery(ctx, s, snap)
 	outline := protocol.ParseOutline(snap.Body)
-	inherited := s.Catalog.Inherited(snap, outline)
-	inherited.Unread = s.Catalog.Unread(snap, outline)
-	others := s.Catalog.OtherTasks(snap)
+	inherited := s.Store.Inherited(snap, outline)
+	inherited.Unread = s.Store.Unread(snap, outline)
+	others := s.Store.OtherTasks(snap)
 
-	report, err := compare.Drift(ctx, s, snap, outline)
+	report, err := driftOf(ctx, s, snap, outline)
 	if err != nil {
 		return nil, err
 	}
-	if err := compare.AddParentWork(ctx, s, snap, report); err != nil {
+	if err := addParentWork(ctx, s, snap, report); err != nil {
 		return nil, err
 	}
-	compare.WarnOfLostOutside(s, snap, report)
-	commits := compare.CommitsSinceParent(ctx, s, snap)
-	recorded := conversation.Evidence(s, snap, outline, report.Recorded)
+	warnOfLostOutside(s, snap, report)
+	commits := commitsSinceParent(ctx, s, snap)
+	recorded := recordedChecks(s, snap, outline, report.Recorded)
 	if !opts.Peek {
-		caller := identity.Identify(identity.Agent(opts.Agent), s.Warnings)
-		s.Catalog.MarkLoaded(ctx, snap, caller.AsRecord(), caller.Conversation(opts.Session))
+		caller := identify(agentClaim(opts.Agent), s.Warnings)
+		s.Store.MarkLoaded(ctx, snap, caller.AsRecord(), caller.Conversation(opts.Session))
 	}
 
 	return &Delivery{
@@ -111,17 +107,17 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 }
 
 // warnBeforeDelivery gives every reason to doubt that this is the snapshot to go on from.
-func warnBeforeDelivery(ctx context.Context, s *session.Session, snap *catalog.Snapshot) {
+func warnBeforeDelivery(ctx context.Context, s *session, snap *store.Snapshot) {
 	s.Warnings.Include(snap.Notices.List()...)
 	// The delivery names the other tasks itself, so only a choice that may surprise needs a warning.
 	if snap.Choice != nil && snap.Choice.Why != "" {
-		s.Catalog.WarnOfChoice(snap)
+		s.Store.WarnOfChoice(snap)
 	}
-	s.Catalog.WarnOfStanding(snap)
+	s.Store.WarnOfStanding(snap)
 	s.Warnings.Include(snap.Faults()...)
-	s.Catalog.WarnOfAge(snap)
-	s.Catalog.WarnOfNewer(snap)
-	conversation.WarnOfLaterWork(ctx, s, snap)
+	s.Store.WarnOfAge(snap)
+	s.Store.WarnOfNewer(snap)
+	warnOfLaterWork(ctx, s, snap)
 }
 
 // Text is the delivery for an agent to read: which snapshot it is, what has
@@ -140,7 +136,7 @@ func (d *Delivery) Text(full bool) string {
 			Workspace:    d.Workspace,
 			Meta:         d.Meta,
 			Age:          age,
-			Stale:        age > catalog.StaleAfter,
+			Stale:        age > store.StaleAfter,
 			Archived:     d.Status == StatusArchived,
 			SupersededBy: d.SupersededBy,
 			CalledFrom:   d.calledFrom,

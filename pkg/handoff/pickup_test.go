@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 func TestLongPickupKeepsWhatMatters(t *testing.T) {

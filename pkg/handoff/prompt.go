@@ -4,11 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/render"
-	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -40,30 +38,30 @@ func (w *Workspace) Prompt(ctx context.Context, ref string, lang protocol.Lang) 
 	if err := checkLang(lang); err != nil {
 		return nil, err
 	}
-	s, snap, err := session.OpenRef(ctx, w.reading(), ref)
+	s, snap, err := openSnapshot(ctx, w.reading(), ref)
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 
-	s.Catalog.WarnOfChoice(snap)
-	s.Catalog.WarnOfStanding(snap)
-	snap = s.Catalog.WithLastingPath(ctx, snap)
+	s.Store.WarnOfChoice(snap)
+	s.Store.WarnOfStanding(snap)
+	snap = s.Store.WithLastingPath(ctx, snap)
 	prompt := promptFor(s, snap, lang)
 	prompt.Warnings = append(s.AllWarnings(), snap.Notices.List()...)
 	return prompt, nil
 }
 
 // promptFor is [newPrompt] for a stored snapshot of the session's workspace.
-func promptFor(s *session.Session, snap *catalog.Snapshot, lang protocol.Lang) *Prompt {
+func promptFor(s *session, snap *store.Snapshot, lang protocol.Lang) *Prompt {
 	outline := protocol.ParseOutline(snap.Body)
-	return newPrompt(s.Location.Root, snap, outline, s.Catalog.Goal(snap, outline), lang)
+	return newPrompt(s.Location.Root, snap, outline, s.Store.Goal(snap, outline), lang)
 }
 
 // newPrompt fills in all but the warnings and what only a write reports. The outline may
 // lack a goal, and chainGoal then takes its place.
 func newPrompt(
-	root string, snap *catalog.Snapshot, outline *protocol.Outline, chainGoal string, lang protocol.Lang,
+	root string, snap *store.Snapshot, outline *protocol.Outline, chainGoal string, lang protocol.Lang,
 ) *Prompt {
 	text := render.Prompt{
 		Lang:      lang,
@@ -95,7 +93,7 @@ func Template(lang protocol.Lang, spec string) (_ string, err error) {
 
 func checkLang(lang protocol.Lang) error {
 	if lang != "" && lang != protocol.English && lang != protocol.Chinese {
-		return problem.Usage(codes.Usage, "the language %s is not known", prose.Code(string(lang))).
+		return message.Usage(codes.Usage, "the language %s is not known", message.Code(string(lang))).
 			WithRemedy("use en or zh")
 	}
 	return nil

@@ -4,8 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/transfer"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -45,9 +44,9 @@ type Received struct {
 func (w *Workspace) Receive(ctx context.Context, from string, opts ReceiveOptions) (_ *Received, err error) {
 	defer toPublicError(ctx, &err)
 	if from == "" && opts.Remote == "" {
-		return nil, problem.Usage(codes.Usage, "give the file that `handoff send` wrote, or --remote NAME")
+		return nil, message.Usage(codes.Usage, "give the file that `handoff send` wrote, or --remote NAME")
 	}
-	s, err := session.Open(ctx, w.config())
+	s, err := openSession(ctx, w.config())
 	if err != nil {
 		return nil, err
 	}

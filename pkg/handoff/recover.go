@@ -2,9 +2,6 @@ package handoff
 
 import (
 	"context"
-
-	"github.com/handoff/handoff/pkg/internal/conversation"
-	"github.com/handoff/handoff/pkg/internal/session"
 )
 
 // RecoverOptions say where to recover from. The zero value takes the newest
@@ -20,8 +17,8 @@ type RecoverOptions struct {
 	Progress Progress
 }
 
-func (o RecoverOptions) finder(s *session.Session) *conversation.Finder {
-	return &conversation.Finder{
+func (o RecoverOptions) finder(s *session) *logFinder {
+	return &logFinder{
 		Session:    s,
 		From:       o.From,
 		Transcript: o.Transcript,
@@ -45,20 +42,20 @@ type Recovery struct {
 // If the conversation has moved to another worktree, the snapshot is written there.
 func (w *Workspace) Recover(ctx context.Context, opts RecoverOptions) (_ *Recovery, err error) {
 	defer toPublicError(ctx, &err)
-	s, err := session.Open(ctx, w.config().WithReadOnly(opts.DryRun))
+	s, err := openSession(ctx, w.config().WithReadOnly(opts.DryRun))
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 
-	recovered, err := conversation.Recover(ctx, opts.finder(s))
+	recovered, err := recoverFromLog(ctx, opts.finder(s))
 	if err != nil {
 		return nil, err
 	}
 	return saveRecovery(ctx, recovered, opts.DryRun)
 }
 
-func saveRecovery(ctx context.Context, recovered *conversation.Recovery, dryRun bool) (*Recovery, error) {
+func saveRecovery(ctx context.Context, recovered *recovery, dryRun bool) (*Recovery, error) {
 	s := recovered.Session
 	result := &Recovery{Body: recovered.Body}
 	if recovered.Conversation != nil {
@@ -76,7 +73,7 @@ func saveRecovery(ctx context.Context, recovered *conversation.Recovery, dryRun 
 		result.Existing = true
 		return result, nil
 	}
-	prompt, err := save(ctx, s, recovered.Draft, "")
+	prompt, err := save(ctx, s, recovered.draft, "")
 	if err != nil {
 		return nil, err
 	}

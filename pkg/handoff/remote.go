@@ -5,7 +5,6 @@ import (
 	"io"
 	"time"
 
-	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/transfer"
 )
 
@@ -24,7 +23,7 @@ type Offer struct {
 // find out, and keeps nothing. Progress, if not nil, is shown git's meters.
 func (w *Workspace) Offers(ctx context.Context, remote string, progress io.Writer) (_ []Offer, err error) {
 	defer toPublicError(ctx, &err)
-	s, err := session.Open(ctx, w.config())
+	s, err := openSession(ctx, w.config())
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +34,7 @@ func (w *Workspace) Offers(ctx context.Context, remote string, progress io.Write
 		return nil, err
 	}
 	return convert(offers, func(o transfer.Offer) Offer {
-		local := s.Catalog.Find(o.ID)
+		local := s.Store.Find(o.ID)
 		known := local != nil && local.Title == o.Title && local.Created().Unix() == o.Created.Unix()
 		return Offer{ID: o.ID, Title: o.Title, Created: o.Created, Known: known, Problem: o.Problem}
 	}), nil
@@ -46,7 +45,7 @@ func (w *Workspace) Offers(ctx context.Context, remote string, progress io.Write
 // removes nothing that another has pushed, and fails if a branch has to stay for that reason.
 func (w *Workspace) Withdraw(ctx context.Context, ref, remote string) (id string, err error) {
 	defer toPublicError(ctx, &err)
-	s, ref, err := session.OpenFor(ctx, w.config(), ref)
+	s, ref, err := openFor(ctx, w.config(), ref)
 	if err != nil {
 		return "", err
 	}

@@ -3,9 +3,7 @@ package handoff
 import (
 	"context"
 
-	"github.com/handoff/handoff/pkg/internal/restore"
-	"github.com/handoff/handoff/pkg/internal/session"
-	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -64,15 +62,15 @@ func (w *Workspace) Restore(ctx context.Context, ref string, opts RestoreOptions
 		return nil, err
 	}
 	defer s.Close()
-	s.Catalog.WarnOfStanding(snap)
-	s.Catalog.WarnOfBranch(ctx, snap)
-	s.Catalog.WarnOfNewer(snap)
+	s.Store.WarnOfStanding(snap)
+	s.Store.WarnOfBranch(ctx, snap)
+	s.Store.WarnOfNewer(snap)
 
-	planned, err := restore.Prepare(ctx, s, snap, restore.Options(opts))
+	planned, err := prepareRestore(ctx, s, snap, restoreOptions(opts))
 	if err != nil {
 		return nil, err
 	}
-	var backup restore.Backup
+	var backup replacedFiles
 	if !opts.DryRun {
 		if backup, err = planned.Apply(ctx); err != nil {
 			return nil, err
@@ -81,7 +79,7 @@ func (w *Workspace) Restore(ctx context.Context, ref string, opts RestoreOptions
 	return newRestored(s, snap.ID, planned.Plan, backup), planned.Incomplete()
 }
 
-func newRestored(s *session.Session, id string, plan *work.Plan, backup restore.Backup) *Restored {
+func newRestored(s *session, id string, plan *changes.Plan, backup replacedFiles) *Restored {
 	r := &Restored{
 		ID:          id,
 		Workspace:   s.Location.Root,
@@ -91,15 +89,15 @@ func newRestored(s *session.Session, id string, plan *work.Plan, backup restore.
 		Overwritten: []string{},
 		Backup:      backup.Folder,
 		Undo:        backup.Undo,
-		Staged:      convert(plan.LostStaged, func(f work.File) string { return s.Catalog.StagedCopyPath(id, f) }),
-		Aside: convert(plan.Unplaceable, func(step work.Step) AsideFile {
-			return AsideFile{Path: step.Name(), Copy: s.Catalog.AsidePath(id, step.File)}
+		Staged:      convert(plan.LostStaged, func(f changes.File) string { return s.Store.StagedCopyPath(id, f) }),
+		Aside: convert(plan.Unplaceable, func(step changes.Step) AsideFile {
+			return AsideFile{Path: step.Name(), Copy: s.Store.AsidePath(id, step.File)}
 		}),
 		Warnings: s.AllWarnings(),
 	}
 	for _, step := range plan.Steps {
 		path := string(step.Path)
-		if step.Kind == work.Absent {
+		if step.Kind == changes.Absent {
 			r.Removed = append(r.Removed, path)
 		} else {
 			r.Written = append(r.Written, path)

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/handoff/handoff/pkg/handoff"
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 func TestSavedWorkIsKeptForOpenAndRecentHandoffs(t *testing.T) {

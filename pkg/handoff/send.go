@@ -4,12 +4,10 @@ import (
 	"context"
 	"io"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
-	"github.com/handoff/handoff/pkg/internal/compare"
-	"github.com/handoff/handoff/pkg/internal/drift"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/transfer"
+	"github.com/handoff/handoff/pkg/internal/workspace/drift"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -79,17 +77,17 @@ type Shipment struct {
 func (w *Workspace) Send(ctx context.Context, ref string, opts SendOptions) (_ *Shipment, err error) {
 	defer toPublicError(ctx, &err)
 	if (opts.Output == "") == (opts.Remote == "") {
-		return nil, problem.Usage(codes.Usage, "give one destination: --output FILE or --remote NAME")
+		return nil, message.Usage(codes.Usage, "give one destination: --output FILE or --remote NAME")
 	}
 	if opts.Branch != "" && (opts.Remote == "" || len(opts.Members) > 0) {
-		return nil, problem.Usage(codes.Usage, "--branch needs --remote NAME, and takes no --member")
+		return nil, message.Usage(codes.Usage, "--branch needs --remote NAME, and takes no --member")
 	}
 	s, snap, err := openRef(ctx, w.config().WithOneTask(), ref)
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
-	s.Catalog.WarnOfStanding(snap)
+	s.Store.WarnOfStanding(snap)
 
 	sending, err := transfer.PrepareSend(ctx, site(s), snap, opts.forTransfer())
 	if err != nil {
@@ -121,7 +119,7 @@ func (o SendOptions) forTransfer() transfer.SendOptions {
 	}
 }
 
-func newShipment(in *session.Session, snap *catalog.Snapshot, remote string, s *transfer.Sending) *Shipment {
+func newShipment(in *session, snap *store.Snapshot, remote string, s *transfer.Sending) *Shipment {
 	return &Shipment{
 		ID:          s.ID(),
 		Task:        snap.Meta.Task,
@@ -143,14 +141,14 @@ func newShipment(in *session.Session, snap *catalog.Snapshot, remote string, s *
 }
 
 // site gives package transfer what it needs of a session.
-func site(s *session.Session) *transfer.Site {
+func site(s *session) *transfer.Site {
 	return &transfer.Site{
 		Location: s.Location,
 		Checkout: s.Checkout,
-		Catalog:  s.Catalog,
+		Store:    s.Store,
 		Warnings: s.Warnings,
-		Compare: func(ctx context.Context, snap *catalog.Snapshot) (*drift.Report, error) {
-			return compare.Drift(ctx, s, snap, protocol.ParseOutline(snap.Body))
+		Compare: func(ctx context.Context, snap *store.Snapshot) (*drift.Report, error) {
+			return driftOf(ctx, s, snap, protocol.ParseOutline(snap.Body))
 		},
 		OpenAt: func(ctx context.Context, root string) (*transfer.Site, error) {
 			other, err := s.OpenAt(ctx, root)

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
-	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
 )
@@ -34,7 +32,7 @@ func (w *Workspace) Show(ctx context.Context, ref string) (_ *Snapshot, err erro
 	return new(newSnapshot(s, snap)), nil
 }
 
-func newSnapshot(s *session.Session, snap *catalog.Snapshot) Snapshot {
+func newSnapshot(s *session, snap *store.Snapshot) Snapshot {
 	entry := unstoredEntry(snap)
 	if snap.Entry != nil {
 		entry = newEntry(s, snap.Entry)
@@ -46,7 +44,7 @@ func newSnapshot(s *session.Session, snap *catalog.Snapshot) Snapshot {
 }
 
 // unstoredEntry describes a file that is no known snapshot, by its own fields.
-func unstoredEntry(snap *catalog.Snapshot) Entry {
+func unstoredEntry(snap *store.Snapshot) Entry {
 	meta := snap.Meta
 	return Entry{
 		ID:                 snap.ID,

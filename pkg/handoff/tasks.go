@@ -3,7 +3,6 @@ package handoff
 import (
 	"context"
 
-	"github.com/handoff/handoff/pkg/internal/session"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -28,22 +27,22 @@ type Overview struct {
 // Overview lists the live tasks. It compares nothing and marks nothing.
 func (w *Workspace) Overview(ctx context.Context) (_ *Overview, err error) {
 	defer toPublicError(ctx, &err)
-	s, err := session.OpenReading(ctx, w.config())
+	s, err := openReading(ctx, w.config())
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 
-	live, err := s.Catalog.Live()
+	live, err := s.Store.Live()
 	if err != nil {
 		return nil, err
 	}
-	latest, current, err := s.Catalog.LatestAndCurrent(ctx)
+	latest, current, err := s.Store.LatestAndCurrent(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	steps, err := s.Catalog.NextSteps(live, latest)
+	steps, err := s.Store.NextSteps(live, latest)
 	if err != nil {
 		return nil, err
 	}
@@ -66,13 +65,13 @@ func (w *Workspace) Overview(ctx context.Context) (_ *Overview, err error) {
 // this branch and folder best, the newest that is still open. It is nil if there is none.
 func (w *Workspace) Waiting(ctx context.Context) (_ *Entry, err error) {
 	defer toPublicError(ctx, &err)
-	s, err := session.OpenReading(ctx, w.config())
+	s, err := openReading(ctx, w.config())
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 
-	e, err := s.Catalog.Waiting(ctx)
+	e, err := s.Store.Waiting(ctx)
 	if e == nil {
 		return nil, err
 	}
@@ -94,15 +93,15 @@ func (w *Workspace) Reopen(ctx context.Context, ref string) (*Listing, error) {
 
 func (w *Workspace) setDone(ctx context.Context, ref string, done bool) (_ *Listing, err error) {
 	defer toPublicError(ctx, &err)
-	s, ref, err := session.OpenFor(ctx, w.config(), ref)
+	s, ref, err := openFor(ctx, w.config(), ref)
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 
-	change := s.Catalog.Reopen
+	change := s.Store.Reopen
 	if done {
-		change = s.Catalog.Finish
+		change = s.Store.Finish
 	}
 	changed, err := change(ctx, ref)
 	if err != nil {

@@ -4,9 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -25,7 +24,7 @@ const (
 func (w *Workspace) Thread(ctx context.Context, ref string, direction Direction) (_ *Listing, err error) {
 	defer toPublicError(ctx, &err)
 	if !slices.Contains([]Direction{"", Ancestors, Descendants, Both}, direction) {
-		return nil, problem.Usage(codes.Usage, "the direction %s is not known", prose.Code(string(direction))).
+		return nil, message.Usage(codes.Usage, "the direction %s is not known", message.Code(string(direction))).
 			WithRemedy("use ancestors, descendants or both")
 	}
 	s, snap, err := openRef(ctx, w.reading(), ref)
@@ -34,11 +33,11 @@ func (w *Workspace) Thread(ctx context.Context, ref string, direction Direction)
 	}
 	defer s.Close()
 
-	thread, err := s.Catalog.Thread(snap, direction != Descendants, direction != Ancestors)
+	thread, err := s.Store.Thread(snap, direction != Descendants, direction != Ancestors)
 	if err != nil {
 		return nil, err
 	}
-	entries := convert(thread, func(relative catalog.Relative) Entry {
+	entries := convert(thread, func(relative store.Relative) Entry {
 		entry := newEntry(s, relative.Entry)
 		entry.Depth = relative.Depth
 		entry.Current = relative.ID == snap.ID

@@ -6,9 +6,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/handoff/handoff/pkg/internal/conversation"
-	"github.com/handoff/handoff/pkg/internal/digest"
-	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/client/digest"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -55,7 +54,7 @@ type Turn struct {
 func (w *Workspace) Transcript(ctx context.Context, ref string, opts TranscriptOptions) (_ *Excerpt, err error) {
 	defer toPublicError(ctx, &err)
 	if opts.Last < 0 {
-		return nil, problem.Usage(codes.Usage, "the number of turns is %d", opts.Last).WithRemedy("give one above 0")
+		return nil, message.Usage(codes.Usage, "the number of turns is %d", opts.Last).WithRemedy("give one above 0")
 	}
 	s, snap, err := openRef(ctx, w.reading(), ref)
 	if err != nil {
@@ -69,7 +68,7 @@ func (w *Workspace) Transcript(ctx context.Context, ref string, opts TranscriptO
 	}
 	excerpt := digest.NewExcerpt(cmp.Or(opts.Last, turns), opts.Grep)
 	excerpt.OnlyUser = opts.User
-	finder := conversation.Finder{Session: s, Progress: opts.Progress}
+	finder := logFinder{Session: s, Progress: opts.Progress}
 	log, err := finder.ReadInto(ctx, snap, excerpt)
 	if err != nil {
 		return nil, err

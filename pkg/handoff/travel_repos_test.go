@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/handoff/handoff/pkg/handoff"
-	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 const travelNotes = "# Trip\n\n## Goal\nArrive.\n"
@@ -167,7 +167,7 @@ func (tr *travelRepos) followSteps(received *handoff.Received) {
 			continue
 		}
 		if arguments, ok := strings.CutPrefix(step, "handoff "); ok {
-			step = prose.Arg(testenv.Binary(tr)) + " " + arguments
+			step = message.Arg(testenv.Binary(tr)) + " " + arguments
 		}
 		var out strings.Builder
 		if err := (testenv.Shell{Env: os.Environ(), Stdout: &out, Stderr: &out}).Run(tr.Context(), step); err != nil {

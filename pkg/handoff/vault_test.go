@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/handoff"
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 // stoppedClock always tells the same time.

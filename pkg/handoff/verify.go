@@ -3,8 +3,6 @@ package handoff
 import (
 	"context"
 
-	"github.com/handoff/handoff/pkg/internal/session"
-	"github.com/handoff/handoff/pkg/internal/verify"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -32,13 +30,13 @@ type Report struct {
 // needs no records, so it works in any clone. It writes nothing.
 func (w *Workspace) Verify(ctx context.Context, opts VerifyOptions) (_ *Report, err error) {
 	defer toPublicError(ctx, &err)
-	s, err := session.Open(ctx, w.config().WithReadOnly(true))
+	s, err := openSession(ctx, w.config().WithReadOnly(true))
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 
-	report, err := verify.Run(ctx, s, verify.Options(opts))
+	report, err := runVerification(ctx, s, verifyOptions(opts))
 	if err != nil {
 		return nil, err
 	}

@@ -4,10 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -46,7 +45,7 @@ type OpenOptions struct {
 // that holds .git or a store, else the current one. It creates nothing.
 func Open(opts OpenOptions) (_ *Workspace, err error) {
 	defer toPublicError(context.Background(), &err)
-	location, err := workspace.Find(workspace.Query{Dir: opts.Dir, Project: opts.Project, Confined: opts.Confined})
+	location, err := workspace.Find(workspace.Search{Dir: opts.Dir, Project: opts.Project, Confined: opts.Confined})
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +73,7 @@ type ClientOptions struct {
 // workspace is confined, as with OpenOptions.Confined.
 func OpenForClient(opts ClientOptions) (_ *Workspace, err error) {
 	defer toPublicError(context.Background(), &err)
-	query := workspace.ClientQuery(opts)
+	query := workspace.ClientSearch(opts)
 	if opts.OpenFolders != nil {
 		query.OpenFolders = func() ([]string, error) {
 			folders, err := opts.OpenFolders()
@@ -92,7 +91,7 @@ func OpenForClient(opts ClientOptions) (_ *Workspace, err error) {
 func newWorkspace(location workspace.Location, clock Clock) (*Workspace, error) {
 	engine, err := git.Engine()
 	if err != nil {
-		return nil, problem.Usage(codes.BadEnvironment, "%w", err)
+		return nil, message.Usage(codes.BadEnvironment, "%w", err)
 	}
 	return &Workspace{location: location, engine: engine, clock: clock}, nil
 }
@@ -108,8 +107,8 @@ func (w *Workspace) Slug() string { return w.location.Slug() }
 func (w *Workspace) Path(path string) string { return w.location.Abs(path) }
 
 // config describes a session on this workspace.
-func (w *Workspace) config() session.Config {
-	config := session.Config{Location: w.location, Engine: w.engine, Now: time.Now}
+func (w *Workspace) config() sessionConfig {
+	config := sessionConfig{Location: w.location, Engine: w.engine, Now: time.Now}
 	if w.clock != nil {
 		config.Now = w.clock.Now
 	}
@@ -117,16 +116,16 @@ func (w *Workspace) config() session.Config {
 }
 
 // reading is config for a call that only reads, or restores.
-func (w *Workspace) reading() session.Config { return w.config().WithEnclosing() }
+func (w *Workspace) reading() sessionConfig { return w.config().WithEnclosing() }
 
-// openRef is [session.OpenRef] for a call that uses the snapshot as it was resolved.
-func openRef(ctx context.Context, config session.Config, ref string) (*session.Session, *catalog.Snapshot, error) {
-	s, snap, err := session.OpenRef(ctx, config, ref)
+// openRef is [openSnapshot] for a call that uses the snapshot as it was resolved.
+func openRef(ctx context.Context, config sessionConfig, ref string) (*session, *store.Snapshot, error) {
+	s, snap, err := openSnapshot(ctx, config, ref)
 	if err != nil {
 		return nil, nil, err
 	}
 	s.Warnings.Include(snap.Notices.List()...)
-	s.Catalog.WarnOfChoice(snap)
+	s.Store.WarnOfChoice(snap)
 	return s, snap, nil
 }
 

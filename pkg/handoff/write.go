@@ -4,11 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/handoff/handoff/pkg/internal/compose"
-	"github.com/handoff/handoff/pkg/internal/conversation"
-	"github.com/handoff/handoff/pkg/internal/identity"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/session"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -72,7 +68,7 @@ func (w *Workspace) Write(ctx context.Context, opts WriteOptions) (_ *Prompt, er
 	if err := opts.check(); err != nil {
 		return nil, err
 	}
-	input, err := compose.ReadInput(w.location, opts.File, opts.Body)
+	input, err := readInput(w.location, opts.File, opts.Body)
 	if err != nil {
 		return nil, err
 	}
@@ -85,18 +81,18 @@ func (w *Workspace) Write(ctx context.Context, opts WriteOptions) (_ *Prompt, er
 }
 
 func (w *Workspace) write(ctx context.Context, body []byte, opts WriteOptions) (*Prompt, error) {
-	s, err := session.Open(ctx, w.config().WithStatus())
+	s, err := openSession(ctx, w.config().WithStatus())
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 	s.Checkout.PrefetchTracked(ctx)
 
-	draft, err := compose.NewDraft(s, body, opts.forDraft())
+	draft, err := newDraft(s, body, opts.forDraft())
 	if err != nil {
 		return nil, err
 	}
-	earlierWords := conversation.Consult(ctx, s, draft)
+	earlierWords := consultLog(ctx, s, draft)
 	prompt, err := save(ctx, s, draft, opts.Lang)
 	if err != nil {
 		return nil, err
@@ -106,12 +102,12 @@ func (w *Workspace) write(ctx context.Context, body []byte, opts WriteOptions) (
 }
 
 // save stores a draft, and returns its prompt.
-func save(ctx context.Context, s *session.Session, draft *compose.Draft, lang protocol.Lang) (*Prompt, error) {
+func save(ctx context.Context, s *session, draft *draft, lang protocol.Lang) (*Prompt, error) {
 	saved, err := draft.Save(ctx)
 	if err != nil {
 		return nil, err
 	}
-	inherited := s.Catalog.Inherited(saved.Snapshot, draft.Outline)
+	inherited := s.Store.Inherited(saved.Snapshot, draft.Outline)
 	prompt := newPrompt(s.Location.Root, saved.Snapshot, draft.Outline, inherited.GoalText(), lang)
 	prompt.SavedFiles = saved.Files
 	prompt.Inherited = new(newInherited(inherited))
@@ -121,18 +117,18 @@ func save(ctx context.Context, s *session.Session, draft *compose.Draft, lang pr
 
 func (o WriteOptions) check() error {
 	if o.Parent != "" && o.NoParent {
-		return problem.Usage(codes.Usage, "a parent and no parent cannot both be asked for").WithRemedy("leave one out")
+		return message.Usage(codes.Usage, "a parent and no parent cannot both be asked for").WithRemedy("leave one out")
 	}
 	return checkLang(o.Lang)
 }
 
-func (o WriteOptions) forDraft() compose.Options {
-	return compose.Options{
+func (o WriteOptions) forDraft() draftOptions {
+	return draftOptions{
 		File:       o.File,
 		Task:       o.Task,
 		Title:      o.Title,
 		Tags:       o.Tags,
-		Agent:      identity.Agent(o.Agent),
+		Agent:      agentClaim(o.Agent),
 		To:         o.To,
 		Parent:     o.Parent,
 		NoParent:   o.NoParent,

@@ -9,17 +9,17 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
-	"github.com/handoff/handoff/pkg/internal/transcript"
+	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/client/logs"
 )
 
 // identifyClient returns the client that has called the hook. The event must
 // already hold the name, the session and the log's path that the input gives.
 // Clients run each other's hooks, so the hint, which says whose settings hold
 // the hook, counts only if the input does not tell.
-func identifyClient(input gjson.Result, e event, hint string) agent.Client {
-	clients := agent.All()
-	slices.SortStableFunc(clients, func(a, b agent.Client) int {
+func identifyClient(input gjson.Result, e event, hint string) client.Client {
+	clients := client.All()
+	slices.SortStableFunc(clients, func(a, b client.Client) int {
 		return cmp.Compare(a.Hooks.Input.Rank, b.Hooks.Input.Rank)
 	})
 
@@ -31,7 +31,7 @@ func identifyClient(input gjson.Result, e event, hint string) agent.Client {
 		}
 	}
 	for _, client := range clients {
-		if client.Hooks.Input.KnownBySession && e.logPath == "" && transcript.Locate(client.Name, e.session) != "" {
+		if client.Hooks.Input.KnownBySession && e.logPath == "" && logs.Locate(client.Name, e.session) != "" {
 			return client
 		}
 	}
@@ -44,11 +44,11 @@ func identifyClient(input gjson.Result, e event, hint string) agent.Client {
 			return client
 		}
 	}
-	return agent.Client{Name: agent.Unknown}
+	return client.Client{Name: client.Unknown}
 }
 
 // showsSign reports whether the input meets each condition that the sign sets.
-func showsSign(input gjson.Result, e event, sign agent.HookSign) bool {
+func showsSign(input gjson.Result, e event, sign client.HookSign) bool {
 	logName := filepath.Base(e.logPath)
 	switch {
 	case sign.HasField != "" && !input.Get(sign.HasField).Exists():
@@ -68,10 +68,10 @@ func showsSign(input gjson.Result, e event, sign agent.HookSign) bool {
 }
 
 // clientNamed returns the table's row for a name, or else a row with only the name.
-func clientNamed(name string) agent.Client {
-	name = agent.Canonical(name)
-	if client, ok := agent.Lookup(name); ok {
+func clientNamed(name string) client.Client {
+	name = client.Canonical(name)
+	if client, ok := client.Lookup(name); ok {
 		return client
 	}
-	return agent.Client{Name: name}
+	return client.Client{Name: name}
 }

@@ -14,8 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
-	"github.com/handoff/handoff/pkg/internal/transcript"
+	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/client/logs"
 )
 
 // maxInputMiB leaves room for the agent's last message, which clients include.
@@ -24,7 +24,7 @@ const maxInputMiB = 16
 // event is what a client's input says, whichever field names the client uses.
 type event struct {
 	// client is the caller. Of one that the table lacks, only the name is set.
-	client agent.Client
+	client client.Client
 	// name is the event's name, in lower case.
 	name string
 	// session is the conversation's id, and logPath its log. Either may be empty.
@@ -34,7 +34,7 @@ type event struct {
 	// source is why a conversation starts.
 	source string
 	// stop is set if the input says that the turn was cut short.
-	stop transcript.Stop
+	stop logs.Stop
 	// contextUsed is the share of the context that is in use, or 0 if the input does not tell.
 	contextUsed float64
 }
@@ -62,7 +62,7 @@ func readEvent(opts Options) (event, error) {
 		return event{}, errors.New("the input names no project folder")
 	}
 	if !filepath.IsAbs(e.logPath) {
-		e.logPath = transcript.Locate(e.client.Name, e.session)
+		e.logPath = logs.Locate(e.client.Name, e.session)
 	}
 	return e, nil
 }
@@ -90,19 +90,19 @@ func firstString(input gjson.Result, paths ...string) string {
 }
 
 // projectDir returns the folder that the client works in, or "" if it does not say.
-func projectDir(input gjson.Result, facts agent.HookInput) string {
+func projectDir(input gjson.Result, facts client.HookInput) string {
 	return cmp.Or(firstString(input, "workspace_roots.0", "cwd", "working_dir"), os.Getenv(facts.ProjectVar))
 }
 
 // reportedStop returns why the turn was cut short, or "" if the input does not say that it was.
-func reportedStop(input gjson.Result) transcript.Stop {
+func reportedStop(input gjson.Result) logs.Stop {
 	failure := input.Get("error")
 	status := input.Get("status").Str
 	if failure.Type != gjson.Null || status == "error" {
-		return transcript.Classify(failure.Str, input.Get("error.message").Str, input.Get("error_details").Str)
+		return logs.Classify(failure.Str, input.Get("error.message").Str, input.Get("error_details").Str)
 	}
 	if status == "aborted" {
-		return transcript.Interrupted
+		return logs.Interrupted
 	}
 	return ""
 }

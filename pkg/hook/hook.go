@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/handoff"
-	"github.com/handoff/handoff/pkg/internal/notes"
+	"github.com/handoff/handoff/pkg/internal/client/hooknotes"
 )
 
 // Options describe one call of a hook.
@@ -42,7 +42,7 @@ type call struct {
 	event
 	workspace *handoff.Workspace
 	// note is what is to be remembered of this conversation.
-	note notes.Note
+	note hooknotes.Note
 }
 
 // A handler makes one hook's reply. It may return both a reply and an error, as
@@ -82,7 +82,7 @@ func newCall(opts Options) (call, error) {
 		return call{}, err
 	}
 
-	note := notes.Note{
+	note := hooknotes.Note{
 		Workspace: w.Root(),
 		Client:    e.client.Name,
 		Session:   e.session,

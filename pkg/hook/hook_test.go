@@ -13,8 +13,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/handoff/handoff/pkg/internal/notes"
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/client/hooknotes"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -207,7 +207,7 @@ func TestNotesDoNotPileUp(t *testing.T) {
 	for i := range 40 {
 		fire(t, Save, dir, fmt.Sprintf(`{"session_id":"../%d","cwd":"DIR"}`, i))
 	}
-	if n := len(notes.Latest(dir, 100)); n != 16 {
+	if n := len(hooknotes.Latest(dir, 100)); n != 16 {
 		t.Errorf("%d notes", n)
 	}
 }

@@ -1,6 +1,6 @@
 package hook
 
-import "github.com/handoff/handoff/pkg/internal/agent"
+import "github.com/handoff/handoff/pkg/internal/client"
 
 // reply is a hook's output. It has the fields of every shape, of which only
 // those of the caller's shape are set. The zero value is not written at all.
@@ -21,11 +21,11 @@ type nestedContext struct {
 }
 
 // contextReply returns the reply that gives text to the agent of a new conversation.
-func contextReply(shape agent.ContextShape, text string) reply {
+func contextReply(shape client.ContextShape, text string) reply {
 	switch shape {
-	case agent.ContextSnakeCase:
+	case client.ContextSnakeCase:
 		return reply{SnakeCaseContext: text}
-	case agent.ContextCamelCase:
+	case client.ContextCamelCase:
 		return reply{CamelCaseContext: text}
 	default:
 		return reply{NestedContext: &nestedContext{Event: "SessionStart", Context: text}}
@@ -33,11 +33,11 @@ func contextReply(shape agent.ContextShape, text string) reply {
 }
 
 // messageReply returns the reply that shows text to the user.
-func messageReply(shape agent.MessageShape, text string) reply {
+func messageReply(shape client.MessageShape, text string) reply {
 	switch shape {
-	case agent.MessageUser:
+	case client.MessageUser:
 		return reply{UserMessage: text}
-	case agent.MessageProgress:
+	case client.MessageProgress:
 		return reply{Type: "progress", Message: text}
 	default:
 		return reply{SystemMessage: text}

@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/handoff/handoff/pkg/internal/notes"
-	"github.com/handoff/handoff/pkg/internal/transcript"
+	"github.com/handoff/handoff/pkg/internal/client/hooknotes"
+	"github.com/handoff/handoff/pkg/internal/client/logs"
 )
 
 // nearlyFull is the share of the usable context or the quota past which a handoff is suggested.
@@ -14,7 +14,7 @@ const nearlyFull = 0.85
 
 func save(ctx context.Context, c call) (reply, error) {
 	// A log that is missing or of an unknown client still leaves the input to go by.
-	ending, _ := transcript.Log{Client: c.client.Name, Path: c.logPath}.Ending(ctx)
+	ending, _ := logs.Log{Client: c.client.Name, Path: c.logPath}.Ending(ctx)
 	c.note.Stop = c.turnStop(ending.Stop)
 	noteErr := c.saveNote()
 
@@ -31,7 +31,7 @@ func save(ctx context.Context, c call) (reply, error) {
 		return reply{}, noteErr
 	}
 	// Only one call of a conversation gets the claim, so the suggestion is made once.
-	if c.note.Claim(notes.Suggestion) != nil {
+	if c.note.Claim(hooknotes.Suggestion) != nil {
 		return reply{}, noteErr
 	}
 
@@ -44,14 +44,14 @@ func save(ctx context.Context, c call) (reply, error) {
 
 // turnStop returns how the turn ended, given what the log says about that. It
 // returns "" before compaction, where no turn has ended.
-func (e event) turnStop(logged transcript.Stop) transcript.Stop {
+func (e event) turnStop(logged logs.Stop) logs.Stop {
 	if e.beforeCompaction() {
 		return ""
 	}
-	if logged == transcript.Limit && e.stop != transcript.Interrupted {
-		return transcript.Limit
+	if logged == logs.Limit && e.stop != logs.Interrupted {
+		return logs.Limit
 	}
-	return cmp.Or(e.stop, transcript.Replied)
+	return cmp.Or(e.stop, logs.Replied)
 }
 
 // canSuggest reports whether the user would see a suggestion now, and could
@@ -60,6 +60,6 @@ func (c call) canSuggest() bool {
 	if c.client.Hooks.Reply.MessageOnlyBeforeCompaction && !c.beforeCompaction() {
 		return false
 	}
-	cutShort := c.stop != "" || c.note.Stop == transcript.Limit
+	cutShort := c.stop != "" || c.note.Stop == logs.Limit
 	return !cutShort
 }

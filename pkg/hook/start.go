@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/handoff"
-	"github.com/handoff/handoff/pkg/internal/agent"
-	"github.com/handoff/handoff/pkg/internal/notes"
-	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/transcript"
+	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/client/hooknotes"
+	"github.com/handoff/handoff/pkg/internal/client/logs"
+	"github.com/handoff/handoff/pkg/internal/message"
 )
 
 const (
@@ -33,7 +33,7 @@ const (
 func start(ctx context.Context, c call) (reply, error) {
 	// The notes are read before this conversation's own is added. That one lets
 	// the next conversation find the log, and in it a limit that fired no hook.
-	earlier := notes.Latest(c.workspace.Root(), maxConversations)
+	earlier := hooknotes.Latest(c.workspace.Root(), maxConversations)
 	noteErr := c.saveNote()
 	if c.continuesConversation() || c.isSecondStart() {
 		return reply{}, noteErr
@@ -57,7 +57,7 @@ func start(ctx context.Context, c call) (reply, error) {
 
 // isSecondStart reports whether the client has already run another start hook for this conversation.
 func (c call) isSecondStart() bool {
-	return c.client.Hooks.Reply.StartsTwice && c.session != "" && errors.Is(c.note.Claim(notes.Notice), fs.ErrExist)
+	return c.client.Hooks.Reply.StartsTwice && c.session != "" && errors.Is(c.note.Claim(hooknotes.Notice), fs.ErrExist)
 }
 
 // openNotice announces the handoff that waits. It returns "" for nil.
@@ -67,26 +67,26 @@ func openNotice(e *handoff.Entry) string {
 	}
 
 	// The title and the branch may come from a cloned repository, so they are kept short and quoted.
-	title := prose.Line(cmp.Or(e.Title, e.Task), maxTitleLength)
-	written := prose.Age(time.Since(e.Created))
+	title := message.Line(cmp.Or(e.Title, e.Task), maxTitleLength)
+	written := message.Age(time.Since(e.Created))
 	if e.Branch != "" {
-		written += fmt.Sprintf(" on the branch %q", prose.Line(e.Branch, maxTitleLength))
+		written += fmt.Sprintf(" on the branch %q", message.Line(e.Branch, maxTitleLength))
 	}
 	return fmt.Sprintf("An open handoff waits in this workspace: %s, titled %q, written %s.\n"+
 		"Tell the user so. If they want to continue it, use the dbk-pickup skill or run `handoff pickup %s`.",
-		prose.Line(e.ID, maxIDLength), title, written, prose.Arg(e.ID))
+		message.Line(e.ID, maxIDLength), title, written, message.Arg(e.ID))
 }
 
 // deathNotice says that the last conversation since the newest handoff has died, passing over
 // those that only talked. It returns "" if that is not so.
-func (c call) deathNotice(ctx context.Context, noted []notes.Note, newestFirst []handoff.Entry) string {
+func (c call) deathNotice(ctx context.Context, noted []hooknotes.Note, newestFirst []handoff.Entry) string {
 	since := deathCutoff(newestFirst)
-	for _, last := range notes.Active(ctx, c.otherConversations(ctx, noted, since), since) {
+	for _, last := range hooknotes.Active(ctx, c.otherConversations(ctx, noted, since), since) {
 		if how := last.Death(time.Now()); how != "" {
-			client, _ := agent.Lookup(last.Client)
+			client, _ := client.Lookup(last.Client)
 			return fmt.Sprintf("The last conversation at work in this workspace (%s, %s) %s, without a handoff.\n"+
 				"Tell the user so. If they want to continue that work, run `handoff recover`, then `handoff pickup`.",
-				cmp.Or(client.Title, "another client"), prose.Age(time.Since(last.At)), how)
+				cmp.Or(client.Title, "another client"), message.Age(time.Since(last.At)), how)
 		}
 		if !last.OnlyTalked {
 			break
@@ -108,23 +108,23 @@ func deathCutoff(newestFirst []handoff.Entry) time.Time {
 	if err != nil {
 		return oldest
 	}
-	return notes.WrittenAt(newest.Created, info.ModTime())
+	return hooknotes.WrittenAt(newest.Created, info.ModTime())
 }
 
 // otherConversations returns the workspace's conversations other than this one.
 // To those that are noted it adds those whose logs changed after since, because
 // the client that hit a limit may have no hooks.
-func (c call) otherConversations(ctx context.Context, noted []notes.Note, since time.Time) []notes.Note {
+func (c call) otherConversations(ctx context.Context, noted []hooknotes.Note, since time.Time) []hooknotes.Note {
 	root := c.workspace.Root()
-	for _, log := range transcript.Recent(ctx, root, since, maxConversations) {
-		isNoted := slices.ContainsFunc(noted, func(n notes.Note) bool { return n.Log == log.Path })
+	for _, log := range logs.Recent(ctx, root, since, maxConversations) {
+		isNoted := slices.ContainsFunc(noted, func(n hooknotes.Note) bool { return n.Log == log.Path })
 		if !isNoted {
-			noted = append(noted, notes.Note{Workspace: root, Client: log.Client, Session: log.ID, Log: log.Path})
+			noted = append(noted, hooknotes.Note{Workspace: root, Client: log.Client, Session: log.ID, Log: log.Path})
 		}
 	}
 
 	if c.session == "" {
 		return noted
 	}
-	return slices.DeleteFunc(noted, func(n notes.Note) bool { return n.Session == c.session })
+	return slices.DeleteFunc(noted, func(n hooknotes.Note) bool { return n.Session == c.session })
 }

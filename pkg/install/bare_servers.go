@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
-	"github.com/handoff/handoff/pkg/internal/settings"
+	"github.com/handoff/handoff/pkg/install/internal/settings"
+	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
 // A bare server is one at the top of a file, outside any table of servers. A client with
-// [agent.MCP.KeyOptional] reads those only while the file has no such table.
+// [client.MCP.KeyOptional] reads those only while the file has no such table.
 
 func hasBareServers(doc *settings.Doc) bool {
 	return slices.ContainsFunc(doc.Keys(), func(key string) bool {
@@ -19,7 +19,7 @@ func hasBareServers(doc *settings.Doc) bool {
 }
 
 // holdsOnlyOurServer reports whether a client's table of servers has our entry and no other.
-func (j *job) holdsOnlyOurServer(doc *settings.Doc, c agent.Client) bool {
+func (j *job) holdsOnlyOurServer(doc *settings.Doc, c client.Client) bool {
 	_, ours := j.serverProgram(doc, c)
 	return ours && len(doc.Keys(c.MCP.Key)) == 1
 }
@@ -27,7 +27,7 @@ func (j *job) holdsOnlyOurServer(doc *settings.Doc, c agent.Client) bool {
 // bareReader returns the use of a client, in the job or not, that would read a place's bare
 // servers if it were not for a table that we added and that holds only our entry.
 func (j *job) bareReader(p *place, doc *settings.Doc) (use, bool) {
-	for _, c := range agent.All() {
+	for _, c := range client.All() {
 		if !c.MCP.KeyOptional || j.Scope != Project || !hasBareServers(doc) {
 			continue
 		}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 const bareServers = "{\n  \"mine\": {\"command\": \"mine\"}\n}\n"

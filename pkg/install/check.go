@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -53,7 +53,7 @@ func check(ctx context.Context, opts Options) (*Report, error) {
 
 // snippetForAnyClient returns our server's entry in the layout that most MCP clients read.
 func (j *job) snippetForAnyClient() string {
-	client := agent.Client{MCP: agent.MCP{Key: "mcpServers"}}
+	client := client.Client{MCP: client.MCP{Key: "mcpServers"}}
 	return j.snippet(&place{uses: []use{{client: client, part: Server}}})
 }
 
@@ -70,7 +70,7 @@ type checker struct {
 
 // checkClient adds a client's status in the user's scope to the report, and then
 // its status in the project's if it is set up there.
-func (k *checker) checkClient(ctx context.Context, c agent.Client) {
+func (k *checker) checkClient(ctx context.Context, c client.Client) {
 	var inProject Status
 	setUpInProject := false
 	if k.project != nil {
@@ -98,7 +98,7 @@ func (k *checker) checkClient(ctx context.Context, c agent.Client) {
 
 // checkScope returns a client's status in the job's scope. It adds the problems
 // there to the report, unless the client does not seem to be used in that scope.
-func (k *checker) checkScope(ctx context.Context, j *job, c agent.Client) Status {
+func (k *checker) checkScope(ctx context.Context, j *job, c client.Client) Status {
 	status := Status{Name: c.Name, Title: c.Title, Scope: j.Scope, Found: isOnMachine(c, j.home)}
 	var problems []Problem
 	for _, p := range j.places(c) {
@@ -167,7 +167,7 @@ func (s *Status) include(name Part, part partStatus) {
 
 // problemOf returns the problem with a part, if it has one. Only a part that
 // cannot be read or started, or hides others, is an error; anything else is a warning.
-func (j *job) problemOf(p *place, c agent.Client, part partStatus) (Problem, bool) {
+func (j *job) problemOf(p *place, c client.Client, part partStatus) (Problem, bool) {
 	err := part.err
 	if err == nil && part.state == Outdated {
 		err = placeErrorf(codes.Outdated,
@@ -184,7 +184,7 @@ func (j *job) problemOf(p *place, c agent.Client, part partStatus) (Problem, boo
 }
 
 // installCommand returns the command that brings a client up to date in the job's scope.
-func (j *job) installCommand(c agent.Client) string {
+func (j *job) installCommand(c client.Client) string {
 	if j.Scope == Project {
 		return "handoff install --scope project --client " + c.Name
 	}
@@ -192,7 +192,7 @@ func (j *job) installCommand(c agent.Client) string {
 }
 
 // forceRemedy returns the remedy for [skillInTheWay] and [foreignServer].
-func (j *job) forceRemedy(c agent.Client) string {
+func (j *job) forceRemedy(c client.Client) string {
 	return "`" + j.installCommand(c) + " --force` replaces"
 }
 
@@ -210,7 +210,7 @@ func (k *checker) checkPart(ctx context.Context, j *job, p *place, u use) partSt
 	}
 }
 
-func (j *job) checkSkill(p *place, c agent.Client) partStatus {
+func (j *job) checkSkill(p *place, c client.Client) partStatus {
 	skill, err := j.compareSkill(p)
 	if err != nil {
 		return partStatus{state: Unreadable, err: err}
@@ -222,7 +222,7 @@ func (j *job) checkSkill(p *place, c agent.Client) partStatus {
 }
 
 // checkHooks takes hooks for outdated if an install would change them.
-func (j *job) checkHooks(p *place, c agent.Client) partStatus {
+func (j *job) checkHooks(p *place, c client.Client) partStatus {
 	file, err := readSettings(p)
 	if err != nil {
 		return partStatus{state: Unreadable, err: err}
@@ -241,7 +241,7 @@ func (j *job) checkHooks(p *place, c agent.Client) partStatus {
 }
 
 // checkServer reads a server's entry, and starts the server if it is ours.
-func (k *checker) checkServer(ctx context.Context, j *job, p *place, c agent.Client) partStatus {
+func (k *checker) checkServer(ctx context.Context, j *job, p *place, c client.Client) partStatus {
 	file, err := readSettings(p)
 	if err != nil {
 		return partStatus{state: Unreadable, err: err}
@@ -275,7 +275,7 @@ func (k *checker) probeOnce(ctx context.Context, program string) error {
 	return k.probes[program]
 }
 
-func (j *job) serverDoesNotStart(p *place, c agent.Client, reason error) error {
+func (j *job) serverDoesNotStart(p *place, c client.Client, reason error) error {
 	remedy := "run `" + j.installCommand(c) + "`"
 	if j.Scope == Project {
 		remedy = "put handoff on PATH"

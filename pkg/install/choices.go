@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/client"
 )
 
-// This file works out which file of an [agent.Choice] a client reads. One that holds only what we
+// This file works out which file of an [client.Choice] a client reads. One that holds only what we
 // put there does not count, so the answer is what the client would read without us.
 
 // choose returns the uses that stand for a use of a client's usual file: first that of the file
@@ -54,7 +54,7 @@ func (j *job) choose(usual use) []use {
 }
 
 // entriesOf returns the paths that a choice has in the job's scope.
-func (j *job) entriesOf(choice agent.Choice) []string {
+func (j *job) entriesOf(choice client.Choice) []string {
 	if until := j.userPath(choice.Until); until != "" && !isAbsent(until) {
 		return nil
 	}
@@ -69,7 +69,7 @@ func (j *job) entriesOf(choice agent.Choice) []string {
 }
 
 // entriesAbove returns the paths that a choice has above the project, up to its repository's top.
-func (j *job) entriesAbove(choice agent.Choice) []string {
+func (j *job) entriesAbove(choice client.Choice) []string {
 	if !choice.Upward || j.Scope != Project {
 		return nil
 	}
@@ -96,7 +96,7 @@ func isBelow(path, dir string) bool { return strings.HasPrefix(path, dir+string(
 
 // entryInUse returns the entry that a client reads. own is the index of the one that we would
 // create, which is the answer if there is no other.
-func (j *job) entryInUse(c agent.Client, entries []string, own int) (string, error) {
+func (j *job) entryInUse(c client.Client, entries []string, own int) (string, error) {
 	rival, err := findRival(entries, own)
 	if err != nil || rival < 0 {
 		return entries[own], err
@@ -138,7 +138,7 @@ const (
 )
 
 // ownerOf says whose an entry of a client's choice is.
-func (j *job) ownerOf(c agent.Client, entry string) (ownership, error) {
+func (j *job) ownerOf(c client.Client, entry string) (ownership, error) {
 	top := resolve(entry)
 	info, err := lstat(top)
 	if info == nil {

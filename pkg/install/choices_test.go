@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 const usersSettings = "{\n  \"mine\": 1\n}\n"

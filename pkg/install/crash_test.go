@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 func TestAKilledRunIsUndoneByTheNextUninstall(t *testing.T) {
@@ -68,7 +68,7 @@ func TestRunsAtTheSameTime(t *testing.T) {
 	before := readTree(t, home)
 
 	runForEachClientAtOnce(t, Uninstall, Install, Uninstall, Install)
-	for _, c := range agent.All() {
+	for _, c := range client.All() {
 		checkContains(t, testenv.Read(t, "", c.MCP.User.Path(home)), "serve")
 	}
 
@@ -80,7 +80,7 @@ func TestRunsAtTheSameTime(t *testing.T) {
 // operations in order, and waits for them all.
 func runForEachClientAtOnce(t *testing.T, operations ...operation) {
 	var wg sync.WaitGroup
-	for _, name := range agent.Names() {
+	for _, name := range client.Names() {
 		wg.Go(func() {
 			for _, run := range operations {
 				if result, err := run(t.Context(), options(name)); err != nil || !result.OK() {

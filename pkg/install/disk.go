@@ -11,7 +11,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 // The permissions of what we create.
@@ -116,7 +116,7 @@ func readFile(path string) ([]byte, error) {
 	}
 	defer root.Close()
 
-	return durable.ReadFile(root, filepath.Base(path), maxFileMiB<<20)
+	return fsutil.ReadFile(root, filepath.Base(path), maxFileMiB<<20)
 }
 
 // changeFolder creates a folder if need be, lets change add or replace names in
@@ -134,7 +134,7 @@ func changeFolder(dir string, change func(*os.Root) error) error {
 	if err := change(root); err != nil {
 		return err
 	}
-	return durable.SyncDir(root, ".")
+	return fsutil.SyncDir(root, ".")
 }
 
 // writeFile creates or replaces a file in one step. A replaced file keeps its
@@ -146,7 +146,7 @@ func writeFile(path string, data []byte, perm fs.FileMode) error {
 			return err
 		}
 
-		if err := durable.Put(root, filepath.Base(path), data, perm); err != nil {
+		if err := fsutil.Put(root, filepath.Base(path), data, perm); err != nil {
 			return err
 		}
 		if old != nil {
@@ -179,7 +179,7 @@ func move(from, to string) error {
 		return nil
 	}
 
-	temp := durable.TempName(to)
+	temp := fsutil.TempName(to)
 	defer os.RemoveAll(temp) //nolint:errcheck // the next run removes a leftover
 	if err := copyTree(from, temp); err != nil {
 		return err
@@ -236,7 +236,7 @@ func removeAtOnce(path string) error {
 		return nil
 	}
 
-	temp := durable.TempName(path)
+	temp := fsutil.TempName(path)
 	if err := os.Rename(path, temp); err != nil {
 		return err
 	}
@@ -254,7 +254,7 @@ func removeIfEmpty(dir string) {
 func removeTemporaries(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if durable.IsTemp(entry.Name()) {
+		if fsutil.IsTemp(entry.Name()) {
 			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/handoff/handoff/pkg/handoff"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -15,7 +15,7 @@ func newError(kind handoff.ErrorKind, code codes.Code, cause error, remedy strin
 	return &handoff.Error{
 		Kind:    kind,
 		Code:    string(code),
-		Message: prose.Advise(cause.Error(), remedy),
+		Message: message.Advise(cause.Error(), remedy),
 		Cause:   cause.Error(),
 		Remedy:  remedy,
 		Err:     errors.Unwrap(cause),

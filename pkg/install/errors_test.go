@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/handoff/handoff/pkg/handoff"
-	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 func TestRefusals(t *testing.T) {
@@ -59,7 +59,7 @@ func checkError(t *testing.T, err error, code string) {
 		t.Errorf("got %v, want %s", err, code)
 		return
 	}
-	if e.Cause == "" || e.Remedy == "" || e.Message != prose.Advise(e.Cause, e.Remedy) {
+	if e.Cause == "" || e.Remedy == "" || e.Message != message.Advise(e.Cause, e.Remedy) {
 		t.Errorf("%q has the cause %q and the remedy %q", e.Message, e.Cause, e.Remedy)
 	}
 }

@@ -4,11 +4,11 @@ import (
 	"os"
 	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// This file keeps the marker of an [agent.FirstStart] beside our entry, so that our entry alone
+// This file keeps the marker of an [client.FirstStart] beside our entry, so that our entry alone
 // never makes a client take its user for one of an earlier version.
 
 // planMarker plans to remove a marker, or to create one where the client would do so without us.
@@ -33,7 +33,7 @@ func (j *job) planMarker(p *place) error {
 
 // planMarkerRemoval plans to remove a marker that we created. It stays if the user has made
 // settings since, which the client would otherwise take for those of an earlier version.
-func (j *job) planMarkerRemoval(p *place, c agent.Client) error {
+func (j *job) planMarkerRemoval(p *place, c client.Client) error {
 	if len(j.receipts.of(p).Clients) == 0 {
 		return nil
 	}
@@ -61,7 +61,7 @@ func (j *job) planMarkerRemoval(p *place, c agent.Client) error {
 
 // settingsAtFirstStart reports whether the files that a client looks at hold our entry, and whether
 // they hold any other setting. One that cannot be parsed does.
-func (j *job) settingsAtFirstStart(c agent.Client) (ours, theirs bool, err error) {
+func (j *job) settingsAtFirstStart(c client.Client) (ours, theirs bool, err error) {
 	for _, folder := range c.FirstStart.Settings {
 		path := j.userPath(folder)
 		file, err := readSettings(&place{path: path, realPath: resolve(path)})
@@ -83,7 +83,7 @@ func (j *job) settingsAtFirstStart(c agent.Client) (ours, theirs bool, err error
 }
 
 // checkMarker returns an error if our entry is a client's only setting, and the marker is absent.
-func (j *job) checkMarker(p *place, c agent.Client) error {
+func (j *job) checkMarker(p *place, c client.Client) error {
 	if found, err := exists(p.realPath); found || err != nil {
 		return err
 	}

@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
 // hiding says that a file or folder of ours keeps a client from reading one of the user's, or
 // would if we created it.
 type hiding struct {
-	client agent.Client
+	client client.Client
 	// cover is ours, and hidden is the user's.
 	cover, hidden string
 	// owner is that of cover, and never [theirs].
@@ -21,7 +21,7 @@ type hiding struct {
 // findHiding returns what a place, or a folder around it, hides from any client. It returns nil if
 // that is nothing. A client need not be in the job, as one client's file may hide another's.
 func (j *job) findHiding(p *place) (*hiding, error) {
-	for _, c := range agent.All() {
+	for _, c := range client.All() {
 		for _, choice := range c.Choices {
 			for _, u := range p.uses {
 				if h, err := j.hidingIn(c, choice, u.path); h != nil || err != nil {
@@ -34,7 +34,7 @@ func (j *job) findHiding(p *place) (*hiding, error) {
 }
 
 // hidingIn is [job.findHiding] for one choice, and one of the place's names.
-func (j *job) hidingIn(c agent.Client, choice agent.Choice, path string) (*hiding, error) {
+func (j *job) hidingIn(c client.Client, choice client.Choice, path string) (*hiding, error) {
 	entries := j.entriesOf(choice)
 	own := indexOfHolder(entries, path)
 	if own < 0 {
@@ -118,7 +118,7 @@ func (j *job) planUnhiding(p *place, h hiding) error {
 
 	r := j.receipts.of(p)
 	change := Change{Action: Removed, Reason: fmt.Sprintf("it hid %s from %s", h.hidden, h.client.Title)}
-	for _, c := range agent.All() {
+	for _, c := range client.All() {
 		if slices.Contains(r.Clients, c.Name) && !slices.Contains(p.clients(), c.Name) {
 			change.Reason += ", and " + c.Title + " loses the server with it"
 		}
@@ -146,7 +146,7 @@ func (j *job) planUnhiding(p *place, h hiding) error {
 }
 
 // hidingProblem returns the problem with a client's place that hides the user's settings now.
-func (j *job) hidingProblem(p *place, c agent.Client) (Problem, bool) {
+func (j *job) hidingProblem(p *place, c client.Client) (Problem, bool) {
 	if isAbsent(p.realPath) {
 		return Problem{}, false
 	}

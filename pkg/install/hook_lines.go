@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/message"
 )
 
 // shell is the language that a hook's command line is written in.
@@ -21,7 +21,7 @@ const (
 const plainCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-:"
 
 // hookArgs returns the arguments that handoff is run with at a client's event.
-func hookArgs(c agent.Client, event string) string {
+func hookArgs(c client.Client, event string) string {
 	if event == c.Hooks.Start {
 		return "hook start --client " + c.Name
 	}
@@ -54,16 +54,16 @@ func quoteProgram(sh shell, program string) string {
 	case isPlain:
 		return program
 	case sh == powerShell:
-		return "& " + prose.PowerShellArg(program)
+		return "& " + message.PowerShellArg(program)
 	default:
 		return "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
 	}
 }
 
 // hookLines returns the fields of a client's handler that hold command lines.
-func (j *job) hookLines(c agent.Client, event string) map[string]any {
+func (j *job) hookLines(c client.Client, event string) map[string]any {
 	args := hookArgs(c, event)
-	if c.Hooks.Shape == agent.PerShell {
+	if c.Hooks.Shape == client.PerShell {
 		return map[string]any{
 			"bash":       hookLine(posixShell, j.program(), args),
 			"powershell": hookLine(powerShell, j.program(), args),

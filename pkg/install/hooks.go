@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
-	"github.com/handoff/handoff/pkg/internal/settings"
+	"github.com/handoff/handoff/pkg/install/internal/settings"
+	"github.com/handoff/handoff/pkg/internal/client"
 )
 
-// A client's hooks are laid out in one of the ways of [agent.HookShape]:
+// A client's hooks are laid out in one of the ways of [client.HookShape]:
 //
 //	nested: {"hooks": {EVENT: [{"hooks": [HANDLER]}]}}
 //	flat:   {"version": 1, "hooks": {EVENT: [HANDLER]}}
@@ -29,9 +29,9 @@ type handler struct {
 }
 
 // hookEvents lists the events of a client that we have a hook for.
-func hookEvents(c agent.Client) []string { return append([]string{c.Hooks.Start}, c.Hooks.Save...) }
+func hookEvents(c client.Client) []string { return append([]string{c.Hooks.Start}, c.Hooks.Save...) }
 
-func hasNestedHooks(c agent.Client) bool { return c.Hooks.Shape == agent.Nested }
+func hasNestedHooks(c client.Client) bool { return c.Hooks.Shape == client.Nested }
 
 // itemPaths returns the path of each item of the list at path, if there is one.
 func itemPaths(doc *settings.Doc, path []string) [][]string {
@@ -49,7 +49,7 @@ func itemPaths(doc *settings.Doc, path []string) [][]string {
 func subPath(path []string, key string) []string { return append(slices.Clone(path), key) }
 
 // handlersOf lists all the handlers of an event, whoever wrote them.
-func handlersOf(doc *settings.Doc, c agent.Client, event string) []handler {
+func handlersOf(doc *settings.Doc, c client.Client, event string) []handler {
 	var handlers []handler
 	for _, item := range itemPaths(doc, []string{hooksKey, event}) {
 		if !hasNestedHooks(c) {
@@ -71,9 +71,9 @@ func (h handler) field(doc *settings.Doc, key string) string {
 }
 
 // ourHooks lists our handlers for a client. Those of one event are in the document's order.
-func (j *job) ourHooks(doc *settings.Doc, c agent.Client) []handler {
+func (j *job) ourHooks(doc *settings.Doc, c client.Client) []handler {
 	lineKey := "command"
-	if c.Hooks.Shape == agent.PerShell {
+	if c.Hooks.Shape == client.PerShell {
 		lineKey = "bash"
 	}
 
@@ -90,7 +90,7 @@ func (j *job) ourHooks(doc *settings.Doc, c agent.Client) []handler {
 
 // addHooks brings our handlers for a client up to date, and adds one for each
 // event that has none.
-func (j *job) addHooks(doc *settings.Doc, c agent.Client) error {
+func (j *job) addHooks(doc *settings.Doc, c client.Client) error {
 	if !hasNestedHooks(c) && !doc.Has(versionKey) {
 		if err := doc.Set([]string{versionKey}, flatVersion); err != nil {
 			return err
@@ -118,7 +118,7 @@ func (j *job) addHooks(doc *settings.Doc, c agent.Client) error {
 
 // updateHook changes only a handler's command lines, so what the user added to it stays. It
 // deletes the handler of an event that is retired.
-func (j *job) updateHook(doc *settings.Doc, c agent.Client, h handler) error {
+func (j *job) updateHook(doc *settings.Doc, c client.Client, h handler) error {
 	if slices.Contains(c.Hooks.Retired, h.event) {
 		if err := deleteHandler(doc, h); err != nil || !doc.IsEmpty(hooksKey, h.event) {
 			return err
@@ -139,9 +139,9 @@ func (j *job) updateHook(doc *settings.Doc, c agent.Client, h handler) error {
 
 // appendHook adds our handler after an event's others. In the nested layout it
 // gets a group of its own.
-func (j *job) appendHook(doc *settings.Doc, c agent.Client, event string) error {
+func (j *job) appendHook(doc *settings.Doc, c client.Client, event string) error {
 	item := j.hookLines(c, event)
-	if c.Hooks.Shape != agent.Flat {
+	if c.Hooks.Shape != client.Flat {
 		item["type"] = "command"
 	}
 	if hasNestedHooks(c) {
@@ -162,7 +162,7 @@ func (j *job) appendHook(doc *settings.Doc, c agent.Client, event string) error 
 
 // removeHooks deletes our handlers for a client, and whatever we added to the
 // original document only for their sake.
-func (j *job) removeHooks(doc, original *settings.Doc, c agent.Client) error {
+func (j *job) removeHooks(doc, original *settings.Doc, c client.Client) error {
 	// Going backward keeps the indexes in the remaining paths true.
 	for _, h := range slices.Backward(j.ourHooks(doc, c)) {
 		if err := deleteHandler(doc, h); err != nil {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 // author writes random settings files in one person's habits.

@@ -17,7 +17,7 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/handoff"
-	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -66,7 +66,7 @@ func Install(ctx context.Context, opts Options) (*Result, error) {
 	}
 
 	if len(opts.Clients) == 0 {
-		j.clients = slices.DeleteFunc(j.clients, func(c agent.Client) bool { return !isOnMachine(c, j.home) })
+		j.clients = slices.DeleteFunc(j.clients, func(c client.Client) bool { return !isOnMachine(c, j.home) })
 	}
 	if len(j.clients) == 0 {
 		return nil, newError(handoff.NotFound, codes.NoClient,
@@ -111,7 +111,7 @@ func Uninstall(ctx context.Context, opts Options) (*Result, error) {
 
 // notes lists what a person must still know or do before a client is ready.
 // The job must have run.
-func (j *job) notes(c agent.Client) []string {
+func (j *job) notes(c client.Client) []string {
 	notes := []string{}
 	if j.Scope == Project && lookPath(serverName) == "" {
 		notes = append(notes, "The project's settings run `handoff`, which is not on your PATH; add its folder.")
@@ -131,7 +131,7 @@ func (j *job) notes(c agent.Client) []string {
 	return notes
 }
 
-func (j *job) changedHooksOf(c agent.Client) bool {
+func (j *job) changedHooksOf(c client.Client) bool {
 	return slices.ContainsFunc(j.result.Changes, func(change Change) bool {
 		concernsItsHooks := slices.Contains(change.Parts, Hooks) && slices.Contains(change.Clients, c.Name)
 		return concernsItsHooks && change.Action != Unchanged

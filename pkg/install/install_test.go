@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/handoff/handoff/pkg/handoff"
-	"github.com/handoff/handoff/pkg/internal/agent"
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 func TestTwiceIsOnceAndUninstallLeavesNothing(t *testing.T) {
@@ -327,7 +327,7 @@ func TestThePluginAsksForTheServersVariables(t *testing.T) {
 	if err := json.Unmarshal([]byte(testenv.Read(t, "../..", ".claude-plugin/plugin.json")), &plugin); err != nil {
 		t.Fatal(err)
 	}
-	if got, want := plugin.Servers[serverName].Vars, agent.ServerVars(); !slices.Equal(got, want) {
+	if got, want := plugin.Servers[serverName].Vars, client.ServerVars(); !slices.Equal(got, want) {
 		t.Errorf("env_vars is %q, want %q", got, want)
 	}
 }

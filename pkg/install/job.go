@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/handoff"
-	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/protocol/codes"
 	"github.com/handoff/handoff/skills"
 )
@@ -21,7 +21,7 @@ type job struct {
 	Options
 	home         string
 	stateDir     string
-	clients      []agent.Client
+	clients      []client.Client
 	uninstalling bool
 	// getenv reads the variables that move the clients' folders.
 	getenv func(string) string
@@ -58,7 +58,7 @@ func newJob(opts Options) (*job, error) {
 	if err != nil {
 		return nil, ioError("find the home folder: %w", err)
 	}
-	stateDir, err := agent.StateDir()
+	stateDir, err := client.StateDir()
 	if err != nil {
 		return nil, ioError("%w", err)
 	}

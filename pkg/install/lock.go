@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 const (
@@ -62,7 +62,7 @@ func tryLock(ctx context.Context, dir string) (unlock func(), err error) {
 	}
 	defer file.Close()
 
-	unlock, err = durable.Lock(ctx, root, lockName)
+	unlock, err = fsutil.Lock(ctx, root, lockName)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -22,7 +22,7 @@ type place struct {
 
 // use says that one client keeps one part of its set-up in a place.
 type use struct {
-	client agent.Client
+	client client.Client
 	part   Part
 	// path is the name that this client knows the place by.
 	path string
@@ -32,7 +32,7 @@ type use struct {
 	updateOnly bool
 	// isPassedOver says that the client takes the part from another file.
 	isPassedOver bool
-	// isMarker says that the file is not settings, but the marker of an [agent.FirstStart].
+	// isMarker says that the file is not settings, but the marker of an [client.FirstStart].
 	isMarker bool
 	// err says why it is not known whether the client reads this file or another.
 	err error
@@ -99,7 +99,7 @@ func findPlace(places []*place, realPath string) *place {
 
 // places lists where the clients keep their skills and settings in the job's scope. For an
 // uninstall, that includes where other variables had put them.
-func (j *job) places(clients ...agent.Client) []*place {
+func (j *job) places(clients ...client.Client) []*place {
 	var uses []use
 	for _, c := range clients {
 		uses = append(uses, j.uses(c)...)
@@ -128,7 +128,7 @@ func groupUses(uses []use) []*place {
 }
 
 // uses lists what a client keeps where in the job's scope, with the files that it passes over.
-func (j *job) uses(c agent.Client) []use {
+func (j *job) uses(c client.Client) []use {
 	override := j.overridingFile(c)
 
 	var uses []use
@@ -156,7 +156,7 @@ func (j *job) uses(c agent.Client) []use {
 }
 
 // overridingFile returns the file for a client's server that a variable names, or "".
-func (j *job) overridingFile(c agent.Client) string {
+func (j *job) overridingFile(c client.Client) string {
 	for _, override := range c.MCP.Overrides {
 		if path := j.userPath(override); path != "" {
 			return path
@@ -166,7 +166,7 @@ func (j *job) overridingFile(c agent.Client) string {
 }
 
 // usualUses lists what a client keeps where if it has no other files to choose from.
-func (j *job) usualUses(c agent.Client) []use {
+func (j *job) usualUses(c client.Client) []use {
 	c.MCP.KeyOptional = c.MCP.KeyOptional && j.Scope == Project
 
 	var uses []use
@@ -189,7 +189,7 @@ func (j *job) usualUses(c agent.Client) []use {
 }
 
 // skillFolders lists the folders for a client's skills in the job's scope.
-func (j *job) skillFolders(c agent.Client) []string {
+func (j *job) skillFolders(c client.Client) []string {
 	folders := []string{j.pathOf(c.Skills.Place)}
 	for _, beside := range c.Skills.Beside {
 		folder := j.userPath(beside)
@@ -203,7 +203,7 @@ func (j *job) skillFolders(c agent.Client) []string {
 
 // pathOf returns the absolute path that an entry of the clients' table has in
 // the job's scope, or "" if it has none there.
-func (j *job) pathOf(entry agent.Place) string {
+func (j *job) pathOf(entry client.Place) string {
 	var path string
 	switch {
 	case j.Scope == Project && entry.Project != "":
@@ -217,7 +217,7 @@ func (j *job) pathOf(entry agent.Place) string {
 }
 
 // userPath is [job.pathOf] for a file or folder that only the user's scope has.
-func (j *job) userPath(folder agent.Folder) string { return j.pathOf(agent.Place{User: folder}) }
+func (j *job) userPath(folder client.Folder) string { return j.pathOf(client.Place{User: folder}) }
 
 // checkInsideProject refuses a project's place that a link leads out of the
 // project, unless the job is forced. The link may have come with a clone.

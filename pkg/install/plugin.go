@@ -3,13 +3,13 @@ package install
 import (
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
 // pluginProblem warns if a client that is set up in the job's scope also has handoff's plugin, or
 // if the settings that would say so cannot be read.
-func (j *job) pluginProblem(c agent.Client) (Problem, bool) {
+func (j *job) pluginProblem(c client.Client) (Problem, bool) {
 	p, err := j.enabledPlugin(c)
 	if p == nil {
 		return Problem{}, false
@@ -24,8 +24,8 @@ func (j *job) pluginProblem(c agent.Client) (Problem, bool) {
 
 // enabledPlugin returns the settings, the user's or the job's, that enable handoff's plugin for a
 // client, or nil. With an error, it returns those that may do so and cannot be read.
-func (j *job) enabledPlugin(c agent.Client) (*place, error) {
-	if c.Plugins == (agent.Place{}) {
+func (j *job) enabledPlugin(c client.Client) (*place, error) {
+	if c.Plugins == (client.Place{}) {
 		return nil, nil
 	}
 	for _, path := range appendNew([]string{j.pathOf(c.Plugins)}, c.Plugins.User.Path(j.home)) {

@@ -27,7 +27,7 @@ const (
 	backupsName     = "backups"
 )
 
-// receipts is the file in [agent.StateDir] that records what is installed, so
+// receipts is the file in [client.StateDir] that records what is installed, so
 // that an uninstall can undo it exactly. It holds copies of settings, so only
 // its owner may read it. The JSON keys are a stored format.
 type receipts struct {

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/handoff"
-	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -149,7 +149,7 @@ func overwrite(file *os.File, data []byte) error {
 	if _, err := file.WriteAt(slices.Concat(data, paddingOf(oldSize-newSize)), 0); err != nil {
 		return err
 	}
-	return errors.Join(file.Truncate(newSize), durable.Sync(file))
+	return errors.Join(file.Truncate(newSize), fsutil.Sync(file))
 }
 
 // paddingOf returns that much padding, and none for a negative size.

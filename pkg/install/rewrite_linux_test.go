@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 // fillDiskAndInstall gives the home folder a small disk, on which the settings have a hard link and

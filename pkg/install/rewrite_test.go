@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 func TestTheNextRunUndoesAWriteInPlaceThatStopped(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
-	"github.com/handoff/handoff/pkg/internal/settings"
+	"github.com/handoff/handoff/pkg/install/internal/settings"
+	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -17,7 +17,7 @@ const (
 )
 
 // serverEntry returns the path, within a client's settings, of the entry under our name.
-func serverEntry(doc *settings.Doc, c agent.Client) []string {
+func serverEntry(doc *settings.Doc, c client.Client) []string {
 	if c.MCP.KeyOptional && !doc.Has(c.MCP.Key) && hasBareServers(doc) {
 		return []string{serverName}
 	}
@@ -25,7 +25,7 @@ func serverEntry(doc *settings.Doc, c agent.Client) []string {
 }
 
 // serverField returns the path of a field that says how the server under our name is run.
-func serverField(doc *settings.Doc, c agent.Client, name string) []string {
+func serverField(doc *settings.Doc, c client.Client, name string) []string {
 	entry := serverEntry(doc, c)
 	if inner := subPath(entry, c.MCP.Under); c.MCP.Under != "" && doc.Has(inner...) {
 		entry = inner
@@ -35,7 +35,7 @@ func serverField(doc *settings.Doc, c agent.Client, name string) []string {
 
 // passedVars returns the variables that the entry under our name has the client pass on, followed
 // by those that it lacks. complete says that it lacks none.
-func passedVars(doc *settings.Doc, c agent.Client) (vars []any, complete bool) {
+func passedVars(doc *settings.Doc, c client.Client) (vars []any, complete bool) {
 	if c.MCP.VarsKey == "" {
 		return nil, true
 	}
@@ -43,7 +43,7 @@ func passedVars(doc *settings.Doc, c agent.Client) (vars []any, complete bool) {
 	vars, _ = value.([]any)
 	listed := stringsIn(value)
 	complete = true
-	for _, name := range agent.ServerVars() {
+	for _, name := range client.ServerVars() {
 		if !slices.Contains(listed, name) {
 			vars = append(vars, name)
 			complete = false
@@ -54,7 +54,7 @@ func passedVars(doc *settings.Doc, c agent.Client) (vars []any, complete bool) {
 
 // serverProgram returns the program that the entry under our name runs. ours is
 // false unless that entry runs a handoff binary's server, whoever wrote it.
-func (j *job) serverProgram(doc *settings.Doc, c agent.Client) (program string, ours bool) {
+func (j *job) serverProgram(doc *settings.Doc, c client.Client) (program string, ours bool) {
 	command, _ := doc.Get(serverField(doc, c, "command")...)
 	args, _ := doc.Get(serverField(doc, c, "args")...)
 	argv := append(stringsIn(command), stringsIn(args)...)
@@ -82,7 +82,7 @@ func stringsIn(value any) []string {
 }
 
 // serverState returns [Missing], [Foreign], [Outdated] or [Current].
-func (j *job) serverState(doc *settings.Doc, c agent.Client) State {
+func (j *job) serverState(doc *settings.Doc, c client.Client) State {
 	if !doc.Has(serverEntry(doc, c)...) {
 		return Missing
 	}
@@ -108,7 +108,7 @@ func foreignServer(p *place, remedy string) error {
 
 // addServer writes our entry, in place of a foreign one if there is one. In an
 // entry of ours it changes only the program and adds variables, so what the user added to it stays.
-func (j *job) addServer(doc *settings.Doc, c agent.Client) error {
+func (j *job) addServer(doc *settings.Doc, c client.Client) error {
 	var err error
 	switch j.serverState(doc, c) {
 	case Current:
@@ -128,7 +128,7 @@ func (j *job) addServer(doc *settings.Doc, c agent.Client) error {
 
 // programField returns the path of the program within the entry under our name:
 // its "command", or the first item of that if it is a list.
-func programField(doc *settings.Doc, c agent.Client) []string {
+func programField(doc *settings.Doc, c client.Client) []string {
 	command := serverField(doc, c, "command")
 	firstItem := subPath(command, "0")
 	if doc.Has(firstItem...) {
@@ -137,7 +137,7 @@ func programField(doc *settings.Doc, c agent.Client) []string {
 	return command
 }
 
-func (j *job) newServerEntry(c agent.Client) map[string]any {
+func (j *job) newServerEntry(c client.Client) map[string]any {
 	entry := map[string]any{"command": j.program(), "args": []any{serveCommand}}
 	if c.MCP.Argv {
 		entry = map[string]any{"command": []any{j.program(), serveCommand}}
@@ -151,7 +151,7 @@ func (j *job) newServerEntry(c agent.Client) map[string]any {
 
 // removeServer deletes our entry. If there is a file at backup, the entry that
 // ours replaced is taken from there and put back.
-func removeServer(doc, original *settings.Doc, c agent.Client, backup string) error {
+func removeServer(doc, original *settings.Doc, c client.Client, backup string) error {
 	if !isAbsent(backup) {
 		// A backup may be named after a link's target, so its name does not tell its format.
 		saved, err := readSettingsAs(doc.Format(), &place{path: backup, realPath: backup})

@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/handoff/handoff/pkg/internal/durable"
-	"github.com/handoff/handoff/pkg/internal/settings"
+	"github.com/handoff/handoff/pkg/install/internal/settings"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -29,7 +29,7 @@ func readSettings(p *place) (settingsFile, error) { return readSettingsAs(p.form
 
 func readSettingsAs(format settings.Format, p *place) (settingsFile, error) {
 	file, err := readWithInfo(p.realPath)
-	if errors.Is(err, durable.ErrTooLarge) {
+	if errors.Is(err, fsutil.ErrTooLarge) {
 		return file, unusableSettings(p, fmt.Errorf("it is larger than %d MiB", maxFileMiB))
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -154,7 +154,7 @@ func (j *job) mayHoldOurEntries(p *place, file settingsFile, err error) bool {
 		// In UTF-16, each of the name's letters has a zero byte beside it.
 		return bytes.Contains(bytes.ReplaceAll(file.data, []byte{0}, nil), []byte(serverName))
 	default:
-		return !errors.Is(err, durable.ErrNotRegular)
+		return !errors.Is(err, fsutil.ErrNotRegular)
 	}
 }
 

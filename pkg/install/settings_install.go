@@ -3,7 +3,7 @@ package install
 import (
 	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/settings"
+	"github.com/handoff/handoff/pkg/install/internal/settings"
 )
 
 // planSettingsInstall plans to add our server and hooks to a settings file, or

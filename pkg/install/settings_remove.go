@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"os"
 
-	"github.com/handoff/handoff/pkg/internal/settings"
+	"github.com/handoff/handoff/pkg/install/internal/settings"
 )
 
 // planSettingsRemoval plans to take our server and hooks out of a settings

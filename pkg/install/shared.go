@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/client"
 )
 
 // keepIfShared plans to keep a place that clients outside this uninstall still
@@ -16,7 +16,7 @@ func (j *job) keepIfShared(p *place) bool {
 	isLeaving := func(name string) bool { return slices.Contains(leaving, name) }
 
 	var staying []string
-	for _, c := range agent.All() {
+	for _, c := range client.All() {
 		if isLeaving(c.Name) {
 			continue
 		}
@@ -36,7 +36,7 @@ func (j *job) keepIfShared(p *place) bool {
 
 // stillUses reports whether a client outside this job reads the shared place
 // and is set up, going by a settings file of its own that this job leaves alone.
-func (j *job) stillUses(c agent.Client, shared *place) bool {
+func (j *job) stillUses(c client.Client, shared *place) bool {
 	own := j.places(c)
 	if findPlace(own, shared.realPath) == nil {
 		return false

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 const (
@@ -138,7 +138,7 @@ func (j *job) compareSkill(p *place) (skillComparison, error) {
 // deleted if backup is empty. The folder is built beside its place and then
 // renamed, so no client sees half of it.
 func writeSkill(path string, files skillFiles, backup string) error {
-	temp := durable.TempName(path)
+	temp := fsutil.TempName(path)
 	defer os.RemoveAll(temp) //nolint:errcheck // the next run removes a leftover
 
 	stamped := maps.Clone(files)

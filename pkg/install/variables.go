@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/client"
 )
 
 // This file lets an uninstall find what was installed while variables moved the clients' folders
@@ -41,7 +41,7 @@ func (j *job) recordVariables() {
 	}
 }
 
-func (j *job) variablesNow(c agent.Client) []variable {
+func (j *job) variablesNow(c client.Client) []variable {
 	var found []variable
 	for _, name := range c.SetupVars() {
 		if value := j.getenv(name); value != "" {
@@ -51,7 +51,7 @@ func (j *job) variablesNow(c agent.Client) []variable {
 	return found
 }
 
-func (j *job) variablesBehindReceipts(c agent.Client) []variable {
+func (j *job) variablesBehindReceipts(c client.Client) []variable {
 	var found []variable
 	for _, path := range slices.Sorted(maps.Keys(j.receipts.ByPath)) {
 		if v, ok := j.variableBehind(c, path); ok {
@@ -63,7 +63,7 @@ func (j *job) variablesBehindReceipts(c agent.Client) []variable {
 
 // variableBehind returns the variable that makes a file with a receipt the user's server settings
 // of a client, if that is what it holds.
-func (j *job) variableBehind(c agent.Client, path string) (variable, bool) {
+func (j *job) variableBehind(c client.Client, path string) (variable, bool) {
 	usual := c.MCP.User
 	end := strings.LastIndex(path, string(filepath.Separator)+filepath.FromSlash(usual.Below))
 	if usual.Var == "" || end <= 0 || !slices.Contains(j.receipts.ByPath[path].Clients, c.Name) {
@@ -83,7 +83,7 @@ func (j *job) variableBehind(c agent.Client, path string) (variable, bool) {
 
 // formerUses lists the uses that the receipts know of and that a client had with no variable, or
 // with one that was recorded.
-func (j *job) formerUses(c agent.Client) []use {
+func (j *job) formerUses(c client.Client) []use {
 	var uses []use
 	for _, v := range append([]variable{{}}, j.receipts.Variables...) {
 		if v.Name != "" && !slices.Contains(c.SetupVars(), v.Name) {

@@ -4,13 +4,13 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 // moveClients points each variable that moves a client's set-up below dir, or clears it if dir is empty.
 func moveClients(t *testing.T, dir string) {
-	for _, c := range agent.All() {
+	for _, c := range client.All() {
 		for _, name := range c.SetupVars() {
 			t.Setenv(name, "")
 			if dir != "" {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/handoff"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -47,11 +47,11 @@ func toolRemedy(code string) (remedy string, replaced bool) {
 }
 
 // reword returns a message with the tools' remedy in place of the CLI's, if they differ.
-func (s *server) reword(code, message, cause, remedy string) string {
+func (s *server) reword(code, text, cause, remedy string) string {
 	if own, replaced := toolRemedy(code); replaced && remedy != "" {
-		return prose.Advise(cause, s.named(own))
+		return message.Advise(cause, s.named(own))
 	}
-	return message
+	return text
 }
 
 // warnings returns the library's warnings, worded for a caller of the tools.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -22,12 +22,12 @@ type shortens[Out any] interface {
 }
 
 // resultsFor returns what the calling client passes on, or nil for a client that is not in the table.
-func resultsFor(request *mcp.CallToolRequest) *agent.Results {
+func resultsFor(request *mcp.CallToolRequest) *client.Results {
 	info := request.ClientInfo()
 	if info == nil {
 		return nil
 	}
-	client, ok := agent.Lookup(agent.Canonical(info.Name))
+	client, ok := client.Lookup(client.Canonical(info.Name))
 	if !ok {
 		return nil
 	}
@@ -36,14 +36,14 @@ func resultsFor(request *mcp.CallToolRequest) *agent.Results {
 
 // success gives the result as text and as structure, since some clients show
 // the model only one of them. It is whole if limits is nil.
-func success[Out shortens[Out]](out Out, limits *agent.Results) *mcp.CallToolResult {
+func success[Out shortens[Out]](out Out, limits *client.Results) *mcp.CallToolResult {
 	// leastText holds a text with the drift, the goal and the instructions of an ordinary handoff.
 	const leastText = 5000
 
 	structure := encode(out)
 	text := structure
 	if limits != nil {
-		limit := cmp.Or(limits.MaxBytes, agent.MaxResultBytes)
+		limit := cmp.Or(limits.MaxBytes, client.MaxResultBytes)
 		if limits.ShowsBoth {
 			structure = fit(out, limit-leastText, asItIs)
 			text = fit(out, limit-len(structure), asString)
@@ -109,7 +109,7 @@ func shortenFindings(findings []protocol.Finding, room int) []protocol.Finding {
 	var firstOfCode, others []protocol.Finding
 	seen := map[string]bool{}
 	for _, f := range findings {
-		f.Message = prose.Clip(f.Message, maxMessageLength)
+		f.Message = message.Clip(f.Message, maxMessageLength)
 		if seen[f.Code] {
 			others = append(others, f)
 		} else {

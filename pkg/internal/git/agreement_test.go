@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 // These tests hold the embedded engine to git itself, on what git-config(1), gitattributes(5)

@@ -10,7 +10,7 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 // linksByDefault is core.symlinks where that is not set.
@@ -105,7 +105,7 @@ func (c *fileCheck) isOpaque(conversion Conversion) bool {
 
 // hasSameTimes is false also if git has not looked at the file, or wants to look again.
 func (f trackedFile) hasSameTimes() bool {
-	changeTime := durable.ChangeTime(f.info)
+	changeTime := fsutil.ChangeTime(f.info)
 	sameChangeTime := changeTime.IsZero() || changeTime.UnixNano() == f.changed
 	return f.size != 0 && sameChangeTime && f.info.ModTime().UnixNano() == f.modified
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 // history is a repository in which side has one commit after base, and main two.

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 // This file keeps a handoff's commits from git's garbage collection, by refs that are no branches.
@@ -62,15 +62,15 @@ func (r *Repo) Keep(ctx context.Context, keeper Keeper, id, commit string) error
 	}
 	defer gitDir.Close()
 	name := filepath.FromSlash(ref)
-	if err := durable.MakeFolders(gitDir, filepath.Dir(name), 0o777); err != nil {
+	if err := fsutil.MakeFolders(gitDir, filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
 	lock := name + lockEnding
 	_ = gitDir.Remove(lock)
-	if err := durable.WriteNew(gitDir, lock, []byte(commit+"\n"), 0o644); err != nil {
+	if err := fsutil.WriteNew(gitDir, lock, []byte(commit+"\n"), 0o644); err != nil {
 		return err
 	}
-	return durable.Rename(gitDir, lock, name)
+	return fsutil.Rename(gitDir, lock, name)
 }
 
 // Release deletes the refs that [Repo.Keep] has made for some handoffs, if it made any. It runs git

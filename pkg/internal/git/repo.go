@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -127,7 +127,7 @@ func (r *Repo) fullPath(fromTop string) string {
 // temporary files of another handoff process.
 func (r *Repo) workspacePath(fromTop string) (string, bool) {
 	path, ok := strings.CutPrefix(fromTop, r.Prefix)
-	return path, ok && !InStore(path) && !durable.InTemp(path)
+	return path, ok && !InStore(path) && !fsutil.InTemp(path)
 }
 
 // inWorkspace reports whether [Repo.workspacePath] accepts a path.

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 func TestProbeRefusesAnOldGit(t *testing.T) {

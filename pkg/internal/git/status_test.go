@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/testenv"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 // addSubmodule is a script that commits a submodule in the folder sub.

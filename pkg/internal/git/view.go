@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/message"
 )
 
 // View is one repository of a workspace as one call sees it: the workspace's own, or a
@@ -136,7 +136,7 @@ func (v *View) Local(path string) string { return strings.TrimPrefix(path, v.Pat
 func (v *View) Suggest(format string, args ...any) string {
 	program := "git "
 	if !v.IsOwn() {
-		program += "-C " + prose.Arg(v.Path) + " "
+		program += "-C " + message.Arg(v.Path) + " "
 	}
 	return "`" + program + fmt.Sprintf(format, args...) + "`"
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -13,7 +13,7 @@ import (
 // a reader with only a clone has to go by. The path is the snapshot's, from the repository's top.
 func BranchMessage(id, title, path string, leftBehind []LeftBehind) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "Hand off: %s\n\n", prose.Line(cmp.Or(title, id), maxNameLength))
+	fmt.Fprintf(&b, "Hand off: %s\n\n", message.Line(cmp.Or(title, id), maxNameLength))
 	b.WriteString("This commit holds an unfinished task: the work that was uncommitted, and\n" +
 		"the notes on it. To go on with it, first read\n\n    " + path + "\n\n" +
 		"and each earlier snapshot beside it that is named as a parent. Their\n" +

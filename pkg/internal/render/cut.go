@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
-	"github.com/handoff/handoff/pkg/internal/inherit"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store/inherit"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -16,7 +16,7 @@ const (
 	// cutNoticeLength is the room that is kept for saying what was cut.
 	cutNoticeLength = 500
 	// maxItems is more items than could ever fit. It keeps the work on a huge body small.
-	maxItems = agent.MaxResultBytes / 20
+	maxItems = client.MaxResultBytes / 20
 	cutMark  = "[…]\n"
 )
 
@@ -89,7 +89,7 @@ func constraintsLeftOut(own bool, earlier, kept []inherit.Note) string {
 		ids = append(ids, note.ID)
 	}
 	if len(lost) > 0 {
-		parts = append(parts, prose.Count(len(lost), "constraint")+" from "+prose.Codes(slices.Compact(ids)))
+		parts = append(parts, message.Count(len(lost), "constraint")+" from "+message.Codes(slices.Compact(ids)))
 	}
 	return strings.Join(parts, ", and ")
 }
@@ -123,7 +123,7 @@ func (e endangered) textWithout(body string) string {
 func strayConstraints(outline *protocol.Outline) (items []string) {
 	var underConstraints string
 	for _, section := range outline.Sections {
-		if section.Name == protocol.SectionConstraints && len(underConstraints) < agent.MaxResultBytes {
+		if section.Name == protocol.SectionConstraints && len(underConstraints) < client.MaxResultBytes {
 			underConstraints += section.Text
 		}
 	}
@@ -207,7 +207,7 @@ func (c *cutter) keep(name, text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	c.cut = append(c.cut, prose.Line(name, 40))
+	c.cut = append(c.cut, message.Line(name, 40))
 
 	limit -= len(cutMark)
 	if limit <= 0 {
@@ -232,5 +232,5 @@ func (c *cutter) notice(constraints, path string) string {
 	}
 	return fmt.Sprintf("\n[Cut to fit: %s%s. Read the rest in %s, and earlier handoffs' in the files beside it. "+
 		"`handoff pickup --full` prints everything.]\n",
-		constraints, prose.Codes(c.cut), prose.Line(path, maxPathLength))
+		constraints, message.Codes(c.cut), message.Line(path, maxPathLength))
 }

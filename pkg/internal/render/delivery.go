@@ -6,9 +6,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
-	"github.com/handoff/handoff/pkg/internal/inherit"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store/inherit"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -43,14 +43,14 @@ type Delivery struct {
 type OtherTask struct{ ID, Title, Branch string }
 
 // Text returns the delivery. Unless full is set, it cuts the notes and what they
-// inherit to fit [agent.MaxResultBytes], and says what it cut.
+// inherit to fit [client.MaxResultBytes], and says what it cut.
 func (d Delivery) Text(full bool) string {
 	top := d.Header.text() + d.workText() + "\n" + d.driftText(full) + d.evidenceText() + notesStart
 	bottom := d.othersText() + d.continuation() + closing
 	notes := Notes{Body: withNewline(d.Body), Inherited: d.Inherited, Path: d.Header.Path}
 	text := top + notes.Body + notesEnd + notes.listsText() + bottom
 
-	limit := agent.MaxResultBytes - min(warningsSize(d.Warnings), agent.MaxResultBytes/4)
+	limit := client.MaxResultBytes - min(warningsSize(d.Warnings), client.MaxResultBytes/4)
 	if full || printedSize(text) <= limit {
 		return text
 	}
@@ -126,11 +126,11 @@ func (d Delivery) driftText(full bool) string {
 	verdict := fmt.Sprintf("Since the handoff: %s. %s\n", d.Verdict, verdictMeaning(d.Verdict))
 	findings := worstPerFile(d.Findings, d.Header.Meta.Repos)
 	if full {
-		return verdict + findingsText(findings, findingLimits{perCode: len(findings), length: agent.MaxResultBytes})
+		return verdict + findingsText(findings, findingLimits{perCode: len(findings), length: client.MaxResultBytes})
 	}
 
 	list := findingsText(findings, findingLimits{perCode: 8, length: 400})
-	if len(list) > agent.MaxResultBytes/4 {
+	if len(list) > client.MaxResultBytes/4 {
 		list = findingsText(findings, findingLimits{perCode: 1, length: 300})
 	}
 	return verdict + list
@@ -147,10 +147,10 @@ func findingsText(findings []protocol.Finding, limits findingLimits) string {
 		}
 
 		for _, f := range findings[:min(count, limits.perCode)] {
-			fmt.Fprintf(&b, "- [%s] %s\n", code, prose.Clip(strings.ReplaceAll(f.Message, "\n", " "), limits.length))
+			fmt.Fprintf(&b, "- [%s] %s\n", code, message.Clip(strings.ReplaceAll(f.Message, "\n", " "), limits.length))
 		}
 		if more := count - limits.perCode; more > 0 {
-			fmt.Fprintf(&b, "- [%s] and %s; --full or --json lists all\n", code, prose.Count(more, "more file"))
+			fmt.Fprintf(&b, "- [%s] and %s; --full or --json lists all\n", code, message.Count(more, "more file"))
 		}
 		findings = findings[count:]
 	}
@@ -164,9 +164,9 @@ func (d Delivery) othersText() string {
 	var b strings.Builder
 	b.WriteString("\nOther tasks are live here; do not mix them with this one:\n")
 	for _, other := range d.Others {
-		fmt.Fprintf(&b, "- %s: %s", other.ID, prose.Line(other.Title, 80))
+		fmt.Fprintf(&b, "- %s: %s", other.ID, message.Line(other.Title, 80))
 		if other.Branch != "" {
-			fmt.Fprintf(&b, " (on %s)", prose.Line(other.Branch, maxNameLength))
+			fmt.Fprintf(&b, " (on %s)", message.Line(other.Branch, maxNameLength))
 		}
 		b.WriteString("\n")
 	}
@@ -177,5 +177,5 @@ func (d Delivery) continuation() string {
 	if !protocol.ValidID(d.Header.ID) {
 		return ""
 	}
-	return fmt.Sprintf("\nWhen you hand this work on, give %s as the parent.", prose.Arg(d.Header.ID))
+	return fmt.Sprintf("\nWhen you hand this work on, give %s as the parent.", message.Arg(d.Header.ID))
 }

@@ -3,7 +3,7 @@ package render
 import (
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -32,17 +32,17 @@ func (d Delivery) evidenceText() string {
 
 // Check words a check, as in "the last run of `make` failed (`no rule`); 1 file edited afterwards".
 func Check(c protocol.Check) string {
-	text := "the last run of " + prose.Code(c.Command) + " " + c.Result
+	text := "the last run of " + message.Code(c.Command) + " " + c.Result
 	if c.Result == protocol.CheckUnknown {
-		text = "the last run of " + prose.Code(c.Command) + " has no known result"
+		text = "the last run of " + message.Code(c.Command) + " has no known result"
 	}
 	if c.Summary != "" {
-		text += " (" + prose.Code(c.Summary) + ")"
+		text += " (" + message.Code(c.Summary) + ")"
 	}
 
 	switch {
 	case c.EditsAfter > 0:
-		return text + "; " + prose.Count(c.EditsAfter, "file") + " edited afterwards"
+		return text + "; " + message.Count(c.EditsAfter, "file") + " edited afterwards"
 	case c.Measured:
 		return text + "; no edit afterwards"
 	}

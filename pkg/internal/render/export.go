@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/handoff/handoff/pkg/internal/inherit"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store/inherit"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -61,7 +61,7 @@ func (e Export) Notes() string {
 	if !e.Meta.Created.IsZero() {
 		b.WriteString(", as it stood at " + e.Meta.Created.Format(time.RFC3339))
 	}
-	b.WriteString(". Its id is " + prose.Code(e.ID) + ". No other file or tool is needed to read it.\n\n")
+	b.WriteString(". Its id is " + message.Code(e.ID) + ". No other file or tool is needed to read it.\n\n")
 
 	b.WriteString(withoutPatches(withNewline(strings.TrimSpace(e.Body))))
 	b.WriteString(listsText("\n## From earlier handoffs\n"+deliveryPreface, e.Inherited))
@@ -78,10 +78,10 @@ func (e Export) Notes() string {
 func (e Export) reposText() string {
 	var b strings.Builder
 	for _, repo := range e.Repos {
-		fmt.Fprintf(&b, "- The repository %s was %s.\n", prose.Code(cmp.Or(repo.Path, e.Project)), repo.place())
+		fmt.Fprintf(&b, "- The repository %s was %s.\n", message.Code(cmp.Or(repo.Path, e.Project)), repo.place())
 		if repo.Operation != "" {
 			fmt.Fprintf(&b, "  It was in the middle of a %s, whose remaining steps are not in this text.\n",
-				prose.Line(repo.Operation, maxNameLength))
+				message.Line(repo.Operation, maxNameLength))
 		}
 		if len(repo.Unpushed) > 0 && len(repo.Pushed) > 0 {
 			fmt.Fprintf(&b, "  Its last commit that had been pushed is %.12s.\n", repo.Pushed[0])
@@ -89,7 +89,7 @@ func (e Export) reposText() string {
 		if len(repo.Unpushed) > 0 {
 			b.WriteString("  These commits had not been pushed, and are not in this text, so a clone may lack them:\n")
 			b.WriteString(listOf(repo.Unpushed, func(c protocol.Commit) string {
-				return fmt.Sprintf("  - %.12s %s\n", c.ID, prose.Line(c.Subject, maxNameLength))
+				return fmt.Sprintf("  - %.12s %s\n", c.ID, message.Line(c.Subject, maxNameLength))
 			}))
 		}
 	}
@@ -98,7 +98,7 @@ func (e Export) reposText() string {
 		b.WriteString("- No commit was recorded.\n")
 	}
 	if e.Folder != "" {
-		fmt.Fprintf(&b, "- The paths in the notes start at the repository's folder %s.\n", prose.Code(e.Folder))
+		fmt.Fprintf(&b, "- The paths in the notes start at the repository's folder %s.\n", message.Code(e.Folder))
 	}
 	if !e.HasRecords {
 		b.WriteString("- Any uncommitted work was not saved with the notes, so it is not in this text.\n")
@@ -109,17 +109,20 @@ func (e Export) reposText() string {
 func (r ExportedRepo) place() string {
 	branch := "on no branch"
 	if r.Branch != "" && r.Branch != "HEAD" {
-		branch = "on the branch " + prose.Code(prose.Line(r.Branch, maxIDLength))
+		branch = "on the branch " + message.Code(message.Line(r.Branch, maxIDLength))
 	}
 	if r.Commit == "" {
 		return branch + ", with no commit"
 	}
-	return branch + ", at commit " + prose.Code(r.Commit)
+	return branch + ", at commit " + message.Code(r.Commit)
 }
 
 // LeftBehindList words the first items, each on a line, and counts the rest.
 func LeftBehindList(items []LeftBehind) string {
-	return listOf(items, func(item LeftBehind) string { return "- " + prose.Code(item.Path) + ": " + item.Why + "\n" })
+	return listOf(items, func(item LeftBehind) string {
+		return "- " + message.Code(item.Path) + ": " + item.Why +
+			"\n"
+	})
 }
 
 func listOf[T any](items []T, line func(T) string) string {

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/handoff/handoff/pkg/internal/agent"
+	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -35,9 +35,9 @@ type Header struct {
 
 func (h Header) text() string {
 	var b strings.Builder
-	b.WriteString("Handoff " + prose.Line(h.ID, maxIDLength))
+	b.WriteString("Handoff " + message.Line(h.ID, maxIDLength))
 	if h.Title != "" {
-		b.WriteString(": " + prose.Line(h.Title, protocol.MaxTitleLength))
+		b.WriteString(": " + message.Line(h.Title, protocol.MaxTitleLength))
 	}
 	b.WriteString("\n")
 	if h.Meta.Version != 0 {
@@ -46,7 +46,7 @@ func (h Header) text() string {
 
 	field := func(label, value string) {
 		if value != "" {
-			fmt.Fprintf(&b, "%s: %s\n", label, prose.Line(value, maxValueLength))
+			fmt.Fprintf(&b, "%s: %s\n", label, message.Line(value, maxValueLength))
 		}
 	}
 	field("File", h.Path)
@@ -63,22 +63,22 @@ func (h Header) text() string {
 	if h.CalledFrom != "" {
 		fmt.Fprintf(&b,
 			"That workspace is another worktree, and it is what was compared. The work is not here, in %s.\n",
-			prose.Line(h.CalledFrom, maxValueLength))
+			message.Line(h.CalledFrom, maxValueLength))
 	}
 	return b.String()
 }
 
 // route says who wrote the snapshot, and for whom.
 func (h Header) route() string {
-	text := prose.Line(h.Meta.SourceAgent, maxNameLength)
-	if text == "" || text == agent.Unknown {
+	text := message.Line(h.Meta.SourceAgent, maxNameLength)
+	if text == "" || text == client.Unknown {
 		text = "an unknown agent"
 	}
 	if h.Meta.SourceModel != "" {
-		text += " (" + prose.Line(h.Meta.SourceModel, maxNameLength) + ")"
+		text += " (" + message.Line(h.Meta.SourceModel, maxNameLength) + ")"
 	}
 	if h.Meta.TargetAgent != "" {
-		text += " for " + prose.Line(h.Meta.TargetAgent, maxNameLength)
+		text += " for " + message.Line(h.Meta.TargetAgent, maxNameLength)
 	}
 	return text
 }
@@ -87,7 +87,7 @@ func (h Header) time() string {
 	if h.Meta.Created.IsZero() {
 		return ""
 	}
-	text := fmt.Sprintf(", %s (%s)", prose.Age(h.Age), h.Meta.Created.Format(time.RFC3339))
+	text := fmt.Sprintf(", %s (%s)", message.Age(h.Age), h.Meta.Created.Format(time.RFC3339))
 	if h.Stale {
 		text += ". That is more than 7 days old, so the notes may be stale"
 	}

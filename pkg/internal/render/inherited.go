@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/inherit"
+	"github.com/handoff/handoff/pkg/internal/store/inherit"
 )
 
 // What stands before the inherited items: in a delivery, and in the report to their writer.

@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -150,10 +150,10 @@ func (p Prompt) purpose(say wording) (lines []string) {
 	}
 
 	if goal != "" {
-		lines = append(lines, say.goal+prose.Clauses(goal, promptLineLength))
+		lines = append(lines, say.goal+message.Clauses(goal, promptLineLength))
 	}
 	if request != "" {
-		lines = append(lines, say.lastRequest+prose.Clauses(request, promptLineLength))
+		lines = append(lines, say.lastRequest+message.Clauses(request, promptLineLength))
 	}
 	return lines
 }
@@ -170,17 +170,17 @@ func (p Prompt) goalStandIn(say wording) string {
 func (p Prompt) inWorkspace(say wording) []string {
 	lines := []string{say.workspace + p.Workspace, say.snapshot + p.Path}
 	if p.Meta.Transcript != "" {
-		lines = append(lines, say.transcript+prose.Line(p.Meta.Transcript, maxPathLength))
+		lines = append(lines, say.transcript+message.Line(p.Meta.Transcript, maxPathLength))
 	}
-	return append(lines, "", fmt.Sprintf(say.steps, prose.Arg(p.Path)), say.leaveLog)
+	return append(lines, "", fmt.Sprintf(say.steps, message.Arg(p.Path)), say.leaveLog)
 }
 
 func (p Prompt) onBranch(say wording) []string {
 	lines := []string{say.branch + p.Branch, say.snapshot + p.Path}
 	if len(p.LeftBehind) > 0 {
-		lines = append(lines, say.leftBehind+prose.Codes(p.LeftBehind))
+		lines = append(lines, say.leftBehind+message.Codes(p.LeftBehind))
 	}
-	return append(lines, "", fmt.Sprintf(say.onBranch, prose.Arg(p.Path)))
+	return append(lines, "", fmt.Sprintf(say.onBranch, message.Arg(p.Path)))
 }
 
 // progress says how far the work is, and what comes next. Only a body that has neither
@@ -195,11 +195,11 @@ func (p Prompt) progress(say wording) string {
 		parts = append(parts, fmt.Sprintf(say.tasks, p.Outline.Tasks))
 	}
 	if p.Outline.NextStep != "" {
-		parts = append(parts, fmt.Sprintf(say.next, prose.Clauses(p.Outline.NextStep, nextStepLength)))
+		parts = append(parts, fmt.Sprintf(say.next, message.Clauses(p.Outline.NextStep, nextStepLength)))
 	}
 
 	if len(parts) == 0 {
-		return prose.Clauses(firstCompleted(p.Outline), promptLineLength)
+		return message.Clauses(firstCompleted(p.Outline), promptLineLength)
 	}
 	return strings.Join(parts, say.separator)
 }

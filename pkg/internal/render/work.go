@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -21,12 +21,12 @@ const (
 // workText lists the first uncommitted files and commits, and counts the rest.
 func (d Delivery) workText() string {
 	files := listFirst("Uncommitted then", d.Files, maxListedFiles, func(name string) string {
-		return prose.Code(prose.Clip(name, maxFileLength))
+		return message.Code(message.Clip(name, maxFileLength))
 	})
 	commits := listFirst("Commits since its parent", d.Commits, maxListedCommits, func(c protocol.Commit) string {
-		text := fmt.Sprintf("%s (%s)", git.Short(c.ID), prose.Line(c.Subject, maxSubjectLength))
+		text := fmt.Sprintf("%s (%s)", git.Short(c.ID), message.Line(c.Subject, maxSubjectLength))
 		if c.Repo != "" {
-			text += " in " + prose.Code(prose.Clip(c.Repo, maxFileLength))
+			text += " in " + message.Code(message.Clip(c.Repo, maxFileLength))
 		}
 		return text
 	})

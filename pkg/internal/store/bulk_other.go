@@ -4,9 +4,9 @@ package store
 
 // bulkReader looks at thousands of files of one folder. On this system it has no faster
 // way than the store's own.
-type bulkReader struct{ *Store }
+type bulkReader struct{ *Folder }
 
-func (s *Store) openBulk() (*bulkReader, error) { return &bulkReader{s}, nil }
+func (s *Folder) openBulk() (*bulkReader, error) { return &bulkReader{s}, nil }
 
 func (d *bulkReader) close() {}
 

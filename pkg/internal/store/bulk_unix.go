@@ -16,7 +16,7 @@ type bulkReader struct {
 	fd   int
 }
 
-func (s *Store) openBulk() (*bulkReader, error) {
+func (s *Folder) openBulk() (*bulkReader, error) {
 	file, err := s.root.Open(".")
 	if err != nil {
 		return nil, err

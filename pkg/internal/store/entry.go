@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/protocol"
 )
@@ -19,8 +19,8 @@ const ClockSlack = 2 * time.Minute
 // Entry is what lists and lookups need of one file, so that they need not parse it.
 type Entry struct {
 	ID string
-	// Store is the folder that holds the file.
-	Store *Store
+	// Folder is the folder that holds the file.
+	Folder *Folder
 	Summary
 
 	stamp stamp
@@ -65,7 +65,7 @@ type stamp struct{ size, modified, changed int64 }
 
 func stampOf(info fs.FileInfo) stamp {
 	st := stamp{size: info.Size(), modified: info.ModTime().UnixNano()}
-	if changed := durable.ChangeTime(info); !changed.IsZero() {
+	if changed := fsutil.ChangeTime(info); !changed.IsZero() {
 		st.changed = changed.UnixNano()
 	}
 	return st
@@ -101,7 +101,7 @@ func (s *Summary) ParentID() string { return strings.TrimSuffix(s.Parent, ".md")
 func (s *Summary) Damaged() bool { return s.Problem != "" }
 
 // Path returns the file's full path.
-func (e *Entry) Path() string { return e.Store.Path(e.ID + ".md") }
+func (e *Entry) Path() string { return e.Folder.Path(e.ID + ".md") }
 
 // Written returns the file's modification time.
 func (e *Entry) Written() time.Time { return time.Unix(0, e.stamp.modified) }
@@ -144,13 +144,13 @@ func Newest(a, b *Entry) int {
 }
 
 // Read returns the bytes of the entry's file.
-func (e *Entry) Read() ([]byte, error) { return e.Store.Read(e.ID + ".md") }
+func (e *Entry) Read() ([]byte, error) { return e.Folder.Read(e.ID + ".md") }
 
 // Load reads and parses the entry's file.
-func (e *Entry) Load() (*protocol.Snapshot, []byte, error) { return e.Store.Load(e.ID + ".md") }
+func (e *Entry) Load() (*protocol.Snapshot, []byte, error) { return e.Folder.Load(e.ID + ".md") }
 
 // Entry describes one file without listing the folder. It is nil if the file is missing.
-func (s *Store) Entry(id string) *Entry {
+func (s *Folder) Entry(id string) *Entry {
 	info, err := s.Stat(id + ".md")
 	if err != nil {
 		return nil
@@ -163,8 +163,8 @@ func (s *Store) Entry(id string) *Entry {
 }
 
 // attach sets the fields that the index does not hold.
-func (e *Entry) attach(s *Store, now time.Time) {
-	e.Store = s
+func (e *Entry) attach(s *Folder, now time.Time) {
+	e.Folder = s
 	e.dated = e.created
 	if e.created == 0 || e.created > now.Add(ClockSlack).UnixMicro() {
 		e.dated = e.Written().UnixMicro()
@@ -176,7 +176,7 @@ func (e *Entry) attach(s *Store, now time.Time) {
 }
 
 // parseEntry reads a file to summarise it. It returns nil if the file is missing.
-func (s *Store) parseEntry(id string, st stamp) *Entry {
+func (s *Folder) parseEntry(id string, st stamp) *Entry {
 	e := &Entry{ID: id, stamp: st, parsed: true}
 	snap, data, err := s.Load(id + ".md")
 	switch {

@@ -3,7 +3,7 @@ package store
 import (
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -23,6 +23,6 @@ func IsFingerprintsName(name string) bool {
 }
 
 // ReadFingerprints returns the bytes of such a file, without following a link.
-func (s *Store) ReadFingerprints(name string) ([]byte, error) {
-	return durable.ReadFile(s.root, name, maxFingerprintsBytes)
+func (s *Folder) ReadFingerprints(name string) ([]byte, error) {
+	return fsutil.ReadFile(s.root, name, maxFingerprintsBytes)
 }

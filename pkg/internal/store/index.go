@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 // The index is a cache of summaries. An entry counts only while its file's
@@ -156,7 +156,7 @@ func (d *indexDecoder) string() string {
 }
 
 // readIndex returns nil if there is no index that can be used.
-func (s *Store) readIndex() []Entry {
+func (s *Folder) readIndex() []Entry {
 	state, err := s.OpenState()
 	if err != nil {
 		return nil
@@ -178,7 +178,7 @@ func (s *Store) readIndex() []Entry {
 // updateIndex rewrites the index if it names a file that is gone or has changed,
 // or if parsing the new files on each run would cost more than rewriting it.
 // indexed is how many entries the index has now.
-func (s *Store) updateIndex(entries []*Entry, indexed int, now time.Time) {
+func (s *Folder) updateIndex(entries []*Entry, indexed int, now time.Time) {
 	keep := s.indexable(entries, now)
 	added := 0
 	for _, e := range keep {
@@ -196,14 +196,14 @@ func (s *Store) updateIndex(entries []*Entry, indexed int, now time.Time) {
 }
 
 // indexable returns those of the entries, which were read at the given time, that the index may hold.
-func (s *Store) indexable(entries []*Entry, now time.Time) []*Entry {
+func (s *Folder) indexable(entries []*Entry, now time.Time) []*Entry {
 	return slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool {
-		return e.Store != s || (e.parsed && (e.Damaged() || !e.stamp.settled(now)))
+		return e.Folder != s || (e.parsed && (e.Damaged() || !e.stamp.settled(now)))
 	})
 }
 
 // writeIndex does what it can: a read-only store is read without an index.
-func (s *Store) writeIndex(entries []*Entry) {
+func (s *Folder) writeIndex(entries []*Entry) {
 	state, err := s.MakeState()
 	if err != nil {
 		return
@@ -211,13 +211,13 @@ func (s *Store) writeIndex(entries []*Entry) {
 	defer state.Close()
 
 	// Readers take no lock, so the index is written whole and then moved.
-	temp := durable.TempName(indexFile)
+	temp := fsutil.TempName(indexFile)
 	if err := state.WriteFile(temp, encodeIndex(entries), 0o600); err != nil {
 		_ = state.Remove(temp)
 		return
 	}
-	durable.GiveBack(state, temp)
-	_ = durable.Rename(state, temp, indexFile)
+	fsutil.GiveBack(state, temp)
+	_ = fsutil.Rename(state, temp, indexFile)
 }
 
 // settled reports whether any further edit would get a later stamp. File times
@@ -231,16 +231,16 @@ func (st stamp) settled(now time.Time) bool {
 }
 
 // DropIndex removes the index, with any half-written one.
-func (s *Store) DropIndex() error {
+func (s *Folder) DropIndex() error {
 	state, err := s.MakeState()
 	if err != nil {
 		return err
 	}
 	defer state.Close()
 
-	names, err := durable.Names(state, ".")
+	names, err := fsutil.Names(state, ".")
 	for _, name := range names {
-		if name == indexFile || durable.IsTemp(name) {
+		if name == indexFile || fsutil.IsTemp(name) {
 			err = errors.Join(err, state.RemoveAll(name))
 		}
 	}

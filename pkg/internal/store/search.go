@@ -10,8 +10,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/handoff/handoff/pkg/internal/parallel"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/message"
 )
 
 // What a word adds to a snapshot's score. In the body it counts once each time
@@ -86,25 +86,25 @@ func lowerASCII(text []byte) {
 // Search returns the entries that hold every word, the best first. A word
 // counts most in the title, then in a tag; equals stay in their order.
 func (q *Query) Search(entries []*Entry) ([]*Entry, error) {
-	readers := map[*Store]*bulkReader{}
+	readers := map[*Folder]*bulkReader{}
 	for _, e := range entries {
-		if readers[e.Store] != nil {
+		if readers[e.Folder] != nil {
 			continue
 		}
-		reader, err := e.Store.openBulk()
+		reader, err := e.Folder.openBulk()
 		if err != nil {
 			return nil, err
 		}
 		defer reader.close()
-		readers[e.Store] = reader
+		readers[e.Folder] = reader
 	}
 
 	buffers := sync.Pool{New: func() any { return new([]byte) }}
-	scores := parallel.Map(len(entries), func(i int) int {
+	scores := fsutil.Parallel(len(entries), func(i int) int {
 		e := entries[i]
 		buffer := buffers.Get().(*[]byte)
 		defer buffers.Put(buffer)
-		*buffer = e.readBody(readers[e.Store], *buffer)
+		*buffer = e.readBody(readers[e.Folder], *buffer)
 		return q.score(e, q.fold(*buffer))
 	})
 	return bestFirst(entries, scores), nil
@@ -204,7 +204,7 @@ func (q *Query) Snippet(e *Entry) string {
 	if best.firstWord > snippetLead {
 		text = "…" + string([]rune(text)[best.firstWord-snippetLead:])
 	}
-	return prose.Line(text, snippetLength)
+	return message.Line(text, snippetLength)
 }
 
 // lineMatch says how well one line of a body shows a query's words.

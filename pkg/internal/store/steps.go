@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/parallel"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -14,7 +14,7 @@ func NextSteps(listing *Listing, entries []*Entry) []string {
 	const few = 8
 
 	unknown := slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool { return e.nextStep != "" })
-	steps := parallel.Map(len(entries), func(i int) string { return entries[i].findNextStep() })
+	steps := fsutil.Parallel(len(entries), func(i int) string { return entries[i].findNextStep() })
 
 	s := listing.store
 	if s != nil && s.IndexUse == UpdateIndex && len(s.indexable(unknown, listing.scanned)) > few {

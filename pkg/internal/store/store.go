@@ -1,162 +1,188 @@
-// Package store reads and writes a folder of snapshots: .agent/handoff, or a
-// folder of copies that is laid out like it. No link leads it out of the folder.
+// Package store shows a workspace's store and its records as one collection of
+// handoffs. It resolves REFs, keeps latest.md, and alone says which snapshots are
+// live. Every change goes through a [Tx].
 package store
 
 import (
-	"bytes"
+	"context"
 	"errors"
-	"fmt"
 	"io/fs"
+	"maps"
 	"os"
-	"path/filepath"
-	"sync/atomic"
+	"path"
+	"slices"
+	"time"
 
-	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store/vault"
+	"github.com/handoff/handoff/pkg/internal/workspace"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
-const (
-	// StateDir is the store's folder for the tool's own files.
-	StateDir = ".state"
-	// StatePath is that folder's path in the workspace.
-	StatePath = protocol.StoreDir + "/" + StateDir
+// Repository is what a catalog needs to know of git. A checkout.Checkout is one.
+type Repository interface {
+	// Tracks reports whether git tracks a path, and TracksWithin whether it tracks
+	// that or anything below it.
+	Tracks(ctx context.Context, path string) (bool, error)
+	TracksWithin(ctx context.Context, path string) (bool, error)
+	// Vault returns the vault's path, if there is one, and this workspace's name in it.
+	Vault() (path, owner string)
+	// Siblings lists this workspace's folders in the other worktrees.
+	Siblings() ([]string, error)
+	// Folder returns the workspace's path below the repository's top.
+	Folder() changes.Path
+	// Branch returns the current branch, [git.Detached], or "" without a repository.
+	Branch(ctx context.Context) (string, error)
+	// MadeFrom returns the branch that the current one was just made from, or "".
+	MadeFrom(branch string) (string, error)
+	// KeepCommits makes the commits of a snapshot's state outlive `git gc`, and ReleaseCommits
+	// ends that in the repository at a path.
+	KeepCommits(ctx context.Context, id string, state *changes.State) error
+	ReleaseCommits(ctx context.Context, path string, ids []string, keepers ...git.Keeper) error
+}
 
-	// MaxFileBytes bounds what is read of a file. It leaves room for a snapshot
-	// within the limits that was saved as UTF-16.
-	MaxFileBytes = 2*protocol.MaxBytes + 2*protocol.MaxLines + 2
+// Config is all that a catalog depends on.
+type Config struct {
+	Location   workspace.Location
+	Repository Repository
+	Warnings   *message.Warnings
+	// Now is the clock for new snapshots and pickups.
+	Now func() time.Time
+	// ReadOnly keeps a listing from creating or updating the store's index.
+	ReadOnly bool
+	// SettleAt begins and ends a transaction in another worktree's workspace.
+	SettleAt func(ctx context.Context, root string)
+}
 
-	ignoreFile = ".gitignore"
-	ignoreAll  = "*\n"
-)
-
-// ErrLink is Read's answer to a link, or to anything else that is not a file.
-var ErrLink = durable.ErrNotRegular
-
-// IndexUse says what [Store.Scan] may do with the folder's index.
-type IndexUse int
-
-// The uses of the index.
-const (
-	ReadIndex   IndexUse = iota // a scan writes nothing
-	UpdateIndex                 // a scan creates the index, or brings it up to date
-)
-
-// Store is an open folder of snapshots.
+// Store serves one call of the library, and lists each folder at most once for
+// it. It is not safe for concurrent use.
 type Store struct {
-	IndexUse IndexUse
-	root     *os.Root
-	// lastParsed is what [Store.Parse] was given last, and what came of it.
-	lastParsed atomic.Pointer[parsedFile]
+	config   Config
+	location workspace.Location
+	warnings *message.Warnings
+
+	// store is nil while the folder does not exist.
+	store   *Folder
+	records *vault.Records
+	// recordsErrs say why some records could not be read.
+	recordsErrs []error
+	// listing and kin are nil until they are needed, and again once they may be out of date.
+	listing *Listing
+	kin     *family
+	// latests holds the latest.md of each store that was asked, or nil for none. See [Store.latestHolding].
+	latests map[*Folder]*Snapshot
+	// standIn says whether the vault's copies have taken the store's place.
+	standIn standIn
+	// siblings is nil until they are needed. These and the copies stay open until Close.
+	siblings []*Folder
+	copies   map[vault.CopyFolder]*Folder
 }
 
-type parsedFile struct {
-	data []byte
-	snap protocol.Snapshot
-}
+// standIn says what became of a store that was gone.
+type standIn int
 
-// Open opens the folder at dir, or fails with [fs.ErrNotExist].
-func Open(dir string) (*Store, error) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
+const (
+	storeInPlace standIn = iota
+	copiesListed
+	storePutBack
+)
+
+// Open opens the store and the records, as far as they exist. It creates nothing.
+// The caller closes the catalog.
+func Open(ctx context.Context, config Config) (*Store, error) {
+	c := &Store{
+		config:   config,
+		location: config.Location,
+		warnings: config.Warnings,
+		latests:  map[*Folder]*Snapshot{},
+		copies:   map[vault.CopyFolder]*Folder{},
+	}
+	if err := c.refuseTrackedLinks(ctx); err != nil {
 		return nil, err
 	}
-	return At(root), nil
-}
-
-// At takes over a folder that is already open.
-func At(root *os.Root) *Store { return &Store{root: root} }
-
-// OpenWithin opens the store of another workspace. Unlike [Open], it follows no
-// link out of that workspace.
-func OpenWithin(workspace string) (*Store, error) {
-	top, err := os.OpenRoot(workspace)
-	if err != nil {
+	if err := c.openStore(); err != nil {
 		return nil, err
 	}
-	defer top.Close()
 
-	root, err := top.OpenRoot(filepath.FromSlash(protocol.StoreDir))
+	shared, owner := config.Repository.Vault()
+	c.records = vault.Open(ctx, vault.Config{
+		Vault:       shared,
+		Owner:       owner,
+		StateFolder: stateFolder{c},
+		OnProblem:   c.recordsUnreadable,
+	})
+	return c, nil
+}
+
+// Close releases every folder. The catalog's entries cannot be read afterwards.
+func (c *Store) Close() {
+	for _, s := range slices.AppendSeq(c.siblings, maps.Values(c.copies)) {
+		s.Close()
+	}
+	if c.store != nil {
+		c.store.Close()
+	}
+	c.records.Close()
+}
+
+// forget drops what was read of the snapshots, as it may no longer be so.
+func (c *Store) forget() {
+	c.listing = nil
+	c.kin = nil
+	clear(c.latests)
+}
+
+// refuseTrackedLinks lets the store be reached through a link only if the user
+// made that link. One that came with the repository could lead anywhere.
+func (c *Store) refuseTrackedLinks(ctx context.Context) error {
+	for _, name := range []string{path.Dir(protocol.StoreDir), protocol.StoreDir} {
+		full := c.location.Join(name)
+		if info, err := os.Lstat(full); err != nil || info.Mode().Type() != fs.ModeSymlink {
+			continue
+		}
+		if tracked, err := c.config.Repository.Tracks(ctx, name); tracked || err != nil {
+			return message.Refused(codes.StoreLink,
+				"%s is a link that git tracks, or git cannot tell, so it is not followed", full).
+				WithRemedy("run `git rm --cached %s` if you trust it, or replace it with a folder", name)
+		}
+	}
+	return nil
+}
+
+// openStore opens the store if it exists.
+func (c *Store) openStore() error {
+	s, err := OpenFolder(c.location.StoreDir())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
 	if err != nil {
-		return nil, err
+		return message.Environment(codes.IO, "the store cannot be opened: %w", err).
+			WithRemedy("it must be a folder that you may read")
 	}
-	return At(root), nil
+	c.store = s
+	return nil
 }
 
-// Close releases the folder.
-func (s *Store) Close() { s.root.Close() }
+// Store returns the workspace's own store, or nil while that does not exist.
+func (c *Store) Store() *Folder { return c.store }
 
-// Path returns the full path of a file in the store, or of the store itself for "".
-func (s *Store) Path(name string) string { return filepath.Join(s.root.Name(), name) }
+// InStore reports whether an entry is a file of the workspace's own store, and
+// not a copy in the vault or a file of another worktree.
+func (c *Store) InStore(e *Entry) bool { return e.Folder == c.store }
 
-// Has reports whether the store holds anything under a name.
-func (s *Store) Has(name string) bool {
-	_, err := s.root.Lstat(name)
-	return err == nil
-}
-
-// Ignored reports whether the store has its .gitignore.
-func (s *Store) Ignored() bool { return s.Has(ignoreFile) }
-
-// Stat describes a file of the store, without following a link.
-func (s *Store) Stat(name string) (fs.FileInfo, error) { return s.root.Lstat(name) }
-
-// AddedLast reports whether the folder is known not to have changed since a file came into it.
-func (s *Store) AddedLast(name string) bool {
-	dir, dirErr := s.Stat(".")
-	file, err := s.Stat(name)
-	if err != nil || dirErr != nil {
-		return false
+// StoreWarnings says if the store was found gone, and whether it is by now back.
+// A call may put it back after using the copies, so ask when the call is done.
+func (c *Store) StoreWarnings() []protocol.Finding {
+	var warnings message.Warnings
+	switch dir := c.location.StoreDir(); c.standIn {
+	case copiesListed:
+		warnings.Add(codes.StoreMissing, "%s is gone, so the vault's copies are used", dir).
+			WithRemedy("`handoff restore` or the next write puts it back")
+	case storePutBack:
+		warnings.Add(codes.StoreRestored, "%s was gone, and has been put back from the vault", dir)
 	}
-	// Times in whole seconds are too coarse to tell.
-	added := durable.ChangeTime(file)
-	return added.Nanosecond() != 0 && added.Equal(dir.ModTime())
-}
-
-// Names lists the folder, in no order.
-func (s *Store) Names() ([]string, error) { return durable.Names(s.root, ".") }
-
-// Read returns a file's bytes. It fails with [protocol.ErrTooLarge] for one
-// that cannot be within the limits, and with [ErrLink] for a link.
-func (s *Store) Read(name string) ([]byte, error) {
-	data, err := durable.ReadFile(s.root, name, MaxFileBytes)
-	if errors.Is(err, durable.ErrTooLarge) {
-		return nil, fmt.Errorf("%w: the limit is %d MiB", protocol.ErrTooLarge, protocol.MaxBytes>>20)
-	}
-	return data, err
-}
-
-// Load reads and parses a file, and returns its bytes too.
-func (s *Store) Load(name string) (*protocol.Snapshot, []byte, error) {
-	data, err := s.Read(name)
-	if err != nil {
-		return nil, nil, err
-	}
-	snap, err := s.Parse(data)
-	return snap, data, err
-}
-
-// Parse is [protocol.Parse], but does not parse the same bytes twice in a row. A call reads the
-// newest snapshot up to six times, under its name and as latest.md, which BenchmarkAgainstGitStatus
-// cannot afford. A nil store parses each time.
-func (s *Store) Parse(data []byte) (*protocol.Snapshot, error) {
-	if s == nil {
-		return protocol.Parse(data)
-	}
-	if last := s.lastParsed.Load(); last != nil && bytes.Equal(last.data, data) {
-		return new(last.snap), nil
-	}
-
-	snap, err := protocol.Parse(data)
-	if err == nil {
-		s.lastParsed.Store(&parsedFile{data: data, snap: *snap})
-	}
-	return snap, err
-}
-
-// OpenState opens the .state folder, or fails with [fs.ErrNotExist].
-func (s *Store) OpenState() (*os.Root, error) {
-	if info, err := s.root.Lstat(StateDir); err == nil && !info.IsDir() {
-		return nil, fmt.Errorf("%s is a link or a file, not a folder; remove it", s.Path(StateDir))
-	}
-	return s.root.OpenRoot(StateDir)
+	return warnings.List()
 }

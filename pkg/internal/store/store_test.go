@@ -14,10 +14,10 @@ import (
 
 func TestAddNeverReplaces(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "store")
-	if err := Make(dir, func(s *Store) error { return s.Add("id", []byte("first"), time.Now()) }); err != nil {
+	if err := MakeFolder(dir, func(s *Folder) error { return s.Add("id", []byte("first"), time.Now()) }); err != nil {
 		t.Fatal(err)
 	}
-	s, err := Open(dir)
+	s, err := OpenFolder(dir)
 	if err != nil {
 		t.Fatal(err)
 	}

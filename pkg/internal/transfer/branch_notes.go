@@ -4,13 +4,11 @@ import (
 	"context"
 	"path"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/records"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/store"
-	"github.com/handoff/handoff/pkg/internal/travel"
-	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/pkg/internal/store/vault"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -19,7 +17,7 @@ import (
 
 // branchNotes returns the store's files for the branch, and the handoff's own copy. A snapshot that the
 // recorded commit has already is left as it is there.
-func (s *Sending) branchNotes(ctx context.Context) (files []travel.File, own *protocol.Snapshot, err error) {
+func (s *Sending) branchNotes(ctx context.Context) (files []packedFile, own *protocol.Snapshot, err error) {
 	var paths []string
 	for _, snap := range s.chain {
 		paths = append(paths, s.storePath(snap.ID+".md"))
@@ -42,15 +40,15 @@ func (s *Sending) branchNotes(ctx context.Context) (files []travel.File, own *pr
 			return nil, nil, err
 		}
 		s.payload.Snapshots[snap.ID] = []byte(s.withoutPaths(string(data)))
-		if !catalog.SameText(committed[i], snap.Data) {
+		if !store.SameText(committed[i], snap.Data) {
 			files = append(files, s.storeFile(snap.ID+".md", s.payload.Snapshots[snap.ID]))
 		}
 	}
 
 	// A tracked latest.md, as on a branch of release 0.2.0, would block every switch after the next handoff.
-	files = append(files, travel.File{Path: s.storePath(protocol.LatestName)})
+	files = append(files, packedFile{Path: s.storePath(protocol.LatestName)})
 	if s.payload.State != nil {
-		fingerprints, err := records.FormatFingerprints(s.branchState())
+		fingerprints, err := vault.FormatFingerprints(s.branchState())
 		if err != nil {
 			return nil, nil, err
 		}
@@ -62,18 +60,19 @@ func (s *Sending) branchNotes(ctx context.Context) (files []travel.File, own *pr
 
 func (s *Sending) storePath(name string) string { return s.fromTop(path.Join(protocol.StoreDir, name)) }
 
-func (s *Sending) storeFile(name string, data []byte) travel.File {
-	return travel.File{Path: s.storePath(name), Mode: git.Regular, Data: data}
+func (s *Sending) storeFile(name string, data []byte) packedFile {
+	return packedFile{Path: s.storePath(name), Mode: git.Regular, Data: data}
 }
 
 // branchState returns the state as a clone of the branch sees it.
-func (s *Sending) branchState() *work.State {
+func (s *Sending) branchState() *changes.State {
 	state := s.payload.State
 	if s.carrier.member != "" {
 		state = state.Within(s.carrier.member)
 		for _, item := range s.leftBehind {
 			if !git.Within(item.Path, s.carrier.member) {
-				spot := work.BlindSpot{Path: work.Path("../" + item.Path), Why: "had work that is not on this branch"}
+				spot := changes.BlindSpot{Path: changes.Path("../" + item.Path),
+					Why: "had work that is not on this branch"}
 				state.Blind = append(state.Blind, spot)
 			}
 		}
@@ -81,7 +80,7 @@ func (s *Sending) branchState() *work.State {
 
 	state.SentTo = s.options.Branch
 	for i, spot := range state.Blind {
-		state.Blind[i].Path = work.Path(s.withoutPaths(string(spot.Path)))
+		state.Blind[i].Path = changes.Path(s.withoutPaths(string(spot.Path)))
 		state.Blind[i].Why = s.withoutPaths(spot.Why)
 	}
 	for i, check := range state.Checks {

@@ -8,14 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
-	"github.com/handoff/handoff/pkg/internal/drift"
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/secrets"
-	"github.com/handoff/handoff/pkg/internal/travel"
-	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
+	"github.com/handoff/handoff/pkg/internal/workspace/drift"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -44,20 +43,20 @@ type exporting struct {
 	*packer
 	Exported
 	content render.Export
-	patches []travel.FilePatch
+	patches []filePatch
 }
 
 // Export words a handoff for a reader who has neither the tool nor the workspace, and writes it to
 // the Output of the options if there is one. A secret in the patch refuses it.
 func Export(
-	ctx context.Context, s *Site, snap *catalog.Snapshot, options SendOptions,
+	ctx context.Context, s *Site, snap *store.Snapshot, options SendOptions,
 ) (_ *Exported, err error) {
 	defer sayOutcome(ctx, &err, "the handoff was not exported")
 	e := &exporting{packer: newPacker(s, snap, options), content: render.Export{
 		ID:        snap.ID,
 		Meta:      snap.Meta,
 		Body:      snap.Body,
-		Inherited: s.Catalog.Inherited(snap, protocol.ParseOutline(snap.Body)),
+		Inherited: s.Store.Inherited(snap, protocol.ParseOutline(snap.Body)),
 		Project:   filepath.Base(s.Checkout.Top()),
 		Folder:    string(s.Checkout.Folder()),
 	}}
@@ -117,7 +116,7 @@ func (e *exporting) describeFromNotes() {
 	}
 }
 
-func (e *exporting) gatherRepo(ctx context.Context, repo work.Member) error {
+func (e *exporting) gatherRepo(ctx context.Context, repo changes.Member) error {
 	isOwn := repo.Path == "."
 	if isOwn && e.payload.State.IsOfPlainFolder() {
 		e.leaveWorkOf(repo, "it lies in no repository")
@@ -154,10 +153,10 @@ func (e *exporting) gatherRepo(ctx context.Context, repo work.Member) error {
 // choosePatches joins as many patches as fit, the shortest first, and leaves the other files behind.
 func (e *exporting) choosePatches() (string, error) {
 	room := maxExportBytes - frameBytes - len(e.notes(false))
-	slices.SortStableFunc(e.patches, func(a, b travel.FilePatch) int { return cmp.Compare(len(a.Text), len(b.Text)) })
+	slices.SortStableFunc(e.patches, func(a, b filePatch) int { return cmp.Compare(len(a.Text), len(b.Text)) })
 
-	var chosen []travel.FilePatch
-	var leaks []travel.Leak
+	var chosen []filePatch
+	var leaks []leak
 	for _, p := range e.patches {
 		if p.Text == "" || len(p.Text) > room {
 			e.leave(strings.TrimPrefix(p.Path, string(e.payload.Folder)+"/"), "it is too large to be shown")
@@ -172,7 +171,7 @@ func (e *exporting) choosePatches() (string, error) {
 	}
 
 	var patch strings.Builder
-	slices.SortFunc(chosen, func(a, b travel.FilePatch) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortFunc(chosen, func(a, b filePatch) int { return cmp.Compare(a.Path, b.Path) })
 	for _, p := range chosen {
 		patch.WriteString(p.Text)
 	}
@@ -181,9 +180,9 @@ func (e *exporting) choosePatches() (string, error) {
 
 // notes returns all that comes before the patch, without secrets and without this machine's paths.
 func (e *exporting) notes(warn bool) string {
-	text, found := secrets.Redact(prose.Plain(e.content.Notes()))
+	text, found := secrets.Redact(message.Plain(e.content.Notes()))
 	if warn && len(found) > 0 {
-		e.site.Warnings.Add(codes.SecretRedacted, "%s in the notes replaced", prose.Count(len(found), "secret"))
+		e.site.Warnings.Add(codes.SecretRedacted, "%s in the notes replaced", message.Count(len(found), "secret"))
 	}
 	return e.withoutPaths(text)
 }

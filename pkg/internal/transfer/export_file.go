@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/handoff/handoff/pkg/internal/durable"
-	"github.com/handoff/handoff/pkg/internal/problem"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -17,19 +17,19 @@ import (
 func writeExport(path, text string) error {
 	dir, err := os.OpenRoot(filepath.Dir(path))
 	if err != nil {
-		return problem.Environment(codes.IO, "%w", err).WithRemedy("make that folder, or give --output another")
+		return message.Environment(codes.IO, "%w", err).WithRemedy("make that folder, or give --output another")
 	}
 	defer dir.Close()
 
 	name := filepath.Base(path)
-	if !isReplaceable(dir, name) {
-		return problem.Refused(codes.OutputExists, "%s exists and is not an export", path).
+	if !isReplaceableExport(dir, name) {
+		return message.Refused(codes.OutputExists, "%s exists and is not an export", path).
 			WithRemedy("give --output another name")
 	}
-	return durable.Put(dir, name, []byte(text), 0o600)
+	return fsutil.Put(dir, name, []byte(text), 0o600)
 }
 
-func isReplaceable(dir *os.Root, name string) bool {
+func isReplaceableExport(dir *os.Root, name string) bool {
 	info, err := dir.Lstat(name)
 	if err != nil || !info.Mode().IsRegular() {
 		return errors.Is(err, fs.ErrNotExist)

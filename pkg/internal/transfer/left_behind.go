@@ -6,11 +6,10 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/keyfiles"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/render"
-	"github.com/handoff/handoff/pkg/internal/travel"
-	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/pkg/internal/workspace"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -18,18 +17,18 @@ import (
 // missing. So this file picks the versions, and keeps the list that names the rest.
 
 // repos lists the workspace's own repository, and then the members that concern the task.
-func (p *packer) repos() []work.Member {
+func (p *packer) repos() []changes.Member {
 	state := p.payload.State
-	share := keyfiles.NewShare(p.snap.Meta.Only, state)
-	members := slices.DeleteFunc(slices.Clone(state.Repos), func(m work.Member) bool {
+	share := workspace.NewShare(p.snap.Meta.Only, state)
+	members := slices.DeleteFunc(slices.Clone(state.Repos), func(m changes.Member) bool {
 		return !share.Concerns(string(m.Path))
 	})
-	return append([]work.Member{state.RepoOf("")}, members...)
+	return append([]changes.Member{state.RepoOf("")}, members...)
 }
 
-func (p *packer) workOf(repo work.Member) []work.File {
+func (p *packer) workOf(repo changes.Member) []changes.File {
 	state := p.payload.State
-	return slices.DeleteFunc(slices.Clone(state.Work), func(f work.File) bool {
+	return slices.DeleteFunc(slices.Clone(state.Work), func(f changes.File) bool {
 		return state.RepoOf(f.Name()).Path != repo.Path
 	})
 }
@@ -38,7 +37,7 @@ func (p *packer) workOf(repo work.Member) []work.File {
 func (p *packer) fromTop(name string) string { return path.Join(string(p.payload.Folder), name) }
 
 // inRepo is fromTop for any of its repositories.
-func (p *packer) inRepo(repo work.Member, name string) string {
+func (p *packer) inRepo(repo changes.Member, name string) string {
 	if repo.Path == "." {
 		return p.fromTop(name)
 	}
@@ -46,7 +45,7 @@ func (p *packer) inRepo(repo work.Member, name string) string {
 }
 
 // filesOf returns a repository's work as it was on the disk, and leaves behind what cannot go.
-func (p *packer) filesOf(repo work.Member) (files []travel.File) {
+func (p *packer) filesOf(repo changes.Member) (files []packedFile) {
 	for _, f := range p.workOf(repo) {
 		if why, ok := p.withheld[f.Path]; ok {
 			p.leave(f.Name(), why)
@@ -62,10 +61,10 @@ func (p *packer) filesOf(repo work.Member) (files []travel.File) {
 		}
 
 		mode := f.Mode()
-		if f.Kind == work.Regular && (f.StagedMode == git.Regular || f.StagedMode == git.Executable) {
+		if f.Kind == changes.Regular && (f.StagedMode == git.Regular || f.StagedMode == git.Executable) {
 			mode = f.StagedMode
 		}
-		files = append(files, travel.File{
+		files = append(files, packedFile{
 			Path:       p.inRepo(repo, f.Name()),
 			Mode:       mode,
 			Data:       p.payload.Data[f.SHA256],
@@ -80,7 +79,7 @@ func (p *packer) leave(name, why string) {
 	p.leftBehind = append(p.leftBehind, render.LeftBehind{Path: name, Why: why})
 }
 
-func (p *packer) leaveWorkOf(repo work.Member, why string) {
+func (p *packer) leaveWorkOf(repo changes.Member, why string) {
 	for _, f := range p.workOf(repo) {
 		p.leave(f.Name(), why)
 	}
@@ -110,14 +109,14 @@ func (p *packer) sortedWork() (sorted Work) {
 func (p *packer) warnOfLeftBehind(medium string) {
 	var names []string
 	for _, item := range p.leftBehind {
-		if _, ok := p.withheld[work.Path(item.Path)]; !ok {
+		if _, ok := p.withheld[changes.Path(item.Path)]; !ok {
 			names = append(names, item.Path)
 		}
 	}
 	if len(names) > 0 {
 		p.site.Warnings.Add(codes.WorkLeftBehind, "%s cannot hold the work of %s, and only names it",
-			medium, prose.Codes(names)).
+			medium, message.Codes(names)).
 			WithRemedy("`handoff send %s --output FILE` takes submodules, other repositories and all other work",
-				prose.Arg(p.snap.ID))
+				message.Arg(p.snap.ID))
 	}
 }

@@ -5,15 +5,13 @@ import (
 	"context"
 	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
-	"github.com/handoff/handoff/pkg/internal/drift"
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/keyfiles"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/render"
-	"github.com/handoff/handoff/pkg/internal/travel"
-	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/workspace"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
+	"github.com/handoff/handoff/pkg/internal/workspace/drift"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -21,22 +19,22 @@ import (
 type packer struct {
 	options SendOptions
 	site    *Site
-	snap    *catalog.Snapshot
+	snap    *store.Snapshot
 	// chain is the snapshot and then its ancestors. An export has only the first.
-	chain []*catalog.Snapshot
+	chain []*store.Snapshot
 	// drift is how the workspace stands to the handoff.
 	drift *drift.Report
 	// scratch is the carrier's. It is nil for an export from a folder with no repository.
-	scratch *travel.ScratchRepo
+	scratch *scratchRepo
 	carrier carrier
-	payload *travel.Payload
+	payload *payload
 	// members are those whose commits travel, and scratches the repositories that were opened for any.
 	members   []*sentRepo
-	scratches []*travel.ScratchRepo
+	scratches []*scratchRepo
 
 	// conversions holds what git does to each file of the work, and withheld why one must not leave.
 	conversions map[string]git.Conversion
-	withheld    map[work.Path]string
+	withheld    map[changes.Path]string
 	// saved holds, by hash, the saved content that can be read, also of the files that stay.
 	saved map[string][]byte
 	// roots are the folders that [packer.withoutPaths] makes relative. It is nil until they are needed.
@@ -45,21 +43,21 @@ type packer struct {
 	leftBehind []render.LeftBehind
 }
 
-func newPacker(s *Site, snap *catalog.Snapshot, options SendOptions) *packer {
+func newPacker(s *Site, snap *store.Snapshot, options SendOptions) *packer {
 	return &packer{
 		options: options,
 		site:    s,
 		snap:    snap,
-		payload: &travel.Payload{
-			Manifest:  travel.Manifest{ID: snap.ID, Created: snap.Meta.Created, Folder: s.Checkout.Folder()},
-			Snapshots: map[string][]byte{},
-			State:     s.Catalog.State(snap.ID, snap.Meta),
-			Data:      map[string][]byte{},
-			Bundles:   map[work.Path][]byte{},
+		payload: &payload{
+			payloadManifest: payloadManifest{ID: snap.ID, Created: snap.Meta.Created, Folder: s.Checkout.Folder()},
+			Snapshots:       map[string][]byte{},
+			State:           s.Store.State(snap.ID, snap.Meta),
+			Data:            map[string][]byte{},
+			Bundles:         map[changes.Path][]byte{},
 		},
-		chain:    []*catalog.Snapshot{snap},
+		chain:    []*store.Snapshot{snap},
 		saved:    map[string][]byte{},
-		withheld: map[work.Path]string{},
+		withheld: map[changes.Path]string{},
 	}
 }
 
@@ -77,19 +75,19 @@ func (p *packer) packNotes() error {
 	if err := p.snap.RequireStored(); err != nil {
 		return err
 	}
-	own, err := p.site.Catalog.Load(p.snap.Entry)
+	own, err := p.site.Store.Load(p.snap.Entry)
 	if err != nil {
 		return err
 	}
-	if !catalog.IsSameSnapshot(own.Snapshot, p.snap.Snapshot) {
-		return problem.Refused(codes.SnapshotDamaged, "%s is not a snapshot that can be sent", p.snap.Path).
+	if !store.IsSameSnapshot(own.Snapshot, p.snap.Snapshot) {
+		return message.Refused(codes.SnapshotDamaged, "%s is not a snapshot that can be sent", p.snap.Path).
 			WithRemedy("`handoff verify` says why")
 	}
 	p.payload.Title = cmp.Or(p.snap.Meta.Title, p.snap.Entry.Title)
 	p.payload.Snapshots[p.snap.ID] = p.snap.Data
 
-	for _, e := range p.site.Catalog.Ancestors(p.snap) {
-		ancestor, err := p.site.Catalog.Load(e)
+	for _, e := range p.site.Store.Ancestors(p.snap) {
+		ancestor, err := p.site.Store.Load(e)
 		if err != nil {
 			return err
 		}
@@ -105,7 +103,7 @@ func (p *packer) packBase(ctx context.Context) error {
 	state := p.payload.State
 	revision := p.snap.Meta.Git.Revision()
 	if state != nil {
-		revision = travel.RecordedCommit(state)
+		revision = recordedCommit(state)
 	}
 	if revision == "" {
 		return nil
@@ -126,7 +124,7 @@ func (p *packer) packBase(ctx context.Context) error {
 }
 
 func baseMissing(revision string) error {
-	return problem.NotFound(codes.BaseMissing,
+	return message.NotFound(codes.BaseMissing,
 		"this clone no longer has commit %s, which the work builds on", git.Short(revision)).
 		WithRemedy("fetch it, or write a new handoff")
 }
@@ -154,8 +152,8 @@ func (p *packer) packWork(ctx context.Context) error {
 		return err
 	}
 	if state == nil {
-		if err := p.site.Catalog.RecordsErr(); err != nil {
-			return problem.Refused(codes.RecordsUnreadable, "its saved work cannot be read: %w", err)
+		if err := p.site.Store.RecordsErr(); err != nil {
+			return message.Refused(codes.RecordsUnreadable, "its saved work cannot be read: %w", err)
 		}
 		p.site.Warnings.Add(codes.NoRecords, "%s has no saved work here, so no uncommitted file travels",
 			p.payload.ID).
@@ -190,7 +188,7 @@ func (p *packer) packWork(ctx context.Context) error {
 }
 
 // loadSaved fails on a damaged copy that the user has not excluded, and warns of those that were pruned.
-func (p *packer) loadSaved(files []work.File) error {
+func (p *packer) loadSaved(files []changes.File) error {
 	var pruned []string
 	for _, f := range files {
 		if f.Pruned {
@@ -200,10 +198,10 @@ func (p *packer) loadSaved(files []work.File) error {
 			if !content.Saved {
 				continue
 			}
-			data, err := p.site.Catalog.Object(content.SHA256)
+			data, err := p.site.Store.Object(content.SHA256)
 			if err != nil && p.withheld[f.Path] == "" {
-				return problem.Refused(codes.RecordsUnreadable, "the saved copy of %s cannot be read (%w)",
-					prose.Code(f.Name()), err).
+				return message.Refused(codes.RecordsUnreadable, "the saved copy of %s cannot be read (%w)",
+					message.Code(f.Name()), err).
 					WithRemedy("write a new handoff, or leave it behind with --exclude")
 			}
 			p.saved[content.SHA256] = data
@@ -211,7 +209,7 @@ func (p *packer) loadSaved(files []work.File) error {
 	}
 	if len(pruned) > 0 {
 		p.site.Warnings.Add(codes.WorkUnsaved, "the saved copy of %s was pruned, and cannot travel",
-			prose.Codes(pruned)).
+			message.Codes(pruned)).
 			WithRemedy("`handoff write` saves the work as it is now")
 	}
 	return nil
@@ -220,14 +218,14 @@ func (p *packer) loadSaved(files []work.File) error {
 // dropOutsideShare takes other tasks' work out of the payload, names and all.
 func (p *packer) dropOutsideShare() {
 	state := p.payload.State
-	share := keyfiles.NewShare(p.snap.Meta.Only, state)
+	share := workspace.NewShare(p.snap.Meta.Only, state)
 	inside, outside := share.Split(state.Work)
 	state.Work = inside
-	state.Blind = slices.DeleteFunc(state.Blind, func(spot work.BlindSpot) bool {
+	state.Blind = slices.DeleteFunc(state.Blind, func(spot changes.BlindSpot) bool {
 		return !share.Concerns(string(spot.Path))
 	})
 	if len(outside) > 0 {
 		p.site.Warnings.Add(codes.OutsideShare, "the work in %s lies outside this task's share, and stays here",
-			prose.Codes(outside))
+			message.Codes(outside))
 	}
 }

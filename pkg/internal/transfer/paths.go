@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/spelling"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -18,8 +18,8 @@ func (p *packer) withoutPaths(text string) string {
 	if p.roots == nil {
 		// Of worktrees that cannot be listed, those in which the task was written are still known.
 		siblings, _ := p.site.Checkout.Siblings()
-		p.roots = slices.Concat([]string{location.Root}, siblings, p.site.Catalog.Roots())
-		for _, e := range p.site.Catalog.Ancestors(p.snap) {
+		p.roots = slices.Concat([]string{location.Root}, siblings, p.site.Store.Roots())
+		for _, e := range p.site.Store.Ancestors(p.snap) {
 			p.roots = append(p.roots, e.Workspace)
 		}
 		p.roots = append(p.roots, p.snap.Meta.Workspace)
@@ -70,7 +70,7 @@ func replaceFolder(text, folder, short string) string {
 	if folder[0] == '/' {
 		start = separator
 	}
-	if spelling.HasDrive(spelling.Slashed(folder)) {
+	if fsutil.HasDrive(fsutil.Slashed(folder)) {
 		// A drive ignores letter case, and has a form for long paths and one for each shell.
 		start = `(?i)(?:\\+\?\\+|/cygdrive/|/mnt/|/)?`
 		names[0] += "?"

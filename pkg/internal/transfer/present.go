@@ -6,11 +6,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
-	"github.com/handoff/handoff/pkg/internal/drift"
-	"github.com/handoff/handoff/pkg/internal/keyfiles"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/workspace"
+	"github.com/handoff/handoff/pkg/internal/workspace/drift"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -47,12 +46,12 @@ func (p *packer) compareWithPresent(ctx context.Context) (err error) {
 
 	warn := func(code codes.Code, heading string, lines []string) {
 		if len(lines) > 0 {
-			p.site.Warnings.Add(code, "%s: %s", heading, prose.Joined(lines, " "))
+			p.site.Warnings.Add(code, "%s: %s", heading, message.Joined(lines, " "))
 		}
 	}
 	if len(diverged) > 0 && !p.options.AsSaved {
-		return problem.Refused(codes.HandoffOutdated, "the workspace has changed since %s was written:%s",
-			p.snap.ID, prose.Indented(diverged)).
+		return message.Refused(codes.HandoffOutdated, "the workspace has changed since %s was written:%s",
+			p.snap.ID, message.Indented(diverged)).
 			WithRemedy("Write a new handoff to take the work as it is now, or add --as-saved to take it as it was.")
 	}
 	warn(codes.HandoffOutdated, "the work leaves as it was saved, though the workspace has changed since", diverged)
@@ -71,7 +70,7 @@ func (p *packer) changedByCommits() (lines []string) {
 		delete(unnamed, f.Path)
 	}
 	for _, path := range slices.Sorted(maps.Keys(unnamed)) {
-		lines = append(lines, prose.Code(path)+" differs between the recorded commit and HEAD.")
+		lines = append(lines, message.Code(path)+" differs between the recorded commit and HEAD.")
 	}
 	return lines
 }
@@ -83,10 +82,10 @@ func (p *packer) ignoredSince(ctx context.Context) (lines []string) {
 		return nil
 	}
 	survey := p.site.Checkout.Survey(ctx)
-	own, _ := keyfiles.NewShare(p.snap.Meta.Only, state).Split(state.Work)
+	own, _ := workspace.NewShare(p.snap.Meta.Only, state).Split(state.Work)
 	for _, f := range own {
 		if f.Saved && survey.Ignores(f.Name()) {
-			lines = append(lines, prose.Code(f.Name())+" is now ignored by git.")
+			lines = append(lines, message.Code(f.Name())+" is now ignored by git.")
 		}
 	}
 	return lines
@@ -106,7 +105,7 @@ func (p *packer) dropUnstagedVersions(ctx context.Context) {
 }
 
 // warnOfRecovered names the snapshots that leave whole, and were made from a conversation's log.
-func (p *packer) warnOfRecovered(leaving []*catalog.Snapshot) {
+func (p *packer) warnOfRecovered(leaving []*store.Snapshot) {
 	var lines []string
 	for _, snap := range leaving {
 		if isRecovered(snap) {
@@ -115,11 +114,11 @@ func (p *packer) warnOfRecovered(leaving []*catalog.Snapshot) {
 	}
 	if len(lines) > 0 {
 		p.site.Warnings.Add(codes.RecoveredLeaves,
-			"these snapshots were recovered from a log, and quote the conversation: %s", prose.Joined(lines, ", ")).
+			"these snapshots were recovered from a log, and quote the conversation: %s", message.Joined(lines, ", ")).
 			WithRemedy("`handoff show ID` prints one")
 	}
 }
 
-func isRecovered(snap *catalog.Snapshot) bool {
+func isRecovered(snap *store.Snapshot) bool {
 	return snap.Meta.Provenance == protocol.ProvenanceTranscript
 }

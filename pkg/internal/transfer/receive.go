@@ -10,12 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
-	"github.com/handoff/handoff/pkg/internal/durable"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/travel"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -28,7 +26,7 @@ type ReceiveOptions struct {
 
 // Received is a handoff that has arrived.
 type Received struct {
-	Snapshot *catalog.Snapshot
+	Snapshot *store.Snapshot
 	// Goal is its own, or that of its chain.
 	Goal string
 	// Workspace is the same folder of the repository that the handoff was sent from.
@@ -50,9 +48,9 @@ type receiving struct {
 	Received
 	// site is the caller's workspace, and target the one that the handoff belongs in.
 	site, target *Site
-	scratch      *travel.ScratchRepo
+	scratch      *scratchRepo
 	carrier      carrier
-	payload      *travel.Payload
+	payload      *payload
 	members      []*receivedMember
 	// again is what to give `handoff receive` to get the same handoff once more.
 	again []string
@@ -71,7 +69,8 @@ func Receive(ctx context.Context, s *Site, from string, options ReceiveOptions) 
 	}
 
 	// Both workspaces share the vault, so they may give the same warning of it.
-	r.Warnings = slices.Compact(append(s.Warnings.List(), slices.Concat(r.target.Catalog.StoreWarnings(), r.target.Warnings.List())...))
+	r.Warnings = slices.Compact(append(s.Warnings.List(),
+		slices.Concat(r.target.Store.StoreWarnings(), r.target.Warnings.List())...))
 	return &r.Received, nil
 }
 
@@ -117,7 +116,7 @@ func (r *receiving) check(ctx context.Context, from string, options ReceiveOptio
 	if r.payload.ID != sentID {
 		r.target.Warnings.Add(codes.IDChanged, "the handoff %s has the id %s here", sentID, r.payload.ID)
 	}
-	return r.refuseClash(r.target.Catalog)
+	return r.refuseClash(r.target.Store)
 }
 
 // readPayload refuses a repository's handoff in a plain folder, and a plain folder's in a repository.
@@ -142,8 +141,8 @@ func (r *receiving) readPayload(ctx context.Context, from, remote string) error 
 	case isPlain && (r.payload.Base != "" || (state != nil && state.Git != nil)):
 		return noRepository(r.site.Checkout)
 	case wasPlain && !isPlain:
-		return problem.Refused(codes.BundleForeign, "it comes from a plain folder that holds the repositories %s",
-			prose.Codes(state.MemberPaths())).
+		return message.Refused(codes.BundleForeign, "it comes from a plain folder that holds the repositories %s",
+			message.Codes(state.MemberPaths())).
 			WithRemedy("receive it in such a folder")
 	}
 
@@ -154,7 +153,7 @@ func (r *receiving) readPayload(ctx context.Context, from, remote string) error 
 	return nil
 }
 
-func (r *receiving) download(ctx context.Context, from, remote string) (travel.Offer, error) {
+func (r *receiving) download(ctx context.Context, from, remote string) (remoteOffer, error) {
 	if remote != "" {
 		return r.fetch(ctx, remote, from)
 	}
@@ -162,28 +161,28 @@ func (r *receiving) download(ctx context.Context, from, remote string) (travel.O
 	path := r.site.Location.Abs(from)
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return travel.Offer{}, problem.NotFound(codes.NotFound, "%s does not exist", path).
+		return remoteOffer{}, message.NotFound(codes.NotFound, "%s does not exist", path).
 			WithRemedy("check the path or, for an id, add --remote NAME")
 	}
 	if err == nil && !info.Mode().IsRegular() {
-		return travel.Offer{}, problem.Usage(codes.Usage, "%s is not a regular file", path).
+		return remoteOffer{}, message.Usage(codes.Usage, "%s is not a regular file", path).
 			WithRemedy("save the bundle as one and give that")
 	}
 
 	bundle, err := os.Open(path)
 	if err != nil {
-		return travel.Offer{}, err
+		return remoteOffer{}, err
 	}
 	defer bundle.Close()
 	return r.scratch.ImportBundle(ctx, bundle)
 }
 
-func (r *receiving) refuseClash(handoffs *catalog.Catalog) error {
+func (r *receiving) refuseClash(handoffs *store.Store) error {
 	id := r.payload.ID
 	if !handoffs.Clashes(id, r.payload.Snapshots[id]) {
 		return nil
 	}
-	return problem.Refused(codes.IDTaken, "%s is here in another version, which is never replaced", id).
+	return message.Refused(codes.IDTaken, "%s is here in another version, which is never replaced", id).
 		WithRemedy("have the handoff written and sent anew")
 }
 
@@ -202,13 +201,13 @@ func makeFolder(top, folder string) (string, error) {
 			continue
 		}
 		if _, err := root.Lstat(dir + "/.git"); err == nil || !info.IsDir() {
-			return "", problem.Refused(codes.FolderBlocked,
+			return "", message.Refused(codes.FolderBlocked,
 				"the handoff belongs in %s, and %s is a link, a file or another repository",
-				prose.Code(folder), prose.Code(dir)).
+				message.Code(folder), message.Code(dir)).
 				WithRemedy("move that away")
 		}
 	}
-	return filepath.Join(top, filepath.FromSlash(folder)), durable.MakeFolders(root, filepath.Clean(folder), 0o777)
+	return filepath.Join(top, filepath.FromSlash(folder)), fsutil.MakeFolders(root, filepath.Clean(folder), 0o777)
 }
 
 // admit adds the checked handoff to its workspace, and works out what to do next.
@@ -221,23 +220,23 @@ func (r *receiving) admit(ctx context.Context) (err error) {
 	r.AlreadyHere = !added && r.NewCommits == 0
 	r.Ancestors = r.payload.Ancestors
 
-	if r.Snapshot, err = r.target.Catalog.Resolve(ctx, r.payload.ID); err != nil {
+	if r.Snapshot, err = r.target.Store.Resolve(ctx, r.payload.ID); err != nil {
 		return err
 	}
-	r.Goal = r.target.Catalog.Goal(r.Snapshot, protocol.ParseOutline(r.Snapshot.Body))
+	r.Goal = r.target.Store.Goal(r.Snapshot, protocol.ParseOutline(r.Snapshot.Body))
 	return r.planNextSteps(ctx)
 }
 
 // add keeps the commits first, as the handoff relies on them.
 func (r *receiving) add(ctx context.Context) (added bool, err error) {
-	tx, err := r.target.Catalog.BeginWithRecords(ctx)
+	tx, err := r.target.Store.BeginWithRecords(ctx)
 	if err != nil {
 		return false, err
 	}
 	defer tx.End()
 
 	// Another process may have taken the id before the lock was ours.
-	if err := r.refuseClash(tx.Catalog); err != nil {
+	if err := r.refuseClash(tx.Store); err != nil {
 		return false, err
 	}
 	p := r.payload
@@ -247,7 +246,7 @@ func (r *receiving) add(ctx context.Context) (added bool, err error) {
 	if err := r.keepMembersCommits(ctx); err != nil {
 		return false, err
 	}
-	return tx.Admit(catalog.Arrival{
+	return tx.Admit(store.Arrival{
 		ID:        p.ID,
 		Ancestors: p.Ancestors,
 		Snapshots: p.Snapshots,

@@ -9,18 +9,16 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/travel"
-	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
 // receivedMember is a member of an arriving handoff.
 type receivedMember struct {
-	work.Member
+	changes.Member
 	// scratch holds its checked commits. It is nil if the repository is not here, or lacks the history.
-	scratch *travel.ScratchRepo
+	scratch *scratchRepo
 	isHere  bool
 }
 
@@ -34,7 +32,7 @@ func (r *receiving) checkMembers(ctx context.Context, progress io.Writer) error 
 		received := &receivedMember{Member: member}
 		r.members = append(r.members, received)
 		if err := r.checkMember(ctx, received, progress); err != nil {
-			return problem.From(ctx, err).After("in " + prose.Code(string(member.Path)))
+			return message.From(ctx, err).After("in " + message.Code(string(member.Path)))
 		}
 	}
 	return nil
@@ -50,7 +48,7 @@ func (r *receiving) checkMember(ctx context.Context, m *receivedMember, progress
 		return err
 	}
 
-	scratch, err := travel.OpenScratchRepo(ctx, repo, progress)
+	scratch, err := openScratchRepo(ctx, repo, progress)
 	if err != nil {
 		return err
 	}
@@ -66,7 +64,7 @@ func (r *receiving) checkMember(ctx context.Context, m *receivedMember, progress
 		return err
 	}
 	r.target.Warnings.Add(codes.CommitUnknown, "%s lacks the recorded commit %s, or its history",
-		prose.Code(string(m.Path)), git.Short(m.Commit)).
+		message.Code(string(m.Path)), git.Short(m.Commit)).
 		WithRemedy("fetch there and receive again; if that does not bring it, have it sent with --member")
 	return nil
 }
@@ -124,14 +122,14 @@ func (r *receiving) checkoutCommands(ctx context.Context, m *receivedMember) ([]
 	path := string(m.Path)
 	view := r.target.Checkout.SurveyWith(ctx, []string{path}).Member(path)
 	if view == nil || view.Err != nil {
-		return nil, fmt.Errorf("the status of %s cannot be read", prose.Code(path))
+		return nil, fmt.Errorf("the status of %s cannot be read", message.Code(path))
 	}
 
-	local := &work.State{}
+	local := &changes.State{}
 	for _, f := range slices.Concat(r.payload.State.Work, r.payload.State.KeyFiles) {
-		local.Work = append(local.Work, work.File{Path: work.Path(view.Local(f.Name()))})
+		local.Work = append(local.Work, changes.File{Path: changes.Path(view.Local(f.Name()))})
 	}
-	part := &travel.Payload{Manifest: travel.Manifest{ID: r.payload.ID}, Base: m.Commit, State: local}
+	part := &payload{payloadManifest: payloadManifest{ID: r.payload.ID}, Base: m.Commit, State: local}
 	commands, err := m.scratch.CheckoutCommands(ctx, part, m.Branch, view.State)
 	if err != nil {
 		return nil, err
@@ -165,14 +163,14 @@ func (r *receiving) setUpMember(ctx context.Context, m *receivedMember) (line st
 		return r.gitLine(view.Path, "submodule", "update", "--init", "--remote", "--", view.Local(path)), detach, nil
 	case m.Commit == "":
 		return r.gitLine(".", "init", "--", path), nil, nil
-	case travel.IsWholeHistory(bundle) && m.Branch != "" && !strings.HasPrefix(m.Branch, "-"):
+	case isWholeHistory(bundle) && m.Branch != "" && !strings.HasPrefix(m.Branch, "-"):
 		return r.gitLine(".", "init", "--", path), [][]string{{"switch", "-c", m.Branch, m.Commit}}, nil
-	case travel.IsWholeHistory(bundle):
+	case isWholeHistory(bundle):
 		return r.gitLine(".", "init", "--", path), detach, nil
 	}
 
 	r.target.Warnings.Add(codes.MemberMissing, "the repository %s is not here, so its work cannot be restored",
-		prose.Code(path)).
+		message.Code(path)).
 		WithRemedy("clone it there, and receive again")
 	return "", nil, nil
 }

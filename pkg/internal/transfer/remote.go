@@ -7,17 +7,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/travel"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
 // Offer is a handoff on a remote, as its manifest describes it.
 type Offer struct {
-	travel.Offer
+	remoteOffer
 	Title   string
 	Created time.Time
 	// Problem says why its manifest cannot be read. Title and Created are then empty.
@@ -43,7 +41,7 @@ func Offers(ctx context.Context, s *Site, remote string, progress io.Writer) (_ 
 
 // fetchAndDescribe takes offers that are sorted by id, and returns them newest first.
 func fetchAndDescribe(
-	ctx context.Context, scratch *travel.ScratchRepo, source *travel.Remote, offers []travel.Offer,
+	ctx context.Context, scratch *scratchRepo, source *gitRemote, offers []remoteOffer,
 ) (described []Offer, err error) {
 	if err := source.Fetch(ctx, offers...); err != nil {
 		return nil, err
@@ -51,80 +49,80 @@ func fetchAndDescribe(
 	for _, offer := range slices.Backward(offers) {
 		manifest, err := scratch.ReadManifest(ctx, offer)
 		if err != nil {
-			described = append(described, Offer{Offer: offer, Problem: err.Error()})
+			described = append(described, Offer{remoteOffer: offer, Problem: err.Error()})
 			continue
 		}
-		title := prose.Line(manifest.Title, protocol.MaxTitleLength)
-		described = append(described, Offer{Offer: offer, Title: title, Created: manifest.Created})
+		title := message.Line(manifest.Title, protocol.MaxTitleLength)
+		described = append(described, Offer{remoteOffer: offer, Title: title, Created: manifest.Created})
 	}
 	slices.SortStableFunc(described, func(a, b Offer) int { return b.Created.Compare(a.Created) })
 	return described, ctx.Err()
 }
 
 // fetch brings the handoff that ref names, or the newest, from a remote.
-func (r *receiving) fetch(ctx context.Context, remote, ref string) (travel.Offer, error) {
+func (r *receiving) fetch(ctx context.Context, remote, ref string) (remoteOffer, error) {
 	source, err := r.scratch.Source(ctx, r.carrier.remote)
 	if err != nil {
-		return travel.Offer{}, err
+		return remoteOffer{}, err
 	}
 	if len(source.Offers()) == 0 {
-		return travel.Offer{}, problem.NotFound(codes.NoHandoff, "%s has no handoff", prose.Code(remote)).
+		return remoteOffer{}, message.NotFound(codes.NoHandoff, "%s has no handoff", message.Code(remote)).
 			WithRemedy("`handoff send --remote NAME` puts one there")
 	}
-	if ref == "" || ref == catalog.LatestRef {
+	if ref == "" || ref == store.LatestRef {
 		return r.fetchNewest(ctx, source)
 	}
 
 	offer, err := findOffer(source, remote, ref)
 	if err != nil {
-		return travel.Offer{}, err
+		return remoteOffer{}, err
 	}
 	return offer, source.Fetch(ctx, offer)
 }
 
-func (r *receiving) fetchNewest(ctx context.Context, source *travel.Remote) (travel.Offer, error) {
+func (r *receiving) fetchNewest(ctx context.Context, source *gitRemote) (remoteOffer, error) {
 	described, err := fetchAndDescribe(ctx, r.scratch, source, mayBeNewest(source.Offers()))
 	if err != nil {
-		return travel.Offer{}, err
+		return remoteOffer{}, err
 	}
 	for _, offer := range described {
 		if offer.Problem != "" && len(described) > 1 {
 			r.site.Warnings.Add(codes.OfferSkipped, "%s may be newer, but %s", offer.ID, offer.Problem)
 		}
 	}
-	return described[0].Offer, nil
+	return described[0].remoteOffer, nil
 }
 
 // mayBeNewest keeps those of the sorted offers that may be the newest. An id starts
 // with a local time, and no two zones are more than 26 hours apart.
-func mayBeNewest(offers []travel.Offer) []travel.Offer {
+func mayBeNewest(offers []remoteOffer) []remoteOffer {
 	const layout = "060102-1504"
 	last, err := time.Parse(layout, offers[len(offers)-1].ID[:len(layout)])
 	if err != nil {
 		return offers
 	}
 	since := last.Add(-26 * time.Hour).Format(layout)
-	return slices.DeleteFunc(offers, func(o travel.Offer) bool { return o.ID < since })
+	return slices.DeleteFunc(offers, func(o remoteOffer) bool { return o.ID < since })
 }
 
 // findOffer returns the offer that has this id, or else the only one whose id starts so.
-func findOffer(source *travel.Remote, remote, ref string) (travel.Offer, error) {
+func findOffer(source *gitRemote, remote, ref string) (remoteOffer, error) {
 	if commit := source.PayloadCommit(ref); commit != "" {
-		return travel.Offer{ID: ref, Commit: commit}, nil
+		return remoteOffer{ID: ref, Commit: commit}, nil
 	}
-	matches := slices.DeleteFunc(source.Offers(), func(o travel.Offer) bool { return !strings.HasPrefix(o.ID, ref) })
+	matches := slices.DeleteFunc(source.Offers(), func(o remoteOffer) bool { return !strings.HasPrefix(o.ID, ref) })
 	if len(matches) == 1 {
 		return matches[0], nil
 	}
 
-	err := problem.NotFound(codes.NotFound, "%s has no handoff %s", prose.Code(remote), prose.Code(ref))
+	err := message.NotFound(codes.NotFound, "%s has no handoff %s", message.Code(remote), message.Code(ref))
 	if len(matches) > 1 {
-		err = problem.Usage(codes.AmbiguousRef, "%s is the start of %d ids", prose.Code(ref), len(matches))
+		err = message.Usage(codes.AmbiguousRef, "%s is the start of %d ids", message.Code(ref), len(matches))
 	}
-	return travel.Offer{}, err.WithRemedy("`handoff receive --list --remote %s` shows the ids", prose.Arg(remote))
+	return remoteOffer{}, err.WithRemedy("`handoff receive --list --remote %s` shows the ids", message.Arg(remote))
 }
 
-func holding(destinations []*travel.Remote, id string) []*travel.Remote {
-	lacks := func(r *travel.Remote) bool { return r.PayloadCommit(id) == "" }
+func holding(destinations []*gitRemote, id string) []*gitRemote {
+	lacks := func(r *gitRemote) bool { return r.PayloadCommit(id) == "" }
 	return slices.DeleteFunc(slices.Clone(destinations), lacks)
 }

@@ -9,24 +9,22 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/keyfiles"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/store"
-	"github.com/handoff/handoff/pkg/internal/travel"
-	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/pkg/internal/workspace"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
 // refuseSecrets fails if the caller has not allowed one of the secrets that are about to leave. It names
 // the files in commits that could not be searched.
-func (p *packer) refuseSecrets(leaks []travel.Leak) error {
+func (p *packer) refuseSecrets(leaks []leak) error {
 	var refused, unsearched []string
 	allowed := 0
 	for _, leak := range leaks {
 		switch {
-		case leak.Kind == travel.KindUnsearchable:
+		case leak.Kind == kindUnsearchable:
 			place, _ := secrets.Redact(p.placeOf(leak))
 			unsearched = append(unsearched, place)
 		case slices.ContainsFunc(p.options.AllowSecret, func(name string) bool { return p.allows(name, leak) }):
@@ -39,23 +37,23 @@ func (p *packer) refuseSecrets(leaks []travel.Leak) error {
 	if len(unsearched) > 0 {
 		p.site.Warnings.Add(codes.Unsearched,
 			"these files leave with their commits, though they are compressed or databases, "+
-				"and cannot be searched for secrets: %s", prose.Joined(unsearched, ", "))
+				"and cannot be searched for secrets: %s", message.Joined(unsearched, ", "))
 	}
 	if allowed > 0 {
-		p.site.Warnings.Add(codes.SecretAllowed, "--allow-secret lets %s through", prose.Count(allowed, "secret"))
+		p.site.Warnings.Add(codes.SecretAllowed, "--allow-secret lets %s through", message.Count(allowed, "secret"))
 	}
 	if len(refused) == 0 {
 		return nil
 	}
-	return problem.Refused(codes.Secret, "it holds %s:%s",
-		prose.Count(len(refused), "secret"), prose.Indented(refused)).
+	return message.Refused(codes.Secret, "it holds %s:%s",
+		message.Count(len(refused), "secret"), message.Indented(refused)).
 		WithRemedy("--exclude PATH leaves an uncommitted file behind. --allow-secret PATH lets a test fixture " +
 			"through, and also takes a snapshot's id or, for its message, a commit's hash. " +
 			"Take a real secret out of the notes or the commits, and write a new handoff.")
 }
 
 // findLeaks gives the leaks in members, too, paths from the own repository's top.
-func (p *packer) findLeaks(ctx context.Context, commits []travel.CodeCommit) ([]travel.Leak, error) {
+func (p *packer) findLeaks(ctx context.Context, commits []codeCommit) ([]leak, error) {
 	leaks, err := p.scratch.FindLeaks(ctx, p.payload, commits)
 	if err != nil {
 		return nil, err
@@ -76,14 +74,14 @@ func (p *packer) findLeaks(ctx context.Context, commits []travel.CodeCommit) ([]
 }
 
 // allowsFile reports whether AllowSecret names a file of the work.
-func (p *packer) allowsFile(f work.File) bool {
-	place := travel.Leak{Path: path.Join(string(p.payload.Folder), f.Name())}
+func (p *packer) allowsFile(f changes.File) bool {
+	place := leak{Path: path.Join(string(p.payload.Folder), f.Name())}
 	return slices.ContainsFunc(p.options.AllowSecret, func(name string) bool { return p.allows(name, place) })
 }
 
 // allows reports whether a value of AllowSecret covers a leak. A path counts from the
 // folder that the user is in, or from the workspace's top.
-func (p *packer) allows(name string, leak travel.Leak) bool {
+func (p *packer) allows(name string, leak leak) bool {
 	switch {
 	case name == "":
 		return false
@@ -95,7 +93,7 @@ func (p *packer) allows(name string, leak travel.Leak) bool {
 
 	location := p.site.Location
 	leaking, _ := location.Relative(p.fullPath(leak))
-	for _, allowed := range keyfiles.Readings(location, []string{leaking}, name) {
+	for _, allowed := range workspace.Readings(location, []string{leaking}, name) {
 		if below, err := filepath.Rel(location.Join(allowed), p.fullPath(leak)); err == nil && filepath.IsLocal(below) {
 			return true
 		}
@@ -103,12 +101,12 @@ func (p *packer) allows(name string, leak travel.Leak) bool {
 	return false
 }
 
-func (p *packer) fullPath(leak travel.Leak) string {
+func (p *packer) fullPath(leak leak) string {
 	return filepath.Join(p.site.Checkout.Top(), leak.Path)
 }
 
 // describe says where a leak is, without the secret, which may be in a file's name.
-func (p *packer) describe(leak travel.Leak) string {
+func (p *packer) describe(leak leak) string {
 	place, _ := secrets.Redact(p.placeOf(leak))
 	if leak.Kind == secrets.KindKeyFile {
 		return place + ": a file of keys"
@@ -119,7 +117,7 @@ func (p *packer) describe(leak travel.Leak) string {
 	return fmt.Sprintf("%s, line %d: %s", place, leak.Line, leak.Kind)
 }
 
-func (p *packer) placeOf(leak travel.Leak) string {
+func (p *packer) placeOf(leak leak) string {
 	name, _ := p.site.Location.Relative(p.fullPath(leak))
 	switch {
 	case leak.Snapshot != "":
@@ -127,9 +125,9 @@ func (p *packer) placeOf(leak travel.Leak) string {
 	case leak.Path == "":
 		return "the message of commit " + git.Short(leak.Commit)
 	case leak.Commit != "":
-		return prose.Code(name) + " in commit " + git.Short(leak.Commit)
+		return message.Code(name) + " in commit " + git.Short(leak.Commit)
 	case leak.Staged:
-		return prose.Code(name) + " as staged"
+		return message.Code(name) + " as staged"
 	}
-	return prose.Code(name)
+	return message.Code(name)
 }

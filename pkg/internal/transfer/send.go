@@ -8,12 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
-	"github.com/handoff/handoff/pkg/internal/drift"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/records"
-	"github.com/handoff/handoff/pkg/internal/travel"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/store/vault"
+	"github.com/handoff/handoff/pkg/internal/workspace/drift"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -39,10 +37,10 @@ type Sending struct {
 
 	*packer
 	// history holds the carrier's commits that travel.
-	history travel.History
-	offer   travel.Offer
+	history historyInfo
+	offer   remoteOffer
 	// destinations are the remote's addresses, and pending those that lack the handoff.
-	destinations, pending []*travel.Remote
+	destinations, pending []*gitRemote
 	// lfsSums name the LFS content to upload.
 	lfsSums []string
 }
@@ -63,7 +61,7 @@ type Route struct {
 // PrepareSend does all of a send but the sending. A secret in anything that would
 // leave refuses it. The caller closes the result.
 func PrepareSend(
-	ctx context.Context, s *Site, snap *catalog.Snapshot, options SendOptions,
+	ctx context.Context, s *Site, snap *store.Snapshot, options SendOptions,
 ) (_ *Sending, err error) {
 	defer sayOutcome(ctx, &err, notSent)
 	sending := &Sending{packer: newPacker(s, snap, options)}
@@ -159,7 +157,7 @@ func (s *Sending) checkContent(ctx context.Context) error {
 
 	commits := s.history.Commits
 	if s.options.Branch != "" {
-		commits = append([]travel.CodeCommit{{ID: s.offer.Commit}}, commits...)
+		commits = append([]codeCommit{{ID: s.offer.Commit}}, commits...)
 	}
 	return s.planLFS(ctx, commits)
 }
@@ -170,9 +168,9 @@ func (s *Sending) routeToFile(ctx context.Context) (err error) {
 	if strings.HasPrefix(name, "-") {
 		name = "./" + name
 	}
-	s.Command = "handoff receive " + prose.Arg(name)
+	s.Command = "handoff receive " + message.Arg(name)
 
-	if err := travel.CheckOutput(s.Output, s.offer.ID); err != nil {
+	if err := checkOutput(s.Output, s.offer.ID); err != nil {
 		return err
 	}
 	s.history, err = s.scratch.UnpushedHistory(ctx, s.payload.Base)
@@ -181,7 +179,7 @@ func (s *Sending) routeToFile(ctx context.Context) (err error) {
 
 // routeToRemote takes the first id under which no destination has another commit.
 func (s *Sending) routeToRemote(ctx context.Context) (err error) {
-	pushes := s.site.Catalog.Pushes()
+	pushes := s.site.Store.Pushes()
 	for n := 1; ; n++ {
 		id := numbered(s.snap.ID, n)
 		if id != s.offer.ID {
@@ -191,18 +189,18 @@ func (s *Sending) routeToRemote(ctx context.Context) (err error) {
 				return err
 			}
 		}
-		others := slices.DeleteFunc(holding(s.destinations, id), func(r *travel.Remote) bool {
+		others := slices.DeleteFunc(holding(s.destinations, id), func(r *gitRemote) bool {
 			return r.PayloadCommit(id) == s.offer.Commit
 		})
 		if len(others) == 0 {
 			break
 		}
-		held := records.Push{ID: s.snap.ID, Ref: travel.Ref(id), Commit: others[0].PayloadCommit(id)}
+		held := vault.Push{ID: s.snap.ID, Ref: refOf(id), Commit: others[0].PayloadCommit(id)}
 		if slices.Contains(pushes, held) {
-			return problem.Refused(codes.IDTaken, "this clone has sent it to %s already, with other notes or files",
+			return message.Refused(codes.IDTaken, "this clone has sent it to %s already, with other notes or files",
 				others[0].URL()).
 				WithRemedy("`handoff send --withdraw --remote %s %s` makes room",
-					prose.Arg(s.options.Remote), prose.Arg(s.snap.ID))
+					message.Arg(s.options.Remote), message.Arg(s.snap.ID))
 		}
 	}
 
@@ -210,13 +208,13 @@ func (s *Sending) routeToRemote(ctx context.Context) (err error) {
 	if id != s.snap.ID {
 		s.site.Warnings.Add(codes.IDChanged, "another handoff has this id on the remote, so it is %s there", id)
 	}
-	s.GitRef = travel.Ref(id)
-	s.Command = "handoff receive --remote " + prose.Arg(s.options.Remote) + " " + prose.Arg(id)
-	return s.findPending(ctx, func(r *travel.Remote) bool { return r.PayloadCommit(id) != "" })
+	s.GitRef = refOf(id)
+	s.Command = "handoff receive --remote " + message.Arg(s.options.Remote) + " " + message.Arg(id)
+	return s.findPending(ctx, func(r *gitRemote) bool { return r.PayloadCommit(id) != "" })
 }
 
 // findPending notes the destinations that lack the handoff, and the commits that any of them lacks.
-func (s *Sending) findPending(ctx context.Context, hasIt func(*travel.Remote) bool) error {
+func (s *Sending) findPending(ctx context.Context, hasIt func(*gitRemote) bool) error {
 	s.pending = slices.DeleteFunc(slices.Clone(s.destinations), hasIt)
 	s.AlreadySent = len(s.pending) == 0
 
@@ -262,8 +260,8 @@ func (s *Sending) notePush(ctx context.Context) {
 	if s.options.Branch != "" {
 		onBranch = s.payload.IDs()
 	}
-	push := records.Push{ID: s.snap.ID, Ref: s.GitRef, Commit: s.offer.Commit}
-	if err := s.site.Catalog.AddPush(ctx, push, onBranch); err != nil {
+	push := vault.Push{ID: s.snap.ID, Ref: s.GitRef, Commit: s.offer.Commit}
+	if err := s.site.Store.AddPush(ctx, push, onBranch); err != nil {
 		s.site.Warnings.Add(codes.RecordsUnsaved,
 			"this send is not on record, so --withdraw cannot undo it: %v", err)
 	}

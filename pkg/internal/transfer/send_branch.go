@@ -5,10 +5,8 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/render"
-	"github.com/handoff/handoff/pkg/internal/travel"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -32,14 +30,14 @@ func (s *Sending) packBranch(ctx context.Context) error {
 	files = append(files, notes...)
 
 	snapshotPath := s.storePath(s.snap.ID + ".md")
-	message := render.BranchMessage(s.snap.ID, s.withoutPaths(s.payload.Title), snapshotPath, s.leftBehind)
-	s.offer.Commit, err = s.scratch.CommitFiles(ctx, s.payload.Base, files, s.payload.Created, message)
+	text := render.BranchMessage(s.snap.ID, s.withoutPaths(s.payload.Title), snapshotPath, s.leftBehind)
+	s.offer.Commit, err = s.scratch.CommitFiles(ctx, s.payload.Base, files, s.payload.Created, text)
 
-	s.Command = "handoff pickup " + prose.Arg(snapshotPath)
+	s.Command = "handoff pickup " + message.Arg(snapshotPath)
 	s.Prompt = render.Prompt{
 		Meta:       own.Meta,
 		Outline:    protocol.ParseOutline(own.Body),
-		ChainGoal:  s.withoutPaths(s.site.Catalog.Goal(s.snap, protocol.ParseOutline(s.snap.Body))),
+		ChainGoal:  s.withoutPaths(s.site.Store.Goal(s.snap, protocol.ParseOutline(s.snap.Body))),
 		Path:       snapshotPath,
 		Branch:     s.options.Branch,
 		LeftBehind: s.sortedWork().LeftBehind,
@@ -48,14 +46,14 @@ func (s *Sending) packBranch(ctx context.Context) error {
 }
 
 // branchWork returns the work of the branch's repository, and leaves that of the others behind.
-func (s *Sending) branchWork(ctx context.Context) (files []travel.File, err error) {
+func (s *Sending) branchWork(ctx context.Context) (files []packedFile, err error) {
 	if s.payload.State == nil {
 		return nil, nil
 	}
 	own := s.payload.State.RepoOf(s.carrier.member + "/")
 	if string(own.Path) != s.carrier.folder() {
-		return nil, problem.NotFound(codes.NotFound, "the handoff does not record the repository %s",
-			prose.Code(s.carrier.member)).
+		return nil, message.NotFound(codes.NotFound, "the handoff does not record the repository %s",
+			message.Code(s.carrier.member)).
 			WithRemedy("write a new handoff")
 	}
 	s.payload.Base = own.Commit
@@ -80,7 +78,7 @@ func (s *Sending) branchWork(ctx context.Context) (files []travel.File, err erro
 		case sent != nil:
 			s.leave(name, "the submodule or nested repository has commits that were not pushed")
 		case isOwnSubmodule && repo.Commit != "":
-			link := travel.File{Path: s.inRepo(own, name), Mode: git.Submodule, Data: []byte(repo.Commit)}
+			link := packedFile{Path: s.inRepo(own, name), Mode: git.Submodule, Data: []byte(repo.Commit)}
 			files = append(files, link)
 		}
 	}
@@ -95,7 +93,7 @@ func (s *Sending) pushBranch(ctx context.Context) error {
 	if status == nil || !status.Settings.Enabled("core.sparsecheckout", false) {
 		return nil
 	}
-	if err := s.site.Catalog.MakeRoomForBranch(ctx, s.payload.IDs()); err != nil {
+	if err := s.site.Store.MakeRoomForBranch(ctx, s.payload.IDs()); err != nil {
 		s.site.Warnings.Add(codes.IO, "on that branch, git will show the notes here as changed: %v", err)
 	}
 	return nil
@@ -103,14 +101,14 @@ func (s *Sending) pushBranch(ctx context.Context) error {
 
 // routeToBranch refuses a branch that a destination has with any other commit.
 func (s *Sending) routeToBranch(ctx context.Context) error {
-	s.GitRef = travel.BranchRef(s.options.Branch)
-	isTaken := func(r *travel.Remote) bool {
+	s.GitRef = branchRef(s.options.Branch)
+	isTaken := func(r *gitRemote) bool {
 		return r.BranchTip(s.options.Branch) != "" && r.BranchTip(s.options.Branch) != s.offer.Commit
 	}
 	if slices.ContainsFunc(s.destinations, isTaken) {
-		return problem.Refused(codes.BranchExists, "%s has a branch %s, which is never moved",
-			prose.Code(s.options.Remote), prose.Code(s.options.Branch)).
+		return message.Refused(codes.BranchExists, "%s has a branch %s, which is never moved",
+			message.Code(s.options.Remote), message.Code(s.options.Branch)).
 			WithRemedy("give --branch a new name")
 	}
-	return s.findPending(ctx, func(r *travel.Remote) bool { return r.BranchTip(s.options.Branch) != "" })
+	return s.findPending(ctx, func(r *gitRemote) bool { return r.BranchTip(s.options.Branch) != "" })
 }

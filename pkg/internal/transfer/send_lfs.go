@@ -5,14 +5,13 @@ import (
 	"path"
 	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/travel"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
 // planLFS notes which LFS content of the own repository's commits is to be uploaded. It warns
 // of the rest, and of all in members, as only their pointers travel.
-func (s *Sending) planLFS(ctx context.Context, commits []travel.CodeCommit) error {
+func (s *Sending) planLFS(ctx context.Context, commits []codeCommit) error {
 	files, err := s.scratch.LFSFiles(ctx, commits)
 	if err != nil {
 		return err
@@ -45,7 +44,7 @@ func (s *Sending) planLFS(ctx context.Context, commits []travel.CodeCommit) erro
 	if len(behind) > 0 {
 		s.site.Warnings.Add(codes.LFSLeftBehind,
 			"the LFS content of %s does not travel, so the other side cannot check those commits out whole",
-			prose.Codes(slices.Compact(slices.Sorted(slices.Values(behind))))).
+			message.Codes(slices.Compact(slices.Sorted(slices.Values(behind))))).
 			WithRemedy("upload it with `git lfs push REMOTE BRANCH`, in the repository that has it")
 	}
 	return nil

@@ -6,11 +6,9 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/keyfiles"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/travel"
-	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/workspace"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -19,8 +17,8 @@ import (
 type sentRepo struct {
 	// path is empty for the workspace's own.
 	path    string
-	scratch *travel.ScratchRepo
-	history travel.History
+	scratch *scratchRepo
+	history historyInfo
 }
 
 func (r *sentRepo) commits() (commits []protocol.Commit) {
@@ -31,11 +29,11 @@ func (r *sentRepo) commits() (commits []protocol.Commit) {
 }
 
 // checkNamedMembers fails if the option Members names a folder that holds none.
-func (p *packer) checkNamedMembers(state *work.State) error {
+func (p *packer) checkNamedMembers(state *changes.State) error {
 	for _, given := range p.options.Members {
 		if len(p.membersAt(state, given)) == 0 {
-			return problem.NotFound(codes.NotFound, "%s is not a repository that the handoff records",
-				prose.Code(given)).
+			return message.NotFound(codes.NotFound, "%s is not a repository that the handoff records",
+				message.Code(given)).
 				WithRemedy("`handoff show` lists them under repos")
 		}
 	}
@@ -43,11 +41,11 @@ func (p *packer) checkNamedMembers(state *work.State) error {
 }
 
 // membersAt returns the members that a path from the command line covers.
-func (p *packer) membersAt(state *work.State, given string) []string {
+func (p *packer) membersAt(state *changes.State, given string) []string {
 	if state == nil {
 		return nil
 	}
-	return keyfiles.Select(p.site.Location, state.MemberPaths(), func(path string) string { return path }, given)
+	return workspace.Select(p.site.Location, state.MemberPaths(), func(path string) string { return path }, given)
 }
 
 func (p *packer) isNamedIn(paths []string, member string) bool {
@@ -78,7 +76,7 @@ func (p *packer) packMembers(ctx context.Context) error {
 		}
 		sent, err := p.findUnpushed(ctx, member)
 		if err != nil {
-			return problem.From(ctx, err).After("in " + prose.Code(path))
+			return message.From(ctx, err).After("in " + message.Code(path))
 		}
 
 		if !p.mayLeave(path) && (len(p.workOf(member)) > 0 || sent != nil) {
@@ -88,7 +86,7 @@ func (p *packer) packMembers(ctx context.Context) error {
 			continue
 		}
 		if err := p.packMember(ctx, member, sent); err != nil {
-			return problem.From(ctx, err).After("in " + prose.Code(path))
+			return message.From(ctx, err).After("in " + message.Code(path))
 		}
 	}
 
@@ -96,21 +94,21 @@ func (p *packer) packMembers(ctx context.Context) error {
 		p.site.Warnings.Add(codes.MemberLeftBehind,
 			"the work and the unpushed commits of %s stay here, as a submodule or nested repository "+
 				"may have other readers than that remote",
-			prose.Codes(unnamed)).
-			WithRemedy("if its readers may see them, add --member %s", prose.Arg(unnamed[0]))
+			message.Codes(unnamed)).
+			WithRemedy("if its readers may see them, add --member %s", message.Arg(unnamed[0]))
 	}
 	return nil
 }
 
 // findUnpushed returns nil for a member that has no commit to send.
-func (p *packer) findUnpushed(ctx context.Context, member work.Member) (*sentRepo, error) {
+func (p *packer) findUnpushed(ctx context.Context, member changes.Member) (*sentRepo, error) {
 	if member.Commit == "" {
 		return nil, nil
 	}
 	sent, err := p.open(ctx, member)
 	if errors.Is(err, git.ErrNoRepository) {
 		p.site.Warnings.Add(codes.CommitUnknown, "the repository %s is gone, so none of its commits travel",
-			prose.Code(string(member.Path)))
+			message.Code(string(member.Path)))
 		return nil, nil
 	}
 	if err != nil || len(sent.history.Commits) == 0 {
@@ -120,7 +118,7 @@ func (p *packer) findUnpushed(ctx context.Context, member work.Member) (*sentRep
 }
 
 // open finds the unpushed commits of any of the state's repositories. It fails if the recorded commit is gone.
-func (p *packer) open(ctx context.Context, recorded work.Member) (*sentRepo, error) {
+func (p *packer) open(ctx context.Context, recorded changes.Member) (*sentRepo, error) {
 	sent := &sentRepo{scratch: p.scratch}
 	if recorded.Path != "." {
 		sent.path = string(recorded.Path)
@@ -128,7 +126,7 @@ func (p *packer) open(ctx context.Context, recorded work.Member) (*sentRepo, err
 		if err != nil {
 			return nil, err
 		}
-		if sent.scratch, err = travel.OpenScratchRepo(ctx, repo, p.options.Progress); err != nil {
+		if sent.scratch, err = openScratchRepo(ctx, repo, p.options.Progress); err != nil {
 			return nil, err
 		}
 		p.scratches = append(p.scratches, sent.scratch)
@@ -148,7 +146,7 @@ func (p *packer) open(ctx context.Context, recorded work.Member) (*sentRepo, err
 	return sent, err
 }
 
-func (p *packer) packMember(ctx context.Context, member work.Member, sent *sentRepo) error {
+func (p *packer) packMember(ctx context.Context, member changes.Member, sent *sentRepo) error {
 	bundle, err := sent.scratch.PackMember(ctx, p.payload.ID, member.Commit, sent.history)
 	if err != nil {
 		return err

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -25,11 +25,11 @@ func (r *receiving) planNextSteps(ctx context.Context) error {
 		return err
 	}
 
-	r.Work = sortWork(r.target.Catalog.State(r.Snapshot.ID, r.Snapshot.Meta))
+	r.Work = sortWork(r.target.Store.State(r.Snapshot.ID, r.Snapshot.Meta))
 	if len(r.LeftBehind) > 0 {
 		r.target.Warnings.Add(codes.WorkUnsaved,
 			"restore and pickup will report what the sender left behind, until it is copied by hand: %s",
-			prose.Codes(r.LeftBehind))
+			message.Codes(r.LeftBehind))
 	}
 
 	for _, args := range gitCommands {
@@ -69,7 +69,7 @@ func (r *receiving) senderBranch() string {
 // folderFlag returns the arguments that make git or handoff act in a workspace, or
 // none if a command that is run in the current folder does so anyway.
 func folderFlag(root string) []string {
-	if here, err := workspace.Find(workspace.Query{}); err == nil && here.Root == root {
+	if here, err := workspace.Find(workspace.Search{}); err == nil && here.Root == root {
 		return nil
 	}
 	return []string{"-C", root}
@@ -78,7 +78,7 @@ func folderFlag(root string) []string {
 func shellLine(program string, args []string) string {
 	words := []string{program}
 	for _, arg := range args {
-		words = append(words, prose.Arg(arg))
+		words = append(words, message.Arg(arg))
 	}
 	return strings.Join(words, " ")
 }

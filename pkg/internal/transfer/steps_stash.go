@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -36,7 +36,7 @@ func (r *receiving) withStash(
 
 	r.target.Warnings.Add(codes.WorkspaceDirty,
 		"the uncommitted changes in %s are in the way of the handoff, so one of the next steps stashes them",
-		prose.Codes(names))
+		message.Codes(names))
 	untracked := "--include-untracked"
 	if len(ignored) > 0 {
 		untracked = "--all"
@@ -63,7 +63,10 @@ func (r *receiving) inTheWay(ctx context.Context, view *git.View, moved []git.Ch
 
 	tree := r.target.Checkout.Survey(ctx).Tree
 	for _, entry := range view.State.Entries {
-		isAsIn := func(content work.Content) bool { return content.Equal(tree.Fingerprint(entry.Path, content.Size)) }
+		isAsIn := func(content changes.Content) bool {
+			return content.Equal(tree.Fingerprint(entry.Path,
+				content.Size))
+		}
 		later, arrives := arriving[entry.Path]
 		earlier, wasGiven := givenAway[entry.Path]
 
@@ -89,17 +92,17 @@ func (r *receiving) ignoredInTheWay(ctx context.Context, view *git.View, moved [
 }
 
 // earlierState returns the state of the nearest ancestor that has one here, or nil.
-func (r *receiving) earlierState() *work.State {
-	for _, e := range r.target.Catalog.Ancestors(r.Snapshot) {
-		if state := r.target.Catalog.State(e.ID, protocol.Meta{Created: e.Created()}); state != nil {
+func (r *receiving) earlierState() *changes.State {
+	for _, e := range r.target.Store.Ancestors(r.Snapshot) {
+		if state := r.target.Store.State(e.ID, protocol.Meta{Created: e.Created()}); state != nil {
 			return state
 		}
 	}
 	return nil
 }
 
-func contentByName(state *work.State) map[string]work.Content {
-	contents := map[string]work.Content{}
+func contentByName(state *changes.State) map[string]changes.Content {
+	contents := map[string]changes.Content{}
 	if state == nil {
 		return contents
 	}

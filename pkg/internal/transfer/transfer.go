@@ -1,6 +1,3 @@
-// Package transfer exports, sends and receives a workspace's handoffs. It packs them from
-// the catalog, routes them, and admits what arrives. Package travel, below it, knows
-// the format and runs git.
 package transfer
 
 import (
@@ -12,15 +9,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
-	"github.com/handoff/handoff/pkg/internal/checkout"
-	"github.com/handoff/handoff/pkg/internal/drift"
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/travel"
-	"github.com/handoff/handoff/pkg/internal/work"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
+	"github.com/handoff/handoff/pkg/internal/workspace/drift"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -38,8 +32,8 @@ func (c carrier) folder() string { return cmp.Or(c.member, ".") }
 // openScratch opens the place where handoffs are packed and unpacked. The caller closes it.
 // The remote may be empty. That of a plain folder is a member's, and is given as FOLDER:NAME.
 func openScratch(
-	ctx context.Context, c *checkout.Checkout, remote string, progress io.Writer,
-) (*travel.ScratchRepo, carrier, error) {
+	ctx context.Context, c *workspace.Checkout, remote string, progress io.Writer,
+) (*scratchRepo, carrier, error) {
 	through := carrier{remote: remote}
 	repo, err := c.Repo()
 	if errors.Is(err, git.ErrNoRepository) {
@@ -49,15 +43,15 @@ func openScratch(
 		}
 	}
 	if err != nil {
-		return nil, through, problem.Environment(codes.GitUnavailable, "the repository cannot be read: %w", err)
+		return nil, through, message.Environment(codes.GitUnavailable, "the repository cannot be read: %w", err)
 	}
 
-	scratch, err := travel.OpenScratchRepo(ctx, repo, progress)
+	scratch, err := openScratchRepo(ctx, repo, progress)
 	return scratch, through, err
 }
 
 // carrierOfFolder returns no repository if a file is used.
-func carrierOfFolder(ctx context.Context, c *checkout.Checkout, remote string) (*git.Repo, carrier, error) {
+func carrierOfFolder(ctx context.Context, c *workspace.Checkout, remote string) (*git.Repo, carrier, error) {
 	survey := c.Survey(ctx)
 	if len(survey.Members) == 0 {
 		return nil, carrier{}, noRepository(c)
@@ -69,16 +63,16 @@ func carrierOfFolder(ctx context.Context, c *checkout.Checkout, remote string) (
 	at := strings.LastIndexByte(remote, ':')
 	member := survey.Member(path.Clean(filepath.ToSlash(remote[:max(at, 0)])))
 	if member == nil {
-		return nil, carrier{}, problem.NotFound(codes.RemoteUnknown, "%s is a plain folder, and has no remote",
+		return nil, carrier{}, message.NotFound(codes.RemoteUnknown, "%s is a plain folder, and has no remote",
 			c.Location.Root).
 			WithRemedy("name one of a repository in it, as in --remote %s, or use a file",
-				prose.Arg(survey.Members[0].Path+":"+remote[at+1:]))
+				message.Arg(survey.Members[0].Path+":"+remote[at+1:]))
 	}
 	return member.Repo, carrier{member: member.Path, remote: remote[at+1:]}, member.Err
 }
 
-func noRepository(c *checkout.Checkout) error {
-	return problem.Refused(codes.NoRepository,
+func noRepository(c *workspace.Checkout) error {
+	return message.Refused(codes.NoRepository,
 		"handoffs travel between git repositories, and %s is in none", c.Location.Root).
 		WithRemedy("run this in a clone of the project, or copy the snapshot's file")
 }
@@ -86,7 +80,7 @@ func noRepository(c *checkout.Checkout) error {
 // sayOutcome starts the error, if there is one, with what did not happen because of it.
 func sayOutcome(ctx context.Context, err *error, outcome string) {
 	if *err != nil {
-		*err = problem.From(ctx, *err).After(outcome)
+		*err = message.From(ctx, *err).After(outcome)
 	}
 }
 
@@ -96,7 +90,7 @@ type Work struct {
 	Carried, LeftBehind []string
 }
 
-func sortWork(state *work.State) (sorted Work) {
+func sortWork(state *changes.State) (sorted Work) {
 	if state == nil {
 		return sorted
 	}
@@ -114,11 +108,11 @@ func sortWork(state *work.State) (sorted Work) {
 // Site is a workspace that is open for one call.
 type Site struct {
 	Location workspace.Location
-	Checkout *checkout.Checkout
-	Catalog  *catalog.Catalog
-	Warnings *problem.Warnings
+	Checkout *workspace.Checkout
+	Store    *store.Store
+	Warnings *message.Warnings
 	// Compare says what has happened to the workspace since a snapshot.
-	Compare func(context.Context, *catalog.Snapshot) (*drift.Report, error)
+	Compare func(context.Context, *store.Snapshot) (*drift.Report, error)
 	// OpenAt opens the workspace in another folder of the repository. It is closed with this one.
 	OpenAt func(ctx context.Context, root string) (*Site, error)
 }

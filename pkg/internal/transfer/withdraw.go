@@ -6,11 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/catalog"
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/prose"
-	"github.com/handoff/handoff/pkg/internal/records"
-	"github.com/handoff/handoff/pkg/internal/travel"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -29,7 +27,7 @@ func Withdraw(ctx context.Context, s *Site, ref, remote string) (id string, err 
 	if err != nil {
 		return "", err
 	}
-	id, pushes, err := pushesOfTask(ctx, s.Catalog, ref)
+	id, pushes, err := pushesOfTask(ctx, s.Store, ref)
 	if err != nil {
 		return "", err
 	}
@@ -43,7 +41,7 @@ func Withdraw(ctx context.Context, s *Site, ref, remote string) (id string, err 
 			case slices.Contains(pushes[gitRef], tip):
 				removed++
 				err = errors.Join(err, destination.Delete(ctx, gitRef))
-			case tip != "" && travel.IsBranchRef(gitRef):
+			case tip != "" && isBranchRef(gitRef):
 				moved = append(moved, gitRef)
 			}
 		}
@@ -52,10 +50,10 @@ func Withdraw(ctx context.Context, s *Site, ref, remote string) (id string, err 
 	case err != nil:
 		return id, err
 	case len(moved) > 0:
-		return id, problem.Refused(codes.BranchExists,
+		return id, message.Refused(codes.BranchExists,
 			"%s has commits that this clone did not send, so it stays, with the handoff in its history",
-			prose.Codes(moved)).
-			WithRemedy("`git push %s --delete %s` removes it", prose.Arg(through.remote), prose.Arg(moved[0]))
+			message.Codes(moved)).
+			WithRemedy("`git push %s --delete %s` removes it", message.Arg(through.remote), message.Arg(moved[0]))
 	case removed == 0:
 		return id, nothingToWithdraw(destinations, id, remote, through)
 	}
@@ -65,11 +63,11 @@ func Withdraw(ctx context.Context, s *Site, ref, remote string) (id string, err 
 // pushesOfTask returns the id that a REF stands for and, by ref, the commits that this clone has pushed for
 // that snapshot, its ancestors and its descendants.
 func pushesOfTask(
-	ctx context.Context, handoffs *catalog.Catalog, ref string,
+	ctx context.Context, handoffs *store.Store, ref string,
 ) (id string, commits map[string][]string, err error) {
 	// A handoff that is no longer here is named by the id that it had here, or has on the remote.
 	id = ref
-	isOfTask := func(push records.Push) bool { return push.ID == ref || push.Ref == travel.Ref(ref) }
+	isOfTask := func(push vault.Push) bool { return push.ID == ref || push.Ref == refOf(ref) }
 	pushes := handoffs.Pushes()
 
 	if handoffs.Find(ref) != nil || !slices.ContainsFunc(pushes, isOfTask) {
@@ -80,7 +78,7 @@ func pushesOfTask(
 		if err == nil {
 			id = snap.ID
 			line := handoffs.Line(snap)
-			isOfTask = func(push records.Push) bool { return slices.Contains(line, push.ID) }
+			isOfTask = func(push vault.Push) bool { return slices.Contains(line, push.ID) }
 		}
 	}
 
@@ -93,13 +91,13 @@ func pushesOfTask(
 	return id, commits, handoffs.RecordsErr()
 }
 
-func nothingToWithdraw(destinations []*travel.Remote, id, remote string, through carrier) error {
+func nothingToWithdraw(destinations []*gitRemote, id, remote string, through carrier) error {
 	if len(holding(destinations, id)) == 0 {
-		return problem.NotFound(codes.NotFound, "%s does not have %s", prose.Code(remote), id).
-			WithRemedy("`handoff receive --list --remote %s` shows what it has", prose.Arg(remote))
+		return message.NotFound(codes.NotFound, "%s does not have %s", message.Code(remote), id).
+			WithRemedy("`handoff receive --list --remote %s` shows what it has", message.Arg(remote))
 	}
-	return problem.Refused(codes.IDTaken, "this clone has no record of sending the %s that %s has",
-		id, prose.Code(remote)).
+	return message.Refused(codes.IDTaken, "this clone has no record of sending the %s that %s has",
+		id, message.Code(remote)).
 		WithRemedy("leave it to whoever sent it; if that was you, in another clone or with release 0.2.0 or earlier, "+
-			"`git push %s --delete %s` removes it", prose.Arg(through.remote), prose.Arg(travel.Ref(id)))
+			"`git push %s --delete %s` removes it", message.Arg(through.remote), message.Arg(refOf(id)))
 }

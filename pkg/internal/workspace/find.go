@@ -5,13 +5,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/handoff/handoff/pkg/internal/problem"
-	"github.com/handoff/handoff/pkg/internal/prose"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// Query says how to find a workspace. Its fields are those of handoff.OpenOptions.
-type Query struct {
+// Search says how to find a workspace. Its fields are those of handoff.OpenOptions.
+type Search struct {
 	Dir      string
 	Project  string
 	Confined bool
@@ -19,7 +18,7 @@ type Query struct {
 
 // Find returns the workspace of the query's Project if that is a folder, else the
 // one that the environment names, else the one that Dir lies in. It creates nothing.
-func Find(q Query) (Location, error) {
+func Find(q Search) (Location, error) {
 	l := Location{Start: q.Dir, Confined: q.Confined}
 	if home, err := os.UserHomeDir(); err == nil {
 		l.Home, _ = RealDir(home)
@@ -37,8 +36,8 @@ func Find(q Query) (Location, error) {
 		return l, err
 	}
 	if q.Project != "" && q.Project != l.Slug() {
-		return l, problem.NotFound(codes.NoProject, "project %s is neither a folder nor this workspace's slug, %s",
-			prose.Code(q.Project), l.Slug()).
+		return l, message.NotFound(codes.NoProject, "project %s is neither a folder nor this workspace's slug, %s",
+			message.Code(q.Project), l.Slug()).
 			WithRemedy("give the project's path")
 	}
 	if q.Confined && rootFromEnvironment() == "" && (l.Root == l.Home || isTop(l.Root)) {
@@ -48,7 +47,7 @@ func Find(q Query) (Location, error) {
 }
 
 func notAProject(root string) error {
-	return problem.Usage(codes.NoProject, "%s is not a project", root).
+	return message.Usage(codes.NoProject, "%s is not a project", root).
 		WithRemedy("give the project's absolute path as `project`")
 }
 
@@ -60,7 +59,7 @@ func rootFromEnvironment() string {
 func (l Location) withDefaultRoot() (Location, error) {
 	start, err := RealDir(l.Start)
 	if err != nil {
-		return l, problem.NotFound(codes.NoProject, "the folder to start in cannot be opened: %w", err)
+		return l, message.NotFound(codes.NoProject, "the folder to start in cannot be opened: %w", err)
 	}
 	l.Start = start
 
@@ -70,7 +69,7 @@ func (l Location) withDefaultRoot() (Location, error) {
 	}
 	root, err := RealDir(l.Abs(named))
 	if err != nil {
-		return l, problem.NotFound(codes.NoProject,
+		return l, message.NotFound(codes.NoProject,
 			"HANDOFF_PROJECT_ROOT or PASSOFF_PROJECT_ROOT names no folder (%w)", err).
 			WithRemedy("correct or unset it")
 	}

@@ -1,4 +1,5 @@
-// Package workspace finds a project's folder, and says what a path means in it.
+// Package workspace is a project's folder with its repositories. It finds the folder, says what a path
+// means in it, asks git for the status of each repository, and turns the paths that notes name into files.
 package workspace
 
 import (
@@ -9,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/spelling"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -62,7 +63,7 @@ func ShortHash(path string) string {
 
 // Abs makes a path absolute. It takes a relative one from Start, and "~/" from Home.
 func (l Location) Abs(path string) string {
-	path = spelling.Native(path)
+	path = fsutil.Native(path)
 	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok && l.Home != "" {
 		return filepath.Join(l.Home, rest)
 	}
@@ -85,7 +86,7 @@ func (l Location) Relative(path string) (relative string, inside bool) {
 // IsRoot reports whether a path, which may come from a snapshot, leads to Root.
 func (l Location) IsRoot(path string) bool {
 	// Looking such a path up could reach a network share.
-	path = spelling.Native(path)
+	path = fsutil.Native(path)
 	if strings.HasPrefix(filepath.ToSlash(path), "//") {
 		return path == l.Root
 	}
@@ -99,7 +100,7 @@ func (l Location) IsRoot(path string) bool {
 // ThroughRoot rewrites an absolute path that reaches the workspace in another spelling or through
 // a link, as one under /tmp does on macOS, so that it starts with Root. It returns any other path as it is.
 func (l Location) ThroughRoot(path string) string {
-	full := filepath.Clean(spelling.Native(path))
+	full := filepath.Clean(fsutil.Native(path))
 	if _, inside := l.Relative(path); inside || !filepath.IsAbs(full) {
 		return path
 	}
@@ -117,7 +118,7 @@ func isTop(dir string) bool { return dir == filepath.Dir(dir) }
 // RealDir returns the absolute path of a folder, with links resolved, as the disk spells it.
 // The empty path stands for the current folder.
 func RealDir(dir string) (string, error) {
-	dir, err := filepath.Abs(spelling.Native(dir))
+	dir, err := filepath.Abs(fsutil.Native(dir))
 	if err != nil {
 		return "", err
 	}
@@ -129,7 +130,7 @@ func RealDir(dir string) (string, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return "", fmt.Errorf("%s is not a folder", dir)
 	}
-	return spelling.OnDisk(dir), nil
+	return fsutil.OnDisk(dir), nil
 }
 
 // StoreOf returns the path of a workspace's store.

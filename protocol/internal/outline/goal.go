@@ -3,8 +3,6 @@ package outline
 import (
 	"slices"
 	"strings"
-
-	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 // LastRequestsLine ends the goal of a recovered snapshot. The user's requests follow it.
@@ -42,7 +40,7 @@ func goalText(rows []row, inline *inlineReader) string {
 			texts = append(texts, inline.plain(b.text))
 		}
 	}
-	return lexical.OneLine(strings.Join(texts, " "))
+	return OneLine(strings.Join(texts, " "))
 }
 
 func isSpecFact(text string) bool {
@@ -82,5 +80,5 @@ func cutRequestNumber(r row) (text string, ok bool) {
 		return r.text, r.depth == 1
 	}
 	number, text, found := strings.Cut(r.text, ". ")
-	return text, found && r.kind == rowProse && r.atMargin && number != "" && lexical.OnlyOf(number, "0123456789")
+	return text, found && r.kind == rowProse && r.atMargin && number != "" && OnlyOf(number, "0123456789")
 }

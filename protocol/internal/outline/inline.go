@@ -9,8 +9,6 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
-
-	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 // goldmark takes quadratic time on some inline syntax. Past these bounds, that
@@ -70,15 +68,15 @@ func (in *inlineReader) parse(p parser.Parser, source []byte) ast.Node {
 // markup stays in.
 func (in *inlineReader) plain(line string) string {
 	if !strings.ContainsAny(line, "*`[\\") {
-		return lexical.OneLine(line)
+		return OneLine(line)
 	}
 
 	source := []byte(line)
 	tree := in.parse(proseParser(), source)
 	if tree == nil {
-		return lexical.OneLine(line)
+		return OneLine(line)
 	}
-	return lexical.OneLine(string(appendUnescaped(nil, tree, source)))
+	return OneLine(string(appendUnescaped(nil, tree, source)))
 }
 
 // appendVerbatim appends the text under n as it was typed.

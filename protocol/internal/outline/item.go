@@ -2,8 +2,6 @@ package outline
 
 import (
 	"strings"
-
-	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 // Item is a list item, a paragraph or a table row, with what stands under it.
@@ -16,7 +14,7 @@ type Item struct {
 }
 
 // String returns the item on one line, after its headings.
-func (i Item) String() string { return lexical.OneLine(i.Headings + i.withoutHeadings()) }
+func (i Item) String() string { return OneLine(i.Headings + i.withoutHeadings()) }
 
 // WithSubItems returns the item with other sub-items. Nothing stands of one that
 // ends in a colon and has lost them all.
@@ -31,7 +29,7 @@ func (i Item) withoutHeadings() string {
 	if len(i.SubItems) > 0 {
 		line += separatorAfter(i.Text, ": ") + joinSubItems(i.SubItems)
 	}
-	return lexical.OneLine(line)
+	return OneLine(line)
 }
 
 // joinSubItems puts what is nested under a sub-item in brackets, so that a "Never"

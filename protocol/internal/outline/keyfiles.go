@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
-
-	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 // Readers look each key file up on disk, so their number and size are bounded.
@@ -154,7 +152,7 @@ func (f *pathFinder) addURL(target string) bool {
 
 	// In file:///C:/app, the slash before the drive is not part of the path.
 	rest, hasSlash := strings.CutPrefix(target, "/")
-	if hasSlash && lexical.IsAbsolutePath(rest) && !strings.HasPrefix(rest, "/") {
+	if hasSlash && IsAbsolutePath(rest) && !strings.HasPrefix(rest, "/") {
 		target = rest
 	}
 	return f.add(withoutPosition(target))
@@ -202,7 +200,7 @@ func (f *pathFinder) addProse(prose string) {
 	}
 
 	for word := range strings.FieldsFuncSeq(prose, endsWord) {
-		if !strings.ContainsFunc(word, lexical.IsWordRune) {
+		if !strings.ContainsFunc(word, IsWordRune) {
 			continue
 		}
 		path := withoutPosition(trimPunctuation(word))

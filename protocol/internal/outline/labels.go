@@ -5,8 +5,6 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 const boldMark = "**"
@@ -61,7 +59,7 @@ func cutPlainLabel(line, head string) (label, bool) {
 
 	// A colon inside a word is that of a URL, a time, or a path with a line.
 	followsASCII := isASCII(rune(line[colon-1]))
-	precedesText := rest != "" && lexical.Indentation(rest) == 0
+	precedesText := rest != "" && Indentation(rest) == 0
 	if mark == ':' && followsASCII && precedesText {
 		return label{}, false
 	}

@@ -4,8 +4,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 const (
@@ -98,5 +96,5 @@ func struckLift(struck, reason string) string {
 	if reason = strings.TrimLeft(reason, ":： "); reason != "" {
 		text += ": " + reason
 	}
-	return lexical.OneLine(text)
+	return OneLine(text)
 }

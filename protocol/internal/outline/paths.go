@@ -4,14 +4,12 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 // canBePath rules out URLs, flags, package scopes, words for "none", and text
 // with characters that no path is likely to have.
 func canBePath(text string) bool {
-	if len(text) > maxPathBytes || !strings.ContainsFunc(text, lexical.IsWordRune) || saysNothing(text) {
+	if len(text) > maxPathBytes || !strings.ContainsFunc(text, IsWordRune) || saysNothing(text) {
 		return false
 	}
 	if strings.ContainsFunc(text, unicode.IsControl) || strings.ContainsAny(text, `<>"|=`) {
@@ -73,7 +71,7 @@ func isExtension(text string) bool {
 	if len(text) > maxExtensionBytes || !strings.ContainsFunc(text, unicode.IsLetter) {
 		return false
 	}
-	if strings.ContainsFunc(text, func(r rune) bool { return !isASCII(r) || !lexical.IsWordRune(r) }) {
+	if strings.ContainsFunc(text, func(r rune) bool { return !isASCII(r) || !IsWordRune(r) }) {
 		return false
 	}
 	return text == strings.ToLower(text) || text == strings.ToUpper(text)

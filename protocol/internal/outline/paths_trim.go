@@ -3,8 +3,6 @@ package outline
 import (
 	"slices"
 	"strings"
-
-	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 // withoutGitStatus removes what git status and git diff put before a path, such
@@ -44,8 +42,8 @@ func isGitStatusCode(word string) bool {
 	if len(word) > len("R100") {
 		return false
 	}
-	letters := strings.TrimRightFunc(word, lexical.IsDigit)
-	return letters != "" && len(letters) <= len("??") && lexical.OnlyOf(letters, gitStatusLetters)
+	letters := strings.TrimRightFunc(word, IsDigit)
+	return letters != "" && len(letters) <= len("??") && OnlyOf(letters, gitStatusLetters)
 }
 
 // withoutRemark removes what follows the path in "a.ts (lines 3-4)" and
@@ -101,7 +99,7 @@ func withoutPosition(path string) string {
 
 	// The colon after a drive letter begins no position.
 	start := 0
-	if lexical.IsAbsolutePath(path) {
+	if IsAbsolutePath(path) {
 		start = min(len("C:"), len(path))
 	}
 	name, suffix, found := strings.Cut(path[start:], ":")
@@ -118,7 +116,7 @@ func withoutPosition(path string) string {
 
 // isPosition recognises lines and columns, such as "6-7,20-31" or "L3C5".
 func isPosition(text string) bool {
-	return strings.ContainsFunc(text, lexical.IsDigit) && lexical.OnlyOf(text, "0123456789LC:,-–+~ ")
+	return strings.ContainsFunc(text, IsDigit) && OnlyOf(text, "0123456789LC:,-–+~ ")
 }
 
 // withoutMentionSign removes the @ by which a chat client mentions a file, as in

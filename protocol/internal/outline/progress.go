@@ -2,8 +2,6 @@ package outline
 
 import (
 	"strings"
-
-	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 // Progress counts requirements or tasks.
@@ -97,7 +95,7 @@ func findNextStep(blocks []block) string {
 			bestRank = rank
 		}
 	}
-	return lexical.OneLine(best)
+	return OneLine(best)
 }
 
 func rankStep(b block) stepRank {

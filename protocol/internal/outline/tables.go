@@ -3,8 +3,6 @@ package outline
 import (
 	"slices"
 	"strings"
-
-	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 const (
@@ -37,7 +35,7 @@ func markTable(rows []row) {
 
 // isDelimiterRow recognises the "| --- | :-: |" under a table's header.
 func isDelimiterRow(line string) bool {
-	return lexical.OnlyOf(line, "|:- \t") && strings.Contains(line, "-")
+	return OnlyOf(line, "|:- \t") && strings.Contains(line, "-")
 }
 
 // splitCells returns the cells of a table row, empty ones included.

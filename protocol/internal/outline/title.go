@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 // titleOf returns the title that a body's first heading gives, without a leading
@@ -46,6 +44,6 @@ func namesTicket(title string) bool {
 	const minDigits = 3
 
 	_, after, _ := strings.Cut(title, "#")
-	digits := len(after) - len(strings.TrimLeftFunc(after, lexical.IsDigit))
+	digits := len(after) - len(strings.TrimLeftFunc(after, IsDigit))
 	return digits >= minDigits
 }

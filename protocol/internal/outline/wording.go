@@ -7,8 +7,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
-
-	"github.com/handoff/handoff/protocol/internal/lexical"
 )
 
 // maxNameBytes bounds how much of a line can be a name or a label.
@@ -31,7 +29,7 @@ func fold(name string) string {
 		case r == '&':
 			folded = append(folded, " and"...)
 			needsSpace = true
-		case !lexical.IsWordRune(r):
+		case !IsWordRune(r):
 			needsSpace = len(folded) > 0
 		default:
 			if needsSpace {

@@ -1,0 +1,120 @@
+package handoff
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/workspace"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// pathRole is the part that a path plays in a snapshot, with the codes of its warnings.
+type pathRole struct {
+	name                        string
+	ambiguous, outside, ignored codes.Code
+}
+
+var (
+	keyFileRole = pathRole{
+		name:      "key file",
+		ambiguous: codes.KeyFileAmbiguous,
+		outside:   codes.KeyFileOutside,
+		ignored:   codes.KeyFileIgnored,
+	}
+	specRole = pathRole{
+		name:      "spec",
+		ambiguous: codes.SpecAmbiguous,
+		outside:   codes.SpecOutside,
+		ignored:   codes.SpecIgnored,
+	}
+)
+
+// resolveKeys resolves the body's key files, and warns of them. A repository that one lies in becomes a member.
+func (d *draft) resolveKeys(ctx context.Context) []workspace.ResolvedKey {
+	refs := workspace.WrittenKeys(d.Outline)
+	keys := workspace.KeysAtWrite(ctx, d.session.Checkout, refs)
+	if d.session.Checkout.AddRepositoriesAround(ctx, pathsOf(keys)) {
+		keys = workspace.KeysAtWrite(ctx, d.session.Checkout, refs)
+	}
+	for i, resolved := range keys {
+		if !refs[i].Mentioned {
+			d.warnOfPath(keyFileRole, refs[i].Path, d.inputLine(refs[i].Line), resolved)
+		}
+	}
+
+	if unresolved := d.Outline.KeyFiles[len(refs):]; len(unresolved) > 0 && !refs[0].Mentioned {
+		why := fmt.Sprintf("and the key files after it are past the limit of %d", workspace.MaxKeys)
+		first := workspace.Key{Path: message.Line(unresolved[0].Path, maxNameLength)}
+		keys = append(keys, workspace.ResolvedKey{Key: first, Blind: why})
+	}
+	return keys
+}
+
+// pathsOf returns the files, folders and globs of the workspace that keys stand for, each once.
+func pathsOf(keys []workspace.ResolvedKey) (paths []string) {
+	for _, key := range keys {
+		for _, path := range []string{key.Path, key.Behind} {
+			if key.InWorkspace() && path != "" && !slices.Contains(paths, path) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
+// addKeys fingerprints the files of keys, and records those that cannot be compared.
+func addKeys(capture *changes.Capture, keys []workspace.ResolvedKey) {
+	var files []string
+	for _, key := range keys {
+		files = append(files, key.Files...)
+		if key.Blind != "" {
+			capture.AddBlindSpot(key.Path, key.Blind)
+		}
+	}
+	capture.AddKeyFiles(files)
+}
+
+func recordKeys(capture *changes.Capture, paths []string) {
+	for _, path := range paths {
+		if key := changes.Path(path); !slices.Contains(capture.Keys, key) {
+			capture.Keys = append(capture.Keys, key)
+		}
+	}
+}
+
+// addSpec makes the spec a key, if it is a path.
+func (d *draft) addSpec(ctx context.Context, capture *changes.Capture) {
+	keys := workspace.KeysAtWrite(ctx, d.session.Checkout, workspace.SpecKeys(d.Meta.Spec))
+	for _, spec := range keys {
+		d.warnOfPath(specRole, d.Meta.Spec, 0, spec)
+		// A single file is covered by its fingerprint, and is not listed with the body's key files.
+		if spec.Kind == workspace.Folder || spec.Kind == workspace.Glob || spec.Behind != "" {
+			recordKeys(capture, pathsOf(keys))
+		}
+	}
+	addKeys(capture, keys)
+}
+
+// warnOfPath warns of a path that is unclear, or will not reach another clone.
+func (d *draft) warnOfPath(role pathRole, written string, line int, resolved workspace.ResolvedKey) {
+	file := d.options.File
+	switch {
+	case resolved.Kind == workspace.Ambiguous:
+		d.warnings.Add(role.ambiguous, "several files match the %s %s, so all of them are compared",
+			role.name, message.Code(written)).
+			At(file, line).
+			WithRemedy("give its path from the workspace's top")
+	case resolved.Kind == workspace.Outside:
+		d.warnings.Add(role.outside, "the %s %s lies outside the workspace, so it is neither compared nor sent along",
+			role.name, message.Code(written)).
+			At(file, line).
+			WithRemedy("copy it into the workspace, and name the copy")
+	case resolved.Ignored:
+		d.warnings.Add(role.ignored, "git ignores the %s %s, so it is not saved and another clone will lack it",
+			role.name, message.Code(resolved.Path)).
+			At(file, line)
+	}
+}

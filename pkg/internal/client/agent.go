@@ -1,0 +1,178 @@
+// Package client is the one table of facts about agent clients: their names,
+// how they show in the environment, where they keep their files, how they are
+// started and how they talk to a hook.
+package client
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// Unknown is the agent's name when nothing tells which one it is.
+const Unknown = "unknown"
+
+// MaxResultBytes is the size of the longest result of a tool that each client of the table passes on whole.
+const MaxResultBytes = 18_000
+
+// Results says how much of an MCP tool's result a client passes on to its model.
+type Results struct {
+	// MaxBytes is 0 for [MaxResultBytes].
+	MaxBytes int
+	// ShowsBoth says that it may show the text beside the structured content, and counts them together.
+	ShowsBoth bool
+}
+
+// Client is one row of the table. Name, Title, Dir, Skills and MCP are required.
+type Client struct {
+	// Name is the canonical name, as written in snapshots.
+	Name string
+	// Title is the name that people know it by.
+	Title string
+	// Aliases are other names in use, among them that of its MCP handshake.
+	Aliases []string
+	// NameParts and NamePrefixes are for a client whose builds name themselves
+	// in too many ways to list. [Canonical] takes a name that contains one of
+	// the parts, or starts with one of the prefixes, for this client's.
+	NameParts, NamePrefixes []string
+
+	// Markers are variables that the client sets for the commands it runs.
+	Markers []string
+	// Mimics names another client whose markers this one sets too.
+	Mimics string
+	// SessionVar, VersionVar and ModelVar name the variables that hold the
+	// conversation's id, the client's version and the model.
+	SessionVar, VersionVar, ModelVar string
+
+	// Command is the client's CLI; it is empty for an editor that has none.
+	Command string
+	// Launch says how the CLI takes a prompt.
+	Launch Launch
+
+	// Dir is the client's own folder.
+	Dir Folder
+	// Guest names another client that keeps its files in Dir.
+	Guest string
+
+	// Skills, MCP and Hooks say how the client is set up.
+	Skills Skills
+	MCP    MCP
+	Hooks  Hooks
+	// Choices list the settings of which the client reads only one.
+	Choices []Choice
+	// FirstStart is set for a client whose first start depends on whether it has settings.
+	FirstStart FirstStart
+	// Results is for what the server returns.
+	Results Results
+	// StrictJSON says that the client ignores a settings file with comments.
+	StrictJSON bool
+	// Plugins is the settings file that lists the plugins that are enabled.
+	Plugins Place
+	// ProjectNote is what a person must do before a project's settings count.
+	ProjectNote string
+}
+
+// Folder is a folder or a file below the home folder that a variable can move.
+type Folder struct {
+	// Default is the slash-separated path below the home folder. It is empty for a
+	// place that only the variable gives.
+	Default string
+	// Var, when set in the environment, replaces Default with its value
+	// followed by Below.
+	Var, Below string
+}
+
+// Application returns an application's folder among the settings of the system's user.
+func Application(name string) Folder {
+	switch runtime.GOOS {
+	case "darwin":
+		return Folder{Default: "Library/Application Support"}.In(name)
+	case "windows":
+		return Folder{Default: "AppData/Roaming", Var: "APPDATA"}.In(name)
+	default:
+		return configFolder(name)
+	}
+}
+
+// configFolder returns the folder of a program that follows the XDG convention on every system.
+func configFolder(name string) Folder {
+	return Folder{Default: ".config", Var: "XDG_CONFIG_HOME"}.In(name)
+}
+
+// configOrAppData returns the folder of a program that follows the XDG convention, except on Windows.
+func configOrAppData(name string) Folder {
+	if runtime.GOOS == "windows" {
+		return Application(name)
+	}
+	return configFolder(name)
+}
+
+// Path returns where the folder is for the user whose home folder is home.
+func (f Folder) Path(home string) string { return f.PathWith(home, os.Getenv) }
+
+// PathWith is [Folder.Path] in the environment that getenv reads.
+func (f Folder) PathWith(home string, getenv func(string) string) string {
+	if dir := getenv(f.Var); dir != "" {
+		return filepath.Join(dir, filepath.FromSlash(f.Below))
+	}
+	return filepath.Join(home, filepath.FromSlash(f.Default))
+}
+
+// In returns the place of a file or folder inside f.
+func (f Folder) In(name string) Folder {
+	if f.Default != "" {
+		f.Default = path.Join(f.Default, name)
+	}
+	f.Below = path.Join(f.Below, name)
+	return f
+}
+
+// Lookup finds a client by its name or an alias, in any letter case.
+func Lookup(name string) (Client, bool) {
+	name = strings.ToLower(strings.TrimSpace(name))
+	for _, c := range All() {
+		if c.Name == name || slices.Contains(c.Aliases, name) {
+			return c, true
+		}
+	}
+	return Client{}, false
+}
+
+// Names lists the canonical names in the order of the table.
+func Names() []string {
+	var names []string
+	for _, c := range All() {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+// Canonical returns the table's name for a client. A name that the table does
+// not know is kept, and an empty one is [Unknown].
+func Canonical(name string) string {
+	name = strings.TrimSpace(name)
+	if name == "" {
+		return Unknown
+	}
+	if c, ok := Lookup(name); ok {
+		return c.Name
+	}
+
+	lower := strings.ToLower(name)
+	for _, c := range All() {
+		if c.resembles(lower) {
+			return c.Name
+		}
+	}
+	return name
+}
+
+// resembles reports whether a name in lower case fits NameParts or NamePrefixes.
+func (c Client) resembles(name string) bool {
+	contains := func(part string) bool { return strings.Contains(name, part) }
+	startsWith := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+	return slices.ContainsFunc(c.NameParts, contains) || slices.ContainsFunc(c.NamePrefixes, startsWith)
+}

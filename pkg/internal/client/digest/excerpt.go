@@ -1,0 +1,144 @@
+package digest
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/client/logs"
+	"github.com/handoff/handoff/pkg/internal/message"
+)
+
+const (
+	// MaxExcerpt bounds the text of all turns of an excerpt, in bytes, with
+	// turnOverhead counted for the line that introduces each.
+	MaxExcerpt   = client.MaxResultBytes - 500
+	turnOverhead = 40
+	// lineOverhead is counted for each further line, which is indented, and of which clients take only so many.
+	lineOverhead = 20
+
+	// maxMessage and maxOutput bound the two parts of one turn's text.
+	maxMessage = 3000
+	maxOutput  = 800
+)
+
+// Turn is a message or a tool call, redacted and cut to a readable length.
+type Turn struct {
+	Time time.Time
+	// Role is user, agent, notice, summary, edit, command, tool, tasks or stop.
+	Role, Text string
+}
+
+// size is how much of [MaxExcerpt] the turn takes.
+func (t Turn) size() int {
+	return len(t.Text) + turnOverhead + lineOverhead*strings.Count(t.Text, "\n")
+}
+
+// Excerpt collects the last turns of a conversation, or the last that match.
+type Excerpt struct {
+	// Turns is the excerpt, oldest first, and Total counts all that qualified.
+	Turns []Turn
+	Total int
+
+	// OnlyUser leaves out all but the user's words.
+	OnlyUser bool
+
+	maxTurns int
+	// size is the sum of the sizes of Turns.
+	size int
+	// pattern is what a turn must match. The empty one matches all.
+	pattern *regexp.Regexp
+	// literal is the pattern in lower case, if it is plain text.
+	literal string
+}
+
+// NewExcerpt returns an excerpt of at most maxTurns turns. grep is
+// a regular expression, or else plain text, and matches in any letter case.
+func NewExcerpt(maxTurns int, grep string) *Excerpt {
+	pattern, err := regexp.Compile("(?im)" + grep)
+	hasOperators := regexp.QuoteMeta(grep) != grep
+	if err == nil && hasOperators {
+		return &Excerpt{maxTurns: maxTurns, pattern: pattern}
+	}
+
+	literal := strings.ToLower(strings.ToValidUTF8(grep, "\uFFFD"))
+	pattern = regexp.MustCompile("(?i)" + regexp.QuoteMeta(literal))
+	return &Excerpt{maxTurns: maxTurns, pattern: pattern, literal: literal}
+}
+
+// Add takes the next event into account.
+func (x *Excerpt) Add(e logs.Event) {
+	role, text := describeEvent(e)
+	if role == "" || (x.OnlyUser && role != "user") {
+		return
+	}
+	// Plain text must also be in the event as it was logged, which spares redacting all the others.
+	if x.literal != "" && !strings.Contains(strings.ToLower(text+"\n"+e.Output), x.literal) {
+		return
+	}
+
+	// The pattern sees only redacted text, so it cannot be used to guess a secret.
+	text = sanitize(text)
+	output := sanitize(e.Output)
+	inText := x.pattern.FindStringIndex(text)
+	inOutput := x.pattern.FindStringIndex(output)
+	if inText == nil && inOutput == nil {
+		return
+	}
+
+	// Without a match, a message shows its start and an output its end.
+	text = around(text, append(inText, 0)[0], maxMessage)
+	if inOutput != nil && inOutput[1] > 0 {
+		text += "\n" + around(output, inOutput[0], maxOutput)
+	} else if output != "" && e.Kind == logs.Command {
+		text += "\n" + message.End(output, maxOutput)
+	}
+	x.addTurn(Turn{Time: e.Time, Role: role, Text: strings.Clone(text)})
+}
+
+// around cuts text to about length bytes, of which a third come before an offset.
+func around(text string, offset, length int) string {
+	start := max(min(offset-length/3, len(text)-length), 0)
+	return message.Slice(text, start, start+length)
+}
+
+// addTurn appends a turn, and drops the oldest until the excerpt is within its bounds.
+func (x *Excerpt) addTurn(turn Turn) {
+	x.Total++
+	x.Turns = append(x.Turns, turn)
+	x.size += turn.size()
+
+	for len(x.Turns) > x.maxTurns || (x.size > MaxExcerpt && len(x.Turns) > 1) {
+		x.size -= x.Turns[0].size()
+		x.Turns = x.Turns[1:]
+	}
+}
+
+// describeEvent returns the role and the text of an event's turn, without a
+// command's output. The role is empty for an event that is no turn.
+func describeEvent(e logs.Event) (role, text string) {
+	switch occasion := e.Occasion.Describe(e.Subject); {
+	case e.Occasion == logs.Denial, e.Stop == logs.Replied:
+		return "", ""
+	case occasion != "":
+		text = "(" + occasion + ")\n" + e.Text
+	case e.Kind == logs.Notice:
+		text = "(from " + e.Subject + ") " + e.Text
+	case e.Kind == logs.End:
+		text = e.Stop.Describe() + "\n" + e.Text
+	case e.Kind == logs.Command:
+		text = "(" + e.DescribeOutcome() + ") $ " + e.Text
+	}
+	for _, task := range e.Tasks {
+		text += cmp.Or(task.Status, "pending") + ": " + cmp.Or(task.Text, "task "+task.ID) + "\n"
+	}
+	return roles[e.Kind], cmp.Or(text, e.Text)
+}
+
+var roles = map[logs.Kind]string{
+	logs.Request: "user", logs.Remark: "user", logs.Notice: "notice", logs.Reply: "agent",
+	logs.Summary: "summary", logs.Recap: "summary", logs.Edit: "edit", logs.Call: "tool",
+	logs.Command: "command", logs.Plan: "tasks", logs.End: "stop",
+}

@@ -1,0 +1,134 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"strings"
+)
+
+// ErrNoCLI is [Client.Launcher]'s answer for a client that cannot be started with a prompt.
+var ErrNoCLI = errors.New("has no command that starts a conversation with a prompt")
+
+// Launch says how a client's CLI takes the first prompt of an interactive conversation, in which
+// it asks before it acts as its user has set it up to.
+type Launch struct {
+	// Args go before the prompt.
+	Args []string
+	// OnStdin says that the prompt is its input, and no argument.
+	OnStdin bool
+	// None says that it has no such way.
+	None bool
+}
+
+// CanLaunch reports whether the client can be started with a prompt.
+func (c Client) CanLaunch() bool { return c.Command != "" && !c.Launch.None }
+
+// Launcher starts a client's CLI.
+type Launcher struct {
+	// argv is the program and the arguments that go before the prompt.
+	argv    []string
+	onStdin bool
+}
+
+// Launcher finds the client's CLI on PATH.
+func (c Client) Launcher() (Launcher, error) {
+	if !c.CanLaunch() {
+		return Launcher{}, fmt.Errorf("%s %w", c.Title, ErrNoCLI)
+	}
+	path, err := exec.LookPath(c.Command)
+	if err != nil {
+		return Launcher{}, err
+	}
+
+	argv := []string{path}
+	if isBatchFile(path) {
+		argv, err = behindShim(path)
+		if err != nil {
+			return Launcher{}, err
+		}
+	}
+	return Launcher{argv: append(argv, c.Launch.Args...), onStdin: c.Launch.OnStdin}, nil
+}
+
+func isBatchFile(path string) bool {
+	ext := strings.ToLower(filepath.Ext(path))
+	return ext == ".cmd" || ext == ".bat"
+}
+
+// behindShim returns the command that one of npm's batch files runs. Windows
+// hands a batch file's arguments to cmd.exe, which would end the prompt at its
+// first line and run what follows an ampersand.
+func behindShim(shim string) ([]string, error) {
+	script, err := os.ReadFile(shim)
+	if err != nil {
+		return nil, err
+	}
+
+	dir := filepath.Dir(shim)
+	target := shimTarget(dir, string(script))
+	ext := strings.ToLower(filepath.Ext(target))
+	if ext == ".exe" {
+		return []string{target}, nil
+	}
+	isNodeScript := target != "" && (ext == "" || strings.HasSuffix(ext, "js"))
+	if !isNodeScript {
+		return nil, fmt.Errorf("%s is a batch file, to which a prompt cannot be passed safely", shim)
+	}
+
+	// Like the batch file, prefer a node that lies beside it.
+	node, err := exec.LookPath(filepath.Join(dir, "node.exe"))
+	if err != nil {
+		node, err = exec.LookPath("node")
+	}
+	return []string{node, target}, err
+}
+
+// ownFolderPrefixes are the ways in which a batch file names the folder that it is in.
+var ownFolderPrefixes = []string{`%dp0%\`, `%~dp0\`}
+
+// shimTarget returns the last file other than node that a batch file in dir
+// names, in quotes and relative to itself. It returns "" if there is none.
+func shimTarget(dir, script string) string {
+	target := ""
+	for word := range strings.SplitSeq(script, `"`) {
+		for _, prefix := range ownFolderPrefixes {
+			if rel, ok := strings.CutPrefix(word, prefix); ok && rel != "node.exe" {
+				target = filepath.Join(dir, filepath.FromSlash(strings.ReplaceAll(rel, `\`, "/")))
+			}
+		}
+	}
+	return target
+}
+
+// Run starts the client in dir on this process's terminal, with the prompt as
+// one argument or as its input, and no shell, and returns its exit status when it ends.
+func (l Launcher) Run(ctx context.Context, dir, prompt string) (int, error) {
+	// Ctrl-C is how people interrupt an agent's turn, so it must end neither
+	// this process nor the client.
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	defer signal.Stop(interrupts)
+
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), l.argv[0], l.argv[1:]...)
+	cmd.Dir = dir
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
+	if l.onStdin {
+		cmd.Stdin = strings.NewReader(prompt)
+	} else {
+		cmd.Args = append(cmd.Args, prompt)
+	}
+
+	err := cmd.Run()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		// The exit code is -1 if a signal ended the client.
+		return max(exit.ExitCode(), 1), nil
+	}
+	return 0, err
+}

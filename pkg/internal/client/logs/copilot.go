@@ -1,0 +1,174 @@
+package logs
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"gopkg.in/yaml.v3"
+)
+
+// copilotAddedTags hold what Copilot CLI adds to the user's words.
+var copilotAddedTags = []string{"reminder", "system_reminder", "system_notification"}
+
+// copilot is the format of Copilot CLI, which has a folder for each conversation.
+// A rewind shortens the log, so there is none to find.
+func copilot() format {
+	return format{
+		client:      "copilot-cli",
+		folder:      clientFolder("copilot-cli", "session-state"),
+		patterns:    []string{"*/events.jsonl"},
+		pathsByID:   func(folder, id string) []string { return []string{filepath.Join(folder, id, "events.jsonl")} },
+		writtenLate: true,
+		readHeader:  copilotHeader,
+		findDir:     copilotDir,
+		newReader:   func(out *stream) reader { return copilotReader{out: out} },
+	}
+}
+
+func copilotHeader(rec gjson.Result, log *Log) bool {
+	if kind := rec.Get("type").Str; kind != "session.start" && kind != "user.message" {
+		return false
+	}
+
+	data := rec.Get("data")
+	log.ID = filepath.Base(filepath.Dir(log.Path))
+	log.Dir = data.Get("context.cwd").Str
+	log.Version = data.Get("copilotVersion").Str
+	return true
+}
+
+// copilotDir reads the conversation's folder from a file beside the log.
+func copilotDir(_ gjson.Result, path, _ string) string {
+	data, err := os.ReadFile(filepath.Join(filepath.Dir(path), "workspace.yaml"))
+	if err != nil {
+		return ""
+	}
+
+	var workspace struct{ Cwd string }
+	if err := yaml.Unmarshal(data, &workspace); err != nil {
+		return ""
+	}
+	return workspace.Cwd
+}
+
+type copilotReader struct{ out *stream }
+
+func (c copilotReader) read(rec gjson.Result) {
+	kind := rec.Get("type").Str
+	data := rec.Get("data")
+	c.out.setTime(rec.Get("timestamp"))
+	if rec.Get("agentId").Str != "" || data.Get("parentToolCallId").Str != "" {
+		c.out.asSubagent(func() { c.readTool(kind, data) })
+		return
+	}
+
+	c.readTool(kind, data)
+	switch kind {
+	case "user.message":
+		c.readUser(data)
+	case "assistant.message":
+		c.out.setModel(data.Get("model").Str)
+		c.out.emitReply(data.Get("content").Str, data.Get("toolRequests.#").Int() > 0)
+	case "session.task_complete":
+		c.out.emitReply(data.Get("summary").Str, false)
+	case "session.title_changed":
+		c.out.emitText(Title, data.Get("title").Str)
+	case "session.start", "session.resume":
+		c.out.setBranch(data.Get("context.branch").Str)
+	case "session.context_changed":
+		c.out.setDir(data.Get("cwd").Str)
+		c.out.setBranch(data.Get("branch").Str)
+	case "hook.end":
+		if data.Get("output.decision").Str == "block" {
+			c.out.expectFromHook(data.Get("output.reason").Str)
+		}
+	case "system.notification":
+		c.readNotification(data.Get("kind"))
+	case "session.compaction_complete":
+		c.out.emitText(Summary, data.Get("summaryContent").Str)
+	case "session.usage_record":
+		if contextSize := data.Get("usage.maxPromptTokens").Num; contextSize > 0 {
+			c.out.emit(Event{Kind: Usage, Context: data.Get("usage.inputTokens").Num / contextSize})
+		}
+	case "session.error":
+		message := data.Get("message").Str
+		c.out.endTurn(Classify(data.Get("errorType").Str, data.Get("statusCode").String(), message), message)
+	case "abort":
+		c.out.endTurn(Interrupted, "")
+	}
+}
+
+// readTool reads the start or the end of a tool call, and passes over any other record.
+func (c copilotReader) readTool(kind string, data gjson.Result) {
+	switch kind {
+	case "tool.execution_start":
+		// What task_complete says comes again as a record of its own.
+		if name := data.Get("toolName").Str; name != "task_complete" {
+			c.out.startCall(data.Get("toolCallId").Str, toolEvents(name, data.Get("arguments")))
+		}
+	case "permission.completed":
+		// A call has no end of its own if the user answers the question for it by stopping the turn.
+		if data.Get("result.kind").Str == "cancelled" {
+			c.out.finishCall(data.Get("toolCallId").Str, refusedByUser(""))
+		}
+	case "tool.execution_complete":
+		c.out.finishCall(data.Get("toolCallId").Str, copilotResult(data))
+	}
+}
+
+// readNotification reads the news that a shell or a subagent in the background has ended.
+func (c copilotReader) readNotification(news gjson.Result) {
+	var r result
+	if code := news.Get("exitCode"); code.Type == gjson.Number {
+		r = exited(int(code.Int()), "")
+	}
+	c.out.finishJob(firstField(news, "shellId", "agentId").String(), r)
+}
+
+// readUser tells the user's messages from those that others send in the user's name.
+func (c copilotReader) readUser(data gjson.Result) {
+	text := data.Get("content").Str
+	switch sender := data.Get("source").Str; {
+	case c.out.emitIfFromHook(text):
+	case strings.HasPrefix(sender, "agent-"):
+		c.out.emitNotice(ByAgent, text)
+	case (sender == "" || sender == "user") && !data.Get("isAutopilotContinuation").Bool():
+		c.out.emitText(Request, removeTagged(text, copilotAddedTags...))
+	}
+}
+
+func copilotResult(data gjson.Result) result {
+	output, footer := cutCopilotFooter(firstField(data, "result.content", "error.message").Str)
+	if code := data.Get("shellExecution.exitCode"); code.Type == gjson.Number {
+		return exited(int(code.Int()), output)
+	}
+	if r, ok := exitedAfter(footer, "with exit code ", output); ok {
+		return r
+	}
+
+	switch {
+	case strings.HasPrefix(footer, "<command") && strings.Contains(footer, "shellId: "):
+		return running(wordAfter(footer, "shellId: "), output)
+	case strings.HasPrefix(output, "Agent started in background"):
+		return running(wordAfter(output, "agent_id: "), output)
+	case slices.Contains([]string{"denied", "rejected"}, data.Get("error.code").Str):
+		return result{outcome: Refused, output: output}
+	case data.Get("success").Type == gjson.False:
+		return result{outcome: Failed, output: output}
+	}
+	return result{outcome: NoResult, output: output}
+}
+
+// cutCopilotFooter splits off the last line of a shell's output, which says how the command stands.
+func cutCopilotFooter(text string) (output, footer string) {
+	before, last := cutLast(strings.TrimSpace(text), "<")
+	for _, start := range []string{"shellId: ", "exited with ", "command "} {
+		if strings.HasPrefix(last, start) && strings.HasSuffix(last, ">") {
+			return before, "<" + last
+		}
+	}
+	return text, ""
+}

@@ -1,0 +1,185 @@
+package logs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+)
+
+// The types of a message, which Cursor calls a bubble. It calls a conversation a composer.
+const (
+	cursorUserBubble  = 1
+	cursorAgentBubble = 2
+)
+
+// cursorDatabase is the format of Cursor's editor. Unlike its logs, that has times and the results of tools.
+func cursorDatabase() format {
+	check := func(db *database) error { return db.Require("cursorDiskKV", "key", "value") }
+	return format{
+		client:    "cursor",
+		variant:   "database",
+		folder:    applicationsFolder,
+		patterns:  inUserFolders([]string{"Cursor"}, "globalStorage/state.vscdb"),
+		tables:    &tables{check: check, list: listCursor, export: exportCursor},
+		newReader: func(out *stream) reader { return bubbleReader{out: out} },
+	}
+}
+
+func listCursor(ctx context.Context, db *database, file, id string) (logs []Log, err error) {
+	const (
+		prefix = "composerData:"
+		query  = `SELECT key, value FROM cursorDiskKV WHERE key BETWEEN ? AND ?`
+	)
+	folders := sync.OnceValue(func() map[string]string { return cursorFolders(ctx, db, file) })
+
+	err = db.Each(query, []string{prefix + id, prefix + cmp.Or(id, "~")}, func(row databaseRow) error {
+		composer := gjson.Parse(row.ColumnText(1))
+		items := cursorItems(composer)
+		if len(items) == 0 || (id == "" && composer.Get("subagentInfo").IsObject()) {
+			return nil
+		}
+
+		log := Log{ID: strings.TrimPrefix(row.ColumnText(0), prefix)}
+		log.Updated = timeOf(firstField(composer, "lastUpdatedAt", "createdAt"))
+		// While a turn goes on, only its messages have newer times.
+		if last := timeOf(bubbleTime(cursorBubble(db, log.ID, items[len(items)-1]))); last.After(log.Updated) {
+			log.Updated = last
+		}
+		bubble := cursorBubble(db, log.ID, items[0])
+		log.Dir = strings.Clone(cmp.Or(
+			firstField(composer, "workspaceIdentifier.uri.fsPath", "workspacePath").Str,
+			folders()[log.ID],
+			pathOfURI(bubble.Get("workspaceUris.0").Str),
+			bubble.Get("workspaceProjectDir").Str,
+		))
+		logs = append(logs, log)
+		return nil
+	})
+	return logs, err
+}
+
+// cursorItems lists a conversation's messages in order.
+func cursorItems(composer gjson.Result) []gjson.Result {
+	if items := composer.Get("fullConversationHeadersOnly").Array(); len(items) > 0 {
+		return items
+	}
+	return composer.Get("conversation").Array()
+}
+
+// cursorFolders returns the folder of each conversation that an index lists. Newer versions have one
+// index, and older ones a database for each folder.
+func cursorFolders(ctx context.Context, global *database, file string) map[string]string {
+	folders := map[string]string{}
+	for composer := range elements(cursorIndex(global, "composer.composerHeaders")) {
+		folders[composer.Get("composerId").Str] = composer.Get("workspaceIdentifier.uri.fsPath").Str
+	}
+
+	user := filepath.Dir(filepath.Dir(file))
+	for _, own := range glob(user, "workspaceStorage/*/state.vscdb") {
+		db, err := openDatabase(ctx, own)
+		if err != nil {
+			continue
+		}
+		folder := openedFolder(filepath.Dir(own))
+		for composer := range elements(cursorIndex(db, "composer.composerData")) {
+			id := composer.Get("composerId").Str
+			folders[id] = cmp.Or(folders[id], folder)
+		}
+		db.Close()
+	}
+	return folders
+}
+
+func cursorIndex(db *database, key string) gjson.Result {
+	return cursorValue(db, "ItemTable", key).Get("allComposers")
+}
+
+// cursorValue returns the JSON under a key of a table, or none if that cannot be read.
+func cursorValue(db *database, table, key string) (value gjson.Result) {
+	_ = db.Each("SELECT value FROM "+table+" WHERE key = ?", []string{key}, func(row databaseRow) error {
+		value = gjson.Parse(row.ColumnText(0))
+		return nil
+	})
+	return value
+}
+
+// cursorBubble returns the message that an item of a conversation stands for. In older versions the item is all of it.
+func cursorBubble(db *database, id string, item gjson.Result) gjson.Result {
+	if item.Get("text").Exists() {
+		return item
+	}
+	return cursorValue(db, "cursorDiskKV", "bubbleId:"+id+":"+item.Get("bubbleId").Str)
+}
+
+// exportCursor writes a record for the conversation, and then its messages. One that is missing counts as broken.
+func exportCursor(db *database, id string, out io.Writer) error {
+	composer := cursorValue(db, "cursorDiskKV", "composerData:"+id)
+	_, err := fmt.Fprintln(out, oneLine(composer.Get("{name,modelConfig}").Raw))
+	for _, item := range cursorItems(composer) {
+		if err != nil {
+			break
+		}
+		_, err = fmt.Fprintln(out, oneLine(cursorBubble(db, id, item).Raw))
+	}
+	return err
+}
+
+func bubbleTime(bubble gjson.Result) gjson.Result {
+	return firstField(bubble, "createdAt", "timestamp")
+}
+
+type bubbleReader struct{ out *stream }
+
+func (b bubbleReader) read(rec gjson.Result) {
+	b.out.setTime(bubbleTime(rec))
+	switch rec.Get("type").Int() {
+	case cursorUserBubble:
+		// Cursor marks the messages that it writes itself as simulated.
+		if text := rec.Get("text").Str; !rec.Get("isSimulatedMsg").Bool() || strings.Contains(text, cursorGoAhead) {
+			emitCursorMessage(b.out, text)
+		}
+	case cursorAgentBubble:
+		b.readAgent(rec)
+	default:
+		b.out.emitText(Title, rec.Get("name").Str)
+		b.out.setModel(rec.Get("modelConfig.modelName").Str)
+	}
+}
+
+func (b bubbleReader) readAgent(bubble gjson.Result) {
+	b.out.emitText(Reply, bubble.Get("text").Str)
+
+	if call := bubble.Get("toolFormerData"); call.Get("name").Str != "" {
+		// The arguments are JSON in a string: as the model gave them, or as Cursor has them.
+		input := gjson.Parse(call.Get("rawArgs").Str)
+		if len(input.Map()) == 0 {
+			input = gjson.Parse(call.Get("params").Str)
+		}
+		b.out.emitCall(toolEvents(call.Get("name").Str, input), bubbleResult(call))
+	}
+	if failure := bubble.Get("errorDetails"); failure.IsObject() {
+		message := firstField(failure, "message", "error").String()
+		b.out.endTurn(Classify(message), message)
+	}
+}
+
+func bubbleResult(call gjson.Result) result {
+	returned := gjson.Parse(call.Get("result").Str)
+	output := returned.Get("output").Str
+	code := firstField(returned, "exitCodeV2", "exitCode")
+	switch {
+	case call.Get("userDecision").Str == "rejected" || returned.Get("rejected").Bool():
+		return refusedByUser("")
+	case code.Type == gjson.Number:
+		return exited(int(code.Int()), output)
+	case call.Get("status").Str == "error":
+		return result{outcome: Failed, output: cmp.Or(output, call.Get("error").String())}
+	}
+	return result{output: output}
+}

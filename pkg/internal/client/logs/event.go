@@ -1,0 +1,109 @@
+// Package logs finds the conversation logs of agent clients and reads
+// each as the same small stream of events. README.md lists the formats.
+//
+// Events hold the log's text as it is: redacting it is the caller's job.
+package logs
+
+import "time"
+
+// Kind says what an [Event] is, and so what its Text holds.
+type Kind int
+
+// The kinds of event.
+const (
+	Request     Kind = iota + 1 // the user's words at the start of a turn
+	Remark                      // the user's words within a turn, which a refusal may lack
+	Notice                      // words that the agent was sent and no person typed; the Subject is their speaker
+	Reply                       // the agent's words
+	Summary                     // what a compaction put in place of the messages so far
+	Recap                       // the client's few sentences on where things stand
+	Title                       // the conversation's name
+	Edit                        // the path of a file that the agent changed
+	Command                     // a shell command
+	Call                        // the name and target of any other tool
+	PullRequest                 // the URL of one that the client links to the conversation
+	Plan                        // no text: the task list changed
+	End                         // the end of a turn, with the client's message if it was cut short
+	Moved                       // the folder that the conversation is in from here on
+	Branch                      // the git branch that the conversation is on from here on
+	Model                       // the name of the model that answers from here on
+	Usage                       // no text: a reading of Context or Quota
+)
+
+// The speakers of a [Notice].
+const (
+	ByHook  = "a hook"
+	ByAgent = "another agent"
+)
+
+// Occasion says what led to a [Remark], and so what its Subject holds.
+type Occasion int
+
+// The occasions of a remark.
+const (
+	Queued   Occasion = iota // it was typed while the agent was at work
+	Refusal                  // the user refused the tool call that is the Subject
+	Denial                   // a rule of the client did so
+	Answer                   // the agent asked the question that is the Subject
+	Approval                 // the text is a plan that the user approved
+	Goal                     // the text is a goal that the user set
+)
+
+// Outcome is how a tool call ended.
+type Outcome int
+
+// The outcomes of a tool call.
+const (
+	NoResult Outcome = iota // it was killed, or the client does not say
+	Passed
+	Failed
+	Refused // it was not run
+	Running // it was left running, and a later event with its Job may have the result
+)
+
+// Event is one thing that happened in a conversation. Its strings may share
+// memory with a whole line of the log, so clone those that are kept.
+type Event struct {
+	Kind Kind
+	// Time is zero where the log has no times.
+	Time time.Time
+	Text string
+
+	// Occasion belongs to a Remark, and Subject to a Remark or a Notice.
+	Occasion Occasion
+	Subject  string
+	// MidTurn marks a Reply that is known not to close its turn.
+	MidTurn bool
+	// BySubagent marks an Edit or a Command. Nothing else of a subagent is an event.
+	BySubagent bool
+
+	// Output is what a Command or Call printed. Exit is 0 if the log has no code.
+	Output  string
+	Outcome Outcome
+	Exit    int
+	// Dir is the folder of a Command or an Edit, if that may not be the conversation's.
+	Dir string
+	// Ended is when the result of a Command or Call was logged.
+	Ended time.Time
+	// Job is the client's id for a Command or Call that was left running.
+	Job string
+
+	// Tasks belong to a Plan. They replace the task list, or with Merge update it by ID.
+	Tasks []Task
+	Merge bool
+	// Stop is the reason of an End.
+	Stop Stop
+	// Context and Quota belong to a Usage. They are the shares of the model's
+	// context and of the user's rate limit that are in use, from 0 to 1.
+	Context, Quota float64
+
+	// question is the JSON of what an Answer waits for, and polls the job that a Call asks after.
+	question, polls string
+}
+
+// isWork reports whether the event is one that counts whichever agent it comes from.
+func (e Event) isWork() bool { return e.Kind == Edit || e.Kind == Command }
+
+// Task is an item of the agent's task list. In an update, the fields that do
+// not change are empty.
+type Task struct{ ID, Text, Status string }

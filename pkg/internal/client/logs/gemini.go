@@ -1,0 +1,292 @@
+package logs
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"hash/crc32"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+const (
+	// geminiContextSize is in tokens, and the same for every model that Gemini CLI offers.
+	geminiContextSize = 1 << 20
+
+	// geminiMaxSeen bounds the keys that a reader remembers before the latest one.
+	geminiMaxSeen = 64
+	// geminiMaxKey is the length of the longest key that it remembers.
+	geminiMaxKey = 256
+)
+
+// geminiAddedTags hold what Gemini CLI adds to the user's words.
+var geminiAddedTags = []string{"session_context", "hook_context"}
+
+// geminiOwnStarts begin the messages that Gemini CLI writes in the name of the user or of the model.
+var geminiOwnStarts = []string{
+	"System: Please continue.", "System: Potential loop detected.", "I ran the following shell command:\n```",
+	"[The previous response was interrupted before it completed.]",
+}
+
+// gemini is the format of Gemini CLI, which writes a message again, whole, each time that it changes.
+func gemini() format {
+	return format{
+		client:       "gemini-cli",
+		folder:       clientFolder("gemini-cli", "tmp"),
+		patterns:     []string{"*/chats/session-*.jsonl", "*/chats/session-*.json"},
+		readHeader:   geminiHeader,
+		findDir:      geminiDir,
+		findRewinds:  geminiRewinds,
+		subagentLogs: geminiSubagentLogs,
+		newReader:    func(out *stream) reader { return &geminiReader{out: out} },
+	}
+}
+
+// geminiHeader also takes a reply, for a log whose first line is damaged.
+func geminiHeader(rec gjson.Result, log *Log) bool {
+	if !rec.Get("projectHash").Exists() && rec.Get("type").Str != "gemini" {
+		return false
+	}
+
+	log.ID = rec.Get("sessionId").Str
+	log.subagent = rec.Get("kind").Str == "subagent"
+	return true
+}
+
+func geminiSubagentLogs(_ context.Context, log Log) []string {
+	if !isPlainID(log.ID) {
+		return nil
+	}
+	return glob(filepath.Join(filepath.Dir(log.Path), log.ID), "*.jsonl")
+}
+
+// geminiDir looks for the conversation's folder in a file of its project, then
+// by the hash of the folder's path, and last in the client's index of projects.
+func geminiDir(header gjson.Result, path, root string) string {
+	project := filepath.Dir(filepath.Dir(path))
+	if dir, err := os.ReadFile(filepath.Join(project, ".project_root")); err == nil {
+		return strings.TrimSpace(string(dir))
+	}
+
+	// Older versions also name the project by the hash.
+	projectName := filepath.Base(project)
+	rootHash := fmt.Sprintf("%x", sha256.Sum256([]byte(root)))
+	if rootHash == projectName || rootHash == header.Get("projectHash").Str {
+		return root
+	}
+
+	index, _ := os.ReadFile(filepath.Join(project, "..", "..", "projects.json"))
+	for dir, name := range gjson.GetBytes(index, "projects").Map() {
+		if name.Str == projectName {
+			return dir
+		}
+	}
+	return ""
+}
+
+// geminiRewinds drops everything from the first copy of the message that a
+// $rewindTo record names, up to that record.
+func geminiRewinds(lines iter.Seq[line], drop func(from, to int64)) (forked int) {
+	var (
+		// target is the id of the message that is looked for, if any.
+		target      string
+		foundTarget bool
+		// end is the offset up to which the next copy of the target drops the log.
+		end int64
+	)
+
+	for l := range lines {
+		if target != "" {
+			id := gjson.Get(l.text, "id").Str
+			switch {
+			case id == target:
+				drop(l.start, end)
+				foundTarget = true
+				end = l.start
+			case id != "" && foundTarget:
+				target = "" // this is an earlier message, so the first copy has been passed
+			}
+		}
+
+		// A rewind that was itself rewound does not count.
+		searching := target != "" && !foundTarget
+		if !searching && strings.Contains(l.text, `"$rewindTo"`) {
+			target = gjson.Get(l.text, `\$rewindTo`).Str
+			foundTarget = false
+			end = l.end
+		}
+	}
+	return 0
+}
+
+type geminiReader struct {
+	out *stream
+	// seen holds the keys of the latest messages and calls that have become events.
+	seen []string
+}
+
+// firstTime reports whether a message or call comes up for the first time, and
+// remembers its key. A key that is empty or too long to remember is always new.
+func (g *geminiReader) firstTime(key string) bool {
+	if key == "" || len(key) > geminiMaxKey {
+		return true
+	}
+	if slices.Contains(g.seen, key) {
+		return false
+	}
+
+	if len(g.seen) > geminiMaxSeen {
+		g.seen = g.seen[1:]
+	}
+	g.seen = append(g.seen, strings.Clone(key))
+	return true
+}
+
+func (g *geminiReader) read(rec gjson.Result) {
+	kind := rec.Get("type").Str
+	if kind == "" {
+		g.out.emitText(Title, firstField(rec, "summary", `\$set.summary`).Str)
+		return
+	}
+
+	g.out.setTime(rec.Get("timestamp"))
+	text := g.newText(rec, kind)
+	switch {
+	case kind == "gemini":
+		g.readReply(rec, text)
+	case kind == "user" && text != "":
+		g.readUser(rec, text)
+	case kind == "warning":
+		if reason, ok := strings.CutPrefix(text, "Agent execution blocked: "); ok {
+			g.out.expectFromHook(reason)
+		}
+	case kind == "error" && text != "":
+		g.out.endTurn(Classify(text), text)
+	case kind == "info" && strings.HasPrefix(text, "Request cancelled"):
+		g.out.endTurn(Interrupted, "")
+	}
+}
+
+// newText returns the text of a message, or "" if an earlier copy has given it.
+// A reply that is written again with other words counts again.
+func (g *geminiReader) newText(rec gjson.Result, kind string) string {
+	text := contentText(rec.Get("content"))
+	if text == "" || hasAnyPrefix(text, geminiOwnStarts) {
+		return ""
+	}
+
+	key := rec.Get("id").Str
+	if kind == "gemini" && key != "" {
+		key = fmt.Sprint(key, " ", crc32.ChecksumIEEE([]byte(text)))
+	}
+	if !g.firstTime(key) {
+		return ""
+	}
+	return text
+}
+
+func (g *geminiReader) readUser(rec gjson.Result, text string) {
+	if g.out.emitIfFromHook(removeTagged(text, geminiAddedTags...)) {
+		return
+	}
+	if hint, ok := tagContent(text, "user_input"); ok && strings.HasPrefix(text, "User steering update:") {
+		g.out.emitRemark(Queued, hint)
+		return
+	}
+
+	// The content also holds the files and commands that the typed words expand to.
+	if typed := contentText(rec.Get("displayContent")); typed != "" {
+		text = typed
+	}
+
+	if summary, ok := tagContent(text, "state_snapshot"); ok && strings.HasPrefix(text, "<") {
+		g.out.emitText(Summary, summary)
+		return
+	}
+	g.out.emitText(Request, removeTagged(text, geminiAddedTags...))
+}
+
+func (g *geminiReader) readReply(rec gjson.Result, text string) {
+	g.out.setModel(rec.Get("model").Str)
+	g.out.emitText(Reply, text)
+
+	id := rec.Get("id").Str
+	position := 0
+	for call := range elements(rec.Get("toolCalls")) {
+		position++
+		g.readToolCall(fmt.Sprint(id, "/", position), call)
+	}
+
+	if tokens := rec.Get("tokens.input").Num; tokens > 0 {
+		g.out.emit(Event{Kind: Usage, Context: tokens / geminiContextSize})
+	}
+}
+
+// readToolCall reads one copy of a call. key is the same for all its copies.
+func (g *geminiReader) readToolCall(key string, call gjson.Result) {
+	events := toolEvents(call.Get("name").Str, call.Get("args"))
+	response := call.Get("result.0.functionResponse.response")
+	output := firstField(response, "output", "error").Str
+
+	switch call.Get("status").Str {
+	case "success":
+		g.finishCall(key, events, geminiResult(output))
+	case "error":
+		g.finishCall(key, events, result{outcome: Failed, output: output})
+	case "cancelled":
+		r := result{outcome: NoResult, output: output}
+		if _, isRefused := refusalIn(r); !isRefused {
+			events = slices.DeleteFunc(events, func(e Event) bool { return e.Kind != Command })
+		}
+		g.finishCall(key, events, r)
+	default:
+		if g.firstTime("started " + key) {
+			g.out.startCall(key, events)
+		}
+	}
+}
+
+// finishCall emits the first copy of a call that has ended, in place of the one that waits.
+func (g *geminiReader) finishCall(key string, events []Event, r result) {
+	g.out.takeCall(key)
+	if g.firstTime(key) {
+		g.out.emitCall(events, r)
+	}
+}
+
+// geminiResult reads the output of a call whose status is "success", which says
+// only that the tool ran.
+func geminiResult(output string) result {
+	output = strings.TrimPrefix(output, "<untrusted_context>\n")
+	output = strings.TrimSuffix(output, "\n</untrusted_context>")
+	if strings.HasPrefix(output, "Plan rejected.") {
+		feedback, _, _ := strings.Cut(feedbackIn(output), "\n\nThe plan is stored at: ")
+		return refusedByUser(feedback)
+	}
+
+	output, code := cutTrailingExitCode(output, "\nExit Code: ")
+	output, _, _ = strings.Cut(output, "\nProcess Group PGID: ")
+
+	r := exited(code, strings.TrimPrefix(output, "Output: "))
+	if code == 0 && geminiCutShort(output) {
+		r.outcome = NoResult
+	}
+	return r
+}
+
+// geminiCutShort reports whether a command was cancelled, killed or left in the
+// background. Like one that passed, it then has no exit code.
+func geminiCutShort(output string) bool {
+	if strings.HasPrefix(output, "Command ") {
+		return true
+	}
+
+	lastLine := output[strings.LastIndexByte(output, '\n')+1:]
+	signal, hasSignal := strings.CutPrefix(lastLine, "Signal: ")
+	return hasSignal && signal != "(none)"
+}

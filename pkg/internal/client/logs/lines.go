@@ -1,0 +1,174 @@
+package logs
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+const (
+	// MaxLine is the length of the longest line that is read.
+	MaxLine = 64 << 20
+	// blockSize is how much is read at once. A line that lies within one block
+	// is used as it is, and any other goes through [shrink].
+	blockSize = 128 << 10
+)
+
+// line is one line of a log.
+type line struct {
+	// start and end are its offsets in the log, and take in its line break.
+	start, end int64
+	// text has no white space around it. It is empty if the line is too long to read.
+	text string
+}
+
+// record returns the JSON object on the line, if it holds a whole one.
+func (l line) record() (gjson.Result, bool) {
+	if !strings.HasPrefix(l.text, "{") || !gjson.Valid(l.text) {
+		return gjson.Result{}, false
+	}
+	return gjson.Result{Type: gjson.JSON, Raw: l.text}, true
+}
+
+// source yields the lines of a log that are not blank, in either direction,
+// holding one at a time.
+type source struct {
+	file io.ReaderAt
+	// size is that of the log when it was opened. What a client adds later is not read.
+	size int64
+	// lacksEnd is set if a limit has cut the conversion of the log short.
+	lacksEnd bool
+	// close releases the file.
+	close func()
+	// onLine, if set, is told the length of each line that an iteration comes to.
+	onLine func(length int64)
+	// err is what ended an iteration early: a failed read, or the end of its context.
+	err error
+}
+
+// forward yields the lines that start at or after the offset from.
+func (s *source) forward(ctx context.Context, from int64) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		// Reading from the byte before shows whether a line starts at from.
+		pos := max(from-1, 0)
+		rest := io.NewSectionReader(s.file, pos, s.size-pos)
+		r := bufio.NewReaderSize(rest, int(min(blockSize, rest.Size()+1)))
+
+		for atEnd := false; !atEnd && pos < s.size; {
+			data, length, err := nextLine(r)
+			atEnd = errors.Is(err, io.EOF)
+			if err != nil && !atEnd {
+				s.err = err
+				return
+			}
+
+			l := line{start: pos, end: pos + length}
+			if l.start >= from && !s.yieldLine(ctx, l, data, yield) {
+				return
+			}
+			pos = l.end
+		}
+	}
+}
+
+// head yields the first [maxHeaderLines] lines.
+func (s *source) head(ctx context.Context) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		left := maxHeaderLines
+		for l := range s.forward(ctx, 0) {
+			if left--; !yield(l) || left == 0 {
+				return
+			}
+		}
+	}
+}
+
+// nextLine moves past one line and returns its length. It also returns the
+// line's content if that fits in the reader's buffer, and nil if not.
+func nextLine(r *bufio.Reader) (data []byte, length int64, err error) {
+	data, err = r.ReadSlice('\n')
+	length = int64(len(data))
+	for errors.Is(err, bufio.ErrBufferFull) {
+		var more []byte
+		more, err = r.ReadSlice('\n')
+		length += int64(len(more))
+		data = nil
+	}
+	return data, length, err
+}
+
+// backward yields every line, the last one first.
+func (s *source) backward(ctx context.Context) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		buffer := make([]byte, min(blockSize, s.size))
+		lineEnd := s.size
+
+		// A break in a block's last byte starts no line in that block. So the
+		// blocks overlap by one byte, and each is searched without its last.
+		for blockEnd := s.size; blockEnd > 1; {
+			blockStart := max(blockEnd-blockSize, 0)
+			block := buffer[:blockEnd-blockStart]
+			if _, err := s.file.ReadAt(block, blockStart); err != nil {
+				s.err = err
+				return
+			}
+
+			for i := lastBreak(block[:len(block)-1]); i >= 0; i = lastBreak(block[:i]) {
+				l := line{start: blockStart + int64(i) + 1, end: lineEnd}
+				var data []byte
+				if l.end <= blockEnd {
+					data = block[l.start-blockStart : l.end-blockStart]
+				}
+				if !s.yieldLine(ctx, l, data, yield) {
+					return
+				}
+				lineEnd = l.start
+			}
+			blockEnd = blockStart + 1
+		}
+
+		s.yieldLine(ctx, line{start: 0, end: lineEnd}, nil, yield)
+	}
+}
+
+func lastBreak(data []byte) int { return bytes.LastIndexByte(data, '\n') }
+
+// yieldLine fills in the text of a line and yields it, unless it is blank. data
+// is the line's content, or nil if that must be read from the file. It reports
+// whether the iteration should go on.
+func (s *source) yieldLine(ctx context.Context, l line, data []byte, yield func(line) bool) bool {
+	if err := ctx.Err(); err != nil {
+		s.err = err
+		return false
+	}
+
+	length := l.end - l.start
+	if s.onLine != nil {
+		s.onLine(length)
+	}
+	if length > MaxLine+int64(len("\r\n")) {
+		return yield(l)
+	}
+
+	text := string(data)
+	if data == nil {
+		text, s.err = shrink(io.NewSectionReader(s.file, l.start, length))
+		if s.err != nil {
+			return false
+		}
+	}
+
+	l.text = trim(text)
+	return l.text == "" || yield(l)
+}
+
+// trim removes a byte order mark and the white space around a text.
+func trim(text string) string {
+	return strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
+}

@@ -1,0 +1,252 @@
+// Package shell tells what a command line from a log runs, and what its exit status
+// says about each command. It runs nothing, and expands nothing.
+package shell
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/handoff/handoff/pkg/internal/fsutil"
+)
+
+const (
+	// maxLine is how many bytes of a command line are parsed.
+	maxLine = 16 << 10
+	// maxNesting bounds how deep a script that is given to a shell may hold another.
+	maxNesting = 2
+)
+
+// Command is one program with its arguments.
+type Command struct {
+	// Program has no folder and no ending such as ".exe", and Path is as it was written. A launcher
+	// such as env or npx gives way to what it runs.
+	Program, Path string
+	Args          []string
+	// Text is the command as it was written, without its redirections.
+	Text string
+	// Dir is where the line had changed to by then, with slashes. It is empty if it had not.
+	Dir string
+
+	// Hidden is set if the line can exit 0 though this command has failed, or was not run.
+	Hidden bool
+	// Filters are the programs that its output is piped through.
+	Filters []string
+	// Output is the file that its standard output goes to.
+	Output string
+	// DropsErrors says that its standard error goes to a file.
+	DropsErrors bool
+}
+
+// Is reports whether the command's program and first arguments are these words.
+func (c Command) Is(program string, args ...string) bool {
+	return c.Program == program && len(c.Args) >= len(args) && slices.Equal(c.Args[:len(args)], args)
+}
+
+// Parse returns the commands of a line in their order, without those in substitutions.
+// Of a line that is not bash's, such as PowerShell's, it takes the lines that are.
+func Parse(line string) []Command {
+	var w walker
+	w.script(line, position{})
+	return w.commands
+}
+
+// walker collects the commands of one line.
+type walker struct {
+	commands []Command
+	dir      string
+	// stopsAtError and pipeFails are the shell's options -e and -o pipefail.
+	stopsAtError, pipeFails bool
+}
+
+// position is what a statement takes over from those around it.
+type position struct {
+	source  string
+	hidden  bool
+	filters []string
+	nesting int
+	// launcher is the text of the command that runs this script in a place of its own, if one does.
+	launcher string
+}
+
+func (p position) hiddenIf(condition bool) position {
+	p.hidden = p.hidden || condition
+	return p
+}
+
+func (w *walker) script(source string, at position) {
+	at = at.hiddenIf(len(source) > maxLine)
+	at.source = withoutCallOperators(source[:min(len(source), maxLine)])
+	parser := syntax.NewParser()
+	if file, err := parser.Parse(strings.NewReader(at.source), ""); err == nil {
+		w.statements(file.Stmts, at)
+		return
+	}
+
+	at.hidden = true
+	for line := range strings.Lines(at.source) {
+		// What follows the start of a here-document or a here-string is no command.
+		at.source, _, _ = strings.Cut(line, "<<")
+		at.source, _, _ = strings.Cut(at.source, "@'")
+		at.source, _, _ = strings.Cut(at.source, `@"`)
+		for statement, err := range parser.StmtsSeq(strings.NewReader(at.source)) {
+			if err == nil {
+				w.statement(statement, at)
+			}
+		}
+		if at.source != line {
+			return
+		}
+	}
+}
+
+func (w *walker) statements(list []*syntax.Stmt, at position) {
+	for i, statement := range list {
+		w.statement(statement, at.hiddenIf(i < len(list)-1 && !w.endsLineOnFailure(statement)))
+	}
+}
+
+// endsLineOnFailure reports whether -e applies to a statement. It does not to a list with &&.
+func (w *walker) endsLineOnFailure(statement *syntax.Stmt) bool {
+	list, isList := statement.Cmd.(*syntax.BinaryCmd)
+	return w.stopsAtError && (!isList || list.Op != syntax.AndStmt)
+}
+
+func (w *walker) statement(statement *syntax.Stmt, at position) {
+	at = at.hiddenIf(statement.Background || statement.Negated)
+	switch cmd := statement.Cmd.(type) {
+	case *syntax.CallExpr:
+		w.call(cmd, statement.Redirs, at)
+	case *syntax.BinaryCmd:
+		w.binary(cmd, at)
+	case *syntax.Block:
+		w.statements(cmd.Stmts, at)
+	case *syntax.Subshell:
+		outside := *w
+		w.statements(cmd.Stmts, at)
+		outside.commands = w.commands
+		*w = outside
+	case *syntax.TimeClause:
+		if cmd.Stmt != nil {
+			w.statement(cmd.Stmt, at)
+		}
+	case *syntax.IfClause:
+		for clause := cmd; clause != nil; clause = clause.Else {
+			w.statements(slices.Concat(clause.Cond, clause.Then), at.hiddenIf(true))
+		}
+	case *syntax.ForClause:
+		w.statements(cmd.Do, at.hiddenIf(true))
+	case *syntax.WhileClause:
+		w.statements(slices.Concat(cmd.Cond, cmd.Do), at.hiddenIf(true))
+	}
+}
+
+func (w *walker) binary(cmd *syntax.BinaryCmd, at position) {
+	if cmd.Op != syntax.Pipe && cmd.Op != syntax.PipeAll {
+		at = at.hiddenIf(cmd.Op == syntax.OrStmt)
+		w.statement(cmd.X, at)
+		w.statement(cmd.Y, at)
+		return
+	}
+
+	filter := "sh"
+	if call, ok := cmd.Y.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
+		filter = programName(call.Args[0].Lit())
+	}
+	source := at.hiddenIf(!w.pipeFails)
+	source.filters = append([]string{filter}, at.filters...)
+	w.statement(cmd.X, source)
+	w.statement(cmd.Y, at)
+}
+
+func (w *walker) call(call *syntax.CallExpr, redirections []*syntax.Redirect, at position) {
+	var words []string
+	for _, word := range call.Args {
+		words = append(words, wordText(word.Parts, at.source))
+	}
+	typed := len(words)
+	words = unwrap(words)
+	if len(words) == 0 {
+		return
+	}
+
+	command := Command{
+		Program: programName(words[0]),
+		Path:    words[0],
+		Args:    words[1:],
+		Text:    cmp.Or(at.launcher, sourceOf(call, at.source)),
+		Dir:     w.dir,
+		Hidden:  at.hidden,
+		Filters: at.filters,
+	}
+	command.redirect(redirections, at.source)
+	if script, ok := command.inlineScript(); ok && at.nesting < maxNesting {
+		at.nesting++
+		if len(words) < typed {
+			at.launcher = command.Text
+		}
+		w.script(script, at)
+		return
+	}
+	w.applyBuiltin(command)
+	w.commands = append(w.commands, command)
+}
+
+// applyBuiltin follows the commands that change what later ones mean.
+func (w *walker) applyBuiltin(c Command) {
+	switch c.Program {
+	case "cd", "pushd", "Set-Location", "Push-Location":
+		if len(c.Args) > 0 {
+			w.dir = Join(w.dir, c.Args[len(c.Args)-1])
+		}
+	case "set":
+		setsE := func(arg string) bool { return strings.HasPrefix(arg, "-") && strings.Contains(arg, "e") }
+		w.stopsAtError = slices.ContainsFunc(c.Args, setsE) || (w.stopsAtError && !slices.Contains(c.Args, "+e"))
+		w.pipeFails = w.pipeFails || slices.Contains(c.Args, "pipefail")
+	}
+}
+
+func (c *Command) redirect(redirections []*syntax.Redirect, source string) {
+	writes := []syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll}
+	for _, r := range redirections {
+		switch {
+		case slices.Contains(writes, r.Op) && (r.N == nil || r.N.Value == "1"):
+			c.Output = wordText(r.Word.Parts, source)
+		case slices.Contains(writes, r.Op):
+			c.DropsErrors = true
+		}
+	}
+}
+
+// inlineScript returns what a command such as `bash -lc SCRIPT` runs.
+func (c Command) inlineScript() (string, bool) {
+	if c.Program == "cmd" && len(c.Args) > 1 && strings.EqualFold(c.Args[0], "/c") {
+		return strings.Join(c.Args[1:], " "), true
+	}
+
+	isShell := slices.Contains([]string{"sh", "bash", "zsh", "pwsh", "powershell"}, c.Program)
+	flag := slices.IndexFunc(c.Args, func(arg string) bool {
+		return slices.Contains([]string{"-c", "-lc", "-ec", "-command"}, strings.ToLower(arg))
+	})
+	if !isShell || flag < 0 || flag+1 == len(c.Args) {
+		return "", false
+	}
+	return c.Args[flag+1], true
+}
+
+// Join returns name as seen from dir, with slashes. Both may be in the form of any system.
+func Join(dir, name string) string {
+	name = fsutil.Slashed(name)
+	if IsAbs(name) {
+		return path.Clean(name)
+	}
+	return path.Join(fsutil.Slashed(dir), name)
+}
+
+// IsAbs reports whether a path with slashes starts at a root, a drive, the home folder or a variable.
+func IsAbs(name string) bool {
+	return fsutil.HasDrive(name) || strings.IndexAny(name, "/~$") == 0
+}

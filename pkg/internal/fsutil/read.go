@@ -1,0 +1,88 @@
+package fsutil
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+)
+
+// ErrTooLarge means that a file is larger than the limit given to [ReadFile].
+var ErrTooLarge = errors.New("file is too large")
+
+// ErrNotRegular means that [ReadFile] met a link, a folder, a pipe or a device.
+var ErrNotRegular = errors.New("not a regular file")
+
+// ReadFile reads a regular file of at most limit bytes. It follows no link at
+// name and never waits on a pipe.
+func ReadFile(root *os.Root, name string, limit int64) ([]byte, error) {
+	info, err := root.Lstat(name)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, &fs.PathError{Op: "read", Path: name, Err: ErrNotRegular}
+	}
+	return ReadRegular(root, name, info.Size(), limit)
+}
+
+// ReadRegular is [ReadFile] for a caller that has seen a regular file of this size at name.
+func ReadRegular(root *os.Root, name string, size, limit int64) ([]byte, error) {
+	if size > limit {
+		return nil, &fs.PathError{Op: "read", Path: name, Err: ErrTooLarge}
+	}
+
+	// Go otherwise sets and clears the flag on each file, which BenchmarkManyUntracked cannot afford.
+	f, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+
+	// The file may have been replaced since it was seen, so its size is only a hint.
+	data, err := readAll(io.LimitReader(f, limit+1), size)
+	if err != nil {
+		return nil, err
+	}
+	if int64(len(data)) > limit {
+		return nil, &fs.PathError{Op: "read", Path: name, Err: ErrTooLarge}
+	}
+	return data, nil
+}
+
+// readAll is [io.ReadAll] for content of a likely size. A bytes.Buffer would need
+// 512 spare bytes for each file, which adds 6% to the peak memory of BenchmarkMuchWork.
+func readAll(r io.Reader, likelySize int64) ([]byte, error) {
+	data := make([]byte, likelySize+1) // the extra byte is filled only if there is more
+	n, err := io.ReadAtLeast(r, data, max(int(likelySize), 1))
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, err
+	}
+	// A regular file gives fewer bytes than were asked for only at its end.
+	if n < len(data) {
+		return data[:n], nil
+	}
+
+	rest, err := io.ReadAll(r)
+	if err != nil {
+		return nil, err
+	}
+	return append(data, rest...), nil
+}
+
+// Names lists a folder, in no order. It fails with [fs.ErrNotExist] only if nothing has that name.
+func Names(root *os.Root, dir string) ([]string, error) {
+	f, err := root.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+
+	names, err := f.Readdirnames(-1)
+	// On Windows, this error would count as fs.ErrNotExist.
+	if errors.Is(err, syscall.ENOTDIR) {
+		return nil, &fs.PathError{Op: "list", Path: dir, Err: errors.New("not a folder")}
+	}
+	return names, err
+}

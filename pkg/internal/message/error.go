@@ -1,0 +1,99 @@
+// Package message is how the library's parts speak to a user: an [Error] ends a call, and [Warnings] do
+// not. It also has the small pieces that messages are made of, which keep a user's text from becoming
+// markup or a command.
+package message
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// Kind says whose problem an error is. Its value is the command's exit status.
+type Kind int
+
+// The kinds of error.
+const (
+	KindRefused     Kind = 1
+	KindUsage       Kind = 2
+	KindNotFound    Kind = 3
+	KindEnvironment Kind = 4
+)
+
+// Error is a failure that the library hands to its caller as a handoff.Error.
+type Error struct {
+	Kind Kind
+	Code codes.Code
+	// Cause says what is wrong. Remedy says what to do about it, and may be empty.
+	Cause, Remedy string
+	// Err is the underlying error, if there is one.
+	Err error
+}
+
+// Refused returns the error for a check that failed or an action that was
+// refused. In all four constructors, %w names the underlying error.
+func Refused(code codes.Code, format string, args ...any) *Error {
+	return newError(KindRefused, code, fmt.Errorf(format, args...))
+}
+
+// Usage returns the error for a request that makes no sense.
+func Usage(code codes.Code, format string, args ...any) *Error {
+	return newError(KindUsage, code, fmt.Errorf(format, args...))
+}
+
+// NotFound returns the error for a thing that does not exist.
+func NotFound(code codes.Code, format string, args ...any) *Error {
+	return newError(KindNotFound, code, fmt.Errorf(format, args...))
+}
+
+// Environment returns the error for a failure of the disk, of permissions or of git.
+func Environment(code codes.Code, format string, args ...any) *Error {
+	return newError(KindEnvironment, code, fmt.Errorf(format, args...))
+}
+
+func newError(kind Kind, code codes.Code, cause error) *Error {
+	return &Error{Kind: kind, Code: code, Cause: cause.Error(), Err: errors.Unwrap(cause)}
+}
+
+// From gives any failure of a call a kind and a code. Once the call's context has
+// ended, that is the cause, whichever step noticed it. Otherwise an error that is
+// not an [Error] comes from the disk or from git.
+func From(ctx context.Context, err error) *Error {
+	known, isKnown := errors.AsType[*Error](err)
+	switch {
+	case isKnown && (ctx.Err() == nil || known.Code == codes.Interrupted):
+		return known
+	case ctx.Err() != nil:
+		return Refused(codes.Interrupted, "interrupted (%w)", ctx.Err()).WithRemedy("running it again is safe")
+	}
+	return Environment(codes.IO, "%w", err)
+}
+
+// After returns the same error, with some words and a colon before its cause.
+func (e *Error) After(words string) *Error {
+	prefixed := *e
+	prefixed.Cause = words + ": " + e.Cause
+	return &prefixed
+}
+
+// Reword returns an error of the same kind and code, with another cause and no remedy.
+func (e *Error) Reword(format string, args ...any) *Error {
+	return newError(e.Kind, e.Code, fmt.Errorf(format, args...))
+}
+
+// WithRemedy sets the remedy, and returns the same error.
+func (e *Error) WithRemedy(format string, args ...any) *Error {
+	e.Remedy = fmt.Sprintf(format, args...)
+	return e
+}
+
+// Error returns the cause and the remedy as one message.
+func (e *Error) Error() string { return Advise(e.Cause, e.Remedy) }
+
+// Unwrap returns the underlying error.
+func (e *Error) Unwrap() error { return e.Err }
+
+// Is lets [errors.Is] test for the error's code.
+func (e *Error) Is(target error) bool { return target == e.Code }

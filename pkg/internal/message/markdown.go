@@ -1,0 +1,66 @@
+package message
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+var (
+	// markup matches a code span, or else what Markdown could give a meaning to within a line.
+	markup = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("`[^`]+`|[`*<]|\\b_|_\\b|~~|\\\\\\B|\\]\\(|&\\w+;|#+$")
+	})
+	// localLink matches a link to a file, whose label says as much.
+	localLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[([^\[\]]+)\]\(/[^()\s]*\)`) })
+)
+
+// Escape writes a line of text as Markdown that reads as it was typed. Its code spans stay.
+func Escape(line string) string { return escape(line, "") }
+
+// Tame is [Escape] for a line that is Markdown itself, and so keeps its emphasis and its links to the web.
+func Tame(line string) string { return escape(localLink().ReplaceAllString(line, "$1"), "*_]`") }
+
+func escape(line, except string) string {
+	return markup().ReplaceAllStringFunc(line, func(mark string) string {
+		if (len(mark) > 1 && mark[0] == '`') || strings.Contains(except, mark[:1]) {
+			return mark
+		}
+		return `\` + mark
+	})
+}
+
+// Span writes a line as one code span of Markdown, whatever backticks it holds.
+func Span(line string) string {
+	mark := "`"
+	for strings.Contains(line, mark) {
+		mark += "`"
+	}
+	if len(mark) > 1 || line == "" {
+		line = " " + line + " "
+	}
+	return mark + line + mark
+}
+
+// Slice returns the whole characters between two offsets, which may lie outside the text, and marks each cut.
+func Slice(text string, from, to int) string {
+	part := strings.ToValidUTF8(text[max(from, 0):min(to, len(text))], "")
+	if from > 0 {
+		part = "… " + part
+	}
+	if to < len(text) {
+		part += " …"
+	}
+	return part
+}
+
+// End returns the last bytes of a text.
+func End(text string, length int) string { return Slice(text, len(text)-length, len(text)) }
+
+// Ends cuts the middle out of a text that is longer than length bytes.
+func Ends(text string, length int) string {
+	if len(text) <= length+len(" … ") {
+		return text
+	}
+	return strings.TrimSuffix(Slice(text, 0, length*3/5), "…") + End(text, length*2/5)
+}

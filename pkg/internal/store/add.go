@@ -1,0 +1,182 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store/vault"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// NewSnapshot is a snapshot to add. Its name and its time are yet to be chosen.
+type NewSnapshot struct {
+	Meta    protocol.Meta
+	Body    string
+	Capture *changes.Capture
+	// Lacking is as in [vault.Entry].
+	Lacking []changes.Path
+}
+
+// Add stores a new snapshot and makes it the latest. It calls complete once an amended
+// latest.md has become a snapshot, which may then be the parent. After its file is written,
+// nothing can fail the call: recorded says whether its records were saved too.
+func (t *Tx) Add(ctx context.Context, complete func() NewSnapshot) (snap *Snapshot, recorded bool, err error) {
+	_, rescueErr := t.saveAmendedLatest()
+	n := complete()
+
+	earlier := t.family().all
+	n.Meta.Created = nextCreated(t.config.Now(), earlier)
+	n.Meta.SortsAt = sortsAt(n.Meta.Created, earlier)
+	snap, err = t.addUnderFreeID(n.Meta, n.Body)
+	if errors.Is(err, protocol.ErrTooLarge) {
+		return nil, false, message.Refused(codes.TooLarge, "%w", err)
+	}
+	if err != nil {
+		return nil, false, t.writeError(err)
+	}
+
+	// latest.md, the refs and the records go to the disk side by side. A latest.md that could
+	// not be rescued stays as it is.
+	latestDone := make(chan error, 1)
+	go func() {
+		err := rescueErr
+		if err == nil {
+			err = t.store.SetLatest(snap.Data)
+		}
+		latestDone <- errors.Join(err, t.store.Sync())
+	}()
+	commitsDone := make(chan error, 1)
+	n.Capture.Created = n.Meta.Created
+	go func() { commitsDone <- t.keepCommits(ctx, snap.ID, &n.Capture.State) }()
+	recorded = t.record(snap, vault.Entry{
+		State:        &n.Capture.State,
+		Data:         n.Capture.Data,
+		Lacking:      n.Lacking,
+		KeepsCommits: n.Capture.CoversWork(),
+	})
+	t.warnIfUnkept(snap.ID, <-commitsDone)
+	if err := <-latestDone; err != nil {
+		t.warnings.Add(codes.LatestStale, "the snapshot is saved, but this file could not be replaced: %v", err).
+			In(t.store.Path(protocol.LatestName))
+	}
+
+	clear(t.latests)
+	if recorded {
+		t.prune(ctx)
+		t.WarnIfRecordsLarge()
+	}
+	return snap, recorded, nil
+}
+
+// keepCommits waits for the records to reach the vault, if git's folder cannot be written now.
+func (t *Tx) keepCommits(ctx context.Context, id string, state *changes.State) error {
+	if t.writer == nil || t.writer.VaultFailed() {
+		return nil
+	}
+	return t.config.Repository.KeepCommits(ctx, id, state)
+}
+
+// nextCreated returns the time for a new snapshot: whole seconds, unless it takes a
+// fraction to come after the earlier ones, which are newest first. That keeps the order
+// in the files themselves.
+func nextCreated(now time.Time, earlier []*Entry) time.Time {
+	second := now.Truncate(time.Second)
+	at := slices.IndexFunc(earlier, func(e *Entry) bool {
+		return e.Rank().Before(second.Add(time.Second))
+	})
+	if at < 0 || earlier[at].Rank().Before(second) {
+		return second
+	}
+
+	earliest := justAfter(earlier[at])
+	if now.After(earliest) {
+		return now.Truncate(time.Millisecond)
+	}
+	return earliest.In(now.Location())
+}
+
+// sortsAt returns the zero time, unless the clock has stepped back. Then it returns the
+// time that puts a new snapshot after the newest one.
+func sortsAt(created time.Time, earlier []*Entry) time.Time {
+	if len(earlier) == 0 || earlier[0].Rank().Before(created) {
+		return time.Time{}
+	}
+	return justAfter(earlier[0]).In(created.Location())
+}
+
+func justAfter(e *Entry) time.Time {
+	return e.Rank().Truncate(time.Millisecond).Add(time.Millisecond)
+}
+
+// addUnderFreeID stores a snapshot under the first name that is free in this store
+// and in the vault, which all worktrees share.
+func (t *Tx) addUnderFreeID(meta protocol.Meta, body string) (*Snapshot, error) {
+	for counter := 1; ; counter++ {
+		meta.Snapshot = protocol.FileName(meta.Created, meta.Task, counter)
+		id := IDOf(meta.Snapshot)
+		if t.taken(id) {
+			continue
+		}
+		data, err := protocol.Marshal(meta, body)
+		if err != nil {
+			return nil, err
+		}
+		snap, err := t.put(id, data)
+		if !errors.Is(err, fs.ErrExist) {
+			return snap, err
+		}
+	}
+}
+
+func (t *Tx) taken(id string) bool {
+	if t.store.Has(id + ".md") {
+		return true
+	}
+	// Where this worktree cannot write the vault, the others may not either, so
+	// their ids are only in their stores.
+	if t.writer != nil && t.writer.VaultFailed() && t.Find(id) != nil {
+		return true
+	}
+	_, inVault := t.records.FindCopy(id)
+	return inVault || t.Status(id) != StatusOpen
+}
+
+// put stores a snapshot's exact bytes, and enters it in the listing.
+func (t *Tx) put(id string, data []byte) (*Snapshot, error) {
+	if err := t.store.Add(id, data, t.config.Now()); err != nil {
+		return nil, err
+	}
+	e := t.store.Entry(id)
+	if e == nil {
+		return nil, errors.New("the new snapshot was removed at once")
+	}
+	insertInOrder(t.listing, e)
+	t.kin = nil
+
+	parsed, err := t.store.Parse(data)
+	return &Snapshot{Snapshot: parsed, ID: id, Path: e.Path(), Data: data, Entry: e}, err
+}
+
+// record saves a snapshot's copy with what the entry has of its work. The snapshot stands
+// without them, so a failure is a warning.
+func (t *Tx) record(snap *Snapshot, entry vault.Entry) (saved bool) {
+	entry.ID = snap.ID
+	entry.Snapshot = snap.Data
+	entry.Written = snap.Entry.Written()
+	entry.Root = t.config.Location.Root
+	err := t.writerErr
+	if err == nil {
+		err = t.writer.Save(entry)
+	}
+	if err != nil {
+		t.warnings.Add(codes.RecordsUnsaved,
+			"the snapshot is saved, but not its records, so its work cannot be compared or restored: %v", err)
+	}
+	return err == nil
+}

@@ -1,0 +1,176 @@
+package store
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/store/vault"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// Arrival is a handoff from another machine, which has been checked.
+type Arrival struct {
+	ID string
+	// Ancestors come nearest first.
+	Ancestors []string
+	// Snapshots holds the bytes of the handoff and of its ancestors, by id.
+	Snapshots map[string][]byte
+	// State is nil without records. Data holds its saved content by hash.
+	State *changes.State
+	Data  map[string][]byte
+}
+
+// IDOfArrival returns the id that a snapshot from another machine has here, in any version, or
+// else its own if that is free. It returns "" if its own is another handoff's.
+func (c *Store) IDOfArrival(id string, data []byte) (string, error) {
+	listing, err := c.List()
+	if err != nil {
+		return "", err
+	}
+	arrival, err := protocol.Parse(data)
+	if err != nil {
+		return "", err
+	}
+	created := arrival.Meta.Created.Truncate(time.Microsecond)
+	hasSameOrigin := func(e *Entry) bool {
+		return e.Created().Equal(created) && (e.Workspace == arrival.Meta.Workspace || isEitherSent(e, arrival))
+	}
+
+	holder := c.Find(id)
+	if holder != nil && hasSameOrigin(holder) {
+		return id, nil
+	}
+	for _, e := range listing.Entries {
+		isNumbered := strings.HasPrefix(e.ID, id+"-") || strings.HasPrefix(id, e.ID+"-")
+		if isNumbered && hasSameOrigin(e) && !c.Clashes(e.ID, data) {
+			return e.ID, nil
+		}
+	}
+	if holder != nil {
+		return "", nil
+	}
+	return id, nil
+}
+
+// Clashes reports whether the id is known here for other notes.
+func (c *Store) Clashes(id string, data []byte) bool {
+	e := c.Find(id)
+	if e == nil {
+		return false
+	}
+	known, knownErr := c.Load(e)
+	arrival, err := protocol.Parse(data)
+	if knownErr != nil || err != nil {
+		return true
+	}
+	hasSameNotes := isEitherSent(known.Entry, arrival) || SameText([]byte(known.Body), []byte(arrival.Body))
+	return !known.Meta.Created.Equal(arrival.Meta.Created) || !hasSameNotes
+}
+
+// isEitherSent reports whether one of two snapshots is a copy from a sent branch, which has another
+// workspace than its original, and may say less.
+func isEitherSent(known *Entry, arrival *protocol.Snapshot) bool {
+	return known.Workspace == protocol.SentWorkspace || arrival.Meta.Workspace == protocol.SentWorkspace
+}
+
+// Admit adds what is missing of an arrival, and reports whether that was anything.
+// The transaction must have the records, and the id must not clash. The handoff's
+// own file comes after all that it relies on, so it is never seen without them.
+func (t *Tx) Admit(a Arrival) (added bool, err error) {
+	if _, err := t.saveAmendedLatest(); err != nil {
+		return false, err
+	}
+	if err := t.admitAncestors(a); err != nil {
+		return false, err
+	}
+	state, err := t.stateToRecord(a)
+	if err != nil {
+		return false, err
+	}
+
+	added, err = t.addMissing(vault.Entry{ID: a.ID, Snapshot: a.Snapshots[a.ID], State: state, Data: a.Data})
+	return added, errors.Join(err, t.updateLatest(nil))
+}
+
+// admitAncestors archives those that are new here, as they are history and no
+// tasks to pick up.
+func (t *Tx) admitAncestors(a Arrival) error {
+	unknown := slices.DeleteFunc(slices.Clone(a.Ancestors), func(id string) bool { return t.Find(id) != nil })
+	if err := t.writer.Archive(t.config.Now(), unknown...); err != nil {
+		return err
+	}
+
+	for _, id := range slices.Backward(a.Ancestors) {
+		if t.Clashes(id, a.Snapshots[id]) {
+			t.warnings.Add(codes.IDTaken,
+				"the ancestor %s differs from the snapshot of that id here, which stays and is inherited from", id)
+			continue
+		}
+		if _, err := t.addMissing(vault.Entry{ID: id, Snapshot: a.Snapshots[id]}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stateToRecord returns nil if the arrival adds nothing to the state that is here.
+// Saved work is only ever added.
+func (t *Tx) stateToRecord(a Arrival) (*changes.State, error) {
+	var known *changes.State
+	if a.State != nil {
+		known = t.State(a.ID, protocol.Meta{Created: a.State.Created})
+	}
+	if known == nil {
+		return a.State, t.unarchiveArrival(a)
+	}
+
+	gained := false
+	for _, content := range known.Contents() {
+		if _, arrived := a.Data[content.SHA256]; !arrived {
+			continue
+		}
+		if _, err := t.Object(content.SHA256); err != nil || !content.Saved {
+			gained = true
+		}
+		content.Saved = true
+	}
+	if !gained {
+		return nil, nil
+	}
+	return known, known.Check()
+}
+
+// unarchiveArrival clears the mark that a handoff got when it came before, as
+// another's ancestor. A mark that the user set on all that arrives stays.
+func (t *Tx) unarchiveArrival(a Arrival) error {
+	bringsNews := a.State != nil || t.Find(a.ID) == nil
+	if !bringsNews || !t.records.Archived(a.ID) {
+		return nil
+	}
+	return t.writer.Unarchive(a.ID)
+}
+
+// addMissing saves a snapshot's records and then its file, as far as they are missing.
+func (t *Tx) addMissing(entry vault.Entry) (added bool, err error) {
+	stored := t.store.Entry(entry.ID)
+	entry.Written = t.config.Now()
+	if stored != nil {
+		entry.Written = stored.Written()
+	}
+
+	if entry.State != nil || !t.hasOwnCopy(entry.ID) {
+		added = true
+		if err := t.writer.Save(entry); err != nil {
+			return added, err
+		}
+	}
+	if stored == nil {
+		added = true
+		_, err = t.put(entry.ID, entry.Snapshot)
+	}
+	return added, err
+}

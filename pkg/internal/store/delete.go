@@ -1,0 +1,137 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/workspace"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// Deletion is a set of snapshots that may be deleted from this workspace.
+type Deletion struct {
+	Entries []*Entry
+	// all says that an amended latest.md goes too.
+	all bool
+}
+
+// PlanDeletion finds the snapshots that have exactly these ids or, for no ids, all
+// of this workspace. It refuses one whose file is in another worktree.
+func (c *Store) PlanDeletion(ids []string) (*Deletion, error) {
+	listing, err := c.List()
+	if err != nil {
+		return nil, err
+	}
+	if len(ids) == 0 {
+		entries := slices.Concat(listing.Entries, listing.Damaged, c.onlyInVault(listing, ""))
+		return &Deletion{Entries: entries, all: true}, nil
+	}
+
+	deletion := &Deletion{}
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		e := c.Find(id)
+		if e == nil {
+			return nil, message.NotFound(codes.NotFound,
+				"no handoff has the exact id %s, and nothing was deleted. `handoff list` shows the ids:%s",
+				message.Code(id), candidates(listing.Entries))
+		}
+		if err := c.refuseOtherWorktree(e); err != nil {
+			return nil, err
+		}
+		deletion.Entries = append(deletion.Entries, e)
+	}
+	return deletion, nil
+}
+
+func (c *Store) refuseOtherWorktree(e *Entry) error {
+	if c.InStore(e) || c.hasOwnCopy(e.ID) {
+		return nil
+	}
+	if root, ok := c.otherWorktreeWith(e.ID); ok {
+		return message.Refused(codes.OtherWorktree, "%s belongs to another worktree", e.ID).
+			WithRemedy("run `handoff delete -C %s %s`", message.Arg(root), message.Arg(e.ID))
+	}
+	return nil
+}
+
+func (c *Store) otherWorktreeWith(id string) (root string, found bool) {
+	for _, sibling := range c.siblingStores() {
+		if sibling.Has(id + ".md") {
+			root, _ = workspace.RootOf(sibling.Path(""))
+			return root, true
+		}
+	}
+	return "", false
+}
+
+// Delete removes snapshots with all their records, and the refs that keep their commits.
+// The vault's copies go last, so that a delete that was cut short can be repeated.
+func (c *Store) Delete(ctx context.Context, d *Deletion) error {
+	t, err := c.BeginWithRecords(ctx)
+	if err != nil {
+		return err
+	}
+	defer t.End()
+
+	ids := IDs(d.Entries)
+	for _, id := range ids {
+		if err := t.writer.CanDelete(id); err != nil {
+			return message.Environment(codes.IO, "%s was not deleted, nor any other: %w", id, err).
+				WithRemedy("run this where the repository can be written")
+		}
+	}
+	if err := t.moveLatestPast(d); err != nil {
+		return c.writeError(err)
+	}
+	if err := t.releaseCommits(ctx, ids, git.KeptWritten, git.KeptReceived); err != nil {
+		return message.Environment(codes.GitUnavailable,
+			"nothing was deleted, as the ref that keeps a handoff's commits cannot be removed: %w", err)
+	}
+	if err := t.removeFiles(ids); err != nil {
+		return c.writeError(err)
+	}
+	if err := t.writer.Delete(ids); err != nil {
+		return recordsError(err)
+	}
+	for _, id := range ids {
+		if root, ok := c.otherWorktreeWith(id); ok {
+			c.warnings.Add(codes.OtherWorktree, "another worktree still has the notes of %s", id).
+				WithRemedy("`handoff delete -C %s %s` removes them", message.Arg(root), message.Arg(id))
+		}
+	}
+	return nil
+}
+
+// moveLatestPast must come before the files go, or the next write would rescue a
+// deleted snapshot from latest.md.
+func (t *Tx) moveLatestPast(d *Deletion) error {
+	if d.all {
+		t.dropAmendedLatest()
+		return t.updateLatest(d.Entries)
+	}
+	if _, err := t.saveAmendedLatest(); err != nil {
+		return err
+	}
+	return t.updateLatest(d.Entries)
+}
+
+// removeFiles removes all that the store has of the snapshots, the index included.
+func (t *Tx) removeFiles(ids []string) error {
+	state, err := t.store.MakeState()
+	if err != nil {
+		return err
+	}
+	defer state.Close()
+
+	for _, id := range ids {
+		err = errors.Join(err, state.RemoveAll(stagedFolder(id)), state.RemoveAll(asideFolder(id)))
+		err = errors.Join(err, t.store.Remove(id+".md"))
+		if name := FingerprintsName(id); t.store.Has(name) {
+			err = errors.Join(err, t.store.Remove(name))
+		}
+	}
+	return errors.Join(err, t.store.Sync(), t.store.DropIndex())
+}

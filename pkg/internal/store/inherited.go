@@ -1,0 +1,104 @@
+package store
+
+import (
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store/inherit"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// maxLiftLength bounds how much of a lift a warning repeats.
+const maxLiftLength = 120
+
+// Inherited returns what a snapshot, whose body has the given outline, inherits from its
+// ancestors. It warns of each of its lifts that ends nothing.
+func (c *Store) Inherited(snap *Snapshot, outline *protocol.Outline) inherit.Inherited {
+	inherited := c.inherited(snap, outline)
+	for _, unmatched := range message.FirstFew(inherited.Unmatched) {
+		c.warnings.Add(codes.LiftedUnmatched, "the lift %s ends nothing, because %s",
+			message.Code(message.Line(unmatched.Lift, maxLiftLength)), unmatched.Reason).
+			WithRemedy("to end an item, quote it whole, as it is inherited, right after the label; " +
+				"state what still holds of it as a new rule")
+	}
+	return inherited
+}
+
+// Goal returns a snapshot's own goal or, if it states none, that of its chain. It may be empty.
+func (c *Store) Goal(snap *Snapshot, outline *protocol.Outline) string {
+	if outline.Goal != "" {
+		return outline.Goal
+	}
+	return c.inherited(snap, outline).GoalText()
+}
+
+func (c *Store) inherited(snap *Snapshot, outline *protocol.Outline) inherit.Inherited {
+	ancestors := c.Ancestors(snap)
+	slices.Reverse(ancestors)
+	reads := fsutil.Parallel(len(ancestors), func(i int) stepRead { return stepOf(loadEntry(ancestors[i])) })
+
+	var steps []inherit.Step
+	for i, read := range reads {
+		if !c.isPlainFile(ancestors[i]) {
+			read = stepOf(c.Load(ancestors[i]))
+		}
+		if read.err != nil {
+			c.warnings.Add(codes.ParentMissing, "nothing is inherited from %s: %v", ancestors[i].ID, read.err)
+			continue
+		}
+		steps = append(steps, read.step)
+	}
+
+	body := snap.Body
+	if snap.Meta.Provenance == protocol.ProvenanceTranscript {
+		body = "" // whose quotations hide no inherited item
+	}
+	return inherit.From(steps, inherit.NewStep(snap.ID, outline), body)
+}
+
+// isRecovered reports whether a snapshot is the record of a conversation.
+func isRecovered(e *Entry) bool { return e.Provenance == protocol.ProvenanceTranscript }
+
+type stepRead struct {
+	step inherit.Step
+	err  error
+}
+
+func stepOf(snap *Snapshot, err error) stepRead {
+	if err != nil {
+		return stepRead{err: err}
+	}
+	outline := protocol.ParseOutline(snap.Body)
+	if snap.Meta.Provenance == protocol.ProvenanceTranscript {
+		outline.Goal = "" // which is its parent's or, in release 0.2.0, a guess
+	}
+	return stepRead{step: inherit.NewStep(snap.ID, outline)}
+}
+
+// Unread tells whoever picks a snapshot up of the notes that may hold rules which are not passed
+// on: its own, and those of the last ancestor that an agent wrote, if they are not understood.
+func (c *Store) Unread(snap *Snapshot, outline *protocol.Outline) (notes []inherit.Note) {
+	if !outline.Understood() {
+		notes = append(notes, inherit.Note{ID: snap.ID, Text: "These notes lack most of the usual sections, " +
+			"so a rule in them may not be passed on. Restate any under Constraints in your own handoff."})
+	}
+
+	seen := map[string]bool{snap.ID: true}
+	e := c.soundEntry(snap.ParentID())
+	for e != nil && !seen[e.ID] && isRecovered(e) {
+		seen[e.ID] = true
+		e = c.parentOf(e)
+	}
+	if e == nil || seen[e.ID] {
+		return notes
+	}
+
+	// [Store.Inherited] warns of an ancestor that cannot be read.
+	if parent, err := c.Load(e); err == nil && !protocol.ParseOutline(parent.Body).Understood() {
+		notes = append(notes, inherit.Note{ID: parent.ID, Text: "The notes before these lack most of the usual " +
+			"sections, so a rule in them may not have been passed on. Read " + message.Code(parent.Path) + "."})
+	}
+	return notes
+}

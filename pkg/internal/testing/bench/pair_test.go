@@ -1,0 +1,118 @@
+package bench
+
+import (
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// process is a whole program run, from its start to its exit.
+type process struct {
+	dir  string
+	argv []string
+	// stdin, if set, names a file to read from.
+	stdin string
+	// next are run after it, and are timed with it.
+	next []process
+	// before and after, if set, run around each run and are not timed.
+	before, after func()
+}
+
+// handoff returns a run of the real binary in dir.
+func handoff(b *testing.B, dir string, args ...string) process {
+	return process{dir: dir, argv: append([]string{testenv.Binary(b)}, args...)}
+}
+
+func gitStatus(dir string) process {
+	return process{dir: dir, argv: []string{"git", "status", "--porcelain=v2", "--branch", "-z", "-uall"}}
+}
+
+// command returns the process as a command, without its input.
+func (p process) command() *exec.Cmd {
+	cmd := exec.Command(p.argv[0], p.argv[1:]...)
+	cmd.Dir = p.dir
+	return cmd
+}
+
+// run runs the process, which must succeed, and returns how long it took.
+func (p process) run(b *testing.B) time.Duration {
+	b.Helper()
+	if p.before != nil {
+		p.before()
+	}
+
+	cmd := p.command()
+	// This makes the output a pipe. ripgrep stops at its first match if its output is /dev/null.
+	cmd.Stdout = io.Discard
+	if p.stdin != "" {
+		f, err := os.Open(p.stdin)
+		if err != nil {
+			b.Fatal(err)
+		}
+		defer f.Close()
+		cmd.Stdin = f
+	}
+
+	start := time.Now()
+	err := cmd.Run()
+	took := time.Since(start)
+	if err != nil {
+		b.Fatalf("%v: %v", p.argv, err)
+	}
+
+	for _, next := range p.next {
+		took += next.run(b)
+	}
+
+	if p.after != nil {
+		p.after()
+	}
+	return took
+}
+
+// comparePair runs subject and baseline in turn, so that both meet the same load
+// on the machine. It reports their median times and the median of their ratios.
+func comparePair(b *testing.B, subject, baseline process) {
+	const (
+		warmUps = 3 // fill the caches, the store's index among them
+		pairs   = 51
+	)
+	b.Helper()
+	for range warmUps {
+		subject.run(b)
+		baseline.run(b)
+	}
+
+	results := samples{}
+	for b.Loop() {
+		for range pairs {
+			subjectMS := subject.run(b).Seconds() * 1000
+			baselineMS := baseline.run(b).Seconds() * 1000
+			results.add("ms", subjectMS)
+			results.add("baseline-ms", baselineMS)
+			results.add("ratio", subjectMS/baselineMS)
+		}
+	}
+	results.reportMedians(b)
+}
+
+// samples holds a benchmark's measurements, by the unit that they are reported under.
+type samples map[string][]float64
+
+func (s samples) add(unit string, value float64) { s[unit] = append(s[unit], value) }
+
+// reportMedians reports the median of each unit, in place of the time per iteration.
+func (s samples) reportMedians(b *testing.B) {
+	b.ReportMetric(0, "ns/op")
+	for unit, values := range s {
+		slices.Sort(values)
+		b.ReportMetric(values[len(values)/2], unit)
+	}
+}

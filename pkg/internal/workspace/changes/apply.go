@@ -1,0 +1,155 @@
+package changes
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/message"
+)
+
+// tempName is fixed, so that running a killed restore again clears what it left.
+const tempName = ".handoff-tmp-restore"
+
+// Apply carries out steps, removals first, each file in one atomic move. The
+// caller holds a lock, and has dealt with every step's obstacle. It returns how
+// many steps it finished.
+func Apply(tree *Tree, steps []Step) (done int, err error) {
+	changedDirs := map[string]bool{}
+	for _, s := range removalsFirst(steps) {
+		if err := tree.apply(s); err != nil {
+			return done, fmt.Errorf("restore %s: %w", message.Code(string(s.Path)), err)
+		}
+		done++
+		changedDirs[path.Dir(string(s.Path))] = true
+	}
+
+	// A failed sync loses nothing, as the saved copy remains.
+	for dir := range changedDirs {
+		_ = fsutil.SyncDir(tree.root, filepath.FromSlash(dir))
+	}
+	return done, nil
+}
+
+func removalsFirst(steps []Step) []Step {
+	var removals, writes []Step
+	for _, s := range steps {
+		if s.Kind == Absent {
+			removals = append(removals, s)
+		} else {
+			writes = append(writes, s)
+		}
+	}
+	return append(removals, writes...)
+}
+
+func (t *Tree) apply(s Step) error {
+	// An earlier step, or a person, may have changed the folders on the way, so
+	// what the tree remembers of them does not count.
+	name := string(s.Path)
+	now := NewTree(t.root, t.formatOf).Fingerprint(name, MaxHashedBytes)
+	if now.Kind != s.Now.Kind || now.SHA256 != s.Now.SHA256 || now.Size != s.Now.Size {
+		return errors.New("it changed while the restore ran")
+	}
+
+	if s.Kind == Absent {
+		return t.root.Remove(filepath.FromSlash(name))
+	}
+	if s.Respelled {
+		respellFolders(t.root, name)
+	}
+	return Put(t.root, name, s.Content, s.Data)
+}
+
+// Put writes a file or a link below root, through no link.
+func Put(root *os.Root, name string, c Content, data []byte) error {
+	if err := makeFolders(root, path.Dir(name)); err != nil {
+		return err
+	}
+	target := filepath.FromSlash(name)
+	temp := filepath.Join(filepath.Dir(target), tempName)
+	_ = root.Remove(temp)
+	if err := create(root, temp, c, data); err != nil {
+		return err
+	}
+
+	if info, err := root.Lstat(target); err == nil && info.IsDir() {
+		removeEmpty(root, name)
+	}
+	return fsutil.Rename(root, temp, target)
+}
+
+func create(root *os.Root, name string, c Content, data []byte) error {
+	if c.Kind == Link {
+		defer fsutil.GiveBack(root, name)
+		return root.Symlink(filepath.FromSlash(string(data)), name)
+	}
+	return fsutil.WriteNew(root, name, data, c.Perm)
+}
+
+// makeFolders is like MkdirAll, but refuses to pass through a link.
+func makeFolders(root *os.Root, dir string) error {
+	if dir == "." {
+		return nil
+	}
+	if err := makeFolders(root, path.Dir(dir)); err != nil {
+		return err
+	}
+
+	info, err := root.Lstat(filepath.FromSlash(dir))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fsutil.MakeFolders(root, filepath.FromSlash(dir), 0o777)
+	case err == nil && !info.IsDir():
+		return notAFolder(dir)
+	}
+	return err
+}
+
+// removeEmpty removes a folder that holds only folders, and leaves any other.
+func removeEmpty(root *os.Root, dir string) {
+	entries, _ := fs.ReadDir(root.FS(), dir)
+	for _, e := range entries {
+		if e.IsDir() || fsutil.IsTemp(e.Name()) {
+			removeEmpty(root, path.Join(dir, e.Name()))
+		}
+	}
+	_ = root.Remove(filepath.FromSlash(dir))
+}
+
+// BackUp copies what is now at a step's path to the same path below dest, however
+// large it is, and makes the copy durable.
+func BackUp(tree *Tree, s Step, dest *os.Root) error {
+	name := string(s.Path)
+	if s.Now.Kind == Link {
+		target, err := tree.Read(name)
+		if err != nil {
+			return err
+		}
+		return Put(dest, name, s.Now, target)
+	}
+
+	native := filepath.FromSlash(name)
+	from, err := tree.root.Open(native)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	if err := makeFolders(dest, path.Dir(name)); err != nil {
+		return err
+	}
+	to, err := fsutil.OpenFile(dest, native, os.O_WRONLY|os.O_EXCL, s.Now.Perm)
+	if err != nil {
+		return err
+	}
+
+	// This undoes the umask. A file system without modes refuses, which is harmless.
+	_ = to.Chmod(s.Now.Perm)
+	_, err = io.Copy(to, from)
+	return errors.Join(err, fsutil.Sync(to), to.Close(), fsutil.SyncDir(dest, filepath.Dir(native)))
+}
