@@ -212,7 +212,8 @@ func (d *draft) warnOfUnknownSections() {
 	}
 
 	if len(names) > 0 && !d.options.Recovered {
-		d.warnings.Add(codes.SectionUnknown, "these sections are not known, and pass nothing on to later handoffs: %s",
+		d.warnings.Add(codes.SectionUnknown,
+			"these sections are not known, and pass nothing on to later handoffs but labelled items: %s",
 			strings.Join(names, ", ")).
 			In(d.options.File).
 			WithRemedy("put any rule under Constraints, and label any dead end `Dead end:`")

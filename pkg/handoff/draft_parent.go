@@ -26,10 +26,7 @@ func (d *draft) chooseParent(ctx context.Context, tx *store.Tx) *store.Snapshot 
 	case d.Meta.Task != "":
 		parent = tx.ParentInTask(ctx, d.Meta.Task)
 	default:
-		parent = tx.HeldBy(d.Holder)
-		if parent == nil && fromTitle != "" {
-			parent = tx.LiveOnBranch(ctx, fromTitle)
-		}
+		parent = tx.ParentByDefault(ctx, d.Holder, d.Meta.Title)
 		if parent != nil {
 			d.Meta.Task = protocol.TaskName(parent.Task)
 		}

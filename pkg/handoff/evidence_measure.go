@@ -41,6 +41,10 @@ func measureChecks(ctx context.Context, s *session, d *digest.Digest) []protocol
 		m.isWhole = m.addFiles(ctx, view, since) == nil && m.isWhole
 	}
 
+	// Git knows nothing of a file that the agent made and removed again.
+	for _, file := range d.EditedAfter(0) {
+		m.changedAt[file] = time.Time{}
+	}
 	files := slices.Collect(maps.Keys(m.changedAt))
 	times := fsutil.Parallel(len(files), func(i int) time.Time { return changeTime(s.Location.Root, files[i]) })
 	for i, file := range files {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace"
@@ -53,7 +53,7 @@ func choose(
 func spotsAt(readings []string, spots []changes.BlindSpot, hasWork bool) []changes.BlindSpot {
 	return slices.DeleteFunc(slices.Clone(spots), func(spot changes.BlindSpot) bool {
 		return !slices.ContainsFunc(readings, func(name string) bool {
-			return git.Within(string(spot.Path), name) || (!hasWork && git.Within(name, string(spot.Path)))
+			return fsutil.Within(string(spot.Path), name) || (!hasWork && fsutil.Within(name, string(spot.Path)))
 		})
 	})
 }

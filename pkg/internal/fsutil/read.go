@@ -86,3 +86,17 @@ func Names(root *os.Root, dir string) ([]string, error) {
 	}
 	return names, err
 }
+
+// Exists reports whether anything has a name.
+func Exists(name string) (bool, error) {
+	_, err := os.Lstat(name)
+	if IsMissing(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// IsMissing reports whether an error says that nothing has a name, also where a file is in the place of a folder.
+func IsMissing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}

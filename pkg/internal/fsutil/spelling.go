@@ -68,3 +68,16 @@ func Below(folder, name string) (rest string, isInside bool) {
 	}
 	return path.Clean(rest), true
 }
+
+// Within reports whether a path is the folder or lies in it. Every path lies in ".".
+func Within(path, folder string) bool {
+	rest, ok := strings.CutPrefix(path, folder)
+	return folder == "." || (ok && (rest == "" || rest[0] == '/'))
+}
+
+// Inside returns a path of this system as seen from a folder, with slashes, and reports whether it
+// is that folder or lies in it. It reads no disk.
+func Inside(folder, name string) (relative string, isInside bool) {
+	relative, err := filepath.Rel(folder, name)
+	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
+}

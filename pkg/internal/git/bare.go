@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 // ErrBare means that a folder is the top of a bare repository, whose files are all in its worktrees.
@@ -36,7 +38,7 @@ func (v *View) markBare(ctx context.Context, root, engine string) {
 
 func (r *Repo) looksBare() bool {
 	has := func(name string) bool {
-		found, err := exists(filepath.Join(r.GitDir, name))
+		found, err := fsutil.Exists(filepath.Join(r.GitDir, name))
 		return found || err != nil
 	}
 	return has("worktrees") && has("HEAD") && !has("index")

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 const (
@@ -101,7 +102,7 @@ func (e *embedded) readAttributesFile(name string, indexed []indexEntry) (text s
 	if err == nil && info.Mode().IsRegular() {
 		return readIfPresent(e.fullPath(name))
 	}
-	if err != nil && !isMissing(err) {
+	if err != nil && !fsutil.IsMissing(err) {
 		return "", err
 	}
 	at := slices.IndexFunc(indexed, func(item indexEntry) bool { return item.path == name })

@@ -3,6 +3,8 @@ package git
 import (
 	"context"
 	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 func (e *embedded) Status(ctx context.Context) (*Status, error) {
@@ -93,7 +95,7 @@ func (s *treeScan) compare(ctx context.Context, check *fileCheck, items []indexE
 	var replaced []string
 	for _, item := range items {
 		file := s.find(item.path)
-		isUnseen := func(u Unseen) bool { return Within(item.path, u.Path) }
+		isUnseen := func(u Unseen) bool { return fsutil.Within(item.path, u.Path) }
 		switch {
 		case item.overlooked(), file == nil && slices.ContainsFunc(s.unseen, isUnseen):
 		case file == nil, item.mode == Submodule && (!file.IsDir() || s.isAtOtherCommit(item)):
@@ -101,7 +103,7 @@ func (s *treeScan) compare(ctx context.Context, check *fileCheck, items []indexE
 		case item.mode != Submodule:
 			if info, err := file.Info(); err == nil {
 				files = append(files, trackedFile{indexEntry: item, info: info})
-			} else if isMissing(err) {
+			} else if fsutil.IsMissing(err) {
 				replaced = append(replaced, item.path)
 			} else {
 				s.unseen = append(s.unseen, Unseen{Path: item.path, Why: whyUnreadable})

@@ -56,7 +56,7 @@ func (r *Repo) newFileCheck(config Settings, attributesOf attributeSource) (*fil
 	info, err := os.Stat(filepath.Join(r.GitDir, "index"))
 	if err == nil {
 		c.indexTime = info.ModTime().UnixNano()
-	} else if !isMissing(err) {
+	} else if !fsutil.IsMissing(err) {
 		return nil, err
 	}
 	return c, nil

@@ -1,13 +1,12 @@
 package git
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
+
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 // This file reads plain files in git's own folder, so it serves both engines.
@@ -42,26 +41,15 @@ func (r *Repo) ShallowCommits() ([]string, error) {
 }
 
 // usesReftable reports whether the refs are not files.
-func (r *Repo) usesReftable() (bool, error) { return exists(filepath.Join(r.CommonDir, "reftable")) }
+func (r *Repo) usesReftable() (bool, error) {
+	return fsutil.Exists(filepath.Join(r.CommonDir, "reftable"))
+}
 
 // readIfPresent returns a file's text, which is empty if there is no such file.
 func readIfPresent(file string) (string, error) {
 	data, err := os.ReadFile(file)
-	if isMissing(err) {
+	if fsutil.IsMissing(err) {
 		return "", nil
 	}
 	return string(data), err
-}
-
-// exists reports whether anything has a name.
-func exists(name string) (bool, error) {
-	_, err := os.Lstat(name)
-	if isMissing(err) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-func isMissing(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }

@@ -96,7 +96,7 @@ func (r *Repo) Release(ctx context.Context, ids []string, keepers ...Keeper) err
 			_ = os.Remove(file + lockEnding)
 			if usesReftable || isPacked[ref] {
 				deletions.WriteString("delete " + ref + "\n")
-			} else if err := os.Remove(file); err != nil && !isMissing(err) {
+			} else if err := os.Remove(file); err != nil && !fsutil.IsMissing(err) {
 				return err
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 // Operation is a merge, rebase, am, cherry-pick, revert or bisect that is under way.
@@ -46,7 +48,7 @@ func (r *Repo) operation(refs map[string]string) (Operation, error) {
 
 func (r *Repo) operationName(refs map[string]string) (string, error) {
 	for _, row := range operationFiles {
-		found, err := exists(filepath.Join(r.GitDir, row.file))
+		found, err := fsutil.Exists(filepath.Join(r.GitDir, row.file))
 		if err != nil {
 			return "", err
 		}

@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 // overlooked finds, for both engines, what `git status` is silent on: clean submodules and links,
@@ -64,9 +66,9 @@ func (o *overlooked) find(ctx context.Context, items []indexEntry) error {
 		info, err := o.lstat(item.path)
 		file := trackedFile{indexEntry: item, info: info}
 		switch {
-		case isMissing(err) && item.skipWorktree && o.isSparse:
+		case fsutil.IsMissing(err) && item.skipWorktree && o.isSparse:
 			o.found.NotCheckedOut = append(o.found.NotCheckedOut, name)
-		case isMissing(err):
+		case fsutil.IsMissing(err):
 			o.addEdit(item, changed)
 		case err != nil:
 			o.found.Unseen = append(o.found.Unseen, Unseen{Path: name, Why: whyUnreadable})
@@ -157,6 +159,6 @@ func (o *overlooked) isMissingFolder(dir string) bool {
 		return missing
 	}
 	_, err := o.lstat(dir)
-	o.missingFolders[dir] = isMissing(err)
+	o.missingFolders[dir] = fsutil.IsMissing(err)
 	return o.missingFolders[dir]
 }

@@ -191,14 +191,14 @@ func (r *Repo) Siblings() (dirs []string, err error) {
 
 	worktrees := filepath.Join(r.CommonDir, "worktrees")
 	linked, err := os.ReadDir(worktrees)
-	if isMissing(err) {
+	if fsutil.IsMissing(err) {
 		err = nil
 	}
 	for _, entry := range linked {
 		dotGit, readErr := readPathFile(filepath.Join(worktrees, entry.Name(), "gitdir"), "")
 		if readErr == nil {
 			tops = append(tops, filepath.Dir(dotGit))
-		} else if !isMissing(readErr) {
+		} else if !fsutil.IsMissing(readErr) {
 			err = errors.Join(err, readErr)
 		}
 	}

@@ -3,6 +3,8 @@ package git
 import (
 	"slices"
 	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 // Status is the state of a working tree. Its lists are sorted by path.
@@ -159,15 +161,9 @@ func (r *Repo) addUnseen(status *Status, places []Unseen) {
 	slices.SortFunc(status.Unseen, func(a, b Unseen) int { return strings.Compare(a.Path+"/", b.Path+"/") })
 	var outermost []Unseen
 	for _, place := range status.Unseen {
-		if len(outermost) == 0 || !Within(place.Path, outermost[len(outermost)-1].Path) {
+		if len(outermost) == 0 || !fsutil.Within(place.Path, outermost[len(outermost)-1].Path) {
 			outermost = append(outermost, place)
 		}
 	}
 	status.Unseen = outermost
-}
-
-// Within reports whether a path is the folder or lies in it. Every path lies in ".".
-func Within(path, folder string) bool {
-	rest, ok := strings.CutPrefix(path, folder)
-	return folder == "." || (ok && (rest == "" || rest[0] == '/'))
 }

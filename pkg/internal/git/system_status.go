@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -74,7 +75,7 @@ func (s *system) coverUnseen(ctx context.Context, status *Status) {
 		return
 	}
 	isUnseen := func(e Entry) bool {
-		return slices.ContainsFunc(status.Unseen, func(place Unseen) bool { return Within(e.Path, place.Path) })
+		return slices.ContainsFunc(status.Unseen, func(place Unseen) bool { return fsutil.Within(e.Path, place.Path) })
 	}
 
 	status.Entries = slices.DeleteFunc(status.Entries, isUnseen)

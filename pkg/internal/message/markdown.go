@@ -64,3 +64,12 @@ func Ends(text string, length int) string {
 	}
 	return strings.TrimSuffix(Slice(text, 0, length*3/5), "…") + End(text, length*2/5)
 }
+
+// OneLine joins a text's words with single spaces. Where a line is indented, as in code, the breaks carry
+// meaning, so each is shown as ⏎ with the indentation after it.
+func OneLine(text string) string {
+	if !strings.Contains(text, "\n ") && !strings.Contains(text, "\n\t") && !strings.Contains(text, "```") {
+		return strings.Join(strings.Fields(text), " ")
+	}
+	return strings.NewReplacer("\n", "⏎", "\t", "    ").Replace(text)
+}

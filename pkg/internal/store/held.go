@@ -3,10 +3,13 @@ package store
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -76,30 +79,72 @@ func (t *Tx) Hold(conversation, id string) {
 	}
 }
 
-// ParentInTask returns the snapshot that a new one with a task's given name continues, and warns if
-// that is of another branch. It returns nil if the task is new, or was finished.
+// ParentInTask returns the snapshot that a new one with a task's given name continues. It returns nil
+// if the task is new, or was finished.
 func (t *Tx) ParentInTask(ctx context.Context, task string) *Entry {
 	e := t.headOfTask(ctx, task)
 	if e == nil || !t.isUnarchived(e) {
 		return nil
 	}
-	if now := t.branch(ctx); branchesDiffer(e.Branch, now) {
-		t.warnings.Add(codes.OtherBranch, "this continues the task %s, but %s",
-			message.Code(task), writtenOnOtherBranch(e.ID, e.Branch, now)).
-			WithRemedy("if the work is unrelated, delete this handoff, and write it again with --no-parent")
-	}
+	t.warnIfOfOtherBranch(ctx, e)
 	return e
 }
 
-// LiveOnBranch returns this workspace's newest live snapshot that has a task's name and is of this
+// ParentByDefault returns the snapshot that a new one with no name continues, or nil: that of the task
+// which its conversation holds, or else of this branch's task with its title. If those are two, it warns,
+// and the title counts if its task was picked up too.
+func (t *Tx) ParentByDefault(ctx context.Context, holder Holder, title string) *Entry {
+	held := t.HeldBy(holder)
+	titled := t.withTitle(ctx, title)
+	if held == nil || held == titled {
+		return titled
+	}
+
+	parent := held
+	if other := titled; other != nil && !hasTitle(held, title) {
+		if t.records.Loaded(titled.ID) {
+			parent, other = titled, held
+		}
+		t.warnings.Add(codes.ParentPossible, "this conversation holds %s, and %s has this title; %s is continued",
+			held.ID, titled.ID, parent.ID).
+			WithRemedy("if that is wrong, delete this handoff, and write it again with --parent %s",
+				message.Arg(other.ID))
+	}
+	t.warnIfOfOtherBranch(ctx, parent)
+	return parent
+}
+
+func (t *Tx) warnIfOfOtherBranch(ctx context.Context, parent *Entry) {
+	if now := t.branch(ctx); branchesDiffer(parent.Branch, now) {
+		t.warnings.Add(codes.OtherBranch, "this continues the task %s, but %s",
+			message.Code(parent.Task), writtenOnOtherBranch(parent.ID, parent.Branch, now)).
+			WithRemedy("if the work is unrelated, delete this handoff, and write it again with --no-parent")
+	}
+}
+
+// withTitle returns this workspace's newest live snapshot whose task a title names, and that is of this
 // branch, or nil. With no branch, any is.
-func (t *Tx) LiveOnBranch(ctx context.Context, task string) *Entry {
-	for _, e := range ofTask(t.liveHere(), task) {
+func (t *Tx) withTitle(ctx context.Context, title string) *Entry {
+	for _, e := range t.liveHere() {
+		if !hasTitle(e, title) {
+			continue
+		}
 		if now := t.branch(ctx); now == git.Detached || !branchesDiffer(e.Branch, now) {
 			return e
 		}
 	}
 	return nil
+}
+
+// hasTitle reports whether a title names a snapshot's task. As a name is short and has no signs, two
+// titles that give the same one must also agree in what it leaves out.
+func hasTitle(e *Entry, title string) bool {
+	if e.Task == "" || e.Task != protocol.TaskName(title) {
+		return false
+	}
+	isGap := func(r rune) bool { return r != '#' && (unicode.IsSpace(r) || unicode.IsPunct(r)) }
+	words := func(title string) []string { return strings.FieldsFunc(strings.ToLower(title), isGap) }
+	return e.Task != protocol.TaskName(e.Title) || slices.Equal(words(e.Title), words(title))
 }
 
 // PossibleParent returns a task that fits here, and that was picked up or has a name. It

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -70,7 +71,7 @@ func (s *Sending) branchState() *changes.State {
 	if s.carrier.member != "" {
 		state = state.Within(s.carrier.member)
 		for _, item := range s.leftBehind {
-			if !git.Within(item.Path, s.carrier.member) {
+			if !fsutil.Within(item.Path, s.carrier.member) {
 				spot := changes.BlindSpot{Path: changes.Path("../" + item.Path),
 					Why: "had work that is not on this branch"}
 				state.Blind = append(state.Blind, spot)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/secrets"
@@ -50,7 +51,7 @@ func (p *packer) dropIgnoredMembers(ctx context.Context) {
 	}
 
 	stays := func(path changes.Path) bool {
-		return slices.ContainsFunc(staying, func(member string) bool { return git.Within(string(path), member) })
+		return slices.ContainsFunc(staying, func(member string) bool { return fsutil.Within(string(path), member) })
 	}
 	state.Blind = slices.DeleteFunc(state.Blind, func(spot changes.BlindSpot) bool { return stays(spot.Path) })
 	for _, member := range state.Repos {

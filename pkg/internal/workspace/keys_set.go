@@ -4,8 +4,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-
-	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 // KeySet is a list of resolved keys: files, folders and globs.
@@ -51,7 +50,7 @@ func (s KeySet) Touches(folder string) bool {
 		if isGlob(key) {
 			fixed, _ = doublestar.SplitPattern(key)
 		}
-		if git.Within(fixed, folder) || git.Within(folder, fixed) {
+		if fsutil.Within(fixed, folder) || fsutil.Within(folder, fixed) {
 			return true
 		}
 	}

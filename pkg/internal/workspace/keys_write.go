@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 )
@@ -158,7 +159,7 @@ func (w *writeResolver) resolveMany(r *ResolvedKey, key Key) {
 	known := map[string]bool{}
 	if hasGit {
 		for _, file := range w.Known() {
-			if (key.Kind == Glob || git.Within(file, key.Path)) && set.Covers(file) {
+			if (key.Kind == Glob || fsutil.Within(file, key.Path)) && set.Covers(file) {
 				known[file] = true
 			}
 		}

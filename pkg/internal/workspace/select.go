@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
-	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 )
 
@@ -45,7 +44,7 @@ func Readings(location Location, known []string, path string) []string {
 
 // Respell returns a path of the workspace as the known files spell it or, failing that, as the disk does.
 func Respell(location Location, known []string, name string) string {
-	isKnown := func(file string) bool { return git.Within(file, name) }
+	isKnown := func(file string) bool { return fsutil.Within(file, name) }
 	if !changes.Safe(name) || slices.ContainsFunc(known, isKnown) {
 		return name
 	}

@@ -76,11 +76,9 @@ func (l Location) Abs(path string) string {
 // Join returns the full path of a slash-separated path in the workspace.
 func (l Location) Join(path string) string { return filepath.Join(l.Root, filepath.FromSlash(path)) }
 
-// Relative returns an absolute path as a slash-separated one from Root, and
-// reports whether it lies in the workspace.
+// Relative returns a path as seen from the workspace's top, with slashes, and reports whether it lies inside.
 func (l Location) Relative(path string) (relative string, inside bool) {
-	relative, err := filepath.Rel(l.Root, path)
-	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
+	return fsutil.Inside(l.Root, path)
 }
 
 // IsRoot reports whether a path, which may come from a snapshot, leads to Root.

@@ -54,12 +54,18 @@ func (o *Outline) addLifts(items []Item, answered bool) {
 	}
 }
 
-// unstruck returns what is not struck through of some items. All that is becomes a lift.
-func (o *Outline) unstruck(items []Item) (standing []Item) {
+// unstruck returns what is not struck through of some items. All that is becomes a lift. The words
+// after a struck start are its reason. Among rules they stand too, unless punctuation sets them off.
+func (o *Outline) unstruck(items []Item, kind role) (standing []Item) {
 	for _, i := range items {
 		before, struck, after, found := cutStruck(i.Text)
 		if found && before == "" {
 			o.Lifts = append(o.Lifts, Lift{Text: struckLift(i.Headings+struck, after)})
+			i.Text = strings.TrimSpace(after)
+			if first, _ := utf8.DecodeRuneInString(i.Text); kind == constraintRole &&
+				(IsWordRune(first) || first == '`') {
+				standing = append(standing, o.unstruck([]Item{i}, kind)...)
+			}
 			continue
 		}
 
@@ -71,7 +77,7 @@ func (o *Outline) unstruck(items []Item) (standing []Item) {
 		}
 		i.Text = text.String() + before
 
-		if rest, stands := i.WithSubItems(o.unstruck(i.SubItems)); stands {
+		if rest, stands := i.WithSubItems(o.unstruck(i.SubItems, kind)); stands {
 			standing = append(standing, rest)
 		}
 	}

@@ -79,10 +79,10 @@ func Parse(body string) Outline {
 func (o *Outline) addItems(section Section, blocks []block) {
 	find := func(want role) []Item { return sectionItems(section.topic, blocks, want) }
 
-	o.DeadEnds = append(o.DeadEnds, o.unstruck(find(deadEndRole))...)
-	o.Constraints = append(o.Constraints, o.unstruck(find(constraintRole))...)
-	o.Decisions = append(o.Decisions, o.unstruck(find(decisionRole))...)
-	o.OpenQuestions = append(o.OpenQuestions, o.unstruck(find(questionRole))...)
+	o.DeadEnds = append(o.DeadEnds, o.unstruck(find(deadEndRole), deadEndRole)...)
+	o.Constraints = append(o.Constraints, o.unstruck(find(constraintRole), constraintRole)...)
+	o.Decisions = append(o.Decisions, o.unstruck(find(decisionRole), decisionRole)...)
+	o.OpenQuestions = append(o.OpenQuestions, o.unstruck(find(questionRole), questionRole)...)
 	o.addLifts(find(liftRole), false)
 	o.addLifts(find(answerRole), true)
 }

@@ -20,7 +20,8 @@ var roleLabels = []roleNames{
 		"contrainte", "restrição",
 	}},
 	{role: questionRole, names: []string{"question", "open question"}},
-	{role: liftRole, names: []string{"lifted", "reversed", "已解除"}},
+	{role: liftRole, names: []string{"lifted", "reversed", "已解除", "解除", "해제", "aufgehoben", "levée", "anulada",
+		"revogada"}},
 	{role: answerRole, names: []string{"answered", "已回答"}},
 	{role: stopRole, names: []string{"stopped at", "stopped", "where work stopped", "当前停顿点", "停顿点"}},
 }

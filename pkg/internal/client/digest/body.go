@@ -67,8 +67,7 @@ func (d *Digest) Body(facts Facts) string {
 	goal := goalText(facts.Parent.Goal, turns)
 	write := func(conversation, steps string) string {
 		return fmt.Sprintf(layout, message.Ends(title, 400), d.source(facts), goal, conversation, d.historyText(),
-			steps,
-			d.nextSteps(facts.Parent), d.keyFiles(facts.Changes), checksText(facts.Checks))
+			steps, d.nextSteps(facts.Parent), d.keyFiles(facts.Changes), checksText(facts.Checks))
 	}
 	room := MaxBody - min(facts.Reserved, MaxBody/4) - len(write("", ""))
 

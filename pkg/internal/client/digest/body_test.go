@@ -217,6 +217,16 @@ func TestAReplyClosesItsTurnOnceTheLogEndsThat(t *testing.T) {
 	checkHas(t, bodyOf(user("Add it"), reply, end, user("Next")), "1. User: Add it\n2. User: Next\n")
 }
 
+func TestIndentedLinesKeepTheirBreaks(t *testing.T) {
+	checkHas(t, bodyOf(user("Use\nif a:\n\tb()\nc()"), user("One\nsentence")),
+		"1. User: Use⏎if a:⏎    b()⏎c()\n2. User: One sentence\n")
+}
+
+func TestWordsForTheClientAreNoRequest(t *testing.T) {
+	body := bodyOf(user("Fix it"), event{Kind: logs.Remark, Occasion: logs.Local, Text: "! git reset"})
+	checkHas(t, body, "1. Fix it\n\n", "2. User, (to the client) ! git reset\n")
+}
+
 func TestRoomGoesByLengthAndAge(t *testing.T) {
 	var events []event
 	for i := range 30 {

@@ -51,7 +51,7 @@ func (t *talk) addMessage(e logs.Event, followsReply bool) *exchange {
 	t.count++
 	text, isRequest := ownWords(e.Text)
 	m := &exchange{number: t.count, occasion: e.Occasion, subject: strings.Clone(e.Subject), text: strings.Clone(text)}
-	m.isRequest = isRequest && e.Occasion != logs.Answer
+	m.isRequest = isRequest && e.Occasion != logs.Answer && e.Occasion != logs.Local
 	t.messages = append(t.messages, m)
 	return m
 }

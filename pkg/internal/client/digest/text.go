@@ -8,21 +8,21 @@ import (
 	"github.com/handoff/handoff/pkg/internal/secrets"
 )
 
-// sanitize makes a log's text safe to show. Terminal codes go first, as they may split a secret.
-// The caller must cut the text only afterwards, so that no half of a secret gets past.
+// sanitize makes a log's text safe to show, with no placeholder of the template. Terminal codes go first, as
+// they may split a secret. The caller must cut the text only afterwards, so that no half of a secret gets past.
 func sanitize(text string) string {
 	text, _ = secrets.Redact(message.Plain(text))
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "{{fill in:", "{{ fill in:"), "{{填写：", "{{ 填写：")
 	return strings.TrimSpace(text)
 }
 
-// flat sanitizes a text, and makes one line of it that holds no placeholder of the template.
-func flat(text string) string {
-	text = strings.Join(strings.Fields(sanitize(text)), " ")
-	return strings.NewReplacer("{{fill in:", "{{ fill in:", "{{填写：", "{{ 填写：").Replace(text)
-}
+// flat sanitizes a text, and makes one line of it.
+func flat(text string) string { return strings.Join(strings.Fields(sanitize(text)), " ") }
 
 // inline writes a person's text, and markdown an agent's, for the middle of a line.
-func inline(text string) string   { return message.Escape(flat(text)) }
+func inline(text string) string {
+	return message.Escape(message.OneLine(sanitize(text)))
+}
 func markdown(text string) string { return message.Tame(flat(text)) }
 
 // code writes a text as a code span of about length bytes.

@@ -146,10 +146,17 @@ func (c *claudeReader) readRequest(text string) {
 	switch {
 	case strings.HasPrefix(text, "<local-command-"), strings.HasPrefix(text, "<bash-"):
 		c.slashCommand = "" // the client handled it without the model
+		if command, isShell := tagContent(text, "bash-input"); isShell && strings.HasPrefix(text, "<bash-input>") {
+			c.out.emitRemark(Local, "! "+command)
+		}
 	case strings.HasPrefix(text, "<command-"):
 		name, _ := tagContent(text, "command-name")
 		args, _ := tagContent(text, "command-args")
 		c.slashCommand = slashCommand(name, args)
+		if strings.HasPrefix(c.slashCommand, "/compact ") {
+			c.out.emitRemark(Local, c.slashCommand)
+			c.slashCommand = ""
+		}
 	default:
 		c.slashCommand = ""
 		c.out.emitText(Request, text)

@@ -47,6 +47,8 @@ func (o Occasion) Describe(subject string) string {
 		return "approving this plan"
 	case Goal:
 		return "setting this goal"
+	case Local:
+		return "to the client"
 	}
 	return ""
 }

@@ -58,7 +58,7 @@ func (n *Ending) Add(e Event) {
 // is idle, such as a job's result, leaves the conversation stopped as it was.
 func (n *Ending) addStep(e Event) {
 	isLateResult := e.Job != "" && e.Outcome != Running
-	isUndelivered := e.Kind == Remark && (e.Occasion == Queued || e.Occasion == Goal)
+	isUndelivered := e.Kind == Remark && (e.Occasion == Queued || e.Occasion == Goal || e.Occasion == Local)
 	switch {
 	case e.Kind == Reply && !e.MidTurn:
 		n.stopAt(e.Time, Replied, "")

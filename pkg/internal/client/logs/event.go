@@ -47,6 +47,7 @@ const (
 	Answer                   // the agent asked the question that is the Subject
 	Approval                 // the text is a plan that the user approved
 	Goal                     // the text is a goal that the user set
+	Local                    // the text is a command that the user gave to the client, and not to the agent
 )
 
 // Outcome is how a tool call ended.

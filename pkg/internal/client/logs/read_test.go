@@ -34,6 +34,7 @@ var (
 	}
 	occasionNames = []string{
 		Queued: "queued", Refusal: "refusal", Denial: "denial", Answer: "answer", Approval: "approval", Goal: "goal",
+		Local: "local",
 	}
 )
 
@@ -251,6 +252,19 @@ func isWellFormed(e Event) bool {
 		return e.Stop != ""
 	}
 	return Request <= e.Kind && e.Kind <= Usage
+}
+
+func TestWhatTheUserTypesForTheClientIsARemark(t *testing.T) {
+	const user = `{"type":"user","message":{"content":%q}}` + "\n"
+	compact := "<command-name>/compact</command-name><command-args>%s</command-args>"
+	log := fmt.Sprintf(user+user+user,
+		fmt.Sprintf(compact, ""), fmt.Sprintf(compact, "keep the rule"), "<bash-input>git reset</bash-input>")
+
+	_, got, _ := readAll(t, log)
+	if strings.Count(got, "\n") != 2 || !strings.Contains(got, "/compact keep the rule") ||
+		!strings.Contains(got, "! git reset") {
+		t.Error(got)
+	}
 }
 
 func TestQwensNewerLabelsGiveTheExitCode(t *testing.T) {

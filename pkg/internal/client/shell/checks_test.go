@@ -373,3 +373,9 @@ func TestOnlyChecksAreFollowed(t *testing.T) {
 		t.Error(since)
 	}
 }
+
+func TestADryRunOfMakeIsNoCheck(t *testing.T) {
+	if got := results(passes("make -n test"), passes("pytest -n 4")); got != "pytest -n 4: passed" {
+		t.Error(got)
+	}
+}

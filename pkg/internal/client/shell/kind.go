@@ -82,6 +82,8 @@ func kindOf(c Command) kind {
 
 	operands := operandsOf(c.Args)
 	switch own := kindIn(checkPrograms, c.Program); {
+	case c.Program == "make" && slices.Contains(c.Args, "-n"):
+		return noCheck
 	case c.Is("gh", "pr", "checks"):
 		return remote
 	case c.Program == "node" && slices.Contains(c.Args, "--test"):

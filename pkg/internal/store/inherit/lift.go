@@ -15,6 +15,7 @@ const maxLifts = 100
 // The reasons for which a lift, or one of its quotations, ends nothing.
 var (
 	errNoQuotation = errors.New("its label is not followed at once by a quotation in quotation marks")
+	errQuestion    = errors.New("it is a question")
 	errNotAtOnce   = errors.New("it does not follow the label at once")
 	errNoMatch     = errors.New("no item of an earlier handoff has those words")
 	errSeveral     = errors.New("several different items have those words")
@@ -82,6 +83,11 @@ func (q quote) mayEnd(i *item) bool { return !q.answered || i.kind == Question }
 func (l *lifter) apply(lift protocol.Lift, leading []string, after string) {
 	if len(leading) == 0 {
 		l.refuse(lift.Text, errNoQuotation)
+		return
+	}
+
+	if rest := strings.TrimLeft(after, "*_ "); strings.HasPrefix(rest, "?") || strings.HasPrefix(rest, "？") {
+		l.refuse(lift.Text, errQuestion)
 		return
 	}
 

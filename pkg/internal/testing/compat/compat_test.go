@@ -24,7 +24,7 @@ type facts map[string]bool
 func (f facts) add(words ...string) { f[strings.Join(words, " ")] = true }
 
 // checkBaselines fails for each line of each release's baseline that no longer
-// holds. New facts pass, as a release may add to the interface.
+// holds, unless breaks.txt lists it. New facts pass, as a release may add to the interface.
 func checkBaselines(t *testing.T, name string, now facts) {
 	t.Helper()
 	if release := os.Getenv("HANDOFF_TEST_RECORD"); release != "" {
@@ -35,9 +35,13 @@ func checkBaselines(t *testing.T, name string, now facts) {
 	if err != nil || len(baselines) == 0 {
 		t.Fatalf("no release has the baseline %s (%v)", name, err)
 	}
+	breaks := strings.Split(testenv.Read(t, "", "breaks.txt"), "\n")
 	for _, baseline := range baselines {
 		for line := range strings.Lines(testenv.Read(t, "", baseline)) {
-			if fact := strings.TrimSpace(line); !now[fact] {
+			fact := strings.TrimSpace(line)
+			if isListed := slices.Contains(breaks, fact); isListed && now[fact] {
+				t.Errorf("breaks.txt lists what still holds: %s", fact)
+			} else if !isListed && !now[fact] {
 				t.Errorf("%s promises what no longer holds: %s", baseline, fact)
 			}
 		}
@@ -52,4 +56,14 @@ func record(t *testing.T, path string, now facts) {
 	}
 	lines := slices.Sorted(maps.Keys(now))
 	testenv.Write(t, "", path, strings.Join(lines, "\n")+"\n")
+}
+
+func TestTheChangelogNamesEachBreak(t *testing.T) {
+	changelog := testenv.Read(t, moduleRoot, "CHANGELOG.md")
+	for line := range strings.Lines(testenv.Read(t, "", "breaks.txt")) {
+		if name, isHeading := strings.CutPrefix(strings.TrimSpace(line), "# "); isHeading &&
+			!strings.Contains(changelog, name) {
+			t.Errorf("the changelog does not name %s", name)
+		}
+	}
 }

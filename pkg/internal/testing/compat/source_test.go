@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"io/fs"
 	"path/filepath"
 	"reflect"
@@ -40,23 +41,37 @@ func TestCodes(t *testing.T) {
 // TestJSONTags covers the keys of the exported types, which apidiff does not
 // look at. Unlike TestJSON, it also sees those that are seldom printed.
 func TestJSONTags(t *testing.T) {
-	now := facts{}
+	structs := map[string]*ast.StructType{}
+	// public has the name of each exported type's declaration, which for an alias is in another package.
+	public := map[string]string{}
 	eachNode(t, func(path, pkg string, node ast.Node) {
 		spec, ok := node.(*ast.TypeSpec)
-		if !ok || !spec.Name.IsExported() || strings.Contains(path, "/internal/") {
+		if !ok || !spec.Name.IsExported() {
 			return
 		}
-		structure, ok := spec.Type.(*ast.StructType)
-		if !ok {
-			return
+		name := pkg + "." + spec.Name.Name
+		declared := types.ExprString(spec.Type)
+		if structure, ok := spec.Type.(*ast.StructType); ok {
+			structs[name] = structure
+			declared = name
 		}
-		for _, field := range structure.Fields.List {
-			if field.Tag != nil && len(field.Names) > 0 {
-				tag := reflect.StructTag(strings.Trim(field.Tag.Value, "`"))
-				now.add(pkg+"."+spec.Name.Name+"."+field.Names[0].Name, tag.Get("json"))
-			}
+		if !strings.Contains(path, "/internal/") {
+			public[name] = declared
 		}
 	})
+
+	now := facts{}
+	for name, declared := range public {
+		if structs[declared] == nil {
+			continue
+		}
+		for _, field := range structs[declared].Fields.List {
+			if field.Tag != nil && len(field.Names) > 0 {
+				tag := reflect.StructTag(strings.Trim(field.Tag.Value, "`"))
+				now.add(name+"."+field.Names[0].Name, tag.Get("json"))
+			}
+		}
+	}
 	checkBaselines(t, "json-tags.txt", now)
 }
 

@@ -243,7 +243,7 @@ func (p Present) isLocked(f File) bool {
 // bringsAttributesFor reports whether the files to restore include attributes that govern a path, and are not there.
 func (p Present) bringsAttributesFor(name string) bool {
 	return slices.ContainsFunc(p.attributeFiles, func(rules File) bool {
-		return rules.Saved && git.Within(name, path.Dir(rules.Name())) && !rules.Equal(p.current(rules))
+		return rules.Saved && fsutil.Within(name, path.Dir(rules.Name())) && !rules.Equal(p.current(rules))
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 )
 
@@ -18,7 +19,7 @@ func Safe(name string) bool { return Confined(name) && isAllowedName(name) }
 // Confined reports whether a path stays in the workspace and out of .git and the store, under
 // every spelling that a file system may take for those names. Every system gives the same answer.
 func Confined(name string) bool {
-	leaves := path.IsAbs(name) || git.Within(name, "..")
+	leaves := path.IsAbs(name) || fsutil.Within(name, "..")
 	if name != path.Clean(name) || name == "." || leaves || strings.ContainsRune(name, 0) {
 		return false
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 )
 
@@ -93,7 +94,7 @@ func (c *Capture) overlapsWork(name string) bool {
 		}
 	}
 	at, _ := c.search(name + "/")
-	return at < len(c.Work) && git.Within(string(c.Work[at].Path), name)
+	return at < len(c.Work) && fsutil.Within(string(c.Work[at].Path), name)
 }
 
 // readBlobs completes versions that git has, and saves them as far as that is asked for and fits.

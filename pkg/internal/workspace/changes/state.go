@@ -15,6 +15,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/protocol"
 )
@@ -233,7 +234,7 @@ func (s *State) MemberPaths() []string {
 // RepoOf returns the repository that a file lay in. The workspace's own has the path ".".
 func (s *State) RepoOf(name string) Member {
 	for _, member := range slices.Backward(s.Repos) {
-		if name != string(member.Path) && git.Within(name, string(member.Path)) {
+		if name != string(member.Path) && fsutil.Within(name, string(member.Path)) {
 			return member
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 )
 
@@ -54,7 +55,7 @@ func (s *Survey) Member(path string) *git.View {
 // ViewOf returns the repository that a file lies in. A member's own folder lies in the one around it.
 func (s *Survey) ViewOf(name string) *git.View {
 	for _, member := range slices.Backward(s.Members) {
-		if name != member.Path && git.Within(name, member.Path) {
+		if name != member.Path && fsutil.Within(name, member.Path) {
 			return member
 		}
 	}
@@ -140,7 +141,7 @@ func (s *Survey) IsDirty(view *git.View) bool {
 	if view.State == nil {
 		return false
 	}
-	isWork := func(e git.Entry) bool { return e.GitLists() && !git.Within(view.Local(e.Path), ".agent") }
+	isWork := func(e git.Entry) bool { return e.GitLists() && !fsutil.Within(view.Local(e.Path), ".agent") }
 	isDirtySubmodule := func(path string) bool {
 		member := s.Member(path)
 		return member != nil && s.IsDirty(member)

@@ -2,6 +2,7 @@ package drift
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/message"
@@ -55,6 +56,14 @@ func (c *comparison) compareIndex() {
 			c.add(codes.RemovalStaged, Compatible, "%s was removed from git's index, so a commit would delete it.",
 				message.Code(entry.Path)).
 				In(entry.Path)
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(c.committed)) {
+		isKept := c.committed[path].To.ID == "" && c.keys.Covers(path) && !c.isAbsent(path)
+		if isKept && c.workOutcomes[path] == "" && c.wasIndexed(path) {
+			c.add(codes.RemovalStaged, Compatible, "Key file %s is on the disk, but HEAD no longer has it.",
+				message.Code(path)).
+				In(path)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
@@ -33,7 +34,7 @@ func MemberPaths(meta protocol.Meta, state *changes.State) (paths []string) {
 // repoOf returns the folder of the recorded repository that a path lies in, or ".".
 func (w *workspaceComparison) repoOf(path string) string {
 	for _, member := range slices.Backward(w.members) {
-		if path != member && git.Within(path, member) {
+		if path != member && fsutil.Within(path, member) {
 			return member
 		}
 	}
