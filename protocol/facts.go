@@ -36,3 +36,45 @@ const (
 	MaxChecks    = 12
 	MaxCheckText = 240 // in characters, of a command and of a summary
 )
+
+// Inherited is what a snapshot's ancestors say, that still stands, and that it does not
+// say itself. Each list is oldest first.
+type Inherited struct {
+	// Goal is the first goal of the chain; it is nil if that is the snapshot's own.
+	Goal          *Note  `json:"goal"`
+	Constraints   []Note `json:"constraints"`
+	DeadEnds      []Note `json:"dead_ends"`
+	Decisions     []Note `json:"decisions"`
+	OpenQuestions []Note `json:"open_questions"`
+	// Lifted are the items that the snapshot itself has ended. They are in no other list.
+	Lifted []Lifted `json:"lifted"`
+	// Unread tells of notes that were not understood, and what to do about them: the snapshot's
+	// own, or its parent's. Only a pickup sets it.
+	Unread []Note `json:"unread,omitempty"`
+}
+
+// Note is an item of an ancestor's body.
+type Note struct {
+	Text string `json:"text"`
+	// ID is the snapshot that first said it.
+	ID string `json:"id"`
+	// LiftedInPart has the words of the lifts that quote a part of it, and so have not ended it.
+	LiftedInPart string `json:"lifted_in_part,omitempty"`
+}
+
+// Lifted is an item or a sub-item that no longer holds.
+type Lifted struct {
+	Text string `json:"text"`
+	// ID is the snapshot that first said it.
+	ID string `json:"id"`
+	// Why is the reason that the lift gives. It may be empty.
+	Why string `json:"why"`
+}
+
+// GoalText returns the text of Goal, or "" if that is nil.
+func (i Inherited) GoalText() string {
+	if i.Goal == nil {
+		return ""
+	}
+	return i.Goal.Text
+}

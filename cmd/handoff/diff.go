@@ -62,12 +62,12 @@ func diffOfArgs(ctx context.Context, c *call, w *handoff.Workspace) (*handoff.Di
 	}
 	ignoreSpace := c.flags.Bool("ignore-all-space")
 
-	diff, err := w.DiffWith(ctx, ref, handoff.DiffOptions{Paths: paths, IgnoreSpace: ignoreSpace})
+	diff, err := w.Diff(ctx, ref, handoff.DiffOptions{Paths: paths, IgnoreSpace: ignoreSpace})
 	failure, failed := errors.AsType[*handoff.Error](err)
 	if !failed || failure.Kind != handoff.NotFound || len(c.args) != 1 || len(paths) != 1 {
 		return diff, err
 	}
-	return w.DiffWith(ctx, paths[0], handoff.DiffOptions{IgnoreSpace: ignoreSpace})
+	return w.Diff(ctx, paths[0], handoff.DiffOptions{IgnoreSpace: ignoreSpace})
 }
 
 // diffScope words what an empty diff has left out of account.

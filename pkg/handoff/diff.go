@@ -40,12 +40,7 @@ type DiffOptions struct {
 
 // Diff compares the files as they were at a handoff, uncommitted work included,
 // with the files now, whether the changes since are committed or not.
-func (w *Workspace) Diff(ctx context.Context, ref string) (*Diff, error) {
-	return w.DiffWith(ctx, ref, DiffOptions{})
-}
-
-// DiffWith is [Workspace.Diff] with options.
-func (w *Workspace) DiffWith(ctx context.Context, ref string, opts DiffOptions) (_ *Diff, err error) {
+func (w *Workspace) Diff(ctx context.Context, ref string, opts DiffOptions) (_ *Diff, err error) {
 	defer toPublicError(ctx, &err)
 	s, snap, err := openRef(ctx, w.reading().WithStatus(), ref)
 	if err != nil {

@@ -56,7 +56,7 @@ func operations(ctx context.Context, w *handoff.Workspace, id string) map[string
 		"Show":          func() error { return errorOf(w.Show(ctx, id)) },
 		"Prompt":        func() error { return errorOf(w.Prompt(ctx, id, "")) },
 		"Pickup":        func() error { return errorOf(w.Pickup(ctx, id, handoff.PickupOptions{})) },
-		"Diff":          func() error { return errorOf(w.Diff(ctx, id)) },
+		"Diff":          func() error { return errorOf(w.Diff(ctx, id, handoff.DiffOptions{})) },
 		"Restore":       func() error { return errorOf(w.Restore(ctx, id, handoff.RestoreOptions{})) },
 		"Thread":        func() error { return errorOf(w.Thread(ctx, id, handoff.Both)) },
 		"Verify":        func() error { return errorOf(w.Verify(ctx, handoff.VerifyOptions{})) },

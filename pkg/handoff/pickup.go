@@ -99,7 +99,7 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 			Commits: orEmpty(commits),
 		},
 		Evidence:   Evidence{Checks: orEmpty(recorded)},
-		Inherited:  newInherited(inherited),
+		Inherited:  Inherited(inherited),
 		Others:     newEntries(s, others[:min(len(others), maxOthers)]),
 		at:         s.Now(),
 		calledFrom: s.CalledFrom,
@@ -147,7 +147,7 @@ func (d *Delivery) Text(full bool) string {
 		Files:     d.Work.Files,
 		Commits:   d.Work.Commits,
 		Checks:    d.Evidence.Checks,
-		Inherited: d.Inherited.forRender(),
+		Inherited: protocol.Inherited(d.Inherited),
 		Others: convert(d.Others, func(e Entry) render.OtherTask {
 			return render.OtherTask{ID: e.ID, Title: e.Title, Branch: e.Branch}
 		}),

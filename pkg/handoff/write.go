@@ -110,7 +110,7 @@ func save(ctx context.Context, s *session, draft *draft, lang protocol.Lang) (*P
 	inherited := s.Store.Inherited(saved.Snapshot, draft.Outline)
 	prompt := newPrompt(s.Location.Root, saved.Snapshot, draft.Outline, inherited.GoalText(), lang)
 	prompt.SavedFiles = saved.Files
-	prompt.Inherited = new(newInherited(inherited))
+	prompt.Inherited = new(Inherited(inherited))
 	prompt.Warnings = s.AllWarnings()
 	return prompt, nil
 }

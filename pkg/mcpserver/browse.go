@@ -131,7 +131,7 @@ func (t thread) shorten(room int) thread {
 	slices.SortFunc(bySize, func(a, b *fullRow) int { return len(a.Content) - len(b.Content) })
 	room -= count * rowBytes
 	for i, item := range bySize {
-		item.Content, _ = handoff.ShortenNotes(item.Content, handoff.Inherited{}, item.Path, room/(count-i))
+		item.Content, _ = shortenNotes(item.Content, handoff.Inherited{}, item.Path, room/(count-i))
 		room -= len(item.Content)
 	}
 	return t

@@ -40,7 +40,7 @@ func (c created) shorten(room int) created {
 	c.Warnings = shortenFindings(c.Warnings, room/4)
 	room -= len(encode(c.EarlierWords))
 	var notice string
-	notice, c.Inherited = handoff.ShortenNotes("", c.Inherited, c.Path, room-len(c.Prompt)-len(encode(c.Warnings)))
+	notice, c.Inherited = shortenNotes("", c.Inherited, c.Path, room-len(c.Prompt)-len(encode(c.Warnings)))
 	if notice != "" {
 		c.Warnings = append(c.Warnings, cutFinding("`inherited` shows only the newest items here"))
 	}

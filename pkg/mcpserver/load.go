@@ -48,7 +48,7 @@ func (l loaded) shorten(room int) loaded {
 	frame := l
 	frame.Content = ""
 	frame.Inherited = handoff.Inherited{}
-	l.Content, l.Inherited = handoff.ShortenNotes(l.Content, l.Inherited, l.Path, room-len(encode(frame)))
+	l.Content, l.Inherited = shortenNotes(l.Content, l.Inherited, l.Path, room-len(encode(frame)))
 	return l
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/render"
@@ -141,4 +142,11 @@ func cutFinding(format string, args ...any) protocol.Finding {
 		Severity: protocol.SeverityInfo,
 		Message:  fmt.Sprintf(format, args...),
 	}
+}
+
+// shortenNotes cuts a body and what it inherits to about room bytes together. If it cuts anything,
+// the body ends by saying what, and that the file at path has the rest.
+func shortenNotes(body string, inherited handoff.Inherited, path string, room int) (string, handoff.Inherited) {
+	notes := render.Notes{Body: body, Inherited: protocol.Inherited(inherited), Path: path}.CutTo(room)
+	return notes.Body, handoff.Inherited(notes.Inherited)
 }

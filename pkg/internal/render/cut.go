@@ -8,7 +8,6 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/message"
-	"github.com/handoff/handoff/pkg/internal/store/inherit"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -36,7 +35,7 @@ func sectionRank(name protocol.SectionName) rank {
 // Notes is the part of a delivery that may be cut.
 type Notes struct {
 	Body      string
-	Inherited inherit.Inherited
+	Inherited protocol.Inherited
 	// Path is the snapshot's file.
 	Path string
 }
@@ -75,7 +74,7 @@ func (n Notes) CutTo(room int) Notes {
 
 // constraintsLeftOut names the constraints that a cut does not give whole. Of the earlier ones,
 // kept are the newest. It returns "" if there is none.
-func constraintsLeftOut(own bool, earlier, kept []inherit.Note) string {
+func constraintsLeftOut(own bool, earlier, kept []protocol.Note) string {
 	var parts, ids []string
 	if own {
 		parts = append(parts, "some constraints of this handoff")

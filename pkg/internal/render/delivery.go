@@ -8,7 +8,6 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/message"
-	"github.com/handoff/handoff/pkg/internal/store/inherit"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -33,7 +32,7 @@ type Delivery struct {
 	Commits []protocol.Commit
 	// Checks are what the log showed.
 	Checks    []protocol.Check
-	Inherited inherit.Inherited
+	Inherited protocol.Inherited
 	Others    []OtherTask
 	// Warnings are printed beside it, and take from its room.
 	Warnings []protocol.Finding

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/message"
-	"github.com/handoff/handoff/pkg/internal/store/inherit"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -25,7 +24,7 @@ type Export struct {
 	ID        string
 	Meta      protocol.Meta
 	Body      string
-	Inherited inherit.Inherited
+	Inherited protocol.Inherited
 	Checks    []protocol.Check
 	// Project is the name of the top folder, and Folder the workspace's path below that.
 	Project, Folder string

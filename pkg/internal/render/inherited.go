@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/store/inherit"
+	"github.com/handoff/handoff/protocol"
 )
 
 // What stands before the inherited items: in a delivery, and in the report to their writer.
@@ -60,8 +61,8 @@ func (l list) cutTo(limit int) {
 }
 
 // inheritedLists returns the lists, whose keepNewest changes in.
-func inheritedLists(in *inherit.Inherited) []list {
-	var goal []inherit.Note
+func inheritedLists(in *protocol.Inherited) []list {
+	var goal []protocol.Note
 	if in.Goal != nil {
 		goal = append(goal, *in.Goal)
 	}
@@ -98,7 +99,7 @@ func inheritedLists(in *inherit.Inherited) []list {
 	}
 }
 
-func earlier(kind string, notes *[]inherit.Note, rank rank) list {
+func earlier(kind string, notes *[]protocol.Note, rank rank) list {
 	return list{
 		name:       "earlier " + strings.ToLower(kind),
 		heading:    kind + " from earlier handoffs",
@@ -108,7 +109,7 @@ func earlier(kind string, notes *[]inherit.Note, rank rank) list {
 	}
 }
 
-func newestNotes(notes []inherit.Note, count, clip int) []inherit.Note {
+func newestNotes(notes []protocol.Note, count, clip int) []protocol.Note {
 	newest := slices.Clone(notes[len(notes)-count:])
 	if clip > 0 {
 		newest[0].Text = firstBytes(newest[0].Text, clip) + "…"
@@ -117,7 +118,7 @@ func newestNotes(notes []inherit.Note, count, clip int) []inherit.Note {
 	return newest
 }
 
-func noteLines(notes []inherit.Note) (lines []string) {
+func noteLines(notes []protocol.Note) (lines []string) {
 	for _, note := range notes {
 		line := fmt.Sprintf("- %s (from %s)\n", note.Text, note.ID)
 		if note.LiftedInPart != "" {
@@ -129,7 +130,7 @@ func noteLines(notes []inherit.Note) (lines []string) {
 }
 
 // liftedLines labels each line, so that none reads as a rule if it is seen alone.
-func liftedLines(items []inherit.Lifted) (lines []string) {
+func liftedLines(items []protocol.Lifted) (lines []string) {
 	for _, item := range items {
 		line := fmt.Sprintf("- Lifted: \"%s\" (from %s)", inherit.Unquoted(item.Text), item.ID)
 		if item.Why != "" {
@@ -141,7 +142,7 @@ func liftedLines(items []inherit.Lifted) (lines []string) {
 }
 
 // listsText returns what is inherited after a preface, or "" if that is nothing.
-func listsText(preface string, in inherit.Inherited) string {
+func listsText(preface string, in protocol.Inherited) string {
 	var b strings.Builder
 	for _, l := range inheritedLists(&in) {
 		b.WriteString(l.text())
@@ -153,7 +154,7 @@ func listsText(preface string, in inherit.Inherited) string {
 }
 
 // unreadText tells of the notes that were not understood.
-func unreadText(in inherit.Inherited) (text string) {
+func unreadText(in protocol.Inherited) (text string) {
 	for _, note := range in.Unread {
 		text += "\n" + note.Text + "\n"
 	}
@@ -162,7 +163,7 @@ func unreadText(in inherit.Inherited) (text string) {
 
 // InheritedReport tells whoever wrote a snapshot what the next agent will be given
 // beside it. It is empty if that is nothing.
-func InheritedReport(in inherit.Inherited) string {
+func InheritedReport(in protocol.Inherited) string {
 	const maxReportLength = 6000
 
 	lists := inheritedLists(&in)

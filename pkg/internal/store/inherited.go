@@ -15,9 +15,9 @@ const maxLiftLength = 120
 
 // Inherited returns what a snapshot, whose body has the given outline, inherits from its
 // ancestors. It warns of each of its lifts that ends nothing.
-func (c *Store) Inherited(snap *Snapshot, outline *protocol.Outline) inherit.Inherited {
-	inherited := c.inherited(snap, outline)
-	for _, unmatched := range message.FirstFew(inherited.Unmatched) {
+func (c *Store) Inherited(snap *Snapshot, outline *protocol.Outline) protocol.Inherited {
+	inherited, allUnmatched := c.inherited(snap, outline)
+	for _, unmatched := range message.FirstFew(allUnmatched) {
 		c.warnings.Add(codes.LiftedUnmatched, "the lift %s ends nothing, because %s",
 			message.Code(message.Line(unmatched.Lift, maxLiftLength)), unmatched.Reason).
 			WithRemedy("to end an item, quote it whole, as it is inherited, right after the label; " +
@@ -31,10 +31,11 @@ func (c *Store) Goal(snap *Snapshot, outline *protocol.Outline) string {
 	if outline.Goal != "" {
 		return outline.Goal
 	}
-	return c.inherited(snap, outline).GoalText()
+	inherited, _ := c.inherited(snap, outline)
+	return inherited.GoalText()
 }
 
-func (c *Store) inherited(snap *Snapshot, outline *protocol.Outline) inherit.Inherited {
+func (c *Store) inherited(snap *Snapshot, outline *protocol.Outline) (protocol.Inherited, []inherit.Unmatched) {
 	ancestors := c.Ancestors(snap)
 	slices.Reverse(ancestors)
 	reads := fsutil.Parallel(len(ancestors), func(i int) stepRead { return stepOf(loadEntry(ancestors[i])) })
@@ -79,9 +80,9 @@ func stepOf(snap *Snapshot, err error) stepRead {
 
 // Unread tells whoever picks a snapshot up of the notes that may hold rules which are not passed
 // on: its own, and those of the last ancestor that an agent wrote, if they are not understood.
-func (c *Store) Unread(snap *Snapshot, outline *protocol.Outline) (notes []inherit.Note) {
+func (c *Store) Unread(snap *Snapshot, outline *protocol.Outline) (notes []protocol.Note) {
 	if !outline.Understood() {
-		notes = append(notes, inherit.Note{ID: snap.ID, Text: "These notes lack most of the usual sections, " +
+		notes = append(notes, protocol.Note{ID: snap.ID, Text: "These notes lack most of the usual sections, " +
 			"so a rule in them may not be passed on. Restate any under Constraints in your own handoff."})
 	}
 
@@ -97,7 +98,7 @@ func (c *Store) Unread(snap *Snapshot, outline *protocol.Outline) (notes []inher
 
 	// [Store.Inherited] warns of an ancestor that cannot be read.
 	if parent, err := c.Load(e); err == nil && !protocol.ParseOutline(parent.Body).Understood() {
-		notes = append(notes, inherit.Note{ID: parent.ID, Text: "The notes before these lack most of the usual " +
+		notes = append(notes, protocol.Note{ID: parent.ID, Text: "The notes before these lack most of the usual " +
 			"sections, so a rule in them may not have been passed on. Read " + message.Code(parent.Path) + "."})
 	}
 	return notes

@@ -50,47 +50,6 @@ func NewStep(id string, outline *protocol.Outline) Step {
 	return step
 }
 
-// Inherited is what a snapshot's ancestors say, that still stands, and that the
-// snapshot does not say itself. Each list is oldest first.
-type Inherited struct {
-	// Goal is the chain's first goal that stands. It is nil if that is the snapshot's own.
-	Goal          *Note
-	Constraints   []Note
-	DeadEnds      []Note
-	Decisions     []Note
-	OpenQuestions []Note
-	// Lifted are the items and sub-items that the snapshot itself has ended.
-	Lifted []Lifted
-	// Unmatched are its lifts that ended nothing.
-	Unmatched []Unmatched
-	// Unread tells a successor of the notes that were not understood. [From] leaves it empty.
-	Unread []Note
-}
-
-// GoalText returns the text of Goal, or "" if that is nil.
-func (i Inherited) GoalText() string {
-	if i.Goal == nil {
-		return ""
-	}
-	return i.Goal.Text
-}
-
-// Note is an item of an ancestor's body.
-type Note struct {
-	Text string
-	// ID is the snapshot that first said it.
-	ID string
-	// LiftedInPart has the words of the lifts that quote a part of it. It may be empty.
-	LiftedInPart string
-}
-
-// Lifted is an item that no longer holds.
-type Lifted struct {
-	Text, ID string
-	// Why is what the lift says after its quotation.
-	Why string
-}
-
 // Unmatched is a lift that ended nothing.
 type Unmatched struct {
 	Lift string
@@ -99,18 +58,15 @@ type Unmatched struct {
 }
 
 // From returns what the last snapshot of a chain inherits. The ancestors come oldest
-// first, and body is the last one's.
-func From(ancestors []Step, last Step, body string) Inherited {
+// first, and body is the last one's. No list is nil. It also returns the last one's lifts that ended nothing.
+func From(ancestors []Step, last Step, body string) (protocol.Inherited, []Unmatched) {
 	l := newLedger(append(slices.Clone(ancestors), last))
 	for _, step := range ancestors {
 		l.applyLifts(step)
 		l.state(step)
 	}
-	var inherited Inherited
-	inherited.Lifted, inherited.Unmatched = l.applyLifts(last)
-	if len(ancestors) == 0 {
-		return inherited
-	}
+	lifted, unmatched := l.applyLifts(last)
+	inherited := protocol.Inherited{Lifted: append([]protocol.Lifted{}, lifted...)}
 
 	if l.hasGoal() && !strings.Contains(identity(last.goal), l.goal.identity) {
 		inherited.Goal = new(l.goal.note())
@@ -123,7 +79,7 @@ func From(ancestors []Step, last Step, body string) Inherited {
 	for line := range strings.Lines(body) {
 		ownLines[identity(line)] = true
 	}
-	var lists [Question + 1][]Note
+	lists := [Question + 1][]protocol.Note{Constraint: {}, DeadEnd: {}, Decision: {}, Question: {}}
 	for _, i := range l.items {
 		if !i.ended && i.lastStatedBy != last.ID && !ownLines[i.identity] {
 			lists[i.kind] = append(lists[i.kind], i.note())
@@ -134,5 +90,5 @@ func From(ancestors []Step, last Step, body string) Inherited {
 	inherited.DeadEnds = lists[DeadEnd]
 	inherited.Decisions = lists[Decision]
 	inherited.OpenQuestions = lists[Question]
-	return inherited
+	return inherited, unmatched
 }

@@ -27,7 +27,7 @@ type passedOn struct {
 }
 
 // inheritedBy returns what the last of the bodies inherits. Their ids count from 1.
-func inheritedBy(bodies ...string) inherit.Inherited {
+func inheritedBy(bodies ...string) (protocol.Inherited, []inherit.Unmatched) {
 	var steps []inherit.Step
 	for i, body := range bodies {
 		steps = append(steps, inherit.NewStep(fmt.Sprint(i+1), protocol.ParseOutline(body)))
@@ -36,20 +36,20 @@ func inheritedBy(bodies ...string) inherit.Inherited {
 	return inherit.From(steps[:last], steps[last], bodies[last])
 }
 
-func texts(notes []inherit.Note) (list []string) {
+func texts(notes []protocol.Note) (list []string) {
 	for _, note := range notes {
 		list = append(list, note.Text)
 	}
 	return list
 }
 
-func summarise(inherited inherit.Inherited) passedOn {
+func summarise(inherited protocol.Inherited, unmatched []inherit.Unmatched) passedOn {
 	summary := passedOn{
 		Constraints:   texts(inherited.Constraints),
 		DeadEnds:      texts(inherited.DeadEnds),
 		Decisions:     texts(inherited.Decisions),
 		OpenQuestions: texts(inherited.OpenQuestions),
-		Unmatched:     len(inherited.Unmatched),
+		Unmatched:     len(unmatched),
 	}
 	notes := slices.Concat(inherited.Constraints, inherited.DeadEnds, inherited.Decisions, inherited.OpenQuestions)
 	if inherited.Goal != nil {
@@ -89,12 +89,12 @@ func TestChainVectors(t *testing.T) {
 }
 
 func TestALiftNamesItsItemsOriginAndItsReason(t *testing.T) {
-	inherited := inheritedBy(
+	inherited, _ := inheritedBy(
 		"## Constraints\n- Do not commit.",
 		"## Constraints\n- do not **commit**",
 		`- **Lifted**: "Do not commit" (from 261018-1230-x): the user has reviewed it.`)
 
-	want := []inherit.Lifted{{Text: "Do not commit.", ID: "1", Why: "the user has reviewed it."}}
+	want := []protocol.Lifted{{Text: "Do not commit.", ID: "1", Why: "the user has reviewed it."}}
 	if !reflect.DeepEqual(inherited.Lifted, want) {
 		t.Errorf("got %#v", inherited.Lifted)
 	}

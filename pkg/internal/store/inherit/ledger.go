@@ -62,12 +62,12 @@ func (i *item) set(written protocol.Item) {
 	i.identity = identity(i.text)
 }
 
-func (i *item) note() Note {
+func (i *item) note() protocol.Note {
 	var lifts []string
 	for _, p := range i.beside {
 		lifts = append(lifts, p.String())
 	}
-	return Note{Text: i.text, ID: i.from, LiftedInPart: strings.Join(lifts, "; ")}
+	return protocol.Note{Text: i.text, ID: i.from, LiftedInPart: strings.Join(lifts, "; ")}
 }
 
 // itemKey tells an item from all others.

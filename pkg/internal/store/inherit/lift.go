@@ -30,12 +30,12 @@ type lifter struct {
 	id string
 	// restated are the items that the snapshot states itself.
 	restated  map[itemKey]bool
-	lifted    []Lifted
+	lifted    []protocol.Lifted
 	unmatched []Unmatched
 }
 
 // applyLifts ends what a snapshot lifts. Its own items must not have been stated yet.
-func (l *ledger) applyLifts(step Step) (lifted []Lifted, unmatched []Unmatched) {
+func (l *ledger) applyLifts(step Step) (lifted []protocol.Lifted, unmatched []Unmatched) {
 	if len(step.lifts) == 0 {
 		return nil, nil
 	}
@@ -144,7 +144,8 @@ func (l *lifter) endMatches(matches []match, q quote) error {
 	}
 
 	first := matches[0]
-	l.lifted = append(l.lifted, Lifted{Text: only(first.Item, first.path).String(), ID: first.from, Why: q.why})
+	l.lifted = append(l.lifted, protocol.Lifted{Text: only(first.Item, first.path).String(), ID: first.from,
+		Why: q.why})
 	l.usedOn[q.words] = first.item
 	for _, m := range matches {
 		l.end(m.item, m.path)

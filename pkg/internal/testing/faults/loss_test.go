@@ -343,7 +343,7 @@ func (m *lossModel) otherCommand() {
 		}
 	case "read":
 		_, _ = w.Prompt(ctx, ref, "")
-		_, _ = w.DiffWith(ctx, ref, handoff.DiffOptions{})
+		_, _ = w.Diff(ctx, ref, handoff.DiffOptions{})
 		_, _ = w.Overview(ctx)
 		_, _ = w.List(ctx, handoff.ListOptions{Worktrees: true})
 		_, _ = w.Verify(ctx, handoff.VerifyOptions{Drift: true})
