@@ -115,7 +115,7 @@ func TestOnlyTheFirstHundredLiftsCount(t *testing.T) {
 
 func TestALongQuotationMustFitToItsEnd(t *testing.T) {
 	start := strings.Repeat("do not ", 40)
-	inherited := inheritedBy(
+	inherited, _ := inheritedBy(
 		"## Constraints\n- "+start+"push on Fridays\n- "+start+"deploy on Fridays",
 		`- Lifted: "`+start+`deploy"`)
 
@@ -134,7 +134,7 @@ func FuzzLift(f *testing.F) {
 		if strings.Contains(strings.ToLower(item+quotation), "zq") {
 			t.Skip("it may quote the other item")
 		}
-		inherited := inheritedBy(
+		inherited, _ := inheritedBy(
 			"## Constraints\n- "+other+"\n\n## Constraints\n- "+item,
 			"## Constraints\n- **Lifted**: “"+quotation+"”")
 
