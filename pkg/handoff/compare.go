@@ -24,7 +24,7 @@ func driftOf(
 
 	// A body that was amended may name key files that the records lack.
 	hasPaths := len(outline.KeyFiles) > 0 || snap.Meta.Spec != ""
-	if hasPaths && (in.State == nil || s.Store.Amended(snap)) {
+	if hasPaths && (in.State == nil || s.Store.Texts.Amended(snap)) {
 		s.Checkout.PrefetchTracked(ctx)
 		in.ResolveKeys = func(gone []string) workspace.KeyFiles {
 			return workspace.KeysAtPickup(ctx, s.Checkout, snap.Meta, in.WrittenKeys, gone)
@@ -37,11 +37,11 @@ func inputFor(s *session, snap *store.Snapshot) drift.Input {
 	in := drift.Input{
 		Ref:           snap.Ref(),
 		Meta:          snap.Meta,
-		State:         s.Store.State(snap.ID, snap.Meta),
-		Load:          s.Store.Object,
-		HasStagedCopy: func(f changes.File) bool { return s.Store.HasStagedCopy(snap.ID, f) },
+		State:         s.Store.Catalog.State(snap.ID, snap.Meta),
+		Load:          s.Store.Records.Object,
+		HasStagedCopy: func(f changes.File) bool { return s.Store.Catalog.HasStagedCopy(snap.ID, f) },
 	}
-	in.RecordsUnread = s.Store.RecordsErr() != nil
+	in.RecordsUnread = s.Store.Records.Err() != nil
 	if recorded := snap.Meta.Workspace; recorded != "" && !s.Location.IsRoot(recorded) {
 		in.MovedTo = s.Location.Root
 	}

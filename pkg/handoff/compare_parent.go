@@ -19,7 +19,7 @@ import (
 // or elsewhere. It returns nil if the child has all of the parent's work and commits. Otherwise it lists the
 // files that the child lacks, which may be none.
 func lackingWork(ctx context.Context, s *session, parent *store.Snapshot, child *changes.State) []changes.Path {
-	then := s.Store.State(parent.ID, parent.Meta)
+	then := s.Store.Catalog.State(parent.ID, parent.Meta)
 	if then == nil || then.Folder != s.Checkout.Folder() {
 		return nil
 	}
@@ -105,11 +105,11 @@ func isGitFailure(f protocol.Finding) bool { return f.Is(codes.GitUnavailable) }
 // addParentWork adds to a snapshot's report the work of its parent that it was written without, and that is
 // still missing. The snapshot's own work is not harmed by that, so these findings are compatible.
 func addParentWork(ctx context.Context, s *session, snap *store.Snapshot, report *drift.Report) error {
-	lacking := s.Store.Lacking(snap.ID)
+	lacking := s.Store.Records.Lacking(snap.ID)
 	if len(lacking) == 0 {
 		return nil
 	}
-	parent := s.Store.Parent(snap)
+	parent := s.Store.Lineage.Parent(snap)
 	if parent == nil {
 		return nil
 	}

@@ -11,9 +11,9 @@ import (
 
 // taskOf follows a snapshot's parents as far as they can be read. It leaves the warnings on them to the caller.
 func taskOf(handoffs *store.Store, snap *store.Snapshot) (task drift.Task) {
-	pushes := handoffs.Pushes()
+	pushes := handoffs.Records.Pushes()
 	seen := map[string]bool{}
-	for step := snap; step != nil && !seen[step.ID]; step = handoffs.Parent(step) {
+	for step := snap; step != nil && !seen[step.ID]; step = handoffs.Lineage.Parent(step) {
 		seen[step.ID] = true
 		if step != snap {
 			task.First = step.Meta
@@ -26,7 +26,7 @@ func taskOf(handoffs *store.Store, snap *store.Snapshot) (task drift.Task) {
 			}
 		}
 		if step.Meta.Workspace == protocol.SentWorkspace {
-			if state := handoffs.State(step.ID, step.Meta); state != nil {
+			if state := handoffs.Catalog.State(step.ID, step.Meta); state != nil {
 				sentTo = append(sentTo, state.SentTo)
 			}
 		}

@@ -72,7 +72,7 @@ func scopeOf(s *session) logs.Scope {
 	siblings, _ := s.Checkout.Siblings() // the catalog warns of those that cannot be read
 	return logs.Scope{
 		Root:        s.Location.Root,
-		FormerRoots: slices.DeleteFunc(s.Store.Roots(), exists),
+		FormerRoots: slices.DeleteFunc(s.Store.Records.Roots(), exists),
 		Siblings:    siblings,
 	}
 }

@@ -21,7 +21,7 @@ const maxNotesRead = 4
 // warnOfLaterWork warns if work went on that no snapshot tells of. It reads only the
 // ends of logs, and only of those that have changed since.
 func warnOfLaterWork(ctx context.Context, s *session, snap *store.Snapshot) {
-	listing, err := s.Store.List()
+	listing, err := s.Store.Catalog.List()
 	if err != nil || snap.Entry == nil {
 		return
 	}
@@ -101,4 +101,4 @@ func warnIfCutOff(ctx context.Context, s *session, lastHandoff time.Time) {
 	}
 }
 
-func writtenAt(e *store.Entry) time.Time { return hooknotes.WrittenAt(e.Dated(), e.Written()) }
+func writtenAt(e *store.Entry) time.Time { return hooknotes.WrittenAt(e.Dated, e.Written()) }

@@ -50,7 +50,7 @@ func diffOf(
 	survey := s.Checkout.Survey(ctx)
 	changed = slices.DeleteFunc(changed, func(path string) bool { return !wanted.Holds(path) })
 	for paths := range slices.Chunk(changed, diffBatch) {
-		old := oldContent{survey: survey, blobs: map[string][]byte{}, load: s.Store.Object}
+		old := oldContent{survey: survey, blobs: map[string][]byte{}, load: s.Store.Records.Object}
 		if err := old.read(ctx, paths, report.Before); err != nil {
 			return nil, message.Environment(codes.GitUnavailable, "the old content cannot be read: %w", err)
 		}
@@ -74,7 +74,7 @@ func resolvePaths(
 		return workspace.Share{}, nil
 	}
 	known := slices.Clone(changed)
-	if state := s.Store.State(snap.ID, snap.Meta); state != nil {
+	if state := s.Store.Catalog.State(snap.ID, snap.Meta); state != nil {
 		for _, f := range state.Work {
 			known = append(known, f.Name())
 		}

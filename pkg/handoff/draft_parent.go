@@ -24,9 +24,9 @@ func (d *draft) chooseParent(ctx context.Context, tx *store.Tx) *store.Snapshot 
 		parent = d.namedParent(ctx, tx)
 	case d.options.NoParent:
 	case d.Meta.Task != "":
-		parent = tx.ParentInTask(ctx, d.Meta.Task)
+		parent = tx.Tasks.ParentInTask(ctx, d.Meta.Task)
 	default:
-		parent = tx.ParentByDefault(ctx, d.Holder, d.Meta.Title)
+		parent = tx.Tasks.ParentByDefault(ctx, d.Holder, d.Meta.Title)
 		if parent != nil {
 			d.Meta.Task = protocol.TaskName(parent.Task)
 		}
@@ -41,7 +41,7 @@ func (d *draft) chooseParent(ctx context.Context, tx *store.Tx) *store.Snapshot 
 	d.Meta.Parent = parent.ID
 	d.warnOfFork(tx, parent)
 	// If it cannot be read, whoever asks what the new snapshot inherits is warned.
-	snap, _ := tx.Load(parent)
+	snap, _ := tx.Texts.Load(parent)
 	return snap
 }
 
@@ -57,7 +57,7 @@ func (d *draft) warnOfPossibleParent(ctx context.Context, tx *store.Tx, fromTitl
 	if d.options.NoParent || d.options.Parent != "" {
 		return
 	}
-	possible := cmp.Or(tx.HeldBy(d.Holder), tx.LiveOf(d.options.Recent), tx.PossibleParent(ctx, fromTitle))
+	possible := cmp.Or(tx.Tasks.HeldBy(d.Holder), tx.Lineage.LiveOf(d.options.Recent), tx.Tasks.PossibleParent(ctx, fromTitle))
 	if possible != nil {
 		d.warnings.Add(codes.ParentPossible,
 			"this starts a new task, so it inherits no constraint from %s (%s), which nothing has continued",
@@ -68,7 +68,7 @@ func (d *draft) warnOfPossibleParent(ctx context.Context, tx *store.Tx, fromTitl
 }
 
 func (d *draft) namedParent(ctx context.Context, tx *store.Tx) *store.Entry {
-	parent := tx.ParentByRef(ctx, d.options.Parent)
+	parent := tx.Refs.ParentByRef(ctx, d.options.Parent)
 	if parent == nil {
 		d.warnings.Add(codes.ParentUnknown, "the parent %s names no single handoff here, so none is recorded",
 			message.Code(message.Line(d.options.Parent, maxNameLength))).
@@ -79,7 +79,7 @@ func (d *draft) namedParent(ctx context.Context, tx *store.Tx) *store.Entry {
 
 // warnOfFork is silent if the writer has named the parent, and starts a task of another name from it.
 func (d *draft) warnOfFork(tx *store.Tx, parent *store.Entry) {
-	successor := tx.Successor(parent)
+	successor := tx.Lineage.Successor(parent)
 	if successor != nil && (successor.Task == d.Meta.Task || d.options.Parent == "") {
 		d.warnings.Add(codes.Superseded,
 			"the parent was already continued by %s, so the task forks, and inherits nothing from that one",

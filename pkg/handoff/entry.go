@@ -82,24 +82,24 @@ func newEntry(s *session, e *store.Entry) Entry {
 		ID:                 e.ID,
 		Title:              e.Title,
 		Task:               e.Task,
-		Tags:               e.Tags(),
+		Tags:               append([]string{}, e.Tags...),
 		Created:            e.Created(),
-		Status:             Status(s.Store.Status(e.ID)),
+		Status:             Status(s.Store.Records.Status(e.ID)),
 		SourceAgent:        e.Agent,
 		SourceAgentVersion: e.AgentVersion,
 		SourceModel:        e.Model,
 		Provenance:         e.Provenance,
 		TargetAgent:        e.Target,
-		PickedUpBy:         convert(s.Store.Pickups(e.ID), func(p vault.Pickup) Pickup { return Pickup(p) }),
+		PickedUpBy:         convert(s.Store.Records.Pickups(e.ID), func(p vault.Pickup) Pickup { return Pickup(p) }),
 		Parent:             e.ParentID(),
 		Path:               e.Path(),
 		Workspace:          s.Location.Root,
 		Branch:             publicBranch(e.Branch),
 	}
-	if successor := s.Store.Successor(e); successor != nil {
+	if successor := s.Store.Lineage.Successor(e); successor != nil {
 		entry.SupersededBy = successor.ID
 	}
-	if !s.Store.InStore(e) {
+	if !s.Store.Catalog.InStore(e) {
 		entry.Workspace = cmp.Or(workspaceOf(e), entry.Workspace)
 	}
 	return entry

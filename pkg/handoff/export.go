@@ -46,7 +46,7 @@ func (w *Workspace) Export(ctx context.Context, ref string, opts ExportOptions) 
 		return nil, err
 	}
 	defer s.Close()
-	s.Store.WarnOfStanding(snap)
+	s.Store.Lineage.WarnOfStanding(snap)
 
 	exported, err := transfer.Export(ctx, site(s), snap, transfer.SendOptions{
 		Output:      opts.Output,

@@ -46,7 +46,7 @@ func (w *Workspace) setArchived(ctx context.Context, refs []string, archived boo
 	}
 	defer s.Close()
 
-	entries, err := s.Store.ToArchive(ctx, refs, archived)
+	entries, err := s.Store.Refs.ToArchive(ctx, refs, archived)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func (w *Workspace) Delete(ctx context.Context, opts DeleteOptions) (_ *Listing,
 	}
 	defer s.Close()
 
-	deletion, err := s.Store.PlanDeletion(opts.IDs)
+	deletion, err := s.Store.Catalog.PlanDeletion(opts.IDs)
 	if err != nil {
 		return nil, err
 	}

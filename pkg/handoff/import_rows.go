@@ -30,7 +30,7 @@ func unimported(ctx context.Context, s *session, path string) (rows []logs.Passo
 			WithRemedy("give Passoff's db.sqlite with --db")
 	}
 
-	imported, err := s.Store.Imported()
+	imported, err := s.Store.Lineage.Imported()
 	rows = slices.DeleteFunc(all, func(row logs.PassoffRow) bool { return imported[row.ID] != nil })
 	return rows, len(all) - len(rows), err
 }
@@ -44,7 +44,7 @@ func importRows(ctx context.Context, s *session, rows []logs.PassoffRow) (added 
 
 	err = s.Store.Importing(ctx, func(tx *store.Tx) error {
 		// Another process may have imported some of them before this one got the lock.
-		imported, err := tx.Imported()
+		imported, err := tx.Lineage.Imported()
 		for _, row := range rows {
 			if err = cmp.Or(err, ctx.Err()); err != nil {
 				break

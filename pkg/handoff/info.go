@@ -43,10 +43,10 @@ func (w *Workspace) Info(ctx context.Context) (_ *Info, err error) {
 	}
 	counts := map[store.Status]int{}
 	for _, e := range entries {
-		counts[s.Store.Status(e.ID)]++
+		counts[s.Store.Records.Status(e.ID)]++
 	}
 
-	s.Store.WarnIfRecordsLarge()
+	s.Store.Tasks.WarnIfRecordsLarge()
 	warnOfUnimported(ctx, s)
 	if _, err := s.Checkout.Status(ctx); err != nil && !errors.Is(err, git.ErrNoRepository) {
 		s.Warnings.Add(codes.GitUnavailable, "%v", err)
@@ -59,11 +59,11 @@ func (w *Workspace) Info(ctx context.Context) (_ *Info, err error) {
 		Slug:         w.Slug(),
 		Store:        w.location.StoreDir(),
 		GitEngine:    w.engine,
-		Vault:        s.Store.VaultPath(),
+		Vault:        s.Store.Records.Vault,
 		Open:         counts[store.StatusOpen],
 		Loaded:       counts[store.StatusLoaded],
 		Archived:     counts[store.StatusArchived],
-		RecordsBytes: s.Store.RecordsSize(),
+		RecordsBytes: s.Store.Records.Size(),
 		Warnings:     s.AllWarnings(),
 	}, nil
 }

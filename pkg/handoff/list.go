@@ -55,15 +55,9 @@ func (w *Workspace) Search(ctx context.Context, query string, opts ListOptions) 
 	}
 	defer s.Close()
 
-	found, err := words.Search(entries)
-	if err != nil {
-		return nil, message.Environment(codes.IO, "the store cannot be read: %w", err)
-	}
+	found := words.Search(entries)
 	if len(found) == 0 {
-		s.Store.WarnOfUnseen(opts.filter(), func(unseen []*store.Entry) []*store.Entry {
-			matches, _ := words.Search(unseen)
-			return matches
-		})
+		s.Store.WarnOfUnseen(opts.filter(), words.Search)
 	}
 
 	shown := limit(s, found, opts.Limit)
@@ -123,7 +117,7 @@ func limit(s *session, entries []*store.Entry, most int) []*store.Entry {
 		entries = entries[:min(len(entries), most)]
 	}
 	for _, e := range entries {
-		s.Store.WarnIfFuture(e)
+		s.Store.Catalog.WarnIfFuture(e)
 	}
 	return entries
 }

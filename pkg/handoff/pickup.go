@@ -65,14 +65,14 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 	defer s.Close()
 
 	// The steps below would take a store that cannot be read for an empty one.
-	if _, err := s.Store.List(); err != nil {
+	if _, err := s.Store.Catalog.List(); err != nil {
 		return nil, err
 	}
 	warnBeforeDelivery(ctx, s, snap)
 	outline := protocol.ParseOutline(snap.Body)
-	inherited := s.Store.Inherited(snap, outline)
-	inherited.Unread = s.Store.Unread(snap, outline)
-	others := s.Store.OtherTasks(snap)
+	inherited := s.Store.Lineage.Inherited(snap, outline)
+	inherited.Unread = s.Store.Lineage.Unread(snap, outline)
+	others := s.Store.Lineage.OtherTasks(snap)
 
 	report, err := driftOf(ctx, s, snap, outline)
 	if err != nil {
@@ -111,12 +111,12 @@ func warnBeforeDelivery(ctx context.Context, s *session, snap *store.Snapshot) {
 	s.Warnings.Include(snap.Notices.List()...)
 	// The delivery names the other tasks itself, so only a choice that may surprise needs a warning.
 	if snap.Choice != nil && snap.Choice.Why != "" {
-		s.Store.WarnOfChoice(snap)
+		s.Store.Tasks.WarnOfChoice(snap)
 	}
-	s.Store.WarnOfStanding(snap)
+	s.Store.Lineage.WarnOfStanding(snap)
 	s.Warnings.Include(snap.Faults()...)
-	s.Store.WarnOfAge(snap)
-	s.Store.WarnOfNewer(snap)
+	s.Store.Catalog.WarnOfAge(snap)
+	s.Store.Catalog.WarnOfNewer(snap)
 	warnOfLaterWork(ctx, s, snap)
 }
 

@@ -19,7 +19,7 @@ import (
 // records and its parent does not. It leaves out a repository that lacks either commit, and
 // warns if git fails.
 func commitsSinceParent(ctx context.Context, s *session, snap *store.Snapshot) (commits []protocol.Commit) {
-	parent := s.Store.Parent(snap)
+	parent := s.Store.Lineage.Parent(snap)
 	if parent == nil {
 		return nil
 	}

@@ -44,8 +44,8 @@ func (w *Workspace) Prompt(ctx context.Context, ref string, lang protocol.Lang) 
 	}
 	defer s.Close()
 
-	s.Store.WarnOfChoice(snap)
-	s.Store.WarnOfStanding(snap)
+	s.Store.Tasks.WarnOfChoice(snap)
+	s.Store.Lineage.WarnOfStanding(snap)
 	snap = s.Store.WithLastingPath(ctx, snap)
 	prompt := promptFor(s, snap, lang)
 	prompt.Warnings = append(s.AllWarnings(), snap.Notices.List()...)
@@ -55,7 +55,7 @@ func (w *Workspace) Prompt(ctx context.Context, ref string, lang protocol.Lang) 
 // promptFor is [newPrompt] for a stored snapshot of the session's workspace.
 func promptFor(s *session, snap *store.Snapshot, lang protocol.Lang) *Prompt {
 	outline := protocol.ParseOutline(snap.Body)
-	return newPrompt(s.Location.Root, snap, outline, s.Store.Goal(snap, outline), lang)
+	return newPrompt(s.Location.Root, snap, outline, s.Store.Lineage.Goal(snap, outline), lang)
 }
 
 // newPrompt fills in all but the warnings and what only a write reports. The outline may

@@ -172,7 +172,7 @@ func (r *recovery) warnOfSecrets(body string) {
 func (r *recovery) Existing(ctx context.Context) *store.Snapshot {
 	handoffs := r.Session.Store
 	recovered := func(e *store.Entry) bool {
-		return e.Provenance == protocol.ProvenanceTranscript && handoffs.InStore(e) && !handoffs.IsArchived(e)
+		return e.Provenance == protocol.ProvenanceTranscript && handoffs.Catalog.InStore(e) && !handoffs.Records.IsArchived(e)
 	}
 	candidates := slices.DeleteFunc(r.newest(recovered), func(snap *store.Snapshot) bool {
 		return strings.TrimSpace(snap.Body) != strings.TrimSpace(r.Body) || snap.Meta.Transcript != r.Meta.Transcript
@@ -182,7 +182,7 @@ func (r *recovery) Existing(ctx context.Context) *store.Snapshot {
 	}
 
 	for _, snap := range candidates {
-		if handoffs.State(snap.ID, snap.Meta) == nil {
+		if handoffs.Catalog.State(snap.ID, snap.Meta) == nil {
 			continue
 		}
 		report, err := driftOf(ctx, r.Session, snap, protocol.ParseOutline(snap.Body))

@@ -31,16 +31,16 @@ func (r *recovery) endsWith(ctx context.Context, snap *store.Snapshot) bool {
 // currentTask returns the newest task that fits this branch, or nil.
 func (r *recovery) currentTask(ctx context.Context) *store.Snapshot {
 	handoffs := r.Session.Store
-	fitting, err := handoffs.TasksThatFit(ctx)
+	fitting, err := handoffs.Tasks.ThatFit(ctx)
 	if err != nil || len(fitting) == 0 {
 		return nil
 	}
 	// The reading commands' choice also goes by the subfolder.
-	snap, err := handoffs.Resolve(ctx, "")
+	snap, err := handoffs.Refs.Resolve(ctx, "")
 	if err == nil && slices.Contains(store.IDs(fitting), snap.ID) {
 		return snap
 	}
-	snap, _ = handoffs.Load(fitting[0])
+	snap, _ = handoffs.Texts.Load(fitting[0])
 	return snap
 }
 
@@ -48,9 +48,9 @@ func (r *recovery) currentTask(ctx context.Context) *store.Snapshot {
 // nothing that the log lacks, so the handoff before that one counts.
 func (r *recovery) inherit(facts *digest.Facts, parent *store.Snapshot) {
 	handoffs := r.Session.Store
-	for range handoffs.Ancestors(parent) {
+	for range handoffs.Lineage.Ancestors(parent) {
 		if r.isOfSameLog(parent) {
-			parent = cmp.Or(handoffs.Parent(parent), parent)
+			parent = cmp.Or(handoffs.Lineage.Parent(parent), parent)
 		}
 	}
 	if r.isOfSameLog(parent) {
@@ -58,7 +58,7 @@ func (r *recovery) inherit(facts *digest.Facts, parent *store.Snapshot) {
 	}
 
 	outline := protocol.ParseOutline(parent.Body)
-	inherited := handoffs.Inherited(parent, outline)
+	inherited := handoffs.Lineage.Inherited(parent, outline)
 	facts.Parent = digest.Parent{Title: parent.Entry.Title, Goal: outline.Goal, OpenSteps: openSteps(outline)}
 	if parent.Meta.Provenance == protocol.ProvenanceTranscript {
 		facts.Parent.Record = parent.Body
@@ -110,18 +110,18 @@ func (r *recovery) continued(ctx context.Context) *store.Snapshot {
 			holder.Logged = append(holder.Logged, snap.ID)
 		}
 	}
-	if held := handoffs.HeldBy(holder); held != nil {
-		snap, _ := handoffs.Load(held)
+	if held := handoffs.Tasks.HeldBy(holder); held != nil {
+		snap, _ := handoffs.Texts.Load(held)
 		return snap
 	}
 
 	// If git cannot tell the branch, no task is taken.
-	fitting, _ := handoffs.TasksThatFit(ctx)
+	fitting, _ := handoffs.Tasks.ThatFit(ctx)
 	isOfItsBranch := func(e *store.Entry) bool { return c.Digest.Branch == e.Branch }
 	if otherBranch(ctx, r.Session, c.Digest) == "" {
 		isOfItsBranch = func(e *store.Entry) bool { return slices.Contains(fitting, e) }
 	}
-	for _, snap := range r.newest(func(e *store.Entry) bool { return handoffs.IsLive(e) && isOfItsBranch(e) }) {
+	for _, snap := range r.newest(func(e *store.Entry) bool { return handoffs.Lineage.IsLive(e) && isOfItsBranch(e) }) {
 		if r.editedFilesOf(snap) {
 			return snap
 		}
@@ -136,7 +136,7 @@ func (r *recovery) editedFilesOf(snap *store.Snapshot) bool {
 	for _, key := range protocol.ParseOutline(snap.Body).KeyFiles {
 		files = append(files, key.Path)
 	}
-	if state := r.Session.Store.State(snap.ID, snap.Meta); state != nil {
+	if state := r.Session.Store.Catalog.State(snap.ID, snap.Meta); state != nil {
 		for _, f := range slices.Concat(state.Work, state.KeyFiles) {
 			files = append(files, f.Name())
 		}
@@ -144,13 +144,13 @@ func (r *recovery) editedFilesOf(snap *store.Snapshot) bool {
 
 	c := r.Conversation
 	isOfTask := func(file string) bool { return slices.Contains(files, file) }
-	return !c.Log.Updated.Before(snap.Entry.Dated().Truncate(time.Second)) &&
+	return !c.Log.Updated.Before(snap.Entry.Dated.Truncate(time.Second)) &&
 		slices.ContainsFunc(c.Digest.EditedAfter(0), isOfTask)
 }
 
 // newest loads the newest few snapshots that accept accepts.
 func (r *recovery) newest(accept func(*store.Entry) bool) (found []*store.Snapshot) {
-	listing, err := r.Session.Store.List()
+	listing, err := r.Session.Store.Catalog.List()
 	if err != nil {
 		return nil
 	}
@@ -161,7 +161,7 @@ func (r *recovery) newest(accept func(*store.Entry) bool) (found []*store.Snapsh
 		if !accept(e) {
 			continue
 		}
-		if snap, err := r.Session.Store.Load(e); err == nil {
+		if snap, err := r.Session.Store.Texts.Load(e); err == nil {
 			found = append(found, snap)
 		}
 	}
@@ -170,7 +170,7 @@ func (r *recovery) newest(accept func(*store.Entry) bool) (found []*store.Snapsh
 
 // lastWrittenByAgent returns when the newest snapshot that was not recovered was written, or zero.
 func lastWrittenByAgent(s *session) time.Time {
-	listing, err := s.Store.List()
+	listing, err := s.Store.Catalog.List()
 	if err != nil {
 		return time.Time{}
 	}

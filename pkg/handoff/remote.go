@@ -34,7 +34,7 @@ func (w *Workspace) Offers(ctx context.Context, remote string, progress io.Write
 		return nil, err
 	}
 	return convert(offers, func(o transfer.Offer) Offer {
-		local := s.Store.Find(o.ID)
+		local := s.Store.Catalog.Find(o.ID)
 		known := local != nil && local.Title == o.Title && local.Created().Unix() == o.Created.Unix()
 		return Offer{ID: o.ID, Title: o.Title, Created: o.Created, Known: known, Problem: o.Problem}
 	}), nil

@@ -62,9 +62,9 @@ func (w *Workspace) Restore(ctx context.Context, ref string, opts RestoreOptions
 		return nil, err
 	}
 	defer s.Close()
-	s.Store.WarnOfStanding(snap)
-	s.Store.WarnOfBranch(ctx, snap)
-	s.Store.WarnOfNewer(snap)
+	s.Store.Lineage.WarnOfStanding(snap)
+	s.Store.Tasks.WarnOfBranch(ctx, snap)
+	s.Store.Catalog.WarnOfNewer(snap)
 
 	planned, err := prepareRestore(ctx, s, snap, restoreOptions(opts))
 	if err != nil {
@@ -89,9 +89,9 @@ func newRestored(s *session, id string, plan *changes.Plan, backup replacedFiles
 		Overwritten: []string{},
 		Backup:      backup.Folder,
 		Undo:        backup.Undo,
-		Staged:      convert(plan.LostStaged, func(f changes.File) string { return s.Store.StagedCopyPath(id, f) }),
+		Staged:      convert(plan.LostStaged, func(f changes.File) string { return s.Store.Catalog.StagedCopyPath(id, f) }),
 		Aside: convert(plan.Unplaceable, func(step changes.Step) AsideFile {
-			return AsideFile{Path: step.Name(), Copy: s.Store.AsidePath(id, step.File)}
+			return AsideFile{Path: step.Name(), Copy: s.Store.Catalog.AsidePath(id, step.File)}
 		}),
 		Warnings: s.AllWarnings(),
 	}

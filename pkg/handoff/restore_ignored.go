@@ -49,7 +49,7 @@ func (r *restoration) noteIgnoredKeys(ctx context.Context, snap *store.Snapshot,
 		return err
 	}
 	s := r.session
-	if !s.Store.WasWrittenHere(snap.Meta.Workspace) {
+	if !s.Store.Records.WasWrittenHere(snap.Meta.Workspace) {
 		s.Warnings.Add(codes.KeyFileIgnored, "git ignores these key files, so they did not come along: %s",
 			message.Codes(missing)).
 			WithRemedy("copy them from where the handoff was written")

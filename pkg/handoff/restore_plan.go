@@ -43,7 +43,7 @@ func prepareRestore(
 		return nil, message.Usage(codes.Usage, "merging and forcing cannot both be asked for").
 			WithRemedy("leave one out")
 	}
-	state := s.Store.State(snap.ID, snap.Meta)
+	state := s.Store.Catalog.State(snap.ID, snap.Meta)
 	if state == nil {
 		return nil, withoutRecords(s.Store, snap, options.DryRun)
 	}
@@ -57,7 +57,7 @@ func prepareRestore(
 			"nothing was restored, as git cannot say what would be lost: %w", err)
 	}
 
-	plan := present.Plan(ctx, chosen.files, s.Store.Object, options.Force)
+	plan := present.Plan(ctx, chosen.files, s.Store.Records.Object, options.Force)
 	r := &restoration{Plan: plan, session: s, id: snap.ID, survey: present.Survey, blind: chosen.blind}
 	r.conversions = present.Conversions
 	if len(options.Paths) == 0 {
@@ -74,7 +74,7 @@ func prepareRestore(
 		return nil, refusal(snap, conflicts, options.Merge)
 	}
 	plan.LostStaged = slices.DeleteFunc(plan.LostStaged, func(f changes.File) bool {
-		return s.Store.HasStagedCopy(snap.ID, f)
+		return s.Store.Catalog.HasStagedCopy(snap.ID, f)
 	})
 	r.warnOfRespellings()
 	return r, ctx.Err()
@@ -96,7 +96,7 @@ func withoutRecords(handoffs *store.Store, snap *store.Snapshot, dryRun bool) er
 			return err
 		}
 	}
-	if err := handoffs.RecordsErr(); err != nil {
+	if err := handoffs.Records.Err(); err != nil {
 		return message.Refused(codes.RecordsUnreadable, "nothing was restored: %w", err)
 	}
 	if snap.Entry != nil && snap.Entry.Damaged() {
@@ -144,7 +144,7 @@ func (r *restoration) Incomplete() error {
 	}
 	for _, step := range r.Unplaceable {
 		aside = append(aside, fmt.Sprintf("%s: %s; its content goes to %s",
-			message.Code(step.Name()), step.Detail, r.session.Store.AsidePath(r.id, step.File)))
+			message.Code(step.Name()), step.Detail, r.session.Store.Catalog.AsidePath(r.id, step.File)))
 	}
 
 	var code codes.Code

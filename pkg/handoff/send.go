@@ -87,7 +87,7 @@ func (w *Workspace) Send(ctx context.Context, ref string, opts SendOptions) (_ *
 		return nil, err
 	}
 	defer s.Close()
-	s.Store.WarnOfStanding(snap)
+	s.Store.Lineage.WarnOfStanding(snap)
 
 	sending, err := transfer.PrepareSend(ctx, site(s), snap, opts.forTransfer())
 	if err != nil {

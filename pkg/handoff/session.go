@@ -83,13 +83,13 @@ func openSession(ctx context.Context, config sessionConfig) (*session, error) {
 	}
 
 	s := &session{sessionConfig: config, Checkout: files, Warnings: &message.Warnings{}}
-	s.Store, err = store.Open(ctx, store.Config{
-		Location:   config.Location,
-		Repository: files,
-		Warnings:   s.Warnings,
-		Now:        config.Now,
-		ReadOnly:   config.readOnly,
-		SettleAt:   config.settleAt,
+	s.Store, err = store.Open(ctx, &store.Config{
+		Location: config.Location,
+		Checkout: files,
+		Warnings: s.Warnings,
+		Now:      config.Now,
+		ReadOnly: config.readOnly,
+		SettleAt: config.settleAt,
 	})
 	if err != nil {
 		files.Close()
@@ -134,5 +134,5 @@ func (s *session) Close() {
 
 // AllWarnings returns what the call has to warn of so far. It is never nil.
 func (s *session) AllWarnings() []protocol.Finding {
-	return append(s.Store.StoreWarnings(), s.Warnings.List()...)
+	return append(s.Store.Catalog.StoreWarnings(), s.Warnings.List()...)
 }

@@ -25,7 +25,7 @@ func openReading(ctx context.Context, config sessionConfig) (*session, error) {
 // openEnclosing returns nil if the session is to stay where it is.
 func (s *session) openEnclosing(ctx context.Context) *session {
 	roots := s.Location.Enclosing()
-	if len(roots) == 0 || s.Store.HasLive() {
+	if len(roots) == 0 || s.Store.Lineage.HasLive() {
 		return nil
 	}
 
@@ -34,7 +34,7 @@ func (s *session) openEnclosing(ctx context.Context) *session {
 		if err != nil {
 			continue
 		}
-		if member, _ := outer.Location.Relative(s.Location.Root); outer.Store.RecordsMember(member) {
+		if member, _ := outer.Location.Relative(s.Location.Root); outer.Store.Lineage.RecordsMember(member) {
 			outer.Warnings.Add(codes.EnclosingWorkspace,
 				"%s has no live handoff of its own, so the workspace around it, %s, is used", message.Code(member),
 				root).

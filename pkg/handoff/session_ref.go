@@ -121,9 +121,9 @@ func openAndResolve(ctx context.Context, config sessionConfig, given string) (*s
 
 func (s *session) resolve(ctx context.Context, ref string) (*store.Snapshot, error) {
 	if s.oneTask {
-		return s.Store.ResolveOne(ctx, ref)
+		return s.Store.Refs.ResolveOne(ctx, ref)
 	}
-	return s.Store.Resolve(ctx, ref)
+	return s.Store.Refs.Resolve(ctx, ref)
 }
 
 // worktreeOf returns the other worktree that has a snapshot's file or wrote it, or "".
@@ -145,7 +145,7 @@ func (s *session) rootOf(snap *store.Snapshot) (string, error) {
 		root, err := s.worktreeOf(snap)
 		return cmp.Or(root, s.Location.Root), err
 	}
-	folder, elsewhere := s.Store.WrittenIn(snap)
+	folder, elsewhere := s.Store.Catalog.WrittenIn(snap)
 	if !elsewhere || folder == s.Checkout.Folder() {
 		return s.Location.Root, nil
 	}

@@ -33,16 +33,16 @@ func (w *Workspace) Overview(ctx context.Context) (_ *Overview, err error) {
 	}
 	defer s.Close()
 
-	live, err := s.Store.Live()
+	live, err := s.Store.Lineage.Live()
 	if err != nil {
 		return nil, err
 	}
-	latest, current, err := s.Store.LatestAndCurrent(ctx)
+	latest, current, err := s.Store.Refs.LatestAndCurrent(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	steps, err := s.Store.NextSteps(live, latest)
+	steps, err := s.Store.Catalog.NextSteps(live, latest)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func (w *Workspace) Waiting(ctx context.Context) (_ *Entry, err error) {
 	}
 	defer s.Close()
 
-	e, err := s.Store.Waiting(ctx)
+	e, err := s.Store.Tasks.Waiting(ctx)
 	if e == nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (w *Workspace) Thread(ctx context.Context, ref string, direction Direction)
 	}
 	defer s.Close()
 
-	thread, err := s.Store.Thread(snap, direction != Descendants, direction != Ancestors)
+	thread, err := s.Store.Lineage.Thread(snap, direction != Descendants, direction != Ancestors)
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,7 @@ type verifier struct {
 // runVerification checks the paths of the options or, for none, the session's store.
 func runVerification(ctx context.Context, s *session, options verifyOptions) (*verifyReport, error) {
 	v := &verifier{session: s, verifyReport: verifyReport{Findings: []protocol.Finding{}}}
-	v.inOtherWorktrees = sync.OnceValue(s.Store.IDsInOtherWorktrees)
+	v.inOtherWorktrees = sync.OnceValue(s.Store.Lineage.IDsInOtherWorktrees)
 	if err := v.checkPaths(ctx, options.Paths); err != nil {
 		return nil, err
 	}
@@ -99,7 +99,7 @@ func (v *verifier) checkPaths(ctx context.Context, paths []string) error {
 }
 
 func (v *verifier) checkOwnStore(ctx context.Context) error {
-	own := v.session.Store.Store()
+	own := v.session.Store.Catalog.Folder
 	if own == nil {
 		return nil
 	}
@@ -116,7 +116,7 @@ func (v *verifier) checkOwnStore(ctx context.Context) error {
 				WithRemedy("run `git rm -r --cached %s`", store.StatePath))
 		}
 	}
-	v.sentOnBranch = v.session.Store.SentOnBranch()
+	v.sentOnBranch = v.session.Store.Records.SentOnBranch()
 	defer func() { v.sentOnBranch = nil }()
 	return v.checkFolder(own)
 }

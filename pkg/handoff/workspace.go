@@ -125,7 +125,7 @@ func openRef(ctx context.Context, config sessionConfig, ref string) (*session, *
 		return nil, nil, err
 	}
 	s.Warnings.Include(snap.Notices.List()...)
-	s.Store.WarnOfChoice(snap)
+	s.Store.Tasks.WarnOfChoice(snap)
 	return s, snap, nil
 }
 

@@ -107,7 +107,7 @@ func save(ctx context.Context, s *session, draft *draft, lang protocol.Lang) (*P
 	if err != nil {
 		return nil, err
 	}
-	inherited := s.Store.Inherited(saved.Snapshot, draft.Outline)
+	inherited := s.Store.Lineage.Inherited(saved.Snapshot, draft.Outline)
 	prompt := newPrompt(s.Location.Root, saved.Snapshot, draft.Outline, inherited.GoalText(), lang)
 	prompt.SavedFiles = saved.Files
 	prompt.Inherited = new(Inherited(inherited))

@@ -30,15 +30,15 @@ func (t *Tx) Add(ctx context.Context, complete func() NewSnapshot) (snap *Snapsh
 	_, rescueErr := t.saveAmendedLatest()
 	n := complete()
 
-	earlier := t.family().all
-	n.Meta.Created = nextCreated(t.config.Now(), earlier)
+	earlier := t.Lineage.family().all
+	n.Meta.Created = nextCreated(t.Now(), earlier)
 	n.Meta.SortsAt = sortsAt(n.Meta.Created, earlier)
 	snap, err = t.addUnderFreeID(n.Meta, n.Body)
 	if errors.Is(err, protocol.ErrTooLarge) {
 		return nil, false, message.Refused(codes.TooLarge, "%w", err)
 	}
 	if err != nil {
-		return nil, false, t.writeError(err)
+		return nil, false, t.Catalog.writeError(err)
 	}
 
 	// latest.md, the refs and the records go to the disk side by side. A latest.md that could
@@ -47,9 +47,9 @@ func (t *Tx) Add(ctx context.Context, complete func() NewSnapshot) (snap *Snapsh
 	go func() {
 		err := rescueErr
 		if err == nil {
-			err = t.store.SetLatest(snap.Data)
+			err = t.Catalog.Folder.SetLatest(snap.Data)
 		}
-		latestDone <- errors.Join(err, t.store.Sync())
+		latestDone <- errors.Join(err, t.Catalog.Folder.Sync())
 	}()
 	commitsDone := make(chan error, 1)
 	n.Capture.Created = n.Meta.Created
@@ -62,14 +62,14 @@ func (t *Tx) Add(ctx context.Context, complete func() NewSnapshot) (snap *Snapsh
 	})
 	t.warnIfUnkept(snap.ID, <-commitsDone)
 	if err := <-latestDone; err != nil {
-		t.warnings.Add(codes.LatestStale, "the snapshot is saved, but this file could not be replaced: %v", err).
-			In(t.store.Path(protocol.LatestName))
+		t.Warnings.Add(codes.LatestStale, "the snapshot is saved, but this file could not be replaced: %v", err).
+			In(t.Catalog.Folder.Path(protocol.LatestName))
 	}
 
-	clear(t.latests)
+	clear(t.Texts.latests)
 	if recorded {
 		t.prune(ctx)
-		t.WarnIfRecordsLarge()
+		t.Tasks.WarnIfRecordsLarge()
 	}
 	return snap, recorded, nil
 }
@@ -79,7 +79,7 @@ func (t *Tx) keepCommits(ctx context.Context, id string, state *changes.State) e
 	if t.writer == nil || t.writer.VaultFailed() {
 		return nil
 	}
-	return t.config.Repository.KeepCommits(ctx, id, state)
+	return t.Checkout.KeepCommits(ctx, id, state)
 }
 
 // nextCreated returns the time for a new snapshot: whole seconds, unless it takes a
@@ -88,9 +88,9 @@ func (t *Tx) keepCommits(ctx context.Context, id string, state *changes.State) e
 func nextCreated(now time.Time, earlier []*Entry) time.Time {
 	second := now.Truncate(time.Second)
 	at := slices.IndexFunc(earlier, func(e *Entry) bool {
-		return e.Rank().Before(second.Add(time.Second))
+		return e.Rank.Before(second.Add(time.Second))
 	})
-	if at < 0 || earlier[at].Rank().Before(second) {
+	if at < 0 || earlier[at].Rank.Before(second) {
 		return second
 	}
 
@@ -104,14 +104,14 @@ func nextCreated(now time.Time, earlier []*Entry) time.Time {
 // sortsAt returns the zero time, unless the clock has stepped back. Then it returns the
 // time that puts a new snapshot after the newest one.
 func sortsAt(created time.Time, earlier []*Entry) time.Time {
-	if len(earlier) == 0 || earlier[0].Rank().Before(created) {
+	if len(earlier) == 0 || earlier[0].Rank.Before(created) {
 		return time.Time{}
 	}
 	return justAfter(earlier[0]).In(created.Location())
 }
 
 func justAfter(e *Entry) time.Time {
-	return e.Rank().Truncate(time.Millisecond).Add(time.Millisecond)
+	return e.Rank.Truncate(time.Millisecond).Add(time.Millisecond)
 }
 
 // addUnderFreeID stores a snapshot under the first name that is free in this store
@@ -135,31 +135,31 @@ func (t *Tx) addUnderFreeID(meta protocol.Meta, body string) (*Snapshot, error) 
 }
 
 func (t *Tx) taken(id string) bool {
-	if t.store.Has(id + ".md") {
+	if t.Catalog.Folder.Has(id + ".md") {
 		return true
 	}
 	// Where this worktree cannot write the vault, the others may not either, so
 	// their ids are only in their stores.
-	if t.writer != nil && t.writer.VaultFailed() && t.Find(id) != nil {
+	if t.writer != nil && t.writer.VaultFailed() && t.Catalog.Find(id) != nil {
 		return true
 	}
-	_, inVault := t.records.FindCopy(id)
-	return inVault || t.Status(id) != StatusOpen
+	_, inVault := t.Records.FindCopy(id)
+	return inVault || t.Records.Status(id) != StatusOpen
 }
 
 // put stores a snapshot's exact bytes, and enters it in the listing.
 func (t *Tx) put(id string, data []byte) (*Snapshot, error) {
-	if err := t.store.Add(id, data, t.config.Now()); err != nil {
+	if err := t.Catalog.Folder.Add(id, data, t.Now()); err != nil {
 		return nil, err
 	}
-	e := t.store.Entry(id)
+	e := t.Catalog.Folder.Entry(id)
 	if e == nil {
 		return nil, errors.New("the new snapshot was removed at once")
 	}
-	insertInOrder(t.listing, e)
-	t.kin = nil
+	insertInOrder(t.Catalog.listing, e)
+	t.Lineage.kin = nil
 
-	parsed, err := t.store.Parse(data)
+	parsed, err := protocol.Parse(data)
 	return &Snapshot{Snapshot: parsed, ID: id, Path: e.Path(), Data: data, Entry: e}, err
 }
 
@@ -169,13 +169,13 @@ func (t *Tx) record(snap *Snapshot, entry vault.Entry) (saved bool) {
 	entry.ID = snap.ID
 	entry.Snapshot = snap.Data
 	entry.Written = snap.Entry.Written()
-	entry.Root = t.config.Location.Root
+	entry.Root = t.Location.Root
 	err := t.writerErr
 	if err == nil {
 		err = t.writer.Save(entry)
 	}
 	if err != nil {
-		t.warnings.Add(codes.RecordsUnsaved,
+		t.Warnings.Add(codes.RecordsUnsaved,
 			"the snapshot is saved, but not its records, so its work cannot be compared or restored: %v", err)
 	}
 	return err == nil

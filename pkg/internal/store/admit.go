@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
@@ -26,8 +25,8 @@ type Arrival struct {
 
 // IDOfArrival returns the id that a snapshot from another machine has here, in any version, or
 // else its own if that is free. It returns "" if its own is another handoff's.
-func (c *Store) IDOfArrival(id string, data []byte) (string, error) {
-	listing, err := c.List()
+func (t *Texts) IDOfArrival(id string, data []byte) (string, error) {
+	listing, err := t.catalog.List()
 	if err != nil {
 		return "", err
 	}
@@ -35,18 +34,18 @@ func (c *Store) IDOfArrival(id string, data []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	created := arrival.Meta.Created.Truncate(time.Microsecond)
 	hasSameOrigin := func(e *Entry) bool {
-		return e.Created().Equal(created) && (e.Workspace == arrival.Meta.Workspace || isEitherSent(e, arrival))
+		hasSameWorkspace := e.Workspace == arrival.Meta.Workspace || isEitherSent(e, arrival)
+		return hasSameWorkspace && e.Created().Equal(arrival.Meta.Created)
 	}
 
-	holder := c.Find(id)
+	holder := t.catalog.Find(id)
 	if holder != nil && hasSameOrigin(holder) {
 		return id, nil
 	}
 	for _, e := range listing.Entries {
 		isNumbered := strings.HasPrefix(e.ID, id+"-") || strings.HasPrefix(id, e.ID+"-")
-		if isNumbered && hasSameOrigin(e) && !c.Clashes(e.ID, data) {
+		if isNumbered && hasSameOrigin(e) && !t.Clashes(e.ID, data) {
 			return e.ID, nil
 		}
 	}
@@ -57,12 +56,12 @@ func (c *Store) IDOfArrival(id string, data []byte) (string, error) {
 }
 
 // Clashes reports whether the id is known here for other notes.
-func (c *Store) Clashes(id string, data []byte) bool {
-	e := c.Find(id)
+func (t *Texts) Clashes(id string, data []byte) bool {
+	e := t.catalog.Find(id)
 	if e == nil {
 		return false
 	}
-	known, knownErr := c.Load(e)
+	known, knownErr := t.Load(e)
 	arrival, err := protocol.Parse(data)
 	if knownErr != nil || err != nil {
 		return true
@@ -99,14 +98,14 @@ func (t *Tx) Admit(a Arrival) (added bool, err error) {
 // admitAncestors archives those that are new here, as they are history and no
 // tasks to pick up.
 func (t *Tx) admitAncestors(a Arrival) error {
-	unknown := slices.DeleteFunc(slices.Clone(a.Ancestors), func(id string) bool { return t.Find(id) != nil })
-	if err := t.writer.Archive(t.config.Now(), unknown...); err != nil {
+	unknown := slices.DeleteFunc(slices.Clone(a.Ancestors), func(id string) bool { return t.Catalog.Find(id) != nil })
+	if err := t.writer.Archive(t.Now(), unknown...); err != nil {
 		return err
 	}
 
 	for _, id := range slices.Backward(a.Ancestors) {
-		if t.Clashes(id, a.Snapshots[id]) {
-			t.warnings.Add(codes.IDTaken,
+		if t.Texts.Clashes(id, a.Snapshots[id]) {
+			t.Warnings.Add(codes.IDTaken,
 				"the ancestor %s differs from the snapshot of that id here, which stays and is inherited from", id)
 			continue
 		}
@@ -122,7 +121,7 @@ func (t *Tx) admitAncestors(a Arrival) error {
 func (t *Tx) stateToRecord(a Arrival) (*changes.State, error) {
 	var known *changes.State
 	if a.State != nil {
-		known = t.State(a.ID, protocol.Meta{Created: a.State.Created})
+		known = t.Catalog.State(a.ID, protocol.Meta{Created: a.State.Created})
 	}
 	if known == nil {
 		return a.State, t.unarchiveArrival(a)
@@ -133,7 +132,7 @@ func (t *Tx) stateToRecord(a Arrival) (*changes.State, error) {
 		if _, arrived := a.Data[content.SHA256]; !arrived {
 			continue
 		}
-		if _, err := t.Object(content.SHA256); err != nil || !content.Saved {
+		if _, err := t.Records.Object(content.SHA256); err != nil || !content.Saved {
 			gained = true
 		}
 		content.Saved = true
@@ -147,8 +146,8 @@ func (t *Tx) stateToRecord(a Arrival) (*changes.State, error) {
 // unarchiveArrival clears the mark that a handoff got when it came before, as
 // another's ancestor. A mark that the user set on all that arrives stays.
 func (t *Tx) unarchiveArrival(a Arrival) error {
-	bringsNews := a.State != nil || t.Find(a.ID) == nil
-	if !bringsNews || !t.records.Archived(a.ID) {
+	bringsNews := a.State != nil || t.Catalog.Find(a.ID) == nil
+	if !bringsNews || !t.Records.Archived(a.ID) {
 		return nil
 	}
 	return t.writer.Unarchive(a.ID)
@@ -156,13 +155,13 @@ func (t *Tx) unarchiveArrival(a Arrival) error {
 
 // addMissing saves a snapshot's records and then its file, as far as they are missing.
 func (t *Tx) addMissing(entry vault.Entry) (added bool, err error) {
-	stored := t.store.Entry(entry.ID)
-	entry.Written = t.config.Now()
+	stored := t.Catalog.Folder.Entry(entry.ID)
+	entry.Written = t.Now()
 	if stored != nil {
 		entry.Written = stored.Written()
 	}
 
-	if entry.State != nil || !t.hasOwnCopy(entry.ID) {
+	if entry.State != nil || !t.Records.hasOwnCopy(entry.ID) {
 		added = true
 		if err := t.writer.Save(entry); err != nil {
 			return added, err
@@ -173,4 +172,25 @@ func (t *Tx) addMissing(entry vault.Entry) (added bool, err error) {
 		_, err = t.put(entry.ID, entry.Snapshot)
 	}
 	return added, err
+}
+
+// Relabel returns a snapshot's text with one id in place of another, where the frontmatter
+// gives it as the snapshot's own or as its parent's. All else stays as it is.
+func Relabel(data []byte, from, to string) []byte {
+	const delimiters = 2
+
+	var out strings.Builder
+	passed := 0
+	for line := range strings.Lines(protocol.Decode(data)) {
+		key, value, _ := strings.Cut(line, ":")
+		isLabel := strings.EqualFold(key, "snapshot") || strings.EqualFold(key, "parent")
+		if passed < delimiters && isLabel && IDOf(strings.Trim(value, " \"'\n")) == from {
+			line = strings.Replace(line, from, to, 1)
+		}
+		if strings.TrimSpace(line) == "---" {
+			passed++
+		}
+		out.WriteString(line)
+	}
+	return []byte(out.String())
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
@@ -10,21 +11,21 @@ import (
 
 // ToArchive resolves REFs, each once, for setting or clearing their archive marks.
 // A task stands for its newest snapshot in this workspace that this would change.
-func (c *Store) ToArchive(ctx context.Context, refs []string, archived bool) (entries []*Entry, err error) {
-	listing, err := c.List()
+func (r *Refs) ToArchive(ctx context.Context, refs []string, archived bool) (entries []*Entry, err error) {
+	listing, err := r.catalog.List()
 	if err != nil {
 		return nil, err
 	}
-	wouldChange := func(e *Entry) bool { return c.IsArchived(e) != archived }
+	wouldChange := func(e *Entry) bool { return r.records.IsArchived(e) != archived }
 	resolve := func(ref string) (*Entry, error) {
-		task := c.taskRef(ref)
+		task := r.taskRef(ref)
 		if task == "" {
-			return c.storedEntry(ctx, ref)
+			return r.storedEntry(ctx, ref)
 		}
 		if changing := keep(ofTask(listing.Entries, task), wouldChange); len(changing) > 0 {
 			return changing[0], nil
 		}
-		return c.headOfTask(ctx, task), nil
+		return r.tasks.headOf(ctx, task), nil
 	}
 
 	for _, ref := range refs {
@@ -39,49 +40,39 @@ func (c *Store) ToArchive(ctx context.Context, refs []string, archived bool) (en
 	return entries, nil
 }
 
-// storedEntry resolves a REF to a known snapshot, and passes its notices on.
-func (c *Store) storedEntry(ctx context.Context, ref string) (*Entry, error) {
-	snap, err := c.ResolveStored(ctx, ref)
-	if err != nil {
-		return nil, err
-	}
-	c.warnings.Include(snap.Notices.List()...)
-	return snap.Entry, nil
-}
-
 // Archive sets the archive marks, and warns of each task of which that leaves a part live.
-func (c *Store) Archive(ctx context.Context, entries []*Entry) error {
-	return c.changeMarks(ctx, func(t *Tx) error { return t.archive(entries) })
+func (s *Store) Archive(ctx context.Context, entries []*Entry) error {
+	return s.changeMarks(ctx, func(t *Tx) error { return t.archive(entries) })
 }
 
 // Unarchive clears the archive marks.
-func (c *Store) Unarchive(ctx context.Context, entries []*Entry) error {
-	return c.changeMarks(ctx, func(t *Tx) error { return t.marked(t.writer.Unarchive(IDs(entries)...)) })
+func (s *Store) Unarchive(ctx context.Context, entries []*Entry) error {
+	return s.changeMarks(ctx, func(t *Tx) error { return t.marked(t.writer.Unarchive(IDs(entries)...)) })
 }
 
 // changeMarks runs a change of archive marks under the locks, and moves latest.md to suit.
-func (c *Store) changeMarks(ctx context.Context, change func(*Tx) error) error {
-	t, err := c.BeginWithRecords(ctx)
+func (s *Store) changeMarks(ctx context.Context, change func(*Tx) error) error {
+	t, err := s.BeginWithRecords(ctx)
 	if err != nil {
 		return err
 	}
 	defer t.End()
 
 	if _, err := t.saveAmendedLatest(); err != nil {
-		return c.writeError(err)
+		return s.Catalog.writeError(err)
 	}
 	if err := change(t); err != nil {
 		return err
 	}
 	if err := t.updateLatest(nil); err != nil {
-		return c.writeError(err)
+		return s.Catalog.writeError(err)
 	}
 	return nil
 }
 
 // marked takes the result of changing marks, after which other snapshots may be live.
 func (t *Tx) marked(err error) error {
-	t.kin = nil
+	t.Lineage.kin = nil
 	if err != nil {
 		return recordsError(err)
 	}
@@ -89,12 +80,12 @@ func (t *Tx) marked(err error) error {
 }
 
 func (t *Tx) archive(entries []*Entry) error {
-	if err := t.marked(t.writer.Archive(t.config.Now(), IDs(entries)...)); err != nil {
+	if err := t.marked(t.writer.Archive(t.Now(), IDs(entries)...)); err != nil {
 		return err
 	}
-	for _, left := range message.FirstFew(t.leftBehind(entries)) {
-		unarchived := keep(t.withAncestors([]*Entry{left}), t.isUnarchived)
-		t.warnings.Add(codes.TaskUnfinished,
+	for _, left := range message.FirstFew(t.Lineage.leftBehind(entries)) {
+		unarchived := keep(t.Lineage.withAncestors([]*Entry{left}), t.Records.isUnarchived)
+		t.Warnings.Add(codes.TaskUnfinished,
 			"the task still has %s not archived, and `handoff pickup` may deliver %s",
 			message.Count(len(unarchived), "handoff"), left.ID).
 			WithRemedy("`handoff done %s` finishes the whole task", message.Arg(left.ID))
@@ -104,8 +95,8 @@ func (t *Tx) archive(entries []*Entry) error {
 
 // leftBehind lists the live snapshots that came before archived ones: their ancestors, and
 // older ones under the same task's name.
-func (c *Store) leftBehind(archived []*Entry) []*Entry {
-	ancestors := byID(c.withAncestors(archived))
+func (l *Lineage) leftBehind(archived []*Entry) []*Entry {
+	ancestors := byID(l.withAncestors(archived))
 	newestByTask := map[string]*Entry{}
 	for _, e := range archived {
 		if newest := newestByTask[e.Task]; newest == nil || e.NewerThan(newest) {
@@ -113,9 +104,143 @@ func (c *Store) leftBehind(archived []*Entry) []*Entry {
 		}
 	}
 
-	return keep(c.family().all, func(e *Entry) bool {
+	return keep(l.family().all, func(e *Entry) bool {
 		namesake := newestByTask[e.Task]
-		isEarlier := ancestors[e.ID] != nil || (c.InStore(e) && namesake != nil && namesake.NewerThan(e))
-		return isEarlier && c.IsLive(e)
+		isEarlier := ancestors[e.ID] != nil || (l.catalog.InStore(e) && namesake != nil && namesake.NewerThan(e))
+		return isEarlier && l.IsLive(e)
 	})
+}
+
+// Finish archives the task that a REF stands for, but not the ancestors that another live
+// task needs. It returns the snapshots that it has archived, newest first.
+func (s *Store) Finish(ctx context.Context, ref string) (finished []*Entry, err error) {
+	// A REF that stands for nothing must not create a store.
+	if _, err := s.Refs.headsToFinish(ctx, ref); err != nil {
+		return nil, err
+	}
+
+	err = s.changeMarks(ctx, func(t *Tx) error {
+		heads, err := t.Refs.headsToFinish(ctx, ref)
+		if err != nil {
+			return err
+		}
+		finished = t.Lineage.neededOnlyBy(heads)
+
+		// The oldest is marked first, so that being cut short makes no earlier step live.
+		ids := IDs(finished)
+		slices.Reverse(ids)
+		return t.marked(t.writer.Finish(t.Now(), ids...))
+	})
+	return finished, err
+}
+
+// headsToFinish returns the last snapshots of the tasks that a REF stands for. It refuses
+// where it would have to guess.
+func (r *Refs) headsToFinish(ctx context.Context, ref string) ([]*Entry, error) {
+	if _, err := r.catalog.List(); err != nil {
+		return nil, err
+	}
+	if ref == "" {
+		e, err := r.tasks.only(ctx)
+		return []*Entry{e}, err
+	}
+	if task := r.taskRef(ref); task != "" {
+		return r.tasks.headsNamed(task)
+	}
+
+	snap, err := r.ResolveStored(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	if r.lineage.Successor(snap.Entry) == nil {
+		return []*Entry{snap.Entry}, nil
+	}
+	live := r.lineage.liveDescendants(snap.Entry)
+	if len(live) > 1 {
+		return nil, severalTasks(live, "continue "+snap.ID)
+	}
+	return live, nil
+}
+
+// headsNamed returns every live snapshot of a name. There is none if the task is finished.
+func (t *Tasks) headsNamed(task string) ([]*Entry, error) {
+	here, elsewhere := t.liveOf(task)
+	newest := t.newestOf(task)
+	if len(here)+len(elsewhere) > 0 || t.records.IsArchived(newest) {
+		return slices.Concat(here, elsewhere), nil
+	}
+	return nil, message.Refused(codes.TaskNotLive, "the task %s goes on under another name:%s",
+		message.Code(task), candidates(t.lineage.liveDescendants(newest))).
+		WithRemedy("Give the id of the one that is finished.")
+}
+
+func (l *Lineage) liveDescendants(e *Entry) (live []*Entry) {
+	for _, relative := range descend(e, childrenOf(l.family().all)) {
+		if l.IsLive(relative.Entry) {
+			live = append(live, relative.Entry)
+		}
+	}
+	if len(live) == 0 {
+		// The line runs through a snapshot whose file is gone.
+		return []*Entry{l.family().newestLine(e)}
+	}
+	return live
+}
+
+// neededOnlyBy returns, newest first, the unarchived ones among some snapshots and their
+// ancestors, without those that any other live snapshot descends from.
+func (l *Lineage) neededOnlyBy(heads []*Entry) []*Entry {
+	lines := l.withAncestors(heads)
+	inLines := byID(lines)
+	otherTasks := keep(l.family().all, func(e *Entry) bool { return inLines[e.ID] == nil && l.IsLive(e) })
+	needed := byID(l.withAncestors(otherTasks))
+
+	lines = keep(lines, func(e *Entry) bool { return needed[e.ID] == nil && l.records.isUnarchived(e) })
+	slices.SortFunc(lines, Newest)
+	return lines
+}
+
+// Reopen undoes the last [Store.Finish] of the task that a REF stands for or, for the empty
+// REF, of any task. It returns the snapshots that are no longer archived, newest first.
+func (s *Store) Reopen(ctx context.Context, ref string) ([]*Entry, error) {
+	named, err := s.Refs.namedForReopening(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+
+	times := s.Records.Finished()
+	var last time.Time
+	for _, e := range named {
+		if times[e.ID].After(last) && s.Lineage.isOfThisProject(e) {
+			last = times[e.ID]
+		}
+	}
+	if last.IsZero() {
+		return nil, message.NotFound(codes.NotFound, "there is no such finished task, so nothing was undone").
+			WithRemedy("`handoff archive --undo ID` takes any archive mark away")
+	}
+
+	var entries []*Entry
+	for id, at := range times {
+		if e := s.Lineage.soundEntry(id); e != nil && at.Equal(last) {
+			entries = append(entries, e)
+		}
+	}
+	slices.SortFunc(entries, Newest)
+	return entries, s.Unarchive(ctx, entries)
+}
+
+// namedForReopening returns the snapshots that a REF may mean, whether finished or not.
+func (r *Refs) namedForReopening(ctx context.Context, ref string) ([]*Entry, error) {
+	if _, err := r.catalog.List(); err != nil {
+		return nil, err
+	}
+	if ref == "" {
+		return r.lineage.family().all, nil
+	}
+	if task := r.taskRef(ref); task != "" {
+		return ofTask(r.lineage.family().all, task), nil
+	}
+	e, err := r.storedEntry(ctx, ref)
+	return []*Entry{e}, err
 }

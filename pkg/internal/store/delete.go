@@ -20,7 +20,7 @@ type Deletion struct {
 
 // PlanDeletion finds the snapshots that have exactly these ids or, for no ids, all
 // of this workspace. It refuses one whose file is in another worktree.
-func (c *Store) PlanDeletion(ids []string) (*Deletion, error) {
+func (c *Catalog) PlanDeletion(ids []string) (*Deletion, error) {
 	listing, err := c.List()
 	if err != nil {
 		return nil, err
@@ -46,8 +46,8 @@ func (c *Store) PlanDeletion(ids []string) (*Deletion, error) {
 	return deletion, nil
 }
 
-func (c *Store) refuseOtherWorktree(e *Entry) error {
-	if c.InStore(e) || c.hasOwnCopy(e.ID) {
+func (c *Catalog) refuseOtherWorktree(e *Entry) error {
+	if c.InStore(e) || c.records.hasOwnCopy(e.ID) {
 		return nil
 	}
 	if root, ok := c.otherWorktreeWith(e.ID); ok {
@@ -57,7 +57,7 @@ func (c *Store) refuseOtherWorktree(e *Entry) error {
 	return nil
 }
 
-func (c *Store) otherWorktreeWith(id string) (root string, found bool) {
+func (c *Catalog) otherWorktreeWith(id string) (root string, found bool) {
 	for _, sibling := range c.siblingStores() {
 		if sibling.Has(id + ".md") {
 			root, _ = workspace.RootOf(sibling.Path(""))
@@ -69,8 +69,8 @@ func (c *Store) otherWorktreeWith(id string) (root string, found bool) {
 
 // Delete removes snapshots with all their records, and the refs that keep their commits.
 // The vault's copies go last, so that a delete that was cut short can be repeated.
-func (c *Store) Delete(ctx context.Context, d *Deletion) error {
-	t, err := c.BeginWithRecords(ctx)
+func (s *Store) Delete(ctx context.Context, d *Deletion) error {
+	t, err := s.BeginWithRecords(ctx)
 	if err != nil {
 		return err
 	}
@@ -84,21 +84,21 @@ func (c *Store) Delete(ctx context.Context, d *Deletion) error {
 		}
 	}
 	if err := t.moveLatestPast(d); err != nil {
-		return c.writeError(err)
+		return s.Catalog.writeError(err)
 	}
 	if err := t.releaseCommits(ctx, ids, git.KeptWritten, git.KeptReceived); err != nil {
 		return message.Environment(codes.GitUnavailable,
 			"nothing was deleted, as the ref that keeps a handoff's commits cannot be removed: %w", err)
 	}
 	if err := t.removeFiles(ids); err != nil {
-		return c.writeError(err)
+		return s.Catalog.writeError(err)
 	}
 	if err := t.writer.Delete(ids); err != nil {
 		return recordsError(err)
 	}
 	for _, id := range ids {
-		if root, ok := c.otherWorktreeWith(id); ok {
-			c.warnings.Add(codes.OtherWorktree, "another worktree still has the notes of %s", id).
+		if root, ok := s.Catalog.otherWorktreeWith(id); ok {
+			s.Warnings.Add(codes.OtherWorktree, "another worktree still has the notes of %s", id).
 				WithRemedy("`handoff delete -C %s %s` removes them", message.Arg(root), message.Arg(id))
 		}
 	}
@@ -120,7 +120,7 @@ func (t *Tx) moveLatestPast(d *Deletion) error {
 
 // removeFiles removes all that the store has of the snapshots, the index included.
 func (t *Tx) removeFiles(ids []string) error {
-	state, err := t.store.MakeState()
+	state, err := t.Catalog.Folder.MakeState()
 	if err != nil {
 		return err
 	}
@@ -128,10 +128,10 @@ func (t *Tx) removeFiles(ids []string) error {
 
 	for _, id := range ids {
 		err = errors.Join(err, state.RemoveAll(stagedFolder(id)), state.RemoveAll(asideFolder(id)))
-		err = errors.Join(err, t.store.Remove(id+".md"))
-		if name := FingerprintsName(id); t.store.Has(name) {
-			err = errors.Join(err, t.store.Remove(name))
+		err = errors.Join(err, t.Catalog.Folder.Remove(id+".md"))
+		if name := FingerprintsName(id); t.Catalog.Folder.Has(name) {
+			err = errors.Join(err, t.Catalog.Folder.Remove(name))
 		}
 	}
-	return errors.Join(err, t.store.Sync(), t.store.DropIndex())
+	return errors.Join(err, t.Catalog.Folder.Sync(), t.Catalog.Folder.DropIndex())
 }

@@ -1,32 +1,93 @@
 package store
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"io/fs"
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/store/vault"
+	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
+// This file spreads an edit by hand to the snapshot's file, to latest.md and to the vault.
+
+// uniteTexts writes an edit of the snapshot that latest.md holds to the other of the two files. The vault
+// keeps each text that this replaces. Where it cannot, latest.md is later rescued as a snapshot.
+func (t *Tx) uniteTexts() (err error) {
+	own, latest := t.Texts.differing()
+	if own == nil {
+		return nil
+	}
+	text := t.Texts.oneText(own, latest)
+	if err := t.writer.KeepEarlier(own.ID, own.Data, latest.Data); err != nil {
+		return err
+	}
+
+	defer t.forget()
+	switch {
+	case bytes.Equal(own.Data, text):
+	case t.Catalog.InStore(own.Entry):
+		err = t.Catalog.Folder.Replace(own.ID, text)
+	default:
+		err = t.writer.ReplaceCopy(own.ID, own.Data, text, own.written)
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(t.Catalog.Folder.SetLatest(text), t.Catalog.Folder.Sync())
+}
+
+// settleEdits takes the locks for a moment if latest.md and its snapshot differ, which unites them.
+// A store that cannot be written stays as it is, and is still read as one text.
+func (s *Store) settleEdits(ctx context.Context) {
+	if own, _ := s.Texts.differing(); own == nil {
+		return
+	}
+	if t, err := s.Begin(ctx); err == nil {
+		t.End()
+	}
+}
+
+// settleOtherWorktrees has each of them give the vault the edits to its live snapshots, which would
+// otherwise go when it is removed. The caller holds no lock.
+func (s *Store) settleOtherWorktrees(ctx context.Context) {
+	for _, folder := range s.Catalog.siblingStores() {
+		isEdited := func(e *Entry) bool {
+			if e.Folder != folder || !s.Lineage.IsLive(e) {
+				return false
+			}
+			saved := s.Records.copyText(e.ID)
+			snap, err := s.Texts.Load(e)
+			return err == nil && saved != nil && !SameText(saved, snap.Data)
+		}
+		if root, ok := workspace.RootOf(folder.Path("")); ok && slices.ContainsFunc(s.Lineage.family().others, isEdited) {
+			s.SettleAt(ctx, root)
+			s.forget()
+		}
+	}
+}
+
 // keepEdits gives the vault what was edited by hand in the store, so that it is not the
 // older text that comes back once the store is removed. It passes over a file that no
 // longer parses, and changes nothing in the store.
-func (c *Store) keepEdits(writer *vault.Writer) {
-	listing, err := c.List()
-	if err != nil || c.storeGone() {
+func (t *Texts) keepEdits(writer *vault.Writer) {
+	listing, err := t.catalog.List()
+	if err != nil || t.catalog.isGone() {
 		return
 	}
 
-	err = c.store.ForEachChanged(listing, func(e *Entry) error { return c.keepEdit(writer, e) })
-	if err := errors.Join(err, c.keepAmendedLatest(writer)); err != nil {
-		c.warnings.Add(codes.EditUnsaved, "an edit by hand could not be copied to the vault: %v", err)
+	err = t.catalog.Folder.ForEachChanged(listing, func(e *Entry) error { return t.keepEdit(writer, e) })
+	if err := errors.Join(err, t.keepAmendedLatest(writer)); err != nil {
+		t.Warnings.Add(codes.EditUnsaved, "an edit by hand could not be copied to the vault: %v", err)
 	}
 }
 
 // keepEdit replaces the vault's copy of a snapshot, if it has one and that differs.
-func (c *Store) keepEdit(writer *vault.Writer, e *Entry) error {
+func (t *Texts) keepEdit(writer *vault.Writer, e *Entry) error {
 	saved, err := writer.OwnCopy(e.ID)
 	var data []byte
 	if err == nil {
@@ -38,7 +99,7 @@ func (c *Store) keepEdit(writer *vault.Writer, e *Entry) error {
 		return nil
 	case err != nil:
 		return err
-	case SameText(saved, data), !isSound(data), c.originalOf(e) != e:
+	case SameText(saved, data), !isSound(data), t.records.originalOf(e) != e:
 		return nil
 	}
 	return writer.ReplaceCopy(e.ID, saved, data, e.Written())
@@ -46,12 +107,12 @@ func (c *Store) keepEdit(writer *vault.Writer, e *Entry) error {
 
 // keepAmendedLatest gives the vault a latest.md whose text no snapshot has. If a snapshot
 // has it, the vault's is dropped.
-func (c *Store) keepAmendedLatest(writer *vault.Writer) error {
-	latest, fault := c.readLatest()
+func (t *Texts) keepAmendedLatest(writer *vault.Writer) error {
+	latest, fault := t.readLatest()
 	switch {
 	case fault != "", latest.Kind != protocol.KindSnapshot:
 		return nil
-	case c.hasText(latest.Snapshot, latest.Data):
+	case t.hasText(latest.Snapshot, latest.Data):
 		return writer.SetAmendedLatest(nil)
 	}
 	return writer.SetAmendedLatest(latest.Data)
@@ -63,35 +124,10 @@ func isSound(data []byte) bool {
 	return err == nil && snap.Kind == protocol.KindSnapshot && !isBlank(snap.Body)
 }
 
-// copyText returns the vault's copy of a snapshot, or nil if there is none that can be read.
-func (c *Store) copyText(id string) []byte {
-	e := c.vaultCopy(id)
-	if e == nil {
-		return nil
-	}
-	saved, err := e.Read()
-	if err != nil {
-		c.recordsUnreadable(err)
-	}
-	return saved
-}
-
-// matchesCopy reports whether the vault's copy of a snapshot has this text.
-func (c *Store) matchesCopy(id string, data []byte) bool {
-	saved := c.copyText(id)
-	return saved != nil && SameText(saved, data)
-}
-
-// vaultHasText reports whether a snapshot has this text in the vault, or had it before an edit.
-func (c *Store) vaultHasText(id string, data []byte) bool {
-	isSame := func(earlier []byte) bool { return SameText(earlier, data) }
-	return c.matchesCopy(id, data) || slices.ContainsFunc(c.records.EarlierCopies(id), isSame)
-}
-
 // Amended reports whether a snapshot's text may have changed since its state was
 // taken: it was edited, or it is a rescued latest.md.
-func (c *Store) Amended(snap *Snapshot) bool {
-	parent := c.Find(snap.ParentID())
+func (t *Texts) Amended(snap *Snapshot) bool {
+	parent := t.catalog.Find(snap.ParentID())
 	rescued := parent != nil && snap.Entry != nil && isRescueOf(snap.Entry, parent)
-	return rescued || !c.matchesCopy(snap.ID, snap.Data) || len(c.records.EarlierCopies(snap.ID)) > 0
+	return rescued || !t.records.matchesCopy(snap.ID, snap.Data) || len(t.records.EarlierCopies(snap.ID)) > 0
 }

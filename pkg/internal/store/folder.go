@@ -1,13 +1,12 @@
 package store
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync/atomic"
+	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/protocol"
@@ -30,26 +29,11 @@ const (
 // ErrLink is Read's answer to a link, or to anything else that is not a file.
 var ErrLink = fsutil.ErrNotRegular
 
-// IndexUse says what [Folder.Scan] may do with the folder's index.
-type IndexUse int
-
-// The uses of the index.
-const (
-	ReadIndex   IndexUse = iota // a scan writes nothing
-	UpdateIndex                 // a scan creates the index, or brings it up to date
-)
-
 // Folder is an open folder of snapshots.
 type Folder struct {
-	IndexUse IndexUse
-	root     *os.Root
-	// lastParsed is what [Folder.Parse] was given last, and what came of it.
-	lastParsed atomic.Pointer[parsedFile]
-}
-
-type parsedFile struct {
-	data []byte
-	snap protocol.Snapshot
+	// KeepsIndex lets a scan create the index, or bring it up to date. Without it, a scan writes nothing.
+	KeepsIndex bool
+	root       *os.Root
 }
 
 // OpenFolder opens the folder at dir, or fails with [fs.ErrNotExist].
@@ -129,32 +113,37 @@ func (s *Folder) Load(name string) (*protocol.Snapshot, []byte, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	snap, err := s.Parse(data)
+	snap, err := protocol.Parse(data)
 	return snap, data, err
 }
 
-// Parse is [protocol.Parse], but does not parse the same bytes twice in a row. A call reads the
-// newest snapshot up to six times, under its name and as latest.md, which BenchmarkAgainstGitStatus
-// cannot afford. A nil store parses each time.
-func (s *Folder) Parse(data []byte) (*protocol.Snapshot, error) {
-	if s == nil {
-		return protocol.Parse(data)
-	}
-	if last := s.lastParsed.Load(); last != nil && bytes.Equal(last.data, data) {
-		return new(last.snap), nil
-	}
-
-	snap, err := protocol.Parse(data)
-	if err == nil {
-		s.lastParsed.Store(&parsedFile{data: data, snap: *snap})
-	}
-	return snap, err
-}
-
-// OpenState opens the .state folder, or fails with [fs.ErrNotExist].
+// OpenState opens the .state folder, or fails with [fs.ErrNotExist], also for a nil folder.
 func (s *Folder) OpenState() (*os.Root, error) {
+	if s == nil {
+		return nil, fs.ErrNotExist
+	}
 	if info, err := s.root.Lstat(StateDir); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%s is a link or a file, not a folder; remove it", s.Path(StateDir))
 	}
 	return s.root.OpenRoot(StateDir)
+}
+
+const (
+	fingerprintsEnding = ".fingerprints.json"
+	// maxFingerprintsBytes is the limit of a state in a bundle too.
+	maxFingerprintsBytes = 64 << 20
+)
+
+// FingerprintsName returns the name of the file that holds a snapshot's fingerprints on a branch.
+func FingerprintsName(id string) string { return id + fingerprintsEnding }
+
+// IsFingerprintsName reports whether [FingerprintsName] gives this name.
+func IsFingerprintsName(name string) bool {
+	id, ok := strings.CutSuffix(name, fingerprintsEnding)
+	return ok && protocol.ValidID(id)
+}
+
+// ReadFingerprints returns the bytes of such a file, without following a link.
+func (s *Folder) ReadFingerprints(name string) ([]byte, error) {
+	return fsutil.ReadFile(s.root, name, maxFingerprintsBytes)
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"errors"
-	"io/fs"
 	"slices"
 	"strings"
 	"sync"
@@ -26,104 +25,44 @@ type Listing struct {
 	// Temps are the names of the temporary files that killed writers left.
 	Temps []string
 
-	// store is the one that was scanned, and scanned is when that began.
-	store   *Folder
+	// scanned is when the scan began.
 	scanned time.Time
 }
 
 // Scan lists the folder. It parses only the files that the index does not know
-// in their present state, and brings the index up to date if the store's
-// [IndexUse] allows that.
+// in their present state, and brings the index up to date if KeepsIndex is set.
 func (s *Folder) Scan() (*Listing, error) {
-	dir, err := s.openBulk()
+	listing := &Listing{scanned: time.Now()}
+	var index map[string]*Summary
+	var reading sync.WaitGroup
+	reading.Go(func() { index = s.readIndex() })
+	names, err := s.Names()
+	reading.Wait()
 	if err != nil {
 		return nil, err
 	}
-	defer dir.close()
-	now := time.Now()
 
-	// Listing the folder takes one processor, while the others check the index.
-	index := sync.OnceValue(s.readIndex)
-	listing := &Listing{store: s, scanned: now}
-	var unindexed []string
-	var listed sync.WaitGroup
-	listed.Go(func() {
-		var names []string
-		names, err = s.Names()
-		unindexed = listing.sortNames(names, index())
-	})
-	known := index()
-	checked := fsutil.Parallel(len(known), func(i int) *Entry { return s.refresh(dir, known[i].ID, &known[i], now) })
-	listed.Wait()
-	if err != nil {
-		return nil, err
-	}
-	added := fsutil.Parallel(len(unindexed), func(i int) *Entry { return s.refresh(dir, unindexed[i], nil, now) })
-
-	// The index is in order, and new files are mostly the newest, so there is little to sort.
-	entries := slices.DeleteFunc(slices.Concat(added, checked), func(e *Entry) bool { return e == nil })
-	slices.SortFunc(entries, Newest)
-	if s.IndexUse == UpdateIndex {
-		s.updateIndex(entries, len(known), now)
-	}
-	listing.sortEntries(entries)
-	return listing, nil
-}
-
-// refresh returns the entry of a file as that is now, or nil if it is gone. It
-// parses the file unless known, which may be nil, still describes it.
-func (s *Folder) refresh(dir *bulkReader, id string, known *Entry, now time.Time) *Entry {
-	stamp, err := dir.stamp(id + ".md")
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-
-	e := known
-	if known == nil || known.stamp != stamp {
-		e = s.parseEntry(id, stamp)
-	}
-	if e != nil {
-		e.attach(s, now)
-	}
-	return e
-}
-
-// sortNames notes the names that are no snapshot's, and returns the ids of the
-// snapshots that the index lacks.
-func (l *Listing) sortNames(names []string, index []Entry) (unindexed []string) {
-	indexed := make(map[string]bool, len(index))
-	for i := range index {
-		indexed[index[i].ID] = true
-	}
-
+	var ids []string
 	for _, name := range names {
 		id, isMarkdown := strings.CutSuffix(name, ".md")
-		if isMarkdown && indexed[id] {
-			continue
-		}
 		switch {
-		case isMarkdown && protocol.ValidID(id):
-			unindexed = append(unindexed, id)
+		case isMarkdown && (index[id] != nil || protocol.ValidID(id)):
+			ids = append(ids, id)
 		case fsutil.IsTemp(name):
-			l.Temps = append(l.Temps, name)
+			listing.Temps = append(listing.Temps, name)
 		case !Expected(name):
-			l.Strays = append(l.Strays, name)
+			listing.Strays = append(listing.Strays, name)
 		}
 	}
-	slices.Sort(l.Strays)
-	return unindexed
-}
+	slices.Sort(listing.Strays)
 
-// sortEntries parts the sound entries from the damaged ones, and keeps their order.
-func (l *Listing) sortEntries(entries []*Entry) {
-	l.Entries = entries[:0]
-	for _, e := range entries {
-		if e.Damaged() {
-			l.Damaged = append(l.Damaged, e)
-		} else {
-			l.Entries = append(l.Entries, e)
-		}
-	}
+	entries := fsutil.Parallel(len(ids), func(i int) *Entry { return s.entry(ids[i], index[ids[i]], listing.scanned) })
+	entries = slices.DeleteFunc(entries, func(e *Entry) bool { return e == nil })
+	slices.SortFunc(entries, Newest)
+	listing.Damaged = keep(entries, (*Entry).Damaged)
+	listing.Entries = slices.DeleteFunc(entries, (*Entry).Damaged)
+	s.updateIndex(listing, len(index))
+	return listing, nil
 }
 
 // Expected reports whether a name that is no snapshot's belongs in a store, or
@@ -134,4 +73,37 @@ func Expected(name string) bool {
 		return true
 	}
 	return fsutil.IsTemp(name) || IsFingerprintsName(name)
+}
+
+// checkedFile, in the .state folder, holds the time up to which changes have been dealt with.
+const checkedFile = "edits-checked"
+
+// ForEachChanged calls handle for each snapshot of the store's listing whose file has
+// changed since the last call. If handle fails, the next call gets the same ones again.
+// The caller must hold a lock that keeps other calls out.
+func (s *Folder) ForEachChanged(listing *Listing, handle func(*Entry) error) (err error) {
+	// Without the time, all snapshots count as changed once more.
+	const maxTimeBytes = 64
+	since, _ := time.Parse(time.RFC3339Nano, string(s.readState(checkedFile, maxTimeBytes)))
+	if since.After(listing.scanned) {
+		// The clock has stepped back, so new changes are dated before the old ones.
+		since = time.Time{}
+	}
+
+	upTo := since
+	for _, e := range listing.Entries {
+		changed := e.Stamp.last()
+		if e.Folder != s || !changed.After(since) {
+			continue
+		}
+		err = errors.Join(err, handle(e))
+		if e.Stamp.settled(listing.scanned) && changed.After(upTo) {
+			upTo = changed
+		}
+	}
+
+	if err == nil && !upTo.Equal(since) {
+		s.cacheInState(checkedFile, []byte(upTo.UTC().Format(time.RFC3339Nano)))
+	}
+	return err
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -9,11 +10,68 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// This file finds the task that a new snapshot continues, if its writer names no parent.
+// This file records which task a conversation holds, and finds the one that a new snapshot continues.
+
+// MarkLoaded records a pickup at the present time, by a conversation whose id may be empty. A failure is
+// only a warning, so that a read-only workspace still gets its delivery.
+func (s *Store) MarkLoaded(ctx context.Context, snap *Snapshot, pickup vault.Pickup, conversation string) {
+	if snap.Entry == nil && !snap.IsLatestFile() {
+		return
+	}
+	pickup.At = s.Now()
+	if err := s.addPickup(ctx, snap, pickup, conversation); err != nil {
+		s.Warnings.Add(codes.PickupUnrecorded,
+			"this pickup could not be recorded, so the status stays as it was: %v", err)
+	}
+}
+
+// addPickup also gives the vault any edits, and a copy of a snapshot that was written
+// without the tool. Unless there is an edit to settle, it takes only the records' lock.
+func (s *Store) addPickup(ctx context.Context, snap *Snapshot, pickup vault.Pickup, conversation string) error {
+	s.settleEdits(ctx)
+	s.settleOtherWorktrees(ctx)
+	writer, err := s.beginRecords(ctx)
+	if err != nil {
+		return err
+	}
+	defer writer.End()
+
+	s.Texts.keepEdits(writer)
+
+	// The snapshot may have been deleted meanwhile.
+	e := snap.Entry
+	if e == nil || !e.Folder.Has(e.ID+".md") {
+		return nil
+	}
+	if err := errors.Join(writer.AddPickup(e.ID, pickup), writer.Hold(conversation, e.ID)); err != nil {
+		return err
+	}
+
+	if s.Catalog.InStore(e) && s.Lineage.IsLive(e) {
+		s.keepOlderCommits(ctx, writer, e)
+	}
+	return s.Catalog.copyToVault(writer, e)
+}
+
+// copyToVault gives the vault a copy of a snapshot that was written without the tool. The entry may be nil.
+func (c *Catalog) copyToVault(writer *vault.Writer, e *Entry) error {
+	if e == nil || !c.InStore(e) || e.Damaged() {
+		return nil
+	}
+	if _, copied := c.records.FindCopy(e.ID); copied {
+		return nil
+	}
+	data, err := e.Read()
+	if err != nil {
+		return err
+	}
+	return writer.Save(vault.Entry{ID: e.ID, Snapshot: data, Written: e.Written()})
+}
 
 // maxPossibleParents bounds the newest tasks that are looked at for one that was picked up.
 const maxPossibleParents = 50
@@ -28,12 +86,12 @@ type Holder struct {
 
 // HeldBy returns the live snapshot of the task that a conversation last picked up or wrote, or nil.
 // Of the last in the log and the one in the records, the one that was used later counts.
-func (c *Store) HeldBy(holder Holder) *Entry {
+func (t *Tasks) HeldBy(holder Holder) *Entry {
 	ids := holder.Logged
 	if holder.ID != "" {
 		// The records miss a call that does not name its conversation, and the log one that it has yet to note.
-		recorded := c.records.Held(holder.ID)
-		if len(ids) == 0 || c.lastUsed(recorded).After(c.lastUsed(ids[0])) {
+		recorded := t.records.Held(holder.ID)
+		if len(ids) == 0 || t.lastUsed(recorded).After(t.lastUsed(ids[0])) {
 			ids = slices.Concat([]string{recorded}, ids)
 		} else {
 			ids = slices.Concat(ids, []string{recorded})
@@ -41,7 +99,7 @@ func (c *Store) HeldBy(holder Holder) *Entry {
 	}
 
 	for _, id := range ids {
-		if live := c.LiveOf(id); live != nil {
+		if live := t.lineage.LiveOf(id); live != nil {
 			return live
 		}
 	}
@@ -49,27 +107,15 @@ func (c *Store) HeldBy(holder Holder) *Entry {
 }
 
 // lastUsed returns when a snapshot was last picked up, or else written. It is zero for an unknown one.
-func (c *Store) lastUsed(id string) time.Time {
-	e := c.soundEntry(id)
+func (t *Tasks) lastUsed(id string) time.Time {
+	e := t.lineage.soundEntry(id)
 	if e == nil {
 		return time.Time{}
 	}
-	if pickups := c.Pickups(id); len(pickups) > 0 {
+	if pickups := t.records.Pickups(id); len(pickups) > 0 {
 		return pickups[len(pickups)-1].At
 	}
 	return e.Written()
-}
-
-// LiveOf returns the live snapshot of the task that a snapshot belongs to, or nil if there is none.
-func (c *Store) LiveOf(id string) *Entry {
-	e := c.soundEntry(id)
-	if e == nil {
-		return nil
-	}
-	if e = c.family().newestLine(e); c.isLiveInThisProject(e) {
-		return e
-	}
-	return nil
 }
 
 // Hold notes that a conversation has written a snapshot. If that fails, its log may still tell.
@@ -81,9 +127,9 @@ func (t *Tx) Hold(conversation, id string) {
 
 // ParentInTask returns the snapshot that a new one with a task's given name continues. It returns nil
 // if the task is new, or was finished.
-func (t *Tx) ParentInTask(ctx context.Context, task string) *Entry {
-	e := t.headOfTask(ctx, task)
-	if e == nil || !t.isUnarchived(e) {
+func (t *Tasks) ParentInTask(ctx context.Context, task string) *Entry {
+	e := t.headOf(ctx, task)
+	if e == nil || !t.records.isUnarchived(e) {
 		return nil
 	}
 	t.warnIfOfOtherBranch(ctx, e)
@@ -93,7 +139,7 @@ func (t *Tx) ParentInTask(ctx context.Context, task string) *Entry {
 // ParentByDefault returns the snapshot that a new one with no name continues, or nil: that of the task
 // which its conversation holds, or else of this branch's task with its title. If those are two, it warns,
 // and the title counts if its task was picked up too.
-func (t *Tx) ParentByDefault(ctx context.Context, holder Holder, title string) *Entry {
+func (t *Tasks) ParentByDefault(ctx context.Context, holder Holder, title string) *Entry {
 	held := t.HeldBy(holder)
 	titled := t.withTitle(ctx, title)
 	if held == nil || held == titled {
@@ -105,7 +151,7 @@ func (t *Tx) ParentByDefault(ctx context.Context, holder Holder, title string) *
 		if t.records.Loaded(titled.ID) {
 			parent, other = titled, held
 		}
-		t.warnings.Add(codes.ParentPossible, "this conversation holds %s, and %s has this title; %s is continued",
+		t.Warnings.Add(codes.ParentPossible, "this conversation holds %s, and %s has this title; %s is continued",
 			held.ID, titled.ID, parent.ID).
 			WithRemedy("if that is wrong, delete this handoff, and write it again with --parent %s",
 				message.Arg(other.ID))
@@ -114,9 +160,9 @@ func (t *Tx) ParentByDefault(ctx context.Context, holder Holder, title string) *
 	return parent
 }
 
-func (t *Tx) warnIfOfOtherBranch(ctx context.Context, parent *Entry) {
+func (t *Tasks) warnIfOfOtherBranch(ctx context.Context, parent *Entry) {
 	if now := t.branch(ctx); branchesDiffer(parent.Branch, now) {
-		t.warnings.Add(codes.OtherBranch, "this continues the task %s, but %s",
+		t.Warnings.Add(codes.OtherBranch, "this continues the task %s, but %s",
 			message.Code(parent.Task), writtenOnOtherBranch(parent.ID, parent.Branch, now)).
 			WithRemedy("if the work is unrelated, delete this handoff, and write it again with --no-parent")
 	}
@@ -124,8 +170,8 @@ func (t *Tx) warnIfOfOtherBranch(ctx context.Context, parent *Entry) {
 
 // withTitle returns this workspace's newest live snapshot whose task a title names, and that is of this
 // branch, or nil. With no branch, any is.
-func (t *Tx) withTitle(ctx context.Context, title string) *Entry {
-	for _, e := range t.liveHere() {
+func (t *Tasks) withTitle(ctx context.Context, title string) *Entry {
+	for _, e := range t.lineage.liveHere() {
 		if !hasTitle(e, title) {
 			continue
 		}
@@ -149,9 +195,9 @@ func hasTitle(e *Entry, title string) bool {
 
 // PossibleParent returns a task that fits here, and that was picked up or has a name. It
 // returns nil if there is none.
-func (t *Tx) PossibleParent(ctx context.Context, task string) *Entry {
+func (t *Tasks) PossibleParent(ctx context.Context, task string) *Entry {
 	// If git cannot tell the branch, the write has warned of that.
-	fitting, _ := t.TasksThatFit(ctx)
+	fitting, _ := t.ThatFit(ctx)
 	for _, e := range fitting[:min(len(fitting), maxPossibleParents)] {
 		if (task != "" && e.Task == task) || t.records.Loaded(e.ID) {
 			return e

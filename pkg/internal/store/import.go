@@ -23,13 +23,13 @@ type Import struct {
 }
 
 // Imported returns the imported snapshots of all worktrees by their former ids.
-func (c *Store) Imported() (map[string]*Entry, error) {
-	if _, err := c.List(); err != nil {
+func (l *Lineage) Imported() (map[string]*Entry, error) {
+	if _, err := l.catalog.List(); err != nil {
 		return nil, err
 	}
 
 	imported := map[string]*Entry{}
-	for _, e := range c.family().all {
+	for _, e := range l.family().all {
 		// An imported snapshot has no state of git, so most files need not be read.
 		if e.Branch != "" {
 			continue
@@ -65,22 +65,22 @@ func (t *Tx) Import(in Import) (*Entry, error) {
 		err = t.writer.AddPickup(id, *in.Pickup)
 	}
 	if in.Archived && err == nil {
-		err = t.writer.Archive(t.config.Now(), id)
+		err = t.writer.Archive(t.Now(), id)
 	}
 	if err == nil {
 		_, err = t.addMissing(vault.Entry{ID: id, Snapshot: data})
 	}
 	if err != nil {
-		return nil, t.writeError(err)
+		return nil, t.Catalog.writeError(err)
 	}
-	return t.store.Entry(id), nil
+	return t.Catalog.Folder.Entry(id), nil
 }
 
 // Importing runs change, which calls [Tx.Import]. It brings latest.md up to date even if that
 // fails, as some handoffs may have been stored by then.
-func (c *Store) Importing(ctx context.Context, change func(*Tx) error) error {
+func (s *Store) Importing(ctx context.Context, change func(*Tx) error) error {
 	var changeErr error
-	err := c.changeMarks(ctx, func(t *Tx) error {
+	err := s.changeMarks(ctx, func(t *Tx) error {
 		changeErr = change(t)
 		return nil
 	})

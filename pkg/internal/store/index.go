@@ -1,233 +1,79 @@
 package store
 
 import (
-	"encoding/binary"
+	"bytes"
+	"encoding/gob"
 	"errors"
+	"fmt"
 	"hash/crc32"
-	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/protocol"
 )
 
-// The index is a cache of summaries. An entry counts only while its file's
-// size and times are the ones that it was made from, and the whole counts only
-// while its checksum holds, so losing or damaging it costs time and nothing else.
-//
-// It is a header, then each entry as numbers and length-prefixed strings, then
-// a CRC-32. Decoding JSON would take longer than looking at all the files.
+// The index is a cache of summaries: a header with a checksum, and then their gob. A summary
+// counts only while its file has the stamp that it was made from, and the whole only while
+// the header holds, so losing or damaging it costs time and nothing else.
 const (
 	indexFile     = "index"
 	maxIndexBytes = 1 << 30
-
-	// An encoded entry takes a byte for each field at the least.
-	minEntryBytes     = 16
-	typicalEntryBytes = 200
 )
 
 // indexHeader names the layout, and the time zone that a created without an
 // offset was read in. The zone is given by its offsets in winter and in summer.
-func indexHeader() string {
+func indexHeader(content []byte) string {
 	winter := time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC).Local()
 	summer := winter.AddDate(0, 6, 0)
-	return "handoff index 4 " + winter.Format("-0700") + summer.Format("-0700") + "\n"
+	return fmt.Sprintf("handoff index 5 %s%s %08x",
+		winter.Format("-0700"), summer.Format("-0700"), crc32.ChecksumIEEE(content))
 }
 
-// numberFields and textFields list what the index holds of an entry, in order.
-func (e *Entry) numberFields() [7]*int64 {
-	return [...]*int64{
-		&e.stamp.size, &e.stamp.modified, &e.stamp.changed, &e.created, &e.sortsAt, &e.zoneOffset, &e.bodyOffset,
-	}
-}
-
-func (e *Entry) textFields() [14]*string {
-	return [...]*string{
-		&e.ID, &e.Problem, &e.Task, &e.Title, &e.Parent, &e.Workspace,
-		&e.Agent, &e.AgentVersion, &e.Model, &e.Target, &e.Provenance, &e.Branch, &e.tags, &e.nextStep,
-	}
-}
-
-func encodeIndex(entries []*Entry) []byte {
-	data := make([]byte, 0, typicalEntryBytes*len(entries))
-	data = append(data, indexHeader()...)
-	data = binary.AppendUvarint(data, uint64(len(entries)))
-	for _, e := range entries {
-		for _, number := range e.numberFields() {
-			data = binary.LittleEndian.AppendUint64(data, uint64(*number))
-		}
-		for _, text := range e.textFields() {
-			data = binary.AppendUvarint(data, uint64(len(*text)))
-			data = append(data, *text...)
-		}
-	}
-	return binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
-}
-
-// decodeIndex reads an index of the given size. It returns nil for anything but a whole one.
-func decodeIndex(file io.Reader, size int64) []Entry {
-	if size < crc32.Size || size > maxIndexBytes {
-		return nil
-	}
-	// The text is read into one string, which all the entries' strings are parts of.
-	var text strings.Builder
-	text.Grow(int(size))
-	sum := crc32.NewIEEE()
-	if _, err := io.CopyN(io.MultiWriter(&text, sum), file, size-crc32.Size); err != nil {
-		return nil
-	}
-	var stored uint32
-	if err := binary.Read(file, binary.BigEndian, &stored); err != nil || stored != sum.Sum32() {
-		return nil
-	}
-	content, isCurrent := strings.CutPrefix(text.String(), indexHeader())
-	if !isCurrent {
+// readIndex returns the summaries by id, or nil if there is no index that can be used.
+func (s *Folder) readIndex() map[string]*Summary {
+	data := s.readState(indexFile, maxIndexBytes)
+	header, content, _ := bytes.Cut(data, []byte("\n"))
+	var summaries []Summary
+	if string(header) != indexHeader(content) || gob.NewDecoder(bytes.NewReader(content)).Decode(&summaries) != nil {
 		return nil
 	}
 
-	d := indexDecoder{rest: content}
-	count := d.count()
-	if d.failed || count > uint64(len(content)/minEntryBytes) {
-		return nil
+	index := make(map[string]*Summary, len(summaries))
+	for i := range summaries {
+		index[summaries[i].ID] = &summaries[i]
 	}
-
-	entries := make([]Entry, count)
-	for i := range entries {
-		e := &entries[i]
-		for _, number := range e.numberFields() {
-			*number = d.number()
-		}
-		for _, text := range e.textFields() {
-			*text = d.string()
-		}
-		// The id is about to be looked up as a file, so it must not be a path.
-		if d.failed || strings.ContainsAny(e.ID, `/\`) {
-			return nil
-		}
-	}
-	return entries
-}
-
-// indexDecoder reads the values of an index in turn. Once it has failed, what it
-// returns means nothing.
-type indexDecoder struct {
-	rest   string
-	failed bool
-}
-
-func (d *indexDecoder) number() int64 {
-	const width = 8
-	if len(d.rest) < width {
-		d.failed = true
-		return 0
-	}
-	value := binary.LittleEndian.Uint64([]byte(d.rest[:width]))
-	d.rest = d.rest[width:]
-	return int64(value)
-}
-
-func (d *indexDecoder) count() uint64 {
-	const more = 0x80
-	if d.rest != "" && d.rest[0] < more { // as nearly every length is
-		value := d.rest[0]
-		d.rest = d.rest[1:]
-		return uint64(value)
-	}
-
-	value, width := binary.Uvarint([]byte(d.rest[:min(len(d.rest), binary.MaxVarintLen64)]))
-	if width <= 0 {
-		d.failed = true
-		return 0
-	}
-	d.rest = d.rest[width:]
-	return value
-}
-
-func (d *indexDecoder) string() string {
-	length := d.count()
-	if length > uint64(len(d.rest)) {
-		d.failed = true
-		return ""
-	}
-	text := d.rest[:length]
-	d.rest = d.rest[length:]
-	return text
-}
-
-// readIndex returns nil if there is no index that can be used.
-func (s *Folder) readIndex() []Entry {
-	state, err := s.OpenState()
-	if err != nil {
-		return nil
-	}
-	defer state.Close()
-
-	info, err := state.Lstat(indexFile)
-	if err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := state.Open(indexFile)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	return decodeIndex(file, info.Size())
+	return index
 }
 
 // updateIndex rewrites the index if it names a file that is gone or has changed,
 // or if parsing the new files on each run would cost more than rewriting it.
-// indexed is how many entries the index has now.
-func (s *Folder) updateIndex(entries []*Entry, indexed int, now time.Time) {
-	keep := s.indexable(entries, now)
-	added := 0
-	for _, e := range keep {
-		if e.parsed {
-			added++
-		}
+// indexed is how many summaries the index has now.
+func (s *Folder) updateIndex(listing *Listing, indexed int) {
+	entries := s.indexable(listing, listing.Entries)
+	added := len(keep(entries, func(e *Entry) bool { return e.parsed }))
+	if len(entries)-added != indexed || added > 3+len(entries)/512 {
+		s.writeIndex(entries)
 	}
-
-	allStillHold := len(keep)-added == indexed
-	fewAdded := added <= 3+len(keep)/512
-	if allStillHold && fewAdded {
-		return
-	}
-	s.writeIndex(keep)
 }
 
-// indexable returns those of the entries, which were read at the given time, that the index may hold.
-func (s *Folder) indexable(entries []*Entry, now time.Time) []*Entry {
-	return slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool {
-		return e.Folder != s || (e.parsed && (e.Damaged() || !e.stamp.settled(now)))
+// indexable returns those of a listing's entries that the index may hold.
+func (s *Folder) indexable(listing *Listing, entries []*Entry) []*Entry {
+	return keep(entries, func(e *Entry) bool {
+		return e.Folder == s && (!e.parsed || e.Stamp.settled(listing.scanned))
 	})
 }
 
 // writeIndex does what it can: a read-only store is read without an index.
 func (s *Folder) writeIndex(entries []*Entry) {
-	state, err := s.MakeState()
-	if err != nil {
-		return
+	summaries := make([]*Summary, len(entries))
+	for i, e := range entries {
+		summaries[i] = &e.Summary
 	}
-	defer state.Close()
-
-	// Readers take no lock, so the index is written whole and then moved.
-	temp := fsutil.TempName(indexFile)
-	if err := state.WriteFile(temp, encodeIndex(entries), 0o600); err != nil {
-		_ = state.Remove(temp)
-		return
+	var content bytes.Buffer
+	if s.KeepsIndex && gob.NewEncoder(&content).Encode(summaries) == nil {
+		s.cacheInState(indexFile, slices.Concat([]byte(indexHeader(content.Bytes())+"\n"), content.Bytes()))
 	}
-	fsutil.GiveBack(state, temp)
-	_ = fsutil.Rename(state, temp, indexFile)
-}
-
-// settled reports whether any further edit would get a later stamp. File times
-// advance in ticks: milliseconds, or up to two seconds where they are whole.
-func (st stamp) settled(now time.Time) bool {
-	tick := 25 * time.Millisecond
-	if st.last().UnixNano()%int64(10*time.Millisecond) == 0 {
-		tick = 2 * time.Second
-	}
-	return now.Sub(st.last()) > tick
 }
 
 // DropIndex removes the index, with any half-written one.
@@ -245,4 +91,68 @@ func (s *Folder) DropIndex() error {
 		}
 	}
 	return err
+}
+
+// NextSteps returns the next step of each snapshot, or "" if it has none or cannot be read. That of the
+// latest, which may be nil, comes from its text as it was amended. Finding one takes the whole outline,
+// so if that was needed for more than a few, the index keeps them.
+func (c *Catalog) NextSteps(entries []*Entry, latest *Snapshot) ([]string, error) {
+	const few = 8
+	listing, err := c.List()
+	if err != nil {
+		return nil, err
+	}
+
+	unknown := keep(entries, func(e *Entry) bool { return !e.HasNextStep })
+	steps := fsutil.Parallel(len(entries), func(i int) string {
+		if latest != nil && latest.ID == entries[i].ID {
+			return protocol.ParseOutline(latest.Body).NextStep
+		}
+		return entries[i].findNextStep()
+	})
+	if len(c.Folder.indexable(listing, unknown)) > few {
+		c.Folder.writeIndex(c.Folder.indexable(listing, listing.Entries))
+	}
+	return steps, nil
+}
+
+func (e *Entry) findNextStep() string {
+	if e.HasNextStep {
+		return e.NextStep
+	}
+	if snap, _, err := e.Load(); err == nil {
+		e.NextStep = protocol.ParseOutline(snap.Body).NextStep
+		e.HasNextStep = true
+	}
+	return e.NextStep
+}
+
+// readState returns a cache in the .state folder, or nil if that cannot be read.
+func (s *Folder) readState(name string, limit int64) []byte {
+	state, err := s.OpenState()
+	if err != nil {
+		return nil
+	}
+	defer state.Close()
+
+	data, _ := fsutil.ReadFile(state, name, limit)
+	return data
+}
+
+// cacheInState writes a file whose loss costs only time, so it syncs nothing and may fail.
+// Readers take no lock, so the file is written whole and then moved.
+func (s *Folder) cacheInState(name string, data []byte) {
+	state, err := s.MakeState()
+	if err != nil {
+		return
+	}
+	defer state.Close()
+
+	temp := fsutil.TempName(name)
+	if err := state.WriteFile(temp, data, 0o600); err != nil {
+		_ = state.Remove(temp)
+		return
+	}
+	fsutil.GiveBack(state, temp)
+	_ = fsutil.Rename(state, temp, name)
 }

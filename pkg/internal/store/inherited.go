@@ -15,10 +15,10 @@ const maxLiftLength = 120
 
 // Inherited returns what a snapshot, whose body has the given outline, inherits from its
 // ancestors. It warns of each of its lifts that ends nothing.
-func (c *Store) Inherited(snap *Snapshot, outline *protocol.Outline) protocol.Inherited {
-	inherited, allUnmatched := c.inherited(snap, outline)
+func (l *Lineage) Inherited(snap *Snapshot, outline *protocol.Outline) protocol.Inherited {
+	inherited, allUnmatched := l.inherited(snap, outline)
 	for _, unmatched := range message.FirstFew(allUnmatched) {
-		c.warnings.Add(codes.LiftedUnmatched, "the lift %s ends nothing, because %s",
+		l.Warnings.Add(codes.LiftedUnmatched, "the lift %s ends nothing, because %s",
 			message.Code(message.Line(unmatched.Lift, maxLiftLength)), unmatched.Reason).
 			WithRemedy("to end an item, quote it whole, as it is inherited, right after the label; " +
 				"state what still holds of it as a new rule")
@@ -27,26 +27,26 @@ func (c *Store) Inherited(snap *Snapshot, outline *protocol.Outline) protocol.In
 }
 
 // Goal returns a snapshot's own goal or, if it states none, that of its chain. It may be empty.
-func (c *Store) Goal(snap *Snapshot, outline *protocol.Outline) string {
+func (l *Lineage) Goal(snap *Snapshot, outline *protocol.Outline) string {
 	if outline.Goal != "" {
 		return outline.Goal
 	}
-	inherited, _ := c.inherited(snap, outline)
+	inherited, _ := l.inherited(snap, outline)
 	return inherited.GoalText()
 }
 
-func (c *Store) inherited(snap *Snapshot, outline *protocol.Outline) (protocol.Inherited, []inherit.Unmatched) {
-	ancestors := c.Ancestors(snap)
+func (l *Lineage) inherited(snap *Snapshot, outline *protocol.Outline) (protocol.Inherited, []inherit.Unmatched) {
+	ancestors := l.Ancestors(snap)
 	slices.Reverse(ancestors)
 	reads := fsutil.Parallel(len(ancestors), func(i int) stepRead { return stepOf(loadEntry(ancestors[i])) })
 
 	var steps []inherit.Step
 	for i, read := range reads {
-		if !c.isPlainFile(ancestors[i]) {
-			read = stepOf(c.Load(ancestors[i]))
+		if !l.texts.isPlainFile(ancestors[i]) {
+			read = stepOf(l.texts.Load(ancestors[i]))
 		}
 		if read.err != nil {
-			c.warnings.Add(codes.ParentMissing, "nothing is inherited from %s: %v", ancestors[i].ID, read.err)
+			l.Warnings.Add(codes.ParentMissing, "nothing is inherited from %s: %v", ancestors[i].ID, read.err)
 			continue
 		}
 		steps = append(steps, read.step)
@@ -80,24 +80,24 @@ func stepOf(snap *Snapshot, err error) stepRead {
 
 // Unread tells whoever picks a snapshot up of the notes that may hold rules which are not passed
 // on: its own, and those of the last ancestor that an agent wrote, if they are not understood.
-func (c *Store) Unread(snap *Snapshot, outline *protocol.Outline) (notes []protocol.Note) {
+func (l *Lineage) Unread(snap *Snapshot, outline *protocol.Outline) (notes []protocol.Note) {
 	if !outline.Understood() {
 		notes = append(notes, protocol.Note{ID: snap.ID, Text: "These notes lack most of the usual sections, " +
 			"so a rule in them may not be passed on. Restate any under Constraints in your own handoff."})
 	}
 
 	seen := map[string]bool{snap.ID: true}
-	e := c.soundEntry(snap.ParentID())
+	e := l.soundEntry(snap.ParentID())
 	for e != nil && !seen[e.ID] && isRecovered(e) {
 		seen[e.ID] = true
-		e = c.parentOf(e)
+		e = l.parentOf(e)
 	}
 	if e == nil || seen[e.ID] {
 		return notes
 	}
 
-	// [Store.Inherited] warns of an ancestor that cannot be read.
-	if parent, err := c.Load(e); err == nil && !protocol.ParseOutline(parent.Body).Understood() {
+	// [Lineage.Inherited] warns of an ancestor that cannot be read.
+	if parent, err := l.texts.Load(e); err == nil && !protocol.ParseOutline(parent.Body).Understood() {
 		notes = append(notes, protocol.Note{ID: parent.ID, Text: "The notes before these lack most of the usual " +
 			"sections, so a rule in them may not have been passed on. Read " + message.Code(parent.Path) + "."})
 	}

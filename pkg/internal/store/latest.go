@@ -22,44 +22,44 @@ const (
 
 // latest resolves the REF "latest". That is latest.md, which people and agents may
 // have amended, unless the newest unarchived snapshot is the better answer.
-func (c *Store) latest() (*Snapshot, error) {
-	listing, err := c.List()
+func (r *Refs) latest() (*Snapshot, error) {
+	listing, err := r.catalog.List()
 	if err != nil {
 		return nil, err
 	}
-	newest := c.newestUnarchived(listing.Entries)
+	newest := r.records.newestUnarchived(listing.Entries)
 
-	snap, fault := c.readLatest()
+	snap, fault := r.texts.readLatest()
 	if fault == "" {
-		fault = c.judgeLatest(snap, newest, listing)
+		fault = r.texts.judgeLatest(snap, newest, listing)
 	}
 	if fault == "" {
-		return c.reconcileLatest(snap), nil
+		return r.texts.reconcileLatest(snap), nil
 	}
 
 	if len(listing.Entries) == 0 {
-		newest = c.newestUnarchived(listing.Damaged)
+		newest = r.records.newestUnarchived(listing.Damaged)
 	}
 	if newest == nil {
-		return nil, c.noHandoff(listing)
+		return nil, r.lineage.noHandoff(listing)
 	}
-	snap, err = c.Load(newest)
+	snap, err = r.texts.Load(newest)
 	// A sent branch has no latest.md.
 	isExpected := fault == latestMissing && newest.Workspace == protocol.SentWorkspace
-	if err == nil && c.InStore(newest) && !isExpected {
+	if err == nil && r.catalog.InStore(newest) && !isExpected {
 		snap.Notices.Add(codes.LatestStale, "it %s, so %s is used", fault, newest.ID).
-			In(c.store.Path(protocol.LatestName))
+			In(r.catalog.Folder.Path(protocol.LatestName))
 	}
 	return snap, err
 }
 
 // readLatest returns latest.md under the id of the snapshot that it names, if that exists.
-func (c *Store) readLatest() (*Snapshot, latestFault) {
-	snap, fault := c.readLatestIn(c.store)
+func (t *Texts) readLatest() (*Snapshot, latestFault) {
+	snap, fault := t.readLatestIn(t.catalog.Folder)
 	if fault != "" {
 		return nil, fault
 	}
-	if e := c.Find(namedID(snap.Snapshot)); e != nil {
+	if e := t.catalog.Find(namedID(snap.Snapshot)); e != nil {
 		snap.ID = e.ID
 		snap.Entry = e
 	}
@@ -67,11 +67,11 @@ func (c *Store) readLatest() (*Snapshot, latestFault) {
 }
 
 // readLatestIn reads a store's latest.md or, if this workspace's is gone, the vault's copy of an amended one.
-func (c *Store) readLatestIn(folder *Folder) (*Snapshot, latestFault) {
+func (t *Texts) readLatestIn(folder *Folder) (*Snapshot, latestFault) {
 	snap := &Snapshot{ID: LatestRef}
 	var err error
-	if folder == c.store && c.storeGone() {
-		snap.Data, snap.Path, err = c.records.AmendedLatest()
+	if folder == t.catalog.Folder && t.catalog.isGone() {
+		snap.Data, snap.Path, err = t.records.AmendedLatest()
 	} else {
 		snap.Path = folder.Path(protocol.LatestName)
 		snap.Data, err = folder.Read(protocol.LatestName)
@@ -81,7 +81,7 @@ func (c *Store) readLatestIn(folder *Folder) (*Snapshot, latestFault) {
 	}
 	if err == nil {
 		snap.latestPath = snap.Path
-		snap.Snapshot, err = folder.Parse(snap.Data)
+		snap.Snapshot, err = protocol.Parse(snap.Data)
 	}
 
 	switch {
@@ -97,7 +97,7 @@ func (c *Store) readLatestIn(folder *Folder) (*Snapshot, latestFault) {
 
 // judgeLatest says why latest.md must give way to newest, which may be nil. It
 // returns "" if latest.md stands.
-func (c *Store) judgeLatest(latest *Snapshot, newest *Entry, listing *Listing) latestFault {
+func (t *Texts) judgeLatest(latest *Snapshot, newest *Entry, listing *Listing) latestFault {
 	if latest.Kind != protocol.KindSnapshot {
 		// A later format is delivered as text. So are notes without frontmatter, where
 		// the store has nothing else.
@@ -109,7 +109,7 @@ func (c *Store) judgeLatest(latest *Snapshot, newest *Entry, listing *Listing) l
 	}
 
 	switch {
-	case latest.Entry != nil && c.IsArchived(latest.Entry):
+	case latest.Entry != nil && t.records.IsArchived(latest.Entry):
 		return latestArchived
 	case newest != nil && newest.ID != latest.ID && olderThan(latest, newest):
 		return latestOutdated
@@ -121,12 +121,12 @@ func olderThan(snap *Snapshot, e *Entry) bool {
 	if snap.Entry != nil && !snap.Entry.Damaged() {
 		return e.NewerThan(snap.Entry)
 	}
-	return snap.Meta.Created.Before(e.Rank())
+	return snap.Meta.Created.Before(e.Rank)
 }
 
 // reconcileLatest returns the snapshot that latest.md holds or, with a notice, latest.md
 // itself if that is a version of none.
-func (c *Store) reconcileLatest(latest *Snapshot) *Snapshot {
+func (t *Texts) reconcileLatest(latest *Snapshot) *Snapshot {
 	if latest.Kind != protocol.KindSnapshot {
 		return latest
 	}
@@ -136,15 +136,15 @@ func (c *Store) reconcileLatest(latest *Snapshot) *Snapshot {
 		return latest
 	}
 
-	own, err := c.Load(latest.Entry)
+	own, err := t.Load(latest.Entry)
 	switch {
 	case err != nil || own.Kind != protocol.KindSnapshot:
 		latest.Notices.Add(codes.SnapshotDamaged, "it is damaged, so latest.md is used").In(latest.Entry.Path())
-	case !c.InStore(latest.Entry) && SameText(own.Data, latest.Data):
+	case !t.catalog.InStore(latest.Entry) && SameText(own.Data, latest.Data):
 	case isCutShort(own.Data, latest.Data):
 		own.Notices.Add(codes.LatestStale, "it is cut short, so %s is used", own.ID).In(latest.Path)
 		return own
-	case IsSameSnapshot(own.Snapshot, latest.Snapshot), c.vaultHasText(latest.ID, latest.Data):
+	case IsSameSnapshot(own.Snapshot, latest.Snapshot), t.records.hadText(latest.ID, latest.Data):
 		return own
 	default:
 		latest.Notices.Add(codes.LatestAmended,
@@ -155,14 +155,14 @@ func (c *Store) reconcileLatest(latest *Snapshot) *Snapshot {
 }
 
 // noHandoff explains that there is nothing to take, and lists what an id would find.
-func (c *Store) noHandoff(listing *Listing) error {
-	root := c.location.Root
-	if removed := keep(c.onlyInVault(listing, ""), c.isUnarchived); len(removed) > 0 {
+func (l *Lineage) noHandoff(listing *Listing) error {
+	root := l.Location.Root
+	if removed := keep(l.catalog.onlyInVault(listing, ""), l.records.isUnarchived); len(removed) > 0 {
 		return message.NotFound(codes.NoHandoff,
 			"the store of %s has no handoff to pick up, but the vault has copies of removed ones; give an id:%s",
 			root, candidates(removed))
 	}
-	if others := keep(c.family().others, c.IsLive); len(others) > 0 {
+	if others := keep(l.family().others, l.IsLive); len(others) > 0 {
 		return message.NotFound(codes.NoHandoff,
 			"%s has no handoff to pick up, but other worktrees or folders of its repository have; give an id:%s",
 			root, candidates(others))

@@ -16,11 +16,11 @@ import (
 
 // WithLastingPath returns the snapshot under a path that outlives the next write.
 // If its text is only in latest.md, it first puts that in a snapshot's file, where it can.
-func (c *Store) WithLastingPath(ctx context.Context, snap *Snapshot) *Snapshot {
+func (s *Store) WithLastingPath(ctx context.Context, snap *Snapshot) *Snapshot {
 	if !snap.IsLatestFile() {
 		return snap
 	}
-	if rescued := c.tryRescue(ctx); rescued != nil {
+	if rescued := s.tryRescue(ctx); rescued != nil {
 		return rescued
 	}
 	if snap.Entry != nil {
@@ -29,8 +29,8 @@ func (c *Store) WithLastingPath(ctx context.Context, snap *Snapshot) *Snapshot {
 	return snap
 }
 
-func (c *Store) tryRescue(ctx context.Context) *Snapshot {
-	t, err := c.Begin(ctx)
+func (s *Store) tryRescue(ctx context.Context) *Snapshot {
+	t, err := s.Begin(ctx)
 	if err != nil {
 		return nil
 	}
@@ -48,17 +48,17 @@ func (c *Store) tryRescue(ctx context.Context) *Snapshot {
 // that latest.md has now may be lost.
 func (t *Tx) updateLatest(deleting []*Entry) error {
 	leaving := byID(deleting)
-	staying := keep(t.listing.Entries, func(e *Entry) bool { return leaving[e.ID] == nil })
+	staying := keep(t.Catalog.listing.Entries, func(e *Entry) bool { return leaving[e.ID] == nil })
 
 	var data []byte
-	if newest := t.newestUnarchived(staying); newest != nil {
+	if newest := t.Records.newestUnarchived(staying); newest != nil {
 		var err error
-		if data, err = t.originalOf(newest).Read(); err != nil {
+		if data, err = t.Records.originalOf(newest).Read(); err != nil {
 			return err
 		}
 	}
-	clear(t.latests)
-	return errors.Join(t.store.SetLatest(data), t.store.Sync())
+	clear(t.Texts.latests)
+	return errors.Join(t.Catalog.Folder.SetLatest(data), t.Catalog.Folder.Sync())
 }
 
 // saveAmendedLatest saves a latest.md whose text no snapshot has as a snapshot of
@@ -82,32 +82,32 @@ func (t *Tx) dropAmendedLatest() {
 func (t *Tx) rescueLatest() (*Snapshot, error) {
 	rescued, err := t.addLatestAsSnapshot()
 	if errors.Is(err, protocol.ErrTooLarge) || errors.Is(err, fs.ErrPermission) {
-		aside, err := t.store.SetAside(protocol.LatestName)
-		t.warnings.Add(codes.LatestRescued, "latest.md could not be saved as a snapshot, so it was moved here").
-			In(t.store.Path(aside))
+		aside, err := t.Catalog.Folder.SetAside(protocol.LatestName)
+		t.Warnings.Add(codes.LatestRescued, "latest.md could not be saved as a snapshot, so it was moved here").
+			In(t.Catalog.Folder.Path(aside))
 		return nil, err
 	}
 	if err != nil || rescued == nil {
 		return nil, err
 	}
 
-	t.warnings.Add(codes.LatestRescued, "latest.md matched no snapshot, so it was saved as %s", rescued.ID).
+	t.Warnings.Add(codes.LatestRescued, "latest.md matched no snapshot, so it was saved as %s", rescued.ID).
 		In(rescued.Path)
 	t.record(rescued, vault.Entry{})
-	return rescued, t.store.Sync()
+	return rescued, t.Catalog.Folder.Sync()
 }
 
 // addLatestAsSnapshot keeps latest.md's bytes if the name in them is free, and
 // otherwise its body, under frontmatter that gives a new name.
 func (t *Tx) addLatestAsSnapshot() (*Snapshot, error) {
-	latest, data, err := t.store.Load(protocol.LatestName)
+	latest, data, err := t.Catalog.Folder.Load(protocol.LatestName)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, ErrLink) {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	if isBlank(latest.Body) || t.hasText(latest, data) {
+	if isBlank(latest.Body) || t.Texts.hasText(latest, data) {
 		return nil, nil
 	}
 
@@ -119,13 +119,13 @@ func (t *Tx) addLatestAsSnapshot() (*Snapshot, error) {
 		meta.Parent = id
 	}
 	if meta.Created.IsZero() {
-		info, err := t.store.Stat(protocol.LatestName)
+		info, err := t.Catalog.Folder.Stat(protocol.LatestName)
 		if err != nil {
 			return nil, err
 		}
 		meta.Created = info.ModTime().Truncate(time.Second)
 	}
-	meta.Workspace = cmp.Or(meta.Workspace, t.location.Root)
+	meta.Workspace = cmp.Or(meta.Workspace, t.Location.Root)
 	meta.SourceAgent = cmp.Or(meta.SourceAgent, client.Unknown)
 	meta.Task = cmp.Or(protocol.TaskName(meta.Task), "rescued")
 	return t.addUnderFreeID(meta, latest.Body)
@@ -138,21 +138,21 @@ func isRescueOf(e, amended *Entry) bool {
 }
 
 // hasText reports whether a snapshot in the store or the vault has all that latest.md says.
-func (c *Store) hasText(latest *protocol.Snapshot, data []byte) bool {
+func (t *Texts) hasText(latest *protocol.Snapshot, data []byte) bool {
 	id := namedID(latest)
 	if protocol.ValidID(id) {
-		own, err := c.store.Read(id + ".md")
+		own, err := t.catalog.Folder.Read(id + ".md")
 		if err == nil && (SameText(own, data) || isCutShort(own, data)) {
 			return true
 		}
-		if c.vaultHasText(id, data) {
+		if t.records.hadText(id, data) {
 			return true
 		}
 	}
 
 	// The text may be there under another name, as when an earlier rescue was cut short.
-	return slices.ContainsFunc(slices.Concat(c.listing.Entries, c.listing.Damaged), func(e *Entry) bool {
-		if e.Size() != int64(len(data)) && !e.Created().Equal(latest.Meta.Created) {
+	return slices.ContainsFunc(slices.Concat(t.catalog.listing.Entries, t.catalog.listing.Damaged), func(e *Entry) bool {
+		if e.Stamp.Size != int64(len(data)) && !e.Created().Equal(latest.Meta.Created) {
 			return false
 		}
 		other, otherData, err := e.Load()

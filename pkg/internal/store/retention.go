@@ -1,12 +1,17 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -19,7 +24,7 @@ var KeptOthers = 20
 
 // prune lets go of the saved work and the commits that are no longer kept. A failure is only a warning.
 func (t *Tx) prune(ctx context.Context) {
-	r := retention{Store: t.Store}
+	r := retention{Config: t.Config, records: t.Records, lineage: t.Lineage}
 	saved, held := t.writer.Prunable()
 	expiredWork := r.expired(saved)
 	keepsWork := map[string]bool{}
@@ -31,7 +36,7 @@ func (t *Tx) prune(ctx context.Context) {
 	}
 	expiredCommits := slices.DeleteFunc(r.expired(held), func(id string) bool { return keepsWork[id] })
 	// What could not be read may be the reason to keep something.
-	if t.RecordsErr() != nil {
+	if t.Records.Err() != nil {
 		return
 	}
 
@@ -40,7 +45,7 @@ func (t *Tx) prune(ctx context.Context) {
 		err = t.writer.Prune(expiredWork, expiredCommits)
 	}
 	if err != nil {
-		t.warnings.Add(codes.RecordsUnpruned, "old saved work could not be cleared: %v", err)
+		t.Warnings.Add(codes.RecordsUnpruned, "old saved work could not be cleared: %v", err)
 	}
 }
 
@@ -49,7 +54,7 @@ func (t *Tx) releaseCommits(ctx context.Context, ids []string, keepers ...git.Ke
 	idsByRepo := map[string][]string{}
 	for _, id := range ids {
 		repos := []string{"."}
-		if state := t.stateOf(id); state != nil {
+		if state := t.Records.stateOf(id); state != nil {
 			repos = append(repos, state.MemberPaths()...)
 		}
 		for _, repo := range repos {
@@ -57,14 +62,16 @@ func (t *Tx) releaseCommits(ctx context.Context, ids []string, keepers ...git.Ke
 		}
 	}
 	for repo, ids := range idsByRepo {
-		err = errors.Join(err, t.config.Repository.ReleaseCommits(ctx, repo, ids, keepers...))
+		err = errors.Join(err, t.Checkout.ReleaseCommits(ctx, repo, ids, keepers...))
 	}
 	return err
 }
 
 // retention decides whose work is kept.
 type retention struct {
-	*Store
+	*Config
+	records *Records
+	lineage *Lineage
 	// children is nil until it is needed.
 	children map[string][]*Entry
 }
@@ -76,8 +83,8 @@ func (r *retention) expired(ids []string) []string {
 	}
 	ids = slices.DeleteFunc(slices.Clone(ids), r.needsWork)
 	rank := func(id string) time.Time {
-		if e := r.soundEntry(id); e != nil {
-			return e.Rank()
+		if e := r.lineage.soundEntry(id); e != nil {
+			return e.Rank
 		}
 		return time.Time{}
 	}
@@ -86,29 +93,29 @@ func (r *retention) expired(ids []string) []string {
 }
 
 func (r *retention) needsWork(id string) bool {
-	if r.Status(id) == StatusOpen || r.wasJustArchived(id) {
+	if r.records.Status(id) == StatusOpen || r.wasJustArchived(id) {
 		return true
 	}
-	e := r.soundEntry(id)
+	e := r.lineage.soundEntry(id)
 	if e == nil {
 		return !r.records.Archived(id)
 	}
 	if r.children == nil {
-		r.children = childrenOf(r.family().all)
+		r.children = childrenOf(r.lineage.family().all)
 	}
 	return r.endsLiveTask(e) || slices.ContainsFunc(r.children[id], r.reliesOnParent) || r.wentOnElsewhere(e)
 }
 
 func (r *retention) wasJustArchived(id string) bool {
-	return r.records.Archived(id) && r.config.Now().Sub(r.records.ArchivedAt(id)) < KeptDays*24*time.Hour
+	return r.records.Archived(id) && r.Now().Sub(r.records.ArchivedAt(id)) < KeptDays*24*time.Hour
 }
 
 // endsLiveTask reports whether a snapshot is live, or was set aside so that one before it is live again.
 func (r *retention) endsLiveTask(e *Entry) bool {
 	seen := map[string]bool{}
-	for ; e != nil && !seen[e.ID]; e = r.parentOf(e) {
-		if r.isUnarchived(e) {
-			return r.IsLive(e)
+	for ; e != nil && !seen[e.ID]; e = r.lineage.parentOf(e) {
+		if r.records.isUnarchived(e) {
+			return r.lineage.IsLive(e)
 		}
 		seen[e.ID] = true
 	}
@@ -118,7 +125,7 @@ func (r *retention) endsLiveTask(e *Entry) bool {
 // stands reports whether a snapshot is of a task that is live, or that was just set aside.
 func (r *retention) stands(e *Entry) bool {
 	isRecent := func(later Relative) bool { return r.wasJustArchived(later.ID) }
-	return r.isUnarchived(e) || r.Successor(e) != nil || slices.ContainsFunc(descend(e, r.children), isRecent)
+	return r.records.isUnarchived(e) || r.lineage.Successor(e) != nil || slices.ContainsFunc(descend(e, r.children), isRecent)
 }
 
 // reliesOnParent reports whether a snapshot stands, and is not known to hold all of its parent's work.
@@ -135,7 +142,7 @@ func (r *retention) wentOnElsewhere(e *Entry) bool {
 		if seen[next.ID] || next.Workspace == e.Workspace {
 			continue
 		}
-		if r.Successor(next) == nil && r.stands(next) {
+		if r.lineage.Successor(next) == nil && r.stands(next) {
 			return true
 		}
 		seen[next.ID] = true
@@ -143,3 +150,68 @@ func (r *retention) wentOnElsewhere(e *Entry) bool {
 	}
 	return false
 }
+
+// largeRecords is the size from which the user is told what the records hold.
+const largeRecords = 1 << 30
+
+// WarnIfRecordsLarge says, past 1 GiB, what holds the space and how to free it.
+func (t *Tasks) WarnIfRecordsLarge() {
+	bulk := t.records.Bulk()
+	if bulk.SavedWork+bulk.Backups <= largeRecords {
+		return
+	}
+
+	var holders, remedies []string
+	if bulk.SavedWork > 0 {
+		holders = append(holders, mebibytes(bulk.SavedWork)+" of saved work"+t.largestTasks())
+		remedies = append(remedies, fmt.Sprintf(
+			"`handoff done TASK` lets it go after %d days, and `handoff delete ID` at once", KeptDays))
+	}
+	if bulk.Backups > 0 {
+		holders = append(holders, mebibytes(bulk.Backups)+" of files that forced restores replaced")
+		remedies = append(remedies, "remove what you no longer need from "+bulk.BackupFolder)
+	}
+	t.Warnings.Add(codes.RecordsLarge, "the records hold %s", strings.Join(holders, ", and ")).
+		WithRemedy("%s", strings.Join(remedies, "; "))
+}
+
+// largestTasks names the tasks that have the most saved work, for the end of a clause.
+func (t *Tasks) largestTasks() string {
+	const most = 3
+	sizes := t.savedBytesByTask()
+	tasks := slices.SortedFunc(maps.Keys(sizes), func(a, b string) int {
+		return cmp.Or(cmp.Compare(sizes[b], sizes[a]), cmp.Compare(a, b))
+	})
+	if len(tasks) == 0 {
+		return ""
+	}
+
+	var parts []string
+	for _, task := range tasks[:min(len(tasks), most)] {
+		parts = append(parts, message.Code(task)+" "+mebibytes(sizes[task]))
+	}
+	return " (the largest tasks: " + strings.Join(parts, ", ") + ")"
+}
+
+// savedBytesByTask counts content that several snapshots share once for each task.
+func (t *Tasks) savedBytesByTask() map[string]int64 {
+	type holding struct{ task, sum string }
+	counted := map[holding]bool{}
+	sizes := map[string]int64{}
+	for _, id := range t.records.SavedIDs() {
+		e := t.lineage.soundEntry(id)
+		state := t.records.stateOf(id)
+		if e == nil || state == nil {
+			continue
+		}
+		for _, content := range state.Contents() {
+			if held := (holding{task: e.Task, sum: content.SHA256}); content.Saved && !counted[held] {
+				counted[held] = true
+				sizes[e.Task] += content.Size
+			}
+		}
+	}
+	return sizes
+}
+
+func mebibytes(size int64) string { return fmt.Sprintf("%d MiB", (size+1<<20-1)>>20) }

@@ -2,11 +2,8 @@ package store
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/binary"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -50,121 +47,58 @@ func NewQuery(text string) *Query {
 	return q
 }
 
-// fold lowers the case of text, which it may overwrite. The number of
-// characters stays the same.
+// fold lowers the case of text, which it may overwrite. The number of characters stays the same.
+// BenchmarkSearch needs ASCII to be lowered in place where that will do.
 func (q *Query) fold(text []byte) []byte {
 	if q.needsUnicode {
-		return bytes.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, text)
+		return bytes.ToLower(bytes.ToUpper(text))
 	}
-	lowerASCII(text)
-	return text
-}
-
-// lowerASCII lowers A to Z in place, eight bytes at a time. A loop over single bytes
-// makes search a fifth slower in BenchmarkTenThousandSnapshots.
-func lowerASCII(text []byte) {
-	const (
-		eachByte = 0x0101010101010101
-		topBits  = 0x80 * eachByte
-	)
-	for ; len(text) >= 8; text = text[8:] {
-		// Each sum carries into a byte's top bit if the byte has reached a bound.
-		eight := binary.LittleEndian.Uint64(text)
-		fromA := eight&^topBits + (0x80-'A')*eachByte
-		pastZ := eight&^topBits + (0x80-'Z'-1)*eachByte
-		isUpper := fromA &^ pastZ &^ eight & topBits
-		// Shifted, the top bit is 0x20, which makes a letter lower case.
-		binary.LittleEndian.PutUint64(text, eight|isUpper>>2)
-	}
-	for i, b := range text {
-		if 'A' <= b && b <= 'Z' {
-			text[i] = b + 'a' - 'A'
+	for i, c := range text {
+		if 'A' <= c && c <= 'Z' {
+			text[i] += 'a' - 'A'
 		}
 	}
+	return text
 }
 
 // Search returns the entries that hold every word, the best first. A word
 // counts most in the title, then in a tag; equals stay in their order.
-func (q *Query) Search(entries []*Entry) ([]*Entry, error) {
-	readers := map[*Folder]*bulkReader{}
-	for _, e := range entries {
-		if readers[e.Folder] != nil {
-			continue
-		}
-		reader, err := e.Folder.openBulk()
-		if err != nil {
-			return nil, err
-		}
-		defer reader.close()
-		readers[e.Folder] = reader
-	}
-
-	buffers := sync.Pool{New: func() any { return new([]byte) }}
-	scores := fsutil.Parallel(len(entries), func(i int) int {
-		e := entries[i]
-		buffer := buffers.Get().(*[]byte)
-		defer buffers.Put(buffer)
-		*buffer = e.readBody(readers[e.Folder], *buffer)
-		return q.score(e, q.fold(*buffer))
-	})
-	return bestFirst(entries, scores), nil
-}
-
-// bestFirst returns the entries whose score is above zero.
-func bestFirst(entries []*Entry, scores []int) []*Entry {
-	var hits []int
-	for i, score := range scores {
+func (q *Query) Search(entries []*Entry) []*Entry {
+	scores := map[*Entry]int{}
+	for i, score := range fsutil.Parallel(len(entries), func(i int) int { return q.score(entries[i]) }) {
 		if score > 0 {
-			hits = append(hits, i)
+			scores[entries[i]] = score
 		}
 	}
-	slices.SortFunc(hits, func(a, b int) int { return cmp.Or(scores[b]-scores[a], a-b) })
-
-	found := make([]*Entry, len(hits))
-	for i, hit := range hits {
-		found[i] = entries[hit]
-	}
+	found := keep(entries, func(e *Entry) bool { return scores[e] > 0 })
+	slices.SortStableFunc(found, func(a, b *Entry) int { return scores[b] - scores[a] })
 	return found
 }
 
-// readBody returns the body in buffer's memory. Where the index knows the body's
-// place in the file, it reads just that, and parses nothing.
-func (e *Entry) readBody(reader *bulkReader, buffer []byte) []byte {
-	size := int(e.stamp.size - e.bodyOffset)
-	if e.editedBody == "" && e.bodyOffset > 0 && size >= 0 && size <= MaxFileBytes {
-		buffer = slices.Grow(buffer[:0], size)[:size]
-		if reader.readAt(e.ID+".md", buffer, e.bodyOffset) {
-			return buffer
-		}
-	}
-	return append(buffer[:0], e.body()...)
-}
-
-// WithBody returns a copy of the entry for which a search reads this body.
-func (e *Entry) WithBody(body string) *Entry {
-	edited := *e
-	edited.editedBody = body
-	return &edited
-}
-
-// body is empty if the file went away since it was listed.
-func (e *Entry) body() string {
+// body is empty if the file went away since it was listed. Where the index knows the body's
+// place in the file, nothing is parsed.
+func (e *Entry) body() []byte {
 	if e.editedBody != "" {
-		return e.editedBody
+		return []byte(e.editedBody)
+	}
+	data, err := fsutil.ReadRegular(e.Folder.root, e.ID+".md", e.Stamp.Size, MaxFileBytes)
+	if err == nil && e.BodyOffset > 0 && e.BodyOffset <= len(data) && int64(len(data)) == e.Stamp.Size {
+		return data[e.BodyOffset:]
 	}
 	snap, _, err := e.Load()
 	if err != nil {
-		return ""
+		return nil
 	}
-	return snap.Body
+	return []byte(snap.Body)
 }
 
-// score is zero unless the entry has every word. The body must be folded.
-func (q *Query) score(e *Entry, body []byte) (total int) {
+// score is zero unless the entry has every word.
+func (q *Query) score(e *Entry) (total int) {
+	body := q.fold(e.body())
 	title := q.fold([]byte(e.Title))
-	tags := q.fold([]byte(e.tags))
+	tags := q.fold([]byte(strings.Join(e.Tags, " ")))
 	for _, word := range q.words {
-		score := countUpTo(maxBodyScore, body, word)
+		score := min(bytes.Count(body, word), maxBodyScore)
 		if bytes.Contains(title, word) {
 			score += titleScore
 		}
@@ -179,22 +113,11 @@ func (q *Query) score(e *Entry, body []byte) (total int) {
 	return total
 }
 
-func countUpTo(most int, text, word []byte) (count int) {
-	for ; count < most; count++ {
-		_, rest, found := bytes.Cut(text, word)
-		if !found {
-			break
-		}
-		text = rest
-	}
-	return count
-}
-
 // Snippet returns the part of the line that holds the most words, preferring
 // prose to a heading. If the body has none of them it returns the title.
 func (q *Query) Snippet(e *Entry) string {
 	best := lineMatch{text: e.Title}
-	for line := range strings.Lines(e.body()) {
+	for line := range strings.Lines(string(e.body())) {
 		if match := q.matchLine(line); match.score > best.score {
 			best = match
 		}

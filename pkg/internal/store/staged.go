@@ -44,18 +44,18 @@ func plainName(f changes.File) string {
 }
 
 // AsidePath returns the full path at which the content of a file is put that cannot be placed.
-func (c *Store) AsidePath(id string, f changes.File) string {
-	return c.location.Join(path.Join(StatePath, asideName(id, f)))
+func (c *Catalog) AsidePath(id string, f changes.File) string {
+	return c.Location.Join(path.Join(StatePath, asideName(id, f)))
 }
 
 // StagedCopyPath returns the full path at which a file's staged version is put.
-func (c *Store) StagedCopyPath(id string, f changes.File) string {
-	return c.location.Join(path.Join(StatePath, stagedName(id, f)))
+func (c *Catalog) StagedCopyPath(id string, f changes.File) string {
+	return c.Location.Join(path.Join(StatePath, stagedName(id, f)))
 }
 
 // HasStagedCopy reports whether a file's staged version is already at that path.
-func (c *Store) HasStagedCopy(id string, f changes.File) bool {
-	state, err := stateFolder{c}.OpenState()
+func (c *Catalog) HasStagedCopy(id string, f changes.File) bool {
+	state, err := c.Folder.OpenState()
 	if err != nil {
 		return false
 	}
@@ -82,11 +82,11 @@ func (t *Tx) PutAside(id string, steps []changes.Step) (err error) {
 
 // putCopy writes saved content below .state. A link becomes a file that holds its target.
 func (t *Tx) putCopy(name string, content changes.Content) error {
-	data, err := t.Object(content.SHA256)
+	data, err := t.Records.Object(content.SHA256)
 	if err != nil {
 		return err
 	}
-	state, err := t.store.MakeState()
+	state, err := t.Catalog.Folder.MakeState()
 	if err != nil {
 		return err
 	}

@@ -56,7 +56,7 @@ func Export(
 		ID:        snap.ID,
 		Meta:      snap.Meta,
 		Body:      snap.Body,
-		Inherited: s.Store.Inherited(snap, protocol.ParseOutline(snap.Body)),
+		Inherited: s.Store.Lineage.Inherited(snap, protocol.ParseOutline(snap.Body)),
 		Project:   filepath.Base(s.Checkout.Top()),
 		Folder:    string(s.Checkout.Folder()),
 	}}

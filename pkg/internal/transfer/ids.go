@@ -20,7 +20,7 @@ func numbered(id string, n int) string {
 // another handoff has its id, a free one.
 func (r *receiving) renameArrivals() error {
 	for _, id := range r.payload.IDs() {
-		local, err := r.target.Store.IDOfArrival(id, r.payload.Snapshots[id])
+		local, err := r.target.Store.Texts.IDOfArrival(id, r.payload.Snapshots[id])
 		if err != nil {
 			return err
 		}
@@ -37,7 +37,7 @@ func (r *receiving) renameArrivals() error {
 func (r *receiving) freeID(id string) string {
 	for n := 2; ; n++ {
 		free := numbered(id, n)
-		if r.target.Store.Find(free) == nil && !slices.Contains(r.payload.IDs(), free) {
+		if r.target.Store.Catalog.Find(free) == nil && !slices.Contains(r.payload.IDs(), free) {
 			return free
 		}
 	}

@@ -51,7 +51,7 @@ func newPacker(s *Site, snap *store.Snapshot, options SendOptions) *packer {
 		payload: &payload{
 			payloadManifest: payloadManifest{ID: snap.ID, Created: snap.Meta.Created, Folder: s.Checkout.Folder()},
 			Snapshots:       map[string][]byte{},
-			State:           s.Store.State(snap.ID, snap.Meta),
+			State:           s.Store.Catalog.State(snap.ID, snap.Meta),
 			Data:            map[string][]byte{},
 			Bundles:         map[changes.Path][]byte{},
 		},
@@ -75,7 +75,7 @@ func (p *packer) packNotes() error {
 	if err := p.snap.RequireStored(); err != nil {
 		return err
 	}
-	own, err := p.site.Store.Load(p.snap.Entry)
+	own, err := p.site.Store.Texts.Load(p.snap.Entry)
 	if err != nil {
 		return err
 	}
@@ -86,8 +86,8 @@ func (p *packer) packNotes() error {
 	p.payload.Title = cmp.Or(p.snap.Meta.Title, p.snap.Entry.Title)
 	p.payload.Snapshots[p.snap.ID] = p.snap.Data
 
-	for _, e := range p.site.Store.Ancestors(p.snap) {
-		ancestor, err := p.site.Store.Load(e)
+	for _, e := range p.site.Store.Lineage.Ancestors(p.snap) {
+		ancestor, err := p.site.Store.Texts.Load(e)
 		if err != nil {
 			return err
 		}
@@ -152,7 +152,7 @@ func (p *packer) packWork(ctx context.Context) error {
 		return err
 	}
 	if state == nil {
-		if err := p.site.Store.RecordsErr(); err != nil {
+		if err := p.site.Store.Records.Err(); err != nil {
 			return message.Refused(codes.RecordsUnreadable, "its saved work cannot be read: %w", err)
 		}
 		p.site.Warnings.Add(codes.NoRecords, "%s has no saved work here, so no uncommitted file travels",
@@ -198,7 +198,7 @@ func (p *packer) loadSaved(files []changes.File) error {
 			if !content.Saved {
 				continue
 			}
-			data, err := p.site.Store.Object(content.SHA256)
+			data, err := p.site.Store.Records.Object(content.SHA256)
 			if err != nil && p.withheld[f.Path] == "" {
 				return message.Refused(codes.RecordsUnreadable, "the saved copy of %s cannot be read (%w)",
 					message.Code(f.Name()), err).

@@ -18,8 +18,8 @@ func (p *packer) withoutPaths(text string) string {
 	if p.roots == nil {
 		// Of worktrees that cannot be listed, those in which the task was written are still known.
 		siblings, _ := p.site.Checkout.Siblings()
-		p.roots = slices.Concat([]string{location.Root}, siblings, p.site.Store.Roots())
-		for _, e := range p.site.Store.Ancestors(p.snap) {
+		p.roots = slices.Concat([]string{location.Root}, siblings, p.site.Store.Records.Roots())
+		for _, e := range p.site.Store.Lineage.Ancestors(p.snap) {
 			p.roots = append(p.roots, e.Workspace)
 		}
 		p.roots = append(p.roots, p.snap.Meta.Workspace)

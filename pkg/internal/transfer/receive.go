@@ -70,7 +70,7 @@ func Receive(ctx context.Context, s *Site, from string, options ReceiveOptions) 
 
 	// Both workspaces share the vault, so they may give the same warning of it.
 	r.Warnings = slices.Compact(append(s.Warnings.List(),
-		slices.Concat(r.target.Store.StoreWarnings(), r.target.Warnings.List())...))
+		slices.Concat(r.target.Store.Catalog.StoreWarnings(), r.target.Warnings.List())...))
 	return &r.Received, nil
 }
 
@@ -116,7 +116,7 @@ func (r *receiving) check(ctx context.Context, from string, options ReceiveOptio
 	if r.payload.ID != sentID {
 		r.target.Warnings.Add(codes.IDChanged, "the handoff %s has the id %s here", sentID, r.payload.ID)
 	}
-	return r.refuseClash(r.target.Store)
+	return r.refuseClash(r.target.Store.Texts)
 }
 
 // readPayload refuses a repository's handoff in a plain folder, and a plain folder's in a repository.
@@ -177,7 +177,7 @@ func (r *receiving) download(ctx context.Context, from, remote string) (remoteOf
 	return r.scratch.ImportBundle(ctx, bundle)
 }
 
-func (r *receiving) refuseClash(handoffs *store.Store) error {
+func (r *receiving) refuseClash(handoffs *store.Texts) error {
 	id := r.payload.ID
 	if !handoffs.Clashes(id, r.payload.Snapshots[id]) {
 		return nil
@@ -220,10 +220,10 @@ func (r *receiving) admit(ctx context.Context) (err error) {
 	r.AlreadyHere = !added && r.NewCommits == 0
 	r.Ancestors = r.payload.Ancestors
 
-	if r.Snapshot, err = r.target.Store.Resolve(ctx, r.payload.ID); err != nil {
+	if r.Snapshot, err = r.target.Store.Refs.Resolve(ctx, r.payload.ID); err != nil {
 		return err
 	}
-	r.Goal = r.target.Store.Goal(r.Snapshot, protocol.ParseOutline(r.Snapshot.Body))
+	r.Goal = r.target.Store.Lineage.Goal(r.Snapshot, protocol.ParseOutline(r.Snapshot.Body))
 	return r.planNextSteps(ctx)
 }
 
@@ -236,7 +236,7 @@ func (r *receiving) add(ctx context.Context) (added bool, err error) {
 	defer tx.End()
 
 	// Another process may have taken the id before the lock was ours.
-	if err := r.refuseClash(tx.Store); err != nil {
+	if err := r.refuseClash(tx.Texts); err != nil {
 		return false, err
 	}
 	p := r.payload

@@ -179,7 +179,7 @@ func (s *Sending) routeToFile(ctx context.Context) (err error) {
 
 // routeToRemote takes the first id under which no destination has another commit.
 func (s *Sending) routeToRemote(ctx context.Context) (err error) {
-	pushes := s.site.Store.Pushes()
+	pushes := s.site.Store.Records.Pushes()
 	for n := 1; ; n++ {
 		id := numbered(s.snap.ID, n)
 		if id != s.offer.ID {

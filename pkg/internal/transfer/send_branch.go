@@ -37,7 +37,7 @@ func (s *Sending) packBranch(ctx context.Context) error {
 	s.Prompt = render.Prompt{
 		Meta:       own.Meta,
 		Outline:    protocol.ParseOutline(own.Body),
-		ChainGoal:  s.withoutPaths(s.site.Store.Goal(s.snap, protocol.ParseOutline(s.snap.Body))),
+		ChainGoal:  s.withoutPaths(s.site.Store.Lineage.Goal(s.snap, protocol.ParseOutline(s.snap.Body))),
 		Path:       snapshotPath,
 		Branch:     s.options.Branch,
 		LeftBehind: s.sortedWork().LeftBehind,

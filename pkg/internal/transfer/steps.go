@@ -25,7 +25,7 @@ func (r *receiving) planNextSteps(ctx context.Context) error {
 		return err
 	}
 
-	r.Work = sortWork(r.target.Store.State(r.Snapshot.ID, r.Snapshot.Meta))
+	r.Work = sortWork(r.target.Store.Catalog.State(r.Snapshot.ID, r.Snapshot.Meta))
 	if len(r.LeftBehind) > 0 {
 		r.target.Warnings.Add(codes.WorkUnsaved,
 			"restore and pickup will report what the sender left behind, until it is copied by hand: %s",

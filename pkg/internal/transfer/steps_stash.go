@@ -93,8 +93,8 @@ func (r *receiving) ignoredInTheWay(ctx context.Context, view *git.View, moved [
 
 // earlierState returns the state of the nearest ancestor that has one here, or nil.
 func (r *receiving) earlierState() *changes.State {
-	for _, e := range r.target.Store.Ancestors(r.Snapshot) {
-		if state := r.target.Store.State(e.ID, protocol.Meta{Created: e.Created()}); state != nil {
+	for _, e := range r.target.Store.Lineage.Ancestors(r.Snapshot) {
+		if state := r.target.Store.Catalog.State(e.ID, protocol.Meta{Created: e.Created()}); state != nil {
 			return state
 		}
 	}

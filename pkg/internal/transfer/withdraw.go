@@ -68,16 +68,16 @@ func pushesOfTask(
 	// A handoff that is no longer here is named by the id that it had here, or has on the remote.
 	id = ref
 	isOfTask := func(push vault.Push) bool { return push.ID == ref || push.Ref == refOf(ref) }
-	pushes := handoffs.Pushes()
+	pushes := handoffs.Records.Pushes()
 
-	if handoffs.Find(ref) != nil || !slices.ContainsFunc(pushes, isOfTask) {
-		snap, err := handoffs.ResolveOne(ctx, ref)
+	if handoffs.Catalog.Find(ref) != nil || !slices.ContainsFunc(pushes, isOfTask) {
+		snap, err := handoffs.Refs.ResolveOne(ctx, ref)
 		if err != nil && !protocol.ValidID(ref) {
 			return "", nil, err
 		}
 		if err == nil {
 			id = snap.ID
-			line := handoffs.Line(snap)
+			line := handoffs.Lineage.Line(snap)
 			isOfTask = func(push vault.Push) bool { return slices.Contains(line, push.ID) }
 		}
 	}
@@ -88,7 +88,7 @@ func pushesOfTask(
 			commits[push.Ref] = append(commits[push.Ref], push.Commit)
 		}
 	}
-	return id, commits, handoffs.RecordsErr()
+	return id, commits, handoffs.Records.Err()
 }
 
 func nothingToWithdraw(destinations []*gitRemote, id, remote string, through carrier) error {

@@ -1,0 +1,339 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store/vault"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// Catalog knows where each snapshot's file is: in this workspace's folder, in the vault, or in another worktree.
+type Catalog struct {
+	*Config
+	records *Records
+	// Folder is this workspace's own. It is nil while that does not exist.
+	Folder *Folder
+	// siblings and listing are nil until they are needed.
+	siblings []*Folder
+	listing  *Listing
+	standIn  standIn
+}
+
+// standIn says what became of a store that was gone.
+type standIn int
+
+const (
+	storeInPlace standIn = iota
+	copiesListed
+	storePutBack
+)
+
+// refuseTrackedLinks lets the store be reached through a link only if the user
+// made that link. One that came with the repository could lead anywhere.
+func (c *Catalog) refuseTrackedLinks(ctx context.Context) error {
+	for _, name := range []string{path.Dir(protocol.StoreDir), protocol.StoreDir} {
+		full := c.Location.Join(name)
+		if info, err := os.Lstat(full); err != nil || info.Mode().Type() != fs.ModeSymlink {
+			continue
+		}
+		if tracked, err := c.Checkout.Tracks(ctx, name); tracked || err != nil {
+			return message.Refused(codes.StoreLink,
+				"%s is a link that git tracks, or git cannot tell, so it is not followed", full).
+				WithRemedy("run `git rm --cached %s` if you trust it, or replace it with a folder", name)
+		}
+	}
+	return nil
+}
+
+// open opens the store if it exists.
+func (c *Catalog) open() error {
+	s, err := OpenFolder(c.Location.StoreDir())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return message.Environment(codes.IO, "the store cannot be opened: %w", err).
+			WithRemedy("it must be a folder that you may read")
+	}
+	c.Folder = s
+	return nil
+}
+
+// InStore reports whether an entry is a file of the workspace's own store, and
+// not a copy in the vault or a file of another worktree.
+func (c *Catalog) InStore(e *Entry) bool { return e.Folder == c.Folder }
+
+// StoreWarnings says if the store was found gone, and whether it is by now back.
+// A call may put it back after using the copies, so ask when the call is done.
+func (c *Catalog) StoreWarnings() []protocol.Finding {
+	var warnings message.Warnings
+	switch dir := c.Location.StoreDir(); c.standIn {
+	case copiesListed:
+		warnings.Add(codes.StoreMissing, "%s is gone, so the vault's copies are used", dir).
+			WithRemedy("`handoff restore` or the next write puts it back")
+	case storePutBack:
+		warnings.Add(codes.StoreRestored, "%s was gone, and has been put back from the vault", dir)
+	}
+	return warnings.List()
+}
+
+// List returns this workspace's snapshots: the store's and, if the store is gone, the
+// vault's copies of them. A copy also stands in for a missing file that latest.md names,
+// as a pickup would deliver that. The caller must not change the result.
+func (c *Catalog) List() (*Listing, error) {
+	if c.listing != nil {
+		return c.listing, nil
+	}
+	gone := c.isGone()
+	listing, err := c.scan(gone)
+	if err != nil {
+		return nil, message.Environment(codes.IO, "the store cannot be read: %w", err)
+	}
+
+	if gone {
+		copies := c.onlyInVault(listing, "")
+		// Another process may have made the store since it was looked for, and only then these copies.
+		if len(copies) > 0 && c.Folder == nil && c.open() == nil && !c.isGone() {
+			return c.List()
+		}
+		if len(copies) > 0 {
+			listing.Entries = append(copies, listing.Entries...)
+			slices.SortFunc(listing.Entries, Newest)
+			c.standIn = copiesListed
+		}
+	}
+	if e := c.missingLatest(); e != nil {
+		insertInOrder(listing, e)
+	}
+	for _, id := range c.records.OnBranch() {
+		if c.Folder == nil || c.Folder.Has(id+".md") || !c.records.hasOwnCopy(id) {
+			continue
+		}
+		if e := c.records.copyOf(id); e != nil {
+			insertInOrder(listing, e)
+		}
+	}
+	c.listing = listing
+	return listing, nil
+}
+
+// missingLatest returns the vault's copy of the snapshot that latest.md names, if its
+// file is gone. A switch of branch does that to a committed store.
+func (c *Catalog) missingLatest() *Entry {
+	if c.Folder == nil {
+		return nil
+	}
+	latest, _, err := c.Folder.Load(protocol.LatestName)
+	if err != nil {
+		return nil
+	}
+	id := namedID(latest)
+	if !protocol.ValidID(id) || c.Folder.Has(id+".md") || !c.records.hasOwnCopy(id) {
+		return nil
+	}
+	return c.records.copyOf(id)
+}
+
+// insertInOrder adds an entry to a listing, unless it is damaged. It takes the place of
+// one that has its id.
+func insertInOrder(listing *Listing, e *Entry) {
+	if e.Damaged() {
+		return
+	}
+	entries := slices.DeleteFunc(listing.Entries, func(other *Entry) bool { return other.ID == e.ID })
+	at, _ := slices.BinarySearchFunc(entries, e, Newest)
+	listing.Entries = slices.Insert(entries, at, e)
+}
+
+func (c *Catalog) scan(gone bool) (*Listing, error) {
+	if c.Folder == nil {
+		return &Listing{}, nil
+	}
+	// An index would make a store that is yet to be put back look whole.
+	awaitsCopies := gone && len(c.records.ownCopies()) > 0
+	c.Folder.KeepsIndex = !c.ReadOnly && !awaitsCopies
+	return c.Folder.Scan()
+}
+
+// isGone reports whether the store is missing, or has lost all but the
+// snapshots that git tracks, as it does to `git clean -fdx`.
+func (c *Catalog) isGone() bool {
+	if c.Folder == nil {
+		return true
+	}
+	return !c.Folder.Ignored() && !c.Folder.Has(StateDir) && !c.Folder.Has(protocol.LatestName)
+}
+
+// onlyInVault lists, newest first, this workspace's snapshots that have a copy but
+// no file. It looks only at the ids that sort at or after since.
+func (c *Catalog) onlyInVault(listing *Listing, since string) (found []*Entry) {
+	seen := map[string]bool{}
+	for _, e := range listing.Entries {
+		if e.ID >= since {
+			seen[e.ID] = true
+		}
+	}
+
+	for _, copies := range c.records.ownCopies() {
+		names := c.records.namesOf(copies)
+		for _, name := range names {
+			if name < since || seen[IDOf(name)] || (c.Folder != nil && c.Folder.Has(name)) {
+				continue
+			}
+			if e := copies.Entry(IDOf(name)); e != nil && !e.Damaged() {
+				seen[e.ID] = true
+				found = append(found, e)
+			}
+		}
+	}
+	slices.SortFunc(found, Newest)
+	return found
+}
+
+// scanOtherWorktrees lists, newest first, the snapshots of the other worktrees, removed
+// ones included, that are not yet known. It adds them to known.
+func (c *Catalog) scanOtherWorktrees(known map[string]*Entry) (found []*Entry) {
+	add := func(entries []*Entry) {
+		for _, e := range entries {
+			if e != nil && !e.Damaged() && known[e.ID] == nil {
+				known[e.ID] = e
+				found = append(found, e)
+			}
+		}
+	}
+	for _, s := range c.siblingStores() {
+		listing, err := s.Scan()
+		if err != nil {
+			c.warnOfUnreadWorktree(err)
+			continue
+		}
+		add(listing.Entries)
+	}
+
+	// The copies have no index, so only those are parsed that no store has.
+	for _, copies := range c.records.otherCopies() {
+		names := c.records.namesOf(copies)
+		names = slices.DeleteFunc(names, func(name string) bool {
+			return known[IDOf(name)] != nil || !protocol.ValidID(IDOf(name))
+		})
+		add(fsutil.Parallel(len(names), func(i int) *Entry { return copies.Entry(IDOf(names[i])) }))
+	}
+	slices.SortFunc(found, Newest)
+	return found
+}
+
+func (c *Catalog) warnOfUnreadWorktree(err error) {
+	c.Warnings.Add(codes.IO, "the handoffs of another worktree cannot be read, so only their copies count: %v", err)
+}
+
+func byID(entries []*Entry) map[string]*Entry {
+	index := make(map[string]*Entry, len(entries))
+	for _, e := range entries {
+		index[e.ID] = e
+	}
+	return index
+}
+
+// Find looks for an exact id: in the store and its copies, then in the other worktrees and
+// theirs. The entry may be a damaged one. It is nil if there is none.
+func (c *Catalog) Find(id string) *Entry {
+	if !protocol.ValidID(id) {
+		return nil
+	}
+	if c.Folder != nil {
+		if e := c.Folder.Entry(id); e != nil {
+			return e
+		}
+	}
+	copied := c.records.copyOf(id)
+	if copied != nil && c.records.hasOwnCopy(id) {
+		return copied
+	}
+	for _, s := range c.siblingStores() {
+		if e := s.Entry(id); e != nil && (copied == nil || !e.Damaged()) {
+			return e
+		}
+	}
+	return copied
+}
+
+// siblingStores opens the stores of the other worktrees, for reading. They also
+// hold what was written by hand or in a sandbox, of which the vault has no copy.
+func (c *Catalog) siblingStores() []*Folder {
+	if c.siblings != nil {
+		return c.siblings
+	}
+	c.siblings = []*Folder{}
+	dirs, err := c.Checkout.Siblings()
+	if err != nil {
+		c.warnOfUnreadWorktree(err)
+	}
+	for _, dir := range dirs {
+		s, err := OpenFolderWithin(dir)
+		if err == nil {
+			c.siblings = append(c.siblings, s)
+		} else if errors.Is(err, fs.ErrPermission) {
+			c.warnOfUnreadWorktree(err)
+		}
+	}
+	return c.siblings
+}
+
+// State returns a snapshot's fingerprints, or nil if it has none that can be read.
+// Those of another snapshot that once had the same id do not count.
+func (c *Catalog) State(id string, meta protocol.Meta) *changes.State {
+	// A rescued latest.md describes the same moment as the parent that it amends.
+	for _, id := range []string{id, meta.Parent} {
+		if !protocol.ValidID(id) {
+			continue
+		}
+		if state := c.records.stateOf(id); state != nil && state.Created.Equal(meta.Created) {
+			return state
+		}
+	}
+	return c.sentState(id, meta)
+}
+
+// sentState returns the fingerprints that came with a snapshot on a branch, or nil.
+func (c *Catalog) sentState(id string, meta protocol.Meta) *changes.State {
+	name := FingerprintsName(id)
+	if c.Folder == nil || !protocol.ValidID(id) || !c.Folder.Has(name) {
+		return nil
+	}
+
+	var state *changes.State
+	data, err := c.Folder.ReadFingerprints(name)
+	if err == nil {
+		state, err = vault.ParseFingerprints(data)
+	}
+	if err != nil {
+		c.Warnings.Add(codes.RecordsUnreadable, "%s is not used: %v", name, err)
+		return nil
+	}
+	if !state.Created.Equal(meta.Created) {
+		return nil
+	}
+	return state
+}
+
+// WrittenIn returns the folder, below the repository's top, of the workspace that
+// wrote a snapshot. It reports false if that is this one, or is not on record.
+func (c *Catalog) WrittenIn(snap *Snapshot) (folder changes.Path, elsewhere bool) {
+	if snap.Entry == nil || c.InStore(snap.Entry) || c.records.hasOwnCopy(snap.ID) {
+		return "", false
+	}
+	state := c.records.stateOf(snap.ID)
+	if state == nil {
+		return "", false
+	}
+	return state.Folder, true
+}

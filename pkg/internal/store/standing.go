@@ -1,0 +1,147 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// This file has the warnings that a snapshot may not be the one to go on from.
+
+// StaleAfter is the age past which a handoff may no longer be wanted.
+const StaleAfter = 7 * 24 * time.Hour
+
+// maxDamagedNamed bounds the warnings of newer files that are damaged.
+const maxDamagedNamed = 5
+
+// WarnOfChoice says which task was taken where no REF was given, if there are others.
+func (t *Tasks) WarnOfChoice(snap *Snapshot) {
+	if snap.Choice == nil {
+		return
+	}
+	others := t.lineage.OtherTasks(snap)
+	if snap.Choice.Why == "" && len(others) == 0 {
+		return
+	}
+
+	text := snap.ID + " is taken, as the newest"
+	if snap.Choice.Why != "" {
+		text = fmt.Sprintf("%s is taken, and not the newest: %s", describe(snap.Entry), snap.Choice.Why)
+	}
+	if len(others) > 0 {
+		text += ". Also live here: " + message.Codes(IDs(others))
+	}
+	t.Warnings.Add(codes.TaskChosen, "%s", text).WithRemedy("give a task or an id to take another")
+}
+
+// WarnOfAge warns if a snapshot is stale, or is dated in the future.
+func (c *Catalog) WarnOfAge(snap *Snapshot) {
+	if snap.Meta.Created.IsZero() {
+		return
+	}
+	switch age := c.Now().Sub(snap.Meta.Created); {
+	case age > StaleAfter:
+		c.Warnings.Add(codes.Stale, "this handoff was written %s; check that it is still wanted", message.Age(age))
+	case age < -ClockSlack:
+		c.warnOfFuture(snap.Path)
+	}
+}
+
+// WarnIfFuture warns if a snapshot's created is still to come.
+func (c *Catalog) WarnIfFuture(e *Entry) {
+	if e.Future() {
+		c.warnOfFuture(e.Path())
+	}
+}
+
+func (c *Catalog) warnOfFuture(path string) {
+	c.Warnings.Add(codes.CreatedFuture, "created lies in the future, so the file's own time orders it").In(path)
+}
+
+// WarnOfNewer names later snapshots that could not be taken in a snapshot's place,
+// because their files are damaged or missing.
+func (c *Catalog) WarnOfNewer(snap *Snapshot) {
+	listing, err := c.List()
+	if err != nil || snap.Entry == nil {
+		return
+	}
+	for _, e := range listing.Damaged[:min(len(listing.Damaged), maxDamagedNamed)] {
+		if e.ID != snap.ID && e.NewerThan(snap.Entry) && c.records.isUnarchived(e) {
+			c.Warnings.Add(codes.SnapshotDamaged, "it is newer than %s, but %s", snap.ID, e.Problem).In(e.Path()).
+				WithRemedy("`handoff pickup %s` delivers it as text", message.Arg(e.ID))
+		}
+	}
+
+	if c.writtenLast(snap) {
+		return
+	}
+	// An id starts with the local time of writing, which is within a day of UTC.
+	since := snap.Entry.Dated.Add(-24 * time.Hour).UTC().Format("060102-1504")
+	for _, e := range c.onlyInVault(listing, since) {
+		if e.NewerThan(snap.Entry) && c.records.Status(e.ID) == StatusOpen {
+			c.Warnings.Add(codes.SnapshotMissing, "%s is open and newer, but its file is missing", e.ID).
+				WithRemedy("`handoff pickup %s` loads the vault's copy", message.Arg(e.ID))
+		}
+	}
+}
+
+// writtenLast reports whether the tool wrote the snapshot here, and has copied nothing
+// to the vault since. Then no copy is newer, and the copies need not be listed, which
+// would take pickup past its target in BenchmarkTenThousandSnapshots.
+func (c *Catalog) writtenLast(snap *Snapshot) bool {
+	copies := c.records.ownCopies()
+	writtenHere := snap.Meta.Workspace == c.Location.Root && c.records.HasState(snap.ID)
+	return writtenHere && len(copies) == 1 && copies[0].AddedLast(snap.ID+".md")
+}
+
+// WarnOfStanding warns if a snapshot is not where its task stands: it is archived, or
+// was continued.
+func (l *Lineage) WarnOfStanding(snap *Snapshot) {
+	e := snap.Entry
+	if e == nil {
+		return
+	}
+	if successor := l.Successor(e); successor != nil {
+		l.Warnings.Add(codes.Superseded, "%s is superseded by %s", e.ID, successor.ID).
+			WithRemedy("`handoff pickup %s` delivers the task as it stands now",
+				message.Arg(l.family().newestLine(e).ID))
+	}
+
+	continued := l.archivedSuccessor(e)
+	switch {
+	case l.records.IsArchived(e) && continued != "":
+		l.Warnings.Add(codes.Archived, "%s is archived, and so is its successor %s", e.ID, continued)
+	case l.records.IsArchived(e):
+		l.Warnings.Add(codes.Archived, "%s is archived, so its work may be finished or given up", e.ID)
+	case continued != "":
+		l.Warnings.Add(codes.SuccessorArchived,
+			"%s was continued by %s, which is archived, so these notes may be out of date", e.ID, continued).
+			WithRemedy("if the task is finished, run `handoff done %s`", message.Arg(e.ID))
+	}
+}
+
+// archivedSuccessor returns the id of the newest child of a snapshot that is not
+// superseded, if that child is archived. Otherwise it returns "".
+func (l *Lineage) archivedSuccessor(e *Entry) string {
+	if l.Successor(e) != nil {
+		return ""
+	}
+	all := l.family().all
+	at := slices.IndexFunc(all, func(child *Entry) bool { return child.ParentID() == e.ID })
+	if at < 0 || l.records.isUnarchived(all[at]) {
+		return ""
+	}
+	return all[at].ID
+}
+
+// WarnOfBranch warns if a snapshot was written on another branch than the current one.
+func (t *Tasks) WarnOfBranch(ctx context.Context, snap *Snapshot) {
+	then := BranchOf(snap.Meta.Git)
+	if now := t.branch(ctx); branchesDiffer(then, now) {
+		t.Warnings.Add(codes.OtherBranch, "%s", writtenOnOtherBranch(snap.ID, then, now))
+	}
+}

@@ -1,0 +1,269 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// Tasks chooses among the live snapshots: by a name, by the user's branch and folder, or by a conversation.
+type Tasks struct {
+	*Config
+	records *Records
+	catalog *Catalog
+	texts   *Texts
+	lineage *Lineage
+}
+
+// named returns the name of the task, of any worktree, that a REF stands for: the REF
+// as it is, or else in the form of a task's name. It returns "" if there is no such task.
+func (t *Tasks) named(ref string) string {
+	names := []string{ref}
+	if !strings.HasSuffix(ref, ".md") {
+		names = append(names, protocol.TaskName(ref))
+	}
+	for _, name := range names {
+		if name != "" && t.newestOf(name) != nil {
+			return name
+		}
+	}
+	return ""
+}
+
+// newestOf looks in all worktrees. It returns nil if no snapshot has the name.
+func (t *Tasks) newestOf(task string) *Entry {
+	for _, e := range t.lineage.family().all {
+		if e.Task == task && t.lineage.isOfThisProject(e) {
+			return e
+		}
+	}
+	return nil
+}
+
+// liveOf returns the live snapshots that have a task's name, newest first: this
+// workspace's, and those of the other worktrees.
+func (t *Tasks) liveOf(task string) (here, elsewhere []*Entry) {
+	return ofTask(t.lineage.liveHere(), task), keep(ofTask(t.lineage.family().others, task), t.lineage.isLiveInThisProject)
+}
+
+// headOf returns the snapshot that a task's name stands for: a live one, of this
+// worktree and branch if there is one, and else the newest. It is nil if there is none.
+func (t *Tasks) headOf(ctx context.Context, task string) *Entry {
+	here, elsewhere := t.liveOf(task)
+	if live := slices.Concat(t.preferBranch(ctx, here), elsewhere); len(live) > 0 {
+		return live[0]
+	}
+	return t.newestOf(task)
+}
+
+// ofTask keeps the snapshots that have a task's name.
+func ofTask(entries []*Entry, task string) []*Entry {
+	return keep(entries, func(e *Entry) bool { return e.Task == task })
+}
+
+// maxKeysRead bounds the snapshots whose key files are read to choose among them.
+const maxKeysRead = 50
+
+// fitting returns this workspace's live snapshots that suit the user's place best,
+// newest first: those of the current branch and, among them, of the current subfolder.
+func (t *Tasks) fitting(ctx context.Context) []*Entry {
+	return t.preferSubfolder(t.preferBranch(ctx, t.lineage.liveHere()))
+}
+
+// preferBranch drops the snapshots of other branches, if there is one of the current branch.
+func (t *Tasks) preferBranch(ctx context.Context, entries []*Entry) []*Entry {
+	if len(entries) < 2 {
+		return entries
+	}
+	current := t.branch(ctx)
+	if !slices.ContainsFunc(entries, func(e *Entry) bool { return e.Branch == current }) {
+		return entries
+	}
+	return keep(entries, func(e *Entry) bool { return !branchesDiffer(e.Branch, current) })
+}
+
+// branch is the current one, or "" if that is not known. Commands that only read then take the
+// newest handoff, and their comparison reports what is wrong with git.
+func (t *Tasks) branch(ctx context.Context) string {
+	branch, _ := t.Checkout.Branch(ctx)
+	return branch
+}
+
+// branchesDiffer is false if either branch is not known.
+func branchesDiffer(a, b string) bool { return a != b && a != "" && b != "" }
+
+// subfolder returns the folder of the workspace that the user is in, or "" for its top.
+func (t *Tasks) subfolder() string {
+	folder, inside := t.Location.Relative(t.Location.Start)
+	if !inside || folder == "." {
+		return ""
+	}
+	return folder
+}
+
+// preferSubfolder drops the snapshots whose key files all lie elsewhere, if there is one
+// that has a key file in the user's subfolder.
+func (t *Tasks) preferSubfolder(entries []*Entry) []*Entry {
+	folder := t.subfolder()
+	if folder == "" || len(entries) < 2 {
+		return entries
+	}
+	overlaps := func(key string) bool {
+		return strings.HasPrefix(key+"/", folder+"/") || strings.HasPrefix(folder+"/", key+"/")
+	}
+
+	var kept []*Entry
+	anyIsHere := false
+	for _, e := range entries[:min(len(entries), maxKeysRead)] {
+		keys := t.keysOf(e)
+		isHere := slices.ContainsFunc(keys, overlaps)
+		if isHere || len(keys) == 0 {
+			kept = append(kept, e)
+		}
+		anyIsHere = anyIsHere || isHere
+	}
+	if !anyIsHere {
+		return entries
+	}
+	return kept
+}
+
+// keysOf returns a snapshot's share and its key files: as they were resolved or, without
+// records, as they are written.
+func (t *Tasks) keysOf(e *Entry) []string {
+	snap, err := t.texts.Load(e)
+	if err != nil {
+		return nil
+	}
+	keys := snap.Meta.Only
+	if state := t.records.stateOf(e.ID); state != nil {
+		for _, key := range state.Keys {
+			keys = append(keys, string(key))
+		}
+		return keys
+	}
+	for _, ref := range protocol.ParseOutline(snap.Body).KeyFiles {
+		keys = append(keys, filepath.ToSlash(filepath.Clean(ref.Path)))
+	}
+	return keys
+}
+
+// Waiting returns the newest of the live snapshots that fit best that nobody has picked
+// up. It returns nil if there is none.
+func (t *Tasks) Waiting(ctx context.Context) (*Entry, error) {
+	if _, err := t.catalog.List(); err != nil {
+		return nil, err
+	}
+	// Snapshots that were written by hand seldom name a parent. Of several with one
+	// task's name, the older ones do not wait once the newest was picked up.
+	pickedUp := map[string]bool{}
+	for _, e := range t.fitting(ctx) {
+		if !pickedUp[e.Task] && t.records.Status(e.ID) == StatusOpen {
+			return e, nil
+		}
+		pickedUp[e.Task] = true
+	}
+	return nil, nil
+}
+
+// ThatFit lists, newest first, this workspace's live snapshots that are of the current branch. Failing
+// that, it lists those of the branch that this was just made from, and then those that tell none. With
+// no branch, all fit.
+func (t *Tasks) ThatFit(ctx context.Context) ([]*Entry, error) {
+	if _, err := t.catalog.List(); err != nil {
+		return nil, err
+	}
+	live := t.lineage.liveHere()
+	if len(live) == 0 {
+		return nil, nil
+	}
+	current, err := t.Checkout.Branch(ctx)
+	if err != nil {
+		return nil, unknownBranch(err)
+	}
+	if current == "" || current == git.Detached {
+		return live, nil
+	}
+	if own := ofBranch(live, current); len(own) > 0 {
+		return own, nil
+	}
+
+	origin, err := t.Checkout.MadeFrom(current)
+	if err != nil {
+		return nil, unknownBranch(err)
+	}
+	if inherited := ofBranch(live, origin); len(inherited) > 0 {
+		return inherited, nil
+	}
+	return ofBranch(live, ""), nil
+}
+
+func ofBranch(entries []*Entry, branch string) []*Entry {
+	return keep(entries, func(e *Entry) bool { return e.Branch == branch })
+}
+
+func unknownBranch(err error) error {
+	return message.Environment(codes.GitUnavailable, "git cannot tell which task is this branch's: %w", err).
+		WithRemedy("give the task's name or id")
+}
+
+func (t *Tasks) only(ctx context.Context) (*Entry, error) {
+	fitting, err := t.ThatFit(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(fitting) == 1:
+		return fitting[0], nil
+	case len(fitting) > 1:
+		return nil, severalTasks(fitting, "fit here")
+	case len(t.lineage.liveHere()) == 0:
+		return nil, t.lineage.noHandoff(t.catalog.listing)
+	}
+	return nil, message.Refused(codes.OtherBranch, "no live task is of this branch. Those of other branches are:%s",
+		taskList(t.lineage.liveHere())).
+		WithRemedy("Give the name or the id of the one that you mean.")
+}
+
+// severalTasks takes the words that complete the sentence "2 live tasks ...".
+func severalTasks(live []*Entry, what string) error {
+	return message.Refused(codes.SeveralTasks, "%d live tasks %s, so none was taken:%s",
+		len(live), what, taskList(live)).
+		WithRemedy("Give the name or the id of the one that you mean.")
+}
+
+// taskList is [candidates] with each task's name and branch.
+func taskList(entries []*Entry) string {
+	lines := make([]string, len(entries))
+	for i, e := range entries {
+		lines[i] = describe(e)
+		if e.Branch != "" {
+			lines[i] += ", on " + branchName(e.Branch)
+		}
+	}
+	return message.Indented(lines)
+}
+
+func writtenOnOtherBranch(id, then, now string) string {
+	return fmt.Sprintf("%s was written on %s, and this is %s", id, branchName(then), branchName(now))
+}
+
+func branchName(branch string) string {
+	const maxLength = 100
+	if branch == git.Detached {
+		return "a detached HEAD"
+	}
+	return "the branch " + message.Code(message.Line(branch, maxLength))
+}
+
+// describe names a snapshot with its task.
+func describe(e *Entry) string {
+	const maxLength = 100
+	return fmt.Sprintf("%s (task %s)", e.ID, message.Code(message.Line(e.Task, maxLength)))
+}

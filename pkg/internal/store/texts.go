@@ -1,0 +1,220 @@
+package store
+
+import (
+	"bytes"
+	"path/filepath"
+
+	"github.com/handoff/handoff/pkg/internal/git/patch"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/workspace"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// Texts reads snapshots. Each has one text, though it may stand in its own file, in latest.md and on a sent branch.
+type Texts struct {
+	*Config
+	records *Records
+	catalog *Catalog
+	// latests holds the latest.md of each folder that was asked, or nil for none.
+	latests map[*Folder]*Snapshot
+}
+
+// Load reads a snapshot as it stands now: with any edit that was made in latest.md, and never as the
+// copy that was sent on a branch if the original is here.
+func (t *Texts) Load(e *Entry) (*Snapshot, error) {
+	snap, err := loadEntry(t.records.originalOf(e))
+	if err != nil {
+		return nil, err
+	}
+	if snap.Entry != e {
+		if sent, _, err := e.Load(); err == nil && sent.Body != snap.Body {
+			snap.Notices.Add(codes.SentCopy, "this copy from a sent branch differs from the original, which is used").
+				In(e.Path()).WithRemedy("read it for anything that was added there")
+		}
+		snap.Entry = e
+	}
+
+	latest := t.latestHolding(e)
+	if latest == nil || !IsSameSnapshot(snap.Snapshot, latest.Snapshot) {
+		return snap, nil
+	}
+	text := t.oneText(snap, latest)
+	if bytes.Equal(text, snap.Data) {
+		return snap, nil
+	}
+	snap.Snapshot, err = protocol.Parse(text)
+	snap.Data = text
+	snap.Path = latest.Path
+	snap.latestPath = latest.Path
+	return snap, err
+}
+
+// loadByID loads what Find found, and says so if the vault's copy had to stand in
+// for the store's file.
+func (t *Texts) loadByID(e *Entry) (*Snapshot, error) {
+	if t.catalog.InStore(e) {
+		return t.loadOrCopy(e)
+	}
+	snap, err := t.Load(e)
+	if err != nil || !t.records.hasOwnCopy(e.ID) {
+		return snap, err
+	}
+
+	if t.catalog.isGone() {
+		// Listing notes that the store is gone, which StoreWarnings then reports.
+		_, err = t.catalog.List()
+		return snap, err
+	}
+	snap.Notices.Add(codes.SnapshotMissing, "%s is missing from the store, so this is the vault's copy", e.ID)
+	return snap, nil
+}
+
+// loadOrCopy takes the vault's copy in place of a damaged file that has no text to give.
+func (t *Texts) loadOrCopy(e *Entry) (*Snapshot, error) {
+	snap, err := t.Load(e)
+	if !e.Damaged() || (err == nil && !isBlank(snap.Body)) {
+		return snap, err
+	}
+	saved := t.records.copyOf(e.ID)
+	if saved == nil || saved.Damaged() {
+		return snap, err
+	}
+
+	snap, err = t.Load(saved)
+	if err != nil {
+		return nil, err
+	}
+	snap.Notices.Add(codes.SnapshotDamaged, "it is damaged, so this is the vault's copy").In(e.Path())
+	return snap, nil
+}
+
+// loadFile loads a file that a person named.
+func (t *Texts) loadFile(path string) (*Snapshot, error) {
+	data, err := t.readFile(path)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := protocol.Parse(data)
+	if err != nil {
+		return nil, ReadError(path, err)
+	}
+	snap := &Snapshot{Snapshot: parsed, ID: IDOf(path), Path: path, Data: data}
+
+	// It may be a copy of a known snapshot, such as the vault's.
+	if e := t.catalog.Find(namedID(parsed)); e != nil {
+		if known, err := e.Read(); err == nil && bytes.Equal(known, data) {
+			snap.ID = e.ID
+			snap.Entry = e
+		}
+	}
+	return snap, nil
+}
+
+func (t *Texts) readFile(path string) (data []byte, err error) {
+	_, inStore := workspace.RootOf(filepath.Dir(path))
+	if t.Location.Confined && !inStore {
+		return nil, message.Refused(codes.OutsideStore, "%s is not in a store", path).WithRemedy("give a handoff's id")
+	}
+
+	if inStore && t.catalog.Folder != nil {
+		data, err = t.catalog.Folder.Read(filepath.Base(path))
+	} else {
+		data, err = ReadBounded(path)
+	}
+	if err != nil {
+		return nil, ReadError(path, err)
+	}
+	return data, nil
+}
+
+// isPlainFile reports whether [Texts.Load] would give an entry's file as it is.
+func (t *Texts) isPlainFile(e *Entry) bool {
+	return t.records.originalOf(e) == e && t.latestHolding(e) == nil
+}
+
+// latestHolding returns the latest.md that names a snapshot: this workspace's, or that of the snapshot's own store.
+func (t *Texts) latestHolding(e *Entry) *Snapshot {
+	for _, folder := range []*Folder{t.catalog.Folder, e.Folder} {
+		if _, known := t.latests[folder]; !known {
+			t.latests[folder], _ = t.readLatestIn(folder) // one with a fault holds no edit
+		}
+		if latest := t.latests[folder]; latest != nil && namedID(latest.Snapshot) == e.ID {
+			return latest
+		}
+	}
+	return nil
+}
+
+// oneText returns the text of a snapshot, given its own file and latest.md. The vault's copy tells which
+// of them was edited. If that is both, or is not known, own gets a notice.
+func (t *Texts) oneText(own, latest *Snapshot) []byte {
+	if SameText(own.Data, latest.Data) || isCutShort(own.Data, latest.Data) {
+		return own.Data
+	}
+	notify := func(format string) { own.Notices.Add(codes.LatestAmended, format, own.ID).In(latest.Path) }
+	ownIsNewer := own.written.After(latest.written)
+	base := t.records.copyText(own.ID)
+	switch {
+	case isBlank(own.Body):
+		return latest.Data
+	case base == nil && ownIsNewer:
+		notify("it differs from %s, which was changed later and is used")
+		return own.Data
+	case base == nil:
+		notify("it differs from %s, and is used, as it was changed later")
+		return latest.Data
+	case SameText(latest.Data, base), ownIsNewer && t.records.hadText(own.ID, latest.Data):
+		return own.Data
+	case SameText(own.Data, base):
+		return latest.Data
+	}
+
+	both := patch.Union(protocol.Decode(base), protocol.Decode(own.Data), protocol.Decode(latest.Data))
+	if parsed, err := protocol.Parse([]byte(both)); err != nil || !IsSameSnapshot(parsed, own.Snapshot) {
+		notify("its edits cannot be joined with those of %s, which is used; the vault keeps both texts")
+		return own.Data
+	}
+	notify("both it and %s were edited, so the notes have the lines of both")
+	return []byte(both)
+}
+
+// differing returns the store's latest.md and the file of the snapshot that it holds, if those differ.
+func (t *Texts) differing() (own, latest *Snapshot) {
+	latest, fault := t.readLatest()
+	if fault != "" || latest.Entry == nil || t.catalog.isGone() {
+		return nil, nil
+	}
+	own, err := loadEntry(t.records.originalOf(latest.Entry))
+	if err != nil || !IsSameSnapshot(own.Snapshot, latest.Snapshot) || SameText(own.Data, latest.Data) {
+		return nil, nil
+	}
+	return own, latest
+}
+
+// withEditedBodies gives a search the text of a snapshot whose edit is only in latest.md so far.
+func (t *Texts) withEditedBodies(entries []*Entry) []*Entry {
+	for i, e := range entries {
+		if t.latestHolding(e) == nil {
+			continue
+		}
+		if snap, err := t.Load(e); err == nil && snap.IsLatestFile() {
+			edited := *e
+			edited.editedBody = snap.Body
+			entries[i] = &edited
+		}
+	}
+	return entries
+}
+
+// IsSameSnapshot reports whether two files, of which one names the other, are versions of one snapshot.
+func IsSameSnapshot(a, b *protocol.Snapshot) bool {
+	return a.Kind == protocol.KindSnapshot && b.Kind == protocol.KindSnapshot && a.Meta.Created.Equal(b.Meta.Created)
+}
+
+// isCutShort reports whether a copy ends in the middle of one of its original's lines.
+func isCutShort(original, copied []byte) bool {
+	rest, isStart := bytes.CutPrefix(original, copied)
+	endsWithLine := bytes.HasSuffix(copied, []byte("\n")) || bytes.IndexAny(rest, "\r\n") == 0
+	return isStart && len(rest) > 0 && !endsWithLine
+}
