@@ -14,12 +14,6 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// agentClaim is what the caller says of itself. Its fields are those of handoff.Agent.
-type agentClaim struct {
-	Name, Version, Model string
-	Handshake            bool
-}
-
 // caller is an agent under its canonical name.
 type caller struct {
 	Name, Version, Model string
@@ -29,7 +23,7 @@ type caller struct {
 }
 
 // identify takes the agent's own word or, if it gives no name, the environment's.
-func identify(a agentClaim, warnings *message.Warnings) caller {
+func identify(a Agent, warnings *message.Warnings) caller {
 	if !a.Handshake && strings.TrimSpace(a.Name) == "" {
 		return fromEnvironment(a, warnings)
 	}
@@ -45,7 +39,7 @@ func identify(a agentClaim, warnings *message.Warnings) caller {
 	return caller
 }
 
-func fromEnvironment(a agentClaim, warnings *message.Warnings) caller {
+func fromEnvironment(a Agent, warnings *message.Warnings) caller {
 	seen := client.Detect()
 	if seen.Name == "" {
 		return caller{Name: client.Unknown, Version: a.Version, Model: a.Model}

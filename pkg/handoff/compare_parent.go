@@ -6,7 +6,6 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
-	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/pkg/internal/workspace/drift"
 	"github.com/handoff/handoff/protocol"
@@ -15,23 +14,23 @@ import (
 
 // A child answers for its parent's work. This file finds what of that it was written without.
 
-// lackingWork compares a parent's work with the workspace as a child is being written, and warns of what is lost
-// or elsewhere. It returns nil if the child has all of the parent's work and commits. Otherwise it lists the
+// lackingIn compares the snapshot's work with the workspace as its child is being written, and warns of what is
+// lost or elsewhere. It returns nil if the child has all of the parent's work and commits. Otherwise it lists the
 // files that the child lacks, which may be none.
-func lackingWork(ctx context.Context, s *session, parent *store.Snapshot, child *changes.State) []changes.Path {
-	then := s.Store.Catalog.State(parent.ID, parent.Meta)
-	if then == nil || then.Folder != s.Checkout.Folder() {
+func (c *comparison) lackingIn(ctx context.Context, child *changes.State) []changes.Path {
+	then := c.state
+	if then == nil || then.Folder != c.Checkout.Folder() {
 		return nil
 	}
 	var lacking []changes.Path
-	if lacksCommits(ctx, s.Checkout.Survey(ctx), then) {
+	if lacksCommits(ctx, c.Checkout.Survey(ctx), then) {
 		lacking = []changes.Path{}
 	}
 	if !slices.ContainsFunc(then.Work, func(f changes.File) bool { return !carriesOn(child, f) }) {
 		return lacking
 	}
 
-	report, err := compareWork(ctx, s, parent)
+	report, err := c.ofParentsWork(ctx)
 	isUnsaved := func(f changes.File) bool { return !f.Restorable() }
 	if err != nil || slices.ContainsFunc(report.Findings, isGitFailure) || slices.ContainsFunc(child.Work, isUnsaved) {
 		lacking = []changes.Path{}
@@ -52,8 +51,8 @@ func lackingWork(ctx context.Context, s *session, parent *store.Snapshot, child 
 		}
 	}
 	if len(lines) > 0 {
-		s.Warnings.Add(codes.ParentWorkMissing, "this handoff is saved without some work of its parent, %s: %s",
-			parent.ID, message.Joined(lines, " "))
+		c.Warnings.Add(codes.ParentWorkMissing, "this handoff is saved without some work of its parent, %s: %s",
+			c.snap.ID, message.Joined(lines, " "))
 	}
 	return lacking
 }
@@ -86,11 +85,10 @@ func lacksCommits(ctx context.Context, survey *changes.Survey, then *changes.Sta
 	})
 }
 
-// compareWork is [driftOf] for a parent, whose commands restore one file each, as the others have moved on.
-func compareWork(ctx context.Context, s *session, parent *store.Snapshot) (*drift.Report, error) {
-	in := inputFor(s, parent)
-	in.NamesFiles = true
-	return runComparison(ctx, s, in)
+// ofParentsWork is [comparison.Drift] for a parent, whose commands restore one file each, as the others
+// have moved on.
+func (c *comparison) ofParentsWork(ctx context.Context) (*drift.Report, error) {
+	return c.run(ctx, drift.Input{NamesFiles: true})
 }
 
 func isSavedIn(state *changes.State, path string) bool {
@@ -104,16 +102,16 @@ func isGitFailure(f protocol.Finding) bool { return f.Is(codes.GitUnavailable) }
 
 // addParentWork adds to a snapshot's report the work of its parent that it was written without, and that is
 // still missing. The snapshot's own work is not harmed by that, so these findings are compatible.
-func addParentWork(ctx context.Context, s *session, snap *store.Snapshot, report *drift.Report) error {
-	lacking := s.Store.Records.Lacking(snap.ID)
+func (c *comparison) addParentWork(ctx context.Context, report *drift.Report) error {
+	lacking := c.Store.Records.Lacking(c.snap.ID)
 	if len(lacking) == 0 {
 		return nil
 	}
-	parent := s.Store.Lineage.Parent(snap)
+	parent := c.Store.Lineage.Parent(c.snap)
 	if parent == nil {
 		return nil
 	}
-	ofParent, err := compareWork(ctx, s, parent)
+	ofParent, err := c.compare(parent).ofParentsWork(ctx)
 	if err != nil {
 		return err
 	}

@@ -3,42 +3,29 @@ package handoff
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
+	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// draftOptions are the choices of whoever writes. They mean what they mean in handoff.WriteOptions.
-type draftOptions struct {
-	// File is the body's file as the writer named it, or empty if there is none.
-	File string
-
-	Task, Title string
-	Tags        []string
-	Agent       agentClaim
-	To          string
-	Parent      string
-	NoParent    bool
-	Spec        string
-	Only        []string
-	Transcript  string
-	Session     string
-	Recent      string
-
-	NoRedact, NoSaveWork bool
-	// Recovered says that the body is the record of a conversation, and not an agent's notes.
-	Recovered bool
-}
-
 // draft is a snapshot before the workspace's facts are added.
 type draft struct {
+	session *session
+	options WriteOptions
+	// isRecord says that the body is the record of a conversation, and not an agent's notes.
+	isRecord bool
+	warnings *message.Warnings
+
 	Meta    protocol.Meta
 	Body    string
 	Outline *protocol.Outline
@@ -46,43 +33,33 @@ type draft struct {
 	Checks []protocol.Check
 	// Holder is the conversation that the snapshot comes from.
 	Holder store.Holder
-
-	options  draftOptions
-	session  *session
-	warnings *message.Warnings
 	// firstLine is the line of the input on which the body starts.
 	firstLine int
 }
 
-// newDraft cleans and checks a body. It refuses only a blank one, an unfilled template, one past the
+// take cleans and checks a body. It refuses only a blank one, an unfilled template, one past the
 // limits, and any at the top of a bare repository; whatever else is amiss is a warning.
-func newDraft(s *session, raw []byte, options draftOptions) (*draft, error) {
-	d := &draft{options: options, session: s, warnings: s.Warnings}
+func (d *draft) take(raw []byte) error {
 	if err := d.clean(raw); err != nil {
-		return nil, err
+		return err
 	}
-	if err := s.Checkout.RequireFiles(); err != nil {
-		return nil, err
+	if err := d.session.Checkout.RequireFiles(); err != nil {
+		return err
 	}
 	d.warnOfEncoding(raw)
 	d.warnOfQuestionMarks()
-	if !options.NoRedact {
+	if !d.options.NoRedact {
 		d.redact()
 	}
 
 	d.Outline = protocol.ParseOutline(d.Body)
 	if d.Outline.Unfilled {
-		return nil, message.Refused(codes.TemplateUnfilled, "the body is the template with nothing filled in").
+		return message.Refused(codes.TemplateUnfilled, "the body is the template with nothing filled in").
 			WithRemedy("replace its placeholders with your notes")
 	}
 	d.fillFields()
 	d.advise()
-	return d, nil
-}
-
-// nothingToKeep reports whether a body was refused for saying nothing.
-func nothingToKeep(err error) bool {
-	return errors.Is(err, codes.BodyEmpty) || errors.Is(err, codes.TemplateUnfilled)
+	return nil
 }
 
 func (d *draft) clean(raw []byte) error {
@@ -180,7 +157,9 @@ func (d *draft) advise() {
 			In(file).
 			WithRemedy("`handoff template` shows the six")
 	}
-	d.warnOfUnknownSections()
+	if !d.isRecord {
+		d.warnOfUnknownSections()
+	}
 	for _, line := range message.FirstFew(d.Outline.Placeholders) {
 		d.warnings.Add(codes.Placeholder, "a placeholder of the template is left in").
 			At(file, d.inputLine(line)).
@@ -211,11 +190,90 @@ func (d *draft) warnOfUnknownSections() {
 		}
 	}
 
-	if len(names) > 0 && !d.options.Recovered {
+	if len(names) > 0 {
 		d.warnings.Add(codes.SectionUnknown,
 			"these sections are not known, and pass nothing on to later handoffs but labelled items: %s",
 			strings.Join(names, ", ")).
 			In(d.options.File).
 			WithRemedy("put any rule under Constraints, and label any dead end `Dead end:`")
 	}
+}
+
+// These keep the frontmatter within its limit. The lengths count characters.
+const (
+	maxNameLength  = 100
+	maxModelLength = 200
+	maxTextLength  = 2000
+	maxTags        = 50
+)
+
+// fillFields fills in the frontmatter that comes from the options and the body.
+func (d *draft) fillFields() {
+	options := d.options
+	meta := &d.Meta
+	caller := identify(options.Agent, d.warnings)
+
+	meta.Workspace = d.session.Location.Root
+	meta.Provenance = caller.Provenance
+	meta.SourceAgent = d.field("agent", caller.Name, maxNameLength)
+	meta.SourceAgentVersion = d.field("agent's version", caller.Version, maxNameLength)
+	meta.SourceModel = d.field("model", caller.Model, maxModelLength)
+
+	// The body has been redacted, so a title that is taken from it needs only cutting.
+	title := d.field("title", options.Title, protocol.MaxTitleLength)
+	meta.Title = cmp.Or(title, message.Line(d.Outline.Title, protocol.MaxTitleLength))
+	task := d.field("task", options.Task, maxTextLength)
+	meta.Task = protocol.TaskName(task)
+	d.Holder.ID = caller.Conversation(options.Session)
+
+	if log := cmp.Or(options.Transcript, caller.FindLog(options.Session)); log != "" {
+		meta.Transcript = d.field("transcript", logPath(d.session.Location, log), maxTextLength)
+	}
+	if to := d.field("target agent", options.To, maxNameLength); to != "" {
+		meta.TargetAgent = client.Canonical(to)
+	}
+	meta.Tags = d.tags()
+}
+
+// logPath makes the name of a conversation's log absolute. It leaves a name such as
+// opencode:ID, which stands for rows of a client's database, as it is.
+func logPath(location workspace.Location, name string) string {
+	if (logs.Log{Path: name}).InDatabase() {
+		return name
+	}
+	return location.Abs(name)
+}
+
+func (d *draft) tags() (tags []string) {
+	for _, given := range d.options.Tags {
+		if len(tags) == maxTags {
+			d.warnings.Add(codes.FieldShortened, "only the first %d tags are kept", maxTags)
+			break
+		}
+		if tag := d.field("tag", given, maxNameLength); tag != "" && !slices.Contains(tags, tag) {
+			tags = append(tags, tag)
+		}
+	}
+	return tags
+}
+
+// field returns a value without secrets and line breaks, cut to limit characters. The
+// name is for the warnings.
+func (d *draft) field(name, value string, limit int) string {
+	if !d.options.NoRedact {
+		redacted, found := secrets.Redact(value)
+		if len(found) > 0 {
+			d.warnings.Add(codes.SecretRedacted, "a secret (%s) in the %s was replaced by a marker",
+				found[0].Kind, name).
+				WithRemedy(keepSecretRemedy)
+		}
+		value = redacted
+	}
+
+	value = strings.ToValidUTF8(value, "\ufffd")
+	value = strings.TrimSpace(strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ").Replace(value))
+	if utf8.RuneCountInString(value) > limit {
+		d.warnings.Add(codes.FieldShortened, "the %s was cut to %d characters", name, limit)
+	}
+	return message.Clip(value, limit)
 }

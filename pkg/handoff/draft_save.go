@@ -1,9 +1,12 @@
 package handoff
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
@@ -14,38 +17,35 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// savedDraft is a snapshot that has just been stored.
-type savedDraft struct {
-	*store.Snapshot
-	// Files counts the uncommitted files, deleted ones too, that restore can bring back.
-	Files int
-}
-
-// Save completes the draft with the facts of the workspace, and stores it. It reads
+// save completes the draft with the facts of the workspace, stores it, and returns its prompt. It reads
 // git and the work before it takes any lock.
-func (d *draft) Save(ctx context.Context) (*savedDraft, error) {
+func (d *draft) save(ctx context.Context) (*Prompt, error) {
+	s := d.session
 	keys := d.resolveKeys(ctx)
 	d.describeGit(ctx)
 	capture := d.capture(ctx, keys)
 	capture.Checks = d.Checks
 
-	tx, err := d.session.Store.Begin(ctx)
+	tx, err := s.Store.Begin(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer tx.End()
-
-	snap, recorded, err := tx.Add(ctx, func() store.NewSnapshot { return d.complete(ctx, tx, capture) })
+	snap, recorded, err := tx.Add(ctx, d.Holder.ID, func() store.NewSnapshot { return d.complete(ctx, tx, capture) })
+	tx.End()
 	if err != nil {
 		return nil, err
 	}
 
-	tx.Hold(d.Holder.ID, snap.ID)
-	saved := &savedDraft{Snapshot: snap}
-	if recorded && !d.options.NoSaveWork {
-		saved.Files = restorableFiles(capture)
+	inherited := s.Store.Lineage.Inherited(snap, d.Outline)
+	prompt := newPrompt(s.Location.Root, snap, d.Outline, inherited.GoalText(), d.options.Lang)
+	prompt.Inherited = new(Inherited(inherited))
+	prompt.Warnings = s.AllWarnings()
+	for _, f := range capture.Work {
+		if f.Restorable() && recorded && !d.options.NoSaveWork {
+			prompt.SavedFiles++
+		}
 	}
-	return saved, nil
+	return prompt, nil
 }
 
 // complete adds what depends on the parent, which is chosen under the lock.
@@ -54,21 +54,12 @@ func (d *draft) complete(ctx context.Context, tx *store.Tx, capture *changes.Cap
 	var lacking []changes.Path
 	if parent := d.chooseParent(ctx, tx); parent != nil {
 		inherited = parent.Meta
-		lacking = lackingWork(ctx, d.session, parent, &capture.State)
+		lacking = d.session.compare(parent).lackingIn(ctx, &capture.State)
 	}
 	d.setSpec(ctx, inherited, capture)
 	d.setShare(inherited, capture)
 	d.warnOfUncaptured(capture)
 	return store.NewSnapshot{Meta: d.Meta, Body: d.Body, Capture: capture, Lacking: lacking}
-}
-
-func restorableFiles(capture *changes.Capture) (count int) {
-	for _, f := range capture.Work {
-		if f.Restorable() {
-			count++
-		}
-	}
-	return count
 }
 
 func (d *draft) describeGit(ctx context.Context) {
@@ -121,4 +112,100 @@ func (d *draft) warnOfUncaptured(capture *changes.Capture) {
 		d.warnings.Add(codes.WorkUnverified,
 			"this is neither saved nor fingerprinted, so a pickup can at best say unknown:%s", message.Indented(lines))
 	}
+}
+
+// chooseParent sets the draft's parent and, if the writer has not named it, its task. It returns
+// nil if there is no parent that can be read.
+func (d *draft) chooseParent(ctx context.Context, tx *store.Tx) *store.Snapshot {
+	fromTitle := protocol.TaskName(d.Meta.Title)
+	var parent *store.Entry
+	switch {
+	case d.options.Parent != "":
+		parent = d.namedParent(ctx, tx)
+	case d.options.NoParent:
+	case d.Meta.Task != "":
+		parent = tx.Tasks.ParentInTask(ctx, d.Meta.Task)
+	default:
+		parent = tx.Tasks.ParentByDefault(ctx, d.Holder, d.Meta.Title)
+		if parent != nil {
+			d.Meta.Task = protocol.TaskName(parent.Task)
+		}
+	}
+
+	d.Meta.Task = cmp.Or(d.Meta.Task, fromTitle, d.nameOfBranch(), "handoff")
+	if parent == nil {
+		d.warnOfPossibleParent(ctx, tx, fromTitle)
+		return nil
+	}
+
+	d.Meta.Parent = parent.ID
+	d.warnOfFork(tx, parent)
+	// If it cannot be read, whoever asks what the new snapshot inherits is warned.
+	snap, _ := tx.Texts.Load(parent)
+	return snap
+}
+
+func (d *draft) nameOfBranch() string {
+	if d.Meta.Git == nil {
+		return ""
+	}
+	return protocol.TaskName(d.Meta.Git.Branch)
+}
+
+// warnOfPossibleParent names a task that a new one may have been meant to continue.
+func (d *draft) warnOfPossibleParent(ctx context.Context, tx *store.Tx, fromTitle string) {
+	if d.options.NoParent || d.options.Parent != "" {
+		return
+	}
+	held := cmp.Or(tx.Tasks.HeldBy(d.Holder), tx.Lineage.LiveOf(d.options.Recent))
+	possible := cmp.Or(held, tx.Tasks.PossibleParent(ctx, fromTitle))
+	if possible != nil {
+		d.warnings.Add(codes.ParentPossible,
+			"this starts a new task, so it inherits no constraint from %s (%s), which nothing has continued",
+			possible.ID, message.Code(message.Line(possible.Title, maxNameLength))).
+			WithRemedy("if it is the same work, write it again with --parent %s, and archive this one",
+				message.Arg(possible.ID))
+	}
+}
+
+func (d *draft) namedParent(ctx context.Context, tx *store.Tx) *store.Entry {
+	parent := tx.Refs.ParentByRef(ctx, d.options.Parent)
+	if parent == nil {
+		d.warnings.Add(codes.ParentUnknown, "the parent %s names no single handoff here, so none is recorded",
+			message.Code(message.Line(d.options.Parent, maxNameLength))).
+			WithRemedy("`handoff list` shows the ids")
+	}
+	return parent
+}
+
+// warnOfFork is silent if the writer has named the parent, and starts a task of another name from it.
+func (d *draft) warnOfFork(tx *store.Tx, parent *store.Entry) {
+	successor := tx.Lineage.Successor(parent)
+	if successor != nil && (successor.Task == d.Meta.Task || d.options.Parent == "") {
+		d.warnings.Add(codes.Superseded,
+			"the parent was already continued by %s, so the task forks, and inherits nothing from that one",
+			successor.ID).
+			WithRemedy("if this handoff replaces it, run `handoff archive %s`", message.Arg(successor.ID))
+	}
+}
+
+// setSpec records the spec that was given, or else the parent's, and fingerprints it if it
+// is a file.
+func (d *draft) setSpec(ctx context.Context, parent protocol.Meta, capture *changes.Capture) {
+	spec := d.options.Spec
+	if strings.TrimSpace(spec) == "" {
+		spec = specOf(parent)
+	}
+	d.Meta.Spec = d.field("spec", spec, maxTextLength)
+	d.addSpec(ctx, capture)
+}
+
+// specOf returns a snapshot's spec. A full path into its workspace becomes a relative one,
+// as the task may go on in another worktree.
+func specOf(meta protocol.Meta) string {
+	written := workspace.Location{Root: meta.Workspace}
+	if relative, inside := written.Relative(meta.Spec); inside && filepath.IsAbs(meta.Spec) {
+		return relative
+	}
+	return meta.Spec
 }

@@ -2,6 +2,7 @@ package handoff
 
 import (
 	"cmp"
+	"context"
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/git"
@@ -77,7 +78,7 @@ type Listing struct {
 	Warnings []protocol.Finding `json:"warnings"`
 }
 
-func newEntry(s *session, e *store.Entry) Entry {
+func (s *session) entry(e *store.Entry) Entry {
 	entry := Entry{
 		ID:                 e.ID,
 		Title:              e.Title,
@@ -121,10 +122,62 @@ func publicBranch(branch string) string {
 	return branch
 }
 
-func newEntries(s *session, entries []*store.Entry) []Entry {
-	return convert(entries, func(e *store.Entry) Entry { return newEntry(s, e) })
+func (s *session) listing(entries []*store.Entry) *Listing {
+	return &Listing{Entries: convert(entries, s.entry), Total: len(entries), Warnings: s.AllWarnings()}
 }
 
-func newListing(s *session, entries []*store.Entry) *Listing {
-	return &Listing{Entries: newEntries(s, entries), Total: len(entries), Warnings: s.AllWarnings()}
+// Snapshot is one handoff in full.
+type Snapshot struct {
+	Entry
+	// Meta is the frontmatter. It is zero for a file that is delivered as text.
+	Meta protocol.Meta `json:"meta"`
+	Body string        `json:"body"`
+	// Raw is the file, byte for byte.
+	Raw      []byte             `json:"-"`
+	Warnings []protocol.Finding `json:"warnings"`
+}
+
+// Show returns a handoff as it is stored. It compares nothing and marks nothing.
+func (w *Workspace) Show(ctx context.Context, ref string) (_ *Snapshot, err error) {
+	defer toPublicError(ctx, &err)
+	s, err := w.open(ctx, purpose{Ref: ref, Loads: true, Enclosing: true})
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	snap := s.Snapshot
+
+	s.Warnings.Include(snap.Faults()...)
+	return new(s.inFull(snap)), nil
+}
+
+func (s *session) inFull(snap *store.Snapshot) Snapshot {
+	entry := unstoredEntry(snap)
+	if snap.Entry != nil {
+		entry = s.entry(snap.Entry)
+	}
+	entry.Title = cmp.Or(snap.Meta.Title, entry.Title)
+	entry.Path = snap.Path
+	entry.Workspace = s.Location.Root
+	return Snapshot{Entry: entry, Meta: snap.Meta, Body: snap.Body, Raw: snap.Data, Warnings: s.AllWarnings()}
+}
+
+// unstoredEntry describes a file that is no known snapshot, by its own fields.
+func unstoredEntry(snap *store.Snapshot) Entry {
+	meta := snap.Meta
+	return Entry{
+		ID:                 snap.ID,
+		Task:               meta.Task,
+		Tags:               orEmpty(meta.Tags),
+		Created:            meta.Created,
+		Status:             StatusOpen,
+		SourceAgent:        meta.SourceAgent,
+		SourceAgentVersion: meta.SourceAgentVersion,
+		SourceModel:        meta.SourceModel,
+		Provenance:         meta.Provenance,
+		TargetAgent:        meta.TargetAgent,
+		PickedUpBy:         []Pickup{},
+		Parent:             meta.Parent,
+		Branch:             publicBranch(store.BranchOf(meta.Git)),
+	}
 }

@@ -41,14 +41,15 @@ type Export struct {
 // files are named instead of shown. It marks nothing. It chooses and compares as [Workspace.Send] does.
 func (w *Workspace) Export(ctx context.Context, ref string, opts ExportOptions) (_ *Export, err error) {
 	defer toPublicError(ctx, &err)
-	s, snap, err := openRef(ctx, w.reading().WithOneTask().WithReadOnly(true), ref)
+	s, err := w.open(ctx, purpose{Ref: ref, Loads: true, OneTask: true, Enclosing: true, ReadOnly: true})
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
+	snap := s.Snapshot
 	s.Store.Lineage.WarnOfStanding(snap)
 
-	exported, err := transfer.Export(ctx, site(s), snap, transfer.SendOptions{
+	exported, err := transfer.Export(ctx, s.site(), snap, transfer.SendOptions{
 		Output:      opts.Output,
 		Exclude:     opts.Exclude,
 		AllowSecret: opts.AllowSecret,

@@ -40,7 +40,7 @@ func (w *Workspace) setArchived(ctx context.Context, refs []string, archived boo
 		return nil, message.Usage(codes.Usage, "no handoff is named").
 			WithRemedy("give one or more ids, which `handoff list` shows")
 	}
-	s, _, err := openFor(ctx, w.config(), refs[0])
+	s, err := w.open(ctx, purpose{Ref: refs[0]})
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func (w *Workspace) setArchived(ctx context.Context, refs []string, archived boo
 	if err := change(ctx, entries); err != nil {
 		return nil, err
 	}
-	return newListing(s, entries), nil
+	return s.listing(entries), nil
 }
 
 // Clear archives this workspace's open handoffs.
@@ -69,16 +69,16 @@ func (w *Workspace) Clear(ctx context.Context, confirm Confirm) (_ *Listing, err
 	}
 	defer s.Close()
 	if len(open) == 0 {
-		return newListing(s, nil), nil
+		return s.listing(nil), nil
 	}
 
-	if err := confirm.ask(newEntries(s, open)); err != nil {
+	if err := confirm.ask(convert(open, s.entry)); err != nil {
 		return nil, err
 	}
 	if err := s.Store.Archive(ctx, open); err != nil {
 		return nil, err
 	}
-	return newListing(s, open), nil
+	return s.listing(open), nil
 }
 
 // DeleteOptions say what to delete: IDs or All.
@@ -97,7 +97,7 @@ func (w *Workspace) Delete(ctx context.Context, opts DeleteOptions) (_ *Listing,
 	if opts.All == (len(opts.IDs) > 0) {
 		return nil, message.Usage(codes.Usage, "give either the exact ids to delete or --all")
 	}
-	s, err := openSession(ctx, w.config())
+	s, err := w.open(ctx, purpose{})
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func (w *Workspace) Delete(ctx context.Context, opts DeleteOptions) (_ *Listing,
 	if err != nil {
 		return nil, err
 	}
-	listing := newListing(s, deletion.Entries)
+	listing := s.listing(deletion.Entries)
 	if len(deletion.Entries) == 0 {
 		return listing, nil
 	}

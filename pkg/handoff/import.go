@@ -1,11 +1,18 @@
 package handoff
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -37,38 +44,128 @@ func (w *Workspace) Import(ctx context.Context, opts ImportOptions) (_ *Imported
 		return nil, message.Usage(codes.Usage, "handoffs cannot be imported from %q", opts.From).
 			WithRemedy("give --from passoff")
 	}
-	s, err := openSession(ctx, w.config())
+	s, err := w.open(ctx, purpose{})
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 
-	result := &Imported{Database: logs.PassoffPath(), Entries: []Entry{}}
+	result := &Imported{Database: logs.PassoffPath()}
 	if opts.Database != "" {
 		result.Database = s.Location.Abs(opts.Database)
 	}
-	rows, known, err := unimported(ctx, s, result.Database)
+	rows, known, err := s.unimported(ctx, result.Database)
 	if err != nil {
 		return nil, err
 	}
-	added, err := importRows(ctx, s, rows)
+	added, err := s.importRows(ctx, rows)
 	if err != nil {
 		return nil, err
 	}
 
 	result.Known = known
-	for _, e := range added {
-		result.Entries = append(result.Entries, newEntry(s, e))
-	}
+	result.Entries = convert(added, s.entry)
 	result.Warnings = s.AllWarnings()
 	return result, nil
 }
 
 // warnOfUnimported mentions the rows that wait in Passoff's own database, if that can be read.
-func warnOfUnimported(ctx context.Context, s *session) {
-	if rows, _, _ := unimported(ctx, s, logs.PassoffPath()); len(rows) > 0 {
+func (s *session) warnOfUnimported(ctx context.Context) {
+	if rows, _, _ := s.unimported(ctx, logs.PassoffPath()); len(rows) > 0 {
 		s.Warnings.Add(codes.ImportWaiting, "Passoff has %s of this project that can be imported",
 			message.Count(len(rows), "handoff")).
 			WithRemedy("run `handoff import --from passoff`")
 	}
+}
+
+// unimported returns the workspace's rows in a database of Passoff that are no snapshots yet, and
+// how many are.
+func (s *session) unimported(ctx context.Context, path string) (rows []logs.PassoffRow, known int, err error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, 0, message.NotFound(codes.NotFound, "there is no database of Passoff at %s", message.Code(path)).
+			WithRemedy("name it with --db or PASSOFF_DB_PATH")
+	}
+	all, err := logs.ReadPassoff(ctx, path, s.Location.Slug())
+	if err != nil {
+		return nil, 0, message.Refused(codes.ImportUnreadable, "%s cannot be imported: %w", message.Code(path), err).
+			WithRemedy("give Passoff's db.sqlite with --db")
+	}
+
+	imported, err := s.Store.Lineage.Imported()
+	rows = slices.DeleteFunc(all, func(row logs.PassoffRow) bool { return imported[row.ID] != nil })
+	return rows, len(all) - len(rows), err
+}
+
+// importRows makes snapshots of rows, in their order, and returns those that it has added. A row that
+// is past the limits is left out with a warning.
+func (s *session) importRows(ctx context.Context, rows []logs.PassoffRow) (added []*store.Entry, err error) {
+	if len(rows) == 0 {
+		return nil, nil
+	}
+
+	err = s.Store.Importing(ctx, func(tx *store.Tx) error {
+		// Another process may have imported some of them before this one got the lock.
+		imported, err := tx.Lineage.Imported()
+		for _, row := range rows {
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				break
+			}
+			if imported[row.ID] != nil {
+				continue
+			}
+
+			in, err := s.importOf(row, imported[row.Parent])
+			if err != nil {
+				s.Warnings.Add(codes.TooLarge, "%s is not imported: %v", message.Code(row.ID), err)
+				continue
+			}
+			e, err := tx.Import(in)
+			if err != nil {
+				return err
+			}
+			imported[row.ID] = e
+			added = append(added, e)
+		}
+		return err
+	})
+	return added, err
+}
+
+// importOf cleans a row as a new body is cleaned. parent may be nil.
+func (s *session) importOf(row logs.PassoffRow, parent *store.Entry) (store.Import, error) {
+	d := &draft{options: WriteOptions{Tags: row.Tags}, session: s, warnings: &message.Warnings{}}
+	content := row.Content
+	if strings.TrimSpace(content) == "" {
+		content = "# " + row.Title + "\n"
+	}
+	if err := d.clean([]byte(content)); err != nil {
+		return store.Import{}, err
+	}
+	d.redact()
+
+	title := d.field("title", row.Title, protocol.MaxTitleLength)
+	in := store.Import{FormerID: row.ID, Body: d.Body, Archived: row.Archived, Meta: protocol.Meta{
+		Created:            row.Created,
+		Workspace:          s.Location.Root,
+		SourceAgent:        d.field("agent", client.Canonical(row.From.Name), maxNameLength),
+		SourceAgentVersion: d.field("agent's version", row.From.Version, maxNameLength),
+		SourceModel:        d.field("model", row.From.Model, maxModelLength),
+		Task:               cmp.Or(protocol.TaskName(title), "handoff"),
+		Title:              title,
+		Tags:               d.tags(),
+	}}
+	if parent != nil {
+		in.Meta.Parent = parent.ID
+	}
+	if !row.Loaded.IsZero() {
+		to := caller{Name: client.Canonical(row.To.Name), Version: row.To.Version, Model: row.To.Model}
+		in.Pickup = new(to.AsRecord())
+		in.Pickup.At = row.Loaded
+	}
+
+	for _, warning := range d.warnings.List() {
+		cause, _, _ := strings.Cut(warning.Message, "; ")
+		s.Warnings.Add(codes.Code(warning.Code), "in %s, %s", message.Code(row.ID), cause)
+	}
+	return in, nil
 }

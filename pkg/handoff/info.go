@@ -31,7 +31,7 @@ type Info struct {
 // records is in the warnings, each with its remedy.
 func (w *Workspace) Info(ctx context.Context) (_ *Info, err error) {
 	defer toPublicError(ctx, &err)
-	s, err := openSession(ctx, w.config().WithReadOnly(true))
+	s, err := w.open(ctx, purpose{ReadOnly: true})
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func (w *Workspace) Info(ctx context.Context) (_ *Info, err error) {
 	}
 
 	s.Store.Tasks.WarnIfRecordsLarge()
-	warnOfUnimported(ctx, s)
+	s.warnOfUnimported(ctx)
 	if _, err := s.Checkout.Status(ctx); err != nil && !errors.Is(err, git.ErrNoRepository) {
 		s.Warnings.Add(codes.GitUnavailable, "%v", err)
 	}

@@ -36,7 +36,7 @@ func (w *Workspace) List(ctx context.Context, opts ListOptions) (_ *Listing, err
 		s.Store.WarnOfUnseen(opts.filter(), slices.Clone)
 	}
 
-	listing := newListing(s, limit(s, entries, opts.Limit))
+	listing := s.listing(s.limit(entries, opts.Limit))
 	listing.Total = len(entries)
 	return listing, nil
 }
@@ -60,8 +60,8 @@ func (w *Workspace) Search(ctx context.Context, query string, opts ListOptions) 
 		s.Store.WarnOfUnseen(opts.filter(), words.Search)
 	}
 
-	shown := limit(s, found, opts.Limit)
-	listing := newListing(s, shown)
+	shown := s.limit(found, opts.Limit)
+	listing := s.listing(shown)
 	listing.Total = len(found)
 	for i, snippet := range fsutil.Parallel(len(shown), func(i int) string { return words.Snippet(shown[i]) }) {
 		listing.Entries[i].Snippet = snippet
@@ -75,11 +75,7 @@ func (w *Workspace) selectEntries(ctx context.Context, opts ListOptions) (*sessi
 		return nil, nil, err
 	}
 	// What is archived here would never be listed if the enclosing workspace stood in for it.
-	open := openReading
-	if opts.Status == StatusArchived {
-		open = openSession
-	}
-	s, err := open(ctx, w.config())
+	s, err := w.open(ctx, purpose{Enclosing: opts.Status != StatusArchived})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -112,7 +108,7 @@ func (o ListOptions) filter() store.Filter {
 }
 
 // limit returns the entries that will be shown, and warns of any that is dated in the future.
-func limit(s *session, entries []*store.Entry, most int) []*store.Entry {
+func (s *session) limit(entries []*store.Entry, most int) []*store.Entry {
 	if most > 0 {
 		entries = entries[:min(len(entries), most)]
 	}
@@ -120,4 +116,42 @@ func limit(s *session, entries []*store.Entry, most int) []*store.Entry {
 		s.Store.Catalog.WarnIfFuture(e)
 	}
 	return entries
+}
+
+// Direction says which part of a lineage to return.
+type Direction string
+
+// The directions. The empty one is Both.
+const (
+	Ancestors   Direction = "ancestors"   // from the root down to the handoff
+	Descendants Direction = "descendants" // the handoff and all that continue it
+	Both        Direction = "both"        // the whole tree, forks included
+)
+
+// Thread returns a handoff's lineage across all worktrees: the root first, each
+// entry before its children, and those oldest first.
+func (w *Workspace) Thread(ctx context.Context, ref string, direction Direction) (_ *Listing, err error) {
+	defer toPublicError(ctx, &err)
+	if !slices.Contains([]Direction{"", Ancestors, Descendants, Both}, direction) {
+		return nil, message.Usage(codes.Usage, "the direction %s is not known", message.Code(string(direction))).
+			WithRemedy("use ancestors, descendants or both")
+	}
+	s, err := w.open(ctx, purpose{Ref: ref, Loads: true, Enclosing: true})
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	snap := s.Snapshot
+
+	thread, err := s.Store.Lineage.Thread(snap, direction != Descendants, direction != Ancestors)
+	if err != nil {
+		return nil, err
+	}
+	entries := convert(thread, func(relative store.Relative) Entry {
+		entry := s.entry(relative.Entry)
+		entry.Depth = relative.Depth
+		entry.Current = relative.ID == snap.ID
+		return entry
+	})
+	return &Listing{Entries: entries, Total: len(entries), Warnings: s.AllWarnings()}, nil
 }

@@ -1,12 +1,20 @@
 package handoff
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/render"
+	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/workspace/drift"
 	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 // maxOthers bounds the other tasks that a delivery names.
@@ -58,66 +66,65 @@ type Commit = protocol.Commit
 // and changes nothing in the working tree.
 func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) (_ *Delivery, err error) {
 	defer toPublicError(ctx, &err)
-	s, snap, err := openSnapshot(ctx, w.reading().WithStatus().WithReadOnly(opts.Peek), ref)
+	needs := purpose{Ref: ref, Loads: true, Quiet: true, Enclosing: true, Status: true, ReadOnly: opts.Peek}
+	s, err := w.open(ctx, needs)
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
+	snap := s.Snapshot
 
 	// The steps below would take a store that cannot be read for an empty one.
 	if _, err := s.Store.Catalog.List(); err != nil {
 		return nil, err
 	}
-	warnBeforeDelivery(ctx, s, snap)
-	outline := protocol.ParseOutline(snap.Body)
-	inherited := s.Store.Lineage.Inherited(snap, outline)
-	inherited.Unread = s.Store.Lineage.Unread(snap, outline)
+	c := s.compare(snap)
+	c.warnBeforeDelivery(ctx)
+	inherited := s.Store.Lineage.Inherited(snap, c.outline)
+	inherited.Unread = s.Store.Lineage.Unread(snap, c.outline)
 	others := s.Store.Lineage.OtherTasks(snap)
 
-	report, err := driftOf(ctx, s, snap, outline)
+	report, err := c.Drift(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := addParentWork(ctx, s, snap, report); err != nil {
+	if err := c.addParentWork(ctx, report); err != nil {
 		return nil, err
 	}
-	warnOfLostOutside(s, snap, report)
-	commits := commitsSinceParent(ctx, s, snap)
-	recorded := recordedChecks(s, snap, outline, report.Recorded)
+	c.warnOfLostOutside(report)
+	commits := c.commitsSinceParent(ctx)
+	recorded := c.recordedChecks()
 	if !opts.Peek {
-		caller := identify(agentClaim(opts.Agent), s.Warnings)
+		caller := identify(opts.Agent, s.Warnings)
 		s.Store.MarkLoaded(ctx, snap, caller.AsRecord(), caller.Conversation(opts.Session))
 	}
 
 	return &Delivery{
-		Snapshot: newSnapshot(s, snap),
-		Sections: outline.Names(),
-		KeyFiles: orEmpty(report.Keys),
-		Drift:    newDrift(report),
-		Work: HandedWork{
-			Files:   orEmpty(report.Work),
-			Commits: orEmpty(commits),
-		},
+		Snapshot:   s.inFull(snap),
+		Sections:   c.outline.Names(),
+		KeyFiles:   orEmpty(report.Keys),
+		Drift:      newDrift(report),
+		Work:       HandedWork{Files: orEmpty(report.Work), Commits: orEmpty(commits)},
 		Evidence:   Evidence{Checks: orEmpty(recorded)},
 		Inherited:  Inherited(inherited),
-		Others:     newEntries(s, others[:min(len(others), maxOthers)]),
-		at:         s.Now(),
+		Others:     convert(others[:min(len(others), maxOthers)], s.entry),
+		at:         s.Store.Now(),
 		calledFrom: s.CalledFrom,
 	}, nil
 }
 
 // warnBeforeDelivery gives every reason to doubt that this is the snapshot to go on from.
-func warnBeforeDelivery(ctx context.Context, s *session, snap *store.Snapshot) {
-	s.Warnings.Include(snap.Notices.List()...)
+func (c *comparison) warnBeforeDelivery(ctx context.Context) {
+	c.Warnings.Include(c.snap.Notices.List()...)
 	// The delivery names the other tasks itself, so only a choice that may surprise needs a warning.
-	if snap.Choice != nil && snap.Choice.Why != "" {
-		s.Store.Tasks.WarnOfChoice(snap)
+	if c.snap.Choice != nil && c.snap.Choice.Why != "" {
+		c.Store.Tasks.WarnOfChoice(c.snap)
 	}
-	s.Store.Lineage.WarnOfStanding(snap)
-	s.Warnings.Include(snap.Faults()...)
-	s.Store.Catalog.WarnOfAge(snap)
-	s.Store.Catalog.WarnOfNewer(snap)
-	warnOfLaterWork(ctx, s, snap)
+	c.Store.Lineage.WarnOfStanding(c.snap)
+	c.Warnings.Include(c.snap.Faults()...)
+	c.Store.Catalog.WarnOfAge(c.snap)
+	c.Store.Catalog.WarnOfNewer(c.snap)
+	c.warnOfLaterWork(ctx)
 }
 
 // Text is the delivery for an agent to read: which snapshot it is, what has
@@ -153,4 +160,55 @@ func (d *Delivery) Text(full bool) string {
 		}),
 		Warnings: d.Warnings,
 	}.Text(full)
+}
+
+// Inherited is what a snapshot's ancestors say, that still stands, and that it does not say itself.
+type Inherited protocol.Inherited
+
+// Note is an item of an ancestor's body.
+type Note = protocol.Note
+
+// Lifted is an item or a sub-item that no longer holds.
+type Lifted = protocol.Lifted
+
+// Report is the text that tells a snapshot's writer what the next agent will inherit.
+// It is empty if that is nothing. Past 6,000 characters, the oldest items are left out.
+func (i Inherited) Report() string { return render.InheritedReport(protocol.Inherited(i)) }
+
+// commitsSinceParent lists, newest first within each repository, the commits that a snapshot
+// records and its parent does not. It leaves out a repository that lacks either commit, and
+// warns if git fails.
+func (c *comparison) commitsSinceParent(ctx context.Context) (commits []protocol.Commit) {
+	parent := c.Store.Lineage.Parent(c.snap)
+	if parent == nil {
+		return nil
+	}
+
+	for _, view := range c.Checkout.Survey(ctx).Views() {
+		from := drift.Described(parent.Meta, view).Revision()
+		to := drift.Described(c.snap.Meta, view).Revision()
+		if view.State == nil || from == "" || to == "" || strings.HasPrefix(from, to) || strings.HasPrefix(to, from) {
+			continue
+		}
+		between, err := commitsBetween(ctx, view, from, to)
+		if err != nil && !errors.Is(err, git.ErrUnknownCommit) {
+			c.Warnings.Add(codes.GitUnavailable, "the commits since the parent cannot be listed: %v", err)
+		}
+		for _, commit := range between {
+			subject, _ := secrets.Redact(commit.Subject)
+			commits = append(commits, protocol.Commit{ID: commit.ID, Subject: subject, Repo: view.Folder()})
+		}
+	}
+	return commits
+}
+
+// commitsBetween takes two hashes that may be abbreviated. It leaves out the commits of the store.
+func commitsBetween(ctx context.Context, view *git.View, from, to string) ([]git.Commit, error) {
+	from, fromErr := view.Resolve(ctx, from)
+	to, toErr := view.Resolve(ctx, to)
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return nil, err
+	}
+	commits, err := view.Commits(ctx, from, to)
+	return slices.DeleteFunc(commits, func(commit git.Commit) bool { return commit.StoreOnly }), err
 }

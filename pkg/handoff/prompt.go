@@ -38,22 +38,23 @@ func (w *Workspace) Prompt(ctx context.Context, ref string, lang protocol.Lang) 
 	if err := checkLang(lang); err != nil {
 		return nil, err
 	}
-	s, snap, err := openSnapshot(ctx, w.reading(), ref)
+	s, err := w.open(ctx, purpose{Ref: ref, Loads: true, Quiet: true, Enclosing: true})
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
+	snap := s.Snapshot
 
 	s.Store.Tasks.WarnOfChoice(snap)
 	s.Store.Lineage.WarnOfStanding(snap)
 	snap = s.Store.WithLastingPath(ctx, snap)
-	prompt := promptFor(s, snap, lang)
+	prompt := s.prompt(snap, lang)
 	prompt.Warnings = append(s.AllWarnings(), snap.Notices.List()...)
 	return prompt, nil
 }
 
-// promptFor is [newPrompt] for a stored snapshot of the session's workspace.
-func promptFor(s *session, snap *store.Snapshot, lang protocol.Lang) *Prompt {
+// prompt is [newPrompt] for a stored snapshot of the session's workspace.
+func (s *session) prompt(snap *store.Snapshot, lang protocol.Lang) *Prompt {
 	outline := protocol.ParseOutline(snap.Body)
 	return newPrompt(s.Location.Root, snap, outline, s.Store.Lineage.Goal(snap, outline), lang)
 }

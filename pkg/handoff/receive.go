@@ -3,6 +3,7 @@ package handoff
 import (
 	"context"
 	"io"
+	"time"
 
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/transfer"
@@ -46,13 +47,13 @@ func (w *Workspace) Receive(ctx context.Context, from string, opts ReceiveOption
 	if from == "" && opts.Remote == "" {
 		return nil, message.Usage(codes.Usage, "give the file that `handoff send` wrote, or --remote NAME")
 	}
-	s, err := openSession(ctx, w.config())
+	s, err := w.open(ctx, purpose{})
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 
-	r, err := transfer.Receive(ctx, site(s), from, transfer.ReceiveOptions(opts))
+	r, err := transfer.Receive(ctx, s.site(), from, transfer.ReceiveOptions(opts))
 	if err != nil {
 		return nil, err
 	}
@@ -69,4 +70,36 @@ func (w *Workspace) Receive(ctx context.Context, from string, opts ReceiveOption
 		AlreadyHere: r.AlreadyHere,
 		Steps:       orEmpty(r.Steps),
 	}, nil
+}
+
+// Offer is a handoff that was sent to a remote.
+type Offer struct {
+	ID      string    `json:"id"`
+	Title   string    `json:"title"`
+	Created time.Time `json:"created,omitzero"`
+	// Known says that this repository has a snapshot of that id, time and title.
+	Known bool `json:"known"`
+	// Problem says why this release cannot receive it, if that shows already.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Offers lists the handoffs on a remote, newest first. It downloads them to
+// find out, and keeps nothing. Progress, if not nil, is shown git's meters.
+func (w *Workspace) Offers(ctx context.Context, remote string, progress io.Writer) (_ []Offer, err error) {
+	defer toPublicError(ctx, &err)
+	s, err := w.open(ctx, purpose{})
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+
+	offers, err := transfer.Offers(ctx, s.site(), remote, progress)
+	if err != nil {
+		return nil, err
+	}
+	return convert(offers, func(o transfer.Offer) Offer {
+		local := s.Store.Catalog.Find(o.ID)
+		known := local != nil && local.Title == o.Title && local.Created().Unix() == o.Created.Unix()
+		return Offer{ID: o.ID, Title: o.Title, Created: o.Created, Known: known, Problem: o.Problem}
+	}), nil
 }

@@ -2,6 +2,19 @@ package handoff
 
 import (
 	"context"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/client/digest"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 // RecoverOptions say where to recover from. The zero value takes the newest
@@ -15,15 +28,6 @@ type RecoverOptions struct {
 	DryRun bool
 	// Progress may be nil.
 	Progress Progress
-}
-
-func (o RecoverOptions) finder(s *session) *logFinder {
-	return &logFinder{
-		Session:    s,
-		From:       o.From,
-		Transcript: o.Transcript,
-		Progress:   o.Progress,
-	}
 }
 
 // Recovery is a snapshot that Recover extracted.
@@ -42,41 +46,224 @@ type Recovery struct {
 // If the conversation has moved to another worktree, the snapshot is written there.
 func (w *Workspace) Recover(ctx context.Context, opts RecoverOptions) (_ *Recovery, err error) {
 	defer toPublicError(ctx, &err)
-	s, err := openSession(ctx, w.config().WithReadOnly(opts.DryRun))
+	s, err := w.open(ctx, purpose{ReadOnly: opts.DryRun})
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 
-	recovered, err := recoverFromLog(ctx, opts.finder(s))
-	if err != nil {
+	r := &recovery{logFinder: s.findLogs(opts)}
+	if r.Conversation, err = r.choose(ctx, s.lastWrittenByAgent()); err != nil {
 		return nil, err
 	}
-	return saveRecovery(ctx, recovered, opts.DryRun)
+	if err := r.follow(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.draftFromFacts(ctx); err != nil {
+		return nil, err
+	}
+	return r.save(ctx)
 }
 
-func saveRecovery(ctx context.Context, recovered *recovery, dryRun bool) (*Recovery, error) {
-	s := recovered.Session
-	result := &Recovery{Body: recovered.Body}
-	if recovered.Conversation != nil {
-		result.Conversation = new(newConversation(recovered.Conversation))
+// save stores the draft, unless this is a dry run or an earlier snapshot makes it needless.
+func (r *recovery) save(ctx context.Context) (*Recovery, error) {
+	result := &Recovery{Body: r.draft.Body}
+	if r.Conversation != nil {
+		result.Conversation = new(newConversation(r.Conversation))
 	}
 
-	if dryRun {
-		result.Prompt = Prompt{Workspace: s.Location.Root, Parent: recovered.Parent, Warnings: s.AllWarnings()}
+	if r.DryRun {
+		result.Prompt = Prompt{Workspace: r.Location.Root, Parent: r.draft.options.Parent, Warnings: r.AllWarnings()}
 		return result, nil
 	}
-	if existing := recovered.Existing(ctx); existing != nil {
-		result.Prompt = *promptFor(s, existing, "")
+	if existing := r.existing(ctx); existing != nil {
+		result.Prompt = *r.prompt(existing, "")
 		result.Body = existing.Body
-		result.Warnings = s.AllWarnings()
+		result.Warnings = r.AllWarnings()
 		result.Existing = true
 		return result, nil
 	}
-	prompt, err := save(ctx, s, recovered.draft, "")
+	prompt, err := r.draft.save(ctx)
 	if err != nil {
 		return nil, err
 	}
 	result.Prompt = *prompt
 	return result, nil
+}
+
+const maxBranchLength = 200
+
+// recovery drafts a snapshot that no agent wrote.
+type recovery struct {
+	// logFinder is in the call's workspace, or in the worktree which the conversation has moved to.
+	*logFinder
+	// Conversation is nil if the draft comes from git alone.
+	Conversation *conversation
+	draft        *draft
+	// addsNothing is the parent, if the draft has nothing to say that the parent does not.
+	addsNothing *store.Snapshot
+}
+
+// follow turns to another worktree if the conversation has moved there, and made its last edit there.
+func (r *recovery) follow(ctx context.Context) (err error) {
+	c := r.Conversation
+	if c == nil {
+		return nil
+	}
+	worktree := r.Scope.SiblingOf(c.Digest.Dir)
+	lastEdit := filepath.FromSlash(c.Digest.LastEditOutside())
+	if worktree == "" || r.Scope.SiblingOf(lastEdit) != worktree {
+		return nil
+	}
+
+	there, err := r.call.openAt(ctx, worktree)
+	if err != nil {
+		return err
+	}
+	there.Warnings.Include(r.Warnings.List()...)
+	there.Warnings.Add(codes.OtherWorktree, "the conversation's work is in the worktree %s, so this is about that one",
+		worktree)
+	r.logFinder = there.findLogs(r.RecoverOptions)
+	r.Conversation, err = r.read(ctx, c.Log)
+	return err
+}
+
+func (r *recovery) draftFromFacts(ctx context.Context) error {
+	survey := r.Checkout.Survey(ctx)
+	gitErr := survey.Own.Err
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+
+	facts := digest.Facts{Changes: uncommitted(survey), Reserved: r.frontmatterExcess(survey)}
+	if r.Conversation != nil {
+		return r.draftFromLog(ctx, facts)
+	}
+	if len(facts.Changes) == 0 {
+		return r.nothingToRecover(gitErr)
+	}
+	r.Warnings.Add(codes.NoTranscript, "%s, so this holds only what git shows", r.noneFound())
+	r.addsNothing = r.currentTask(ctx)
+	options := WriteOptions{Agent: Agent{Name: client.Unknown}}
+	return r.newDraft(digest.New(r.Scope, ""), facts, options, r.addsNothing)
+}
+
+func (r *recovery) draftFromLog(ctx context.Context, facts digest.Facts) error {
+	c := r.Conversation
+	warnOfSkipped(r.Warnings, c.Log.Path, c.Skipped)
+	for _, part := range skippedParts(c.Skipped) {
+		facts.Caveats = append(facts.Caveats, "It leaves out "+part+".")
+	}
+	if now := r.otherBranch(ctx, c.Digest); now != "" {
+		caveat := fmt.Sprintf("the uncommitted work is that of the branch %s, and the conversation was on %s",
+			message.Code(now), message.Code(message.Line(c.Digest.Branch, maxBranchLength)))
+		r.Warnings.Add(codes.OtherBranch, "%s", caveat).WithRemedy("to recover its own, switch back first")
+		facts.Caveats = append(facts.Caveats, "Beware: "+caveat+".")
+	}
+	facts.Client = clientTitle(c.Log.Client)
+	facts.Checks = r.measureChecks(ctx, c.Digest)
+
+	parent := r.continued(ctx)
+	isOwn := parent != nil && parent.Meta.Transcript == c.Log.Path && !r.isOfSameLog(parent)
+	if isOwn && r.endsWith(ctx, parent) {
+		r.addsNothing = parent
+	}
+	options := WriteOptions{Agent: Agent{Name: c.Log.Client, Version: c.Log.Version, Model: c.Digest.Model}}
+	if err := r.newDraft(c.Digest, facts, options, parent); err != nil {
+		return err
+	}
+	r.draft.Meta.Transcript = c.Log.Path
+	r.draft.Checks = facts.Checks
+	return nil
+}
+
+// newDraft takes a parent that may be nil.
+func (r *recovery) newDraft(
+	condensed *digest.Digest, facts digest.Facts, options WriteOptions, parent *store.Snapshot,
+) error {
+	if parent != nil {
+		r.inherit(&facts, parent)
+		options.Parent = parent.ID
+		options.Task = parent.Meta.Task
+	}
+
+	body := condensed.Body(facts)
+	r.warnOfSecrets(body)
+
+	options.NoParent = parent == nil
+	r.draft = &draft{session: r.session, options: options, isRecord: true, warnings: r.Warnings}
+	err := r.draft.take([]byte(body))
+	r.draft.Meta.Provenance = protocol.ProvenanceTranscript
+	r.draft.Meta.Transcript = ""
+	r.draft.Holder = store.Holder{}
+	return err
+}
+
+// marker matches what stands in place of a secret, with its kind as a group.
+var marker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[REDACTED:([\w-]+)\]`) })
+
+// warnOfSecrets names each kind of secret that was replaced in a body.
+func (r *recovery) warnOfSecrets(body string) {
+	for _, at := range marker().FindAllStringSubmatchIndex(body, -1) {
+		if strings.Index(body, body[at[0]:at[1]]) == at[0] {
+			r.Warnings.Add(codes.SecretRedacted,
+				"a secret (%s) from the log was replaced by a marker, first on line %d of the body",
+				body[at[2]:at[3]], 1+strings.Count(body[:at[0]], "\n"))
+		}
+	}
+}
+
+// existing returns a snapshot that makes this one needless, as its saved work is still the
+// workspace's: an earlier recovery with this draft's text, or a parent that it adds nothing to.
+// It returns nil if there is none.
+func (r *recovery) existing(ctx context.Context) *store.Snapshot {
+	recovered := func(e *store.Entry) bool {
+		return e.IsRecovered() && r.Store.Catalog.InStore(e) && !r.Store.Records.IsArchived(e)
+	}
+	candidates := slices.DeleteFunc(r.newest(recovered), func(snap *store.Snapshot) bool {
+		isOfOtherLog := snap.Meta.Transcript != r.draft.Meta.Transcript
+		return isOfOtherLog || strings.TrimSpace(snap.Body) != strings.TrimSpace(r.draft.Body)
+	})
+	if r.addsNothing != nil {
+		candidates = append(candidates, r.addsNothing)
+	}
+
+	for _, snap := range candidates {
+		c := r.compare(snap)
+		if c.state == nil {
+			continue
+		}
+		report, err := c.Drift(ctx)
+		if err == nil && !slices.ContainsFunc(report.Findings, callsForNewSnapshot) {
+			return snap
+		}
+	}
+	return nil
+}
+
+// callsForNewSnapshot is false for what cannot be compared, as a new snapshot would
+// not record that either.
+func callsForNewSnapshot(f protocol.Finding) bool {
+	return !f.Is(codes.GitUnavailable) && !f.Is(codes.GitUnrecorded) && !f.Is(codes.WorkUnverified)
+}
+
+func (f *logFinder) noneFound() string {
+	if f.Transcript != "" {
+		return "nothing happened in the conversation " + message.Code(f.Transcript)
+	}
+	text := "no conversation in which something happened was found for " + f.Location.Root
+	if f.From != "" {
+		text += " in the logs of " + clientTitle(f.From)
+	}
+	return text
+}
+
+func (f *logFinder) nothingToRecover(gitErr error) error {
+	noWork := "git shows no uncommitted work"
+	if gitErr != nil {
+		noWork = "git cannot tell of any work (" + gitErr.Error() + ")"
+	}
+	reasons := append([]string{noWork}, f.unreadable...)
+	return message.NotFound(codes.NothingToRecover, "%s, and %s.", f.noneFound(), strings.Join(reasons, "; ")).
+		WithRemedy("`handoff recover --list` shows the logs, and --transcript PATH reads one from elsewhere")
 }

@@ -1,11 +1,185 @@
 package handoff
 
 import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/client/digest"
+	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/render"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
+	"github.com/handoff/handoff/protocol"
 )
 
-// This file gathers what a recovered body says of the workspace.
+// This file finds what a recovered snapshot says beside its log: the snapshot that it continues, and the work.
+
+// maxSnapshotsRead bounds how many of the newest snapshots are read to find one of a conversation.
+const maxSnapshotsRead = 10
+
+// endsWith reports whether the conversation is known to have done nothing after a snapshot.
+func (r *recovery) endsWith(ctx context.Context, snap *store.Snapshot) bool {
+	sequel, err := digest.Since(ctx, r.Conversation.Log, r.Scope, writtenAt(snap.Entry), logs.LongTail)
+	return err == nil && sequel.Reached && !sequel.WentOn()
+}
+
+// currentTask returns the newest task that fits this branch, or nil.
+func (r *recovery) currentTask(ctx context.Context) *store.Snapshot {
+	fitting, err := r.Store.Tasks.ThatFit(ctx)
+	if err != nil || len(fitting) == 0 {
+		return nil
+	}
+	// The reading commands' choice also goes by the subfolder.
+	snap, err := r.Store.Refs.Resolve(ctx, "")
+	if err == nil && slices.Contains(store.IDs(fitting), snap.ID) {
+		return snap
+	}
+	snap, _ = r.Store.Texts.Load(fitting[0])
+	return snap
+}
+
+// inherit fills in what a body takes over from its parent. An earlier recovery of the same log has
+// nothing that the log lacks, so the handoff before that one counts.
+func (r *recovery) inherit(facts *digest.Facts, parent *store.Snapshot) {
+	for range r.Store.Lineage.Ancestors(parent) {
+		if r.isOfSameLog(parent) {
+			parent = cmp.Or(r.Store.Lineage.Parent(parent), parent)
+		}
+	}
+	if r.isOfSameLog(parent) {
+		return
+	}
+
+	outline := protocol.ParseOutline(parent.Body)
+	inherited := r.Store.Lineage.Inherited(parent, outline)
+	facts.Parent = digest.Parent{Title: parent.Entry.Title, Goal: outline.Goal, OpenSteps: openSteps(outline)}
+	if parent.Meta.Provenance == protocol.ProvenanceTranscript {
+		facts.Parent.Record = parent.Body
+	}
+	if outline.Goal == "" || facts.Parent.Record != "" {
+		facts.Parent.Goal = inherited.GoalText()
+	}
+
+	// What is inherited is delivered with the body, and so takes from its room.
+	facts.Reserved += len(render.InheritedReport(inherited))
+	for _, item := range slices.Concat(outline.Constraints, outline.DeadEnds, outline.Decisions) {
+		facts.Reserved += len(item) + len(parent.ID)
+	}
+}
+
+func (r *recovery) isOfSameLog(snap *store.Snapshot) bool {
+	return r.Conversation != nil && snap.Meta.Provenance == protocol.ProvenanceTranscript &&
+		snap.Meta.Transcript == r.Conversation.Log.Path
+}
+
+func openSteps(outline *protocol.Outline) (steps []string) {
+	for _, section := range outline.Sections {
+		if section.Name != protocol.SectionNextSteps {
+			continue
+		}
+		for line := range strings.Lines(section.Text) {
+			if step := openStep().FindStringSubmatch(line); step != nil {
+				steps = append(steps, step[1])
+			}
+		}
+	}
+	return steps
+}
+
+// openStep matches a list item that is not ticked off, and has its text as a group.
+var openStep = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\s*[-*+] \[ \]|[-*+]|\d+[.)](?: \[ \])?) +([^\[\s].*)`)
+})
+
+// continued returns the live snapshot of the task that the conversation held. Failing that, it takes
+// a task of its branch whose files it edited. It returns nil if there is none.
+func (r *recovery) continued(ctx context.Context) *store.Snapshot {
+	c := r.Conversation
+	holder := store.Holder{ID: c.Log.ID, Logged: slices.Clone(c.Digest.Held)}
+	mayBeOwn := func(e *store.Entry) bool { return e.Agent == c.Log.Client || e.Agent == client.Unknown }
+	for _, snap := range r.newest(mayBeOwn) {
+		if snap.Meta.Transcript == c.Log.Path {
+			holder.Logged = append(holder.Logged, snap.ID)
+		}
+	}
+	if held := r.Store.Tasks.HeldBy(holder); held != nil {
+		snap, _ := r.Store.Texts.Load(held)
+		return snap
+	}
+
+	// If git cannot tell the branch, no task is taken.
+	fitting, _ := r.Store.Tasks.ThatFit(ctx)
+	isOfItsBranch := func(e *store.Entry) bool { return c.Digest.Branch == e.Branch }
+	if r.otherBranch(ctx, c.Digest) == "" {
+		isOfItsBranch = func(e *store.Entry) bool { return slices.Contains(fitting, e) }
+	}
+	for _, snap := range r.newest(func(e *store.Entry) bool { return r.Store.Lineage.IsLive(e) && isOfItsBranch(e) }) {
+		if r.editedFilesOf(snap) {
+			return snap
+		}
+	}
+	return nil
+}
+
+// editedFilesOf reports whether the conversation, after a snapshot was written, was at work on one of its
+// key files or its uncommitted ones.
+func (r *recovery) editedFilesOf(snap *store.Snapshot) bool {
+	var files []string
+	for _, key := range protocol.ParseOutline(snap.Body).KeyFiles {
+		files = append(files, key.Path)
+	}
+	if state := r.Store.Catalog.State(snap.ID, snap.Meta); state != nil {
+		for _, f := range slices.Concat(state.Work, state.KeyFiles) {
+			files = append(files, f.Name())
+		}
+	}
+
+	c := r.Conversation
+	isOfTask := func(file string) bool { return slices.Contains(files, file) }
+	return !c.Log.Updated.Before(snap.Entry.Dated.Truncate(time.Second)) &&
+		slices.ContainsFunc(c.Digest.EditedAfter(0), isOfTask)
+}
+
+// newest loads the newest few snapshots that accept accepts.
+func (r *recovery) newest(accept func(*store.Entry) bool) (found []*store.Snapshot) {
+	listing, err := r.Store.Catalog.List()
+	if err != nil {
+		return nil
+	}
+	for _, e := range listing.Entries {
+		if len(found) == maxSnapshotsRead {
+			break
+		}
+		if !accept(e) {
+			continue
+		}
+		if snap, err := r.Store.Texts.Load(e); err == nil {
+			found = append(found, snap)
+		}
+	}
+	return found
+}
+
+// lastWrittenByAgent returns when the newest snapshot that was not recovered was written, or zero.
+func (s *session) lastWrittenByAgent() time.Time {
+	listing, err := s.Store.Catalog.List()
+	if err != nil {
+		return time.Time{}
+	}
+	for _, e := range listing.Entries {
+		if !e.IsRecovered() {
+			return writtenAt(e)
+		}
+	}
+	return time.Time{}
+}
 
 // frontmatterExcess estimates by how much long paths and members lengthen the frontmatter.
 func (r *recovery) frontmatterExcess(survey *changes.Survey) int {
@@ -14,7 +188,7 @@ func (r *recovery) frontmatterExcess(survey *changes.Survey) int {
 		perMember     = 160
 	)
 
-	paths := len(r.Session.Location.Root)
+	paths := len(r.Location.Root)
 	if r.Conversation != nil {
 		paths += len(r.Conversation.Log.Path)
 	}

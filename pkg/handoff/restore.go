@@ -2,9 +2,17 @@ package handoff
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
 
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 // RestoreOptions describe a restore.
@@ -57,57 +65,109 @@ type AsideFile struct {
 // a blind spot, it restores the rest and returns both the result and an error.
 func (w *Workspace) Restore(ctx context.Context, ref string, opts RestoreOptions) (_ *Restored, err error) {
 	defer toPublicError(ctx, &err)
-	s, snap, err := openRef(ctx, w.reading().WithStatus().WithReadOnly(opts.DryRun), ref)
+	s, err := w.open(ctx, purpose{Ref: ref, Loads: true, Enclosing: true, Status: true, ReadOnly: opts.DryRun})
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
+	snap := s.Snapshot
 	s.Store.Lineage.WarnOfStanding(snap)
 	s.Store.Tasks.WarnOfBranch(ctx, snap)
 	s.Store.Catalog.WarnOfNewer(snap)
 
-	planned, err := prepareRestore(ctx, s, snap, restoreOptions(opts))
+	r := &restoration{comparison: s.compare(snap), options: opts}
+	err = r.plan(ctx)
+	if err == nil && !opts.DryRun {
+		err = r.apply(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
-	var backup replacedFiles
-	if !opts.DryRun {
-		if backup, err = planned.Apply(ctx); err != nil {
-			return nil, err
-		}
-	}
-	return newRestored(s, snap.ID, planned.Plan, backup), planned.Incomplete()
+	return r.result(), r.incomplete()
 }
 
-func newRestored(s *session, id string, plan *changes.Plan, backup replacedFiles) *Restored {
-	r := &Restored{
-		ID:          id,
-		Workspace:   s.Location.Root,
-		Written:     []string{},
-		Removed:     []string{},
-		Merged:      []string{},
-		Overwritten: []string{},
-		Backup:      backup.Folder,
-		Undo:        backup.Undo,
-		Staged:      convert(plan.LostStaged, func(f changes.File) string { return s.Store.Catalog.StagedCopyPath(id, f) }),
-		Aside: convert(plan.Unplaceable, func(step changes.Step) AsideFile {
-			return AsideFile{Path: step.Name(), Copy: s.Store.Catalog.AsidePath(id, step.File)}
+func (r *restoration) result() *Restored {
+	paths := func(accept func(changes.Step) bool) []string {
+		steps := slices.DeleteFunc(slices.Clone(r.Steps), func(step changes.Step) bool { return !accept(step) })
+		return convert(steps, changes.Step.Name)
+	}
+	catalog := r.Store.Catalog
+	result := &Restored{
+		ID:          r.snap.ID,
+		Workspace:   r.Location.Root,
+		Written:     paths(func(step changes.Step) bool { return step.Kind != changes.Absent }),
+		Removed:     paths(func(step changes.Step) bool { return step.Kind == changes.Absent }),
+		Merged:      paths(func(step changes.Step) bool { return step.Merged }),
+		Overwritten: paths(changes.Step.Overwrites),
+		Backup:      r.backup,
+		Staged:      convert(r.LostStaged, func(f changes.File) string { return catalog.StagedCopyPath(r.snap.ID, f) }),
+		Aside: convert(r.Unplaceable, func(step changes.Step) AsideFile {
+			return AsideFile{Path: step.Name(), Copy: catalog.AsidePath(r.snap.ID, step.File)}
 		}),
-		Warnings: s.AllWarnings(),
+		Warnings: r.AllWarnings(),
 	}
-	for _, step := range plan.Steps {
-		path := string(step.Path)
-		if step.Kind == changes.Absent {
-			r.Removed = append(r.Removed, path)
-		} else {
-			r.Written = append(r.Written, path)
-		}
-		if step.Merged {
-			r.Merged = append(r.Merged, path)
-		}
-		if step.Overwrites() {
-			r.Overwritten = append(r.Overwritten, path)
+	if r.backup != "" {
+		result.Undo = copyCommand(r.backup, r.Location.Root)
+	}
+	return result
+}
+
+// apply writes, in this order: the store if it is gone, the backup, the work, and the
+// copies of staged versions and of files that cannot be placed.
+func (r *restoration) apply(ctx context.Context) error {
+	tx, err := r.Store.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer tx.End()
+
+	if err := r.backUp(tx); err != nil {
+		return message.Environment(codes.IO,
+			"nothing was restored, as the files to replace could not be saved first: %w", err)
+	}
+	done, err := changes.Apply(r.present.Survey.Tree, r.Steps)
+	if err == nil {
+		err = errors.Join(tx.PutStagedCopies(r.snap.ID, r.LostStaged), tx.PutAside(r.snap.ID, r.Unplaceable))
+	}
+	if err == nil {
+		return nil
+	}
+
+	remedy := "mend that and run it again"
+	if r.backup != "" {
+		remedy += "; what it replaced is in " + r.backup
+	}
+	return message.Environment(codes.IO, "%w. It stopped after %d of %s",
+		err, done, message.Count(len(r.Steps), "file")).
+		WithRemedy("%s", remedy)
+}
+
+func (r *restoration) backUp(tx *store.Tx) error {
+	steps := slices.DeleteFunc(slices.Clone(r.Steps), func(step changes.Step) bool { return !step.NeedsBackup() })
+	if len(steps) == 0 {
+		return nil
+	}
+	dest, err := tx.MakeBackupFolder()
+	if err != nil {
+		return err
+	}
+	defer dest.Close()
+
+	for _, step := range steps {
+		if err := changes.BackUp(r.present.Survey.Tree, step, dest); err != nil {
+			return err
 		}
 	}
-	return r
+	r.backup = filepath.Clean(dest.Name())
+	return nil
+}
+
+// copyCommand returns a shell line that copies one folder's files over another's.
+func copyCommand(from, to string) string {
+	if runtime.GOOS == "windows" {
+		return fmt.Sprintf("robocopy %s %s /E /SL /IS /IT", message.PowerShellArg(from), message.PowerShellArg(to))
+	}
+	// Unlike cp, tar replaces a link and does not write through it.
+	return fmt.Sprintf("(cd %s && find . ! -type d -print0 | tar -cf - --null -T -) | tar -xpf - -C %s",
+		message.Arg(from), message.Arg(to))
 }

@@ -12,7 +12,8 @@ import (
 // merge works out, for each step that newer edits or a changed base stand against, what
 // merging the saved edits into the file gives. A step is dropped if the file has them already.
 // Without the option Merge that is all, and is done only where new commits have changed the file.
-func (r *restoration) merge(ctx context.Context, options restoreOptions) error {
+func (r *restoration) merge(ctx context.Context) error {
+	options := r.options
 	var steps []changes.Step
 	for _, step := range r.Steps {
 		isWanted := step.Obstacle == changes.BaseChanged || (options.Merge && step.Obstacle == changes.NewerEdits)
@@ -42,7 +43,7 @@ func (r *restoration) merge(ctx context.Context, options restoreOptions) error {
 func (r *restoration) mergeStep(
 	ctx context.Context, step changes.Step,
 ) (merged changes.Step, conflict string, err error) {
-	view := r.survey.ViewOf(step.Name())
+	view := r.present.Survey.ViewOf(step.Name())
 	switch {
 	case step.Kind == changes.Absent:
 		return step, "the work deletes it, and it has changed since", nil
@@ -50,12 +51,12 @@ func (r *restoration) mergeStep(
 		return step, "the work changes it, and it was deleted since", nil
 	case step.Kind != changes.Regular || step.Now.Kind != changes.Regular || step.Base.Mode == git.Symlink:
 		return step, "it is or was a link", nil
-	case step.Base.ID != "" && r.conversions[step.Name()] != "":
+	case step.Base.ID != "" && r.present.Conversions[step.Name()] != "":
 		return step, "git stores it in another form, so its base cannot be read", nil
 	}
 
 	base, found, err := readBase(ctx, view, step.Base)
-	current, readErr := r.survey.Tree.Read(step.Name())
+	current, readErr := r.present.Survey.Tree.Read(step.Name())
 	if err != nil || !found || readErr != nil {
 		return step, "it or its base is too large, or cannot be read", err
 	}

@@ -7,107 +7,89 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
-	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// restoreOptions mean what they mean in handoff.RestoreOptions.
-type restoreOptions struct {
-	Paths  []string
-	DryRun bool
-	Force  bool
-	Merge  bool
-}
-
-// restoration is a plan that loses nothing, and has yet to be applied.
+// restoration plans the return of a snapshot's work so that nothing is lost, and then applies the plan.
 type restoration struct {
+	*comparison
+	options RestoreOptions
+	// files are those of the work that it is about, and blind the blind spots among them.
+	files []changes.File
+	blind []changes.BlindSpot
+
 	*changes.Plan
-
-	session *session
-	id      string
-	survey  *changes.Survey
-	// conversions holds what git now does to the files as it stores them.
-	conversions map[string]git.Conversion
-	blind       []changes.BlindSpot
+	present changes.Present
+	// backup is the folder of the files that were replaced and may exist nowhere else, if there are any.
+	backup string
 }
 
-// prepareRestore plans the restore of a snapshot's work, or refuses it. It changes no file
-// of the work.
-func prepareRestore(
-	ctx context.Context, s *session, snap *store.Snapshot, options restoreOptions,
-) (*restoration, error) {
-	if options.Merge && options.Force {
-		return nil, message.Usage(codes.Usage, "merging and forcing cannot both be asked for").
-			WithRemedy("leave one out")
+// plan works out the steps, or refuses. It changes no file of the work.
+func (r *restoration) plan(ctx context.Context) (err error) {
+	if r.options.Merge && r.options.Force {
+		return message.Usage(codes.Usage, "merging and forcing cannot both be asked for").WithRemedy("leave one out")
 	}
-	state := s.Store.Catalog.State(snap.ID, snap.Meta)
-	if state == nil {
-		return nil, withoutRecords(s.Store, snap, options.DryRun)
+	if r.state == nil {
+		return r.withoutRecords()
 	}
-	chosen, err := choose(ctx, s, snap, state, options.Paths)
-	if err != nil {
-		return nil, err
-	}
-	present, err := s.Checkout.Present(ctx, state, chosen.files)
-	if err != nil {
-		return nil, message.Environment(codes.GitUnavailable,
-			"nothing was restored, as git cannot say what would be lost: %w", err)
+	if err := r.choose(ctx); err != nil {
+		return err
 	}
 
-	plan := present.Plan(ctx, chosen.files, s.Store.Records.Object, options.Force)
-	r := &restoration{Plan: plan, session: s, id: snap.ID, survey: present.Survey, blind: chosen.blind}
-	r.conversions = present.Conversions
-	if len(options.Paths) == 0 {
-		if err := r.noteIgnoredKeys(ctx, snap, state); err != nil {
-			return nil, message.Environment(codes.GitUnavailable,
-				"nothing was restored, as git cannot say what is missing: %w", err)
-		}
+	if r.present, err = r.Checkout.Present(ctx, r.state, r.files); err != nil {
+		return gitCannot("say what would be lost", err)
 	}
-	if err := r.merge(ctx, options); err != nil {
-		return nil, message.Environment(codes.GitUnavailable,
-			"nothing was restored, as git cannot give a base: %w", err)
+	r.Plan = r.present.Plan(ctx, r.files, r.Store.Records.Object, r.options.Force)
+	if err := r.noteIgnoredKeys(ctx); err != nil {
+		return gitCannot("say what is missing", err)
 	}
-	if conflicts := plan.Conflicts(options.Force); len(conflicts) > 0 {
-		return nil, refusal(snap, conflicts, options.Merge)
+	if err := r.merge(ctx); err != nil {
+		return gitCannot("give a base", err)
 	}
-	plan.LostStaged = slices.DeleteFunc(plan.LostStaged, func(f changes.File) bool {
-		return s.Store.Catalog.HasStagedCopy(snap.ID, f)
+	if conflicts := r.Conflicts(r.options.Force); len(conflicts) > 0 {
+		return r.refusal(conflicts)
+	}
+
+	r.LostStaged = slices.DeleteFunc(r.LostStaged, func(f changes.File) bool {
+		return r.Store.Catalog.HasStagedCopy(r.snap.ID, f)
 	})
-	r.warnOfRespellings()
-	return r, ctx.Err()
+	for _, respelling := range message.FirstFew(r.Respellings) {
+		r.Warnings.Add(codes.WorkUnstaged, "git does not see the rename from %s to %s on this disk",
+			message.Code(respelling.Old), message.Code(respelling.New)).
+			WithRemedy("%s stages it", r.present.Survey.StageCommand(respelling))
+	}
+	return ctx.Err()
 }
 
-func (r *restoration) warnOfRespellings() {
-	for _, respelling := range message.FirstFew(r.Respellings) {
-		r.session.Warnings.Add(codes.WorkUnstaged, "git does not see the rename from %s to %s on this disk",
-			message.Code(respelling.Old), message.Code(respelling.New)).
-			WithRemedy("%s stages it", r.survey.StageCommand(respelling))
-	}
+func gitCannot(what string, err error) error {
+	return message.Environment(codes.GitUnavailable, "nothing was restored, as git cannot %s: %w", what, err)
 }
 
 // withoutRecords says why there is no work to restore. It still puts the store back,
 // as that much can be done.
-func withoutRecords(handoffs *store.Store, snap *store.Snapshot, dryRun bool) error {
-	if snap.Entry != nil && !dryRun {
-		if err := handoffs.EnsureStore(); err != nil {
+func (r *restoration) withoutRecords() error {
+	if r.snap.Entry != nil && !r.options.DryRun {
+		if err := r.Store.EnsureStore(); err != nil {
 			return err
 		}
 	}
-	if err := handoffs.Records.Err(); err != nil {
+	if err := r.Store.Records.Err(); err != nil {
 		return message.Refused(codes.RecordsUnreadable, "nothing was restored: %w", err)
 	}
-	if snap.Entry != nil && snap.Entry.Damaged() {
-		return message.NotFound(codes.NoRecords, "%s is damaged, so no saved work can be matched to it", snap.Path).
+	if r.snap.Entry != nil && r.snap.Entry.Damaged() {
+		return message.NotFound(codes.NoRecords, "%s is damaged, so no saved work can be matched to it", r.snap.Path).
 			WithRemedy("mend it, or move it away so that the vault's copy is used")
 	}
 	return message.NotFound(codes.NoRecords, "%s has no saved work here: it was written without the tool "+
-		"or in another clone (`handoff send` brings the work along)", snap.ID)
+		"or in another clone (`handoff send` brings the work along)", r.snap.ID)
 }
 
-func refusal(snap *store.Snapshot, conflicts []changes.Step, triedMerge bool) error {
+func (r *restoration) refusal(conflicts []changes.Step) error {
 	err := message.Refused(codes.RestoreConflict, "nothing was restored, because of %s:%s",
 		message.Count(len(conflicts), "file"), message.Indented(details(conflicts)))
 	if slices.ContainsFunc(conflicts, func(s changes.Step) bool { return s.Obstacle == changes.Blocked }) {
@@ -115,10 +97,10 @@ func refusal(snap *store.Snapshot, conflicts []changes.Step, triedMerge bool) er
 	}
 
 	ways := "`handoff restore %[1]s -- PATH...` restores other files, and --force replaces these after saving them."
-	if !triedMerge {
+	if !r.options.Merge {
 		ways = "`handoff restore --merge %[1]s` merges the saved edits into these. " + ways
 	}
-	return err.WithRemedy("See `handoff diff %[1]s -- PATH`. "+ways, message.Arg(snap.Ref()))
+	return err.WithRemedy("See `handoff diff %[1]s -- PATH`. "+ways, message.Arg(r.snap.Ref()))
 }
 
 func details(steps []changes.Step) []string {
@@ -129,9 +111,9 @@ func details(steps []changes.Step) []string {
 	return lines
 }
 
-// Incomplete returns an error that names the work that cannot be put back, and the blind
+// incomplete returns an error that names the work that cannot be put back, and the blind
 // spots, where work may be missing. It returns nil if there is neither.
-func (r *restoration) Incomplete() error {
+func (r *restoration) incomplete() error {
 	unsaved := map[changes.Path]bool{}
 	for _, step := range r.Unsaved {
 		unsaved[step.Path] = true
@@ -144,7 +126,7 @@ func (r *restoration) Incomplete() error {
 	}
 	for _, step := range r.Unplaceable {
 		aside = append(aside, fmt.Sprintf("%s: %s; its content goes to %s",
-			message.Code(step.Name()), step.Detail, r.session.Store.Catalog.AsidePath(r.id, step.File)))
+			message.Code(step.Name()), step.Detail, r.Store.Catalog.AsidePath(r.snap.ID, step.File)))
 	}
 
 	var code codes.Code
@@ -167,4 +149,113 @@ func (r *restoration) Incomplete() error {
 		return err.WithRemedy("Check it against the notes.")
 	}
 	return err
+}
+
+// choose takes what the paths of the options cover or, for no paths, the task's share.
+func (r *restoration) choose(ctx context.Context) error {
+	spots := r.state.BlindSpots()
+	if !r.state.CoversWork() {
+		const why = "had no repository that could be read, so none of its files was saved"
+		spots = append(spots, changes.BlindSpot{Path: ".", Why: why})
+	}
+	if len(r.options.Paths) == 0 {
+		return r.chooseShare(ctx, spots)
+	}
+
+	isChosen := map[changes.Path]bool{}
+	for _, path := range r.options.Paths {
+		files := workspace.Select(r.Location, r.state.Work, changes.File.Name, path)
+		for _, f := range files {
+			isChosen[f.Path] = true
+		}
+		blind := spotsAt(workspace.Readings(r.Location, nil, path), spots, len(files) > 0)
+		r.blind = append(r.blind, blind...)
+
+		if len(files)+len(blind) == 0 {
+			return message.NotFound(codes.NotFound, "%s is not part of the saved work", message.Code(path)).
+				WithRemedy("`handoff restore --dry-run` lists what is missing")
+		}
+	}
+	r.files = slices.DeleteFunc(slices.Clone(r.state.Work), func(f changes.File) bool { return !isChosen[f.Path] })
+	return nil
+}
+
+// spotsAt returns the blind spots that lie in a path, in any of its readings. If the path
+// has no saved work, it also returns those that the path lies in.
+func spotsAt(readings []string, spots []changes.BlindSpot, hasWork bool) []changes.BlindSpot {
+	return slices.DeleteFunc(slices.Clone(spots), func(spot changes.BlindSpot) bool {
+		return !slices.ContainsFunc(readings, func(name string) bool {
+			return fsutil.Within(string(spot.Path), name) || (!hasWork && fsutil.Within(name, string(spot.Path)))
+		})
+	})
+}
+
+// chooseShare takes what is the task's own, and warns if any other work is lost.
+func (r *restoration) chooseShare(ctx context.Context, spots []changes.BlindSpot) error {
+	share := workspace.NewShare(r.snap.Meta.Only, r.state)
+	files, outside := share.Split(r.state.Work)
+	r.files = files
+	r.blind = slices.DeleteFunc(spots, func(spot changes.BlindSpot) bool { return !share.Concerns(string(spot.Path)) })
+	if len(outside) == 0 {
+		return nil
+	}
+
+	report, err := r.Drift(ctx)
+	if err == nil {
+		r.warnOfLostOutside(report)
+	}
+	return err
+}
+
+// missingIgnoredKeys lists the task's key files that are gone, and of which neither git nor the records ever
+// had a copy, because git ignored them.
+func missingIgnoredKeys(
+	ctx context.Context, survey *changes.Survey, state *changes.State,
+) (missing []string, err error) {
+	gone := map[*git.View][]string{}
+	for _, f := range state.KeyFiles {
+		view := survey.ViewOf(f.Name())
+		isInItsRepo := view.State != nil && view.Path == string(state.RepoOf(f.Name()).Path)
+		isGone := f.HasBytes() && survey.Tree.Look(f.Name()).Kind == changes.Absent
+		if isInItsRepo && isGone && state.Find(f.Name()) == nil {
+			gone[view] = append(gone[view], f.Name())
+		}
+	}
+
+	for view, paths := range gone {
+		commit := state.RepoOf(paths[0]).Commit
+		if commit != "" && view.Lacks(ctx, commit) {
+			commit = view.State.Commit
+		}
+		committed, err := view.Tree(ctx, commit, paths)
+		if err != nil {
+			return nil, err
+		}
+		isCommitted := func(path string) bool { return committed[path].ID != "" }
+		missing = append(missing, slices.DeleteFunc(paths, isCommitted)...)
+	}
+	slices.Sort(missing)
+	return missing, nil
+}
+
+// noteIgnoredKeys counts such files as work that cannot be restored. Another clone never had them, and is only told.
+func (r *restoration) noteIgnoredKeys(ctx context.Context) error {
+	if len(r.options.Paths) > 0 {
+		return nil
+	}
+	missing, err := missingIgnoredKeys(ctx, r.present.Survey, r.state)
+	if err != nil || len(missing) == 0 {
+		return err
+	}
+	if !r.Store.Records.WasWrittenHere(r.snap.Meta.Workspace) {
+		r.Warnings.Add(codes.KeyFileIgnored, "git ignores these key files, so they did not come along: %s",
+			message.Codes(missing)).
+			WithRemedy("copy them from where the handoff was written")
+		return nil
+	}
+	for _, name := range missing {
+		const detail = "this key file is gone, and no copy was saved, as git ignores it"
+		r.Unsaved = append(r.Unsaved, changes.Step{File: changes.File{Path: changes.Path(name)}, Detail: detail})
+	}
+	return nil
 }

@@ -82,14 +82,15 @@ func (w *Workspace) Send(ctx context.Context, ref string, opts SendOptions) (_ *
 	if opts.Branch != "" && (opts.Remote == "" || len(opts.Members) > 0) {
 		return nil, message.Usage(codes.Usage, "--branch needs --remote NAME, and takes no --member")
 	}
-	s, snap, err := openRef(ctx, w.config().WithOneTask(), ref)
+	s, err := w.open(ctx, purpose{Ref: ref, Loads: true, OneTask: true})
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
+	snap := s.Snapshot
 	s.Store.Lineage.WarnOfStanding(snap)
 
-	sending, err := transfer.PrepareSend(ctx, site(s), snap, opts.forTransfer())
+	sending, err := transfer.PrepareSend(ctx, s.site(), snap, opts.forTransfer())
 	if err != nil {
 		return nil, err
 	}
@@ -141,21 +142,34 @@ func newShipment(in *session, snap *store.Snapshot, remote string, s *transfer.S
 }
 
 // site gives package transfer what it needs of a session.
-func site(s *session) *transfer.Site {
+func (s *session) site() *transfer.Site {
 	return &transfer.Site{
 		Location: s.Location,
 		Checkout: s.Checkout,
 		Store:    s.Store,
 		Warnings: s.Warnings,
 		Compare: func(ctx context.Context, snap *store.Snapshot) (*drift.Report, error) {
-			return driftOf(ctx, s, snap, protocol.ParseOutline(snap.Body))
+			return s.compare(snap).Drift(ctx)
 		},
 		OpenAt: func(ctx context.Context, root string) (*transfer.Site, error) {
-			other, err := s.OpenAt(ctx, root)
+			other, err := s.call.openAt(ctx, root)
 			if err != nil {
 				return nil, err
 			}
-			return site(other), nil
+			return other.site(), nil
 		},
 	}
+}
+
+// Withdraw deletes from a remote every ref and branch that this clone has sent there for a task, and
+// returns the id that ref stands for. An exact id works even if the handoff is no longer here. It
+// removes nothing that another has pushed, and fails if a branch has to stay for that reason.
+func (w *Workspace) Withdraw(ctx context.Context, ref, remote string) (id string, err error) {
+	defer toPublicError(ctx, &err)
+	s, err := w.open(ctx, purpose{Ref: ref})
+	if err != nil {
+		return "", err
+	}
+	defer s.Close()
+	return transfer.Withdraw(ctx, s.site(), s.Ref, remote)
 }

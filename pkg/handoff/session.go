@@ -1,138 +1,276 @@
 package handoff
 
 import (
+	"cmp"
 	"context"
-	"time"
+	"path/filepath"
+	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
-// sessionConfig says which workspace to open, and how.
-type sessionConfig struct {
-	Location workspace.Location
-	// Engine is the git engine's name.
-	Engine string
-	Now    func() time.Time
-
-	readOnly, needsStatus, enclosing, oneTask, settling bool
+// purpose says what a call needs of its workspace.
+type purpose struct {
+	// Ref is the REF that the call is about, if any. A path into a store brings its own workspace.
+	Ref string
+	// Loads has the snapshot loaded that Ref stands for, with warnings that say why it was taken, unless
+	// Quiet leaves those to the call. OneTask refuses the empty Ref unless exactly one task fits.
+	Loads, Quiet, OneTask bool
+	// Enclosing is for a call that only reads, or restores. Inside a member that has no live handoff of its
+	// own, it turns to the workspace around that, unless Ref names something here.
+	Enclosing bool
+	// ReadOnly is for a call that promises to write nothing, not even the index.
+	ReadOnly bool
+	// Status starts git's status at once, as the call will ask for it.
+	Status bool
 }
 
-// WithReadOnly is for a call that promises to write nothing, not even the index.
-func (c sessionConfig) WithReadOnly(readOnly bool) sessionConfig {
-	c.readOnly = readOnly
-	return c
+// call is one operation, with each workspace that it has had to open.
+type call struct {
+	purpose
+	origin   *Workspace
+	sessions []*session
+	// settling says that another worktree is being settled, which must not settle this one in turn.
+	settling bool
 }
 
-// WithStatus is for a call that will ask for git's status, which is then started at once.
-func (c sessionConfig) WithStatus() sessionConfig {
-	c.needsStatus = true
-	return c
-}
-
-// WithEnclosing is for a call that only reads, or restores. Inside a member that has no live
-// handoff of its own, [openSnapshot] then turns to the enclosing workspace as [openReading] does.
-func (c sessionConfig) WithEnclosing() sessionConfig {
-	c.enclosing = true
-	return c
-}
-
-// WithOneTask is for a call that must not guess. [openSnapshot] then refuses the empty REF unless exactly one task
-// fits.
-func (c sessionConfig) WithOneTask() sessionConfig {
-	c.oneTask = true
-	return c
-}
-
-func (c sessionConfig) withoutStatus() sessionConfig {
-	c.needsStatus = false
-	return c
-}
-
-func (c sessionConfig) at(root string) sessionConfig {
-	c.Location = c.Location.At(root)
-	return c
-}
-
-// session holds the parts that one call works with. It has no operations of its own.
+// session is a workspace that is open for a call.
 type session struct {
-	sessionConfig
+	call     *call
+	Location workspace.Location
 	Checkout *workspace.Checkout
 	Store    *store.Store
 	Warnings *message.Warnings
-	// CalledFrom is the worktree that the caller is in, if a REF has led from there to this one.
+
+	// Ref is the call's REF as this workspace knows it, and Snapshot what was loaded for it.
+	Ref      string
+	Snapshot *store.Snapshot
+	// CalledFrom is the worktree that the caller is in, if the REF has led from there to this one.
 	CalledFrom string
-	// others are the sessions that were opened from this one.
-	others []*session
 }
 
-// openSession opens the configured workspace. It fails if ctx has ended. The caller
-// closes the session.
-func openSession(ctx context.Context, config sessionConfig) (*session, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
+// open is how every call opens its workspace. It fails if ctx has ended. The caller closes the session.
+func (w *Workspace) open(ctx context.Context, p purpose) (*session, error) {
+	c := &call{purpose: p, origin: w}
+	s, err := c.follow(ctx, w.location, p.Ref)
+	if err == nil && p.Loads && s.Checkout.IsOtherWorktreeThan(ctx, w.Root()) {
+		s, err = c.chooseWorktree(ctx, s)
 	}
-	files, err := workspace.OpenCheckout(ctx, config.Location, config.Engine)
 	if err != nil {
+		c.close()
 		return nil, err
-	}
-	if config.needsStatus {
-		files.PrefetchSurvey(ctx)
 	}
 
-	s := &session{sessionConfig: config, Checkout: files, Warnings: &message.Warnings{}}
-	s.Store, err = store.Open(ctx, &store.Config{
-		Location: config.Location,
-		Checkout: files,
-		Warnings: s.Warnings,
-		Now:      config.Now,
-		ReadOnly: config.readOnly,
-		SettleAt: config.settleAt,
-	})
-	if err != nil {
-		files.Close()
-		return nil, err
+	if p.Loads && !p.Quiet {
+		s.Warnings.Include(s.Snapshot.Notices.List()...)
+		s.Store.Tasks.WarnOfChoice(s.Snapshot)
 	}
 	return s, nil
 }
 
+// follow opens the workspace that a REF belongs to, and that its snapshot's paths count from.
+func (c *call) follow(ctx context.Context, location workspace.Location, given string) (*session, error) {
+	root, ref, err := locate(location, given)
+	if err != nil {
+		return nil, err
+	}
+	s, err := c.openAt(ctx, root)
+	if err != nil {
+		return nil, err
+	}
+	if c.Status {
+		s.Checkout.PrefetchSurvey(ctx)
+	}
+
+	err = s.load(ctx, ref)
+	namesSomething := ref != given || (err == nil && ref != "" && ref != store.LatestRef)
+	if c.Enclosing && !namesSomething {
+		if outer := s.enclosing(ctx); outer != nil {
+			s = outer
+			err = s.load(ctx, ref)
+		}
+	}
+	if err != nil || !c.Loads {
+		return s, err
+	}
+
+	if root, err = s.rootOf(s.Snapshot); err != nil || root == s.Location.Root {
+		return s, err
+	}
+	return c.follow(ctx, location.At(root), s.Snapshot.ID)
+}
+
+// locate turns a path into a store into that store's workspace, whatever the snapshot's workspace field
+// says, and the id that it names. Any other REF stays as it is.
+func locate(location workspace.Location, given string) (root, ref string, err error) {
+	path := location.Abs(given)
+	root, inStore := workspace.RootOf(filepath.Dir(path))
+	if !inStore || !strings.HasSuffix(given, ".md") {
+		return location.Root, given, nil
+	}
+	ref = given
+	if id := store.IDOf(path); protocol.ValidID(id) || id == store.LatestRef {
+		ref = id
+	}
+
+	if root, err := workspace.RealDir(root); err == nil {
+		return root, ref, nil
+	}
+	if ref == store.LatestRef {
+		return "", "", message.NotFound(codes.NotFound, "%s does not exist", path).
+			WithRemedy("run `handoff list --worktrees`")
+	}
+	// The worktree was removed, but this workspace can still find the id in the vault.
+	return location.Root, ref, nil
+}
+
+// chooseWorktree stays, with a warning, in the other worktree that a REF has led to. If the caller has
+// named its own, it takes the snapshot there.
+func (c *call) chooseWorktree(ctx context.Context, there *session) (*session, error) {
+	location := c.origin.location
+	if !location.Named || there.Snapshot.Entry == nil {
+		there.CalledFrom = location.Root
+		there.Warnings.Add(codes.OtherWorktree,
+			"this is about the worktree %s, where the handoff was written; its work is not here, in %s",
+			there.Location.Root, location.Root).
+			WithRemedy("go on there, or add `--project %s` to use this one", message.Arg(location.Root))
+		return there, nil
+	}
+
+	here, err := c.follow(ctx, location, there.Snapshot.ID)
+	if err != nil {
+		return nil, err
+	}
+	// The path may have been that of a latest.md that was amended.
+	here.Snapshot.Snapshot = there.Snapshot.Snapshot
+	here.Snapshot.Data = there.Snapshot.Data
+	return here, nil
+}
+
+// openAt opens the workspace at a root until the call ends.
+func (c *call) openAt(ctx context.Context, root string) (_ *session, err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	s := &session{call: c, Location: c.origin.location.At(root), Warnings: &message.Warnings{}}
+	if s.Checkout, err = workspace.OpenCheckout(ctx, s.Location, c.origin.engine); err != nil {
+		return nil, err
+	}
+	s.Store, err = store.Open(ctx, &store.Config{
+		Location: s.Location,
+		Checkout: s.Checkout,
+		Warnings: s.Warnings,
+		Now:      c.origin.now,
+		ReadOnly: c.ReadOnly,
+		SettleAt: c.settleAt,
+	})
+	if err != nil {
+		s.Checkout.Close()
+		return nil, err
+	}
+	c.sessions = append(c.sessions, s)
+	return s, nil
+}
+
 // settleAt is [store.Config.SettleAt]. A worktree that cannot be written keeps its edits until it can.
-func (c sessionConfig) settleAt(ctx context.Context, root string) {
+func (c *call) settleAt(ctx context.Context, root string) {
 	if c.settling {
 		return
 	}
-	c.settling = true
-	s, err := openSession(ctx, c.at(root).withoutStatus())
-	if err != nil {
-		return
-	}
-	defer s.Close()
-	if tx, err := s.Store.Begin(ctx); err == nil {
-		tx.End()
+	other := &call{purpose: c.purpose, origin: c.origin, settling: true}
+	defer other.close()
+
+	if s, err := other.openAt(ctx, root); err == nil {
+		s.Store.Settle(ctx)
 	}
 }
 
-// OpenAt opens another workspace in the same way as this one, and with the same lifetime.
-func (s *session) OpenAt(ctx context.Context, root string) (*session, error) {
-	other, err := openSession(ctx, s.at(root))
-	if err == nil {
-		s.others = append(s.others, other)
+func (c *call) close() {
+	for _, s := range c.sessions {
+		s.Store.Close()
+		s.Checkout.Close()
 	}
-	return other, err
 }
 
-// Close releases the workspace.
-func (s *session) Close() {
-	for _, other := range s.others {
-		other.Close()
-	}
-	s.Store.Close()
-	s.Checkout.Close()
-}
+// Close ends the call, and releases all its workspaces.
+func (s *session) Close() { s.call.close() }
 
 // AllWarnings returns what the call has to warn of so far. It is never nil.
 func (s *session) AllWarnings() []protocol.Finding {
 	return append(s.Store.Catalog.StoreWarnings(), s.Warnings.List()...)
+}
+
+func (s *session) load(ctx context.Context, ref string) (err error) {
+	s.Ref = ref
+	switch {
+	case s.call.OneTask:
+		s.Snapshot, err = s.Store.Refs.ResolveOne(ctx, ref)
+	case s.call.Loads:
+		s.Snapshot, err = s.Store.Refs.Resolve(ctx, ref)
+	}
+	return err
+}
+
+// enclosing opens the workspace around a member that has no live handoff of its own, if a live handoff
+// there records this member. Otherwise it returns nil.
+func (s *session) enclosing(ctx context.Context) *session {
+	roots := s.Location.Enclosing()
+	if len(roots) == 0 || s.Store.Lineage.HasLive() {
+		return nil
+	}
+
+	for _, root := range roots {
+		outer, err := s.call.openAt(ctx, root)
+		if err != nil {
+			continue
+		}
+		if member, _ := outer.Location.Relative(s.Location.Root); outer.Store.Lineage.RecordsMember(member) {
+			outer.Warnings.Add(codes.EnclosingWorkspace,
+				"%s has no live handoff of its own, so the workspace around it, %s, is used",
+				message.Code(member), root).
+				WithRemedy("write and finish its handoffs from there")
+			return outer
+		}
+	}
+	return nil
+}
+
+// worktreeOf returns the other worktree that has a snapshot's file or wrote it, or "".
+func (s *session) worktreeOf(snap *store.Snapshot) (string, error) {
+	siblings, err := s.Checkout.Siblings()
+	holder, _ := workspace.RootOf(filepath.Dir(snap.Path))
+	for _, dir := range siblings {
+		if root, err := workspace.RealDir(dir); err == nil && (dir == holder || root == snap.Meta.Workspace) {
+			return root, nil
+		}
+	}
+	return "", err
+}
+
+// rootOf returns the root that a snapshot's paths count from. That is another one if it
+// was written in another folder of the repository, or if this is the top of a bare one.
+func (s *session) rootOf(snap *store.Snapshot) (string, error) {
+	if s.Checkout.RequireFiles() != nil {
+		root, err := s.worktreeOf(snap)
+		return cmp.Or(root, s.Location.Root), err
+	}
+	folder, elsewhere := s.Store.Catalog.WrittenIn(snap)
+	if !elsewhere || folder == s.Checkout.Folder() {
+		return s.Location.Root, nil
+	}
+
+	top := s.Checkout.Top()
+	root := filepath.Join(top, filepath.FromSlash(string(folder)))
+	repo, err := git.Locate(root, s.Location.Home)
+	if err != nil || repo.Top != top || !s.Location.At(root).IsRoot(root) {
+		return "", message.NotFound(codes.NoProject,
+			"%s was written in %s, which is no longer a folder of this repository", snap.ID, root).
+			WithRemedy("create it, and try again")
+	}
+	return root, nil
 }

@@ -27,7 +27,7 @@ type Overview struct {
 // Overview lists the live tasks. It compares nothing and marks nothing.
 func (w *Workspace) Overview(ctx context.Context) (_ *Overview, err error) {
 	defer toPublicError(ctx, &err)
-	s, err := openReading(ctx, w.config())
+	s, err := w.open(ctx, purpose{Enclosing: true})
 	if err != nil {
 		return nil, err
 	}
@@ -49,13 +49,13 @@ func (w *Workspace) Overview(ctx context.Context) (_ *Overview, err error) {
 
 	overview := &Overview{Workspace: s.Location.Root, Tasks: make([]Task, len(live))}
 	for i, step := range steps {
-		overview.Tasks[i] = Task{Entry: newEntry(s, live[i]), NextStep: step}
+		overview.Tasks[i] = Task{Entry: s.entry(live[i]), NextStep: step}
 		overview.Tasks[i].Current = live[i].ID == current
 	}
 	if latest != nil {
 		s.Warnings.Include(latest.Notices.List()...)
 		s.Warnings.Include(latest.Faults()...)
-		overview.Latest = new(newSnapshot(s, latest).Entry)
+		overview.Latest = new(s.inFull(latest).Entry)
 	}
 	overview.Warnings = s.AllWarnings()
 	return overview, nil
@@ -65,7 +65,7 @@ func (w *Workspace) Overview(ctx context.Context) (_ *Overview, err error) {
 // this branch and folder best, the newest that is still open. It is nil if there is none.
 func (w *Workspace) Waiting(ctx context.Context) (_ *Entry, err error) {
 	defer toPublicError(ctx, &err)
-	s, err := openReading(ctx, w.config())
+	s, err := w.open(ctx, purpose{Enclosing: true})
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (w *Workspace) Waiting(ctx context.Context) (_ *Entry, err error) {
 	if e == nil {
 		return nil, err
 	}
-	return new(newEntry(s, e)), nil
+	return new(s.entry(e)), nil
 }
 
 // Done finishes a task. It archives the task's handoffs, except ancestors that another
@@ -93,7 +93,7 @@ func (w *Workspace) Reopen(ctx context.Context, ref string) (*Listing, error) {
 
 func (w *Workspace) setDone(ctx context.Context, ref string, done bool) (_ *Listing, err error) {
 	defer toPublicError(ctx, &err)
-	s, ref, err := openFor(ctx, w.config(), ref)
+	s, err := w.open(ctx, purpose{Ref: ref})
 	if err != nil {
 		return nil, err
 	}
@@ -103,9 +103,9 @@ func (w *Workspace) setDone(ctx context.Context, ref string, done bool) (_ *List
 	if done {
 		change = s.Store.Finish
 	}
-	changed, err := change(ctx, ref)
+	changed, err := change(ctx, s.Ref)
 	if err != nil {
 		return nil, err
 	}
-	return newListing(s, changed), nil
+	return s.listing(changed), nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/client/digest"
+	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -56,11 +57,21 @@ func (w *Workspace) Transcript(ctx context.Context, ref string, opts TranscriptO
 	if opts.Last < 0 {
 		return nil, message.Usage(codes.Usage, "the number of turns is %d", opts.Last).WithRemedy("give one above 0")
 	}
-	s, snap, err := openRef(ctx, w.reading(), ref)
+	s, err := w.open(ctx, purpose{Ref: ref, Loads: true, Enclosing: true})
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
+	snap := s.Snapshot
+
+	if snap.Meta.Transcript == "" {
+		return nil, message.NotFound(codes.NoTranscript, "%s names no transcript", snap.ID).
+			WithRemedy("`handoff recover --list` shows this workspace's conversations")
+	}
+	log, err := logs.OpenUntrusted(ctx, s.scope(), snap.Meta.Transcript)
+	if err != nil {
+		return nil, logError(snap.Meta.Transcript, err)
+	}
 
 	turns := defaultTurns
 	if opts.User {
@@ -68,11 +79,11 @@ func (w *Workspace) Transcript(ctx context.Context, ref string, opts TranscriptO
 	}
 	excerpt := digest.NewExcerpt(cmp.Or(opts.Last, turns), opts.Grep)
 	excerpt.OnlyUser = opts.User
-	finder := logFinder{Session: s, Progress: opts.Progress}
-	log, err := finder.ReadInto(ctx, snap, excerpt)
+	skipped, err := log.Read(ctx, opts.Progress, excerpt.Add)
 	if err != nil {
-		return nil, err
+		return nil, logError(log.Path, err)
 	}
+	warnOfSkipped(s.Warnings, log.Path, skipped)
 	return &Excerpt{
 		ID:       snap.ID,
 		Path:     log.Path,

@@ -2,8 +2,20 @@ package handoff
 
 import (
 	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/store/vault"
+	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 // VerifyOptions describe a check.
@@ -30,15 +42,242 @@ type Report struct {
 // needs no records, so it works in any clone. It writes nothing.
 func (w *Workspace) Verify(ctx context.Context, opts VerifyOptions) (_ *Report, err error) {
 	defer toPublicError(ctx, &err)
-	s, err := openSession(ctx, w.config().WithReadOnly(true))
+	s, err := w.open(ctx, purpose{ReadOnly: true})
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 
-	report, err := runVerification(ctx, s, verifyOptions(opts))
-	if err != nil {
+	v := &verifier{session: s, Report: Report{Findings: []protocol.Finding{}}}
+	v.inOtherWorktrees = sync.OnceValue(s.Store.Lineage.IDsInOtherWorktrees)
+	if err := v.checkPaths(ctx, opts.Paths); err != nil {
 		return nil, err
 	}
-	return (*Report)(report), nil
+	if v.Snapshots == 0 {
+		severity := protocol.SeverityWarning
+		if opts.Require {
+			severity = protocol.SeverityError
+		}
+		v.add(message.NewFinding(codes.NoSnapshots, severity, "there are no snapshots").
+			WithRemedy("git ignores the store, so commit them for CI with `git add -f .agent/handoff/[0-9]*.md`"))
+	}
+	if opts.Drift {
+		if err := v.checkDrift(ctx, w, opts.Paths); err != nil {
+			return nil, err
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+
+	v.shortenPaths()
+	v.OK = !slices.ContainsFunc(v.Findings, func(f protocol.Finding) bool {
+		return f.Severity == protocol.SeverityError || (opts.Strict && f.Severity == protocol.SeverityWarning)
+	})
+	return &v.Report, nil
+}
+
+// verifier collects findings under absolute paths.
+type verifier struct {
+	Report
+	session *session
+	// inOtherWorktrees returns the ids that a task may have been continued from.
+	inOtherWorktrees func() map[string]bool
+	// sentOnBranch are the ids whose files git may have removed from the session's store.
+	sentOnBranch []string
+}
+
+func (v *verifier) add(f *message.Finding) { v.Findings = append(v.Findings, f.Finding) }
+
+// shortenPaths makes the paths below the repository's top relative to it, as CI wants them.
+func (v *verifier) shortenPaths() {
+	top := v.session.Location.At(v.session.Checkout.Top())
+	for i, f := range v.Findings {
+		if relative, inside := top.Relative(f.Path); inside {
+			v.Findings[i].Path = relative
+		}
+	}
+}
+
+func (v *verifier) checkPaths(ctx context.Context, paths []string) error {
+	if len(paths) == 0 {
+		return v.checkOwnStore(ctx)
+	}
+	for _, path := range paths {
+		if err := v.checkPath(ctx, v.session.Location.Abs(path)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *verifier) checkOwnStore(ctx context.Context) error {
+	own := v.session.Store.Catalog.Folder
+	if own == nil {
+		return nil
+	}
+	if own.Has(store.StateDir) {
+		tracked, err := v.session.Checkout.TracksWithin(ctx, store.StatePath)
+		if err != nil {
+			v.add(message.NewFinding(codes.GitUnavailable, protocol.SeverityWarning,
+				"git cannot tell whether it tracks the tool's private files: %v", err).In(own.Path(store.StateDir)))
+		}
+		if tracked {
+			v.add(message.NewFinding(codes.StateTracked, protocol.SeverityError,
+				"git tracks the tool's private files, which may hold saved work").
+				In(own.Path(store.StateDir)).
+				WithRemedy("run `git rm -r --cached %s`", store.StatePath))
+		}
+	}
+	v.sentOnBranch = v.session.Store.Records.SentOnBranch()
+	defer func() { v.sentOnBranch = nil }()
+	return v.checkFolder(own)
+}
+
+// checkPath takes a file, a folder of snapshots, or a workspace, which stands for its store.
+func (v *verifier) checkPath(ctx context.Context, path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return store.ReadError(path, err)
+	}
+	if !info.IsDir() {
+		return v.checkSingleFile(path)
+	}
+
+	if _, err := os.Stat(workspace.StoreOf(path)); err == nil {
+		path = workspace.StoreOf(path)
+	}
+	if root, isStore := workspace.RootOf(path); isStore && v.session.Location.IsRoot(root) {
+		return v.checkOwnStore(ctx)
+	}
+	folder, err := store.OpenFolder(path)
+	if err != nil {
+		return store.ReadError(path, err)
+	}
+	defer folder.Close()
+	return v.checkFolder(folder)
+}
+
+func (v *verifier) checkSingleFile(path string) error {
+	folder, err := store.OpenFolder(filepath.Dir(path))
+	if err != nil {
+		return store.ReadError(filepath.Dir(path), err)
+	}
+	defer folder.Close()
+
+	v.Snapshots++
+	if name := filepath.Base(path); name != protocol.LatestName {
+		v.Findings = append(v.Findings, v.checkFile(folder, name)...)
+		return nil
+	}
+	v.checkLatest(folder, true)
+	return nil
+}
+
+// checkFolder checks a store or, in any other folder, the files that are meant as snapshots.
+func (v *verifier) checkFolder(folder *store.Folder) error {
+	names, err := folder.Names()
+	if err != nil {
+		return store.ReadError(folder.Path(""), err)
+	}
+	slices.Sort(names)
+
+	for _, name := range names {
+		if store.IsFingerprintsName(name) {
+			v.checkFingerprints(folder, name)
+		}
+	}
+
+	var snapshots []string
+	for _, name := range slices.DeleteFunc(names, store.Expected) {
+		if meantAsSnapshot(folder, name) {
+			snapshots = append(snapshots, name)
+		} else {
+			v.checkStray(folder, name)
+		}
+	}
+	check := func(i int) []protocol.Finding { return v.checkFile(folder, snapshots[i]) }
+	results := fsutil.Parallel(len(snapshots), check)
+	v.Findings = append(v.Findings, slices.Concat(results...)...)
+	v.Snapshots += len(snapshots)
+
+	if folder.Has(protocol.LatestName) {
+		v.checkLatest(folder, false)
+	} else if len(snapshots) > 0 && isStore(folder) {
+		v.add(message.NewFinding(codes.LatestMissing, protocol.SeverityInfo,
+			"it is missing, as after archiving or in a clone; the newest snapshot is used").
+			In(folder.Path(protocol.LatestName)))
+	}
+	return nil
+}
+
+func isStore(folder *store.Folder) bool {
+	_, named := workspace.RootOf(folder.Path(""))
+	return named
+}
+
+// meantAsSnapshot reports whether a file has a snapshot's name, or a snapshot's frontmatter.
+func meantAsSnapshot(folder *store.Folder, name string) bool {
+	if !strings.HasSuffix(name, ".md") {
+		return false
+	}
+	if protocol.ValidID(store.IDOf(name)) {
+		return true
+	}
+	snap, _, err := folder.Load(name)
+	return err == nil && (snap.Kind == protocol.KindSnapshot || snap.Kind == protocol.KindNewer)
+}
+
+// checkStray looks for secrets only in a store, whose files may be committed together.
+func (v *verifier) checkStray(folder *store.Folder, name string) {
+	path := folder.Path(name)
+	v.add(message.NewFinding(codes.StrayFile, protocol.SeverityWarning, store.StrayMessage).In(path))
+	if data, err := folder.Read(name); err == nil && isStore(folder) {
+		v.Findings = append(v.Findings, findSecrets(path, data)...)
+	}
+}
+
+// checkFingerprints checks the file that stands in for a snapshot's records on a branch.
+func (v *verifier) checkFingerprints(folder *store.Folder, name string) {
+	path := folder.Path(name)
+	data, err := folder.ReadFingerprints(name)
+	if err == nil {
+		v.Findings = append(v.Findings, findSecrets(path, data)...)
+		_, err = vault.ParseFingerprints(data)
+	}
+	if err != nil {
+		v.add(message.NewFinding(codes.RecordsUnreadable, protocol.SeverityWarning, "it is not used: %v", err).
+			In(path).WithRemedy("take it from the commit that brought it, or remove it"))
+	}
+}
+
+// checkDrift adds the drift of the one file that was named, or else of the latest.
+func (v *verifier) checkDrift(ctx context.Context, w *Workspace, paths []string) error {
+	ref := ""
+	if len(paths) == 1 && strings.HasSuffix(paths[0], ".md") {
+		ref = paths[0]
+	}
+	s, err := w.open(ctx, purpose{Ref: ref, Loads: true, Quiet: true, Enclosing: true, ReadOnly: true})
+	if known, ok := errors.AsType[*message.Error](err); ok && known.Kind != message.KindEnvironment {
+		// The other checks have said why there is nothing to compare.
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+
+	report, err := s.compare(s.Snapshot).Drift(ctx)
+	if err != nil {
+		return err
+	}
+	for _, f := range report.Findings {
+		if f.Path == "" {
+			f.Path = s.Snapshot.Path
+		} else {
+			f.Path = s.Location.Join(f.Path)
+		}
+		v.Findings = append(v.Findings, f)
+	}
+	return nil
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
-	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -16,8 +15,7 @@ type Workspace struct {
 	location workspace.Location
 	// engine is the git engine's name.
 	engine string
-	// clock is nil for the system's.
-	clock Clock
+	now    func() time.Time
 }
 
 // Clock tells the time.
@@ -93,7 +91,11 @@ func newWorkspace(location workspace.Location, clock Clock) (*Workspace, error) 
 	if err != nil {
 		return nil, message.Usage(codes.BadEnvironment, "%w", err)
 	}
-	return &Workspace{location: location, engine: engine, clock: clock}, nil
+	w := &Workspace{location: location, engine: engine, now: time.Now}
+	if clock != nil {
+		w.now = clock.Now
+	}
+	return w, nil
 }
 
 // Root is the workspace's absolute path, with links resolved.
@@ -105,29 +107,6 @@ func (w *Workspace) Slug() string { return w.location.Slug() }
 // Path makes a path absolute, taking a relative one from the folder that the
 // workspace was opened in, and "~/" from the home folder.
 func (w *Workspace) Path(path string) string { return w.location.Abs(path) }
-
-// config describes a session on this workspace.
-func (w *Workspace) config() sessionConfig {
-	config := sessionConfig{Location: w.location, Engine: w.engine, Now: time.Now}
-	if w.clock != nil {
-		config.Now = w.clock.Now
-	}
-	return config
-}
-
-// reading is config for a call that only reads, or restores.
-func (w *Workspace) reading() sessionConfig { return w.config().WithEnclosing() }
-
-// openRef is [openSnapshot] for a call that uses the snapshot as it was resolved.
-func openRef(ctx context.Context, config sessionConfig, ref string) (*session, *store.Snapshot, error) {
-	s, snap, err := openSnapshot(ctx, config, ref)
-	if err != nil {
-		return nil, nil, err
-	}
-	s.Warnings.Include(snap.Notices.List()...)
-	s.Store.Tasks.WarnOfChoice(snap)
-	return s, snap, nil
-}
 
 // orEmpty returns an empty list for nil, so that JSON has [] and not null.
 func orEmpty[T any](list []T) []T {
@@ -145,3 +124,6 @@ func convert[From, To any](list []From, f func(From) To) []To {
 	}
 	return converted
 }
+
+// Version is the release of this module, and of the handoff command.
+const Version = "0.2.0"

@@ -2,9 +2,15 @@ package handoff
 
 import (
 	"context"
+	"errors"
 	"io"
+	"os"
+	"slices"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -65,7 +71,11 @@ type WriteOptions struct {
 // limits, and any at the top of a bare repository; whatever else is amiss is a warning.
 func (w *Workspace) Write(ctx context.Context, opts WriteOptions) (_ *Prompt, err error) {
 	defer toPublicError(ctx, &err)
-	if err := opts.check(); err != nil {
+	if opts.Parent != "" && opts.NoParent {
+		return nil, message.Usage(codes.Usage, "a parent and no parent cannot both be asked for").
+			WithRemedy("leave one out")
+	}
+	if err := checkLang(opts.Lang); err != nil {
 		return nil, err
 	}
 	input, err := readInput(w.location, opts.File, opts.Body)
@@ -75,25 +85,25 @@ func (w *Workspace) Write(ctx context.Context, opts WriteOptions) (_ *Prompt, er
 
 	prompt, err := w.write(ctx, input.Raw, opts)
 	if err != nil {
-		return nil, input.KeepAfter(ctx, w.config(), err)
+		return nil, input.KeepAfter(ctx, w, err)
 	}
 	return prompt, nil
 }
 
 func (w *Workspace) write(ctx context.Context, body []byte, opts WriteOptions) (*Prompt, error) {
-	s, err := openSession(ctx, w.config().WithStatus())
+	s, err := w.open(ctx, purpose{Status: true})
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 	s.Checkout.PrefetchTracked(ctx)
 
-	draft, err := newDraft(s, body, opts.forDraft())
-	if err != nil {
+	d := &draft{session: s, options: opts, warnings: s.Warnings}
+	if err := d.take(body); err != nil {
 		return nil, err
 	}
-	earlierWords := consultLog(ctx, s, draft)
-	prompt, err := save(ctx, s, draft, opts.Lang)
+	earlierWords := d.consultLog(ctx)
+	prompt, err := d.save(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -101,43 +111,87 @@ func (w *Workspace) write(ctx context.Context, body []byte, opts WriteOptions) (
 	return prompt, nil
 }
 
-// save stores a draft, and returns its prompt.
-func save(ctx context.Context, s *session, draft *draft, lang protocol.Lang) (*Prompt, error) {
-	saved, err := draft.Save(ctx)
+// maxKeptBytes bounds a refused body, as the input may be endless.
+const maxKeptBytes = 64 << 20
+
+// bodyInput is a body as it was given.
+type bodyInput struct {
+	// Raw is the start of the body: all of it, or enough to know that it is too large.
+	Raw []byte
+	// rest is the stream that Raw came from. It is nil for a file, which stays where it is.
+	rest io.Reader
+}
+
+// readInput reads the named file or, if there is none, the stream, which may be nil.
+func readInput(location workspace.Location, file string, stream io.Reader) (bodyInput, error) {
+	if file != "" {
+		path := location.Abs(file)
+		raw, err := store.ReadBounded(path)
+		if err != nil {
+			return bodyInput{}, store.ReadError(path, err)
+		}
+		return bodyInput{Raw: raw}, nil
+	}
+	if stream == nil {
+		return bodyInput{}, nil
+	}
+
+	raw, err := io.ReadAll(io.LimitReader(stream, store.MaxFileBytes+1))
 	if err != nil {
-		return nil, err
+		return bodyInput{}, message.Environment(codes.IO, "the body cannot be read: %w", err)
 	}
-	inherited := s.Store.Lineage.Inherited(saved.Snapshot, draft.Outline)
-	prompt := newPrompt(s.Location.Root, saved.Snapshot, draft.Outline, inherited.GoalText(), lang)
-	prompt.SavedFiles = saved.Files
-	prompt.Inherited = new(Inherited(inherited))
-	prompt.Warnings = s.AllWarnings()
-	return prompt, nil
+	return bodyInput{Raw: raw, rest: stream}, nil
 }
 
-func (o WriteOptions) check() error {
-	if o.Parent != "" && o.NoParent {
-		return message.Usage(codes.Usage, "a parent and no parent cannot both be asked for").WithRemedy("leave one out")
+// KeepAfter puts a body that came from a stream, and was not saved because of cause,
+// into a file. It returns the cause, extended to say where. It does so also if ctx
+// has ended.
+func (in bodyInput) KeepAfter(ctx context.Context, w *Workspace, cause error) error {
+	if in.rest == nil || errors.Is(cause, codes.BodyEmpty) || errors.Is(cause, codes.TemplateUnfilled) {
+		return cause
 	}
-	return checkLang(o.Lang)
+	tail, _ := io.ReadAll(io.LimitReader(in.rest, maxKeptBytes-int64(len(in.Raw))))
+	body := slices.Concat(in.Raw, tail)
+	what := "The body is"
+	if len(body) == maxKeptBytes {
+		what = "The body's first 64 MiB are"
+	}
+
+	var handoffs *store.Store
+	if s, err := w.open(context.WithoutCancel(ctx), purpose{}); err == nil {
+		defer s.Close()
+		handoffs = s.Store
+	}
+	failure := message.From(ctx, cause)
+	path := keep(handoffs, body)
+	if path == "" {
+		return failure.Reword("%w. The body could not be kept anywhere, so give it again", failure)
+	}
+	return failure.Reword("%w. %s kept in %s", failure, what, path).WithRemedy("give it to `handoff write --file`")
 }
 
-func (o WriteOptions) forDraft() draftOptions {
-	return draftOptions{
-		File:       o.File,
-		Task:       o.Task,
-		Title:      o.Title,
-		Tags:       o.Tags,
-		Agent:      agentClaim(o.Agent),
-		To:         o.To,
-		Parent:     o.Parent,
-		NoParent:   o.NoParent,
-		Spec:       o.Spec,
-		Only:       o.Only,
-		Transcript: o.Transcript,
-		Session:    o.Session,
-		Recent:     o.Recent,
-		NoRedact:   o.NoRedact,
-		NoSaveWork: o.NoSaveWork,
+// keep writes bytes to a private file: in the store or, if that is nil or
+// cannot be written, in the system's temporary folder. It returns the file's path,
+// or "" if neither can be written.
+func keep(handoffs *store.Store, body []byte) string {
+	dirs := []string{os.TempDir()}
+	if handoffs != nil {
+		if state, err := handoffs.MakeStateFolder(); err == nil {
+			defer state.Close()
+			dirs = slices.Insert(dirs, 0, state.Name())
+		}
 	}
+
+	for _, dir := range dirs {
+		f, err := os.CreateTemp(dir, "unsaved-handoff-*.md")
+		if err != nil {
+			continue
+		}
+		_, err = f.Write(body)
+		if errors.Join(err, fsutil.Sync(f), f.Close()) == nil {
+			return f.Name()
+		}
+		_ = os.Remove(f.Name())
+	}
+	return ""
 }

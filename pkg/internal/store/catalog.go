@@ -56,7 +56,7 @@ func (c *Catalog) refuseTrackedLinks(ctx context.Context) error {
 
 // open opens the store if it exists.
 func (c *Catalog) open() error {
-	s, err := OpenFolder(c.Location.StoreDir())
+	folder, err := OpenFolder(c.Location.StoreDir())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -64,7 +64,7 @@ func (c *Catalog) open() error {
 		return message.Environment(codes.IO, "the store cannot be opened: %w", err).
 			WithRemedy("it must be a folder that you may read")
 	}
-	c.Folder = s
+	c.Folder = folder
 	return nil
 }
 
@@ -210,8 +210,8 @@ func (c *Catalog) scanOtherWorktrees(known map[string]*Entry) (found []*Entry) {
 			}
 		}
 	}
-	for _, s := range c.siblingStores() {
-		listing, err := s.Scan()
+	for _, sibling := range c.siblingStores() {
+		listing, err := sibling.Scan()
 		if err != nil {
 			c.warnOfUnreadWorktree(err)
 			continue
@@ -258,8 +258,8 @@ func (c *Catalog) Find(id string) *Entry {
 	if copied != nil && c.records.hasOwnCopy(id) {
 		return copied
 	}
-	for _, s := range c.siblingStores() {
-		if e := s.Entry(id); e != nil && (copied == nil || !e.Damaged()) {
+	for _, sibling := range c.siblingStores() {
+		if e := sibling.Entry(id); e != nil && (copied == nil || !e.Damaged()) {
 			return e
 		}
 	}
@@ -278,9 +278,9 @@ func (c *Catalog) siblingStores() []*Folder {
 		c.warnOfUnreadWorktree(err)
 	}
 	for _, dir := range dirs {
-		s, err := OpenFolderWithin(dir)
+		sibling, err := OpenFolderWithin(dir)
 		if err == nil {
-			c.siblings = append(c.siblings, s)
+			c.siblings = append(c.siblings, sibling)
 		} else if errors.Is(err, fs.ErrPermission) {
 			c.warnOfUnreadWorktree(err)
 		}

@@ -44,9 +44,13 @@ func (t *Tx) uniteTexts() (err error) {
 // settleEdits takes the locks for a moment if latest.md and its snapshot differ, which unites them.
 // A store that cannot be written stays as it is, and is still read as one text.
 func (s *Store) settleEdits(ctx context.Context) {
-	if own, _ := s.Texts.differing(); own == nil {
-		return
+	if own, _ := s.Texts.differing(); own != nil {
+		s.Settle(ctx)
 	}
+}
+
+// Settle begins and ends a transaction, if it can, which spreads any edits by hand.
+func (s *Store) Settle(ctx context.Context) {
 	if t, err := s.Begin(ctx); err == nil {
 		t.End()
 	}
@@ -64,7 +68,8 @@ func (s *Store) settleOtherWorktrees(ctx context.Context) {
 			snap, err := s.Texts.Load(e)
 			return err == nil && saved != nil && !SameText(saved, snap.Data)
 		}
-		if root, ok := workspace.RootOf(folder.Path("")); ok && slices.ContainsFunc(s.Lineage.family().others, isEdited) {
+		root, isStore := workspace.RootOf(folder.Path(""))
+		if isStore && slices.ContainsFunc(s.Lineage.family().others, isEdited) {
 			s.SettleAt(ctx, root)
 			s.forget()
 		}

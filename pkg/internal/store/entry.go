@@ -98,6 +98,9 @@ func IDs(entries []*Entry) []string {
 // ParentID returns the parent's id, which people also write with ".md".
 func (s *Summary) ParentID() string { return strings.TrimSuffix(s.Parent, ".md") }
 
+// IsRecovered reports whether the snapshot is the record of a conversation.
+func (s *Summary) IsRecovered() bool { return s.Provenance == protocol.ProvenanceTranscript }
+
 // Damaged reports whether the file cannot be trusted as a snapshot.
 func (s *Summary) Damaged() bool { return s.Problem != "" }
 
@@ -142,11 +145,11 @@ func (e *Entry) Read() ([]byte, error) { return e.Folder.Read(e.ID + ".md") }
 func (e *Entry) Load() (*protocol.Snapshot, []byte, error) { return e.Folder.Load(e.ID + ".md") }
 
 // Entry describes one file without listing the folder. It is nil if the file is missing.
-func (s *Folder) Entry(id string) *Entry { return s.entry(id, nil, time.Now()) }
+func (f *Folder) Entry(id string) *Entry { return f.entry(id, nil, time.Now()) }
 
 // entry parses the file, unless its summary in the index, which may be nil, still describes it.
-func (s *Folder) entry(id string, indexed *Summary, now time.Time) *Entry {
-	info, err := s.Stat(id + ".md")
+func (f *Folder) entry(id string, indexed *Summary, now time.Time) *Entry {
+	info, err := f.Stat(id + ".md")
 	if fsutil.IsMissing(err) {
 		return nil
 	}
@@ -155,9 +158,9 @@ func (s *Folder) entry(id string, indexed *Summary, now time.Time) *Entry {
 		stamp = stampOf(info)
 	}
 
-	e := &Entry{Folder: s, parsed: indexed == nil || indexed.Stamp != stamp}
+	e := &Entry{Folder: f, parsed: indexed == nil || indexed.Stamp != stamp}
 	if e.parsed {
-		snap, data, err := s.Load(id + ".md")
+		snap, data, err := f.Load(id + ".md")
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil
 		}

@@ -1,12 +1,15 @@
 package store
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/protocol"
@@ -65,27 +68,27 @@ func OpenFolderWithin(workspace string) (*Folder, error) {
 }
 
 // Close releases the folder.
-func (s *Folder) Close() { s.root.Close() }
+func (f *Folder) Close() { f.root.Close() }
 
 // Path returns the full path of a file in the store, or of the store itself for "".
-func (s *Folder) Path(name string) string { return filepath.Join(s.root.Name(), name) }
+func (f *Folder) Path(name string) string { return filepath.Join(f.root.Name(), name) }
 
 // Has reports whether the store holds anything under a name.
-func (s *Folder) Has(name string) bool {
-	_, err := s.root.Lstat(name)
+func (f *Folder) Has(name string) bool {
+	_, err := f.root.Lstat(name)
 	return err == nil
 }
 
 // Ignored reports whether the store has its .gitignore.
-func (s *Folder) Ignored() bool { return s.Has(ignoreFile) }
+func (f *Folder) Ignored() bool { return f.Has(ignoreFile) }
 
 // Stat describes a file of the store, without following a link.
-func (s *Folder) Stat(name string) (fs.FileInfo, error) { return s.root.Lstat(name) }
+func (f *Folder) Stat(name string) (fs.FileInfo, error) { return f.root.Lstat(name) }
 
 // AddedLast reports whether the folder is known not to have changed since a file came into it.
-func (s *Folder) AddedLast(name string) bool {
-	dir, dirErr := s.Stat(".")
-	file, err := s.Stat(name)
+func (f *Folder) AddedLast(name string) bool {
+	dir, dirErr := f.Stat(".")
+	file, err := f.Stat(name)
 	if err != nil || dirErr != nil {
 		return false
 	}
@@ -95,12 +98,12 @@ func (s *Folder) AddedLast(name string) bool {
 }
 
 // Names lists the folder, in no order.
-func (s *Folder) Names() ([]string, error) { return fsutil.Names(s.root, ".") }
+func (f *Folder) Names() ([]string, error) { return fsutil.Names(f.root, ".") }
 
 // Read returns a file's bytes. It fails with [protocol.ErrTooLarge] for one
 // that cannot be within the limits, and with [ErrLink] for a link.
-func (s *Folder) Read(name string) ([]byte, error) {
-	data, err := fsutil.ReadFile(s.root, name, MaxFileBytes)
+func (f *Folder) Read(name string) ([]byte, error) {
+	data, err := fsutil.ReadFile(f.root, name, MaxFileBytes)
 	if errors.Is(err, fsutil.ErrTooLarge) {
 		return nil, fmt.Errorf("%w: the limit is %d MiB", protocol.ErrTooLarge, protocol.MaxBytes>>20)
 	}
@@ -108,8 +111,8 @@ func (s *Folder) Read(name string) ([]byte, error) {
 }
 
 // Load reads and parses a file, and returns its bytes too.
-func (s *Folder) Load(name string) (*protocol.Snapshot, []byte, error) {
-	data, err := s.Read(name)
+func (f *Folder) Load(name string) (*protocol.Snapshot, []byte, error) {
+	data, err := f.Read(name)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -118,14 +121,14 @@ func (s *Folder) Load(name string) (*protocol.Snapshot, []byte, error) {
 }
 
 // OpenState opens the .state folder, or fails with [fs.ErrNotExist], also for a nil folder.
-func (s *Folder) OpenState() (*os.Root, error) {
-	if s == nil {
+func (f *Folder) OpenState() (*os.Root, error) {
+	if f == nil {
 		return nil, fs.ErrNotExist
 	}
-	if info, err := s.root.Lstat(StateDir); err == nil && !info.IsDir() {
-		return nil, fmt.Errorf("%s is a link or a file, not a folder; remove it", s.Path(StateDir))
+	if info, err := f.root.Lstat(StateDir); err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("%s is a link or a file, not a folder; remove it", f.Path(StateDir))
 	}
-	return s.root.OpenRoot(StateDir)
+	return f.root.OpenRoot(StateDir)
 }
 
 const (
@@ -144,6 +147,161 @@ func IsFingerprintsName(name string) bool {
 }
 
 // ReadFingerprints returns the bytes of such a file, without following a link.
-func (s *Folder) ReadFingerprints(name string) ([]byte, error) {
-	return fsutil.ReadFile(s.root, name, maxFingerprintsBytes)
+func (f *Folder) ReadFingerprints(name string) ([]byte, error) {
+	return fsutil.ReadFile(f.root, name, maxFingerprintsBytes)
 }
+
+// MakeFolder creates the store at dir with the files that fill puts in it. The folder
+// appears whole or not at all; if another process makes it first, that one stands.
+func MakeFolder(dir string, fill func(*Folder) error) error {
+	if err := fsutil.MakeFolder(filepath.Dir(dir), 0o777); err != nil {
+		return err
+	}
+	temp := fsutil.TempName(dir)
+	if err := fsutil.MakeFolder(temp, 0o777); err != nil {
+		return err
+	}
+	defer os.RemoveAll(temp) //nolint:errcheck // it is gone unless the rename failed
+
+	err := fillNew(temp, fill)
+	if err == nil {
+		err = os.Rename(temp, dir)
+	}
+	if _, missing := os.Stat(dir); missing != nil {
+		return err
+	}
+
+	// Now that the store stands, any other attempt at it was killed or has lost the race.
+	removeTemps(filepath.Dir(dir))
+	return nil
+}
+
+func fillNew(dir string, fill func(*Folder) error) error {
+	f, err := OpenFolder(dir)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+
+	if err := f.Ignore(); err != nil {
+		return err
+	}
+	return errors.Join(fill(f), f.Sync())
+}
+
+func removeTemps(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if fsutil.IsTemp(entry.Name()) {
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+// filePerm follows the folder's permissions, and so the user's umask or choice.
+func (f *Folder) filePerm() fs.FileMode {
+	info, err := f.root.Stat(".")
+	if err != nil {
+		return 0o600
+	}
+	return info.Mode().Perm()&0o666 | 0o600
+}
+
+// Ignore writes the .gitignore that keeps the store out of git's sight.
+func (f *Folder) Ignore() error { return f.createIfAbsent(ignoreFile, []byte(ignoreAll)) }
+
+// createIfAbsent succeeds also if another process has just created the file.
+func (f *Folder) createIfAbsent(name string, data []byte) error {
+	err := fsutil.Create(f.root, name, data, f.filePerm())
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
+}
+
+// MakeState opens the .state folder, and creates it if it is missing. The folder
+// gets a .gitignore of its own, for the day that the snapshots are committed.
+func (f *Folder) MakeState() (*os.Root, error) {
+	if !f.Has(StateDir) {
+		if err := fsutil.MakeFolders(f.root, StateDir, 0o700); err != nil {
+			return nil, err
+		}
+	}
+	state, err := f.OpenState()
+	if err != nil {
+		return nil, err
+	}
+
+	ignored := func() bool {
+		_, err := state.Lstat(ignoreFile)
+		return err == nil
+	}
+	if ignored() {
+		return state, nil
+	}
+	// A failure does not matter if another process has written the file meanwhile.
+	if err := fsutil.Put(state, ignoreFile, []byte(ignoreAll), 0o600); err != nil && !ignored() {
+		state.Close()
+		return nil, err
+	}
+	return state, nil
+}
+
+// Lock takes the lock that every change to the store is made under.
+func (f *Folder) Lock(ctx context.Context) (unlock func(), err error) {
+	state, err := f.MakeState()
+	if err != nil {
+		return nil, err
+	}
+	defer state.Close()
+	return fsutil.Lock(ctx, state, "lock")
+}
+
+// Add creates a snapshot, or fails with [fs.ErrExist]. Its modification time
+// is set to written, which orders snapshots of one instant.
+func (f *Folder) Add(id string, data []byte, written time.Time) error {
+	if err := fsutil.Create(f.root, id+".md", data, f.filePerm()); err != nil {
+		return err
+	}
+	// If this fails, the time that the system gave the file serves.
+	_ = f.root.Chtimes(id+".md", time.Time{}, written)
+	return nil
+}
+
+// Replace puts an edited text in the place of a snapshot.
+func (f *Folder) Replace(id string, data []byte) error {
+	return fsutil.Put(f.root, id+".md", data, f.filePerm())
+}
+
+// SetLatest makes latest.md hold data, or removes it if data is nil.
+func (f *Folder) SetLatest(data []byte) error {
+	if data == nil {
+		return f.Remove(protocol.LatestName)
+	}
+	if old, err := f.Read(protocol.LatestName); err == nil && bytes.Equal(old, data) {
+		return nil
+	}
+	return fsutil.Put(f.root, protocol.LatestName, data, f.filePerm())
+}
+
+// CreateLatest creates latest.md, unless it exists by now. It needs no lock.
+func (f *Folder) CreateLatest(data []byte) error { return f.createIfAbsent(protocol.LatestName, data) }
+
+// SetAside renames a file that cannot be read, so that it is not lost, and
+// returns its new name.
+func (f *Folder) SetAside(name string) (string, error) {
+	aside := name + time.Now().UTC().Format(".20060102-150405.000000000") + ".bak"
+	return aside, f.root.Rename(name, aside)
+}
+
+// Remove deletes a file, if it is there.
+func (f *Folder) Remove(name string) error {
+	err := f.root.Remove(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// Sync makes the names that Add, SetLatest and Remove changed durable.
+func (f *Folder) Sync() error { return fsutil.SyncDir(f.root, ".") }

@@ -31,12 +31,12 @@ type Listing struct {
 
 // Scan lists the folder. It parses only the files that the index does not know
 // in their present state, and brings the index up to date if KeepsIndex is set.
-func (s *Folder) Scan() (*Listing, error) {
+func (f *Folder) Scan() (*Listing, error) {
 	listing := &Listing{scanned: time.Now()}
 	var index map[string]*Summary
 	var reading sync.WaitGroup
-	reading.Go(func() { index = s.readIndex() })
-	names, err := s.Names()
+	reading.Go(func() { index = f.readIndex() })
+	names, err := f.Names()
 	reading.Wait()
 	if err != nil {
 		return nil, err
@@ -56,12 +56,12 @@ func (s *Folder) Scan() (*Listing, error) {
 	}
 	slices.Sort(listing.Strays)
 
-	entries := fsutil.Parallel(len(ids), func(i int) *Entry { return s.entry(ids[i], index[ids[i]], listing.scanned) })
+	entries := fsutil.Parallel(len(ids), func(i int) *Entry { return f.entry(ids[i], index[ids[i]], listing.scanned) })
 	entries = slices.DeleteFunc(entries, func(e *Entry) bool { return e == nil })
 	slices.SortFunc(entries, Newest)
 	listing.Damaged = keep(entries, (*Entry).Damaged)
 	listing.Entries = slices.DeleteFunc(entries, (*Entry).Damaged)
-	s.updateIndex(listing, len(index))
+	f.updateIndex(listing, len(index))
 	return listing, nil
 }
 
@@ -81,10 +81,10 @@ const checkedFile = "edits-checked"
 // ForEachChanged calls handle for each snapshot of the store's listing whose file has
 // changed since the last call. If handle fails, the next call gets the same ones again.
 // The caller must hold a lock that keeps other calls out.
-func (s *Folder) ForEachChanged(listing *Listing, handle func(*Entry) error) (err error) {
+func (f *Folder) ForEachChanged(listing *Listing, handle func(*Entry) error) (err error) {
 	// Without the time, all snapshots count as changed once more.
 	const maxTimeBytes = 64
-	since, _ := time.Parse(time.RFC3339Nano, string(s.readState(checkedFile, maxTimeBytes)))
+	since, _ := time.Parse(time.RFC3339Nano, string(f.readState(checkedFile, maxTimeBytes)))
 	if since.After(listing.scanned) {
 		// The clock has stepped back, so new changes are dated before the old ones.
 		since = time.Time{}
@@ -93,7 +93,7 @@ func (s *Folder) ForEachChanged(listing *Listing, handle func(*Entry) error) (er
 	upTo := since
 	for _, e := range listing.Entries {
 		changed := e.Stamp.last()
-		if e.Folder != s || !changed.After(since) {
+		if e.Folder != f || !changed.After(since) {
 			continue
 		}
 		err = errors.Join(err, handle(e))
@@ -103,7 +103,7 @@ func (s *Folder) ForEachChanged(listing *Listing, handle func(*Entry) error) (er
 	}
 
 	if err == nil && !upTo.Equal(since) {
-		s.cacheInState(checkedFile, []byte(upTo.UTC().Format(time.RFC3339Nano)))
+		f.cacheInState(checkedFile, []byte(upTo.UTC().Format(time.RFC3339Nano)))
 	}
 	return err
 }

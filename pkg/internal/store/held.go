@@ -118,13 +118,6 @@ func (t *Tasks) lastUsed(id string) time.Time {
 	return e.Written()
 }
 
-// Hold notes that a conversation has written a snapshot. If that fails, its log may still tell.
-func (t *Tx) Hold(conversation, id string) {
-	if t.writer != nil {
-		_ = t.writer.Hold(conversation, id)
-	}
-}
-
 // ParentInTask returns the snapshot that a new one with a task's given name continues. It returns nil
 // if the task is new, or was finished.
 func (t *Tasks) ParentInTask(ctx context.Context, task string) *Entry {

@@ -31,8 +31,8 @@ func indexHeader(content []byte) string {
 }
 
 // readIndex returns the summaries by id, or nil if there is no index that can be used.
-func (s *Folder) readIndex() map[string]*Summary {
-	data := s.readState(indexFile, maxIndexBytes)
+func (f *Folder) readIndex() map[string]*Summary {
+	data := f.readState(indexFile, maxIndexBytes)
 	header, content, _ := bytes.Cut(data, []byte("\n"))
 	var summaries []Summary
 	if string(header) != indexHeader(content) || gob.NewDecoder(bytes.NewReader(content)).Decode(&summaries) != nil {
@@ -49,36 +49,36 @@ func (s *Folder) readIndex() map[string]*Summary {
 // updateIndex rewrites the index if it names a file that is gone or has changed,
 // or if parsing the new files on each run would cost more than rewriting it.
 // indexed is how many summaries the index has now.
-func (s *Folder) updateIndex(listing *Listing, indexed int) {
-	entries := s.indexable(listing, listing.Entries)
+func (f *Folder) updateIndex(listing *Listing, indexed int) {
+	entries := f.indexable(listing, listing.Entries)
 	added := len(keep(entries, func(e *Entry) bool { return e.parsed }))
 	if len(entries)-added != indexed || added > 3+len(entries)/512 {
-		s.writeIndex(entries)
+		f.writeIndex(entries)
 	}
 }
 
 // indexable returns those of a listing's entries that the index may hold.
-func (s *Folder) indexable(listing *Listing, entries []*Entry) []*Entry {
+func (f *Folder) indexable(listing *Listing, entries []*Entry) []*Entry {
 	return keep(entries, func(e *Entry) bool {
-		return e.Folder == s && (!e.parsed || e.Stamp.settled(listing.scanned))
+		return e.Folder == f && (!e.parsed || e.Stamp.settled(listing.scanned))
 	})
 }
 
 // writeIndex does what it can: a read-only store is read without an index.
-func (s *Folder) writeIndex(entries []*Entry) {
+func (f *Folder) writeIndex(entries []*Entry) {
 	summaries := make([]*Summary, len(entries))
 	for i, e := range entries {
 		summaries[i] = &e.Summary
 	}
 	var content bytes.Buffer
-	if s.KeepsIndex && gob.NewEncoder(&content).Encode(summaries) == nil {
-		s.cacheInState(indexFile, slices.Concat([]byte(indexHeader(content.Bytes())+"\n"), content.Bytes()))
+	if f.KeepsIndex && gob.NewEncoder(&content).Encode(summaries) == nil {
+		f.cacheInState(indexFile, slices.Concat([]byte(indexHeader(content.Bytes())+"\n"), content.Bytes()))
 	}
 }
 
 // DropIndex removes the index, with any half-written one.
-func (s *Folder) DropIndex() error {
-	state, err := s.MakeState()
+func (f *Folder) DropIndex() error {
+	state, err := f.MakeState()
 	if err != nil {
 		return err
 	}
@@ -128,8 +128,8 @@ func (e *Entry) findNextStep() string {
 }
 
 // readState returns a cache in the .state folder, or nil if that cannot be read.
-func (s *Folder) readState(name string, limit int64) []byte {
-	state, err := s.OpenState()
+func (f *Folder) readState(name string, limit int64) []byte {
+	state, err := f.OpenState()
 	if err != nil {
 		return nil
 	}
@@ -141,8 +141,8 @@ func (s *Folder) readState(name string, limit int64) []byte {
 
 // cacheInState writes a file whose loss costs only time, so it syncs nothing and may fail.
 // Readers take no lock, so the file is written whole and then moved.
-func (s *Folder) cacheInState(name string, data []byte) {
-	state, err := s.MakeState()
+func (f *Folder) cacheInState(name string, data []byte) {
+	state, err := f.MakeState()
 	if err != nil {
 		return
 	}

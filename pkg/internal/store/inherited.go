@@ -59,9 +59,6 @@ func (l *Lineage) inherited(snap *Snapshot, outline *protocol.Outline) (protocol
 	return inherit.From(steps, inherit.NewStep(snap.ID, outline), body)
 }
 
-// isRecovered reports whether a snapshot is the record of a conversation.
-func isRecovered(e *Entry) bool { return e.Provenance == protocol.ProvenanceTranscript }
-
 type stepRead struct {
 	step inherit.Step
 	err  error
@@ -88,7 +85,7 @@ func (l *Lineage) Unread(snap *Snapshot, outline *protocol.Outline) (notes []pro
 
 	seen := map[string]bool{snap.ID: true}
 	e := l.soundEntry(snap.ParentID())
-	for e != nil && !seen[e.ID] && isRecovered(e) {
+	for e != nil && !seen[e.ID] && e.IsRecovered() {
 		seen[e.ID] = true
 		e = l.parentOf(e)
 	}

@@ -75,20 +75,20 @@ func (s *Store) fillStore(fill func(*Folder) error) error {
 
 // putBack adds the copies to a store, and latest.md last, since a store that has
 // that file no longer counts as gone. Another process may be doing the same.
-func putBack(s *Folder, copies []*Entry, latest []byte) error {
+func putBack(f *Folder, copies []*Entry, latest []byte) error {
 	for _, e := range copies {
 		data, err := e.Read()
 		if err != nil {
 			return err
 		}
-		if err := s.Add(e.ID, data, e.Written()); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := f.Add(e.ID, data, e.Written()); err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 	}
 	if latest == nil {
 		return nil
 	}
-	return s.CreateLatest(latest)
+	return f.CreateLatest(latest)
 }
 
 // MakeStateFolder opens the store's .state folder, and creates both if they are missing.

@@ -182,10 +182,13 @@ func (r *Refs) ParentByRef(ctx context.Context, ref string) *Entry {
 	}
 	// An amended latest.md is delivered under its snapshot's id, and is by now one of its own.
 	parent := snap.Entry
-	for next := r.lineage.Successor(parent); next != nil && isRescueOf(next, parent); next = r.lineage.Successor(parent) {
+	for {
+		next := r.lineage.Successor(parent)
+		if next == nil || !isRescueOf(next, parent) {
+			return parent
+		}
 		parent = next
 	}
-	return parent
 }
 
 // storedEntry resolves a REF to a known snapshot, and passes its notices on.

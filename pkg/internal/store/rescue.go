@@ -151,7 +151,8 @@ func (t *Texts) hasText(latest *protocol.Snapshot, data []byte) bool {
 	}
 
 	// The text may be there under another name, as when an earlier rescue was cut short.
-	return slices.ContainsFunc(slices.Concat(t.catalog.listing.Entries, t.catalog.listing.Damaged), func(e *Entry) bool {
+	listing := t.catalog.listing
+	return slices.ContainsFunc(slices.Concat(listing.Entries, listing.Damaged), func(e *Entry) bool {
 		if e.Stamp.Size != int64(len(data)) && !e.Created().Equal(latest.Meta.Created) {
 			return false
 		}

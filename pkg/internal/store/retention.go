@@ -125,7 +125,8 @@ func (r *retention) endsLiveTask(e *Entry) bool {
 // stands reports whether a snapshot is of a task that is live, or that was just set aside.
 func (r *retention) stands(e *Entry) bool {
 	isRecent := func(later Relative) bool { return r.wasJustArchived(later.ID) }
-	return r.records.isUnarchived(e) || r.lineage.Successor(e) != nil || slices.ContainsFunc(descend(e, r.children), isRecent)
+	return r.records.isUnarchived(e) || r.lineage.Successor(e) != nil ||
+		slices.ContainsFunc(descend(e, r.children), isRecent)
 }
 
 // reliesOnParent reports whether a snapshot stands, and is not known to hold all of its parent's work.

@@ -50,7 +50,8 @@ func (t *Tasks) newestOf(task string) *Entry {
 // liveOf returns the live snapshots that have a task's name, newest first: this
 // workspace's, and those of the other worktrees.
 func (t *Tasks) liveOf(task string) (here, elsewhere []*Entry) {
-	return ofTask(t.lineage.liveHere(), task), keep(ofTask(t.lineage.family().others, task), t.lineage.isLiveInThisProject)
+	others := ofTask(t.lineage.family().others, task)
+	return ofTask(t.lineage.liveHere(), task), keep(others, t.lineage.isLiveInThisProject)
 }
 
 // headOf returns the snapshot that a task's name stands for: a live one, of this

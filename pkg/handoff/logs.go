@@ -7,19 +7,16 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/client/digest"
 	"github.com/handoff/handoff/pkg/internal/client/logs"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
-
-// maxListed bounds a list of conversations, as each log is read whole.
-const maxListed = 20
 
 // conversation is a log that has been read to its end.
 type conversation struct {
@@ -41,35 +38,26 @@ func (c *conversation) Running() bool {
 	return seen.Name == c.Log.Client || slices.Contains(seen.Also, c.Log.Client)
 }
 
-// logFinder reads a workspace's conversations. From, Transcript and Progress mean what
-// they mean in handoff.RecoverOptions.
+// logFinder reads a workspace's conversations.
 type logFinder struct {
-	Session *session
-
-	From, Transcript string
-	Progress         func(done, total int64)
-
+	*session
+	RecoverOptions
+	Scope logs.Scope
 	// unreadable says why each log that was passed over could not be read.
 	unreadable []string
-	// knownScope is nil until [logFinder.scope] is first called.
-	knownScope *logs.Scope
 }
 
-// scope is [scopeOf] the finder's session, which is looked up once for all the logs that it reads.
-func (f *logFinder) scope() logs.Scope {
-	if f.knownScope == nil {
-		f.knownScope = new(scopeOf(f.Session))
-	}
-	return *f.knownScope
+func (s *session) findLogs(options RecoverOptions) *logFinder {
+	return &logFinder{session: s, RecoverOptions: options, Scope: s.scope()}
 }
 
-// scopeOf says which conversations are a session's. A root that still exists is a copy's original.
-func scopeOf(s *session) logs.Scope {
+// scope says which conversations are a session's. A root that still exists is a copy's original.
+func (s *session) scope() logs.Scope {
 	exists := func(root string) bool {
-		_, err := os.Lstat(root)
-		return !errors.Is(err, fs.ErrNotExist)
+		found, err := fsutil.Exists(root)
+		return found || err != nil
 	}
-	siblings, _ := s.Checkout.Siblings() // the catalog warns of those that cannot be read
+	siblings, _ := s.Checkout.Siblings() // the store warns of those that cannot be read
 	return logs.Scope{
 		Root:        s.Location.Root,
 		FormerRoots: slices.DeleteFunc(s.Store.Records.Roots(), exists),
@@ -77,24 +65,8 @@ func scopeOf(s *session) logs.Scope {
 	}
 }
 
-// List returns the twenty newest conversations.
-func (f *logFinder) List(ctx context.Context) (list []*conversation, err error) {
-	for c, err := range f.all(ctx, everyLog) {
-		if err != nil {
-			return nil, err
-		}
-		list = append(list, c)
-		if len(list) == maxListed {
-			break
-		}
-	}
-	return list, nil
-}
-
 // A selector says whether to read a log, and whether any older one may be wanted.
 type selector func(logs.Log) (read, goOn bool)
-
-func everyLog(logs.Log) (read, goOn bool) { return true, true }
 
 // all yields the conversations whose logs are wanted, newest first. A log that was found but cannot be read
 // is a warning.
@@ -110,7 +82,7 @@ func (f *logFinder) all(ctx context.Context, wanted selector) iter.Seq2[*convers
 			return
 		}
 
-		for log, err := range logs.Find(ctx, f.scope(), client) {
+		for log, err := range logs.Find(ctx, f.Scope, client) {
 			read, goOn := wanted(log)
 			if !goOn {
 				return
@@ -147,7 +119,7 @@ func (f *logFinder) readOrWarn(ctx context.Context, log logs.Log, err error) (c 
 		c, err = f.read(ctx, log)
 	}
 	if err != nil {
-		warning := f.Session.Warnings.Add(codes.TranscriptUnreadable,
+		warning := f.Warnings.Add(codes.TranscriptUnreadable,
 			"a log of %s cannot be read, so it is passed over: %v",
 			clientTitle(log.Client), err)
 		f.unreadable = append(f.unreadable, warning.Message)
@@ -156,8 +128,8 @@ func (f *logFinder) readOrWarn(ctx context.Context, log logs.Log, err error) (c 
 }
 
 func (f *logFinder) readNamed(ctx context.Context, client string) (*conversation, error) {
-	path := logPath(f.Session.Location, f.Transcript)
-	log, err := logs.Open(ctx, f.scope(), path)
+	path := logPath(f.Location, f.Transcript)
+	log, err := logs.Open(ctx, f.Scope, path)
 	if err != nil {
 		return nil, logError(path, err)
 	}
@@ -175,7 +147,7 @@ func (f *logFinder) readNamed(ctx context.Context, client string) (*conversation
 }
 
 func (f *logFinder) read(ctx context.Context, log logs.Log) (*conversation, error) {
-	condensed := digest.New(f.scope(), log.Dir)
+	condensed := digest.New(f.Scope, log.Dir)
 	skipped, err := log.Read(ctx, f.Progress, condensed.Add)
 	if err != nil {
 		return nil, err

@@ -20,28 +20,28 @@ const maxNotesRead = 4
 
 // warnOfLaterWork warns if work went on that no snapshot tells of. It reads only the
 // ends of logs, and only of those that have changed since.
-func warnOfLaterWork(ctx context.Context, s *session, snap *store.Snapshot) {
-	listing, err := s.Store.Catalog.List()
-	if err != nil || snap.Entry == nil {
+func (c *comparison) warnOfLaterWork(ctx context.Context) {
+	listing, err := c.Store.Catalog.List()
+	if err != nil || c.snap.Entry == nil {
 		return
 	}
-	warnIfContinued(ctx, s, snap)
+	c.warnIfContinued(ctx)
 
-	newest := snap.Entry
+	newest := c.snap.Entry
 	if len(listing.Entries) > 0 && listing.Entries[0].NewerThan(newest) {
 		newest = listing.Entries[0]
 	}
-	warnIfCutOff(ctx, s, writtenAt(newest))
+	c.warnIfCutOff(ctx, writtenAt(newest))
 }
 
 // warnIfContinued warns if the snapshot's own conversation went on after it, or may have.
-func warnIfContinued(ctx context.Context, s *session, snap *store.Snapshot) {
-	path := snap.Meta.Transcript
-	written := writtenAt(snap.Entry)
+func (c *comparison) warnIfContinued(ctx context.Context) {
+	path := c.snap.Meta.Transcript
+	written := writtenAt(c.snap.Entry)
 	if path == "" {
 		return
 	}
-	scope := scopeOf(s)
+	scope := c.scope()
 	log, err := logs.OpenUntrusted(ctx, scope, path)
 	if err != nil || !log.Updated.After(written) || log.Running() {
 		return
@@ -50,14 +50,14 @@ func warnIfContinued(ctx context.Context, s *session, snap *store.Snapshot) {
 	since, err := digest.Since(ctx, log, scope, written, logs.LongTail)
 	switch {
 	case err != nil:
-		warnIfChanged(s, snap, log.Updated, "its log cannot be read")
+		c.warnIfChanged(log.Updated, "its log cannot be read")
 	case since.WentOn():
-		s.Warnings.Add(codes.ConversationContinued, "the conversation went on after this handoff, with more %s",
+		c.Warnings.Add(codes.ConversationContinued, "the conversation went on after this handoff, with more %s",
 			describeSequel(since)).
 			WithRemedy("`handoff transcript %s` shows its last turns, and `handoff recover` extracts a newer handoff",
-				message.Arg(snap.ID))
+				message.Arg(c.snap.ID))
 	case !since.Reached:
-		warnIfChanged(s, snap, log.Updated, "the end of its log has no times, or does not reach back so far")
+		c.warnIfChanged(log.Updated, "the end of its log has no times, or does not reach back so far")
 	}
 }
 
@@ -77,24 +77,24 @@ func describeSequel(since digest.Sequel) string {
 
 // warnIfChanged says why it is not known whether a conversation went on, if its log changed
 // later than the turn that wrote the handoff would have ended.
-func warnIfChanged(s *session, snap *store.Snapshot, changed time.Time, why string) {
+func (c *comparison) warnIfChanged(changed time.Time, why string) {
 	const closingTime = 2 * time.Minute
 
-	if changed.Sub(writtenAt(snap.Entry)) > closingTime {
-		s.Warnings.Add(codes.ConversationUnchecked, "the conversation may have gone on after this handoff: %s", why).
-			WithRemedy("`handoff transcript %s` shows its last turns", message.Arg(snap.ID))
+	if changed.Sub(writtenAt(c.snap.Entry)) > closingTime {
+		c.Warnings.Add(codes.ConversationUnchecked, "the conversation may have gone on after this handoff: %s", why).
+			WithRemedy("`handoff transcript %s` shows its last turns", message.Arg(c.snap.ID))
 	}
 }
 
 // warnIfCutOff warns if another conversation died after the newest handoff.
-func warnIfCutOff(ctx context.Context, s *session, lastHandoff time.Time) {
-	noted := slices.DeleteFunc(hooknotes.Latest(s.Location.Root, maxNotesRead), func(n hooknotes.Note) bool {
+func (c *comparison) warnIfCutOff(ctx context.Context, lastHandoff time.Time) {
+	noted := slices.DeleteFunc(hooknotes.Latest(c.Location.Root, maxNotesRead), func(n hooknotes.Note) bool {
 		return logs.Log{Client: n.Client, ID: n.Session}.Running()
 	})
 	for _, later := range hooknotes.Active(ctx, noted, lastHandoff) {
-		if how := later.Death(s.Now()); how != "" {
-			s.Warnings.Add(codes.ConversationUnsaved, "a newer conversation of %s %s %s without a handoff",
-				clientTitle(later.Client), how, message.Age(s.Now().Sub(later.At))).
+		if how := later.Death(c.Store.Now()); how != "" {
+			c.Warnings.Add(codes.ConversationUnsaved, "a newer conversation of %s %s %s without a handoff",
+				clientTitle(later.Client), how, message.Age(c.Store.Now().Sub(later.At))).
 				WithRemedy("`handoff recover` extracts one from its log")
 			return
 		}
