@@ -12,6 +12,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/testing/testenv"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 func TestSavedWorkIsKeptForOpenAndRecentHandoffs(t *testing.T) {
@@ -130,5 +131,38 @@ func TestDamagedContentIsNotRestoredAndHeals(t *testing.T) {
 	got(w.Restore(t.Context(), first.ID, handoff.RestoreOptions{}))
 	if testenv.Read(t, dir, "a") != "work" {
 		t.Error("writing the same content again did not mend it")
+	}
+}
+
+func TestRestoreMergesOrBacksUpNewerEditsOnlyOnRequest(t *testing.T) {
+	t.Parallel()
+	const middle = "2\n3\n4\n5\n"
+	dir := testenv.Repo(t, "a.txt", "1\n"+middle+"6\n")
+	testenv.Write(t, dir, "a.txt", "saved\n"+middle+"6\n")
+	w := workspaceAt(dir)
+	id := writeNotes(t, w, "task", "notes").ID
+	restore := func(newer string, options handoff.RestoreOptions) (*handoff.Restored, string, error) {
+		testenv.Write(t, dir, "a.txt", newer)
+		restored, err := w.Restore(t.Context(), id, options)
+		return restored, testenv.Read(t, dir, "a.txt"), err
+	}
+
+	apart := "1\n" + middle + "newer\n"
+	_, text, err := restore(apart, handoff.RestoreOptions{})
+	if !errors.Is(err, codes.RestoreConflict) || text != apart {
+		t.Errorf("by default: %q, %v", text, err)
+	}
+	_, text, err = restore(apart, handoff.RestoreOptions{Merge: true, Paths: []string{"a.txt"}})
+	if err != nil || text != "saved\n"+middle+"newer\n" {
+		t.Errorf("merged: %q, %v", text, err)
+	}
+
+	clashing := "newer\n" + middle + "6\n"
+	if _, text, err := restore(clashing, handoff.RestoreOptions{Merge: true}); err == nil || text != clashing {
+		t.Errorf("in conflict: %q, %v", text, err)
+	}
+	restored, text, err := restore(clashing, handoff.RestoreOptions{Force: true})
+	if err != nil || !strings.HasPrefix(text, "saved") || testenv.Read(t, restored.Backup, "a.txt") != clashing {
+		t.Errorf("forced: %q, %v", text, err)
 	}
 }
