@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/aymanbagabas/go-udiff"
+
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
 )
@@ -22,7 +24,7 @@ type Exact struct {
 	Text string
 	// IsBinary says that Text holds all the new content in git's encoding, and nothing of the old.
 	IsBinary bool
-	hunks    [][]line
+	lines    []line
 }
 
 // MakeExact compares two versions that a repository of this format would store. Text is empty if they are equal.
@@ -53,9 +55,9 @@ func makeExact(path string, then, now Side, format git.Format, asBinary bool) (e
 		fmt.Fprintf(&out, "index %s..%s\n", then.id(format), now.id(format))
 		writeBinary(&out, now.Data)
 	default:
-		fmt.Fprintf(&out, "--- %s\n+++ %s\n", terminateName(from), terminateName(to))
-		e.hunks = splitIntoHunks(editScript(string(then.Data), string(now.Data)))
-		printHunks(&out, e.hunks, splitLines(string(then.Data)), splitLines(string(now.Data)))
+		diff, lines := compare(from, to, string(then.Data), string(now.Data))
+		e.lines = lines
+		out.WriteString(diff.String())
 	}
 	e.Text = out.String()
 	return e
@@ -63,17 +65,14 @@ func makeExact(path string, then, now Side, format git.Format, asBinary bool) (e
 
 // ShowsOld reports whether the text holds any of the old version's lines from first to last, counted from 1.
 func (e Exact) ShowsOld(first, last int) bool {
-	return e.shows(func(l line) bool { return l.sign != signAdded && first <= l.oldIndex+1 && l.oldIndex < last })
+	isAmong := func(l line) bool { return l.Kind != udiff.Insert && first <= l.oldNumber && l.oldNumber <= last }
+	return slices.ContainsFunc(e.lines, isAmong)
 }
 
 // ShowsNew is [Exact.ShowsOld] for the new version.
 func (e Exact) ShowsNew(first, last int) bool {
-	isAmong := func(l line) bool { return l.sign != signRemoved && first <= l.newIndex+1 && l.newIndex < last }
-	return e.IsBinary || e.shows(isAmong)
-}
-
-func (e Exact) shows(accept func(line) bool) bool {
-	return slices.ContainsFunc(e.hunks, func(hunk []line) bool { return slices.ContainsFunc(hunk, accept) })
+	isAmong := func(l line) bool { return l.Kind != udiff.Delete && first <= l.newNumber && l.newNumber <= last }
+	return e.IsBinary || slices.ContainsFunc(e.lines, isAmong)
 }
 
 // isPlainText reports whether content can stand in a text that is pasted, or shown on a terminal.

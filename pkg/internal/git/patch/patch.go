@@ -10,7 +10,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/aymanbagabas/go-udiff"
+
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/secrets"
 )
 
 // noFile is what a diff calls the side on which the file is absent.
@@ -68,8 +71,7 @@ func Make(path string, then, now Side, ignoreSpace bool) (f File, changed bool) 
 		f.Note = "binary"
 		fmt.Fprintf(&out, "Binary files %s and %s differ\n", from, to)
 	case !sameData:
-		fmt.Fprintf(&out, "--- %s\n+++ %s\n", terminateName(from), terminateName(to))
-		f.Added, f.Removed = writeHunks(&out, string(then.Data), string(now.Data), ignoreSpace)
+		f.Added, f.Removed = writeRedacted(&out, from, to, string(then.Data), string(now.Data), ignoreSpace)
 	}
 
 	f.Patch = out.String()
@@ -126,4 +128,73 @@ func terminateName(name string) string {
 		return name + "\t"
 	}
 	return name
+}
+
+// line is one line of a diff.
+type line struct {
+	*udiff.Line
+	// oldNumber and newNumber count from 1. Each has a meaning only if that side has the line.
+	oldNumber, newNumber int
+}
+
+// compare returns the diff of two texts under the names of its sides, and the lines of all its hunks.
+func compare(from, to, before, after string) (diff udiff.UnifiedDiff, lines []line) {
+	edits := udiff.Lines(before, after)
+	// It refuses only edits that overlap or lie outside the text, and Lines gives none of those.
+	diff, _ = udiff.ToUnifiedDiff(terminateName(from), terminateName(to), before, edits, udiff.DefaultContextLines)
+
+	for _, hunk := range diff.Hunks {
+		next := line{oldNumber: hunk.FromLine, newNumber: hunk.ToLine}
+		for i := range hunk.Lines {
+			next.Line = &hunk.Lines[i]
+			lines = append(lines, next)
+			if next.Kind != udiff.Insert {
+				next.oldNumber++
+			}
+			if next.Kind != udiff.Delete {
+				next.newNumber++
+			}
+		}
+	}
+	return diff, lines
+}
+
+// writeRedacted writes the diff of two texts, and counts the changed lines.
+//
+// It compares the real lines but prints the redacted ones. So a secret that
+// changed still shows as a change, and the middle of a private key is hidden
+// even if the key's first line is outside the hunk.
+func writeRedacted(out *strings.Builder, from, to, before, after string, ignoreSpace bool) (added, removed int) {
+	// Redaction keeps the number of lines.
+	oldLines := strings.SplitAfter(secrets.RedactLines(before), "\n")
+	newLines := strings.SplitAfter(secrets.RedactLines(after), "\n")
+	if ignoreSpace {
+		before = linesWithoutSpace(before)
+		after = linesWithoutSpace(after)
+	}
+
+	diff, lines := compare(from, to, before, after)
+	for _, l := range lines {
+		switch l.Kind {
+		case udiff.Delete:
+			l.Content = oldLines[l.oldNumber-1]
+			removed++
+		case udiff.Insert:
+			l.Content = newLines[l.newNumber-1]
+			added++
+		default:
+			l.Content = newLines[l.newNumber-1]
+		}
+	}
+	out.WriteString(diff.String())
+	return added, removed
+}
+
+// linesWithoutSpace keeps the number of lines, and ends each with LF.
+func linesWithoutSpace(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		out.WriteString(withoutSpace(line) + "\n")
+	}
+	return out.String()
 }
