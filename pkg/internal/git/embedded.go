@@ -7,14 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
@@ -23,32 +24,24 @@ import (
 // maxSymbolicRefs is how many symbolic refs in a row are followed.
 const maxSymbolicRefs = 5
 
-// embedded is the engine that needs no git. It uses go-git for objects and
-// refs. It works out the status itself, because go-git's status reports
-// changes that git does not.
-type embedded struct {
-	*Repo
-	mu sync.Mutex // go-git's storage is not safe for concurrent use
-	// storage and config may be used only inside [withStorage].
-	storage *filesystem.Storage
+// embedded is the engine that needs no git. It uses go-git to read objects and refs. It works
+// out the status itself, because go-git's status reports changes that git does not.
+type embedded struct{ scope }
+
+// storage is a repository that is open for one read. It is not safe for concurrent use.
+type storage struct {
+	scope
 	config  Settings
+	objects *filesystem.Storage
 }
 
-func newEmbedded(r *Repo) *embedded { return &embedded{Repo: r} }
-
-// withStorage opens the repository, calls read, and closes the pack files that it
-// used. Every method of [Reader] goes through it, and only one runs at a time.
-func withStorage[T any](e *embedded, read func() (T, error)) (T, error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-
-	if err := e.open(); err != nil {
-		var zero T
-		return zero, unreadable(err)
+// withStorage opens the repository, calls read, and closes the pack files that it used.
+func withStorage[T any](e embedded, read func(*storage) (T, error)) (result T, err error) {
+	s, err := e.open()
+	if err == nil {
+		result, err = read(s)
+		_ = s.objects.Close()
 	}
-
-	result, err := read()
-	_ = e.storage.Close()
 	if err != nil && !errors.Is(err, ErrUnknownCommit) {
 		return result, unreadable(err)
 	}
@@ -63,41 +56,32 @@ func unreadable(cause error) error {
 
 // open reads the configuration and opens the storage. It refuses the formats
 // that go-git cannot read.
-func (e *embedded) open() error {
-	config, err := e.readSettings()
+func (e embedded) open() (*storage, error) {
+	config, err := readSettings(e.Repo)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if config.Format() != SHA1 {
-		return errors.New("its objects are sha256")
+		return nil, errors.New("its objects are sha256")
 	}
-	if tree := config.value("core.worktree"); tree != "" && !e.isTop(tree) {
-		return fmt.Errorf("its working tree is at %s", tree)
+	if tree := config.value("core.worktree"); tree != "" && !isSameFolder(absolute(tree, e.GitDir), e.Top) {
+		return nil, fmt.Errorf("its working tree is at %s", tree)
 	}
 	if refs := config.value("extensions.refstorage"); refs != "" && refs != "files" {
-		return fmt.Errorf("its refs are kept as %s", refs)
+		return nil, fmt.Errorf("its refs are kept as %s", refs)
 	}
 
 	files := dotgit.NewRepositoryFilesystem(osfs.New(e.GitDir), osfs.New(e.CommonDir))
 	volumeRoot := filepath.VolumeName(e.CommonDir) + string(filepath.Separator)
-	e.config = config
-	e.storage = filesystem.NewStorageWithOptions(files, cache.NewObjectLRUDefault(), filesystem.Options{
+	objects := filesystem.NewStorageWithOptions(files, cache.NewObjectLRUDefault(), filesystem.Options{
 		KeepDescriptors: true,
 		AlternatesFS:    osfs.New(volumeRoot), // a shared clone borrows objects from anywhere
 	})
-	return nil
+	return &storage{scope: e.scope, config: config, objects: objects}, nil
 }
 
-// isTop reports whether a path, which may start at git's folder, is known to lead to the working tree.
-func (e *embedded) isTop(dir string) bool {
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(e.GitDir, dir)
-	}
-	return isSameFolder(dir, e.Top)
-}
-
-func (e *embedded) Settings(context.Context) (Settings, error) {
-	config, err := e.readSettings()
+func (e embedded) Settings(context.Context) (Settings, error) {
+	config, err := readSettings(e.Repo)
 	if err != nil {
 		return nil, unreadable(err)
 	}
@@ -106,8 +90,8 @@ func (e *embedded) Settings(context.Context) (Settings, error) {
 
 // head returns the current branch, which is empty if HEAD is detached, and the
 // current commit, which is empty if the branch is unborn.
-func (e *embedded) head() (branch, commit string, err error) {
-	ref, err := e.storage.Reference(plumbing.HEAD)
+func (s *storage) head() (branch, commit string, err error) {
+	ref, err := s.objects.Reference(plumbing.HEAD)
 	if err != nil {
 		return "", "", fmt.Errorf("HEAD: %w", err)
 	}
@@ -118,7 +102,7 @@ func (e *embedded) head() (branch, commit string, err error) {
 		}
 
 		branch = strings.TrimPrefix(ref.Target().String(), "refs/heads/")
-		ref, err = e.storage.Reference(ref.Target())
+		ref, err = s.objects.Reference(ref.Target())
 		if errors.Is(err, plumbing.ErrReferenceNotFound) {
 			return branch, "", nil
 		}
@@ -129,36 +113,32 @@ func (e *embedded) head() (branch, commit string, err error) {
 	return branch, ref.Hash().String(), nil
 }
 
-func (e *embedded) Tracked(context.Context) ([]string, error) {
-	return withStorage(e, func() ([]string, error) {
+func (e embedded) Tracked(context.Context) ([]string, error) {
+	return withStorage(e, func(*storage) ([]string, error) {
 		items, err := e.readIndex(SHA1, everyEntry)
 		return e.trackedPaths(items), err
 	})
 }
 
-func (e *embedded) CleanedIDs(context.Context, []string) map[string]string { return nil }
+func (e embedded) CleanedIDs(context.Context, []string) map[string]string { return nil }
 
-func (e *embedded) Resolve(_ context.Context, hash string) (string, error) {
-	return withStorage(e, func() (string, error) {
-		candidates, err := e.candidateIDs(hash)
+func (e embedded) Resolve(_ context.Context, hash string) (string, error) {
+	return withStorage(e, func(s *storage) (string, error) {
+		candidates, err := s.candidateIDs(hash)
 		if err != nil {
 			return "", err
 		}
 
 		var commits []string
 		for _, candidate := range candidates {
-			_, err := e.storage.EncodedObject(plumbing.CommitObject, candidate)
-			if errors.Is(err, plumbing.ErrObjectNotFound) {
-				continue
-			}
-			if err != nil {
+			_, err := s.objects.EncodedObject(plumbing.CommitObject, candidate)
+			if err != nil && !errors.Is(err, plumbing.ErrObjectNotFound) {
 				return "", err
 			}
-			if id := candidate.String(); strings.HasPrefix(id, hash) && !slices.Contains(commits, id) {
+			if id := candidate.String(); err == nil && strings.HasPrefix(id, hash) && !slices.Contains(commits, id) {
 				commits = append(commits, id)
 			}
 		}
-
 		if len(commits) != 1 {
 			return "", ErrUnknownCommit
 		}
@@ -168,7 +148,7 @@ func (e *embedded) Resolve(_ context.Context, hash string) (string, error) {
 
 // candidateIDs returns the ids that a hexadecimal prefix may stand for. They can
 // repeat, name a missing object, or differ from the prefix in its last digit.
-func (e *embedded) candidateIDs(hash string) ([]plumbing.Hash, error) {
+func (s *storage) candidateIDs(hash string) ([]plumbing.Hash, error) {
 	if len(hash) == int(SHA1) {
 		return []plumbing.Hash{plumbing.NewHash(hash)}, nil
 	}
@@ -178,98 +158,159 @@ func (e *embedded) candidateIDs(hash string) ([]plumbing.Hash, error) {
 	if err != nil || len(hash) > int(SHA1) {
 		return nil, ErrUnknownCommit
 	}
-	return e.storage.HashesWithPrefix(prefix)
+	return s.objects.HashesWithPrefix(prefix)
 }
 
-func (e *embedded) StashBase(_ context.Context, id string) (string, error) {
-	return withStorage(e, func() (string, error) {
-		stash, err := e.readStash(id)
-		if len(stash.Parents) == 0 {
-			return "", cmp.Or(err, ErrUnknownCommit)
-		}
-		return stash.Parents[0], nil
-	})
-}
-
-func (e *embedded) Stashes(context.Context) ([]Stash, error) {
-	return withStorage(e, func() ([]Stash, error) {
+func (e embedded) Stashes(context.Context) ([]Stash, error) {
+	return withStorage(e, func(s *storage) (stashes []Stash, err error) {
 		log, err := e.readStashLog()
-		if err != nil {
-			return nil, err
-		}
-
-		var stashes []Stash
-		for _, entry := range log {
-			stash, err := e.readStash(entry.to)
+		for _, entry := range slices.Backward(log) {
+			commit, err := s.commit(entry.to)
 			if err != nil {
-				return nil, err
+				return nil, fmt.Errorf("stash %s: %w", Short(entry.to), err)
 			}
-			stashes = append(stashes, stash)
+			stashes = append(stashes, Stash{ID: entry.to, Parents: parentsOf(commit)})
 		}
-		slices.Reverse(stashes)
-		return stashes, nil
+		return stashes, err
 	})
 }
 
-func (e *embedded) readStash(id string) (Stash, error) {
-	header, err := e.readHeader(id)
-	if err != nil {
-		return Stash{}, fmt.Errorf("stash %s: %w", Short(id), err)
-	}
-	return Stash{ID: id, Parents: header.Parents}, nil
-}
-
-func (e *embedded) Header(_ context.Context, commit string) (Header, error) {
-	return withStorage(e, func() (Header, error) { return e.readHeader(commit) })
-}
-
-func (e *embedded) readHeader(id string) (Header, error) {
-	commit, err := object.GetCommit(e.storage, plumbing.NewHash(id))
+func (e embedded) Header(_ context.Context, id string) (Header, error) {
+	commit, err := withStorage(e, func(s *storage) (*object.Commit, error) { return s.commit(id) })
 	if err != nil {
 		return Header{}, err
 	}
-
-	header := Header{CommitterEmail: commit.Committer.Email, Committed: commit.Committer.When.Unix()}
-	for _, parent := range commit.ParentHashes {
-		header.Parents = append(header.Parents, parent.String())
-	}
-	return header, nil
+	by := commit.Committer
+	return Header{Parents: parentsOf(commit), CommitterEmail: by.Email, Committed: by.When.Unix()}, nil
 }
 
-func (e *embedded) Blobs(_ context.Context, ids []string, limit int64, each func(string, []byte)) error {
-	_, err := withStorage(e, func() (struct{}, error) {
-		return struct{}{}, e.readBlobs(ids, limit, each)
+func (s *storage) commit(id string) (*object.Commit, error) {
+	return object.GetCommit(s.objects, plumbing.NewHash(id))
+}
+
+func parentsOf(commit *object.Commit) (ids []string) {
+	for _, parent := range commit.ParentHashes {
+		ids = append(ids, parent.String())
+	}
+	return ids
+}
+
+func (e embedded) Blobs(_ context.Context, ids []string, limit int64, each func(string, []byte)) error {
+	_, err := withStorage(e, func(s *storage) (none struct{}, err error) {
+		for _, id := range ids {
+			data, err := s.blob(id, limit)
+			if err != nil && !errors.Is(err, plumbing.ErrObjectNotFound) {
+				return none, err
+			}
+			if data != nil {
+				each(id, data)
+			}
+		}
+		return none, nil
 	})
 	return err
 }
 
-func (e *embedded) readBlobs(ids []string, limit int64, each func(string, []byte)) error {
-	for _, id := range ids {
-		blob, err := e.storage.EncodedObject(plumbing.BlobObject, plumbing.NewHash(id))
-		if errors.Is(err, plumbing.ErrObjectNotFound) {
-			continue
-		}
-		if err != nil {
-			return err
-		}
-		if blob.Size() > limit {
-			continue
-		}
-
-		data, err := readContent(blob)
-		if err != nil {
-			return err
-		}
-		each(id, data)
+// blob returns a blob's content, which is nil if it is larger than limit bytes.
+func (s *storage) blob(id string, limit int64) ([]byte, error) {
+	blob, err := s.objects.EncodedObject(plumbing.BlobObject, plumbing.NewHash(id))
+	if err != nil || blob.Size() > limit {
+		return nil, err
 	}
-	return nil
-}
-
-func readContent(blob plumbing.EncodedObject) ([]byte, error) {
 	content, err := blob.Reader()
 	if err != nil {
 		return nil, err
 	}
 	data, err := io.ReadAll(content)
 	return data, errors.Join(err, content.Close())
+}
+
+func (e embedded) Diff(_ context.Context, from, to string) ([]Change, error) {
+	changes, err := withStorage(e, func(s *storage) ([]Change, error) { return s.diffCommits(from, to) })
+	return e.workspaceChanges(changes), err
+}
+
+func (e embedded) Tree(_ context.Context, commit string, paths []string) (map[string]Object, error) {
+	files, err := withStorage(e, func(s *storage) (map[string]Object, error) { return s.filesOf(commit) })
+	return e.pick(files, paths), err
+}
+
+// filesOf returns all of a commit's files, by their path from the repository's top.
+func (s *storage) filesOf(commit string) (map[string]Object, error) {
+	changes, err := s.diffCommits("", commit)
+	files := make(map[string]Object, len(changes))
+	for _, change := range changes {
+		files[change.Path] = change.To
+	}
+	return files, err
+}
+
+// diffCommits compares two commits across the whole repository, sorted by path. go-git's own diff
+// takes a tree that it cannot read for the end of the folder, and so would report false changes.
+func (s *storage) diffCommits(from, to string) ([]Change, error) {
+	fromTree, fromErr := s.treeOf(from)
+	toTree, toErr := s.treeOf(to)
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return nil, err
+	}
+	return s.appendTreeChanges(nil, "", fromTree, toTree)
+}
+
+// treeOf returns the id of a commit's tree, or "" for the empty commit.
+func (s *storage) treeOf(id string) (string, error) {
+	if id == "" {
+		return "", nil
+	}
+	commit, err := s.commit(id)
+	if err != nil {
+		return "", fmt.Errorf("commit %s: %w", Short(id), err)
+	}
+	return commit.TreeHash.String(), nil
+}
+
+// appendTreeChanges appends the differences between two trees of the folder dir, which is empty
+// or ends in a slash.
+func (s *storage) appendTreeChanges(changes []Change, dir, from, to string) ([]Change, error) {
+	if from == to {
+		return changes, nil
+	}
+	before, beforeErr := s.readTree(from)
+	after, afterErr := s.readTree(to)
+	err := cmp.Or(beforeErr, afterErr)
+	if err != nil {
+		return nil, err
+	}
+
+	either := maps.Clone(before)
+	maps.Copy(either, after)
+	for _, name := range slices.Sorted(maps.Keys(either)) {
+		if strings.HasSuffix(name, "/") {
+			if changes, err = s.appendTreeChanges(changes, dir+name, before[name].ID, after[name].ID); err != nil {
+				return nil, err
+			}
+		} else if before[name] != after[name] {
+			changes = append(changes, Change{Path: dir + name, From: before[name], To: after[name]})
+		}
+	}
+	return changes, nil
+}
+
+// readTree returns a tree's entries by name, where that of a subtree ends in a slash. The id may be empty.
+func (s *storage) readTree(id string) (map[string]Object, error) {
+	entries := map[string]Object{}
+	if id == "" || id == SHA1.emptyTree() {
+		return entries, nil
+	}
+	tree, err := object.GetTree(s.objects, plumbing.NewHash(id))
+	if err != nil {
+		return nil, fmt.Errorf("tree %s: %w", Short(id), err)
+	}
+
+	for _, entry := range tree.Entries {
+		if entry.Mode == filemode.Dir {
+			entry.Name += "/"
+		}
+		entries[entry.Name] = Object{Mode: Mode(entry.Mode), ID: entry.Hash.String()}
+	}
+	return entries, nil
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,7 +14,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
@@ -30,32 +31,35 @@ type attributeRule struct {
 }
 
 // attributeFiles reads attributes as gitattributes(5) gives them. Its paths start at the repository's top.
+// go-git's reader knows no named classes and no quoted patterns, and so would miss a filter.
 type attributeFiles struct {
-	foldCase bool
-	// readIn returns the text of a folder's own file. The folder is empty or ends in a slash.
-	readIn func(dir string) (string, error)
+	*storage
+	// indexed are the attributes files that the index has.
+	indexed []indexEntry
 	// byFolder holds the rules in force in a folder, without the local ones, which have the most weight.
 	byFolder map[string][]attributeRule
 	local    []attributeRule
 	macros   map[string][]string
 }
 
-func (e *embedded) Conversions(ctx context.Context, paths []string) (map[string]Conversion, error) {
-	return withStorage(e, func() (map[string]Conversion, error) { return e.conversions(ctx, e.attributesOf, paths) })
+func (e embedded) Conversions(ctx context.Context, paths []string) (map[string]Conversion, error) {
+	return withStorage(e, func(s *storage) (map[string]Conversion, error) {
+		return e.conversions(ctx, s.attributesOf, paths)
+	})
 }
 
-// attributesOf is an [attributeSource], for use inside [withStorage].
-func (e *embedded) attributesOf(_ context.Context, paths []string) ([]attributes, error) {
+// attributesOf is an [attributeSource].
+func (s *storage) attributesOf(_ context.Context, paths []string) (map[string]attributes, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	files, err := e.openAttributes()
+	files, err := s.openAttributes()
 	if err != nil {
 		return nil, err
 	}
-	all := make([]attributes, len(paths))
-	for i, name := range paths {
-		if all[i], err = files.of(name); err != nil {
+	all := map[string]attributes{}
+	for _, name := range paths {
+		if all[name], err = files.of(name); err != nil {
 			return nil, err
 		}
 	}
@@ -63,17 +67,17 @@ func (e *embedded) attributesOf(_ context.Context, paths []string) ([]attributes
 }
 
 // openAttributes reads the files that hold for the whole repository, which alone may define macros.
-func (e *embedded) openAttributes() (*attributeFiles, error) {
-	if e.config["attr.tree"] != nil || os.Getenv("GIT_ATTR_SOURCE") != "" {
+func (s *storage) openAttributes() (*attributeFiles, error) {
+	if s.config["attr.tree"] != nil || os.Getenv("GIT_ATTR_SOURCE") != "" {
 		return nil, errors.New("its attributes are taken from a tree")
 	}
-	indexed, err := e.readIndex(SHA1, func(item indexEntry) bool { return path.Base(item.path) == attributesFile })
+	indexed, err := s.readIndex(SHA1, func(item indexEntry) bool { return path.Base(item.path) == attributesFile })
 	if err != nil {
 		return nil, err
 	}
 	f := &attributeFiles{
-		foldCase: e.config.Enabled("core.ignorecase", false),
-		readIn:   func(dir string) (string, error) { return e.readAttributesFile(dir+attributesFile, indexed) },
+		storage:  s,
+		indexed:  indexed,
 		byFolder: map[string][]attributeRule{},
 		macros:   map[string][]string{"binary": {"-diff", "-merge", "-text"}},
 	}
@@ -82,43 +86,43 @@ func (e *embedded) openAttributes() (*attributeFiles, error) {
 	if isTrue(os.Getenv("GIT_ATTR_NOSYSTEM")) {
 		systemFile = ""
 	}
-	userFile, optionErr := e.fileOption(e.config, "core.attributesfile", "attributes")
+	userFile, optionErr := s.fileOption(s.config, "core.attributesfile", "attributes")
 	system, systemErr := readIfPresent(systemFile)
 	user, userErr := readIfPresent(userFile)
 	if errors.Is(userErr, fs.ErrPermission) {
 		userErr = nil // as in a container whose home folder is another user's
 	}
-	top, topErr := f.readIn("")
-	local, localErr := readIfPresent(filepath.Join(e.CommonDir, "info", "attributes"))
+	top, topErr := f.read(attributesFile)
+	local, localErr := readIfPresent(filepath.Join(s.CommonDir, "info", "attributes"))
 
 	f.byFolder["."] = slices.Concat(f.parse(system, ""), f.parse(user, ""), f.parse(top, ""))
 	f.local = f.parse(local, "")
 	return f, errors.Join(optionErr, systemErr, userErr, topErr, localErr)
 }
 
-// readAttributesFile follows no link, and takes the index's version of a file that is not on the disk.
-func (e *embedded) readAttributesFile(name string, indexed []indexEntry) (text string, err error) {
-	info, err := os.Lstat(e.fullPath(name))
+// read follows no link, and takes the index's version of a file that is not on the disk.
+func (f *attributeFiles) read(name string) (text string, err error) {
+	info, err := os.Lstat(f.fullPath(name))
 	if err == nil && info.Mode().IsRegular() {
-		return readIfPresent(e.fullPath(name))
+		return readIfPresent(f.fullPath(name))
 	}
 	if err != nil && !fsutil.IsMissing(err) {
 		return "", err
 	}
-	at := slices.IndexFunc(indexed, func(item indexEntry) bool { return item.path == name })
+	at := slices.IndexFunc(f.indexed, func(item indexEntry) bool { return item.path == name })
 	if at < 0 {
 		return "", nil
 	}
-	blob, err := e.storage.EncodedObject(plumbing.BlobObject, plumbing.NewHash(indexed[at].object().ID))
+	data, err := f.blob(f.indexed[at].object().ID, math.MaxInt64)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", name, err)
 	}
-	data, err := readContent(blob)
-	return string(data), err
+	return string(data), nil
 }
 
 // parse returns the rules of a file that governs dir, and notes its macros.
 func (f *attributeFiles) parse(text, dir string) (rules []attributeRule) {
+	foldCase := f.config.Enabled("core.ignorecase", false)
 	for line := range strings.SplitSeq(strings.TrimPrefix(text, byteOrderMark), "\n") {
 		pattern, words := splitAttributeLine(strings.TrimSpace(line))
 		macro, isMacro := strings.CutPrefix(pattern, "[attr]")
@@ -127,7 +131,7 @@ func (f *attributeFiles) parse(text, dir string) (rules []attributeRule) {
 		case isMacro && dir == "":
 			f.macros[macro] = words
 		case !isMacro && len(words) > 0 && !strings.HasPrefix(pattern, "!"):
-			rules = append(rules, attributeRule{pattern: newIgnoreRule(pattern, dir, f.foldCase), words: words})
+			rules = append(rules, attributeRule{pattern: newIgnoreRule(pattern, dir, foldCase), words: words})
 		}
 	}
 	return rules
@@ -171,23 +175,22 @@ func (f *attributeFiles) rulesIn(folder string) ([]attributeRule, error) {
 		return rules, nil
 	}
 	above, aboveErr := f.rulesIn(path.Dir(folder))
-	text, err := f.readIn(folder + "/")
+	text, err := f.read(folder + "/" + attributesFile)
 	f.byFolder[folder] = append(slices.Clip(above), f.parse(text, folder+"/")...)
 	return f.byFolder[folder], errors.Join(aboveErr, err)
 }
 
 // of returns a file's attributes. The last word on each decides it, and a macro speaks only if that sets it.
-func (f *attributeFiles) of(name string) (found attributes, err error) {
-	decided := map[string]bool{}
+func (f *attributeFiles) of(name string) (attributes, error) {
+	found := attributes{}
 	var decide func(words []string)
 	decide = func(words []string) {
 		for _, word := range slices.Backward(words) {
 			attribute, state := parseAttribute(word)
-			if decided[attribute] {
+			if _, isDecided := found[attribute]; isDecided {
 				continue
 			}
-			decided[attribute] = true
-			found.set(attribute, state)
+			found[attribute] = state
 			if state == attributeSet {
 				decide(f.macros[attribute])
 			}
@@ -200,5 +203,6 @@ func (f *attributeFiles) of(name string) (found attributes, err error) {
 			decide(rule.words)
 		}
 	}
+	maps.DeleteFunc(found, func(_, state string) bool { return state == attributeUnspecified })
 	return found, err
 }

@@ -6,31 +6,33 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
-	"github.com/go-git/go-git/v5/plumbing/storer"
 )
 
-func (e *embedded) Distance(ctx context.Context, from, to string) (behind, ahead int, err error) {
-	diverged, err := withStorage(e, func() (divergence, error) {
-		return e.compareHistories(ctx, hashesOf(from), hashesOf(to))
-	})
-	return len(diverged.onlyBase), len(diverged.onlyTips), err
+func (e embedded) Distance(ctx context.Context, from, to string) (behind, ahead int, err error) {
+	walk, err := withStorage(e, func(s *storage) (*historyWalk, error) { return s.walk(ctx, from, to) })
+	if err != nil {
+		return 0, 0, err
+	}
+	return len(walk.only(baseSide)), len(walk.only(tipSide)), nil
 }
 
-func (e *embedded) MergeBase(ctx context.Context, a, b string) (string, error) {
-	diverged, err := withStorage(e, func() (divergence, error) {
-		return e.compareHistories(ctx, hashesOf(a), hashesOf(b))
-	})
-	return diverged.newestShared, err
+func (e embedded) MergeBase(ctx context.Context, a, b string) (string, error) {
+	walk, err := withStorage(e, func(s *storage) (*historyWalk, error) { return s.walk(ctx, a, b) })
+	if err != nil {
+		return "", err
+	}
+	return walk.newestShared(), nil
 }
 
-func (e *embedded) Branches(context.Context) ([]Branch, error) { return withStorage(e, e.readBranches) }
+func (e embedded) Branches(context.Context) ([]Branch, error) {
+	return withStorage(e, (*storage).branches)
+}
 
-func (e *embedded) readBranches() ([]Branch, error) {
-	refs, err := e.storage.IterReferences()
+func (s *storage) branches() ([]Branch, error) {
+	refs, err := s.objects.IterReferences()
 	if err != nil {
 		return nil, err
 	}
@@ -52,160 +54,101 @@ func (e *embedded) readBranches() ([]Branch, error) {
 	return branches, err
 }
 
-func (e *embedded) Commits(ctx context.Context, base, tip string) ([]Commit, error) {
-	return withStorage(e, func() ([]Commit, error) {
-		tips, err := e.expandTip(tip)
-		if err != nil {
-			return nil, err
-		}
-		diverged, err := e.compareHistories(ctx, hashesOf(base), tips)
+func (e embedded) Commits(ctx context.Context, base, tip string) ([]Commit, error) {
+	return withStorage(e, func(s *storage) (commits []Commit, err error) {
+		walk, err := s.walk(ctx, base, tip)
 		if err != nil {
 			return nil, err
 		}
 
-		cutOff, err := e.storage.Shallow()
-		if err != nil {
-			return nil, err
-		}
-
-		var commits []Commit
-		newest := diverged.onlyTips[:min(len(diverged.onlyTips), MaxCommits)]
-		for _, commit := range newest {
-			changes, err := e.changesOf(commit)
-			if err != nil {
+		all := walk.only(tipSide)
+		for _, commit := range all[:min(len(all), MaxCommits)] {
+			changes, err := s.changesOf(commit.Commit)
+			isCutOff := errors.Is(err, plumbing.ErrObjectNotFound) && len(walk.cutOff) > 0
+			if err != nil && !isCutOff {
 				return nil, err
 			}
-			described := e.newCommit(commit.Hash.String(), subjectOf(commit), changes)
-			for _, parent := range commit.ParentHashes {
-				if !slices.Contains(cutOff, commit.Hash) {
-					described.Parents = append(described.Parents, parent.String())
-				}
-			}
-			commits = append(commits, described)
+			// As in git, the subject is the message's first paragraph as one line.
+			paragraph, _, _ := strings.Cut(strings.TrimSpace(commit.Message), "\n\n")
+			subject := strings.ReplaceAll(paragraph, "\n", " ")
+			commits = append(commits, e.newCommit(commit.Hash.String(), subject, commit.parents, changes))
 		}
 		return commits, nil
 	})
 }
 
-// hashesOf returns a commit as a list of one, or no list for the empty commit.
-func hashesOf(commit string) []plumbing.Hash {
-	if commit == "" {
-		return nil
+// changesOf returns what a commit changed, which is nothing for a merge.
+func (s *storage) changesOf(commit *object.Commit) ([]Change, error) {
+	switch parents := parentsOf(commit); len(parents) {
+	case 0:
+		return s.diffCommits("", commit.Hash.String())
+	case 1:
+		return s.diffCommits(parents[0], commit.Hash.String())
 	}
-	return []plumbing.Hash{plumbing.NewHash(commit)}
+	return nil, nil
 }
 
-// expandTip returns the commits that the tip given to Commits stands for.
-func (e *embedded) expandTip(tip string) ([]plumbing.Hash, error) {
-	if tip != AllBranches {
-		return hashesOf(tip), nil
-	}
-	branches, err := e.readBranches()
+// sides is a set of the two histories that a walk compares.
+type sides int
 
-	var tips []plumbing.Hash
-	for _, branch := range branches {
-		tips = append(tips, plumbing.NewHash(branch.Tip))
-	}
-	return tips, err
+const (
+	baseSide sides = 1 << iota
+	tipSide
+	bothSides = baseSide | tipSide
+)
+
+// walkedCommit is a commit and the sides that are so far known to reach it.
+type walkedCommit struct {
+	*object.Commit
+	// parents is empty where a shallow clone has cut them off.
+	parents []string
+	reach   sides
 }
 
-// changesOf returns what a commit changed. It returns nothing for a merge, and
-// for a commit whose parent a shallow clone has cut off.
-func (e *embedded) changesOf(commit *object.Commit) ([]Change, error) {
-	if len(commit.ParentHashes) > 1 {
-		return nil, nil
-	}
-	parent := ""
-	if len(commit.ParentHashes) == 1 {
-		parent = commit.ParentHashes[0].String()
-	}
+func isUnshared(c *walkedCommit) bool { return c.reach != bothSides }
 
-	changes, err := e.diffCommits(parent, commit.Hash.String())
-	if errors.Is(err, plumbing.ErrObjectNotFound) {
-		if cutOff, shallowErr := e.ShallowCommits(); len(cutOff) > 0 || shallowErr != nil {
-			return nil, shallowErr
-		}
-	}
-	return changes, err
-}
+func byDate(a, b *walkedCommit) int { return a.Committer.When.Compare(b.Committer.When) }
 
-// subjectOf returns the first paragraph of a commit's message as one line, as git does.
-func subjectOf(commit *object.Commit) string {
-	paragraph, _, _ := strings.Cut(strings.TrimSpace(commit.Message), "\n\n")
-	return strings.ReplaceAll(paragraph, "\n", " ")
-}
-
-// divergence holds the commits that two histories do not share, newest first.
-type divergence struct {
-	onlyBase, onlyTips []*object.Commit
-	// newestShared is a commit of both that no other such commit descends from, or "" if they share none.
-	newestShared string
-}
-
-// reach says from which of the two sides a commit can be reached.
-type reach struct{ fromBase, fromTips bool }
-
-// visitedCommit is a commit and the sides that are so far known to reach it.
-type visitedCommit struct {
-	commit *object.Commit
-	reach  reach
-}
-
-func (v *visitedCommit) date() time.Time { return v.commit.Committer.When }
-
-// shared reports whether both sides reach the commit.
-func (v *visitedCommit) shared() bool { return v.reach.fromBase && v.reach.fromTips }
-
-// historyWalk goes back through two histories at once, and passes the reach of
-// each commit on to its parents.
+// historyWalk goes back through two histories at once, and passes the reach of each commit on to its
+// parents. It stops where they have joined, so its cost follows their distance and not their length.
+// go-git's own log and merge base read a whole history, and fail at the end of a shallow clone.
 type historyWalk struct {
-	objects storer.EncodedObjectStorer
+	*storage
+	// starts are the commits at which each side starts.
+	starts map[sides][]string
 	// cutOff are the commits whose parents a shallow clone lacks.
-	cutOff []plumbing.Hash
-	// byID and visited hold the same commits; visited is in the order they were met.
-	byID    map[plumbing.Hash]*visitedCommit
-	visited []*visitedCommit
+	cutOff []string
+	// byID and met hold the same commits; met is in the order they were met.
+	byID map[string]*walkedCommit
+	met  []*walkedCommit
 	// queue holds the commits whose reach is still to be passed on, with the newest last.
-	queue []*visitedCommit
+	queue []*walkedCommit
 }
 
-// compareHistories returns the commits that only base reaches and those that only
-// the tips reach. It walks back by date and stops where the histories have joined,
-// so its cost follows their distance and not their whole length.
-func (e *embedded) compareHistories(ctx context.Context, base, tips []plumbing.Hash) (divergence, error) {
-	cutOff, err := e.storage.Shallow()
+// walk compares the history of base with that of tip, which may be [AllBranches].
+func (s *storage) walk(ctx context.Context, base, tip string) (*historyWalk, error) {
+	tips := strings.Fields(tip) // none for the empty commit
+	if tip == AllBranches {
+		branches, err := s.branches()
+		if err != nil {
+			return nil, err
+		}
+		tips = nil
+		for _, branch := range branches {
+			tips = append(tips, branch.Tip)
+		}
+	}
+	cutOff, err := s.ShallowCommits()
 	if err != nil {
-		return divergence{}, err
-	}
-	w := &historyWalk{objects: e.storage, cutOff: cutOff, byID: map[plumbing.Hash]*visitedCommit{}}
-
-	baseErr := w.markAll(base, reach{fromBase: true})
-	tipsErr := w.markAll(tips, reach{fromTips: true})
-	if err := errors.Join(baseErr, tipsErr); err != nil {
-		return divergence{}, err
-	}
-	if err := w.run(ctx); err != nil {
-		return divergence{}, err
+		return nil, err
 	}
 
-	// Wrong clocks can end the walk before a shared commit has heard from both
-	// sides. A side whose start the other one reaches has nothing of its own, though.
-	baseIsContained := w.allShared(base)
-	tipsAreContained := w.allShared(tips)
-
-	result := divergence{newestShared: w.newestShared()}
-	for _, v := range w.visited {
-		if v.shared() {
-			continue
-		}
-		if v.reach.fromBase && !baseIsContained {
-			result.onlyBase = append(result.onlyBase, v.commit)
-		}
-		if v.reach.fromTips && !tipsAreContained {
-			result.onlyTips = append(result.onlyTips, v.commit)
-		}
+	starts := map[sides][]string{baseSide: strings.Fields(base), tipSide: tips}
+	w := &historyWalk{storage: s, starts: starts, cutOff: cutOff, byID: map[string]*walkedCommit{}}
+	if err := errors.Join(w.mark(starts[baseSide], baseSide), w.mark(tips, tipSide)); err != nil {
+		return nil, err
 	}
-	return result, nil
+	return w, w.run(ctx)
 }
 
 // run works through the queue, newest first, until the histories have joined.
@@ -214,90 +157,74 @@ func (e *embedded) compareHistories(ctx context.Context, base, tips []plumbing.H
 // no order by date, so a shared one may still lead to one that has passed for
 // unshared. The walk goes on until the queue is older than all of those.
 func (w *historyWalk) run(ctx context.Context) error {
-	var oldestUnshared time.Time
+	var oldestUnshared *walkedCommit
 	for len(w.queue) > 0 {
 		next := w.queue[len(w.queue)-1]
-		olderThanUnshared := oldestUnshared.IsZero() || next.date().Before(oldestUnshared)
-		if olderThanUnshared && w.queueIsShared() {
+		olderThanUnshared := oldestUnshared == nil || byDate(next, oldestUnshared) < 0
+		if olderThanUnshared && !slices.ContainsFunc(w.queue, isUnshared) {
 			return nil
-		}
-		if err := ctx.Err(); err != nil {
-			return err
 		}
 
 		w.queue = w.queue[:len(w.queue)-1]
-		if olderThanUnshared && !next.shared() {
-			oldestUnshared = next.date()
+		if olderThanUnshared && isUnshared(next) {
+			oldestUnshared = next
 		}
-		if slices.Contains(w.cutOff, next.commit.Hash) {
-			continue
-		}
-		if err := w.markAll(next.commit.ParentHashes, next.reach); err != nil {
+		if err := cmp.Or(ctx.Err(), w.mark(next.parents, next.reach)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (w *historyWalk) markAll(ids []plumbing.Hash, from reach) error {
-	var errs []error
+// mark records that some sides reach these commits, and queues each for which that is news.
+func (w *historyWalk) mark(ids []string, from sides) error {
 	for _, id := range ids {
-		errs = append(errs, w.mark(id, from))
+		c := w.byID[id]
+		if c == nil {
+			commit, err := w.commit(id)
+			if err != nil {
+				return err
+			}
+			c = &walkedCommit{Commit: commit}
+			if !slices.Contains(w.cutOff, id) {
+				c.parents = parentsOf(commit)
+			}
+			w.byID[id] = c
+			w.met = append(w.met, c)
+		}
+
+		if c.reach&from != from {
+			c.reach |= from
+			at, _ := slices.BinarySearchFunc(w.queue, c, byDate)
+			w.queue = slices.Insert(w.queue, at, c)
+		}
 	}
-	return errors.Join(errs...)
+	return nil
 }
 
-// mark records that some sides reach a commit, and queues the commit if that is news.
-func (w *historyWalk) mark(id plumbing.Hash, from reach) error {
-	v := w.byID[id]
-	if v == nil {
-		commit, err := object.GetCommit(w.objects, id)
-		if err != nil {
-			return err
-		}
-		v = &visitedCommit{commit: commit}
-		w.byID[id] = v
-		w.visited = append(w.visited, v)
-	}
-
-	combined := reach{
-		fromBase: v.reach.fromBase || from.fromBase,
-		fromTips: v.reach.fromTips || from.fromTips,
-	}
-	if combined == v.reach {
+// only returns the commits that just one side has, newest first.
+func (w *historyWalk) only(side sides) []*walkedCommit {
+	// Wrong clocks can end the walk before a shared commit has heard from both
+	// sides. A side whose start the other one reaches has nothing of its own, though.
+	if !slices.ContainsFunc(w.starts[side], func(id string) bool { return isUnshared(w.byID[id]) }) {
 		return nil
 	}
-	v.reach = combined
-
-	at, _ := slices.BinarySearchFunc(w.queue, v, func(a, b *visitedCommit) int { return a.date().Compare(b.date()) })
-	w.queue = slices.Insert(w.queue, at, v)
-	return nil
+	return slices.DeleteFunc(slices.Clone(w.met), func(c *walkedCommit) bool { return c.reach != side })
 }
 
 // newestShared returns a shared commit that is the parent of no other, or "" if there is none.
 func (w *historyWalk) newestShared() string {
 	isParent := map[plumbing.Hash]bool{}
-	shared := slices.DeleteFunc(slices.Clone(w.visited), func(v *visitedCommit) bool { return !v.shared() })
-	for _, v := range shared {
-		for _, parent := range v.commit.ParentHashes {
+	shared := slices.DeleteFunc(slices.Clone(w.met), isUnshared)
+	for _, c := range shared {
+		for _, parent := range c.ParentHashes {
 			isParent[parent] = true
 		}
 	}
 
-	shared = slices.DeleteFunc(shared, func(v *visitedCommit) bool { return isParent[v.commit.Hash] })
+	shared = slices.DeleteFunc(shared, func(c *walkedCommit) bool { return isParent[c.Hash] })
 	if len(shared) == 0 {
 		return ""
 	}
-	newest := slices.MaxFunc(shared, func(a, b *visitedCommit) int { return a.date().Compare(b.date()) })
-	return newest.commit.Hash.String()
-}
-
-// queueIsShared reports whether both sides reach every queued commit.
-func (w *historyWalk) queueIsShared() bool {
-	return !slices.ContainsFunc(w.queue, func(v *visitedCommit) bool { return !v.shared() })
-}
-
-// allShared reports whether both sides reach all of these commits, which must have been marked.
-func (w *historyWalk) allShared(ids []plumbing.Hash) bool {
-	return !slices.ContainsFunc(ids, func(id plumbing.Hash) bool { return !w.byID[id].shared() })
+	return slices.MaxFunc(shared, byDate).Hash.String()
 }

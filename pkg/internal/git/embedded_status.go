@@ -1,33 +1,27 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
-func (e *embedded) Status(ctx context.Context) (*Status, error) {
-	return withStorage(e, func() (*Status, error) {
-		branch, commit, err := e.head()
+func (e embedded) Status(ctx context.Context) (*Status, error) {
+	return withStorage(e, func(s *storage) (*Status, error) {
+		branch, commit, err := s.head()
 		if err != nil {
 			return nil, err
 		}
-		headFiles, err := e.filesOf(commit)
-		if err != nil {
-			return nil, err
-		}
-
-		check, err := e.newFileCheck(e.config, e.attributesOf)
-		if err != nil {
-			return nil, err
-		}
-		items, err := e.readIndex(SHA1, everyEntry)
-		if err != nil {
+		headFiles, headErr := s.filesOf(commit)
+		check, checkErr := newFileCheck(e.scope, s.config, s.attributesOf)
+		items, indexErr := e.readIndex(SHA1, everyEntry)
+		if err := cmp.Or(headErr, checkErr, indexErr); err != nil {
 			return nil, err
 		}
 
-		scan := e.newScan(e.config, items)
+		scan := newScan(e.scope, s.config, items)
 		if err := scan.run(ctx); err != nil {
 			return nil, err
 		}
@@ -35,15 +29,15 @@ func (e *embedded) Status(ctx context.Context) (*Status, error) {
 		if err != nil {
 			return nil, err
 		}
-		entries := append(e.changedEntries(items, differences, headFiles), scan.untracked...)
-		status := e.newStatus(branch, commit, entries, scan.ignored)
 
-		hidden := newOverlooked(check)
-		if err := hidden.find(ctx, items); err != nil {
+		status := scan.found
+		status.Branch = branch
+		status.Commit = commit
+		status.Entries = append(changedEntries(items, differences, headFiles), status.Entries...)
+		if err := check.addOverlooked(ctx, status, items); err != nil {
 			return nil, err
 		}
-		hidden.addTo(status)
-		e.addUnseen(status, scan.unseen)
+		e.finish(status)
 		status.Operation, err = e.operation(nil)
 		return status, err
 	})
@@ -51,13 +45,11 @@ func (e *embedded) Status(ctx context.Context) (*Status, error) {
 
 // changedEntries returns an entry for each path of HEAD or the index that `git status`
 // would list. It removes the index's paths from headFiles as it goes.
-func (r *Repo) changedEntries(
-	items []indexEntry, differences map[string]difference, headFiles map[string]Object,
-) (entries []Entry) {
+func changedEntries(items []indexEntry, differences map[string]difference, headFiles map[string]Object) []Entry {
+	var entries []Entry
 	for i, item := range items {
-		laterSideOfConflict := i > 0 && items[i-1].path == item.path
-		if laterSideOfConflict || !r.inWorkspace(item.path) {
-			continue
+		if i > 0 && items[i-1].path == item.path {
+			continue // a later side of a conflict
 		}
 
 		entry := Entry{Path: item.path, Head: headFiles[item.path], Index: item.object()}
@@ -82,7 +74,7 @@ func (r *Repo) changedEntries(
 		}
 	}
 
-	// What is left of HEAD was removed from the index, or lies outside the workspace.
+	// What is left of HEAD was removed from the index.
 	for name, object := range headFiles {
 		entries = append(entries, Entry{Path: name, Head: object, Nested: object.Mode == Submodule})
 	}
@@ -94,10 +86,10 @@ func (s *treeScan) compare(ctx context.Context, check *fileCheck, items []indexE
 	var files []trackedFile
 	var replaced []string
 	for _, item := range items {
-		file := s.find(item.path)
+		file := s.trackedOnDisk[s.key(item.path)]
 		isUnseen := func(u Unseen) bool { return fsutil.Within(item.path, u.Path) }
 		switch {
-		case item.overlooked(), file == nil && slices.ContainsFunc(s.unseen, isUnseen):
+		case item.overlooked(), file == nil && slices.ContainsFunc(s.found.Unseen, isUnseen):
 		case file == nil, item.mode == Submodule && (!file.IsDir() || s.isAtOtherCommit(item)):
 			replaced = append(replaced, item.path)
 		case item.mode != Submodule:
@@ -106,28 +98,30 @@ func (s *treeScan) compare(ctx context.Context, check *fileCheck, items []indexE
 			} else if fsutil.IsMissing(err) {
 				replaced = append(replaced, item.path)
 			} else {
-				s.unseen = append(s.unseen, Unseen{Path: item.path, Why: whyUnreadable})
+				s.found.Unseen = append(s.found.Unseen, Unseen{Path: item.path, Why: whyUnreadable})
 			}
 		}
 	}
 
 	differences, err := check.compare(ctx, files)
+	if err != nil {
+		return nil, err
+	}
 	for _, path := range replaced {
 		differences[path] = changed
 	}
-	return differences, err
+	return differences, nil
 }
 
 // isAtOtherCommit reports whether a submodule's HEAD is not the index's commit. It is
 // false for one that is not checked out, and for one that cannot be read, which shows
 // when that is asked for its own status.
 func (s *treeScan) isAtOtherCommit(item indexEntry) bool {
-	repo, err := repoAt(s.repo.fullPath(item.path))
+	repo, err := repoAt(s.fullPath(item.path))
 	if err != nil {
 		return false
 	}
-	submodule := newEmbedded(repo)
-	commit, err := withStorage(submodule, func() (string, error) {
+	commit, err := withStorage(embedded{scope{Repo: repo}}, func(submodule *storage) (string, error) {
 		_, commit, err := submodule.head()
 		return commit, err
 	})

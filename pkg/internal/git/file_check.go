@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -18,7 +19,7 @@ const linksByDefault = runtime.GOOS != "windows"
 
 // fileCheck compares files with their entries in the index, as git does. It runs no filter.
 type fileCheck struct {
-	repo         *Repo
+	scope
 	config       Settings
 	attributesOf attributeSource
 	// indexTime is when the index was written, in nanoseconds, or zero if there is none.
@@ -26,6 +27,9 @@ type fileCheck struct {
 	// hasSymlinks and hasFileModes say whether the working tree can hold links and
 	// the executable bit.
 	hasSymlinks, hasFileModes bool
+	oneWayFilters             []Conversion
+	// missing is the outermost path that [fileCheck.lstat] has last found to be missing.
+	missing string
 }
 
 // trackedFile is an entry of the index, with what is on the disk at its path.
@@ -45,15 +49,16 @@ const (
 )
 
 // newFileCheck notes the index's time, so that must be read after it.
-func (r *Repo) newFileCheck(config Settings, attributesOf attributeSource) (*fileCheck, error) {
+func newFileCheck(s scope, config Settings, attributesOf attributeSource) (*fileCheck, error) {
 	c := &fileCheck{
-		repo:         r,
-		config:       config,
-		attributesOf: attributesOf,
-		hasSymlinks:  config.Enabled("core.symlinks", linksByDefault),
-		hasFileModes: config.Enabled("core.filemode", true),
+		scope:         s,
+		config:        config,
+		attributesOf:  attributesOf,
+		hasSymlinks:   config.Enabled("core.symlinks", linksByDefault),
+		hasFileModes:  config.Enabled("core.filemode", true),
+		oneWayFilters: config.oneWayFilters(),
 	}
-	info, err := os.Stat(filepath.Join(r.GitDir, "index"))
+	info, err := os.Stat(filepath.Join(s.GitDir, "index"))
 	if err == nil {
 		c.indexTime = info.ModTime().UnixNano()
 	} else if !fsutil.IsMissing(err) {
@@ -67,6 +72,7 @@ func (r *Repo) newFileCheck(config Settings, attributesOf attributeSource) (*fil
 func (c *fileCheck) compare(ctx context.Context, files []trackedFile) (map[string]difference, error) {
 	differences := map[string]difference{}
 	var toRead []trackedFile
+	var paths []string
 	for _, f := range files {
 		switch {
 		case c.modeOf(f) != f.mode, f.size != 0 && f.size != uint32(f.info.Size()):
@@ -74,12 +80,16 @@ func (c *fileCheck) compare(ctx context.Context, files []trackedFile) (map[strin
 		// A file that is as new as the index may have been changed again within one tick of the clock.
 		case !f.hasSameTimes(), f.modified >= c.indexTime:
 			toRead = append(toRead, f)
+			paths = append(paths, f.path)
 		}
 	}
 
-	all, err := c.attributesOf(ctx, pathsOf(toRead))
-	for i, a := range all {
-		switch f := toRead[i]; {
+	all, err := c.attributesOf(ctx, paths)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range toRead {
+		switch a := all[f.path]; {
 		case c.sameContent(f, a):
 		case !c.isOpaque(a.conversion()):
 			differences[f.path] = changed
@@ -87,15 +97,7 @@ func (c *fileCheck) compare(ctx context.Context, files []trackedFile) (map[strin
 			differences[f.path] = undecided
 		}
 	}
-	return differences, err
-}
-
-func pathsOf(files []trackedFile) []string {
-	paths := make([]string, len(files))
-	for i, f := range files {
-		paths[i] = f.path
-	}
-	return paths
+	return differences, nil
 }
 
 // isOpaque reports whether git stores a file in a form that cannot be worked out here.
@@ -133,7 +135,7 @@ func (c *fileCheck) modeOf(f trackedFile) Mode {
 // sameContent reports whether a file or link holds the blob that the index has. What
 // cannot be read counts as different, and then shows as a blind spot.
 func (c *fileCheck) sameContent(f trackedFile, a attributes) bool {
-	fullPath := c.repo.fullPath(f.path)
+	fullPath := c.fullPath(f.path)
 	format := c.config.Format()
 	want := f.object().ID
 
@@ -162,4 +164,87 @@ func (c *fileCheck) sameContent(f trackedFile, a attributes) bool {
 		return true
 	}
 	return a.conversion() == LFS && format.LFSPointerID(hex.EncodeToString(sum.Sum(nil)), f.info.Size()) == want
+}
+
+// mayBeOverlooked reports whether [fileCheck.addOverlooked] needs an entry of the index.
+func (c *fileCheck) mayBeOverlooked(item indexEntry) bool {
+	return item.mode == Submodule || item.mode == Symlink || item.overlooked() || len(c.oneWayFilters) > 0
+}
+
+// addOverlooked adds, for both engines, what `git status` is silent on: the settings, clean submodules and
+// links, files that a sparse checkout leaves out, and the edits that index flags or a one-way filter hide.
+func (c *fileCheck) addOverlooked(ctx context.Context, status *Status, items []indexEntry) error {
+	status.Settings = c.config
+	status.IgnoresModes = !c.hasFileModes
+	status.LacksLinks = !c.hasSymlinks
+	isSparse := c.config.Enabled("core.sparsecheckout", false)
+
+	var mayBeFiltered []string
+	if len(c.oneWayFilters) > 0 {
+		for _, item := range items {
+			mayBeFiltered = append(mayBeFiltered, item.path)
+		}
+	}
+	all, err := c.attributesOf(ctx, mayBeFiltered)
+	if err != nil {
+		return err
+	}
+
+	var flagged []trackedFile
+	for _, item := range items {
+		switch item.mode {
+		case Submodule:
+			status.Submodules = append(status.Submodules, item.path)
+			continue
+		case Symlink:
+			status.Links = append(status.Links, item.path)
+		}
+		a := all[item.path]
+		isFiltered := slices.Contains(c.oneWayFilters, a.conversion())
+		if !c.covers(item.path) || (!item.overlooked() && !isFiltered) {
+			continue
+		}
+
+		info, err := c.lstat(item.path)
+		file := trackedFile{indexEntry: item, info: info}
+		switch {
+		case fsutil.IsMissing(err) && item.skipWorktree && isSparse:
+			status.NotCheckedOut = append(status.NotCheckedOut, item.path)
+		case fsutil.IsMissing(err):
+			status.Entries = append(status.Entries, hiddenEdit(item, changed))
+		case err != nil:
+			status.Unseen = append(status.Unseen, Unseen{Path: item.path, Why: whyUnreadable})
+		case !isFiltered:
+			flagged = append(flagged, file)
+		// `git add` gives the index the file's size and times, but not what the filter took out.
+		case !c.sameContent(file, a):
+			status.Entries = append(status.Entries, hiddenEdit(item, changed))
+		}
+	}
+
+	differences, err := c.compare(ctx, flagged)
+	for _, file := range flagged {
+		if differences[file.path] != unchanged {
+			status.Entries = append(status.Entries, hiddenEdit(file.indexEntry, differences[file.path]))
+		}
+	}
+	return err
+}
+
+func hiddenEdit(item indexEntry, d difference) Entry {
+	object := item.object()
+	return Entry{Path: item.path, Head: object, Index: object, Unstaged: true, Hidden: true, Undecided: d == undecided}
+}
+
+// lstat spares the call for a file whose folder is missing, as most are in a sparse checkout.
+func (c *fileCheck) lstat(name string) (fs.FileInfo, error) {
+	if c.missing != "" && fsutil.Within(name, c.missing) {
+		return nil, fs.ErrNotExist
+	}
+	info, err := os.Lstat(c.fullPath(name))
+	if fsutil.IsMissing(err) {
+		c.missing = name
+		_, _ = c.lstat(path.Dir(name)) // to note its folder, if that is missing too
+	}
+	return info, err
 }

@@ -22,10 +22,8 @@ type Reader interface {
 	Status(ctx context.Context) (*Status, error)
 	// Settings returns git's configuration.
 	Settings(ctx context.Context) (Settings, error)
-
 	// Conversions returns the conversion of each of the paths that has one.
 	Conversions(ctx context.Context, paths []string) (map[string]Conversion, error)
-
 	// Tracked lists the paths of the index, sorted, the store's included.
 	Tracked(ctx context.Context) ([]string, error)
 	// Resolve expands a hexadecimal prefix, or fails with [ErrUnknownCommit].
@@ -46,8 +44,6 @@ type Reader interface {
 	Tree(ctx context.Context, commit string, paths []string) (map[string]Object, error)
 	// Header returns what a commit says of itself, also where a shallow clone lacks its parents.
 	Header(ctx context.Context, commit string) (Header, error)
-	// StashBase returns the commit that a stash was made on.
-	StashBase(ctx context.Context, stash string) (string, error)
 	// Stashes lists the stashes, newest first.
 	Stashes(ctx context.Context) ([]Stash, error)
 	// Blobs reads blobs by id and passes them to each. A blob that is missing or
@@ -148,12 +144,7 @@ func Engine() (string, error) {
 }
 
 // Reader returns the named engine for this repository.
-func (r *Repo) Reader(engine string) Reader {
-	if engine == Embedded {
-		return newEmbedded(r)
-	}
-	return &system{Repo: r}
-}
+func (r *Repo) Reader(engine string) Reader { return scope{Repo: r}.reader(engine) }
 
 // Short abbreviates a hash for people.
 func Short(hash string) string {

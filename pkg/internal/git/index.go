@@ -1,10 +1,8 @@
 package git
 
 import (
-	"encoding/binary"
 	"encoding/hex"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -19,16 +17,6 @@ import (
 var errIndirectIndex = errors.New("its index is split or sparse")
 
 var errDamagedIndex = errors.New("its index is damaged")
-
-// The places of an entry's fields, which are big-endian. The object's id starts at
-// entryID, and the flags follow that.
-const (
-	entryChanged  = 0
-	entryModified = 8
-	entryMode     = 24
-	entrySize     = 36
-	entryID       = 40
-)
 
 // The bits of an entry's flags, and of its extended flags.
 const (
@@ -61,9 +49,11 @@ func (e indexEntry) object() Object {
 // overlooked reports whether git is told not to look at the file.
 func (e indexEntry) overlooked() bool { return e.assumeUnchanged || e.skipWorktree }
 
+func everyEntry(indexEntry) bool { return true }
+
 // readIndex returns the wanted entries, in git's order. A conflict has one for each side.
 func (r *Repo) readIndex(format Format, wanted func(indexEntry) bool) ([]indexEntry, error) {
-	data, err := readText(filepath.Join(r.GitDir, "index"))
+	data, err := os.ReadFile(filepath.Join(r.GitDir, "index"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -71,189 +61,126 @@ func (r *Repo) readIndex(format Format, wanted func(indexEntry) bool) ([]indexEn
 		return nil, err
 	}
 
-	parser := indexParser{rest: data, idBytes: hex.DecodedLen(int(format))}
+	parser := indexParser{rest: string(data), idBytes: hex.DecodedLen(int(format))}
 	return parser.parse(wanted)
 }
 
-// readText reads a file into a string, which the entries can then share.
-func readText(name string) (string, error) {
-	f, err := os.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-
-	var text strings.Builder
-	if info, err := f.Stat(); err == nil {
-		text.Grow(int(info.Size()))
-	}
-	_, err = io.Copy(&text, f)
-	return text.String(), err
-}
-
-// indexParser is one pass over an index.
+// indexParser is one pass over an index. The entries share its text.
 type indexParser struct {
 	rest    string
 	idBytes int
-	version uint32
-	// previousPath is what the next path is abbreviated against in version 4.
-	previousPath string
+	version int64
+	// path is that of the last entry, against which version 4 abbreviates the next.
+	path string
+	// isDamaged says that something could not be read. What is read from then on has no meaning.
+	isDamaged bool
 }
 
 func (p *indexParser) parse(wanted func(indexEntry) bool) (entries []indexEntry, err error) {
-	const (
-		headerBytes = 12
-		folderMode  = 0o040000
-	)
+	const folderMode = 0o040000
 
-	header, ok := p.take(headerBytes)
-	if !ok || header[:4] != "DIRC" {
+	signature := p.take(4)
+	p.version = p.number(4)
+	if signature != "DIRC" || p.version < 2 || p.version > 4 {
 		return nil, errDamagedIndex
 	}
-	p.version = uint32At(header, 4)
-	if p.version < 2 || p.version > 4 {
-		return nil, errDamagedIndex
-	}
-
-	for range uint32At(header, 8) {
-		entry, ok := p.entry()
-		if !ok {
+	for range p.number(4) {
+		switch entry := p.entry(); {
+		case p.isDamaged:
 			return nil, errDamagedIndex
-		}
-		if entry.mode == folderMode {
+		case entry.mode == folderMode:
 			return nil, errIndirectIndex
-		}
-		if wanted(entry) {
+		case wanted(entry):
 			entries = append(entries, entry)
 		}
 	}
-	return entries, p.checkExtensions()
+
+	// Extensions follow, and then the checksum. A name in lower case is of one that a reader must understand.
+	for len(p.rest) > p.idBytes && !p.isDamaged {
+		name := p.take(4)
+		p.take(int(p.number(4)))
+		if !p.isDamaged && (name[0] < 'A' || name[0] > 'Z') {
+			return nil, errIndirectIndex
+		}
+	}
+	if p.isDamaged || len(p.rest) != p.idBytes {
+		return nil, errDamagedIndex
+	}
+	return entries, nil
 }
 
-func (p *indexParser) entry() (entry indexEntry, ok bool) {
-	const flagBytes = 2
+func (p *indexParser) entry() (entry indexEntry) {
+	const alignment = 8
 
-	before := len(p.rest)
-	flagsAt := entryID + p.idBytes
-	fixed, ok := p.take(flagsAt + flagBytes)
-	if !ok {
-		return entry, false
-	}
-	flags := uint16At(fixed, flagsAt)
-	entry = indexEntry{
-		mode:            Mode(uint32At(fixed, entryMode)),
-		rawID:           fixed[entryID:flagsAt],
-		size:            uint32At(fixed, entrySize),
-		changed:         timeAt(fixed, entryChanged),
-		modified:        timeAt(fixed, entryModified),
-		unmerged:        flags&flagStage != 0,
-		assumeUnchanged: flags&flagAssumeUnchanged != 0,
-	}
+	start := len(p.rest)
+	entry.changed = p.number(4)*1e9 + p.number(4)
+	entry.modified = p.number(4)*1e9 + p.number(4)
+	p.take(8) // the device and the inode
+	entry.mode = Mode(p.number(4))
+	p.take(8) // the owner and the group
+	entry.size = uint32(p.number(4))
+	entry.rawID = p.take(p.idBytes)
 
+	flags := p.number(2)
+	entry.unmerged = flags&flagStage != 0
+	entry.assumeUnchanged = flags&flagAssumeUnchanged != 0
 	if flags&flagExtended != 0 {
-		extended, ok := p.take(flagBytes)
-		if !ok {
-			return entry, false
-		}
-		entry.skipWorktree = uint16At(extended, 0)&flagSkipWorktree != 0
-		entry.intentToAdd = uint16At(extended, 0)&flagIntentToAdd != 0
+		flags = p.number(2)
+		entry.skipWorktree = flags&flagSkipWorktree != 0
+		entry.intentToAdd = flags&flagIntentToAdd != 0
 	}
 
 	if p.version == 4 {
-		entry.path, ok = p.abbreviatedPath()
+		p.path = p.sharedStart() + p.text()
 	} else {
-		entry.path, ok = p.paddedPath(before)
+		p.path = p.text()
+		length := start - len(p.rest)
+		p.take((alignment - length%alignment) % alignment)
 	}
-	return entry, ok
+	entry.path = p.path
+	return entry
 }
 
-// paddedPath reads a path whose padding brings the entry to a multiple of eight bytes.
-// before is how many bytes were left at the entry's start.
-func (p *indexParser) paddedPath(before int) (path string, ok bool) {
-	const alignment = 8
-
-	path, p.rest, ok = strings.Cut(p.rest, "\x00")
-	if !ok {
-		return "", false
-	}
-	length := before - len(p.rest)
-	_, ok = p.take((alignment - length%alignment) % alignment)
-	return path, ok
-}
-
-// abbreviatedPath reads how many bytes to drop from the previous path, and what to add.
-func (p *indexParser) abbreviatedPath() (path string, ok bool) {
+// sharedStart reads how many bytes to drop from the last entry's path, and returns what is left of that.
+func (p *indexParser) sharedStart() string {
 	const (
 		continues = 0x80
 		valueBits = 7
 	)
 
 	drop := -1
-	for more := true; more; {
-		digit, ok := p.take(1)
-		if !ok || drop > len(p.previousPath) {
-			return "", false
-		}
-		drop = (drop+1)<<valueBits | int(digit[0]&^continues)
-		more = digit[0]&continues != 0
-	}
-
-	var suffix string
-	suffix, p.rest, ok = strings.Cut(p.rest, "\x00")
-	if !ok || drop > len(p.previousPath) {
-		return "", false
-	}
-	p.previousPath = p.previousPath[:len(p.previousPath)-drop] + suffix
-	return p.previousPath, true
-}
-
-// checkExtensions refuses one that a reader must understand, which its lower-case name shows.
-func (p *indexParser) checkExtensions() error {
-	const headerBytes = 8
-
-	for len(p.rest) > p.idBytes {
-		header, _ := p.take(headerBytes)
-		if _, ok := p.take(int(uint32At(header, 4))); !ok {
-			return errDamagedIndex
-		}
-		if header[0] < 'A' || header[0] > 'Z' {
-			return errIndirectIndex
+	for digit := continues; digit&continues != 0; {
+		digit = int(p.number(1))
+		drop = (drop+1)<<valueBits | digit&^continues
+		if drop > len(p.path) {
+			p.isDamaged = true
+			return ""
 		}
 	}
-	if len(p.rest) != p.idBytes { // which is the checksum
-		return errDamagedIndex
+	return p.path[:len(p.path)-drop]
+}
+
+// text reads up to a zero byte, and passes that over.
+func (p *indexParser) text() string {
+	text := p.take(strings.IndexByte(p.rest, 0))
+	p.take(1)
+	return text
+}
+
+// number reads a big-endian number of some bytes.
+func (p *indexParser) number(size int) (number int64) {
+	for _, b := range []byte(p.take(size)) {
+		number = number<<8 | int64(b)
 	}
-	return nil
+	return number
 }
 
-func (p *indexParser) take(n int) (taken string, ok bool) {
-	if n < 0 || n > len(p.rest) {
-		return "", false
+func (p *indexParser) take(size int) string {
+	if size < 0 || size > len(p.rest) {
+		p.isDamaged = true
+		return ""
 	}
-	taken = p.rest[:n]
-	p.rest = p.rest[n:]
-	return taken, true
+	taken := p.rest[:size]
+	p.rest = p.rest[size:]
+	return taken
 }
-
-func uint16At(data string, at int) uint16 { return binary.BigEndian.Uint16([]byte(data[at : at+2])) }
-
-func uint32At(data string, at int) uint32 { return binary.BigEndian.Uint32([]byte(data[at : at+4])) }
-
-// timeAt reads seconds and nanoseconds as one number of nanoseconds.
-func timeAt(data string, at int) int64 {
-	return int64(uint32At(data, at))*1e9 + int64(uint32At(data, at+4))
-}
-
-// trackedPaths returns the entries' paths that lie in the workspace, each once.
-func (r *Repo) trackedPaths(entries []indexEntry) []string {
-	paths := make([]string, 0, len(entries))
-	for _, entry := range entries {
-		path, inside := strings.CutPrefix(entry.path, r.Prefix)
-		if inside && (len(paths) == 0 || paths[len(paths)-1] != path) {
-			paths = append(paths, path)
-		}
-	}
-	return paths
-}
-
-func everyEntry(indexEntry) bool { return true }

@@ -26,7 +26,7 @@ func TestParseComplaints(t *testing.T) {
 
 // FuzzGitIndex checks that an index is read or refused, and never yields more entries than it has room for.
 func FuzzGitIndex(f *testing.F) {
-	const idBytes = 20
+	const idBytes, entryID = 20, 40 // an entry has entryID bytes before its id
 
 	dir := testenv.Repo(f, "a", "1", "src/long/name", "2", "src/long/other", "3")
 	testenv.Git(f, dir, "update-index", "--skip-worktree", "a")
@@ -58,7 +58,7 @@ func FuzzGitTexts(f *testing.F) {
 		testenv.Write(t, dir, ".gitattributes", text, "logs/HEAD", text)
 		lines := strings.Count(text, "\n") + 1
 
-		found, err := newEmbedded(repo).Conversions(t.Context(), []string{"d/f"})
+		found, err := repo.Reader(Embedded).Conversions(t.Context(), []string{"d/f"})
 		if err != nil || (found["d/f"].MayEncrypt() && !strings.Contains(text, "filter")) {
 			t.Errorf("the filter %q comes from nowhere: %v", found, err)
 		}

@@ -2,6 +2,7 @@ package git
 
 import (
 	"cmp"
+	"context"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -37,13 +38,13 @@ func readReflog(file string) (entries []reflogEntry, err error) {
 // MadeHere returns the commits that `git commit` made in this worktree, as its
 // reflog has them. It is nil if there is no reflog that can be read.
 func (r *Repo) MadeHere() map[string]bool {
-	entries, err := readReflog(filepath.Join(r.GitDir, "logs", "HEAD"))
-	if err != nil || len(entries) == 0 {
+	log, err := r.HeadLog()
+	if err != nil || len(log.entries) == 0 {
 		return nil
 	}
 
 	made := map[string]bool{}
-	for _, entry := range entries {
+	for _, entry := range log.entries {
 		if strings.HasPrefix(entry.action, "commit") {
 			made[entry.to] = true
 		}
@@ -72,7 +73,7 @@ func (r *Repo) MergesInto(branch string, since time.Time) (merges []Move, err er
 // reflogs do not tell.
 func (r *Repo) MadeFrom(branch string) (origin string, err error) {
 	own, ownErr := readReflog(r.branchLog(branch))
-	moves, err := readReflog(filepath.Join(r.GitDir, "logs", "HEAD"))
+	moves, err := r.HeadLog()
 	if err = cmp.Or(ownErr, err); err != nil || len(own) == 0 {
 		return "", err
 	}
@@ -84,7 +85,7 @@ func (r *Repo) MadeFrom(branch string) (origin string, err error) {
 		}
 	}
 	var cameFrom []string
-	for _, entry := range moves {
+	for _, entry := range moves.entries {
 		names, isSwitch := strings.CutPrefix(entry.action, "checkout: moving from ")
 		if from, to, _ := strings.Cut(names, " to "); isSwitch && to == branch && !entry.at.Before(own[0].at) {
 			cameFrom = append(cameFrom, from)
@@ -102,4 +103,81 @@ func (r *Repo) MadeFrom(branch string) (origin string, err error) {
 
 func (r *Repo) branchLog(branch string) string {
 	return filepath.Join(r.CommonDir, "logs", "refs", "heads", filepath.FromSlash(branch))
+}
+
+// Past is where HEAD was at some time, as far as its reflog tells.
+type Past struct {
+	// Commit is empty if HEAD has not moved since.
+	Commit string
+	// IsOtherBranch says that another branch was checked out than now, and that leaving it changed the commit.
+	IsOtherBranch bool
+}
+
+// HeadLog holds the moves of a worktree's HEAD, oldest first.
+type HeadLog struct{ entries []reflogEntry }
+
+// HeadLog reads the reflog of HEAD.
+func (r *Repo) HeadLog() (HeadLog, error) {
+	entries, err := readReflog(filepath.Join(r.GitDir, "logs", "HEAD"))
+	return HeadLog{entries: entries}, err
+}
+
+// At returns where HEAD was at a time. A move within that second counts as earlier.
+func (l HeadLog) At(then time.Time) (past Past) {
+	var first, last string
+	hasMoved := false
+	for _, entry := range l.entries {
+		if !entry.at.After(then) {
+			continue
+		}
+		if past.Commit == "" && strings.Trim(entry.from, "0") != "" && IsID(entry.from) {
+			past.Commit = entry.from
+		}
+		if names, isSwitch := strings.CutPrefix(entry.action, "checkout: moving from "); isSwitch {
+			var from string
+			from, last, _ = strings.Cut(names, " to ")
+			first = cmp.Or(first, from)
+			hasMoved = hasMoved || entry.from != entry.to
+		}
+	}
+	past.IsOtherBranch = hasMoved && first != last
+	return past
+}
+
+// StashMark identifies a stash, wherever it is in the list. Its JSON is a stored format.
+type StashMark struct {
+	ID string `json:"id"`
+	// OfOtherBranch says that git's label shows it to be made on another branch than the current one.
+	OfOtherBranch bool `json:"of_other_branch,omitempty"`
+}
+
+// StashMarks lists the stashes, newest first.
+func (v *View) StashMarks(ctx context.Context) (marks []StashMark, err error) {
+	usesReftable, err := v.Repo.usesReftable()
+	if err != nil {
+		return nil, err
+	}
+	if usesReftable {
+		stashes, err := v.Stashes(ctx)
+		for _, stash := range stashes {
+			marks = append(marks, StashMark{ID: stash.ID})
+		}
+		return marks, err
+	}
+
+	log, err := v.Repo.readStashLog()
+	for _, entry := range slices.Backward(log) {
+		label, _, _ := strings.Cut(entry.action, ": ")
+		branch, isLabelled := strings.CutPrefix(strings.Replace(label, "WIP on ", "On ", 1), "On ")
+		isOther := isLabelled && branch != cmp.Or(v.State.Branch, "(no branch)")
+		if IsID(entry.to) {
+			marks = append(marks, StashMark{ID: entry.to, OfOtherBranch: isOther})
+		}
+	}
+	return marks, err
+}
+
+// readStashLog returns the list of stashes, which is the reflog of refs/stash and has the oldest first.
+func (r *Repo) readStashLog() ([]reflogEntry, error) {
+	return readReflog(filepath.Join(r.CommonDir, "logs", "refs", "stash"))
 }

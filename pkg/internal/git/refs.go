@@ -1,16 +1,56 @@
 package git
 
 import (
-	"cmp"
 	"context"
+	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
-// This file reads the refs that every write records. It runs git only in a reftable repository, as
-// BenchmarkAgainstGitStatus needs.
+// This file reads and writes the refs that every write needs. It does so as files, for both engines, and
+// runs git only where they are not, as BenchmarkAgainstGitStatus needs.
+
+// usesReftable reports whether the refs are not files.
+func (r *Repo) usesReftable() (bool, error) {
+	return fsutil.Exists(filepath.Join(r.CommonDir, "reftable"))
+}
+
+// reftableRefs returns the commits of those refs that exist. It is nil if the refs are files.
+func (r *Repo) reftableRefs(ctx context.Context, refs []string) (map[string]string, error) {
+	if usesReftable, err := r.usesReftable(); !usesReftable {
+		return nil, err
+	}
+	engine := system{scope: scope{Repo: r}}
+	return engine.lookUp(ctx, refs, "cat-file", "--batch-check=%(objectname)")
+}
+
+// headFiles name the branch that is being worked on. While a rebase has HEAD detached,
+// one of its own files does.
+var headFiles = []string{"rebase-merge/head-name", "rebase-apply/head-name", "HEAD"}
+
+// Branch returns the branch that is checked out or being rebased, or "" for a detached
+// HEAD. It reports false if the files do not tell, as in a reftable repository.
+func (r *Repo) Branch() (branch string, known bool) {
+	for _, name := range headFiles {
+		text, err := readIfPresent(filepath.Join(r.GitDir, name))
+		if err != nil {
+			break
+		}
+		if text != "" {
+			branch, isBranch := strings.CutPrefix(strings.TrimSpace(strings.TrimPrefix(text, "ref:")), "refs/heads/")
+			if !isBranch {
+				return "", true
+			}
+			return branch, branch != ".invalid"
+		}
+	}
+	return "", false
+}
 
 // trunkNames are the usual names of a branch that tasks are merged into.
 var trunkNames = []string{"main", "master", "trunk", "develop"}
@@ -55,15 +95,12 @@ func (v *View) TrunkTips(ctx context.Context) (tips []string, err error) {
 
 // readRefs returns the commits of those refs that exist and are not symbolic.
 func (r *Repo) readRefs(ctx context.Context, refs []string) (ids []string, err error) {
-	isNoID := func(text string) bool { return !IsID(text) }
-	usesReftable, reftableErr := r.usesReftable()
-	packed, err := readIfPresent(filepath.Join(r.CommonDir, "packed-refs"))
-	if err := cmp.Or(reftableErr, err); err != nil {
-		return nil, err
+	if found, err := r.reftableRefs(ctx, refs); found != nil || err != nil {
+		return slices.Collect(maps.Values(found)), err
 	}
-	if usesReftable {
-		ids, err = (&system{Repo: r}).answerLines(ctx, refs, "cat-file", "--batch-check=%(objectname)")
-		return slices.DeleteFunc(ids, isNoID), err
+	packed, err := readIfPresent(filepath.Join(r.CommonDir, "packed-refs"))
+	if err != nil {
+		return nil, err
 	}
 
 	for _, ref := range refs {
@@ -76,9 +113,11 @@ func (r *Repo) readRefs(ctx context.Context, refs []string) (ids []string, err e
 		if before, _, isPacked := strings.Cut(packed, " "+ref+"\n"); isPacked && id == "" {
 			id = before[strings.LastIndexByte(before, '\n')+1:]
 		}
-		ids = append(ids, strings.TrimSpace(id))
+		if id = strings.TrimSpace(id); IsID(id) {
+			ids = append(ids, id)
+		}
 	}
-	return slices.DeleteFunc(ids, isNoID), nil
+	return ids, nil
 }
 
 func isFolder(name string) bool {
@@ -86,40 +125,101 @@ func isFolder(name string) bool {
 	return err == nil && info.IsDir()
 }
 
-// StashMark identifies a stash, wherever it is in the list. Its JSON is a stored format.
-type StashMark struct {
-	ID string `json:"id"`
-	// OfOtherBranch says that git's label shows it to be made on another branch than the current one.
-	OfOtherBranch bool `json:"of_other_branch,omitempty"`
+// Keeper is the start of the name of a ref that is no branch, and keeps a handoff's commits from git's
+// garbage collection. The handoff's id follows it. Whoever changes such a ref must hold the records' lock.
+type Keeper string
+
+// The keepers.
+const (
+	// KeptReceived holds the commit of a received handoff, until that is deleted.
+	KeptReceived Keeper = "refs/handoff-kept/"
+	// KeptWritten holds the commit that a handoff was written on, for as long as its work is kept.
+	KeptWritten Keeper = "refs/handoff-work/"
+)
+
+// lockEnding makes the name under which a ref is written. As these refs change only under the records'
+// lock, such a file is one that a killed run has left.
+const lockEnding = ".lock"
+
+// EscapeID percent-encodes what a handoff's id may hold and a ref's name may not.
+func EscapeID(id string) string {
+	id = strings.NewReplacer(
+		"%", "%25",
+		" ", "%20",
+		"~", "%7E",
+		"^", "%5E",
+		"[", "%5B",
+		"{", "%7B",
+	).Replace(id)
+	if stem, ok := strings.CutSuffix(id, lockEnding); ok {
+		return stem + "%2Elock"
+	}
+	return id
 }
 
-// StashMarks lists the stashes, newest first.
-func (v *View) StashMarks(ctx context.Context) (marks []StashMark, err error) {
-	usesReftable, err := v.Repo.usesReftable()
+// Keep points a handoff's ref at a commit that the repository has.
+func (r *Repo) Keep(ctx context.Context, keeper Keeper, id, commit string) error {
+	ref := string(keeper) + EscapeID(id)
+	usesReftable, err := r.usesReftable()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if usesReftable {
-		stashes, err := v.Stashes(ctx)
-		for _, stash := range stashes {
-			marks = append(marks, StashMark{ID: stash.ID})
-		}
-		return marks, err
+		return r.updateRefs(ctx, "update "+ref+" "+commit+"\n")
 	}
 
-	log, err := v.Repo.readStashLog()
-	for _, entry := range slices.Backward(log) {
-		label, _, _ := strings.Cut(entry.action, ": ")
-		branch, isLabelled := strings.CutPrefix(strings.Replace(label, "WIP on ", "On ", 1), "On ")
-		isOther := isLabelled && branch != cmp.Or(v.State.Branch, "(no branch)")
-		if IsID(entry.to) {
-			marks = append(marks, StashMark{ID: entry.to, OfOtherBranch: isOther})
-		}
+	gitDir, err := os.OpenRoot(r.CommonDir)
+	if err != nil {
+		return err
 	}
-	return marks, err
+	defer gitDir.Close()
+	name := filepath.FromSlash(ref)
+	if err := fsutil.MakeFolders(gitDir, filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	lock := name + lockEnding
+	_ = gitDir.Remove(lock)
+	if err := fsutil.WriteNew(gitDir, lock, []byte(commit+"\n"), 0o644); err != nil {
+		return err
+	}
+	return fsutil.Rename(gitDir, lock, name)
 }
 
-// readStashLog returns the list of stashes, which is the reflog of refs/stash and has the oldest first.
-func (r *Repo) readStashLog() ([]reflogEntry, error) {
-	return readReflog(filepath.Join(r.CommonDir, "logs", "refs", "stash"))
+// Release deletes the refs that [Repo.Keep] has made for some handoffs, if it made any. It runs git
+// only for a ref that is not just a file, so that it seldom needs git.
+func (r *Repo) Release(ctx context.Context, ids []string, keepers ...Keeper) error {
+	usesReftable, reftableErr := r.usesReftable()
+	packedRefs, err := readIfPresent(filepath.Join(r.CommonDir, "packed-refs"))
+	if err := errors.Join(reftableErr, err); err != nil {
+		return err
+	}
+	isPacked := map[string]bool{}
+	for field := range strings.FieldsSeq(packedRefs) {
+		if strings.HasPrefix(field, "refs/handoff-") {
+			isPacked[field] = true
+		}
+	}
+
+	var deletions strings.Builder
+	for _, keeper := range keepers {
+		for _, id := range ids {
+			ref := string(keeper) + EscapeID(id)
+			file := filepath.Join(r.CommonDir, filepath.FromSlash(ref))
+			_ = os.Remove(file + lockEnding)
+			if usesReftable || isPacked[ref] {
+				deletions.WriteString("delete " + ref + "\n")
+			} else if err := os.Remove(file); err != nil && !fsutil.IsMissing(err) {
+				return err
+			}
+		}
+	}
+	if deletions.Len() == 0 {
+		return nil
+	}
+	return r.updateRefs(ctx, deletions.String())
+}
+
+func (r *Repo) updateRefs(ctx context.Context, commands string) error {
+	args := []string{"update-ref", "--no-deref", "--stdin"}
+	return Command{Dir: r.Top, Args: args, Stdin: strings.NewReader(commands)}.Run(ctx)
 }

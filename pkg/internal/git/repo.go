@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
-	"github.com/handoff/handoff/protocol"
 )
 
 // ErrNoRepository means that a folder is in no repository.
@@ -109,63 +108,12 @@ func readPathFile(file, label string) (string, error) {
 	if !ok {
 		return "", fmt.Errorf("%s does not point to a repository", file)
 	}
-
-	path = filepath.FromSlash(strings.TrimSpace(path))
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(file), path)
-	}
-	return filepath.Clean(path), nil
+	return filepath.Clean(absolute(filepath.FromSlash(strings.TrimSpace(path)), filepath.Dir(file))), nil
 }
 
 // fullPath turns a path from the repository's top into one of the file system.
 func (r *Repo) fullPath(fromTop string) string {
 	return filepath.Join(r.Top, filepath.FromSlash(fromTop))
-}
-
-// workspacePath turns a path from the repository's top into one of the workspace.
-// It reports false for a path outside the workspace or in the store, and for the
-// temporary files of another handoff process.
-func (r *Repo) workspacePath(fromTop string) (string, bool) {
-	path, ok := strings.CutPrefix(fromTop, r.Prefix)
-	return path, ok && !InStore(path) && !fsutil.InTemp(path)
-}
-
-// inWorkspace reports whether [Repo.workspacePath] accepts a path.
-func (r *Repo) inWorkspace(fromTop string) bool {
-	_, ok := r.workspacePath(fromTop)
-	return ok
-}
-
-// workspaceChanges returns the changes that [Repo.workspacePath] accepts, with
-// the paths that it gives them.
-func (r *Repo) workspaceChanges(all []Change) []Change {
-	var kept []Change
-	for _, change := range all {
-		if path, ok := r.workspacePath(change.Path); ok {
-			change.Path = path
-			kept = append(kept, change)
-		}
-	}
-	return kept
-}
-
-// newCommit describes a commit, given all that it changed in the whole repository.
-func (r *Repo) newCommit(id, subject string, all []Change) Commit {
-	outsideStore := func(change Change) bool {
-		path, ok := strings.CutPrefix(change.Path, r.Prefix)
-		return !ok || !InStore(path)
-	}
-	return Commit{
-		ID:        id,
-		Subject:   subject,
-		Changes:   r.workspaceChanges(all),
-		StoreOnly: len(all) > 0 && !slices.ContainsFunc(all, outsideStore),
-	}
-}
-
-// InStore reports whether a workspace path is the store or lies in it.
-func InStore(path string) bool {
-	return path == protocol.StoreDir || strings.HasPrefix(path, protocol.StoreDir+"/")
 }
 
 // IsLinked reports whether this is a worktree that was added to the repository.
@@ -209,4 +157,27 @@ func (r *Repo) Siblings() (dirs []string, err error) {
 		}
 	}
 	return dirs, err
+}
+
+// ShallowCommits lists those at which a shallow clone is cut off. Any other clone has none.
+func (r *Repo) ShallowCommits() ([]string, error) {
+	listed, err := readIfPresent(filepath.Join(r.CommonDir, "shallow"))
+	return slices.DeleteFunc(strings.Fields(listed), func(id string) bool { return !IsID(id) }), err
+}
+
+// readIfPresent returns a file's text, which is empty if there is no such file.
+func readIfPresent(file string) (string, error) {
+	data, err := os.ReadFile(file)
+	if fsutil.IsMissing(err) {
+		return "", nil
+	}
+	return string(data), err
+}
+
+// absolute returns a path as it is if it is absolute, and otherwise takes it from dir.
+func absolute(path, dir string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
 }

@@ -1,7 +1,9 @@
 package git
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -60,8 +63,13 @@ func (e *ExitError) Error() string {
 // Run runs the command until it ends or ctx does. If git itself fails, the error
 // is an [*ExitError].
 func (c Command) Run(ctx context.Context) error {
+	args := c.Args
+	if runtime.GOOS == "windows" { // where git otherwise passes over each path of more than 260 characters
+		args = slices.Concat([]string{"-c", "core.longpaths=true"}, args)
+	}
+
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "git", slices.Concat(systemSettings(), c.Args)...)
+	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = c.Dir
 	cmd.Env = c.environment()
 	cmd.Stdin = c.Stdin
@@ -84,15 +92,6 @@ func (c Command) Run(ctx context.Context) error {
 		return &ExitError{Command: c.subcommand(), Code: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
 	}
 	return fmt.Errorf("run git: %w", err)
-}
-
-// systemSettings are what every run needs on this system. Git for Windows otherwise
-// passes over each path of more than 260 characters.
-func systemSettings() []string {
-	if runtime.GOOS == "windows" {
-		return []string{"-c", "core.longpaths=true"}
-	}
-	return nil
 }
 
 // Output runs the command and returns what it printed.
@@ -172,4 +171,105 @@ func withReadTimeout(ctx context.Context) (context.Context, context.CancelFunc) 
 	limit := Timeout(defaultTimeout)
 	cause := fmt.Errorf("no answer in %s; raise HANDOFF_GIT_TIMEOUT (such as 2m) or set HANDOFF_GIT=embedded", limit)
 	return context.WithTimeoutCause(ctx, limit, cause)
+}
+
+// Stream hands the command's output to read, and ends the command when read
+// returns. It returns read's error. A failure of git reaches read in place of
+// [io.EOF], so a caller that must know of one reads to the end.
+func (c Command) Stream(ctx context.Context, read func(*bufio.Reader) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	// Git writes to the pipe itself. What [Command.Run] copies is cut off a second after git has ended.
+	pipe, w, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	context.AfterFunc(ctx, func() { _ = pipe.Close() })
+	c.Stdout = w
+	outcome := make(chan error, 1)
+	go func() {
+		outcome <- c.Run(ctx)
+		_ = w.Close()
+	}()
+	wait := sync.OnceValue(func() error { return <-outcome })
+
+	err = read(bufio.NewReader(streamed{pipe: pipe, wait: wait}))
+	cancel()
+	_ = wait()
+	return err
+}
+
+// streamed is a command's output, at whose end stands any failure of the command.
+type streamed struct {
+	pipe *os.File
+	wait func() error
+}
+
+func (s streamed) Read(p []byte) (int, error) {
+	n, err := s.pipe.Read(p)
+	if err != nil {
+		err = cmp.Or(s.wait(), err)
+	}
+	return n, err
+}
+
+// ReadObject reads one answer of `git cat-file --batch`. The data is nil if the
+// object is missing or larger than limit bytes.
+func ReadObject(r *bufio.Reader, limit int64) (kind string, data []byte, err error) {
+	header, err := r.ReadString('\n')
+	if err != nil {
+		return "", nil, err
+	}
+	if strings.HasSuffix(header, " missing\n") {
+		return "", nil, nil
+	}
+
+	var id string
+	var size int64
+	if _, err := fmt.Sscanf(header, "%s %s %d\n", &id, &kind, &size); err != nil {
+		return "", nil, unexpectedOutput("cat-file", header)
+	}
+
+	sizeWithNewline := size + 1
+	if size > limit {
+		_, err := io.CopyN(io.Discard, r, sizeWithNewline)
+		return kind, nil, err
+	}
+	data = make([]byte, sizeWithNewline)
+	_, err = io.ReadFull(r, data)
+	return kind, data[:size], err
+}
+
+// Resolve runs git, in the command's folder and environment, to expand the
+// hexadecimal prefix of a commit. It fails with [ErrUnknownCommit] if there is none.
+func (c Command) Resolve(ctx context.Context, hash string) (string, error) {
+	const statusNotFound = 1
+
+	c.Args = []string{"rev-parse", "--quiet", "--verify", "--end-of-options", hash + "^{commit}"}
+	out, err := c.Output(ctx)
+	if exit, ok := errors.AsType[*ExitError](err); ok && exit.Code == statusNotFound {
+		return "", ErrUnknownCommit
+	}
+	if err != nil {
+		return "", err
+	}
+
+	// Git prefers a branch or tag that is named like the hash, and then prints another commit.
+	if !strings.HasPrefix(out, hash) {
+		return "", ErrUnknownCommit
+	}
+	return strings.TrimSpace(out), nil
+}
+
+// splitRecords splits output that was asked for with -z.
+func splitRecords(out string) []string {
+	if out == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00")
+}
+
+func unexpectedOutput(command, output string) error {
+	return fmt.Errorf("git %s printed something unexpected: %.80q", command, output)
 }

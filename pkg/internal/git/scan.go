@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -17,7 +18,7 @@ import (
 // and untracked ones. Its paths start at the repository's top, and its maps are
 // keyed by [treeScan.key].
 type treeScan struct {
-	repo   *Repo
+	scope
 	config Settings
 	// limit bounds visits, the files and folders that are looked at, unless it is zero.
 	limit, visits int
@@ -29,23 +30,20 @@ type treeScan struct {
 
 	// trackedOnDisk holds what the scan found at the tracked paths.
 	trackedOnDisk map[string]fs.DirEntry
-	// untracked holds the untracked files and repositories that are not ignored.
-	untracked []Entry
-	// ignored holds the ignored files and folders, but nothing of what lies in those.
-	ignored []string
-	// unseen holds what could not be read.
-	unseen []Unseen
+	// found holds what is untracked, what is ignored and what could not be read.
+	found *Status
 }
 
-func (r *Repo) newScan(config Settings, items []indexEntry) *treeScan {
+func newScan(within scope, config Settings, items []indexEntry) *treeScan {
 	s := &treeScan{
-		repo:           r,
+		scope:          within,
 		config:         config,
 		foldCase:       config.Enabled("core.ignorecase", false),
 		composeUnicode: config.Enabled("core.precomposeunicode", false),
 		tracked:        map[string]Mode{},
 		trackedDirs:    map[string]bool{},
 		trackedOnDisk:  map[string]fs.DirEntry{},
+		found:          &Status{Settings: config},
 	}
 	for _, item := range items {
 		key := s.key(item.path)
@@ -60,11 +58,11 @@ func (r *Repo) newScan(config Settings, items []indexEntry) *treeScan {
 // run scans the part of the working tree that is the workspace. The user's rules and the
 // repository's are in force before any .gitignore.
 func (s *treeScan) run(ctx context.Context) error {
-	userRules, err := s.repo.fileOption(s.config, "core.excludesfile", "ignore")
+	userRules, err := s.fileOption(s.config, "core.excludesfile", "ignore")
 	if err != nil {
 		return err
 	}
-	repoRules := filepath.Join(s.repo.CommonDir, "info", "exclude")
+	repoRules := filepath.Join(s.CommonDir, "info", "exclude")
 	rules := ignoreRules{}.withFile(userRules, "", s.foldCase).withFile(repoRules, "", s.foldCase)
 	return s.scanDir(ctx, "", rules, false)
 }
@@ -87,13 +85,13 @@ func (s *treeScan) scanDir(ctx context.Context, dir string, rules ignoreRules, i
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	files, err := os.ReadDir(s.repo.fullPath(dir))
+	files, err := os.ReadDir(s.fullPath(dir))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		s.unseen = append(s.unseen, Unseen{Path: path.Clean(dir), Why: whyUnreadable})
+		s.found.Unseen = append(s.found.Unseen, Unseen{Path: path.Clean(dir), Why: whyUnreadable})
 	}
 
 	if slices.ContainsFunc(files, isIgnoreFile) {
-		rules = rules.withFile(s.repo.fullPath(dir+".gitignore"), dir, s.foldCase)
+		rules = rules.withFile(s.fullPath(dir+".gitignore"), dir, s.foldCase)
 	}
 	for _, file := range files {
 		s.visits++
@@ -110,8 +108,8 @@ func (s *treeScan) scanDir(ctx context.Context, dir string, rules ignoreRules, i
 // visit notes one entry of a folder, whose path is name, and scans it if it is a
 // folder that may hold something to report.
 func (s *treeScan) visit(ctx context.Context, name string, file fs.DirEntry, rules ignoreRules, dirIgnored bool) error {
-	leadsToWorkspace := strings.HasPrefix(s.repo.Prefix, name+"/")
-	relevant := leadsToWorkspace || s.repo.inWorkspace(name)
+	leadsToWorkspace := strings.HasPrefix(s.Prefix, name+"/")
+	relevant := leadsToWorkspace || s.covers(name)
 	if !relevant || file.Name() == ".git" {
 		return nil
 	}
@@ -130,26 +128,89 @@ func (s *treeScan) visit(ctx context.Context, name string, file fs.DirEntry, rul
 	case file.IsDir() && s.trackedDirs[key]:
 		return s.scanDir(ctx, name+"/", rules, ignored)
 	case ignored:
-		s.ignored = append(s.ignored, name)
+		s.found.Ignored = append(s.found.Ignored, name)
 	case file.IsDir() && s.isRepository(name):
-		s.untracked = append(s.untracked, untrackedEntry(name, true))
+		s.found.Entries = append(s.found.Entries, untrackedEntry(name, true))
 	case file.IsDir():
 		return s.scanDir(ctx, name+"/", rules, false)
 	case file.Type().IsRegular(), file.Type() == fs.ModeSymlink:
-		s.untracked = append(s.untracked, untrackedEntry(name, false))
+		s.found.Entries = append(s.found.Entries, untrackedEntry(name, false))
 	}
 	return nil
 }
 
 func (s *treeScan) isRepository(name string) bool {
-	_, err := repoAt(s.repo.fullPath(name))
+	_, err := repoAt(s.fullPath(name))
 	return err == nil
 }
-
-// find returns what the scan found at a tracked path, or nil if nothing is there.
-func (s *treeScan) find(name string) fs.DirEntry { return s.trackedOnDisk[s.key(name)] }
 
 // isIgnoreFile reports whether git would read a file's rules, which it does not through a link.
 func isIgnoreFile(file fs.DirEntry) bool {
 	return file.Name() == ".gitignore" && file.Type().IsRegular()
 }
+
+// maxFolderEntries bounds how many files and folders are looked at in a plain folder.
+const maxFolderEntries = 50_000
+
+// plainFolder reads a folder that is no repository as one without any commit, so that
+// all its files are untracked. Ignore files count as they would for git.
+type plainFolder struct {
+	scope
+	// engine knows the user's settings.
+	engine Reader
+}
+
+func (f plainFolder) Status(ctx context.Context) (*Status, error) {
+	config, err := f.Settings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	scan := newScan(f.scope, config, nil)
+	scan.limit = maxFolderEntries
+	if err := scan.run(ctx); err != nil {
+		return nil, err
+	}
+
+	status := scan.found
+	status.LacksLinks = !linksByDefault
+	if scan.visits > scan.limit {
+		why := fmt.Sprintf("has more than %d files and folders outside any repository", scan.limit)
+		status.Unseen = append(status.Unseen, Unseen{Path: ".", Why: why})
+	}
+	f.finish(status)
+	return status, nil
+}
+
+func (f plainFolder) Settings(ctx context.Context) (Settings, error) { return f.engine.Settings(ctx) }
+
+func (plainFolder) Conversions(context.Context, []string) (map[string]Conversion, error) {
+	return nil, nil
+}
+
+func (plainFolder) Tracked(context.Context) ([]string, error) { return nil, nil }
+
+func (plainFolder) Resolve(context.Context, string) (string, error) { return "", ErrUnknownCommit }
+
+func (plainFolder) Distance(context.Context, string, string) (behind, ahead int, err error) {
+	return 0, 0, nil
+}
+
+func (plainFolder) MergeBase(context.Context, string, string) (string, error) { return "", nil }
+
+func (plainFolder) Branches(context.Context) ([]Branch, error) { return nil, nil }
+
+func (plainFolder) Commits(context.Context, string, string) ([]Commit, error) { return nil, nil }
+
+func (plainFolder) Diff(context.Context, string, string) ([]Change, error) { return nil, nil }
+
+func (plainFolder) Tree(context.Context, string, []string) (map[string]Object, error) {
+	return map[string]Object{}, nil
+}
+
+func (plainFolder) Header(context.Context, string) (Header, error) { return Header{}, ErrUnknownCommit }
+
+func (plainFolder) Stashes(context.Context) ([]Stash, error) { return nil, nil }
+
+func (plainFolder) Blobs(context.Context, []string, int64, func(string, []byte)) error { return nil }
+
+func (plainFolder) CleanedIDs(context.Context, []string) map[string]string { return nil }

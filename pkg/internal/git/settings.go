@@ -2,6 +2,7 @@ package git
 
 import (
 	"cmp"
+	"context"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -14,19 +15,6 @@ type Settings map[string][]string
 
 // falseWords are the values, apart from zero, that turn a boolean option off.
 var falseWords = []string{"", "false", "no", "off"}
-
-// parseSettings reads the output of `git config --list -z`.
-func parseSettings(out string) Settings {
-	s := Settings{}
-	for _, record := range splitRecords(out) {
-		key, value, hasValue := strings.Cut(record, "\n")
-		if !hasValue {
-			value = "true"
-		}
-		s[key] = append(s[key], value)
-	}
-	return s
-}
 
 // value returns an option's last value, or "" if it is not set.
 func (s Settings) value(key string) string {
@@ -87,9 +75,58 @@ func (s Settings) oneWayFilters() (names []Conversion) {
 
 // LFSObject returns the file in which Git LFS keeps the content that has a SHA-256 hash.
 func (s Settings) LFSObject(r *Repo, sum string) string {
-	storage := cmp.Or(s.value("lfs.storage"), "lfs")
-	if !filepath.IsAbs(storage) {
-		storage = filepath.Join(r.CommonDir, storage)
+	folder := absolute(cmp.Or(s.value("lfs.storage"), "lfs"), r.CommonDir)
+	return filepath.Join(folder, "objects", sum[:2], sum[2:4], sum)
+}
+
+// Conversion names what git does to a file's content on its way into the repository,
+// apart from line ends: a filter, or the attribute working-tree-encoding or ident. It
+// is empty for a file that git stores as it is.
+type Conversion string
+
+// The conversions that are not just some filter's name.
+const (
+	LFS      Conversion = "lfs"
+	Encoding Conversion = "working-tree-encoding"
+	Ident    Conversion = "ident"
+)
+
+// MayEncrypt reports whether the conversion is a filter that may keep the content from the repository's readers.
+func (c Conversion) MayEncrypt() bool { return c != "" && c != LFS && c != Encoding && c != Ident }
+
+// The states of an attribute that has no value, in the words of `git check-attr`.
+const (
+	attributeSet         = "set"
+	attributeUnset       = "unset"
+	attributeUnspecified = "unspecified"
+)
+
+// attributeNames are the attributes that change a file's content.
+var attributeNames = []string{"filter", string(Encoding), string(Ident), "text", "crlf", "eol"}
+
+// attributes are the states of a file's attributes, by name. One that is not specified is left out.
+type attributes map[string]string
+
+// attributeSource is an engine. It gives the attributes of paths from the repository's top, and
+// may leave out a path that has none.
+type attributeSource func(ctx context.Context, paths []string) (map[string]attributes, error)
+
+// conversion returns a filter, if there are several conversions.
+func (a attributes) conversion() Conversion {
+	hasValue := func(state string) bool { return state != "" && state != attributeSet && state != attributeUnset }
+	switch {
+	case hasValue(a["filter"]):
+		return Conversion(a["filter"])
+	case hasValue(a[string(Encoding)]) && !strings.EqualFold(a[string(Encoding)], "UTF-8"):
+		return Encoding
+	case a[string(Ident)] == attributeSet:
+		return Ident
 	}
-	return filepath.Join(storage, "objects", sum[:2], sum[2:4], sum)
+	return ""
+}
+
+// convertsLineEnds reports whether git stores a text with LF for CRLF, given core.autocrlf.
+func (a attributes) convertsLineEnds(autoCRLF bool) bool {
+	text := cmp.Or(a["text"], a["crlf"])
+	return text != attributeUnset && (text != "" || a["eol"] != "" || autoCRLF)
 }

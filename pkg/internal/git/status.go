@@ -1,6 +1,9 @@
 package git
 
 import (
+	"cmp"
+	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -96,74 +99,84 @@ func (s *Status) Undecided() (files []Unseen) {
 
 // Find returns the entry for a path, and false if the path has no uncommitted change.
 func (s *Status) Find(path string) (Entry, bool) {
-	i, ok := s.search(path)
-	if !ok {
+	at, found := slices.BinarySearchFunc(s.Entries, Entry{Path: path}, byPath)
+	if !found {
 		return Entry{}, false
 	}
-	return s.Entries[i], true
+	return s.Entries[at], true
 }
 
-func (s *Status) search(path string) (at int, found bool) {
-	return slices.BinarySearchFunc(s.Entries, path, func(e Entry, target string) int {
-		return strings.Compare(e.Path, target)
-	})
+func byPath(a, b Entry) int { return strings.Compare(a.Path, b.Path) }
+
+// Operation is a merge, rebase, am, cherry-pick, revert or bisect that is under way.
+type Operation struct {
+	// Name is empty if there is none.
+	Name string
+	// Origin is the commit that giving a rebase up goes back to.
+	Origin string
+	// Autostash is the commit in which it has put the uncommitted changes aside, if any.
+	Autostash string
 }
 
-// newStatus makes a status from entries whose paths start at the repository's
-// top. It keeps those of the workspace, sorted, one for each path.
-//
-// A file that was removed from the index but not from the disk arrives twice:
-// as a staged deletion, which must come first, and as an untracked file.
-func (r *Repo) newStatus(branch, commit string, entries []Entry, ignored []string) *Status {
-	slices.SortStableFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
-
-	status := &Status{Branch: branch, Commit: commit, Entries: entries[:0]}
-	var previous *Entry
-	for _, entry := range entries {
-		path, ok := r.workspacePath(entry.Path)
-		if !ok {
-			continue
-		}
-		if previous != nil && previous.Path == path {
-			previous.Untracked = true
-			previous.Unstaged = true
-			previous.Nested = previous.Nested || entry.Nested
-			continue
-		}
-
-		entry.Path = path
-		status.Entries = append(status.Entries, entry)
-		previous = &status.Entries[len(status.Entries)-1]
-	}
-
-	for _, name := range ignored {
-		if path, ok := r.workspacePath(name); ok {
-			status.Ignored = append(status.Ignored, path)
-		}
-	}
-	slices.Sort(status.Ignored)
-	return status
+// operationFiles are what git keeps in its folder while an operation is under
+// way. The first that exists names the operation: am and rebase share a folder,
+// and a rebase may stop in the middle of a merge.
+var operationFiles = []struct{ file, operation string }{
+	{file: "rebase-merge", operation: "rebase"},
+	{file: "rebase-apply/applying", operation: "am"},
+	{file: "rebase-apply", operation: "rebase"},
+	{file: "MERGE_HEAD", operation: "merge"},
+	{file: "CHERRY_PICK_HEAD", operation: "cherry-pick"},
+	{file: "REVERT_HEAD", operation: "revert"},
+	{file: "BISECT_LOG", operation: "bisect"},
 }
 
-// addUnseen adds places whose paths start at the repository's top, as far as they
-// touch the workspace. One that lies in another is left out.
-func (r *Repo) addUnseen(status *Status, places []Unseen) {
-	for _, place := range places {
-		if place.Path == "." || strings.HasPrefix(r.Prefix, place.Path+"/") {
-			status.Unseen = append(status.Unseen, Unseen{Path: ".", Why: place.Why})
-			continue
+// operationRefs are those of an operation's files that a reftable repository keeps as refs.
+var operationRefs = []string{"CHERRY_PICK_HEAD", "REVERT_HEAD", "MERGE_AUTOSTASH"}
+
+// operation reads git's folder. refs holds the commits of those operationRefs that exist as refs.
+func (r *Repo) operation(refs map[string]string) (Operation, error) {
+	name, err := r.operationName(refs)
+	if name == "" {
+		return Operation{}, err
+	}
+	origin, originErr := r.firstID(refs, "rebase-merge/orig-head", "rebase-apply/orig-head")
+	autostash, err := r.firstID(refs, "rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH")
+	return Operation{Name: name, Origin: origin, Autostash: autostash}, errors.Join(originErr, err)
+}
+
+func (r *Repo) operationName(refs map[string]string) (string, error) {
+	for _, row := range operationFiles {
+		found, err := fsutil.Exists(filepath.Join(r.GitDir, row.file))
+		if err != nil {
+			return "", err
 		}
-		if path, inside := r.workspacePath(place.Path); inside {
-			status.Unseen = append(status.Unseen, Unseen{Path: path, Why: place.Why})
+		if found || refs[row.file] != "" {
+			return row.operation, nil
 		}
 	}
 
-	slices.SortFunc(status.Unseen, func(a, b Unseen) int { return strings.Compare(a.Path+"/", b.Path+"/") })
-	var outermost []Unseen
-	for _, place := range status.Unseen {
-		if len(outermost) == 0 || !fsutil.Within(place.Path, outermost[len(outermost)-1].Path) {
-			outermost = append(outermost, place)
+	// Between the steps of a series of picks or reverts, only the list of steps is left.
+	todo, err := readIfPresent(filepath.Join(r.GitDir, "sequencer", "todo"))
+	switch {
+	case todo == "":
+		return "", err
+	case strings.HasPrefix(todo, "revert"):
+		return "revert", nil
+	}
+	return "cherry-pick", nil
+}
+
+// firstID returns the commit in the first of the named files or refs that holds one, or "".
+func (r *Repo) firstID(refs map[string]string, names ...string) (string, error) {
+	for _, name := range names {
+		text, err := readIfPresent(filepath.Join(r.GitDir, name))
+		if err != nil {
+			return "", err
+		}
+		if id := cmp.Or(refs[name], strings.TrimSpace(text)); IsID(id) {
+			return id, nil
 		}
 	}
-	status.Unseen = outermost
+	return "", nil
 }

@@ -18,7 +18,7 @@ const maxPathspecBytes = 16 << 10
 
 // system is the engine that runs the system's git.
 type system struct {
-	*Repo
+	scope
 
 	// mu guards settings, which is nil until git has listed them.
 	mu       sync.Mutex
@@ -31,29 +31,46 @@ func (s *system) command(args ...string) Command {
 	return Command{Dir: s.Top, Args: args, Env: []string{"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none"}}
 }
 
-// output runs git under the timeout for reads, and returns what it printed.
-func (s *system) output(ctx context.Context, args ...string) (string, error) {
+// run runs a command under the timeout for reads. It returns what git printed, and what it
+// said on standard error meanwhile.
+func run(ctx context.Context, cmd Command) (out, complaints string, err error) {
 	ctx, cancel := withReadTimeout(ctx)
 	defer cancel()
-	return s.command(args...).Output(ctx)
+
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	out, err = cmd.Output(ctx)
+	return out, stderr.String(), err
 }
 
-// answerLines gives git one question a line, and returns as many lines of its answer.
-func (s *system) answerLines(ctx context.Context, questions []string, args ...string) ([]string, error) {
-	ctx, cancel := withReadTimeout(ctx)
-	defer cancel()
+func (s *system) output(ctx context.Context, args ...string) (string, error) {
+	out, _, err := run(ctx, s.command(args...))
+	return out, err
+}
 
+// lookUp gives git one name a line, and returns by name those of its answers that are ids.
+func (s *system) lookUp(ctx context.Context, names []string, args ...string) (map[string]string, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
 	cmd := s.command(args...)
-	cmd.Stdin = strings.NewReader(strings.Join(questions, "\n") + "\n")
-	out, err := cmd.Output(ctx)
+	cmd.Stdin = strings.NewReader(strings.Join(names, "\n") + "\n")
+	out, _, err := run(ctx, cmd)
 	if err != nil {
 		return nil, err
 	}
 	answers := strings.Split(strings.TrimSuffix(out, "\n"), "\n")
-	if len(answers) != len(questions) {
+	if len(answers) != len(names) {
 		return nil, unexpectedOutput(cmd.subcommand(), out)
 	}
-	return answers, nil
+
+	ids := map[string]string{}
+	for i, answer := range answers {
+		if IsID(answer) {
+			ids[names[i]] = answer
+		}
+	}
+	return ids, nil
 }
 
 // limitToWorkspace ends the options in args, and adds the workspace as a pathspec.
@@ -72,31 +89,22 @@ func (s *system) Resolve(ctx context.Context, hash string) (string, error) {
 }
 
 func (s *system) Distance(ctx context.Context, from, to string) (behind, ahead int, err error) {
-	switch {
-	case from == to:
+	if from == to {
 		return 0, 0, nil
-	case from == "":
-		_, ahead, err = s.countLeftRight(ctx, to)
-		return 0, ahead, err
-	case to == "":
-		_, behind, err = s.countLeftRight(ctx, from)
-		return behind, 0, err
-	default:
-		return s.countLeftRight(ctx, from+"..."+to)
 	}
-}
-
-// countLeftRight counts the commits on each side of a range "a...b". Given a
-// single commit, it counts that commit's whole history as the right side.
-func (s *system) countLeftRight(ctx context.Context, revisions string) (left, right int, err error) {
+	// Given a single commit, git counts that commit's whole history as the right side.
+	revisions := strings.Trim(from+"..."+to, ".")
 	out, err := s.output(ctx, "rev-list", "--left-right", "--count", "--end-of-options", revisions, "--")
 	if err != nil {
 		return 0, 0, err
 	}
-	if _, err := fmt.Sscan(out, &left, &right); err != nil {
+	if _, err := fmt.Sscan(out, &behind, &ahead); err != nil {
 		return 0, 0, unexpectedOutput("rev-list", out)
 	}
-	return left, right, nil
+	if to == "" {
+		return ahead, 0, nil
+	}
+	return behind, ahead, nil
 }
 
 func (s *system) MergeBase(ctx context.Context, a, b string) (string, error) {
@@ -146,7 +154,16 @@ func (s *system) Commits(ctx context.Context, base, tip string) ([]Commit, error
 	if err != nil {
 		return nil, err
 	}
-	return s.parseLog(out), nil
+
+	var commits []Commit
+	for records := splitRecords(out); len(records) > 0; {
+		ids, subject, _ := strings.Cut(strings.TrimPrefix(records[0], "\n"), ":")
+		id, parents, _ := strings.Cut(ids, " ")
+		changes, rest := parseChanges(records[1:])
+		commits = append(commits, s.newCommit(id, subject, slices.Collect(strings.FieldsSeq(parents)), changes))
+		records = rest
+	}
+	return commits, nil
 }
 
 func (s *system) Diff(ctx context.Context, from, to string) ([]Change, error) {
@@ -173,51 +190,61 @@ func (s *system) Diff(ctx context.Context, from, to string) ([]Change, error) {
 	return s.workspaceChanges(changes), nil
 }
 
-func (s *system) Tree(ctx context.Context, commit string, paths []string) (map[string]Object, error) {
-	found := map[string]Object{}
-	if commit == "" || len(paths) == 0 {
-		return found, nil
+// parseChanges reads git's raw diff format from the start of records, and returns the records that
+// follow it. Each change is two records: ":oldMode newMode oldID newID kind", and then its path.
+func parseChanges(records []string) (changes []Change, rest []string) {
+	for ; len(records) >= 2; records = records[2:] {
+		info, ok := strings.CutPrefix(strings.TrimPrefix(records[0], "\n"), ":")
+		fields := strings.Fields(info)
+		if !ok || len(fields) != 5 {
+			break
+		}
+		from := parseObject(fields[0], fields[2])
+		to := parseObject(fields[1], fields[3])
+		changes = append(changes, Change{Path: records[1], From: from, To: to})
 	}
+	return changes, records
+}
 
-	args := append([]string{"ls-tree", "-r", "-z", "--end-of-options", commit}, s.pathspecs(paths)...)
-	out, err := s.output(ctx, args...)
+// parseObject takes an octal mode and an id. Git gives an absent file the mode zero.
+func parseObject(mode, id string) Object {
+	bits, _ := strconv.ParseUint(mode, 8, 32)
+	if bits == 0 {
+		return Object{}
+	}
+	return Object{Mode: Mode(bits), ID: id}
+}
+
+func (s *system) Tree(ctx context.Context, commit string, paths []string) (map[string]Object, error) {
+	const quotesAndSpace = `"" `
+
+	if commit == "" || len(paths) == 0 {
+		return map[string]Object{}, nil
+	}
+	var specs []string
+	for _, path := range s.fromTop(paths) {
+		specs = append(specs, ":(literal)"+path)
+	}
+	if len(strings.Join(specs, quotesAndSpace)) > maxPathspecBytes {
+		specs = nil // git then lists the whole tree
+	}
+	out, err := s.output(ctx, append([]string{"ls-tree", "-r", "-z", "--end-of-options", commit}, specs...)...)
 	if err != nil {
 		return nil, err
 	}
 
-	// Git may list more than was asked for: the files of a folder, or the whole tree.
-	wanted := make(map[string]bool, len(paths))
-	for _, path := range paths {
-		wanted[s.Prefix+path] = true
-	}
+	files := map[string]Object{}
 	for _, record := range splitRecords(out) {
-		if path, object, ok := parseTreeEntry(record); ok && wanted[path] {
-			found[strings.TrimPrefix(path, s.Prefix)] = object
+		info, path, _ := strings.Cut(record, "\t")
+		if fields := strings.Fields(info); len(fields) == 3 { // the mode, the kind and the id
+			files[path] = parseObject(fields[0], fields[2])
 		}
 	}
-	return found, nil
-}
-
-// pathspecs returns a literal pathspec for each workspace path. If they would not
-// fit on a command line it returns none, which makes git read the whole tree.
-func (s *system) pathspecs(paths []string) []string {
-	const quotesAndSpace = 3
-
-	var specs []string
-	size := 0
-	for _, path := range paths {
-		spec := ":(literal)" + s.Prefix + path
-		specs = append(specs, spec)
-		size += len(spec) + quotesAndSpace
-	}
-	if size > maxPathspecBytes {
-		return nil
-	}
-	return specs
+	return s.pick(files, paths), nil
 }
 
 func (s *system) Header(ctx context.Context, commit string) (header Header, err error) {
-	out, err := s.output(ctx, "cat-file", "commit", commit)
+	out, err := s.output(ctx, "cat-file", "--end-of-options", "commit", commit)
 	fields, _, _ := strings.Cut(out, "\n\n")
 	for line := range strings.SplitSeq(fields, "\n") {
 		switch name, value, _ := strings.Cut(line, " "); name {
@@ -232,11 +259,6 @@ func (s *system) Header(ctx context.Context, commit string) (header Header, err 
 		}
 	}
 	return header, err
-}
-
-func (s *system) StashBase(ctx context.Context, stash string) (string, error) {
-	out, err := s.output(ctx, "rev-parse", "--verify", "--end-of-options", stash+"^")
-	return strings.TrimSpace(out), err
 }
 
 // Stashes returns, beside an error, the stashes that git listed before it failed.
@@ -279,23 +301,14 @@ func (s *system) Blobs(ctx context.Context, ids []string, limit int64, each func
 
 func (s *system) CleanedIDs(ctx context.Context, paths []string) map[string]string {
 	// A name cannot be asked for if git would take it for two lines, or for a quoted one.
-	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		return strings.ContainsAny(path, "\r\n\"")
+	askable := slices.DeleteFunc(s.fromTop(paths), func(path string) bool {
+		return strings.ContainsAny(strings.TrimPrefix(path, s.Prefix), "\r\n\"")
 	})
-	if len(paths) == 0 {
-		return nil
-	}
-	fromTop := make([]string, len(paths))
-	for i, path := range paths {
-		fromTop[i] = s.Prefix + path
-	}
+	answers, _ := s.lookUp(ctx, askable, "hash-object", "--stdin-paths")
 
-	lines, _ := s.answerLines(ctx, fromTop, "hash-object", "--stdin-paths")
 	ids := map[string]string{}
-	for i, line := range lines {
-		if IsID(line) {
-			ids[paths[i]] = line
-		}
+	for path, id := range answers {
+		ids[s.workspacePath(path)] = id
 	}
 	return ids
 }

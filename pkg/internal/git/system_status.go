@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
@@ -18,59 +19,128 @@ import (
 var thoroughSettings = []string{"-c", "core.fsmonitor=", "-c", "core.trustctime=true", "-c", "core.checkStat=default"}
 
 func (s *system) Status(ctx context.Context) (*Status, error) {
-	var hidden *overlooked
+	status := &Status{}
 	var beside errgroup.Group
-	beside.Go(func() (err error) {
-		hidden, err = s.findOverlooked(ctx)
-		return err
-	})
+	beside.Go(func() error { return s.addOverlooked(ctx, status) })
 
-	status, complaints, err := s.gitStatus(ctx)
-	hiddenErr := beside.Wait()
-	if err != nil {
+	args := s.limitToWorkspace("status", "--porcelain=v2", "--branch", "-z", "--untracked-files=all",
+		"--ignored=matching", "--no-renames", "--no-ahead-behind", "--ignore-submodules=dirty")
+	// Without this pathspec git would visit every file of the store.
+	args = append(args, ":(exclude,literal)"+s.Prefix+protocol.StoreDir)
+	out, complaints, err := run(ctx, s.command(slices.Concat(thoroughSettings, args)...))
+	besideErr := beside.Wait()
+	if err := cmp.Or(err, s.addListed(status, out), besideErr); err != nil {
 		return nil, err
 	}
-	if hiddenErr != nil {
-		return nil, hiddenErr
-	}
 
-	hidden.addTo(status)
-	s.addUnseen(status, parseComplaints(complaints))
+	status.Unseen = append(status.Unseen, parseComplaints(complaints)...)
+	s.finish(status)
 	if strings.Contains(complaints, "name too long") {
 		s.coverUnseen(ctx, status)
 	}
-	refs, err := s.readOperationRefs(ctx)
+
+	refs, err := s.reftableRefs(ctx, operationRefs)
 	if err != nil {
 		return nil, err
 	}
-	status.Operation, err = s.operation(refs)
-	if err != nil {
+	if status.Operation, err = s.operation(refs); err != nil {
 		return nil, err
 	}
 	return status, nil
 }
 
-func (s *system) findOverlooked(ctx context.Context) (*overlooked, error) {
+func (s *system) addOverlooked(ctx context.Context, status *Status) error {
 	config, err := s.Settings(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	check, err := s.newFileCheck(config, s.attributesOf)
+	check, err := newFileCheck(s.scope, config, s.attributesOf)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	hidden := newOverlooked(check)
-	items, err := s.index(ctx, hidden.concerns)
+	items, err := s.index(ctx, check.mayBeOverlooked)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return hidden, hidden.find(ctx, items)
+	return check.addOverlooked(ctx, status, items)
+}
+
+// addListed adds the output of `git status`. Its entries go before those that the status has.
+func (s *system) addListed(status *Status, out string) error {
+	var entries []Entry
+	for _, record := range splitRecords(out) {
+		switch kind, rest, _ := strings.Cut(record, " "); kind {
+		case "#":
+			if name, value, _ := strings.Cut(rest, " "); name == "branch.oid" {
+				status.Commit = value
+			} else if name == "branch.head" {
+				status.Branch = value
+			}
+		case "!":
+			status.Ignored = append(status.Ignored, strings.TrimSuffix(rest, "/"))
+		case "?":
+			// With all untracked files listed, only a repository is shown as a folder.
+			entries = append(entries, untrackedEntry(strings.CutSuffix(rest, "/")))
+		default:
+			entry, ok := parseTrackedEntry(kind, rest)
+			if !ok {
+				return unexpectedOutput("status", record)
+			}
+			entries = append(entries, entry)
+		}
+	}
+	status.Entries = append(entries, status.Entries...)
+
+	switch status.Commit {
+	case "": // a git that prints nothing must not pass for a clean tree
+		return unexpectedOutput("status", out)
+	case "(initial)":
+		status.Commit = ""
+	}
+
+	// What git prints for a detached HEAD is also a valid name for a branch.
+	if status.Branch != "(detached)" {
+		return nil
+	}
+	head, err := readIfPresent(filepath.Join(s.GitDir, "HEAD"))
+	if !strings.Contains(head, status.Branch) {
+		status.Branch = ""
+	}
+	return err
+}
+
+// parseTrackedEntry reads the record of a changed file or of a conflict. The comments name
+// its fields as git-status(1) does.
+func parseTrackedEntry(kind, text string) (entry Entry, ok bool) {
+	var fields []string
+	switch kind {
+	case "1": // XY sub mH mI mW hH hI path
+		if fields = strings.SplitN(text, " ", 8); len(fields) != 8 {
+			return entry, false
+		}
+		entry.Head = parseObject(fields[2], fields[5])
+		entry.Index = parseObject(fields[3], fields[6])
+		entry.Unstaged = !strings.HasSuffix(fields[0], ".")
+		entry.Untracked = fields[0] == ".A" // a file added with --intent-to-add has no content in the index
+	case "u": // XY sub m1 m2 m3 mW h1 h2 h3 path
+		if fields = strings.SplitN(text, " ", 10); len(fields) != 10 {
+			return entry, false
+		}
+		entry.Head = parseObject(fields[3], fields[7]) // of the three stages, the second is HEAD's side
+		entry.Unstaged = true
+		entry.Unmerged = true
+	default:
+		return entry, false
+	}
+	entry.Path = fields[len(fields)-1]
+	entry.Nested = strings.HasPrefix(fields[1], "S")
+	return entry, true
 }
 
 // coverUnseen asks the embedded engine about the places that git could not look at. That
 // reaches long paths on Windows also where git does not know core.longpaths.
 func (s *system) coverUnseen(ctx context.Context, status *Status) {
-	embedded, err := newEmbedded(s.Repo).Status(ctx)
+	other, err := s.reader(Embedded).Status(ctx)
 	if err != nil {
 		return
 	}
@@ -79,49 +149,13 @@ func (s *system) coverUnseen(ctx context.Context, status *Status) {
 	}
 
 	status.Entries = slices.DeleteFunc(status.Entries, isUnseen)
-	for _, e := range embedded.Entries {
+	for _, e := range other.Entries {
 		if isUnseen(e) {
 			status.Entries = append(status.Entries, e)
 		}
 	}
-	slices.SortFunc(status.Entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
-	status.Unseen = embedded.Unseen
-}
-
-// gitStatus returns what `git status` says, and what it printed on standard error meanwhile.
-func (s *system) gitStatus(ctx context.Context) (status *Status, complaints string, err error) {
-	ctx, cancel := withReadTimeout(ctx)
-	defer cancel()
-
-	args := s.limitToWorkspace("status", "--porcelain=v2", "--branch", "-z", "--untracked-files=all",
-		"--ignored=matching", "--no-renames", "--no-ahead-behind", "--ignore-submodules=dirty")
-	// Without this pathspec git would visit every file of the store.
-	args = append(args, ":(exclude,literal)"+s.Prefix+protocol.StoreDir)
-
-	var stderr strings.Builder
-	cmd := s.command(slices.Concat(thoroughSettings, args)...)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output(ctx)
-	if err != nil {
-		return nil, "", err
-	}
-	status, err = s.parseStatus(out)
-	if err != nil {
-		return nil, "", err
-	}
-
-	// What git prints for a detached HEAD is also a valid name for a branch.
-	const detached = "(detached)"
-	if status.Branch == detached {
-		head, err := readIfPresent(filepath.Join(s.GitDir, "HEAD"))
-		if err != nil {
-			return nil, "", err
-		}
-		if !strings.Contains(head, detached) {
-			status.Branch = ""
-		}
-	}
-	return status, stderr.String(), nil
+	slices.SortFunc(status.Entries, byPath)
+	status.Unseen = other.Unseen
 }
 
 // readFailures are the system's words for a file that is there and cannot be looked at.
@@ -170,22 +204,6 @@ func cutLast(text, separator string) (before, after string) {
 	return text[:at], text[at+len(separator):]
 }
 
-// readOperationRefs returns the commits of the operationRefs. It runs git only in a reftable repository.
-func (s *system) readOperationRefs(ctx context.Context) (map[string]string, error) {
-	refs := map[string]string{}
-	if usesReftable, err := s.usesReftable(); !usesReftable {
-		return refs, err
-	}
-
-	lines, err := s.answerLines(ctx, operationRefs, "cat-file", "--batch-check=%(objectname)")
-	for i, line := range lines {
-		if IsID(line) {
-			refs[operationRefs[i]] = line
-		}
-	}
-	return refs, err
-}
-
 func (s *system) Tracked(ctx context.Context) ([]string, error) {
 	items, err := s.index(ctx, everyEntry)
 	return s.trackedPaths(items), err
@@ -209,9 +227,19 @@ func (s *system) index(ctx context.Context, wanted func(indexEntry) bool) ([]ind
 	}
 	items = nil
 	for _, record := range splitRecords(out) {
-		item, ok := parseIndexRecord(record)
-		if !ok {
+		info, path, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(info) // a tag, the mode, the id and the stage
+		if len(fields) != 4 || !IsID(fields[2]) {
 			return nil, unexpectedOutput("ls-files", record)
+		}
+		rawID, _ := hex.DecodeString(fields[2])
+		item := indexEntry{
+			path:            path,
+			mode:            parseObject(fields[1], fields[2]).Mode,
+			rawID:           string(rawID),
+			unmerged:        fields[3] != "0",
+			skipWorktree:    strings.EqualFold(fields[0], "S"),
+			assumeUnchanged: fields[0] == strings.ToLower(fields[0]),
 		}
 		if wanted(item) {
 			items = append(items, item)
@@ -220,28 +248,69 @@ func (s *system) index(ctx context.Context, wanted func(indexEntry) bool) ([]ind
 	return items, nil
 }
 
-// parseIndexRecord reads one record of `git ls-files --stage -v`.
-func parseIndexRecord(record string) (indexEntry, bool) {
-	const ( // the fields before the tab
-		tag = iota // S for skip-worktree, and in lower case for assume-unchanged
-		mode
-		id
-		stage
-		fieldCount
-	)
-
-	info, path, _ := strings.Cut(record, "\t")
-	fields := strings.Fields(info)
-	if len(fields) != fieldCount {
-		return indexEntry{}, false
+func (s *system) Settings(ctx context.Context) (Settings, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.settings != nil {
+		return s.settings, nil
 	}
-	rawID, err := hex.DecodeString(fields[id])
-	return indexEntry{
-		path:            path,
-		mode:            parseObject(fields[mode], fields[id]).Mode,
-		rawID:           string(rawID),
-		unmerged:        fields[stage] != "0",
-		skipWorktree:    strings.EqualFold(fields[tag], "S"),
-		assumeUnchanged: fields[tag] == strings.ToLower(fields[tag]),
-	}, err == nil
+
+	out, err := s.output(ctx, "config", "--list", "-z")
+	if err != nil {
+		return nil, err
+	}
+	s.settings = Settings{}
+	for _, record := range splitRecords(out) {
+		key, value, hasValue := strings.Cut(record, "\n")
+		if !hasValue {
+			value = "true"
+		}
+		s.settings[key] = append(s.settings[key], value)
+	}
+	return s.settings, nil
+}
+
+func (s *system) Conversions(ctx context.Context, paths []string) (map[string]Conversion, error) {
+	return s.conversions(ctx, s.attributesOf, paths)
+}
+
+// attributesOf is an [attributeSource].
+func (s *system) attributesOf(ctx context.Context, paths []string) (map[string]attributes, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	cmd := s.command(slices.Concat([]string{"-c", "core.fsmonitor=", "check-attr", "-z", "--stdin"}, attributeNames)...)
+	cmd.Env = append(cmd.Env, "GIT_FLUSH=0")
+	cmd.Stdin = strings.NewReader(strings.Join(paths, "\x00") + "\x00")
+	out, complaints, err := run(ctx, cmd)
+	if err != nil {
+		return nil, err
+	}
+	// Git goes on without attributes of the repository that it cannot read, though those may name a filter.
+	// It never reads them through a link.
+	for line := range strings.Lines(complaints) {
+		isAboutRules := strings.Contains(line, attributesFile+"': ") || strings.Contains(line, "info/attributes': ")
+		if isAboutRules && !strings.Contains(line, "symbolic links") {
+			return nil, &ExitError{Command: cmd.subcommand(), Stderr: strings.TrimSpace(line)}
+		}
+	}
+
+	const answerRecords = 3 // the path, the attribute's name and its state
+	records := splitRecords(out)
+	perPath := answerRecords * len(attributeNames)
+	if len(records) != perPath*len(paths) {
+		return nil, unexpectedOutput(cmd.subcommand(), out)
+	}
+	all := map[string]attributes{}
+	for i := 0; i < len(records); i += answerRecords {
+		path := paths[i/perPath]
+		if records[i+2] == attributeUnspecified {
+			continue
+		}
+		if all[path] == nil {
+			all[path] = attributes{}
+		}
+		all[path][records[i+1]] = records[i+2]
+	}
+	return all, nil
 }

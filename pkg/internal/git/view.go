@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,8 +9,12 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/message"
 )
+
+// ErrBare means that a folder is the top of a bare repository, whose files are all in its worktrees.
+var ErrBare = errors.New("a bare repository")
 
 // View is one repository of a workspace as one call sees it: the workspace's own, or a
 // member. All its paths, those of its reader too, are relative to the workspace.
@@ -49,12 +54,43 @@ func OpenOwn(ctx context.Context, root, home, engine string) *View {
 	return v
 }
 
+// markBare sets Err if the view is of the top of a bare repository that has worktrees: the folder
+// that holds git's, or git's own. It asks the engine only where the disk looks like that.
+func (v *View) markBare(ctx context.Context, root, engine string) {
+	repo := v.Repo
+	if errors.Is(v.Err, ErrNoRepository) {
+		repo = &Repo{Top: root, GitDir: root, CommonDir: root}
+	}
+	if repo == nil || repo.IsLinked() || !repo.looksBare() {
+		return
+	}
+
+	reader := repo.Reader(engine)
+	config, err := reader.Settings(ctx)
+	if err != nil || !config.Enabled("core.bare", false) {
+		return // a failure shows again when the status is read
+	}
+	v.Repo = repo
+	v.Reader = reader
+	worktrees, err := repo.Siblings()
+	v.Err = errors.Join(err, fmt.Errorf("%s is %w; its files are in the worktrees %s",
+		repo.Top, ErrBare, strings.Join(worktrees, ", ")))
+}
+
+func (r *Repo) looksBare() bool {
+	has := func(name string) bool {
+		found, err := fsutil.Exists(filepath.Join(r.GitDir, name))
+		return found || err != nil
+	}
+	return has("worktrees") && has("HEAD") && !has("index")
+}
+
 // OpenMember is [OpenOwn] for a repository whose top is exactly at a path below root.
 func OpenMember(root, path, engine string) *View {
 	v := newView(path)
 	v.Repo, v.Err = repoAt(filepath.Join(root, filepath.FromSlash(path)))
 	if v.Err == nil {
-		v.Reader = mounted{Reader: v.Repo.Reader(engine), prefix: path + "/"}
+		v.Reader = scope{Repo: v.Repo, mount: path + "/"}.reader(engine)
 	}
 	return v
 }
@@ -66,10 +102,11 @@ func OpenFolder(root, path, engine string) *View {
 	gitDir := filepath.Join(top, ".git") // in which every read then finds nothing
 	v := newView(path)
 	v.Repo = &Repo{Top: top, GitDir: gitDir, CommonDir: gitDir}
-	v.Reader = plainFolder{Repo: v.Repo, engine: v.Repo.Reader(engine)}
-	if path != "." {
-		v.Reader = mounted{Reader: v.Reader, prefix: path + "/"}
+	folder := scope{Repo: v.Repo}
+	if !v.IsOwn() {
+		folder.mount = path + "/"
 	}
+	v.Reader = plainFolder{scope: folder, engine: folder.reader(engine)}
 	return v
 }
 
@@ -114,11 +151,11 @@ func (v *View) Lacks(ctx context.Context, commit string) bool {
 
 // StashedChanges returns what a stash holds of the working tree.
 func (v *View) StashedChanges(ctx context.Context, stash string) ([]Change, error) {
-	base, err := v.StashBase(ctx, stash)
-	if err != nil {
-		return nil, err
+	header, err := v.Header(ctx, stash)
+	if len(header.Parents) == 0 {
+		return nil, cmp.Or(err, ErrUnknownCommit)
 	}
-	return v.Diff(ctx, base, stash)
+	return v.Diff(ctx, header.Parents[0], stash)
 }
 
 // Format returns the object format, which is SHA-1 if the status could not be read.
@@ -139,91 +176,4 @@ func (v *View) Suggest(format string, args ...any) string {
 		program += "-C " + message.Arg(v.Path) + " "
 	}
 	return "`" + program + fmt.Sprintf(format, args...) + "`"
-}
-
-// mounted gives a member's reader the paths of the workspace.
-type mounted struct {
-	Reader
-	// prefix is the member's folder and a slash.
-	prefix string
-}
-
-func (m mounted) Status(ctx context.Context) (*Status, error) {
-	status, err := m.Reader.Status(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for i := range status.Entries {
-		status.Entries[i].Path = m.prefix + status.Entries[i].Path
-	}
-	for i, place := range status.Unseen {
-		status.Unseen[i].Path = strings.TrimSuffix(m.prefix+place.Path, "/.")
-	}
-	m.mountPaths(status.Submodules)
-	m.mountPaths(status.Links)
-	m.mountPaths(status.Ignored)
-	m.mountPaths(status.NotCheckedOut)
-	return status, nil
-}
-
-func (m mounted) Tracked(ctx context.Context) ([]string, error) {
-	paths, err := m.Reader.Tracked(ctx)
-	m.mountPaths(paths)
-	return paths, err
-}
-
-func (m mounted) Commits(ctx context.Context, base, tip string) ([]Commit, error) {
-	commits, err := m.Reader.Commits(ctx, base, tip)
-	for _, commit := range commits {
-		m.mountChanges(commit.Changes)
-	}
-	return commits, err
-}
-
-func (m mounted) Diff(ctx context.Context, from, to string) ([]Change, error) {
-	changes, err := m.Reader.Diff(ctx, from, to)
-	m.mountChanges(changes)
-	return changes, err
-}
-
-func (m mounted) Tree(ctx context.Context, commit string, paths []string) (map[string]Object, error) {
-	objects, err := m.Reader.Tree(ctx, commit, m.unmounted(paths))
-	return mountKeys(m.prefix, objects), err
-}
-
-func (m mounted) Conversions(ctx context.Context, paths []string) (map[string]Conversion, error) {
-	conversions, err := m.Reader.Conversions(ctx, m.unmounted(paths))
-	return mountKeys(m.prefix, conversions), err
-}
-
-func (m mounted) CleanedIDs(ctx context.Context, paths []string) map[string]string {
-	return mountKeys(m.prefix, m.Reader.CleanedIDs(ctx, m.unmounted(paths)))
-}
-
-func (m mounted) mountPaths(paths []string) {
-	for i := range paths {
-		paths[i] = m.prefix + paths[i]
-	}
-}
-
-func (m mounted) mountChanges(changes []Change) {
-	for i := range changes {
-		changes[i].Path = m.prefix + changes[i].Path
-	}
-}
-
-func (m mounted) unmounted(paths []string) []string {
-	local := make([]string, len(paths))
-	for i, path := range paths {
-		local[i] = strings.TrimPrefix(path, m.prefix)
-	}
-	return local
-}
-
-func mountKeys[T any](prefix string, byPath map[string]T) map[string]T {
-	result := make(map[string]T, len(byPath))
-	for path, value := range byPath {
-		result[prefix+path] = value
-	}
-	return result
 }
