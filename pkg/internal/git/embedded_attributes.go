@@ -31,7 +31,7 @@ type attributeRule struct {
 }
 
 // attributeFiles reads attributes as gitattributes(5) gives them. Its paths start at the repository's top.
-// go-git's reader knows no named classes and no quoted patterns, and so would miss a filter.
+// go-git's reader misreads classes such as [!a], and escapes in a quoted pattern, and so would miss a filter.
 type attributeFiles struct {
 	*storage
 	// indexed are the attributes files that the index has.

@@ -221,8 +221,8 @@ var configItem = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:\s+|[#;].*|` + header + `|` + entry + `)`)
 })
 
-// parseConfig reads the syntax of git-config(1). go-git's parser loses the order of the options,
-// takes an empty value for a missing one, and refuses a file that is not UTF-8.
+// parseConfig reads the syntax of git-config(1). go-git's parser loses the order of the options, takes an
+// empty value for a missing one, and refuses both [section.subsection] and a file that is not UTF-8.
 func parseConfig(text string) (options []option, err error) {
 	text = strings.ReplaceAll(strings.TrimPrefix(text, byteOrderMark), "\r\n", "\n")
 	prefix := ""

@@ -26,7 +26,7 @@ func TestParseComplaints(t *testing.T) {
 
 // FuzzGitIndex checks that an index is read or refused, and never yields more entries than it has room for.
 func FuzzGitIndex(f *testing.F) {
-	const idBytes, entryID = 20, 40 // an entry has entryID bytes before its id
+	const idBytes = 20
 
 	dir := testenv.Repo(f, "a", "1", "src/long/name", "2", "src/long/other", "3")
 	testenv.Git(f, dir, "update-index", "--skip-worktree", "a")
