@@ -198,25 +198,25 @@ func parentsOf(commit *object.Commit) (ids []string) {
 func (e embedded) Blobs(_ context.Context, ids []string, limit int64, each func(string, []byte)) error {
 	_, err := withStorage(e, func(s *storage) (none struct{}, err error) {
 		for _, id := range ids {
-			data, err := s.blob(id, limit)
-			if err != nil && !errors.Is(err, plumbing.ErrObjectNotFound) {
+			blob, err := s.objects.EncodedObject(plumbing.BlobObject, plumbing.NewHash(id))
+			if errors.Is(err, plumbing.ErrObjectNotFound) || (err == nil && blob.Size() > limit) {
+				continue
+			}
+			if err != nil {
 				return none, err
 			}
-			if data != nil {
-				each(id, data)
+			data, err := readContent(blob)
+			if err != nil {
+				return none, err
 			}
+			each(id, data)
 		}
 		return none, nil
 	})
 	return err
 }
 
-// blob returns a blob's content, which is nil if it is larger than limit bytes.
-func (s *storage) blob(id string, limit int64) ([]byte, error) {
-	blob, err := s.objects.EncodedObject(plumbing.BlobObject, plumbing.NewHash(id))
-	if err != nil || blob.Size() > limit {
-		return nil, err
-	}
+func readContent(blob plumbing.EncodedObject) ([]byte, error) {
 	content, err := blob.Reader()
 	if err != nil {
 		return nil, err

@@ -5,6 +5,10 @@
 // relative to the workspace, which may be a folder below the repository's top.
 // Every answer leaves out what lies outside the workspace, and every answer but
 // those of Tracked and Tree leaves out the store.
+//
+// A [Repo] is where a repository lies, and reads the plain files in git's folder. A [Reader]
+// is an engine, in system*.go or embedded*.go. A [View] holds both for the time of one call.
+// A [Command] is one run of git.
 package git
 
 import (

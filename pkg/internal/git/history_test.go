@@ -2,6 +2,8 @@ package git_test
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -136,4 +138,49 @@ func (h history) checkContents(t *testing.T, r git.Reader) {
 		t.Fatal(err)
 	}
 	expectEqual(t, "blobs", blobs, map[string]string{git.SHA1.BlobID([]byte("b\n")): "b\n"})
+}
+
+// go-git's own diff would report d/c and z as deleted here.
+func TestATreeThatCannotBeReadIsAnError(t *testing.T) {
+	dir := setUp(t, `echo z >z; git add z; git commit -qm z; echo x >d/c; git commit -qam edit`)
+	h := history{dir: dir}
+	tree := h.id(t, "HEAD:d")
+	if err := os.Remove(filepath.Join(dir, ".git", "objects", tree[:2], tree[2:])); err != nil {
+		t.Fatal(err)
+	}
+
+	for _, engine := range engines {
+		if changes, err := reader(t, dir, engine).Diff(t.Context(), h.id(t, "HEAD~"), h.id(t, "HEAD")); err == nil {
+			t.Errorf("%s gives %v", engine, changes)
+		}
+	}
+}
+
+// go-git's own log and merge base would fail here.
+func TestAShallowCloneHasAHistory(t *testing.T) {
+	h := history{dir: filepath.Join(setUp(t, `
+		git commit -q --allow-empty -m cut; git clone -q --no-local --depth=1 . w; cd w
+		git branch o; git commit -q --allow-empty -m m; git checkout -q o; git commit -q --allow-empty -m o`), "w")}
+
+	for _, engine := range engines {
+		r := reader(t, h.dir, engine)
+		expectEqual(t, "merge base", must(r.MergeBase(t.Context(), h.id(t, "o"), h.id(t, "main"))), h.id(t, "o~"))
+
+		commits := must(r.Commits(t.Context(), "", h.id(t, "o")))
+		if len(commits) != 2 || commits[1].Parents != nil {
+			t.Fatalf("%s gives %v", engine, commits)
+		}
+		expectEqual(t, "parents in the header", len(must(r.Header(t.Context(), commits[1].ID)).Parents), 1)
+	}
+}
+
+func TestChangesAreSortedByTheirWholePath(t *testing.T) {
+	h := history{dir: setUp(t, `rm a; mkdir a; echo >a/x; echo >a.x; echo >a0; git add -A; git commit -qm folder`)}
+	for _, engine := range engines {
+		var paths []string
+		for _, change := range must(reader(t, h.dir, engine).Diff(t.Context(), h.id(t, "HEAD~"), h.id(t, "HEAD"))) {
+			paths = append(paths, change.Path)
+		}
+		expectEqual(t, engine, paths, []string{"a", "a.x", "a/x", "a0"})
+	}
 }

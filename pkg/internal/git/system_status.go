@@ -19,7 +19,7 @@ import (
 var thoroughSettings = []string{"-c", "core.fsmonitor=", "-c", "core.trustctime=true", "-c", "core.checkStat=default"}
 
 func (s *system) Status(ctx context.Context) (*Status, error) {
-	status := &Status{}
+	status := &Status{} // which is not to be touched before the wait
 	var beside errgroup.Group
 	beside.Go(func() error { return s.addOverlooked(ctx, status) })
 

@@ -74,3 +74,10 @@ func FuzzMerge(f *testing.F) {
 		}
 	})
 }
+
+func TestAUnionLosesNoAddedLine(t *testing.T) {
+	got := Union("a\nb\nc", "a\nboth\nours\nc\n", "a\nboth\ntheirs\nc\nend")
+	if want := "a\nboth\nours\ntheirs\nc\nend\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

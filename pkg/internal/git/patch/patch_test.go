@@ -80,3 +80,43 @@ func TestTheMiddleOfAKeyIsNotShown(t *testing.T) {
 		t.Errorf("%+v", f)
 	}
 }
+
+func TestGitAppliesExactPatches(t *testing.T) {
+	for name, c := range map[string]struct {
+		before, after string
+		isBinary      bool
+	}{
+		"text":           {before: "a\nb\n", after: "a\nc"},
+		"zero bytes":     {before: "a\n", after: strings.Repeat("\x00\xff\x01", 99), isBinary: true},
+		"terminal codes": {before: "a\n", after: "\x1b[2J\n", isBinary: true},
+	} {
+		dir := testenv.Repo(t, name, c.before)
+		exact := MakeExact(name, regularFile(c.before), regularFile(c.after), git.SHA1)
+		testenv.Write(t, dir, ".git/exact.patch", exact.Text)
+		testenv.Git(t, dir, "apply", ".git/exact.patch")
+		if got := testenv.Read(t, dir, name); got != c.after || exact.IsBinary != c.isBinary {
+			t.Errorf("%s: got %q from\n%s", name, got, exact.Text)
+		}
+	}
+}
+
+func TestAnExactPatchKnowsWhichLinesItShows(t *testing.T) {
+	const before = "1\n2\n3\n4\n5\n6\n7\n8\n9\n"
+	exact := MakeExact("f", regularFile(before), regularFile(strings.Replace(before, "5\n", "x\ny\n", 1)), git.SHA1)
+	for line := 1; line <= 10; line++ {
+		showsOld, showsNew := exact.ShowsOld(line, line), exact.ShowsNew(line, line)
+		if showsOld != (2 <= line && line <= 8) || showsNew != (2 <= line && line <= 9) {
+			t.Errorf("line %d: got %v and %v for\n%s", line, showsOld, showsNew, exact.Text)
+		}
+	}
+}
+
+func TestWhiteSpaceCanBeIgnored(t *testing.T) {
+	if f, changed := Make("f", regularFile("a b\n"), regularFile(" ab\r\n"), true); changed {
+		t.Errorf("got %+v", f)
+	}
+	f, _ := Make("f", regularFile("a b\nc\n"), regularFile(" a b\nd e\n"), true)
+	if !strings.HasSuffix(f.Patch, "@@ -1,2 +1,2 @@\n  a b\n-c\n+d e\n") {
+		t.Errorf("got %s", f.Patch)
+	}
+}
