@@ -29,9 +29,12 @@ func (e entry) name() string { return strings.ToLower(e.key) }
 
 func (e entry) isUnknown() bool { return !isKnownField(e.key) }
 
+// is reports whether the value is valid YAML of the given kind.
+func (e entry) is(kind yaml.Kind) bool { return e.node != nil && e.node.Kind == kind }
+
 // literal returns the text of a scalar, or else what was typed, unquoted.
 func (e entry) literal() string {
-	if e.node != nil && e.node.Kind == yaml.ScalarNode {
+	if e.is(yaml.ScalarNode) {
 		return e.node.Value
 	}
 	return unquote(e.typed)
@@ -39,11 +42,7 @@ func (e entry) literal() string {
 
 // unquote removes a pair of quotes around s, and resolves no escapes.
 func unquote(s string) string {
-	if len(s) < 2 {
-		return s
-	}
-	first := s[0]
-	if (first == '"' || first == '\'') && s[len(s)-1] == first {
+	if len(s) >= 2 && (s[0] == '"' || s[0] == '\'') && s[len(s)-1] == s[0] {
 		return s[1 : len(s)-1]
 	}
 	return s
@@ -70,11 +69,16 @@ func hasEntry(entries []entry, names ...string) bool {
 // readEntries reads frontmatter as YAML or, failing that, field by field, so
 // that one bad value spoils no other. If a line is part of no field, it returns
 // no entries, and that line's number as badLine. Otherwise badLine is 0.
+// Frontmatter past [MaxFrontmatterBytes] is not read, and its first line is the bad one.
 func readEntries(front passage) (entries []entry, badLine int) {
+	if len(front.text) > MaxFrontmatterBytes {
+		return nil, front.line
+	}
 	lines := strings.Split(front.text, "\n")
 
 	// To YAML a heading is a comment, so a body would vanish into
 	// frontmatter that is closed only by a later rule.
+	isBodyHeading := func(line string) bool { return outline.HasAnyPrefix(line, "## ", "# Handoff:") }
 	if i := slices.IndexFunc(lines, isBodyHeading); i >= 0 {
 		return nil, front.line + i
 	}
@@ -86,10 +90,6 @@ func readEntries(front passage) (entries []entry, badLine int) {
 	return source.readFieldByField()
 }
 
-func isBodyHeading(line string) bool {
-	return strings.HasPrefix(line, "## ") || strings.HasPrefix(line, "# Handoff:")
-}
-
 // mappingSource is the lines of frontmatter that hold one or more entries.
 type mappingSource struct {
 	lines []string
@@ -99,60 +99,41 @@ type mappingSource struct {
 	inGit bool
 }
 
-// slice returns the lines from the index start up to, and without, end.
-func (s mappingSource) slice(start, end int) mappingSource {
-	s.lines = s.lines[start:end]
-	s.firstLine += start
-	return s
-}
-
 // isGit reports whether e, which is an entry of s, is the field git.
 func (s mappingSource) isGit(e entry) bool { return !s.inGit && e.name() == "git" }
 
 // readAsYAML reads the lines if they are one valid YAML mapping.
 func (s mappingSource) readAsYAML() (entries []entry, ok bool) {
 	text := strings.Join(s.lines, "\n")
-	if hasSecondDocument(text) {
+
+	// The parser would ignore in silence what follows the end of the first document.
+	endsEarly := strings.Contains(text, "\n...") && !strings.HasSuffix(strings.TrimSpace(text), "\n...")
+	if endsEarly || strings.Contains(text, "\n---") {
 		return nil, false
 	}
 
 	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
-		return nil, false
-	}
-	if len(document.Content) != 1 || document.Content[0].Kind != yaml.MappingNode {
+	err := yaml.Unmarshal([]byte(text), &document)
+	if err != nil || len(document.Content) != 1 || document.Content[0].Kind != yaml.MappingNode {
 		return nil, false
 	}
 	return s.entriesOf(document.Content[0]), true
 }
 
-// hasSecondDocument reports whether text goes on after the end of a YAML
-// document. The YAML parser would ignore the rest in silence.
-func hasSecondDocument(text string) bool {
-	endsEarly := strings.Contains(text, "\n...") && !strings.HasSuffix(strings.TrimSpace(text), "\n...")
-	return endsEarly || strings.Contains(text, "\n---")
-}
-
 // entriesOf returns the entries of a mapping that was parsed from the lines.
-func (s mappingSource) entriesOf(mapping *yaml.Node) []entry {
-	entries := make([]entry, 0, len(mapping.Content)/2)
+func (s mappingSource) entriesOf(mapping *yaml.Node) (entries []entry) {
 	for pair := range slices.Chunk(mapping.Content, 2) {
-		key := pair[0]
-		value := pair[1]
-
 		// YAML also ends a line at characters such as U+2028, so it may count more lines.
-		index := min(key.Line, len(s.lines)) - 1
-		e := entry{key: key.Value, line: s.firstLine + index, node: value}
+		index := min(pair[0].Line, len(s.lines)) - 1
+		e := entry{key: pair[0].Value, line: s.firstLine + index, node: pair[1]}
 
 		if !isInBraces(mapping) {
 			if typedKey, typed, ok := cutKey(s.lines[index]); ok && typedKey == e.key {
 				e.typed = typed
 			}
 		}
-		if value.Kind == yaml.MappingNode && s.isGit(e) {
-			members := s
-			members.inGit = true
-			e.members = members.entriesOf(value)
+		if e.is(yaml.MappingNode) && s.isGit(e) {
+			e.members = mappingSource{lines: s.lines, firstLine: s.firstLine, inGit: true}.entriesOf(e.node)
 		}
 		entries = append(entries, e)
 	}
@@ -171,7 +152,8 @@ func (s mappingSource) readFieldByField() (entries []entry, badLine int) {
 		}
 
 		end := s.endOfEntry(start)
-		e, badLine := s.slice(start, end).readOneEntry()
+		one := mappingSource{lines: s.lines[start:end], firstLine: s.firstLine + start, inGit: s.inGit}
+		e, badLine := one.readOneEntry()
 		if badLine != 0 {
 			return nil, badLine
 		}
@@ -221,8 +203,7 @@ func (s mappingSource) readOneEntry() (e entry, badLine int) {
 	if !s.isGit(e) || typed != "" {
 		return entry{}, s.firstLine + 1
 	}
-	members := s.slice(1, len(s.lines))
-	members.inGit = true
+	members := mappingSource{lines: s.lines[1:], firstLine: s.firstLine + 1, inGit: true}
 	e.members, badLine = members.readFieldByField()
 	return e, badLine
 }

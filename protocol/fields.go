@@ -2,11 +2,14 @@ package protocol
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+	"time"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/handoff/handoff/protocol/codes"
+	"github.com/handoff/handoff/protocol/internal/outline"
 )
 
 // fieldReader turns entries into a Meta. It never cuts a value short in
@@ -24,15 +27,15 @@ func readFields(entries []entry, openingLine int) *fieldReader {
 	for _, e := range entries {
 		if e.isUnknown() {
 			r.readExtra(e)
-		} else {
+		} else if r.noteField(e.name(), e.line) {
 			r.readKnown(e)
 		}
 	}
 
+	texts := r.meta.texts()
 	for _, name := range requiredFields {
 		line, present := r.lines[name]
-		text := r.meta.textField(name)
-		isBlank := text != nil && strings.TrimSpace(*text) == ""
+		isBlank := texts[name] != nil && strings.TrimSpace(*texts[name]) == ""
 		if !present || isBlank {
 			r.fail(codes.FieldMissing, max(line, openingLine),
 				"the required field %s is missing or empty; add it to the frontmatter", name)
@@ -59,12 +62,7 @@ func (r *fieldReader) noteField(name string, line int) (isFirst bool) {
 }
 
 func (r *fieldReader) readKnown(e entry) {
-	name := e.name()
-	if !r.noteField(name, e.line) {
-		return
-	}
-
-	switch name {
+	switch e.name() {
 	case "handoff_version":
 		r.meta.Version = r.readVersion(e)
 	case "created":
@@ -80,7 +78,7 @@ func (r *fieldReader) readKnown(e entry) {
 	case "repos":
 		r.meta.Repos = r.readRepos(e)
 	default:
-		*r.meta.textField(name) = r.readText(e)
+		*r.meta.texts()[e.name()] = r.readText(e)
 	}
 }
 
@@ -102,41 +100,154 @@ func (r *fieldReader) readVersion(e entry) int {
 }
 
 // readList reads a list of texts. The noun says what one of them is, for the warnings.
-func (r *fieldReader) readList(e entry, noun string) []string {
-	if e.node != nil && e.node.Kind == yaml.SequenceNode {
-		return r.readSequence(e, noun)
-	}
-	// YAML takes `tags: #one` for null and a comment.
-	if isNull(e.node) && !strings.HasPrefix(e.typed, "#") {
-		return nil
-	}
-
-	r.warnLenient(e, "%s is not a YAML list and was split at its commas; write it like [one, two]", e.name())
-	return splitList(cmp.Or(e.literal(), e.typed))
-}
-
-// readSequence reads an entry that is a YAML list.
-func (r *fieldReader) readSequence(e entry, noun string) []string {
-	var texts []string
-	for _, item := range e.node.Content {
-		isEmpty := item.Value == "" && isBare(item)
-		if item.Kind != yaml.ScalarNode || isEmpty {
-			r.warnLenient(e, "a %s is not text and was ignored; put each %[1]s in single quotes", noun)
-			continue
+func (r *fieldReader) readList(e entry, noun string) (texts []string) {
+	switch {
+	case e.is(yaml.SequenceNode):
+		for _, item := range e.node.Content {
+			if item.Kind != yaml.ScalarNode || item.Value == "" && isBare(item) {
+				r.warnLenient(e, "a %s is not text and was ignored; put each %[1]s in single quotes", noun)
+				continue
+			}
+			texts = append(texts, item.Value)
 		}
-		texts = append(texts, item.Value)
+	case !isNull(e.node), strings.HasPrefix(e.typed, "#"): // YAML takes `tags: #one` for null and a comment.
+		r.warnLenient(e, "%s is not a YAML list and was split at its commas; write it like [one, two]", e.name())
+		for text := range strings.SplitSeq(strings.Trim(cmp.Or(e.literal(), e.typed), "[]"), ",") {
+			if text = unquote(strings.TrimSpace(text)); text != "" {
+				texts = append(texts, text)
+			}
+		}
 	}
 	return texts
 }
 
-// splitList splits a list at its commas, with or without brackets around it.
-func splitList(list string) []string {
-	var texts []string
-	for text := range strings.SplitSeq(strings.Trim(list, "[]"), ",") {
-		text = unquote(strings.TrimSpace(text))
-		if text != "" {
-			texts = append(texts, text)
+// readCreated returns the time that the entry gives, or the zero time.
+func (r *fieldReader) readCreated(e entry) time.Time {
+	const remedy = `write it like "2026-10-18T12:30:00+02:00"`
+
+	created, hasZone := parseTime(e.literal())
+	switch {
+	case created.IsZero():
+		r.fail(codes.FieldMalformed, e.line, "created is %.60q, which is not an RFC 3339 time; %s", e.literal(), remedy)
+	case !hasZone:
+		r.warnLenient(e, "created has no time zone and was read as local time; %s", remedy)
+	case e.node == nil:
+		r.warnLenient(e, "created is not valid YAML; %s", remedy)
+	}
+	return created
+}
+
+// readSortsAt returns the time that the entry gives, or the zero time.
+func (r *fieldReader) readSortsAt(e entry) time.Time {
+	at, hasZone := parseTime(e.literal())
+	if !hasZone {
+		r.warnLenient(e, "sorts_at is not an RFC 3339 time and was ignored; correct it, or leave it out")
+		return time.Time{}
+	}
+	return at
+}
+
+// parseTime reads RFC 3339 and its near misses, or returns the zero time. A time
+// without a zone is local, and a date alone is its local midnight.
+func parseTime(text string) (t time.Time, hasZone bool) {
+	const dateLength = len(time.DateOnly)
+
+	text = strings.ToUpper(strings.TrimSpace(text))
+	if len(text) > dateLength && text[dateLength] == ' ' {
+		text = strings.Replace(text, " ", "T", 1)
+	}
+
+	// A fraction of a second needs no layout.
+	for _, layout := range []string{"2006-01-02T15:04:05", "2006-01-02T15:04"} {
+		for _, zoneLayout := range []string{"Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " UTC"} {
+			t, err := time.ParseInLocation(layout+zoneLayout, text, time.UTC)
+			// Go reads an offset of a day and more, but cannot write it as JSON.
+			if _, offset := t.Zone(); err == nil && (time.Duration(offset)*time.Second).Abs() < 24*time.Hour {
+				return t, true
+			}
+		}
+		if t, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+			return t, false
 		}
 	}
-	return texts
+	t, _ = time.ParseInLocation(time.DateOnly, text, time.Local)
+	return t, false
+}
+
+var (
+	// pathFields hold paths, in which a backslash or a # is likely to be meant as typed.
+	pathFields = []string{"workspace", "spec", "transcript"}
+	// nullIsTextFields may have the text "null" as their value. In all others it means "none".
+	nullIsTextFields = []string{"branch", "task", "head", "commit"}
+)
+
+// readText returns the value of a field, or of a member of git, that holds text.
+func (r *fieldReader) readText(e entry) string {
+	name := e.name()
+	switch {
+	case e.node != nil && !e.is(yaml.ScalarNode) && e.typed == "":
+		r.warnLenient(e, "%s is not text and was ignored; give it one value", name)
+		return ""
+	case e.isMisreadByYAML():
+		r.warnLenient(e, "%s was read as typed, which is not how YAML reads it; put the value in single quotes", name)
+		return unquote(e.typed)
+	case e.node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
+		return strings.TrimRight(e.node.Value, "\n")
+	}
+
+	mayHoldHashSign := name == "title" || slices.Contains(pathFields, name)
+	if _, hasComment := e.comment(); hasComment && e.node.Value != "" && mayHoldHashSign {
+		r.warnLenient(e, "what follows # in %s was read as a comment; put the value in single quotes", name)
+	}
+	if isNull(e.node) && !slices.Contains(nullIsTextFields, name) {
+		return ""
+	}
+	return e.node.Value
+}
+
+// isMisreadByYAML reports whether YAML cannot read the text of a field, or reads part of it
+// as syntax: "[WIP]" as a list, "&more" as an anchor, "!urgent" as a tag, the backslashes of
+// a path as escapes, or the end of "/a/proj #2", with no space after its #, as a comment.
+func (e entry) isMisreadByYAML() bool {
+	n := e.node
+	if !e.is(yaml.ScalarNode) || n.Anchor != "" || n.Style&yaml.TaggedStyle != 0 && n.Tag != "!!str" {
+		return true
+	}
+	if comment, _ := e.comment(); comment != "" && outline.Indentation(comment) == 0 {
+		return true
+	}
+	return n.Style == yaml.DoubleQuotedStyle && slices.Contains(pathFields, e.name()) && hasPathBackslash(e.typed)
+}
+
+// comment returns what follows a # after a bare scalar.
+func (e entry) comment() (text string, found bool) {
+	text, found = strings.CutPrefix(strings.TrimSpace(strings.TrimPrefix(e.typed, e.node.Value)), "#")
+	if !found || !isBare(e.node) {
+		return "", false
+	}
+	return text, true
+}
+
+// isBare reports whether a scalar has no quotes, no tag, and no | or > before it.
+func isBare(n *yaml.Node) bool { return n.Style == 0 }
+
+// hasPathBackslash spots "C:\new\app", which is valid YAML for a text with a
+// line end and a bell in it. [Marshal] writes none of these escapes.
+func hasPathBackslash(typed string) bool {
+	const escapeLetters = "0abtnvfreNLP_"
+
+	// A writer that escapes on purpose doubles its backslashes. Two at the very
+	// start do not show that, as they also begin the path of a network share.
+	if strings.Contains(typed, `\\`) && !strings.HasPrefix(typed, `"\\`) {
+		return false
+	}
+
+	escaped := false
+	for _, r := range typed {
+		if escaped && strings.ContainsRune(escapeLetters, r) {
+			return true
+		}
+		escaped = !escaped && r == '\\'
+	}
+	return false
 }

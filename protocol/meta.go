@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -30,34 +31,39 @@ func (g *Git) Revision() string {
 	if g == nil {
 		return ""
 	}
-	head := hashOrEmpty(g.Head)
-	commit := hashOrEmpty(g.Commit)
-
-	if commit == "" {
-		return head
-	}
+	head := asHash(g.Head)
+	commit := cmp.Or(asHash(g.Commit), head)
 	if !strings.HasPrefix(commit, head) {
 		return ""
 	}
 	return commit
 }
 
-// hashOrEmpty returns text in lower case if it is a hash, and "" otherwise.
-func hashOrEmpty(text string) string {
-	if !isHash(text) {
+// asHash returns text in lower case if it is the hash of a commit, whole or abbreviated, and "" otherwise.
+func asHash(text string) string {
+	const (
+		minDigits = 4  // the shortest abbreviation that git accepts
+		maxDigits = 64 // a whole SHA-256
+	)
+	if len(text) < minDigits || len(text) > maxDigits || !outline.OnlyOf(text, "0123456789abcdefABCDEF") {
 		return ""
 	}
 	return strings.ToLower(text)
 }
 
-// isHash reports whether text is the hash of a commit, whole or abbreviated.
-func isHash(text string) bool {
-	const (
-		minDigits = 4  // the shortest abbreviation that git accepts
-		maxDigits = 64 // a whole SHA-256
-	)
-	return len(text) >= minDigits && len(text) <= maxDigits && outline.OnlyOf(text, "0123456789abcdefABCDEF")
+// Repo is the state at the handoff of a repository in the workspace other than its own.
+// Its texts are exactly the file's, and may be anything.
+type Repo struct {
+	// Path is the repository's folder, from the workspace's top.
+	Path   string `json:"path"`
+	Branch string `json:"branch,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	// Dirty is nil if the snapshot does not say.
+	Dirty *bool `json:"dirty,omitempty"`
 }
+
+// Git returns the same state in the form that the workspace's own repository has.
+func (r Repo) Git() *Git { return &Git{Branch: r.Branch, Commit: r.Commit, Dirty: r.Dirty} }
 
 // Meta is a snapshot's frontmatter; SPEC.md describes each field. Its JSON
 // form uses the frontmatter's own names and omits what is empty.
@@ -101,65 +107,38 @@ var requiredFields = []string{"handoff_version", "created", "snapshot", "workspa
 // isKnownField reports whether key names a known field, in any letter case.
 func isKnownField(key string) bool { return slices.Contains(fieldOrder, strings.ToLower(key)) }
 
-// isGitField reports whether a name in lower case is that of a known member of git.
-func isGitField(name string) bool { return slices.Contains(gitFieldOrder, name) }
-
-// textField returns the field with the given name, or nil if it is not text.
-func (m *Meta) textField(name string) *string {
-	switch name {
-	case "snapshot":
-		return &m.Snapshot
-	case "workspace":
-		return &m.Workspace
-	case "source_agent":
-		return &m.SourceAgent
-	case "source_agent_version":
-		return &m.SourceAgentVersion
-	case "source_model":
-		return &m.SourceModel
-	case "provenance":
-		return &m.Provenance
-	case "target_agent":
-		return &m.TargetAgent
-	case "task":
-		return &m.Task
-	case "title":
-		return &m.Title
-	case "parent":
-		return &m.Parent
-	case "spec":
-		return &m.Spec
-	case "transcript":
-		return &m.Transcript
+// texts returns the fields that hold text, by their names.
+func (m *Meta) texts() map[string]*string {
+	return map[string]*string{
+		"snapshot":             &m.Snapshot,
+		"workspace":            &m.Workspace,
+		"source_agent":         &m.SourceAgent,
+		"source_agent_version": &m.SourceAgentVersion,
+		"source_model":         &m.SourceModel,
+		"provenance":           &m.Provenance,
+		"target_agent":         &m.TargetAgent,
+		"task":                 &m.Task,
+		"title":                &m.Title,
+		"parent":               &m.Parent,
+		"spec":                 &m.Spec,
+		"transcript":           &m.Transcript,
 	}
-	return nil
 }
 
-// textField returns the field with the given name, or nil if it is not text.
-func (g *Git) textField(name string) *string {
-	switch name {
-	case "branch":
-		return &g.Branch
-	case "head":
-		return &g.Head
-	case "commit":
-		return &g.Commit
-	case "operation":
-		return &g.Operation
-	}
-	return nil
+// texts returns the members that hold text, by their names.
+func (g *Git) texts() map[string]*string {
+	return map[string]*string{"branch": &g.Branch, "head": &g.Head, "commit": &g.Commit, "operation": &g.Operation}
 }
 
-// extraKeys returns, sorted, the keys of Extra that name no known field.
-func (m *Meta) extraKeys() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.Extra)), shadowsField)
-}
-
-// shadowsField reports whether a reader would take key for a known field. That
+// unknownFields returns the members that no reader would take for a known field. That
 // includes encoding/json, whose folding of case matches more than lower-casing does.
-func shadowsField(key string) bool {
-	foldsToKey := func(name string) bool { return strings.EqualFold(name, key) }
-	return isKnownField(key) || slices.ContainsFunc(fieldOrder, foldsToKey)
+func unknownFields(members map[string]json.RawMessage) map[string]json.RawMessage {
+	members = maps.Clone(members)
+	maps.DeleteFunc(members, func(key string, _ json.RawMessage) bool {
+		foldsToKey := func(name string) bool { return strings.EqualFold(name, key) }
+		return isKnownField(key) || slices.ContainsFunc(fieldOrder, foldsToKey)
+	})
+	return members
 }
 
 // knownMeta is Meta without its JSON methods.
@@ -167,23 +146,14 @@ type knownMeta Meta
 
 // MarshalJSON writes one object with the known fields and then Extra.
 func (m Meta) MarshalJSON() ([]byte, error) {
+	extra := unknownFields(m.Extra)
 	known, err := json.Marshal(knownMeta(m))
-	if err != nil {
-		return nil, err
-	}
-
-	extra := maps.Clone(m.Extra)
-	deleteKnownFields(extra)
-	if len(extra) == 0 {
-		return known, nil
+	if err != nil || len(extra) == 0 {
+		return known, err
 	}
 	unknown, err := json.Marshal(extra)
-	if err != nil {
-		return nil, err
-	}
-
-	if string(known) == "{}" {
-		return unknown, nil
+	if err != nil || string(known) == "{}" {
+		return unknown, err
 	}
 	// The last brace of one object and the first of the other give way to a comma.
 	return slices.Concat(known[:len(known)-1], []byte(","), unknown[1:]), nil
@@ -199,15 +169,10 @@ func (m *Meta) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &extra); err != nil {
 		return err
 	}
-	deleteKnownFields(extra)
-	if len(extra) > 0 {
+	if extra = unknownFields(extra); len(extra) > 0 {
 		m.Extra = extra
 	}
 	return nil
-}
-
-func deleteKnownFields(members map[string]json.RawMessage) {
-	maps.DeleteFunc(members, func(key string, _ json.RawMessage) bool { return shadowsField(key) })
 }
 
 // The values of a snapshot's provenance field. It is empty if the agent is not known.

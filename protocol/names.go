@@ -34,22 +34,13 @@ func TaskName(text string) string {
 	text = norm.NFC.String(strings.ToLower(text))
 	separatesWords := func(r rune) bool { return !outline.IsWordRune(r) && !isLetterMark(r) }
 
-	var task []rune
+	var words []string
 	for word := range strings.FieldsFuncSeq(text, separatesWords) {
-		word = strings.TrimLeftFunc(word, isLetterMark)
-		if word == "" {
-			continue
-		}
-
-		if len(task) > 0 {
-			task = append(task, '-')
-		}
-		task = append(task, []rune(word)...)
-		if len(task) >= MaxTaskLength {
-			break
+		if word = strings.TrimLeftFunc(word, isLetterMark); word != "" {
+			words = append(words, word)
 		}
 	}
-	return cutTask(task)
+	return cutTask([]rune(strings.Join(words, "-")))
 }
 
 // cutTask cuts a task to MaxTaskLength characters and maxTaskBytes. It cuts at
@@ -111,7 +102,9 @@ func isPortableName(id string) bool {
 	if strings.Contains(id, "..") || strings.HasSuffix(id, ".") || strings.HasSuffix(id, " ") {
 		return false
 	}
+	return !strings.ContainsAny(id, `/\:*?"<>|`) && !hasUnprintable(id)
+}
 
-	isUnprintable := func(r rune) bool { return !unicode.IsPrint(r) }
-	return !strings.ContainsAny(id, `/\:*?"<>|`) && !strings.ContainsFunc(id, isUnprintable)
+func hasUnprintable(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) })
 }

@@ -23,29 +23,17 @@ const (
 	SectionOpenQuestions SectionName = "open_questions"
 )
 
-// requiredSection is a section that every body should have, with its English heading.
-type requiredSection struct {
+// requiredSections are those that every body should have, with their English headings.
+var requiredSections = []struct {
 	name    SectionName
 	heading string
-}
-
-var requiredSections = []requiredSection{
+}{
 	{name: SectionGoal, heading: "Goal"},
 	{name: SectionKeyFiles, heading: "Key Files"},
 	{name: SectionCompleted, heading: "Completed"},
 	{name: SectionDecisions, heading: "Decisions & Dead Ends"},
 	{name: SectionNextSteps, heading: "Next Steps"},
 	{name: SectionVerification, heading: "Verification"},
-}
-
-// heading returns the English heading of a required section.
-func (n SectionName) heading() string {
-	for _, required := range requiredSections {
-		if required.name == n {
-			return required.heading
-		}
-	}
-	return string(n)
 }
 
 // Section is a stretch of a body, from one heading to the next. Several may
@@ -137,49 +125,62 @@ type Outline struct {
 // any text. Markdown that is nested or repeated beyond reason is read as plain
 // text, so the cost stays linear.
 func ParseOutline(body string) *Outline {
-	found := outline.Parse(withBlankFrontmatter(body))
-
+	b := outline.Read(withBlankFrontmatter(body))
 	o := &Outline{
-		Title:        found.Title,
-		Goal:         found.Goal,
-		LastRequest:  found.LastRequest,
-		Sections:     cutSections(body, found.Sections),
-		NextStep:     found.NextStep,
-		Spec:         Progress(found.Spec),
-		Tasks:        Progress(found.Tasks),
+		Title:        b.Title,
+		Goal:         b.Goal(),
+		LastRequest:  b.LastRequest(),
+		NextStep:     b.NextStep(),
+		Spec:         Progress(b.Requirements()),
+		Tasks:        Progress(b.Tasks()),
 		Lang:         English,
-		Placeholders: found.Placeholders,
-		Unfilled:     len(found.Placeholders) > 0 && isOnlyTemplate(body),
+		Placeholders: b.Placeholders(),
 		nested:       map[string]Item{},
 	}
-	if found.Chinese {
+	o.Unfilled = len(o.Placeholders) > 0 && isOnlyTemplate(body)
+	if b.IsChinese() {
 		o.Lang = Chinese
 	}
-
-	o.Constraints = o.addItems(found.Constraints)
-	o.DeadEnds = o.addItems(found.DeadEnds)
-	o.Decisions = o.addItems(found.Decisions)
-	o.OpenQuestions = o.addItems(found.OpenQuestions)
-	for _, section := range found.Sections {
-		if section.IsUnknown() {
-			o.UnknownHeadings = append(o.UnknownHeadings, section.Heading)
-		}
-	}
-	for _, lift := range found.Lifts {
-		o.Lifts = append(o.Lifts, Lift(lift))
-	}
-	o.KeyFiles = slices.Grow(o.KeyFiles, len(found.KeyFiles))
-	for _, ref := range found.KeyFiles {
+	o.addSections(body, b.Sections)
+	for _, ref := range b.KeyFiles() {
 		o.KeyFiles = append(o.KeyFiles, PathRef(ref))
 	}
+
+	items := b.Items()
+	o.Constraints = o.addItems(items.Constraints)
+	o.DeadEnds = o.addItems(items.DeadEnds)
+	o.Decisions = o.addItems(items.Decisions)
+	o.OpenQuestions = o.addItems(items.OpenQuestions)
+	for _, lift := range items.Lifts {
+		o.Lifts = append(o.Lifts, Lift(lift))
+	}
 	return o
+}
+
+// addSections cuts the body at the first line of each section that was found.
+func (o *Outline) addSections(body string, found []outline.Section) {
+	o.Sections = []Section{}
+	lines := strings.SplitAfter(body, "\n")
+	for i, s := range found {
+		end := len(lines)
+		if i+1 < len(found) {
+			end = found[i+1].Line - 1
+		}
+		if text := strings.Join(lines[s.Line-1:end], ""); text != "" {
+			section := Section{Name: SectionName(s.Name), Heading: s.Heading, Line: s.Line, Text: text}
+			o.Sections = append(o.Sections, section)
+		}
+		if s.IsUnknown() {
+			o.UnknownHeadings = append(o.UnknownHeadings, s.Heading)
+		}
+	}
 }
 
 // withBlankFrontmatter empties the lines of another tool's frontmatter, whose fields would
 // read as labels. What starts with a heading is prose between two rules.
 func withBlankFrontmatter(body string) string {
 	front, rest, ok := wholeFile(body).cutFrontmatter()
-	if !ok || len(front.text) > MaxFrontmatterBytes || strings.HasPrefix(strings.TrimSpace(front.text), "#") {
+	if !ok || strings.HasPrefix(strings.TrimSpace(front.text), "#") {
 		return body
 	}
 	if _, badLine := readEntries(front); badLine != 0 {
@@ -206,33 +207,6 @@ func (o *Outline) Item(line string) Item {
 		return item
 	}
 	return Item{Text: line}
-}
-
-// cutSections cuts the body at the first line of each section that was found.
-func cutSections(body string, found []outline.Section) []Section {
-	sections := make([]Section, 0, len(found))
-	for i, s := range found {
-		text := body
-		if i+1 < len(found) {
-			text = firstLines(body, found[i+1].Line-s.Line)
-		}
-		body = body[len(text):]
-
-		if text == "" {
-			continue
-		}
-		sections = append(sections, Section{Name: SectionName(s.Name), Heading: s.Heading, Line: s.Line, Text: text})
-	}
-	return sections
-}
-
-// firstLines returns the first n lines of text, with their line ends.
-func firstLines(text string, n int) string {
-	end := 0
-	for range n {
-		end += strings.IndexByte(text[end:], '\n') + 1
-	}
-	return text[:end]
 }
 
 // Names returns the known sections found, each once, in order. It is never nil.

@@ -5,6 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -45,17 +48,25 @@ func Parse(data []byte) (*Snapshot, error) {
 	if err := checkLines(text); err != nil {
 		return nil, err
 	}
+	// Any file but a snapshot is delivered whole as the body, with the finding that says why.
+	notSnapshot := func(kind Kind, why Finding) (*Snapshot, error) {
+		return &Snapshot{Kind: kind, Body: text, BodyLine: 1, Findings: []Finding{why}}, nil
+	}
 
 	file := wholeFile(text).withoutFence()
 	front, body, ok := file.cutFrontmatter()
 	if !ok && file.opensFrontmatter() {
-		return notSnapshot(KindText, text, unclosedFrontmatter(file.trimmed().line)), nil
+		return notSnapshot(KindText, errorFinding(codes.FrontmatterUnclosed, file.trimmed().line,
+			"the frontmatter is never closed; add a line with only --- after its last field"))
 	}
-	if !ok || isLongProse(front.text) {
-		return notSnapshot(KindText, text, noFrontmatter()), nil
+	// A long text between two rules that is not meant as our frontmatter is not refused.
+	tooLarge := checkFrontmatterBytes(len(front.text))
+	if !ok || tooLarge != nil && !strings.Contains(strings.ToLower(front.text), "handoff_version") {
+		return notSnapshot(KindText, errorFindingWithRemedy(codes.FrontmatterMissing, 1,
+			"the file has no frontmatter", "`handoff write --file FILE` makes a snapshot of it"))
 	}
-	if err := checkFrontmatterBytes(len(front.text)); err != nil {
-		return nil, err
+	if tooLarge != nil {
+		return nil, tooLarge
 	}
 
 	entries, badLine := readEntries(front)
@@ -63,13 +74,19 @@ func Parse(data []byte) (*Snapshot, error) {
 	version := findEntry(entries, "handoff_version")
 	switch {
 	case badLine != 0:
-		return notSnapshot(KindText, text, unreadableFrontmatter(badLine)), nil
+		return notSnapshot(KindText, errorFinding(codes.FrontmatterUnreadable, badLine,
+			"this line of the frontmatter is not a `name: value` field; correct it, or put the closing --- before it"))
 	case !hasEntry(entries, "handoff_version", "snapshot", "source_agent"):
-		return notSnapshot(KindText, text, unrelatedFrontmatter(openingLine)), nil
+		return notSnapshot(KindText, errorFindingWithRemedy(codes.FrontmatterMissing, openingLine,
+			"the frontmatter is not a handoff's, as it has no handoff_version",
+			"`handoff write --file FILE` makes a snapshot of the file"))
 	case isForeign(entries):
-		return notSnapshot(KindForeign, text, foreignFormat(version.line)), nil
+		return notSnapshot(KindForeign, errorFindingWithRemedy(codes.FormatForeign, version.line,
+			"this file is in another tool's format, which also uses handoff_version",
+			"`handoff write --file FILE` makes a snapshot of it"))
 	case isNewer(version):
-		return notSnapshot(KindNewer, text, newerVersion(version.line)), nil
+		return notSnapshot(KindNewer, errorFinding(codes.VersionUnsupported, version.line,
+			"a newer tool wrote this snapshot, and this one reads only handoff_version 1; upgrade handoff"))
 	}
 
 	fields := readFields(entries, openingLine)
@@ -81,12 +98,6 @@ func Parse(data []byte) (*Snapshot, error) {
 		Findings:   fields.findings,
 		fieldLines: fields.lines,
 	}, nil
-}
-
-// isLongProse reports whether what stands between two --- lines is too long for
-// frontmatter, and is not meant as ours. Such a file is text, and is not refused.
-func isLongProse(front string) bool {
-	return len(front) > MaxFrontmatterBytes && !strings.Contains(strings.ToLower(front), "handoff_version")
 }
 
 // isForeign reports whether frontmatter has keys that this format lacks, and
@@ -102,41 +113,53 @@ func isNewer(version entry) bool {
 	return n > Version
 }
 
-// notSnapshot returns a file that is delivered whole as the body, with the
-// finding that says why.
-func notSnapshot(kind Kind, text string, why Finding) *Snapshot {
-	return &Snapshot{Kind: kind, Body: text, BodyLine: 1, Findings: []Finding{why}}
+// Decode turns a file's bytes into valid UTF-8 text with \n line ends. The
+// bytes are UTF-8, or UTF-16 behind a byte order mark.
+func Decode(data []byte) string {
+	// Neither transformer fails: what cannot be decoded becomes U+FFFD.
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	text := strings.ToValidUTF8(string(decoded), "\uFFFD")
+
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	return strings.ReplaceAll(text, "\r", "\n")
 }
 
-func noFrontmatter() Finding {
-	return errorFindingWithRemedy(codes.FrontmatterMissing, 1,
-		"the file has no frontmatter",
-		"`handoff write --file FILE` makes a snapshot of it")
+// CleanBody prepares text that an agent gave as a snapshot's body. It decodes
+// it, and removes a Markdown fence around the whole, handoff frontmatter and
+// outer blank lines; any other text is kept. The body ends in one newline, or
+// is empty. Line is the line of data on which it starts.
+func CleanBody(data []byte) (body string, line int) {
+	text := wholeFile(Decode(data)).withoutFence()
+	if front, rest, ok := text.cutFrontmatter(); ok && isHandoffFrontmatter(front) {
+		text = rest.withoutFence()
+	}
+
+	text = text.trimmed()
+	if text.text == "" {
+		return "", 1
+	}
+	return text.text + "\n", text.line
 }
 
-func unclosedFrontmatter(line int) Finding {
-	return errorFinding(codes.FrontmatterUnclosed, line,
-		"the frontmatter is never closed; add a line with only --- after its last field")
+// isHandoffFrontmatter reports whether front is surely a handoff's, so that it
+// can be dropped without losing any prose.
+func isHandoffFrontmatter(front passage) bool {
+	entries, _ := readEntries(front)
+	if hasEntry(entries, "handoff_version") {
+		return !isForeign(entries)
+	}
+
+	// Between two rules, "# Title" and "Task: ship it" are valid YAML too. So
+	// without a version, there must be no comment, and each key must be exact.
+	hasComment := strings.Contains("\n"+front.text, "\n#")
+	hasOtherKey := slices.ContainsFunc(entries, func(e entry) bool { return !slices.Contains(fieldOrder, e.key) })
+	return len(entries) > 0 && !hasComment && !hasOtherKey
 }
 
-func unreadableFrontmatter(line int) Finding {
-	return errorFinding(codes.FrontmatterUnreadable, line,
-		"this line of the frontmatter is not a `name: value` field; correct it, or put the closing --- before it")
-}
-
-func unrelatedFrontmatter(line int) Finding {
-	return errorFindingWithRemedy(codes.FrontmatterMissing, line,
-		"the frontmatter is not a handoff's, as it has no handoff_version",
-		"`handoff write --file FILE` makes a snapshot of the file")
-}
-
-func foreignFormat(line int) Finding {
-	return errorFindingWithRemedy(codes.FormatForeign, line,
-		"this file is in another tool's format, which also uses handoff_version",
-		"`handoff write --file FILE` makes a snapshot of it")
-}
-
-func newerVersion(line int) Finding {
-	return errorFinding(codes.VersionUnsupported, line,
-		"a newer tool wrote this snapshot, and this one reads only handoff_version 1; upgrade handoff")
+// withFinalNewline ends a text that is not empty with a newline, if it lacks one.
+func withFinalNewline(text string) string {
+	if text == "" || strings.HasSuffix(text, "\n") {
+		return text
+	}
+	return text + "\n"
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/adrg/frontmatter"
+
+	"github.com/handoff/handoff/protocol/internal/outline"
 )
 
 // passage is a piece of a decoded file, with the number of its first line.
@@ -44,49 +46,38 @@ func (p passage) opensFrontmatter() bool {
 // cutFrontmatter splits the passage at the --- lines, which belong to neither
 // part. It reads no YAML, so that the caller can first check the size.
 func (p passage) cutFrontmatter() (front, body passage, ok bool) {
-	if !p.opensFrontmatter() {
+	size := 0
+	format := frontmatter.NewFormat("---", "---", func(block []byte, _ any) error {
+		size = len(block)
+		return nil
+	})
+	if _, err := frontmatter.MustParse(strings.NewReader(p.text), nil, format); err != nil || !p.opensFrontmatter() {
 		return passage{}, passage{}, false
 	}
 	opening := strings.Index(p.text, "---")
-	frontStart := opening + strings.IndexByte(p.text[opening:], '\n') + 1
+	p = p.from(opening + strings.IndexByte(p.text[opening:], '\n') + 1)
 
-	// The library also ends the block at an indented ---, which in YAML is
-	// part of a value. So it gets a copy, of equal length, that has none.
-	masked := strings.ReplaceAll(p.text[frontStart:], " ---", " ...")
-	masked = strings.ReplaceAll(masked, "\t---", "\t...")
-
-	frontSize := 0
-	measure := frontmatter.NewFormat("---", "---", func(block []byte, _ any) error {
-		frontSize = len(block)
-		return nil
-	})
-	rest, err := frontmatter.MustParse(strings.NewReader(p.text[:frontStart]+masked), nil, measure)
-	if err != nil {
-		return passage{}, passage{}, false
+	// The library also stops at an indented ---. In YAML that is part of a value, so the block goes on.
+	for line := range strings.Lines(p.text[size:]) {
+		if strings.TrimSpace(line) == "---" && outline.Indentation(line) == 0 {
+			return passage{text: p.text[:size], line: p.line}, p.from(size + len(line)), true
+		}
+		size += len(line)
 	}
-
-	front = p.from(frontStart)
-	front.text = front.text[:frontSize]
-	return front, p.from(len(p.text) - len(rest)), true
+	return passage{}, passage{}, false
 }
 
 // withoutFence removes a code fence around the whole passage, as chat clients
 // add. It returns p unchanged unless what the fence holds is Markdown.
 func (p passage) withoutFence() passage {
 	whole := p.trimmed()
-	firstLine, rest, ok := strings.Cut(whole.text, "\n")
-	if !ok {
-		return p
-	}
+	firstLine, rest, _ := strings.Cut(whole.text, "\n")
 	lastLineStart := strings.LastIndexByte(rest, '\n') + 1
+	inner := passage{text: rest[:lastLineStart], line: whole.line + 1}
 
 	fence, info := cutFence(firstLine)
-	if fence == "" || !closesFence(rest[lastLineStart:], fence) {
-		return p
-	}
-
-	inner := passage{text: rest[:lastLineStart], line: whole.line + 1}
-	if !isMarkdown(info, inner) || !fencesBalance(inner.text) {
+	isFenced := fence != "" && closesFence(rest[lastLineStart:], fence)
+	if !isFenced || !isMarkdown(info, inner) || !fencesBalance(inner.text) {
 		return p
 	}
 	return inner
@@ -98,15 +89,14 @@ func isMarkdown(info string, content passage) bool {
 	if info != "" {
 		return strings.EqualFold(info, "markdown") || strings.EqualFold(info, "md")
 	}
-	text := content.trimmed().text
-	return strings.HasPrefix(text, "# ") || strings.HasPrefix(text, "## ") || strings.HasPrefix(text, "---")
+	return outline.HasAnyPrefix(content.trimmed().text, "# ", "## ", "---")
 }
 
 // cutFence splits a line into a code fence and its info string, such as "go".
 // Both are "" if the line is no fence.
 func cutFence(line string) (fence, info string) {
 	line = strings.TrimSpace(line)
-	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
+	if !outline.HasAnyPrefix(line, "```", "~~~") {
 		return "", ""
 	}
 

@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/protocol/internal/outline"
@@ -148,31 +149,17 @@ func isOnlyTemplate(body string) bool {
 		body = rest
 	}
 
-	known := templateLines()
+	var known []string
+	for _, t := range []template{englishTemplate, chineseTemplate} {
+		known = append(known, strings.Split(t.title+t.goal+t.specHeading+t.specTable+t.otherSections, "\n")...)
+	}
 	for line := range strings.Lines(body) {
 		line = strings.TrimSpace(line)
-		if line != "" && !known[line] && !isSpecLine(line) {
+		hasSpecLabel := outline.HasAnyPrefix(line, englishTemplate.specLabel, chineseTemplate.specLabel)
+		namesSpec := hasSpecLabel && strings.HasSuffix(line, "`")
+		if !namesSpec && !slices.Contains(known, line) {
 			return false
 		}
 	}
 	return true
-}
-
-// templateLines returns the set of the lines of all templates, each trimmed.
-func templateLines() map[string]bool {
-	lines := map[string]bool{}
-	for _, t := range []template{englishTemplate, chineseTemplate} {
-		for _, part := range []string{t.title, t.goal, t.specHeading, t.specTable, t.otherSections} {
-			for line := range strings.Lines(part) {
-				lines[strings.TrimSpace(line)] = true
-			}
-		}
-	}
-	return lines
-}
-
-// isSpecLine recognises the line on which [Template] names the spec.
-func isSpecLine(line string) bool {
-	hasLabel := strings.HasPrefix(line, englishTemplate.specLabel) || strings.HasPrefix(line, chineseTemplate.specLabel)
-	return hasLabel && strings.HasSuffix(line, "`")
 }

@@ -1,6 +1,8 @@
 package outline
 
-import "strings"
+import (
+	"strings"
+)
 
 // How much of a code block its [block] keeps.
 const (
@@ -11,17 +13,11 @@ const (
 // block is a paragraph, the text of a list item, a heading, a table row or a
 // piece of code, on one line.
 type block struct {
-	// text is Markdown, without a list item's bullet and check box.
-	text string
+	// row is the first row, with the Markdown of the whole block as its text. That has no check box.
+	row
 	// content is the text after the label that gives the block its role. Without
 	// a role, it is the whole text.
-	content string
-	// level, depth, kind and startsItem are those of the block's first row.
-	level      int
-	depth      int
-	kind       rowKind
-	startsItem bool
-
+	content  string
 	role     role
 	checkBox checkBox
 }
@@ -37,36 +33,27 @@ const (
 
 // joinRows turns the rows of a section into blocks. The header of a table
 // becomes no block.
-func joinRows(rows []row) []block {
-	blocks := make([]block, 0, len(rows))
+func joinRows(rows []row) (blocks []block) {
 	var columnNames []string
-
 	for len(rows) > 0 {
 		first := rows[0]
-		text := first.text
 		used := 1
-
 		switch first.kind {
 		case rowTableHead:
-			isHeader := len(rows) > 1 && rows[1].kind == rowTableHead
-			if isHeader {
+			if len(rows) > 1 && rows[1].kind == rowTableHead {
 				columnNames = splitCells(first.text)
 			}
-			rows = rows[1:]
-			continue
 		case rowTable:
 			blocks = append(blocks, tableBlock(first, columnNames))
-			rows = rows[1:]
-			continue
 		case rowCode:
-			used += countLeading(rows[1:], continuesCode)
-			text = codeText(rows[:used])
+			used += countLeading(rows[1:], func(r row) bool { return r.kind == rowCode && !r.startsBlock })
+			blocks = append(blocks, newBlock(first, codeText(rows[:used])))
 		case rowProse:
 			used += countLeading(rows[1:], continuesParagraph)
-			text = paragraphText(rows[:used])
+			blocks = append(blocks, newBlock(first, paragraphText(rows[:used])))
+		case rowHeading:
+			blocks = append(blocks, newBlock(first, first.text))
 		}
-
-		blocks = append(blocks, newBlock(first, text))
 		rows = rows[used:]
 	}
 	return blocks
@@ -74,9 +61,16 @@ func joinRows(rows []row) []block {
 
 // newBlock returns the block that starts at the row first and has the given text.
 func newBlock(first row, text string) block {
-	b := block{text: text, level: first.level, depth: first.depth, kind: first.kind, startsItem: first.startsItem}
-	if b.startsItem {
-		b.checkBox, b.text = cutCheckBox(text)
+	b := block{row: first}
+	b.text = text
+
+	// "[x](url)" is a link.
+	if b.startsItem && HasAnyPrefix(text, "[ ]", "[x]", "[X]") && !strings.HasPrefix(text[len("[ ]"):], "(") {
+		b.text = strings.TrimSpace(text[len("[ ]"):])
+		b.checkBox = checked
+		if strings.HasPrefix(text, "[ ]") {
+			b.checkBox = unchecked
+		}
 	}
 
 	b.content = b.text
@@ -105,23 +99,6 @@ func cutRole(text string) (role, string) {
 	return l.role(), l.rest
 }
 
-// cutCheckBox splits the text of a list item into its check box and the rest.
-func cutCheckBox(text string) (box checkBox, rest string) {
-	const size = len("[ ]")
-	// "[x](url)" is a link.
-	if len(text) < size || strings.HasPrefix(text[size:], "(") {
-		return noCheckBox, text
-	}
-
-	switch text[:size] {
-	case "[ ]":
-		return unchecked, strings.TrimSpace(text[size:])
-	case "[x]", "[X]":
-		return checked, strings.TrimSpace(text[size:])
-	}
-	return noCheckBox, text
-}
-
 // isLabelAlone reports whether the block is a label with a role and nothing
 // after it, such as "**Dead ends**:".
 func (b block) isLabelAlone() bool { return b.role != noRole && b.content == "" }
@@ -131,8 +108,6 @@ func (b block) isLift() bool { return b.role == liftRole || b.role == answerRole
 // isAttachedCode reports whether the block is code that belongs to the text
 // before it, as opposed to being a list item of its own.
 func (b block) isAttachedCode() bool { return b.kind == rowCode && !b.startsItem }
-
-func continuesCode(r row) bool { return r.kind == rowCode && !r.startsBlock }
 
 // continuesParagraph reports whether r carries on the sentence of the row before
 // it. A line that starts with the label of an item, such as "Dead end:", does not.
@@ -146,10 +121,6 @@ func continuesParagraph(r row) bool {
 
 // paragraphText puts the wrapped lines of a paragraph on one line.
 func paragraphText(rows []row) string {
-	if len(rows) == 1 {
-		return rows[0].text
-	}
-
 	lines := make([]string, len(rows))
 	for i, r := range rows {
 		lines[i] = r.text
@@ -175,4 +146,74 @@ func codeText(rows []row) string {
 		}
 	}
 	return strings.Join(spans, " ")
+}
+
+const (
+	// maxCells bounds the cells of a table row. The rest of the row is one more cell.
+	maxCells = 64
+	// maxColumnNameBytes bounds a column's name, which is repeated in every row.
+	maxColumnNameBytes = 40
+)
+
+// markTable finds a table among the rows of a paragraph, and sets the kind of
+// its rows. goldmark's own table parser is not used, because it pads every row
+// to the header's width, which takes quadratic memory.
+func markTable(rows []row) {
+	for i := 1; i < len(rows); i++ {
+		if !strings.Contains(rows[i].text, "|") {
+			continue
+		}
+
+		previous := &rows[i-1]
+		switch {
+		case previous.kind != rowProse:
+			rows[i].kind = rowTable
+			rows[i].startsBlock = true
+		case OnlyOf(rows[i].text, "|:- \t") && strings.Contains(rows[i].text, "-"): // as in "| --- | :-: |"
+			previous.kind = rowTableHead
+			rows[i].kind = rowTableHead
+		}
+	}
+}
+
+// splitCells returns the cells of a table row, empty ones included.
+func splitCells(line string) []string {
+	line = strings.TrimPrefix(line, "|")
+
+	var cells []string
+	start := 0
+	for i := 0; i < len(line) && len(cells) < maxCells; i++ {
+		if line[i] == '|' && !strings.HasSuffix(line[:i], `\`) {
+			cells = append(cells, strings.TrimSpace(line[start:i]))
+			start = i + 1
+		}
+	}
+	return append(cells, strings.TrimSpace(line[start:]))
+}
+
+// tableBlock returns the block of a table row. Its cells keep their columns' names, as under
+// "Do | Don't" they would mislead without. Those names are no labels.
+func tableBlock(r row, columnNames []string) block {
+	b := newBlock(r, tableRowText(r.text, nil))
+	if b.role == noRole && !saysNothing(b.text) {
+		b.text = tableRowText(r.text, columnNames)
+		b.content = b.text
+	}
+	return b
+}
+
+// tableRowText joins the cells of a table row, each after its column's name if
+// columnNames has one.
+func tableRowText(line string, columnNames []string) string {
+	var texts []string
+	for i, cell := range splitCells(line) {
+		if cell == "" {
+			continue
+		}
+		if i < len(columnNames) && columnNames[i] != "" && len(columnNames[i]) <= maxColumnNameBytes {
+			cell = columnNames[i] + ": " + cell
+		}
+		texts = append(texts, cell)
+	}
+	return strings.Join(texts, " — ")
 }

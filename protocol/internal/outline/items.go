@@ -1,6 +1,8 @@
 package outline
 
-import "strings"
+import (
+	"strings"
+)
 
 // role says what an item is. An item has its role from its label, or else from
 // the topic of its section.
@@ -20,13 +22,35 @@ const (
 // maxPrefixBytes bounds the headings that are repeated before each item.
 const maxPrefixBytes = 240
 
-// sectionItems returns the items that have the wanted role, among the blocks of
-// a section with the topic t.
-func sectionItems(t topic, blocks []block, want role) []Item {
-	items := findItems(blocks, want, t.itemRole)
+// Items holds the items of a body, by their roles.
+//
+// A further list needs a [role], a field here and a line in [Body.Items]. Its
+// labels go in [roleLabels]. If a section holds such items without a label, its
+// topics in [sectionNames] get the role as their itemRole.
+type Items struct {
+	Constraints, DeadEnds, Decisions, OpenQuestions []Item
+	Lifts                                           []Lift
+}
+
+// Items returns the items of all sections.
+func (b *Body) Items() (all Items) {
+	for _, s := range b.Sections {
+		all.DeadEnds = append(all.DeadEnds, all.unstruck(s.items(deadEndRole), deadEndRole)...)
+		all.Constraints = append(all.Constraints, all.unstruck(s.items(constraintRole), constraintRole)...)
+		all.Decisions = append(all.Decisions, all.unstruck(s.items(decisionRole), decisionRole)...)
+		all.OpenQuestions = append(all.OpenQuestions, all.unstruck(s.items(questionRole), questionRole)...)
+		all.addLifts(s.items(liftRole), false)
+		all.addLifts(s.items(answerRole), true)
+	}
+	return all
+}
+
+// items returns the section's items that have the wanted role.
+func (s Section) items(want role) []Item {
+	items := findItems(s.blocks, want, s.itemRole)
 
 	// Away from its heading, "a mobile app" would read as a demand.
-	if t.outOfScope && want == t.itemRole {
+	if s.outOfScope && want == s.itemRole {
 		for i := range items {
 			items[i].Headings = "Out of scope: " + items[i].Headings
 		}
@@ -36,16 +60,16 @@ func sectionItems(t topic, blocks []block, want role) []Item {
 
 // findItems returns the items that have the wanted role. A block whose label
 // gives it no role has defaultRole.
-func findItems(blocks []block, want, defaultRole role) []Item {
-	var items []Item
-	var groups groupStack
+func findItems(blocks []block, want, defaultRole role) (items []Item) {
+	// Sub-headings stand before each item under them, as "Git: Never: ".
+	var prefixes headingStack[string]
 
 	for len(blocks) > 0 {
 		b := blocks[0]
 		blocks = blocks[1:]
 
 		if b.kind == rowHeading {
-			groups = groups.above(b.level)
+			prefixes.end(b.level)
 		}
 		isWanted := b.role == want || b.role == noRole && defaultRole == want
 		if !isWanted {
@@ -55,9 +79,10 @@ func findItems(blocks []block, want, defaultRole role) []Item {
 			continue
 		}
 
-		prefix := groups.prefix()
+		prefix := prefixes.innermost()
 		if headsGroup(b, blocks) && len(prefix)+len(b.text) <= maxPrefixBytes {
-			groups = groups.with(b)
+			name := strings.TrimRight(strings.ReplaceAll(b.text, boldMark, ""), ":： ")
+			prefixes.begin(b.level, prefix+name+": ")
 			continue
 		}
 
@@ -83,11 +108,8 @@ func findItems(blocks []block, want, defaultRole role) []Item {
 // the wanted one, is passed over with it. The reason under a dead end is no decision.
 // But what stands under an item among constraints may be a rule, and is kept.
 func hidesChildren(b block, want role) bool {
-	if b.role == noRole {
-		return false
-	}
 	headsLifts := b.isLabelAlone() && b.isLift()
-	return headsLifts || want == decisionRole || want == questionRole
+	return b.role != noRole && (headsLifts || want == decisionRole || want == questionRole)
 }
 
 // isSettled reports whether b leaves nothing to pass on as a decision or a question:
@@ -104,38 +126,6 @@ func isSettled(b block, want role) bool {
 	return isTickedOff || saysNothing(opening)
 }
 
-// group is a sub-heading, such as "### Never", that stands before each item under it.
-type group struct {
-	level int
-	// prefix is the text of this heading and of those above it, as "Git: Never: ".
-	prefix string
-}
-
-// groupStack holds the groups that an item is in, outermost first.
-type groupStack []group
-
-// prefix returns what stands before an item of the innermost group.
-func (s groupStack) prefix() string {
-	if len(s) == 0 {
-		return ""
-	}
-	return s[len(s)-1].prefix
-}
-
-// above returns the groups that a heading of the given level does not end.
-func (s groupStack) above(level int) groupStack {
-	for len(s) > 0 && s[len(s)-1].level >= level {
-		s = s[:len(s)-1]
-	}
-	return s
-}
-
-// with returns the stack with a group for the heading added.
-func (s groupStack) with(heading block) groupStack {
-	name := strings.TrimRight(strings.ReplaceAll(heading.text, boldMark, ""), ":： ")
-	return append(s, group{level: heading.level, prefix: s.prefix() + name + ": "})
-}
-
 // headsGroup reports whether b is a heading that has no role of its own, and has
 // some of the following blocks under it.
 func headsGroup(b block, following []block) bool {
@@ -148,21 +138,15 @@ func headsGroup(b block, following []block) bool {
 
 // isEmptyItem reports whether b and its children only say that there is no item.
 func isEmptyItem(b block, children []block) bool {
-	// A list item without text may still have sub-items.
-	if b.content == "" {
+	switch {
+	case b.content == "": // A list item without text may still have sub-items.
 		return len(children) == 0
-	}
-	if saysNothing(b.content) {
+	case saysNothing(b.content):
 		return true
-	}
-
-	switch len(children) {
-	case 0:
+	case len(children) == 0:
 		return b.kind == rowHeading && b.role == noRole && isGroupName(b.content)
-	case 1:
-		return endsInColon(b.content) && saysNothing(children[0].text)
 	}
-	return false
+	return len(children) == 1 && endsInColon(b.content) && saysNothing(children[0].text)
 }
 
 // isGroupName tells a heading that only names a group, as "Security" does, from
@@ -170,10 +154,90 @@ func isEmptyItem(b block, children []block) bool {
 func isGroupName(heading string) bool {
 	const longWordBytes = 20
 
-	if _, _, known := exactTopic(heading); known {
-		return true
-	}
+	_, _, known := exactTopic(heading)
 	// A script without spaces may have a whole sentence in one run of letters.
 	endsWord := func(r rune) bool { return r == ' ' || r == '`' || !isASCII(r) }
-	return len(heading) < longWordBytes && !strings.ContainsFunc(heading, endsWord)
+	return known || len(heading) < longWordBytes && !strings.ContainsFunc(heading, endsWord)
+}
+
+// parent is the first block of an item, with what its punctuation says about the
+// blocks that follow it.
+type parent struct {
+	block
+	// want is the role of the items that are being collected.
+	want role
+	// announces is set if the text is not whole without what follows: it is
+	// empty, ends in a colon, or is all bold.
+	announces bool
+	// leadsList is set if a list after the text is part of the item.
+	leadsList bool
+	// leadsSiblings is set on a list item whose sub-items were not indented, as
+	// in "- Do not:" followed by "- push".
+	leadsSiblings bool
+}
+
+// childrenOf returns those of the following blocks, from the first on, that are
+// part of the item that b begins.
+func childrenOf(b block, following []block, want role) []block {
+	p := parent{block: b, want: want}
+	p.announces = b.content == "" || endsInColon(b.content) || isBold(b.content)
+
+	// A paragraph without a label or a colon leads into a list if it breaks off.
+	// Among constraints it always does, as it may say "Avoid these."
+	isParagraph := b.kind == rowProse && b.role == noRole && !saysNothing(b.content)
+	p.leadsList = p.announces || isParagraph && (want == constraintRole || !endsSentence(b.content))
+
+	nextIsSibling := len(following) > 0 && b.startsItem && following[0].startsItem && following[0].depth == b.depth
+	p.leadsSiblings = nextIsSibling && endsInColon(b.content)
+
+	for n, next := range following {
+		if !p.owns(next, following[:n]) {
+			return following[:n]
+		}
+	}
+	return following
+}
+
+// owns reports whether b is part of the item. Children holds the blocks between
+// the parent and b, all of which are.
+func (p *parent) owns(b block, children []block) bool {
+	switch {
+	case b.kind == rowHeading, p.isEndedByLabel(b):
+		return false
+	case p.kind == rowHeading, b.isAttachedCode():
+		return true
+	case p.depth > 0 && b.depth == p.depth:
+		isFurtherParagraph := !b.startsItem
+		return p.content != "" && (isFurtherParagraph || p.leadsSiblings && !endsInColon(b.text))
+	case p.depth > 0:
+		return b.depth > p.depth
+	}
+
+	// A parent outside any list owns at most one list, one table or one paragraph.
+	isFirst := len(children) == 0
+	switch {
+	case b.depth > 0:
+		return p.leadsList && (isFirst || children[len(children)-1].depth > 0)
+	case b.kind == rowTable:
+		return p.announces && p.kind != rowTable && (isFirst || children[len(children)-1].kind == rowTable)
+	}
+	isPlainParagraph := b.role == noRole && !endsInColon(b.text) && !isBold(b.text)
+	return p.announces && isFirst && isPlainParagraph
+}
+
+// isEndedByLabel reports whether the label of b makes it the start of another item.
+func (p *parent) isEndedByLabel(b block) bool {
+	if b.role == noRole {
+		return false
+	}
+	// A label alone heads the items after it, up to the next label alone.
+	if p.content == "" {
+		return b.isLabelAlone()
+	}
+
+	// A sub-item stays with its parent if it has the same role, or if it tells
+	// what was decided in consequence.
+	isSubItem := p.depth > 0 && b.depth > p.depth
+	isRelated := b.role == p.want || b.role == decisionRole
+	return !isSubItem || !isRelated
 }

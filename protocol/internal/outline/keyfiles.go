@@ -20,22 +20,24 @@ type PathRef struct {
 	Line int
 }
 
-// findKeyFiles returns what looks like a path in the Key Files sections or, if there is
+// KeyFiles returns what looks like a path in the Key Files sections or, if there is
 // none, in any code span. It errs towards too many, as only the disk can tell a folder
 // from the name of a branch or a URL's route.
-func findKeyFiles(sections []Section, inline *inlineReader) []PathRef {
-	f := pathFinder{inline: inline, seen: map[string]bool{}}
-	f.onlyCode = !slices.ContainsFunc(sections, func(s Section) bool { return s.Name == keyFiles })
-	for _, section := range sections {
-		if section.Name != keyFiles && !f.onlyCode {
-			continue
-		}
+func (b *Body) KeyFiles() []PathRef {
+	f := pathFinder{inline: &b.inline, seen: map[string]bool{}}
+	sections := b.named(keyFiles)
+	add := f.addRow
+	if len(sections) == 0 {
+		sections = b.Sections
+		add = f.addMentions
+	}
 
+	for _, section := range sections {
 		for _, r := range section.rows {
-			if len(f.found) == maxKeyFiles {
-				return f.found
+			if r.kind != rowTableHead && !hasPlaceholder(r.text) {
+				f.line = r.line
+				add(r)
 			}
-			f.addRow(r)
 		}
 	}
 	return f.found
@@ -46,8 +48,6 @@ type pathFinder struct {
 	inline *inlineReader
 	found  []PathRef
 	seen   map[string]bool
-	// onlyCode is set if the rows are ordinary notes, of which only the code spans count.
-	onlyCode bool
 	// line is that of the row being read.
 	line int
 	// expectsPath is set until the first text of an item or a line has been
@@ -55,15 +55,8 @@ type pathFinder struct {
 	expectsPath bool
 }
 
+// addRow adds the paths in a row under Key Files.
 func (f *pathFinder) addRow(r row) {
-	if r.kind == rowTableHead || hasPlaceholder(r.text) {
-		return
-	}
-	f.line = r.line
-	if f.onlyCode {
-		f.addMentions(r)
-		return
-	}
 	f.expectsPath = r.kind != rowHeading && (r.startsBlock || r.depth == 0)
 
 	text := withoutGitStatus(r.text)
@@ -71,7 +64,7 @@ func (f *pathFinder) addRow(r row) {
 	case rowCode:
 		f.addProse(text)
 	case rowTable:
-		for _, cell := range filledCells(text) {
+		for _, cell := range splitCells(text) {
 			f.addMarkdown(cell)
 		}
 	default:
@@ -81,17 +74,11 @@ func (f *pathFinder) addRow(r row) {
 	}
 }
 
-// addMentions adds the paths in the code spans of a row.
+// addMentions adds the paths in the code spans of a row of ordinary notes.
 func (f *pathFinder) addMentions(r row) {
-	if r.kind == rowCode {
-		return
-	}
-	for _, rest, opened := strings.Cut(r.text, "`"); opened; _, rest, opened = strings.Cut(rest, "`") {
-		code, after, closed := strings.Cut(rest, "`")
-		if closed {
-			f.addCodeSpan(code)
-		}
-		rest = after
+	pieces := strings.Split(r.text, "`")
+	for i := 1; i < len(pieces)-1 && r.kind != rowCode; i += 2 {
+		f.addCodeSpan(pieces[i])
 	}
 }
 
@@ -104,8 +91,7 @@ func (f *pathFinder) addMarkdown(line string) {
 
 	if strings.Contains(line, "`") || strings.Contains(line, "](") {
 		source := []byte(line)
-		tree := f.inline.parse(pathParser(), source)
-		if tree != nil && tree.HasChildren() {
+		if tree := f.inline.parse(pathParser(), source); tree != nil && tree.HasChildren() {
 			f.addInlines(tree.FirstChild(), source)
 			return
 		}
@@ -118,8 +104,8 @@ func (f *pathFinder) addInlines(node ast.Node, source []byte) {
 	// The parser may cut one stretch of prose into several nodes.
 	var prose []byte
 	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
-		if child.Kind() == ast.KindText {
-			prose = appendVerbatim(prose, child, source)
+		if text, ok := child.(*ast.Text); ok {
+			prose = append(prose, text.Value(source)...)
 			continue
 		}
 		f.addProse(string(prose))
@@ -127,7 +113,7 @@ func (f *pathFinder) addInlines(node ast.Node, source []byte) {
 
 		switch child := child.(type) {
 		case *ast.CodeSpan:
-			f.addCodeSpan(string(appendVerbatim(nil, child, source)))
+			f.addCodeSpan(string(appendText(nil, child, source)))
 		case *ast.Link:
 			if !f.addURL(string(child.Destination)) {
 				f.addInlines(child, source)
@@ -163,11 +149,7 @@ func (f *pathFinder) addCodeSpan(code string) {
 	code = withoutGitStatus(strings.TrimSpace(code))
 	if from, to, renamed := strings.Cut(code, " -> "); renamed {
 		f.addProse(from + " " + to)
-		return
-	}
-
-	path := withoutPosition(withoutRemark(code))
-	if f.isPathInCode(path) {
+	} else if path := withoutPosition(withoutRemark(code)); f.isPathInCode(path) {
 		f.add(path)
 	}
 }
@@ -175,14 +157,13 @@ func (f *pathFinder) addCodeSpan(code string) {
 // isPathInCode tells a path in a code span from a command or a function call.
 func (f *pathFinder) isPathInCode(code string) bool {
 	words := strings.Fields(code)
-	if len(words) == 0 {
-		return false
-	}
-	if len(words) == 1 {
+	if len(words) <= 1 {
 		return hasSeparator(code) || isFileName(code) || f.expectsPath && !strings.ContainsAny(code, "()")
 	}
 
-	if slices.ContainsFunc(words[1:], isCommandArgument) {
+	// A flag, or an argument such as "./...", shows a command.
+	isArgument := func(word string) bool { return word != "-" && HasAnyPrefix(word, "-", "./") }
+	if slices.ContainsFunc(words[1:], isArgument) {
 		return false
 	}
 	endsLikePath := hasExtension(code) || strings.HasSuffix(code, "/")
@@ -191,12 +172,10 @@ func (f *pathFinder) isPathInCode(code string) bool {
 
 // addProse adds the paths in text that has no markup.
 func (f *pathFinder) addProse(prose string) {
-	if f.expectsPath {
-		if path, rest, ok := cutSpacedPath(prose); ok {
-			f.add(path)
-			f.expectsPath = false
-			prose = rest
-		}
+	if path, rest, ok := cutSpacedPath(prose); ok && f.expectsPath {
+		f.add(path)
+		f.expectsPath = false
+		prose = rest
 	}
 
 	for word := range strings.FieldsFuncSeq(prose, endsWord) {
@@ -214,18 +193,16 @@ func (f *pathFinder) addProse(prose string) {
 // add keeps path, unless it is already kept or there are too many. It returns
 // false if path cannot be that of a file.
 func (f *pathFinder) add(path string) bool {
-	if isFileURL(path) {
+	rest, isURL := strings.CutPrefix(path, "file://")
+	if isURL && len(path) <= maxPathBytes && !strings.Contains(rest, "://") {
 		return f.addURL(path)
 	}
 	path = withoutMentionSign(path)
-	if f.seen[path] {
-		return true
-	}
 	if !canBePath(path) {
 		return false
 	}
 
-	if len(f.found) < maxKeyFiles {
+	if !f.seen[path] && len(f.found) < maxKeyFiles {
 		f.seen[path] = true
 		f.found = append(f.found, PathRef{Path: path, Line: f.line})
 	}

@@ -1,96 +1,52 @@
 // Package outline finds the structure in the body of a snapshot. It goes by the
 // Markdown, and by the exact names of headings, labels and tags, which are all in
-// the files named vocabulary_*.go. It never judges what a sentence means.
+// the files named vocabulary*.go. It never judges what a sentence means.
 //
-// [Parse] works in four steps:
+// It works in four steps:
 //
 //  1. The Markdown becomes rows, one for each line that holds text (rows.go).
-//  2. The rows are divided into sections at headings, labels and tags (sections*.go).
+//  2. The rows are divided into sections at headings, labels and tags (sections.go, headings.go).
 //  3. The rows of each section are joined into blocks, such as paragraphs (blocks.go).
-//  4. The goal, the items, the key files and the progress are taken from those.
+//  4. The methods of [Body] take the goal, the items, the key files and the progress from those.
 //
 // A body is untrusted. Every step takes time and memory linear in its size.
 package outline
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
 
-// Outline is what was found in a body. Lines count from the body's first, 1.
-// The fields that protocol.Outline has too are described there.
-type Outline struct {
-	Title       string
-	Goal        string
-	LastRequest string
+// Body is a body that has been divided into sections. Its lines count from its first, 1.
+// protocol.Outline describes what the methods find.
+type Body struct {
+	Title string
 	// Sections is in the order of the lines, and its first starts on line 1.
-	Sections      []Section
-	KeyFiles      []PathRef
-	Constraints   []Item
-	DeadEnds      []Item
-	Decisions     []Item
-	OpenQuestions []Item
-	Lifts         []Lift
-	NextStep      string
-	Spec          Progress
-	Tasks         Progress
-	// Chinese is set if the prose is mostly Chinese.
-	Chinese      bool
-	Placeholders []int
+	Sections []Section
+
+	rows   []row
+	inline inlineReader
 }
 
-// Parse finds the structure of a body whose lines end in \n. It accepts any text.
-func Parse(body string) Outline {
-	var inline inlineReader
-	rows := readRows(body)
-	sections, title := splitSections(rows, &inline)
-
-	o := Outline{
-		Title:        title,
-		Goal:         findGoal(sections, &inline),
-		LastRequest:  findLastRequest(sections, &inline),
-		Sections:     sections,
-		KeyFiles:     findKeyFiles(sections, &inline),
-		Chinese:      isChinese(rows),
-		Placeholders: placeholderLines(rows),
+// Read takes the first three steps for a text whose lines end in \n. It accepts any text.
+func Read(text string) *Body {
+	b := &Body{rows: readRows(text)}
+	b.Sections, b.Title = splitSections(b.rows, &b.inline)
+	for i, section := range b.Sections {
+		b.Sections[i].blocks = joinRows(section.rows)
 	}
-
-	var steps []block
-	for _, section := range sections {
-		blocks := joinRows(section.rows)
-		o.addItems(section, blocks)
-
-		switch section.Name {
-		case goal:
-			o.Spec.countRequirements(section.rows)
-		case completed:
-			o.Tasks.countTasks(blocks)
-		case nextSteps:
-			o.Tasks.countTasks(blocks)
-			steps = append(steps, blocks...)
-		}
-	}
-	o.NextStep = findNextStep(steps)
-	return o
+	return b
 }
 
-// addItems adds the items of one section to the outline's lists.
-//
-// A further list needs a [role], a field of [Outline] and a line here. Its
-// labels go in [roleLabels]. If a section holds such items without a label, its
-// topics in [sectionNames] get the role as their itemRole.
-func (o *Outline) addItems(section Section, blocks []block) {
-	find := func(want role) []Item { return sectionItems(section.topic, blocks, want) }
-
-	o.DeadEnds = append(o.DeadEnds, o.unstruck(find(deadEndRole), deadEndRole)...)
-	o.Constraints = append(o.Constraints, o.unstruck(find(constraintRole), constraintRole)...)
-	o.Decisions = append(o.Decisions, o.unstruck(find(decisionRole), decisionRole)...)
-	o.OpenQuestions = append(o.OpenQuestions, o.unstruck(find(questionRole), questionRole)...)
-	o.addLifts(find(liftRole), false)
-	o.addLifts(find(answerRole), true)
+// named returns the sections that have one of the given names.
+func (b *Body) named(names ...Name) []Section {
+	return slices.DeleteFunc(slices.Clone(b.Sections), func(s Section) bool { return !slices.Contains(names, s.Name) })
 }
 
-// placeholderLines returns the lines outside code blocks that hold a placeholder.
-func placeholderLines(rows []row) []int {
-	var lines []int
-	for _, r := range rows {
+// Placeholders returns the lines outside code blocks that hold a placeholder.
+func (b *Body) Placeholders() (lines []int) {
+	for _, r := range b.rows {
 		if r.kind != rowCode && hasPlaceholder(r.text) {
 			lines = append(lines, r.line)
 		}
@@ -106,4 +62,50 @@ func hasPlaceholder(line string) bool {
 		}
 	}
 	return false
+}
+
+// IsChinese weighs the prose. Headings, labels and code do not count, because the
+// public format has Chinese ones whatever the language of the rest.
+func (b *Body) IsChinese() bool {
+	// Japanese has Han characters too, but not so many for each kana.
+	const maxJapaneseHanPerKana = 4
+
+	var han, kana, otherWords int
+	for _, r := range b.rows {
+		if r.kind != rowProse {
+			continue
+		}
+		var inCode, inWord bool
+		for _, c := range withoutLabel(r.text) {
+			wasInWord := inWord
+			inWord = false
+			switch {
+			case c == '`':
+				inCode = !inCode
+			case inCode:
+			case unicode.Is(unicode.Han, c):
+				han++
+			case unicode.In(c, unicode.Hiragana, unicode.Katakana):
+				kana++
+			case wasInWord:
+				inWord = unicode.IsLetter(c) || strings.ContainsRune("/._-", c) // "src/price_cache.go" is one word.
+			case unicode.IsLetter(c):
+				inWord = true
+				otherWords++
+			}
+		}
+	}
+	return han > otherWords && han > maxJapaneseHanPerKana*kana
+}
+
+// withoutLabel returns the prose of a line. A long text before a final colon is
+// a sentence and not a label, and the colon of a placeholder ends no label.
+func withoutLabel(line string) string {
+	const minSentenceBytes = 24
+
+	l, ok := cutLabel(line)
+	if !ok || hasPlaceholder(line) || l.rest == "" && len(l.name) >= minSentenceBytes {
+		return line
+	}
+	return l.rest
 }

@@ -43,25 +43,15 @@ type row struct {
 
 // readRows returns the rows of a body, in order.
 func readRows(body string) []row {
-	// Text copied from a web page has no-break spaces, also after # and -.
-	body = strings.ReplaceAll(withoutColour(body), "\u00a0", " ")
-	tree := blockParser().Parse(text.NewReader([]byte(body)))
+	// Text copied from a terminal has colour codes. From a web page, it has no-break spaces, also after # and -.
+	body = strings.ReplaceAll(colourCode().ReplaceAllString(body, ""), "\u00a0", " ")
 
-	f := flattener{body: body, line: 1, rows: make([]row, 0, strings.Count(body, "\n")+1)}
-	f.addChildren(tree, row{})
+	f := flattener{body: body, line: 1}
+	f.addChildren(blockParser().Parse(text.NewReader([]byte(body))), row{})
 	return f.rows
 }
 
 var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
-
-// withoutColour drops the codes that text copied from a terminal carries. Every
-// line keeps its number.
-func withoutColour(body string) string {
-	if !strings.Contains(body, "\x1b[") {
-		return body
-	}
-	return colourCode().ReplaceAllString(body, "")
-}
 
 // flattener turns goldmark's tree of blocks into rows.
 type flattener struct {
@@ -116,7 +106,10 @@ func (f *flattener) addLines(n ast.Node, r row) {
 			continue
 		}
 
-		f.advanceTo(segment.Start)
+		skipped := f.body[f.lineStart:segment.Start]
+		f.line += strings.Count(skipped, "\n")
+		f.lineStart += strings.LastIndexByte(skipped, '\n') + 1
+
 		r.line = f.line
 		r.atMargin = segment.Start == f.lineStart
 		f.rows = append(f.rows, r)
@@ -124,13 +117,6 @@ func (f *flattener) addLines(n ast.Node, r row) {
 		r.startsBlock = false
 		r.startsItem = false
 	}
-}
-
-// advanceTo moves on to the line that holds the given offset of the body.
-func (f *flattener) advanceTo(offset int) {
-	skipped := f.body[f.lineStart:offset]
-	f.line += strings.Count(skipped, "\n")
-	f.lineStart += strings.LastIndexByte(skipped, '\n') + 1
 }
 
 // countLeading returns how many elements match before the first that does not.
@@ -141,3 +127,19 @@ func countLeading[T any](list []T, match func(T) bool) int {
 	}
 	return n
 }
+
+// headingStack holds what the headings above a row say. The element n is that of the
+// innermost heading of the level n or higher, so the last is that of the row itself.
+type headingStack[T any] [7]T
+
+// begin notes a heading of the given level, from 1 to 6, and ends the deeper ones.
+func (s *headingStack[T]) begin(level int, says T) {
+	for ; level < len(s); level++ {
+		s[level] = says
+	}
+}
+
+// end ends the headings of the given level and the deeper ones.
+func (s *headingStack[T]) end(level int) { s.begin(level, s[level-1]) }
+
+func (s *headingStack[T]) innermost() T { return s[len(s)-1] }

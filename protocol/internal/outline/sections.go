@@ -1,6 +1,8 @@
 package outline
 
-import "strings"
+import (
+	"strings"
+)
 
 // Section is a stretch of a body. It runs up to the Line of the next one.
 type Section struct {
@@ -9,8 +11,9 @@ type Section struct {
 	Heading string
 	Line    int
 
-	// rows is the section's content.
+	// rows and blocks are the section's content.
 	rows   []row
+	blocks []block
 	opener opener
 }
 
@@ -31,14 +34,13 @@ const (
 	byListItem // a list item with a label
 )
 
-// splitter divides the rows of a body into sections. Its methods for each kind
-// of opener are in sections_headings.go, sections_labels.go and sections_tags.go.
+// splitter divides the rows of a body into sections. Its methods for headings are in headings.go.
 type splitter struct {
 	inline *inlineReader
 	// sections is never empty. Rows are added to its last.
 	sections []Section
-	// scopes holds the headings that the current row is under, outermost first.
-	scopes []scope
+	// scopes holds the topics of the headings that the current row is under.
+	scopes headingStack[topic]
 
 	// openTag is the name of the tag whose section has not been closed, or "".
 	openTag  string
@@ -70,10 +72,6 @@ func splitSections(rows []row, inline *inlineReader) (sections []Section, title 
 // detached makes a label or a table at the margin a block of its own. Markdown
 // reads it as part of the paragraph or list item before it; its writer does not.
 func detached(r row) row {
-	if r.startsBlock && r.depth == 0 {
-		return r
-	}
-
 	l, isLabel := lineLabel(r)
 	isNewLabel := isLabel && !isExplanation(l.name)
 	isTable := r.atMargin && (r.kind == rowTable || r.kind == rowTableHead)
@@ -113,10 +111,7 @@ func (s *splitter) enclosing() topic {
 	if s.openTag != "" {
 		return s.tagTopic
 	}
-	if len(s.scopes) == 0 {
-		return topic{}
-	}
-	return s.scopes[len(s.scopes)-1].topic
+	return s.scopes.innermost()
 }
 
 // open starts an empty section on the line of r. It replaces any section that
@@ -137,10 +132,8 @@ func (s *splitter) keep(r row) {
 			s.openTag = ""
 		}
 	}
-
 	if r.text != "" {
-		current := s.current()
-		current.rows = append(current.rows, r)
+		s.current().rows = append(s.current().rows, r)
 	}
 }
 
@@ -149,3 +142,98 @@ func (s *splitter) keep(r row) {
 func (s *splitter) keepRest(r row, rest string) {
 	s.keep(row{text: rest, line: r.line, startsBlock: true})
 }
+
+// takeLabel handles a row that starts with a label, such as "Goal:". It reports
+// whether it has dealt with the row; if not, the row is still to be kept.
+// Under a heading or a tag, a label neither starts nor ends a section.
+func (s *splitter) takeLabel(r row) bool {
+	if s.openTag != "" || s.current().opener == byHeading || s.enclosing().Name != "" {
+		return false
+	}
+	// A label can begin a section at the margin, or in an outermost list item that is in no known section.
+	l, ok := cutLabel(r.text)
+	isLooseItem := r.startsItem && r.depth == 1 && s.current().Name == ""
+	if !ok || !r.atMargin && !isLooseItem {
+		return false
+	}
+	by := byListItem
+	if r.atMargin {
+		by = byLabel
+	}
+
+	t, _, known := exactTopic(l.name)
+	isPlainListItem := by == byListItem && !l.bold
+	if !known || t.everyday && isPlainListItem {
+		s.noteOtherLabel(r, l)
+		return false
+	}
+
+	s.open(r, t, by, s.inline.plain(l.name))
+	if t.forbids {
+		s.keep(r) // The item needs its "Never:".
+	} else {
+		s.keepRest(r, l.rest)
+	}
+	return true
+}
+
+// noteOtherLabel handles a label that begins no known section. It ends a section that
+// a label began, unless it is that of an item, an explanation or a group within it.
+func (s *splitter) noteOtherLabel(r row, l label) {
+	current := s.current()
+	if _, ok := lineLabel(r); !ok || current.opener != byLabel {
+		return
+	}
+
+	isGroup := current.Name == keyFiles || current.Name != "" && len(current.rows) == 0
+	if !isGroup && !isExplanation(l.name) && l.role() == noRole {
+		s.open(r, topic{}, byLabel, s.inline.plain(l.name))
+	}
+}
+
+// endListItem ends a section that a list item began, if r is not part of that item.
+func (s *splitter) endListItem(r row) {
+	isOutside := r.depth == 0 && r.startsBlock || r.depth == 1 && r.startsItem
+	if s.current().opener != byListItem || !isOutside {
+		return
+	}
+
+	if l, ok := cutLabel(r.text); ok && r.startsItem {
+		s.open(r, topic{}, byListItem, s.inline.plain(l.name))
+	} else {
+		s.open(r, topic{}, byNothing, "")
+	}
+}
+
+// takeTag handles a row that starts with an XML-style tag, such as <goal>. It
+// reports whether it has dealt with the row.
+func (s *splitter) takeTag(r row) bool {
+	inner, rest, closed := strings.Cut(r.text, ">")
+	inner, opened := strings.CutPrefix(inner, "<")
+	name, isEndTag := strings.CutPrefix(inner, "/")
+	if strings.Contains(name, "=") {
+		name, _, _ = strings.Cut(name, " ") // The attributes say nothing.
+	}
+	// A URL or an address in angle brackets is no tag.
+	if !opened || !closed || name == "" || strings.ContainsAny(name, ":/.@<") || r.startsItem {
+		return false
+	}
+
+	rest = strings.TrimSpace(rest)
+	t, _, known := exactTopic(name)
+	switch {
+	case isEndTag && name == s.openTag:
+		s.openTag = ""
+	case !isEndTag && (known || s.isAfterTag()):
+		s.openTag = name
+		s.tagTopic = t
+		s.open(r, t, byTag, name)
+		s.keepRest(r, rest)
+	default:
+		return rest == "" // A tag alone on its line is not prose, even if it means nothing here.
+	}
+	return true
+}
+
+// isAfterTag reports whether the current section began at a tag that has been closed.
+func (s *splitter) isAfterTag() bool { return s.openTag == "" && s.current().opener == byTag }

@@ -1,6 +1,10 @@
 package outline
 
-import "slices"
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
 
 // heading is what the text of a Markdown heading says.
 type heading struct {
@@ -14,12 +18,6 @@ type heading struct {
 	remark string
 	// hasLabel is set if the text has the form "Name: remark".
 	hasLabel bool
-}
-
-// scope is a heading whose reach has not ended yet.
-type scope struct {
-	topic topic
-	level int
 }
 
 func readHeading(text string) heading {
@@ -60,58 +58,44 @@ func (s *splitter) addHeading(r row) {
 		if isTitle || h.isKnown() && h.hasLabel {
 			s.title = titleOf(h.text)
 		}
+		// A title opens no scope, as no section lies within it, and "# Verification emails" is not
+		// Verification. Only "# Goal: ..." also gives the goal, which ranks below a real Goal section.
 		if isTitle && s.current().Name == "" {
-			s.addTitleHeading(r, h)
+			s.open(r, topic{}, byNothing, h.text)
+			if h.hasLabel && h.topic.Name == goal {
+				s.current().topic = topic{Name: goal, everyday: true}
+				s.keepRest(r, h.remark)
+			}
 			return
 		}
 	}
 
-	for len(s.scopes) > 0 && s.scopes[len(s.scopes)-1].level >= r.level {
-		s.scopes = s.scopes[:len(s.scopes)-1]
-	}
-	if h.isKnown() && !s.isGroupHeading(h) {
+	// Under Constraints, a known heading only names a group. So does "Tests" under Key Files.
+	s.scopes.end(r.level)
+	outer := s.enclosing()
+	takesEveryday := outer.Name == keyFiles || outer.itemRole == deadEndRole
+	isGroup := outer.Name == constraints || h.topic.everyday && takesEveryday
+	if h.isKnown() && !isGroup {
 		s.addSectionHeading(r, h)
 	} else {
 		s.addOtherHeading(r, h)
 	}
 }
 
-// addTitleHeading handles the heading that is the title. It opens no scope, as no
-// section lies within a title, and "# Verification emails" is not Verification.
-// Only "# Goal: ..." also gives the goal, which ranks below a real Goal section.
-func (s *splitter) addTitleHeading(r row, h heading) {
-	if h.hasLabel && h.topic.Name == goal {
-		s.open(r, topic{Name: goal, everyday: true}, byNothing, h.text)
-		s.keepRest(r, h.remark)
-		return
-	}
-	s.open(r, topic{}, byNothing, h.text)
-}
-
-// isGroupHeading reports whether a known heading only names a group within the enclosing
-// section. Any does under Constraints, and "Tests" does under Key Files.
-func (s *splitter) isGroupHeading(h heading) bool {
-	outer := s.enclosing()
-	if outer.Name == constraints {
-		return true
-	}
-	return h.topic.everyday && (outer.Name == keyFiles || outer.itemRole == deadEndRole)
-}
-
 // addSectionHeading starts the section that h names. The only such heading of
 // level 1 stands in a title's place, and has no sub-headings.
 func (s *splitter) addSectionHeading(r row, h heading) {
 	if r.level > 1 || s.topSections > 1 {
-		s.scopes = append(s.scopes, scope{topic: h.topic, level: r.level})
+		s.scopes.begin(r.level, h.topic)
 	}
 	s.open(r, h.topic, byHeading, h.text)
 
-	// What a binding heading says is part of each item under it: all of "Never", the remark
-	// of "Constraints (do not touch)", and "a cache" of "Dead end: a cache".
+	// Later agents read constraints and dead ends without their heading, so what it says is part of each:
+	// all of "Never", the remark of "Constraints (do not touch)", and "a cache" of "Dead end: a cache".
 	switch {
 	case h.topic.forbids:
 		s.keep(r)
-	case h.topic.Name == constraints, h.topic.bindsSuccessors() && h.hasLabel:
+	case h.topic.Name == constraints, h.topic.itemRole == deadEndRole && h.hasLabel:
 		r.text = h.remark
 		s.keep(r)
 	case h.hasLabel:
@@ -128,7 +112,6 @@ func (s *splitter) addOtherHeading(r row, h heading) {
 	}
 
 	outer := s.enclosing()
-	s.scopes = append(s.scopes, scope{topic: outer, level: r.level})
 	if outer.Name == "" {
 		if role, rest := cutLiftLabel(h.text); rest == "" {
 			outer.itemRole = role
@@ -138,9 +121,44 @@ func (s *splitter) addOtherHeading(r row, h heading) {
 	}
 
 	// Another section may have begun since the enclosing heading.
-	current := s.current()
-	if current.topic != outer || current.opener != byHeading {
+	if current := s.current(); current.topic != outer || current.opener != byHeading {
 		s.open(r, outer, byHeading, h.text)
 	}
 	s.keep(r)
+}
+
+// titleOf returns the title that a body's first heading gives, without a leading
+// "Handoff:". It returns "" if the heading names no work.
+func titleOf(heading string) string {
+	if l, ok := cutLabel(heading); ok && slices.Contains(titleLabels, fold(l.name)) {
+		heading = l.rest
+	}
+	if hasPlaceholder(heading) || isGenericTitle(heading) {
+		return ""
+	}
+	return heading
+}
+
+// isGenericTitle reports whether a title would fit any handoff, as "Session
+// Summary, 9 March" does.
+func isGenericTitle(title string) bool {
+	const minTicketDigits = 3 // "#1234" names a ticket, and "Handoff #2" only counts.
+
+	_, number, _ := strings.Cut(title, "#")
+	if len(title) > maxNameBytes || countLeading([]rune(number), IsDigit) >= minTicketDigits {
+		return false
+	}
+
+	// Chinese has no spaces, so its words are first replaced by English ones.
+	for _, word := range chineseGenericTitleCore {
+		title = strings.ReplaceAll(title, word, " notes ")
+	}
+	for _, word := range chineseGenericTitleFiller {
+		title = strings.ReplaceAll(title, word, " ")
+	}
+
+	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) })
+	isCore := func(word string) bool { return slices.Contains(genericTitleCore, word) }
+	namesWork := func(word string) bool { return !isCore(word) && !slices.Contains(genericTitleFiller, word) }
+	return len(words) == 0 || slices.ContainsFunc(words, isCore) && !slices.ContainsFunc(words, namesWork)
 }

@@ -1,0 +1,231 @@
+package outline
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Name is the name of a known section. Its values are those of protocol.SectionName.
+type Name string
+
+const (
+	goal          Name = "goal"
+	keyFiles      Name = "key_files"
+	completed     Name = "completed"
+	decisions     Name = "decisions"
+	nextSteps     Name = "next_steps"
+	verification  Name = "verification"
+	constraints   Name = "constraints"
+	openQuestions Name = "open_questions"
+)
+
+// topic is what a heading, a label or a tag says about the section under it.
+// The zero value is the topic of an unknown section.
+type topic struct {
+	Name Name
+	// itemRole is the role of the section's items that have no label of their own.
+	itemRole role
+	// everyday is set if the name is an everyday word, such as "Status", which also
+	// heads groups within other sections.
+	everyday bool
+	// forbids is set if the name is part of each item under it, as "Never" is.
+	forbids bool
+	// outOfScope is set if the items are constraints that name work to leave alone.
+	outOfScope bool
+}
+
+// The vocabularies as maps, each built on first use.
+var (
+	topicsByName = sync.OnceValue(func() map[string]topic {
+		return byName(slices.Concat(sectionNames, otherLanguageNames))
+	})
+	rolesByLabel = sync.OnceValue(func() map[string]role { return byName(roleLabels) })
+)
+
+// exactTopic recognises text that is a section's name, alone or before a remark in
+// brackets, and returns that remark. A translation of the name is no remark.
+func exactTopic(text string) (t topic, remark string, ok bool) {
+	if t, ok := topicsByName()[fold(text)]; ok {
+		return t, "", true
+	}
+
+	bracket := strings.IndexAny(text, "(（[")
+	end := strings.LastIndexAny(text, ")）]")
+	if bracket < 0 || end < bracket || strings.ContainsFunc(text[end:], unicode.IsLetter) {
+		return topic{}, "", false
+	}
+	_, bracketBytes := utf8.DecodeRuneInString(text[bracket:])
+	name := text[:bracket]
+	remark = text[bracket+bracketBytes : end]
+
+	inBrackets, isTranslation := topicsByName()[fold(remark)]
+	if t, ok := topicsByName()[fold(name)]; ok {
+		if isTranslation && inBrackets.Name == t.Name && !inBrackets.forbids && !inBrackets.outOfScope {
+			return t, "", true
+		}
+		return t, remark, true
+	}
+
+	// After a name in another script, the brackets may hold the English one.
+	isOtherScript := strings.ContainsFunc(name, func(r rune) bool { return !isASCII(r) && unicode.IsLetter(r) })
+	if isOtherScript && isTranslation {
+		return inBrackets, "", true
+	}
+	return topic{}, "", false
+}
+
+// topicBeforePunctuation recognises a heading such as "Next steps: Monday", and
+// returns what follows the punctuation.
+func topicBeforePunctuation(heading string) (t topic, remark string) {
+	for _, separator := range headingSeparators {
+		before, after, found := strings.Cut(heading, separator)
+		if t, _, known := exactTopic(before); found && known {
+			return t, strings.TrimSpace(after)
+		}
+	}
+	return topic{}, ""
+}
+
+const boldMark = "**"
+
+// label is the "Name:" or "**Name**" at the start of a line.
+type label struct {
+	name string
+	// rest is the text after the label on its line.
+	rest string
+	bold bool
+}
+
+// cutLabel reads the label of `Name: rest`, `**Name**: rest`, `**Name:** rest`
+// or `**Name**`. The label must end within maxNameBytes.
+func cutLabel(line string) (label, bool) {
+	head := line[:min(len(line), maxNameBytes)]
+
+	// An emoji or a number may stand before a bold label.
+	before, _, hasBold := strings.Cut(head, boldMark)
+	if hasBold && !strings.ContainsFunc(before, unicode.IsLetter) {
+		return cutBoldLabel(line, head, len(before)+len(boldMark))
+	}
+	return cutPlainLabel(line, head)
+}
+
+// cutBoldLabel reads a label whose name starts at the given offset of line, and
+// ends within its head. Bold words that merely begin a sentence are no label.
+func cutBoldLabel(line, head string, start int) (label, bool) {
+	inner, _, closed := strings.Cut(head[start:], boldMark)
+	if !closed {
+		return label{}, false
+	}
+	after := strings.TrimSpace(line[start+len(inner)+len(boldMark):])
+
+	name := strings.TrimRight(inner, ":： ")
+	rest := strings.TrimPrefix(strings.TrimLeft(after, ":：—– "), "- ")
+	hasPunctuation := name != inner || rest != after
+	if !hasPunctuation && rest != "" {
+		return label{}, false
+	}
+	return label{name: name, rest: rest, bold: true}, true
+}
+
+// cutPlainLabel reads a label that ends at the first colon in the head of line.
+func cutPlainLabel(line, head string) (label, bool) {
+	colon := strings.IndexAny(head, ":：")
+	if colon <= 0 || strings.Contains(head[:colon], "`") {
+		return label{}, false
+	}
+	mark, size := utf8.DecodeRuneInString(line[colon:])
+	rest := line[colon+size:]
+
+	// A colon inside a word is that of a URL, a time, or a path with a line.
+	followsASCII := isASCII(rune(line[colon-1]))
+	precedesText := rest != "" && Indentation(rest) == 0
+	if mark == ':' && followsASCII && precedesText {
+		return label{}, false
+	}
+	return label{name: head[:colon], rest: strings.TrimSpace(rest)}, true
+}
+
+// role returns what the label says its item is. A remark in brackets and a
+// number are ignored, so "Dead end 2 (Monday)" is a dead end.
+func (l label) role() role {
+	name, _, _ := strings.Cut(l.name, "(")
+	name = strings.TrimRight(fold(name), " 0123456789")
+
+	// A name of a section of dead ends also labels a single one.
+	if t := topicsByName()[name]; t.itemRole == deadEndRole && !t.everyday {
+		return deadEndRole
+	}
+	return rolesByLabel()[name]
+}
+
+// lineLabel returns the label that begins a line of its own, as opposed to a
+// wrapped line that happens to have a colon.
+func lineLabel(r row) (label, bool) {
+	// These tell a name from the first part of a sentence.
+	const (
+		maxWords      = 4
+		maxCharacters = 30
+	)
+	l, ok := cutLabel(r.text)
+	if !ok || r.kind != rowProse || !r.atMargin {
+		return label{}, false
+	}
+
+	isShort := strings.Count(l.name, " ") < maxWords && utf8.RuneCountInString(l.name) <= maxCharacters
+	isName := l.rest == "" || isShort && !strings.ContainsAny(l.name, ".,，。")
+	return l, l.bold || isName && !unicode.IsLower(firstRune(l.name))
+}
+
+// maxNameBytes bounds how much of a line can be a name or a label.
+const maxNameBytes = 120
+
+// fold reduces a heading or a label to the form in which names are compared: lower-case
+// words with one space between them, without apostrophes and accents, with "and" for
+// "&", and without the emoji and the numbering before the first word.
+func fold(name string) string {
+	// The marks of other scripts than the European ones stay, such as those of kana.
+	dropMarks := func(r rune) rune {
+		if '\u0300' <= r && r <= '\u036f' || r == '\'' || r == '’' {
+			return -1
+		}
+		return r
+	}
+	name = withoutNumbering(name[:min(len(name), maxNameBytes)])
+	name = norm.NFC.String(strings.Map(dropMarks, norm.NFD.String(name)))
+	name = strings.ReplaceAll(strings.ToLower(name), "&", " and ")
+	return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !IsWordRune(r) }), " ")
+}
+
+// byName returns what each name of a vocabulary means: as it is folded, and as it is typed without umlauts.
+func byName[T any](vocabulary []meaning[T]) map[string]T {
+	withoutUmlauts := strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue", "ß", "ss")
+	table := map[string]T{}
+	for _, m := range vocabulary {
+		for _, name := range m.names {
+			table[fold(name)] = m.means
+			table[fold(withoutUmlauts.Replace(name))] = m.means
+		}
+	}
+	return table
+}
+
+// withoutNumbering removes what stands before the first word of a name, such as
+// "🎯", "2." or "IV.".
+func withoutNumbering(name string) string {
+	// The emoji ℹ is a letter to Unicode.
+	name = strings.TrimLeftFunc(name, func(r rune) bool { return !unicode.IsLetter(r) || r == 'ℹ' })
+
+	rest := strings.TrimLeft(name, letterNumerals)
+	if rest != name && strings.ContainsRune(numberingEnds, firstRune(rest)) {
+		return rest
+	}
+	return name
+}
+
+// isExplanation reports whether a label adds to what stands before it, as "Why:" does.
+func isExplanation(name string) bool { return slices.Contains(explanationLabels, fold(name)) }
