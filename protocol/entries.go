@@ -51,10 +51,10 @@ func unquote(s string) string {
 // isNull reports whether n is YAML's null, which is also what an empty value is.
 func isNull(n *yaml.Node) bool { return n != nil && n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
 
-// findEntry returns the first entry with the given name, or the zero entry.
-func findEntry(entries []entry, name string) entry {
+// findEntry returns the first entry that has one of the given names, or the zero entry.
+func findEntry(entries []entry, names ...string) entry {
 	for _, e := range entries {
-		if e.name() == name {
+		if slices.Contains(names, e.name()) {
 			return e
 		}
 	}
@@ -62,9 +62,7 @@ func findEntry(entries []entry, name string) entry {
 }
 
 // hasEntry reports whether an entry has one of the given names.
-func hasEntry(entries []entry, names ...string) bool {
-	return slices.ContainsFunc(entries, func(e entry) bool { return slices.Contains(names, e.name()) })
-}
+func hasEntry(entries []entry, names ...string) bool { return findEntry(entries, names...).key != "" }
 
 // readEntries reads frontmatter as YAML or, failing that, field by field, so
 // that one bad value spoils no other. If a line is part of no field, it returns

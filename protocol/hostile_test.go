@@ -90,6 +90,7 @@ func hostileFields(size int) map[string]string {
 		"yaml-invalid":    strings.Repeat("a: [\n", size/5),
 		"yaml-aliases":    aliasBomb,
 		"yaml-depth":      "a: " + strings.Repeat("[", 9000) + strings.Repeat("]", 9000) + "\n",
+		"yaml-rules":      "a: |\n" + strings.Repeat(" ---\n", size/5),
 		"yaml-braces":     "git: {" + strings.Repeat("a,", size/2) + "}\n",
 		"yaml-git-lines":  "git:\n" + strings.Repeat(" a: [\n", size/6),
 	}

@@ -150,6 +150,18 @@ func TestLongProseBetweenRulesIsText(t *testing.T) {
 	}
 }
 
+func TestOnlyARuleAtTheMarginClosesFrontmatter(t *testing.T) {
+	const front = "---\nhandoff_version: 1\ntitle: |\n  ---\n  ---\n"
+
+	s := parse(t, []byte(front+"--- \nA\n---\n"))
+	if s.Meta.Title != "---\n---" || s.Body != "A\n---\n" || s.BodyLine != 7 {
+		t.Errorf("the title is %q, and the body on line %d is %q", s.Meta.Title, s.BodyLine, s.Body)
+	}
+	if s := parse(t, []byte(front)); s.Kind != protocol.KindText || s.Findings[0].Code != "frontmatter-unclosed" {
+		t.Errorf("without it, the file is a %s with %v", s.Kind, s.Findings)
+	}
+}
+
 // knownSections counts the required and the optional sections.
 const knownSections = 8
 

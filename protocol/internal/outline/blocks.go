@@ -17,19 +17,12 @@ type block struct {
 	row
 	// content is the text after the label that gives the block its role. Without
 	// a role, it is the whole text.
-	content  string
-	role     role
-	checkBox checkBox
+	content string
+	role    role
+	// isTask is set on a list item with a check box, and isDone if that is checked.
+	isTask bool
+	isDone bool
 }
-
-// checkBox is the state of the box that makes a list item a task.
-type checkBox uint8
-
-const (
-	noCheckBox checkBox = iota
-	unchecked
-	checked
-)
 
 // joinRows turns the rows of a section into blocks. The header of a table
 // becomes no block.
@@ -67,10 +60,8 @@ func newBlock(first row, text string) block {
 	// "[x](url)" is a link.
 	if b.startsItem && HasAnyPrefix(text, "[ ]", "[x]", "[X]") && !strings.HasPrefix(text[len("[ ]"):], "(") {
 		b.text = strings.TrimSpace(text[len("[ ]"):])
-		b.checkBox = checked
-		if strings.HasPrefix(text, "[ ]") {
-			b.checkBox = unchecked
-		}
+		b.isTask = true
+		b.isDone = !strings.HasPrefix(text, "[ ]")
 	}
 
 	b.content = b.text

@@ -41,9 +41,7 @@ type topic struct {
 
 // The vocabularies as maps, each built on first use.
 var (
-	topicsByName = sync.OnceValue(func() map[string]topic {
-		return byName(slices.Concat(sectionNames, otherLanguageNames))
-	})
+	topicsByName = sync.OnceValue(func() map[string]topic { return byName(sectionNames) })
 	rolesByLabel = sync.OnceValue(func() map[string]role { return byName(roleLabels) })
 )
 
