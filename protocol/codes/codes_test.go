@@ -1,6 +1,7 @@
 package codes_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"go/ast"
@@ -10,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 var update = flag.Bool("update", false, "rewrite README.md")
@@ -21,6 +24,13 @@ const preamble = `# Codes
 Every finding, warning and error has a code, which stays the same in every release. Its message is for people,
 and may change. In Go, the codes are the constants of this package.
 `
+
+func TestACodeIsAnError(t *testing.T) {
+	err := fmt.Errorf("pickup: %w", codes.NoHandoff)
+	if err.Error() != "pickup: no-handoff" || !errors.Is(err, codes.NoHandoff) || errors.Is(err, codes.NotFound) {
+		t.Errorf("%q does not have exactly the code %q", err, codes.NoHandoff)
+	}
+}
 
 // TestReference keeps README.md in step with the constants and their comments.
 func TestReference(t *testing.T) {

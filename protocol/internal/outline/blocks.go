@@ -26,7 +26,8 @@ type block struct {
 
 // joinRows turns the rows of a section into blocks. The header of a table
 // becomes no block.
-func joinRows(rows []row) (blocks []block) {
+func joinRows(rows []row) []block {
+	blocks := make([]block, 0, len(rows))
 	var columnNames []string
 	for len(rows) > 0 {
 		first := rows[0]

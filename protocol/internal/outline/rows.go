@@ -46,7 +46,7 @@ func readRows(body string) []row {
 	// Text copied from a terminal has colour codes. From a web page, it has no-break spaces, also after # and -.
 	body = strings.ReplaceAll(colourCode().ReplaceAllString(body, ""), "\u00a0", " ")
 
-	f := flattener{body: body, line: 1}
+	f := flattener{body: body, line: 1, rows: make([]row, 0, strings.Count(body, "\n")+1)}
 	f.addChildren(blockParser().Parse(text.NewReader([]byte(body))), row{})
 	return f.rows
 }
