@@ -82,7 +82,10 @@ func exactTopic(text string) (t topic, remark string, ok bool) {
 func topicBeforePunctuation(heading string) (t topic, remark string) {
 	for _, separator := range headingSeparators {
 		before, after, found := strings.Cut(heading, separator)
-		if t, _, known := exactTopic(before); found && known {
+		if !found {
+			continue
+		}
+		if t, _, known := exactTopic(before); known {
 			return t, strings.TrimSpace(after)
 		}
 	}
