@@ -4,24 +4,22 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-func archiveCommand() *command {
-	return &command{
-		name:    "archive",
-		group:   groupHistory,
-		usage:   "REF...",
-		argKind: refArgs(),
-		minArgs: 1,
-		maxArgs: unlimited,
-		summary: "Set single handoffs aside",
-		details: "`latest.md` moves on to the newest one that is left. " +
+func archiveCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "archive",
+		ArgsUsage: "REF...",
+		Usage:     "Set single handoffs aside",
+		Description: "`latest.md` moves on to the newest one that is left. " +
 			"An archived handoff can still be searched, and loaded by its id. " +
 			"A task's name stands for one handoff only; `handoff done` finishes the whole task. " + keptNote(),
-		example: "handoff archive auth-refactor",
-		flags:   []flagSpec{{name: "undo", usage: "take the mark away"}},
-		run:     inWorkspace(runArchive),
+		UsageText: "handoff archive auth-refactor",
+		Flags:     withSharedFlags(boolFlag("undo", "take the mark away")),
+		Action:    inWorkspace(runArchive),
 	}
 }
 
@@ -38,20 +36,115 @@ func runArchive(ctx context.Context, c *call, w *handoff.Workspace) error {
 		return err
 	}
 	c.printChanged(changed, verb, "")
-	if !c.flags.Bool("undo") {
-		c.noteKept(changed)
-	}
+	c.noteKept(changed)
 	return nil
 }
 
-func keptNote() string {
-	return fmt.Sprintf("The saved work is kept for at least %d days.", handoff.KeptDays)
+func doneCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "done",
+		ArgsUsage: "[REF]",
+		Usage:     "Finish a task",
+		Description: "It archives the task's handoffs, except those that another live task continues, " +
+			"and the task's name starts afresh. A name stands for every live handoff that has it. " +
+			oneTaskHelp + " Nothing is deleted. " + keptNote(),
+		UsageText: "handoff done auth-refactor",
+		Flags:     withSharedFlags(boolFlag("undo", "make the task live again (default: the one finished last)")),
+		Action:    inWorkspace(runDone),
+	}
 }
 
-// noteKept tells a person how long the work of what was just set aside is kept.
-func (c *call) noteKept(archived *handoff.Listing) {
-	if len(archived.Entries) > 0 && !c.json {
-		c.out.Print(keptNote() + "\n")
+// oneTaskHelp is for the commands that must not guess their task.
+const oneTaskHelp = "With no REF, it takes the one task of this branch or, failing that, of the branch that this " +
+	"was just made from; otherwise it refuses, and lists the tasks."
+
+func runDone(ctx context.Context, c *call, w *handoff.Workspace) error {
+	change := w.Done
+	verb := "archived"
+	if c.flags.Bool("undo") {
+		change = w.Reopen
+		verb = "unarchived"
+	}
+
+	changed, err := change(ctx, c.firstArg())
+	if err != nil {
+		return err
+	}
+	c.printChanged(changed, verb, "That task was finished already.")
+	if len(changed.Entries) == 0 || c.json {
+		return nil
+	}
+	newest := changed.Entries[0]
+	if c.flags.Bool("undo") {
+		c.out.Printf("The task %s is live again.\n", oneLine(newest.Task))
+		return nil
+	}
+	c.out.Printf("The task %s is finished; `handoff done --undo %s` reverses that.\n",
+		oneLine(newest.Task), oneLine(newest.ID))
+	c.noteKept(changed)
+	return nil
+}
+
+func clearCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "clear",
+		Usage:       "Archive every open handoff",
+		Description: "It asks first. Nothing is deleted, and `handoff archive --undo ID...` reverses it. " + keptNote(),
+		UsageText:   "handoff clear --yes",
+		Flags:       withSharedFlags(yesFlag()),
+		Action:      inWorkspace(runClear),
+	}
+}
+
+func runClear(ctx context.Context, c *call, w *handoff.Workspace) error {
+	archived, err := w.Clear(ctx, c.confirmEntries("archive"))
+	if err != nil {
+		return err
+	}
+	c.printChanged(archived, "archived", "No handoff is open.")
+	c.noteKept(archived)
+	return nil
+}
+
+func deleteCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "delete",
+		ArgsUsage: "[ID...]",
+		Usage:     "Remove handoffs and their saved work for good",
+		Description: "It takes exact ids only, and asks first. " +
+			"No copy, saved work or index entry is left behind, and no ref that kept its commits. " +
+			"Another worktree that has received or checked out its notes keeps them, and is named. " +
+			"If it was pushed, a note of its id stays, so that it can still be withdrawn.",
+		UsageText: "handoff delete 261018-1230-auth-refactor",
+		Flags: withSharedFlags(
+			boolFlag("all", "delete every handoff of this workspace"),
+			yesFlag(),
+		),
+		Action: inWorkspace(runDelete),
+	}
+}
+
+func runDelete(ctx context.Context, c *call, w *handoff.Workspace) error {
+	deleted, err := w.Delete(ctx, handoff.DeleteOptions{
+		IDs:     c.args,
+		All:     c.flags.Bool("all"),
+		Confirm: c.confirmEntries("permanently delete"),
+	})
+	if err != nil {
+		return err
+	}
+	c.printChanged(deleted, "deleted", "There is no handoff to delete.")
+	return nil
+}
+
+// confirmEntries returns a callback that shows the handoffs that verb is about
+// to apply to, and asks.
+func (c *call) confirmEntries(verb string) handoff.Confirm {
+	return func(entries []handoff.Entry) error {
+		if c.showsQuestion() {
+			printEntries(c.err, entries[:min(len(entries), defaultRows)])
+		}
+		return c.confirm(verb + " " + count(len(entries), "handoff"))
 	}
 }
 
@@ -66,4 +159,15 @@ func (c *call) printChanged(changed *handoff.Listing, verb, ifEmpty string) {
 			c.out.Printf("%s %s\n", verb, e.ID)
 		}
 	})
+}
+
+func keptNote() string {
+	return fmt.Sprintf("The saved work is kept for at least %d days.", handoff.KeptDays)
+}
+
+// noteKept tells a person how long the work of what was just set aside is kept.
+func (c *call) noteKept(archived *handoff.Listing) {
+	if len(archived.Entries) > 0 && !c.json && !c.flags.Bool("undo") {
+		c.out.Print(keptNote() + "\n")
+	}
 }

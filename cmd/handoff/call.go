@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"os"
@@ -10,16 +11,15 @@ import (
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 // call is one run of a command: its flags, arguments and output.
 type call struct {
-	command *command
-	// flags holds the flags' values. One that the command lacks reads as its zero value.
+	line commandLine
+	// flags and args are what the parser made of the line. A flag that the command lacks reads as its zero value.
 	flags *cli.Context
 	args  []string
-	// argsBeforeDashes is how many of args stood before "--", or noDashes.
-	argsBeforeDashes int
 
 	// out is for results, and err for warnings and errors.
 	out, err *printer
@@ -29,45 +29,30 @@ type call struct {
 	printedJSON bool
 }
 
-// newCall returns a call that can print. Its flags are set before its command runs.
-func newCall(line commandLine) *call {
-	return &call{
-		command:          line.command,
-		args:             line.args,
-		argsBeforeDashes: line.argsBeforeDashes,
-		out:              newPrinter(os.Stdout),
-		err:              newPrinter(os.Stderr),
-		json:             line.json,
-	}
-}
-
 // firstArg returns the first argument, or "" if there is none.
-func (c *call) firstArg() string { return firstOrEmpty(c.args) }
+func (c *call) firstArg() string { return c.flags.Args().First() }
 
 // refAndPaths splits the arguments of a command that takes "[REF] [-- PATH...]".
 func (c *call) refAndPaths() (ref string, paths []string, err error) {
-	refs := c.args
-	if c.argsBeforeDashes != noDashes {
-		refs = c.args[:c.argsBeforeDashes]
-		paths = c.args[c.argsBeforeDashes:]
+	switch refs := len(c.args) - c.line.afterDashes; {
+	case refs > 1:
+		return "", nil, c.usageError("paths go after --")
+	case refs == 1:
+		return c.args[0], c.args[1:], nil
 	}
-	if len(refs) > 1 {
-		return "", nil, usageError(c.command, "paths go after --")
-	}
-	return firstOrEmpty(refs), paths, nil
-}
-
-func firstOrEmpty(words []string) string {
-	if len(words) == 0 {
-		return ""
-	}
-	return words[0]
+	return "", c.args, nil
 }
 
 // openWorkspace opens the workspace that --project, or else the current folder, leads to.
 func (c *call) openWorkspace() (*handoff.Workspace, error) {
 	return handoff.Open(handoff.OpenOptions{Project: c.flags.String("project")})
 }
+
+func agentFlag() cli.Flag {
+	return stringFlag("agent", "the `CLIENT` that you are (default: told from the environment)")
+}
+
+func modelFlag() cli.Flag { return stringFlag("model", "the `MODEL` that you are") }
 
 // agent returns what [agentFlag] and [modelFlag] say about the caller.
 func (c *call) agent() handoff.Agent {
@@ -79,8 +64,7 @@ func (c *call) commaList(name string) []string {
 	var values []string
 	for _, given := range c.flags.StringSlice(name) {
 		for value := range strings.SplitSeq(given, ",") {
-			value = strings.TrimSpace(value)
-			if value != "" {
+			if value = strings.TrimSpace(value); value != "" {
 				values = append(values, value)
 			}
 		}
@@ -94,8 +78,6 @@ func (c *call) printResult(result any, warnings []protocol.Finding, printText fu
 	for _, f := range warnings {
 		c.err.Finding(f)
 	}
-	_ = c.err.Flush()
-
 	if c.json {
 		c.printJSON(result)
 		return
@@ -118,8 +100,30 @@ func (c *call) printJSON(value any) {
 }
 
 // note tells a person, on standard error, something that is not the result.
-func (c *call) note(format string, args ...any) {
-	_ = c.out.Flush()
-	c.err.Printf(format+"\n", args...)
-	_ = c.err.Flush()
+func (c *call) note(format string, args ...any) { c.err.Printf(format+"\n", args...) }
+
+func yesFlag() cli.Flag { return boolFlag("yes", "do not ask first", "y") }
+
+// confirm returns nil if the person agrees, by --yes or when asked on a terminal.
+// The deed is a phrase such as "delete 2 handoffs".
+func (c *call) confirm(deed string) error {
+	if c.flags.Bool("yes") {
+		return nil
+	}
+	if !isTerminal(os.Stdin) || !c.err.terminal {
+		message := "this would " + deed + ", and there is no terminal to ask on; add --yes to go ahead"
+		return newError(handoff.Refused, codes.NeedsYes, message)
+	}
+
+	c.err.Printf("%s? [y/N] ", strings.ToUpper(deed[:1])+deed[1:])
+	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if answer != "y" && answer != "yes" {
+		return newError(handoff.Refused, codes.Declined, "nothing was changed")
+	}
+	return nil
 }
+
+// showsQuestion reports whether a person would see the question of [call.confirm],
+// and so should first be shown what it is about.
+func (c *call) showsQuestion() bool { return !c.flags.Bool("yes") && c.err.terminal }

@@ -2,139 +2,177 @@ package main
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-// commands lists every command. Help shows them by group, in this order.
-func commands() []*command {
-	return []*command{
-		writeCommand(),
-		templateCommand(),
-		promptCommand(),
-		recoverCommand(),
-		doneCommand(),
-		statusCommand(),
-		pickupCommand(),
-		diffCommand(),
-		restoreCommand(),
-		transcriptCommand(),
-		verifyCommand(),
-		doctorCommand(),
-		listCommand(),
-		searchCommand(),
-		showCommand(),
-		threadCommand(),
-		archiveCommand(),
-		deleteCommand(),
-		clearCommand(),
-		exportCommand(),
-		sendCommand(),
-		receiveCommand(),
-		installCommand(),
-		uninstallCommand(),
-		importCommand(),
-		serveCommand(),
-		hookCommand(),
-		completionCommand(),
-		completeCommand(),
+// commands lists every command, in the order of the help. Of each, Usage is a summary in one line,
+// Description is paragraphs of Markdown, UsageText is an example, and ArgsUsage is read by [maxArgs] too.
+func commands() []*cli.Command {
+	return slices.Concat(
+		group("Hand off", writeCommand(), templateCommand(), promptCommand(), recoverCommand(), doneCommand()),
+		group("Pick up", statusCommand(), pickupCommand(), diffCommand(), restoreCommand(), transcriptCommand()),
+		group("Check", verifyCommand(), doctorCommand()),
+		group("History", listCommand(), searchCommand(), showCommand(), threadCommand(),
+			archiveCommand(), deleteCommand(), clearCommand()),
+		group("Travel", exportCommand(), sendCommand(), receiveCommand()),
+		group("Clients", installCommand(), uninstallCommand(), importCommand(), serveCommand(), hookCommand(),
+			completionCommand(), completeCommand()),
+	)
+}
+
+// group puts commands under a heading of the help.
+func group(heading string, commands ...*cli.Command) []*cli.Command {
+	for _, cmd := range commands {
+		cmd.Category = heading
+	}
+	return commands
+}
+
+// newApp returns the parser of the command line, whose actions work on c.
+func newApp(c *call) *cli.App {
+	app := &cli.App{
+		Name:     "handoff",
+		Usage:    about,
+		Commands: commands(),
+		Flags: append(withSharedFlags(),
+			boolFlag("help", "explain handoff, or a command", "h"),
+			boolFlag("version", "print the version", "v")),
+		Action:   runWithoutCommand,
+		Metadata: map[string]any{"call": c},
+
+		// The flag above is answered all the same. A help command would take an argument that is called so.
+		HideHelp:              true,
+		CustomAppHelpTemplate: overviewTemplate,
+		Writer:                c.out.buffer,
+
+		DisableSliceFlagSeparator: true, // a path may hold a comma
+		OnUsageError:              c.flagError,
+		ExitErrHandler:            func(*cli.Context, error) {}, // run reports every error
+	}
+	for _, cmd := range app.Commands {
+		cmd.HideHelp = true
+		cmd.CustomHelpTemplate = commandTemplate
+		cmd.OnUsageError = c.flagError
+	}
+	cli.HelpPrinter = printHelp
+	return app
+}
+
+// flagError words a complaint of the parser as a usage error.
+func (c *call) flagError(_ *cli.Context, err error, _ bool) error {
+	if name, ok := strings.CutPrefix(err.Error(), "flag provided but not defined: -"); ok {
+		return c.usageError("%s is not a flag here (put -- before an argument that starts with a dash)",
+			withDashes(name))
+	}
+	if strings.HasPrefix(err.Error(), "flag needs an argument") {
+		return c.usageError("%s needs a value", c.line.lacksValue)
+	}
+	return c.usageError("%v", err)
+}
+
+// runWithoutCommand is the action of a line that names no command, or one that does not exist.
+func runWithoutCommand(parsed *cli.Context) error {
+	const startLength = 3
+
+	c := callOf(parsed)
+	if c.flags.Bool("version") {
+		result := map[string]string{"version": handoff.Version}
+		c.printResult(result, nil, func() { c.out.Printf("handoff %s\n", handoff.Version) })
+		return nil
+	}
+	if len(c.args) == 0 {
+		return inWorkspace(runStatus)(parsed)
+	}
+
+	word := c.args[0]
+	for _, cmd := range parsed.App.VisibleCommands() {
+		sameLetters := sortLetters(word) == sortLetters(cmd.Name)
+		sameStart := len(word) >= startLength && strings.HasPrefix(cmd.Name, word[:startLength])
+		if sameLetters || sameStart {
+			return c.usageError("%q is not a command (did you mean %s?)", word, cmd.Name)
+		}
+	}
+	return c.usageError("%q is not a command", word)
+}
+
+func sortLetters(word string) string { return string(slices.Sorted(slices.Values([]rune(word)))) }
+
+// callOf returns the call that the parser works on, with what it has parsed.
+func callOf(parsed *cli.Context) *call {
+	c := parsed.App.Metadata["call"].(*call)
+	c.flags = parsed
+	c.args = parsed.Args().Slice()
+	return c
+}
+
+// action returns an action that checks the number of arguments, and then calls run.
+func action(run func(context.Context, *call) error) cli.ActionFunc {
+	return func(parsed *cli.Context) error {
+		c := callOf(parsed)
+		if most := maxArgs(parsed.Command); len(c.args) > most {
+			return c.usageError("%q is one argument too many", c.args[most])
+		}
+		if usage := parsed.Command.ArgsUsage; len(c.args) == 0 && usage != "" && !strings.HasPrefix(usage, "[") {
+			return c.usageError("an argument is missing")
+		}
+		return run(parsed.Context, c)
 	}
 }
 
-// The groups of commands.
-const (
-	groupHandOff = "Hand off"
-	groupPickUp  = "Pick up"
-	groupCheck   = "Check"
-	groupHistory = "History"
-	groupTravel  = "Travel"
-	groupClients = "Clients"
-)
-
-// groups lists the groups in the order of the help.
-var groups = []string{groupHandOff, groupPickUp, groupCheck, groupHistory, groupTravel, groupClients}
-
-// unlimited, as maxArgs, allows any number of arguments.
-const unlimited = -1
-
-// command is one row of the help, one section of the reference, and its action.
-type command struct {
-	// name is empty for the command that a bare "handoff" runs.
-	name string
-	// group is the heading that the help lists it under. A command without one is hidden.
-	group string
-
-	// usage shows the arguments to people, as in "[REF]".
-	usage string
-	// argKind says what the arguments are. Without one, a shell completes them as files.
-	argKind          argKind
-	minArgs, maxArgs int
-
-	// summary is one line, details are paragraphs of Markdown, and example is one shell line.
-	summary, details, example string
-
-	flags []flagSpec
-	// noProject and noJSON take away the flags that other commands share.
-	noProject, noJSON bool
-
-	// neverFails makes the exit status 0 whatever happens, wrong usage included.
-	neverFails bool
-	run        action
-}
-
-func (cmd *command) isDefault() bool { return cmd.name == "" }
-
-func (cmd *command) isHidden() bool { return cmd.group == "" }
-
-// synopsis returns the command's line of usage, as in "handoff diff [REF]".
-func (cmd *command) synopsis() string {
-	return strings.TrimSpace("handoff " + cmd.name + " " + cmd.usage)
-}
-
-// allFlags returns the command's own flags, followed by the shared ones that it takes.
-func (cmd *command) allFlags() []flagSpec {
-	flags := slices.Clone(cmd.flags)
-	if !cmd.noProject {
-		flags = append(flags, projectFlag())
+// maxArgs reads from a command's usage how many arguments it takes: none, one, or with "..." any number.
+func maxArgs(cmd *cli.Command) int {
+	if strings.Contains(cmd.ArgsUsage, "...") {
+		return math.MaxInt
 	}
-	if !cmd.noJSON {
-		flags = append(flags, jsonFlag())
-	}
-	return flags
+	return len(strings.Fields(cmd.ArgsUsage))
 }
 
-// argKind is what the help and completion know about a command's arguments.
-type argKind struct {
-	// help is a paragraph that the command's help adds. It may be empty.
-	help     string
-	complete completer
-}
-
-// refArgs is the kind of arguments that name a handoff in any of the ways that [refHelp] lists.
-func refArgs() argKind { return argKind{help: refHelp, complete: completeRefs} }
-
-// idArgs is the kind of arguments that are exact ids.
-func idArgs() argKind { return argKind{complete: completeIDs} }
-
-// wordArgs is the kind of arguments that are one of a few fixed words.
-func wordArgs(words ...string) argKind { return argKind{complete: completeWords(words...)} }
-
-// An action carries a command out, once its flags and the number of its
-// arguments have been checked.
-type action func(context.Context, *call) error
-
-// A workspaceAction is an action that needs the workspace.
+// A workspaceAction carries out a command that needs the workspace.
 type workspaceAction func(context.Context, *call, *handoff.Workspace) error
 
-// inWorkspace returns an action that opens the workspace and then calls run.
-func inWorkspace(run workspaceAction) action {
-	return func(ctx context.Context, c *call) error {
+// inWorkspace returns an [action] that opens the workspace, and then calls run.
+func inWorkspace(run workspaceAction) cli.ActionFunc {
+	return action(func(ctx context.Context, c *call) error {
 		w, err := c.openWorkspace()
 		if err != nil {
 			return err
 		}
 		return run(ctx, c, w)
-	}
+	})
+}
+
+// boolFlag returns a flag without a value.
+func boolFlag(name, usage string, aliases ...string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Usage: usage, Aliases: aliases}
+}
+
+// stringFlag returns a flag with a value. The word in backquotes in its usage names that, for the help and
+// for [candidatesForValue].
+func stringFlag(name, usage string, aliases ...string) cli.Flag {
+	return &cli.StringFlag{Name: name, Usage: usage, Aliases: aliases}
+}
+
+// listFlag returns a [stringFlag] that may be repeated.
+func listFlag(name, usage string, aliases ...string) cli.Flag {
+	return &cli.StringSliceFlag{Name: name, Usage: usage, Aliases: aliases}
+}
+
+// intFlag returns a [stringFlag] for a number.
+func intFlag(name, usage string, aliases ...string) cli.Flag {
+	return &cli.IntFlag{Name: name, Usage: usage, Aliases: aliases}
+}
+
+// withSharedFlags returns a command's own flags, followed by the two that most commands take.
+func withSharedFlags(own ...cli.Flag) []cli.Flag {
+	return append(own, projectFlag(), boolFlag("json", "print the result, or the error, as JSON"))
+}
+
+func projectFlag() cli.Flag {
+	return stringFlag("project", "act as if started in `DIR`; this workspace's slug works too", "p", "C")
 }

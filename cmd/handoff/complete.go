@@ -2,7 +2,10 @@ package main
 
 import (
 	"context"
+	"slices"
 	"strings"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/install"
@@ -11,47 +14,22 @@ import (
 // completeCommand is the hidden command that the shells' scripts run. It takes
 // the words of a command line, the last one unfinished, and prints each way to
 // finish it, with a tab and a description.
-func completeCommand() *command {
-	return &command{
-		name:       "__complete",
-		minArgs:    1,
-		maxArgs:    unlimited,
-		noProject:  true,
-		noJSON:     true,
-		neverFails: true,
-		run:        runComplete,
-	}
+func completeCommand() *cli.Command {
+	return &cli.Command{Name: "__complete", ArgsUsage: "WORD...", Hidden: true, Action: action(runComplete)}
 }
 
 // candidate is one way to finish a word. The description may be empty.
 type candidate struct{ word, description string }
 
-// completionRequest is what a completer knows of the line that is being typed.
-type completionRequest struct {
-	// unfinished is as much of the word as has been typed.
-	unfinished string
-	// project is the value of --project, or "".
-	project string
-}
-
-// A completer returns the candidates for an argument or a flag's value. It need
-// not leave out those that do not fit the unfinished word. It never fails: what
-// cannot be read is not offered.
-type completer func(context.Context, completionRequest) []candidate
-
 func runComplete(ctx context.Context, c *call) error {
 	last := len(c.args) - 1
 	finished := c.args[:last]
 	unfinished := c.args[last]
-
-	line, _ := parse(finished) // a line that is still being typed may be wrong
-	complete := chooseCompleter(line, finished, unfinished)
-	if complete == nil {
+	if slices.Contains(finished, "--") {
 		return nil
 	}
 
-	project, _ := lastValue(line.flags, "project")
-	for _, found := range complete(ctx, completionRequest{unfinished: unfinished, project: project}) {
+	for _, found := range candidates(ctx, c.flags.App, sortWords(c.flags.App, finished), unfinished) {
 		if !strings.HasPrefix(found.word, unfinished) {
 			continue
 		}
@@ -64,136 +42,158 @@ func runComplete(ctx context.Context, c *call) error {
 	return nil
 }
 
-// chooseCompleter returns the completer for the word after the finished ones,
-// of which line is the parse. It returns nil if there is nothing to offer.
-func chooseCompleter(line commandLine, finished []string, unfinished string) completer {
+// candidates returns what may follow a line, also what does not fit the unfinished word.
+// Where there is nothing, a shell offers files.
+func candidates(ctx context.Context, app *cli.App, line commandLine, unfinished string) (found []candidate) {
 	cmd := line.command
-	if cmd == nil || line.argsBeforeDashes != noDashes {
-		return nil
-	}
-	if f, ok := flagAwaitingValue(cmd, finished); ok {
-		return f.complete
-	}
-
 	switch {
-	case strings.HasPrefix(unfinished, "-"):
-		return completeFlagsOf(cmd)
-	case cmd.isDefault():
-		return completeCommands
-	case cmd.maxArgs != unlimited && len(line.args) >= cmd.maxArgs:
+	case cmd == nil && len(line.args) > 0:
 		return nil
-	default:
-		return cmd.argKind.complete
-	}
-}
-
-// flagAwaitingValue returns the flag that the words end in, if that takes a value.
-func flagAwaitingValue(cmd *command, words []string) (flagSpec, bool) {
-	if len(words) == 0 {
-		return flagSpec{}, false
-	}
-	last := words[len(words)-1]
-	if !looksLikeFlag(last) {
-		return flagSpec{}, false
-	}
-
-	f, ok := findFlag(strings.TrimLeft(last, "-"), cmd)
-	return f, ok && f.takesValue()
-}
-
-func completeCommands(context.Context, completionRequest) []candidate {
-	var found []candidate
-	for _, cmd := range commands() {
-		if !cmd.isHidden() {
-			found = append(found, candidate{word: cmd.name, description: cmd.summary})
+	case line.lacksValue != "":
+		if f := findFlag(line.knownFlags(app), strings.TrimLeft(line.lacksValue, "-")); f != nil {
+			return candidatesForValue(ctx, line, f)
 		}
+	case strings.HasPrefix(unfinished, "-"):
+		for _, f := range line.knownFlags(app) {
+			found = append(found, candidate{withDashes(f.Names()[0]), describeFlag(f).Meaning})
+		}
+	case cmd == nil:
+		for _, cmd := range app.VisibleCommands() {
+			found = append(found, candidate{cmd.Name, cmd.Usage})
+		}
+	case len(line.args) >= maxArgs(cmd):
+		return nil
+	case cmd.Name == "completion":
+		return wordCandidates("bash", "zsh", "fish")
+	case cmd.Name == "delete" || takesRefs(cmd):
+		ids, tasks := handoffCandidates(ctx, line)
+		// Tasks and "latest" name the same handoffs again, so they are added only once something has been typed.
+		if takesRefs(cmd) && unfinished != "" {
+			return slices.Concat(ids, tasks, wordCandidates("latest"))
+		}
+		return ids
 	}
 	return found
 }
 
-func completeFlagsOf(cmd *command) completer {
-	return func(context.Context, completionRequest) []candidate {
-		var found []candidate
-		for _, f := range cmd.allFlags() {
-			_, meaning := describeFlag(f)
-			found = append(found, candidate{word: withDashes(f.name), description: meaning})
+// candidatesForValue goes by the name that a flag's usage gives its value.
+func candidatesForValue(ctx context.Context, line commandLine, f cli.Flag) (found []candidate) {
+	switch describeFlag(f).Value {
+	case "CLIENT":
+		found = wordCandidates(install.Clients()...)
+		if f.Names()[0] == "client" {
+			found = append(found, candidate{word: "all"})
 		}
-		return found
+	case "FORMAT":
+		found = wordCandidates(verifyFormats...)
+	case "LANG":
+		found = wordCandidates("en", "zh")
+	case "PART":
+		found = wordCandidates("ancestors", "descendants", "both")
+	case "REF":
+		found, _ = handoffCandidates(ctx, line)
+	case "SCOPE":
+		found = wordCandidates("user", "project")
+	case "STATUS":
+		found = wordCandidates("live", "open", "loaded", "archived", "all")
+	case "TASK":
+		_, found = handoffCandidates(ctx, line)
 	}
+	return found
 }
 
-// completeWords returns a completer that offers fixed words.
-func completeWords(words ...string) completer {
-	return func(context.Context, completionRequest) []candidate { return wordCandidates(words) }
-}
-
-func completeClients(context.Context, completionRequest) []candidate {
-	return wordCandidates(install.Clients())
-}
-
-func completeClientsOrAll(context.Context, completionRequest) []candidate {
-	return wordCandidates(append(install.Clients(), "all"))
-}
-
-func completeIDs(ctx context.Context, request completionRequest) []candidate {
-	return idCandidates(request.handoffs(ctx))
-}
-
-func completeTasks(ctx context.Context, request completionRequest) []candidate {
-	return taskCandidates(request.handoffs(ctx))
-}
-
-// completeRefs offers ids. Tasks and "latest" name the same handoffs again, so
-// they are added only once something has been typed.
-func completeRefs(ctx context.Context, request completionRequest) []candidate {
-	entries := request.handoffs(ctx)
-	found := idCandidates(entries)
-	if request.unfinished == "" {
-		return found
-	}
-
-	found = append(found, taskCandidates(entries)...)
-	return append(found, candidate{word: "latest"})
-}
-
-// handoffs returns those of the workspace that the line means, newest first.
-func (r completionRequest) handoffs(ctx context.Context) []handoff.Entry {
-	w, err := handoff.Open(handoff.OpenOptions{Project: r.project})
-	if err != nil {
-		return nil
-	}
-	listing, err := w.List(ctx, handoff.ListOptions{})
-	if err != nil {
-		return nil
-	}
-	return listing.Entries
-}
-
-func wordCandidates(words []string) []candidate {
-	var found []candidate
+func wordCandidates(words ...string) (found []candidate) {
 	for _, word := range words {
 		found = append(found, candidate{word: word})
 	}
 	return found
 }
 
-func idCandidates(entries []handoff.Entry) []candidate {
-	var found []candidate
-	for _, e := range entries {
-		found = append(found, candidate{word: e.ID, description: e.Title})
+// handoffCandidates returns the ids and the tasks of the workspace that a line means, newest
+// first and with their titles. What cannot be read is not offered.
+func handoffCandidates(ctx context.Context, line commandLine) (ids, tasks []candidate) {
+	project, _ := line.lastValue("project")
+	w, err := handoff.Open(handoff.OpenOptions{Project: project})
+	if err != nil {
+		return nil, nil
 	}
-	return found
-}
+	listing, err := w.List(ctx, handoff.ListOptions{})
+	if err != nil {
+		return nil, nil
+	}
 
-// taskCandidates returns each task once, with the title of its first entry.
-func taskCandidates(entries []handoff.Entry) []candidate {
-	var found []candidate
 	seen := map[string]bool{}
-	for _, e := range entries {
+	for _, e := range listing.Entries {
+		ids = append(ids, candidate{e.ID, e.Title})
 		if e.Task != "" && !seen[e.Task] {
 			seen[e.Task] = true
-			found = append(found, candidate{word: e.Task, description: e.Title})
+			tasks = append(tasks, candidate{e.Task, e.Title})
 		}
 	}
-	return found
+	return ids, tasks
+}
+
+// Each script asks `handoff __complete`, and offers files if that has nothing.
+// None expands a candidate, as ids and titles may come from a clone.
+const (
+	bashScript = `_handoff() {
+	local word words=() current=${COMP_WORDS[COMP_CWORD]}
+	for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+		[[ $word == = ]] || words+=("$word")
+	done
+	[[ $current == = ]] && current=
+	COMPREPLY=()
+	while IFS=$'\t' read -r word _; do
+		[[ $word == *[^[:alnum:]._-]* ]] && printf -v word %q "$word"
+		COMPREPLY+=("$word")
+	done < <(handoff __complete -- "${words[@]}" "$current" 2>/dev/null)
+}
+complete -o default -F _handoff handoff
+`
+	zshScript = `#compdef handoff
+_handoff() {
+	local line
+	local -a found
+	for line in ${(f)"$(handoff __complete -- "${(@Q)words[2,CURRENT-1]}" "$PREFIX" 2>/dev/null)"}; do
+		found+=("${${line//:/\\:}/$'\t'/:}")
+	done
+	if (( $#found )); then _describe -V handoff found; else _files; fi
+}
+if [[ $funcstack[1] == _handoff ]]; then _handoff "$@"; else compdef _handoff handoff; fi
+`
+	fishScript = `function __handoff_complete
+	set -l words (commandline -opc)
+	set -e words[1]
+	set -l current (commandline -ct)
+	set -l found (handoff __complete -- $words "$current" 2>/dev/null)
+	if set -q found[1]
+		printf '%s\n' $found
+	else
+		__fish_complete_path "$current"
+	end
+end
+complete -c handoff -f -k -a '(__handoff_complete)'
+`
+)
+
+func completionCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "completion",
+		ArgsUsage: "bash|zsh|fish",
+		Usage:     "Print a script that completes commands, flags and ids",
+		Description: "For bash, put the example in `~/.bashrc`. " +
+			"For zsh, put `eval \"$(handoff completion zsh)\"` in `~/.zshrc`, after `compinit`. " +
+			"For fish, put `handoff completion fish | source` in `config.fish`.",
+		UsageText: `eval "$(handoff completion bash)"`,
+		Action:    action(runCompletion),
+	}
+}
+
+func runCompletion(_ context.Context, c *call) error {
+	script, ok := map[string]string{"bash": bashScript, "zsh": zshScript, "fish": fishScript}[c.firstArg()]
+	if !ok {
+		return c.usageError("there is no completion for %q", c.firstArg())
+	}
+	c.out.Raw(script)
+	return nil
 }

@@ -7,101 +7,79 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-func diffCommand() *command {
-	return &command{
-		name:    "diff",
-		group:   groupPickUp,
-		usage:   "[REF] [-- PATH...]",
-		argKind: refArgs(),
-		maxArgs: unlimited,
-		summary: "Show what changed between a handoff and now",
-		details: "The old side is the workspace at the handoff, uncommitted work included; " +
+func diffCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "diff",
+		ArgsUsage: "[REF] [-- PATH...]",
+		Usage:     "Show what changed between a handoff and now",
+		Description: "The old side is the workspace at the handoff, uncommitted work included; " +
 			"the new side is the files now. Secrets are replaced by a marker. " +
 			"A lone argument after `--` that matches no path is taken as the REF.",
-		example: "handoff diff --stat",
-		flags: []flagSpec{
-			{name: "stat", usage: "list the files with their counts of lines"},
-			{name: "ignore-all-space", aliases: []string{"w"}, usage: "ignore changes of white space within lines"},
-		},
-		run: inWorkspace(runDiff),
+		UsageText: "handoff diff --stat",
+		Flags: withSharedFlags(
+			boolFlag("stat", "list the files with their counts of lines"),
+			boolFlag("ignore-all-space", "ignore changes of white space within lines", "w"),
+		),
+		Action: inWorkspace(runDiff),
 	}
 }
 
 func runDiff(ctx context.Context, c *call, w *handoff.Workspace) error {
-	diff, err := diffOfArgs(ctx, c, w)
+	ref, paths, err := c.refAndPaths()
+	if err != nil {
+		return err
+	}
+	ignoreSpace := c.flags.Bool("ignore-all-space")
+
+	diff, err := w.Diff(ctx, ref, handoff.DiffOptions{Paths: paths, IgnoreSpace: ignoreSpace})
+	if errors.Is(err, handoff.NotFound) && len(c.args) == 1 && len(paths) == 1 {
+		diff, err = w.Diff(ctx, paths[0], handoff.DiffOptions{IgnoreSpace: ignoreSpace})
+	}
 	if err != nil {
 		return err
 	}
 
 	c.printResult(diff, diff.Warnings, func() {
-		if len(diff.Files) == 0 {
-			// A warning may mean that some files could not be compared.
-			if len(diff.Warnings) == 0 {
-				c.note("No file%s has changed since %s.", diffScope(c), diff.ID)
-			}
-			return
-		}
-		if c.flags.Bool("stat") {
+		switch {
+		case len(diff.Files) == 0 && len(diff.Warnings) == 0: // a warning may mean that some were not compared
+			c.note("No file%s has changed since %s.", diffScope(len(paths) > 0, ignoreSpace), diff.ID)
+		case len(diff.Files) > 0 && c.flags.Bool("stat"):
 			printStat(c.out, diff.Files)
-			return
-		}
-		for _, f := range diff.Files {
-			printPatch(c.out, f.Patch)
+		default:
+			printPatches(c.out, diff.Files)
 		}
 	})
 	return nil
 }
 
-func diffOfArgs(ctx context.Context, c *call, w *handoff.Workspace) (*handoff.Diff, error) {
-	ref, paths, err := c.refAndPaths()
-	if err != nil {
-		return nil, err
-	}
-	ignoreSpace := c.flags.Bool("ignore-all-space")
-
-	diff, err := w.Diff(ctx, ref, handoff.DiffOptions{Paths: paths, IgnoreSpace: ignoreSpace})
-	failure, failed := errors.AsType[*handoff.Error](err)
-	if !failed || failure.Kind != handoff.NotFound || len(c.args) != 1 || len(paths) != 1 {
-		return diff, err
-	}
-	return w.Diff(ctx, paths[0], handoff.DiffOptions{IgnoreSpace: ignoreSpace})
-}
-
 // diffScope words what an empty diff has left out of account.
-func diffScope(c *call) string {
-	scope := ""
-	if c.argsBeforeDashes != noDashes && len(c.args) > c.argsBeforeDashes {
+func diffScope(hasPaths, ignoreSpace bool) (scope string) {
+	if hasPaths {
 		scope = " that was asked for"
 	}
-	if c.flags.Bool("ignore-all-space") {
+	if ignoreSpace {
 		scope += ", white space aside,"
 	}
 	return scope
 }
 
-func printPatch(p *printer, patch string) {
-	for line := range strings.Lines(patch) {
-		p.Exact(diffLineStyle(line), line)
+func printPatches(p *printer, files []handoff.FileDiff) {
+	for _, f := range files {
+		for line := range strings.Lines(f.Patch) {
+			p.Exact(diffLineStyle(line), line)
+		}
 	}
 }
 
 // diffLineStyle returns the style of a line of a unified diff, which must not be empty.
+// One that starts with a d is "diff --git" or "deleted file mode".
 func diffLineStyle(line string) style {
-	switch line[0] {
-	case '+':
-		return green
-	case '-':
-		return red
-	case '@':
-		return cyan
-	case 'd': // "diff --git", or "deleted file mode"
-		return bold
-	default:
-		return plain
-	}
+	return map[byte]style{'+': green, '-': red, '@': cyan, 'd': bold}[line[0]]
 }
 
 func printStat(p *printer, files []handoff.FileDiff) {

@@ -6,22 +6,24 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/install"
 )
 
-func doctorCommand() *command {
-	return &command{
-		name:    "doctor",
-		group:   groupCheck,
-		summary: "Check this workspace and each client's set-up",
-		details: "It shows the version, the workspace and its store, " +
+func doctorCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "doctor",
+		Usage: "Check this workspace and each client's set-up",
+		Description: "It shows the version, the workspace and its store, " +
 			"and for each client whether the skills and the server are there, are current, " +
 			"and whether the server starts. " +
 			"Each problem comes with its fix; a broken settings file or server exits 1, " +
 			"as does a file that `install` created and that hides your own. It changes nothing.",
-		example: "handoff doctor",
-		run:     inWorkspace(runDoctor),
+		UsageText: "handoff doctor",
+		Flags:     withSharedFlags(),
+		Action:    inWorkspace(runDoctor),
 	}
 }
 
@@ -61,11 +63,7 @@ func runDoctor(ctx context.Context, c *call, w *handoff.Workspace) error {
 		}
 		c.out.Printf("\nFor any other MCP client:\n%s", report.Snippet)
 	})
-
-	if !report.OK() {
-		return exitStatus(handoff.Refused)
-	}
-	return nil
+	return refusedUnless(report.OK())
 }
 
 func printInfo(p *printer, info *handoff.Info) {

@@ -1,9 +1,11 @@
 package main
 
 import (
-	"fmt"
-	"slices"
+	"io"
 	"strings"
+	"text/template"
+
+	"github.com/urfave/cli/v2"
 )
 
 const (
@@ -16,119 +18,75 @@ const (
 
 	statusHelp = "Exit status: 0 done; 1 a check failed or the action was refused; 2 wrong usage; 3 not found; " +
 		"4 the disk, permissions or git failed."
-
-	// helpWidth is the number of columns that paragraphs are filled to.
-	helpWidth = 80
 )
 
-// help returns the help of a command. That of the default command lists all the others.
-func help(cmd *command) string {
-	if cmd.isDefault() {
-		return overview(cmd.allFlags())
-	}
+// overviewTemplate is the help of the program, which lists the commands.
+const overviewTemplate = `{{.Usage}}
 
-	var b strings.Builder
-	fmt.Fprintf(&b, "%s.\n\nUsage: %s\n\n", cmd.summary, cmd.synopsis())
+Usage: handoff [COMMAND] [ARGUMENTS] [FLAGS]
 
-	paragraphs := append(strings.Split(cmd.details, "\n\n"), cmd.argKind.help)
-	for _, paragraph := range paragraphs {
-		if paragraph != "" {
-			b.WriteString(wrap(paragraph, 0) + "\n")
-		}
-	}
+With no command, it shows the live tasks and what to run next.
+{{$heading := ""}}{{range .VisibleCommands}}{{if ne .Category $heading}}{{$heading = .Category}}
+{{$heading}}:
+{{end}}  {{printf "%-11s" .Name}} {{.Usage}}
+                $ {{.UsageText}}
+{{end}}
+` + flagsTemplate + `{{wrap "` + refHelp + `" 0}}
 
-	if flags := cmd.allFlags(); len(flags) > 0 {
-		fmt.Fprintf(&b, "Flags:\n%s\n", flagsHelp(flags))
-	}
-	fmt.Fprintf(&b, "Example:\n  $ %s\n", cmd.example)
-	return b.String()
+{{wrap "` + statusHelp + `" 0}}
+`
+
+// commandTemplate is the help of one command.
+const commandTemplate = `{{.Usage}}.
+
+Usage: {{synopsis .}}
+
+{{with .Description}}{{wrap . 0}}
+
+{{end}}{{if takesRefs .}}{{wrap "` + refHelp + `" 0}}
+
+{{end}}` + flagsTemplate + `Example:
+  $ {{.UsageText}}
+`
+
+// flagsTemplate sets the flags' names and their meanings in two columns.
+const flagsTemplate = `{{with .Flags}}Flags:
+{{range .}}{{with describeFlag .}}  {{printf "%-22s" .Names}}  {{wrap .Meaning 26}}{{end}}
+{{end}}
+{{end}}`
+
+// printHelp gives the templates their functions.
+func printHelp(w io.Writer, text string, data any) {
+	cli.HelpPrinterCustom(w, text, data, template.FuncMap{
+		"wrapAt":       func() int { return 80 },
+		"synopsis":     synopsis,
+		"takesRefs":    takesRefs,
+		"describeFlag": describeFlag,
+	})
 }
 
-// overview returns the list of commands, with the flags that they share.
-func overview(sharedFlags []flagSpec) string {
-	const nameWidth = 11
-
-	var b strings.Builder
-	b.WriteString(about + "\n\n")
-	b.WriteString("Usage: handoff [COMMAND] [ARGUMENTS] [FLAGS]\n\n")
-	b.WriteString("With no command, it shows the live tasks and what to run next.\n")
-
-	for _, group := range groups {
-		fmt.Fprintf(&b, "\n%s:\n", group)
-		for _, cmd := range commandsIn(group) {
-			fmt.Fprintf(&b, "  %-*s %s\n", nameWidth, cmd.name, cmd.summary)
-			fmt.Fprintf(&b, "  %-*s   $ %s\n", nameWidth, "", cmd.example)
-		}
-	}
-
-	// The parser knows these two itself, so no command declares them.
-	builtInFlags := []flagSpec{
-		{name: "help", aliases: []string{"h"}, usage: "explain handoff, or a command"},
-		{name: "version", usage: "print the version"},
-	}
-	fmt.Fprintf(&b, "\nFlags:\n%s\n", flagsHelp(slices.Concat(sharedFlags, builtInFlags)))
-	b.WriteString(wrap(refHelp, 0) + "\n")
-	b.WriteString(wrap(statusHelp, 0))
-	return b.String()
+// synopsis returns a command's line of usage, as in "handoff diff [REF]".
+func synopsis(cmd *cli.Command) string {
+	return strings.TrimSpace("handoff " + cmd.Name + " " + cmd.ArgsUsage)
 }
 
-func commandsIn(group string) []*command {
-	var found []*command
-	for _, cmd := range commands() {
-		if cmd.group == group {
-			found = append(found, cmd)
-		}
-	}
-	return found
-}
+// takesRefs reports whether a command's arguments name handoffs in the ways that [refHelp] lists.
+func takesRefs(cmd *cli.Command) bool { return strings.Contains(cmd.ArgsUsage, "REF") }
 
-// flagsHelp sets the flags' names and their meanings in two columns.
-func flagsHelp(flags []flagSpec) string {
-	const (
-		margin        = "  "
-		namesWidth    = 22
-		meaningColumn = len(margin) + namesWidth + len(margin)
-	)
+// flagHelp is how a flag is typed, as in "-n, --limit N", the name of its value, and what it means.
+type flagHelp struct{ Names, Value, Meaning string }
 
-	var b strings.Builder
-	for _, f := range flags {
-		names, meaning := describeFlag(f)
-		b.WriteString(margin + pad(names, namesWidth) + margin + wrap(meaning, meaningColumn))
-	}
-	return b.String()
-}
+func describeFlag(f cli.Flag) flagHelp {
+	before, rest, _ := strings.Cut(f.(cli.DocGenerationFlag).GetUsage(), "`")
+	value, after, _ := strings.Cut(rest, "`")
 
-// describeFlag returns how a flag is typed, as in "-n, --limit N", and what it means.
-func describeFlag(f flagSpec) (names, meaning string) {
-	for _, alias := range f.aliases {
+	names := ""
+	for _, alias := range f.Names()[1:] {
 		names += withDashes(alias) + ", "
 	}
-	names += withDashes(f.name)
-
-	before, rest, _ := strings.Cut(f.usage, "`")
-	valueName, after, namesValue := strings.Cut(rest, "`")
-	if !f.takesValue() || !namesValue {
-		return names, f.usage
-	}
-	return names + " " + valueName, before + valueName + after
+	names += withDashes(f.Names()[0]) + " " + value
+	return flagHelp{Names: strings.TrimSpace(names), Value: value, Meaning: before + value + after}
 }
 
-// wrap fills text into lines that start at the column indent. The caller must
-// already have brought the first line to that column. The result ends in a newline.
-func wrap(text string, indent int) string {
-	var lines []string
-	line := ""
-	for word := range strings.FieldsSeq(text) {
-		switch {
-		case line == "":
-			line = word
-		case indent+len(line+" "+word) <= helpWidth:
-			line += " " + word
-		default:
-			lines = append(lines, line)
-			line = word
-		}
-	}
-	lines = append(lines, line)
-	return strings.Join(lines, "\n"+strings.Repeat(" ", indent)) + "\n"
-}
+// withDashes returns a flag's name as it is typed, as in -p or --project.
+func withDashes(name string) string { return strings.Repeat("-", min(len(name), 2)) + name }

@@ -3,23 +3,24 @@ package main
 import (
 	"context"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-func importCommand() *command {
-	return &command{
-		name:    "import",
-		group:   groupClients,
-		summary: "Bring this project's handoffs over from Passoff",
-		details: "Each row becomes a snapshot with its time, tags, clients, parent and status, " +
+func importCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "import",
+		Usage: "Bring this project's handoffs over from Passoff",
+		Description: "Each row becomes a snapshot with its time, tags, clients, parent and status, " +
 			"and its old id, such as ph_aB3x9K, works as a REF. Secrets in it are replaced by markers. " +
 			"The database is only read, and importing twice adds nothing.",
-		example: "handoff import --from passoff",
-		flags: []flagSpec{
-			{name: "from", kind: stringFlag, usage: "the `TOOL` that wrote them: passoff"},
-			{name: "db", kind: stringFlag, usage: "read `PATH` (default: PASSOFF_DB_PATH, or ~/.passoff/db.sqlite)"},
-		},
-		run: inWorkspace(runImport),
+		UsageText: "handoff import --from passoff",
+		Flags: withSharedFlags(
+			stringFlag("from", "the `TOOL` that wrote them: passoff"),
+			stringFlag("db", "read `PATH` (default: PASSOFF_DB_PATH, or ~/.passoff/db.sqlite)"),
+		),
+		Action: inWorkspace(runImport),
 	}
 }
 

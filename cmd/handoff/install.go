@@ -2,31 +2,192 @@ package main
 
 import (
 	"context"
+	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/handoff/handoff/pkg/install"
+	"github.com/handoff/handoff/protocol"
 )
 
-func installCommand() *command {
-	return &command{
-		name:    "install",
-		group:   groupClients,
-		summary: "Set up the skills and the MCP server in your agent clients",
-		details: "Only handoff's own entries change; run it again after an upgrade. " +
+func installCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "install",
+		Usage: "Set up the skills and the MCP server in your agent clients",
+		Description: "Only handoff's own entries change; run it again after an upgrade. " +
 			"They go into the file that each client already reads, and no file is created that would hide another. " +
 			"A file that cannot be parsed, or a skill that is not ours or that you edited, is left alone and named. " +
 			"The rest goes ahead, and the exit status is 1.\n\n" +
 			"The clients are " + strings.Join(install.Clients(), ", ") + ".",
-		example: "handoff install --client claude,codex",
-		flags: []flagSpec{
+		UsageText: "handoff install --client claude,codex",
+		Flags: withSharedFlags(
 			clientsFlag("those found on this machine"),
 			scopeFlag(),
-			{name: "hooks", usage: "add the hooks too"},
+			boolFlag("hooks", "add the hooks too"),
 			setupDryRunFlag(),
-			{name: "force", usage: "replace skills and servers of the same name, and keep a backup"},
-		},
-		run: runInstall,
+			boolFlag("force", "replace skills and servers of the same name, and keep a backup"),
+		),
+		Action: setupAction(install.Install),
 	}
 }
 
-func runInstall(ctx context.Context, c *call) error { return runSetup(ctx, c, install.Install) }
+func uninstallCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "uninstall",
+		Usage: "Take away what install added",
+		Description: "A settings file gets its original bytes back if nothing else has changed it; " +
+			"otherwise only handoff's entries go. " +
+			"What another client still uses stays, " +
+			"and another's skill or server that `install --force` replaced returns. " +
+			"Your handoffs are not touched.",
+		UsageText: "handoff uninstall --client cursor",
+		Flags: withSharedFlags(
+			clientsFlag("all"),
+			scopeFlag(),
+			setupDryRunFlag(),
+			boolFlag("force", "remove skills that you edited too, and keep a backup"),
+		),
+		Action: setupAction(install.Uninstall),
+	}
+}
+
+func clientsFlag(defaultClients string) cli.Flag {
+	return listFlag("client", "a `CLIENT`, several with commas, or all (default: "+defaultClients+")", "c")
+}
+
+func scopeFlag() cli.Flag {
+	return stringFlag("scope", "the `SCOPE`: user (default), or project for settings that you can commit", "s")
+}
+
+func setupDryRunFlag() cli.Flag {
+	return boolFlag("dry-run", "show the diff without your own values, and change nothing")
+}
+
+// setupResult is the JSON of install and uninstall.
+type setupResult struct {
+	OK bool `json:"ok"`
+	*install.Result
+}
+
+// setupAction returns the action that calls [install.Install] or [install.Uninstall].
+func setupAction(setUp func(context.Context, install.Options) (*install.Result, error)) cli.ActionFunc {
+	return action(func(ctx context.Context, c *call) error {
+		opts := install.Options{
+			Clients: c.commaList("client"),
+			Scope:   install.Scope(c.flags.String("scope")),
+			Hooks:   c.flags.Bool("hooks"),
+			DryRun:  c.flags.Bool("dry-run"),
+			Force:   c.flags.Bool("force"),
+		}
+		if opts.Scope == install.Project {
+			w, err := c.openWorkspace()
+			if err != nil {
+				return err
+			}
+			opts.Dir = w.Root()
+		}
+
+		result, err := setUp(ctx, opts)
+		if err != nil {
+			return err
+		}
+		c.printResult(setupResult{OK: result.OK(), Result: result}, nil, func() { printSetup(c.out, result) })
+		printProblems(c.err, result.Problems)
+		return refusedUnless(result.OK())
+	})
+}
+
+func printSetup(p *printer, result *install.Result) {
+	for rest := result.Changes; len(rest) > 0; {
+		count := 1
+		for count < len(rest) && canShareLine(rest[0], rest[count]) {
+			count++
+		}
+		printChangeGroup(p, rest[:count])
+		rest = rest[count:]
+	}
+	if len(result.Changes) == 0 && len(result.Problems) == 0 {
+		p.Printf("Nothing of handoff's is installed in the %s scope.\n", result.Scope)
+	}
+	if result.DryRun {
+		p.Print("\nThis was a dry run: nothing was changed.\n")
+		return
+	}
+
+	for i, client := range result.Clients {
+		if client.Invoke == "" {
+			continue
+		}
+		if i == 0 {
+			p.Print("\nTo hand off, restart the client and type:\n")
+		}
+		p.Printf("  %-12s %s\n", client.Title, client.Invoke)
+		for _, note := range client.Notes {
+			p.Paint(yellow, "    "+note+"\n")
+		}
+	}
+}
+
+// canShareLine reports whether first is a skill's change, and next differs from it only in its name.
+func canShareLine(first, next install.Change) bool {
+	isSkill := slices.Contains(first.Parts, install.Skill)
+	sameFolder := filepath.Dir(first.Path) == filepath.Dir(next.Path)
+	sameOutcome := first.Action == next.Action && first.Reason == next.Reason
+	return isSkill && sameFolder && sameOutcome && !hasDetails(first) && !hasDetails(next)
+}
+
+func hasDetails(change install.Change) bool { return change.Backup != "" || change.Diff != "" }
+
+// printChangeGroup prints changes that share a line.
+func printChangeGroup(p *printer, group []install.Change) {
+	const actionWidth = 10
+
+	first := group[0]
+	var parts []string
+	for _, part := range first.Parts {
+		parts = append(parts, string(part))
+	}
+
+	styles := map[install.Action]style{install.Unchanged: dim, install.Kept: dim}
+	p.Paint(styles[first.Action], pad(string(first.Action), actionWidth))
+	p.Printf("%-6s %s", strings.Join(parts, ", "), oneLine(groupPath(group)))
+	if first.Reason != "" {
+		p.Printf(": %s", first.Reason)
+	}
+	p.Print("\n")
+
+	if first.Backup != "" {
+		p.Printf("%sbackup %s\n", pad("", actionWidth), oneLine(first.Backup))
+	}
+	for line := range strings.Lines(strings.ReplaceAll(first.Diff, "\r\n", "\n")) {
+		p.Paint(diffLineStyle(line), line)
+	}
+}
+
+// groupPath returns the paths of changes in one folder as a shell would abbreviate them: dir/{a,b}.
+func groupPath(group []install.Change) string {
+	if len(group) == 1 {
+		return group[0].Path
+	}
+
+	var names []string
+	for _, change := range group {
+		names = append(names, filepath.Base(change.Path))
+	}
+	return filepath.Join(filepath.Dir(group[0].Path), "{"+strings.Join(names, ",")+"}")
+}
+
+func printProblems(p *printer, problems []install.Problem) {
+	for _, problem := range problems {
+		p.Finding(protocol.Finding{
+			Code:     problem.Code,
+			Severity: protocol.Severity(problem.Severity),
+			Message:  problem.Message,
+		})
+		if problem.Snippet != "" {
+			p.Printf("By hand, merge this into it:\n\n%s\n", problem.Snippet)
+		}
+	}
+}

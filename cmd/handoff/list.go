@@ -1,7 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/handoff/handoff/pkg/handoff"
 )
@@ -10,17 +15,16 @@ import (
 // as it could not tell that some were left out.
 const defaultRows = 20
 
-func listCommand() *command {
-	return &command{
-		name:    "list",
-		group:   groupHistory,
-		summary: "List handoffs, newest first",
-		details: "A handoff is `open`, then `loaded` once it was picked up, or `archived`. " +
+func listCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "list",
+		Usage: "List handoffs, newest first",
+		Description: "A handoff is `open`, then `loaded` once it was picked up, or `archived`. " +
 			"One that a later handoff continues shows as `superseded`, and keeps its status in JSON. " +
 			"`live` ones are neither archived nor superseded. `?` stands for a reader while there is none.",
-		example: "handoff list --status live",
-		flags:   listingFlags(),
-		run:     inWorkspace(runList),
+		UsageText: "handoff list --status live",
+		Flags:     listingFlags(),
+		Action:    inWorkspace(runList),
 	}
 }
 
@@ -38,25 +42,14 @@ func runList(ctx context.Context, c *call, w *handoff.Workspace) error {
 }
 
 // listingFlags returns the flags of list and search, which [call.listOptions] reads.
-func listingFlags() []flagSpec {
-	return []flagSpec{
-		{
-			name:     "status",
-			aliases:  []string{"s"},
-			kind:     stringFlag,
-			usage:    "only this `STATUS`: live, open, loaded, archived or all (default)",
-			complete: completeWords("live", "open", "loaded", "archived", "all"),
-		},
-		{
-			name:    "limit",
-			aliases: []string{"n"},
-			kind:    intFlag,
-			usage:   "at most `N`, or 0 for all (default: 20, and all with --json)",
-		},
-		{name: "tag", kind: listFlag, usage: "only those with this `TAG`; several must all be present"},
-		{name: "task", kind: stringFlag, usage: "only those of this `TASK`", complete: completeTasks},
-		{name: "worktrees", usage: "include the repository's other worktrees, removed ones too"},
-	}
+func listingFlags() []cli.Flag {
+	return withSharedFlags(
+		stringFlag("status", "only this `STATUS`: live, open, loaded, archived or all (default)", "s"),
+		intFlag("limit", "at most `N`, or 0 for all (default: 20, and all with --json)", "n"),
+		listFlag("tag", "only those with this `TAG`; several must all be present"),
+		stringFlag("task", "only those of this `TASK`"),
+		boolFlag("worktrees", "include the repository's other worktrees, removed ones too"),
+	)
 }
 
 func (c *call) listOptions() handoff.ListOptions {
@@ -86,4 +79,76 @@ func (c *call) printListing(listing *handoff.Listing, ifEmpty string) {
 			c.note("%d more; --limit 0 shows all.", more)
 		}
 	})
+}
+
+func searchCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "search",
+		ArgsUsage: "QUERY...",
+		Usage:     "Find handoffs by their words",
+		Description: "Every word must occur in the title, the tags or the body, as literal text in any letter case. " +
+			"The best matches come first, archived ones included.",
+		UsageText: "handoff search retry backoff",
+		Flags:     listingFlags(),
+		Action:    inWorkspace(runSearch),
+	}
+}
+
+func runSearch(ctx context.Context, c *call, w *handoff.Workspace) error {
+	matches, err := w.Search(ctx, strings.Join(c.args, " "), c.listOptions())
+	if err != nil {
+		return err
+	}
+	c.printListing(matches, "No handoff has all of those words.")
+	return nil
+}
+
+// printEntries prints handoffs as a table, each with its search snippet if it has one.
+func printEntries(p *printer, entries []handoff.Entry) {
+	t := table{
+		header: []string{"ID", "AGE", "STATUS", "FROM -> TO", "TITLE"},
+		// An id may be cut, because its start still works as a REF.
+		shrinkSteps: []shrinkStep{
+			{"TITLE", 16}, {"FROM -> TO", 22}, {"ID", 22},
+			{"TITLE", 8}, {"FROM -> TO", 10}, {"ID", 11},
+			{"FROM -> TO", 5}, {"TITLE", 5},
+		},
+	}
+	for _, e := range entries {
+		status, statusStyle := shownStatus(e)
+		t.rows = append(t.rows, tableRow{
+			cells:  []string{e.ID, age(e.Created), status, route(e), e.Title},
+			styles: map[string]style{"STATUS": statusStyle},
+			note:   e.Snippet,
+		})
+	}
+	t.print(p)
+}
+
+// shownStatus calls a superseded handoff so, as nobody should take it for one that waits.
+func shownStatus(e handoff.Entry) (string, style) {
+	switch {
+	case e.Status == handoff.StatusArchived:
+		return string(e.Status), dim
+	case e.SupersededBy != "":
+		return "superseded", dim
+	case e.Status == handoff.StatusOpen:
+		return string(e.Status), green
+	default:
+		return string(e.Status), plain
+	}
+}
+
+// route says who wrote a handoff and who took it or, until then, whom it is meant for.
+func route(e handoff.Entry) string {
+	var to []string
+	for _, pickup := range e.PickedUpBy {
+		if !slices.Contains(to, pickup.Agent) {
+			to = append(to, pickup.Agent)
+		}
+	}
+	if len(to) == 0 && e.TargetAgent != "" {
+		to = append(to, e.TargetAgent+"?")
+	}
+	return cmp.Or(e.SourceAgent, "unknown") + " -> " + cmp.Or(strings.Join(to, ", "), "?")
 }

@@ -3,30 +3,29 @@ package main
 import (
 	"context"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-func pickupCommand() *command {
-	return &command{
-		name:    "pickup",
-		group:   groupPickUp,
-		usage:   "[REF]",
-		argKind: refArgs(),
-		maxArgs: 1,
-		summary: "Deliver a handoff, with what has changed since",
-		details: "It prints which snapshot this is, " +
+func pickupCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "pickup",
+		ArgsUsage: "[REF]",
+		Usage:     "Deliver a handoff, with what has changed since",
+		Description: "It prints which snapshot this is, " +
 			"the verdict (`same`, `compatible`, `unknown` or `diverged`) with each change, the notes, " +
 			"and the constraints, dead ends, decisions and open questions of earlier handoffs that still stand. " +
 			"It records the pickup and changes no file outside the store. REF may also be any Markdown file.",
-		example: "handoff pickup",
-		flags: []flagSpec{
+		UsageText: "handoff pickup",
+		Flags: withSharedFlags(
 			agentFlag(),
 			modelFlag(),
-			{name: "peek", usage: "record no pickup"},
-			{name: "full", usage: "print everything, also past 18,000 bytes"},
-			{name: "strict", usage: "exit 1 if the verdict is diverged or unknown"},
-		},
-		run: inWorkspace(runPickup),
+			boolFlag("peek", "record no pickup"),
+			boolFlag("full", "print everything, also past 18,000 bytes"),
+			boolFlag("strict", "exit 1 if the verdict is diverged or unknown"),
+		),
+		Action: inWorkspace(runPickup),
 	}
 }
 

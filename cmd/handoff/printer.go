@@ -18,6 +18,8 @@ type printer struct {
 	file   *os.File
 	// terminal says that the file is one, and colour that styles are shown on it.
 	terminal, colour bool
+	// follows is set for standard error. What it is given is written at once, after all that the other holds.
+	follows *printer
 }
 
 // A style is the parameter of the escape sequence (SGR) that sets a colour or a weight.
@@ -52,7 +54,13 @@ func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 func (p *printer) Flush() error { return p.buffer.Flush() }
 
 // Raw writes text as it is.
-func (p *printer) Raw(text string) { _, _ = p.buffer.WriteString(text) }
+func (p *printer) Raw(text string) {
+	if p.follows != nil {
+		_ = p.follows.Flush()
+		defer p.Flush() //nolint:errcheck // the next Flush returns the error again
+	}
+	_, _ = p.buffer.WriteString(text)
+}
 
 // Exact writes text as it is to a file or a pipe, where every byte may matter,
 // and as Paint does to a terminal.
@@ -97,19 +105,9 @@ func (p *printer) Finding(f protocol.Finding) {
 	case f.Line > 0:
 		p.Printf("line %d: ", f.Line)
 	}
-	p.Paint(severityStyle(f.Severity), string(f.Severity)+":")
+	styles := map[protocol.Severity]style{protocol.SeverityError: red, protocol.SeverityWarning: yellow}
+	p.Paint(styles[f.Severity], string(f.Severity)+":")
 	p.Printf(" %s [%s]\n", oneLine(f.Message), f.Code)
-}
-
-func severityStyle(severity protocol.Severity) style {
-	switch severity {
-	case protocol.SeverityError:
-		return red
-	case protocol.SeverityWarning:
-		return yellow
-	default:
-		return plain
-	}
 }
 
 // width returns the terminal's number of columns, or 0 if the output is not a terminal.

@@ -3,29 +3,33 @@ package main
 import (
 	"cmp"
 	"context"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-func receiveCommand() *command {
-	return &command{
-		name:    "receive",
-		group:   groupTravel,
-		usage:   "[FILE|ID]",
-		maxArgs: 1,
-		summary: "Take in a handoff that was sent from another machine",
-		details: "It takes a bundle, or `--remote` with an id (default: the newest). " +
+func receiveCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "receive",
+		ArgsUsage: "[FILE|ID]",
+		Usage:     "Take in a handoff that was sent from another machine",
+		Description: "It takes a bundle, or `--remote` with an id (default: the newest). " +
 			"It checks everything before it adds anything, and never touches the working tree, " +
 			"the index or a branch: it prints the git command and the `restore` that do, and then the prompt.\n\n" +
 			"The handoff is open here, and its ancestors are archived. " +
 			"Its commits are kept under `refs/handoff-kept/ID` until `handoff delete`. " +
 			"Receiving twice changes nothing, and a handoff whose id another has here gets a number after it.",
-		example: "handoff receive --remote origin",
-		flags: []flagSpec{
-			{name: "remote", kind: stringFlag, usage: "fetch from the git remote `NAME`"},
-			{name: "list", usage: "list the remote's handoffs, and receive none"},
-		},
-		run: inWorkspace(interruptible(runReceive)),
+		UsageText: "handoff receive --remote origin",
+		Flags: withSharedFlags(
+			stringFlag("remote", "fetch from the git remote `NAME`"),
+			boolFlag("list", "list the remote's handoffs, and receive none"),
+		),
+		Action: inWorkspace(interruptible(runReceive)),
 	}
 }
 
@@ -74,7 +78,7 @@ func printNextSteps(p *printer, steps []string) {
 func listOffers(ctx context.Context, c *call, w *handoff.Workspace) error {
 	remote := c.flags.String("remote")
 	if remote == "" || c.firstArg() != "" {
-		return usageError(c.command, "--list goes with --remote NAME alone")
+		return c.usageError("--list goes with --remote NAME alone")
 	}
 
 	offers, err := w.Offers(ctx, remote, c.gitProgress())
@@ -107,4 +111,22 @@ func printOffers(p *printer, offers []handoff.Offer) {
 		}
 		p.Printf(row, pad(offer.ID, idWidth), age(offer.Created), here, oneLine(cmp.Or(offer.Problem, offer.Title)))
 	}
+}
+
+// interruptible returns an action that calls run with a context that Ctrl-C
+// cancels, so that it can remove its temporary files before the program ends.
+func interruptible(run workspaceAction) workspaceAction {
+	return func(ctx context.Context, c *call, w *handoff.Workspace) error {
+		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		return run(ctx, c, w)
+	}
+}
+
+// gitProgress returns where git may draw its meters, or nil if there is no terminal.
+func (c *call) gitProgress() io.Writer {
+	if !c.err.terminal {
+		return nil
+	}
+	return c.err.file
 }

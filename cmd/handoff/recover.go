@@ -5,17 +5,19 @@ import (
 	"context"
 	"runtime/debug"
 	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-func recoverCommand() *command {
-	return &command{
-		name:    "recover",
-		group:   groupHandOff,
-		summary: "Extract a handoff from an agent that can no longer write one",
-		details: "It reads a conversation of this workspace from the log of Claude Code, Codex, Cursor, Gemini CLI, " +
-			"OpenCode, pi, Copilot CLI, Qwen Code, Kilo, Droid, Kimi Code, Cline or VS Code: " +
+func recoverCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "recover",
+		Usage: "Extract a handoff from an agent that can no longer write one",
+		Description: "It reads a conversation of this workspace from the log of Claude Code, Codex, Cursor, " +
+			"Gemini CLI, OpenCode, pi, Copilot CLI, Qwen Code, Kilo, Droid, Kimi Code, Cline or VS Code: " +
 			"the newest that a person drove or that was cut short at work, " +
 			"other than the one that runs it. The snapshot is a record of all that the user said, " +
 			"the agent's replies and last steps, its edits and commits, the last result of each check, " +
@@ -23,16 +25,16 @@ func recoverCommand() *command {
 			"No model and no network is used.\n\n" +
 			"Without a log it writes what git shows; with no uncommitted work either, it exits 3. " +
 			"With nothing new to say, it gives the snapshot that is there.",
-		example: "handoff recover --launch codex",
-		flags: []flagSpec{
-			{name: "from", kind: stringFlag, usage: "look only at the logs of `CLIENT`", complete: completeClients},
-			{name: "transcript", kind: stringFlag, usage: "read the log at `PATH`, in place of looking for one"},
-			{name: "list", usage: "show the 20 newest conversations, and write nothing"},
-			{name: "dry-run", usage: "print the body, and write nothing"},
+		UsageText: "handoff recover --launch codex",
+		Flags: withSharedFlags(
+			stringFlag("from", "look only at the logs of `CLIENT`"),
+			stringFlag("transcript", "read the log at `PATH`, in place of looking for one"),
+			boolFlag("list", "show the 20 newest conversations, and write nothing"),
+			boolFlag("dry-run", "print the body, and write nothing"),
 			launchFlag(),
 			copyFlag(),
-		},
-		run: inWorkspace(withLaunch(runRecover)),
+		),
+		Action: inWorkspace(withLaunch(runRecover)),
 	}
 }
 
@@ -105,3 +107,87 @@ func printConversations(p *printer, conversations []handoff.Conversation) {
 // boundMemory makes the collector work harder near the size of a log's longest line.
 // Without it, lines of 64 MiB that hold many short strings take 600 MB, and not 170.
 func boundMemory() { debug.SetMemoryLimit(min(76<<20, debug.SetMemoryLimit(-1))) }
+
+func transcriptCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "transcript",
+		ArgsUsage: "[REF]",
+		Usage:     "Show a part of the conversation behind a handoff",
+		Description: "It prints the last turns of the snapshot's log, a turn being a message or a tool call. " +
+			"Secrets are replaced by a marker, long turns are cut, " +
+			"and the whole stays within 18,000 bytes. " +
+			"The log is read only if it is a client's log of this workspace, or lies inside the workspace.",
+		UsageText: "handoff transcript --grep timeout",
+		Flags: withSharedFlags(
+			stringFlag("grep",
+				"only turns that match `PATTERN`, a regular expression or plain text, in any letter case"),
+			intFlag("last", "at most the last `N` turns (default: 20)"),
+			boolFlag("user", "only the user's words, with answers and refusals; by default as many as fit"),
+		),
+		Action: inWorkspace(runTranscript),
+	}
+}
+
+func runTranscript(ctx context.Context, c *call, w *handoff.Workspace) error {
+	boundMemory()
+	excerpt, err := w.Transcript(ctx, c.firstArg(), handoff.TranscriptOptions{
+		Grep:     c.flags.String("grep"),
+		Last:     c.flags.Int("last"),
+		User:     c.flags.Bool("user"),
+		Progress: c.logProgress(),
+	})
+	if err != nil {
+		return err
+	}
+
+	c.printResult(excerpt, excerpt.Warnings, func() {
+		for _, turn := range excerpt.Turns {
+			printTurn(c.out, turn)
+		}
+
+		shown := len(excerpt.Turns)
+		switch {
+		case excerpt.Total == 0:
+			c.note("No such turn in %s.", excerpt.Path)
+		case excerpt.Total > shown:
+			c.note("These are the last %d of %d turns; --grep and --last choose others.", shown, excerpt.Total)
+		}
+	})
+	return nil
+}
+
+func printTurn(p *printer, turn handoff.Turn) {
+	heading := turn.Role
+	if !turn.Time.IsZero() {
+		heading += " " + turn.Time.Local().Format(time.DateTime)
+	}
+	p.Paint(bold, "["+heading+"]\n")
+
+	// The text is indented, so that it cannot pass for the heading of another turn.
+	p.Print("  " + strings.ReplaceAll(turn.Text, "\n", "\n  ") + "\n")
+}
+
+// logProgress returns a callback that shows how much of a large log has been
+// read, or nil if there is no terminal.
+func (c *call) logProgress() handoff.Progress {
+	const (
+		largeLog  = 16 << 20
+		lineWidth = 40
+	)
+
+	if !c.err.terminal {
+		return nil
+	}
+	return func(done, total int64) {
+		if total < largeLog {
+			return
+		}
+
+		c.err.Raw("\r")
+		if done < total {
+			c.err.Printf("Reading a log of %d MB: %d%%", total/1e6, done*100/total)
+		} else {
+			c.err.Raw(strings.Repeat(" ", lineWidth) + "\r")
+		}
+	}
+}

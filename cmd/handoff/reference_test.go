@@ -4,8 +4,11 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/urfave/cli/v2"
 )
 
 var update = flag.Bool("update", false, "rewrite README.md, and the expected files of the scripts")
@@ -64,14 +67,18 @@ func reference() string {
 		referenceConventions,
 		statusHelp,
 		"Wherever they mean something, commands also take:",
-		flagTable([]flagSpec{projectFlag(), jsonFlag()}),
+		flagTable(withSharedFlags()),
 		referenceWorkspace,
 		referenceVariables,
 		referenceLibrary,
 	}
-	for _, group := range groups {
-		blocks = append(blocks, "## "+group)
-		for _, cmd := range commandsIn(group) {
+	heading := ""
+	for _, cmd := range commands() {
+		if cmd.Category != heading {
+			heading = cmd.Category
+			blocks = append(blocks, "## "+heading)
+		}
+		if !cmd.Hidden {
 			blocks = append(blocks, commandSection(cmd)...)
 		}
 	}
@@ -79,23 +86,24 @@ func reference() string {
 }
 
 // commandSection returns the blocks of Markdown that describe one command.
-func commandSection(cmd *command) []string {
+func commandSection(cmd *cli.Command) []string {
 	blocks := []string{
-		"### `" + cmd.synopsis() + "`",
-		strings.TrimSpace(cmd.summary + ". " + cmd.details),
-		"```sh\n" + cmd.example + "\n```",
+		"### `" + synopsis(cmd) + "`",
+		strings.TrimSpace(cmd.Usage + ". " + cmd.Description),
+		"```sh\n" + cmd.UsageText + "\n```",
 	}
-	if len(cmd.flags) > 0 {
-		blocks = append(blocks, flagTable(cmd.flags))
+	isShared := func(f cli.Flag) bool { return findFlag(withSharedFlags(), f.Names()[0]) != nil }
+	if own := slices.DeleteFunc(cmd.Flags, isShared); len(own) > 0 {
+		blocks = append(blocks, flagTable(own))
 	}
 	return blocks
 }
 
-func flagTable(flags []flagSpec) string {
+func flagTable(flags []cli.Flag) string {
 	rows := []string{"| Flag | Meaning |", "|---|---|"}
 	for _, f := range flags {
-		names, meaning := describeFlag(f)
-		rows = append(rows, fmt.Sprintf("| `%s` | %s |", names, strings.ReplaceAll(meaning, "|", `\|`)))
+		help := describeFlag(f)
+		rows = append(rows, fmt.Sprintf("| `%s` | %s |", help.Names, strings.ReplaceAll(help.Meaning, "|", `\|`)))
 	}
 	return strings.Join(rows, "\n")
 }

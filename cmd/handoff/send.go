@@ -7,18 +7,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-func sendCommand() *command {
-	return &command{
-		name:    "send",
-		group:   groupTravel,
-		usage:   "[REF]",
-		argKind: refArgs(),
-		maxArgs: 1,
-		summary: "Send a handoff and its unfinished work to another machine or a cloud agent",
-		details: "It packs the snapshot, its ancestors, its saved work and the unpushed commits, shows them, " +
+func sendCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "send",
+		ArgsUsage: "[REF]",
+		Usage:     "Send a handoff and its unfinished work to another machine or a cloud agent",
+		Description: "It packs the snapshot, its ancestors, its saved work and the unpushed commits, shows them, " +
 			"and asks. The log never travels, but a recovered snapshot quotes it, and each one is named. " +
 			"`--output` writes one git bundle; `--remote` pushes to `refs/handoff/ID` with your own git set-up, " +
 			"and moves no branch or tag. Whoever can read the file or the remote can read all of it.\n\n" +
@@ -40,28 +39,20 @@ func sendCommand() *command {
 			"`--withdraw` deletes every ref and branch that this clone has sent to the remote for the task. " +
 			"One that another has pushed, or has added to, stays.\n\n" +
 			"A transfer that makes no progress for a minute is ended; `HANDOFF_GIT_TIMEOUT` sets another time.",
-		example: "handoff send --remote origin",
-		flags: []flagSpec{
-			{name: "output", aliases: []string{"o"}, kind: stringFlag, usage: "write a bundle to `FILE`"},
-			{name: "remote", kind: stringFlag, usage: "push to the git remote `NAME`"},
-			{name: "branch", kind: stringFlag, usage: "with --remote, push it as the new branch `NAME`"},
+		UsageText: "handoff send --remote origin",
+		Flags: withSharedFlags(
+			stringFlag("output", "write a bundle to `FILE`", "o"),
+			stringFlag("remote", "push to the git remote `NAME`"),
+			stringFlag("branch", "with --remote, push it as the new branch `NAME`"),
 			asSavedFlag(),
 			excludeFlag(),
-			{
-				name: "allow-secret",
-				kind: listFlag,
-				usage: "let the secrets at `PATH` through, " +
-					"or those in a snapshot or a commit's message, given by id; may be repeated",
-			},
-			{
-				name:  "member",
-				kind:  listFlag,
-				usage: "let the repository at `PATH` in the workspace go too; may be repeated",
-			},
-			{name: "withdraw", usage: "delete from the remote what this clone has sent of the task"},
+			listFlag("allow-secret", "let the secrets at `PATH` through, "+
+				"or those in a snapshot or a commit's message, given by id; may be repeated"),
+			listFlag("member", "let the repository at `PATH` in the workspace go too; may be repeated"),
+			boolFlag("withdraw", "delete from the remote what this clone has sent of the task"),
 			yesFlag(),
-		},
-		run: inWorkspace(interruptible(runSend)),
+		),
+		Action: inWorkspace(interruptible(runSend)),
 	}
 }
 
@@ -69,12 +60,12 @@ func sendCommand() *command {
 const presentHelp = "It first compares the handoff with the workspace, and refuses if that has diverged. " +
 	"Later commits and other uncommitted files are named, and stay here."
 
-func asSavedFlag() flagSpec {
-	return flagSpec{name: "as-saved", usage: "take the work as it was saved, also if the workspace has diverged"}
+func asSavedFlag() cli.Flag {
+	return boolFlag("as-saved", "take the work as it was saved, also if the workspace has diverged")
 }
 
-func excludeFlag() flagSpec {
-	return flagSpec{name: "exclude", kind: listFlag, usage: "leave the work at `PATH` behind; may be repeated"}
+func excludeFlag() cli.Flag {
+	return listFlag("exclude", "leave the work at `PATH` behind; may be repeated")
 }
 
 // unsentResult is the JSON of a send that failed or was not agreed to, after
@@ -201,9 +192,7 @@ func commitLines(s *handoff.Shipment) []string {
 func printSent(p *printer, s *handoff.Shipment) {
 	if s.Prompt != "" {
 		p.Printf("%s has the branch. Give this prompt to whoever goes on:\n\n", s.Remote)
-		printDivider(p, "copy from here")
-		p.Print(s.Prompt)
-		printDivider(p, "to here")
+		printToCopy(p, s.Prompt)
 		return
 	}
 
@@ -218,26 +207,71 @@ func printSent(p *printer, s *handoff.Shipment) {
 	p.Paint(bold, "  "+s.Command+"\n")
 }
 
-// withdrawResult is the JSON of send --withdraw.
-type withdrawResult struct {
-	ID     string `json:"id"`
-	Remote string `json:"remote"`
-}
-
 func withdraw(ctx context.Context, c *call, w *handoff.Workspace) error {
 	remote := c.flags.String("remote")
 	packingFlags := []string{"output", "branch", "exclude", "allow-secret", "member", "as-saved"}
 	if remote == "" || slices.ContainsFunc(packingFlags, c.flags.IsSet) {
-		return usageError(c.command, "--withdraw goes with --remote NAME alone")
+		return c.usageError("--withdraw goes with --remote NAME alone")
 	}
 
 	id, err := w.Withdraw(ctx, c.firstArg(), remote)
 	if err != nil {
 		return err
 	}
-	c.printResult(withdrawResult{ID: id, Remote: remote}, nil, func() {
+	c.printResult(map[string]string{"id": id, "remote": remote}, nil, func() {
 		c.out.Printf("Withdrew %s from %s, with every other ref and branch that this clone sent there for its task.\n"+
 			"The host may keep the content until it collects garbage.\n", id, remote)
+	})
+	return nil
+}
+
+func exportCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "export",
+		ArgsUsage: "[REF]",
+		Usage:     "Print a handoff as one text for a web chat, a pull request or a ticket",
+		Description: "The text is Markdown, and needs nothing else. It has the notes, what they inherit, " +
+			"the branch and the commit, and the uncommitted work as one patch. " +
+			"On a checkout of that commit, `git apply FILE` takes the whole text. " +
+			"Unpushed commits are only named, and so are the largest files if the text would pass 256 KiB.\n\n" +
+			oneTaskHelp + " " + presentHelp + "\n\n" +
+			"Secrets, the workspace's path and your home folder are taken out of the notes. " +
+			"A secret in the patch refuses the export, and the files that `send` holds back stay out too. " +
+			"It marks nothing, and uses no network.",
+		UsageText: "handoff export --copy",
+		Flags: withSharedFlags(
+			stringFlag("output", "write it to `FILE` instead", "o"),
+			boolFlag("copy", "also put it on the clipboard"),
+			asSavedFlag(),
+			excludeFlag(),
+			listFlag("allow-secret", "let the secrets at `PATH` through; may be repeated"),
+			listFlag("member", "show the work of the ignored repository at `PATH` too; may be repeated"),
+		),
+		Action: inWorkspace(interruptible(runExport)),
+	}
+}
+
+func runExport(ctx context.Context, c *call, w *handoff.Workspace) error {
+	export, err := w.Export(ctx, c.firstArg(), handoff.ExportOptions{
+		Output:      c.flags.String("output"),
+		Exclude:     c.flags.StringSlice("exclude"),
+		AllowSecret: c.flags.StringSlice("allow-secret"),
+		Members:     c.flags.StringSlice("member"),
+		AsSaved:     c.flags.Bool("as-saved"),
+	})
+	if err != nil {
+		return err
+	}
+	if c.flags.Bool("copy") {
+		export.Warnings = append(export.Warnings, c.copyText("export", export.Text)...)
+	}
+
+	c.printResult(export, export.Warnings, func() {
+		if export.Output != "" {
+			c.out.Printf("Wrote %s (%s).\n", oneLine(export.Output), kibibytes(int64(len(export.Text))))
+			return
+		}
+		c.out.Exact(plain, export.Text)
 	})
 	return nil
 }

@@ -5,20 +5,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-func showCommand() *command {
-	return &command{
-		name:    "show",
-		group:   groupHistory,
-		usage:   "[REF]",
-		argKind: refArgs(),
-		maxArgs: 1,
-		summary: "Print a handoff without marking it",
-		example: "handoff show auth-refactor",
-		flags:   []flagSpec{{name: "raw", usage: "print the file as it is stored"}},
-		run:     inWorkspace(runShow),
+func showCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "show",
+		ArgsUsage: "[REF]",
+		Usage:     "Print a handoff without marking it",
+		UsageText: "handoff show auth-refactor",
+		Flags:     withSharedFlags(boolFlag("raw", "print the file as it is stored")),
+		Action:    inWorkspace(runShow),
 	}
 }
 

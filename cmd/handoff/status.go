@@ -6,25 +6,24 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/protocol"
 )
 
-func statusCommand() *command {
-	return &command{
-		name:    "status",
-		group:   groupPickUp,
-		summary: "Show the live tasks of all worktrees",
-		details: "A handoff is live until it is archived, or a later one continues it. " +
+func statusCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "status",
+		Usage: "Show the live tasks of all worktrees",
+		Description: "A handoff is live until it is archived, or a later one continues it. " +
 			"`*` marks the task that `pickup` and the other commands that read take if they are given no REF. " +
 			"`(vault)` marks one whose worktree or store is gone.",
-		example: "handoff status",
-		run:     inWorkspace(runStatus),
+		UsageText: "handoff status",
+		Flags:     withSharedFlags(),
+		Action:    inWorkspace(runStatus),
 	}
 }
-
-// defaultCommand is what a bare "handoff" runs.
-func defaultCommand() *command { return &command{run: statusCommand().run} }
 
 // statusResult is the JSON of status.
 type statusResult struct {
@@ -50,11 +49,12 @@ func runStatus(ctx context.Context, c *call, w *handoff.Workspace) error {
 	if overview.Latest == nil {
 		result.Next = "handoff template"
 	}
-	c.printResult(result, overview.Warnings, func() { printOverview(c.out, overview.Workspace, overview) })
+	c.printResult(result, overview.Warnings, func() { printOverview(c.out, overview) })
 	return nil
 }
 
-func printOverview(p *printer, root string, overview *handoff.Overview) {
+func printOverview(p *printer, overview *handoff.Overview) {
+	root := overview.Workspace
 	switch {
 	case len(overview.Tasks) > 0:
 		p.Printf("The live tasks of %s:\n\n", root)
@@ -78,27 +78,13 @@ func printOverview(p *printer, root string, overview *handoff.Overview) {
 		"or `handoff prompt%[1]s` for the text to paste there.\n`handoff done TASK` finishes a task.\n", task)
 }
 
-// The columns of a table of tasks.
-const (
-	taskColumnName = iota
-	taskColumnBranch
-	taskColumnWorktree
-	taskColumnFrom
-	taskColumnAge
-	taskColumnStep
-)
-
 func printTasks(p *printer, root string, tasks []handoff.Task) {
 	const maxStepWidth = 100
 	t := table{
 		header: []string{"  TASK", "BRANCH", "WORKTREE", "FROM", "AGE", "NEXT STEP"},
 		shrinkSteps: []shrinkStep{
-			{column: taskColumnStep, minWidth: 24},
-			{column: taskColumnWorktree, minWidth: 12},
-			{column: taskColumnBranch, minWidth: 12},
-			{column: taskColumnStep, minWidth: 9},
-			{column: taskColumnFrom, minWidth: 6},
-			{column: taskColumnName, minWidth: 12},
+			{"NEXT STEP", 24}, {"WORKTREE", 12}, {"BRANCH", 12},
+			{"NEXT STEP", 9}, {"FROM", 6}, {"  TASK", 12},
 		},
 	}
 	for _, task := range tasks {
@@ -107,12 +93,12 @@ func printTasks(p *printer, root string, tasks []handoff.Task) {
 			mark = "* "
 		}
 		t.rows = append(t.rows, tableRow{cells: []string{
-			taskColumnName:     mark + task.Task,
-			taskColumnBranch:   cmp.Or(task.Branch, "-"),
-			taskColumnWorktree: worktreeOf(task.Entry, root),
-			taskColumnFrom:     cmp.Or(task.SourceAgent, "unknown"),
-			taskColumnAge:      age(task.Created),
-			taskColumnStep:     clip(cmp.Or(task.NextStep, "-"), maxStepWidth),
+			mark + task.Task,
+			cmp.Or(task.Branch, "-"),
+			worktreeOf(task.Entry, root),
+			cmp.Or(task.SourceAgent, "unknown"),
+			age(task.Created),
+			clip(cmp.Or(task.NextStep, "-"), maxStepWidth),
 		}})
 	}
 	t.print(p)

@@ -1,5 +1,10 @@
 package main
 
+import (
+	"cmp"
+	"slices"
+)
+
 const columnGap = "  "
 
 // table is text in columns. On a terminal, it is made to fit the width.
@@ -12,72 +17,59 @@ type table struct {
 
 type tableRow struct {
 	cells []string
-	// styles holds, by column, those that are not plain.
-	styles map[int]style
+	// styles holds, by heading, those that are not plain.
+	styles map[string]style
 	// note, if any, stands below the cells.
 	note string
 }
 
-type shrinkStep struct{ column, minWidth int }
+// shrinkStep lets the column under a heading shrink as far as minWidth.
+type shrinkStep struct {
+	heading  string
+	minWidth int
+}
 
 func (t table) print(p *printer) {
-	widths := make(columnWidths, len(t.header))
-	widths.growToHold(t.header)
-	for _, row := range t.rows {
-		widths.growToHold(row.cells)
-	}
 	screenWidth := p.width()
-	if screenWidth > 0 {
-		widths.shrinkTo(screenWidth, t.shrinkSteps)
-	}
-
-	for _, cell := range widths.layOut(t.header) {
-		p.Paint(dim, cell)
-	}
-	p.Print("\n")
-	for _, row := range t.rows {
-		for column, cell := range widths.layOut(row.cells) {
-			p.Paint(row.styles[column], cell)
+	widths := t.widths(screenWidth)
+	printRow := func(row tableRow, rowStyle style) {
+		for column, cell := range row.cells {
+			cell = clip(cellText(cell), widths[column])
+			if column < len(widths)-1 {
+				cell = pad(cell, widths[column]) + columnGap
+			}
+			p.Paint(cmp.Or(row.styles[t.header[column]], rowStyle), cell)
 		}
 		p.Print("\n")
 		if row.note != "" {
 			p.Paint(dim, clip("    "+cellText(row.note), screenWidth)+"\n")
 		}
 	}
-}
 
-type columnWidths []int
-
-func (w columnWidths) growToHold(cells []string) {
-	for column, cell := range cells {
-		w[column] = max(w[column], displayWidth(cellText(cell)))
+	printRow(tableRow{cells: t.header}, dim)
+	for _, row := range t.rows {
+		printRow(row, plain)
 	}
 }
 
-// shrinkTo narrows columns until the table fits the screen, or none can give way further.
-func (w columnWidths) shrinkTo(screenWidth int, steps []shrinkStep) {
-	excess := (len(w)-1)*len(columnGap) - screenWidth
-	for _, width := range w {
-		excess += width
+// widths narrows the columns until they fit the screen, if there is one, or none can give way further.
+func (t table) widths(screenWidth int) []int {
+	widths := make([]int, len(t.header))
+	excess := (len(widths)-1)*len(columnGap) - screenWidth
+	for column, heading := range t.header {
+		widths[column] = displayWidth(heading)
+		for _, row := range t.rows {
+			widths[column] = max(widths[column], displayWidth(cellText(row.cells[column])))
+		}
+		excess += widths[column]
 	}
 
-	for _, step := range steps {
-		cut := min(excess, w[step.column]-step.minWidth)
-		if cut > 0 {
-			w[step.column] -= cut
+	for _, step := range t.shrinkSteps {
+		column := slices.Index(t.header, step.heading)
+		if cut := min(excess, widths[column]-step.minWidth); cut > 0 && screenWidth > 0 {
+			widths[column] -= cut
 			excess -= cut
 		}
 	}
-}
-
-// layOut cuts each cell to its column, and pads all but the last up to the next column.
-func (w columnWidths) layOut(cells []string) (laidOut []string) {
-	for column, cell := range cells {
-		cell = clip(cellText(cell), w[column])
-		if column < len(w)-1 {
-			cell = pad(cell, w[column]) + columnGap
-		}
-		laidOut = append(laidOut, cell)
-	}
-	return laidOut
+	return widths
 }

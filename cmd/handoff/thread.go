@@ -5,30 +5,23 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-func threadCommand() *command {
-	return &command{
-		name:    "thread",
-		group:   groupHistory,
-		usage:   "[REF]",
-		argKind: refArgs(),
-		maxArgs: 1,
-		summary: "Draw who handed what to whom",
-		details: "It draws the lineage as a tree, the root first and forks included, " +
+func threadCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "thread",
+		ArgsUsage: "[REF]",
+		Usage:     "Draw who handed what to whom",
+		Description: "It draws the lineage as a tree, the root first and forks included, " +
 			"and marks the handoff that was asked for with `*`.",
-		example: "handoff thread auth-refactor",
-		flags: []flagSpec{
-			{
-				name:     "direction",
-				aliases:  []string{"d"},
-				kind:     stringFlag,
-				usage:    "the `PART` to draw: ancestors, descendants or both (default)",
-				complete: completeWords("ancestors", "descendants", "both"),
-			},
-		},
-		run: inWorkspace(runThread),
+		UsageText: "handoff thread auth-refactor",
+		Flags: withSharedFlags(
+			stringFlag("direction", "the `PART` to draw: ancestors, descendants or both (default)", "d"),
+		),
+		Action: inWorkspace(runThread),
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/protocol"
 )
@@ -13,40 +15,36 @@ import (
 // verifyFormats are the values of --format.
 var verifyFormats = []string{"text", "json", "github"}
 
-func verifyCommand() *command {
-	return &command{
-		name:    "verify",
-		group:   groupCheck,
-		usage:   "[PATH...]",
-		maxArgs: unlimited,
-		summary: "Check snapshots against the format, and for secrets",
-		details: "With no path it checks the store. " +
+func verifyCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "verify",
+		ArgsUsage: "[PATH...]",
+		Usage:     "Check snapshots against the format, and for secrets",
+		Description: "With no path it checks the store. " +
 			"Outside a store, a copy may have any name that does not look like an id. " +
 			"It needs no records, so it works in any clone. " +
 			"Errors exit 1; warnings do so under `--strict`.\n\n" +
 			"Git ignores the store. To put snapshots before CI, run `git add -f .agent/handoff/[0-9]*.md`, " +
 			"and there `handoff verify --require`. Do not commit `latest.md`: it would block branch switches.",
-		example: "handoff verify --require --format github",
-		flags: []flagSpec{
-			{name: "require", usage: "fail if there is no snapshot"},
-			{name: "strict", usage: "fail on warnings too"},
-			{name: "drift", usage: "add the newest snapshot's drift, and fail if it has diverged"},
-			{
-				name:         "format",
-				kind:         stringFlag,
-				usage:        "the output's `FORMAT`: text (default), json, or github for annotations",
-				defaultValue: "text",
-				complete:     completeWords(verifyFormats...),
+		UsageText: "handoff verify --require --format github",
+		Flags: withSharedFlags(
+			boolFlag("require", "fail if there is no snapshot"),
+			boolFlag("strict", "fail on warnings too"),
+			boolFlag("drift", "add the newest snapshot's drift, and fail if it has diverged"),
+			&cli.StringFlag{
+				Name:  "format",
+				Value: "text",
+				Usage: "the output's `FORMAT`: text (default), json, or github for annotations",
 			},
-		},
-		run: inWorkspace(runVerify),
+		),
+		Action: inWorkspace(runVerify),
 	}
 }
 
 func runVerify(ctx context.Context, c *call, w *handoff.Workspace) error {
 	format := c.flags.String("format")
 	if !slices.Contains(verifyFormats, format) {
-		return usageError(c.command, "the format %q is not known; use text, json or github", format)
+		return c.usageError("the format %q is not known; use text, json or github", format)
 	}
 
 	report, err := w.Verify(ctx, handoff.VerifyOptions{
@@ -69,11 +67,7 @@ func runVerify(ctx context.Context, c *call, w *handoff.Workspace) error {
 		}
 		printVerifySummary(c.out, report)
 	})
-
-	if !report.OK {
-		return exitStatus(handoff.Refused)
-	}
-	return nil
+	return refusedUnless(report.OK)
 }
 
 func printVerifySummary(p *printer, report *handoff.Report) {

@@ -5,19 +5,19 @@ import (
 	"os"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-func writeCommand() *command {
-	return &command{
-		name:    "write",
-		group:   groupHandOff,
-		usage:   "[TASK]",
-		maxArgs: unlimited,
-		summary: "Save a snapshot and its work, and print the prompt",
-		details: "The body is Markdown, from standard input or `--file`; `handoff template` prints its outline. " +
+func writeCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "write",
+		ArgsUsage: "[TASK...]",
+		Usage:     "Save a snapshot and its work, and print the prompt",
+		Description: "The body is Markdown, from standard input or `--file`; `handoff template` prints its outline. " +
 			"The time, the git state and the client are filled in, " +
 			"and the uncommitted work is saved so that `handoff restore` can bring it back. " +
 			"With no TASK and no parent, it continues the task that this conversation last picked up or wrote, " +
@@ -28,51 +28,27 @@ func writeCommand() *command {
 			"Only a blank body, an unfilled template, a body past 1 MiB or 50,000 lines, " +
 			"and a write at the top of a bare repository are refused. " +
 			"Secrets are replaced by a marker.",
-		example: "handoff write auth-refactor < notes.md",
-		flags:   writeFlags(),
-		run:     inWorkspace(runWrite),
-	}
-}
-
-func writeFlags() []flagSpec {
-	return []flagSpec{
-		{name: "file", aliases: []string{"f"}, kind: stringFlag, usage: "read the body from `PATH`"},
-		{
-			name:  "title",
-			kind:  stringFlag,
-			usage: "a `TITLE` of up to 120 characters (default: the body's first heading)",
-		},
-		{name: "tag", kind: listFlag, usage: "add a `TAG`; repeat it, or separate several with commas"},
-		agentFlag(),
-		modelFlag(),
-		{name: "to", kind: stringFlag, usage: "the `CLIENT` that it is meant for", complete: completeClients},
-		{
-			name:     "parent",
-			kind:     stringFlag,
-			usage:    "the `REF` that this continues (default: the task's live handoff)",
-			complete: completeIDs,
-		},
-		{name: "no-parent", usage: "start a new task, for work that is unrelated"},
-		{
-			name:  "spec",
-			kind:  stringFlag,
-			usage: "the `SPEC` that states the requirements: a path, a URL or a ticket (default: the parent's)",
-		},
-		{
-			name: "only",
-			kind: listFlag,
-			usage: "a `PATH` that, with the key files, is this task's share of the checkout; " +
-				"repeat it, or give . for all (default: the parent's)",
-		},
-		{
-			name:  "transcript",
-			kind:  stringFlag,
-			usage: "the `PATH` of the conversation's log (default: told from the environment)",
-		},
-		{name: "no-redact", usage: "keep secrets in the text"},
-		{name: "no-save-work", usage: "keep only fingerprints of the uncommitted work"},
-		langFlag(),
-		copyFlag(),
+		UsageText: "handoff write auth-refactor < notes.md",
+		Flags: withSharedFlags(
+			stringFlag("file", "read the body from `PATH`", "f"),
+			stringFlag("title", "a `TITLE` of up to 120 characters (default: the body's first heading)"),
+			listFlag("tag", "add a `TAG`; repeat it, or separate several with commas"),
+			agentFlag(),
+			modelFlag(),
+			stringFlag("to", "the `CLIENT` that it is meant for"),
+			stringFlag("parent", "the `REF` that this continues (default: the task's live handoff)"),
+			boolFlag("no-parent", "start a new task, for work that is unrelated"),
+			stringFlag("spec",
+				"the `SPEC` that states the requirements: a path, a URL or a ticket (default: the parent's)"),
+			listFlag("only", "a `PATH` that, with the key files, is this task's share of the checkout; "+
+				"repeat it, or give . for all (default: the parent's)"),
+			stringFlag("transcript", "the `PATH` of the conversation's log (default: told from the environment)"),
+			boolFlag("no-redact", "keep secrets in the text"),
+			boolFlag("no-save-work", "keep only fingerprints of the uncommitted work"),
+			langFlag(),
+			copyFlag(),
+		),
+		Action: inWorkspace(runWrite),
 	}
 }
 
@@ -137,4 +113,27 @@ func (c *call) noteSaved(prompt *handoff.Prompt) {
 	if report := prompt.Inherited.Report(); report != "" {
 		c.note("%s", report)
 	}
+}
+
+func templateCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "template",
+		Usage:     "Print the outline of a body, to fill in",
+		UsageText: "handoff template > notes.md",
+		Flags: withSharedFlags(
+			stringFlag("spec", "make the goal a table of the requirements in `SPEC`"),
+			stringFlag("lang", "the language, `LANG`: en (default) or zh"),
+		),
+		Action: action(runTemplate),
+	}
+}
+
+func runTemplate(_ context.Context, c *call) error {
+	body, err := handoff.Template(protocol.Lang(c.flags.String("lang")), c.flags.String("spec"))
+	if err != nil {
+		return err
+	}
+
+	c.printResult(map[string]string{"template": body}, nil, func() { c.out.Print(body) })
+	return nil
 }
