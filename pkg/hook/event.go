@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -31,8 +32,8 @@ type event struct {
 	session, logPath string
 	// projectDir is the absolute path of the folder that the client works in.
 	projectDir string
-	// source is why a conversation starts.
-	source string
+	// continues says that a start is that of a conversation that was already under way.
+	continues bool
 	// stop is set if the input says that the turn was cut short.
 	stop logs.Stop
 	// contextUsed is the share of the context that is in use, or 0 if the input does not tell.
@@ -51,13 +52,14 @@ func readEvent(opts Options) (event, error) {
 		name:        strings.ToLower(name),
 		session:     firstString(input, "conversation_id", "session_id", "sessionId"),
 		logPath:     firstString(input, "transcript_path", "transcriptPath"),
-		source:      input.Get("source").Str,
+		continues:   slices.Contains([]string{"resume", "compact"}, input.Get("source").Str),
 		stop:        reportedStop(input),
 		contextUsed: input.Get("context_usage_percent").Num / 100,
 	}
 	e.client = identifyClient(input, e, opts.Client)
 
-	e.projectDir = projectDir(input, e.client.Hooks.Input)
+	e.projectDir = cmp.Or(firstString(input, "workspace_roots.0", "cwd", "working_dir"),
+		os.Getenv(e.client.Hooks.Input.ProjectVar))
 	if !filepath.IsAbs(e.projectDir) {
 		return event{}, errors.New("the input names no project folder")
 	}
@@ -89,11 +91,6 @@ func firstString(input gjson.Result, paths ...string) string {
 	return ""
 }
 
-// projectDir returns the folder that the client works in, or "" if it does not say.
-func projectDir(input gjson.Result, facts client.HookInput) string {
-	return cmp.Or(firstString(input, "workspace_roots.0", "cwd", "working_dir"), os.Getenv(facts.ProjectVar))
-}
-
 // reportedStop returns why the turn was cut short, or "" if the input does not say that it was.
 func reportedStop(input gjson.Result) logs.Stop {
 	failure := input.Get("error")
@@ -110,5 +107,50 @@ func reportedStop(input gjson.Result) logs.Stop {
 // beforeCompaction reports whether the client is about to shorten the conversation.
 func (e event) beforeCompaction() bool { return e.name == "precompact" || e.name == "precompress" }
 
-// continuesConversation reports whether a start is that of a conversation that was already under way.
-func (e event) continuesConversation() bool { return e.source == "resume" || e.source == "compact" }
+// identifyClient returns the client that has called the hook. The event must
+// already hold the name, the session and the log's path that the input gives.
+// Clients run each other's hooks, so the hint, which says whose settings hold
+// the hook, counts only if the input does not tell.
+func identifyClient(input gjson.Result, e event, hint string) client.Client {
+	clients := client.All()
+	slices.SortStableFunc(clients, func(a, b client.Client) int {
+		return cmp.Compare(a.Hooks.Input.Rank, b.Hooks.Input.Rank)
+	})
+
+	for _, client := range clients {
+		for _, sign := range client.Hooks.Input.Signs {
+			if showsSign(input, e, sign) {
+				return client
+			}
+		}
+	}
+	for _, client := range clients {
+		if client.Hooks.Input.KnownBySession && e.logPath == "" && logs.Locate(client.Name, e.session) != "" {
+			return client
+		}
+	}
+
+	if hint != "" {
+		name := client.Canonical(hint)
+		row, _ := client.Lookup(name)
+		row.Name = name
+		return row
+	}
+	for _, client := range clients {
+		if client.Hooks.Input.Default {
+			return client
+		}
+	}
+	return client.Client{Name: client.Unknown}
+}
+
+// showsSign reports whether the input meets each condition that the sign sets.
+func showsSign(input gjson.Result, e event, sign client.HookSign) bool {
+	logName := filepath.Base(e.logPath)
+	return (sign.HasField == "" || input.Get(sign.HasField).Exists()) &&
+		(sign.LacksField == "" || !input.Get(sign.LacksField).Exists()) &&
+		(sign.HasVar == "" || os.Getenv(sign.HasVar) != "") &&
+		(sign.LogName == "" || logName == sign.LogName) &&
+		(sign.Event == "" || e.name == strings.ToLower(sign.Event)) &&
+		strings.HasPrefix(logName, sign.LogPrefix)
+}

@@ -35,7 +35,7 @@ func start(ctx context.Context, c call) (reply, error) {
 	// the next conversation find the log, and in it a limit that fired no hook.
 	earlier := hooknotes.Latest(c.workspace.Root(), maxConversations)
 	noteErr := c.saveNote()
-	if c.continuesConversation() || c.isSecondStart() {
+	if c.continues || c.isSecondStart() {
 		return reply{}, noteErr
 	}
 

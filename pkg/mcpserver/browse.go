@@ -2,21 +2,28 @@ package mcpserver
 
 import (
 	"context"
+	"fmt"
 	"slices"
+
+	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/protocol"
 )
 
-// items is the result of the tools that browse: list, search and thread.
+// items is the result of the tools that return several handoffs.
 type items[Row any] struct {
 	Items    []Row              `json:"items"`
 	Total    int                `json:"total"`
 	Warnings []protocol.Finding `json:"warnings"`
 }
 
-func (c call) items(listing *handoff.Listing) items[row] {
-	return items[row]{Items: c.rows(listing.Entries), Total: listing.Total, Warnings: c.warnings(listing.Warnings)}
+// items turns the outcome of a call to the library into that of a tool.
+func (c call) items(listing *handoff.Listing, err error) (items[row], error) {
+	if err != nil {
+		return items[row]{}, err
+	}
+	return items[row]{Items: c.rows(listing.Entries), Total: listing.Total, Warnings: c.warnings(listing.Warnings)}, nil
 }
 
 // shorten leaves out the last items.
@@ -37,7 +44,11 @@ func withCutWarning(warnings []protocol.Finding, leftOut, room int) []protocol.F
 	return append(warnings, cutFinding(message, leftOut))
 }
 
-var limitArgument = argument{name: "limit", description: "The most to return.", maximum: 50, defaultJSON: "10"}
+func limitArgument() jsonschema.Schema {
+	return jsonschema.Schema{
+		Description: "The most to return.", Minimum: new(1.0), Maximum: new(50.0), Default: []byte("10"),
+	}
+}
 
 type listArgs struct {
 	scope
@@ -50,25 +61,20 @@ func listTool() tool[listArgs, items[row]] {
 		name:        "list",
 		title:       "List handoffs",
 		description: "List this project's handoffs, newest first, without their content. PREFIX_load delivers one.",
-		arguments: []argument{
-			{
-				name:        "status",
-				description: "A handoff is open until it is loaded or archived. Live is one for each task.",
-				oneOf:       []string{"open", "loaded", "archived", "all", "live"},
-				defaultJSON: `"all"`,
+		arguments: arguments{
+			"status": {
+				Description: "A handoff is open until it is loaded or archived. Live is one for each task.",
+				Enum:        []any{"open", "loaded", "archived", "all", "live"},
+				Default:     []byte(`"all"`),
 			},
-			limitArgument,
+			"limit": limitArgument(),
 		},
 		run: call.list,
 	}
 }
 
 func (c call) list(ctx context.Context, in listArgs) (items[row], error) {
-	listing, err := c.workspace.List(ctx, handoff.ListOptions{Status: in.Status, Limit: in.Limit})
-	if err != nil {
-		return items[row]{}, err
-	}
-	return c.items(listing), nil
+	return c.items(c.workspace.List(ctx, handoff.ListOptions{Status: in.Status, Limit: in.Limit}))
 }
 
 type searchArgs struct {
@@ -83,20 +89,16 @@ func searchTool() tool[searchArgs, items[row]] {
 		title: "Search handoffs",
 		description: "Find this project's handoffs that have every word of the query in their title, tags or " +
 			"content, best first.",
-		arguments: []argument{
-			{name: "query", description: "Words, taken literally and in any letter case."},
-			limitArgument,
+		arguments: arguments{
+			"query": {Description: "Words, taken literally and in any letter case."},
+			"limit": limitArgument(),
 		},
 		run: call.search,
 	}
 }
 
 func (c call) search(ctx context.Context, in searchArgs) (items[row], error) {
-	listing, err := c.workspace.Search(ctx, in.Query, handoff.ListOptions{Limit: in.Limit})
-	if err != nil {
-		return items[row]{}, err
-	}
-	return c.items(listing), nil
+	return c.items(c.workspace.Search(ctx, in.Query, handoff.ListOptions{Limit: in.Limit}))
 }
 
 type threadArgs struct {
@@ -143,13 +145,12 @@ func threadTool() tool[threadArgs, thread] {
 		title: "Show a handoff's lineage",
 		description: "Return the handoffs that one continues and that continue it, the root first. " +
 			"It marks none as loaded.",
-		arguments: []argument{
-			{name: "id", description: "A handoff's id."},
-			{
-				name:        "direction",
-				description: "Which side of it to return.",
-				oneOf:       []string{"ancestors", "descendants", "both"},
-				defaultJSON: `"both"`,
+		arguments: arguments{
+			"id": {Description: "A handoff's id."},
+			"direction": {
+				Description: "Which side of it to return.",
+				Enum:        []any{"ancestors", "descendants", "both"},
+				Default:     []byte(`"both"`),
 			},
 		},
 		run: call.thread,
@@ -170,4 +171,33 @@ func (c call) thread(ctx context.Context, in threadArgs) (thread, error) {
 		out.Items = append(out.Items, fullRow{row: c.row(e), Path: e.Path, Content: snapshot.Body})
 	}
 	return out, nil
+}
+
+type doneArgs struct {
+	ID   string `json:"id,omitempty"`
+	Undo bool   `json:"undo,omitempty"`
+	scope
+}
+
+func doneTool() tool[doneArgs, items[row]] {
+	return tool[doneArgs, items[row]]{
+		name:  "done",
+		title: "Finish a task",
+		description: "Archive a task's handoffs, so that no agent is offered them again. " +
+			"Call it once the user agrees that the goal is reached. " +
+			fmt.Sprintf("Their work is kept for at least %d days.", handoff.KeptDays),
+		writes: true,
+		arguments: arguments{
+			"id":   {Description: "A task's name or a handoff's id. Default: this branch's one task."},
+			"undo": {Description: "Make the task live again."},
+		},
+		run: call.done,
+	}
+}
+
+func (c call) done(ctx context.Context, in doneArgs) (items[row], error) {
+	if in.Undo {
+		return c.items(c.workspace.Reopen(ctx, in.ID))
+	}
+	return c.items(c.workspace.Done(ctx, in.ID))
 }

@@ -1,12 +1,11 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -31,17 +30,6 @@ func askForRoots() *mcp.CallToolResult {
 		InputRequests: mcp.InputRequestMap{rootsKey: &mcp.ListRootsParams{}},
 		RequestState:  rootsKey,
 	}
-}
-
-// open gives the library all that a request says of its project. One server may
-// outlive many projects, so nothing is remembered.
-func (s *server) open(ctx context.Context, request *mcp.CallToolRequest, project string) (*handoff.Workspace, error) {
-	return handoff.OpenForClient(handoff.ClientOptions{
-		Project:      project,
-		Default:      s.Project,
-		OpenFolders:  func() ([]string, error) { return roots(ctx, request) },
-		OtherFolders: slices.Collect(maps.Keys(metaOf(request).Turn.Workspaces)),
-	})
 }
 
 // roots returns the folders that the client has open, if it tells.
@@ -106,13 +94,6 @@ func metaOf(request *mcp.CallToolRequest) (meta requestMeta) {
 // agent says who calls. The model's own word counts only for its name, and only if the
 // client does not give that.
 func (c call) agent(model string) handoff.Agent {
-	a := handoff.Agent{Model: model, Handshake: true}
-	if known := metaOf(c.request).Turn.Model; known != "" {
-		a.Model = known
-	}
-	if client := c.request.ClientInfo(); client != nil {
-		a.Name = client.Name
-		a.Version = client.Version
-	}
-	return a
+	model = cmp.Or(c.meta.Turn.Model, model)
+	return handoff.Agent{Name: c.caller.Name, Version: c.caller.Version, Model: model, Handshake: true}
 }

@@ -57,24 +57,24 @@ func createTool() tool[createArgs, created] {
 			"a copy of uncommitted work are recorded for you. Show the user the returned `prompt` unchanged, " +
 			"then stop. Warnings mean that it was saved. Check the notes against any `earlier_words` of the user.",
 		writes: true,
-		arguments: []argument{
-			{name: "title", description: "One line that names the work.", maxLength: protocol.MaxTitleLength},
-			{name: "content", description: "Markdown for a reader who has not seen this conversation, with these " +
+		arguments: arguments{
+			"title": {Description: "One line that names the work.", MaxLength: new(protocol.MaxTitleLength)},
+			"content": {Description: "Markdown for a reader who has not seen this conversation, with these " +
 				"headings: Goal; Key Files (paths and their roles); Completed (and how it was verified); " +
 				"Decisions & Dead Ends; Next Steps; Verification (commands); and if there are any, " +
 				"Constraints and Open Questions. Earlier handoffs' constraints, decisions, dead ends and questions " +
 				"are inherited; end one with a line `- **Lifted**: \"the whole item\": why`. " +
 				"No frontmatter, no secrets."},
-			{name: "tags", description: "Labels to find it by."},
-			{name: "parent_id", description: "The id of the handoff that you loaded or last created, " +
+			"tags": {Description: "Labels to find it by."},
+			"parent_id": {Description: "The id of the handoff that you loaded or last created, " +
 				"if this is the same work. Default: the task's live handoff."},
-			{name: "from_model", description: modelDescription},
-			{name: "task", description: "A name for the task, only if the user gave one."},
-			{name: "spec", description: "The path, URL or ticket of the requirements. Default: the parent's."},
-			{name: "only", description: "If other tasks use this checkout too: the files and folders that are " +
+			"from_model": {Description: modelDescription},
+			"task":       {Description: "A name for the task, only if the user gave one."},
+			"spec":       {Description: "The path, URL or ticket of the requirements. Default: the parent's."},
+			"only": {Description: "If other tasks use this checkout too: the files and folders that are " +
 				"this task's. Default: the parent's; \".\" is all."},
-			{name: "to", description: "The agent that it is meant for."},
-			{name: "no_parent", description: "Start a new task, for work that is unrelated to earlier handoffs."},
+			"to":        {Description: "The agent that it is meant for."},
+			"no_parent": {Description: "Start a new task, for work that is unrelated to earlier handoffs."},
 		},
 		run: call.create,
 	}
@@ -93,7 +93,7 @@ func (c call) create(ctx context.Context, in createArgs) (created, error) {
 		NoParent: in.NoParent,
 		Spec:     in.Spec,
 		Only:     in.Only,
-		Session:  metaOf(c.request).ThreadID,
+		Session:  c.meta.ThreadID,
 		Recent:   *cmp.Or(c.recent.Load(), new(string)),
 	})
 	if err != nil {

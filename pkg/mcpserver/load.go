@@ -73,10 +73,10 @@ func loadTool() tool[loadArgs, loaded] {
 		description: "Load a handoff, by default that of this branch's task, " +
 			"with `drift`: what has changed in the workspace since. " +
 			"It notes the pickup and changes no file of the project. Follow the returned `instructions`.",
-		arguments: []argument{
-			{name: "id", description: "A handoff's id, its path, or a task's name for its live handoff."},
-			{name: "latest", description: "Load this project's newest handoff, whichever branch or task it is of."},
-			{name: "to_model", description: modelDescription},
+		arguments: arguments{
+			"id":       {Description: "A handoff's id, its path, or a task's name for its live handoff."},
+			"latest":   {Description: "Load this project's newest handoff, whichever branch or task it is of."},
+			"to_model": {Description: modelDescription},
 		},
 		run: call.load,
 	}
@@ -87,14 +87,18 @@ func (c call) load(ctx context.Context, in loadArgs) (loaded, error) {
 	if ref == "" && in.Latest {
 		ref = "latest"
 	}
-	options := handoff.PickupOptions{Agent: c.agent(in.ToModel), Session: metaOf(c.request).ThreadID}
+	options := handoff.PickupOptions{Agent: c.agent(in.ToModel), Session: c.meta.ThreadID}
 	delivery, err := c.workspace.Pickup(ctx, ref, options)
 	if err != nil {
 		return loaded{}, err
 	}
 	c.recent.Store(&delivery.ID)
+
 	drift := delivery.Drift
-	drift.Findings = firstFindings(drift.Findings, maxFindings)
+	if more := len(drift.Findings) - maxFindings; more > 0 {
+		rest := cutFinding("and %d more; `handoff diff` shows every file that has changed", more)
+		drift.Findings = append(drift.Findings[:maxFindings], rest)
+	}
 	return loaded{
 		row:          c.row(delivery.Entry),
 		Path:         delivery.Path,

@@ -22,30 +22,17 @@ type shortens[Out any] interface {
 	shorten(room int) Out
 }
 
-// resultsFor returns what the calling client passes on, or nil for a client that is not in the table.
-func resultsFor(request *mcp.CallToolRequest) *client.Results {
-	info := request.ClientInfo()
-	if info == nil {
-		return nil
-	}
-	client, ok := client.Lookup(client.Canonical(info.Name))
-	if !ok {
-		return nil
-	}
-	return &client.Results
-}
-
-// success gives the result as text and as structure, since some clients show
-// the model only one of them. It is whole if limits is nil.
-func success[Out shortens[Out]](out Out, limits *client.Results) *mcp.CallToolResult {
+// success gives the result as text and as structure, since some clients show the model only one
+// of them. It is cut to what the caller passes on, and is whole for one that is not in the table.
+func success[Out shortens[Out]](out Out, caller *mcp.Implementation) *mcp.CallToolResult {
 	// leastText holds a text with the drift, the goal and the instructions of an ordinary handoff.
 	const leastText = 5000
 
 	structure := encode(out)
 	text := structure
-	if limits != nil {
-		limit := cmp.Or(limits.MaxBytes, client.MaxResultBytes)
-		if limits.ShowsBoth {
+	if known, ok := client.Lookup(client.Canonical(caller.Name)); ok {
+		limit := cmp.Or(known.Results.MaxBytes, client.MaxResultBytes)
+		if known.Results.ShowsBoth {
 			structure = fit(out, limit-leastText, asItIs)
 			text = fit(out, limit-len(structure), asString)
 		} else {
@@ -125,15 +112,6 @@ func shortenFindings(findings []protocol.Finding, room int) []protocol.Finding {
 		return slices.Clip(findings)
 	}
 	return append(ordered[:count], cutFinding("more are left out, as the result would be too long"))
-}
-
-// firstFindings keeps count findings, and adds one that counts the rest.
-func firstFindings(findings []protocol.Finding, count int) []protocol.Finding {
-	if len(findings) <= count {
-		return findings
-	}
-	rest := cutFinding("and %d more; `handoff diff` shows every file that has changed", len(findings)-count)
-	return append(findings[:count:count], rest)
 }
 
 func cutFinding(format string, args ...any) protocol.Finding {

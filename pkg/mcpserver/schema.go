@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -10,65 +11,34 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
-// argument says what a field of a tool's arguments is for, and what it may be. The
-// field gives its type, and is required unless its tag has omitempty.
-type argument struct {
-	name, description string
-	// maxLength bounds a string, and maximum a number that starts at 1. Zero means no bound.
-	maxLength, maximum int
-	oneOf              []string
-	defaultJSON        string
-}
-
-func (a argument) applyTo(property *jsonschema.Schema) {
-	property.Description = a.description
-	if a.maxLength > 0 {
-		property.MaxLength = new(a.maxLength)
-	}
-	if a.maximum > 0 {
-		property.Minimum = new(1.0)
-		property.Maximum = new(float64(a.maximum))
-	}
-	for _, value := range a.oneOf {
-		property.Enum = append(property.Enum, value)
-	}
-	if a.defaultJSON != "" {
-		property.Default = json.RawMessage(a.defaultJSON)
-	}
-}
+// arguments say, by name, what the fields of a tool's arguments are for, and what they may be.
+// The field gives the type, and is required unless its tag has omitempty.
+type arguments map[string]jsonschema.Schema
 
 // inputSchema derives a tool's schema from In, each of whose fields must be described.
-func inputSchema[In any](arguments []argument) (*jsonschema.Resolved, error) {
+func inputSchema[In any](described arguments) (*jsonschema.Resolved, error) {
 	schema, err := jsonschema.For[In](nil)
 	if err != nil {
 		return nil, err
 	}
-	for name, property := range schema.Properties {
-		at := slices.IndexFunc(arguments, func(a argument) bool { return a.name == name })
-		if at < 0 {
+	for name, field := range schema.Properties {
+		property, ok := described[name]
+		if !ok {
 			return nil, fmt.Errorf("the argument %s is not described", name)
 		}
-		arguments[at].applyTo(property)
 
-		// Some models' APIs reject a list of types, such as null or array.
-		if len(property.Types) > 0 {
-			property.Type = property.Types[len(property.Types)-1]
-			property.Types = nil
-		}
+		// A slice gives the types null and array, and some models' APIs reject such a list.
+		property.Type = cmp.Or(field.Type, "array")
+		property.Items = field.Items
 		if slices.Contains(schema.Required, name) {
 			property.MinLength = new(1)
 		}
+		*field = property
 	}
 	return schema.Resolve(nil)
 }
 
-// outputSchema leaves room for the keys of later versions.
-func outputSchema[Out any]() (*jsonschema.Schema, error) {
-	schema, err := jsonschema.For[Out](nil)
-	allowMoreKeys(schema)
-	return schema, err
-}
-
+// allowMoreKeys leaves room in a result for the keys of later versions.
 func allowMoreKeys(schema *jsonschema.Schema) {
 	if schema == nil {
 		return
@@ -91,11 +61,8 @@ func decode(resolved *jsonschema.Resolved, raw json.RawMessage, in any) error {
 
 	// Models send null for "not given".
 	args := map[string]any{}
-	for name, value := range given {
-		if value != nil {
-			args[name] = value
-		}
-	}
+	maps.Copy(args, given)
+	maps.DeleteFunc(args, func(_ string, value any) bool { return value == nil })
 	if faults := faultsOf(schema, args); len(faults) > 0 {
 		return fmt.Errorf("nothing was done: %s. Mend that and call again", strings.Join(faults, "; "))
 	}

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -48,7 +50,10 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error
 		Instructions: s.named(instructions),
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
-	if err := s.addTools(); err != nil {
+	err := errors.Join(
+		createTool().addTo(s), loadTool().addTo(s), doneTool().addTo(s),
+		listTool().addTo(s), searchTool().addTo(s), threadTool().addTo(s))
+	if err != nil {
 		return err
 	}
 	if err := s.mcp.Run(ctx, newTransport(in, out)); ctx.Err() == nil {
@@ -84,14 +89,21 @@ func (s *server) named(text string) string { return strings.ReplaceAll(text, "PR
 // call is one use of a tool, with its project found.
 type call struct {
 	*server
-	request   *mcp.CallToolRequest
 	workspace *handoff.Workspace
+	// caller has no name if the client gives none.
+	caller *mcp.Implementation
+	meta   requestMeta
 }
 
-// scoped are the arguments of any tool.
-type scoped interface {
-	project() string
+// scope is the argument that every tool takes.
+type scope struct {
+	Project string `json:"project,omitempty"`
 }
+
+func (s scope) project() string { return s.Project }
+
+// scoped are the arguments of any tool.
+type scoped interface{ project() string }
 
 // tool describes one tool, whose arguments are In and whose result is Out.
 type tool[In scoped, Out shortens[Out]] struct {
@@ -99,21 +111,25 @@ type tool[In scoped, Out shortens[Out]] struct {
 	// writes is set for a tool that changes the project's files.
 	writes bool
 	// arguments describe the fields of In, apart from project.
-	arguments []argument
+	arguments arguments
 	run       func(call, context.Context, In) (Out, error)
 }
 
 // addTo registers the tool. It does not use the SDK's typed handlers, which reject the
 // nulls that models send for "not given", and sort a result's keys.
 func (t tool[In, Out]) addTo(s *server) error {
-	input, err := inputSchema[In](append(t.arguments, projectArgument))
+	t.arguments["project"] = jsonschema.Schema{
+		Description: "The project's absolute path, or its slug. Default: the project that the client has open.",
+	}
+	input, err := inputSchema[In](t.arguments)
 	if err != nil {
 		return err
 	}
-	output, err := outputSchema[Out]()
+	output, err := jsonschema.For[Out](nil)
 	if err != nil {
 		return err
 	}
+	allowMoreKeys(output)
 
 	definition := &mcp.Tool{
 		Name:         s.Prefix + "_" + t.name,
@@ -149,7 +165,15 @@ func (t tool[In, Out]) answer(
 	if err := decode(input, request.Params.Arguments, &in); err != nil {
 		return failure(err)
 	}
-	workspace, err := s.open(ctx, request, in.project())
+
+	// One server may outlive many projects, so each call finds its own.
+	meta := metaOf(request)
+	workspace, err := handoff.OpenForClient(handoff.ClientOptions{
+		Project:      in.project(),
+		Default:      s.Project,
+		OpenFolders:  func() ([]string, error) { return roots(ctx, request) },
+		OtherFolders: slices.Collect(maps.Keys(meta.Turn.Workspaces)),
+	})
 	if errors.Is(err, errNeedRoots) {
 		return askForRoots()
 	}
@@ -157,9 +181,10 @@ func (t tool[In, Out]) answer(
 		return failure(s.explain(err))
 	}
 
-	out, err := t.run(call{server: s, request: request, workspace: workspace}, ctx, in)
+	c := call{server: s, workspace: workspace, meta: meta, caller: cmp.Or(request.ClientInfo(), &mcp.Implementation{})}
+	out, err := t.run(c, ctx, in)
 	if err != nil {
 		return failure(s.explain(err))
 	}
-	return success(out, resultsFor(request))
+	return success(out, c.caller)
 }
