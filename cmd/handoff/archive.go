@@ -116,11 +116,8 @@ func deleteCommand() *cli.Command {
 			"Another worktree that has received or checked out its notes keeps them, and is named. " +
 			"If it was pushed, a note of its id stays, so that it can still be withdrawn.",
 		UsageText: "handoff delete 261018-1230-auth-refactor",
-		Flags: withSharedFlags(
-			boolFlag("all", "delete every handoff of this workspace"),
-			yesFlag(),
-		),
-		Action: inWorkspace(runDelete),
+		Flags:     withSharedFlags(boolFlag("all", "delete every handoff of this workspace"), yesFlag()),
+		Action:    inWorkspace(runDelete),
 	}
 }
 

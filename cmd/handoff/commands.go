@@ -82,7 +82,9 @@ func runWithoutCommand(parsed *cli.Context) error {
 
 	c := callOf(parsed)
 	if c.flags.Bool("version") {
-		result := map[string]string{"version": handoff.Version}
+		result := struct {
+			Version string `json:"version"`
+		}{Version: handoff.Version}
 		c.printResult(result, nil, func() { c.out.Printf("handoff %s\n", handoff.Version) })
 		return nil
 	}

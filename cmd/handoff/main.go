@@ -59,7 +59,9 @@ func (c *call) reportError(err error) int {
 	}
 
 	if c.json && !c.printedJSON {
-		c.printJSON(map[string]*handoff.Error{"error": failure})
+		c.printJSON(struct {
+			Error *handoff.Error `json:"error"`
+		}{Error: failure})
 	}
 	c.err.Paint(red, "handoff:")
 	c.err.Printf(" %s\n", failure.Message)

@@ -218,7 +218,11 @@ func withdraw(ctx context.Context, c *call, w *handoff.Workspace) error {
 	if err != nil {
 		return err
 	}
-	c.printResult(map[string]string{"id": id, "remote": remote}, nil, func() {
+	result := struct {
+		ID     string `json:"id"`
+		Remote string `json:"remote"`
+	}{ID: id, Remote: remote}
+	c.printResult(result, nil, func() {
 		c.out.Printf("Withdrew %s from %s, with every other ref and branch that this clone sent there for its task.\n"+
 			"The host may keep the content until it collects garbage.\n", id, remote)
 	})

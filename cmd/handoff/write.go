@@ -134,6 +134,9 @@ func runTemplate(_ context.Context, c *call) error {
 		return err
 	}
 
-	c.printResult(map[string]string{"template": body}, nil, func() { c.out.Print(body) })
+	result := struct {
+		Template string `json:"template"`
+	}{Template: body}
+	c.printResult(result, nil, func() { c.out.Print(body) })
 	return nil
 }

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"bufio"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// A flag may stand before its command, where only its name tells whether the next word is its value.
+func TestANameTakesAValueInEveryCommandOrInNone(t *testing.T) {
+	seen := map[string]bool{}
+	for _, cmd := range commands() {
+		for _, f := range cmd.Flags {
+			if takesValue(f) != (describeFlag(f).Value != "") {
+				t.Errorf("%s: the usage of %s must name a value if, and only if, it takes one", cmd.Name, f.Names())
+			}
+			for _, name := range f.Names() {
+				if elsewhere, ok := seen[name]; ok && elsewhere != takesValue(f) {
+					t.Errorf("%s: %s is of another kind in an earlier command", cmd.Name, name)
+				}
+				seen[name] = takesValue(f)
+			}
+		}
+	}
+}
+
+// urfave/cli prints nothing, and reports nothing, if a template fails.
+func TestEachCommandHasItsHelp(t *testing.T) {
+	for _, cmd := range commands() {
+		var help strings.Builder
+		c := &call{out: &printer{buffer: bufio.NewWriter(&help)}}
+		if err := newApp(c).Run([]string{"handoff", "--help", cmd.Name}); err != nil || c.out.Flush() != nil {
+			t.Fatal(err)
+		}
+		if !strings.HasSuffix(help.String(), "Example:\n  $ "+cmd.UsageText+"\n") {
+			t.Errorf("the help of %s is\n%s", cmd.Name, &help)
+		}
+	}
+}
+
+func TestColumnsGiveWayInTheirOrder(t *testing.T) {
+	wide := table{
+		header:      []string{"ID", "TITLE"},
+		rows:        []tableRow{{cells: []string{"0123456789", "十个汉字十个汉字十个"}}},
+		shrinkSteps: []shrinkStep{{"TITLE", 12}, {"ID", 4}, {"TITLE", 5}},
+	}
+	for screenWidth, want := range map[int][]int{0: {10, 20}, 80: {10, 20}, 30: {10, 18}, 20: {6, 12}, 5: {4, 5}} {
+		if got := wide.widths(screenWidth); !slices.Equal(got, want) {
+			t.Errorf("on a screen of %d columns, the widths are %v, want %v", screenWidth, got, want)
+		}
+	}
+}
