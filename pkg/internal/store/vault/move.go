@@ -9,8 +9,6 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-
-	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 // moveLocalToVault needs the vault's lock. It copies everything before it removes
@@ -20,19 +18,11 @@ func (w *Writer) moveLocalToVault(ctx context.Context) error {
 	if w.local == nil {
 		return nil
 	}
-	if err := w.StateFolder.TrustState(ctx); err != nil {
-		return err
-	}
-	state, err := w.StateFolder.OpenState()
+	state, unlock, err := w.lockLocal(ctx, w.StateFolder.OpenState)
 	if err != nil {
 		return err
 	}
 	defer state.Close()
-
-	unlock, err := lockLocal(ctx, state)
-	if err != nil {
-		return err
-	}
 	defer unlock()
 	if err := w.reopenLocal(state); err != nil {
 		return err
@@ -54,7 +44,7 @@ func (w *Writer) copyLocal() error {
 		pickupsDir, heldDir, archivedDir, unarchivedDir, onBranchDir, sentDir, rootsDir,
 	}
 	for _, dir := range dirs {
-		err := fs.WalkDir(w.local.FS(), dir, func(name string, entry fs.DirEntry, err error) error {
+		err := fs.WalkDir(w.local.root.FS(), dir, func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || !entry.Type().IsRegular() {
 				return err
 			}
@@ -68,7 +58,7 @@ func (w *Writer) copyLocal() error {
 }
 
 func (w *Writer) copyLocalFile(dir, name string, entry fs.DirEntry) error {
-	data, err := fsutil.ReadFile(w.local, filepath.FromSlash(name), maxRecordBytes)
+	data, err := w.local.readFile(filepath.FromSlash(name))
 	if err != nil {
 		return err
 	}
@@ -81,28 +71,27 @@ func (w *Writer) copyLocalFile(dir, name string, entry fs.DirEntry) error {
 	case commitsDir:
 		w.Moved = append(w.Moved, entry.Name())
 	case pickupsDir:
-		return w.appendPickups(entry.Name(), bytes.TrimSpace(data))
+		return w.place.appendPickups(entry.Name(), bytes.TrimSpace(data))
 	case archivedDir:
 		return w.archive(info.ModTime(), []string{entry.Name()}, data)
 	case unarchivedDir:
 		return w.Unarchive(entry.Name())
 	case copiesDir:
-		return w.commit(w.copyFile(entry.Name(), data, info.ModTime()))
+		return w.place.commit(w.copyFile(entry.Name(), data, info.ModTime()))
 	}
-	return w.commit(file{name: filepath.FromSlash(name), data: data})
+	return w.place.commit(file{name: filepath.FromSlash(name), data: data})
 }
 
 // removeLocal ends the local place for readers with one rename, and only then
 // takes it apart.
 func (w *Writer) removeLocal(state *os.Root) error {
 	const moved = localDir + ".moved"
-	w.local.Close()
+	w.local.root.Close()
 	w.local = nil
-	w.marks = nil
 
 	if err := errors.Join(state.RemoveAll(moved), state.Rename(localDir, moved)); err != nil {
 		// Windows refuses while a folder in it is open. What stays must stay in reach of a delete.
-		w.local, _ = state.OpenRoot(localDir)
+		_ = w.reopenLocal(state)
 		return err
 	}
 	return state.RemoveAll(moved)
@@ -114,17 +103,13 @@ func (w *Writer) clashingIDs() (ids []string) {
 	if w.local == nil || w.vault == nil {
 		return nil
 	}
-	owners := w.names(w.vault, copiesDir)
-	localCopies, _ := fs.Glob(w.local.FS(), copiesDir+"/*/*.md")
+	owners := w.vault.names(copiesDir)
+	localCopies, _ := fs.Glob(w.local.root.FS(), copiesDir+"/*/*.md")
 	for _, localCopy := range localCopies {
 		name := path.Base(localCopy)
 		for _, owner := range owners {
-			theirs := w.read(w.vault, filepath.Join(copiesDir, owner, name))
-			if theirs == nil || owner == w.Owner {
-				continue
-			}
-			ours := w.read(w.local, filepath.FromSlash(localCopy))
-			if !bytes.Equal(ours, theirs) {
+			theirs := w.vault.read(filepath.Join(copiesDir, owner, name))
+			if theirs != nil && owner != w.Owner && !bytes.Equal(theirs, w.local.read(filepath.FromSlash(localCopy))) {
 				ids = append(ids, strings.TrimSuffix(name, ".md"))
 				break
 			}

@@ -9,49 +9,14 @@ package vault
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io/fs"
 	"os"
-	"strconv"
-	"strings"
-
-	"github.com/handoff/handoff/pkg/internal/fsutil"
-)
-
-// Version is the format that this package reads and writes.
-const Version = 1
-
-// The names in a place.
-const (
-	versionFile   = "VERSION"
-	copiesDir     = "copies"
-	savedDir      = "saved"
-	statesDir     = "states"
-	objectsDir    = "objects"
-	pickupsDir    = "pickups"
-	heldDir       = "held"
-	archivedDir   = "archived"
-	unarchivedDir = "unarchived"
-	onBranchDir   = "on-branch"
-	commitsDir    = "commits"
-	lackingDir    = "lacking"
-	sentDir       = "sent"
-	earlierDir    = "earlier"
-	amendedDir    = "amended"
-	rootsDir      = "roots"
-	tempDir       = "tmp"
-	backupsDir    = "overwritten"
+	"path/filepath"
+	"slices"
 )
 
 // localDir is the local place's name in the .state folder.
 const localDir = "records"
-
-// maxRecordBytes bounds what is read of any one file.
-const maxRecordBytes = 256 << 20
-
-// ErrNewer means that a later release wrote the records.
-var ErrNewer = errors.New("a newer handoff wrote them")
 
 // Config says where a workspace's records are.
 type Config struct {
@@ -75,27 +40,27 @@ type StateFolder interface {
 	TrustState(ctx context.Context) error
 }
 
-// Records reads both places. What the local one holds is the later, so it is
-// read first.
+// Records reads both places. [Records.Begin] gives the [Writer] that changes them.
 type Records struct {
 	Config
-
-	// local and vault are nil while they do not exist or cannot be used.
-	local, vault *os.Root
-	// vaultIsUnread says that there may be a vault, though it could not be opened.
-	vaultIsUnread bool
-	marks         markCache
+	*places
 }
 
 // Open opens the places that exist. It creates nothing.
 func Open(ctx context.Context, config Config) *Records {
-	r := &Records{Config: config}
+	r := &Records{Config: config, places: &places{}}
+	var vaultErr, localErr error
 	if config.Vault != "" {
-		vault, err := os.OpenRoot(config.Vault)
-		r.vault = r.usable(vault, err)
-		r.vaultIsUnread = r.vault == nil && !errors.Is(err, fs.ErrNotExist)
+		r.vault, vaultErr = config.newPlace(os.OpenRoot(config.Vault))
+		r.vaultIsUnread = isFailure(vaultErr)
 	}
-	r.local = r.usable(r.openLocal(ctx))
+	r.local, localErr = config.newPlace(r.openLocal(ctx))
+
+	for _, err := range []error{vaultErr, localErr} {
+		if isFailure(err) {
+			config.OnProblem(err)
+		}
+	}
 	return r
 }
 
@@ -115,78 +80,87 @@ func (r *Records) openLocal(ctx context.Context) (*os.Root, error) {
 	return state.OpenRoot(localDir)
 }
 
-// usable takes the result of opening a place. It returns the place if its version
-// can be read, and otherwise notes the problem, unless the place is just missing.
-func (r *Records) usable(place *os.Root, err error) *os.Root {
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		r.OnProblem(err)
-		return nil
-	}
-
-	if _, err := checkVersion(place); err != nil {
-		place.Close()
-		r.OnProblem(err)
-		return nil
-	}
-	return place
-}
-
-// checkVersion accepts a place of this version, and one that is not marked with
-// a version yet.
-func checkVersion(place *os.Root) (marked bool, err error) {
-	data, err := fsutil.ReadFile(place, versionFile, 64)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	if err != nil {
-		return false, fmt.Errorf("the records in %s cannot be read: %w", place.Name(), err)
-	}
-
-	version, _ := strconv.Atoi(strings.TrimSpace(string(data)))
-	switch {
-	case version > Version:
-		return false, fmt.Errorf(
-			"the records in %s are left alone: %w (format %d, and this one reads %d); upgrade handoff",
-			place.Name(), ErrNewer, version, Version)
-	case version != Version:
-		return false, fmt.Errorf("the records in %s are left alone: %s is damaged; remove that file to use them",
-			place.Name(), versionFile)
-	}
-	return true, nil
-}
-
 // Close releases the places.
 func (r *Records) Close() {
-	for _, place := range r.places() {
-		place.Close()
+	for _, p := range r.all() {
+		p.root.Close()
 	}
 }
 
-// places returns those that are open, the local one first.
-func (r *Records) places() (places []*os.Root) {
-	for _, place := range []*os.Root{r.local, r.vault} {
-		if place != nil {
-			places = append(places, place)
+// places are the two places, which the records share with their writer. What the local one
+// holds is the later, so it is read first.
+type places struct {
+	// local and vault are nil while they do not exist or cannot be used.
+	local, vault *place
+	// vaultIsUnread says that there may be a vault, though it could not be opened.
+	vaultIsUnread bool
+}
+
+// all returns those that are open, the local one first.
+func (s *places) all() []*place {
+	return slices.DeleteFunc([]*place{s.local, s.vault}, func(p *place) bool { return p == nil })
+}
+
+// has reports whether either place has a file of this name in dir.
+func (s *places) has(dir, name string) bool { return s.local.has(dir, name) || s.vault.has(dir, name) }
+
+// first returns a file's content from the first place that has it. Otherwise both results are nil.
+func (s *places) first(name string) (data []byte, from *place) {
+	for _, p := range s.all() {
+		if data := p.read(name); data != nil {
+			return data, p
 		}
 	}
-	return places
+	return nil, nil
 }
 
-func namesIfPresent(place *os.Root, dir string) ([]string, error) {
-	names, err := fsutil.Names(place, dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+// Size adds up all the files of both places.
+func (r *Records) Size() (total int64) {
+	for _, p := range r.all() {
+		total += sizeOf(p.root, ".")
 	}
-	return names, err
+	return total
 }
 
-func removeIfPresent(place *os.Root, name string) error {
-	err := place.Remove(name)
-	if errors.Is(err, fs.ErrNotExist) {
+// Bulk is the part of the records that can grow large.
+type Bulk struct {
+	// SavedWork and Backups count bytes. The backups are what forced restores replaced.
+	SavedWork, Backups int64
+	// BackupFolder is where most of those are.
+	BackupFolder string
+}
+
+// Bulk measures the saved work and the backups. Unlike [Records.Size], it costs
+// nothing for the snapshots that have neither.
+func (r *Records) Bulk() (bulk Bulk) {
+	for _, p := range r.all() {
+		bulk.SavedWork += sizeOf(p.root, objectsDir)
+	}
+
+	if r.vault != nil {
+		bulk.Backups = sizeOf(r.vault.root, backupsDir)
+		bulk.BackupFolder = filepath.Join(r.vault.root.Name(), backupsDir)
+	}
+	if state, err := r.StateFolder.OpenState(); err == nil {
+		defer state.Close()
+		size := sizeOf(state, backupsDir)
+		if size > bulk.Backups {
+			bulk.BackupFolder = filepath.Join(state.Name(), backupsDir)
+		}
+		bulk.Backups += size
+	}
+	return bulk
+}
+
+// sizeOf adds up the files below a folder. What cannot be read counts as empty.
+func sizeOf(root *os.Root, dir string) (total int64) {
+	_ = fs.WalkDir(root.FS(), dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			if info, err := entry.Info(); err == nil {
+				total += info.Size()
+			}
+		}
 		return nil
-	}
-	return err
+	})
+	return total
 }

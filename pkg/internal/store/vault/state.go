@@ -5,18 +5,88 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
+	"github.com/handoff/handoff/protocol"
 )
+
+// Entry is what is recorded for one snapshot.
+type Entry struct {
+	ID string
+	// Snapshot is the file's bytes, and Written its modification time, which
+	// orders snapshots of one instant.
+	Snapshot []byte
+	Written  time.Time
+	// State may be nil. Data holds its saved content by hash.
+	State *changes.State
+	Data  map[string][]byte
+	// Lacking is nil if the snapshot has all of its parent's work and commits. Otherwise it lists the files
+	// of that work which it lacks.
+	Lacking []changes.Path
+	// KeepsCommits says that refs keep the commits of its state.
+	KeepsCommits bool
+	// Root is the workspace's path. It may be empty.
+	Root string
+}
+
+// Save records a snapshot. The state follows the content that it names, so no
+// reader meets one whose saved work is still missing.
+func (w *Writer) Save(e Entry) error {
+	var files []file
+	// Without a state, a snapshot counts as relying on its parent, so this mark comes first.
+	if e.Lacking != nil {
+		paths, err := json.Marshal(e.Lacking)
+		if err != nil {
+			return err
+		}
+		files = append(files, file{name: filepath.Join(lackingDir, e.ID), data: paths})
+	}
+	if e.State != nil {
+		stateFiles, err := w.place.stateFiles(e)
+		if err != nil {
+			return err
+		}
+		files = append(files, stateFiles...)
+	}
+	if e.KeepsCommits {
+		files = append(files, file{name: filepath.Join(commitsDir, e.ID)})
+	}
+	rootName := filepath.Join(rootsDir, w.Owner, changes.Sum([]byte(e.Root)))
+	if _, err := w.place.root.Lstat(rootName); err != nil && e.Root != "" {
+		files = append(files, file{name: rootName, data: []byte(e.Root)})
+	}
+	return w.place.commit(append(files, w.copyFile(e.ID+".md", e.Snapshot, e.Written))...)
+}
+
+// stateFiles returns the saved content that the place lacks or has only damaged, and then the state.
+func (p *place) stateFiles(e Entry) (files []file, err error) {
+	sums := e.State.Objects()
+	isIntact := fsutil.Parallel(len(sums), func(i int) bool {
+		_, err := p.object(sums[i])
+		return err == nil
+	})
+	for i, sum := range sums {
+		if !isIntact[i] {
+			files = append(files, file{name: filepath.Join(objectsDir, sum), data: e.Data[sum]})
+		}
+	}
+
+	dir := savedDir
+	if len(sums) == 0 {
+		dir = statesDir
+	}
+	data, err := json.Marshal(e.State)
+	return append(files, file{name: statePath(dir, e.ID), data: append(data, '\n')}), err
+}
 
 // State returns a snapshot's fingerprints, or nil if it has none.
 func (r *Records) State(id string) (*changes.State, error) {
-	for _, place := range r.places() {
+	for _, p := range r.all() {
 		for _, dir := range []string{savedDir, statesDir} {
-			state, err := readState(place, dir, id)
+			state, err := p.state(dir, id)
 			if !errors.Is(err, fs.ErrNotExist) {
 				return state, err
 			}
@@ -27,25 +97,20 @@ func (r *Records) State(id string) (*changes.State, error) {
 
 // HasState reports whether a snapshot has fingerprints, without reading them.
 func (r *Records) HasState(id string) bool {
-	for _, place := range r.places() {
-		if r.hasMark(place, savedDir, id+".json") || r.hasMark(place, statesDir, id+".json") {
-			return true
-		}
-	}
-	return false
+	return r.has(savedDir, id+".json") || r.has(statesDir, id+".json")
 }
 
 func statePath(dir, id string) string { return filepath.Join(dir, id+".json") }
 
-func readState(place *os.Root, dir, id string) (*changes.State, error) {
+func (p *place) state(dir, id string) (*changes.State, error) {
 	name := statePath(dir, id)
-	data, err := fsutil.ReadFile(place, name, maxRecordBytes)
+	data, err := p.readFile(name)
 	if err != nil {
 		return nil, err
 	}
 	state, err := ParseState(data)
 	if err != nil {
-		return nil, fmt.Errorf("%s is damaged: %w", filepath.Join(place.Name(), name), err)
+		return nil, fmt.Errorf("%s is damaged: %w", filepath.Join(p.root.Name(), name), err)
 	}
 
 	// Pruning moves a state without rewriting it, so its content may still be marked as saved.
@@ -73,40 +138,64 @@ func ParseState(data []byte) (*changes.State, error) {
 // Object returns saved content, after checking it against its hash.
 func (r *Records) Object(sum string) ([]byte, error) {
 	problem := errors.New("it is missing from the records")
-	for _, place := range r.places() {
-		data, err := readObject(place, filepath.Join(objectsDir, sum))
+	for _, p := range r.all() {
+		data, err := p.object(sum)
 		if err == nil {
 			return data, nil
 		}
-		if !errors.Is(err, fs.ErrNotExist) {
+		if isFailure(err) {
 			problem = err
 		}
 	}
 	return nil, problem
 }
 
-// intactObjects reports, for each hash, whether a place holds that content.
-func intactObjects(place *os.Root, sums []string) []bool {
-	objects, err := place.OpenRoot(objectsDir)
-	if err != nil {
-		return make([]bool, len(sums))
+func (p *place) object(sum string) ([]byte, error) {
+	data, err := fsutil.ReadFile(p.root, filepath.Join(objectsDir, sum), changes.MaxFileBytes)
+	if err == nil && changes.Sum(data) != sum {
+		return nil, errors.New("it does not match its hash")
 	}
-	defer objects.Close()
-
-	return fsutil.Parallel(len(sums), func(i int) bool {
-		_, err := readObject(objects, sums[i])
-		return err == nil
-	})
+	return data, err
 }
 
-// readObject reads a file that is named after its hash.
-func readObject(root *os.Root, name string) ([]byte, error) {
-	data, err := fsutil.ReadFile(root, name, changes.MaxFileBytes)
+// fingerprintsVersion is the format that this release reads and writes.
+const fingerprintsVersion = 1
+
+// fingerprintsFile is what stands in for the records on a branch. Its JSON is a stored format.
+type fingerprintsFile struct {
+	Version int             `json:"handoff_fingerprints"`
+	State   json.RawMessage `json:"state"`
+}
+
+// FormatFingerprints returns the file for a state.
+func FormatFingerprints(state *changes.State) ([]byte, error) {
+	data, err := json.Marshal(state)
 	if err != nil {
 		return nil, err
 	}
-	if changes.Sum(data) != filepath.Base(name) {
-		return nil, errors.New("it does not match its hash")
+	data, err = json.Marshal(fingerprintsFile{Version: fingerprintsVersion, State: data})
+	return append(data, '\n'), err
+}
+
+// ParseFingerprints reads such a file, which is not trusted. No content of the state counts as saved.
+func ParseFingerprints(data []byte) (*changes.State, error) {
+	var file fingerprintsFile
+	if err := json.Unmarshal([]byte(protocol.Decode(data)), &file); err != nil {
+		return nil, err
 	}
-	return data, nil
+	switch {
+	case file.Version > fingerprintsVersion:
+		return nil, fmt.Errorf("a newer handoff wrote it (format %d), so upgrade handoff", file.Version)
+	case file.Version < fingerprintsVersion:
+		return nil, errors.New("handoff_fingerprints is missing")
+	}
+
+	state, err := ParseState(file.State)
+	if err != nil {
+		return nil, err
+	}
+	for _, content := range state.Contents() {
+		content.Saved = false
+	}
+	return state, nil
 }

@@ -13,11 +13,13 @@ import (
 
 // Writer changes the records of one place, and holds its lock until End.
 type Writer struct {
-	*Records
+	Config
+	*places
 	// Moved are the snapshots whose commits are to be kept, of the records that Begin has moved to the vault.
 	Moved []string
 
-	place  *os.Root
+	// place is the one that it changes.
+	place  *place
 	unlock func()
 	// vaultErr says why the place is not the vault, if there is one.
 	vaultErr error
@@ -27,8 +29,10 @@ type Writer struct {
 // cannot be written, locks the local place. A caller that also needs the store's
 // lock must have taken that first.
 func (r *Records) Begin(ctx context.Context) (*Writer, error) {
-	r.marks = nil
-	w := &Writer{Records: r}
+	for _, p := range r.all() {
+		p.forget()
+	}
+	w := &Writer{Config: r.Config, places: r.places}
 	if r.Vault != "" {
 		w.vaultErr = w.beginVault(ctx)
 		if w.vaultErr == nil {
@@ -58,100 +62,90 @@ func (w *Writer) VaultFailed() bool { return w.vaultErr != nil }
 // HasVault reports whether the writer changes the vault, and not the local place.
 func (w *Writer) HasVault() bool { return w.place == w.vault }
 
-// writablePlaces returns the local place, if there is one, and then the vault, if
-// the writer has it.
-func (w *Writer) writablePlaces() []*os.Root {
+// writable returns the local place, if there is one, and then the vault, if the writer has it.
+func (w *Writer) writable() []*place {
 	if w.HasVault() {
-		return w.places()
+		return w.all()
 	}
-	return []*os.Root{w.place}
+	return []*place{w.place}
 }
 
-func (w *Writer) beginVault(ctx context.Context) error {
+func (w *Writer) beginVault(ctx context.Context) (err error) {
 	if w.vault == nil {
-		if err := w.makeVault(); err != nil {
+		if err := fsutil.MakeFolder(w.Vault, 0o700); err != nil {
+			return err
+		}
+		if w.vault, err = w.newPlace(os.OpenRoot(w.Vault)); err != nil {
 			return err
 		}
 	}
-	unlock, err := fsutil.Lock(ctx, w.vault, "lock")
-	if err != nil {
+	if w.unlock, err = fsutil.Lock(ctx, w.vault.root, "lock"); err != nil {
 		return err
 	}
-	return w.takeOver(w.vault, unlock)
-}
-
-func (r *Records) makeVault() error {
-	if err := fsutil.MakeFolder(r.Vault, 0o700); err != nil {
+	if err := w.takeOver(w.vault); err != nil {
+		w.unlock()
 		return err
 	}
-	vault, err := os.OpenRoot(r.Vault)
-	if err != nil {
-		return err
-	}
-	if _, err := checkVersion(vault); err != nil {
-		vault.Close()
-		return err
-	}
-	r.vault = vault
 	return nil
 }
 
 func (w *Writer) beginLocal(ctx context.Context) error {
-	if err := w.StateFolder.TrustState(ctx); err != nil {
-		return err
-	}
-	state, err := w.StateFolder.MakeState()
+	state, unlock, err := w.lockLocal(ctx, w.StateFolder.MakeState)
 	if err != nil {
 		return err
 	}
 	defer state.Close()
 
-	unlock, err := lockLocal(ctx, state)
+	w.unlock = unlock
+	err = errors.Join(fsutil.MakeFolders(state, localDir, 0o700), w.reopenLocal(state))
+	if err == nil {
+		err = w.takeOver(w.local)
+	}
 	if err != nil {
-		return err
-	}
-	if err := errors.Join(fsutil.MakeFolders(state, localDir, 0o700), w.reopenLocal(state)); err != nil {
 		unlock()
-		return err
 	}
-	return w.takeOver(w.local, unlock)
+	return err
 }
 
-func lockLocal(ctx context.Context, state *os.Root) (unlock func(), err error) {
-	return fsutil.Lock(ctx, state, localDir+".lock")
+// lockLocal opens the .state folder, if that can be trusted, and locks the local place in it.
+func (w *Writer) lockLocal(ctx context.Context, open func() (*os.Root, error)) (*os.Root, func(), error) {
+	if err := w.StateFolder.TrustState(ctx); err != nil {
+		return nil, nil, err
+	}
+	state, err := open()
+	if err != nil {
+		return nil, nil, err
+	}
+	unlock, err := fsutil.Lock(ctx, state, localDir+".lock")
+	if err != nil {
+		state.Close()
+		return nil, nil, err
+	}
+	return state, unlock, nil
 }
 
 // reopenLocal must follow each lock of the local place, as another process may
 // have moved it to the vault meanwhile.
-func (r *Records) reopenLocal(state *os.Root) (err error) {
-	if r.local != nil {
-		r.local.Close()
+func (w *Writer) reopenLocal(state *os.Root) (err error) {
+	if w.local != nil {
+		w.local.root.Close()
 	}
-	r.local, err = state.OpenRoot(localDir)
+	w.local, err = w.newPlace(state.OpenRoot(localDir))
 	return err
 }
 
-// takeOver makes a locked place the writer's. If that fails, it unlocks it.
-func (w *Writer) takeOver(place *os.Root, unlock func()) error {
-	w.place = place
-	w.unlock = unlock
-	if err := w.prepare(); err != nil {
-		unlock()
-		return err
-	}
-	return nil
-}
-
-// prepare clears what a killed writer left, and marks a new place with its version.
-func (w *Writer) prepare() error {
-	marked, err := checkVersion(w.place)
+// takeOver makes a locked place the writer's. It clears what a killed writer left, and marks a new
+// place with its version.
+func (w *Writer) takeOver(p *place) error {
+	w.place = p
+	marked, err := p.checkVersion()
 	if err != nil {
 		return err
 	}
 
-	leftovers, _ := fsutil.Names(w.place, tempDir)
+	leftovers, _ := p.list(tempDir)
 	for _, name := range leftovers {
-		if err := w.place.RemoveAll(filepath.Join(tempDir, name)); err != nil {
+		if err := p.root.RemoveAll(filepath.Join(tempDir, name)); err != nil {
 			return err
 		}
 	}
@@ -159,14 +153,14 @@ func (w *Writer) prepare() error {
 	if marked {
 		return nil
 	}
-	return w.commit(file{name: versionFile, data: []byte(strconv.Itoa(Version) + "\n")})
+	return p.commit(file{name: versionFile, data: []byte(strconv.Itoa(formatVersion) + "\n")})
 }
 
 // MakeBackupFolder makes a new folder for the files that a forced restore
 // replaces. Nothing prunes, moves or deletes it, as what it holds may exist
 // nowhere else. For that reason it is beside the local place, and not in it.
 func (w *Writer) MakeBackupFolder() (*os.Root, error) {
-	parent := w.place
+	parent := w.place.root
 	if !w.HasVault() {
 		state, err := w.StateFolder.MakeState()
 		if err != nil {

@@ -1,0 +1,243 @@
+package vault
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/handoff/handoff/pkg/internal/fsutil"
+)
+
+// formatVersion is the format that this package reads and writes.
+const formatVersion = 1
+
+// The names in a place.
+const (
+	versionFile   = "VERSION"
+	copiesDir     = "copies"
+	savedDir      = "saved"
+	statesDir     = "states"
+	objectsDir    = "objects"
+	pickupsDir    = "pickups"
+	heldDir       = "held"
+	archivedDir   = "archived"
+	unarchivedDir = "unarchived"
+	onBranchDir   = "on-branch"
+	commitsDir    = "commits"
+	lackingDir    = "lacking"
+	sentDir       = "sent"
+	earlierDir    = "earlier"
+	amendedDir    = "amended"
+	rootsDir      = "roots"
+	tempDir       = "tmp"
+	backupsDir    = "overwritten"
+)
+
+// maxRecordBytes bounds what is read of any one file.
+const maxRecordBytes = 256 << 20
+
+// errNewer means that a later release wrote the records.
+var errNewer = errors.New("a newer handoff wrote them")
+
+// isFailure reports whether there is an error, and it does not just say that something is missing.
+func isFailure(err error) bool { return err != nil && !errors.Is(err, fs.ErrNotExist) }
+
+// place is one folder of records: the vault or the local one. Its methods that return no error
+// report each failure to onProblem, as only what is missing counts as absent.
+type place struct {
+	root      *os.Root
+	onProblem func(error)
+	// lookups and listed are what [place.has] remembers until the place changes.
+	lookups map[string]int
+	listed  map[mark]bool
+}
+
+// mark is a file whose existence says something of a snapshot.
+type mark struct{ dir, name string }
+
+// newPlace takes the result of opening a folder. It refuses one whose version cannot be read.
+func (c Config) newPlace(root *os.Root, err error) (*place, error) {
+	if err != nil {
+		return nil, err
+	}
+	p := &place{root: root, onProblem: c.OnProblem, lookups: map[string]int{}, listed: map[mark]bool{}}
+	if _, err := p.checkVersion(); err != nil {
+		root.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// checkVersion accepts a place of this version, and one that is not marked with a version yet.
+func (p *place) checkVersion() (marked bool, err error) {
+	data, err := fsutil.ReadFile(p.root, versionFile, 64)
+	version, _ := strconv.Atoi(strings.TrimSpace(string(data)))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return false, nil
+	case err != nil:
+		return false, fmt.Errorf("the records in %s cannot be read: %w", p.root.Name(), err)
+	case version > formatVersion:
+		return false, fmt.Errorf(
+			"the records in %s are left alone: %w (format %d, and this one reads %d); upgrade handoff",
+			p.root.Name(), errNewer, version, formatVersion)
+	case version != formatVersion:
+		return false, fmt.Errorf("the records in %s are left alone: %s is damaged; remove that file to use them",
+			p.root.Name(), versionFile)
+	}
+	return true, nil
+}
+
+func (p *place) note(err error) {
+	if isFailure(err) {
+		p.onProblem(fmt.Errorf("some records in %s cannot be read: %w", p.root.Name(), err))
+	}
+}
+
+// list returns the names in a folder. One that is missing has none.
+func (p *place) list(dir string) ([]string, error) {
+	names, err := fsutil.Names(p.root, dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return names, err
+}
+
+func (p *place) names(dir string) []string {
+	names, err := p.list(dir)
+	p.note(err)
+	return names
+}
+
+func (p *place) readFile(name string) ([]byte, error) {
+	return fsutil.ReadFile(p.root, name, maxRecordBytes)
+}
+
+// read returns nil if there is no such file.
+func (p *place) read(name string) []byte {
+	data, err := p.readFile(name)
+	p.note(err)
+	return data
+}
+
+// readEach returns the content of each file in a folder, in no order.
+func (p *place) readEach(dir string) (contents [][]byte) {
+	for _, name := range p.names(dir) {
+		contents = append(contents, p.read(filepath.Join(dir, name)))
+	}
+	return contents
+}
+
+// stat returns nil if there is no such file.
+func (p *place) stat(name string) fs.FileInfo {
+	info, err := p.root.Lstat(name)
+	p.note(err)
+	return info
+}
+
+// has reports whether the place, which may be nil, has a file of this name in dir. It looks the first names up
+// singly and then lists the folder once, which BenchmarkTenThousandSnapshots needs.
+func (p *place) has(dir, name string) bool {
+	const singleLookups = 64
+	if p == nil {
+		return false
+	}
+	p.lookups[dir]++
+	if p.lookups[dir] <= singleLookups {
+		return p.stat(filepath.Join(dir, name)) != nil
+	}
+
+	if p.lookups[dir] == singleLookups+1 {
+		for _, found := range p.names(dir) {
+			p.listed[mark{dir, found}] = true
+		}
+	}
+	return p.listed[mark{dir, name}]
+}
+
+// forget must go with each change to the place.
+func (p *place) forget() {
+	clear(p.lookups)
+	clear(p.listed)
+}
+
+// remove removes a file, if it is there.
+func (p *place) remove(name string) error {
+	p.forget()
+	if err := p.root.Remove(name); isFailure(err) {
+		return err
+	}
+	return nil
+}
+
+// file is one file to put in a place. A zero modTime leaves the system's time.
+type file struct {
+	name    string
+	data    []byte
+	modTime time.Time
+}
+
+// maxOpenFiles bounds how many files a commit writes at a time.
+const maxOpenFiles = 16
+
+// commit makes the files durable, and makes them appear in their order. It writes
+// and syncs them side by side, because a journal then flushes them together.
+func (p *place) commit(files ...file) error {
+	p.forget()
+	dirs := map[string]bool{}
+	for _, f := range files {
+		dirs[filepath.Dir(f.name)] = true
+	}
+	for _, dir := range slices.AppendSeq([]string{tempDir}, maps.Keys(dirs)) {
+		if err := fsutil.MakeFolders(p.root, dir, 0o700); err != nil {
+			return err
+		}
+	}
+
+	if err := p.writeThenRename(files); err != nil {
+		// On a full disk, this gives the room back.
+		for i := range files {
+			_ = p.root.Remove(tempName(i))
+		}
+		return err
+	}
+
+	var syncs errgroup.Group
+	for dir := range dirs {
+		syncs.Go(func() error { return fsutil.SyncDir(p.root, dir) })
+	}
+	return syncs.Wait()
+}
+
+// tempName is where the i-th file of a commit is written. The lock makes it unique.
+func tempName(i int) string { return filepath.Join(tempDir, strconv.Itoa(i)) }
+
+func (p *place) writeThenRename(files []file) error {
+	var writes errgroup.Group
+	writes.SetLimit(maxOpenFiles)
+	for i, f := range files {
+		writes.Go(func() error { return fsutil.WriteNew(p.root, tempName(i), f.data, 0o600) })
+	}
+	if err := writes.Wait(); err != nil {
+		return err
+	}
+
+	for i, f := range files {
+		if !f.modTime.IsZero() {
+			_ = p.root.Chtimes(tempName(i), time.Time{}, f.modTime)
+		}
+		if err := fsutil.Rename(p.root, tempName(i), f.name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
