@@ -12,25 +12,14 @@ import (
 )
 
 const (
-	// cutNoticeLength is the room that is kept for saying what was cut.
+	// cutNotice takes what was cut and the snapshot's path. cutNoticeLength is the room that is kept for it.
+	cutNotice = "\n[Cut to fit: %s. Read the rest in %s, and earlier handoffs' in the files beside it. " +
+		"`handoff pickup --full` prints everything.]\n"
 	cutNoticeLength = 500
 	// maxItems is more items than could ever fit. It keeps the work on a huge body small.
 	maxItems = client.MaxResultBytes / 20
 	cutMark  = "[…]\n"
 )
-
-// sectionRank says how soon a section of the body gets its room. The empty name stands
-// for all text under headings that are not known.
-func sectionRank(name protocol.SectionName) rank {
-	switch name {
-	case protocol.SectionConstraints:
-		return rankConstraints
-	case protocol.SectionGoal, protocol.SectionOpenQuestions, protocol.SectionNextSteps:
-		return rankVital
-	default:
-		return rankOther
-	}
-}
 
 // Notes is the part of a delivery that may be cut.
 type Notes struct {
@@ -51,29 +40,31 @@ func (n Notes) CutTo(room int) Notes {
 		return n
 	}
 	outline := protocol.ParseOutline(n.Body)
-	constraints := newEndangered("constraints", "Constraint", strayConstraints(outline), rankConstraints)
-	deadEnds := newEndangered("dead ends", "Dead end", outline.DeadEnds, rankVital)
-	lists := inheritedLists(&n.Inherited)
-	forLists := listClaims(lists)
+	constraints := newEndangered("Constraint", strayConstraints(outline), rankConstraints)
+	deadEnds := newEndangered("Dead end", outline.DeadEnds, rankVital)
+	lists, forLists := inheritedLists(&n.Inherited)
 	forSections, sectionsByName := sectionClaims(outline)
 	claims := slices.Concat([]*claim{constraints.claim, deadEnds.claim}, forLists, forSections)
 	share(claims, room-cutNoticeLength-len(n.Path)-len(unreadText(n.Inherited)))
 
 	var c cutter
-	earlier := n.Inherited.Constraints
 	body := c.sections(outline, sectionsByName)
-	if text := c.missingItems(constraints, body) + c.missingItems(deadEnds, body); text != "" {
-		body += "\nFrom the parts that were cut:\n" + text
+	missing := c.keep("constraints", constraints.textWithout(body), constraints.granted)
+	missing += c.keep("dead ends", deadEnds.textWithout(body), deadEnds.granted)
+	if missing != "" {
+		body += "\nFrom the parts that were cut:\n" + missing
 	}
-	c.lists(lists, forLists)
+	earlier := n.Inherited.Constraints
+	cut := append(c.cut, cutLists(lists)...)
 
-	ownWereCut := c.cutConstraints || len(constraints.textWithout(body)) > 0
-	n.Body = body + c.notice(constraintsLeftOut(ownWereCut, earlier, n.Inherited.Constraints), n.Path)
+	ownWereCut := c.cutConstraints || constraints.textWithout(body) != ""
+	leftOut := constraintsLeftOut(ownWereCut, earlier, n.Inherited.Constraints)
+	n.Body = body + fmt.Sprintf(cutNotice, leftOut+message.Codes(cut), message.Line(n.Path, maxPathLength))
 	return n
 }
 
-// constraintsLeftOut names the constraints that a cut does not give whole. Of the earlier ones,
-// kept are the newest. It returns "" if there is none.
+// constraintsLeftOut starts the notice with the constraints that a cut does not give whole. Of the
+// earlier ones, kept are the newest. It returns "" if there is none.
 func constraintsLeftOut(own bool, earlier, kept []protocol.Note) string {
 	var parts, ids []string
 	if own {
@@ -90,19 +81,22 @@ func constraintsLeftOut(own bool, earlier, kept []protocol.Note) string {
 	if len(lost) > 0 {
 		parts = append(parts, message.Count(len(lost), "constraint")+" from "+message.Codes(slices.Compact(ids)))
 	}
-	return strings.Join(parts, ", and ")
+	if len(parts) == 0 {
+		return ""
+	}
+	return strings.Join(parts, ", and ") + ". They still hold, so read them before you act. All that was cut: "
 }
 
 // endangered are items of the body that stand in a section that is cut early. Those
 // that are cut there get a list of their own.
 type endangered struct {
-	name, label string
-	items       []string
-	claim       *claim
+	*claim
+	label string
+	items []string
 }
 
-func newEndangered(name, label string, items []string, rank rank) endangered {
-	e := endangered{name: name, label: label, items: items[:min(len(items), maxItems)]}
+func newEndangered(label string, items []string, rank rank) endangered {
+	e := endangered{label: label, items: items[:min(len(items), maxItems)]}
 	e.claim = &claim{rank: rank, wanted: len(e.textWithout(""))}
 	return e
 }
@@ -134,14 +128,19 @@ func strayConstraints(outline *protocol.Outline) (items []string) {
 	return items
 }
 
-func listClaims(lists []list) (claims []*claim) {
-	for _, l := range lists {
-		claims = append(claims, &claim{rank: l.rank, wanted: len(l.text())})
+// sectionRank says how soon a section of the body gets its room.
+func sectionRank(name protocol.SectionName) rank {
+	switch name {
+	case protocol.SectionConstraints:
+		return rankConstraints
+	case protocol.SectionGoal, protocol.SectionOpenQuestions, protocol.SectionNextSteps:
+		return rankVital
 	}
-	return claims
+	return rankOther
 }
 
-// sectionClaims returns one claim for all the sections of each name.
+// sectionClaims returns one claim for all the sections of each name. The empty name stands
+// for all text under headings that are not known.
 func sectionClaims(outline *protocol.Outline) (claims []*claim, byName map[protocol.SectionName]*claim) {
 	byName = map[protocol.SectionName]*claim{}
 	for _, section := range outline.Sections {
@@ -185,21 +184,6 @@ func (c *cutter) sections(outline *protocol.Outline, claims map[protocol.Section
 	return top.String() + rest.String()
 }
 
-// missingItems lists the endangered items that the body, as it was cut, does not have.
-func (c *cutter) missingItems(e endangered, body string) string {
-	return c.keep(e.name, e.textWithout(body), e.claim.granted)
-}
-
-// lists cuts each list to its claim by dropping its oldest items.
-func (c *cutter) lists(lists []list, claims []*claim) {
-	for i, l := range lists {
-		if claims[i].granted < claims[i].wanted {
-			c.cut = append(c.cut, l.name)
-			l.cutTo(claims[i].granted)
-		}
-	}
-}
-
 // keep returns at most limit bytes from the start of a part's text, in whole
 // lines where that loses little.
 func (c *cutter) keep(name, text string, limit int) string {
@@ -224,12 +208,50 @@ func firstBytes(text string, limit int) string {
 	return strings.ToValidUTF8(text[:min(len(text), limit)], "")
 }
 
-// notice says what was cut, and first of all which constraints.
-func (c *cutter) notice(constraints, path string) string {
-	if constraints != "" {
-		constraints += ". They still hold, so read them before you act. All that was cut: "
+// reservedRoom is what constraints leave for all else, so that the goal and the next
+// step are never cut away whole.
+const reservedRoom = 2000
+
+// rank says how soon a part of a text is given its room.
+type rank int
+
+const (
+	rankConstraints rank = iota
+	rankVital
+	rankOther
+)
+
+// A claim asks for room. Sharing sets granted, which is never more than wanted.
+type claim struct {
+	rank            rank
+	wanted, granted int
+}
+
+// share grants room to one rank after another.
+func share(claims []*claim, room int) {
+	var byRank [rankOther + 1][]*claim
+	wantedByRest := 0
+	for _, c := range claims {
+		byRank[c.rank] = append(byRank[c.rank], c)
+		if c.rank != rankConstraints {
+			wantedByRest += c.wanted
+		}
 	}
-	return fmt.Sprintf("\n[Cut to fit: %s%s. Read the rest in %s, and earlier handoffs' in the files beside it. "+
-		"`handoff pickup --full` prints everything.]\n",
-		constraints, message.Codes(c.cut), message.Line(path, maxPathLength))
+
+	reserved := min(wantedByRest, reservedRoom, max(room, 0)/2)
+	left := shareEvenly(byRank[rankConstraints], room-reserved)
+	left = shareEvenly(byRank[rankVital], min(left+reserved, room))
+	shareEvenly(byRank[rankOther], left)
+}
+
+// shareEvenly gives what one claim does not want to the others. It returns the room
+// that is left.
+func shareEvenly(claims []*claim, room int) (left int) {
+	left = max(room, 0)
+	slices.SortStableFunc(claims, func(a, b *claim) int { return a.wanted - b.wanted })
+	for served, c := range claims {
+		c.granted = min(c.wanted, left/(len(claims)-served))
+		left -= c.granted
+	}
+	return left
 }

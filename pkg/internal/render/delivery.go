@@ -44,7 +44,7 @@ type OtherTask struct{ ID, Title, Branch string }
 // Text returns the delivery. Unless full is set, it cuts the notes and what they
 // inherit to fit [client.MaxResultBytes], and says what it cut.
 func (d Delivery) Text(full bool) string {
-	top := d.Header.text() + d.workText() + "\n" + d.driftText(full) + d.evidenceText() + notesStart
+	top := d.Header.text() + d.workText() + d.driftText(full) + checksText(d.Header.Meta, d.Checks) + notesStart
 	bottom := d.othersText() + d.continuation() + closing
 	notes := Notes{Body: withNewline(d.Body), Inherited: d.Inherited, Path: d.Header.Path}
 	text := top + notes.Body + notesEnd + notes.listsText() + bottom
@@ -118,25 +118,43 @@ func verdictMeaning(verdict string) string {
 	return ""
 }
 
-// findingLimits say how many findings of one code are shown, and how long each may be.
-type findingLimits struct{ perCode, length int }
-
 func (d Delivery) driftText(full bool) string {
-	verdict := fmt.Sprintf("Since the handoff: %s. %s\n", d.Verdict, verdictMeaning(d.Verdict))
+	verdict := fmt.Sprintf("\nSince the handoff: %s. %s\n", d.Verdict, verdictMeaning(d.Verdict))
 	findings := worstPerFile(d.Findings, d.Header.Meta.Repos)
 	if full {
-		return verdict + findingsText(findings, findingLimits{perCode: len(findings), length: client.MaxResultBytes})
+		return verdict + findingsText(findings, len(findings), client.MaxResultBytes)
 	}
 
-	list := findingsText(findings, findingLimits{perCode: 8, length: 400})
+	list := findingsText(findings, 8, 400)
 	if len(list) > client.MaxResultBytes/4 {
-		list = findingsText(findings, findingLimits{perCode: 1, length: 300})
+		list = findingsText(findings, 1, 300)
 	}
 	return verdict + list
 }
 
-// findingsText lists the first findings of each code, and counts the rest.
-func findingsText(findings []protocol.Finding, limits findingLimits) string {
+// worstPerFile keeps, in their order, the worst finding on each file, and all that are on
+// a repository. Of two that are equally bad it keeps the first.
+func worstPerFile(findings []protocol.Finding, members []protocol.Repo) (kept []protocol.Finding) {
+	severities := []protocol.Severity{protocol.SeverityInfo, protocol.SeverityWarning, protocol.SeverityError}
+	worst := map[string]int{}
+	for i, f := range findings {
+		at, seen := worst[f.Path]
+		if !seen || slices.Index(severities, f.Severity) > slices.Index(severities, findings[at].Severity) {
+			worst[f.Path] = i
+		}
+	}
+
+	for i, f := range findings {
+		isOnRepo := f.Path == "" || slices.ContainsFunc(members, func(r protocol.Repo) bool { return r.Path == f.Path })
+		if isOnRepo || worst[f.Path] == i {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+// findingsText lists the first perCode findings of each code, clipped to length, and counts the rest.
+func findingsText(findings []protocol.Finding, perCode, length int) string {
 	var b strings.Builder
 	for len(findings) > 0 {
 		code := findings[0].Code
@@ -145,10 +163,10 @@ func findingsText(findings []protocol.Finding, limits findingLimits) string {
 			count = len(findings)
 		}
 
-		for _, f := range findings[:min(count, limits.perCode)] {
-			fmt.Fprintf(&b, "- [%s] %s\n", code, message.Clip(strings.ReplaceAll(f.Message, "\n", " "), limits.length))
+		for _, f := range findings[:min(count, perCode)] {
+			fmt.Fprintf(&b, "- [%s] %s\n", code, message.Clip(strings.ReplaceAll(f.Message, "\n", " "), length))
 		}
-		if more := count - limits.perCode; more > 0 {
+		if more := count - perCode; more > 0 {
 			fmt.Fprintf(&b, "- [%s] and %s; --full or --json lists all\n", code, message.Count(more, "more file"))
 		}
 		findings = findings[count:]

@@ -54,9 +54,8 @@ type LeftBehind struct {
 
 // Notes returns the export up to its patch.
 func (e Export) Notes() string {
-	header := Header{Meta: e.Meta}
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s, from %s", ExportOpening, header.route())
+	fmt.Fprintf(&b, "%s, from %s", ExportOpening, route(e.Meta))
 	if !e.Meta.Created.IsZero() {
 		b.WriteString(", as it stood at " + e.Meta.Created.Format(time.RFC3339))
 	}
@@ -65,11 +64,11 @@ func (e Export) Notes() string {
 	b.WriteString(withoutPatches(withNewline(strings.TrimSpace(e.Body))))
 	b.WriteString(listsText("\n## From earlier handoffs\n"+deliveryPreface, e.Inherited))
 	b.WriteString("\n## The state of the code\n\n" + e.reposText())
-	b.WriteString(Delivery{Header: header, Checks: e.Checks}.evidenceText())
+	b.WriteString(checksText(e.Meta, e.Checks))
 
 	if len(e.LeftBehind) > 0 {
 		b.WriteString("\nThis uncommitted work is not in this text. Ask for it if the task needs it:\n")
-		b.WriteString(LeftBehindList(e.LeftBehind))
+		b.WriteString(leftBehindList(e.LeftBehind))
 	}
 	return b.String()
 }
@@ -116,23 +115,13 @@ func (r ExportedRepo) place() string {
 	return branch + ", at commit " + message.Code(r.Commit)
 }
 
-// LeftBehindList words the first items, each on a line, and counts the rest.
-func LeftBehindList(items []LeftBehind) string {
-	return listOf(items, func(item LeftBehind) string {
-		return "- " + message.Code(item.Path) + ": " + item.Why +
-			"\n"
-	})
+// leftBehindList words the first items, each on a line, and counts the rest.
+func leftBehindList(items []LeftBehind) string {
+	return listOf(items, func(l LeftBehind) string { return "- " + message.Code(l.Path) + ": " + l.Why + "\n" })
 }
 
 func listOf[T any](items []T, line func(T) string) string {
-	var b strings.Builder
-	for _, item := range items[:min(len(items), maxExportedItems)] {
-		b.WriteString(line(item))
-	}
-	if more := len(items) - maxExportedItems; more > 0 {
-		fmt.Fprintf(&b, "- and %d more\n", more)
-	}
-	return b.String()
+	return strings.Join(firstOf(items, maxExportedItems, "- and %d more\n", line), "")
 }
 
 // Ending returns the rest of the export: the patch, which may be empty, and what the reader is to do.
@@ -174,4 +163,47 @@ func withoutPatches(notes string) string {
 		b.WriteString(line)
 	}
 	return b.String() + withNewline(open)
+}
+
+// BranchMessage returns the message of the commit that puts a handoff on a branch. It is all that
+// a reader with only a clone has to go by. The path is the snapshot's, from the repository's top.
+func BranchMessage(id, title, path string, leftBehind []LeftBehind) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "Hand off: %s\n\n", message.Line(cmp.Or(title, id), maxNameLength))
+	b.WriteString("This commit holds an unfinished task: the work that was uncommitted, and\n" +
+		"the notes on it. To go on with it, first read\n\n    " + path + "\n\n" +
+		"and each earlier snapshot beside it that is named as a parent. Their\n" +
+		"constraints and dead ends still hold, unless a later one lifts them.\n" +
+		"`handoff pickup` does that for you. Remove that folder before merging.\n")
+	if len(leftBehind) > 0 {
+		b.WriteString("\nThis work is not on the branch:\n" + leftBehindList(leftBehind))
+	}
+	return b.String()
+}
+
+// PassedOn returns a body that has only what a recovered one, whose outline is given, passes on to later
+// handoffs. That is what someone has added to it.
+func PassedOn(outline *protocol.Outline) string {
+	var items strings.Builder
+	add := func(label string, texts ...string) {
+		for _, text := range texts {
+			fmt.Fprintf(&items, "- **%s**: %s\n", label, strings.ReplaceAll(text, "\n", "\n  "))
+		}
+	}
+	for _, lift := range outline.Lifts {
+		if lift.Answered {
+			add("Answered", lift.Text)
+		} else {
+			add("Lifted", lift.Text)
+		}
+	}
+	add("Constraint", outline.Constraints...)
+	add("Dead end", outline.DeadEnds...)
+	add("Decision", outline.Decisions...)
+	add("Question", outline.OpenQuestions...)
+
+	return "# What a recovered handoff passes on\n\nThe conversation that it quotes was not sent.\n\n" +
+		"## Goal\nNone\n\n## Key Files\nNone\n\n## Completed\nNone\n\n" +
+		"## Decisions & Dead Ends\n" + cmp.Or(items.String(), "None\n") +
+		"\n## Next Steps\nNone\n\n## Verification\nNone\n"
 }

@@ -41,7 +41,7 @@ func (h Header) text() string {
 	}
 	b.WriteString("\n")
 	if h.Meta.Version != 0 {
-		b.WriteString("From " + h.route() + h.time() + "\n")
+		b.WriteString("From " + route(h.Meta) + h.time() + "\n")
 	}
 
 	field := func(label, value string) {
@@ -69,16 +69,16 @@ func (h Header) text() string {
 }
 
 // route says who wrote the snapshot, and for whom.
-func (h Header) route() string {
-	text := message.Line(h.Meta.SourceAgent, maxNameLength)
+func route(meta protocol.Meta) string {
+	text := message.Line(meta.SourceAgent, maxNameLength)
 	if text == "" || text == client.Unknown {
 		text = "an unknown agent"
 	}
-	if h.Meta.SourceModel != "" {
-		text += " (" + message.Line(h.Meta.SourceModel, maxNameLength) + ")"
+	if meta.SourceModel != "" {
+		text += " (" + message.Line(meta.SourceModel, maxNameLength) + ")"
 	}
-	if h.Meta.TargetAgent != "" {
-		text += " for " + message.Line(h.Meta.TargetAgent, maxNameLength)
+	if meta.TargetAgent != "" {
+		text += " for " + message.Line(meta.TargetAgent, maxNameLength)
 	}
 	return text
 }
@@ -118,6 +118,91 @@ func gitState(state *protocol.Git) string {
 	}
 	if state.Operation != "" {
 		text += ", in the middle of a " + state.Operation
+	}
+	return text
+}
+
+// These bound what the text lists of the work that is handed over.
+const (
+	maxListedFiles   = 10
+	maxListedCommits = 5
+	maxFileLength    = 120
+	maxSubjectLength = 60
+)
+
+// workText lists the first uncommitted files and commits, and counts the rest.
+func (d Delivery) workText() string {
+	files := firstOf(d.Files, maxListedFiles, "and %d more", func(name string) string {
+		return message.Code(message.Clip(name, maxFileLength))
+	})
+	commits := firstOf(d.Commits, maxListedCommits, "and %d more", func(c protocol.Commit) string {
+		text := fmt.Sprintf("%s (%s)", git.Short(c.ID), message.Line(c.Subject, maxSubjectLength))
+		if c.Repo != "" {
+			text += " in " + message.Code(message.Clip(c.Repo, maxFileLength))
+		}
+		return text
+	})
+	return labelled("Uncommitted then", strings.Join(files, ", ")) +
+		labelled("Commits since its parent", strings.Join(commits, ", "))
+}
+
+// firstOf words the first items. If there are more, it ends with their count in the format rest.
+func firstOf[T any](items []T, most int, rest string, show func(T) string) (shown []string) {
+	for _, item := range items[:min(len(items), most)] {
+		shown = append(shown, show(item))
+	}
+	if len(items) > most {
+		shown = append(shown, fmt.Sprintf(rest, len(items)-most))
+	}
+	return shown
+}
+
+// labelled returns a line, or "" for no value.
+func labelled(label, value string) string {
+	if value == "" {
+		return ""
+	}
+	return label + ": " + value + "\n"
+}
+
+const (
+	// maxListedChecks bounds the checks in the text, beyond which only failures are listed.
+	maxListedChecks = 5
+	// recovered is the provenance of a snapshot whose body lists the checks itself.
+	recovered = "transcript"
+)
+
+// checksText lists the newest checks.
+func checksText(meta protocol.Meta, checks []protocol.Check) string {
+	if len(checks) == 0 || meta.Provenance == recovered {
+		return ""
+	}
+
+	var b strings.Builder
+	b.WriteString("\nChecks in the conversation's log, whatever the notes say:\n")
+	for i, check := range checks {
+		if i < maxListedChecks || check.Result == protocol.CheckFailed {
+			b.WriteString("- " + Check(check) + "\n")
+		}
+	}
+	return b.String()
+}
+
+// Check words a check, as in "the last run of `make` failed (`no rule`); 1 file edited afterwards".
+func Check(c protocol.Check) string {
+	text := "the last run of " + message.Code(c.Command) + " " + c.Result
+	if c.Result == protocol.CheckUnknown {
+		text = "the last run of " + message.Code(c.Command) + " has no known result"
+	}
+	if c.Summary != "" {
+		text += " (" + message.Code(c.Summary) + ")"
+	}
+
+	switch {
+	case c.EditsAfter > 0:
+		return text + "; " + message.Count(c.EditsAfter, "file") + " edited afterwards"
+	case c.Measured:
+		return text + "; no edit afterwards"
 	}
 	return text
 }

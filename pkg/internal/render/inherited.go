@@ -18,34 +18,43 @@ const (
 
 // list is one list of inherited items.
 type list struct {
+	claim
 	// name is for saying that the list was cut.
 	name, heading string
 	// lines are oldest first, and each ends in a line break.
 	lines []string
-	rank  rank
 	// keepNewest cuts the items that the list was made from to so many. If clip is not 0, it
 	// shortens the text of each to that many bytes.
 	keepNewest func(count, clip int)
 }
 
-func (l list) text() string {
+func (l *list) text() string {
 	if len(l.lines) == 0 {
 		return ""
 	}
 	return "\n" + l.heading + ":\n" + strings.Join(l.lines, "")
 }
 
-// cutTo keeps as many of the newest items as fit into limit bytes. If not even one does, it keeps
-// the start of the newest.
-func (l list) cutTo(limit int) {
+// cutLists cuts each list to the room that it was granted, and returns the names of those that lost anything.
+func cutLists(lists []*list) (names []string) {
+	for _, l := range lists {
+		if l.granted < l.wanted {
+			names = append(names, l.name)
+			l.keepNewest(l.fitting())
+		}
+	}
+	return names
+}
+
+// fitting counts the newest items that fit into the list's room. If not even one does, clip says
+// how many bytes of the newest do.
+func (l *list) fitting() (count, clip int) {
 	const (
 		enoughToRead = 40
 		// idLength is the room for saying which handoff an item is from.
 		idLength = 80
 	)
-	room := limit - len(list{heading: l.heading, lines: []string{""}}.text())
-
-	count := 0
+	room := l.granted - len("\n"+l.heading+":\n")
 	for _, line := range slices.Backward(l.lines) {
 		if len(line) > room {
 			break
@@ -54,24 +63,23 @@ func (l list) cutTo(limit int) {
 		count++
 	}
 	if count == 0 && room-idLength >= enoughToRead {
-		l.keepNewest(1, room-idLength)
-		return
+		return 1, room - idLength
 	}
-	l.keepNewest(count, 0)
+	return count, 0
 }
 
-// inheritedLists returns the lists, whose keepNewest changes in.
-func inheritedLists(in *protocol.Inherited) []list {
+// inheritedLists returns the lists, whose keepNewest changes in, and their claims.
+func inheritedLists(in *protocol.Inherited) (lists []*list, claims []*claim) {
 	var goal []protocol.Note
 	if in.Goal != nil {
 		goal = append(goal, *in.Goal)
 	}
-	return []list{
+	lists = []*list{
 		{
 			name:    "the first goal",
 			heading: "The goal at the start of this chain of handoffs",
 			lines:   noteLines(goal),
-			rank:    rankVital,
+			claim:   claim{rank: rankVital},
 			keepNewest: func(count, clip int) {
 				in.Goal = nil
 				if count > 0 {
@@ -87,7 +95,7 @@ func inheritedLists(in *protocol.Inherited) []list {
 			name:    "what was lifted",
 			heading: "Lifted by this handoff, and no longer in force",
 			lines:   liftedLines(in.Lifted),
-			rank:    rankVital,
+			claim:   claim{rank: rankVital},
 			keepNewest: func(count, clip int) {
 				// Half a lift could be taken for another.
 				if clip > 0 {
@@ -97,14 +105,19 @@ func inheritedLists(in *protocol.Inherited) []list {
 			},
 		},
 	}
+	for _, l := range lists {
+		l.wanted = len(l.text())
+		claims = append(claims, &l.claim)
+	}
+	return lists, claims
 }
 
-func earlier(kind string, notes *[]protocol.Note, rank rank) list {
-	return list{
+func earlier(kind string, notes *[]protocol.Note, rank rank) *list {
+	return &list{
 		name:       "earlier " + strings.ToLower(kind),
 		heading:    kind + " from earlier handoffs",
 		lines:      noteLines(*notes),
-		rank:       rank,
+		claim:      claim{rank: rank},
 		keepNewest: func(count, clip int) { *notes = newestNotes(*notes, count, clip) },
 	}
 }
@@ -144,7 +157,8 @@ func liftedLines(items []protocol.Lifted) (lines []string) {
 // listsText returns what is inherited after a preface, or "" if that is nothing.
 func listsText(preface string, in protocol.Inherited) string {
 	var b strings.Builder
-	for _, l := range inheritedLists(&in) {
+	lists, _ := inheritedLists(&in)
+	for _, l := range lists {
 		b.WriteString(l.text())
 	}
 	if b.Len() == 0 {
@@ -165,16 +179,12 @@ func unreadText(in protocol.Inherited) (text string) {
 // beside it. It is empty if that is nothing.
 func InheritedReport(in protocol.Inherited) string {
 	const maxReportLength = 6000
-
-	lists := inheritedLists(&in)
-	claims := listClaims(lists)
+	lists, claims := inheritedLists(&in)
 	share(claims, maxReportLength)
 
-	var c cutter
-	c.lists(lists, claims)
-	if len(c.cut) > 0 {
-		return listsText(reportPreface, in) +
-			"\n[Only the newest are shown here of: " + strings.Join(c.cut, ", ") + "]\n"
+	var notice string
+	if cut := cutLists(lists); len(cut) > 0 {
+		notice = "\n[Only the newest are shown here of: " + strings.Join(cut, ", ") + "]\n"
 	}
-	return listsText(reportPreface, in)
+	return listsText(reportPreface, in) + notice
 }

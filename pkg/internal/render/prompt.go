@@ -1,5 +1,5 @@
-// Package render words the two texts that an agent is given: the prompt that a
-// person pastes, and the delivery of a pickup. It reads no files.
+// Package render words the texts that an agent is given: the [Prompt] that a person pastes, the
+// [Delivery] of a pickup, and the [Export] for a reader without the tool. It reads no files.
 package render
 
 import (
@@ -103,10 +103,7 @@ var chinese = wording{
 // PromptFrames returns the frame of each language. Logs keep the prompts of earlier
 // releases, so if the words ever change, the old frames must stay in this list.
 func PromptFrames() []Frame {
-	return []Frame{
-		{FirstWords: englishFirstWords, LastWords: englishLastWords},
-		{FirstWords: chineseFirstWords, LastWords: chineseLastWords},
-	}
+	return []Frame{{englishFirstWords, englishLastWords}, {chineseFirstWords, chineseLastWords}}
 }
 
 // Prompt holds what the prompt tells of a snapshot.
@@ -131,56 +128,42 @@ func (p Prompt) Text() string {
 		say = chinese
 	}
 
-	lines := append([]string{say.opening, ""}, p.purpose(say)...)
+	lines := []string{say.opening, ""}
+	if goal := p.goal(say); goal != "" {
+		lines = append(lines, say.goal+message.Clauses(goal, promptLineLength))
+	}
+	if request := p.Outline.LastRequest; request != "" {
+		lines = append(lines, say.lastRequest+message.Clauses(request, promptLineLength))
+	}
 	lines = append(lines, say.progress+cmp.Or(p.progress(say), say.unstated))
+
 	if p.Branch != "" {
-		lines = append(lines, p.onBranch(say)...)
+		lines = append(lines, say.branch+p.Branch, say.snapshot+p.Path)
+		if len(p.LeftBehind) > 0 {
+			lines = append(lines, say.leftBehind+message.Codes(p.LeftBehind))
+		}
+		lines = append(lines, "", fmt.Sprintf(say.onBranch, message.Arg(p.Path)))
 	} else {
-		lines = append(lines, p.inWorkspace(say)...)
+		lines = append(lines, say.workspace+p.Workspace, say.snapshot+p.Path)
+		if p.Meta.Transcript != "" {
+			lines = append(lines, say.transcript+message.Line(p.Meta.Transcript, maxPathLength))
+		}
+		lines = append(lines, "", fmt.Sprintf(say.steps, message.Arg(p.Path)), say.leaveLog)
 	}
 	return strings.Join(append(lines, say.closing, ""), "\n")
 }
 
-// purpose returns the lines that say what the work is for. A request is not called the goal.
-func (p Prompt) purpose(say wording) (lines []string) {
-	goal := cmp.Or(p.Outline.Goal, p.ChainGoal)
-	request := p.Outline.LastRequest
-	if goal == "" && request == "" {
-		goal = p.goalStandIn(say)
+// goal says what the work is for. Of a chain that states no goal it gives the name, unless there is a last
+// request, which is not called the goal.
+func (p Prompt) goal(say wording) string {
+	if goal := cmp.Or(p.Outline.Goal, p.ChainGoal); goal != "" || p.Outline.LastRequest != "" {
+		return goal
 	}
-
-	if goal != "" {
-		lines = append(lines, say.goal+message.Clauses(goal, promptLineLength))
-	}
-	if request != "" {
-		lines = append(lines, say.lastRequest+message.Clauses(request, promptLineLength))
-	}
-	return lines
-}
-
-// goalStandIn names the work of a chain that states no goal.
-func (p Prompt) goalStandIn(say wording) string {
 	name := cmp.Or(p.Meta.Title, p.Outline.Title, p.Meta.Task, say.unstated)
 	if p.Meta.Spec == "" {
 		return name
 	}
 	return name + say.separator + fmt.Sprintf(say.meetSpec, p.Meta.Spec)
-}
-
-func (p Prompt) inWorkspace(say wording) []string {
-	lines := []string{say.workspace + p.Workspace, say.snapshot + p.Path}
-	if p.Meta.Transcript != "" {
-		lines = append(lines, say.transcript+message.Line(p.Meta.Transcript, maxPathLength))
-	}
-	return append(lines, "", fmt.Sprintf(say.steps, message.Arg(p.Path)), say.leaveLog)
-}
-
-func (p Prompt) onBranch(say wording) []string {
-	lines := []string{say.branch + p.Branch, say.snapshot + p.Path}
-	if len(p.LeftBehind) > 0 {
-		lines = append(lines, say.leftBehind+message.Codes(p.LeftBehind))
-	}
-	return append(lines, "", fmt.Sprintf(say.onBranch, message.Arg(p.Path)))
 }
 
 // progress says how far the work is, and what comes next. Only a body that has neither
