@@ -12,39 +12,38 @@ import (
 	"github.com/handoff/handoff/protocol"
 )
 
-// Kind is the list that an item is in.
-type Kind int
+// itemKind is the list that an item is in.
+type itemKind int
 
 // The kinds of item.
 const (
-	Goal Kind = iota
-	Constraint
-	DeadEnd
-	Decision
-	Question
+	kindGoal itemKind = iota
+	kindConstraint
+	kindDeadEnd
+	kindDecision
+	kindQuestion
 )
 
 // Step is one snapshot of a chain.
 type Step struct {
-	ID string
-
+	id    string
 	goal  string
-	items [Question + 1][]protocol.Item
+	items []item
 	lifts []protocol.Lift
 }
 
 // NewStep keeps what a snapshot's outline has to pass on.
 func NewStep(id string, outline *protocol.Outline) Step {
-	step := Step{ID: id, goal: outline.Goal, lifts: outline.Lifts}
+	step := Step{id: id, goal: outline.Goal, lifts: outline.Lifts}
 	lists := [...][]string{
-		Constraint: outline.Constraints,
-		DeadEnd:    outline.DeadEnds,
-		Decision:   outline.Decisions,
-		Question:   outline.OpenQuestions,
+		kindConstraint: outline.Constraints,
+		kindDeadEnd:    outline.DeadEnds,
+		kindDecision:   outline.Decisions,
+		kindQuestion:   outline.OpenQuestions,
 	}
 	for kind, lines := range lists {
 		for _, line := range lines {
-			step.items[kind] = append(step.items[kind], outline.Item(line))
+			step.items = append(step.items, *newItem(itemKind(kind), outline.Item(line), id))
 		}
 	}
 	return step
@@ -60,7 +59,8 @@ type Unmatched struct {
 // From returns what the last snapshot of a chain inherits. The ancestors come oldest
 // first, and body is the last one's. No list is nil. It also returns the last one's lifts that ended nothing.
 func From(ancestors []Step, last Step, body string) (protocol.Inherited, []Unmatched) {
-	l := newLedger(append(slices.Clone(ancestors), last))
+	l := &ledger{byKey: map[itemKey]*item{}, usedOn: map[words]*item{}, byWhole: index{}, byRun: index{}}
+	l.hasLifts = len(last.lifts) > 0 || slices.ContainsFunc(ancestors, func(s Step) bool { return len(s.lifts) > 0 })
 	for _, step := range ancestors {
 		l.applyLifts(step)
 		l.state(step)
@@ -79,16 +79,16 @@ func From(ancestors []Step, last Step, body string) (protocol.Inherited, []Unmat
 	for line := range strings.Lines(body) {
 		ownLines[identity(line)] = true
 	}
-	lists := [Question + 1][]protocol.Note{Constraint: {}, DeadEnd: {}, Decision: {}, Question: {}}
+	lists := [kindQuestion + 1][]protocol.Note{kindConstraint: {}, kindDeadEnd: {}, kindDecision: {}, kindQuestion: {}}
 	for _, i := range l.items {
-		if !i.ended && i.lastStatedBy != last.ID && !ownLines[i.identity] {
+		if !i.ended && i.lastStatedBy != last.id && !ownLines[i.identity] {
 			lists[i.kind] = append(lists[i.kind], i.note())
 		}
 	}
 
-	inherited.Constraints = lists[Constraint]
-	inherited.DeadEnds = lists[DeadEnd]
-	inherited.Decisions = lists[Decision]
-	inherited.OpenQuestions = lists[Question]
+	inherited.Constraints = lists[kindConstraint]
+	inherited.DeadEnds = lists[kindDeadEnd]
+	inherited.Decisions = lists[kindDecision]
+	inherited.OpenQuestions = lists[kindQuestion]
 	return inherited, unmatched
 }

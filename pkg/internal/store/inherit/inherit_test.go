@@ -124,6 +124,17 @@ func TestALongQuotationMustFitToItsEnd(t *testing.T) {
 	}
 }
 
+func TestASecondLiftInOneItemEndsOnlyItsOwnSubItem(t *testing.T) {
+	got := summarise(inheritedBy(
+		"## Constraints\n- Never:\n  - push\n  - deploy\n  - delete\n- Avoid:\n  - deploy",
+		"- Lifted: \"push\"\n- Lifted: \"Avoid: deploy\"",
+		`- Lifted: "deploy"`))
+
+	if !slices.Equal(got.Constraints, []string{"Never: delete"}) {
+		t.Errorf("%q stand", got.Constraints)
+	}
+}
+
 // FuzzLift checks that a lift ends nothing but its own item, whatever the two texts are.
 func FuzzLift(f *testing.F) {
 	f.Add("Do not: push the branch; deploy (never; ever), or edit `a, b`", "push the branch")

@@ -11,7 +11,7 @@ import (
 type item struct {
 	// Item is what stands of it, which lacks the sub-items that were lifted.
 	protocol.Item
-	kind Kind
+	kind itemKind
 	// text is its line, and identity is that as [identity] gives it.
 	text, identity string
 	// from is the snapshot that first said it, and lastStatedBy the last that did.
@@ -20,7 +20,9 @@ type item struct {
 	// beside are the lifts that have quoted a part of it, oldest first.
 	beside []partialLift
 
-	// words and pieces are set by the index, if the chain has any lift.
+	// number counts the items from the oldest.
+	number int
+	// words and pieces are set by [ledger.file].
 	words  words
 	pieces []piece
 }
@@ -30,14 +32,6 @@ type partialLift struct {
 	quote
 	// by is the snapshot that last had it.
 	by string
-}
-
-func (p partialLift) String() string {
-	text := p.quote.String() + " (by " + p.by + ")"
-	if p.why != "" {
-		text += ": " + p.why
-	}
-	return text
 }
 
 // maxBeside bounds the lifts beside one item. The newest are kept.
@@ -50,7 +44,7 @@ func (i *item) putBeside(q quote, by string) {
 	i.beside = i.beside[max(0, len(i.beside)-maxBeside):]
 }
 
-func newItem(kind Kind, written protocol.Item, id string) *item {
+func newItem(kind itemKind, written protocol.Item, id string) *item {
 	i := &item{kind: kind, from: id, lastStatedBy: id}
 	i.set(written)
 	return i
@@ -65,14 +59,18 @@ func (i *item) set(written protocol.Item) {
 func (i *item) note() protocol.Note {
 	var lifts []string
 	for _, p := range i.beside {
-		lifts = append(lifts, p.String())
+		lift := p.String() + " (by " + p.by + ")"
+		if p.why != "" {
+			lift += ": " + p.why
+		}
+		lifts = append(lifts, lift)
 	}
 	return protocol.Note{Text: i.text, ID: i.from, LiftedInPart: strings.Join(lifts, "; ")}
 }
 
 // itemKey tells an item from all others.
 type itemKey struct {
-	kind     Kind
+	kind     itemKind
 	identity string
 }
 
@@ -80,8 +78,7 @@ func (i *item) key() itemKey { return itemKey{kind: i.kind, identity: i.identity
 
 // ledger holds all that a chain has said so far.
 type ledger struct {
-	index
-	// items are oldest first, and include those that have ended, but no goal.
+	// items are oldest first, and include those that have ended.
 	items []*item
 	// byKey finds an item by each text that it has had.
 	byKey map[itemKey]*item
@@ -89,10 +86,10 @@ type ledger struct {
 	goal *item
 	// usedOn holds the item that each quotation so far was last applied to.
 	usedOn map[words]*item
-}
-
-func newLedger(chain []Step) *ledger {
-	return &ledger{index: newIndex(chain), byKey: map[itemKey]*item{}, usedOn: map[words]*item{}}
+	// byWhole has the items under each of their [pieces] and quotations, and byRun under their [words.shortRuns].
+	// Both stay empty unless the chain hasLifts.
+	byWhole, byRun index
+	hasLifts       bool
 }
 
 func (l *ledger) hasGoal() bool { return l.goal != nil && !l.goal.ended }
@@ -101,13 +98,10 @@ func (l *ledger) hasGoal() bool { return l.goal != nil && !l.goal.ended }
 // or in part, is in force again.
 func (l *ledger) state(step Step) {
 	if !l.hasGoal() && step.goal != "" {
-		l.goal = newItem(Goal, protocol.Item{Text: step.goal}, step.ID)
-		l.add(l.goal)
+		l.goal = l.add(newItem(kindGoal, protocol.Item{Text: step.goal}, step.id))
 	}
-	for kind, items := range step.items {
-		for _, written := range items {
-			l.stateItem(newItem(Kind(kind), written, step.ID))
-		}
+	for _, stated := range step.items {
+		l.stateItem(&stated)
 	}
 }
 
@@ -123,9 +117,32 @@ func (l *ledger) stateItem(stated *item) {
 	if known != nil {
 		known.ended = true
 	}
-	l.items = append(l.items, stated)
-	l.byKey[stated.key()] = stated
-	l.add(stated)
+	l.byKey[stated.key()] = l.add(stated)
+}
+
+func (l *ledger) add(i *item) *item {
+	i.number = len(l.items)
+	l.items = append(l.items, i)
+	l.file(i)
+	return i
+}
+
+// file puts an item in the indexes under its present text.
+func (l *ledger) file(i *item) {
+	if !l.hasLifts {
+		return
+	}
+	i.words = wordsOf(i.text)
+	i.pieces = pieces(i.Item)
+	for _, p := range i.pieces {
+		l.byWhole.add(p.words, i)
+	}
+	for quotation := range quotations(i.text) {
+		l.byWhole.add(wordsOf(quotation), i)
+	}
+	for _, run := range i.words.shortRuns() {
+		l.byRun.add(run, i)
+	}
 }
 
 // end ends the piece of an item at a path. What is left ends too if another item says the same.
@@ -142,5 +159,5 @@ func (l *ledger) end(i *item, path []int) {
 		return
 	}
 	l.byKey[i.key()] = i
-	l.add(i)
+	l.file(i)
 }

@@ -36,14 +36,9 @@ type lifter struct {
 
 // applyLifts ends what a snapshot lifts. Its own items must not have been stated yet.
 func (l *ledger) applyLifts(step Step) (lifted []protocol.Lifted, unmatched []Unmatched) {
-	if len(step.lifts) == 0 {
-		return nil, nil
-	}
-	lifter := lifter{ledger: l, id: step.ID, restated: map[itemKey]bool{}}
-	for kind, items := range step.items {
-		for _, written := range items {
-			lifter.restated[itemKey{kind: Kind(kind), identity: identity(written.String())}] = true
-		}
+	lifter := lifter{ledger: l, id: step.id, restated: map[itemKey]bool{}}
+	for _, stated := range step.items {
+		lifter.restated[stated.key()] = true
 	}
 
 	count := 0
@@ -77,7 +72,7 @@ func newQuote(text, why string, lift protocol.Lift) quote {
 
 func (q quote) String() string { return `"` + q.text + `"` }
 
-func (q quote) mayEnd(i *item) bool { return !q.answered || i.kind == Question }
+func (q quote) mayEnd(i *item) bool { return !q.answered || i.kind == kindQuestion }
 
 // apply takes a lift with the quotations that it starts with, and the text after them.
 func (l *lifter) apply(lift protocol.Lift, leading []string, after string) {
@@ -144,15 +139,15 @@ func (l *lifter) endMatches(matches []match, q quote) error {
 	}
 
 	first := matches[0]
-	l.lifted = append(l.lifted, protocol.Lifted{Text: only(first.Item, first.path).String(), ID: first.from,
-		Why: q.why})
+	text := only(first.Item, first.path).String()
+	l.lifted = append(l.lifted, protocol.Lifted{Text: text, ID: first.from, Why: q.why})
 	l.usedOn[q.words] = first.item
 	for _, m := range matches {
 		l.end(m.item, m.path)
 	}
 
 	// An item that repeats the ended one, under a heading or in quotation marks, must not bring it back unseen.
-	for _, other := range slices.Concat(standing(l.whole, q.words), standing(l.quoting, q.words)) {
+	for _, other := range l.byWhole.standing(q.words) {
 		if other.kind == first.kind && other.words != q.words && other.words.contains(q.words) {
 			other.putBeside(q, l.id)
 		}

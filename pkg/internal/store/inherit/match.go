@@ -1,6 +1,10 @@
 package inherit
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/handoff/handoff/protocol"
+)
 
 // match is an item that a quotation fits.
 type match struct {
@@ -13,7 +17,7 @@ type match struct {
 // or once had its very text go first, and then those that are listed with just its words.
 func (l *ledger) wholeMatches(q quote) (matches []match) {
 	quoted := identity(q.text)
-	for kind := Constraint; kind <= Question; kind++ {
+	for kind := kindConstraint; kind <= kindQuestion; kind++ {
 		if i := l.byKey[itemKey{kind: kind, identity: quoted}]; i != nil && !i.ended && q.mayEnd(i) {
 			matches = append(matches, match{item: i})
 		}
@@ -22,7 +26,7 @@ func (l *ledger) wholeMatches(q quote) (matches []match) {
 		return matches
 	}
 
-	for _, i := range standing(l.whole, q.words) {
+	for _, i := range l.byWhole.standing(q.words) {
 		if q.mayEnd(i) {
 			matches = append(matches, i.matches(q.words)...)
 		}
@@ -47,7 +51,7 @@ func (i *item) matches(w words) (matches []match) {
 
 // partMatches returns the items that have a quotation's words among others.
 func (l *ledger) partMatches(q quote) (matches []match) {
-	for _, i := range standing(l.containing, q.words.opening()) {
+	for _, i := range l.byRun.standing(l.byRun.rarest(q.words)) {
 		if !q.mayEnd(i) || !i.words.contains(q.words) {
 			continue
 		}
@@ -67,10 +71,100 @@ func prefer(matches []match, isBetter func(match) bool) []match {
 	return slices.DeleteFunc(matches, func(m match) bool { return !isBetter(m) })
 }
 
-func isNoGoal(m match) bool { return m.kind != Goal }
+func isNoGoal(m match) bool { return m.kind != kindGoal }
 
 // haveOneText reports whether the matches differ only in their kind.
 func haveOneText(matches []match) bool {
 	differs := func(m match) bool { return m.identity != matches[0].identity || !slices.Equal(m.path, matches[0].path) }
 	return !slices.ContainsFunc(matches, differs)
+}
+
+const (
+	// maxNestedBytes bounds the items whose sub-items can be lifted.
+	maxNestedBytes = 16 << 10
+	// maxLeadBytes bounds the text above a sub-item that may be quoted with it.
+	maxLeadBytes = 240
+)
+
+// piece is an item or a sub-item, in one of the ways to quote it whole.
+type piece struct {
+	words words
+	// path has the sub-item's place at each level. It is empty for the item itself.
+	path []int
+}
+
+// pieces returns an item and its sub-items, each with and without what it stands under.
+// The first is the item as it is listed.
+func pieces(i protocol.Item) []piece {
+	line := i.String()
+	all := []piece{{words: wordsOf(line)}}
+
+	headings := i.Headings
+	if headings != "" {
+		i.Headings = ""
+		all = append(all, piece{words: wordsOf(i.String())})
+	}
+	if len(line) > maxNestedBytes {
+		return all
+	}
+	return append(all, subPieces(i, headings, nil)...)
+}
+
+// subPieces returns the pieces under the parent, which is at the given path and stands under above.
+func subPieces(parent protocol.Item, above string, parentPath []int) (all []piece) {
+	lead := above + parent.Text + ": "
+	for n, subItem := range parent.SubItems {
+		path := append(slices.Clone(parentPath), n)
+		line := subItem.String()
+		all = append(all, piece{words: wordsOf(line), path: path})
+		if len(lead) <= maxLeadBytes {
+			all = append(all, piece{words: wordsOf(lead + line), path: path})
+		}
+		all = append(all, subPieces(subItem, lead, path)...)
+	}
+	return all
+}
+
+// without returns an item without the piece at a path, and whether any of it stands.
+func without(i protocol.Item, path []int) (rest protocol.Item, stands bool) {
+	if len(path) == 0 {
+		return protocol.Item{}, false
+	}
+	subItems := slices.Clone(i.SubItems)
+	n := path[0]
+	if subItems[n], stands = without(subItems[n], path[1:]); !stands {
+		subItems = slices.Delete(subItems, n, n+1)
+	}
+	return i.WithSubItems(subItems)
+}
+
+// only returns an item with no other sub-items than those on the way to the piece at a path.
+func only(i protocol.Item, path []int) protocol.Item {
+	if len(path) > 0 {
+		i.SubItems = []protocol.Item{only(i.SubItems[path[0]], path[1:])}
+	}
+	return i
+}
+
+// index finds the items that a lift may mean, so that no lift passes through all of them.
+// BenchmarkLongChain needs it. Each list is oldest first.
+type index map[words][]*item
+
+// add files an item under a key, unless it is there.
+func (x index) add(key words, i *item) {
+	byAge := func(a, b *item) int { return a.number - b.number }
+	if at, isFiled := slices.BinarySearchFunc(x[key], i, byAge); !isFiled {
+		x[key] = slices.Insert(x[key], at, i)
+	}
+}
+
+// standing returns the items under a key that have not ended, and forgets the others.
+func (x index) standing(key words) []*item {
+	x[key] = slices.DeleteFunc(x[key], func(i *item) bool { return i.ended })
+	return x[key]
+}
+
+// rarest returns the short run of some words under which the fewest items are filed.
+func (x index) rarest(w words) words {
+	return slices.MinFunc(w.shortRuns(), func(a, b words) int { return len(x[a]) - len(x[b]) })
 }

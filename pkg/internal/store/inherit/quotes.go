@@ -50,15 +50,21 @@ func cutQuotation(text string) (quotation, after string, found bool) {
 	return "", "", false
 }
 
-// closingMark finds the mark that closes a quotation, past any quotation inside it. It
-// returns -1 if there is none.
-func closingMark(text string, opening rune) (at, size int) {
+// cutOpeningQuotation is [cutQuotation] for a quotation that opens at the text's first character. It
+// passes over any quotation inside that.
+func cutOpeningQuotation(text string) (quotation, after string, found bool) {
+	opening, length := utf8.DecodeRuneInString(text)
 	closers := closingMarks(opening)
+	if closers == "" {
+		return "", "", false
+	}
+
+	inside := text[length:]
 	depth := 0
 	previous := opening
-	for at, r := range text {
-		size := utf8.RuneLen(r)
-		next, _ := utf8.DecodeRuneInString(text[min(at+size, len(text)):])
+	for at, r := range inside {
+		rest := inside[min(at+utf8.RuneLen(r), len(inside)):]
+		next, _ := utf8.DecodeRuneInString(rest)
 		isApostrophe := dropApostrophe(r) < 0 && inWord(previous) && inWord(next)
 
 		switch {
@@ -66,13 +72,13 @@ func closingMark(text string, opening rune) (at, size int) {
 			depth++
 		case strings.ContainsRune(closers, r) && !isApostrophe:
 			if depth == 0 {
-				return at, size
+				return inside[:at], rest, true
 			}
 			depth--
 		}
 		previous = r
 	}
-	return -1, 0
+	return "", "", false
 }
 
 // opensInner reports whether a second opening mark begins a quotation of its own. A
@@ -119,20 +125,6 @@ func cutLeadingQuotations(text string) (leading []string, after string) {
 		quotation, rest, found = cutOpeningQuotation(after[next:])
 	}
 	return leading, after
-}
-
-// cutOpeningQuotation is [cutQuotation] for a quotation that opens at the text's first character.
-func cutOpeningQuotation(text string) (quotation, after string, found bool) {
-	first, length := utf8.DecodeRuneInString(text)
-	if closingMarks(first) == "" {
-		return "", "", false
-	}
-	inside := text[length:]
-	end, size := closingMark(inside, first)
-	if end < 0 {
-		return "", "", false
-	}
-	return inside[:end], inside[end+size:], true
 }
 
 // Unquoted returns a text without the quotation marks around the whole of it.

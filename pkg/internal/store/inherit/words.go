@@ -1,11 +1,14 @@
 package inherit
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/handoff/handoff/protocol"
 )
 
 // words is a text as a quotation is compared with it: its words in lower case, each followed by
@@ -30,8 +33,17 @@ func wordsOf(text string) words {
 // contains reports whether w has all the words of part in a row.
 func (w words) contains(part words) bool { return strings.Contains(" "+string(w), " "+string(part)) }
 
-// firstWordBytes returns the length of the first word with its space, or 0 if there is none.
-func (w words) firstWordBytes() int { return strings.IndexByte(string(w), ' ') + 1 }
+// shortRuns returns each single word, and each two in a row.
+func (w words) shortRuns() (runs []words) {
+	each := strings.Fields(string(w))
+	for n, word := range each {
+		runs = append(runs, words(word+" "))
+		if n > 0 {
+			runs = append(runs, words(each[n-1]+" "+word+" "))
+		}
+	}
+	return runs
+}
 
 // nextWord returns the length of the word that text starts with, or else of its first
 // character. A sign such as < or + changes what a rule says, so it is a word by itself.
@@ -74,4 +86,70 @@ func dropApostrophe(r rune) rune {
 		return -1
 	}
 	return r
+}
+
+const closingPunctuation = " .;!。；！"
+
+// identity returns the form in which two items are the same one. It drops only what
+// copying an item changes: letter case, spacing, emphasis, the bullet, quotation marks
+// around it, the closing punctuation, and labels that say where it came from.
+func identity(text string) string {
+	text = strings.Map(plainRune, strings.ToLower(text))
+	text = strings.TrimPrefix(strings.Join(strings.Fields(text), " "), "- ")
+	text = withoutLabels(Unquoted(withoutLabels(text)))
+	return strings.TrimRight(text, closingPunctuation)
+}
+
+func plainRune(r rune) rune {
+	switch r {
+	case '*', '`':
+		return -1
+	case '’':
+		return '\''
+	}
+	return r
+}
+
+// brackets are those that a label may stand in.
+var brackets = []struct{ open, close string }{
+	{open: "(", close: ")"},
+	{open: "[", close: "]"},
+	{open: "（", close: "）"},
+}
+
+// withoutLabels drops a label from the start and from the end of a text, such as
+// "Inherited:", "(inherited)" or the "(from ID)" that a delivery shows.
+func withoutLabels(text string) string {
+	text = strings.TrimSpace(text)
+	if label, rest, found := strings.Cut(text, ": "); found && isLabel(label) {
+		text = rest
+	}
+
+	for _, pair := range brackets {
+		if inside, opens := strings.CutPrefix(text, pair.open); opens {
+			if label, rest, found := strings.Cut(inside, pair.close); found && isLabel(label) {
+				text = strings.TrimSpace(rest)
+			}
+		}
+		inside, closes := strings.CutSuffix(strings.TrimRight(text, closingPunctuation+"*_"), pair.close)
+		start := strings.LastIndex(inside, pair.open)
+		if closes && start >= 0 && isLabel(inside[start+len(pair.open):]) {
+			text = strings.TrimRight(inside[:start], " *_")
+		}
+	}
+	return text
+}
+
+// originLabels say no more than that an item was handed down. A snapshot's id may follow each.
+var originLabels = []string{"inherited", "inherited from", "from", "carried over", "unchanged", "继承", "沿用"}
+
+// isLabel reports whether a text is one of [originLabels].
+func isLabel(text string) bool {
+	const maxLabelBytes = 300
+	if len(text) > maxLabelBytes {
+		return false
+	}
+
+	fields := strings.Fields(strings.Map(plainRune, strings.ToLower(text)))
+	return slices.Contains(originLabels, strings.Join(slices.DeleteFunc(fields, protocol.ValidID), " "))
 }
