@@ -10,87 +10,57 @@ import (
 	"github.com/zricethezav/gitleaks/v8/config"
 )
 
-// ruleHeader starts each rule in the configuration of gitleaks.
-const ruleHeader = "[[rules]]\n"
-
-// ruleSource is a rule as that configuration has it.
-type ruleSource struct {
-	ID       string
-	Regex    string
-	Path     string
+// rule is a rule of gitleaks, as its configuration has it.
+type rule struct {
+	ID string
+	// Keywords are in lower case. The rule can match only near one of them.
 	Keywords []string
+	// Regex is nil in a rule that goes by the path alone, and Path in one that applies to any text.
+	Regex, Path pattern
 	// SecretGroup is the group of Regex that holds the secret, if that is not the first.
 	SecretGroup int
-	Allowlists  []struct {
+	// Allowlists recognise what Regex finds, and is no secret.
+	Allowlists []struct {
 		// RegexTarget is "match" if the regexes apply to all that Regex matches, and not to the secret alone.
 		RegexTarget string
-		Regexes     []string
+		Regexes     []pattern
 	}
 }
 
-// rule is a rule of gitleaks, ready to use.
-type rule struct {
-	kind     string
-	keywords []string
-	// pattern is nil in a rule that goes by the path alone, and path in one that applies to any text.
-	pattern, path *regexp.Regexp
-	secretGroup   int
-	// allowedSecrets and allowedMatches recognise what pattern finds, and is no secret.
-	allowedSecrets, allowedMatches []*regexp.Regexp
+// replacedRules are done by this package's own matchers, which tell code and placeholders from secrets.
+var replacedRules = []string{
+	"generic-api-key", "curl-auth-header", "curl-auth-user", "private-key", "jwt", "hashicorp-tf-password",
 }
 
-// compiledRules holds a *rule for each id that has been asked for.
-var compiledRules sync.Map
-
-// ruleOf returns the rule that has an id from the generated tables. To parse and compile all rules
-// takes several times as long as a write, so it does so for this one only.
-func ruleOf(id string) *rule {
-	if known, ok := compiledRules.Load(id); ok {
-		return known.(*rule)
-	}
-
-	start := strings.Index(config.DefaultConfig, ruleHeader+`id = "`+id+`"`)
-	section, _, _ := strings.Cut(config.DefaultConfig[start+len(ruleHeader):], ruleHeader)
-	compiled := compile(parseRules(ruleHeader + section)[0])
-	compiledRules.Store(id, compiled)
-	return compiled
-}
-
-// parseRules takes a part of the configuration, which is built into the program. A test parses each.
-func parseRules(text string) []ruleSource {
-	var file struct{ Rules []ruleSource }
-	if err := toml.Unmarshal([]byte(text), &file); err != nil {
+// rules returns the other rules. Their configuration is built into the program, and a test compiles each.
+var rules = sync.OnceValue(func() []*rule {
+	var file struct{ Rules []*rule }
+	if err := toml.Unmarshal([]byte(config.DefaultConfig), &file); err != nil {
 		panic(err)
 	}
-	return file.Rules
+	return slices.DeleteFunc(file.Rules, func(r *rule) bool { return slices.Contains(replacedRules, r.ID) })
+})
+
+// pattern gives a regular expression, which is compiled only once it is needed. To compile all
+// rules would nearly double the time of a write, which BenchmarkAgainstGitStatus cannot afford.
+type pattern func() *regexp.Regexp
+
+func newPattern(source string) pattern {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
 }
 
-// Parts that many patterns share. The first changes only how much is reported, and makes them slow.
+// Parts that many rules share. The first changes only how much is reported, and makes them slow.
 // The second misses a secret before a comma, a bracket or an @.
 const (
 	startOfName = `[\w.-]{0,50}?`
 	endOfSecret = `(?:[\x60'"\s;]|\\[nr]|$)`
 )
 
-func compile(source ruleSource) *rule {
-	r := &rule{kind: kindOfRule(source.ID), keywords: source.Keywords, secretGroup: source.SecretGroup}
-	if source.Regex != "" {
-		forProse := strings.NewReplacer(startOfName, "", endOfSecret, `(?:[^\w-]|$)`)
-		r.pattern = regexp.MustCompile(forProse.Replace(source.Regex))
-	}
-	if source.Path != "" {
-		r.path = regexp.MustCompile(source.Path)
-	}
-	for _, list := range source.Allowlists {
-		for _, pattern := range list.Regexes {
-			if list.RegexTarget == "match" {
-				r.allowedMatches = append(r.allowedMatches, regexp.MustCompile(pattern))
-			} else {
-				r.allowedSecrets = append(r.allowedSecrets, regexp.MustCompile(pattern))
-			}
-		}
-	}
-	return r
+// UnmarshalText takes a pattern of gitleaks, and fits it to prose.
+func (p *pattern) UnmarshalText(text []byte) error {
+	source := strings.ReplaceAll(string(text), startOfName, "")
+	*p = newPattern(strings.ReplaceAll(source, endOfSecret, `(?:[^\w-]|$)`))
+	return nil
 }
 
 // vendorKinds gives the kind for all rules whose ids start in one way. Any other rule's kind is its id.
@@ -112,14 +82,17 @@ var vendorKinds = []struct{ idPrefix, kind string }{
 	{idPrefix: "stripe-", kind: "stripe-key"},
 }
 
-func kindOfRule(id string) string {
+func (r *rule) kind() string {
 	for _, vendor := range vendorKinds {
-		if strings.HasPrefix(id, vendor.idPrefix) {
+		if strings.HasPrefix(r.ID, vendor.idPrefix) {
 			return vendor.kind
 		}
 	}
-	return id
+	return r.ID
 }
+
+// isForFile reports whether the rule is one for files of certain names, and this is among them.
+func (r *rule) isForFile(name string) bool { return r.Path != nil && r.Path().MatchString(name) }
 
 // hit is what a rule finds: a secret, and the words before it that the pattern asks for.
 type hit struct {
@@ -129,28 +102,168 @@ type hit struct {
 
 // find returns the hits in text that the rule's allowlists do not excuse.
 func (r *rule) find(text string) (hits []hit) {
-	for _, groups := range r.pattern.FindAllStringSubmatchIndex(text, -1) {
+	for _, groups := range r.Regex().FindAllStringSubmatchIndex(text, -1) {
 		start, end := r.secretIn(groups)
-		if matchesAny(r.allowedSecrets, text[start:end]) || matchesAny(r.allowedMatches, text[groups[0]:groups[1]]) {
-			continue
+		if !r.allows(text[groups[0]:groups[1]], text[start:end]) {
+			hits = append(hits, hit{Match: Match{Kind: r.kind(), Start: start, End: end}, name: text[groups[0]:start]})
 		}
-		hits = append(hits, hit{Match: Match{Kind: r.kind, Start: start, End: end}, name: text[groups[0]:start]})
 	}
 	return hits
 }
 
-// secretIn returns where the secret is in a match: in the first group from secretGroup on, or else in
+// secretIn returns where the secret is in a match: in the first group from SecretGroup on, or else in
 // all of it. A group that is short or has a name only tells forms of the token apart.
 func (r *rule) secretIn(groups []int) (start, end int) {
-	for i := max(r.secretGroup, 1); i <= r.pattern.NumSubexp(); i++ {
+	for i := max(r.SecretGroup, 1); i <= r.Regex().NumSubexp(); i++ {
 		start, end = groups[2*i], groups[2*i+1]
-		if end-start >= minKeyLength && r.pattern.SubexpNames()[i] == "" {
+		if end-start >= minKeyLength && r.Regex().SubexpNames()[i] == "" {
 			return start, end
 		}
 	}
 	return groups[0], groups[1]
 }
 
-func matchesAny(patterns []*regexp.Regexp, text string) bool {
-	return slices.ContainsFunc(patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(text) })
+func (r *rule) allows(match, secret string) bool {
+	for _, list := range r.Allowlists {
+		target := secret
+		if list.RegexTarget == "match" {
+			target = match
+		}
+		if slices.ContainsFunc(list.Regexes, func(p pattern) bool { return p().MatchString(target) }) {
+			return true
+		}
+	}
+	return false
+}
+
+const (
+	// minVendorSecret is the length of the shortest secret that a rule of gitleaks knows.
+	minVendorSecret = 14
+	// pieceLength is past the longest. A longer stretch is searched in pieces that overlap by this much, so
+	// that a rule runs only near its keyword.
+	pieceLength = 2048
+	// maxNameLength is how far before its secret a rule looks for the vendor's name.
+	maxNameLength = 64
+)
+
+// findVendorSecrets applies the rules of gitleaks. It runs one only on a stretch of text that
+// may hold a secret, and only if the rule's keyword is in that stretch or shortly before it.
+func findVendorSecrets(text string) (matches []Match) {
+	for start := 0; start < len(text); start++ {
+		end := runEnd(text, start, isStretchByte)
+		stretch := strings.TrimRight(text[start:end], ".:|")
+		for offset := 0; offset < len(stretch); offset += pieceLength {
+			piece := stretch[offset:min(len(stretch), offset+2*pieceLength)]
+			if mayHoldSecret(piece) {
+				matches = append(matches, matchStretch(text, start+offset, start+offset+len(piece))...)
+			}
+		}
+		start = end
+	}
+	return matches
+}
+
+// isStretchByte reports whether c is part of some vendor's secret, or of the address that it is in.
+func isStretchByte(c byte) bool { return isCredentialByte(c) || isOneOf(c, "%|:@") }
+
+// mayHoldSecret passes over most words, names and paths, and over long data in base64.
+func mayHoldSecret(stretch string) bool {
+	if len(stretch) < minVendorSecret {
+		return false
+	}
+	if len(stretch) > lookahead {
+		isData := len(stretch) > pieceLength && consistsOf(stretch, isBase64) && isEncoded(stretch)
+		return !isData
+	}
+	for i := 0; i < len(stretch); i++ {
+		end := runEnd(stretch, i, isAlnum)
+		if end-i >= minVendorSecret {
+			return true
+		}
+		i = end
+	}
+	return isRandom(stretch)
+}
+
+// matchStretch returns the secrets in text[start:end]. They may overlap.
+func matchStretch(text string, start, end int) (matches []Match) {
+	from := max(0, start-maxNameLength)
+	near := blankEscapes(text[from:end])
+	for _, c := range cuesIn(near) {
+		for _, h := range c.find(near) {
+			// A pattern may stop short of a token that has grown since it was written.
+			h.End = runEnd(near, h.End, isAlnum)
+			h.Start += from
+			h.End += from
+			if h.End > start && h.isBelievable(text, c.keyword) {
+				matches = append(matches, h.Match)
+			}
+		}
+	}
+	return matches
+}
+
+// cue is a rule whose keyword a text has, and the first place of that.
+type cue struct {
+	*rule
+	keyword string
+	at      int
+}
+
+// cuesIn returns the cues in a text, in its order.
+func cuesIn(text string) (cues []cue) {
+	lower := strings.ToLower(text)
+	for _, r := range rules() {
+		for _, keyword := range r.Keywords {
+			if at := strings.Index(lower, keyword); at >= 0 && r.Path == nil {
+				cues = append(cues, cue{rule: r, keyword: keyword, at: at})
+			}
+		}
+	}
+	slices.SortStableFunc(cues, func(a, b cue) int { return a.at - b.at })
+	return cues
+}
+
+// credentialWords are parts of a name that calls for a secret.
+var credentialWords = []string{"key", "token", "secret", "pass", "auth", "cred"}
+
+// isBelievable judges a hit in text. It stands in for the rules' limits on entropy, which
+// pass hashes and ids, and miss a real token now and then.
+func (h hit) isBelievable(text, keyword string) bool {
+	const minPrefixLength = 3
+	secret := text[h.Start:h.End]
+	if isMasked(secret) || isPhrase(secret) || isPartOfData(text, h.Match) {
+		return false
+	}
+	if len(keyword) >= minPrefixLength && strings.Contains(strings.ToLower(secret), keyword) && !isHashOrID(secret) {
+		return true
+	}
+
+	// A vendor's name is not enough for these, as in "the Zendesk fix is in commit: …".
+	if isHashOrID(secret) {
+		return containsAny(strings.ToLower(h.name), credentialWords...)
+	}
+	isMixed := isRandom(secret) || (has(secret, isDigit) && !has(secret, isUpper))
+	return isMixed && !isPlaceholder(secret)
+}
+
+// isPartOfData reports whether a match starts in the middle of a word, or of a run of base64.
+func isPartOfData(text string, m Match) bool {
+	const minDataLength = 24
+	before := blankEscapes(textBefore(text, m.Start))
+	after := textAfter(text, m.End)
+	if followsData(before) || (before != "" && isAlnum(before[len(before)-1])) {
+		return true
+	}
+	if !consistsOf(text[m.Start:m.End], isBase64) {
+		return false
+	}
+
+	around := afterLast(lastRun(before, isBase64), "=") + after[:runEnd(after, 0, isBase64)]
+	return (len(around) >= minDataLength && isEncoded(around)) || strings.Contains(around, "AAAA")
+}
+
+// followsData reports whether the [textBefore] a token is base64 for URLs, in which any short prefix turns up.
+func followsData(before string) bool {
+	return len(lastRun(before, isURLSafe)) == lookahead && isEncoded(before)
 }

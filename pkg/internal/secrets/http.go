@@ -1,7 +1,6 @@
 package secrets
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -18,7 +17,7 @@ var authorizationSchemes = []string{"bearer", "basic", "token", "bot", "apikey",
 func readAuthorization(text string, i int, t tie) value {
 	start := nearRunEnd(text, i, func(c byte) bool { return isQuote(c) || isBackslash(c) || c == '[' })
 	schemeEnd := nearRunEnd(text, start, isLetter)
-	if slices.Contains(authorizationSchemes, strings.ToLower(text[start:schemeEnd])) {
+	if isListed(text[start:schemeEnd], authorizationSchemes) {
 		return readCredentials(text, schemeEnd, minHeaderCredentials)
 	}
 	return readValue(text, start).as(kindAuthorization, min(t, assigned))
@@ -139,7 +138,7 @@ func isURLPassword(user, password string) bool {
 		return len(password) >= minPasswordLength && !isPlaceholder(password) && !strings.HasSuffix(password, "/") &&
 			(hasLetterAndDigit(password) || looksMade(password))
 	}
-	return len(password) >= minLength && password != user && !isPlaceholder(password) && !isCommonWord(password)
+	return len(password) >= minLength && password != user && !isStandIn(password)
 }
 
 // matchURLToken matches the user in https://user@host, who starts at i, if that is a token.

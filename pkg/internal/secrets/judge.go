@@ -31,7 +31,7 @@ func (v value) isSecret() bool {
 	if v.tie == nearby && !v.standsOut() {
 		return false
 	}
-	if v.tie < assigned && (isAddress(s) || containsAny(s, patternMarks...)) {
+	if v.tie < assigned && (address().MatchString(s) || containsAny(s, patternMarks...)) {
 		return false
 	}
 	if !strings.ContainsFunc(s, unicode.IsLetter) && !has(s, isDigit) {
@@ -41,7 +41,7 @@ func (v value) isSecret() bool {
 		isCredentials := v.tie == certain || (v.tie > nearby && len(s) >= minLoneCredentials && isRandom(s))
 		return isCredentials && consistsOf(s, isCredentialByte) && !isPlaceholder(s) && !isPhrase(s) && !isLocation(s)
 	}
-	if isPlaceholder(s) || isCommonWord(s) || isFormatName(s) || isLocation(s) || isTicket(s) || isVersion(s) {
+	if isStandIn(s) || isFormatName(s) || isLocation(s) || ticket().MatchString(s) || version().MatchString(s) {
 		return false
 	}
 	if strings.Contains(s, beginKey) {
@@ -122,7 +122,9 @@ func (v value) isKey() bool {
 func (v value) isPassword() bool {
 	s := v.text
 	if strings.ContainsAny(s, " \t") {
-		return v.isPasswordWithBlanks()
+		// It may as well be a message, or the code between two strings.
+		hasCleanEnds := isAlnum(s[0]) && isBare(s[len(s)-1])
+		return hasCleanEnds && !namesASecret(s) && (v.tie == certain || (v.tie == assigned && isPassphrase(s)))
 	}
 
 	// In a table of messages, "password" is given a label such as "Password" or "密码". So
@@ -142,17 +144,6 @@ func (v value) isPassword() bool {
 	default:
 		return v.isBarePassword()
 	}
-}
-
-// isPasswordWithBlanks tells a password from a message, and from the code
-// between two strings.
-func (v value) isPasswordWithBlanks() bool {
-	s := v.text
-	hasCleanEnds := isAlnum(s[0]) && isBare(s[len(s)-1])
-	if !hasCleanEnds || namesASecret(s) {
-		return false
-	}
-	return v.tie == certain || (v.tie == assigned && isPassphrase(s))
 }
 
 // isBarePassword tells a password without quotes from a variable or a word of prose.
@@ -202,46 +193,34 @@ func hasNumberSuffix(s string) bool {
 // isPassphrase tells three or more unrelated words from a message, which has
 // the small words of a sentence.
 func isPassphrase(s string) bool {
-	const minWords = 3
-	words := strings.Fields(s)
-	if len(words) < minWords {
-		return false
+	const (
+		minWords   = 3
+		minLetters = 3
+	)
+	isOfMessage := func(word string) bool {
+		isPlain := len(word) >= minLetters && consistsOf(word, isAlnum) && !isListed(word, messageWords)
+		return !isPlain && !consistsOf(word, isDigit)
 	}
-	for _, word := range words {
-		if !isPassphraseWord(word) {
-			return false
-		}
+	words := strings.Fields(s)
+	if len(words) < minWords || slices.ContainsFunc(words, isOfMessage) {
+		return false
 	}
 
 	// Only a sentence has a capital on its first word alone.
-	if isUpper(s[0]) {
-		return isUpper(words[1][0]) && isUpper(words[2][0])
-	}
-	return true
+	return !isUpper(s[0]) || (isUpper(words[1][0]) && isUpper(words[2][0]))
 }
 
-func isPassphraseWord(word string) bool {
-	const minLetters = 3
-	if consistsOf(word, isDigit) {
-		return true
-	}
-	return len(word) >= minLetters && consistsOf(word, isAlnum) && !slices.Contains(messageWords, strings.ToLower(word))
-}
+// withBrackets matches a word, what the outermost brackets after it hold, and the rest.
+var withBrackets = newPattern(`^([[:alnum:]]+)[(\[{](.+)[)\]}](.*)`)
 
 // isPasswordWithBrackets tells a password such as Summer(2024)! from a call or
 // an index. literal says that the tie is [certain].
 func isPasswordWithBrackets(s string, literal bool) bool {
-	opening := strings.IndexAny(s, "([{")
-	closing := strings.LastIndexAny(s, ")]}")
-	if opening < 1 || closing <= opening+1 {
+	parts := withBrackets().FindStringSubmatch(s)
+	if parts == nil {
 		return false
 	}
-	before := s[:opening]
-	inside := s[opening+1 : closing]
-	after := s[closing+1:]
-	if !consistsOf(before, isAlnum) {
-		return false
-	}
+	before, inside, after := parts[1], parts[2], parts[3]
 
 	// Code goes on after a bracket with a dot, but not with a letter or a symbol.
 	goesOn := after != "" && (isAlnum(after[0]) || isOneOf(after[0], "!@#$%^&*"))

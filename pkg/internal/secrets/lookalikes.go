@@ -110,14 +110,8 @@ func isNatural(s string) bool {
 	return true
 }
 
-// isAddress recognises a mail address, a login at a host, and a reference such as Class#method.
-func isAddress(s string) bool {
-	if class, method, ok := strings.Cut(s, "#"); ok {
-		return consistsOf(class+method, isLetter)
-	}
-	_, host, _ := strings.Cut(s, "@")
-	return strings.Contains(host, ".") && consistsOf(host, isDotted) && consistsOf(afterLast(host, "."), isLower)
-}
+// address matches a reference such as Class#method, a mail address, and a login at a host.
+var address = newPattern(`^(?:[A-Za-z]*#[A-Za-z]*|[^#@]*@[\w.-]*\.[a-z]*)$`)
 
 // isPhrase reports whether s is several words joined by -, _ or dots. A word may
 // end in a small number, but does not otherwise mix letters and digits.
@@ -263,11 +257,8 @@ func isLocation(s string) bool {
 	return couldBePath && !isRandom(s)
 }
 
-// isVersion recognises a package's version or a range of them, such as ^1.7.1.
-func isVersion(s string) bool {
-	number := strings.TrimLeft(s, "^~<>=v")
-	return strings.Count(number, ".") == 2 && strings.Trim(number, digits+".") == ""
-}
+// version matches a package's version or a range of them, such as ^1.7.1.
+var version = newPattern(`^[~^<>=v]*\d*\.\d*\.\d*$`)
 
 // isFormatName reports whether s says how a secret is made or kept, as
 // AES-256-GCM and 32-byte do: it has only [formatWords] and small numbers.
@@ -282,19 +273,20 @@ func isFormatName(s string) bool {
 	}
 	isOther := func(part string) bool {
 		isNumber := len(part) <= maxDigits && consistsOf(part, isDigit)
-		return !isNumber && !slices.Contains(formatWords, strings.ToLower(part)) && !isDerived(part)
+		return !isNumber && !isListed(part, formatWords) && !isDerived(part)
 	}
 	// A capital may start a word, as in HmacSHA256, or not, as in ChaCha20.
 	return !slices.ContainsFunc(segments(s), isOther) || !slices.ContainsFunc(segments(strings.ToLower(s)), isOther)
 }
 
-// isTicket recognises the id of an issue, such as AUTH-123, and a versioned name such as Store/v1beta1.
-func isTicket(s string) bool {
-	project, number, _ := strings.Cut(s, "-")
-	name, version, _ := strings.Cut(s, "/v")
-	isIssue := number != "" && consistsOf(project, isUpper) && consistsOf(number, isDigit)
-	isVersioned := version != "" && isDigit(version[0]) && consistsOf(name, isLetter) && len(version) <= len("1alpha10")
-	return isIssue || isVersioned
-}
+// ticket matches the id of an issue, such as AUTH-123, and a versioned name such as Store/v1beta1.
+var ticket = newPattern(`^(?:[A-Z]*-\d+|[A-Za-z]*/v\d[[:ascii:]]{0,7})$`)
 
-func isCommonWord(s string) bool { return slices.Contains(commonWords, strings.ToLower(s)) }
+// isStandIn reports whether s is a placeholder, or one of [commonWords]. s must not be empty.
+func isStandIn(s string) bool { return isPlaceholder(s) || isListed(s, commonWords) }
+
+// isEncoded tells base64 from a row of numbers, words or hashes.
+func isEncoded(s string) bool { return has(s, isUpper) && has(s, isLower) && isRandom(s) }
+
+// isHashOrID reports whether s has only hexadecimal digits and dashes.
+func isHashOrID(s string) bool { return strings.Trim(s, hexDigits+"-") == "" }

@@ -22,24 +22,13 @@ type term struct {
 	isAmbiguous bool
 }
 
-// termIndex finds the terms that start with two bytes. It is asked at each byte of a text, so it is an array, for
-// the cases "code" and "prose" of BenchmarkFind.
-type termIndex struct {
-	groupOf [1 << 16]uint8
-	groups  [][]term
-}
-
-var terms = sync.OnceValue(func() *termIndex {
-	index := &termIndex{groups: [][]term{nil}}
+// terms holds the terms by the two bytes that they start with, as [pairAt] gives them.
+var terms = sync.OnceValue(func() map[int][]term {
+	index := map[int][]term{}
 	for _, row := range vocabulary {
 		for word := range strings.SplitSeq(row.words, ",") {
-			for _, spelling := range slices.Compact([]string{word, strings.ToUpper(word)}) {
-				group := &index.groupOf[pairAt(spelling, 0)]
-				if *group == 0 {
-					*group = uint8(len(index.groups))
-					index.groups = append(index.groups, nil)
-				}
-				index.groups[*group] = append(index.groups[*group], term{word, row.kind, row.isAmbiguous})
+			for _, pair := range slices.Compact([]int{pairAt(word, 0), pairAt(strings.ToUpper(word), 0)}) {
+				index[pair] = append(index[pair], term{word, row.kind, row.isAmbiguous})
 			}
 		}
 	}
@@ -53,7 +42,7 @@ func pairAt(s string, i int) int { return int(s[i])<<8 | int(s[i+1]) | 0x2020 }
 func nextTerm(text string, i int) (t term, start, end int) {
 	index := terms()
 	for ; i+1 < len(text); i++ {
-		for _, t := range index.groups[index.groupOf[pairAt(text, i)]] {
+		for _, t := range index[pairAt(text, i)] {
 			if end := t.endAt(text, i); end > 0 {
 				return t, i, end
 			}
@@ -185,8 +174,7 @@ func isAboutUsers(text string, n name) bool {
 
 // isDerived reports whether the words in s include one of [derivedNames].
 func isDerived(s string) bool {
-	isListed := func(word string) bool { return slices.Contains(derivedNames, strings.ToLower(word)) }
-	return slices.ContainsFunc(segments(s), isListed)
+	return slices.ContainsFunc(segments(s), func(word string) bool { return isListed(word, derivedNames) })
 }
 
 // saysPassword reports whether s has the word for a password, in any language.

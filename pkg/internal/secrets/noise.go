@@ -81,3 +81,27 @@ func (c cleanText) removedBefore(i int) int {
 	}
 	return int(c.cuts[later-1].removed)
 }
+
+// escapeLength returns the length of the escape that s starts with, or 0. It
+// knows \n, \r and \t from JSON, and the likes of %3D from URLs. They end in a
+// letter or a digit, yet a new word begins after them.
+func escapeLength(s string) int {
+	if hasAnyPrefix(s, `\n`, `\r`, `\t`) {
+		return len(`\n`)
+	}
+	if len(s) >= len("%3D") && s[0] == '%' && isDigit(s[1]) && isOneOf(s[2], hexDigits) {
+		return len("%3D")
+	}
+	return 0
+}
+
+// blankEscapes replaces the likes of \n and %3D with as many blanks, as a new word begins after them.
+func blankEscapes(s string) string {
+	blanked := []byte(s)
+	for i := range len(s) {
+		for n := range escapeLength(s[i:]) {
+			blanked[i+n] = ' '
+		}
+	}
+	return string(blanked)
+}

@@ -8,7 +8,6 @@ import (
 const (
 	beginKey = "-----BEGIN "
 	endKey   = "-----END "
-	labelEnd = "-----"
 	// encodedBeginKey is how beginKey starts in base64.
 	encodedBeginKey = "LS0tLS1CRUdJTi"
 
@@ -28,19 +27,19 @@ const (
 // keyHeaders start the lines that may come before a key's data.
 var keyHeaders = []string{"Proc-Type:", "DEK-Info:", "Version:", "Comment:"}
 
+// privateLabel matches a BEGIN or END line that is a private key's.
+var privateLabel = newPattern(`^-----(?:BEGIN|END) [A-Z\d ]*PRIVATE KEY[A-Z\d ]*-----`)
+
 // matchPrivateKey matches a PEM or PGP private key whose BEGIN line is at start,
 // also inside a diff, a quote or a string literal. Without an END line, the
 // match ends where the base64 does.
 func matchPrivateKey(text string, start int) Match {
-	bodyStart, ok := privateLabelEnd(text, start+len(beginKey))
-	if !ok {
-		return Match{}
+	if label := privateLabel().FindString(textAfter(text, start)); label != "" {
+		if end := privateKeyEnd(text, start+len(label)); end > 0 {
+			return Match{Kind: "private-key", Start: start, End: end}
+		}
 	}
-	end := privateKeyEnd(text, bodyStart)
-	if end == 0 {
-		return Match{}
-	}
-	return Match{Kind: "private-key", Start: start, End: end}
+	return Match{}
 }
 
 // matchEncodedKey matches a whole PEM file in base64 that starts at i, as a kubeconfig holds its key.
@@ -56,77 +55,44 @@ func matchEncodedKey(text string, i int) Match {
 	return Match{Kind: "private-key", Start: i, End: runEnd(text, i, isBase64)}
 }
 
-// privateLabelEnd returns the end of a label such as "RSA PRIVATE KEY-----" at
-// i, and false if there is none or it is not a private key's.
-func privateLabelEnd(text string, i int) (int, bool) {
-	end := nearRunEnd(text, i, func(c byte) bool { return isUpperAlnum(c) || c == ' ' })
-	if !strings.Contains(text[i:end], "PRIVATE KEY") || !strings.HasPrefix(text[end:], labelEnd) {
-		return 0, false
-	}
-	return end + len(labelEnd), true
-}
-
-// privateKeyEnd returns the end of the key whose BEGIN line ends at i, or 0 if
-// no key follows that line.
-func privateKeyEnd(text string, i int) int {
-	var body keyBody
-	for body.shortRuns <= maxShortRuns {
+// privateKeyEnd returns the end of the key whose BEGIN line ends at i, or 0 if no key follows that
+// line. It follows the runs of base64 characters, and words of prose are such runs too.
+func privateKeyEnd(text string, i int) (end int) {
+	// hasData says that some run was more than a word about keys would be. Once the key's last line
+	// or a word of prose has been passed, endIsFinal, and the search goes on only for an END line.
+	var hasData, endIsFinal bool
+	for shortRuns := 0; shortRuns <= maxShortRuns; {
 		i = skipKeyWrapping(text, i)
-		if strings.HasPrefix(text[i:], endKey) {
-			if end, ok := privateLabelEnd(text, i+len(endKey)); ok && body.hasData {
-				return end
+		run := text[i:runEnd(text, i, isBase64)]
+		if run == "" {
+			label := privateLabel().FindString(textAfter(text, i))
+			if hasData && strings.HasPrefix(label, endKey) {
+				return i + len(label)
 			}
 			break
 		}
+		i += len(run)
+		hasData = hasData || couldBeKeyData(run)
 
-		end := runEnd(text, i, isBase64)
-		if end == i {
-			break
+		// A path or a hash in the prose after a key has no capital, and is shorter than a line.
+		isKeyLine := len(run) >= minKeyLine && (end == 0 || has(run, isUpper) || len(run) >= fullKeyLine)
+		isPadded := len(run) > len("==") && strings.HasSuffix(run, "=")
+		isMargin := strings.Trim(run, digits+"+/") == "" // a line number, a diff's + or a comment's //
+		switch {
+		case isKeyLine:
+			shortRuns = 0
+			if !endIsFinal {
+				end = i
+			}
+		case isPadded && end > 0 && !endIsFinal:
+			end = i
+			endIsFinal = true
+		default:
+			shortRuns++
+			endIsFinal = endIsFinal || !isMargin
 		}
-		body.addRun(text[i:end], end)
-		i = end
 	}
-	return body.end
-}
-
-// keyBody follows the runs of base64 characters after a BEGIN line. Words of
-// prose are such runs too.
-type keyBody struct {
-	// end is where the key ends if no END line follows. It is 0 before the first line.
-	end int
-	// endIsFinal says that the last line or a word of prose has been passed. The
-	// search goes on from there only for an END line.
-	endIsFinal bool
-	// hasData says that some run was more than a word about keys would be.
-	hasData bool
-	// shortRuns counts the runs since the last line of the key.
-	shortRuns int
-}
-
-// addRun takes the next run, which ends at the position end.
-func (b *keyBody) addRun(run string, end int) {
-	if couldBeKeyData(run) {
-		b.hasData = true
-	}
-
-	started := b.end != 0
-	isKeyLine := len(run) >= minKeyLine && (!started || continuesKey(run))
-	isPadded := len(run) > len("==") && strings.HasSuffix(run, "=")
-	switch {
-	case isKeyLine:
-		b.shortRuns = 0
-		if !b.endIsFinal {
-			b.end = end
-		}
-	case isPadded && started && !b.endIsFinal:
-		b.end = end
-		b.endIsFinal = true
-	case isMargin(run):
-		b.shortRuns++
-	default:
-		b.shortRuns++
-		b.endIsFinal = true
-	}
+	return end
 }
 
 // couldBeKeyData reports whether a run is longer than a usual word, or is the
@@ -138,12 +104,6 @@ func couldBeKeyData(run string) bool {
 	)
 	return len(run) >= minData || (len(run) >= minDERStart && strings.HasPrefix(run, "MI"))
 }
-
-// continuesKey tells a line of a key from a path or a hash in the prose after it.
-func continuesKey(run string) bool { return has(run, isUpper) || len(run) >= fullKeyLine }
-
-// isMargin reports whether a run is a line number, a diff's + or a comment's //.
-func isMargin(run string) bool { return strings.Trim(run, digits+"+/") == "" }
 
 // skipKeyWrapping returns the first position from i that is not a line end, what
 // wraps the lines of a key, or one of its headers. It stops at a BEGIN or END line.

@@ -2,7 +2,7 @@
 //
 // A hit destroys text or refuses an action, so a false one costs as much as a
 // miss: hashes, ids, placeholders, references to variables and code are left
-// alone. The text is scanned with no set-up, in linear time.
+// alone. The text is scanned in linear time.
 //
 // A secret gives itself away either by its own form, as a vendor's token or a
 // private key does, or by its context. The vendors' forms come from the rules of
@@ -62,81 +62,48 @@ func inOrder(text string, matches []Match) (ordered []Match) {
 	return ordered
 }
 
-// scan returns the secrets that a matcher finds, without their line numbers.
-func scan(clean cleanText) (matches []Match) {
-	text := clean.text
-	for i := 0; i < len(text); {
-		m, next := matchAt(text, i)
-		// An address with no scheme has too little form to be told from the bytes of a picture or a sound.
-		if m.found() && (!clean.isBinary || text[i] != '@') {
-			// A token has a more exact kind than its context gives it.
-			if token := matchToken(text, m.Start); token.found() {
-				matches = append(matches, token)
-			}
-			matches = append(matches, m)
-		}
+// maxPasses keeps redaction linear on a text built to uncover one secret a pass.
+const maxPasses = 8
 
-		// What lies between a context and its secret may be a secret too, as the
-		// user before the password of a URL may.
-		if i = next; m.Start <= next {
-			i = max(next, m.End)
-		}
-	}
-	return matches
+// Redact replaces each secret with a marker such as [REDACTED:github-token].
+// The matches refer to the text as given. [Find] finds nothing in the result.
+func Redact(text string) (string, []Match) {
+	matches := Find(text)
+	return replaceUntilClean(text, matches, func(marker, _ string) string { return marker }), matches
 }
 
-// matchAt returns the secret that begins at i, or whose context does. next is
-// the end of the word or the sign at i, where the scan can go on.
-func matchAt(text string, i int) (m Match, next int) {
-	if isAlnum(text[i]) {
-		end := runEnd(text, i, isAlnum)
-		return matchWord(text, i, end), end
-	}
+// RedactLines is [Redact] for diffs: a secret of several lines leaves a marker
+// on each, behind the line's +, - or space.
+func RedactLines(text string) string { return replaceUntilClean(text, Find(text), markEachLine) }
 
-	rest := text[i:]
-	switch text[i] {
-	case ':':
-		if strings.HasPrefix(rest, "://") {
-			next = i + len("://")
-			return matchURLCredentials(text, next), next
+const markerStart = "[REDACTED:"
+
+// markEachLine returns a marker for each line of a secret. The first line's sign stands before the
+// secret, so only those of the others must be kept. The dashes that start a key's last line are no sign.
+func markEachLine(marker, secret string) string {
+	lines := strings.Split(secret, "\n")
+	for i, line := range lines {
+		lines[i] = marker
+		if i > 0 && !strings.HasPrefix(line, endKey) {
+			lines[i] = prefixAmong(line, []string{"+", "-", " "}) + marker
 		}
-	case '@':
-		return matchAddressCredentials(text, i), i + 1
-	case '-':
-		if strings.HasPrefix(rest, beginKey) {
-			return matchPrivateKey(text, i), i + len(beginKey)
-		}
-		if i == 0 || text[i-1] == ' ' {
-			return matchFlag(text, i), i + 1
-		}
-	case '\\', '%':
-		return Match{}, i + max(escapeLength(rest), 1)
 	}
-	return Match{}, i + 1
+	return strings.Join(lines, "\n")
 }
 
-// matchWord matches a secret that starts with the word text[start:end], or that
-// this word announces.
-func matchWord(text string, start, end int) Match {
-	switch text[start:end] {
-	case "Bearer":
-		return readCredentials(text, end, minLoneCredentials).matchIfSecret(text)
-	case "echo", "printf":
-		return matchPipedPassword(text, end)
-	default:
-		return matchToken(text, start)
+// replaceUntilClean replaces the matches, and then any secret that this uncovers:
+// where two were run together, the marker of one ends the word of the other.
+func replaceUntilClean(text string, matches []Match, replacement func(marker, secret string) string) string {
+	for pass := 0; len(matches) > 0 && pass < maxPasses; pass++ {
+		var out strings.Builder
+		done := 0
+		for _, m := range matches {
+			out.WriteString(text[done:m.Start])
+			out.WriteString(replacement(markerStart+m.Kind+"]", text[m.Start:m.End]))
+			done = m.End
+		}
+		text = out.String() + text[done:]
+		matches = Find(text)
 	}
-}
-
-// escapeLength returns the length of the escape that s starts with, or 0. It
-// knows \n, \r and \t from JSON, and the likes of %3D from URLs. They end in a
-// letter or a digit, yet a new word begins after them.
-func escapeLength(s string) int {
-	if hasAnyPrefix(s, `\n`, `\r`, `\t`) {
-		return len(`\n`)
-	}
-	if len(s) >= len("%3D") && s[0] == '%' && isDigit(s[1]) && isOneOf(s[2], hexDigits) {
-		return len("%3D")
-	}
-	return 0
+	return text
 }

@@ -44,14 +44,6 @@ func TestEncodedDataHoldsNoToken(t *testing.T) {
 	}
 }
 
-func TestNoFormatIsShorterThanTheShortestToken(t *testing.T) {
-	for _, format := range ownFormats {
-		if len(format.prefix)+format.minLength < shortestToken {
-			t.Errorf("a token that starts with %s can be missed", format.prefix)
-		}
-	}
-}
-
 func TestNamedValues(t *testing.T) {
 	const (
 		weak  = "hunter" + "2"

@@ -74,6 +74,9 @@ func has(s string, class byteClass) bool {
 	return false
 }
 
+// isListed reports whether a word, in any letter case, is in a list of words in lower case.
+func isListed(word string, list []string) bool { return slices.Contains(list, strings.ToLower(word)) }
+
 func containsAny(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
@@ -104,22 +107,21 @@ func trailingDigits(s string) string { return lastRun(s, isDigit) }
 
 func isOneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
 
-func isDigit(c byte) bool      { return '0' <= c && c <= '9' }
-func isUpper(c byte) bool      { return 'A' <= c && c <= 'Z' }
-func isLower(c byte) bool      { return 'a' <= c && c <= 'z' }
-func isLetter(c byte) bool     { return isLower(c) || isUpper(c) }
-func isAlnum(c byte) bool      { return isLetter(c) || isDigit(c) }
-func isUpperAlnum(c byte) bool { return isUpper(c) || isDigit(c) }
-func isWord(c byte) bool       { return isAlnum(c) || c == '_' }
-func isURLSafe(c byte) bool    { return isWord(c) || c == '-' }
-func isDotted(c byte) bool     { return isURLSafe(c) || c == '.' }
-func isBase64(c byte) bool     { return isAlnum(c) || c == '+' || c == '/' || c == '=' }
-func isBlank(c byte) bool      { return c == ' ' || c == '\t' }
-func isSpace(c byte) bool      { return isBlank(c) || c == '\r' || c == '\n' }
-func isQuote(c byte) bool      { return c == '"' || c == '\'' || c == '`' }
-func isBackslash(c byte) bool  { return c == '\\' }
-func isNonASCII(c byte) bool   { return c >= utf8.RuneSelf }
-func isVisible(c byte) bool    { return '!' <= c && c <= '~' }
+func isDigit(c byte) bool     { return '0' <= c && c <= '9' }
+func isUpper(c byte) bool     { return 'A' <= c && c <= 'Z' }
+func isLower(c byte) bool     { return 'a' <= c && c <= 'z' }
+func isLetter(c byte) bool    { return isLower(c) || isUpper(c) }
+func isAlnum(c byte) bool     { return isLetter(c) || isDigit(c) }
+func isWord(c byte) bool      { return isAlnum(c) || c == '_' }
+func isURLSafe(c byte) bool   { return isWord(c) || c == '-' }
+func isDotted(c byte) bool    { return isURLSafe(c) || c == '.' }
+func isBase64(c byte) bool    { return isAlnum(c) || c == '+' || c == '/' || c == '=' }
+func isBlank(c byte) bool     { return c == ' ' || c == '\t' }
+func isSpace(c byte) bool     { return isBlank(c) || c == '\r' || c == '\n' }
+func isQuote(c byte) bool     { return c == '"' || c == '\'' || c == '`' }
+func isBackslash(c byte) bool { return c == '\\' }
+func isNonASCII(c byte) bool  { return c >= utf8.RuneSelf }
+func isVisible(c byte) bool   { return '!' <= c && c <= '~' }
 
 // isBare reports whether c can be part of a value that has no quotes.
 func isBare(c byte) bool { return isVisible(c) && !isQuote(c) && !isBackslash(c) }

@@ -1,9 +1,7 @@
 package secrets
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 )
 
 // walk goes from a name to the end of its statement or clause, and knows at each place how closely
@@ -202,12 +200,12 @@ func (w *walk) passLineEnd() bool {
 	return hasAnyPrefix(w.text[w.at:], fallbacks...) || (w.isAssigned && isOpen)
 }
 
+// blockMark starts a block of YAML, a string of several lines, or a here-document.
+const blockMark = `[|>][-+\d]*|"""|'''|<<[-~<]?['"]?\w+['"]?`
+
 // blockStart matches what may stand between an operator and a value on a later line: the mark of a block,
 // which is its group, or a bracket, and then a fence, a diff's sign or a list's dash.
-var blockStart = sync.OnceValue(func() *regexp.Regexp {
-	const mark = `[|>][-+\d]*|"""|'''|<<[-~<]?['"]?\w+['"]?`
-	return regexp.MustCompile(`^(?:(` + mark + `)|[\\(\[])?[ \t\r]*\n(?:\s*` + "```" + `\w*\r?\n)?\s*(?:[-+]\s+)*`)
-})
+var blockStart = newPattern(`^(?:(` + blockMark + `)|[\\(\[])?[ \t\r]*\n(?:\s*\x60{3}\w*\r?\n)?\s*(?:[-+]\s+)*`)
 
 // passBlockStart goes on to a later line, if a block starts here and that line holds a single literal.
 func (w *walk) passBlockStart() bool {
@@ -243,9 +241,7 @@ func (w *walk) passBlockStart() bool {
 
 // tagsToContent matches the markup between a name and its value: the end of the name's own tag, or else a
 // closing tag after the name, and then the tags that open.
-var tagsToContent = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:>|</[\w:-]+>)\s*(?:<\w[^<>]*>\s*)*(?:<!\[CDATA\[)?`)
-})
+var tagsToContent = newPattern(`^(?:>|</[\w:-]+>)\s*(?:<\w[^<>]*>\s*)*(?:<!\[CDATA\[)?`)
 
 // passTags passes markup, or the bracket of a generic type. It returns false at the end of an element.
 func (w *walk) passTags() bool {

@@ -1,6 +1,74 @@
 package secrets
 
-import "strings"
+import (
+	"strings"
+)
+
+// scan returns the secrets that a matcher finds, without their line numbers.
+func scan(clean cleanText) (matches []Match) {
+	text := clean.text
+	for i := 0; i < len(text); {
+		m, next := matchAt(text, i)
+		// An address with no scheme has too little form to be told from the bytes of a picture or a sound.
+		if m.found() && (!clean.isBinary || text[i] != '@') {
+			// A token has a more exact kind than its context gives it.
+			if token := matchToken(text, m.Start); token.found() {
+				matches = append(matches, token)
+			}
+			matches = append(matches, m)
+		}
+
+		// What lies between a context and its secret may be a secret too, as the
+		// user before the password of a URL may.
+		if i = next; m.Start <= next {
+			i = max(next, m.End)
+		}
+	}
+	return matches
+}
+
+// matchAt returns the secret that begins at i, or whose context does. next is
+// the end of the word or the sign at i, where the scan can go on.
+func matchAt(text string, i int) (m Match, next int) {
+	if isAlnum(text[i]) {
+		end := runEnd(text, i, isAlnum)
+		return matchWord(text, i, end), end
+	}
+
+	rest := text[i:]
+	switch text[i] {
+	case ':':
+		if strings.HasPrefix(rest, "://") {
+			next = i + len("://")
+			return matchURLCredentials(text, next), next
+		}
+	case '@':
+		return matchAddressCredentials(text, i), i + 1
+	case '-':
+		if strings.HasPrefix(rest, beginKey) {
+			return matchPrivateKey(text, i), i + len(beginKey)
+		}
+		if i == 0 || text[i-1] == ' ' {
+			return matchFlag(text, i), i + 1
+		}
+	case '\\', '%':
+		return Match{}, i + max(escapeLength(rest), 1)
+	}
+	return Match{}, i + 1
+}
+
+// matchWord matches a secret that starts with the word text[start:end], or that
+// this word announces.
+func matchWord(text string, start, end int) Match {
+	switch text[start:end] {
+	case "Bearer":
+		return readCredentials(text, end, minLoneCredentials).matchIfSecret(text)
+	case "echo", "printf":
+		return matchPipedPassword(text, end)
+	default:
+		return matchToken(text, start)
+	}
+}
 
 // tokenFormat is a vendor's token that its prefix gives away.
 type tokenFormat struct {
@@ -10,9 +78,6 @@ type tokenFormat struct {
 	class     byteClass
 	minLength int
 }
-
-// shortestToken is the length of the shortest token of any format, with its prefix.
-const shortestToken = 20
 
 // ownFormats add to the rules of gitleaks. They are tried in order, so the bare "sk-" comes last.
 var ownFormats = []tokenFormat{
@@ -36,13 +101,12 @@ var ownFormats = []tokenFormat{
 
 // matchToken matches a token of one of ownFormats, a JWT or an encoded private key that starts at i.
 func matchToken(text string, i int) Match {
-	// Ordinary words end here, as no token is that short or has a space in it.
 	rest := text[i:]
-	if len(rest) < shortestToken || strings.Contains(rest[:shortestToken], " ") {
-		return Match{}
-	}
-	if strings.HasPrefix(rest, jwtPrefix) {
-		return matchJWT(text, i)
+	// Starting only where a run does keeps the scan linear.
+	if strings.HasPrefix(rest, jwtPrefix) && !hasAnySuffix(text[:i], "-", "_") {
+		if token := jwt().FindString(rest); token != "" {
+			return Match{Kind: "jwt", Start: i, End: i + len(token)}
+		}
 	}
 	if strings.HasPrefix(rest, encodedBeginKey) {
 		return matchEncodedKey(text, i)
@@ -67,35 +131,9 @@ func tokenEnd(text string, start int, class byteClass) int {
 	return start + len(strings.TrimRight(run, "."))
 }
 
-const (
-	// jwtPrefix is how a JSON object starts in base64.
-	jwtPrefix = "eyJ"
-	// minJWTPart is the shortest header or signature that is believed.
-	minJWTPart = 10
-)
+// jwtPrefix is how a JSON object starts in base64.
+const jwtPrefix = "eyJ"
 
-// matchJWT matches header.payload.signature, of which the first two are JSON.
+// jwt matches header.payload.signature, of which the first two are JSON.
 // Without its signature a JWT opens nothing, so it is no secret.
-func matchJWT(text string, start int) Match {
-	// Starting only where a run does keeps the scan linear.
-	if hasAnySuffix(text[:start], "-", "_") {
-		return Match{}
-	}
-
-	headerEnd := runEnd(text, start, isURLSafe)
-	if headerEnd-start < minJWTPart || !strings.HasPrefix(text[headerEnd:], ".ey") {
-		return Match{}
-	}
-
-	payloadEnd := runEnd(text, headerEnd+1, isURLSafe)
-	if !strings.HasPrefix(text[payloadEnd:], ".") {
-		return Match{}
-	}
-
-	signatureStart := payloadEnd + 1
-	end := runEnd(text, signatureStart, isURLSafe)
-	if end-signatureStart < minJWTPart {
-		return Match{}
-	}
-	return Match{Kind: "jwt", Start: start, End: end}
-}
+var jwt = newPattern(`^` + jwtPrefix + `[\w-]{7,}\.ey[\w-]*\.[\w-]{10,}`)
