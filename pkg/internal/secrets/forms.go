@@ -1,8 +1,6 @@
 package secrets
 
-import (
-	"strings"
-)
+import "strings"
 
 // scan returns the secrets that a matcher finds, without their line numbers.
 func scan(clean cleanText) (matches []Match) {

@@ -1,8 +1,6 @@
 package secrets
 
-import (
-	"strings"
-)
+import "strings"
 
 // The shortest credentials that are believed, after a scheme in an
 // Authorization header and where there is only one of those two signs.

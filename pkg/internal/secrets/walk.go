@@ -1,8 +1,6 @@
 package secrets
 
-import (
-	"strings"
-)
+import "strings"
 
 // walk goes from a name to the end of its statement or clause, and knows at each place how closely
 // a literal there is tied to the name.

@@ -101,7 +101,7 @@ func (l *ledger) state(step Step) {
 		l.goal = l.add(newItem(kindGoal, protocol.Item{Text: step.goal}, step.id))
 	}
 	for _, stated := range step.items {
-		l.stateItem(&stated)
+		l.stateItem(&stated) // The ledger changes its items, so it takes a copy.
 	}
 }
 
