@@ -55,7 +55,7 @@ func (n Notes) CutTo(room int) Notes {
 		body += "\nFrom the parts that were cut:\n" + missing
 	}
 	earlier := n.Inherited.Constraints
-	cut := append(c.cut, cutLists(lists)...)
+	cut := slices.Concat(c.cut, cutLists(lists))
 
 	ownWereCut := c.cutConstraints || constraints.textWithout(body) != ""
 	leftOut := constraintsLeftOut(ownWereCut, earlier, n.Inherited.Constraints)
