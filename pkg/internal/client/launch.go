@@ -46,18 +46,13 @@ func (c Client) Launcher() (Launcher, error) {
 	}
 
 	argv := []string{path}
-	if isBatchFile(path) {
+	if ext := strings.ToLower(filepath.Ext(path)); ext == ".cmd" || ext == ".bat" {
 		argv, err = behindShim(path)
 		if err != nil {
 			return Launcher{}, err
 		}
 	}
 	return Launcher{argv: append(argv, c.Launch.Args...), onStdin: c.Launch.OnStdin}, nil
-}
-
-func isBatchFile(path string) bool {
-	ext := strings.ToLower(filepath.Ext(path))
-	return ext == ".cmd" || ext == ".bat"
 }
 
 // behindShim returns the command that one of npm's batch files runs. Windows
@@ -88,15 +83,12 @@ func behindShim(shim string) ([]string, error) {
 	return []string{node, target}, err
 }
 
-// ownFolderPrefixes are the ways in which a batch file names the folder that it is in.
-var ownFolderPrefixes = []string{`%dp0%\`, `%~dp0\`}
-
 // shimTarget returns the last file other than node that a batch file in dir
 // names, in quotes and relative to itself. It returns "" if there is none.
 func shimTarget(dir, script string) string {
 	target := ""
 	for word := range strings.SplitSeq(script, `"`) {
-		for _, prefix := range ownFolderPrefixes {
+		for _, prefix := range []string{`%dp0%\`, `%~dp0\`} {
 			if rel, ok := strings.CutPrefix(word, prefix); ok && rel != "node.exe" {
 				target = filepath.Join(dir, filepath.FromSlash(strings.ReplaceAll(rel, `\`, "/")))
 			}

@@ -7,25 +7,8 @@ package client
 // the later row.
 func All() []Client {
 	return []Client{
-		claudeCode(),
-		codex(),
-		cursor(),
-		windsurf(),
-		geminiCLI(),
-		openCode(),
-		pi(),
-		copilotCLI(),
-		openHands(),
-		antigravity(),
-		vsCode(),
-		zed(),
-		qwenCode(),
-		kilo(),
-		kimi(),
-		droid(),
-		cline(),
-		amp(),
-		kiro(),
+		claudeCode(), codex(), cursor(), windsurf(), geminiCLI(), openCode(), pi(), copilotCLI(), openHands(),
+		antigravity(), vsCode(), zed(), qwenCode(), kilo(), kimi(), droid(), cline(), amp(), kiro(),
 	}
 }
 
@@ -34,6 +17,9 @@ func All() []Client {
 const sharedSkillsDir = ".agents/skills"
 
 var sharedSkills = Place{User: Folder{Default: sharedSkillsDir}, Project: sharedSkillsDir}
+
+// dataFolder holds the data of the programs that follow the XDG convention on every system.
+var dataFolder = Folder{Default: ".local/share", Var: "XDG_DATA_HOME"}
 
 const trustNote = "It reads a project's settings only once you trust the folder."
 
@@ -49,6 +35,7 @@ func claudeCode() Client {
 		SessionVar: "CLAUDE_CODE_SESSION_ID",
 		Command:    "claude",
 		Dir:        dir,
+		Logs:       Logs{Folder: dir.In("projects"), Patterns: []string{"*/*.jsonl"}, ByID: "*/{id}.jsonl"},
 		Skills:     Skills{Place: Place{User: dir.In("skills"), Project: ".claude/skills"}, Invoke: "/%s"},
 		MCP: MCP{
 			Place:      Place{User: servers, Project: ".mcp.json"},
@@ -81,7 +68,15 @@ func codex() Client {
 		VersionVar: "CODEX_VERSION",
 		Command:    "codex",
 		Dir:        dir,
-		Skills:     Skills{Place: sharedSkills, Invoke: "$%s"},
+		Logs: Logs{
+			Folder: dir,
+			Patterns: []string{
+				"sessions/*/*/*/rollout-*.jsonl", "sessions/*/*/*/rollout-*.jsonl.zst",
+				"archived_sessions/rollout-*.jsonl", "archived_sessions/rollout-*.jsonl.zst",
+			},
+			ByID: "sessions/*/*/*/rollout-*-{id}*.jsonl",
+		},
+		Skills: Skills{Place: sharedSkills, Invoke: "$%s"},
 		MCP: MCP{
 			Place:   Place{User: dir.In("config.toml"), Project: ".codex/config.toml"},
 			Key:     "mcp_servers",
@@ -115,6 +110,7 @@ func geminiCLI() Client {
 		Launch:  Launch{Args: []string{"--prompt-interactive"}},
 		Guest:   "antigravity",
 		Dir:     dir,
+		Logs:    Logs{Folder: dir.In("tmp"), Patterns: []string{"*/chats/session-*.jsonl", "*/chats/session-*.json"}},
 		Skills:  Skills{Place: Place{User: skills, Project: sharedSkillsDir}, Invoke: `"use the %s skill"`},
 		MCP:     MCP{Place: settings, Key: "mcpServers"},
 		Hooks: Hooks{
@@ -143,6 +139,7 @@ func openCode() Client {
 		Command: "opencode",
 		Launch:  Launch{Args: []string{"--prompt"}},
 		Dir:     dir,
+		Logs:    Logs{Folder: dataFolder.In("opencode"), Patterns: []string{"opencode*.db"}, FileVar: "OPENCODE_DB"},
 		Skills:  Skills{Place: sharedSkills, Invoke: "/%s"},
 		MCP: MCP{
 			Place: settings,
@@ -165,7 +162,14 @@ func pi() Client {
 		ModelVar:   "PI_MODEL",
 		Command:    "pi",
 		Dir:        dir,
-		Skills:     Skills{Place: sharedSkills, Invoke: "/skill:%s"},
+		Logs: Logs{
+			Folder:     dir.In("sessions"),
+			Patterns:   []string{"*/*.jsonl", "*.jsonl"},
+			ByID:       "*/*_{id}.jsonl",
+			FolderVar:  "PI_CODING_AGENT_SESSION_DIR",
+			CurrentVar: "PI_SESSION_FILE",
+		},
+		Skills: Skills{Place: sharedSkills, Invoke: "/skill:%s"},
 		MCP: MCP{
 			Place: Place{User: dir.In("mcp.json"), Project: ".pi/mcp.json"},
 			Key:   "mcpServers",
@@ -193,7 +197,13 @@ func copilotCLI() Client {
 		Command:    "copilot",
 		Launch:     Launch{Args: []string{"--interactive"}},
 		Dir:        dir,
-		Skills:     Skills{Place: Place{User: skills, Project: sharedSkillsDir}, Invoke: "/%s"},
+		Logs: Logs{
+			Folder:      dir.In("session-state"),
+			Patterns:    []string{"*/events.jsonl"},
+			ByID:        "{id}/events.jsonl",
+			WrittenLate: true,
+		},
+		Skills: Skills{Place: Place{User: skills, Project: sharedSkillsDir}, Invoke: "/%s"},
 		MCP: MCP{
 			Place:       servers,
 			Key:         "mcpServers",
@@ -250,12 +260,10 @@ func qwenCode() Client {
 		Command:      "qwen",
 		Launch:       Launch{Args: []string{"--prompt-interactive"}},
 		Dir:          dir,
+		Logs:         Logs{Folder: dir.In("projects"), Patterns: []string{"*/chats/*.jsonl"}, ByID: "*/chats/{id}.jsonl"},
 		Skills:       Skills{Place: sharedSkills, Invoke: "/%s"},
-		MCP: MCP{
-			Place: Place{User: dir.In("settings.json"), Project: ".qwen/settings.json"},
-			Key:   "mcpServers",
-		},
-		ProjectNote: trustNote,
+		MCP:          MCP{Place: Place{User: dir.In("settings.json"), Project: ".qwen/settings.json"}, Key: "mcpServers"},
+		ProjectNote:  trustNote,
 	}
 }
 
@@ -273,6 +281,7 @@ func kilo() Client {
 		Command:    "kilo",
 		Launch:     Launch{Args: []string{"--prompt"}},
 		Dir:        dir,
+		Logs:       Logs{Folder: dataFolder.In("kilo"), Patterns: []string{"kilo*.db"}, FileVar: "KILO_DB"},
 		Skills:     Skills{Place: sharedSkills, Invoke: "/%s"},
 		MCP:        servers,
 		Choices:    []Choice{firstOf(servers.withJSONC(), servers.Place)},
@@ -297,6 +306,7 @@ func kimi() Client {
 		// It takes a prompt only in a run in which it approves every tool itself.
 		Launch: Launch{None: true},
 		Dir:    dir,
+		Logs:   Logs{Folder: dir.In("sessions"), Patterns: []string{"*/*/agents/main/wire.jsonl"}},
 		Skills: Skills{Place: sharedSkills, Invoke: "/skill:%s"},
 		MCP:    MCP{Place: Place{User: dir.In("mcp.json"), Project: ".kimi-code/mcp.json"}, Key: "mcpServers"},
 	}
@@ -311,35 +321,11 @@ func droid() Client {
 		Markers: []string{"FACTORY_DISABLE_SETTINGS_PERSISTENCE"},
 		Command: "droid",
 		Dir:     dir,
+		Logs:    Logs{Folder: dir.In("sessions"), Patterns: []string{"*/*.jsonl", "*.jsonl"}},
 		Skills:  Skills{Place: sharedSkills, Invoke: "/%s"},
 		MCP: MCP{
 			Place: Place{User: dir.In("mcp.json"), Project: ".factory/mcp.json"},
 			Key:   "mcpServers",
-			Extra: map[string]any{"type": "stdio"},
-		},
-	}
-}
-
-func cline() Client {
-	dir := Folder{Default: ".cline", Var: "CLINE_DIR"}
-	return Client{
-		Name:    "cline",
-		Title:   "Cline",
-		Aliases: []string{"@cline/core"},
-		Markers: []string{"CLINE_WRAPPER_PATH"},
-		Command: "cline",
-		// Given a prompt, it approves every tool unless it is told not to.
-		Launch: Launch{Args: []string{"-i", "--auto-approve", "false"}},
-		Dir:    dir,
-		Skills: Skills{Place: sharedSkills, Invoke: "/%s"},
-		MCP: MCP{
-			Place: Place{User: dir.In("data/settings/cline_mcp_settings.json")},
-			Overrides: []Folder{
-				{Var: "CLINE_MCP_SETTINGS_PATH"},
-				{Var: "CLINE_DATA_DIR", Below: "settings/cline_mcp_settings.json"},
-			},
-			Key:   "mcpServers",
-			Under: "transport",
 			Extra: map[string]any{"type": "stdio"},
 		},
 	}

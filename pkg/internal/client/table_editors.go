@@ -2,10 +2,11 @@ package client
 
 import "runtime"
 
-// This file has the rows of clients that are editors first.
+// This file has the rows of clients that are editors, or started out in one.
 
 func cursor() Client {
 	dir := Folder{Default: ".cursor"}
+	const logs = "*/agent-transcripts/"
 	return Client{
 		Name:       "cursor",
 		Title:      "Cursor",
@@ -14,6 +15,12 @@ func cursor() Client {
 		SessionVar: "CURSOR_CONVERSATION_ID",
 		Command:    "cursor-agent",
 		Dir:        dir,
+		Logs: Logs{
+			Folder:   dir.In("projects"),
+			Patterns: []string{logs + "*/*.jsonl", logs + "*.jsonl", logs + "*.txt"},
+			ByID:     logs + "{id}/{id}.jsonl",
+		},
+		EditorLogs: inEditors([]string{"Cursor"}, "globalStorage/state.vscdb"),
 		Skills:     Skills{Place: sharedSkills, Invoke: "/%s"},
 		MCP: MCP{
 			Place:          Place{User: dir.In("mcp.json"), Project: ".cursor/mcp.json"},
@@ -91,6 +98,7 @@ func antigravity() Client {
 
 func vsCode() Client {
 	dir := Application("Code/User")
+	const chats = "workspaceStorage/*/chatSessions/"
 	return Client{
 		Name:         "vscode",
 		Title:        "VS Code",
@@ -98,6 +106,7 @@ func vsCode() Client {
 		NamePrefixes: []string{"visual studio code"},
 		Markers:      []string{"COPILOT_AGENT"},
 		Dir:          dir,
+		Logs:         inEditors(vsCodeBuilds, chats+"*.jsonl", chats+"*.json"),
 		Skills:       Skills{Place: sharedSkills, Invoke: "/%s"},
 		MCP: MCP{
 			Place: Place{User: dir.In("mcp.json"), Project: ".vscode/mcp.json"},
@@ -146,5 +155,48 @@ func kiro() Client {
 		},
 		// Its CLI was Amazon Q's, and takes a project's rules, agents and servers from one folder.
 		Choices: []Choice{{Places: []Place{{Project: ".kiro"}, {Project: ".amazonq"}}, Unlike: true}},
+	}
+}
+
+// vsCodeBuilds are the folders of VS Code's builds among the applications' settings.
+var vsCodeBuilds = []string{"Code", "Code - Insiders", "Code - OSS", "VSCodium"}
+
+// inEditors returns the logs that match the patterns below the user folder of each editor.
+func inEditors(editors []string, patterns ...string) Logs {
+	logs := Logs{Folder: Application("")}
+	for _, editor := range editors {
+		for _, pattern := range patterns {
+			logs.Patterns = append(logs.Patterns, editor+"/User/"+pattern)
+		}
+	}
+	return logs
+}
+
+func cline() Client {
+	dir := Folder{Default: ".cline", Var: "CLINE_DIR"}
+	const panel, history = "tasks/*/ui_messages.json", "tasks/*/api_conversation_history.json"
+	const extension = "globalStorage/saoudrizwan.claude-dev/"
+	return Client{
+		Name:    "cline",
+		Title:   "Cline",
+		Aliases: []string{"@cline/core"},
+		Markers: []string{"CLINE_WRAPPER_PATH"},
+		Command: "cline",
+		// Given a prompt, it approves every tool unless it is told not to.
+		Launch:     Launch{Args: []string{"-i", "--auto-approve", "false"}},
+		Dir:        dir,
+		Logs:       Logs{Folder: dir.In("data"), Patterns: []string{"sessions/*/*.messages.json", panel, history}},
+		EditorLogs: inEditors(append([]string{"Cursor", "Windsurf"}, vsCodeBuilds...), extension+panel, extension+history),
+		Skills:     Skills{Place: sharedSkills, Invoke: "/%s"},
+		MCP: MCP{
+			Place: Place{User: dir.In("data/settings/cline_mcp_settings.json")},
+			Overrides: []Folder{
+				{Var: "CLINE_MCP_SETTINGS_PATH"},
+				{Var: "CLINE_DATA_DIR", Below: "settings/cline_mcp_settings.json"},
+			},
+			Key:   "mcpServers",
+			Under: "transport",
+			Extra: map[string]any{"type": "stdio"},
+		},
 	}
 }

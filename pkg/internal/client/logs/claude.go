@@ -3,27 +3,25 @@ package logs
 import (
 	"cmp"
 	"context"
+	"math"
 	"path/filepath"
-	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 )
 
 // claude is the format of Claude Code, which has a folder of logs for each project.
-func claude() format {
-	return format{
-		client:         "claude-code",
-		folder:         clientFolder("claude-code", "projects"),
-		patterns:       []string{"*/*.jsonl"},
-		recentPatterns: func(root string) []string { return []string{claudeSlug(root) + "/*.jsonl"} },
-		pathsByID:      func(folder, id string) []string { return inEachSubfolder(folder, id+".jsonl") },
-		readHeader:     claudeHeader,
-		findDir:        dirOfFolderName,
-		findRewinds:    treeRewindFinder(claudeNode),
-		earlierPart:    claudeEarlierPart,
-		subagentLogs:   claudeSubagentLogs,
-		newReader:      func(out *stream) reader { return &claudeReader{out: out} },
+func claude() *format {
+	return &format{
+		client:        "claude-code",
+		recentFolders: func(root string) []string { return []string{claudeSlug(root)} },
+		readHeader:    claudeHeader,
+		findDir:       dirOfFolderName,
+		findRewinds:   treeRewindFinder(claudeNode),
+		earlierPart:   claudeEarlierPart,
+		subagentLogs:  claudeSubagentLogs,
+		newReader:     func(out *stream) reader { return &claudeReader{out: out} },
 	}
 }
 
@@ -39,9 +37,9 @@ func claudeSlug(dir string) string {
 
 // claudeHeader takes the first message for the header, as the log has no other.
 func claudeHeader(rec gjson.Result, log *Log) bool {
-	r := parseClaude(rec)
+	r := fieldsOf(rec)
 	// Qwen Code's records are alike, but their messages have parts in place of content.
-	if !r.isMessage() || !r.message.get("content").Exists() {
+	if kind := r.get("type").Str; (kind != "user" && kind != "assistant") || !claudeContent(r).Exists() {
 		return false
 	}
 
@@ -50,101 +48,129 @@ func claudeHeader(rec gjson.Result, log *Log) bool {
 	log.Dir = rec.Get("cwd").Str
 	log.Version = rec.Get("version").Str
 	log.Headless = strings.HasPrefix(rec.Get("entrypoint").Str, "sdk")
-	log.subagent = r.fromSubagent
+	log.subagent = r.get("isSidechain").Bool()
 	return true
 }
 
+func claudeContent(r fields) gjson.Result { return fieldsOf(r.get("message")).get("content") }
+
 func claudeSubagentLogs(_ context.Context, log Log) []string {
-	folder := filepath.Join(strings.TrimSuffix(log.Path, ".jsonl"), "subagents")
-	return slices.Concat(glob(folder, "agent-*.jsonl"), glob(folder, "*/*/agent-*.jsonl"))
+	return glob(strings.TrimSuffix(log.Path, ".jsonl"), "subagents/agent-*.jsonl", "subagents/*/*/agent-*.jsonl")
 }
-
-// claudeRecord holds the fields of a record that are needed most often.
-type claudeRecord struct {
-	kind, id, dir, branch string
-	// parent is the id of the record before this one, or null. Across a compaction,
-	// logicalParent holds that id instead.
-	parent        gjson.Result
-	logicalParent string
-
-	message                              fields
-	timestamp, attachment, toolUseResult gjson.Result
-
-	// planContent is the plan in the message that starts to carry it out.
-	planContent string
-
-	claudeMarks
-	fromSubagent bool
-	// isSummary is set on the message that a compaction leaves.
-	isSummary bool
-	// isAPIError is set on an error that is logged as if the model had said it.
-	isAPIError bool
-}
-
-// parseClaude finds the fields in one pass. The ones that tell a record's kind
-// come last, so looking each up would pass over the whole message every time.
-func parseClaude(rec gjson.Result) claudeRecord {
-	var r claudeRecord
-	for f := range fieldsOf(rec).each() {
-		value := f.value()
-		switch f.key {
-		case "type":
-			r.kind = value.Str
-		case "cwd":
-			r.dir = value.Str
-		case "gitBranch":
-			r.branch = value.Str
-		case "uuid":
-			r.id = value.Str
-		case "parentUuid":
-			r.parent = value
-		case "logicalParentUuid":
-			r.logicalParent = value.Str
-		case "timestamp":
-			r.timestamp = value
-		case "message":
-			r.message = fieldsOf(value)
-		case "attachment":
-			r.attachment = value
-		case "toolUseResult":
-			r.toolUseResult = value
-		case "isSidechain":
-			r.fromSubagent = value.Bool()
-		case "isMeta":
-			r.injected = value.Bool()
-		case "origin":
-			r.origin = value.Get("kind").Str
-		case "promptSource":
-			r.promptSource = value.Str
-		case "planContent":
-			r.planContent = value.Str
-		case "isCompactSummary":
-			r.isSummary = value.Bool()
-		case "isApiErrorMessage":
-			r.isAPIError = value.Bool()
-		}
-	}
-	return r
-}
-
-func (r *claudeRecord) isMessage() bool { return r.kind == "user" || r.kind == "assistant" }
 
 func claudeNode(rec gjson.Result) node {
-	r := parseClaude(rec)
-	if r.fromSubagent {
+	r := fieldsOf(rec)
+	if r.get("isSidechain").Bool() {
 		return node{}
 	}
 
-	hasNoParent := r.parent.Raw == "null" && r.logicalParent == ""
-	fromUser := r.kind == "user" && !r.injected && !r.isSummary
-	content := r.message.get("content")
-	return node{
-		id:     r.id,
-		parent: cmp.Or(r.parent.Str, r.logicalParent),
-		// The system record at a compaction has no parent either, but starts nothing new.
-		root:    hasNoParent && r.kind != "system",
-		leaf:    r.isMessage(),
-		request: fromUser && contentText(content) != "",
-		result:  fromUser && content.IsArray() && content.Get("0.type").Str == "tool_result",
+	kind := r.get("type").Str
+	parent := r.get("parentUuid")
+	// Across a compaction, the id of the record before has another key.
+	n := node{id: r.get("uuid").Str, parent: cmp.Or(parent.Str, r.get("logicalParentUuid").Str)}
+	// The system record at a compaction has no parent either, but starts nothing new.
+	n.root = parent.Raw == "null" && n.parent == "" && kind != "system"
+	n.leaf = kind == "user" || kind == "assistant"
+	if kind == "user" && !r.get("isMeta").Bool() && !r.get("isCompactSummary").Bool() {
+		content := claudeContent(r)
+		n.request = contentText(content) != ""
+		n.result = content.IsArray() && content.Get("0.type").Str == "tool_result"
 	}
+	return n
+}
+
+// claudePlan is what the first message of the new session holds.
+type claudePlan struct {
+	// feedback is what the user typed with the approval.
+	text, feedback string
+	// earlierLog is the untrusted path of the planning session's log, if the message has it.
+	earlierLog string
+}
+
+// claudePlanIn reports false for any other message, and for one that a person only began alike.
+func claudePlanIn(r fields, message string) (claudePlan, bool) {
+	rest, ok := strings.CutPrefix(message, "Implement the following plan:\n")
+	if !ok {
+		return claudePlan{}, false
+	}
+	plan := r.get("planContent").Str
+	before, after := cutLast(rest, "read the full transcript at: ")
+	if before == "" {
+		return claudePlan{text: plan}, plan != ""
+	}
+
+	text, _ := cutLast(before, "\n")
+	path, trailer, _ := strings.Cut(after, "\n")
+	_, feedback, _ := strings.Cut(trailer, "User feedback on this plan: ")
+	return claudePlan{text: cmp.Or(plan, text), feedback: feedback, earlierLog: path}, true
+}
+
+// claudeEarlierPart finds the planning session. Of the path that the log gives it takes only the
+// file's name, and looks for that beside the log.
+func claudeEarlierPart(ctx context.Context, log Log) (_ part, isNamed bool) {
+	plan, approved := claudeOpeningPlan(ctx, log)
+	if plan.earlierLog == "" {
+		return part{}, false
+	}
+
+	folder := filepath.Dir(log.Path)
+	id, isLog := strings.CutSuffix(lastElement(plan.earlierLog), ".jsonl")
+	if !isLog || !isPlainID(id) {
+		return part{}, true
+	}
+	path := filepath.Join(folder, id+".jsonl")
+	if _, err := resolveInside(folder, path); err != nil {
+		return part{}, true
+	}
+
+	// Two projects can share a folder of logs, as its name drops their punctuation.
+	earlier, err := identify(ctx, "", path, log.format)
+	isSameProject := isInside(earlier.Dir, log.Dir) || isInside(log.Dir, earlier.Dir)
+	if err != nil || !isSameProject {
+		return part{}, true
+	}
+	return part{log: earlier, size: claudePlanEnd(ctx, earlier, approved)}, true
+}
+
+// claudeOpeningPlan returns the plan that a log starts with, if any, and its time.
+func claudeOpeningPlan(ctx context.Context, log Log) (claudePlan, time.Time) {
+	src, err := openFile(log.Path, maxHeaderBytes)
+	if err != nil {
+		return claudePlan{}, time.Time{} // reading the log reports the error
+	}
+	defer src.close()
+
+	for l := range src.head(ctx) {
+		rec, _ := l.record()
+		r := fieldsOf(rec)
+		if r.get("type").Str == "assistant" {
+			break
+		}
+		if plan, ok := claudePlanIn(r, contentText(claudeContent(r))); ok {
+			return plan, timeOf(r.get("timestamp"))
+		}
+	}
+	return claudePlan{}, time.Time{}
+}
+
+// claudePlanEnd returns the offset after the call that put the approved plan to the user. What
+// follows is no part of the conversation: the session was closed there, or resumed for itself.
+func claudePlanEnd(ctx context.Context, log Log, approved time.Time) int64 {
+	src, err := openFile(log.Path, maxConvertedBytes)
+	if err != nil {
+		return math.MaxInt64 // reading the log reports the error
+	}
+	defer src.close()
+
+	for l := range src.backward(ctx) {
+		if !strings.Contains(l.text, `"ExitPlanMode"`) {
+			continue
+		}
+		rec, _ := l.record()
+		putsPlan := rec.Get("type").Str == "assistant" && rec.Get(`message.content.#(name=="ExitPlanMode")`).Exists()
+		if putsPlan && !timeOf(rec.Get("timestamp")).After(approved) {
+			return l.end
+		}
+	}
+	return math.MaxInt64
 }

@@ -7,20 +7,6 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// claudeAddedTags hold what Claude Code adds to the user's words.
-var claudeAddedTags = []string{
-	"system-reminder", "ide_opened_file", "ide_selection", "task-notification", "teammate-message",
-	"user-prompt-submit-hook",
-}
-
-// claudeSummaryTrailers start the instructions that follow a compaction's summary.
-var claudeSummaryTrailers = []string{
-	"\nIf you need specific details",
-	"\nThe messages after this",
-	"\nPlease continue the conversation",
-	"\nContinue the conversation",
-}
-
 type claudeReader struct {
 	out *stream
 	// slashCommand is held back, as it counts as a request only if the model answers it.
@@ -32,86 +18,84 @@ type claudeReader struct {
 }
 
 func (c *claudeReader) read(rec gjson.Result) {
-	r := parseClaude(rec)
-	if r.injected && r.kind != "user" {
-		return
-	}
-	if r.fromSubagent {
-		c.out.asSubagent(func() { c.readSubagent(r) })
-		return
-	}
-
-	switch r.kind {
-	case "user":
+	r := fieldsOf(rec)
+	switch kind := r.get("type").Str; {
+	case kind != "user" && r.get("isMeta").Bool():
+	case r.get("isSidechain").Bool():
+		c.out.setTime(r.get("timestamp"))
+		c.out.asSubagent(func() { c.readToolParts(r, claudeContent(r)) })
+	case kind == "user":
 		c.readUser(r)
-	case "assistant":
-		c.readAssistant(rec, r)
-	case "attachment":
-		c.readAttachment(r)
-	case "queue-operation":
-		c.out.setTime(r.timestamp)
-		c.readQueueOperation(rec)
-	case "ai-title", "custom-title":
+	case kind == "assistant":
+		c.readAssistant(r)
+	case kind == "attachment":
+		c.readAttachment(r.get("attachment"), r.get("timestamp"))
+	case kind == "queue-operation":
+		c.out.setTime(r.get("timestamp"))
+		c.readQueueOperation(r.get("operation").Str, contentText(r.get("content")))
+	case kind == "ai-title", kind == "custom-title":
 		c.out.emitText(Title, firstField(rec, "aiTitle", "customTitle").Str)
-	case "pr-link":
-		c.out.emitText(PullRequest, rec.Get("prUrl").Str)
-	case "system":
-		if rec.Get("subtype").Str == "away_summary" {
-			c.out.emitText(Recap, strings.TrimSuffix(rec.Get("content").Str, "(disable recaps in /config)"))
-		}
+	case kind == "pr-link":
+		c.out.emitText(PullRequest, r.get("prUrl").Str)
+	case kind == "system" && r.get("subtype").Str == "away_summary":
+		c.out.emitText(Recap, strings.TrimSuffix(r.get("content").Str, "(disable recaps in /config)"))
 	}
 }
 
-// readSubagent reads only the tool calls of a subagent's record.
-func (c *claudeReader) readSubagent(r claudeRecord) {
-	c.out.setTime(r.timestamp)
-	c.readToolParts(r)
-}
-
-// readToolParts starts the calls in a message, and finishes those that it has results of.
-func (c *claudeReader) readToolParts(r claudeRecord) {
-	for element := range elements(r.message.get("content")) {
-		part := fieldsOf(element)
-		switch part.get("type").Str {
+// readToolParts starts the calls in a record's content, and finishes those that it has results of.
+func (c *claudeReader) readToolParts(r fields, content gjson.Result) {
+	for element := range elements(content) {
+		switch part := fieldsOf(element); part.get("type").Str {
 		case "tool_use":
-			events := claudeToolEvents(part.get("name").Str, part.get("input"))
-			for i := range events {
-				events[i].Dir = r.dir
-			}
-			c.out.startCall(part.get("id").Str, events)
+			events := claudeCall(part.get("name").Str, part.get("input"))
+			c.out.startCall(part.get("id").Str, inDir(r.get("cwd").Str, events))
 		case "tool_result":
-			c.readToolResult(part, r.toolUseResult)
+			c.readToolResult(part, r.get("toolUseResult"))
 		}
 	}
+}
+
+// claudeCall is [toolEvents] with the tools that change a single task.
+func claudeCall(name string, input gjson.Result) []Event {
+	if name != "TaskCreate" && name != "TaskUpdate" {
+		return toolEvents(name, input)
+	}
+	task := newTask(input.Get("taskId").String(), input.Get("subject").Str, input.Get("status").Str)
+	return []Event{{Kind: Plan, Merge: true, Tasks: []Task{task}}}
 }
 
 // readUser reads a record in the user's role, which also carries summaries and
 // the results of tools.
-func (c *claudeReader) readUser(r claudeRecord) {
-	c.out.setTime(r.timestamp)
-	content := r.message.get("content")
-	if r.isSummary {
-		c.out.emitText(Summary, claudeSummary(contentText(content)))
+func (c *claudeReader) readUser(r fields) {
+	c.out.setTime(r.get("timestamp"))
+	content := claudeContent(r)
+	text := contentText(content)
+	if r.get("isCompactSummary").Bool() {
+		c.out.emitText(Summary, claudeSummary(text))
 		return
 	}
 
-	c.out.setDir(r.dir)
-	c.out.setBranch(r.branch)
-	c.readToolParts(r)
-
-	text := contentText(content)
+	c.out.set(Moved, r.get("cwd").Str)
+	c.out.set(Branch, r.get("gitBranch").Str)
+	c.readToolParts(r, content)
 	if text == "" {
 		return
 	}
+
 	c.readNotification(text)
 	plan, isPlan := claudePlanIn(r, text)
-	switch speaker := r.speaker(text); {
+	marks := claudeMarks{
+		injected:   r.get("isMeta").Bool(),
+		origin:     r.get("origin").Get("kind").Str,
+		fromSystem: r.get("promptSource").Str == "system",
+	}
+	switch speaker := marks.speaker(text); {
 	case isPlan:
 		c.out.emitRemark(Approval, plan.text)
 		c.out.emitRemark(Queued, plan.feedback)
-	case strings.HasPrefix(text, claudeInterruption):
+	case strings.HasPrefix(text, "[Request interrupted by user"):
 		// At the start of a log, it only closes the session that made a plan.
-		if r.parent.Raw != "null" {
+		if r.get("parentUuid").Raw != "null" {
 			c.out.endTurn(Interrupted, "")
 		}
 	case speaker == byUser:
@@ -122,70 +106,38 @@ func (c *claudeReader) readUser(r claudeRecord) {
 	}
 }
 
-// readAttachment reads the messages that came while the agent was working and what a
+// readAttachment reads the messages that were given to the turn under way, and what a
 // hook added at the end of a turn. It passes over all other attachments.
-func (c *claudeReader) readAttachment(r claudeRecord) {
-	switch kind := r.attachment.Get("type").Str; {
+func (c *claudeReader) readAttachment(attachment, timestamp gjson.Result) {
+	switch kind := attachment.Get("type").Str; {
 	case kind == "queued_command":
-		c.out.setTime(r.timestamp)
-		c.readQueuedCommand(r.attachment)
-	case kind == "hook_additional_context" && r.attachment.Get("hookEvent").Str == "Stop":
-		c.out.setTime(r.timestamp)
-		c.out.emitNotice(ByHook, joinTexts(r.attachment.Get("content"), "\n", gjson.Result.String))
-	}
-}
+		c.out.setTime(timestamp)
+		text := contentText(attachment.Get("prompt"))
+		c.readNotification(text)
 
-// readRequest tells the user's words from the client's commands, which are logged like them.
-func (c *claudeReader) readRequest(text string) {
-	text = removeTagged(text, claudeAddedTags...)
-	if text == "" {
-		return
-	}
-	c.unqueue(text)
-
-	switch {
-	case strings.HasPrefix(text, "<local-command-"), strings.HasPrefix(text, "<bash-"):
-		c.slashCommand = "" // the client handled it without the model
-		if command, isShell := tagContent(text, "bash-input"); isShell && strings.HasPrefix(text, "<bash-input>") {
-			c.out.emitRemark(Local, "! "+command)
+		injected := attachment.Get("isMeta").Bool() || cmp.Or(attachment.Get("commandMode").Str, "prompt") != "prompt"
+		marks := claudeMarks{injected: injected, origin: attachment.Get("origin.kind").Str}
+		if speaker := marks.speaker(text); speaker == byUser {
+			c.emitQueued(typedWords(text))
+		} else {
+			c.readOthersWords(speaker, text)
 		}
-	case strings.HasPrefix(text, "<command-"):
-		name, _ := tagContent(text, "command-name")
-		args, _ := tagContent(text, "command-args")
-		c.slashCommand = slashCommand(name, args)
-		if strings.HasPrefix(c.slashCommand, "/compact ") {
-			c.out.emitRemark(Local, c.slashCommand)
-			c.slashCommand = ""
-		}
-	default:
-		c.slashCommand = ""
-		c.out.emitText(Request, text)
+	case kind == "hook_additional_context" && attachment.Get("hookEvent").Str == "Stop":
+		c.out.setTime(timestamp)
+		c.out.emitNotice(ByHook, joinTexts(attachment.Get("content"), "\n", gjson.Result.String))
 	}
 }
 
-// emitSlashCommand emits the command that was held back, once it is known to have gone to the model.
-func (c *claudeReader) emitSlashCommand() {
-	c.out.emitText(Request, c.slashCommand)
-	c.slashCommand = ""
-}
-
-// claudeSummary takes the summary out of the instructions around it.
+// claudeSummary takes a compaction's summary out of the instructions around it.
 func claudeSummary(text string) string {
-	text = withoutSummaryIntro(removeTagged(text, "system-reminder"))
-	for _, trailer := range claudeSummaryTrailers {
-		text, _, _ = strings.Cut(text, trailer)
-	}
-	return text
-}
-
-func withoutSummaryIntro(text string) string {
+	text = removeTagged(text, "system-reminder")
 	if _, summary, ok := strings.Cut(text, "\nSummary:"); ok {
-		return summary
+		text = summary
+	} else if _, summary, ok := strings.Cut(text, "\n"); ok && strings.HasPrefix(text, "This session is") {
+		text = summary
 	}
-	if intro, summary, ok := strings.Cut(text, "\n"); ok && strings.HasPrefix(intro, "This session is") {
-		return summary
-	}
-	return text
+	return cutAtAny(text, "\nIf you need specific details", "\nThe messages after this",
+		"\nPlease continue the conversation", "\nContinue the conversation")
 }
 
 // readToolResult finishes the call that a part of a message answers. details is
@@ -212,13 +164,18 @@ func (c *claudeReader) readToolResult(part fields, details gjson.Result) {
 func claudeResult(call *Event, output string, failed bool, details gjson.Result) result {
 	switch {
 	case call.polls != "":
-		return claudeJobResult(call.polls, output)
+		printed, _ := tagContent(output, "output")
+		if status, _ := tagContent(output, "status"); status == "running" {
+			return running(call.polls, printed)
+		}
+		r, _ := exitedAfter(output, "<exit_code>", printed)
+		return r
 	case failed && call.Kind == Command:
 		afterMarker, hasMarker := strings.CutPrefix(output, "Exit code ")
 		if code, rest, hasCode := parseExitCode(afterMarker); hasMarker && hasCode {
 			return exited(code, rest)
 		}
-		return result{outcome: NoResult, output: output} // it was refused or interrupted
+		return result{output: output} // it was refused or interrupted
 	case failed:
 		return result{outcome: Failed, output: output}
 	}
@@ -228,59 +185,47 @@ func claudeResult(call *Event, output string, failed bool, details gjson.Result)
 		return running(job, output)
 	}
 	if details.Get("interrupted").Bool() {
-		return result{outcome: NoResult, output: output}
+		return result{output: output}
 	}
 	return result{outcome: Passed, output: output}
 }
 
-func (c *claudeReader) readAssistant(rec gjson.Result, r claudeRecord) {
-	model := r.message.get("model").Str
-	if model == "<synthetic>" && !r.isAPIError {
+func (c *claudeReader) readAssistant(r fields) {
+	message := fieldsOf(r.get("message"))
+	model := message.get("model").Str
+	// Such an error is logged as if the model had said it.
+	isError := r.get("isApiErrorMessage").Bool()
+	if model == "<synthetic>" && !isError {
 		return // the client wrote it in the model's name
 	}
 
 	c.emitSlashCommand()
-
-	c.out.setTime(r.timestamp)
-	content := r.message.get("content")
-	text := contentText(content)
-	if r.isAPIError {
-		stop := Classify(rec.Get("error").Str, rec.Get("apiErrorStatus").String(), text)
-		c.out.endTurn(stop, text)
+	c.out.setTime(r.get("timestamp"))
+	content := message.get("content")
+	if isError {
+		c.out.failTurn(contentText(content), r.get("error").Str, r.get("apiErrorStatus").String())
 		return
 	}
 
-	c.out.setModel(model)
-	c.out.setDir(r.dir)
-	c.out.setBranch(r.branch)
-	c.out.emitReply(text, r.message.get("stop_reason").Str == "tool_use")
-	c.readToolParts(r)
+	c.out.set(Model, model)
+	c.out.set(Moved, r.get("cwd").Str)
+	c.out.set(Branch, r.get("gitBranch").Str)
+	c.out.emitReply(contentText(content), message.get("stop_reason").Str == "tool_use")
+	c.readToolParts(r, content)
 
-	if usage := r.message.get("usage"); usage.Exists() {
+	if usage := message.get("usage"); usage.Exists() {
 		tokens := usage.Get("input_tokens").Num +
 			usage.Get("cache_read_input_tokens").Num +
 			usage.Get("cache_creation_input_tokens").Num
-		c.out.emit(Event{Kind: Usage, Context: tokens / claudeContextSize(model, tokens)})
+		c.out.emitUsage(tokens, claudeContextSize(model, tokens))
 	}
-}
-
-// claudeToolEvents is [toolEvents] with the tools that change a single task.
-func claudeToolEvents(name string, input gjson.Result) []Event {
-	if name != "TaskCreate" && name != "TaskUpdate" {
-		return toolEvents(name, input)
-	}
-	task := newTask(input.Get("taskId"), input.Get("subject"), input.Get("status"))
-	return []Event{{Kind: Plan, Merge: true, Tasks: []Task{task}}}
 }
 
 // claudeContextSize returns the size of a model's context in tokens, which the log
 // does not state. The client gives the large one to models from the fifth
 // generation on, and a model that holds more than the small one must have it too.
 func claudeContextSize(model string, usedTokens float64) float64 {
-	const (
-		small = 200_000
-		large = 1_000_000
-	)
+	const small, large = 200_000, 1_000_000
 
 	// The generation is the first number after "claude", which a provider's prefix may precede.
 	name := model[max(strings.Index(model, "claude"), 0):]
@@ -289,4 +234,29 @@ func claudeContextSize(model string, usedTokens float64) float64 {
 		return large
 	}
 	return small
+}
+
+// claudeJob returns the id of a call that was left running, or "".
+func claudeJob(call *Event, output string, details gjson.Result) string {
+	switch {
+	case call.Kind == Command && strings.HasPrefix(output, "Command running in background"):
+		return wordAfter(output, "with ID: ")
+	case call.Kind == Command:
+		return details.Get("backgroundTaskId").Str
+	case call.Kind == Call && details.Get("status").Str == "async_launched":
+		return firstField(details, "agentId", "taskId").Str
+	}
+	return ""
+}
+
+// readNotification finishes the job that a message tells of, if it does.
+func (c *claudeReader) readNotification(text string) {
+	if !strings.HasPrefix(text, "<task-notification>") || !strings.Contains(text, "<status>") {
+		return
+	}
+	job, _ := tagContent(text, "task-id")
+	summary, _ := tagContent(text, "summary")
+	_, end := cutLast(summary, `"`) // which closes the job's description
+	r, _ := exitedAfter(end, "exit code ", "")
+	c.out.finishJob(job, r)
 }

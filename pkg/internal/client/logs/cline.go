@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,26 +17,14 @@ const (
 	clineModelFile = "api_conversation_history.json"
 )
 
-// cline is the format of Cline's own folder: the sessions of its CLI, and tasks as its extension has them.
-func cline() format {
-	return format{
+// cline is the format of the sessions of Cline's CLI and the tasks of its extension, in either of their places.
+func cline(inEditor bool) *format {
+	return &format{
 		client:     "cline",
-		folder:     clientFolder("cline", "data"),
-		patterns:   []string{"sessions/*/*.messages.json", "tasks/*/" + clinePanelFile, "tasks/*/" + clineModelFile},
+		inEditor:   inEditor,
 		readHeader: clineHeader,
 		newReader:  func(out *stream) reader { return &clineReader{out: out} },
 	}
-}
-
-// clineInEditors is the same format, where an editor keeps it.
-func clineInEditors() format {
-	const tasks = "globalStorage/saoudrizwan.claude-dev/tasks/*/"
-	f := cline()
-	f.variant = "editors"
-	f.folder = applicationsFolder
-	f.patterns = inUserFolders(append([]string{"Cursor", "Windsurf"}, vscodeBuilds...),
-		tasks+clinePanelFile, tasks+clineModelFile)
-	return f
 }
 
 func clineHeader(rec gjson.Result, log *Log) bool {
@@ -47,7 +36,7 @@ func clineHeader(rec gjson.Result, log *Log) bool {
 
 		session := readJSON(filepath.Join(dir, filepath.Base(dir)+".json"))
 		log.Dir = session.Get("cwd").Str
-		log.branch = strings.Clone(session.Get("metadata.git.branch").Str)
+		log.branch = session.Get("metadata.git.branch").Str
 		log.Headless = session.Get("interactive").Type == gjson.False
 		return true
 	}
@@ -78,9 +67,9 @@ func (c *clineReader) read(rec gjson.Result) {
 	case isPanelMessage(rec):
 		c.panel.read(c.out, rec)
 	case rec.Get("metadata.displayRole").Str == "error":
-		c.out.endTurn(Classify(contentText(content)), contentText(content))
+		c.out.failTurn(contentText(content))
 	case rec.Get("role").Str == "assistant":
-		c.out.setModel(firstField(rec, "modelInfo.id", "modelInfo.modelId").Str)
+		c.out.set(Model, firstField(rec, "modelInfo.id", "modelInfo.modelId").Str)
 		c.readAgent(content)
 	case rec.Get("role").Str == "user":
 		c.readUser(rec, content)
@@ -214,8 +203,71 @@ func clineResult(text string) result {
 		words, _ := tagContent(text, "feedback")
 		return refusedByUser(words)
 	}
-	if strings.HasPrefix(text, "The tool execution failed") {
-		return result{outcome: Failed, output: text}
+	return failedIf(strings.HasPrefix(text, "The tool execution failed"), text)
+}
+
+// clineEdits are the panel's names for the tools that change a file.
+var clineEdits = []string{"editedExistingFile", "newFileCreated", "fileDeleted"}
+
+func isPanelMessage(rec gjson.Result) bool {
+	kind := rec.Get("type").Str
+	return (kind == "say" || kind == "ask") && rec.Get(kind).Exists()
+}
+
+// clinePanel reads what the panel of Cline's extension showed. That has no exit codes.
+type clinePanel struct {
+	hasStarted bool
+	// command is the one whose output is coming in, if any.
+	command string
+	output  strings.Builder
+}
+
+func (p *clinePanel) read(out *stream, rec gjson.Result) {
+	kind := firstField(rec, "say", "ask").Str
+	text := rec.Get("text").Str
+	if kind == "command_output" {
+		if p.command != "" && p.output.Len() < maxText {
+			p.output.WriteString(text + "\n")
+		}
+		return
 	}
-	return result{output: text}
+	if rec.Get("partial").Bool() {
+		return
+	}
+	p.endCommand(out)
+
+	// The first message is the task, and a tail of the log starts later.
+	isTask := kind == "task" || (kind == "text" && !p.hasStarted && rec.Get("conversationHistoryIndex").Int() <= 0)
+	p.hasStarted = true
+	switch {
+	case isTask, kind == "user_feedback":
+		out.emitText(Request, text)
+	case kind == "text":
+		out.emitText(Reply, text)
+	case kind == "completion_result":
+		out.emitText(Reply, strings.TrimSuffix(text, "HAS_CHANGES"))
+	case kind == "followup", kind == "plan_mode_respond":
+		out.emitText(Reply, cmp.Or(firstField(gjson.Parse(text), "question", "response").Str, text))
+	case kind == "command":
+		p.command = strings.Clone(strings.TrimSuffix(text, "REQ_APP"))
+	case kind == "tool" && slices.Contains(clineEdits, gjson.Get(text, "tool").Str):
+		out.emit(Event{Kind: Edit, Text: gjson.Get(text, "path").Str})
+	case kind == "tool":
+		out.emit(namedCall(gjson.Get(text, "tool").Str, gjson.Get(text, "path").Str))
+	case kind == "diff_error":
+		out.emit(failedChange(Event{Kind: Edit, Text: text}, "the text to replace was not found"))
+	case kind == "task_progress":
+		out.emit(Event{Kind: Plan, Tasks: tasksInText(text)})
+	case kind == "api_req_failed":
+		message := cmp.Or(gjson.Get(text, "message").Str, text)
+		out.endTurn(Classify(text), message)
+	}
+}
+
+func (p *clinePanel) endCommand(out *stream) {
+	if p.command != "" {
+		out.emitCall(commandEvents(p.command, ""), result{output: p.output.String()})
+	}
+	p.command = ""
+	p.output.Reset()
 }

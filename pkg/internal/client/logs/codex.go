@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"math"
@@ -14,55 +15,37 @@ import (
 )
 
 // codexDayFolder is the time layout of the folder that holds one day's logs.
-const codexDayFolder = "sessions/2006/01/02"
+const codexDayFolder = "2006/01/02"
 
 // codex is the format of Codex, which calls its logs rollouts.
-func codex() format {
-	return format{
-		client:         "codex",
-		folder:         clientFolder("codex", ""),
-		patterns:       codexPatterns("rollout-*"),
-		recentPatterns: codexRecentPatterns,
-		pathsByID:      codexPaths,
-		readHeader:     codexHeader,
-		findRewinds:    codexRewinds,
-		earlierPart:    codexEarlierPart,
-		subagentLogs:   codexSubagentLogs,
-		newReader:      func(out *stream) reader { return &codexReader{out: out} },
+func codex() *format {
+	return &format{
+		client:        "codex",
+		recentFolders: codexRecentFolders,
+		locate:        codexLocate,
+		readHeader:    codexHeader,
+		findRewinds:   codexRewinds,
+		earlierPart:   codexEarlierPart,
+		subagentLogs:  codexSubagentLogs,
+		newReader:     func(out *stream) reader { return &codexReader{out: out} },
 	}
 }
 
-// codexPatterns match the rollouts whose name without its extensions matches name.
-func codexPatterns(name string) (patterns []string) {
-	for _, folder := range []string{"sessions/*/*/*/", "archived_sessions/"} {
-		patterns = append(patterns, folder+name+".jsonl", folder+name+".jsonl"+compressedExt)
-	}
-	return patterns
-}
-
-func codexRecentPatterns(string) []string {
+func codexRecentFolders(string) []string {
 	today := time.Now()
-	yesterday := today.AddDate(0, 0, -1)
-	return []string{
-		today.Format(codexDayFolder) + "/rollout-*.jsonl",
-		yesterday.Format(codexDayFolder) + "/rollout-*.jsonl",
-	}
+	return []string{today.Format(codexDayFolder), today.AddDate(0, 0, -1).Format(codexDayFolder)}
 }
 
-// codexPaths returns the last file of a thread. A later one is named after the thread
+// codexLocate returns the last file of a thread. A later one is named after the thread
 // and itself. As a user's rollouts pile up for ever, it looks only from the day before
 // the time in the id, if that holds one.
-func codexPaths(folder, id string) []string {
-	days := []string{"sessions/*/*/*"}
-	if started, ok := timeOfUUID(id); ok {
-		days = codexDays(started, time.Now())
+func codexLocate(folder, pattern, id string) []string {
+	patterns := []string{pattern}
+	if started := timeOfUUID(id); !started.IsZero() {
+		patterns = narrowed(pattern, codexDays(started, time.Now()))
 	}
 
-	var paths []string
-	for _, day := range days {
-		paths = append(paths, glob(folder, day+"/rollout-*-"+id+"*.jsonl")...)
-	}
-	paths = slices.DeleteFunc(paths, func(path string) bool {
+	paths := slices.DeleteFunc(glob(folder, patterns...), func(path string) bool {
 		_, rest := cutLast(path, id)
 		return rest != ".jsonl" && !strings.HasPrefix(rest, "_")
 	})
@@ -95,13 +78,13 @@ func codexHome(path string) string {
 
 // codexEarlierPart finds the file that a rollout names as the base of its history.
 func codexEarlierPart(ctx context.Context, log Log) (_ part, isNamed bool) {
-	if !isPlainID(log.base.id) {
-		return part{}, log.base.id != ""
+	if !isPlainID(log.baseID) {
+		return part{}, log.baseID != ""
 	}
-	for _, pattern := range codexPatterns("rollout-*" + log.base.id) {
-		for _, path := range glob(codexHome(log.Path), pattern) {
-			if earlier, err := identify(ctx, "", path, codex()); err == nil && path != log.Path {
-				return part{log: earlier, size: max(log.base.size, 0)}, true
+	for _, pattern := range log.format.Patterns {
+		for _, path := range glob(codexHome(log.Path), strings.Replace(pattern, "*.", "*"+log.baseID+".", 1)) {
+			if earlier, err := identify(ctx, "", path, log.format); err == nil && path != log.Path {
+				return part{log: earlier, size: max(log.baseSize, 0)}, true
 			}
 		}
 	}
@@ -110,37 +93,28 @@ func codexEarlierPart(ctx context.Context, log Log) (_ part, isNamed bool) {
 
 // codexSubagentLogs looks at the start of each rollout of the conversation's days.
 func codexSubagentLogs(ctx context.Context, log Log) (paths []string) {
-	started, ok := timeOfUUID(log.ID)
-	if !ok {
-		started = log.Updated
-	}
-	for _, day := range codexDays(started, log.Updated) {
-		for _, path := range glob(codexHome(log.Path), day+"/rollout-*.jsonl") {
-			// The names start with the time, so a subagent's comes after its parent's.
-			if filepath.Base(path) <= filepath.Base(log.Path) && log.base.id == "" {
-				continue
-			}
-			if other, err := identify(ctx, "", path, codex()); err == nil && other.parent == log.ID && log.ID != "" {
-				paths = append(paths, path)
-			}
+	days := codexDays(cmp.Or(timeOfUUID(log.ID), log.Updated), log.Updated)
+	for _, path := range glob(codexHome(log.Path), narrowed(log.format.Patterns[0], days)...) {
+		// The names start with the time, so a subagent's comes after its parent's.
+		if filepath.Base(path) <= filepath.Base(log.Path) && log.baseID == "" {
+			continue
+		}
+		if other, err := identify(ctx, "", path, log.format); err == nil && other.parent == log.ID && log.ID != "" {
+			paths = append(paths, path)
 		}
 	}
 	return paths
 }
 
 // timeOfUUID returns the time in a UUID of version 7, whose first two groups
-// are Unix milliseconds. It reports false for any other id.
-func timeOfUUID(id string) (time.Time, bool) {
-	const (
-		length    = 36
-		versionAt = 14
-	)
+// are Unix milliseconds. It returns zero for any other id.
+func timeOfUUID(id string) time.Time {
+	const length, versionAt = 36, 14
 	if len(id) != length || id[versionAt] != '7' {
-		return time.Time{}, false
+		return time.Time{}
 	}
-
 	millis, _ := strconv.ParseInt(id[:8]+id[9:13], 16, 64)
-	return time.UnixMilli(millis).UTC(), true
+	return time.UnixMilli(millis).UTC()
 }
 
 // codexHeader also takes the context of a turn, for a rollout whose first line is damaged, or
@@ -156,16 +130,14 @@ func codexHeader(rec gjson.Result, log *Log) bool {
 	log.Dir = meta.Get("cwd").Str
 	log.Version = meta.Get("cli_version").Str
 	log.Headless = meta.Get("source").Str == "exec"
-	log.base = logStart{
-		id:   strings.Clone(meta.Get("history_base.thread_id").Str),
-		size: meta.Get("history_base.end_byte_offset").Int(),
-	}
+	log.baseID = meta.Get("history_base.thread_id").Str
+	log.baseSize = meta.Get("history_base.end_byte_offset").Int()
 
 	parent := firstField(meta, "parent_thread_id", "source.subagent.thread_spawn.parent_thread_id").Str
 	log.subagent = parent != "" || meta.Get("source.subagent").Exists() || meta.Get("thread_source").Str == "subagent"
 	// A fork without a base starts with a copy of its parent's history, which must not be read twice.
-	if log.base.id != "" || meta.Get("forked_from_id").Str == "" {
-		log.parent = strings.Clone(parent)
+	if log.baseID != "" || meta.Get("forked_from_id").Str == "" {
+		log.parent = parent
 	}
 	return true
 }

@@ -98,7 +98,7 @@ func codexFailure(call Event, output string) result {
 	case call.polls != "" && strings.Contains(firstLine, "stdin is closed"):
 		return running(call.polls, "")
 	}
-	return result{outcome: NoResult, output: output}
+	return result{output: output}
 }
 
 // codexJSONResult reports false unless text is one object, with an exit code or a session.

@@ -39,15 +39,19 @@ func (c *codexReader) read(rec gjson.Result) {
 	payload := fieldsOf(record.get("payload"))
 	switch record.get("type").Str {
 	case "session_meta":
-		c.out.setBranch(payload.get("git").Get("branch").Str)
+		c.out.set(Branch, payload.get("git").Get("branch").Str)
 	case "inter_agent_communication":
 		c.out.setTime(record.get("timestamp"))
 		c.out.emitNotice(ByAgent, payload.get("content").Str)
 	case "turn_context":
-		c.out.setModel(payload.get("model").Str)
-		c.out.setDir(payload.get("cwd").Str)
+		c.out.set(Model, payload.get("model").Str)
+		c.out.set(Moved, payload.get("cwd").Str)
 	case "compacted":
-		c.readCompaction(payload)
+		text := payload.get("message").Str
+		if strings.HasPrefix(text, "Another language model") {
+			_, text, _ = strings.Cut(text, "\n") // the first line only introduces the summary
+		}
+		c.out.emitText(Summary, text)
 	case "event_msg":
 		c.out.setTime(record.get("timestamp"))
 		c.readEvent(payload)
@@ -55,14 +59,6 @@ func (c *codexReader) read(rec gjson.Result) {
 		c.out.setTime(record.get("timestamp"))
 		c.readResponseItem(payload)
 	}
-}
-
-func (c *codexReader) readCompaction(payload fields) {
-	text := payload.get("message").Str
-	if strings.HasPrefix(text, "Another language model") {
-		_, text, _ = strings.Cut(text, "\n") // the first line only introduces the summary
-	}
-	c.out.emitText(Summary, text)
 }
 
 func (c *codexReader) readEvent(payload fields) {
@@ -75,24 +71,22 @@ func (c *codexReader) readEvent(payload fields) {
 	case "agent_message":
 		c.readReply(payload.get("message").Str, payload.get("phase").Str)
 	case "exec_command_end":
-		c.readCommandEnd(payload)
+		// It comes before the output of its call, or long after it.
+		if r := codexCommandResult(payload); !c.out.finishJob(payload.get("process_id").Str, r) {
+			c.out.finishCall(payload.get("call_id").Str, r)
+		}
 	case "patch_apply_end":
 		c.out.takeCall(payload.get("call_id").Str)
 		c.readChanges(payload)
 	case "thread_name_updated":
 		c.out.emitText(Title, payload.get("thread_name").Str)
 	case "thread_goal_updated":
-		c.readGoal(payload.get("goal").Get("objective").Str)
+		if goal := payload.get("goal").Get("objective").Str; goal != c.goal {
+			c.goal = strings.Clone(goal)
+			c.out.emitRemark(Goal, goal)
+		}
 	case "token_count":
-		c.readUsage(payload)
-	default:
-		c.readTurnEvent(payload)
-	}
-}
-
-// readTurnEvent reads the events that start and end a turn, and passes over any other.
-func (c *codexReader) readTurnEvent(payload fields) {
-	switch payload.get("type").Str {
+		c.readUsage(payload.get("rate_limits"), payload.get("info"))
 	case "task_started":
 		c.inTurn = true
 	case "task_complete":
@@ -116,13 +110,6 @@ func (c *codexReader) endTurn(stop Stop, message string) {
 // readReply takes words whose phase is not logged to be in mid-turn until the turn ends.
 func (c *codexReader) readReply(text, phase string) {
 	c.out.emitReply(text, phase == "commentary" || (phase == "" && c.inTurn))
-}
-
-func (c *codexReader) readGoal(goal string) {
-	if goal != c.goal {
-		c.goal = strings.Clone(goal)
-		c.out.emitRemark(Goal, goal)
-	}
 }
 
 func (c *codexReader) readRequest(text string) {
@@ -162,14 +149,11 @@ func (c *codexReader) readFailure(failure fields) {
 	c.endTurn(Classify(failure.get("codex_error_info").String(), message), message)
 }
 
-func (c *codexReader) readUsage(payload fields) {
-	usedPercent := max(
-		payload.get("rate_limits").Get("primary.used_percent").Num,
-		payload.get("rate_limits").Get("secondary.used_percent").Num,
-	)
+func (c *codexReader) readUsage(limits, info gjson.Result) {
+	usedPercent := max(limits.Get("primary.used_percent").Num, limits.Get("secondary.used_percent").Num)
 	usage := Event{Kind: Usage, Quota: usedPercent / 100}
-	if contextSize := payload.get("info").Get("model_context_window").Num; contextSize > 0 {
-		usage.Context = payload.get("info").Get("last_token_usage.total_tokens").Num / contextSize
+	if contextSize := info.Get("model_context_window").Num; contextSize > 0 {
+		usage.Context = info.Get("last_token_usage.total_tokens").Num / contextSize
 	}
 	c.out.emit(usage)
 }
@@ -191,16 +175,13 @@ func (c *codexReader) readItem(item fields) {
 		c.reportsItems = true
 		c.readChanges(item)
 	case "McpToolCall":
-		r := result{output: contentText(item.get("result").Get("content"))}
-		if item.get("status").Str == "failed" {
-			r.outcome = Failed
-		}
+		r := failedIf(item.get("status").Str == "failed", contentText(item.get("result").Get("content")))
 		c.out.emitCall(toolEvents(item.get("tool").Str, item.get("arguments")), r)
 	}
 }
 
 func (c *codexReader) readCommandItem(item fields) {
-	c.out.discardCalls() // the item takes the place of the call that ran the command
+	c.out.pending = nil // the item takes the place of the call that ran the command
 
 	r := codexCommandResult(item)
 	if c.out.finishJob(item.get("process_id").Str, r) {
@@ -213,24 +194,12 @@ func (c *codexReader) readCommandItem(item fields) {
 	c.out.emitCall(commandEvents(commandLine(item.get("command")), dir), r)
 }
 
-// readCommandEnd reads an event that comes before the output of its call, or long after it.
-func (c *codexReader) readCommandEnd(payload fields) {
-	r := codexCommandResult(payload)
-	if !c.out.finishJob(payload.get("process_id").Str, r) {
-		c.out.finishCall(payload.get("call_id").Str, r)
-	}
-}
-
 func codexCommandResult(command fields) result {
 	output := command.get("aggregated_output").Str
-	code := command.get("exit_code")
-	switch {
-	case command.get("status").Str == "declined":
+	if command.get("status").Str == "declined" {
 		return codexDeclined(output)
-	case code.Type == gjson.Number:
-		return exited(int(code.Int()), output)
 	}
-	return result{output: output}
+	return result{output: output}.orExit(command.get("exit_code"))
 }
 
 // codexDeclined returns the result of a call that was not allowed. A rule gives its reason, and the user none.

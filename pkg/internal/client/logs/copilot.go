@@ -3,7 +3,6 @@ package logs
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -15,16 +14,12 @@ var copilotAddedTags = []string{"reminder", "system_reminder", "system_notificat
 
 // copilot is the format of Copilot CLI, which has a folder for each conversation.
 // A rewind shortens the log, so there is none to find.
-func copilot() format {
-	return format{
-		client:      "copilot-cli",
-		folder:      clientFolder("copilot-cli", "session-state"),
-		patterns:    []string{"*/events.jsonl"},
-		pathsByID:   func(folder, id string) []string { return []string{filepath.Join(folder, id, "events.jsonl")} },
-		writtenLate: true,
-		readHeader:  copilotHeader,
-		findDir:     copilotDir,
-		newReader:   func(out *stream) reader { return copilotReader{out: out} },
+func copilot() *format {
+	return &format{
+		client:     "copilot-cli",
+		readHeader: copilotHeader,
+		findDir:    copilotDir,
+		newReader:  func(out *stream) reader { return copilotReader{out: out} },
 	}
 }
 
@@ -42,13 +37,9 @@ func copilotHeader(rec gjson.Result, log *Log) bool {
 
 // copilotDir reads the conversation's folder from a file beside the log.
 func copilotDir(_ gjson.Result, path, _ string) string {
-	data, err := os.ReadFile(filepath.Join(filepath.Dir(path), "workspace.yaml"))
-	if err != nil {
-		return ""
-	}
-
 	var workspace struct{ Cwd string }
-	if err := yaml.Unmarshal(data, &workspace); err != nil {
+	data, err := os.ReadFile(filepath.Join(filepath.Dir(path), "workspace.yaml"))
+	if err != nil || yaml.Unmarshal(data, &workspace) != nil {
 		return ""
 	}
 	return workspace.Cwd
@@ -70,32 +61,30 @@ func (c copilotReader) read(rec gjson.Result) {
 	case "user.message":
 		c.readUser(data)
 	case "assistant.message":
-		c.out.setModel(data.Get("model").Str)
+		c.out.set(Model, data.Get("model").Str)
 		c.out.emitReply(data.Get("content").Str, data.Get("toolRequests.#").Int() > 0)
 	case "session.task_complete":
 		c.out.emitReply(data.Get("summary").Str, false)
 	case "session.title_changed":
 		c.out.emitText(Title, data.Get("title").Str)
 	case "session.start", "session.resume":
-		c.out.setBranch(data.Get("context.branch").Str)
+		c.out.set(Branch, data.Get("context.branch").Str)
 	case "session.context_changed":
-		c.out.setDir(data.Get("cwd").Str)
-		c.out.setBranch(data.Get("branch").Str)
+		c.out.set(Moved, data.Get("cwd").Str)
+		c.out.set(Branch, data.Get("branch").Str)
 	case "hook.end":
 		if data.Get("output.decision").Str == "block" {
 			c.out.expectFromHook(data.Get("output.reason").Str)
 		}
 	case "system.notification":
-		c.readNotification(data.Get("kind"))
+		news := data.Get("kind") // that a shell or a subagent in the background has ended
+		c.out.finishJob(firstField(news, "shellId", "agentId").String(), result{}.orExit(news.Get("exitCode")))
 	case "session.compaction_complete":
 		c.out.emitText(Summary, data.Get("summaryContent").Str)
 	case "session.usage_record":
-		if contextSize := data.Get("usage.maxPromptTokens").Num; contextSize > 0 {
-			c.out.emit(Event{Kind: Usage, Context: data.Get("usage.inputTokens").Num / contextSize})
-		}
+		c.out.emitUsage(data.Get("usage.inputTokens").Num, data.Get("usage.maxPromptTokens").Num)
 	case "session.error":
-		message := data.Get("message").Str
-		c.out.endTurn(Classify(data.Get("errorType").Str, data.Get("statusCode").String(), message), message)
+		c.out.failTurn(data.Get("message").Str, data.Get("errorType").Str, data.Get("statusCode").String())
 	case "abort":
 		c.out.endTurn(Interrupted, "")
 	}
@@ -119,15 +108,6 @@ func (c copilotReader) readTool(kind string, data gjson.Result) {
 	}
 }
 
-// readNotification reads the news that a shell or a subagent in the background has ended.
-func (c copilotReader) readNotification(news gjson.Result) {
-	var r result
-	if code := news.Get("exitCode"); code.Type == gjson.Number {
-		r = exited(int(code.Int()), "")
-	}
-	c.out.finishJob(firstField(news, "shellId", "agentId").String(), r)
-}
-
 // readUser tells the user's messages from those that others send in the user's name.
 func (c copilotReader) readUser(data gjson.Result) {
 	text := data.Get("content").Str
@@ -141,34 +121,24 @@ func (c copilotReader) readUser(data gjson.Result) {
 }
 
 func copilotResult(data gjson.Result) result {
-	output, footer := cutCopilotFooter(firstField(data, "result.content", "error.message").Str)
-	if code := data.Get("shellExecution.exitCode"); code.Type == gjson.Number {
-		return exited(int(code.Int()), output)
-	}
-	if r, ok := exitedAfter(footer, "with exit code ", output); ok {
-		return r
+	// The last line of a shell's output says how the command stands.
+	text := firstField(data, "result.content", "error.message").Str
+	output, footer := cutLast(strings.TrimSpace(text), "<")
+	if !hasAnyPrefix(footer, []string{"shellId: ", "exited with ", "command "}) || !strings.HasSuffix(footer, ">") {
+		output, footer = text, ""
 	}
 
-	switch {
-	case strings.HasPrefix(footer, "<command") && strings.Contains(footer, "shellId: "):
-		return running(wordAfter(footer, "shellId: "), output)
+	r, hasExited := exitedAfter(footer, "with exit code ", output)
+	switch code := data.Get("error.code").Str; {
+	case hasExited:
+	case strings.HasPrefix(footer, "command") && strings.Contains(footer, "shellId: "):
+		r = running(wordAfter(footer, "shellId: "), output)
 	case strings.HasPrefix(output, "Agent started in background"):
-		return running(wordAfter(output, "agent_id: "), output)
-	case slices.Contains([]string{"denied", "rejected"}, data.Get("error.code").Str):
-		return result{outcome: Refused, output: output}
+		r = running(wordAfter(output, "agent_id: "), output)
+	case code == "denied", code == "rejected":
+		r.outcome = Refused
 	case data.Get("success").Type == gjson.False:
-		return result{outcome: Failed, output: output}
+		r.outcome = Failed
 	}
-	return result{outcome: NoResult, output: output}
-}
-
-// cutCopilotFooter splits off the last line of a shell's output, which says how the command stands.
-func cutCopilotFooter(text string) (output, footer string) {
-	before, last := cutLast(strings.TrimSpace(text), "<")
-	for _, start := range []string{"shellId: ", "exited with ", "command "} {
-		if strings.HasPrefix(last, start) && strings.HasSuffix(last, ">") {
-			return before, "<" + last
-		}
-	}
-	return text, ""
+	return r.orExit(data.Get("shellExecution.exitCode"))
 }

@@ -19,26 +19,24 @@ const (
 )
 
 // cursorDatabase is the format of Cursor's editor. Unlike its logs, that has times and the results of tools.
-func cursorDatabase() format {
-	check := func(db *database) error { return db.Require("cursorDiskKV", "key", "value") }
-	return format{
+func cursorDatabase() *format {
+	schema := []table{{name: "cursorDiskKV", columns: "key value"}}
+	return &format{
 		client:    "cursor",
-		variant:   "database",
-		folder:    applicationsFolder,
-		patterns:  inUserFolders([]string{"Cursor"}, "globalStorage/state.vscdb"),
-		tables:    &tables{check: check, list: listCursor, export: exportCursor},
+		inEditor:  true,
+		tables:    &tables{schema: schema, list: listCursor, export: exportCursor},
 		newReader: func(out *stream) reader { return bubbleReader{out: out} },
 	}
 }
 
-func listCursor(ctx context.Context, db *database, file, id string) (logs []Log, err error) {
+func listCursor(ctx context.Context, db database, file, id string) (logs []Log, err error) {
 	const (
 		prefix = "composerData:"
 		query  = `SELECT key, value FROM cursorDiskKV WHERE key BETWEEN ? AND ?`
 	)
 	folders := sync.OnceValue(func() map[string]string { return cursorFolders(ctx, db, file) })
 
-	err = db.Each(query, []string{prefix + id, prefix + cmp.Or(id, "~")}, func(row databaseRow) error {
+	err = db.each(query, []string{prefix + id, prefix + cmp.Or(id, "~")}, func(row databaseRow) error {
 		composer := gjson.Parse(row.ColumnText(1))
 		items := cursorItems(composer)
 		if len(items) == 0 || (id == "" && composer.Get("subagentInfo").IsObject()) {
@@ -73,36 +71,29 @@ func cursorItems(composer gjson.Result) []gjson.Result {
 }
 
 // cursorFolders returns the folder of each conversation that an index lists. Newer versions have one
-// index, and older ones a database for each folder.
-func cursorFolders(ctx context.Context, global *database, file string) map[string]string {
+// index, and older ones a database for each folder, which is passed over if it cannot be read.
+func cursorFolders(ctx context.Context, global database, file string) map[string]string {
 	folders := map[string]string{}
-	for composer := range elements(cursorIndex(global, "composer.composerHeaders")) {
+	for composer := range elements(cursorValue(global, "ItemTable", "composer.composerHeaders").Get("allComposers")) {
 		folders[composer.Get("composerId").Str] = composer.Get("workspaceIdentifier.uri.fsPath").Str
 	}
 
-	user := filepath.Dir(filepath.Dir(file))
-	for _, own := range glob(user, "workspaceStorage/*/state.vscdb") {
-		db, err := openDatabase(ctx, own)
-		if err != nil {
-			continue
-		}
-		folder := openedFolder(filepath.Dir(own))
-		for composer := range elements(cursorIndex(db, "composer.composerData")) {
-			id := composer.Get("composerId").Str
-			folders[id] = cmp.Or(folders[id], folder)
-		}
-		db.Close()
+	for _, own := range glob(filepath.Dir(filepath.Dir(file)), "workspaceStorage/*/state.vscdb") {
+		_ = readDatabase(ctx, own, nil, func(db database) error {
+			folder := openedFolder(filepath.Dir(own))
+			for composer := range elements(cursorValue(db, "ItemTable", "composer.composerData").Get("allComposers")) {
+				id := composer.Get("composerId").Str
+				folders[id] = cmp.Or(folders[id], folder)
+			}
+			return nil
+		})
 	}
 	return folders
 }
 
-func cursorIndex(db *database, key string) gjson.Result {
-	return cursorValue(db, "ItemTable", key).Get("allComposers")
-}
-
 // cursorValue returns the JSON under a key of a table, or none if that cannot be read.
-func cursorValue(db *database, table, key string) (value gjson.Result) {
-	_ = db.Each("SELECT value FROM "+table+" WHERE key = ?", []string{key}, func(row databaseRow) error {
+func cursorValue(db database, table, key string) (value gjson.Result) {
+	_ = db.each("SELECT value FROM "+table+" WHERE key = ?", []string{key}, func(row databaseRow) error {
 		value = gjson.Parse(row.ColumnText(0))
 		return nil
 	})
@@ -110,7 +101,7 @@ func cursorValue(db *database, table, key string) (value gjson.Result) {
 }
 
 // cursorBubble returns the message that an item of a conversation stands for. In older versions the item is all of it.
-func cursorBubble(db *database, id string, item gjson.Result) gjson.Result {
+func cursorBubble(db database, id string, item gjson.Result) gjson.Result {
 	if item.Get("text").Exists() {
 		return item
 	}
@@ -118,7 +109,7 @@ func cursorBubble(db *database, id string, item gjson.Result) gjson.Result {
 }
 
 // exportCursor writes a record for the conversation, and then its messages. One that is missing counts as broken.
-func exportCursor(db *database, id string, out io.Writer) error {
+func exportCursor(db database, id string, out io.Writer) error {
 	composer := cursorValue(db, "cursorDiskKV", "composerData:"+id)
 	_, err := fmt.Fprintln(out, oneLine(composer.Get("{name,modelConfig}").Raw))
 	for _, item := range cursorItems(composer) {
@@ -148,7 +139,7 @@ func (b bubbleReader) read(rec gjson.Result) {
 		b.readAgent(rec)
 	default:
 		b.out.emitText(Title, rec.Get("name").Str)
-		b.out.setModel(rec.Get("modelConfig.modelName").Str)
+		b.out.set(Model, rec.Get("modelConfig.modelName").Str)
 	}
 }
 
@@ -164,8 +155,7 @@ func (b bubbleReader) readAgent(bubble gjson.Result) {
 		b.out.emitCall(toolEvents(call.Get("name").Str, input), bubbleResult(call))
 	}
 	if failure := bubble.Get("errorDetails"); failure.IsObject() {
-		message := firstField(failure, "message", "error").String()
-		b.out.endTurn(Classify(message), message)
+		b.out.failTurn(firstField(failure, "message", "error").String())
 	}
 }
 

@@ -1,90 +1,80 @@
 package logs
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
 )
 
 // tables says how a format keeps many conversations in one database.
 type tables struct {
-	// check fails unless the database has the tables and columns that are read.
-	check func(db *database) error
+	// schema has the tables and columns that are read.
+	schema []table
 	// list returns the conversations that a person may have started or, if id is not empty, the
 	// one with that id. Each has its ID, Dir and Updated. file is the database's.
-	list func(ctx context.Context, db *database, file, id string) ([]Log, error)
-	// export writes a conversation as records for the format's reader, one a line.
-	export func(db *database, id string, out io.Writer) error
+	list func(ctx context.Context, db database, file, id string) ([]Log, error)
+	// export writes a conversation as records for the format's reader, one a line. Once a write
+	// has failed so do all later ones, so it needs to check only the last.
+	export func(db database, id string, out io.Writer) error
 }
 
 // InDatabase reports whether the conversation has no file of its own, and its Path is "CLIENT:ID".
 func (l Log) InDatabase() bool {
-	_, _, ok := splitDatabasePath(l.Path)
-	return ok
+	f, _ := splitDatabasePath(l.Path)
+	return f != nil
 }
 
-func splitDatabasePath(path string) (f format, id string, ok bool) {
-	client, id, ok := strings.Cut(path, ":")
-	if !ok {
-		return format{}, "", false
-	}
+// splitDatabasePath returns no format for the path of a file.
+func splitDatabasePath(path string) (_ *format, id string) {
 	for _, f := range formats() {
-		if f.tables != nil && f.client == client {
-			return f, id, true
+		if id, ok := strings.CutPrefix(path, f.client+":"); ok && f.tables != nil {
+			return f, id
 		}
 	}
-	return format{}, "", false
+	return nil, ""
 }
 
 // withDatabase calls read with a database of the format. Any error names the file.
-func (f format) withDatabase(ctx context.Context, file string, read func(*database) error) error {
-	db, err := openDatabase(ctx, file)
-	if err == nil {
-		defer db.Close()
-		err = f.tables.check(db)
-	}
-	if err == nil {
-		err = read(db)
-	}
-	if err != nil {
+func (f *format) withDatabase(ctx context.Context, file string, read func(database) error) error {
+	if err := readDatabase(ctx, file, f.tables.schema, read); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	return nil
 }
 
 // listDatabase returns a database's conversations or, if id is not empty, the one with that id.
-func (f format) listDatabase(ctx context.Context, file, id string) (logs []Log, err error) {
-	err = f.withDatabase(ctx, file, func(db *database) error {
-		all, err := f.tables.list(ctx, db, file, id)
-		for _, log := range all {
-			log.Client = f.client
-			log.format = f.name()
-			log.Path = f.client + ":" + log.ID
-			log.database = file
-			if isPlainID(log.ID) {
-				logs = append(logs, log)
-			}
-		}
+func (f *format) listDatabase(ctx context.Context, file, id string) (logs []Log, err error) {
+	err = f.withDatabase(ctx, file, func(db database) error {
+		logs, err = f.tables.list(ctx, db, file, id)
 		return err
 	})
-	return logs, err
+	for i := range logs {
+		logs[i].Client = f.client
+		logs[i].Path = f.client + ":" + logs[i].ID
+		logs[i].format = f
+		logs[i].database = file
+	}
+	return slices.DeleteFunc(logs, func(log Log) bool { return !isPlainID(log.ID) }), err
 }
 
 // openInDatabase returns the workspace's conversation that has an id, or [ErrForeign].
-func (f format) openInDatabase(ctx context.Context, scope Scope, id string) (Log, error) {
-	home, err := os.UserHomeDir()
-	if err != nil || !isPlainID(id) {
+func (f *format) openInDatabase(ctx context.Context, scope Scope, id string) (Log, error) {
+	if !isPlainID(id) {
 		return Log{}, foreign(f.client + ":" + id)
 	}
 
 	var failure error
-	for _, candidate := range f.candidates(home, f.patterns) {
+	for _, candidate := range f.candidates(f.Patterns...) {
 		logs, err := f.listDatabase(ctx, candidate.Path, id)
 		failure = errors.Join(failure, err)
 		for _, log := range logs {
@@ -93,10 +83,7 @@ func (f format) openInDatabase(ctx context.Context, scope Scope, id string) (Log
 			}
 		}
 	}
-	if failure != nil {
-		return Log{}, failure
-	}
-	return Log{}, foreign(f.client + ":" + id)
+	return Log{}, cmp.Or(failure, foreign(f.client+":"+id))
 }
 
 // newestInDatabase is for a database that the user has named. It takes the workspace's newest
@@ -128,12 +115,11 @@ func newestInDatabase(ctx context.Context, scope Scope, file string) (Log, error
 }
 
 // exportFrom returns the records of a conversation in a database. It fails if they are past limit bytes.
-func (f format) exportFrom(ctx context.Context, log Log, limit int64) (*source, error) {
-	return tempSource(func(file *os.File) error {
-		out := bufio.NewWriter(&limitedWriter{to: file, left: limit})
-		export := func(db *database) error { return f.tables.export(db, log.ID, out) }
-		err := f.withDatabase(ctx, log.database, export)
-		return errors.Join(err, out.Flush())
+func (f *format) exportFrom(ctx context.Context, log Log, limit int64) (*source, error) {
+	return tempSource(func(out io.Writer) error {
+		return f.withDatabase(ctx, log.database, func(db database) error {
+			return f.tables.export(db, log.ID, &limitedWriter{to: out, left: limit})
+		})
 	})
 }
 
@@ -153,4 +139,130 @@ func (w *limitedWriter) Write(p []byte) (int, error) {
 // oneLine returns stored JSON without line breaks, or null if there is none.
 func oneLine(stored string) string {
 	return cmp.Or(strings.ReplaceAll(stored, "\n", " "), "null")
+}
+
+// ErrSchema is the answer to a database that lacks a table or a column.
+var ErrSchema = errors.New("its schema is not one that this release knows")
+
+const (
+	// magic starts every database.
+	magic = "SQLite format 3\x00"
+	// walByte is the place in the header that holds walMode if the database has a write-ahead log.
+	walByte = 18
+	walMode = 2
+	// busyWait is how long to wait for a writer that locks readers out.
+	busyWait = 5 * time.Second
+)
+
+// database is a database as it was when it was opened.
+type database struct{ conn *sqlite3.Conn }
+
+// databaseRow is the current row of a query. What it returns is valid only until the next.
+type databaseRow = *sqlite3.Stmt
+
+// table is the name of a table, and those of the columns that are read with spaces between them.
+type table struct{ name, columns string }
+
+// databaseHeader returns the start of a file, up to [walByte]. It is empty for what is no regular file.
+func databaseHeader(path string) (string, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return "", err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	header, err := io.ReadAll(io.LimitReader(file, walByte+1))
+	return string(header), err
+}
+
+// readDatabase calls read with another program's database, which has what its write-ahead log holds, and
+// changes nothing. It fails with [ErrSchema] if the database lacks a part of the schema.
+func readDatabase(ctx context.Context, path string, schema []table, read func(database) error) error {
+	header, err := databaseHeader(path)
+	if err != nil {
+		return err
+	}
+	if len(header) <= walByte || !strings.HasPrefix(header, magic) {
+		return errors.New("it is no SQLite database")
+	}
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return err
+	}
+
+	// Without a log, no program has such a database open, and SQLite would leave a new log behind.
+	options := "mode=ro"
+	if _, err := os.Stat(path + "-wal"); header[walByte] == walMode && err != nil {
+		options += "&immutable=1"
+	}
+	address := url.URL{Scheme: "file", Opaque: url.PathEscape(filepath.ToSlash(path)), RawQuery: options}
+	conn, err := sqlite3.OpenFlags(address.String(), sqlite3.OPEN_READONLY|sqlite3.OPEN_URI)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close() }()
+
+	conn.SetInterrupt(ctx)
+	if err := errors.Join(conn.BusyTimeout(busyWait), conn.Exec("BEGIN")); err != nil {
+		return err
+	}
+	db := database{conn: conn}
+	for _, t := range schema {
+		if err := db.require(t); err != nil {
+			return err
+		}
+	}
+	return read(db)
+}
+
+func (db database) require(t table) error {
+	var found []string
+	err := db.each("SELECT name FROM pragma_table_info(?)", []string{t.name}, func(row databaseRow) error {
+		found = append(found, row.ColumnText(0))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if len(found) == 0 {
+		return fmt.Errorf("%w: it has no table %s", ErrSchema, t.name)
+	}
+	for column := range strings.FieldsSeq(t.columns) {
+		if !slices.Contains(found, column) {
+			return fmt.Errorf("%w: its table %s has no column %s", ErrSchema, t.name, column)
+		}
+	}
+	return nil
+}
+
+// each runs a query with arguments, and calls visit for each row until that fails.
+func (db database) each(query string, args []string, visit func(databaseRow) error) error {
+	statement, _, err := db.conn.Prepare(query)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = statement.Close() }()
+
+	for i, arg := range args {
+		if err := statement.BindText(i+1, arg); err != nil {
+			return err
+		}
+	}
+	for statement.Step() {
+		if err := visit(statement); err != nil {
+			return err
+		}
+	}
+	return statement.Err()
+}
+
+// databaseChanged returns when a database or its log was last written to, or zero if it does not exist.
+func databaseChanged(path string) (changed time.Time) {
+	for _, name := range []string{path, path + "-wal"} {
+		if info, err := os.Stat(name); err == nil && info.ModTime().After(changed) {
+			changed = info.ModTime()
+		}
+	}
+	return changed
 }

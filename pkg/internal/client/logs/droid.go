@@ -8,11 +8,9 @@ import (
 )
 
 // droid is the format of Factory's Droid.
-func droid() format {
-	return format{
+func droid() *format {
+	return &format{
 		client:     "droid",
-		folder:     clientFolder("droid", "sessions"),
-		patterns:   []string{"*/*.jsonl", "*.jsonl"},
 		readHeader: droidHeader,
 		findDir:    dirOfFolderName,
 		newReader:  func(out *stream) reader { return &droidReader{out: out} },
@@ -64,7 +62,7 @@ func (d *droidReader) readMessage(message gjson.Result) {
 		d.notice = strings.Clone(contentText(content))
 		d.readHook(message)
 	case message.Get("role").Str == "assistant":
-		d.out.setModel(message.Get("modelId").Str)
+		d.out.set(Model, message.Get("modelId").Str)
 		d.out.readAgentBlocks(content, toolEvents)
 	default:
 		for block := range blocksOfType(content, "tool_result") {
@@ -110,22 +108,19 @@ func (d *droidReader) readOutcome(reason string) {
 	case "cancelled", "permission_rejected":
 		d.out.endTurn(Interrupted, "")
 	default:
-		d.out.endTurn(Classify(reason, d.notice), d.notice)
+		d.out.failTurn(d.notice, reason)
 	}
 	d.notice = ""
 }
 
 func droidResult(block gjson.Result) result {
 	text := contentText(block.Get("content"))
-	output, code := cutLast(text, "[Process exited with code ")
-	if exit, _, ok := parseExitCode(strings.TrimSuffix(code, "]")); ok && code != text {
-		if strings.HasPrefix(output, "Error: Command failed") {
-			_, output, _ = strings.Cut(output, "\n")
-		}
-		return exited(exit, strings.TrimSpace(output))
+	output, code, hasExited := cutExitCode(strings.TrimSuffix(text, "]"), "[Process exited with code ")
+	if !hasExited {
+		return failedIf(block.Get("is_error").Bool(), text)
 	}
-	if block.Get("is_error").Bool() {
-		return result{outcome: Failed, output: text}
+	if strings.HasPrefix(output, "Error: Command failed") {
+		_, output, _ = strings.Cut(output, "\n")
 	}
-	return result{output: text}
+	return exited(code, strings.TrimSpace(output))
 }

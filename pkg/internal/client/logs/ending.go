@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -31,35 +32,22 @@ type Ending struct {
 	Context, Quota float64
 }
 
-// Add takes the next event into account.
-func (n *Ending) Add(e Event) {
-	if e.BySubagent {
-		return
-	}
-
-	switch e.Kind {
-	case Model, Branch, Title, Recap, PullRequest:
-		return
-	case Moved:
-		n.Dir = e.Text
-	case Usage:
-		n.Context = e.Context
-		n.Quota = e.Quota
-	case Summary:
-		n.Context = 0
-	case End:
-		n.stopAt(e.Time, e.Stop, strings.Clone(e.Text))
-	default:
-		n.addStep(e)
-	}
-}
-
-// addStep takes a message or a tool call. What only reaches the log while the agent
+// Add takes the next event into account. What only reaches the log while the agent
 // is idle, such as a job's result, leaves the conversation stopped as it was.
-func (n *Ending) addStep(e Event) {
+func (n *Ending) Add(e Event) {
 	isLateResult := e.Job != "" && e.Outcome != Running
 	isUndelivered := e.Kind == Remark && (e.Occasion == Queued || e.Occasion == Goal || e.Occasion == Local)
 	switch {
+	case e.BySubagent, slices.Contains([]Kind{Model, Branch, Title, Recap, PullRequest}, e.Kind):
+	case e.Kind == Moved:
+		n.Dir = e.Text
+	case e.Kind == Usage:
+		n.Context = e.Context
+		n.Quota = e.Quota
+	case e.Kind == Summary:
+		n.Context = 0
+	case e.Kind == End:
+		n.stopAt(e.Time, e.Stop, strings.Clone(e.Text))
 	case e.Kind == Reply && !e.MidTurn:
 		n.stopAt(e.Time, Replied, "")
 	case n.Stop == "" || (!isLateResult && !isUndelivered):
@@ -100,10 +88,25 @@ func Classify(clues ...string) Stop {
 	text := strings.ToLower(strings.Join(clues, " "))
 	text = " " + punctuationToSpaces.Replace(text) + " "
 
-	for _, phrase := range limitPhrases {
-		if strings.Contains(text, phrase) {
-			return Limit
-		}
+	if containsAny(text, limitPhrases...) {
+		return Limit
 	}
 	return Errored
+}
+
+// Describe says how a conversation stopped, in words that can follow "Stopped at".
+func (s Stop) Describe() string {
+	switch s {
+	case Limit:
+		return "a rate or usage limit"
+	case Errored:
+		return "an error"
+	case Interrupted:
+		return "an interruption by the user"
+	case Replied:
+		return "a reply from the agent"
+	case Unfinished:
+		return "the middle of a turn, for a reason that the log does not give"
+	}
+	return "an unknown point"
 }

@@ -4,7 +4,12 @@
 // Events hold the log's text as it is: redacting it is the caller's job.
 package logs
 
-import "time"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+)
 
 // Kind says what an [Event] is, and so what its Text holds.
 type Kind int
@@ -108,3 +113,60 @@ func (e Event) isWork() bool { return e.Kind == Edit || e.Kind == Command }
 // Task is an item of the agent's task list. In an update, the fields that do
 // not change are empty.
 type Task struct{ ID, Text, Status string }
+
+// ApplyTo returns a task list as a Plan has replaced or updated it. Past a limit, the oldest tasks go.
+func (e Event) ApplyTo(tasks []Task) []Task {
+	const maxTasks = 100
+	if !e.Merge {
+		tasks = nil
+	}
+	for _, update := range e.Tasks {
+		at := slices.IndexFunc(tasks, func(t Task) bool { return t.ID != "" && t.ID == update.ID })
+		if at >= 0 {
+			tasks[at].Text = cmp.Or(update.Text, tasks[at].Text)
+			tasks[at].Status = cmp.Or(update.Status, tasks[at].Status)
+		} else if update.Text != "" {
+			tasks = append(tasks[max(len(tasks)+1-maxTasks, 0):], update)
+		}
+	}
+	return tasks
+}
+
+// IsOpen reports whether a task is neither done nor given up.
+func (t Task) IsOpen() bool {
+	return !slices.Contains([]string{"completed", "cancelled", "deleted"}, t.Status)
+}
+
+// DescribeOutcome says in a word or two how a Command or a Call ended.
+func (e Event) DescribeOutcome() string {
+	switch {
+	case e.Outcome == Refused:
+		return "refused"
+	case e.Outcome == Running:
+		return "left running"
+	case e.Outcome == NoResult:
+		return "no result"
+	case e.Outcome == Failed && e.Exit == 0:
+		return "failed"
+	case e.Kind == Call && e.Outcome == Passed:
+		return "done"
+	}
+	return fmt.Sprintf("exit %d", e.Exit)
+}
+
+// Describe says what the user did, given the remark's subject. It is empty for words that were only queued.
+func (o Occasion) Describe(subject string) string {
+	switch o {
+	case Refusal:
+		return "refusing: " + subject
+	case Answer:
+		return "answering: " + subject
+	case Approval:
+		return "approving this plan"
+	case Goal:
+		return "setting this goal"
+	case Local:
+		return "to the client"
+	}
+	return ""
+}

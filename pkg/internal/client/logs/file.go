@@ -2,11 +2,13 @@ package logs
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
@@ -47,32 +49,23 @@ func openFile(path string, limit int64) (*source, error) {
 
 	if strings.HasSuffix(path, compressedExt) {
 		defer file.Close()
-		return decompress(file, limit)
+		log, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+		if err != nil {
+			return nil, err
+		}
+		defer log.Close()
+		return convert(log, limit)
 	}
 
 	start := make([]byte, sniffLength)
 	n, _ := file.ReadAt(start, 0) // a file may be shorter, and reading its lines reports any other error
-	if isUTF16(start[:n]) || isDocument(start[:n]) || isCursorText(start[:n]) {
+	// UTF-16 shows by the zero byte of an ASCII character, at the very start or after a byte order mark.
+	isUTF16 := slices.Contains(start[:min(n, 4)], 0)
+	if isUTF16 || isDocument(start[:n]) || isCursorText(start[:n]) {
 		defer file.Close()
 		return convert(file, limit)
 	}
 	return &source{file: file, size: info.Size(), close: func() { _ = file.Close() }}, nil
-}
-
-func decompress(file io.Reader, limit int64) (*source, error) {
-	log, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
-	if err != nil {
-		return nil, err
-	}
-	defer log.Close()
-	return convert(log, limit)
-}
-
-// isUTF16 recognises UTF-16 by the zero byte that an ASCII character has in it,
-// at the very start or after a byte order mark.
-func isUTF16(start []byte) bool {
-	const twoCharacters = 4
-	return bytes.IndexByte(start[:min(len(start), twoCharacters)], 0) >= 0
 }
 
 // documentStarts begin the documents that clients write on one line.
@@ -91,58 +84,111 @@ func isDocument(start []byte) bool {
 func convert(log io.Reader, limit int64) (*source, error) {
 	limited := &io.LimitedReader{R: log, N: limit}
 	text := bufio.NewReader(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
-	src, err := tempSource(func(w *os.File) error {
-		start, _ := text.Peek(sniffLength)
-		if isDocument(start) {
-			return splitDocument(w, text)
+	src, err := tempSource(func(out io.Writer) (err error) {
+		switch start, _ := text.Peek(sniffLength); {
+		case isDocument(start):
+			// A torn document is no error: what is written ends in a torn line instead.
+			if copyRecords(json.NewEncoder(out), json.NewDecoder(text)) != nil {
+				fmt.Fprint(out, tornRecord)
+			}
+		case isCursorText(start):
+			err = convertCursorText(out, text)
+		default:
+			_, err = io.Copy(out, text)
 		}
-		if isCursorText(start) {
-			return convertCursorText(w, text)
-		}
-		_, err := io.Copy(w, text)
 		return err
 	})
-	if err != nil {
-		return nil, err
+	if err == nil {
+		src.lacksEnd = limited.N == 0
 	}
-	src.lacksEnd = limited.N == 0
-	return src, nil
+	return src, err
 }
 
-// tempSource returns the lines that fill writes to a temporary file. Closing the source removes that.
-func tempSource(fill func(*os.File) error) (*source, error) {
-	file, remove, err := writeTemp(fill)
+// tempSource returns the lines that fill writes to a private temporary file. Closing the source removes
+// that. It fails if any write has, so fill need not check them all.
+func tempSource(fill func(io.Writer) error) (*source, error) {
+	file, err := os.CreateTemp("", "handoff-log-")
 	if err != nil {
 		return nil, err
-	}
-	size, err := file.Seek(0, io.SeekEnd)
-	if err != nil {
-		remove()
-		return nil, err
-	}
-	return &source{file: file, size: size, close: remove}, nil
-}
-
-// writeTemp returns a private temporary file that fill has written, and the
-// function that closes and removes it.
-func writeTemp(fill func(*os.File) error) (file *os.File, remove func(), err error) {
-	file, err = os.CreateTemp("", "handoff-log-")
-	if err != nil {
-		return nil, nil, err
 	}
 
 	// Where an open file can be removed, not even a kill leaves a conversation behind.
 	unlinked := os.Remove(file.Name()) == nil
-	remove = func() {
+	remove := func() {
 		alreadyClosed := errors.Is(file.Close(), os.ErrClosed)
 		if !unlinked && !alreadyClosed {
 			_ = os.Remove(file.Name())
 		}
 	}
 
-	if err := fill(file); err != nil {
+	out := bufio.NewWriter(file)
+	err = cmp.Or(fill(out), out.Flush())
+	size, seekErr := file.Seek(0, io.SeekEnd)
+	if err := cmp.Or(err, seekErr); err != nil {
 		remove()
-		return nil, nil, err
+		return nil, err
 	}
-	return file, remove, nil
+	return &source{file: file, size: size, close: remove}, nil
+}
+
+// copyRecords writes each item of a document's list of messages as a line. The fields before
+// that list are one line, and those after it another. A document may also be the list alone.
+func copyRecords(enc *json.Encoder, dec *json.Decoder) error {
+	opening, err := dec.Token()
+	if err != nil {
+		return err
+	}
+	if opening == json.Delim('[') {
+		return copyItems(enc, dec)
+	}
+
+	hasList, err := copyFields(enc, dec)
+	if err != nil || !hasList {
+		return err
+	}
+	if _, err := dec.Token(); err != nil { // the bracket that opens the list
+		return err
+	}
+	if err := copyItems(enc, dec); err != nil || !dec.More() {
+		return err
+	}
+	_, err = copyFields(enc, dec)
+	return err
+}
+
+// copyFields writes an object's fields as one record, up to its end or the key of the list of messages.
+func copyFields(enc *json.Encoder, dec *json.Decoder) (atList bool, err error) {
+	fields := map[string]json.RawMessage{}
+	for dec.More() {
+		token, err := dec.Token()
+		if err != nil {
+			return false, err
+		}
+		key, _ := token.(string)
+		if atList = key == "messages" || key == "requests"; atList {
+			break
+		}
+
+		var value json.RawMessage
+		if err := dec.Decode(&value); err != nil {
+			return false, err
+		}
+		fields[key] = value
+	}
+	return atList, enc.Encode(fields)
+}
+
+// copyItems writes the rest of a list, and reads its closing bracket.
+func copyItems(enc *json.Encoder, dec *json.Decoder) error {
+	for dec.More() {
+		var item json.RawMessage
+		if err := dec.Decode(&item); err != nil {
+			return err
+		}
+		if err := enc.Encode(item); err != nil {
+			return err
+		}
+	}
+	_, err := dec.Token()
+	return err
 }

@@ -5,8 +5,12 @@ import (
 	"errors"
 	"iter"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/handoff/handoff/pkg/internal/client"
 )
 
 // Find yields a workspace's conversations, the most recently active first, and errors for
@@ -17,13 +21,16 @@ import (
 // soon as no unopened file can hold a newer one.
 func Find(ctx context.Context, scope Scope, client string) iter.Seq2[Log, error] {
 	return func(yield func(Log, error) bool) {
-		unopened := allCandidates(client)
-		slices.SortStableFunc(unopened, newestFirst)
-		var opened []Log
+		var opened, unopened []Log
+		for _, f := range formats() {
+			if client == "" || client == f.client {
+				unopened = mergeNewest(unopened, f.candidates(f.Patterns...))
+			}
+		}
 		isNew := oncePerThread()
 
 		for len(unopened)+len(opened) > 0 && ctx.Err() == nil {
-			if holdsNewest(opened, unopened) {
+			if len(opened) > 0 && (len(unopened) == 0 || !unopened[0].Updated.After(opened[0].Updated)) {
 				if isNew(opened[0]) && !yield(opened[0], nil) {
 					return
 				}
@@ -59,20 +66,11 @@ func oncePerThread() func(Log) bool {
 	return func(log Log) bool {
 		isNew := !continued[log.ID] && (log.database == "" || !seen[log.ID])
 		seen[log.ID] = true
-		if log.base.id != "" || log.database != "" {
+		if log.baseID != "" || log.database != "" {
 			continued[log.ID] = true
 		}
 		return isNew
 	}
-}
-
-// holdsNewest reports whether logs starts with one that is at least as new as
-// all the others. Both lists must be sorted with [newestFirst].
-func holdsNewest(logs, others []Log) bool {
-	if len(logs) == 0 {
-		return false
-	}
-	return len(others) == 0 || !others[0].Updated.After(logs[0].Updated)
 }
 
 func newestFirst(a, b Log) int { return b.Updated.Compare(a.Updated) }
@@ -80,27 +78,19 @@ func newestFirst(a, b Log) int { return b.Updated.Compare(a.Updated) }
 // Recent is a quick and partial [Find]. It lists only the folders that a log
 // changed after since is likeliest to be in, and opens at most maxFiles of them.
 // It passes over logs that cannot be read.
-func Recent(ctx context.Context, root string, since time.Time, maxFiles int) []Log {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return nil
-	}
-
+func Recent(ctx context.Context, root string, since time.Time, maxFiles int) (logs []Log) {
 	var candidates []Log
 	for _, f := range formats() {
-		if f.recentPatterns != nil {
-			candidates = append(candidates, f.candidates(home, f.recentPatterns(root))...)
+		if f.recentFolders != nil {
+			candidates = mergeNewest(candidates, f.candidates(narrowed(f.Patterns[0], f.recentFolders(root))...))
 		}
 	}
-	slices.SortStableFunc(candidates, newestFirst)
 
-	var logs []Log
 	for _, candidate := range candidates[:min(len(candidates), maxFiles)] {
 		if !candidate.Updated.After(since) {
-			continue
+			break
 		}
-		f, _ := candidate.findFormat()
-		log, err := identify(ctx, root, candidate.Path, f)
+		log, err := identify(ctx, root, candidate.Path, candidate.format)
 		if err == nil && !log.subagent && inWorkspace(root, log.Dir) {
 			logs = append(logs, log)
 		}
@@ -108,40 +98,24 @@ func Recent(ctx context.Context, root string, since time.Time, maxFiles int) []L
 	return logs
 }
 
-// allCandidates returns the candidates of one client, or of all if client is empty.
-func allCandidates(client string) []Log {
+// candidates returns the files in the client's folder that match the patterns.
+// They are not opened, so each has only its client, its path and its file's time.
+func (f *format) candidates(patterns ...string) (candidates []Log) {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return nil
 	}
-
-	var candidates []Log
-	for _, f := range formats() {
-		if client == "" || client == f.client {
-			candidates = append(candidates, f.candidates(home, f.patterns)...)
-		}
-	}
-	return candidates
-}
-
-// candidates returns the files in the client's folder that match the patterns.
-// They are not opened, so each has only its client, its path and its file's time.
-func (f format) candidates(home string, patterns []string) []Log {
-	var paths []string
-	for _, pattern := range patterns {
-		paths = append(paths, glob(f.folder(home), pattern)...)
-	}
-	if named := os.Getenv(f.fileVar); named != "" {
-		paths = append(paths, absolutePath(named, f.folder(home), home))
+	paths := glob(f.Path(home), patterns...)
+	if named := os.Getenv(f.FileVar); named != "" {
+		paths = append(paths, absolutePath(named, f.Path(home), home))
 	}
 
-	var candidates []Log
 	for _, path := range paths {
 		info, err := os.Stat(path)
 		if err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		candidate := Log{Client: f.client, format: f.name(), Path: path, Updated: info.ModTime()}
+		candidate := Log{Client: f.client, format: f, Path: path, Updated: info.ModTime()}
 		if f.tables != nil {
 			candidate.Updated = databaseChanged(path)
 		}
@@ -153,14 +127,14 @@ func (f format) candidates(home string, patterns []string) []Log {
 // lookInto opens a candidate. A database gives the conversations that may be the workspace's as further
 // candidates. Any other gives itself, with the time of its last event, if it is the workspace's.
 func lookInto(ctx context.Context, scope Scope, candidate Log) (inside, logs []Log, err error) {
-	f, _ := candidate.findFormat()
+	f := candidate.format
 	log := candidate
 	switch {
 	case f.tables == nil:
 		log, err = identify(ctx, scope.Root, candidate.Path, f)
 	case candidate.database == "":
 		inside, err = f.listDatabase(ctx, candidate.Path, "")
-		isElsewhere := func(log Log) bool { return !scope.Holds(log.Dir) && !scope.isAbove(log.Dir) }
+		isElsewhere := func(log Log) bool { return !scope.holds(log.Dir) && !scope.isAbove(log.Dir) }
 		return slices.DeleteFunc(inside, isElsewhere), nil, err
 	}
 	if errors.Is(err, ErrUnknownFormat) {
@@ -179,4 +153,46 @@ func lookInto(ctx context.Context, scope Scope, candidate Log) (inside, logs []L
 	}
 	log.Stop = ending.Stop
 	return nil, []Log{log}, err
+}
+
+// Locate returns the path of the log of a client's conversation, or "" if the
+// id does not name exactly one file. It reads no log.
+func Locate(client, id string) string {
+	f := formatOf(client)
+	home, err := os.UserHomeDir()
+	if err != nil || f.ByID == "" || !isPlainID(id) {
+		return ""
+	}
+
+	var paths []string
+	if pattern := strings.ReplaceAll(f.ByID, "{id}", id); f.locate != nil {
+		paths = f.locate(f.Path(home), pattern, id)
+	} else {
+		paths = glob(f.Path(home), pattern)
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		isToCome := f.WrittenLate && exists(filepath.Dir(path))
+		return !isToCome && !isRegularFile(path)
+	})
+	if len(paths) != 1 {
+		return ""
+	}
+	return paths[0]
+}
+
+// Running reports whether this process was started from the conversation, as
+// far as the environment tells.
+func (l Log) Running() bool {
+	c, _ := client.Lookup(l.Client)
+	return (l.ID != "" && l.ID == os.Getenv(c.SessionVar)) || (l.Path != "" && l.Path == os.Getenv(c.Logs.CurrentVar))
+}
+
+// Current returns the path of the log of the client's conversation that started
+// this process, or "" if the environment does not identify it.
+func Current(name string) string {
+	if path := os.Getenv(formatOf(name).CurrentVar); isRegularFile(path) {
+		return path
+	}
+	c, _ := client.Lookup(name)
+	return Locate(name, os.Getenv(c.SessionVar))
 }

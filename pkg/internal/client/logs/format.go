@@ -2,41 +2,28 @@ package logs
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/handoff/handoff/pkg/internal/client"
 )
 
-// format says where one client keeps its logs and how to read them. Supporting
-// another client takes a function that returns a format, and an entry in [formats].
-// Only client, folder, patterns, newReader and one of readHeader and tables must be set.
+// format says how to read one client's logs. Only client, newReader and one of readHeader and tables must be set.
 type format struct {
-	// client is the client's canonical name.
-	client string
-	// variant tells a client's further formats from its first.
-	variant string
-
-	// folder returns where the client keeps its logs.
-	folder func(home string) string
-	// patterns match every log in that folder or, with tables, every database.
-	patterns []string
-	// fileVar names a variable that gives one more such file.
-	fileVar string
+	// client is the client's canonical name, and inEditor says that these are the logs of its editor.
+	client   string
+	inEditor bool
+	// Logs is where they are. [formats] takes that from the table of clients.
+	client.Logs
 	// tables is set if a file holds many conversations.
 	tables *tables
-	// recentPatterns returns patterns that are cheap to match, and likely to
-	// find the latest logs of the workspace root.
-	recentPatterns func(root string) []string
-	// pathsByID returns the paths that the log of a conversation can have.
-	pathsByID func(folder, id string) []string
-	// writtenLate is set if a log is not written until its first tool call has ended.
-	writtenLate bool
-	// pathVar names a variable in which the client gives commands the log's path.
-	pathVar string
+	// recentFolders returns what the folders with wildcards in the first pattern are likeliest to be,
+	// for the latest logs of the workspace root.
+	recentFolders func(root string) []string
+	// locate is set if not every file that matches the pattern of an id is the conversation's log.
+	locate func(folder, pattern, id string) []string
 
 	// readHeader reports whether a record near the start of a log shows it to be
 	// in this format. If so, it fills in what the record tells about the log.
@@ -69,14 +56,20 @@ type finisher interface {
 }
 
 // formats returns every format, in the order in which they are tried on a file.
-func formats() []format {
-	return []format{
+var formats = sync.OnceValue(func() []*format {
+	all := []*format{
 		claude(), codex(), cursor(), cursorDatabase(), gemini(), opencode(), droid(), pi(), copilot(),
-		qwen(), kilo(), kimi(), cline(), clineInEditors(), vscode(),
+		qwen(), kilo(), kimi(), cline(false), cline(true), vscode(),
 	}
-}
-
-func (f format) name() string { return strings.TrimSpace(f.client + " " + f.variant) }
+	for _, f := range all {
+		c, _ := client.Lookup(f.client)
+		f.Logs = c.Logs
+		if f.inEditor {
+			f.Logs = c.EditorLogs
+		}
+	}
+	return all
+})
 
 // Clients names the clients whose logs can be read.
 func Clients() []string {
@@ -87,20 +80,12 @@ func Clients() []string {
 	return slices.Compact(names)
 }
 
-// formatOf returns the format that has a name. A client's name is that of its first.
-func formatOf(name string) (format, bool) {
+// formatOf returns a client's first format, or an empty one if its logs cannot be read.
+func formatOf(client string) *format {
 	for _, f := range formats() {
-		if f.name() == name {
-			return f, true
+		if f.client == client {
+			return f
 		}
 	}
-	return format{}, false
-}
-
-// clientFolder returns a format's folder function for a subfolder of the client's own folder.
-func clientFolder(name, subfolder string) func(home string) string {
-	return func(home string) string {
-		c, _ := client.Lookup(name)
-		return filepath.Join(c.Dir.Path(home), subfolder)
-	}
+	return &format{}
 }

@@ -34,11 +34,9 @@ var geminiOwnStarts = []string{
 }
 
 // gemini is the format of Gemini CLI, which writes a message again, whole, each time that it changes.
-func gemini() format {
-	return format{
+func gemini() *format {
+	return &format{
 		client:       "gemini-cli",
-		folder:       clientFolder("gemini-cli", "tmp"),
-		patterns:     []string{"*/chats/session-*.jsonl", "*/chats/session-*.json"},
 		readHeader:   geminiHeader,
 		findDir:      geminiDir,
 		findRewinds:  geminiRewinds,
@@ -139,11 +137,7 @@ func (g *geminiReader) firstTime(key string) bool {
 	if slices.Contains(g.seen, key) {
 		return false
 	}
-
-	if len(g.seen) > geminiMaxSeen {
-		g.seen = g.seen[1:]
-	}
-	g.seen = append(g.seen, strings.Clone(key))
+	g.seen = append(g.seen[max(len(g.seen)-geminiMaxSeen, 0):], strings.Clone(key))
 	return true
 }
 
@@ -166,7 +160,7 @@ func (g *geminiReader) read(rec gjson.Result) {
 			g.out.expectFromHook(reason)
 		}
 	case kind == "error" && text != "":
-		g.out.endTurn(Classify(text), text)
+		g.out.failTurn(text)
 	case kind == "info" && strings.HasPrefix(text, "Request cancelled"):
 		g.out.endTurn(Interrupted, "")
 	}
@@ -212,7 +206,7 @@ func (g *geminiReader) readUser(rec gjson.Result, text string) {
 }
 
 func (g *geminiReader) readReply(rec gjson.Result, text string) {
-	g.out.setModel(rec.Get("model").Str)
+	g.out.set(Model, rec.Get("model").Str)
 	g.out.emitText(Reply, text)
 
 	id := rec.Get("id").Str
@@ -227,32 +221,27 @@ func (g *geminiReader) readReply(rec gjson.Result, text string) {
 	}
 }
 
-// readToolCall reads one copy of a call. key is the same for all its copies.
+// readToolCall reads one copy of a call. key is the same for all its copies. The first that
+// has ended takes the place of the one that waits.
 func (g *geminiReader) readToolCall(key string, call gjson.Result) {
 	events := toolEvents(call.Get("name").Str, call.Get("args"))
-	response := call.Get("result.0.functionResponse.response")
-	output := firstField(response, "output", "error").Str
-
+	r := result{output: firstField(call.Get("result.0.functionResponse.response"), "output", "error").Str}
 	switch call.Get("status").Str {
 	case "success":
-		g.finishCall(key, events, geminiResult(output))
+		r = geminiResult(r.output)
 	case "error":
-		g.finishCall(key, events, result{outcome: Failed, output: output})
+		r.outcome = Failed
 	case "cancelled":
-		r := result{outcome: NoResult, output: output}
 		if _, isRefused := refusalIn(r); !isRefused {
 			events = slices.DeleteFunc(events, func(e Event) bool { return e.Kind != Command })
 		}
-		g.finishCall(key, events, r)
 	default:
 		if g.firstTime("started " + key) {
 			g.out.startCall(key, events)
 		}
+		return
 	}
-}
 
-// finishCall emits the first copy of a call that has ended, in place of the one that waits.
-func (g *geminiReader) finishCall(key string, events []Event, r result) {
 	g.out.takeCall(key)
 	if g.firstTime(key) {
 		g.out.emitCall(events, r)
@@ -265,28 +254,18 @@ func geminiResult(output string) result {
 	output = strings.TrimPrefix(output, "<untrusted_context>\n")
 	output = strings.TrimSuffix(output, "\n</untrusted_context>")
 	if strings.HasPrefix(output, "Plan rejected.") {
-		feedback, _, _ := strings.Cut(feedbackIn(output), "\n\nThe plan is stored at: ")
-		return refusedByUser(feedback)
+		return refusedByUser(cutAtAny(feedbackIn(output), "\n\nThe plan is stored at: "))
 	}
 
-	output, code := cutTrailingExitCode(output, "\nExit Code: ")
-	output, _, _ = strings.Cut(output, "\nProcess Group PGID: ")
-
+	output, code, _ := cutExitCode(output, "\nExit Code: ")
+	output = cutAtAny(output, "\nProcess Group PGID: ")
 	r := exited(code, strings.TrimPrefix(output, "Output: "))
-	if code == 0 && geminiCutShort(output) {
+
+	// Like a command that passed, one that was cancelled, killed or left in the background has no exit code.
+	_, lastLine := cutLast(output, "\n")
+	signal, hasSignal := strings.CutPrefix(lastLine, "Signal: ")
+	if code == 0 && (strings.HasPrefix(output, "Command ") || (hasSignal && signal != "(none)")) {
 		r.outcome = NoResult
 	}
 	return r
-}
-
-// geminiCutShort reports whether a command was cancelled, killed or left in the
-// background. Like one that passed, it then has no exit code.
-func geminiCutShort(output string) bool {
-	if strings.HasPrefix(output, "Command ") {
-		return true
-	}
-
-	lastLine := output[strings.LastIndexByte(output, '\n')+1:]
-	signal, hasSignal := strings.CutPrefix(lastLine, "Signal: ")
-	return hasSignal && signal != "(none)"
 }

@@ -10,15 +10,10 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// kimiMain is the folder of the agent that the user talks to.
-const kimiMain = "main"
-
 // kimi is the format of Kimi Code, which has a log of events for each agent of a conversation.
-func kimi() format {
-	return format{
+func kimi() *format {
+	return &format{
 		client:       "kimi",
-		folder:       clientFolder("kimi", "sessions"),
-		patterns:     []string{"*/*/agents/" + kimiMain + "/wire.jsonl"},
 		readHeader:   kimiHeader,
 		findRewinds:  kimiRewinds,
 		subagentLogs: kimiSubagentLogs,
@@ -39,9 +34,10 @@ func kimiHeader(rec gjson.Result, log *Log) bool {
 	return true
 }
 
+// kimiSubagentLogs finds the logs beside that of "main", the agent that the user talks to.
 func kimiSubagentLogs(_ context.Context, log Log) []string {
 	own := filepath.Dir(log.Path)
-	if log.ID == "" || filepath.Base(own) != kimiMain {
+	if log.ID == "" || filepath.Base(own) != "main" {
 		return nil
 	}
 	all := glob(filepath.Dir(own), "*/wire.jsonl")
@@ -83,7 +79,7 @@ func (k kimiReader) read(rec gjson.Result) {
 	case "context.apply_compaction":
 		k.out.emitText(Summary, rec.Get("summary").Str)
 	case "llm.request":
-		k.out.setModel(rec.Get("model").Str)
+		k.out.set(Model, rec.Get("model").Str)
 	case "goal.create":
 		k.out.emitRemark(Goal, rec.Get("objective").Str)
 	case "turn.ended":
@@ -144,8 +140,7 @@ func (k kimiReader) readTurnEnd(reason string, failure gjson.Result) {
 	case "cancelled":
 		k.out.endTurn(Interrupted, "")
 	default:
-		message := failure.Get("message").Str
-		k.out.endTurn(Classify(failure.Get("code").String(), message), message)
+		k.out.failTurn(failure.Get("message").Str, failure.Get("code").String())
 	}
 }
 
@@ -161,9 +156,8 @@ func kimiResult(returned gjson.Result) result {
 	if _, rest, ok := strings.Cut(output, "was not run because the user rejected the approval request."); ok {
 		return refusedByUser(strings.TrimPrefix(rest, " Reason: "))
 	}
-	const marker = "Command failed with exit code: "
-	before, code := cutLast(output, marker)
-	if r, ok := exitedAfter(marker+code, marker, strings.TrimSpace(before)); ok && code != output {
+	before, code := cutLast(output, "Command failed with exit code: ")
+	if r, ok := exitedAfter(code, "", strings.TrimSpace(before)); ok && code != output {
 		return r
 	}
 	return result{outcome: Failed, output: output}

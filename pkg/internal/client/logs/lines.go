@@ -167,8 +167,3 @@ func (s *source) yieldLine(ctx context.Context, l line, data []byte, yield func(
 	l.text = trim(text)
 	return l.text == "" || yield(l)
 }
-
-// trim removes a byte order mark and the white space around a text.
-func trim(text string) string {
-	return strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
-}

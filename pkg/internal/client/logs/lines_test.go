@@ -41,7 +41,7 @@ func TestDeepNestingIsSkipped(t *testing.T) {
 
 func TestShrinkLeavesNoHalfKey(t *testing.T) {
 	key := `-----BEGIN PRIVATE` + ` KEY-----\n` +
-		strings.Repeat(`c2VjcmV0\n`, MaxText/5) +
+		strings.Repeat(`c2VjcmV0\n`, maxText/5) +
 		`-----END PRIVATE` + ` KEY-----`
 	text := strings.NewReader(`{"a":"before\n` + key + `\nafter","b":1}`)
 
@@ -52,7 +52,7 @@ func TestShrinkLeavesNoHalfKey(t *testing.T) {
 }
 
 func TestAnEscapeMayBeSplitBetweenPieces(t *testing.T) {
-	long := strings.Repeat(`\"\\`, MaxText/4+1)
+	long := strings.Repeat(`\"\\`, maxText/4+1)
 	text := `["` + long + `"]`
 
 	var scanner lineScanner

@@ -23,10 +23,10 @@ var (
 
 // Open returns the log at a path that the user chose, wherever it is.
 func Open(ctx context.Context, scope Scope, path string) (Log, error) {
-	if f, id, ok := splitDatabasePath(path); ok {
+	if f, id := splitDatabasePath(path); f != nil {
 		return f.openInDatabase(ctx, scope, id)
 	}
-	if isDatabase(path) {
+	if start, _ := databaseHeader(path); strings.HasPrefix(start, magic) {
 		return newestInDatabase(ctx, scope, path)
 	}
 	return identify(ctx, scope.Root, path, formats()...)
@@ -36,7 +36,7 @@ func Open(ctx context.Context, scope Scope, path string) (Log, error) {
 // client's log of the workspace or a file inside it. A path that is in
 // neither the workspace nor a client's folder is not even looked at.
 func OpenUntrusted(ctx context.Context, scope Scope, name string) (Log, error) {
-	if f, id, ok := splitDatabasePath(name); ok {
+	if f, id := splitDatabasePath(name); f != nil {
 		return f.openInDatabase(ctx, scope, id)
 	}
 
@@ -61,14 +61,18 @@ func OpenUntrusted(ctx context.Context, scope Scope, name string) (Log, error) {
 // there and the conversation is one of the workspace.
 func openClientLog(ctx context.Context, scope Scope, home, name string) (Log, error) {
 	for _, f := range formats() {
-		rel, err := resolveInside(f.folder(home), name)
+		rel, err := resolveInside(f.Path(home), name)
 		if errors.Is(err, ErrForeign) {
 			continue
 		}
 		if err != nil {
 			return Log{}, err
 		}
-		if f.tables != nil || !matchesAny(f.patterns, rel) {
+		matches := func(pattern string) bool {
+			matched, _ := path.Match(pattern, rel)
+			return matched
+		}
+		if f.tables != nil || !slices.ContainsFunc(f.Patterns, matches) {
 			continue
 		}
 
@@ -96,13 +100,6 @@ func absolutePath(name, root, home string) string {
 	return filepath.Join(root, name)
 }
 
-func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		matched, _ := path.Match(pattern, name)
-		return matched
-	})
-}
-
 // These say how far into a log the record that identifies it may be. The bytes count
 // only for a log that must be converted.
 const (
@@ -112,26 +109,36 @@ const (
 
 // identify reads the start of a file and returns what that tells about the log.
 // It fails with [ErrUnknownFormat] if the file is in none of the accepted formats.
-func identify(ctx context.Context, root, path string, accepted ...format) (Log, error) {
+func identify(ctx context.Context, root, path string, accepted ...*format) (Log, error) {
 	src, err := openFile(path, maxHeaderBytes)
 	if err != nil {
 		return Log{}, err
 	}
 	defer src.close()
 
-	log := Log{Path: path}
-	if info, err := os.Stat(path); err == nil {
-		log.Updated = info.ModTime()
-	}
-
 	for l := range src.head(ctx) {
 		rec, isWhole := l.record()
 		if !isWhole && l.start == 0 {
-			rec = tornHeader(l, accepted)
+			// A torn header counts if it still names the conversation's folder. The fields
+			// before a tear can be looked up as ever.
+			torn := gjson.Parse(l.text)
+			if log, _ := logOfHeader(torn, "", accepted); log.Dir != "" {
+				rec = torn
+			}
 		}
-		if rec.Exists() && log.fillFromHeader(rec, root, accepted) {
-			return log, nil
+		log, ok := logOfHeader(rec, path, accepted)
+		if !ok {
+			continue
 		}
+
+		if log.Dir == "" && log.format.findDir != nil {
+			log.Dir = log.format.findDir(rec, path, root)
+		}
+		if info, err := os.Stat(path); err == nil {
+			log.Updated = info.ModTime()
+		}
+		detach(&log.ID, &log.Dir, &log.Version, &log.baseID, &log.parent, &log.branch)
+		return log, nil
 	}
 
 	if src.err != nil {
@@ -140,38 +147,13 @@ func identify(ctx context.Context, root, path string, accepted ...format) (Log, 
 	return Log{}, fmt.Errorf("%s: %w", path, ErrUnknownFormat)
 }
 
-// tornHeader returns a torn line as a record if it is a header that still names the
-// conversation's folder. The fields before a tear can be looked up as ever.
-func tornHeader(l line, accepted []format) gjson.Result {
-	rec := gjson.Parse(l.text)
+// logOfHeader returns what a record tells about the log at a path, if it is the header of an accepted format.
+func logOfHeader(rec gjson.Result, path string, accepted []*format) (Log, bool) {
 	for _, f := range accepted {
-		var log Log
-		if rec.IsObject() && f.readHeader != nil && f.readHeader(rec, &log) && log.Dir != "" {
-			return rec
+		log := Log{Client: f.client, format: f, Path: path}
+		if rec.IsObject() && f.readHeader != nil && f.readHeader(rec, &log) {
+			return log, true
 		}
 	}
-	return gjson.Result{}
-}
-
-// fillFromHeader reports whether a record is the header of one of the accepted
-// formats, and if so fills in the log's client, id, version and folder.
-func (l *Log) fillFromHeader(rec gjson.Result, root string, accepted []format) bool {
-	for _, f := range accepted {
-		if f.readHeader == nil || !f.readHeader(rec, l) {
-			continue
-		}
-
-		l.Client = f.client
-		l.format = f.name()
-		if l.Dir == "" && f.findDir != nil {
-			l.Dir = f.findDir(rec, l.Path, root)
-		}
-
-		// Without copies, these would keep the whole line in memory.
-		l.ID = strings.Clone(l.ID)
-		l.Dir = strings.Clone(l.Dir)
-		l.Version = strings.Clone(l.Version)
-		return true
-	}
-	return false
+	return Log{}, false
 }

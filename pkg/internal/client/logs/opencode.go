@@ -5,32 +5,30 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/handoff/handoff/pkg/internal/client"
 )
 
 // opencode is the format of OpenCode's database, and of the files that `opencode export` writes.
-func opencode() format {
-	f := opencodeAs("opencode", "OPENCODE_DB")
-	f.readHeader = opencodeHeader
-	return f
+func opencode() *format {
+	schema := []table{
+		{name: "session", columns: "id parent_id directory title version revert time_updated"},
+		{name: "message", columns: "id session_id time_created time_updated data"},
+		{name: "part", columns: "id message_id data"},
+	}
+	return &format{
+		client:     "opencode",
+		tables:     &tables{schema: schema, list: listOpencode, export: exportOpencode},
+		readHeader: opencodeHeader,
+		newReader:  func(out *stream) reader { return &opencodeReader{out: out} },
+	}
 }
 
-// kilo is the format of Kilo, which is built on OpenCode.
-func kilo() format { return opencodeAs("kilo", "KILO_DB") }
-
-func opencodeAs(name, fileVar string) format {
-	return format{
-		client:    name,
-		folder:    client.Folder{Default: ".local/share/" + name, Var: "XDG_DATA_HOME", Below: name}.Path,
-		patterns:  []string{name + "*.db"},
-		fileVar:   fileVar,
-		tables:    &tables{check: checkOpencode, list: listOpencode, export: exportOpencode},
-		newReader: func(out *stream) reader { return &opencodeReader{out: out} },
-	}
+// kilo is the format of Kilo, which has OpenCode's database.
+func kilo() *format {
+	return &format{client: "kilo", tables: opencode().tables, newReader: opencode().newReader}
 }
 
 func opencodeHeader(rec gjson.Result, log *Log) bool {
@@ -45,21 +43,13 @@ func opencodeHeader(rec gjson.Result, log *Log) bool {
 	return true
 }
 
-func checkOpencode(db *database) error {
-	return cmp.Or(
-		db.Require("session", "id", "parent_id", "directory", "title", "version", "revert", "time_updated"),
-		db.Require("message", "id", "session_id", "time_created", "time_updated", "data"),
-		db.Require("part", "id", "message_id", "data"),
-	)
-}
-
-func listOpencode(_ context.Context, db *database, _, id string) (logs []Log, err error) {
+func listOpencode(_ context.Context, db database, _, id string) (logs []Log, err error) {
 	// A session's own time stays behind during a long turn.
 	const query = `
 		SELECT id, directory, version, max(time_updated, coalesce((
 			SELECT time_updated FROM message WHERE session_id = session.id ORDER BY time_created DESC LIMIT 1), 0))
 		FROM session WHERE id = ?1 OR (?1 = '' AND parent_id IS NULL)`
-	err = db.Each(query, []string{id}, func(row databaseRow) error {
+	err = db.each(query, []string{id}, func(row databaseRow) error {
 		logs = append(logs, Log{
 			ID:      row.ColumnText(0),
 			Dir:     row.ColumnText(1),
@@ -72,13 +62,13 @@ func listOpencode(_ context.Context, db *database, _, id string) (logs []Log, er
 }
 
 // exportOpencode writes the records of `opencode export`: the session, and then each message with its parts.
-func exportOpencode(db *database, id string, out io.Writer) error {
+func exportOpencode(db database, id string, out io.Writer) error {
 	const (
 		session  = `SELECT json_quote(title), revert FROM session WHERE id = ?`
 		messages = `SELECT id, json_quote(id), data FROM message WHERE session_id = ? ORDER BY time_created, id`
 		parts    = `SELECT data FROM part WHERE message_id = ? ORDER BY id`
 	)
-	err := db.Each(session, []string{id}, func(row databaseRow) error {
+	err := db.each(session, []string{id}, func(row databaseRow) error {
 		const record = `{"info":{"title":%s,"revert":%s}}` + "\n"
 		_, err := fmt.Fprintf(out, record, row.ColumnText(0), oneLine(row.ColumnText(1)))
 		return err
@@ -87,14 +77,110 @@ func exportOpencode(db *database, id string, out io.Writer) error {
 		return err
 	}
 
-	// The writer keeps its first error, so the last write of a message returns it.
-	return db.Each(messages, []string{id}, func(message databaseRow) error {
+	return db.each(messages, []string{id}, func(message databaseRow) error {
 		fmt.Fprintf(out, `{"id":%s,"info":%s,"parts":[null`, message.ColumnText(1), oneLine(message.ColumnText(2)))
-		err := db.Each(parts, []string{message.ColumnText(0)}, func(part databaseRow) error {
+		err := db.each(parts, []string{message.ColumnText(0)}, func(part databaseRow) error {
 			_, err := io.WriteString(out, ","+oneLine(part.ColumnText(0)))
 			return err
 		})
 		_, endErr := io.WriteString(out, "]}\n")
 		return cmp.Or(err, endErr)
 	})
+}
+
+type opencodeReader struct {
+	out *stream
+	// firstUndone is the id of the first message that the user took back, if any.
+	// Ids ascend, so every message with a higher one was taken back too.
+	firstUndone string
+}
+
+// read takes the header of an export, or one of its messages.
+func (o *opencodeReader) read(rec gjson.Result) {
+	info := rec.Get("info")
+	if info.Get("role").Str == "" {
+		o.firstUndone = strings.Clone(info.Get("revert.messageID").Str)
+		// Until a model has named it, a conversation is called so, and its time.
+		if title := info.Get("title").Str; !strings.HasPrefix(title, "New session - ") {
+			o.out.emitText(Title, title)
+		}
+		return
+	}
+	if o.firstUndone != "" && firstField(rec, "info.id", "id").Str >= o.firstUndone {
+		return
+	}
+
+	o.readMessage(info, rec.Get("parts"))
+}
+
+func (o *opencodeReader) readMessage(info, parts gjson.Result) {
+	o.out.setTime(info.Get("time.created"))
+	switch text := joinTexts(parts, "\n", opencodePartText); {
+	case info.Get("role").Str == "user":
+		o.out.emitText(Request, opencodeTyped(text))
+	case info.Get("summary").Type == gjson.True:
+		o.out.emitText(Summary, text)
+	default:
+		o.out.set(Model, info.Get("modelID").Str)
+		o.out.emitText(Reply, text)
+	}
+	for part := range elements(parts) {
+		o.readPart(part)
+	}
+
+	// A patch is logged after the words that close a turn.
+	if info.Get("finish").Str == "stop" {
+		o.out.endTurn(Replied, "")
+	}
+	switch failure := info.Get("error"); {
+	case failure.Get("name").Str == "MessageAbortedError":
+		o.out.endTurn(Interrupted, "")
+	case failure.IsObject():
+		o.out.failTurn(failure.Get("data.message").Str, failure.Get("data.statusCode").String())
+	}
+}
+
+// opencodePartText returns the text of a part, unless the client added the part
+// or kept it from the model. Of a command, Kilo keeps what was typed beside what it expands to.
+func opencodePartText(part gjson.Result) string {
+	if part.Get("type").Str != "text" || part.Get("synthetic").Bool() || part.Get("ignored").Bool() {
+		return ""
+	}
+	return cmp.Or(part.Get("metadata.kilo.injected.title").Str, part.Get("text").Str)
+}
+
+// opencodeTyped returns what the user typed for a message. For a skill, the log holds the skill's
+// text, two lines on its folder, and the arguments.
+func opencodeTyped(text string) string {
+	_, rest, isSkill := strings.Cut(text, "\n\n"+skillFolderLabel)
+	folder, rest, _ := strings.Cut(rest, "\n")
+	if !isSkill || !strings.HasPrefix(rest, "Relative paths ") {
+		return withoutRunQuotes(text)
+	}
+	_, arguments, _ := strings.Cut(rest, "\n")
+	return slashCommand(lastElement(folder), withoutRunQuotes(arguments))
+}
+
+// withoutRunQuotes undoes the quoting that "opencode run" gives its argument.
+func withoutRunQuotes(text string) string {
+	inner, opens := strings.CutPrefix(strings.TrimSpace(text), `"`)
+	inner, closes := strings.CutSuffix(inner, `"`)
+	if !opens || !closes || strings.Count(inner, `"`) != strings.Count(inner, `\"`) {
+		return text
+	}
+	return strings.ReplaceAll(inner, `\"`, `"`)
+}
+
+// readPart reads a tool call or a patch. A patch also names the files that commands changed.
+func (o *opencodeReader) readPart(part gjson.Result) {
+	switch part.Get("type").Str {
+	case "tool":
+		state := part.Get("state")
+		r := failedIf(state.Get("status").Str == "error", firstField(state, "output", "error").Str)
+		o.out.emitCall(toolEvents(part.Get("tool").Str, state.Get("input")), r.orExit(state.Get("metadata.exit")))
+	case "patch":
+		for file := range elements(part.Get("files")) {
+			o.out.emit(Event{Kind: Edit, Text: file.Str})
+		}
+	}
 }

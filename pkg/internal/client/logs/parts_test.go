@@ -70,7 +70,7 @@ func TestSubagentsAreReadWhereTheyEnded(t *testing.T) {
 	reply := func(second int) string { return fmt.Sprintf(record, second, `"agent_message","message":"x"`) }
 	edit := fmt.Sprintf(record, 2, `"patch_apply_end","success":true,"changes":{"a.go":{}}`)
 
-	day := filepath.Join(testenv.Dir(t), time.Now().Format(codexDayFolder))
+	day := filepath.Join(testenv.Dir(t), "sessions", time.Now().Format(codexDayFolder))
 	testenv.Write(t, day,
 		"rollout-1-p.jsonl", rollout(`"id":"p"`)+reply(1)+reply(3),
 		"rollout-2-a.jsonl", rollout(`"id":"a","parent_thread_id":"p"`, "a brief")+edit+reply(2),

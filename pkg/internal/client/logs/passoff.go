@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
@@ -35,33 +36,23 @@ func PassoffPath() string {
 }
 
 // ReadPassoff returns a project's rows, oldest first, except that none comes before its parent.
-func ReadPassoff(ctx context.Context, path, project string) ([]PassoffRow, error) {
-	db, err := openDatabase(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	defer db.Close()
+func ReadPassoff(ctx context.Context, path, project string) (rows []PassoffRow, err error) {
+	const columns = "id parent_id title content tags from_client from_client_ver from_model " +
+		"to_client to_client_ver to_model created_at loaded_at status"
+	query := "SELECT " + strings.ReplaceAll(columns, " ", ", ") +
+		" FROM handoffs WHERE project = ? ORDER BY created_at, rowid"
 
-	err = db.Require("handoffs", "id", "project", "parent_id", "title", "content", "tags",
-		"from_client", "from_client_ver", "from_model", "to_client", "to_client_ver", "to_model",
-		"created_at", "loaded_at", "status")
-	if err != nil {
-		return nil, err
-	}
-
-	const query = `
-		SELECT id, parent_id, title, content, tags, from_client, from_client_ver, from_model,
-			to_client, to_client_ver, to_model, created_at, loaded_at, status
-		FROM handoffs WHERE project = ? ORDER BY created_at, rowid`
-	var rows []PassoffRow
-	err = db.Each(query, []string{project}, func(columns databaseRow) error {
-		rows = append(rows, readRow(columns))
-		return nil
+	schema := []table{{name: "handoffs", columns: "id project " + columns}}
+	err = readDatabase(ctx, path, schema, func(db database) error {
+		return db.each(query, []string{project}, func(row databaseRow) error {
+			rows = append(rows, passoffRow(row))
+			return nil
+		})
 	})
 	return parentsFirst(rows), err
 }
 
-func readRow(columns databaseRow) PassoffRow {
+func passoffRow(columns databaseRow) PassoffRow {
 	text := columns.ColumnText
 	row := PassoffRow{
 		ID:       text(0),

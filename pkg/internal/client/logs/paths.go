@@ -9,24 +9,34 @@ import (
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
-// glob returns the paths in folder that match a slash-separated pattern. It takes
-// the folder's own path literally, whatever characters that holds.
-func glob(folder, pattern string) []string {
-	paths, _ := fs.Glob(os.DirFS(folder), pattern)
-	for i, name := range paths {
-		paths[i] = filepath.Join(folder, filepath.FromSlash(name))
+// glob returns the paths in folder that match each slash-separated pattern in turn. It takes the folder's
+// own path literally, and lists a folder only for a wildcard, so that a path may name nothing.
+func glob(folder string, patterns ...string) (paths []string) {
+	for _, pattern := range patterns {
+		first, rest, hasRest := strings.Cut(pattern, "/")
+		names := []string{first}
+		if strings.ContainsAny(first, "*?") {
+			names, _ = fs.Glob(os.DirFS(folder), first)
+		}
+		for _, name := range names {
+			if path := filepath.Join(folder, name); hasRest {
+				paths = append(paths, glob(path, rest)...)
+			} else {
+				paths = append(paths, path)
+			}
+		}
 	}
 	return paths
 }
 
-// inEachSubfolder returns the path that name would have in each subfolder of folder.
-func inEachSubfolder(folder, name string) []string {
-	var paths []string
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		paths = append(paths, filepath.Join(folder, entry.Name(), name))
+// narrowed returns a pattern with each of some folders in the place of its folders that are wildcards.
+func narrowed(pattern string, folders []string) (patterns []string) {
+	before, _, _ := strings.Cut(pattern, "*/")
+	_, after := cutLast(pattern, "*/")
+	for _, folder := range folders {
+		patterns = append(patterns, before+folder+"/"+after)
 	}
-	return paths
+	return patterns
 }
 
 func exists(path string) bool {
@@ -39,42 +49,28 @@ func isRegularFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// isInside reports whether path, as it is written, is folder or lies below it.
+// isInside reports whether a path of a log, as it is written, is folder or lies below it.
 func isInside(folder, path string) bool {
-	rel, err := filepath.Rel(folder, fsutil.Native(path))
-	return err == nil && filepath.IsLocal(rel)
+	_, ok := fsutil.Inside(folder, fsutil.Native(path))
+	return ok
 }
 
 // resolveInside returns the slash-separated path of name inside folder, or
 // [ErrForeign] if it is outside, be that as written or through a link.
 func resolveInside(folder, name string) (string, error) {
 	realFolder, err := filepath.EvalSymlinks(folder)
-	if err != nil {
+	if err != nil || (!isInside(folder, name) && !isInside(realFolder, name)) {
 		return "", ErrForeign
 	}
-	if !isInside(folder, name) && !isInside(realFolder, name) {
-		return "", ErrForeign
-	}
-
 	realName, err := filepath.EvalSymlinks(name)
 	if err != nil {
 		return "", err
 	}
-	if !isInside(realFolder, realName) {
-		return "", ErrForeign
+	if rel, ok := fsutil.Inside(realFolder, realName); ok {
+		return rel, nil
 	}
-
-	rel, err := filepath.Rel(realFolder, realName)
-	return filepath.ToSlash(rel), err
+	return "", ErrForeign
 }
 
 // isPlainID reports whether an id is safe as part of a path and as an argument.
-func isPlainID(id string) bool {
-	isUnsafe := func(r rune) bool { return !isAlnum(r) && r != '-' && r != '_' }
-	return id != "" && id[0] != '-' && !strings.ContainsFunc(id, isUnsafe)
-}
-
-// isAlnum reports whether r is a letter or a digit of ASCII.
-func isAlnum(r rune) bool {
-	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
-}
+func isPlainID(id string) bool { return id != "" && id[0] != '-' && wordAfter(id, "") == id }

@@ -2,41 +2,28 @@ package logs
 
 import (
 	"iter"
-	"os"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
 // pi is the format of pi, which has a folder of logs for each project.
-func pi() format {
-	return format{
-		client:         "pi",
-		folder:         piFolder,
-		patterns:       []string{"*/*.jsonl", "*.jsonl"},
-		recentPatterns: piRecentPatterns,
-		pathsByID:      func(folder, id string) []string { return glob(folder, "*/*_"+id+".jsonl") },
-		pathVar:        "PI_SESSION_FILE",
-		readHeader:     piHeader,
-		findDir:        dirOfFolderName,
-		findRewinds:    piRewinds,
-		newReader:      func(out *stream) reader { return &piReader{out: out} },
+func pi() *format {
+	return &format{
+		client:        "pi",
+		recentFolders: piRecentFolders,
+		readHeader:    piHeader,
+		findDir:       dirOfFolderName,
+		findRewinds:   piRewinds,
+		newReader:     func(out *stream) reader { return &piReader{out: out} },
 	}
 }
 
-func piFolder(home string) string {
-	if folder := os.Getenv("PI_CODING_AGENT_SESSION_DIR"); folder != "" {
-		return folder
-	}
-	return clientFolder("pi", "sessions")(home)
-}
-
-// piRecentPatterns matches the folder of the project root: that of /src/app is
+// piRecentFolders matches the folder of the project root: that of /src/app is
 // "--src-app--". A character that has a meaning in a pattern is matched by "?".
-func piRecentPatterns(root string) []string {
+func piRecentFolders(root string) []string {
 	toPattern := strings.NewReplacer("/", "-", `\`, "-", ":", "-", "[", "?", "*", "?")
-	project := toPattern.Replace(strings.TrimPrefix(root, "/"))
-	return []string{"--" + project + "--/*.jsonl"}
+	return []string{"--" + toPattern.Replace(strings.TrimPrefix(root, "/")) + "--"}
 }
 
 // piHeader also takes a message, for a log whose first line is damaged.
@@ -98,7 +85,12 @@ func (p *piReader) read(rec gjson.Result) {
 func (p *piReader) readMessage(message gjson.Result) {
 	switch message.Get("role").Str {
 	case "user":
-		p.readUser(message)
+		text := contentText(message.Get("content"))
+		// Where the user typed /skill:NAME, the log holds the whole skill.
+		if rest, ok := strings.CutPrefix(text, `<skill name="`); ok {
+			text = slashCommand("skill:"+cutAtAny(rest, `"`), removeTagged(text, "skill"))
+		}
+		p.out.emitText(Request, text)
 	case "assistant":
 		p.out.emitNotice(ByHook, p.added)
 		p.readAssistant(message)
@@ -109,34 +101,19 @@ func (p *piReader) readMessage(message gjson.Result) {
 	p.added = ""
 }
 
-func (p *piReader) readUser(message gjson.Result) {
-	text := contentText(message.Get("content"))
-
-	// Where the user typed /skill:NAME, the log holds the whole skill.
-	if rest, ok := strings.CutPrefix(text, `<skill name="`); ok {
-		name, _, _ := strings.Cut(rest, `"`)
-		text = slashCommand("skill:"+name, removeTagged(text, "skill"))
-	}
-
-	p.out.emitText(Request, text)
-}
-
 func (p *piReader) readAssistant(message gjson.Result) {
 	content := message.Get("content")
-	p.out.setModel(message.Get("model").Str)
+	p.out.set(Model, message.Get("model").Str)
 	p.out.emitText(Reply, contentText(content))
 
 	switch message.Get("stopReason").Str {
 	case "error":
-		failure := message.Get("errorMessage").Str
-		p.out.endTurn(Classify(failure), failure)
+		p.out.failTurn(message.Get("errorMessage").Str)
 	case "aborted":
 		p.out.endTurn(Interrupted, "")
 	default:
-		for part := range elements(content) {
-			if part.Get("type").Str == "toolCall" {
-				p.out.startCall(part.Get("id").Str, toolEvents(part.Get("name").Str, part.Get("arguments")))
-			}
+		for call := range blocksOfType(content, "toolCall") {
+			p.out.startCall(call.Get("id").Str, toolEvents(call.Get("name").Str, call.Get("arguments")))
 		}
 	}
 }
@@ -148,8 +125,8 @@ func piResult(message gjson.Result) result {
 	}
 
 	if _, last := cutLast(output, "\n"); last == "Command aborted" || strings.HasPrefix(last, "Command timed out") {
-		return result{outcome: NoResult, output: output}
+		return result{output: output}
 	}
-	output, code := cutTrailingExitCode(output, "Command exited with code ")
+	output, code, _ := cutExitCode(output, "Command exited with code ")
 	return result{outcome: Failed, exit: code, output: output}
 }

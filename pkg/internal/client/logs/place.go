@@ -40,7 +40,7 @@ func NewPlace(scope Scope, dir string) *Place {
 	}
 
 	resolved, err := filepath.EvalSymlinks(fsutil.Native(dir))
-	former := scope.FormerRootOf(dir)
+	former := scope.formerRootOf(dir)
 	switch _, isInside := p.relative(p.dir); {
 	case isInside:
 	case former != "":

@@ -2,25 +2,19 @@ package logs
 
 import (
 	"cmp"
-	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
 // qwen is the format of Qwen Code, whose records are linked as Claude Code's are, and hold Gemini's parts.
-func qwen() format {
-	return format{
-		client:         "qwen-code",
-		folder:         clientFolder("qwen-code", "projects"),
-		patterns:       []string{"*/chats/*.jsonl"},
-		recentPatterns: func(root string) []string { return []string{claudeSlug(root) + "/chats/*.jsonl"} },
-		pathsByID: func(folder, id string) []string {
-			return inEachSubfolder(folder, filepath.Join("chats", id+".jsonl"))
-		},
-		readHeader:  qwenHeader,
-		findRewinds: treeRewindFinder(qwenNode),
-		newReader:   func(out *stream) reader { return &qwenReader{out: out} },
+func qwen() *format {
+	return &format{
+		client:        "qwen-code",
+		recentFolders: func(root string) []string { return []string{claudeSlug(root)} },
+		readHeader:    qwenHeader,
+		findRewinds:   treeRewindFinder(qwenNode),
+		newReader:     func(out *stream) reader { return &qwenReader{out: out} },
 	}
 }
 
@@ -59,7 +53,7 @@ type qwenReader struct {
 
 func (q *qwenReader) read(rec gjson.Result) {
 	q.out.setTime(rec.Get("timestamp"))
-	q.out.setBranch(rec.Get("gitBranch").Str)
+	q.out.set(Branch, rec.Get("gitBranch").Str)
 	parts := rec.Get("message.parts")
 	switch rec.Get("type").Str {
 	case "user":
@@ -108,16 +102,14 @@ func qwenTyped(text string) string {
 func (q *qwenReader) readReply(rec, parts gjson.Result) {
 	q.command = ""
 	q.isIdle = !parts.Get("#(functionCall)").Exists()
-	q.out.setModel(rec.Get("model").Str)
+	q.out.set(Model, rec.Get("model").Str)
 	q.out.emitReply(contentText(parts), !q.isIdle)
 	for part := range elements(parts) {
 		if call := part.Get("functionCall"); call.Exists() {
 			q.out.startCall(call.Get("id").Str, qwenCall(call.Get("name").Str, call.Get("args")))
 		}
 	}
-	if size := rec.Get("contextWindowSize").Num; size > 0 {
-		q.out.emit(Event{Kind: Usage, Context: rec.Get("usageMetadata.promptTokenCount").Num / size})
-	}
+	q.out.emitUsage(rec.Get("usageMetadata.promptTokenCount").Num, rec.Get("contextWindowSize").Num)
 }
 
 // qwenCall looks through the tool by which the model calls those that are loaded on demand.
@@ -140,17 +132,13 @@ func (q *qwenReader) readSystem(subtype string, payload gjson.Result) {
 		inner, _ := tagContent(summary, "state_snapshot")
 		q.out.emitText(Summary, cmp.Or(inner, summary))
 	case event.Get(`event\.name`).Str == "qwen-code.api_error" && !q.isIdle && !event.Get("subagent_name").Exists():
-		message := event.Get("error_message").Str
-		q.out.endTurn(Classify(event.Get("status_code").String(), message), message)
+		q.out.failTurn(event.Get("error_message").Str, event.Get("status_code").String())
 	}
 }
 
 // qwenResult reads a tool's response. That of a command has labelled lines around the output.
 func qwenResult(response gjson.Result) result {
-	r := result{output: firstField(response, "output", "error").Str}
-	if response.Get("error").Exists() {
-		r.outcome = Failed
-	}
+	r := failedIf(response.Get("error").Exists(), firstField(response, "output", "error").Str)
 
 	// The labels depend on the client's version.
 	for _, labels := range []struct{ first, output, failure string }{

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"time"
 )
@@ -26,8 +27,9 @@ type Log struct {
 	// Stop is how it ends. Only [Find] sets it.
 	Stop Stop
 
-	// format names the log's format, if that is known. database is the file of one that is in a database.
-	format, database string
+	// format is nil for the client's first. database is the file of a conversation that is in one.
+	format   *format
+	database string
 	// hasBetterCopy says that another file holds the same conversation, and tells more of it.
 	hasBetterCopy bool
 	// subagent is set if another agent, and not the user, started the conversation.
@@ -36,17 +38,12 @@ type Log struct {
 	parent   string
 	// branch is the git branch, where a file beside the log names it.
 	branch string
-	// base is the start of another log that this one goes on from, if any.
-	base logStart
+	// baseID names another log, if this one goes on from its first baseSize bytes.
+	baseID   string
+	baseSize int64
 }
 
-func (l Log) findFormat() (format, bool) { return formatOf(cmp.Or(l.format, l.Client)) }
-
-// logStart is the first size bytes of the log with an id.
-type logStart struct {
-	id   string
-	size int64
-}
+func (l Log) findFormat() *format { return cmp.Or(l.format, formatOf(l.Client)) }
 
 // Skipped counts what could not be read.
 type Skipped struct {
@@ -87,10 +84,10 @@ type part struct {
 func (l Log) parts(ctx context.Context, skipped *Skipped) []part {
 	const maxParts = 64
 
-	f, _ := l.findFormat()
+	l.format = l.findFormat()
 	parts := []part{{log: l, size: math.MaxInt64}}
-	for f.earlierPart != nil {
-		earlier, isNamed := f.earlierPart(ctx, parts[0].log)
+	for l.format.earlierPart != nil {
+		earlier, isNamed := l.format.earlierPart(ctx, parts[0].log)
 		if !isNamed {
 			break
 		}
@@ -113,11 +110,11 @@ func (p part) read(ctx context.Context, progress func(done, total int64), yield 
 	src.size = min(src.size, p.size)
 
 	if progress != nil {
-		meter := progressMeter{size: src.size, passes: 1, report: progress}
+		passes := int64(1)
 		if f.findRewinds != nil {
-			meter.passes = 2
+			passes = 2
 		}
-		src.onLine = meter.advance
+		src.onLine = progressMeter(src.size, passes, progress)
 		defer progress(src.size, src.size)
 	}
 
@@ -138,34 +135,26 @@ func (p part) read(ctx context.Context, progress func(done, total int64), yield 
 	return src.err
 }
 
-// progressMeter reports how far the passes over a log have come together, as a
-// share of the log's size.
-type progressMeter struct {
-	size, passes int64
-	report       func(done, total int64)
-
-	read, reported int64
-}
-
-// advance counts more bytes as read, and reports about once a megabyte. It
-// never reports the whole size, which tells the listener that reading has ended.
-func (m *progressMeter) advance(length int64) {
+// progressMeter returns a function that counts the bytes that the passes over a log have read, and reports
+// about once a megabyte. It never reports the whole size, which tells the listener that reading has ended.
+func progressMeter(size, passes int64, report func(done, total int64)) func(length int64) {
 	const interval = 1 << 20
 
-	m.read += length
-	if m.read-m.reported < interval {
-		return
+	var read, reported int64
+	return func(length int64) {
+		if read += length; read-reported >= interval {
+			reported = read
+			report(min(read/passes, size-1), size)
+		}
 	}
-	m.reported = m.read
-	m.report(min(m.read/m.passes, m.size-1), m.size)
 }
 
 // open returns the log's format and its lines. It fails if that takes converting more
 // than limit bytes. The caller must close the source.
-func (l Log) open(ctx context.Context, limit int64) (format, *source, error) {
-	f, ok := l.findFormat()
-	if !ok {
-		return format{}, nil, fmt.Errorf("no reader for the logs of %s", l.Client)
+func (l Log) open(ctx context.Context, limit int64) (*format, *source, error) {
+	f := l.findFormat()
+	if f.newReader == nil {
+		return nil, nil, fmt.Errorf("no reader for the logs of %s", l.Client)
 	}
 
 	if l.database != "" {
@@ -182,8 +171,8 @@ func (l Log) open(ctx context.Context, limit int64) (format, *source, error) {
 
 // scan yields the events of the lines that start at or after the offset from
 // and were not rewound. The caller must check src.err afterwards.
-func (f format) scan(ctx context.Context, src *source, from int64, rewound rangeSet, yield func(Event)) Skipped {
-	out := &stream{yield: yield}
+func (f *format) scan(ctx context.Context, src *source, from int64, rewound rangeSet, yield func(Event)) Skipped {
+	out := &stream{yield: yield, current: map[Kind]string{}}
 	r := f.newReader(out)
 
 	var skipped Skipped
@@ -191,9 +180,7 @@ func (f format) scan(ctx context.Context, src *source, from int64, rewound range
 		if rewound.contains(l) {
 			continue
 		}
-
-		rec, ok := l.record()
-		switch {
+		switch rec, ok := l.record(); {
 		case ok:
 			r.read(rec)
 		case l.text == "":
@@ -208,4 +195,159 @@ func (f format) scan(ctx context.Context, src *source, from int64, rewound range
 		last.finish()
 	}
 	return skipped
+}
+
+// How much of a log's end [Log.Tail] may read. ShortTail is for the hooks, which
+// run at every turn.
+const (
+	ShortTail = 128 << 10
+	LongTail  = 2 << 20
+)
+
+// Tail returns the last events, at a cost that does not depend on the log's size, and
+// whether they are all of its file. It reads a little, then more, until enough accepts
+// the events or maxBytes are read. Rewinds are not applied.
+func (l Log) Tail(ctx context.Context, maxBytes int64, enough func([]Event) bool) (_ []Event, whole bool, _ error) {
+	const (
+		firstWindow = 8 << 10
+		growth      = 4
+	)
+
+	f, src, err := l.open(ctx, maxConvertedBytes)
+	if err != nil {
+		return nil, false, err
+	}
+	defer src.close()
+
+	window := int64(firstWindow)
+	if f.needsStart {
+		window = src.size
+	}
+	for ; ; window *= growth {
+		var events []Event
+		f.scan(ctx, src, max(src.size-window, 0), nil, func(e Event) { events = append(events, e) })
+		if src.err != nil || window >= min(src.size, maxBytes) || enough(events) {
+			return events, window >= src.size, src.err
+		}
+	}
+}
+
+// Ending returns how the conversation ends, from its [Log.Tail].
+func (l Log) Ending(ctx context.Context) (Ending, error) {
+	showsStop := func(events []Event) bool { return endingOf(events).Stop != "" }
+	events, _, err := l.Tail(ctx, ShortTail, showsStop)
+	return endingOf(events), err
+}
+
+// ReadLast is [Log.Read] for the last maxBytes, of which subagents' logs take up to
+// half, the newest first. It applies no rewinds.
+func (l Log) ReadLast(ctx context.Context, maxBytes int64, yield func(Event)) error {
+	f, src, err := l.open(ctx, maxBytes)
+	if err != nil {
+		return err
+	}
+	defer src.close()
+
+	subagents := l.subagents(ctx, maxBytes/2)
+	from := max(src.size-maxBytes+subagents.size, 0)
+	f.scan(ctx, src, from, nil, subagents.interleave(ctx, yield))
+	subagents.flush(ctx, yield)
+	return src.err
+}
+
+// maxSubagents bounds how many subagents' logs are read, the last to end first.
+const maxSubagents = 200
+
+// subagents are the logs that a conversation's subagents have of their own and that are
+// yet to be read, in the order in which they ended.
+type subagents struct {
+	// logs have the time of their last work as Updated, and size is that of them all.
+	logs []Log
+	size int64
+	// unread counts those that were left out, or failed.
+	unread int
+}
+
+// subagents finds the newest logs that take no more than maxBytes together.
+func (l Log) subagents(ctx context.Context, maxBytes int64) *subagents {
+	found := &subagents{}
+	l.format = l.findFormat()
+	if l.format.subagentLogs == nil {
+		return found
+	}
+
+	var all []part
+	for _, path := range l.format.subagentLogs(ctx, l) {
+		if info, err := os.Stat(path); err == nil {
+			all = append(all, part{log: Log{format: l.format, Path: path, Updated: info.ModTime()}, size: info.Size()})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b part) int { return a.log.Updated.Compare(b.log.Updated) })
+
+	for _, file := range slices.Backward(all) {
+		if len(found.logs) == maxSubagents || file.size > maxBytes-found.size {
+			break
+		}
+		found.size += file.size
+		file.log.Updated = file.log.lastWork(ctx)
+		found.logs = append(found.logs, file.log)
+	}
+	found.unread = len(all) - len(found.logs)
+	slices.SortStableFunc(found.logs, func(a, b Log) int { return a.Updated.Compare(b.Updated) })
+	return found
+}
+
+// lastWork returns the time of a log's last edit or command, or that of its file if its end has none.
+func (l Log) lastWork(ctx context.Context) time.Time {
+	hasWork := func(events []Event) bool { return slices.ContainsFunc(events, Event.isWork) }
+	events, _, _ := l.Tail(ctx, ShortTail, hasWork)
+	for _, e := range slices.Backward(events) {
+		if e.isWork() {
+			return cmp.Or(e.Time, l.Updated)
+		}
+	}
+	return l.Updated
+}
+
+// flush yields the work of the subagents that are left.
+func (s *subagents) flush(ctx context.Context, yield func(Event)) {
+	for len(s.logs) > 0 {
+		s.readNext(ctx, yield)
+	}
+}
+
+func (s *subagents) readNext(ctx context.Context, yield func(Event)) {
+	f, src, err := s.logs[0].open(ctx, maxConvertedBytes)
+	s.logs = s.logs[1:]
+	if err != nil {
+		s.unread++
+		return
+	}
+	defer src.close()
+
+	var dir string
+	f.scan(ctx, src, 0, nil, func(e Event) {
+		if e.Kind == Moved {
+			dir = e.Text
+		}
+		if e.isWork() {
+			e.BySubagent = true
+			e.Dir = cmp.Or(e.Dir, dir)
+			yield(e)
+		}
+	})
+	if src.err != nil {
+		s.unread++
+	}
+}
+
+// interleave returns a function that yields an event of the conversation, and before it
+// the work of the subagents that had ended by then.
+func (s *subagents) interleave(ctx context.Context, yield func(Event)) func(Event) {
+	return func(e Event) {
+		for len(s.logs) > 0 && e.Time.After(s.logs[0].Updated) {
+			s.readNext(ctx, yield)
+		}
+		yield(e)
+	}
 }

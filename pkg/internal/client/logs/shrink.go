@@ -2,15 +2,16 @@ package logs
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"strings"
 )
 
 const (
-	// MaxText bounds one string of a log. A longer one keeps its two ends.
-	MaxText = blockSize
+	// maxText bounds one string of a log. A longer one keeps its two ends.
+	maxText = blockSize
 	// maxKeptEnd bounds each of those ends, and leaves room for the cutMark between them.
-	maxKeptEnd = MaxText/2 - 16
+	maxKeptEnd = maxText/2 - 16
 	cutMark    = `\n[…]\n`
 
 	// maxDepth bounds the nesting of a long line, which costs stack to parse.
@@ -25,13 +26,13 @@ const (
 )
 
 // shrink reads a line of JSON without the middle of each string that is longer
-// than [MaxText]. A line that nests too deeply comes back as [tornRecord].
+// than [maxText]. A line that nests too deeply comes back as [tornRecord].
 //
 // It reads the line twice, first to find those strings and then to copy the
 // rest, so that what it leaves out is never in memory.
 func shrink(line *io.SectionReader) (string, error) {
 	var scanner lineScanner
-	if err := copyRange(&scanner, line, byteRange{start: 0, end: line.Size()}); err != nil {
+	if err := copyRange(&scanner, line, 0, line.Size()); err != nil {
 		return "", err
 	}
 	if scanner.tooDeep {
@@ -41,35 +42,28 @@ func shrink(line *io.SectionReader) (string, error) {
 
 	size := line.Size()
 	for _, long := range longStrings {
-		size -= long.length() - MaxText
+		size -= long.end - long.start - maxText
 	}
 	var out strings.Builder
 	out.Grow(int(size))
 
 	var pos int64
 	for _, long := range longStrings {
-		if err := copyRange(&out, line, byteRange{start: pos, end: long.start}); err != nil {
-			return "", err
-		}
-		if err := copyEnds(&out, line, long); err != nil {
+		if err := cmp.Or(copyRange(&out, line, pos, long.start), copyEnds(&out, line, long)); err != nil {
 			return "", err
 		}
 		pos = long.end
 	}
-	if err := copyRange(&out, line, byteRange{start: pos, end: line.Size()}); err != nil {
-		return "", err
-	}
-	return out.String(), nil
+	err := copyRange(&out, line, pos, line.Size())
+	return out.String(), err
 }
 
 // byteRange is the bytes from the offset start up to, but without, the offset end.
 type byteRange struct{ start, end int64 }
 
-func (r byteRange) length() int64 { return r.end - r.start }
-
 // copyRange copies a part of a line, and fails if that is no longer all there.
-func copyRange(w io.Writer, line io.ReaderAt, part byteRange) error {
-	_, err := io.CopyN(w, io.NewSectionReader(line, part.start, part.length()), part.length())
+func copyRange(w io.Writer, line io.ReaderAt, start, end int64) error {
+	_, err := io.CopyN(w, io.NewSectionReader(line, start, end-start), end-start)
 	return err
 }
 
@@ -114,36 +108,29 @@ func (s *lineScanner) Write(piece []byte) (int, error) {
 
 	for i := start; i < len(piece); i++ {
 		switch c := piece[i]; {
-		case !s.inString:
-			s.outsideString(c, s.scanned+int64(i))
 		case s.afterBackslash:
 			s.afterBackslash = false
-		case c == '\\':
-			s.afterBackslash = true
-		case c == '"':
+		case s.inString && c == '"':
 			s.endString(s.scanned + int64(i))
+		case s.inString:
+			s.afterBackslash = c == '\\'
+		case c == '"':
+			s.inString = true
+			s.stringStart = s.scanned + int64(i) + 1
+		case c == '{', c == '[':
+			s.depth++
+			s.tooDeep = s.tooDeep || s.depth > maxDepth
+		case c == '}', c == ']':
+			s.depth--
 		}
 	}
 	s.scanned += int64(len(piece))
 	return len(piece), nil
 }
 
-func (s *lineScanner) outsideString(c byte, offset int64) {
-	switch c {
-	case '"':
-		s.inString = true
-		s.stringStart = offset + 1
-	case '{', '[':
-		s.depth++
-		s.tooDeep = s.tooDeep || s.depth > maxDepth
-	case '}', ']':
-		s.depth--
-	}
-}
-
 func (s *lineScanner) endString(offset int64) {
 	s.inString = false
-	if offset-s.stringStart > MaxText {
+	if offset-s.stringStart > maxText {
 		s.longStrings = append(s.longStrings, byteRange{start: s.stringStart, end: offset})
 	}
 }
@@ -196,11 +183,7 @@ func safeTail(raw []byte) []byte {
 	return nil
 }
 
-// endsNewline reports whether raw[i] is the n of the escape \n.
+// endsNewline reports whether raw[i] is the n of the escape \n, and so follows an odd number of backslashes.
 func endsNewline(raw []byte, i int) bool {
-	if raw[i] != 'n' {
-		return false
-	}
-	backslashes := i - len(bytes.TrimRight(raw[:i], `\`))
-	return backslashes%2 == 1
+	return raw[i] == 'n' && (i-len(bytes.TrimRight(raw[:i], `\`)))%2 == 1
 }

@@ -1,24 +1,19 @@
 package logs
 
 import (
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 )
 
-// maxPending bounds the tool calls that wait for their results.
-const maxPending = 64
-
 // stream is what readers write events to. It gives each event its time, and
 // holds back the events of each tool call until the call's result is known.
 type stream struct {
-	yield   func(Event)
-	now     time.Time
-	model   string
-	dir     string
-	branch  string
+	yield func(Event)
+	now   time.Time
+	// current has the text of the last Model, Moved and Branch.
+	current map[Kind]string
 	pending []pendingCall
 	// jobs are the calls that were left running, oldest first.
 	jobs []Event
@@ -27,32 +22,6 @@ type stream struct {
 	// hookReason is what a hook has said, and the client is about to log in the user's name.
 	hookReason string
 }
-
-// pendingCall is a tool call whose result has not been read yet.
-type pendingCall struct {
-	id     string
-	events []Event
-}
-
-// result is what a log says about the end of a tool call. The zero value says nothing.
-type result struct {
-	outcome Outcome
-	exit    int
-	output  string
-	// job is the id of a call whose outcome is Running.
-	job string
-}
-
-// exited returns the result of a command that ended with the given exit code.
-func exited(code int, output string) result {
-	if code != 0 {
-		return result{outcome: Failed, exit: code, output: output}
-	}
-	return result{outcome: Passed, output: output}
-}
-
-// running returns the result of a call that goes on as a job.
-func running(job, output string) result { return result{outcome: Running, job: job, output: output} }
 
 // setTime sets the time of the next events, unless the stamp holds none.
 func (s *stream) setTime(stamp gjson.Result) {
@@ -70,31 +39,12 @@ func timeOf(stamp gjson.Result) time.Time {
 	return t
 }
 
-// setModel emits a Model event if the name is a new one.
-func (s *stream) setModel(name string) {
-	if name == "" || name == s.model {
-		return
+// set emits a Model, Moved or Branch event if its text is a new one. Clients log "HEAD" where there is no branch.
+func (s *stream) set(kind Kind, text string) {
+	if text != "" && text != s.current[kind] && (kind != Branch || text != "HEAD") {
+		s.current[kind] = strings.Clone(text)
+		s.emit(Event{Kind: kind, Text: s.current[kind]})
 	}
-	s.model = strings.Clone(name)
-	s.emit(Event{Kind: Model, Text: s.model})
-}
-
-// setDir emits a Moved event if the folder is a new one.
-func (s *stream) setDir(dir string) {
-	if dir == "" || dir == s.dir {
-		return
-	}
-	s.dir = strings.Clone(dir)
-	s.emit(Event{Kind: Moved, Text: s.dir})
-}
-
-// setBranch emits a Branch event if the name is a new one. Clients log "HEAD" where there is no branch.
-func (s *stream) setBranch(name string) {
-	if name == "" || name == "HEAD" || name == s.branch {
-		return
-	}
-	s.branch = strings.Clone(name)
-	s.emit(Event{Kind: Branch, Text: s.branch})
 }
 
 func (s *stream) emit(e Event) {
@@ -114,31 +64,36 @@ func (s *stream) asSubagent(read func()) {
 	s.inSubagent = false
 }
 
-// emitText emits an event that is only a text, unless that is blank. A request
+// emitWords emits an event whose text is all that it says, unless that is blank. A request
 // starts a new turn, so calls that still wait get no result.
-func (s *stream) emitText(kind Kind, text string) {
-	text = strings.TrimSpace(text)
-	if text == "" {
+func (s *stream) emitWords(e Event) {
+	if e.Text = strings.TrimSpace(e.Text); e.Text == "" {
 		return
 	}
-
-	if kind == Request {
+	if e.Kind == Request {
 		s.abandonCalls()
 	}
-	s.emit(Event{Kind: kind, Text: text})
+	s.emit(e)
 }
 
-// emitReply emits the agent's words, unless they are blank.
+func (s *stream) emitText(kind Kind, text string) { s.emitWords(Event{Kind: kind, Text: text}) }
+
 func (s *stream) emitReply(text string, midTurn bool) {
-	if text = strings.TrimSpace(text); text != "" {
-		s.emit(Event{Kind: Reply, Text: text, MidTurn: midTurn})
-	}
+	s.emitWords(Event{Kind: Reply, Text: text, MidTurn: midTurn})
 }
 
-// emitRemark emits the user's words, unless they are blank.
 func (s *stream) emitRemark(occasion Occasion, text string) {
-	if text = strings.TrimSpace(text); text != "" {
-		s.emit(Event{Kind: Remark, Occasion: occasion, Text: text})
+	s.emitWords(Event{Kind: Remark, Occasion: occasion, Text: text})
+}
+
+func (s *stream) emitNotice(speaker, text string) {
+	s.emitWords(Event{Kind: Notice, Subject: speaker, Text: text})
+}
+
+// emitUsage emits the share of the context that some tokens take, if its size is known.
+func (s *stream) emitUsage(tokens, contextSize float64) {
+	if contextSize > 0 {
+		s.emit(Event{Kind: Usage, Context: tokens / contextSize})
 	}
 }
 
@@ -148,103 +103,22 @@ func (s *stream) endTurn(stop Stop, message string) {
 	s.emit(Event{Kind: End, Stop: stop, Text: strings.TrimSpace(message)})
 }
 
-// startCall holds back the events of a tool call whose result comes in a later record.
-func (s *stream) startCall(id string, events []Event) {
-	if len(s.pending) == maxPending {
-		s.abandonOldestCall()
-	}
-
-	for i := range events {
-		events[i].Time = s.now
-		events[i].BySubagent = s.inSubagent
-		events[i].Text = strings.Clone(events[i].Text)
-		events[i].Dir = strings.Clone(events[i].Dir)
-	}
-	s.pending = append(s.pending, pendingCall{id: strings.Clone(id), events: events})
+// failTurn ends a turn with an error. Its message and its codes tell whether that is a limit.
+func (s *stream) failTurn(message string, codes ...string) {
+	s.endTurn(Classify(append(codes, message)...), message)
 }
 
-// takeCall removes a waiting call and returns its events, or nil if there is no such call.
-func (s *stream) takeCall(id string) []Event {
-	i := slices.IndexFunc(s.pending, func(p pendingCall) bool { return p.id == id })
-	if i < 0 {
-		return nil
-	}
-
-	events := s.pending[i].events
-	s.pending = slices.Delete(s.pending, i, i+1)
-	return events
+// expectFromHook notes the reason of a hook, for a client that goes on to log it as a message of the user's.
+func (s *stream) expectFromHook(reason string) {
+	s.hookReason = strings.Clone(strings.TrimSpace(reason))
 }
 
-// finishCall emits the events of a waiting call with its result.
-func (s *stream) finishCall(id string, r result) { s.emitCall(s.takeCall(id), r) }
-
-// emitCall emits the events of a tool call with its result.
-func (s *stream) emitCall(events []Event, r result) {
-	if len(events) == 0 {
-		return
+// emitIfFromHook emits a message as a notice if it is the expected reason, and reports whether it was.
+func (s *stream) emitIfFromHook(message string) bool {
+	if s.hookReason == "" || strings.TrimSpace(message) != s.hookReason {
+		return false
 	}
-	if refusal, ok := refusalIn(r); ok {
-		s.emitRefused(events, refusal, r.output)
-		return
-	}
-	for _, e := range events {
-		s.emitWithResult(e, r)
-	}
+	s.hookReason = ""
+	s.emitNotice(ByHook, message)
+	return true
 }
-
-// emitWithResult emits one event of a call. An Edit or a Plan that failed changed no
-// file and no task, so it becomes a failed Call.
-func (s *stream) emitWithResult(e Event, r result) {
-	switch {
-	case e.polls != "":
-		s.updateJob(e.polls, r)
-	case e.Kind == Remark:
-		if remark, ok := userResponse(e, r); ok {
-			remark.Time = s.now
-			s.emit(remark)
-		}
-	case e.Kind == Command || e.Kind == Call:
-		e = r.fill(e)
-		e.Ended = s.now
-		if strings.Contains(e.Text, "checkout") || strings.Contains(e.Text, "switch") {
-			s.branch = "" // so that the next record which names the branch confirms it
-		}
-		if r.outcome == Running {
-			e.Job = r.job
-			s.startJob(e)
-		}
-		s.emit(e)
-	case r.outcome == Failed:
-		s.emit(failedChange(e, r.output))
-	default:
-		s.emit(e)
-	}
-}
-
-// failedChange returns the Call that stands for an Edit or a Plan that was not made.
-func failedChange(e Event, failure string) Event {
-	text := "edit " + e.Text
-	if e.Kind == Plan {
-		text = "edit the task list"
-	}
-	return Event{Kind: Call, Time: e.Time, Text: text, Outcome: Failed, Output: failure, BySubagent: e.BySubagent}
-}
-
-func (r result) fill(e Event) Event {
-	e.Outcome = r.outcome
-	e.Exit = r.exit
-	e.Output = r.output
-	return e
-}
-
-// abandonCalls emits all waiting calls without a result.
-func (s *stream) abandonCalls() {
-	for len(s.pending) > 0 {
-		s.abandonOldestCall()
-	}
-}
-
-func (s *stream) abandonOldestCall() { s.finishCall(s.pending[0].id, result{}) }
-
-// discardCalls forgets all waiting calls, and emits nothing for them.
-func (s *stream) discardCalls() { s.pending = nil }

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// maxItems bounds the files of one patch and the tasks of one list.
+// maxItems bounds the files of one patch, the tasks of one list and the fields of one record.
 const maxItems = 1000
 
 // toolEvents returns the events of a tool call, still without its result. The
@@ -36,14 +36,18 @@ func toolEvents(name string, input gjson.Result) []Event {
 		job := firstField(input, "session_id", "shellId", "bash_id", "shell_id", "task_id").String()
 		return []Event{{Kind: Call, Text: name, polls: strings.Clone(job)}}
 	case "agent", "task", "workflow", "monitor":
-		return []Event{{Kind: Call, Text: strings.TrimSpace(name + " " + input.Get("description").Str)}}
+		return []Event{namedCall(name, input.Get("description").Str)}
 	}
 
 	path := firstField(input, pathKeys...).Str
 	if path != "" && editsFile(name, input) {
 		return []Event{{Kind: Edit, Text: path}}
 	}
-	return []Event{{Kind: Call, Text: strings.TrimSpace(name + " " + path)}}
+	return []Event{namedCall(name, path)}
+}
+
+func namedCall(name, target string) Event {
+	return Event{Kind: Call, Text: strings.TrimSpace(name + " " + target)}
 }
 
 // The names of the arguments that hold a tool's file, a command's folder and a list of tasks.
@@ -73,22 +77,15 @@ func editsFile(name string, input gjson.Result) bool {
 	return !isRemote && !slices.Contains(words, "directory") && input.Get("command").Str != "view"
 }
 
-// cutLast splits text at the last separator. Without one, all of it comes after.
-func cutLast(text, separator string) (before, after string) {
-	at := strings.LastIndex(text, separator)
-	if at < 0 {
-		return "", text
-	}
-	return text[:at], text[at+len(separator):]
-}
-
 // commandEvents returns a Command, and before it the edits of a patch that it applies.
-func commandEvents(line, dir string) []Event {
-	var events []Event
+func commandEvents(line, dir string) (events []Event) {
 	if strings.Contains(line, "apply_patch") {
 		events = patchEvents(line)
 	}
-	events = append(events, Event{Kind: Command, Text: line})
+	return inDir(dir, append(events, Event{Kind: Command, Text: line}))
+}
+
+func inDir(dir string, events []Event) []Event {
 	for i := range events {
 		events[i].Dir = dir
 	}
@@ -138,7 +135,7 @@ func planEvent(input gjson.Result) Event {
 			break
 		}
 		text := firstField(item, "content", "title", "description", "step")
-		plan.Tasks = append(plan.Tasks, newTask(item.Get("id"), text, item.Get("status")))
+		plan.Tasks = append(plan.Tasks, newTask(item.Get("id").String(), text.Str, item.Get("status").Str))
 	}
 	return plan
 }
@@ -154,53 +151,80 @@ func tasksInText(list string) (tasks []Task) {
 		_, rest, _ := strings.Cut(line, "[")
 		status, text, ok := strings.Cut(rest, "] ")
 		if ok && len(tasks) < maxItems {
-			text = strings.TrimSpace(text)
-			tasks = append(tasks, newTask(gjson.Result{}, gjson.Result{Str: text}, gjson.Result{Str: status}))
+			tasks = append(tasks, newTask("", strings.TrimSpace(text), status))
 		}
 	}
 	return tasks
 }
 
 // newTask returns a task that shares no memory with the log's line.
-func newTask(id, text, status gjson.Result) Task {
-	return Task{
-		ID:     strings.Clone(id.String()),
-		Text:   strings.Clone(text.Str),
-		Status: strings.Clone(cmp.Or(taskStatuses[status.Str], status.Str)),
+func newTask(id, text, status string) Task {
+	task := Task{ID: id, Text: text, Status: cmp.Or(taskStatuses[status], status)}
+	detach(&task.ID, &task.Text, &task.Status)
+	return task
+}
+
+// maxQuestions bounds the questions of one call.
+const maxQuestions = 16
+
+// questionEvents returns an Answer for each question of a call, still without its text.
+// Until then, its Job is the key that a result in JSON gives the answer under.
+func questionEvents(input gjson.Result) (events []Event) {
+	questions := input.Get("questions").Array()
+	if input.Get("question").Exists() || input.Get("message").Exists() {
+		questions = []gjson.Result{input}
 	}
-}
 
-// parseExitCode reads the exit code that is the first line of text, and returns
-// the lines after it.
-func parseExitCode(text string) (code int, rest string, ok bool) {
-	digits, rest, _ := strings.Cut(text, "\n")
-	code, err := strconv.Atoi(strings.TrimSpace(digits))
-	return code, rest, err == nil
-}
-
-// cutTrailingExitCode splits an output at its last marker, into what precedes
-// that and the exit code that follows. Without one, it returns the output and 0.
-func cutTrailingExitCode(output, marker string) (before string, code int) {
-	before, after := cutLast(output, marker)
-	code, _, ok := parseExitCode(after)
-	if !ok || after == output {
-		return output, 0
+	for i, question := range questions[:min(len(questions), maxQuestions)] {
+		events = append(events, Event{
+			Kind:     Remark,
+			Occasion: Answer,
+			Subject:  strings.Clone(firstField(question, "question", "message").Str),
+			Job:      strings.Clone(cmp.Or(question.Get("id").Str, strconv.Itoa(i))),
+			question: strings.Clone(question.Raw),
+		})
 	}
-	return before, code
+	return events
 }
 
-// wordAfter returns the id or the number that follows the first marker in text, or "".
-func wordAfter(text, marker string) string {
-	_, rest, _ := strings.Cut(text, marker)
-	end := strings.IndexFunc(rest, func(r rune) bool { return !isAlnum(r) && r != '-' && r != '_' })
-	if end < 0 {
-		return rest
+// approvals start the result of a plan that the user approved. Any other may quote the user's feedback.
+var approvals = []string{"User has approved", "User approved", "Plan approved"}
+
+// userResponse completes the remark that a question or a plan has waited for. It
+// reports false if the result holds none.
+func userResponse(e Event, r result) (Event, bool) {
+	if e.Occasion == Approval {
+		return e, hasAnyPrefix(r.output, approvals) && r.outcome != Failed && e.Text != ""
 	}
-	return rest[:end]
+
+	answer := strings.TrimSpace(answerIn(r.output, e))
+	remark := Event{Kind: Remark, Occasion: Answer, Subject: e.Subject, Text: answer, BySubagent: e.BySubagent}
+	for option := range elements(gjson.Get(e.question, "options")) {
+		if meaning := option.Get("description").Str; meaning != "" && option.Get("label").Str == answer {
+			remark.Text = answer + ": " + meaning
+		}
+	}
+	isAbsent := strings.HasPrefix(answer, "The user is not available") // as Copilot CLI answers by itself
+	return remark, answer != "" && r.outcome != Failed && !isAbsent
 }
 
-// exitedAfter returns the result that the exit code after the first marker in text gives.
-func exitedAfter(text, marker, output string) (result, bool) {
-	code, err := strconv.Atoi(wordAfter(text, marker))
-	return exited(code, output), err == nil
+// answerIn finds the answer to one question in the result of its call, or returns "".
+func answerIn(output string, question Event) string {
+	if answers := gjson.Get(output, "answers"); answers.IsObject() {
+		answer := answers.Get(gjson.Escape(question.Job))
+		return cmp.Or(answer.Str, joinTexts(answer.Get("answers"), ", ", gjson.Result.String))
+	}
+	for _, start := range []string{"User selected: ", "User responded: "} {
+		if answer, ok := strings.CutPrefix(output, start); ok {
+			return answer
+		}
+	}
+
+	// Any other result has the form "QUESTION"="ANSWER".
+	_, answer, _ := strings.Cut(output, `"`+question.Subject+`"="`)
+	if upToNext, _, hasNext := strings.Cut(answer, `"="`); hasNext {
+		answer, _ = cutLast(upToNext, `, "`)
+	}
+	answer = cutAtAny(answer, `". You can now`, `" selected preview:`, `". Read the answers`)
+	return strings.TrimSuffix(strings.TrimSuffix(answer, `".`), `"`)
 }

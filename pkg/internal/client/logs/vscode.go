@@ -2,6 +2,7 @@ package logs
 
 import (
 	"cmp"
+	"net/url"
 	"path"
 	"path/filepath"
 	"strings"
@@ -23,16 +24,10 @@ const (
 	vscodeSkipped = 5
 )
 
-// maxKeptOutput bounds what is remembered of the end of a command's output.
-const maxKeptOutput = 8 << 10
-
 // vscode is the format of VS Code's chat: one document with a list of requests, or a log of the changes to that.
-func vscode() format {
-	const chats = "workspaceStorage/*/chatSessions/*"
-	return format{
+func vscode() *format {
+	return &format{
 		client:     "vscode",
-		folder:     applicationsFolder,
-		patterns:   inUserFolders(vscodeBuilds, chats+".jsonl", chats+".json"),
 		readHeader: vscodeHeader,
 		needsStart: true,
 		newReader:  func(out *stream) reader { return &vscodeReader{out: out} },
@@ -205,10 +200,8 @@ func newVSCodeCall(call gjson.Result) (item vscodeItem) {
 	}
 
 	output := data.Get("terminalCommandOutput.text").Str
-	item.result.output = strings.Clone(strings.ToValidUTF8(output[max(len(output)-maxKeptOutput, 0):], ""))
-	if code := data.Get("terminalCommandState.exitCode"); code.Type == gjson.Number {
-		item.result = exited(int(code.Int()), item.result.output)
-	}
+	output = strings.Clone(strings.ToValidUTF8(output[max(len(output)-maxJobOutput, 0):], ""))
+	item.result = result{output: output}.orExit(data.Get("terminalCommandState.exitCode"))
 
 	confirmed := call.Get("isConfirmed")
 	how := confirmed.Get("type")
@@ -222,7 +215,7 @@ func (v *vscodeReader) finish() {
 	for _, turn := range v.turns {
 		v.out.now = turn.time
 		v.out.emitText(Request, turn.request)
-		v.out.setModel(turn.model)
+		v.out.set(Model, turn.model)
 
 		var words strings.Builder
 		for _, item := range turn.items {
@@ -239,4 +232,31 @@ func (v *vscodeReader) finish() {
 		}
 	}
 	v.out.emitText(Title, v.title)
+}
+
+// openedFolder returns the folder that one of an editor's folders in workspaceStorage is about. Of a
+// workspace with several, it is the one that holds the workspace's file.
+func openedFolder(storage string) string {
+	workspace := readJSON(filepath.Join(storage, "workspace.json"))
+	if file := pathOfURI(workspace.Get("workspace").Str); file != "" {
+		return filepath.Dir(file)
+	}
+	return pathOfURI(workspace.Get("folder").Str)
+}
+
+// pathOfURI returns the path of a file URI, or "" for any other.
+func pathOfURI(uri string) string {
+	parsed, err := url.Parse(uri)
+	if err != nil || parsed.Scheme != "file" {
+		return ""
+	}
+	return pathOfURIPath(parsed.Path)
+}
+
+// pathOfURIPath drops the slash that a URI has before a drive.
+func pathOfURIPath(path string) string {
+	if rest := strings.TrimPrefix(path, "/"); filepath.VolumeName(rest) != "" {
+		path = rest
+	}
+	return filepath.FromSlash(path)
 }

@@ -23,11 +23,11 @@ type Scope struct {
 	Siblings []string
 }
 
-// Holds reports whether a folder that a log names is, or was, in the workspace.
-func (s Scope) Holds(dir string) bool { return inWorkspace(s.Root, dir) || s.FormerRootOf(dir) != "" }
+// holds reports whether a folder that a log names is, or was, in the workspace.
+func (s Scope) holds(dir string) bool { return inWorkspace(s.Root, dir) || s.formerRootOf(dir) != "" }
 
-// FormerRootOf returns the former root that a folder lies in, or "".
-func (s Scope) FormerRootOf(dir string) string {
+// formerRootOf returns the former root that a folder lies in, or "".
+func (s Scope) formerRootOf(dir string) string {
 	return firstMatch(s.FormerRoots, func(root string) bool { return isInside(root, dir) })
 }
 
@@ -46,11 +46,11 @@ func firstMatch(roots []string, matches func(string) bool) string {
 // admits reports whether a conversation started in the workspace, has moved there from
 // another worktree, or started above it and has edited it.
 func (s Scope) admits(ctx context.Context, log Log) (bool, error) {
-	if s.Holds(log.Dir) {
+	if s.holds(log.Dir) {
 		return true, nil
 	}
 	if s.SiblingOf(log.Dir) != "" {
-		if ending, err := log.Ending(ctx); err != nil || s.Holds(ending.Dir) {
+		if ending, err := log.Ending(ctx); err != nil || s.holds(ending.Dir) {
 			return err == nil, err
 		}
 	}
@@ -72,20 +72,13 @@ func inWorkspace(root, dir string) bool {
 		dir = resolved
 	}
 
-	for {
-		if info, err := os.Stat(dir); err == nil && os.SameFile(info, rootInfo) {
-			return true
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir || isWorkspaceRoot(dir) {
+	for ; !isSameFile(dir, rootInfo); dir = filepath.Dir(dir) {
+		isTop := exists(filepath.Join(dir, ".git")) || exists(filepath.Join(dir, protocol.StoreDir))
+		if isTop || dir == filepath.Dir(dir) {
 			return false
 		}
-		dir = parent
 	}
-}
-
-func isWorkspaceRoot(dir string) bool {
-	return exists(filepath.Join(dir, ".git")) || exists(filepath.Join(dir, protocol.StoreDir))
+	return true
 }
 
 // dirOfFolderName is a format's findDir for logs in a folder that is named after the project.
@@ -114,19 +107,13 @@ func dirOfSlug(project, root string) string {
 }
 
 // dirsWithSlug returns the folders at any depth below dir whose paths have the wanted slug.
-func dirsWithSlug(dir, want string) []string {
-	var found []string
+func dirsWithSlug(dir, want string) (found []string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if !entry.IsDir() {
-			continue
-		}
-
-		child := filepath.Join(dir, entry.Name())
-		switch {
-		case slug(child) == want:
+		switch child := filepath.Join(dir, entry.Name()); {
+		case entry.IsDir() && slug(child) == want:
 			found = append(found, child)
-		case strings.HasPrefix(want, slug(child)+"-"):
+		case entry.IsDir() && strings.HasPrefix(want, slug(child)+"-"):
 			found = append(found, dirsWithSlug(child, want)...)
 		}
 	}
@@ -138,4 +125,74 @@ func dirsWithSlug(dir, want string) []string {
 func slug(path string) string {
 	isSeparator := func(r rune) bool { return r <= unicode.MaxASCII && !isAlnum(r) }
 	return strings.Join(strings.FieldsFunc(strings.ToLower(path), isSeparator), "-")
+}
+
+// isAbove reports whether the workspace lies somewhere below a folder that a log names.
+func (s Scope) isAbove(dir string) bool {
+	dir = fsutil.Native(dir)
+	info, err := os.Stat(dir)
+	isDir := func(parent string) bool { return isSameFile(parent, info) }
+	return err == nil && filepath.IsAbs(dir) && slices.ContainsFunc(parentsOf(s.Root), isDir)
+}
+
+func isSameFile(path string, file os.FileInfo) bool {
+	info, err := os.Stat(path)
+	return err == nil && os.SameFile(info, file)
+}
+
+// parentsOf returns the folders above a path, the nearest first.
+func parentsOf(path string) (parents []string) {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		parents = append(parents, filepath.Dir(path))
+	}
+	return parents
+}
+
+// isEditedBy reports whether the end of a log has an edit of a file in the workspace.
+func (s Scope) isEditedBy(ctx context.Context, log Log) (isEdited bool, _ error) {
+	const maxSearchedBytes = 16 << 20
+
+	f, src, err := log.open(ctx, maxConvertedBytes)
+	if err != nil {
+		return false, err
+	}
+	defer src.close()
+
+	from := max(src.size-maxSearchedBytes, 0)
+	if f.needsStart {
+		from = 0
+	}
+	// Most such logs are about other projects. BenchmarkFindBesideLogsFromAbove needs them to go unparsed.
+	if !src.namesFolder(ctx, from, filepath.Base(s.Root)) {
+		return false, src.err
+	}
+
+	dir := log.Dir
+	f.scan(ctx, src, from, nil, func(e Event) {
+		switch {
+		case e.Kind == Moved:
+			dir = e.Text
+		case e.Kind == Edit && !isEdited:
+			isEdited = inWorkspace(s.Root, filepath.Dir(pathFrom(pathFrom(dir, e.Dir), e.Text)))
+		}
+	})
+	return isEdited, src.err
+}
+
+// namesFolder reports whether a line at or after the offset from may hold a path through a folder of that name.
+func (s *source) namesFolder(ctx context.Context, from int64, name string) bool {
+	for l := range s.forward(ctx, from) {
+		if containsAny(l.text, name+"/", name+`\\`, name+`"`) {
+			return true
+		}
+	}
+	return false
+}
+
+// pathFrom returns a path of a log as it is if that is absolute, and else as seen from dir.
+func pathFrom(dir, path string) string {
+	if path = fsutil.Native(path); filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(fsutil.Native(dir), path)
 }

@@ -4,6 +4,8 @@
 package client
 
 import (
+	"cmp"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -57,6 +59,9 @@ type Client struct {
 	// Guest names another client that keeps its files in Dir.
 	Guest string
 
+	// Logs says where it keeps its conversations, and EditorLogs where its editor does, if that differs.
+	Logs, EditorLogs Logs
+
 	// Skills, MCP and Hooks say how the client is set up.
 	Skills Skills
 	MCP    MCP
@@ -74,6 +79,23 @@ type Client struct {
 	// ProjectNote is what a person must do before a project's settings count.
 	ProjectNote string
 }
+
+// Logs says where a client keeps the logs of its conversations, or the databases that hold them.
+type Logs struct {
+	Folder Folder
+	// Patterns match every such file, from Folder on and with slashes.
+	Patterns []string
+	// ByID matches the log of one conversation, whose id takes the place of {id}. It may be empty.
+	ByID string
+	// FolderVar names a variable that replaces Folder, and FileVar one that gives one more file.
+	// In CurrentVar, the client tells the commands that it runs the path of their log.
+	FolderVar, FileVar, CurrentVar string
+	// WrittenLate is set if a log is not written until its first tool call has ended.
+	WrittenLate bool
+}
+
+// Path returns where the logs are for the user whose home folder is home.
+func (l Logs) Path(home string) string { return cmp.Or(os.Getenv(l.FolderVar), l.Folder.Path(home)) }
 
 // Folder is a folder or a file below the home folder that a variable can move.
 type Folder struct {
@@ -162,17 +184,32 @@ func Canonical(name string) string {
 	}
 
 	lower := strings.ToLower(name)
+	contains := func(part string) bool { return strings.Contains(lower, part) }
+	startsWith := func(prefix string) bool { return strings.HasPrefix(lower, prefix) }
 	for _, c := range All() {
-		if c.resembles(lower) {
+		if slices.ContainsFunc(c.NameParts, contains) || slices.ContainsFunc(c.NamePrefixes, startsWith) {
 			return c.Name
 		}
 	}
 	return name
 }
 
-// resembles reports whether a name in lower case fits NameParts or NamePrefixes.
-func (c Client) resembles(name string) bool {
-	contains := func(part string) bool { return strings.Contains(name, part) }
-	startsWith := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
-	return slices.ContainsFunc(c.NameParts, contains) || slices.ContainsFunc(c.NamePrefixes, startsWith)
+// StateDir returns the one folder outside a repository that handoff keeps
+// files in: the installer's receipts and the hooks' notes. It may not exist.
+func StateDir() (string, error) {
+	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "handoff"), nil
+	}
+	if dir := os.Getenv("LOCALAPPDATA"); runtime.GOOS == "windows" && dir != "" {
+		return filepath.Join(dir, "handoff"), nil
+	}
+
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("find the state folder: %w; set HOME or XDG_STATE_HOME", err)
+	}
+	if runtime.GOOS == "darwin" {
+		return filepath.Join(home, "Library", "Application Support", "handoff"), nil
+	}
+	return filepath.Join(home, ".local", "state", "handoff"), nil
 }

@@ -1,0 +1,182 @@
+package logs
+
+import (
+	"iter"
+	"os"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// This file takes JSON apart without reading its strings. A lookup with gjson goes byte by byte over all
+// that precedes the value, which in a log is mostly the output of tools. BenchmarkRecover needs it.
+
+// fields is an object that may hold long strings, taken apart once for any number of lookups.
+type fields []field
+
+// field is a key of an object, as it is written, and the JSON of its value.
+type field struct{ key, json string }
+
+// fieldsOf returns up to [maxItems] fields, and none for a value that is no object.
+func fieldsOf(object gjson.Result) fields { return appendFields(make(fields, 0, 16), object.Raw) }
+
+// appendFields stands apart from [fieldsOf] so that the list can stay on the caller's stack.
+func appendFields(all fields, object string) fields {
+	for rest, ok := strings.CutPrefix(object, "{"); ok && len(all) < maxItems; {
+		var key, value string
+		key, rest, _ = cutValue(rest)
+		if value, rest, ok = cutValue(rest); value == "" {
+			break
+		}
+		all = append(all, field{key: strings.Trim(key, `"`), json: value})
+	}
+	return all
+}
+
+// get returns the value of a key, or none.
+func (all fields) get(key string) gjson.Result {
+	for _, f := range all {
+		if f.key == key {
+			return parseValue(f.json)
+		}
+	}
+	return gjson.Result{}
+}
+
+// parseValue is [gjson.Parse], but copies the text between a string's short escapes in one piece.
+func parseValue(json string) gjson.Result {
+	const escapes, meanings = `"\/bfnrt`, "\"\\/\b\f\n\r\t"
+
+	inside, isString := strings.CutPrefix(json, `"`)
+	if !isString || !strings.Contains(inside, `\`) {
+		return gjson.Parse(json)
+	}
+
+	var text strings.Builder
+	text.Grow(len(inside))
+	for rest := strings.TrimSuffix(inside, `"`); ; {
+		plain, escaped, _ := strings.Cut(rest, `\`)
+		text.WriteString(plain)
+		if escaped == "" {
+			return gjson.Result{Type: gjson.String, Raw: json, Str: text.String()}
+		}
+		at := strings.IndexByte(escapes, escaped[0])
+		if at < 0 {
+			return gjson.Parse(json)
+		}
+		text.WriteByte(meanings[at])
+		rest = escaped[1:]
+	}
+}
+
+// elements yields the elements of an array without holding them all. It yields
+// nothing for any other value.
+func elements(array gjson.Result) iter.Seq[gjson.Result] {
+	return func(yield func(gjson.Result) bool) {
+		for rest, ok := strings.CutPrefix(array.Raw, "["); ok; {
+			var value string
+			value, rest, ok = cutValue(rest)
+			if value == "" || !yield(gjson.Parse(value)) {
+				return
+			}
+		}
+	}
+}
+
+// cutValue splits the inside of an object or an array after its first key or value, and
+// reports whether a colon or a comma follows that.
+func cutValue(json string) (value, rest string, hasMore bool) {
+	depth := 0
+	for i := 0; i < len(json); i++ {
+		switch json[i] {
+		case '"':
+			i = closingQuote(json, i)
+		case '{', '[':
+			depth++
+		case '}', ']':
+			depth--
+			if depth < 0 {
+				return strings.TrimSpace(json[:i]), "", false
+			}
+		case ':', ',':
+			if depth == 0 {
+				return strings.TrimSpace(json[:i]), json[i+1:], true
+			}
+		}
+	}
+	return strings.TrimSpace(json), "", false
+}
+
+// closingQuote returns where the string that opens at an offset ends. A torn one ends with the text.
+func closingQuote(json string, at int) int {
+	for {
+		length := strings.IndexByte(json[at+1:], '"')
+		if length < 0 {
+			return len(json)
+		}
+		at += 1 + length
+		if backslashes := at - len(strings.TrimRight(json[:at], `\`)); backslashes%2 == 0 {
+			return at
+		}
+	}
+}
+
+// firstField returns the value of the first of the keys that an object has.
+func firstField(object gjson.Result, keys ...string) gjson.Result {
+	for _, key := range keys {
+		if value := object.Get(key); value.Exists() {
+			return value
+		}
+	}
+	return gjson.Result{}
+}
+
+// joinTexts joins the texts of an array's elements, leaving out empty ones and
+// those that come once [maxText] is reached.
+func joinTexts(array gjson.Result, separator string, textOf func(gjson.Result) string) string {
+	var texts []string
+	size := 0
+	for element := range elements(array) {
+		text := textOf(element)
+		if text != "" && size < maxText {
+			texts = append(texts, text)
+			size += len(text)
+		}
+	}
+	return strings.Join(texts, separator)
+}
+
+// contentText returns the text of a message's content, which is a string or a
+// list of parts. It leaves out the model's thoughts.
+func contentText(content gjson.Result) string {
+	if content.Type == gjson.String {
+		return content.Str
+	}
+	return joinTexts(content, "\n", func(element gjson.Result) string {
+		part := fieldsOf(element)
+		if part.get("thought").Bool() {
+			return ""
+		}
+		return part.get("text").Str
+	})
+}
+
+// blocksOfType yields the parts of one type, of a content that is a list of them as in Anthropic's API.
+func blocksOfType(content gjson.Result, kind string) iter.Seq[gjson.Result] {
+	return func(yield func(gjson.Result) bool) {
+		for block := range elements(content) {
+			if block.Get("type").Str == kind && !yield(block) {
+				return
+			}
+		}
+	}
+}
+
+// readJSON returns the value in a file that accompanies a log, or none if that cannot be read.
+func readJSON(path string) gjson.Result {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > MaxLine {
+		return gjson.Result{}
+	}
+	data, _ := os.ReadFile(path)
+	return gjson.Parse(trim(string(data)))
+}
