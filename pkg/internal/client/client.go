@@ -83,7 +83,7 @@ type Client struct {
 // Logs says where a client keeps the logs of its conversations, or the databases that hold them.
 type Logs struct {
 	Folder Folder
-	// Patterns match every such file, from Folder on and with slashes.
+	// Patterns match every such file, from Folder on and with slashes. The first is where new logs usually are.
 	Patterns []string
 	// ByID matches the log of one conversation, whose id takes the place of {id}. It may be empty.
 	ByID string

@@ -1,8 +1,10 @@
 package client_test
 
 import (
+	"errors"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -94,5 +96,52 @@ func TestAVariableMovesAFolderAndItsFiles(t *testing.T) {
 	want := filepath.Join("elsewhere", ".gemini", "settings.json")
 	if got := gemini.MCP.User.Path("home"); got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAServerIsGivenEachVariableThatMovesLogs(t *testing.T) {
+	vars := client.ServerVars()
+	for _, name := range []string{"CODEX_HOME", "KILO_DB", "PI_CODING_AGENT_SESSION_DIR", "XDG_DATA_HOME"} {
+		if !slices.Contains(vars, name) {
+			t.Errorf("%s is not among %q", name, vars)
+		}
+	}
+	if slices.Contains(vars, "") || slices.Contains(vars, "APPDATA") || !slices.IsSorted(vars) {
+		t.Errorf("got %q", vars)
+	}
+}
+
+func TestSetupVarsNameEachVariableOnce(t *testing.T) {
+	copilot, _ := client.Lookup("copilot")
+	if got := copilot.SetupVars(); !slices.Equal(got, []string{"COPILOT_HOME", "XDG_CONFIG_HOME"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestServerProjectsAreInTheOrderOfTheTable(t *testing.T) {
+	t.Setenv("WORKSPACE_FOLDER_PATHS", "b,c")
+	t.Setenv("CLAUDE_PROJECT_DIR", "a,z")
+	if got := client.ServerProjects(); !reflect.DeepEqual(got, [][]string{{"a,z"}, {"b", "c"}}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestOnlyAnAbsolutePathMovesTheStateFolder(t *testing.T) {
+	state := testenv.Dir(t)
+	for value, isTaken := range map[string]bool{state: true, "relative": false} {
+		t.Setenv("XDG_STATE_HOME", value)
+		got, err := client.StateDir()
+		if err != nil || isTaken != (got == filepath.Join(value, "handoff")) {
+			t.Errorf("%s: got %s, %v", value, got, err)
+		}
+	}
+}
+
+func TestAClientThatTakesNoPromptHasNoLauncher(t *testing.T) {
+	for _, name := range []string{"zed", "kimi"} {
+		c, _ := client.Lookup(name)
+		if _, err := c.Launcher(); !errors.Is(err, client.ErrNoCLI) {
+			t.Errorf("%s: %v", name, err)
+		}
 	}
 }

@@ -260,10 +260,14 @@ func qwenCode() Client {
 		Command:      "qwen",
 		Launch:       Launch{Args: []string{"--prompt-interactive"}},
 		Dir:          dir,
-		Logs:         Logs{Folder: dir.In("projects"), Patterns: []string{"*/chats/*.jsonl"}, ByID: "*/chats/{id}.jsonl"},
-		Skills:       Skills{Place: sharedSkills, Invoke: "/%s"},
-		MCP:          MCP{Place: Place{User: dir.In("settings.json"), Project: ".qwen/settings.json"}, Key: "mcpServers"},
-		ProjectNote:  trustNote,
+		Logs: Logs{
+			Folder:   dir.In("projects"),
+			Patterns: []string{"*/chats/*.jsonl"},
+			ByID:     "*/chats/{id}.jsonl",
+		},
+		Skills:      Skills{Place: sharedSkills, Invoke: "/%s"},
+		MCP:         MCP{Place: Place{User: dir.In("settings.json"), Project: ".qwen/settings.json"}, Key: "mcpServers"},
+		ProjectNote: trustNote,
 	}
 }
 

@@ -176,6 +176,7 @@ func cline() Client {
 	dir := Folder{Default: ".cline", Var: "CLINE_DIR"}
 	const panel, history = "tasks/*/ui_messages.json", "tasks/*/api_conversation_history.json"
 	const extension = "globalStorage/saoudrizwan.claude-dev/"
+	editors := append([]string{"Cursor", "Windsurf"}, vsCodeBuilds...)
 	return Client{
 		Name:    "cline",
 		Title:   "Cline",
@@ -186,7 +187,7 @@ func cline() Client {
 		Launch:     Launch{Args: []string{"-i", "--auto-approve", "false"}},
 		Dir:        dir,
 		Logs:       Logs{Folder: dir.In("data"), Patterns: []string{"sessions/*/*.messages.json", panel, history}},
-		EditorLogs: inEditors(append([]string{"Cursor", "Windsurf"}, vsCodeBuilds...), extension+panel, extension+history),
+		EditorLogs: inEditors(editors, extension+panel, extension+history),
 		Skills:     Skills{Place: sharedSkills, Invoke: "/%s"},
 		MCP: MCP{
 			Place: Place{User: dir.In("data/settings/cline_mcp_settings.json")},

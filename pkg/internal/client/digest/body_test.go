@@ -340,7 +340,7 @@ func TestTextStaysText(t *testing.T) {
 
 		o := protocol.ParseOutline(body)
 		switch {
-		case len(body) > MaxBody:
+		case len(body) > maxBody:
 			t.Fatalf("%d bytes:\n%s", len(body), body)
 		case !utf8.ValidString(body), strings.ContainsFunc(body, isControl):
 			t.Fatalf("not plain text: %q", body)
@@ -366,7 +366,7 @@ func TestALongConversationKeepsItsEnds(t *testing.T) {
 
 	body := d.Body(Facts{Client: "pi", Reserved: 1000})
 	checkHas(t, body, "1. User: Wish 0 ", "5000. User: Wish 4999 ", "f4999.go", "pytest t4999_")
-	if len(body) > MaxBody-1000 || len(body) < MaxBody*3/4 {
+	if len(body) > maxBody-1000 || len(body) < maxBody*3/4 {
 		t.Errorf("%d bytes", len(body))
 	}
 	if len(d.talk.messages) > maxMessages || len(d.edited) > maxFiles || len(d.steps) > maxSteps {

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// MaxExcerpt bounds the text of all turns of an excerpt, in bytes, with
+	// maxExcerpt bounds the text of all turns of an excerpt, in bytes, with
 	// turnOverhead counted for the line that introduces each.
-	MaxExcerpt   = client.MaxResultBytes - 500
+	maxExcerpt   = client.MaxResultBytes - 500
 	turnOverhead = 40
 	// lineOverhead is counted for each further line, which is indented, and of which clients take only so many.
 	lineOverhead = 20
@@ -31,7 +31,7 @@ type Turn struct {
 	Role, Text string
 }
 
-// size is how much of [MaxExcerpt] the turn takes.
+// size is how much of [maxExcerpt] the turn takes.
 func (t Turn) size() int {
 	return len(t.Text) + turnOverhead + lineOverhead*strings.Count(t.Text, "\n")
 }
@@ -110,7 +110,7 @@ func (x *Excerpt) addTurn(turn Turn) {
 	x.Turns = append(x.Turns, turn)
 	x.size += turn.size()
 
-	for len(x.Turns) > x.maxTurns || (x.size > MaxExcerpt && len(x.Turns) > 1) {
+	for len(x.Turns) > x.maxTurns || (x.size > maxExcerpt && len(x.Turns) > 1) {
 		x.size -= x.Turns[0].size()
 		x.Turns = x.Turns[1:]
 	}

@@ -48,7 +48,7 @@ func TestAnExcerptIsBounded(t *testing.T) {
 		x.Add(agent(strings.Repeat("pad ", 2000)))
 	}
 
-	if x.Total != 100 || len(x.Turns)*maxMessage > MaxExcerpt+maxMessage {
+	if x.Total != 100 || len(x.Turns)*maxMessage > maxExcerpt+maxMessage {
 		t.Errorf("%d of %d turns", len(x.Turns), x.Total)
 	}
 }

@@ -62,11 +62,9 @@ func (d *Digest) findHeld(e logs.Event, commands []shell.Command) {
 		d.askedForPickup = false
 	case isTool("off_load"), isTool("off_create"), runsHandoff(commands, "write"):
 		d.hold(ownID(), e.Output)
-	case runsHandoff(commands, "pickup") && !runsHandoff(commands, "--peek"):
-		d.hold(anyID(), e.Text)
-		d.hold(ownID(), e.Output)
-	case d.askedForPickup && len(d.Held) == 0 && strings.Contains(fsutil.Slashed(e.Text), protocol.StoreDir):
+	case runsHandoff(commands, "pickup") && !runsHandoff(commands, "--peek"),
 		// An agent that has neither the command nor the tool reads the file.
+		d.askedForPickup && len(d.Held) == 0 && strings.Contains(fsutil.Slashed(e.Text), protocol.StoreDir):
 		d.hold(anyID(), e.Text)
 		d.hold(ownID(), e.Output)
 	}

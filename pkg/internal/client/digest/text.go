@@ -20,9 +20,8 @@ func sanitize(text string) string {
 func flat(text string) string { return strings.Join(strings.Fields(sanitize(text)), " ") }
 
 // inline writes a person's text, and markdown an agent's, for the middle of a line.
-func inline(text string) string {
-	return message.Escape(message.OneLine(sanitize(text)))
-}
+func inline(text string) string { return message.Escape(message.OneLine(sanitize(text))) }
+
 func markdown(text string) string { return message.Tame(flat(text)) }
 
 // code writes a text as a code span of about length bytes.

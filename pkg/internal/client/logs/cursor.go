@@ -29,9 +29,13 @@ func cursor() *format {
 		client:       "cursor",
 		readHeader:   cursorHeader,
 		findDir:      cursorDir,
-		subagentLogs: func(_ context.Context, log Log) []string { return glob(filepath.Dir(log.Path), "subagents/*.jsonl") },
+		subagentLogs: cursorSubagentLogs,
 		newReader:    func(out *stream) reader { return cursorReader{out: out} },
 	}
+}
+
+func cursorSubagentLogs(_ context.Context, log Log) []string {
+	return glob(filepath.Dir(log.Path), "subagents/*.jsonl")
 }
 
 // cursorHeader takes the first message for the header, as the log has no other.

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/testing/testenv"
@@ -132,5 +134,43 @@ func TestVSCodesChatIsFoundByItsWorkspace(t *testing.T) {
 
 	if got := findNames(t, root, ""); len(got) != 1 || got[0] != "own.jsonl" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestPassoffsRowsComeAfterTheirParents(t *testing.T) {
+	const script = `
+		CREATE TABLE handoffs (id, project, parent_id, title, content, tags, from_client, from_client_ver, from_model,
+			to_client, to_client_ver, to_model, created_at, loaded_at, status);
+		INSERT INTO handoffs (id, project, parent_id, tags, created_at, status) VALUES
+			('child', 'app', 'parent', '["a","b"]', 1, 'loaded'),
+			('parent', 'app', NULL, 'plain', 2, 'archived'),
+			('other', 'lib', NULL, NULL, 3, 'open');`
+	file := filepath.Join(testenv.Dir(t), "db.sqlite")
+	testenv.Database(t, file, script)
+
+	rows, err := ReadPassoff(t.Context(), file, "app")
+	first := time.UnixMilli(1)
+	want := []PassoffRow{
+		{ID: "parent", Tags: []string{"plain"}, Created: time.UnixMilli(2), Archived: true},
+		{ID: "child", Parent: "parent", Tags: []string{"a", "b"}, Created: first, Loaded: first},
+	}
+	if err != nil || !reflect.DeepEqual(rows, want) {
+		t.Errorf("got %+v, %v", rows, err)
+	}
+}
+
+func TestAConversationInADatabaseIsRefusedPastTheLimit(t *testing.T) {
+	const script = `
+		CREATE TABLE cursorDiskKV (key TEXT UNIQUE, value BLOB);
+		INSERT INTO cursorDiskKV VALUES ('composerData:c', '{"conversation":[{"type":1,"text":"Fix the sum"}]}');`
+	file := filepath.Join(testenv.Dir(t), "state.vscdb")
+	testenv.Database(t, file, script)
+
+	log, err := Open(t.Context(), Scope{}, file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := log.ReadLast(t.Context(), 10, func(Event) {}); !errors.Is(err, ErrTooLarge) {
+		t.Errorf("got %v", err)
 	}
 }

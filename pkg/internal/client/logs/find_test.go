@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
@@ -175,5 +176,64 @@ func TestALogThatNamesNoFolderIsFoundBySlugOrHash(t *testing.T) {
 	slices.Sort(got)
 	if !slices.Equal(got, []string{"here.jsonl", "session-here.jsonl"}) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheTableOfClientsAndTheFormatsAgree(t *testing.T) {
+	for _, c := range client.All() {
+		if hasLogs := c.Logs.Patterns != nil; hasLogs != slices.Contains(Clients(), c.Name) {
+			t.Errorf("%s has only one of a place for its logs and a format", c.Name)
+		}
+	}
+	for _, f := range formats() {
+		if f.Patterns == nil {
+			t.Errorf("the table does not say where the logs of %s are", f.client)
+		}
+	}
+}
+
+func TestRecentLooksOnlyInTheLikeliestFolders(t *testing.T) {
+	home := testenv.Home(t)
+	root := testenv.Dir(t)
+	claudeLog := claudeToolLog(root, "Read", "a.go", false)
+	codexLog := rollout(fmt.Sprintf(`"cwd":%q`, root))
+	piFolder := strings.NewReplacer("/", "-", `\`, "-", ":", "-").Replace(strings.TrimPrefix(root, "/"))
+	testenv.Write(t, home,
+		".claude/projects/"+claudeSlug(root)+"/claude.jsonl", claudeLog,
+		".claude/projects/other/elsewhere.jsonl", claudeLog,
+		".codex/sessions/"+time.Now().Format(codexDayFolder)+"/rollout-new.jsonl", codexLog,
+		".codex/sessions/2020/01/01/rollout-old.jsonl", codexLog,
+		".pi/agent/sessions/--"+piFolder+"--/pi.jsonl", piLog(root, ""))
+
+	var got []string
+	for _, log := range Recent(t.Context(), root, time.Time{}, 10) {
+		got = append(got, filepath.Base(log.Path))
+	}
+	slices.Sort(got)
+	if !slices.Equal(got, []string{"claude.jsonl", "pi.jsonl", "rollout-new.jsonl"}) {
+		t.Errorf("got %q", got)
+	}
+	if later := Recent(t.Context(), root, time.Now().Add(time.Hour), 10); later != nil {
+		t.Errorf("after their last change: %v", later)
+	}
+}
+
+func TestALogIsLocatedByItsID(t *testing.T) {
+	home := testenv.Home(t)
+	paths := map[string]string{
+		"cursor":    ".cursor/projects/p/agent-transcripts/s1/s1.jsonl",
+		"qwen-code": ".qwen/projects/p/chats/s1.jsonl",
+	}
+	for _, path := range paths {
+		testenv.Write(t, home, path, "")
+	}
+	// Copilot CLI makes the folder before the log.
+	paths["copilot-cli"] = ".copilot/session-state/s1/events.jsonl"
+	testenv.Write(t, home, ".copilot/session-state/s1/workspace.yaml", "")
+
+	for name, path := range paths {
+		if got := Locate(name, "s1"); got != filepath.Join(home, path) {
+			t.Errorf("%s: located %q", name, got)
+		}
 	}
 }

@@ -1,10 +1,8 @@
 package shell
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/handoff/handoff/protocol"
 )
@@ -14,24 +12,15 @@ import (
 // maxClaimLength is the length of the longest line that is searched for claims.
 const maxClaimLength = 2000
 
-// wording holds the patterns by which a line claims a success, or holds back from that.
-type wording struct{ success, noFailure, doubt, codeSpan *regexp.Regexp }
-
-var claimWording = sync.OnceValue(func() wording {
-	const (
-		success   = `(?i)\b(pass(es|ed|ing)?|green|succeed(s|ed)|successful(ly)?|clean|ok)\b|✅|✓|通过|成功`
-		noFailure = `(?i)\b(0|no|zero|without) (fail\w*|errors?)|\bfail\w*:? 0\b`
-		doubt     = `(?i)\b(fail\w*|broken|red|errors?|flaky|not|never|except|but|apart|only|until|unless|once|when|` +
-			`if|should|must|will|would|needs?|expect\w*|to pass|assumed?|before|earlier|previously|were|was|todo)\b|` +
-			`n't|\[ \]|,\s*$|\b\d+( of |/)\d+|❌|失败|报错|剩|未|不|没|应|需|如果|之前`
-	)
-	return wording{
-		success:   regexp.MustCompile(success),
-		noFailure: regexp.MustCompile(noFailure),
-		doubt:     regexp.MustCompile(doubt),
-		codeSpan:  regexp.MustCompile("`[^`]+`"),
-	}
-})
+// The words by which a line claims a success, or holds back from that.
+var (
+	success   = patternOf(`(?i)\b(pass(es|ed|ing)?|green|succeed(s|ed)|successful(ly)?|clean|ok)\b|✅|✓|通过|成功`)
+	noFailure = patternOf(`(?i)\b(0|no|zero|without) (fail\w*|errors?)|\bfail\w*:? 0\b`)
+	doubt     = patternOf(`(?i)\b(fail\w*|broken|red|errors?|flaky|not|never|except|but|apart|only|until|unless|once|` +
+		`when|if|should|must|will|would|needs?|expect\w*|to pass|assumed?|before|earlier|previously|were|was|todo)\b|` +
+		`n't|\[ \]|,\s*$|\b\d+( of |/)\d+|❌|失败|报错|剩|未|不|没|应|需|如果|之前`)
+	codeSpan = patternOf("`[^`]+`")
+)
 
 // Claim returns the first of an account's lines that names the very command of a failed check, and seems
 // to say that it passes. It returns "" if none does.
@@ -40,7 +29,7 @@ func Claim(account []string, check protocol.Check) string {
 		return ""
 	}
 	for _, line := range account {
-		if len(line) <= maxClaimLength && slices.Contains(claimWording().claimedIn(line), check.Command) {
+		if len(line) <= maxClaimLength && slices.Contains(claimedIn(line), check.Command) {
 			return line
 		}
 	}
@@ -49,16 +38,16 @@ func Claim(account []string, check protocol.Check) string {
 
 // claimedIn returns the names of the checks that a line says pass. Each goes with the words
 // up to the next one or, if those say nothing, with the next one's.
-func (w wording) claimedIn(line string) (claimed []string) {
-	opening, mentions := w.mentionsIn(line)
-	if w.holdsBack(opening) {
+func claimedIn(line string) (claimed []string) {
+	opening, mentions := mentionsIn(line)
+	if holdsBack(opening) {
 		return nil
 	}
 
 	// The opening speaks of the commands only if it introduces them.
-	isClaimed := w.success.MatchString(opening) && strings.HasSuffix(strings.TrimRight(opening, "* "), ":")
+	isClaimed := success.matches(opening) && strings.HasSuffix(strings.TrimRight(opening, "* "), ":")
 	for _, m := range slices.Backward(mentions) {
-		isClaimed = !w.holdsBack(m.words) && (isClaimed || w.success.MatchString(m.words))
+		isClaimed = !holdsBack(m.words) && (isClaimed || success.matches(m.words))
 		if isClaimed {
 			claimed = append(claimed, m.name)
 		}
@@ -70,16 +59,16 @@ func (w wording) claimedIn(line string) (claimed []string) {
 type mention struct{ name, words string }
 
 // mentionsIn splits a line at its checks. Without code spans, it may start with one.
-func (w wording) mentionsIn(line string) (opening string, mentions []mention) {
+func mentionsIn(line string) (opening string, mentions []mention) {
 	opening = line
-	for _, span := range slices.Backward(w.codeSpan.FindAllStringIndex(line, -1)) {
+	for _, span := range slices.Backward(codeSpan().FindAllStringIndex(line, -1)) {
 		if name := nameOfLine(line[span[0]+1 : span[1]-1]); name != "" {
 			mentions = slices.Insert(mentions, 0, mention{name: name, words: opening[span[1]:]})
 			opening = line[:span[0]]
 		}
 	}
 
-	if verdict := w.success.FindStringIndex(line); mentions == nil && verdict != nil {
+	if verdict := success().FindStringIndex(line); mentions == nil && verdict != nil {
 		command := strings.Trim(line[:verdict[0]], "-*:—→( \t")
 		return "", []mention{{name: nameOfLine(command), words: line}}
 	}
@@ -94,6 +83,6 @@ func nameOfLine(line string) string {
 	return nameOf(commands)
 }
 
-func (w wording) holdsBack(text string) bool {
-	return w.doubt.MatchString(w.noFailure.ReplaceAllString(text, "none"))
+func holdsBack(text string) bool {
+	return doubt.matches(noFailure().ReplaceAllString(text, "none"))
 }

@@ -76,7 +76,7 @@ func isCheck(c Command) bool { return kindOf(c) != noCheck }
 
 // kindOf goes by the name of a command's program, task or script.
 func kindOf(c Command) kind {
-	if slices.ContainsFunc(c.Args, func(arg string) bool { return slices.Contains(infoOptions, arg) }) {
+	if hasAny(infoOptions, c.Args...) {
 		return noCheck
 	}
 
@@ -84,7 +84,7 @@ func kindOf(c Command) kind {
 	switch own := kindIn(checkPrograms, c.Program); {
 	case c.Program == "make" && slices.Contains(c.Args, "-n"):
 		return noCheck
-	case c.Is("gh", "pr", "checks"):
+	case c.onPullRequest("checks"):
 		return remote
 	case c.Program == "node" && slices.Contains(c.Args, "--test"):
 		return test
@@ -150,26 +150,26 @@ func kindOfScript(file string) kind {
 // kindOfName goes by the words of a name such as "lint:fix" or "run-tests.sh".
 func kindOfName(name string) kind {
 	words := wordsOfName(name)
-	if slices.Contains(words, "watch") || slices.Contains(words, "install") {
+	if hasAny(words, "watch", "install") {
 		return noCheck
 	}
-	for _, k := range []kind{test, lint, build, everything} {
-		if slices.ContainsFunc(words, func(word string) bool { return slices.Contains(taskWords[k], word) }) {
-			return k
-		}
-	}
-	return noCheck
+	return kindIn(taskWords, words...)
 }
 
 func wordsOfName(name string) []string {
 	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune("-_.:/", r) })
 }
 
-func kindIn(table map[kind][]string, word string) kind {
-	for k, words := range table {
-		if slices.Contains(words, word) {
+// kindIn returns the first kind under which a table has any of the words.
+func kindIn(table map[kind][]string, words ...string) kind {
+	for _, k := range []kind{test, lint, build, everything} {
+		if hasAny(table[k], words...) {
 			return k
 		}
 	}
 	return noCheck
+}
+
+func hasAny(list []string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(list, word) })
 }

@@ -16,68 +16,55 @@ const (
 	lineReach = 300
 )
 
-// signs are the patterns of the lines by which an output tells its result.
-type signs struct {
-	// counts is a line that counts tests, and failedCount one that counts any failure.
-	counts, failedCount *regexp.Regexp
-	// failure is any other line that only a failed run prints. A complaint may also come from
-	// another command, or from a test that passes.
-	failure, complaint *regexp.Regexp
-	// partPassed says that a part of a run has passed, and so the whole if no failure follows.
-	partPassed *regexp.Regexp
-	// clean and built sum up a linter's and a build's success.
-	clean, built *regexp.Regexp
-	// noStart is what a shell or a program prints of a command line that it will not run.
-	noStart *regexp.Regexp
-	// errors explain a failure, the surest first.
-	errors []*regexp.Regexp
+// pattern is a regular expression that is compiled at its first use.
+type pattern func() *regexp.Regexp
+
+func patternOf(expression string) pattern {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
-var knownSigns = sync.OnceValue(func() signs {
-	const (
-		counts = `(?i)\b\d+ (tests? )?(passed|passing|failed|failing)\b|^\d+ (pass|fail)$|` +
-			`^[#ℹ] (pass|fail) \d+$|^Ran \d+ tests?\b|\b\d+ (examples?|tests?|runs),.*\b\d+ failures?|` +
-			`\b(passed|failures): +\d+|^OK \(\d+ tests?`
-		// Neither "Passed: 3 Failed: 0" nor the test "locks after 3 failed logins" counts failures.
-		failedCount = `(?i)(^|[^:a-z] |[(,] ?|\b(tests|suites|files|errors):? +|\b(found|with|and|to) )` +
-			`[1-9]\d* (tests? )?(failed|failing|failures?|errors?|interrupted)\b|` +
-			`^[1-9]\d* fail$|^[#ℹ] fail [1-9]|\b(failed|failures|errors): +[1-9]|^[1-9]\d* issues?:`
-		failure = `^(--- FAIL|FAIL\b|FAILED\b|not ok |panic: |error\[E\d+\]: |npm (ERR!|error) |` +
-			`error: (test failed|could not compile|Recipe )|ERROR: (Coverage|".*" exited)|!+ KeyboardInterrupt|` +
-			`make.*: \*\*\* |(vet: )?\S+\.go:\d+:\d+: |Failed to compile)|\berror [A-Z]{2,3}\d+|` +
-			`\b(ELIFECYCLE|ERR_PNPM)|BUILD FAIL|ERROR task failed|\tfail\t|threshold .*not met|import cycle not`
-		partPassed = `^(ok\s+\S+\s+(\(cached\)|[\d.]+s)|PASS$|OK($| \()|test result: ok)|Time elapsed: `
-		clean      = `(?i)^(0 issues|all checks passed|success: no issues|found 0 (errors|warnings and 0 errors)|` +
-			`0 errors)|no (offenses|eslint warnings or errors)`
-		built = `(?i)\bbuilt in \d|^BUILD SUCCESS|^build (succeeded|complete)|^Finished .* in \d`
+func (p pattern) matches(text string) bool { return p().MatchString(text) }
 
-		noStart = `(?i): (command )?not found$|is not recognized as |^\S+: No module named |missing script:|` +
-			`no rule to make target '[^']*'\.|error: (unrecognized arguments|unknown (option|flag|command)|` +
-			`unexpected argument|file or directory not found|no such command)|^flag provided but not defined|` +
-			`^go: .*(go\.mod file not found|cannot find main module)|could not find .Cargo\.toml|^no tests ran in `
-		errorMessage = `^(panic: |fatal( error)?: |E {2,}\S|error(\[\w+\])?: |` +
-			`([\w.]+)?(Error|Exception)( \[\w+\])?: )|: (fatal )?error\b`
-		fileAndLine = `^\S+\.\w+:\d+(:\d+)?: \S`
-		failedTest  = `^(--- FAIL|FAIL(ED)?\b.*\S|not ok |[✗✕×●] )`
-		failureWord = `(?i)\b(errors?|fail(s|ed|ures?)?|cannot|denied|not found|no such|expected|undefined)\b`
-	)
-	return signs{
-		counts:      regexp.MustCompile(counts),
-		failedCount: regexp.MustCompile(failedCount),
-		failure:     regexp.MustCompile(failure),
-		complaint:   regexp.MustCompile(`^(error: |Traceback )|command not found`),
-		noStart:     regexp.MustCompile(noStart),
-		partPassed:  regexp.MustCompile(partPassed),
-		clean:       regexp.MustCompile(clean),
-		built:       regexp.MustCompile(built),
-		errors: []*regexp.Regexp{
-			regexp.MustCompile(errorMessage),
-			regexp.MustCompile(fileAndLine),
-			regexp.MustCompile(failedTest),
-			regexp.MustCompile(failureWord),
-		},
+// The lines by which an output tells its result.
+var (
+	// testCount is a line that counts tests, and failedCount one that counts any failure.
+	testCount = patternOf(`(?i)\b\d+ (tests? )?(passed|passing|failed|failing)\b|^\d+ (pass|fail)$|` +
+		`^[#ℹ] (pass|fail) \d+$|^Ran \d+ tests?\b|\b\d+ (examples?|tests?|runs),.*\b\d+ failures?|` +
+		`\b(passed|failures): +\d+|^OK \(\d+ tests?`)
+	// Neither "Passed: 3 Failed: 0" nor the test "locks after 3 failed logins" counts failures.
+	failedCount = patternOf(`(?i)(^|[^:a-z] |[(,] ?|\b(tests|suites|files|errors):? +|\b(found|with|and|to) )` +
+		`[1-9]\d* (tests? )?(failed|failing|failures?|errors?|interrupted)\b|` +
+		`^[1-9]\d* fail$|^[#ℹ] fail [1-9]|\b(failed|failures|errors): +[1-9]|^[1-9]\d* issues?:`)
+	// failure is any other line that only a failed run prints. A complaint may also come from
+	// another command, or from a test that passes.
+	failure = patternOf(`^(--- FAIL|FAIL\b|FAILED\b|not ok |panic: |error\[E\d+\]: |npm (ERR!|error) |` +
+		`error: (test failed|could not compile|Recipe )|ERROR: (Coverage|".*" exited)|!+ KeyboardInterrupt|` +
+		`make.*: \*\*\* |(vet: )?\S+\.go:\d+:\d+: |Failed to compile)|\berror [A-Z]{2,3}\d+|` +
+		`\b(ELIFECYCLE|ERR_PNPM)|BUILD FAIL|ERROR task failed|\tfail\t|threshold .*not met|import cycle not`)
+	complaint  = patternOf(`^(error: |Traceback )|command not found`)
+	failedTest = patternOf(`^(--- FAIL|not ok )`)
+
+	// partPassed says that a part of a run has passed, and so the whole if no failure follows.
+	partPassed = patternOf(`^(ok\s+\S+\s+(\(cached\)|[\d.]+s)|PASS$|OK($| \()|test result: ok)|Time elapsed: `)
+	// clean and built sum up a linter's and a build's success.
+	clean = patternOf(`(?i)^(0 issues|all checks passed|success: no issues|found 0 (errors|warnings and 0 errors)|` +
+		`0 errors)|no (offenses|eslint warnings or errors)`)
+	built = patternOf(`(?i)\bbuilt in \d|^BUILD SUCCESS|^build (succeeded|complete)|^Finished .* in \d`)
+
+	// noStart is what a shell or a program prints of a command line that it will not run.
+	noStart = patternOf(`(?i): (command )?not found$|is not recognized as |^\S+: No module named |missing script:|` +
+		`no rule to make target '[^']*'\.|error: (unrecognized arguments|unknown (option|flag|command)|` +
+		`unexpected argument|file or directory not found|no such command)|^flag provided but not defined|` +
+		`^go: .*(go\.mod file not found|cannot find main module)|could not find .Cargo\.toml|^no tests ran in `)
+	// explanations of a failure come surest first: an error, a file and line, a failed test, and a mere word.
+	explanations = []pattern{
+		patternOf(`^(panic: |fatal( error)?: |E {2,}\S|error(\[\w+\])?: |` +
+			`([\w.]+)?(Error|Exception)( \[\w+\])?: )|: (fatal )?error\b`),
+		patternOf(`^\S+\.\w+:\d+(:\d+)?: \S`),
+		patternOf(`^(--- FAIL|FAIL(ED)?\b.*\S|not ok |[✗✕×●] )`),
+		patternOf(`(?i)\b(errors?|fail(s|ed|ures?)?|cannot|denied|not found|no such|expected|undefined)\b`),
 	}
-})
+)
 
 // lines is an output's lines that are not blank, each trimmed and cut to [lineReach].
 type lines []string
@@ -102,43 +89,27 @@ func endOf(output string) lines {
 	return linesOf(message.Plain(output[start+1:]))
 }
 
-func (l lines) has(pattern *regexp.Regexp) bool { return slices.ContainsFunc(l, pattern.MatchString) }
-
-func (l lines) showsFailure() bool {
-	s := knownSigns()
-	return l.has(s.failedCount) || l.has(s.failure)
-}
-
-// showsNoStart reports whether an output is a refusal of the command line, with no test that has failed.
-func (l lines) showsNoStart() bool {
-	isFailedTest := func(line string) bool {
-		return strings.HasPrefix(line, "--- FAIL") || strings.HasPrefix(line, "not ok ")
-	}
-	return l.has(knownSigns().noStart) && !slices.ContainsFunc(l, isFailedTest)
-}
+func (l lines) has(p pattern) bool { return slices.ContainsFunc(l, p.matches) }
 
 // showsFailedTests reports whether a line counts tests, of which some have failed.
 func (l lines) showsFailedTests() bool {
-	s := knownSigns()
-	return slices.ContainsFunc(l, func(line string) bool {
-		return s.counts.MatchString(line) && s.failedCount.MatchString(line)
-	})
+	countsFailedTests := func(line string) bool { return testCount.matches(line) && failedCount.matches(line) }
+	return slices.ContainsFunc(l, countsFailedTests)
 }
 
 // showsSuccess reports whether an output without a failure says that a check of this kind
 // has passed. If a filter may have dropped its end, only a line that sums it all up does.
 func (l lines) showsSuccess(k kind, hasEnd bool) bool {
-	s := knownSigns()
 	switch k {
 	case test:
 		isTotal := func(line string) bool {
-			return s.counts.MatchString(line) && !s.partPassed.MatchString(line) && !strings.HasPrefix(line, "Ran ")
+			return testCount.matches(line) && !partPassed.matches(line) && !strings.HasPrefix(line, "Ran ")
 		}
-		return slices.ContainsFunc(l, isTotal) || (hasEnd && l.has(s.partPassed))
+		return slices.ContainsFunc(l, isTotal) || (hasEnd && l.has(partPassed))
 	case lint:
-		return l.has(s.clean)
+		return l.has(clean)
 	case build:
-		return hasEnd && l.has(s.built)
+		return hasEnd && l.has(built)
 	}
 	return false
 }
@@ -148,20 +119,19 @@ func (l lines) showsSuccess(k kind, hasEnd bool) bool {
 func (l lines) countsLine() string {
 	const ownLineLength = 24
 
-	s := knownSigns()
 	for i, line := range slices.Backward(l) {
-		if !s.counts.MatchString(line) {
+		if !testCount.matches(line) {
 			continue
 		}
 		for _, earlier := range slices.Backward(l[max(i-3, 0):i]) {
-			if len(earlier) < ownLineLength && s.counts.MatchString(earlier) {
+			if len(earlier) < ownLineLength && testCount.matches(earlier) {
 				line = earlier + ", " + line
 			}
 		}
 		return line
 	}
 	for _, line := range slices.Backward(l) {
-		if s.failedCount.MatchString(line) || s.clean.MatchString(line) {
+		if failedCount.matches(line) || clean.matches(line) {
 			return line
 		}
 	}
@@ -175,9 +145,9 @@ func errorLine(output string) string {
 	if len(all) == 0 {
 		return ""
 	}
-	for _, pattern := range knownSigns().errors {
+	for _, explanation := range explanations {
 		at := slices.IndexFunc(all, func(line string) bool {
-			return pattern.MatchString(line) && !strings.Contains(line, "warning")
+			return explanation.matches(line) && !strings.Contains(line, "warning")
 		})
 		if at >= 0 && at+1 < len(all) && strings.HasSuffix(all[at], ":") {
 			return all[at] + " " + all[at+1]

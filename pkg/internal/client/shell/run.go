@@ -49,7 +49,11 @@ func (r *trackedRun) entries() (entries []entry) {
 	}
 
 	if len(told) > 0 && r.Status == protocol.CheckFailed {
-		return append(judged.entriesOfHidden(untold), judged.entriesOfFailure(told)...)
+		// Nothing is known of the others, as this failure is all that shows.
+		for _, c := range untold {
+			entries = append(entries, entry{run: r, name: nameOf([]Command{c}), result: protocol.CheckUnknown})
+		}
+		return append(entries, judged.entriesOfFailure(told)...)
 	}
 	entries = judged.entriesByOutput(untold)
 	for _, c := range told {
@@ -82,14 +86,6 @@ func (r judgedRun) isToldByStatus(c Command) bool {
 		kindOf(c) != remote)
 }
 
-// entriesOfHidden takes checks of which nothing is known, as another's failure is all that shows.
-func (r judgedRun) entriesOfHidden(checks []Command) (entries []entry) {
-	for _, c := range checks {
-		entries = append(entries, entry{run: r.trackedRun, name: nameOf([]Command{c}), result: protocol.CheckUnknown})
-	}
-	return entries
-}
-
 // entriesOfFailure takes checks of which each runs only if those before it have passed. It
 // blames them together, unless the output counts failed tests and only one of them runs any.
 func (r judgedRun) entriesOfFailure(chain []Command) (entries []entry) {
@@ -108,7 +104,8 @@ func (r judgedRun) entriesOfFailure(chain []Command) (entries []entry) {
 // failureOf blames checks together, unless the shell or the program would not take the command line.
 func (r judgedRun) failureOf(checks []Command) entry {
 	e := entry{run: r.trackedRun, name: nameOf(checks), result: protocol.CheckFailed, output: r.Output}
-	if r.end.countsLine() == "" && (slices.Contains(notStarted, r.Exit) || r.end.showsNoStart()) {
+	isRefused := slices.Contains(notStarted, r.Exit) || (r.end.has(noStart) && !r.end.has(failedTest))
+	if isRefused && r.end.countsLine() == "" {
 		e.result = protocol.CheckUnknown
 		e.neverStarted = true
 	}
@@ -117,13 +114,15 @@ func (r judgedRun) failureOf(checks []Command) entry {
 
 // entriesByOutput judges the checks that the exit status says nothing of.
 func (r judgedRun) entriesByOutput(checks []Command) (entries []entry) {
-	if len(checks) > 0 && (r.end.showsFailure() || r.complainsOf(checks)) {
+	if len(checks) > 0 && (r.end.has(failedCount) || r.end.has(failure) || r.complainsOf(checks)) {
 		return []entry{r.failureOf(checks)}
 	}
 
+	isChanging := func(filter string) bool { return !slices.Contains(endKeepers, filter) }
 	for _, c := range checks {
 		result := protocol.CheckUnknown
-		if r.showsSuccess(c) {
+		hasEnd := c.Output == "" && !c.DropsErrors && !slices.ContainsFunc(c.Filters, isChanging)
+		if r.isOnlyOfItsKind(c) && r.end.showsSuccess(kindOf(c), hasEnd) {
 			result = protocol.CheckPassed
 		}
 		entries = append(entries, r.entryOf(c, result))
@@ -134,13 +133,7 @@ func (r judgedRun) entriesByOutput(checks []Command) (entries []entry) {
 // complainsOf reports whether the output has an error that can only be the checks', and that no success outweighs.
 func (r judgedRun) complainsOf(checks []Command) bool {
 	hasPassed := func(c Command) bool { return r.end.showsSuccess(kindOf(c), true) }
-	return r.end.has(knownSigns().complaint) && !r.othersCanComplain && !slices.ContainsFunc(checks, hasPassed)
-}
-
-func (r judgedRun) showsSuccess(c Command) bool {
-	isChanging := func(filter string) bool { return !slices.Contains(endKeepers, filter) }
-	hasEnd := c.Output == "" && !c.DropsErrors && !slices.ContainsFunc(c.Filters, isChanging)
-	return r.isOnlyOfItsKind(c) && r.end.showsSuccess(kindOf(c), hasEnd)
+	return r.end.has(complaint) && !r.othersCanComplain && !slices.ContainsFunc(checks, hasPassed)
 }
 
 // entryOf gives a check the line's output only if no other can have printed its counts.

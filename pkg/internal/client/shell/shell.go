@@ -41,9 +41,9 @@ type Command struct {
 	DropsErrors bool
 }
 
-// Is reports whether the command's program and first arguments are these words.
-func (c Command) Is(program string, args ...string) bool {
-	return c.Program == program && len(c.Args) >= len(args) && slices.Equal(c.Args[:len(args)], args)
+// onPullRequest reports whether the command is `gh pr` with this verb.
+func (c Command) onPullRequest(verb string) bool {
+	return c.Program == "gh" && len(c.Args) > 1 && c.Args[0] == "pr" && c.Args[1] == verb
 }
 
 // Parse returns the commands of a line in their order, without those in substitutions.
@@ -240,13 +240,67 @@ func (c Command) inlineScript() (string, bool) {
 // Join returns name as seen from dir, with slashes. Both may be in the form of any system.
 func Join(dir, name string) string {
 	name = fsutil.Slashed(name)
-	if IsAbs(name) {
+	if isAbs(name) {
 		return path.Clean(name)
 	}
 	return path.Join(fsutil.Slashed(dir), name)
 }
 
-// IsAbs reports whether a path with slashes starts at a root, a drive, the home folder or a variable.
-func IsAbs(name string) bool {
+// isAbs reports whether a path with slashes starts at a root, a drive, the home folder or a variable.
+func isAbs(name string) bool {
 	return fsutil.HasDrive(name) || strings.IndexAny(name, "/~$") == 0
+}
+
+// readingPrograms and readingGitCommands are taken to change nothing.
+var (
+	readingPrograms = []string{
+		"awk", "basename", "cat", "cd", "cmp", "cut", "date", "diff", "dirname", "du", "echo", "egrep", "export", "fd",
+		"file", "find", "grep", "head", "jq", "less", "ls", "nl", "popd", "printf", "pushd", "pwd", "rg", "set",
+		"sleep", "sort", "source", "stat", "tail", "test", "[", "tr", "tree", "true", "type", "uniq", "wc", "which",
+		"Get-ChildItem", "Get-Content", "Out-String", "Select-Object", "Select-String", "Set-Location", "Write-Host",
+	}
+	readingGitCommands = []string{"status", "diff", "log", "show", "grep", "blame", "rev-parse", "ls-files", "branch"}
+)
+
+// OnlyReads reports whether the command is known to look at things, and to leave them as they are.
+func (c Command) OnlyReads() bool {
+	if c.Output != "" && !strings.HasPrefix(c.Output, "/dev/") {
+		return false
+	}
+	if subcommand, _, ok := c.git(); ok {
+		return slices.Contains(readingGitCommands, subcommand)
+	}
+	if c.Program == "sed" {
+		return slices.Contains(c.Args, "-n")
+	}
+	return slices.Contains(readingPrograms, c.Program)
+}
+
+// git returns the subcommand of git and its arguments, past the options that precede it.
+func (c Command) git() (subcommand string, args []string, ok bool) {
+	for args = c.Args; c.Program == "git" && len(args) > 0; args = args[1:] {
+		switch {
+		case (args[0] == "-C" || args[0] == "-c") && len(args) > 1:
+			args = args[1:]
+		case !strings.HasPrefix(args[0], "-"):
+			return args[0], args[1:], true
+		}
+	}
+	return "", nil, false
+}
+
+// MaySwitchBranch reports whether the command is one with which git checks a branch out.
+func (c Command) MaySwitchBranch() bool {
+	subcommand, args, _ := c.git()
+	namesFiles := hasAny(args, "--", ".")
+	return subcommand == "switch" || (subcommand == "checkout" && !namesFiles) || c.onPullRequest("checkout")
+}
+
+// historyCommands are those of git that make a commit, or send one.
+var historyCommands = []string{"commit", "cherry-pick", "revert", "merge", "rebase", "reset", "push"}
+
+// ChangesHistory reports whether the command makes or sends commits, or a pull request.
+func (c Command) ChangesHistory() bool {
+	subcommand, _, _ := c.git()
+	return slices.Contains(historyCommands, subcommand) || c.onPullRequest("create") || c.onPullRequest("merge")
 }

@@ -82,7 +82,7 @@ func (t *CheckTracker) Add(run Run) {
 		}
 		tracked.number = t.commands
 		tracked.isAfterStash = tracked.isAfterStash || t.isAfterStash
-		tracked.sawOther = tracked.sawOther || IsAbs(c.Dir)
+		tracked.sawOther = tracked.sawOther || isAbs(c.Dir)
 	}
 }
 
@@ -114,20 +114,15 @@ func keepNewest[T any](items []T, limit int, hasFailed func(T) bool) []T {
 // followGit casts doubt on the runs before a command that changes what is checked out: on all of
 // them for a switch of branch, and on those since the work was stashed for its return.
 func (t *CheckTracker) followGit(c Command) {
-	subcommand, args, _ := c.Git()
-	has := func(words ...string) bool {
-		return slices.ContainsFunc(args, func(arg string) bool { return slices.Contains(words, arg) })
-	}
-
-	switch {
-	case subcommand == "stash" && has("pop", "apply"):
+	switch subcommand, args, _ := c.git(); {
+	case subcommand == "stash" && hasAny(args, "pop", "apply"):
 		t.doubtAfter(t.sinceStash)
 		t.sinceStash = t.commands
 		t.isAfterStash = false
-	case subcommand == "stash" && !has("list", "show", "drop", "clear"):
+	case subcommand == "stash" && !hasAny(args, "list", "show", "drop", "clear"):
 		t.sinceStash = t.commands
 		t.isAfterStash = true
-	case len(args) == 2 && has("-b", "-c"): // a new branch, which has the same files
+	case len(args) == 2 && hasAny(args, "-b", "-c"): // a new branch, which has the same files
 	case c.MaySwitchBranch():
 		t.doubtAfter(0)
 	}
@@ -192,9 +187,9 @@ func (e entry) check(now Workspace) protocol.Check {
 		Summary: e.summary()}
 	check.EditsAfter, check.Measured = now.EditsAfter(e.run.Step, e.run.lastSeen())
 	if e.result != protocol.CheckUnknown && e.isDoubtful(now) {
-		const doubt = ", but may have seen a stash, another branch or another checkout: "
+		const but = ", but may have seen a stash, another branch or another checkout: "
 		check.Result = protocol.CheckUnknown
-		check.Summary = strings.TrimSuffix(e.result+doubt+check.Summary, ": ")
+		check.Summary = strings.TrimSuffix(e.result+but+check.Summary, ": ")
 	}
 	check.Summary = message.Line(check.Summary, protocol.MaxCheckText)
 	return check

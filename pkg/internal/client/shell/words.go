@@ -2,10 +2,8 @@ package shell
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -48,7 +46,7 @@ func programName(word string) string {
 }
 
 // callOperator matches the & with which PowerShell runs a path. In bash, no command starts so.
-var callOperator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(^|;|&&)([ \t]*)& `) })
+var callOperator = patternOf(`(?m)(^|;|&&)([ \t]*)& `)
 
 func withoutCallOperators(script string) string {
 	if !strings.Contains(script, "& ") {

@@ -1,0 +1,81 @@
+package hooknotes
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/client/logs"
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+func save(t *testing.T, n Note) {
+	t.Helper()
+	if err := n.Save(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestANoteKeepsItsStoredForm(t *testing.T) {
+	state := testenv.Dir(t)
+	t.Setenv("XDG_STATE_HOME", state)
+	note := Note{Workspace: "a", Client: "pi", Session: "b", Stop: logs.Limit, At: time.Unix(0, 0).UTC()}
+	save(t, note)
+	save(t, Note{Workspace: "a", Session: "b"}) // which has no Stop, and so replaces nothing
+
+	const want = `{"workspace":"a","client":"pi","session":"b","stop":"limit","at":"1970-01-01T00:00:00Z"}`
+	folder := filepath.Join(state, "handoff/notes/ca978112ca1bbdcafac231b3")
+	if got := testenv.Read(t, folder, "3e23e8160039594a33894f65.json"); got != want {
+		t.Errorf("got %s", got)
+	}
+
+	testenv.Write(t, folder, "damaged.json", "{")
+	if got := Latest("a", maxNotes); len(got) != 1 || got[0] != note {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestOnlySoManyNotesAreKept(t *testing.T) {
+	workspace := testenv.Dir(t)
+	for i := range maxNotes + 3 {
+		save(t, Note{Workspace: workspace, Session: fmt.Sprint(i)})
+	}
+	if got := Latest(workspace, 100); len(got) != maxNotes {
+		t.Errorf("%d are kept", len(got))
+	}
+}
+
+func TestEachThingIsClaimedOnce(t *testing.T) {
+	note := Note{Workspace: testenv.Dir(t), Session: "s"}
+	if err := errors.Join(note.Claim(Notice), note.Claim(Suggestion)); err != nil {
+		t.Fatal(err)
+	}
+	if err := note.Claim(Notice); !errors.Is(err, fs.ErrExist) {
+		t.Errorf("the second time: %v", err)
+	}
+}
+
+func TestANotedLimitStandsUnlessTheLogWentOn(t *testing.T) {
+	const log = `{"type":"message","timestamp":"2020-01-01T00:00:00Z","message":{"role":"user","content":"Fix it"}}`
+	logged := time.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC)
+	dir := testenv.Dir(t)
+	testenv.Write(t, dir, "log.jsonl", log)
+
+	for noted, want := range map[time.Duration]logs.Stop{0: logs.Limit, -time.Minute: logs.Unfinished} {
+		note := Note{Workspace: dir, Client: "pi", Log: filepath.Join(dir, "log.jsonl"), Stop: logs.Limit}
+		note.At = logged.Add(noted)
+
+		active := Active(t.Context(), []Note{note}, logged.Add(-time.Hour))
+		if len(active) != 1 || active[0].Stop != want || !active[0].OnlyTalked {
+			t.Fatalf("noted at %s: got %+v", noted, active)
+		}
+		if hasDied := active[0].Death(time.Now()) != ""; hasDied != (want == logs.Limit) {
+			t.Errorf("noted at %s: has died is %t", noted, hasDied)
+		}
+	}
+}
