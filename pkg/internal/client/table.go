@@ -265,8 +265,11 @@ func qwenCode() Client {
 			Patterns: []string{"*/chats/*.jsonl"},
 			ByID:     "*/chats/{id}.jsonl",
 		},
-		Skills:      Skills{Place: sharedSkills, Invoke: "/%s"},
-		MCP:         MCP{Place: Place{User: dir.In("settings.json"), Project: ".qwen/settings.json"}, Key: "mcpServers"},
+		Skills: Skills{Place: sharedSkills, Invoke: "/%s"},
+		MCP: MCP{
+			Place: Place{User: dir.In("settings.json"), Project: ".qwen/settings.json"},
+			Key:   "mcpServers",
+		},
 		ProjectNote: trustNote,
 	}
 }
