@@ -1,10 +1,14 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -16,6 +20,80 @@ type CheckOptions struct {
 	Binary string
 }
 
+// State is how one part of a client's set-up stands.
+type State string
+
+// The states, from the best to the worst.
+const (
+	Current    State = "current"
+	Missing    State = "missing"
+	Outdated   State = "outdated"   // ours, from another version or binary
+	Edited     State = "edited"     // ours, and changed by the user
+	Foreign    State = "foreign"    // something else has our name
+	Unreadable State = "unreadable" // the settings cannot be parsed or read
+)
+
+// worse returns the worse of two states. Any state is worse than an empty one.
+func worse(a, b State) State {
+	order := []State{Current, Missing, Outdated, Edited, Foreign, Unreadable}
+	if slices.Index(order, a) > slices.Index(order, b) {
+		return a
+	}
+	return b
+}
+
+// Report is what [Check] found.
+type Report struct {
+	Clients  []Status  `json:"clients"`
+	Problems []Problem `json:"problems"`
+	// Snippet holds the settings for an MCP client that handoff does not know.
+	Snippet string `json:"snippet"`
+}
+
+// OK reports whether nothing is broken. A client that is not set up is not broken.
+func (r *Report) OK() bool { return noErrors(r.Problems) }
+
+// Status is one client's set-up in one scope. A part is empty if the client has
+// no place for it there.
+type Status struct {
+	Name  string `json:"name"`
+	Title string `json:"title"`
+	Scope Scope  `json:"scope"`
+	// Found says that the client shows on this machine.
+	Found  bool  `json:"found"`
+	Skills State `json:"skills"`
+	Server State `json:"server,omitempty"`
+	Hooks  State `json:"hooks,omitempty"`
+	// Starts says that the registered server was started and answered.
+	Starts bool `json:"starts"`
+	// Snippet holds the server's entry as this client takes it, unless that is there and current.
+	Snippet string `json:"snippet,omitempty"`
+}
+
+// isSetUp reports whether anything is installed for the client. It goes by the
+// server where the client has a place for one, since most clients share their skills.
+func (s Status) isSetUp() bool {
+	if s.Server != "" {
+		return s.Server != Missing
+	}
+	return s.Skills != Missing
+}
+
+// report lists the problems that a client has. If another client has the same
+// one at the same place, it is listed once, with both.
+func (r *Report) report(c client.Client, problems ...Problem) {
+	for _, problem := range problems {
+		i := slices.IndexFunc(r.Problems, func(listed Problem) bool {
+			return problem.Path != "" && listed.Path == problem.Path && listed.Code == problem.Code
+		})
+		if i < 0 {
+			i = len(r.Problems)
+			r.Problems = append(r.Problems, problem)
+		}
+		r.Problems[i].Clients = appendNew(r.Problems[i].Clients, c.Name)
+	}
+}
+
 // Check reports on every client in the user's scope, and in the project's where
 // it is set up there. It changes nothing. It starts each registered server, but
 // never a program whose path a project's settings name.
@@ -25,116 +103,76 @@ func Check(ctx context.Context, opts CheckOptions) (*Report, error) {
 
 // check is [Check] with all the options, which lets a test replace the skills.
 func check(ctx context.Context, opts Options) (*Report, error) {
-	user, err := newJob(opts)
+	user, err := newSetup(opts)
 	if err != nil {
 		return nil, err
 	}
-	user.receipts, err = readReceipts(user.stateDir)
-	if err != nil {
+	if err := user.receipts.read(); err != nil {
 		return nil, err
 	}
+	project := *user
+	project.Scope = Project
 
-	k := checker{
-		user:   user,
-		report: &Report{Problems: []Problem{}, Snippet: user.snippetForAnyClient()},
-		probes: map[string]error{},
-	}
-	if canBeProject(opts.Dir, user.home) {
-		project := *user
-		project.Scope = Project
-		k.project = &project
-	}
+	// Most MCP clients read this layout.
+	anyClient := &place{setup: user, uses: []use{{client: client.Client{MCP: client.MCP{Key: "mcpServers"}}}}}
+	k := checker{Report: &Report{Problems: []Problem{}, Snippet: anyClient.snippet()}, probes: map[string]error{}}
 
 	for _, c := range user.clients {
-		k.checkClient(ctx, c)
-	}
-	return k.report, nil
-}
+		inProject := Status{Skills: Missing}
+		if canBeProject(opts.Dir, user.home) {
+			inProject = k.checkScope(ctx, &project, c)
+		}
+		status := k.checkScope(ctx, user, c)
+		k.Clients = append(k.Clients, status)
+		if inProject.isSetUp() {
+			k.Clients = append(k.Clients, inProject)
+			continue
+		}
 
-// snippetForAnyClient returns our server's entry in the layout that most MCP clients read.
-func (j *job) snippetForAnyClient() string {
-	client := client.Client{MCP: client.MCP{Key: "mcpServers"}}
-	return j.snippet(&place{uses: []use{{client: client, part: Server}}})
+		plugin, err := user.enabledPlugin(c)
+		hasPlugin := plugin != nil && err == nil
+		if status.Found && !hasPlugin && (status.Skills == Missing || status.Server == Missing) {
+			text := fmt.Sprintf("%s is not set up; run `%s`", c.Title, user.installCommand(c))
+			k.report(c, Problem{Code: string(codes.NotInstalled), Severity: severityWarning, Message: text})
+		}
+	}
+	return k.Report, nil
 }
 
 // checker builds a [Report].
 type checker struct {
-	// user and project find and read the places of each scope, and are never run.
-	// project is nil if there is no project to check.
-	user    *job
-	project *job
-	report  *Report
+	*Report
 	// probes has the outcome for each program that was started, so none is started twice.
 	probes map[string]error
 }
 
-// checkClient adds a client's status in the user's scope to the report, and then
-// its status in the project's if it is set up there.
-func (k *checker) checkClient(ctx context.Context, c client.Client) {
-	var inProject Status
-	setUpInProject := false
-	if k.project != nil {
-		inProject = k.checkScope(ctx, k.project, c)
-		setUpInProject = inProject.isSetUp()
-	}
-
-	status := k.checkScope(ctx, k.user, c)
-	k.report.Clients = append(k.report.Clients, status)
-	if setUpInProject {
-		k.report.Clients = append(k.report.Clients, inProject)
-		return
-	}
-
-	plugin, err := k.user.enabledPlugin(c)
-	hasPlugin := plugin != nil && err == nil
-	if status.Found && !hasPlugin && (status.Skills == Missing || status.Server == Missing) {
-		k.report.addProblem(c.Name, Problem{
-			Code:     string(codes.NotInstalled),
-			Severity: severityWarning,
-			Message:  fmt.Sprintf("%s is not set up; run `%s`", c.Title, k.user.installCommand(c)),
-		})
-	}
-}
-
-// checkScope returns a client's status in the job's scope. It adds the problems
-// there to the report, unless the client does not seem to be used in that scope.
-func (k *checker) checkScope(ctx context.Context, j *job, c client.Client) Status {
-	status := Status{Name: c.Name, Title: c.Title, Scope: j.Scope, Found: isOnMachine(c, j.home)}
+// checkScope returns a client's status in one scope. It adds the problems there
+// to the report, unless the client does not seem to be used in that scope.
+func (k checker) checkScope(ctx context.Context, s *setup, c client.Client) Status {
+	status := Status{Name: c.Name, Title: c.Title, Scope: s.Scope, Found: isOnMachine(c, s.home)}
 	var problems []Problem
-	for _, p := range j.places(c) {
+	for _, p := range s.places(c) {
 		if p.isMarker() {
-			if err := j.checkMarker(p, c); err != nil {
-				problems = append(problems, newProblem(p, severityError, err))
+			if err := p.checkMarker(c); err != nil {
+				problems = append(problems, p.problem(severityError, err))
 			}
 			continue
 		}
-		if problem, ok := j.hidingProblem(p, c); ok {
-			k.report.addProblem(c.Name, problem)
-		}
+		k.report(c, p.hidingProblems(c)...)
 		for _, u := range p.uses {
-			if u.isPassedOver {
-				continue
-			}
-			part := k.checkPart(ctx, j, p, u)
-			status.include(u.part, part)
-			if u.part == Server && part.state != Current {
-				status.Snippet = j.snippet(&place{path: p.path, uses: []use{u}})
-			}
-			if problem, ok := j.problemOf(p, c, part); ok {
-				problems = append(problems, problem)
+			if !u.isPassedOver {
+				part := k.checkPart(ctx, p, u)
+				status.include(p, u, part)
+				problems = append(problems, part.problems(p, c)...)
 			}
 		}
 	}
 
-	if problem, ok := j.pluginProblem(c); ok && status.isSetUp() {
-		problems = append(problems, problem)
+	if status.isSetUp() {
+		problems = append(problems, s.pluginProblems(c)...)
 	}
-
-	inUse := status.isSetUp() || (status.Found && j.Scope == User)
-	if inUse {
-		for _, problem := range problems {
-			k.report.addProblem(c.Name, problem)
-		}
+	if status.isSetUp() || (status.Found && s.Scope == User) {
+		k.report(c, problems...)
 	}
 	return status
 }
@@ -144,17 +182,16 @@ type partStatus struct {
 	state State
 	// err says what is wrong with it, other than that it is missing or outdated.
 	err error
-	// starts and failsToStart are both false unless it is a server that was tried.
-	starts       bool
-	failsToStart bool
-	// hides says that it keeps a client from reading the user's own settings.
-	hides bool
+	// isBroken says that it does not start, or hides the user's own settings.
+	isBroken bool
+	// starts says that it is a server that was started and answered.
+	starts bool
 }
 
-// include merges one place's part into the status. Of several places for the
+// include merges the part of one use into the status. Of several places for the
 // skills or the server, the worst counts.
-func (s *Status) include(name Part, part partStatus) {
-	switch name {
+func (s *Status) include(p *place, u use, part partStatus) {
+	switch u.part {
 	case Skill:
 		s.Skills = worse(s.Skills, part.state)
 	case Hooks:
@@ -162,123 +199,132 @@ func (s *Status) include(name Part, part partStatus) {
 	case Server:
 		s.Server = worse(s.Server, part.state)
 		s.Starts = part.starts
+		if part.state != Current {
+			alone := &place{setup: p.setup, path: p.path, uses: []use{u}}
+			s.Snippet = alone.snippet()
+		}
 	}
 }
 
-// problemOf returns the problem with a part, if it has one. Only a part that
-// cannot be read or started, or hides others, is an error; anything else is a warning.
-func (j *job) problemOf(p *place, c client.Client, part partStatus) (Problem, bool) {
-	err := part.err
-	if err == nil && part.state == Outdated {
-		err = placeErrorf(codes.Outdated,
-			"%s is from another version or copy of handoff; run `%s`", p.path, j.installCommand(c))
+// problems returns the problem with a part, if it has one. Only a part that is
+// broken or cannot be read is an error.
+func (part partStatus) problems(p *place, c client.Client) []Problem {
+	switch {
+	case part.isBroken || part.state == Unreadable:
+		return []Problem{p.problem(severityError, part.err)}
+	case part.err != nil:
+		return []Problem{p.problem(severityWarning, part.err)}
+	case part.state == Edited || part.state == Foreign:
+		remedy := "`" + p.setup.installCommand(c) + " --force` replaces"
+		return []Problem{p.problem(severityWarning, p.inTheWay(part.state, remedy))}
+	case part.state == Outdated:
+		return []Problem{p.problem(severityWarning, message.Refused(codes.Outdated,
+			"%s is from another version or copy of handoff; run `%s`", p.path, p.setup.installCommand(c)))}
+	default:
+		return nil
 	}
-	if err == nil {
-		return Problem{}, false
-	}
-
-	if part.state == Unreadable || part.failsToStart || part.hides {
-		return newProblem(p, severityError, err), true
-	}
-	return newProblem(p, severityWarning, err), true
 }
 
-// installCommand returns the command that brings a client up to date in the job's scope.
-func (j *job) installCommand(c client.Client) string {
-	if j.Scope == Project {
+// checkPart takes hooks for outdated if an install would change them.
+func (k checker) checkPart(ctx context.Context, p *place, u use) partStatus {
+	if u.err != nil {
+		return partStatus{state: Unreadable, err: u.err}
+	}
+	if u.part == Skill {
+		skill, err := p.compareSkill()
+		return partStatus{state: cmp.Or(skill.state, Unreadable), err: err}
+	}
+
+	file, err := p.readSettings()
+	switch {
+	case err != nil:
+		return partStatus{state: Unreadable, err: err}
+	case u.part == Server:
+		return k.checkServer(ctx, file, u.client)
+	case !file.entries(u).isInstalled():
+		return partStatus{state: Missing}
+	}
+
+	if err := file.add(u); err != nil {
+		return partStatus{state: Unreadable, err: err}
+	}
+	if file.edited() {
+		return partStatus{state: Outdated}
+	}
+	return partStatus{state: Current, err: file.checkStrictJSON()}
+}
+
+// checkServer reads a server's entry, and starts the server if it is ours.
+func (k checker) checkServer(ctx context.Context, file settingsFile, c client.Client) partStatus {
+	if err := file.checkBareServers(); err != nil {
+		return partStatus{state: Outdated, isBroken: true, err: err}
+	}
+
+	// A project's settings may have come with a clone, so a path in them is never run.
+	state := file.server(c).state()
+	command := file.server(c).ourCommand()
+	inProject := file.setup.Scope == Project
+	if command == "" || (inProject && command != serverName) {
+		return partStatus{state: state}
+	}
+
+	if _, done := k.probes[command]; !done {
+		k.probes[command] = probeServer(ctx, command)
+	}
+	if k.probes[command] == nil {
+		return partStatus{state: state, starts: true, err: file.checkStrictJSON()}
+	}
+
+	remedy := "run `" + file.setup.installCommand(c) + "`"
+	if inProject {
+		remedy = "put handoff on PATH"
+	}
+	return partStatus{state: state, isBroken: true, err: message.Refused(codes.ServerDoesNotStart,
+		"the server in %s does not start: %v; %s", file.path, k.probes[command], remedy)}
+}
+
+// installCommand returns the command that brings a client up to date.
+func (s *setup) installCommand(c client.Client) string {
+	if s.Scope == Project {
 		return "handoff install --scope project --client " + c.Name
 	}
 	return "handoff install --client " + c.Name
 }
 
-// forceRemedy returns the remedy for [skillInTheWay] and [foreignServer].
-func (j *job) forceRemedy(c client.Client) string {
-	return "`" + j.installCommand(c) + " --force` replaces"
+// pluginProblems warns if a client that is set up also has handoff's plugin, or if the settings
+// that would say so cannot be read.
+func (s *setup) pluginProblems(c client.Client) []Problem {
+	p, err := s.enabledPlugin(c)
+	if p == nil {
+		return nil
+	}
+	if err == nil {
+		err = message.Refused(codes.PluginDuplicate,
+			"%s also has handoff's plugin, so each skill and tool appears twice; "+
+				"disable the plugin, or run `handoff uninstall --scope %s --client %s`", c.Title, s.Scope, c.Name)
+	}
+	return []Problem{p.problem(severityWarning, err)}
 }
 
-func (k *checker) checkPart(ctx context.Context, j *job, p *place, u use) partStatus {
-	if u.err != nil {
-		return partStatus{state: Unreadable, err: u.err}
+// enabledPlugin returns the settings, the user's or the scope's, that enable handoff's plugin for a
+// client, or nil. With an error, it returns those that may do so and cannot be read.
+func (s *setup) enabledPlugin(c client.Client) (*place, error) {
+	if c.Plugins == (client.Place{}) {
+		return nil, nil
 	}
-	switch u.part {
-	case Skill:
-		return j.checkSkill(p, u.client)
-	case Hooks:
-		return j.checkHooks(p, u.client)
-	default:
-		return k.checkServer(ctx, j, p, u.client)
+	for _, path := range appendNew([]string{s.pathOf(c.Plugins)}, c.Plugins.User.Path(s.home)) {
+		file, err := s.placeAt(path, c).readSettings()
+		if err != nil {
+			if file.unlessUnrelated(err) != nil {
+				return file.place, err
+			}
+			continue
+		}
+		for name, enabled := range file.doc.Table("enabledPlugins") {
+			if strings.HasPrefix(name, serverName+"@") && enabled == true {
+				return file.place, nil
+			}
+		}
 	}
-}
-
-func (j *job) checkSkill(p *place, c client.Client) partStatus {
-	skill, err := j.compareSkill(p)
-	if err != nil {
-		return partStatus{state: Unreadable, err: err}
-	}
-	if skill.state == Edited || skill.state == Foreign {
-		return partStatus{state: skill.state, err: skillInTheWay(p, skill.state, j.forceRemedy(c))}
-	}
-	return partStatus{state: skill.state}
-}
-
-// checkHooks takes hooks for outdated if an install would change them.
-func (j *job) checkHooks(p *place, c client.Client) partStatus {
-	file, err := readSettings(p)
-	if err != nil {
-		return partStatus{state: Unreadable, err: err}
-	}
-	if len(j.ourHooks(file.doc, c)) == 0 {
-		return partStatus{state: Missing}
-	}
-
-	if err := j.addHooks(file.doc, c); err != nil {
-		return partStatus{state: Unreadable, err: unusableSettings(p, err)}
-	}
-	if file.edited() {
-		return partStatus{state: Outdated}
-	}
-	return partStatus{state: Current, err: checkStrictJSON(p, file)}
-}
-
-// checkServer reads a server's entry, and starts the server if it is ours.
-func (k *checker) checkServer(ctx context.Context, j *job, p *place, c client.Client) partStatus {
-	file, err := readSettings(p)
-	if err != nil {
-		return partStatus{state: Unreadable, err: err}
-	}
-
-	if err := j.checkBareServers(p, file.doc); err != nil {
-		return partStatus{state: Outdated, hides: true, err: err}
-	}
-
-	state := j.serverState(file.doc, c)
-	if state == Foreign {
-		return partStatus{state: state, err: foreignServer(p, j.forceRemedy(c))}
-	}
-	// A project's settings may have come with a clone, so a path in them is never run.
-	program, _ := j.serverProgram(file.doc, c)
-	namesPathInProject := program != j.program() && j.Scope == Project
-	if state == Missing || namesPathInProject {
-		return partStatus{state: state}
-	}
-
-	if err := k.probeOnce(ctx, program); err != nil {
-		return partStatus{state: state, failsToStart: true, err: j.serverDoesNotStart(p, c, err)}
-	}
-	return partStatus{state: state, starts: true, err: checkStrictJSON(p, file)}
-}
-
-func (k *checker) probeOnce(ctx context.Context, program string) error {
-	if _, done := k.probes[program]; !done {
-		k.probes[program] = probeServer(ctx, program)
-	}
-	return k.probes[program]
-}
-
-func (j *job) serverDoesNotStart(p *place, c client.Client, reason error) error {
-	remedy := "run `" + j.installCommand(c) + "`"
-	if j.Scope == Project {
-		remedy = "put handoff on PATH"
-	}
-	return placeErrorf(codes.ServerDoesNotStart, "the server in %s does not start: %v; %s", p.path, reason, remedy)
+	return nil, nil
 }

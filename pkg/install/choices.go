@@ -5,9 +5,9 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 // This file works out which file of an [client.Choice] a client reads. One that holds only what we
@@ -15,29 +15,28 @@ import (
 
 // choose returns the uses that stand for a use of a client's usual file: first that of the file
 // which it reads, and then those of the others that it chooses from.
-func (j *job) choose(usual use) []use {
+func (s *setup) choose(usual use) []use {
 	chosen := usual
 	paths := []string{usual.path}
 	for _, choice := range usual.client.Choices {
-		entries := j.entriesOf(choice)
-		own := indexOfHolder(entries, usual.path)
+		entries := s.entriesOf(choice)
+		own, below := findHolder(entries, usual.path)
 		if own < 0 || choice.Unlike {
 			continue
 		}
 
-		below := strings.TrimPrefix(usual.path, entries[own])
 		for _, entry := range entries {
-			paths = appendNew(paths, entry+below)
+			paths = appendNew(paths, filepath.Join(entry, below))
 		}
 		if chosen.path != usual.path {
 			continue
 		}
-		inUse, err := j.entryInUse(usual.client, entries, own)
+		inUse, err := s.entryInUse(usual.client, entries, own)
 		if err != nil {
 			chosen.err = err
 			continue
 		}
-		chosen.path = inUse + below
+		chosen.path = filepath.Join(inUse, below)
 	}
 
 	// Hooks that are installed in the usual file move with the choice.
@@ -53,15 +52,15 @@ func (j *job) choose(usual use) []use {
 	return uses
 }
 
-// entriesOf returns the paths that a choice has in the job's scope.
-func (j *job) entriesOf(choice client.Choice) []string {
-	if until := j.userPath(choice.Until); until != "" && !isAbsent(until) {
+// entriesOf returns the paths that a choice has.
+func (s *setup) entriesOf(choice client.Choice) []string {
+	if until := s.userPath(choice.Until); until != "" && !isAbsent(until) {
 		return nil
 	}
 
 	var entries []string
 	for _, entry := range choice.Places {
-		if path := j.pathOf(entry); path != "" {
+		if path := s.pathOf(entry); path != "" {
 			entries = append(entries, path)
 		}
 	}
@@ -69,13 +68,13 @@ func (j *job) entriesOf(choice client.Choice) []string {
 }
 
 // entriesAbove returns the paths that a choice has above the project, up to its repository's top.
-func (j *job) entriesAbove(choice client.Choice) []string {
-	if !choice.Upward || j.Scope != Project {
+func (s *setup) entriesAbove(choice client.Choice) []string {
+	if !choice.Upward || s.Scope != Project {
 		return nil
 	}
 
 	var entries []string
-	for dir := absolute(j.Dir); isAbsent(filepath.Join(dir, ".git")); {
+	for dir := absolute(s.Dir); isAbsent(filepath.Join(dir, ".git")); {
 		if isRoot(dir) {
 			return nil
 		}
@@ -87,16 +86,20 @@ func (j *job) entriesAbove(choice client.Choice) []string {
 	return entries
 }
 
-// indexOfHolder returns the index of the entry that is path or a folder around it, or -1.
-func indexOfHolder(entries []string, path string) int {
-	return slices.IndexFunc(entries, func(entry string) bool { return path == entry || isBelow(path, entry) })
+// findHolder returns the index of the entry that is path or a folder around it, or -1, and the path
+// as seen from there.
+func findHolder(entries []string, path string) (index int, below string) {
+	for i, entry := range entries {
+		if below, isInside := fsutil.Inside(entry, path); isInside {
+			return i, below
+		}
+	}
+	return -1, ""
 }
-
-func isBelow(path, dir string) bool { return strings.HasPrefix(path, dir+string(filepath.Separator)) }
 
 // entryInUse returns the entry that a client reads. own is the index of the one that we would
 // create, which is the answer if there is no other.
-func (j *job) entryInUse(c client.Client, entries []string, own int) (string, error) {
+func (s *setup) entryInUse(c client.Client, entries []string, own int) (string, error) {
 	rival, err := findRival(entries, own)
 	if err != nil || rival < 0 {
 		return entries[own], err
@@ -105,7 +108,7 @@ func (j *job) entryInUse(c client.Client, entries []string, own int) (string, er
 		return entries[rival], nil
 	}
 
-	owner, err := j.ownerOf(c, entries[own])
+	owner, err := s.ownerOf(c, entries[own])
 	if err != nil || owner != onlyOurs {
 		return entries[own], err
 	}
@@ -121,7 +124,7 @@ func findRival(entries []string, own int) (int, error) {
 		if target == ownTarget {
 			continue
 		}
-		if found, err := exists(target); found || err != nil {
+		if found, err := fsutil.Exists(target); found || err != nil {
 			return i, err
 		}
 	}
@@ -138,17 +141,17 @@ const (
 )
 
 // ownerOf says whose an entry of a client's choice is.
-func (j *job) ownerOf(c client.Client, entry string) (ownership, error) {
+func (s *setup) ownerOf(c client.Client, entry string) (ownership, error) {
 	top := resolve(entry)
 	info, err := lstat(top)
 	if info == nil {
 		return onlyOurs, err
 	}
-	places := groupUses(j.usualUses(c))
+	places := s.group(s.usualUses(c))
 	if !info.IsDir() {
-		return j.ownerOfPlace(findPlace(places, top))
+		return ownerOfPlace(findPlace(places, top))
 	}
-	if !slices.Contains(j.receipts.CreatedFolders, top) {
+	if !slices.Contains(s.receipts.CreatedFolders, top) {
 		return theirs, nil
 	}
 
@@ -158,7 +161,7 @@ func (j *job) ownerOf(c client.Client, entry string) (ownership, error) {
 		if err != nil || (p == nil && found.IsDir()) {
 			return err
 		}
-		if inner, err := j.ownerOfPlace(p); err != nil || inner != onlyOurs {
+		if inner, err := ownerOfPlace(p); err != nil || inner != onlyOurs {
 			owner = mixed
 			return cmp.Or(err, fs.SkipAll)
 		}
@@ -171,41 +174,40 @@ func (j *job) ownerOf(c client.Client, entry string) (ownership, error) {
 }
 
 // ownerOfPlace says whose an existing place is. p is nil for a path that is no place of ours.
-func (j *job) ownerOfPlace(p *place) (ownership, error) {
+func ownerOfPlace(p *place) (ownership, error) {
 	if p == nil {
 		return theirs, nil
 	}
 	if p.isSkill() {
-		skill, err := j.compareSkill(p)
+		skill, err := p.compareSkill()
 		if skill.stamped && skill.state != Edited {
 			return onlyOurs, err
 		}
 		return theirs, err
 	}
 
-	r := j.receipts.of(p)
-	if r.Existed {
+	if p.receipt().Existed {
 		return theirs, nil
 	}
-	file, err := readSettings(p)
+	file, err := p.readSettings()
 	if err != nil && file.exists() {
 		return theirs, nil // We write nothing that cannot be parsed.
 	}
 	if err != nil {
 		return theirs, err
 	}
-	installed := &place{path: p.path, realPath: p.realPath, uses: j.installedUses(file.doc, p)}
-	if len(installed.uses) == 0 {
+	installed := file.installedUses()
+	if len(installed) == 0 {
 		return theirs, nil
 	}
 
-	_, keepFile, err := j.contentWithoutUs(installed, file, r)
+	_, keepFile, err := file.without(installed)
 	switch {
 	case err != nil:
 		return theirs, err
 	case !keepFile:
 		return onlyOurs, nil
-	case len(r.Clients) > 0:
+	case len(p.receipt().Clients) > 0:
 		return mixed, nil
 	default:
 		return theirs, nil

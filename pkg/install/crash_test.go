@@ -105,8 +105,8 @@ func TestRunsTakeTurnsWhileTheStateFolderComesAndGoes(t *testing.T) {
 		var wg sync.WaitGroup
 		for range runs {
 			wg.Go(func() {
-				rs, err := openReceipts(t.Context(), dir)
-				if err != nil {
+				rs := newReceipts(dir)
+				if err := rs.open(t.Context()); err != nil {
 					t.Error(err)
 					return
 				}

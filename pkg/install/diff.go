@@ -24,21 +24,9 @@ const (
 	keyPattern = `"[A-Za-z_$.-]{1,40}"\s*:|^\s*[a-z_]{1,40} = `
 )
 
-// settingsDiff is [job.fileDiff] for a settings file.
-func (j *job) settingsDiff(p *place, old, content []byte) string {
-	if !j.DryRun {
-		return ""
-	}
-	return j.fileDiff(p.path, old, content, j.snippet(p)+strings.Join(j.receipts.Programs, " "))
-}
-
 // fileDiff returns the change to a file as a unified diff. Files hold secrets that no scanner
-// knows, so it shows only the names of settings and the words of the text ours. It returns ""
-// unless the job is a dry run.
-func (j *job) fileDiff(path string, old, content []byte, ours string) string {
-	if !j.DryRun {
-		return ""
-	}
+// knows, so it shows only the names of settings and the words of the text ours.
+func fileDiff(path string, old, content []byte, ours string) string {
 	before, after, skipped := changedPart(old, content)
 
 	// This fails only for edits that do not fit the text, and these were made from it.
@@ -124,19 +112,15 @@ func shortenDiffLine(line string) string {
 	return line[:1] + "…" + excerpt + "…"
 }
 
-// skillDiff joins the [job.fileDiff] of every file of the skill in the folder dir.
-func (j *job) skillDiff(dir string, skill skillComparison) string {
-	names := appendNew(slices.Sorted(maps.Keys(skill.want)), slices.Sorted(maps.Keys(skill.have))...)
-
+// diff joins the [fileDiff] of every file of the skill in the folder dir.
+func (s skillComparison) diff(dir string) string {
 	var diff strings.Builder
-	for _, name := range names {
-		before := skill.have[name]
-		after := skill.want[name]
-		ours := after
-		if skill.state == Outdated {
-			ours += " " + before
+	for _, name := range appendNew(slices.Sorted(maps.Keys(s.want)), slices.Sorted(maps.Keys(s.have))...) {
+		ours := s.want[name]
+		if s.state == Outdated {
+			ours += " " + s.have[name]
 		}
-		diff.WriteString(j.fileDiff(filepath.Join(dir, name), []byte(before), []byte(after), ours))
+		diff.WriteString(fileDiff(filepath.Join(dir, name), []byte(s.have[name]), []byte(s.want[name]), ours))
 	}
 	return diff.String()
 }

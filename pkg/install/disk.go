@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
@@ -28,31 +27,20 @@ const (
 	maxLinks = 40
 )
 
-// meansAbsent reports whether an error proves that there is nothing at a path.
-func meansAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
-
 // isAbsent reports whether there is surely nothing at path, not even a link that leads nowhere.
 // A path that cannot be looked at is not absent, and using it will say what is wrong.
 func isAbsent(path string) bool {
 	_, err := os.Lstat(path)
-	return meansAbsent(err)
+	return fsutil.IsMissing(err)
 }
 
 // lstat is [os.Lstat], except that it returns nil and no error if there is nothing at path.
 func lstat(path string) (fs.FileInfo, error) {
 	info, err := os.Lstat(path)
-	if meansAbsent(err) {
+	if fsutil.IsMissing(err) {
 		return nil, nil
 	}
 	return info, err
-}
-
-// exists reports whether there is anything at path, be it a link that leads nowhere.
-func exists(path string) (bool, error) {
-	info, err := lstat(path)
-	return info != nil, err
 }
 
 // absolute makes a path absolute. If the working folder is unknown the path stays as it is, and
@@ -159,7 +147,7 @@ func writeFile(path string, data []byte, perm fs.FileMode) error {
 // digestOfFile returns the [digest] of a file, and that of an empty one if there is none.
 func digestOfFile(path string) (string, error) {
 	file, err := os.Open(path)
-	if meansAbsent(err) {
+	if fsutil.IsMissing(err) {
 		return digest(nil), nil
 	}
 	if err != nil {

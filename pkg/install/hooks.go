@@ -1,8 +1,8 @@
 package install
 
 import (
-	"fmt"
 	"reflect"
+	"runtime"
 	"slices"
 	"strconv"
 
@@ -20,177 +20,137 @@ const (
 	flatVersion = 1
 )
 
-// handler is one hook in a document.
-type handler struct {
-	event string
-	path  []string
-	// group is the path of the group that holds it, or nil in a flat layout.
-	group []string
+// hooks are the handlers in one client's settings.
+type hooks struct {
+	client  client.Client
+	doc     *settings.Doc
+	program program
 }
 
-// hookEvents lists the events of a client that we have a hook for.
-func hookEvents(c client.Client) []string { return append([]string{c.Hooks.Start}, c.Hooks.Save...) }
+// events lists those that we have a hook for.
+func (h hooks) events() []string {
+	return append([]string{h.client.Hooks.Start}, h.client.Hooks.Save...)
+}
 
-func hasNestedHooks(c client.Client) bool { return c.Hooks.Shape == client.Nested }
+func (h hooks) isNested() bool { return h.client.Hooks.Shape == client.Nested }
 
-// itemPaths returns the path of each item of the list at path, if there is one.
-func itemPaths(doc *settings.Doc, path []string) [][]string {
-	value, _ := doc.Get(path...)
-	list, _ := value.([]any)
-
-	var paths [][]string
-	for i := range list {
-		paths = append(paths, subPath(path, strconv.Itoa(i)))
+// args returns the arguments that handoff is run with at an event.
+func (h hooks) args(event string) string {
+	if event == h.client.Hooks.Start {
+		return "hook start --client " + h.client.Name
 	}
-	return paths
+	return "hook save --client " + h.client.Name + " --event " + event
 }
 
-// subPath returns a copy of path with one more key.
-func subPath(path []string, key string) []string { return append(slices.Clone(path), key) }
+// lines returns the fields of our handler that hold command lines.
+func (h hooks) lines(event string) map[string]any {
+	forPOSIX := hookLine(posixShell, h.program.command, h.args(event))
+	forPowerShell := hookLine(powerShell, h.program.command, h.args(event))
 
-// handlersOf lists all the handlers of an event, whoever wrote them.
-func handlersOf(doc *settings.Doc, c client.Client, event string) []handler {
-	var handlers []handler
-	for _, item := range itemPaths(doc, []string{hooksKey, event}) {
-		if !hasNestedHooks(c) {
-			handlers = append(handlers, handler{event: event, path: item})
-			continue
-		}
-		for _, path := range itemPaths(doc, subPath(item, hooksKey)) {
-			handlers = append(handlers, handler{event: event, path: path, group: item})
+	// A project's file is the same whichever system wrote it.
+	inProject := h.program.command == serverName
+	switch {
+	case h.client.Hooks.Shape == client.PerShell:
+		return map[string]any{"bash": forPOSIX, "powershell": forPowerShell}
+	case runtime.GOOS == "windows" && !h.client.Hooks.Bash && !inProject:
+		return map[string]any{"command": forPowerShell}
+	default:
+		return map[string]any{"command": forPOSIX}
+	}
+}
+
+// itemsOf returns the path of each item of the lists under one key of these tables.
+func (h hooks) itemsOf(key string, tables ...[]string) (items [][]string) {
+	for _, table := range tables {
+		list := subPath(table, key)
+		for i := range h.doc.List(list...) {
+			items = append(items, subPath(list, strconv.Itoa(i)))
 		}
 	}
-	return handlers
+	return items
 }
 
-// field returns one of the handler's strings, or "" if it has none under that key.
-func (h handler) field(doc *settings.Doc, key string) string {
-	value, _ := doc.Get(subPath(h.path, key)...)
-	text, _ := value.(string)
-	return text
-}
-
-// ourHooks lists our handlers for a client. Those of one event are in the document's order.
-func (j *job) ourHooks(doc *settings.Doc, c client.Client) []handler {
+// ours returns the paths of our handlers for an event, in the document's order.
+func (h hooks) ours(event string) [][]string {
+	handlers := h.itemsOf(event, []string{hooksKey})
+	if h.isNested() {
+		handlers = h.itemsOf(hooksKey, handlers...)
+	}
 	lineKey := "command"
-	if c.Hooks.Shape == client.PerShell {
+	if h.client.Hooks.Shape == client.PerShell {
 		lineKey = "bash"
 	}
 
-	var ours []handler
-	for _, event := range slices.Concat(hookEvents(c), c.Hooks.Retired) {
-		for _, h := range handlersOf(doc, c, event) {
-			if j.isOurHookLine(h.field(doc, lineKey), hookArgs(c, event)) {
-				ours = append(ours, h)
+	return slices.DeleteFunc(handlers, func(handler []string) bool {
+		line, _ := h.doc.Table(handler...)[lineKey].(string)
+		return !h.program.isHookLine(line, h.args(event))
+	})
+}
+
+func (h hooks) isInstalled() bool {
+	events := slices.Concat(h.events(), h.client.Hooks.Retired)
+	return slices.ContainsFunc(events, func(event string) bool { return len(h.ours(event)) > 0 })
+}
+
+// add changes only the command lines of a handler that is there. It deletes those of retired events.
+func (h hooks) add() {
+	if !h.isNested() && !h.doc.Has(versionKey) {
+		h.doc.Set([]string{versionKey}, flatVersion)
+	}
+	for _, event := range h.client.Hooks.Retired {
+		h.removeEvent(event, false)
+	}
+
+	for _, event := range h.events() {
+		if len(h.ours(event)) == 0 {
+			h.doc.Append([]string{hooksKey, event}, h.newItem(event))
+		}
+		for _, handler := range h.ours(event) {
+			for key, line := range h.lines(event) {
+				if field := subPath(handler, key); h.doc.Get(field...) != line {
+					h.doc.Set(field, line)
+				}
 			}
 		}
 	}
-	return ours
 }
 
-// addHooks brings our handlers for a client up to date, and adds one for each
-// event that has none.
-func (j *job) addHooks(doc *settings.Doc, c client.Client) error {
-	if !hasNestedHooks(c) && !doc.Has(versionKey) {
-		if err := doc.Set([]string{versionKey}, flatVersion); err != nil {
-			return err
-		}
-	}
-
-	var covered []string
-	for _, h := range slices.Backward(j.ourHooks(doc, c)) {
-		if err := j.updateHook(doc, c, h); err != nil {
-			return err
-		}
-		covered = append(covered, h.event)
-	}
-
-	for _, event := range hookEvents(c) {
-		if slices.Contains(covered, event) {
-			continue
-		}
-		if err := j.appendHook(doc, c, event); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// updateHook changes only a handler's command lines, so what the user added to it stays. It
-// deletes the handler of an event that is retired.
-func (j *job) updateHook(doc *settings.Doc, c client.Client, h handler) error {
-	if slices.Contains(c.Hooks.Retired, h.event) {
-		if err := deleteHandler(doc, h); err != nil || !doc.IsEmpty(hooksKey, h.event) {
-			return err
-		}
-		return doc.Delete(hooksKey, h.event)
-	}
-
-	for key, line := range j.hookLines(c, h.event) {
-		if line == h.field(doc, key) {
-			continue
-		}
-		if err := doc.Set(subPath(h.path, key), line); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// appendHook adds our handler after an event's others. In the nested layout it
-// gets a group of its own.
-func (j *job) appendHook(doc *settings.Doc, c client.Client, event string) error {
-	item := j.hookLines(c, event)
-	if c.Hooks.Shape != client.Flat {
+// newItem returns our handler for an event. In the nested layout it gets a group of its own.
+func (h hooks) newItem(event string) map[string]any {
+	item := h.lines(event)
+	if h.client.Hooks.Shape != client.Flat {
 		item["type"] = "command"
 	}
-	if hasNestedHooks(c) {
-		item = map[string]any{hooksKey: []any{item}}
+	if h.isNested() {
+		return map[string]any{hooksKey: []any{item}}
 	}
-
-	path := []string{hooksKey, event}
-	value, present := doc.Get(path...)
-	if !present {
-		return doc.Set(path, []any{item})
-	}
-	list, isList := value.([]any)
-	if !isList {
-		return fmt.Errorf("%q is not a list", hooksKey+"."+event)
-	}
-	return doc.Set(subPath(path, strconv.Itoa(len(list))), item)
+	return item
 }
 
-// removeHooks deletes our handlers for a client, and whatever we added to the
-// original document only for their sake.
-func (j *job) removeHooks(doc, original *settings.Doc, c client.Client) error {
-	// Going backward keeps the indexes in the remaining paths true.
-	for _, h := range slices.Backward(j.ourHooks(doc, c)) {
-		if err := deleteHandler(doc, h); err != nil {
-			return err
-		}
-		if err := deleteIfEmptyAndOurs(doc, original, hooksKey, h.event); err != nil {
-			return err
-		}
+func (h hooks) remove(original *settings.Doc) {
+	for _, event := range slices.Backward(slices.Concat(h.events(), h.client.Hooks.Retired)) {
+		h.removeEvent(event, original.Has(hooksKey, event))
 	}
-	if err := deleteIfEmptyAndOurs(doc, original, hooksKey); err != nil {
-		return err
-	}
+	deleteIfEmptyAndOurs(h.doc, original, hooksKey)
 
 	// Hooks that others have added since may need the version that we put in.
-	hooksBefore, _ := original.Get(hooksKey)
-	hooksNow, _ := doc.Get(hooksKey)
-	weAddedVersion := !hasNestedHooks(c) && !original.Has(versionKey)
-	if weAddedVersion && reflect.DeepEqual(hooksNow, hooksBefore) {
-		return doc.Delete(versionKey)
+	weAddedVersion := !h.isNested() && !original.Has(versionKey)
+	if weAddedVersion && reflect.DeepEqual(h.doc.Get(hooksKey), original.Get(hooksKey)) {
+		h.doc.Delete(versionKey)
 	}
-	return nil
 }
 
-// deleteHandler deletes a handler, along with its group if that holds no other.
-func deleteHandler(doc *settings.Doc, h handler) error {
-	aloneInGroup := h.group != nil && len(itemPaths(doc, subPath(h.group, hooksKey))) == 1
-	if aloneInGroup {
-		return doc.Delete(h.group...)
+// removeEvent deletes our handlers for an event, each with its group if that holds no other. A
+// list that is left empty goes too, unless keepList is set.
+func (h hooks) removeEvent(event string, keepList bool) {
+	// Going backward keeps the indexes in the remaining paths true.
+	for _, path := range slices.Backward(h.ours(event)) {
+		if group := path[:len(path)-2]; h.isNested() && len(h.itemsOf(hooksKey, group)) == 1 {
+			path = group
+		}
+		h.doc.Delete(path...)
+		if !keepList && h.doc.IsEmpty(hooksKey, event) {
+			h.doc.Delete(hooksKey, event)
+		}
 	}
-	return doc.Delete(h.path...)
 }

@@ -6,19 +6,27 @@
 // reads. A run may be killed at any moment or race with another, and the next
 // run finishes the job.
 //
+// Each skill's folder and each settings file is a place, and each place gets one
+// step, which is planned, recorded in the receipts and then applied (step.go).
+//
 // Every error that it returns is a [*handoff.Error].
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/protocol/codes"
+	"github.com/handoff/handoff/skills"
 )
 
 // Scope says whose settings are meant.
@@ -57,83 +65,168 @@ type Options struct {
 	skills fs.FS
 }
 
+// Clients lists the names of the clients that can be set up.
+func Clients() []string { return client.Names() }
+
 // Install sets clients up, or brings their set-up up to date. What it cannot do
 // is left as it is and listed in [Result.Problems], and the rest goes ahead.
 func Install(ctx context.Context, opts Options) (*Result, error) {
-	j, err := newJob(opts)
+	s, err := newSetup(opts)
 	if err != nil {
 		return nil, err
 	}
 
 	if len(opts.Clients) == 0 {
-		j.clients = slices.DeleteFunc(j.clients, func(c client.Client) bool { return !isOnMachine(c, j.home) })
+		s.clients = slices.DeleteFunc(s.clients, func(c client.Client) bool { return !isOnMachine(c, s.home) })
 	}
-	if len(j.clients) == 0 {
+	if len(s.clients) == 0 {
 		return nil, newError(handoff.NotFound, codes.NoClient,
 			errors.New("no agent client was found on this machine"),
 			"name one with --client: "+clientChoices())
 	}
-	if j.Scope == User && builtByGoRun(j.Binary) {
+	if s.Scope == User && builtByGoRun(s.Binary) {
 		return nil, newError(handoff.Refused, codes.TemporaryBinary,
-			fmt.Errorf("%s was built by `go run` and is about to vanish", j.Binary),
+			fmt.Errorf("%s was built by `go run` and is about to vanish", s.Binary),
 			"run `go install ./cmd/handoff`, then `handoff install`")
 	}
 
-	if err := j.run(ctx); err != nil {
+	result, err := s.run(ctx)
+	if err != nil {
 		return nil, err
 	}
-
-	for i, c := range j.clients {
-		j.result.Clients[i].Invoke = fmt.Sprintf(c.Skills.Invoke, "dbk-handoff")
-		j.result.Clients[i].Notes = j.notes(c)
-		if problem, ok := j.pluginProblem(c); ok {
-			j.reportOnce(problem)
-		}
+	for i, c := range s.clients {
+		result.Clients[i].Invoke = fmt.Sprintf(c.Skills.Invoke, "dbk-handoff")
+		result.Clients[i].Notes = s.notes(c, result.Changes)
+		result.report(s.pluginProblems(c)...)
 	}
-	return &j.result, nil
+	return result, nil
 }
 
 // Uninstall takes away what [Install] added, except what other clients still
 // use. A file that nothing else has changed gets its original bytes back, and
 // another's skill or server that Force displaced returns.
 func Uninstall(ctx context.Context, opts Options) (*Result, error) {
-	j, err := newJob(opts)
+	s, err := newSetup(opts)
 	if err != nil {
 		return nil, err
 	}
-
-	j.uninstalling = true
-	if err := j.run(ctx); err != nil {
-		return nil, err
-	}
-	return &j.result, nil
+	s.uninstalling = true
+	return s.run(ctx)
 }
 
-// notes lists what a person must still know or do before a client is ready.
-// The job must have run.
-func (j *job) notes(c client.Client) []string {
+// setup is handoff's set-up in one scope, as one call sees it.
+type setup struct {
+	// Options has its defaults filled in.
+	Options
+	home         string
+	clients      []client.Client
+	uninstalling bool
+	// getenv reads the variables that move the clients' folders.
+	getenv   func(string) string
+	receipts *receipts
+}
+
+// newSetup checks the options and fills in their defaults. It does not read the receipts yet.
+func newSetup(opts Options) (*setup, error) {
+	opts.Scope = cmp.Or(opts.Scope, User)
+	if opts.Scope != User && opts.Scope != Project {
+		return nil, newError(handoff.Usage, codes.BadScope,
+			fmt.Errorf("there is no scope %q", opts.Scope), "use user or project")
+	}
+	if opts.skills == nil {
+		opts.skills = skills.FS
+	}
+
+	clients, err := selectClients(opts.Clients)
+	if err != nil {
+		return nil, err
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return nil, ioError("find the home folder: %w", err)
+	}
+	stateDir, err := client.StateDir()
+	if err != nil {
+		return nil, ioError("%w", err)
+	}
+	opts.Binary, err = binaryPath(opts.Binary)
+	if err != nil {
+		return nil, ioError("%w", err)
+	}
+
+	if opts.Scope == Project && !canBeProject(opts.Dir, home) {
+		return nil, newError(handoff.Usage, codes.NoProject,
+			errors.New("the project scope needs a project's folder, and the home folder is not one"),
+			"run this in a project, or use --scope user")
+	}
+	return &setup{Options: opts, home: home, clients: clients, getenv: os.Getenv, receipts: newReceipts(stateDir)}, nil
+}
+
+// canBeProject reports whether dir names a folder other than the home folder,
+// where a project's settings would be mistaken for the user's.
+func canBeProject(dir, home string) bool {
+	return dir != "" && resolve(dir) != resolve(home)
+}
+
+// clientChoices lists what [Options.Clients] may hold, for a message.
+func clientChoices() string { return strings.Join(Clients(), ", ") + " or all" }
+
+// selectClients returns the named clients in the table's order, or all if none is named.
+func selectClients(names []string) ([]client.Client, error) {
+	all := len(names) == 0
+	selected := map[string]bool{}
+	for _, name := range names {
+		if c, ok := client.Lookup(name); ok {
+			selected[c.Name] = true
+		} else if strings.EqualFold(name, "all") {
+			all = true
+		} else {
+			return nil, newError(handoff.Usage, codes.UnknownClient,
+				fmt.Errorf("there is no client %q", name),
+				"use "+clientChoices()+". `handoff doctor` prints the settings for any other MCP client")
+		}
+	}
+	return slices.DeleteFunc(client.All(), func(c client.Client) bool { return !all && !selected[c.Name] }), nil
+}
+
+// isOnMachine reports whether a client has a folder or settings in the home
+// folder, or a command on PATH. A folder that cannot be looked at counts, so that its error is shown.
+func isOnMachine(c client.Client, home string) bool {
+	guest, hasGuest := client.Lookup(c.Guest)
+	dirTells := !hasGuest || !isOnMachine(guest, home)
+	if (dirTells && !isAbsent(c.Dir.Path(home))) || !isAbsent(c.MCP.User.Path(home)) {
+		return true
+	}
+	for _, ofEdition := range append(c.Skills.Beside, c.MCP.Older) {
+		if ofEdition.Default != "" && !isAbsent(filepath.Dir(ofEdition.Path(home))) {
+			return true
+		}
+	}
+	return lookPath(c.Command) != ""
+}
+
+// notes lists what a person must still know or do, after these changes, before a client is ready.
+func (s *setup) notes(c client.Client, changes []Change) []string {
 	notes := []string{}
-	if j.Scope == Project && lookPath(serverName) == "" {
+	if s.Scope == Project && lookPath(serverName) == "" {
 		notes = append(notes, "The project's settings run `handoff`, which is not on your PATH; add its folder.")
 	}
-	if j.Scope == Project && c.ProjectNote != "" {
+	if s.Scope == Project && c.ProjectNote != "" {
 		notes = append(notes, c.ProjectNote)
 	}
-	if j.pathOf(c.MCP.Place) == "" {
+	if s.pathOf(c.MCP.Place) == "" {
 		notes = append(notes, "It has no MCP settings for a project; --scope user registers the server.")
 	}
-	if j.Hooks && c.Hooks.Start == "" {
+	if s.Hooks && c.Hooks.Start == "" {
 		notes = append(notes, "handoff has no hooks for it.")
 	}
-	if c.Hooks.Note != "" && (j.Hooks || j.changedHooksOf(c)) {
+
+	changesItsHooks := func(change Change) bool {
+		concernsItsHooks := slices.Contains(change.Parts, Hooks) && slices.Contains(change.Clients, c.Name)
+		return concernsItsHooks && change.Action != Unchanged
+	}
+	if c.Hooks.Note != "" && (s.Hooks || slices.ContainsFunc(changes, changesItsHooks)) {
 		notes = append(notes, c.Hooks.Note)
 	}
 	return notes
-}
-
-func (j *job) changedHooksOf(c client.Client) bool {
-	return slices.ContainsFunc(j.result.Changes, func(change Change) bool {
-		concernsItsHooks := slices.Contains(change.Parts, Hooks) && slices.Contains(change.Clients, c.Name)
-		return concernsItsHooks && change.Action != Unchanged
-	})
 }

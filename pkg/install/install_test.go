@@ -291,13 +291,13 @@ func TestHookLinesSurviveTheShell(t *testing.T) {
 	testenv.Need(t, testenv.OddNames, testenv.Programs)
 	const args = "hook start"
 	dir := filepath.Join(testenv.Dir(t), `it's "$HOME" & `+"`x`")
-	program := filepath.Join(dir, "handoff")
-	testenv.Write(t, "", program, "#!/bin/sh\necho \"$@\"\n")
-	noError(t, os.Chmod(program, 0o755))
+	binary := filepath.Join(dir, "handoff")
+	testenv.Write(t, "", binary, "#!/bin/sh\necho \"$@\"\n")
+	noError(t, os.Chmod(binary, 0o755))
 
-	j := &job{receipts: &receipts{}}
+	var ours program
 	for _, c := range []struct{ program, path, want string }{
-		{program: program, path: "", want: "hook start\n"},
+		{program: binary, path: "", want: "hook start\n"},
 		{program: serverName, path: dir, want: "hook start\n"},
 		{program: serverName, path: "/nowhere", want: ""},
 	} {
@@ -307,7 +307,7 @@ func TestHookLinesSurviveTheShell(t *testing.T) {
 		if out, err := sh.CombinedOutput(); err != nil || string(out) != c.want {
 			t.Errorf("%s: %q, %v", line, out, err)
 		}
-		if !j.isOurHookLine(line, args) || j.isOurHookLine("nice "+line, args) {
+		if !ours.isHookLine(line, args) || ours.isHookLine("nice "+line, args) {
 			t.Errorf("%s is not told from a user's own line", line)
 		}
 	}

@@ -1,33 +1,33 @@
 package install
 
 import (
+	"cmp"
+	"io/fs"
 	"path/filepath"
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
 // place is a settings file or a skill's folder, with the clients that use it.
 // It need not exist yet.
 type place struct {
+	setup *setup
 	// path is the name that the first of its clients knows, and that messages show.
 	path string
 	// realPath is where links lead from there. It identifies the place.
 	realPath string
-	// skill is the skill's name. It is empty for a settings file.
-	skill string
-	uses  []use
+	uses     []use
 }
 
 // use says that one client keeps one part of its set-up in a place.
 type use struct {
 	client client.Client
 	part   Part
-	// path is the name that this client knows the place by.
+	// path is the name that this client knows the place by. A skill's ends in the skill's name.
 	path string
-	// skill is the skill's name, if the part is one.
-	skill string
 	// updateOnly says that the part is kept up to date if it is there, but is not added.
 	updateOnly bool
 	// isPassedOver says that the client takes the part from another file.
@@ -47,17 +47,20 @@ func (u use) isSame(other use) bool {
 	return u.client.Name == other.client.Name && u.part == other.part && u.path == other.path
 }
 
-// realPath returns where the use's place really is.
+// realPath returns where the use's place really is. Of links to skills, only one to a copy
+// that we placed is followed. Any other is itself the place, so its target never changes.
 func (u use) realPath() string {
-	if u.part == Skill {
-		return realSkillPath(u.path)
+	if u.part == Skill && isAbsent(filepath.Join(u.path, stampName)) {
+		return resolveParent(u.path)
 	}
 	return resolve(u.path)
 }
 
-func (p *place) isSkill() bool { return p.skill != "" }
+func (p *place) isSkill() bool { return p.uses[0].part == Skill }
 
 func (p *place) isMarker() bool { return p.uses[0].isMarker }
+
+func (p *place) isUsedBy(client string) bool { return slices.Contains(p.clients(), client) }
 
 // clients returns the names of the clients that use the place, each once.
 func (p *place) clients() []string {
@@ -75,6 +78,36 @@ func (p *place) parts() []Part {
 		parts = appendNew(parts, u.part)
 	}
 	return parts
+}
+
+// receipt returns the place's receipt for the caller to change. If there is none, it
+// adds an empty one, which [receipts.finish] drops unless it has been filled in.
+func (p *place) receipt() *receipt {
+	byPath := p.setup.receipts.ByPath
+	if byPath[p.realPath] == nil {
+		byPath[p.realPath] = &receipt{}
+	}
+	return byPath[p.realPath]
+}
+
+// recordClients notes in the receipts that the place's clients use it.
+func (p *place) recordClients() { p.receipt().Clients = appendNew(p.receipt().Clients, p.clients()...) }
+
+// forget drops the receipt of a place that holds nothing of ours.
+func (p *place) forget() { delete(p.setup.receipts.ByPath, p.realPath) }
+
+// inTheWay returns the error for a skill or a server that is [Edited] or [Foreign].
+// remedy names the flag or command and what it does, as in "--force replaces".
+func (p *place) inTheWay(state State, remedy string) error {
+	const format = "%s %s, so it is left alone; %s it and keeps a backup"
+	switch {
+	case !p.isSkill():
+		return message.Refused(codes.ServerForeign, format, p.path, `has another server named "handoff"`, remedy)
+	case state == Edited:
+		return message.Refused(codes.SkillEdited, format, p.path, "has been edited", remedy)
+	default:
+		return message.Refused(codes.SkillForeign, format, p.path, "is another skill of the same name", remedy)
+	}
 }
 
 // appendNew appends the items that the list lacks.
@@ -97,27 +130,27 @@ func findPlace(places []*place, realPath string) *place {
 	return nil
 }
 
-// places lists where the clients keep their skills and settings in the job's scope. For an
-// uninstall, that includes where other variables had put them.
-func (j *job) places(clients ...client.Client) []*place {
+// places lists where the clients keep their skills and settings. For an uninstall,
+// that includes where other variables had put them.
+func (s *setup) places(clients ...client.Client) []*place {
 	var uses []use
 	for _, c := range clients {
-		uses = append(uses, j.uses(c)...)
-		if j.uninstalling && j.Scope == User {
-			uses = append(uses, j.formerUses(c)...)
+		uses = append(uses, s.uses(c)...)
+		if s.uninstalling && s.Scope == User {
+			uses = append(uses, s.formerUses(c)...)
 		}
 	}
-	return groupUses(uses)
+	return s.group(uses)
 }
 
-// groupUses makes one place of the uses whose paths lead to the same file or folder.
-func groupUses(uses []use) []*place {
+// group makes one place of the uses whose paths lead to the same file or folder.
+func (s *setup) group(uses []use) []*place {
 	var places []*place
 	for _, u := range uses {
 		realPath := u.realPath()
 		p := findPlace(places, realPath)
 		if p == nil {
-			p = &place{path: u.path, realPath: realPath, skill: u.skill}
+			p = &place{setup: s, path: u.path, realPath: realPath}
 			places = append(places, p)
 		}
 		if !slices.ContainsFunc(p.uses, u.isSame) {
@@ -127,13 +160,21 @@ func groupUses(uses []use) []*place {
 	return places
 }
 
-// uses lists what a client keeps where in the job's scope, with the files that it passes over.
-func (j *job) uses(c client.Client) []use {
-	override := j.overridingFile(c)
+// placeAt returns the place of a settings file that is only to be read.
+func (s *setup) placeAt(path string, c client.Client) *place {
+	return &place{setup: s, path: path, realPath: resolve(path), uses: []use{{client: c}}}
+}
+
+// uses lists what a client keeps where, with the files that it passes over.
+func (s *setup) uses(c client.Client) []use {
+	var override string
+	for _, file := range c.MCP.Overrides {
+		override = cmp.Or(override, s.userPath(file))
+	}
 
 	var uses []use
-	for _, usual := range j.usualUses(c) {
-		chosen := j.choose(usual)
+	for _, usual := range s.usualUses(c) {
+		chosen := s.choose(usual)
 		if usual.part == Server && override != "" && override != usual.path {
 			uses = append(uses, use{client: c, part: Server, path: override})
 			for i, u := range chosen {
@@ -144,57 +185,48 @@ func (j *job) uses(c client.Client) []use {
 	}
 
 	// A marker comes before our entry and goes after it, as the run may be killed between the two.
-	marker := use{client: c, part: Server, path: j.userPath(c.FirstStart.Marker), isMarker: true}
+	marker := use{client: c, part: Server, path: s.userPath(c.FirstStart.Marker), isMarker: true}
 	switch {
 	case marker.path == "":
 		return uses
-	case j.uninstalling:
+	case s.uninstalling:
 		return append(uses, marker)
 	default:
 		return slices.Insert(uses, 0, marker)
 	}
 }
 
-// overridingFile returns the file for a client's server that a variable names, or "".
-func (j *job) overridingFile(c client.Client) string {
-	for _, override := range c.MCP.Overrides {
-		if path := j.userPath(override); path != "" {
-			return path
-		}
-	}
-	return ""
-}
-
 // usualUses lists what a client keeps where if it has no other files to choose from.
-func (j *job) usualUses(c client.Client) []use {
-	c.MCP.KeyOptional = c.MCP.KeyOptional && j.Scope == Project
+func (s *setup) usualUses(c client.Client) []use {
+	c.MCP.KeyOptional = c.MCP.KeyOptional && s.Scope == Project
 
 	var uses []use
-	for _, folder := range j.skillFolders(c) {
-		for _, name := range j.skillNames() {
-			uses = append(uses, use{client: c, part: Skill, path: filepath.Join(folder, name), skill: name})
+	names, _ := fs.Glob(s.skills, "*") // Reading embedded files cannot fail.
+	for _, folder := range s.skillFolders(c) {
+		for _, name := range names {
+			uses = append(uses, use{client: c, part: Skill, path: filepath.Join(folder, name)})
 		}
 	}
 
-	if path := j.pathOf(c.MCP.Place); path != "" {
+	if path := s.pathOf(c.MCP.Place); path != "" {
 		uses = append(uses, use{client: c, part: Server, path: path})
 	}
-	if path := j.userPath(c.MCP.Older); path != "" && !isAbsent(filepath.Dir(path)) {
+	if path := s.userPath(c.MCP.Older); path != "" && !isAbsent(filepath.Dir(path)) {
 		uses = append(uses, use{client: c, part: Server, path: path})
 	}
-	if path := j.pathOf(c.Hooks.Place); path != "" {
-		uses = append(uses, use{client: c, part: Hooks, path: path, updateOnly: !j.Hooks})
+	if path := s.pathOf(c.Hooks.Place); path != "" {
+		uses = append(uses, use{client: c, part: Hooks, path: path, updateOnly: !s.Hooks})
 	}
 	return uses
 }
 
-// skillFolders lists the folders for a client's skills in the job's scope.
-func (j *job) skillFolders(c client.Client) []string {
-	folders := []string{j.pathOf(c.Skills.Place)}
+// skillFolders lists the folders for a client's skills.
+func (s *setup) skillFolders(c client.Client) []string {
+	folders := []string{s.pathOf(c.Skills.Place)}
 	for _, beside := range c.Skills.Beside {
-		folder := j.userPath(beside)
+		folder := s.userPath(beside)
 		above := filepath.Dir(folder)
-		if folder != "" && (!isAbsent(above) || above == filepath.Dir(j.pathOf(c.MCP.Place))) {
+		if folder != "" && (!isAbsent(above) || above == filepath.Dir(s.pathOf(c.MCP.Place))) {
 			folders = append(folders, folder)
 		}
 	}
@@ -202,33 +234,19 @@ func (j *job) skillFolders(c client.Client) []string {
 }
 
 // pathOf returns the absolute path that an entry of the clients' table has in
-// the job's scope, or "" if it has none there.
-func (j *job) pathOf(entry client.Place) string {
+// the scope, or "" if it has none there.
+func (s *setup) pathOf(entry client.Place) string {
 	var path string
 	switch {
-	case j.Scope == Project && entry.Project != "":
-		path = filepath.Join(j.Dir, filepath.FromSlash(entry.Project))
-	case j.Scope == User && (entry.User.Default != "" || j.getenv(entry.User.Var) != ""):
-		path = entry.User.PathWith(j.home, j.getenv)
+	case s.Scope == Project && entry.Project != "":
+		path = filepath.Join(s.Dir, filepath.FromSlash(entry.Project))
+	case s.Scope == User && (entry.User.Default != "" || s.getenv(entry.User.Var) != ""):
+		path = entry.User.PathWith(s.home, s.getenv)
 	default:
 		return ""
 	}
 	return absolute(path)
 }
 
-// userPath is [job.pathOf] for a file or folder that only the user's scope has.
-func (j *job) userPath(folder client.Folder) string { return j.pathOf(client.Place{User: folder}) }
-
-// checkInsideProject refuses a project's place that a link leads out of the
-// project, unless the job is forced. The link may have come with a clone.
-func (j *job) checkInsideProject(p *place) error {
-	if j.Scope == User || j.Force {
-		return nil
-	}
-	if isBelow(p.realPath, resolve(j.Dir)) {
-		return nil
-	}
-	return placeErrorf(codes.OutsideProject,
-		"%s is left alone: a link leads from it out of the project, to %s; pass --force if that is meant",
-		p.path, p.realPath)
-}
+// userPath is [setup.pathOf] for a file or folder that only the user's scope has.
+func (s *setup) userPath(folder client.Folder) string { return s.pathOf(client.Place{User: folder}) }

@@ -2,8 +2,8 @@ package install
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -14,10 +14,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/handoff/handoff/pkg/handoff"
+	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -25,6 +25,8 @@ const (
 	receiptsVersion = 1
 	receiptsName    = "receipts.json"
 	backupsName     = "backups"
+	rewriteName     = "rewrite.json"
+	lockName        = "install.lock"
 )
 
 // receipts is the file in [client.StateDir] that records what is installed, so
@@ -48,7 +50,7 @@ type receipts struct {
 	dir string
 	// onDisk is the file's content as it was last read or saved.
 	onDisk []byte
-	// unlock ends the lock. Only [openReceipts] sets it.
+	// unlock ends the lock. Only [receipts.open] sets it.
 	unlock func()
 }
 
@@ -68,7 +70,24 @@ type receipt struct {
 	Backup string `json:"backup,omitempty"`
 }
 
-func (r *receipt) addClients(p *place) { r.Clients = appendNew(r.Clients, p.clients()...) }
+// undo turns a file as we wrote it back into its original, without a copy of the whole. The JSON
+// keys are a stored format.
+type undo struct {
+	// Written is the hash of the file as we wrote it.
+	Written string `json:"written"`
+	// The original is that file's first Head bytes, Middle, and its last Tail bytes.
+	Head   int    `json:"head"`
+	Middle []byte `json:"middle"`
+	Tail   int    `json:"tail"`
+}
+
+func newUndo(original, written []byte) *undo {
+	head, tail := commonEnds(original, written)
+	return &undo{Written: digest(written), Head: head, Middle: original[head : len(original)-tail], Tail: tail}
+}
+
+// names reports whether a client is among those that the place was installed for.
+func (r *receipt) names(c client.Client) bool { return slices.Contains(r.Clients, c.Name) }
 
 // recordOriginal starts the receipt afresh, for a settings file that held
 // nothing of ours and whose document has now been edited.
@@ -102,10 +121,15 @@ func (r *receipt) recordUpdate(file settingsFile) {
 // false if somebody else has changed it since, so that the original cannot be put back without loss.
 func (r *receipt) originalOf(content []byte) (original []byte, ok bool) {
 	sum := digest(content)
-	if r.Undo != nil && r.Undo.Written == sum {
-		return r.Undo.apply(content)
+	u := r.Undo
+	switch {
+	case u == nil || u.Written != sum:
+		return r.Original, slices.Contains(r.Written, sum)
+	case u.Head < 0 || u.Tail < 0 || u.Head > len(content)-u.Tail:
+		return nil, false // The receipt is damaged.
+	default:
+		return slices.Concat(content[:u.Head], u.Middle, content[len(content)-u.Tail:]), true
 	}
-	return r.Original, slices.Contains(r.Written, sum)
 }
 
 func digest(data []byte) string {
@@ -113,20 +137,27 @@ func digest(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// readReceipts reads the receipts in the state folder dir, without the lock.
-// If there is no file, they are empty.
-func readReceipts(dir string) (*receipts, error) {
-	rs := &receipts{Version: receiptsVersion, dir: dir}
-	err := rs.load()
+// newReceipts returns empty receipts for the state folder dir.
+func newReceipts(dir string) *receipts { return &receipts{Version: receiptsVersion, dir: dir} }
+
+// pathOf returns the path of a file or folder in the state folder.
+func (rs *receipts) pathOf(name string) string { return filepath.Join(rs.dir, name) }
+
+// read fills the receipts in from their file, if there is one. It takes no lock.
+func (rs *receipts) read() (err error) {
+	path := rs.pathOf(receiptsName)
+	if rs.onDisk, err = os.ReadFile(path); err == nil {
+		err = json.Unmarshal(rs.onDisk, rs)
+	}
 
 	// A newer format may fail to decode too, so its version is looked at first.
 	if rs.Version > receiptsVersion {
-		return nil, newError(handoff.Refused, codes.ReceiptsTooNew,
-			fmt.Errorf("%s was written by a newer handoff", rs.path()), "upgrade this one")
+		return newError(handoff.Refused, codes.ReceiptsTooNew,
+			fmt.Errorf("%s was written by a newer handoff", path), "upgrade this one")
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, newError(handoff.Environment, codes.ReceiptsUnreadable,
-			fmt.Errorf("cannot read the receipts in %s: %w", rs.path(), err),
+		return newError(handoff.Environment, codes.ReceiptsUnreadable,
+			fmt.Errorf("cannot read the receipts in %s: %w", path, err),
 			"delete the file and try again (uninstall finds handoff's entries without it)")
 	}
 
@@ -134,38 +165,28 @@ func readReceipts(dir string) (*receipts, error) {
 		rs.ByPath = map[string]*receipt{}
 	}
 	maps.DeleteFunc(rs.ByPath, func(_ string, r *receipt) bool { return r == nil })
-	return rs, nil
+	return nil
 }
 
-// openReceipts takes the lock and reads the receipts. The caller must unlock them.
-func openReceipts(ctx context.Context, dir string) (*receipts, error) {
-	unlock, created, err := lockState(ctx, dir)
+// open takes the lock, reads the receipts, and undoes a [rewrite] that an earlier
+// run left unfinished. Unless it fails, the caller must unlock them.
+func (rs *receipts) open(ctx context.Context) error {
+	unlock, created, err := lockState(ctx, rs.dir)
 	if err != nil {
-		return nil, newError(handoff.Environment, codes.IO,
-			fmt.Errorf("cannot keep receipts in %s: %w", dir, err), "make it writable, or set XDG_STATE_HOME")
+		return newError(handoff.Environment, codes.IO,
+			fmt.Errorf("cannot keep receipts in %s: %w", rs.dir, err), "make it writable, or set XDG_STATE_HOME")
 	}
 
-	rs, err := readReceipts(dir)
+	if err = rs.read(); err == nil {
+		err = undoRewrite(rs.pathOf(rewriteName))
+	}
 	if err != nil {
 		unlock()
-		return nil, err
+		return err
 	}
 	rs.unlock = unlock
 	rs.CreatedFolders = appendNew(rs.CreatedFolders, created...)
-	return rs, nil
-}
-
-func (rs *receipts) path() string { return filepath.Join(rs.dir, receiptsName) }
-
-func (rs *receipts) backupsDir() string { return filepath.Join(rs.dir, backupsName) }
-
-func (rs *receipts) load() error {
-	data, err := os.ReadFile(rs.path())
-	if err != nil {
-		return err
-	}
-	rs.onDisk = data
-	return json.Unmarshal(data, rs)
+	return nil
 }
 
 // save writes the file, unless it already has that content.
@@ -178,38 +199,18 @@ func (rs *receipts) save() error {
 		return nil
 	}
 
-	if err := writeFile(rs.path(), data, privateFileMode); err != nil {
+	if err := writeFile(rs.pathOf(receiptsName), data, privateFileMode); err != nil {
 		return ioError("save the receipts in %s: %w", rs.dir, err)
 	}
 	rs.onDisk = data
 	return nil
 }
 
-// of returns a place's receipt for the caller to change. If there is none, it
-// adds an empty one, which [receipts.finish] drops unless it has been filled in.
-func (rs *receipts) of(p *place) *receipt {
-	if rs.ByPath[p.realPath] == nil {
-		rs.ByPath[p.realPath] = &receipt{}
-	}
-	return rs.ByPath[p.realPath]
-}
-
-// forget empties a place's receipt, for a place that holds nothing of ours.
-func (rs *receipts) forget(p *place) { rs.ByPath[p.realPath] = &receipt{} }
-
-// newBackupPath returns an unused path to keep a place's content at.
-func (rs *receipts) newBackupPath(p *place) string {
-	const randomLength = 6
-	minute := time.Now().Format("060102-1504")
-	random := strings.ToLower(rand.Text()[:randomLength])
-	return filepath.Join(rs.backupsDir(), minute+"-"+random+"-"+filepath.Base(p.realPath))
-}
-
 // begin must come before the first step is applied. It removes what a killed
 // run left, and saves the receipts with the folders that the steps will write
 // in or create. If no step changes anything, it saves nothing.
-func (rs *receipts) begin(steps []step) error {
-	for _, dir := range append(rs.BusyFolders, rs.dir, rs.backupsDir()) {
+func (rs *receipts) begin(steps []*step) error {
+	for _, dir := range append(rs.BusyFolders, rs.dir, rs.pathOf(backupsName)) {
 		removeTemporaries(dir)
 	}
 
@@ -218,7 +219,7 @@ func (rs *receipts) begin(steps []step) error {
 		if s.apply == nil {
 			continue
 		}
-		dir := filepath.Dir(s.place.realPath)
+		dir := filepath.Dir(s.realPath)
 		rs.BusyFolders = appendNew(rs.BusyFolders, dir)
 		rs.CreatedFolders = appendNew(rs.CreatedFolders, missingFolders(dir)...)
 	}
@@ -231,7 +232,7 @@ func (rs *receipts) begin(steps []step) error {
 
 // finish must come after the last step. It drops the receipts and folders that
 // are no longer needed, and saves the rest. If nothing is installed any more,
-// it removes the receipts' file and the lock's too.
+// it removes the receipts' file and the lock's too, and the state folder if we created it.
 func (rs *receipts) finish() error {
 	rs.BusyFolders = nil
 	maps.DeleteFunc(rs.ByPath, func(path string, r *receipt) bool {
@@ -239,21 +240,17 @@ func (rs *receipts) finish() error {
 		unused := len(r.Clients) == 0 || resolve(path) != path
 		return unused && isAbsent(r.Backup)
 	})
-	removeIfEmpty(rs.backupsDir())
+	removeIfEmpty(rs.pathOf(backupsName))
 	rs.removeEmptyFolders()
 
 	if len(rs.ByPath) > 0 {
 		return rs.save()
 	}
-	return rs.removeState()
-}
 
-// removeState removes the receipts' file and the lock's, and then the state
-// folder if we created it. Other runs may go ahead as soon as the lock's file
-// is gone; [lockState] says how they cope with the folder's removal.
-func (rs *receipts) removeState() error {
-	err := os.Remove(rs.path())
-	if lock := filepath.Join(rs.dir, lockName); os.Remove(lock) != nil {
+	// Other runs may go ahead as soon as the lock's file is gone; [lockState] says how
+	// they cope with the removal of the folder.
+	err := os.Remove(rs.pathOf(receiptsName))
+	if lock := rs.pathOf(lockName); os.Remove(lock) != nil {
 		// Windows removes no open file. So this takes the lock from no run that has it meanwhile.
 		rs.unlock()
 		_ = os.Remove(lock)
@@ -274,4 +271,61 @@ func (rs *receipts) removeEmptyFolders() {
 		removeIfEmpty(dir)
 	}
 	rs.CreatedFolders = slices.DeleteFunc(rs.CreatedFolders, isAbsent)
+}
+
+// lockState takes the lock in the state folder dir, and returns the folders
+// that it had to create for that.
+//
+// A run that leaves nothing installed removes the lock's file and the folders
+// around it. No lock can guard the steps that lead to the lock itself, so any of
+// them may be undone by that run, and they then start again from the first.
+func lockState(ctx context.Context, dir string) (unlock func(), created []string, err error) {
+	// This ends the attempts where the error is not a passing one, as when dir is a link that leads nowhere.
+	const maxAttempts = 100
+	for range maxAttempts {
+		created = appendNew(created, missingFolders(dir)...)
+		unlock, err = tryLock(ctx, dir)
+
+		// A removal shows as "file exists" too: [os.MkdirAll] returns that for a folder that it could
+		// not create because it was there, and that is gone when it looks again.
+		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrExist) {
+			break
+		}
+	}
+	return unlock, created, err
+}
+
+// tryLock creates the folder and the lock's file, and waits for the lock. It
+// fails with [fs.ErrNotExist] if the file that it locked has been removed, since
+// another run may by then hold a new file of that name.
+func tryLock(ctx context.Context, dir string) (unlock func(), err error) {
+	if err := os.MkdirAll(dir, privateFolderMode); err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+
+	// While the file is open, no new file can take over its identity.
+	file, err := root.OpenFile(lockName, os.O_RDWR|os.O_CREATE, privateFileMode)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	opened, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+
+	unlock, err = fsutil.Lock(ctx, root, lockName)
+	if err != nil {
+		return nil, err
+	}
+	if current, err := os.Stat(filepath.Join(dir, lockName)); err != nil || !os.SameFile(opened, current) {
+		unlock()
+		return nil, cmp.Or(err, fs.ErrNotExist)
+	}
+	return unlock, nil
 }

@@ -1,6 +1,14 @@
 package install
 
-import "slices"
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/handoff/handoff/pkg/handoff"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/protocol/codes"
+)
 
 // Result is what [Install] or [Uninstall] did, or in a dry run would do.
 type Result struct {
@@ -16,6 +24,16 @@ func (r *Result) OK() bool { return noErrors(r.Problems) }
 
 func noErrors(problems []Problem) bool {
 	return !slices.ContainsFunc(problems, func(p Problem) bool { return p.Severity == severityError })
+}
+
+// report lists each problem, unless one with its code and its message is listed.
+func (r *Result) report(problems ...Problem) {
+	for _, problem := range problems {
+		isSame := func(listed Problem) bool { return listed.Code == problem.Code && listed.Message == problem.Message }
+		if !slices.ContainsFunc(r.Problems, isSame) {
+			r.Problems = append(r.Problems, problem)
+		}
+	}
 }
 
 // Client is one of the clients that a run covered.
@@ -83,3 +101,38 @@ const (
 	severityError   = "error"
 	severityWarning = "warning"
 )
+
+// problem describes an error at a place. Such an error does not end the call. Any
+// but a [message.Error] is taken for a failure of the file system.
+func (p *place) problem(severity string, err error) Problem {
+	described, ok := errors.AsType[*message.Error](err)
+	if !ok {
+		described = message.Refused(codes.FileError,
+			"%s is left alone: %v; check its permissions and the free space, then try again", p.path, err)
+	}
+	return Problem{
+		Code:     string(described.Code),
+		Severity: severity,
+		Message:  described.Error(),
+		Path:     p.path,
+		Clients:  p.clients(),
+	}
+}
+
+// newError returns an error that ends a call. Its underlying error is the one
+// that cause wraps, if any. The remedy may be empty.
+func newError(kind handoff.ErrorKind, code codes.Code, cause error, remedy string) error {
+	return &handoff.Error{
+		Kind:    kind,
+		Code:    string(code),
+		Message: message.Advise(cause.Error(), remedy),
+		Cause:   cause.Error(),
+		Remedy:  remedy,
+		Err:     errors.Unwrap(cause),
+	}
+}
+
+// ioError returns a failure of the system for which we know no remedy.
+func ioError(format string, args ...any) error {
+	return newError(handoff.Environment, codes.IO, fmt.Errorf(format, args...), "")
+}

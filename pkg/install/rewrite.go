@@ -6,19 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-const (
-	rewriteName = "rewrite.json"
-	// padding may follow a settings file's content in either format.
-	padding = ' '
-)
+// padding may follow a settings file's content in either format.
+const padding = ' '
 
 // rewrite is a change to a file with a hard link, which a rename would part from its other names.
 // It is on record in the state folder while it lasts, so that one that stops midway can be undone.
@@ -29,44 +26,42 @@ type rewrite struct {
 	New  []byte `json:"new"`
 }
 
-func (rs *receipts) rewritePath() string { return filepath.Join(rs.dir, rewriteName) }
-
-// rewriteInPlace carries a rewrite out. If that fails, the file has its old content, or the error
-// says that it has not.
-func (rs *receipts) rewriteInPlace(w rewrite) error {
+// carryOut makes the change, with its record at recordPath. If that fails, the file has its old
+// content, or the error says that it has not.
+func (w rewrite) carryOut(recordPath string) error {
 	// The record may be the only whole copy of another file.
-	if err := rs.undoRewrite(); err != nil {
+	if err := undoRewrite(recordPath); err != nil {
 		return err
 	}
 	record, err := json.Marshal(w)
 	if err != nil {
 		return err
 	}
-	if err := writeFile(rs.rewritePath(), record, privateFileMode); err != nil {
+	if err := writeFile(recordPath, record, privateFileMode); err != nil {
 		return err
 	}
 
 	writeErr := overwriteFile(w.Path, w.New)
 	if writeErr != nil {
 		if err := w.undo(); err != nil {
-			return placeErrorf(codes.FileError, "%s could be neither written nor put back: %v; "+
-				"free some space and try again, which puts it back from %s", w.Path, err, rs.rewritePath())
+			return message.Refused(codes.FileError, "%s could be neither written nor put back: %v; "+
+				"free some space and try again, which puts it back from %s", w.Path, err, recordPath)
 		}
 	}
 
 	// A record that stays does no harm, and the next run removes it.
-	_ = os.Remove(rs.rewritePath())
+	_ = os.Remove(recordPath)
 	return writeErr
 }
 
 // undoRewrite puts back the file, if there is one, that an earlier rewrite left half written.
-func (rs *receipts) undoRewrite() error {
-	if isAbsent(rs.rewritePath()) {
+func undoRewrite(recordPath string) error {
+	if isAbsent(recordPath) {
 		return nil
 	}
-	if err := undoRecorded(rs.rewritePath()); err != nil {
+	if err := undoRecorded(recordPath); err != nil {
 		return newError(handoff.Environment, codes.IO,
-			fmt.Errorf("cannot undo the unfinished write that %s records: %w", rs.rewritePath(), err),
+			fmt.Errorf("cannot undo the unfinished write that %s records: %w", recordPath, err),
 			"check the permissions and the free space, then try again")
 	}
 	return nil
@@ -98,7 +93,7 @@ func undoRecorded(path string) error {
 // undo gives the file its old content, unless another program has written or removed it.
 func (w rewrite) undo() error {
 	content, err := os.ReadFile(w.Path)
-	if meansAbsent(err) {
+	if fsutil.IsMissing(err) {
 		return nil
 	}
 	if err != nil || bytes.Equal(content, w.Old) || !w.couldLeave(content) {

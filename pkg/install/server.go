@@ -6,7 +6,6 @@ import (
 
 	"github.com/handoff/handoff/pkg/install/internal/settings"
 	"github.com/handoff/handoff/pkg/internal/client"
-	"github.com/handoff/handoff/protocol/codes"
 )
 
 const (
@@ -16,64 +15,33 @@ const (
 	serveCommand = "serve"
 )
 
-// serverEntry returns the path, within a client's settings, of the entry under our name.
-func serverEntry(doc *settings.Doc, c client.Client) []string {
-	if c.MCP.KeyOptional && !doc.Has(c.MCP.Key) && hasBareServers(doc) {
+// server is the entry under our name in one client's settings, whoever wrote it. It may be missing.
+type server struct {
+	client.MCP
+	doc     *settings.Doc
+	program program
+}
+
+// entry returns the server's path within the settings.
+func (s server) entry() []string {
+	if s.KeyOptional && !s.doc.Has(s.Key) && hasBareServers(s.doc) {
 		return []string{serverName}
 	}
-	return []string{c.MCP.Key, serverName}
+	return []string{s.Key, serverName}
 }
 
-// serverField returns the path of a field that says how the server under our name is run.
-func serverField(doc *settings.Doc, c client.Client, name string) []string {
-	entry := serverEntry(doc, c)
-	if inner := subPath(entry, c.MCP.Under); c.MCP.Under != "" && doc.Has(inner...) {
-		entry = inner
+// field returns the path of a field that says how the server is run.
+func (s server) field(name string) []string {
+	if inner := subPath(s.entry(), s.Under); s.Under != "" && s.doc.Has(inner...) {
+		return subPath(inner, name)
 	}
-	return subPath(entry, name)
+	return subPath(s.entry(), name)
 }
 
-// passedVars returns the variables that the entry under our name has the client pass on, followed
-// by those that it lacks. complete says that it lacks none.
-func passedVars(doc *settings.Doc, c client.Client) (vars []any, complete bool) {
-	if c.MCP.VarsKey == "" {
-		return nil, true
-	}
-	value, _ := doc.Get(serverField(doc, c, c.MCP.VarsKey)...)
-	vars, _ = value.([]any)
-	listed := stringsIn(value)
-	complete = true
-	for _, name := range client.ServerVars() {
-		if !slices.Contains(listed, name) {
-			vars = append(vars, name)
-			complete = false
-		}
-	}
-	return vars, complete
-}
-
-// serverProgram returns the program that the entry under our name runs. ours is
-// false unless that entry runs a handoff binary's server, whoever wrote it.
-func (j *job) serverProgram(doc *settings.Doc, c client.Client) (program string, ours bool) {
-	command, _ := doc.Get(serverField(doc, c, "command")...)
-	args, _ := doc.Get(serverField(doc, c, "args")...)
-	argv := append(stringsIn(command), stringsIn(args)...)
-
-	if !slices.Contains(argv, serveCommand) || !j.isOurProgram(argv[0]) {
-		return "", false
-	}
-	return argv[0], true
-}
-
-// stringsIn returns the strings in a value that is one string or a list.
-func stringsIn(value any) []string {
-	items, isList := value.([]any)
-	if !isList {
-		items = []any{value}
-	}
-
+// texts returns the strings in a field that is one string or a list.
+func (s server) texts(name string) []string {
 	var texts []string
-	for _, item := range items {
+	for _, item := range append([]any{s.doc.Get(s.field(name)...)}, s.doc.List(s.field(name)...)...) {
 		if text, ok := item.(string); ok {
 			texts = append(texts, text)
 		}
@@ -81,90 +49,87 @@ func stringsIn(value any) []string {
 	return texts
 }
 
-// serverState returns [Missing], [Foreign], [Outdated] or [Current].
-func (j *job) serverState(doc *settings.Doc, c client.Client) State {
-	if !doc.Has(serverEntry(doc, c)...) {
-		return Missing
+// ourCommand returns the handoff binary whose server the entry runs, or "" if it runs anything else.
+func (s server) ourCommand() string {
+	argv := append(s.texts("command"), s.texts("args")...)
+	if !slices.Contains(argv, serveCommand) || !s.program.isNamed(argv[0]) {
+		return ""
 	}
+	return argv[0]
+}
 
-	program, ours := j.serverProgram(doc, c)
-	_, hasVars := passedVars(doc, c)
+func (s server) isInstalled() bool { return s.ourCommand() != "" }
+
+// isAlone reports whether the table of servers has our entry and no other.
+func (s server) isAlone() bool { return s.isInstalled() && len(s.doc.Table(s.Key)) == 1 }
+
+// missingVars lists the variables that the entry should have the client pass on, and does not.
+func (s server) missingVars() (missing []any) {
+	for _, name := range client.ServerVars() {
+		if s.VarsKey != "" && !slices.Contains(s.texts(s.VarsKey), name) {
+			missing = append(missing, name)
+		}
+	}
+	return missing
+}
+
+// state returns [Missing], [Foreign], [Outdated] or [Current].
+func (s server) state() State {
 	switch {
-	case !ours:
+	case !s.doc.Has(s.entry()...):
+		return Missing
+	case !s.isInstalled():
 		return Foreign
-	case program != j.program() || !hasVars:
+	case s.ourCommand() != s.program.command || len(s.missingVars()) > 0:
 		return Outdated
 	default:
 		return Current
 	}
 }
 
-// foreignServer returns the error for another server under our name. remedy
-// names the flag or command and what it does, as in "--force replaces".
-func foreignServer(p *place, remedy string) error {
-	return placeErrorf(codes.ServerForeign,
-		"%s has another server named %q, so it is left alone; %s it and keeps a backup", p.path, serverName, remedy)
-}
-
-// addServer writes our entry, in place of a foreign one if there is one. In an
-// entry of ours it changes only the program and adds variables, so what the user added to it stays.
-func (j *job) addServer(doc *settings.Doc, c client.Client) error {
-	var err error
-	switch j.serverState(doc, c) {
-	case Current:
-		return nil
+// add replaces a foreign entry. In one of ours it changes only the program, and adds variables.
+func (s server) add() {
+	switch s.state() {
+	case Missing, Foreign:
+		s.doc.Set(s.entry(), s.newEntry())
 	case Outdated:
-		err = doc.Set(programField(doc, c), j.program())
-	default:
-		err = doc.Set(serverEntry(doc, c), j.newServerEntry(c))
+		command := s.field("command")
+		if firstItem := subPath(command, "0"); s.doc.Has(firstItem...) {
+			command = firstItem
+		}
+		s.doc.Set(command, s.program.command)
 	}
 
-	vars, complete := passedVars(doc, c)
-	if err != nil || complete {
-		return err
+	if missing := s.missingVars(); len(missing) > 0 {
+		vars := s.field(s.VarsKey)
+		s.doc.Set(vars, slices.Concat(s.doc.List(vars...), missing))
 	}
-	return doc.Set(serverField(doc, c, c.MCP.VarsKey), vars)
 }
 
-// programField returns the path of the program within the entry under our name:
-// its "command", or the first item of that if it is a list.
-func programField(doc *settings.Doc, c client.Client) []string {
-	command := serverField(doc, c, "command")
-	firstItem := subPath(command, "0")
-	if doc.Has(firstItem...) {
-		return firstItem
+func (s server) newEntry() map[string]any {
+	entry := map[string]any{"command": s.program.command, "args": []any{serveCommand}}
+	if s.Argv {
+		entry = map[string]any{"command": []any{s.program.command, serveCommand}}
 	}
-	return command
-}
-
-func (j *job) newServerEntry(c client.Client) map[string]any {
-	entry := map[string]any{"command": j.program(), "args": []any{serveCommand}}
-	if c.MCP.Argv {
-		entry = map[string]any{"command": []any{j.program(), serveCommand}}
-	}
-	maps.Copy(entry, c.MCP.Extra)
-	if c.MCP.Under != "" {
-		return map[string]any{c.MCP.Under: entry}
+	maps.Copy(entry, s.Extra)
+	if s.Under != "" {
+		return map[string]any{s.Under: entry}
 	}
 	return entry
 }
 
-// removeServer deletes our entry. If there is a file at backup, the entry that
-// ours replaced is taken from there and put back.
-func removeServer(doc, original *settings.Doc, c client.Client, backup string) error {
-	if !isAbsent(backup) {
-		// A backup may be named after a link's target, so its name does not tell its format.
-		saved, err := readSettingsAs(doc.Format(), &place{path: backup, realPath: backup})
-		if err != nil {
-			return err
-		}
-		if entry, ok := saved.doc.Get(serverEntry(saved.doc, c)...); ok {
-			return doc.Set(serverEntry(doc, c), entry)
-		}
-	}
-
-	if err := doc.Delete(serverEntry(doc, c)...); err != nil {
-		return err
-	}
-	return deleteIfEmptyAndOurs(doc, original, c.MCP.Key)
+func (s server) remove(original *settings.Doc) {
+	s.doc.Delete(s.entry()...)
+	deleteIfEmptyAndOurs(s.doc, original, s.Key)
 }
+
+// deleteIfEmptyAndOurs deletes the table or list at path if it is empty and the
+// original document did not have it.
+func deleteIfEmptyAndOurs(doc, original *settings.Doc, path ...string) {
+	if !original.Has(path...) && doc.IsEmpty(path...) {
+		doc.Delete(path...)
+	}
+}
+
+// subPath returns a copy of path with one more key.
+func subPath(path []string, key string) []string { return append(slices.Clone(path), key) }

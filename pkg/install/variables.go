@@ -26,73 +26,58 @@ func (v variable) getenv(name string) string {
 	return ""
 }
 
-// recordVariables notes in the receipts the variables that move the places of the job's clients.
+// recordVariables notes in the receipts the variables that move a client's places.
 // An uninstall works out those of earlier releases, which noted none.
-func (j *job) recordVariables() {
-	if j.Scope != User {
-		return
-	}
-	for _, c := range j.clients {
-		found := j.variablesNow(c)
-		if j.uninstalling {
-			found = j.variablesBehindReceipts(c)
+func (s *setup) recordVariables(c client.Client) {
+	rs := s.receipts
+	if s.Scope == User && s.uninstalling {
+		for _, path := range slices.Sorted(maps.Keys(rs.ByPath)) {
+			if v, ok := s.variableBehind(c, path); ok {
+				rs.Variables = appendNew(rs.Variables, v)
+			}
 		}
-		j.receipts.Variables = appendNew(j.receipts.Variables, found...)
-	}
-}
-
-func (j *job) variablesNow(c client.Client) []variable {
-	var found []variable
-	for _, name := range c.SetupVars() {
-		if value := j.getenv(name); value != "" {
-			found = append(found, variable{Name: name, Value: absolute(value)})
+	} else if s.Scope == User {
+		for _, name := range c.SetupVars() {
+			if value := s.getenv(name); value != "" {
+				rs.Variables = appendNew(rs.Variables, variable{Name: name, Value: absolute(value)})
+			}
 		}
 	}
-	return found
-}
-
-func (j *job) variablesBehindReceipts(c client.Client) []variable {
-	var found []variable
-	for _, path := range slices.Sorted(maps.Keys(j.receipts.ByPath)) {
-		if v, ok := j.variableBehind(c, path); ok {
-			found = append(found, v)
-		}
-	}
-	return found
 }
 
 // variableBehind returns the variable that makes a file with a receipt the user's server settings
 // of a client, if that is what it holds.
-func (j *job) variableBehind(c client.Client, path string) (variable, bool) {
+func (s *setup) variableBehind(c client.Client, path string) (variable, bool) {
 	usual := c.MCP.User
 	end := strings.LastIndex(path, string(filepath.Separator)+filepath.FromSlash(usual.Below))
-	if usual.Var == "" || end <= 0 || !slices.Contains(j.receipts.ByPath[path].Clients, c.Name) {
+	if usual.Var == "" || end <= 0 || !s.receipts.ByPath[path].names(c) {
 		return variable{}, false
 	}
 	v := variable{Name: usual.Var, Value: path[:end]}
 
 	// A project's settings name the program without a path. Of a file that cannot be read, only
 	// the name tells.
-	file, err := readSettings(&place{path: path, realPath: path})
+	p := &place{setup: s, path: path, realPath: path}
+	file, err := p.readSettings()
 	if err != nil {
 		return v, c.MCP.Project == "" || !strings.Contains(filepath.ToSlash(path), c.MCP.Project)
 	}
-	program, ours := j.serverProgram(file.doc, c)
-	return v, ours && program != serverName
+	command := file.server(c).ourCommand()
+	return v, command != "" && command != serverName
 }
 
 // formerUses lists the uses that the receipts know of and that a client had with no variable, or
 // with one that was recorded.
-func (j *job) formerUses(c client.Client) []use {
+func (s *setup) formerUses(c client.Client) []use {
 	var uses []use
-	for _, v := range append([]variable{{}}, j.receipts.Variables...) {
+	for _, v := range append([]variable{{}}, s.receipts.Variables...) {
 		if v.Name != "" && !slices.Contains(c.SetupVars(), v.Name) {
 			continue
 		}
-		former := *j
+		former := *s
 		former.getenv = v.getenv
 		for _, u := range former.uses(c) {
-			if r := j.receipts.ByPath[u.realPath()]; r != nil && slices.Contains(r.Clients, c.Name) {
+			if r := s.receipts.ByPath[u.realPath()]; r != nil && r.names(c) {
 				uses = append(uses, u)
 			}
 		}

@@ -65,8 +65,10 @@ func (d *Doc) at(path []string) parsedText {
 	return d.parsed
 }
 
-// Outline returns the file's content with a string in place of each very large value. whole says
-// that it has none.
-func (d *Doc) Outline() (content []byte, whole bool) {
-	return []byte(d.bom + d.text), len(d.folds) == 0
+// Outline returns the file's content with a string in place of each very large value, or nil if it has none.
+func (d *Doc) Outline() []byte {
+	if len(d.folds) == 0 {
+		return nil
+	}
+	return []byte(d.bom + d.text)
 }

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,14 +16,11 @@ import (
 // strings count too, so it is far above any real nesting.
 const maxDepth = 50_000
 
-// jsonText is a parsed JSON text, which may have comments and trailing commas.
+// jsonText is a parsed JSON text.
 type jsonText struct {
-	// original is the text as it was given.
-	original string
-	// text is what the offsets in root refer to: the original, with an empty
-	// object added if it holds no value.
-	text string
-	root hujson.Value
+	root node
+	// isLenient says that it has comments or trailing commas.
+	isLenient bool
 }
 
 func parseJSON(text string) (parsedText, error) {
@@ -33,8 +31,10 @@ func parseJSON(text string) (parsedText, error) {
 	// The added line end lets a comment be the last line.
 	root, err := hujson.Parse([]byte(text + "\n"))
 	if err != nil && root.Value == nil {
-		if empty, ok := parseAsEmptyObject(text); ok {
-			return empty, nil
+		// A text of only whitespace and comments is read as if an empty object followed.
+		filled := withFinalLineEnd(text) + "{}" + lineEndOf(text)
+		if empty, err := hujson.Parse([]byte(filled)); err == nil && empty.StartOffset >= len(text) {
+			return jsonText{root: readJSON(filled, empty), isLenient: !empty.IsStandard()}, nil
 		}
 	}
 	if err != nil {
@@ -44,7 +44,7 @@ func parseJSON(text string) (parsedText, error) {
 	if _, isObject := root.Value.(*hujson.Object); !isObject {
 		return nil, errors.New("it does not hold a JSON object")
 	}
-	return &jsonText{original: text, text: text, root: root}, nil
+	return jsonText{root: readJSON(text, root), isLenient: !root.IsStandard()}, nil
 }
 
 func isNestedTooDeep[T string | []byte](text T) bool {
@@ -63,206 +63,172 @@ func isNestedTooDeep[T string | []byte](text T) bool {
 	return false
 }
 
-// parseAsEmptyObject parses a text of only whitespace and comments as if an
-// empty object followed. It returns false for any other text.
-func parseAsEmptyObject(original string) (*jsonText, bool) {
-	eol := lineEndOf(original)
-	text := original
-	if lacksFinalLineEnd(text) {
-		text += eol
-	}
-	text += "{}" + eol
-
-	root, err := hujson.Parse([]byte(text))
-	if err != nil || root.StartOffset < len(original) {
-		return nil, false
-	}
-	return &jsonText{original: original, text: text, root: root}, true
-}
-
-func spanOf(v *hujson.Value) span { return span{start: v.StartOffset, end: v.EndOffset} }
-
-func keyOf(member hujson.ObjectMember) string { return member.Name.Value.(hujson.Literal).String() }
-
-// child returns the value under a key of an object or an array, and its index
-// there. It returns nil if there is none. Of two equal keys the last counts, as
-// it does for the clients.
-func child(parent *hujson.Value, key string) (*hujson.Value, int) {
-	switch container := parent.Value.(type) {
-	case *hujson.Object:
-		for i, member := range slices.Backward(container.Members) {
-			if keyOf(member) == key {
-				return &container.Members[i].Value, i
-			}
-		}
-	case *hujson.Array:
-		i, err := strconv.Atoi(key)
-		if err == nil && i >= 0 && i < len(container.Elements) {
-			return &container.Elements[i], i
-		}
-	}
-	return nil, 0
-}
-
-// walk follows path as far as it exists. It returns the last value that it
-// reached, and the keys that are left.
-func (j *jsonText) walk(path []string) (last *hujson.Value, missing []string) {
-	last = &j.root
-	for i, key := range path {
-		next, _ := child(last, key)
-		if next == nil {
-			return last, path[i:]
-		}
-		last = next
-	}
-	return last, nil
-}
-
-// asList returns an object or an array as a list, and false for any other value.
-func (j *jsonText) asList(v *hujson.Value) (list, bool) {
-	l := list{text: j.text, span: spanOf(v)}
+// readJSON returns the node of a value, which these keys lead to.
+func readJSON(text string, v hujson.Value, keys ...string) node {
+	whole := span{start: v.StartOffset, end: v.EndOffset}
+	n := node{text: text, keys: keys, span: whole, value: whole}
 	switch container := v.Value.(type) {
 	case *hujson.Object:
-		for _, member := range container.Members {
-			l.items = append(l.items, span{start: member.Name.StartOffset, end: member.Value.EndOffset})
+		for _, pair := range container.Members {
+			member := readJSON(text, pair.Value, pair.Name.Value.(hujson.Literal).String())
+			member.start = pair.Name.StartOffset
+			n.members = append(n.members, member)
 		}
 	case *hujson.Array:
-		for i := range container.Elements {
-			l.items = append(l.items, spanOf(&container.Elements[i]))
+		for i, element := range container.Elements {
+			n.members = append(n.members, readJSON(text, element, strconv.Itoa(i)))
 		}
-	default:
-		return list{}, false
 	}
-	return l, true
+	return n
 }
 
-func (j *jsonText) isEmpty(path []string) bool {
-	v, missing := j.walk(path)
-	if len(missing) > 0 {
-		return false
-	}
-	l, isList := j.asList(v)
-	return isList && l.isEmpty()
-}
-
-func (j *jsonText) get(path []string) (any, bool) {
-	v, missing := j.walk(path)
+func (j jsonText) get(path []string) (any, bool) {
+	n, missing := j.root.walk(path)
 	if len(missing) > 0 {
 		return nil, false
 	}
-	return decode(v), true
+	return decodeJSON(n), true
 }
 
-// decode returns a value as encoding/json would, with numbers as [json.Number].
-func decode(v *hujson.Value) any {
-	switch value := v.Value.(type) {
-	case *hujson.Object:
+// decodeJSON returns a value as encoding/json would, with numbers as [json.Number].
+func decodeJSON(n node) any {
+	switch source := n.source(); source[0] {
+	case '{':
 		table := map[string]any{}
-		for i, member := range value.Members {
-			table[keyOf(member)] = decode(&value.Members[i].Value)
+		for _, member := range n.members {
+			table[member.keys[0]] = decodeJSON(member)
 		}
 		return table
-	case *hujson.Array:
+	case '[':
 		items := []any{}
-		for i := range value.Elements {
-			items = append(items, decode(&value.Elements[i]))
+		for _, member := range n.members {
+			items = append(items, decodeJSON(member))
 		}
 		return items
-	default:
-		return decodeLiteral(value.(hujson.Literal))
-	}
-}
-
-func decodeLiteral(literal hujson.Literal) any {
-	// hujson names a kind by a character that such a value may start with.
-	const (
-		stringKind = '"'
-		numberKind = '0'
-		nullKind   = 'n'
-	)
-	switch literal.Kind() {
-	case stringKind:
-		return literal.String()
-	case numberKind:
-		return json.Number(literal)
-	case nullKind:
+	case '"':
+		return hujson.Literal(source).String()
+	case 't', 'f':
+		return source == "true"
+	case 'n':
 		return nil
 	default:
-		return literal.Bool()
+		return json.Number(source)
 	}
 }
 
-func (j *jsonText) remove(path []string) string {
+func (j jsonText) remove(path []string) string {
 	last := len(path) - 1
-	parent, missing := j.walk(path[:last])
-	if len(missing) > 0 {
-		return j.original
-	}
-	v, index := child(parent, path[last])
-	if v == nil {
-		return j.original
-	}
-
-	l, _ := j.asList(parent)
-	return l.removeItem(index)
+	parent, _ := j.root.walk(path[:last])
+	return parent.removeItem(parent.memberAt(path[last:]))
 }
 
-func (j *jsonText) set(path []string, value any) (string, error) {
-	v, missing := j.walk(path)
+// set lays a new item out like the one before it. An object can take any key that it lacks, and an
+// array only the index just past its end.
+func (j jsonText) set(path []string, value any) (string, error) {
+	style := j.style()
+	n, missing := j.root.walk(path)
+	outer := indentAt(n.text, n.value.start)
 	if len(missing) == 0 {
-		formatted := j.style().format(value, indentAt(j.text, v.StartOffset))
-		return splice(j.text, spanOf(v), formatted), nil
+		return splice(n.text, n.value, style.format(value, outer)), nil
 	}
 
-	key := missing[0]
-	if !canAdd(v, key) {
+	var label string
+	if bracket := n.source()[0]; bracket == '{' {
+		label = style.label(missing[0])
+	} else if bracket != '[' || missing[0] != strconv.Itoa(len(n.members)) {
 		return "", notTableError(path[:len(path)-len(missing)])
 	}
-	return j.add(v, key, nest(missing[1:], value)), nil
-}
-
-// canAdd reports whether a value can take a key that it lacks. An object can
-// take any, and an array only the index just past its end.
-func canAdd(parent *hujson.Value, key string) bool {
-	switch container := parent.Value.(type) {
-	case *hujson.Object:
-		return true
-	case *hujson.Array:
-		return key == strconv.Itoa(len(container.Elements))
-	default:
-		return false
-	}
-}
-
-// nest wraps value in one table for each key.
-func nest(keys []string, value any) any {
-	for _, key := range slices.Backward(keys) {
+	for _, key := range slices.Backward(missing[1:]) {
 		value = map[string]any{key: value}
 	}
-	return value
+
+	if len(n.members) == 0 {
+		inner := outer + style.indentUnit
+		return n.addFirstItem(style.newLine(inner)+label+style.format(value, inner), style.newLine(outer)), nil
+	}
+	indent, startsLine := n.lastIndent()
+	if !startsLine {
+		style.eol = ""
+	}
+	return n.appendItem(style.afterComma(indent), label+style.format(value, indent)), nil
 }
 
-// add returns the text with value at the end of parent, laid out like the item
-// before it. [canAdd] must hold.
-func (j *jsonText) add(parent *hujson.Value, key string, value any) string {
-	style := j.style()
-	formatItem := func(indent string) string {
-		if _, isArray := parent.Value.(*hujson.Array); isArray {
-			return style.format(value, indent)
+// jsonStyle is how a JSON file is laid out.
+type jsonStyle struct {
+	// eol is the line end. If it is empty, values are written on one line.
+	eol string
+	// indentUnit is the indentation that each level adds.
+	indentUnit string
+	// space follows a colon, and a comma within a line. It is empty in a minified file.
+	space string
+}
+
+// style takes the file's habits from its top level. An empty file gets two spaces a level.
+func (j jsonText) style() jsonStyle {
+	top := j.root
+	style := jsonStyle{eol: lineEndOf(top.text), indentUnit: "  ", space: " "}
+	if len(top.members) == 0 {
+		return style
+	}
+
+	if indent, startsLine := top.lastIndent(); startsLine {
+		style.indentUnit = indent
+	}
+	if !strings.Contains(top.source(), "\n") {
+		style.eol = ""
+	}
+	if strings.HasSuffix(top.text[:top.members[0].value.start], ":") {
+		style.space = ""
+	}
+	return style
+}
+
+// newLine returns what starts a line with this indentation, or "" on one line.
+func (s jsonStyle) newLine(indent string) string {
+	if s.eol == "" {
+		return ""
+	}
+	return s.eol + indent
+}
+
+// afterComma returns what goes between a comma and the next item.
+func (s jsonStyle) afterComma(indent string) string { return cmp.Or(s.newLine(indent), s.space) }
+
+// label returns what goes before the value of a key.
+func (s jsonStyle) label(key string) string { return quote(key) + ":" + s.space }
+
+// format writes a value that starts on a line with this indentation. An array of
+// strings, such as a command's arguments, stays on one line.
+func (s jsonStyle) format(value any, indent string) string {
+	var items []string
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range sortedKeys(value) {
+			items = append(items, s.label(key)+s.format(value[key], indent+s.indentUnit))
 		}
-		return style.formatMember(key, value, indent)
+		return "{" + s.joinItems(items, indent) + "}"
+	case []any:
+		for _, item := range value {
+			items = append(items, s.format(item, indent+s.indentUnit))
+		}
+		if !slices.ContainsFunc(items, func(item string) bool { return item[0] != '"' }) {
+			s.eol = ""
+		}
+		return "[" + s.joinItems(items, indent) + "]"
+	case string:
+		return quote(value)
+	case nil:
+		return "null"
+	default:
+		return fmt.Sprint(value)
 	}
+}
 
-	l, _ := j.asList(parent)
-	if len(l.items) == 0 {
-		outer := indentAt(j.text, l.start)
-		inner := outer + style.indentUnit
-		return l.addFirstItem(style.newLine(inner), formatItem(inner), style.newLine(outer))
+// joinItems returns what goes between the brackets of a list with this indentation.
+func (s jsonStyle) joinItems(items []string, indent string) string {
+	if len(items) == 0 {
+		return ""
 	}
-
-	indent, startsLine := l.lastIndent()
-	if !startsLine {
-		style = style.onOneLine()
-	}
-	return l.appendItem(style.afterComma(indent), formatItem(indent))
+	inner := indent + s.indentUnit
+	return s.newLine(inner) + strings.Join(items, ","+s.afterComma(inner)) + s.newLine(indent)
 }

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -41,10 +42,12 @@ const bom = "\uFEFF"
 type parsedText interface {
 	get(path []string) (any, bool)
 	set(path []string, value any) (string, error)
+	// remove needs a value at path.
 	remove(path []string) string
 }
 
-// Doc is a settings file. An edit that fails leaves it unchanged.
+// Doc is a settings file. An edit that fails leaves it unchanged, and so do all
+// edits after that one; [Doc.Err] tells.
 type Doc struct {
 	format Format
 	// bom is the byte order mark that the file starts with, or "". text is the rest.
@@ -54,6 +57,7 @@ type Doc struct {
 	folds  []fold
 	// content is the whole file. It is nil from an edit until it is asked for.
 	content []byte
+	err     error
 }
 
 // Parse reads a file. An empty one is an empty table. An error's message goes
@@ -64,12 +68,11 @@ func Parse(format Format, data []byte) (*Doc, error) {
 		return nil, errors.New("it is not UTF-8 text, which is all that the clients read")
 	}
 
-	d := &Doc{format: format, content: data}
+	text, folds := foldLarge(body)
+	d := &Doc{format: format, content: data, folds: folds}
 	if hasBOM {
 		d.bom = bom
 	}
-	text, folds := foldLarge(body)
-	d.folds = folds
 	if err := d.load(text); err != nil {
 		return nil, err
 	}
@@ -92,8 +95,8 @@ func (d *Doc) load(text string) error {
 	return nil
 }
 
-// Format returns the format that the file was parsed in.
-func (d *Doc) Format() Format { return d.format }
+// Err returns the error of the edit that failed, if one has.
+func (d *Doc) Err() error { return d.err }
 
 // Bytes returns the file's content, which the caller must not change.
 func (d *Doc) Bytes() []byte {
@@ -103,72 +106,87 @@ func (d *Doc) Bytes() []byte {
 	return d.content
 }
 
-// Get returns the value at path, and whether there is one.
-func (d *Doc) Get(path ...string) (any, bool) { return d.at(path).get(path) }
+// Get returns the value at path, or nil if there is none.
+func (d *Doc) Get(path ...string) any {
+	value, _ := d.at(path).get(path)
+	return value
+}
 
-// Has reports whether there is a value at path.
+// Has reports whether there is a value at path, be it null.
 func (d *Doc) Has(path ...string) bool {
-	_, ok := d.Get(path...)
+	_, ok := d.at(path).get(path)
 	return ok
 }
 
-// Keys returns the sorted keys of the table at path, and none for any other value.
-func (d *Doc) Keys(path ...string) []string {
-	value, _ := d.Get(path...)
-	table, _ := value.(map[string]any)
-	return slices.Sorted(maps.Keys(table))
+// Table returns the table at path, and nil for any other value.
+func (d *Doc) Table(path ...string) map[string]any {
+	table, _ := d.Get(path...).(map[string]any)
+	return table
 }
 
-// Set puts value at path, and creates the tables that lead there. The index
-// just past the end of a JSON array appends to it. In TOML, a new value must be
-// a table, or have another value beside it.
-func (d *Doc) Set(path []string, value any) error {
-	text, err := d.at(path).set(path, value)
-	if err != nil {
-		return err
+// List returns the list at path, and nil for any other value.
+func (d *Doc) List(path ...string) []any {
+	list, _ := d.Get(path...).([]any)
+	return list
+}
+
+// Set puts value at path, and creates the tables that lead there. In TOML, a
+// new value must be a table, or have another value beside it.
+func (d *Doc) Set(path []string, value any) { d.edit(d.at(path).set(path, value)) }
+
+// Append adds an item to the JSON array at path, which it creates if need be.
+func (d *Doc) Append(path []string, item any) {
+	switch list := d.List(path...); {
+	case !d.Has(path...):
+		d.Set(path, []any{item})
+	case list == nil:
+		d.edit("", fmt.Errorf("%q is not a list", strings.Join(path, ".")))
+	default:
+		d.Set(append(slices.Clone(path), strconv.Itoa(len(list))), item)
 	}
-	d.content = nil
-	return d.load(text)
 }
 
 // Delete removes the entry at path, if there is one.
-func (d *Doc) Delete(path ...string) error {
-	d.content = nil
-	return d.load(d.at(path).remove(path))
+func (d *Doc) Delete(path ...string) {
+	if d.Has(path...) {
+		d.edit(d.parsed.remove(path), nil)
+	}
+}
+
+// edit takes on the outcome of an edit.
+func (d *Doc) edit(text string, err error) {
+	d.err = cmp.Or(d.err, err)
+	if d.err == nil {
+		d.content = nil
+		d.err = d.load(text)
+	}
 }
 
 // IsEmpty reports whether path holds a JSON object or array with nothing in it,
 // not even a comment. It is always false in TOML.
 func (d *Doc) IsEmpty(path ...string) bool {
-	j, isJSON := d.at(path).(*jsonText)
-	return isJSON && j.isEmpty(path)
+	j, isJSON := d.at(path).(jsonText)
+	n, missing := j.root.walk(path)
+	return isJSON && len(missing) == 0 && n.isEmpty()
 }
 
 // IsLenientJSON reports whether the file is JSON with comments or trailing
 // commas, which a strict parser rejects.
 func (d *Doc) IsLenientJSON() bool {
-	j, isJSON := d.parsed.(*jsonText)
-	return isJSON && !j.root.IsStandard()
+	j, _ := d.parsed.(jsonText)
+	return j.isLenient
 }
 
 func notTableError(path []string) error {
 	return fmt.Errorf("%q is not a table of settings", strings.Join(path, "."))
 }
 
-// leadingKeys say what an entry is, so they are written first, in this order.
-var leadingKeys = []string{"version", "type", "command"}
-
-// sortedKeys returns a table's keys in the order to write them in: the leading
-// ones, and then the others by name.
+// sortedKeys returns a table's keys in the order to write them in: those that say
+// what an entry is, and then the others by name.
 func sortedKeys(table map[string]any) []string {
-	rank := func(key string) int {
-		if i := slices.Index(leadingKeys, key); i >= 0 {
-			return i
-		}
-		return len(leadingKeys)
-	}
+	rank := map[string]int{"version": -3, "type": -2, "command": -1}
 	return slices.SortedFunc(maps.Keys(table), func(a, b string) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(rank[a], rank[b]), cmp.Compare(a, b))
 	})
 }
 

@@ -91,8 +91,8 @@ func TestSetFollowsTheFilesHabits(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			d := parse(t, c.format, c.before)
-			err := d.Set([]string{"s", "h"}, map[string]any{"k": "v"})
-			if err != nil || string(d.Bytes()) != c.want {
+			d.Set([]string{"s", "h"}, map[string]any{"k": "v"})
+			if err := d.Err(); err != nil || string(d.Bytes()) != c.want {
 				t.Errorf("got %q, %v\nwant %q", d.Bytes(), err, c.want)
 			}
 		})
@@ -120,7 +120,8 @@ func TestDeleteKeepsTheNeighbours(t *testing.T) {
 		{format: TOML, before: "s = { h.command = 'x', a = 1, h.args = [] }\n", want: "s = { a = 1 }\n"},
 	} {
 		d := parse(t, c.format, c.before)
-		if err := d.Delete("s", "h"); err != nil || string(d.Bytes()) != c.want {
+		d.Delete("s", "h")
+		if err := d.Err(); err != nil || string(d.Bytes()) != c.want {
 			t.Errorf("%q: got %q, %v\nwant %q", c.before, d.Bytes(), err, c.want)
 		}
 	}
@@ -128,7 +129,8 @@ func TestDeleteKeepsTheNeighbours(t *testing.T) {
 
 func TestBytesOfAnOlderEncodingStay(t *testing.T) {
 	d := parse(t, JSON, `{"a": "caf`+"\xe9\"}")
-	if err := d.Set(ourPath, ourEntry); err != nil || !strings.Contains(string(d.Bytes()), "caf\xe9") {
+	d.Set(ourPath, ourEntry)
+	if err := d.Err(); err != nil || !strings.Contains(string(d.Bytes()), "caf\xe9") {
 		t.Errorf("got %q, %v", d.Bytes(), err)
 	}
 }
@@ -154,20 +156,64 @@ func TestBadFilesAreExplained(t *testing.T) {
 	}
 }
 
+func TestNoEditFollowsOneThatFailed(t *testing.T) {
+	const text = `{"a": 1, "b": null}`
+	d := parse(t, JSON, text)
+	d.Append([]string{"b"}, "x")
+	d.Set([]string{"a", "c"}, "x")
+	d.Delete("a")
+
+	if err := d.Err(); err == nil || err.Error() != `"b" is not a list` || string(d.Bytes()) != text {
+		t.Errorf("got %q, %v", d.Bytes(), err)
+	}
+}
+
+func TestAppendCreatesAListOrExtendsIt(t *testing.T) {
+	d := parse(t, JSON, `{"a": [1.50, true, null]}`)
+	d.Append([]string{"a"}, "x")
+	d.Append([]string{"b", "c"}, d.List("a"))
+
+	const want = `{"a": [1.50, true, null, "x"], "b": {"c": [[1.50, true, null, "x"]]}}`
+	if d.Err() != nil || string(d.Bytes()) != want {
+		t.Errorf("got %q, %v", d.Bytes(), d.Err())
+	}
+}
+
+func TestOnlyAListWithNothingInItIsEmpty(t *testing.T) {
+	d := parse(t, JSON, `{"a": { }, "b": [], "comment": [/**/], "inner": [[]], "text": "", "number": 1}`)
+	for key := range d.Table() {
+		if got, want := d.IsEmpty(key), len(key) == 1; got != want || d.IsEmpty(key, "missing") {
+			t.Errorf("%s: got %v", key, got)
+		}
+	}
+}
+
+func TestALargeValueStaysOutOfTheOutlineUntilItIsAskedFor(t *testing.T) {
+	large := strings.Repeat("x", minFoldedBytes)
+	d := parse(t, JSON, `{"a":"`+large+`"}`)
+	d.Set([]string{"b"}, 1)
+	if size := len(d.Outline()); size == 0 || size > 100 || string(d.Bytes()) != `{"a":"`+large+`","b":1}` {
+		t.Errorf("the outline has %d bytes, and the file %d", size, len(d.Bytes()))
+	}
+	if d.Get("a") != large || d.Outline() != nil {
+		t.Error("the value is still folded")
+	}
+}
+
 // parseAndSet returns the first error in reading a text and putting our entry in it.
 func parseAndSet(format Format, text string) error {
 	d, err := Parse(format, []byte(text))
 	if err != nil {
 		return err
 	}
-	return d.Set(ourPath, ourEntry)
+	d.Set(ourPath, ourEntry)
+	return d.Err()
 }
 
 // otherValues prints every value of the file but our entry.
 func otherValues(d *Doc) string {
 	fresh, _ := Parse(d.format, d.Bytes())
-	top, _ := fresh.Get()
-	table := top.(map[string]any)
+	table := fresh.Table()
 
 	servers, _ := table["servers"].(map[string]any)
 	delete(servers, "handoff")
@@ -215,23 +261,25 @@ func FuzzEdit(f *testing.F) {
 // value of a document parsed from text. Beside other servers, it changes no byte.
 func checkSetAndDelete(t *testing.T, d *Doc, text string) {
 	before := otherValues(d)
-	servers, hadServers := d.Get("servers")
-	siblings, isTable := servers.(map[string]any)
+	hadServers := d.Has("servers")
+	siblings, isTable := d.Get("servers").(map[string]any)
 	hadEntry := d.Has(ourPath...)
 
-	if err := d.Set(ourPath, ourEntry); err != nil {
+	d.Set(ourPath, ourEntry)
+	if err := d.Err(); err != nil {
 		mayFail := hadServers && !isTable
 		if !mayFail || string(d.Bytes()) != text {
 			t.Fatalf("Set: %v", err)
 		}
 		return
 	}
-	got, _ := d.Get(ourPath...)
+	got := d.Get(ourPath...)
 	if !reflect.DeepEqual(got, ourEntry) || otherValues(d) != before {
 		t.Fatalf("Set gave %q", d.Bytes())
 	}
 
-	if err := d.Delete(ourPath...); err != nil || otherValues(d) != before {
+	d.Delete(ourPath...)
+	if err := d.Err(); err != nil || otherValues(d) != before {
 		t.Fatalf("Delete gave %q, %v", d.Bytes(), err)
 	}
 	if len(siblings) > 0 && !hadEntry && string(d.Bytes()) != text {

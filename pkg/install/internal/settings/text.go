@@ -67,8 +67,13 @@ func trimLineEnd(text string) string {
 	return text
 }
 
-// lacksFinalLineEnd reports whether a text has a last line that is not ended.
-func lacksFinalLineEnd(text string) bool { return text != "" && !strings.HasSuffix(text, "\n") }
+// withFinalLineEnd ends a text's last line, if it has one that is not ended.
+func withFinalLineEnd(text string) string {
+	if text == "" || strings.HasSuffix(text, "\n") {
+		return text
+	}
+	return text + lineEndOf(text)
+}
 
 // indentAt returns the indentation of the line that holds the position at.
 func indentAt(text string, at int) string {

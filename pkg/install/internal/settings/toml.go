@@ -10,145 +10,89 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
+// bareKeyCharacters are those that a TOML key may have without quotes.
+const bareKeyCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+
 // tomlText is a parsed TOML text.
 type tomlText struct {
-	text string
-	// values is what the text means, and entries is where each part of it stands.
-	values  map[string]any
-	entries []tomlEntry
-}
-
-// tomlEntry is a table's header, or a key with its value.
-type tomlEntry struct {
-	// path has all the keys from the top of the file.
-	path []string
-	// span starts at the first key. It ends after the value, or after a header's last key.
-	span
-	isHeader bool
-	value    span
-	// members are the entries inside the value, if that is an inline table.
-	members []tomlEntry
+	// values is what the text means.
+	values map[string]any
+	// root has each header and each pair as a member, with all the keys from the top of the file.
+	root node
 }
 
 func parseTOML(text string) (parsedText, error) {
-	t := &tomlText{text: text, values: map[string]any{}}
+	t := tomlText{values: map[string]any{}, root: node{text: text}}
 	if err := toml.Unmarshal([]byte(text), &t.values); err != nil {
-		return nil, describeTOMLError(err)
+		message := strings.TrimPrefix(err.Error(), "toml: ")
+		if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, column := decodeErr.Position()
+			message = fmt.Sprintf("line %d, column %d: %s", line, column, message)
+		}
+		return nil, errors.New(message)
 	}
 
 	var parser unstable.Parser
 	parser.Reset([]byte(text))
 	var table []string
 	for parser.NextExpression() {
-		entry := t.readEntry(parser.Expression(), table)
-		if entry.isHeader {
-			table = entry.path
+		n := readTOML(text, parser.Expression())
+		if n.isHeader {
+			table = n.keys
+		} else {
+			n.keys = slices.Concat(table, n.keys)
 		}
-		t.entries = append(t.entries, entry)
+		t.root.members = append(t.root.members, n)
 	}
 	return t, parser.Error()
 }
 
-// describeTOMLError words the parser's error for a person, with its position if it has one.
-func describeTOMLError(err error) error {
-	message := strings.TrimPrefix(err.Error(), "toml: ")
-	if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, column := decodeErr.Position()
-		return fmt.Errorf("line %d, column %d: %s", line, column, message)
-	}
-	return errors.New(message)
-}
-
-func rawSpan(node *unstable.Node) span {
-	return span{start: int(node.Raw.Offset), end: int(node.Raw.Offset + node.Raw.Length)}
-}
-
-// readEntry turns a header, or a key-value pair in the given table, into an entry.
-func (t *tomlText) readEntry(node *unstable.Node, table []string) tomlEntry {
-	keys, keysSpan := readKeys(node)
-	if node.Kind != unstable.KeyValue {
-		return tomlEntry{path: keys, span: keysSpan, isHeader: true}
-	}
-
-	end := rawSpan(node).end
-	entry := tomlEntry{
-		path:  slices.Concat(table, keys),
-		span:  span{start: keysSpan.start, end: end},
-		value: span{start: skipCommentsAnd(blanks+"=", t.text, keysSpan.end), end: end},
-	}
-	if node.Value().Kind == unstable.InlineTable {
-		members := node.Value().Children()
-		for members.Next() {
-			entry.members = append(entry.members, t.readEntry(members.Node(), entry.path))
-		}
-	}
-	return entry
-}
-
-// readKeys returns the parts of a node's dotted key, and where that key stands.
-func readKeys(node *unstable.Node) (keys []string, whole span) {
-	parts := node.Key()
-	for parts.Next() {
+// readTOML returns the node of a header, or of a key with its value.
+func readTOML(text string, expression *unstable.Node) node {
+	n := node{text: text, isHeader: expression.Kind != unstable.KeyValue}
+	for parts := expression.Key(); parts.Next(); {
 		part := parts.Node()
-		if len(keys) == 0 {
-			whole.start = rawSpan(part).start
+		if len(n.keys) == 0 {
+			n.start = int(part.Raw.Offset)
 		}
-		whole.end = rawSpan(part).end
-		keys = append(keys, string(part.Data))
+		n.end = int(part.Raw.Offset + part.Raw.Length)
+		n.keys = append(n.keys, string(part.Data))
 	}
-	return keys, whole
-}
+	if n.isHeader {
+		return n
+	}
 
-// isWithin reports whether path is parent or lies below it.
-func isWithin(path, parent []string) bool {
-	return len(path) >= len(parent) && slices.Equal(path[:len(parent)], parent)
-}
-
-// enclosingPair returns the innermost key-value pair whose value is at path or
-// would hold it. There is none if only headers and dotted keys lead to path.
-func enclosingPair(entries []tomlEntry, path []string) (tomlEntry, bool) {
-	for _, entry := range entries {
-		if entry.isHeader || !isWithin(path, entry.path) {
-			continue
+	n.value.start = skipCommentsAnd(blanks+"=", text, n.end)
+	n.value.end = int(expression.Raw.Offset + expression.Raw.Length)
+	n.end = n.value.end
+	if expression.Value().Kind == unstable.InlineTable {
+		for members := expression.Value().Children(); members.Next(); {
+			n.members = append(n.members, readTOML(text, members.Node()))
 		}
-		if inner, ok := enclosingPair(entry.members, path); ok {
-			return inner, true
-		}
-		return entry, true
 	}
-	return tomlEntry{}, false
+	return n
 }
 
-// asList returns the inline table that is a pair's value.
-func (t *tomlText) asList(pair tomlEntry) list {
-	l := list{text: t.text, span: pair.value}
-	for _, member := range pair.members {
-		l.items = append(l.items, member.span)
-	}
-	return l
-}
-
-func (t *tomlText) get(path []string) (any, bool) {
+func (t tomlText) get(path []string) (any, bool) {
 	var value any = t.values
 	for _, key := range path {
 		table, _ := value.(map[string]any)
-		next, ok := table[key]
-		if !ok {
-			return nil, false
-		}
-		value = next
+		value = table[key]
 	}
-	return value, true
+	return value, value != nil // TOML has no null.
 }
 
-func (t *tomlText) set(path []string, value any) (string, error) {
-	if err := t.checkParentsAreTables(path); err != nil {
-		return "", err
+func (t tomlText) set(path []string, value any) (string, error) {
+	for depth := range path {
+		parent, exists := t.get(path[:depth])
+		if _, isTable := parent.(map[string]any); exists && !isTable {
+			return "", notTableError(path[:depth])
+		}
 	}
 
-	pair, inPair := enclosingPair(t.entries, path)
-	if inPair && slices.Equal(pair.path, path) {
-		return splice(t.text, pair.value, formatTOML(value)), nil
+	pair, missing := t.root.walk(path)
+	if len(missing) == 0 {
+		return splice(pair.text, pair.value, formatTOML(value)), nil
 	}
 
 	// A table that has headers or dotted keys is removed, and written anew.
@@ -161,66 +105,49 @@ func (t *tomlText) set(path []string, value any) (string, error) {
 	}
 
 	// TOML lets nothing outside an inline table add to it.
-	if inPair {
-		return t.addToInlineTable(pair, path[len(pair.path):], value), nil
-	}
-	if table, isTable := value.(map[string]any); isTable {
+	isInline := len(missing) < len(path)
+	table, isTable := value.(map[string]any)
+	switch {
+	case isInline && len(pair.members) == 0:
+		return pair.addFirstItem(" "+formatTOMLPair(missing, value), " "), nil
+	case isInline:
+		return pair.appendItem(" ", formatTOMLPair(missing, value)), nil
+	case isTable:
 		return t.appendTable(path, table), nil
+	default:
+		return t.addPair(path, value)
 	}
-	return t.addPair(path, value)
 }
 
 // addPair writes a value on the line after the last pair of its table.
-func (t *tomlText) addPair(path []string, value any) (string, error) {
+func (t tomlText) addPair(path []string, value any) (string, error) {
 	table := path[:len(path)-1]
-	var header []string
-	var last *tomlEntry
-	var keys []string
-	for i, entry := range t.entries {
-		if entry.isHeader {
-			header = entry.path
-		} else if isWithin(entry.path, table) && isWithin(table, header) {
-			last = &t.entries[i]
+	var header, keys []string
+	var last node
+	for _, n := range t.root.members {
+		if n.isHeader {
+			header = n.keys
+		} else if isWithin(n.keys, table) && isWithin(table, header) {
+			last = n
 			keys = path[len(header):]
 		}
 	}
-	if last == nil {
+	if keys == nil {
 		return "", fmt.Errorf("there is no %q to change", strings.Join(path, "."))
 	}
 
-	return editLines(t.text, func(text string) string {
-		at := nextLineStart(text, last.end)
-		return text[:at] + indentAt(text, last.start) + formatTOMLPair(keys, value) + lineEndOf(text) + text[at:]
+	return t.editLines(func(text string) string {
+		line := indentAt(text, last.start) + formatTOMLPair(keys, value) + lineEndOf(text)
+		return insertAt(text, nextLineStart(text, last.end), line)
 	}), nil
-}
-
-// checkParentsAreTables fails if a value on the way to path is not a table.
-func (t *tomlText) checkParentsAreTables(path []string) error {
-	for depth := range path {
-		parent, exists := t.get(path[:depth])
-		_, isTable := parent.(map[string]any)
-		if exists && !isTable {
-			return notTableError(path[:depth])
-		}
-	}
-	return nil
-}
-
-func (t *tomlText) addToInlineTable(pair tomlEntry, keys []string, value any) string {
-	item := formatTOMLPair(keys, value)
-	l := t.asList(pair)
-	if len(l.items) == 0 {
-		return l.addFirstItem(" ", item, " ")
-	}
-	return l.appendItem(" ", item)
 }
 
 // appendTable writes a table under a header of its own, at the end of the text
 // and after a blank line.
-func (t *tomlText) appendTable(path []string, table map[string]any) string {
+func (t tomlText) appendTable(path []string, table map[string]any) string {
 	header := "[" + formatTOMLKey(path) + "]"
 	lines := append([]string{header}, formatTOMLPairs(table)...)
-	return editLines(t.text, func(text string) string {
+	return t.editLines(func(text string) string {
 		eol := lineEndOf(text)
 		if text != "" {
 			text += eol
@@ -229,21 +156,21 @@ func (t *tomlText) appendTable(path []string, table map[string]any) string {
 	})
 }
 
-func (t *tomlText) remove(path []string) string {
-	if pair, ok := enclosingPair(t.entries, path[:len(path)-1]); ok {
-		return t.removeFromInlineTable(pair, path)
+func (t tomlText) remove(path []string) string {
+	last := len(path) - 1
+	pair, missing := t.root.walk(path[:last])
+	if len(missing) == last {
+		return t.removeLines(path)
 	}
-	return t.removeLines(path)
-}
 
-func (t *tomlText) removeFromInlineTable(pair tomlEntry, path []string) string {
-	i := slices.IndexFunc(pair.members, func(member tomlEntry) bool { return isWithin(member.path, path) })
+	keys := path[last-len(missing):]
+	i := slices.IndexFunc(pair.members, func(member node) bool { return isWithin(member.keys, keys) })
 	if i < 0 {
-		return t.text
+		return pair.text
 	}
-	text := t.asList(pair).removeItem(i)
+	text := pair.removeItem(i)
 
-	// Dotted keys spread one table over several members, so there may be more.
+	// Dotted keys spread one table over several members of an inline table, so there may be more.
 	rest, err := parseTOML(text)
 	if err != nil {
 		return text
@@ -253,22 +180,22 @@ func (t *tomlText) removeFromInlineTable(pair tomlEntry, path []string) string {
 
 // removeLines removes the lines of every header and pair at or below path. A
 // header takes along the blank line that set it apart.
-func (t *tomlText) removeLines(path []string) string {
-	return editLines(t.text, func(text string) string {
+func (t tomlText) removeLines(path []string) string {
+	return t.editLines(func(text string) string {
 		var kept strings.Builder
 		done := 0
-		for _, entry := range t.entries {
-			if !isWithin(entry.path, path) {
+		for _, n := range t.root.members {
+			if !isWithin(n.keys, path) {
 				continue
 			}
 
-			before := text[done:lineStart(text, entry.start)]
+			before := text[done:lineStart(text, n.start)]
 			endsInBlankLine := strings.HasSuffix(trimLineEnd(before), "\n")
-			if entry.isHeader && endsInBlankLine {
+			if n.isHeader && endsInBlankLine {
 				before = trimLineEnd(before)
 			}
 			kept.WriteString(before)
-			done = nextLineStart(text, entry.end)
+			done = nextLineStart(text, n.end)
 		}
 		return kept.String() + text[done:]
 	})
@@ -276,9 +203,55 @@ func (t *tomlText) removeLines(path []string) string {
 
 // editLines runs an edit that needs every line to be ended. If the text's last
 // line is not, neither is the result's.
-func editLines(text string, edit func(string) string) string {
-	if lacksFinalLineEnd(text) {
-		return trimLineEnd(edit(text + lineEndOf(text)))
+func (t tomlText) editLines(edit func(string) string) string {
+	if ended := withFinalLineEnd(t.root.text); ended != t.root.text {
+		return trimLineEnd(edit(ended))
 	}
-	return edit(text)
+	return edit(t.root.text)
+}
+
+// formatTOMLKey writes a path as a dotted key.
+func formatTOMLKey(path []string) string {
+	var parts []string
+	for _, key := range path {
+		isBare := key != "" && strings.Trim(key, bareKeyCharacters) == ""
+		if !isBare {
+			key = quote(key)
+		}
+		parts = append(parts, key)
+	}
+	return strings.Join(parts, ".")
+}
+
+func formatTOMLPair(path []string, value any) string {
+	return formatTOMLKey(path) + " = " + formatTOML(value)
+}
+
+func formatTOMLPairs(table map[string]any) []string {
+	var pairs []string
+	for _, key := range sortedKeys(table) {
+		pairs = append(pairs, formatTOMLPair([]string{key}, table[key]))
+	}
+	return pairs
+}
+
+// formatTOML writes a value on one line.
+func formatTOML(value any) string {
+	switch value := value.(type) {
+	case map[string]any:
+		return "{ " + strings.Join(formatTOMLPairs(value), ", ") + " }"
+	case []any:
+		var items []string
+		for _, item := range value {
+			items = append(items, formatTOML(item))
+		}
+		return "[" + strings.Join(items, ", ") + "]"
+	case string:
+		return quote(value)
+	default:
+		// The library writes only whole documents, so the value is cut out of one. One that TOML
+		// cannot hold comes out empty, and the edit then fails because its result does not parse.
+		document, _ := toml.Marshal(map[string]any{"v": value})
+		return strings.TrimSpace(strings.TrimPrefix(string(document), "v ="))
+	}
 }

@@ -68,28 +68,6 @@ func readSkill(folder fs.FS) (files skillFiles, stamp string, err error) {
 	return files, stamp, err
 }
 
-// skillNames lists the skills that we install.
-func (j *job) skillNames() []string {
-	entries, _ := fs.ReadDir(j.skills, ".") // Reading embedded files cannot fail.
-
-	var names []string
-	for _, entry := range entries {
-		if entry.IsDir() {
-			names = append(names, entry.Name())
-		}
-	}
-	return names
-}
-
-// realSkillPath returns where a skill really is. A link to a copy that we placed
-// is followed. Any other link is itself the place, so its target never changes.
-func realSkillPath(path string) string {
-	if !isAbsent(filepath.Join(path, stampName)) {
-		return resolve(path)
-	}
-	return resolveParent(path)
-}
-
 // skillComparison is what a skill's place holds, beside what it should hold.
 type skillComparison struct {
 	state State
@@ -101,8 +79,8 @@ type skillComparison struct {
 
 // compareSkill compares a skill's place with the skill that we would put there.
 // A file, or a link that leads to no folder, is [Foreign].
-func (j *job) compareSkill(p *place) (skillComparison, error) {
-	source, _ := fs.Sub(j.skills, p.skill) // The name came from there.
+func (p *place) compareSkill() (skillComparison, error) {
+	source, _ := fs.Sub(p.setup.skills, filepath.Base(p.path)) // The name came from there.
 	want, _, err := readSkill(source)
 	if err != nil {
 		return skillComparison{}, err
@@ -112,7 +90,7 @@ func (j *job) compareSkill(p *place) (skillComparison, error) {
 		return skillComparison{state: Missing, want: want}, nil
 	}
 	info, err := os.Stat(p.realPath)
-	if meansAbsent(err) || (err == nil && !info.IsDir()) {
+	if fsutil.IsMissing(err) || (err == nil && !info.IsDir()) {
 		return skillComparison{state: Foreign, want: want}, nil
 	}
 
@@ -134,11 +112,89 @@ func (j *job) compareSkill(p *place) (skillComparison, error) {
 	return skill, nil
 }
 
-// writeSkill puts a stamped skill at path. What was there is moved to backup, or
-// deleted if backup is empty. The folder is built beside its place and then
-// renamed, so no client sees half of it.
-func writeSkill(path string, files skillFiles, backup string) error {
-	temp := fsutil.TempName(path)
+// addSkill plans to place a skill or to bring it up to date. One that is
+// edited or not ours is replaced only by force, and then with a backup.
+func (s *step) addSkill() error {
+	skill, err := s.compareSkill()
+	if err != nil {
+		return err
+	}
+	if skill.state == Current {
+		s.recordClients()
+		s.Action = Unchanged
+		return nil
+	}
+	if err := s.checkInsideProject(); err != nil {
+		return err
+	}
+
+	switch {
+	case skill.state == Missing:
+		s.Action = Added
+		s.receipt().Clients = nil // The clients of a copy that has gone do not hold this one in place.
+	case skill.state == Outdated:
+		s.Action = Updated
+	case !s.setup.Force:
+		return s.inTheWay(skill.state, "--force replaces")
+	default:
+		s.Action = Replaced
+		s.planBackup()
+	}
+	if s.setup.DryRun && skill.state != Missing {
+		s.Diff = skill.diff(s.path)
+	}
+
+	// An uninstall puts another's skill back, but not an edited copy of ours.
+	if skill.state == Foreign {
+		s.receipt().Backup = s.Backup
+	}
+	s.recordClients()
+	s.apply = func() error { return s.writeSkill(skill.want) }
+	return nil
+}
+
+// removeSkill plans to remove a skill that we placed, and to put back the one
+// that it displaced. An edited one is removed only by force, and then with a backup.
+func (s *step) removeSkill() error {
+	skill, err := s.compareSkill()
+	if err != nil {
+		return err
+	}
+	action, err := s.removal()
+	if err != nil {
+		return err
+	}
+
+	switch {
+	case skill.state == Foreign, skill.state == Missing && action != Restored:
+		s.forget()
+		return nil
+	case s.keepIfShared():
+		return nil
+	case skill.state == Current && !skill.stamped:
+		s.forget()
+		s.Change = Change{Action: Kept, Reason: "another tool put it there, such as `npx skills`"}
+		return nil
+	}
+	if err := s.checkInsideProject(); err != nil {
+		return err
+	}
+	if skill.state == Edited {
+		if !s.setup.Force {
+			return s.inTheWay(skill.state, "--force removes")
+		}
+		s.planBackup()
+	}
+
+	s.Action = action
+	s.apply = s.deleteSkill
+	return nil
+}
+
+// writeSkill puts a stamped skill in the place. The folder is built beside it and
+// then renamed, so no client sees half of it.
+func (s *step) writeSkill(files skillFiles) error {
+	temp := fsutil.TempName(s.realPath)
 	defer os.RemoveAll(temp) //nolint:errcheck // the next run removes a leftover
 
 	stamped := maps.Clone(files)
@@ -149,16 +205,33 @@ func writeSkill(path string, files skillFiles, backup string) error {
 		}
 	}
 
-	if err := removeSkill(path, backup); err != nil {
+	if err := s.clearSkill(); err != nil {
 		return err
 	}
-	return move(temp, path)
+	return move(temp, s.realPath)
 }
 
-// removeSkill moves what is at path to backup, or deletes it if backup is empty.
-func removeSkill(path, backup string) error {
-	if backup != "" {
-		return move(path, backup)
+// deleteSkill takes a skill away. It puts back the one that was displaced, or else
+// removes the clients' links, which now lead nowhere.
+func (s *step) deleteSkill() error {
+	if err := s.clearSkill(); err != nil {
+		return err
 	}
-	return removeAtOnce(path)
+	if s.Action == Restored {
+		return move(s.receipt().Backup, s.realPath)
+	}
+	for _, u := range s.uses {
+		if err := os.Remove(u.path); err != nil && !fsutil.IsMissing(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+// clearSkill moves what is in the place to the step's backup, or deletes it if there is to be none.
+func (s *step) clearSkill() error {
+	if s.Backup != "" {
+		return move(s.realPath, s.Backup)
+	}
+	return removeAtOnce(s.realPath)
 }
