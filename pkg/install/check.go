@@ -114,7 +114,8 @@ func check(ctx context.Context, opts Options) (*Report, error) {
 	project.Scope = Project
 
 	// Most MCP clients read this layout.
-	anyClient := &place{setup: user, uses: []use{{client: client.Client{MCP: client.MCP{Key: "mcpServers"}}}}}
+	usual := client.Client{MCP: client.MCP{Key: "mcpServers"}}
+	anyClient := &place{setup: user, uses: []use{{client: usual, part: Server}}}
 	k := checker{Report: &Report{Problems: []Problem{}, Snippet: anyClient.snippet()}, probes: map[string]error{}}
 
 	for _, c := range user.clients {

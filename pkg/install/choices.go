@@ -2,16 +2,20 @@ package install
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 // This file works out which file of an [client.Choice] a client reads. One that holds only what we
-// put there does not count, so the answer is what the client would read without us.
+// put there does not count, so the answer is what the client would read without us. It also
+// keeps our files from hiding the user's in this way.
 
 // choose returns the uses that stand for a use of a client's usual file: first that of the file
 // which it reads, and then those of the others that it chooses from.
@@ -31,12 +35,12 @@ func (s *setup) choose(usual use) []use {
 		if chosen.path != usual.path {
 			continue
 		}
-		inUse, err := s.entryInUse(usual.client, entries, own)
+		rival, cover, err := s.findRival(usual.client, entries, own)
 		if err != nil {
 			chosen.err = err
-			continue
+		} else if rival >= 0 && (rival < own || cover == onlyOurs) {
+			chosen.path = filepath.Join(entries[rival], below)
 		}
-		chosen.path = filepath.Join(inUse, below)
 	}
 
 	// Hooks that are installed in the usual file move with the choice.
@@ -97,38 +101,25 @@ func findHolder(entries []string, path string) (index int, below string) {
 	return -1, ""
 }
 
-// entryInUse returns the entry that a client reads. own is the index of the one that we would
-// create, which is the answer if there is no other.
-func (s *setup) entryInUse(c client.Client, entries []string, own int) (string, error) {
-	rival, err := findRival(entries, own)
-	if err != nil || rival < 0 {
-		return entries[own], err
-	}
-	if rival < own {
-		return entries[rival], nil
-	}
-
-	owner, err := s.ownerOf(c, entries[own])
-	if err != nil || owner != onlyOurs {
-		return entries[own], err
-	}
-	return entries[rival], nil
-}
-
 // findRival returns the index of the first entry that exists and is no name for entries[own], or
-// -1. As for the clients, a link that leads nowhere does not exist.
-func findRival(entries []string, own int) (int, error) {
+// -1. As for the clients, a link that leads nowhere does not exist. If the rival comes later,
+// cover says whose entries[own] is. Otherwise that hides nothing, and cover is [theirs].
+func (s *setup) findRival(c client.Client, entries []string, own int) (rival int, cover ownership, err error) {
 	ownTarget := resolve(entries[own])
 	for i, entry := range entries {
 		target := resolve(entry)
 		if target == ownTarget {
 			continue
 		}
-		if found, err := fsutil.Exists(target); found || err != nil {
-			return i, err
+		found, err := fsutil.Exists(target)
+		if found && i > own {
+			cover, err = s.ownerOf(c, entries[own])
+		}
+		if found || err != nil {
+			return i, cover, err
 		}
 	}
-	return -1, nil
+	return -1, theirs, nil
 }
 
 // ownership says whose a file or a folder is.
@@ -212,4 +203,113 @@ func ownerOfPlace(p *place) (ownership, error) {
 	default:
 		return theirs, nil
 	}
+}
+
+// hiding says that a file or folder of ours keeps a client from reading one of the user's, or
+// would if we created it.
+type hiding struct {
+	client client.Client
+	// cover is ours, and hidden is the user's.
+	cover, hidden string
+	// owner is that of cover, and never [theirs].
+	owner ownership
+}
+
+// findHiding returns what the place, or a folder around it, hides from any client. It returns nil if
+// that is nothing. A client need not be in the run, as one client's file may hide another's.
+func (p *place) findHiding() (*hiding, error) {
+	for _, c := range client.All() {
+		for _, choice := range c.Choices {
+			for _, u := range p.uses {
+				if h, err := p.setup.hidingIn(c, choice, u.path); h != nil || err != nil {
+					return h, err
+				}
+			}
+		}
+	}
+	return nil, nil
+}
+
+// hidingIn is [place.findHiding] for one choice, and one of the place's names.
+func (s *setup) hidingIn(c client.Client, choice client.Choice, path string) (*hiding, error) {
+	entries := s.entriesOf(choice)
+	own, _ := findHolder(entries, path)
+	if own < 0 {
+		return nil, nil
+	}
+
+	entries = append(entries, s.entriesAbove(choice)...)
+	rival, owner, err := s.findRival(c, entries, own)
+	if err != nil || owner == theirs {
+		return nil, err
+	}
+	return &hiding{client: c, cover: entries[own], hidden: entries[rival], owner: owner}, nil
+}
+
+// report returns the error for a cover that exists. installCommand mends one that is only ours.
+func (h hiding) report(installCommand string) error {
+	remedy := "handoff created it, and `" + installCommand + "` takes it away"
+	if h.owner == mixed {
+		remedy = "it holds more than handoff's entries, so merge the two by hand and delete one"
+	}
+	return message.Refused(codes.SettingsHidden, "%s hides %s from %s; %s", h.cover, h.hidden, h.client.Title, remedy)
+}
+
+// unhide plans to remove a place that is only ours, and reports the uses that have no other.
+func (s *step) unhide(h hiding) error {
+	homeless := &place{path: h.cover, uses: usesToInstall(s.uses, nil)}
+	if len(homeless.uses) > 0 {
+		s.problems = append(s.problems, homeless.problem(severityError, message.Refused(codes.SettingsHidden,
+			"handoff is not set up in %s, which would hide %s from %s; "+
+				"move what that holds to %[1]s and try again, or use --scope user",
+			h.cover, h.hidden, h.client.Title)))
+	}
+	if isAbsent(s.realPath) {
+		return nil
+	}
+	if err := s.checkInsideProject(); err != nil {
+		return err
+	}
+
+	s.Change = Change{Action: Removed, Reason: fmt.Sprintf("it hid %s from %s", h.hidden, h.client.Title)}
+	for _, c := range client.All() {
+		if s.receipt().names(c) && !s.isUsedBy(c.Name) {
+			s.Reason += ", and " + c.Title + " loses the server with it"
+		}
+	}
+	if s.isSkill() {
+		s.apply = func() error { return removeAtOnce(s.realPath) }
+		return nil
+	}
+
+	file, err := s.readSettings()
+	if err != nil {
+		return err
+	}
+	if _, unedited := s.receipt().originalOf(file.data); !unedited {
+		s.planBackup() // The user may have added to our entry.
+	}
+	s.planContent(file, nil, false)
+	return nil
+}
+
+// hidingProblems returns the problem, if there is one, with a client's place that hides the user's settings now.
+func (p *place) hidingProblems(c client.Client) []Problem {
+	if isAbsent(p.realPath) {
+		return nil
+	}
+	h, err := p.findHiding()
+	if err != nil {
+		return []Problem{p.problem(severityError, err)}
+	}
+	if h == nil {
+		return nil
+	}
+
+	// The client whose settings are hidden may keep its entry, in those.
+	if p.receipt().names(h.client) {
+		c = h.client
+	}
+	cover := &place{path: h.cover, uses: p.uses}
+	return []Problem{cover.problem(severityError, h.report(p.setup.installCommand(c)))}
 }

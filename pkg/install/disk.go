@@ -145,6 +145,7 @@ func writeFile(path string, data []byte, perm fs.FileMode) error {
 }
 
 // digestOfFile returns the [digest] of a file, and that of an empty one if there is none.
+// It does not hold the file in memory, as settings may be very large.
 func digestOfFile(path string) (string, error) {
 	file, err := os.Open(path)
 	if fsutil.IsMissing(err) {
@@ -183,38 +184,29 @@ func rename(from, to string) error {
 	return changeFolder(filepath.Dir(to), func(*os.Root) error { return os.Rename(from, to) })
 }
 
-// copyTree copies a file, a link, or a folder with all that it holds.
+// copyTree copies a file, a link, or a folder with all that it holds. We can write in the folders of the copy.
 func copyTree(from, to string) error {
-	return filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
+	return filepath.Walk(from, func(path string, info fs.FileInfo, err error) error {
+		copied := to + strings.TrimPrefix(path, from)
+		switch {
+		case err != nil:
 			return err
+		case info.IsDir():
+			return os.Mkdir(copied, info.Mode().Perm()|privateFolderMode)
+		case info.Mode().IsRegular():
+			data, err := readFile(path)
+			if err != nil {
+				return err
+			}
+			return writeFile(copied, data, info.Mode().Perm())
+		default:
+			target, err := os.Readlink(path)
+			if err != nil {
+				return err
+			}
+			return os.Symlink(target, copied)
 		}
-		return copyEntry(path, to+strings.TrimPrefix(path, from), entry)
 	})
-}
-
-// copyEntry copies a file or a link, or creates an empty folder that we can write in.
-func copyEntry(from, to string, entry fs.DirEntry) error {
-	info, err := entry.Info()
-	if err != nil {
-		return err
-	}
-	if info.IsDir() {
-		return os.Mkdir(to, info.Mode().Perm()|privateFolderMode)
-	}
-	if !info.Mode().IsRegular() {
-		target, err := os.Readlink(from)
-		if err != nil {
-			return err
-		}
-		return os.Symlink(target, to)
-	}
-
-	data, err := readFile(from)
-	if err != nil {
-		return err
-	}
-	return writeFile(to, data, info.Mode().Perm())
 }
 
 // removeAtOnce deletes whatever is at path. It renames it first, so that nobody

@@ -118,19 +118,16 @@ func (w rewrite) couldLeave(content []byte) bool {
 	return true
 }
 
-// overwriteFile gives a settings file new content under all of its names.
-func overwriteFile(path string, data []byte) error {
+// overwriteFile gives a settings file new content under all of its names. It takes three steps,
+// after each of which the file holds whole settings. The first takes the space that is needed, so a
+// full disk shows before any of the old content is lost.
+func overwriteFile(path string, data []byte) (err error) {
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	err = overwrite(file, data)
-	return errors.Join(err, file.Close())
-}
+	defer func() { err = errors.Join(err, file.Close()) }()
 
-// overwrite takes three steps, after each of which the file holds whole settings. The first takes
-// the space that is needed, so a full disk shows before any of the old content is lost.
-func overwrite(file *os.File, data []byte) error {
 	info, err := file.Stat()
 	if err != nil {
 		return err

@@ -1,11 +1,14 @@
 package install
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 
 	"github.com/handoff/handoff/pkg/install/internal/settings"
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 const (
@@ -133,3 +136,76 @@ func deleteIfEmptyAndOurs(doc, original *settings.Doc, path ...string) {
 
 // subPath returns a copy of path with one more key.
 func subPath(path []string, key string) []string { return append(slices.Clone(path), key) }
+
+// A bare server is one at the top of a file, outside any table of servers. A client with
+// [client.MCP.KeyOptional] reads those only while the file has no such table, so a table hides them.
+
+func hasBareServers(doc *settings.Doc) bool {
+	for key := range doc.Table() {
+		if doc.Has(key, "command") || doc.Has(key, "url") {
+			return true
+		}
+	}
+	return false
+}
+
+// bareReader returns the use of a client, in the run or not, that would read the file's bare
+// servers if it were not for a table that we added and that holds only our entry.
+func (f settingsFile) bareReader() (use, bool) {
+	for _, c := range client.All() {
+		if !c.MCP.KeyOptional || f.setup.Scope != Project || !hasBareServers(f.doc) {
+			continue
+		}
+		own := findPlace(f.setup.places(c), f.realPath)
+		hadTable := bytes.Contains(f.receipt().Original, []byte(c.MCP.Key))
+		tableIsOurs := f.server(c).isAlone() && !hadTable
+		if own != nil && (!f.doc.Has(c.MCP.Key) || tableIsOurs) {
+			return own.uses[0], true
+		}
+	}
+	return use{}, false
+}
+
+// keepBareServers takes out a table of ours that hides a file's bare servers. It narrows the
+// place's uses to one that needs no table, and reports the others.
+func (s *step) keepBareServers(file settingsFile) {
+	reader, ok := file.bareReader()
+	if !ok {
+		return
+	}
+
+	key := reader.client.MCP.Key
+	isReader := func(u use) bool { return u.client.Name == reader.client.Name }
+	refused := &place{path: s.path, uses: slices.DeleteFunc(slices.Clone(s.uses), isReader)}
+	if len(refused.uses) > 0 {
+		s.problems = append(s.problems, refused.problem(severityError, message.Refused(codes.SettingsHidden,
+			"the server for %s is not set up in %s, where the table %q would hide the other servers from %s; "+
+				"move them into that table and try again, or use --scope user",
+			refused.uses[0].client.Title, s.path, key, reader.client.Title)))
+	}
+
+	if !file.doc.Has(key) {
+		s.uses = slices.DeleteFunc(s.uses, func(u use) bool { return !isReader(u) })
+		return
+	}
+
+	// Our entry moves to the top, where only the reader finds it.
+	s.uses = []use{reader}
+	s.receipt().Clients = nil
+	entry := file.doc.Get(key, serverName)
+	file.doc.Delete(key)
+	if !file.doc.Has(serverName) {
+		file.doc.Set([]string{serverName}, entry)
+	}
+}
+
+// checkBareServers returns an error if a table that holds only our entry hides the file's bare servers.
+func (f settingsFile) checkBareServers() error {
+	reader, ok := f.bareReader()
+	if !ok || !f.doc.Has(reader.client.MCP.Key) {
+		return nil
+	}
+	return message.Refused(codes.SettingsHidden,
+		"handoff's table %q in %s hides the other servers there from %s; run `%s`",
+		reader.client.MCP.Key, f.path, reader.client.Title, f.setup.installCommand(reader.client))
+}

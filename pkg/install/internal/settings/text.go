@@ -1,6 +1,8 @@
 package settings
 
-import "strings"
+import (
+	"strings"
+)
 
 const (
 	blanks     = " \t"
