@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +14,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
+	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -24,13 +25,10 @@ type Checkout struct {
 	// Files reaches the workspace's files, and none outside it.
 	Files *os.Root
 
-	engine string
-	// own is the workspace's repository, without its status. repo is that of own, and may be nil.
-	own  *git.View
-	repo *git.Repo
-
+	// own is the workspace's repository, without its status.
+	own      *git.View
 	surveyed sync.Once
-	survey   *changes.Survey
+	surveyor surveyor
 	// cancels end the reads that were started ahead of need.
 	cancels []context.CancelFunc
 }
@@ -44,7 +42,7 @@ func OpenCheckout(ctx context.Context, location Location, engine string) (*Check
 	}
 
 	own := git.OpenOwn(ctx, location.Root, location.Home, engine)
-	return &Checkout{Location: location, Files: files, engine: engine, own: own, repo: own.Repo}, nil
+	return &Checkout{Location: location, Files: files, own: own, surveyor: surveyor{at: location, engine: engine}}, nil
 }
 
 // Close ends any read that is still under way, and releases the folder.
@@ -56,7 +54,7 @@ func (c *Checkout) Close() {
 }
 
 // Repo returns the own repository. Without one, the error is [git.ErrNoRepository].
-func (c *Checkout) Repo() (*git.Repo, error) { return c.repo, c.own.Err }
+func (c *Checkout) Repo() (*git.Repo, error) { return c.own.Repo, c.own.Err }
 
 // MemberRepo returns the repository whose top is at a path of the workspace. Without one,
 // the error is [git.ErrNoRepository]. It runs no git.
@@ -64,70 +62,67 @@ func (c *Checkout) MemberRepo(path string) (*git.Repo, error) {
 	if !changes.NewTree(c.Files, nil).IsFolder(path) {
 		return nil, git.ErrNoRepository
 	}
-	member := git.OpenMember(c.Location.Root, path, c.engine)
+	member := git.OpenMember(c.Location.Root, path, c.surveyor.engine)
 	return member.Repo, member.Err
 }
 
 // Top returns the top of the working tree or, without a repository, the workspace's root.
 func (c *Checkout) Top() string {
-	if c.repo == nil {
+	if c.own.Repo == nil {
 		return c.Location.Root
 	}
-	return c.repo.Top
+	return c.own.Repo.Top
 }
 
 // Folder returns the workspace's path below [Checkout.Top]. At the top it is empty.
 func (c *Checkout) Folder() changes.Path {
-	if c.repo == nil {
+	if c.own.Repo == nil {
 		return ""
 	}
-	return changes.Path(strings.TrimSuffix(c.repo.Prefix, "/"))
+	return changes.Path(strings.TrimSuffix(c.own.Repo.Prefix, "/"))
 }
 
 // Siblings lists the folders that this workspace has in the repository's other
 // worktrees. They may be gone.
 func (c *Checkout) Siblings() ([]string, error) {
-	if c.repo == nil {
+	if c.own.Repo == nil {
 		return nil, nil
 	}
-	return c.repo.Siblings()
+	return c.own.Repo.Siblings()
 }
 
 // IsOtherWorktreeThan reports whether a folder lies in another worktree of the same repository.
 func (c *Checkout) IsOtherWorktreeThan(ctx context.Context, root string) bool {
-	if c.repo == nil || root == c.Location.Root {
+	if c.own.Repo == nil || root == c.Location.Root {
 		return false
 	}
-	other := git.OpenOwn(ctx, root, c.Location.Home, c.engine)
-	return other.Err == nil && other.Repo.Top != c.repo.Top && other.Repo.SameAs(c.repo)
+	other := git.OpenOwn(ctx, root, c.Location.Home, c.surveyor.engine)
+	return other.Err == nil && other.Repo.Top != c.own.Repo.Top && other.Repo.SameAs(c.own.Repo)
 }
 
 // Vault returns the vault's path, which is empty without a repository, and the
 // name that tells this workspace from the others that share it.
 func (c *Checkout) Vault() (path, owner string) {
 	owner = "main"
-	if c.repo == nil {
+	if c.own.Repo == nil {
 		return "", owner
 	}
-	if c.repo.IsLinked() {
-		owner = "worktree-" + c.repo.Worktree
+	if c.own.Repo.IsLinked() {
+		owner = "worktree-" + c.own.Repo.Worktree
 	}
-	if c.repo.Prefix != "" {
-		owner += "-" + ShortHash(c.repo.Prefix)
+	if c.own.Repo.Prefix != "" {
+		owner += "-" + shortHash(c.own.Repo.Prefix)
 	}
-	return filepath.Join(c.repo.CommonDir, "handoff"), owner
+	return filepath.Join(c.own.Repo.CommonDir, "handoff"), owner
 }
 
 // Branch returns the branch that is checked out or being rebased, or [git.Detached].
 // It is empty without a repository. It seldom needs to run git.
 func (c *Checkout) Branch(ctx context.Context) (string, error) {
-	if errors.Is(c.own.Err, git.ErrNoRepository) {
-		return "", nil
-	}
 	if c.own.Err != nil {
-		return "", c.own.Err
+		return "", ignoring(git.ErrNoRepository, c.own.Err)
 	}
-	branch, known := c.repo.Branch()
+	branch, known := c.own.Repo.Branch()
 	if !known {
 		status, err := c.Status(ctx)
 		if err != nil {
@@ -139,7 +134,7 @@ func (c *Checkout) Branch(ctx context.Context) (string, error) {
 }
 
 // MadeFrom is [git.Repo.MadeFrom] for the branch that [Checkout.Branch] has given.
-func (c *Checkout) MadeFrom(branch string) (string, error) { return c.repo.MadeFrom(branch) }
+func (c *Checkout) MadeFrom(branch string) (string, error) { return c.own.Repo.MadeFrom(branch) }
 
 // RequireFiles fails at the top of a bare repository, and points to its worktrees.
 func (c *Checkout) RequireFiles() error {
@@ -173,8 +168,6 @@ func (c *Checkout) prefetch(ctx context.Context, read func(context.Context)) {
 	ctx, cancel := context.WithCancel(ctx)
 	c.cancels = append(c.cancels, cancel)
 	go read(ctx)
-	// A sleeping thread can take a millisecond to wake, so the read starts on this one.
-	runtime.Gosched()
 }
 
 // Tracks reports whether git tracks the path, in any letter case. Without a
@@ -193,8 +186,146 @@ func (c *Checkout) TracksWithin(ctx context.Context, path string) (bool, error) 
 
 func (c *Checkout) tracksAny(ctx context.Context, matches func(name string) bool) (bool, error) {
 	tracked, err := c.own.Tracked(ctx)
-	if errors.Is(err, git.ErrNoRepository) {
-		return false, nil
+	return slices.ContainsFunc(tracked, matches), ignoring(git.ErrNoRepository, err)
+}
+
+// Describe returns the own repository's state as a snapshot's frontmatter records it.
+func (c *Checkout) Describe(ctx context.Context) (*protocol.Git, error) {
+	status, err := c.Status(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return slices.ContainsFunc(tracked, matches), err
+	survey := c.Survey(ctx)
+	return &protocol.Git{
+		Branch:    status.Branch,
+		Head:      git.Short(status.Commit),
+		Commit:    status.Commit,
+		Dirty:     new(survey.IsDirty(survey.Own)),
+		Operation: status.Operation.Name,
+	}, nil
+}
+
+// DescribeMembers is [Checkout.Describe] for the members that can be read.
+func (c *Checkout) DescribeMembers(ctx context.Context) (repos []protocol.Repo) {
+	survey := c.Survey(ctx)
+	for _, member := range survey.Members {
+		if status := member.State; status != nil {
+			repos = append(repos, protocol.Repo{
+				Path:   member.Path,
+				Branch: status.Branch,
+				Commit: status.Commit,
+				Dirty:  new(survey.IsDirty(member)),
+			})
+		}
+	}
+	return repos
+}
+
+// Capture is [changes.Take] for this workspace.
+func (c *Checkout) Capture(ctx context.Context, options changes.Options) (*changes.Capture, error) {
+	capture, err := changes.Take(ctx, c.Survey(ctx), options)
+	if capture.Git != nil {
+		capture.Folder = c.Folder()
+	}
+	return capture, err
+}
+
+// Present describes the workspace for restoring some files of a state into it. It
+// fails if one lies in a repository, and git cannot say what HEAD holds of it.
+func (c *Checkout) Present(ctx context.Context, state *changes.State, files []changes.File) (changes.Present, error) {
+	survey := c.SurveyWith(ctx, state.MemberPaths())
+	present := changes.Present{
+		Survey:    survey,
+		State:     state,
+		Head:      map[string]git.Object{},
+		Forbidden: c.privateFolders(survey),
+	}
+
+	moved := map[*git.View][]string{}
+	for _, f := range files {
+		name := f.Name()
+		view := survey.ViewOf(name)
+		if err := ignoring(git.ErrNoRepository, view.Err); err != nil {
+			return present, err
+		}
+
+		then := state.RepoOf(name)
+		isAtBase := view.State == nil || (string(then.Path) == view.Path && then.Commit == view.State.Commit)
+		if isAtBase && !f.InAutostash {
+			present.Head[name] = f.Base
+		} else if view.State != nil {
+			moved[view] = append(moved[view], name)
+		}
+	}
+
+	for view, paths := range moved {
+		objects, err := view.Tree(ctx, view.State.Commit, paths)
+		if err != nil {
+			return present, err
+		}
+		maps.Copy(present.Head, objects)
+	}
+
+	var err error
+	present.Conversions, err = survey.Conversions(ctx, changes.Names(files))
+	return present, err
+}
+
+// privateFolders lists the paths in the workspace that the store and git's folders
+// really have, which links may make different from their usual names.
+func (c *Checkout) privateFolders(survey *changes.Survey) (folders []string) {
+	dirs := []string{c.Location.StoreDir()}
+	for _, view := range survey.Views() {
+		if view.Repo != nil {
+			dirs = append(dirs, view.Repo.GitDir, view.Repo.CommonDir, StoreOf(c.Location.Join(view.Path)))
+		}
+	}
+	for _, dir := range dirs {
+		resolved, err := filepath.EvalSymlinks(dir)
+		if name, inside := c.Location.Relative(resolved); err == nil && inside {
+			folders = append(folders, name)
+		}
+	}
+	return folders
+}
+
+// KeepCommits makes the commits that a handoff's state records outlive `git gc`, in each repository
+// that still has its own. The caller holds the records' lock.
+func (c *Checkout) KeepCommits(ctx context.Context, id string, state *changes.State) error {
+	return changes.SideBySide(c.Survey(ctx).Views(), func(view *git.View) error {
+		then := state.RepoOf(view.Path + "/")
+		if string(then.Path) != view.Path || then.Commit == "" || errors.Is(view.Err, git.ErrNoRepository) {
+			return nil
+		}
+		if view.State == nil {
+			return view.Err
+		}
+		if then.Commit != view.State.Commit {
+			if _, err := view.Resolve(ctx, then.Commit); err != nil {
+				return ignoring(git.ErrUnknownCommit, err)
+			}
+		}
+		return view.Repo.Keep(ctx, git.KeptWritten, id, then.Commit)
+	})
+}
+
+// ReleaseCommits deletes the refs that some keepers have for handoffs in one repository: the member at
+// a path, or the workspace's own for ".". One that is gone has none. The caller holds the records' lock.
+func (c *Checkout) ReleaseCommits(ctx context.Context, path string, ids []string, keepers ...git.Keeper) error {
+	repo, err := c.Repo()
+	if path != "." {
+		repo, err = c.MemberRepo(path)
+	}
+	if repo == nil {
+		return ignoring(git.ErrNoRepository, err)
+	}
+	return repo.Release(ctx, ids, keepers...)
+}
+
+// ignoring returns nil for the error that is expected, and any other as it is.
+func ignoring(expected, err error) error {
+	if errors.Is(err, expected) {
+		return nil
+	}
+	return err
 }

@@ -1,11 +1,13 @@
 package workspace
 
 import (
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -18,8 +20,14 @@ import (
 // fingerprinted for the folders and globs that git knows nothing of.
 const MaxKeys = 500
 
-// maxGlobs bounds the globs, each of which is matched against every file.
-const maxGlobs = 20
+const (
+	// maxGlobs bounds the globs, each of which is matched against every file.
+	maxGlobs = 20
+	// maxWalkedFiles bounds the files that stand in for git's list where there is no git.
+	maxWalkedFiles = 40 * MaxKeys
+	// maxVisits is how many files and folders one walk looks at, beside those that git knows, before it gives up.
+	maxVisits = 100 * MaxKeys
+)
 
 // systemFolders start the absolute paths that name a file even without an
 // extension. Any other such path is taken for the route of a URL.
@@ -55,51 +63,54 @@ func (k Key) InWorkspace() bool { return k.Kind >= Planned }
 // exists reports whether the key is one file or folder of the workspace.
 func (k Key) exists() bool { return k.Kind == File || k.Kind == Folder }
 
-// KeyResolver resolves paths against one workspace. It reads nothing outside it.
-type KeyResolver struct {
-	Root *os.Root
-	// Aliases are absolute paths that mean the workspace: its own, and the one
-	// that it had at the handoff.
-	Aliases []string
-	// Home replaces a leading "~".
-	Home string
-	// Below is the folder of the workspace that the writer stood in, if any.
-	Below string
-	// Known lists the files that git tracks or sees. It is nil without git.
-	Known func() []string
-	// Expected are all the written paths that will be resolved. Only files with
-	// their base names are indexed, which keeps a large repository cheap.
-	Expected []string
+// resolver resolves written paths against one workspace. It reads nothing outside it.
+type resolver struct {
+	root *os.Root
+	disk *fsutil.Disk
+	// aliases are absolute paths that mean the workspace: its own, and the one that it had at the handoff.
+	aliases []string
+	// home replaces a leading "~".
+	home string
+	// below is the folder of the workspace that the writer stood in, if any.
+	below string
+	// known lists the files that git tracks or sees. Without git, a bounded walk stands in for that.
+	known func() []string
 
-	// index is nil until a path is not found as it is written.
-	index *fileIndex
+	// byBase holds the known files by their base names, as [fsutil.Disk.Even] spells those. It is nil
+	// until a path is not found as it is written.
+	byBase map[string][]string
+	// globs counts those that were matched.
 	globs int
-	// spellings is nil until it is needed.
-	spellings *fsutil.Disk
 }
 
-func (r *KeyResolver) disk() *fsutil.Disk {
-	if r.spellings == nil {
-		r.spellings = fsutil.NewDisk(r.Root.FS())
-	}
-	return r.spellings
+func newResolver(root *os.Root, home string, aliases ...string) *resolver {
+	r := &resolver{root: root, disk: fsutil.NewDisk(root.FS()), aliases: aliases, home: filepath.ToSlash(home)}
+	r.known = sync.OnceValue(func() []string {
+		files, _ := r.walk(".", maxWalkedFiles, func(string, bool) visit { return take })
+		return files
+	})
+	return r
 }
 
-// Resolve finds what one written path means.
-func (r *KeyResolver) Resolve(written string) Key {
+// resolve finds what one written path means.
+func (r *resolver) resolve(written string) Key {
 	if key := r.existing(written); key.Kind != None {
 		return key
 	}
 
-	name := r.normalise(written)
-	if isAbs(name) {
+	name := fsutil.Slashed(written)
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		name = r.home + "/" + rest
+	}
+	name = path.Clean(name)
+	if path.IsAbs(name) || fsutil.HasDrive(name) {
 		relative, inside := r.relative(name)
 		if !inside {
 			return r.foreign(name)
 		}
 		name = relative
 	}
-	for _, candidate := range []string{name, path.Join(r.Below, name)} {
+	for _, candidate := range []string{name, path.Join(r.below, name)} {
 		if key := r.existing(candidate); key.Kind != None {
 			return key
 		}
@@ -107,21 +118,9 @@ func (r *KeyResolver) Resolve(written string) Key {
 	return r.missing(name)
 }
 
-// normalise gives a path forward slashes, and spells the home folder out.
-func (r *KeyResolver) normalise(written string) string {
-	name := fsutil.Slashed(written)
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		name = filepath.ToSlash(r.Home) + "/" + rest
-	}
-	return path.Clean(name)
-}
-
-// isAbs also accepts a path that starts with a drive letter, on any system.
-func isAbs(name string) bool { return path.IsAbs(name) || fsutil.HasDrive(name) }
-
 // relative cuts one of the aliases from the start of an absolute path.
-func (r *KeyResolver) relative(name string) (relative string, inside bool) {
-	for _, alias := range r.Aliases {
+func (r *resolver) relative(name string) (relative string, inside bool) {
+	for _, alias := range r.aliases {
 		if relative, inside = fsutil.Below(path.Clean(fsutil.Slashed(alias)), name); inside {
 			return relative, true
 		}
@@ -131,14 +130,14 @@ func (r *KeyResolver) relative(name string) (relative string, inside bool) {
 
 // foreign resolves an absolute path that does not lead into the workspace. That
 // may be a path from the workspace's top, a file elsewhere, or a URL's route.
-func (r *KeyResolver) foreign(name string) Key {
+func (r *resolver) foreign(name string) Key {
 	fromTop, startsWithSlash := strings.CutPrefix(name, "/")
 	if key := r.existing(fromTop); key.Kind == File {
 		return key
 	}
 
 	first, _, _ := strings.Cut(fromTop, "/")
-	inHome := strings.HasPrefix(name, filepath.ToSlash(r.Home)+"/")
+	inHome := strings.HasPrefix(name, r.home+"/")
 	if hasExtension(name) || !startsWithSlash || inHome || slices.Contains(systemFolders, first) {
 		return Key{Path: name, Kind: Outside}
 	}
@@ -147,17 +146,17 @@ func (r *KeyResolver) foreign(name string) Key {
 
 // existing returns the key of a file or a folder that is on the disk under this name, or under
 // another spelling of it. The key is spelled as git does or, failing that, as the disk does.
-func (r *KeyResolver) existing(name string) Key {
+func (r *resolver) existing(name string) Key {
 	if !changes.Safe(name) {
 		return Key{}
 	}
-	name = r.disk().Spell(name)
-	info, err := r.Root.Lstat(filepath.FromSlash(name))
+	name = r.disk.Spell(name)
+	info, err := r.root.Lstat(filepath.FromSlash(name))
 	if err != nil {
 		return Key{}
 	}
 
-	key := Key{Path: r.disk().Among(r.known, name), Kind: File}
+	key := Key{Path: r.disk.Among(r.known, name), Kind: File}
 	if info.IsDir() {
 		key.Kind = Folder
 	}
@@ -165,15 +164,15 @@ func (r *KeyResolver) existing(name string) Key {
 }
 
 // missing resolves a relative path at which there is nothing on the disk.
-func (r *KeyResolver) missing(name string) Key {
-	if name == ".." || strings.HasPrefix(name, "../") {
+func (r *resolver) missing(name string) Key {
+	if fsutil.Within(name, "..") {
 		return Key{Path: name, Kind: Outside}
 	}
 	if !changes.Confined(name) {
 		return Key{}
 	}
 
-	switch matches := r.files().endingIn(name); {
+	switch matches := r.endingIn(name); {
 	case len(matches) == 1:
 		return Key{Path: matches[0], Kind: File}
 	case len(matches) > 1:
@@ -193,7 +192,7 @@ func (r *KeyResolver) missing(name string) Key {
 
 // matchingBrackets lists the files that a name matches if its brackets are read as a choice of
 // characters. Such a name is not a glob to a [KeySet], as brackets are common in names.
-func (r *KeyResolver) matchingBrackets(name string) []string {
+func (r *resolver) matchingBrackets(name string) []string {
 	if !strings.Contains(name, "[") || !cheapGlob(name) || r.globs >= maxGlobs {
 		return nil
 	}
@@ -202,7 +201,7 @@ func (r *KeyResolver) matchingBrackets(name string) []string {
 }
 
 // glob accepts a pattern that matches a file: from the top or, failing that, at any depth.
-func (r *KeyResolver) glob(pattern string) Key {
+func (r *resolver) glob(pattern string) Key {
 	r.globs++
 	if !doublestar.ValidatePattern(pattern) {
 		return Key{}
@@ -226,13 +225,14 @@ func (r *KeyResolver) glob(pattern string) Key {
 
 // readsAsFile tells the path of a file that is yet to be written from the name of
 // a package, a branch, a method or a host.
-func (r *KeyResolver) readsAsFile(name string) bool {
+func (r *resolver) readsAsFile(name string) bool {
 	if !hasExtension(name) || strings.HasPrefix(name, "@") {
 		return false
 	}
 	first, _, nested := strings.Cut(name, "/")
 	if !nested {
-		return r.files().extensions[path.Ext(name)]
+		ext := path.Ext(name)
+		return slices.ContainsFunc(r.known(), func(file string) bool { return strings.HasSuffix(file, ext) })
 	}
 	likeAHost := strings.LastIndex(first, ".") > 0
 	return !likeAHost || r.existing(first).Kind == Folder
@@ -241,4 +241,98 @@ func (r *KeyResolver) readsAsFile(name string) bool {
 func hasExtension(name string) bool {
 	ext := path.Ext(name)
 	return len(ext) > 1 && unicode.IsLetter(rune(ext[1])) && !strings.Contains(ext, " ")
+}
+
+// endingIn returns the known file that has exactly this path, or else all whose paths end in it.
+func (r *resolver) endingIn(name string) (matches []string) {
+	if r.byBase == nil {
+		r.byBase = map[string][]string{}
+		for _, file := range r.known() {
+			base := r.disk.Even(path.Base(file))
+			r.byBase[base] = append(r.byBase[base], file)
+		}
+	}
+
+	name = r.disk.Even(name)
+	for _, file := range r.byBase[path.Base(name)] {
+		evened := r.disk.Even(file)
+		if evened == name {
+			return []string{file}
+		}
+		if strings.HasSuffix(evened, "/"+name) {
+			matches = append(matches, file)
+		}
+	}
+	return matches
+}
+
+// unknownFiles lists up to limit files that a folder or a glob covers, and that are not among
+// those known to git. It leaves out what tools generate. Once git knows some of a glob's
+// files, the others are looked for only in the same folders.
+func (r *resolver) unknownFiles(key Key, known map[string]bool, limit int) (files []string, complete bool) {
+	top := key.Path
+	if key.Kind == Glob {
+		top, _ = doublestar.SplitPattern(strings.ReplaceAll(key.Path, "[", `\[`))
+	}
+	knownFolders := map[string]bool{}
+	for file := range known {
+		for dir := path.Dir(file); !knownFolders[dir]; dir = path.Dir(dir) {
+			knownFolders[dir] = true
+		}
+	}
+
+	set := NewKeySet([]string{key.Path})
+	return r.walk(top, limit, func(name string, isDir bool) visit {
+		base := path.Base(name)
+		switch {
+		case isDir && knownFolders[name], !isDir && known[name]:
+			return passFree
+		case isDir && (isGeneratedName(base) || (key.Kind == Glob && len(known) > 0)):
+			return skip
+		case isDir:
+			return take
+		case !set.Covers(name), len(known) > 0 && isGeneratedName(base):
+			return skip
+		}
+		return take
+	})
+}
+
+// visit is what a walk does with a file or a folder.
+type visit int
+
+const (
+	take     visit = iota // list the file, or enter the folder
+	skip                  // do neither
+	passFree              // enter a folder and list no file, without counting either against maxVisits
+)
+
+// walk lists up to limit files below top, sorted, and reports whether those are all.
+func (r *resolver) walk(top string, limit int, choose func(name string, isDir bool) visit) (files []string, all bool) {
+	visits := 0
+	all = true
+	_ = fs.WalkDir(r.root.FS(), top, func(name string, entry fs.DirEntry, _ error) error {
+		if entry == nil || name == top {
+			return nil
+		}
+		choice := choose(name, entry.IsDir())
+		if choice == passFree {
+			return nil
+		}
+		visits++
+
+		isWanted := choice == take && changes.Safe(name)
+		switch {
+		case visits > maxVisits, isWanted && !entry.IsDir() && len(files) == limit:
+			all = false
+			return fs.SkipAll
+		case entry.IsDir() && !isWanted:
+			return fs.SkipDir
+		case !entry.IsDir() && isWanted:
+			files = append(files, name)
+		}
+		return nil
+	})
+	slices.Sort(files)
+	return files, all
 }

@@ -2,12 +2,130 @@ package workspace
 
 import (
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 )
+
+// KeySet is a list of resolved keys: files, folders and globs.
+type KeySet struct {
+	paths map[string]bool
+	globs []string
+}
+
+// NewKeySet prepares keys for matching.
+func NewKeySet(keys []string) KeySet {
+	s := KeySet{paths: map[string]bool{}}
+	for _, key := range keys {
+		s.paths[key] = true
+		if isGlob(key) && cheapGlob(key) && len(s.globs) < maxGlobs {
+			s.globs = append(s.globs, key)
+		}
+	}
+	return s
+}
+
+// Covers reports whether a file is a key, lies in a key folder or matches a key glob.
+func (s KeySet) Covers(file string) bool {
+	for name := file; name != ""; name = name[:max(strings.LastIndexByte(name, '/'), 0)] {
+		if s.paths[name] {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.globs, func(glob string) bool { return match(glob, file) })
+}
+
+// Touches reports whether the set may cover anything in a folder, or the folder itself.
+func (s KeySet) Touches(folder string) bool {
+	for key := range s.paths {
+		fixed := key
+		if isGlob(key) {
+			fixed, _ = doublestar.SplitPattern(key)
+		}
+		if fsutil.Within(fixed, folder) || fsutil.Within(folder, fixed) {
+			return true
+		}
+	}
+	return false
+}
+
+func isGlob(name string) bool { return strings.ContainsAny(name, "*?{") }
+
+// cheapGlob reports whether a glob is valid, and too plain to make matching slow.
+func cheapGlob(glob string) bool {
+	const (
+		maxStars  = 8
+		maxBraces = 2
+		maxBytes  = 300
+	)
+	plain := strings.Count(glob, "*") <= maxStars && strings.Count(glob, "{") <= maxBraces && len(glob) <= maxBytes
+	return plain && doublestar.ValidatePattern(glob)
+}
+
+// match takes a glob's brackets both for a choice of characters and for themselves, which
+// they are in the route folders of some web frameworks.
+func match(glob, file string) bool {
+	hasBrackets := strings.Contains(glob, "[") && strings.Contains(file, "[")
+	return doublestar.MatchUnvalidated(glob, file) ||
+		(hasBrackets && doublestar.MatchUnvalidated(strings.ReplaceAll(glob, "[", `\[`), file))
+}
+
+// Share is a task's part of a checkout that several tasks use: the paths that its snapshot
+// gives as "only", and its key files. The zero value is the whole checkout.
+type Share struct{ paths *KeySet }
+
+// NewShare returns the share of a snapshot that has these paths and this state, which may
+// be nil. Without any path, that is the whole checkout.
+func NewShare(only []string, state *changes.State) Share {
+	var paths []string
+	for _, name := range only {
+		paths = append(paths, filepath.ToSlash(filepath.Clean(name)))
+	}
+	if len(only) == 0 || slices.Contains(paths, ".") {
+		return Share{}
+	}
+
+	if state != nil {
+		for _, key := range state.Keys {
+			paths = append(paths, string(key))
+		}
+		paths = append(paths, changes.Names(state.KeyFiles)...)
+	}
+	return Share{paths: new(NewKeySet(paths))}
+}
+
+// Holds reports whether a file belongs to the share.
+func (s Share) Holds(file string) bool { return s.paths == nil || s.paths.Covers(file) }
+
+// Concerns reports whether the share has to do with a file or a folder. It has with any outside
+// the workspace, as only a key can have named that.
+func (s Share) Concerns(path string) bool {
+	return s.paths == nil || IsOutside(path) || s.paths.Touches(path)
+}
+
+// IsOutside reports whether the path of a blind spot, which any system may have recorded,
+// names something that is not among the workspace's files.
+func IsOutside(path string) bool { return !changes.Confined(path) || fsutil.HasDrive(path) }
+
+// Split returns the files that belong to the share, and the paths of the others.
+func (s Share) Split(files []changes.File) (inside []changes.File, outside []string) {
+	inside = make([]changes.File, 0, len(files))
+	for _, f := range files {
+		if s.Holds(f.Name()) {
+			inside = append(inside, f)
+		} else {
+			outside = append(outside, f.Name())
+		}
+	}
+	return inside, outside
+}
 
 // Select returns the items whose paths a path from the command line covers. The path counts
 // from the folder that the user is in or, if it covers nothing from there, from the
@@ -35,11 +153,8 @@ func Select[T any](location Location, items []T, pathOf func(T) string, path str
 // Readings returns the two paths from the workspace's top that [Select] tries.
 func Readings(location Location, known []string, path string) []string {
 	fromHere, _ := location.Relative(location.ThroughRoot(location.Abs(path)))
-	readings := []string{fromHere, filepath.ToSlash(filepath.Clean(path))}
-	for i, name := range readings {
-		readings[i] = Respell(location, known, name)
-	}
-	return readings
+	fromTop := filepath.ToSlash(filepath.Clean(path))
+	return []string{Respell(location, known, fromHere), Respell(location, known, fromTop)}
 }
 
 // Respell returns a path of the workspace as the known files spell it or, failing that, as the disk does.
@@ -50,4 +165,50 @@ func Respell(location Location, known []string, name string) string {
 	}
 	disk := fsutil.NewDisk(os.DirFS(location.Root))
 	return disk.Among(func() []string { return known }, disk.Spell(name))
+}
+
+// generatedNames are those of the folders and files that tools make and change as they
+// please. In a key folder they would raise an alarm after every build.
+var generatedNames = []string{
+	"node_modules", "bower_components", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".vite",
+	"__pycache__", ".venv", "venv", ".tox", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".ipynb_checkpoints",
+	"target", "build", "_build", "dist", "out", "obj", "bin", "vendor", "Pods", ".build", ".gradle", ".dart_tool",
+	".terraform", ".cache", "coverage", "logs", "tmp", ".idea", ".DS_Store", "Thumbs.db",
+}
+
+// generatedExtensions end the names of such files.
+var generatedExtensions = []string{
+	".pyc", ".o", ".obj", ".a", ".so", ".dylib", ".dll", ".exe", ".class", ".test", ".log", ".pid", ".swp", ".swo",
+	".tsbuildinfo", ".egg-info",
+}
+
+func isGeneratedName(base string) bool {
+	return slices.Contains(generatedNames, base) || slices.Contains(generatedExtensions, path.Ext(base))
+}
+
+// The ranks of uncommitted files. Where a limit binds, the lowest are saved first.
+const (
+	rankKeyFile = iota
+	rankUnderKey
+	rankTracked
+	rankUntracked
+	rankGenerated
+)
+
+// SaveOrder returns the order in which to save the work, given the keys.
+func SaveOrder(keys []string) func(git.Entry) int {
+	set := NewKeySet(keys)
+	return func(e git.Entry) int {
+		switch {
+		case set.paths[e.Path]:
+			return rankKeyFile
+		case e.Untracked && slices.ContainsFunc(strings.Split(path.Dir(e.Path), "/"), isGeneratedName):
+			return rankGenerated
+		case set.Covers(e.Path):
+			return rankUnderKey
+		case !e.Untracked:
+			return rankTracked
+		}
+		return rankUntracked
+	}
 }

@@ -7,13 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 )
@@ -28,8 +25,9 @@ const (
 // Survey reads the status of every repository of the workspace, the members side by side.
 // Only the first call does.
 func (c *Checkout) Survey(ctx context.Context) *changes.Survey {
-	c.surveyed.Do(func() { c.survey = c.takeSurvey(ctx) })
-	return c.survey
+	// The copy has its own status, so that those who ask only for the repository need not wait.
+	c.surveyed.Do(func() { c.surveyor.start(ctx, c.Files, c.own.Fresh()) })
+	return c.surveyor.Survey
 }
 
 // SurveyWith is [Checkout.Survey] with the repositories at these paths too, if they are there and were
@@ -37,17 +35,7 @@ func (c *Checkout) Survey(ctx context.Context) *changes.Survey {
 func (c *Checkout) SurveyWith(ctx context.Context, paths []string) *changes.Survey {
 	survey := c.Survey(ctx)
 	for _, path := range slices.Sorted(slices.Values(paths)) {
-		if survey.Member(path) != nil || !survey.Tree.IsFolder(path) {
-			continue
-		}
-		view := git.OpenMember(c.Location.Root, path, c.engine)
-		if errors.Is(view.Err, git.ErrNoRepository) || isOtherWorktree(view, survey.ViewOf(path), survey.Views()) {
-			continue
-		}
-		view.IsIgnored = true
-		survey.LeftOut = slices.DeleteFunc(survey.LeftOut, func(u git.Unseen) bool { return u.Path == path })
-		addMembers(ctx, survey, []*git.View{view})
-		c.explore(ctx, survey, view)
+		c.surveyor.addIgnored(ctx, path)
 	}
 	return survey
 }
@@ -59,66 +47,85 @@ func (c *Checkout) AddRepositoriesAround(ctx context.Context, files []string) bo
 	before := len(survey.Members)
 	for _, file := range files {
 		for dir := file; survey.Ignores(dir) && len(survey.Members) < changes.MaxMembers; dir = path.Dir(dir) {
-			if c.hasGitFolder(dir) {
-				c.SurveyWith(ctx, []string{dir})
+			if c.surveyor.hasGitFolder(dir) {
+				c.surveyor.addIgnored(ctx, dir)
 			}
 		}
 	}
 	return len(survey.Members) > before
 }
 
-// hasGitFolder is false also for a folder that cannot be entered, such as a database's. It is asked only
-// of what git ignores.
-func (c *Checkout) hasGitFolder(dir string) bool {
-	_, err := os.Lstat(c.Location.Join(dir + "/.git"))
-	return err == nil
+// surveyor finds a workspace's repositories, and adds them to its survey.
+type surveyor struct {
+	*changes.Survey
+	at     Location
+	engine string
 }
 
-func (c *Checkout) takeSurvey(ctx context.Context) *changes.Survey {
-	// The copy has its own status, so that those who ask only for the repository need not wait.
-	survey := changes.NewSurvey(c.Files, c.own.Fresh())
-	if errors.Is(c.own.Err, git.ErrNoRepository) && c.holdsRepository() {
-		survey.Own = git.OpenFolder(c.Location.Root, ".", c.engine)
-		survey.IsPlain = true
+func (s *surveyor) start(ctx context.Context, files *os.Root, own *git.View) {
+	s.Survey = changes.NewSurvey(files, own)
+	if errors.Is(own.Err, git.ErrNoRepository) && s.holdsRepository(files.FS()) {
+		s.Own = git.OpenFolder(s.at.Root, ".", s.engine)
+		s.IsPlain = true
 	}
-	survey.Own.Load(ctx)
+	s.Own.Load(ctx)
+	s.explore(ctx, s.Own)
+}
 
-	c.explore(ctx, survey, survey.Own)
-	return survey
+func (s *surveyor) addIgnored(ctx context.Context, path string) {
+	if s.Member(path) != nil || !s.Tree.IsFolder(path) {
+		return
+	}
+	view := git.OpenMember(s.at.Root, path, s.engine)
+	if errors.Is(view.Err, git.ErrNoRepository) || isOtherWorktree(view, s.ViewOf(path), s.Views()) {
+		return
+	}
+	view.IsIgnored = true
+	s.LeftOut = slices.DeleteFunc(s.LeftOut, func(u git.Unseen) bool { return u.Path == path })
+	s.addMembers(ctx, []*git.View{view})
+	s.explore(ctx, view)
+}
+
+// hasGitFolder is false also for a folder that cannot be entered, such as a database's. It is asked only
+// of what git ignores.
+func (s *surveyor) hasGitFolder(dir string) bool { return exists(s.at.Join(dir + "/.git")) }
+
+// leaveOut notes a repository that is no member. The formatted text says why.
+func (s *surveyor) leaveOut(path, format string, args ...any) {
+	s.LeftOut = append(s.LeftOut, git.Unseen{Path: path, Why: fmt.Sprintf(format, args...)})
 }
 
 // explore adds the members below a repository whose status was read, level by level.
-func (c *Checkout) explore(ctx context.Context, survey *changes.Survey, top *git.View) {
+func (s *surveyor) explore(ctx context.Context, top *git.View) {
 	var explored []*git.View
 	for level := []*git.View{top}; len(level) > 0; {
 		var next []*git.View
 		for _, view := range level {
 			if view.State != nil {
 				explored = append(explored, view)
-				next = append(next, c.membersIn(ctx, survey, view)...)
+				next = append(next, s.membersIn(ctx, view)...)
 			}
 		}
-		level = admit(survey, next)
-		addMembers(ctx, survey, level)
+		level = s.admit(next)
+		s.addMembers(ctx, level)
 	}
 
 	for _, view := range explored {
-		dropNonWork(survey, view)
-		c.addLinkedRepositories(ctx, survey, view)
+		s.dropNonWork(view)
+		s.addLinkedRepositories(ctx, view)
 	}
 }
 
 // holdsRepository reports whether a plain folder has a repository in reach. The home folder
 // and the file system's root are not searched, as their loose files are nobody's work.
-func (c *Checkout) holdsRepository() bool {
-	root := c.Location.Root
-	if root == c.Location.Home || root == filepath.Dir(root) {
+func (s *surveyor) holdsRepository(files fs.FS) bool {
+	if s.at.Root == s.at.Home || isTop(s.at.Root) {
 		return false
 	}
 
 	folders := []string{"."}
 	for i := 0; i < min(len(folders), maxSearchedFolders); i++ {
-		entries, _ := fs.ReadDir(c.Files.FS(), folders[i])
+		entries, _ := fs.ReadDir(files, folders[i])
 		for _, entry := range entries {
 			if entry.Name() == ".git" {
 				return true
@@ -135,7 +142,7 @@ func depthOf(path string) int { return strings.Count(path, "/") + 1 }
 
 // membersIn opens the repositories that lie directly in one whose status was read. Those that git
 // ignores come last, so that the limit leaves them out first.
-func (c *Checkout) membersIn(ctx context.Context, survey *changes.Survey, view *git.View) (members []*git.View) {
+func (s *surveyor) membersIn(ctx context.Context, view *git.View) (members []*git.View) {
 	paths := slices.Clone(view.State.Submodules)
 	for _, e := range view.State.Entries {
 		if e.Nested {
@@ -143,15 +150,15 @@ func (c *Checkout) membersIn(ctx context.Context, survey *changes.Survey, view *
 		}
 	}
 	slices.Sort(paths)
-	ignored := c.ignoredWhere(view, c.hasGitFolder)
+	ignored := s.ignoredWhere(view, s.hasGitFolder)
 
 	for _, path := range append(slices.Compact(paths), ignored...) {
-		if !survey.Tree.IsFolder(path) || survey.Member(path) != nil {
+		if !s.Tree.IsFolder(path) || s.Member(path) != nil {
 			continue
 		}
-		member := git.OpenMember(c.Location.Root, path, c.engine)
+		member := git.OpenMember(s.at.Root, path, s.engine)
 		if errors.Is(member.Err, git.ErrNoRepository) {
-			c.addLooseFiles(ctx, view.State, path)
+			s.addLooseFiles(ctx, view.State, path)
 			continue
 		}
 		member.IsIgnored = view.IsIgnored || slices.Contains(ignored, path)
@@ -162,11 +169,11 @@ func (c *Checkout) membersIn(ctx context.Context, survey *changes.Survey, view *
 
 // addLooseFiles lists, as untracked, the files in the folder of a submodule that is not
 // checked out. Git does not look there.
-func (c *Checkout) addLooseFiles(ctx context.Context, status *git.Status, folder string) {
+func (s *surveyor) addLooseFiles(ctx context.Context, status *git.Status, folder string) {
 	if entry, listed := status.Find(folder); listed && entry.Index.Mode != git.Submodule {
 		return
 	}
-	loose := git.OpenFolder(c.Location.Root, folder, c.engine)
+	loose := git.OpenFolder(s.at.Root, folder, s.engine)
 	loose.Load(ctx)
 	if loose.Err != nil {
 		why := fmt.Sprintf("cannot be read (%v)", loose.Err)
@@ -180,20 +187,18 @@ func (c *Checkout) addLooseFiles(ctx context.Context, status *git.Status, folder
 
 // admit returns the repositories that become members. It notes those that a limit leaves out,
 // and takes another worktree of a known repository out of the status, as that is not this work.
-func admit(survey *changes.Survey, found []*git.View) (admitted []*git.View) {
-	known := slices.Concat(survey.Views(), found)
+func (s *surveyor) admit(found []*git.View) (admitted []*git.View) {
+	known := slices.Concat(s.Views(), found)
 	for _, view := range found {
-		around := survey.ViewOf(view.Path)
+		around := s.ViewOf(view.Path)
 		switch {
 		case isOtherWorktree(view, around, known):
 			isView := func(e git.Entry) bool { return e.Path == view.Path }
 			around.State.Entries = slices.DeleteFunc(around.State.Entries, isView)
-		case survey.IsPlain && around.IsOwn() && depthOf(view.Path) > maxMemberDepth:
-			why := fmt.Sprintf("is a repository that lies more than %d levels down", maxMemberDepth)
-			survey.LeftOut = append(survey.LeftOut, git.Unseen{Path: view.Path, Why: why})
-		case len(survey.Members)+len(admitted) >= changes.MaxMembers:
-			why := fmt.Sprintf("is a repository past the limit of %d", changes.MaxMembers)
-			survey.LeftOut = append(survey.LeftOut, git.Unseen{Path: view.Path, Why: why})
+		case s.IsPlain && around.IsOwn() && depthOf(view.Path) > maxMemberDepth:
+			s.leaveOut(view.Path, "is a repository that lies more than %d levels down", maxMemberDepth)
+		case len(s.Members)+len(admitted) >= changes.MaxMembers:
+			s.leaveOut(view.Path, "is a repository past the limit of %d", changes.MaxMembers)
 		default:
 			admitted = append(admitted, view)
 		}
@@ -215,31 +220,82 @@ func isOtherWorktree(view, around *git.View, known []*git.View) bool {
 	})
 }
 
-func addMembers(ctx context.Context, survey *changes.Survey, views []*git.View) {
+func (s *surveyor) addMembers(ctx context.Context, views []*git.View) {
 	loadAll(ctx, views)
-	survey.Members = append(survey.Members, views...)
-	slices.SortFunc(survey.Members, func(a, b *git.View) int { return strings.Compare(a.Path, b.Path) })
+	s.Members = append(s.Members, views...)
+	slices.SortFunc(s.Members, func(a, b *git.View) int { return strings.Compare(a.Path, b.Path) })
 }
 
 // loadAll reads the statuses side by side.
 func loadAll(ctx context.Context, views []*git.View) {
-	var group errgroup.Group
-	group.SetLimit(2 * runtime.GOMAXPROCS(0)) // as git waits for the disk, too
-	for _, view := range views {
-		group.Go(func() error {
-			view.Load(ctx)
-			return nil
-		})
-	}
-	_ = group.Wait()
+	_ = changes.SideBySide(views, func(view *git.View) error {
+		view.Load(ctx)
+		return nil
+	})
 }
 
 // dropNonWork takes out of a status the paths that are a member's to report on, and
 // untracked device nodes, which sandboxes mount over the names that an agent must not create.
-func dropNonWork(survey *changes.Survey, view *git.View) {
-	survey.Tree.LookAll(git.PathsOf(view.State.Entries))
+func (s *surveyor) dropNonWork(view *git.View) {
+	s.Tree.LookAll(git.PathsOf(view.State.Entries))
 	view.State.Entries = slices.DeleteFunc(view.State.Entries, func(e git.Entry) bool {
-		isDevice := e.Untracked && e.Head.ID == "" && survey.Tree.Look(e.Path).IsDevice
-		return isDevice || survey.ViewOf(e.Path) != view
+		isDevice := e.Untracked && e.Head.ID == "" && s.Tree.Look(e.Path).IsDevice
+		return isDevice || s.ViewOf(e.Path) != view
 	})
+}
+
+// addLinkedRepositories notes each link in a repository that leads to uncommitted work in another
+// one. Nothing is saved or restored through a link, so that work is a blind spot.
+func (s *surveyor) addLinkedRepositories(ctx context.Context, view *git.View) {
+	var links []string
+	var linked []*git.View
+	for _, link := range s.linksOf(view) {
+		target, err := RealDir(s.at.Join(link))
+		if err != nil {
+			continue // it leads to no folder that this user can work in
+		}
+		other := git.OpenOwn(ctx, target, s.at.Home, s.engine)
+		isCovered := func(known *git.View) bool { return known.Repo != nil && known.Repo.SameAs(other.Repo) }
+		if other.Err == nil && !slices.ContainsFunc(s.Views(), isCovered) && len(linked) < changes.MaxMembers {
+			links = append(links, link)
+			linked = append(linked, other)
+		}
+	}
+
+	loadAll(ctx, linked)
+	for i, other := range linked {
+		switch {
+		case other.Err != nil:
+			s.leaveOut(links[i], "is a link to a repository that cannot be read (%v)", other.Err)
+		case len(other.State.Entries) > 0:
+			s.leaveOut(links[i], "is a link to a repository with uncommitted work")
+		}
+	}
+}
+
+// linksOf lists a repository's links, whether git tracks them, ignores them or does neither.
+func (s *surveyor) linksOf(view *git.View) []string {
+	links := slices.Clone(view.State.Links)
+	for _, e := range view.State.Entries {
+		if s.Tree.Look(e.Path).Kind == changes.Link {
+			links = append(links, e.Path)
+		}
+	}
+	links = append(links, s.ignoredWhere(view, func(name string) bool {
+		info, err := os.Lstat(s.at.Join(name))
+		return err == nil && info.Mode().Type() == fs.ModeSymlink
+	})...)
+	slices.Sort(links)
+	return slices.Compact(links)
+}
+
+// ignoredWhere returns those of a repository's ignored files and folders that accept accepts. It asks side by side.
+func (s *surveyor) ignoredWhere(view *git.View, accept func(name string) bool) (found []string) {
+	ignored := view.State.Ignored
+	for i, isAccepted := range fsutil.Parallel(len(ignored), func(i int) bool { return accept(ignored[i]) }) {
+		if isAccepted {
+			found = append(found, ignored[i])
+		}
+	}
+	return found
 }

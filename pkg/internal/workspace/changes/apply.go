@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/message"
@@ -20,13 +21,15 @@ const tempName = ".handoff-tmp-restore"
 // caller holds a lock, and has dealt with every step's obstacle. It returns how
 // many steps it finished.
 func Apply(tree *Tree, steps []Step) (done int, err error) {
+	removals := slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return s.Kind != Absent })
+	writes := slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return s.Kind == Absent })
 	changedDirs := map[string]bool{}
-	for _, s := range removalsFirst(steps) {
+	for _, s := range slices.Concat(removals, writes) {
 		if err := tree.apply(s); err != nil {
-			return done, fmt.Errorf("restore %s: %w", message.Code(string(s.Path)), err)
+			return done, fmt.Errorf("restore %s: %w", message.Code(s.Name()), err)
 		}
 		done++
-		changedDirs[path.Dir(string(s.Path))] = true
+		changedDirs[path.Dir(s.Name())] = true
 	}
 
 	// A failed sync loses nothing, as the saved copy remains.
@@ -36,22 +39,10 @@ func Apply(tree *Tree, steps []Step) (done int, err error) {
 	return done, nil
 }
 
-func removalsFirst(steps []Step) []Step {
-	var removals, writes []Step
-	for _, s := range steps {
-		if s.Kind == Absent {
-			removals = append(removals, s)
-		} else {
-			writes = append(writes, s)
-		}
-	}
-	return append(removals, writes...)
-}
-
 func (t *Tree) apply(s Step) error {
 	// An earlier step, or a person, may have changed the folders on the way, so
 	// what the tree remembers of them does not count.
-	name := string(s.Path)
+	name := s.Name()
 	now := NewTree(t.root, t.formatOf).Fingerprint(name, MaxHashedBytes)
 	if now.Kind != s.Now.Kind || now.SHA256 != s.Now.SHA256 || now.Size != s.Now.Size {
 		return errors.New("it changed while the restore ran")
@@ -111,6 +102,21 @@ func makeFolders(root *os.Root, dir string) error {
 	return err
 }
 
+// respellFolders gives the folders on the way to a file the spelling that they have in its name.
+// A disk may refuse that, and then the file is still found.
+func respellFolders(root *os.Root, name string) {
+	dir := path.Dir(name)
+	if dir == "." {
+		return
+	}
+	respellFolders(root, dir)
+
+	if onDisk := fsutil.NewDisk(root.FS()).Spell(dir); path.Base(onDisk) != path.Base(dir) {
+		removeEmpty(root, onDisk)
+		_ = root.Rename(filepath.FromSlash(onDisk), filepath.FromSlash(dir))
+	}
+}
+
 // removeEmpty removes a folder that holds only folders, and leaves any other.
 func removeEmpty(root *os.Root, dir string) {
 	entries, _ := fs.ReadDir(root.FS(), dir)
@@ -125,7 +131,7 @@ func removeEmpty(root *os.Root, dir string) {
 // BackUp copies what is now at a step's path to the same path below dest, however
 // large it is, and makes the copy durable.
 func BackUp(tree *Tree, s Step, dest *os.Root) error {
-	name := string(s.Path)
+	name := s.Name()
 	if s.Now.Kind == Link {
 		target, err := tree.Read(name)
 		if err != nil {

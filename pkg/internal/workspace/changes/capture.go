@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"runtime"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 )
 
@@ -51,18 +53,6 @@ func (q *quota) take(size int64) bool {
 	return true
 }
 
-// hashJob is one file to hash.
-type hashJob struct {
-	// file has the fingerprint to complete.
-	file *File
-	rank int
-	// isAffordable says that the file fits the limit on hashing.
-	isAffordable bool
-	// save asks for the file's bytes. If they fit, keep is set, and they go to data.
-	save, keep bool
-	data       []byte
-}
-
 // Take fingerprints the work of every repository that could be read. An error means that
 // git could not give some staged content, or the files' filters; the capture is good all the same.
 func Take(ctx context.Context, survey *Survey, options Options) (*Capture, error) {
@@ -73,12 +63,17 @@ func Take(ctx context.Context, survey *Survey, options Options) (*Capture, error
 		save:   options.Save,
 	}
 	views := slices.DeleteFunc(survey.Views(), func(v *git.View) bool { return v.State == nil })
-	c.takeHeads(ctx, views)
+	var entries []git.Entry
+	for _, view := range views {
+		c.takeHead(ctx, view)
+		entries = append(entries, view.State.Entries...)
+	}
+	entries = slices.DeleteFunc(entries, func(e git.Entry) bool { return e.Nested && survey.Member(e.Path) != nil })
+	slices.SortFunc(entries, func(a, b git.Entry) int { return strings.Compare(a.Path, b.Path) })
 	for _, place := range survey.Unseen() {
 		c.AddBlindSpot(place.Path, place.Why)
 	}
 
-	entries := c.entriesOf(views)
 	var conversions map[string]git.Conversion
 	var beside errgroup.Group
 	beside.Go(func() (err error) {
@@ -101,20 +96,11 @@ func (c *Capture) AddBlindSpot(path, why string) {
 	c.Blind = append(c.Blind, BlindSpot{Path: Path(path), Why: why})
 }
 
-func (c *Capture) takeHeads(ctx context.Context, views []*git.View) {
-	for _, view := range views {
-		switch {
-		case !view.IsOwn():
-			member := Member{Path: Path(view.Path), Head: c.headWithRefs(ctx, view), Ignored: view.IsIgnored}
-			c.Repos = append(c.Repos, member)
-		case !c.survey.IsPlain:
-			c.Git = new(c.headWithRefs(ctx, view))
-		}
+// takeHead records [HeadOf] a repository, with its trunks and its stashes.
+func (c *Capture) takeHead(ctx context.Context, view *git.View) {
+	if view.IsOwn() && c.survey.IsPlain {
+		return
 	}
-}
-
-// headWithRefs is [HeadOf] with the trunks and the stashes.
-func (c *Capture) headWithRefs(ctx context.Context, view *git.View) Head {
 	head := HeadOf(view)
 	var trunksErr, stashesErr error
 	head.Trunks, trunksErr = view.TrunkTips(ctx)
@@ -122,27 +108,26 @@ func (c *Capture) headWithRefs(ctx context.Context, view *git.View) Head {
 	if err := cmp.Or(trunksErr, stashesErr); err != nil {
 		c.AddBlindSpot(view.Path, fmt.Sprintf("has branches or stashes that cannot be read (%v)", err))
 	}
-	return head
-}
 
-// entriesOf returns what the statuses list, apart from the members themselves.
-func (c *Capture) entriesOf(views []*git.View) (entries []git.Entry) {
-	for _, view := range views {
-		entries = append(entries, view.State.Entries...)
+	if view.IsOwn() {
+		c.Git = &head
+	} else {
+		c.Repos = append(c.Repos, Member{Path: Path(view.Path), Head: head, Ignored: view.IsIgnored})
 	}
-	entries = slices.DeleteFunc(entries, func(e git.Entry) bool { return e.Nested && c.survey.Member(e.Path) != nil })
-	slices.SortFunc(entries, func(a, b git.Entry) int { return strings.Compare(a.Path, b.Path) })
-	return entries
 }
 
 func (c *Capture) takeFiles(entries []git.Entry, rank func(git.Entry) int) {
-	c.survey.Tree.hideOldNames(entries)
+	tree := c.survey.Tree
+	// Of two twins, the file is that of the name which the index has.
+	for _, r := range tree.findRespellings(git.PathsOf(entries), func(i int) bool { return ignored(entries[i]) }) {
+		tree.hide(r.Old)
+	}
 
 	c.Work = make([]File, len(entries))
 	jobs := make([]hashJob, len(entries))
 	for i, e := range entries {
-		c.Work[i] = lookAtWork(c.survey.Tree, e)
-		jobs[i] = hashJob{file: &c.Work[i], save: c.save && !ignored(e)}
+		c.Work[i] = lookAtWork(tree, e)
+		jobs[i] = hashJob{File: &c.Work[i], save: c.save && !ignored(e)}
 		if rank != nil {
 			jobs[i].rank = rank(e)
 		}
@@ -156,11 +141,8 @@ func (c *Capture) takeCleanedIDs(ctx context.Context, view *git.View, conversion
 	var asked []string
 	for _, e := range view.State.Entries {
 		conversion := conversions[e.Path]
-		if conversion == "" {
-			continue
-		}
 		f := c.Find(e.Path)
-		if f == nil || f.Kind != Regular || !f.Known() {
+		if conversion == "" || f == nil || f.Kind != Regular || !f.Known() {
 			continue
 		}
 
@@ -181,38 +163,33 @@ func (c *Capture) takeCleanedIDs(ctx context.Context, view *git.View, conversion
 
 // AddKeyFiles fingerprints key files, each once. One that is also work is not read again.
 func (c *Capture) AddKeyFiles(paths []string) {
-	known := map[Path]bool{}
-	for _, f := range c.KeyFiles {
-		known[f.Path] = true
-	}
-
-	var added []*File
+	added := make([]File, 0, len(paths)) // the jobs point into it
+	isAdded := map[string]bool{}
 	var jobs []hashJob
 	for _, path := range paths {
-		if known[Path(path)] {
+		if isAdded[path] || c.FindKeyFile(path) != nil {
 			continue
 		}
-		known[Path(path)] = true
-		f := &File{Path: Path(path)}
-		added = append(added, f)
+		isAdded[path] = true
+		added = append(added, File{Path: Path(path)})
+		f := &added[len(added)-1]
 		if inWork := c.Find(path); inWork != nil && !inWork.InAutostash {
 			f.Content = inWork.Content
 			f.Saved = false
 		} else {
 			f.Content = c.survey.Tree.Look(path)
-			jobs = append(jobs, hashJob{file: f})
+			jobs = append(jobs, hashJob{File: f})
 		}
 	}
-
 	c.hashAll(jobs)
-	for _, f := range added {
-		c.KeyFiles = append(c.KeyFiles, *f)
-	}
-	sortFiles(c.KeyFiles)
+	c.KeyFiles = merge(c.KeyFiles, added)
 }
 
-func sortFiles(files []File) {
+// merge adds to a list of files, and keeps it sorted by path.
+func merge(files, added []File) []File {
+	files = append(files, added...)
 	slices.SortFunc(files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
+	return files
 }
 
 // lookAtWork describes a file that git lists, without reading it.
@@ -241,53 +218,158 @@ func lookAtWork(tree *Tree, e git.Entry) File {
 // That is so if it is neither in the index nor untracked.
 func ignored(e git.Entry) bool { return e.Index.ID == "" && !e.Untracked && !e.Unmerged }
 
-// hashAll completes the jobs' fingerprints, and keeps the bytes that fit the limits. Within
+// hashJob is a file whose fingerprint is to be completed.
+type hashJob struct {
+	*File
+	rank int
+	// save asks for the file's bytes. If they fit, keep is set, and they go to data.
+	save, keep bool
+	data       []byte
+}
+
+// hashAll does the jobs, and keeps the bytes that fit the limits. Within
 // a rank it takes small files first, so that a huge one cannot use up the limits.
 func (c *Capture) hashAll(jobs []hashJob) {
-	ranked := make([]*hashJob, len(jobs))
-	for i := range jobs {
-		ranked[i] = &jobs[i]
-	}
-	slices.SortStableFunc(ranked, func(a, b *hashJob) int {
-		return cmp.Or(a.rank-b.rank, cmp.Compare(a.file.Size, b.file.Size))
-	})
+	slices.SortStableFunc(jobs, func(a, b hashJob) int { return cmp.Or(a.rank-b.rank, cmp.Compare(a.Size, b.Size)) })
 
+	var affordable []hashJob
+	var names []string
 	var hashed int64
 	var inMemory quota
-	for _, job := range ranked {
-		if job.file.HasBytes() && hashed+job.file.Size <= MaxHashedBytes {
-			hashed += job.file.Size
-			job.isAffordable = true
-			job.keep = job.save && inMemory.take(job.file.Size)
+	for _, job := range jobs {
+		if job.HasBytes() && hashed+job.Size <= MaxHashedBytes {
+			hashed += job.Size
+			job.keep = job.save && inMemory.take(job.Size)
+			affordable = append(affordable, job)
+			names = append(names, job.Name())
 		}
 	}
 
-	tree := c.survey.Tree
-	nameOf := func(i int) string { return string(jobs[i].file.Path) }
-	tree.byFolder(len(jobs), nameOf, func(i int, at place) {
-		job := &jobs[i]
-		if !job.isAffordable {
-			return
-		}
-		if data := at.hash(&job.file.Content, tree.formatOf(nameOf(i))); job.keep {
-			job.data = data
+	c.survey.Tree.byFolder(names, func(i int, at place) {
+		if data := at.hash(&affordable[i].Content, c.survey.Tree.formatOf(names[i])); affordable[i].keep {
+			affordable[i].data = data
 		}
 	})
 
-	for _, job := range ranked {
-		c.collect(job)
+	// The sizes are counted again, as a file may have grown before it was read.
+	for _, job := range affordable {
+		if job.data != nil {
+			c.keep(&job.Content, job.data)
+		}
+		if job.save && job.SHA256 != "" && !job.Saved {
+			c.Unsaved = append(c.Unsaved, job.Name())
+		}
 	}
 }
 
-// collect keeps a job's bytes if they fit, and else names the file. It counts the size
-// again, as a file may have grown before it was read.
-func (c *Capture) collect(job *hashJob) {
-	f := job.file
-	f.Saved = job.data != nil && c.quota.take(f.Size)
-	switch {
-	case f.Saved:
-		c.Data[f.SHA256] = job.data
-	case job.save && f.SHA256 != "":
-		c.Unsaved = append(c.Unsaved, string(f.Path))
+// keep saves a version's bytes, if that is asked for and they fit.
+func (c *Capture) keep(version *Content, data []byte) {
+	version.Saved = c.save && c.quota.take(version.Size)
+	if version.Saved {
+		c.Data[version.SHA256] = data
 	}
+}
+
+// takeStaged adds the versions and the modes that only a repository's index holds.
+func (c *Capture) takeStaged(ctx context.Context, view *git.View) error {
+	var versions []*Content
+	for _, e := range view.State.Entries {
+		f := c.Find(e.Path)
+		if e.Untracked || e.Nested || e.Index.ID == "" || e.Index == e.Head || f == nil || f.Kind == Special {
+			continue
+		}
+		if e.Unstaged && e.Index.ID != e.Head.ID && !f.In(e.Index) {
+			f.Staged = new(ContentOf(e.Index))
+			versions = append(versions, f.Staged)
+		}
+
+		stagesMode := e.Index.Mode != git.Symlink && e.Index.Mode != cmp.Or(e.Head.Mode, git.Regular)
+		if stagesMode && f.Kind == Regular && (view.State.IgnoresModes || e.Index.Mode != f.Mode()) {
+			f.StagedMode = e.Index.Mode
+		}
+	}
+	if !c.save {
+		return nil
+	}
+
+	err := c.readBlobs(ctx, view, versions)
+	for _, f := range c.Work {
+		if f.Staged != nil && !f.Staged.Saved && c.survey.ViewOf(f.Name()) == view {
+			c.Unsaved = append(c.Unsaved, f.Name()+" (as staged)")
+		}
+	}
+	return err
+}
+
+// takeAutostash adds the edits that a rebase or a merge has put aside. They are the work
+// that is due back when it ends.
+func (c *Capture) takeAutostash(ctx context.Context, view *git.View) {
+	autostash := view.State.Operation.Autostash
+	if autostash == "" {
+		return
+	}
+
+	var added []File
+	changes, err := view.StashedChanges(ctx, autostash)
+	var paths []string
+	for _, change := range changes {
+		paths = append(paths, change.Path)
+	}
+	conversions, conversionErr := view.Conversions(ctx, paths)
+	for _, change := range changes {
+		isFile := change.From.Mode != git.Submodule && change.To.Mode != git.Submodule
+		if !isFile || !Safe(change.Path) || c.overlapsWork(change.Path) || conversions[change.Path] != "" {
+			c.AddBlindSpot(change.Path, "has edits in the autostash that are not covered")
+			continue
+		}
+		f := File{Path: Path(change.Path), Content: ContentOf(change.To), Base: change.From, InAutostash: true}
+		added = append(added, f)
+	}
+
+	var versions []*Content
+	for i := range added {
+		if added[i].HasBytes() {
+			versions = append(versions, &added[i].Content)
+		}
+	}
+	if err := errors.Join(err, conversionErr, c.readBlobs(ctx, view, versions)); err != nil {
+		c.AddBlindSpot(view.Path, fmt.Sprintf("has an autostash that cannot be read (%v)", err))
+	}
+	c.Work = merge(c.Work, added)
+}
+
+// overlapsWork reports whether the work has a path, a file in the place of one of its
+// folders, or anything below it.
+func (c *Capture) overlapsWork(name string) bool {
+	for dir := name; dir != "."; dir = path.Dir(dir) {
+		if c.Find(dir) != nil {
+			return true
+		}
+	}
+	at, _ := search(c.Work, name+"/")
+	return at < len(c.Work) && fsutil.Within(c.Work[at].Name(), name)
+}
+
+// readBlobs completes versions that git has, and saves them as far as that is asked for and fits.
+func (c *Capture) readBlobs(ctx context.Context, view *git.View, versions []*Content) error {
+	var ids []string
+	byID := map[string][]*Content{}
+	for _, version := range versions {
+		id := version.Blobs[0]
+		if byID[id] == nil {
+			ids = append(ids, id)
+		}
+		byID[id] = append(byID[id], version)
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+
+	return view.Blobs(ctx, ids, MaxFileBytes, func(id string, data []byte) {
+		for _, version := range byID[id] {
+			version.Size = int64(len(data))
+			version.SHA256 = Sum(data)
+			c.keep(version, data)
+		}
+	})
 }

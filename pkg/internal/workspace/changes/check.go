@@ -1,12 +1,19 @@
 package changes
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
+	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
@@ -17,44 +24,28 @@ const maxPathBytes = 4096
 // Check refuses a state that this package could not have made. Records and
 // bundles are checked with it before anything in them is used.
 func (s *State) Check() error {
-	if err := s.checkRepos(); err != nil {
+	if err := cmp.Or(s.checkRepos(), checkFiles(s.Work), checkFiles(s.KeyFiles)); err != nil {
 		return err
 	}
-	if s.Folder != "" && !Safe(string(s.Folder)) {
-		return fmt.Errorf("the folder %s leaves the repository", message.Code(string(s.Folder)))
-	}
-	if err := checkFiles(s.Work); err != nil {
-		return err
-	}
-	if err := checkFiles(s.KeyFiles); err != nil {
-		return err
-	}
-	if err := s.checkNesting(); err != nil {
-		return err
-	}
-	if err := ValidateChecks(s.Checks); err != nil {
-		return err
-	}
-	return s.checkLimits()
+	return cmp.Or(s.checkNesting(), ValidateChecks(s.Checks), s.checkLimits())
 }
 
 func (s *State) checkRepos() error {
 	if len(s.Repos) > MaxMembers {
 		return fmt.Errorf("there are more than %d repositories", MaxMembers)
 	}
+	err := s.RepoOf("").check()
 	for i, member := range s.Repos {
 		if !Confined(string(member.Path)) || (i > 0 && s.Repos[i-1].Path >= member.Path) {
 			return fmt.Errorf("the repository %s leaves the workspace, or is out of order",
 				message.Code(string(member.Path)))
 		}
+		err = cmp.Or(err, member.check())
 	}
-
-	for _, repo := range append([]Member{s.RepoOf("")}, s.Repos...) {
-		if err := repo.check(); err != nil {
-			return err
-		}
+	if err == nil && s.Folder != "" && !Safe(string(s.Folder)) {
+		return fmt.Errorf("the folder %s leaves the repository", message.Code(string(s.Folder)))
 	}
-	return nil
+	return err
 }
 
 func (h Head) check() error {
@@ -76,24 +67,24 @@ func (h Head) check() error {
 func checkFiles(files []File) error {
 	for i, f := range files {
 		if err := f.check(); err != nil {
-			return fmt.Errorf("%s %w", message.Code(string(f.Path)), err)
+			return fmt.Errorf("%s %w", message.Code(f.Name()), err)
 		}
 		if i > 0 && files[i-1].Path >= f.Path {
-			return fmt.Errorf("%s is listed twice or out of order", message.Code(string(f.Path)))
+			return fmt.Errorf("%s is listed twice or out of order", message.Code(f.Name()))
 		}
 	}
 	return nil
 }
 
 // checkNesting refuses a file that lies below another file or a link. The work
-// must be sorted, so that such a file comes before what is below it.
+// must have passed checkFiles, so that such a file comes before what is below it.
 func (s *State) checkNesting() error {
 	files := map[string]bool{}
 	for _, f := range s.Work {
 		if !f.HasBytes() {
 			continue
 		}
-		name := string(f.Path)
+		name := f.Name()
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 			if files[dir] {
 				return fmt.Errorf("%s passes through the link or file %s", message.Code(name), message.Code(dir))
@@ -122,7 +113,7 @@ func (f File) check() error {
 	switch {
 	case len(f.Path) > maxPathBytes:
 		return errors.New("is too long for a path")
-	case wouldBeWritten && (f.Kind == Special || !Confined(string(f.Path))):
+	case wouldBeWritten && (f.Kind == Special || !Confined(f.Name())):
 		return errors.New("leaves the workspace, or enters .git or the store")
 	case f.Base.ID != "" && !git.IsID(f.Base.ID):
 		return errors.New("has a malformed base")
@@ -133,14 +124,9 @@ func (f File) check() error {
 }
 
 func (c Content) valid() bool {
-	for _, id := range c.Blobs {
-		if !git.IsID(id) {
-			return false
-		}
-	}
-
+	isMalformed := func(id string) bool { return !git.IsID(id) }
 	switch {
-	case c.Cleaned != "" && !git.IsID(c.Cleaned):
+	case slices.ContainsFunc(c.Blobs, isMalformed), c.Cleaned != "" && isMalformed(c.Cleaned):
 		return false
 	case c.Kind == Absent, c.Kind == Nested, c.Kind == Special:
 		return !c.Saved && c.SHA256 == ""
@@ -164,4 +150,56 @@ func isMalformedCheck(c protocol.Check) bool {
 	isLine := func(text string) bool { return text == message.Line(text, protocol.MaxCheckText) }
 	results := []string{protocol.CheckPassed, protocol.CheckFailed, protocol.CheckUnknown}
 	return !isLine(c.Command) || !isLine(c.Summary) || c.EditsAfter < 0 || !slices.Contains(results, c.Result)
+}
+
+// Safe reports whether a path may be looked up on this system: it is confined, and its
+// name is one that the system allows.
+func Safe(name string) bool { return Confined(name) && isAllowedName(name) }
+
+// Confined reports whether a path stays in the workspace and out of .git and the store, under
+// every spelling that a file system may take for those names. Every system gives the same answer.
+func Confined(name string) bool {
+	leaves := path.IsAbs(name) || fsutil.Within(name, "..")
+	if name != path.Clean(name) || name == "." || leaves || strings.ContainsRune(name, 0) {
+		return false
+	}
+
+	var parts []string
+	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '/' || r == '\\' }) {
+		part = plainSpelling(part)
+		// The second is the short name that Windows gives the first.
+		if part == ".git" || part == "git~1" {
+			return false
+		}
+		parts = append(parts, part)
+	}
+	return !git.InStore(strings.Join(parts, "/"))
+}
+
+// plainSpelling drops what some file system ignores in a name: letter case, a
+// stream's name and trailing dots and spaces on NTFS, and format characters on HFS+.
+func plainSpelling(name string) string {
+	name, _, _ = strings.Cut(strings.ToLower(name), ":")
+	name = strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return r
+	}, name)
+	return strings.TrimRight(name, ". ")
+}
+
+// isAllowedName reports whether this system can have a file at a confined path. Windows would
+// take some names for a device, a stream, a folder or another file.
+func isAllowedName(name string) bool {
+	switch runtime.GOOS {
+	case "darwin":
+		return utf8.ValidString(name)
+	case "windows":
+		isForbidden := func(r rune) bool { return r < ' ' || strings.ContainsRune(`<>:"|?*\`, r) }
+		losesItsEnd := strings.Contains(name+"/", "./") || strings.Contains(name+"/", " /")
+		isDevice := !filepath.IsLocal(name)
+		return utf8.ValidString(name) && !strings.ContainsFunc(name, isForbidden) && !losesItsEnd && !isDevice
+	}
+	return true
 }

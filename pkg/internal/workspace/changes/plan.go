@@ -66,15 +66,10 @@ type Plan struct {
 	LostStaged []File
 }
 
-// Conflicts returns the steps that forbid the whole restore. With force, those
-// are only the blocked ones.
-func (p *Plan) Conflicts(force bool) (conflicts []Step) {
-	for _, s := range p.Steps {
-		if s.Obstacle == Blocked || (s.Obstacle != NoObstacle && !force) {
-			conflicts = append(conflicts, s)
-		}
-	}
-	return conflicts
+// Conflicts returns the steps that forbid the whole restore. With force, those are only the blocked ones.
+func (p *Plan) Conflicts(force bool) []Step {
+	isFree := func(s Step) bool { return s.Obstacle == NoObstacle || (force && s.Obstacle != Blocked) }
+	return slices.DeleteFunc(slices.Clone(p.Steps), isFree)
 }
 
 // Present is the workspace that work is to be restored into.
@@ -101,17 +96,16 @@ type Loader func(sum string) ([]byte, error)
 // plans for files whose repository is not here.
 func (p Present) Plan(ctx context.Context, files []File, load Loader, force bool) *Plan {
 	plan := &Plan{}
-	for _, f := range files {
-		if path.Base(f.Name()) == ".gitattributes" {
-			p.attributeFiles = append(p.attributeFiles, f)
-		}
-	}
+	isOther := func(f File) bool { return path.Base(f.Name()) != ".gitattributes" }
+	p.attributeFiles = slices.DeleteFunc(slices.Clone(files), isOther)
 	respellings := p.SettleRespellings(ctx, p.State.Work)
 	unchanged := p.Tree.Unchanged(files)
 	written := map[string]string{}
 
 	for i, f := range files {
-		if p.isStillAutostashed(f) {
+		// The edits are due back from a rebase or a merge that is still under way.
+		status := p.ViewOf(f.Name()).State
+		if f.InAutostash && status != nil && status.Operation.Autostash == p.State.RepoOf(f.Name()).Autostash {
 			continue
 		}
 		p.planStaged(plan, f)
@@ -153,16 +147,9 @@ func (p *Plan) add(step Step, force bool) bool {
 	return false
 }
 
-// isStillAutostashed reports whether the rebase or merge that holds a file's edits is still under way.
-func (p Present) isStillAutostashed(f File) bool {
-	name := string(f.Path)
-	status := p.ViewOf(name).State
-	return f.InAutostash && status != nil && status.Operation.Autostash == p.State.RepoOf(name).Autostash
-}
-
 // current fingerprints what is at a file's path.
 func (p Present) current(f File) Content {
-	name := string(f.Path)
+	name := f.Name()
 	if !f.Known() {
 		return p.Tree.Look(name)
 	}
@@ -182,7 +169,7 @@ func (p Present) step(ctx context.Context, f File, load Loader) (step Step, need
 		return step, false
 	}
 
-	step = Step{File: f, Now: now, Converted: p.isCommittedByGitsWord(string(f.Path), now)}
+	step = Step{File: f, Now: now, Converted: p.isCommittedByGitsWord(f.Name(), now)}
 	_, step.Respelled = p.respellings[f.Name()]
 	var loadErr error
 	if f.Saved {
@@ -193,8 +180,9 @@ func (p Present) step(ctx context.Context, f File, load Loader) (step Step, need
 }
 
 func (p Present) obstacle(ctx context.Context, s Step, loadErr error) (obstacle Obstacle, detail string) {
-	name := string(s.Path)
+	name := s.Name()
 	repo := string(p.State.RepoOf(name).Path)
+	locked := p.lockedFilter(s.File)
 	whyUnplaceable := p.WhyUnplaceable(ctx, p.State, s.File)
 	switch {
 	case loadErr != nil:
@@ -203,14 +191,19 @@ func (p Present) obstacle(ctx context.Context, s Step, loadErr error) (obstacle 
 		return NotSaved, "its saved copy was pruned"
 	case !s.Restorable():
 		return NotSaved, "only its fingerprint was kept"
-	case p.isLocked(s.File):
+	case locked != "":
 		return Locked, fmt.Sprintf("git stored it through the filter %s, which is not active here, so a commit would "+
 			"hold its plain text; set that up or unlock it, as `git-crypt unlock` does, and restore again",
-			message.Code(string(p.filterOf(s.File))))
+			message.Code(string(locked)))
 	case whyUnplaceable != "":
 		return Unplaceable, whyUnplaceable
 	case repo != "." && p.Member(repo) == nil:
-		return NoRepository, p.missingMember(repo)
+		remedy := "clone it there"
+		if p.IsSubmodule(repo) {
+			remedy = "run `git submodule update --init`"
+		}
+		return NoRepository, fmt.Sprintf("the repository %s is not here; %s, or --force writes the file all the same",
+			message.Code(repo), remedy)
 	case p.Head[name].ID != s.Base.ID:
 		return BaseChanged, "its version in HEAD has changed since the handoff"
 	case s.Now.Kind != Absent && !s.Converted && !p.committed(name, s.Now):
@@ -219,41 +212,25 @@ func (p Present) obstacle(ctx context.Context, s Step, loadErr error) (obstacle 
 	return NoObstacle, ""
 }
 
-// filterOf returns the filter that changed a file's content on its way into git at the handoff, or "".
-func (p Present) filterOf(f File) git.Conversion {
+// lockedFilter returns the filter that may have encrypted a file at the handoff, if git would no longer
+// store the file through it. Otherwise it returns "".
+func (p Present) lockedFilter(f File) git.Conversion {
 	if !p.State.IsThorough() {
 		f.Conversion = p.Conversions[f.Name()] // such records name none
 	}
 	if !f.WasFiltered() {
 		return ""
 	}
+
+	// The files to restore may include the attributes that name it.
+	bringsRules := func(rules File) bool {
+		return rules.Saved && fsutil.Within(f.Name(), path.Dir(rules.Name())) && !rules.Equal(p.current(rules))
+	}
+	isNamed := p.Conversions[f.Name()] == f.Conversion || slices.ContainsFunc(p.attributeFiles, bringsRules)
+	if isNamed && p.HasFilter(f.Name(), f.Conversion) {
+		return ""
+	}
 	return f.Conversion
-}
-
-// isLocked reports whether git would no longer store a file through the filter that may have encrypted it.
-func (p Present) isLocked(f File) bool {
-	filter := p.filterOf(f)
-	if filter == "" {
-		return false
-	}
-	isNamed := p.Conversions[f.Name()] == filter || p.bringsAttributesFor(f.Name())
-	return !isNamed || !p.HasFilter(f.Name(), filter)
-}
-
-// bringsAttributesFor reports whether the files to restore include attributes that govern a path, and are not there.
-func (p Present) bringsAttributesFor(name string) bool {
-	return slices.ContainsFunc(p.attributeFiles, func(rules File) bool {
-		return rules.Saved && fsutil.Within(name, path.Dir(rules.Name())) && !rules.Equal(p.current(rules))
-	})
-}
-
-func (p Present) missingMember(path string) string {
-	remedy := "clone it there"
-	if p.IsSubmodule(path) {
-		remedy = "run `git submodule update --init`"
-	}
-	return fmt.Sprintf("the repository %s is not here; %s, or --force writes the file all the same",
-		message.Code(path), remedy)
 }
 
 // committed reports whether HEAD can give back exactly what is at a path.
@@ -276,20 +253,13 @@ func (p Present) committed(name string, c Content) bool {
 // isCommittedByGitsWord reports whether git sees no change in a file that it stores in a
 // form that cannot be worked out here.
 func (p Present) isCommittedByGitsWord(name string, c Content) bool {
-	view := p.ViewOf(name)
-	head := p.Head[name]
-	if view.State == nil || head.ID == "" || c.Kind != Regular || c.In(head) {
-		return false
-	}
-	_, listed := view.State.Find(name)
-	return !listed && p.Conversions[name] != ""
+	_, listed := p.Find(name)
+	isConverted := c.Kind == Regular && p.Conversions[name] != "" && !c.In(p.Head[name])
+	return isConverted && p.ViewOf(name).State != nil && p.Head[name].ID != "" && !listed
 }
 
 // planStaged notes a file whose staged version or mode the index no longer has.
 func (p Present) planStaged(plan *Plan, f File) {
-	if f.Staged == nil && f.StagedMode == 0 {
-		return
-	}
 	indexed := p.Head[f.Name()]
 	if entry, listed := p.Find(f.Name()); listed {
 		indexed = entry.Index
@@ -314,7 +284,7 @@ func (p Present) planStaged(plan *Plan, f File) {
 func (p Present) markBlocked(steps []Step) {
 	removed := map[string]bool{}
 	for _, s := range steps {
-		removed[string(s.Path)] = s.Kind == Absent
+		removed[s.Name()] = s.Kind == Absent
 	}
 	for i, s := range steps {
 		if err := p.checkWay(s, removed); err != nil {
@@ -326,7 +296,7 @@ func (p Present) markBlocked(steps []Step) {
 
 // checkWay says what is in a step's way, given the paths that other steps remove.
 func (p Present) checkWay(s Step, removed map[string]bool) error {
-	name := string(s.Path)
+	name := s.Name()
 	if s.Now.Kind == Special {
 		return errors.New("what is there is not a file that can be read")
 	}

@@ -1,13 +1,10 @@
-// Package changes fingerprints a workspace's uncommitted work and key files,
-// collects the bytes to save, and puts them back.
+// Package changes saves a workspace's uncommitted work, and puts it back. A [Survey] is the workspace as
+// it is now. [Take] makes of it a [State], which is the fingerprints of the work and the key files, and
+// collects the bytes to save. [Present.Plan] works out what bringing those back takes, and [Apply] does it.
 package changes
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
-	"io/fs"
-	"runtime"
 	"slices"
 	"sort"
 	"strconv"
@@ -17,6 +14,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -100,95 +98,26 @@ type File struct {
 	Conversion git.Conversion `json:"conversion,omitempty"`
 }
 
-// Kind says what is at a path.
-type Kind string
-
-// The kinds of content.
-const (
-	Absent  Kind = "absent"
-	Regular Kind = "file"
-	Link    Kind = "link"
-	Nested  Kind = "nested"  // a submodule or another repository
-	Special Kind = "special" // a pipe, a device, or something unreadable
-)
-
-// Content is the fingerprint of one version of a path. A link's content is its target.
-type Content struct {
-	Kind Kind        `json:"kind"`
-	Perm fs.FileMode `json:"perm,omitempty"`
-	Size int64       `json:"size,omitempty"`
-	// SHA256 is empty when the content was not hashed.
-	SHA256 string `json:"sha256,omitempty"`
-	// Blobs are the ids that git may give it, which find it in commits and stashes.
-	Blobs []string `json:"blobs,omitempty"`
-	// Cleaned is the id that git gives it after a conversion, if that is known.
-	Cleaned string `json:"cleaned,omitempty"`
-	// Saved says that the bytes are kept under SHA256.
-	Saved bool `json:"saved,omitempty"`
-	// Pruned says that they were, until retention removed them. It follows from where the
-	// state is kept, and is not stored.
-	Pruned bool `json:"-"`
-	// IsDevice marks one kind of [Special] content. It is not stored.
-	IsDevice bool `json:"-"`
-}
-
-// Sum returns the name that content is saved under.
-func Sum(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
-}
-
-// HasBytes reports whether the content is a file's or a link's.
-func (c Content) HasBytes() bool { return c.Kind == Regular || c.Kind == Link }
-
-// Restorable reports whether the content can be put back: its bytes were saved,
-// or it is a deletion, which needs none.
-func (c Content) Restorable() bool { return c.Saved || c.Kind == Absent }
-
-// Known reports whether the fingerprint can be compared.
-func (c Content) Known() bool { return c.Kind == Absent || c.SHA256 != "" }
-
-// Equal reports whether two fingerprints are known to be of the same content
-// and, as far as git cares, the same mode.
-func (c Content) Equal(other Content) bool {
-	return c.Known() && c.Kind == other.Kind && c.SHA256 == other.SHA256 &&
-		(c.Mode() == other.Mode() || runtime.GOOS == "windows")
-}
-
-// Mode is the mode that git would give the content.
-func (c Content) Mode() git.Mode {
-	switch {
-	case c.Kind == Absent:
-		return 0
-	case c.Kind == Link:
-		return git.Symlink
-	case c.Perm&0o100 != 0:
-		return git.Executable
-	}
-	return git.Regular
-}
-
-// In reports whether git's object holds this content, whatever its executable bit.
-// [Content.Is] also compares that bit, and [Content.Equal] compares two fingerprints.
-func (c Content) In(o git.Object) bool {
-	if c.Kind == Absent {
-		return o.ID == ""
-	}
-	hasID := slices.Contains(c.Blobs, o.ID) || (c.Cleaned != "" && c.Cleaned == o.ID)
-	return hasID && (c.Kind == Link) == (o.Mode == git.Symlink)
-}
-
-// Is reports whether git's object is this content with this mode.
-func (c Content) Is(o git.Object) bool {
-	return c.In(o) && (c.Mode() == o.Mode || runtime.GOOS == "windows")
-}
-
 // Name returns the path as a string.
 func (f File) Name() string { return string(f.Path) }
 
 // WasFiltered reports whether a filter that may encrypt a file changed its content on its way into git.
 func (f File) WasFiltered() bool {
 	return f.Conversion.MayEncrypt() && f.Kind == Regular && !slices.Contains(f.Blobs, f.Cleaned)
+}
+
+// OnlyStaged reports whether the index held the only copy of the file's work.
+func (f File) OnlyStaged() bool { return f.Staged != nil && (f.Kind == Absent || f.In(f.Base)) }
+
+// WasUnindexed reports whether the file's removal from the index was staged, while it stayed on the disk.
+func (f File) WasUnindexed() bool { return f.Indexed != nil && !*f.Indexed }
+
+// ChmodFlag returns the flag with which `git update-index` stages the file's mode again.
+func (f File) ChmodFlag() string {
+	if f.StagedMode == git.Executable {
+		return "--chmod=+x"
+	}
+	return "--chmod=-x"
 }
 
 // Names returns the paths of files, in their order.
@@ -210,23 +139,26 @@ func (f *File) Versions() []*Content {
 }
 
 // Find returns the file of the work that has this path, or nil.
-func (s *State) Find(path string) *File {
-	i, found := s.search(path)
-	if !found {
-		return nil
+func (s *State) Find(path string) *File { return find(s.Work, path) }
+
+// FindKeyFile is [State.Find] for the key files.
+func (s *State) FindKeyFile(path string) *File { return find(s.KeyFiles, path) }
+
+func find(files []File, path string) *File {
+	if at, found := search(files, path); found {
+		return &files[at]
 	}
-	return &s.Work[i]
+	return nil
 }
 
-func (s *State) search(path string) (at int, found bool) {
-	return sort.Find(len(s.Work), func(i int) int { return cmp.Compare(Path(path), s.Work[i].Path) })
+func search(files []File, path string) (at int, found bool) {
+	return sort.Find(len(files), func(i int) int { return cmp.Compare(Path(path), files[i].Path) })
 }
 
 // MemberPaths lists the members' folders.
-func (s *State) MemberPaths() []string {
-	paths := make([]string, len(s.Repos))
-	for i, member := range s.Repos {
-		paths[i] = string(member.Path)
+func (s *State) MemberPaths() (paths []string) {
+	for _, member := range s.Repos {
+		paths = append(paths, string(member.Path))
 	}
 	return paths
 }
@@ -238,11 +170,7 @@ func (s *State) RepoOf(name string) Member {
 			return member
 		}
 	}
-	own := Member{Path: "."}
-	if s.Git != nil {
-		own.Head = *s.Git
-	}
-	return own
+	return Member{Path: ".", Head: *cmp.Or(s.Git, &Head{})}
 }
 
 // ForgetStashes takes out the stashes, which no other clone has.
@@ -294,4 +222,80 @@ func (p *Path) UnmarshalText(text []byte) (err error) {
 	}
 	*p = Path(path)
 	return err
+}
+
+// BlindSpot is a part of a workspace of which a handoff has no fingerprint. No command
+// gives an all-clear that covers one.
+type BlindSpot struct {
+	// Path is a file or a folder, "." for the whole workspace, or a path outside it. It
+	// is only ever shown.
+	Path Path `json:"path"`
+	// Why completes a sentence that starts with the path.
+	Why string `json:"why"`
+}
+
+// String names the spot and says why, on one line.
+func (b BlindSpot) String() string {
+	const maxWhyLength = 300
+
+	name := message.Code(string(b.Path))
+	if b.Path == "." {
+		name = "The workspace"
+	}
+	return name + " " + message.Line(b.Why, maxWhyLength)
+}
+
+// BlindSpots returns all of a state's, each path once: those that it lists, and the work and
+// the key files that have no fingerprint.
+func (s *State) BlindSpots() []BlindSpot {
+	spots := slices.Clone(s.Blind)
+	for _, f := range slices.Concat(s.Work, s.KeyFiles) {
+		if !f.Known() {
+			spots = append(spots, BlindSpot{Path: f.Path, Why: f.WhyUnknown()})
+		}
+	}
+
+	seen := map[Path]bool{}
+	return slices.DeleteFunc(spots, func(spot BlindSpot) bool {
+		isRepeated := seen[spot.Path]
+		seen[spot.Path] = true
+		return isRepeated
+	})
+}
+
+// CoversWork reports whether the uncommitted work was looked for at all. It was not in a
+// folder without any repository, nor where git failed.
+func (s *State) CoversWork() bool { return s.Git != nil || len(s.Repos) > 0 }
+
+// IsOfPlainFolder reports whether the workspace was no repository, and had members.
+func (s *State) IsOfPlainFolder() bool { return s.Git == nil && len(s.Repos) > 0 }
+
+// IsThorough reports whether the state is known to cover members, hidden edits and sparse
+// checkouts. Those of release 0.1.0 do not.
+func (s *State) IsThorough() bool { return s.Repos != nil }
+
+// Within returns the part of a state that is about a member, as if that were the workspace.
+func (s *State) Within(member string) *State {
+	return &State{
+		Created:  s.Created,
+		Git:      new(s.RepoOf(member + "/").Head),
+		Repos:    below(s.Repos, member, func(m *Member) *Path { return &m.Path }),
+		Work:     below(s.Work, member, func(f *File) *Path { return &f.Path }),
+		KeyFiles: below(s.KeyFiles, member, func(f *File) *Path { return &f.Path }),
+		Keys:     below(s.Keys, member, func(key *Path) *Path { return key }),
+		Blind:    below(s.Blind, member, func(spot *BlindSpot) *Path { return &spot.Path }),
+		Checks:   s.Checks,
+	}
+}
+
+// below returns copies of the items that lie below a folder, with their paths as seen from there.
+func below[T any](items []T, folder string, pathOf func(*T) *Path) []T {
+	kept := []T{}
+	for _, item := range items {
+		if rest, ok := strings.CutPrefix(string(*pathOf(&item)), folder+"/"); ok && rest != "" {
+			*pathOf(&item) = Path(rest)
+			kept = append(kept, item)
+		}
+	}
+	return kept
 }

@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -11,10 +12,9 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/message"
 )
 
 // Survey is a workspace as it is now: its files, and what git says of them.
@@ -45,11 +45,10 @@ func (s *Survey) Views() []*git.View { return append([]*git.View{s.Own}, s.Membe
 
 // Member returns the member at exactly this path, or nil.
 func (s *Survey) Member(path string) *git.View {
-	at := slices.IndexFunc(s.Members, func(v *git.View) bool { return v.Path == path })
-	if at < 0 {
-		return nil
+	if at := slices.IndexFunc(s.Members, func(v *git.View) bool { return v.Path == path }); at >= 0 {
+		return s.Members[at]
 	}
-	return s.Members[at]
+	return nil
 }
 
 // ViewOf returns the repository that a file lies in. A member's own folder lies in the one around it.
@@ -62,13 +61,39 @@ func (s *Survey) ViewOf(name string) *git.View {
 	return s.Own
 }
 
+// statusOf returns the status of the repository that a file lies in. It is empty if git cannot tell.
+func (s *Survey) statusOf(name string) *git.Status {
+	return cmp.Or(s.ViewOf(name).State, &git.Status{})
+}
+
 // Find returns a file's uncommitted change, and false if it has none or git cannot tell.
-func (s *Survey) Find(name string) (git.Entry, bool) {
-	status := s.ViewOf(name).State
-	if status == nil {
-		return git.Entry{}, false
+func (s *Survey) Find(name string) (git.Entry, bool) { return s.statusOf(name).Find(name) }
+
+// HasFilter reports whether the repository that a file lies in is set up to run a filter.
+func (s *Survey) HasFilter(name string, filter git.Conversion) bool {
+	return s.statusOf(name).Settings.HasFilter(filter)
+}
+
+// IsSubmodule reports whether an index has a submodule at this path, checked out or not.
+func (s *Survey) IsSubmodule(path string) bool {
+	return slices.Contains(s.statusOf(path).Submodules, path)
+}
+
+// IsTracked reports whether an index is known to have a file.
+func (s *Survey) IsTracked(ctx context.Context, name string) bool {
+	tracked, _ := s.ViewOf(name).Tracked(ctx)
+	_, found := slices.BinarySearch(tracked, name)
+	return found
+}
+
+// Ignores reports whether git is known to ignore what is at a path.
+func (s *Survey) Ignores(name string) bool {
+	for ignored := s.statusOf(name).Ignored; name != path.Dir(name); name = path.Dir(name) {
+		if _, isIgnored := slices.BinarySearch(ignored, name); isIgnored {
+			return true
+		}
 	}
-	return status.Find(name)
+	return false
 }
 
 // Conversions returns, for each of the paths that has one, what git does to its content as it stores it.
@@ -82,41 +107,13 @@ func (s *Survey) Conversions(ctx context.Context, paths []string) (map[string]gi
 
 	all := map[string]git.Conversion{}
 	var mu sync.Mutex
-	var group errgroup.Group
-	group.SetLimit(2 * runtime.GOMAXPROCS(0))
-	for view, names := range byView {
-		group.Go(func() error {
-			found, err := view.Conversions(ctx, names)
-			mu.Lock()
-			defer mu.Unlock()
-			maps.Copy(all, found)
-			return err
-		})
-	}
-	return all, group.Wait()
-}
-
-// Ignores reports whether git is known to ignore what is at a path.
-func (s *Survey) Ignores(name string) bool {
-	status := s.ViewOf(name).State
-	for ; status != nil && name != path.Dir(name); name = path.Dir(name) {
-		if _, isIgnored := slices.BinarySearch(status.Ignored, name); isIgnored {
-			return true
-		}
-	}
-	return false
-}
-
-// HasFilter reports whether the repository that a file lies in is set up to run a filter.
-func (s *Survey) HasFilter(name string, filter git.Conversion) bool {
-	status := s.ViewOf(name).State
-	return status != nil && status.Settings.HasFilter(filter)
-}
-
-// IsSubmodule reports whether an index has a submodule at this path, checked out or not.
-func (s *Survey) IsSubmodule(path string) bool {
-	status := s.ViewOf(path).State
-	return status != nil && slices.Contains(status.Submodules, path)
+	return all, SideBySide(slices.Collect(maps.Keys(byView)), func(view *git.View) error {
+		found, err := view.Conversions(ctx, byView[view])
+		mu.Lock()
+		defer mu.Unlock()
+		maps.Copy(all, found)
+		return err
+	})
 }
 
 // Unseen lists all that no status covers.
@@ -164,4 +161,106 @@ func HeadOf(view *git.View) Head {
 		head.Sparse = Sum([]byte(strings.Join(status.NotCheckedOut, "\x00")))
 	}
 	return head
+}
+
+// Respelling is a rename from one twin to the other. Twins are names that git tells apart, and that
+// the disk takes for one.
+type Respelling struct {
+	Old, New string
+	// IsOnDisk says that the file is there under its new name, and IsInIndex that git has that too.
+	IsOnDisk, IsInIndex bool
+}
+
+// findRespellings pairs each name that is not removed with a removed one that leads to the same file.
+func (t *Tree) findRespellings(names []string, isRemoved func(i int) bool) (found []Respelling) {
+	removed := map[string]string{}
+	for i, name := range names {
+		if isRemoved(i) {
+			removed[fsutil.Fold(name)] = name
+		}
+	}
+	for i, name := range names {
+		if old, isTwin := removed[fsutil.Fold(name)]; isTwin && !isRemoved(i) && t.isSameFile(old, name) {
+			found = append(found, Respelling{Old: old, New: name})
+		}
+	}
+	return found
+}
+
+func (t *Tree) isSameFile(a, b string) bool {
+	return t.Look(a).HasBytes() && t.Look(b).HasBytes() && t.disk.Spell(a) == t.disk.Spell(b)
+}
+
+// hide makes a name count as absent, because the file that it leads to is its twin's.
+func (t *Tree) hide(name string) { t.looked[name] = Content{Kind: Absent} }
+
+// SettleRespellings finds those of some recorded work, and makes the tree see each file under
+// one name: the new one if the disk or the index has that, and else the old one.
+func (s *Survey) SettleRespellings(ctx context.Context, files []File) (settled []Respelling) {
+	for _, r := range s.Tree.findRespellings(Names(files), func(i int) bool { return files[i].Kind == Absent }) {
+		r.IsInIndex = s.IsTracked(ctx, r.New)
+		r.IsOnDisk = r.IsInIndex || s.Tree.disk.Spell(r.New) == r.New
+		if r.IsOnDisk {
+			s.Tree.hide(r.Old)
+		} else {
+			s.Tree.hide(r.New)
+		}
+		s.respellings[r.New] = r
+	}
+
+	for _, f := range files {
+		if r, found := s.respellings[f.Name()]; found && f.Kind != Absent {
+			settled = append(settled, r)
+		}
+	}
+	return settled
+}
+
+// WhyUnplaceable says why a file of a state's work cannot be at its path on this system, as a
+// clause. It returns "" if it can.
+func (s *Survey) WhyUnplaceable(ctx context.Context, state *State, f File) string {
+	name := f.Name()
+	switch {
+	case !f.HasBytes():
+		return ""
+	case !isAllowedName(name):
+		return "this system does not allow its name"
+	case f.Kind == Link && s.lacksLinks(name):
+		return "it is a link, and git makes none here (core.symlinks)"
+	case !s.Tree.Look(name).HasBytes():
+		return ""
+	}
+
+	holder := s.Tree.disk.Spell(name)
+	twin := state.Find(holder)
+	if holder != name && ((twin != nil && twin.HasBytes()) || (twin == nil && s.IsTracked(ctx, holder))) {
+		return whyTwin(holder)
+	}
+	return ""
+}
+
+func whyTwin(holder string) string { return "this disk takes its name for " + message.Code(holder) }
+
+func (s *Survey) lacksLinks(name string) bool {
+	if status := s.ViewOf(name).State; status != nil {
+		return status.LacksLinks
+	}
+	return runtime.GOOS == "windows"
+}
+
+// twinKey gives one spelling to the names that the workspace's disk takes for one.
+func (t *Tree) twinKey(name string) string {
+	switch {
+	case !t.disk.IgnoresCase():
+		return name
+	case runtime.GOOS == "windows": // it tells Unicode's forms apart
+		return strings.ToLower(name)
+	}
+	return fsutil.Fold(name)
+}
+
+// StageCommand returns, as code in a message, the shell line that gives the index a respelling.
+func (s *Survey) StageCommand(r Respelling) string {
+	view := s.ViewOf(r.New)
+	return view.Suggest("mv -f -- %s %s", message.Arg(view.Local(r.Old)), message.Arg(view.Local(r.New)))
 }

@@ -1,22 +1,21 @@
 package changes
 
 import (
-	"errors"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"runtime"
-	"syscall"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 )
-
-// maxBatch is how many files of one folder a processor takes at a time.
-const maxBatch = 256
 
 // Tree reads a workspace's files as git sees them: it follows no link, so what
 // lies behind one is absent. It is not safe for concurrent use.
@@ -27,7 +26,7 @@ type Tree struct {
 	formatOf func(name string) git.Format
 	// isDir remembers the answers of reachable, and looked those of [Tree.LookAll].
 	isDir  map[string]bool
-	looked map[string]*Content
+	looked map[string]Content
 }
 
 // NewTree reads the workspace at root.
@@ -37,7 +36,7 @@ func NewTree(root *os.Root, formatOf func(name string) git.Format) *Tree {
 		disk:     fsutil.NewDisk(root.FS()),
 		formatOf: formatOf,
 		isDir:    map[string]bool{".": true},
-		looked:   map[string]*Content{},
+		looked:   map[string]Content{},
 	}
 }
 
@@ -45,7 +44,7 @@ func NewTree(root *os.Root, formatOf func(name string) git.Format) *Tree {
 // is reported as [Absent].
 func (t *Tree) Look(name string) Content {
 	if c, known := t.looked[name]; known {
-		return *c
+		return c
 	}
 	if !Confined(name) {
 		return Content{Kind: Special}
@@ -58,18 +57,12 @@ func (t *Tree) Look(name string) Content {
 
 // LookAll looks at many paths side by side. [Tree.Look] then gives the same answers at no cost.
 func (t *Tree) LookAll(names []string) {
-	isSafe := fsutil.Parallel(len(names), func(i int) bool { return Safe(names[i]) })
-	var inReach []string
+	isOutOfReach := func(name string) bool { return !Safe(name) || !t.reachable(path.Dir(name)) }
+	names = slices.DeleteFunc(slices.Clone(names), isOutOfReach)
+	found := make([]Content, len(names))
+	t.byFolder(names, func(i int, at place) { found[i] = at.look() })
 	for i, name := range names {
-		if isSafe[i] && t.reachable(path.Dir(name)) {
-			inReach = append(inReach, name)
-		}
-	}
-
-	found := make([]Content, len(inReach))
-	t.byFolder(len(inReach), func(i int) string { return inReach[i] }, func(i int, at place) { found[i] = at.look() })
-	for i, name := range inReach {
-		t.looked[name] = &found[i]
+		t.looked[name] = found[i]
 	}
 }
 
@@ -85,15 +78,15 @@ func (t *Tree) Fingerprint(name string, limit int64) Content {
 // Unchanged reports, for each file, whether it is known to be as its fingerprint says. It
 // reads them side by side, and only those that still have their size.
 func (t *Tree) Unchanged(files []File) []bool {
-	unchanged := make([]bool, len(files))
 	now := make([]Content, len(files))
-	for i := range files {
-		now[i] = t.Look(string(files[i].Path))
+	for i, f := range files {
+		now[i] = t.Look(f.Name())
 	}
 
-	t.byFolder(len(files), func(i int) string { return string(files[i].Path) }, func(i int, at place) {
-		if then := &files[i]; then.SHA256 != "" && now[i].HasBytes() && now[i].Size == then.Size {
-			at.hash(&now[i], noBlobs)
+	unchanged := make([]bool, len(files))
+	t.byFolder(Names(files), func(i int, at place) {
+		if files[i].SHA256 != "" && now[i].HasBytes() && now[i].Size == files[i].Size {
+			at.hash(&now[i], git.SHA1)
 		}
 		unchanged[i] = files[i].Equal(now[i])
 	})
@@ -103,49 +96,44 @@ func (t *Tree) Unchanged(files []File) []bool {
 // Read returns the content of a file or link of at most [MaxFileBytes].
 func (t *Tree) Read(name string) ([]byte, error) { return t.placeOf(name).read(t.Look(name)) }
 
-// byFolder calls visit for each of n paths, side by side. It opens a folder once for all its
-// files that follow one another, as BenchmarkManyUntracked needs: a root otherwise opens
-// every folder on the way to each file.
-func (t *Tree) byFolder(n int, nameOf func(i int) string, visit func(i int, at place)) {
-	visitBatch := func(dir string, start, end int) {
-		folder, err := t.root.OpenRoot(filepath.FromSlash(dir))
-		if err == nil {
-			defer folder.Close()
-		}
-		for i := start; i < end; i++ {
-			at := place{root: folder, name: path.Base(nameOf(i))}
-			if err != nil {
-				at = t.placeOf(nameOf(i))
+// byFolder calls visit for each path, side by side. It opens a folder once for many of its files, as
+// BenchmarkManyUntracked needs: a root otherwise opens every folder on the way to each file.
+func (t *Tree) byFolder(names []string, visit func(i int, at place)) {
+	const batchSize = 256
+
+	inFolder := map[string][]int{}
+	for i, name := range names {
+		dir := path.Dir(name)
+		inFolder[dir] = append(inFolder[dir], i)
+	}
+	var batches [][]int
+	for _, all := range inFolder {
+		batches = slices.AppendSeq(batches, slices.Chunk(all, batchSize))
+	}
+
+	_ = SideBySide(batches, func(batch []int) error {
+		folder, err := t.root.OpenRoot(filepath.FromSlash(path.Dir(names[batch[0]])))
+		if err != nil {
+			for _, i := range batch {
+				visit(i, t.placeOf(names[i]))
 			}
-			visit(i, at)
-		}
-	}
-
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for next := 0; next < n; {
-		start := next
-		dir, _ := path.Split(nameOf(start))
-		for next < n && next-start < maxBatch && isDirectlyIn(nameOf(next), dir) {
-			next++
-		}
-		end := next
-		group.Go(func() error {
-			visitBatch(path.Clean(dir), start, end)
 			return nil
-		})
+		}
+		for _, i := range batch {
+			visit(i, place{root: folder, name: path.Base(names[i])})
+		}
+		return folder.Close()
+	})
+}
+
+// SideBySide calls do for each item, a few at a time, and returns the first error.
+func SideBySide[T any](items []T, do func(T) error) error {
+	var group errgroup.Group
+	group.SetLimit(2 * runtime.GOMAXPROCS(0)) // as they wait for the disk, too
+	for _, item := range items {
+		group.Go(func() error { return do(item) })
 	}
-	_ = group.Wait()
-}
-
-// isDirectlyIn takes a folder that is empty or ends in a slash.
-func isDirectlyIn(name, dir string) bool {
-	own, _ := path.Split(name)
-	return own == dir
-}
-
-func missing(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+	return group.Wait()
 }
 
 // IsFolder reports whether a path is a folder.
@@ -157,16 +145,188 @@ func (t *Tree) reachable(dir string) bool {
 	if isDir, known := t.isDir[dir]; known {
 		return isDir
 	}
-	t.isDir[dir] = t.reachable(path.Dir(dir)) && t.mayBeFolder(dir)
+	if t.reachable(path.Dir(dir)) {
+		info, err := t.root.Lstat(filepath.FromSlash(dir))
+		t.isDir[dir] = !fsutil.IsMissing(err) && (err != nil || info.IsDir())
+	}
 	return t.isDir[dir]
 }
 
-func (t *Tree) mayBeFolder(name string) bool {
-	info, err := t.root.Lstat(filepath.FromSlash(name))
-	if err != nil {
-		return !missing(err)
-	}
-	return info.IsDir()
+func (t *Tree) placeOf(name string) place { return place{root: t.root, name: filepath.FromSlash(name)} }
+
+// Kind says what is at a path.
+type Kind string
+
+// The kinds of content.
+const (
+	Absent  Kind = "absent"
+	Regular Kind = "file"
+	Link    Kind = "link"
+	Nested  Kind = "nested"  // a submodule or another repository
+	Special Kind = "special" // a pipe, a device, or something unreadable
+)
+
+// Content is the fingerprint of one version of a path. A link's content is its target.
+type Content struct {
+	Kind Kind        `json:"kind"`
+	Perm fs.FileMode `json:"perm,omitempty"`
+	Size int64       `json:"size,omitempty"`
+	// SHA256 is empty when the content was not hashed.
+	SHA256 string `json:"sha256,omitempty"`
+	// Blobs are the ids that git may give it, which find it in commits and stashes.
+	Blobs []string `json:"blobs,omitempty"`
+	// Cleaned is the id that git gives it after a conversion, if that is known.
+	Cleaned string `json:"cleaned,omitempty"`
+	// Saved says that the bytes are kept under SHA256.
+	Saved bool `json:"saved,omitempty"`
+	// Pruned says that they were, until retention removed them. It follows from where the
+	// state is kept, and is not stored.
+	Pruned bool `json:"-"`
+	// IsDevice marks one kind of [Special] content. It is not stored.
+	IsDevice bool `json:"-"`
 }
 
-func (t *Tree) placeOf(name string) place { return place{root: t.root, name: filepath.FromSlash(name)} }
+// Sum returns the name that content is saved under.
+func Sum(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// HasBytes reports whether the content is a file's or a link's.
+func (c Content) HasBytes() bool { return c.Kind == Regular || c.Kind == Link }
+
+// Restorable reports whether the content can be put back: its bytes were saved,
+// or it is a deletion, which needs none.
+func (c Content) Restorable() bool { return c.Saved || c.Kind == Absent }
+
+// Known reports whether the fingerprint can be compared.
+func (c Content) Known() bool { return c.Kind == Absent || c.SHA256 != "" }
+
+// Equal reports whether two fingerprints are known to be of the same content
+// and, as far as git cares, the same mode.
+func (c Content) Equal(other Content) bool {
+	return c.Known() && c.Kind == other.Kind && c.SHA256 == other.SHA256 &&
+		(c.Mode() == other.Mode() || runtime.GOOS == "windows")
+}
+
+// Mode is the mode that git would give the content.
+func (c Content) Mode() git.Mode {
+	switch {
+	case c.Kind == Absent:
+		return 0
+	case c.Kind == Link:
+		return git.Symlink
+	case c.Perm&0o100 != 0:
+		return git.Executable
+	}
+	return git.Regular
+}
+
+// In reports whether git's object holds this content, whatever its executable bit.
+// [Content.Is] also compares that bit, and [Content.Equal] compares two fingerprints.
+func (c Content) In(o git.Object) bool {
+	if c.Kind == Absent {
+		return o.ID == ""
+	}
+	hasID := slices.Contains(c.Blobs, o.ID) || (c.Cleaned != "" && c.Cleaned == o.ID)
+	return hasID && (c.Kind == Link) == (o.Mode == git.Symlink)
+}
+
+// Is reports whether git's object is this content with this mode.
+func (c Content) Is(o git.Object) bool {
+	return c.In(o) && (c.Mode() == o.Mode || runtime.GOOS == "windows")
+}
+
+// WhyUnknown says why content has no fingerprint, as the words that follow a file's name.
+func (c Content) WhyUnknown() string {
+	switch c.Kind {
+	case Nested:
+		return "is a submodule or nested repository whose changes are not covered"
+	case Special:
+		return "is not a file that can be read, or is named like git's own folder"
+	}
+	return fmt.Sprintf("is past the limit of %d MiB of hashing", MaxHashedBytes>>20)
+}
+
+// ContentOf returns as much of a fingerprint as git's object gives without being read.
+func ContentOf(object git.Object) Content {
+	blobs := []string{object.ID}
+	switch object.Mode {
+	case 0:
+		return Content{Kind: Absent}
+	case git.Symlink:
+		return Content{Kind: Link, Blobs: blobs}
+	case git.Executable:
+		return Content{Kind: Regular, Perm: 0o755, Blobs: blobs}
+	}
+	return Content{Kind: Regular, Perm: 0o644, Blobs: blobs}
+}
+
+// place is one file, as a name below a root. It is safe for concurrent use.
+type place struct {
+	root *os.Root
+	name string
+}
+
+func (p place) look() Content {
+	info, err := p.root.Lstat(p.name)
+	switch {
+	case fsutil.IsMissing(err), err == nil && info.IsDir():
+		return Content{Kind: Absent}
+	case err != nil:
+		return Content{Kind: Special}
+	case info.Mode().IsRegular():
+		perm := info.Mode().Perm()
+		// Windows says 0666, which on another system would let anyone write.
+		if runtime.GOOS == "windows" {
+			perm &^= 0o022
+		}
+		return Content{Kind: Regular, Perm: perm, Size: info.Size()}
+	case info.Mode().Type() == fs.ModeSymlink:
+		return Content{Kind: Link, Size: info.Size()}
+	}
+	return Content{Kind: Special, IsDevice: info.Mode()&fs.ModeDevice != 0}
+}
+
+func (p place) read(seen Content) ([]byte, error) {
+	switch seen.Kind {
+	case Link:
+		target, err := p.root.Readlink(p.name)
+		return []byte(filepath.ToSlash(target)), err
+	case Regular:
+		return fsutil.ReadRegular(p.root, p.name, seen.Size, MaxFileBytes)
+	}
+	return nil, &fs.PathError{Op: "read", Path: p.name, Err: fsutil.ErrNotRegular}
+}
+
+// hash completes the fingerprint of a file or a link, and returns the very bytes that it
+// hashed if they are few enough to save. What cannot be read becomes [Special].
+func (p place) hash(c *Content, format git.Format) (data []byte) {
+	var err error
+	if c.Size > MaxFileBytes {
+		err = p.hashStream(c, format)
+	} else {
+		data, err = p.read(*c)
+		c.Size = int64(len(data))
+		c.SHA256 = Sum(data)
+		c.Blobs = format.BlobIDsOf(data)
+	}
+	if err != nil {
+		*c = Content{Kind: Special}
+		return nil
+	}
+	return data
+}
+
+func (p place) hashStream(c *Content, format git.Format) error {
+	f, err := p.root.Open(p.name)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+
+	sum := sha256.New()
+	c.Blobs, err = format.BlobIDs(f, c.Size, sum)
+	c.SHA256 = hex.EncodeToString(sum.Sum(nil))
+	return err
+}

@@ -8,15 +8,15 @@
 // the files that were uncommitted at the handoff. The key files are those that its
 // notes name as such.
 //
-// Each repository of the workspace is compared on its own, with its part of the records.
+// Each repository of the workspace is compared on its own, by the parts that a [comparison] lists.
 package drift
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
@@ -34,33 +34,55 @@ const (
 	Diverged                  // the notes describe a state that is gone
 )
 
-var verdictNames = [...]string{Same: "same", Compatible: "compatible", Unknown: "unknown", Diverged: "diverged"}
+var verdictNames = []string{Same: "same", Compatible: "compatible", Unknown: "unknown", Diverged: "diverged"}
+
+// severities holds the severity of a finding that has each verdict.
+var severities = []protocol.Severity{
+	Compatible: protocol.SeverityInfo,
+	Unknown:    protocol.SeverityWarning,
+	Diverged:   protocol.SeverityError,
+}
 
 // String returns the verdict's name as it stands in JSON.
 func (v Verdict) String() string { return verdictNames[v] }
 
-// severity returns the severity of a finding that has this verdict.
-func (v Verdict) severity() protocol.Severity {
-	switch v {
-	case Diverged:
-		return protocol.SeverityError
-	case Unknown:
-		return protocol.SeverityWarning
-	default:
-		return protocol.SeverityInfo
-	}
-}
-
 // VerdictOf returns the verdict of a finding that has this severity.
 func VerdictOf(severity protocol.Severity) Verdict {
-	switch severity {
-	case protocol.SeverityError:
-		return Diverged
-	case protocol.SeverityWarning:
-		return Unknown
-	default:
-		return Compatible
-	}
+	return max(Compatible, Verdict(slices.Index(severities, severity)))
+}
+
+// findingOrder is the order of a report: lost work first, and harmless changes last.
+// Every code that this package reports must be in it.
+var findingOrder = []codes.Code{
+	codes.WorkLost,
+	codes.WorkStashed,
+	codes.WorkElsewhere,
+	codes.WorkUnplaceable,
+	codes.WorkEdited,
+	codes.CommitsUndone,
+	codes.StashGone,
+	codes.KeyFileDeleted,
+	codes.KeyFileRenamed,
+	codes.KeyFileChanged,
+	codes.OperationInProgress,
+	codes.OperationEnded,
+	codes.BranchChanged,
+	codes.HeadBehind,
+	codes.HistoryRewritten,
+	codes.CommitUnknown,
+	codes.WorkUnverified,
+	codes.GitUnrecorded,
+	codes.GitUnavailable,
+	codes.ParentWorkMissing,
+	codes.WorkUnstaged,
+	codes.RemovalStaged,
+	codes.LFSUnfetched,
+	codes.KeyFileCreated,
+	codes.WorkCommitted,
+	codes.CommitsAdded,
+	codes.HeadDetached,
+	codes.OtherFilesChanged,
+	codes.WorkspaceMoved,
 }
 
 // Input is a handoff and the workspace as it is now.
@@ -132,49 +154,124 @@ type Before struct {
 // Compare compares a workspace with a handoff. It writes nothing, and never fails:
 // trouble with git is itself a finding.
 func Compare(ctx context.Context, in Input) *Report {
-	w := newWorkspaceComparison(in)
-	if in.Meta.Workspace == protocol.SentWorkspace {
-		w.add(codes.WorkspaceMoved, Compatible, "The handoff was written in another clone, and came on a branch.")
-	} else if in.MovedTo != "" {
-		w.add(codes.WorkspaceMoved, Compatible,
-			"The handoff was written in %s and this is %s: a moved folder, another clone or another worktree.",
-			message.Code(in.Meta.Workspace), message.Code(in.MovedTo))
-	}
+	c := newCall(in)
+	c.reportMove()
 
 	// Each step relies on what those before it have found.
-	repos := w.split()
-	for _, c := range repos {
-		c.compareHead(ctx)
+	repos := c.split()
+	for _, r := range repos {
+		r.history.compare(ctx)
 	}
-	w.resolveKeys(repos)
-	for _, c := range repos {
-		c.compareFiles(ctx)
+	c.resolveKeys(repos)
+	for _, r := range repos {
+		r.compareFiles(ctx)
 	}
-	w.reportBlindSpots()
-	w.reportNewMembers()
-	w.listWork()
+	c.reportBlindSpots()
+	c.reportNewMembers(repos)
 
-	for _, finding := range w.findings {
-		w.report.Findings = append(w.report.Findings, finding.Finding)
+	if in.State != nil {
+		c.report.Work = slices.DeleteFunc(changes.Names(in.State.Work), c.isOutside)
 	}
-	w.report.grade()
-	return &w.report
+	for _, finding := range c.findings {
+		c.report.Findings = append(c.report.Findings, finding.Finding)
+	}
+	c.report.grade()
+	return &c.report
 }
 
+// comparison holds the parts that compare one repository. Each builds only on those above it.
+type comparison struct {
+	*repo
+	history  *history
+	stashes  *stashes
+	work     *work
+	keyFiles *keyFiles
+	others   *otherFiles
+	task     *task
+	undone   *undoneEdits
+}
+
+func newComparison(r *repo) *comparison {
+	h := &history{repo: r, committed: map[string]git.Change{}}
+	content := &contents{repo: r}
+	stashed := &stashes{repo: r, history: h, contents: content}
+	renamed := &renames{repo: r, history: h, contents: content, results: map[string]string{}}
+	w := &work{repo: r, history: h, contents: content, stashes: stashed, renames: renamed}
+	w.search = &search{repo: r, history: h, contents: content, branchOf: map[string]string{}}
+	w.outcomes = map[string]codes.Code{}
+	w.intact = map[string]proof{}
+
+	c := &comparison{repo: r, history: h, stashes: stashed, work: w}
+	c.keyFiles = &keyFiles{repo: r, history: h, contents: content, renames: renamed, work: w}
+	c.others = &otherFiles{repo: r, history: h, work: w, keyFiles: c.keyFiles}
+	c.task = &task{repo: r, history: h, contents: content, work: w}
+	c.undone = &undoneEdits{repo: r, history: h, contents: content, renames: renamed, work: w, task: c.task}
+	return c
+}
+
+// compareFiles compares the files, and then gives the findings on the history that depend on them.
 func (c *comparison) compareFiles(ctx context.Context) {
-	if c.state != nil {
-		c.compareWork(ctx)
-		c.compareKeyFiles(ctx)
-		c.compareAwaitedKeyFiles(ctx)
-		c.compareSparseness(ctx)
-	} else if !errors.Is(c.gitErr, errMemberGone) {
+	if c.State != nil {
+		c.work.compare(ctx)
+		c.keyFiles.compare(ctx)
+	} else if !c.isGone() {
 		c.compareWithoutRecords(ctx)
 	}
-	c.compareOtherFiles(ctx)
-	c.compareIndex()
-	c.lowerRewritten(ctx)
+	c.others.compare(ctx)
+	c.others.reportRemovals()
+
+	kept := c.task.reportRewritten(ctx, c.work.hasDiverged || c.keyFiles.hasDiverged)
+	merged := failed
 	if c.Task != nil {
-		c.compareTaskCommits(ctx)
-		c.compareStashes(ctx)
+		merged = c.task.looksMerged(ctx)
+		// Where HEAD has gone another way, the finding on that says enough.
+		if c.history.holdsBase || kept != failed || merged != failed {
+			merged = min(merged, c.undone.find(ctx))
+		}
+		c.stashes.compare(ctx)
 	}
+	c.history.reportOtherBranch(ctx, merged)
+}
+
+// compareWithoutRecords says what can be told of the work and the key files from a
+// snapshot's own fields, which record only whether there was any work.
+func (c *comparison) compareWithoutRecords(ctx context.Context) {
+	switch {
+	case c.RecordsUnread && c.mayHaveBeenDirty():
+		c.addForRepo(codes.WorkUnverified, Unknown,
+			"The records cannot be read, so any uncommitted work can be neither compared nor restored until they can.")
+	case c.described.Dirty != nil && *c.described.Dirty:
+		c.addForRepo(codes.WorkUnverified, Unknown,
+			"There was uncommitted work at the handoff, and there are no records of it to compare with.").
+			WithRemedy("Check %s and %s against the notes.", c.view.Suggest("status"), c.view.Suggest("diff"))
+		// If the files are just as in the base, no work can be among them. Another clone never had the work.
+		if c.history.baseKnown && len(c.history.committed) == 0 && c.MovedTo == "" && !c.Survey.IsDirty(c.view) {
+			c.stashes.reportVanishedWork(ctx)
+		}
+	case !c.history.baseKnown: // an earlier finding has already made the verdict unknown
+	case c.described.Dirty == nil:
+		c.addForRepo(codes.WorkUnverified, Unknown,
+			"The snapshot does not say whether there was uncommitted work, and it has no records.").
+			WithRemedy("Check %s against the notes.", c.view.Suggest("status"))
+	default:
+		c.keyFiles.reportUntracked(ctx)
+	}
+}
+
+// Add adds findings to a finished report.
+func (r *Report) Add(findings []protocol.Finding) {
+	r.Findings = append(r.Findings, findings...)
+	r.grade()
+}
+
+// grade sets the verdict, and puts the findings in findingOrder. Within a code the worst come first,
+// and otherwise they stay as they were made.
+func (r *Report) grade() {
+	for _, f := range r.Findings {
+		r.Verdict = max(r.Verdict, VerdictOf(f.Severity))
+	}
+	rank := func(f protocol.Finding) int { return slices.Index(findingOrder, codes.Code(f.Code)) }
+	slices.SortStableFunc(r.Findings, func(a, b protocol.Finding) int {
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(VerdictOf(b.Severity), VerdictOf(a.Severity)))
+	})
 }

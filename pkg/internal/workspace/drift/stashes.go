@@ -3,6 +3,7 @@ package drift
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/git"
@@ -12,75 +13,159 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// compareStashes reports each stash that was there at the handoff and has gone. The files must have been compared.
-func (c *comparison) compareStashes(ctx context.Context) {
-	if c.gitErr != nil || c.state == nil || c.state.Git == nil || len(c.state.Git.Stashes) == 0 {
+// maxStashes bounds how many of the newest stashes are looked into.
+const maxStashes = 30
+
+// autostashName is how messages name the stash that a rebase or a merge makes for itself.
+const autostashName = "the autostash"
+
+// The positions of a stash's parents. The last is there only if untracked files were stashed.
+const (
+	stashBaseParent = iota
+	stashIndexParent
+	stashUntrackedParent
+)
+
+// stashName returns git's name for a stash, counting from the newest at 0.
+func stashName(n int) string { return fmt.Sprintf("stash@{%d}", n) }
+
+// stashes knows what the stashes hold now, and compares them with the handoff's.
+type stashes struct {
+	*repo
+	history  *history
+	contents *contents
+	// index is nil until versions is called. isCut says that it leaves older stashes out.
+	index versionIndex
+	isCut bool
+}
+
+// versions covers the autostash and the newest stashes. Only the first call asks git.
+func (s *stashes) versions(ctx context.Context) versionIndex {
+	if s.index != nil {
+		return s.index
+	}
+	s.index = versionIndex{}
+	if autostash := s.status.Operation.Autostash; autostash != "" {
+		changed, err := s.view.StashedChanges(ctx, autostash)
+		s.reportGitError(err)
+		s.index.add(changed, version{stash: autostashName})
+	}
+
+	all, err := s.view.Stashes(ctx)
+	s.reportGitError(err)
+	s.isCut = len(all) > maxStashes
+	for n, stash := range all[:min(len(all), maxStashes)] {
+		s.index.add(s.changesOf(ctx, stash), version{stash: stashName(n)})
+	}
+	return s.index
+}
+
+// changesOf returns what a stash holds of the working tree, of the index and of
+// untracked files. Its index is read only if the stash or the work had edits in the index alone.
+func (s *stashes) changesOf(ctx context.Context, stash git.Stash) []git.Change {
+	if len(stash.Parents) <= stashIndexParent {
+		return nil // `git stash` did not make this commit
+	}
+	base := stash.Parents[stashBaseParent]
+
+	changed := s.diff(ctx, base, stash.ID)
+	if len(changed) == 0 || slices.ContainsFunc(s.records.Work, changes.File.OnlyStaged) {
+		changed = append(changed, s.diff(ctx, base, stash.Parents[stashIndexParent])...)
+	}
+	if len(stash.Parents) > stashUntrackedParent {
+		changed = append(changed, s.diff(ctx, "", stash.Parents[stashUntrackedParent])...)
+	}
+	return changed
+}
+
+// reportVanishedWork is for work that has no records. It points to the newest stash that was made
+// on the base, or else reports the work as lost.
+func (s *stashes) reportVanishedWork(ctx context.Context) {
+	all, err := s.view.Stashes(ctx)
+	s.reportGitError(err)
+
+	for n, stash := range all {
+		if len(stash.Parents) > 0 && stash.Parents[stashBaseParent] == s.history.base {
+			name := stashName(n)
+			s.addForRepo(codes.WorkStashed, Diverged,
+				"The tree is now clean, and %s was made on the recorded commit, so the work is probably there.", name).
+				WithRemedy("See %s.", s.view.Suggest("stash show -p '%s'", name))
+			return
+		}
+	}
+	s.addForRepo(codes.WorkLost, Diverged, "The tree is now clean, with no new edit in HEAD and no stash made on "+
+		"the recorded commit. No copy was saved, so `handoff restore` cannot bring it back.")
+}
+
+// compare reports each stash that was there at the handoff and has gone.
+func (s *stashes) compare(ctx context.Context) {
+	if s.view.Err != nil || len(s.then.Stashes) == 0 {
 		return
 	}
-	marks, err := c.view.StashMarks(ctx)
+	marks, err := s.view.StashMarks(ctx)
 	if err != nil {
-		c.reportGitError(err)
+		s.reportGitError(err)
 		return
 	}
 
-	gone := slices.DeleteFunc(slices.Clone(c.state.Git.Stashes), func(then git.StashMark) bool {
+	gone := slices.DeleteFunc(slices.Clone(s.then.Stashes), func(then git.StashMark) bool {
 		return slices.ContainsFunc(marks, func(now git.StashMark) bool { return now.ID == then.ID })
 	})
 	for _, stash := range gone[:min(len(gone), maxStashes)] {
-		c.reportStashGone(ctx, stash)
+		s.reportGone(ctx, stash)
 	}
 	if len(gone) > maxStashes {
-		c.addForRepo(codes.StashGone, Unknown, "Older stashes are gone too, and were not looked into: %d more.",
+		s.addForRepo(codes.StashGone, Unknown, "Older stashes are gone too, and were not looked into: %d more.",
 			len(gone)-maxStashes)
 	}
 }
 
-// reportStashGone says whether a stash's edits are still to be had. One of another branch is harmless either way.
-func (c *comparison) reportStashGone(ctx context.Context, stash git.StashMark) {
+// reportGone says whether a stash's edits are still to be had. One of another branch is harmless either way.
+func (s *stashes) reportGone(ctx context.Context, stash git.StashMark) {
 	id := git.Short(stash.ID)
-	name := stashName(slices.Index(c.state.Git.Stashes, stash)) + " of the handoff (" + id + ")"
+	name := stashName(slices.Index(s.then.Stashes, stash)) + " of the handoff (" + id + ")"
 	worst := Diverged
 	if stash.OfOtherBranch {
 		name += ", which was made on another branch,"
 		worst = Compatible
 	}
-	if c.view.Lacks(ctx, stash.ID) {
-		c.addForRepo(codes.StashGone, min(worst, Unknown),
+	if s.view.Lacks(ctx, stash.ID) {
+		s.addForRepo(codes.StashGone, min(worst, Unknown),
 			"The %s is gone, and git no longer has it, so whether it was applied cannot be told.", name)
 		return
 	}
-	header, err := c.view.Header(ctx, stash.ID)
-	c.reportGitError(err)
+	header, err := s.view.Header(ctx, stash.ID)
+	s.reportGitError(err)
 
 	paths := map[proof][]string{}
-	for _, edit := range c.stashChanges(ctx, git.Stash{ID: stash.ID, Parents: header.Parents}) {
-		kept := c.isStashedEditKept(ctx, edit)
+	for _, edit := range s.changesOf(ctx, git.Stash{ID: stash.ID, Parents: header.Parents}) {
+		kept := s.isEditKept(ctx, edit)
 		paths[kept] = append(paths[kept], edit.Path)
 	}
 	switch {
 	case len(paths[failed]) > 0:
-		c.addForRepo(codes.StashGone, worst, "The %s is gone, and this working tree lacks its edits to %s.",
+		s.addForRepo(codes.StashGone, worst, "The %s is gone, and this working tree lacks its edits to %s.",
 			name, message.Codes(paths[failed])).
-			WithRemedy("%s brings them back, until git collects it.", c.view.Suggest("stash apply %s", id))
+			WithRemedy("%s brings them back, until git collects it.", s.view.Suggest("stash apply %s", id))
 	case len(paths[untried]) > 0:
-		c.addForRepo(codes.StashGone, min(worst, Unknown),
+		s.addForRepo(codes.StashGone, min(worst, Unknown),
 			"The %s is gone. Whether its edits are in %s cannot be told.", name, message.Codes(paths[untried])).
-			WithRemedy("See %s.", c.view.Suggest("stash show -p %s", id))
+			WithRemedy("See %s.", s.view.Suggest("stash show -p %s", id))
 	case len(paths[proved]) > 0:
-		c.addForRepo(codes.StashGone, Compatible,
+		s.addForRepo(codes.StashGone, Compatible,
 			"The %s is gone, but its edits are in the files, in a new commit or in another stash.", name)
 	default:
-		c.addForRepo(codes.StashGone, Compatible, "The %s is gone; it changed no file of this workspace.", name)
+		s.addForRepo(codes.StashGone, Compatible, "The %s is gone; it changed no file of this workspace.", name)
 	}
 }
 
-// isStashedEditKept proves that the disk, a new commit or another stash has an edit. The proof fails only if the edit
+// isEditKept proves that the disk, a new commit or another stash has an edit. The proof fails only if the edit
 // could still be applied, since a file that conflicts with it may have been edited further.
-func (c *comparison) isStashedEditKept(ctx context.Context, edit git.Change) proof {
+func (s *stashes) isEditKept(ctx context.Context, edit git.Change) proof {
 	isStashed := func(v version) bool { return v.object == edit.To }
-	elsewhere := slices.Concat(c.versionsInNewCommits()[edit.Path], c.versionsInStashes(ctx)[edit.Path])
-	now := c.fingerprint(edit.Path, 0)
-	now.Cleaned = c.view.Format().LFSPointerID(now.SHA256, now.Size)
+	elsewhere := slices.Concat(s.history.versions[edit.Path], s.versions(ctx)[edit.Path])
+	now := s.disk.hash(edit.Path, 0)
+	now.Cleaned = s.view.Format().LFSPointerID(now.SHA256, now.Size)
 	switch {
 	case now.Is(edit.To) || slices.ContainsFunc(elsewhere, isStashed):
 		return proved
@@ -90,8 +175,8 @@ func (c *comparison) isStashedEditKept(ctx context.Context, edit git.Change) pro
 		return untried
 	}
 
-	texts, ok := c.readObjects(ctx, edit.From, edit.To)
-	current, err := c.Tree.Read(edit.Path)
+	texts, ok := s.contents.readObjects(ctx, edit.From, edit.To)
+	current, err := s.disk.Read(edit.Path)
 	if !ok || err != nil {
 		return untried
 	}

@@ -40,9 +40,9 @@ func FuzzResolve(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, written string) {
-		r := &KeyResolver{Root: root, Aliases: []string{dir, `C:\app`, "/home/app"}, Home: "/home", Below: "src"}
-		r.Expected = []string{written}
-		key := r.Resolve(written)
+		r := newResolver(root, "/home", dir, `C:\app`, "/home/app")
+		r.below = "src"
+		key := r.resolve(written)
 		if key.InWorkspace() && (!changes.Confined(key.Path) || !NewKeySet([]string{key.Path}).Covers(key.Path)) {
 			t.Fatalf("%q became %+v", written, key)
 		}
@@ -65,8 +65,8 @@ func TestAPathOnANetworkShareIsInItsWorkspace(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer root.Close()
-	r := &KeyResolver{Root: root, Aliases: []string{`\\host\share\app`, ""}}
-	if key := r.Resolve(`\\host\share\app\src\a.go`); key.Path != "src/a.go" || key.Kind != File {
+	r := newResolver(root, "", `\\host\share\app`, "")
+	if key := r.resolve(`\\host\share\app\src\a.go`); key.Path != "src/a.go" || key.Kind != File {
 		t.Errorf("it became %+v", key)
 	}
 }

@@ -1,0 +1,262 @@
+package drift
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/workspace"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// errMemberGone stands in for git's error where a recorded member is not there.
+var errMemberGone = errors.New("the repository is not there")
+
+// call is what the repositories of one call of [Compare] share.
+type call struct {
+	Input
+	disk   *disk
+	report Report
+	// findings are in the order in which they were made.
+	findings []*message.Finding
+
+	// members are the folders of the recorded members, sorted.
+	members []string
+	// blindSpots are the records', and those of keys that only the body names.
+	blindSpots []changes.BlindSpot
+	// share is the task's part of the checkout, as far as the records tell.
+	share workspace.Share
+	// keys are the report's Keys, once they are resolved.
+	keys workspace.KeySet
+	// These count the costly looks at content, which are bounded.
+	lineComparisons, spaceComparisons, proofs int
+}
+
+func newCall(in Input) *call {
+	c := &call{
+		Input:   in,
+		disk:    &disk{Tree: in.Survey.Tree, hashed: map[string]changes.Content{}, budget: changes.MaxHashedBytes},
+		report:  Report{Findings: []protocol.Finding{}, Before: map[string]Before{}},
+		members: MemberPaths(in.Meta, in.State),
+		share:   workspace.NewShare(in.Meta.Only, in.State),
+	}
+	if in.State != nil {
+		c.blindSpots = in.State.BlindSpots()
+	}
+	return c
+}
+
+// MemberPaths lists the folders of a handoff's members: from its records, which may be nil,
+// or else from its frontmatter.
+func MemberPaths(meta protocol.Meta, state *changes.State) (paths []string) {
+	if state != nil {
+		return state.MemberPaths()
+	}
+	for _, repo := range meta.Repos[:min(len(meta.Repos), changes.MaxMembers)] {
+		if changes.Safe(repo.Path) {
+			paths = append(paths, repo.Path)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// Described returns what a frontmatter records of a repository, or nil.
+func Described(meta protocol.Meta, view *git.View) *protocol.Git {
+	if view.IsOwn() {
+		return meta.Git
+	}
+	at := slices.IndexFunc(meta.Repos, func(r protocol.Repo) bool { return r.Path == view.Path })
+	if at < 0 {
+		return nil
+	}
+	return meta.Repos[at].Git()
+}
+
+// split returns a comparison for the workspace's own repository, and one for each recorded member.
+func (c *call) split() []*comparison {
+	own := c.Survey.Own
+	wasPlain := c.State != nil && c.State.IsOfPlainFolder()
+	if c.Survey.IsPlain && !wasPlain {
+		own = &git.View{Path: ".", Err: git.ErrNoRepository}
+	}
+
+	repos := []*comparison{newComparison(newRepo(c, own))}
+	for _, path := range c.members {
+		view := cmp.Or(c.Survey.Member(path), &git.View{Path: path, Err: errMemberGone})
+		repos = append(repos, newComparison(newRepo(c, view)))
+	}
+	return repos
+}
+
+// repoOf returns the folder of the recorded repository that a path lies in, or ".".
+func (c *call) repoOf(path string) string {
+	for _, member := range slices.Backward(c.members) {
+		if path != member && fsutil.Within(path, member) {
+			return member
+		}
+	}
+	return "."
+}
+
+// isThorough is [changes.State.IsThorough], and false without records.
+func (c *call) isThorough() bool { return c.State != nil && c.State.IsThorough() }
+
+// isOutside reports whether a file of the work is not the task's own.
+func (c *call) isOutside(path string) bool { return !c.share.Holds(path) && !c.keys.Covers(path) }
+
+// resolveKeys sets the report's Keys: those of the records, and then those that only the body names.
+func (c *call) resolveKeys(repos []*comparison) {
+	if c.State != nil {
+		for _, key := range c.State.Keys {
+			c.report.Keys = append(c.report.Keys, string(key))
+		}
+	}
+
+	var found workspace.KeyFiles
+	if c.ResolveKeys != nil {
+		var deleted []string
+		for _, r := range repos {
+			deleted = append(deleted, r.history.deletedPaths()...)
+		}
+		found = c.ResolveKeys(deleted)
+	}
+	for _, key := range found.Keys {
+		if !slices.Contains(c.report.Keys, key) {
+			c.report.Keys = append(c.report.Keys, key)
+		}
+	}
+	for _, path := range found.Outside {
+		c.blindSpots = append(c.blindSpots, changes.BlindSpot{Path: changes.Path(path), Why: workspace.WhyOutside})
+	}
+	c.keys = workspace.NewKeySet(append(found.Also, c.report.Keys...))
+}
+
+// add makes a finding, and returns it so that its path and its remedy can be set.
+func (c *call) add(code codes.Code, verdict Verdict, format string, args ...any) *message.Finding {
+	finding := message.NewFinding(code, severities[verdict], format, args...)
+	c.findings = append(c.findings, finding)
+	return finding
+}
+
+// addFor makes a finding on a path, whose name takes the place of the format's first verb.
+func (c *call) addFor(path string, code codes.Code, verdict Verdict, format string, rest ...any) *message.Finding {
+	return c.add(code, verdict, format, append([]any{message.Code(path)}, rest...)...).In(path)
+}
+
+// command returns, as a code span, the line that runs one of handoff's commands on this
+// snapshot, and on one path alone unless that is empty.
+func (c *call) command(name, path string) string {
+	words := []string{"handoff", name}
+	if c.Ref != "" {
+		words = append(words, message.Arg(c.Ref))
+	}
+	if path != "" {
+		words = append(words, "--", message.Arg(path))
+	}
+	return "`" + strings.Join(words, " ") + "`"
+}
+
+func (c *call) reportMove() {
+	if c.Meta.Workspace == protocol.SentWorkspace {
+		c.add(codes.WorkspaceMoved, Compatible, "The handoff was written in another clone, and came on a branch.")
+	} else if c.MovedTo != "" {
+		c.add(codes.WorkspaceMoved, Compatible,
+			"The handoff was written in %s and this is %s: a moved folder, another clone or another worktree.",
+			message.Code(c.Meta.Workspace), message.Code(c.MovedTo))
+	}
+}
+
+// reportBlindSpots reports what the handoff has no fingerprint of, and what cannot be looked
+// at now. A path that already has a finding at least as bad gets no second one.
+func (c *call) reportBlindSpots() {
+	reported := map[string]bool{}
+	for _, f := range c.findings {
+		reported[f.Path] = reported[f.Path] || f.Severity != protocol.SeverityInfo
+	}
+	report := func(spot changes.BlindSpot, format string) {
+		path := string(spot.Path)
+		if reported[path] {
+			return
+		}
+		reported[path] = true
+
+		verdict := Unknown
+		if !c.share.Concerns(path) && !c.keys.Touches(path) {
+			verdict = Compatible
+		}
+		finding := c.add(codes.WorkUnverified, verdict, format, spot)
+		if !workspace.IsOutside(path) {
+			finding.In(path)
+		}
+	}
+
+	for _, spot := range c.blindSpots {
+		report(spot, "The handoff has no fingerprint to compare with: %s.")
+	}
+	for _, place := range c.Survey.Unseen() {
+		report(changes.BlindSpot{Path: changes.Path(place.Path), Why: place.Why}, "%s, so it cannot be compared.")
+	}
+}
+
+// reportNewMembers reports the repositories that the handoff does not record.
+func (c *call) reportNewMembers(repos []*comparison) {
+	for _, member := range c.Survey.Members {
+		path := member.Path
+		isWork := slices.ContainsFunc(repos, func(r *comparison) bool { return r.work.has(path) })
+		hasFinding := slices.ContainsFunc(c.findings, func(f *message.Finding) bool { return f.Path == path })
+		switch {
+		case isWork || hasFinding || slices.Contains(c.members, path):
+		case c.isThorough() && !member.IsIgnored: // older records, and those that were sent, lack an ignored one
+			c.addFor(path, codes.OtherFilesChanged, Compatible,
+				"%s is a repository that was not there at the handoff.")
+		case c.Survey.IsDirty(member):
+			c.addFor(path, codes.WorkUnverified, Unknown,
+				"%s is a repository with uncommitted changes, of which the handoff has no record.").
+				WithRemedy("Check it with `git status` there.")
+		case c.isThorough():
+			c.addFor(path, codes.OtherFilesChanged, Compatible,
+				"%s is a repository of which the handoff has no record.")
+		}
+	}
+}
+
+// disk is the workspace's files as they are now.
+type disk struct {
+	*changes.Tree
+	hashed map[string]changes.Content
+	// budget is how many more bytes may be hashed of files that do not have their recorded size.
+	budget int64
+}
+
+// hash returns what is at a path, and reads each path at most once. A file of at most its recorded
+// size is always hashed, and a larger one only while the budget lasts. The recorded size is 0 if there is none.
+func (d *disk) hash(path string, recordedSize int64) changes.Content {
+	now, isHashed := d.hashed[path]
+	if !isHashed {
+		now = d.Fingerprint(path, max(recordedSize, d.budget))
+		d.hashed[path] = now
+		if now.Known() && now.Size != recordedSize {
+			d.budget -= now.Size
+		}
+	}
+	return now
+}
+
+// versionOf is what a recorded file is compared with. Without a hash of its own, that
+// can only be a kind and a size, so the file is not read.
+func (d *disk) versionOf(file changes.File) changes.Content {
+	if !file.Known() {
+		return d.Look(file.Name())
+	}
+	return d.hash(file.Name(), file.Size)
+}
+
+// lacks reports whether there is no file at a path.
+func (d *disk) lacks(path string) bool { return d.Look(path).Kind == changes.Absent }

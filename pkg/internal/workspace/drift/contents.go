@@ -1,0 +1,254 @@
+package drift
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/git/patch"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// The bounds on one call's looks at content, each of which costs a run of git.
+const (
+	maxProofs     = 200
+	maxProofBytes = 1 << 20
+	// maxLineComparisons is how often the lines of some file are compared, and maxComparedBytes its size.
+	maxLineComparisons = 50
+	maxComparedBytes   = 256 << 10
+)
+
+// proof is the outcome of an attempt to prove something. The least of several is that of them all, and
+// the greatest that of any one. Where one fails, a finding stays as bad as it is, and where it is not
+// tried, that is unknown.
+type proof int
+
+const (
+	failed  proof = iota
+	untried       // it is past a bound, or git lacks what it needs
+	proved
+)
+
+// whyUntried completes a sentence that says what was not checked.
+const whyUntried = "was not checked, as it is past a limit or git lacks the content"
+
+func provedIf(holds bool) proof {
+	if holds {
+		return proved
+	}
+	return failed
+}
+
+// contents compares two versions of a file: by their fingerprints, by their lines, or by a three-way merge.
+type contents struct {
+	*repo
+	// conversions is nil until conversionOf is called.
+	conversions map[string]git.Conversion
+}
+
+// conversionOf says what git now does to a file of the work or a key file as it stores it.
+func (c *contents) conversionOf(ctx context.Context, path string) git.Conversion {
+	if c.conversions == nil {
+		var err error
+		c.conversions, err = c.Survey.Conversions(ctx, changes.Names(slices.Concat(c.records.Work, c.records.KeyFiles)))
+		c.reportGitError(err)
+	}
+	return c.conversions[path]
+}
+
+// differs reports whether a file is surely not as it was. If one version was not hashed, only another kind
+// or size can show that, and not even those if the other may be the Git LFS pointer to it.
+func (c *contents) differs(ctx context.Context, file changes.File, now changes.Content) bool {
+	const maxPointerBytes = 1024 // as Git LFS allows
+
+	isOpaque := func(v changes.Content) bool { return v.Kind == changes.Nested || v.Kind == changes.Special }
+	mayPointTo := func(pointer, to changes.Content) bool { return pointer.Size < maxPointerBytes && !to.Known() }
+	switch {
+	case file.Known() && now.Known():
+		return !file.Equal(now)
+	case isOpaque(file.Content) || isOpaque(now):
+		return false
+	case file.Kind != now.Kind:
+		return true
+	}
+	mayBePointer := now.Kind == changes.Regular && (mayPointTo(now, file.Content) || mayPointTo(file.Content, now))
+	return file.Size != now.Size && (!mayBePointer || c.conversionOf(ctx, file.Name()) != git.LFS)
+}
+
+// isSameLFSObject reports whether one of a file's two versions is the Git LFS pointer to the other. The disk has
+// that until the content is fetched, so going from one to the other is no edit.
+func (c *contents) isSameLFSObject(file changes.File, now changes.Content) bool {
+	return file.Mode() == now.Mode() && (c.pointsTo(now, file.Content) || c.pointsTo(file.Content, now))
+}
+
+func (c *contents) pointsTo(pointer, content changes.Content) bool {
+	return slices.Contains(pointer.Blobs, c.view.Format().LFSPointerID(content.SHA256, content.Size))
+}
+
+// reportUnfetched reports a file that is now only the pointer to its content of the handoff.
+func (c *contents) reportUnfetched(file changes.File, now changes.Content) {
+	if c.pointsTo(now, file.Content) {
+		c.addFor(file.Name(), codes.LFSUnfetched, Compatible,
+			"%s is a Git LFS pointer to the same content, which is not checked out.").
+			WithRemedy("%s fetches it.", c.view.Suggest("lfs pull"))
+	}
+}
+
+// wasCheckedOutAgain reports whether a file is committed, and differs only by the line ends that git gave it.
+func (c *contents) wasCheckedOutAgain(ctx context.Context, file changes.File, now changes.Content) bool {
+	return file.Mode() == now.Mode() && sameButForLineEnds(file.Content, now) && c.isClean(ctx, file.Name())
+}
+
+// sameButForLineEnds reports whether git may store two versions of a file as the same blob.
+func sameButForLineEnds(a, b changes.Content) bool {
+	return slices.ContainsFunc(a.Blobs, func(id string) bool { return slices.Contains(b.Blobs, id) })
+}
+
+// differsOnlyInSpace reports whether a file is known to differ from the handoff in white space
+// and in nothing else. The report's Before must already have the path.
+func (c *contents) differsOnlyInSpace(ctx context.Context, path string) bool {
+	before := c.report.Before[path].fingerprint()
+	now := c.disk.Look(path)
+	if now.Kind != changes.Regular || now.Size > maxComparedBytes || now.Mode() != before.Mode() {
+		return false
+	}
+	c.spaceComparisons++
+	if c.spaceComparisons > maxLineComparisons {
+		return false
+	}
+
+	old := c.read(ctx, before)
+	current, err := c.disk.Read(path)
+	return err == nil && old != nil && !bytes.Equal(old, current) && patch.SameButForSpace(old, current)
+}
+
+// fingerprint returns as much of a fingerprint as is known of the old file.
+func (b Before) fingerprint() changes.Content {
+	if b.Content != nil {
+		return *b.Content
+	}
+	return changes.ContentOf(b.Object)
+}
+
+// read returns some content from the saved work or else from git. It returns nil if that cannot be read,
+// or is in git and past maxComparedBytes.
+func (c *contents) read(ctx context.Context, content changes.Content) (data []byte) {
+	if content.Saved {
+		data, _ = c.Load(content.SHA256)
+	} else if c.view.Err == nil {
+		c.reportGitError(c.view.Blobs(ctx, content.Blobs, maxComparedBytes, func(_ string, blob []byte) { data = blob }))
+	}
+	return data
+}
+
+// readObjects returns, for a proof, the content of files in git, of which an absent one is empty. It
+// reports false if one cannot be read within the bounds.
+func (c *contents) readObjects(ctx context.Context, objects ...git.Object) (texts [][]byte, ok bool) {
+	c.proofs++
+	if c.proofs > maxProofs {
+		return nil, false
+	}
+
+	var ids []string
+	for _, object := range objects {
+		if object.ID != "" {
+			ids = append(ids, object.ID)
+		}
+	}
+	blobs := map[string][]byte{"": nil}
+	c.reportGitError(c.view.Blobs(ctx, ids, maxProofBytes, func(id string, data []byte) { blobs[id] = data }))
+
+	for _, object := range objects {
+		data, found := blobs[object.ID]
+		if !found {
+			return nil, false
+		}
+		texts = append(texts, data)
+	}
+	return texts, true
+}
+
+// leadsTo proves that applying an edit to the version onto gives the version result.
+func (c *contents) leadsTo(ctx context.Context, edit git.Change, onto, result git.Object) proof {
+	if result == edit.To && (onto == edit.From || onto == edit.To) {
+		return proved
+	}
+	hasMergedMode := result.Mode == mergedMode(edit.From.Mode, edit.To.Mode, onto.Mode)
+	if result.ID == "" || result == edit.From || isOfSubmodule(edit) || !hasMergedMode {
+		return failed
+	}
+
+	texts, ok := c.readObjects(ctx, edit.From, onto, edit.To, result)
+	if !ok {
+		return untried
+	}
+	merged, ok := patch.Merge(texts[0], texts[1], texts[2])
+	return provedIf(ok && bytes.Equal(merged, texts[3]))
+}
+
+func isOfSubmodule(edit git.Change) bool {
+	return edit.From.Mode == git.Submodule || edit.To.Mode == git.Submodule
+}
+
+// mergedMode returns the mode that a file has after an edit from one mode to another is applied to it.
+func mergedMode(from, to, onto git.Mode) git.Mode {
+	if from == to {
+		return onto
+	}
+	return to
+}
+
+// lineEdits is what a file's work did to the base's version. Work that was changed further has
+// another hash, so it is recognised by these.
+type lineEdits struct {
+	base, saved    []byte
+	added, removed lineSet
+}
+
+// lineEditsOf returns the lines that a file's work added and removed, and proves that it added some.
+func (c *contents) lineEditsOf(ctx context.Context, file changes.File) (edits lineEdits, addsLines proof) {
+	c.lineComparisons++
+	if file.Size > maxComparedBytes || c.lineComparisons > maxLineComparisons {
+		return edits, untried
+	}
+	if !file.Saved || file.Conversion != "" {
+		return edits, failed
+	}
+	if file.Base.ID != "" {
+		if edits.base = c.read(ctx, changes.ContentOf(file.Base)); edits.base == nil {
+			return edits, failed
+		}
+	}
+
+	// A copy that cannot be loaded counts as empty, and so as adding no line.
+	edits.saved = c.read(ctx, file.Content)
+	edits.added = linesOf(edits.saved).notIn(edits.base)
+	edits.removed = linesOf(edits.base).notIn(edits.saved)
+	return edits, provedIf(len(edits.added) > 0)
+}
+
+// lineSet holds the lines of a text that are not blank, without their outer space.
+type lineSet map[string]bool
+
+func linesOf(text []byte) lineSet {
+	set := lineSet{}
+	for line := range bytes.Lines(text) {
+		set[string(bytes.TrimSpace(line))] = true
+	}
+	delete(set, "")
+	return set
+}
+
+// notIn returns the lines that a text lacks.
+func (s lineSet) notIn(text []byte) lineSet {
+	rest := maps.Clone(s)
+	for line := range linesOf(text) {
+		delete(rest, line)
+	}
+	return rest
+}
+
+func (s lineSet) areAllIn(text []byte) bool { return len(s.notIn(text)) == 0 }
