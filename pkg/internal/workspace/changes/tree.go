@@ -3,7 +3,6 @@ package changes
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -153,114 +152,6 @@ func (t *Tree) reachable(dir string) bool {
 }
 
 func (t *Tree) placeOf(name string) place { return place{root: t.root, name: filepath.FromSlash(name)} }
-
-// Kind says what is at a path.
-type Kind string
-
-// The kinds of content.
-const (
-	Absent  Kind = "absent"
-	Regular Kind = "file"
-	Link    Kind = "link"
-	Nested  Kind = "nested"  // a submodule or another repository
-	Special Kind = "special" // a pipe, a device, or something unreadable
-)
-
-// Content is the fingerprint of one version of a path. A link's content is its target.
-type Content struct {
-	Kind Kind        `json:"kind"`
-	Perm fs.FileMode `json:"perm,omitempty"`
-	Size int64       `json:"size,omitempty"`
-	// SHA256 is empty when the content was not hashed.
-	SHA256 string `json:"sha256,omitempty"`
-	// Blobs are the ids that git may give it, which find it in commits and stashes.
-	Blobs []string `json:"blobs,omitempty"`
-	// Cleaned is the id that git gives it after a conversion, if that is known.
-	Cleaned string `json:"cleaned,omitempty"`
-	// Saved says that the bytes are kept under SHA256.
-	Saved bool `json:"saved,omitempty"`
-	// Pruned says that they were, until retention removed them. It follows from where the
-	// state is kept, and is not stored.
-	Pruned bool `json:"-"`
-	// IsDevice marks one kind of [Special] content. It is not stored.
-	IsDevice bool `json:"-"`
-}
-
-// Sum returns the name that content is saved under.
-func Sum(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
-}
-
-// HasBytes reports whether the content is a file's or a link's.
-func (c Content) HasBytes() bool { return c.Kind == Regular || c.Kind == Link }
-
-// Restorable reports whether the content can be put back: its bytes were saved,
-// or it is a deletion, which needs none.
-func (c Content) Restorable() bool { return c.Saved || c.Kind == Absent }
-
-// Known reports whether the fingerprint can be compared.
-func (c Content) Known() bool { return c.Kind == Absent || c.SHA256 != "" }
-
-// Equal reports whether two fingerprints are known to be of the same content
-// and, as far as git cares, the same mode.
-func (c Content) Equal(other Content) bool {
-	return c.Known() && c.Kind == other.Kind && c.SHA256 == other.SHA256 &&
-		(c.Mode() == other.Mode() || runtime.GOOS == "windows")
-}
-
-// Mode is the mode that git would give the content.
-func (c Content) Mode() git.Mode {
-	switch {
-	case c.Kind == Absent:
-		return 0
-	case c.Kind == Link:
-		return git.Symlink
-	case c.Perm&0o100 != 0:
-		return git.Executable
-	}
-	return git.Regular
-}
-
-// In reports whether git's object holds this content, whatever its executable bit.
-// [Content.Is] also compares that bit, and [Content.Equal] compares two fingerprints.
-func (c Content) In(o git.Object) bool {
-	if c.Kind == Absent {
-		return o.ID == ""
-	}
-	hasID := slices.Contains(c.Blobs, o.ID) || (c.Cleaned != "" && c.Cleaned == o.ID)
-	return hasID && (c.Kind == Link) == (o.Mode == git.Symlink)
-}
-
-// Is reports whether git's object is this content with this mode.
-func (c Content) Is(o git.Object) bool {
-	return c.In(o) && (c.Mode() == o.Mode || runtime.GOOS == "windows")
-}
-
-// WhyUnknown says why content has no fingerprint, as the words that follow a file's name.
-func (c Content) WhyUnknown() string {
-	switch c.Kind {
-	case Nested:
-		return "is a submodule or nested repository whose changes are not covered"
-	case Special:
-		return "is not a file that can be read, or is named like git's own folder"
-	}
-	return fmt.Sprintf("is past the limit of %d MiB of hashing", MaxHashedBytes>>20)
-}
-
-// ContentOf returns as much of a fingerprint as git's object gives without being read.
-func ContentOf(object git.Object) Content {
-	blobs := []string{object.ID}
-	switch object.Mode {
-	case 0:
-		return Content{Kind: Absent}
-	case git.Symlink:
-		return Content{Kind: Link, Blobs: blobs}
-	case git.Executable:
-		return Content{Kind: Regular, Perm: 0o755, Blobs: blobs}
-	}
-	return Content{Kind: Regular, Perm: 0o644, Blobs: blobs}
-}
 
 // place is one file, as a name below a root. It is safe for concurrent use.
 type place struct {

@@ -139,7 +139,8 @@ func (c *contents) read(ctx context.Context, content changes.Content) (data []by
 	if content.Saved {
 		data, _ = c.Load(content.SHA256)
 	} else if c.view.Err == nil {
-		c.reportGitError(c.view.Blobs(ctx, content.Blobs, maxComparedBytes, func(_ string, blob []byte) { data = blob }))
+		keep := func(_ string, blob []byte) { data = blob }
+		c.reportGitError(c.view.Blobs(ctx, content.Blobs, maxComparedBytes, keep))
 	}
 	return data
 }

@@ -66,16 +66,18 @@ func (k *keyFiles) compareChanged(ctx context.Context, file changes.File) {
 
 	switch {
 	case k.contents.wasCheckedOutAgain(ctx, file, now):
-	case isWork:
-		if !k.contents.isSameLFSObject(file, now) && k.contents.differs(ctx, file, now) && !wasReverted && !isElsewhere {
-			k.reportChanged(ctx, path, "")
-		}
 	case k.contents.isSameLFSObject(file, now):
-		k.contents.reportUnfetched(file, now)
+		if !isWork {
+			k.contents.reportUnfetched(file, now)
+		}
 	case !k.contents.differs(ctx, file, now):
-		k.work.reportIncomparable(file, now)
-	default:
+		if !isWork {
+			k.work.reportIncomparable(file, now)
+		}
+	case !isWork:
 		k.report.Before[path] = Before{Content: &file.Content}
+		k.reportChanged(ctx, path, "")
+	case !wasReverted && !isElsewhere:
 		k.reportChanged(ctx, path, "")
 	}
 }
@@ -128,7 +130,8 @@ func (k *keyFiles) reportChanged(ctx context.Context, path, detail string) {
 		k.addFor(path, codes.KeyFileChanged, Diverged, "Key file %s has changed%s.", detail).
 			WithRemedy("See %s.", k.command("diff", path))
 	case newPath != "":
-		k.addFor(path, codes.KeyFileRenamed, Diverged, "Key file %s was renamed to %s%s.", message.Code(newPath), detail)
+		k.addFor(path, codes.KeyFileRenamed, Diverged, "Key file %s was renamed to %s%s.",
+			message.Code(newPath), detail)
 	case k.isClean(ctx, path):
 		k.addFor(path, codes.KeyFileDeleted, Diverged,
 			"Key file %s is in HEAD but is not checked out, as in a sparse checkout.").

@@ -143,7 +143,8 @@ func (h *history) compareCommit(ctx context.Context) error {
 		if len(h.shallowCommits()) > 0 {
 			fetch += " --unshallow"
 		}
-		h.addForRepo(codes.CommitUnknown, Unknown, "This clone lacks the recorded commit %s.", git.Short(h.then.Commit)).
+		h.addForRepo(codes.CommitUnknown, Unknown, "This clone lacks the recorded commit %s.",
+			git.Short(h.then.Commit)).
 			WithRemedy("Run %s; if it was never pushed, `handoff send` brings it.", h.view.Suggest("%s", fetch))
 		return nil
 	}

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
-	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 )
 
@@ -165,50 +163,4 @@ func Respell(location Location, known []string, name string) string {
 	}
 	disk := fsutil.NewDisk(os.DirFS(location.Root))
 	return disk.Among(func() []string { return known }, disk.Spell(name))
-}
-
-// generatedNames are those of the folders and files that tools make and change as they
-// please. In a key folder they would raise an alarm after every build.
-var generatedNames = []string{
-	"node_modules", "bower_components", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".vite",
-	"__pycache__", ".venv", "venv", ".tox", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".ipynb_checkpoints",
-	"target", "build", "_build", "dist", "out", "obj", "bin", "vendor", "Pods", ".build", ".gradle", ".dart_tool",
-	".terraform", ".cache", "coverage", "logs", "tmp", ".idea", ".DS_Store", "Thumbs.db",
-}
-
-// generatedExtensions end the names of such files.
-var generatedExtensions = []string{
-	".pyc", ".o", ".obj", ".a", ".so", ".dylib", ".dll", ".exe", ".class", ".test", ".log", ".pid", ".swp", ".swo",
-	".tsbuildinfo", ".egg-info",
-}
-
-func isGeneratedName(base string) bool {
-	return slices.Contains(generatedNames, base) || slices.Contains(generatedExtensions, path.Ext(base))
-}
-
-// The ranks of uncommitted files. Where a limit binds, the lowest are saved first.
-const (
-	rankKeyFile = iota
-	rankUnderKey
-	rankTracked
-	rankUntracked
-	rankGenerated
-)
-
-// SaveOrder returns the order in which to save the work, given the keys.
-func SaveOrder(keys []string) func(git.Entry) int {
-	set := NewKeySet(keys)
-	return func(e git.Entry) int {
-		switch {
-		case set.paths[e.Path]:
-			return rankKeyFile
-		case e.Untracked && slices.ContainsFunc(strings.Split(path.Dir(e.Path), "/"), isGeneratedName):
-			return rankGenerated
-		case set.Covers(e.Path):
-			return rankUnderKey
-		case !e.Untracked:
-			return rankTracked
-		}
-		return rankUntracked
-	}
 }
