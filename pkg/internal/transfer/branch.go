@@ -1,134 +1,225 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"path"
 	"strings"
-	"time"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/store/vault"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
+	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// branchRef returns the ref of a branch.
-func branchRef(name string) string { return "refs/heads/" + name }
-
-// isBranchRef reports whether [branchRef] gives a ref.
-func isBranchRef(ref string) bool { return strings.HasPrefix(ref, branchRef("")) }
-
-// BlobsAt returns what a commit, which may be empty, has at each of some paths: nil if it has no small file there.
-func (s *scratchRepo) BlobsAt(ctx context.Context, commit string, paths []string) ([][]byte, error) {
-	blobs := make([][]byte, len(paths))
-	if commit == "" {
-		return blobs, nil
-	}
-	names := make([]string, len(paths))
-	for i, path := range paths {
-		names[i] = commit + ":" + path
-	}
-	return blobs, s.readObjects(ctx, names, store.MaxFileBytes, func(i int, data []byte) error {
-		blobs[i] = data
-		return nil
-	})
-}
-
-// CheckBranchName fails unless git takes name for a new branch's.
-func (s *scratchRepo) CheckBranchName(ctx context.Context, name string) error {
-	isSpecial := name == "HEAD" || name == "@" || strings.HasPrefix(name, "-") || strings.HasPrefix(name, "refs/")
-	isValid, err := answer(ctx, s.userCommand("check-ref-format", branchRef(name)))
+// packBranch commits the work and the notes on top of the recorded commit, as `git add` would store them. A branch
+// is of one repository: the workspace's own or, in a plain folder, the member whose remote is used.
+func (s *Sending) packBranch(ctx context.Context, chain []*store.Snapshot) error {
+	name := s.options.Branch
+	s.GitRef = branchRefs + name
+	isValid, err := s.carrier.scratch.isBranchName(ctx, name)
 	if err != nil {
 		return err
 	}
-	if isSpecial || !isValid {
+	if !isValid || name == "HEAD" || strings.HasPrefix(name, "refs/") {
 		return message.Usage(codes.Usage, "%s cannot be the name of a branch", message.Code(name)).
 			WithRemedy("give one such as handoff/login")
 	}
-	return nil
-}
 
-// CommitFiles writes a commit that lays files over base, as `git add` would store them, and returns
-// its id. The same arguments give the same commit. It touches neither the user's index nor their files.
-func (s *scratchRepo) CommitFiles(
-	ctx context.Context, base string, files []packedFile, at time.Time, message string,
-) (string, error) {
-	if err := s.convert(ctx, base, files, func(packedFile) bool { return true }); err != nil {
-		return "", err
-	}
-	if err := s.startIndex(ctx, base); err != nil {
-		return "", err
-	}
-	if err := s.refuseUnfiltered(ctx, files); err != nil {
-		return "", err
-	}
-
-	var entries strings.Builder
-	for _, f := range files {
-		id, err := s.objectOf(f)
-		if err != nil {
-			return "", err
-		}
-		fmt.Fprintf(&entries, "%o %s\t%s\x00", f.Mode, id, f.Path)
-	}
-	update := s.indexCommand("update-index", "-z", "--index-info")
-	update.Stdin = strings.NewReader(entries.String())
-	if err := update.Run(ctx); err != nil {
-		return "", err
-	}
-
-	tree, err := s.indexCommand("write-tree", "--missing-ok").Output(ctx)
+	work, err := s.branchWork(ctx)
 	if err != nil {
-		return "", err
+		return err
 	}
-	return s.writeCommit(strings.TrimSpace(tree), base, at, message)
+	s.work.left.warn(s.site.Warnings, "the branch", s.snap.ID)
+	s.Work = s.work.left.sort(s.work.state)
+
+	withoutPaths := pathRemover(s.site, s.snap)
+	notes, err := s.branchNotes(ctx, chain, withoutPaths)
+	if err != nil {
+		return err
+	}
+	own, err := protocol.Parse(s.payload.snapshots[s.snap.ID])
+	if err != nil {
+		return err
+	}
+
+	ownPath := s.storePath(s.snap.ID + ".md")
+	s.Command = shellLine("handoff", "pickup", ownPath)
+	s.Prompt = render.Prompt{
+		Meta:       own.Meta,
+		Outline:    protocol.ParseOutline(own.Body),
+		ChainGoal:  withoutPaths(s.site.Store.Lineage.Goal(s.snap, protocol.ParseOutline(s.snap.Body))),
+		Path:       ownPath,
+		Branch:     name,
+		LeftBehind: s.LeftBehind,
+	}.Text()
+	text := render.BranchMessage(s.snap.ID, withoutPaths(s.payload.Title), ownPath, s.work.left.list())
+	return s.commitBranch(ctx, append(work, notes...), text)
 }
 
-// refuseUnfiltered follows [scratchRepo.convert]. It fails if the commit's attributes do not name
-// the filter that a file is under in the workspace.
-func (s *scratchRepo) refuseUnfiltered(ctx context.Context, files []packedFile) error {
-	for _, f := range files {
-		if !f.Conversion.MayEncrypt() || !f.isRegular() || !s.settings.HasFilter(f.Conversion) {
+func (s *Sending) commitBranch(ctx context.Context, files []packedFile, text string) error {
+	index := tempIndex{scratch: s.carrier.scratch, base: s.payload.base}
+	if err := index.convert(ctx, files, func(packedFile) bool { return true }); err != nil {
+		return err
+	}
+	if err := index.refuseUnfiltered(ctx, files); err != nil {
+		return err
+	}
+	tree, err := index.writeTree(ctx, files)
+	if err != nil {
+		return err
+	}
+	s.commit, err = s.carrier.scratch.writeCommit(tree, s.payload.base, s.payload.Created, text)
+	return err
+}
+
+// branchWork returns the work of the branch's repository, and leaves that of the others behind.
+func (s *Sending) branchWork(ctx context.Context) (files []packedFile, err error) {
+	state := s.payload.state
+	if state == nil {
+		return nil, nil
+	}
+	own := state.RepoOf(s.carrier.member + "/")
+	if string(own.Path) != cmp.Or(s.carrier.member, ".") {
+		return nil, message.NotFound(codes.NotFound, "the handoff does not record the repository %s",
+			message.Code(s.carrier.member)).
+			WithRemedy("write a new handoff")
+	}
+	s.payload.base = own.Commit
+
+	for _, repo := range s.work.repos() {
+		if repo.Path == own.Path {
 			continue
 		}
-		out, err := s.indexCommand("check-attr", "-z", "filter", "--", f.Path).Output(ctx)
-		if err != nil {
-			return err
+		s.work.leaveWorkOf(repo.Path, "it lies in another repository")
+		if repo.Path == "." {
+			continue
 		}
-		if !strings.HasSuffix(out, "\x00"+string(f.Conversion)+"\x00") {
-			return message.Refused(codes.FilteredLeftBehind,
-				"the branch would hold the plain text of %s, as no .gitattributes on it puts that under the filter %s",
-				message.Code(f.Path), message.Code(string(f.Conversion))).
-				WithRemedy("write a handoff that has such a file, or leave it out of --allow-secret")
+
+		name := string(repo.Path)
+		isOwnSubmodule := s.site.Checkout.Survey(ctx).IsSubmodule(name) && state.RepoOf(name).Path == own.Path
+		switch sent, err := s.findUnpushed(ctx, repo); {
+		case err != nil:
+			return nil, err
+		case sent != nil:
+			s.work.left.leave(name, "the submodule or nested repository has commits that were not pushed")
+		case isOwnSubmodule && repo.Commit != "":
+			link := packedFile{path: s.work.inRepo(own.Path, name), mode: git.Submodule, data: []byte(repo.Commit)}
+			files = append(files, link)
+		}
+	}
+	return append(files, s.work.filesOf(own.Path)...), nil
+}
+
+// branchNotes returns the store's files for the branch, and puts those copies in the payload. A snapshot that
+// the recorded commit has already is left as it is there.
+//
+// Whoever can read the repository can read a branch, and it may be merged. So its notes are copies that say
+// nothing of the sender's machine, and nothing of an earlier conversation but what that passes on.
+func (s *Sending) branchNotes(
+	ctx context.Context, chain []*store.Snapshot, withoutPaths func(string) string,
+) (files []packedFile, err error) {
+	paths := mapped(chain, func(snap *store.Snapshot) string { return s.storePath(snap.ID + ".md") })
+	committed := make([][]byte, len(chain))
+	if s.payload.base != "" {
+		names := mapped(paths, func(path string) string { return s.payload.base + ":" + path })
+		if committed, err = s.carrier.scratch.readObjects(ctx, names, store.MaxFileBytes); err != nil {
+			return nil, err
+		}
+	}
+
+	for i, snap := range chain {
+		meta, body := snap.Meta, snap.Body
+		if i > 0 && isRecovered(snap) {
+			meta.Title = ""
+			body = render.PassedOn(protocol.ParseOutline(body))
+		}
+		meta.Workspace = protocol.SentWorkspace
+		meta.Transcript = ""
+		data, err := protocol.Marshal(meta, body)
+		if err != nil {
+			return nil, err
+		}
+		s.payload.snapshots[snap.ID] = []byte(withoutPaths(string(data)))
+		if !store.SameText(committed[i], snap.Data) {
+			files = append(files, regularFile(paths[i], s.payload.snapshots[snap.ID]))
+		}
+	}
+
+	// A tracked latest.md, as on a branch of release 0.2.0, would block every switch after the next handoff.
+	files = append(files, packedFile{path: s.storePath(protocol.LatestName)})
+	if s.payload.state == nil {
+		return files, nil
+	}
+	fingerprints, err := vault.FormatFingerprints(s.branchState(withoutPaths))
+	return append(files, regularFile(s.storePath(store.FingerprintsName(s.snap.ID)), fingerprints)), err
+}
+
+func (s *Sending) storePath(name string) string {
+	return s.site.fromTop(path.Join(protocol.StoreDir, name))
+}
+
+// branchState returns the state as a clone of the branch sees it.
+func (s *Sending) branchState(withoutPaths func(string) string) *changes.State {
+	state := s.payload.state
+	if member := s.carrier.member; member != "" {
+		state = state.Within(member)
+		for _, item := range s.work.left.list() {
+			if !fsutil.Within(item.Path, member) {
+				const why = "had work that is not on this branch"
+				state.Blind = append(state.Blind, changes.BlindSpot{Path: changes.Path("../" + item.Path), Why: why})
+			}
+		}
+	}
+
+	state.SentTo = s.options.Branch
+	for i, spot := range state.Blind {
+		state.Blind[i].Path = changes.Path(withoutPaths(string(spot.Path)))
+		state.Blind[i].Why = withoutPaths(spot.Why)
+	}
+	for i, check := range state.Checks {
+		state.Checks[i].Command = withoutPaths(check.Command)
+		state.Checks[i].Summary = withoutPaths(check.Summary)
+	}
+	return state
+}
+
+func (s *Sending) pushBranch(ctx context.Context) error {
+	const remedy = "Check that you may push a branch of that name there, or use `handoff export`."
+	if err := s.push(ctx, s.payload.ids(), remedy); err != nil {
+		return err
+	}
+
+	status := s.site.Checkout.Survey(ctx).Own.State
+	if status != nil && status.Settings.Enabled("core.sparsecheckout", false) {
+		if err := s.site.Store.MakeRoomForBranch(ctx, s.payload.ids()); err != nil {
+			s.site.Warnings.Add(codes.IO, "on that branch, git will show the notes here as changed: %v", err)
 		}
 	}
 	return nil
 }
 
-// objectOf writes a file's content, and returns the id for its entry in the index.
-func (s *scratchRepo) objectOf(f packedFile) (string, error) {
-	if f.Mode == git.Submodule {
-		return string(f.Data), nil
+// keepBranchCommit copies the commit of a branch, if one is sent, to the user's repository. Git makes a
+// remote-tracking branch of it after the push.
+func (s *Sending) keepBranchCommit(ctx context.Context) error {
+	const packFile = "branch.pack"
+	if s.options.Branch == "" {
+		return nil
 	}
-	return s.writeObject("blob", f.Data)
+	if err := s.carrier.scratch.writePack(ctx, packFile, "", []string{s.commit + "^!"}, "--revs"); err != nil {
+		return err
+	}
+	return s.carrier.scratch.keepPack(ctx, packFile)
 }
 
-// BranchTip returns the commit that the remote has on a branch, or "".
-func (r *gitRemote) BranchTip(name string) string { return r.refs[branchRef(name)] }
-
-// PushBranch makes a branch on the remote from a commit of [scratchRepo.CommitFiles]. It fails if
-// one has appeared there meanwhile.
-//
-// Git then makes a remote-tracking branch, so the commit is first copied to the user's repository.
-func (r *gitRemote) PushBranch(ctx context.Context, name, commit string) error {
-	const packFile = "branch.pack"
-	s := r.scratch
-	if err := s.saveOutput(ctx, packFile, "", s.packCommand([]string{commit + "^!"}, "--revs")); err != nil {
-		return err
-	}
-	if err := s.copyPack(ctx, packFile); err != nil {
-		return err
-	}
-	return r.push(ctx, branchRef(name), commit,
-		"Check that you may push a branch of that name there, or use `handoff export`.")
+// isBranchName reports whether name is valid for a branch, and can stand for one on git's command line,
+// where "@" means HEAD.
+func (s *scratchRepo) isBranchName(ctx context.Context, name string) (bool, error) {
+	isValid, err := answer(ctx, s.userCommand("check-ref-format", branchRefs+name))
+	return isValid && name != "@" && !strings.HasPrefix(name, "-"), err
 }

@@ -1,37 +1,129 @@
 package transfer
 
 import (
+	"bufio"
 	"context"
-	"errors"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
+	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
+const mebibyte = 1 << 20
+
 // The limits of a bundle.
 const (
 	maxBundleBytes   = 1024 * mebibyte
+	maxHeaderBytes   = 1 * mebibyte
 	maxObjectBytes   = 256 * mebibyte
 	maxUnpackedBytes = 2048 * mebibyte
 	maxObjects       = 2_000_000
 )
 
-// bundleFile is where, in the temporary folder, a bundle waits to be exported.
+// The fixed lines of a bundle's header, as gitformat-bundle(5) gives them.
+const (
+	signatureV2      = "# v2 git bundle\n"
+	signatureV3      = "# v3 git bundle\n"
+	capabilitySHA1   = "@object-format=sha1"
+	capabilitySHA256 = "@object-format=sha256"
+)
+
+// bundleFile is where, in the temporary folder, a bundle waits to leave.
 const bundleFile = "payload.bundle"
 
-// BuildBundle packs a committed payload with its history, down to the
-// prerequisites, and returns the bundle's size in bytes. It refuses a bundle that
-// a receiver would refuse. The bundle stays in the scratch repository.
-func (s *scratchRepo) BuildBundle(ctx context.Context, offer remoteOffer, prerequisites []string) (int64, error) {
+// bundleHeader is the text that a git bundle starts with. A pack follows it.
+type bundleHeader struct {
+	format git.Format
+	// prerequisites are the commits that the receiver must have.
+	prerequisites []string
+	// offer is the bundle's only ref.
+	offer Offer
+}
+
+// String returns the header as it stands in a bundle, with the blank line that ends it.
+func (h bundleHeader) String() string {
+	text := signatureV2
+	if h.format == git.SHA256 {
+		text = signatureV3 + capabilitySHA256 + "\n"
+	}
+	for _, id := range h.prerequisites {
+		text += "-" + id + " \n"
+	}
+	return text + h.offer.commit + " " + refOf(h.offer.ID) + "\n\n"
+}
+
+// parseBundleHeader reads the header of a bundle that holds exactly one handoff.
+// It also returns the header's length, which is where the pack starts.
+func parseBundleHeader(file io.Reader) (bundleHeader, int64, error) {
+	r := bufio.NewReader(io.LimitReader(file, maxHeaderBytes))
+	signature, _ := r.ReadString('\n')
+	if signature != signatureV2 && signature != signatureV3 {
+		return bundleHeader{}, 0, message.Refused(codes.BundleForeign, "it is not a git bundle").
+			WithRemedy("give the file that `handoff send --output` wrote, copied as binary")
+	}
+
+	header := bundleHeader{format: git.SHA1}
+	length := int64(len(signature))
+	for {
+		line, err := r.ReadString('\n')
+		if err != nil {
+			return bundleHeader{}, 0, damaged("the file is cut short")
+		}
+		length += int64(len(line))
+
+		if line == "\n" && header.offer.ID != "" {
+			return header, length, nil
+		}
+		if !header.addLine(strings.TrimSuffix(line, "\n")) {
+			return bundleHeader{}, 0, notAHandoff()
+		}
+	}
+}
+
+// addLine takes in a capability, a prerequisite or a ref. It reports false for a
+// line that a handoff's bundle cannot have at this point.
+func (h *bundleHeader) addLine(line string) bool {
+	first, rest, _ := strings.Cut(line, " ")
+	hadOffer := h.offer.ID != ""
+	switch {
+	case first == capabilitySHA1:
+		return true
+	case first == capabilitySHA256:
+		// It comes too late if an id has already been read as SHA-1.
+		h.format = git.SHA256
+		return !hadOffer && len(h.prerequisites) == 0
+	case strings.HasPrefix(first, "-"):
+		h.prerequisites = append(h.prerequisites, first[1:])
+		return h.format.IsID(first[1:])
+	}
+
+	id, isHandoff := idOfRef(rest)
+	h.offer = Offer{ID: id, commit: first}
+	return isHandoff && !hadOffer && h.format.IsID(first)
+}
+
+// checkBundle checks the form and the limits of a bundle of size bytes, without keeping any of its
+// content. It returns the header, and a reader of the pack.
+func checkBundle(bundle io.ReaderAt, size int64) (bundleHeader, io.Reader, error) {
+	header, start, err := parseBundleHeader(io.NewSectionReader(bundle, 0, size))
+	if err != nil {
+		return header, nil, err
+	}
+	if size > maxBundleBytes {
+		return header, nil, tooLarge("the bundle", maxBundleBytes)
+	}
+	err = checkPack(io.NewSectionReader(bundle, start, size-start), header.format)
+	return header, io.NewSectionReader(bundle, start, size-start), err
+}
+
+// buildBundle writes bundleFile: the offer's commit with its history, down to the prerequisites.
+// It returns the size in bytes, and refuses a bundle that a receiver would refuse.
+func (s *scratchRepo) buildBundle(ctx context.Context, offer Offer, prerequisites []string) (int64, error) {
 	header := bundleHeader{format: s.format, prerequisites: prerequisites, offer: offer}.String()
-	revisions := append(excluding(prerequisites), offer.Commit)
-	if err := s.saveOutput(ctx, bundleFile, header, s.packCommand(revisions, "--revs")); err != nil {
+	if err := s.writePack(ctx, bundleFile, header, commitRange(prerequisites, offer.commit), "--revs"); err != nil {
 		return 0, err
 	}
 
@@ -41,160 +133,38 @@ func (s *scratchRepo) BuildBundle(ctx context.Context, offer remoteOffer, prereq
 	}
 	defer file.Close()
 
-	_, pack, err := checkBundle(file)
-	if err != nil {
-		return 0, err
+	size, err := file.Seek(0, io.SeekEnd)
+	if err == nil {
+		_, _, err = checkBundle(file, size)
 	}
-	return int64(len(header)) + pack.Size(), nil
+	return size, err
 }
 
-// checkBundle checks a bundle's form and limits without keeping any of its
-// content. It returns the header, and a reader at the start of the pack.
-func checkBundle(file *os.File) (bundleHeader, *io.SectionReader, error) {
-	info, err := file.Stat()
+// importBundle checks a bundle of size bytes, brings its objects into the scratch repository, and
+// returns what it offers.
+func (s *scratchRepo) importBundle(ctx context.Context, bundle io.ReaderAt, size int64) (Offer, error) {
+	header, pack, err := checkBundle(bundle, size)
 	if err != nil {
-		return bundleHeader{}, nil, err
-	}
-
-	header, packStart, err := parseBundleHeader(io.NewSectionReader(file, 0, info.Size()))
-	if err != nil {
-		return bundleHeader{}, nil, err
-	}
-	if info.Size() > maxBundleBytes {
-		return bundleHeader{}, nil, tooLarge("the bundle", maxBundleBytes)
-	}
-
-	packSize := info.Size() - packStart
-	if err := checkPack(io.NewSectionReader(file, packStart, packSize), header.format); err != nil {
-		return bundleHeader{}, nil, err
-	}
-	return header, io.NewSectionReader(file, packStart, packSize), nil
-}
-
-// checkOutput fails unless the bundle of the handoff id may be written to path.
-// The folder must exist, and the path must be free, an empty file or an earlier
-// bundle of the same handoff.
-func checkOutput(path, id string) error {
-	info, err := os.Lstat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		if _, err := os.Stat(filepath.Dir(path)); err != nil {
-			return message.Environment(codes.IO, "%w", err).WithRemedy("make that folder, or give --output another")
-		}
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-
-	if !isReplaceableBundle(path, info, id) {
-		return message.Refused(codes.OutputExists, "%s exists and is not a bundle of this handoff", path).
-			WithRemedy("give --output another name")
-	}
-	return nil
-}
-
-// isReplaceableBundle reports whether path is a readable file that is empty, or is a bundle of the handoff id.
-func isReplaceableBundle(path string, info fs.FileInfo, id string) bool {
-	if !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-
-	if info.Size() == 0 {
-		return true
-	}
-	header, _, err := parseBundleHeader(file)
-	return err == nil && header.offer.ID == id
-}
-
-// ExportBundle copies what [scratchRepo.BuildBundle] made for the handoff id to
-// path. The file appears whole or not at all, and only its owner can read it.
-func (s *scratchRepo) ExportBundle(path, id string) error {
-	bundle, err := os.Open(s.path(bundleFile))
-	if err != nil {
-		return err
-	}
-	defer bundle.Close()
-
-	dir, err := os.OpenRoot(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-
-	name := filepath.Base(path)
-	tempName := fsutil.TempName(name)
-	temp, err := fsutil.OpenFile(dir, tempName, os.O_WRONLY|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, copyErr := io.Copy(temp, bundle)
-	writeErr := errors.Join(copyErr, fsutil.Sync(temp), temp.Close())
-
-	// Another file may have appeared at path since the caller checked it.
-	if err := errors.Join(writeErr, checkOutput(path, id)); err != nil {
-		_ = dir.Remove(tempName)
-		return err
-	}
-
-	if err := fsutil.Rename(dir, tempName, name); err != nil {
-		return err
-	}
-	return fsutil.SyncDir(dir, ".")
-}
-
-// ImportBundle checks a bundle's form and limits, brings its objects into the
-// scratch repository, and returns the payload that it offers.
-func (s *scratchRepo) ImportBundle(ctx context.Context, file *os.File) (remoteOffer, error) {
-	header, pack, err := checkBundle(file)
-	if err != nil {
-		return remoteOffer{}, err
+		return Offer{}, err
 	}
 	if header.format != s.format {
 		const cause = "it comes from a repository with another object format (SHA-1 or SHA-256)"
-		return remoteOffer{}, message.Refused(codes.BundleForeign, cause).
+		return Offer{}, message.Refused(codes.BundleForeign, cause).
 			WithRemedy("receive it in a clone of that repository")
 	}
+	if err := s.checkPrerequisites(ctx, header.prerequisites...); err != nil {
+		return Offer{}, err
+	}
 
-	if err := s.checkPrerequisites(ctx, header.prerequisites); err != nil {
-		return remoteOffer{}, err
-	}
-	if err := s.importPack(ctx, pack); err != nil {
-		return remoteOffer{}, err
-	}
-	return header.offer, nil
-}
-
-// checkPrerequisites fails unless the repository has all the commits.
-func (s *scratchRepo) checkPrerequisites(ctx context.Context, commits []string) error {
-	present, err := s.presentCommits(ctx, commits)
-	if err != nil {
-		return err
-	}
-	for _, id := range commits {
-		if !present[id] {
-			return s.missingBase("commit " + git.Short(id))
-		}
-	}
-	return nil
-}
-
-func (s *scratchRepo) importPack(ctx context.Context, pack io.Reader) error {
 	cmd := withObjectLimit(s.command("index-pack", "--stdin", "--fix-thin"))
 	cmd.Stdin = pack
 	if s.progress != nil {
 		cmd.Args = append(cmd.Args, "-v")
 		cmd.Stderr = s.progress
 	}
-
-	err := cmd.Run(ctx)
-	if isGitExit(err) {
-		return message.Refused(codes.BundleDamaged, "git cannot unpack it:\n  %s", gitMessage(err)).
+	if err = cmd.Run(ctx); isGitExit(err) {
+		return Offer{}, message.Refused(codes.BundleDamaged, "git cannot unpack it:\n  %s", gitMessage(err)).
 			WithRemedy("Check the free space in %s, or have it sent again.", os.TempDir())
 	}
-	return err
+	return header.offer, err
 }

@@ -85,11 +85,11 @@ func TestGitHoldsNoObjectPastTheLimit(t *testing.T) {
 func TestAnOversizedFileIsRefusedUnread(t *testing.T) {
 	file := must(os.Create(filepath.Join(t.TempDir(), "sparse")))
 	defer file.Close()
-	header := bundleHeader{offer: remoteOffer{ID: testID, Commit: strings.Repeat("1", 40)}}
+	header := bundleHeader{offer: Offer{ID: testID, commit: strings.Repeat("1", 40)}}
 	must(file.WriteString(header.String()))
 	mustDo(file.Truncate(maxBundleBytes + 1))
 
-	_, _, err := checkBundle(file)
+	_, _, err := checkBundle(file, maxBundleBytes+1)
 	expectCode(t, err, codes.TooLarge)
 }
 
@@ -98,7 +98,7 @@ func FuzzBundle(f *testing.F) {
 	f.Add([]byte(bundleHeader{
 		format:        git.SHA256,
 		prerequisites: []string{strings.Repeat("1", 64)},
-		offer:         remoteOffer{ID: testID + " ~.lock", Commit: strings.Repeat("2", 64)},
+		offer:         Offer{ID: testID + " ~.lock", commit: strings.Repeat("2", 64)},
 	}.String()))
 
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/git/patch"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/secrets"
@@ -46,13 +48,19 @@ type exporting struct {
 	patches []filePatch
 }
 
+// filePatch is the change to one file.
+type filePatch struct {
+	// path is the one in text. The text is empty if the change is too large to be shown.
+	path, text string
+	// leaks are the secrets that the text shows, also in the lines that it removes or keeps.
+	leaks []leak
+}
+
 // Export words a handoff for a reader who has neither the tool nor the workspace, and writes it to
 // the Output of the options if there is one. A secret in the patch refuses it.
-func Export(
-	ctx context.Context, s *Site, snap *store.Snapshot, options SendOptions,
-) (_ *Exported, err error) {
+func Export(ctx context.Context, s *Site, snap *store.Snapshot, options SendOptions) (_ *Exported, err error) {
 	defer sayOutcome(ctx, &err, "the handoff was not exported")
-	e := &exporting{packer: newPacker(s, snap, options), content: render.Export{
+	e := &exporting{packer: newPacker(s, snap, options, carrier{}), content: render.Export{
 		ID:        snap.ID,
 		Meta:      snap.Meta,
 		Body:      snap.Body,
@@ -60,49 +68,67 @@ func Export(
 		Project:   filepath.Base(s.Checkout.Top()),
 		Folder:    string(s.Checkout.Folder()),
 	}}
-	defer e.Close()
-
 	if err := e.compareWithPresent(ctx); err != nil {
 		return nil, err
 	}
-	e.warnOfRecovered(e.chain)
+	e.warnOfRecovered(snap)
 	if err := e.gather(ctx); err != nil {
 		return nil, err
 	}
-	patch, err := e.choosePatches()
+
+	withoutPaths := pathRemover(s, snap)
+	notes, _ := e.notes()
+	patch, err := e.choosePatches(maxExportBytes - frameBytes - len(withoutPaths(notes)))
 	if err != nil {
 		return nil, err
 	}
+	e.work.left.warn(s.Warnings, "the export", snap.ID)
+	notes, redacted := e.notes()
+	if redacted > 0 {
+		s.Warnings.Add(codes.SecretRedacted, "%s in the notes replaced", message.Count(redacted, "secret"))
+	}
+	e.Text = withoutPaths(notes) + e.content.Ending(patch)
+	e.Work = e.work.left.sort(e.work.state)
 	e.Drift = e.drift
-	e.content.LeftBehind = e.leftBehind
-	e.Work = e.sortedWork()
-	e.warnOfLeftBehind("the export")
-	e.Text = e.notes(true) + e.content.Ending(patch)
 
 	if options.Output != "" {
 		e.Output = s.Location.Abs(options.Output)
-		err = writeExport(e.Output, e.Text)
+		err = outputFile{path: e.Output, kind: "an export", isOurs: isExport}.write(strings.NewReader(e.Text))
 	}
 	return &e.Exported, err
 }
 
-// gather describes each repository, and makes the patches of its work.
+func isExport(file io.Reader) bool {
+	start, err := io.ReadAll(io.LimitReader(file, int64(len(render.ExportOpening))))
+	return err == nil && string(start) == render.ExportOpening
+}
+
+// notes returns all that comes before the patch, and counts the secrets that it has replaced in that.
+func (e *exporting) notes() (text string, redacted int) {
+	text, found := secrets.Redact(message.Plain(e.content.Notes()))
+	return text, len(found)
+}
+
+// gather describes each repository, and makes the patches of its work. Notes alone need no git.
 func (e *exporting) gather(ctx context.Context) (err error) {
-	state := e.payload.State
-	if state == nil || !state.CoversWork() {
-		e.describeFromNotes()
+	if !e.work.state.CoversWork() {
+		if recorded := e.snap.Meta.Git; recorded.Revision() != "" {
+			e.content.Repos = []render.ExportedRepo{{Branch: recorded.Branch, Commit: recorded.Revision()}}
+		}
 		return e.packWork(ctx)
 	}
 	e.content.HasRecords = true
-	e.content.Checks = state.Checks
+	e.content.Checks = e.work.state.Checks
 
-	if e.scratch, _, err = openScratch(ctx, e.site.Checkout, "", nil); err != nil {
+	if e.carrier, err = openCarrier(ctx, e.site.Checkout, "", nil); err != nil {
 		return err
 	}
+	defer e.carrier.scratch.close()
+
 	if err := e.packWork(ctx); err != nil {
 		return err
 	}
-	for _, repo := range e.repos() {
+	for _, repo := range e.work.repos() {
 		if err := e.gatherRepo(ctx, repo); err != nil {
 			return err
 		}
@@ -110,79 +136,98 @@ func (e *exporting) gather(ctx context.Context) (err error) {
 	return nil
 }
 
-func (e *exporting) describeFromNotes() {
-	if recorded := e.snap.Meta.Git; recorded.Revision() != "" {
-		e.content.Repos = []render.ExportedRepo{{Branch: recorded.Branch, Commit: recorded.Revision()}}
-	}
-}
-
 func (e *exporting) gatherRepo(ctx context.Context, repo changes.Member) error {
-	isOwn := repo.Path == "."
-	if isOwn && e.payload.State.IsOfPlainFolder() {
-		e.leaveWorkOf(repo, "it lies in no repository")
+	if repo.Path == "." && e.work.state.IsOfPlainFolder() {
+		e.work.leaveWorkOf(repo.Path, "it lies in no repository")
 		return nil
 	}
 	opened, err := e.open(ctx, repo)
 	if errors.Is(err, git.ErrNoRepository) {
-		e.leaveWorkOf(repo, "its repository is gone")
+		e.work.leaveWorkOf(repo.Path, "its repository is gone")
 		return nil
 	}
 	if err != nil {
 		return err
 	}
 
-	described := render.ExportedRepo{Path: opened.path, Branch: repo.Branch, Commit: repo.Commit}
-	described.Operation = repo.Operation
-	described.Pushed = opened.history.Prerequisites
-	for _, commit := range opened.commits() {
-		commit.Subject, _ = secrets.Redact(commit.Subject)
-		e.Commits = append(e.Commits, commit)
-		described.Unpushed = append(described.Unpushed, commit)
+	for i, commit := range opened.commits {
+		opened.commits[i].Subject, _ = secrets.Redact(commit.Subject)
 	}
-	e.content.Repos = append(e.content.Repos, described)
+	e.Commits = append(e.Commits, opened.commits...)
+	e.content.Repos = append(e.content.Repos, render.ExportedRepo{
+		Path:      opened.path,
+		Branch:    repo.Branch,
+		Commit:    repo.Commit,
+		Operation: repo.Operation,
+		Unpushed:  opened.commits,
+		Pushed:    opened.prerequisites,
+	})
 
-	prefix := ""
-	if !isOwn {
-		prefix = e.fromTop(string(repo.Path)) + "/"
+	// A file under a filter is shown as it was on the disk, since the reader may lack what undoes the filter.
+	hasNoFilter := func(f packedFile) bool { return f.conversion != git.LFS && !f.conversion.MayEncrypt() }
+	files := e.work.filesOf(repo.Path)
+	if err := (tempIndex{scratch: opened.scratch, base: repo.Commit}).convert(ctx, files, hasNoFilter); err != nil {
+		return err
 	}
-	patches, err := opened.scratch.Patches(ctx, repo.Commit, prefix, e.filesOf(repo), maxExportBytes)
-	e.patches = append(e.patches, patches...)
-	return err
+
+	format := opened.scratch.format
+	blobs := mapped(files, func(f packedFile) string { return cmp.Or(f.base.ID, format.BlobID(nil)) })
+	return opened.scratch.visitObjects(ctx, blobs, changes.MaxFileBytes, func(i int, old []byte) error {
+		if opened.path != "" {
+			files[i].path = e.site.fromTop(opened.path + "/" + files[i].path)
+		}
+		e.addPatch(files[i], old, format)
+		return nil
+	})
 }
 
-// choosePatches joins as many patches as fit, the shortest first, and leaves the other files behind.
-func (e *exporting) choosePatches() (string, error) {
-	room := maxExportBytes - frameBytes - len(e.notes(false))
-	slices.SortStableFunc(e.patches, func(a, b filePatch) int { return cmp.Compare(len(a.Text), len(b.Text)) })
+// addPatch compares a file with old, its content in the base, and adds nothing if they are the same.
+//
+// It does not ask `git diff --binary`. That prints the old content of a binary file too, a line from far above
+// each hunk, and control characters as they are, so it would show secrets that the patch does not need.
+func (e *exporting) addPatch(f packedFile, old []byte, format git.Format) {
+	if f.base.ID != "" && (old == nil || f.base.Mode == git.Submodule) {
+		e.patches = append(e.patches, filePatch{path: f.path})
+		return
+	}
+
+	then := patch.Side{Mode: f.base.Mode, Data: old}
+	switch exact := patch.MakeExact(f.path, then, patch.Side{Mode: f.mode, Data: f.data}, format); {
+	case len(exact.Text) > maxExportBytes:
+		e.patches = append(e.patches, filePatch{path: f.path})
+	case exact.Text != "":
+		e.patches = append(e.patches, filePatch{path: f.path, text: exact.Text, leaks: leaksInPatch(f, old, exact)})
+	}
+}
+
+func leaksInPatch(f packedFile, old []byte, exact patch.Exact) []leak {
+	shown := filtered(findSecrets(f.path, f.data), func(s secret) bool { return exact.ShowsNew(s.line, s.lastLine) })
+	for _, s := range findSecrets(f.path, old) {
+		if !slices.ContainsFunc(shown, s.is) && exact.ShowsOld(s.line, s.lastLine) {
+			shown = append(shown, s)
+		}
+	}
+	return leaksAt(leak{path: f.path}, slices.Concat(secretsInName(f.path), shown))
+}
+
+// choosePatches joins as many patches as fit in room bytes, the shortest first, and leaves the other files behind.
+func (e *exporting) choosePatches(room int) (string, error) {
+	slices.SortStableFunc(e.patches, func(a, b filePatch) int { return cmp.Compare(len(a.text), len(b.text)) })
 
 	var chosen []filePatch
 	var leaks []leak
 	for _, p := range e.patches {
-		if p.Text == "" || len(p.Text) > room {
-			e.leave(strings.TrimPrefix(p.Path, string(e.payload.Folder)+"/"), "it is too large to be shown")
+		if p.text == "" || len(p.text) > room {
+			e.work.left.leave(strings.TrimPrefix(p.path, string(e.payload.Folder)+"/"), "it is too large to be shown")
 			continue
 		}
-		room -= len(p.Text)
+		room -= len(p.text)
 		chosen = append(chosen, p)
-		leaks = append(leaks, p.Leaks...)
+		leaks = append(leaks, p.leaks...)
 	}
-	if err := e.refuseSecrets(leaks); err != nil {
-		return "", err
-	}
+	e.content.LeftBehind = e.work.left.list()
 
-	var patch strings.Builder
-	slices.SortFunc(chosen, func(a, b filePatch) int { return cmp.Compare(a.Path, b.Path) })
-	for _, p := range chosen {
-		patch.WriteString(p.Text)
-	}
-	return patch.String(), nil
-}
-
-// notes returns all that comes before the patch, without secrets and without this machine's paths.
-func (e *exporting) notes(warn bool) string {
-	text, found := secrets.Redact(message.Plain(e.content.Notes()))
-	if warn && len(found) > 0 {
-		e.site.Warnings.Add(codes.SecretRedacted, "%s in the notes replaced", message.Count(len(found), "secret"))
-	}
-	return e.withoutPaths(text)
+	slices.SortFunc(chosen, func(a, b filePatch) int { return cmp.Compare(a.path, b.path) })
+	texts := mapped(chosen, func(p filePatch) string { return p.text })
+	return strings.Join(texts, ""), secretGate{site: e.site, allowed: e.options.AllowSecret}.refuse(leaks)
 }

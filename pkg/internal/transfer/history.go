@@ -4,98 +4,184 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
-// codeCommit is one of the user's own commits, which travels below a payload's commit.
-type codeCommit struct{ ID, Subject string }
+// history is the part of a commit's history that a destination lacks.
+type history struct {
+	// commits are those that must travel, newest first.
+	commits []protocol.Commit
+	// prerequisites are the commits that they build on, which the receiver must have.
+	prerequisites []string
+}
 
-func idsOf(commits []codeCommit) (ids []string) {
-	for _, commit := range commits {
-		ids = append(ids, commit.ID)
+func (h *history) ids() []string {
+	return mapped(h.commits, func(commit protocol.Commit) string { return commit.ID })
+}
+
+// add extends h to what another destination lacks too. A commit that now travels is no longer a prerequisite.
+func (h *history) add(other history) {
+	travels := setOf(h.ids())
+	for _, commit := range other.commits {
+		if !travels[commit.ID] {
+			h.commits = append(h.commits, commit)
+			travels[commit.ID] = true
+		}
 	}
-	return ids
+	h.prerequisites = append(h.prerequisites, other.prerequisites...)
+	h.prerequisites = slices.DeleteFunc(h.prerequisites, func(id string) bool { return travels[id] })
 }
 
-// historyInfo is the part of a commit's history that a destination lacks.
-type historyInfo struct {
-	// Commits are those that must travel, newest first.
-	Commits []codeCommit
-	// Prerequisites are the commits that they build on, which the receiver must have.
-	Prerequisites []string
-}
-
-// UnpushedHistory returns the history of base that is on no remote-tracking branch.
-func (s *scratchRepo) UnpushedHistory(ctx context.Context, base string) (historyInfo, error) {
+// unpushedHistory returns the history of base that is on no remote-tracking branch.
+func (s *scratchRepo) unpushedHistory(ctx context.Context, base string) (history, error) {
 	tips, err := outputFields(ctx, s.command("rev-parse", "--remotes"))
 	if err != nil {
-		return historyInfo{}, err
+		return history{}, err
 	}
 	return s.historyBeyond(ctx, base, tips)
 }
 
-// historyBeyond returns the history of base that none of the known commits has.
-// If they have all of it, base itself is the only prerequisite. An empty base has
-// no history.
-func (s *scratchRepo) historyBeyond(ctx context.Context, base string, known []string) (historyInfo, error) {
+// historyBeyond returns the history of base that none of the known commits has. If they
+// have all of it, base itself is the only prerequisite. An empty base has no history.
+func (s *scratchRepo) historyBeyond(ctx context.Context, base string, known []string) (h history, err error) {
 	if base == "" {
-		return historyInfo{}, nil
+		return h, nil
 	}
 
 	// The commits at which a shallow clone is cut off count as known, as they came from a remote.
-	known = slices.Concat(known, s.shallowCommits)
-
 	cmd := s.command("rev-list", "--boundary", "--topo-order", "--encoding=UTF-8", "--format=%m%H %s", "--stdin")
-	out, err := withInput(cmd, append(excluding(known), base)).Output(ctx)
+	out, err := withInput(cmd, commitRange(slices.Concat(known, s.shallowCommits), base)).Output(ctx)
 	if err != nil {
-		return historyInfo{}, err
+		return h, err
 	}
 
-	history := parseHistory(out)
-	if len(history.Commits) == 0 {
-		history.Prerequisites = []string{base}
-	}
-	return history, nil
-}
-
-// parseHistory reads what `rev-list --boundary --format="%m%H %s"` prints. The
-// mark is ">" for a commit in the range, and "-" for one at its boundary.
-func parseHistory(out string) historyInfo {
-	var history historyInfo
+	// The mark is ">" for a commit in the range, and "-" for one at its boundary.
 	for line := range strings.SplitSeq(out, "\n") {
 		markedID, subject, _ := strings.Cut(line, " ")
 		if id, ok := strings.CutPrefix(markedID, ">"); ok {
-			history.Commits = append(history.Commits, codeCommit{ID: id, Subject: subject})
+			h.commits = append(h.commits, protocol.Commit{ID: id, Subject: subject})
 		}
 		if id, ok := strings.CutPrefix(markedID, "-"); ok {
-			history.Prerequisites = append(history.Prerequisites, id)
+			h.prerequisites = append(h.prerequisites, id)
 		}
 	}
-	return history
+	if len(h.commits) == 0 {
+		h.prerequisites = []string{base}
+	}
+	return h, nil
 }
 
-// Add extends h to what another destination lacks too. A commit that now travels
-// is no longer a prerequisite.
-func (h *historyInfo) Add(other historyInfo) {
-	travels := map[string]bool{}
-	for _, commit := range h.Commits {
-		travels[commit.ID] = true
+// commitRange returns the revisions that stand for the history of tip without that of the known commits.
+func commitRange(known []string, tip string) []string {
+	return append(mapped(known, func(id string) string { return "^" + id }), tip)
+}
+
+// checkedPackFile is where, in the temporary folder, the new commits wait to be kept.
+const checkedPackFile = "code.pack"
+
+// strictFlag has index-pack check each object as `git fsck` does, but for the
+// harmless flaws that old histories have.
+const strictFlag = "--strict=" +
+	"zeroPaddedFilemode=ignore,badFilemode=ignore," +
+	"badTimezone=ignore,badDate=ignore,zeroPaddedDate=ignore,missingSpaceBeforeDate=ignore," +
+	"badEmail=ignore,missingEmail=ignore,missingSpaceBeforeEmail=ignore," +
+	"badName=ignore,missingNameBeforeEmail=ignore"
+
+// checkCommits checks the history of a received payload's base, and that the work
+// can safely be laid over the base. It returns how many commits are new.
+func (s *scratchRepo) checkCommits(ctx context.Context, p *payload) (newCommits int, err error) {
+	if p.base == "" {
+		return 0, nil
 	}
-	for _, commit := range other.Commits {
-		if !travels[commit.ID] {
-			h.Commits = append(h.Commits, commit)
-			travels[commit.ID] = true
+	if newCommits, err = s.checkHistory(ctx, p.base); err != nil {
+		return 0, err
+	}
+
+	// No work may lie below a link or a file of the base. Restoring checks the working tree in the same way.
+	folders := p.foldersOfWork()
+	names := mapped(folders, func(folder string) string { return p.base + ":" + folder })
+	kinds, err := withInput(s.command("cat-file", "--batch-check=%(objecttype)"), names).Output(ctx)
+	if i := slices.Index(strings.Split(kinds, "\n"), "blob"); err == nil && i >= 0 {
+		return 0, damaged("its work passes through the link or file %s", message.Code(folders[i]))
+	}
+	return newCommits, err
+}
+
+// checkHistory fails unless the history of base is whole, sound and of this project. It sets the objects
+// that no ref reaches yet apart for [scratchRepo.keepCommits], and counts the commits among them.
+func (s *scratchRepo) checkHistory(ctx context.Context, base string) (int, error) {
+	cmd := s.command("rev-list", "--objects", "--no-object-names", base, "--not", "--all")
+	newObjects, err := outputFields(ctx, cmd)
+	if isGitExit(err) {
+		return 0, s.missingBase("the history of commit " + git.Short(base))
+	}
+	if err != nil || len(newObjects) == 0 {
+		return 0, err
+	}
+
+	tips, err := outputFields(ctx, s.command("rev-parse", "--all"))
+	if err != nil {
+		return 0, err
+	}
+	added, err := s.historyBeyond(ctx, base, tips)
+	if err != nil {
+		return 0, err
+	}
+
+	// A new repository has no history to share, and a shallow one may lack the part that is shared.
+	isUnrelated := len(added.prerequisites) == 0 && len(tips) > 0 && len(s.shallowCommits) == 0
+	if isUnrelated {
+		return 0, message.Refused(codes.BundleForeign, "its commits share no history with this repository").
+			WithRemedy("receive it in a clone of its own project, or in a new repository")
+	}
+
+	if err := s.writePack(ctx, checkedPackFile, "", newObjects); err != nil {
+		return 0, err
+	}
+	err = s.command("index-pack", strictFlag, s.path(checkedPackFile)).Run(ctx)
+	if isGitExit(err) {
+		return 0, damaged("git finds fault with its commits (%s)", gitMessage(err))
+	}
+	return len(added.commits), err
+}
+
+// checkPrerequisites fails unless the repository has all the commits.
+func (s *scratchRepo) checkPrerequisites(ctx context.Context, commits ...string) error {
+	present, err := s.presentCommits(ctx, commits)
+	if err != nil {
+		return err
+	}
+	for _, id := range commits {
+		if !present[id] {
+			return s.missingBase("commit " + git.Short(id))
 		}
 	}
-
-	h.Prerequisites = append(h.Prerequisites, other.Prerequisites...)
-	h.Prerequisites = slices.DeleteFunc(h.Prerequisites, func(id string) bool { return travels[id] })
+	return nil
 }
 
-// excluding returns the revisions that leave the commits, and all their history, out of a range.
-func excluding(commits []string) []string {
-	revisions := make([]string, len(commits))
-	for i, id := range commits {
-		revisions[i] = "^" + id
+// missingBase returns the error for a commit or a history that the receiver lacks.
+func (s *scratchRepo) missingBase(what string) error {
+	fetch := "git fetch --all"
+	if len(s.shallowCommits) > 0 {
+		fetch = "git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'"
 	}
-	return revisions
+	return message.NotFound(codes.BaseMissing, "the handoff builds on %s, which this clone lacks", what).
+		WithRemedy("if this is the right project, run `%s` and receive it again", fetch)
+}
+
+// keepCommits copies what [scratchRepo.checkHistory] set apart into the user's repository, and points a ref for
+// the handoff id at base. That ref is no branch, and reaches nothing of the notes and the work. The caller
+// must hold the records' lock.
+func (s *scratchRepo) keepCommits(ctx context.Context, id, base string) error {
+	if base == "" {
+		return nil
+	}
+	if err := s.keepPack(ctx, checkedPackFile); err != nil {
+		return err
+	}
+	return s.repo.Keep(ctx, git.KeptReceived, id, base)
 }

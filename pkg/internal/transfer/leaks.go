@@ -3,247 +3,312 @@ package transfer
 import (
 	"bytes"
 	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
 	"math"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/secrets"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
-// kindUnsearchable is the kind of a [leak] that stands for a file in a commit in which a secret would be missed.
+// kindUnsearchable is the kind of a [secret] that stands for a file in a commit in which one would be missed.
 const kindUnsearchable = "unsearchable"
 
-// leak is the place of a secret that is about to be sent. It does not hold the
-// secret, unless that is part of Path.
+// secret is one that was found in a text. It does not hold the secret itself.
+type secret struct {
+	// kind is its sort, as the secrets package names it.
+	kind string
+	// line is where it starts, counted from 1, and lastLine where it ends. line is 0 in a file's name.
+	line, lastLine int
+	// sum is a hash, by which it is recognised in another version of the text.
+	sum string
+}
+
+func (s secret) is(other secret) bool { return s.sum == other.sum }
+
+// findSecrets takes a file's path and content. The path is empty for any other text.
+func findSecrets(path string, data []byte) []secret {
+	if path != "" && secrets.IsKeyFile(path, data) {
+		return []secret{{kind: secrets.KindKeyFile, line: 1, lastLine: math.MaxInt, sum: changes.Sum(data)}}
+	}
+
+	var found []secret
+	text := protocol.Decode(data)
+	for _, match := range secrets.FindInFile(path, text) {
+		value := text[match.Start:match.End]
+		lastLine := match.Line + strings.Count(value, "\n")
+		sum := changes.Sum([]byte(value))
+		found = append(found, secret{kind: match.Kind, line: match.Line, lastLine: lastLine, sum: sum})
+	}
+	return found
+}
+
+func secretsInName(path string) []secret {
+	return mapped(findSecrets("", []byte(path)), func(s secret) secret { return secret{kind: s.kind} })
+}
+
+// leak is a secret that is about to leave, with its place.
 type leak struct {
-	// Kind is the sort of secret, as the secrets package names it.
-	Kind string
-	// Line counts from 1. It is 0 for a secret in the file's name.
-	Line int
-	// Snapshot is the snapshot's id, for a secret in the notes.
-	Snapshot string
-	// Commit is the commit's id, for a secret in the history.
-	Commit string
-	// Path is from the repository's top. It is empty for a snapshot and for a commit's message.
-	Path string
-	// Staged marks the version of a work file that only the index had.
-	Staged bool
+	secret
+	// snapshot is the id of the snapshot, or commit that of the commit, that has it.
+	snapshot, commit string
+	// path is from the repository's top. It is empty for a snapshot and for a commit's message.
+	path string
+	// isStaged marks the version of a work file that only the index had.
+	isStaged bool
 }
 
-// FindLeaks finds the secrets in a payload's snapshots and work, and those that the
-// commits add in their messages, their files and the names of those.
-func (s *scratchRepo) FindLeaks(ctx context.Context, p *payload, commits []codeCommit) ([]leak, error) {
-	inPayload, err := s.leaksInPayload(p)
-	if err != nil {
-		return nil, err
-	}
-	inCommits, err := s.FindLeaksInCommits(ctx, commits)
-	return append(inPayload, inCommits...), err
-}
-
-// FindLeaksInCommits is [scratchRepo.FindLeaks] without a payload.
-func (s *scratchRepo) FindLeaksInCommits(ctx context.Context, commits []codeCommit) ([]leak, error) {
-	inMessages, err := s.leaksInMessages(ctx, idsOf(commits))
-	if err != nil {
-		return nil, err
-	}
-	inFiles, err := s.leaksInCommittedFiles(ctx, idsOf(commits))
-	if err != nil {
-		return nil, err
-	}
-	return append(inMessages, inFiles...), nil
-}
-
-func (s *scratchRepo) leaksInPayload(p *payload) ([]leak, error) {
-	var leaks []leak
-	for _, id := range p.IDs() {
-		leaks = append(leaks, leaksAt(leak{Snapshot: id}, findSecrets("", p.Snapshots[id]))...)
-	}
-	if p.State == nil {
-		return leaks, nil
-	}
-
-	for _, file := range p.State.Work {
-		place := leak{Path: s.repo.Prefix + string(file.Path)}
-		leaks = append(leaks, leaksInName(place)...)
-		for _, version := range file.Versions() {
-			if !version.Saved {
-				continue
-			}
-			found, err := s.secretsBehind(place.Path, p.Data[version.SHA256])
-			if err != nil {
-				return nil, err
-			}
-			place.Staged = version == file.Staged
-			leaks = append(leaks, leaksAt(place, found)...)
-		}
-	}
-	return leaks, nil
-}
-
-// secretsBehind is findSecrets but, for a pointer of Git LFS, scans the content, which a push uploads.
-func (s *scratchRepo) secretsBehind(path string, data []byte) ([]foundSecret, error) {
-	if sum := pointedSum(data); sum != "" {
-		return s.secretsInLFS(path, sum)
-	}
-	return findSecrets(path, data), nil
-}
-
-func (s *scratchRepo) leaksInMessages(ctx context.Context, commits []string) ([]leak, error) {
-	var leaks []leak
-	err := s.readObjects(ctx, commits, maxObjectBytes, func(i int, data []byte) error {
-		_, message, _ := bytes.Cut(data, []byte("\n\n"))
-		leaks = append(leaks, leaksAt(leak{Commit: commits[i]}, findSecrets("", message))...)
-		return nil
+// leaksAt returns a copy of place for each secret.
+func leaksAt(place leak, found []secret) []leak {
+	return mapped(found, func(s secret) leak {
+		place.secret = s
+		return place
 	})
-	return leaks, err
 }
 
-// leaksInCommittedFiles finds the secrets in the names of the files that the commits
-// change, and those that such a file has in a commit and in none of its parents. It
-// reads whole files and not diffs, so no attribute or diff driver can hide one.
-func (s *scratchRepo) leaksInCommittedFiles(ctx context.Context, commits []string) ([]leak, error) {
-	edits, err := s.listEdits(ctx, commits)
-	if err != nil {
-		return nil, err
-	}
-	scanned, err := s.scanEdits(ctx, edits)
-	if err != nil {
-		return nil, err
-	}
-
-	var inNames, inContent []leak
-	for _, edit := range edits {
-		place := leak{Commit: edit.commit, Path: edit.path}
-		inNames = append(inNames, leaksInName(place)...)
-		inContent = append(inContent, leaksAt(place, scanned.addedBy(edit))...)
-	}
-	return append(inNames, inContent...), nil
+// leakSearch finds the leaks in what leaves one repository.
+type leakSearch struct {
+	scratch *scratchRepo
+	// scanned holds the secrets of each committed file that has been read.
+	scanned map[fileVersion][]secret
 }
 
 // fileVersion is a blob at a path. What counts as a secret depends on both.
 type fileVersion struct{ path, blob string }
 
-// secretsByVersion holds the secrets of each version that has been scanned.
-type secretsByVersion map[fileVersion][]foundSecret
-
-// addedBy returns the secrets that an edit's blob has and its parents' blobs lack.
-func (scanned secretsByVersion) addedBy(edit fileEdit) []foundSecret {
-	inParents := map[string]bool{}
-	for _, blob := range edit.parentBlobs {
-		for _, secret := range scanned[fileVersion{path: edit.path, blob: blob}] {
-			inParents[secret.sum] = true
-		}
-	}
-
-	var added []foundSecret
-	for _, secret := range scanned[fileVersion{path: edit.path, blob: edit.blob}] {
-		if !inParents[secret.sum] {
-			added = append(added, secret)
-		}
-	}
-	return added
+func newLeakSearch(scratch *scratchRepo) *leakSearch {
+	return &leakSearch{scratch: scratch, scanned: map[fileVersion][]secret{}}
 }
 
-// scanEdits scans the blob of each edit and, where that holds a secret, its parents' blobs.
-func (s *scratchRepo) scanEdits(ctx context.Context, edits []fileEdit) (secretsByVersion, error) {
-	scanned := secretsByVersion{}
-
-	var versions []fileVersion
-	for _, edit := range edits {
-		versions = append(versions, fileVersion{path: edit.path, blob: edit.blob})
+// inPayload searches the snapshots, and the names and the content of the work.
+func (l *leakSearch) inPayload(p *payload) (leaks []leak, err error) {
+	for _, id := range p.ids() {
+		leaks = append(leaks, leaksAt(leak{snapshot: id}, findSecrets("", p.snapshots[id]))...)
 	}
-	if err := s.scanVersions(ctx, versions, scanned); err != nil {
+	for _, file := range orEmpty(p.state).Work {
+		name := l.scratch.repo.Prefix + file.Name()
+		leaks = append(leaks, leaksAt(leak{path: name}, secretsInName(name))...)
+		for _, version := range file.Versions() {
+			if !version.Saved {
+				continue
+			}
+			found, _, err := l.inFile(name, p.data[version.SHA256])
+			if err != nil {
+				return nil, err
+			}
+			leaks = append(leaks, leaksAt(leak{path: name, isStaged: version == file.Staged}, found)...)
+		}
+	}
+	return leaks, nil
+}
+
+// inCommits finds the secrets in the commits' messages, in the names of the files that they change, and
+// those that such a file has in a commit and in none of its parents. It reads whole files and not diffs,
+// so no attribute or diff driver can hide one.
+func (l *leakSearch) inCommits(ctx context.Context, commits []string) (leaks []leak, err error) {
+	err = l.scratch.visitObjects(ctx, commits, maxObjectBytes, func(i int, data []byte) error {
+		_, text, _ := bytes.Cut(data, []byte("\n\n"))
+		leaks = append(leaks, leaksAt(leak{commit: commits[i]}, findSecrets("", text))...)
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 
+	edits, err := l.scratch.listEdits(ctx, commits)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.scan(ctx, mapped(edits, func(edit fileEdit) fileVersion { return edit.fileVersion })); err != nil {
+		return nil, err
+	}
+
+	// The parents' versions are read only of the files that hold a secret.
 	var earlier []fileVersion
-	for i, edit := range edits {
-		if len(scanned[versions[i]]) == 0 {
-			continue
-		}
-		for _, blob := range edit.parentBlobs {
-			earlier = append(earlier, fileVersion{path: edit.path, blob: blob})
+	for _, edit := range edits {
+		leaks = append(leaks, leaksAt(leak{commit: edit.commit, path: edit.path}, secretsInName(edit.path))...)
+		if len(l.scanned[edit.fileVersion]) > 0 {
+			earlier = append(earlier, edit.parents...)
 		}
 	}
-	return scanned, s.scanVersions(ctx, earlier, scanned)
+	if err := l.scan(ctx, earlier); err != nil {
+		return nil, err
+	}
+
+	for _, edit := range edits {
+		inParents := map[string]bool{}
+		for _, parent := range edit.parents {
+			for _, s := range l.scanned[parent] {
+				inParents[s.sum] = true
+			}
+		}
+		added := filtered(l.scanned[edit.fileVersion], func(s secret) bool { return !inParents[s.sum] })
+		leaks = append(leaks, leaksAt(leak{commit: edit.commit, path: edit.path}, added)...)
+	}
+	return leaks, nil
 }
 
-// scanVersions adds to scanned those of the versions that it lacks. It fails on one that cannot be scanned.
-func (s *scratchRepo) scanVersions(ctx context.Context, versions []fileVersion, scanned secretsByVersion) error {
+// scan searches those of the versions that have not been. It fails on one that cannot be read.
+func (l *leakSearch) scan(ctx context.Context, versions []fileVersion) error {
 	var unscanned []fileVersion
-	var blobs []string
 	for _, version := range versions {
-		if _, ok := scanned[version]; !ok {
-			scanned[version] = nil
+		if _, ok := l.scanned[version]; !ok {
+			l.scanned[version] = nil
 			unscanned = append(unscanned, version)
-			blobs = append(blobs, version.blob)
 		}
 	}
 
-	return s.readObjects(ctx, blobs, maxObjectBytes, func(i int, data []byte) (err error) {
-		version := unscanned[i]
+	blobs := mapped(unscanned, func(version fileVersion) string { return version.blob })
+	return l.scratch.visitObjects(ctx, blobs, maxObjectBytes, func(i int, data []byte) error {
 		if data == nil {
-			return tooLarge("the file with the blob id "+git.Short(version.blob)+" is missing or", maxObjectBytes)
+			return tooLarge("the file with the blob id "+git.Short(blobs[i])+" is missing or", maxObjectBytes)
 		}
-		scanned[version], err = s.secretsBehind(version.path, data)
-		if err == nil && s.isUnsearchable(data) {
-			scanned[version] = append(scanned[version], foundSecret{kind: kindUnsearchable, sum: version.blob})
+		found, isUnsearchable, err := l.inFile(unscanned[i].path, data)
+		if isUnsearchable {
+			found = append(found, secret{kind: kindUnsearchable, sum: blobs[i]})
 		}
+		l.scanned[unscanned[i]] = found
 		return err
 	})
 }
 
-// foundSecret is a secret in a text.
-type foundSecret struct {
-	kind string
-	// line is where it starts, and lastLine where it ends.
-	line, lastLine int
-	// sum is a hash of the secret, by which it is recognised in another version of the text.
-	sum string
+// inFile searches a file. For a pointer of Git LFS it searches the content, which a push uploads. It
+// reads that in pieces, as it may be of any size. What is not here cannot leave, and has no secret.
+func (l *leakSearch) inFile(path string, data []byte) (found []secret, isUnsearchable bool, err error) {
+	const (
+		pieceBytes = 8 * mebibyte
+		// overlap is longer than a secret, so that each is whole in some piece.
+		overlap = 16 << 10
+		// startBytes is how much of the content its format is told by.
+		startBytes = 64 << 10
+	)
+	sum := pointedSum(data)
+	if sum == "" {
+		return findSecrets(path, data), secrets.Unsearchable(data) != "", nil
+	}
+	file, err := os.Open(l.scratch.settings.LFSObject(l.scratch.repo, sum))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, false, nil
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	defer file.Close()
+
+	seen := map[string]bool{}
+	linesBefore := 0
+	for offset := int64(0); ; offset += pieceBytes {
+		piece, err := io.ReadAll(io.NewSectionReader(file, offset, pieceBytes+overlap))
+		if err != nil || len(piece) == 0 {
+			return found, isUnsearchable, err
+		}
+		if offset == 0 {
+			isUnsearchable = secrets.Unsearchable(piece[:min(len(piece), startBytes)]) != ""
+		}
+		for _, s := range findSecrets(path, piece) {
+			s.line += linesBefore
+			if !seen[s.sum] {
+				found = append(found, s)
+			}
+			seen[s.sum] = true
+		}
+		linesBefore += bytes.Count(piece[:min(len(piece), pieceBytes)], []byte("\n"))
+	}
 }
 
-// holdsSecret reports whether a file, given by its path and its content, would refuse a send.
-func holdsSecret(path string, data []byte) bool { return len(findSecrets(path, data)) > 0 }
-
-// findSecrets takes a file's path and content. The path is empty for any other text.
-func findSecrets(path string, data []byte) []foundSecret {
-	if path != "" && secrets.IsKeyFile(path, data) {
-		return []foundSecret{{kind: secrets.KindKeyFile, line: 1, lastLine: math.MaxInt, sum: changes.Sum(data)}}
-	}
-	text := protocol.Decode(data)
-
-	var found []foundSecret
-	for _, match := range secrets.FindInFile(path, text) {
-		secret := text[match.Start:match.End]
-		found = append(found, foundSecret{
-			kind:     match.Kind,
-			line:     match.Line,
-			lastLine: match.Line + strings.Count(secret, "\n"),
-			sum:      changes.Sum([]byte(secret)),
-		})
-	}
-	return found
+// secretGate lets only those secrets leave that the user has allowed.
+type secretGate struct {
+	site *Site
+	// allowed are the values of --allow-secret.
+	allowed []string
 }
 
-// leaksAt returns a copy of place for each secret, with the secret's kind and line.
-func leaksAt(place leak, found []foundSecret) []leak {
-	var leaks []leak
-	for _, secret := range found {
-		place.Kind = secret.kind
-		place.Line = secret.line
-		leaks = append(leaks, place)
+// refuse fails if one of the leaks is not allowed. It names the files in commits that could not be searched.
+func (g secretGate) refuse(leaks []leak) error {
+	var refused, unsearched []string
+	allowed := 0
+	for _, leak := range leaks {
+		// A secret may be in a file's name.
+		switch place, _ := secrets.Redact(g.placeOf(leak)); {
+		case leak.kind == kindUnsearchable:
+			unsearched = append(unsearched, place)
+		case g.allows(leak):
+			allowed++
+		case leak.kind == secrets.KindKeyFile:
+			refused = append(refused, place+": a file of keys")
+		case leak.line == 0:
+			refused = append(refused, fmt.Sprintf("the name of %s: %s", place, leak.kind))
+		default:
+			refused = append(refused, fmt.Sprintf("%s, line %d: %s", place, leak.line, leak.kind))
+		}
 	}
-	return leaks
+
+	if len(unsearched) > 0 {
+		g.site.Warnings.Add(codes.Unsearched,
+			"these files leave with their commits, though they are compressed or databases, "+
+				"and cannot be searched for secrets: %s", message.Joined(unsearched, ", "))
+	}
+	if allowed > 0 {
+		g.site.Warnings.Add(codes.SecretAllowed, "--allow-secret lets %s through", message.Count(allowed, "secret"))
+	}
+	if len(refused) == 0 {
+		return nil
+	}
+	return message.Refused(codes.Secret, "it holds %s:%s",
+		message.Count(len(refused), "secret"), message.Indented(refused)).
+		WithRemedy("--exclude PATH leaves an uncommitted file behind. --allow-secret PATH lets a test fixture " +
+			"through, and also takes a snapshot's id or, for its message, a commit's hash. " +
+			"Take a real secret out of the notes or the commits, and write a new handoff.")
 }
 
-// leaksInName returns a copy of place for each secret in its path.
-func leaksInName(place leak) []leak {
-	leaks := leaksAt(place, findSecrets("", []byte(place.Path)))
-	for i := range leaks {
-		leaks[i].Line = 0
+// allows reports whether the user has named a leak's place. A path counts from the
+// folder that the user is in, or from the workspace's top.
+func (g secretGate) allows(l leak) bool {
+	location := g.site.Location
+	fullPath := filepath.Join(g.site.Checkout.Top(), l.path)
+	leaking, _ := location.Relative(fullPath)
+	covers := func(allowed string) bool {
+		_, isInside := fsutil.Inside(location.Join(allowed), fullPath)
+		return isInside
 	}
-	return leaks
+
+	return slices.ContainsFunc(g.allowed, func(name string) bool {
+		switch {
+		case name == "":
+			return false
+		case l.snapshot != "":
+			return store.IDOf(name) == l.snapshot
+		case l.path == "":
+			return len(name) >= len(git.Short(l.commit)) && strings.HasPrefix(l.commit, name)
+		}
+		return slices.ContainsFunc(workspace.Readings(location, []string{leaking}, name), covers)
+	})
+}
+
+func (g secretGate) placeOf(l leak) string {
+	name, _ := g.site.Location.Relative(filepath.Join(g.site.Checkout.Top(), l.path))
+	switch {
+	case l.snapshot != "":
+		return "snapshot " + l.snapshot
+	case l.path == "":
+		return "the message of commit " + git.Short(l.commit)
+	case l.commit != "":
+		return message.Code(name) + " in commit " + git.Short(l.commit)
+	case l.isStaged:
+		return message.Code(name) + " as staged"
+	}
+	return message.Code(name)
 }

@@ -8,45 +8,40 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
 )
 
-// withoutPaths takes this machine's folders out of a text: those of the task's worktrees, the repository's
-// top and the home folder.
-func (p *packer) withoutPaths(text string) string {
-	location := p.site.Location
-	if p.roots == nil {
-		// Of worktrees that cannot be listed, those in which the task was written are still known.
-		siblings, _ := p.site.Checkout.Siblings()
-		p.roots = slices.Concat([]string{location.Root}, siblings, p.site.Store.Records.Roots())
-		for _, e := range p.site.Store.Lineage.Ancestors(p.snap) {
-			p.roots = append(p.roots, e.Workspace)
-		}
-		p.roots = append(p.roots, p.snap.Meta.Workspace)
-		p.roots = slices.DeleteFunc(p.roots, func(root string) bool { return root == protocol.SentWorkspace })
-		// A worktree may lie in another, and then comes first.
-		slices.Sort(p.roots)
-		slices.Reverse(p.roots)
-		p.roots = slices.Compact(p.roots)
+// pathRemover returns a function that takes this machine's folders out of a text of a handoff: those
+// of the task's worktrees, the repository's top and the home folder.
+func pathRemover(s *Site, snap *store.Snapshot) func(text string) string {
+	// Of worktrees that cannot be listed, those in which the task was written are still known.
+	siblings, _ := s.Checkout.Siblings()
+	roots := slices.Concat([]string{s.Location.Root, snap.Meta.Workspace}, siblings, s.Store.Records.Roots())
+	for _, e := range s.Store.Lineage.Ancestors(snap) {
+		roots = append(roots, e.Workspace)
 	}
+	roots = slices.DeleteFunc(roots, func(root string) bool { return root == protocol.SentWorkspace })
+	slices.Sort(roots)
+	roots = slices.Compact(roots)
 
-	for _, root := range p.roots {
-		text = replaceFolder(text, root, ".")
+	return func(text string) string {
+		// A worktree may lie in another, and then comes first.
+		for _, root := range slices.Backward(roots) {
+			text = replaceFolder(text, root, ".")
+		}
+		if top, _ := s.Location.Relative(s.Checkout.Top()); top != "." {
+			text = replaceFolder(text, s.Checkout.Top(), top)
+		}
+		return withoutHome(text, s.Location.Home)
 	}
-	if top, _ := location.Relative(p.site.Checkout.Top()); top != "." {
-		text = replaceFolder(text, p.site.Checkout.Top(), top)
-	}
-	return withoutHome(text, location.Home)
 }
 
 // withoutHome starts the paths below the home folder with "~".
 func withoutHome(text, home string) string {
 	// The home folder may be known by a link to it.
 	given, _ := os.UserHomeDir()
-	for _, home := range []string{home, given} {
-		text = replaceFolder(text, home, "~")
-	}
-	return text
+	return replaceFolder(replaceFolder(text, home, "~"), given, "~")
 }
 
 // replaceFolder replaces a folder's full path wherever that is no part of another name, in the spellings

@@ -1,6 +1,8 @@
 package transfer
 
-import "testing"
+import (
+	"testing"
+)
 
 func TestWithoutPaths(t *testing.T) {
 	roots := []string{"/home/ann/my app", `C:\Users\ann\app`}

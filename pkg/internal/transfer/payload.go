@@ -1,8 +1,11 @@
 package transfer
 
 import (
+	"cmp"
 	"encoding/json"
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -26,10 +29,14 @@ const (
 	maxManifestBytes = 4 * mebibyte
 	maxStateBytes    = 64 * mebibyte
 	maxPayloadBytes  = 256 * mebibyte
+	// maxListingBytes bounds what ls-tree may print for a payload.
+	maxListingBytes = 8 * mebibyte
+	// maxRefBytes bounds an escaped id. It leaves room in a file name for git's ".lock".
+	maxRefBytes = 250
 )
 
-// payloadManifest says which handoff a payload holds. Its JSON is a stored format.
-type payloadManifest struct {
+// manifest says which handoff a payload holds. Its JSON is a stored format.
+type manifest struct {
 	Version int    `json:"handoff_bundle"`
 	ID      string `json:"id"`
 	// Created and Title are the snapshot's, so that a payload can be listed without reading the rest.
@@ -43,68 +50,28 @@ type payloadManifest struct {
 	Repos []changes.Path `json:"repos,omitempty"`
 }
 
-// payload is a handoff as it travels: its notes and its uncommitted work.
-type payload struct {
-	payloadManifest
-	// Base is the commit that the handoff records, or "" if none travels.
-	Base string
-	// Snapshots holds the bytes of the handoff and of its ancestors, by id.
-	Snapshots map[string][]byte
-	// State describes the uncommitted work. It is nil if the handoff has no records.
-	State *changes.State
-	// Data holds the content that State marks as saved, by its SHA-256 hash.
-	Data map[string][]byte
-	// Bundles holds the commits of each of Repos, as a git bundle.
-	Bundles map[changes.Path][]byte
-}
-
-// Rename gives one of the snapshots another id, also in its text and in that of its child.
-func (p *payload) Rename(from, to string) {
-	ids := p.IDs()
-	at := slices.Index(ids, from)
-	if at > 0 {
-		p.Snapshots[ids[at-1]] = store.Relabel(p.Snapshots[ids[at-1]], from, to)
-	}
-	p.Snapshots[to] = store.Relabel(p.Snapshots[from], from, to)
-	delete(p.Snapshots, from)
-
-	ids[at] = to
-	p.ID = ids[0]
-	p.Ancestors = ids[1:]
-}
-
-// recordedCommit returns the commit that a state was taken on, or "" if there was none.
-func recordedCommit(state *changes.State) string {
-	if state.Git == nil {
-		return ""
-	}
-	return state.Git.Commit
-}
-
-// IDs lists the handoff and then its ancestors.
-func (m *payloadManifest) IDs() []string { return append([]string{m.ID}, m.Ancestors...) }
+// ids lists the handoff and then its ancestors.
+func (m *manifest) ids() []string { return append([]string{m.ID}, m.Ancestors...) }
 
 // parseManifest reads and checks a manifest that is not trusted.
-func parseManifest(data []byte) (payloadManifest, error) {
-	var m payloadManifest
-	err := json.Unmarshal(data, &m)
+func parseManifest(data []byte) (m manifest, err error) {
+	err = json.Unmarshal(data, &m)
 
 	// The version is judged before the error, because a later one may give the other fields other types.
-	if m.Version > bundleVersion {
+	switch {
+	case m.Version > bundleVersion:
 		const cause = "a newer handoff packed it (format %d, and this one reads %d)"
 		return m, message.Refused(codes.BundleNewer, cause, m.Version, bundleVersion).WithRemedy("upgrade handoff")
-	}
-	if m.Version < firstVersion {
+	case m.Version < firstVersion:
 		return m, notAHandoff()
-	}
-	if err != nil {
+	case err != nil:
 		return m, damaged("%s cannot be read (%v)", manifestFile, err)
 	}
 	return m, m.checkManifest()
 }
 
 // checkManifest fails if the manifest is past a limit, or has an id or a folder that is not safe as a path.
-func (m *payloadManifest) checkManifest() error {
+func (m *manifest) checkManifest() error {
 	if len(m.Ancestors) > maxAncestors {
 		return message.Refused(codes.TooLarge, "the handoff has more than %d ancestors", maxAncestors).
 			WithRemedy("write one with --no-parent and send that")
@@ -117,60 +84,120 @@ func (m *payloadManifest) checkManifest() error {
 	}
 
 	seen := map[string]bool{}
-	for _, id := range m.IDs() {
+	for _, id := range m.ids() {
 		if !protocol.ValidID(id) || seen[id] {
 			return damaged("%s is no id, or is listed twice", quoteName(id))
 		}
 		seen[id] = true
 	}
 
-	folder := string(m.Folder)
-	if folder != "" && !changes.Safe(folder) {
+	if folder := string(m.Folder); folder != "" && !changes.Safe(folder) {
 		return damaged("its folder %s leaves the repository, or enters .git or the store", quoteName(folder))
 	}
 	return nil
 }
 
-// checkConsistent fails unless the snapshots, the base and the work belong to one handoff.
+// payload is a handoff as it travels: its notes and its uncommitted work.
+type payload struct {
+	manifest
+	// base is the commit that the handoff records, or "" if none travels.
+	base string
+	// snapshots holds the bytes of the handoff and of its ancestors, by id.
+	snapshots map[string][]byte
+	// state describes the uncommitted work. It is nil if the handoff has no records.
+	state *changes.State
+	// data holds the content that the state marks as saved, by its SHA-256 hash.
+	data map[string][]byte
+	// bundles holds the commits of each of Repos, as a git bundle.
+	bundles map[changes.Path][]byte
+}
+
+// orEmpty lets the state of a handoff without records be read as one that has no work and no members.
+func orEmpty(state *changes.State) *changes.State { return cmp.Or(state, &changes.State{}) }
+
+// numbered returns the nth id, counted from 1, for snapshots that have the same one. An id is a minute and a task,
+// so two people can choose the same. Whoever comes second to a remote or a store gets a number after it.
+func numbered(id string, n int) string {
+	if n == 1 {
+		return id
+	}
+	return id + "-" + strconv.Itoa(n)
+}
+
+// rename gives one of the snapshots another id, also in its text and in that of its child.
+func (p *payload) rename(from, to string) {
+	ids := p.ids()
+	at := slices.Index(ids, from)
+	if at > 0 {
+		p.snapshots[ids[at-1]] = store.Relabel(p.snapshots[ids[at-1]], from, to)
+	}
+	p.snapshots[to] = store.Relabel(p.snapshots[from], from, to)
+	delete(p.snapshots, from)
+
+	ids[at] = to
+	p.ID = ids[0]
+	p.Ancestors = ids[1:]
+}
+
+// lowestVersion returns the lowest format whose readers take the payload rightly. Those of
+// format 1 would restore a member's work onto any commit, and drop its commits.
+func (p *payload) lowestVersion() int {
+	state := orEmpty(p.state)
+	inMember := func(f changes.File) bool { return state.RepoOf(f.Name()).Path != "." }
+	if len(p.Repos) > 0 || state.IsOfPlainFolder() || slices.ContainsFunc(state.Work, inMember) {
+		return bundleVersion
+	}
+	return firstVersion
+}
+
+// checkConsistent fails unless the snapshots, the members, the base and the work belong to one handoff.
 func (p *payload) checkConsistent() error {
 	meta, err := p.checkSnapshots()
 	if err != nil {
 		return err
 	}
-	if err := p.checkMembers(); err != nil {
-		return err
-	}
-	if p.State != nil {
-		return p.checkState(meta)
+	for i, path := range p.Repos {
+		if !slices.Contains(orEmpty(p.state).MemberPaths(), string(path)) || slices.Contains(p.Repos[:i], path) {
+			return damaged("%s is not a repository of the handoff, or is listed twice", quoteName(string(path)))
+		}
 	}
 
-	// Without a state, only the snapshot names the commit, and it may abbreviate the id.
-	recorded := meta.Git.Revision()
-	isRecorded := recorded != "" && strings.HasPrefix(p.Base, recorded)
-	if p.Base != "" && !isRecorded {
-		return damaged("its commits are not those that the snapshot records")
+	if p.state == nil {
+		// Without a state, only the snapshot names the commit, and it may abbreviate the id.
+		recorded := meta.Git.Revision()
+		if p.base != "" && (recorded == "" || !strings.HasPrefix(p.base, recorded)) {
+			return damaged("its commits are not those that the snapshot records")
+		}
+		return nil
+	}
+
+	if !p.state.Created.Equal(meta.Created) || p.base != p.state.RepoOf("").Commit {
+		return damaged("its saved work belongs to another snapshot or commit")
+	}
+	for _, file := range p.state.Work {
+		for _, content := range file.Versions() {
+			if content.Saved && int64(len(p.data[content.SHA256])) != content.Size {
+				return damaged("the saved content of %s is not of its stated size", message.Code(file.Name()))
+			}
+		}
 	}
 	return nil
 }
 
 // checkSnapshots fails unless each snapshot can be read, and each ancestor is the
 // parent of the snapshot before it. It returns the handoff's own metadata.
-func (p *payload) checkSnapshots() (protocol.Meta, error) {
-	var own protocol.Meta
+func (p *payload) checkSnapshots() (own protocol.Meta, err error) {
 	expectedID := p.ID
-	for _, id := range p.IDs() {
-		snapshot, err := protocol.Parse(p.Snapshots[id])
-		if err != nil {
+	for _, id := range p.ids() {
+		snapshot, err := protocol.Parse(p.snapshots[id])
+		switch {
+		case err != nil:
 			return own, damaged("%s cannot be read (%v)", id, err)
-		}
-		if snapshot.Kind != protocol.KindSnapshot {
+		case snapshot.Kind != protocol.KindSnapshot:
 			return own, damaged("%s is not a snapshot", id)
-		}
-		if id != expectedID {
+		case id != expectedID:
 			return own, damaged("%s is not an ancestor of %s", id, p.ID)
-		}
-
-		if id == p.ID {
+		case id == p.ID:
 			own = snapshot.Meta
 		}
 		expectedID = strings.TrimSuffix(snapshot.Meta.Parent, ".md")
@@ -178,22 +205,22 @@ func (p *payload) checkSnapshots() (protocol.Meta, error) {
 	return own, nil
 }
 
-// checkState fails unless the state was taken for the snapshot with this metadata
-// and on the base, and its content has the sizes that it states.
-func (p *payload) checkState(meta protocol.Meta) error {
-	if !p.State.Created.Equal(meta.Created) || p.Base != recordedCommit(p.State) {
-		return damaged("its saved work belongs to another snapshot or commit")
-	}
+// foldersOfWork lists the folders that the saved work lies in, as paths from the
+// repository's top. It leaves out a path that the work itself replaces, and one
+// with a line break, which cannot be put on a line of git's input.
+func (p *payload) foldersOfWork() (folders []string) {
+	seen := map[string]bool{".": true}
 
-	for _, file := range p.State.Work {
-		for _, content := range []*changes.Content{&file.Content, file.Staged} {
-			if content == nil || !content.Saved {
-				continue
-			}
-			if int64(len(p.Data[content.SHA256])) != content.Size {
-				return damaged("the saved content of %s is not of its stated size", message.Code(string(file.Path)))
+	// The work is sorted, so the entry that replaces a path comes before those below that path.
+	for _, file := range orEmpty(p.state).Work {
+		name := path.Join(string(p.Folder), file.Name())
+		seen[name] = true
+		for folder := path.Dir(name); file.Saved && !seen[folder]; folder = path.Dir(folder) {
+			seen[folder] = true
+			if !strings.ContainsAny(folder, "\r\n") {
+				folders = append(folders, folder)
 			}
 		}
 	}
-	return nil
+	return folders
 }

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -35,8 +36,8 @@ func newUncheckedPayload() *uncheckedPayload {
 	created := time.Date(2026, 3, 9, 16, 42, 0, 0, time.UTC)
 	return &uncheckedPayload{
 		payload: payload{
-			payloadManifest: payloadManifest{Version: bundleVersion, ID: testID, Created: created},
-			State:           &changes.State{Created: created, Work: []changes.File{}},
+			manifest: manifest{Version: bundleVersion, ID: testID, Created: created},
+			state:    &changes.State{Created: created, Work: []changes.File{}},
 		},
 		tree: map[string][]byte{snapshotPath(testID): []byte(testSnapshot)},
 	}
@@ -46,7 +47,7 @@ func newUncheckedPayload() *uncheckedPayload {
 func (p *uncheckedPayload) addWork(path string, kind changes.Kind, data string) string {
 	sum := changes.Sum([]byte(data))
 	content := changes.Content{Kind: kind, Size: int64(len(data)), SHA256: sum, Saved: true}
-	p.State.Work = append(p.State.Work, changes.File{Path: changes.Path(path), Content: content})
+	p.state.Work = append(p.state.Work, changes.File{Path: changes.Path(path), Content: content})
 	p.tree[contentPath(sum)] = []byte(data)
 	return contentPath(sum)
 }
@@ -54,11 +55,16 @@ func (p *uncheckedPayload) addWork(path string, kind changes.Kind, data string) 
 // addFile is addWork for a regular file that holds "x".
 func (p *uncheckedPayload) addFile(path string) string { return p.addWork(path, changes.Regular, "x") }
 
-// commit writes the payload without the checks of [scratchRepo.Commit], and offers it as testID.
-func (p *uncheckedPayload) commit(s *scratchRepo) remoteOffer {
-	p.tree[manifestFile] = must(json.Marshal(p.payloadManifest))
-	p.tree[stateFile] = must(json.Marshal(p.State))
-	return remoteOffer{ID: testID, Commit: must(s.writeCommit(must(s.writeTree(p.tree)), p.Base, p.Created, "x\n"))}
+// offer writes the payload without the checks of [payload.commit], and offers it as testID.
+func (p *uncheckedPayload) offer(ctx context.Context, s *scratchRepo) Offer {
+	p.tree[manifestFile] = must(json.Marshal(p.manifest))
+	p.tree[stateFile] = must(json.Marshal(p.state))
+	var files []packedFile
+	for path, data := range p.tree {
+		files = append(files, regularFile(path, data))
+	}
+	tree := must(tempIndex{scratch: s}.writeTree(ctx, files))
+	return Offer{ID: testID, commit: must(s.writeCommit(tree, p.base, p.Created, "x\n"))}
 }
 
 func TestReadPayloadDistrustsWhatArrives(t *testing.T) {
@@ -121,7 +127,7 @@ func TestReadPayloadDistrustsWhatArrives(t *testing.T) {
 		"understated size": {
 			change: func(p *uncheckedPayload) {
 				p.addFile("a")
-				p.State.Work[0].Size = 0
+				p.state.Work[0].Size = 0
 			},
 			code: codes.BundleDamaged,
 			text: "stated size",
@@ -147,12 +153,12 @@ func TestReadPayloadDistrustsWhatArrives(t *testing.T) {
 			text:   "not a snapshot",
 		},
 		"another's state": {
-			change: func(p *uncheckedPayload) { p.State.Created = time.Now() },
+			change: func(p *uncheckedPayload) { p.state.Created = time.Now() },
 			code:   codes.BundleDamaged,
 			text:   "another snapshot",
 		},
 		"another base": {
-			change: func(p *uncheckedPayload) { p.Base = head },
+			change: func(p *uncheckedPayload) { p.base = head },
 			code:   codes.BundleDamaged,
 			text:   "or commit",
 		},
@@ -190,7 +196,7 @@ func TestReadPayloadDistrustsWhatArrives(t *testing.T) {
 			p := newUncheckedPayload()
 			c.change(p)
 
-			_, err := s.ReadPayload(t.Context(), p.commit(s))
+			_, err := readPayload(t.Context(), s, p.offer(t.Context(), s))
 			expectCode(t, err, c.code)
 			if !strings.Contains(fmt.Sprint(err), c.text) {
 				t.Errorf("got %v, want %q in it", err, c.text)
@@ -209,7 +215,7 @@ func TestATreeThatUnfoldsWithoutEndIsRefused(t *testing.T) {
 		entries = rawEntry(modeFolder, "a", id) + rawEntry(modeFolder, "b", id)
 	}
 
-	_, err := s.listFiles(t.Context(), commitOf(s, entries))
+	_, err := listFiles(t.Context(), s, commitOf(s, entries))
 	expectCode(t, err, codes.TooLarge)
 }
 

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -14,6 +15,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -46,56 +48,53 @@ type Received struct {
 // receiving is one call of Receive.
 type receiving struct {
 	Received
+	options ReceiveOptions
 	// site is the caller's workspace, and target the one that the handoff belongs in.
 	site, target *Site
-	scratch      *scratchRepo
 	carrier      carrier
 	payload      *payload
-	members      []*receivedMember
+	members      []receivedRepo
 	// again is what to give `handoff receive` to get the same handoff once more.
 	again []string
 }
 
+// receivedRepo is a repository of an arriving handoff.
+type receivedRepo struct {
+	changes.Member
+	// scratch holds its checked commits. It is nil if the repository is not here, or lacks the history.
+	scratch *scratchRepo
+	isHere  bool
+}
+
 // Receive adds a handoff from a file or, with a remote, by its id. It checks everything
 // before it adds anything, and if it is cut short, calling it again completes it.
-func Receive(ctx context.Context, s *Site, from string, options ReceiveOptions) (*Received, error) {
-	r := &receiving{site: s}
-	defer r.close()
-	if err := r.check(ctx, from, options); err != nil {
-		return nil, err
+func Receive(ctx context.Context, s *Site, from string, options ReceiveOptions) (_ *Received, err error) {
+	const nothingReceived = "nothing was received"
+	r := &receiving{site: s, options: options}
+	if r.carrier, err = openCarrier(ctx, s.Checkout, options.Remote, options.Progress); err != nil {
+		return nil, message.From(ctx, err).After(nothingReceived)
+	}
+	defer r.carrier.scratch.close()
+
+	if err := r.check(ctx, from); err != nil {
+		return nil, message.From(ctx, err).After(nothingReceived)
 	}
 	if err := r.admit(ctx); err != nil {
 		return nil, err
 	}
 
 	// Both workspaces share the vault, so they may give the same warning of it.
-	r.Warnings = slices.Compact(append(s.Warnings.List(),
-		slices.Concat(r.target.Store.Catalog.StoreWarnings(), r.target.Warnings.List())...))
+	warnings := slices.Concat(r.target.Store.Catalog.StoreWarnings(), r.target.Warnings.List())
+	r.Warnings = slices.Compact(append(s.Warnings.List(), warnings...))
 	return &r.Received, nil
 }
 
-func (r *receiving) close() {
-	if r.scratch != nil {
-		r.scratch.Close()
-	}
-	for _, member := range r.members {
-		if member.scratch != nil {
-			member.scratch.Close()
-		}
-	}
-}
-
 // check unpacks the handoff into the scratch repository, and opens its workspace.
-func (r *receiving) check(ctx context.Context, from string, options ReceiveOptions) (err error) {
-	defer sayOutcome(ctx, &err, "nothing was received")
-	r.scratch, r.carrier, err = openScratch(ctx, r.site.Checkout, options.Remote, options.Progress)
-	if err != nil {
+func (r *receiving) check(ctx context.Context, from string) (err error) {
+	if err := r.unpack(ctx, from); err != nil {
 		return err
 	}
-	if err := r.readPayload(ctx, from, options.Remote); err != nil {
-		return err
-	}
-	if r.NewCommits, err = r.scratch.CheckCommits(ctx, r.payload); err != nil {
+	if r.NewCommits, err = r.carrier.scratch.checkCommits(ctx, r.payload); err != nil {
 		return err
 	}
 
@@ -105,85 +104,73 @@ func (r *receiving) check(ctx context.Context, from string, options ReceiveOptio
 	if r.target, err = r.site.OpenAt(ctx, r.Workspace); err != nil {
 		return err
 	}
-	if err := r.checkMembers(ctx, options.Progress); err != nil {
-		return err
+	for _, member := range orEmpty(r.payload.state).Repos {
+		received := receivedRepo{Member: member}
+		if err := r.checkMember(ctx, &received); err != nil {
+			return message.From(ctx, err).After("in " + message.Code(string(member.Path)))
+		}
+		r.members = append(r.members, received)
 	}
 
-	sentID := r.payload.ID
 	if err := r.renameArrivals(); err != nil {
 		return err
-	}
-	if r.payload.ID != sentID {
-		r.target.Warnings.Add(codes.IDChanged, "the handoff %s has the id %s here", sentID, r.payload.ID)
 	}
 	return r.refuseClash(r.target.Store.Texts)
 }
 
-// readPayload refuses a repository's handoff in a plain folder, and a plain folder's in a repository.
-func (r *receiving) readPayload(ctx context.Context, from, remote string) error {
+// unpack reads the payload. It refuses a repository's handoff in a plain folder, and a plain folder's in a repository.
+func (r *receiving) unpack(ctx context.Context, from string) error {
 	_, err := r.site.Checkout.Repo()
 	isPlain := errors.Is(err, git.ErrNoRepository)
 
-	offer, err := r.download(ctx, from, remote)
+	var offer Offer
+	if r.options.Remote != "" {
+		offer, err = r.fetch(ctx, from)
+		r.again = []string{"--remote", r.options.Remote, offer.ID}
+	} else {
+		offer, err = r.importFile(ctx, r.site.Location.Abs(from))
+		r.again = []string{r.site.Location.Abs(from)}
+	}
 	if isPlain && errors.Is(err, codes.BaseMissing) {
 		return noRepository(r.site.Checkout)
 	}
 	if err != nil {
 		return err
 	}
-	if r.payload, err = r.scratch.ReadPayload(ctx, offer); err != nil {
+	if r.payload, err = readPayload(ctx, r.carrier.scratch, offer); err != nil {
 		return err
 	}
 
-	state := r.payload.State
-	wasPlain := state != nil && state.IsOfPlainFolder()
-	switch {
-	case isPlain && (r.payload.Base != "" || (state != nil && state.Git != nil)):
+	switch state := orEmpty(r.payload.state); {
+	case isPlain && (r.payload.base != "" || state.Git != nil):
 		return noRepository(r.site.Checkout)
-	case wasPlain && !isPlain:
+	case !isPlain && state.IsOfPlainFolder():
 		return message.Refused(codes.BundleForeign, "it comes from a plain folder that holds the repositories %s",
 			message.Codes(state.MemberPaths())).
 			WithRemedy("receive it in such a folder")
 	}
-
-	r.again = []string{r.site.Location.Abs(from)}
-	if remote != "" {
-		r.again = []string{"--remote", remote, offer.ID}
-	}
 	return nil
 }
 
-func (r *receiving) download(ctx context.Context, from, remote string) (remoteOffer, error) {
-	if remote != "" {
-		return r.fetch(ctx, remote, from)
-	}
-
-	path := r.site.Location.Abs(from)
+func (r *receiving) importFile(ctx context.Context, path string) (Offer, error) {
 	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return remoteOffer{}, message.NotFound(codes.NotFound, "%s does not exist", path).
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return Offer{}, message.NotFound(codes.NotFound, "%s does not exist", path).
 			WithRemedy("check the path or, for an id, add --remote NAME")
-	}
-	if err == nil && !info.Mode().IsRegular() {
-		return remoteOffer{}, message.Usage(codes.Usage, "%s is not a regular file", path).
+	case err != nil:
+		return Offer{}, err
+	case !info.Mode().IsRegular():
+		return Offer{}, message.Usage(codes.Usage, "%s is not a regular file", path).
 			WithRemedy("save the bundle as one and give that")
 	}
 
 	bundle, err := os.Open(path)
 	if err != nil {
-		return remoteOffer{}, err
+		return Offer{}, err
 	}
 	defer bundle.Close()
-	return r.scratch.ImportBundle(ctx, bundle)
-}
-
-func (r *receiving) refuseClash(handoffs *store.Texts) error {
-	id := r.payload.ID
-	if !handoffs.Clashes(id, r.payload.Snapshots[id]) {
-		return nil
-	}
-	return message.Refused(codes.IDTaken, "%s is here in another version, which is never replaced", id).
-		WithRemedy("have the handoff written and sent anew")
+	return r.carrier.scratch.importBundle(ctx, bundle, info.Size())
 }
 
 // makeFolder returns the full path of a folder below the repository's top. It creates
@@ -210,6 +197,84 @@ func makeFolder(top, folder string) (string, error) {
 	return filepath.Join(top, filepath.FromSlash(folder)), fsutil.MakeFolders(root, filepath.Clean(folder), 0o777)
 }
 
+// checkMember checks the commits of a member that is here. One that lacks their history
+// does not hold up the rest: receiving again completes it.
+func (r *receiving) checkMember(ctx context.Context, m *receivedRepo) error {
+	repo, err := r.target.Checkout.MemberRepo(string(m.Path))
+	if errors.Is(err, git.ErrNoRepository) {
+		return nil
+	}
+	m.isHere = true
+	if err != nil || m.Commit == "" {
+		return err
+	}
+	scratch, err := r.carrier.scratch.openMember(ctx, repo)
+	if err != nil {
+		return err
+	}
+
+	newCommits, err := checkMemberBundle(ctx, scratch, r.payload.bundles[m.Path], m.Commit)
+	if errors.Is(err, codes.BaseMissing) {
+		r.target.Warnings.Add(codes.CommitUnknown, "%s lacks the recorded commit %s, or its history",
+			message.Code(string(m.Path)), git.Short(m.Commit)).
+			WithRemedy("fetch there and receive again; if that does not bring it, have it sent with --member")
+		return nil
+	}
+	m.scratch = scratch
+	r.NewCommits += newCommits
+	return err
+}
+
+// checkMemberBundle imports and checks a member's bundle, which must end in base. Without a
+// bundle, the member must have base already.
+func checkMemberBundle(ctx context.Context, s *scratchRepo, bundle []byte, base string) (newCommits int, err error) {
+	if bundle == nil {
+		return 0, s.checkPrerequisites(ctx, base)
+	}
+	offer, err := s.importBundle(ctx, bytes.NewReader(bundle), int64(len(bundle)))
+	if err != nil {
+		return 0, err
+	}
+	if offer.commit != base {
+		return 0, damaged("a repository's commits are not those that the handoff records")
+	}
+	return s.checkHistory(ctx, base)
+}
+
+// renameArrivals gives each snapshot of the payload the id that it has here already or, if
+// another handoff has its id, a free one.
+func (r *receiving) renameArrivals() error {
+	p := r.payload
+	sentID := p.ID
+	for _, id := range p.ids() {
+		local, err := r.target.Store.Texts.IDOfArrival(id, p.snapshots[id])
+		if err != nil {
+			return err
+		}
+		for n := 2; local == ""; n++ {
+			if next := numbered(id, n); r.target.Store.Catalog.Find(next) == nil && !slices.Contains(p.ids(), next) {
+				local = next
+			}
+		}
+		if local != id && !slices.Contains(p.ids(), local) {
+			p.rename(id, local)
+		}
+	}
+
+	if p.ID != sentID {
+		r.target.Warnings.Add(codes.IDChanged, "the handoff %s has the id %s here", sentID, p.ID)
+	}
+	return nil
+}
+
+func (r *receiving) refuseClash(texts *store.Texts) error {
+	if id := r.payload.ID; texts.Clashes(id, r.payload.snapshots[id]) {
+		return message.Refused(codes.IDTaken, "%s is here in another version, which is never replaced", id).
+			WithRemedy("have the handoff written and sent anew")
+	}
+	return nil
+}
+
 // admit adds the checked handoff to its workspace, and works out what to do next.
 func (r *receiving) admit(ctx context.Context) (err error) {
 	defer sayOutcome(ctx, &err, "the handoff has not fully arrived, and receiving it again completes it")
@@ -220,10 +285,11 @@ func (r *receiving) admit(ctx context.Context) (err error) {
 	r.AlreadyHere = !added && r.NewCommits == 0
 	r.Ancestors = r.payload.Ancestors
 
-	if r.Snapshot, err = r.target.Store.Refs.Resolve(ctx, r.payload.ID); err != nil {
+	handoffs := r.target.Store
+	if r.Snapshot, err = handoffs.Refs.Resolve(ctx, r.payload.ID); err != nil {
 		return err
 	}
-	r.Goal = r.target.Store.Lineage.Goal(r.Snapshot, protocol.ParseOutline(r.Snapshot.Body))
+	r.Goal = handoffs.Lineage.Goal(r.Snapshot, protocol.ParseOutline(r.Snapshot.Body))
 	return r.planNextSteps(ctx)
 }
 
@@ -240,17 +306,14 @@ func (r *receiving) add(ctx context.Context) (added bool, err error) {
 		return false, err
 	}
 	p := r.payload
-	if err := r.scratch.KeepCommits(ctx, p.ID, p.Base); err != nil {
+	if err := r.carrier.scratch.keepCommits(ctx, p.ID, p.base); err != nil {
 		return false, err
 	}
-	if err := r.keepMembersCommits(ctx); err != nil {
-		return false, err
+	for _, m := range filtered(r.members, func(m receivedRepo) bool { return m.scratch != nil }) {
+		if err := m.scratch.keepCommits(ctx, p.ID, m.Commit); err != nil {
+			return false, err
+		}
 	}
-	return tx.Admit(store.Arrival{
-		ID:        p.ID,
-		Ancestors: p.Ancestors,
-		Snapshots: p.Snapshots,
-		State:     p.State,
-		Data:      p.Data,
-	})
+	arrival := store.Arrival{ID: p.ID, Ancestors: p.Ancestors, Snapshots: p.snapshots, State: p.state, Data: p.data}
+	return tx.Admit(arrival)
 }

@@ -2,9 +2,11 @@ package transfer
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,15 +16,9 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-const (
-	// scratchPrefix starts the name of each temporary folder. It never changes, so
-	// that one release can remove what another has left.
-	scratchPrefix = "handoff-dock-"
-	// minAbandonedAge protects a folder that is so new that its owner may not have locked it yet.
-	minAbandonedAge = time.Minute
-	// abandonedLockWait is how long to wait for a folder's lock before taking it to be in use.
-	abandonedLockWait = 50 * time.Millisecond
-)
+// scratchPrefix starts the name of each temporary folder. It never changes, so
+// that one release can remove what another has left.
+const scratchPrefix = "handoff-dock-"
 
 // scratchRepo is the user's repository with a temporary folder laid over its
 // objects. Git sees the user's history, refs and configuration in it, but writes
@@ -41,10 +37,8 @@ type scratchRepo struct {
 	progress io.Writer
 }
 
-// openScratchRepo makes a scratch repository over repo, which the caller must
-// close. It also removes those that killed processes have left. Progress, if not
-// nil, is shown git's progress meters. For a plain folder, repo is nil, and an empty
-// repository stands in.
+// openScratchRepo makes a scratch repository over repo, which the caller must close. It also removes those
+// that killed processes have left. For a plain folder, repo is nil, and an empty repository stands in.
 func openScratchRepo(ctx context.Context, repo *git.Repo, progress io.Writer) (*scratchRepo, error) {
 	if err := git.Probe(ctx); err != nil {
 		// The probe's own remedy is cut off: it offers the embedded engine, which cannot send or receive.
@@ -54,7 +48,6 @@ func openScratchRepo(ctx context.Context, repo *git.Repo, progress io.Writer) (*
 	}
 
 	removeAbandonedFolders(ctx)
-
 	dir, err := os.MkdirTemp("", scratchPrefix)
 	if err != nil {
 		return nil, err
@@ -65,13 +58,24 @@ func openScratchRepo(ctx context.Context, repo *git.Repo, progress io.Writer) (*
 	s.unlock, _ = lockFolder(ctx, dir)
 
 	if err := s.prepare(ctx); err != nil {
-		s.Close()
+		s.close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *scratchRepo) prepare(ctx context.Context) error {
+// openMember makes a scratch repository over another repository. It lies in this one's folder, and goes with that.
+func (s *scratchRepo) openMember(ctx context.Context, repo *git.Repo) (*scratchRepo, error) {
+	dir, err := os.MkdirTemp(s.dir, "")
+	if err != nil {
+		return nil, err
+	}
+	member := &scratchRepo{repo: repo, dir: dir, progress: s.progress}
+	return member, member.prepare(ctx)
+}
+
+// prepare reads git's settings, and makes an empty object folder that has the user's as its alternate.
+func (s *scratchRepo) prepare(ctx context.Context) (err error) {
 	if s.repo == nil {
 		top := s.path("empty")
 		args := []string{"init", "--quiet", "--template=", "--object-format=sha1", top}
@@ -81,7 +85,6 @@ func (s *scratchRepo) prepare(ctx context.Context) error {
 		gitDir := filepath.Join(top, ".git")
 		s.repo = &git.Repo{Top: top, GitDir: gitDir, CommonDir: gitDir}
 	}
-	var err error
 	if s.settings, err = s.repo.Reader(git.System).Settings(ctx); err != nil {
 		return err
 	}
@@ -89,27 +92,22 @@ func (s *scratchRepo) prepare(ctx context.Context) error {
 		return err
 	}
 	s.format = s.settings.Format()
-	return s.createObjectFolder()
-}
 
-// Close removes the temporary folder, with all the objects that were written to it.
-func (s *scratchRepo) Close() {
-	if s.unlock != nil {
-		s.unlock()
-	}
-	_ = os.RemoveAll(s.dir)
-}
-
-// createObjectFolder makes an empty object folder that has the user's as its alternate.
-func (s *scratchRepo) createObjectFolder() error {
-	for _, name := range []string{"objects/pack", "objects/info"} {
+	for _, name := range []string{"objects/pack", "objects/info", "tree"} {
 		if err := os.MkdirAll(s.path(name), 0o700); err != nil {
 			return err
 		}
 	}
-
 	userObjects := filepath.Join(s.repo.CommonDir, "objects")
 	return os.WriteFile(s.path("objects/info/alternates"), []byte(userObjects+"\n"), 0o600)
+}
+
+// close removes the temporary folder, with all the objects that were written to it.
+func (s *scratchRepo) close() {
+	if s.unlock != nil {
+		s.unlock()
+	}
+	_ = os.RemoveAll(s.dir)
 }
 
 // path returns the path of a slash-separated name in the temporary folder. It is
@@ -133,27 +131,108 @@ func lockFolder(ctx context.Context, dir string) (unlock func(), err error) {
 // removeAbandonedFolders removes the temporary folders of processes that were
 // killed. A lock ends with its process, so those are the ones that can be locked.
 func removeAbandonedFolders(ctx context.Context) {
+	const (
+		// minAge protects a folder that is so new that its owner may not have locked it yet.
+		minAge = time.Minute
+		// lockWait is how long to wait for a folder's lock before taking it to be in use.
+		lockWait = 50 * time.Millisecond
+	)
 	entries, _ := os.ReadDir(os.TempDir())
 	for _, entry := range entries {
 		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), scratchPrefix) {
 			continue
 		}
-		info, err := entry.Info()
-		if err != nil || time.Since(info.ModTime()) < minAbandonedAge {
+		if info, err := entry.Info(); err != nil || time.Since(info.ModTime()) < minAge {
 			continue
 		}
-		removeUnlessLocked(ctx, filepath.Join(os.TempDir(), entry.Name()))
+
+		dir := filepath.Join(os.TempDir(), entry.Name())
+		waiting, cancel := context.WithTimeout(ctx, lockWait)
+		if unlock, err := lockFolder(waiting, dir); err == nil {
+			unlock()
+			_ = os.RemoveAll(dir)
+		}
+		cancel()
 	}
 }
 
-func removeUnlessLocked(ctx context.Context, dir string) {
-	ctx, cancel := context.WithTimeout(ctx, abandonedLockWait)
-	defer cancel()
+// userCommand returns a git command that runs in the user's repository, and does
+// not see the scratch objects. It ignores `git replace`, so that the objects that
+// are checked are the ones that travel.
+func (s *scratchRepo) userCommand(args ...string) git.Command {
+	return git.Command{Dir: s.repo.Top, Args: args, Env: []string{"GIT_NO_REPLACE_OBJECTS=1"}}
+}
 
-	unlock, err := lockFolder(ctx, dir)
-	if err != nil {
-		return
+// command returns a git command that runs in the scratch repository.
+func (s *scratchRepo) command(args ...string) git.Command {
+	return withEnv(s.userCommand(args...), "GIT_OBJECT_DIRECTORY="+s.path("objects"))
+}
+
+// withEnv gives a command more variables, each as "NAME=value".
+func withEnv(cmd git.Command, variables ...string) git.Command {
+	cmd.Env = append(cmd.Env, variables...)
+	return cmd
+}
+
+// withInput gives a command the lines as its standard input.
+func withInput(cmd git.Command, lines []string) git.Command {
+	if len(lines) > 0 {
+		cmd.Stdin = strings.NewReader(strings.Join(lines, "\n") + "\n")
 	}
-	unlock()
-	_ = os.RemoveAll(dir)
+	return cmd
+}
+
+// withConfig gives a command settings, each as "name=value", that override the user's.
+func withConfig(cmd git.Command, settings ...string) git.Command {
+	for _, setting := range settings {
+		cmd.Args = append([]string{"-c", setting}, cmd.Args...)
+	}
+	return cmd
+}
+
+// withObjectLimit makes a command fail on an object past maxObjectBytes, however
+// that was packed. It limits the size of git's allocations, and turns off the
+// streaming of big files, which would get around that limit.
+func withObjectLimit(cmd git.Command) git.Command {
+	return withConfig(withEnv(cmd, "GIT_ALLOC_LIMIT="+strconv.Itoa(maxObjectBytes+1)), "core.bigFileThreshold=4000m")
+}
+
+// outputFields runs a command, and splits its output at white space.
+func outputFields(ctx context.Context, cmd git.Command) ([]string, error) {
+	out, err := cmd.Output(ctx)
+	return strings.Fields(out), err
+}
+
+// answer runs a command that says yes by succeeding, and no by the status 1. Any other end is an error.
+func answer(ctx context.Context, cmd git.Command) (bool, error) {
+	err := cmd.Run(ctx)
+	if exit, ok := errors.AsType[*git.ExitError](err); ok && exit.Code == 1 {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// isGitExit reports whether git ran and ended with a failure. It is false if git
+// could not be started, or the call was cancelled.
+func isGitExit(err error) bool { return errors.As(err, new(*git.ExitError)) }
+
+// gitMessage returns the last lines that a failed git printed, without its
+// progress meters and hints. All lines but the first are indented.
+func gitMessage(err error) string {
+	const maxLines = 10
+	exit, ok := errors.AsType[*git.ExitError](err)
+	if !ok || exit.Stderr == "" {
+		return err.Error()
+	}
+
+	var lines []string
+	for line := range strings.Lines(exit.Stderr) {
+		line = strings.TrimSpace(line)
+		isMeter := strings.Contains(line, "\r") || strings.HasSuffix(line, ", done.") ||
+			strings.HasPrefix(line, "Total ") || strings.HasPrefix(line, "Delta compression ")
+		if line != "" && !isMeter && !strings.HasPrefix(line, "hint:") {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines[max(len(lines)-maxLines, 0):], "\n  ")
 }

@@ -1,30 +1,23 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io"
-	"path/filepath"
+	"os"
+	"path"
 	"slices"
-	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
-	"github.com/handoff/handoff/pkg/internal/store/vault"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/pkg/internal/workspace/drift"
+	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
 const notSent = "the handoff was not sent"
-
-// SendOptions mean what they mean in handoff.SendOptions.
-type SendOptions struct {
-	Output, Remote, Branch string
-	Exclude, AllowSecret   []string
-	Members                []string
-	AsSaved                bool
-	Progress               io.Writer
-}
 
 // Sending is a handoff that is packed and checked, and has not left yet.
 type Sending struct {
@@ -33,20 +26,8 @@ type Sending struct {
 	Work
 	// Bytes is the size of all of it, packed.
 	Bytes int64
-	Route
 
-	*packer
-	// history holds the carrier's commits that travel.
-	history historyInfo
-	offer   remoteOffer
-	// destinations are the remote's addresses, and pending those that lack the handoff.
-	destinations, pending []*gitRemote
-	// lfsSums name the LFS content to upload.
-	lfsSums []string
-}
-
-// Route says where a handoff goes: to the file Output, or as GitRef to a remote's URLs.
-type Route struct {
+	// It goes to the file Output, or as GitRef to a remote's URLs.
 	Output string
 	URLs   []string
 	GitRef string
@@ -56,15 +37,28 @@ type Route struct {
 	Command string
 	// Prompt is for whoever gets a branch.
 	Prompt string
+
+	*packer
+	// commit is what leaves: the payload's commit, or the branch's.
+	commit string
+	// repos are those whose commits travel. The first is the carrier.
+	repos []*sentRepo
+	// pending are the remote's addresses that lack the handoff.
+	pending []*gitRemote
+	// lfsSums name the LFS content to upload.
+	lfsSums []string
 }
 
 // PrepareSend does all of a send but the sending. A secret in anything that would
 // leave refuses it. The caller closes the result.
-func PrepareSend(
-	ctx context.Context, s *Site, snap *store.Snapshot, options SendOptions,
-) (_ *Sending, err error) {
+func PrepareSend(ctx context.Context, s *Site, snap *store.Snapshot, options SendOptions) (_ *Sending, err error) {
 	defer sayOutcome(ctx, &err, notSent)
-	sending := &Sending{packer: newPacker(s, snap, options)}
+	through, err := openCarrier(ctx, s.Checkout, options.Remote, options.Progress)
+	if err != nil {
+		return nil, err
+	}
+
+	sending := &Sending{packer: newPacker(s, snap, options, through), repos: []*sentRepo{{scratch: through.scratch}}}
 	if err := sending.prepare(ctx); err != nil {
 		sending.Close()
 		return nil, err
@@ -73,16 +67,23 @@ func PrepareSend(
 }
 
 // ID returns the id that the handoff travels under.
-func (s *Sending) ID() string { return s.offer.ID }
+func (s *Sending) ID() string { return s.payload.ID }
 
 // Drift returns how the workspace stands to the handoff.
 func (s *Sending) Drift() *drift.Report { return s.drift }
 
-func (s *Sending) prepare(ctx context.Context) (err error) {
-	s.scratch, s.carrier, err = openScratch(ctx, s.site.Checkout, s.options.Remote, s.options.Progress)
-	if err != nil {
-		return err
+// Commits lists those that travel, newest first within each repository.
+func (s *Sending) Commits() (commits []protocol.Commit) {
+	for _, repo := range s.repos {
+		commits = append(commits, repo.commits...)
 	}
+	return commits
+}
+
+// Close removes the temporary files.
+func (s *Sending) Close() { s.carrier.scratch.close() }
+
+func (s *Sending) prepare(ctx context.Context) (err error) {
 	if err := s.pack(ctx); err != nil {
 		return err
 	}
@@ -90,18 +91,21 @@ func (s *Sending) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	if !s.AlreadySent {
-		if err := s.checkContent(ctx); err != nil {
+		if err := s.refuseSecrets(ctx); err != nil {
+			return err
+		}
+		if err := s.planLFS(ctx); err != nil {
 			return err
 		}
 	}
-
-	s.Bytes, err = s.scratch.BuildBundle(ctx, s.offer, s.history.Prerequisites)
+	s.Bytes, err = s.carrier.scratch.buildBundle(ctx, Offer{ID: s.ID(), commit: s.commit}, s.repos[0].prerequisites)
 	return err
 }
 
-// pack gathers the payload, and commits it in the scratch repository.
-func (s *Sending) pack(ctx context.Context) (err error) {
-	if err := s.packNotes(); err != nil {
+// pack gathers what leaves, and commits it in the scratch repository.
+func (s *Sending) pack(ctx context.Context) error {
+	chain, err := s.packNotes()
+	if err != nil {
 		return err
 	}
 	if err := s.packBase(ctx); err != nil {
@@ -113,176 +117,181 @@ func (s *Sending) pack(ctx context.Context) (err error) {
 	if err := s.packWork(ctx); err != nil {
 		return err
 	}
-	s.Ancestors = s.payload.Ancestors
-	s.offer.ID = s.snap.ID
-	s.warnOfOperation()
+	for _, repo := range s.work.repos() {
+		if repo.Operation != "" {
+			s.site.Warnings.Add(codes.WorkLeftBehind,
+				"a %s was under way; its files travel as they were, but not its other commits or its remaining steps",
+				repo.Operation).
+				WithRemedy("finish it or give it up, and write a new handoff")
+		}
+	}
 
 	if s.options.Branch != "" {
-		s.warnOfRecovered(s.chain[:1])
-		err = s.packBranch(ctx)
-		s.Work = s.sortedWork()
-		return err
+		s.warnOfRecovered(s.snap)
+		return s.packBranch(ctx, chain)
 	}
-	s.warnOfRecovered(s.chain)
+	s.warnOfRecovered(chain...)
 	if err := s.packMembers(ctx); err != nil {
 		return err
 	}
-	s.Work = sortWork(s.payload.State)
-	s.offer.Commit, err = s.scratch.Commit(s.payload)
+	s.Work = accountIn(s.work.state).sort(s.work.state)
+	s.commit, err = s.payload.commit(ctx, s.carrier.scratch)
 	return err
 }
 
-func (s *Sending) route(ctx context.Context) (err error) {
-	if s.options.Output != "" {
-		return s.routeToFile(ctx)
+// packNotes adds the snapshot and its ancestors, and returns them in that order.
+func (s *Sending) packNotes() ([]*store.Snapshot, error) {
+	if err := s.snap.RequireStored(); err != nil {
+		return nil, err
 	}
-	if s.destinations, err = s.scratch.Destinations(ctx, s.carrier.remote); err != nil {
-		return err
-	}
-	if s.options.Branch != "" {
-		return s.routeToBranch(ctx)
-	}
-	return s.routeToRemote(ctx)
-}
-
-// checkContent refuses secrets, and sees to the LFS content.
-func (s *Sending) checkContent(ctx context.Context) error {
-	leaks, err := s.findLeaks(ctx, s.history.Commits)
+	own, err := s.site.Store.Texts.Load(s.snap.Entry)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := s.refuseSecrets(leaks); err != nil {
-		return err
+	if !store.IsSameSnapshot(own.Snapshot, s.snap.Snapshot) {
+		return nil, message.Refused(codes.SnapshotDamaged, "%s is not a snapshot that can be sent", s.snap.Path).
+			WithRemedy("`handoff verify` says why")
 	}
+	s.payload.Title = cmp.Or(s.snap.Meta.Title, s.snap.Entry.Title)
+	s.payload.snapshots[s.snap.ID] = s.snap.Data
 
-	commits := s.history.Commits
-	if s.options.Branch != "" {
-		commits = append([]codeCommit{{ID: s.offer.Commit}}, commits...)
+	chain := []*store.Snapshot{s.snap}
+	for _, e := range s.site.Store.Lineage.Ancestors(s.snap) {
+		ancestor, err := s.site.Store.Texts.Load(e)
+		if err != nil {
+			return nil, err
+		}
+		chain = append(chain, ancestor)
+		s.Ancestors = append(s.Ancestors, e.ID)
+		s.payload.snapshots[e.ID] = ancestor.Data
 	}
-	return s.planLFS(ctx, commits)
+	s.payload.Ancestors = s.Ancestors
+	return chain, nil
 }
 
-func (s *Sending) routeToFile(ctx context.Context) (err error) {
-	s.Output = s.site.Location.Abs(s.options.Output)
-	name := filepath.Base(s.Output)
-	if strings.HasPrefix(name, "-") {
-		name = "./" + name
+// packBase finds the recorded commit. Notes can travel without it, but work cannot.
+func (s *Sending) packBase(ctx context.Context) (err error) {
+	revision := s.snap.Meta.Git.Revision()
+	if s.payload.state != nil {
+		revision = s.payload.state.RepoOf("").Commit
 	}
-	s.Command = "handoff receive " + message.Arg(name)
+	if revision == "" {
+		return nil
+	}
 
-	if err := checkOutput(s.Output, s.offer.ID); err != nil {
-		return err
+	s.payload.base, err = s.carrier.scratch.resolveCommit(ctx, revision)
+	if errors.Is(err, codes.BaseMissing) && s.payload.state == nil {
+		s.site.Warnings.Add(codes.CommitUnknown,
+			"this clone lacks the recorded commit %s, so no commits travel", git.Short(revision))
+		return nil
 	}
-	s.history, err = s.scratch.UnpushedHistory(ctx, s.payload.Base)
 	return err
 }
 
-// routeToRemote takes the first id under which no destination has another commit.
-func (s *Sending) routeToRemote(ctx context.Context) (err error) {
-	pushes := s.site.Store.Records.Pushes()
-	for n := 1; ; n++ {
-		id := numbered(s.snap.ID, n)
-		if id != s.offer.ID {
-			s.payload.Rename(s.offer.ID, id)
-			s.offer.ID = id
-			if s.offer.Commit, err = s.scratch.Commit(s.payload); err != nil {
-				return err
-			}
+// packMembers adds the members' unpushed commits, and warns of the members that stay behind.
+func (s *Sending) packMembers(ctx context.Context) error {
+	var unnamed []string
+	excluded := s.work.membersAt(s.options.Exclude...)
+	for _, member := range s.work.members() {
+		path := string(member.Path)
+		if slices.Contains(excluded, path) {
+			continue
 		}
-		others := slices.DeleteFunc(holding(s.destinations, id), func(r *gitRemote) bool {
-			return r.PayloadCommit(id) == s.offer.Commit
-		})
-		if len(others) == 0 {
-			break
+
+		sent, err := s.findUnpushed(ctx, member)
+		switch mayLeave := s.work.mayLeave(member.Path); {
+		case mayLeave && sent != nil:
+			err = s.packMember(ctx, member, sent)
+		case !mayLeave && (sent != nil || len(s.work.workOf(member.Path)) > 0):
+			unnamed = append(unnamed, path)
 		}
-		held := vault.Push{ID: s.snap.ID, Ref: refOf(id), Commit: others[0].PayloadCommit(id)}
-		if slices.Contains(pushes, held) {
-			return message.Refused(codes.IDTaken, "this clone has sent it to %s already, with other notes or files",
-				others[0].URL()).
-				WithRemedy("`handoff send --withdraw --remote %s %s` makes room",
-					message.Arg(s.options.Remote), message.Arg(s.snap.ID))
-		}
-	}
-
-	id := s.offer.ID
-	if id != s.snap.ID {
-		s.site.Warnings.Add(codes.IDChanged, "another handoff has this id on the remote, so it is %s there", id)
-	}
-	s.GitRef = refOf(id)
-	s.Command = "handoff receive --remote " + message.Arg(s.options.Remote) + " " + message.Arg(id)
-	return s.findPending(ctx, func(r *gitRemote) bool { return r.PayloadCommit(id) != "" })
-}
-
-// findPending notes the destinations that lack the handoff, and the commits that any of them lacks.
-func (s *Sending) findPending(ctx context.Context, hasIt func(*gitRemote) bool) error {
-	s.pending = slices.DeleteFunc(slices.Clone(s.destinations), hasIt)
-	s.AlreadySent = len(s.pending) == 0
-
-	s.URLs = nil
-	for _, destination := range s.destinations {
-		missing, err := destination.MissingHistory(ctx, s.payload.Base)
 		if err != nil {
-			return err
+			return message.From(ctx, err).After("in " + message.Code(path))
 		}
-		s.history.Add(missing)
-		s.URLs = append(s.URLs, destination.URL())
+	}
+
+	if len(unnamed) > 0 {
+		s.site.Warnings.Add(codes.MemberLeftBehind,
+			"the work and the unpushed commits of %s stay here, as a submodule or nested repository "+
+				"may have other readers than that remote", message.Codes(unnamed)).
+			WithRemedy("if its readers may see them, add --member %s", message.Arg(unnamed[0]))
 	}
 	return nil
 }
 
-// Dispatch writes the file, or pushes to each address that lacks the handoff. If another sender
-// has taken the id meanwhile, it takes the next, and so changes the route.
-func (s *Sending) Dispatch(ctx context.Context) (err error) {
-	defer sayOutcome(ctx, &err, notSent)
-	if s.Output != "" {
-		return s.scratch.ExportBundle(s.Output, s.offer.ID)
+// packMember adds a bundle of a member's commits to the payload.
+func (s *Sending) packMember(ctx context.Context, member changes.Member, sent *sentRepo) error {
+	size, err := sent.scratch.buildBundle(ctx, Offer{ID: s.ID(), commit: member.Commit}, sent.prerequisites)
+	if err != nil {
+		return err
+	}
+	if size > maxStateBytes {
+		const cause = "its unpushed commits are past the limit of %d MiB"
+		return message.Refused(codes.TooLarge, cause, maxStateBytes/mebibyte).
+			WithRemedy("push them, or leave the repository behind with --exclude")
 	}
 
-	if s.options.Branch != "" {
-		return s.pushBranch(ctx)
-	}
-
-	for {
-		err := s.push(ctx)
-		if !errors.Is(err, codes.PushRejected) {
-			return err
-		}
-		tried := s.offer.ID
-		if s.route(ctx) != nil || s.offer.ID == tried {
-			return err
-		}
-	}
+	s.repos = append(s.repos, sent)
+	s.payload.Repos = append(s.payload.Repos, member.Path)
+	s.payload.bundles[member.Path], err = os.ReadFile(sent.scratch.path(bundleFile))
+	return err
 }
 
-// notePush comes before the push, so that one which is cut short can be withdrawn too.
-func (s *Sending) notePush(ctx context.Context) {
-	var onBranch []string
-	if s.options.Branch != "" {
-		onBranch = s.payload.IDs()
+// refuseSecrets searches the notes, the work and the commits of each repository.
+func (s *Sending) refuseSecrets(ctx context.Context) error {
+	leaks, err := newLeakSearch(s.carrier.scratch).inPayload(s.payload)
+	if err != nil {
+		return err
 	}
-	push := vault.Push{ID: s.snap.ID, Ref: s.GitRef, Commit: s.offer.Commit}
-	if err := s.site.Store.AddPush(ctx, push, onBranch); err != nil {
-		s.site.Warnings.Add(codes.RecordsUnsaved,
-			"this send is not on record, so --withdraw cannot undo it: %v", err)
-	}
-}
-
-func (s *Sending) push(ctx context.Context) (err error) {
-	if len(s.pending) > 0 {
-		s.notePush(ctx)
-	}
-	for _, destination := range s.pending {
-		if err := destination.UploadLFS(ctx, s.lfsSums); err != nil {
-			return err
-		}
-		if s.options.Branch != "" {
-			err = destination.PushBranch(ctx, s.options.Branch, s.offer.Commit)
-		} else {
-			err = destination.Push(ctx, s.offer)
-		}
+	for _, repo := range s.repos {
+		found, err := newLeakSearch(repo.scratch).inCommits(ctx, repo.ids())
 		if err != nil {
 			return err
 		}
+		for _, leak := range found {
+			if leak.path != "" && repo.path != "" {
+				leak.path = s.site.fromTop(repo.path + "/" + leak.path)
+			}
+			leaks = append(leaks, leak)
+		}
+	}
+	return secretGate{site: s.site, allowed: s.options.AllowSecret}.refuse(leaks)
+}
+
+// planLFS notes which LFS content of the carrier's commits is to be uploaded. It warns
+// of the rest, and of all in members, as only their pointers travel.
+func (s *Sending) planLFS(ctx context.Context) error {
+	var behind []string
+	for _, repo := range s.repos {
+		commits := repo.ids()
+		if s.options.Branch != "" {
+			commits = append([]string{s.commit}, commits...)
+		}
+		files, err := repo.scratch.lfsFiles(ctx, commits)
+		if err != nil {
+			return err
+		}
+
+		canUpload := len(files) > 0 && s.Output == "" && repo.path == ""
+		if canUpload {
+			if canUpload, err = answer(ctx, repo.scratch.userCommand("lfs", "version")); err != nil {
+				return err
+			}
+		}
+		for _, f := range files {
+			if canUpload && f.isHere {
+				s.lfsSums = append(s.lfsSums, f.sum)
+			} else {
+				behind = append(behind, path.Join(repo.path, f.path))
+			}
+		}
+	}
+
+	if len(behind) > 0 {
+		s.site.Warnings.Add(codes.LFSLeftBehind,
+			"the LFS content of %s does not travel, so the other side cannot check those commits out whole",
+			message.Codes(slices.Compact(slices.Sorted(slices.Values(behind))))).
+			WithRemedy("upload it with `git lfs push REMOTE BRANCH`, in the repository that has it")
 	}
 	return nil
 }

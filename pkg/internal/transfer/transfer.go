@@ -1,53 +1,73 @@
+// Package transfer takes a handoff to another machine: as one text, on a branch, or packed as a git
+// commit that moves in a bundle file or through a remote. protocol/SPEC.md describes that commit.
+//
+// [Export] and [PrepareSend] both start with a [packer]. Its [selection] decides which work leaves, and keeps
+// the [account] of what stays. A [secretGate] then refuses the secrets in what would leave.
+//
+// [Receive] checks a [payload] and its commits. The user's repository gains nothing before all checks have
+// passed, and then only the commits of the code.
+//
+// All of git's work happens in a [scratchRepo], which is thrown away afterwards.
 package transfer
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace"
-	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/pkg/internal/workspace/drift"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
+// Site is a workspace that is open for one call.
+type Site struct {
+	Location workspace.Location
+	Checkout *workspace.Checkout
+	Store    *store.Store
+	Warnings *message.Warnings
+	// Compare says what has happened to the workspace since a snapshot.
+	Compare func(context.Context, *store.Snapshot) (*drift.Report, error)
+	// OpenAt opens the workspace in another folder of the repository. It is closed with this one.
+	OpenAt func(ctx context.Context, root string) (*Site, error)
+}
+
+// fromTop turns a path of the workspace into one from the top of its own repository.
+func (s *Site) fromTop(name string) string { return path.Join(string(s.Checkout.Folder()), name) }
+
 // carrier is the repository through which a handoff travels.
 type carrier struct {
+	scratch *scratchRepo
 	// member is the folder of a plain folder's member whose remote is used, if one is.
 	member string
 	// remote is the remote's name there. It is empty for a file.
 	remote string
 }
 
-// folder returns the carrier's path in the workspace.
-func (c carrier) folder() string { return cmp.Or(c.member, ".") }
-
-// openScratch opens the place where handoffs are packed and unpacked. The caller closes it.
+// openCarrier opens the place where handoffs are packed and unpacked. The caller closes its scratch repository.
 // The remote may be empty. That of a plain folder is a member's, and is given as FOLDER:NAME.
-func openScratch(
-	ctx context.Context, c *workspace.Checkout, remote string, progress io.Writer,
-) (*scratchRepo, carrier, error) {
+func openCarrier(ctx context.Context, c *workspace.Checkout, remote string, progress io.Writer) (carrier, error) {
 	through := carrier{remote: remote}
 	repo, err := c.Repo()
 	if errors.Is(err, git.ErrNoRepository) {
-		repo, through, err = carrierOfFolder(ctx, c, remote)
-		if err != nil {
-			return nil, through, err
+		if repo, through, err = carrierOfFolder(ctx, c, remote); err != nil {
+			return carrier{}, err
 		}
 	}
 	if err != nil {
-		return nil, through, message.Environment(codes.GitUnavailable, "the repository cannot be read: %w", err)
+		return carrier{}, message.Environment(codes.GitUnavailable, "the repository cannot be read: %w", err)
 	}
 
-	scratch, err := openScratchRepo(ctx, repo, progress)
-	return scratch, through, err
+	through.scratch, err = openScratchRepo(ctx, repo, progress)
+	return through, err
 }
 
 // carrierOfFolder returns no repository if a file is used.
@@ -84,35 +104,45 @@ func sayOutcome(ctx context.Context, err *error, outcome string) {
 	}
 }
 
-// Work sorts a handoff's uncommitted files by whether their content travels. A file
-// with a staged version may be in both lists.
-type Work struct {
-	Carried, LeftBehind []string
+// damaged returns the error for a handoff that fails a check. The arguments say which.
+func damaged(format string, args ...any) error {
+	const remedy = "have it sent again"
+	cause := "the handoff is damaged or unsafe: " + fmt.Sprintf(format, args...)
+
+	if strings.Contains(cause, "\n") {
+		// The sentence goes on after git's lines, where WithRemedy would start a new line.
+		return message.Refused(codes.BundleDamaged, "%s; %s", cause, remedy)
+	}
+	return message.Refused(codes.BundleDamaged, "%s", cause).WithRemedy(remedy)
 }
 
-func sortWork(state *changes.State) (sorted Work) {
-	if state == nil {
-		return sorted
-	}
-	for _, f := range state.Work {
-		if f.Restorable() || (f.Staged != nil && f.Staged.Saved) {
-			sorted.Carried = append(sorted.Carried, string(f.Path))
-		}
-		if !f.Restorable() || (f.Staged != nil && !f.Staged.Saved) {
-			sorted.LeftBehind = append(sorted.LeftBehind, string(f.Path))
-		}
-	}
-	return sorted
+// tooLarge returns the error for a bundle, or a part of one, that is past a limit in bytes.
+func tooLarge(what string, limit int64) error {
+	return message.Refused(codes.TooLarge, "%s is past the limit of %d MiB", what, limit/mebibyte).
+		WithRemedy("large commits go by `git push`, before the handoff is sent")
 }
 
-// Site is a workspace that is open for one call.
-type Site struct {
-	Location workspace.Location
-	Checkout *workspace.Checkout
-	Store    *store.Store
-	Warnings *message.Warnings
-	// Compare says what has happened to the workspace since a snapshot.
-	Compare func(context.Context, *store.Snapshot) (*drift.Report, error)
-	// OpenAt opens the workspace in another folder of the repository. It is closed with this one.
-	OpenAt func(ctx context.Context, root string) (*Site, error)
+// notAHandoff returns the error for a bundle or a commit that something else made.
+func notAHandoff() error {
+	return message.Refused(codes.BundleForeign, "it holds no handoff").WithRemedy("give what `handoff send` made")
+}
+
+// quoteName quotes a name from a payload, which may be of any length.
+func quoteName(name string) string {
+	const maxLength = 100
+	return message.Code(message.Clip(name, maxLength))
+}
+
+// mapped returns what f makes of each item.
+func mapped[T, U any](items []T, f func(T) U) []U {
+	results := make([]U, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
+}
+
+// filtered returns the items that keep accepts, in a new slice.
+func filtered[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -17,13 +18,13 @@ import (
 // the REF stands for. An exact id works even if the handoff is no longer here. A ref that has moved since stays.
 func Withdraw(ctx context.Context, s *Site, ref, remote string) (id string, err error) {
 	defer sayOutcome(ctx, &err, "the handoff was not withdrawn")
-
-	scratch, through, err := openScratch(ctx, s.Checkout, remote, nil)
+	through, err := openCarrier(ctx, s.Checkout, remote, nil)
 	if err != nil {
 		return "", err
 	}
-	defer scratch.Close()
-	destinations, err := scratch.Destinations(ctx, through.remote)
+	defer through.scratch.close()
+
+	destinations, err := through.destinations(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -36,16 +37,16 @@ func Withdraw(ctx context.Context, s *Site, ref, remote string) (id string, err 
 	var moved []string
 	for _, destination := range destinations {
 		for _, gitRef := range slices.Sorted(maps.Keys(pushes)) {
-			tip := destination.Tip(gitRef)
-			switch {
+			switch tip := destination.refs[gitRef]; {
 			case slices.Contains(pushes[gitRef], tip):
 				removed++
-				err = errors.Join(err, destination.Delete(ctx, gitRef))
-			case tip != "" && isBranchRef(gitRef):
+				err = errors.Join(err, destination.push(ctx, gitRef, "", "Check that you may delete it there."))
+			case tip != "" && strings.HasPrefix(gitRef, branchRefs):
 				moved = append(moved, gitRef)
 			}
 		}
 	}
+
 	switch {
 	case err != nil:
 		return id, err
@@ -54,10 +55,16 @@ func Withdraw(ctx context.Context, s *Site, ref, remote string) (id string, err 
 			"%s has commits that this clone did not send, so it stays, with the handoff in its history",
 			message.Codes(moved)).
 			WithRemedy("`git push %s --delete %s` removes it", message.Arg(through.remote), message.Arg(moved[0]))
-	case removed == 0:
-		return id, nothingToWithdraw(destinations, id, remote, through)
+	case removed > 0:
+		return id, nil
+	case slices.ContainsFunc(destinations, func(r *gitRemote) bool { return r.refs[refOf(id)] != "" }):
+		return id, message.Refused(codes.IDTaken, "this clone has no record of sending the %s that %s has",
+			id, message.Code(remote)).
+			WithRemedy("leave it to whoever sent it; if that was you, in another clone or with release 0.2.0 or "+
+				"earlier, `git push %s --delete %s` removes it", message.Arg(through.remote), message.Arg(refOf(id)))
 	}
-	return id, nil
+	return id, message.NotFound(codes.NotFound, "%s does not have %s", message.Code(remote), id).
+		WithRemedy("`handoff receive --list --remote %s` shows what it has", message.Arg(remote))
 }
 
 // pushesOfTask returns the id that a REF stands for and, by ref, the commits that this clone has pushed for
@@ -89,15 +96,4 @@ func pushesOfTask(
 		}
 	}
 	return id, commits, handoffs.Records.Err()
-}
-
-func nothingToWithdraw(destinations []*gitRemote, id, remote string, through carrier) error {
-	if len(holding(destinations, id)) == 0 {
-		return message.NotFound(codes.NotFound, "%s does not have %s", message.Code(remote), id).
-			WithRemedy("`handoff receive --list --remote %s` shows what it has", message.Arg(remote))
-	}
-	return message.Refused(codes.IDTaken, "this clone has no record of sending the %s that %s has",
-		id, message.Code(remote)).
-		WithRemedy("leave it to whoever sent it; if that was you, in another clone or with release 0.2.0 or earlier, "+
-			"`git push %s --delete %s` removes it", message.Arg(through.remote), message.Arg(refOf(id)))
 }

@@ -24,7 +24,7 @@ func TestCheckCommitsRefusesUnsoundCommits(t *testing.T) {
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			_, err := s.CheckCommits(t.Context(), &payload{Base: commitOf(s, c.entry)})
+			_, err := s.checkCommits(t.Context(), &payload{base: commitOf(s, c.entry)})
 			expectCode(t, err, c.code)
 		})
 	}
@@ -37,7 +37,7 @@ func TestCheckCommitsRefusesWorkBelowACommittedLink(t *testing.T) {
 	base := commitOf(s, rawEntry(modeLink, "l", linkTarget))
 
 	check := func(files ...changes.File) error {
-		_, err := s.CheckCommits(t.Context(), &payload{Base: base, State: &changes.State{Work: files}})
+		_, err := s.checkCommits(t.Context(), &payload{base: base, state: &changes.State{Work: files}})
 		return err
 	}
 	belowLink := changes.File{Path: "l/sub/file", Content: changes.Content{Kind: changes.Regular, Saved: true}}

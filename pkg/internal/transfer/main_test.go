@@ -14,6 +14,12 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 
 const testID = "260309-1642-cache"
 
+// The modes of entries in git's trees.
+const (
+	modeFile   = "100644"
+	modeFolder = "40000"
+)
+
 // must returns the result of a call that has to succeed.
 func must[T any](v T, err error) T {
 	mustDo(err)
@@ -41,7 +47,7 @@ func expectCode(t *testing.T, err error, want codes.Code) {
 func scratchOver(t *testing.T, dir string) *scratchRepo {
 	repo := must(git.Locate(dir, ""))
 	s := must(openScratchRepo(t.Context(), repo, nil))
-	t.Cleanup(s.Close)
+	t.Cleanup(s.close)
 	return s
 }
 

@@ -1,0 +1,162 @@
+package transfer
+
+import (
+	"context"
+	"io"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// The starts of the refs that hold payloads, on a remote and in a bundle, and of those that are branches.
+const (
+	sentRefs   = "refs/handoff/"
+	branchRefs = "refs/heads/"
+)
+
+// refOf returns the ref that a handoff is sent under.
+func refOf(id string) string { return sentRefs + git.EscapeID(id) }
+
+// idOfRef undoes [refOf]. It reports false for a ref that refOf makes of no valid id.
+func idOfRef(ref string) (string, bool) {
+	id, err := url.PathUnescape(strings.TrimPrefix(ref, sentRefs))
+	return id, err == nil && protocol.ValidID(id) && refOf(id) == ref
+}
+
+// Offer is a handoff on a remote or in a bundle.
+type Offer struct {
+	ID string
+	// Title and Created are from its manifest. If that cannot be read, Problem says why.
+	Title   string
+	Created time.Time
+	Problem string
+
+	// commit holds the payload.
+	commit string
+}
+
+// Offers lists the handoffs on a remote, newest first. It downloads them to find out, and keeps nothing.
+func Offers(ctx context.Context, s *Site, remote string, progress io.Writer) (_ []Offer, err error) {
+	defer sayOutcome(ctx, &err, "the handoffs cannot be listed")
+	through, err := openCarrier(ctx, s.Checkout, remote, progress)
+	if err != nil {
+		return nil, err
+	}
+	defer through.scratch.close()
+
+	source, err := through.source(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return source.describe(ctx, source.offers())
+}
+
+// offers lists the remote's handoffs, sorted by their refs.
+func (r *gitRemote) offers() (offers []Offer) {
+	for _, ref := range slices.Sorted(maps.Keys(r.refs)) {
+		if id, ok := idOfRef(ref); ok {
+			offers = append(offers, Offer{ID: id, commit: r.refs[ref]})
+		}
+	}
+	return offers
+}
+
+// fetchOffers brings payloads and their history into the scratch repository. Given one
+// offer, it fails unless that commit has arrived. Among several, a bad one does not
+// fail the others, and shows only when it is read.
+func (r *gitRemote) fetchOffers(ctx context.Context, offers ...Offer) error {
+	refs := mapped(offers, func(offer Offer) string { return refOf(offer.ID) })
+	if err := r.fetch(ctx, refs); err != nil || len(offers) != 1 {
+		return err
+	}
+
+	present, err := r.scratch.presentCommits(ctx, []string{offers[0].commit})
+	if err == nil && !present[offers[0].commit] {
+		return damaged("%s is not a commit, or was replaced meanwhile", refs[0])
+	}
+	return err
+}
+
+// describe fetches offers that are sorted by id, reads their manifests, and returns them newest first.
+func (r *gitRemote) describe(ctx context.Context, offers []Offer) (described []Offer, err error) {
+	if err := r.fetchOffers(ctx, offers...); err != nil {
+		return nil, err
+	}
+	for _, offer := range slices.Backward(offers) {
+		if m, err := readManifest(ctx, r.scratch, offer); err != nil {
+			offer.Problem = err.Error()
+		} else {
+			offer.Title = message.Line(m.Title, protocol.MaxTitleLength)
+			offer.Created = m.Created
+		}
+		described = append(described, offer)
+	}
+	slices.SortStableFunc(described, func(a, b Offer) int { return b.Created.Compare(a.Created) })
+	return described, ctx.Err()
+}
+
+// fetch brings the handoff that ref names, or the newest, from the remote.
+func (r *receiving) fetch(ctx context.Context, ref string) (Offer, error) {
+	source, err := r.carrier.source(ctx)
+	if err != nil {
+		return Offer{}, err
+	}
+	offers := source.offers()
+	if len(offers) == 0 {
+		return Offer{}, message.NotFound(codes.NoHandoff, "%s has no handoff", message.Code(r.options.Remote)).
+			WithRemedy("`handoff send --remote NAME` puts one there")
+	}
+	if ref != "" && ref != store.LatestRef {
+		offer, err := findOffer(offers, r.options.Remote, ref)
+		if err != nil {
+			return Offer{}, err
+		}
+		return offer, source.fetchOffers(ctx, offer)
+	}
+
+	if offers, err = source.describe(ctx, mayBeNewest(offers)); err != nil {
+		return Offer{}, err
+	}
+	for _, offer := range offers {
+		if offer.Problem != "" && len(offers) > 1 {
+			r.site.Warnings.Add(codes.OfferSkipped, "%s may be newer, but %s", offer.ID, offer.Problem)
+		}
+	}
+	return offers[0], nil
+}
+
+// mayBeNewest keeps those of the sorted offers that may be the newest. An id starts
+// with a local time, and no two zones are more than 26 hours apart.
+func mayBeNewest(offers []Offer) []Offer {
+	const layout = "060102-1504"
+	last, err := time.Parse(layout, offers[len(offers)-1].ID[:len(layout)])
+	if err != nil {
+		return offers
+	}
+	since := last.Add(-26 * time.Hour).Format(layout)
+	return filtered(offers, func(o Offer) bool { return o.ID >= since })
+}
+
+// findOffer returns the offer that has this id, or else the only one whose id starts so.
+func findOffer(offers []Offer, remote, ref string) (Offer, error) {
+	matches := filtered(offers, func(o Offer) bool { return strings.HasPrefix(o.ID, ref) })
+	for _, match := range matches {
+		if match.ID == ref || len(matches) == 1 {
+			return match, nil
+		}
+	}
+
+	err := message.NotFound(codes.NotFound, "%s has no handoff %s", message.Code(remote), message.Code(ref))
+	if len(matches) > 1 {
+		err = message.Usage(codes.AmbiguousRef, "%s is the start of %d ids", message.Code(ref), len(matches))
+	}
+	return Offer{}, err.WithRemedy("`handoff receive --list --remote %s` shows the ids", message.Arg(remote))
+}
