@@ -105,9 +105,19 @@ func (h *bundleHeader) addLine(line string) bool {
 	return isHandoff && !hadOffer && h.format.IsID(first)
 }
 
-// checkBundle checks the form and the limits of a bundle of size bytes, without keeping any of its
+// bundleReader is a bundle in a file or in memory.
+type bundleReader interface {
+	io.ReaderAt
+	io.Seeker
+}
+
+// checkBundle checks a bundle's form and limits without keeping any of its
 // content. It returns the header, and a reader of the pack.
-func checkBundle(bundle io.ReaderAt, size int64) (bundleHeader, io.Reader, error) {
+func checkBundle(bundle bundleReader) (header bundleHeader, pack *io.SectionReader, err error) {
+	size, err := bundle.Seek(0, io.SeekEnd)
+	if err != nil {
+		return header, nil, err
+	}
 	header, start, err := parseBundleHeader(io.NewSectionReader(bundle, 0, size))
 	if err != nil {
 		return header, nil, err
@@ -133,17 +143,16 @@ func (s *scratchRepo) buildBundle(ctx context.Context, offer Offer, prerequisite
 	}
 	defer file.Close()
 
-	size, err := file.Seek(0, io.SeekEnd)
-	if err == nil {
-		_, _, err = checkBundle(file, size)
+	_, pack, err := checkBundle(file)
+	if err != nil {
+		return 0, err
 	}
-	return size, err
+	return int64(len(header)) + pack.Size(), nil
 }
 
-// importBundle checks a bundle of size bytes, brings its objects into the scratch repository, and
-// returns what it offers.
-func (s *scratchRepo) importBundle(ctx context.Context, bundle io.ReaderAt, size int64) (Offer, error) {
-	header, pack, err := checkBundle(bundle, size)
+// importBundle checks a bundle, brings its objects into the scratch repository, and returns what it offers.
+func (s *scratchRepo) importBundle(ctx context.Context, bundle bundleReader) (Offer, error) {
+	header, pack, err := checkBundle(bundle)
 	if err != nil {
 		return Offer{}, err
 	}

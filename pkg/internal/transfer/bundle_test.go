@@ -89,7 +89,7 @@ func TestAnOversizedFileIsRefusedUnread(t *testing.T) {
 	must(file.WriteString(header.String()))
 	mustDo(file.Truncate(maxBundleBytes + 1))
 
-	_, _, err := checkBundle(file, maxBundleBytes+1)
+	_, _, err := checkBundle(file)
 	expectCode(t, err, codes.TooLarge)
 }
 

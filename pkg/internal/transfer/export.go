@@ -229,5 +229,5 @@ func (e *exporting) choosePatches(room int) (string, error) {
 
 	slices.SortFunc(chosen, func(a, b filePatch) int { return cmp.Compare(a.path, b.path) })
 	texts := mapped(chosen, func(p filePatch) string { return p.text })
-	return strings.Join(texts, ""), secretGate{site: e.site, allowed: e.options.AllowSecret}.refuse(leaks)
+	return strings.Join(texts, ""), e.work.gate.refuse(leaks)
 }

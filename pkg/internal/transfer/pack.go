@@ -57,6 +57,7 @@ func newPacker(s *Site, snap *store.Snapshot, options SendOptions, through carri
 			site:    s,
 			options: options,
 			carrier: through.member,
+			gate:    secretGate{site: s, allowed: options.AllowSecret},
 			share:   workspace.NewShare(snap.Meta.Only, state),
 			state:   orEmpty(state),
 			left:    newAccount(),

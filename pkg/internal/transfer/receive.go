@@ -153,14 +153,11 @@ func (r *receiving) unpack(ctx context.Context, from string) error {
 }
 
 func (r *receiving) importFile(ctx context.Context, path string) (Offer, error) {
-	info, err := os.Stat(path)
-	switch {
+	switch info, err := os.Stat(path); {
 	case errors.Is(err, fs.ErrNotExist):
 		return Offer{}, message.NotFound(codes.NotFound, "%s does not exist", path).
 			WithRemedy("check the path or, for an id, add --remote NAME")
-	case err != nil:
-		return Offer{}, err
-	case !info.Mode().IsRegular():
+	case err == nil && !info.Mode().IsRegular():
 		return Offer{}, message.Usage(codes.Usage, "%s is not a regular file", path).
 			WithRemedy("save the bundle as one and give that")
 	}
@@ -170,7 +167,7 @@ func (r *receiving) importFile(ctx context.Context, path string) (Offer, error) 
 		return Offer{}, err
 	}
 	defer bundle.Close()
-	return r.carrier.scratch.importBundle(ctx, bundle, info.Size())
+	return r.carrier.scratch.importBundle(ctx, bundle)
 }
 
 // makeFolder returns the full path of a folder below the repository's top. It creates
@@ -231,7 +228,7 @@ func checkMemberBundle(ctx context.Context, s *scratchRepo, bundle []byte, base 
 	if bundle == nil {
 		return 0, s.checkPrerequisites(ctx, base)
 	}
-	offer, err := s.importBundle(ctx, bytes.NewReader(bundle), int64(len(bundle)))
+	offer, err := s.importBundle(ctx, bytes.NewReader(bundle))
 	if err != nil {
 		return 0, err
 	}

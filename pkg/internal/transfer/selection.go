@@ -24,6 +24,7 @@ type selection struct {
 	// carrier is the member whose remote is used, if one is.
 	carrier string
 	share   workspace.Share
+	gate    secretGate
 	// state is the payload's, and is changed to what the other side may know. It is empty if there is none.
 	state *changes.State
 	left  *account
@@ -246,8 +247,7 @@ func (s *selection) withholdUnnamed(survey *changes.Survey) {
 		}
 	}
 
-	gate := secretGate{site: s.site, allowed: s.options.AllowSecret}
-	isAllowed := func(f changes.File) bool { return gate.allows(leak{path: s.site.fromTop(f.Name())}) }
+	isAllowed := func(f changes.File) bool { return s.gate.allows(leak{path: s.site.fromTop(f.Name())}) }
 	isUnsearchable := func(c *changes.Content) bool { return secrets.Unsearchable(s.saved[c.SHA256]) != "" }
 
 	s.withhold(codes.FilteredLeftBehind,
@@ -329,7 +329,7 @@ func (s *selection) filesOf(repo changes.Path) (files []packedFile) {
 
 		switch name := f.Name(); {
 		case s.left.isWithheld(name):
-			s.left.leave(name, s.left.entries[name].why)
+			s.left.leave(name, s.left.entries[name].why) // so that it is listed with its repository
 		case f.OnlyStaged():
 			s.left.leave(name, "its edits were only in git's index")
 		case !f.Restorable():

@@ -255,7 +255,7 @@ func (s *Sending) refuseSecrets(ctx context.Context) error {
 			leaks = append(leaks, leak)
 		}
 	}
-	return secretGate{site: s.site, allowed: s.options.AllowSecret}.refuse(leaks)
+	return s.work.gate.refuse(leaks)
 }
 
 // planLFS notes which LFS content of the carrier's commits is to be uploaded. It warns
