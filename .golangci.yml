@@ -98,7 +98,7 @@ linters:
     rules:
       - { path: _test\.go, linters: [noctx, unparam] }
       # These hold words of other languages.
-      - { path: vocabulary_(languages|telling)\.go, linters: [misspell] }
+      - { path: vocabulary_telling\.go, linters: [misspell] }
 
 formatters:
   enable: [gofmt]

@@ -45,19 +45,16 @@ func runReceive(ctx context.Context, c *call, w *handoff.Workspace) error {
 	if err != nil {
 		return err
 	}
-	if c.json {
-		c.printResult(received, received.Warnings, nil)
-		return nil
-	}
-
-	if received.AlreadyHere {
-		c.out.Printf("%s is already here.\n\n", received.ID)
-	} else {
-		c.out.Printf("Received %s, with %s and %s.\n\n",
-			received.ID, count(len(received.Files), "uncommitted file"), count(received.NewCommits, "new commit"))
-	}
-	printNextSteps(c.out, received.Steps)
-	c.printPrompt(&received.Prompt)
+	c.printResult(received, received.Warnings, func() {
+		if received.AlreadyHere {
+			c.out.Printf("%s is already here.\n\n", received.ID)
+		} else {
+			c.out.Printf("Received %s, with %s and %s.\n\n",
+				received.ID, count(len(received.Files), "uncommitted file"), count(received.NewCommits, "new commit"))
+		}
+		printNextSteps(c.out, received.Steps)
+		printToCopy(c.out, received.Text)
+	})
 	return nil
 }
 

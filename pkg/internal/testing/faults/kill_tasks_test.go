@@ -85,7 +85,7 @@ func prepareImport(t *testing.T, _ int) (*exec.Cmd, func()) {
 	statuses := []string{"archived", "loaded", "archived", "loaded", "loaded"}
 
 	script := table
-	slug := filepath.Base(w.dir) + "-" + location.ShortHash(w.dir)
+	slug := location.Location{Root: w.dir}.Slug()
 	for i, status := range statuses {
 		script += fmt.Sprintf(row, i, slug, notes(fmt.Sprint("step ", i)), i-1, status)
 	}
