@@ -83,7 +83,7 @@ func (s *session) entry(e *store.Entry) Entry {
 		ID:                 e.ID,
 		Title:              e.Title,
 		Task:               e.Task,
-		Tags:               append([]string{}, e.Tags...),
+		Tags:               e.Tags(),
 		Created:            e.Created(),
 		Status:             Status(s.Store.Records.Status(e.ID)),
 		SourceAgent:        e.Agent,

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"errors"
-	"io/fs"
 	"path/filepath"
 	"strings"
 	"time"
@@ -35,8 +34,7 @@ type Entry struct {
 
 // Summary is what the index holds of a file.
 type Summary struct {
-	ID    string
-	Stamp Stamp
+	ID string
 	// Problem says why the file is not a snapshot that can be trusted. If it is
 	// set, the rest is empty.
 	Problem string
@@ -44,38 +42,54 @@ type Summary struct {
 	Task, Title, Parent, Workspace string
 	Agent, AgentVersion, Model     string
 	Target, Provenance             string
-	Tags                           []string
 	// Branch is [git.Detached] for a detached HEAD. It is empty if the snapshot does not tell.
 	Branch string
-	// Stated and SortsAt are the frontmatter's created and sorts_at. Each is zero if that is missing.
-	Stated, SortsAt time.Time
 
-	// NextStep counts only once HasNextStep is set, as it is not looked for until it is needed.
-	NextStep    string
-	HasNextStep bool
-	// BodyOffset is where the body starts in the file. It is 0 if the file's bytes
+	stamp stamp
+	// stated and sortsAt are the frontmatter's created and sorts_at. Each is zero if that is missing.
+	stated, sortsAt time.Time
+	// tags are joined by tagSeparator.
+	tags string
+	// nextStep is empty until it is asked for. Then it is the step and a line end.
+	nextStep string
+	// bodyOffset is where the body starts in the file. It is 0 if the file's bytes
 	// must be decoded to give the body.
-	BodyOffset int
+	bodyOffset int64
 }
 
-// Stamp is a file's size and times, one of which changes whenever the file does.
-// The times are in Unix nanoseconds.
-type Stamp struct{ Size, Modified, Changed int64 }
+const tagSeparator = "\x1f"
 
-func stampOf(info fs.FileInfo) Stamp {
-	st := Stamp{Size: info.Size(), Modified: info.ModTime().UnixNano()}
+// Tags returns the snapshot's tags. It is never nil.
+func (s *Summary) Tags() []string {
+	if s.tags == "" {
+		return []string{}
+	}
+	return strings.Split(s.tags, tagSeparator)
+}
+
+// stamp is a file's size and times, one of which changes whenever the file does.
+// The times are in Unix nanoseconds.
+type stamp struct{ size, modified, changed int64 }
+
+// stamp is zero for a file that cannot be looked at, which reading it then explains.
+func (f *Folder) stamp(name string) (st stamp) {
+	info, err := f.Stat(name)
+	if err != nil {
+		return st
+	}
+	st = stamp{size: info.Size(), modified: info.ModTime().UnixNano()}
 	if changed := fsutil.ChangeTime(info); !changed.IsZero() {
-		st.Changed = changed.UnixNano()
+		st.changed = changed.UnixNano()
 	}
 	return st
 }
 
 // last returns the time of the file's last change.
-func (st Stamp) last() time.Time { return time.Unix(0, cmp.Or(st.Changed, st.Modified)) }
+func (st stamp) last() time.Time { return time.Unix(0, cmp.Or(st.changed, st.modified)) }
 
 // settled reports whether any further edit would get a later stamp. File times
 // advance in ticks: milliseconds, or up to two seconds where they are whole.
-func (st Stamp) settled(now time.Time) bool {
+func (st stamp) settled(now time.Time) bool {
 	tick := 25 * time.Millisecond
 	if st.last().UnixNano()%int64(10*time.Millisecond) == 0 {
 		tick = 2 * time.Second
@@ -108,14 +122,14 @@ func (s *Summary) Damaged() bool { return s.Problem != "" }
 func (e *Entry) Path() string { return e.Folder.Path(e.ID + ".md") }
 
 // Written returns the file's modification time.
-func (e *Entry) Written() time.Time { return time.Unix(0, e.Stamp.Modified) }
+func (e *Entry) Written() time.Time { return time.Unix(0, e.stamp.modified) }
 
 // Created returns the time in the snapshot, or Written if it has none.
 func (e *Entry) Created() time.Time {
-	if e.Stated.IsZero() {
+	if e.stated.IsZero() {
 		return e.Written()
 	}
-	return e.Stated
+	return e.stated
 }
 
 // Future reports whether Created is still to come.
@@ -132,7 +146,7 @@ func Newest(a, b *Entry) int {
 	// The names decide only between files that nothing else tells apart. Of
 	// those, the longer name has the higher counter.
 	return cmp.Or(
-		cmp.Compare(b.Stamp.Modified, a.Stamp.Modified),
+		cmp.Compare(b.stamp.modified, a.stamp.modified),
 		cmp.Compare(len(b.ID), len(a.ID)),
 		strings.Compare(b.ID, a.ID),
 	)
@@ -145,39 +159,35 @@ func (e *Entry) Read() ([]byte, error) { return e.Folder.Read(e.ID + ".md") }
 func (e *Entry) Load() (*protocol.Snapshot, []byte, error) { return e.Folder.Load(e.ID + ".md") }
 
 // Entry describes one file without listing the folder. It is nil if the file is missing.
-func (f *Folder) Entry(id string) *Entry { return f.entry(id, nil, time.Now()) }
+func (f *Folder) Entry(id string) *Entry {
+	return f.complete(&Entry{Summary: Summary{ID: id, stamp: f.stamp(id + ".md")}, parsed: true}, time.Now())
+}
 
-// entry parses the file, unless its summary in the index, which may be nil, still describes it.
-func (f *Folder) entry(id string, indexed *Summary, now time.Time) *Entry {
-	info, err := f.Stat(id + ".md")
-	if fsutil.IsMissing(err) {
+// complete fills in what the index does not hold, and the summary too if the entry is marked as parsed.
+// It returns nil for nil, and if the file is missing.
+func (f *Folder) complete(e *Entry, now time.Time) *Entry {
+	if e == nil {
 		return nil
 	}
-	var stamp Stamp
-	if err == nil {
-		stamp = stampOf(info)
-	}
-
-	e := &Entry{Folder: f, parsed: indexed == nil || indexed.Stamp != stamp}
 	if e.parsed {
-		snap, data, err := f.Load(id + ".md")
-		if errors.Is(err, fs.ErrNotExist) {
+		snap, data, err := f.Load(e.ID + ".md")
+		if fsutil.IsMissing(err) {
 			return nil
 		}
-		e.Summary = summarise(snap, data, err)
-		e.ID = id
-		e.Stamp = stamp
-	} else {
-		e.Summary = *indexed
+		summary := summarise(snap, data, err)
+		summary.ID = e.ID
+		summary.stamp = e.stamp
+		e.Summary = summary
 	}
 
+	e.Folder = f
 	e.Dated = e.Created()
 	if e.Dated.After(now.Add(ClockSlack)) {
 		e.Dated = e.Written()
 	}
 	e.Rank = e.Dated
-	if e.SortsAt.After(e.Dated) {
-		e.Rank = e.SortsAt
+	if e.sortsAt.After(e.Dated) {
+		e.Rank = e.sortsAt
 	}
 	return e
 }
@@ -206,19 +216,19 @@ func summarise(snap *protocol.Snapshot, data []byte, err error) Summary {
 		Model:        meta.SourceModel,
 		Target:       meta.TargetAgent,
 		Provenance:   meta.Provenance,
-		Tags:         meta.Tags,
+		tags:         strings.Join(meta.Tags, tagSeparator),
 		Branch:       BranchOf(meta.Git),
-		Stated:       meta.Created,
+		stated:       meta.Created,
 	}
 	if s.Title == "" {
 		s.Title = cmp.Or(protocol.ParseOutline(snap.Body).Title, meta.Task)
 	}
 	// The next snapshot must be able to state a later time, and RFC 3339 ends with the year 9999.
 	if meta.SortsAt.Year() < 9999 {
-		s.SortsAt = meta.SortsAt
+		s.sortsAt = meta.SortsAt
 	}
 	if start := len(data) - len(snap.Body); start > 0 && string(data[start:]) == snap.Body {
-		s.BodyOffset = start
+		s.bodyOffset = int64(start)
 	}
 	return s
 }

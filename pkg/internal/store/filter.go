@@ -95,7 +95,7 @@ func (s *Store) countByStatus(entries []*Entry) string {
 
 func hasTags(e *Entry, tags []string) bool {
 	for _, tag := range tags {
-		if !slices.ContainsFunc(e.Tags, func(have string) bool { return strings.EqualFold(have, tag) }) {
+		if !slices.ContainsFunc(e.Tags(), func(have string) bool { return strings.EqualFold(have, tag) }) {
 			return false
 		}
 	}

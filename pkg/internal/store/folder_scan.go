@@ -33,21 +33,26 @@ type Listing struct {
 // in their present state, and brings the index up to date if KeepsIndex is set.
 func (f *Folder) Scan() (*Listing, error) {
 	listing := &Listing{scanned: time.Now()}
-	var index map[string]*Summary
+	var index []Entry
+	var places map[string]int
 	var reading sync.WaitGroup
-	reading.Go(func() { index = f.readIndex() })
-	names, err := f.Names()
+	reading.Go(func() { index, places = f.readIndex() })
+	names, stamps, err := f.stampAll()
 	reading.Wait()
 	if err != nil {
 		return nil, err
 	}
 
-	var ids []string
-	for _, name := range names {
+	// The index is in order, and new files are mostly the newest, so there is little to sort later.
+	var added []*Entry
+	known := make([]*Entry, len(index))
+	for i, name := range names {
 		id, isMarkdown := strings.CutSuffix(name, ".md")
-		switch {
-		case isMarkdown && (index[id] != nil || protocol.ValidID(id)):
-			ids = append(ids, id)
+		switch at, isIndexed := places[id]; {
+		case isMarkdown && isIndexed && index[at].stamp == stamps[i]:
+			known[at] = &index[at]
+		case isMarkdown && protocol.ValidID(id):
+			added = append(added, &Entry{Summary: Summary{ID: id, stamp: stamps[i]}, parsed: true})
 		case fsutil.IsTemp(name):
 			listing.Temps = append(listing.Temps, name)
 		case !Expected(name):
@@ -56,13 +61,26 @@ func (f *Folder) Scan() (*Listing, error) {
 	}
 	slices.Sort(listing.Strays)
 
-	entries := fsutil.Parallel(len(ids), func(i int) *Entry { return f.entry(ids[i], index[ids[i]], listing.scanned) })
+	found := append(added, known...)
+	entries := fsutil.Parallel(len(found), func(i int) *Entry { return f.complete(found[i], listing.scanned) })
 	entries = slices.DeleteFunc(entries, func(e *Entry) bool { return e == nil })
 	slices.SortFunc(entries, Newest)
 	listing.Damaged = keep(entries, (*Entry).Damaged)
 	listing.Entries = slices.DeleteFunc(entries, (*Entry).Damaged)
 	f.updateIndex(listing, len(index))
 	return listing, nil
+}
+
+// stampAll returns the names in the folder, and the stamp of each.
+func (f *Folder) stampAll() ([]string, []stamp, error) {
+	dir, err := f.root.Open(".")
+	if err != nil {
+		return nil, nil, err
+	}
+	defer dir.Close()
+
+	names, err := dir.Readdirnames(-1)
+	return names, fsutil.Parallel(len(names), func(i int) stamp { return f.stampIn(dir, names[i]) }), err
 }
 
 // Expected reports whether a name that is no snapshot's belongs in a store, or
@@ -92,12 +110,12 @@ func (f *Folder) ForEachChanged(listing *Listing, handle func(*Entry) error) (er
 
 	upTo := since
 	for _, e := range listing.Entries {
-		changed := e.Stamp.last()
+		changed := e.stamp.last()
 		if e.Folder != f || !changed.After(since) {
 			continue
 		}
 		err = errors.Join(err, handle(e))
-		if e.Stamp.settled(listing.scanned) && changed.After(upTo) {
+		if e.stamp.settled(listing.scanned) && changed.After(upTo) {
 			upTo = changed
 		}
 	}

@@ -2,23 +2,25 @@ package store
 
 import (
 	"bytes"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/protocol"
 )
 
-// The index is a cache of summaries: a header with a checksum, and then their gob. A summary
-// counts only while its file has the stamp that it was made from, and the whole only while
-// the header holds, so losing or damaging it costs time and nothing else.
+// The index is a cache of summaries: a header with a checksum, and then their fields, each ended by NUL.
+// A summary counts only while its file has the stamp that it was made from, and the whole only while the
+// header holds, so losing or damaging it costs time and nothing else. With gob or JSON, pickup would miss
+// its target in BenchmarkTenThousandSnapshots.
 const (
-	indexFile     = "index"
-	maxIndexBytes = 1 << 30
+	indexFile        = "index"
+	maxIndexBytes    = 1 << 30
+	fieldsPerSummary = 19
 )
 
 // indexHeader names the layout, and the time zone that a created without an
@@ -30,20 +32,45 @@ func indexHeader(content []byte) string {
 		winter.Format("-0700"), summer.Format("-0700"), crc32.ChecksumIEEE(content))
 }
 
-// readIndex returns the summaries by id, or nil if there is no index that can be used.
-func (f *Folder) readIndex() map[string]*Summary {
-	data := f.readState(indexFile, maxIndexBytes)
-	header, content, _ := bytes.Cut(data, []byte("\n"))
-	var summaries []Summary
-	if string(header) != indexHeader(content) || gob.NewDecoder(bytes.NewReader(content)).Decode(&summaries) != nil {
-		return nil
+// fields lists what the index holds of a summary, in order.
+func (s *Summary) fields() (texts [13]*string, numbers [4]*int64, times [2]*time.Time) {
+	texts = [...]*string{
+		&s.ID, &s.Task, &s.Title, &s.Parent, &s.Workspace, &s.Agent, &s.AgentVersion, &s.Model,
+		&s.Target, &s.Provenance, &s.Branch, &s.tags, &s.nextStep,
+	}
+	numbers = [...]*int64{&s.stamp.size, &s.stamp.modified, &s.stamp.changed, &s.bodyOffset}
+	return texts, numbers, [...]*time.Time{&s.stated, &s.sortsAt}
+}
+
+// readIndex returns the entries as they were, newest first, and the place of each id among them. There
+// are none if there is no index that can be used.
+func (f *Folder) readIndex() (entries []Entry, places map[string]int) {
+	header, content, _ := bytes.Cut(f.readState(indexFile, maxIndexBytes), []byte("\n"))
+	if string(header) != indexHeader(content) {
+		return nil, nil
+	}
+	rest := string(content)
+	next := func() (field string) {
+		field, rest, _ = strings.Cut(rest, "\x00")
+		return field
 	}
 
-	index := make(map[string]*Summary, len(summaries))
-	for i := range summaries {
-		index[summaries[i].ID] = &summaries[i]
+	entries = make([]Entry, strings.Count(rest, "\x00")/fieldsPerSummary)
+	places = make(map[string]int, len(entries))
+	for i := range entries {
+		texts, numbers, times := entries[i].fields()
+		for _, text := range texts {
+			*text = next()
+		}
+		for _, number := range numbers {
+			*number, _ = strconv.ParseInt(next(), 10, 64)
+		}
+		for _, at := range times {
+			*at, _ = time.Parse(time.RFC3339Nano, next())
+		}
+		places[entries[i].ID] = i
 	}
-	return index
+	return entries, places
 }
 
 // updateIndex rewrites the index if it names a file that is gone or has changed,
@@ -60,20 +87,33 @@ func (f *Folder) updateIndex(listing *Listing, indexed int) {
 // indexable returns those of a listing's entries that the index may hold.
 func (f *Folder) indexable(listing *Listing, entries []*Entry) []*Entry {
 	return keep(entries, func(e *Entry) bool {
-		return e.Folder == f && (!e.parsed || e.Stamp.settled(listing.scanned))
+		return e.Folder == f && (!e.parsed || e.stamp.settled(listing.scanned))
 	})
 }
 
 // writeIndex does what it can: a read-only store is read without an index.
 func (f *Folder) writeIndex(entries []*Entry) {
-	summaries := make([]*Summary, len(entries))
-	for i, e := range entries {
-		summaries[i] = &e.Summary
+	if !f.KeepsIndex {
+		return
 	}
-	var content bytes.Buffer
-	if f.KeepsIndex && gob.NewEncoder(&content).Encode(summaries) == nil {
-		f.cacheInState(indexFile, slices.Concat([]byte(indexHeader(content.Bytes())+"\n"), content.Bytes()))
+	var content []byte
+	for _, e := range entries {
+		var row []string
+		texts, numbers, times := e.fields()
+		for _, text := range texts {
+			row = append(row, *text)
+		}
+		for _, number := range numbers {
+			row = append(row, strconv.FormatInt(*number, 10))
+		}
+		for _, at := range times {
+			row = append(row, at.Format(time.RFC3339Nano))
+		}
+		if line := strings.Join(row, "\x00") + "\x00"; strings.Count(line, "\x00") == fieldsPerSummary {
+			content = append(content, line...)
+		}
 	}
+	f.cacheInState(indexFile, append([]byte(indexHeader(content)+"\n"), content...))
 }
 
 // DropIndex removes the index, with any half-written one.
@@ -103,7 +143,7 @@ func (c *Catalog) NextSteps(entries []*Entry, latest *Snapshot) ([]string, error
 		return nil, err
 	}
 
-	unknown := keep(entries, func(e *Entry) bool { return !e.HasNextStep })
+	unknown := keep(entries, func(e *Entry) bool { return e.nextStep == "" })
 	steps := fsutil.Parallel(len(entries), func(i int) string {
 		if latest != nil && latest.ID == entries[i].ID {
 			return protocol.ParseOutline(latest.Body).NextStep
@@ -117,14 +157,12 @@ func (c *Catalog) NextSteps(entries []*Entry, latest *Snapshot) ([]string, error
 }
 
 func (e *Entry) findNextStep() string {
-	if e.HasNextStep {
-		return e.NextStep
+	if e.nextStep == "" {
+		if snap, _, err := e.Load(); err == nil {
+			e.nextStep = protocol.ParseOutline(snap.Body).NextStep + "\n"
+		}
 	}
-	if snap, _, err := e.Load(); err == nil {
-		e.NextStep = protocol.ParseOutline(snap.Body).NextStep
-		e.HasNextStep = true
-	}
-	return e.NextStep
+	return strings.TrimSuffix(e.nextStep, "\n")
 }
 
 // readState returns a cache in the .state folder, or nil if that cannot be read.

@@ -153,7 +153,7 @@ func (t *Texts) hasText(latest *protocol.Snapshot, data []byte) bool {
 	// The text may be there under another name, as when an earlier rescue was cut short.
 	listing := t.catalog.listing
 	return slices.ContainsFunc(slices.Concat(listing.Entries, listing.Damaged), func(e *Entry) bool {
-		if e.Stamp.Size != int64(len(data)) && !e.Created().Equal(latest.Meta.Created) {
+		if e.stamp.size != int64(len(data)) && !e.Created().Equal(latest.Meta.Created) {
 			return false
 		}
 		other, otherData, err := e.Load()

@@ -81,9 +81,9 @@ func (e *Entry) body() []byte {
 	if e.editedBody != "" {
 		return []byte(e.editedBody)
 	}
-	data, err := fsutil.ReadRegular(e.Folder.root, e.ID+".md", e.Stamp.Size, MaxFileBytes)
-	if err == nil && e.BodyOffset > 0 && e.BodyOffset <= len(data) && int64(len(data)) == e.Stamp.Size {
-		return data[e.BodyOffset:]
+	data, err := fsutil.ReadRegular(e.Folder.root, e.ID+".md", e.stamp.size, MaxFileBytes)
+	if err == nil && e.bodyOffset > 0 && e.bodyOffset <= e.stamp.size && int64(len(data)) == e.stamp.size {
+		return data[e.bodyOffset:]
 	}
 	snap, _, err := e.Load()
 	if err != nil {
@@ -96,7 +96,7 @@ func (e *Entry) body() []byte {
 func (q *Query) score(e *Entry) (total int) {
 	body := q.fold(e.body())
 	title := q.fold([]byte(e.Title))
-	tags := q.fold([]byte(strings.Join(e.Tags, " ")))
+	tags := q.fold([]byte(e.tags))
 	for _, word := range q.words {
 		score := min(bytes.Count(body, word), maxBodyScore)
 		if bytes.Contains(title, word) {

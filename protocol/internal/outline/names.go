@@ -209,7 +209,9 @@ func byName[T any](vocabulary []meaning[T]) map[string]T {
 	for _, m := range vocabulary {
 		for _, name := range m.names {
 			table[fold(name)] = m.means
-			table[fold(withoutUmlauts.Replace(name))] = m.means
+			if plain := withoutUmlauts.Replace(name); plain != name {
+				table[fold(plain)] = m.means
+			}
 		}
 	}
 	return table
