@@ -37,7 +37,7 @@ linters:
         - (io.Closer).Close
         - (io.ReadCloser).Close
     depguard:
-      # Imports point one way: down the map in ARCHITECTURE.md.
+      # Imports point one way: down the tree in ARCHITECTURE.md.
       rules:
         protocol:
           files: ["**/protocol/**", "!$test"]
