@@ -2,7 +2,9 @@ package drift
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -87,10 +89,10 @@ func (c *call) split() []*comparison {
 		own = &git.View{Path: ".", Err: git.ErrNoRepository}
 	}
 
-	repos := []*comparison{newComparison(newRepo(c, own))}
+	repos := []*comparison{newComparison(c, own)}
 	for _, path := range c.members {
 		view := cmp.Or(c.Survey.Member(path), &git.View{Path: path, Err: errMemberGone})
-		repos = append(repos, newComparison(newRepo(c, view)))
+		repos = append(repos, newComparison(c, view))
 	}
 	return repos
 }
@@ -163,16 +165,6 @@ func (c *call) command(name, path string) string {
 	return "`" + strings.Join(words, " ") + "`"
 }
 
-func (c *call) reportMove() {
-	if c.Meta.Workspace == protocol.SentWorkspace {
-		c.add(codes.WorkspaceMoved, Compatible, "The handoff was written in another clone, and came on a branch.")
-	} else if c.MovedTo != "" {
-		c.add(codes.WorkspaceMoved, Compatible,
-			"The handoff was written in %s and this is %s: a moved folder, another clone or another worktree.",
-			message.Code(c.Meta.Workspace), message.Code(c.MovedTo))
-	}
-}
-
 // reportBlindSpots reports what the handoff has no fingerprint of, and what cannot be looked
 // at now. A path that already has a finding at least as bad gets no second one.
 func (c *call) reportBlindSpots() {
@@ -227,36 +219,118 @@ func (c *call) reportNewMembers(repos []*comparison) {
 	}
 }
 
-// disk is the workspace's files as they are now.
-type disk struct {
-	*changes.Tree
-	hashed map[string]changes.Content
-	// budget is how many more bytes may be hashed of files that do not have their recorded size.
-	budget int64
+// repo is one repository: what the handoff says of it, and what git says now. Its methods
+// turn an error of git's into a finding.
+type repo struct {
+	*call
+	// view has an error if there is no status, and status is then empty.
+	view   *git.View
+	status *git.Status
+	// gitFailed says that an error of git's has been reported.
+	gitFailed bool
+
+	// described and records are the repository's part of the frontmatter and of the state. Either may be empty.
+	described protocol.Git
+	records   changes.State
+	// then is where HEAD was, by the records or else by the frontmatter, whose commit may be abbreviated.
+	then        changes.Head
+	wasDetached bool
 }
 
-// hash returns what is at a path, and reads each path at most once. A file of at most its recorded
-// size is always hashed, and a larger one only while the budget lasts. The recorded size is 0 if there is none.
-func (d *disk) hash(path string, recordedSize int64) changes.Content {
-	now, isHashed := d.hashed[path]
-	if !isHashed {
-		now = d.Fingerprint(path, max(recordedSize, d.budget))
-		d.hashed[path] = now
-		if now.Known() && now.Size != recordedSize {
-			d.budget -= now.Size
-		}
+func newRepo(c *call, view *git.View) *repo {
+	r := &repo{call: c, view: view, status: cmp.Or(view.State, &git.Status{})}
+	r.described = *cmp.Or(Described(c.Meta, view), &protocol.Git{})
+	r.then = changes.Head{Branch: r.described.Branch, Commit: r.described.Commit, Operation: r.described.Operation}
+	if c.State != nil {
+		isOfOther := func(f changes.File) bool { return c.repoOf(f.Name()) != view.Path }
+		r.records.Work = slices.DeleteFunc(slices.Clone(c.State.Work), isOfOther)
+		r.records.KeyFiles = slices.DeleteFunc(slices.Clone(c.State.KeyFiles), isOfOther)
 	}
-	return now
-}
-
-// versionOf is what a recorded file is compared with. Without a hash of its own, that
-// can only be a kind and a size, so the file is not read.
-func (d *disk) versionOf(file changes.File) changes.Content {
-	if !file.Known() {
-		return d.Look(file.Name())
+	if c.State != nil && c.State.CoversWork() {
+		r.then = c.State.RepoOf(view.Path + "/").Head
+		r.then.Operation = cmp.Or(r.then.Operation, r.described.Operation)
+		r.records.Git = &r.then
 	}
-	return d.hash(file.Name(), file.Size)
+
+	// For a detached HEAD, the tool writes a commit and no branch. By hand, the branch is written as "HEAD".
+	r.wasDetached = r.then.Branch == git.Detached || (r.then.Branch == "" && r.then.Commit != "")
+	if c.State == nil {
+		r.then.Commit = r.described.Revision()
+	}
+	return r
 }
 
-// lacks reports whether there is no file at a path.
-func (d *disk) lacks(path string) bool { return d.Look(path).Kind == changes.Absent }
+// isGone reports whether this is a recorded member in whose folder there is no repository.
+func (r *repo) isGone() bool { return errors.Is(r.view.Err, errMemberGone) }
+
+// mayHaveBeenDirty reports whether the frontmatter leaves it possible that there was uncommitted work.
+func (r *repo) mayHaveBeenDirty() bool { return r.described.Dirty == nil || *r.described.Dirty }
+
+// isOfMember reports whether a path is compared as a member, or with one.
+func (r *repo) isOfMember(path string) bool {
+	isMember := slices.Contains(r.members, path) || (r.isThorough() && r.Survey.Member(path) != nil)
+	return isMember || r.repoOf(path) != r.view.Path
+}
+
+// addForRepo makes a finding on the repository as a whole. That on a member names its folder,
+// and is harmless if the task's share does not reach there.
+func (r *repo) addForRepo(code codes.Code, verdict Verdict, format string, args ...any) *message.Finding {
+	what := fmt.Sprintf(format, args...)
+	switch {
+	case r.view.IsOwn():
+		return r.add(code, verdict, "%s", what)
+	case r.share.Concerns(r.view.Path):
+		return r.addFor(r.view.Path, code, verdict, "In %s: %s", what)
+	}
+	return r.addFor(r.view.Path, code, Compatible, "In %s, outside this task's share: %s", what)
+}
+
+// reportGitError makes a finding of the first error that git gives. It ignores nil and
+// any later error. The caller goes on with what it has, as the verdict is now at best unknown.
+func (r *repo) reportGitError(err error) {
+	if err != nil && !r.gitFailed {
+		r.gitFailed = true
+		r.addForRepo(codes.GitUnavailable, Unknown, "The git state cannot be compared: %v.", err)
+	}
+}
+
+// isUncommitted reports whether a path has uncommitted changes now.
+func (r *repo) isUncommitted(path string) bool {
+	_, listed := r.status.Find(path)
+	return listed
+}
+
+// isClean reports whether git tracks a file and sees no change in it.
+func (r *repo) isClean(ctx context.Context, path string) bool {
+	if r.view.Err != nil || r.isUncommitted(path) {
+		return false
+	}
+	tracked, err := r.view.Tracked(ctx)
+	r.reportGitError(err)
+	_, isTracked := slices.BinarySearch(tracked, path)
+	return isTracked
+}
+
+// diff compares two commits, of which "" is the empty one.
+func (r *repo) diff(ctx context.Context, from, to string) []git.Change {
+	changed, err := r.view.Diff(ctx, from, to)
+	r.reportGitError(err)
+	return changed
+}
+
+// commits is [git.Reader.Commits].
+func (r *repo) commits(ctx context.Context, base, tip string) []git.Commit {
+	commits, err := r.view.Commits(ctx, base, tip)
+	r.reportGitError(err)
+	return commits
+}
+
+// holds reports whether a commit is known to have another in its history.
+func (r *repo) holds(ctx context.Context, commit, ancestor string) bool {
+	behind, _, err := r.view.Distance(ctx, ancestor, commit)
+	// Git may have collected a commit that a reflog or a state names.
+	if err != nil && !r.view.Lacks(ctx, commit) && !r.view.Lacks(ctx, ancestor) {
+		r.reportGitError(err)
+	}
+	return err == nil && behind == 0
+}

@@ -3,11 +3,13 @@ package drift
 import (
 	"bytes"
 	"context"
-	"maps"
+	"fmt"
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/git/patch"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -41,6 +43,40 @@ func provedIf(holds bool) proof {
 	}
 	return failed
 }
+
+// disk is the workspace's files as they are now.
+type disk struct {
+	*changes.Tree
+	hashed map[string]changes.Content
+	// budget is how many more bytes may be hashed of files that do not have their recorded size.
+	budget int64
+}
+
+// hash returns what is at a path, and reads each path at most once. A file of at most its recorded
+// size is always hashed, and a larger one only while the budget lasts. The recorded size is 0 if there is none.
+func (d *disk) hash(path string, recordedSize int64) changes.Content {
+	now, isHashed := d.hashed[path]
+	if !isHashed {
+		now = d.Fingerprint(path, max(recordedSize, d.budget))
+		d.hashed[path] = now
+		if now.Known() && now.Size != recordedSize {
+			d.budget -= now.Size
+		}
+	}
+	return now
+}
+
+// versionOf is what a recorded file is compared with. Without a hash of its own, that
+// can only be a kind and a size, so the file is not read.
+func (d *disk) versionOf(file changes.File) changes.Content {
+	if !file.Known() {
+		return d.Look(file.Name())
+	}
+	return d.hash(file.Name(), file.Size)
+}
+
+// lacks reports whether there is no file at a path.
+func (d *disk) lacks(path string) bool { return d.Look(path).Kind == changes.Absent }
 
 // contents compares two versions of a file: by their fingerprints, by their lines, or by a three-way merge.
 type contents struct {
@@ -202,54 +238,89 @@ func mergedMode(from, to, onto git.Mode) git.Mode {
 	return to
 }
 
-// lineEdits is what a file's work did to the base's version. Work that was changed further has
-// another hash, so it is recognised by these.
-type lineEdits struct {
-	base, saved    []byte
-	added, removed lineSet
-}
-
-// lineEditsOf returns the lines that a file's work added and removed, and proves that it added some.
-func (c *contents) lineEditsOf(ctx context.Context, file changes.File) (edits lineEdits, addsLines proof) {
+// textsOf returns the base's version of a file and its saved work, and proves that the work added some
+// lines. Work that was changed further has another hash, so it is recognised by those.
+func (c *contents) textsOf(ctx context.Context, file changes.File) (base, saved []byte, addsLines proof) {
 	c.lineComparisons++
 	if file.Size > maxComparedBytes || c.lineComparisons > maxLineComparisons {
-		return edits, untried
+		return nil, nil, untried
 	}
 	if !file.Saved || file.Conversion != "" {
-		return edits, failed
+		return nil, nil, failed
 	}
 	if file.Base.ID != "" {
-		if edits.base = c.read(ctx, changes.ContentOf(file.Base)); edits.base == nil {
-			return edits, failed
+		if base = c.read(ctx, changes.ContentOf(file.Base)); base == nil {
+			return nil, nil, failed
 		}
 	}
 
 	// A copy that cannot be loaded counts as empty, and so as adding no line.
-	edits.saved = c.read(ctx, file.Content)
-	edits.added = linesOf(edits.saved).notIn(edits.base)
-	edits.removed = linesOf(edits.base).notIn(edits.saved)
-	return edits, provedIf(len(edits.added) > 0)
+	saved = c.read(ctx, file.Content)
+	return base, saved, provedIf(ownLines(saved, base) > 0)
 }
 
-// lineSet holds the lines of a text that are not blank, without their outer space.
-type lineSet map[string]bool
-
-func linesOf(text []byte) lineSet {
-	set := lineSet{}
+// ownLines counts the lines of a text that none of the others has. It ignores blank lines, repeated
+// ones and outer space.
+func ownLines(text []byte, others ...[]byte) int {
+	own := map[string]bool{}
 	for line := range bytes.Lines(text) {
-		set[string(bytes.TrimSpace(line))] = true
+		own[string(bytes.TrimSpace(line))] = true
 	}
-	delete(set, "")
-	return set
+	for line := range bytes.Lines(bytes.Join(others, []byte("\n"))) {
+		delete(own, string(bytes.TrimSpace(line)))
+	}
+	delete(own, "")
+	return len(own)
 }
 
-// notIn returns the lines that a text lacks.
-func (s lineSet) notIn(text []byte) lineSet {
-	rest := maps.Clone(s)
-	for line := range linesOf(text) {
-		delete(rest, line)
-	}
-	return rest
+// versionIndex holds, by path, the versions of files that some commits or stashes
+// have, newest first. Missing work is looked for in it.
+type versionIndex map[string][]version
+
+// version is a file as one commit or stash has it.
+type version struct {
+	// object is zero if the file was deleted there.
+	object git.Object
+	commit git.Commit
+	// stash is the stash's name, and empty for a commit.
+	stash string
 }
 
-func (s lineSet) areAllIn(text []byte) bool { return len(s.notIn(text)) == 0 }
+// indexCommits returns the versions that the commits have brought in.
+func indexCommits(commits []git.Commit) versionIndex {
+	index := versionIndex{}
+	for _, commit := range commits {
+		index.add(commit.Changes, version{commit: commit})
+	}
+	return index
+}
+
+// add adds the version that each change has led to, with the place of source.
+func (index versionIndex) add(changed []git.Change, source version) {
+	for _, change := range changed {
+		source.object = change.To
+		index[change.Path] = append(index[change.Path], source)
+	}
+}
+
+// find returns the first version that has the content at path with the same mode or,
+// failing that, the first that has it with another. It returns nil if none has.
+func (index versionIndex) find(path string, content changes.Content) *version {
+	for _, matches := range []func(git.Object) bool{content.Is, content.In} {
+		if at := slices.IndexFunc(index[path], func(v version) bool { return matches(v.object) }); at >= 0 {
+			return &index[path][at]
+		}
+	}
+	return nil
+}
+
+// place names, in a message, the commit that has the version.
+func (v version) place() string { return "commit " + describeCommit(v.commit) }
+
+// describeCommit returns a commit's short id and its subject, without any secret in that.
+func describeCommit(commit git.Commit) string {
+	const maxSubjectLength = 60
+
+	subject, _ := secrets.Redact(commit.Subject)
+	return fmt.Sprintf("%s (%s)", git.Short(commit.ID), message.Line(subject, maxSubjectLength))
+}

@@ -17,6 +17,7 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
@@ -155,7 +156,13 @@ type Before struct {
 // trouble with git is itself a finding.
 func Compare(ctx context.Context, in Input) *Report {
 	c := newCall(in)
-	c.reportMove()
+	if in.Meta.Workspace == protocol.SentWorkspace {
+		c.add(codes.WorkspaceMoved, Compatible, "The handoff was written in another clone, and came on a branch.")
+	} else if in.MovedTo != "" {
+		c.add(codes.WorkspaceMoved, Compatible,
+			"The handoff was written in %s and this is %s: a moved folder, another clone or another worktree.",
+			message.Code(in.Meta.Workspace), message.Code(in.MovedTo))
+	}
 
 	// Each step relies on what those before it have found.
 	repos := c.split()
@@ -172,63 +179,63 @@ func Compare(ctx context.Context, in Input) *Report {
 	if in.State != nil {
 		c.report.Work = slices.DeleteFunc(changes.Names(in.State.Work), c.isOutside)
 	}
+	var findings []protocol.Finding
 	for _, finding := range c.findings {
-		c.report.Findings = append(c.report.Findings, finding.Finding)
+		findings = append(findings, finding.Finding)
 	}
-	c.report.grade()
+	c.report.Add(findings)
 	return &c.report
+}
+
+// facts is what every part of a comparison reads.
+type facts struct {
+	*repo
+	history  *history
+	contents *contents
 }
 
 // comparison holds the parts that compare one repository. Each builds only on those above it.
 type comparison struct {
-	*repo
-	history  *history
-	stashes  *stashes
-	work     *work
-	keyFiles *keyFiles
-	others   *otherFiles
-	task     *task
-	undone   *undoneEdits
+	facts
+	work  *work
+	files *files
+	task  *task
 }
 
-func newComparison(r *repo) *comparison {
-	h := &history{repo: r, committed: map[string]git.Change{}}
-	content := &contents{repo: r}
-	stashed := &stashes{repo: r, history: h, contents: content}
-	renamed := &renames{repo: r, history: h, contents: content, results: map[string]string{}}
-	w := &work{repo: r, history: h, contents: content, stashes: stashed, renames: renamed}
-	w.search = &search{repo: r, history: h, contents: content, branchOf: map[string]string{}}
-	w.outcomes = map[string]codes.Code{}
-	w.intact = map[string]proof{}
-
-	c := &comparison{repo: r, history: h, stashes: stashed, work: w}
-	c.keyFiles = &keyFiles{repo: r, history: h, contents: content, renames: renamed, work: w}
-	c.others = &otherFiles{repo: r, history: h, work: w, keyFiles: c.keyFiles}
-	c.task = &task{repo: r, history: h, contents: content, work: w}
-	c.undone = &undoneEdits{repo: r, history: h, contents: content, renames: renamed, work: w, task: c.task}
-	return c
+func newComparison(c *call, view *git.View) *comparison {
+	r := newRepo(c, view)
+	f := facts{repo: r, history: &history{repo: r, committed: map[string]git.Change{}}, contents: &contents{repo: r}}
+	w := &work{
+		facts:    f,
+		stashes:  &stashes{facts: f},
+		search:   &search{facts: f, branchOf: map[string]string{}},
+		renames:  &renames{facts: f, results: map[string]string{}},
+		outcomes: map[string]codes.Code{},
+		intact:   map[string]proof{},
+	}
+	return &comparison{facts: f, work: w, files: &files{facts: f, work: w}, task: &task{facts: f, work: w}}
 }
 
 // compareFiles compares the files, and then gives the findings on the history that depend on them.
 func (c *comparison) compareFiles(ctx context.Context) {
 	if c.State != nil {
 		c.work.compare(ctx)
-		c.keyFiles.compare(ctx)
+		c.files.compareKeys(ctx)
 	} else if !c.isGone() {
 		c.compareWithoutRecords(ctx)
 	}
-	c.others.compare(ctx)
-	c.others.reportRemovals()
+	c.files.compareOthers(ctx)
+	c.files.reportRemovals()
 
-	kept := c.task.reportRewritten(ctx, c.work.hasDiverged || c.keyFiles.hasDiverged)
+	kept := c.task.reportRewritten(ctx, c.work.hasDiverged || c.files.keyHasDiverged)
 	merged := failed
 	if c.Task != nil {
 		merged = c.task.looksMerged(ctx)
 		// Where HEAD has gone another way, the finding on that says enough.
 		if c.history.holdsBase || kept != failed || merged != failed {
-			merged = min(merged, c.undone.find(ctx))
+			merged = min(merged, c.task.reportUndone(ctx))
 		}
-		c.stashes.compare(ctx)
+		c.work.stashes.compare(ctx)
 	}
 	c.history.reportOtherBranch(ctx, merged)
 }
@@ -246,7 +253,7 @@ func (c *comparison) compareWithoutRecords(ctx context.Context) {
 			WithRemedy("Check %s and %s against the notes.", c.view.Suggest("status"), c.view.Suggest("diff"))
 		// If the files are just as in the base, no work can be among them. Another clone never had the work.
 		if c.history.baseKnown && len(c.history.committed) == 0 && c.MovedTo == "" && !c.Survey.IsDirty(c.view) {
-			c.stashes.reportVanishedWork(ctx)
+			c.work.stashes.reportVanishedWork(ctx)
 		}
 	case !c.history.baseKnown: // an earlier finding has already made the verdict unknown
 	case c.described.Dirty == nil:
@@ -254,19 +261,14 @@ func (c *comparison) compareWithoutRecords(ctx context.Context) {
 			"The snapshot does not say whether there was uncommitted work, and it has no records.").
 			WithRemedy("Check %s against the notes.", c.view.Suggest("status"))
 	default:
-		c.keyFiles.reportUntracked(ctx)
+		c.files.reportUntrackedKeys(ctx)
 	}
 }
 
-// Add adds findings to a finished report.
+// Add adds findings, sets the verdict, and puts the findings in findingOrder. Within a code the worst
+// come first, and otherwise they stay as they were made.
 func (r *Report) Add(findings []protocol.Finding) {
 	r.Findings = append(r.Findings, findings...)
-	r.grade()
-}
-
-// grade sets the verdict, and puts the findings in findingOrder. Within a code the worst come first,
-// and otherwise they stay as they were made.
-func (r *Report) grade() {
 	for _, f := range r.Findings {
 		r.Verdict = max(r.Verdict, VerdictOf(f.Severity))
 	}

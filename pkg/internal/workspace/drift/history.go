@@ -34,6 +34,8 @@ type history struct {
 	// newCommits are those that HEAD has and the base lacks, newest first. versions holds what they brought.
 	newCommits []git.Commit
 	versions   versionIndex
+	// buildsOnBase holds the base, and the new commits that are known to descend from it.
+	buildsOnBase map[string]bool
 	// The findings on these two wait until the files have been compared, as a proof may lower them.
 	isRewritten, isOnOtherBranch bool
 }
@@ -158,6 +160,7 @@ func (h *history) compareCommit(ctx context.Context) error {
 	}
 	h.base = base
 	h.baseKnown = true
+	h.buildsOnBase = descendants(base, h.newCommits)
 
 	// Another branch is expected to have gone another way, and has a finding of its own.
 	isSameBranch := h.status.Branch == "" || h.then.Branch == "" || h.status.Branch == h.then.Branch
@@ -262,6 +265,21 @@ func (h *history) read(ctx context.Context, base string) (behind, ahead int, err
 		behind -= len(missing) - len(withoutStoreOnly(missing))
 	}
 	return behind, ahead, err
+}
+
+// descendants returns a commit, and those of a list that descend from it.
+func descendants(ancestor string, commits []git.Commit) map[string]bool {
+	found := map[string]bool{ancestor: true}
+	// Commits of one second have no order, so the list may have to be gone through again.
+	for known := 0; known < len(found); {
+		known = len(found)
+		for _, commit := range slices.Backward(commits) {
+			if slices.ContainsFunc(commit.Parents, func(id string) bool { return found[id] }) {
+				found[commit.ID] = true
+			}
+		}
+	}
+	return found
 }
 
 func withoutStoreOnly(commits []git.Commit) []git.Commit {

@@ -1,10 +1,13 @@
 package drift_test
 
 import (
+	"context"
+	"errors"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/pkg/internal/workspace/drift"
@@ -137,4 +140,41 @@ func TestWithoutRecordsACleanTreePointsToTheStash(t *testing.T) {
 	in.State = nil
 
 	w.expect(in, "stash@{0} was made on the recorded commit", "there are no records")
+}
+
+func TestTheTasksCommitsAreFoundAlsoPastAMerge(t *testing.T) {
+	w := newWorkspace(t)
+	w.git("checkout", ".")
+	w.git("switch", "-qc", "topic")
+	w.commit("other.txt", "other\ntask\n")
+	w.git("switch", "-q", "main")
+	w.commit("upstream.txt", "upstream\n")
+	w.git("switch", "-q", "topic")
+	w.git("merge", "-q", "--no-edit", "main")
+	w.handOff()
+
+	w.git("rm", "-q", "upstream.txt")
+	w.expect(w.input(), "`upstream.txt`, which is neither")
+	w.git("reset", "-q", "--hard")
+	w.write("other.txt", "other\n")
+	w.expect(w.input(), "`other.txt` has lost edits that the task's commits", "`other.txt`, which is neither")
+}
+
+// branchesFail is an engine that cannot list the branches.
+type branchesFail struct{ git.Reader }
+
+func (branchesFail) Branches(context.Context) ([]git.Branch, error) { return nil, errors.New("broken") }
+
+func TestAnotherBranchIsReportedThoughTheBranchesCannotBeListed(t *testing.T) {
+	w := newWorkspace(t)
+	w.git("checkout", ".")
+	w.git("switch", "-qc", "topic")
+	w.commit("other.txt", "other\ntask\n")
+	w.handOff()
+	w.git("switch", "-q", "main")
+	w.commit("upstream.txt", "upstream\n")
+
+	in := w.input()
+	in.Survey.Own.Reader = branchesFail{in.Survey.Own.Reader}
+	w.expect(in, "It lacks the recorded commit.", "The git state cannot be compared: broken.")
 }

@@ -24,9 +24,7 @@ const (
 // search looks for the edits of a file that is no longer as it was: in the file itself, on other
 // branches and in other worktrees. It makes no finding on them.
 type search struct {
-	*repo
-	history  *history
-	contents *contents
+	facts
 	// onBranches and worktrees are nil until they are needed.
 	onBranches versionIndex
 	worktrees  []string
@@ -92,7 +90,7 @@ func (s *search) isReverted(ctx context.Context, file changes.File, now changes.
 // none of the lines that the work added. Since the user may have rewritten those,
 // it must also come from elsewhere, have all the removed lines again, or change only other places.
 func (s *search) wasReplacedByCommit(ctx context.Context, file changes.File) proof {
-	edits, addsLines := s.contents.lineEditsOf(ctx, file)
+	base, saved, addsLines := s.contents.textsOf(ctx, file)
 	if addsLines != proved {
 		return addsLines
 	}
@@ -100,7 +98,7 @@ func (s *search) wasReplacedByCommit(ctx context.Context, file changes.File) pro
 	if err != nil {
 		return untried
 	}
-	if len(edits.added.notIn(now)) < len(edits.added) {
+	if ownLines(saved, base, now) < ownLines(saved, base) {
 		return failed
 	}
 
@@ -108,8 +106,8 @@ func (s *search) wasReplacedByCommit(ctx context.Context, file changes.File) pro
 	madeHere := s.view.Repo.MadeHere()
 	isMadeHere := func(v version) bool { return madeHere[v.commit.ID] }
 	isFromElsewhere := madeHere != nil && !slices.ContainsFunc(s.history.versions[file.Name()], isMadeHere)
-	removedAreBack := len(edits.removed) > 0 && edits.removed.areAllIn(now)
-	_, changesOtherPlaces := patch.Merge(patch.AsCheckedOut(edits.base, edits.saved), now, edits.saved)
+	removedAreBack := ownLines(base, saved) > 0 && ownLines(base, saved, now) == 0
+	_, changesOtherPlaces := patch.Merge(patch.AsCheckedOut(base, saved), now, saved)
 	return provedIf(isFromElsewhere || removedAreBack || changesOtherPlaces)
 }
 
@@ -121,10 +119,10 @@ func (s *search) elsewhere(ctx context.Context, file changes.File) string {
 		s.onBranches = indexCommits(commits)
 		s.isCut = s.isCut || len(commits) == git.MaxCommits
 	}
-	if found, ok := s.onBranches.find(file.Name(), file.Content); ok {
+	if found := s.onBranches.find(file.Name(), file.Content); found != nil {
 		return "they are safe " + s.branchHolding(ctx, found.commit.ID) + "in " + found.place()
 	}
-	if found, ok := s.withAddedLines(ctx, file, s.onBranches); ok {
+	if found := s.withAddedLines(ctx, file, s.onBranches); found != nil {
 		return "the lines that they added are " + s.branchHolding(ctx, found.commit.ID) + "in " + found.place()
 	}
 
@@ -142,22 +140,22 @@ func (s *search) elsewhere(ctx context.Context, file changes.File) string {
 	return ""
 }
 
-// withAddedLines finds, among the newest versions of a file, one that has every line that the work added.
-func (s *search) withAddedLines(ctx context.Context, file changes.File, index versionIndex) (version, bool) {
+// withAddedLines returns, of the newest versions of a file, one that has every line that the work added, or nil.
+func (s *search) withAddedLines(ctx context.Context, file changes.File, index versionIndex) *version {
 	versions := index[file.Name()]
 	if len(versions) == 0 {
-		return version{}, false
+		return nil
 	}
-	edits, addsLines := s.contents.lineEditsOf(ctx, file)
+	base, saved, addsLines := s.contents.textsOf(ctx, file)
 	s.isCut = s.isCut || addsLines == untried
 
+	hasAddedLines := func(c changes.Content) bool { return ownLines(saved, base, s.contents.read(ctx, c)) == 0 }
 	for _, v := range versions[:min(len(versions), maxSearchedVersions)] {
-		isFile := v.object.ID != ""
-		if addsLines == proved && isFile && edits.added.areAllIn(s.contents.read(ctx, changes.ContentOf(v.object))) {
-			return v, true
+		if addsLines == proved && v.object.ID != "" && hasAddedLines(changes.ContentOf(v.object)) {
+			return &v
 		}
 	}
-	return version{}, false
+	return nil
 }
 
 // branchHolding returns the words "on branch NAME, " for a branch that has a commit: the
@@ -199,8 +197,8 @@ func (s *search) isInWorktree(ctx context.Context, dir string, file changes.File
 		return false
 	}
 	data, _ := tree.Read(file.Name())
-	edits, addsLines := s.contents.lineEditsOf(ctx, file)
-	return addsLines == proved && edits.added.areAllIn(data)
+	base, saved, addsLines := s.contents.textsOf(ctx, file)
+	return addsLines == proved && ownLines(saved, base, data) == 0
 }
 
 // A file that was both renamed and edited is found by comparing its lines with those of every new file.
@@ -215,9 +213,7 @@ const (
 
 // renames matches files that have vanished with files that are new.
 type renames struct {
-	*repo
-	history  *history
-	contents *contents
+	facts
 	// results holds the new path, or "", of each file that was searched for. A key
 	// file that is also work is asked for twice, and must get the same answer.
 	results map[string]string
@@ -233,32 +229,25 @@ type renames struct {
 // find returns the new path of a file that has vanished. It returns "" if the file is still there, or
 // if no new file has its content or most of that. The report's Before must already have the path.
 func (r *renames) find(ctx context.Context, path string) string {
-	if _, searched := r.results[path]; !searched && r.disk.lacks(path) {
-		r.results[path] = r.match(ctx, r.report.Before[path].fingerprint())
+	if newPath, searched := r.results[path]; searched || !r.disk.lacks(path) {
+		return newPath
 	}
-	return r.results[path]
-}
-
-// match returns the new file that has the old content or, failing that, is most like it.
-func (r *renames) match(ctx context.Context, old changes.Content) string {
 	if r.byBlob == nil {
 		r.listCandidates()
 	}
-	if len(r.candidates) == 0 {
-		return ""
-	}
-	for _, id := range old.Blobs {
-		if path, ok := r.byBlob[id]; ok {
-			return path
-		}
-	}
 
-	r.searches++
-	if r.searches > maxSimilaritySearches || len(r.candidates) > maxSimilarityCandidates {
+	old := r.report.Before[path].fingerprint()
+	switch at := slices.IndexFunc(old.Blobs, func(id string) bool { return r.byBlob[id] != "" }); {
+	case at >= 0:
+		r.results[path] = r.byBlob[old.Blobs[at]]
+	case len(r.candidates) == 0:
+	case r.searches == maxSimilaritySearches || len(r.candidates) > maxSimilarityCandidates:
 		r.isCut = true
-		return ""
+	default:
+		r.searches++
+		r.results[path] = r.mostSimilar(r.contents.read(ctx, old))
 	}
-	return r.mostSimilar(r.contents.read(ctx, old))
+	return r.results[path]
 }
 
 // listCandidates lists the paths that have changed, and had no file at the handoff.
@@ -292,6 +281,7 @@ func (r *renames) listCandidates() {
 }
 
 // mostSimilar returns the candidate that is most like old, or "" if none reaches minSimilarity.
+// What two files share is the bytes of the lines that both have.
 func (r *renames) mostSimilar(old []byte) (best string) {
 	if len(old) == 0 || len(old) > maxComparedBytes {
 		return ""
@@ -308,24 +298,18 @@ func (r *renames) mostSimilar(old []byte) (best string) {
 			continue
 		}
 		data, _ := r.disk.Read(path)
-		similarity := float64(sharedBytes(oldLines, data)) / float64(max(len(old), len(data)))
-		if similarity >= bestSimilarity {
+		shared := 0
+		unmatched := maps.Clone(oldLines)
+		for line := range bytes.Lines(data) {
+			if unmatched[string(line)] > 0 {
+				unmatched[string(line)]--
+				shared += len(line)
+			}
+		}
+		if similarity := float64(shared) / float64(max(len(old), len(data))); similarity >= bestSimilarity {
 			best = path
 			bestSimilarity = similarity
 		}
 	}
 	return best
-}
-
-// sharedBytes adds up the lengths of the lines of data that another text has too.
-// That text is given as how often it has each line, and no line counts more often.
-func sharedBytes(lineCounts map[string]int, data []byte) (shared int) {
-	unmatched := maps.Clone(lineCounts)
-	for line := range bytes.Lines(data) {
-		if unmatched[string(line)] > 0 {
-			unmatched[string(line)]--
-			shared += len(line)
-		}
-	}
-	return shared
 }

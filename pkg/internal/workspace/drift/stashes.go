@@ -19,21 +19,12 @@ const maxStashes = 30
 // autostashName is how messages name the stash that a rebase or a merge makes for itself.
 const autostashName = "the autostash"
 
-// The positions of a stash's parents. The last is there only if untracked files were stashed.
-const (
-	stashBaseParent = iota
-	stashIndexParent
-	stashUntrackedParent
-)
-
 // stashName returns git's name for a stash, counting from the newest at 0.
 func stashName(n int) string { return fmt.Sprintf("stash@{%d}", n) }
 
 // stashes knows what the stashes hold now, and compares them with the handoff's.
 type stashes struct {
-	*repo
-	history  *history
-	contents *contents
+	facts
 	// index is nil until versions is called. isCut says that it leaves older stashes out.
 	index versionIndex
 	isCut bool
@@ -63,17 +54,17 @@ func (s *stashes) versions(ctx context.Context) versionIndex {
 // changesOf returns what a stash holds of the working tree, of the index and of
 // untracked files. Its index is read only if the stash or the work had edits in the index alone.
 func (s *stashes) changesOf(ctx context.Context, stash git.Stash) []git.Change {
-	if len(stash.Parents) <= stashIndexParent {
+	if len(stash.Parents) < 2 {
 		return nil // `git stash` did not make this commit
 	}
-	base := stash.Parents[stashBaseParent]
+	base, index, untracked := stash.Parents[0], stash.Parents[1], stash.Parents[2:]
 
 	changed := s.diff(ctx, base, stash.ID)
 	if len(changed) == 0 || slices.ContainsFunc(s.records.Work, changes.File.OnlyStaged) {
-		changed = append(changed, s.diff(ctx, base, stash.Parents[stashIndexParent])...)
+		changed = append(changed, s.diff(ctx, base, index)...)
 	}
-	if len(stash.Parents) > stashUntrackedParent {
-		changed = append(changed, s.diff(ctx, "", stash.Parents[stashUntrackedParent])...)
+	if len(untracked) > 0 {
+		changed = append(changed, s.diff(ctx, "", untracked[0])...)
 	}
 	return changed
 }
@@ -85,7 +76,7 @@ func (s *stashes) reportVanishedWork(ctx context.Context) {
 	s.reportGitError(err)
 
 	for n, stash := range all {
-		if len(stash.Parents) > 0 && stash.Parents[stashBaseParent] == s.history.base {
+		if len(stash.Parents) > 0 && stash.Parents[0] == s.history.base {
 			name := stashName(n)
 			s.addForRepo(codes.WorkStashed, Diverged,
 				"The tree is now clean, and %s was made on the recorded commit, so the work is probably there.", name).

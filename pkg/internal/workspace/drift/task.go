@@ -14,16 +14,13 @@ import (
 // maxMergesAsked bounds how many merges are looked into.
 const maxMergesAsked = 20
 
-// task says what has become of the task's commits: whether they were rewritten or merged.
+// task says what has become of the task's commits: whether they were rewritten, merged or undone.
 // The files must have been compared.
 type task struct {
-	*repo
-	history  *history
-	contents *contents
-	work     *work
-	// start and onBase are what findStart and buildsOnBase have found.
-	start  string
-	onBase map[string]bool
+	facts
+	work *work
+	// start is what findStart has found.
+	start string
 }
 
 // reportRewritten reports a rewritten history. That is harmless if no file has diverged and it is
@@ -189,7 +186,7 @@ func (t *task) headHoldsEdit(ctx context.Context, edit git.Change) proof {
 	if !differs || t.work.outcomes[edit.Path] == codes.WorkCommitted {
 		return proved
 	}
-	isOnBase := func(v version) bool { return t.buildsOnBase(v.commit.ID) }
+	isOnBase := func(v version) bool { return t.history.buildsOnBase[v.commit.ID] }
 	if since.To.ID != "" && slices.ContainsFunc(t.history.versions[edit.Path], isOnBase) {
 		return proved
 	}
@@ -251,23 +248,4 @@ func (t *task) forkFrom(ctx context.Context, commit string) string {
 		t.reportGitError(err)
 	}
 	return fork
-}
-
-// buildsOnBase reports whether a commit is known to be the base, or a new one that descends from it.
-func (t *task) buildsOnBase(commit string) bool {
-	if t.onBase != nil {
-		return t.onBase[commit]
-	}
-
-	// Commits of one second have no order, so the list may have to be gone through again.
-	t.onBase = map[string]bool{t.history.base: true}
-	for known := 0; known < len(t.onBase); {
-		known = len(t.onBase)
-		for _, newer := range slices.Backward(t.history.newCommits) {
-			if slices.ContainsFunc(newer.Parents, t.buildsOnBase) {
-				t.onBase[newer.ID] = true
-			}
-		}
-	}
-	return t.onBase[commit]
 }

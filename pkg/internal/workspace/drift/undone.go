@@ -13,42 +13,29 @@ import (
 // maxVersions bounds how many versions of one file are compared.
 const maxVersions = 100
 
-// undoneEdits finds the edits of the task's commits that were undone. It looks only at the versions of
-// files, so it does not matter by what command that was done.
-type undoneEdits struct {
-	*repo
-	history  *history
-	contents *contents
-	renames  *renames
-	work     *work
-	task     *task
-	// earlier holds the versions of the task's commits, and since those of the new ones.
-	earlier, since versionIndex
-}
-
-// find makes a finding for each file that has lost edits, and proves that none has.
-func (u *undoneEdits) find(ctx context.Context) (kept proof) {
-	edits := u.editsOfChangedFiles(ctx)
+// reportUndone makes a finding for each file that has lost edits of the task's commits, and proves that none
+// has. It looks only at the versions of files, so it does not matter by what command an edit was undone.
+func (t *task) reportUndone(ctx context.Context) (kept proof) {
+	edits := t.editsOfChangedFiles(ctx)
 	if len(edits) == 0 {
 		return proved
 	}
-	start := u.task.start
-	base := u.history.base
-	u.earlier = indexCommits(u.commits(ctx, start, base))
-	u.since = u.versionsWithMerges(ctx, edits)
+	base := t.history.base
+	ofTask := indexCommits(t.commits(ctx, t.start, base))
+	since := t.versionsWithMerges(ctx, edits)
 
 	kept = proved
 	for _, edit := range edits {
-		switch u.wasUndone(ctx, edit) {
+		switch t.wasUndone(ctx, edit, ofTask[edit.Path], since[edit.Path]) {
 		case proved:
-			u.addFor(edit.Path, codes.CommitsUndone, Diverged,
-				"%s has lost edits that the task's commits (%s..%s) made to it.", git.Short(start), git.Short(base)).
-				WithRemedy("See %s.", u.command("diff", edit.Path))
+			t.addFor(edit.Path, codes.CommitsUndone, Diverged,
+				"%s has lost edits that the task's commits (%s..%s) made to it.", git.Short(t.start), git.Short(base)).
+				WithRemedy("See %s.", t.command("diff", edit.Path))
 			kept = failed
 		case untried:
-			u.addFor(edit.Path, codes.WorkUnverified, Unknown,
+			t.addFor(edit.Path, codes.WorkUnverified, Unknown,
 				"%s has changed. Whether it keeps the edits of the task's commits %s.", whyUntried).
-				WithRemedy("See %s.", u.command("diff", edit.Path))
+				WithRemedy("See %s.", t.command("diff", edit.Path))
 			kept = min(kept, untried)
 		}
 	}
@@ -57,26 +44,26 @@ func (u *undoneEdits) find(ctx context.Context) (kept proof) {
 
 // editsOfChangedFiles returns what the task's commits did to those of its files that have changed since.
 // Work that is not intact has its finding already. It asks git nothing if no other file has changed.
-func (u *undoneEdits) editsOfChangedFiles(ctx context.Context) []git.Change {
+func (t *task) editsOfChangedFiles(ctx context.Context) []git.Change {
 	changed := map[string]bool{}
-	for path := range u.report.Before {
-		_, isLeftOut := slices.BinarySearch(u.status.NotCheckedOut, path)
-		isReported := u.work.has(path) && u.work.intact[path] != proved
-		if !u.isOfMember(path) && !u.isOutside(path) && !isReported && (!isLeftOut || u.history.hasChanged(path)) {
+	for path := range t.report.Before {
+		_, isLeftOut := slices.BinarySearch(t.status.NotCheckedOut, path)
+		isReported := t.work.has(path) && t.work.intact[path] != proved
+		if !t.isOfMember(path) && !t.isOutside(path) && !isReported && (!isLeftOut || t.history.hasChanged(path)) {
 			changed[path] = true
 		}
 	}
-	if len(changed) == 0 || u.task.findStart(ctx) == u.history.base {
+	if len(changed) == 0 || t.findStart(ctx) == t.history.base {
 		return nil
 	}
 	isOther := func(edit git.Change) bool { return !changed[edit.Path] || isOfSubmodule(edit) }
-	return slices.DeleteFunc(u.diff(ctx, u.task.start, u.history.base), isOther)
+	return slices.DeleteFunc(t.diff(ctx, t.start, t.history.base), isOther)
 }
 
 // versionsWithMerges returns the versions of the new commits, with what the first merges of the base with other
 // history have made of the edited files. It is empty unless it can be told which commits build on the base.
-func (u *undoneEdits) versionsWithMerges(ctx context.Context, edits []git.Change) versionIndex {
-	if !u.history.holdsBase || u.history.isCut() {
+func (t *task) versionsWithMerges(ctx context.Context, edits []git.Change) versionIndex {
+	if !t.history.holdsBase || t.history.isCut() {
 		return nil
 	}
 
@@ -84,17 +71,17 @@ func (u *undoneEdits) versionsWithMerges(ctx context.Context, edits []git.Change
 	for _, edit := range edits {
 		paths = append(paths, edit.Path)
 	}
-	commits := slices.Clone(u.history.newCommits)
+	commits := slices.Clone(t.history.newCommits)
 	asked := 0
-	isBeside := func(id string) bool { return !u.task.buildsOnBase(id) }
+	isBeside := func(id string) bool { return !t.history.buildsOnBase[id] }
 	for i, commit := range slices.Backward(commits) {
 		if asked == maxMergesAsked || isBeside(commit.ID) || !slices.ContainsFunc(commit.Parents, isBeside) {
 			continue
 		}
 		asked++
-		objects, err := u.view.Tree(ctx, commit.ID, paths)
+		objects, err := t.view.Tree(ctx, commit.ID, paths)
 		if err != nil {
-			u.reportGitError(err)
+			t.reportGitError(err)
 			return nil
 		}
 		for _, path := range paths {
@@ -105,21 +92,22 @@ func (u *undoneEdits) versionsWithMerges(ctx context.Context, edits []git.Change
 }
 
 // wasUndone proves that a file, under its old name or a new one, has lost an edit of the task's commits.
-func (u *undoneEdits) wasUndone(ctx context.Context, edit git.Change) proof {
-	path := cmp.Or(u.renames.find(ctx, edit.Path), edit.Path)
-	now, text, isKnown := u.versionNow(ctx, path)
-	mayHaveNewName := u.disk.lacks(path) && u.renames.isCut
+// It is given the file's versions in those commits, and in the new ones.
+func (t *task) wasUndone(ctx context.Context, edit git.Change, ofTask, since []version) proof {
+	path := cmp.Or(t.work.renames.find(ctx, edit.Path), edit.Path)
+	now, text, isKnown := t.versionNow(ctx, path)
+	mayHaveNewName := t.disk.lacks(path) && t.work.renames.isCut
 	if !isKnown || mayHaveNewName {
 		return untried
 	}
 
 	// These mean what the fields of a [patch.History] mean.
 	var earlier, beside, later []git.Object
-	for _, v := range u.earlier[edit.Path] {
+	for _, v := range ofTask {
 		earlier = append(earlier, v.object)
 	}
-	for _, v := range slices.Backward(u.since[edit.Path]) {
-		if !u.task.buildsOnBase(v.commit.ID) {
+	for _, v := range slices.Backward(since) {
+		if !t.history.buildsOnBase[v.commit.ID] {
 			beside = append(beside, v.object)
 		} else if path == edit.Path {
 			later = append(later, v.object)
@@ -145,7 +133,7 @@ func (u *undoneEdits) wasUndone(ctx context.Context, edit git.Change) proof {
 	if len(objects) > maxVersions {
 		return untried
 	}
-	texts, ok := u.contents.readObjects(ctx, objects...)
+	texts, ok := t.contents.readObjects(ctx, objects...)
 	if !ok {
 		return untried
 	}
@@ -166,26 +154,26 @@ func (u *undoneEdits) wasUndone(ctx context.Context, edit git.Change) proof {
 
 // versionNow returns what git would store of a file now, and its text if only the disk has that. Of work, which
 // holds further edits, it returns HEAD's version. It reports false if that cannot be told within the bounds.
-func (u *undoneEdits) versionNow(ctx context.Context, path string) (object git.Object, text []byte, ok bool) {
-	entry, isListed := u.status.Find(path)
-	change, isCommitted := u.history.committed[path]
+func (t *task) versionNow(ctx context.Context, path string) (object git.Object, text []byte, ok bool) {
+	entry, isListed := t.status.Find(path)
+	change, isCommitted := t.history.committed[path]
 	switch {
-	case u.disk.lacks(path) && !slices.Contains(u.status.NotCheckedOut, path):
+	case t.disk.lacks(path) && !slices.Contains(t.status.NotCheckedOut, path):
 		return git.Object{}, nil, true
-	case isCommitted && change.To.ID != "" && (!isListed || u.work.intact[path] == proved):
+	case isCommitted && change.To.ID != "" && (!isListed || t.work.intact[path] == proved):
 		return change.To, nil, true
 	case isListed && !entry.Unstaged && entry.Index.ID != "":
 		return entry.Index, nil, true
 	}
 
-	now := u.disk.hash(path, 0)
-	conversions, err := u.view.Conversions(ctx, []string{path})
-	u.reportGitError(err)
+	now := t.disk.hash(path, 0)
+	conversions, err := t.view.Conversions(ctx, []string{path})
+	t.reportGitError(err)
 	if now.SHA256 == "" || err != nil {
 		return git.Object{}, nil, false
 	}
 	object = git.Object{Mode: now.Mode(), ID: now.Blobs[0]}
-	if u.status.IgnoresModes && entry.Index.ID != "" {
+	if t.status.IgnoresModes && entry.Index.ID != "" {
 		object.Mode = entry.Index.Mode
 	}
 
@@ -194,14 +182,14 @@ func (u *undoneEdits) versionNow(ctx context.Context, path string) (object git.O
 		if now.Size > maxProofBytes {
 			return object, nil, true
 		}
-		text, err = u.disk.Read(path)
+		text, err = t.disk.Read(path)
 		return object, append([]byte{}, text...), err == nil
 	case git.LFS:
 		text = git.LFSPointer(now.SHA256, now.Size)
-		object.ID = u.view.Format().BlobID(text)
+		object.ID = t.view.Format().BlobID(text)
 		return object, text, true
 	}
 	// The lines on the disk are not those that git stores, so only a whole version can be recognised.
-	object.ID = u.view.CleanedIDs(ctx, []string{path})[path]
+	object.ID = t.view.CleanedIDs(ctx, []string{path})[path]
 	return object, nil, object.ID != ""
 }

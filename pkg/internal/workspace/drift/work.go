@@ -15,12 +15,10 @@ import (
 // work says what has become of each file that was uncommitted at the handoff. In its
 // methods, what is the words that follow the file's name in a sentence.
 type work struct {
-	*repo
-	history  *history
-	contents *contents
-	stashes  *stashes
-	search   *search
-	renames  *renames
+	facts
+	stashes *stashes
+	search  *search
+	renames *renames
 
 	// outcomes has an entry for each file: the code of the last finding on it, or "" if there is none.
 	outcomes map[string]codes.Code
@@ -106,7 +104,7 @@ func (w *work) traceUnchanged(ctx context.Context, file changes.File) {
 		w.traceStaged(ctx, file)
 	case isUncommitted:
 	case headChanged && (file.In(change.To) || (file.Conversion != "" && change.To.ID != "")):
-		if found, ok := w.history.versions.find(path, file.Content); ok {
+		if found := w.history.versions.find(path, file.Content); found != nil {
 			place = found.place()
 		}
 		w.note(file, codes.WorkCommitted, Compatible, "was committed as it was, in %s.", place)
@@ -119,9 +117,9 @@ func (w *work) traceUnchanged(ctx context.Context, file changes.File) {
 
 // traceStaged finds out where work went that only the index held, and holds no longer.
 func (w *work) traceStaged(ctx context.Context, file changes.File) {
-	if found, ok := w.history.versions.find(file.Name(), *file.Staged); ok {
+	if found := w.history.versions.find(file.Name(), *file.Staged); found != nil {
 		w.note(file, codes.WorkCommitted, Compatible, "was committed as it was staged, in %s.", found.place())
-	} else if found, ok := w.stashes.versions(ctx).find(file.Name(), *file.Staged); ok {
+	} else if found := w.stashes.versions(ctx).find(file.Name(), *file.Staged); found != nil {
 		w.note(file, codes.WorkStashed, Diverged, "had edits only in the index; they are in %s.", found.stash).
 			WithRemedy("%s brings them back.", w.view.Suggest("stash apply --index '%s'", found.stash))
 	} else {
@@ -132,6 +130,8 @@ func (w *work) traceStaged(ctx context.Context, file changes.File) {
 // traceChanged finds out where the work of a file went that is no longer as it
 // was. It looks in one place after another, and reports the first that has the work.
 func (w *work) traceChanged(ctx context.Context, file changes.File, now changes.Content) {
+	const whatIsUnchecked = "was changed by new commits. Whether it keeps its edits " + whyUntried
+
 	path := file.Name()
 	w.intact[path] = w.search.editsAreIntact(ctx, file, now)
 	if w.intact[path] == proved {
@@ -143,11 +143,9 @@ func (w *work) traceChanged(ctx context.Context, file changes.File, now changes.
 		w.noteWithDiff(file, codes.WorkEdited, verdict, "was changed by new commits; its edits are intact")
 		return
 	}
-	if w.intact[path] == untried {
-		if _, isStashed := w.stashes.versions(ctx).find(path, file.Content); !isStashed {
-			w.noteWithDiff(file, codes.WorkUnverified, Unknown, whatIsUnchecked)
-			return
-		}
+	if w.intact[path] == untried && w.stashes.versions(ctx).find(path, file.Content) == nil {
+		w.noteWithDiff(file, codes.WorkUnverified, Unknown, whatIsUnchecked)
+		return
 	}
 	reverted := w.search.isReverted(ctx, file, now)
 	what := w.describeChange(ctx, file, now, reverted == proved)
@@ -161,13 +159,10 @@ func (w *work) traceChanged(ctx context.Context, file changes.File, now changes.
 		w.noteWithDiff(file, codes.WorkEdited, Diverged, what)
 	case reverted == untried:
 		w.noteWithDiff(file, codes.WorkUnverified, Unknown, whatIsUnchecked)
-	case w.view.Err != nil || !w.traceElsewhere(ctx, file):
-		w.reportNotFound(file, what)
+	default:
+		w.traceReverted(ctx, file, what)
 	}
 }
-
-// whatIsUnchecked is said of work of which a bound keeps more from being told.
-const whatIsUnchecked = "was changed by new commits. Whether it keeps its edits " + whyUntried
 
 // traceToKnownPlace reports work that a new commit, the index, a stash or another file has as it was.
 // It reports false if none has.
@@ -176,7 +171,7 @@ func (w *work) traceToKnownPlace(ctx context.Context, file changes.File, isRever
 	entry, isUncommitted := w.status.Find(path)
 	isInIndex := isUncommitted && file.Kind != changes.Absent && entry.Index != file.Base && file.In(entry.Index)
 
-	if found, ok := w.history.versions.find(path, file.Content); ok {
+	if found := w.history.versions.find(path, file.Content); found != nil {
 		w.note(file, codes.WorkCommitted, Compatible, "was committed as it was, in %s.", found.place())
 		w.noteWithDiff(file, codes.WorkEdited, Diverged, "was changed again after that commit")
 		return true
@@ -185,7 +180,7 @@ func (w *work) traceToKnownPlace(ctx context.Context, file changes.File, isRever
 		w.reportLost(file, file.Saved, what+"; its edits are only in the index")
 		return true
 	}
-	if found, ok := w.stashes.versions(ctx).find(path, file.Content); ok {
+	if found := w.stashes.versions(ctx).find(path, file.Content); found != nil {
 		if !isReverted && isUncommitted {
 			w.noteWithDiff(file, codes.WorkEdited, Diverged, what)
 		}
@@ -200,21 +195,34 @@ func (w *work) traceToKnownPlace(ctx context.Context, file changes.File, isRever
 	return newPath != ""
 }
 
-// traceElsewhere is traceToKnownPlace for the costlier places, and for work that would otherwise count as lost.
-func (w *work) traceElsewhere(ctx context.Context, file changes.File) bool {
-	if where := w.search.elsewhere(ctx, file); where != "" {
-		finding := w.note(file, codes.WorkElsewhere, Diverged, "lacks its edits here; %s.", where)
-		if file.Restorable() {
-			finding.WithRemedy("Go on there, or bring them here with %s.", w.restoreCommand(file))
+// traceReverted looks in the costlier places for work that would otherwise count as lost.
+func (w *work) traceReverted(ctx context.Context, file changes.File, what string) {
+	if w.view.Err == nil {
+		if where := w.search.elsewhere(ctx, file); where != "" {
+			finding := w.note(file, codes.WorkElsewhere, Diverged, "lacks its edits here; %s.", where)
+			if file.Restorable() {
+				finding.WithRemedy("Go on there, or bring them here with %s.", w.restoreCommand(file))
+			}
+			return
 		}
-		return true
+		if found := w.search.withAddedLines(ctx, file, w.stashes.versions(ctx)); found != nil {
+			w.reportStashed(file, "was edited further and stashed", found.stash)
+			return
+		}
 	}
 
-	found, ok := w.search.withAddedLines(ctx, file, w.stashes.versions(ctx))
-	if ok {
-		w.reportStashed(file, "was edited further and stashed", found.stash)
+	// Content is found by its hash, and only with git's help.
+	isRecognisable := file.Known() && (file.Conversion == "" || file.Cleaned != "")
+	wasCut := w.history.isCut() || w.stashes.isCut || w.search.isCut
+	switch {
+	case file.Kind == changes.Absent:
+		what = "was deleted at the handoff and is back"
+	case w.MovedTo != "":
+		what = "had uncommitted edits that this workspace lacks"
+	case isRecognisable && !w.gitFailed && !wasCut:
+		what += "; its edits are in no commit or stash"
 	}
-	return ok
+	w.reportLost(file, file.Restorable(), what)
 }
 
 // describeChange says how a file has changed.
@@ -310,22 +318,6 @@ func (w *work) reportStashed(file changes.File, what, stash string) {
 	} else {
 		finding.WithRemedy("%s brings them back.", w.view.Suggest("stash apply '%s'", stash))
 	}
-}
-
-// reportNotFound reports reverted work that was found nowhere else.
-func (w *work) reportNotFound(file changes.File, what string) {
-	// Content is found by its hash, and only with git's help.
-	isRecognisable := file.Known() && (file.Conversion == "" || file.Cleaned != "")
-	wasCut := w.history.isCut() || w.stashes.isCut || w.search.isCut
-	switch {
-	case file.Kind == changes.Absent:
-		what = "was deleted at the handoff and is back"
-	case w.MovedTo != "":
-		what = "had uncommitted edits that this workspace lacks"
-	case isRecognisable && !w.gitFailed && !wasCut:
-		what += "; its edits are in no commit or stash"
-	}
-	w.reportLost(file, file.Restorable(), what)
 }
 
 // reportLost reports work that is gone and, if restore can bring it back, how.
