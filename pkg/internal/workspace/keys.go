@@ -86,7 +86,7 @@ type resolver struct {
 func newResolver(root *os.Root, home string, aliases ...string) *resolver {
 	r := &resolver{root: root, disk: fsutil.NewDisk(root.FS()), aliases: aliases, home: filepath.ToSlash(home)}
 	r.known = sync.OnceValue(func() []string {
-		files, _ := r.walk(".", maxWalkedFiles, func(string, bool) visit { return take })
+		files, _ := r.walk(".", nil, maxWalkedFiles, func(string, bool) bool { return true })
 		return files
 	})
 	return r
@@ -103,29 +103,15 @@ func (r *resolver) resolve(written string) Key {
 		name = r.home + "/" + rest
 	}
 	name = path.Clean(name)
-	if path.IsAbs(name) || fsutil.HasDrive(name) {
-		relative, inside := r.relative(name)
-		if !inside {
-			return r.foreign(name)
-		}
-		name = relative
+	if !path.IsAbs(name) && !fsutil.HasDrive(name) {
+		return r.local(name)
 	}
-	for _, candidate := range []string{name, path.Join(r.below, name)} {
-		if key := r.existing(candidate); key.Kind != None {
-			return key
-		}
-	}
-	return r.missing(name)
-}
-
-// relative cuts one of the aliases from the start of an absolute path.
-func (r *resolver) relative(name string) (relative string, inside bool) {
 	for _, alias := range r.aliases {
-		if relative, inside = fsutil.Below(path.Clean(fsutil.Slashed(alias)), name); inside {
-			return relative, true
+		if relative, inside := fsutil.Below(path.Clean(fsutil.Slashed(alias)), name); inside {
+			return r.local(relative)
 		}
 	}
-	return "", false
+	return r.foreign(name)
 }
 
 // foreign resolves an absolute path that does not lead into the workspace. That
@@ -163,8 +149,13 @@ func (r *resolver) existing(name string) Key {
 	return key
 }
 
-// missing resolves a relative path at which there is nothing on the disk.
-func (r *resolver) missing(name string) Key {
+// local resolves a relative path. If there is nothing at it, it may be the end of a path, a pattern or a plan.
+func (r *resolver) local(name string) Key {
+	for _, candidate := range []string{name, path.Join(r.below, name)} {
+		if key := r.existing(candidate); key.Kind != None {
+			return key
+		}
+	}
 	if fsutil.Within(name, "..") {
 		return Key{Path: name, Kind: Outside}
 	}
@@ -181,23 +172,18 @@ func (r *resolver) missing(name string) Key {
 		return r.glob(name)
 	}
 
-	if matches := r.matchingBrackets(name); len(matches) > 0 {
-		return Key{Path: name, Kind: Several, Matches: matches}
+	// Brackets may be a choice of characters. Such a name is not a glob to a [KeySet], as they are common in names.
+	if strings.Contains(name, "[") && cheapGlob(name) && r.globs < maxGlobs {
+		r.globs++
+		matches := slices.DeleteFunc(slices.Clone(r.known()), func(file string) bool { return !match(name, file) })
+		if len(matches) > 0 {
+			return Key{Path: name, Kind: Several, Matches: matches}
+		}
 	}
 	if r.readsAsFile(name) {
 		return Key{Path: name, Kind: Planned}
 	}
 	return Key{}
-}
-
-// matchingBrackets lists the files that a name matches if its brackets are read as a choice of
-// characters. Such a name is not a glob to a [KeySet], as brackets are common in names.
-func (r *resolver) matchingBrackets(name string) []string {
-	if !strings.Contains(name, "[") || !cheapGlob(name) || r.globs >= maxGlobs {
-		return nil
-	}
-	r.globs++
-	return slices.DeleteFunc(slices.Clone(r.known()), func(file string) bool { return !match(name, file) })
 }
 
 // glob accepts a pattern that matches a file: from the top or, failing that, at any depth.
@@ -274,6 +260,22 @@ func (r *resolver) unknownFiles(key Key, known map[string]bool, limit int) (file
 	if key.Kind == Glob {
 		top, _ = doublestar.SplitPattern(strings.ReplaceAll(key.Path, "[", `\[`))
 	}
+
+	set := NewKeySet([]string{key.Path})
+	return r.walk(top, known, limit, func(name string, isDir bool) bool {
+		if isDir {
+			return !isGeneratedName(path.Base(name)) && (key.Kind != Glob || len(known) == 0)
+		}
+		return set.Covers(name) && (len(known) == 0 || !isGeneratedName(path.Base(name)))
+	})
+}
+
+// filter says whether a walk lists a file, or enters a folder.
+type filter func(name string, isDir bool) bool
+
+// walk lists up to limit files below top, sorted, and reports whether those are all. It passes over the
+// known files and enters their folders, and counts neither against maxVisits.
+func (r *resolver) walk(top string, known map[string]bool, limit int, wants filter) (files []string, all bool) {
 	knownFolders := map[string]bool{}
 	for file := range known {
 		for dir := path.Dir(file); !knownFolders[dir]; dir = path.Dir(dir) {
@@ -281,47 +283,15 @@ func (r *resolver) unknownFiles(key Key, known map[string]bool, limit int) (file
 		}
 	}
 
-	set := NewKeySet([]string{key.Path})
-	return r.walk(top, limit, func(name string, isDir bool) visit {
-		base := path.Base(name)
-		switch {
-		case isDir && knownFolders[name], !isDir && known[name]:
-			return passFree
-		case isDir && (isGeneratedName(base) || (key.Kind == Glob && len(known) > 0)):
-			return skip
-		case isDir:
-			return take
-		case !set.Covers(name), len(known) > 0 && isGeneratedName(base):
-			return skip
-		}
-		return take
-	})
-}
-
-// visit is what a walk does with a file or a folder.
-type visit int
-
-const (
-	take     visit = iota // list the file, or enter the folder
-	skip                  // do neither
-	passFree              // enter a folder and list no file, without counting either against maxVisits
-)
-
-// walk lists up to limit files below top, sorted, and reports whether those are all.
-func (r *resolver) walk(top string, limit int, choose func(name string, isDir bool) visit) (files []string, all bool) {
 	visits := 0
 	all = true
 	_ = fs.WalkDir(r.root.FS(), top, func(name string, entry fs.DirEntry, _ error) error {
-		if entry == nil || name == top {
-			return nil
-		}
-		choice := choose(name, entry.IsDir())
-		if choice == passFree {
+		if entry == nil || name == top || (entry.IsDir() && knownFolders[name]) || (!entry.IsDir() && known[name]) {
 			return nil
 		}
 		visits++
 
-		isWanted := choice == take && changes.Safe(name)
+		isWanted := wants(name, entry.IsDir()) && changes.Safe(name)
 		switch {
 		case visits > maxVisits, isWanted && !entry.IsDir() && len(files) == limit:
 			all = false

@@ -128,7 +128,7 @@ func (s Share) Split(files []changes.File) (inside []changes.File, outside []str
 // Select returns the items whose paths a path from the command line covers. The path counts
 // from the folder that the user is in or, if it covers nothing from there, from the
 // workspace's top, which is how findings show paths.
-func Select[T any](location Location, items []T, pathOf func(T) string, path string) (covered []T) {
+func Select[T any](location Location, items []T, pathOf func(T) string, path string) []T {
 	known := make([]string, len(items))
 	for i, item := range items {
 		known[i] = pathOf(item)
@@ -136,16 +136,12 @@ func Select[T any](location Location, items []T, pathOf func(T) string, path str
 
 	for _, name := range Readings(location, known, path) {
 		set := NewKeySet([]string{name})
-		for i, item := range items {
-			if name == "." || set.Covers(known[i]) {
-				covered = append(covered, item)
-			}
-		}
-		if len(covered) > 0 {
-			break
+		isOther := func(item T) bool { return name != "." && !set.Covers(pathOf(item)) }
+		if covered := slices.DeleteFunc(slices.Clone(items), isOther); len(covered) > 0 {
+			return covered
 		}
 	}
-	return covered
+	return nil
 }
 
 // Readings returns the two paths from the workspace's top that [Select] tries.

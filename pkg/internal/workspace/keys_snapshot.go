@@ -212,7 +212,14 @@ func (w *writeResolver) coverExisting(r *ResolvedKey) {
 		}
 	}
 
-	actual, inside := w.follow(r.Path)
+	// A link that leads nowhere stays as it is.
+	actual := r.Path
+	inside := true
+	if full, err := filepath.EvalSymlinks(w.location.Join(r.Path)); err == nil {
+		actual, inside = w.location.Relative(full)
+		inside = inside && changes.Safe(actual)
+	}
+
 	switch {
 	case !inside:
 		r.Blind = "leads out of the workspace through a link"
@@ -225,16 +232,6 @@ func (w *writeResolver) coverExisting(r *ResolvedKey) {
 		r.Files = append(r.Files, actual)
 		r.Ignored = w.survey.Ignores(actual)
 	}
-}
-
-// follow resolves the links in a path of the workspace. A link that leads nowhere stays as it is.
-func (w *writeResolver) follow(name string) (actual string, inside bool) {
-	full, err := filepath.EvalSymlinks(w.location.Join(name))
-	if err != nil {
-		return name, true
-	}
-	actual, inside = w.location.Relative(full)
-	return actual, inside && changes.Safe(actual)
 }
 
 // coverMany covers the files of a folder or a glob that git does not report on: those that

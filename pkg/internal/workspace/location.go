@@ -171,16 +171,27 @@ func Find(q Search) (Location, error) {
 		}
 	}
 
-	l, err := l.withDefaultRoot()
+	start, err := RealDir(l.Start)
 	if err != nil {
-		return l, err
+		return l, message.NotFound(codes.NoProject, "the folder to start in cannot be opened: %w", err)
 	}
+	l.Start = start
+
+	named := rootFromEnvironment()
+	if named == "" {
+		l.Root = l.enclosingRoot()
+	} else if l.Root, err = RealDir(l.Abs(named)); err != nil {
+		return l, message.NotFound(codes.NoProject,
+			"HANDOFF_PROJECT_ROOT or PASSOFF_PROJECT_ROOT names no folder (%w)", err).
+			WithRemedy("correct or unset it")
+	}
+
 	if q.Project != "" && q.Project != l.Slug() {
 		return l, message.NotFound(codes.NoProject, "project %s is neither a folder nor this workspace's slug, %s",
 			message.Code(q.Project), l.Slug()).
 			WithRemedy("give the project's path")
 	}
-	if q.Confined && rootFromEnvironment() == "" && (l.Root == l.Home || isTop(l.Root)) {
+	if q.Confined && named == "" && (l.Root == l.Home || isTop(l.Root)) {
 		return l, notAProject(l.Root)
 	}
 	return l, nil
@@ -195,40 +206,16 @@ func rootFromEnvironment() string {
 	return cmp.Or(os.Getenv("HANDOFF_PROJECT_ROOT"), os.Getenv("PASSOFF_PROJECT_ROOT"))
 }
 
-// withDefaultRoot resolves Start, and sets the root that counts when no project is named.
-func (l Location) withDefaultRoot() (Location, error) {
-	start, err := RealDir(l.Start)
-	if err != nil {
-		return l, message.NotFound(codes.NoProject, "the folder to start in cannot be opened: %w", err)
-	}
-	l.Start = start
-
-	named := rootFromEnvironment()
-	if named == "" {
-		return l.At(l.enclosingRoot()), nil
-	}
-	root, err := RealDir(l.Abs(named))
-	if err != nil {
-		return l, message.NotFound(codes.NoProject,
-			"HANDOFF_PROJECT_ROOT or PASSOFF_PROJECT_ROOT names no folder (%w)", err).
-			WithRemedy("correct or unset it")
-	}
-	return l.At(root), nil
-}
-
 // enclosingRoot returns the nearest folder from Start upward that holds .git or a
 // store, or else Start. The home folder, and a store at the file system's root,
 // count only for someone who stands there: they would capture every folder below.
 func (l Location) enclosingRoot() string {
 	for dir := l.Start; dir != l.Home; dir = filepath.Dir(dir) {
-		if exists(filepath.Join(dir, ".git")) {
+		if exists(filepath.Join(dir, ".git")) || (!isTop(dir) && exists(StoreOf(dir))) {
 			return dir
 		}
 		if isTop(dir) {
 			break
-		}
-		if exists(StoreOf(dir)) {
-			return dir
 		}
 	}
 	return l.Start
@@ -278,7 +265,13 @@ func (q ClientSearch) find() (Location, error) {
 		clues = append(clues, q.OtherFolders)
 	}
 	for _, folders := range clues {
-		if projects := projectsOf(folders); len(projects) > 0 {
+		projects := map[string]Location{}
+		for _, folder := range folders {
+			if l, err := findFrom(folder, ""); err == nil && filepath.IsAbs(fsutil.Native(folder)) {
+				projects[l.Root] = l
+			}
+		}
+		if len(projects) > 0 {
 			return choose(projects, q.Project)
 		}
 	}
@@ -293,18 +286,7 @@ func findFrom(dir, project string) (Location, error) {
 	return Find(Search{Dir: dir, Project: project, Confined: true})
 }
 
-// projectsOf returns the workspaces that absolute folders lie in, by their roots.
-func projectsOf(folders []string) map[string]Location {
-	projects := map[string]Location{}
-	for _, folder := range folders {
-		if l, err := findFrom(folder, ""); err == nil && filepath.IsAbs(fsutil.Native(folder)) {
-			projects[l.Root] = l
-		}
-	}
-	return projects
-}
-
-// choose picks among a client's open projects: the only one, the one that a slug
+// choose picks among a client's open projects, given by their roots: the only one, the one that a slug
 // names, or the one that the server was started in. It never guesses.
 func choose(projects map[string]Location, project string) (Location, error) {
 	for _, l := range projects {

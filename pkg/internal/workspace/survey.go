@@ -25,9 +25,17 @@ const (
 // Survey reads the status of every repository of the workspace, the members side by side.
 // Only the first call does.
 func (c *Checkout) Survey(ctx context.Context) *changes.Survey {
-	// The copy has its own status, so that those who ask only for the repository need not wait.
-	c.surveyed.Do(func() { c.surveyor.start(ctx, c.Files, c.own.Fresh()) })
-	return c.surveyor.Survey
+	s := &c.surveyor
+	c.surveyed.Do(func() {
+		// The copy has its own status, so that those who ask only for the repository need not wait.
+		s.Survey = changes.NewSurvey(c.Files, c.own.Fresh())
+		if errors.Is(c.own.Err, git.ErrNoRepository) && s.holdsRepository(c.Files.FS()) {
+			s.Own = git.OpenFolder(s.at.Root, ".", s.engine)
+			s.IsPlain = true
+		}
+		s.explore(ctx, s.Own)
+	})
+	return s.Survey
 }
 
 // SurveyWith is [Checkout.Survey] with the repositories at these paths too, if they are there and were
@@ -62,16 +70,6 @@ type surveyor struct {
 	engine string
 }
 
-func (s *surveyor) start(ctx context.Context, files *os.Root, own *git.View) {
-	s.Survey = changes.NewSurvey(files, own)
-	if errors.Is(own.Err, git.ErrNoRepository) && s.holdsRepository(files.FS()) {
-		s.Own = git.OpenFolder(s.at.Root, ".", s.engine)
-		s.IsPlain = true
-	}
-	s.Own.Load(ctx)
-	s.explore(ctx, s.Own)
-}
-
 func (s *surveyor) addIgnored(ctx context.Context, path string) {
 	if s.Member(path) != nil || !s.Tree.IsFolder(path) {
 		return
@@ -82,7 +80,6 @@ func (s *surveyor) addIgnored(ctx context.Context, path string) {
 	}
 	view.IsIgnored = true
 	s.LeftOut = slices.DeleteFunc(s.LeftOut, func(u git.Unseen) bool { return u.Path == path })
-	s.addMembers(ctx, []*git.View{view})
 	s.explore(ctx, view)
 }
 
@@ -95,10 +92,15 @@ func (s *surveyor) leaveOut(path, format string, args ...any) {
 	s.LeftOut = append(s.LeftOut, git.Unseen{Path: path, Why: fmt.Sprintf(format, args...)})
 }
 
-// explore adds the members below a repository whose status was read, level by level.
+// explore reads the status of a repository and, level by level, those of the repositories below it. All
+// but the workspace's own become members.
 func (s *surveyor) explore(ctx context.Context, top *git.View) {
 	var explored []*git.View
 	for level := []*git.View{top}; len(level) > 0; {
+		loadAll(ctx, level)
+		s.Members = slices.DeleteFunc(append(s.Members, level...), (*git.View).IsOwn)
+		slices.SortFunc(s.Members, func(a, b *git.View) int { return strings.Compare(a.Path, b.Path) })
+
 		var next []*git.View
 		for _, view := range level {
 			if view.State != nil {
@@ -107,7 +109,6 @@ func (s *surveyor) explore(ctx context.Context, top *git.View) {
 			}
 		}
 		level = s.admit(next)
-		s.addMembers(ctx, level)
 	}
 
 	for _, view := range explored {
@@ -209,21 +210,10 @@ func (s *surveyor) admit(found []*git.View) (admitted []*git.View) {
 // isOtherWorktree reports whether a view is a worktree of the repository around it, or a
 // linked one of any that is known.
 func isOtherWorktree(view, around *git.View, known []*git.View) bool {
-	if view.Repo == nil {
-		return false
-	}
-	return slices.ContainsFunc(known, func(other *git.View) bool {
-		if other == view || other.Repo == nil || !other.Repo.SameAs(view.Repo) {
-			return false
-		}
-		return other == around || other.IsOwn() || !other.Repo.IsLinked()
+	return view.Repo != nil && slices.ContainsFunc(known, func(other *git.View) bool {
+		isSameRepository := other != view && other.Repo != nil && other.Repo.SameAs(view.Repo)
+		return isSameRepository && (other == around || other.IsOwn() || !other.Repo.IsLinked())
 	})
-}
-
-func (s *surveyor) addMembers(ctx context.Context, views []*git.View) {
-	loadAll(ctx, views)
-	s.Members = append(s.Members, views...)
-	slices.SortFunc(s.Members, func(a, b *git.View) int { return strings.Compare(a.Path, b.Path) })
 }
 
 // loadAll reads the statuses side by side.

@@ -65,7 +65,12 @@ func Put(root *os.Root, name string, c Content, data []byte) error {
 	target := filepath.FromSlash(name)
 	temp := filepath.Join(filepath.Dir(target), tempName)
 	_ = root.Remove(temp)
-	if err := create(root, temp, c, data); err != nil {
+	if c.Kind == Link {
+		if err := root.Symlink(filepath.FromSlash(string(data)), temp); err != nil {
+			return err
+		}
+		fsutil.GiveBack(root, temp)
+	} else if err := fsutil.WriteNew(root, temp, data, c.Perm); err != nil {
 		return err
 	}
 
@@ -73,14 +78,6 @@ func Put(root *os.Root, name string, c Content, data []byte) error {
 		removeEmpty(root, name)
 	}
 	return fsutil.Rename(root, temp, target)
-}
-
-func create(root *os.Root, name string, c Content, data []byte) error {
-	if c.Kind == Link {
-		defer fsutil.GiveBack(root, name)
-		return root.Symlink(filepath.FromSlash(string(data)), name)
-	}
-	return fsutil.WriteNew(root, name, data, c.Perm)
 }
 
 // makeFolders is like MkdirAll, but refuses to pass through a link.

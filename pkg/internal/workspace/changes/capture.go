@@ -309,13 +309,15 @@ func (c *Capture) takeAutostash(ctx context.Context, view *git.View) {
 		return
 	}
 
-	var added []File
 	changes, err := view.StashedChanges(ctx, autostash)
 	var paths []string
 	for _, change := range changes {
 		paths = append(paths, change.Path)
 	}
 	conversions, conversionErr := view.Conversions(ctx, paths)
+
+	added := make([]File, 0, len(changes)) // the versions point into it
+	var versions []*Content
 	for _, change := range changes {
 		isFile := change.From.Mode != git.Submodule && change.To.Mode != git.Submodule
 		if !isFile || !Safe(change.Path) || c.overlapsWork(change.Path) || conversions[change.Path] != "" {
@@ -324,12 +326,8 @@ func (c *Capture) takeAutostash(ctx context.Context, view *git.View) {
 		}
 		f := File{Path: Path(change.Path), Content: ContentOf(change.To), Base: change.From, InAutostash: true}
 		added = append(added, f)
-	}
-
-	var versions []*Content
-	for i := range added {
-		if added[i].HasBytes() {
-			versions = append(versions, &added[i].Content)
+		if f.HasBytes() {
+			versions = append(versions, &added[len(added)-1].Content)
 		}
 	}
 	if err := errors.Join(err, conversionErr, c.readBlobs(ctx, view, versions)); err != nil {

@@ -27,7 +27,15 @@ func (s *State) Check() error {
 	if err := cmp.Or(s.checkRepos(), checkFiles(s.Work), checkFiles(s.KeyFiles)); err != nil {
 		return err
 	}
-	return cmp.Or(s.checkNesting(), ValidateChecks(s.Checks), s.checkLimits())
+	if err := cmp.Or(s.checkNesting(), ValidateChecks(s.Checks)); err != nil {
+		return err
+	}
+
+	var saved quota
+	if slices.ContainsFunc(s.Contents(), func(c *Content) bool { return c.Saved && !saved.take(c.Size) }) {
+		return fmt.Errorf("the saved work is past the limit of %d files and %d MiB", MaxSavedFiles, MaxSavedBytes>>20)
+	}
+	return nil
 }
 
 func (s *State) checkRepos() error {
@@ -91,17 +99,6 @@ func (s *State) checkNesting() error {
 			}
 		}
 		files[name] = true
-	}
-	return nil
-}
-
-func (s *State) checkLimits() error {
-	var saved quota
-	for _, c := range s.Contents() {
-		if c.Saved && !saved.take(c.Size) {
-			return fmt.Errorf("the saved work is past the limit of %d files and %d MiB",
-				MaxSavedFiles, MaxSavedBytes>>20)
-		}
 	}
 	return nil
 }

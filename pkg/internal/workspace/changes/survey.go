@@ -180,15 +180,13 @@ func (t *Tree) findRespellings(names []string, isRemoved func(i int) bool) (foun
 		}
 	}
 	for i, name := range names {
-		if old, isTwin := removed[fsutil.Fold(name)]; isTwin && !isRemoved(i) && t.isSameFile(old, name) {
+		old, isTwin := removed[fsutil.Fold(name)]
+		areThere := isTwin && !isRemoved(i) && t.Look(old).HasBytes() && t.Look(name).HasBytes()
+		if areThere && t.disk.Spell(old) == t.disk.Spell(name) {
 			found = append(found, Respelling{Old: old, New: name})
 		}
 	}
 	return found
-}
-
-func (t *Tree) isSameFile(a, b string) bool {
-	return t.Look(a).HasBytes() && t.Look(b).HasBytes() && t.disk.Spell(a) == t.disk.Spell(b)
 }
 
 // hide makes a name count as absent, because the file that it leads to is its twin's.
