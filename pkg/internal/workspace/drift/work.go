@@ -154,10 +154,10 @@ func (w *work) traceChanged(ctx context.Context, file changes.File, now changes.
 	if w.view.Err == nil && w.traceToKnownPlace(ctx, file, reverted == proved, what) {
 		return
 	}
-	switch {
-	case reverted == failed:
+	switch reverted {
+	case failed:
 		w.noteWithDiff(file, codes.WorkEdited, Diverged, what)
-	case reverted == untried:
+	case untried:
 		w.noteWithDiff(file, codes.WorkUnverified, Unknown, whatIsUnchecked)
 	default:
 		w.traceReverted(ctx, file, what)
