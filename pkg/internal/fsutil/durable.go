@@ -22,8 +22,8 @@ func TempName(name string) string {
 	return filepath.Join(filepath.Dir(name), tempPrefix+strconv.FormatUint(rand.Uint64(), 36))
 }
 
-// IsTemp reports whether a file name is one of [TempName]'s. Such a file
-// outlives its write only when the process was killed.
+// IsTemp reports whether a file name is one of [TempName]'s. Such a file outlives its write only
+// when the process was killed or could not remove it, and the next writer removes it then.
 func IsTemp(base string) bool { return strings.HasPrefix(base, tempPrefix) }
 
 // InTemp reports whether any part of a slash-separated path is one of [TempName]'s names.
@@ -50,29 +50,16 @@ func Create(root *os.Root, name string, data []byte, perm fs.FileMode) error {
 
 	// A link, unlike a rename, never replaces its target.
 	err := root.Link(temp, name)
-	if err == nil || errors.Is(err, fs.ErrExist) {
-		discard(root, temp)
-		return err
+	if err != nil && !errors.Is(err, fs.ErrExist) { // which is taken to mean that there are no hard links
+		if _, err = root.Lstat(name); errors.Is(err, fs.ErrNotExist) {
+			return Rename(root, temp, name)
+		}
+		if err == nil {
+			err = &fs.PathError{Op: "create", Path: name, Err: fs.ErrExist}
+		}
 	}
-
-	// Any other failure is taken to mean that the file system has no hard links.
-	if err := checkFree(root, name); err != nil {
-		discard(root, temp)
-		return err
-	}
-	return Rename(root, temp, name)
-}
-
-// checkFree fails with [fs.ErrExist] if anything is at name, even a broken link.
-func checkFree(root *os.Root, name string) error {
-	_, err := root.Lstat(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	return &fs.PathError{Op: "create", Path: name, Err: fs.ErrExist}
+	_ = root.Remove(temp)
+	return err
 }
 
 // WriteNew creates the file name with exactly the permissions perm, and syncs it.
@@ -85,19 +72,13 @@ func WriteNew(root *os.Root, name string, data []byte, perm fs.FileMode) error {
 	}
 	_ = f.Chmod(perm) // undoes the umask; file systems without modes refuse
 
-	writeErr := writeAndSync(f, data)
-	if err := errors.Join(writeErr, f.Close()); err != nil {
-		discard(root, name)
-		return err
+	if _, err = f.Write(data); err == nil {
+		err = Sync(f)
 	}
-	return nil
-}
-
-func writeAndSync(f *os.File, data []byte) error {
-	if _, err := f.Write(data); err != nil {
-		return err
+	if err = errors.Join(err, f.Close()); err != nil {
+		_ = root.Remove(name)
 	}
-	return Sync(f)
+	return err
 }
 
 // Rename moves temp to name, and removes temp if it cannot.
@@ -115,14 +96,10 @@ func Rename(root *os.Root, temp, name string) error {
 	}
 
 	if err != nil {
-		discard(root, temp)
+		_ = root.Remove(temp)
 	}
 	return err
 }
-
-// discard removes a temporary file. It ignores a failure, as the next writer
-// removes what is left over.
-func discard(root *os.Root, temp string) { _ = root.Remove(temp) }
 
 // SyncDir makes the names in a folder durable, where the system can.
 func SyncDir(root *os.Root, dir string) error {
@@ -139,11 +116,59 @@ func SyncDir(root *os.Root, dir string) error {
 // Sync flushes a file to the disk. On a file system that cannot, it does nothing.
 func Sync(f *os.File) error {
 	err := f.Sync()
-	unsupported := errors.Is(err, errors.ErrUnsupported) ||
-		errors.Is(err, syscall.EINVAL) ||
-		errors.Is(err, syscall.ENOTTY)
-	if unsupported {
+	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) || errors.Is(err, syscall.ENOTTY) {
 		return nil
 	}
 	return err
+}
+
+// GiveBack gives what root has just made to the owner of the folder that it is in. Otherwise one
+// run in a container would lock the project's owner out. For any other user it does nothing, and
+// so it does on a file system that refuses.
+func GiveBack(root *os.Root, name string) {
+	if os.Geteuid() != 0 {
+		return
+	}
+	if folder, err := root.Stat(filepath.Dir(name)); err == nil {
+		if user, group := ownerOf(folder); user != 0 {
+			_ = root.Lchown(name, user, group)
+		}
+	}
+}
+
+// MakeFolders makes a folder and those above it, as far as they are missing, and calls [GiveBack] on each.
+func MakeFolders(root *os.Root, dir string, perm fs.FileMode) error {
+	err := root.Mkdir(dir, perm)
+	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != "." {
+		if err := MakeFolders(root, parent, perm); err != nil {
+			return err
+		}
+		err = root.Mkdir(dir, perm)
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	if err == nil {
+		GiveBack(root, dir)
+	}
+	return err
+}
+
+// MakeFolder is [MakeFolders] for a full path whose parent exists.
+func MakeFolder(path string, perm fs.FileMode) error {
+	parent, err := os.OpenRoot(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer parent.Close()
+	return MakeFolders(parent, filepath.Base(path), perm)
+}
+
+// OpenFile is [os.Root.OpenFile] for flags that may create the file. It calls [GiveBack] on that.
+func OpenFile(root *os.Root, name string, flag int, perm fs.FileMode) (*os.File, error) {
+	f, err := root.OpenFile(name, flag|os.O_CREATE, perm)
+	if err == nil {
+		GiveBack(root, name)
+	}
+	return f, err
 }

@@ -203,3 +203,15 @@ func TestTemporaryNamesAreRecognised(t *testing.T) {
 		}
 	}
 }
+
+func TestFoldersAreMadeAsFarAsTheyAreMissing(t *testing.T) {
+	root := newRoot(t, "a/file", "kept")
+	for range 2 {
+		must(t, fsutil.MakeFolders(root, filepath.Join("a", "b", "c"), 0o777))
+		must(t, fsutil.MakeFolder(filepath.Join(root.Name(), "d"), 0o777))
+	}
+
+	must(t, fsutil.Put(root, "a/b/c/new", nil, 0o600))
+	expectContent(t, root, "a/file", "kept")
+	expectNames(t, root, "a", "d")
+}

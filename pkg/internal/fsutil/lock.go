@@ -33,30 +33,23 @@ func Lock(ctx context.Context, root *os.Root, name string) (unlock func(), err e
 		fmt.Errorf("another handoff process has held it for %s; end that process and try again", lockTimeout))
 	defer cancel()
 
-	path := filepath.Join(root.Name(), name)
-	lock := flock.New(path, flock.SetFlag(os.O_RDWR))
-	if err := acquire(ctx, lock); err != nil {
-		return nil, fmt.Errorf("lock %s: %w", path, err)
+	// The wait is in the kernel, because many waiters that poll would starve the holder.
+	lock := flock.New(filepath.Join(root.Name(), name), flock.SetFlag(os.O_RDWR))
+	result := make(chan error)
+	go func() {
+		select {
+		case result <- lock.Lock():
+		case <-ctx.Done(): // that wait cannot be called off, so give the lock back once it has come
+			_ = lock.Unlock()
+		}
+	}()
+	select {
+	case err = <-result:
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("lock %s: %w", lock.Path(), err)
 	}
 	return func() { _ = lock.Unlock() }, nil
-}
-
-// acquire waits until it has the lock or ctx ends. It waits in the kernel,
-// because many waiters that poll would starve the holder.
-func acquire(ctx context.Context, lock *flock.Flock) error {
-	result := make(chan error, 1)
-	go func() { result <- lock.Lock() }()
-
-	select {
-	case err := <-result:
-		return err
-	case <-ctx.Done():
-		// The kernel's wait cannot be called off, so give the lock back once it comes.
-		go func() {
-			if err := <-result; err == nil {
-				_ = lock.Unlock()
-			}
-		}()
-		return context.Cause(ctx)
-	}
 }

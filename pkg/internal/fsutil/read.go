@@ -1,6 +1,7 @@
 package fsutil
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -33,7 +34,7 @@ func ReadRegular(root *os.Root, name string, size, limit int64) ([]byte, error) 
 		return nil, &fs.PathError{Op: "read", Path: name, Err: ErrTooLarge}
 	}
 
-	// Go otherwise sets and clears the flag on each file, which BenchmarkManyUntracked cannot afford.
+	// With this flag, a pipe that has taken the file's place cannot hold up the opening.
 	f, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
@@ -41,34 +42,14 @@ func ReadRegular(root *os.Root, name string, size, limit int64) ([]byte, error) 
 	defer f.Close()
 
 	// The file may have been replaced since it was seen, so its size is only a hint.
-	data, err := readAll(io.LimitReader(f, limit+1), size)
-	if err != nil {
+	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(f, limit+1)); err != nil {
 		return nil, err
 	}
-	if int64(len(data)) > limit {
+	if int64(data.Len()) > limit {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: ErrTooLarge}
 	}
-	return data, nil
-}
-
-// readAll is [io.ReadAll] for content of a likely size. A bytes.Buffer would need
-// 512 spare bytes for each file, which adds 6% to the peak memory of BenchmarkMuchWork.
-func readAll(r io.Reader, likelySize int64) ([]byte, error) {
-	data := make([]byte, likelySize+1) // the extra byte is filled only if there is more
-	n, err := io.ReadAtLeast(r, data, max(int(likelySize), 1))
-	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-		return nil, err
-	}
-	// A regular file gives fewer bytes than were asked for only at its end.
-	if n < len(data) {
-		return data[:n], nil
-	}
-
-	rest, err := io.ReadAll(r)
-	if err != nil {
-		return nil, err
-	}
-	return append(data, rest...), nil
+	return data.Bytes(), nil
 }
 
 // Names lists a folder, in no order. It fails with [fs.ErrNotExist] only if nothing has that name.

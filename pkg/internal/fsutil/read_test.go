@@ -3,6 +3,8 @@ package fsutil_test
 import (
 	"errors"
 	"io/fs"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
@@ -36,5 +38,29 @@ func TestReadFileFollowsNoLink(t *testing.T) {
 
 	if data, err := fsutil.ReadFile(root, "link", 100); !errors.Is(err, fsutil.ErrNotRegular) {
 		t.Errorf("got %q, %v; want %v", data, err, fsutil.ErrNotRegular)
+	}
+}
+
+func TestAFileThatHasGrownIsReadWholeOrRefused(t *testing.T) {
+	content := strings.Repeat("x", 2000)
+	root := newRoot(t, "file", content)
+
+	if data, err := fsutil.ReadRegular(root, "file", 1, 2000); err != nil || string(data) != content {
+		t.Errorf("got %d bytes, %v", len(data), err)
+	}
+	if _, err := fsutil.ReadRegular(root, "file", 1, 1999); !errors.Is(err, fsutil.ErrTooLarge) {
+		t.Errorf("got %v, want %v", err, fsutil.ErrTooLarge)
+	}
+}
+
+func TestNothingExistsBelowAFile(t *testing.T) {
+	root := newRoot(t, "file", "")
+	for name, want := range map[string]bool{"file": true, "file/below": false, "missing": false} {
+		if got, err := fsutil.Exists(filepath.Join(root.Name(), name)); got != want || err != nil {
+			t.Errorf("%s: got %t, %v", name, got, err)
+		}
+	}
+	if _, err := fsutil.Names(root, "file"); err == nil || errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("listing a file gave %v", err)
 	}
 }

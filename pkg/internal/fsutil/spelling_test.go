@@ -2,6 +2,8 @@ package fsutil
 
 import (
 	"io/fs"
+	"path"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -54,6 +56,18 @@ func TestSpell(t *testing.T) {
 		}
 		if got := disk.Spell("src/caf\u00e9"); got != "src/cafe\u0301" {
 			t.Errorf("got %+q, want the form on the disk", got)
+		}
+	}
+}
+
+func TestAPathIsInAFolderOnlyByWholeNames(t *testing.T) {
+	for name, want := range map[string]bool{"app": true, "app/a": true, "apple": false, "a": false} {
+		if Within(name, "app") != want || !Within(name, ".") {
+			t.Errorf("Within is wrong on %s", name)
+		}
+		relative, isInside := Inside(filepath.FromSlash("/src/app"), filepath.Join("/src", name))
+		if isInside != want || path.Join("app", relative) != name {
+			t.Errorf("%s: got %q, %t", name, relative, isInside)
 		}
 	}
 }
