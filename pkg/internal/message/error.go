@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -87,6 +88,20 @@ func (e *Error) Reword(format string, args ...any) *Error {
 func (e *Error) WithRemedy(format string, args ...any) *Error {
 	e.Remedy = fmt.Sprintf(format, args...)
 	return e
+}
+
+// Advise joins a cause and its remedy into one message. The remedy continues the
+// cause's sentence, unless that has ended or has several lines.
+func Advise(cause, remedy string) string {
+	switch {
+	case remedy == "":
+		return cause
+	case strings.Contains(cause, "\n"):
+		return cause + "\n" + remedy
+	case strings.HasSuffix(cause, "."):
+		return cause + " " + remedy
+	}
+	return cause + "; " + remedy
 }
 
 // Error returns the cause and the remedy as one message.

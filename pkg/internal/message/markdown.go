@@ -42,29 +42,6 @@ func Span(line string) string {
 	return mark + line + mark
 }
 
-// Slice returns the whole characters between two offsets, which may lie outside the text, and marks each cut.
-func Slice(text string, from, to int) string {
-	part := strings.ToValidUTF8(text[max(from, 0):min(to, len(text))], "")
-	if from > 0 {
-		part = "… " + part
-	}
-	if to < len(text) {
-		part += " …"
-	}
-	return part
-}
-
-// End returns the last bytes of a text.
-func End(text string, length int) string { return Slice(text, len(text)-length, len(text)) }
-
-// Ends cuts the middle out of a text that is longer than length bytes.
-func Ends(text string, length int) string {
-	if len(text) <= length+len(" … ") {
-		return text
-	}
-	return strings.TrimSuffix(Slice(text, 0, length*3/5), "…") + End(text, length*2/5)
-}
-
 // OneLine joins a text's words with single spaces. Where a line is indented, as in code, the breaks carry
 // meaning, so each is shown as ⏎ with the indentation after it.
 func OneLine(text string) string {

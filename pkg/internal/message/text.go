@@ -2,9 +2,11 @@ package message
 
 import (
 	"fmt"
+	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -61,20 +63,6 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// Line makes text one line of at most limit characters, with no control characters.
-func Line(text string, limit int) string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	return Clip(strings.Join(words, " "), limit)
-}
-
-// Clip cuts text to limit characters, the last of them an ellipsis.
-func Clip(text string, limit int) string {
-	if utf8.RuneCountInString(text) <= limit {
-		return text
-	}
-	return string([]rune(text)[:max(limit-1, 0)]) + "…"
-}
-
 // Age says how long ago something was, in its largest whole unit.
 func Age(d time.Duration) string {
 	switch {
@@ -88,20 +76,6 @@ func Age(d time.Duration) string {
 	return Count(int(d/(24*time.Hour)), "day") + " ago"
 }
 
-// Advise joins a cause and its remedy into one message. The remedy continues the
-// cause's sentence, unless that has ended or has several lines.
-func Advise(cause, remedy string) string {
-	switch {
-	case remedy == "":
-		return cause
-	case strings.Contains(cause, "\n"):
-		return cause + "\n" + remedy
-	case strings.HasSuffix(cause, "."):
-		return cause + " " + remedy
-	}
-	return cause + "; " + remedy
-}
-
 // Indented lists lines for the end of an error, each on an indented line of its own.
 func Indented(lines []string) string { return "\n  " + Joined(lines, "\n  ") }
 
@@ -113,4 +87,27 @@ func Joined(items []string, separator string) string {
 		text += fmt.Sprintf("%sand %d more", separator, len(items)-most)
 	}
 	return text
+}
+
+// terminalCodes matches the escape sequences that set a terminal's colours, cursor or title.
+var terminalCodes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\x1b(\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\))`)
+})
+
+// Plain returns what a program printed without terminal codes, with \n for every kind of
+// line break, and with no other control character than the tab.
+func Plain(text string) string {
+	if strings.Contains(text, "\x1b") {
+		text = terminalCodes().ReplaceAllString(text, "")
+	}
+	plainRune := func(r rune) rune {
+		switch {
+		case r == '\n', r == '\r', r == '\u2028', r == '\u2029':
+			return '\n'
+		case r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)):
+			return -1
+		}
+		return r
+	}
+	return strings.Map(plainRune, strings.ReplaceAll(text, "\r\n", "\n"))
 }

@@ -65,3 +65,18 @@ func TestClauses(t *testing.T) {
 		})
 	}
 }
+
+func TestACutIsShownAndSplitsNoCharacter(t *testing.T) {
+	expectTexts(t, []textCase{
+		{got: message.Clip("héllo", 5), want: "héllo"},
+		{got: message.Clip("héllo", 4), want: "hél…"},
+		{got: message.Clip("héllo", 0), want: "…"},
+		{got: message.Line(" a\n\tb\x1bc ", 10), want: "a b c"},
+		{got: message.Line("one\ntwo", 6), want: "one t…"},
+		{got: message.Slice("abc", -2, 9), want: "abc"},
+		{got: message.Slice("éabcé", 1, 6), want: "… abc …"},
+		{got: message.End("abcdef", 2), want: "… ef"},
+		{got: message.Ends("0123456789", 5), want: "0123456789"},
+		{got: message.Ends("0123456789a", 5), want: "012 … 9a"},
+	})
+}
