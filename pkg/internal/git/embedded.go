@@ -163,7 +163,7 @@ func (s *storage) candidateIDs(hash string) ([]plumbing.Hash, error) {
 
 func (e embedded) Stashes(context.Context) ([]Stash, error) {
 	return withStorage(e, func(s *storage) (stashes []Stash, err error) {
-		log, err := e.readStashLog()
+		log, err := e.reflog(stashRef)
 		for _, entry := range slices.Backward(log) {
 			commit, err := s.commit(entry.to)
 			if err != nil {
@@ -198,25 +198,25 @@ func parentsOf(commit *object.Commit) (ids []string) {
 func (e embedded) Blobs(_ context.Context, ids []string, limit int64, each func(string, []byte)) error {
 	_, err := withStorage(e, func(s *storage) (none struct{}, err error) {
 		for _, id := range ids {
-			blob, err := s.objects.EncodedObject(plumbing.BlobObject, plumbing.NewHash(id))
-			if errors.Is(err, plumbing.ErrObjectNotFound) || (err == nil && blob.Size() > limit) {
-				continue
-			}
-			if err != nil {
+			data, err := s.blob(id, limit)
+			if err != nil && !errors.Is(err, plumbing.ErrObjectNotFound) {
 				return none, err
 			}
-			data, err := readContent(blob)
-			if err != nil {
-				return none, err
+			if err == nil && data != nil {
+				each(id, data)
 			}
-			each(id, data)
 		}
 		return none, nil
 	})
 	return err
 }
 
-func readContent(blob plumbing.EncodedObject) ([]byte, error) {
+// blob returns a blob's content, which is nil if that is larger than limit bytes.
+func (s *storage) blob(id string, limit int64) ([]byte, error) {
+	blob, err := s.objects.EncodedObject(plumbing.BlobObject, plumbing.NewHash(id))
+	if err != nil || blob.Size() > limit {
+		return nil, err
+	}
 	content, err := blob.Reader()
 	if err != nil {
 		return nil, err
@@ -248,24 +248,18 @@ func (s *storage) filesOf(commit string) (map[string]Object, error) {
 // diffCommits compares two commits across the whole repository, sorted by path. go-git's own diff
 // takes a tree that it cannot read for the end of the folder, and so would report false changes.
 func (s *storage) diffCommits(from, to string) ([]Change, error) {
-	fromTree, fromErr := s.treeOf(from)
-	toTree, toErr := s.treeOf(to)
-	if err := cmp.Or(fromErr, toErr); err != nil {
-		return nil, err
+	trees := map[string]string{}
+	for _, id := range []string{from, to} {
+		if id == "" {
+			continue
+		}
+		commit, err := s.commit(id)
+		if err != nil {
+			return nil, fmt.Errorf("commit %s: %w", Short(id), err)
+		}
+		trees[id] = commit.TreeHash.String()
 	}
-	return s.appendTreeChanges(nil, "", fromTree, toTree)
-}
-
-// treeOf returns the id of a commit's tree, or "" for the empty commit.
-func (s *storage) treeOf(id string) (string, error) {
-	if id == "" {
-		return "", nil
-	}
-	commit, err := s.commit(id)
-	if err != nil {
-		return "", fmt.Errorf("commit %s: %w", Short(id), err)
-	}
-	return commit.TreeHash.String(), nil
+	return s.appendTreeChanges(nil, "", trees[from], trees[to])
 }
 
 // appendTreeChanges appends the differences between two trees of the folder dir, which is empty

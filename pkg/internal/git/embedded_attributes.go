@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
@@ -114,12 +113,11 @@ func (f *attributeFiles) read(name string) (text string, err error) {
 	if at < 0 {
 		return "", nil
 	}
-	blob, err := f.objects.EncodedObject(plumbing.BlobObject, plumbing.NewHash(f.indexed[at].object().ID))
+	data, err := f.blob(f.indexed[at].object().ID, math.MaxInt64)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", name, err)
 	}
-	data, err := readContent(blob)
-	return string(data), err
+	return string(data), nil
 }
 
 // parse returns the rules of a file that governs dir, and notes its macros.

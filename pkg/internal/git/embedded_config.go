@@ -46,7 +46,14 @@ func readSettings(r *Repo) (Settings, error) {
 }
 
 func (c *configReader) readAll() error {
-	for _, file := range sharedConfigFiles() {
+	shared := []string{userFile("config"), inHome(".gitconfig")}
+	if global, isSet := os.LookupEnv("GIT_CONFIG_GLOBAL"); isSet {
+		shared = []string{global}
+	}
+	if !isTrue(os.Getenv("GIT_CONFIG_NOSYSTEM")) {
+		shared = slices.Insert(shared, 0, cmp.Or(os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"))
+	}
+	for _, file := range shared {
 		// Git goes on without a file of these that the user may not read.
 		if err := c.addFile(file, 0); err != nil && !errors.Is(err, fs.ErrPermission) {
 			return err
@@ -61,17 +68,6 @@ func (c *configReader) readAll() error {
 		}
 	}
 	return c.addEnvironment()
-}
-
-// sharedConfigFiles lists the system's file and the user's.
-func sharedConfigFiles() (files []string) {
-	if !isTrue(os.Getenv("GIT_CONFIG_NOSYSTEM")) {
-		files = append(files, cmp.Or(os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"))
-	}
-	if global, isSet := os.LookupEnv("GIT_CONFIG_GLOBAL"); isSet {
-		return append(files, global)
-	}
-	return append(files, userFile("config"), inHome(".gitconfig"))
 }
 
 func (c *configReader) addEnvironment() error {
@@ -142,11 +138,11 @@ func (c *configReader) holds(condition, dir string) (bool, error) {
 	}
 	switch {
 	case isAboutURL:
-		return slices.ContainsFunc(c.remoteURLs, newGlob(urlPattern, false).matches), nil
+		return slices.ContainsFunc(c.remoteURLs, newGlob(urlPattern, false)), nil
 	case kind == "onbranch":
 		head, err := readIfPresent(filepath.Join(c.repo.GitDir, "HEAD"))
 		branch, isBranch := strings.CutPrefix(strings.TrimSpace(head), "ref: refs/heads/")
-		return isBranch && newGlob(pattern, false).matches(branch), err
+		return isBranch && newGlob(pattern, false)(branch), err
 	case kind == "gitdir", kind == "gitdir/i":
 		return c.gitDirMatches(pattern, dir, kind == "gitdir/i")
 	}
@@ -168,7 +164,7 @@ func (c *configReader) gitDirMatches(pattern, dir string, foldCase bool) (bool, 
 	} else if !filepath.IsAbs(pattern) {
 		pattern = "**/" + pattern
 	}
-	return newGlob(pattern, foldCase).matches(filepath.ToSlash(c.repo.GitDir)), nil
+	return newGlob(pattern, foldCase)(filepath.ToSlash(c.repo.GitDir)), nil
 }
 
 // fileOption returns the path in an option, or else that of the named file in the user's XDG folder.
@@ -236,22 +232,16 @@ func parseConfig(text string) (options []option, err error) {
 		group := func(name string) string { return match[configItem().SubexpIndex(name)] }
 		switch {
 		case group("subsection") != "":
-			prefix = strings.ToLower(group("section")) + "." + unquoteSubsection(group("subsection")) + "."
+			subsection := strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\`, "", `"`, "").Replace(group("subsection"))
+			prefix = strings.ToLower(group("section")) + "." + subsection + "."
 		case group("section") != "":
 			prefix = strings.ToLower(group("section")) + "."
-		case group("value") != "":
-			value := unquoteValue(strings.TrimPrefix(group("value"), "="))
-			options = append(options, option{key: prefix + strings.ToLower(group("name")), value: value})
 		case group("name") != "":
-			options = append(options, option{key: prefix + strings.ToLower(group("name")), value: "true"})
+			value := unquoteValue(strings.TrimPrefix(cmp.Or(group("value"), "true"), "="))
+			options = append(options, option{key: prefix + strings.ToLower(group("name")), value: value})
 		}
 	}
 	return options, nil
-}
-
-// unquoteSubsection drops the quotation marks, and each backslash before another character.
-func unquoteSubsection(quoted string) string {
-	return strings.NewReplacer(`\\`, `\`, `\`, "").Replace(quoted[1 : len(quoted)-1])
 }
 
 // unquoteValue drops the quotation marks and the white space around a value, and resolves its escapes.

@@ -25,7 +25,7 @@ func (e embedded) Status(ctx context.Context) (*Status, error) {
 		if err := scan.run(ctx); err != nil {
 			return nil, err
 		}
-		differences, err := scan.compare(ctx, check, items)
+		differences, err := check.compare(ctx, scan.trackedFiles(items))
 		if err != nil {
 			return nil, err
 		}
@@ -38,7 +38,7 @@ func (e embedded) Status(ctx context.Context) (*Status, error) {
 			return nil, err
 		}
 		e.finish(status)
-		status.Operation, err = e.operation(nil)
+		status.Operation, err = e.operation(ctx)
 		return status, err
 	})
 }
@@ -81,36 +81,24 @@ func changedEntries(items []indexEntry, differences map[string]difference, headF
 	return entries
 }
 
-// compare returns, by path, how what the scan has found differs from the entries that git looks at.
-func (s *treeScan) compare(ctx context.Context, check *fileCheck, items []indexEntry) (map[string]difference, error) {
-	var files []trackedFile
-	var replaced []string
+// trackedFiles returns what the scan has found for those entries that git looks at and that may differ.
+func (s *treeScan) trackedFiles(items []indexEntry) (files []trackedFile) {
 	for _, item := range items {
 		file := s.trackedOnDisk[s.key(item.path)]
 		isUnseen := func(u Unseen) bool { return fsutil.Within(item.path, u.Path) }
 		switch {
 		case item.overlooked(), file == nil && slices.ContainsFunc(s.found.Unseen, isUnseen):
 		case file == nil, item.mode == Submodule && (!file.IsDir() || s.isAtOtherCommit(item)):
-			replaced = append(replaced, item.path)
+			files = append(files, trackedFile{indexEntry: item})
 		case item.mode != Submodule:
-			if info, err := file.Info(); err == nil {
+			if info, err := file.Info(); err == nil || fsutil.IsMissing(err) {
 				files = append(files, trackedFile{indexEntry: item, info: info})
-			} else if fsutil.IsMissing(err) {
-				replaced = append(replaced, item.path)
 			} else {
 				s.found.Unseen = append(s.found.Unseen, Unseen{Path: item.path, Why: whyUnreadable})
 			}
 		}
 	}
-
-	differences, err := check.compare(ctx, files)
-	if err != nil {
-		return nil, err
-	}
-	for _, path := range replaced {
-		differences[path] = changed
-	}
-	return differences, nil
+	return files
 }
 
 // isAtOtherCommit reports whether a submodule's HEAD is not the index's commit. It is

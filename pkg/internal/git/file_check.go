@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -28,13 +27,12 @@ type fileCheck struct {
 	// the executable bit.
 	hasSymlinks, hasFileModes bool
 	oneWayFilters             []Conversion
-	// missing is the outermost path that [fileCheck.lstat] has last found to be missing.
-	missing string
 }
 
 // trackedFile is an entry of the index, with what is on the disk at its path.
 type trackedFile struct {
 	indexEntry
+	// info is nil if the file is gone, or is already known to differ.
 	info fs.FileInfo
 }
 
@@ -75,7 +73,7 @@ func (c *fileCheck) compare(ctx context.Context, files []trackedFile) (map[strin
 	var paths []string
 	for _, f := range files {
 		switch {
-		case c.modeOf(f) != f.mode, f.size != 0 && f.size != uint32(f.info.Size()):
+		case f.info == nil, c.modeOf(f) != f.mode, f.size != 0 && f.size != uint32(f.info.Size()):
 			differences[f.path] = changed
 		// A file that is as new as the index may have been changed again within one tick of the clock.
 		case !f.hasSameTimes(), f.modified >= c.indexTime:
@@ -121,9 +119,7 @@ func (c *fileCheck) modeOf(f trackedFile) Mode {
 		return Symlink
 	case !f.info.Mode().IsRegular():
 		return 0
-	case f.mode == Symlink && !c.hasSymlinks: // git checks a link out as a plain file
-		return f.mode
-	case f.mode != Symlink && !c.hasFileModes:
+	case f.mode == Symlink && !c.hasSymlinks, f.mode != Symlink && !c.hasFileModes: // the disk cannot tell
 		return f.mode
 	case f.info.Mode()&ownerMayExecute != 0:
 		return Executable
@@ -166,11 +162,6 @@ func (c *fileCheck) sameContent(f trackedFile, a attributes) bool {
 	return a.conversion() == LFS && format.LFSPointerID(hex.EncodeToString(sum.Sum(nil)), f.info.Size()) == want
 }
 
-// mayBeOverlooked reports whether [fileCheck.addOverlooked] needs an entry of the index.
-func (c *fileCheck) mayBeOverlooked(item indexEntry) bool {
-	return item.mode == Submodule || item.mode == Symlink || item.overlooked() || len(c.oneWayFilters) > 0
-}
-
 // addOverlooked adds, for both engines, what `git status` is silent on: the settings, clean submodules and
 // links, files that a sparse checkout leaves out, and the edits that index flags or a one-way filter hide.
 func (c *fileCheck) addOverlooked(ctx context.Context, status *Status, items []indexEntry) error {
@@ -205,46 +196,33 @@ func (c *fileCheck) addOverlooked(ctx context.Context, status *Status, items []i
 			continue
 		}
 
-		info, err := c.lstat(item.path)
+		info, err := os.Lstat(c.fullPath(item.path))
 		file := trackedFile{indexEntry: item, info: info}
 		switch {
 		case fsutil.IsMissing(err) && item.skipWorktree && isSparse:
 			status.NotCheckedOut = append(status.NotCheckedOut, item.path)
-		case fsutil.IsMissing(err):
-			status.Entries = append(status.Entries, hiddenEdit(item, changed))
-		case err != nil:
+		case err != nil && !fsutil.IsMissing(err):
 			status.Unseen = append(status.Unseen, Unseen{Path: item.path, Why: whyUnreadable})
-		case !isFiltered:
+		case err != nil, !isFiltered:
 			flagged = append(flagged, file)
 		// `git add` gives the index the file's size and times, but not what the filter took out.
 		case !c.sameContent(file, a):
-			status.Entries = append(status.Entries, hiddenEdit(item, changed))
+			flagged = append(flagged, trackedFile{indexEntry: item})
 		}
 	}
 
 	differences, err := c.compare(ctx, flagged)
 	for _, file := range flagged {
-		if differences[file.path] != unchanged {
-			status.Entries = append(status.Entries, hiddenEdit(file.indexEntry, differences[file.path]))
+		if d := differences[file.path]; d != unchanged {
+			status.Entries = append(status.Entries, Entry{
+				Path:      file.path,
+				Head:      file.object(),
+				Index:     file.object(),
+				Unstaged:  true,
+				Hidden:    true,
+				Undecided: d == undecided,
+			})
 		}
 	}
 	return err
-}
-
-func hiddenEdit(item indexEntry, d difference) Entry {
-	object := item.object()
-	return Entry{Path: item.path, Head: object, Index: object, Unstaged: true, Hidden: true, Undecided: d == undecided}
-}
-
-// lstat spares the call for a file whose folder is missing, as most are in a sparse checkout.
-func (c *fileCheck) lstat(name string) (fs.FileInfo, error) {
-	if c.missing != "" && fsutil.Within(name, c.missing) {
-		return nil, fs.ErrNotExist
-	}
-	info, err := os.Lstat(c.fullPath(name))
-	if fsutil.IsMissing(err) {
-		c.missing = name
-		_, _ = c.lstat(path.Dir(name)) // to note its folder, if that is missing too
-	}
-	return info, err
 }

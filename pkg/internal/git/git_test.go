@@ -84,6 +84,9 @@ func TestLocate(t *testing.T) {
 	if repo, err := git.Locate(home, home); err != nil || repo.Top != home {
 		t.Errorf("at home: %v, %v", repo, err)
 	}
+	if repo, err := git.Locate(filepath.Join(home, "d", "e"), ""); err != nil || repo.Prefix != "d/e/" {
+		t.Errorf("two folders below the top: %v, %v", repo, err)
+	}
 }
 
 func TestOperation(t *testing.T) {
@@ -101,5 +104,14 @@ func TestOperation(t *testing.T) {
 				t.Errorf("%s: got %q, want %q", engine, got, tc.want)
 			}
 		}
+	}
+}
+
+func TestARebaseKnowsItsOriginAndWhatItPutAside(t *testing.T) {
+	h := history{dir: setUp(t, divergingBranches+`echo x >>b; ! git rebase --autostash o`)}
+	for _, engine := range engines {
+		operation := must(reader(t, h.dir, engine).Status(t.Context())).Operation
+		expectEqual(t, "origin", operation.Origin, h.id(t, "main"))
+		expectEqual(t, "put aside on", h.id(t, operation.Autostash+"^"), h.id(t, "main"))
 	}
 }

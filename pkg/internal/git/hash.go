@@ -89,11 +89,9 @@ func (f Format) BlobIDs(r io.Reader, size int64, tee io.Writer) ([]string, error
 // BlobIDsOf is [Format.BlobIDs] for content in memory.
 func (f Format) BlobIDsOf(data []byte) []string {
 	ids := []string{f.BlobID(data)}
-	if bytes.Contains(data, []byte("\r\n")) && !isBinary(data) {
+	if bytes.Contains(data, []byte("\r\n")) && bytes.IndexByte(data, 0) < 0 {
 		converted := bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 		ids = append(ids, f.BlobID(converted))
 	}
 	return ids
 }
-
-func isBinary(data []byte) bool { return bytes.IndexByte(data, 0) >= 0 }

@@ -72,15 +72,15 @@ func (rule ignoreRule) matches(name string, isDir bool) bool {
 	if rule.anchored {
 		subject = strings.TrimPrefix(name, rule.dir)
 	}
-	return (isDir || !rule.dirOnly) && rule.glob.matches(subject)
+	return (isDir || !rule.dirOnly) && rule.glob(subject)
 }
 
-// glob is a pattern as gitignore(5) gives it. Libraries for globs differ from git on classes
-// such as [[:digit:]], on braces, and on letters of several bytes.
-type glob struct {
-	// pattern is nil for a malformed glob, which matches nothing.
-	pattern *regexp.Regexp
-}
+// glob reports whether a name matches a pattern as gitignore(5) gives it. Libraries for globs differ
+// from git on classes such as [[:digit:]], on braces, and on letters of several bytes.
+type glob func(name string) bool
+
+// malformed is the glob of a pattern that cannot be read.
+func malformed(string) bool { return false }
 
 // globPart matches what may come next in a glob: stars with any slash after them, a class, an
 // escape or one plain character.
@@ -102,7 +102,7 @@ func newGlob(text string, foldCase bool) glob {
 	for rest := bytesAsRunes(text); rest != ""; {
 		part := globPart().FindString(rest)
 		if part == "" {
-			return glob{}
+			return malformed
 		}
 		rest = rest[len(part):]
 
@@ -120,7 +120,7 @@ func newGlob(text string, foldCase bool) glob {
 		case part[0] == '[':
 			class, ok := classExpression(part[1 : len(part)-1])
 			if !ok {
-				return glob{}
+				return malformed
 			}
 			expression += class
 		default:
@@ -129,7 +129,7 @@ func newGlob(text string, foldCase bool) glob {
 		startsName = strings.HasSuffix(part, "/")
 	}
 	pattern, _ := regexp.Compile(expression + "$") // only one that is far too long fails
-	return glob{pattern: pattern}
+	return func(name string) bool { return pattern != nil && pattern.MatchString(bytesAsRunes(name)) }
 }
 
 // classExpression translates what stands between brackets. No class matches a slash. It reports
@@ -162,10 +162,6 @@ func classExpression(class string) (expression string, ok bool) {
 		}
 	}
 	return expression + `\x{100}]`, true // which no name has, so that the class is never empty
-}
-
-func (g glob) matches(name string) bool {
-	return g.pattern != nil && g.pattern.MatchString(bytesAsRunes(name))
 }
 
 // bytesAsRunes makes a character of each byte, as git compares bytes.

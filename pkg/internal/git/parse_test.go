@@ -24,6 +24,14 @@ func TestParseComplaints(t *testing.T) {
 	}
 }
 
+func TestASubsectionLosesItsQuotesAndEscapes(t *testing.T) {
+	got, err := parseConfig(`[Filter "A\\b\"c\d"]` + "\nRequired\nclean =\n")
+	want := []option{{key: `filter.A\b"cd.required`, value: "true"}, {key: `filter.A\b"cd.clean`}}
+	if err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+}
+
 // FuzzGitIndex checks that an index is read or refused, and never yields more entries than it has room for.
 func FuzzGitIndex(f *testing.F) {
 	const idBytes = 20

@@ -18,10 +18,16 @@ type reflogEntry struct {
 	action string
 }
 
-// readReflog returns the entries of a reflog's file, oldest first. It has none if the file
-// is missing, as in a reftable repository.
-func readReflog(file string) (entries []reflogEntry, err error) {
-	log, err := readIfPresent(file)
+// stashRef is the ref whose reflog is the list of stashes.
+const stashRef = "refs/stash"
+
+// reflog returns the moves of a ref, oldest first. It has none in a reftable repository.
+func (r *Repo) reflog(ref string) (entries []reflogEntry, err error) {
+	dir := r.CommonDir
+	if ref == "HEAD" {
+		dir = r.GitDir
+	}
+	log, err := readIfPresent(filepath.Join(dir, "logs", filepath.FromSlash(ref)))
 	for line := range strings.Lines(log) {
 		header, action, _ := strings.Cut(strings.TrimSpace(line), "\t")
 		fields := strings.Fields(header) // two ids, a name and an address, a time and its zone
@@ -39,12 +45,12 @@ func readReflog(file string) (entries []reflogEntry, err error) {
 // reflog has them. It is nil if there is no reflog that can be read.
 func (r *Repo) MadeHere() map[string]bool {
 	log, err := r.HeadLog()
-	if err != nil || len(log.entries) == 0 {
+	if err != nil || len(log) == 0 {
 		return nil
 	}
 
 	made := map[string]bool{}
-	for _, entry := range log.entries {
+	for _, entry := range log {
 		if strings.HasPrefix(entry.action, "commit") {
 			made[entry.to] = true
 		}
@@ -57,7 +63,7 @@ type Move struct{ From, To string }
 
 // MergesInto lists, oldest first, the merges and pulls into a branch that its reflog has since a time.
 func (r *Repo) MergesInto(branch string, since time.Time) (merges []Move, err error) {
-	entries, err := readReflog(r.branchLog(branch))
+	entries, err := r.reflog("refs/heads/" + branch)
 	for _, entry := range entries {
 		isMerge := strings.HasPrefix(entry.action, "merge") || strings.HasPrefix(entry.action, "pull") ||
 			strings.HasPrefix(entry.action, "commit (merge)")
@@ -72,7 +78,7 @@ func (r *Repo) MergesInto(branch string, since time.Time) (merges []Move, err er
 // "HEAD" for a detached one. It returns "" if this worktree has left the branch since, or the
 // reflogs do not tell.
 func (r *Repo) MadeFrom(branch string) (origin string, err error) {
-	own, ownErr := readReflog(r.branchLog(branch))
+	own, ownErr := r.reflog("refs/heads/" + branch)
 	moves, err := r.HeadLog()
 	if err = cmp.Or(ownErr, err); err != nil || len(own) == 0 {
 		return "", err
@@ -85,7 +91,7 @@ func (r *Repo) MadeFrom(branch string) (origin string, err error) {
 		}
 	}
 	var cameFrom []string
-	for _, entry := range moves.entries {
+	for _, entry := range moves {
 		names, isSwitch := strings.CutPrefix(entry.action, "checkout: moving from ")
 		if from, to, _ := strings.Cut(names, " to "); isSwitch && to == branch && !entry.at.Before(own[0].at) {
 			cameFrom = append(cameFrom, from)
@@ -101,10 +107,6 @@ func (r *Repo) MadeFrom(branch string) (origin string, err error) {
 	return cameFrom[0], nil
 }
 
-func (r *Repo) branchLog(branch string) string {
-	return filepath.Join(r.CommonDir, "logs", "refs", "heads", filepath.FromSlash(branch))
-}
-
 // Past is where HEAD was at some time, as far as its reflog tells.
 type Past struct {
 	// Commit is empty if HEAD has not moved since.
@@ -114,19 +116,16 @@ type Past struct {
 }
 
 // HeadLog holds the moves of a worktree's HEAD, oldest first.
-type HeadLog struct{ entries []reflogEntry }
+type HeadLog []reflogEntry
 
 // HeadLog reads the reflog of HEAD.
-func (r *Repo) HeadLog() (HeadLog, error) {
-	entries, err := readReflog(filepath.Join(r.GitDir, "logs", "HEAD"))
-	return HeadLog{entries: entries}, err
-}
+func (r *Repo) HeadLog() (HeadLog, error) { return r.reflog("HEAD") }
 
 // At returns where HEAD was at a time. A move within that second counts as earlier.
 func (l HeadLog) At(then time.Time) (past Past) {
 	var first, last string
 	hasMoved := false
-	for _, entry := range l.entries {
+	for _, entry := range l {
 		if !entry.at.After(then) {
 			continue
 		}
@@ -165,7 +164,7 @@ func (v *View) StashMarks(ctx context.Context) (marks []StashMark, err error) {
 		return marks, err
 	}
 
-	log, err := v.Repo.readStashLog()
+	log, err := v.Repo.reflog(stashRef)
 	for _, entry := range slices.Backward(log) {
 		label, _, _ := strings.Cut(entry.action, ": ")
 		branch, isLabelled := strings.CutPrefix(strings.Replace(label, "WIP on ", "On ", 1), "On ")
@@ -175,9 +174,4 @@ func (v *View) StashMarks(ctx context.Context) (marks []StashMark, err error) {
 		}
 	}
 	return marks, err
-}
-
-// readStashLog returns the list of stashes, which is the reflog of refs/stash and has the oldest first.
-func (r *Repo) readStashLog() ([]reflogEntry, error) {
-	return readReflog(filepath.Join(r.CommonDir, "logs", "refs", "stash"))
 }

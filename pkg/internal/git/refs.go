@@ -106,9 +106,11 @@ func (r *Repo) readRefs(ctx context.Context, refs []string) (ids []string, err e
 	for _, ref := range refs {
 		file := filepath.Join(r.CommonDir, filepath.FromSlash(ref))
 		id, err := readIfPresent(file)
-		// A folder of that name holds other branches, such as develop/parser.
-		if err != nil && !isFolder(file) {
-			return nil, err
+		if err != nil {
+			// A folder of that name holds other branches, such as develop/parser.
+			if info, statErr := os.Stat(file); statErr != nil || !info.IsDir() {
+				return nil, err
+			}
 		}
 		if before, _, isPacked := strings.Cut(packed, " "+ref+"\n"); isPacked && id == "" {
 			id = before[strings.LastIndexByte(before, '\n')+1:]
@@ -118,11 +120,6 @@ func (r *Repo) readRefs(ctx context.Context, refs []string) (ids []string, err e
 		}
 	}
 	return ids, nil
-}
-
-func isFolder(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }
 
 // Keeper is the start of the name of a ref that is no branch, and keeps a handoff's commits from git's

@@ -31,30 +31,18 @@ type Repo struct {
 	Worktree string
 }
 
-// Locate finds the repository of the absolute folder dir from the files alone,
+// Locate finds the repository of the clean, absolute folder dir from the files alone,
 // so no inherited GIT_DIR can mislead it. A repository at home, as people keep
 // for their dot files, counts only for home itself. It fails with
 // [ErrNoRepository] if there is none.
 func Locate(dir, home string) (*Repo, error) {
-	for top := dir; ; top = filepath.Dir(top) {
-		if top == home && top != dir {
-			return nil, ErrNoRepository
+	repo, err := repoAt(dir)
+	if above := filepath.Dir(dir); errors.Is(err, ErrNoRepository) && above != dir && above != home {
+		if repo, err = Locate(above, home); err == nil {
+			repo.Prefix += filepath.Base(dir) + "/"
 		}
-
-		repo, err := repoAt(top)
-		hasParent := top != filepath.Dir(top)
-		if errors.Is(err, ErrNoRepository) && hasParent {
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-
-		if rel, _ := filepath.Rel(top, dir); rel != "." {
-			repo.Prefix = filepath.ToSlash(rel) + "/"
-		}
-		return repo, nil
 	}
+	return repo, err
 }
 
 // repoAt returns the repository whose working tree starts exactly at top. It

@@ -68,10 +68,16 @@ func (c Command) Run(ctx context.Context) error {
 		args = slices.Concat([]string{"-c", "core.longpaths=true"}, args)
 	}
 
+	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(redirectingVariables, name)
+	})
+	fixed := []string{"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(c.Dir)}
+
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = c.Dir
-	cmd.Env = c.environment()
+	cmd.Env = slices.Concat(inherited, fixed, c.Env) // of two with one name, the later wins
 	cmd.Stdin = c.Stdin
 	cmd.Stdout = c.Stdout
 	cmd.Stderr = &stderr
@@ -147,16 +153,6 @@ func (c Command) subcommand() string {
 	return args[0]
 }
 
-// environment returns all the variables of the run. Of two with one name, the later wins.
-func (c Command) environment() []string {
-	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(redirectingVariables, name)
-	})
-	env = append(env, "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_CEILING_DIRECTORIES="+filepath.Dir(c.Dir))
-	return append(env, c.Env...)
-}
-
 // Timeout returns the time that HANDOFF_GIT_TIMEOUT sets, or else the usual one.
 func Timeout(usual time.Duration) time.Duration {
 	limit, err := time.ParseDuration(os.Getenv("HANDOFF_GIT_TIMEOUT"))
@@ -187,12 +183,11 @@ func (c Command) Stream(ctx context.Context, read func(*bufio.Reader) error) err
 	}
 	context.AfterFunc(ctx, func() { _ = pipe.Close() })
 	c.Stdout = w
-	outcome := make(chan error, 1)
+	wait := sync.OnceValue(func() error { return c.Run(ctx) })
 	go func() {
-		outcome <- c.Run(ctx)
+		_ = wait()
 		_ = w.Close()
 	}()
-	wait := sync.OnceValue(func() error { return <-outcome })
 
 	err = read(bufio.NewReader(streamed{pipe: pipe, wait: wait}))
 	cancel()

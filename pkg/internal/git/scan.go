@@ -19,7 +19,6 @@ import (
 // keyed by [treeScan.key].
 type treeScan struct {
 	scope
-	config Settings
 	// limit bounds visits, the files and folders that are looked at, unless it is zero.
 	limit, visits int
 	// foldCase and composeUnicode say which spellings the file system takes for one name.
@@ -30,14 +29,13 @@ type treeScan struct {
 
 	// trackedOnDisk holds what the scan found at the tracked paths.
 	trackedOnDisk map[string]fs.DirEntry
-	// found holds what is untracked, what is ignored and what could not be read.
+	// found holds the settings, what is untracked, what is ignored and what could not be read.
 	found *Status
 }
 
 func newScan(within scope, config Settings, items []indexEntry) *treeScan {
 	s := &treeScan{
 		scope:          within,
-		config:         config,
 		foldCase:       config.Enabled("core.ignorecase", false),
 		composeUnicode: config.Enabled("core.precomposeunicode", false),
 		tracked:        map[string]Mode{},
@@ -58,7 +56,7 @@ func newScan(within scope, config Settings, items []indexEntry) *treeScan {
 // run scans the part of the working tree that is the workspace. The user's rules and the
 // repository's are in force before any .gitignore.
 func (s *treeScan) run(ctx context.Context) error {
-	userRules, err := s.fileOption(s.config, "core.excludesfile", "ignore")
+	userRules, err := s.fileOption(s.found.Settings, "core.excludesfile", "ignore")
 	if err != nil {
 		return err
 	}
@@ -90,6 +88,8 @@ func (s *treeScan) scanDir(ctx context.Context, dir string, rules ignoreRules, i
 		s.found.Unseen = append(s.found.Unseen, Unseen{Path: path.Clean(dir), Why: whyUnreadable})
 	}
 
+	// Git reads no rules through a link.
+	isIgnoreFile := func(file fs.DirEntry) bool { return file.Name() == ".gitignore" && file.Type().IsRegular() }
 	if slices.ContainsFunc(files, isIgnoreFile) {
 		rules = rules.withFile(s.fullPath(dir+".gitignore"), dir, s.foldCase)
 	}
@@ -142,11 +142,6 @@ func (s *treeScan) visit(ctx context.Context, name string, file fs.DirEntry, rul
 func (s *treeScan) isRepository(name string) bool {
 	_, err := repoAt(s.fullPath(name))
 	return err == nil
-}
-
-// isIgnoreFile reports whether git would read a file's rules, which it does not through a link.
-func isIgnoreFile(file fs.DirEntry) bool {
-	return file.Name() == ".gitignore" && file.Type().IsRegular()
 }
 
 // maxFolderEntries bounds how many files and folders are looked at in a plain folder.

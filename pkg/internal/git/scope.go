@@ -26,9 +26,7 @@ func (s scope) reader(engine string) Reader {
 }
 
 // InStore reports whether a workspace path is the store or lies in it.
-func InStore(path string) bool {
-	return path == protocol.StoreDir || strings.HasPrefix(path, protocol.StoreDir+"/")
-}
+func InStore(path string) bool { return fsutil.Within(path, protocol.StoreDir) }
 
 // covers reports whether a path from the top lies in the workspace, and is neither in the store
 // nor a temporary file of another handoff process.

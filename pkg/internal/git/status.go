@@ -2,6 +2,7 @@ package git
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -131,18 +132,30 @@ var operationFiles = []struct{ file, operation string }{
 	{file: "BISECT_LOG", operation: "bisect"},
 }
 
-// operationRefs are those of an operation's files that a reftable repository keeps as refs.
-var operationRefs = []string{"CHERRY_PICK_HEAD", "REVERT_HEAD", "MERGE_AUTOSTASH"}
-
-// operation reads git's folder. refs holds the commits of those operationRefs that exist as refs.
-func (r *Repo) operation(refs map[string]string) (Operation, error) {
+// operation reads git's folder. It runs git only in a reftable repository, which keeps some of the files as refs.
+func (r *Repo) operation(ctx context.Context) (Operation, error) {
+	refs, err := r.reftableRefs(ctx, []string{"CHERRY_PICK_HEAD", "REVERT_HEAD", "MERGE_AUTOSTASH"})
+	if err != nil {
+		return Operation{}, err
+	}
 	name, err := r.operationName(refs)
 	if name == "" {
 		return Operation{}, err
 	}
-	origin, originErr := r.firstID(refs, "rebase-merge/orig-head", "rebase-apply/orig-head")
-	autostash, err := r.firstID(refs, "rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH")
-	return Operation{Name: name, Origin: origin, Autostash: autostash}, errors.Join(originErr, err)
+
+	firstID := func(files ...string) string {
+		for _, file := range files {
+			text, readErr := readIfPresent(filepath.Join(r.GitDir, file))
+			err = errors.Join(err, readErr)
+			if id := cmp.Or(refs[file], strings.TrimSpace(text)); IsID(id) {
+				return id
+			}
+		}
+		return ""
+	}
+	origin := firstID("rebase-merge/orig-head", "rebase-apply/orig-head")
+	autostash := firstID("rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH")
+	return Operation{Name: name, Origin: origin, Autostash: autostash}, err
 }
 
 func (r *Repo) operationName(refs map[string]string) (string, error) {
@@ -165,18 +178,4 @@ func (r *Repo) operationName(refs map[string]string) (string, error) {
 		return "revert", nil
 	}
 	return "cherry-pick", nil
-}
-
-// firstID returns the commit in the first of the named files or refs that holds one, or "".
-func (r *Repo) firstID(refs map[string]string, names ...string) (string, error) {
-	for _, name := range names {
-		text, err := readIfPresent(filepath.Join(r.GitDir, name))
-		if err != nil {
-			return "", err
-		}
-		if id := cmp.Or(refs[name], strings.TrimSpace(text)); IsID(id) {
-			return id, nil
-		}
-	}
-	return "", nil
 }

@@ -38,12 +38,7 @@ func (s *system) Status(ctx context.Context) (*Status, error) {
 	if strings.Contains(complaints, "name too long") {
 		s.coverUnseen(ctx, status)
 	}
-
-	refs, err := s.reftableRefs(ctx, operationRefs)
-	if err != nil {
-		return nil, err
-	}
-	if status.Operation, err = s.operation(refs); err != nil {
+	if status.Operation, err = s.operation(ctx); err != nil {
 		return nil, err
 	}
 	return status, nil
@@ -58,7 +53,9 @@ func (s *system) addOverlooked(ctx context.Context, status *Status) error {
 	if err != nil {
 		return err
 	}
-	items, err := s.index(ctx, check.mayBeOverlooked)
+	items, err := s.index(ctx, func(item indexEntry) bool {
+		return item.mode == Submodule || item.mode == Symlink || item.overlooked() || len(check.oneWayFilters) > 0
+	})
 	if err != nil {
 		return err
 	}
@@ -112,27 +109,22 @@ func (s *system) addListed(status *Status, out string) error {
 // parseTrackedEntry reads the record of a changed file or of a conflict. The comments name
 // its fields as git-status(1) does.
 func parseTrackedEntry(kind, text string) (entry Entry, ok bool) {
-	var fields []string
-	switch kind {
-	case "1": // XY sub mH mI mW hH hI path
-		if fields = strings.SplitN(text, " ", 8); len(fields) != 8 {
-			return entry, false
-		}
+	fields := strings.Split(text, " ")
+	switch {
+	case kind == "1" && len(fields) >= 8: // XY sub mH mI mW hH hI path
+		entry.Path = strings.Join(fields[7:], " ")
 		entry.Head = parseObject(fields[2], fields[5])
 		entry.Index = parseObject(fields[3], fields[6])
 		entry.Unstaged = !strings.HasSuffix(fields[0], ".")
 		entry.Untracked = fields[0] == ".A" // a file added with --intent-to-add has no content in the index
-	case "u": // XY sub m1 m2 m3 mW h1 h2 h3 path
-		if fields = strings.SplitN(text, " ", 10); len(fields) != 10 {
-			return entry, false
-		}
+	case kind == "u" && len(fields) >= 10: // XY sub m1 m2 m3 mW h1 h2 h3 path
+		entry.Path = strings.Join(fields[9:], " ")
 		entry.Head = parseObject(fields[3], fields[7]) // of the three stages, the second is HEAD's side
 		entry.Unstaged = true
 		entry.Unmerged = true
 	default:
 		return entry, false
 	}
-	entry.Path = fields[len(fields)-1]
 	entry.Nested = strings.HasPrefix(fields[1], "S")
 	return entry, true
 }
@@ -148,12 +140,8 @@ func (s *system) coverUnseen(ctx context.Context, status *Status) {
 		return slices.ContainsFunc(status.Unseen, func(place Unseen) bool { return fsutil.Within(e.Path, place.Path) })
 	}
 
-	status.Entries = slices.DeleteFunc(status.Entries, isUnseen)
-	for _, e := range other.Entries {
-		if isUnseen(e) {
-			status.Entries = append(status.Entries, e)
-		}
-	}
+	found := slices.DeleteFunc(other.Entries, func(e Entry) bool { return !isUnseen(e) })
+	status.Entries = append(slices.DeleteFunc(status.Entries, isUnseen), found...)
 	slices.SortFunc(status.Entries, byPath)
 	status.Unseen = other.Unseen
 }
@@ -175,8 +163,8 @@ func parseComplaints(stderr string) (unseen []Unseen) {
 
 	for line := range strings.Lines(stderr) {
 		line = strings.TrimSpace(line)
-		label, _, _ := strings.Cut(line, ": ")
-		subject, reason := cutLast(line, ": ")
+		label, reason, _ := strings.Cut(line, ": ")
+		subject := line[:max(strings.LastIndex(line, ": "), 0)]
 		folder, isFolder := strings.CutPrefix(subject, "warning: could not open directory '")
 		isHarmless := slices.ContainsFunc(harmlessWarnings, func(part string) bool {
 			return strings.Contains(line, part)
@@ -189,19 +177,11 @@ func parseComplaints(stderr string) (unseen []Unseen) {
 		case label == "warning", label == "error", label == "fatal":
 			shown := strings.ToValidUTF8(line[:min(len(line), maxShownBytes)], "")
 			unseen = append(unseen, Unseen{Path: ".", Why: "may have changes that git missed (" + shown + ")"})
-		case label == subject && slices.Contains(readFailures, reason):
-			unseen = append(unseen, Unseen{Path: subject, Why: whyUnreadable})
+		case slices.Contains(readFailures, reason):
+			unseen = append(unseen, Unseen{Path: label, Why: whyUnreadable})
 		}
 	}
 	return unseen
-}
-
-func cutLast(text, separator string) (before, after string) {
-	at := strings.LastIndex(text, separator)
-	if at < 0 {
-		return text, ""
-	}
-	return text[:at], text[at+len(separator):]
 }
 
 func (s *system) Tracked(ctx context.Context) ([]string, error) {

@@ -61,7 +61,11 @@ func (v *View) markBare(ctx context.Context, root, engine string) {
 	if errors.Is(v.Err, ErrNoRepository) {
 		repo = &Repo{Top: root, GitDir: root, CommonDir: root}
 	}
-	if repo == nil || repo.IsLinked() || !repo.looksBare() {
+	mayHave := func(name string) bool {
+		found, err := fsutil.Exists(filepath.Join(repo.GitDir, name))
+		return found || err != nil
+	}
+	if repo == nil || repo.IsLinked() || !mayHave("worktrees") || !mayHave("HEAD") || mayHave("index") {
 		return
 	}
 
@@ -75,14 +79,6 @@ func (v *View) markBare(ctx context.Context, root, engine string) {
 	worktrees, err := repo.Siblings()
 	v.Err = errors.Join(err, fmt.Errorf("%s is %w; its files are in the worktrees %s",
 		repo.Top, ErrBare, strings.Join(worktrees, ", ")))
-}
-
-func (r *Repo) looksBare() bool {
-	has := func(name string) bool {
-		found, err := fsutil.Exists(filepath.Join(r.GitDir, name))
-		return found || err != nil
-	}
-	return has("worktrees") && has("HEAD") && !has("index")
 }
 
 // OpenMember is [OpenOwn] for a repository whose top is exactly at a path below root.

@@ -93,6 +93,7 @@ func (s Side) id(format git.Format) string {
 // that each start with a letter for their length. Writing to memory cannot fail.
 func writeBinary(out *strings.Builder, data []byte) {
 	const lengthLetters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+	const digits = "0123456789" + lengthLetters + "!#$%&()*+-;<=>?@^_`{|}~" // as in RFC 1924
 
 	var compressed bytes.Buffer
 	z := zlib.NewWriter(&compressed)
@@ -103,25 +104,14 @@ func writeBinary(out *strings.Builder, data []byte) {
 	for chunk := range slices.Chunk(compressed.Bytes(), len(lengthLetters)) {
 		out.WriteByte(lengthLetters[len(chunk)-1])
 		for group := range slices.Chunk(chunk, 4) {
-			out.Write(base85(group))
+			var padded [4]byte
+			copy(padded[:], group)
+			number := binary.BigEndian.Uint32(padded[:])
+			for place := uint32(85 * 85 * 85 * 85); place > 0; place /= 85 {
+				out.WriteByte(digits[number/place%85])
+			}
 		}
 		out.WriteByte('\n')
 	}
 	out.WriteByte('\n')
-}
-
-// base85 encodes up to four bytes in the alphabet of RFC 1924.
-func base85(group []byte) []byte {
-	const alphabet = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~"
-
-	var padded [4]byte
-	copy(padded[:], group)
-	number := binary.BigEndian.Uint32(padded[:])
-
-	encoded := make([]byte, 5)
-	for i := range slices.Backward(encoded) {
-		encoded[i] = alphabet[number%uint32(len(alphabet))]
-		number /= uint32(len(alphabet))
-	}
-	return encoded
 }

@@ -20,14 +20,12 @@ func Merge(base, ours, theirs []byte) (merged []byte, ok bool) {
 		return nil, false
 	}
 
-	ourEdits := udiff.Lines(string(base), string(ours))
-	theirEdits := udiff.Lines(string(base), string(theirs))
-	if touch(ourEdits, theirEdits) {
-		return nil, false
-	}
-	edits, ok := udiff.Merge(ourEdits, theirEdits)
-	if !ok {
-		return nil, false
+	// Git takes edits for a conflict also where they only meet. The library's own merge would combine those.
+	edits := editsOfBoth(string(base), string(ours), string(theirs))
+	for i := 1; i < len(edits); i++ {
+		if edits[i].Start <= edits[i-1].End {
+			return nil, false
+		}
 	}
 	merged, err := udiff.ApplyBytes(base, edits)
 	return merged, err == nil
@@ -37,13 +35,11 @@ func Merge(base, ours, theirs []byte) (merged []byte, ok bool) {
 // the new lines of one, and then those of the other that differ.
 func Union(base, ours, theirs string) string {
 	base = withLineEnd(base)
-	edits := slices.Concat(udiff.Lines(base, withLineEnd(ours)), udiff.Lines(base, withLineEnd(theirs)))
-	slices.SortStableFunc(edits, func(a, b udiff.Edit) int { return a.Start - b.Start })
 
 	var out strings.Builder
 	var added []string
 	end := 0
-	for _, edit := range edits {
+	for _, edit := range editsOfBoth(base, withLineEnd(ours), withLineEnd(theirs)) {
 		if edit.Start > end {
 			out.WriteString(base[end:edit.Start])
 			added = nil
@@ -62,25 +58,11 @@ func Union(base, ours, theirs string) string {
 
 func withLineEnd(text string) string { return strings.TrimSuffix(text, "\n") + "\n" }
 
-// touch reports whether two different edits of sorted lists overlap or meet. The library
-// would combine those, and git takes them for a conflict.
-func touch(ours, theirs []udiff.Edit) bool {
-	for len(ours) > 0 && len(theirs) > 0 {
-		a := ours[0]
-		b := theirs[0]
-		switch {
-		case a == b:
-			ours = ours[1:]
-			theirs = theirs[1:]
-		case a.End < b.Start:
-			ours = ours[1:]
-		case b.End < a.Start:
-			theirs = theirs[1:]
-		default:
-			return true
-		}
-	}
-	return false
+// editsOfBoth returns the edits that lead from base to either text, in their order and each once.
+func editsOfBoth(base, ours, theirs string) []udiff.Edit {
+	edits := slices.Concat(udiff.Lines(base, ours), udiff.Lines(base, theirs))
+	slices.SortStableFunc(edits, func(a, b udiff.Edit) int { return a.Start - b.Start })
+	return slices.Compact(edits)
 }
 
 func isBinary(data []byte) bool { return bytes.IndexByte(data, 0) >= 0 }
