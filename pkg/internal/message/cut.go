@@ -34,7 +34,7 @@ const (
 )
 
 // Clauses is [Line] for prose. A text that is too long ends at a sentence or a clause, if
-// that keeps a third of the room, and is outside brackets and code spans, and otherwise at a word.
+// that keeps a third of the room and is outside brackets and code spans. Otherwise it ends at a word.
 func Clauses(text string, limit int) string {
 	const ellipsis = " …"
 	runes := []rune(Line(text, limit+1))
