@@ -40,24 +40,26 @@ func (n Notes) CutTo(room int) Notes {
 		return n
 	}
 	outline := protocol.ParseOutline(n.Body)
-	constraints := newEndangered("Constraint", strayConstraints(outline), rankConstraints)
-	deadEnds := newEndangered("Dead end", outline.DeadEnds, rankVital)
+	// Some items stand in a section that is cut early. Those that are cut there get a list of their own.
+	stray := strayConstraints(outline)
+	forStray := &claim{rank: rankConstraints, wanted: len(lacking("", "Constraint", stray))}
+	forDeadEnds := &claim{rank: rankVital, wanted: len(lacking("", "Dead end", outline.DeadEnds))}
 	lists, forLists := inheritedLists(&n.Inherited)
 	forSections, sectionsByName := sectionClaims(outline)
-	claims := slices.Concat([]*claim{constraints.claim, deadEnds.claim}, forLists, forSections)
+	claims := slices.Concat([]*claim{forStray, forDeadEnds}, forLists, forSections)
 	share(claims, room-cutNoticeLength-len(n.Path)-len(unreadText(n.Inherited)))
 
 	var c cutter
 	body := c.sections(outline, sectionsByName)
-	missing := c.keep("constraints", constraints.textWithout(body), constraints.granted)
-	missing += c.keep("dead ends", deadEnds.textWithout(body), deadEnds.granted)
+	missing := c.keep("constraints", lacking(body, "Constraint", stray), forStray.granted)
+	missing += c.keep("dead ends", lacking(body, "Dead end", outline.DeadEnds), forDeadEnds.granted)
 	if missing != "" {
 		body += "\nFrom the parts that were cut:\n" + missing
 	}
 	earlier := n.Inherited.Constraints
 	cut := slices.Concat(c.cut, cutLists(lists))
 
-	ownWereCut := c.cutConstraints || constraints.textWithout(body) != ""
+	ownWereCut := c.cutConstraints || lacking(body, "Constraint", stray) != ""
 	leftOut := constraintsLeftOut(ownWereCut, earlier, n.Inherited.Constraints)
 	n.Body = body + fmt.Sprintf(cutNotice, leftOut+message.Codes(cut), message.Line(n.Path, maxPathLength))
 	return n
@@ -87,26 +89,12 @@ func constraintsLeftOut(own bool, earlier, kept []protocol.Note) string {
 	return strings.Join(parts, ", and ") + ". They still hold, so read them before you act. All that was cut: "
 }
 
-// endangered are items of the body that stand in a section that is cut early. Those
-// that are cut there get a list of their own.
-type endangered struct {
-	*claim
-	label string
-	items []string
-}
-
-func newEndangered(label string, items []string, rank rank) endangered {
-	e := endangered{label: label, items: items[:min(len(items), maxItems)]}
-	e.claim = &claim{rank: rank, wanted: len(e.textWithout(""))}
-	return e
-}
-
-// textWithout lists the items that a body does not have.
-func (e endangered) textWithout(body string) string {
+// lacking lists the items that a body does not have, each after the label.
+func lacking(body, label string, items []string) string {
 	var b strings.Builder
-	for _, item := range e.items {
+	for _, item := range items[:min(len(items), maxItems)] {
 		if !strings.Contains(body, item) {
-			b.WriteString("- " + e.label + ": " + item + "\n")
+			b.WriteString("- " + label + ": " + item + "\n")
 		}
 	}
 	return b.String()

@@ -45,7 +45,7 @@ type OtherTask struct{ ID, Title, Branch string }
 // inherit to fit [client.MaxResultBytes], and says what it cut.
 func (d Delivery) Text(full bool) string {
 	top := d.Header.text() + d.workText() + d.driftText(full) + checksText(d.Header.Meta, d.Checks) + notesStart
-	bottom := d.othersText() + d.continuation() + closing
+	bottom := d.afterNotes() + closing
 	notes := Notes{Body: withNewline(d.Body), Inherited: d.Inherited, Path: d.Header.Path}
 	text := top + notes.Body + notesEnd + notes.listsText() + bottom
 
@@ -104,22 +104,14 @@ func withNewline(text string) string {
 	return text + "\n"
 }
 
-func verdictMeaning(verdict string) string {
-	switch verdict {
-	case "same":
-		return "Nothing has changed."
-	case "compatible":
-		return "The uncommitted work and the key files are intact; check the other changes against the notes."
-	case "unknown":
-		return "Not everything could be compared, so check the notes against the files."
-	case "diverged":
-		return "The workspace is no longer as the notes describe it."
-	}
-	return ""
-}
-
 func (d Delivery) driftText(full bool) string {
-	verdict := fmt.Sprintf("\nSince the handoff: %s. %s\n", d.Verdict, verdictMeaning(d.Verdict))
+	meanings := map[string]string{
+		"same":       "Nothing has changed.",
+		"compatible": "The uncommitted work and the key files are intact; check the other changes against the notes.",
+		"unknown":    "Not everything could be compared, so check the notes against the files.",
+		"diverged":   "The workspace is no longer as the notes describe it.",
+	}
+	verdict := fmt.Sprintf("\nSince the handoff: %s. %s\n", d.Verdict, meanings[d.Verdict])
 	findings := worstPerFile(d.Findings, d.Header.Meta.Repos)
 	if full {
 		return verdict + findingsText(findings, len(findings), client.MaxResultBytes)
@@ -174,12 +166,12 @@ func findingsText(findings []protocol.Finding, perCode, length int) string {
 	return b.String()
 }
 
-func (d Delivery) othersText() string {
-	if len(d.Others) == 0 {
-		return ""
-	}
+// afterNotes names the other tasks, and the parent of the next handoff.
+func (d Delivery) afterNotes() string {
 	var b strings.Builder
-	b.WriteString("\nOther tasks are live here; do not mix them with this one:\n")
+	if len(d.Others) > 0 {
+		b.WriteString("\nOther tasks are live here; do not mix them with this one:\n")
+	}
 	for _, other := range d.Others {
 		fmt.Fprintf(&b, "- %s: %s", other.ID, message.Line(other.Title, 80))
 		if other.Branch != "" {
@@ -187,12 +179,8 @@ func (d Delivery) othersText() string {
 		}
 		b.WriteString("\n")
 	}
-	return b.String()
-}
-
-func (d Delivery) continuation() string {
-	if !protocol.ValidID(d.Header.ID) {
-		return ""
+	if protocol.ValidID(d.Header.ID) {
+		fmt.Fprintf(&b, "\nWhen you hand this work on, give %s as the parent.", message.Arg(d.Header.ID))
 	}
-	return fmt.Sprintf("\nWhen you hand this work on, give %s as the parent.", message.Arg(d.Header.ID))
+	return b.String()
 }

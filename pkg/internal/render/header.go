@@ -41,7 +41,14 @@ func (h Header) text() string {
 	}
 	b.WriteString("\n")
 	if h.Meta.Version != 0 {
-		b.WriteString("From " + route(h.Meta) + h.time() + "\n")
+		b.WriteString("From " + route(h.Meta))
+		if !h.Meta.Created.IsZero() {
+			fmt.Fprintf(&b, ", %s (%s)", message.Age(h.Age), h.Meta.Created.Format(time.RFC3339))
+		}
+		if !h.Meta.Created.IsZero() && h.Stale {
+			b.WriteString(". That is more than 7 days old, so the notes may be stale")
+		}
+		b.WriteString("\n")
 	}
 
 	field := func(label, value string) {
@@ -79,17 +86,6 @@ func route(meta protocol.Meta) string {
 	}
 	if meta.TargetAgent != "" {
 		text += " for " + message.Line(meta.TargetAgent, maxNameLength)
-	}
-	return text
-}
-
-func (h Header) time() string {
-	if h.Meta.Created.IsZero() {
-		return ""
-	}
-	text := fmt.Sprintf(", %s (%s)", message.Age(h.Age), h.Meta.Created.Format(time.RFC3339))
-	if h.Stale {
-		text += ". That is more than 7 days old, so the notes may be stale"
 	}
 	return text
 }
@@ -190,10 +186,10 @@ func checksText(meta protocol.Meta, checks []protocol.Check) string {
 
 // Check words a check, as in "the last run of `make` failed (`no rule`); 1 file edited afterwards".
 func Check(c protocol.Check) string {
-	text := "the last run of " + message.Code(c.Command) + " " + c.Result
 	if c.Result == protocol.CheckUnknown {
-		text = "the last run of " + message.Code(c.Command) + " has no known result"
+		c.Result = "has no known result"
 	}
+	text := "the last run of " + message.Code(c.Command) + " " + c.Result
 	if c.Summary != "" {
 		text += " (" + message.Code(c.Summary) + ")"
 	}

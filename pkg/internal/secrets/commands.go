@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -62,50 +63,40 @@ var passwordFlags = []passwordFlag{
 // matchFlag matches the value of one of passwordFlags, whose first dash is at i.
 func matchFlag(text string, i int) Match {
 	for _, f := range passwordFlags {
-		if m := f.matchAt(text, i); m.found() {
-			return m
+		rest, ok := strings.CutPrefix(text[i:], f.flag)
+		if ok && !f.attached {
+			rest, ok = strings.CutPrefix(rest, " ")
+		}
+		if !ok {
+			continue
+		}
+
+		v := readValue(text, len(text)-len(rest)).as(kindPassword, certain)
+		user, password, ok := strings.Cut(v.text, f.separator)
+		// The colon after a bracket may be a marker's, or that of user[:password] in a manual.
+		if !ok || strings.Contains(user, "[") || strings.HasPrefix(password, "-") || isPortMapping(password) {
+			continue
+		}
+		v.start += len(user) + len(f.separator)
+		v.text = password
+		if v.isSecret() && f.belongsTo(textBefore(text, i)) {
+			return v.match(text)
 		}
 	}
 	return Match{}
 }
 
-func (f passwordFlag) matchAt(text string, i int) Match {
-	rest, ok := strings.CutPrefix(text[i:], f.flag)
-	if ok && !f.attached {
-		rest, ok = strings.CutPrefix(rest, " ")
-	}
-	if !ok {
-		return Match{}
-	}
-
-	v := readValue(text, len(text)-len(rest)).as(kindPassword, certain)
-	user, password, ok := strings.Cut(v.text, f.separator)
-	// The colon after a bracket may be a marker's, or that of user[:password] in a manual.
-	if !ok || strings.Contains(user, "[") || strings.HasPrefix(password, "-") || isPortMapping(password) {
-		return Match{}
-	}
-	v.start += len(user) + len(f.separator)
-	v.text = password
-	if !v.isSecret() || !f.belongsTo(commandBefore(text, i)) {
-		return Match{}
-	}
-	return v.match(text)
-}
-
-// commandBefore returns the words of the command that goes on at i, also from earlier lines.
-func commandBefore(text string, i int) []string {
-	joined := strings.ReplaceAll(textBefore(text, i), "\\\n", " ")
-	return strings.Fields(afterLast(joined, "\n|;&`"))
-}
-
-// belongsTo reports whether the flag, after these words, is one of its commands'.
-func (f passwordFlag) belongsTo(words []string) bool {
+// belongsTo reports whether the text before the flag ends in one of its commands, which may take several lines.
+func (f passwordFlag) belongsTo(before string) bool {
+	words := strings.Fields(afterLast(strings.ReplaceAll(before, "\\\n", " "), "\n|;&`"))
 	operands := 0
 	for i, word := range slices.Backward(words) {
-		isValue := i > 0 && strings.HasPrefix(words[i-1], "-")
-		if slices.Contains(f.commands, programName(word)) {
+		// A folder, a quote or a bracket may stand before a program's name.
+		_, inFolder, _ := strings.Cut(word, "bin/")
+		if slices.Contains(f.commands, afterLast(cmp.Or(inFolder, word), `"'(`)) {
 			return operands <= f.operands
 		}
+		isValue := i > 0 && strings.HasPrefix(words[i-1], "-")
 		if consistsOf(word, isLower) && !isValue {
 			operands++
 		}
@@ -113,14 +104,11 @@ func (f passwordFlag) belongsTo(words []string) bool {
 	return false
 }
 
-// stdinReaders are the words with which a command reads a password from its input.
-var stdinReaders = []string{"--password-stdin", "sudo -S", "chpasswd"}
-
 // matchPipedPassword matches the value in `echo value | sudo -S`, whose first word ends at i.
 func matchPipedPassword(text string, i int) Match {
 	line, _, _ := strings.Cut(textAfter(text, i), "\n")
 	printed, reader, _ := strings.Cut(line, "|")
-	if !containsAny(reader, stdinReaders...) {
+	if !containsAny(reader, "--password-stdin", "sudo -S", "chpasswd") {
 		return Match{}
 	}
 
@@ -131,15 +119,6 @@ func matchPipedPassword(text string, i int) Match {
 		v.text = password
 	}
 	return v.matchIfSecret(text)
-}
-
-// programName returns a command's word less a folder that ends in bin/, and less
-// any opening quote or bracket.
-func programName(word string) string {
-	if _, program, ok := strings.Cut(word, "bin/"); ok {
-		word = program
-	}
-	return afterLast(word, `"'(`)
 }
 
 // isPortMapping reports whether s is what a container's -p takes, as 3306:3306/tcp is.

@@ -52,27 +52,27 @@ func isBinaryKey(data []byte) bool {
 // FindInFile is [Find] for a file with a slash-separated path. It also finds what is a secret
 // only in a file of that name.
 func FindInFile(name, text string) []Match {
-	matches := findUnordered(text)
+	var found, whole []Match
 	for _, r := range rules() {
-		if r.Regex == nil || !r.isForFile(name) || !containsAny(strings.ToLower(text), r.Keywords...) {
-			continue
-		}
-		for _, h := range r.find(text) {
-			if !isPlaceholder(text[h.Start:h.End]) {
-				matches = append(matches, h.Match)
+		if r.Regex != nil && r.isForFile(name) && containsAny(strings.ToLower(text), r.Keywords...) {
+			for _, h := range r.find(text) {
+				found = append(found, h.Match)
 			}
 		}
 	}
 
 	switch strings.TrimLeft(strings.ToLower(path.Base(name)), "._") {
 	case "netrc", "authinfo":
-		matches = append(matches, netrcPasswords(text)...)
+		found = append(found, netrcPasswords(text)...)
 	case "pgpass", "pgpass.conf":
-		matches = append(matches, pgpassPasswords(text)...)
+		for _, groups := range pgpassEntry().FindAllStringSubmatchIndex(text, -1) {
+			found = append(found, Match{Kind: kindPassword, Start: groups[2], End: groups[3]})
+		}
 	default:
-		matches = append(matches, namedByFile(name, text)...)
+		whole = namedByFile(name, text)
 	}
-	return inOrder(text, matches)
+	found = slices.DeleteFunc(found, func(m Match) bool { return isPlaceholder(text[m.Start:m.End]) })
+	return inOrder(text, slices.Concat(findUnordered(text), found, whole))
 }
 
 // namedByFile returns the content of a file such as db_password.txt or secrets/db, if that is one literal.
@@ -81,10 +81,7 @@ func namedByFile(file, text string) []Match {
 	if len(v.text) > pieceLength || strings.ContainsAny(v.text, "\n\x00") {
 		return nil
 	}
-	base := path.Base(file)
-	for _, extension := range []string{".txt", ".key"} {
-		base = strings.TrimSuffix(base, extension)
-	}
+	base := strings.TrimSuffix(strings.TrimSuffix(path.Base(file), ".txt"), ".key")
 
 	v.quoted = true
 	if n := lastName(base); n.kind != noSecret {
@@ -106,7 +103,7 @@ func netrcPasswords(text string) (matches []Match) {
 		if end == start {
 			continue
 		}
-		if isPassword && !isPlaceholder(text[start:end]) {
+		if isPassword {
 			matches = append(matches, Match{Kind: kindPassword, Start: start, End: end})
 		}
 		isPassword = text[start:end] == "password"
@@ -117,15 +114,6 @@ func netrcPasswords(text string) (matches []Match) {
 
 // pgpassEntry matches a line of the form host:port:database:user:password that is no comment.
 var pgpassEntry = newPattern(`(?m)^(?:[^#:\n][^:\n]*)?:(?:[^:\n]*:){3}(.*[^\r\n])`)
-
-func pgpassPasswords(text string) (matches []Match) {
-	for _, groups := range pgpassEntry().FindAllStringSubmatchIndex(text, -1) {
-		if start, end := groups[2], groups[3]; !isPlaceholder(text[start:end]) {
-			matches = append(matches, Match{Kind: kindPassword, Start: start, End: end})
-		}
-	}
-	return matches
-}
 
 // isNetrcEntry reports whether `machine HOST login USER` ends at start. The entry may be pasted into any text.
 func isNetrcEntry(text string, start int) bool {
@@ -143,19 +131,14 @@ func isEncodedLogin(s string) bool {
 	decoded, err := base64.StdEncoding.DecodeString(s)
 	login := strings.TrimSuffix(string(decoded), "\n")
 	user, password, _ := strings.Cut(login, ":")
-	if err != nil || user == "" || password == "" || !consistsOf(login, isVisible) {
-		return false
-	}
-	return !isStandIn(password)
+	return err == nil && user != "" && password != "" && consistsOf(login, isVisible) && !isStandIn(password)
 }
 
-// signature is the magic bytes of a format. A negative offset counts from the end of the file.
-type signature struct {
+// signatures are the magic bytes of formats. A negative offset counts from the end of the file.
+var signatures = []struct {
 	format, magic string
 	offset        int
-}
-
-var signatures = []signature{
+}{
 	// Compressors.
 	{format: "gzip", magic: "\x1f\x8b\x08"},
 	{format: "bzip2", magic: "1AY&SY", offset: 4},
@@ -204,6 +187,8 @@ var signatures = []signature{
 // Unsearchable returns the name of the format, such as "gzip" or "SQLite", if data is compressed or is a
 // database, so that a search of its bytes may miss a secret. It returns "" for text and for other binary files.
 func Unsearchable(data []byte) string {
+	// Neither a text nor a terminal's output has the other control characters.
+	isBinaryByte := func(c byte) bool { return c < ' ' && !isOneOf(c, "\a\b\t\n\v\f\r\x1b") }
 	for _, s := range signatures {
 		start := s.offset
 		if start < 0 {
@@ -216,6 +201,3 @@ func Unsearchable(data []byte) string {
 	}
 	return ""
 }
-
-// isBinaryByte reports whether c is a control character that neither a text nor a terminal's output has.
-func isBinaryByte(c byte) bool { return c < ' ' && !isOneOf(c, "\a\b\t\n\v\f\r\x1b") }

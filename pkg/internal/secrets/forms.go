@@ -28,43 +28,24 @@ func scan(clean cleanText) (matches []Match) {
 // matchAt returns the secret that begins at i, or whose context does. next is
 // the end of the word or the sign at i, where the scan can go on.
 func matchAt(text string, i int) (m Match, next int) {
-	if isAlnum(text[i]) {
-		end := runEnd(text, i, isAlnum)
-		return matchWord(text, i, end), end
-	}
-
-	rest := text[i:]
-	switch text[i] {
-	case ':':
-		if strings.HasPrefix(rest, "://") {
-			next = i + len("://")
-			return matchURLCredentials(text, next), next
-		}
-	case '@':
-		return matchAddressCredentials(text, i), i + 1
-	case '-':
-		if strings.HasPrefix(rest, beginKey) {
-			return matchPrivateKey(text, i), i + len(beginKey)
-		}
-		if i == 0 || text[i-1] == ' ' {
-			return matchFlag(text, i), i + 1
-		}
-	case '\\', '%':
-		return Match{}, i + max(escapeLength(rest), 1)
-	}
-	return Match{}, i + 1
-}
-
-// matchWord matches a secret that starts with the word text[start:end], or that
-// this word announces.
-func matchWord(text string, start, end int) Match {
-	switch text[start:end] {
-	case "Bearer":
-		return readCredentials(text, end, minLoneCredentials).matchIfSecret(text)
-	case "echo", "printf":
-		return matchPipedPassword(text, end)
+	next = max(runEnd(text, i, isAlnum), i+1)
+	switch word := text[i:next]; {
+	case word == "Bearer":
+		return readCredentials(text, next, minLoneCredentials).matchIfSecret(text), next
+	case word == "echo", word == "printf":
+		return matchPipedPassword(text, next), next
+	case isAlnum(word[0]):
+		return matchToken(text, i), next
+	case strings.HasPrefix(text[i:], "://"):
+		return matchURLCredentials(text, i+len("://")), i + len("://")
+	case word == "@":
+		return matchAddressCredentials(text, i), next
+	case strings.HasPrefix(text[i:], beginKey):
+		return matchPrivateKey(text, i), i + len(beginKey)
+	case word == "-" && (i == 0 || text[i-1] == ' '):
+		return matchFlag(text, i), next
 	default:
-		return matchToken(text, start)
+		return Match{}, max(next, i+escapeLength(text[i:]))
 	}
 }
 
@@ -99,7 +80,13 @@ var ownFormats = []tokenFormat{
 
 // matchToken matches a token of one of ownFormats, a JWT or an encoded private key that starts at i.
 func matchToken(text string, i int) Match {
+	// No token is shorter or has a blank. Most words end here, which the case "prose" of BenchmarkFind needs.
+	const shortest = 20
 	rest := text[i:]
+	if len(rest) < shortest || strings.Contains(rest[:shortest], " ") {
+		return Match{}
+	}
+
 	// Starting only where a run does keeps the scan linear.
 	if strings.HasPrefix(rest, jwtPrefix) && !hasAnySuffix(text[:i], "-", "_") {
 		if token := jwt().FindString(rest); token != "" {

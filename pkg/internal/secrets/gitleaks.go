@@ -63,30 +63,21 @@ func (p *pattern) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// vendorKinds gives the kind for all rules whose ids start in one way. Any other rule's kind is its id.
-var vendorKinds = []struct{ idPrefix, kind string }{
-	{idPrefix: "age-", kind: "age-key"},
-	{idPrefix: "anthropic-", kind: "anthropic-key"},
-	{idPrefix: "aws-access-", kind: "aws-access-key"},
-	{idPrefix: "digitalocean-", kind: "digitalocean-token"},
-	{idPrefix: "gcp-", kind: "google-api-key"},
-	{idPrefix: "github-", kind: "github-token"},
-	{idPrefix: "gitlab-", kind: "gitlab-token"},
-	{idPrefix: "huggingface-", kind: "huggingface-token"},
-	{idPrefix: "npm-", kind: "npm-token"},
-	{idPrefix: "openai-", kind: "openai-key"},
-	{idPrefix: "pypi-", kind: "pypi-token"},
-	{idPrefix: "sendgrid-", kind: "sendgrid-key"},
-	{idPrefix: "slack-webhook-", kind: "slack-webhook"},
-	{idPrefix: "slack-", kind: "slack-token"},
-	{idPrefix: "stripe-", kind: "stripe-key"},
-}
-
+// kind is the rule's id, except that all the tokens of a well-known vendor are of one kind.
 func (r *rule) kind() string {
-	for _, vendor := range vendorKinds {
-		if strings.HasPrefix(r.ID, vendor.idPrefix) {
-			return vendor.kind
-		}
+	switch r.ID {
+	case "aws-access-token":
+		return "aws-access-key"
+	case "gcp-api-key":
+		return "google-api-key"
+	case "slack-webhook-url":
+		return "slack-webhook"
+	}
+	switch vendor, _, _ := strings.Cut(r.ID, "-"); vendor {
+	case "age", "anthropic", "openai", "sendgrid", "stripe":
+		return vendor + "-key"
+	case "digitalocean", "github", "gitlab", "huggingface", "npm", "pypi", "slack":
+		return vendor + "-token"
 	}
 	return r.ID
 }
@@ -203,29 +194,38 @@ func matchStretch(text string, start, end int) (matches []Match) {
 	return matches
 }
 
-// cue is a rule whose keyword a text has, and the first place of that.
+// cue is a rule that applies to any text, with one of its keywords.
 type cue struct {
 	*rule
 	keyword string
-	at      int
 }
 
-// cuesIn returns the cues in a text, in its order.
-func cuesIn(text string) (cues []cue) {
-	lower := strings.ToLower(text)
+// cues holds them by the [pairAt] that their keywords start with, for the case "hashes" of BenchmarkFind.
+var cues = sync.OnceValue(func() [][]cue {
+	index := make([][]cue, pairCount)
 	for _, r := range rules() {
 		for _, keyword := range r.Keywords {
-			if at := strings.Index(lower, keyword); at >= 0 && r.Path == nil {
-				cues = append(cues, cue{rule: r, keyword: keyword, at: at})
+			if pair := pairAt(keyword, 0); r.Path == nil {
+				index[pair] = append(index[pair], cue{rule: r, keyword: keyword})
 			}
 		}
 	}
-	slices.SortStableFunc(cues, func(a, b cue) int { return a.at - b.at })
-	return cues
-}
+	return index
+})
 
-// credentialWords are parts of a name that calls for a secret.
-var credentialWords = []string{"key", "token", "secret", "pass", "auth", "cred"}
+// cuesIn returns the cues whose keywords a text has, in its order.
+func cuesIn(text string) (found []cue) {
+	index := cues()
+	lower := strings.ToLower(text)
+	for i := range len(lower) - 1 {
+		for _, c := range index[pairAt(lower, i)] {
+			if strings.HasPrefix(lower[i:], c.keyword) && !slices.Contains(found, c) {
+				found = append(found, c)
+			}
+		}
+	}
+	return found
+}
 
 // isBelievable judges a hit in text. It stands in for the rules' limits on entropy, which
 // pass hashes and ids, and miss a real token now and then.
@@ -241,7 +241,7 @@ func (h hit) isBelievable(text, keyword string) bool {
 
 	// A vendor's name is not enough for these, as in "the Zendesk fix is in commit: …".
 	if isHashOrID(secret) {
-		return containsAny(strings.ToLower(h.name), credentialWords...)
+		return containsAny(strings.ToLower(h.name), "key", "token", "secret", "pass", "auth", "cred")
 	}
 	isMixed := isRandom(secret) || (has(secret, isDigit) && !has(secret, isUpper))
 	return isMixed && !isPlaceholder(secret)

@@ -22,6 +22,9 @@ func TestEveryRuleCanBeUsed(t *testing.T) {
 		if keywords := strings.Join(r.Keywords, " "); keywords != strings.ToLower(keywords) {
 			t.Errorf("%s has a keyword that is not in lower case", r.ID)
 		}
+		if slices.ContainsFunc(r.Keywords, func(keyword string) bool { return len(keyword) < 2 }) {
+			t.Errorf("%s has a keyword that is too short for the index", r.ID)
+		}
 		if r.isForFile("") || r.allows("", "") || (r.Regex != nil && len(r.find("")) > 0) {
 			t.Errorf("%s matches the empty text", r.ID)
 		}

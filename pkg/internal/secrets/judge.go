@@ -49,18 +49,15 @@ func (v value) isSecret() bool {
 	}
 
 	// Where any word may stand, quotes hold names more often than values.
-	isString := v.quoted && (v.tie >= assigned || v.standsOut())
-	looksLikeCode := !isString && isExpression(s, v.tie == certain)
-	v.quoted = isString
+	v.quoted = v.quoted && (v.tie >= assigned || v.standsOut())
+	looksLikeCode := !v.quoted && isExpression(s, v.tie == certain)
 	switch {
 	case v.kind == kindLogin:
-		return isString && v.tie < assigned
+		return v.quoted && v.tie < assigned
 	case v.kind != kindPassword && v.kind != kindURLPassword:
 		return !looksLikeCode && v.isKey()
-	case looksLikeCode && !isPasswordWithBrackets(s, v.tie == certain):
-		return false
 	default:
-		return v.isPassword()
+		return (!looksLikeCode || isPasswordWithBrackets(s, v.tie == certain)) && v.isPassword()
 	}
 }
 
@@ -141,22 +138,14 @@ func (v value) isPassword() bool {
 		return false
 	case v.tie == certain || v.quoted:
 		return true
-	default:
-		return v.isBarePassword()
+	case consistsOf(s, isDigit):
+		return s[0] != '0' // With a leading zero it is more often a mode or a filler, as 000000 is.
 	}
-}
 
-// isBarePassword tells a password without quotes from a variable or a word of prose.
-func (v value) isBarePassword() bool {
-	s := v.text
-	// A number with a leading zero is more often a mode or a filler, as 000000 is.
-	if consistsOf(s, isDigit) {
-		return !strings.HasPrefix(s, "0")
-	}
-	if !v.inCode && consistsOf(s, isAlnum) && hasNumberSuffix(s) {
-		return true
-	}
-	if isRandom(s) || v.standsOut() {
+	// Without quotes, superSecret99 must be told from the variables pass2 and hashBase64, and from prose.
+	number := trailingDigits(s)
+	hasNumberSuffix := len(number) >= 2 && !slices.Contains([]string{"16", "32", "64"}, number)
+	if (!v.inCode && consistsOf(s, isAlnum) && hasNumberSuffix) || isRandom(s) || v.standsOut() {
 		return true
 	}
 	return has(s, isLetter) && (has(s, isDigit) || hasSymbolInside(s)) && !isIdentifier(s)
@@ -180,15 +169,6 @@ func isWordAndNumber(s string) bool {
 func isLowerAlnum(s string) bool { return consistsOf(s, isAlnum) && !has(s, isUpper) }
 
 func hasLetterAndDigit(s string) bool { return has(s, isLetter) && has(s, isDigit) }
-
-// bitSizes are the numbers that names in code often end in.
-var bitSizes = []string{"16", "32", "64"}
-
-// hasNumberSuffix tells superSecret99 from the variables pass2 and hashBase64.
-func hasNumberSuffix(s string) bool {
-	number := trailingDigits(s)
-	return len(number) >= 2 && !slices.Contains(bitSizes, number)
-}
 
 // isPassphrase tells three or more unrelated words from a message, which has
 // the small words of a sentence.

@@ -163,8 +163,11 @@ func isExpression(s string, literal bool) bool {
 		return true
 	}
 
+	// A variable for a secret, such as testRSA2048PrivateKey, may be mixed enough to look random.
+	isName := consistsOf(s, isWord) && isLetter(s[0]) && !isDigit(s[len(s)-1])
+	isVariable := isName && (namesASecret(s) || strings.HasSuffix(s, "Secret"))
 	startsWithOperator := isOneOf(s[0], "&*!([{<-+@|~^)]}")
-	if !literal && (startsWithOperator || isVariableForASecret(s)) {
+	if !literal && (startsWithOperator || isVariable) {
 		return true
 	}
 
@@ -185,13 +188,6 @@ func isExpression(s string, literal bool) bool {
 		return rest == "" && (!has(s, isDigit) || strings.Contains(s, "env"))
 	}
 	return isFieldAccess
-}
-
-// isVariableForASecret recognises a name such as testRSA2048PrivateKey, which
-// may be mixed enough to look random.
-func isVariableForASecret(s string) bool {
-	isName := consistsOf(s, isWord) && isLetter(s[0]) && !isDigit(s[len(s)-1])
-	return isName && (namesASecret(s) || strings.HasSuffix(s, "Secret"))
 }
 
 // isMasked reports whether a token's random part was replaced for show.
@@ -215,30 +211,19 @@ func isPlaceholder(s string) bool {
 			return true
 		}
 	}
-	return isEnvironmentName(s) || hasPlaceholderWord(s)
+
+	lower := strings.ToLower(s)
+	isEnvironmentName := strings.Contains(s, "_") && consistsOf(s, isWord) && !has(s, isLower) && isPhrase(s)
+	if isEnvironmentName || containsAny(lower, placeholderWords...) {
+		return true
+	}
+	saysHere := strings.HasSuffix(lower, "here") && isPhrase(s)
+	saysTest := strings.HasPrefix(lower, "test") && !has(s, isDigit)
+	return !isRandom(s) && (saysHere || saysTest || containsAny(lower, shortPlaceholderWords...))
 }
 
 // isCryptHash recognises a password's hash such as $2b$10$….
 func isCryptHash(s string) bool { return strings.Count(s, "$") >= len("$$$") }
-
-// isEnvironmentName reports whether s is a name such as DB_PASSWORD.
-func isEnvironmentName(s string) bool {
-	return strings.Contains(s, "_") && consistsOf(s, isWord) && !has(s, isLower) && isPhrase(s)
-}
-
-func hasPlaceholderWord(s string) bool {
-	lower := strings.ToLower(s)
-	if containsAny(lower, placeholderWords...) {
-		return true
-	}
-	if isRandom(s) {
-		return false
-	}
-
-	saysHere := strings.HasSuffix(lower, "here") && isPhrase(s)
-	saysTest := strings.HasPrefix(lower, "test") && !has(s, isDigit)
-	return saysHere || saysTest || containsAny(lower, shortPlaceholderWords...)
-}
 
 // isLocation reports whether s says where a secret is kept: a path, a URL or the like.
 func isLocation(s string) bool {

@@ -22,9 +22,9 @@ type term struct {
 	isAmbiguous bool
 }
 
-// terms holds the terms by the two bytes that they start with, as [pairAt] gives them.
-var terms = sync.OnceValue(func() map[int][]term {
-	index := map[int][]term{}
+// terms holds the terms by the [pairAt] that they start with.
+var terms = sync.OnceValue(func() [][]term {
+	index := make([][]term, pairCount)
 	for _, row := range vocabulary {
 		for word := range strings.SplitSeq(row.words, ",") {
 			for _, pair := range slices.Compact([]int{pairAt(word, 0), pairAt(strings.ToUpper(word), 0)}) {
@@ -34,9 +34,6 @@ var terms = sync.OnceValue(func() map[int][]term {
 	}
 	return index
 })
-
-// pairAt returns the two bytes at i as a number that is the same for ASCII letters of either case.
-func pairAt(s string, i int) int { return int(s[i])<<8 | int(s[i+1]) | 0x2020 }
 
 // nextTerm returns the first term in text from i on, and its place. If there is none, it starts at the text's end.
 func nextTerm(text string, i int) (t term, start, end int) {
@@ -124,18 +121,16 @@ func isNameRune(r rune) bool { return isCased(r) || strings.ContainsRune(digits+
 
 // meaningIn returns the kind and the limit for an ambiguous term, which stands between head and tail in n.
 func (t term) meaningIn(text string, n name, head, tail string) (kind string, limit tie) {
-	if t.word == "key" {
-		if tail != "" || !isServiceKey(n.text) {
-			return noSecret, nearby
-		}
+	if t.word == "key" && tail == "" && isServiceKey(n.text) {
 		return t.kind, certain
 	}
-	if t.kind != kindPassword && (tail == "" || t.word != "sid") && isCookie(text, n) {
+	if t.word != "key" && t.kind != kindPassword && (tail == "" || t.word != "sid") && isCookie(text, n) {
 		return kindToken, assigned
 	}
 
 	isOwnWord := head == "" || !isLetter(head[len(head)-1]) || (has(head, isLower) && isUpper(n.text[len(head)]))
 	isAbbreviation := len(t.word) <= len("pass") && t.kind == kindPassword
+	followsWord := n.start > 1 && text[n.start-1] == ' ' && isLetter(text[n.start-2])
 	switch {
 	case t.kind == kindToken, tail != "" && tail != "s", len(n.text) >= minKeyLength && looksMade(n.text):
 		return noSecret, nearby
@@ -143,9 +138,7 @@ func (t term) meaningIn(text string, n name, head, tail string) (kind string, li
 		return t.kind, certain
 	case t.word == "identified":
 		return noSecret, nearby
-	case !isAbbreviation, !isOwnWord, tail != "", n.text == "PASS":
-		return t.kind, nearby
-	case n.text == "pass" && followsWord(text, n.start):
+	case !isAbbreviation, !isOwnWord, tail != "", n.text == "PASS", n.text == "pass" && followsWord:
 		return t.kind, nearby
 	case head != "" && n.isInCapitals():
 		return t.kind, certain
@@ -154,16 +147,11 @@ func (t term) meaningIn(text string, n name, head, tail string) (kind string, li
 	}
 }
 
-// followsWord reports whether a word and a blank end at i, as in a sentence.
-func followsWord(text string, i int) bool { return i > 1 && text[i-1] == ' ' && isLetter(text[i-2]) }
-
 // isServiceKey recognises an environment variable such as STRIPE_KEY.
 func isServiceKey(name string) bool {
 	service, ok := strings.CutSuffix(name, "_KEY")
-	if !ok || has(name, isLower) || strings.Contains(name, "PUBLIC") {
-		return false
-	}
-	return !slices.Contains(otherKeys, afterLast(service, "_"))
+	isOtherKey := strings.Contains(name, "PUBLIC") || slices.Contains(otherKeys, afterLast(service, "_"))
+	return ok && !has(name, isLower) && !isOtherKey
 }
 
 // isAboutUsers reports whether a name is a keyword in a statement of SQL that sets a user's password.

@@ -66,27 +66,20 @@ func isPaddingAt(text string, i int) bool {
 	return follows || leads
 }
 
-// inOriginal returns the place that a match in the clean text has in the original.
-func (c cleanText) inOriginal(m Match) Match {
-	m.Start += c.removedBefore(m.Start)
-	m.End += c.removedBefore(m.End - 1)
-	return m
-}
-
-// removedBefore returns how many bytes were removed before the one at i in the clean text.
-func (c cleanText) removedBefore(i int) int {
+// inOriginal returns the position in the original of the byte at i in the clean text.
+func (c cleanText) inOriginal(i int) int {
 	later, _ := slices.BinarySearchFunc(c.cuts, i+1, func(c cut, at int) int { return int(c.position) - at })
 	if later == 0 {
-		return 0
+		return i
 	}
-	return int(c.cuts[later-1].removed)
+	return i + int(c.cuts[later-1].removed)
 }
 
 // escapeLength returns the length of the escape that s starts with, or 0. It
 // knows \n, \r and \t from JSON, and the likes of %3D from URLs. They end in a
 // letter or a digit, yet a new word begins after them.
 func escapeLength(s string) int {
-	if hasAnyPrefix(s, `\n`, `\r`, `\t`) {
+	if len(s) >= len(`\n`) && isBackslash(s[0]) && isOneOf(s[1], "nrt") {
 		return len(`\n`)
 	}
 	if len(s) >= len("%3D") && s[0] == '%' && isDigit(s[1]) && isOneOf(s[2], hexDigits) {

@@ -15,7 +15,10 @@ const (
 	// and fullKeyLine is the length of a line in PEM.
 	minKeyLine  = 20
 	fullKeyLine = 64
-	// maxShortRuns is how many shorter runs may stand between two such lines: line
+	// minKeyData is longer than a usual word. Of a key in DER, which starts with "MI", minDERStart is enough.
+	minKeyData  = 12
+	minDERStart = 6
+	// maxShortRuns is how many shorter runs may stand between two lines: line
 	// numbers, or a key's last line and checksum.
 	maxShortRuns = 4
 
@@ -72,7 +75,7 @@ func privateKeyEnd(text string, i int) (end int) {
 			break
 		}
 		i += len(run)
-		hasData = hasData || couldBeKeyData(run)
+		hasData = hasData || len(run) >= minKeyData || (len(run) >= minDERStart && strings.HasPrefix(run, "MI"))
 
 		// A path or a hash in the prose after a key has no capital, and is shorter than a line.
 		isKeyLine := len(run) >= minKeyLine && (end == 0 || has(run, isUpper) || len(run) >= fullKeyLine)
@@ -93,16 +96,6 @@ func privateKeyEnd(text string, i int) (end int) {
 		}
 	}
 	return end
-}
-
-// couldBeKeyData reports whether a run is longer than a usual word, or is the
-// start of a key in DER, which is "MI" in base64.
-func couldBeKeyData(run string) bool {
-	const (
-		minData     = 12
-		minDERStart = 6
-	)
-	return len(run) >= minData || (len(run) >= minDERStart && strings.HasPrefix(run, "MI"))
 }
 
 // skipKeyWrapping returns the first position from i that is not a line end, what

@@ -39,7 +39,7 @@ func findUnordered(text string) []Match {
 	clean := removeNoise(text)
 	matches := slices.Concat(findVendorSecrets(clean.text), scan(clean), findNamedSecrets(clean))
 	for i, m := range matches {
-		matches[i] = clean.inOriginal(m)
+		matches[i] = Match{Kind: m.Kind, Start: clean.inOriginal(m.Start), End: clean.inOriginal(m.End-1) + 1}
 	}
 	return matches
 }

@@ -31,6 +31,12 @@ func lineBefore(text string, i int) string {
 // all of s if it has none of them.
 func afterLast(s, characters string) string { return s[strings.LastIndexAny(s, characters)+1:] }
 
+// pairCount is past the largest number that [pairAt] returns.
+const pairCount = 1 << 10
+
+// pairAt returns a hash of the two bytes at i, which is the same for ASCII letters of either case.
+func pairAt(s string, i int) int { return int(s[i]%32)*32 + int(s[i+1]%32) }
+
 // byteClass is a set of bytes, such as [isDigit].
 type byteClass func(byte) bool
 

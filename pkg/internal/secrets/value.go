@@ -70,7 +70,13 @@ func readBareWord(text string, start int, near string) value {
 
 	word := near[start:bareEnd(near, start)]
 	word, _, _ = strings.Cut(word, "</")
-	word = trimPunctuation(cutNextField(word, near[start:]))
+	word = cutNextField(word, near[start:])
+
+	// Its end may belong to the sentence, the emphasis or the brackets around it.
+	word = strings.TrimSuffix(strings.TrimRight(word, ".,:"), "**")
+	if !strings.ContainsAny(word, "([{") {
+		word = strings.TrimRight(word, ")]}")
+	}
 	end := start + len(word)
 	return value{
 		text:      word,
@@ -95,7 +101,7 @@ func bareEnd(text string, start int) int {
 // within notes what the text that the value was read from says about it.
 func (v value) within(text string) value {
 	if has(v.text, isNonASCII) {
-		around := text[max(0, v.start-lookahead):v.start] + textAfter(text, v.end())
+		around := textBefore(text, v.start) + textAfter(text, v.end())
 		v.amongForeignText = strings.ContainsFunc(around, func(r rune) bool { return r > '~' && unicode.IsLetter(r) })
 	}
 	return v
@@ -114,17 +120,6 @@ func cutNextField(word, rest string) string {
 		}
 	}
 	return word
-}
-
-// trimPunctuation removes from a word's end what belongs to the sentence, the
-// emphasis or the brackets around it.
-func trimPunctuation(word string) string {
-	word = strings.TrimRight(word, ".,:")
-	word = strings.TrimSuffix(word, "**")
-	if strings.ContainsAny(word, "([{") {
-		return word
-	}
-	return strings.TrimRight(word, ")]}")
 }
 
 func (v value) end() int { return v.start + len(v.text) }

@@ -55,6 +55,7 @@ func (w *walk) literal() value {
 	if !v.quoted && w.operator == "=" && hasAnySuffix(w.text[:w.name.start], "?", "&") {
 		v = v.cutAt("&")
 	}
+	isExpansionByte := func(c byte) bool { return isDotted(c) || c == ':' || c == '=' }
 	if strings.HasSuffix(w.text[:w.at-len(lastRun(textBefore(w.text, w.at), isExpansionByte))], "${") {
 		v = v.cutAt("}")
 	}
@@ -72,8 +73,6 @@ func (w *walk) isLastArgument(v value) bool {
 	return !strings.HasPrefix(after, "]") && (!hasComma || isNamed || rest == "" || isOneOf(rest[0], "\r\n)"))
 }
 
-func isExpansionByte(c byte) bool { return isDotted(c) || c == ':' || c == '=' }
-
 // isSomethingElse reports whether its place shows that a literal is not the name's value.
 func (w *walk) isSomethingElse(v value) bool {
 	if v.tie == nearby && v.isField() {
@@ -89,18 +88,13 @@ func (w *walk) isSomethingElse(v value) bool {
 	}
 	isVariable := w.inCode && v.tie < certain
 	// In a sentence, an ambiguous name has its other meaning, unless the value follows it at once.
-	isUnrelated := v.tie == nearby && w.operator == "" &&
-		(w.name.limit == nearby || (w.name.limit < certain && w.at > w.name.end+1))
+	isUnrelated := w.name.limit == nearby || (w.name.limit < certain && w.at > w.name.end+1)
+	// There, the likes of Python312 are named in passing if they stand in the middle, or say what the secret is for.
+	isInMiddle := w.terms > 1 && strings.HasPrefix(w.text[v.end():], " ")
+	isInPassing := (isInMiddle || hasAnySuffix(w.text[:w.at], " for ", " of ")) && isWordAndNumber(v.text)
 	// In an ARN, a scope or a cache key, a colon joins words and assigns nothing.
 	isJoined := w.operator == ":" && w.at == w.name.end+1 && v.kind != kindPassword && !isRandom(v.text)
-	return isVariable || isUnrelated || isJoined || (isWordAndNumber(v.text) && w.isInPassing(v))
-}
-
-// isInPassing reports whether a sentence names a literal neither right after the name nor as its last word, or
-// names it as what the secret is for.
-func (w *walk) isInPassing(v value) bool {
-	isInMiddle := w.terms > 1 && strings.HasPrefix(w.text[v.end():], " ")
-	return v.tie == nearby && w.operator == "" && (isInMiddle || hasAnySuffix(w.text[:w.at], " for ", " of "))
+	return isVariable || isJoined || (v.tie == nearby && w.operator == "" && (isUnrelated || isInPassing))
 }
 
 // advance passes one operator, string, word or sign. It returns false at the end of the statement.
