@@ -10,12 +10,15 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/client/hooknotes"
 	"github.com/handoff/handoff/pkg/internal/client/logs"
 )
 
@@ -28,10 +31,10 @@ type event struct {
 	client client.Client
 	// name is the event's name, in lower case.
 	name string
-	// session is the conversation's id, and logPath its log. Either may be empty.
-	session, logPath string
-	// projectDir is the absolute path of the folder that the client works in.
-	projectDir string
+	// workspace is where the client works.
+	workspace *handoff.Workspace
+	// note is what is to be remembered of this conversation. Its session and its log may be empty.
+	note hooknotes.Note
 	// continues says that a start is that of a conversation that was already under way.
 	continues bool
 	// stop is set if the input says that the turn was cut short.
@@ -40,7 +43,7 @@ type event struct {
 	contextUsed float64
 }
 
-// readEvent reads the client's input. It fails if that names no project folder.
+// readEvent reads the client's input, and opens its workspace. It fails if that names no project folder.
 func readEvent(opts Options) (event, error) {
 	input, err := readInput(opts.Input)
 	if err != nil {
@@ -50,22 +53,28 @@ func readEvent(opts Options) (event, error) {
 	name := cmp.Or(firstString(input, "hook_event_name", "hookEventName"), opts.Event)
 	e := event{
 		name:        strings.ToLower(name),
-		session:     firstString(input, "conversation_id", "session_id", "sessionId"),
-		logPath:     firstString(input, "transcript_path", "transcriptPath"),
 		continues:   slices.Contains([]string{"resume", "compact"}, input.Get("source").Str),
 		stop:        reportedStop(input),
 		contextUsed: input.Get("context_usage_percent").Num / 100,
 	}
+	e.note.Session = firstString(input, "conversation_id", "session_id", "sessionId")
+	e.note.Log = firstString(input, "transcript_path", "transcriptPath")
 	e.client = identifyClient(input, e, opts.Client)
+	if !filepath.IsAbs(e.note.Log) {
+		e.note.Log = logs.Locate(e.client.Name, e.note.Session)
+	}
 
-	e.projectDir = cmp.Or(firstString(input, "workspace_roots.0", "cwd", "working_dir"),
+	dir := cmp.Or(firstString(input, "workspace_roots.0", "cwd", "working_dir"),
 		os.Getenv(e.client.Hooks.Input.ProjectVar))
-	if !filepath.IsAbs(e.projectDir) {
+	if !filepath.IsAbs(dir) {
 		return event{}, errors.New("the input names no project folder")
 	}
-	if !filepath.IsAbs(e.logPath) {
-		e.logPath = logs.Locate(e.client.Name, e.session)
+	if e.workspace, err = handoff.Open(handoff.OpenOptions{Project: dir}); err != nil {
+		return event{}, err
 	}
+	e.note.Workspace = e.workspace.Root()
+	e.note.Client = e.client.Name
+	e.note.At = time.Now()
 	return e, nil
 }
 
@@ -125,7 +134,7 @@ func identifyClient(input gjson.Result, e event, hint string) client.Client {
 		}
 	}
 	for _, client := range clients {
-		if client.Hooks.Input.KnownBySession && e.logPath == "" && logs.Locate(client.Name, e.session) != "" {
+		if client.Hooks.Input.KnownBySession && e.note.Log == "" && logs.Locate(client.Name, e.note.Session) != "" {
 			return client
 		}
 	}
@@ -146,7 +155,7 @@ func identifyClient(input gjson.Result, e event, hint string) client.Client {
 
 // showsSign reports whether the input meets each condition that the sign sets.
 func showsSign(input gjson.Result, e event, sign client.HookSign) bool {
-	logName := filepath.Base(e.logPath)
+	logName := filepath.Base(e.note.Log)
 	return (sign.HasField == "" || input.Get(sign.HasField).Exists()) &&
 		(sign.LacksField == "" || !input.Get(sign.LacksField).Exists()) &&
 		(sign.HasVar == "" || os.Getenv(sign.HasVar) != "") &&

@@ -6,15 +6,13 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
-	"time"
 
-	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/client"
-	"github.com/handoff/handoff/pkg/internal/client/hooknotes"
 )
 
 // Options describe one call of a hook.
@@ -38,17 +36,9 @@ func Start(ctx context.Context, opts Options) error { return answer(ctx, opts, s
 // as for [Start].
 func Save(ctx context.Context, opts Options) error { return answer(ctx, opts, save) }
 
-// call is an event, with the workspace that it happened in.
-type call struct {
-	event
-	workspace *handoff.Workspace
-	// note is what is to be remembered of this conversation.
-	note hooknotes.Note
-}
-
 // A handler makes one hook's reply. It may return both a reply and an error, as
 // when only the note could not be saved.
-type handler func(context.Context, call) (reply, error)
+type handler func(context.Context, event) (reply, error)
 
 // answer reads the event, runs the handler and writes its reply, if it has one.
 func answer(ctx context.Context, opts Options, handle handler) (err error) {
@@ -58,47 +48,23 @@ func answer(ctx context.Context, opts Options, handle handler) (err error) {
 		}
 	}()
 
-	c, err := newCall(opts)
-	if err != nil {
-		return err
-	}
-
-	r, handlerErr := handle(ctx, c)
-	if r == (reply{}) {
-		return handlerErr
-	}
-	if err := json.NewEncoder(opts.Output).Encode(r); err != nil {
-		return err
-	}
-	return handlerErr
-}
-
-func newCall(opts Options) (call, error) {
 	e, err := readEvent(opts)
 	if err != nil {
-		return call{}, err
+		return err
 	}
-	w, err := handoff.Open(handoff.OpenOptions{Project: e.projectDir})
-	if err != nil {
-		return call{}, err
+	r, err := handle(ctx, e)
+	if r == (reply{}) {
+		return err
 	}
-
-	note := hooknotes.Note{
-		Workspace: w.Root(),
-		Client:    e.client.Name,
-		Session:   e.session,
-		Log:       e.logPath,
-		At:        time.Now(),
-	}
-	return call{event: e, workspace: w, note: note}, nil
+	return cmp.Or(json.NewEncoder(opts.Output).Encode(r), err)
 }
 
 // saveNote saves the note, if the input told which conversation this is.
-func (c call) saveNote() error {
-	if c.session == "" && c.logPath == "" {
+func (e event) saveNote() error {
+	if e.note.Session == "" && e.note.Log == "" {
 		return nil
 	}
-	if err := c.note.Save(); err != nil {
+	if err := e.note.Save(); err != nil {
 		return fmt.Errorf("the note of this conversation was not saved: %w", err)
 	}
 	return nil

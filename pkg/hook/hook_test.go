@@ -92,11 +92,11 @@ func TestOnlyAClientsOwnVariableNamesItsProject(t *testing.T) {
 	t.Setenv("CURSOR_PROJECT_DIR", dir)
 
 	e, err := readEvent(Options{Input: strings.NewReader(`{"cursor_version":"1"}`)})
-	if err != nil || e.projectDir != dir {
-		t.Errorf("Cursor: got %q, %v", e.projectDir, err)
+	if err != nil || e.note.Workspace != dir {
+		t.Errorf("Cursor: got %q, %v", e.note.Workspace, err)
 	}
 	if e, err := readEvent(Options{Input: strings.NewReader(`{"turn_id":"1"}`)}); err == nil {
-		t.Errorf("Codex: got %q", e.projectDir)
+		t.Errorf("Codex: got %q", e.note.Workspace)
 	}
 }
 

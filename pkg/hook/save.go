@@ -12,30 +12,30 @@ import (
 // nearlyFull is the share of the usable context or the quota past which a handoff is suggested.
 const nearlyFull = 0.85
 
-func save(ctx context.Context, c call) (reply, error) {
+func save(ctx context.Context, e event) (reply, error) {
 	// A log that is missing or of an unknown client still leaves the input to go by.
-	ending, _ := logs.Log{Client: c.client.Name, Path: c.logPath}.Ending(ctx)
-	c.note.Stop = c.turnStop(ending.Stop)
-	noteErr := c.saveNote()
+	ending, _ := logs.Log{Client: e.client.Name, Path: e.note.Log}.Ending(ctx)
+	e.note.Stop = e.turnStop(ending.Stop)
+	noteErr := e.saveNote()
 
 	resource := "context"
-	used := max(ending.Context, c.contextUsed)
-	facts := c.client.Hooks.Reply
+	used := max(ending.Context, e.contextUsed)
+	facts := e.client.Hooks.Reply
 	isNearlyFull := used > nearlyFull*cmp.Or(facts.UsableContext, 1)
 	if ending.Quota > max(used, nearlyFull) {
 		resource = "usage quota"
 		used = ending.Quota
 		isNearlyFull = true
 	}
-	if !isNearlyFull || !c.canSuggest() {
-		return reply{}, noteErr
-	}
-	// Only one call of a conversation gets the claim, so the suggestion is made once.
-	if c.note.Claim(hooknotes.Suggestion) != nil {
+
+	// The user must see the suggestion, and be able to follow it. Only one call of a conversation gets the claim.
+	isSeen := !facts.MessageOnlyBeforeCompaction || e.beforeCompaction()
+	isCutShort := e.stop != "" || e.note.Stop == logs.Limit
+	if !isNearlyFull || !isSeen || isCutShort || e.note.Claim(hooknotes.Suggestion) != nil {
 		return reply{}, noteErr
 	}
 
-	skill := fmt.Sprintf(cmp.Or(c.client.Skills.Invoke, "/%s"), "dbk-handoff")
+	skill := fmt.Sprintf(cmp.Or(e.client.Skills.Invoke, "/%s"), "dbk-handoff")
 	text := fmt.Sprintf(
 		"About %.0f%% of the %s is used. Run %s now to hand this task on while the agent can still write its notes.",
 		min(used, 1)*100, resource, skill)
@@ -52,14 +52,4 @@ func (e event) turnStop(logged logs.Stop) logs.Stop {
 		return logs.Limit
 	}
 	return cmp.Or(e.stop, logs.Replied)
-}
-
-// canSuggest reports whether the user would see a suggestion now, and could
-// still follow it. The note must already say how the turn ended.
-func (c call) canSuggest() bool {
-	if c.client.Hooks.Reply.MessageOnlyBeforeCompaction && !c.beforeCompaction() {
-		return false
-	}
-	cutShort := c.stop != "" || c.note.Stop == logs.Limit
-	return !cutShort
 }

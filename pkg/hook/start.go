@@ -30,58 +30,59 @@ const (
 	maxTitleLength = 120
 )
 
-func start(ctx context.Context, c call) (reply, error) {
+func start(ctx context.Context, e event) (reply, error) {
 	// The notes are read before this conversation's own is added. That one lets
 	// the next conversation find the log, and in it a limit that fired no hook.
-	earlier := hooknotes.Latest(c.workspace.Root(), maxConversations)
-	noteErr := c.saveNote()
-	if c.continues || c.isSecondStart() {
+	earlier := hooknotes.Latest(e.workspace.Root(), maxConversations)
+	noteErr := e.saveNote()
+	if e.continues || e.isSecondStart() {
 		return reply{}, noteErr
 	}
 
-	newest, err := c.workspace.List(ctx, handoff.ListOptions{Limit: 1})
+	newest, err := e.workspace.List(ctx, handoff.ListOptions{Limit: 1})
 	if err != nil {
 		return reply{}, errors.Join(err, noteErr)
 	}
-	waiting, err := c.workspace.Waiting(ctx)
+	waiting, err := e.workspace.Waiting(ctx)
 	if err != nil {
 		return reply{}, errors.Join(err, noteErr)
 	}
 
-	text := strings.TrimSpace(c.deathNotice(ctx, earlier, newest.Entries) + "\n" + openNotice(waiting))
+	text := strings.TrimSpace(e.deathNotice(ctx, earlier, newest.Entries) + "\n" + openNotice(waiting))
 	if text == "" {
 		return reply{}, noteErr
 	}
-	return contextReply(c.client.Hooks.Reply.Context, text), noteErr
+	return contextReply(e.client.Hooks.Reply.Context, text), noteErr
 }
 
 // isSecondStart reports whether the client has already run another start hook for this conversation.
-func (c call) isSecondStart() bool {
-	return c.client.Hooks.Reply.StartsTwice && c.session != "" && errors.Is(c.note.Claim(hooknotes.Notice), fs.ErrExist)
+func (e event) isSecondStart() bool {
+	mayBe := e.client.Hooks.Reply.StartsTwice && e.note.Session != ""
+	return mayBe && errors.Is(e.note.Claim(hooknotes.Notice), fs.ErrExist)
 }
 
 // openNotice announces the handoff that waits. It returns "" for nil.
-func openNotice(e *handoff.Entry) string {
-	if e == nil {
+func openNotice(entry *handoff.Entry) string {
+	if entry == nil {
 		return ""
 	}
 
 	// The title and the branch may come from a cloned repository, so they are kept short and quoted.
-	title := message.Line(cmp.Or(e.Title, e.Task), maxTitleLength)
-	written := message.Age(time.Since(e.Created))
-	if e.Branch != "" {
-		written += fmt.Sprintf(" on the branch %q", message.Line(e.Branch, maxTitleLength))
+	title := message.Line(cmp.Or(entry.Title, entry.Task), maxTitleLength)
+	written := message.Age(time.Since(entry.Created))
+	if entry.Branch != "" {
+		written += fmt.Sprintf(" on the branch %q", message.Line(entry.Branch, maxTitleLength))
 	}
 	return fmt.Sprintf("An open handoff waits in this workspace: %s, titled %q, written %s.\n"+
 		"Tell the user so. If they want to continue it, use the dbk-pickup skill or run `handoff pickup %s`.",
-		message.Line(e.ID, maxIDLength), title, written, message.Arg(e.ID))
+		message.Line(entry.ID, maxIDLength), title, written, message.Arg(entry.ID))
 }
 
 // deathNotice says that the last conversation since the newest handoff has died, passing over
 // those that only talked. It returns "" if that is not so.
-func (c call) deathNotice(ctx context.Context, noted []hooknotes.Note, newestFirst []handoff.Entry) string {
+func (e event) deathNotice(ctx context.Context, noted []hooknotes.Note, newestFirst []handoff.Entry) string {
 	since := deathCutoff(newestFirst)
-	for _, last := range hooknotes.Active(ctx, c.otherConversations(ctx, noted, since), since) {
+	for _, last := range hooknotes.Active(ctx, e.otherConversations(ctx, noted, since), since) {
 		if how := last.Death(time.Now()); how != "" {
 			client, _ := client.Lookup(last.Client)
 			return fmt.Sprintf("The last conversation at work in this workspace (%s, %s) %s, without a handoff.\n"+
@@ -114,8 +115,8 @@ func deathCutoff(newestFirst []handoff.Entry) time.Time {
 // otherConversations returns the workspace's conversations other than this one.
 // To those that are noted it adds those whose logs changed after since, because
 // the client that hit a limit may have no hooks.
-func (c call) otherConversations(ctx context.Context, noted []hooknotes.Note, since time.Time) []hooknotes.Note {
-	root := c.workspace.Root()
+func (e event) otherConversations(ctx context.Context, noted []hooknotes.Note, since time.Time) []hooknotes.Note {
+	root := e.workspace.Root()
 	for _, log := range logs.Recent(ctx, root, since, maxConversations) {
 		isNoted := slices.ContainsFunc(noted, func(n hooknotes.Note) bool { return n.Log == log.Path })
 		if !isNoted {
@@ -123,8 +124,6 @@ func (c call) otherConversations(ctx context.Context, noted []hooknotes.Note, si
 		}
 	}
 
-	if c.session == "" {
-		return noted
-	}
-	return slices.DeleteFunc(noted, func(n hooknotes.Note) bool { return n.Session == c.session })
+	isThis := func(n hooknotes.Note) bool { return n.Session != "" && n.Session == e.note.Session }
+	return slices.DeleteFunc(noted, isThis)
 }
