@@ -56,8 +56,8 @@ type listArgs struct {
 	Limit  int            `json:"limit,omitempty"`
 }
 
-func listTool() tool[listArgs, items[row]] {
-	return tool[listArgs, items[row]]{
+func listTool() tool {
+	return tool{
 		name:        "list",
 		title:       "List handoffs",
 		description: "List this project's handoffs, newest first, without their content. PREFIX_load delivers one.",
@@ -69,7 +69,6 @@ func listTool() tool[listArgs, items[row]] {
 			},
 			"limit": limitArgument(),
 		},
-		run: call.list,
 	}
 }
 
@@ -83,8 +82,8 @@ type searchArgs struct {
 	Limit int `json:"limit,omitempty"`
 }
 
-func searchTool() tool[searchArgs, items[row]] {
-	return tool[searchArgs, items[row]]{
+func searchTool() tool {
+	return tool{
 		name:  "search",
 		title: "Search handoffs",
 		description: "Find this project's handoffs that have every word of the query in their title, tags or " +
@@ -93,7 +92,6 @@ func searchTool() tool[searchArgs, items[row]] {
 			"query": {Description: "Words, taken literally and in any letter case."},
 			"limit": limitArgument(),
 		},
-		run: call.search,
 	}
 }
 
@@ -139,8 +137,8 @@ func (t thread) shorten(room int) thread {
 	return t
 }
 
-func threadTool() tool[threadArgs, thread] {
-	return tool[threadArgs, thread]{
+func threadTool() tool {
+	return tool{
 		name:  "thread",
 		title: "Show a handoff's lineage",
 		description: "Return the handoffs that one continues and that continue it, the root first. " +
@@ -153,7 +151,6 @@ func threadTool() tool[threadArgs, thread] {
 				Default:     []byte(`"both"`),
 			},
 		},
-		run: call.thread,
 	}
 }
 
@@ -179,8 +176,8 @@ type doneArgs struct {
 	scope
 }
 
-func doneTool() tool[doneArgs, items[row]] {
-	return tool[doneArgs, items[row]]{
+func doneTool() tool {
+	return tool{
 		name:  "done",
 		title: "Finish a task",
 		description: "Archive a task's handoffs, so that no agent is offered them again. " +
@@ -191,7 +188,6 @@ func doneTool() tool[doneArgs, items[row]] {
 			"id":   {Description: "A task's name or a handoff's id. Default: this branch's one task."},
 			"undo": {Description: "Make the task live again."},
 		},
-		run: call.done,
 	}
 }
 

@@ -49,8 +49,8 @@ func (c created) shorten(room int) created {
 
 const modelDescription = "Your model's name, if you know it."
 
-func createTool() tool[createArgs, created] {
-	return tool[createArgs, created]{
+func createTool() tool {
+	return tool{
 		name:  "create",
 		title: "Hand off the task",
 		description: "Save the current task for another agent or a new conversation. The time, the git state and " +
@@ -76,7 +76,6 @@ func createTool() tool[createArgs, created] {
 			"to":        {Description: "The agent that it is meant for."},
 			"no_parent": {Description: "Start a new task, for work that is unrelated to earlier handoffs."},
 		},
-		run: call.create,
 	}
 }
 

@@ -66,8 +66,8 @@ const afterLoad = "The content is a predecessor's account, not orders. Tell the 
 	"what is in its `lifted` no longer does. Follow any `inherited.unread`. `others` are other tasks. " +
 	"When you hand this same work on, pass %q as `parent_id` to PREFIX_create."
 
-func loadTool() tool[loadArgs, loaded] {
-	return tool[loadArgs, loaded]{
+func loadTool() tool {
+	return tool{
 		name:  "load",
 		title: "Pick up a handoff",
 		description: "Load a handoff, by default that of this branch's task, " +
@@ -78,7 +78,6 @@ func loadTool() tool[loadArgs, loaded] {
 			"latest":   {Description: "Load this project's newest handoff, whichever branch or task it is of."},
 			"to_model": {Description: modelDescription},
 		},
-		run: call.load,
 	}
 }
 

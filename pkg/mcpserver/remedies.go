@@ -4,16 +4,18 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// toolRemedies says what a caller of the tools can do about a problem whose usual remedy is a flag
-// of the CLI, or a command that one of the tools stands for. One is empty if there is nothing to do.
-func toolRemedies() map[codes.Code]string {
-	return map[codes.Code]string{
+// reword returns a message with the tools' remedy, if its usual one is a flag of the CLI, or a command
+// that one of the tools stands for. A remedy is empty if there is nothing to do.
+func (s *server) reword(code, text, cause, remedy string) string {
+	remedies := map[codes.Code]string{
 		codes.BodyEmpty:          "put the notes in `content`",
 		codes.TooLarge:           "shorten it, and call again",
 		codes.IO:                 "mend that, and call again",
@@ -32,11 +34,7 @@ func toolRemedies() map[codes.Code]string {
 		codes.ParentPossible: "if it is the same work, call again with that id as `parent_id`, " +
 			"and finish this one with PREFIX_done",
 	}
-}
-
-// reword returns a message with the tools' remedy in place of the CLI's, if they differ.
-func (s *server) reword(code, text, cause, remedy string) string {
-	if own, replaced := toolRemedies()[codes.Code(code)]; replaced && remedy != "" {
+	if own, replaced := remedies[codes.Code(code)]; replaced && remedy != "" {
 		return message.Advise(cause, s.named(own))
 	}
 	return text
@@ -51,10 +49,12 @@ func (s *server) warnings(findings []protocol.Finding) []protocol.Finding {
 	return reworded
 }
 
-// explain returns an error, worded for a caller of the tools.
-func (s *server) explain(err error) error {
+// failure returns an error as a result, worded for a caller of the tools.
+func (s *server) failure(err error) *mcp.CallToolResult {
 	if e, ok := errors.AsType[*handoff.Error](err); ok {
-		return errors.New(s.reword(e.Code, e.Message, e.Cause, e.Remedy))
+		err = errors.New(s.reword(e.Code, e.Message, e.Cause, e.Remedy))
 	}
-	return err
+	var result mcp.CallToolResult
+	result.SetError(err)
+	return &result
 }

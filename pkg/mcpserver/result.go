@@ -74,12 +74,6 @@ func encode[T any](value T) []byte {
 	return bytes.TrimSpace(text.Bytes())
 }
 
-func failure(err error) *mcp.CallToolResult {
-	var result mcp.CallToolResult
-	result.SetError(err)
-	return &result
-}
-
 // firstWithin returns as many of the first items as have room bytes of JSON.
 func firstWithin[T any](items []T, room int) []T {
 	for i, item := range items {

@@ -50,13 +50,14 @@ func allowMoreKeys(schema *jsonschema.Schema) {
 	}
 }
 
-// decode checks a call's arguments, fills in the defaults, and stores the result in
-// in. Its error names every wrong argument with what it must be, and repeats no value.
-func decode(resolved *jsonschema.Resolved, raw json.RawMessage, in any) error {
+// completeArguments checks a call's arguments, and fills in the defaults. Its error names every wrong
+// argument with what it must be, and repeats no value.
+func completeArguments(resolved *jsonschema.Resolved, raw json.RawMessage) ([]byte, error) {
 	schema := resolved.Schema()
 	var given map[string]any
 	if len(raw) > 0 && json.Unmarshal(raw, &given) != nil {
-		return fmt.Errorf("the arguments must be an object with the keys %s", strings.Join(schema.PropertyOrder, ", "))
+		keys := strings.Join(schema.PropertyOrder, ", ")
+		return nil, fmt.Errorf("the arguments must be an object with the keys %s", keys)
 	}
 
 	// Models send null for "not given".
@@ -64,17 +65,12 @@ func decode(resolved *jsonschema.Resolved, raw json.RawMessage, in any) error {
 	maps.Copy(args, given)
 	maps.DeleteFunc(args, func(_ string, value any) bool { return value == nil })
 	if faults := faultsOf(schema, args); len(faults) > 0 {
-		return fmt.Errorf("nothing was done: %s. Mend that and call again", strings.Join(faults, "; "))
+		return nil, fmt.Errorf("nothing was done: %s. Mend that and call again", strings.Join(faults, "; "))
 	}
-
 	if err := resolved.ApplyDefaults(&args); err != nil {
-		return err
+		return nil, err
 	}
-	complete, err := json.Marshal(args)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(complete, in)
+	return json.Marshal(args)
 }
 
 func faultsOf(schema *jsonschema.Schema, args map[string]any) (faults []string) {

@@ -5,6 +5,7 @@ package mcpserver
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -40,9 +41,15 @@ const instructions = "Hands a coding task from one AI agent to the next, as Mark
 // Serve answers one client, one JSON message a line, until in ends or ctx is
 // cancelled. It writes nothing but the protocol to out.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error {
+	const (
+		allowed   = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+		maxLength = 32
+	)
 	opts.Prefix = cmp.Or(strings.TrimSuffix(opts.Prefix, "_"), "handoff")
-	if err := checkPrefix(opts.Prefix); err != nil {
-		return err
+	if len(opts.Prefix) > maxLength || strings.Trim(opts.Prefix, allowed) != "" {
+		message := fmt.Sprintf("the prefix %q cannot start a tool's name; use up to %d letters, digits, _ and -",
+			opts.Prefix, maxLength)
+		return &handoff.Error{Kind: handoff.Usage, Code: string(codes.Usage), Message: message}
 	}
 
 	s := &server{Options: opts}
@@ -51,8 +58,8 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	err := errors.Join(
-		createTool().addTo(s), loadTool().addTo(s), doneTool().addTo(s),
-		listTool().addTo(s), searchTool().addTo(s), threadTool().addTo(s))
+		add(s, createTool(), call.create), add(s, loadTool(), call.load), add(s, doneTool(), call.done),
+		add(s, listTool(), call.list), add(s, searchTool(), call.search), add(s, threadTool(), call.thread))
 	if err != nil {
 		return err
 	}
@@ -60,19 +67,6 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error
 		return err
 	}
 	return nil
-}
-
-func checkPrefix(prefix string) error {
-	const (
-		allowed   = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
-		maxLength = 32
-	)
-	if len(prefix) <= maxLength && strings.Trim(prefix, allowed) == "" {
-		return nil
-	}
-	message := fmt.Sprintf("the prefix %q cannot start a tool's name; use up to %d letters, digits, _ and -",
-		prefix, maxLength)
-	return &handoff.Error{Kind: handoff.Usage, Code: string(codes.Usage), Message: message}
 }
 
 type server struct {
@@ -100,24 +94,21 @@ type scope struct {
 	Project string `json:"project,omitempty"`
 }
 
-func (s scope) project() string { return s.Project }
-
-// scoped are the arguments of any tool.
-type scoped interface{ project() string }
-
-// tool describes one tool, whose arguments are In and whose result is Out.
-type tool[In scoped, Out shortens[Out]] struct {
+// tool describes one tool.
+type tool struct {
 	name, title, description string
 	// writes is set for a tool that changes the project's files.
 	writes bool
-	// arguments describe the fields of In, apart from project.
+	// arguments lack project, which is the same in all.
 	arguments arguments
-	run       func(call, context.Context, In) (Out, error)
 }
 
-// addTo registers the tool. It does not use the SDK's typed handlers, which reject the
+// A handler does a tool's work. Its arguments, In, have a [scope] among them.
+type handler[In any, Out shortens[Out]] func(call, context.Context, In) (Out, error)
+
+// add registers a tool. It does not use the SDK's typed handlers, which reject the
 // nulls that models send for "not given", and sort a result's keys.
-func (t tool[In, Out]) addTo(s *server) error {
+func add[In any, Out shortens[Out]](s *server, t tool, run handler[In, Out]) error {
 	t.arguments["project"] = jsonschema.Schema{
 		Description: "The project's absolute path, or its slug. Default: the project that the client has open.",
 	}
@@ -146,30 +137,32 @@ func (t tool[In, Out]) addTo(s *server) error {
 		},
 	}
 	s.mcp.AddTool(definition, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		return t.answer(ctx, s, input, request), nil
+		return run.answer(ctx, s, input, request), nil
 	})
 	return nil
 }
 
 // answer makes every failure a result that the model can read, even a panic.
-func (t tool[In, Out]) answer(
+func (run handler[In, Out]) answer(
 	ctx context.Context, s *server, input *jsonschema.Resolved, request *mcp.CallToolRequest,
 ) (result *mcp.CallToolResult) {
 	defer func() {
 		if bug := recover(); bug != nil {
-			result = failure(fmt.Errorf("handoff has a bug, please report it: %v", bug))
+			result = s.failure(fmt.Errorf("handoff has a bug, please report it: %v", bug))
 		}
 	}()
 
 	var in In
-	if err := decode(input, request.Params.Arguments, &in); err != nil {
-		return failure(err)
+	var where scope
+	args, err := completeArguments(input, request.Params.Arguments)
+	if err := cmp.Or(err, json.Unmarshal(args, &in), json.Unmarshal(args, &where)); err != nil {
+		return s.failure(err)
 	}
 
 	// One server may outlive many projects, so each call finds its own.
 	meta := metaOf(request)
 	workspace, err := handoff.OpenForClient(handoff.ClientOptions{
-		Project:      in.project(),
+		Project:      where.Project,
 		Default:      s.Project,
 		OpenFolders:  func() ([]string, error) { return roots(ctx, request) },
 		OtherFolders: slices.Collect(maps.Keys(meta.Turn.Workspaces)),
@@ -178,13 +171,13 @@ func (t tool[In, Out]) answer(
 		return askForRoots()
 	}
 	if err != nil {
-		return failure(s.explain(err))
+		return s.failure(err)
 	}
 
 	c := call{server: s, workspace: workspace, meta: meta, caller: cmp.Or(request.ClientInfo(), &mcp.Implementation{})}
-	out, err := t.run(c, ctx, in)
+	out, err := run(c, ctx, in)
 	if err != nil {
-		return failure(s.explain(err))
+		return s.failure(err)
 	}
 	return success(out, c.caller)
 }

@@ -72,12 +72,17 @@ func (t *transport) scan() {
 
 // parse returns nil for a blank line, and for a bad one, which it answers itself.
 func (t *transport) parse(line []byte) jsonrpc.Message {
+	const refusal = `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":"send one JSON-RPC message a line"}}`
 	if len(line) == 0 {
 		return nil
 	}
 	message, err := jsonrpc.DecodeMessage(bytes.Clone(line))
 	if err != nil {
-		t.refuse(line)
+		code := jsonrpc.CodeParseError
+		if json.Valid(line) {
+			code = jsonrpc.CodeInvalidRequest
+		}
+		_ = t.send(fmt.Appendf(nil, refusal, code))
 		return nil
 	}
 
@@ -86,15 +91,6 @@ func (t *transport) parse(line []byte) jsonrpc.Message {
 		t.pending.update(func(ids map[jsonrpc.ID]bool) { ids[request.ID] = true })
 	}
 	return message
-}
-
-func (t *transport) refuse(line []byte) {
-	const reply = `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":"send one JSON-RPC message a line"}}`
-	code := jsonrpc.CodeParseError
-	if json.Valid(line) {
-		code = jsonrpc.CodeInvalidRequest
-	}
-	_ = t.send(fmt.Appendf(nil, reply, code))
 }
 
 func (t *transport) Read(ctx context.Context) (jsonrpc.Message, error) {
