@@ -49,7 +49,12 @@ func (d Delivery) Text(full bool) string {
 	notes := Notes{Body: withNewline(d.Body), Inherited: d.Inherited, Path: d.Header.Path}
 	text := top + notes.Body + notesEnd + notes.listsText() + bottom
 
-	limit := client.MaxResultBytes - min(warningsSize(d.Warnings), client.MaxResultBytes/4)
+	const wordsAroundWarning = 20
+	forWarnings := 0
+	for _, w := range d.Warnings {
+		forWarnings += len(w.Path) + len(w.Message) + len(w.Code) + wordsAroundWarning
+	}
+	limit := client.MaxResultBytes - min(forWarnings, client.MaxResultBytes/4)
 	if full || printedSize(text) <= limit {
 		return text
 	}
@@ -87,14 +92,6 @@ func printedSize(text string) int {
 		}
 	}
 	return max(size, bytesPerLine*strings.Count(text, "\n"))
-}
-
-func warningsSize(warnings []protocol.Finding) (size int) {
-	const wordsAround = 20
-	for _, w := range warnings {
-		size += len(w.Path) + len(w.Message) + len(w.Code) + wordsAround
-	}
-	return size
 }
 
 func withNewline(text string) string {

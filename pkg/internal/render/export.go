@@ -76,7 +76,17 @@ func (e Export) Notes() string {
 func (e Export) reposText() string {
 	var b strings.Builder
 	for _, repo := range e.Repos {
-		fmt.Fprintf(&b, "- The repository %s was %s.\n", message.Code(cmp.Or(repo.Path, e.Project)), repo.place())
+		name := message.Code(cmp.Or(repo.Path, e.Project))
+		branch := "no branch"
+		if repo.Branch != "" && repo.Branch != "HEAD" {
+			branch = "the branch " + message.Code(message.Line(repo.Branch, maxIDLength))
+		}
+		commit := "with no commit"
+		if repo.Commit != "" {
+			commit = "at commit " + message.Code(repo.Commit)
+		}
+		fmt.Fprintf(&b, "- The repository %s was on %s, %s.\n", name, branch, commit)
+
 		if repo.Operation != "" {
 			fmt.Fprintf(&b, "  It was in the middle of a %s, whose remaining steps are not in this text.\n",
 				message.Line(repo.Operation, maxNameLength))
@@ -102,17 +112,6 @@ func (e Export) reposText() string {
 		b.WriteString("- Any uncommitted work was not saved with the notes, so it is not in this text.\n")
 	}
 	return b.String()
-}
-
-func (r ExportedRepo) place() string {
-	branch := "on no branch"
-	if r.Branch != "" && r.Branch != "HEAD" {
-		branch = "on the branch " + message.Code(message.Line(r.Branch, maxIDLength))
-	}
-	if r.Commit == "" {
-		return branch + ", with no commit"
-	}
-	return branch + ", at commit " + message.Code(r.Commit)
 }
 
 // leftBehindList words the first items, each on a line, and counts the rest.

@@ -35,37 +35,36 @@ func (l *list) text() string {
 	return "\n" + l.heading + ":\n" + strings.Join(l.lines, "")
 }
 
-// cutLists cuts each list to the room that it was granted, and returns the names of those that lost anything.
+// cutLists cuts each list to the newest items that fit into its room or, if not even one does, to the start
+// of the newest. It returns the names of the lists that lost anything.
 func cutLists(lists []*list) (names []string) {
-	for _, l := range lists {
-		if l.granted < l.wanted {
-			names = append(names, l.name)
-			l.keepNewest(l.fitting())
-		}
-	}
-	return names
-}
-
-// fitting counts the newest items that fit into the list's room. If not even one does, clip says
-// how many bytes of the newest do.
-func (l *list) fitting() (count, clip int) {
 	const (
 		enoughToRead = 40
 		// idLength is the room for saying which handoff an item is from.
 		idLength = 80
 	)
-	room := l.granted - len("\n"+l.heading+":\n")
-	for _, line := range slices.Backward(l.lines) {
-		if len(line) > room {
-			break
+	for _, l := range lists {
+		if l.granted >= l.wanted {
+			continue
 		}
-		room -= len(line)
-		count++
+		names = append(names, l.name)
+
+		room := l.granted - len("\n"+l.heading+":\n")
+		count := 0
+		for _, line := range slices.Backward(l.lines) {
+			if len(line) > room {
+				break
+			}
+			room -= len(line)
+			count++
+		}
+		if count == 0 && room-idLength >= enoughToRead {
+			l.keepNewest(1, room-idLength)
+		} else {
+			l.keepNewest(count, 0)
+		}
 	}
-	if count == 0 && room-idLength >= enoughToRead {
-		return 1, room - idLength
-	}
-	return count, 0
+	return names
 }
 
 // inheritedLists returns the lists, whose keepNewest changes in, and their claims.
