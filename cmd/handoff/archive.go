@@ -148,10 +148,7 @@ func (c *call) confirmEntries(verb string) handoff.Confirm {
 // printChanged lists the handoffs that a command changed, each after the verb.
 // If there are none, it notes ifEmpty.
 func (c *call) printChanged(changed *handoff.Listing, verb, ifEmpty string) {
-	c.printResult(changed.Entries, changed.Warnings, func() {
-		if len(changed.Entries) == 0 {
-			c.note("%s", ifEmpty)
-		}
+	printList(c, changed.Entries, changed.Warnings, ifEmpty, func() {
 		for _, e := range changed.Entries {
 			c.out.Printf("%s %s\n", verb, e.ID)
 		}

@@ -85,6 +85,14 @@ func (c *call) printResult(result any, warnings []protocol.Finding, printText fu
 	printText()
 }
 
+// printList is [call.printResult] for a list. If that is empty, it notes ifEmpty in place of any text.
+func printList[T any](c *call, list []T, warnings []protocol.Finding, ifEmpty string, printText func()) {
+	if len(list) == 0 {
+		printText = func() { c.note("%s", ifEmpty) }
+	}
+	c.printResult(list, warnings, printText)
+}
+
 func (c *call) printJSON(value any) {
 	var buf bytes.Buffer
 	encoder := json.NewEncoder(&buf)

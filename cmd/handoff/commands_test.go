@@ -2,9 +2,12 @@ package main
 
 import (
 	"bufio"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/handoff/handoff/pkg/handoff"
 )
 
 // A flag may stand before its command, where only its name tells whether the next word is its value.
@@ -48,6 +51,30 @@ func TestColumnsGiveWayInTheirOrder(t *testing.T) {
 	for screenWidth, want := range map[int][]int{0: {10, 20}, 80: {10, 20}, 30: {10, 18}, 20: {6, 12}, 5: {4, 5}} {
 		if got := wide.widths(screenWidth); !slices.Equal(got, want) {
 			t.Errorf("on a screen of %d columns, the widths are %v, want %v", screenWidth, got, want)
+		}
+	}
+}
+
+func TestATreeShowsForksAndStopsIndentingALongChain(t *testing.T) {
+	entries := []handoff.Entry{{ID: "0"}}
+	for depth := 1; depth <= 10; depth++ {
+		entries = append(entries, handoff.Entry{ID: fmt.Sprint(depth), Parent: fmt.Sprint(depth - 1), Depth: depth})
+	}
+	entries = append(entries, handoff.Entry{ID: "fork", Parent: "0", Depth: 1, Current: true})
+
+	var text strings.Builder
+	p := &printer{buffer: bufio.NewWriter(&text)}
+	printTree(p, entries)
+	if err := p.Flush(); err != nil {
+		t.Fatal(err)
+	}
+
+	lines := strings.Split(text.String(), "\n")
+	deep := "│  " + strings.Repeat("   ", 7) + "↓  "
+	starts := map[int]string{0: "0 ", 1: "├─ 1 ", 2: "│  └─ 2 ", 9: deep + "9 ", 10: deep + "10 ", 11: "└─ * fork "}
+	for i, want := range starts {
+		if !strings.HasPrefix(lines[i], want) {
+			t.Errorf("line %d is %q, and should start with %q", i, lines[i], want)
 		}
 	}
 }

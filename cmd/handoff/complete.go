@@ -50,11 +50,11 @@ func candidates(ctx context.Context, app *cli.App, line commandLine, unfinished 
 	case cmd == nil && len(line.args) > 0:
 		return nil
 	case line.lacksValue != "":
-		if f := findFlag(line.knownFlags(app), strings.TrimLeft(line.lacksValue, "-")); f != nil {
+		if f := findFlag(line.knownFlags, strings.TrimLeft(line.lacksValue, "-")); f != nil {
 			return candidatesForValue(ctx, line, f)
 		}
 	case strings.HasPrefix(unfinished, "-"):
-		for _, f := range line.knownFlags(app) {
+		for _, f := range line.knownFlags {
 			found = append(found, candidate{withDashes(f.Names()[0]), describeFlag(f).Meaning})
 		}
 	case cmd == nil:

@@ -51,7 +51,11 @@ func runDiff(ctx context.Context, c *call, w *handoff.Workspace) error {
 		case len(diff.Files) > 0 && c.flags.Bool("stat"):
 			printStat(c.out, diff.Files)
 		default:
-			printPatches(c.out, diff.Files)
+			for _, f := range diff.Files {
+				for line := range strings.Lines(f.Patch) {
+					c.out.Exact(diffLineStyle(line), line)
+				}
+			}
 		}
 	})
 	return nil
@@ -66,14 +70,6 @@ func diffScope(hasPaths, ignoreSpace bool) (scope string) {
 		scope += ", white space aside,"
 	}
 	return scope
-}
-
-func printPatches(p *printer, files []handoff.FileDiff) {
-	for _, f := range files {
-		for line := range strings.Lines(f.Patch) {
-			p.Exact(diffLineStyle(line), line)
-		}
-	}
 }
 
 // diffLineStyle returns the style of a line of a unified diff, which must not be empty.

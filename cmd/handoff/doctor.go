@@ -86,7 +86,10 @@ func printClients(p *printer, clients []install.Status) {
 			p.Paint(dim, fmt.Sprintf("%-13snot found on this machine\n", s.Title))
 			continue
 		}
-		p.Printf(row, s.Title, s.Scope, s.Skills, cmp.Or(s.Server, "-"), startsCell(s), hooksCell(s))
+		if s.Hooks == install.Missing {
+			s.Hooks = "off (optional)"
+		}
+		p.Printf(row, s.Title, s.Scope, s.Skills, cmp.Or(s.Server, "-"), startsCell(s), cmp.Or(s.Hooks, "-"))
 	}
 }
 
@@ -100,12 +103,4 @@ func startsCell(s install.Status) string {
 		return "no"
 	}
 	return "-"
-}
-
-// hooksCell gives the state of a client's hooks. Missing ones are no fault.
-func hooksCell(s install.Status) string {
-	if s.Hooks == install.Missing {
-		return "off (optional)"
-	}
-	return cmp.Or(string(s.Hooks), "-")
 }

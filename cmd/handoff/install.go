@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -135,10 +136,9 @@ func canShareLine(first, next install.Change) bool {
 	isSkill := slices.Contains(first.Parts, install.Skill)
 	sameFolder := filepath.Dir(first.Path) == filepath.Dir(next.Path)
 	sameOutcome := first.Action == next.Action && first.Reason == next.Reason
-	return isSkill && sameFolder && sameOutcome && !hasDetails(first) && !hasDetails(next)
+	hasDetails := cmp.Or(first.Backup, first.Diff, next.Backup, next.Diff) != ""
+	return isSkill && sameFolder && sameOutcome && !hasDetails
 }
-
-func hasDetails(change install.Change) bool { return change.Backup != "" || change.Diff != "" }
 
 // printChangeGroup prints changes that share a line.
 func printChangeGroup(p *printer, group []install.Change) {
@@ -150,9 +150,19 @@ func printChangeGroup(p *printer, group []install.Change) {
 		parts = append(parts, string(part))
 	}
 
+	// Several paths are abbreviated as in a shell: dir/{a,b}.
+	path := first.Path
+	if len(group) > 1 {
+		var names []string
+		for _, change := range group {
+			names = append(names, filepath.Base(change.Path))
+		}
+		path = filepath.Join(filepath.Dir(path), "{"+strings.Join(names, ",")+"}")
+	}
+
 	styles := map[install.Action]style{install.Unchanged: dim, install.Kept: dim}
 	p.Paint(styles[first.Action], pad(string(first.Action), actionWidth))
-	p.Printf("%-6s %s", strings.Join(parts, ", "), oneLine(groupPath(group)))
+	p.Printf("%-6s %s", strings.Join(parts, ", "), oneLine(path))
 	if first.Reason != "" {
 		p.Printf(": %s", first.Reason)
 	}
@@ -164,19 +174,6 @@ func printChangeGroup(p *printer, group []install.Change) {
 	for line := range strings.Lines(strings.ReplaceAll(first.Diff, "\r\n", "\n")) {
 		p.Paint(diffLineStyle(line), line)
 	}
-}
-
-// groupPath returns the paths of changes in one folder as a shell would abbreviate them: dir/{a,b}.
-func groupPath(group []install.Change) string {
-	if len(group) == 1 {
-		return group[0].Path
-	}
-
-	var names []string
-	for _, change := range group {
-		names = append(names, filepath.Base(change.Path))
-	}
-	return filepath.Join(filepath.Dir(group[0].Path), "{"+strings.Join(names, ",")+"}")
 }
 
 func printProblems(p *printer, problems []install.Problem) {

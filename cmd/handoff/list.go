@@ -68,12 +68,7 @@ func (c *call) listOptions() handoff.ListOptions {
 
 // printListing prints handoffs as a table. If there are none, it notes ifEmpty.
 func (c *call) printListing(listing *handoff.Listing, ifEmpty string) {
-	c.printResult(listing.Entries, listing.Warnings, func() {
-		if len(listing.Entries) == 0 {
-			c.note("%s", ifEmpty)
-			return
-		}
-
+	printList(c, listing.Entries, listing.Warnings, ifEmpty, func() {
 		printEntries(c.out, listing.Entries)
 		if more := listing.Total - len(listing.Entries); more > 0 {
 			c.note("%d more; --limit 0 shows all.", more)

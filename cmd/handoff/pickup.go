@@ -1,12 +1,117 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/handoff/handoff/pkg/handoff"
+	"github.com/handoff/handoff/protocol"
 )
+
+func statusCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "status",
+		Usage: "Show the live tasks of all worktrees",
+		Description: "A handoff is live until it is archived, or a later one continues it. " +
+			"`*` marks the task that `pickup` and the other commands that read take if they are given no REF. " +
+			"`(vault)` marks one whose worktree or store is gone.",
+		UsageText: "handoff status",
+		Flags:     withSharedFlags(),
+		Action:    inWorkspace(runStatus),
+	}
+}
+
+// statusResult is the JSON of status.
+type statusResult struct {
+	Workspace string         `json:"workspace"`
+	Latest    *handoff.Entry `json:"latest"`
+	// Next is the command to run next.
+	Next  string         `json:"next"`
+	Tasks []handoff.Task `json:"tasks"`
+}
+
+func runStatus(ctx context.Context, c *call, w *handoff.Workspace) error {
+	overview, err := w.Overview(ctx)
+	if err != nil {
+		return err
+	}
+
+	next := "handoff pickup"
+	if overview.Latest == nil {
+		next = "handoff template"
+	}
+	result := statusResult{Workspace: overview.Workspace, Latest: overview.Latest, Next: next, Tasks: overview.Tasks}
+	c.printResult(result, overview.Warnings, func() { printOverview(c.out, overview) })
+	return nil
+}
+
+func printOverview(p *printer, overview *handoff.Overview) {
+	root := overview.Workspace
+	switch {
+	case len(overview.Tasks) > 0:
+		p.Printf("The live tasks of %s:\n\n", root)
+		printTasks(p, root, overview.Tasks)
+	case overview.Latest != nil:
+		p.Printf("The newest handoff in %s:\n\n", root)
+		printEntries(p, []handoff.Entry{*overview.Latest})
+	default:
+		p.Printf("No handoff waits in %s.\n\n", root)
+		p.Print("To write one, run /dbk-handoff in your agent (`handoff install` sets that up),\n" +
+			"or fill in `handoff template` and pipe it to `handoff write`.\n" +
+			"If the agent has hit its limit, run `handoff recover`. `handoff --help` says more.\n")
+		return
+	}
+
+	task := " TASK"
+	if len(overview.Tasks) == 0 || slices.ContainsFunc(overview.Tasks, func(t handoff.Task) bool { return t.Current }) {
+		task = ""
+	}
+	p.Printf("\nNext: `handoff pickup%s` in the agent that takes over, "+
+		"or `handoff prompt%[1]s` for the text to paste there.\n`handoff done TASK` finishes a task.\n", task)
+}
+
+func printTasks(p *printer, root string, tasks []handoff.Task) {
+	const maxStepWidth = 100
+	t := table{
+		header: []string{"  TASK", "BRANCH", "WORKTREE", "FROM", "AGE", "NEXT STEP"},
+		shrinkSteps: []shrinkStep{
+			{"NEXT STEP", 24}, {"WORKTREE", 12}, {"BRANCH", 12},
+			{"NEXT STEP", 9}, {"FROM", 6}, {"  TASK", 12},
+		},
+	}
+	for _, task := range tasks {
+		mark := "  "
+		if task.Current {
+			mark = "* "
+		}
+		t.rows = append(t.rows, tableRow{cells: []string{
+			mark + task.Task,
+			cmp.Or(task.Branch, "-"),
+			worktreeOf(task.Entry, root),
+			cmp.Or(task.SourceAgent, "unknown"),
+			age(task.Created),
+			clip(cmp.Or(task.NextStep, "-"), maxStepWidth),
+		}})
+	}
+	t.print(p)
+}
+
+// worktreeOf returns the way from this workspace to that of a handoff. It says so if only
+// the vault still has the handoff, as after the worktree was removed.
+func worktreeOf(e handoff.Entry, root string) string {
+	shown := e.Workspace
+	if path, err := filepath.Rel(root, e.Workspace); err == nil && len(path) < len(shown) {
+		shown = path
+	}
+	if filepath.Dir(e.Path) != filepath.Join(e.Workspace, protocol.StoreDir) {
+		shown += " (vault)"
+	}
+	return shown
+}
 
 func pickupCommand() *cli.Command {
 	return &cli.Command{

@@ -52,24 +52,19 @@ func runReceive(ctx context.Context, c *call, w *handoff.Workspace) error {
 			c.out.Printf("Received %s, with %s and %s.\n\n",
 				received.ID, count(len(received.Files), "uncommitted file"), count(received.NewCommits, "new commit"))
 		}
-		printNextSteps(c.out, received.Steps)
+
+		give := "Give"
+		if len(received.Steps) > 0 {
+			c.out.Print("Next, run:\n")
+			give = "\nThen give"
+		}
+		for _, step := range received.Steps {
+			c.out.Paint(bold, "  "+step+"\n")
+		}
+		c.out.Print(give + " the next agent this prompt:\n\n")
 		printToCopy(c.out, received.Text)
 	})
 	return nil
-}
-
-// printNextSteps prints the commands that are left to run, and leads over to the prompt.
-func printNextSteps(p *printer, steps []string) {
-	if len(steps) == 0 {
-		p.Print("Give the next agent this prompt:\n\n")
-		return
-	}
-
-	p.Print("Next, run:\n")
-	for _, step := range steps {
-		p.Paint(bold, "  "+step+"\n")
-	}
-	p.Print("\nThen give the next agent this prompt:\n\n")
 }
 
 func listOffers(ctx context.Context, c *call, w *handoff.Workspace) error {
@@ -82,13 +77,7 @@ func listOffers(ctx context.Context, c *call, w *handoff.Workspace) error {
 	if err != nil {
 		return err
 	}
-	c.printResult(offers, nil, func() {
-		if len(offers) == 0 {
-			c.note("%s has no handoff.", remote)
-			return
-		}
-		printOffers(c.out, offers)
-	})
+	printList(c, offers, nil, remote+" has no handoff.", func() { printOffers(c.out, offers) })
 	return nil
 }
 
@@ -126,4 +115,36 @@ func (c *call) gitProgress() io.Writer {
 		return nil
 	}
 	return c.err.file
+}
+
+func importCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "import",
+		Usage: "Bring this project's handoffs over from Passoff",
+		Description: "Each row becomes a snapshot with its time, tags, clients, parent and status, " +
+			"and its old id, such as ph_aB3x9K, works as a REF. Secrets in it are replaced by markers. " +
+			"The database is only read, and importing twice adds nothing.",
+		UsageText: "handoff import --from passoff",
+		Flags: withSharedFlags(
+			stringFlag("from", "the `TOOL` that wrote them: passoff"),
+			stringFlag("db", "read `PATH` (default: PASSOFF_DB_PATH, or ~/.passoff/db.sqlite)"),
+		),
+		Action: inWorkspace(runImport),
+	}
+}
+
+func runImport(ctx context.Context, c *call, w *handoff.Workspace) error {
+	result, err := w.Import(ctx, handoff.ImportOptions{From: c.flags.String("from"), Database: c.flags.String("db")})
+	if err != nil {
+		return err
+	}
+
+	c.printResult(result, result.Warnings, func() {
+		for _, e := range result.Entries {
+			c.out.Printf("imported %s\n", e.ID)
+		}
+		c.out.Printf("%d new and %d imported before, of the project %s in %s.\n",
+			len(result.Entries), result.Known, oneLine(w.Slug()), oneLine(result.Database))
+	})
+	return nil
 }

@@ -77,31 +77,23 @@ func listConversations(ctx context.Context, c *call, w *handoff.Workspace, opts 
 	if err != nil {
 		return err
 	}
-	c.printResult(list.Entries, list.Warnings, func() {
-		if len(list.Entries) == 0 {
-			c.note("No conversation of %s was found.", w.Root())
-			return
+	printList(c, list.Entries, list.Warnings, "No conversation of "+w.Root()+" was found.", func() {
+		const row = "%-11s  %-4s  %-11s  %5v  %s\n"
+		c.out.Printf(row, "CLIENT", "AGE", "END", "FILES", "REQUEST")
+		for _, conv := range list.Entries {
+			request := cellText(conv.Title)
+			switch {
+			case conv.Running:
+				request = "(this one) " + request
+			case conv.Idle:
+				request = "(nothing happened) " + request
+			}
+			request = strings.TrimSpace(request)
+			c.out.Printf(row, conv.Client, age(conv.Updated), cmp.Or(conv.Stop, "-"), conv.Edited, request)
+			c.out.Paint(dim, "    "+cellText(conv.Path)+"\n")
 		}
-		printConversations(c.out, list.Entries)
 	})
 	return nil
-}
-
-func printConversations(p *printer, conversations []handoff.Conversation) {
-	const row = "%-11s  %-4s  %-11s  %5v  %s\n"
-
-	p.Printf(row, "CLIENT", "AGE", "END", "FILES", "REQUEST")
-	for _, conv := range conversations {
-		request := cellText(conv.Title)
-		switch {
-		case conv.Running:
-			request = "(this one) " + request
-		case conv.Idle:
-			request = "(nothing happened) " + request
-		}
-		p.Printf(row, conv.Client, age(conv.Updated), cmp.Or(conv.Stop, "-"), conv.Edited, strings.TrimSpace(request))
-		p.Paint(dim, "    "+cellText(conv.Path)+"\n")
-	}
 }
 
 // boundMemory makes the collector work harder near the size of a log's longest line.
@@ -142,7 +134,13 @@ func runTranscript(ctx context.Context, c *call, w *handoff.Workspace) error {
 
 	c.printResult(excerpt, excerpt.Warnings, func() {
 		for _, turn := range excerpt.Turns {
-			printTurn(c.out, turn)
+			heading := turn.Role
+			if !turn.Time.IsZero() {
+				heading += " " + turn.Time.Local().Format(time.DateTime)
+			}
+			c.out.Paint(bold, "["+heading+"]\n")
+			// The text is indented, so that it cannot pass for the heading of another turn.
+			c.out.Print("  " + strings.ReplaceAll(turn.Text, "\n", "\n  ") + "\n")
 		}
 
 		shown := len(excerpt.Turns)
@@ -154,17 +152,6 @@ func runTranscript(ctx context.Context, c *call, w *handoff.Workspace) error {
 		}
 	})
 	return nil
-}
-
-func printTurn(p *printer, turn handoff.Turn) {
-	heading := turn.Role
-	if !turn.Time.IsZero() {
-		heading += " " + turn.Time.Local().Format(time.DateTime)
-	}
-	p.Paint(bold, "["+heading+"]\n")
-
-	// The text is indented, so that it cannot pass for the heading of another turn.
-	p.Print("  " + strings.ReplaceAll(turn.Text, "\n", "\n  ") + "\n")
 }
 
 // logProgress returns a callback that shows how much of a large log has been

@@ -13,6 +13,8 @@ import (
 type commandLine struct {
 	// command is nil if the line names none, or one that does not exist. That is then the first of args.
 	command *cli.Command
+	// knownFlags are those that the line may have.
+	knownFlags []cli.Flag
 	// flags has those of the command under their names, as the parser refuses a name beside its alias.
 	flags []givenFlag
 	args  []string
@@ -61,24 +63,18 @@ func sortWords(app *cli.App, words []string) (line commandLine) {
 		}
 	}
 
+	line.knownFlags = app.Flags
 	if len(line.args) > 0 && app.Command(line.args[0]) != nil {
 		line.command = app.Command(line.args[0])
+		line.knownFlags = line.command.Flags
 		line.args = line.args[1:]
 	}
 	for i, given := range line.flags {
-		if f := findFlag(line.knownFlags(app), given.name); f != nil {
+		if f := findFlag(line.knownFlags, given.name); f != nil {
 			line.flags[i].name = f.Names()[0]
 		}
 	}
 	return line
-}
-
-// knownFlags returns the flags that the line may have.
-func (l commandLine) knownFlags(app *cli.App) []cli.Flag {
-	if l.command == nil {
-		return app.Flags
-	}
-	return l.command.Flags
 }
 
 // reordered returns the line in the order that the parser needs.

@@ -60,13 +60,14 @@ func runRestore(ctx context.Context, c *call, w *handoff.Workspace) error {
 
 	failure, _ := errors.AsType[*handoff.Error](err)
 	c.printResult(restoreResult{Restored: restored, Error: failure}, restored.Warnings, func() {
-		printRestoredPaths(c.out, restored, opts.DryRun)
-		printRestoreSummary(c.out, restored, err == nil)
+		printRestored(c.out, restored, opts.DryRun, err == nil)
 	})
 	return err
 }
 
-func printRestoredPaths(p *printer, r *handoff.Restored, dryRun bool) {
+// printRestored lists the paths. Then it says what became of newer edits or, if the restore
+// succeeded without touching a file, that nothing was missing.
+func printRestored(p *printer, r *handoff.Restored, dryRun, succeeded bool) {
 	printEach := func(paths []string, verb, dryRunVerb string) {
 		if dryRun {
 			verb = dryRunVerb
@@ -80,19 +81,13 @@ func printRestoredPaths(p *printer, r *handoff.Restored, dryRun bool) {
 	printEach(r.Merged, "merged", "would merge")
 	printEach(r.Removed, "removed", "would remove")
 	printEach(r.Staged, "copied the version that was only staged to", "would copy the version that was only staged to")
-}
 
-// printRestoreSummary says what became of newer edits or, if the restore
-// succeeded without touching a file, that nothing was missing.
-func printRestoreSummary(p *printer, r *handoff.Restored, succeeded bool) {
-	overwritten := count(len(r.Overwritten)+len(r.Merged), "file")
-	touched := len(r.Written) + len(r.Removed) + len(r.Staged)
-	switch {
-	case r.Backup != "" && len(r.Overwritten)+len(r.Merged) > 0:
-		p.Printf("\nThe newer state of %s is saved in %s\nTo get it back: %s\n", overwritten, r.Backup, r.Undo)
+	switch newer := len(r.Overwritten) + len(r.Merged); {
+	case r.Backup != "" && newer > 0:
+		p.Printf("\nThe newer state of %s is saved in %s\nTo get it back: %s\n", count(newer, "file"), r.Backup, r.Undo)
 	case len(r.Overwritten) > 0:
-		p.Printf("\nThe newer state of %s would be saved first.\n", overwritten)
-	case succeeded && touched == 0:
+		p.Printf("\nThe newer state of %s would be saved first.\n", count(newer, "file"))
+	case succeeded && len(r.Written)+len(r.Removed)+len(r.Staged) == 0:
 		p.Printf("Nothing to restore: no work of %s is missing.\n", r.ID)
 	}
 }

@@ -148,55 +148,46 @@ func printShipment(p *printer, s *handoff.Shipment) {
 		destination = fmt.Sprintf("%s (%s), as %s", s.Remote, strings.Join(s.URLs, ", "), s.GitRef)
 	}
 
+	var commits []string
+	for _, commit := range s.Commits[:min(len(s.Commits), defaultRows)] {
+		line := fmt.Sprintf("%.7s %s", commit.ID, commit.Subject)
+		if commit.Repo != "" {
+			line += " (in " + commit.Repo + ")"
+		}
+		commits = append(commits, line)
+	}
+	if more := len(s.Commits) - len(commits); more > 0 {
+		commits = append(commits, fmt.Sprintf("and %d more, which --json lists", more))
+	}
+
+	// Lines stand in a column, with their label beside the first.
+	column := func(label string, lines ...string) {
+		for _, line := range lines {
+			p.Printf("  %-12s %s\n", label, oneLine(line))
+			label = ""
+		}
+	}
 	p.Print("This leaves the machine:\n")
-	printLabelled(p, "handoff", s.ID)
-	printLabelled(p, "task", s.Task)
-	printLabelled(p, "ancestors", s.Ancestors...)
-	printLabelled(p, "work", s.Files...)
-	printLabelled(p, "commits", commitLines(s)...)
-	printLabelled(p, "size", kibibytes(s.Bytes))
-	printLabelled(p, "to", destination)
+	column("handoff", s.ID)
+	column("task", s.Task)
+	column("ancestors", s.Ancestors...)
+	column("work", s.Files...)
+	column("commits", commits...)
+	column("size", kibibytes(s.Bytes))
+	column("to", destination)
 	if len(s.LeftBehind) > 0 {
 		p.Print("Of this, only the name and a fingerprint do:\n")
-		printLabelled(p, "left behind", s.LeftBehind...)
+		column("left behind", s.LeftBehind...)
 	}
 	p.Printf("Whoever can read the %s can read all of it.\n\n", medium)
 }
 
-// printLabelled prints lines in a column, with the label beside the first. With no lines it prints nothing.
-func printLabelled(p *printer, label string, lines ...string) {
-	for _, line := range lines {
-		p.Printf("  %-12s %s\n", label, oneLine(line))
-		label = ""
-	}
-}
-
-// commitLines describes the first few commits of a shipment, and counts the rest.
-func commitLines(s *handoff.Shipment) []string {
-	const shortIDLength = 7
-
-	var lines []string
-	for _, commit := range s.Commits[:min(len(s.Commits), defaultRows)] {
-		line := commit.ID[:shortIDLength] + " " + commit.Subject
-		if commit.Repo != "" {
-			line += " (in " + commit.Repo + ")"
-		}
-		lines = append(lines, line)
-	}
-	if more := len(s.Commits) - len(lines); more > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more, which --json lists", more))
-	}
-	return lines
-}
-
 func printSent(p *printer, s *handoff.Shipment) {
-	if s.Prompt != "" {
+	switch {
+	case s.Prompt != "":
 		p.Printf("%s has the branch. Give this prompt to whoever goes on:\n\n", s.Remote)
 		printToCopy(p, s.Prompt)
 		return
-	}
-
-	switch {
 	case s.AlreadySent:
 		p.Printf("%s already has %s. On the other machine, in a clone of this project, run:\n", s.Remote, s.ID)
 	case s.Output != "":

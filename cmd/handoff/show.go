@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
@@ -37,46 +38,103 @@ func runShow(ctx context.Context, c *call, w *handoff.Workspace) error {
 }
 
 func printSnapshot(p *printer, s *handoff.Snapshot) {
-	printField(p, "Id", s.ID)
-	printField(p, "Title", s.Title)
-	printField(p, "Task", s.Task)
-	printField(p, "Tags", strings.Join(s.Tags, ", "))
-	printField(p, "Status", string(s.Status))
+	const nameWidth = 12
+
+	// A field has the words of its values on one line, and is left out if there are none.
+	field := func(name string, values ...string) {
+		if words := strings.Fields(strings.Join(values, " ")); len(words) > 0 {
+			p.Paint(dim, pad(name+":", nameWidth))
+			p.Print(strings.Join(words, " ") + "\n")
+		}
+	}
+	field("Id", s.ID)
+	field("Title", s.Title)
+	field("Task", s.Task)
+	field("Tags", strings.Join(s.Tags, ", "))
+	field("Status", string(s.Status))
 	if !s.Created.IsZero() {
-		printField(p, "Created", s.Created.Format(time.RFC3339))
+		field("Created", s.Created.Format(time.RFC3339))
 	}
 
-	printField(p, "From", s.SourceAgent, s.SourceAgentVersion, s.SourceModel)
-	printField(p, "Provenance", s.Provenance)
-	printField(p, "For", s.TargetAgent)
+	field("From", s.SourceAgent, s.SourceAgentVersion, s.SourceModel)
+	field("Provenance", s.Provenance)
+	field("For", s.TargetAgent)
 	for _, pickup := range s.PickedUpBy {
-		printField(p, "Picked up", pickup.At.Format(time.RFC3339), "by", pickup.Agent, pickup.Version, pickup.Model)
+		field("Picked up", pickup.At.Format(time.RFC3339), "by", pickup.Agent, pickup.Version, pickup.Model)
 	}
-	printField(p, "Parent", s.Parent)
+	field("Parent", s.Parent)
 
 	if git := s.Meta.Git; git != nil {
 		dirty := ""
 		if git.Dirty != nil && *git.Dirty {
 			dirty = "(dirty)"
 		}
-		printField(p, "Git", git.Branch, git.Head, git.Operation, dirty)
+		field("Git", git.Branch, git.Head, git.Operation, dirty)
 	}
-	printField(p, "Spec", s.Meta.Spec)
-	printField(p, "Transcript", s.Meta.Transcript)
-	printField(p, "File", s.Path)
+	field("Spec", s.Meta.Spec)
+	field("Transcript", s.Meta.Transcript)
+	field("File", s.Path)
 
 	p.Print("\n" + strings.TrimSuffix(s.Body, "\n") + "\n")
 }
 
-// printField prints the words of the values on one line, after the name. If
-// there are no words, it prints nothing.
-func printField(p *printer, name string, values ...string) {
-	const nameWidth = 12
-
-	words := strings.Fields(strings.Join(values, " "))
-	if len(words) == 0 {
-		return
+func threadCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "thread",
+		ArgsUsage: "[REF]",
+		Usage:     "Draw who handed what to whom",
+		Description: "It draws the lineage as a tree, the root first and forks included, " +
+			"and marks the handoff that was asked for with `*`.",
+		UsageText: "handoff thread auth-refactor",
+		Flags: withSharedFlags(
+			stringFlag("direction", "the `PART` to draw: ancestors, descendants or both (default)", "d"),
+		),
+		Action: inWorkspace(runThread),
 	}
-	p.Paint(dim, pad(name+":", nameWidth))
-	p.Print(strings.Join(words, " ") + "\n")
+}
+
+func runThread(ctx context.Context, c *call, w *handoff.Workspace) error {
+	thread, err := w.Thread(ctx, c.firstArg(), handoff.Direction(c.flags.String("direction")))
+	if err != nil {
+		return err
+	}
+	c.printResult(thread.Entries, thread.Warnings, func() { printTree(c.out, thread.Entries) })
+	return nil
+}
+
+// printTree draws entries, which must come depth first.
+func printTree(p *printer, entries []handoff.Entry) {
+	// Past this depth an only child is not indented, or a long chain would run off the screen.
+	const maxIndentedDepth = 8
+
+	lastChild := map[string]int{}
+	for i, e := range entries {
+		lastChild[e.Parent] = i
+	}
+
+	// indents holds, for the last entry seen at each depth, what its children's lines start with.
+	indents := map[int]string{}
+	for i, e := range entries {
+		line := indents[e.Depth-1]
+		indents[e.Depth] = line
+		switch {
+		case e.Depth == 0:
+		case lastChild[e.Parent] != i:
+			line += "├─ "
+			indents[e.Depth] += "│  "
+		case e.Depth > maxIndentedDepth && i > 0 && entries[i-1].Depth < e.Depth:
+			line += "↓  "
+		default:
+			line += "└─ "
+			indents[e.Depth] += "   "
+		}
+
+		lineStyle := plain
+		if e.Current {
+			line += "* "
+			lineStyle = bold
+		}
+		line += cellText(fmt.Sprintf("%s  %s  [%s]  %s", e.ID, route(e), e.Status, e.Title))
+		p.Paint(lineStyle, clip(line, p.width())+"\n")
+	}
 }

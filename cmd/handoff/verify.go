@@ -57,23 +57,19 @@ func runVerify(ctx context.Context, c *call, w *handoff.Workspace) error {
 		return err
 	}
 
-	c.printResult(report, nil, func() {
-		for _, f := range report.Findings {
-			if format == "github" {
-				c.out.Print(githubAnnotation(f))
-			} else {
-				c.out.Finding(f)
-			}
-		}
-		printVerifySummary(c.out, report)
-	})
+	c.printResult(report, nil, func() { printReport(c.out, report, format) })
 	return refusedUnless(report.OK)
 }
 
-func printVerifySummary(p *printer, report *handoff.Report) {
+func printReport(p *printer, report *handoff.Report, format string) {
 	bySeverity := map[protocol.Severity]int{}
 	for _, f := range report.Findings {
 		bySeverity[f.Severity]++
+		if format == "github" {
+			p.Print(githubAnnotation(f))
+		} else {
+			p.Finding(f)
+		}
 	}
 
 	if report.OK {
@@ -94,17 +90,11 @@ func githubAnnotation(f protocol.Finding) string {
 		level = "notice"
 	}
 
-	properties := "title=" + escapeGitHubProperty(f.Code)
+	asMessage := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A").Replace
+	asProperty := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C").Replace
+	properties := "title=" + asProperty(f.Code)
 	if f.Path != "" {
-		properties = fmt.Sprintf("file=%s,line=%d,%s", escapeGitHubProperty(f.Path), max(f.Line, 1), properties)
+		properties = fmt.Sprintf("file=%s,line=%d,%s", asProperty(f.Path), max(f.Line, 1), properties)
 	}
-	return fmt.Sprintf("::%s %s::%s\n", level, properties, escapeGitHubMessage(f.Message))
-}
-
-func escapeGitHubMessage(text string) string {
-	return strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A").Replace(text)
-}
-
-func escapeGitHubProperty(text string) string {
-	return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(escapeGitHubMessage(text))
+	return fmt.Sprintf("::%s %s::%s\n", level, properties, asMessage(f.Message))
 }
