@@ -11,7 +11,7 @@ type heading struct {
 	// text is plain, without inline markup.
 	text string
 	// topic is that of the section's name that the text starts with, if any.
-	topic topic
+	topic
 	// onlyName is set if the text is that name, with at most a remark in brackets.
 	onlyName bool
 	// remark is what follows the name, in brackets or after punctuation.
@@ -21,17 +21,21 @@ type heading struct {
 }
 
 func readHeading(text string) heading {
-	h := heading{text: text}
-	h.topic, h.remark, h.onlyName = exactTopic(text)
-	if !h.onlyName {
-		h.topic, h.remark = topicBeforePunctuation(text)
-		_, h.hasLabel = cutLabel(text)
+	if t, remark := exactTopic(text); t.isKnown() {
+		return heading{text: text, topic: t, onlyName: true, remark: remark}
 	}
-	return h
-}
 
-// isKnown reports whether the heading names a section.
-func (h heading) isKnown() bool { return h.topic.Name != "" }
+	// The name may also stand before punctuation, as in "Next steps: Monday".
+	_, hasLabel := cutLabel(text)
+	for _, separator := range headingSeparators {
+		if name, remark, found := strings.Cut(text, separator); found {
+			if t, _ := exactTopic(name); t.isKnown() {
+				return heading{text: text, topic: t, remark: strings.TrimSpace(remark), hasLabel: hasLabel}
+			}
+		}
+	}
+	return heading{text: text, hasLabel: hasLabel}
+}
 
 // firstStandsAbove reports whether the first heading is none of the sections: it is
 // higher than all the others, or has no text of its own.
@@ -62,7 +66,7 @@ func (s *splitter) addHeading(r row) {
 		// Verification. Only "# Goal: ..." also gives the goal, which ranks below a real Goal section.
 		if isTitle && s.current().Name == "" {
 			s.open(r, topic{}, byNothing, h.text)
-			if h.hasLabel && h.topic.Name == goal {
+			if h.hasLabel && h.Name == goal {
 				s.current().topic = topic{Name: goal, everyday: true}
 				s.keepRest(r, h.remark)
 			}
@@ -74,7 +78,7 @@ func (s *splitter) addHeading(r row) {
 	s.scopes.end(r.level)
 	outer := s.enclosing()
 	takesEveryday := outer.Name == keyFiles || outer.itemRole == deadEndRole
-	isGroup := outer.Name == constraints || h.topic.everyday && takesEveryday
+	isGroup := outer.Name == constraints || h.everyday && takesEveryday
 	if h.isKnown() && !isGroup {
 		s.addSectionHeading(r, h)
 	} else {
@@ -93,9 +97,9 @@ func (s *splitter) addSectionHeading(r row, h heading) {
 	// Later agents read constraints and dead ends without their heading, so what it says is part of each:
 	// all of "Never", the remark of "Constraints (do not touch)", and "a cache" of "Dead end: a cache".
 	switch {
-	case h.topic.forbids:
+	case h.forbids:
 		s.keep(r)
-	case h.topic.Name == constraints, h.topic.itemRole == deadEndRole && h.hasLabel:
+	case h.Name == constraints, h.itemRole == deadEndRole && h.hasLabel:
 		r.text = h.remark
 		s.keep(r)
 	case h.hasLabel:

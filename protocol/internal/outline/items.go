@@ -97,8 +97,8 @@ const maxPrefixBytes = 240
 // Items holds the items of a body, by their roles.
 //
 // A further list needs a [role], a field here and a line in [Body.Items]. Its
-// labels go in [roleLabels]. If a section holds such items without a label, its
-// topics in [sectionNames] get the role as their itemRole.
+// labels go in [roleOf]. If a section holds such items without a label, its
+// topics in [topicOf] get the role as their itemRole.
 type Items struct {
 	Constraints, DeadEnds, Decisions, OpenQuestions []Item
 	Lifts                                           []Lift
@@ -226,10 +226,10 @@ func isEmptyItem(b block, children []block) bool {
 func isGroupName(heading string) bool {
 	const longWordBytes = 20
 
-	_, _, known := exactTopic(heading)
+	t, _ := exactTopic(heading)
 	// A script without spaces may have a whole sentence in one run of letters.
 	endsWord := func(r rune) bool { return r == ' ' || r == '`' || !isASCII(r) }
-	return known || len(heading) < longWordBytes && !strings.ContainsFunc(heading, endsWord)
+	return t.isKnown() || len(heading) < longWordBytes && !strings.ContainsFunc(heading, endsWord)
 }
 
 // parent is the first block of an item, with what its punctuation says about the

@@ -28,14 +28,11 @@ func cutLiftLabel(text string) (found role, rest string) {
 		return noRole, text
 	}
 	after := strings.TrimLeftFunc(text[start:], unicode.IsLetter)
-	found = rolesByLabel()[fold(text[start:len(text)-len(after)])]
-	if found != liftRole && found != answerRole {
-		return noRole, text
-	}
-
 	next := firstRune(strings.TrimLeft(after, "*_ "))
 	if after == "" || HasAnyPrefix(after, "*", " - ") || strings.ContainsRune(labelEnds, next) {
-		return found, strings.TrimLeft(after, afterLabel)
+		if found = roleOf(fold(text[start : len(text)-len(after)])); found == liftRole || found == answerRole {
+			return found, strings.TrimLeft(after, afterLabel)
+		}
 	}
 	return noRole, text
 }

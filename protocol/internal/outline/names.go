@@ -3,7 +3,6 @@ package outline
 import (
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -39,57 +38,31 @@ type topic struct {
 	outOfScope bool
 }
 
-// The vocabularies as maps, each built on first use.
-var (
-	topicsByName = sync.OnceValue(func() map[string]topic { return byName(sectionNames) })
-	rolesByLabel = sync.OnceValue(func() map[string]role { return byName(roleLabels) })
-)
+// isKnown reports whether the topic is that of a section with a name.
+func (t topic) isKnown() bool { return t.Name != "" }
 
 // exactTopic recognises text that is a section's name, alone or before a remark in
 // brackets, and returns that remark. A translation of the name is no remark.
-func exactTopic(text string) (t topic, remark string, ok bool) {
-	if t, ok := topicsByName()[fold(text)]; ok {
-		return t, "", true
-	}
-
+func exactTopic(text string) (t topic, remark string) {
+	t = topicOf(fold(text))
 	bracket := strings.IndexAny(text, "(（[")
 	end := strings.LastIndexAny(text, ")）]")
-	if bracket < 0 || end < bracket || strings.ContainsFunc(text[end:], unicode.IsLetter) {
-		return topic{}, "", false
+	if t.isKnown() || bracket < 0 || end < bracket || strings.ContainsFunc(text[end:], unicode.IsLetter) {
+		return t, ""
 	}
 	_, bracketBytes := utf8.DecodeRuneInString(text[bracket:])
-	name := text[:bracket]
 	remark = text[bracket+bracketBytes : end]
+	t = topicOf(fold(text[:bracket]))
+	inBrackets := topicOf(fold(remark))
 
-	inBrackets, isTranslation := topicsByName()[fold(remark)]
-	if t, ok := topicsByName()[fold(name)]; ok {
-		if isTranslation && inBrackets.Name == t.Name && !inBrackets.forbids && !inBrackets.outOfScope {
-			return t, "", true
-		}
-		return t, remark, true
+	isOtherScript := func(r rune) bool { return !isASCII(r) && unicode.IsLetter(r) }
+	switch {
+	case t.isKnown() && (inBrackets.Name != t.Name || inBrackets.forbids || inBrackets.outOfScope):
+		return t, remark
+	case !t.isKnown() && strings.ContainsFunc(text[:bracket], isOtherScript):
+		return inBrackets, "" // After a name in another script, the brackets may hold the English one.
 	}
-
-	// After a name in another script, the brackets may hold the English one.
-	isOtherScript := strings.ContainsFunc(name, func(r rune) bool { return !isASCII(r) && unicode.IsLetter(r) })
-	if isOtherScript && isTranslation {
-		return inBrackets, "", true
-	}
-	return topic{}, "", false
-}
-
-// topicBeforePunctuation recognises a heading such as "Next steps: Monday", and
-// returns what follows the punctuation.
-func topicBeforePunctuation(heading string) (t topic, remark string) {
-	for _, separator := range headingSeparators {
-		before, after, found := strings.Cut(heading, separator)
-		if !found {
-			continue
-		}
-		if t, _, known := exactTopic(before); known {
-			return t, strings.TrimSpace(after)
-		}
-	}
-	return topic{}, ""
+	return t, ""
 }
 
 const boldMark = "**"
@@ -112,7 +85,19 @@ func cutLabel(line string) (label, bool) {
 	if hasBold && !strings.ContainsFunc(before, unicode.IsLetter) {
 		return cutBoldLabel(line, head, len(before)+len(boldMark))
 	}
-	return cutPlainLabel(line, head)
+
+	colon := strings.IndexFunc(head, func(r rune) bool { return r == ':' || r == '：' })
+	if colon <= 0 || strings.Contains(head[:colon], "`") {
+		return label{}, false
+	}
+	mark, size := utf8.DecodeRuneInString(line[colon:])
+	rest := line[colon+size:]
+
+	// A colon inside a word is that of a URL, a time, or a path with a line.
+	if mark == ':' && isASCII(rune(line[colon-1])) && rest != "" && Indentation(rest) == 0 {
+		return label{}, false
+	}
+	return label{name: head[:colon], rest: strings.TrimSpace(rest)}, true
 }
 
 // cutBoldLabel reads a label whose name starts at the given offset of line, and
@@ -133,24 +118,6 @@ func cutBoldLabel(line, head string, start int) (label, bool) {
 	return label{name: name, rest: rest, bold: true}, true
 }
 
-// cutPlainLabel reads a label that ends at the first colon in the head of line.
-func cutPlainLabel(line, head string) (label, bool) {
-	colon := strings.IndexAny(head, ":：")
-	if colon <= 0 || strings.Contains(head[:colon], "`") {
-		return label{}, false
-	}
-	mark, size := utf8.DecodeRuneInString(line[colon:])
-	rest := line[colon+size:]
-
-	// A colon inside a word is that of a URL, a time, or a path with a line.
-	followsASCII := isASCII(rune(line[colon-1]))
-	precedesText := rest != "" && Indentation(rest) == 0
-	if mark == ':' && followsASCII && precedesText {
-		return label{}, false
-	}
-	return label{name: head[:colon], rest: strings.TrimSpace(rest)}, true
-}
-
 // role returns what the label says its item is. A remark in brackets and a
 // number are ignored, so "Dead end 2 (Monday)" is a dead end.
 func (l label) role() role {
@@ -158,10 +125,10 @@ func (l label) role() role {
 	name = strings.TrimRight(fold(name), " 0123456789")
 
 	// A name of a section of dead ends also labels a single one.
-	if t := topicsByName()[name]; t.itemRole == deadEndRole && !t.everyday {
+	if t := topicOf(name); t.itemRole == deadEndRole && !t.everyday {
 		return deadEndRole
 	}
-	return rolesByLabel()[name]
+	return roleOf(name)
 }
 
 // lineLabel returns the label that begins a line of its own, as opposed to a
@@ -189,6 +156,13 @@ const maxNameBytes = 120
 // words with one space between them, without apostrophes and accents, with "and" for
 // "&", and without the emoji and the numbering before the first word.
 func fold(name string) string {
+	// The emoji ℹ is a letter to Unicode, and so are the numerals of "IV." and "二、".
+	name = name[:min(len(name), maxNameBytes)]
+	name = strings.TrimLeftFunc(name, func(r rune) bool { return !unicode.IsLetter(r) || r == 'ℹ' })
+	if rest := strings.TrimLeft(name, letterNumerals); strings.ContainsRune(numberingEnds, firstRune(rest)) {
+		name = rest
+	}
+
 	// The marks of other scripts than the European ones stay, such as those of kana.
 	dropMarks := func(r rune) rune {
 		if '\u0300' <= r && r <= '\u036f' || r == '\'' || r == '’' {
@@ -196,38 +170,9 @@ func fold(name string) string {
 		}
 		return r
 	}
-	name = withoutNumbering(name[:min(len(name), maxNameBytes)])
 	name = norm.NFC.String(strings.Map(dropMarks, norm.NFD.String(name)))
 	name = strings.ReplaceAll(strings.ToLower(name), "&", " and ")
 	return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !IsWordRune(r) }), " ")
-}
-
-// byName returns what each name of a vocabulary means: as it is folded, and as it is typed without umlauts.
-func byName[T any](vocabulary []meaning[T]) map[string]T {
-	withoutUmlauts := strings.NewReplacer("ä", "ae", "ö", "oe", "ü", "ue", "ß", "ss")
-	table := map[string]T{}
-	for _, m := range vocabulary {
-		for _, name := range m.names {
-			table[fold(name)] = m.means
-			if plain := withoutUmlauts.Replace(name); plain != name {
-				table[fold(plain)] = m.means
-			}
-		}
-	}
-	return table
-}
-
-// withoutNumbering removes what stands before the first word of a name, such as
-// "🎯", "2." or "IV.".
-func withoutNumbering(name string) string {
-	// The emoji ℹ is a letter to Unicode.
-	name = strings.TrimLeftFunc(name, func(r rune) bool { return !unicode.IsLetter(r) || r == 'ℹ' })
-
-	rest := strings.TrimLeft(name, letterNumerals)
-	if rest != name && strings.ContainsRune(numberingEnds, firstRune(rest)) {
-		return rest
-	}
-	return name
 }
 
 // isExplanation reports whether a label adds to what stands before it, as "Why:" does.

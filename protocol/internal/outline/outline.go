@@ -70,6 +70,12 @@ func (b *Body) IsChinese() bool {
 	// Japanese has Han characters too, but not so many for each kana.
 	const maxJapaneseHanPerKana = 4
 
+	// Most bodies end here, which saves a tenth of BenchmarkOrdinary.
+	isHan := func(c rune) bool { return !isASCII(c) && unicode.Is(unicode.Han, c) }
+	if !slices.ContainsFunc(b.rows, func(r row) bool { return strings.ContainsFunc(r.text, isHan) }) {
+		return false
+	}
+
 	var han, kana, otherWords int
 	for _, r := range b.rows {
 		if r.kind != rowProse {
@@ -83,9 +89,9 @@ func (b *Body) IsChinese() bool {
 			case c == '`':
 				inCode = !inCode
 			case inCode:
-			case unicode.Is(unicode.Han, c):
+			case isHan(c):
 				han++
-			case unicode.In(c, unicode.Hiragana, unicode.Katakana):
+			case !isASCII(c) && unicode.In(c, unicode.Hiragana, unicode.Katakana):
 				kana++
 			case wasInWord:
 				inWord = unicode.IsLetter(c) || strings.ContainsRune("/._-", c) // "src/price_cache.go" is one word.

@@ -38,6 +38,8 @@ func TestSections(t *testing.T) {
 		"## Goal\na\n## Constraints added later\nb\n":     "1:goal | 3:",
 		"## Constraints\n### Verification\na\n## Tests\n": "1:constraints | 4:verification",
 		"## Key Files\n### Tests\na\n### Next Steps\n":    "1:key_files | 4:next_steps",
+		"## Key Files\n### Verification\na\n":             "1:key_files | 2:verification",
+		"## Dead Ends\n### Vérification\na\n":             "1:decisions | 2:verification",
 		"# Goal\na\n## Odds\nb\n":                         "1:goal | 3:",
 		"<goal id=1>\na\n</goal>\nb\n<todo>c</todo>\n":    "1:goal | 4: | 5:next_steps",
 		"Goal: a\nWhy: b\nOdds: c\n**Files**\n":           "1:goal | 3: | 4:key_files",

@@ -117,12 +117,15 @@ func cutWord(text string) (word, rest string) {
 func withoutRemark(code string) string {
 	for _, opening := range remarkOpenings {
 		path, remark, found := strings.Cut(code, opening)
+		if !found {
+			continue
+		}
 		path = strings.TrimRight(path, ", ")
 
 		followsFile := hasExtension(withoutPosition(path)) || slices.Contains(wellKnownFiles, path)
 		endsInBracket := strings.HasSuffix(remark, ")") || strings.HasSuffix(remark, "]")
 		followsFolder := strings.HasSuffix(path, "/") && endsInBracket && opening != lineNumberOpening
-		if found && (followsFile || followsFolder) {
+		if followsFile || followsFolder {
 			return path
 		}
 	}

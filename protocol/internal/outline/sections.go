@@ -161,9 +161,9 @@ func (s *splitter) takeLabel(r row) bool {
 		by = byLabel
 	}
 
-	t, _, known := exactTopic(l.name)
+	t, _ := exactTopic(l.name)
 	isPlainListItem := by == byListItem && !l.bold
-	if !known || t.everyday && isPlainListItem {
+	if !t.isKnown() || t.everyday && isPlainListItem {
 		s.noteOtherLabel(r, l)
 		return false
 	}
@@ -220,11 +220,11 @@ func (s *splitter) takeTag(r row) bool {
 	}
 
 	rest = strings.TrimSpace(rest)
-	t, _, known := exactTopic(name)
+	t, _ := exactTopic(name)
 	switch {
 	case isEndTag && name == s.openTag:
 		s.openTag = ""
-	case !isEndTag && (known || s.isAfterTag()):
+	case !isEndTag && (t.isKnown() || s.isAfterTag()):
 		s.openTag = name
 		s.tagTopic = t
 		s.open(r, t, byTag, name)

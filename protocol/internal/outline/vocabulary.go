@@ -1,30 +1,26 @@
 package outline
 
-// meaning is a topic or a role, with all the names that give it. The names are in lower case.
-type meaning[T any] struct {
-	means T
-	names []string
-}
-
-// roleLabels lists the labels that say what an item is, in any section.
-var roleLabels = []meaning[role]{
-	{means: decisionRole, names: []string{
-		"decision", "decisions", "采用方案", "决策", "決定", "결정", "entscheidung", "decisão",
-	}},
-	{means: deadEndRole, names: []string{
-		"deadend", "已踩坑 已排除", "已踩坑", "已排除", "踩坑", "行き止まり", "막다른 길", "sackgasse",
-		"callejón sin salida", "impasse", "beco sem saída",
-	}},
-	{means: constraintRole, names: []string{
-		"constraint", "constraints", "约束", "约束条件", "制約", "제약", "vorgabe", "einschränkung", "restricción",
-		"contrainte", "restrição",
-	}},
-	{means: questionRole, names: []string{"question", "open question"}},
-	{means: liftRole, names: []string{
-		"lifted", "reversed", "已解除", "解除", "해제", "aufgehoben", "levée", "anulada", "revogada",
-	}},
-	{means: answerRole, names: []string{"answered", "已回答"}},
-	{means: stopRole, names: []string{"stopped at", "stopped", "where work stopped", "当前停顿点", "停顿点"}},
+// roleOf returns what a label says that its item is, in any section. The names are written as in [topicOf].
+func roleOf(name string) role {
+	switch name {
+	case "decision", "decisions", "采用方案", "决策", "決定", "결정", "entscheidung", "decisao":
+		return decisionRole
+	case "deadend", "已踩坑 已排除", "已踩坑", "已排除", "踩坑", "行き止まり", "막다른 길", "sackgasse",
+		"callejon sin salida", "impasse", "beco sem saida":
+		return deadEndRole
+	case "constraint", "constraints", "约束", "约束条件", "制約", "제약", "vorgabe", "einschrankung",
+		"einschraenkung", "restriccion", "contrainte", "restricao":
+		return constraintRole
+	case "question", "open question":
+		return questionRole
+	case "lifted", "reversed", "已解除", "解除", "해제", "aufgehoben", "levee", "anulada", "revogada":
+		return liftRole
+	case "answered", "已回答":
+		return answerRole
+	case "stopped at", "stopped", "where work stopped", "当前停顿点", "停顿点":
+		return stopRole
+	}
+	return noRole
 }
 
 // explanationLabels begin a line that belongs to the item before it. They are in the form that [fold] gives.

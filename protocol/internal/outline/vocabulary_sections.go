@@ -1,12 +1,13 @@
 package outline
 
-// sectionNames lists the headings, labels and tags that begin a known section. English and Chinese come
-// first. Japanese, Korean, German, Spanish, French and Portuguese follow, each on lines of its own.
+// topicOf returns the topic of the section that a heading, a label or a tag begins, by its name as [fold] gives it.
+// A name with an umlaut is also listed as it is typed without one, as "nachste" and "naechste" are. English and
+// Chinese come first. Japanese, Korean, German, Spanish, French and Portuguese follow, each on lines of its own.
 //
 //nolint:misspell // These are words of other languages.
-var sectionNames = []meaning[topic]{
-	{means: topic{Name: goal}, names: []string{
-		"goal", "goals", "objective", "objectives", "spec and baseline", "original task", "original request",
+func topicOf(name string) topic {
+	switch name {
+	case "goal", "goals", "objective", "objectives", "spec and baseline", "original task", "original request",
 		"current task", "current goal", "primary request", "primary request and intent", "overall goal",
 		"goal and baseline",
 		"任务目标", "需求与交付基线", "目标",
@@ -14,160 +15,147 @@ var sectionNames = []meaning[topic]{
 		"목표", "목적",
 		"ziel", "ziele", "zielsetzung",
 		"objetivo", "objetivos",
-		"objectif", "objectifs",
-	}},
-	{means: topic{Name: goal, everyday: true}, names: []string{
-		"task", "任务",
+		"objectif", "objectifs":
+		return topic{Name: goal}
+	case "task", "任务",
 		"ゴール", "タスク",
 		"aufgabe",
 		"tarea",
-		"tâche",
-		"tarefa",
-	}},
-	{means: topic{Name: keyFiles}, names: []string{
-		"key files", "relevant files", "important files", "critical files", "files modified", "files touched",
+		"tache",
+		"tarefa":
+		return topic{Name: goal, everyday: true}
+	case "key files", "relevant files", "important files", "critical files", "files modified", "files touched",
 		"files changed", "modified files", "changed files", "critical references", "working set",
 		"key files and working set", "files and code sections",
 		"核心工作集", "关键文件", "核心文件", "相关文件", "涉及文件",
 		"関連ファイル", "主要ファイル",
 		"주요 파일", "관련 파일",
-		"wichtige dateien", "geänderte dateien",
+		"wichtige dateien", "geanderte dateien", "geaenderte dateien",
 		"archivos clave", "archivos modificados", "archivos tocados",
-		"fichiers clés", "fichiers modifiés",
-		"arquivos principais", "arquivos modificados",
-	}},
-	{means: topic{Name: keyFiles, everyday: true}, names: []string{"files", "artifacts", "文件"}},
-	{means: topic{Name: completed}, names: []string{
-		"completed", "work completed", "work done", "what was done", "whats done", "what is done",
+		"fichiers cles", "fichiers modifies",
+		"arquivos principais", "arquivos modificados":
+		return topic{Name: keyFiles}
+	case "files", "artifacts", "文件":
+		return topic{Name: keyFiles, everyday: true}
+	case "completed", "work completed", "work done", "what was done", "whats done", "what is done",
 		"current state", "current status", "current progress", "recent changes", "completed work",
 		"current work",
-		"已完成事项", "已完成", "当前状态", "当前进度",
-	}},
-	{means: topic{Name: completed, everyday: true}, names: []string{
-		"done", "progress", "status", "进度", "进展", "状态",
+		"已完成事项", "已完成", "当前状态", "当前进度":
+		return topic{Name: completed}
+	case "done", "progress", "status", "进度", "进展", "状态",
 		"完了", "現状",
 		"완료", "현재 상태",
 		"erledigt", "aktueller stand",
 		"completado", "hecho", "estado actual",
-		"terminé", "fait", "état actuel",
-		"concluído", "feito", "estado atual",
-	}},
-	{means: topic{Name: decisions, itemRole: decisionRole}, names: []string{
-		"decisions", "decisions and dead ends", "dead ends and decisions", "decisions made", "key decisions",
+		"termine", "fait", "etat actuel",
+		"concluido", "feito", "estado atual":
+		return topic{Name: completed, everyday: true}
+	case "decisions", "decisions and dead ends", "dead ends and decisions", "decisions made", "key decisions",
 		"design decisions",
 		"关键决策与避坑指南", "关键决策", "决策",
 		"決定事項", "決定事項と行き止まり",
 		"결정 사항", "결정사항", "결정 사항과 막다른 길",
 		"entscheidungen", "entscheidungen und sackgassen", "entscheidungen and sackgassen",
 		"decisiones", "decisiones y callejones sin salida",
-		"décisions et impasses",
-		"decisões", "decisões e becos sem saída",
-	}},
-	{means: topic{Name: decisions}, names: []string{
-		"learnings", "key learnings", "lessons learned", "gotchas",
+		"decisions et impasses",
+		"decisoes", "decisoes e becos sem saida":
+		return topic{Name: decisions, itemRole: decisionRole}
+	case "learnings", "key learnings", "lessons learned", "gotchas",
 		"alternatives considered", "what was tried", "what we tried", "what i tried", "approaches tried",
 		"避坑指南",
 		"注意点", "ハマりどころ", "学んだこと", "うまくいったこと",
 		"주의사항", "주의 사항", "배운 점",
 		"erkenntnisse", "stolperfallen",
 		"hallazgos", "lecciones aprendidas", "aprendizajes",
-		"leçons apprises", "pièges",
-		"lições aprendidas", "aprendizados",
-	}},
-	{means: topic{Name: decisions, itemRole: deadEndRole}, names: []string{
-		"dead end", "dead ends", "what failed", "what didnt work", "what did not work", "failed approach",
+		"lecons apprises", "pieges",
+		"licoes aprendidas", "aprendizados":
+		return topic{Name: decisions}
+	case "dead end", "dead ends", "what failed", "what didnt work", "what did not work", "failed approach",
 		"failed approaches", "failed attempts", "tried and failed", "things that did not work",
 		"things that didnt work", "attempts that failed", "rejected approaches", "rejected alternatives",
 		"false starts", "blind alleys", "critical anti patterns",
 		"失败的尝试", "失败尝试", "失败方案", "失败的方案", "失败的方法", "踩坑记录", "踩过的坑", "走过的弯路",
 		"已排除的方案", "已排除方案", "放弃的方案", "无效的尝试", "无效尝试", "尝试过但失败", "行不通的方案",
-		"死胡同",
-	}},
-	{means: topic{Name: decisions, itemRole: deadEndRole, everyday: true}, names: []string{
-		"already tried", "do not retry", "dont retry", "do not repeat", "dont repeat", "what not to try",
+		"死胡同":
+		return topic{Name: decisions, itemRole: deadEndRole}
+	case "already tried", "do not retry", "dont retry", "do not repeat", "dont repeat", "what not to try",
 		"approaches to avoid", "rejected", "ruled out",
 		"うまくいかなかったこと", "失敗したこと", "失敗したアプローチ", "失敗した試み", "試して失敗したこと",
 		"試したがダメだったこと", "却下した案",
 		"실패한 시도", "실패한 접근", "실패한 방법", "실패한 것", "시도했지만 실패한 것",
-		"sackgassen", "was nicht funktioniert hat", "gescheiterte ansätze", "verworfene ansätze",
-		"fehlgeschlagene versuche",
-		"callejones sin salida", "lo que no funcionó", "qué no funcionó", "intentos fallidos",
+		"sackgassen", "was nicht funktioniert hat", "gescheiterte ansatze", "gescheiterte ansaetze",
+		"verworfene ansatze", "verworfene ansaetze", "fehlgeschlagene versuche",
+		"callejones sin salida", "lo que no funciono", "que no funciono", "intentos fallidos",
 		"enfoques fallidos", "enfoques descartados",
-		"impasses", "ce qui na pas fonctionné", "ce qui na pas marché", "tentatives échouées",
-		"pistes abandonnées", "approches abandonnées",
-		"becos sem saída", "o que não funcionou", "tentativas que falharam", "abordagens descartadas",
-	}},
-	{means: topic{Name: nextSteps}, names: []string{
-		"next steps", "next step", "next actions", "immediate next steps", "whats next", "remaining work",
+		"impasses", "ce qui na pas fonctionne", "ce qui na pas marche", "tentatives echouees",
+		"pistes abandonnees", "approches abandonnees",
+		"becos sem saida", "o que nao funcionou", "tentativas que falharam", "abordagens descartadas":
+		return topic{Name: decisions, itemRole: deadEndRole, everyday: true}
+	case "next steps", "next step", "next actions", "immediate next steps", "whats next", "remaining work",
 		"remaining tasks", "work remaining", "action items", "not yet done", "not done",
 		"what is not done", "whats not done", "not started", "follow up", "follow ups", "next action",
 		"pending tasks", "optional next step", "action items and next steps",
 		"当前停顿点与下一步待办", "下一步", "待办事项", "待办", "后续步骤", "剩余工作",
 		"次のステップ", "次にやること", "残タスク", "未完了",
 		"다음 단계", "남은 작업", "할 일", "미완료",
-		"nächste schritte", "offene aufgaben", "offene punkte", "noch zu tun", "noch offen",
-		"próximos pasos", "siguientes pasos", "por hacer",
-		"prochaines étapes", "à faire",
-		"próximos passos", "a fazer",
-	}},
-	{means: topic{Name: nextSteps, everyday: true}, names: []string{"next", "remaining", "todo", "to do"}},
-	{means: topic{Name: verification}, names: []string{
-		"acceptance criteria", "how to verify", "how to test", "test plan",
-		"验证与自测方案", "验证方案", "验证方法", "验收标准",
-	}},
-	{means: topic{Name: verification, everyday: true}, names: []string{
-		"verification", "testing", "tests", "verify", "validation", "验证", "测试",
+		"nachste schritte", "naechste schritte", "offene aufgaben", "offene punkte", "noch zu tun", "noch offen",
+		"proximos pasos", "siguientes pasos", "por hacer",
+		"prochaines etapes", "a faire",
+		"proximos passos", "a fazer":
+		return topic{Name: nextSteps}
+	case "next", "remaining", "todo", "to do":
+		return topic{Name: nextSteps, everyday: true}
+	case "verification", "acceptance criteria", "how to verify", "how to test", "test plan",
+		"验证与自测方案", "验证方案", "验证方法", "验收标准":
+		return topic{Name: verification}
+	case "testing", "tests", "verify", "validation", "验证", "测试",
 		"検証", "テスト", "確認方法",
 		"검증", "테스트", "확인 방법",
-		"verifikation", "prüfung",
-		"verificación", "pruebas", "cómo probar",
-		"vérification", "comment tester",
-		"verificação", "testes", "como testar",
-	}},
-	{means: topic{Name: constraints, itemRole: constraintRole}, names: []string{
-		"constraints", "user constraints", "guardrails", "hard constraints", "key constraints",
+		"verifikation", "prufung", "pruefung",
+		"verificacion", "pruebas", "como probar",
+		"comment tester",
+		"verificacao", "testes", "como testar":
+		return topic{Name: verification, everyday: true}
+	case "constraints", "user constraints", "guardrails", "hard constraints", "key constraints",
 		"important constraints", "technical constraints", "requirements and constraints", "ground rules",
 		"hard rules", "user rules", "rules to follow", "user instructions", "standing instructions",
 		"user preferences", "non negotiables", "constraints and preferences", "active constraints",
 		"blocking constraints", "blocking constraints read before anything else",
-		"约束条件", "约束", "限制条件", "硬性要求", "用户偏好", "用户约束",
-	}},
-	{means: topic{Name: constraints, itemRole: constraintRole, everyday: true}, names: []string{
-		"rules", "restrictions", "invariants", "dos and donts", "规则", "红线",
+		"约束条件", "约束", "限制条件", "硬性要求", "用户偏好", "用户约束":
+		return topic{Name: constraints, itemRole: constraintRole}
+	case "rules", "restrictions", "invariants", "dos and donts", "规则", "红线",
 		"制約", "制約事項", "制約条件", "ユーザーの指示", "ルール",
 		"제약", "제약 사항", "제약사항", "제약 조건", "제약조건", "사용자 지시", "규칙",
-		"vorgaben", "randbedingungen", "rahmenbedingungen", "einschränkungen", "regeln",
+		"vorgaben", "randbedingungen", "rahmenbedingungen", "einschrankungen", "einschraenkungen", "regeln",
 		"restricciones", "reglas",
-		"contraintes", "règles",
-		"restrições", "regras",
-	}},
-	{means: topic{Name: constraints, itemRole: constraintRole, everyday: true, forbids: true}, names: []string{
-		"do not", "dont", "donts", "never", "never do", "must not", "avoid", "forbidden", "prohibited",
+		"contraintes", "regles",
+		"restricoes", "regras":
+		return topic{Name: constraints, itemRole: constraintRole, everyday: true}
+	case "do not", "dont", "donts", "never", "never do", "must not", "avoid", "forbidden", "prohibited",
 		"not allowed", "off limits", "do not do", "do not touch", "dont touch", "do not change",
 		"do not modify", "things to avoid", "what to avoid", "what not to do", "things not to do",
 		"禁止", "禁止事项", "不要", "不要做", "不要做的事",
 		"禁止事項", "やってはいけないこと",
 		"금지 사항", "금지사항",
 		"verboten", "nicht anfassen",
-		"prohibido", "no hacer", "qué no hacer", "no tocar",
-		"interdit", "à ne pas faire", "ne pas toucher",
-		"proibido", "não fazer", "o que não fazer",
-	}},
-	{means: topic{Name: constraints, itemRole: constraintRole, outOfScope: true}, names: []string{
-		"out of scope", "non goals", "not in scope", "范围之外", "非目标",
-	}},
-	{means: topic{Name: openQuestions, itemRole: questionRole}, names: []string{
-		"open questions", "open decisions", "open issues", "blockers", "known issues",
-		"待确认问题", "待确认", "待解决问题", "未决问题", "已知问题",
-	}},
-	{means: topic{Name: openQuestions, itemRole: questionRole, everyday: true}, names: []string{
-		"未解決の問題", "未解決の課題", "未解決事項", "未決事項", "既知の問題", "確認事項",
+		"prohibido", "no hacer", "que no hacer", "no tocar",
+		"interdit", "a ne pas faire", "ne pas toucher",
+		"proibido", "nao fazer", "o que nao fazer":
+		return topic{Name: constraints, itemRole: constraintRole, everyday: true, forbids: true}
+	case "out of scope", "non goals", "not in scope", "范围之外", "非目标":
+		return topic{Name: constraints, itemRole: constraintRole, outOfScope: true}
+	case "open questions", "open decisions", "open issues", "blockers", "known issues",
+		"待确认问题", "待确认", "待解决问题", "未决问题", "已知问题":
+		return topic{Name: openQuestions, itemRole: questionRole}
+	case "未解決の問題", "未解決の課題", "未解決事項", "未決事項", "既知の問題", "確認事項",
 		"미해결 질문", "미해결 문제", "미해결 이슈", "알려진 문제", "알려진 이슈", "열린 질문",
 		"offene fragen", "offene probleme", "bekannte probleme",
 		"preguntas abiertas", "problemas conocidos", "bloqueos",
-		"questions ouvertes", "problèmes connus", "points bloquants",
-		"perguntas em aberto", "questões em aberto", "problemas conhecidos", "bloqueios",
-	}},
+		"questions ouvertes", "problemes connus", "points bloquants",
+		"perguntas em aberto", "questoes em aberto", "problemas conhecidos", "bloqueios":
+		return topic{Name: openQuestions, itemRole: questionRole, everyday: true}
+	}
+	return topic{}
 }
 
 // headingSeparators end the name in a heading, and are tried in this order.

@@ -1,23 +1,50 @@
 package outline
 
-import "testing"
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"strings"
+	"testing"
+)
 
-// checkOneMeaning fails if a name of the vocabulary is hidden by another that folds to the same.
-func checkOneMeaning[T comparable](t *testing.T, vocabulary []meaning[T]) {
-	t.Helper()
-	table := byName(vocabulary)
-	for _, m := range vocabulary {
-		for _, name := range m.names {
-			if got := table[fold(name)]; got != m.means {
-				t.Errorf("%q means both %+v and %+v", name, m.means, got)
+// The switches of the vocabulary get folded names, so any other case would never be found.
+// The compiler sees to it that no name has two meanings.
+func TestTheNamesOfSectionsAndRolesAreFolded(t *testing.T) {
+	for _, path := range []string{"vocabulary.go", "vocabulary_sections.go"} {
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+
+		var names []ast.Expr
+		for node := range ast.Preorder(file) {
+			if clause, ok := node.(*ast.CaseClause); ok {
+				names = append(names, clause.List...)
+			}
+		}
+		if len(names) == 0 {
+			t.Errorf("%s has no names", path)
+		}
+		for _, literal := range names {
+			if name := strings.Trim(literal.(*ast.BasicLit).Value, `"`); fold(name) != name {
+				t.Errorf("%q should be %q", name, fold(name))
 			}
 		}
 	}
 }
 
-func TestEachNameHasOneMeaning(t *testing.T) {
-	checkOneMeaning(t, sectionNames)
-	checkOneMeaning(t, roleLabels)
+func TestAnUmlautMayBeTypedInThreeWays(t *testing.T) {
+	for _, name := range []string{
+		"Geänderte Dateien", "Gescheiterte Ansätze", "Verworfene Ansätze", "Nächste Schritte", "Prüfung",
+		"Einschränkungen", "Einschränkung",
+	} {
+		typed := fold(strings.NewReplacer("ä", "ae", "ü", "ue").Replace(name))
+		section, label := topicOf(fold(name)), roleOf(fold(name))
+		if !section.isKnown() && label == noRole || topicOf(typed) != section || roleOf(typed) != label {
+			t.Errorf("%q and %q do not have one meaning", name, typed)
+		}
+	}
 }
 
 func TestNamesAreComparedWithoutTheirDecoration(t *testing.T) {
