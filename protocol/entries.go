@@ -149,7 +149,15 @@ func (s mappingSource) readFieldByField() (entries []entry, badLine int) {
 			continue
 		}
 
-		end := s.endOfEntry(start)
+		keyIndentation := outline.Indentation(s.lines[start])
+		end := start + 1 + outline.CountLeading(s.lines[start+1:], func(line string) bool {
+			isDeeper := outline.Indentation(line) > keyIndentation
+			return isDeeper || isBlankOrComment(line) || strings.HasPrefix(line, "- ") || strings.TrimSpace(line) == "}"
+		})
+		for isBlankOrComment(s.lines[end-1]) {
+			end--
+		}
+
 		one := mappingSource{lines: s.lines[start:end], firstLine: s.firstLine + start, inGit: s.inGit}
 		e, badLine := one.readOneEntry()
 		if badLine != 0 {
@@ -159,26 +167,6 @@ func (s mappingSource) readFieldByField() (entries []entry, badLine int) {
 		start = end
 	}
 	return entries, 0
-}
-
-// endOfEntry returns the index after the last line of the entry whose key is on
-// the line with the index start.
-func (s mappingSource) endOfEntry(start int) int {
-	keyIndentation := outline.Indentation(s.lines[start])
-	end := start + 1
-	for i := end; i < len(s.lines); i++ {
-		line := s.lines[i]
-		if isBlankOrComment(line) {
-			continue
-		}
-
-		isDeeper := outline.Indentation(line) > keyIndentation
-		if !isDeeper && !strings.HasPrefix(line, "- ") && strings.TrimSpace(line) != "}" {
-			break
-		}
-		end = i + 1
-	}
-	return end
 }
 
 // readOneEntry reads lines that hold a single entry. A value that is not valid
@@ -207,6 +195,7 @@ func (s mappingSource) readOneEntry() (e entry, badLine int) {
 }
 
 // cutKey splits a line of the form `key: value`. The colon may be a Chinese one.
+// The start of a sentence or of a list item is no key.
 func cutKey(line string) (key, value string, ok bool) {
 	key, value, ok = strings.Cut(line, ":")
 	if !ok {
@@ -214,13 +203,9 @@ func cutKey(line string) (key, value string, ok bool) {
 	}
 
 	key = unquote(strings.TrimSpace(key))
-	return key, strings.TrimSpace(value), ok && isKey(key)
-}
-
-// isKey tells the name of a field from the start of a sentence or of a list item.
-func isKey(text string) bool {
 	isForeignRune := func(r rune) bool { return !outline.IsWordRune(r) && !strings.ContainsRune("_-.", r) }
-	return text != "" && text[0] != '-' && !strings.ContainsFunc(text, isForeignRune)
+	isKey := key != "" && key[0] != '-' && !strings.ContainsFunc(key, isForeignRune)
+	return key, strings.TrimSpace(value), ok && isKey
 }
 
 func isBlankOrComment(line string) bool {

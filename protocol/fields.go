@@ -12,106 +12,92 @@ import (
 	"github.com/handoff/handoff/protocol/internal/outline"
 )
 
-// fieldReader turns entries into a Meta. It never cuts a value short in
-// silence: where YAML and the typed text disagree, it warns.
-type fieldReader struct {
-	report
-	meta Meta
-	// lines holds the line of each known field that has been read.
-	lines map[string]int
-}
-
-// readFields reads the entries of frontmatter whose first --- is on openingLine.
-func readFields(entries []entry, openingLine int) *fieldReader {
-	r := &fieldReader{lines: map[string]int{}}
+// readFields fills in Meta from the entries of frontmatter whose first --- is on openingLine.
+// It never cuts a value short in silence: where YAML and the typed text disagree, it warns.
+func (s *Snapshot) readFields(entries []entry, openingLine int) {
+	s.fieldLines = map[string]int{}
+	texts := s.Meta.texts()
 	for _, e := range entries {
-		if e.isUnknown() {
-			r.readExtra(e)
-		} else if r.noteField(e.name(), e.line) {
-			r.readKnown(e)
+		switch name := e.name(); {
+		case e.isUnknown():
+			s.readExtra(e)
+		case !s.noteField(name, e.line): // The first counts.
+		case name == "handoff_version":
+			s.Meta.Version = s.readVersion(e)
+		case name == "created":
+			s.Meta.Created = s.readCreated(e)
+		case name == "tags":
+			s.Meta.Tags = s.readList(e, "tag")
+		case name == "only":
+			s.Meta.Only = s.readList(e, "path")
+		case name == "sorts_at":
+			s.Meta.SortsAt = s.readSortsAt(e)
+		case name == "git":
+			s.Meta.Git = s.readGit(e)
+		case name == "repos":
+			s.Meta.Repos = s.readRepos(e)
+		default:
+			*texts[name] = s.readText(e)
 		}
 	}
 
-	texts := r.meta.texts()
 	for _, name := range requiredFields {
-		line, present := r.lines[name]
+		line, present := s.fieldLines[name]
 		isBlank := texts[name] != nil && strings.TrimSpace(*texts[name]) == ""
 		if !present || isBlank {
-			r.fail(codes.FieldMissing, max(line, openingLine),
+			s.fail(codes.FieldMissing, max(line, openingLine),
 				"the required field %s is missing or empty; add it to the frontmatter", name)
 		}
 	}
-	return r
 }
 
 // warnLenient reports that an entry was read by a guess, or was ignored.
-func (r *fieldReader) warnLenient(e entry, format string, args ...any) {
-	r.warn(codes.FieldLenient, e.line, format, args...)
+func (s *Snapshot) warnLenient(e entry, format string, args ...any) {
+	s.warn(codes.FieldLenient, e.line, format, args...)
 }
 
 // noteField notes the line of a known field. If the field was given before, it
 // warns instead, and returns false.
-func (r *fieldReader) noteField(name string, line int) (isFirst bool) {
-	if firstLine, seen := r.lines[name]; seen {
-		r.warn(codes.FieldDuplicate, line,
+func (s *Snapshot) noteField(name string, line int) (isFirst bool) {
+	if firstLine, seen := s.fieldLines[name]; seen {
+		s.warn(codes.FieldDuplicate, line,
 			"%s is already given on line %d, which is used; remove one of them", name, firstLine)
 		return false
 	}
-	r.lines[name] = line
+	s.fieldLines[name] = line
 	return true
-}
-
-func (r *fieldReader) readKnown(e entry) {
-	switch e.name() {
-	case "handoff_version":
-		r.meta.Version = r.readVersion(e)
-	case "created":
-		r.meta.Created = r.readCreated(e)
-	case "tags":
-		r.meta.Tags = r.readList(e, "tag")
-	case "only":
-		r.meta.Only = r.readList(e, "path")
-	case "sorts_at":
-		r.meta.SortsAt = r.readSortsAt(e)
-	case "git":
-		r.meta.Git = r.readGit(e)
-	case "repos":
-		r.meta.Repos = r.readRepos(e)
-	default:
-		*r.meta.texts()[e.name()] = r.readText(e)
-	}
 }
 
 // readVersion returns [Version], or 0 if the entry gives no version at all.
 // [Parse] has dealt with higher ones.
-func (r *fieldReader) readVersion(e entry) int {
+func (s *Snapshot) readVersion(e entry) int {
 	text := e.literal()
 	if text == "1" && e.node != nil {
 		return Version
 	}
 	if text == "1" || text == "v1" || strings.HasPrefix(text, "1.") {
-		r.warnLenient(e, "handoff_version %.20q was read as 1; write `handoff_version: 1`", text)
+		s.warnLenient(e, "handoff_version %.20q was read as 1; write `handoff_version: 1`", text)
 		return Version
 	}
 
-	r.fail(codes.FieldMalformed, e.line,
+	s.fail(codes.FieldMalformed, e.line,
 		"handoff_version is %.20q, which is no version of this format; write `handoff_version: 1`", text)
 	return 0
 }
 
 // readList reads a list of texts. The noun says what one of them is, for the warnings.
-func (r *fieldReader) readList(e entry, noun string) (texts []string) {
+func (s *Snapshot) readList(e entry, noun string) (texts []string) {
 	switch {
 	case e.is(yaml.SequenceNode):
 		for _, item := range e.node.Content {
 			if item.Kind != yaml.ScalarNode || item.Value == "" && isBare(item) {
-				r.warnLenient(e, "a %s is not text and was ignored; put each %[1]s in single quotes", noun)
+				s.warnLenient(e, "a %s is not text and was ignored; put each %[1]s in single quotes", noun)
 				continue
 			}
 			texts = append(texts, item.Value)
 		}
 	case !isNull(e.node), strings.HasPrefix(e.typed, "#"): // YAML takes `tags: #one` for null and a comment.
-		r.warnLenient(e, "%s is not a YAML list and was split at its commas; write it like [one, two]", e.name())
+		s.warnLenient(e, "%s is not a YAML list and was split at its commas; write it like [one, two]", e.name())
 		for text := range strings.SplitSeq(strings.Trim(cmp.Or(e.literal(), e.typed), "[]"), ",") {
 			if text = unquote(strings.TrimSpace(text)); text != "" {
 				texts = append(texts, text)
@@ -122,26 +108,26 @@ func (r *fieldReader) readList(e entry, noun string) (texts []string) {
 }
 
 // readCreated returns the time that the entry gives, or the zero time.
-func (r *fieldReader) readCreated(e entry) time.Time {
+func (s *Snapshot) readCreated(e entry) time.Time {
 	const remedy = `write it like "2026-10-18T12:30:00+02:00"`
 
 	created, hasZone := parseTime(e.literal())
 	switch {
 	case created.IsZero():
-		r.fail(codes.FieldMalformed, e.line, "created is %.60q, which is not an RFC 3339 time; %s", e.literal(), remedy)
+		s.fail(codes.FieldMalformed, e.line, "created is %.60q, which is not an RFC 3339 time; %s", e.literal(), remedy)
 	case !hasZone:
-		r.warnLenient(e, "created has no time zone and was read as local time; %s", remedy)
+		s.warnLenient(e, "created has no time zone and was read as local time; %s", remedy)
 	case e.node == nil:
-		r.warnLenient(e, "created is not valid YAML; %s", remedy)
+		s.warnLenient(e, "created is not valid YAML; %s", remedy)
 	}
 	return created
 }
 
 // readSortsAt returns the time that the entry gives, or the zero time.
-func (r *fieldReader) readSortsAt(e entry) time.Time {
+func (s *Snapshot) readSortsAt(e entry) time.Time {
 	at, hasZone := parseTime(e.literal())
 	if !hasZone {
-		r.warnLenient(e, "sorts_at is not an RFC 3339 time and was ignored; correct it, or leave it out")
+		s.warnLenient(e, "sorts_at is not an RFC 3339 time and was ignored; correct it, or leave it out")
 		return time.Time{}
 	}
 	return at
@@ -182,14 +168,14 @@ var (
 )
 
 // readText returns the value of a field, or of a member of git, that holds text.
-func (r *fieldReader) readText(e entry) string {
+func (s *Snapshot) readText(e entry) string {
 	name := e.name()
 	switch {
 	case e.node != nil && !e.is(yaml.ScalarNode) && e.typed == "":
-		r.warnLenient(e, "%s is not text and was ignored; give it one value", name)
+		s.warnLenient(e, "%s is not text and was ignored; give it one value", name)
 		return ""
 	case e.isMisreadByYAML():
-		r.warnLenient(e, "%s was read as typed, which is not how YAML reads it; put the value in single quotes", name)
+		s.warnLenient(e, "%s was read as typed, which is not how YAML reads it; put the value in single quotes", name)
 		return unquote(e.typed)
 	case e.node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
 		return strings.TrimRight(e.node.Value, "\n")
@@ -197,7 +183,7 @@ func (r *fieldReader) readText(e entry) string {
 
 	mayHoldHashSign := name == "title" || slices.Contains(pathFields, name)
 	if _, hasComment := e.comment(); hasComment && e.node.Value != "" && mayHoldHashSign {
-		r.warnLenient(e, "what follows # in %s was read as a comment; put the value in single quotes", name)
+		s.warnLenient(e, "what follows # in %s was read as a comment; put the value in single quotes", name)
 	}
 	if isNull(e.node) && !slices.Contains(nullIsTextFields, name) {
 		return ""
@@ -213,7 +199,7 @@ func (e entry) isMisreadByYAML() bool {
 	if !e.is(yaml.ScalarNode) || n.Anchor != "" || n.Style&yaml.TaggedStyle != 0 && n.Tag != "!!str" {
 		return true
 	}
-	if comment, _ := e.comment(); comment != "" && outline.Indentation(comment) == 0 {
+	if comment, found := e.comment(); found && comment != "" && outline.Indentation(comment) == 0 {
 		return true
 	}
 	return n.Style == yaml.DoubleQuotedStyle && slices.Contains(pathFields, e.name()) && hasPathBackslash(e.typed)
@@ -221,11 +207,10 @@ func (e entry) isMisreadByYAML() bool {
 
 // comment returns what follows a # after a bare scalar.
 func (e entry) comment() (text string, found bool) {
-	text, found = strings.CutPrefix(strings.TrimSpace(strings.TrimPrefix(e.typed, e.node.Value)), "#")
-	if !found || !isBare(e.node) {
+	if !isBare(e.node) {
 		return "", false
 	}
-	return text, true
+	return strings.CutPrefix(strings.TrimSpace(strings.TrimPrefix(e.typed, e.node.Value)), "#")
 }
 
 // isBare reports whether a scalar has no quotes, no tag, and no | or > before it.
@@ -242,12 +227,7 @@ func hasPathBackslash(typed string) bool {
 		return false
 	}
 
-	escaped := false
-	for _, r := range typed {
-		if escaped && strings.ContainsRune(escapeLetters, r) {
-			return true
-		}
-		escaped = !escaped && r == '\\'
-	}
-	return false
+	single := strings.ReplaceAll(typed, `\\`, "")
+	isEscaped := func(letter rune) bool { return strings.Contains(single, `\`+string(letter)) }
+	return strings.ContainsFunc(escapeLetters, isEscaped)
 }

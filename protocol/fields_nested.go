@@ -8,52 +8,38 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/handoff/handoff/protocol/codes"
+	"github.com/handoff/handoff/protocol/internal/outline"
 )
 
 // readGit returns the value of the field git, or nil if that is null or no mapping.
-func (r *fieldReader) readGit(e entry) *Git {
-	members, ok := r.gitMembers(e)
-	if !ok {
+// Where YAML misreads braces on one line, they are read as typed.
+func (s *Snapshot) readGit(e entry) *Git {
+	cutAtComma := isCutAtComma(e)
+	switch {
+	case strings.HasPrefix(e.typed, "{") && (e.node == nil || cutAtComma && strings.Contains(e.typed, "}")):
+		s.warnLenient(e, "git was read as typed, which is not how YAML reads it; put the branch in single quotes")
+		e.members = splitBraces(e)
+	case cutAtComma:
+		s.warnLenient(e, "a comma may have cut a value of git short; put the branch in single quotes")
+	case isNull(e.node):
+		return nil
+	case e.members == nil:
+		s.warnLenient(e, "git is not a mapping and was ignored; "+
+			"write it like { branch: main, head: 4be19a2, dirty: false }, or leave it out")
 		return nil
 	}
 
 	git := &Git{}
-	for _, member := range members {
-		name := member.name()
-		if !slices.Contains(gitFieldOrder, name) || !r.noteField("git."+name, member.line) {
-			continue
-		}
-
-		if name == "dirty" {
-			git.Dirty = r.readDirty(member)
-		} else {
-			*git.texts()[name] = r.readText(member)
+	for _, member := range e.members {
+		switch name := member.name(); {
+		case !slices.Contains(gitFieldOrder, name), !s.noteField("git."+name, member.line):
+		case name == "dirty":
+			git.Dirty = s.readDirty(member)
+		default:
+			*git.texts()[name] = s.readText(member)
 		}
 	}
 	return git
-}
-
-// gitMembers returns the entries within the field git, and whether it has any
-// value. Where YAML misreads braces on one line, they are read as typed.
-func (r *fieldReader) gitMembers(e entry) (members []entry, ok bool) {
-	cutAtComma := isCutAtComma(e)
-	opensBraces := strings.HasPrefix(e.typed, "{")
-	closesBraces := strings.Contains(e.typed, "}")
-
-	switch {
-	case opensBraces && e.node == nil, opensBraces && closesBraces && cutAtComma:
-		r.warnLenient(e, "git was read as typed, which is not how YAML reads it; put the branch in single quotes")
-		return splitBraces(e), true
-	case cutAtComma:
-		r.warnLenient(e, "a comma may have cut a value of git short; put the branch in single quotes")
-	case isNull(e.node):
-		return nil, false
-	case e.members == nil:
-		r.warnLenient(e, "git is not a mapping and was ignored; "+
-			"write it like { branch: main, head: 4be19a2, dirty: false }, or leave it out")
-		return nil, false
-	}
-	return e.members, true
 }
 
 // isCutAtComma reports whether YAML seems to have ended a value of git at a comma
@@ -68,72 +54,58 @@ func isCutAtComma(git entry) bool {
 
 // splitBraces reads `{ branch: a,b, head: #1 }`, where YAML would take the
 // comma and the # for syntax. A comma ends a value only before another key.
-func splitBraces(git entry) []entry {
+func splitBraces(git entry) (members []entry) {
 	inner := strings.TrimPrefix(git.typed, "{")
 	if end := strings.LastIndexByte(inner, '}'); end >= 0 {
 		inner = inner[:end]
 	}
 
-	var members []entry
-	for _, text := range splitBeforeKeys(inner) {
-		if key, value, ok := cutKey(strings.TrimRight(text, ", ")); ok {
+	for pieces := strings.SplitAfter(inner, ","); len(pieces) > 0; {
+		end := 1 + outline.CountLeading(pieces[1:], func(piece string) bool {
+			_, _, startsWithKey := cutKey(piece)
+			return !startsWithKey
+		})
+		if key, value, ok := cutKey(strings.TrimRight(strings.Join(pieces[:end], ""), ", ")); ok {
 			node := &yaml.Node{Kind: yaml.ScalarNode, Value: unquote(value)}
 			members = append(members, entry{key: key, line: git.line, node: node})
 		}
+		pieces = pieces[end:]
 	}
 	return members
 }
 
-// splitBeforeKeys splits text after each comma that a key and a colon follow.
-func splitBeforeKeys(text string) []string {
-	var parts []string
-	start := 0
-	end := 0
-	for piece := range strings.SplitAfterSeq(text, ",") {
-		if _, _, startsWithKey := cutKey(piece); startsWithKey && end > start {
-			parts = append(parts, text[start:end])
-			start = end
-		}
-		end += len(piece)
-	}
-	return append(parts, text[start:])
-}
-
 // readDirty returns the value of git.dirty, or nil if it is no word for true or false.
-func (r *fieldReader) readDirty(e entry) *bool {
+func (s *Snapshot) readDirty(e entry) *bool {
 	switch strings.ToLower(e.literal()) {
 	case "true", "yes", "y", "on", "1":
 		return new(true)
 	case "false", "no", "n", "off", "0":
 		return new(false)
 	}
-	r.warnLenient(e, "dirty is %.20q and was ignored; write true or false", e.literal())
+	s.warnLenient(e, "dirty is %.20q and was ignored; write true or false", e.literal())
 	return nil
 }
 
 // readRepos returns the value of the field repos. It leaves out an item without a path.
-func (r *fieldReader) readRepos(e entry) (repos []Repo) {
+func (s *Snapshot) readRepos(e entry) (repos []Repo) {
 	const form = "write it like [{ path: api, branch: main, commit: 4be19a2, dirty: false }]"
 
-	if isNull(e.node) {
-		return nil
-	}
-	if !e.is(yaml.SequenceNode) {
-		r.warnLenient(e, "repos is not a list and was ignored; %s", form)
-		return nil
-	}
-	for _, item := range e.node.Content {
-		repo := r.readRepo(item, e.line)
-		if repo.Path == "" {
-			r.warnLenient(e, "an item of repos has no path and was ignored; %s", form)
-			continue
+	switch {
+	case e.is(yaml.SequenceNode):
+		for _, item := range e.node.Content {
+			if repo := s.readRepo(item, e.line); repo.Path != "" {
+				repos = append(repos, repo)
+			} else {
+				s.warnLenient(e, "an item of repos has no path and was ignored; %s", form)
+			}
 		}
-		repos = append(repos, repo)
+	case !isNull(e.node):
+		s.warnLenient(e, "repos is not a list and was ignored; %s", form)
 	}
 	return repos
 }
 
-func (r *fieldReader) readRepo(item *yaml.Node, line int) (repo Repo) {
+func (s *Snapshot) readRepo(item *yaml.Node, line int) (repo Repo) {
 	if item.Kind != yaml.MappingNode {
 		return repo
 	}
@@ -147,7 +119,7 @@ func (r *fieldReader) readRepo(item *yaml.Node, line int) (repo Repo) {
 		case "commit":
 			repo.Commit = member.literal()
 		case "dirty":
-			repo.Dirty = r.readDirty(member)
+			repo.Dirty = s.readDirty(member)
 		}
 	}
 	return repo
@@ -157,18 +129,18 @@ func (r *fieldReader) readRepo(item *yaml.Node, line int) (repo Repo) {
 const maxValueDepth = 32
 
 // readExtra keeps an unknown field in Meta.Extra, as JSON.
-func (r *fieldReader) readExtra(e entry) {
-	if r.meta.Extra == nil {
-		r.meta.Extra = map[string]json.RawMessage{}
+func (s *Snapshot) readExtra(e entry) {
+	if s.Meta.Extra == nil {
+		s.Meta.Extra = map[string]json.RawMessage{}
 	}
 	switch {
-	case r.meta.Extra[e.key] != nil:
-		r.warn(codes.FieldDuplicate, e.line, "%.60q is given twice, and the first is used; remove one of them", e.key)
+	case s.Meta.Extra[e.key] != nil:
+		s.warn(codes.FieldDuplicate, e.line, "%.60q is given twice, and the first is used; remove one of them", e.key)
 	case e.node == nil:
-		r.warnLenient(e, "%.60q is not valid YAML and was read as typed; put its value in single quotes", e.key)
-		r.meta.Extra[e.key] = json.RawMessage(jsonString(unquote(e.typed)))
+		s.warnLenient(e, "%.60q is not valid YAML and was read as typed; put its value in single quotes", e.key)
+		s.Meta.Extra[e.key] = json.RawMessage(jsonString(unquote(e.typed)))
 	default:
-		r.meta.Extra[e.key] = json.RawMessage(jsonValue(e.node, 0))
+		s.Meta.Extra[e.key] = json.RawMessage(jsonValue(e.node, 0))
 	}
 }
 

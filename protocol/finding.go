@@ -37,49 +37,36 @@ type Finding struct {
 // Is reports whether the finding has the given code.
 func (f Finding) Is(code codes.Code) bool { return f.Code == string(code) }
 
-// errorFinding returns a finding that makes the file invalid.
-func errorFinding(code codes.Code, line int, message string) Finding {
-	return Finding{Code: string(code), Severity: SeverityError, Line: line, Message: message}
-}
-
-// errorFindingWithRemedy is [errorFinding] for a remedy that names a command of the CLI.
-// The remedy is also kept apart, so that another front end can offer its own.
-func errorFindingWithRemedy(code codes.Code, line int, cause, remedy string) Finding {
-	f := errorFinding(code, line, cause+"; "+remedy)
-	f.Cause = cause
-	f.Remedy = remedy
-	return f
-}
-
-// maxRepeats bounds how many findings of one code a file can cause.
-const maxRepeats = 20
-
-// report collects the findings of one file. The zero value is empty.
-type report struct {
-	findings []Finding
-	counts   map[codes.Code]int
-}
-
 // fail adds a finding that makes the file invalid.
-func (r *report) fail(code codes.Code, line int, format string, args ...any) {
-	r.add(SeverityError, code, line, format, args...)
+func (s *Snapshot) fail(code codes.Code, line int, format string, args ...any) {
+	s.add(Finding{Code: string(code), Severity: SeverityError, Line: line, Message: fmt.Sprintf(format, args...)})
+}
+
+// failWithRemedy is fail for a remedy that names a command of the CLI. The remedy is
+// also kept apart, so that another front end can offer its own.
+func (s *Snapshot) failWithRemedy(code codes.Code, line int, cause, remedy string) {
+	s.add(Finding{
+		Code: string(code), Severity: SeverityError, Line: line,
+		Message: cause + "; " + remedy, Cause: cause, Remedy: remedy,
+	})
 }
 
 // warn adds a finding that leaves the file valid.
-func (r *report) warn(code codes.Code, line int, format string, args ...any) {
-	r.add(SeverityWarning, code, line, format, args...)
+func (s *Snapshot) warn(code codes.Code, line int, format string, args ...any) {
+	s.add(Finding{Code: string(code), Severity: SeverityWarning, Line: line, Message: fmt.Sprintf(format, args...)})
 }
 
-// add adds a finding, unless there are already maxRepeats of its code.
-func (r *report) add(severity Severity, code codes.Code, line int, format string, args ...any) {
-	if r.counts[code] == maxRepeats {
-		return
-	}
-	if r.counts == nil {
-		r.counts = map[codes.Code]int{}
-	}
-	r.counts[code]++
+// add adds a finding, unless the file already has the most that it can cause of that code.
+func (s *Snapshot) add(f Finding) {
+	const maxRepeats = 20
 
-	message := fmt.Sprintf(format, args...)
-	r.findings = append(r.findings, Finding{Code: string(code), Severity: severity, Line: line, Message: message})
+	repeats := 0
+	for _, earlier := range s.Findings {
+		if earlier.Code == f.Code {
+			repeats++
+		}
+	}
+	if repeats < maxRepeats {
+		s.Findings = append(s.Findings, f)
+	}
 }

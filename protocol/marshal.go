@@ -158,10 +158,18 @@ func flowScalar(s string) string {
 }
 
 // blockScalar writes a string that has the rest of its line to itself. It is
-// quoted unless it is certain to be read back as it is.
+// quoted if some YAML reader may take the bare text for anything else.
 func blockScalar(s string) string {
 	s = strings.ToValidUTF8(s, "\uFFFD")
-	if needsQuotes(s) {
+	if s == "" || slices.Contains(yamlKeywords, strings.ToLower(s)) || mayBeNumber(s) {
+		return quoted(s)
+	}
+
+	first, _ := utf8.DecodeRuneInString(s)
+	badStart := !outline.IsWordRune(first) && first != '/'
+	badEnd := strings.HasSuffix(s, " ") || strings.HasSuffix(s, ":")
+	hasSyntax := strings.Contains(s, ": ") || strings.Contains(s, " #")
+	if badStart || badEnd || hasSyntax || hasUnprintable(s) {
 		return quoted(s)
 	}
 	return s
@@ -187,23 +195,10 @@ func quoted(s string) string {
 	return out.String()
 }
 
-// needsQuotes reports whether some YAML reader may take the bare text for anything else.
-func needsQuotes(s string) bool {
-	if s == "" || slices.Contains(yamlKeywords, strings.ToLower(s)) || mayBeNumber(s) {
-		return true
-	}
-
-	first, _ := utf8.DecodeRuneInString(s)
-	badStart := !outline.IsWordRune(first) && first != '/'
-	badEnd := strings.HasSuffix(s, " ") || strings.HasSuffix(s, ":")
-	hasSyntax := strings.Contains(s, ": ") || strings.Contains(s, " #")
-	return badStart || badEnd || hasSyntax || hasUnprintable(s)
-}
-
 // mayBeNumber errs on the safe side for the numbers and times of both YAML
 // versions that start with a digit. The text must not be empty.
 func mayBeNumber(s string) bool {
 	s = strings.ToLower(s)
-	hasRadix := len(s) > len("0x") && slices.Contains([]string{"0x", "0o", "0b"}, s[:len("0x")])
-	return hasRadix || outline.IsDigit(rune(s[0])) && outline.OnlyOf(s, "0123456789_.,:+-etz ")
+	hasRadix := len(s) > len("0x") && outline.HasAnyPrefix(s, "0x", "0o", "0b")
+	return hasRadix || outline.OnlyOf(s[:1], outline.Digits) && outline.OnlyOf(s, outline.Digits+"_.,:+-etz ")
 }

@@ -85,24 +85,13 @@ func FileName(created time.Time, task string, n int) string {
 func ValidID(id string) bool {
 	date, rest, _ := strings.Cut(id, "-")
 	clock, task, _ := strings.Cut(rest, "-")
+	hasStamp := len(date) == len("YYMMDD") && len(clock) == len("HHMM") && outline.OnlyOf(date+clock, outline.Digits)
 
-	hasStamp := isDigits(date, len("YYMMDD")) && isDigits(clock, len("HHMM"))
-	return hasStamp && task != "" && isPortableName(id)
-}
-
-// isDigits reports whether text is exactly n digits.
-func isDigits(text string, n int) bool { return len(text) == n && outline.OnlyOf(text, "0123456789") }
-
-// isPortableName reports whether id is safe as a file's name on Unix and on
-// Windows, with or without fileExtension.
-func isPortableName(id string) bool {
-	if len(id)+len(fileExtension) > maxNameBytes || !utf8.ValidString(id) {
-		return false
-	}
-	if strings.Contains(id, "..") || strings.HasSuffix(id, ".") || strings.HasSuffix(id, " ") {
-		return false
-	}
-	return !strings.ContainsAny(id, `/\:*?"<>|`) && !hasUnprintable(id)
+	isText := utf8.ValidString(id) && !hasUnprintable(id)
+	hasPathSyntax := strings.ContainsAny(id, `/\:*?"<>|`) || strings.Contains(id, "..")
+	isCutByWindows := strings.HasSuffix(id, ".") || strings.HasSuffix(id, " ")
+	fits := len(id)+len(fileExtension) <= maxNameBytes
+	return hasStamp && task != "" && isText && !hasPathSyntax && !isCutByWindows && fits
 }
 
 func hasUnprintable(text string) bool {

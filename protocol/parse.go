@@ -48,56 +48,48 @@ func Parse(data []byte) (*Snapshot, error) {
 	if err := checkLines(text); err != nil {
 		return nil, err
 	}
-	// Any file but a snapshot is delivered whole as the body, with the finding that says why.
-	notSnapshot := func(kind Kind, why Finding) (*Snapshot, error) {
-		return &Snapshot{Kind: kind, Body: text, BodyLine: 1, Findings: []Finding{why}}, nil
-	}
 
+	// A long text between two rules that is not meant as our frontmatter is not refused.
 	file := wholeFile(text).withoutFence()
 	front, body, ok := file.cutFrontmatter()
-	if !ok && file.opensFrontmatter() {
-		return notSnapshot(KindText, errorFinding(codes.FrontmatterUnclosed, file.trimmed().line,
-			"the frontmatter is never closed; add a line with only --- after its last field"))
-	}
-	// A long text between two rules that is not meant as our frontmatter is not refused.
 	tooLarge := checkFrontmatterBytes(len(front.text))
-	if !ok || tooLarge != nil && !strings.Contains(strings.ToLower(front.text), "handoff_version") {
-		return notSnapshot(KindText, errorFindingWithRemedy(codes.FrontmatterMissing, 1,
-			"the file has no frontmatter", "`handoff write --file FILE` makes a snapshot of it"))
-	}
-	if tooLarge != nil {
+	if tooLarge != nil && strings.Contains(strings.ToLower(front.text), "handoff_version") {
 		return nil, tooLarge
 	}
-
 	entries, badLine := readEntries(front)
 	openingLine := front.line - 1
 	version := findEntry(entries, "handoff_version")
-	switch {
-	case badLine != 0:
-		return notSnapshot(KindText, errorFinding(codes.FrontmatterUnreadable, badLine,
-			"this line of the frontmatter is not a `name: value` field; correct it, or put the closing --- before it"))
-	case !hasEntry(entries, "handoff_version", "snapshot", "source_agent"):
-		return notSnapshot(KindText, errorFindingWithRemedy(codes.FrontmatterMissing, openingLine,
-			"the frontmatter is not a handoff's, as it has no handoff_version",
-			"`handoff write --file FILE` makes a snapshot of the file"))
-	case isForeign(entries):
-		return notSnapshot(KindForeign, errorFindingWithRemedy(codes.FormatForeign, version.line,
-			"this file is in another tool's format, which also uses handoff_version",
-			"`handoff write --file FILE` makes a snapshot of it"))
-	case isNewer(version):
-		return notSnapshot(KindNewer, errorFinding(codes.VersionUnsupported, version.line,
-			"a newer tool wrote this snapshot, and this one reads only handoff_version 1; upgrade handoff"))
-	}
 
-	fields := readFields(entries, openingLine)
-	return &Snapshot{
-		Kind:       KindSnapshot,
-		Meta:       fields.meta,
-		Body:       withFinalNewline(body.text),
-		BodyLine:   body.line,
-		Findings:   fields.findings,
-		fieldLines: fields.lines,
-	}, nil
+	// Any file but a snapshot is delivered whole as the body, with the finding that says why.
+	s := &Snapshot{Kind: KindText, Body: text, BodyLine: 1}
+	switch {
+	case !ok && file.opensFrontmatter():
+		s.fail(codes.FrontmatterUnclosed, file.trimmed().line,
+			"the frontmatter is never closed; add a line with only --- after its last field")
+	case !ok, tooLarge != nil:
+		s.failWithRemedy(codes.FrontmatterMissing, 1,
+			"the file has no frontmatter", "`handoff write --file FILE` makes a snapshot of it")
+	case badLine != 0:
+		s.fail(codes.FrontmatterUnreadable, badLine,
+			"this line of the frontmatter is not a `name: value` field; correct it, or put the closing --- before it")
+	case !hasEntry(entries, "handoff_version", "snapshot", "source_agent"):
+		s.failWithRemedy(codes.FrontmatterMissing, openingLine,
+			"the frontmatter is not a handoff's, as it has no handoff_version",
+			"`handoff write --file FILE` makes a snapshot of the file")
+	case isForeign(entries):
+		s.Kind = KindForeign
+		s.failWithRemedy(codes.FormatForeign, version.line,
+			"this file is in another tool's format, which also uses handoff_version",
+			"`handoff write --file FILE` makes a snapshot of it")
+	case isNewer(version):
+		s.Kind = KindNewer
+		s.fail(codes.VersionUnsupported, version.line,
+			"a newer tool wrote this snapshot, and this one reads only handoff_version 1; upgrade handoff")
+	default:
+		s = &Snapshot{Kind: KindSnapshot, Body: withFinalNewline(body.text), BodyLine: body.line}
+		s.readFields(entries, openingLine)
+	}
+	return s, nil
 }
 
 // isForeign reports whether frontmatter has keys that this format lacks, and

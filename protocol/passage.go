@@ -77,19 +77,12 @@ func (p passage) withoutFence() passage {
 
 	fence, info := cutFence(firstLine)
 	isFenced := fence != "" && closesFence(rest[lastLineStart:], fence)
-	if !isFenced || !isMarkdown(info, inner) || !fencesBalance(inner.text) {
+	saysMarkdown := strings.EqualFold(info, "markdown") || strings.EqualFold(info, "md")
+	startsAsMarkdown := info == "" && outline.HasAnyPrefix(inner.trimmed().text, "# ", "## ", "---")
+	if !isFenced || !saysMarkdown && !startsAsMarkdown || !fencesBalance(inner.text) {
 		return p
 	}
 	return inner
-}
-
-// isMarkdown reports whether a code block holds Markdown, by the info string of
-// its fence or, without one, by how its content starts.
-func isMarkdown(info string, content passage) bool {
-	if info != "" {
-		return strings.EqualFold(info, "markdown") || strings.EqualFold(info, "md")
-	}
-	return outline.HasAnyPrefix(content.trimmed().text, "# ", "## ", "---")
 }
 
 // cutFence splits a line into a code fence and its info string, such as "go".

@@ -15,99 +15,85 @@ import (
 // FileName is the file's base name; if it is "" or [LatestName], it is not
 // compared with the frontmatter.
 func Validate(s *Snapshot, fileName string) []Finding {
-	v := validator{snapshot: s}
-	v.findings = slices.Clone(s.Findings)
-
+	checked := *s // The caller's findings stay as they are.
+	checked.Findings = slices.Clone(s.Findings)
 	if s.Kind == KindSnapshot {
-		v.checkFields()
-		v.checkGit()
-		v.checkName(fileName)
-		v.checkBody()
+		checked.checkFields()
+		checked.checkGit()
+		checked.checkName(fileName)
+		checked.checkBody()
 	}
 
-	slices.SortStableFunc(v.findings, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
-	return v.findings
+	slices.SortStableFunc(checked.Findings, func(a, b Finding) int { return cmp.Compare(a.Line, b.Line) })
+	return checked.Findings
 }
-
-// validator checks a file of the kind [KindSnapshot].
-type validator struct {
-	report
-	snapshot *Snapshot
-}
-
-// lineOf returns the line of a known field, or 0 if the file lacks it.
-func (v *validator) lineOf(field string) int { return v.snapshot.fieldLines[field] }
 
 // checkFields checks the form of the fields. [Parse] has reported the missing ones.
-func (v *validator) checkFields() {
-	meta := &v.snapshot.Meta
-
-	id, hasExtension := strings.CutSuffix(meta.Snapshot, fileExtension)
-	if meta.Snapshot != "" && (!hasExtension || !ValidID(id)) {
-		v.fail(codes.FieldMalformed, v.lineOf("snapshot"),
-			"snapshot is %.80q; it must be the file's name, like 261018-1230-auth-refactor.md", meta.Snapshot)
+func (s *Snapshot) checkFields() {
+	id, hasExtension := strings.CutSuffix(s.Meta.Snapshot, fileExtension)
+	if s.Meta.Snapshot != "" && (!hasExtension || !ValidID(id)) {
+		s.fail(codes.FieldMalformed, s.fieldLines["snapshot"],
+			"snapshot is %.80q; it must be the file's name, like 261018-1230-auth-refactor.md", s.Meta.Snapshot)
 	}
-	if meta.Workspace != "" && meta.Workspace != SentWorkspace && !outline.IsAbsolutePath(meta.Workspace) {
-		v.fail(codes.FieldMalformed, v.lineOf("workspace"),
-			"workspace is %.80q; it must be an absolute path", meta.Workspace)
+	if s.Meta.Workspace != "" && s.Meta.Workspace != SentWorkspace && !outline.IsAbsolutePath(s.Meta.Workspace) {
+		s.fail(codes.FieldMalformed, s.fieldLines["workspace"],
+			"workspace is %.80q; it must be an absolute path", s.Meta.Workspace)
 	}
-	if task := TaskName(meta.Task); task != meta.Task {
-		v.warn(codes.FieldIrregular, v.lineOf("task"),
+	if task := TaskName(s.Meta.Task); task != s.Meta.Task {
+		s.warn(codes.FieldIrregular, s.fieldLines["task"],
 			"task should be at most %d characters of lower-case words joined by -; write %q",
 			MaxTaskLength, cmp.Or(task, defaultTask))
 	}
-	if length := utf8.RuneCountInString(meta.Title); length > MaxTitleLength {
-		v.warn(codes.FieldIrregular, v.lineOf("title"),
+	if length := utf8.RuneCountInString(s.Meta.Title); length > MaxTitleLength {
+		s.warn(codes.FieldIrregular, s.fieldLines["title"],
 			"title has %d characters; shorten it to %d", length, MaxTitleLength)
 	}
-	if meta.Parent != "" && !ValidID(meta.Parent) {
-		v.warn(codes.FieldIrregular, v.lineOf("parent"),
-			"parent is %.80q; it should be a snapshot's id, like 261018-1230-auth-refactor", meta.Parent)
+	if s.Meta.Parent != "" && !ValidID(s.Meta.Parent) {
+		s.warn(codes.FieldIrregular, s.fieldLines["parent"],
+			"parent is %.80q; it should be a snapshot's id, like 261018-1230-auth-refactor", s.Meta.Parent)
 	}
 }
 
-func (v *validator) checkGit() {
-	git := v.snapshot.Meta.Git
+func (s *Snapshot) checkGit() {
+	git := s.Meta.Git
 	if git == nil {
 		return
 	}
-	v.checkHash("git.head", git.Head)
-	v.checkHash("git.commit", git.Commit)
+	s.checkHash("git.head", git.Head)
+	s.checkHash("git.commit", git.Commit)
 
 	if asHash(git.Head) != "" && git.Revision() == "" {
-		v.warn(codes.FieldIrregular, v.lineOf("git.commit"),
+		s.warn(codes.FieldIrregular, s.fieldLines["git.commit"],
 			"git.head and git.commit name different commits, so neither is used; correct or remove one")
 	}
 }
 
-func (v *validator) checkHash(field, value string) {
+func (s *Snapshot) checkHash(field, value string) {
 	if value != "" && asHash(value) == "" {
-		v.warn(codes.FieldIrregular, v.lineOf(field),
+		s.warn(codes.FieldIrregular, s.fieldLines[field],
 			"%s is %.70q, not a commit hash; write the hash that `git rev-parse HEAD` prints, or leave it out",
 			field, value)
 	}
 }
 
 // checkName compares the file's name with the fields snapshot and created.
-func (v *validator) checkName(fileName string) {
+func (s *Snapshot) checkName(fileName string) {
 	if fileName == "" || fileName == LatestName {
 		return
 	}
-	meta := &v.snapshot.Meta
-
-	if meta.Snapshot != "" && meta.Snapshot != fileName {
-		v.fail(codes.NameMismatch, v.lineOf("snapshot"),
+	if s.Meta.Snapshot != "" && s.Meta.Snapshot != fileName {
+		s.fail(codes.NameMismatch, s.fieldLines["snapshot"],
 			"snapshot is %.80q, but the file is called %.80q; rename the file or correct the field",
-			meta.Snapshot, fileName)
+			s.Meta.Snapshot, fileName)
 	}
 
-	if meta.Created.IsZero() || !ValidID(strings.TrimSuffix(fileName, fileExtension)) {
+	if s.Meta.Created.IsZero() || !ValidID(strings.TrimSuffix(fileName, fileExtension)) {
 		return
 	}
 	nameStamp := fileName[:len(stampLayout)]
-	createdStamp := meta.Created.Format(stampLayout)
+	createdStamp := s.Meta.Created.Format(stampLayout)
 	if nameStamp != createdStamp {
-		v.warn(codes.NameTime, v.lineOf("created"),
+		s.warn(codes.NameTime, s.fieldLines["created"],
 			"the name starts with %s, but created gives %s; take both from the same clock and zone",
 			nameStamp, createdStamp)
 	}
@@ -116,29 +102,29 @@ func (v *validator) checkName(fileName string) {
 // damageMarks are what a wrong encoding, binary data and a terminal's colour codes leave in text.
 const damageMarks = "\uFFFD\x00\x1b"
 
-func (v *validator) checkBody() {
+func (s *Snapshot) checkBody() {
 	// A Snapshot that was not made by Parse may have no BodyLine.
-	body := passage{text: v.snapshot.Body, line: max(v.snapshot.BodyLine, 1)}
+	body := passage{text: s.Body, line: max(s.BodyLine, 1)}
 
 	if strings.TrimSpace(body.text) == "" {
 		closingLine := body.line - 1
-		v.findings = append(v.findings, errorFindingWithRemedy(codes.BodyEmpty, closingLine,
-			"the snapshot has no body", "`handoff template` prints one to fill in"))
+		s.failWithRemedy(codes.BodyEmpty, closingLine,
+			"the snapshot has no body", "`handoff template` prints one to fill in")
 		return
 	}
 	if offset := strings.IndexAny(body.text, damageMarks); offset >= 0 {
-		v.warn(codes.TextDamaged, body.from(offset).line,
+		s.warn(codes.TextDamaged, body.from(offset).line,
 			"this line holds bytes that are not text; save the file as UTF-8, without colour codes")
 	}
 
 	o := ParseOutline(body.text)
 	for _, section := range requiredSections {
 		if !slices.Contains(o.Names(), section.name) {
-			v.warn(codes.SectionMissing, body.line,
+			s.warn(codes.SectionMissing, body.line,
 				"the body has no %s section; add one under the heading `## %[1]s`", section.heading)
 		}
 	}
 	for _, line := range o.Placeholders {
-		v.warn(codes.Placeholder, body.line+line-1, "a placeholder of the template is left; fill it in or delete it")
+		s.warn(codes.Placeholder, body.line+line-1, "a placeholder of the template is left; fill it in or delete it")
 	}
 }

@@ -40,10 +40,10 @@ func joinRows(rows []row) []block {
 		case rowTable:
 			blocks = append(blocks, tableBlock(first, columnNames))
 		case rowCode:
-			used += countLeading(rows[1:], func(r row) bool { return r.kind == rowCode && !r.startsBlock })
+			used += CountLeading(rows[1:], func(r row) bool { return r.kind == rowCode && !r.startsBlock })
 			blocks = append(blocks, newBlock(first, codeText(rows[:used])))
 		case rowProse:
-			used += countLeading(rows[1:], continuesParagraph)
+			used += CountLeading(rows[1:], continuesParagraph)
 			blocks = append(blocks, newBlock(first, paragraphText(rows[:used])))
 		case rowHeading:
 			blocks = append(blocks, newBlock(first, first.text))
@@ -80,15 +80,12 @@ func cutRole(text string) (role, string) {
 	}
 
 	// The label of an item that is struck through may stand inside the marks.
-	unstruck, isStruck := strings.CutPrefix(text, strikeMark)
-	l, ok := cutLabel(unstruck)
-	if !ok || l.role() == noRole {
-		return noRole, text
+	unstruck := strings.TrimPrefix(text, strikeMark)
+	if l, ok := cutLabel(unstruck); ok && l.role() != noRole {
+		marks := strings.TrimSuffix(text, unstruck)
+		return l.role(), marks + l.rest
 	}
-	if isStruck {
-		return l.role(), strikeMark + l.rest
-	}
-	return l.role(), l.rest
+	return noRole, text
 }
 
 // isLabelAlone reports whether the block is a label with a role and nothing

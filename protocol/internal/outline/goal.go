@@ -27,25 +27,22 @@ func (b *Body) Goal() string {
 // goalText returns the prose before the first table or [LastRequestsLine], as plain text
 // on one line. Labelled items are not part of it, and neither are the facts about a spec.
 func goalText(rows []row, inline *inlineReader) string {
-	rows = rows[:countLeading(rows, func(r row) bool { return r.kind != rowTableHead && !beginsRequests(r) })]
+	rows = rows[:CountLeading(rows, func(r row) bool { return r.kind != rowTableHead && !beginsRequests(r) })]
 
 	var texts []string
 	for blocks := joinRows(rows); len(blocks) > 0; {
 		b := blocks[0]
 		blocks = blocks[1:]
+		l, _ := cutLabel(b.text)
+		isSpecFact := slices.Contains(specLabels, fold(l.name))
 		switch {
 		case b.role != noRole:
 			blocks = blocks[len(childrenOf(b, blocks, b.role)):]
-		case b.kind != rowHeading && b.kind != rowCode && !hasPlaceholder(b.text) && !isSpecFact(b.text):
+		case b.kind != rowHeading && b.kind != rowCode && !hasPlaceholder(b.text) && !isSpecFact:
 			texts = append(texts, inline.plain(b.text))
 		}
 	}
 	return OneLine(strings.Join(texts, " "))
-}
-
-func isSpecFact(text string) bool {
-	l, ok := cutLabel(text)
-	return ok && slices.Contains(specLabels, fold(l.name))
 }
 
 func beginsRequests(r row) bool {
@@ -65,7 +62,7 @@ func (b *Body) LastRequest() string {
 		for i, r := range slices.Backward(requests) {
 			if text, ok := cutRequestNumber(r); ok {
 				requests[i].text = text
-				end := i + 1 + countLeading(requests[i+1:], continuesParagraph)
+				end := i + 1 + CountLeading(requests[i+1:], continuesParagraph)
 				return b.inline.plain(paragraphText(requests[i:end]))
 			}
 		}
@@ -80,5 +77,5 @@ func cutRequestNumber(r row) (text string, ok bool) {
 		return r.text, r.depth == 1
 	}
 	number, text, found := strings.Cut(r.text, ". ")
-	return text, found && r.kind == rowProse && r.atMargin && number != "" && OnlyOf(number, "0123456789")
+	return text, found && r.kind == rowProse && r.atMargin && number != "" && OnlyOf(number, Digits)
 }

@@ -37,34 +37,24 @@ func readHeading(text string) heading {
 	return heading{text: text, hasLabel: hasLabel}
 }
 
-// firstStandsAbove reports whether the first heading is none of the sections: it is
-// higher than all the others, or has no text of its own.
-func firstStandsAbove(rows []row) bool {
-	first := slices.IndexFunc(rows, isOuterHeading)
-	if first < 0 {
-		return false
-	}
-	rest := rows[first+1:]
-	isPeer := func(r row) bool { return isOuterHeading(r) && r.level <= rows[first].level }
-	return slices.IndexFunc(rest, isPeer) <= 0
-}
-
 func isOuterHeading(r row) bool { return r.kind == rowHeading && r.depth == 0 }
 
-// addHeading handles a heading that is outside any list.
-func (s *splitter) addHeading(r row) {
+// addHeading handles a heading that is outside any list. It gets the rest of the body's rows too.
+func (s *splitter) addHeading(r row, following []row) {
 	h := readHeading(s.inline.plain(r.text))
 	isFirst := !s.sawHeading
 	s.sawHeading = true
 
 	if isFirst && !h.onlyName {
-		isTitle := r.level == 1 || s.firstStandsAbove && !h.isKnown()
+		// The first heading is none of the sections if it is higher than all the others, or has no text of its own.
+		isPeer := func(other row) bool { return isOuterHeading(other) && other.level <= r.level }
+		isTitle := r.level == 1 || !h.isKnown() && slices.IndexFunc(following, isPeer) <= 0
 		if isTitle || h.isKnown() && h.hasLabel {
-			s.title = titleOf(h.text)
+			s.Title = titleOf(h.text)
 		}
 		// A title opens no scope, as no section lies within it, and "# Verification emails" is not
 		// Verification. Only "# Goal: ..." also gives the goal, which ranks below a real Goal section.
-		if isTitle && s.current().Name == "" {
+		if isTitle && !s.current().isKnown() {
 			s.open(r, topic{}, byNothing, h.text)
 			if h.hasLabel && h.Name == goal {
 				s.current().topic = topic{Name: goal, everyday: true}
@@ -79,10 +69,23 @@ func (s *splitter) addHeading(r row) {
 	outer := s.enclosing()
 	takesEveryday := outer.Name == keyFiles || outer.itemRole == deadEndRole
 	isGroup := outer.Name == constraints || h.everyday && takesEveryday
-	if h.isKnown() && !isGroup {
+	switch {
+	case h.isKnown() && !isGroup:
 		s.addSectionHeading(r, h)
-	} else {
-		s.addOtherHeading(r, h)
+	case s.openTag != "":
+		s.keep(r)
+	case outer.isKnown():
+		// The heading is part of the enclosing section, though another may have begun since.
+		if current := s.current(); current.topic != outer || current.opener != byHeading {
+			s.open(r, outer, byHeading, h.text)
+		}
+		s.keep(r)
+	default:
+		// It starts an unknown section, whose items are lifts if it is only the label of one.
+		if role, rest := cutLiftLabel(h.text); rest == "" {
+			outer.itemRole = role
+		}
+		s.open(r, outer, byHeading, h.text)
 	}
 }
 
@@ -107,34 +110,10 @@ func (s *splitter) addSectionHeading(r row, h heading) {
 	}
 }
 
-// addOtherHeading handles a heading that starts no known section. Under a known
-// heading or tag it is part of that section. Elsewhere it starts an unknown one.
-func (s *splitter) addOtherHeading(r row, h heading) {
-	if s.openTag != "" {
-		s.keep(r)
-		return
-	}
-
-	outer := s.enclosing()
-	if outer.Name == "" {
-		if role, rest := cutLiftLabel(h.text); rest == "" {
-			outer.itemRole = role
-		}
-		s.open(r, outer, byHeading, h.text)
-		return
-	}
-
-	// Another section may have begun since the enclosing heading.
-	if current := s.current(); current.topic != outer || current.opener != byHeading {
-		s.open(r, outer, byHeading, h.text)
-	}
-	s.keep(r)
-}
-
 // titleOf returns the title that a body's first heading gives, without a leading
 // "Handoff:". It returns "" if the heading names no work.
 func titleOf(heading string) string {
-	if l, ok := cutLabel(heading); ok && slices.Contains(titleLabels, fold(l.name)) {
+	if l, _ := cutLabel(heading); slices.Contains(titleLabels, fold(l.name)) {
 		heading = l.rest
 	}
 	if hasPlaceholder(heading) || isGenericTitle(heading) {
@@ -149,7 +128,7 @@ func isGenericTitle(title string) bool {
 	const minTicketDigits = 3 // "#1234" names a ticket, and "Handoff #2" only counts.
 
 	_, number, _ := strings.Cut(title, "#")
-	if len(title) > maxNameBytes || countLeading([]rune(number), IsDigit) >= minTicketDigits {
+	if len(title) > maxNameBytes || len(number)-len(strings.TrimLeft(number, Digits)) >= minTicketDigits {
 		return false
 	}
 

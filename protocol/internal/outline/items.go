@@ -14,7 +14,13 @@ type Item struct {
 }
 
 // String returns the item on one line, after its headings.
-func (i Item) String() string { return OneLine(i.Headings + i.withoutHeadings()) }
+func (i Item) String() string {
+	line := i.Text
+	if len(i.SubItems) > 0 {
+		line += separatorAfter(i.Text, ": ") + joinSubItems(i.SubItems)
+	}
+	return OneLine(i.Headings + line)
+}
 
 // WithSubItems returns the item with other sub-items. Nothing stands of one that
 // ends in a colon and has lost them all.
@@ -22,14 +28,6 @@ func (i Item) WithSubItems(subItems []Item) (_ Item, stands bool) {
 	lostAll := len(i.SubItems) > 0 && len(subItems) == 0
 	i.SubItems = subItems
 	return i, !lostAll || !endsInColon(i.Text)
-}
-
-func (i Item) withoutHeadings() string {
-	line := i.Text
-	if len(i.SubItems) > 0 {
-		line += separatorAfter(i.Text, ": ") + joinSubItems(i.SubItems)
-	}
-	return OneLine(line)
 }
 
 // joinSubItems puts what is nested under a sub-item in brackets, so that a "Never"
@@ -69,7 +67,7 @@ func newItem(text string, children []block) Item {
 	item := Item{Text: own.String()}
 	for len(children) > 0 {
 		first := children[0]
-		end := 1 + countLeading(children[1:], func(b block) bool { return b.depth > first.depth || b.isAttachedCode() })
+		end := 1 + CountLeading(children[1:], func(b block) bool { return b.depth > first.depth || b.isAttachedCode() })
 		item.SubItems = append(item.SubItems, newItem(first.text, children[1:end]))
 		children = children[end:]
 	}
@@ -145,7 +143,10 @@ func findItems(blocks []block, want, defaultRole role) (items []Item) {
 		}
 		isWanted := b.role == want || b.role == noRole && defaultRole == want
 		if !isWanted {
-			if hidesChildren(b, want) {
+			// The reason under a dead end is no decision, and is passed over with it.
+			// But what stands under an item among constraints may be a rule, and is kept.
+			headsLifts := b.isLabelAlone() && b.isLift()
+			if b.role != noRole && (headsLifts || want == decisionRole || want == questionRole) {
 				blocks = blocks[len(childrenOf(b, blocks, b.role)):]
 			}
 			continue
@@ -174,14 +175,6 @@ func findItems(blocks []block, want, defaultRole role) (items []Item) {
 		}
 	}
 	return items
-}
-
-// hidesChildren reports whether what stands under b, which has another role than
-// the wanted one, is passed over with it. The reason under a dead end is no decision.
-// But what stands under an item among constraints may be a rule, and is kept.
-func hidesChildren(b block, want role) bool {
-	headsLifts := b.isLabelAlone() && b.isLift()
-	return b.role != noRole && (headsLifts || want == decisionRole || want == questionRole)
 }
 
 // isSettled reports whether b leaves nothing to pass on as a decision or a question:

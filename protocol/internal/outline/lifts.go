@@ -40,7 +40,7 @@ func cutLiftLabel(text string) (found role, rest string) {
 // addLifts adds labelled lines to the lifts.
 func (all *Items) addLifts(items []Item, answered bool) {
 	for _, i := range items {
-		text := i.withoutHeadings()
+		text := Item{Text: i.Text, SubItems: i.SubItems}.String()
 		if before, struck, after, found := cutStruck(text); found && before == "" {
 			text = struckLift(struck, after)
 		}

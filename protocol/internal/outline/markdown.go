@@ -21,19 +21,15 @@ const (
 // blockParser parses the blocks of CommonMark, and none of its inline syntax.
 // The priorities are goldmark's defaults.
 var blockParser = sync.OnceValue(func() parser.Parser {
-	countKey := parser.NewContextKey()
-	lists := boundedContainer{BlockParser: parser.NewListParser(), countKey: countKey}
-	quotes := boundedContainer{BlockParser: parser.NewBlockquoteParser(), countKey: countKey}
-
 	return parser.NewParser(parser.WithBlockParsers(
 		util.Prioritized(parser.NewSetextHeadingParser(), 100),
 		util.Prioritized(parser.NewThematicBreakParser(), 200),
-		util.Prioritized(lists, 300),
+		util.Prioritized(boundedContainer{parser.NewListParser()}, 300),
 		util.Prioritized(parser.NewListItemParser(), 400),
 		util.Prioritized(parser.NewCodeBlockParser(), 500),
 		util.Prioritized(parser.NewATXHeadingParser(), 600),
 		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
-		util.Prioritized(quotes, 800),
+		util.Prioritized(boundedContainer{parser.NewBlockquoteParser()}, 800),
 		util.Prioritized(commentsOnly{parser.NewHTMLBlockParser()}, 900),
 		util.Prioritized(parser.NewParagraphParser(), 1000),
 	))
@@ -41,14 +37,13 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 
 // boundedContainer is a parser of lists or of quotes that opens none past
 // maxDepth or maxContainers.
-type boundedContainer struct {
-	parser.BlockParser
-	// countKey is where the parser's context keeps how many have been opened.
-	countKey parser.ContextKey
-}
+type boundedContainer struct{ parser.BlockParser }
+
+// countKey is where the parser's context keeps how many lists and quotes have been opened.
+var countKey = parser.NewContextKey()
 
 func (b boundedContainer) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	opened, _ := pc.Get(b.countKey).(int)
+	opened, _ := pc.Get(countKey).(int)
 	depth := 0
 	for n := parent; n != nil; n = n.Parent() {
 		depth++
@@ -62,7 +57,7 @@ func (b boundedContainer) Open(parent ast.Node, reader text.Reader, pc parser.Co
 
 	node, state := b.BlockParser.Open(parent, reader, pc)
 	if node != nil {
-		pc.Set(b.countKey, opened+1)
+		pc.Set(countKey, opened+1)
 	}
 	return node, state
 }

@@ -122,7 +122,7 @@ func cutBoldLabel(line, head string, start int) (label, bool) {
 // number are ignored, so "Dead end 2 (Monday)" is a dead end.
 func (l label) role() role {
 	name, _, _ := strings.Cut(l.name, "(")
-	name = strings.TrimRight(fold(name), " 0123456789")
+	name = strings.TrimRight(fold(name), " "+Digits)
 
 	// A name of a section of dead ends also labels a single one.
 	if t := topicOf(name); t.itemRole == deadEndRole && !t.everyday {

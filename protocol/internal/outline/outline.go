@@ -31,8 +31,21 @@ type Body struct {
 
 // Read takes the first three steps for a text whose lines end in \n. It accepts any text.
 func Read(text string) *Body {
-	b := &Body{rows: readRows(text)}
-	b.Sections, b.Title = splitSections(b.rows, &b.inline)
+	b := &Body{rows: readRows(text), Sections: []Section{{Line: 1}}}
+	s := splitter{Body: b}
+	for _, r := range b.rows {
+		if r.kind == rowHeading && r.level == 1 && readHeading(r.text).isKnown() {
+			s.topSections++
+		}
+	}
+	for i, r := range b.rows {
+		if isOuterHeading(r) {
+			s.addHeading(r, b.rows[i+1:])
+		} else {
+			s.addRow(r)
+		}
+	}
+
 	for i, section := range b.Sections {
 		b.Sections[i].blocks = joinRows(section.rows)
 	}

@@ -93,7 +93,7 @@ func withoutGitStatus(line string) string {
 
 	// A score may follow the one or two letters, as in "R100".
 	code, rest := cutWord(line)
-	letters := strings.TrimRightFunc(code, IsDigit)
+	letters := strings.TrimRight(code, Digits)
 	isCode := len(code) <= len("R100") && letters != "" && len(letters) <= 2 && OnlyOf(letters, gitStatusLetters)
 
 	// "A" may also begin a sentence, so a path must follow.
@@ -180,7 +180,7 @@ func withoutPosition(path string) string {
 
 // isPosition recognises lines and columns, such as "6-7,20-31" or "L3C5".
 func isPosition(text string) bool {
-	return strings.ContainsFunc(text, IsDigit) && OnlyOf(text, "0123456789LC:,-–+~ ")
+	return strings.ContainsAny(text, Digits) && OnlyOf(text, Digits+"LC:,-–+~ ")
 }
 
 // withoutMentionSign removes the @ by which a chat client mentions a file, as in

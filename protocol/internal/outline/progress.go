@@ -32,7 +32,7 @@ func (b *Body) Tasks() (p Progress) {
 func (b *Body) Requirements() (p Progress) {
 	for _, section := range b.named(goal) {
 		for rows := section.rows; len(rows) > 0; {
-			size := countLeading(rows, func(r row) bool { return r.kind == rowTable })
+			size := CountLeading(rows, func(r row) bool { return r.kind == rowTable })
 			table := slices.DeleteFunc(slices.Clone(rows[:size]), func(r row) bool { return hasPlaceholder(r.text) })
 			rows = rows[max(size, 1):]
 

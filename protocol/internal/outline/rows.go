@@ -119,15 +119,6 @@ func (f *flattener) addLines(n ast.Node, r row) {
 	}
 }
 
-// countLeading returns how many elements match before the first that does not.
-func countLeading[T any](list []T, match func(T) bool) int {
-	n := 0
-	for n < len(list) && match(list[n]) {
-		n++
-	}
-	return n
-}
-
 // headingStack holds what the headings above a row say. The element n is that of the
 // innermost heading of the level n or higher, so the last is that of the row itself.
 type headingStack[T any] [7]T

@@ -34,59 +34,29 @@ const (
 	byListItem // a list item with a label
 )
 
-// splitter divides the rows of a body into sections. Its methods for headings are in headings.go.
+// splitter divides the rows of a body into its Sections, and finds its Title. Rows are added
+// to the last section, and there always is one. The methods for headings are in headings.go.
 type splitter struct {
-	inline *inlineReader
-	// sections is never empty. Rows are added to its last.
-	sections []Section
+	*Body
 	// scopes holds the topics of the headings that the current row is under.
 	scopes headingStack[topic]
-
 	// openTag is the name of the tag whose section has not been closed, or "".
 	openTag  string
 	tagTopic topic
-
 	// topSections counts the headings of depth 1 that name a section.
 	topSections int
-	// firstStandsAbove is the result of [firstStandsAbove] for the body.
-	firstStandsAbove bool
-	sawHeading       bool
-	title            string
+	sawHeading  bool
 }
 
-// splitSections returns the sections of a body, and its title.
-func splitSections(rows []row, inline *inlineReader) (sections []Section, title string) {
-	s := splitter{inline: inline, sections: []Section{{Line: 1}}, firstStandsAbove: firstStandsAbove(rows)}
-	for _, r := range rows {
-		if r.kind == rowHeading && r.level == 1 && readHeading(r.text).isKnown() {
-			s.topSections++
-		}
-	}
-
-	for _, r := range rows {
-		s.addRow(detached(r))
-	}
-	return s.sections, s.title
-}
-
-// detached makes a label or a table at the margin a block of its own. Markdown
-// reads it as part of the paragraph or list item before it; its writer does not.
-func detached(r row) row {
+// addRow starts a section at r, which is no heading outside a list, or else adds r to the current one.
+func (s *splitter) addRow(r row) {
+	// A label or a table at the margin is a block of its own. Markdown reads it as
+	// part of the paragraph or list item before it; its writer does not.
 	l, isLabel := lineLabel(r)
-	isNewLabel := isLabel && !isExplanation(l.name)
 	isTable := r.atMargin && (r.kind == rowTable || r.kind == rowTableHead)
-	if isNewLabel || isTable {
+	if isTable || isLabel && !isExplanation(l.name) {
 		r.startsBlock = true
 		r.depth = 0
-	}
-	return r
-}
-
-// addRow starts a section at r, or else adds r to the current one.
-func (s *splitter) addRow(r row) {
-	if isOuterHeading(r) {
-		s.addHeading(r)
-		return
 	}
 
 	s.endListItem(r)
@@ -104,7 +74,7 @@ func (s *splitter) addRow(r row) {
 
 // current returns the section that rows are added to. The pointer is valid until
 // the next section is opened.
-func (s *splitter) current() *Section { return &s.sections[len(s.sections)-1] }
+func (s *splitter) current() *Section { return &s.Sections[len(s.Sections)-1] }
 
 // enclosing returns the topic of the open tag, else that of the innermost heading.
 func (s *splitter) enclosing() topic {
@@ -118,9 +88,9 @@ func (s *splitter) enclosing() topic {
 // starts on the same line.
 func (s *splitter) open(r row, t topic, by opener, heading string) {
 	if s.current().Line == r.line {
-		s.sections = s.sections[:len(s.sections)-1]
+		s.Sections = s.Sections[:len(s.Sections)-1]
 	}
-	s.sections = append(s.sections, Section{topic: t, Heading: heading, Line: r.line, opener: by})
+	s.Sections = append(s.Sections, Section{topic: t, Heading: heading, Line: r.line, opener: by})
 }
 
 // keep adds r to the current section, unless it has no text. If r ends by
@@ -147,12 +117,12 @@ func (s *splitter) keepRest(r row, rest string) {
 // whether it has dealt with the row; if not, the row is still to be kept.
 // Under a heading or a tag, a label neither starts nor ends a section.
 func (s *splitter) takeLabel(r row) bool {
-	if s.openTag != "" || s.current().opener == byHeading || s.enclosing().Name != "" {
+	if s.openTag != "" || s.current().opener == byHeading || s.enclosing().isKnown() {
 		return false
 	}
 	// A label can begin a section at the margin, or in an outermost list item that is in no known section.
 	l, ok := cutLabel(r.text)
-	isLooseItem := r.startsItem && r.depth == 1 && s.current().Name == ""
+	isLooseItem := r.startsItem && r.depth == 1 && !s.current().isKnown()
 	if !ok || !r.atMargin && !isLooseItem {
 		return false
 	}
@@ -185,7 +155,7 @@ func (s *splitter) noteOtherLabel(r row, l label) {
 		return
 	}
 
-	isGroup := current.Name == keyFiles || current.Name != "" && len(current.rows) == 0
+	isGroup := current.Name == keyFiles || current.isKnown() && len(current.rows) == 0
 	if !isGroup && !isExplanation(l.name) && l.role() == noRole {
 		s.open(r, topic{}, byLabel, s.inline.plain(l.name))
 	}

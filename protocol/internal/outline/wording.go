@@ -10,8 +10,8 @@ import (
 // IsWordRune reports whether r is a letter or a digit of any script.
 func IsWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// IsDigit reports whether r is one of the ASCII digits.
-func IsDigit(r rune) bool { return '0' <= r && r <= '9' }
+// Digits are the ASCII digits.
+const Digits = "0123456789"
 
 // OnlyOf reports whether every character of text is in chars. It is true of the empty text.
 func OnlyOf(text, chars string) bool { return strings.Trim(text, chars) == "" }
@@ -67,4 +67,13 @@ func isASCII(r rune) bool { return r < utf8.RuneSelf }
 func firstRune(text string) rune {
 	r, _ := utf8.DecodeRuneInString(text)
 	return r
+}
+
+// CountLeading returns how many elements match before the first that does not.
+func CountLeading[T any](list []T, match func(T) bool) int {
+	n := 0
+	for n < len(list) && match(list[n]) {
+		n++
+	}
+	return n
 }
