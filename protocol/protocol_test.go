@@ -228,3 +228,17 @@ func TestTheExampleBodyIsFlawless(t *testing.T) {
 		t.Errorf("sections %v, key files %v", o.Names(), o.KeyFiles)
 	}
 }
+
+func TestValidateBoundsRepeatsAndLeavesTheSnapshotAlone(t *testing.T) {
+	s := parse(t, marshal(t, validMeta(), strings.Repeat("{{fill in: a}}\n", 30)))
+
+	placeholders := 0
+	for _, f := range protocol.Validate(s, "") {
+		if f.Code == "placeholder" {
+			placeholders++
+		}
+	}
+	if placeholders != 20 || len(s.Findings) != 0 {
+		t.Errorf("%d placeholders were reported, and the snapshot has the findings %v", placeholders, s.Findings)
+	}
+}

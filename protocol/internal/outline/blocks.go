@@ -105,7 +105,7 @@ func continuesParagraph(r row) bool {
 		return false
 	}
 	l, ok := cutLabel(r.text)
-	return !ok || isExplanation(l.name) || l.role() == noRole
+	return !ok || l.role() == noRole || isExplanation(l.name)
 }
 
 // paragraphText puts the wrapped lines of a paragraph on one line.

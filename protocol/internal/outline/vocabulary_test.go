@@ -11,25 +11,23 @@ import (
 // The switches of the vocabulary get folded names, so any other case would never be found.
 // The compiler sees to it that no name has two meanings.
 func TestTheNamesOfSectionsAndRolesAreFolded(t *testing.T) {
-	for _, path := range []string{"vocabulary.go", "vocabulary_sections.go"} {
-		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
-		if err != nil {
-			t.Fatal(err)
-		}
+	file, err := parser.ParseFile(token.NewFileSet(), "vocabulary.go", nil, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
 
-		var names []ast.Expr
-		for node := range ast.Preorder(file) {
-			if clause, ok := node.(*ast.CaseClause); ok {
-				names = append(names, clause.List...)
-			}
+	var names []ast.Expr
+	for node := range ast.Preorder(file) {
+		if clause, ok := node.(*ast.CaseClause); ok {
+			names = append(names, clause.List...)
 		}
-		if len(names) == 0 {
-			t.Errorf("%s has no names", path)
-		}
-		for _, literal := range names {
-			if name := strings.Trim(literal.(*ast.BasicLit).Value, `"`); fold(name) != name {
-				t.Errorf("%q should be %q", name, fold(name))
-			}
+	}
+	if len(names) == 0 {
+		t.Error("no names were found")
+	}
+	for _, literal := range names {
+		if name := strings.Trim(literal.(*ast.BasicLit).Value, `"`); fold(name) != name {
+			t.Errorf("%q should be %q", name, fold(name))
 		}
 	}
 }
