@@ -149,6 +149,7 @@ func (s mappingSource) readFieldByField() (entries []entry, badLine int) {
 			continue
 		}
 
+		// The entry takes in the blank lines and comments within it, and not those after it.
 		keyIndentation := outline.Indentation(s.lines[start])
 		end := start + 1 + outline.CountLeading(s.lines[start+1:], func(line string) bool {
 			isDeeper := outline.Indentation(line) > keyIndentation

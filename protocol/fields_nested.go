@@ -32,7 +32,7 @@ func (s *Snapshot) readGit(e entry) *Git {
 	git := &Git{}
 	for _, member := range e.members {
 		switch name := member.name(); {
-		case !slices.Contains(gitFieldOrder, name), !s.noteField("git."+name, member.line):
+		case !slices.Contains(gitFieldOrder, name), !s.noteField("git."+name, member.line): // It is passed over.
 		case name == "dirty":
 			git.Dirty = s.readDirty(member)
 		default:

@@ -39,13 +39,13 @@ func (f Finding) Is(code codes.Code) bool { return f.Code == string(code) }
 
 // fail adds a finding that makes the file invalid.
 func (s *Snapshot) fail(code codes.Code, line int, format string, args ...any) {
-	s.add(Finding{Code: string(code), Severity: SeverityError, Line: line, Message: fmt.Sprintf(format, args...)})
+	s.add(SeverityError, code, line, format, args...)
 }
 
 // failWithRemedy is fail for a remedy that names a command of the CLI. The remedy is
 // also kept apart, so that another front end can offer its own.
 func (s *Snapshot) failWithRemedy(code codes.Code, line int, cause, remedy string) {
-	s.add(Finding{
+	s.Findings = append(s.Findings, Finding{
 		Code: string(code), Severity: SeverityError, Line: line,
 		Message: cause + "; " + remedy, Cause: cause, Remedy: remedy,
 	})
@@ -53,20 +53,21 @@ func (s *Snapshot) failWithRemedy(code codes.Code, line int, cause, remedy strin
 
 // warn adds a finding that leaves the file valid.
 func (s *Snapshot) warn(code codes.Code, line int, format string, args ...any) {
-	s.add(Finding{Code: string(code), Severity: SeverityWarning, Line: line, Message: fmt.Sprintf(format, args...)})
+	s.add(SeverityWarning, code, line, format, args...)
 }
 
-// add adds a finding, unless the file already has the most that it can cause of that code.
-func (s *Snapshot) add(f Finding) {
+// add adds a finding, unless there are already maxRepeats of its code.
+func (s *Snapshot) add(severity Severity, code codes.Code, line int, format string, args ...any) {
 	const maxRepeats = 20
 
 	repeats := 0
 	for _, earlier := range s.Findings {
-		if earlier.Code == f.Code {
+		if earlier.Is(code) {
 			repeats++
 		}
 	}
 	if repeats < maxRepeats {
+		f := Finding{Code: string(code), Severity: severity, Line: line, Message: fmt.Sprintf(format, args...)}
 		s.Findings = append(s.Findings, f)
 	}
 }

@@ -107,8 +107,9 @@ func (s *Snapshot) checkBody() {
 	body := passage{text: s.Body, line: max(s.BodyLine, 1)}
 
 	if strings.TrimSpace(body.text) == "" {
-		closing := body.line - 1
-		s.failWithRemedy(codes.BodyEmpty, closing, "the snapshot has no body", "`handoff template` prints one to fill in")
+		closingLine := body.line - 1
+		s.failWithRemedy(codes.BodyEmpty, closingLine,
+			"the snapshot has no body", "`handoff template` prints one to fill in")
 		return
 	}
 	if offset := strings.IndexAny(body.text, damageMarks); offset >= 0 {

@@ -79,7 +79,7 @@ func cutSpacedPath(prose string) (path, rest string, ok bool) {
 // endsWord reports whether r stands between the words of prose, and so is never
 // part of a bare path.
 func endsWord(r rune) bool {
-	return unicode.IsSpace(r) || r == '`' || r == '|' || strings.ContainsRune(widePunctuation, r)
+	return unicode.IsSpace(r) || r == '`' || r == '|' || !isASCII(r) && strings.ContainsRune(widePunctuation, r)
 }
 
 // withoutGitStatus removes what git status and git diff put before a path, such

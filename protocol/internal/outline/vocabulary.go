@@ -168,6 +168,8 @@ const (
 )
 
 // roleOf returns what a label says that its item is, in any section. The names are written as in [topicOf].
+//
+//nolint:misspell // These are words of other languages.
 func roleOf(name string) role {
 	switch name {
 	case "decision", "decisions", "采用方案", "决策", "決定", "결정", "entscheidung", "decisao":

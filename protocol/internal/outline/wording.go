@@ -37,8 +37,11 @@ func IsAbsolutePath(path string) bool {
 // saysNothing reports whether text is only a stand-in for an item: nothing at
 // all, a word such as "None", or a placeholder of the template.
 func saysNothing(text string) bool {
-	word := strings.ToLower(strings.Trim(text, " .。*_()（）-—–"))
-	return word == "" || slices.Contains(wordsForNone, word) || hasPlaceholder(text)
+	const maxWordBytes = 32
+
+	word := strings.Trim(text, " .。*_()（）-—–")
+	isNone := len(word) <= maxWordBytes && slices.Contains(wordsForNone, strings.ToLower(word))
+	return word == "" || isNone || hasPlaceholder(text)
 }
 
 // endsInColon looks past the marks of emphasis, so it is true of "**Never:**".
