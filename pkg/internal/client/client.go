@@ -155,7 +155,7 @@ func (f Folder) In(name string) Folder {
 // Lookup finds a client by its name or an alias, in any letter case.
 func Lookup(name string) (Client, bool) {
 	name = strings.ToLower(strings.TrimSpace(name))
-	for _, c := range All() {
+	for _, c := range table() {
 		if c.Name == name || slices.Contains(c.Aliases, name) {
 			return c, true
 		}
@@ -166,7 +166,7 @@ func Lookup(name string) (Client, bool) {
 // Names lists the canonical names in the order of the table.
 func Names() []string {
 	var names []string
-	for _, c := range All() {
+	for _, c := range table() {
 		names = append(names, c.Name)
 	}
 	return names
@@ -186,7 +186,7 @@ func Canonical(name string) string {
 	lower := strings.ToLower(name)
 	contains := func(part string) bool { return strings.Contains(lower, part) }
 	startsWith := func(prefix string) bool { return strings.HasPrefix(lower, prefix) }
-	for _, c := range All() {
+	for _, c := range table() {
 		if slices.ContainsFunc(c.NameParts, contains) || slices.ContainsFunc(c.NamePrefixes, startsWith) {
 			return c.Name
 		}

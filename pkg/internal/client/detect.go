@@ -81,7 +81,7 @@ func readAIAgent(value string) (name, version string) {
 	}
 
 	// A build may add a word to the client's name, as in "cursor-cli".
-	for _, c := range All() {
+	for _, c := range table() {
 		if strings.HasPrefix(name, c.Name+"-") || strings.HasPrefix(name, c.Name+"_") {
 			return c.Name, version
 		}

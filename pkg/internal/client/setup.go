@@ -85,7 +85,7 @@ type MCP struct {
 // ServerProjects returns the folders that clients have named to this process as their
 // server. There is one list for each variable that is set, in the order of the table.
 func ServerProjects() (lists [][]string) {
-	for _, c := range All() {
+	for _, c := range table() {
 		if folder := os.Getenv(c.MCP.ProjectVar); folder != "" {
 			lists = append(lists, []string{folder})
 		}
@@ -103,7 +103,7 @@ func ServerVars() []string {
 		"GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_SYSTEM",
 		"HANDOFF_GIT", "HANDOFF_PROJECT_ROOT", "PASSOFF_PROJECT_ROOT", "XDG_CONFIG_HOME", "XDG_STATE_HOME",
 	}
-	for _, c := range All() {
+	for _, c := range table() {
 		names = append(names, c.Dir.Var, c.Logs.Folder.Var, c.Logs.FolderVar, c.Logs.FileVar)
 	}
 	slices.Sort(names)

@@ -1,16 +1,24 @@
 package client
 
-// All returns the table of clients.
+import (
+	"slices"
+	"sync"
+)
+
+// All returns the table of clients. The caller may reorder it, but not change the lists and maps in a row.
+func All() []Client { return slices.Clone(table()) }
+
+// table is built once, as one call looks clients up many times.
 //
 // Claude Code must stay first. Its editor extensions set its marker in people's
 // own terminals, so any other marker is better evidence, and [Detect] prefers
 // the later row.
-func All() []Client {
+var table = sync.OnceValue(func() []Client {
 	return []Client{
 		claudeCode(), codex(), cursor(), windsurf(), geminiCLI(), openCode(), pi(), copilotCLI(), openHands(),
 		antigravity(), vsCode(), zed(), qwenCode(), kilo(), kimi(), droid(), cline(), amp(), kiro(),
 	}
-}
+})
 
 // sharedSkillsDir is the folder of skills that most clients read. A
 // second copy in a client's own folder would make it list each skill twice.
