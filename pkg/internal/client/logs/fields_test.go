@@ -3,6 +3,7 @@ package logs
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -36,4 +37,13 @@ func TestJSONIsTakenApartAsByGjson(t *testing.T) {
 			r.Fatalf("the elements in %s are %v", data, got)
 		}
 	})
+}
+
+func TestAFieldIsFoundAfterAnyNumberOfOthers(t *testing.T) {
+	padding := strings.Repeat(`"other":0,`, maxItems+1)
+	line := strings.ReplaceAll(claudeLine("a", "null", "start"), "{", "{"+padding)
+
+	if _, got, skipped := readAll(t, line); got != "request \"start\"\n" || skipped != (Skipped{}) {
+		t.Errorf("got %s, skipped %+v", got, skipped)
+	}
 }

@@ -11,18 +11,22 @@ import (
 // This file takes JSON apart without reading its strings. A lookup with gjson goes byte by byte over all
 // that precedes the value, which in a log is mostly the output of tools. BenchmarkRecover needs it.
 
-// fields is an object that may hold long strings, taken apart once for any number of lookups.
+// fields is an object that may hold long strings, taken apart once for any number of lookups. To bound
+// its memory, an entry after the first [maxItems] is the last, and has the JSON of the whole object.
 type fields []field
 
 // field is a key of an object, as it is written, and the JSON of its value.
 type field struct{ key, json string }
 
-// fieldsOf returns up to [maxItems] fields, and none for a value that is no object.
+// fieldsOf returns no fields for a value that is no object.
 func fieldsOf(object gjson.Result) fields { return appendFields(make(fields, 0, 16), object.Raw) }
 
 // appendFields stands apart from [fieldsOf] so that the list can stay on the caller's stack.
 func appendFields(all fields, object string) fields {
-	for rest, ok := strings.CutPrefix(object, "{"); ok && len(all) < maxItems; {
+	for rest, ok := strings.CutPrefix(object, "{"); ok; {
+		if len(all) == maxItems {
+			return append(all, field{json: object})
+		}
 		var key, value string
 		key, rest, _ = cutValue(rest)
 		if value, rest, ok = cutValue(rest); value == "" {
@@ -39,6 +43,9 @@ func (all fields) get(key string) gjson.Result {
 		if f.key == key {
 			return parseValue(f.json)
 		}
+	}
+	if len(all) > maxItems {
+		return gjson.Get(all[maxItems].json, key)
 	}
 	return gjson.Result{}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// maxItems bounds the files of one patch, the tasks of one list and the fields of one record.
+// maxItems bounds what is kept of one list in a record, such as the files of a patch or the tasks of a plan.
 const maxItems = 1000
 
 // toolEvents returns the events of a tool call, still without its result. The
