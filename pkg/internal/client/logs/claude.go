@@ -12,17 +12,15 @@ import (
 )
 
 // claude is the format of Claude Code, which has a folder of logs for each project.
-func claude() *format {
-	return &format{
-		client:        "claude-code",
-		recentFolders: func(root string) []string { return []string{claudeSlug(root)} },
-		readHeader:    claudeHeader,
-		findDir:       dirOfFolderName,
-		findRewinds:   treeRewindFinder(claudeNode),
-		earlierPart:   claudeEarlierPart,
-		subagentLogs:  claudeSubagentLogs,
-		newReader:     func(out *stream) reader { return &claudeReader{out: out} },
-	}
+var claude = &format{
+	client:        "claude-code",
+	recentFolders: func(root string) []string { return []string{claudeSlug(root)} },
+	readHeader:    claudeHeader,
+	findDir:       dirOfFolderName,
+	findRewinds:   treeRewindFinder(claudeNode),
+	earlierPart:   claudeEarlierPart,
+	subagentLogs:  claudeSubagentLogs,
+	newReader:     func(out *stream) reader { return &claudeReader{out: out} },
 }
 
 // claudeSlug returns the name of the folder that holds the logs of the project in dir.
@@ -48,7 +46,7 @@ func claudeHeader(rec gjson.Result, log *Log) bool {
 	log.Dir = rec.Get("cwd").Str
 	log.Version = rec.Get("version").Str
 	log.Headless = strings.HasPrefix(rec.Get("entrypoint").Str, "sdk")
-	log.subagent = r.get("isSidechain").Bool()
+	log.isSecondary = r.get("isSidechain").Bool()
 	return true
 }
 
@@ -134,10 +132,7 @@ func claudeEarlierPart(ctx context.Context, log Log) (_ part, isNamed bool) {
 
 // claudeOpeningPlan returns the plan that a log starts with, if any, and its time.
 func claudeOpeningPlan(ctx context.Context, log Log) (claudePlan, time.Time) {
-	src, err := openFile(log.Path, maxHeaderBytes)
-	if err != nil {
-		return claudePlan{}, time.Time{} // reading the log reports the error
-	}
+	src := openFile(log.Path, maxHeaderBytes) // reading the log reports any error
 	defer src.close()
 
 	for l := range src.head(ctx) {
@@ -156,10 +151,7 @@ func claudeOpeningPlan(ctx context.Context, log Log) (claudePlan, time.Time) {
 // claudePlanEnd returns the offset after the call that put the approved plan to the user. What
 // follows is no part of the conversation: the session was closed there, or resumed for itself.
 func claudePlanEnd(ctx context.Context, log Log, approved time.Time) int64 {
-	src, err := openFile(log.Path, maxConvertedBytes)
-	if err != nil {
-		return math.MaxInt64 // reading the log reports the error
-	}
+	src := openFile(log.Path, maxConvertedBytes) // reading the log reports any error
 	defer src.close()
 
 	for l := range src.backward(ctx) {

@@ -17,22 +17,22 @@ const (
 	clineModelFile = "api_conversation_history.json"
 )
 
-// cline is the format of the sessions of Cline's CLI and the tasks of its extension, in either of their places.
-func cline(inEditor bool) *format {
-	return &format{
-		client:     "cline",
-		inEditor:   inEditor,
-		readHeader: clineHeader,
-		newReader:  func(out *stream) reader { return &clineReader{out: out} },
-	}
+// cline is the format of the sessions of Cline's CLI and the tasks of its extension.
+var cline = &format{
+	client:     "cline",
+	readHeader: clineHeader,
+	newReader:  func(out *stream) reader { return &clineReader{out: out} },
 }
+
+// clineInEditors is the same format in the folders of the editors that run the extension.
+var clineInEditors = &format{client: "cline", inEditor: true, readHeader: clineHeader, newReader: cline.newReader}
 
 func clineHeader(rec gjson.Result, log *Log) bool {
 	dir := filepath.Dir(log.Path)
 	if rec.Get("agent").Exists() && rec.Get("sessionId").Exists() && rec.Get("updated_at").Exists() {
 		log.ID = rec.Get("sessionId").Str
 		log.Version = rec.Get("origin.version").Str
-		log.subagent = rec.Get("agent").Str != "lead"
+		log.isSecondary = rec.Get("agent").Str != "lead"
 
 		session := readJSON(filepath.Join(dir, filepath.Base(dir)+".json"))
 		log.Dir = session.Get("cwd").Str
@@ -46,7 +46,7 @@ func clineHeader(rec gjson.Result, log *Log) bool {
 		return false
 	}
 	log.ID = filepath.Base(dir)
-	log.hasBetterCopy = isForModel && exists(filepath.Join(dir, clinePanelFile))
+	log.isSecondary = isForModel && isRegularFile(filepath.Join(dir, clinePanelFile))
 	for task := range elements(readJSON(filepath.Join(dir, "..", "..", "state", "taskHistory.json"))) {
 		if task.Get("id").Str == log.ID {
 			log.Dir = task.Get("cwdOnTaskInitialization").Str

@@ -18,17 +18,15 @@ import (
 const codexDayFolder = "2006/01/02"
 
 // codex is the format of Codex, which calls its logs rollouts.
-func codex() *format {
-	return &format{
-		client:        "codex",
-		recentFolders: codexRecentFolders,
-		locate:        codexLocate,
-		readHeader:    codexHeader,
-		findRewinds:   codexRewinds,
-		earlierPart:   codexEarlierPart,
-		subagentLogs:  codexSubagentLogs,
-		newReader:     func(out *stream) reader { return &codexReader{out: out} },
-	}
+var codex = &format{
+	client:        "codex",
+	recentFolders: codexRecentFolders,
+	locate:        codexLocate,
+	readHeader:    codexHeader,
+	findRewinds:   codexRewinds,
+	earlierPart:   codexEarlierPart,
+	subagentLogs:  codexSubagentLogs,
+	newReader:     func(out *stream) reader { return &codexReader{out: out} },
 }
 
 func codexRecentFolders(string) []string {
@@ -81,7 +79,7 @@ func codexEarlierPart(ctx context.Context, log Log) (_ part, isNamed bool) {
 	if !isPlainID(log.baseID) {
 		return part{}, log.baseID != ""
 	}
-	for _, pattern := range log.format.Patterns {
+	for _, pattern := range log.format.where().Patterns {
 		for _, path := range glob(codexHome(log.Path), strings.Replace(pattern, "*.", "*"+log.baseID+".", 1)) {
 			if earlier, err := identify(ctx, "", path, log.format); err == nil && path != log.Path {
 				return part{log: earlier, size: max(log.baseSize, 0)}, true
@@ -94,7 +92,7 @@ func codexEarlierPart(ctx context.Context, log Log) (_ part, isNamed bool) {
 // codexSubagentLogs looks at the start of each rollout of the conversation's days.
 func codexSubagentLogs(ctx context.Context, log Log) (paths []string) {
 	days := codexDays(cmp.Or(timeOfUUID(log.ID), log.Updated), log.Updated)
-	for _, path := range glob(codexHome(log.Path), narrowed(log.format.Patterns[0], days)...) {
+	for _, path := range glob(codexHome(log.Path), narrowed(log.format.where().Patterns[0], days)...) {
 		// The names start with the time, so a subagent's comes after its parent's.
 		if filepath.Base(path) <= filepath.Base(log.Path) && log.baseID == "" {
 			continue
@@ -134,7 +132,8 @@ func codexHeader(rec gjson.Result, log *Log) bool {
 	log.baseSize = meta.Get("history_base.end_byte_offset").Int()
 
 	parent := firstField(meta, "parent_thread_id", "source.subagent.thread_spawn.parent_thread_id").Str
-	log.subagent = parent != "" || meta.Get("source.subagent").Exists() || meta.Get("thread_source").Str == "subagent"
+	isMarked := meta.Get("source.subagent").Exists() || meta.Get("thread_source").Str == "subagent"
+	log.isSecondary = parent != "" || isMarked
 	// A fork without a base starts with a copy of its parent's history, which must not be read twice.
 	if log.baseID != "" || meta.Get("forked_from_id").Str == "" {
 		log.parent = parent

@@ -14,13 +14,11 @@ var copilotAddedTags = []string{"reminder", "system_reminder", "system_notificat
 
 // copilot is the format of Copilot CLI, which has a folder for each conversation.
 // A rewind shortens the log, so there is none to find.
-func copilot() *format {
-	return &format{
-		client:     "copilot-cli",
-		readHeader: copilotHeader,
-		findDir:    copilotDir,
-		newReader:  func(out *stream) reader { return copilotReader{out: out} },
-	}
+var copilot = &format{
+	client:     "copilot-cli",
+	readHeader: copilotHeader,
+	findDir:    copilotDir,
+	newReader:  func(out *stream) reader { return copilotReader{out: out} },
 }
 
 func copilotHeader(rec gjson.Result, log *Log) bool {

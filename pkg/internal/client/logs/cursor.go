@@ -24,14 +24,12 @@ var cursorAddedTags = []string{"timestamp", "user_info", "attached_files", "syst
 const cursorGoAhead = "Implement the plan as specified, it is attached for your reference."
 
 // cursor is the format of Cursor, whose logs have no times, no model and no tool results.
-func cursor() *format {
-	return &format{
-		client:       "cursor",
-		readHeader:   cursorHeader,
-		findDir:      cursorDir,
-		subagentLogs: cursorSubagentLogs,
-		newReader:    func(out *stream) reader { return cursorReader{out: out} },
-	}
+var cursor = &format{
+	client:       "cursor",
+	readHeader:   cursorHeader,
+	findDir:      cursorDir,
+	subagentLogs: cursorSubagentLogs,
+	newReader:    func(out *stream) reader { return cursorReader{out: out} },
 }
 
 func cursorSubagentLogs(_ context.Context, log Log) []string {

@@ -19,28 +19,27 @@ const (
 )
 
 // cursorDatabase is the format of Cursor's editor. Unlike its logs, that has times and the results of tools.
-func cursorDatabase() *format {
-	schema := []table{{name: "cursorDiskKV", columns: "key value"}}
-	return &format{
-		client:    "cursor",
-		inEditor:  true,
-		tables:    &tables{schema: schema, list: listCursor, export: exportCursor},
-		newReader: func(out *stream) reader { return bubbleReader{out: out} },
-	}
+var cursorDatabase = &format{
+	client:    "cursor",
+	inEditor:  true,
+	tables:    &tables{schema: cursorSchema, list: listCursor, export: exportCursor},
+	newReader: func(out *stream) reader { return bubbleReader{out: out} },
 }
 
-func listCursor(ctx context.Context, db database, file, id string) (logs []Log, err error) {
+var cursorSchema = []table{{name: "cursorDiskKV", columns: "key value"}}
+
+func listCursor(ctx context.Context, db *database, file, id string) (logs []Log) {
 	const (
 		prefix = "composerData:"
 		query  = `SELECT key, value FROM cursorDiskKV WHERE key BETWEEN ? AND ?`
 	)
 	folders := sync.OnceValue(func() map[string]string { return cursorFolders(ctx, db, file) })
 
-	err = db.each(query, []string{prefix + id, prefix + cmp.Or(id, "~")}, func(row databaseRow) error {
+	for row := range db.rows(query, prefix+id, prefix+cmp.Or(id, "~")) {
 		composer := gjson.Parse(row.ColumnText(1))
 		items := cursorItems(composer)
 		if len(items) == 0 || (id == "" && composer.Get("subagentInfo").IsObject()) {
-			return nil
+			continue
 		}
 
 		log := Log{ID: strings.TrimPrefix(row.ColumnText(0), prefix)}
@@ -57,9 +56,8 @@ func listCursor(ctx context.Context, db database, file, id string) (logs []Log, 
 			bubble.Get("workspaceProjectDir").Str,
 		))
 		logs = append(logs, log)
-		return nil
-	})
-	return logs, err
+	}
+	return logs
 }
 
 // cursorItems lists a conversation's messages in order.
@@ -72,14 +70,14 @@ func cursorItems(composer gjson.Result) []gjson.Result {
 
 // cursorFolders returns the folder of each conversation that an index lists. Newer versions have one
 // index, and older ones a database for each folder, which is passed over if it cannot be read.
-func cursorFolders(ctx context.Context, global database, file string) map[string]string {
+func cursorFolders(ctx context.Context, global *database, file string) map[string]string {
 	folders := map[string]string{}
 	for composer := range elements(cursorValue(global, "ItemTable", "composer.composerHeaders").Get("allComposers")) {
 		folders[composer.Get("composerId").Str] = composer.Get("workspaceIdentifier.uri.fsPath").Str
 	}
 
 	for _, own := range glob(filepath.Dir(filepath.Dir(file)), "workspaceStorage/*/state.vscdb") {
-		_ = readDatabase(ctx, own, nil, func(db database) error {
+		_ = readDatabase(ctx, own, nil, func(db *database) error {
 			folder := openedFolder(filepath.Dir(own))
 			for composer := range elements(cursorValue(db, "ItemTable", "composer.composerData").Get("allComposers")) {
 				id := composer.Get("composerId").Str
@@ -92,16 +90,16 @@ func cursorFolders(ctx context.Context, global database, file string) map[string
 }
 
 // cursorValue returns the JSON under a key of a table, or none if that cannot be read.
-func cursorValue(db database, table, key string) (value gjson.Result) {
-	_ = db.each("SELECT value FROM "+table+" WHERE key = ?", []string{key}, func(row databaseRow) error {
+func cursorValue(db *database, table, key string) (value gjson.Result) {
+	apart := &database{conn: db.conn} // so that a failure ends no other query
+	for row := range apart.rows("SELECT value FROM "+table+" WHERE key = ?", key) {
 		value = gjson.Parse(row.ColumnText(0))
-		return nil
-	})
+	}
 	return value
 }
 
 // cursorBubble returns the message that an item of a conversation stands for. In older versions the item is all of it.
-func cursorBubble(db database, id string, item gjson.Result) gjson.Result {
+func cursorBubble(db *database, id string, item gjson.Result) gjson.Result {
 	if item.Get("text").Exists() {
 		return item
 	}
@@ -109,7 +107,7 @@ func cursorBubble(db database, id string, item gjson.Result) gjson.Result {
 }
 
 // exportCursor writes a record for the conversation, and then its messages. One that is missing counts as broken.
-func exportCursor(db database, id string, out io.Writer) error {
+func exportCursor(db *database, id string, out io.Writer) error {
 	composer := cursorValue(db, "cursorDiskKV", "composerData:"+id)
 	_, err := fmt.Fprintln(out, oneLine(composer.Get("{name,modelConfig}").Raw))
 	for _, item := range cursorItems(composer) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -22,10 +23,10 @@ type tables struct {
 	schema []table
 	// list returns the conversations that a person may have started or, if id is not empty, the
 	// one with that id. Each has its ID, Dir and Updated. file is the database's.
-	list func(ctx context.Context, db database, file, id string) ([]Log, error)
+	list func(ctx context.Context, db *database, file, id string) []Log
 	// export writes a conversation as records for the format's reader, one a line. Once a write
 	// has failed so do all later ones, so it needs to check only the last.
-	export func(db database, id string, out io.Writer) error
+	export func(db *database, id string, out io.Writer) error
 }
 
 // InDatabase reports whether the conversation has no file of its own, and its Path is "CLIENT:ID".
@@ -36,7 +37,7 @@ func (l Log) InDatabase() bool {
 
 // splitDatabasePath returns no format for the path of a file.
 func splitDatabasePath(path string) (_ *format, id string) {
-	for _, f := range formats() {
+	for _, f := range formats {
 		if id, ok := strings.CutPrefix(path, f.client+":"); ok && f.tables != nil {
 			return f, id
 		}
@@ -45,7 +46,7 @@ func splitDatabasePath(path string) (_ *format, id string) {
 }
 
 // withDatabase calls read with a database of the format. Any error names the file.
-func (f *format) withDatabase(ctx context.Context, file string, read func(database) error) error {
+func (f *format) withDatabase(ctx context.Context, file string, read func(*database) error) error {
 	if err := readDatabase(ctx, file, f.tables.schema, read); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
@@ -54,9 +55,9 @@ func (f *format) withDatabase(ctx context.Context, file string, read func(databa
 
 // listDatabase returns a database's conversations or, if id is not empty, the one with that id.
 func (f *format) listDatabase(ctx context.Context, file, id string) (logs []Log, err error) {
-	err = f.withDatabase(ctx, file, func(db database) error {
-		logs, err = f.tables.list(ctx, db, file, id)
-		return err
+	err = f.withDatabase(ctx, file, func(db *database) error {
+		logs = f.tables.list(ctx, db, file, id)
+		return nil
 	})
 	for i := range logs {
 		logs[i].Client = f.client
@@ -74,7 +75,7 @@ func (f *format) openInDatabase(ctx context.Context, scope Scope, id string) (Lo
 	}
 
 	var failure error
-	for _, candidate := range f.candidates(f.Patterns...) {
+	for _, candidate := range f.candidates(nil) {
 		logs, err := f.listDatabase(ctx, candidate.Path, id)
 		failure = errors.Join(failure, err)
 		for _, log := range logs {
@@ -90,7 +91,7 @@ func (f *format) openInDatabase(ctx context.Context, scope Scope, id string) (Lo
 // conversation in it or, if it has none, its only one.
 func newestInDatabase(ctx context.Context, scope Scope, file string) (Log, error) {
 	var failure error
-	for _, f := range formats() {
+	for _, f := range formats {
 		if f.tables == nil {
 			continue
 		}
@@ -115,9 +116,9 @@ func newestInDatabase(ctx context.Context, scope Scope, file string) (Log, error
 }
 
 // exportFrom returns the records of a conversation in a database. It fails if they are past limit bytes.
-func (f *format) exportFrom(ctx context.Context, log Log, limit int64) (*source, error) {
+func (f *format) exportFrom(ctx context.Context, log Log, limit int64) *source {
 	return tempSource(func(out io.Writer) error {
-		return f.withDatabase(ctx, log.database, func(db database) error {
+		return f.withDatabase(ctx, log.database, func(db *database) error {
 			return f.tables.export(db, log.ID, &limitedWriter{to: out, left: limit})
 		})
 	})
@@ -155,10 +156,11 @@ const (
 )
 
 // database is a database as it was when it was opened.
-type database struct{ conn *sqlite3.Conn }
-
-// databaseRow is the current row of a query. What it returns is valid only until the next.
-type databaseRow = *sqlite3.Stmt
+type database struct {
+	conn *sqlite3.Conn
+	// err is why a query has failed. Once it is set, no row is yielded, and [readDatabase] returns it.
+	err error
+}
 
 // table is the name of a table, and those of the columns that are read with spaces between them.
 type table struct{ name, columns string }
@@ -179,7 +181,7 @@ func databaseHeader(path string) (string, error) {
 
 // readDatabase calls read with another program's database, which has what its write-ahead log holds, and
 // changes nothing. It fails with [ErrSchema] if the database lacks a part of the schema.
-func readDatabase(ctx context.Context, path string, schema []table, read func(database) error) error {
+func readDatabase(ctx context.Context, path string, schema []table, read func(*database) error) error {
 	header, err := databaseHeader(path)
 	if err != nil {
 		return err
@@ -207,23 +209,20 @@ func readDatabase(ctx context.Context, path string, schema []table, read func(da
 	if err := errors.Join(conn.BusyTimeout(busyWait), conn.Exec("BEGIN")); err != nil {
 		return err
 	}
-	db := database{conn: conn}
+	db := &database{conn: conn}
 	for _, t := range schema {
 		if err := db.require(t); err != nil {
-			return err
+			return cmp.Or(db.err, err)
 		}
 	}
-	return read(db)
+	err = read(db)
+	return cmp.Or(db.err, err)
 }
 
-func (db database) require(t table) error {
+func (db *database) require(t table) error {
 	var found []string
-	err := db.each("SELECT name FROM pragma_table_info(?)", []string{t.name}, func(row databaseRow) error {
+	for row := range db.rows("SELECT name FROM pragma_table_info(?)", t.name) {
 		found = append(found, row.ColumnText(0))
-		return nil
-	})
-	if err != nil {
-		return err
 	}
 	if len(found) == 0 {
 		return fmt.Errorf("%w: it has no table %s", ErrSchema, t.name)
@@ -236,33 +235,23 @@ func (db database) require(t table) error {
 	return nil
 }
 
-// each runs a query with arguments, and calls visit for each row until that fails.
-func (db database) each(query string, args []string, visit func(databaseRow) error) error {
-	statement, _, err := db.conn.Prepare(query)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = statement.Close() }()
+// rows runs a query with arguments. Each row is valid only until the next.
+func (db *database) rows(query string, args ...string) iter.Seq[*sqlite3.Stmt] {
+	return func(yield func(*sqlite3.Stmt) bool) {
+		statement, _, err := db.conn.Prepare(query)
+		if db.err = cmp.Or(db.err, err); err != nil {
+			return
+		}
+		defer func() { _ = statement.Close() }()
 
-	for i, arg := range args {
-		if err := statement.BindText(i+1, arg); err != nil {
-			return err
+		for i, arg := range args {
+			db.err = cmp.Or(db.err, statement.BindText(i+1, arg))
 		}
-	}
-	for statement.Step() {
-		if err := visit(statement); err != nil {
-			return err
+		for db.err == nil && statement.Step() {
+			if !yield(statement) {
+				return
+			}
 		}
+		db.err = cmp.Or(db.err, statement.Err())
 	}
-	return statement.Err()
-}
-
-// databaseChanged returns when a database or its log was last written to, or zero if it does not exist.
-func databaseChanged(path string) (changed time.Time) {
-	for _, name := range []string{path, path + "-wal"} {
-		if info, err := os.Stat(name); err == nil && info.ModTime().After(changed) {
-			changed = info.ModTime()
-		}
-	}
-	return changed
 }

@@ -8,13 +8,11 @@ import (
 )
 
 // droid is the format of Factory's Droid.
-func droid() *format {
-	return &format{
-		client:     "droid",
-		readHeader: droidHeader,
-		findDir:    dirOfFolderName,
-		newReader:  func(out *stream) reader { return &droidReader{out: out} },
-	}
+var droid = &format{
+	client:     "droid",
+	readHeader: droidHeader,
+	findDir:    dirOfFolderName,
+	newReader:  func(out *stream) reader { return &droidReader{out: out} },
 }
 
 // droidHeader also takes the first message, for a log whose first line is damaged. Unlike
@@ -30,7 +28,7 @@ func droidHeader(rec gjson.Result, log *Log) bool {
 		return false
 	}
 	log.Dir = rec.Get("cwd").Str
-	log.subagent = rec.Get("callingSessionId").Str != ""
+	log.isSecondary = rec.Get("callingSessionId").Str != ""
 
 	settings := readJSON(strings.TrimSuffix(log.Path, ".jsonl") + ".settings.json")
 	log.Headless = settings.Get(`tags.#(name=="exec")`).Exists()

@@ -32,26 +32,26 @@ const (
 )
 
 // openFile returns the lines of a log's file. One that is not UTF-8 with a
-// record on each line is converted first, up to limit bytes. The caller must close the source.
-func openFile(path string, limit int64) (*source, error) {
+// record on each line is converted first, up to limit bytes.
+func openFile(path string, limit int64) *source {
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, err
+		return failedSource(err)
 	}
 	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s: %w", path, ErrNotFile)
+		return failedSource(fmt.Errorf("%s: %w", path, ErrNotFile))
 	}
 
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return failedSource(err)
 	}
 
 	if strings.HasSuffix(path, compressedExt) {
 		defer file.Close()
 		log, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 		if err != nil {
-			return nil, err
+			return failedSource(err)
 		}
 		defer log.Close()
 		return convert(log, limit)
@@ -65,7 +65,7 @@ func openFile(path string, limit int64) (*source, error) {
 		defer file.Close()
 		return convert(file, limit)
 	}
-	return &source{file: file, size: info.Size(), close: func() { _ = file.Close() }}, nil
+	return &source{file: file, size: info.Size(), close: func() { _ = file.Close() }}
 }
 
 // documentStarts begin the documents that clients write on one line.
@@ -81,10 +81,10 @@ func isDocument(start []byte) bool {
 
 // convert copies a log to a temporary file as UTF-8 with a record on each line.
 // It takes no more than limit bytes. Closing the source removes that file.
-func convert(log io.Reader, limit int64) (*source, error) {
+func convert(log io.Reader, limit int64) *source {
 	limited := &io.LimitedReader{R: log, N: limit}
 	text := bufio.NewReader(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
-	src, err := tempSource(func(out io.Writer) (err error) {
+	src := tempSource(func(out io.Writer) (err error) {
 		switch start, _ := text.Peek(sniffLength); {
 		case isDocument(start):
 			// A torn document is no error: what is written ends in a torn line instead.
@@ -98,25 +98,23 @@ func convert(log io.Reader, limit int64) (*source, error) {
 		}
 		return err
 	})
-	if err == nil {
-		src.lacksEnd = limited.N == 0
-	}
-	return src, err
+	src.lacksEnd = limited.N == 0
+	return src
 }
 
 // tempSource returns the lines that fill writes to a private temporary file. Closing the source removes
 // that. It fails if any write has, so fill need not check them all.
-func tempSource(fill func(io.Writer) error) (*source, error) {
+func tempSource(fill func(io.Writer) error) *source {
 	file, err := os.CreateTemp("", "handoff-log-")
 	if err != nil {
-		return nil, err
+		return failedSource(err)
 	}
 
 	// Where an open file can be removed, not even a kill leaves a conversation behind.
 	unlinked := os.Remove(file.Name()) == nil
 	remove := func() {
-		alreadyClosed := errors.Is(file.Close(), os.ErrClosed)
-		if !unlinked && !alreadyClosed {
+		_ = file.Close()
+		if !unlinked {
 			_ = os.Remove(file.Name())
 		}
 	}
@@ -124,11 +122,7 @@ func tempSource(fill func(io.Writer) error) (*source, error) {
 	out := bufio.NewWriter(file)
 	err = cmp.Or(fill(out), out.Flush())
 	size, seekErr := file.Seek(0, io.SeekEnd)
-	if err := cmp.Or(err, seekErr); err != nil {
-		remove()
-		return nil, err
-	}
-	return &source{file: file, size: size, close: remove}, nil
+	return &source{file: file, size: size, close: remove, err: cmp.Or(err, seekErr)}
 }
 
 // copyRecords writes each item of a document's list of messages as a line. The fields before

@@ -3,6 +3,7 @@ package logs
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 // Find yields a workspace's conversations, the most recently active first, and errors for
@@ -22,9 +24,9 @@ import (
 func Find(ctx context.Context, scope Scope, client string) iter.Seq2[Log, error] {
 	return func(yield func(Log, error) bool) {
 		var opened, unopened []Log
-		for _, f := range formats() {
+		for _, f := range formats {
 			if client == "" || client == f.client {
-				unopened = mergeNewest(unopened, f.candidates(f.Patterns...))
+				unopened = mergeNewest(unopened, f.candidates(nil))
 			}
 		}
 		isNew := oncePerThread()
@@ -80,9 +82,9 @@ func newestFirst(a, b Log) int { return b.Updated.Compare(a.Updated) }
 // It passes over logs that cannot be read.
 func Recent(ctx context.Context, root string, since time.Time, maxFiles int) (logs []Log) {
 	var candidates []Log
-	for _, f := range formats() {
+	for _, f := range formats {
 		if f.recentFolders != nil {
-			candidates = mergeNewest(candidates, f.candidates(narrowed(f.Patterns[0], f.recentFolders(root))...))
+			candidates = mergeNewest(candidates, f.candidates(f.recentFolders(root)))
 		}
 	}
 
@@ -91,23 +93,27 @@ func Recent(ctx context.Context, root string, since time.Time, maxFiles int) (lo
 			break
 		}
 		log, err := identify(ctx, root, candidate.Path, candidate.format)
-		if err == nil && !log.subagent && inWorkspace(root, log.Dir) {
+		if err == nil && !log.isSecondary && inWorkspace(root, log.Dir) {
 			logs = append(logs, log)
 		}
 	}
 	return logs
 }
 
-// candidates returns the files in the client's folder that match the patterns.
+// candidates returns the format's files or, if there are folders, those to which these narrow its first pattern.
 // They are not opened, so each has only its client, its path and its file's time.
-func (f *format) candidates(patterns ...string) (candidates []Log) {
+func (f *format) candidates(folders []string) (candidates []Log) {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return nil
 	}
-	paths := glob(f.Path(home), patterns...)
-	if named := os.Getenv(f.FileVar); named != "" {
-		paths = append(paths, absolutePath(named, f.Path(home), home))
+	where := f.where()
+	if folders != nil {
+		where.Patterns = narrowed(where.Patterns[0], folders)
+	}
+	paths := glob(where.Path(home), where.Patterns...)
+	if named := os.Getenv(where.FileVar); named != "" {
+		paths = append(paths, absolutePath(named, where.Path(home), home))
 	}
 
 	for _, path := range paths {
@@ -115,11 +121,13 @@ func (f *format) candidates(patterns ...string) (candidates []Log) {
 		if err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		candidate := Log{Client: f.client, format: f, Path: path, Updated: info.ModTime()}
+		// What is written to a database goes to its write-ahead log first.
 		if f.tables != nil {
-			candidate.Updated = databaseChanged(path)
+			if wal, err := os.Stat(path + "-wal"); err == nil && wal.ModTime().After(info.ModTime()) {
+				info = wal
+			}
 		}
-		candidates = append(candidates, candidate)
+		candidates = append(candidates, Log{Client: f.client, format: f, Path: path, Updated: info.ModTime()})
 	}
 	return candidates
 }
@@ -140,7 +148,7 @@ func lookInto(ctx context.Context, scope Scope, candidate Log) (inside, logs []L
 	if errors.Is(err, ErrUnknownFormat) {
 		return nil, nil, nil
 	}
-	if err != nil || log.subagent || log.hasBetterCopy {
+	if err != nil || log.isSecondary {
 		return nil, nil, err
 	}
 	if isOurs, err := scope.admits(ctx, log); !isOurs || err != nil {
@@ -159,20 +167,24 @@ func lookInto(ctx context.Context, scope Scope, candidate Log) (inside, logs []L
 // id does not name exactly one file. It reads no log.
 func Locate(client, id string) string {
 	f := formatOf(client)
+	where := f.where()
 	home, err := os.UserHomeDir()
-	if err != nil || f.ByID == "" || !isPlainID(id) {
+	if err != nil || where.ByID == "" || !isPlainID(id) {
 		return ""
 	}
 
 	var paths []string
-	if pattern := strings.ReplaceAll(f.ByID, "{id}", id); f.locate != nil {
-		paths = f.locate(f.Path(home), pattern, id)
+	if pattern := strings.ReplaceAll(where.ByID, "{id}", id); f.locate != nil {
+		paths = f.locate(where.Path(home), pattern, id)
 	} else {
-		paths = glob(f.Path(home), pattern)
+		paths = glob(where.Path(home), pattern)
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool {
-		isToCome := f.WrittenLate && exists(filepath.Dir(path))
-		return !isToCome && !isRegularFile(path)
+		if where.WrittenLate {
+			hasFolder, _ := fsutil.Exists(filepath.Dir(path))
+			return !hasFolder
+		}
+		return !isRegularFile(path)
 	})
 	if len(paths) != 1 {
 		return ""
@@ -190,9 +202,44 @@ func (l Log) Running() bool {
 // Current returns the path of the log of the client's conversation that started
 // this process, or "" if the environment does not identify it.
 func Current(name string) string {
-	if path := os.Getenv(formatOf(name).CurrentVar); isRegularFile(path) {
+	if path := os.Getenv(formatOf(name).where().CurrentVar); isRegularFile(path) {
 		return path
 	}
 	c, _ := client.Lookup(name)
 	return Locate(name, os.Getenv(c.SessionVar))
+}
+
+// glob returns the paths in folder that match each slash-separated pattern in turn. It takes the folder's
+// own path literally, and lists a folder only for a wildcard, so that a path may name nothing.
+func glob(folder string, patterns ...string) (paths []string) {
+	for _, pattern := range patterns {
+		first, rest, hasRest := strings.Cut(pattern, "/")
+		names := []string{first}
+		if strings.ContainsAny(first, "*?") {
+			names, _ = fs.Glob(os.DirFS(folder), first)
+		}
+		for _, name := range names {
+			if path := filepath.Join(folder, name); hasRest {
+				paths = append(paths, glob(path, rest)...)
+			} else {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
+// narrowed returns a pattern with each of some folders in the place of its folders that are wildcards.
+func narrowed(pattern string, folders []string) (patterns []string) {
+	before, _, _ := strings.Cut(pattern, "*/")
+	_, after := cutLast(pattern, "*/")
+	for _, folder := range folders {
+		patterns = append(patterns, before+folder+"/"+after)
+	}
+	return patterns
+}
+
+func isRegularFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }

@@ -185,8 +185,8 @@ func TestTheTableOfClientsAndTheFormatsAgree(t *testing.T) {
 			t.Errorf("%s has only one of a place for its logs and a format", c.Name)
 		}
 	}
-	for _, f := range formats() {
-		if f.Patterns == nil {
+	for _, f := range formats {
+		if f.where().Patterns == nil {
 			t.Errorf("the table does not say where the logs of %s are", f.client)
 		}
 	}

@@ -3,7 +3,6 @@ package logs
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -15,8 +14,6 @@ type format struct {
 	// client is the client's canonical name, and inEditor says that these are the logs of its editor.
 	client   string
 	inEditor bool
-	// Logs is where they are. [formats] takes that from the table of clients.
-	client.Logs
 	// tables is set if a file holds many conversations.
 	tables *tables
 	// recentFolders returns what the folders with wildcards in the first pattern are likeliest to be,
@@ -55,26 +52,25 @@ type finisher interface {
 	finish()
 }
 
-// formats returns every format, in the order in which they are tried on a file.
-var formats = sync.OnceValue(func() []*format {
-	all := []*format{
-		claude(), codex(), cursor(), cursorDatabase(), gemini(), opencode(), droid(), pi(), copilot(),
-		qwen(), kilo(), kimi(), cline(false), cline(true), vscode(),
+// formats has every format, in the order in which they are tried on a file.
+var formats = []*format{
+	claude, codex, cursor, cursorDatabase, gemini, opencode, droid, pi, copilot,
+	qwen, kilo, kimi, cline, clineInEditors, vscode,
+}
+
+// where returns what the table of clients says of where the format's logs are.
+func (f *format) where() client.Logs {
+	c, _ := client.Lookup(f.client)
+	if f.inEditor {
+		return c.EditorLogs
 	}
-	for _, f := range all {
-		c, _ := client.Lookup(f.client)
-		f.Logs = c.Logs
-		if f.inEditor {
-			f.Logs = c.EditorLogs
-		}
-	}
-	return all
-})
+	return c.Logs
+}
 
 // Clients names the clients whose logs can be read.
 func Clients() []string {
 	var names []string
-	for _, f := range formats() {
+	for _, f := range formats {
 		names = append(names, f.client)
 	}
 	return slices.Compact(names)
@@ -82,7 +78,7 @@ func Clients() []string {
 
 // formatOf returns a client's first format, or an empty one if its logs cannot be read.
 func formatOf(client string) *format {
-	for _, f := range formats() {
+	for _, f := range formats {
 		if f.client == client {
 			return f
 		}

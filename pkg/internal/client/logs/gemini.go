@@ -34,15 +34,13 @@ var geminiOwnStarts = []string{
 }
 
 // gemini is the format of Gemini CLI, which writes a message again, whole, each time that it changes.
-func gemini() *format {
-	return &format{
-		client:       "gemini-cli",
-		readHeader:   geminiHeader,
-		findDir:      geminiDir,
-		findRewinds:  geminiRewinds,
-		subagentLogs: geminiSubagentLogs,
-		newReader:    func(out *stream) reader { return &geminiReader{out: out} },
-	}
+var gemini = &format{
+	client:       "gemini-cli",
+	readHeader:   geminiHeader,
+	findDir:      geminiDir,
+	findRewinds:  geminiRewinds,
+	subagentLogs: geminiSubagentLogs,
+	newReader:    func(out *stream) reader { return &geminiReader{out: out} },
 }
 
 // geminiHeader also takes a reply, for a log whose first line is damaged.
@@ -52,7 +50,7 @@ func geminiHeader(rec gjson.Result, log *Log) bool {
 	}
 
 	log.ID = rec.Get("sessionId").Str
-	log.subagent = rec.Get("kind").Str == "subagent"
+	log.isSecondary = rec.Get("kind").Str == "subagent"
 	return true
 }
 

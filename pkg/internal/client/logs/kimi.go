@@ -11,14 +11,12 @@ import (
 )
 
 // kimi is the format of Kimi Code, which has a log of events for each agent of a conversation.
-func kimi() *format {
-	return &format{
-		client:       "kimi",
-		readHeader:   kimiHeader,
-		findRewinds:  kimiRewinds,
-		subagentLogs: kimiSubagentLogs,
-		newReader:    func(out *stream) reader { return kimiReader{out: out} },
-	}
+var kimi = &format{
+	client:       "kimi",
+	readHeader:   kimiHeader,
+	findRewinds:  kimiRewinds,
+	subagentLogs: kimiSubagentLogs,
+	newReader:    func(out *stream) reader { return kimiReader{out: out} },
 }
 
 // kimiHeader takes the first prompt, as an older client of that name starts its logs alike.

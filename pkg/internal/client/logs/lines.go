@@ -3,6 +3,7 @@ package logs
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -37,7 +38,7 @@ func (l line) record() (gjson.Result, bool) {
 }
 
 // source yields the lines of a log that are not blank, in either direction,
-// holding one at a time.
+// holding one at a time. Its user must close it, and check err after the last iteration.
 type source struct {
 	file io.ReaderAt
 	// size is that of the log when it was opened. What a client adds later is not read.
@@ -48,9 +49,12 @@ type source struct {
 	close func()
 	// onLine, if set, is told the length of each line that an iteration comes to.
 	onLine func(length int64)
-	// err is what ended an iteration early: a failed read, or the end of its context.
+	// err is why it could not be opened or read, or the end of a context. Once it is set, no line is yielded.
 	err error
 }
+
+// failedSource returns the source of a log that cannot be opened.
+func failedSource(err error) *source { return &source{close: func() {}, err: err} }
 
 // forward yields the lines that start at or after the offset from.
 func (s *source) forward(ctx context.Context, from int64) iter.Seq[line] {
@@ -60,10 +64,9 @@ func (s *source) forward(ctx context.Context, from int64) iter.Seq[line] {
 		rest := io.NewSectionReader(s.file, pos, s.size-pos)
 		r := bufio.NewReaderSize(rest, int(min(blockSize, rest.Size()+1)))
 
-		for atEnd := false; !atEnd && pos < s.size; {
+		for atEnd := false; !atEnd && pos < s.size && s.err == nil; {
 			data, length, err := nextLine(r)
-			atEnd = errors.Is(err, io.EOF)
-			if err != nil && !atEnd {
+			if atEnd = errors.Is(err, io.EOF); err != nil && !atEnd {
 				s.err = err
 				return
 			}
@@ -143,8 +146,7 @@ func lastBreak(data []byte) int { return bytes.LastIndexByte(data, '\n') }
 // is the line's content, or nil if that must be read from the file. It reports
 // whether the iteration should go on.
 func (s *source) yieldLine(ctx context.Context, l line, data []byte, yield func(line) bool) bool {
-	if err := ctx.Err(); err != nil {
-		s.err = err
+	if s.err = cmp.Or(s.err, ctx.Err()); s.err != nil {
 		return false
 	}
 

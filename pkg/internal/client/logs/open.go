@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 var (
@@ -29,7 +32,7 @@ func Open(ctx context.Context, scope Scope, path string) (Log, error) {
 	if start, _ := databaseHeader(path); strings.HasPrefix(start, magic) {
 		return newestInDatabase(ctx, scope, path)
 	}
-	return identify(ctx, scope.Root, path, formats()...)
+	return identify(ctx, scope.Root, path, formats...)
 }
 
 // OpenUntrusted returns the log at a path that a snapshot names, if that is a
@@ -44,7 +47,7 @@ func OpenUntrusted(ctx context.Context, scope Scope, name string) (Log, error) {
 	home, homeErr := os.UserHomeDir()
 	name = absolutePath(name, root, home)
 	if _, err := resolveInside(root, name); !errors.Is(err, ErrForeign) {
-		return identify(ctx, root, name, formats()...)
+		return identify(ctx, root, name, formats...)
 	}
 
 	if homeErr != nil {
@@ -60,8 +63,8 @@ func OpenUntrusted(ctx context.Context, scope Scope, name string) (Log, error) {
 // openClientLog returns the log at an absolute path, if a client keeps its logs
 // there and the conversation is one of the workspace.
 func openClientLog(ctx context.Context, scope Scope, home, name string) (Log, error) {
-	for _, f := range formats() {
-		rel, err := resolveInside(f.Path(home), name)
+	for _, f := range formats {
+		rel, err := resolveInside(f.where().Path(home), name)
 		if errors.Is(err, ErrForeign) {
 			continue
 		}
@@ -72,7 +75,7 @@ func openClientLog(ctx context.Context, scope Scope, home, name string) (Log, er
 			matched, _ := path.Match(pattern, rel)
 			return matched
 		}
-		if f.tables != nil || !slices.ContainsFunc(f.Patterns, matches) {
+		if f.tables != nil || !slices.ContainsFunc(f.where().Patterns, matches) {
 			continue
 		}
 
@@ -100,6 +103,26 @@ func absolutePath(name, root, home string) string {
 	return filepath.Join(root, name)
 }
 
+// resolveInside returns the slash-separated path of name inside folder, or
+// [ErrForeign] if it is outside, be that as written or through a link.
+func resolveInside(folder, name string) (string, error) {
+	realFolder, err := filepath.EvalSymlinks(folder)
+	if err != nil || (!isInside(folder, name) && !isInside(realFolder, name)) {
+		return "", ErrForeign
+	}
+	realName, err := filepath.EvalSymlinks(name)
+	if err != nil {
+		return "", err
+	}
+	if rel, ok := fsutil.Inside(realFolder, realName); ok {
+		return rel, nil
+	}
+	return "", ErrForeign
+}
+
+// isPlainID reports whether an id is safe as part of a path and as an argument.
+func isPlainID(id string) bool { return id != "" && id[0] != '-' && wordAfter(id, "") == id }
+
 // These say how far into a log the record that identifies it may be. The bytes count
 // only for a log that must be converted.
 const (
@@ -110,10 +133,7 @@ const (
 // identify reads the start of a file and returns what that tells about the log.
 // It fails with [ErrUnknownFormat] if the file is in none of the accepted formats.
 func identify(ctx context.Context, root, path string, accepted ...*format) (Log, error) {
-	src, err := openFile(path, maxHeaderBytes)
-	if err != nil {
-		return Log{}, err
-	}
+	src := openFile(path, maxHeaderBytes)
 	defer src.close()
 
 	for l := range src.head(ctx) {
@@ -140,11 +160,7 @@ func identify(ctx context.Context, root, path string, accepted ...*format) (Log,
 		detach(&log.ID, &log.Dir, &log.Version, &log.baseID, &log.parent, &log.branch)
 		return log, nil
 	}
-
-	if src.err != nil {
-		return Log{}, src.err
-	}
-	return Log{}, fmt.Errorf("%s: %w", path, ErrUnknownFormat)
+	return Log{}, cmp.Or(src.err, fmt.Errorf("%s: %w", path, ErrUnknownFormat))
 }
 
 // logOfHeader returns what a record tells about the log at a path, if it is the header of an accepted format.

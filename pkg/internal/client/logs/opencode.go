@@ -12,23 +12,20 @@ import (
 )
 
 // opencode is the format of OpenCode's database, and of the files that `opencode export` writes.
-func opencode() *format {
-	schema := []table{
-		{name: "session", columns: "id parent_id directory title version revert time_updated"},
-		{name: "message", columns: "id session_id time_created time_updated data"},
-		{name: "part", columns: "id message_id data"},
-	}
-	return &format{
-		client:     "opencode",
-		tables:     &tables{schema: schema, list: listOpencode, export: exportOpencode},
-		readHeader: opencodeHeader,
-		newReader:  func(out *stream) reader { return &opencodeReader{out: out} },
-	}
+var opencode = &format{
+	client:     "opencode",
+	tables:     &tables{schema: opencodeSchema, list: listOpencode, export: exportOpencode},
+	readHeader: opencodeHeader,
+	newReader:  func(out *stream) reader { return &opencodeReader{out: out} },
 }
 
 // kilo is the format of Kilo, which has OpenCode's database.
-func kilo() *format {
-	return &format{client: "kilo", tables: opencode().tables, newReader: opencode().newReader}
+var kilo = &format{client: "kilo", tables: opencode.tables, newReader: opencode.newReader}
+
+var opencodeSchema = []table{
+	{name: "session", columns: "id parent_id directory title version revert time_updated"},
+	{name: "message", columns: "id session_id time_created time_updated data"},
+	{name: "part", columns: "id message_id data"},
 }
 
 func opencodeHeader(rec gjson.Result, log *Log) bool {
@@ -43,49 +40,44 @@ func opencodeHeader(rec gjson.Result, log *Log) bool {
 	return true
 }
 
-func listOpencode(_ context.Context, db database, _, id string) (logs []Log, err error) {
+func listOpencode(_ context.Context, db *database, _, id string) (logs []Log) {
 	// A session's own time stays behind during a long turn.
 	const query = `
 		SELECT id, directory, version, max(time_updated, coalesce((
 			SELECT time_updated FROM message WHERE session_id = session.id ORDER BY time_created DESC LIMIT 1), 0))
 		FROM session WHERE id = ?1 OR (?1 = '' AND parent_id IS NULL)`
-	err = db.each(query, []string{id}, func(row databaseRow) error {
+	for row := range db.rows(query, id) {
 		logs = append(logs, Log{
 			ID:      row.ColumnText(0),
 			Dir:     row.ColumnText(1),
 			Version: row.ColumnText(2),
 			Updated: time.UnixMilli(row.ColumnInt64(3)),
 		})
-		return nil
-	})
-	return logs, err
+	}
+	return logs
 }
 
 // exportOpencode writes the records of `opencode export`: the session, and then each message with its parts.
-func exportOpencode(db database, id string, out io.Writer) error {
+func exportOpencode(db *database, id string, out io.Writer) (err error) {
 	const (
 		session  = `SELECT json_quote(title), revert FROM session WHERE id = ?`
 		messages = `SELECT id, json_quote(id), data FROM message WHERE session_id = ? ORDER BY time_created, id`
 		parts    = `SELECT data FROM part WHERE message_id = ? ORDER BY id`
 	)
-	err := db.each(session, []string{id}, func(row databaseRow) error {
+	for row := range db.rows(session, id) {
 		const record = `{"info":{"title":%s,"revert":%s}}` + "\n"
-		_, err := fmt.Fprintf(out, record, row.ColumnText(0), oneLine(row.ColumnText(1)))
-		return err
-	})
-	if err != nil {
-		return err
+		_, err = fmt.Fprintf(out, record, row.ColumnText(0), oneLine(row.ColumnText(1)))
 	}
-
-	return db.each(messages, []string{id}, func(message databaseRow) error {
+	for message := range db.rows(messages, id) {
 		fmt.Fprintf(out, `{"id":%s,"info":%s,"parts":[null`, message.ColumnText(1), oneLine(message.ColumnText(2)))
-		err := db.each(parts, []string{message.ColumnText(0)}, func(part databaseRow) error {
-			_, err := io.WriteString(out, ","+oneLine(part.ColumnText(0)))
+		for part := range db.rows(parts, message.ColumnText(0)) {
+			fmt.Fprint(out, ","+oneLine(part.ColumnText(0)))
+		}
+		if _, err := fmt.Fprintln(out, "]}"); err != nil {
 			return err
-		})
-		_, endErr := io.WriteString(out, "]}\n")
-		return cmp.Or(err, endErr)
-	})
+		}
+	}
+	return err
 }
 
 type opencodeReader struct {

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/ncruces/go-sqlite3"
 )
 
 // PassoffIDPrefix starts each of Passoff's ids.
@@ -43,16 +45,16 @@ func ReadPassoff(ctx context.Context, path, project string) (rows []PassoffRow, 
 		" FROM handoffs WHERE project = ? ORDER BY created_at, rowid"
 
 	schema := []table{{name: "handoffs", columns: "id project " + columns}}
-	err = readDatabase(ctx, path, schema, func(db database) error {
-		return db.each(query, []string{project}, func(row databaseRow) error {
+	err = readDatabase(ctx, path, schema, func(db *database) error {
+		for row := range db.rows(query, project) {
 			rows = append(rows, passoffRow(row))
-			return nil
-		})
+		}
+		return nil
 	})
 	return parentsFirst(rows), err
 }
 
-func passoffRow(columns databaseRow) PassoffRow {
+func passoffRow(columns *sqlite3.Stmt) PassoffRow {
 	text := columns.ColumnText
 	row := PassoffRow{
 		ID:       text(0),

@@ -8,15 +8,13 @@ import (
 )
 
 // pi is the format of pi, which has a folder of logs for each project.
-func pi() *format {
-	return &format{
-		client:        "pi",
-		recentFolders: piRecentFolders,
-		readHeader:    piHeader,
-		findDir:       dirOfFolderName,
-		findRewinds:   piRewinds,
-		newReader:     func(out *stream) reader { return &piReader{out: out} },
-	}
+var pi = &format{
+	client:        "pi",
+	recentFolders: piRecentFolders,
+	readHeader:    piHeader,
+	findDir:       dirOfFolderName,
+	findRewinds:   piRewinds,
+	newReader:     func(out *stream) reader { return &piReader{out: out} },
 }
 
 // piRecentFolders matches the folder of the project root: that of /src/app is

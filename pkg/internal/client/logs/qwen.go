@@ -8,14 +8,12 @@ import (
 )
 
 // qwen is the format of Qwen Code, whose records are linked as Claude Code's are, and hold Gemini's parts.
-func qwen() *format {
-	return &format{
-		client:        "qwen-code",
-		recentFolders: func(root string) []string { return []string{claudeSlug(root)} },
-		readHeader:    qwenHeader,
-		findRewinds:   treeRewindFinder(qwenNode),
-		newReader:     func(out *stream) reader { return &qwenReader{out: out} },
-	}
+var qwen = &format{
+	client:        "qwen-code",
+	recentFolders: func(root string) []string { return []string{claudeSlug(root)} },
+	readHeader:    qwenHeader,
+	findRewinds:   treeRewindFinder(qwenNode),
+	newReader:     func(out *stream) reader { return &qwenReader{out: out} },
 }
 
 func qwenHeader(rec gjson.Result, log *Log) bool {
@@ -25,7 +23,7 @@ func qwenHeader(rec gjson.Result, log *Log) bool {
 	log.ID = rec.Get("sessionId").Str
 	log.Dir = rec.Get("cwd").Str
 	log.Version = rec.Get("version").Str
-	log.subagent = rec.Get("isSidechain").Bool()
+	log.isSecondary = rec.Get("isSidechain").Bool()
 	return true
 }
 

@@ -30,12 +30,10 @@ type Log struct {
 	// format is nil for the client's first. database is the file of a conversation that is in one.
 	format   *format
 	database string
-	// hasBetterCopy says that another file holds the same conversation, and tells more of it.
-	hasBetterCopy bool
-	// subagent is set if another agent, and not the user, started the conversation.
-	// parent is the id of that agent's, where the header has it.
-	subagent bool
-	parent   string
+	// isSecondary keeps a log out of lists: it is a subagent's, or another file has more of its conversation.
+	isSecondary bool
+	// parent is the id of the conversation that started a subagent's, where the header has it.
+	parent string
 	// branch is the git branch, where a file beside the log names it.
 	branch string
 	// baseID names another log, if this one goes on from its first baseSize bytes.
@@ -102,11 +100,11 @@ func (l Log) parts(ctx context.Context, skipped *Skipped) []part {
 }
 
 func (p part) read(ctx context.Context, progress func(done, total int64), yield func(Event), skipped *Skipped) error {
-	f, src, err := p.log.open(ctx, maxConvertedBytes)
-	if err != nil {
-		return err
-	}
+	f, src := p.log.open(ctx, maxConvertedBytes)
 	defer src.close()
+	if src.err != nil {
+		return src.err
+	}
 	src.size = min(src.size, p.size)
 
 	if progress != nil {
@@ -121,11 +119,7 @@ func (p part) read(ctx context.Context, progress func(done, total int64), yield 
 	var rewound rangeSet
 	if f.findRewinds != nil {
 		skipped.Forked += f.findRewinds(src.backward(ctx), rewound.add)
-		if src.err != nil {
-			return src.err
-		}
 	}
-
 	if p.log.branch != "" {
 		yield(Event{Kind: Branch, Text: p.log.branch})
 	}
@@ -149,29 +143,29 @@ func progressMeter(size, passes int64, report func(done, total int64)) func(leng
 	}
 }
 
-// open returns the log's format and its lines. It fails if that takes converting more
-// than limit bytes. The caller must close the source.
-func (l Log) open(ctx context.Context, limit int64) (*format, *source, error) {
+// open returns the log's format and its lines. These fail if that takes converting more than limit bytes.
+func (l Log) open(ctx context.Context, limit int64) (*format, *source) {
 	f := l.findFormat()
 	if f.newReader == nil {
-		return nil, nil, fmt.Errorf("no reader for the logs of %s", l.Client)
+		return f, failedSource(fmt.Errorf("no reader for the logs of %s", l.Client))
+	}
+	if l.database != "" {
+		return f, f.exportFrom(ctx, l, limit)
 	}
 
-	if l.database != "" {
-		src, err := f.exportFrom(ctx, l, limit)
-		return f, src, err
+	src := openFile(l.Path, limit)
+	if src.lacksEnd || (f.needsStart && src.size > limit) {
+		src.err = cmp.Or(src.err, ErrTooLarge)
 	}
-	src, err := openFile(l.Path, limit)
-	if err == nil && (src.lacksEnd || (f.needsStart && src.size > limit)) {
-		src.close()
-		return f, nil, ErrTooLarge
-	}
-	return f, src, err
+	return f, src
 }
 
 // scan yields the events of the lines that start at or after the offset from
 // and were not rewound. The caller must check src.err afterwards.
 func (f *format) scan(ctx context.Context, src *source, from int64, rewound rangeSet, yield func(Event)) Skipped {
+	if src.err != nil {
+		return Skipped{}
+	}
 	out := &stream{yield: yield, current: map[Kind]string{}}
 	r := f.newReader(out)
 
@@ -213,10 +207,7 @@ func (l Log) Tail(ctx context.Context, maxBytes int64, enough func([]Event) bool
 		growth      = 4
 	)
 
-	f, src, err := l.open(ctx, maxConvertedBytes)
-	if err != nil {
-		return nil, false, err
-	}
+	f, src := l.open(ctx, maxConvertedBytes)
 	defer src.close()
 
 	window := int64(firstWindow)
@@ -242,11 +233,11 @@ func (l Log) Ending(ctx context.Context) (Ending, error) {
 // ReadLast is [Log.Read] for the last maxBytes, of which subagents' logs take up to
 // half, the newest first. It applies no rewinds.
 func (l Log) ReadLast(ctx context.Context, maxBytes int64, yield func(Event)) error {
-	f, src, err := l.open(ctx, maxBytes)
-	if err != nil {
-		return err
-	}
+	f, src := l.open(ctx, maxBytes)
 	defer src.close()
+	if src.err != nil {
+		return src.err
+	}
 
 	subagents := l.subagents(ctx, maxBytes/2)
 	from := max(src.size-maxBytes+subagents.size, 0)
@@ -317,13 +308,9 @@ func (s *subagents) flush(ctx context.Context, yield func(Event)) {
 }
 
 func (s *subagents) readNext(ctx context.Context, yield func(Event)) {
-	f, src, err := s.logs[0].open(ctx, maxConvertedBytes)
-	s.logs = s.logs[1:]
-	if err != nil {
-		s.unread++
-		return
-	}
+	f, src := s.logs[0].open(ctx, maxConvertedBytes)
 	defer src.close()
+	s.logs = s.logs[1:]
 
 	var dir string
 	f.scan(ctx, src, 0, nil, func(e Event) {

@@ -14,8 +14,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 	"github.com/tidwall/gjson"
+
+	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
 func TestMain(m *testing.M) {
@@ -98,7 +99,7 @@ func readPath(t *testing.T, path string) (log Log, events string, skipped Skippe
 // fixtures returns the paths of the logs in testdata. Each is named after its client.
 func fixtures(t testing.TB) []string {
 	paths, _ := filepath.Glob("testdata/*.json*")
-	for _, f := range formats() {
+	for _, f := range formats {
 		if own, _ := filepath.Glob("testdata/" + f.client + ".json*"); len(own) == 0 && f.tables == nil {
 			t.Fatalf("%s has no fixture", f.client)
 		}
@@ -225,7 +226,7 @@ func FuzzReaders(f *testing.F) {
 	}
 
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, format := range formats() {
+		for _, format := range formats {
 			src := &source{file: bytes.NewReader(data), size: int64(len(data))}
 			var rewound rangeSet
 			if format.findRewinds != nil {

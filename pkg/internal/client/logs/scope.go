@@ -73,8 +73,10 @@ func inWorkspace(root, dir string) bool {
 	}
 
 	for ; !isSameFile(dir, rootInfo); dir = filepath.Dir(dir) {
-		isTop := exists(filepath.Join(dir, ".git")) || exists(filepath.Join(dir, protocol.StoreDir))
-		if isTop || dir == filepath.Dir(dir) {
+		// A folder that cannot be looked into hides no conversation.
+		hasGit, _ := fsutil.Exists(filepath.Join(dir, ".git"))
+		hasStore, _ := fsutil.Exists(filepath.Join(dir, protocol.StoreDir))
+		if hasGit || hasStore || dir == filepath.Dir(dir) {
 			return false
 		}
 	}
@@ -152,10 +154,7 @@ func parentsOf(path string) (parents []string) {
 func (s Scope) isEditedBy(ctx context.Context, log Log) (isEdited bool, _ error) {
 	const maxSearchedBytes = 16 << 20
 
-	f, src, err := log.open(ctx, maxConvertedBytes)
-	if err != nil {
-		return false, err
-	}
+	f, src := log.open(ctx, maxConvertedBytes)
 	defer src.close()
 
 	from := max(src.size-maxSearchedBytes, 0)
@@ -195,4 +194,10 @@ func pathFrom(dir, path string) string {
 		return path
 	}
 	return filepath.Join(fsutil.Native(dir), path)
+}
+
+// isInside reports whether a path of a log, as it is written, is folder or lies below it.
+func isInside(folder, path string) bool {
+	_, ok := fsutil.Inside(folder, fsutil.Native(path))
+	return ok
 }

@@ -25,13 +25,11 @@ const (
 )
 
 // vscode is the format of VS Code's chat: one document with a list of requests, or a log of the changes to that.
-func vscode() *format {
-	return &format{
-		client:     "vscode",
-		readHeader: vscodeHeader,
-		needsStart: true,
-		newReader:  func(out *stream) reader { return &vscodeReader{out: out} },
-	}
+var vscode = &format{
+	client:     "vscode",
+	readHeader: vscodeHeader,
+	needsStart: true,
+	newReader:  func(out *stream) reader { return &vscodeReader{out: out} },
 }
 
 // vscodeHeader also takes a change of the requests, for a log whose first line is damaged.
@@ -43,7 +41,7 @@ func vscodeHeader(rec gjson.Result, log *Log) bool {
 	}
 	log.ID = strings.TrimSuffix(filepath.Base(log.Path), filepath.Ext(log.Path))
 	log.Dir = openedFolder(filepath.Join(log.Path, "..", ".."))
-	log.hasBetterCopy = filepath.Ext(log.Path) == ".json" && exists(log.Path+"l")
+	log.isSecondary = filepath.Ext(log.Path) == ".json" && isRegularFile(log.Path+"l")
 	return true
 }
 
