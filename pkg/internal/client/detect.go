@@ -49,6 +49,7 @@ func clientsInEnvironment(name string) []Client {
 		clients = slices.Insert(clients, 1, Client{Name: name})
 	}
 
+	isSet := func(variable string) bool { return os.Getenv(variable) != "" }
 	var found []Client
 	var mimicked []string
 	for _, c := range clients {
@@ -59,8 +60,6 @@ func clientsInEnvironment(name string) []Client {
 	}
 	return slices.DeleteFunc(found, func(c Client) bool { return slices.Contains(mimicked, c.Name) })
 }
-
-func isSet(variable string) bool { return os.Getenv(variable) != "" }
 
 // readAIAgent returns the canonical name and the version in a value of AI_AGENT, such as "pi",
 // "devin@1.2" or "claude-code_2-1-358_agent". A value such as "true" names no client.

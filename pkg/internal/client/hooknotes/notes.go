@@ -69,7 +69,12 @@ func (n Note) Save() error {
 		return errors.Join(err, folder.Remove(temp))
 	}
 	if !exists {
-		keepNewest(folder, maxNotes-1)
+		files := noteFiles(folder.Name())
+		for _, oldest := range files[min(len(files), maxNotes-1):] {
+			for _, ending := range []string{noteExt, string(Suggestion), string(Notice)} {
+				_ = folder.Remove(strings.TrimSuffix(oldest.Name(), noteExt) + ending)
+			}
+		}
 	}
 	return fsutil.Rename(folder, temp, name)
 }
@@ -147,17 +152,6 @@ func openFolder(workspace string) (*os.Root, error) {
 		return nil, err
 	}
 	return os.OpenRoot(dir)
-}
-
-// keepNewest removes the files of all but the count newest conversations, as far as it can.
-func keepNewest(folder *os.Root, count int) {
-	files := noteFiles(folder.Name())
-	for _, file := range files[min(len(files), count):] {
-		baseName := strings.TrimSuffix(file.Name(), noteExt)
-		_ = folder.Remove(baseName + noteExt)
-		_ = folder.Remove(baseName + string(Suggestion))
-		_ = folder.Remove(baseName + string(Notice))
-	}
 }
 
 // noteFiles lists the notes in a folder, the last written first.

@@ -77,13 +77,12 @@ func cursorFolders(ctx context.Context, global *database, file string) map[strin
 	}
 
 	for _, own := range glob(filepath.Dir(filepath.Dir(file)), "workspaceStorage/*/state.vscdb") {
-		_ = readDatabase(ctx, own, nil, func(db *database) error {
+		_ = readDatabase(ctx, own, nil, func(db *database) {
 			folder := openedFolder(filepath.Dir(own))
 			for composer := range elements(cursorValue(db, "ItemTable", "composer.composerData").Get("allComposers")) {
 				id := composer.Get("composerId").Str
 				folders[id] = cmp.Or(folders[id], folder)
 			}
-			return nil
 		})
 	}
 	return folders
@@ -91,7 +90,7 @@ func cursorFolders(ctx context.Context, global *database, file string) map[strin
 
 // cursorValue returns the JSON under a key of a table, or none if that cannot be read.
 func cursorValue(db *database, table, key string) (value gjson.Result) {
-	apart := &database{conn: db.conn} // so that a failure ends no other query
+	apart := *db // so that a failure ends no other query
 	for row := range apart.rows("SELECT value FROM "+table+" WHERE key = ?", key) {
 		value = gjson.Parse(row.ColumnText(0))
 	}
@@ -107,16 +106,12 @@ func cursorBubble(db *database, id string, item gjson.Result) gjson.Result {
 }
 
 // exportCursor writes a record for the conversation, and then its messages. One that is missing counts as broken.
-func exportCursor(db *database, id string, out io.Writer) error {
+func exportCursor(db *database, id string, out io.Writer) {
 	composer := cursorValue(db, "cursorDiskKV", "composerData:"+id)
-	_, err := fmt.Fprintln(out, oneLine(composer.Get("{name,modelConfig}").Raw))
+	fmt.Fprintln(out, oneLine(composer.Get("{name,modelConfig}").Raw))
 	for _, item := range cursorItems(composer) {
-		if err != nil {
-			break
-		}
-		_, err = fmt.Fprintln(out, oneLine(cursorBubble(db, id, item).Raw))
+		fmt.Fprintln(out, oneLine(cursorBubble(db, id, item).Raw))
 	}
-	return err
 }
 
 func bubbleTime(bubble gjson.Result) gjson.Result {
@@ -160,8 +155,7 @@ func (b bubbleReader) readAgent(bubble gjson.Result) {
 func bubbleResult(call gjson.Result) result {
 	returned := gjson.Parse(call.Get("result").Str)
 	output := returned.Get("output").Str
-	code := firstField(returned, "exitCodeV2", "exitCode")
-	switch {
+	switch code := firstField(returned, "exitCodeV2", "exitCode"); {
 	case call.Get("userDecision").Str == "rejected" || returned.Get("rejected").Bool():
 		return refusedByUser("")
 	case code.Type == gjson.Number:

@@ -24,9 +24,9 @@ type tables struct {
 	// list returns the conversations that a person may have started or, if id is not empty, the
 	// one with that id. Each has its ID, Dir and Updated. file is the database's.
 	list func(ctx context.Context, db *database, file, id string) []Log
-	// export writes a conversation as records for the format's reader, one a line. Once a write
-	// has failed so do all later ones, so it needs to check only the last.
-	export func(db *database, id string, out io.Writer) error
+	// export writes a conversation as records for the format's reader, one a line.
+	// A write that fails sets the database's err.
+	export func(db *database, id string, out io.Writer)
 }
 
 // InDatabase reports whether the conversation has no file of its own, and its Path is "CLIENT:ID".
@@ -45,20 +45,12 @@ func splitDatabasePath(path string) (_ *format, id string) {
 	return nil, ""
 }
 
-// withDatabase calls read with a database of the format. Any error names the file.
-func (f *format) withDatabase(ctx context.Context, file string, read func(*database) error) error {
-	if err := readDatabase(ctx, file, f.tables.schema, read); err != nil {
-		return fmt.Errorf("%s: %w", file, err)
-	}
-	return nil
-}
-
 // listDatabase returns a database's conversations or, if id is not empty, the one with that id.
 func (f *format) listDatabase(ctx context.Context, file, id string) (logs []Log, err error) {
-	err = f.withDatabase(ctx, file, func(db *database) error {
-		logs = f.tables.list(ctx, db, file, id)
-		return nil
-	})
+	err = readDatabase(ctx, file, f.tables.schema, func(db *database) { logs = f.tables.list(ctx, db, file, id) })
+	if err != nil {
+		err = fmt.Errorf("%s: %w", file, err)
+	}
 	for i := range logs {
 		logs[i].Client = f.client
 		logs[i].Path = f.client + ":" + logs[i].ID
@@ -115,26 +107,33 @@ func newestInDatabase(ctx context.Context, scope Scope, file string) (Log, error
 	return Log{}, failure
 }
 
-// exportFrom returns the records of a conversation in a database. It fails if they are past limit bytes.
+// exportFrom returns the records of a conversation in a database. They fail if they are past limit bytes.
 func (f *format) exportFrom(ctx context.Context, log Log, limit int64) *source {
 	return tempSource(func(out io.Writer) error {
-		return f.withDatabase(ctx, log.database, func(db *database) error {
-			return f.tables.export(db, log.ID, &limitedWriter{to: out, left: limit})
+		err := readDatabase(ctx, log.database, f.tables.schema, func(db *database) {
+			f.tables.export(db, log.ID, &exportWriter{from: db, to: out, left: limit})
 		})
+		if err != nil {
+			return fmt.Errorf("%s: %w", log.database, err)
+		}
+		return nil
 	})
 }
 
-// limitedWriter fails with [ErrTooLarge] once more than left bytes are written.
-type limitedWriter struct {
+// exportWriter makes the reading of a database fail once a write does, or more than left bytes are written.
+type exportWriter struct {
+	from *database
 	to   io.Writer
 	left int64
 }
 
-func (w *limitedWriter) Write(p []byte) (int, error) {
-	if w.left -= int64(len(p)); w.left < 0 {
-		return 0, ErrTooLarge
+func (w *exportWriter) Write(p []byte) (n int, err error) {
+	err = ErrTooLarge
+	if w.left -= int64(len(p)); w.left >= 0 {
+		n, err = w.to.Write(p)
 	}
-	return w.to.Write(p)
+	w.from.err = cmp.Or(w.from.err, err)
+	return n, err
 }
 
 // oneLine returns stored JSON without line breaks, or null if there is none.
@@ -181,7 +180,7 @@ func databaseHeader(path string) (string, error) {
 
 // readDatabase calls read with another program's database, which has what its write-ahead log holds, and
 // changes nothing. It fails with [ErrSchema] if the database lacks a part of the schema.
-func readDatabase(ctx context.Context, path string, schema []table, read func(*database) error) error {
+func readDatabase(ctx context.Context, path string, schema []table, read func(*database)) error {
 	header, err := databaseHeader(path)
 	if err != nil {
 		return err
@@ -206,17 +205,15 @@ func readDatabase(ctx context.Context, path string, schema []table, read func(*d
 	defer func() { _ = conn.Close() }()
 
 	conn.SetInterrupt(ctx)
-	if err := errors.Join(conn.BusyTimeout(busyWait), conn.Exec("BEGIN")); err != nil {
-		return err
-	}
-	db := &database{conn: conn}
+	db := &database{conn: conn, err: errors.Join(conn.BusyTimeout(busyWait), conn.Exec("BEGIN"))}
 	for _, t := range schema {
-		if err := db.require(t); err != nil {
-			return cmp.Or(db.err, err)
-		}
+		lack := db.require(t)
+		db.err = cmp.Or(db.err, lack)
 	}
-	err = read(db)
-	return cmp.Or(db.err, err)
+	if db.err == nil {
+		read(db)
+	}
+	return db.err
 }
 
 func (db *database) require(t table) error {
@@ -238,8 +235,12 @@ func (db *database) require(t table) error {
 // rows runs a query with arguments. Each row is valid only until the next.
 func (db *database) rows(query string, args ...string) iter.Seq[*sqlite3.Stmt] {
 	return func(yield func(*sqlite3.Stmt) bool) {
+		if db.err != nil {
+			return
+		}
 		statement, _, err := db.conn.Prepare(query)
-		if db.err = cmp.Or(db.err, err); err != nil {
+		if err != nil {
+			db.err = err
 			return
 		}
 		defer func() { _ = statement.Close() }()

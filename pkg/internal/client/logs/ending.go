@@ -18,6 +18,9 @@ const (
 	Interrupted Stop = "interrupted"
 )
 
+// CutShort reports whether a conversation that stops so has died, or else is still at work.
+func (s Stop) CutShort() bool { return s == Limit || s == Errored || s == Unfinished }
+
 // Ending is the state of a conversation after the events added so far.
 type Ending struct {
 	// Stop is empty until something has happened.
@@ -54,9 +57,6 @@ func (n *Ending) Add(e Event) {
 		n.stopAt(e.Time, Unfinished, "")
 	}
 }
-
-// CutShort reports whether a conversation that stops so has died, or else is still at work.
-func (s Stop) CutShort() bool { return s == Limit || s == Errored || s == Unfinished }
 
 func (n *Ending) stopAt(when time.Time, stop Stop, message string) {
 	n.Stop = stop

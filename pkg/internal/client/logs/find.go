@@ -29,14 +29,20 @@ func Find(ctx context.Context, scope Scope, client string) iter.Seq2[Log, error]
 				unopened = mergeNewest(unopened, f.candidates(nil))
 			}
 		}
-		isNew := oncePerThread()
+		// Of a conversation that spans several files or is in a database too, only the first is yielded.
+		seen := map[string]bool{}
+		continued := map[string]bool{}
 
 		for len(unopened)+len(opened) > 0 && ctx.Err() == nil {
 			if len(opened) > 0 && (len(unopened) == 0 || !unopened[0].Updated.After(opened[0].Updated)) {
-				if isNew(opened[0]) && !yield(opened[0], nil) {
+				log := opened[0]
+				opened = opened[1:]
+				isNew := !continued[log.ID] && (log.database == "" || !seen[log.ID])
+				if isNew && !yield(log, nil) {
 					return
 				}
-				opened = opened[1:]
+				seen[log.ID] = true
+				continued[log.ID] = continued[log.ID] || log.baseID != "" || log.database != ""
 				continue
 			}
 
@@ -58,21 +64,6 @@ func mergeNewest(sorted, more []Log) []Log {
 		slices.SortStableFunc(sorted, newestFirst)
 	}
 	return sorted
-}
-
-// oncePerThread returns a function that accepts, of a conversation that spans several
-// files or is in a database too, only the first that it is given.
-func oncePerThread() func(Log) bool {
-	seen := map[string]bool{}
-	continued := map[string]bool{}
-	return func(log Log) bool {
-		isNew := !continued[log.ID] && (log.database == "" || !seen[log.ID])
-		seen[log.ID] = true
-		if log.baseID != "" || log.database != "" {
-			continued[log.ID] = true
-		}
-		return isNew
-	}
 }
 
 func newestFirst(a, b Log) int { return b.Updated.Compare(a.Updated) }

@@ -76,8 +76,7 @@ func geminiDir(header gjson.Result, path, root string) string {
 		return root
 	}
 
-	index, _ := os.ReadFile(filepath.Join(project, "..", "..", "projects.json"))
-	for dir, name := range gjson.GetBytes(index, "projects").Map() {
+	for dir, name := range readJSON(filepath.Join(project, "..", "..", "projects.json")).Get("projects").Map() {
 		if name.Str == projectName {
 			return dir
 		}
@@ -215,7 +214,7 @@ func (g *geminiReader) readReply(rec gjson.Result, text string) {
 	}
 
 	if tokens := rec.Get("tokens.input").Num; tokens > 0 {
-		g.out.emit(Event{Kind: Usage, Context: tokens / geminiContextSize})
+		g.out.emitUsage(tokens, geminiContextSize)
 	}
 }
 

@@ -87,13 +87,13 @@ func (k kimiReader) read(rec gjson.Result) {
 
 func (k kimiReader) readMessage(message gjson.Result) {
 	origin := message.Get("origin")
-	switch {
+	switch content := message.Get("content"); {
 	case origin.Get("name").Str == "stop_hook":
-		k.out.emitNotice(ByHook, contentText(message.Get("content")))
+		k.out.emitNotice(ByHook, contentText(content))
 	case origin.Get("inTurn").Bool():
-		k.out.emitRemark(Queued, kimiTyped(origin, message.Get("content")))
+		k.out.emitRemark(Queued, kimiTyped(origin, content))
 	default:
-		k.out.emitText(Request, kimiTyped(origin, message.Get("content")))
+		k.out.emitText(Request, kimiTyped(origin, content))
 	}
 }
 

@@ -58,26 +58,22 @@ func listOpencode(_ context.Context, db *database, _, id string) (logs []Log) {
 }
 
 // exportOpencode writes the records of `opencode export`: the session, and then each message with its parts.
-func exportOpencode(db *database, id string, out io.Writer) (err error) {
+func exportOpencode(db *database, id string, out io.Writer) {
 	const (
 		session  = `SELECT json_quote(title), revert FROM session WHERE id = ?`
 		messages = `SELECT id, json_quote(id), data FROM message WHERE session_id = ? ORDER BY time_created, id`
 		parts    = `SELECT data FROM part WHERE message_id = ? ORDER BY id`
 	)
 	for row := range db.rows(session, id) {
-		const record = `{"info":{"title":%s,"revert":%s}}` + "\n"
-		_, err = fmt.Fprintf(out, record, row.ColumnText(0), oneLine(row.ColumnText(1)))
+		fmt.Fprintf(out, `{"info":{"title":%s,"revert":%s}}`+"\n", row.ColumnText(0), oneLine(row.ColumnText(1)))
 	}
 	for message := range db.rows(messages, id) {
 		fmt.Fprintf(out, `{"id":%s,"info":%s,"parts":[null`, message.ColumnText(1), oneLine(message.ColumnText(2)))
 		for part := range db.rows(parts, message.ColumnText(0)) {
 			fmt.Fprint(out, ","+oneLine(part.ColumnText(0)))
 		}
-		if _, err := fmt.Fprintln(out, "]}"); err != nil {
-			return err
-		}
+		fmt.Fprintln(out, "]}")
 	}
-	return err
 }
 
 type opencodeReader struct {
@@ -102,10 +98,7 @@ func (o *opencodeReader) read(rec gjson.Result) {
 		return
 	}
 
-	o.readMessage(info, rec.Get("parts"))
-}
-
-func (o *opencodeReader) readMessage(info, parts gjson.Result) {
+	parts := rec.Get("parts")
 	o.out.setTime(info.Get("time.created"))
 	switch text := joinTexts(parts, "\n", opencodePartText); {
 	case info.Get("role").Str == "user":

@@ -45,11 +45,10 @@ func ReadPassoff(ctx context.Context, path, project string) (rows []PassoffRow, 
 		" FROM handoffs WHERE project = ? ORDER BY created_at, rowid"
 
 	schema := []table{{name: "handoffs", columns: "id project " + columns}}
-	err = readDatabase(ctx, path, schema, func(db *database) error {
+	err = readDatabase(ctx, path, schema, func(db *database) {
 		for row := range db.rows(query, project) {
 			rows = append(rows, passoffRow(row))
 		}
-		return nil
 	})
 	return parentsFirst(rows), err
 }

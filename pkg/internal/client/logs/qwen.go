@@ -103,19 +103,14 @@ func (q *qwenReader) readReply(rec, parts gjson.Result) {
 	q.out.set(Model, rec.Get("model").Str)
 	q.out.emitReply(contentText(parts), !q.isIdle)
 	for part := range elements(parts) {
-		if call := part.Get("functionCall"); call.Exists() {
-			q.out.startCall(call.Get("id").Str, qwenCall(call.Get("name").Str, call.Get("args")))
+		switch call := part.Get("functionCall"); {
+		case call.Get("name").Str == "tool_call": // by which the model calls the tools that are loaded on demand
+			q.out.startCall(call.Get("id").Str, toolEvents(call.Get("args.name").Str, call.Get("args.arguments")))
+		case call.Exists():
+			q.out.startCall(call.Get("id").Str, toolEvents(call.Get("name").Str, call.Get("args")))
 		}
 	}
 	q.out.emitUsage(rec.Get("usageMetadata.promptTokenCount").Num, rec.Get("contextWindowSize").Num)
-}
-
-// qwenCall looks through the tool by which the model calls those that are loaded on demand.
-func qwenCall(name string, args gjson.Result) []Event {
-	if name == "tool_call" {
-		return toolEvents(args.Get("name").Str, args.Get("arguments"))
-	}
-	return toolEvents(name, args)
 }
 
 func (q *qwenReader) readSystem(subtype string, payload gjson.Result) {
