@@ -145,3 +145,10 @@ func TestAClientThatTakesNoPromptHasNoLauncher(t *testing.T) {
 		}
 	}
 }
+
+func TestReorderingTheClientsLeavesTheTableAsItIs(t *testing.T) {
+	slices.Reverse(client.All())
+	if first := client.All()[0].Name; first != "claude-code" {
+		t.Errorf("the table starts with %s", first)
+	}
+}

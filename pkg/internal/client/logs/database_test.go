@@ -174,3 +174,23 @@ func TestAConversationInADatabaseIsRefusedPastTheLimit(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAQueryThatFailsInTheMiddleOfAConversationIsAnError(t *testing.T) {
+	const script = `
+		CREATE TABLE session (id, parent_id, directory, title, version, revert, time_updated);
+		CREATE TABLE message (id, session_id, time_created, time_updated, data);
+		CREATE VIEW part AS SELECT id, id AS message_id, json(id) AS data FROM message;
+		INSERT INTO session VALUES ('s', NULL, '/app', 'Sums', '1', NULL, 1);
+		INSERT INTO message VALUES ('{}', 's', 1, 1, '{"role":"user"}'), ('no JSON', 's', 2, 2, '{"role":"user"}');`
+	file := filepath.Join(testenv.Dir(t), "opencode.db")
+	testenv.Database(t, file, script)
+
+	log, err := Open(t.Context(), Scope{}, file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = log.Read(t.Context(), nil, func(e Event) { t.Errorf("got %s", formatEvent(e)) })
+	if err == nil || !strings.HasPrefix(err.Error(), file+": ") {
+		t.Errorf("got %v", err)
+	}
+}

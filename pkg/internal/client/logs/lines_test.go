@@ -3,6 +3,7 @@ package logs
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -89,4 +90,16 @@ func TestBothDirectionsSeeTheSameLines(t *testing.T) {
 			r.Fatalf("%d lines forward, %d backward: %v", len(forward), len(backward), src.err)
 		}
 	})
+}
+
+func TestALogThatCannotBeOpenedIsAnErrorAndNotEmpty(t *testing.T) {
+	gone := filepath.Join(t.TempDir(), "gone.jsonl")
+	for _, log := range []Log{{Client: "claude-code", Path: gone}, {Client: "vscode", Path: gone}, {Client: "zed"}} {
+		_, readErr := log.Read(t.Context(), nil, func(Event) {})
+		_, endingErr := log.Ending(t.Context())
+		lastErr := log.ReadLast(t.Context(), ShortTail, func(Event) {})
+		if readErr == nil || endingErr == nil || lastErr == nil {
+			t.Errorf("%s: got %v, %v and %v", log.Client, readErr, endingErr, lastErr)
+		}
+	}
 }
