@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/message"
@@ -107,9 +105,7 @@ func goalText(parentGoal string, turns []turn) (text string) {
 }
 
 // plainStart matches a text that can be taken neither for a block of Markdown nor for a label.
-var plainStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([\pL/]([^:：]{60}|[^:：]*$)|\d+$)`)
-})
+var plainStart = patternOf(`^([\pL/]([^:：]{60}|[^:：]*$)|\d+$)`)
 
 // leading writes a text for the start of a line, after a label of no meaning if it needs one.
 func leading(label, text string) string {
@@ -216,7 +212,7 @@ func titled(title, items string) string {
 const leastStep = 70
 
 // commitLine matches what git prints of a new commit: its branch, its id and its subject.
-var commitLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\[.+ [0-9a-f]{7,64}\] .*`) })
+var commitLine = patternOf(`(?m)^\[.+ [0-9a-f]{7,64}\] .*`)
 
 // historyText lists the last commits, pushes and pull requests.
 func (d *Digest) historyText() string {

@@ -374,6 +374,18 @@ func TestALongConversationKeepsItsEnds(t *testing.T) {
 	}
 }
 
+func TestVeryLongMessagesGoFromTheMiddle(t *testing.T) {
+	const count = 12
+	d := New(scope, root)
+	for range count {
+		d.Add(user(strings.Repeat("x", maxTalkBytes/8)))
+	}
+	kept := d.talk.messages
+	if len(kept) > 9 || kept[0].number != 1 || kept[len(kept)-1].number != count {
+		t.Errorf("%d messages are kept, from %d to %d", len(kept), kept[0].number, kept[len(kept)-1].number)
+	}
+}
+
 func TestWithoutALogOnlyGitSpeaks(t *testing.T) {
 	body := digestOf().Body(Facts{})
 	checkHas(t, body, "from git alone", "no request was found", "## Key Files\nNo file was edited or is uncommitted.\n")

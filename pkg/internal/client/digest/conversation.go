@@ -3,11 +3,9 @@ package digest
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/message"
@@ -33,14 +31,11 @@ type exchange struct {
 	isClosed       bool
 }
 
-func (m *exchange) size() int { return len(m.subject) + len(m.text) + len(m.reply) + len(m.longest) }
-
 // talk is the messages of a conversation, oldest first.
 type talk struct {
 	messages []*exchange
 	// count includes the messages that were forgotten, and compactedAfter was the count at the last compaction.
 	count, compactedAfter int
-	size                  int
 	// summary is the client's of what came before the log's start.
 	summary string
 }
@@ -48,16 +43,14 @@ type talk struct {
 // addMessage takes a Request or a Remark. followsReply says that the agent had ended its turn.
 func (t *talk) addMessage(e logs.Event, followsReply bool) *exchange {
 	if len(t.messages) > 0 {
-		last := t.messages[len(t.messages)-1]
-		last.isClosed = followsReply
-		t.size += last.size()
+		t.messages[len(t.messages)-1].isClosed = followsReply
 	}
-	if len(t.messages) == maxMessages || t.size > maxTalkBytes {
-		from, to := len(t.messages)/4, len(t.messages)/2+1
-		for _, m := range t.messages[from:to] {
-			t.size -= m.size()
-		}
-		t.messages = slices.Delete(t.messages, from, to)
+	size := 0
+	for _, m := range t.messages {
+		size += len(m.subject) + len(m.text) + len(m.reply) + len(m.longest)
+	}
+	if len(t.messages) == maxMessages || size > maxTalkBytes {
+		t.messages = slices.Delete(t.messages, len(t.messages)/4, len(t.messages)/2+1)
 	}
 
 	t.count++
@@ -104,9 +97,7 @@ type turn struct {
 }
 
 // spoken matches a line of a recovered body that holds a turn's message or a reply.
-var spoken = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^ *(?:(\d{1,9})\.|-) ((User|Agent)[:,] .*)`)
-})
+var spoken = patternOf(`(?m)^ *(?:(\d{1,9})\.|-) ((User|Agent)[:,] .*)`)
 
 // turnsIn reads the turns back from a recovered body.
 func turnsIn(body string) []turn {

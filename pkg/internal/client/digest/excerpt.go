@@ -68,7 +68,7 @@ func NewExcerpt(maxTurns int, grep string) *Excerpt {
 	return &Excerpt{maxTurns: maxTurns, pattern: pattern, literal: literal}
 }
 
-// Add takes the next event into account.
+// Add takes the next event into account, and drops the oldest turns until the excerpt is within its bounds.
 func (x *Excerpt) Add(e logs.Event) {
 	role, text := describeEvent(e)
 	if role == "" || (x.OnlyUser && role != "user") {
@@ -95,25 +95,21 @@ func (x *Excerpt) Add(e logs.Event) {
 	} else if output != "" && e.Kind == logs.Command {
 		text += "\n" + message.End(output, maxOutput)
 	}
-	x.addTurn(Turn{Time: e.Time, Role: role, Text: strings.Clone(text)})
+
+	turn := Turn{Time: e.Time, Role: role, Text: strings.Clone(text)}
+	x.Total++
+	x.Turns = append(x.Turns, turn)
+	x.size += turn.size()
+	for len(x.Turns) > x.maxTurns || (x.size > maxExcerpt && len(x.Turns) > 1) {
+		x.size -= x.Turns[0].size()
+		x.Turns = x.Turns[1:]
+	}
 }
 
 // around cuts text to about length bytes, of which a third come before an offset.
 func around(text string, offset, length int) string {
 	start := max(min(offset-length/3, len(text)-length), 0)
 	return message.Slice(text, start, start+length)
-}
-
-// addTurn appends a turn, and drops the oldest until the excerpt is within its bounds.
-func (x *Excerpt) addTurn(turn Turn) {
-	x.Total++
-	x.Turns = append(x.Turns, turn)
-	x.size += turn.size()
-
-	for len(x.Turns) > x.maxTurns || (x.size > maxExcerpt && len(x.Turns) > 1) {
-		x.size -= x.Turns[0].size()
-		x.Turns = x.Turns[1:]
-	}
 }
 
 // describeEvent returns the role and the text of an event's turn, without a

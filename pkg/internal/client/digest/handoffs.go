@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/client/shell"
@@ -23,15 +22,11 @@ const (
 )
 
 var (
-	anyID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(` + idPattern + `)`) })
+	anyID = patternOf(`\b(` + idPattern + `)`)
 	// ownID matches where an output or a snapshot names its own subject, and not some other handoff.
-	ownID = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)(?:^Handoff |^Saved |^snapshot: '?|"id\\?": ?\\?")(` + idPattern + `)`)
-	})
+	ownID = patternOf(`(?m)(?:^Handoff |^Saved |^snapshot: '?|"id\\?": ?\\?")(` + idPattern + `)`)
 	// skillCall matches a message that calls one of the two skills with at most a name.
-	skillCall = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[/$]([\w-]+:)?dbk-(handoff|pickup)( +\S+)?$`)
-	})
+	skillCall = patternOf(`^[/$]([\w-]+:)?dbk-(handoff|pickup)( +\S+)?$`)
 )
 
 // ownWords returns a message with a few words in place of a pasted prompt, and reports whether it

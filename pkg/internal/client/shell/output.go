@@ -91,12 +91,6 @@ func endOf(output string) lines {
 
 func (l lines) has(p pattern) bool { return slices.ContainsFunc(l, p.matches) }
 
-// showsFailedTests reports whether a line counts tests, of which some have failed.
-func (l lines) showsFailedTests() bool {
-	countsFailedTests := func(line string) bool { return testCount.matches(line) && failedCount.matches(line) }
-	return slices.ContainsFunc(l, countsFailedTests)
-}
-
 // showsSuccess reports whether an output without a failure says that a check of this kind
 // has passed. If a filter may have dropped its end, only a line that sums it all up does.
 func (l lines) showsSuccess(k kind, hasEnd bool) bool {

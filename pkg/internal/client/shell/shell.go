@@ -77,9 +77,15 @@ func (p position) hiddenIf(condition bool) position {
 	return p
 }
 
+// callOperator matches the & with which PowerShell runs a path. In bash, no command starts so.
+var callOperator = patternOf(`(?m)(^|;|&&)([ \t]*)& `)
+
 func (w *walker) script(source string, at position) {
 	at = at.hiddenIf(len(source) > maxLine)
-	at.source = withoutCallOperators(source[:min(len(source), maxLine)])
+	at.source = source[:min(len(source), maxLine)]
+	if strings.Contains(at.source, "& ") {
+		at.source = callOperator().ReplaceAllString(at.source, "$1$2")
+	}
 	parser := syntax.NewParser()
 	if file, err := parser.Parse(strings.NewReader(at.source), ""); err == nil {
 		w.statements(file.Stmts, at)
@@ -105,14 +111,11 @@ func (w *walker) script(source string, at position) {
 
 func (w *walker) statements(list []*syntax.Stmt, at position) {
 	for i, statement := range list {
-		w.statement(statement, at.hiddenIf(i < len(list)-1 && !w.endsLineOnFailure(statement)))
+		// The option -e does not apply to a chain with &&.
+		chain, isChain := statement.Cmd.(*syntax.BinaryCmd)
+		endsLineOnFailure := w.stopsAtError && (!isChain || chain.Op != syntax.AndStmt)
+		w.statement(statement, at.hiddenIf(i < len(list)-1 && !endsLineOnFailure))
 	}
-}
-
-// endsLineOnFailure reports whether -e applies to a statement. It does not to a list with &&.
-func (w *walker) endsLineOnFailure(statement *syntax.Stmt) bool {
-	list, isList := statement.Cmd.(*syntax.BinaryCmd)
-	return w.stopsAtError && (!isList || list.Op != syntax.AndStmt)
 }
 
 func (w *walker) statement(statement *syntax.Stmt, at position) {
@@ -267,31 +270,30 @@ func (c Command) OnlyReads() bool {
 	if c.Output != "" && !strings.HasPrefix(c.Output, "/dev/") {
 		return false
 	}
-	if subcommand, _, ok := c.git(); ok {
-		return slices.Contains(readingGitCommands, subcommand)
-	}
 	if c.Program == "sed" {
 		return slices.Contains(c.Args, "-n")
 	}
-	return slices.Contains(readingPrograms, c.Program)
+	subcommand, _ := c.git()
+	return slices.Contains(readingPrograms, c.Program) || slices.Contains(readingGitCommands, subcommand)
 }
 
-// git returns the subcommand of git and its arguments, past the options that precede it.
-func (c Command) git() (subcommand string, args []string, ok bool) {
+// git returns the subcommand of git and its arguments, past the options that precede it. It is
+// empty for any other program.
+func (c Command) git() (subcommand string, args []string) {
 	for args = c.Args; c.Program == "git" && len(args) > 0; args = args[1:] {
 		switch {
 		case (args[0] == "-C" || args[0] == "-c") && len(args) > 1:
 			args = args[1:]
 		case !strings.HasPrefix(args[0], "-"):
-			return args[0], args[1:], true
+			return args[0], args[1:]
 		}
 	}
-	return "", nil, false
+	return "", nil
 }
 
 // MaySwitchBranch reports whether the command is one with which git checks a branch out.
 func (c Command) MaySwitchBranch() bool {
-	subcommand, args, _ := c.git()
+	subcommand, args := c.git()
 	namesFiles := hasAny(args, "--", ".")
 	return subcommand == "switch" || (subcommand == "checkout" && !namesFiles) || c.onPullRequest("checkout")
 }
@@ -301,6 +303,6 @@ var historyCommands = []string{"commit", "cherry-pick", "revert", "merge", "reba
 
 // ChangesHistory reports whether the command makes or sends commits, or a pull request.
 func (c Command) ChangesHistory() bool {
-	subcommand, _, _ := c.git()
+	subcommand, _ := c.git()
 	return slices.Contains(historyCommands, subcommand) || c.onPullRequest("create") || c.onPullRequest("merge")
 }

@@ -114,7 +114,7 @@ func keepNewest[T any](items []T, limit int, hasFailed func(T) bool) []T {
 // followGit casts doubt on the runs before a command that changes what is checked out: on all of
 // them for a switch of branch, and on those since the work was stashed for its return.
 func (t *CheckTracker) followGit(c Command) {
-	switch subcommand, args, _ := c.git(); {
+	switch subcommand, args := c.git(); {
 	case subcommand == "stash" && hasAny(args, "pop", "apply"):
 		t.doubtAfter(t.sinceStash)
 		t.sinceStash = t.commands

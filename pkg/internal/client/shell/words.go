@@ -45,16 +45,6 @@ func programName(word string) string {
 	return name
 }
 
-// callOperator matches the & with which PowerShell runs a path. In bash, no command starts so.
-var callOperator = patternOf(`(?m)(^|;|&&)([ \t]*)& `)
-
-func withoutCallOperators(script string) string {
-	if !strings.Contains(script, "& ") {
-		return script
-	}
-	return callOperator().ReplaceAllString(script, "$1$2")
-}
-
 // launchers are the first words of commands that run the command after their options. A last
 // word "_" stands for one operand, such as the name of a container.
 var launchers = [][]string{
