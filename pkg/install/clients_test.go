@@ -119,6 +119,15 @@ func TestADiffOfLongSettingsHasTheFilesLineNumbers(t *testing.T) {
 	checkContains(t, changes[len(changes)-1].Diff, "@@ -1001,3 +1001,9 @@\n")
 }
 
+func TestADiffThatOnlyAppendsHasTheFilesLineNumbers(t *testing.T) {
+	testenv.Write(t, testenv.Home(t), ".codex/config.toml", strings.Repeat("# a note\n", 999)+"a = 1\n")
+	opts := options("codex")
+	opts.DryRun = true
+
+	changes := mustRun(t, Install, opts).Changes
+	checkContains(t, changes[len(changes)-1].Diff, "@@ -1000 +1000,")
+}
+
 const kilosMarker = ".config/kilo/.bash-permission-migrated"
 
 // Kilo allows every shell command if it has settings but no marker when it starts.

@@ -2,7 +2,6 @@ package install
 
 import (
 	"bytes"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -14,7 +13,7 @@ import (
 
 const (
 	diffContextLines = 1
-	// A line of more than maxDiffLine bytes is cut to excerptSize bytes.
+	// A line of maxDiffLine bytes or more is cut to excerptSize bytes.
 	maxDiffLine = 400
 	excerptSize = 200
 
@@ -25,41 +24,30 @@ const (
 )
 
 // fileDiff returns the change to a file as a unified diff. Files hold secrets that no scanner
-// knows, so it shows only the names of settings and the words of the text ours.
+// knows, so it has "…" in place of each word that is neither the name of a setting nor in the text ours.
 func fileDiff(path string, old, content []byte, ours string) string {
-	before, after, skipped := changedPart(old, content)
-
-	// This fails only for edits that do not fit the text, and these were made from it.
-	diff, _ := udiff.ToUnified(path, path, before, udiff.Lines(before, after), diffContextLines)
-	hideWords := wordHider(ours)
-	lines := strings.Split(diff, "\n")
-	inHunks := false
-	for i, line := range lines {
-		switch {
-		case strings.HasPrefix(line, "@@"):
-			inHunks = true
-			lines[i] = shiftHunk(line, skipped)
-		case inHunks && strings.IndexAny(line, "+- ") == 0:
-			lines[i] = shortenDiffLine(line[:1] + hideWords(line[1:]))
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-// wordHider returns a function that puts "…" in place of each word of a line that is neither the
-// name of a setting nor in the text ours.
-func wordHider(ours string) func(line string) string {
 	shown := regexp.MustCompile(wordPattern).FindAllString(ours, -1)
 	keyOrWord := regexp.MustCompile(keyPattern + "|" + wordPattern)
-	return func(line string) string {
-		return keyOrWord.ReplaceAllStringFunc(line, func(match string) string {
-			isKey := strings.ContainsAny(match, ":=")
-			if isKey || slices.Contains(shown, match) {
-				return match
-			}
-			return "…"
-		})
+	hide := func(match string) string {
+		if isKey := strings.ContainsAny(match, ":="); isKey || slices.Contains(shown, match) {
+			return match
+		}
+		return "…"
 	}
+
+	// This fails only for edits that do not fit the text, and these were made from it.
+	before, after, skipped := changedPart(old, content)
+	diff, _ := udiff.ToUnifiedDiff(path, path, before, udiff.Lines(before, after), diffContextLines)
+	for _, hunk := range diff.Hunks {
+		hunk.FromLine += skipped
+		hunk.ToLine += skipped
+		for i, line := range hunk.Lines {
+			text := strings.TrimSuffix(line.Content, "\n")
+			lineEnd := line.Content[len(text):]
+			hunk.Lines[i].Content = shortenDiffLine(keyOrWord.ReplaceAllStringFunc(text, hide)) + lineEnd
+		}
+	}
+	return diff.String()
 }
 
 // changedPart returns two texts without most of the lines that they start and end with alike, which
@@ -87,29 +75,18 @@ func commonEnds(a, b []byte) (head, tail int) {
 	return head, tail
 }
 
-// shiftHunk adds to the line numbers in a hunk's header. It returns any other line as it is.
-func shiftHunk(line string, by int) string {
-	const header = "@@ -%d,%d +%d,%d @@"
-	var from, fromCount, to, toCount int
-	if _, err := fmt.Sscanf(line, header, &from, &fromCount, &to, &toCount); err != nil {
-		return line
-	}
-	return fmt.Sprintf(header, from+by, fromCount, to+by, toCount)
-}
-
 // shortenDiffLine cuts a long line, such as a minified file's only one, down to
-// its sign and an excerpt. The excerpt shows our entry, or else the line's end.
+// an excerpt. That shows our entry, or else the line's end.
 func shortenDiffLine(line string) string {
-	if len(line) <= maxDiffLine {
+	if len(line) < maxDiffLine {
 		return line
 	}
 
 	start := len(line) - excerptSize
-	if entry := strings.LastIndex(line, `"`+serverName+`"`); entry > 0 {
+	if entry := strings.LastIndex(line, `"`+serverName+`"`); entry >= 0 {
 		start = min(start, entry)
 	}
-	excerpt := strings.ToValidUTF8(line[start:start+excerptSize], "")
-	return line[:1] + "…" + excerpt + "…"
+	return "…" + strings.ToValidUTF8(line[start:start+excerptSize], "") + "…"
 }
 
 // diff joins the [fileDiff] of every file of the skill in the folder dir.
