@@ -257,8 +257,10 @@ func (k checker) checkPart(ctx context.Context, p *place, u use) partStatus {
 
 // checkServer reads a server's entry, and starts the server if it is ours.
 func (k checker) checkServer(ctx context.Context, file settingsFile, c client.Client) partStatus {
-	if err := file.checkBareServers(); err != nil {
-		return partStatus{state: Outdated, isBroken: true, err: err}
+	if reader, ok := file.bareReader(); ok && file.doc.Has(reader.client.MCP.Key) {
+		return partStatus{state: Outdated, isBroken: true, err: message.Refused(codes.SettingsHidden,
+			"handoff's table %q in %s hides the other servers there from %s; run `%s`",
+			reader.client.MCP.Key, file.path, reader.client.Title, file.setup.installCommand(reader.client))}
 	}
 
 	// A project's settings may have come with a clone, so a path in them is never run.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -134,9 +135,12 @@ const (
 // ownerOf says whose an entry of a client's choice is.
 func (s *setup) ownerOf(c client.Client, entry string) (ownership, error) {
 	top := resolve(entry)
-	info, err := lstat(top)
-	if info == nil {
-		return onlyOurs, err
+	info, err := os.Lstat(top)
+	if fsutil.IsMissing(err) {
+		return onlyOurs, nil
+	}
+	if err != nil {
+		return theirs, err
 	}
 	places := s.group(s.usualUses(c))
 	if !info.IsDir() {
@@ -278,7 +282,7 @@ func (s *step) unhide(h hiding) error {
 		}
 	}
 	if s.isSkill() {
-		s.apply = func() error { return removeAtOnce(s.realPath) }
+		s.apply = s.clearSkill
 		return nil
 	}
 

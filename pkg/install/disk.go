@@ -34,15 +34,6 @@ func isAbsent(path string) bool {
 	return fsutil.IsMissing(err)
 }
 
-// lstat is [os.Lstat], except that it returns nil and no error if there is nothing at path.
-func lstat(path string) (fs.FileInfo, error) {
-	info, err := os.Lstat(path)
-	if fsutil.IsMissing(err) {
-		return nil, nil
-	}
-	return info, err
-}
-
 // absolute makes a path absolute. If the working folder is unknown the path stays as it is, and
 // using it will say what is wrong.
 func absolute(path string) string {
@@ -129,8 +120,8 @@ func changeFolder(dir string, change func(*os.Root) error) error {
 // owner, also under sudo.
 func writeFile(path string, data []byte, perm fs.FileMode) error {
 	return changeFolder(filepath.Dir(path), func(root *os.Root) error {
-		old, err := lstat(path)
-		if err != nil {
+		old, err := os.Lstat(path)
+		if err != nil && !fsutil.IsMissing(err) {
 			return err
 		}
 
@@ -227,15 +218,5 @@ func removeAtOnce(path string) error {
 func removeIfEmpty(dir string) {
 	if info, err := os.Lstat(dir); err == nil && info.IsDir() {
 		_ = os.Remove(dir)
-	}
-}
-
-// removeTemporaries deletes the temporary files that a killed run left in a folder.
-func removeTemporaries(dir string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if fsutil.IsTemp(entry.Name()) {
-			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
-		}
 	}
 }

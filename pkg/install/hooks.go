@@ -1,13 +1,16 @@
 package install
 
 import (
+	"path/filepath"
 	"reflect"
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/handoff/handoff/pkg/install/internal/settings"
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/message"
 )
 
 // A client's hooks are laid out in one of the ways of [client.HookShape]:
@@ -44,8 +47,7 @@ func (h hooks) args(event string) string {
 
 // lines returns the fields of our handler that hold command lines.
 func (h hooks) lines(event string) map[string]any {
-	forPOSIX := hookLine(posixShell, h.program.command, h.args(event))
-	forPowerShell := hookLine(powerShell, h.program.command, h.args(event))
+	forPOSIX, forPowerShell := hookLines(h.program.command, h.args(event))
 
 	// A project's file is the same whichever system wrote it.
 	inProject := h.program.command == serverName
@@ -103,7 +105,7 @@ func (h hooks) add() {
 
 	for _, event := range h.events() {
 		if len(h.ours(event)) == 0 {
-			h.doc.Append([]string{hooksKey, event}, h.newItem(event))
+			h.addHandler(event)
 		}
 		for _, handler := range h.ours(event) {
 			for key, line := range h.lines(event) {
@@ -115,16 +117,16 @@ func (h hooks) add() {
 	}
 }
 
-// newItem returns our handler for an event. In the nested layout it gets a group of its own.
-func (h hooks) newItem(event string) map[string]any {
+// addHandler appends our handler for an event. In the nested layout it gets a group of its own.
+func (h hooks) addHandler(event string) {
 	item := h.lines(event)
 	if h.client.Hooks.Shape != client.Flat {
 		item["type"] = "command"
 	}
 	if h.isNested() {
-		return map[string]any{hooksKey: []any{item}}
+		item = map[string]any{hooksKey: []any{item}}
 	}
-	return item
+	h.doc.Append([]string{hooksKey, event}, item)
 }
 
 func (h hooks) remove(original *settings.Doc) {
@@ -153,4 +155,39 @@ func (h hooks) removeEvent(event string, keepList bool) {
 			h.doc.Delete(hooksKey, event)
 		}
 	}
+}
+
+// plainCharacters need no quotes in either shell.
+const plainCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-:"
+
+// hookLines returns the command lines that run a program with args. A project's lines, which run
+// handoff from PATH, are silent and succeed for a teammate who has no handoff. Installed hooks
+// are recognised by their exact text, so these lines must not change.
+func hookLines(program, args string) (forPOSIX, forPowerShell string) {
+	if program == serverName {
+		return "command -v handoff >/dev/null 2>&1 && handoff " + args + " || true",
+			"if (Get-Command handoff -ErrorAction SilentlyContinue) { handoff " + args + " }; exit 0"
+	}
+
+	program = filepath.ToSlash(program)
+	if strings.Trim(program, plainCharacters) == "" {
+		return program + " " + args, program + " " + args
+	}
+	return "'" + strings.ReplaceAll(program, "'", `'\''`) + "' " + args,
+		"& " + message.PowerShellArg(program) + " " + args
+}
+
+// isHookLine reports whether line is exactly what we write for args, with a
+// handoff binary at any path. A line that the user has built on is theirs.
+func (p program) isHookLine(line, args string) bool {
+	quoted := strings.TrimPrefix(strings.TrimSuffix(line, " "+args), "& ")
+	inner := strings.TrimSuffix(strings.TrimPrefix(quoted, "'"), "'")
+	posixProgram := strings.ReplaceAll(inner, `'\''`, "'")
+	powerShellProgram := strings.ReplaceAll(inner, "''", "'")
+
+	candidates := append([]string{serverName, posixProgram, powerShellProgram}, p.paths...)
+	return slices.ContainsFunc(candidates, func(command string) bool {
+		forPOSIX, forPowerShell := hookLines(command, args)
+		return (line == forPOSIX || line == forPowerShell) && p.isNamed(command)
+	})
 }

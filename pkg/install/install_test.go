@@ -301,7 +301,7 @@ func TestHookLinesSurviveTheShell(t *testing.T) {
 		{program: serverName, path: dir, want: "hook start\n"},
 		{program: serverName, path: "/nowhere", want: ""},
 	} {
-		line := hookLine(posixShell, c.program, args)
+		line, _ := hookLines(c.program, args)
 		sh := exec.Command("sh", "-c", line)
 		sh.Env = []string{"PATH=" + c.path}
 		if out, err := sh.CombinedOutput(); err != nil || string(out) != c.want {

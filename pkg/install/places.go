@@ -45,10 +45,6 @@ func (u use) passedOver(path string) use {
 	return use{client: u.client, part: u.part, path: path, updateOnly: true, isPassedOver: true}
 }
 
-func (u use) isSame(other use) bool {
-	return u.client.Name == other.client.Name && u.part == other.part && u.path == other.path
-}
-
 // realPath returns where the use's place really is. Of links to skills, only one to a copy
 // that we placed is followed. Any other is itself the place, so its target never changes.
 func (u use) realPath() string {
@@ -71,15 +67,6 @@ func (p *place) clients() []string {
 		names = appendNew(names, u.client.Name)
 	}
 	return names
-}
-
-// parts returns the parts that the place is used for, each once.
-func (p *place) parts() []Part {
-	var parts []Part
-	for _, u := range p.uses {
-		parts = appendNew(parts, u.part)
-	}
-	return parts
 }
 
 // receipt returns the place's receipt for the caller to change. If there is none, it
@@ -155,7 +142,8 @@ func (s *setup) group(uses []use) []*place {
 			p = &place{setup: s, path: u.path, realPath: realPath}
 			places = append(places, p)
 		}
-		if !slices.ContainsFunc(p.uses, u.isSame) {
+		isSame := func(v use) bool { return v.client.Name == u.client.Name && v.part == u.part && v.path == u.path }
+		if !slices.ContainsFunc(p.uses, isSame) {
 			p.uses = append(p.uses, u)
 		}
 	}
@@ -260,14 +248,6 @@ type variable struct {
 	Value string `json:"value"`
 }
 
-// getenv is [os.Getenv] in an environment that has only this variable.
-func (v variable) getenv(name string) string {
-	if name == v.Name {
-		return v.Value
-	}
-	return ""
-}
-
 // recordVariables notes in the receipts the variables that move a client's places.
 // An uninstall works out those of earlier releases, which noted none.
 func (s *setup) recordVariables(c client.Client) {
@@ -316,8 +296,9 @@ func (s *setup) formerUses(c client.Client) []use {
 		if v.Name != "" && !slices.Contains(c.SetupVars(), v.Name) {
 			continue
 		}
+		environment := map[string]string{v.Name: v.Value}
 		former := *s
-		former.getenv = v.getenv
+		former.getenv = func(name string) string { return environment[name] }
 		for _, u := range former.uses(c) {
 			if r := s.receipts.ByPath[u.realPath()]; r != nil && r.names(c) {
 				uses = append(uses, u)

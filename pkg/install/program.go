@@ -1,15 +1,18 @@
 package install
 
 import (
+	"context"
 	"crypto/sha256"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-
-	"github.com/handoff/handoff/pkg/internal/message"
+	"time"
 )
 
 // program is the handoff binary, as settings name it.
@@ -56,6 +59,15 @@ func binaryPath(given string) (string, error) {
 	return self, nil
 }
 
+// lookPath returns where a command is on PATH, or "" if it is not there.
+func lookPath(command string) string {
+	path, err := exec.LookPath(command)
+	if err != nil {
+		return ""
+	}
+	return path
+}
+
 // builtByGoRun reports whether a binary is in one of the two places where
 // `go run` leaves one: go-build*/…/exe in its work folder, or HASH-d in its cache.
 func builtByGoRun(binary string) bool {
@@ -68,60 +80,51 @@ func builtByGoRun(binary string) bool {
 	return inWorkFolder || inCache
 }
 
-// shell is the language that a hook's command line is written in.
-type shell int
-
 const (
-	posixShell shell = iota
-	powerShell
+	probeTimeout = 10 * time.Second
+	maxReplySize = 1 << 20
+
+	// initializeRequest opens the MCP handshake.
+	initializeRequest = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":` +
+		`{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"handoff-doctor","version":"1"}}}`
 )
 
-// plainCharacters need no quotes in either shell.
-const plainCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-:"
+// probeServer starts a program's MCP server as a client would, and ends it
+// again. It returns nil if the server answered the handshake as handoff's.
+func probeServer(ctx context.Context, program string) error {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
 
-// hookLine returns the command line that runs a program with args. A project's
-// line, which runs handoff from PATH, is silent and succeeds for a teammate who
-// has no handoff.
-func hookLine(sh shell, program, args string) string {
-	switch {
-	case program != serverName:
-		return quoteProgram(sh, program) + " " + args
-	case sh == powerShell:
-		return "if (Get-Command handoff -ErrorAction SilentlyContinue) { handoff " + args + " }; exit 0"
-	default:
-		return "command -v handoff >/dev/null 2>&1 && handoff " + args + " || true"
+	cmd := exec.CommandContext(ctx, program, serveCommand)
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return err
 	}
-}
-
-// quoteProgram writes a program's path as the start of a command line. Installed
-// hooks are recognised by their exact text, so this quoting must not change.
-func quoteProgram(sh shell, program string) string {
-	if runtime.GOOS == "windows" {
-		program = strings.ReplaceAll(program, `\`, "/")
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
 	}
-
-	isPlain := strings.Trim(program, plainCharacters) == ""
-	switch {
-	case isPlain:
-		return program
-	case sh == powerShell:
-		return "& " + message.PowerShellArg(program)
-	default:
-		return "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
+	if err := cmd.Start(); err != nil {
+		return err
 	}
-}
+	defer func() {
+		cancel()
+		_ = cmd.Wait()
+	}()
 
-// isHookLine reports whether line is exactly what we write for args, with a
-// handoff binary at any path. A line that the user has built on is theirs.
-func (p program) isHookLine(line, args string) bool {
-	quoted := strings.TrimPrefix(strings.TrimSuffix(line, " "+args), "& ")
-	inner := strings.TrimSuffix(strings.TrimPrefix(quoted, "'"), "'")
-	posixProgram := strings.ReplaceAll(inner, `'\''`, "'")
-	powerShellProgram := strings.ReplaceAll(inner, "''", "'")
+	// If the program is a wrapper, its child may outlive it and hold the pipe open.
+	context.AfterFunc(ctx, func() { _ = stdout.Close() })
 
-	candidates := append([]string{serverName, posixProgram, powerShellProgram}, p.paths...)
-	return slices.ContainsFunc(candidates, func(command string) bool {
-		matches := line == hookLine(posixShell, command, args) || line == hookLine(powerShell, command, args)
-		return matches && p.isNamed(command)
-	})
+	fmt.Fprintln(stdin, initializeRequest)
+	var reply struct {
+		Result struct{ ServerInfo struct{ Name string } }
+	}
+	err = json.NewDecoder(io.LimitReader(stdout, maxReplySize)).Decode(&reply)
+	if ctx.Err() != nil {
+		return fmt.Errorf("it did not answer in %s", probeTimeout)
+	}
+	if err != nil || reply.Result.ServerInfo.Name != serverName {
+		return errors.New("it did not answer as handoff's MCP server")
+	}
+	return nil
 }

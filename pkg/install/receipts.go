@@ -191,10 +191,7 @@ func (rs *receipts) open(ctx context.Context) error {
 
 // save writes the file, unless it already has that content.
 func (rs *receipts) save() error {
-	data, err := json.MarshalIndent(rs, "", "  ")
-	if err != nil {
-		return ioError("%w", err)
-	}
+	data, _ := json.MarshalIndent(rs, "", "  ") // Texts, bytes and numbers always encode.
 	if bytes.Equal(data, rs.onDisk) {
 		return nil
 	}
@@ -211,7 +208,12 @@ func (rs *receipts) save() error {
 // in or create. If no step changes anything, it saves nothing.
 func (rs *receipts) begin(steps []*step) error {
 	for _, dir := range append(rs.BusyFolders, rs.dir, rs.pathOf(backupsName)) {
-		removeTemporaries(dir)
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if fsutil.IsTemp(entry.Name()) {
+				_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+			}
+		}
 	}
 
 	rs.BusyFolders = nil

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/fsutil"
@@ -33,10 +32,7 @@ func (w rewrite) carryOut(recordPath string) error {
 	if err := undoRewrite(recordPath); err != nil {
 		return err
 	}
-	record, err := json.Marshal(w)
-	if err != nil {
-		return err
-	}
+	record, _ := json.Marshal(w) // Texts and bytes always encode.
 	if err := writeFile(recordPath, record, privateFileMode); err != nil {
 		return err
 	}
@@ -133,16 +129,14 @@ func overwriteFile(path string, data []byte) (err error) {
 		return err
 	}
 	oldSize := info.Size()
-	newSize := int64(len(data))
+	padded := bytes.Repeat([]byte{padding}, max(int(oldSize), len(data)))
 
-	if _, err := file.WriteAt(paddingOf(newSize-oldSize), oldSize); err != nil {
+	if _, err := file.WriteAt(padded[oldSize:], oldSize); err != nil {
 		return errors.Join(err, file.Truncate(oldSize))
 	}
-	if _, err := file.WriteAt(slices.Concat(data, paddingOf(oldSize-newSize)), 0); err != nil {
+	copy(padded, data)
+	if _, err := file.WriteAt(padded, 0); err != nil {
 		return err
 	}
-	return errors.Join(file.Truncate(newSize), fsutil.Sync(file))
+	return errors.Join(file.Truncate(int64(len(data))), fsutil.Sync(file))
 }
-
-// paddingOf returns that much padding, and none for a negative size.
-func paddingOf(size int64) []byte { return bytes.Repeat([]byte{padding}, int(max(size, 0))) }

@@ -198,14 +198,3 @@ func (s *step) keepBareServers(file settingsFile) {
 		file.doc.Set([]string{serverName}, entry)
 	}
 }
-
-// checkBareServers returns an error if a table that holds only our entry hides the file's bare servers.
-func (f settingsFile) checkBareServers() error {
-	reader, ok := f.bareReader()
-	if !ok || !f.doc.Has(reader.client.MCP.Key) {
-		return nil
-	}
-	return message.Refused(codes.SettingsHidden,
-		"handoff's table %q in %s hides the other servers there from %s; run `%s`",
-		reader.client.MCP.Key, f.path, reader.client.Title, f.setup.installCommand(reader.client))
-}

@@ -30,9 +30,10 @@ type settingsFile struct {
 
 // readSettings reads and parses the place's file. One that does not exist is an
 // empty document. If the file cannot be parsed, its data comes with the error.
-func (p *place) readSettings() (settingsFile, error) { return p.readSettingsAs(p.format()) }
+// The format goes by the name that the client knows, as a link's target may have any name.
+func (p *place) readSettings() (settingsFile, error) { return p.readSettingsAs(p.path) }
 
-func (p *place) readSettingsAs(format settings.Format) (file settingsFile, err error) {
+func (p *place) readSettingsAs(name string) (file settingsFile, err error) {
 	file.place = p
 	if file.data, err = readFile(p.realPath); err == nil {
 		file.info, err = os.Stat(p.realPath)
@@ -44,19 +45,16 @@ func (p *place) readSettingsAs(format settings.Format) (file settingsFile, err e
 		return file, err
 	}
 
-	if file.doc, err = settings.Parse(format, file.data); err != nil {
+	if file.doc, err = settings.Parse(name, file.data); err != nil {
 		return file, file.unusable(err)
 	}
 	file.outline = file.doc.Outline()
 	return file, nil
 }
 
-// format goes by the name that the client knows, as a link's target may have any name.
-func (p *place) format() settings.Format { return settings.FormatOf(p.path) }
-
 // snippet returns the place's file as it would be with only our entries in it.
 func (p *place) snippet() string {
-	doc, _ := settings.Parse(p.format(), nil) // An empty file takes any entry.
+	doc, _ := settings.Parse(p.path, nil) // An empty file takes any entry.
 	_ = settingsFile{place: p, doc: doc}.add(p.uses...)
 	return string(doc.Bytes())
 }
@@ -140,7 +138,7 @@ func (f settingsFile) remove(u use, original *settings.Doc) error {
 	if path := f.receipt().Backup; u.part == Server && !isAbsent(path) {
 		// A backup may be named after a link's target, so its name does not tell its format.
 		backup := &place{setup: f.setup, path: path, realPath: path}
-		saved, err := backup.readSettingsAs(f.format())
+		saved, err := backup.readSettingsAs(f.path)
 		if err != nil {
 			return err
 		}
@@ -162,7 +160,7 @@ func (f settingsFile) without(uses []use) (content []byte, keepFile bool, err er
 		return original, r.Existed, nil
 	}
 
-	original, err := settings.Parse(f.format(), r.Original)
+	original, err := settings.Parse(f.path, r.Original)
 	if err != nil {
 		return nil, false, err
 	}
@@ -186,12 +184,21 @@ func (f settingsFile) without(uses []use) (content []byte, keepFile bool, err er
 	return content, true, nil
 }
 
-// write gives the file new content. An existing file keeps its permissions and its other names.
-func (f settingsFile) write(content []byte) error {
-	if !f.exists() && f.setup.Scope == User {
+// replace gives the file new content, or deletes it if keepFile is false. An existing file keeps
+// its permissions and its other names.
+func (f settingsFile) replace(content []byte, keepFile bool) error {
+	// Clients rewrite their settings while they run, and take no lock of ours.
+	switch now, err := digestOfFile(f.realPath); {
+	case err != nil:
+		return err
+	case now != digest(f.data):
+		return message.Refused(codes.SettingsBusy,
+			"%s is left alone: another program changed it just now; try again", f.path)
+	case !keepFile:
+		return os.Remove(f.realPath)
+	case !f.exists() && f.setup.Scope == User:
 		return writeFile(f.realPath, content, privateFileMode) // Clients add secrets later.
-	}
-	if !f.exists() {
+	case !f.exists():
 		return writeFile(f.realPath, content, publicFileMode)
 	}
 
@@ -327,37 +334,20 @@ func (s *step) checkWritable(file settingsFile) error {
 }
 
 // planContent plans to give a settings file this content, or to delete it if keepFile is false.
+// The step's backup is written first, and a backup that it has restored is removed last.
 func (s *step) planContent(file settingsFile, content []byte, keepFile bool) {
 	if s.setup.DryRun {
 		s.Diff = fileDiff(s.path, file.data, content, s.snippet()+strings.Join(s.setup.receipts.Programs, " "))
 	}
-	s.apply = func() error { return s.applyContent(file, content, keepFile) }
-}
-
-// applyContent writes the step's backup first, and last removes the backup that it has restored.
-func (s *step) applyContent(file settingsFile, content []byte, keepFile bool) error {
-	if s.Backup != "" {
-		if err := writeFile(s.Backup, file.data, privateFileMode); err != nil {
+	s.apply = func() error {
+		if s.Backup != "" {
+			if err := writeFile(s.Backup, file.data, privateFileMode); err != nil {
+				return err
+			}
+		}
+		if err := file.replace(content, keepFile); err != nil || s.Action != Restored {
 			return err
 		}
+		return os.Remove(s.receipt().Backup)
 	}
-
-	// Clients rewrite their settings while they run, and take no lock of ours.
-	now, err := digestOfFile(s.realPath)
-	switch {
-	case err != nil:
-		return err
-	case now != digest(file.data):
-		return message.Refused(codes.SettingsBusy,
-			"%s is left alone: another program changed it just now; try again", s.path)
-	case keepFile:
-		err = file.write(content)
-	default:
-		err = os.Remove(s.realPath)
-	}
-
-	if err != nil || s.Action != Restored {
-		return err
-	}
-	return os.Remove(s.receipt().Backup)
 }

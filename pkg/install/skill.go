@@ -80,11 +80,9 @@ type skillComparison struct {
 // compareSkill compares a skill's place with the skill that we would put there.
 // A file, or a link that leads to no folder, is [Foreign].
 func (p *place) compareSkill() (skillComparison, error) {
-	source, _ := fs.Sub(p.setup.skills, filepath.Base(p.path)) // The name came from there.
-	want, _, err := readSkill(source)
-	if err != nil {
-		return skillComparison{}, err
-	}
+	// The name came from the embedded files, and reading those cannot fail.
+	source, _ := fs.Sub(p.setup.skills, filepath.Base(p.path))
+	want, _, _ := readSkill(source)
 
 	if isAbsent(p.realPath) {
 		return skillComparison{state: Missing, want: want}, nil
@@ -191,15 +189,14 @@ func (s *step) removeSkill() error {
 	return nil
 }
 
-// writeSkill puts a stamped skill in the place. The folder is built beside it and
+// writeSkill stamps a skill and puts it in the place. The folder is built beside it and
 // then renamed, so no client sees half of it.
 func (s *step) writeSkill(files skillFiles) error {
 	temp := fsutil.TempName(s.realPath)
 	defer os.RemoveAll(temp) //nolint:errcheck // the next run removes a leftover
 
-	stamped := maps.Clone(files)
-	stamped[stampName] = files.stamp()
-	for name, text := range stamped {
+	files[stampName] = files.stamp()
+	for name, text := range files {
 		if err := writeFile(filepath.Join(temp, filepath.FromSlash(name)), []byte(text), publicFileMode); err != nil {
 			return err
 		}

@@ -52,9 +52,15 @@ func (s *setup) run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	for _, step := range steps {
-		if err := step.carryOut(); err != nil {
-			result.report(step.failure(err))
-			continue
+		if step.apply != nil {
+			if err := step.apply(); err != nil {
+				result.report(step.failure(err))
+				continue
+			}
+		}
+		// A removal drops the place's receipt only now, so that the next run can try a failed one again.
+		if step.Action == Removed || step.Action == Restored {
+			step.forget()
 		}
 		result.Changes = append(result.Changes, step.Change)
 	}
@@ -81,8 +87,10 @@ func (s *setup) plan() (result *Result, steps []*step) {
 			result.report(step.failure(err))
 		} else if step.Action != "" {
 			step.Path = p.path
-			step.Parts = p.parts()
 			step.Clients = p.clients()
+			for _, u := range p.uses {
+				step.Parts = appendNew(step.Parts, u.part)
+			}
 			steps = append(steps, step)
 		}
 	}
@@ -122,19 +130,6 @@ func (s *step) plan() error {
 		return s.addSkill()
 	}
 	return s.addSettings()
-}
-
-// carryOut applies the step. A removal drops the place's receipt only after it
-// has succeeded, so that the next run can try again.
-func (s *step) carryOut() error {
-	if s.apply == nil {
-		return nil
-	}
-	err := s.apply()
-	if err == nil && (s.Action == Removed || s.Action == Restored) {
-		s.forget()
-	}
-	return err
 }
 
 // failure describes the error of a step. For settings that could not be

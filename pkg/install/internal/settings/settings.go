@@ -18,23 +18,6 @@ import (
 	"strings"
 )
 
-// Format is the syntax of a file.
-type Format int
-
-// The formats. JSON may have comments and trailing commas.
-const (
-	JSON Format = iota
-	TOML
-)
-
-// FormatOf tells a file's format from its name.
-func FormatOf(name string) Format {
-	if strings.HasSuffix(name, ".toml") {
-		return TOML
-	}
-	return JSON
-}
-
 const bom = "\uFEFF"
 
 // parsedText is a text in one of the formats. It never changes: an edit returns
@@ -49,7 +32,7 @@ type parsedText interface {
 // Doc is a settings file. An edit that fails leaves it unchanged, and so do all
 // edits after that one; [Doc.Err] tells.
 type Doc struct {
-	format Format
+	parse func(text string) (parsedText, error)
 	// bom is the byte order mark that the file starts with, or "". text is the rest.
 	bom    string
 	text   string
@@ -60,16 +43,20 @@ type Doc struct {
 	err     error
 }
 
-// Parse reads a file. An empty one is an empty table. An error's message goes
-// after the file's name, which it calls "it". The document keeps data, which must not change.
-func Parse(format Format, data []byte) (*Doc, error) {
+// Parse reads a file as TOML if its name says so, and else as JSON, which may have comments and
+// trailing commas. An empty one is an empty table. An error's message goes after the file's name,
+// which it calls "it". The document keeps data, which must not change.
+func Parse(name string, data []byte) (*Doc, error) {
 	body, hasBOM := bytes.CutPrefix(data, []byte(bom))
 	if bytes.ContainsRune(body, 0) {
 		return nil, errors.New("it is not UTF-8 text, which is all that the clients read")
 	}
 
 	text, folds := foldLarge(body)
-	d := &Doc{format: format, content: data, folds: folds}
+	d := &Doc{parse: parseJSON, content: data, folds: folds}
+	if strings.HasSuffix(name, ".toml") {
+		d.parse = parseTOML
+	}
 	if hasBOM {
 		d.bom = bom
 	}
@@ -81,11 +68,7 @@ func Parse(format Format, data []byte) (*Doc, error) {
 
 // load makes text the document's content, if it parses.
 func (d *Doc) load(text string) error {
-	parse := parseJSON
-	if d.format == TOML {
-		parse = parseTOML
-	}
-	parsed, err := parse(text)
+	parsed, err := d.parse(text)
 	if err != nil {
 		return err
 	}

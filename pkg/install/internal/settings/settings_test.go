@@ -12,7 +12,13 @@ var (
 	ourEntry = map[string]any{"command": `C:\a "b"`, "args": []any{"serve"}}
 )
 
-func parse(t testing.TB, format Format, text string) *Doc {
+// The names of a file of each format.
+const (
+	JSON = "settings.json"
+	TOML = "settings.toml"
+)
+
+func parse(t testing.TB, format, text string) *Doc {
 	t.Helper()
 	d, err := Parse(format, []byte(text))
 	if err != nil {
@@ -24,7 +30,7 @@ func parse(t testing.TB, format Format, text string) *Doc {
 func TestSetFollowsTheFilesHabits(t *testing.T) {
 	for _, c := range []struct {
 		name         string
-		format       Format
+		format       string
 		before, want string
 	}{
 		{
@@ -101,7 +107,7 @@ func TestSetFollowsTheFilesHabits(t *testing.T) {
 
 func TestDeleteKeepsTheNeighbours(t *testing.T) {
 	for _, c := range []struct {
-		format       Format
+		format       string
 		before, want string
 	}{
 		{
@@ -137,7 +143,7 @@ func TestBytesOfAnOlderEncodingStay(t *testing.T) {
 
 func TestBadFilesAreExplained(t *testing.T) {
 	for _, c := range []struct {
-		format     Format
+		format     string
 		text, want string
 	}{
 		{format: JSON, text: "{\n  \"a\": 1\n  \"b\": 2\n}", want: "line 3"},
@@ -201,7 +207,7 @@ func TestALargeValueStaysOutOfTheOutlineUntilItIsAskedFor(t *testing.T) {
 }
 
 // parseAndSet returns the first error in reading a text and putting our entry in it.
-func parseAndSet(format Format, text string) error {
+func parseAndSet(format, text string) error {
 	d, err := Parse(format, []byte(text))
 	if err != nil {
 		return err
@@ -211,8 +217,8 @@ func parseAndSet(format Format, text string) error {
 }
 
 // otherValues prints every value of the file but our entry.
-func otherValues(d *Doc) string {
-	fresh, _ := Parse(d.format, d.Bytes())
+func otherValues(format string, d *Doc) string {
+	fresh, _ := Parse(format, d.Bytes())
 	table := fresh.Table()
 
 	servers, _ := table["servers"].(map[string]any)
@@ -252,15 +258,15 @@ func FuzzEdit(f *testing.F) {
 			format = TOML
 		}
 		if d, err := Parse(format, []byte(text)); err == nil {
-			checkSetAndDelete(t, d, text)
+			checkSetAndDelete(t, d, format, text)
 		}
 	})
 }
 
 // checkSetAndDelete checks that adding and removing our entry changes no other
 // value of a document parsed from text. Beside other servers, it changes no byte.
-func checkSetAndDelete(t *testing.T, d *Doc, text string) {
-	before := otherValues(d)
+func checkSetAndDelete(t *testing.T, d *Doc, format, text string) {
+	before := otherValues(format, d)
 	hadServers := d.Has("servers")
 	siblings, isTable := d.Get("servers").(map[string]any)
 	hadEntry := d.Has(ourPath...)
@@ -274,12 +280,12 @@ func checkSetAndDelete(t *testing.T, d *Doc, text string) {
 		return
 	}
 	got := d.Get(ourPath...)
-	if !reflect.DeepEqual(got, ourEntry) || otherValues(d) != before {
+	if !reflect.DeepEqual(got, ourEntry) || otherValues(format, d) != before {
 		t.Fatalf("Set gave %q", d.Bytes())
 	}
 
 	d.Delete(ourPath...)
-	if err := d.Err(); err != nil || otherValues(d) != before {
+	if err := d.Err(); err != nil || otherValues(format, d) != before {
 		t.Fatalf("Delete gave %q, %v", d.Bytes(), err)
 	}
 	if len(siblings) > 0 && !hadEntry && string(d.Bytes()) != text {
