@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"slices"
+	"sync"
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/message"
@@ -35,7 +35,10 @@ func (t *Tx) Add(
 
 	earlier := t.Lineage.family().all
 	n.Meta.Created = nextCreated(t.Now(), earlier)
-	n.Meta.SortsAt = sortsAt(n.Meta.Created, earlier)
+	if len(earlier) > 0 && !earlier[0].Rank.Before(n.Meta.Created) {
+		// The clock has stepped back.
+		n.Meta.SortsAt = justAfter(earlier[0]).In(n.Meta.Created.Location())
+	}
 	snap, err = t.addUnderFreeID(n.Meta, n.Body)
 	if errors.Is(err, protocol.ErrTooLarge) {
 		return nil, false, message.Refused(codes.TooLarge, "%w", err)
@@ -46,26 +49,28 @@ func (t *Tx) Add(
 
 	// latest.md, the refs and the records go to the disk side by side. A latest.md that could
 	// not be rescued stays as it is.
-	latestDone := make(chan error, 1)
-	go func() {
-		err := rescueErr
-		if err == nil {
-			err = t.Catalog.Folder.SetLatest(snap.Data)
-		}
-		latestDone <- errors.Join(err, t.Catalog.Folder.Sync())
-	}()
-	commitsDone := make(chan error, 1)
+	var writes sync.WaitGroup
+	var latestErr, commitsErr error
+	if rescueErr == nil {
+		writes.Go(func() { latestErr = t.Catalog.Folder.setLatest(snap.Data) })
+	} else {
+		latestErr = errors.Join(rescueErr, t.Catalog.Folder.sync())
+	}
 	n.Capture.Created = n.Meta.Created
-	go func() { commitsDone <- t.keepCommits(ctx, snap.ID, &n.Capture.State) }()
+	// If git's folder cannot be written now, the refs wait for the records to reach the vault.
+	if t.writer != nil && !t.writer.VaultFailed() {
+		writes.Go(func() { commitsErr = t.Checkout.KeepCommits(ctx, snap.ID, &n.Capture.State) })
+	}
 	recorded = t.record(snap, vault.Entry{
 		State:        &n.Capture.State,
 		Data:         n.Capture.Data,
 		Lacking:      n.Lacking,
 		KeepsCommits: n.Capture.CoversWork(),
 	})
-	t.warnIfUnkept(snap.ID, <-commitsDone)
-	if err := <-latestDone; err != nil {
-		t.Warnings.Add(codes.LatestStale, "the snapshot is saved, but this file could not be replaced: %v", err).
+	writes.Wait()
+	t.warnIfUnkept(snap.ID, commitsErr)
+	if latestErr != nil {
+		t.Warnings.Add(codes.LatestStale, "the snapshot is saved, but this file could not be replaced: %v", latestErr).
 			In(t.Catalog.Folder.Path(protocol.LatestName))
 	}
 
@@ -80,45 +85,24 @@ func (t *Tx) Add(
 	return snap, recorded, nil
 }
 
-// keepCommits waits for the records to reach the vault, if git's folder cannot be written now.
-func (t *Tx) keepCommits(ctx context.Context, id string, state *changes.State) error {
-	if t.writer == nil || t.writer.VaultFailed() {
-		return nil
-	}
-	return t.Checkout.KeepCommits(ctx, id, state)
-}
-
 // nextCreated returns the time for a new snapshot: whole seconds, unless it takes a
 // fraction to come after the earlier ones, which are newest first. That keeps the order
 // in the files themselves.
 func nextCreated(now time.Time, earlier []*Entry) time.Time {
 	second := now.Truncate(time.Second)
-	at := slices.IndexFunc(earlier, func(e *Entry) bool {
-		return e.Rank.Before(second.Add(time.Second))
-	})
-	if at < 0 || earlier[at].Rank.Before(second) {
+	last := first(earlier, func(e *Entry) bool { return e.Rank.Before(second.Add(time.Second)) })
+	if last == nil || last.Rank.Before(second) {
 		return second
 	}
 
-	earliest := justAfter(earlier[at])
+	earliest := justAfter(last)
 	if now.After(earliest) {
 		return now.Truncate(time.Millisecond)
 	}
 	return earliest.In(now.Location())
 }
 
-// sortsAt returns the zero time, unless the clock has stepped back. Then it returns the
-// time that puts a new snapshot after the newest one.
-func sortsAt(created time.Time, earlier []*Entry) time.Time {
-	if len(earlier) == 0 || earlier[0].Rank.Before(created) {
-		return time.Time{}
-	}
-	return justAfter(earlier[0]).In(created.Location())
-}
-
-func justAfter(e *Entry) time.Time {
-	return e.Rank.Truncate(time.Millisecond).Add(time.Millisecond)
-}
+func justAfter(e *Entry) time.Time { return e.Rank.Truncate(time.Millisecond).Add(time.Millisecond) }
 
 // addUnderFreeID stores a snapshot under the first name that is free in this store
 // and in the vault, which all worktrees share.
@@ -155,18 +139,21 @@ func (t *Tx) taken(id string) bool {
 
 // put stores a snapshot's exact bytes, and enters it in the listing.
 func (t *Tx) put(id string, data []byte) (*Snapshot, error) {
-	if err := t.Catalog.Folder.Add(id, data, t.Now()); err != nil {
+	if err := t.Catalog.Folder.add(id, data, t.Now()); err != nil {
 		return nil, err
 	}
-	e := t.Catalog.Folder.Entry(id)
+	e := t.Catalog.Folder.entry(id)
 	if e == nil {
 		return nil, errors.New("the new snapshot was removed at once")
 	}
-	insertInOrder(t.Catalog.listing, e)
+	t.Catalog.listing.insert(e)
 	t.Lineage.kin = nil
 
 	parsed, err := protocol.Parse(data)
-	return &Snapshot{Snapshot: parsed, ID: id, Path: e.Path(), Data: data, Entry: e}, err
+	if err != nil {
+		return nil, err
+	}
+	return &Snapshot{Snapshot: parsed, ID: id, Path: e.Path(), Data: data, Entry: e}, nil
 }
 
 // record saves a snapshot's copy with what the entry has of its work. The snapshot stands
@@ -213,7 +200,7 @@ func (l *Lineage) Imported() (map[string]*Entry, error) {
 			continue
 		}
 		var id string
-		if snap, _, err := e.Load(); err == nil && json.Unmarshal(snap.Meta.Extra[formerIDField], &id) == nil {
+		if snap, _, err := e.load(); err == nil && json.Unmarshal(snap.Meta.Extra[formerIDField], &id) == nil {
 			imported[id] = e
 		}
 	}
@@ -251,7 +238,7 @@ func (t *Tx) Import(in Import) (*Entry, error) {
 	if err != nil {
 		return nil, t.Catalog.writeError(err)
 	}
-	return t.Catalog.Folder.Entry(id), nil
+	return t.Catalog.Folder.entry(id), nil
 }
 
 // Importing runs change, which calls [Tx.Import]. It brings latest.md up to date even if that

@@ -124,7 +124,11 @@ func (t *Tx) stateToRecord(a Arrival) (*changes.State, error) {
 		known = t.Catalog.State(a.ID, protocol.Meta{Created: a.State.Created})
 	}
 	if known == nil {
-		return a.State, t.unarchiveArrival(a)
+		// A handoff got a mark if it came before, as another's ancestor. One that the user set on all of it stays.
+		if bringsNews := a.State != nil || t.Catalog.Find(a.ID) == nil; bringsNews && t.Records.Archived(a.ID) {
+			return a.State, t.writer.Unarchive(a.ID)
+		}
+		return a.State, nil
 	}
 
 	gained := false
@@ -143,19 +147,9 @@ func (t *Tx) stateToRecord(a Arrival) (*changes.State, error) {
 	return known, known.Check()
 }
 
-// unarchiveArrival clears the mark that a handoff got when it came before, as
-// another's ancestor. A mark that the user set on all that arrives stays.
-func (t *Tx) unarchiveArrival(a Arrival) error {
-	bringsNews := a.State != nil || t.Catalog.Find(a.ID) == nil
-	if !bringsNews || !t.Records.Archived(a.ID) {
-		return nil
-	}
-	return t.writer.Unarchive(a.ID)
-}
-
 // addMissing saves a snapshot's records and then its file, as far as they are missing.
 func (t *Tx) addMissing(entry vault.Entry) (added bool, err error) {
-	stored := t.Catalog.Folder.Entry(entry.ID)
+	stored := t.Catalog.Folder.entry(entry.ID)
 	entry.Written = t.Now()
 	if stored != nil {
 		entry.Written = stored.Written()
@@ -163,11 +157,9 @@ func (t *Tx) addMissing(entry vault.Entry) (added bool, err error) {
 
 	if entry.State != nil || !t.Records.hasOwnCopy(entry.ID) {
 		added = true
-		if err := t.writer.Save(entry); err != nil {
-			return added, err
-		}
+		err = t.writer.Save(entry)
 	}
-	if stored == nil {
+	if stored == nil && err == nil {
 		added = true
 		_, err = t.put(entry.ID, entry.Snapshot)
 	}

@@ -22,8 +22,8 @@ func (r *Refs) ToArchive(ctx context.Context, refs []string, archived bool) (ent
 		if task == "" {
 			return r.storedEntry(ctx, ref)
 		}
-		if changing := keep(ofTask(listing.Entries, task), wouldChange); len(changing) > 0 {
-			return changing[0], nil
+		if e := first(ofTask(listing.Entries, task), wouldChange); e != nil {
+			return e, nil
 		}
 		return r.tasks.headOf(ctx, task), nil
 	}
@@ -42,7 +42,19 @@ func (r *Refs) ToArchive(ctx context.Context, refs []string, archived bool) (ent
 
 // Archive sets the archive marks, and warns of each task of which that leaves a part live.
 func (s *Store) Archive(ctx context.Context, entries []*Entry) error {
-	return s.changeMarks(ctx, func(t *Tx) error { return t.archive(entries) })
+	return s.changeMarks(ctx, func(t *Tx) error {
+		if err := t.marked(t.writer.Archive(t.Now(), IDs(entries)...)); err != nil {
+			return err
+		}
+		for _, left := range message.FirstFew(t.Lineage.leftBehind(entries)) {
+			unarchived := keep(t.Lineage.withAncestors(left), t.Records.isUnarchived)
+			t.Warnings.Add(codes.TaskUnfinished,
+				"the task still has %s not archived, and `handoff pickup` may deliver %s",
+				message.Count(len(unarchived), "handoff"), left.ID).
+				WithRemedy("`handoff done %s` finishes the whole task", message.Arg(left.ID))
+		}
+		return nil
+	})
 }
 
 // Unarchive clears the archive marks.
@@ -79,24 +91,10 @@ func (t *Tx) marked(err error) error {
 	return nil
 }
 
-func (t *Tx) archive(entries []*Entry) error {
-	if err := t.marked(t.writer.Archive(t.Now(), IDs(entries)...)); err != nil {
-		return err
-	}
-	for _, left := range message.FirstFew(t.Lineage.leftBehind(entries)) {
-		unarchived := keep(t.Lineage.withAncestors([]*Entry{left}), t.Records.isUnarchived)
-		t.Warnings.Add(codes.TaskUnfinished,
-			"the task still has %s not archived, and `handoff pickup` may deliver %s",
-			message.Count(len(unarchived), "handoff"), left.ID).
-			WithRemedy("`handoff done %s` finishes the whole task", message.Arg(left.ID))
-	}
-	return nil
-}
-
 // leftBehind lists the live snapshots that came before archived ones: their ancestors, and
 // older ones under the same task's name.
 func (l *Lineage) leftBehind(archived []*Entry) []*Entry {
-	ancestors := byID(l.withAncestors(archived))
+	ancestors := byID(l.withAncestors(archived...))
 	newestByTask := map[string]*Entry{}
 	for _, e := range archived {
 		if newest := newestByTask[e.Task]; newest == nil || e.NewerThan(newest) {
@@ -148,7 +146,7 @@ func (r *Refs) headsToFinish(ctx context.Context, ref string) ([]*Entry, error) 
 		return r.tasks.headsNamed(task)
 	}
 
-	snap, err := r.ResolveStored(ctx, ref)
+	snap, err := r.resolveStored(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -190,14 +188,11 @@ func (l *Lineage) liveDescendants(e *Entry) (live []*Entry) {
 // neededOnlyBy returns, newest first, the unarchived ones among some snapshots and their
 // ancestors, without those that any other live snapshot descends from.
 func (l *Lineage) neededOnlyBy(heads []*Entry) []*Entry {
-	lines := l.withAncestors(heads)
+	lines := l.withAncestors(heads...)
 	inLines := byID(lines)
 	otherTasks := keep(l.family().all, func(e *Entry) bool { return inLines[e.ID] == nil && l.IsLive(e) })
-	needed := byID(l.withAncestors(otherTasks))
-
-	lines = keep(lines, func(e *Entry) bool { return needed[e.ID] == nil && l.records.isUnarchived(e) })
-	slices.SortFunc(lines, Newest)
-	return lines
+	needed := byID(l.withAncestors(otherTasks...))
+	return sorted(keep(lines, func(e *Entry) bool { return needed[e.ID] == nil && l.records.isUnarchived(e) }))
 }
 
 // Reopen undoes the last [Store.Finish] of the task that a REF stands for or, for the empty
@@ -226,7 +221,7 @@ func (s *Store) Reopen(ctx context.Context, ref string) ([]*Entry, error) {
 			entries = append(entries, e)
 		}
 	}
-	slices.SortFunc(entries, Newest)
+	entries = sorted(entries)
 	return entries, s.Unarchive(ctx, entries)
 }
 

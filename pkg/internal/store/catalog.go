@@ -6,9 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
@@ -25,17 +23,9 @@ type Catalog struct {
 	// siblings and listing are nil until they are needed.
 	siblings []*Folder
 	listing  *Listing
-	standIn  standIn
+	// standIn says what became of a store that was gone. Each new word on that replaces the last.
+	standIn message.Warnings
 }
-
-// standIn says what became of a store that was gone.
-type standIn int
-
-const (
-	storeInPlace standIn = iota
-	copiesListed
-	storePutBack
-)
 
 // refuseTrackedLinks lets the store be reached through a link only if the user
 // made that link. One that came with the repository could lead anywhere.
@@ -74,173 +64,103 @@ func (c *Catalog) InStore(e *Entry) bool { return e.Folder == c.Folder }
 
 // StoreWarnings says if the store was found gone, and whether it is by now back.
 // A call may put it back after using the copies, so ask when the call is done.
-func (c *Catalog) StoreWarnings() []protocol.Finding {
-	var warnings message.Warnings
-	switch dir := c.Location.StoreDir(); c.standIn {
-	case copiesListed:
-		warnings.Add(codes.StoreMissing, "%s is gone, so the vault's copies are used", dir).
-			WithRemedy("`handoff restore` or the next write puts it back")
-	case storePutBack:
-		warnings.Add(codes.StoreRestored, "%s was gone, and has been put back from the vault", dir)
-	}
-	return warnings.List()
-}
+func (c *Catalog) StoreWarnings() []protocol.Finding { return c.standIn.List() }
 
 // List returns this workspace's snapshots: the store's and, if the store is gone, the
-// vault's copies of them. A copy also stands in for a missing file that latest.md names,
-// as a pickup would deliver that. The caller must not change the result.
-func (c *Catalog) List() (*Listing, error) {
+// vault's copies of them. The caller must not change the result.
+func (c *Catalog) List() (listing *Listing, err error) {
 	if c.listing != nil {
 		return c.listing, nil
 	}
 	gone := c.isGone()
-	listing, err := c.scan(gone)
-	if err != nil {
-		return nil, message.Environment(codes.IO, "the store cannot be read: %w", err)
+	listing = &Listing{}
+	if c.Folder != nil {
+		// An index would make a store that is yet to be put back look whole.
+		awaitsCopies := gone && len(c.records.copyFolders(ownCopies)) > 0
+		c.Folder.keepsIndex = !c.ReadOnly && !awaitsCopies
+		if listing, err = c.Folder.Scan(); err != nil {
+			return nil, message.Environment(codes.IO, "the store cannot be read: %w", err)
+		}
 	}
 
+	var copies []*Entry
 	if gone {
-		copies := c.onlyInVault(listing, "")
+		copies = c.onlyInVault(listing, "")
+	}
+	if len(copies) > 0 {
 		// Another process may have made the store since it was looked for, and only then these copies.
-		if len(copies) > 0 && c.Folder == nil && c.open() == nil && !c.isGone() {
+		if c.Folder == nil && c.open() == nil && !c.isGone() {
 			return c.List()
 		}
-		if len(copies) > 0 {
-			listing.Entries = append(copies, listing.Entries...)
-			slices.SortFunc(listing.Entries, Newest)
-			c.standIn = copiesListed
-		}
+		listing.Entries = sorted(append(copies, listing.Entries...))
+		c.standIn = message.Warnings{}
+		c.standIn.Add(codes.StoreMissing, "%s is gone, so the vault's copies are used", c.Location.StoreDir()).
+			WithRemedy("`handoff restore` or the next write puts it back")
 	}
-	if e := c.missingLatest(); e != nil {
-		insertInOrder(listing, e)
-	}
-	for _, id := range c.records.OnBranch() {
-		if c.Folder == nil || c.Folder.Has(id+".md") || !c.records.hasOwnCopy(id) {
-			continue
-		}
-		if e := c.records.copyOf(id); e != nil {
-			insertInOrder(listing, e)
-		}
-	}
+	c.addTakenByGit(listing)
 	c.listing = listing
 	return listing, nil
 }
 
-// missingLatest returns the vault's copy of the snapshot that latest.md names, if its
-// file is gone. A switch of branch does that to a committed store.
-func (c *Catalog) missingLatest() *Entry {
+// addTakenByGit lists the vault's copies in place of the files that a switch of branch may have removed:
+// those that were sent on a branch, and the one that latest.md names, as a pickup would deliver that.
+func (c *Catalog) addTakenByGit(listing *Listing) {
+	ids := c.records.OnBranch()
 	if c.Folder == nil {
-		return nil
-	}
-	latest, _, err := c.Folder.Load(protocol.LatestName)
-	if err != nil {
-		return nil
-	}
-	id := namedID(latest)
-	if !protocol.ValidID(id) || c.Folder.Has(id+".md") || !c.records.hasOwnCopy(id) {
-		return nil
-	}
-	return c.records.copyOf(id)
-}
-
-// insertInOrder adds an entry to a listing, unless it is damaged. It takes the place of
-// one that has its id.
-func insertInOrder(listing *Listing, e *Entry) {
-	if e.Damaged() {
 		return
 	}
-	entries := slices.DeleteFunc(listing.Entries, func(other *Entry) bool { return other.ID == e.ID })
-	at, _ := slices.BinarySearchFunc(entries, e, Newest)
-	listing.Entries = slices.Insert(entries, at, e)
-}
-
-func (c *Catalog) scan(gone bool) (*Listing, error) {
-	if c.Folder == nil {
-		return &Listing{}, nil
+	if latest, _, err := c.Folder.Load(protocol.LatestName); err == nil && protocol.ValidID(namedID(latest)) {
+		ids = append(ids, namedID(latest))
 	}
-	// An index would make a store that is yet to be put back look whole.
-	awaitsCopies := gone && len(c.records.ownCopies()) > 0
-	c.Folder.KeepsIndex = !c.ReadOnly && !awaitsCopies
-	return c.Folder.Scan()
+	for _, id := range ids {
+		if !c.Folder.Has(id+".md") && c.records.hasOwnCopy(id) {
+			listing.insert(c.records.copyOf(id))
+		}
+	}
 }
 
 // isGone reports whether the store is missing, or has lost all but the
 // snapshots that git tracks, as it does to `git clean -fdx`.
 func (c *Catalog) isGone() bool {
-	if c.Folder == nil {
-		return true
-	}
-	return !c.Folder.Ignored() && !c.Folder.Has(StateDir) && !c.Folder.Has(protocol.LatestName)
+	return !c.Folder.Has(ignoreFile) && !c.Folder.Has(StateDir) && !c.Folder.Has(protocol.LatestName)
 }
 
 // onlyInVault lists, newest first, this workspace's snapshots that have a copy but
 // no file. It looks only at the ids that sort at or after since.
-func (c *Catalog) onlyInVault(listing *Listing, since string) (found []*Entry) {
-	seen := map[string]bool{}
-	for _, e := range listing.Entries {
-		if e.ID >= since {
-			seen[e.ID] = true
-		}
-	}
-
-	for _, copies := range c.records.ownCopies() {
-		names := c.records.namesOf(copies)
-		for _, name := range names {
-			if name < since || seen[IDOf(name)] || (c.Folder != nil && c.Folder.Has(name)) {
-				continue
-			}
-			if e := copies.Entry(IDOf(name)); e != nil && !e.Damaged() {
-				seen[e.ID] = true
-				found = append(found, e)
-			}
-		}
-	}
-	slices.SortFunc(found, Newest)
-	return found
+func (c *Catalog) onlyInVault(listing *Listing, since string) []*Entry {
+	known := byID(keep(listing.Entries, func(e *Entry) bool { return e.ID >= since }))
+	isWanted := func(name string) bool { return name >= since && !c.Folder.Has(name) }
+	return sorted(c.records.scanCopies(ownCopies, known, isWanted))
 }
 
 // scanOtherWorktrees lists, newest first, the snapshots of the other worktrees, removed
 // ones included, that are not yet known. It adds them to known.
 func (c *Catalog) scanOtherWorktrees(known map[string]*Entry) (found []*Entry) {
-	add := func(entries []*Entry) {
-		for _, e := range entries {
-			if e != nil && !e.Damaged() && known[e.ID] == nil {
-				known[e.ID] = e
-				found = append(found, e)
-			}
-		}
-	}
 	for _, sibling := range c.siblingStores() {
 		listing, err := sibling.Scan()
 		if err != nil {
 			c.warnOfUnreadWorktree(err)
 			continue
 		}
-		add(listing.Entries)
+		found = append(found, learn(known, listing.Entries)...)
 	}
+	hasID := func(name string) bool { return protocol.ValidID(IDOf(name)) }
+	return sorted(append(found, c.records.scanCopies(otherCopies, known, hasID)...))
+}
 
-	// The copies have no index, so only those are parsed that no store has.
-	for _, copies := range c.records.otherCopies() {
-		names := c.records.namesOf(copies)
-		names = slices.DeleteFunc(names, func(name string) bool {
-			return known[IDOf(name)] != nil || !protocol.ValidID(IDOf(name))
-		})
-		add(fsutil.Parallel(len(names), func(i int) *Entry { return copies.Entry(IDOf(names[i])) }))
+// learn adds the sound entries whose ids are new to known, and returns them.
+func learn(known map[string]*Entry, entries []*Entry) (added []*Entry) {
+	for _, e := range entries {
+		if e.isSound() && known[e.ID] == nil {
+			known[e.ID] = e
+			added = append(added, e)
+		}
 	}
-	slices.SortFunc(found, Newest)
-	return found
+	return added
 }
 
 func (c *Catalog) warnOfUnreadWorktree(err error) {
 	c.Warnings.Add(codes.IO, "the handoffs of another worktree cannot be read, so only their copies count: %v", err)
-}
-
-func byID(entries []*Entry) map[string]*Entry {
-	index := make(map[string]*Entry, len(entries))
-	for _, e := range entries {
-		index[e.ID] = e
-	}
-	return index
 }
 
 // Find looks for an exact id: in the store and its copies, then in the other worktrees and
@@ -249,17 +169,15 @@ func (c *Catalog) Find(id string) *Entry {
 	if !protocol.ValidID(id) {
 		return nil
 	}
-	if c.Folder != nil {
-		if e := c.Folder.Entry(id); e != nil {
-			return e
-		}
+	if e := c.Folder.entry(id); e != nil {
+		return e
 	}
 	copied := c.records.copyOf(id)
 	if copied != nil && c.records.hasOwnCopy(id) {
 		return copied
 	}
 	for _, sibling := range c.siblingStores() {
-		if e := sibling.Entry(id); e != nil && (copied == nil || !e.Damaged()) {
+		if e := sibling.entry(id); e != nil && (copied == nil || !e.Damaged()) {
 			return e
 		}
 	}
@@ -278,7 +196,7 @@ func (c *Catalog) siblingStores() []*Folder {
 		c.warnOfUnreadWorktree(err)
 	}
 	for _, dir := range dirs {
-		sibling, err := OpenFolderWithin(dir)
+		sibling, err := openFolderWithin(dir)
 		if err == nil {
 			c.siblings = append(c.siblings, sibling)
 		} else if errors.Is(err, fs.ErrPermission) {
@@ -300,16 +218,12 @@ func (c *Catalog) State(id string, meta protocol.Meta) *changes.State {
 			return state
 		}
 	}
-	return c.sentState(id, meta)
-}
 
-// sentState returns the fingerprints that came with a snapshot on a branch, or nil.
-func (c *Catalog) sentState(id string, meta protocol.Meta) *changes.State {
+	// The fingerprints may have come with the snapshot on a branch.
 	name := FingerprintsName(id)
-	if c.Folder == nil || !protocol.ValidID(id) || !c.Folder.Has(name) {
+	if !protocol.ValidID(id) || !c.Folder.Has(name) {
 		return nil
 	}
-
 	var state *changes.State
 	data, err := c.Folder.ReadFingerprints(name)
 	if err == nil {

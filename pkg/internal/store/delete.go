@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/workspace"
@@ -38,23 +39,15 @@ func (c *Catalog) PlanDeletion(ids []string) (*Deletion, error) {
 				"no handoff has the exact id %s, and nothing was deleted. `handoff list` shows the ids:%s",
 				message.Code(id), candidates(listing.Entries))
 		}
-		if err := c.refuseOtherWorktree(e); err != nil {
-			return nil, err
+		if !c.InStore(e) && !c.records.hasOwnCopy(id) {
+			if root, ok := c.otherWorktreeWith(id); ok {
+				return nil, message.Refused(codes.OtherWorktree, "%s belongs to another worktree", id).
+					WithRemedy("run `handoff delete -C %s %s`", message.Arg(root), message.Arg(id))
+			}
 		}
 		deletion.Entries = append(deletion.Entries, e)
 	}
 	return deletion, nil
-}
-
-func (c *Catalog) refuseOtherWorktree(e *Entry) error {
-	if c.InStore(e) || c.records.hasOwnCopy(e.ID) {
-		return nil
-	}
-	if root, ok := c.otherWorktreeWith(e.ID); ok {
-		return message.Refused(codes.OtherWorktree, "%s belongs to another worktree", e.ID).
-			WithRemedy("run `handoff delete -C %s %s`", message.Arg(root), message.Arg(e.ID))
-	}
-	return nil
 }
 
 func (c *Catalog) otherWorktreeWith(id string) (root string, found bool) {
@@ -83,7 +76,14 @@ func (s *Store) Delete(ctx context.Context, d *Deletion) error {
 				WithRemedy("run this where the repository can be written")
 		}
 	}
-	if err := t.moveLatestPast(d); err != nil {
+
+	// latest.md moves on before the files go, or the next write would rescue a deleted snapshot from it.
+	if d.all {
+		t.dropAmendedLatest()
+	} else if _, err := t.saveAmendedLatest(); err != nil {
+		return s.Catalog.writeError(err)
+	}
+	if err := t.updateLatest(d.Entries); err != nil {
 		return s.Catalog.writeError(err)
 	}
 	if err := t.releaseCommits(ctx, ids, git.KeptWritten, git.KeptReceived); err != nil {
@@ -105,19 +105,6 @@ func (s *Store) Delete(ctx context.Context, d *Deletion) error {
 	return nil
 }
 
-// moveLatestPast must come before the files go, or the next write would rescue a
-// deleted snapshot from latest.md.
-func (t *Tx) moveLatestPast(d *Deletion) error {
-	if d.all {
-		t.dropAmendedLatest()
-		return t.updateLatest(d.Entries)
-	}
-	if _, err := t.saveAmendedLatest(); err != nil {
-		return err
-	}
-	return t.updateLatest(d.Entries)
-}
-
 // removeFiles removes all that the store has of the snapshots, the index included.
 func (t *Tx) removeFiles(ids []string) error {
 	state, err := t.Catalog.Folder.MakeState()
@@ -128,10 +115,19 @@ func (t *Tx) removeFiles(ids []string) error {
 
 	for _, id := range ids {
 		err = errors.Join(err, state.RemoveAll(stagedFolder(id)), state.RemoveAll(asideFolder(id)))
-		err = errors.Join(err, t.Catalog.Folder.Remove(id+".md"))
+		err = errors.Join(err, t.Catalog.Folder.remove(id+".md"))
 		if name := FingerprintsName(id); t.Catalog.Folder.Has(name) {
-			err = errors.Join(err, t.Catalog.Folder.Remove(name))
+			err = errors.Join(err, t.Catalog.Folder.remove(name))
 		}
 	}
-	return errors.Join(err, t.Catalog.Folder.Sync(), t.Catalog.Folder.DropIndex())
+	err = errors.Join(err, t.Catalog.Folder.sync())
+
+	// A temporary file may be a half-written index.
+	names, listErr := fsutil.Names(state, ".")
+	for _, name := range names {
+		if name == indexFile || fsutil.IsTemp(name) {
+			err = errors.Join(err, state.RemoveAll(name))
+		}
+	}
+	return errors.Join(err, listErr)
 }

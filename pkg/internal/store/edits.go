@@ -31,22 +31,14 @@ func (t *Tx) uniteTexts() (err error) {
 	switch {
 	case bytes.Equal(own.Data, text):
 	case t.Catalog.InStore(own.Entry):
-		err = t.Catalog.Folder.Replace(own.ID, text)
+		err = t.Catalog.Folder.replace(own.ID+".md", text)
 	default:
 		err = t.writer.ReplaceCopy(own.ID, own.Data, text, own.written)
 	}
 	if err != nil {
 		return err
 	}
-	return errors.Join(t.Catalog.Folder.SetLatest(text), t.Catalog.Folder.Sync())
-}
-
-// settleEdits takes the locks for a moment if latest.md and its snapshot differ, which unites them.
-// A store that cannot be written stays as it is, and is still read as one text.
-func (s *Store) settleEdits(ctx context.Context) {
-	if own, _ := s.Texts.differing(); own != nil {
-		s.Settle(ctx)
-	}
+	return t.Catalog.Folder.setLatest(text)
 }
 
 // Settle begins and ends a transaction, if it can, which spreads any edits by hand.
@@ -85,7 +77,7 @@ func (t *Texts) keepEdits(writer *vault.Writer) {
 		return
 	}
 
-	err = t.catalog.Folder.ForEachChanged(listing, func(e *Entry) error { return t.keepEdit(writer, e) })
+	err = t.catalog.Folder.forEachChanged(listing, func(e *Entry) error { return t.keepEdit(writer, e) })
 	if err := errors.Join(err, t.keepAmendedLatest(writer)); err != nil {
 		t.Warnings.Add(codes.EditUnsaved, "an edit by hand could not be copied to the vault: %v", err)
 	}
@@ -104,7 +96,7 @@ func (t *Texts) keepEdit(writer *vault.Writer, e *Entry) error {
 		return nil
 	case err != nil:
 		return err
-	case SameText(saved, data), !isSound(data), t.records.originalOf(e) != e:
+	case SameText(saved, data), !hasNotes(data), t.records.originalOf(e) != e:
 		return nil
 	}
 	return writer.ReplaceCopy(e.ID, saved, data, e.Written())
@@ -123,8 +115,8 @@ func (t *Texts) keepAmendedLatest(writer *vault.Writer) error {
 	return writer.SetAmendedLatest(latest.Data)
 }
 
-// isSound reports whether a file is a snapshot, and has a body.
-func isSound(data []byte) bool {
+// hasNotes reports whether a file is a snapshot, and has a body.
+func hasNotes(data []byte) bool {
 	snap, err := protocol.Parse(data)
 	return err == nil && snap.Kind == protocol.KindSnapshot && !isBlank(snap.Body)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -73,7 +74,7 @@ type stamp struct{ size, modified, changed int64 }
 
 // stamp is zero for a file that cannot be looked at, which reading it then explains.
 func (f *Folder) stamp(name string) (st stamp) {
-	info, err := f.Stat(name)
+	info, err := f.root.Lstat(name)
 	if err != nil {
 		return st
 	}
@@ -109,6 +110,38 @@ func IDs(entries []*Entry) []string {
 	return ids
 }
 
+func byID(entries []*Entry) map[string]*Entry {
+	index := make(map[string]*Entry, len(entries))
+	for _, e := range entries {
+		index[e.ID] = e
+	}
+	return index
+}
+
+// keep returns a new list of the entries that accept accepts.
+func keep(entries []*Entry, accept func(*Entry) bool) (kept []*Entry) {
+	for _, e := range entries {
+		if accept(e) {
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}
+
+// first returns the first of the entries that accept accepts, or nil.
+func first(entries []*Entry, accept func(*Entry) bool) *Entry {
+	if at := slices.IndexFunc(entries, accept); at >= 0 {
+		return entries[at]
+	}
+	return nil
+}
+
+// sorted sorts the entries newest first, and returns them.
+func sorted(entries []*Entry) []*Entry {
+	slices.SortFunc(entries, newestFirst)
+	return entries
+}
+
 // ParentID returns the parent's id, which people also write with ".md".
 func (s *Summary) ParentID() string { return strings.TrimSuffix(s.Parent, ".md") }
 
@@ -117,6 +150,9 @@ func (s *Summary) IsRecovered() bool { return s.Provenance == protocol.Provenanc
 
 // Damaged reports whether the file cannot be trusted as a snapshot.
 func (s *Summary) Damaged() bool { return s.Problem != "" }
+
+// isSound reports whether there is an entry, and it is not damaged.
+func (e *Entry) isSound() bool { return e != nil && !e.Damaged() }
 
 // Path returns the file's full path.
 func (e *Entry) Path() string { return e.Folder.Path(e.ID + ".md") }
@@ -132,14 +168,11 @@ func (e *Entry) Created() time.Time {
 	return e.stated
 }
 
-// Future reports whether Created is still to come.
-func (e *Entry) Future() bool { return !e.Dated.Equal(e.Created()) }
+// NewerThan reports whether e comes before other in the order of [newestFirst].
+func (e *Entry) NewerThan(other *Entry) bool { return newestFirst(e, other) < 0 }
 
-// NewerThan reports whether e comes before other in the order of [Newest].
-func (e *Entry) NewerThan(other *Entry) bool { return Newest(e, other) < 0 }
-
-// Newest orders entries newest first, and those of one instant by order of writing.
-func Newest(a, b *Entry) int {
+// newestFirst orders entries newest first, and those of one instant by order of writing.
+func newestFirst(a, b *Entry) int {
 	if order := b.Rank.Compare(a.Rank); order != 0 {
 		return order
 	}
@@ -155,11 +188,14 @@ func Newest(a, b *Entry) int {
 // Read returns the bytes of the entry's file.
 func (e *Entry) Read() ([]byte, error) { return e.Folder.Read(e.ID + ".md") }
 
-// Load reads and parses the entry's file.
-func (e *Entry) Load() (*protocol.Snapshot, []byte, error) { return e.Folder.Load(e.ID + ".md") }
+// load reads and parses the entry's file.
+func (e *Entry) load() (*protocol.Snapshot, []byte, error) { return e.Folder.Load(e.ID + ".md") }
 
-// Entry describes one file without listing the folder. It is nil if the file is missing.
-func (f *Folder) Entry(id string) *Entry {
+// entry describes one file without listing the folder. It is nil if the file is missing, or the folder is nil.
+func (f *Folder) entry(id string) *Entry {
+	if f == nil {
+		return nil
+	}
 	return f.complete(&Entry{Summary: Summary{ID: id, stamp: f.stamp(id + ".md")}, parsed: true}, time.Now())
 }
 

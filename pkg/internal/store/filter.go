@@ -50,15 +50,16 @@ func (s *Store) accepted(filter Filter, entries []*Entry) []*Entry {
 		if filter.Task != "" && e.Task != task && e.Task != filter.Task {
 			return false
 		}
-		return hasTags(e, filter.Tags) && s.hasStatus(e, filter.Status)
+		for _, tag := range filter.Tags {
+			if !slices.ContainsFunc(e.Tags(), func(have string) bool { return strings.EqualFold(have, tag) }) {
+				return false
+			}
+		}
+		if filter.Status == StatusLive {
+			return s.Lineage.IsLive(e)
+		}
+		return filter.Status == "" || s.Records.Status(e.ID) == filter.Status
 	})
-}
-
-func (s *Store) hasStatus(e *Entry, status Status) bool {
-	if status == StatusLive {
-		return s.Lineage.IsLive(e)
-	}
-	return status == "" || s.Records.Status(e.ID) == status
 }
 
 // WarnOfUnseen follows a [Store.Select] among whose snapshots find has found nothing. It
@@ -91,23 +92,4 @@ func (s *Store) countByStatus(entries []*Entry) string {
 		}
 	}
 	return strings.Join(counts, ", ")
-}
-
-func hasTags(e *Entry, tags []string) bool {
-	for _, tag := range tags {
-		if !slices.ContainsFunc(e.Tags(), func(have string) bool { return strings.EqualFold(have, tag) }) {
-			return false
-		}
-	}
-	return true
-}
-
-// keep returns a new list of the entries that accept accepts.
-func keep(entries []*Entry, accept func(*Entry) bool) (kept []*Entry) {
-	for _, e := range entries {
-		if accept(e) {
-			kept = append(kept, e)
-		}
-	}
-	return kept
 }

@@ -34,8 +34,8 @@ var ErrLink = fsutil.ErrNotRegular
 
 // Folder is an open folder of snapshots.
 type Folder struct {
-	// KeepsIndex lets a scan create the index, or bring it up to date. Without it, a scan writes nothing.
-	KeepsIndex bool
+	// keepsIndex lets a scan create the index, or bring it up to date. Without it, a scan writes nothing.
+	keepsIndex bool
 	root       *os.Root
 }
 
@@ -45,15 +45,12 @@ func OpenFolder(dir string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return FolderAt(root), nil
+	return &Folder{root: root}, nil
 }
 
-// FolderAt takes over a folder that is already open.
-func FolderAt(root *os.Root) *Folder { return &Folder{root: root} }
-
-// OpenFolderWithin opens the store of another workspace. Unlike [OpenFolder], it follows no
+// openFolderWithin opens the store of another workspace. Unlike [OpenFolder], it follows no
 // link out of that workspace.
-func OpenFolderWithin(workspace string) (*Folder, error) {
+func openFolderWithin(workspace string) (*Folder, error) {
 	top, err := os.OpenRoot(workspace)
 	if err != nil {
 		return nil, err
@@ -64,7 +61,7 @@ func OpenFolderWithin(workspace string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return FolderAt(root), nil
+	return &Folder{root: root}, nil
 }
 
 // Close releases the folder.
@@ -73,22 +70,19 @@ func (f *Folder) Close() { f.root.Close() }
 // Path returns the full path of a file in the store, or of the store itself for "".
 func (f *Folder) Path(name string) string { return filepath.Join(f.root.Name(), name) }
 
-// Has reports whether the store holds anything under a name.
+// Has reports whether the store holds anything under a name. A nil folder holds nothing.
 func (f *Folder) Has(name string) bool {
+	if f == nil {
+		return false
+	}
 	_, err := f.root.Lstat(name)
 	return err == nil
 }
 
-// Ignored reports whether the store has its .gitignore.
-func (f *Folder) Ignored() bool { return f.Has(ignoreFile) }
-
-// Stat describes a file of the store, without following a link.
-func (f *Folder) Stat(name string) (fs.FileInfo, error) { return f.root.Lstat(name) }
-
-// AddedLast reports whether the folder is known not to have changed since a file came into it.
-func (f *Folder) AddedLast(name string) bool {
-	dir, dirErr := f.Stat(".")
-	file, err := f.Stat(name)
+// addedLast reports whether the folder is known not to have changed since a file came into it.
+func (f *Folder) addedLast(name string) bool {
+	dir, dirErr := f.root.Lstat(".")
+	file, err := f.root.Lstat(name)
 	if err != nil || dirErr != nil {
 		return false
 	}
@@ -151,9 +145,9 @@ func (f *Folder) ReadFingerprints(name string) ([]byte, error) {
 	return fsutil.ReadFile(f.root, name, maxFingerprintsBytes)
 }
 
-// MakeFolder creates the store at dir with the files that fill puts in it. The folder
+// makeFolder creates the store at dir with the files that fill puts in it. The folder
 // appears whole or not at all; if another process makes it first, that one stands.
-func MakeFolder(dir string, fill func(*Folder) error) error {
+func makeFolder(dir string, fill func(*Folder) error) error {
 	if err := fsutil.MakeFolder(filepath.Dir(dir), 0o777); err != nil {
 		return err
 	}
@@ -163,7 +157,13 @@ func MakeFolder(dir string, fill func(*Folder) error) error {
 	}
 	defer os.RemoveAll(temp) //nolint:errcheck // it is gone unless the rename failed
 
-	err := fillNew(temp, fill)
+	f, err := OpenFolder(temp)
+	if err == nil {
+		if err = f.createIfAbsent(ignoreFile, []byte(ignoreAll)); err == nil {
+			err = errors.Join(fill(f), f.sync())
+		}
+		f.Close()
+	}
 	if err == nil {
 		err = os.Rename(temp, dir)
 	}
@@ -172,30 +172,13 @@ func MakeFolder(dir string, fill func(*Folder) error) error {
 	}
 
 	// Now that the store stands, any other attempt at it was killed or has lost the race.
-	removeTemps(filepath.Dir(dir))
-	return nil
-}
-
-func fillNew(dir string, fill func(*Folder) error) error {
-	f, err := OpenFolder(dir)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-
-	if err := f.Ignore(); err != nil {
-		return err
-	}
-	return errors.Join(fill(f), f.Sync())
-}
-
-func removeTemps(dir string) {
-	entries, _ := os.ReadDir(dir)
+	entries, _ := os.ReadDir(filepath.Dir(dir))
 	for _, entry := range entries {
 		if fsutil.IsTemp(entry.Name()) {
-			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+			_ = os.RemoveAll(filepath.Join(filepath.Dir(dir), entry.Name()))
 		}
 	}
+	return nil
 }
 
 // filePerm follows the folder's permissions, and so the user's umask or choice.
@@ -207,16 +190,12 @@ func (f *Folder) filePerm() fs.FileMode {
 	return info.Mode().Perm()&0o666 | 0o600
 }
 
-// Ignore writes the .gitignore that keeps the store out of git's sight.
-func (f *Folder) Ignore() error { return f.createIfAbsent(ignoreFile, []byte(ignoreAll)) }
-
 // createIfAbsent succeeds also if another process has just created the file.
 func (f *Folder) createIfAbsent(name string, data []byte) error {
-	err := fsutil.Create(f.root, name, data, f.filePerm())
-	if errors.Is(err, fs.ErrExist) {
-		return nil
+	if err := fsutil.Create(f.root, name, data, f.filePerm()); !errors.Is(err, fs.ErrExist) {
+		return err
 	}
-	return err
+	return nil
 }
 
 // MakeState opens the .state folder, and creates it if it is missing. The folder
@@ -232,23 +211,20 @@ func (f *Folder) MakeState() (*os.Root, error) {
 		return nil, err
 	}
 
-	ignored := func() bool {
-		_, err := state.Lstat(ignoreFile)
-		return err == nil
-	}
-	if ignored() {
+	ignore := filepath.Join(StateDir, ignoreFile)
+	if f.Has(ignore) {
 		return state, nil
 	}
 	// A failure does not matter if another process has written the file meanwhile.
-	if err := fsutil.Put(state, ignoreFile, []byte(ignoreAll), 0o600); err != nil && !ignored() {
+	if err := fsutil.Put(state, ignoreFile, []byte(ignoreAll), 0o600); err != nil && !f.Has(ignore) {
 		state.Close()
 		return nil, err
 	}
 	return state, nil
 }
 
-// Lock takes the lock that every change to the store is made under.
-func (f *Folder) Lock(ctx context.Context) (unlock func(), err error) {
+// lock takes the lock that every change to the store is made under.
+func (f *Folder) lock(ctx context.Context) (unlock func(), err error) {
 	state, err := f.MakeState()
 	if err != nil {
 		return nil, err
@@ -257,9 +233,9 @@ func (f *Folder) Lock(ctx context.Context) (unlock func(), err error) {
 	return fsutil.Lock(ctx, state, "lock")
 }
 
-// Add creates a snapshot, or fails with [fs.ErrExist]. Its modification time
+// add creates a snapshot, or fails with [fs.ErrExist]. Its modification time
 // is set to written, which orders snapshots of one instant.
-func (f *Folder) Add(id string, data []byte, written time.Time) error {
+func (f *Folder) add(id string, data []byte, written time.Time) error {
 	if err := fsutil.Create(f.root, id+".md", data, f.filePerm()); err != nil {
 		return err
 	}
@@ -268,40 +244,28 @@ func (f *Folder) Add(id string, data []byte, written time.Time) error {
 	return nil
 }
 
-// Replace puts an edited text in the place of a snapshot.
-func (f *Folder) Replace(id string, data []byte) error {
-	return fsutil.Put(f.root, id+".md", data, f.filePerm())
+// replace puts data in the place of a file.
+func (f *Folder) replace(name string, data []byte) error {
+	return fsutil.Put(f.root, name, data, f.filePerm())
 }
 
-// SetLatest makes latest.md hold data, or removes it if data is nil.
-func (f *Folder) SetLatest(data []byte) error {
+// setLatest makes latest.md hold data, or removes it if data is nil. It syncs the folder.
+func (f *Folder) setLatest(data []byte) (err error) {
 	if data == nil {
-		return f.Remove(protocol.LatestName)
+		err = f.remove(protocol.LatestName)
+	} else if old, readErr := f.Read(protocol.LatestName); readErr != nil || !bytes.Equal(old, data) {
+		err = f.replace(protocol.LatestName, data)
 	}
-	if old, err := f.Read(protocol.LatestName); err == nil && bytes.Equal(old, data) {
-		return nil
-	}
-	return fsutil.Put(f.root, protocol.LatestName, data, f.filePerm())
+	return errors.Join(err, f.sync())
 }
 
-// CreateLatest creates latest.md, unless it exists by now. It needs no lock.
-func (f *Folder) CreateLatest(data []byte) error { return f.createIfAbsent(protocol.LatestName, data) }
-
-// SetAside renames a file that cannot be read, so that it is not lost, and
-// returns its new name.
-func (f *Folder) SetAside(name string) (string, error) {
-	aside := name + time.Now().UTC().Format(".20060102-150405.000000000") + ".bak"
-	return aside, f.root.Rename(name, aside)
-}
-
-// Remove deletes a file, if it is there.
-func (f *Folder) Remove(name string) error {
-	err := f.root.Remove(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+// remove deletes a file, if it is there.
+func (f *Folder) remove(name string) error {
+	if err := f.root.Remove(name); !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
-	return err
+	return nil
 }
 
-// Sync makes the names that Add, SetLatest and Remove changed durable.
-func (f *Folder) Sync() error { return fsutil.SyncDir(f.root, ".") }
+// sync makes the names that were added or removed durable.
+func (f *Folder) sync() error { return fsutil.SyncDir(f.root, ".") }

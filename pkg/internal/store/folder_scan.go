@@ -22,15 +22,25 @@ type Listing struct {
 	Damaged []*Entry
 	// Strays are the names of files that do not belong in a store, sorted.
 	Strays []string
-	// Temps are the names of the temporary files that killed writers left.
-	Temps []string
+	// temps are the names of the temporary files that killed writers left.
+	temps []string
 
 	// scanned is when the scan began.
 	scanned time.Time
 }
 
+// insert adds an entry in the place of any that has its id, unless it is nil or damaged.
+func (l *Listing) insert(e *Entry) {
+	if !e.isSound() {
+		return
+	}
+	entries := slices.DeleteFunc(l.Entries, func(other *Entry) bool { return other.ID == e.ID })
+	at, _ := slices.BinarySearchFunc(entries, e, newestFirst)
+	l.Entries = slices.Insert(entries, at, e)
+}
+
 // Scan lists the folder. It parses only the files that the index does not know
-// in their present state, and brings the index up to date if KeepsIndex is set.
+// in their present state, and brings the index up to date if keepsIndex is set.
 func (f *Folder) Scan() (*Listing, error) {
 	listing := &Listing{scanned: time.Now()}
 	var index []Entry
@@ -54,7 +64,7 @@ func (f *Folder) Scan() (*Listing, error) {
 		case isMarkdown && protocol.ValidID(id):
 			added = append(added, &Entry{Summary: Summary{ID: id, stamp: stamps[i]}, parsed: true})
 		case fsutil.IsTemp(name):
-			listing.Temps = append(listing.Temps, name)
+			listing.temps = append(listing.temps, name)
 		case !Expected(name):
 			listing.Strays = append(listing.Strays, name)
 		}
@@ -63,8 +73,7 @@ func (f *Folder) Scan() (*Listing, error) {
 
 	found := append(added, known...)
 	entries := fsutil.Parallel(len(found), func(i int) *Entry { return f.complete(found[i], listing.scanned) })
-	entries = slices.DeleteFunc(entries, func(e *Entry) bool { return e == nil })
-	slices.SortFunc(entries, Newest)
+	entries = sorted(slices.DeleteFunc(entries, func(e *Entry) bool { return e == nil }))
 	listing.Damaged = keep(entries, (*Entry).Damaged)
 	listing.Entries = slices.DeleteFunc(entries, (*Entry).Damaged)
 	f.updateIndex(listing, len(index))
@@ -96,10 +105,10 @@ func Expected(name string) bool {
 // checkedFile, in the .state folder, holds the time up to which changes have been dealt with.
 const checkedFile = "edits-checked"
 
-// ForEachChanged calls handle for each snapshot of the store's listing whose file has
+// forEachChanged calls handle for each snapshot of the store's listing whose file has
 // changed since the last call. If handle fails, the next call gets the same ones again.
 // The caller must hold a lock that keeps other calls out.
-func (f *Folder) ForEachChanged(listing *Listing, handle func(*Entry) error) (err error) {
+func (f *Folder) forEachChanged(listing *Listing, handle func(*Entry) error) (err error) {
 	// Without the time, all snapshots count as changed once more.
 	const maxTimeBytes = 64
 	since, _ := time.Parse(time.RFC3339Nano, string(f.readState(checkedFile, maxTimeBytes)))

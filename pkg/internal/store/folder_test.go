@@ -10,7 +10,7 @@ import (
 
 func TestAddNeverReplaces(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "store")
-	if err := MakeFolder(dir, func(s *Folder) error { return s.Add("id", []byte("first"), time.Now()) }); err != nil {
+	if err := makeFolder(dir, func(s *Folder) error { return s.add("id", []byte("first"), time.Now()) }); err != nil {
 		t.Fatal(err)
 	}
 	s, err := OpenFolder(dir)
@@ -19,7 +19,7 @@ func TestAddNeverReplaces(t *testing.T) {
 	}
 	defer s.Close()
 
-	err = s.Add("id", []byte("second"), time.Now())
+	err = s.add("id", []byte("second"), time.Now())
 	names, _ := s.Names()
 	data, _ := s.Read("id.md")
 	if !errors.Is(err, fs.ErrExist) || string(data) != "first" || len(names) != 2 {

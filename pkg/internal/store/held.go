@@ -20,7 +20,7 @@ import (
 // MarkLoaded records a pickup at the present time, by a conversation whose id may be empty. A failure is
 // only a warning, so that a read-only workspace still gets its delivery.
 func (s *Store) MarkLoaded(ctx context.Context, snap *Snapshot, pickup vault.Pickup, conversation string) {
-	if snap.Entry == nil && !snap.IsLatestFile() {
+	if snap.Entry == nil && !snap.isLatestFile() {
 		return
 	}
 	pickup.At = s.Now()
@@ -33,7 +33,10 @@ func (s *Store) MarkLoaded(ctx context.Context, snap *Snapshot, pickup vault.Pic
 // addPickup also gives the vault any edits, and a copy of a snapshot that was written
 // without the tool. Unless there is an edit to settle, it takes only the records' lock.
 func (s *Store) addPickup(ctx context.Context, snap *Snapshot, pickup vault.Pickup, conversation string) error {
-	s.settleEdits(ctx)
+	if own, _ := s.Texts.differing(); own != nil {
+		// A store that cannot be written stays as it is, and is still read as one text.
+		s.Settle(ctx)
+	}
 	s.settleOtherWorktrees(ctx)
 	writer, err := s.beginRecords(ctx)
 	if err != nil {
@@ -60,7 +63,7 @@ func (s *Store) addPickup(ctx context.Context, snap *Snapshot, pickup vault.Pick
 
 // copyToVault gives the vault a copy of a snapshot that was written without the tool. The entry may be nil.
 func (c *Catalog) copyToVault(writer *vault.Writer, e *Entry) error {
-	if e == nil || !c.InStore(e) || e.Damaged() {
+	if !e.isSound() || !c.InStore(e) {
 		return nil
 	}
 	if _, copied := c.records.FindCopy(e.ID); copied {
@@ -122,7 +125,7 @@ func (t *Tasks) lastUsed(id string) time.Time {
 // if the task is new, or was finished.
 func (t *Tasks) ParentInTask(ctx context.Context, task string) *Entry {
 	e := t.headOf(ctx, task)
-	if e == nil || !t.records.isUnarchived(e) {
+	if e == nil || t.records.IsArchived(e) {
 		return nil
 	}
 	t.warnIfOfOtherBranch(ctx, e)
@@ -164,15 +167,9 @@ func (t *Tasks) warnIfOfOtherBranch(ctx context.Context, parent *Entry) {
 // withTitle returns this workspace's newest live snapshot whose task a title names, and that is of this
 // branch, or nil. With no branch, any is.
 func (t *Tasks) withTitle(ctx context.Context, title string) *Entry {
-	for _, e := range t.lineage.liveHere() {
-		if !hasTitle(e, title) {
-			continue
-		}
-		if now := t.branch(ctx); now == git.Detached || !branchesDiffer(e.Branch, now) {
-			return e
-		}
-	}
-	return nil
+	return first(t.lineage.liveHere(), func(e *Entry) bool {
+		return hasTitle(e, title) && (t.branch(ctx) == git.Detached || !branchesDiffer(e.Branch, t.branch(ctx)))
+	})
 }
 
 // hasTitle reports whether a title names a snapshot's task. As a name is short and has no signs, two
@@ -191,10 +188,6 @@ func hasTitle(e *Entry, title string) bool {
 func (t *Tasks) PossibleParent(ctx context.Context, task string) *Entry {
 	// If git cannot tell the branch, the write has warned of that.
 	fitting, _ := t.ThatFit(ctx)
-	for _, e := range fitting[:min(len(fitting), maxPossibleParents)] {
-		if (task != "" && e.Task == task) || t.records.Loaded(e.ID) {
-			return e
-		}
-	}
-	return nil
+	isPossible := func(e *Entry) bool { return (task != "" && e.Task == task) || t.records.Loaded(e.ID) }
+	return first(fitting[:min(len(fitting), maxPossibleParents)], isPossible)
 }

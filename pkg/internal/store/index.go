@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"strconv"
@@ -93,7 +92,7 @@ func (f *Folder) indexable(listing *Listing, entries []*Entry) []*Entry {
 
 // writeIndex does what it can: a read-only store is read without an index.
 func (f *Folder) writeIndex(entries []*Entry) {
-	if !f.KeepsIndex {
+	if !f.keepsIndex {
 		return
 	}
 	var content []byte
@@ -116,23 +115,6 @@ func (f *Folder) writeIndex(entries []*Entry) {
 	f.cacheInState(indexFile, append([]byte(indexHeader(content)+"\n"), content...))
 }
 
-// DropIndex removes the index, with any half-written one.
-func (f *Folder) DropIndex() error {
-	state, err := f.MakeState()
-	if err != nil {
-		return err
-	}
-	defer state.Close()
-
-	names, err := fsutil.Names(state, ".")
-	for _, name := range names {
-		if name == indexFile || fsutil.IsTemp(name) {
-			err = errors.Join(err, state.RemoveAll(name))
-		}
-	}
-	return err
-}
-
 // NextSteps returns the next step of each snapshot, or "" if it has none or cannot be read. That of the
 // latest, which may be nil, comes from its text as it was amended. Finding one takes the whole outline,
 // so if that was needed for more than a few, the index keeps them.
@@ -145,24 +127,21 @@ func (c *Catalog) NextSteps(entries []*Entry, latest *Snapshot) ([]string, error
 
 	unknown := keep(entries, func(e *Entry) bool { return e.nextStep == "" })
 	steps := fsutil.Parallel(len(entries), func(i int) string {
-		if latest != nil && latest.ID == entries[i].ID {
+		e := entries[i]
+		if latest != nil && latest.ID == e.ID {
 			return protocol.ParseOutline(latest.Body).NextStep
 		}
-		return entries[i].findNextStep()
+		if e.nextStep == "" {
+			if snap, _, err := e.load(); err == nil {
+				e.nextStep = protocol.ParseOutline(snap.Body).NextStep + "\n"
+			}
+		}
+		return strings.TrimSuffix(e.nextStep, "\n")
 	})
 	if len(c.Folder.indexable(listing, unknown)) > few {
 		c.Folder.writeIndex(c.Folder.indexable(listing, listing.Entries))
 	}
 	return steps, nil
-}
-
-func (e *Entry) findNextStep() string {
-	if e.nextStep == "" {
-		if snap, _, err := e.Load(); err == nil {
-			e.nextStep = protocol.ParseOutline(snap.Body).NextStep + "\n"
-		}
-	}
-	return strings.TrimSuffix(e.nextStep, "\n")
 }
 
 // readState returns a cache in the .state folder, or nil if that cannot be read.

@@ -41,12 +41,14 @@ func (l *Lineage) inherited(snap *Snapshot, outline *protocol.Outline) (protocol
 	reads := fsutil.Parallel(len(ancestors), func(i int) stepRead { return stepOf(loadEntry(ancestors[i])) })
 
 	var steps []inherit.Step
-	for i, read := range reads {
-		if !l.texts.isPlainFile(ancestors[i]) {
-			read = stepOf(l.texts.Load(ancestors[i]))
+	for i, e := range ancestors {
+		read := reads[i]
+		// Few snapshots have another text than their file's, and only that can be read side by side.
+		if l.records.originalOf(e) != e || l.texts.latestHolding(e) != nil {
+			read = stepOf(l.texts.Load(e))
 		}
 		if read.err != nil {
-			l.Warnings.Add(codes.ParentMissing, "nothing is inherited from %s: %v", ancestors[i].ID, read.err)
+			l.Warnings.Add(codes.ParentMissing, "nothing is inherited from %s: %v", e.ID, read.err)
 			continue
 		}
 		steps = append(steps, read.step)
@@ -83,13 +85,8 @@ func (l *Lineage) Unread(snap *Snapshot, outline *protocol.Outline) (notes []pro
 			"so a rule in them may not be passed on. Restate any under Constraints in your own handoff."})
 	}
 
-	seen := map[string]bool{snap.ID: true}
-	e := l.soundEntry(snap.ParentID())
-	for e != nil && !seen[e.ID] && e.IsRecovered() {
-		seen[e.ID] = true
-		e = l.parentOf(e)
-	}
-	if e == nil || seen[e.ID] {
+	e := l.nearest(l.soundEntry(snap.ParentID()), func(e *Entry) bool { return e.ID == snap.ID || !e.IsRecovered() })
+	if e == nil || e.ID == snap.ID {
 		return notes
 	}
 

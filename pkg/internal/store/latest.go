@@ -27,7 +27,7 @@ func (r *Refs) latest() (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	newest := r.records.newestUnarchived(listing.Entries)
+	newest := first(listing.Entries, r.records.isUnarchived)
 
 	snap, fault := r.texts.readLatest()
 	if fault == "" {
@@ -38,7 +38,7 @@ func (r *Refs) latest() (*Snapshot, error) {
 	}
 
 	if len(listing.Entries) == 0 {
-		newest = r.records.newestUnarchived(listing.Damaged)
+		newest = first(listing.Damaged, r.records.isUnarchived)
 	}
 	if newest == nil {
 		return nil, r.lineage.noHandoff(listing)
@@ -75,7 +75,7 @@ func (t *Texts) readLatestIn(folder *Folder) (*Snapshot, latestFault) {
 	} else {
 		snap.Path = folder.Path(protocol.LatestName)
 		snap.Data, err = folder.Read(protocol.LatestName)
-		if info, statErr := folder.Stat(protocol.LatestName); statErr == nil {
+		if info, statErr := folder.root.Lstat(protocol.LatestName); statErr == nil {
 			snap.written = info.ModTime()
 		}
 	}
@@ -118,7 +118,7 @@ func (t *Texts) judgeLatest(latest *Snapshot, newest *Entry, listing *Listing) l
 }
 
 func olderThan(snap *Snapshot, e *Entry) bool {
-	if snap.Entry != nil && !snap.Entry.Damaged() {
+	if snap.Entry.isSound() {
 		return e.NewerThan(snap.Entry)
 	}
 	return snap.Meta.Created.Before(e.Rank)

@@ -44,8 +44,7 @@ func (l *Lineage) family() *family {
 	f.others = l.catalog.scanOtherWorktrees(f.byID)
 	f.all = f.own
 	if len(f.others) > 0 {
-		f.all = slices.Concat(f.own, f.others)
-		slices.SortFunc(f.all, Newest)
+		f.all = sorted(slices.Concat(f.own, f.others))
 	}
 	l.kin = f
 
@@ -87,7 +86,7 @@ func (l *Lineage) soundEntry(id string) *Entry {
 	known := l.family().byID
 	if _, searched := known[id]; !searched && id != "" {
 		known[id] = nil
-		if e := l.catalog.Find(id); e != nil && !e.Damaged() {
+		if e := l.catalog.Find(id); e.isSound() {
 			known[id] = e
 		}
 	}
@@ -121,9 +120,7 @@ func (l *Lineage) Live() ([]*Entry, error) {
 	return slices.Concat(l.liveHere(), keep(l.family().others, l.isLiveInThisProject)), nil
 }
 
-func (l *Lineage) isLiveInThisProject(e *Entry) bool {
-	return l.IsLive(e) && l.isOfThisProject(e)
-}
+func (l *Lineage) isLiveInThisProject(e *Entry) bool { return l.IsLive(e) && l.isOfThisProject(e) }
 
 // IDsInOtherWorktrees returns the ids of the snapshots that only other worktrees have.
 func (l *Lineage) IDsInOtherWorktrees() map[string]bool {
@@ -145,7 +142,7 @@ func (l *Lineage) isOfThisProject(e *Entry) bool {
 }
 
 // withAncestors returns the snapshots and all their ancestors, each once.
-func (l *Lineage) withAncestors(entries []*Entry) (found []*Entry) {
+func (l *Lineage) withAncestors(entries ...*Entry) (found []*Entry) {
 	seen := map[string]bool{}
 	for _, e := range entries {
 		for ; e != nil && !seen[e.ID]; e = l.parentOf(e) {
@@ -154,6 +151,17 @@ func (l *Lineage) withAncestors(entries []*Entry) (found []*Entry) {
 		}
 	}
 	return found
+}
+
+// nearest returns the first that accept accepts of a snapshot, which may be nil, and its ancestors, or else nil.
+func (l *Lineage) nearest(e *Entry, accept func(*Entry) bool) *Entry {
+	for seen := map[string]bool{}; e != nil && !seen[e.ID]; e = l.parentOf(e) {
+		if accept(e) {
+			return e
+		}
+		seen[e.ID] = true
+	}
+	return nil
 }
 
 // childrenOf returns, by the parent's id, the children among some snapshots, in their order.
@@ -205,7 +213,7 @@ func (l *Lineage) RecordsMember(path string) bool {
 	}
 	live := l.liveHere()
 	return slices.ContainsFunc(live[:min(len(live), maxLiveRead)], func(e *Entry) bool {
-		snap, _, err := e.Load()
+		snap, _, err := e.load()
 		return err == nil && slices.ContainsFunc(snap.Meta.Repos, func(r protocol.Repo) bool { return r.Path == path })
 	})
 }
@@ -214,8 +222,7 @@ func (l *Lineage) RecordsMember(path string) bool {
 // met before ends the chain with a warning.
 func (l *Lineage) Ancestors(snap *Snapshot) (chain []*Entry) {
 	seen := map[string]bool{snap.ID: true}
-	child := snap.ID
-	for id := snap.ParentID(); id != ""; {
+	for child, id := snap.ID, snap.ParentID(); id != ""; {
 		if seen[id] {
 			l.Warnings.Add(codes.ParentCircular,
 				"the parent of %s is %s, which comes after it; the chain ends there", child, id)
@@ -231,8 +238,7 @@ func (l *Lineage) Ancestors(snap *Snapshot) (chain []*Entry) {
 
 		chain = append(chain, parent)
 		seen[id] = true
-		child = id
-		id = parent.ParentID()
+		child, id = id, parent.ParentID()
 	}
 	return chain
 }
@@ -300,8 +306,7 @@ func descend(root *Entry, children map[string][]*Entry) (tree []Relative) {
 		tree = append(tree, next)
 
 		// The newest child is pushed first, so that the oldest is visited first.
-		slices.SortFunc(children[next.ID], Newest)
-		for _, child := range children[next.ID] {
+		for _, child := range sorted(children[next.ID]) {
 			stack = append(stack, Relative{Entry: child, Depth: next.Depth + 1})
 		}
 	}

@@ -7,9 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-)
 
-// This file makes the store's folder, with the vault's copies if it was removed.
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
 
 // EnsureStore creates the store if it is gone, or fills what is left of it, with
 // this workspace's copies from the vault. It needs no lock.
@@ -21,56 +23,46 @@ func (s *Store) EnsureStore() error {
 }
 
 func (s *Store) makeStore() error {
-	if !s.Catalog.isGone() {
+	c := s.Catalog
+	if !c.isGone() {
 		return nil
 	}
-	listing, err := s.Catalog.List()
+	listing, err := c.List()
 	if err != nil {
 		return err
 	}
 	s.forget()
 
-	copies := slices.DeleteFunc(slices.Clone(listing.Entries), s.Catalog.InStore)
-	latest, err := s.latestToPutBack(listing, len(copies) > 0)
-	if err != nil {
-		return err
+	copies := slices.DeleteFunc(slices.Clone(listing.Entries), c.InStore)
+	latest, _, err := s.Records.AmendedLatest()
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+		if newest := first(listing.Entries, s.Records.isUnarchived); newest != nil && len(copies) > 0 {
+			latest, err = newest.Read()
+		}
 	}
-	if err := s.fillStore(func(folder *Folder) error { return putBack(folder, copies, latest) }); err != nil {
-		return err
+	if err == nil {
+		err = c.fill(func(folder *Folder) error { return putBack(folder, copies, latest) })
 	}
-	if len(copies) > 0 {
-		s.Catalog.standIn = storePutBack
+	if err == nil && len(copies) > 0 {
+		c.standIn = message.Warnings{}
+		c.standIn.Add(codes.StoreRestored, "%s was gone, and has been put back from the vault", c.Location.StoreDir())
 	}
-	return nil
+	return err
 }
 
-// latestToPutBack returns the text for latest.md in a store that was gone, or nil for none.
-func (s *Store) latestToPutBack(listing *Listing, hasCopies bool) ([]byte, error) {
-	if amended, _, err := s.Records.AmendedLatest(); !errors.Is(err, fs.ErrNotExist) {
-		return amended, err
+// fill runs put on what is left of the store, or on a new one.
+func (c *Catalog) fill(put func(*Folder) error) error {
+	if c.Folder != nil {
+		return put(c.Folder)
 	}
-	newest := s.Records.newestUnarchived(listing.Entries)
-	if newest == nil || !hasCopies {
-		return nil, nil
-	}
-	return newest.Read()
-}
-
-// fillStore runs fill on what is left of the store, or on a new one.
-func (s *Store) fillStore(fill func(*Folder) error) error {
-	if s.Catalog.Folder != nil {
-		return fill(s.Catalog.Folder)
-	}
-	if err := MakeFolder(s.Location.StoreDir(), fill); err != nil {
+	if err := makeFolder(c.Location.StoreDir(), put); err != nil {
 		return err
 	}
-	if err := s.Catalog.open(); err != nil {
+	if err := c.open(); err != nil || c.Folder != nil {
 		return err
 	}
-	if s.Catalog.Folder == nil {
-		return errors.New("it is a link to a folder that does not exist")
-	}
-	return nil
+	return errors.New("it is a link to a folder that does not exist")
 }
 
 // putBack adds the copies to a store, and latest.md last, since a store that has
@@ -81,34 +73,27 @@ func putBack(f *Folder, copies []*Entry, latest []byte) error {
 		if err != nil {
 			return err
 		}
-		if err := f.Add(e.ID, data, e.Written()); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := f.add(e.ID, data, e.Written()); err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 	}
 	if latest == nil {
 		return nil
 	}
-	return f.CreateLatest(latest)
+	return f.createIfAbsent(protocol.LatestName, latest)
 }
 
 // MakeStateFolder opens the store's .state folder, and creates both if they are missing.
-func (s *Store) MakeStateFolder() (*os.Root, error) { return stateFolder{s}.MakeState() }
-
-// stateFolder gives the records access to .state, in a store that may not exist yet.
-type stateFolder struct{ store *Store }
-
-func (f stateFolder) OpenState() (*os.Root, error) { return f.store.Catalog.Folder.OpenState() }
-
-func (f stateFolder) MakeState() (*os.Root, error) {
-	if err := f.store.makeStore(); err != nil {
+func (s *Store) MakeStateFolder() (*os.Root, error) {
+	if err := s.makeStore(); err != nil {
 		return nil, err
 	}
-	return f.store.Catalog.Folder.MakeState()
+	return s.Catalog.Folder.MakeState()
 }
 
-// TrustState refuses a folder that git tracks, as that may have come with a clone.
-func (f stateFolder) TrustState(ctx context.Context) error {
-	tracked, err := f.store.Checkout.TracksWithin(ctx, StatePath)
+// trustState refuses a .state folder that git tracks, as that may have come with a clone.
+func (c *Config) trustState(ctx context.Context) error {
+	tracked, err := c.Checkout.TracksWithin(ctx, StatePath)
 	if tracked {
 		return fmt.Errorf("git tracks %s, so the records there are not trusted; run `git rm -r --cached %[1]s`",
 			StatePath)

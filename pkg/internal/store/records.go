@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
@@ -51,16 +52,6 @@ func (r *Records) IsArchived(e *Entry) bool { return r.Archived(e.ID) }
 
 func (r *Records) isUnarchived(e *Entry) bool { return !r.IsArchived(e) }
 
-// newestUnarchived returns the first of the entries that is not archived, or nil.
-func (r *Records) newestUnarchived(entries []*Entry) *Entry {
-	for _, e := range entries {
-		if r.isUnarchived(e) {
-			return e
-		}
-	}
-	return nil
-}
-
 // stateOf returns the state under an id, whichever snapshot it is of, or nil if there is none that can be read.
 func (r *Records) stateOf(id string) *changes.State {
 	state, err := r.State(id)
@@ -98,25 +89,13 @@ func (r *Records) SentOnBranch() []string {
 	return slices.DeleteFunc(r.OnBranch(), func(id string) bool { return !r.hasOwnCopy(id) })
 }
 
-func (r *Records) namesOf(copies *Folder) []string {
-	names, err := copies.Names()
-	if err != nil {
-		r.unreadable(err)
-	}
-	return names
-}
-
 // copyOf returns the copy of a snapshot of any worktree, or nil.
 func (r *Records) copyOf(id string) *Entry {
 	folder, found := r.FindCopy(id)
 	if !found {
 		return nil
 	}
-	copies := r.openCopies(folder)
-	if copies == nil {
-		return nil
-	}
-	return copies.Entry(id)
+	return r.openCopies(folder).entry(id)
 }
 
 // hasOwnCopy reports whether the vault has the snapshot as one of this workspace.
@@ -125,11 +104,23 @@ func (r *Records) hasOwnCopy(id string) bool {
 	return found && folder.Own
 }
 
-// ownCopies opens the folders that hold copies of this workspace's snapshots.
-func (r *Records) ownCopies() []*Folder { return r.copyFolders(true) }
+// Copies are either of this workspace's snapshots, or of those of the others that share the vault.
+const ownCopies, otherCopies = true, false
 
-// otherCopies opens those of all the other workspaces that share the vault.
-func (r *Records) otherCopies() []*Folder { return r.copyFolders(false) }
+// scanCopies returns the sound copies that are not yet known and whose names are wanted, and adds
+// them to known. The copies have no index, so no others are parsed.
+func (r *Records) scanCopies(own bool, known map[string]*Entry, isWanted func(name string) bool) (found []*Entry) {
+	for _, copies := range r.copyFolders(own) {
+		names, err := copies.Names()
+		if err != nil {
+			r.unreadable(err)
+		}
+		names = slices.DeleteFunc(names, func(name string) bool { return known[IDOf(name)] != nil || !isWanted(name) })
+		entries := fsutil.Parallel(len(names), func(i int) *Entry { return copies.entry(IDOf(names[i])) })
+		found = append(found, learn(known, entries)...)
+	}
+	return found
+}
 
 func (r *Records) copyFolders(own bool) (found []*Folder) {
 	for _, folder := range r.CopyFolders() {
@@ -150,7 +141,7 @@ func (r *Records) openCopies(folder vault.CopyFolder) *Folder {
 			r.unreadable(err)
 			return nil
 		}
-		r.copies[folder] = FolderAt(root)
+		r.copies[folder] = &Folder{root: root}
 	}
 	return r.copies[folder]
 }

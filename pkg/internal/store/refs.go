@@ -83,35 +83,31 @@ func (r *Refs) ResolveOne(ctx context.Context, ref string) (*Snapshot, error) {
 	return r.texts.loadByID(e)
 }
 
-// ResolveStored is [Refs.Resolve] for a call that needs a known snapshot. No file
+// resolveStored is [Refs.Resolve] for a call that needs a known snapshot. No file
 // hides a task from it.
-func (r *Refs) ResolveStored(ctx context.Context, ref string) (*Snapshot, error) {
+func (r *Refs) resolveStored(ctx context.Context, ref string) (*Snapshot, error) {
 	if task := r.taskRef(ref); task != "" {
 		return r.loadTask(ctx, task)
 	}
-	snap, err := r.Resolve(ctx, r.nameInOwnStore(ref))
+	// A path into this workspace's store stands for the file's name.
+	path := r.Location.Abs(ref)
+	root, inStore := workspace.RootOf(filepath.Dir(path))
+	if inStore && strings.HasSuffix(ref, ".md") && r.Location.IsRoot(root) {
+		ref = filepath.Base(path)
+	}
+	snap, err := r.Resolve(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
 	return snap, snap.RequireStored()
 }
 
-// taskRef returns the task that [Refs.ResolveStored] takes a REF for, or "".
+// taskRef returns the task that [Refs.resolveStored] takes a REF for, or "".
 func (r *Refs) taskRef(ref string) string {
 	if ref == LatestRef || r.catalog.Find(ref) != nil {
 		return ""
 	}
 	return r.tasks.named(ref)
-}
-
-// nameInOwnStore turns a path into this workspace's store into the file's name.
-func (r *Refs) nameInOwnStore(ref string) string {
-	path := r.Location.Abs(ref)
-	root, inStore := workspace.RootOf(filepath.Dir(path))
-	if inStore && strings.HasSuffix(ref, ".md") && r.Location.IsRoot(root) {
-		return filepath.Base(path)
-	}
-	return ref
 }
 
 // loadFileOrTask loads a file. If its name is also that of a task, it says so, and takes
@@ -176,7 +172,7 @@ func (r *Refs) loadTask(ctx context.Context, task string) (*Snapshot, error) {
 // ParentByRef returns the snapshot that a new one continues if its writer gives a REF. It
 // returns nil if that stands for no known snapshot.
 func (r *Refs) ParentByRef(ctx context.Context, ref string) *Entry {
-	snap, err := r.ResolveStored(ctx, ref)
+	snap, err := r.resolveStored(ctx, ref)
 	if err != nil {
 		return nil
 	}
@@ -193,7 +189,7 @@ func (r *Refs) ParentByRef(ctx context.Context, ref string) *Entry {
 
 // storedEntry resolves a REF to a known snapshot, and passes its notices on.
 func (r *Refs) storedEntry(ctx context.Context, ref string) (*Entry, error) {
-	snap, err := r.ResolveStored(ctx, ref)
+	snap, err := r.resolveStored(ctx, ref)
 	if err != nil {
 		return nil, err
 	}

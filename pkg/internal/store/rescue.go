@@ -17,11 +17,14 @@ import (
 // WithLastingPath returns the snapshot under a path that outlives the next write.
 // If its text is only in latest.md, it first puts that in a snapshot's file, where it can.
 func (s *Store) WithLastingPath(ctx context.Context, snap *Snapshot) *Snapshot {
-	if !snap.IsLatestFile() {
+	if !snap.isLatestFile() {
 		return snap
 	}
-	if rescued := s.tryRescue(ctx); rescued != nil {
-		return rescued
+	if t, err := s.Begin(ctx); err == nil {
+		defer t.End()
+		if rescued, err := t.saveAmendedLatest(); err == nil && rescued != nil && t.updateLatest(nil) == nil {
+			return rescued
+		}
 	}
 	if snap.Entry != nil {
 		snap.Path = snap.Entry.Path()
@@ -29,46 +32,46 @@ func (s *Store) WithLastingPath(ctx context.Context, snap *Snapshot) *Snapshot {
 	return snap
 }
 
-func (s *Store) tryRescue(ctx context.Context) *Snapshot {
-	t, err := s.Begin(ctx)
-	if err != nil {
-		return nil
-	}
-	defer t.End()
-
-	rescued, err := t.saveAmendedLatest()
-	if err != nil || rescued == nil || t.updateLatest(nil) != nil {
-		return nil
-	}
-	return rescued
-}
-
 // updateLatest points latest.md at the newest snapshot that is neither archived nor
 // about to be deleted. The caller must have called saveAmendedLatest, or the text
 // that latest.md has now may be lost.
 func (t *Tx) updateLatest(deleting []*Entry) error {
 	leaving := byID(deleting)
-	staying := keep(t.Catalog.listing.Entries, func(e *Entry) bool { return leaving[e.ID] == nil })
+	stays := func(e *Entry) bool { return leaving[e.ID] == nil && t.Records.isUnarchived(e) }
 
 	var data []byte
-	if newest := t.Records.newestUnarchived(staying); newest != nil {
+	if newest := first(t.Catalog.listing.Entries, stays); newest != nil {
 		var err error
 		if data, err = t.Records.originalOf(newest).Read(); err != nil {
 			return err
 		}
 	}
 	clear(t.Texts.latests)
-	return errors.Join(t.Catalog.Folder.SetLatest(data), t.Catalog.Folder.Sync())
+	return t.Catalog.Folder.setLatest(data)
 }
 
 // saveAmendedLatest saves a latest.md whose text no snapshot has as a snapshot of
 // its own, and returns that. It returns nil if there is nothing to save.
 func (t *Tx) saveAmendedLatest() (*Snapshot, error) {
-	rescued, err := t.rescueLatest()
-	if err == nil {
-		t.dropAmendedLatest()
+	folder := t.Catalog.Folder
+	rescued, err := t.addLatestAsSnapshot()
+	switch {
+	case errors.Is(err, protocol.ErrTooLarge), errors.Is(err, fs.ErrPermission):
+		aside := protocol.LatestName + time.Now().UTC().Format(".20060102-150405.000000000") + ".bak"
+		err = folder.root.Rename(protocol.LatestName, aside)
+		t.Warnings.Add(codes.LatestRescued, "latest.md could not be saved as a snapshot, so it was moved here").
+			In(folder.Path(aside))
+	case err == nil && rescued != nil:
+		t.Warnings.Add(codes.LatestRescued, "latest.md matched no snapshot, so it was saved as %s", rescued.ID).
+			In(rescued.Path)
+		t.record(rescued, vault.Entry{})
+		err = folder.sync()
 	}
-	return rescued, err
+	if err != nil {
+		return nil, err
+	}
+	t.dropAmendedLatest()
+	return rescued, nil
 }
 
 // dropAmendedLatest removes the vault's copy of latest.md. If that fails, the next
@@ -79,24 +82,6 @@ func (t *Tx) dropAmendedLatest() {
 	}
 }
 
-func (t *Tx) rescueLatest() (*Snapshot, error) {
-	rescued, err := t.addLatestAsSnapshot()
-	if errors.Is(err, protocol.ErrTooLarge) || errors.Is(err, fs.ErrPermission) {
-		aside, err := t.Catalog.Folder.SetAside(protocol.LatestName)
-		t.Warnings.Add(codes.LatestRescued, "latest.md could not be saved as a snapshot, so it was moved here").
-			In(t.Catalog.Folder.Path(aside))
-		return nil, err
-	}
-	if err != nil || rescued == nil {
-		return nil, err
-	}
-
-	t.Warnings.Add(codes.LatestRescued, "latest.md matched no snapshot, so it was saved as %s", rescued.ID).
-		In(rescued.Path)
-	t.record(rescued, vault.Entry{})
-	return rescued, t.Catalog.Folder.Sync()
-}
-
 // addLatestAsSnapshot keeps latest.md's bytes if the name in them is free, and
 // otherwise its body, under frontmatter that gives a new name.
 func (t *Tx) addLatestAsSnapshot() (*Snapshot, error) {
@@ -104,11 +89,8 @@ func (t *Tx) addLatestAsSnapshot() (*Snapshot, error) {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, ErrLink) {
 		return nil, nil
 	}
-	if err != nil {
+	if err != nil || isBlank(latest.Body) || t.Texts.hasText(latest, data) {
 		return nil, err
-	}
-	if isBlank(latest.Body) || t.Texts.hasText(latest, data) {
-		return nil, nil
 	}
 
 	meta := latest.Meta
@@ -119,7 +101,7 @@ func (t *Tx) addLatestAsSnapshot() (*Snapshot, error) {
 		meta.Parent = id
 	}
 	if meta.Created.IsZero() {
-		info, err := t.Catalog.Folder.Stat(protocol.LatestName)
+		info, err := t.Catalog.Folder.root.Lstat(protocol.LatestName)
 		if err != nil {
 			return nil, err
 		}
@@ -142,10 +124,8 @@ func (t *Texts) hasText(latest *protocol.Snapshot, data []byte) bool {
 	id := namedID(latest)
 	if protocol.ValidID(id) {
 		own, err := t.catalog.Folder.Read(id + ".md")
-		if err == nil && (SameText(own, data) || isCutShort(own, data)) {
-			return true
-		}
-		if t.records.hadText(id, data) {
+		isOwn := err == nil && (SameText(own, data) || isCutShort(own, data))
+		if isOwn || t.records.hadText(id, data) {
 			return true
 		}
 	}
@@ -156,7 +136,7 @@ func (t *Texts) hasText(latest *protocol.Snapshot, data []byte) bool {
 		if e.stamp.size != int64(len(data)) && !e.Created().Equal(latest.Meta.Created) {
 			return false
 		}
-		other, otherData, err := e.Load()
+		other, otherData, err := e.load()
 		if err != nil {
 			return false
 		}

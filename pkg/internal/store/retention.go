@@ -103,23 +103,15 @@ func (r *retention) needsWork(id string) bool {
 	if r.children == nil {
 		r.children = childrenOf(r.lineage.family().all)
 	}
-	return r.endsLiveTask(e) || slices.ContainsFunc(r.children[id], r.reliesOnParent) || r.wentOnElsewhere(e)
+	// It ends a live task if it is live, or was set aside so that one before it is live again.
+	if last := r.lineage.nearest(e, r.records.isUnarchived); last != nil && r.lineage.IsLive(last) {
+		return true
+	}
+	return slices.ContainsFunc(r.children[id], r.reliesOnParent) || r.wentOnElsewhere(e)
 }
 
 func (r *retention) wasJustArchived(id string) bool {
 	return r.records.Archived(id) && r.Now().Sub(r.records.ArchivedAt(id)) < KeptDays*24*time.Hour
-}
-
-// endsLiveTask reports whether a snapshot is live, or was set aside so that one before it is live again.
-func (r *retention) endsLiveTask(e *Entry) bool {
-	seen := map[string]bool{}
-	for ; e != nil && !seen[e.ID]; e = r.lineage.parentOf(e) {
-		if r.records.isUnarchived(e) {
-			return r.lineage.IsLive(e)
-		}
-		seen[e.ID] = true
-	}
-	return false
 }
 
 // stands reports whether a snapshot is of a task that is live, or that was just set aside.

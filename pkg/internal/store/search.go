@@ -85,7 +85,7 @@ func (e *Entry) body() []byte {
 	if err == nil && e.bodyOffset > 0 && e.bodyOffset <= e.stamp.size && int64(len(data)) == e.stamp.size {
 		return data[e.bodyOffset:]
 	}
-	snap, _, err := e.Load()
+	snap, _, err := e.load()
 	if err != nil {
 		return nil
 	}
@@ -116,40 +116,28 @@ func (q *Query) score(e *Entry) (total int) {
 // Snippet returns the part of the line that holds the most words, preferring
 // prose to a heading. If the body has none of them it returns the title.
 func (q *Query) Snippet(e *Entry) string {
-	best := lineMatch{text: e.Title}
+	text := e.Title
+	// lead is how many characters of the text come before the first of the words.
+	var best, lead int
 	for line := range strings.Lines(string(e.body())) {
-		if match := q.matchLine(line); match.score > best.score {
-			best = match
+		score, before := 0, len(line)
+		folded := q.fold([]byte(line))
+		for _, word := range q.words {
+			if at := bytes.Index(folded, word); at >= 0 {
+				score += 2
+				before = min(before, utf8.RuneCount(folded[:at]))
+			}
+		}
+		if strings.HasPrefix(line, "#") {
+			score--
+		}
+		if score > best {
+			text, best, lead = line, score, before
 		}
 	}
 
-	text := best.text
-	if best.firstWord > snippetLead {
-		text = "…" + string([]rune(text)[best.firstWord-snippetLead:])
+	if lead > snippetLead {
+		text = "…" + string([]rune(text)[lead-snippetLead:])
 	}
 	return message.Line(text, snippetLength)
-}
-
-// lineMatch says how well one line of a body shows a query's words.
-type lineMatch struct {
-	text  string
-	score int
-	// firstWord is how many characters come before the first of the words.
-	firstWord int
-}
-
-// matchLine gives two points for each word, and takes one off for a heading.
-func (q *Query) matchLine(line string) lineMatch {
-	match := lineMatch{text: line, firstWord: len(line)}
-	folded := q.fold([]byte(line))
-	for _, word := range q.words {
-		if at := bytes.Index(folded, word); at >= 0 {
-			match.score += 2
-			match.firstWord = min(match.firstWord, utf8.RuneCount(folded[:at]))
-		}
-	}
-	if strings.HasPrefix(line, "#") {
-		match.score--
-	}
-	return match
 }

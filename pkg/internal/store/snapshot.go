@@ -45,9 +45,9 @@ func (s *Snapshot) Ref() string {
 // ParentID returns the parent's id, which people also write with ".md".
 func (s *Snapshot) ParentID() string { return strings.TrimSuffix(s.Meta.Parent, ".md") }
 
-// IsLatestFile reports whether the text was taken from latest.md, whose path
+// isLatestFile reports whether the text was taken from latest.md, whose path
 // stands for another snapshot after the next write.
-func (s *Snapshot) IsLatestFile() bool { return s.Path == s.latestPath }
+func (s *Snapshot) isLatestFile() bool { return s.Path == s.latestPath }
 
 // RequireStored returns an error unless the file is a known snapshot.
 func (s *Snapshot) RequireStored() error {
@@ -71,7 +71,7 @@ func (s *Snapshot) Faults() (faults []protocol.Finding) {
 
 // loadEntry reads an entry's file as it is.
 func loadEntry(e *Entry) (*Snapshot, error) {
-	parsed, data, err := e.Load()
+	parsed, data, err := e.load()
 	if err != nil {
 		return nil, ReadError(e.Path(), err)
 	}

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/message"
@@ -53,7 +52,7 @@ func (c *Catalog) WarnOfAge(snap *Snapshot) {
 
 // WarnIfFuture warns if a snapshot's created is still to come.
 func (c *Catalog) WarnIfFuture(e *Entry) {
-	if e.Future() {
+	if !e.Dated.Equal(e.Created()) {
 		c.warnOfFuture(e.Path())
 	}
 }
@@ -93,9 +92,9 @@ func (c *Catalog) WarnOfNewer(snap *Snapshot) {
 // to the vault since. Then no copy is newer, and the copies need not be listed, which
 // would take pickup past its target in BenchmarkTenThousandSnapshots.
 func (c *Catalog) writtenLast(snap *Snapshot) bool {
-	copies := c.records.ownCopies()
+	copies := c.records.copyFolders(ownCopies)
 	writtenHere := snap.Meta.Workspace == c.Location.Root && c.records.HasState(snap.ID)
-	return writtenHere && len(copies) == 1 && copies[0].AddedLast(snap.ID+".md")
+	return writtenHere && len(copies) == 1 && copies[0].addedLast(snap.ID+".md")
 }
 
 // WarnOfStanding warns if a snapshot is not where its task stands: it is archived, or
@@ -105,13 +104,17 @@ func (l *Lineage) WarnOfStanding(snap *Snapshot) {
 	if e == nil {
 		return
 	}
+	// continued is the id of its newest child, if that is archived and no other descendant supersedes it.
+	continued := ""
+	isChild := func(child *Entry) bool { return child.ParentID() == e.ID }
 	if successor := l.Successor(e); successor != nil {
 		l.Warnings.Add(codes.Superseded, "%s is superseded by %s", e.ID, successor.ID).
 			WithRemedy("`handoff pickup %s` delivers the task as it stands now",
 				message.Arg(l.family().newestLine(e).ID))
+	} else if child := first(l.family().all, isChild); child != nil && l.records.IsArchived(child) {
+		continued = child.ID
 	}
 
-	continued := l.archivedSuccessor(e)
 	switch {
 	case l.records.IsArchived(e) && continued != "":
 		l.Warnings.Add(codes.Archived, "%s is archived, and so is its successor %s", e.ID, continued)
@@ -122,20 +125,6 @@ func (l *Lineage) WarnOfStanding(snap *Snapshot) {
 			"%s was continued by %s, which is archived, so these notes may be out of date", e.ID, continued).
 			WithRemedy("if the task is finished, run `handoff done %s`", message.Arg(e.ID))
 	}
-}
-
-// archivedSuccessor returns the id of the newest child of a snapshot that is not
-// superseded, if that child is archived. Otherwise it returns "".
-func (l *Lineage) archivedSuccessor(e *Entry) string {
-	if l.Successor(e) != nil {
-		return ""
-	}
-	all := l.family().all
-	at := slices.IndexFunc(all, func(child *Entry) bool { return child.ParentID() == e.ID })
-	if at < 0 || l.records.isUnarchived(all[at]) {
-		return ""
-	}
-	return all[at].ID
 }
 
 // WarnOfBranch warns if a snapshot was written on another branch than the current one.

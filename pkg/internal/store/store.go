@@ -6,6 +6,7 @@ package store
 import (
 	"context"
 	"maps"
+	"os"
 	"slices"
 	"time"
 
@@ -60,10 +61,12 @@ func Open(ctx context.Context, config *Config) (*Store, error) {
 	}
 	shared, owner := config.Checkout.Vault()
 	records.Records = vault.Open(ctx, vault.Config{
-		Vault:       shared,
-		Owner:       owner,
-		StateFolder: stateFolder{s},
-		OnProblem:   records.unreadable,
+		Vault:      shared,
+		Owner:      owner,
+		OpenState:  func() (*os.Root, error) { return catalog.Folder.OpenState() },
+		MakeState:  s.MakeStateFolder,
+		TrustState: config.trustState,
+		OnProblem:  records.unreadable,
 	})
 	return s, nil
 }

@@ -39,12 +39,7 @@ func (t *Tasks) named(ref string) string {
 
 // newestOf looks in all worktrees. It returns nil if no snapshot has the name.
 func (t *Tasks) newestOf(task string) *Entry {
-	for _, e := range t.lineage.family().all {
-		if e.Task == task && t.lineage.isOfThisProject(e) {
-			return e
-		}
-	}
-	return nil
+	return first(t.lineage.family().all, func(e *Entry) bool { return e.Task == task && t.lineage.isOfThisProject(e) })
 }
 
 // liveOf returns the live snapshots that have a task's name, newest first: this
@@ -185,34 +180,25 @@ func (t *Tasks) ThatFit(ctx context.Context) ([]*Entry, error) {
 	if len(live) == 0 {
 		return nil, nil
 	}
-	current, err := t.Checkout.Branch(ctx)
-	if err != nil {
-		return nil, unknownBranch(err)
-	}
-	if current == "" || current == git.Detached {
+	branch, err := t.Checkout.Branch(ctx)
+	if err == nil && (branch == "" || branch == git.Detached) {
 		return live, nil
 	}
-	if own := ofBranch(live, current); len(own) > 0 {
-		return own, nil
+	if err == nil && len(ofBranch(live, branch)) == 0 {
+		branch, err = t.Checkout.MadeFrom(branch)
 	}
-
-	origin, err := t.Checkout.MadeFrom(current)
 	if err != nil {
-		return nil, unknownBranch(err)
+		return nil, message.Environment(codes.GitUnavailable, "git cannot tell which task is this branch's: %w", err).
+			WithRemedy("give the task's name or id")
 	}
-	if inherited := ofBranch(live, origin); len(inherited) > 0 {
-		return inherited, nil
+	if fitting := ofBranch(live, branch); len(fitting) > 0 {
+		return fitting, nil
 	}
 	return ofBranch(live, ""), nil
 }
 
 func ofBranch(entries []*Entry, branch string) []*Entry {
 	return keep(entries, func(e *Entry) bool { return e.Branch == branch })
-}
-
-func unknownBranch(err error) error {
-	return message.Environment(codes.GitUnavailable, "git cannot tell which task is this branch's: %w", err).
-		WithRemedy("give the task's name or id")
 }
 
 func (t *Tasks) only(ctx context.Context) (*Entry, error) {

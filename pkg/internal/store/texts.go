@@ -28,7 +28,7 @@ func (t *Texts) Load(e *Entry) (*Snapshot, error) {
 		return nil, err
 	}
 	if snap.Entry != e {
-		if sent, _, err := e.Load(); err == nil && sent.Body != snap.Body {
+		if sent, _, err := e.load(); err == nil && sent.Body != snap.Body {
 			snap.Notices.Add(codes.SentCopy, "this copy from a sent branch differs from the original, which is used").
 				In(e.Path()).WithRemedy("read it for anything that was added there")
 		}
@@ -77,7 +77,7 @@ func (t *Texts) loadOrCopy(e *Entry) (*Snapshot, error) {
 		return snap, err
 	}
 	saved := t.records.copyOf(e.ID)
-	if saved == nil || saved.Damaged() {
+	if !saved.isSound() {
 		return snap, err
 	}
 
@@ -91,9 +91,18 @@ func (t *Texts) loadOrCopy(e *Entry) (*Snapshot, error) {
 
 // loadFile loads a file that a person named.
 func (t *Texts) loadFile(path string) (*Snapshot, error) {
-	data, err := t.readFile(path)
+	_, inStore := workspace.RootOf(filepath.Dir(path))
+	if t.Location.Confined && !inStore {
+		return nil, message.Refused(codes.OutsideStore, "%s is not in a store", path).WithRemedy("give a handoff's id")
+	}
+
+	read, name := ReadBounded, path
+	if inStore && t.catalog.Folder != nil {
+		read, name = t.catalog.Folder.Read, filepath.Base(path)
+	}
+	data, err := read(name)
 	if err != nil {
-		return nil, err
+		return nil, ReadError(path, err)
 	}
 	parsed, err := protocol.Parse(data)
 	if err != nil {
@@ -109,28 +118,6 @@ func (t *Texts) loadFile(path string) (*Snapshot, error) {
 		}
 	}
 	return snap, nil
-}
-
-func (t *Texts) readFile(path string) (data []byte, err error) {
-	_, inStore := workspace.RootOf(filepath.Dir(path))
-	if t.Location.Confined && !inStore {
-		return nil, message.Refused(codes.OutsideStore, "%s is not in a store", path).WithRemedy("give a handoff's id")
-	}
-
-	if inStore && t.catalog.Folder != nil {
-		data, err = t.catalog.Folder.Read(filepath.Base(path))
-	} else {
-		data, err = ReadBounded(path)
-	}
-	if err != nil {
-		return nil, ReadError(path, err)
-	}
-	return data, nil
-}
-
-// isPlainFile reports whether [Texts.Load] would give an entry's file as it is.
-func (t *Texts) isPlainFile(e *Entry) bool {
-	return t.records.originalOf(e) == e && t.latestHolding(e) == nil
 }
 
 // latestHolding returns the latest.md that names a snapshot: this workspace's, or that of the snapshot's own store.
@@ -198,7 +185,7 @@ func (t *Texts) withEditedBodies(entries []*Entry) []*Entry {
 		if t.latestHolding(e) == nil {
 			continue
 		}
-		if snap, err := t.Load(e); err == nil && snap.IsLatestFile() {
+		if snap, err := t.Load(e); err == nil && snap.isLatestFile() {
 			edited := *e
 			edited.editedBody = snap.Body
 			entries[i] = &edited

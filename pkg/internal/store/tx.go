@@ -22,9 +22,8 @@ type Tx struct {
 	unlock    func()
 }
 
-// Begin makes the store if it is missing, and takes the locks. It succeeds also if
-// the records cannot be written, as a snapshot stands without them. The caller
-// ends the transaction.
+// Begin makes the store if it is missing, takes the locks, and clears what killed writers left. It succeeds
+// also if the records cannot be written, as a snapshot stands without them. The caller ends the transaction.
 func (s *Store) Begin(ctx context.Context) (*Tx, error) {
 	if err := s.EnsureStore(); err != nil {
 		return nil, err
@@ -33,7 +32,7 @@ func (s *Store) Begin(ctx context.Context) (*Tx, error) {
 		return nil, s.Catalog.writeError(err)
 	}
 	s.settleOtherWorktrees(ctx)
-	unlock, err := s.Catalog.Folder.Lock(ctx)
+	unlock, err := s.Catalog.Folder.lock(ctx)
 	if err != nil {
 		return nil, s.Catalog.writeError(err)
 	}
@@ -46,7 +45,16 @@ func (s *Store) Begin(ctx context.Context) (*Tx, error) {
 			s.Warnings.Add(codes.EditUnsaved, "an edit by hand is not yet in both latest.md and its snapshot: %v", err)
 		}
 	}
-	if err := t.refresh(ctx); err != nil {
+
+	// This is the last point at which a cancelled change stops.
+	listing, err := t.Catalog.List()
+	if err == nil {
+		for _, name := range listing.temps {
+			_ = t.Catalog.Folder.remove(name)
+		}
+		err = ctx.Err()
+	}
+	if err != nil {
 		t.End()
 		return nil, err
 	}
@@ -110,19 +118,6 @@ func (s *Store) BeginWithRecords(ctx context.Context) (*Tx, error) {
 	return t, nil
 }
 
-// refresh lists the store again, now that it is locked, and clears what killed
-// writers left. It is also the last point at which a cancelled change stops.
-func (t *Tx) refresh(ctx context.Context) error {
-	listing, err := t.Catalog.List()
-	if err != nil {
-		return err
-	}
-	for _, name := range listing.Temps {
-		_ = t.Catalog.Folder.Remove(name)
-	}
-	return ctx.Err()
-}
-
 // End releases the locks.
 func (t *Tx) End() {
 	if t.writer != nil {
@@ -134,7 +129,7 @@ func (t *Tx) End() {
 // ignore gives the store its .gitignore, unless the user has chosen to commit snapshots. Those that
 // came on a sent branch are no such choice. If git cannot tell, the notes stay out of its sight.
 func (c *Catalog) ignore(ctx context.Context) error {
-	if c.Folder.Ignored() {
+	if c.Folder.Has(ignoreFile) {
 		return nil
 	}
 	names, err := c.Folder.Names()
@@ -150,7 +145,7 @@ func (c *Catalog) ignore(ctx context.Context) error {
 	if tracked, _ := c.Checkout.TracksWithin(ctx, protocol.StoreDir); tracked && !cameOnBranch {
 		return nil
 	}
-	return c.Folder.Ignore()
+	return c.Folder.createIfAbsent(ignoreFile, []byte(ignoreAll))
 }
 
 // ownerRemedy is for files that this user may not read or write.
@@ -205,7 +200,7 @@ func (s *Store) MakeRoomForBranch(ctx context.Context, ids []string) error {
 		}
 		isTracked, err := t.Checkout.TracksWithin(ctx, protocol.StoreDir+"/"+name)
 		if err == nil && !isTracked {
-			err = t.Catalog.Folder.Remove(name)
+			err = t.Catalog.Folder.remove(name)
 		}
 		if err != nil {
 			return err

@@ -17,8 +17,8 @@ type item struct {
 	// from is the snapshot that first said it, and lastStatedBy the last that did.
 	from, lastStatedBy string
 	ended              bool
-	// beside are the lifts that have quoted a part of it, oldest first.
-	beside []partialLift
+	// beside are the quotations that have only a part of it, oldest first. They are passed on with it.
+	beside []quote
 
 	// number counts the items from the oldest.
 	number int
@@ -27,20 +27,13 @@ type item struct {
 	pieces []piece
 }
 
-// partialLift is a quotation that is passed on beside an item, as it could not end it.
-type partialLift struct {
-	quote
-	// by is the snapshot that last had it.
-	by string
-}
-
 // maxBeside bounds the lifts beside one item. The newest are kept.
 const maxBeside = 16
 
 // putBeside passes a lift's words on with the item, in place of any with the same quotation.
-func (i *item) putBeside(q quote, by string) {
-	i.beside = slices.DeleteFunc(i.beside, func(p partialLift) bool { return p.words == q.words })
-	i.beside = append(i.beside, partialLift{quote: q, by: by})
+func (i *item) putBeside(q quote) {
+	i.beside = slices.DeleteFunc(i.beside, func(p quote) bool { return p.words == q.words })
+	i.beside = append(i.beside, q)
 	i.beside = i.beside[max(0, len(i.beside)-maxBeside):]
 }
 
@@ -109,7 +102,7 @@ func (l *ledger) stateItem(stated *item) {
 	known := l.byKey[stated.key()]
 	if known != nil && !known.ended && known.identity == stated.identity {
 		known.lastStatedBy = stated.from
-		known.beside = slices.DeleteFunc(known.beside, func(p partialLift) bool { return p.by != stated.from })
+		known.beside = slices.DeleteFunc(known.beside, func(p quote) bool { return p.by != stated.from })
 		return
 	}
 
@@ -137,7 +130,7 @@ func (l *ledger) file(i *item) {
 	for _, p := range i.pieces {
 		l.byWhole.add(p.words, i)
 	}
-	for quotation := range quotations(i.text) {
+	for _, quotation := range quotations(i.text) {
 		l.byWhole.add(wordsOf(quotation), i)
 	}
 	for _, run := range i.words.shortRuns() {

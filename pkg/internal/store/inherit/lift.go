@@ -59,15 +59,11 @@ func (l *lifter) refuse(text string, reason error) {
 
 // quote is one quotation of a lift.
 type quote struct {
-	// text is without the quotation marks, and why is the lift's reason.
-	text, why string
-	words     words
+	// text is without the quotation marks, why is the lift's reason, and by is the lift's snapshot.
+	text, why, by string
+	words         words
 	// answered says that it can end only a question.
 	answered bool
-}
-
-func newQuote(text, why string, lift protocol.Lift) quote {
-	return quote{text: text, why: why, words: wordsOf(text), answered: lift.Answered}
 }
 
 func (q quote) String() string { return `"` + q.text + `"` }
@@ -87,16 +83,19 @@ func (l *lifter) apply(lift protocol.Lift, leading []string, after string) {
 	}
 
 	why := strings.TrimLeft(withoutLabels(after), " *_:：,，.。;；—–-")
+	newQuote := func(text string) quote {
+		return quote{text: text, why: why, by: l.id, words: wordsOf(text), answered: lift.Answered}
+	}
 	for _, text := range leading {
-		q := newQuote(text, why, lift)
+		q := newQuote(text)
 		if err := l.applyQuote(q); err != nil {
 			l.refuse(q.String(), err)
 		}
 	}
 
 	// An item that the reason quotes stands, which its writer may not expect.
-	for text := range quotations(after) {
-		if q := newQuote(text, why, lift); len(l.wholeMatches(q)) > 0 {
+	for _, text := range quotations(after) {
+		if q := newQuote(text); len(l.wholeMatches(q)) > 0 {
 			l.refuse(q.String(), errNotAtOnce)
 		}
 	}
@@ -125,7 +124,7 @@ func (l *lifter) applyQuote(q quote) error {
 	}
 	for _, m := range matches {
 		l.usedOn[q.words] = m.item
-		m.putBeside(q, l.id)
+		m.putBeside(q)
 	}
 	return errPart
 }
@@ -149,7 +148,7 @@ func (l *lifter) endMatches(matches []match, q quote) error {
 	// An item that repeats the ended one, under a heading or in quotation marks, must not bring it back unseen.
 	for _, other := range l.byWhole.standing(q.words) {
 		if other.kind == first.kind && other.words != q.words && other.words.contains(q.words) {
-			other.putBeside(q, l.id)
+			other.putBeside(q)
 		}
 	}
 	return nil

@@ -51,7 +51,8 @@ func (i *item) matches(w words) (matches []match) {
 
 // partMatches returns the items that have a quotation's words among others.
 func (l *ledger) partMatches(q quote) (matches []match) {
-	for _, i := range l.byRun.standing(l.byRun.rarest(q.words)) {
+	rarest := slices.MinFunc(q.words.shortRuns(), func(a, b words) int { return len(l.byRun[a]) - len(l.byRun[b]) })
+	for _, i := range l.byRun.standing(rarest) {
 		if !q.mayEnd(i) || !i.words.contains(q.words) {
 			continue
 		}
@@ -162,9 +163,4 @@ func (x index) add(key words, i *item) {
 func (x index) standing(key words) []*item {
 	x[key] = slices.DeleteFunc(x[key], func(i *item) bool { return i.ended })
 	return x[key]
-}
-
-// rarest returns the short run of some words under which the fewest items are filed.
-func (x index) rarest(w words) words {
-	return slices.MinFunc(w.shortRuns(), func(a, b words) int { return len(x[a]) - len(x[b]) })
 }

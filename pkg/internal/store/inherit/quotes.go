@@ -1,7 +1,6 @@
 package inherit
 
 import (
-	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -33,25 +32,8 @@ func closingMarks(r rune) string {
 // through the text.
 const maxUnclosed = 4
 
-// cutQuotation returns a text's first quotation, without its marks, and what follows it.
-func cutQuotation(text string) (quotation, after string, found bool) {
-	previous := ' '
-	unclosed := 0
-	for at, r := range text {
-		// A mark in the middle of a word is an apostrophe, or stands for inches.
-		if closingMarks(r) != "" && !inWord(previous) && unclosed < maxUnclosed {
-			if quotation, after, found = cutOpeningQuotation(text[at:]); found {
-				return quotation, after, true
-			}
-			unclosed++
-		}
-		previous = r
-	}
-	return "", "", false
-}
-
-// cutOpeningQuotation is [cutQuotation] for a quotation that opens at the text's first character. It
-// passes over any quotation inside that.
+// cutOpeningQuotation returns the quotation that opens at a text's first character, without its marks, and
+// what follows it. It passes over any quotation inside that.
 func cutOpeningQuotation(text string) (quotation, after string, found bool) {
 	opening, length := utf8.DecodeRuneInString(text)
 	closers := closingMarks(opening)
@@ -95,17 +77,23 @@ func opensInner(mark, previous, next rune, at int) bool {
 // pass through it.
 const maxQuotations = 16
 
-// quotations yields the quotations of a text, without those inside another.
-func quotations(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for range maxQuotations {
-			quotation, after, found := cutQuotation(text)
-			if !found || !yield(quotation) {
-				return
+// quotations returns the quotations of a text, without their marks, and without those inside another.
+func quotations(text string) (found []string) {
+	previous, unclosed := ' ', 0
+	for text != "" && len(found) < maxQuotations && unclosed < maxUnclosed {
+		r, length := utf8.DecodeRuneInString(text)
+		// A mark in the middle of a word is an apostrophe, or stands for inches.
+		if closingMarks(r) != "" && !inWord(previous) {
+			if quotation, after, isClosed := cutOpeningQuotation(text); isClosed {
+				found = append(found, quotation)
+				text, previous, unclosed = after, ' ', 0
+				continue
 			}
-			text = after
+			unclosed++
 		}
+		text, previous = text[length:], r
 	}
+	return found
 }
 
 // joiners may stand between the quotations of one lift, with or without a comma.

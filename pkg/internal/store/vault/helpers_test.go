@@ -15,7 +15,7 @@ import (
 
 var noon = time.Date(2026, 1, 2, 12, 0, 0, 0, time.UTC)
 
-// site is a workspace's two folders for records. It is their [StateFolder].
+// site is a workspace's two folders for records.
 type site struct {
 	t                   *testing.T
 	vault, state, owner string
@@ -50,7 +50,10 @@ func (s *site) TrustState(context.Context) error { return s.distrust }
 
 func (s *site) config() Config {
 	onProblem := func(err error) { s.problems = append(s.problems, err) }
-	return Config{Vault: s.vault, Owner: s.owner, StateFolder: s, OnProblem: onProblem}
+	return Config{
+		Vault: s.vault, Owner: s.owner, OnProblem: onProblem,
+		OpenState: s.OpenState, MakeState: s.MakeState, TrustState: s.TrustState,
+	}
 }
 
 // read opens the records as a new call does.

@@ -18,7 +18,7 @@ func (w *Writer) moveLocalToVault(ctx context.Context) error {
 	if w.local == nil {
 		return nil
 	}
-	state, unlock, err := w.lockLocal(ctx, w.StateFolder.OpenState)
+	state, unlock, err := w.lockLocal(ctx, w.OpenState)
 	if err != nil {
 		return err
 	}

@@ -24,20 +24,13 @@ type Config struct {
 	Vault string
 	// Owner tells this workspace from the others that share the vault.
 	Owner string
-	// StateFolder holds the local place.
-	StateFolder StateFolder
+	// OpenState opens the store's .state folder, which holds the local place, or fails with [fs.ErrNotExist].
+	// MakeState first creates that folder, and the store, if they are missing.
+	OpenState, MakeState func() (*os.Root, error)
+	// TrustState returns an error if that folder may have come from someone else.
+	TrustState func(ctx context.Context) error
 	// OnProblem is told why records that may exist are not being read.
 	OnProblem func(error)
-}
-
-// StateFolder is the store's .state folder.
-type StateFolder interface {
-	// OpenState fails with [fs.ErrNotExist] if there is no such folder.
-	OpenState() (*os.Root, error)
-	// MakeState creates the folder, and the store, if they are missing.
-	MakeState() (*os.Root, error)
-	// TrustState returns an error if the folder may have come from someone else.
-	TrustState(ctx context.Context) error
 }
 
 // Records reads both places. [Records.Begin] gives the [Writer] that changes them.
@@ -65,7 +58,7 @@ func Open(ctx context.Context, config Config) *Records {
 }
 
 func (r *Records) openLocal(ctx context.Context) (*os.Root, error) {
-	state, err := r.StateFolder.OpenState()
+	state, err := r.OpenState()
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +67,7 @@ func (r *Records) openLocal(ctx context.Context) (*os.Root, error) {
 	if _, err := state.Lstat(localDir); err != nil {
 		return nil, err
 	}
-	if err := r.StateFolder.TrustState(ctx); err != nil {
+	if err := r.TrustState(ctx); err != nil {
 		return nil, err
 	}
 	return state.OpenRoot(localDir)
@@ -141,7 +134,7 @@ func (r *Records) Bulk() (bulk Bulk) {
 		bulk.Backups = sizeOf(r.vault.root, backupsDir)
 		bulk.BackupFolder = filepath.Join(r.vault.root.Name(), backupsDir)
 	}
-	if state, err := r.StateFolder.OpenState(); err == nil {
+	if state, err := r.OpenState(); err == nil {
 		defer state.Close()
 		size := sizeOf(state, backupsDir)
 		if size > bulk.Backups {

@@ -90,7 +90,7 @@ func (w *Writer) beginVault(ctx context.Context) (err error) {
 }
 
 func (w *Writer) beginLocal(ctx context.Context) error {
-	state, unlock, err := w.lockLocal(ctx, w.StateFolder.MakeState)
+	state, unlock, err := w.lockLocal(ctx, w.MakeState)
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func (w *Writer) beginLocal(ctx context.Context) error {
 
 // lockLocal opens the .state folder, if that can be trusted, and locks the local place in it.
 func (w *Writer) lockLocal(ctx context.Context, open func() (*os.Root, error)) (*os.Root, func(), error) {
-	if err := w.StateFolder.TrustState(ctx); err != nil {
+	if err := w.TrustState(ctx); err != nil {
 		return nil, nil, err
 	}
 	state, err := open()
@@ -162,7 +162,7 @@ func (w *Writer) takeOver(p *place) error {
 func (w *Writer) MakeBackupFolder() (*os.Root, error) {
 	parent := w.place.root
 	if !w.HasVault() {
-		state, err := w.StateFolder.MakeState()
+		state, err := w.MakeState()
 		if err != nil {
 			return nil, err
 		}
