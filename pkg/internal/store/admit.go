@@ -83,9 +83,21 @@ func (t *Tx) Admit(a Arrival) (added bool, err error) {
 	if _, err := t.saveAmendedLatest(); err != nil {
 		return false, err
 	}
-	if err := t.admitAncestors(a); err != nil {
+
+	// The ancestors that are new here are archived, as they are history and no tasks to pick up.
+	unknown := slices.DeleteFunc(slices.Clone(a.Ancestors), func(id string) bool { return t.Catalog.Find(id) != nil })
+	if err := t.writer.Archive(t.Now(), unknown...); err != nil {
 		return false, err
 	}
+	for _, id := range slices.Backward(a.Ancestors) {
+		if t.Texts.Clashes(id, a.Snapshots[id]) {
+			t.Warnings.Add(codes.IDTaken,
+				"the ancestor %s differs from the snapshot of that id here, which stays and is inherited from", id)
+		} else if _, err := t.addMissing(vault.Entry{ID: id, Snapshot: a.Snapshots[id]}); err != nil {
+			return false, err
+		}
+	}
+
 	state, err := t.stateToRecord(a)
 	if err != nil {
 		return false, err
@@ -93,27 +105,6 @@ func (t *Tx) Admit(a Arrival) (added bool, err error) {
 
 	added, err = t.addMissing(vault.Entry{ID: a.ID, Snapshot: a.Snapshots[a.ID], State: state, Data: a.Data})
 	return added, errors.Join(err, t.updateLatest(nil))
-}
-
-// admitAncestors archives those that are new here, as they are history and no
-// tasks to pick up.
-func (t *Tx) admitAncestors(a Arrival) error {
-	unknown := slices.DeleteFunc(slices.Clone(a.Ancestors), func(id string) bool { return t.Catalog.Find(id) != nil })
-	if err := t.writer.Archive(t.Now(), unknown...); err != nil {
-		return err
-	}
-
-	for _, id := range slices.Backward(a.Ancestors) {
-		if t.Texts.Clashes(id, a.Snapshots[id]) {
-			t.Warnings.Add(codes.IDTaken,
-				"the ancestor %s differs from the snapshot of that id here, which stays and is inherited from", id)
-			continue
-		}
-		if _, err := t.addMissing(vault.Entry{ID: id, Snapshot: a.Snapshots[id]}); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // stateToRecord returns nil if the arrival adds nothing to the state that is here.

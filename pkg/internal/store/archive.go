@@ -17,20 +17,13 @@ func (r *Refs) ToArchive(ctx context.Context, refs []string, archived bool) (ent
 		return nil, err
 	}
 	wouldChange := func(e *Entry) bool { return r.records.IsArchived(e) != archived }
-	resolve := func(ref string) (*Entry, error) {
-		task := r.taskRef(ref)
-		if task == "" {
-			return r.storedEntry(ctx, ref)
-		}
-		if e := first(ofTask(listing.Entries, task), wouldChange); e != nil {
-			return e, nil
-		}
-		return r.tasks.headOf(ctx, task), nil
-	}
-
 	for _, ref := range refs {
-		e, err := resolve(ref)
-		if err != nil {
+		var e *Entry
+		if task := r.taskRef(ref); task != "" {
+			if e = first(ofTask(listing.Entries, task), wouldChange); e == nil {
+				e = r.tasks.headOf(ctx, task)
+			}
+		} else if e, err = r.storedEntry(ctx, ref); err != nil {
 			return nil, err
 		}
 		if !slices.Contains(IDs(entries), e.ID) {
@@ -76,10 +69,7 @@ func (s *Store) changeMarks(ctx context.Context, change func(*Tx) error) error {
 	if err := change(t); err != nil {
 		return err
 	}
-	if err := t.updateLatest(nil); err != nil {
-		return s.Catalog.writeError(err)
-	}
-	return nil
+	return s.Catalog.writeError(t.updateLatest(nil))
 }
 
 // marked takes the result of changing marks, after which other snapshots may be live.

@@ -188,7 +188,6 @@ func newestFirst(a, b *Entry) int {
 // Read returns the bytes of the entry's file.
 func (e *Entry) Read() ([]byte, error) { return e.Folder.Read(e.ID + ".md") }
 
-// load reads and parses the entry's file.
 func (e *Entry) load() (*protocol.Snapshot, []byte, error) { return e.Folder.Load(e.ID + ".md") }
 
 // entry describes one file without listing the folder. It is nil if the file is missing, or the folder is nil.

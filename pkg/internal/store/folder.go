@@ -79,18 +79,6 @@ func (f *Folder) Has(name string) bool {
 	return err == nil
 }
 
-// addedLast reports whether the folder is known not to have changed since a file came into it.
-func (f *Folder) addedLast(name string) bool {
-	dir, dirErr := f.root.Lstat(".")
-	file, err := f.root.Lstat(name)
-	if err != nil || dirErr != nil {
-		return false
-	}
-	// Times in whole seconds are too coarse to tell.
-	added := fsutil.ChangeTime(file)
-	return added.Nanosecond() != 0 && added.Equal(dir.ModTime())
-}
-
 // Names lists the folder, in no order.
 func (f *Folder) Names() ([]string, error) { return fsutil.Names(f.root, ".") }
 
@@ -157,13 +145,7 @@ func makeFolder(dir string, fill func(*Folder) error) error {
 	}
 	defer os.RemoveAll(temp) //nolint:errcheck // it is gone unless the rename failed
 
-	f, err := OpenFolder(temp)
-	if err == nil {
-		if err = f.createIfAbsent(ignoreFile, []byte(ignoreAll)); err == nil {
-			err = errors.Join(fill(f), f.sync())
-		}
-		f.Close()
-	}
+	err := fillNew(temp, fill)
 	if err == nil {
 		err = os.Rename(temp, dir)
 	}
@@ -179,6 +161,19 @@ func makeFolder(dir string, fill func(*Folder) error) error {
 		}
 	}
 	return nil
+}
+
+func fillNew(dir string, fill func(*Folder) error) error {
+	f, err := OpenFolder(dir)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+
+	if err := f.createIfAbsent(ignoreFile, []byte(ignoreAll)); err != nil {
+		return err
+	}
+	return errors.Join(fill(f), f.sync())
 }
 
 // filePerm follows the folder's permissions, and so the user's umask or choice.
@@ -244,7 +239,6 @@ func (f *Folder) add(id string, data []byte, written time.Time) error {
 	return nil
 }
 
-// replace puts data in the place of a file.
 func (f *Folder) replace(name string, data []byte) error {
 	return fsutil.Put(f.root, name, data, f.filePerm())
 }

@@ -20,7 +20,7 @@ import (
 // MarkLoaded records a pickup at the present time, by a conversation whose id may be empty. A failure is
 // only a warning, so that a read-only workspace still gets its delivery.
 func (s *Store) MarkLoaded(ctx context.Context, snap *Snapshot, pickup vault.Pickup, conversation string) {
-	if snap.Entry == nil && !snap.isLatestFile() {
+	if snap.Entry == nil && !snap.isLatestFile {
 		return
 	}
 	pickup.At = s.Now()

@@ -144,7 +144,7 @@ func (c *Catalog) NextSteps(entries []*Entry, latest *Snapshot) ([]string, error
 	return steps, nil
 }
 
-// readState returns a cache in the .state folder, or nil if that cannot be read.
+// readState returns a file of the .state folder, or nil if that cannot be read.
 func (f *Folder) readState(name string, limit int64) []byte {
 	state, err := f.OpenState()
 	if err != nil {

@@ -68,7 +68,7 @@ func (t *Texts) readLatest() (*Snapshot, latestFault) {
 
 // readLatestIn reads a store's latest.md or, if this workspace's is gone, the vault's copy of an amended one.
 func (t *Texts) readLatestIn(folder *Folder) (*Snapshot, latestFault) {
-	snap := &Snapshot{ID: LatestRef}
+	snap := &Snapshot{ID: LatestRef, isLatestFile: true}
 	var err error
 	if folder == t.catalog.Folder && t.catalog.isGone() {
 		snap.Data, snap.Path, err = t.records.AmendedLatest()
@@ -80,7 +80,6 @@ func (t *Texts) readLatestIn(folder *Folder) (*Snapshot, latestFault) {
 		}
 	}
 	if err == nil {
-		snap.latestPath = snap.Path
 		snap.Snapshot, err = protocol.Parse(snap.Data)
 	}
 

@@ -3,7 +3,6 @@ package store
 import (
 	"slices"
 
-	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -208,9 +207,6 @@ func (l *Lineage) HasLive() bool {
 
 // RecordsMember reports whether a live snapshot of this workspace has a repository at this path.
 func (l *Lineage) RecordsMember(path string) bool {
-	if _, err := l.catalog.List(); err != nil {
-		return false
-	}
 	live := l.liveHere()
 	return slices.ContainsFunc(live[:min(len(live), maxLiveRead)], func(e *Entry) bool {
 		snap, _, err := e.load()
@@ -232,7 +228,7 @@ func (l *Lineage) Ancestors(snap *Snapshot) (chain []*Entry) {
 		if parent == nil {
 			l.Warnings.Add(codes.ParentMissing,
 				"the parent of %s, %s, is missing or damaged; nothing is inherited from it or before it",
-				child, message.Code(message.Line(id, 100)))
+				child, shown(id))
 			return chain
 		}
 

@@ -15,12 +15,7 @@ import (
 
 // EnsureStore creates the store if it is gone, or fills what is left of it, with
 // this workspace's copies from the vault. It needs no lock.
-func (s *Store) EnsureStore() error {
-	if err := s.makeStore(); err != nil {
-		return s.Catalog.writeError(err)
-	}
-	return nil
-}
+func (s *Store) EnsureStore() error { return s.Catalog.writeError(s.makeStore()) }
 
 func (s *Store) makeStore() error {
 	c := s.Catalog

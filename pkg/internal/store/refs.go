@@ -144,10 +144,7 @@ func (r *Refs) loadByPrefix(listing *Listing, ref string) (*Snapshot, error) {
 
 // candidates lists the first few entries for the end of a message, one a line.
 func candidates(entries []*Entry) string {
-	const (
-		most       = 10
-		titleWidth = 60
-	)
+	const most, titleWidth = 10, 60
 	var b strings.Builder
 	for _, e := range entries[:min(len(entries), most)] {
 		b.WriteString("\n  " + e.ID + "  " + message.Line(e.Title, titleWidth))
@@ -178,13 +175,10 @@ func (r *Refs) ParentByRef(ctx context.Context, ref string) *Entry {
 	}
 	// An amended latest.md is delivered under its snapshot's id, and is by now one of its own.
 	parent := snap.Entry
-	for {
-		next := r.lineage.Successor(parent)
-		if next == nil || !isRescueOf(next, parent) {
-			return parent
-		}
+	for next := r.lineage.Successor(parent); next != nil && isRescueOf(next, parent); next = r.lineage.Successor(next) {
 		parent = next
 	}
+	return parent
 }
 
 // storedEntry resolves a REF to a known snapshot, and passes its notices on.

@@ -17,7 +17,7 @@ import (
 // WithLastingPath returns the snapshot under a path that outlives the next write.
 // If its text is only in latest.md, it first puts that in a snapshot's file, where it can.
 func (s *Store) WithLastingPath(ctx context.Context, snap *Snapshot) *Snapshot {
-	if !snap.isLatestFile() {
+	if !snap.isLatestFile {
 		return snap
 	}
 	if t, err := s.Begin(ctx); err == nil {
@@ -28,6 +28,7 @@ func (s *Store) WithLastingPath(ctx context.Context, snap *Snapshot) *Snapshot {
 	}
 	if snap.Entry != nil {
 		snap.Path = snap.Entry.Path()
+		snap.isLatestFile = false
 	}
 	return snap
 }

@@ -24,7 +24,7 @@ var KeptOthers = 20
 
 // prune lets go of the saved work and the commits that are no longer kept. A failure is only a warning.
 func (t *Tx) prune(ctx context.Context) {
-	r := retention{Config: t.Config, records: t.Records, lineage: t.Lineage}
+	r := retention{parts: t.parts}
 	saved, held := t.writer.Prunable()
 	expiredWork := r.expired(saved)
 	keepsWork := map[string]bool{}
@@ -69,9 +69,7 @@ func (t *Tx) releaseCommits(ctx context.Context, ids []string, keepers ...git.Ke
 
 // retention decides whose work is kept.
 type retention struct {
-	*Config
-	records *Records
-	lineage *Lineage
+	parts
 	// children is nil until it is needed.
 	children map[string][]*Entry
 }
@@ -83,7 +81,7 @@ func (r *retention) expired(ids []string) []string {
 	}
 	ids = slices.DeleteFunc(slices.Clone(ids), r.needsWork)
 	rank := func(id string) time.Time {
-		if e := r.lineage.soundEntry(id); e != nil {
+		if e := r.Lineage.soundEntry(id); e != nil {
 			return e.Rank
 		}
 		return time.Time{}
@@ -93,37 +91,37 @@ func (r *retention) expired(ids []string) []string {
 }
 
 func (r *retention) needsWork(id string) bool {
-	if r.records.Status(id) == StatusOpen || r.wasJustArchived(id) {
+	if r.Records.Status(id) == StatusOpen || r.wasJustArchived(id) {
 		return true
 	}
-	e := r.lineage.soundEntry(id)
+	e := r.Lineage.soundEntry(id)
 	if e == nil {
-		return !r.records.Archived(id)
+		return !r.Records.Archived(id)
 	}
 	if r.children == nil {
-		r.children = childrenOf(r.lineage.family().all)
+		r.children = childrenOf(r.Lineage.family().all)
 	}
 	// It ends a live task if it is live, or was set aside so that one before it is live again.
-	if last := r.lineage.nearest(e, r.records.isUnarchived); last != nil && r.lineage.IsLive(last) {
+	if last := r.Lineage.nearest(e, r.Records.isUnarchived); last != nil && r.Lineage.IsLive(last) {
 		return true
 	}
 	return slices.ContainsFunc(r.children[id], r.reliesOnParent) || r.wentOnElsewhere(e)
 }
 
 func (r *retention) wasJustArchived(id string) bool {
-	return r.records.Archived(id) && r.Now().Sub(r.records.ArchivedAt(id)) < KeptDays*24*time.Hour
+	return r.Records.Archived(id) && r.Now().Sub(r.Records.ArchivedAt(id)) < KeptDays*24*time.Hour
 }
 
 // stands reports whether a snapshot is of a task that is live, or that was just set aside.
 func (r *retention) stands(e *Entry) bool {
 	isRecent := func(later Relative) bool { return r.wasJustArchived(later.ID) }
-	return r.records.isUnarchived(e) || r.lineage.Successor(e) != nil ||
+	return r.Records.isUnarchived(e) || r.Lineage.Successor(e) != nil ||
 		slices.ContainsFunc(descend(e, r.children), isRecent)
 }
 
 // reliesOnParent reports whether a snapshot stands, and is not known to hold all of its parent's work.
 func (r *retention) reliesOnParent(e *Entry) bool {
-	return (r.records.LacksAny(e.ID) || !r.records.HasState(e.ID)) && r.stands(e)
+	return (r.Records.LacksAny(e.ID) || !r.Records.HasState(e.ID)) && r.stands(e)
 }
 
 // wentOnElsewhere reports whether a snapshot is the last that a task which stands has in its
@@ -135,7 +133,7 @@ func (r *retention) wentOnElsewhere(e *Entry) bool {
 		if seen[next.ID] || next.Workspace == e.Workspace {
 			continue
 		}
-		if r.lineage.Successor(next) == nil && r.stands(next) {
+		if r.Lineage.Successor(next) == nil && r.stands(next) {
 			return true
 		}
 		seen[next.ID] = true

@@ -28,8 +28,8 @@ type Snapshot struct {
 	// Choice is nil if a REF named the snapshot.
 	Choice *Choice
 
-	// latestPath is where latest.md is, if the text was read from there.
-	latestPath string
+	// isLatestFile says that Path is that of latest.md, which stands for another snapshot after the next write.
+	isLatestFile bool
 	// written is the modification time of a file in a store, and otherwise zero.
 	written time.Time
 }
@@ -44,10 +44,6 @@ func (s *Snapshot) Ref() string {
 
 // ParentID returns the parent's id, which people also write with ".md".
 func (s *Snapshot) ParentID() string { return strings.TrimSuffix(s.Meta.Parent, ".md") }
-
-// isLatestFile reports whether the text was taken from latest.md, whose path
-// stands for another snapshot after the next write.
-func (s *Snapshot) isLatestFile() bool { return s.Path == s.latestPath }
 
 // RequireStored returns an error unless the file is a known snapshot.
 func (s *Snapshot) RequireStored() error {

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 )
 
@@ -55,13 +54,8 @@ func (c *Catalog) StagedCopyPath(id string, f changes.File) string {
 
 // HasStagedCopy reports whether a file's staged version is already at that path.
 func (c *Catalog) HasStagedCopy(id string, f changes.File) bool {
-	state, err := c.Folder.OpenState()
-	if err != nil {
-		return false
-	}
-	defer state.Close()
-	data, err := fsutil.ReadFile(state, filepath.FromSlash(stagedName(id, f)), changes.MaxFileBytes)
-	return err == nil && changes.Sum(data) == f.Staged.SHA256
+	data := c.Folder.readState(filepath.FromSlash(stagedName(id, f)), changes.MaxFileBytes)
+	return data != nil && changes.Sum(data) == f.Staged.SHA256
 }
 
 // PutStagedCopies writes the files' staged versions.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -94,7 +95,17 @@ func (c *Catalog) WarnOfNewer(snap *Snapshot) {
 func (c *Catalog) writtenLast(snap *Snapshot) bool {
 	copies := c.records.copyFolders(ownCopies)
 	writtenHere := snap.Meta.Workspace == c.Location.Root && c.records.HasState(snap.ID)
-	return writtenHere && len(copies) == 1 && copies[0].addedLast(snap.ID+".md")
+	if !writtenHere || len(copies) != 1 {
+		return false
+	}
+	dir, dirErr := copies[0].root.Lstat(".")
+	file, err := copies[0].root.Lstat(snap.ID + ".md")
+	if err != nil || dirErr != nil {
+		return false
+	}
+	// Times in whole seconds are too coarse to tell.
+	added := fsutil.ChangeTime(file)
+	return added.Nanosecond() != 0 && added.Equal(dir.ModTime())
 }
 
 // WarnOfStanding warns if a snapshot is not where its task stands: it is archived, or

@@ -59,7 +59,6 @@ func (t *Tasks) headOf(ctx context.Context, task string) *Entry {
 	return t.newestOf(task)
 }
 
-// ofTask keeps the snapshots that have a task's name.
 func ofTask(entries []*Entry, task string) []*Entry {
 	return keep(entries, func(e *Entry) bool { return e.Task == task })
 }
@@ -242,15 +241,17 @@ func writtenOnOtherBranch(id, then, now string) string {
 }
 
 func branchName(branch string) string {
-	const maxLength = 100
 	if branch == git.Detached {
 		return "a detached HEAD"
 	}
-	return "the branch " + message.Code(message.Line(branch, maxLength))
+	return "the branch " + shown(branch)
 }
 
 // describe names a snapshot with its task.
-func describe(e *Entry) string {
+func describe(e *Entry) string { return fmt.Sprintf("%s (task %s)", e.ID, shown(e.Task)) }
+
+// shown returns a name from a snapshot, which may be of any length, for a message.
+func shown(name string) string {
 	const maxLength = 100
-	return fmt.Sprintf("%s (task %s)", e.ID, message.Code(message.Line(e.Task, maxLength)))
+	return message.Code(message.Line(name, maxLength))
 }

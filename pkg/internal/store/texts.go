@@ -46,7 +46,7 @@ func (t *Texts) Load(e *Entry) (*Snapshot, error) {
 	snap.Snapshot, err = protocol.Parse(text)
 	snap.Data = text
 	snap.Path = latest.Path
-	snap.latestPath = latest.Path
+	snap.isLatestFile = true
 	return snap, err
 }
 
@@ -185,7 +185,7 @@ func (t *Texts) withEditedBodies(entries []*Entry) []*Entry {
 		if t.latestHolding(e) == nil {
 			continue
 		}
-		if snap, err := t.Load(e); err == nil && snap.isLatestFile() {
+		if snap, err := t.Load(e); err == nil && snap.isLatestFile {
 			edited := *e
 			edited.editedBody = snap.Body
 			entries[i] = &edited

@@ -152,7 +152,11 @@ func (c *Catalog) ignore(ctx context.Context) error {
 const ownerRemedy = "if another user owns the files, as root does after a run in a container, " +
 	"take them with `sudo chown -R`"
 
+// writeError words a failure to write the store. It returns nil for nil.
 func (c *Catalog) writeError(err error) error {
+	if err == nil {
+		return nil
+	}
 	return message.Environment(codes.IO, "%s cannot be written: %w", c.Location.StoreDir(), err).
 		WithRemedy("check its permissions and the free space; " + ownerRemedy)
 }

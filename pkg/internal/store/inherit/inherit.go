@@ -43,7 +43,7 @@ func NewStep(id string, outline *protocol.Outline) Step {
 	}
 	for kind, lines := range lists {
 		for _, line := range lines {
-			step.items = append(step.items, *newItem(itemKind(kind), outline.Item(line), id))
+			step.items = append(step.items, newItem(itemKind(kind), outline.Item(line), id))
 		}
 	}
 	return step

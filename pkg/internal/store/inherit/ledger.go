@@ -37,8 +37,8 @@ func (i *item) putBeside(q quote) {
 	i.beside = i.beside[max(0, len(i.beside)-maxBeside):]
 }
 
-func newItem(kind itemKind, written protocol.Item, id string) *item {
-	i := &item{kind: kind, from: id, lastStatedBy: id}
+func newItem(kind itemKind, written protocol.Item, id string) item {
+	i := item{kind: kind, from: id, lastStatedBy: id}
 	i.set(written)
 	return i
 }
@@ -94,30 +94,27 @@ func (l *ledger) state(step Step) {
 		l.goal = l.add(newItem(kindGoal, protocol.Item{Text: step.goal}, step.id))
 	}
 	for _, stated := range step.items {
-		l.stateItem(&stated) // The ledger changes its items, so it takes a copy.
+		known := l.byKey[stated.key()]
+		if known != nil && !known.ended && known.identity == stated.identity {
+			known.lastStatedBy = stated.from
+			known.beside = slices.DeleteFunc(known.beside, func(q quote) bool { return q.by != stated.from })
+			continue
+		}
+
+		// The whole takes the place of what was left of it.
+		if known != nil {
+			known.ended = true
+		}
+		l.byKey[stated.key()] = l.add(stated)
 	}
 }
 
-func (l *ledger) stateItem(stated *item) {
-	known := l.byKey[stated.key()]
-	if known != nil && !known.ended && known.identity == stated.identity {
-		known.lastStatedBy = stated.from
-		known.beside = slices.DeleteFunc(known.beside, func(p quote) bool { return p.by != stated.from })
-		return
-	}
-
-	// The whole takes the place of what was left of it.
-	if known != nil {
-		known.ended = true
-	}
-	l.byKey[stated.key()] = l.add(stated)
-}
-
-func (l *ledger) add(i *item) *item {
+// add keeps a copy of an item, as the ledger changes its items.
+func (l *ledger) add(i item) *item {
 	i.number = len(l.items)
-	l.items = append(l.items, i)
-	l.file(i)
-	return i
+	l.items = append(l.items, &i)
+	l.file(&i)
+	return &i
 }
 
 // file puts an item in the indexes under its present text.

@@ -111,11 +111,7 @@ func plainRune(r rune) rune {
 }
 
 // brackets are those that a label may stand in.
-var brackets = []struct{ open, close string }{
-	{open: "(", close: ")"},
-	{open: "[", close: "]"},
-	{open: "（", close: "）"},
-}
+var brackets = []struct{ open, close string }{{"(", ")"}, {"[", "]"}, {"（", "）"}}
 
 // withoutLabels drops a label from the start and from the end of a text, such as
 // "Inherited:", "(inherited)" or the "(from ID)" that a delivery shows.

@@ -84,11 +84,8 @@ func earlierFile(id string, text []byte) file {
 }
 
 // EarlierCopies returns the texts that a snapshot had before it was edited, in no order.
-func (r *Records) EarlierCopies(id string) (texts [][]byte) {
-	for _, p := range r.all() {
-		texts = append(texts, p.readEach(filepath.Join(earlierDir, id))...)
-	}
-	return texts
+func (r *Records) EarlierCopies(id string) [][]byte {
+	return gather(r.places, filepath.Join(earlierDir, id), (*place).readEach)
 }
 
 func amendedPath(owner string) string { return filepath.Join(amendedDir, owner, protocol.LatestName) }

@@ -120,11 +120,9 @@ func (r *Records) Pushes() (pushes []Push) {
 // Roots lists the paths at which handoffs were written in this workspace. Unlike a
 // snapshot's own field, they never come from another machine.
 func (r *Records) Roots() (roots []string) {
-	for _, p := range r.all() {
-		for _, root := range p.readEach(filepath.Join(rootsDir, r.Owner)) {
-			if root != nil {
-				roots = append(roots, string(root))
-			}
+	for _, root := range gather(r.places, filepath.Join(rootsDir, r.Owner), (*place).readEach) {
+		if root != nil {
+			roots = append(roots, string(root))
 		}
 	}
 	slices.Sort(roots)

@@ -91,12 +91,7 @@ func (w *Writer) Unarchive(ids ...string) error {
 func (w *Writer) MarkOnBranch(ids []string) error { return w.addMarks(onBranchDir, ids, file{}) }
 
 // OnBranch lists the snapshots that have that mark.
-func (r *Records) OnBranch() (ids []string) {
-	for _, p := range r.all() {
-		ids = append(ids, p.names(onBranchDir)...)
-	}
-	return ids
-}
+func (r *Records) OnBranch() []string { return gather(r.places, onBranchDir, (*place).names) }
 
 // addMarks gives each id a file in dir that is like model.
 func (w *Writer) addMarks(dir string, ids []string, model file) error {

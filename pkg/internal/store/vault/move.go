@@ -50,7 +50,7 @@ func (w *Writer) copyLocal() error {
 			}
 			return w.copyLocalFile(dir, name, entry)
 		})
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if isFailure(err) {
 			return err
 		}
 	}

@@ -34,14 +34,11 @@ type Config struct {
 }
 
 // Records reads both places. [Records.Begin] gives the [Writer] that changes them.
-type Records struct {
-	Config
-	*places
-}
+type Records struct{ *places }
 
 // Open opens the places that exist. It creates nothing.
 func Open(ctx context.Context, config Config) *Records {
-	r := &Records{Config: config, places: &places{}}
+	r := &Records{&places{Config: config}}
 	var vaultErr, localErr error
 	if config.Vault != "" {
 		r.vault, vaultErr = config.newPlace(os.OpenRoot(config.Vault))
@@ -83,6 +80,7 @@ func (r *Records) Close() {
 // places are the two places, which the records share with their writer. What the local one
 // holds is the later, so it is read first.
 type places struct {
+	Config
 	// local and vault are nil while they do not exist or cannot be used.
 	local, vault *place
 	// vaultIsUnread says that there may be a vault, though it could not be opened.
@@ -96,6 +94,14 @@ func (s *places) all() []*place {
 
 // has reports whether either place has a file of this name in dir.
 func (s *places) has(dir, name string) bool { return s.local.has(dir, name) || s.vault.has(dir, name) }
+
+// gather returns what read finds in a folder of each place.
+func gather[T any](s *places, dir string, read func(*place, string) []T) (found []T) {
+	for _, p := range s.all() {
+		found = append(found, read(p, dir)...)
+	}
+	return found
+}
 
 // first returns a file's content from the first place that has it. Otherwise both results are nil.
 func (s *places) first(name string) (data []byte, from *place) {

@@ -12,12 +12,7 @@ import (
 )
 
 // SavedIDs lists the snapshots that have saved work.
-func (r *Records) SavedIDs() (ids []string) {
-	for _, p := range r.all() {
-		ids = append(ids, stateIDs(p.names(savedDir))...)
-	}
-	return ids
-}
+func (r *Records) SavedIDs() []string { return stateIDs(gather(r.places, savedDir, (*place).names)) }
 
 // Prunable lists the snapshots whose saved work is in the writer's place, and those whose commits are kept.
 func (w *Writer) Prunable() (saved, held []string) {

@@ -13,7 +13,6 @@ import (
 
 // Writer changes the records of one place, and holds its lock until End.
 type Writer struct {
-	Config
 	*places
 	// Moved are the snapshots whose commits are to be kept, of the records that Begin has moved to the vault.
 	Moved []string
@@ -32,7 +31,7 @@ func (r *Records) Begin(ctx context.Context) (*Writer, error) {
 	for _, p := range r.all() {
 		p.forget()
 	}
-	w := &Writer{Config: r.Config, places: r.places}
+	w := &Writer{places: r.places}
 	if r.Vault != "" {
 		w.vaultErr = w.beginVault(ctx)
 		if w.vaultErr == nil {
