@@ -115,7 +115,8 @@ func (t *Tx) stateToRecord(a Arrival) (*changes.State, error) {
 		known = t.Catalog.State(a.ID, protocol.Meta{Created: a.State.Created})
 	}
 	if known == nil {
-		// A handoff got a mark if it came before, as another's ancestor. One that the user set on all of it stays.
+		// If the handoff came before as another's ancestor, it was archived then. A mark that the user
+		// set stays, unless the arrival brings something new.
 		if bringsNews := a.State != nil || t.Catalog.Find(a.ID) == nil; bringsNews && t.Records.Archived(a.ID) {
 			return a.State, t.writer.Unarchive(a.ID)
 		}

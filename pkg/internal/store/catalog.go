@@ -23,7 +23,7 @@ type Catalog struct {
 	// siblings and listing are nil until they are needed.
 	siblings []*Folder
 	listing  *Listing
-	// standIn says what became of a store that was gone. Each new word on that replaces the last.
+	// standIn holds the one warning that says what last became of a store that was gone.
 	standIn message.Warnings
 }
 

@@ -102,8 +102,8 @@ func (f *Folder) Load(name string) (*protocol.Snapshot, []byte, error) {
 	return snap, data, err
 }
 
-// OpenState opens the .state folder, or fails with [fs.ErrNotExist], also for a nil folder.
-func (f *Folder) OpenState() (*os.Root, error) {
+// openState opens the .state folder, or fails with [fs.ErrNotExist], also for a nil folder.
+func (f *Folder) openState() (*os.Root, error) {
 	if f == nil {
 		return nil, fs.ErrNotExist
 	}
@@ -193,15 +193,15 @@ func (f *Folder) createIfAbsent(name string, data []byte) error {
 	return nil
 }
 
-// MakeState opens the .state folder, and creates it if it is missing. The folder
+// makeState opens the .state folder, and creates it if it is missing. The folder
 // gets a .gitignore of its own, for the day that the snapshots are committed.
-func (f *Folder) MakeState() (*os.Root, error) {
+func (f *Folder) makeState() (*os.Root, error) {
 	if !f.Has(StateDir) {
 		if err := fsutil.MakeFolders(f.root, StateDir, 0o700); err != nil {
 			return nil, err
 		}
 	}
-	state, err := f.OpenState()
+	state, err := f.openState()
 	if err != nil {
 		return nil, err
 	}
@@ -220,7 +220,7 @@ func (f *Folder) MakeState() (*os.Root, error) {
 
 // lock takes the lock that every change to the store is made under.
 func (f *Folder) lock(ctx context.Context) (unlock func(), err error) {
-	state, err := f.MakeState()
+	state, err := f.makeState()
 	if err != nil {
 		return nil, err
 	}

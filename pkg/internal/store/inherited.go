@@ -43,7 +43,7 @@ func (l *Lineage) inherited(snap *Snapshot, outline *protocol.Outline) (protocol
 	var steps []inherit.Step
 	for i, e := range ancestors {
 		read := reads[i]
-		// Few snapshots have another text than their file's, and only that can be read side by side.
+		// Only plain files can be read side by side. The few snapshots with another text are read again.
 		if l.records.originalOf(e) != e || l.texts.latestHolding(e) != nil {
 			read = stepOf(l.texts.Load(e))
 		}

@@ -152,7 +152,7 @@ func (l *Lineage) withAncestors(entries ...*Entry) (found []*Entry) {
 	return found
 }
 
-// nearest returns the first that accept accepts of a snapshot, which may be nil, and its ancestors, or else nil.
+// nearest walks from a snapshot, which may be nil, up its ancestors. It returns the first that is accepted, or nil.
 func (l *Lineage) nearest(e *Entry, accept func(*Entry) bool) *Entry {
 	for seen := map[string]bool{}; e != nil && !seen[e.ID]; e = l.parentOf(e) {
 		if accept(e) {

@@ -2,17 +2,289 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
+
+// ClockSlack is how far ahead of this machine's clock a time may be and still count.
+const ClockSlack = 2 * time.Minute
+
+// Entry is what lists and lookups need of one file, so that they need not parse it.
+type Entry struct {
+	// Folder is the folder that holds the file.
+	Folder *Folder
+	Summary
+
+	// Dated is [Entry.Created], unless that is a guess that lies in the future. Then it is [Entry.Written].
+	Dated time.Time
+	// Rank is the instant that orders the snapshot: Dated, or its sorts_at if that is later.
+	Rank time.Time
+
+	// parsed says that the summary came from the file, and not from the index.
+	parsed bool
+	// editedBody, unless it is empty, is searched in place of the file's.
+	editedBody string
+}
+
+// Summary is what the index holds of a file.
+type Summary struct {
+	ID string
+	// Problem says why the file is not a snapshot that can be trusted. If it is
+	// set, the rest is empty.
+	Problem string
+
+	Task, Title, Parent, Workspace string
+	Agent, AgentVersion, Model     string
+	Target, Provenance             string
+	// Branch is [git.Detached] for a detached HEAD. It is empty if the snapshot does not tell.
+	Branch string
+
+	stamp stamp
+	// stated and sortsAt are the frontmatter's created and sorts_at. Each is zero if that is missing.
+	stated, sortsAt time.Time
+	// tags are joined by tagSeparator.
+	tags string
+	// nextStep is empty until it is asked for. Then it is the step and a line end.
+	nextStep string
+	// bodyOffset is where the body starts in the file. It is 0 if the file's bytes
+	// must be decoded to give the body.
+	bodyOffset int64
+}
+
+const tagSeparator = "\x1f"
+
+// Tags returns the snapshot's tags. It is never nil.
+func (s *Summary) Tags() []string {
+	if s.tags == "" {
+		return []string{}
+	}
+	return strings.Split(s.tags, tagSeparator)
+}
+
+// stamp is a file's size and times, one of which changes whenever the file does.
+// The times are in Unix nanoseconds.
+type stamp struct{ size, modified, changed int64 }
+
+// stamp is zero for a file that cannot be looked at, which reading it then explains.
+func (f *Folder) stamp(name string) (st stamp) {
+	info, err := f.root.Lstat(name)
+	if err != nil {
+		return st
+	}
+	st = stamp{size: info.Size(), modified: info.ModTime().UnixNano()}
+	if changed := fsutil.ChangeTime(info); !changed.IsZero() {
+		st.changed = changed.UnixNano()
+	}
+	return st
+}
+
+// last returns the time of the file's last change.
+func (st stamp) last() time.Time { return time.Unix(0, cmp.Or(st.changed, st.modified)) }
+
+// settled reports whether any further edit would get a later stamp. File times
+// advance in ticks: milliseconds, or up to two seconds where they are whole.
+func (st stamp) settled(now time.Time) bool {
+	tick := 25 * time.Millisecond
+	if st.last().UnixNano()%int64(10*time.Millisecond) == 0 {
+		tick = 2 * time.Second
+	}
+	return now.Sub(st.last()) > tick
+}
+
+// IDOf returns the id in a snapshot's file name or path.
+func IDOf(path string) string { return strings.TrimSuffix(filepath.Base(path), ".md") }
+
+// IDs returns the ids of the entries, in their order.
+func IDs(entries []*Entry) []string {
+	ids := make([]string, len(entries))
+	for i, e := range entries {
+		ids[i] = e.ID
+	}
+	return ids
+}
+
+func byID(entries []*Entry) map[string]*Entry {
+	index := make(map[string]*Entry, len(entries))
+	for _, e := range entries {
+		index[e.ID] = e
+	}
+	return index
+}
+
+// keep returns a new list of the entries that accept accepts.
+func keep(entries []*Entry, accept func(*Entry) bool) (kept []*Entry) {
+	for _, e := range entries {
+		if accept(e) {
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}
+
+// first returns the first of the entries that accept accepts, or nil.
+func first(entries []*Entry, accept func(*Entry) bool) *Entry {
+	if at := slices.IndexFunc(entries, accept); at >= 0 {
+		return entries[at]
+	}
+	return nil
+}
+
+// sorted sorts the entries newest first, and returns them.
+func sorted(entries []*Entry) []*Entry {
+	slices.SortFunc(entries, newestFirst)
+	return entries
+}
+
+// ParentID returns the parent's id, which people also write with ".md".
+func (s *Summary) ParentID() string { return strings.TrimSuffix(s.Parent, ".md") }
+
+// IsRecovered reports whether the snapshot is the record of a conversation.
+func (s *Summary) IsRecovered() bool { return s.Provenance == protocol.ProvenanceTranscript }
+
+// Damaged reports whether the file cannot be trusted as a snapshot.
+func (s *Summary) Damaged() bool { return s.Problem != "" }
+
+// isSound reports whether there is an entry, and it is not damaged.
+func (e *Entry) isSound() bool { return e != nil && !e.Damaged() }
+
+// Path returns the file's full path.
+func (e *Entry) Path() string { return e.Folder.Path(e.ID + ".md") }
+
+// Written returns the file's modification time.
+func (e *Entry) Written() time.Time { return time.Unix(0, e.stamp.modified) }
+
+// Created returns the time in the snapshot, or Written if it has none.
+func (e *Entry) Created() time.Time {
+	if e.stated.IsZero() {
+		return e.Written()
+	}
+	return e.stated
+}
+
+// NewerThan reports whether e comes before other in the order of [newestFirst].
+func (e *Entry) NewerThan(other *Entry) bool { return newestFirst(e, other) < 0 }
+
+// newestFirst orders entries newest first, and those of one instant by order of writing.
+func newestFirst(a, b *Entry) int {
+	if order := b.Rank.Compare(a.Rank); order != 0 {
+		return order
+	}
+	// The names decide only between files that nothing else tells apart. Of
+	// those, the longer name has the higher counter.
+	return cmp.Or(
+		cmp.Compare(b.stamp.modified, a.stamp.modified),
+		cmp.Compare(len(b.ID), len(a.ID)),
+		strings.Compare(b.ID, a.ID),
+	)
+}
+
+// Read returns the bytes of the entry's file.
+func (e *Entry) Read() ([]byte, error) { return e.Folder.Read(e.ID + ".md") }
+
+func (e *Entry) load() (*protocol.Snapshot, []byte, error) { return e.Folder.Load(e.ID + ".md") }
+
+// entry describes one file without listing the folder. It is nil if the file is missing, or the folder is nil.
+func (f *Folder) entry(id string) *Entry {
+	if f == nil {
+		return nil
+	}
+	return f.complete(&Entry{Summary: Summary{ID: id, stamp: f.stamp(id + ".md")}, parsed: true}, time.Now())
+}
+
+// complete fills in what the index does not hold, and the summary too if the entry is marked as parsed.
+// It returns nil for nil, and if the file is missing.
+func (f *Folder) complete(e *Entry, now time.Time) *Entry {
+	if e == nil {
+		return nil
+	}
+	if e.parsed {
+		snap, data, err := f.Load(e.ID + ".md")
+		if fsutil.IsMissing(err) {
+			return nil
+		}
+		summary := summarise(snap, data, err)
+		summary.ID = e.ID
+		summary.stamp = e.stamp
+		e.Summary = summary
+	}
+
+	e.Folder = f
+	e.Dated = e.Created()
+	if e.Dated.After(now.Add(ClockSlack)) {
+		e.Dated = e.Written()
+	}
+	e.Rank = e.Dated
+	if e.sortsAt.After(e.Dated) {
+		e.Rank = e.sortsAt
+	}
+	return e
+}
+
+// summarise takes the results of [Folder.Load].
+func summarise(snap *protocol.Snapshot, data []byte, err error) Summary {
+	switch {
+	case errors.Is(err, ErrLink):
+		return Summary{Problem: "it is a link or a folder, not a file"}
+	case err != nil:
+		return Summary{Problem: err.Error()}
+	case snap.Kind != protocol.KindSnapshot && len(snap.Findings) > 0:
+		return Summary{Problem: snap.Findings[0].Message}
+	case snap.Kind != protocol.KindSnapshot:
+		return Summary{Problem: "it is not a snapshot"}
+	}
+
+	meta := snap.Meta
+	s := Summary{
+		Task:         meta.Task,
+		Title:        meta.Title,
+		Parent:       meta.Parent,
+		Workspace:    meta.Workspace,
+		Agent:        meta.SourceAgent,
+		AgentVersion: meta.SourceAgentVersion,
+		Model:        meta.SourceModel,
+		Target:       meta.TargetAgent,
+		Provenance:   meta.Provenance,
+		tags:         strings.Join(meta.Tags, tagSeparator),
+		Branch:       BranchOf(meta.Git),
+		stated:       meta.Created,
+	}
+	if s.Title == "" {
+		s.Title = cmp.Or(protocol.ParseOutline(snap.Body).Title, meta.Task)
+	}
+	// The next snapshot must be able to state a later time, and RFC 3339 ends with the year 9999.
+	if meta.SortsAt.Year() < 9999 {
+		s.sortsAt = meta.SortsAt
+	}
+	if start := len(data) - len(snap.Body); start > 0 && string(data[start:]) == snap.Body {
+		s.bodyOffset = int64(start)
+	}
+	return s
+}
+
+// BranchOf returns a snapshot's branch as [Summary] holds it. A rebase detaches HEAD
+// only for a while, so a snapshot from the middle of one does not tell its branch.
+func BranchOf(state *protocol.Git) string {
+	switch {
+	case state == nil:
+		return ""
+	case state.Branch == "" && state.Commit != "" && state.Operation == "":
+		return git.Detached
+	}
+	return state.Branch
+}
 
 // Snapshot is a file that has been read and parsed. It may be any Markdown text.
 type Snapshot struct {

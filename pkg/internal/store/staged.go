@@ -80,7 +80,7 @@ func (t *Tx) putCopy(name string, content changes.Content) error {
 	if err != nil {
 		return err
 	}
-	state, err := t.Catalog.Folder.MakeState()
+	state, err := t.Catalog.Folder.makeState()
 	if err != nil {
 		return err
 	}
