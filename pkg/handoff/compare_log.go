@@ -25,7 +25,9 @@ func (c *comparison) warnOfLaterWork(ctx context.Context) {
 	if err != nil || c.snap.Entry == nil {
 		return
 	}
-	c.warnIfContinued(ctx)
+	if c.snap.Meta.Transcript != "" {
+		c.warnIfContinued(ctx)
+	}
 
 	newest := c.snap.Entry
 	if len(listing.Entries) > 0 && listing.Entries[0].NewerThan(newest) {
@@ -36,13 +38,9 @@ func (c *comparison) warnOfLaterWork(ctx context.Context) {
 
 // warnIfContinued warns if the snapshot's own conversation went on after it, or may have.
 func (c *comparison) warnIfContinued(ctx context.Context) {
-	path := c.snap.Meta.Transcript
 	written := writtenAt(c.snap.Entry)
-	if path == "" {
-		return
-	}
 	scope := c.scope()
-	log, err := logs.OpenUntrusted(ctx, scope, path)
+	log, err := logs.OpenUntrusted(ctx, scope, c.snap.Meta.Transcript)
 	if err != nil || !log.Updated.After(written) || log.Running() {
 		return
 	}

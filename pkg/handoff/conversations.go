@@ -1,11 +1,19 @@
 package handoff
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/client/digest"
 	"github.com/handoff/handoff/pkg/internal/client/logs"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -45,23 +53,16 @@ type Conversations struct {
 
 // Conversations lists the 20 newest of those that Recover would choose from
 // with these options. It writes nothing.
-func (w *Workspace) Conversations(ctx context.Context, opts RecoverOptions) (_ *Conversations, err error) {
-	defer toPublicError(ctx, &err)
-	s, err := w.open(ctx, purpose{ReadOnly: true})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-
-	entries := []Conversation{}
-	wanted := func(logs.Log) (read, goOn bool) { return true, len(entries) < maxListed }
-	for c, err := range s.findLogs(opts).all(ctx, wanted) {
-		if err != nil {
+func (w *Workspace) Conversations(ctx context.Context, opts RecoverOptions) (*Conversations, error) {
+	return run(ctx, w, purpose{ReadOnly: true}, func(s *session) (*Conversations, error) {
+		entries := []Conversation{}
+		wanted := func(logs.Log) (read, goOn bool) { return true, len(entries) < maxListed }
+		add := func(c *conversation) { entries = append(entries, newConversation(c)) }
+		if err := s.findLogs(opts).each(ctx, wanted, add); err != nil {
 			return nil, err
 		}
-		entries = append(entries, newConversation(c))
-	}
-	return &Conversations{Entries: entries, Warnings: s.AllWarnings()}, nil
+		return &Conversations{Entries: entries, Warnings: s.AllWarnings()}, nil
+	})
 }
 
 func newConversation(c *conversation) Conversation {
@@ -77,11 +78,8 @@ func newConversation(c *conversation) Conversation {
 	}
 }
 
-const (
-	day = 24 * time.Hour
-	// maxNamed bounds the other conversations that a warning names.
-	maxNamed = 3
-)
+// maxNamed bounds the other conversations that a warning names.
+const maxNamed = 3
 
 // standing says how likely a conversation is the one that a user wants back.
 type standing int
@@ -116,14 +114,6 @@ func (c *conversation) standing() standing {
 // isFinal reports whether no older conversation takes the place of one of this standing.
 func (s standing) isFinal() bool { return s == talk || s == driven }
 
-// reach is how much older than a conversation of this standing a better one may be.
-func (s standing) reach() time.Duration {
-	if s > aside {
-		return day
-	}
-	return 7 * day
-}
-
 // choose returns the newest conversation, unless an older one has a better standing. It returns
 // nil if none holds a request.
 // It passes over the caller's own, unless that is named. Having found one in which something
@@ -132,23 +122,22 @@ func (f *logFinder) choose(ctx context.Context, lastHandoff time.Time) (*convers
 	var best *conversation
 	var passed []*conversation
 	wanted := func(log logs.Log) (read, goOn bool) { return isWorthReading(log, best, lastHandoff) }
-	for c, err := range f.all(ctx, wanted) {
-		if err != nil {
-			return nil, err
-		}
+	err := f.each(ctx, wanted, func(c *conversation) {
 		if (f.Transcript == "" && c.Running()) || c.standing() == idle {
-			continue
+			return
 		}
-
 		if best == nil || (c.standing() > best.standing() && !best.standing().isFinal()) {
 			best = c
 		}
 		if len(passed) <= maxNamed {
 			passed = append(passed, c)
 		}
+	})
+	if err != nil {
+		return nil, err
 	}
 
-	for _, other := range slices.DeleteFunc(passed, func(c *conversation) bool { return c == best }) {
+	for _, other := range filtered(passed, func(c *conversation) bool { return c != best }) {
 		f.warnOfOther(other, best)
 	}
 	return best, nil
@@ -160,7 +149,14 @@ func isWorthReading(log logs.Log, best *conversation, lastHandoff time.Time) (re
 	if best == nil || best.standing() == unanswered {
 		return true, true
 	}
-	isInReach := best.Log.Updated.Sub(log.Updated) < best.standing().reach() && log.Updated.After(lastHandoff)
+
+	// The reach is how much older than the best a better one may be.
+	const day = 24 * time.Hour
+	reach := 7 * day
+	if best.standing() > aside {
+		reach = day
+	}
+	isInReach := best.Log.Updated.Sub(log.Updated) < reach && log.Updated.After(lastHandoff)
 	return !best.standing().isFinal() || log.Stop.CutShort(), isInReach
 }
 
@@ -179,4 +175,175 @@ func (f *logFinder) warnOfOther(other, chosen *conversation) {
 	f.Warnings.Add(codes.ConversationPassed, "another conversation (%s) %s",
 		message.Code(other.Digest.Title()), why).
 		WithRemedy("`handoff recover --transcript %s` takes that one", message.Arg(other.Log.Path))
+}
+
+// conversation is a log that has been read to its end.
+type conversation struct {
+	Log     logs.Log
+	Digest  *digest.Digest
+	Skipped logs.Skipped
+}
+
+// Running reports whether this is the conversation that started this process.
+func (c *conversation) Running() bool {
+	if c.Log.Running() {
+		return true
+	}
+	if !c.Digest.Recovering() {
+		return false
+	}
+	// Its last act was to run recover, so it is ours if its client started us.
+	seen := client.Detect()
+	return seen.Name == c.Log.Client || slices.Contains(seen.Also, c.Log.Client)
+}
+
+// logFinder reads a workspace's conversations.
+type logFinder struct {
+	*session
+	RecoverOptions
+	Scope logs.Scope
+	// unreadable says why each log that was passed over could not be read.
+	unreadable []string
+}
+
+func (s *session) findLogs(options RecoverOptions) *logFinder {
+	return &logFinder{session: s, RecoverOptions: options, Scope: s.scope()}
+}
+
+// scope says which conversations are a session's. A root that still exists is a copy's original.
+func (s *session) scope() logs.Scope {
+	exists := func(root string) bool {
+		found, err := fsutil.Exists(root)
+		return found || err != nil
+	}
+	siblings, _ := s.Checkout.Siblings() // the store warns of those that cannot be read
+	return logs.Scope{
+		Root:        s.Location.Root,
+		FormerRoots: slices.DeleteFunc(s.Store.Records.Roots(), exists),
+		Siblings:    siblings,
+	}
+}
+
+// each visits the conversations, newest first. wanted says whether to read a log, and whether any older one
+// may be wanted. A log that was found but cannot be read is a warning.
+func (f *logFinder) each(
+	ctx context.Context, wanted func(logs.Log) (read, goOn bool), visit func(*conversation),
+) error {
+	from := ""
+	if f.From != "" {
+		if from = client.Canonical(f.From); !slices.Contains(logs.Clients(), from) {
+			return message.Usage(codes.Usage, "the logs of %s cannot be read", message.Code(f.From)).
+				WithRemedy("use one of %s", strings.Join(logs.Clients(), ", "))
+		}
+	}
+	if f.Transcript != "" {
+		c, err := f.readNamed(ctx, from)
+		if err == nil {
+			visit(c)
+		}
+		return err
+	}
+
+	for log, err := range logs.Find(ctx, f.Scope, from) {
+		read, goOn := wanted(log)
+		if !goOn {
+			return nil
+		}
+		if !read {
+			continue
+		}
+		if c := f.readOrWarn(ctx, log, err); c != nil {
+			visit(c)
+		}
+	}
+	return ctx.Err()
+}
+
+// readOrWarn takes a log with the error of finding it, and returns nil if it cannot be read.
+func (f *logFinder) readOrWarn(ctx context.Context, log logs.Log, err error) (c *conversation) {
+	if err == nil {
+		c, err = f.read(ctx, log)
+	}
+	if err != nil {
+		warning := f.Warnings.Add(codes.TranscriptUnreadable,
+			"a log of %s cannot be read, so it is passed over: %v",
+			clientTitle(log.Client), err)
+		f.unreadable = append(f.unreadable, warning.Message)
+	}
+	return c
+}
+
+func (f *logFinder) readNamed(ctx context.Context, client string) (*conversation, error) {
+	path := logPath(f.Location, f.Transcript)
+	log, err := logs.Open(ctx, f.Scope, path)
+	if err != nil {
+		return nil, logError(path, err)
+	}
+	if client != "" && client != log.Client {
+		return nil, message.Usage(codes.Usage, "%s is a log of %s, not of %s",
+			path, clientTitle(log.Client), clientTitle(client)).
+			WithRemedy("leave out --from")
+	}
+
+	c, err := f.read(ctx, log)
+	if err != nil {
+		return nil, logError(path, err)
+	}
+	return c, nil
+}
+
+func (f *logFinder) read(ctx context.Context, log logs.Log) (*conversation, error) {
+	condensed := digest.New(f.Scope, log.Dir)
+	skipped, err := log.Read(ctx, f.Progress, condensed.Add)
+	if err != nil {
+		return nil, err
+	}
+	return &conversation{Log: log, Digest: condensed, Skipped: skipped}, nil
+}
+
+// warnOfSkipped warns of each kind of thing that was left out of a log, and returns the words for those.
+func (s *session) warnOfSkipped(path string, skipped logs.Skipped) (parts []string) {
+	add := func(count int, noun, which string) {
+		if count > 0 {
+			part := message.Count(count, noun) + " " + which
+			s.Warnings.Add(codes.TranscriptSkipped, "skipped %s", part).In(path)
+			parts = append(parts, part)
+		}
+	}
+	add(skipped.Long, "line", fmt.Sprintf("longer than %d MiB", logs.MaxLine>>20))
+	add(skipped.Broken, "line", "that did not hold a whole record")
+	add(skipped.Files, "file", "of its earlier parts or its subagents, as gone or unreadable")
+	add(skipped.Forked, "record", "that a second writer added to the conversation")
+	return parts
+}
+
+// logError words the failure to open or read a log, whose path may come from a snapshot.
+func logError(path string, err error) error {
+	const maxPathLength = 2000
+	path = message.Code(message.Line(path, maxPathLength))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return message.NotFound(codes.NoTranscript, "the log %s does not exist, and clients delete old ones", path).
+			WithRemedy("`handoff recover --list` shows those there are")
+	case errors.Is(err, logs.ErrTooLarge):
+		return message.Refused(codes.TooLarge, "the log %s is past the limit of 4 GiB: %w", path, err).
+			WithRemedy("decompress it, and give that file")
+	case errors.Is(err, logs.ErrForeign):
+		return message.Refused(codes.TranscriptForeign, "%s is %w, so it is not read", path, logs.ErrForeign).
+			WithRemedy("if you trust it, open it yourself")
+	case errors.Is(err, logs.ErrSchema):
+		return message.Refused(codes.TranscriptFormat, "the log %s cannot be read: %w", path, err).
+			WithRemedy("upgrade handoff, or export the conversation from its client and give that file")
+	case errors.Is(err, logs.ErrUnknownFormat), errors.Is(err, logs.ErrNotFile):
+		return message.Refused(codes.TranscriptFormat, "%s is not a conversation log of %s",
+			path, strings.Join(logs.Clients(), ", ")).
+			WithRemedy("`handoff recover --list` shows the logs of this workspace")
+	}
+	return message.Environment(codes.IO, "the log %s cannot be read: %w", path, err)
+}
+
+// clientTitle returns the name that people know a client by.
+func clientTitle(name string) string {
+	client, _ := client.Lookup(name)
+	return cmp.Or(client.Title, "an agent")
 }

@@ -50,19 +50,14 @@ type DiffOptions struct {
 
 // Diff compares the files as they were at a handoff, uncommitted work included,
 // with the files now, whether the changes since are committed or not.
-func (w *Workspace) Diff(ctx context.Context, ref string, opts DiffOptions) (_ *Diff, err error) {
-	defer toPublicError(ctx, &err)
-	s, err := w.open(ctx, purpose{Ref: ref, Loads: true, Enclosing: true, Status: true})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-
-	files, err := s.compare(s.Snapshot).diff(ctx, opts)
-	if err != nil {
-		return nil, err
-	}
-	return &Diff{ID: s.Snapshot.ID, Files: orEmpty(files), Warnings: s.AllWarnings()}, nil
+func (w *Workspace) Diff(ctx context.Context, ref string, opts DiffOptions) (*Diff, error) {
+	return run(ctx, w, purpose{Ref: ref, Loads: true, Enclosing: true, Status: true}, func(s *session) (*Diff, error) {
+		files, err := s.compare(s.Snapshot).diff(ctx, opts)
+		if err != nil {
+			return nil, err
+		}
+		return &Diff{ID: s.Snapshot.ID, Files: orEmpty(files), Warnings: s.AllWarnings()}, nil
+	})
 }
 
 // diffBatch is how many files' old content is in memory at a time.
@@ -112,9 +107,7 @@ func (c *comparison) resolvePaths(ctx context.Context, changed, given []string) 
 	}
 	known := slices.Clone(changed)
 	if c.state != nil {
-		for _, f := range c.state.Work {
-			known = append(known, f.Name())
-		}
+		known = append(known, changes.Names(c.state.Work)...)
 	}
 
 	tree := c.Checkout.Survey(ctx).Tree
@@ -181,8 +174,16 @@ func blobsOf(before drift.Before) []string {
 }
 
 func (o *oldContent) side(path string, before drift.Before, now patch.Side) patch.Side {
-	if before.Content != nil {
-		return o.fingerprintedSide(*before.Content)
+	if content := before.Content; content != nil {
+		side := patch.Side{Mode: content.Mode(), Data: o.bytesOf(*content)}
+		switch {
+		case side.Data != nil, content.Kind == changes.Absent:
+		case content.Pruned:
+			side.Missing = "the saved copy of its content at the handoff was pruned"
+		default:
+			side.Missing = "its content at the handoff was not saved"
+		}
+		return side
 	}
 
 	side := patch.Side{Mode: before.Object.Mode, Data: o.blobs[before.Object.ID]}
@@ -198,18 +199,6 @@ func (o *oldContent) side(path string, before drift.Before, now patch.Side) patc
 	// Without the line ends of the checkout every line would differ, unless those are all that has changed.
 	if converted := patch.AsCheckedOut(side.Data, now.Data); !bytes.Equal(converted, now.Data) {
 		side.Data = converted
-	}
-	return side
-}
-
-func (o *oldContent) fingerprintedSide(content changes.Content) patch.Side {
-	side := patch.Side{Mode: content.Mode(), Data: o.bytesOf(content)}
-	switch {
-	case side.Data != nil, content.Kind == changes.Absent:
-	case content.Pruned:
-		side.Missing = "the saved copy of its content at the handoff was pruned"
-	default:
-		side.Missing = "its content at the handoff was not saved"
 	}
 	return side
 }

@@ -20,11 +20,10 @@ import (
 
 // draft is a snapshot before the workspace's facts are added.
 type draft struct {
-	session *session
+	*session
 	options WriteOptions
 	// isRecord says that the body is the record of a conversation, and not an agent's notes.
 	isRecord bool
-	warnings *message.Warnings
 
 	Meta    protocol.Meta
 	Body    string
@@ -43,7 +42,7 @@ func (d *draft) take(raw []byte) error {
 	if err := d.clean(raw); err != nil {
 		return err
 	}
-	if err := d.session.Checkout.RequireFiles(); err != nil {
+	if err := d.Checkout.RequireFiles(); err != nil {
 		return err
 	}
 	d.warnOfEncoding(raw)
@@ -63,24 +62,18 @@ func (d *draft) take(raw []byte) error {
 }
 
 func (d *draft) clean(raw []byte) error {
-	if len(raw) > store.MaxFileBytes {
-		return bodyTooLarge()
-	}
 	d.Body, d.firstLine = protocol.CleanBody(raw)
-	if len(d.Body) > protocol.MaxBytes || strings.Count(d.Body, "\n") > protocol.MaxLines {
-		return bodyTooLarge()
+	isTooLong := len(d.Body) > protocol.MaxBytes || strings.Count(d.Body, "\n") > protocol.MaxLines
+	if isTooLong || len(raw) > store.MaxFileBytes {
+		return message.Refused(codes.TooLarge, "the body is past the limit of %d MiB and %d lines",
+			protocol.MaxBytes>>20, protocol.MaxLines).
+			WithRemedy("shorten it, naming files in place of pasting them")
 	}
 	if strings.TrimSpace(d.Body) == "" {
 		return message.Refused(codes.BodyEmpty, "the body is blank").
 			WithRemedy("pipe the notes to `handoff write` or give --file (`handoff template` prints an outline)")
 	}
 	return nil
-}
-
-func bodyTooLarge() error {
-	return message.Refused(codes.TooLarge, "the body is past the limit of %d MiB and %d lines",
-		protocol.MaxBytes>>20, protocol.MaxLines).
-		WithRemedy("shorten it, naming files in place of pasting them")
 }
 
 // inputLine turns a line of the body into one of the input.
@@ -97,10 +90,10 @@ func (d *draft) warnOfEncoding(raw []byte) {
 
 	original := d.options.File
 	if original == "" {
-		original = keep(d.session.Store, raw)
+		original = keep(d.Store, raw)
 	}
 	line := 1 + strings.Count(d.Body[:at], "\n")
-	d.warnings.Add(codes.Encoding, "some bytes are not text in UTF-8, and may read wrongly").
+	d.Warnings.Add(codes.Encoding, "some bytes are not text in UTF-8, and may read wrongly").
 		At(d.options.File, d.inputLine(line)).
 		WithRemedy("convert %s to UTF-8 and write it again", cmp.Or(original, "the body"))
 }
@@ -127,7 +120,7 @@ func (d *draft) warnOfQuestionMarks() {
 	}
 
 	if marks >= fewestMarks && marks*lettersPerMark >= letters {
-		d.warnings.Add(codes.Encoding, "the body has question marks in place of letters").
+		d.Warnings.Add(codes.Encoding, "the body has question marks in place of letters").
 			In(d.options.File).
 			WithRemedy("a pipe may have lost them, so save the notes in a file as UTF-8 and write that")
 	}
@@ -140,12 +133,12 @@ func (d *draft) redact() {
 	d.Body, found = secrets.Redact(d.Body)
 	for _, secret := range message.FirstFew(found) {
 		line := d.inputLine(secret.Line)
-		d.warnings.Add(codes.SecretRedacted, "a secret (%s) on line %d was replaced by a marker", secret.Kind, line).
+		d.Warnings.Add(codes.SecretRedacted, "a secret (%s) on line %d was replaced by a marker", secret.Kind, line).
 			At(d.options.File, line).
 			WithRemedy(keepSecretRemedy)
 	}
 	if more := len(found) - message.MaxListed; more > 0 {
-		d.warnings.Add(codes.SecretRedacted, "%d more secrets were replaced", more).In(d.options.File)
+		d.Warnings.Add(codes.SecretRedacted, "%d more secrets were replaced", more).In(d.options.File)
 	}
 }
 
@@ -153,7 +146,7 @@ func (d *draft) redact() {
 func (d *draft) advise() {
 	file := d.options.File
 	for _, name := range d.Outline.Missing() {
-		d.warnings.Add(codes.SectionMissing, "the body has no %s section", strings.ReplaceAll(string(name), "_", " ")).
+		d.Warnings.Add(codes.SectionMissing, "the body has no %s section", strings.ReplaceAll(string(name), "_", " ")).
 			In(file).
 			WithRemedy("`handoff template` shows the six")
 	}
@@ -161,12 +154,12 @@ func (d *draft) advise() {
 		d.warnOfUnknownSections()
 	}
 	for _, line := range message.FirstFew(d.Outline.Placeholders) {
-		d.warnings.Add(codes.Placeholder, "a placeholder of the template is left in").
+		d.Warnings.Add(codes.Placeholder, "a placeholder of the template is left in").
 			At(file, d.inputLine(line)).
 			WithRemedy("fill it in or remove it")
 	}
 	if len(d.Body) > protocol.AdvisedBytes {
-		d.warnings.Add(codes.BodyLong, "the body is %d KiB, and the next agent must read it all", len(d.Body)>>10).
+		d.Warnings.Add(codes.BodyLong, "the body is %d KiB, and the next agent must read it all", len(d.Body)>>10).
 			In(file).
 			WithRemedy("trim it to under %d KiB", protocol.AdvisedBytes>>10)
 	}
@@ -191,7 +184,7 @@ func (d *draft) warnOfUnknownSections() {
 	}
 
 	if len(names) > 0 {
-		d.warnings.Add(codes.SectionUnknown,
+		d.Warnings.Add(codes.SectionUnknown,
 			"these sections are not known, and pass nothing on to later handoffs but labelled items: %s",
 			strings.Join(names, ", ")).
 			In(d.options.File).
@@ -211,9 +204,9 @@ const (
 func (d *draft) fillFields() {
 	options := d.options
 	meta := &d.Meta
-	caller := identify(options.Agent, d.warnings)
+	caller := identify(options.Agent, d.Warnings)
 
-	meta.Workspace = d.session.Location.Root
+	meta.Workspace = d.Location.Root
 	meta.Provenance = caller.Provenance
 	meta.SourceAgent = d.field("agent", caller.Name, maxNameLength)
 	meta.SourceAgentVersion = d.field("agent's version", caller.Version, maxNameLength)
@@ -227,7 +220,7 @@ func (d *draft) fillFields() {
 	d.Holder.ID = caller.Conversation(options.Session)
 
 	if log := cmp.Or(options.Transcript, caller.FindLog(options.Session)); log != "" {
-		meta.Transcript = d.field("transcript", logPath(d.session.Location, log), maxTextLength)
+		meta.Transcript = d.field("transcript", logPath(d.Location, log), maxTextLength)
 	}
 	if to := d.field("target agent", options.To, maxNameLength); to != "" {
 		meta.TargetAgent = client.Canonical(to)
@@ -247,7 +240,7 @@ func logPath(location workspace.Location, name string) string {
 func (d *draft) tags() (tags []string) {
 	for _, given := range d.options.Tags {
 		if len(tags) == maxTags {
-			d.warnings.Add(codes.FieldShortened, "only the first %d tags are kept", maxTags)
+			d.Warnings.Add(codes.FieldShortened, "only the first %d tags are kept", maxTags)
 			break
 		}
 		if tag := d.field("tag", given, maxNameLength); tag != "" && !slices.Contains(tags, tag) {
@@ -263,7 +256,7 @@ func (d *draft) field(name, value string, limit int) string {
 	if !d.options.NoRedact {
 		redacted, found := secrets.Redact(value)
 		if len(found) > 0 {
-			d.warnings.Add(codes.SecretRedacted, "a secret (%s) in the %s was replaced by a marker",
+			d.Warnings.Add(codes.SecretRedacted, "a secret (%s) in the %s was replaced by a marker",
 				found[0].Kind, name).
 				WithRemedy(keepSecretRemedy)
 		}
@@ -273,7 +266,7 @@ func (d *draft) field(name, value string, limit int) string {
 	value = strings.ToValidUTF8(value, "\ufffd")
 	value = strings.TrimSpace(strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ").Replace(value))
 	if utf8.RuneCountInString(value) > limit {
-		d.warnings.Add(codes.FieldShortened, "the %s was cut to %d characters", name, limit)
+		d.Warnings.Add(codes.FieldShortened, "the %s was cut to %d characters", name, limit)
 	}
 	return message.Clip(value, limit)
 }

@@ -39,9 +39,9 @@ var (
 // resolveKeys resolves the body's key files, and warns of them. A repository that one lies in becomes a member.
 func (d *draft) resolveKeys(ctx context.Context) []workspace.ResolvedKey {
 	refs := workspace.WrittenKeys(d.Outline)
-	keys := workspace.KeysAtWrite(ctx, d.session.Checkout, refs)
-	if d.session.Checkout.AddRepositoriesAround(ctx, pathsOf(keys)) {
-		keys = workspace.KeysAtWrite(ctx, d.session.Checkout, refs)
+	keys := workspace.KeysAtWrite(ctx, d.Checkout, refs)
+	if d.Checkout.AddRepositoriesAround(ctx, pathsOf(keys)) {
+		keys = workspace.KeysAtWrite(ctx, d.Checkout, refs)
 	}
 	for i, resolved := range keys {
 		if !refs[i].Mentioned {
@@ -89,9 +89,20 @@ func recordKeys(capture *changes.Capture, paths []string) {
 	}
 }
 
-// addSpec makes the spec a key, if it is a path.
-func (d *draft) addSpec(ctx context.Context, capture *changes.Capture) {
-	keys := workspace.KeysAtWrite(ctx, d.session.Checkout, workspace.SpecKeys(d.Meta.Spec))
+// setSpec records the spec that was given, or else the parent's, and makes it a key if it is a path.
+func (d *draft) setSpec(ctx context.Context, parent protocol.Meta, capture *changes.Capture) {
+	given := d.options.Spec
+	if strings.TrimSpace(given) == "" {
+		given = parent.Spec
+		// A full path into the parent's workspace becomes a relative one, as the task may go on in another worktree.
+		written := workspace.Location{Root: parent.Workspace}
+		if relative, inside := written.Relative(given); inside && filepath.IsAbs(given) {
+			given = relative
+		}
+	}
+	d.Meta.Spec = d.field("spec", given, maxTextLength)
+
+	keys := workspace.KeysAtWrite(ctx, d.Checkout, workspace.SpecKeys(d.Meta.Spec))
 	for _, spec := range keys {
 		d.warnOfPath(specRole, d.Meta.Spec, 0, spec)
 		// A single file is covered by its fingerprint, and is not listed with the body's key files.
@@ -107,17 +118,17 @@ func (d *draft) warnOfPath(role pathRole, written string, line int, resolved wor
 	file := d.options.File
 	switch {
 	case resolved.Kind == workspace.Ambiguous:
-		d.warnings.Add(role.ambiguous, "several files match the %s %s, so all of them are compared",
+		d.Warnings.Add(role.ambiguous, "several files match the %s %s, so all of them are compared",
 			role.name, message.Code(written)).
 			At(file, line).
 			WithRemedy("give its path from the workspace's top")
 	case resolved.Kind == workspace.Outside:
-		d.warnings.Add(role.outside, "the %s %s lies outside the workspace, so it is neither compared nor sent along",
+		d.Warnings.Add(role.outside, "the %s %s lies outside the workspace, so it is neither compared nor sent along",
 			role.name, message.Code(written)).
 			At(file, line).
 			WithRemedy("copy it into the workspace, and name the copy")
 	case resolved.Ignored:
-		d.warnings.Add(role.ignored, "git ignores the %s %s, so it is not saved and another clone will lack it",
+		d.Warnings.Add(role.ignored, "git ignores the %s %s, so it is not saved and another clone will lack it",
 			role.name, message.Code(resolved.Path)).
 			At(file, line)
 	}
@@ -140,14 +151,14 @@ func (d *draft) setShare(parent protocol.Meta, capture *changes.Capture) {
 		d.Meta.Only = nil
 	}
 	if len(d.Meta.Only) > maxOnly || len(strings.Join(d.Meta.Only, "")) > maxOnlyBytes {
-		d.warnings.Add(codes.FieldShortened, "the share is past %d paths or %d KiB, so none is recorded",
+		d.Warnings.Add(codes.FieldShortened, "the share is past %d paths or %d KiB, so none is recorded",
 			maxOnly, maxOnlyBytes>>10).
 			WithRemedy("give folders in place of their files")
 		d.Meta.Only = nil
 	}
 
 	if _, outside := workspace.NewShare(d.Meta.Only, &capture.State).Split(capture.Work); len(outside) > 0 {
-		d.warnings.Add(codes.OutsideShare,
+		d.Warnings.Add(codes.OutsideShare,
 			"the work in %s lies outside this task's share (%s), and counts as other files",
 			message.Codes(outside), message.Codes(d.Meta.Only)).
 			WithRemedy("if it belongs to this task, write again with a wider share")
@@ -160,11 +171,11 @@ func (d *draft) resolveOnly(capture *changes.Capture) (paths []string) {
 		name, covers := d.locate(given, capture)
 		switch {
 		case name == "":
-			d.warnings.Add(codes.OnlyUnmatched, "%s lies outside the workspace, and is left out of the share",
+			d.Warnings.Add(codes.OnlyUnmatched, "%s lies outside the workspace, and is left out of the share",
 				message.Code(message.Line(given, maxNameLength)))
 			continue
 		case !covers:
-			d.warnings.Add(codes.OnlyUnmatched, "the share's path %s does not exist", message.Code(name)).
+			d.Warnings.Add(codes.OnlyUnmatched, "the share's path %s does not exist", message.Code(name)).
 				WithRemedy("check it, unless it is yet to be made")
 		}
 		paths = append(paths, name)
@@ -181,7 +192,7 @@ func (d *draft) locate(given string, capture *changes.Capture) (name string, cov
 	if fromTop == "." {
 		return ".", true
 	}
-	location := d.session.Location
+	location := d.Location
 	var names []string
 	if fromHere, inside := location.Relative(location.ThroughRoot(location.Abs(given))); inside {
 		names = append(names, fromHere)
@@ -190,13 +201,9 @@ func (d *draft) locate(given string, capture *changes.Capture) (name string, cov
 		names = append(names, fromTop)
 	}
 
-	uncommitted := make([]string, len(capture.Work))
-	for i, f := range capture.Work {
-		uncommitted[i] = f.Name()
-	}
 	for _, name := range names {
-		name = workspace.Respell(location, uncommitted, name)
-		_, err := d.session.Checkout.Files.Lstat(filepath.FromSlash(name))
+		name = workspace.Respell(location, changes.Names(capture.Work), name)
+		_, err := d.Checkout.Files.Lstat(filepath.FromSlash(name))
 		if inside, _ := workspace.NewShare([]string{name}, nil).Split(capture.Work); err == nil || len(inside) > 0 {
 			return name, true
 		}

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
@@ -20,13 +18,12 @@ import (
 // save completes the draft with the facts of the workspace, stores it, and returns its prompt. It reads
 // git and the work before it takes any lock.
 func (d *draft) save(ctx context.Context) (*Prompt, error) {
-	s := d.session
 	keys := d.resolveKeys(ctx)
 	d.describeGit(ctx)
 	capture := d.capture(ctx, keys)
 	capture.Checks = d.Checks
 
-	tx, err := s.Store.Begin(ctx)
+	tx, err := d.Store.Begin(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -36,10 +33,10 @@ func (d *draft) save(ctx context.Context) (*Prompt, error) {
 		return nil, err
 	}
 
-	inherited := s.Store.Lineage.Inherited(snap, d.Outline)
-	prompt := newPrompt(s.Location.Root, snap, d.Outline, inherited.GoalText(), d.options.Lang)
+	inherited := d.Store.Lineage.Inherited(snap, d.Outline)
+	prompt := newPrompt(d.Location.Root, snap, d.Outline, inherited.GoalText(), d.options.Lang)
 	prompt.Inherited = new(Inherited(inherited))
-	prompt.Warnings = s.AllWarnings()
+	prompt.Warnings = d.AllWarnings()
 	for _, f := range capture.Work {
 		if f.Restorable() && recorded && !d.options.NoSaveWork {
 			prompt.SavedFiles++
@@ -54,7 +51,7 @@ func (d *draft) complete(ctx context.Context, tx *store.Tx, capture *changes.Cap
 	var lacking []changes.Path
 	if parent := d.chooseParent(ctx, tx); parent != nil {
 		inherited = parent.Meta
-		lacking = d.session.compare(parent).lackingIn(ctx, &capture.State)
+		lacking = d.compare(parent).lackingIn(ctx, &capture.State)
 	}
 	d.setSpec(ctx, inherited, capture)
 	d.setShare(inherited, capture)
@@ -63,16 +60,16 @@ func (d *draft) complete(ctx context.Context, tx *store.Tx, capture *changes.Cap
 }
 
 func (d *draft) describeGit(ctx context.Context) {
-	state, err := d.session.Checkout.Describe(ctx)
+	state, err := d.Checkout.Describe(ctx)
 	d.Meta.Git = state
-	d.Meta.Repos = d.session.Checkout.DescribeMembers(ctx)
+	d.Meta.Repos = d.Checkout.DescribeMembers(ctx)
 
 	switch {
 	case errors.Is(err, git.ErrNoRepository) && len(d.Meta.Repos) == 0 && !d.options.NoSaveWork:
-		d.warnings.Add(codes.WorkUnsaved, "this folder is in no git repository, so only the notes are saved").
+		d.Warnings.Add(codes.WorkUnsaved, "this folder is in no git repository, so only the notes are saved").
 			WithRemedy("after `git init`, a handoff saves the files too")
 	case err != nil && !errors.Is(err, git.ErrNoRepository):
-		d.warnings.Add(codes.GitUnavailable, "no git state is recorded and no work is saved: %v", err)
+		d.Warnings.Add(codes.GitUnavailable, "no git state is recorded and no work is saved: %v", err)
 	}
 }
 
@@ -80,14 +77,14 @@ func (d *draft) describeGit(ctx context.Context) {
 func (d *draft) capture(ctx context.Context, keys []workspace.ResolvedKey) *changes.Capture {
 	paths := pathsOf(keys)
 	first := slices.Clone(paths)
-	for _, spec := range workspace.KeysAtWrite(ctx, d.session.Checkout, workspace.SpecKeys(d.options.Spec)) {
+	for _, spec := range workspace.KeysAtWrite(ctx, d.Checkout, workspace.SpecKeys(d.options.Spec)) {
 		first = append(first, spec.Path)
 	}
 
 	options := changes.Options{Save: !d.options.NoSaveWork, Rank: workspace.SaveOrder(first)}
-	capture, err := d.session.Checkout.Capture(ctx, options)
+	capture, err := d.Checkout.Capture(ctx, options)
 	if err != nil {
-		d.warnings.Add(codes.WorkUnsaved, "git could not tell all about the work: %v", err)
+		d.Warnings.Add(codes.WorkUnsaved, "git could not tell all about the work: %v", err)
 	}
 	recordKeys(capture, paths)
 	addKeys(capture, keys)
@@ -96,7 +93,7 @@ func (d *draft) capture(ctx context.Context, keys []workspace.ResolvedKey) *chan
 
 func (d *draft) warnOfUncaptured(capture *changes.Capture) {
 	if len(capture.Unsaved) > 0 {
-		d.warnings.Add(codes.WorkUnsaved,
+		d.Warnings.Add(codes.WorkUnsaved,
 			"only fingerprints are kept of %s: the limits are %d MiB a file, and %d MiB and %d files a snapshot",
 			message.Codes(capture.Unsaved), changes.MaxFileBytes>>20, changes.MaxSavedBytes>>20, changes.MaxSavedFiles)
 	}
@@ -109,7 +106,7 @@ func (d *draft) warnOfUncaptured(capture *changes.Capture) {
 		}
 	}
 	if len(lines) > 0 {
-		d.warnings.Add(codes.WorkUnverified,
+		d.Warnings.Add(codes.WorkUnverified,
 			"this is neither saved nor fingerprinted, so a pickup can at best say unknown:%s", message.Indented(lines))
 	}
 }
@@ -121,7 +118,11 @@ func (d *draft) chooseParent(ctx context.Context, tx *store.Tx) *store.Snapshot 
 	var parent *store.Entry
 	switch {
 	case d.options.Parent != "":
-		parent = d.namedParent(ctx, tx)
+		if parent = tx.Refs.ParentByRef(ctx, d.options.Parent); parent == nil {
+			d.Warnings.Add(codes.ParentUnknown, "the parent %s names no single handoff here, so none is recorded",
+				message.Code(message.Line(d.options.Parent, maxNameLength))).
+				WithRemedy("`handoff list` shows the ids")
+		}
 	case d.options.NoParent:
 	case d.Meta.Task != "":
 		parent = tx.Tasks.ParentInTask(ctx, d.Meta.Task)
@@ -132,24 +133,23 @@ func (d *draft) chooseParent(ctx context.Context, tx *store.Tx) *store.Snapshot 
 		}
 	}
 
-	d.Meta.Task = cmp.Or(d.Meta.Task, fromTitle, d.nameOfBranch(), "handoff")
+	fromBranch := protocol.TaskName(cmp.Or(d.Meta.Git, &protocol.Git{}).Branch)
+	d.Meta.Task = cmp.Or(d.Meta.Task, fromTitle, fromBranch, "handoff")
 	if parent == nil {
 		d.warnOfPossibleParent(ctx, tx, fromTitle)
 		return nil
 	}
 
 	d.Meta.Parent = parent.ID
-	d.warnOfFork(tx, parent)
+	// It is no fork if the writer has named the parent, and starts a task of another name from it.
+	if next := tx.Lineage.Successor(parent); next != nil && (next.Task == d.Meta.Task || d.options.Parent == "") {
+		d.Warnings.Add(codes.Superseded,
+			"the parent was already continued by %s, so the task forks, and inherits nothing from that one", next.ID).
+			WithRemedy("if this handoff replaces it, run `handoff archive %s`", message.Arg(next.ID))
+	}
 	// If it cannot be read, whoever asks what the new snapshot inherits is warned.
 	snap, _ := tx.Texts.Load(parent)
 	return snap
-}
-
-func (d *draft) nameOfBranch() string {
-	if d.Meta.Git == nil {
-		return ""
-	}
-	return protocol.TaskName(d.Meta.Git.Branch)
 }
 
 // warnOfPossibleParent names a task that a new one may have been meant to continue.
@@ -160,52 +160,10 @@ func (d *draft) warnOfPossibleParent(ctx context.Context, tx *store.Tx, fromTitl
 	held := cmp.Or(tx.Tasks.HeldBy(d.Holder), tx.Lineage.LiveOf(d.options.Recent))
 	possible := cmp.Or(held, tx.Tasks.PossibleParent(ctx, fromTitle))
 	if possible != nil {
-		d.warnings.Add(codes.ParentPossible,
+		d.Warnings.Add(codes.ParentPossible,
 			"this starts a new task, so it inherits no constraint from %s (%s), which nothing has continued",
 			possible.ID, message.Code(message.Line(possible.Title, maxNameLength))).
 			WithRemedy("if it is the same work, write it again with --parent %s, and archive this one",
 				message.Arg(possible.ID))
 	}
-}
-
-func (d *draft) namedParent(ctx context.Context, tx *store.Tx) *store.Entry {
-	parent := tx.Refs.ParentByRef(ctx, d.options.Parent)
-	if parent == nil {
-		d.warnings.Add(codes.ParentUnknown, "the parent %s names no single handoff here, so none is recorded",
-			message.Code(message.Line(d.options.Parent, maxNameLength))).
-			WithRemedy("`handoff list` shows the ids")
-	}
-	return parent
-}
-
-// warnOfFork is silent if the writer has named the parent, and starts a task of another name from it.
-func (d *draft) warnOfFork(tx *store.Tx, parent *store.Entry) {
-	successor := tx.Lineage.Successor(parent)
-	if successor != nil && (successor.Task == d.Meta.Task || d.options.Parent == "") {
-		d.warnings.Add(codes.Superseded,
-			"the parent was already continued by %s, so the task forks, and inherits nothing from that one",
-			successor.ID).
-			WithRemedy("if this handoff replaces it, run `handoff archive %s`", message.Arg(successor.ID))
-	}
-}
-
-// setSpec records the spec that was given, or else the parent's, and fingerprints it if it
-// is a file.
-func (d *draft) setSpec(ctx context.Context, parent protocol.Meta, capture *changes.Capture) {
-	spec := d.options.Spec
-	if strings.TrimSpace(spec) == "" {
-		spec = specOf(parent)
-	}
-	d.Meta.Spec = d.field("spec", spec, maxTextLength)
-	d.addSpec(ctx, capture)
-}
-
-// specOf returns a snapshot's spec. A full path into its workspace becomes a relative one,
-// as the task may go on in another worktree.
-func specOf(meta protocol.Meta) string {
-	written := workspace.Location{Root: meta.Workspace}
-	if relative, inside := written.Relative(meta.Spec); inside && filepath.IsAbs(meta.Spec) {
-		return relative
-	}
-	return meta.Spec
 }

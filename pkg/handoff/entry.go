@@ -101,18 +101,14 @@ func (s *session) entry(e *store.Entry) Entry {
 		entry.SupersededBy = successor.ID
 	}
 	if !s.Store.Catalog.InStore(e) {
-		entry.Workspace = cmp.Or(workspaceOf(e), entry.Workspace)
+		// Of a copy in the vault, only the snapshot itself can tell the workspace.
+		root, isStore := workspace.RootOf(e.Folder.Path(""))
+		if !isStore {
+			root = e.Workspace
+		}
+		entry.Workspace = cmp.Or(root, entry.Workspace)
 	}
 	return entry
-}
-
-// workspaceOf returns the workspace whose store has an entry. For a copy in the vault, only
-// the snapshot itself can tell.
-func workspaceOf(e *store.Entry) string {
-	if root, isStore := workspace.RootOf(e.Folder.Path("")); isStore {
-		return root
-	}
-	return e.Workspace
 }
 
 func publicBranch(branch string) string {
@@ -138,17 +134,11 @@ type Snapshot struct {
 }
 
 // Show returns a handoff as it is stored. It compares nothing and marks nothing.
-func (w *Workspace) Show(ctx context.Context, ref string) (_ *Snapshot, err error) {
-	defer toPublicError(ctx, &err)
-	s, err := w.open(ctx, purpose{Ref: ref, Loads: true, Enclosing: true})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-	snap := s.Snapshot
-
-	s.Warnings.Include(snap.Faults()...)
-	return new(s.inFull(snap)), nil
+func (w *Workspace) Show(ctx context.Context, ref string) (*Snapshot, error) {
+	return run(ctx, w, purpose{Ref: ref, Loads: true, Enclosing: true}, func(s *session) (*Snapshot, error) {
+		s.Warnings.Include(s.Snapshot.Faults()...)
+		return new(s.inFull(s.Snapshot)), nil
+	})
 }
 
 func (s *session) inFull(snap *store.Snapshot) Snapshot {

@@ -73,18 +73,16 @@ func fromCallback(err error) error {
 	return callbackError{err}
 }
 
-// toPublicError turns a call's error, if there is one, into an [*Error]. Each operation
-// defers it first.
-func toPublicError(ctx context.Context, err *error) {
-	if *err == nil {
-		return
+// publicError turns a call's error, if there is one, into an [*Error]. Every error passes through it once.
+func publicError(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
 	}
 	// A callback that gave up because the call was cancelled has no cause of its own.
-	if own, ok := errors.AsType[callbackError](*err); ok && !errors.Is(own.error, ctx.Err()) {
-		*err = own.error
-		return
+	if own, ok := errors.AsType[callbackError](err); ok && !errors.Is(own.error, ctx.Err()) {
+		return own.error
 	}
-	*err = newError(message.From(ctx, *err))
+	return newError(message.From(ctx, err))
 }
 
 func newError(e *message.Error) *Error {

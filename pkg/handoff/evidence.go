@@ -47,7 +47,7 @@ func (d *draft) consultLog(ctx context.Context) (earlierWords string) {
 	if d.Meta.Transcript == "" {
 		return ""
 	}
-	finder := d.session.findLogs(RecoverOptions{})
+	finder := d.findLogs(RecoverOptions{})
 	log, err := logs.Open(ctx, finder.Scope, d.Meta.Transcript)
 	if err != nil {
 		return ""
@@ -58,9 +58,8 @@ func (d *draft) consultLog(ctx context.Context) (earlierWords string) {
 	}
 
 	d.Holder = store.Holder{ID: cmp.Or(log.ID, d.Holder.ID), Logged: recent.Held}
-	d.Checks = d.session.measureChecks(ctx, recent)
-	warnOfClaims(d.warnings, d.Outline, d.Checks,
-		"run it again; if it still fails, write the handoff again and say so")
+	d.Checks = d.measureChecks(ctx, recent)
+	warnOfClaims(d.Warnings, d.Outline, d.Checks, "run it again; if it still fails, write the handoff again and say so")
 
 	if !recent.Compacted {
 		return ""
@@ -88,7 +87,14 @@ func (c *comparison) recordedChecks() []protocol.Check {
 func warnOfClaims(warnings *message.Warnings, outline *protocol.Outline, recorded []protocol.Check, remedy string) {
 	const maxQuoted = 120
 
-	lines := accountIn(outline)
+	// The sections that say what is wanted, or what was tried, claim nothing.
+	telling := []protocol.SectionName{"", protocol.SectionCompleted, protocol.SectionVerification}
+	var lines []string
+	for _, section := range outline.Sections {
+		if slices.Contains(telling, section.Name) {
+			lines = append(lines, strings.Split(section.Text, "\n")...)
+		}
+	}
 	for _, check := range recorded {
 		if claim := shell.Claim(lines, check); claim != "" {
 			warnings.Add(codes.ClaimContradicted, "the notes say “%s”, but in the log %s",
@@ -96,18 +102,6 @@ func warnOfClaims(warnings *message.Warnings, outline *protocol.Outline, recorde
 				WithRemedy("%s", remedy)
 		}
 	}
-}
-
-// accountIn returns the lines in which a body says how things stand. Those that say what is
-// wanted, or what was tried, claim nothing.
-func accountIn(outline *protocol.Outline) (lines []string) {
-	telling := []protocol.SectionName{"", protocol.SectionCompleted, protocol.SectionVerification}
-	for _, section := range outline.Sections {
-		if slices.Contains(telling, section.Name) {
-			lines = append(lines, strings.Split(section.Text, "\n")...)
-		}
-	}
-	return lines
 }
 
 // measured is a [shell.Workspace] that has asked git and the disk.

@@ -34,51 +34,46 @@ func (w *Workspace) Unarchive(ctx context.Context, refs ...string) (*Listing, er
 	return w.setArchived(ctx, refs, false)
 }
 
-func (w *Workspace) setArchived(ctx context.Context, refs []string, archived bool) (_ *Listing, err error) {
-	defer toPublicError(ctx, &err)
+func (w *Workspace) setArchived(ctx context.Context, refs []string, archived bool) (*Listing, error) {
 	if len(refs) == 0 {
-		return nil, message.Usage(codes.Usage, "no handoff is named").
-			WithRemedy("give one or more ids, which `handoff list` shows")
+		return nil, publicError(ctx, message.Usage(codes.Usage, "no handoff is named").
+			WithRemedy("give one or more ids, which `handoff list` shows"))
 	}
-	s, err := w.open(ctx, purpose{Ref: refs[0]})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-
-	entries, err := s.Store.Refs.ToArchive(ctx, refs, archived)
-	if err != nil {
-		return nil, err
-	}
-	change := s.Store.Unarchive
-	if archived {
-		change = s.Store.Archive
-	}
-	if err := change(ctx, entries); err != nil {
-		return nil, err
-	}
-	return s.listing(entries), nil
+	return run(ctx, w, purpose{Ref: refs[0]}, func(s *session) (*Listing, error) {
+		entries, err := s.Store.Refs.ToArchive(ctx, refs, archived)
+		if err != nil {
+			return nil, err
+		}
+		change := s.Store.Unarchive
+		if archived {
+			change = s.Store.Archive
+		}
+		if err := change(ctx, entries); err != nil {
+			return nil, err
+		}
+		return s.listing(entries), nil
+	})
 }
 
 // Clear archives this workspace's open handoffs.
-func (w *Workspace) Clear(ctx context.Context, confirm Confirm) (_ *Listing, err error) {
-	defer toPublicError(ctx, &err)
-	s, open, err := w.selectEntries(ctx, ListOptions{Status: StatusOpen})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-	if len(open) == 0 {
-		return s.listing(nil), nil
-	}
+func (w *Workspace) Clear(ctx context.Context, confirm Confirm) (*Listing, error) {
+	return run(ctx, w, purpose{Enclosing: true}, func(s *session) (*Listing, error) {
+		open, err := s.Store.Select(store.Filter{Status: store.StatusOpen})
+		if err != nil {
+			return nil, err
+		}
+		if len(open) == 0 {
+			return s.listing(nil), nil
+		}
 
-	if err := confirm.ask(convert(open, s.entry)); err != nil {
-		return nil, err
-	}
-	if err := s.Store.Archive(ctx, open); err != nil {
-		return nil, err
-	}
-	return s.listing(open), nil
+		if err := confirm.ask(convert(open, s.entry)); err != nil {
+			return nil, err
+		}
+		if err := s.Store.Archive(ctx, open); err != nil {
+			return nil, err
+		}
+		return s.listing(open), nil
+	})
 }
 
 // DeleteOptions say what to delete: IDs or All.
@@ -92,30 +87,25 @@ type DeleteOptions struct {
 
 // Delete removes handoffs for good, with their copies, saved work and marks.
 // If an id is unknown or a record is out of reach, it removes nothing.
-func (w *Workspace) Delete(ctx context.Context, opts DeleteOptions) (_ *Listing, err error) {
-	defer toPublicError(ctx, &err)
+func (w *Workspace) Delete(ctx context.Context, opts DeleteOptions) (*Listing, error) {
 	if opts.All == (len(opts.IDs) > 0) {
-		return nil, message.Usage(codes.Usage, "give either the exact ids to delete or --all")
+		return nil, publicError(ctx, message.Usage(codes.Usage, "give either the exact ids to delete or --all"))
 	}
-	s, err := w.open(ctx, purpose{})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
+	return run(ctx, w, purpose{}, func(s *session) (*Listing, error) {
+		deletion, err := s.Store.Catalog.PlanDeletion(opts.IDs)
+		if err != nil {
+			return nil, err
+		}
+		listing := s.listing(deletion.Entries)
+		if len(deletion.Entries) == 0 {
+			return listing, nil
+		}
+		if err := opts.Confirm.ask(listing.Entries); err != nil {
+			return nil, err
+		}
 
-	deletion, err := s.Store.Catalog.PlanDeletion(opts.IDs)
-	if err != nil {
-		return nil, err
-	}
-	listing := s.listing(deletion.Entries)
-	if len(deletion.Entries) == 0 {
-		return listing, nil
-	}
-	if err := opts.Confirm.ask(listing.Entries); err != nil {
-		return nil, err
-	}
-
-	err = s.Store.Delete(ctx, deletion)
-	listing.Warnings = s.AllWarnings()
-	return listing, err
+		err = s.Store.Delete(ctx, deletion)
+		listing.Warnings = s.AllWarnings()
+		return listing, err
+	})
 }

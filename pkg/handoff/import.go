@@ -38,44 +38,27 @@ type Imported struct {
 // Import turns another tool's handoffs of this workspace into snapshots, with their times, tags,
 // clients, lineage and status. Their former ids then work as REFs. It only reads the database, and
 // adds no handoff twice.
-func (w *Workspace) Import(ctx context.Context, opts ImportOptions) (_ *Imported, err error) {
-	defer toPublicError(ctx, &err)
+func (w *Workspace) Import(ctx context.Context, opts ImportOptions) (*Imported, error) {
 	if !strings.EqualFold(opts.From, "passoff") {
-		return nil, message.Usage(codes.Usage, "handoffs cannot be imported from %q", opts.From).
-			WithRemedy("give --from passoff")
+		return nil, publicError(ctx, message.Usage(codes.Usage, "handoffs cannot be imported from %q", opts.From).
+			WithRemedy("give --from passoff"))
 	}
-	s, err := w.open(ctx, purpose{})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-
-	result := &Imported{Database: logs.PassoffPath()}
-	if opts.Database != "" {
-		result.Database = s.Location.Abs(opts.Database)
-	}
-	rows, known, err := s.unimported(ctx, result.Database)
-	if err != nil {
-		return nil, err
-	}
-	added, err := s.importRows(ctx, rows)
-	if err != nil {
-		return nil, err
-	}
-
-	result.Known = known
-	result.Entries = convert(added, s.entry)
-	result.Warnings = s.AllWarnings()
-	return result, nil
-}
-
-// warnOfUnimported mentions the rows that wait in Passoff's own database, if that can be read.
-func (s *session) warnOfUnimported(ctx context.Context) {
-	if rows, _, _ := s.unimported(ctx, logs.PassoffPath()); len(rows) > 0 {
-		s.Warnings.Add(codes.ImportWaiting, "Passoff has %s of this project that can be imported",
-			message.Count(len(rows), "handoff")).
-			WithRemedy("run `handoff import --from passoff`")
-	}
+	return run(ctx, w, purpose{}, func(s *session) (*Imported, error) {
+		database := logs.PassoffPath()
+		if opts.Database != "" {
+			database = s.Location.Abs(opts.Database)
+		}
+		rows, known, err := s.unimported(ctx, database)
+		if err != nil {
+			return nil, err
+		}
+		added, err := s.importRows(ctx, rows)
+		if err != nil {
+			return nil, err
+		}
+		entries := convert(added, s.entry)
+		return &Imported{Database: database, Entries: entries, Known: known, Warnings: s.AllWarnings()}, nil
+	})
 }
 
 // unimported returns the workspace's rows in a database of Passoff that are no snapshots yet, and
@@ -133,7 +116,10 @@ func (s *session) importRows(ctx context.Context, rows []logs.PassoffRow) (added
 
 // importOf cleans a row as a new body is cleaned. parent may be nil.
 func (s *session) importOf(row logs.PassoffRow, parent *store.Entry) (store.Import, error) {
-	d := &draft{options: WriteOptions{Tags: row.Tags}, session: s, warnings: &message.Warnings{}}
+	// The draft's warnings are kept apart, to be reworded with the row's id.
+	apart := *s
+	apart.Warnings = &message.Warnings{}
+	d := &draft{session: &apart, options: WriteOptions{Tags: row.Tags}}
 	content := row.Content
 	if strings.TrimSpace(content) == "" {
 		content = "# " + row.Title + "\n"
@@ -163,7 +149,7 @@ func (s *session) importOf(row logs.PassoffRow, parent *store.Entry) (store.Impo
 		in.Pickup.At = row.Loaded
 	}
 
-	for _, warning := range d.warnings.List() {
+	for _, warning := range d.Warnings.List() {
 		cause, _, _ := strings.Cut(warning.Message, "; ")
 		s.Warnings.Add(codes.Code(warning.Code), "in %s, %s", message.Code(row.ID), cause)
 	}

@@ -1,6 +1,7 @@
 package handoff
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -25,97 +26,75 @@ type ListOptions struct {
 
 // List returns handoffs, newest first. A stray or damaged file is a warning. So is, where
 // it finds nothing, whatever the filter or another worktree holds.
-func (w *Workspace) List(ctx context.Context, opts ListOptions) (_ *Listing, err error) {
-	defer toPublicError(ctx, &err)
-	s, entries, err := w.selectEntries(ctx, opts)
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-	if len(entries) == 0 {
-		s.Store.WarnOfUnseen(opts.filter(), slices.Clone)
-	}
-
-	listing := s.listing(s.limit(entries, opts.Limit))
-	listing.Total = len(entries)
-	return listing, nil
+func (w *Workspace) List(ctx context.Context, opts ListOptions) (*Listing, error) {
+	return w.list(ctx, opts, nil)
 }
 
 // Search returns the handoffs that have every word of the query, as literal
 // text in any letter case, in their title, tags or body; the best come first.
-func (w *Workspace) Search(ctx context.Context, query string, opts ListOptions) (_ *Listing, err error) {
-	defer toPublicError(ctx, &err)
+func (w *Workspace) Search(ctx context.Context, query string, opts ListOptions) (*Listing, error) {
 	words := store.NewQuery(query)
 	if words == nil {
-		return nil, message.Usage(codes.Usage, "the query is empty").WithRemedy("give one or more words to look for")
+		return nil, publicError(ctx, message.Usage(codes.Usage, "the query is empty").
+			WithRemedy("give one or more words to look for"))
 	}
-	s, entries, err := w.selectEntries(ctx, opts)
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-
-	found := words.Search(entries)
-	if len(found) == 0 {
-		s.Store.WarnOfUnseen(opts.filter(), words.Search)
-	}
-
-	shown := s.limit(found, opts.Limit)
-	listing := s.listing(shown)
-	listing.Total = len(found)
-	for i, snippet := range fsutil.Parallel(len(shown), func(i int) string { return words.Snippet(shown[i]) }) {
-		listing.Entries[i].Snippet = snippet
-	}
-	return listing, nil
+	return w.list(ctx, opts, words)
 }
 
-// selectEntries opens a session, which the caller closes, and applies all options but the limit.
-func (w *Workspace) selectEntries(ctx context.Context, opts ListOptions) (*session, []*store.Entry, error) {
-	if err := opts.check(); err != nil {
-		return nil, nil, err
+// list is a search if it is given words.
+func (w *Workspace) list(ctx context.Context, opts ListOptions, words *store.Query) (*Listing, error) {
+	filter, err := opts.filter()
+	if err != nil {
+		return nil, publicError(ctx, err)
 	}
+	find := slices.Clone[[]*store.Entry]
+	if words != nil {
+		find = words.Search
+	}
+
 	// What is archived here would never be listed if the enclosing workspace stood in for it.
-	s, err := w.open(ctx, purpose{Enclosing: opts.Status != StatusArchived})
-	if err != nil {
-		return nil, nil, err
-	}
-	entries, err := s.Store.Select(opts.filter())
-	if err != nil {
-		s.Close()
-		return nil, nil, err
-	}
-	return s, entries, nil
+	return run(ctx, w, purpose{Enclosing: opts.Status != StatusArchived}, func(s *session) (*Listing, error) {
+		entries, err := s.Store.Select(filter)
+		if err != nil {
+			return nil, err
+		}
+		found := find(entries)
+		if len(found) == 0 {
+			s.Store.WarnOfUnseen(filter, find)
+		}
+
+		shown := found[:min(len(found), cmp.Or(opts.Limit, len(found)))]
+		for _, e := range shown {
+			s.Store.Catalog.WarnIfFuture(e)
+		}
+		listing := s.listing(shown)
+		listing.Total = len(found)
+		if words != nil {
+			snippet := func(i int) string { return words.Snippet(shown[i]) }
+			for i, text := range fsutil.Parallel(len(shown), snippet) {
+				listing.Entries[i].Snippet = text
+			}
+		}
+		return listing, nil
+	})
 }
 
-func (o ListOptions) check() error {
-	if !slices.Contains([]Status{"", StatusAll, StatusLive, StatusOpen, StatusLoaded, StatusArchived}, o.Status) {
-		return message.Usage(codes.Usage, "the status %s is not known", message.Code(string(o.Status))).
+// filter checks the options, and returns all but the limit as the store takes them.
+func (o ListOptions) filter() (store.Filter, error) {
+	filter := store.Filter{Tags: o.Tags, Task: o.Task, Worktrees: o.Worktrees}
+	switch o.Status {
+	case "", StatusAll:
+	case StatusLive, StatusOpen, StatusLoaded, StatusArchived:
+		filter.Status = store.Status(o.Status)
+	default:
+		return filter, message.Usage(codes.Usage, "the status %s is not known", message.Code(string(o.Status))).
 			WithRemedy("use live, open, loaded, archived or all")
 	}
 	if o.Limit < 0 {
-		return message.Usage(codes.Usage, "the limit is %d", o.Limit).
+		return filter, message.Usage(codes.Usage, "the limit is %d", o.Limit).
 			WithRemedy("give a number above 0, or 0 for no limit")
 	}
-	return nil
-}
-
-func (o ListOptions) filter() store.Filter {
-	filter := store.Filter{Tags: o.Tags, Task: o.Task, Worktrees: o.Worktrees}
-	if o.Status != StatusAll {
-		filter.Status = store.Status(o.Status)
-	}
-	return filter
-}
-
-// limit returns the entries that will be shown, and warns of any that is dated in the future.
-func (s *session) limit(entries []*store.Entry, most int) []*store.Entry {
-	if most > 0 {
-		entries = entries[:min(len(entries), most)]
-	}
-	for _, e := range entries {
-		s.Store.Catalog.WarnIfFuture(e)
-	}
-	return entries
+	return filter, nil
 }
 
 // Direction says which part of a lineage to return.
@@ -130,28 +109,22 @@ const (
 
 // Thread returns a handoff's lineage across all worktrees: the root first, each
 // entry before its children, and those oldest first.
-func (w *Workspace) Thread(ctx context.Context, ref string, direction Direction) (_ *Listing, err error) {
-	defer toPublicError(ctx, &err)
+func (w *Workspace) Thread(ctx context.Context, ref string, direction Direction) (*Listing, error) {
 	if !slices.Contains([]Direction{"", Ancestors, Descendants, Both}, direction) {
-		return nil, message.Usage(codes.Usage, "the direction %s is not known", message.Code(string(direction))).
-			WithRemedy("use ancestors, descendants or both")
+		err := message.Usage(codes.Usage, "the direction %s is not known", message.Code(string(direction)))
+		return nil, publicError(ctx, err.WithRemedy("use ancestors, descendants or both"))
 	}
-	s, err := w.open(ctx, purpose{Ref: ref, Loads: true, Enclosing: true})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-	snap := s.Snapshot
-
-	thread, err := s.Store.Lineage.Thread(snap, direction != Descendants, direction != Ancestors)
-	if err != nil {
-		return nil, err
-	}
-	entries := convert(thread, func(relative store.Relative) Entry {
-		entry := s.entry(relative.Entry)
-		entry.Depth = relative.Depth
-		entry.Current = relative.ID == snap.ID
-		return entry
+	return run(ctx, w, purpose{Ref: ref, Loads: true, Enclosing: true}, func(s *session) (*Listing, error) {
+		thread, err := s.Store.Lineage.Thread(s.Snapshot, direction != Descendants, direction != Ancestors)
+		if err != nil {
+			return nil, err
+		}
+		entries := convert(thread, func(relative store.Relative) Entry {
+			entry := s.entry(relative.Entry)
+			entry.Depth = relative.Depth
+			entry.Current = relative.ID == s.Snapshot.ID
+			return entry
+		})
+		return &Listing{Entries: entries, Total: len(entries), Warnings: s.AllWarnings()}, nil
 	})
-	return &Listing{Entries: entries, Total: len(entries), Warnings: s.AllWarnings()}, nil
 }

@@ -64,53 +64,49 @@ type Commit = protocol.Commit
 // Pickup delivers a snapshot, or any Markdown file that ref names, with what
 // has changed since and what it inherits. It records the pickup where it can,
 // and changes nothing in the working tree.
-func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) (_ *Delivery, err error) {
-	defer toPublicError(ctx, &err)
+func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) (*Delivery, error) {
 	needs := purpose{Ref: ref, Loads: true, Quiet: true, Enclosing: true, Status: true, ReadOnly: opts.Peek}
-	s, err := w.open(ctx, needs)
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-	snap := s.Snapshot
+	return run(ctx, w, needs, func(s *session) (*Delivery, error) {
+		snap := s.Snapshot
 
-	// The steps below would take a store that cannot be read for an empty one.
-	if _, err := s.Store.Catalog.List(); err != nil {
-		return nil, err
-	}
-	c := s.compare(snap)
-	c.warnBeforeDelivery(ctx)
-	inherited := s.Store.Lineage.Inherited(snap, c.outline)
-	inherited.Unread = s.Store.Lineage.Unread(snap, c.outline)
-	others := s.Store.Lineage.OtherTasks(snap)
+		// The steps below would take a store that cannot be read for an empty one.
+		if _, err := s.Store.Catalog.List(); err != nil {
+			return nil, err
+		}
+		c := s.compare(snap)
+		c.warnBeforeDelivery(ctx)
+		inherited := s.Store.Lineage.Inherited(snap, c.outline)
+		inherited.Unread = s.Store.Lineage.Unread(snap, c.outline)
+		others := s.Store.Lineage.OtherTasks(snap)
 
-	report, err := c.Drift(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := c.addParentWork(ctx, report); err != nil {
-		return nil, err
-	}
-	c.warnOfLostOutside(report)
-	commits := c.commitsSinceParent(ctx)
-	recorded := c.recordedChecks()
-	if !opts.Peek {
-		caller := identify(opts.Agent, s.Warnings)
-		s.Store.MarkLoaded(ctx, snap, caller.AsRecord(), caller.Conversation(opts.Session))
-	}
+		report, err := c.Drift(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if err := c.addParentWork(ctx, report); err != nil {
+			return nil, err
+		}
+		c.warnOfLostOutside(report)
+		commits := c.commitsSinceParent(ctx)
+		recorded := c.recordedChecks()
+		if !opts.Peek {
+			caller := identify(opts.Agent, s.Warnings)
+			s.Store.MarkLoaded(ctx, snap, caller.AsRecord(), caller.Conversation(opts.Session))
+		}
 
-	return &Delivery{
-		Snapshot:   s.inFull(snap),
-		Sections:   c.outline.Names(),
-		KeyFiles:   orEmpty(report.Keys),
-		Drift:      newDrift(report),
-		Work:       HandedWork{Files: orEmpty(report.Work), Commits: orEmpty(commits)},
-		Evidence:   Evidence{Checks: orEmpty(recorded)},
-		Inherited:  Inherited(inherited),
-		Others:     convert(others[:min(len(others), maxOthers)], s.entry),
-		at:         s.Store.Now(),
-		calledFrom: s.CalledFrom,
-	}, nil
+		return &Delivery{
+			Snapshot:   s.inFull(snap),
+			Sections:   c.outline.Names(),
+			KeyFiles:   orEmpty(report.Keys),
+			Drift:      newDrift(report),
+			Work:       HandedWork{Files: orEmpty(report.Work), Commits: orEmpty(commits)},
+			Evidence:   Evidence{Checks: orEmpty(recorded)},
+			Inherited:  Inherited(inherited),
+			Others:     convert(others[:min(len(others), maxOthers)], s.entry),
+			at:         s.Store.Now(),
+			calledFrom: s.CalledFrom,
+		}, nil
+	})
 }
 
 // warnBeforeDelivery gives every reason to doubt that this is the snapshot to go on from.

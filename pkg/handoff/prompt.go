@@ -2,8 +2,11 @@ package handoff
 
 import (
 	"context"
+	"errors"
+	"strings"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -33,24 +36,20 @@ type Prompt struct {
 // Prompt returns the prompt for an existing snapshot, in lang or, if that is
 // empty, in the language of its body. It marks nothing. As the prompt must outlive
 // the next write, an edit to latest.md is first put in the snapshot's own file.
-func (w *Workspace) Prompt(ctx context.Context, ref string, lang protocol.Lang) (_ *Prompt, err error) {
-	defer toPublicError(ctx, &err)
+func (w *Workspace) Prompt(ctx context.Context, ref string, lang protocol.Lang) (*Prompt, error) {
 	if err := checkLang(lang); err != nil {
-		return nil, err
+		return nil, publicError(ctx, err)
 	}
-	s, err := w.open(ctx, purpose{Ref: ref, Loads: true, Quiet: true, Enclosing: true})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-	snap := s.Snapshot
+	return run(ctx, w, purpose{Ref: ref, Loads: true, Quiet: true, Enclosing: true}, func(s *session) (*Prompt, error) {
+		snap := s.Snapshot
 
-	s.Store.Tasks.WarnOfChoice(snap)
-	s.Store.Lineage.WarnOfStanding(snap)
-	snap = s.Store.WithLastingPath(ctx, snap)
-	prompt := s.prompt(snap, lang)
-	prompt.Warnings = append(s.AllWarnings(), snap.Notices.List()...)
-	return prompt, nil
+		s.Store.Tasks.WarnOfChoice(snap)
+		s.Store.Lineage.WarnOfStanding(snap)
+		snap = s.Store.WithLastingPath(ctx, snap)
+		prompt := s.prompt(snap, lang)
+		prompt.Warnings = append(s.AllWarnings(), snap.Notices.List()...)
+		return prompt, nil
+	})
 }
 
 // prompt is [newPrompt] for a stored snapshot of the session's workspace.
@@ -84,10 +83,9 @@ func newPrompt(
 
 // Template returns a body for an agent to fill in; an empty lang is English.
 // With a spec, the goal is a table of its requirements.
-func Template(lang protocol.Lang, spec string) (_ string, err error) {
-	defer toPublicError(context.Background(), &err)
+func Template(lang protocol.Lang, spec string) (string, error) {
 	if err := checkLang(lang); err != nil {
-		return "", err
+		return "", publicError(context.Background(), err)
 	}
 	return protocol.Template(lang, spec), nil
 }
@@ -98,4 +96,41 @@ func checkLang(lang protocol.Lang) error {
 			WithRemedy("use en or zh")
 	}
 	return nil
+}
+
+// Launcher starts one client's CLI.
+type Launcher struct {
+	client client.Client
+	cli    client.Launcher
+}
+
+// NewLauncher finds a client's CLI on PATH, so that a caller can fail before it
+// does anything else.
+func NewLauncher(name string) (*Launcher, error) {
+	c, known := client.Lookup(client.Canonical(name))
+	cli, err := c.Launcher()
+	if !known || errors.Is(err, client.ErrNoCLI) {
+		launchable := filtered(client.All(), client.Client.CanLaunch)
+		names := convert(launchable, func(c client.Client) string { return c.Name })
+		return nil, newError(message.Usage(codes.Usage, "%s cannot be launched", message.Code(name)).
+			WithRemedy("use one of %s, or use --copy and paste the prompt", strings.Join(names, ", ")))
+	}
+	if err != nil {
+		return nil, newError(message.NotFound(codes.NoClient, "%s cannot be started (%w)", c.Title, err).
+			WithRemedy("install it, or use --copy and paste the prompt"))
+	}
+	return &Launcher{client: c, cli: cli}, nil
+}
+
+// Run starts the client in the prompt's workspace, on this process's standard
+// streams, and returns its exit status. The prompt is one argument: no shell
+// sees it, and no flag changes the client's permissions. Once started, the
+// client is the user's to end, so neither ctx nor Ctrl-C ends the wait.
+func (l *Launcher) Run(ctx context.Context, p *Prompt) (int, error) {
+	status, err := l.cli.Run(ctx, p.Workspace, strings.TrimSpace(p.Text))
+	if err != nil {
+		return 0, newError(message.Environment(codes.Launch, "%s cannot be started: %w", l.client.Title, err).
+			WithRemedy("`handoff prompt %s` prints the text to paste", message.Arg(p.ID)))
+	}
+	return status, nil
 }

@@ -42,34 +42,37 @@ type Received struct {
 // a remote, an id, which defaults to the newest. It checks everything before it
 // adds anything, and never touches the working tree, the index or a branch. If
 // it is cut short, calling it again completes it. It needs git.
-func (w *Workspace) Receive(ctx context.Context, from string, opts ReceiveOptions) (_ *Received, err error) {
-	defer toPublicError(ctx, &err)
+func (w *Workspace) Receive(ctx context.Context, from string, opts ReceiveOptions) (*Received, error) {
 	if from == "" && opts.Remote == "" {
-		return nil, message.Usage(codes.Usage, "give the file that `handoff send` wrote, or --remote NAME")
+		err := message.Usage(codes.Usage, "give the file that `handoff send` wrote, or --remote NAME")
+		return nil, publicError(ctx, err)
 	}
-	s, err := w.open(ctx, purpose{})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-
-	r, err := transfer.Receive(ctx, s.site(), from, transfer.ReceiveOptions(opts))
-	if err != nil {
-		return nil, err
-	}
-	// The transcript stayed on the other machine, so the prompt does not name it.
-	r.Snapshot.Meta.Transcript = ""
-	prompt := newPrompt(r.Workspace, r.Snapshot, protocol.ParseOutline(r.Snapshot.Body), r.Goal, "")
-	prompt.Warnings = r.Warnings
-	return &Received{
-		Prompt:      *prompt,
-		Ancestors:   orEmpty(r.Ancestors),
-		Files:       orEmpty(r.Carried),
-		LeftBehind:  orEmpty(r.LeftBehind),
-		NewCommits:  r.NewCommits,
-		AlreadyHere: r.AlreadyHere,
-		Steps:       orEmpty(r.Steps),
-	}, nil
+	return run(ctx, w, purpose{}, func(s *session) (*Received, error) {
+		openAt := func(ctx context.Context, root string) (*transfer.Site, error) {
+			other, err := s.call.openAt(ctx, root)
+			if err != nil {
+				return nil, err
+			}
+			return &other.Site, nil
+		}
+		r, err := transfer.Receive(ctx, &s.Site, openAt, from, opts.Remote, opts.Progress)
+		if err != nil {
+			return nil, err
+		}
+		// The transcript stayed on the other machine, so the prompt does not name it.
+		r.Snapshot.Meta.Transcript = ""
+		prompt := newPrompt(r.Workspace, r.Snapshot, protocol.ParseOutline(r.Snapshot.Body), r.Goal, "")
+		prompt.Warnings = r.Warnings
+		return &Received{
+			Prompt:      *prompt,
+			Ancestors:   orEmpty(r.Ancestors),
+			Files:       orEmpty(r.Carried),
+			LeftBehind:  orEmpty(r.LeftBehind),
+			NewCommits:  r.NewCommits,
+			AlreadyHere: r.AlreadyHere,
+			Steps:       orEmpty(r.Steps),
+		}, nil
+	})
 }
 
 // Offer is a handoff that was sent to a remote.
@@ -85,21 +88,16 @@ type Offer struct {
 
 // Offers lists the handoffs on a remote, newest first. It downloads them to
 // find out, and keeps nothing. Progress, if not nil, is shown git's meters.
-func (w *Workspace) Offers(ctx context.Context, remote string, progress io.Writer) (_ []Offer, err error) {
-	defer toPublicError(ctx, &err)
-	s, err := w.open(ctx, purpose{})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-
-	offers, err := transfer.Offers(ctx, s.site(), remote, progress)
-	if err != nil {
-		return nil, err
-	}
-	return convert(offers, func(o transfer.Offer) Offer {
-		local := s.Store.Catalog.Find(o.ID)
-		known := local != nil && local.Title == o.Title && local.Created().Unix() == o.Created.Unix()
-		return Offer{ID: o.ID, Title: o.Title, Created: o.Created, Known: known, Problem: o.Problem}
-	}), nil
+func (w *Workspace) Offers(ctx context.Context, remote string, progress io.Writer) ([]Offer, error) {
+	return run(ctx, w, purpose{}, func(s *session) ([]Offer, error) {
+		offers, err := transfer.Offers(ctx, &s.Site, remote, progress)
+		if err != nil {
+			return nil, err
+		}
+		return convert(offers, func(o transfer.Offer) Offer {
+			local := s.Store.Catalog.Find(o.ID)
+			known := local != nil && local.Title == o.Title && local.Created().Unix() == o.Created.Unix()
+			return Offer{ID: o.ID, Title: o.Title, Created: o.Created, Known: known, Problem: o.Problem}
+		}), nil
+	})
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/client/digest"
+	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
@@ -44,25 +45,17 @@ type Recovery struct {
 // log and from git, with no model and no network. Without a log it writes what
 // git shows; with no uncommitted work either, it fails with [NotFound].
 // If the conversation has moved to another worktree, the snapshot is written there.
-func (w *Workspace) Recover(ctx context.Context, opts RecoverOptions) (_ *Recovery, err error) {
-	defer toPublicError(ctx, &err)
-	s, err := w.open(ctx, purpose{ReadOnly: opts.DryRun})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-
-	r := &recovery{logFinder: s.findLogs(opts)}
-	if r.Conversation, err = r.choose(ctx, s.lastWrittenByAgent()); err != nil {
-		return nil, err
-	}
-	if err := r.follow(ctx); err != nil {
-		return nil, err
-	}
-	if err := r.draftFromFacts(ctx); err != nil {
-		return nil, err
-	}
-	return r.save(ctx)
+func (w *Workspace) Recover(ctx context.Context, opts RecoverOptions) (*Recovery, error) {
+	return run(ctx, w, purpose{ReadOnly: opts.DryRun}, func(s *session) (*Recovery, error) {
+		r := &recovery{logFinder: s.findLogs(opts)}
+		if err := r.findConversation(ctx); err != nil {
+			return nil, err
+		}
+		if err := r.draftFromFacts(ctx); err != nil {
+			return nil, err
+		}
+		return r.save(ctx)
+	})
 }
 
 // save stores the draft, unless this is a dry run or an earlier snapshot makes it needless.
@@ -104,12 +97,14 @@ type recovery struct {
 	addsNothing *store.Snapshot
 }
 
-// follow turns to another worktree if the conversation has moved there, and made its last edit there.
-func (r *recovery) follow(ctx context.Context) (err error) {
-	c := r.Conversation
+// findConversation chooses one, if there is any. It turns to another worktree if the conversation has moved
+// there, and made its last edit there.
+func (r *recovery) findConversation(ctx context.Context) error {
+	c, err := r.choose(ctx, r.lastWrittenByAgent())
 	if c == nil {
-		return nil
+		return err
 	}
+	r.Conversation = c
 	worktree := r.Scope.SiblingOf(c.Digest.Dir)
 	lastEdit := filepath.FromSlash(c.Digest.LastEditOutside())
 	if worktree == "" || r.Scope.SiblingOf(lastEdit) != worktree {
@@ -130,7 +125,6 @@ func (r *recovery) follow(ctx context.Context) (err error) {
 
 func (r *recovery) draftFromFacts(ctx context.Context) error {
 	survey := r.Checkout.Survey(ctx)
-	gitErr := survey.Own.Err
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -140,7 +134,13 @@ func (r *recovery) draftFromFacts(ctx context.Context) error {
 		return r.draftFromLog(ctx, facts)
 	}
 	if len(facts.Changes) == 0 {
-		return r.nothingToRecover(gitErr)
+		noWork := "git shows no uncommitted work"
+		if survey.Own.Err != nil {
+			noWork = "git cannot tell of any work (" + survey.Own.Err.Error() + ")"
+		}
+		reasons := append([]string{noWork}, r.unreadable...)
+		return message.NotFound(codes.NothingToRecover, "%s, and %s.", r.noneFound(), strings.Join(reasons, "; ")).
+			WithRemedy("`handoff recover --list` shows the logs, and --transcript PATH reads one from elsewhere")
 	}
 	r.Warnings.Add(codes.NoTranscript, "%s, so this holds only what git shows", r.noneFound())
 	r.addsNothing = r.currentTask(ctx)
@@ -150,8 +150,7 @@ func (r *recovery) draftFromFacts(ctx context.Context) error {
 
 func (r *recovery) draftFromLog(ctx context.Context, facts digest.Facts) error {
 	c := r.Conversation
-	warnOfSkipped(r.Warnings, c.Log.Path, c.Skipped)
-	for _, part := range skippedParts(c.Skipped) {
+	for _, part := range r.warnOfSkipped(c.Log.Path, c.Skipped) {
 		facts.Caveats = append(facts.Caveats, "It leaves out "+part+".")
 	}
 	if now := r.otherBranch(ctx, c.Digest); now != "" {
@@ -164,9 +163,12 @@ func (r *recovery) draftFromLog(ctx context.Context, facts digest.Facts) error {
 	facts.Checks = r.measureChecks(ctx, c.Digest)
 
 	parent := r.continued(ctx)
-	isOwn := parent != nil && parent.Meta.Transcript == c.Log.Path && !r.isOfSameLog(parent)
-	if isOwn && r.endsWith(ctx, parent) {
-		r.addsNothing = parent
+	if parent != nil && parent.Meta.Transcript == c.Log.Path && !r.isOfSameLog(parent) {
+		// The conversation wrote the parent itself, and may be known to have done nothing after that.
+		sequel, err := digest.Since(ctx, c.Log, r.Scope, writtenAt(parent.Entry), logs.LongTail)
+		if err == nil && sequel.Reached && !sequel.WentOn() {
+			r.addsNothing = parent
+		}
 	}
 	options := WriteOptions{Agent: Agent{Name: c.Log.Client, Version: c.Log.Version, Model: c.Digest.Model}}
 	if err := r.newDraft(c.Digest, facts, options, parent); err != nil {
@@ -191,7 +193,7 @@ func (r *recovery) newDraft(
 	r.warnOfSecrets(body)
 
 	options.NoParent = parent == nil
-	r.draft = &draft{session: r.session, options: options, isRecord: true, warnings: r.Warnings}
+	r.draft = &draft{session: r.session, options: options, isRecord: true}
 	err := r.draft.take([]byte(body))
 	r.draft.Meta.Provenance = protocol.ProvenanceTranscript
 	r.draft.Meta.Transcript = ""
@@ -228,6 +230,10 @@ func (r *recovery) existing(ctx context.Context) *store.Snapshot {
 		candidates = append(candidates, r.addsNothing)
 	}
 
+	// What cannot be compared calls for none, as a new snapshot would not record that either.
+	callsForNewSnapshot := func(f protocol.Finding) bool {
+		return !f.Is(codes.GitUnavailable) && !f.Is(codes.GitUnrecorded) && !f.Is(codes.WorkUnverified)
+	}
 	for _, snap := range candidates {
 		c := r.compare(snap)
 		if c.state == nil {
@@ -241,12 +247,6 @@ func (r *recovery) existing(ctx context.Context) *store.Snapshot {
 	return nil
 }
 
-// callsForNewSnapshot is false for what cannot be compared, as a new snapshot would
-// not record that either.
-func callsForNewSnapshot(f protocol.Finding) bool {
-	return !f.Is(codes.GitUnavailable) && !f.Is(codes.GitUnrecorded) && !f.Is(codes.WorkUnverified)
-}
-
 func (f *logFinder) noneFound() string {
 	if f.Transcript != "" {
 		return "nothing happened in the conversation " + message.Code(f.Transcript)
@@ -256,14 +256,4 @@ func (f *logFinder) noneFound() string {
 		text += " in the logs of " + clientTitle(f.From)
 	}
 	return text
-}
-
-func (f *logFinder) nothingToRecover(gitErr error) error {
-	noWork := "git shows no uncommitted work"
-	if gitErr != nil {
-		noWork = "git cannot tell of any work (" + gitErr.Error() + ")"
-	}
-	reasons := append([]string{noWork}, f.unreadable...)
-	return message.NotFound(codes.NothingToRecover, "%s, and %s.", f.noneFound(), strings.Join(reasons, "; ")).
-		WithRemedy("`handoff recover --list` shows the logs, and --transcript PATH reads one from elsewhere")
 }

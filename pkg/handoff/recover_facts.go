@@ -11,7 +11,6 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/client/digest"
-	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -23,12 +22,6 @@ import (
 
 // maxSnapshotsRead bounds how many of the newest snapshots are read to find one of a conversation.
 const maxSnapshotsRead = 10
-
-// endsWith reports whether the conversation is known to have done nothing after a snapshot.
-func (r *recovery) endsWith(ctx context.Context, snap *store.Snapshot) bool {
-	sequel, err := digest.Since(ctx, r.Conversation.Log, r.Scope, writtenAt(snap.Entry), logs.LongTail)
-	return err == nil && sequel.Reached && !sequel.WentOn()
-}
 
 // currentTask returns the newest task that fits this branch, or nil.
 func (r *recovery) currentTask(ctx context.Context) *store.Snapshot {
@@ -136,9 +129,7 @@ func (r *recovery) editedFilesOf(snap *store.Snapshot) bool {
 		files = append(files, key.Path)
 	}
 	if state := r.Store.Catalog.State(snap.ID, snap.Meta); state != nil {
-		for _, f := range slices.Concat(state.Work, state.KeyFiles) {
-			files = append(files, f.Name())
-		}
+		files = slices.Concat(files, changes.Names(state.Work), changes.Names(state.KeyFiles))
 	}
 
 	c := r.Conversation

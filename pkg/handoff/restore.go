@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
-	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -63,33 +62,29 @@ type AsideFile struct {
 //
 // If some work was never saved, was pruned or cannot be placed on this system, or the handoff has
 // a blind spot, it restores the rest and returns both the result and an error.
-func (w *Workspace) Restore(ctx context.Context, ref string, opts RestoreOptions) (_ *Restored, err error) {
-	defer toPublicError(ctx, &err)
-	s, err := w.open(ctx, purpose{Ref: ref, Loads: true, Enclosing: true, Status: true, ReadOnly: opts.DryRun})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-	snap := s.Snapshot
-	s.Store.Lineage.WarnOfStanding(snap)
-	s.Store.Tasks.WarnOfBranch(ctx, snap)
-	s.Store.Catalog.WarnOfNewer(snap)
+func (w *Workspace) Restore(ctx context.Context, ref string, opts RestoreOptions) (*Restored, error) {
+	needs := purpose{Ref: ref, Loads: true, Enclosing: true, Status: true, ReadOnly: opts.DryRun}
+	return run(ctx, w, needs, func(s *session) (*Restored, error) {
+		snap := s.Snapshot
+		s.Store.Lineage.WarnOfStanding(snap)
+		s.Store.Tasks.WarnOfBranch(ctx, snap)
+		s.Store.Catalog.WarnOfNewer(snap)
 
-	r := &restoration{comparison: s.compare(snap), options: opts}
-	err = r.plan(ctx)
-	if err == nil && !opts.DryRun {
-		err = r.apply(ctx)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return r.result(), r.incomplete()
+		r := &restoration{comparison: s.compare(snap), options: opts}
+		err := r.plan(ctx)
+		if err == nil && !opts.DryRun {
+			err = r.apply(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return r.result(), r.incomplete()
+	})
 }
 
 func (r *restoration) result() *Restored {
 	paths := func(accept func(changes.Step) bool) []string {
-		steps := slices.DeleteFunc(slices.Clone(r.Steps), func(step changes.Step) bool { return !accept(step) })
-		return convert(steps, changes.Step.Name)
+		return convert(filtered(r.Steps, accept), changes.Step.Name)
 	}
 	catalog := r.Store.Catalog
 	result := &Restored{
@@ -143,7 +138,7 @@ func (r *restoration) apply(ctx context.Context) error {
 }
 
 func (r *restoration) backUp(tx *store.Tx) error {
-	steps := slices.DeleteFunc(slices.Clone(r.Steps), func(step changes.Step) bool { return !step.NeedsBackup() })
+	steps := filtered(r.Steps, changes.Step.NeedsBackup)
 	if len(steps) == 0 {
 		return nil
 	}

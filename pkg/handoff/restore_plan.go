@@ -9,6 +9,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/git/patch"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
@@ -104,11 +105,7 @@ func (r *restoration) refusal(conflicts []changes.Step) error {
 }
 
 func details(steps []changes.Step) []string {
-	lines := make([]string, len(steps))
-	for i, s := range steps {
-		lines[i] = message.Code(string(s.Path)) + ": " + s.Detail
-	}
-	return lines
+	return convert(steps, func(s changes.Step) string { return message.Code(s.Name()) + ": " + s.Detail })
 }
 
 // incomplete returns an error that names the work that cannot be put back, and the blind
@@ -176,15 +173,15 @@ func (r *restoration) choose(ctx context.Context) error {
 				WithRemedy("`handoff restore --dry-run` lists what is missing")
 		}
 	}
-	r.files = slices.DeleteFunc(slices.Clone(r.state.Work), func(f changes.File) bool { return !isChosen[f.Path] })
+	r.files = filtered(r.state.Work, func(f changes.File) bool { return isChosen[f.Path] })
 	return nil
 }
 
 // spotsAt returns the blind spots that lie in a path, in any of its readings. If the path
 // has no saved work, it also returns those that the path lies in.
 func spotsAt(readings []string, spots []changes.BlindSpot, hasWork bool) []changes.BlindSpot {
-	return slices.DeleteFunc(slices.Clone(spots), func(spot changes.BlindSpot) bool {
-		return !slices.ContainsFunc(readings, func(name string) bool {
+	return filtered(spots, func(spot changes.BlindSpot) bool {
+		return slices.ContainsFunc(readings, func(name string) bool {
 			return fsutil.Within(string(spot.Path), name) || (!hasWork && fsutil.Within(name, string(spot.Path)))
 		})
 	})
@@ -209,9 +206,8 @@ func (r *restoration) chooseShare(ctx context.Context, spots []changes.BlindSpot
 
 // missingIgnoredKeys lists the task's key files that are gone, and of which neither git nor the records ever
 // had a copy, because git ignored them.
-func missingIgnoredKeys(
-	ctx context.Context, survey *changes.Survey, state *changes.State,
-) (missing []string, err error) {
+func (r *restoration) missingIgnoredKeys(ctx context.Context) (missing []string, err error) {
+	survey, state := r.present.Survey, r.state
 	gone := map[*git.View][]string{}
 	for _, f := range state.KeyFiles {
 		view := survey.ViewOf(f.Name())
@@ -243,7 +239,7 @@ func (r *restoration) noteIgnoredKeys(ctx context.Context) error {
 	if len(r.options.Paths) > 0 {
 		return nil
 	}
-	missing, err := missingIgnoredKeys(ctx, r.present.Survey, r.state)
+	missing, err := r.missingIgnoredKeys(ctx)
 	if err != nil || len(missing) == 0 {
 		return err
 	}
@@ -258,4 +254,77 @@ func (r *restoration) noteIgnoredKeys(ctx context.Context) error {
 		r.Unsaved = append(r.Unsaved, changes.Step{File: changes.File{Path: changes.Path(name)}, Detail: detail})
 	}
 	return nil
+}
+
+// merge works out, for each step that newer edits or a changed base stand against, what
+// merging the saved edits into the file gives. A step is dropped if the file has them already.
+// Without the option Merge that is all, and is done only where new commits have changed the file.
+func (r *restoration) merge(ctx context.Context) error {
+	var steps []changes.Step
+	for _, step := range r.Steps {
+		isWanted := step.Obstacle == changes.BaseChanged || (r.options.Merge && step.Obstacle == changes.NewerEdits)
+		if !isWanted || r.options.Force {
+			steps = append(steps, step)
+			continue
+		}
+
+		merged, conflict, err := r.mergeStep(ctx, step)
+		switch {
+		case err != nil:
+			return err
+		case conflict == "" && changes.Sum(merged.Data) == step.Now.SHA256 && merged.Perm == step.Now.Perm:
+			continue
+		case r.options.Merge && conflict == "":
+			step = merged
+		case r.options.Merge:
+			step.Detail = conflict
+		}
+		steps = append(steps, step)
+	}
+	r.Steps = steps
+	return nil
+}
+
+// mergeStep returns the step that writes the merged file, or else says why there is none.
+func (r *restoration) mergeStep(
+	ctx context.Context, step changes.Step,
+) (merged changes.Step, conflict string, err error) {
+	switch {
+	case step.Kind == changes.Absent:
+		return step, "the work deletes it, and it has changed since", nil
+	case step.Now.Kind == changes.Absent:
+		return step, "the work changes it, and it was deleted since", nil
+	case step.Kind != changes.Regular || step.Now.Kind != changes.Regular || step.Base.Mode == git.Symlink:
+		return step, "it is or was a link", nil
+	case step.Base.ID != "" && r.present.Conversions[step.Name()] != "":
+		return step, "git stores it in another form, so its base cannot be read", nil
+	}
+
+	base, found, err := readBase(ctx, r.present.Survey.ViewOf(step.Name()), step.Base)
+	current, readErr := r.present.Survey.Tree.Read(step.Name())
+	if err != nil || !found || readErr != nil {
+		return step, "it or its base is too large, or cannot be read", err
+	}
+	data, ok := patch.Merge(patch.AsCheckedOut(base, step.Data), current, step.Data)
+	if !ok {
+		return step, "the saved edits conflict with the changes since", nil
+	}
+
+	// The file keeps its permissions, unless the work has changed its mode.
+	if step.Mode() == cmp.Or(step.Base.Mode, git.Regular) || step.Mode() == step.Now.Mode() {
+		step.Perm = step.Now.Perm
+	}
+	step.Data = data
+	step.Obstacle = changes.NoObstacle
+	step.Merged = true
+	return step, "", nil
+}
+
+// readBase returns the version that the work was made on, which is empty for a new file.
+func readBase(ctx context.Context, view *git.View, base git.Object) (data []byte, found bool, err error) {
+	if base.ID == "" || view.State == nil {
+		return nil, base.ID == "", nil
+	}
+	err = view.Blobs(ctx, []string{base.ID}, changes.MaxFileBytes, func(_ string, blob []byte) { data = blob })
+	return data, data != nil, err
 }

@@ -5,9 +5,7 @@ import (
 	"io"
 
 	"github.com/handoff/handoff/pkg/internal/message"
-	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/transfer"
-	"github.com/handoff/handoff/pkg/internal/workspace/drift"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -74,102 +72,131 @@ type Shipment struct {
 // commits, and writes that to a file or pushes it. A secret in any of them
 // refuses the send. So does a workspace that has diverged from the handoff, and the empty ref unless
 // exactly one task fits this branch. It needs git, and moves no ref here but the remote-tracking one of a new Branch.
-func (w *Workspace) Send(ctx context.Context, ref string, opts SendOptions) (_ *Shipment, err error) {
-	defer toPublicError(ctx, &err)
+func (w *Workspace) Send(ctx context.Context, ref string, opts SendOptions) (*Shipment, error) {
 	if (opts.Output == "") == (opts.Remote == "") {
-		return nil, message.Usage(codes.Usage, "give one destination: --output FILE or --remote NAME")
+		return nil, publicError(ctx, message.Usage(codes.Usage, "give one destination: --output FILE or --remote NAME"))
 	}
 	if opts.Branch != "" && (opts.Remote == "" || len(opts.Members) > 0) {
-		return nil, message.Usage(codes.Usage, "--branch needs --remote NAME, and takes no --member")
+		return nil, publicError(ctx, message.Usage(codes.Usage, "--branch needs --remote NAME, and takes no --member"))
 	}
-	s, err := w.open(ctx, purpose{Ref: ref, Loads: true, OneTask: true})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-	snap := s.Snapshot
-	s.Store.Lineage.WarnOfStanding(snap)
+	return run(ctx, w, purpose{Ref: ref, Loads: true, OneTask: true}, func(s *session) (*Shipment, error) {
+		snap := s.Snapshot
+		s.Store.Lineage.WarnOfStanding(snap)
 
-	sending, err := transfer.PrepareSend(ctx, s.site(), snap, opts.forTransfer())
-	if err != nil {
-		return nil, err
-	}
-	defer sending.Close()
-
-	if opts.Confirm != nil && !sending.AlreadySent {
-		if err := opts.Confirm(newShipment(s, snap, opts.Remote, sending)); err != nil {
-			return nil, fromCallback(err)
+		sending, err := transfer.PrepareSend(ctx, &s.Site, snap, s.compare(snap).Drift, transfer.SendOptions{
+			Output:      opts.Output,
+			Remote:      opts.Remote,
+			Branch:      opts.Branch,
+			Exclude:     opts.Exclude,
+			AllowSecret: opts.AllowSecret,
+			Members:     opts.Members,
+			AsSaved:     opts.AsSaved,
+			Progress:    opts.Progress,
+		})
+		if err != nil {
+			return nil, err
 		}
-	}
-	if err := sending.Dispatch(ctx); err != nil {
-		return nil, err
-	}
-	return newShipment(s, snap, opts.Remote, sending), nil
-}
+		defer sending.Close()
 
-func (o SendOptions) forTransfer() transfer.SendOptions {
-	return transfer.SendOptions{
-		Output:      o.Output,
-		Remote:      o.Remote,
-		Branch:      o.Branch,
-		Exclude:     o.Exclude,
-		AllowSecret: o.AllowSecret,
-		Members:     o.Members,
-		AsSaved:     o.AsSaved,
-		Progress:    o.Progress,
-	}
-}
-
-func newShipment(in *session, snap *store.Snapshot, remote string, s *transfer.Sending) *Shipment {
-	return &Shipment{
-		ID:          s.ID(),
-		Task:        snap.Meta.Task,
-		Ancestors:   orEmpty(s.Ancestors),
-		Files:       orEmpty(s.Carried),
-		LeftBehind:  orEmpty(s.LeftBehind),
-		Commits:     orEmpty(s.Commits()),
-		Drift:       newDrift(s.Drift()),
-		Bytes:       s.Bytes,
-		Output:      s.Output,
-		Remote:      remote,
-		URLs:        s.URLs,
-		GitRef:      s.GitRef,
-		AlreadySent: s.AlreadySent,
-		Command:     s.Command,
-		Prompt:      s.Prompt,
-		Warnings:    in.AllWarnings(),
-	}
-}
-
-// site gives package transfer what it needs of a session.
-func (s *session) site() *transfer.Site {
-	return &transfer.Site{
-		Location: s.Location,
-		Checkout: s.Checkout,
-		Store:    s.Store,
-		Warnings: s.Warnings,
-		Compare: func(ctx context.Context, snap *store.Snapshot) (*drift.Report, error) {
-			return s.compare(snap).Drift(ctx)
-		},
-		OpenAt: func(ctx context.Context, root string) (*transfer.Site, error) {
-			other, err := s.call.openAt(ctx, root)
-			if err != nil {
-				return nil, err
+		if opts.Confirm != nil && !sending.AlreadySent {
+			if err := opts.Confirm(s.shipment(sending, opts.Remote)); err != nil {
+				return nil, fromCallback(err)
 			}
-			return other.site(), nil
-		},
+		}
+		if err := sending.Dispatch(ctx); err != nil {
+			return nil, err
+		}
+		return s.shipment(sending, opts.Remote), nil
+	})
+}
+
+func (s *session) shipment(sending *transfer.Sending, remote string) *Shipment {
+	return &Shipment{
+		ID:          sending.ID(),
+		Task:        s.Snapshot.Meta.Task,
+		Ancestors:   orEmpty(sending.Ancestors),
+		Files:       orEmpty(sending.Carried),
+		LeftBehind:  orEmpty(sending.LeftBehind),
+		Commits:     orEmpty(sending.Commits()),
+		Drift:       newDrift(sending.Drift),
+		Bytes:       sending.Bytes,
+		Output:      sending.Output,
+		Remote:      remote,
+		URLs:        sending.URLs,
+		GitRef:      sending.GitRef,
+		AlreadySent: sending.AlreadySent,
+		Command:     sending.Command,
+		Prompt:      sending.Prompt,
+		Warnings:    s.AllWarnings(),
 	}
 }
 
 // Withdraw deletes from a remote every ref and branch that this clone has sent there for a task, and
 // returns the id that ref stands for. An exact id works even if the handoff is no longer here. It
 // removes nothing that another has pushed, and fails if a branch has to stay for that reason.
-func (w *Workspace) Withdraw(ctx context.Context, ref, remote string) (id string, err error) {
-	defer toPublicError(ctx, &err)
-	s, err := w.open(ctx, purpose{Ref: ref})
-	if err != nil {
-		return "", err
-	}
-	defer s.Close()
-	return transfer.Withdraw(ctx, s.site(), s.Ref, remote)
+func (w *Workspace) Withdraw(ctx context.Context, ref, remote string) (string, error) {
+	return run(ctx, w, purpose{Ref: ref}, func(s *session) (string, error) {
+		return transfer.Withdraw(ctx, &s.Site, s.Ref, remote)
+	})
+}
+
+// ExportOptions describe an export.
+type ExportOptions struct {
+	// Output, if set, is a file to write it to. Only another export is replaced.
+	Output string
+	// Exclude and AllowSecret name files and folders of the work, as in [SendOptions].
+	Exclude, AllowSecret []string
+	// Members names the repositories that git ignores, and whose work may be shown.
+	Members []string
+	// AsSaved is as in [SendOptions].
+	AsSaved bool
+}
+
+// Export is a handoff as one Markdown text that needs nothing else.
+type Export struct {
+	ID   string `json:"id"`
+	Text string `json:"text"`
+	// Files are the uncommitted changes in its patch. Those LeftBehind are only named.
+	Files      []string `json:"files"`
+	LeftBehind []string `json:"left_behind"`
+	// Unpushed are the commits that a reader's clone may lack, newest first. They are only named too.
+	Unpushed []Commit `json:"unpushed"`
+	// Drift is how the workspace stands to the handoff. What came later is not in the text.
+	Drift Drift `json:"drift"`
+	// Output is the file's full path, if one was written.
+	Output   string             `json:"output,omitempty"`
+	Warnings []protocol.Finding `json:"warnings"`
+}
+
+// Export words a handoff for a web chat, a pull request or a ticket: the notes, what they inherit, the
+// branch and the commit, and the uncommitted work as a patch that `git apply` takes. Secrets and this
+// machine's paths are taken out of the notes, and a secret in the patch refuses it. Past 256 KiB,
+// files are named instead of shown. It marks nothing. It chooses and compares as [Workspace.Send] does.
+func (w *Workspace) Export(ctx context.Context, ref string, opts ExportOptions) (*Export, error) {
+	needs := purpose{Ref: ref, Loads: true, OneTask: true, Enclosing: true, ReadOnly: true}
+	return run(ctx, w, needs, func(s *session) (*Export, error) {
+		snap := s.Snapshot
+		s.Store.Lineage.WarnOfStanding(snap)
+
+		exported, err := transfer.Export(ctx, &s.Site, snap, s.compare(snap).Drift, transfer.SendOptions{
+			Output:      opts.Output,
+			Exclude:     opts.Exclude,
+			AllowSecret: opts.AllowSecret,
+			Members:     opts.Members,
+			AsSaved:     opts.AsSaved,
+		})
+		if err != nil {
+			return nil, err
+		}
+		return &Export{
+			ID:         snap.ID,
+			Text:       exported.Text,
+			Files:      orEmpty(exported.Carried),
+			LeftBehind: orEmpty(exported.LeftBehind),
+			Unpushed:   orEmpty(exported.Commits),
+			Drift:      newDrift(exported.Drift),
+			Output:     exported.Output,
+			Warnings:   s.AllWarnings(),
+		}, nil
+	})
 }

@@ -1,7 +1,6 @@
 package handoff
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/transfer"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -41,17 +41,26 @@ type call struct {
 
 // session is a workspace that is open for a call.
 type session struct {
-	call     *call
-	Location workspace.Location
-	Checkout *workspace.Checkout
-	Store    *store.Store
-	Warnings *message.Warnings
+	// Site has the workspace's location, its checkout, its store and the call's warnings.
+	transfer.Site
+	call *call
 
 	// Ref is the call's REF as this workspace knows it, and Snapshot what was loaded for it.
 	Ref      string
 	Snapshot *store.Snapshot
 	// CalledFrom is the worktree that the caller is in, if the REF has led from there to this one.
 	CalledFrom string
+}
+
+// run is the frame of an operation. It opens the workspace, calls do, closes all that was opened, and makes
+// the error public. A result that comes with an error is passed on.
+func run[T any](ctx context.Context, w *Workspace, p purpose, do func(*session) (T, error)) (result T, err error) {
+	s, err := w.open(ctx, p)
+	if err == nil {
+		defer s.Close()
+		result, err = do(s)
+	}
+	return result, publicError(ctx, err)
 }
 
 // open is how every call opens its workspace. It fails if ctx has ended. The caller closes the session.
@@ -157,7 +166,7 @@ func (c *call) openAt(ctx context.Context, root string) (_ *session, err error) 
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	s := &session{call: c, Location: c.origin.location.At(root), Warnings: &message.Warnings{}}
+	s := &session{call: c, Site: transfer.Site{Location: c.origin.location.At(root), Warnings: &message.Warnings{}}}
 	if s.Checkout, err = workspace.OpenCheckout(ctx, s.Location, c.origin.engine); err != nil {
 		return nil, err
 	}
@@ -240,24 +249,19 @@ func (s *session) enclosing(ctx context.Context) *session {
 	return nil
 }
 
-// worktreeOf returns the other worktree that has a snapshot's file or wrote it, or "".
-func (s *session) worktreeOf(snap *store.Snapshot) (string, error) {
-	siblings, err := s.Checkout.Siblings()
-	holder, _ := workspace.RootOf(filepath.Dir(snap.Path))
-	for _, dir := range siblings {
-		if root, err := workspace.RealDir(dir); err == nil && (dir == holder || root == snap.Meta.Workspace) {
-			return root, nil
-		}
-	}
-	return "", err
-}
-
 // rootOf returns the root that a snapshot's paths count from. That is another one if it
 // was written in another folder of the repository, or if this is the top of a bare one.
 func (s *session) rootOf(snap *store.Snapshot) (string, error) {
 	if s.Checkout.RequireFiles() != nil {
-		root, err := s.worktreeOf(snap)
-		return cmp.Or(root, s.Location.Root), err
+		// The worktree that has the snapshot's file, or wrote it, stands in.
+		siblings, err := s.Checkout.Siblings()
+		holder, _ := workspace.RootOf(filepath.Dir(snap.Path))
+		for _, dir := range siblings {
+			if root, err := workspace.RealDir(dir); err == nil && (dir == holder || root == snap.Meta.Workspace) {
+				return root, nil
+			}
+		}
+		return s.Location.Root, err
 	}
 	folder, elsewhere := s.Store.Catalog.WrittenIn(snap)
 	if !elsewhere || folder == s.Checkout.Folder() {

@@ -25,57 +25,47 @@ type Overview struct {
 }
 
 // Overview lists the live tasks. It compares nothing and marks nothing.
-func (w *Workspace) Overview(ctx context.Context) (_ *Overview, err error) {
-	defer toPublicError(ctx, &err)
-	s, err := w.open(ctx, purpose{Enclosing: true})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
+func (w *Workspace) Overview(ctx context.Context) (*Overview, error) {
+	return run(ctx, w, purpose{Enclosing: true}, func(s *session) (*Overview, error) {
+		live, err := s.Store.Lineage.Live()
+		if err != nil {
+			return nil, err
+		}
+		latest, current, err := s.Store.Refs.LatestAndCurrent(ctx)
+		if err != nil {
+			return nil, err
+		}
 
-	live, err := s.Store.Lineage.Live()
-	if err != nil {
-		return nil, err
-	}
-	latest, current, err := s.Store.Refs.LatestAndCurrent(ctx)
-	if err != nil {
-		return nil, err
-	}
+		steps, err := s.Store.Catalog.NextSteps(live, latest)
+		if err != nil {
+			return nil, err
+		}
 
-	steps, err := s.Store.Catalog.NextSteps(live, latest)
-	if err != nil {
-		return nil, err
-	}
-
-	overview := &Overview{Workspace: s.Location.Root, Tasks: make([]Task, len(live))}
-	for i, step := range steps {
-		overview.Tasks[i] = Task{Entry: s.entry(live[i]), NextStep: step}
-		overview.Tasks[i].Current = live[i].ID == current
-	}
-	if latest != nil {
-		s.Warnings.Include(latest.Notices.List()...)
-		s.Warnings.Include(latest.Faults()...)
-		overview.Latest = new(s.inFull(latest).Entry)
-	}
-	overview.Warnings = s.AllWarnings()
-	return overview, nil
+		overview := &Overview{Workspace: s.Location.Root, Tasks: make([]Task, len(live))}
+		for i, step := range steps {
+			overview.Tasks[i] = Task{Entry: s.entry(live[i]), NextStep: step}
+			overview.Tasks[i].Current = live[i].ID == current
+		}
+		if latest != nil {
+			s.Warnings.Include(latest.Notices.List()...)
+			s.Warnings.Include(latest.Faults()...)
+			overview.Latest = new(s.inFull(latest).Entry)
+		}
+		overview.Warnings = s.AllWarnings()
+		return overview, nil
+	})
 }
 
 // Waiting returns the handoff to offer a new conversation: of the live ones that fit
 // this branch and folder best, the newest that is still open. It is nil if there is none.
-func (w *Workspace) Waiting(ctx context.Context) (_ *Entry, err error) {
-	defer toPublicError(ctx, &err)
-	s, err := w.open(ctx, purpose{Enclosing: true})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-
-	e, err := s.Store.Tasks.Waiting(ctx)
-	if e == nil {
-		return nil, err
-	}
-	return new(s.entry(e)), nil
+func (w *Workspace) Waiting(ctx context.Context) (*Entry, error) {
+	return run(ctx, w, purpose{Enclosing: true}, func(s *session) (*Entry, error) {
+		e, err := s.Store.Tasks.Waiting(ctx)
+		if e == nil {
+			return nil, err
+		}
+		return new(s.entry(e)), nil
+	})
 }
 
 // Done finishes a task. It archives the task's handoffs, except ancestors that another
@@ -91,21 +81,16 @@ func (w *Workspace) Reopen(ctx context.Context, ref string) (*Listing, error) {
 	return w.setDone(ctx, ref, false)
 }
 
-func (w *Workspace) setDone(ctx context.Context, ref string, done bool) (_ *Listing, err error) {
-	defer toPublicError(ctx, &err)
-	s, err := w.open(ctx, purpose{Ref: ref})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-
-	change := s.Store.Reopen
-	if done {
-		change = s.Store.Finish
-	}
-	changed, err := change(ctx, s.Ref)
-	if err != nil {
-		return nil, err
-	}
-	return s.listing(changed), nil
+func (w *Workspace) setDone(ctx context.Context, ref string, done bool) (*Listing, error) {
+	return run(ctx, w, purpose{Ref: ref}, func(s *session) (*Listing, error) {
+		change := s.Store.Reopen
+		if done {
+			change = s.Store.Finish
+		}
+		changed, err := change(ctx, s.Ref)
+		if err != nil {
+			return nil, err
+		}
+		return s.listing(changed), nil
+	})
 }

@@ -52,44 +52,41 @@ type Turn struct {
 // Transcript returns the last turns of the log that a snapshot names. As a
 // snapshot is untrusted, that must be a client's log of this workspace, or a
 // log inside the workspace. It marks nothing.
-func (w *Workspace) Transcript(ctx context.Context, ref string, opts TranscriptOptions) (_ *Excerpt, err error) {
-	defer toPublicError(ctx, &err)
+func (w *Workspace) Transcript(ctx context.Context, ref string, opts TranscriptOptions) (*Excerpt, error) {
 	if opts.Last < 0 {
-		return nil, message.Usage(codes.Usage, "the number of turns is %d", opts.Last).WithRemedy("give one above 0")
+		return nil, publicError(ctx, message.Usage(codes.Usage, "the number of turns is %d", opts.Last).
+			WithRemedy("give one above 0"))
 	}
-	s, err := w.open(ctx, purpose{Ref: ref, Loads: true, Enclosing: true})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-	snap := s.Snapshot
+	return run(ctx, w, purpose{Ref: ref, Loads: true, Enclosing: true}, func(s *session) (*Excerpt, error) {
+		snap := s.Snapshot
 
-	if snap.Meta.Transcript == "" {
-		return nil, message.NotFound(codes.NoTranscript, "%s names no transcript", snap.ID).
-			WithRemedy("`handoff recover --list` shows this workspace's conversations")
-	}
-	log, err := logs.OpenUntrusted(ctx, s.scope(), snap.Meta.Transcript)
-	if err != nil {
-		return nil, logError(snap.Meta.Transcript, err)
-	}
+		if snap.Meta.Transcript == "" {
+			return nil, message.NotFound(codes.NoTranscript, "%s names no transcript", snap.ID).
+				WithRemedy("`handoff recover --list` shows this workspace's conversations")
+		}
+		log, err := logs.OpenUntrusted(ctx, s.scope(), snap.Meta.Transcript)
+		if err != nil {
+			return nil, logError(snap.Meta.Transcript, err)
+		}
 
-	turns := defaultTurns
-	if opts.User {
-		turns = math.MaxInt
-	}
-	excerpt := digest.NewExcerpt(cmp.Or(opts.Last, turns), opts.Grep)
-	excerpt.OnlyUser = opts.User
-	skipped, err := log.Read(ctx, opts.Progress, excerpt.Add)
-	if err != nil {
-		return nil, logError(log.Path, err)
-	}
-	warnOfSkipped(s.Warnings, log.Path, skipped)
-	return &Excerpt{
-		ID:       snap.ID,
-		Path:     log.Path,
-		Client:   log.Client,
-		Turns:    convert(excerpt.Turns, func(t digest.Turn) Turn { return Turn(t) }),
-		Total:    excerpt.Total,
-		Warnings: s.AllWarnings(),
-	}, nil
+		turns := defaultTurns
+		if opts.User {
+			turns = math.MaxInt
+		}
+		excerpt := digest.NewExcerpt(cmp.Or(opts.Last, turns), opts.Grep)
+		excerpt.OnlyUser = opts.User
+		skipped, err := log.Read(ctx, opts.Progress, excerpt.Add)
+		if err != nil {
+			return nil, logError(log.Path, err)
+		}
+		s.warnOfSkipped(log.Path, skipped)
+		return &Excerpt{
+			ID:       snap.ID,
+			Path:     log.Path,
+			Client:   log.Client,
+			Turns:    convert(excerpt.Turns, func(t digest.Turn) Turn { return Turn(t) }),
+			Total:    excerpt.Total,
+			Warnings: s.AllWarnings(),
+		}, nil
+	})
 }

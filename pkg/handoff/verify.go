@@ -40,47 +40,55 @@ type Report struct {
 
 // Verify checks snapshots against the format and for secrets. Without Drift it
 // needs no records, so it works in any clone. It writes nothing.
-func (w *Workspace) Verify(ctx context.Context, opts VerifyOptions) (_ *Report, err error) {
-	defer toPublicError(ctx, &err)
-	s, err := w.open(ctx, purpose{ReadOnly: true})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-
-	v := &verifier{session: s, Report: Report{Findings: []protocol.Finding{}}}
-	v.inOtherWorktrees = sync.OnceValue(s.Store.Lineage.IDsInOtherWorktrees)
-	if err := v.checkPaths(ctx, opts.Paths); err != nil {
-		return nil, err
-	}
-	if v.Snapshots == 0 {
-		severity := protocol.SeverityWarning
-		if opts.Require {
-			severity = protocol.SeverityError
+func (w *Workspace) Verify(ctx context.Context, opts VerifyOptions) (*Report, error) {
+	return run(ctx, w, purpose{ReadOnly: true}, func(s *session) (*Report, error) {
+		v := &verifier{session: s, Report: Report{Findings: []protocol.Finding{}}}
+		v.inOtherWorktrees = sync.OnceValue(s.Store.Lineage.IDsInOtherWorktrees)
+		if len(opts.Paths) == 0 {
+			if err := v.checkOwnStore(ctx); err != nil {
+				return nil, err
+			}
 		}
-		v.add(message.NewFinding(codes.NoSnapshots, severity, "there are no snapshots").
-			WithRemedy("git ignores the store, so commit them for CI with `git add -f .agent/handoff/[0-9]*.md`"))
-	}
-	if opts.Drift {
-		if err := v.checkDrift(ctx, w, opts.Paths); err != nil {
+		for _, path := range opts.Paths {
+			if err := v.checkPath(ctx, s.Location.Abs(path)); err != nil {
+				return nil, err
+			}
+		}
+		if v.Snapshots == 0 {
+			severity := protocol.SeverityWarning
+			if opts.Require {
+				severity = protocol.SeverityError
+			}
+			v.add(message.NewFinding(codes.NoSnapshots, severity, "there are no snapshots").
+				WithRemedy("git ignores the store, so commit them for CI with `git add -f .agent/handoff/[0-9]*.md`"))
+		}
+		if opts.Drift {
+			if err := v.checkDrift(ctx, opts.Paths); err != nil {
+				return nil, err
+			}
+		}
+		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
 
-	v.shortenPaths()
-	v.OK = !slices.ContainsFunc(v.Findings, func(f protocol.Finding) bool {
-		return f.Severity == protocol.SeverityError || (opts.Strict && f.Severity == protocol.SeverityWarning)
+		// CI wants the paths from the repository's top.
+		top := s.Location.At(s.Checkout.Top())
+		for i, f := range v.Findings {
+			if relative, inside := top.Relative(f.Path); inside {
+				v.Findings[i].Path = relative
+			}
+		}
+		v.OK = !slices.ContainsFunc(v.Findings, func(f protocol.Finding) bool {
+			return f.Severity == protocol.SeverityError || (opts.Strict && f.Severity == protocol.SeverityWarning)
+		})
+		return &v.Report, nil
 	})
-	return &v.Report, nil
 }
 
 // verifier collects findings under absolute paths.
 type verifier struct {
 	Report
-	session *session
+	*session
 	// inOtherWorktrees returns the ids that a task may have been continued from.
 	inOtherWorktrees func() map[string]bool
 	// sentOnBranch are the ids whose files git may have removed from the session's store.
@@ -89,35 +97,13 @@ type verifier struct {
 
 func (v *verifier) add(f *message.Finding) { v.Findings = append(v.Findings, f.Finding) }
 
-// shortenPaths makes the paths below the repository's top relative to it, as CI wants them.
-func (v *verifier) shortenPaths() {
-	top := v.session.Location.At(v.session.Checkout.Top())
-	for i, f := range v.Findings {
-		if relative, inside := top.Relative(f.Path); inside {
-			v.Findings[i].Path = relative
-		}
-	}
-}
-
-func (v *verifier) checkPaths(ctx context.Context, paths []string) error {
-	if len(paths) == 0 {
-		return v.checkOwnStore(ctx)
-	}
-	for _, path := range paths {
-		if err := v.checkPath(ctx, v.session.Location.Abs(path)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (v *verifier) checkOwnStore(ctx context.Context) error {
-	own := v.session.Store.Catalog.Folder
+	own := v.Store.Catalog.Folder
 	if own == nil {
 		return nil
 	}
 	if own.Has(store.StateDir) {
-		tracked, err := v.session.Checkout.TracksWithin(ctx, store.StatePath)
+		tracked, err := v.Checkout.TracksWithin(ctx, store.StatePath)
 		if err != nil {
 			v.add(message.NewFinding(codes.GitUnavailable, protocol.SeverityWarning,
 				"git cannot tell whether it tracks the tool's private files: %v", err).In(own.Path(store.StateDir)))
@@ -129,7 +115,7 @@ func (v *verifier) checkOwnStore(ctx context.Context) error {
 				WithRemedy("run `git rm -r --cached %s`", store.StatePath))
 		}
 	}
-	v.sentOnBranch = v.session.Store.Records.SentOnBranch()
+	v.sentOnBranch = v.Store.Records.SentOnBranch()
 	defer func() { v.sentOnBranch = nil }()
 	return v.checkFolder(own)
 }
@@ -140,37 +126,31 @@ func (v *verifier) checkPath(ctx context.Context, path string) error {
 	if err != nil {
 		return store.ReadError(path, err)
 	}
+	dir := path
 	if !info.IsDir() {
-		return v.checkSingleFile(path)
+		dir = filepath.Dir(path)
+	} else if _, err := os.Stat(workspace.StoreOf(path)); err == nil {
+		dir = workspace.StoreOf(path)
 	}
-
-	if _, err := os.Stat(workspace.StoreOf(path)); err == nil {
-		path = workspace.StoreOf(path)
-	}
-	if root, isStore := workspace.RootOf(path); isStore && v.session.Location.IsRoot(root) {
+	if root, isStore := workspace.RootOf(dir); info.IsDir() && isStore && v.Location.IsRoot(root) {
 		return v.checkOwnStore(ctx)
 	}
-	folder, err := store.OpenFolder(path)
-	if err != nil {
-		return store.ReadError(path, err)
-	}
-	defer folder.Close()
-	return v.checkFolder(folder)
-}
 
-func (v *verifier) checkSingleFile(path string) error {
-	folder, err := store.OpenFolder(filepath.Dir(path))
+	folder, err := store.OpenFolder(dir)
 	if err != nil {
-		return store.ReadError(filepath.Dir(path), err)
+		return store.ReadError(dir, err)
 	}
 	defer folder.Close()
+	if info.IsDir() {
+		return v.checkFolder(folder)
+	}
 
 	v.Snapshots++
-	if name := filepath.Base(path); name != protocol.LatestName {
+	if name := filepath.Base(path); name == protocol.LatestName {
+		v.checkLatest(folder, true)
+	} else {
 		v.Findings = append(v.Findings, v.checkFile(folder, name)...)
-		return nil
 	}
-	v.checkLatest(folder, true)
 	return nil
 }
 
@@ -192,8 +172,12 @@ func (v *verifier) checkFolder(folder *store.Folder) error {
 	for _, name := range slices.DeleteFunc(names, store.Expected) {
 		if meantAsSnapshot(folder, name) {
 			snapshots = append(snapshots, name)
-		} else {
-			v.checkStray(folder, name)
+			continue
+		}
+		v.add(message.NewFinding(codes.StrayFile, protocol.SeverityWarning, store.StrayMessage).In(folder.Path(name)))
+		// Secrets are looked for only in a store, whose files may be committed together.
+		if data, err := folder.Read(name); err == nil && isStore(folder) {
+			v.Findings = append(v.Findings, findSecrets(folder.Path(name), data)...)
 		}
 	}
 	check := func(i int) []protocol.Finding { return v.checkFile(folder, snapshots[i]) }
@@ -228,15 +212,6 @@ func meantAsSnapshot(folder *store.Folder, name string) bool {
 	return err == nil && (snap.Kind == protocol.KindSnapshot || snap.Kind == protocol.KindNewer)
 }
 
-// checkStray looks for secrets only in a store, whose files may be committed together.
-func (v *verifier) checkStray(folder *store.Folder, name string) {
-	path := folder.Path(name)
-	v.add(message.NewFinding(codes.StrayFile, protocol.SeverityWarning, store.StrayMessage).In(path))
-	if data, err := folder.Read(name); err == nil && isStore(folder) {
-		v.Findings = append(v.Findings, findSecrets(path, data)...)
-	}
-}
-
 // checkFingerprints checks the file that stands in for a snapshot's records on a branch.
 func (v *verifier) checkFingerprints(folder *store.Folder, name string) {
 	path := folder.Path(name)
@@ -252,12 +227,12 @@ func (v *verifier) checkFingerprints(folder *store.Folder, name string) {
 }
 
 // checkDrift adds the drift of the one file that was named, or else of the latest.
-func (v *verifier) checkDrift(ctx context.Context, w *Workspace, paths []string) error {
+func (v *verifier) checkDrift(ctx context.Context, paths []string) error {
 	ref := ""
 	if len(paths) == 1 && strings.HasSuffix(paths[0], ".md") {
 		ref = paths[0]
 	}
-	s, err := w.open(ctx, purpose{Ref: ref, Loads: true, Quiet: true, Enclosing: true, ReadOnly: true})
+	s, err := v.call.origin.open(ctx, purpose{Ref: ref, Loads: true, Quiet: true, Enclosing: true, ReadOnly: true})
 	if known, ok := errors.AsType[*message.Error](err); ok && known.Kind != message.KindEnvironment {
 		// The other checks have said why there is nothing to compare.
 		return nil

@@ -2,11 +2,16 @@ package handoff
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace"
+	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -41,11 +46,10 @@ type OpenOptions struct {
 // Open finds the workspace: from Project if it is given, else the folder in
 // HANDOFF_PROJECT_ROOT or PASSOFF_PROJECT_ROOT, else the nearest folder upward
 // that holds .git or a store, else the current one. It creates nothing.
-func Open(opts OpenOptions) (_ *Workspace, err error) {
-	defer toPublicError(context.Background(), &err)
+func Open(opts OpenOptions) (*Workspace, error) {
 	location, err := workspace.Find(workspace.Search{Dir: opts.Dir, Project: opts.Project, Confined: opts.Confined})
 	if err != nil {
-		return nil, err
+		return nil, publicError(context.Background(), err)
 	}
 	return newWorkspace(location, opts.Clock)
 }
@@ -69,8 +73,7 @@ type ClientOptions struct {
 // PASSOFF_PROJECT_ROOT, the OpenFolders, those that the client names in the environment,
 // the current folder, and the OtherFolders. Among several projects it never guesses. The
 // workspace is confined, as with OpenOptions.Confined.
-func OpenForClient(opts ClientOptions) (_ *Workspace, err error) {
-	defer toPublicError(context.Background(), &err)
+func OpenForClient(opts ClientOptions) (*Workspace, error) {
 	query := workspace.ClientSearch(opts)
 	if opts.OpenFolders != nil {
 		query.OpenFolders = func() ([]string, error) {
@@ -81,7 +84,7 @@ func OpenForClient(opts ClientOptions) (_ *Workspace, err error) {
 
 	location, err := workspace.FindForClient(query)
 	if err != nil {
-		return nil, err
+		return nil, publicError(context.Background(), err)
 	}
 	return newWorkspace(location, nil)
 }
@@ -89,7 +92,7 @@ func OpenForClient(opts ClientOptions) (_ *Workspace, err error) {
 func newWorkspace(location workspace.Location, clock Clock) (*Workspace, error) {
 	engine, err := git.Engine()
 	if err != nil {
-		return nil, message.Usage(codes.BadEnvironment, "%w", err)
+		return nil, newError(message.Usage(codes.BadEnvironment, "%w", err))
 	}
 	w := &Workspace{location: location, engine: engine, now: time.Now}
 	if clock != nil {
@@ -125,5 +128,67 @@ func convert[From, To any](list []From, f func(From) To) []To {
 	return converted
 }
 
+// filtered returns the items that keep accepts, in a new slice.
+func filtered[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
 // Version is the release of this module, and of the handoff command.
 const Version = "0.2.0"
+
+// Info describes a workspace and its store.
+type Info struct {
+	Workspace string `json:"workspace"`
+	Slug      string `json:"slug"`
+	Store     string `json:"store"`
+	// GitEngine is "system" or "embedded".
+	GitEngine string `json:"git_engine"`
+	// Vault is where the records go; it is empty without a repository.
+	Vault string `json:"vault"`
+	// Open, Loaded and Archived count the handoffs by status.
+	Open         int                `json:"open"`
+	Loaded       int                `json:"loaded"`
+	Archived     int                `json:"archived"`
+	RecordsBytes int64              `json:"records_bytes"`
+	Warnings     []protocol.Finding `json:"warnings"`
+}
+
+// Info looks the workspace over. Trouble with git, the store's files or the
+// records is in the warnings, each with its remedy.
+func (w *Workspace) Info(ctx context.Context) (*Info, error) {
+	return run(ctx, w, purpose{ReadOnly: true}, func(s *session) (*Info, error) {
+		entries, err := s.Store.Select(store.Filter{})
+		if err != nil {
+			return nil, err
+		}
+		counts := map[store.Status]int{}
+		for _, e := range entries {
+			counts[s.Store.Records.Status(e.ID)]++
+		}
+
+		s.Store.Tasks.WarnIfRecordsLarge()
+		if rows, _, _ := s.unimported(ctx, logs.PassoffPath()); len(rows) > 0 {
+			s.Warnings.Add(codes.ImportWaiting, "Passoff has %s of this project that can be imported",
+				message.Count(len(rows), "handoff")).
+				WithRemedy("run `handoff import --from passoff`")
+		}
+		if _, err := s.Checkout.Status(ctx); err != nil && !errors.Is(err, git.ErrNoRepository) {
+			s.Warnings.Add(codes.GitUnavailable, "%v", err)
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		return &Info{
+			Workspace:    w.Root(),
+			Slug:         w.Slug(),
+			Store:        w.location.StoreDir(),
+			GitEngine:    w.engine,
+			Vault:        s.Store.Records.Vault,
+			Open:         counts[store.StatusOpen],
+			Loaded:       counts[store.StatusLoaded],
+			Archived:     counts[store.StatusArchived],
+			RecordsBytes: s.Store.Records.Size(),
+			Warnings:     s.AllWarnings(),
+		}, nil
+	})
+}

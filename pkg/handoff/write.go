@@ -69,25 +69,18 @@ type WriteOptions struct {
 // Write saves a snapshot, with the git state and the uncommitted work, and
 // makes it the latest. It refuses only a blank body, an unfilled template, one past the
 // limits, and any at the top of a bare repository; whatever else is amiss is a warning.
-func (w *Workspace) Write(ctx context.Context, opts WriteOptions) (_ *Prompt, err error) {
-	defer toPublicError(ctx, &err)
-	if opts.Parent != "" && opts.NoParent {
-		return nil, message.Usage(codes.Usage, "a parent and no parent cannot both be asked for").
-			WithRemedy("leave one out")
-	}
-	if err := checkLang(opts.Lang); err != nil {
-		return nil, err
-	}
-	input, err := readInput(w.location, opts.File, opts.Body)
+func (w *Workspace) Write(ctx context.Context, opts WriteOptions) (*Prompt, error) {
+	body, err := opts.read(w.location)
 	if err != nil {
-		return nil, err
+		return nil, publicError(ctx, err)
 	}
 
-	prompt, err := w.write(ctx, input.Raw, opts)
-	if err != nil {
-		return nil, input.KeepAfter(ctx, w, err)
+	prompt, err := w.write(ctx, body, opts)
+	isWorthKeeping := !errors.Is(err, codes.BodyEmpty) && !errors.Is(err, codes.TemplateUnfilled)
+	if err != nil && opts.File == "" && opts.Body != nil && isWorthKeeping {
+		err = w.keepUnsaved(ctx, body, opts.Body, err)
 	}
-	return prompt, nil
+	return prompt, publicError(ctx, err)
 }
 
 func (w *Workspace) write(ctx context.Context, body []byte, opts WriteOptions) (*Prompt, error) {
@@ -98,7 +91,7 @@ func (w *Workspace) write(ctx context.Context, body []byte, opts WriteOptions) (
 	defer s.Close()
 	s.Checkout.PrefetchTracked(ctx)
 
-	d := &draft{session: s, options: opts, warnings: s.Warnings}
+	d := &draft{session: s, options: opts}
 	if err := d.take(body); err != nil {
 		return nil, err
 	}
@@ -111,47 +104,38 @@ func (w *Workspace) write(ctx context.Context, body []byte, opts WriteOptions) (
 	return prompt, nil
 }
 
-// maxKeptBytes bounds a refused body, as the input may be endless.
-const maxKeptBytes = 64 << 20
+// read checks the options, and returns the start of the body: all of it, or enough to know that it is too large.
+func (o WriteOptions) read(location workspace.Location) (body []byte, err error) {
+	if o.Parent != "" && o.NoParent {
+		return nil, message.Usage(codes.Usage, "a parent and no parent cannot both be asked for").
+			WithRemedy("leave one out")
+	}
+	if err := checkLang(o.Lang); err != nil {
+		return nil, err
+	}
 
-// bodyInput is a body as it was given.
-type bodyInput struct {
-	// Raw is the start of the body: all of it, or enough to know that it is too large.
-	Raw []byte
-	// rest is the stream that Raw came from. It is nil for a file, which stays where it is.
-	rest io.Reader
-}
-
-// readInput reads the named file or, if there is none, the stream, which may be nil.
-func readInput(location workspace.Location, file string, stream io.Reader) (bodyInput, error) {
-	if file != "" {
-		path := location.Abs(file)
-		raw, err := store.ReadBounded(path)
-		if err != nil {
-			return bodyInput{}, store.ReadError(path, err)
+	if o.File != "" {
+		path := location.Abs(o.File)
+		if body, err = store.ReadBounded(path); err != nil {
+			return nil, store.ReadError(path, err)
 		}
-		return bodyInput{Raw: raw}, nil
+	} else if o.Body != nil {
+		if body, err = io.ReadAll(io.LimitReader(o.Body, store.MaxFileBytes+1)); err != nil {
+			return nil, message.Environment(codes.IO, "the body cannot be read: %w", err)
+		}
 	}
-	if stream == nil {
-		return bodyInput{}, nil
-	}
-
-	raw, err := io.ReadAll(io.LimitReader(stream, store.MaxFileBytes+1))
-	if err != nil {
-		return bodyInput{}, message.Environment(codes.IO, "the body cannot be read: %w", err)
-	}
-	return bodyInput{Raw: raw, rest: stream}, nil
+	return body, nil
 }
 
-// KeepAfter puts a body that came from a stream, and was not saved because of cause,
+// keepUnsaved puts a body that came from a stream, and was not saved because of cause,
 // into a file. It returns the cause, extended to say where. It does so also if ctx
 // has ended.
-func (in bodyInput) KeepAfter(ctx context.Context, w *Workspace, cause error) error {
-	if in.rest == nil || errors.Is(cause, codes.BodyEmpty) || errors.Is(cause, codes.TemplateUnfilled) {
-		return cause
-	}
-	tail, _ := io.ReadAll(io.LimitReader(in.rest, maxKeptBytes-int64(len(in.Raw))))
-	body := slices.Concat(in.Raw, tail)
+func (w *Workspace) keepUnsaved(ctx context.Context, start []byte, rest io.Reader, cause error) error {
+	// The stream may be endless.
+	const maxKeptBytes = 64 << 20
+
+	tail, _ := io.ReadAll(io.LimitReader(rest, maxKeptBytes-int64(len(start))))
+	body := slices.Concat(start, tail)
 	what := "The body is"
 	if len(body) == maxKeptBytes {
 		what = "The body's first 64 MiB are"

@@ -270,14 +270,26 @@ func (c *packChecker) checkObject() error {
 	if err != nil {
 		return err
 	}
-	if err := c.skipBaseName(kind); err != nil {
+	// A delta names its base next. An offset is not a varint, but marks its last byte in the same way.
+	switch kind {
+	case refDelta:
+		_, err = c.pack.Discard(c.idBytes)
+	case offsetDelta:
+		_, err = binary.ReadUvarint(c.pack)
+	}
+	if err != nil {
 		return err
 	}
 	if err := c.countSize(size); err != nil {
 		return err
 	}
 
-	if err := c.startInflating(); err != nil {
+	if used, ok := c.inflater.(zlib.Resetter); ok {
+		err = used.Reset(c.pack, nil)
+	} else {
+		c.inflater, err = zlib.NewReader(c.pack)
+	}
+	if err != nil {
 		return err
 	}
 	// One byte more than the stated size is enough to show that there is too much.
@@ -321,21 +333,6 @@ func (c *packChecker) readObjectHeader() (kind byte, size uint64, err error) {
 	return kind, highBits<<lowSizeBits | size, nil
 }
 
-// skipBaseName reads past the id or the offset by which a delta names its base.
-func (c *packChecker) skipBaseName(kind byte) error {
-	switch kind {
-	case refDelta:
-		_, err := c.pack.Discard(c.idBytes)
-		return err
-	case offsetDelta:
-		// An offset is not a varint, but marks its last byte in the same way.
-		_, err := binary.ReadUvarint(c.pack)
-		return err
-	default:
-		return nil
-	}
-}
-
 // countDeltaResult counts the size of the object that the current delta yields. A
 // delta starts with the size of its base and the size of its result.
 func (c *packChecker) countDeltaResult() error {
@@ -360,15 +357,4 @@ func (c *packChecker) countSize(size uint64) error {
 		return tooLarge("the unpacked bundle", maxUnpackedBytes)
 	}
 	return nil
-}
-
-// startInflating points the inflater at the zlib stream that comes next in the pack.
-func (c *packChecker) startInflating() error {
-	if used, ok := c.inflater.(zlib.Resetter); ok {
-		return used.Reset(c.pack, nil)
-	}
-
-	var err error
-	c.inflater, err = zlib.NewReader(c.pack)
-	return err
 }

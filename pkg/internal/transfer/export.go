@@ -16,7 +16,6 @@ import (
 	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
-	"github.com/handoff/handoff/pkg/internal/workspace/drift"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -28,22 +27,13 @@ const (
 	frameBytes = 12 << 10
 )
 
-// Exported is a handoff as one text.
+// Exported is a handoff as one text. Its [packer] has the rest of the result.
 type Exported struct {
 	Text string
-	Work
 	// Commits had not been pushed, and are only named.
 	Commits []protocol.Commit
-	// Output is the full path of the file that it was written to, if any.
-	Output string
-	// Drift is how the workspace stands to the handoff.
-	Drift *drift.Report
-}
 
-// exporting is one call of Export.
-type exporting struct {
 	*packer
-	Exported
 	content render.Export
 	patches []filePatch
 }
@@ -58,9 +48,11 @@ type filePatch struct {
 
 // Export words a handoff for a reader who has neither the tool nor the workspace, and writes it to
 // the Output of the options if there is one. A secret in the patch refuses it.
-func Export(ctx context.Context, s *Site, snap *store.Snapshot, options SendOptions) (_ *Exported, err error) {
+func Export(
+	ctx context.Context, s *Site, snap *store.Snapshot, compare Comparer, options SendOptions,
+) (_ *Exported, err error) {
 	defer sayOutcome(ctx, &err, "the handoff was not exported")
-	e := &exporting{packer: newPacker(s, snap, options, carrier{}), content: render.Export{
+	e := &Exported{packer: newPacker(s, snap, options, carrier{}), content: render.Export{
 		ID:        snap.ID,
 		Meta:      snap.Meta,
 		Body:      snap.Body,
@@ -68,7 +60,7 @@ func Export(ctx context.Context, s *Site, snap *store.Snapshot, options SendOpti
 		Project:   filepath.Base(s.Checkout.Top()),
 		Folder:    string(s.Checkout.Folder()),
 	}}
-	if err := e.compareWithPresent(ctx); err != nil {
+	if err := e.compareWithPresent(ctx, compare); err != nil {
 		return nil, err
 	}
 	e.warnOfRecovered(snap)
@@ -89,13 +81,12 @@ func Export(ctx context.Context, s *Site, snap *store.Snapshot, options SendOpti
 	}
 	e.Text = withoutPaths(notes) + e.content.Ending(patch)
 	e.Work = e.work.left.sort(e.work.state)
-	e.Drift = e.drift
 
 	if options.Output != "" {
 		e.Output = s.Location.Abs(options.Output)
 		err = outputFile{path: e.Output, kind: "an export", isOurs: isExport}.write(strings.NewReader(e.Text))
 	}
-	return &e.Exported, err
+	return e, err
 }
 
 func isExport(file io.Reader) bool {
@@ -104,13 +95,13 @@ func isExport(file io.Reader) bool {
 }
 
 // notes returns all that comes before the patch, and counts the secrets that it has replaced in that.
-func (e *exporting) notes() (text string, redacted int) {
+func (e *Exported) notes() (text string, redacted int) {
 	text, found := secrets.Redact(message.Plain(e.content.Notes()))
 	return text, len(found)
 }
 
 // gather describes each repository, and makes the patches of its work. Notes alone need no git.
-func (e *exporting) gather(ctx context.Context) (err error) {
+func (e *Exported) gather(ctx context.Context) (err error) {
 	if !e.work.state.CoversWork() {
 		if recorded := e.snap.Meta.Git; recorded.Revision() != "" {
 			e.content.Repos = []render.ExportedRepo{{Branch: recorded.Branch, Commit: recorded.Revision()}}
@@ -136,7 +127,7 @@ func (e *exporting) gather(ctx context.Context) (err error) {
 	return nil
 }
 
-func (e *exporting) gatherRepo(ctx context.Context, repo changes.Member) error {
+func (e *Exported) gatherRepo(ctx context.Context, repo changes.Member) error {
 	if repo.Path == "." && e.work.state.IsOfPlainFolder() {
 		e.work.leaveWorkOf(repo.Path, "it lies in no repository")
 		return nil
@@ -185,7 +176,7 @@ func (e *exporting) gatherRepo(ctx context.Context, repo changes.Member) error {
 //
 // It does not ask `git diff --binary`. That prints the old content of a binary file too, a line from far above
 // each hunk, and control characters as they are, so it would show secrets that the patch does not need.
-func (e *exporting) addPatch(f packedFile, old []byte, format git.Format) {
+func (e *Exported) addPatch(f packedFile, old []byte, format git.Format) {
 	if f.base.ID != "" && (old == nil || f.base.Mode == git.Submodule) {
 		e.patches = append(e.patches, filePatch{path: f.path})
 		return
@@ -203,7 +194,8 @@ func (e *exporting) addPatch(f packedFile, old []byte, format git.Format) {
 func leaksInPatch(f packedFile, old []byte, exact patch.Exact) []leak {
 	shown := filtered(findSecrets(f.path, f.data), func(s secret) bool { return exact.ShowsNew(s.line, s.lastLine) })
 	for _, s := range findSecrets(f.path, old) {
-		if !slices.ContainsFunc(shown, s.is) && exact.ShowsOld(s.line, s.lastLine) {
+		isSame := func(other secret) bool { return other.sum == s.sum }
+		if !slices.ContainsFunc(shown, isSame) && exact.ShowsOld(s.line, s.lastLine) {
 			shown = append(shown, s)
 		}
 	}
@@ -211,7 +203,7 @@ func leaksInPatch(f packedFile, old []byte, exact patch.Exact) []leak {
 }
 
 // choosePatches joins as many patches as fit in room bytes, the shortest first, and leaves the other files behind.
-func (e *exporting) choosePatches(room int) (string, error) {
+func (e *Exported) choosePatches(room int) (string, error) {
 	slices.SortStableFunc(e.patches, func(a, b filePatch) int { return cmp.Compare(len(a.text), len(b.text)) })
 
 	var chosen []filePatch

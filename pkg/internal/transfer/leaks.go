@@ -37,8 +37,6 @@ type secret struct {
 	sum string
 }
 
-func (s secret) is(other secret) bool { return s.sum == other.sum }
-
 // findSecrets takes a file's path and content. The path is empty for any other text.
 func findSecrets(path string, data []byte) []secret {
 	if path != "" && secrets.IsKeyFile(path, data) {

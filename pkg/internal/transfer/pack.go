@@ -10,6 +10,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
@@ -27,8 +28,14 @@ type SendOptions struct {
 	Progress               io.Writer
 }
 
-// packer gathers what leaves the machine, for a send or an export.
+// packer gathers what leaves the machine, for a send or an export. Its exported fields are the result of both.
 type packer struct {
+	Work
+	// Drift is how the workspace stands to the handoff.
+	Drift *drift.Report
+	// Output is the full path of the file that it goes to, if it goes to one.
+	Output string
+
 	site    *Site
 	options SendOptions
 	snap    *store.Snapshot
@@ -36,8 +43,6 @@ type packer struct {
 	carrier carrier
 	payload *payload
 	work    *selection
-	// drift is how the workspace stands to the handoff.
-	drift *drift.Report
 }
 
 func newPacker(s *Site, snap *store.Snapshot, options SendOptions, through carrier) *packer {
@@ -67,8 +72,8 @@ func newPacker(s *Site, snap *store.Snapshot, options SendOptions, through carri
 
 // compareWithPresent sees to it that what leaves is what the user has before them. It refuses a handoff that
 // the workspace has diverged from, unless it is wanted as it was saved, and warns of every other difference.
-func (p *packer) compareWithPresent(ctx context.Context) (err error) {
-	if p.drift, err = p.site.Compare(ctx, p.snap); err != nil {
+func (p *packer) compareWithPresent(ctx context.Context, compare Comparer) (err error) {
+	if p.Drift, err = compare(ctx); err != nil {
 		return err
 	}
 
@@ -80,8 +85,8 @@ func (p *packer) compareWithPresent(ctx context.Context) (err error) {
 		}
 	}
 
-	unnamed := maps.Clone(p.drift.Before)
-	for _, f := range p.drift.Findings {
+	unnamed := maps.Clone(p.Drift.Before)
+	for _, f := range p.Drift.Findings {
 		delete(unnamed, f.Path)
 		switch line := cmp.Or(f.Cause, f.Message); {
 		case drift.VerdictOf(f.Severity) == drift.Diverged:
@@ -201,4 +206,89 @@ func (p *packer) findUnpushed(ctx context.Context, member changes.Member) (*sent
 		return nil, err
 	}
 	return sent, nil
+}
+
+// Work sorts a handoff's uncommitted files by whether their content travels. A file
+// with a staged version may be in both lists.
+type Work struct {
+	Carried, LeftBehind []string
+}
+
+// account holds the work that stays behind, by the path of its file or repository.
+type account struct {
+	entries map[string]staying
+	// count is how many times work has been left.
+	count int
+}
+
+// staying is an entry of an [account].
+type staying struct {
+	// why follows the path after a colon.
+	why string
+	// isWithheld says that the work must not leave in any way. Other work only cannot leave in this one.
+	isWithheld bool
+	// isPartly says that one of the file's two versions travels all the same.
+	isPartly bool
+	// turn is the entry's place in the list.
+	turn int
+}
+
+func newAccount() *account { return &account{entries: map[string]staying{}} }
+
+// accountIn returns the account as a bundle carries it: in the state, which marks what travels as saved.
+func accountIn(state *changes.State) *account {
+	a := newAccount()
+	for _, f := range state.Work {
+		if !f.Restorable() || (f.Staged != nil && !f.Staged.Saved) {
+			a.entries[f.Name()] = staying{isPartly: f.Restorable() || hasCopy(f)}
+		}
+	}
+	return a
+}
+
+func hasCopy(f changes.File) bool { return f.Saved || (f.Staged != nil && f.Staged.Saved) }
+
+// leave notes that work stays, and puts it at the end of the list. A later reason replaces an earlier one.
+func (a *account) leave(name, why string) {
+	a.count++
+	a.entries[name] = staying{why: why, isWithheld: a.isWithheld(name), turn: a.count}
+}
+
+// withhold is [account.leave] for work that must not leave.
+func (a *account) withhold(name, why string) {
+	a.count++
+	a.entries[name] = staying{why: why, isWithheld: true, turn: a.count}
+}
+
+func (a *account) isWithheld(name string) bool { return a.entries[name].isWithheld }
+
+// list names the work that stays to the reader of an export or a branch.
+func (a *account) list() []render.LeftBehind {
+	byTurn := func(x, y string) int { return a.entries[x].turn - a.entries[y].turn }
+	return mapped(slices.SortedFunc(maps.Keys(a.entries), byTurn), func(name string) render.LeftBehind {
+		return render.LeftBehind{Path: name, Why: a.entries[name].why}
+	})
+}
+
+// sort sorts the state's work for the caller's report.
+func (a *account) sort(state *changes.State) Work {
+	sorted := Work{LeftBehind: slices.Sorted(maps.Keys(a.entries))}
+	for _, f := range state.Work {
+		if entry, stays := a.entries[f.Name()]; !stays || entry.isPartly {
+			sorted.Carried = append(sorted.Carried, f.Name())
+		}
+	}
+	return sorted
+}
+
+// warn tells the sender what an export or a branch of the handoff id cannot hold. It passes over what
+// is withheld, as the user has asked for that or is told of it.
+func (a *account) warn(warnings *message.Warnings, medium, id string) {
+	names := mapped(a.list(), func(item render.LeftBehind) string { return item.Path })
+	if names = slices.DeleteFunc(names, a.isWithheld); len(names) > 0 {
+		warnings.Add(codes.WorkLeftBehind, "%s cannot hold the work of %s, and only names it",
+			medium, message.Codes(names)).
+			WithRemedy("`handoff send %s --output FILE` takes submodules, other repositories and all other work",
+				message.Arg(id))
+	}
 }

@@ -20,11 +20,8 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// ReceiveOptions mean what they mean in handoff.ReceiveOptions.
-type ReceiveOptions struct {
-	Remote   string
-	Progress io.Writer
-}
+// Opener opens the workspace in another folder of the repository, until the call ends.
+type Opener func(ctx context.Context, root string) (*Site, error)
 
 // Received is a handoff that has arrived.
 type Received struct {
@@ -48,7 +45,8 @@ type Received struct {
 // receiving is one call of Receive.
 type receiving struct {
 	Received
-	options ReceiveOptions
+	// remote is as the user has named it. It is empty for a file.
+	remote string
 	// site is the caller's workspace, and target the one that the handoff belongs in.
 	site, target *Site
 	carrier      carrier
@@ -68,15 +66,17 @@ type receivedRepo struct {
 
 // Receive adds a handoff from a file or, with a remote, by its id. It checks everything
 // before it adds anything, and if it is cut short, calling it again completes it.
-func Receive(ctx context.Context, s *Site, from string, options ReceiveOptions) (_ *Received, err error) {
+func Receive(
+	ctx context.Context, s *Site, open Opener, from, remote string, progress io.Writer,
+) (_ *Received, err error) {
 	const nothingReceived = "nothing was received"
-	r := &receiving{site: s, options: options}
-	if r.carrier, err = openCarrier(ctx, s.Checkout, options.Remote, options.Progress); err != nil {
+	r := &receiving{site: s, remote: remote}
+	if r.carrier, err = openCarrier(ctx, s.Checkout, remote, progress); err != nil {
 		return nil, message.From(ctx, err).After(nothingReceived)
 	}
 	defer r.carrier.scratch.close()
 
-	if err := r.check(ctx, from); err != nil {
+	if err := r.check(ctx, open, from); err != nil {
 		return nil, message.From(ctx, err).After(nothingReceived)
 	}
 	if err := r.admit(ctx); err != nil {
@@ -90,7 +90,7 @@ func Receive(ctx context.Context, s *Site, from string, options ReceiveOptions) 
 }
 
 // check unpacks the handoff into the scratch repository, and opens its workspace.
-func (r *receiving) check(ctx context.Context, from string) (err error) {
+func (r *receiving) check(ctx context.Context, open Opener, from string) (err error) {
 	if err := r.unpack(ctx, from); err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (r *receiving) check(ctx context.Context, from string) (err error) {
 	if r.Workspace, err = makeFolder(r.site.Checkout.Top(), string(r.payload.Folder)); err != nil {
 		return err
 	}
-	if r.target, err = r.site.OpenAt(ctx, r.Workspace); err != nil {
+	if r.target, err = open(ctx, r.Workspace); err != nil {
 		return err
 	}
 	for _, member := range orEmpty(r.payload.state).Repos {
@@ -124,9 +124,9 @@ func (r *receiving) unpack(ctx context.Context, from string) error {
 	isPlain := errors.Is(err, git.ErrNoRepository)
 
 	var offer Offer
-	if r.options.Remote != "" {
+	if r.remote != "" {
 		offer, err = r.fetch(ctx, from)
-		r.again = []string{"--remote", r.options.Remote, offer.ID}
+		r.again = []string{"--remote", r.remote, offer.ID}
 	} else {
 		offer, err = r.importFile(ctx, r.site.Location.Abs(from))
 		r.again = []string{r.site.Location.Abs(from)}

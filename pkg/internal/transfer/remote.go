@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -261,9 +262,9 @@ func (r *gitRemote) transfer(ctx context.Context, cmd git.Command) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 
-	var printed atomic.Int64
-	cmd.Stdout = meter{to: cmd.Stdout, bytes: &printed}
-	cmd.Stderr = meter{to: r.scratch.progress, bytes: &printed}
+	var printed meter
+	cmd.Stdout = io.MultiWriter(&printed, cmp.Or(cmd.Stdout, io.Discard))
+	cmd.Stderr = io.MultiWriter(&printed, cmp.Or(r.scratch.progress, io.Discard))
 	go func() { cancel(r.watch(ctx, &printed)) }()
 
 	err := cmd.Run(ctx)
@@ -278,7 +279,7 @@ func (r *gitRemote) transfer(ctx context.Context, cmd git.Command) error {
 
 // watch returns why a transfer must end, or nil once ctx has. A transfer may show no
 // sign of life for a minute, unless HANDOFF_GIT_TIMEOUT says otherwise.
-func (r *gitRemote) watch(ctx context.Context, printed *atomic.Int64) error {
+func (r *gitRemote) watch(ctx context.Context, printed *meter) error {
 	limit := git.Timeout(time.Minute)
 	var progress int64
 	for lastProgress := time.Now(); time.Since(lastProgress) <= limit; {
@@ -321,16 +322,10 @@ func (r *gitRemote) downloaded() (size int64, err error) {
 	return size, nil
 }
 
-// meter counts the bytes that pass through it.
-type meter struct {
-	to    io.Writer
-	bytes *atomic.Int64
-}
+// meter counts the bytes that are written to it.
+type meter struct{ atomic.Int64 }
 
-func (m meter) Write(p []byte) (int, error) {
-	m.bytes.Add(int64(len(p)))
-	if m.to == nil {
-		return len(p), nil
-	}
-	return m.to.Write(p)
+func (m *meter) Write(p []byte) (int, error) {
+	m.Add(int64(len(p)))
+	return len(p), nil
 }

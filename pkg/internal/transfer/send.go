@@ -12,23 +12,20 @@ import (
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
-	"github.com/handoff/handoff/pkg/internal/workspace/drift"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
 const notSent = "the handoff was not sent"
 
-// Sending is a handoff that is packed and checked, and has not left yet.
+// Sending is a handoff that is packed and checked, and has not left yet. Its [packer] has the rest of the result.
 type Sending struct {
 	// Ancestors are the snapshots that travel with it, nearest first.
 	Ancestors []string
-	Work
 	// Bytes is the size of all of it, packed.
 	Bytes int64
 
-	// It goes to the file Output, or as GitRef to a remote's URLs.
-	Output string
+	// Unless it goes to a file, it goes as GitRef to a remote's URLs.
 	URLs   []string
 	GitRef string
 	// AlreadySent says that the remote has all of it.
@@ -51,7 +48,9 @@ type Sending struct {
 
 // PrepareSend does all of a send but the sending. A secret in anything that would
 // leave refuses it. The caller closes the result.
-func PrepareSend(ctx context.Context, s *Site, snap *store.Snapshot, options SendOptions) (_ *Sending, err error) {
+func PrepareSend(
+	ctx context.Context, s *Site, snap *store.Snapshot, compare Comparer, options SendOptions,
+) (_ *Sending, err error) {
 	defer sayOutcome(ctx, &err, notSent)
 	through, err := openCarrier(ctx, s.Checkout, options.Remote, options.Progress)
 	if err != nil {
@@ -59,7 +58,7 @@ func PrepareSend(ctx context.Context, s *Site, snap *store.Snapshot, options Sen
 	}
 
 	sending := &Sending{packer: newPacker(s, snap, options, through), repos: []*sentRepo{{scratch: through.scratch}}}
-	if err := sending.prepare(ctx); err != nil {
+	if err := sending.prepare(ctx, compare); err != nil {
 		sending.Close()
 		return nil, err
 	}
@@ -68,9 +67,6 @@ func PrepareSend(ctx context.Context, s *Site, snap *store.Snapshot, options Sen
 
 // ID returns the id that the handoff travels under.
 func (s *Sending) ID() string { return s.payload.ID }
-
-// Drift returns how the workspace stands to the handoff.
-func (s *Sending) Drift() *drift.Report { return s.drift }
 
 // Commits lists those that travel, newest first within each repository.
 func (s *Sending) Commits() (commits []protocol.Commit) {
@@ -83,8 +79,8 @@ func (s *Sending) Commits() (commits []protocol.Commit) {
 // Close removes the temporary files.
 func (s *Sending) Close() { s.carrier.scratch.close() }
 
-func (s *Sending) prepare(ctx context.Context) (err error) {
-	if err := s.pack(ctx); err != nil {
+func (s *Sending) prepare(ctx context.Context, compare Comparer) (err error) {
+	if err := s.pack(ctx, compare); err != nil {
 		return err
 	}
 	if err := s.route(ctx); err != nil {
@@ -103,7 +99,7 @@ func (s *Sending) prepare(ctx context.Context) (err error) {
 }
 
 // pack gathers what leaves, and commits it in the scratch repository.
-func (s *Sending) pack(ctx context.Context) error {
+func (s *Sending) pack(ctx context.Context, compare Comparer) error {
 	chain, err := s.packNotes()
 	if err != nil {
 		return err
@@ -111,7 +107,7 @@ func (s *Sending) pack(ctx context.Context) error {
 	if err := s.packBase(ctx); err != nil {
 		return err
 	}
-	if err := s.compareWithPresent(ctx); err != nil {
+	if err := s.compareWithPresent(ctx, compare); err != nil {
 		return err
 	}
 	if err := s.packWork(ctx); err != nil {

@@ -28,8 +28,6 @@ func token() string { return "gh" + "p_" + strings.Repeat("a1B2c3D4e", 4) }
 type clones struct {
 	*testing.T
 	origin, sender, receiver string
-	// findings are what a comparison of a handoff with its workspace gives.
-	findings []protocol.Finding
 	// warnings are those of the last site that was opened.
 	warnings *message.Warnings
 }
@@ -78,16 +76,7 @@ func (c *clones) open(dir string) *Site {
 	c.Cleanup(checkout.Close)
 	c.Cleanup(handoffs.Close)
 
-	return &Site{
-		Location: location,
-		Checkout: checkout,
-		Store:    handoffs,
-		Warnings: c.warnings,
-		Compare: func(context.Context, *store.Snapshot) (*drift.Report, error) {
-			return &drift.Report{Findings: c.findings}, nil
-		},
-		OpenAt: func(_ context.Context, root string) (*Site, error) { return c.open(root), nil },
-	}
+	return &Site{Location: location, Checkout: checkout, Store: handoffs, Warnings: c.warnings}
 }
 
 // handOff writes files, and then stores the handoff testID with the work of the workspace at dir.
@@ -104,10 +93,14 @@ func (c *clones) handOff(dir string, files ...string) {
 	must(tx.Admit(store.Arrival{ID: testID, Snapshots: snapshots, State: &work.State, Data: work.Data}))
 }
 
+// unchanged is the comparison of a workspace in which nothing has happened.
+func unchanged(context.Context) (*drift.Report, error) { return &drift.Report{}, nil }
+
 // send sends the handoff testID of the workspace at dir.
 func (c *clones) send(dir string, options SendOptions) (*Sending, error) {
 	site := c.open(dir)
-	sending, err := PrepareSend(c.Context(), site, must(site.Store.Refs.Resolve(c.Context(), testID)), options)
+	snap := must(site.Store.Refs.Resolve(c.Context(), testID))
+	sending, err := PrepareSend(c.Context(), site, snap, unchanged, options)
 	if err != nil {
 		return nil, err
 	}
@@ -122,11 +115,12 @@ func (c *clones) bundle() string {
 
 func (c *clones) export(options SendOptions) (*Exported, error) {
 	site := c.open(c.sender)
-	return Export(c.Context(), site, must(site.Store.Refs.Resolve(c.Context(), testID)), options)
+	return Export(c.Context(), site, must(site.Store.Refs.Resolve(c.Context(), testID)), unchanged, options)
 }
 
 func (c *clones) receive(from, remote string) (*Received, error) {
-	return Receive(c.Context(), c.open(c.receiver), from, ReceiveOptions{Remote: remote})
+	open := func(_ context.Context, root string) (*Site, error) { return c.open(root), nil }
+	return Receive(c.Context(), c.open(c.receiver), open, from, remote, nil)
 }
 
 func (c *clones) expectWarning(code codes.Code) {

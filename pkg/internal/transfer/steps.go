@@ -190,12 +190,18 @@ func (r *receiving) stashCommand(ctx context.Context, view *git.View, moved []gi
 func (r *receiving) inTheWay(tree *changes.Tree, view *git.View, moved []git.Change) (names []string) {
 	isMoved := setOf(mapped(moved, func(change git.Change) string { return change.Path }))
 	arriving := orEmpty(r.payload.state)
-	earlier := r.earlierState()
+	// earlier is the state of the nearest ancestor that has one here.
+	var earlier *changes.State
+	for _, e := range r.target.Store.Lineage.Ancestors(r.Snapshot) {
+		if earlier = r.target.Store.Catalog.State(e.ID, protocol.Meta{Created: e.Created()}); earlier != nil {
+			break
+		}
+	}
 
 	for _, entry := range view.State.Entries {
 		isAsIn := func(f *changes.File) bool { return f.Equal(tree.Fingerprint(entry.Path, f.Size)) }
 		later := arriving.Find(entry.Path)
-		givenAway := earlier.Find(entry.Path)
+		givenAway := orEmpty(earlier).Find(entry.Path)
 
 		isReplaced := later != nil && later.Restorable() && !isAsIn(later)
 		isDropped := later == nil && givenAway != nil && isAsIn(givenAway)
@@ -204,16 +210,6 @@ func (r *receiving) inTheWay(tree *changes.Tree, view *git.View, moved []git.Cha
 		}
 	}
 	return names
-}
-
-// earlierState returns the state of the nearest ancestor that has one here, or else an empty one.
-func (r *receiving) earlierState() *changes.State {
-	for _, e := range r.target.Store.Lineage.Ancestors(r.Snapshot) {
-		if state := r.target.Store.Catalog.State(e.ID, protocol.Meta{Created: e.Created()}); state != nil {
-			return state
-		}
-	}
-	return &changes.State{}
 }
 
 // gitLines returns the shell lines that run git commands in a folder of the workspace, wherever the user is.

@@ -34,11 +34,10 @@ type Site struct {
 	Checkout *workspace.Checkout
 	Store    *store.Store
 	Warnings *message.Warnings
-	// Compare says what has happened to the workspace since a snapshot.
-	Compare func(context.Context, *store.Snapshot) (*drift.Report, error)
-	// OpenAt opens the workspace in another folder of the repository. It is closed with this one.
-	OpenAt func(ctx context.Context, root string) (*Site, error)
 }
+
+// Comparer says what has happened to the workspace since the handoff that is to leave.
+type Comparer func(context.Context) (*drift.Report, error)
 
 // fromTop turns a path of the workspace into one from the top of its own repository.
 func (s *Site) fromTop(name string) string { return path.Join(string(s.Checkout.Folder()), name) }
