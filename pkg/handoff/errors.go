@@ -73,7 +73,7 @@ func fromCallback(err error) error {
 	return callbackError{err}
 }
 
-// publicError turns a call's error, if there is one, into an [*Error]. Every error passes through it once.
+// publicError turns a call's error, if there is one, into an [*Error].
 func publicError(ctx context.Context, err error) error {
 	if err == nil {
 		return nil

@@ -3,6 +3,7 @@ package handoff_test
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -104,5 +105,11 @@ func TestWriteWithNoBodyFailsWhereTheStoreCannotBeOpened(t *testing.T) {
 	testenv.Write(t, dir, ".agent/handoff", "a file")
 	if _, err := workspaceAt(dir).Write(t.Context(), handoff.WriteOptions{}); errorCode(err) != "io" {
 		t.Error(err)
+	}
+}
+
+func TestAWorkspaceCanBeCompared(t *testing.T) {
+	if !reflect.TypeFor[handoff.Workspace]().Comparable() {
+		t.Error("a program that compares two no longer compiles")
 	}
 }

@@ -120,7 +120,7 @@ func (r *restoration) apply(ctx context.Context) error {
 		return message.Environment(codes.IO,
 			"nothing was restored, as the files to replace could not be saved first: %w", err)
 	}
-	done, err := changes.Apply(r.present.Survey.Tree, r.Steps)
+	done, err := changes.Apply(r.present.Tree, r.Steps)
 	if err == nil {
 		err = errors.Join(tx.PutStagedCopies(r.snap.ID, r.LostStaged), tx.PutAside(r.snap.ID, r.Unplaceable))
 	}
@@ -149,7 +149,7 @@ func (r *restoration) backUp(tx *store.Tx) error {
 	defer dest.Close()
 
 	for _, step := range steps {
-		if err := changes.BackUp(r.present.Survey.Tree, step, dest); err != nil {
+		if err := changes.BackUp(r.present.Tree, step, dest); err != nil {
 			return err
 		}
 	}

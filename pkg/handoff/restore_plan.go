@@ -62,7 +62,7 @@ func (r *restoration) plan(ctx context.Context) (err error) {
 	for _, respelling := range message.FirstFew(r.Respellings) {
 		r.Warnings.Add(codes.WorkUnstaged, "git does not see the rename from %s to %s on this disk",
 			message.Code(respelling.Old), message.Code(respelling.New)).
-			WithRemedy("%s stages it", r.present.Survey.StageCommand(respelling))
+			WithRemedy("%s stages it", r.present.StageCommand(respelling))
 	}
 	return ctx.Err()
 }
@@ -300,8 +300,8 @@ func (r *restoration) mergeStep(
 		return step, "git stores it in another form, so its base cannot be read", nil
 	}
 
-	base, found, err := readBase(ctx, r.present.Survey.ViewOf(step.Name()), step.Base)
-	current, readErr := r.present.Survey.Tree.Read(step.Name())
+	base, found, err := readBase(ctx, r.present.ViewOf(step.Name()), step.Base)
+	current, readErr := r.present.Tree.Read(step.Name())
 	if err != nil || !found || readErr != nil {
 		return step, "it or its base is too large, or cannot be read", err
 	}

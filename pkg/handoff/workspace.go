@@ -20,7 +20,8 @@ type Workspace struct {
 	location workspace.Location
 	// engine is the git engine's name.
 	engine string
-	now    func() time.Time
+	// clock is nil for the system's. It is no function, as that would keep a Workspace from being compared.
+	clock Clock
 }
 
 // Clock tells the time.
@@ -94,11 +95,14 @@ func newWorkspace(location workspace.Location, clock Clock) (*Workspace, error) 
 	if err != nil {
 		return nil, newError(message.Usage(codes.BadEnvironment, "%w", err))
 	}
-	w := &Workspace{location: location, engine: engine, now: time.Now}
-	if clock != nil {
-		w.now = clock.Now
+	return &Workspace{location: location, engine: engine, clock: clock}, nil
+}
+
+func (w *Workspace) now() time.Time {
+	if w.clock == nil {
+		return time.Now()
 	}
-	return w, nil
+	return w.clock.Now()
 }
 
 // Root is the workspace's absolute path, with links resolved.
