@@ -9,18 +9,16 @@ import (
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-func archiveCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "archive",
-		ArgsUsage: "REF...",
-		Usage:     "Set single handoffs aside",
-		Description: "`latest.md` moves on to the newest one that is left. " +
-			"An archived handoff can still be searched, and loaded by its id. " +
-			"A task's name stands for one handoff only; `handoff done` finishes the whole task. " + keptNote(),
-		UsageText: "handoff archive auth-refactor",
-		Flags:     withSharedFlags(boolFlag("undo", "take the mark away")),
-		Action:    inWorkspace(runArchive),
-	}
+var archiveCommand = &cli.Command{
+	Name:      "archive",
+	ArgsUsage: "REF...",
+	Usage:     "Set single handoffs aside",
+	Description: "`latest.md` moves on to the newest one that is left. " +
+		"An archived handoff can still be searched, and loaded by its id. " +
+		"A task's name stands for one handoff only; `handoff done` finishes the whole task. " + keptNote(),
+	UsageText: "handoff archive auth-refactor",
+	Flags:     withSharedFlags(boolFlag("undo", "take the mark away")),
+	Action:    inWorkspace(runArchive),
 }
 
 func runArchive(ctx context.Context, c *call, w *handoff.Workspace) error {
@@ -40,18 +38,16 @@ func runArchive(ctx context.Context, c *call, w *handoff.Workspace) error {
 	return nil
 }
 
-func doneCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "done",
-		ArgsUsage: "[REF]",
-		Usage:     "Finish a task",
-		Description: "It archives the task's handoffs, except those that another live task continues, " +
-			"and the task's name starts afresh. A name stands for every live handoff that has it. " +
-			oneTaskHelp + " Nothing is deleted. " + keptNote(),
-		UsageText: "handoff done auth-refactor",
-		Flags:     withSharedFlags(boolFlag("undo", "make the task live again (default: the one finished last)")),
-		Action:    inWorkspace(runDone),
-	}
+var doneCommand = &cli.Command{
+	Name:      "done",
+	ArgsUsage: "[REF]",
+	Usage:     "Finish a task",
+	Description: "It archives the task's handoffs, except those that another live task continues, " +
+		"and the task's name starts afresh. A name stands for every live handoff that has it. " +
+		oneTaskHelp + " Nothing is deleted. " + keptNote(),
+	UsageText: "handoff done auth-refactor",
+	Flags:     withSharedFlags(boolFlag("undo", "make the task live again (default: the one finished last)")),
+	Action:    inWorkspace(runDone),
 }
 
 // oneTaskHelp is for the commands that must not guess their task.
@@ -85,15 +81,13 @@ func runDone(ctx context.Context, c *call, w *handoff.Workspace) error {
 	return nil
 }
 
-func clearCommand() *cli.Command {
-	return &cli.Command{
-		Name:        "clear",
-		Usage:       "Archive every open handoff",
-		Description: "It asks first. Nothing is deleted, and `handoff archive --undo ID...` reverses it. " + keptNote(),
-		UsageText:   "handoff clear --yes",
-		Flags:       withSharedFlags(yesFlag()),
-		Action:      inWorkspace(runClear),
-	}
+var clearCommand = &cli.Command{
+	Name:        "clear",
+	Usage:       "Archive every open handoff",
+	Description: "It asks first. Nothing is deleted, and `handoff archive --undo ID...` reverses it. " + keptNote(),
+	UsageText:   "handoff clear --yes",
+	Flags:       withSharedFlags(yesFlag()),
+	Action:      inWorkspace(runClear),
 }
 
 func runClear(ctx context.Context, c *call, w *handoff.Workspace) error {
@@ -106,19 +100,17 @@ func runClear(ctx context.Context, c *call, w *handoff.Workspace) error {
 	return nil
 }
 
-func deleteCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "delete",
-		ArgsUsage: "[ID...]",
-		Usage:     "Remove handoffs and their saved work for good",
-		Description: "It takes exact ids only, and asks first. " +
-			"No copy, saved work or index entry is left behind, and no ref that kept its commits. " +
-			"Another worktree that has received or checked out its notes keeps them, and is named. " +
-			"If it was pushed, a note of its id stays, so that it can still be withdrawn.",
-		UsageText: "handoff delete 261018-1230-auth-refactor",
-		Flags:     withSharedFlags(boolFlag("all", "delete every handoff of this workspace"), yesFlag()),
-		Action:    inWorkspace(runDelete),
-	}
+var deleteCommand = &cli.Command{
+	Name:      "delete",
+	ArgsUsage: "[ID...]",
+	Usage:     "Remove handoffs and their saved work for good",
+	Description: "It takes exact ids only, and asks first. " +
+		"No copy, saved work or index entry is left behind, and no ref that kept its commits. " +
+		"Another worktree that has received or checked out its notes keeps them, and is named. " +
+		"If it was pushed, a note of its id stays, so that it can still be withdrawn.",
+	UsageText: "handoff delete 261018-1230-auth-refactor",
+	Flags:     withSharedFlags(boolFlag("all", "delete every handoff of this workspace"), yesFlag()),
+	Action:    inWorkspace(runDelete),
 }
 
 func runDelete(ctx context.Context, c *call, w *handoff.Workspace) error {

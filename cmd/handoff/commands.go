@@ -15,14 +15,14 @@ import (
 // Description is paragraphs of Markdown, UsageText is an example, and ArgsUsage is read by [maxArgs] too.
 func commands() []*cli.Command {
 	return slices.Concat(
-		group("Hand off", writeCommand(), templateCommand(), promptCommand(), recoverCommand(), doneCommand()),
-		group("Pick up", statusCommand(), pickupCommand(), diffCommand(), restoreCommand(), transcriptCommand()),
-		group("Check", verifyCommand(), doctorCommand()),
-		group("History", listCommand(), searchCommand(), showCommand(), threadCommand(),
-			archiveCommand(), deleteCommand(), clearCommand()),
-		group("Travel", exportCommand(), sendCommand(), receiveCommand()),
-		group("Clients", installCommand(), uninstallCommand(), importCommand(), serveCommand(), hookCommand(),
-			completionCommand(), completeCommand()),
+		group("Hand off", writeCommand, templateCommand, promptCommand, recoverCommand, doneCommand),
+		group("Pick up", statusCommand, pickupCommand, diffCommand, restoreCommand, transcriptCommand),
+		group("Check", verifyCommand, doctorCommand),
+		group("History", listCommand, searchCommand, showCommand, threadCommand,
+			archiveCommand, deleteCommand, clearCommand),
+		group("Travel", exportCommand, sendCommand, receiveCommand),
+		group("Clients", installCommand, uninstallCommand, importCommand, serveCommand, hookCommand,
+			completionCommand, completeCommand),
 	)
 }
 

@@ -14,9 +14,7 @@ import (
 // completeCommand is the hidden command that the shells' scripts run. It takes
 // the words of a command line, the last one unfinished, and prints each way to
 // finish it, with a tab and a description.
-func completeCommand() *cli.Command {
-	return &cli.Command{Name: "__complete", ArgsUsage: "WORD...", Hidden: true, Action: action(runComplete)}
-}
+var completeCommand = &cli.Command{Name: "__complete", ArgsUsage: "WORD...", Hidden: true, Action: action(runComplete)}
 
 // candidate is one way to finish a word. The description may be empty.
 type candidate struct{ word, description string }
@@ -176,17 +174,15 @@ complete -c handoff -f -k -a '(__handoff_complete)'
 `
 )
 
-func completionCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "completion",
-		ArgsUsage: "bash|zsh|fish",
-		Usage:     "Print a script that completes commands, flags and ids",
-		Description: "For bash, put the example in `~/.bashrc`. " +
-			"For zsh, put `eval \"$(handoff completion zsh)\"` in `~/.zshrc`, after `compinit`. " +
-			"For fish, put `handoff completion fish | source` in `config.fish`.",
-		UsageText: `eval "$(handoff completion bash)"`,
-		Action:    action(runCompletion),
-	}
+var completionCommand = &cli.Command{
+	Name:      "completion",
+	ArgsUsage: "bash|zsh|fish",
+	Usage:     "Print a script that completes commands, flags and ids",
+	Description: "For bash, put the example in `~/.bashrc`. " +
+		"For zsh, put `eval \"$(handoff completion zsh)\"` in `~/.zshrc`, after `compinit`. " +
+		"For fish, put `handoff completion fish | source` in `config.fish`.",
+	UsageText: `eval "$(handoff completion bash)"`,
+	Action:    action(runCompletion),
 }
 
 func runCompletion(_ context.Context, c *call) error {

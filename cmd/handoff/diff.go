@@ -12,21 +12,19 @@ import (
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-func diffCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "diff",
-		ArgsUsage: "[REF] [-- PATH...]",
-		Usage:     "Show what changed between a handoff and now",
-		Description: "The old side is the workspace at the handoff, uncommitted work included; " +
-			"the new side is the files now. Secrets are replaced by a marker. " +
-			"A lone argument after `--` that matches no path is taken as the REF.",
-		UsageText: "handoff diff --stat",
-		Flags: withSharedFlags(
-			boolFlag("stat", "list the files with their counts of lines"),
-			boolFlag("ignore-all-space", "ignore changes of white space within lines", "w"),
-		),
-		Action: inWorkspace(runDiff),
-	}
+var diffCommand = &cli.Command{
+	Name:      "diff",
+	ArgsUsage: "[REF] [-- PATH...]",
+	Usage:     "Show what changed between a handoff and now",
+	Description: "The old side is the workspace at the handoff, uncommitted work included; " +
+		"the new side is the files now. Secrets are replaced by a marker. " +
+		"A lone argument after `--` that matches no path is taken as the REF.",
+	UsageText: "handoff diff --stat",
+	Flags: withSharedFlags(
+		boolFlag("stat", "list the files with their counts of lines"),
+		boolFlag("ignore-all-space", "ignore changes of white space within lines", "w"),
+	),
+	Action: inWorkspace(runDiff),
 }
 
 func runDiff(ctx context.Context, c *call, w *handoff.Workspace) error {

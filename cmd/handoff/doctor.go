@@ -12,19 +12,17 @@ import (
 	"github.com/handoff/handoff/pkg/install"
 )
 
-func doctorCommand() *cli.Command {
-	return &cli.Command{
-		Name:  "doctor",
-		Usage: "Check this workspace and each client's set-up",
-		Description: "It shows the version, the workspace and its store, " +
-			"and for each client whether the skills and the server are there, are current, " +
-			"and whether the server starts. " +
-			"Each problem comes with its fix; a broken settings file or server exits 1, " +
-			"as does a file that `install` created and that hides your own. It changes nothing.",
-		UsageText: "handoff doctor",
-		Flags:     withSharedFlags(),
-		Action:    inWorkspace(runDoctor),
-	}
+var doctorCommand = &cli.Command{
+	Name:  "doctor",
+	Usage: "Check this workspace and each client's set-up",
+	Description: "It shows the version, the workspace and its store, " +
+		"and for each client whether the skills and the server are there, are current, " +
+		"and whether the server starts. " +
+		"Each problem comes with its fix; a broken settings file or server exits 1, " +
+		"as does a file that `install` created and that hides your own. It changes nothing.",
+	UsageText: "handoff doctor",
+	Flags:     withSharedFlags(),
+	Action:    inWorkspace(runDoctor),
 }
 
 // doctorResult is the JSON of doctor.

@@ -13,45 +13,41 @@ import (
 	"github.com/handoff/handoff/protocol"
 )
 
-func installCommand() *cli.Command {
-	return &cli.Command{
-		Name:  "install",
-		Usage: "Set up the skills and the MCP server in your agent clients",
-		Description: "Only handoff's own entries change; run it again after an upgrade. " +
-			"They go into the file that each client already reads, and no file is created that would hide another. " +
-			"A file that cannot be parsed, or a skill that is not ours or that you edited, is left alone and named. " +
-			"The rest goes ahead, and the exit status is 1.\n\n" +
-			"The clients are " + strings.Join(install.Clients(), ", ") + ".",
-		UsageText: "handoff install --client claude,codex",
-		Flags: withSharedFlags(
-			clientsFlag("those found on this machine"),
-			scopeFlag(),
-			boolFlag("hooks", "add the hooks too"),
-			setupDryRunFlag(),
-			boolFlag("force", "replace skills and servers of the same name, and keep a backup"),
-		),
-		Action: setupAction(install.Install),
-	}
+var installCommand = &cli.Command{
+	Name:  "install",
+	Usage: "Set up the skills and the MCP server in your agent clients",
+	Description: "Only handoff's own entries change; run it again after an upgrade. " +
+		"They go into the file that each client already reads, and no file is created that would hide another. " +
+		"A file that cannot be parsed, or a skill that is not ours or that you edited, is left alone and named. " +
+		"The rest goes ahead, and the exit status is 1.\n\n" +
+		"The clients are " + strings.Join(install.Clients(), ", ") + ".",
+	UsageText: "handoff install --client claude,codex",
+	Flags: withSharedFlags(
+		clientsFlag("those found on this machine"),
+		scopeFlag(),
+		boolFlag("hooks", "add the hooks too"),
+		setupDryRunFlag(),
+		boolFlag("force", "replace skills and servers of the same name, and keep a backup"),
+	),
+	Action: setupAction(install.Install),
 }
 
-func uninstallCommand() *cli.Command {
-	return &cli.Command{
-		Name:  "uninstall",
-		Usage: "Take away what install added",
-		Description: "A settings file gets its original bytes back if nothing else has changed it; " +
-			"otherwise only handoff's entries go. " +
-			"What another client still uses stays, " +
-			"and another's skill or server that `install --force` replaced returns. " +
-			"Your handoffs are not touched.",
-		UsageText: "handoff uninstall --client cursor",
-		Flags: withSharedFlags(
-			clientsFlag("all"),
-			scopeFlag(),
-			setupDryRunFlag(),
-			boolFlag("force", "remove skills that you edited too, and keep a backup"),
-		),
-		Action: setupAction(install.Uninstall),
-	}
+var uninstallCommand = &cli.Command{
+	Name:  "uninstall",
+	Usage: "Take away what install added",
+	Description: "A settings file gets its original bytes back if nothing else has changed it; " +
+		"otherwise only handoff's entries go. " +
+		"What another client still uses stays, " +
+		"and another's skill or server that `install --force` replaced returns. " +
+		"Your handoffs are not touched.",
+	UsageText: "handoff uninstall --client cursor",
+	Flags: withSharedFlags(
+		clientsFlag("all"),
+		scopeFlag(),
+		setupDryRunFlag(),
+		boolFlag("force", "remove skills that you edited too, and keep a backup"),
+	),
+	Action: setupAction(install.Uninstall),
 }
 
 func clientsFlag(defaultClients string) cli.Flag {

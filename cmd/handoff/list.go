@@ -15,17 +15,15 @@ import (
 // as it could not tell that some were left out.
 const defaultRows = 20
 
-func listCommand() *cli.Command {
-	return &cli.Command{
-		Name:  "list",
-		Usage: "List handoffs, newest first",
-		Description: "A handoff is `open`, then `loaded` once it was picked up, or `archived`. " +
-			"One that a later handoff continues shows as `superseded`, and keeps its status in JSON. " +
-			"`live` ones are neither archived nor superseded. `?` stands for a reader while there is none.",
-		UsageText: "handoff list --status live",
-		Flags:     listingFlags(),
-		Action:    inWorkspace(runList),
-	}
+var listCommand = &cli.Command{
+	Name:  "list",
+	Usage: "List handoffs, newest first",
+	Description: "A handoff is `open`, then `loaded` once it was picked up, or `archived`. " +
+		"One that a later handoff continues shows as `superseded`, and keeps its status in JSON. " +
+		"`live` ones are neither archived nor superseded. `?` stands for a reader while there is none.",
+	UsageText: "handoff list --status live",
+	Flags:     listingFlags(),
+	Action:    inWorkspace(runList),
 }
 
 func runList(ctx context.Context, c *call, w *handoff.Workspace) error {
@@ -76,17 +74,15 @@ func (c *call) printListing(listing *handoff.Listing, ifEmpty string) {
 	})
 }
 
-func searchCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "search",
-		ArgsUsage: "QUERY...",
-		Usage:     "Find handoffs by their words",
-		Description: "Every word must occur in the title, the tags or the body, as literal text in any letter case. " +
-			"The best matches come first, archived ones included.",
-		UsageText: "handoff search retry backoff",
-		Flags:     listingFlags(),
-		Action:    inWorkspace(runSearch),
-	}
+var searchCommand = &cli.Command{
+	Name:      "search",
+	ArgsUsage: "QUERY...",
+	Usage:     "Find handoffs by their words",
+	Description: "Every word must occur in the title, the tags or the body, as literal text in any letter case. " +
+		"The best matches come first, archived ones included.",
+	UsageText: "handoff search retry backoff",
+	Flags:     listingFlags(),
+	Action:    inWorkspace(runSearch),
 }
 
 func runSearch(ctx context.Context, c *call, w *handoff.Workspace) error {

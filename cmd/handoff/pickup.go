@@ -12,17 +12,15 @@ import (
 	"github.com/handoff/handoff/protocol"
 )
 
-func statusCommand() *cli.Command {
-	return &cli.Command{
-		Name:  "status",
-		Usage: "Show the live tasks of all worktrees",
-		Description: "A handoff is live until it is archived, or a later one continues it. " +
-			"`*` marks the task that `pickup` and the other commands that read take if they are given no REF. " +
-			"`(vault)` marks one whose worktree or store is gone.",
-		UsageText: "handoff status",
-		Flags:     withSharedFlags(),
-		Action:    inWorkspace(runStatus),
-	}
+var statusCommand = &cli.Command{
+	Name:  "status",
+	Usage: "Show the live tasks of all worktrees",
+	Description: "A handoff is live until it is archived, or a later one continues it. " +
+		"`*` marks the task that `pickup` and the other commands that read take if they are given no REF. " +
+		"`(vault)` marks one whose worktree or store is gone.",
+	UsageText: "handoff status",
+	Flags:     withSharedFlags(),
+	Action:    inWorkspace(runStatus),
 }
 
 // statusResult is the JSON of status.
@@ -113,25 +111,23 @@ func worktreeOf(e handoff.Entry, root string) string {
 	return shown
 }
 
-func pickupCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "pickup",
-		ArgsUsage: "[REF]",
-		Usage:     "Deliver a handoff, with what has changed since",
-		Description: "It prints which snapshot this is, " +
-			"the verdict (`same`, `compatible`, `unknown` or `diverged`) with each change, the notes, " +
-			"and the constraints, dead ends, decisions and open questions of earlier handoffs that still stand. " +
-			"It records the pickup and changes no file outside the store. REF may also be any Markdown file.",
-		UsageText: "handoff pickup",
-		Flags: withSharedFlags(
-			agentFlag(),
-			modelFlag(),
-			boolFlag("peek", "record no pickup"),
-			boolFlag("full", "print everything, also past 18,000 bytes"),
-			boolFlag("strict", "exit 1 if the verdict is diverged or unknown"),
-		),
-		Action: inWorkspace(runPickup),
-	}
+var pickupCommand = &cli.Command{
+	Name:      "pickup",
+	ArgsUsage: "[REF]",
+	Usage:     "Deliver a handoff, with what has changed since",
+	Description: "It prints which snapshot this is, " +
+		"the verdict (`same`, `compatible`, `unknown` or `diverged`) with each change, the notes, " +
+		"and the constraints, dead ends, decisions and open questions of earlier handoffs that still stand. " +
+		"It records the pickup and changes no file outside the store. REF may also be any Markdown file.",
+	UsageText: "handoff pickup",
+	Flags: withSharedFlags(
+		agentFlag(),
+		modelFlag(),
+		boolFlag("peek", "record no pickup"),
+		boolFlag("full", "print everything, also past 18,000 bytes"),
+		boolFlag("strict", "exit 1 if the verdict is diverged or unknown"),
+	),
+	Action: inWorkspace(runPickup),
 }
 
 func runPickup(ctx context.Context, c *call, w *handoff.Workspace) error {

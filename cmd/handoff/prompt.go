@@ -15,17 +15,15 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-func promptCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "prompt",
-		ArgsUsage: "[REF]",
-		Usage:     "Print the text to paste into the next agent",
-		Description: "The prompt gives the goal, the progress and the snapshot's path, " +
-			"and tells the agent to report and wait. It marks nothing.",
-		UsageText: `claude "$(handoff prompt)"`,
-		Flags:     withSharedFlags(langFlag(), copyFlag(), launchFlag()),
-		Action:    inWorkspace(withLaunch(runPrompt)),
-	}
+var promptCommand = &cli.Command{
+	Name:      "prompt",
+	ArgsUsage: "[REF]",
+	Usage:     "Print the text to paste into the next agent",
+	Description: "The prompt gives the goal, the progress and the snapshot's path, " +
+		"and tells the agent to report and wait. It marks nothing.",
+	UsageText: `claude "$(handoff prompt)"`,
+	Flags:     withSharedFlags(langFlag(), copyFlag(), launchFlag()),
+	Action:    inWorkspace(withLaunch(runPrompt)),
 }
 
 func runPrompt(ctx context.Context, c *call, w *handoff.Workspace) (*handoff.Prompt, error) {

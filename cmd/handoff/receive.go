@@ -13,24 +13,22 @@ import (
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-func receiveCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "receive",
-		ArgsUsage: "[FILE|ID]",
-		Usage:     "Take in a handoff that was sent from another machine",
-		Description: "It takes a bundle, or `--remote` with an id (default: the newest). " +
-			"It checks everything before it adds anything, and never touches the working tree, " +
-			"the index or a branch: it prints the git command and the `restore` that do, and then the prompt.\n\n" +
-			"The handoff is open here, and its ancestors are archived. " +
-			"Its commits are kept under `refs/handoff-kept/ID` until `handoff delete`. " +
-			"Receiving twice changes nothing, and a handoff whose id another has here gets a number after it.",
-		UsageText: "handoff receive --remote origin",
-		Flags: withSharedFlags(
-			stringFlag("remote", "fetch from the git remote `NAME`"),
-			boolFlag("list", "list the remote's handoffs, and receive none"),
-		),
-		Action: inWorkspace(interruptible(runReceive)),
-	}
+var receiveCommand = &cli.Command{
+	Name:      "receive",
+	ArgsUsage: "[FILE|ID]",
+	Usage:     "Take in a handoff that was sent from another machine",
+	Description: "It takes a bundle, or `--remote` with an id (default: the newest). " +
+		"It checks everything before it adds anything, and never touches the working tree, " +
+		"the index or a branch: it prints the git command and the `restore` that do, and then the prompt.\n\n" +
+		"The handoff is open here, and its ancestors are archived. " +
+		"Its commits are kept under `refs/handoff-kept/ID` until `handoff delete`. " +
+		"Receiving twice changes nothing, and a handoff whose id another has here gets a number after it.",
+	UsageText: "handoff receive --remote origin",
+	Flags: withSharedFlags(
+		stringFlag("remote", "fetch from the git remote `NAME`"),
+		boolFlag("list", "list the remote's handoffs, and receive none"),
+	),
+	Action: inWorkspace(interruptible(runReceive)),
 }
 
 func runReceive(ctx context.Context, c *call, w *handoff.Workspace) error {
@@ -117,20 +115,18 @@ func (c *call) gitProgress() io.Writer {
 	return c.err.file
 }
 
-func importCommand() *cli.Command {
-	return &cli.Command{
-		Name:  "import",
-		Usage: "Bring this project's handoffs over from Passoff",
-		Description: "Each row becomes a snapshot with its time, tags, clients, parent and status, " +
-			"and its old id, such as ph_aB3x9K, works as a REF. Secrets in it are replaced by markers. " +
-			"The database is only read, and importing twice adds nothing.",
-		UsageText: "handoff import --from passoff",
-		Flags: withSharedFlags(
-			stringFlag("from", "the `TOOL` that wrote them: passoff"),
-			stringFlag("db", "read `PATH` (default: PASSOFF_DB_PATH, or ~/.passoff/db.sqlite)"),
-		),
-		Action: inWorkspace(runImport),
-	}
+var importCommand = &cli.Command{
+	Name:  "import",
+	Usage: "Bring this project's handoffs over from Passoff",
+	Description: "Each row becomes a snapshot with its time, tags, clients, parent and status, " +
+		"and its old id, such as ph_aB3x9K, works as a REF. Secrets in it are replaced by markers. " +
+		"The database is only read, and importing twice adds nothing.",
+	UsageText: "handoff import --from passoff",
+	Flags: withSharedFlags(
+		stringFlag("from", "the `TOOL` that wrote them: passoff"),
+		stringFlag("db", "read `PATH` (default: PASSOFF_DB_PATH, or ~/.passoff/db.sqlite)"),
+	),
+	Action: inWorkspace(runImport),
 }
 
 func runImport(ctx context.Context, c *call, w *handoff.Workspace) error {

@@ -12,30 +12,28 @@ import (
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-func recoverCommand() *cli.Command {
-	return &cli.Command{
-		Name:  "recover",
-		Usage: "Extract a handoff from an agent that can no longer write one",
-		Description: "It reads a conversation of this workspace from the log of Claude Code, Codex, Cursor, " +
-			"Gemini CLI, OpenCode, pi, Copilot CLI, Qwen Code, Kilo, Droid, Kimi Code, Cline or VS Code: " +
-			"the newest that a person drove or that was cut short at work, " +
-			"other than the one that runs it. The snapshot is a record of all that the user said, " +
-			"the agent's replies and last steps, its edits and commits, the last result of each check, " +
-			"and why it stopped. It is redacted and under 16 KiB, and the work is saved. " +
-			"No model and no network is used.\n\n" +
-			"Without a log it writes what git shows; with no uncommitted work either, it exits 3. " +
-			"With nothing new to say, it gives the snapshot that is there.",
-		UsageText: "handoff recover --launch codex",
-		Flags: withSharedFlags(
-			stringFlag("from", "look only at the logs of `CLIENT`"),
-			stringFlag("transcript", "read the log at `PATH`, in place of looking for one"),
-			boolFlag("list", "show the 20 newest conversations, and write nothing"),
-			boolFlag("dry-run", "print the body, and write nothing"),
-			launchFlag(),
-			copyFlag(),
-		),
-		Action: inWorkspace(withLaunch(runRecover)),
-	}
+var recoverCommand = &cli.Command{
+	Name:  "recover",
+	Usage: "Extract a handoff from an agent that can no longer write one",
+	Description: "It reads a conversation of this workspace from the log of Claude Code, Codex, Cursor, " +
+		"Gemini CLI, OpenCode, pi, Copilot CLI, Qwen Code, Kilo, Droid, Kimi Code, Cline or VS Code: " +
+		"the newest that a person drove or that was cut short at work, " +
+		"other than the one that runs it. The snapshot is a record of all that the user said, " +
+		"the agent's replies and last steps, its edits and commits, the last result of each check, " +
+		"and why it stopped. It is redacted and under 16 KiB, and the work is saved. " +
+		"No model and no network is used.\n\n" +
+		"Without a log it writes what git shows; with no uncommitted work either, it exits 3. " +
+		"With nothing new to say, it gives the snapshot that is there.",
+	UsageText: "handoff recover --launch codex",
+	Flags: withSharedFlags(
+		stringFlag("from", "look only at the logs of `CLIENT`"),
+		stringFlag("transcript", "read the log at `PATH`, in place of looking for one"),
+		boolFlag("list", "show the 20 newest conversations, and write nothing"),
+		boolFlag("dry-run", "print the body, and write nothing"),
+		launchFlag(),
+		copyFlag(),
+	),
+	Action: inWorkspace(withLaunch(runRecover)),
 }
 
 func runRecover(ctx context.Context, c *call, w *handoff.Workspace) (*handoff.Prompt, error) {
@@ -100,24 +98,22 @@ func listConversations(ctx context.Context, c *call, w *handoff.Workspace, opts 
 // Without it, lines of 64 MiB that hold many short strings take 600 MB, and not 170.
 func boundMemory() { debug.SetMemoryLimit(min(76<<20, debug.SetMemoryLimit(-1))) }
 
-func transcriptCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "transcript",
-		ArgsUsage: "[REF]",
-		Usage:     "Show a part of the conversation behind a handoff",
-		Description: "It prints the last turns of the snapshot's log, a turn being a message or a tool call. " +
-			"Secrets are replaced by a marker, long turns are cut, " +
-			"and the whole stays within 18,000 bytes. " +
-			"The log is read only if it is a client's log of this workspace, or lies inside the workspace.",
-		UsageText: "handoff transcript --grep timeout",
-		Flags: withSharedFlags(
-			stringFlag("grep",
-				"only turns that match `PATTERN`, a regular expression or plain text, in any letter case"),
-			intFlag("last", "at most the last `N` turns (default: 20)"),
-			boolFlag("user", "only the user's words, with answers and refusals; by default as many as fit"),
-		),
-		Action: inWorkspace(runTranscript),
-	}
+var transcriptCommand = &cli.Command{
+	Name:      "transcript",
+	ArgsUsage: "[REF]",
+	Usage:     "Show a part of the conversation behind a handoff",
+	Description: "It prints the last turns of the snapshot's log, a turn being a message or a tool call. " +
+		"Secrets are replaced by a marker, long turns are cut, " +
+		"and the whole stays within 18,000 bytes. " +
+		"The log is read only if it is a client's log of this workspace, or lies inside the workspace.",
+	UsageText: "handoff transcript --grep timeout",
+	Flags: withSharedFlags(
+		stringFlag("grep",
+			"only turns that match `PATTERN`, a regular expression or plain text, in any letter case"),
+		intFlag("last", "at most the last `N` turns (default: 20)"),
+		boolFlag("user", "only the user's words, with answers and refusals; by default as many as fit"),
+	),
+	Action: inWorkspace(runTranscript),
 }
 
 func runTranscript(ctx context.Context, c *call, w *handoff.Workspace) error {

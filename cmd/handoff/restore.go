@@ -10,28 +10,26 @@ import (
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-func restoreCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "restore",
-		ArgsUsage: "[REF] [-- PATH...]",
-		Usage:     "Put a handoff's saved work back",
-		Description: "It restores the files byte for byte, and the store too if it is gone. " +
-			"If a file has newer edits, or its version in HEAD has changed since, it changes nothing, " +
-			"names the files and exits 1. It also exits 1, after restoring the rest, " +
-			"if some work has no copy or the handoff has a blind spot. So it does for a file that this system " +
-			"cannot hold, such as `aux.c` on Windows, whose content it puts aside; " +
-			"for one whose filter, such as git-crypt, is not active, which it does not write; " +
-			"and for a missing key file that git ignores, if the handoff was written here.\n\n" +
-			"It never writes git's index: restored work is unstaged, " +
-			"and a version that only the index had is put out as a separate file.",
-		UsageText: "handoff restore -- src/wip.go",
-		Flags: withSharedFlags(
-			boolFlag("dry-run", "say what would be done, and write nothing"),
-			boolFlag("merge", "merge the saved edits into files that have changed; a conflict changes nothing"),
-			boolFlag("force", "replace newer edits too, after saving them"),
-		),
-		Action: inWorkspace(runRestore),
-	}
+var restoreCommand = &cli.Command{
+	Name:      "restore",
+	ArgsUsage: "[REF] [-- PATH...]",
+	Usage:     "Put a handoff's saved work back",
+	Description: "It restores the files byte for byte, and the store too if it is gone. " +
+		"If a file has newer edits, or its version in HEAD has changed since, it changes nothing, " +
+		"names the files and exits 1. It also exits 1, after restoring the rest, " +
+		"if some work has no copy or the handoff has a blind spot. So it does for a file that this system " +
+		"cannot hold, such as `aux.c` on Windows, whose content it puts aside; " +
+		"for one whose filter, such as git-crypt, is not active, which it does not write; " +
+		"and for a missing key file that git ignores, if the handoff was written here.\n\n" +
+		"It never writes git's index: restored work is unstaged, " +
+		"and a version that only the index had is put out as a separate file.",
+	UsageText: "handoff restore -- src/wip.go",
+	Flags: withSharedFlags(
+		boolFlag("dry-run", "say what would be done, and write nothing"),
+		boolFlag("merge", "merge the saved edits into files that have changed; a conflict changes nothing"),
+		boolFlag("force", "replace newer edits too, after saving them"),
+	),
+	Action: inWorkspace(runRestore),
 }
 
 // restoreResult is the JSON of restore. A restore can succeed in part, and then

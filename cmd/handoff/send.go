@@ -12,48 +12,46 @@ import (
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-func sendCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "send",
-		ArgsUsage: "[REF]",
-		Usage:     "Send a handoff and its unfinished work to another machine or a cloud agent",
-		Description: "It packs the snapshot, its ancestors, its saved work and the unpushed commits, shows them, " +
-			"and asks. The log never travels, but a recovered snapshot quotes it, and each one is named. " +
-			"`--output` writes one git bundle; `--remote` pushes to `refs/handoff/ID` with your own git set-up, " +
-			"and moves no branch or tag. Whoever can read the file or the remote can read all of it.\n\n" +
-			oneTaskHelp + " " + presentHelp + "\n\n" +
-			"A secret in the notes, the work or those commits refuses the send. " +
-			"Of an excluded file only the name, the size and, unless it may hold a secret, the hash travel, " +
-			"so `restore` and `pickup` report it as missing on the other side. " +
-			"The same holds for edits that git is told to overlook, for files that a filter such as git-crypt " +
-			"may encrypt, and for compressed files and databases, unless `--allow-secret` names them. " +
-			"The LFS content of the commits goes to a remote, and is named as left behind for a file.\n\n" +
-			"`--branch` is for a cloud agent that sees only branches, and for a host that takes no other refs. " +
-			"The new branch has the recorded commit, and one more with the work and the notes. " +
-			"Those name no folder of this machine, and a recovered ancestor keeps only what it passes on. " +
-			"The command prints the prompt to go with it. Your index and your work stay as they are.\n\n" +
-			"A file takes every repository of the workspace that git does not ignore, and a remote only its own. " +
-			"Both also take those that `--member` names. " +
-			"In a plain folder, give a repository's remote as `FOLDER:NAME`. " +
-			"A branch takes one repository, and names the work of the others.\n\n" +
-			"`--withdraw` deletes every ref and branch that this clone has sent to the remote for the task. " +
-			"One that another has pushed, or has added to, stays.\n\n" +
-			"A transfer that makes no progress for a minute is ended; `HANDOFF_GIT_TIMEOUT` sets another time.",
-		UsageText: "handoff send --remote origin",
-		Flags: withSharedFlags(
-			stringFlag("output", "write a bundle to `FILE`", "o"),
-			stringFlag("remote", "push to the git remote `NAME`"),
-			stringFlag("branch", "with --remote, push it as the new branch `NAME`"),
-			asSavedFlag(),
-			excludeFlag(),
-			listFlag("allow-secret", "let the secrets at `PATH` through, "+
-				"or those in a snapshot or a commit's message, given by id; may be repeated"),
-			listFlag("member", "let the repository at `PATH` in the workspace go too; may be repeated"),
-			boolFlag("withdraw", "delete from the remote what this clone has sent of the task"),
-			yesFlag(),
-		),
-		Action: inWorkspace(interruptible(runSend)),
-	}
+var sendCommand = &cli.Command{
+	Name:      "send",
+	ArgsUsage: "[REF]",
+	Usage:     "Send a handoff and its unfinished work to another machine or a cloud agent",
+	Description: "It packs the snapshot, its ancestors, its saved work and the unpushed commits, shows them, " +
+		"and asks. The log never travels, but a recovered snapshot quotes it, and each one is named. " +
+		"`--output` writes one git bundle; `--remote` pushes to `refs/handoff/ID` with your own git set-up, " +
+		"and moves no branch or tag. Whoever can read the file or the remote can read all of it.\n\n" +
+		oneTaskHelp + " " + presentHelp + "\n\n" +
+		"A secret in the notes, the work or those commits refuses the send. " +
+		"Of an excluded file only the name, the size and, unless it may hold a secret, the hash travel, " +
+		"so `restore` and `pickup` report it as missing on the other side. " +
+		"The same holds for edits that git is told to overlook, for files that a filter such as git-crypt " +
+		"may encrypt, and for compressed files and databases, unless `--allow-secret` names them. " +
+		"The LFS content of the commits goes to a remote, and is named as left behind for a file.\n\n" +
+		"`--branch` is for a cloud agent that sees only branches, and for a host that takes no other refs. " +
+		"The new branch has the recorded commit, and one more with the work and the notes. " +
+		"Those name no folder of this machine, and a recovered ancestor keeps only what it passes on. " +
+		"The command prints the prompt to go with it. Your index and your work stay as they are.\n\n" +
+		"A file takes every repository of the workspace that git does not ignore, and a remote only its own. " +
+		"Both also take those that `--member` names. " +
+		"In a plain folder, give a repository's remote as `FOLDER:NAME`. " +
+		"A branch takes one repository, and names the work of the others.\n\n" +
+		"`--withdraw` deletes every ref and branch that this clone has sent to the remote for the task. " +
+		"One that another has pushed, or has added to, stays.\n\n" +
+		"A transfer that makes no progress for a minute is ended; `HANDOFF_GIT_TIMEOUT` sets another time.",
+	UsageText: "handoff send --remote origin",
+	Flags: withSharedFlags(
+		stringFlag("output", "write a bundle to `FILE`", "o"),
+		stringFlag("remote", "push to the git remote `NAME`"),
+		stringFlag("branch", "with --remote, push it as the new branch `NAME`"),
+		asSavedFlag(),
+		excludeFlag(),
+		listFlag("allow-secret", "let the secrets at `PATH` through, "+
+			"or those in a snapshot or a commit's message, given by id; may be repeated"),
+		listFlag("member", "let the repository at `PATH` in the workspace go too; may be repeated"),
+		boolFlag("withdraw", "delete from the remote what this clone has sent of the task"),
+		yesFlag(),
+	),
+	Action: inWorkspace(interruptible(runSend)),
 }
 
 // presentHelp is for the commands by which a handoff leaves the machine.
@@ -220,30 +218,28 @@ func withdraw(ctx context.Context, c *call, w *handoff.Workspace) error {
 	return nil
 }
 
-func exportCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "export",
-		ArgsUsage: "[REF]",
-		Usage:     "Print a handoff as one text for a web chat, a pull request or a ticket",
-		Description: "The text is Markdown, and needs nothing else. It has the notes, what they inherit, " +
-			"the branch and the commit, and the uncommitted work as one patch. " +
-			"On a checkout of that commit, `git apply FILE` takes the whole text. " +
-			"Unpushed commits are only named, and so are the largest files if the text would pass 256 KiB.\n\n" +
-			oneTaskHelp + " " + presentHelp + "\n\n" +
-			"Secrets, the workspace's path and your home folder are taken out of the notes. " +
-			"A secret in the patch refuses the export, and the files that `send` holds back stay out too. " +
-			"It marks nothing, and uses no network.",
-		UsageText: "handoff export --copy",
-		Flags: withSharedFlags(
-			stringFlag("output", "write it to `FILE` instead", "o"),
-			boolFlag("copy", "also put it on the clipboard"),
-			asSavedFlag(),
-			excludeFlag(),
-			listFlag("allow-secret", "let the secrets at `PATH` through; may be repeated"),
-			listFlag("member", "show the work of the ignored repository at `PATH` too; may be repeated"),
-		),
-		Action: inWorkspace(interruptible(runExport)),
-	}
+var exportCommand = &cli.Command{
+	Name:      "export",
+	ArgsUsage: "[REF]",
+	Usage:     "Print a handoff as one text for a web chat, a pull request or a ticket",
+	Description: "The text is Markdown, and needs nothing else. It has the notes, what they inherit, " +
+		"the branch and the commit, and the uncommitted work as one patch. " +
+		"On a checkout of that commit, `git apply FILE` takes the whole text. " +
+		"Unpushed commits are only named, and so are the largest files if the text would pass 256 KiB.\n\n" +
+		oneTaskHelp + " " + presentHelp + "\n\n" +
+		"Secrets, the workspace's path and your home folder are taken out of the notes. " +
+		"A secret in the patch refuses the export, and the files that `send` holds back stay out too. " +
+		"It marks nothing, and uses no network.",
+	UsageText: "handoff export --copy",
+	Flags: withSharedFlags(
+		stringFlag("output", "write it to `FILE` instead", "o"),
+		boolFlag("copy", "also put it on the clipboard"),
+		asSavedFlag(),
+		excludeFlag(),
+		listFlag("allow-secret", "let the secrets at `PATH` through; may be repeated"),
+		listFlag("member", "show the work of the ignored repository at `PATH` too; may be repeated"),
+	),
+	Action: inWorkspace(interruptible(runExport)),
 }
 
 func runExport(ctx context.Context, c *call, w *handoff.Workspace) error {

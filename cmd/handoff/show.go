@@ -11,15 +11,13 @@ import (
 	"github.com/handoff/handoff/pkg/handoff"
 )
 
-func showCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "show",
-		ArgsUsage: "[REF]",
-		Usage:     "Print a handoff without marking it",
-		UsageText: "handoff show auth-refactor",
-		Flags:     withSharedFlags(boolFlag("raw", "print the file as it is stored")),
-		Action:    inWorkspace(runShow),
-	}
+var showCommand = &cli.Command{
+	Name:      "show",
+	ArgsUsage: "[REF]",
+	Usage:     "Print a handoff without marking it",
+	UsageText: "handoff show auth-refactor",
+	Flags:     withSharedFlags(boolFlag("raw", "print the file as it is stored")),
+	Action:    inWorkspace(runShow),
 }
 
 func runShow(ctx context.Context, c *call, w *handoff.Workspace) error {
@@ -78,19 +76,17 @@ func printSnapshot(p *printer, s *handoff.Snapshot) {
 	p.Print("\n" + strings.TrimSuffix(s.Body, "\n") + "\n")
 }
 
-func threadCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "thread",
-		ArgsUsage: "[REF]",
-		Usage:     "Draw who handed what to whom",
-		Description: "It draws the lineage as a tree, the root first and forks included, " +
-			"and marks the handoff that was asked for with `*`.",
-		UsageText: "handoff thread auth-refactor",
-		Flags: withSharedFlags(
-			stringFlag("direction", "the `PART` to draw: ancestors, descendants or both (default)", "d"),
-		),
-		Action: inWorkspace(runThread),
-	}
+var threadCommand = &cli.Command{
+	Name:      "thread",
+	ArgsUsage: "[REF]",
+	Usage:     "Draw who handed what to whom",
+	Description: "It draws the lineage as a tree, the root first and forks included, " +
+		"and marks the handoff that was asked for with `*`.",
+	UsageText: "handoff thread auth-refactor",
+	Flags: withSharedFlags(
+		stringFlag("direction", "the `PART` to draw: ancestors, descendants or both (default)", "d"),
+	),
+	Action: inWorkspace(runThread),
 }
 
 func runThread(ctx context.Context, c *call, w *handoff.Workspace) error {

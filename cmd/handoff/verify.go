@@ -15,30 +15,28 @@ import (
 // verifyFormats are the values of --format.
 var verifyFormats = []string{"text", "json", "github"}
 
-func verifyCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "verify",
-		ArgsUsage: "[PATH...]",
-		Usage:     "Check snapshots against the format, and for secrets",
-		Description: "With no path it checks the store. " +
-			"Outside a store, a copy may have any name that does not look like an id. " +
-			"It needs no records, so it works in any clone. " +
-			"Errors exit 1; warnings do so under `--strict`.\n\n" +
-			"Git ignores the store. To put snapshots before CI, run `git add -f .agent/handoff/[0-9]*.md`, " +
-			"and there `handoff verify --require`. Do not commit `latest.md`: it would block branch switches.",
-		UsageText: "handoff verify --require --format github",
-		Flags: withSharedFlags(
-			boolFlag("require", "fail if there is no snapshot"),
-			boolFlag("strict", "fail on warnings too"),
-			boolFlag("drift", "add the newest snapshot's drift, and fail if it has diverged"),
-			&cli.StringFlag{
-				Name:  "format",
-				Value: "text",
-				Usage: "the output's `FORMAT`: text (default), json, or github for annotations",
-			},
-		),
-		Action: inWorkspace(runVerify),
-	}
+var verifyCommand = &cli.Command{
+	Name:      "verify",
+	ArgsUsage: "[PATH...]",
+	Usage:     "Check snapshots against the format, and for secrets",
+	Description: "With no path it checks the store. " +
+		"Outside a store, a copy may have any name that does not look like an id. " +
+		"It needs no records, so it works in any clone. " +
+		"Errors exit 1; warnings do so under `--strict`.\n\n" +
+		"Git ignores the store. To put snapshots before CI, run `git add -f .agent/handoff/[0-9]*.md`, " +
+		"and there `handoff verify --require`. Do not commit `latest.md`: it would block branch switches.",
+	UsageText: "handoff verify --require --format github",
+	Flags: withSharedFlags(
+		boolFlag("require", "fail if there is no snapshot"),
+		boolFlag("strict", "fail on warnings too"),
+		boolFlag("drift", "add the newest snapshot's drift, and fail if it has diverged"),
+		&cli.StringFlag{
+			Name:  "format",
+			Value: "text",
+			Usage: "the output's `FORMAT`: text (default), json, or github for annotations",
+		},
+	),
+	Action: inWorkspace(runVerify),
 }
 
 func runVerify(ctx context.Context, c *call, w *handoff.Workspace) error {

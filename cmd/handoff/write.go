@@ -12,44 +12,42 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-func writeCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "write",
-		ArgsUsage: "[TASK...]",
-		Usage:     "Save a snapshot and its work, and print the prompt",
-		Description: "The body is Markdown, from standard input or `--file`; `handoff template` prints its outline. " +
-			"The time, the git state and the client are filled in, " +
-			"and the uncommitted work is saved so that `handoff restore` can bring it back. " +
-			"With no TASK and no parent, it continues the task that this conversation last picked up or wrote, " +
-			"or else one of this branch that has the same title. " +
-			"A new task is named after its title, else the branch. " +
-			"It reports what the next agent will inherit from the task's earlier handoffs. " +
-			"It warns if work of the parent is lost or elsewhere.\n\n" +
-			"Only a blank body, an unfilled template, a body past 1 MiB or 50,000 lines, " +
-			"and a write at the top of a bare repository are refused. " +
-			"Secrets are replaced by a marker.",
-		UsageText: "handoff write auth-refactor < notes.md",
-		Flags: withSharedFlags(
-			stringFlag("file", "read the body from `PATH`", "f"),
-			stringFlag("title", "a `TITLE` of up to 120 characters (default: the body's first heading)"),
-			listFlag("tag", "add a `TAG`; repeat it, or separate several with commas"),
-			agentFlag(),
-			modelFlag(),
-			stringFlag("to", "the `CLIENT` that it is meant for"),
-			stringFlag("parent", "the `REF` that this continues (default: the task's live handoff)"),
-			boolFlag("no-parent", "start a new task, for work that is unrelated"),
-			stringFlag("spec",
-				"the `SPEC` that states the requirements: a path, a URL or a ticket (default: the parent's)"),
-			listFlag("only", "a `PATH` that, with the key files, is this task's share of the checkout; "+
-				"repeat it, or give . for all (default: the parent's)"),
-			stringFlag("transcript", "the `PATH` of the conversation's log (default: told from the environment)"),
-			boolFlag("no-redact", "keep secrets in the text"),
-			boolFlag("no-save-work", "keep only fingerprints of the uncommitted work"),
-			langFlag(),
-			copyFlag(),
-		),
-		Action: inWorkspace(runWrite),
-	}
+var writeCommand = &cli.Command{
+	Name:      "write",
+	ArgsUsage: "[TASK...]",
+	Usage:     "Save a snapshot and its work, and print the prompt",
+	Description: "The body is Markdown, from standard input or `--file`; `handoff template` prints its outline. " +
+		"The time, the git state and the client are filled in, " +
+		"and the uncommitted work is saved so that `handoff restore` can bring it back. " +
+		"With no TASK and no parent, it continues the task that this conversation last picked up or wrote, " +
+		"or else one of this branch that has the same title. " +
+		"A new task is named after its title, else the branch. " +
+		"It reports what the next agent will inherit from the task's earlier handoffs. " +
+		"It warns if work of the parent is lost or elsewhere.\n\n" +
+		"Only a blank body, an unfilled template, a body past 1 MiB or 50,000 lines, " +
+		"and a write at the top of a bare repository are refused. " +
+		"Secrets are replaced by a marker.",
+	UsageText: "handoff write auth-refactor < notes.md",
+	Flags: withSharedFlags(
+		stringFlag("file", "read the body from `PATH`", "f"),
+		stringFlag("title", "a `TITLE` of up to 120 characters (default: the body's first heading)"),
+		listFlag("tag", "add a `TAG`; repeat it, or separate several with commas"),
+		agentFlag(),
+		modelFlag(),
+		stringFlag("to", "the `CLIENT` that it is meant for"),
+		stringFlag("parent", "the `REF` that this continues (default: the task's live handoff)"),
+		boolFlag("no-parent", "start a new task, for work that is unrelated"),
+		stringFlag("spec",
+			"the `SPEC` that states the requirements: a path, a URL or a ticket (default: the parent's)"),
+		listFlag("only", "a `PATH` that, with the key files, is this task's share of the checkout; "+
+			"repeat it, or give . for all (default: the parent's)"),
+		stringFlag("transcript", "the `PATH` of the conversation's log (default: told from the environment)"),
+		boolFlag("no-redact", "keep secrets in the text"),
+		boolFlag("no-save-work", "keep only fingerprints of the uncommitted work"),
+		langFlag(),
+		copyFlag(),
+	),
+	Action: inWorkspace(runWrite),
 }
 
 func runWrite(ctx context.Context, c *call, w *handoff.Workspace) error {
@@ -115,17 +113,15 @@ func (c *call) noteSaved(prompt *handoff.Prompt) {
 	}
 }
 
-func templateCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "template",
-		Usage:     "Print the outline of a body, to fill in",
-		UsageText: "handoff template > notes.md",
-		Flags: withSharedFlags(
-			stringFlag("spec", "make the goal a table of the requirements in `SPEC`"),
-			stringFlag("lang", "the language, `LANG`: en (default) or zh"),
-		),
-		Action: action(runTemplate),
-	}
+var templateCommand = &cli.Command{
+	Name:      "template",
+	Usage:     "Print the outline of a body, to fill in",
+	UsageText: "handoff template > notes.md",
+	Flags: withSharedFlags(
+		stringFlag("spec", "make the goal a table of the requirements in `SPEC`"),
+		stringFlag("lang", "the language, `LANG`: en (default) or zh"),
+	),
+	Action: action(runTemplate),
 }
 
 func runTemplate(_ context.Context, c *call) error {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/client/digest"
-	"github.com/handoff/handoff/pkg/internal/client/hooknotes"
 	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -86,10 +85,10 @@ func (c *comparison) warnIfChanged(changed time.Time, why string) {
 
 // warnIfCutOff warns if another conversation died after the newest handoff.
 func (c *comparison) warnIfCutOff(ctx context.Context, lastHandoff time.Time) {
-	noted := slices.DeleteFunc(hooknotes.Latest(c.Location.Root, maxNotesRead), func(n hooknotes.Note) bool {
+	noted := slices.DeleteFunc(logs.LatestNotes(c.Location.Root, maxNotesRead), func(n logs.Note) bool {
 		return logs.Log{Client: n.Client, ID: n.Session}.Running()
 	})
-	for _, later := range hooknotes.Active(ctx, noted, lastHandoff) {
+	for _, later := range digest.Active(ctx, noted, lastHandoff) {
 		if how := later.Death(c.Store.Now()); how != "" {
 			c.Warnings.Add(codes.ConversationUnsaved, "a newer conversation of %s %s %s without a handoff",
 				clientTitle(later.Client), how, message.Age(c.Store.Now().Sub(later.At))).
@@ -99,4 +98,4 @@ func (c *comparison) warnIfCutOff(ctx context.Context, lastHandoff time.Time) {
 	}
 }
 
-func writtenAt(e *store.Entry) time.Time { return hooknotes.WrittenAt(e.Dated, e.Written()) }
+func writtenAt(e *store.Entry) time.Time { return digest.WrittenAt(e.Dated, e.Written()) }

@@ -14,6 +14,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/client/digest"
 	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -137,7 +138,7 @@ func (f *logFinder) choose(ctx context.Context, lastHandoff time.Time) (*convers
 		return nil, err
 	}
 
-	for _, other := range filtered(passed, func(c *conversation) bool { return c != best }) {
+	for _, other := range lists.Filter(passed, func(c *conversation) bool { return c != best }) {
 		f.warnOfOther(other, best)
 	}
 	return best, nil

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/pkg/internal/workspace"
@@ -91,7 +92,7 @@ func (s *session) entry(e *store.Entry) Entry {
 		SourceModel:        e.Model,
 		Provenance:         e.Provenance,
 		TargetAgent:        e.Target,
-		PickedUpBy:         convert(s.Store.Records.Pickups(e.ID), func(p vault.Pickup) Pickup { return Pickup(p) }),
+		PickedUpBy:         lists.Map(s.Store.Records.Pickups(e.ID), func(p vault.Pickup) Pickup { return Pickup(p) }),
 		Parent:             e.ParentID(),
 		Path:               e.Path(),
 		Workspace:          s.Location.Root,
@@ -119,7 +120,7 @@ func publicBranch(branch string) string {
 }
 
 func (s *session) listing(entries []*store.Entry) *Listing {
-	return &Listing{Entries: convert(entries, s.entry), Total: len(entries), Warnings: s.AllWarnings()}
+	return &Listing{Entries: lists.Map(entries, s.entry), Total: len(entries), Warnings: s.AllWarnings()}
 }
 
 // Snapshot is one handoff in full.

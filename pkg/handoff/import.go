@@ -11,6 +11,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/client/logs"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
@@ -56,7 +57,7 @@ func (w *Workspace) Import(ctx context.Context, opts ImportOptions) (*Imported, 
 		if err != nil {
 			return nil, err
 		}
-		entries := convert(added, s.entry)
+		entries := lists.Map(added, s.entry)
 		return &Imported{Database: database, Entries: entries, Known: known, Warnings: s.AllWarnings()}, nil
 	})
 }

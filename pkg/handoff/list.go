@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol/codes"
@@ -119,7 +120,7 @@ func (w *Workspace) Thread(ctx context.Context, ref string, direction Direction)
 		if err != nil {
 			return nil, err
 		}
-		entries := convert(thread, func(relative store.Relative) Entry {
+		entries := lists.Map(thread, func(relative store.Relative) Entry {
 			entry := s.entry(relative.Entry)
 			entry.Depth = relative.Depth
 			entry.Current = relative.ID == s.Snapshot.ID

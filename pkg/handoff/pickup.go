@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -102,7 +103,7 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 			Work:       HandedWork{Files: orEmpty(report.Work), Commits: orEmpty(commits)},
 			Evidence:   Evidence{Checks: orEmpty(recorded)},
 			Inherited:  Inherited(inherited),
-			Others:     convert(others[:min(len(others), maxOthers)], s.entry),
+			Others:     lists.Map(others[:min(len(others), maxOthers)], s.entry),
 			at:         s.Store.Now(),
 			calledFrom: s.CalledFrom,
 		}, nil
@@ -151,7 +152,7 @@ func (d *Delivery) Text(full bool) string {
 		Commits:   d.Work.Commits,
 		Checks:    d.Evidence.Checks,
 		Inherited: protocol.Inherited(d.Inherited),
-		Others: convert(d.Others, func(e Entry) render.OtherTask {
+		Others: lists.Map(d.Others, func(e Entry) render.OtherTask {
 			return render.OtherTask{ID: e.ID, Title: e.Title, Branch: e.Branch}
 		}),
 		Warnings: d.Warnings,

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -110,8 +111,8 @@ func NewLauncher(name string) (*Launcher, error) {
 	c, known := client.Lookup(client.Canonical(name))
 	cli, err := c.Launcher()
 	if !known || errors.Is(err, client.ErrNoCLI) {
-		launchable := filtered(client.All(), client.Client.CanLaunch)
-		names := convert(launchable, func(c client.Client) string { return c.Name })
+		launchable := lists.Filter(client.All(), client.Client.CanLaunch)
+		names := lists.Map(launchable, func(c client.Client) string { return c.Name })
 		return nil, newError(message.Usage(codes.Usage, "%s cannot be launched", message.Code(name)).
 			WithRemedy("use one of %s, or use --copy and paste the prompt", strings.Join(names, ", ")))
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/transfer"
 	"github.com/handoff/handoff/protocol"
@@ -94,7 +95,7 @@ func (w *Workspace) Offers(ctx context.Context, remote string, progress io.Write
 		if err != nil {
 			return nil, err
 		}
-		return convert(offers, func(o transfer.Offer) Offer {
+		return lists.Map(offers, func(o transfer.Offer) Offer {
 			local := s.Store.Catalog.Find(o.ID)
 			known := local != nil && local.Title == o.Title && local.Created().Unix() == o.Created.Unix()
 			return Offer{ID: o.ID, Title: o.Title, Created: o.Created, Known: known, Problem: o.Problem}

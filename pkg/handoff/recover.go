@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/client/digest"
@@ -202,7 +200,7 @@ func (r *recovery) newDraft(
 }
 
 // marker matches what stands in place of a secret, with its kind as a group.
-var marker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[REDACTED:([\w-]+)\]`) })
+var marker = message.Pattern(`\[REDACTED:([\w-]+)\]`)
 
 // warnOfSecrets names each kind of secret that was replaced in a body.
 func (r *recovery) warnOfSecrets(body string) {

@@ -3,15 +3,15 @@ package handoff
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/client/digest"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
@@ -87,9 +87,7 @@ func openSteps(outline *protocol.Outline) (steps []string) {
 }
 
 // openStep matches a list item that is not ticked off, and has its text as a group.
-var openStep = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\s*[-*+] \[ \]|[-*+]|\d+[.)](?: \[ \])?) +([^\[\s].*)`)
-})
+var openStep = message.Pattern(`^(?:\s*[-*+] \[ \]|[-*+]|\d+[.)](?: \[ \])?) +([^\[\s].*)`)
 
 // continued returns the live snapshot of the task that the conversation held. Failing that, it takes
 // a task of its branch whose files it edited. It returns nil if there is none.
@@ -124,10 +122,7 @@ func (r *recovery) continued(ctx context.Context) *store.Snapshot {
 // editedFilesOf reports whether the conversation, after a snapshot was written, was at work on one of its
 // key files or its uncommitted ones.
 func (r *recovery) editedFilesOf(snap *store.Snapshot) bool {
-	var files []string
-	for _, key := range protocol.ParseOutline(snap.Body).KeyFiles {
-		files = append(files, key.Path)
-	}
+	files := lists.Map(protocol.ParseOutline(snap.Body).KeyFiles, func(key protocol.PathRef) string { return key.Path })
 	if state := r.Store.Catalog.State(snap.ID, snap.Meta); state != nil {
 		files = slices.Concat(files, changes.Names(state.Work), changes.Names(state.KeyFiles))
 	}

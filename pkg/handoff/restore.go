@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
@@ -84,7 +85,7 @@ func (w *Workspace) Restore(ctx context.Context, ref string, opts RestoreOptions
 
 func (r *restoration) result() *Restored {
 	paths := func(accept func(changes.Step) bool) []string {
-		return convert(filtered(r.Steps, accept), changes.Step.Name)
+		return lists.Map(lists.Filter(r.Steps, accept), changes.Step.Name)
 	}
 	catalog := r.Store.Catalog
 	result := &Restored{
@@ -95,8 +96,8 @@ func (r *restoration) result() *Restored {
 		Merged:      paths(func(step changes.Step) bool { return step.Merged }),
 		Overwritten: paths(changes.Step.Overwrites),
 		Backup:      r.backup,
-		Staged:      convert(r.LostStaged, func(f changes.File) string { return catalog.StagedCopyPath(r.snap.ID, f) }),
-		Aside: convert(r.Unplaceable, func(step changes.Step) AsideFile {
+		Staged:      lists.Map(r.LostStaged, func(f changes.File) string { return catalog.StagedCopyPath(r.snap.ID, f) }),
+		Aside: lists.Map(r.Unplaceable, func(step changes.Step) AsideFile {
 			return AsideFile{Path: step.Name(), Copy: catalog.AsidePath(r.snap.ID, step.File)}
 		}),
 		Warnings: r.AllWarnings(),
@@ -138,7 +139,7 @@ func (r *restoration) apply(ctx context.Context) error {
 }
 
 func (r *restoration) backUp(tx *store.Tx) error {
-	steps := filtered(r.Steps, changes.Step.NeedsBackup)
+	steps := lists.Filter(r.Steps, changes.Step.NeedsBackup)
 	if len(steps) == 0 {
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/git/patch"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
@@ -105,7 +106,7 @@ func (r *restoration) refusal(conflicts []changes.Step) error {
 }
 
 func details(steps []changes.Step) []string {
-	return convert(steps, func(s changes.Step) string { return message.Code(s.Name()) + ": " + s.Detail })
+	return lists.Map(steps, func(s changes.Step) string { return message.Code(s.Name()) + ": " + s.Detail })
 }
 
 // incomplete returns an error that names the work that cannot be put back, and the blind
@@ -173,14 +174,14 @@ func (r *restoration) choose(ctx context.Context) error {
 				WithRemedy("`handoff restore --dry-run` lists what is missing")
 		}
 	}
-	r.files = filtered(r.state.Work, func(f changes.File) bool { return isChosen[f.Path] })
+	r.files = lists.Filter(r.state.Work, func(f changes.File) bool { return isChosen[f.Path] })
 	return nil
 }
 
 // spotsAt returns the blind spots that lie in a path, in any of its readings. If the path
 // has no saved work, it also returns those that the path lies in.
 func spotsAt(readings []string, spots []changes.BlindSpot, hasWork bool) []changes.BlindSpot {
-	return filtered(spots, func(spot changes.BlindSpot) bool {
+	return lists.Filter(spots, func(spot changes.BlindSpot) bool {
 		return slices.ContainsFunc(readings, func(name string) bool {
 			return fsutil.Within(string(spot.Path), name) || (!hasWork && fsutil.Within(name, string(spot.Path)))
 		})

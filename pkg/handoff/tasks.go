@@ -3,7 +3,11 @@ package handoff
 import (
 	"context"
 
+	"github.com/handoff/handoff/pkg/internal/lists"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 // Task is a live handoff: one that is neither archived nor superseded.
@@ -92,5 +96,107 @@ func (w *Workspace) setDone(ctx context.Context, ref string, done bool) (*Listin
 			return nil, err
 		}
 		return s.listing(changed), nil
+	})
+}
+
+// KeptDays is for how many days, at least, the saved work and the commits of a handoff are kept once
+// it is archived or its task is finished.
+const KeptDays = store.KeptDays
+
+// Confirm is shown the handoffs that a call is about to change. An error from
+// it ends the call with nothing changed. A nil Confirm agrees.
+type Confirm func(entries []Entry) error
+
+func (c Confirm) ask(entries []Entry) error {
+	if c == nil {
+		return nil
+	}
+	return fromCallback(c(entries))
+}
+
+// Archive marks handoffs as done with, and moves latest.md past them. They
+// stay loadable by id and searchable. [Workspace.Done] finishes a whole task.
+func (w *Workspace) Archive(ctx context.Context, refs ...string) (*Listing, error) {
+	return w.setArchived(ctx, refs, true)
+}
+
+// Unarchive undoes [Workspace.Archive].
+func (w *Workspace) Unarchive(ctx context.Context, refs ...string) (*Listing, error) {
+	return w.setArchived(ctx, refs, false)
+}
+
+func (w *Workspace) setArchived(ctx context.Context, refs []string, archived bool) (*Listing, error) {
+	if len(refs) == 0 {
+		return nil, publicError(ctx, message.Usage(codes.Usage, "no handoff is named").
+			WithRemedy("give one or more ids, which `handoff list` shows"))
+	}
+	return run(ctx, w, purpose{Ref: refs[0]}, func(s *session) (*Listing, error) {
+		entries, err := s.Store.Refs.ToArchive(ctx, refs, archived)
+		if err != nil {
+			return nil, err
+		}
+		change := s.Store.Unarchive
+		if archived {
+			change = s.Store.Archive
+		}
+		if err := change(ctx, entries); err != nil {
+			return nil, err
+		}
+		return s.listing(entries), nil
+	})
+}
+
+// Clear archives this workspace's open handoffs.
+func (w *Workspace) Clear(ctx context.Context, confirm Confirm) (*Listing, error) {
+	return run(ctx, w, purpose{Enclosing: true}, func(s *session) (*Listing, error) {
+		open, err := s.Store.Select(store.Filter{Status: store.StatusOpen})
+		if err != nil {
+			return nil, err
+		}
+		if len(open) == 0 {
+			return s.listing(nil), nil
+		}
+
+		if err := confirm.ask(lists.Map(open, s.entry)); err != nil {
+			return nil, err
+		}
+		if err := s.Store.Archive(ctx, open); err != nil {
+			return nil, err
+		}
+		return s.listing(open), nil
+	})
+}
+
+// DeleteOptions say what to delete: IDs or All.
+type DeleteOptions struct {
+	// IDs must be exact.
+	IDs []string
+	// All takes every handoff of this workspace.
+	All     bool
+	Confirm Confirm
+}
+
+// Delete removes handoffs for good, with their copies, saved work and marks.
+// If an id is unknown or a record is out of reach, it removes nothing.
+func (w *Workspace) Delete(ctx context.Context, opts DeleteOptions) (*Listing, error) {
+	if opts.All == (len(opts.IDs) > 0) {
+		return nil, publicError(ctx, message.Usage(codes.Usage, "give either the exact ids to delete or --all"))
+	}
+	return run(ctx, w, purpose{}, func(s *session) (*Listing, error) {
+		deletion, err := s.Store.Catalog.PlanDeletion(opts.IDs)
+		if err != nil {
+			return nil, err
+		}
+		listing := s.listing(deletion.Entries)
+		if len(deletion.Entries) == 0 {
+			return listing, nil
+		}
+		if err := opts.Confirm.ask(listing.Entries); err != nil {
+			return nil, err
+		}
+
+		err = s.Store.Delete(ctx, deletion)
+		listing.Warnings = s.AllWarnings()
+		return listing, err
 	})
 }

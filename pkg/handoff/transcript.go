@@ -8,6 +8,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/client/digest"
 	"github.com/handoff/handoff/pkg/internal/client/logs"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -84,7 +85,7 @@ func (w *Workspace) Transcript(ctx context.Context, ref string, opts TranscriptO
 			ID:       snap.ID,
 			Path:     log.Path,
 			Client:   log.Client,
-			Turns:    convert(excerpt.Turns, func(t digest.Turn) Turn { return Turn(t) }),
+			Turns:    lists.Map(excerpt.Turns, func(t digest.Turn) Turn { return Turn(t) }),
 			Total:    excerpt.Total,
 			Warnings: s.AllWarnings(),
 		}, nil

@@ -3,7 +3,6 @@ package handoff
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/client/logs"
@@ -121,20 +120,6 @@ func orEmpty[T any](list []T) []T {
 		return []T{}
 	}
 	return list
-}
-
-// convert applies f to each item of a list. Like orEmpty, it never returns nil.
-func convert[From, To any](list []From, f func(From) To) []To {
-	converted := make([]To, len(list))
-	for i, item := range list {
-		converted[i] = f(item)
-	}
-	return converted
-}
-
-// filtered returns the items that keep accepts, in a new slice.
-func filtered[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
 // Version is the release of this module, and of the handoff command.

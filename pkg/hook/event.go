@@ -18,7 +18,6 @@ import (
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/client"
-	"github.com/handoff/handoff/pkg/internal/client/hooknotes"
 	"github.com/handoff/handoff/pkg/internal/client/logs"
 )
 
@@ -34,7 +33,7 @@ type event struct {
 	// workspace is where the client works.
 	workspace *handoff.Workspace
 	// note is what is to be remembered of this conversation. Its session and its log may be empty.
-	note hooknotes.Note
+	note logs.Note
 	// continues says that a start is that of a conversation that was already under way.
 	continues bool
 	// stop is set if the input says that the turn was cut short.

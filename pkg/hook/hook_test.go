@@ -13,7 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/handoff/handoff/pkg/internal/client/hooknotes"
+	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
@@ -207,7 +207,7 @@ func TestNotesDoNotPileUp(t *testing.T) {
 	for i := range 40 {
 		fire(t, Save, dir, fmt.Sprintf(`{"session_id":"../%d","cwd":"DIR"}`, i))
 	}
-	if n := len(hooknotes.Latest(dir, 100)); n != 16 {
+	if n := len(logs.LatestNotes(dir, 100)); n != 16 {
 		t.Errorf("%d notes", n)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/handoff/handoff/pkg/internal/client/hooknotes"
 	"github.com/handoff/handoff/pkg/internal/client/logs"
 )
 
@@ -31,7 +30,7 @@ func save(ctx context.Context, e event) (reply, error) {
 	// The user must see the suggestion, and be able to follow it. Only one call of a conversation gets the claim.
 	isSeen := !facts.MessageOnlyBeforeCompaction || e.beforeCompaction()
 	isCutShort := e.stop != "" || e.note.Stop == logs.Limit
-	if !isNearlyFull || !isSeen || isCutShort || e.note.Claim(hooknotes.Suggestion) != nil {
+	if !isNearlyFull || !isSeen || isCutShort || e.note.Claim(logs.Suggestion) != nil {
 		return reply{}, noteErr
 	}
 

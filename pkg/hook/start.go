@@ -13,7 +13,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/client"
-	"github.com/handoff/handoff/pkg/internal/client/hooknotes"
+	"github.com/handoff/handoff/pkg/internal/client/digest"
 	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/message"
 )
@@ -33,7 +33,7 @@ const (
 func start(ctx context.Context, e event) (reply, error) {
 	// The notes are read before this conversation's own is added. That one lets
 	// the next conversation find the log, and in it a limit that fired no hook.
-	earlier := hooknotes.Latest(e.workspace.Root(), maxConversations)
+	earlier := logs.LatestNotes(e.workspace.Root(), maxConversations)
 	noteErr := e.saveNote()
 	if e.continues || e.isSecondStart() {
 		return reply{}, noteErr
@@ -58,7 +58,7 @@ func start(ctx context.Context, e event) (reply, error) {
 // isSecondStart reports whether the client has already run another start hook for this conversation.
 func (e event) isSecondStart() bool {
 	mayBe := e.client.Hooks.Reply.StartsTwice && e.note.Session != ""
-	return mayBe && errors.Is(e.note.Claim(hooknotes.Notice), fs.ErrExist)
+	return mayBe && errors.Is(e.note.Claim(logs.Greeting), fs.ErrExist)
 }
 
 // openNotice announces the handoff that waits. It returns "" for nil.
@@ -80,9 +80,9 @@ func openNotice(entry *handoff.Entry) string {
 
 // deathNotice says that the last conversation since the newest handoff has died, passing over
 // those that only talked. It returns "" if that is not so.
-func (e event) deathNotice(ctx context.Context, noted []hooknotes.Note, newestFirst []handoff.Entry) string {
+func (e event) deathNotice(ctx context.Context, noted []logs.Note, newestFirst []handoff.Entry) string {
 	since := deathCutoff(newestFirst)
-	for _, last := range hooknotes.Active(ctx, e.otherConversations(ctx, noted, since), since) {
+	for _, last := range digest.Active(ctx, e.otherConversations(ctx, noted, since), since) {
 		if how := last.Death(time.Now()); how != "" {
 			client, _ := client.Lookup(last.Client)
 			return fmt.Sprintf("The last conversation at work in this workspace (%s, %s) %s, without a handoff.\n"+
@@ -109,21 +109,21 @@ func deathCutoff(newestFirst []handoff.Entry) time.Time {
 	if err != nil {
 		return oldest
 	}
-	return hooknotes.WrittenAt(newest.Created, info.ModTime())
+	return digest.WrittenAt(newest.Created, info.ModTime())
 }
 
 // otherConversations returns the workspace's conversations other than this one.
 // To those that are noted it adds those whose logs changed after since, because
 // the client that hit a limit may have no hooks.
-func (e event) otherConversations(ctx context.Context, noted []hooknotes.Note, since time.Time) []hooknotes.Note {
+func (e event) otherConversations(ctx context.Context, noted []logs.Note, since time.Time) []logs.Note {
 	root := e.workspace.Root()
 	for _, log := range logs.Recent(ctx, root, since, maxConversations) {
-		isNoted := slices.ContainsFunc(noted, func(n hooknotes.Note) bool { return n.Log == log.Path })
+		isNoted := slices.ContainsFunc(noted, func(n logs.Note) bool { return n.Log == log.Path })
 		if !isNoted {
-			noted = append(noted, hooknotes.Note{Workspace: root, Client: log.Client, Session: log.ID, Log: log.Path})
+			noted = append(noted, logs.Note{Workspace: root, Client: log.Client, Session: log.ID, Log: log.Path})
 		}
 	}
 
-	isThis := func(n hooknotes.Note) bool { return n.Session != "" && n.Session == e.note.Session }
+	isThis := func(n logs.Note) bool { return n.Session != "" && n.Session == e.note.Session }
 	return slices.DeleteFunc(noted, isThis)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -90,7 +91,7 @@ func (r *Report) report(c client.Client, problems ...Problem) {
 			i = len(r.Problems)
 			r.Problems = append(r.Problems, problem)
 		}
-		r.Problems[i].Clients = appendNew(r.Problems[i].Clients, c.Name)
+		r.Problems[i].Clients = lists.AppendNew(r.Problems[i].Clients, c.Name)
 	}
 }
 
@@ -315,7 +316,7 @@ func (s *setup) enabledPlugin(c client.Client) (*place, error) {
 	if c.Plugins == (client.Place{}) {
 		return nil, nil
 	}
-	for _, path := range appendNew([]string{s.pathOf(c.Plugins)}, c.Plugins.User.Path(s.home)) {
+	for _, path := range lists.AppendNew([]string{s.pathOf(c.Plugins)}, c.Plugins.User.Path(s.home)) {
 		file, err := s.placeAt(path, c).readSettings()
 		if err != nil {
 			if file.unlessUnrelated(err) != nil {

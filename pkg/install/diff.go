@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 const (
@@ -92,7 +94,7 @@ func shortenDiffLine(line string) string {
 // diff joins the [fileDiff] of every file of the skill in the folder dir.
 func (s skillComparison) diff(dir string) string {
 	var diff strings.Builder
-	for _, name := range appendNew(slices.Sorted(maps.Keys(s.want)), slices.Sorted(maps.Keys(s.have))...) {
+	for _, name := range lists.AppendNew(slices.Sorted(maps.Keys(s.want)), slices.Sorted(maps.Keys(s.have))...) {
 		ours := s.want[name]
 		if s.state == Outdated {
 			ours += " " + s.have[name]

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
@@ -106,7 +107,7 @@ func readTree(t *testing.T, dir string) map[string]string {
 func checkTree(t *testing.T, dir string, want map[string]string) {
 	t.Helper()
 	got := readTree(t, dir)
-	for _, name := range appendNew(slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want))...) {
+	for _, name := range lists.AppendNew(slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want))...) {
 		if got[name] != want[name] {
 			t.Errorf("%s is %.300q, want %.300q", name, got[name], want[name])
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -64,7 +65,7 @@ func (p *place) isUsedBy(name string) bool { return slices.Contains(p.clients(),
 func (p *place) clients() []string {
 	var names []string
 	for _, u := range p.uses {
-		names = appendNew(names, u.client.Name)
+		names = lists.AppendNew(names, u.client.Name)
 	}
 	return names
 }
@@ -80,7 +81,9 @@ func (p *place) receipt() *receipt {
 }
 
 // recordClients notes in the receipts that the place's clients use it.
-func (p *place) recordClients() { p.receipt().Clients = appendNew(p.receipt().Clients, p.clients()...) }
+func (p *place) recordClients() {
+	p.receipt().Clients = lists.AppendNew(p.receipt().Clients, p.clients()...)
+}
 
 // forget drops the receipt of a place that holds nothing of ours.
 func (p *place) forget() { delete(p.setup.receipts.ByPath, p.realPath) }
@@ -99,24 +102,9 @@ func (p *place) inTheWay(state State, remedy string) error {
 	}
 }
 
-// appendNew appends the items that the list lacks.
-func appendNew[T comparable](list []T, items ...T) []T {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
-}
-
 // findPlace returns the place with that real path, or nil.
 func findPlace(places []*place, realPath string) *place {
-	for _, p := range places {
-		if p.realPath == realPath {
-			return p
-		}
-	}
-	return nil
+	return lists.Find(places, func(p *place) bool { return p.realPath == realPath })
 }
 
 // places lists where the clients keep their skills and settings. For an uninstall,
@@ -255,13 +243,13 @@ func (s *setup) recordVariables(c client.Client) {
 	if s.Scope == User && s.uninstalling {
 		for _, path := range slices.Sorted(maps.Keys(rs.ByPath)) {
 			if v, ok := s.variableBehind(c, path); ok {
-				rs.Variables = appendNew(rs.Variables, v)
+				rs.Variables = lists.AppendNew(rs.Variables, v)
 			}
 		}
 	} else if s.Scope == User {
 		for _, name := range c.SetupVars() {
 			if value := s.getenv(name); value != "" {
-				rs.Variables = appendNew(rs.Variables, variable{Name: name, Value: absolute(value)})
+				rs.Variables = lists.AppendNew(rs.Variables, variable{Name: name, Value: absolute(value)})
 			}
 		}
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -185,7 +186,7 @@ func (rs *receipts) open(ctx context.Context) error {
 		return err
 	}
 	rs.unlock = unlock
-	rs.CreatedFolders = appendNew(rs.CreatedFolders, created...)
+	rs.CreatedFolders = lists.AppendNew(rs.CreatedFolders, created...)
 	return nil
 }
 
@@ -222,8 +223,8 @@ func (rs *receipts) begin(steps []*step) error {
 			continue
 		}
 		dir := filepath.Dir(s.realPath)
-		rs.BusyFolders = appendNew(rs.BusyFolders, dir)
-		rs.CreatedFolders = appendNew(rs.CreatedFolders, missingFolders(dir)...)
+		rs.BusyFolders = lists.AppendNew(rs.BusyFolders, dir)
+		rs.CreatedFolders = lists.AppendNew(rs.CreatedFolders, missingFolders(dir)...)
 	}
 
 	if len(rs.BusyFolders) == 0 {
@@ -285,7 +286,7 @@ func lockState(ctx context.Context, dir string) (unlock func(), created []string
 	// This ends the attempts where the error is not a passing one, as when dir is a link that leads nowhere.
 	const maxAttempts = 100
 	for range maxAttempts {
-		created = appendNew(created, missingFolders(dir)...)
+		created = lists.AppendNew(created, missingFolders(dir)...)
 		unlock, err = tryLock(ctx, dir)
 
 		// A removal shows as "file exists" too: [os.MkdirAll] returns that for a folder that it could

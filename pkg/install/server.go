@@ -7,6 +7,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/install/internal/settings"
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -67,13 +68,9 @@ func (s server) isInstalled() bool { return s.ourCommand() != "" }
 func (s server) isAlone() bool { return s.isInstalled() && len(s.doc.Table(s.Key)) == 1 }
 
 // missingVars lists the variables that the entry should have the client pass on, and does not.
-func (s server) missingVars() (missing []any) {
-	for _, name := range client.ServerVars() {
-		if s.VarsKey != "" && !slices.Contains(s.texts(s.VarsKey), name) {
-			missing = append(missing, name)
-		}
-	}
-	return missing
+func (s server) missingVars() []any {
+	isMissing := func(name string) bool { return s.VarsKey != "" && !slices.Contains(s.texts(s.VarsKey), name) }
+	return lists.Map(lists.Filter(client.ServerVars(), isMissing), func(name string) any { return name })
 }
 
 // state returns [Missing], [Foreign], [Outdated] or [Current].

@@ -12,6 +12,7 @@ import (
 	"github.com/handoff/handoff/pkg/install/internal/settings"
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -252,7 +253,7 @@ func (s *step) addSettings() error {
 		}
 	}
 	s.recordClients()
-	s.setup.receipts.Programs = appendNew(s.setup.receipts.Programs, s.setup.program().command)
+	s.setup.receipts.Programs = lists.AppendNew(s.setup.receipts.Programs, s.setup.program().command)
 	return nil
 }
 

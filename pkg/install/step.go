@@ -10,6 +10,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -89,7 +90,7 @@ func (s *setup) plan() (result *Result, steps []*step) {
 			step.Path = p.path
 			step.Clients = p.clients()
 			for _, u := range p.uses {
-				step.Parts = appendNew(step.Parts, u.part)
+				step.Parts = lists.AppendNew(step.Parts, u.part)
 			}
 			steps = append(steps, step)
 		}

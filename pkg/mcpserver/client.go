@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/handoff/handoff/pkg/handoff"
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 const (
@@ -53,9 +54,7 @@ func roots(ctx context.Context, request *mcp.CallToolRequest) (folders []string,
 		return nil, nil
 	}
 
-	for _, root := range answer.Roots {
-		folders = append(folders, folderOf(root.URI))
-	}
+	folders = lists.Map(answer.Roots, func(root *mcp.Root) string { return folderOf(root.URI) })
 	return folders, nil
 }
 

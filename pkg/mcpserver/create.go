@@ -49,34 +49,32 @@ func (c created) shorten(room int) created {
 
 const modelDescription = "Your model's name, if you know it."
 
-func createTool() tool {
-	return tool{
-		name:  "create",
-		title: "Hand off the task",
-		description: "Save the current task for another agent or a new conversation. The time, the git state and " +
-			"a copy of uncommitted work are recorded for you. Show the user the returned `prompt` unchanged, " +
-			"then stop. Warnings mean that it was saved. Check the notes against any `earlier_words` of the user.",
-		writes: true,
-		arguments: arguments{
-			"title": {Description: "One line that names the work.", MaxLength: new(protocol.MaxTitleLength)},
-			"content": {Description: "Markdown for a reader who has not seen this conversation, with these " +
-				"headings: Goal; Key Files (paths and their roles); Completed (and how it was verified); " +
-				"Decisions & Dead Ends; Next Steps; Verification (commands); and if there are any, " +
-				"Constraints and Open Questions. Earlier handoffs' constraints, decisions, dead ends and questions " +
-				"are inherited; end one with a line `- **Lifted**: \"the whole item\": why`. " +
-				"No frontmatter, no secrets."},
-			"tags": {Description: "Labels to find it by."},
-			"parent_id": {Description: "The id of the handoff that you loaded or last created, " +
-				"if this is the same work. Default: the task's live handoff."},
-			"from_model": {Description: modelDescription},
-			"task":       {Description: "A name for the task, only if the user gave one."},
-			"spec":       {Description: "The path, URL or ticket of the requirements. Default: the parent's."},
-			"only": {Description: "If other tasks use this checkout too: the files and folders that are " +
-				"this task's. Default: the parent's; \".\" is all."},
-			"to":        {Description: "The agent that it is meant for."},
-			"no_parent": {Description: "Start a new task, for work that is unrelated to earlier handoffs."},
-		},
-	}
+var createTool = tool{
+	name:  "create",
+	title: "Hand off the task",
+	description: "Save the current task for another agent or a new conversation. The time, the git state and " +
+		"a copy of uncommitted work are recorded for you. Show the user the returned `prompt` unchanged, " +
+		"then stop. Warnings mean that it was saved. Check the notes against any `earlier_words` of the user.",
+	writes: true,
+	arguments: arguments{
+		"title": {Description: "One line that names the work.", MaxLength: new(protocol.MaxTitleLength)},
+		"content": {Description: "Markdown for a reader who has not seen this conversation, with these " +
+			"headings: Goal; Key Files (paths and their roles); Completed (and how it was verified); " +
+			"Decisions & Dead Ends; Next Steps; Verification (commands); and if there are any, " +
+			"Constraints and Open Questions. Earlier handoffs' constraints, decisions, dead ends and questions " +
+			"are inherited; end one with a line `- **Lifted**: \"the whole item\": why`. " +
+			"No frontmatter, no secrets."},
+		"tags": {Description: "Labels to find it by."},
+		"parent_id": {Description: "The id of the handoff that you loaded or last created, " +
+			"if this is the same work. Default: the task's live handoff."},
+		"from_model": {Description: modelDescription},
+		"task":       {Description: "A name for the task, only if the user gave one."},
+		"spec":       {Description: "The path, URL or ticket of the requirements. Default: the parent's."},
+		"only": {Description: "If other tasks use this checkout too: the files and folders that are " +
+			"this task's. Default: the parent's; \".\" is all."},
+		"to":        {Description: "The agent that it is meant for."},
+		"no_parent": {Description: "Start a new task, for work that is unrelated to earlier handoffs."},
+	},
 }
 
 func (c call) create(ctx context.Context, in createArgs) (created, error) {

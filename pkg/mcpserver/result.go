@@ -2,9 +2,8 @@ package mcpserver
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -30,15 +29,13 @@ func success[Out shortens[Out]](out Out, caller *mcp.Implementation) *mcp.CallTo
 
 	structure := encode(out)
 	text := structure
-	if known, ok := client.Lookup(client.Canonical(caller.Name)); ok {
-		limit := cmp.Or(known.Results.MaxBytes, client.MaxResultBytes)
-		if known.Results.ShowsBoth {
-			structure = fit(out, limit-leastText, asItIs)
-			text = fit(out, limit-len(structure), asString)
-		} else {
-			structure = fit(out, limit, asItIs)
-			text = structure
-		}
+	switch known, isKnown := client.Lookup(client.Canonical(caller.Name)); {
+	case known.ShowsBothResults:
+		structure = fit(out, client.MaxResultBytes-leastText, asItIs)
+		text = fit(out, client.MaxResultBytes-len(structure), asString)
+	case isKnown:
+		structure = fit(out, client.MaxResultBytes, asItIs)
+		text = structure
 	}
 	return &mcp.CallToolResult{
 		Content:           []mcp.Content{&mcp.TextContent{Text: string(text)}},
@@ -109,11 +106,7 @@ func shortenFindings(findings []protocol.Finding, room int) []protocol.Finding {
 }
 
 func cutFinding(format string, args ...any) protocol.Finding {
-	return protocol.Finding{
-		Code:     string(codes.FindingsCut),
-		Severity: protocol.SeverityInfo,
-		Message:  fmt.Sprintf(format, args...),
-	}
+	return message.NewFinding(codes.FindingsCut, protocol.SeverityInfo, format, args...).Finding
 }
 
 // shortenNotes cuts a body and what it inherits to about room bytes together. If it cuts anything,
@@ -121,4 +114,51 @@ func cutFinding(format string, args ...any) protocol.Finding {
 func shortenNotes(body string, inherited handoff.Inherited, path string, room int) (string, handoff.Inherited) {
 	notes := render.Notes{Body: body, Inherited: protocol.Inherited(inherited), Path: path}.CutTo(room)
 	return notes.Body, handoff.Inherited(notes.Inherited)
+}
+
+// reword returns a message with the tools' remedy, if its usual one is a flag of the CLI, or a command
+// that one of the tools stands for. A remedy is empty if there is nothing to do.
+func (s *server) reword(code, text, cause, remedy string) string {
+	remedies := map[codes.Code]string{
+		codes.BodyEmpty:          "put the notes in `content`",
+		codes.TooLarge:           "shorten it, and call again",
+		codes.IO:                 "mend that, and call again",
+		codes.NoHandoff:          "PREFIX_create makes a handoff, and PREFIX_list shows those there are",
+		codes.NotFound:           "PREFIX_list shows the ids",
+		codes.ParentUnknown:      "PREFIX_list shows the ids",
+		codes.SectionMissing:     "the description of `content` names the sections",
+		codes.FrontmatterMissing: "PREFIX_create makes a snapshot of its text",
+		codes.FormatForeign:      "PREFIX_create makes a snapshot of its text",
+		codes.TaskFitsBetter:     "PREFIX_load without `latest` delivers it",
+		codes.SuccessorArchived:  "if the task is finished, call PREFIX_done with that id",
+		codes.FoundElsewhere:     "PREFIX_load takes such an id",
+		codes.OtherWorktree:      "give the worktree to use as `project`",
+		codes.BareRepository:     "give the worktree to use as `project`",
+		codes.SecretRedacted:     "",
+		codes.ParentPossible: "if it is the same work, call again with that id as `parent_id`, " +
+			"and finish this one with PREFIX_done",
+	}
+	if own, replaced := remedies[codes.Code(code)]; replaced && remedy != "" {
+		return message.Advise(cause, s.named(own))
+	}
+	return text
+}
+
+// warnings returns the library's warnings, worded for a caller of the tools.
+func (s *server) warnings(findings []protocol.Finding) []protocol.Finding {
+	reworded := slices.Clone(findings)
+	for i, f := range reworded {
+		reworded[i].Message = s.reword(f.Code, f.Message, f.Cause, f.Remedy)
+	}
+	return reworded
+}
+
+// failure returns an error as a result, worded for a caller of the tools.
+func (s *server) failure(err error) *mcp.CallToolResult {
+	if e, ok := errors.AsType[*handoff.Error](err); ok {
+		err = errors.New(s.reword(e.Code, e.Message, e.Cause, e.Remedy))
+	}
+	var result mcp.CallToolResult
+	result.SetError(err)
+	return &result
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // arguments say, by name, what the fields of a tool's arguments are for, and what they may be.
@@ -105,10 +107,7 @@ func accepts(property *jsonschema.Schema, value any) bool {
 func describe(property *jsonschema.Schema) string {
 	switch {
 	case property.Enum != nil:
-		var values []string
-		for _, value := range property.Enum {
-			values = append(values, fmt.Sprint(value))
-		}
+		values := lists.Map(property.Enum, func(value any) string { return fmt.Sprint(value) })
 		return "one of " + strings.Join(values, ", ")
 	case property.Maximum != nil:
 		return fmt.Sprintf("a whole number from %v to %v", *property.Minimum, *property.Maximum)

@@ -58,8 +58,8 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, opts Options) error
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	err := errors.Join(
-		add(s, createTool(), call.create), add(s, loadTool(), call.load), add(s, doneTool(), call.done),
-		add(s, listTool(), call.list), add(s, searchTool(), call.search), add(s, threadTool(), call.thread))
+		add(s, createTool, call.create), add(s, loadTool, call.load), add(s, doneTool, call.done),
+		add(s, listTool, call.list), add(s, searchTool, call.search), add(s, threadTool, call.thread))
 	if err != nil {
 		return err
 	}
@@ -109,10 +109,11 @@ type handler[In any, Out shortens[Out]] func(call, context.Context, In) (Out, er
 // add registers a tool. It does not use the SDK's typed handlers, which reject the
 // nulls that models send for "not given", and sort a result's keys.
 func add[In any, Out shortens[Out]](s *server, t tool, run handler[In, Out]) error {
-	t.arguments["project"] = jsonschema.Schema{
+	described := arguments{"project": {
 		Description: "The project's absolute path, or its slug. Default: the project that the client has open.",
-	}
-	input, err := inputSchema[In](t.arguments)
+	}}
+	maps.Copy(described, t.arguments)
+	input, err := inputSchema[In](described)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,6 @@ import (
 	"go/parser"
 	"go/token"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -77,22 +76,13 @@ func row(t *testing.T, constant *ast.ValueSpec) string {
 }
 
 func constantBlocks(t *testing.T) (blocks []*ast.GenDecl) {
-	paths, err := filepath.Glob("*.go")
+	file, err := parser.ParseFile(token.NewFileSet(), "codes.go", nil, parser.ParseComments)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, path := range paths {
-		if strings.HasSuffix(path, "_test.go") {
-			continue
-		}
-		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ParseComments)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, decl := range file.Decls {
-			if block, ok := decl.(*ast.GenDecl); ok && block.Tok == token.CONST {
-				blocks = append(blocks, block)
-			}
+	for _, decl := range file.Decls {
+		if block, ok := decl.(*ast.GenDecl); ok && block.Tok == token.CONST {
+			blocks = append(blocks, block)
 		}
 	}
 	return blocks

@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // Unknown is the agent's name when nothing tells which one it is.
@@ -19,14 +21,6 @@ const Unknown = "unknown"
 
 // MaxResultBytes is the size of the longest result of a tool that each client of the table passes on whole.
 const MaxResultBytes = 18_000
-
-// Results says how much of an MCP tool's result a client passes on to its model.
-type Results struct {
-	// MaxBytes is 0 for [MaxResultBytes].
-	MaxBytes int
-	// ShowsBoth says that it may show the text beside the structured content, and counts them together.
-	ShowsBoth bool
-}
 
 // Client is one row of the table. Name, Title, Dir, Skills and MCP are required.
 type Client struct {
@@ -70,8 +64,8 @@ type Client struct {
 	Choices []Choice
 	// FirstStart is set for a client whose first start depends on whether it has settings.
 	FirstStart FirstStart
-	// Results is for what the server returns.
-	Results Results
+	// ShowsBothResults says that it may show a tool's text beside the structured content, and counts them together.
+	ShowsBothResults bool
 	// StrictJSON says that the client ignores a settings file with comments.
 	StrictJSON bool
 	// Plugins is the settings file that lists the plugins that are enabled.
@@ -165,11 +159,7 @@ func Lookup(name string) (Client, bool) {
 
 // Names lists the canonical names in the order of the table.
 func Names() []string {
-	var names []string
-	for _, c := range table() {
-		names = append(names, c.Name)
-	}
-	return names
+	return lists.Map(table(), func(c Client) string { return c.Name })
 }
 
 // Canonical returns the table's name for a client. A name that the table does

@@ -42,11 +42,11 @@ func TestDetect(t *testing.T) {
 		{env: nil, want: client.Identity{}},
 		{
 			env:  []string{"CLAUDECODE=1", "AI_AGENT=claude-code_2-1-358_agent", "CLAUDE_CODE_SESSION_ID=s"},
-			want: client.Identity{Name: "claude-code", Version: "2.1.358", Session: "s"},
+			want: client.Identity{Name: "claude-code", Version: "2.1.358"},
 		},
 		{
 			env:  []string{"CLAUDECODE=1", "CODEX_THREAD_ID=t", "CODEX_VERSION=0.1"},
-			want: client.Identity{Name: "codex", Version: "0.1", Session: "t", Also: []string{"claude-code"}},
+			want: client.Identity{Name: "codex", Version: "0.1", Also: []string{"claude-code"}},
 		},
 		{env: []string{"AI_AGENT=pi", "PI_MODEL=m"}, want: client.Identity{Name: "pi", Model: "m"}},
 		{env: []string{"AI_AGENT=pixel"}, want: client.Identity{Name: "pixel"}},
@@ -59,7 +59,7 @@ func TestDetect(t *testing.T) {
 		},
 		{env: []string{"KILO=1", "OPENCODE=1"}, want: client.Identity{Name: "kilo"}},
 		{env: []string{"QWEN_CODE=1", "QWEN_CODE_SESSION_ID=s"},
-			want: client.Identity{Name: "qwen-code", Session: "s"}},
+			want: client.Identity{Name: "qwen-code"}},
 		{env: []string{"ANTIGRAVITY_AGENT=1"}, want: client.Identity{Name: "antigravity"}},
 		{env: []string{"AI_AGENT=github_copilot_vscode_agent"}, want: client.Identity{Name: "vscode"}},
 		{env: []string{"COPILOT_AGENT=1"}, want: client.Identity{Name: "vscode"}},

@@ -9,7 +9,7 @@ import (
 
 // Identity is what the environment says about the client that runs this process.
 type Identity struct {
-	Name, Version, Model, Session string
+	Name, Version, Model string
 	// Also names other clients whose markers are present. Variables are
 	// inherited, so an agent started inside another shows both.
 	Also []string
@@ -26,12 +26,7 @@ func Detect() Identity {
 
 	last := len(found) - 1
 	c := found[last]
-	id := Identity{
-		Name:    c.Name,
-		Version: os.Getenv(c.VersionVar),
-		Model:   os.Getenv(c.ModelVar),
-		Session: os.Getenv(c.SessionVar),
-	}
+	id := Identity{Name: c.Name, Version: os.Getenv(c.VersionVar), Model: os.Getenv(c.ModelVar)}
 	if id.Version == "" && c.Name == name {
 		id.Version = version
 	}

@@ -100,8 +100,8 @@ func codex() Client {
 				Rank:  3,
 			},
 		},
-		Results:     Results{ShowsBoth: true},
-		ProjectNote: trustNote,
+		ShowsBothResults: true,
+		ProjectNote:      trustNote,
 	}
 }
 

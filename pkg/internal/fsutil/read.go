@@ -7,6 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+	"time"
+
+	"github.com/djherbis/times"
 )
 
 // ErrTooLarge means that a file is larger than the limit given to [ReadFile].
@@ -80,4 +83,13 @@ func Exists(name string) (bool, error) {
 // IsMissing reports whether an error says that nothing has a name, also where a file is in the place of a folder.
 func IsMissing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// ChangeTime is when a file or its metadata last changed. Unlike the
+// modification time it cannot be set back. It is zero where the system has none.
+func ChangeTime(info fs.FileInfo) time.Time {
+	if all := times.Get(info); all.HasChangeTime() {
+		return all.ChangeTime()
+	}
+	return time.Time{}
 }

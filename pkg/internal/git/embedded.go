@@ -19,6 +19,9 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
+
+	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // maxSymbolicRefs is how many symbolic refs in a row are followed.
@@ -189,10 +192,7 @@ func (s *storage) commit(id string) (*object.Commit, error) {
 }
 
 func parentsOf(commit *object.Commit) (ids []string) {
-	for _, parent := range commit.ParentHashes {
-		ids = append(ids, parent.String())
-	}
-	return ids
+	return lists.Map(commit.ParentHashes, plumbing.Hash.String)
 }
 
 func (e embedded) Blobs(_ context.Context, ids []string, limit int64, each func(string, []byte)) error {
@@ -307,4 +307,112 @@ func (s *storage) readTree(id string) (map[string]Object, error) {
 		entries[entry.Name] = Object{Mode: Mode(entry.Mode), ID: entry.Hash.String()}
 	}
 	return entries, nil
+}
+
+func (e embedded) Status(ctx context.Context) (*Status, error) {
+	return withStorage(e, func(s *storage) (*Status, error) {
+		branch, commit, err := s.head()
+		if err != nil {
+			return nil, err
+		}
+		headFiles, headErr := s.filesOf(commit)
+		check, checkErr := newFileCheck(e.scope, s.config, s.attributesOf)
+		items, indexErr := e.readIndex(SHA1, everyEntry)
+		if err := cmp.Or(headErr, checkErr, indexErr); err != nil {
+			return nil, err
+		}
+
+		scan := newScan(e.scope, s.config, items)
+		if err := scan.run(ctx); err != nil {
+			return nil, err
+		}
+		differences, err := check.compare(ctx, scan.trackedFiles(items))
+		if err != nil {
+			return nil, err
+		}
+
+		status := scan.found
+		status.Branch = branch
+		status.Commit = commit
+		status.Entries = append(changedEntries(items, differences, headFiles), status.Entries...)
+		if err := check.addOverlooked(ctx, status, items); err != nil {
+			return nil, err
+		}
+		e.finish(status)
+		status.Operation, err = e.operation(ctx)
+		return status, err
+	})
+}
+
+// changedEntries returns an entry for each path of HEAD or the index that `git status`
+// would list. It removes the index's paths from headFiles as it goes.
+func changedEntries(items []indexEntry, differences map[string]difference, headFiles map[string]Object) []Entry {
+	var entries []Entry
+	for i, item := range items {
+		if i > 0 && items[i-1].path == item.path {
+			continue // a later side of a conflict
+		}
+
+		entry := Entry{Path: item.path, Head: headFiles[item.path], Index: item.object()}
+		entry.Nested = entry.Head.Mode == Submodule || entry.Index.Mode == Submodule
+		delete(headFiles, item.path)
+
+		switch {
+		case item.unmerged:
+			entry.Index = Object{}
+			entry.Unmerged = true
+			entry.Unstaged = true
+		case item.intentToAdd:
+			entry.Index = Object{}
+			entry.Untracked = true
+			entry.Unstaged = true
+		default:
+			entry.Unstaged = differences[item.path] != unchanged
+			entry.Undecided = differences[item.path] == undecided
+		}
+		if entry.Unstaged || entry.Head != entry.Index {
+			entries = append(entries, entry)
+		}
+	}
+
+	// What is left of HEAD was removed from the index.
+	for name, object := range headFiles {
+		entries = append(entries, Entry{Path: name, Head: object, Nested: object.Mode == Submodule})
+	}
+	return entries
+}
+
+// trackedFiles returns what the scan has found for those entries that git looks at and that may differ.
+func (s *treeScan) trackedFiles(items []indexEntry) (files []trackedFile) {
+	for _, item := range items {
+		file := s.trackedOnDisk[s.key(item.path)]
+		isUnseen := func(u Unseen) bool { return fsutil.Within(item.path, u.Path) }
+		switch {
+		case item.overlooked(), file == nil && slices.ContainsFunc(s.found.Unseen, isUnseen):
+		case file == nil, item.mode == Submodule && (!file.IsDir() || s.isAtOtherCommit(item)):
+			files = append(files, trackedFile{indexEntry: item})
+		case item.mode != Submodule:
+			if info, err := file.Info(); err == nil || fsutil.IsMissing(err) {
+				files = append(files, trackedFile{indexEntry: item, info: info})
+			} else {
+				s.found.Unseen = append(s.found.Unseen, Unseen{Path: item.path, Why: whyUnreadable})
+			}
+		}
+	}
+	return files
+}
+
+// isAtOtherCommit reports whether a submodule's HEAD is not the index's commit. It is
+// false for one that is not checked out, and for one that cannot be read, which shows
+// when that is asked for its own status.
+func (s *treeScan) isAtOtherCommit(item indexEntry) bool {
+	repo, err := repoAt(s.fullPath(item.path))
+	if err != nil {
+		return false
+	}
+	commit, err := withStorage(embedded{scope{Repo: repo}}, func(submodule *storage) (string, error) {
+		_, commit, err := submodule.head()
+		return commit, err
+	})
+	return err == nil && commit != item.object().ID
 }

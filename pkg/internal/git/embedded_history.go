@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 func (e embedded) Distance(ctx context.Context, from, to string) (behind, ahead int, err error) {
@@ -47,10 +49,9 @@ func (s *storage) branches() ([]Branch, error) {
 	})
 	slices.SortFunc(found, func(a, b *plumbing.Reference) int { return cmp.Compare(a.Name(), b.Name()) })
 
-	var branches []Branch
-	for _, ref := range found {
-		branches = append(branches, Branch{Name: ref.Name().Short(), Tip: ref.Hash().String()})
-	}
+	branches := lists.Map(found, func(ref *plumbing.Reference) Branch {
+		return Branch{Name: ref.Name().Short(), Tip: ref.Hash().String()}
+	})
 	return branches, err
 }
 

@@ -6,9 +6,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/text/encoding/charmap"
+
+	"github.com/handoff/handoff/pkg/internal/message"
 )
 
 // ignoreRule is one line of an ignore file. go-git's matcher is not used: it
@@ -84,14 +85,10 @@ func malformed(string) bool { return false }
 
 // globPart matches what may come next in a glob: stars with any slash after them, a class, an
 // escape or one plain character.
-var globPart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^(?:\*+/?|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|\\.|[^\[\\])`)
-})
+var globPart = message.Pattern(`(?s)^(?:\*+/?|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|\\.|[^\[\\])`)
 
 // classPart matches a named class, or a character or a range of them. It has the two ends as groups.
-var classPart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)\[:\w+:\]|\\?(.)(?:-\\?(.))?`)
-})
+var classPart = message.Pattern(`(?s)\[:\w+:\]|\\?(.)(?:-\\?(.))?`)
 
 func newGlob(text string, foldCase bool) glob {
 	expression := "(?s)^"

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -42,11 +43,7 @@ func (s scope) workspacePath(fromTop string) string {
 
 // fromTop is the reverse of [scope.workspacePath], for several paths.
 func (s scope) fromTop(paths []string) []string {
-	all := make([]string, len(paths))
-	for i, path := range paths {
-		all[i] = s.Prefix + strings.TrimPrefix(path, s.mount)
-	}
-	return all
+	return lists.Map(paths, func(path string) string { return s.Prefix + strings.TrimPrefix(path, s.mount) })
 }
 
 // workspacePaths returns the paths that the scope covers as the workspace's, sorted and each once.

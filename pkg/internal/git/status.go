@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // Status is the state of a working tree. Its lists are sorted by path.
@@ -56,11 +57,7 @@ type Entry struct {
 
 // PathsOf returns the paths of entries, in their order.
 func PathsOf(entries []Entry) []string {
-	paths := make([]string, len(entries))
-	for i, e := range entries {
-		paths[i] = e.Path
-	}
-	return paths
+	return lists.Map(entries, func(e Entry) string { return e.Path })
 }
 
 // GitLists reports whether `git status` shows the entry.

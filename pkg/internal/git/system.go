@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // maxPathspecBytes bounds the paths on one command line, to stay well within
@@ -221,10 +223,7 @@ func (s *system) Tree(ctx context.Context, commit string, paths []string) (map[s
 	if commit == "" || len(paths) == 0 {
 		return map[string]Object{}, nil
 	}
-	var specs []string
-	for _, path := range s.fromTop(paths) {
-		specs = append(specs, ":(literal)"+path)
-	}
+	specs := lists.Map(s.fromTop(paths), func(path string) string { return ":(literal)" + path })
 	if len(strings.Join(specs, quotesAndSpace)) > maxPathspecBytes {
 		specs = nil // git then lists the whole tree
 	}

@@ -10,6 +10,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // Code shows a name in a code span, escaped if it would not print as one line.
@@ -24,10 +26,7 @@ func Code(name string) string {
 // Codes shows the first few names and counts the rest.
 func Codes(names []string) string {
 	const most = 5
-	var shown []string
-	for _, name := range names[:min(len(names), most)] {
-		shown = append(shown, Code(name))
-	}
+	shown := lists.Map(names[:min(len(names), most)], Code)
 	if len(names) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-most)
 	}
@@ -90,9 +89,7 @@ func Joined(items []string, separator string) string {
 }
 
 // terminalCodes matches the escape sequences that set a terminal's colours, cursor or title.
-var terminalCodes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\))`)
-})
+var terminalCodes = Pattern(`\x1b(\[[0-9;?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\))`)
 
 // Plain returns what a program printed without terminal codes, with \n for every kind of
 // line break, and with no other control character than the tab.
@@ -110,4 +107,58 @@ func Plain(text string) string {
 		return r
 	}
 	return strings.Map(plainRune, strings.ReplaceAll(text, "\r\n", "\n"))
+}
+
+// Regexp is a regular expression that is compiled at its first use, and so costs nothing at start-up.
+type Regexp func() *regexp.Regexp
+
+// Pattern returns the Regexp with the given source.
+func Pattern(source string) Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
+}
+
+// Matches reports whether the text holds a match.
+func (r Regexp) Matches(text string) bool { return r().MatchString(text) }
+
+var (
+	// markup matches a code span, or else what Markdown could give a meaning to within a line.
+	markup = Pattern("`[^`]+`|[`*<]|\\b_|_\\b|~~|\\\\\\B|\\]\\(|&\\w+;|#+$")
+	// localLink matches a link to a file, whose label says as much.
+	localLink = Pattern(`\[([^\[\]]+)\]\(/[^()\s]*\)`)
+)
+
+// Escape writes a line of text as Markdown that reads as it was typed. Its code spans stay.
+func Escape(line string) string { return escape(line, "") }
+
+// Tame is [Escape] for a line that is Markdown itself, and so keeps its emphasis and its links to the web.
+func Tame(line string) string { return escape(localLink().ReplaceAllString(line, "$1"), "*_]`") }
+
+func escape(line, except string) string {
+	return markup().ReplaceAllStringFunc(line, func(mark string) string {
+		if (len(mark) > 1 && mark[0] == '`') || strings.Contains(except, mark[:1]) {
+			return mark
+		}
+		return `\` + mark
+	})
+}
+
+// Span writes a line as one code span of Markdown, whatever backticks it holds.
+func Span(line string) string {
+	mark := "`"
+	for strings.Contains(line, mark) {
+		mark += "`"
+	}
+	if len(mark) > 1 || line == "" {
+		line = " " + line + " "
+	}
+	return mark + line + mark
+}
+
+// OneLine joins a text's words with single spaces. Where a line is indented, as in code, the breaks carry
+// meaning, so each is shown as ⏎ with the indentation after it.
+func OneLine(text string) string {
+	if !strings.Contains(text, "\n ") && !strings.Contains(text, "\n\t") && !strings.Contains(text, "```") {
+		return strings.Join(strings.Fields(text), " ")
+	}
+	return strings.NewReplacer("\n", "⏎", "\t", "    ").Replace(text)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 )
@@ -108,12 +109,9 @@ func strayConstraints(outline *protocol.Outline) (items []string) {
 			underConstraints += section.Text
 		}
 	}
-	for _, text := range outline.Constraints[:min(len(outline.Constraints), maxItems)] {
-		if !strings.Contains(underConstraints, text) {
-			items = append(items, text)
-		}
-	}
-	return items
+	return lists.Filter(outline.Constraints[:min(len(outline.Constraints), maxItems)], func(text string) bool {
+		return !strings.Contains(underConstraints, text)
+	})
 }
 
 // sectionRank says how soon a section of the body gets its room.

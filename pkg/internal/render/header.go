@@ -7,6 +7,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 )
@@ -144,9 +145,7 @@ func (d Delivery) workText() string {
 
 // firstOf words the first items. If there are more, it ends with their count in the format rest.
 func firstOf[T any](items []T, most int, rest string, show func(T) string) (shown []string) {
-	for _, item := range items[:min(len(items), most)] {
-		shown = append(shown, show(item))
-	}
+	shown = lists.Map(items[:min(len(items), most)], show)
 	if len(items) > most {
 		shown = append(shown, fmt.Sprintf(rest, len(items)-most))
 	}

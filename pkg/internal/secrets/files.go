@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/message"
 )
 
 // KindKeyFile is the kind of secret that [IsKeyFile] finds.
@@ -113,7 +115,7 @@ func netrcPasswords(text string) (matches []Match) {
 }
 
 // pgpassEntry matches a line of the form host:port:database:user:password that is no comment.
-var pgpassEntry = newPattern(`(?m)^(?:[^#:\n][^:\n]*)?:(?:[^:\n]*:){3}(.*[^\r\n])`)
+var pgpassEntry = message.Pattern(`(?m)^(?:[^#:\n][^:\n]*)?:(?:[^:\n]*:){3}(.*[^\r\n])`)
 
 // isNetrcEntry reports whether `machine HOST login USER` ends at start. The entry may be pasted into any text.
 func isNetrcEntry(text string, start int) bool {

@@ -1,6 +1,10 @@
 package secrets
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/message"
+)
 
 // scan returns the secrets that a matcher finds, without their line numbers.
 func scan(clean cleanText) (matches []Match) {
@@ -121,4 +125,4 @@ const jwtPrefix = "eyJ"
 
 // jwt matches header.payload.signature, of which the first two are JSON.
 // Without its signature a JWT opens nothing, so it is no secret.
-var jwt = newPattern(`^` + jwtPrefix + `[\w-]{7,}\.ey[\w-]*\.[\w-]{10,}`)
+var jwt = message.Pattern(`^` + jwtPrefix + `[\w-]{7,}\.ey[\w-]*\.[\w-]{10,}`)

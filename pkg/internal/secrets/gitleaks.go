@@ -1,13 +1,14 @@
 package secrets
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/zricethezav/gitleaks/v8/config"
+
+	"github.com/handoff/handoff/pkg/internal/message"
 )
 
 // rule is a rule of gitleaks, as its configuration has it.
@@ -43,11 +44,7 @@ var rules = sync.OnceValue(func() []*rule {
 
 // pattern gives a regular expression, which is compiled only once it is needed. To compile all
 // rules would nearly double the time of a write, which BenchmarkAgainstGitStatus cannot afford.
-type pattern func() *regexp.Regexp
-
-func newPattern(source string) pattern {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
-}
+type pattern message.Regexp
 
 // Parts that many rules share. The first changes only how much is reported, and makes them slow.
 // The second misses a secret before a comma, a bracket or an @.
@@ -59,7 +56,7 @@ const (
 // UnmarshalText takes a pattern of gitleaks, and fits it to prose.
 func (p *pattern) UnmarshalText(text []byte) error {
 	source := strings.ReplaceAll(string(text), startOfName, "")
-	*p = newPattern(strings.ReplaceAll(source, endOfSecret, `(?:[^\w-]|$)`))
+	*p = pattern(message.Pattern(strings.ReplaceAll(source, endOfSecret, `(?:[^\w-]|$)`)))
 	return nil
 }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/handoff/handoff/pkg/internal/message"
 )
 
 // The shortest values that are taken for secrets.
@@ -31,7 +33,7 @@ func (v value) isSecret() bool {
 	if v.tie == nearby && !v.standsOut() {
 		return false
 	}
-	if v.tie < assigned && (address().MatchString(s) || containsAny(s, patternMarks...)) {
+	if v.tie < assigned && (address.Matches(s) || containsAny(s, patternMarks...)) {
 		return false
 	}
 	if !strings.ContainsFunc(s, unicode.IsLetter) && !has(s, isDigit) {
@@ -41,7 +43,7 @@ func (v value) isSecret() bool {
 		isCredentials := v.tie == certain || (v.tie > nearby && len(s) >= minLoneCredentials && isRandom(s))
 		return isCredentials && consistsOf(s, isCredentialByte) && !isPlaceholder(s) && !isPhrase(s) && !isLocation(s)
 	}
-	if isStandIn(s) || isFormatName(s) || isLocation(s) || ticket().MatchString(s) || version().MatchString(s) {
+	if isStandIn(s) || isFormatName(s) || isLocation(s) || ticket.Matches(s) || version.Matches(s) {
 		return false
 	}
 	if strings.Contains(s, beginKey) {
@@ -191,7 +193,7 @@ func isPassphrase(s string) bool {
 }
 
 // withBrackets matches a word, what the outermost brackets after it hold, and the rest.
-var withBrackets = newPattern(`^([[:alnum:]]+)[(\[{](.+)[)\]}](.*)`)
+var withBrackets = message.Pattern(`^([[:alnum:]]+)[(\[{](.+)[)\]}](.*)`)
 
 // isPasswordWithBrackets tells a password such as Summer(2024)! from a call or
 // an index. literal says that the tie is [certain].

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/handoff/handoff/pkg/internal/message"
 )
 
 // isRandom reports whether s changes between digits, small letters and
@@ -111,7 +113,7 @@ func isNatural(s string) bool {
 }
 
 // address matches a reference such as Class#method, a mail address, and a login at a host.
-var address = newPattern(`^(?:[A-Za-z]*#[A-Za-z]*|[^#@]*@[\w.-]*\.[a-z]*)$`)
+var address = message.Pattern(`^(?:[A-Za-z]*#[A-Za-z]*|[^#@]*@[\w.-]*\.[a-z]*)$`)
 
 // isPhrase reports whether s is several words joined by -, _ or dots. A word may
 // end in a small number, but does not otherwise mix letters and digits.
@@ -243,7 +245,7 @@ func isLocation(s string) bool {
 }
 
 // version matches a package's version or a range of them, such as ^1.7.1.
-var version = newPattern(`^[~^<>=v]*\d*\.\d*\.\d*$`)
+var version = message.Pattern(`^[~^<>=v]*\d*\.\d*\.\d*$`)
 
 // isFormatName reports whether s says how a secret is made or kept, as
 // AES-256-GCM and 32-byte do: it has only [formatWords] and small numbers.
@@ -265,7 +267,7 @@ func isFormatName(s string) bool {
 }
 
 // ticket matches the id of an issue, such as AUTH-123, and a versioned name such as Store/v1beta1.
-var ticket = newPattern(`^(?:[A-Z]*-\d+|[A-Za-z]*/v\d[[:ascii:]]{0,7})$`)
+var ticket = message.Pattern(`^(?:[A-Z]*-\d+|[A-Za-z]*/v\d[[:ascii:]]{0,7})$`)
 
 // isStandIn reports whether s is a placeholder, or one of [commonWords]. s must not be empty.
 func isStandIn(s string) bool { return isPlaceholder(s) || isListed(s, commonWords) }

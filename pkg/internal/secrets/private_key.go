@@ -3,6 +3,8 @@ package secrets
 import (
 	"encoding/base64"
 	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/message"
 )
 
 const (
@@ -31,7 +33,7 @@ const (
 var keyHeaders = []string{"Proc-Type:", "DEK-Info:", "Version:", "Comment:"}
 
 // privateLabel matches a BEGIN or END line that is a private key's.
-var privateLabel = newPattern(`^-----(?:BEGIN|END) [A-Z\d ]*PRIVATE KEY[A-Z\d ]*-----`)
+var privateLabel = message.Pattern(`^-----(?:BEGIN|END) [A-Z\d ]*PRIVATE KEY[A-Z\d ]*-----`)
 
 // matchPrivateKey matches a PEM or PGP private key whose BEGIN line is at start,
 // also inside a diff, a quote or a string literal. Without an END line, the

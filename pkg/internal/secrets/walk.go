@@ -1,6 +1,10 @@
 package secrets
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/message"
+)
 
 // walk goes from a name to the end of its statement or clause, and knows at each place how closely
 // a literal there is tied to the name.
@@ -197,7 +201,7 @@ const blockMark = `[|>][-+\d]*|"""|'''|<<[-~<]?['"]?\w+['"]?`
 
 // blockStart matches what may stand between an operator and a value on a later line: the mark of a block,
 // which is its group, or a bracket, and then a fence, a diff's sign or a list's dash.
-var blockStart = newPattern(`^(?:(` + blockMark + `)|[\\(\[])?[ \t\r]*\n(?:\s*\x60{3}\w*\r?\n)?\s*(?:[-+]\s+)*`)
+var blockStart = message.Pattern(`^(?:(` + blockMark + `)|[\\(\[])?[ \t\r]*\n(?:\s*\x60{3}\w*\r?\n)?\s*(?:[-+]\s+)*`)
 
 // passBlockStart goes on to a later line, if a block starts here and that line holds a single literal.
 func (w *walk) passBlockStart() bool {
@@ -233,7 +237,7 @@ func (w *walk) passBlockStart() bool {
 
 // tagsToContent matches the markup between a name and its value: the end of the name's own tag, or else a
 // closing tag after the name, and then the tags that open.
-var tagsToContent = newPattern(`^(?:>|</[\w:-]+>)\s*(?:<\w[^<>]*>\s*)*(?:<!\[CDATA\[)?`)
+var tagsToContent = message.Pattern(`^(?:>|</[\w:-]+>)\s*(?:<\w[^<>]*>\s*)*(?:<!\[CDATA\[)?`)
 
 // passTags passes markup, or the bracket of a generic type. It returns false at the end of an element.
 func (w *walk) passTags() bool {

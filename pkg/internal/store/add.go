@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
@@ -90,7 +91,7 @@ func (t *Tx) Add(
 // in the files themselves.
 func nextCreated(now time.Time, earlier []*Entry) time.Time {
 	second := now.Truncate(time.Second)
-	last := first(earlier, func(e *Entry) bool { return e.Rank.Before(second.Add(time.Second)) })
+	last := lists.Find(earlier, func(e *Entry) bool { return e.Rank.Before(second.Add(time.Second)) })
 	if last == nil || last.Rank.Before(second) {
 		return second
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -20,7 +21,7 @@ func (r *Refs) ToArchive(ctx context.Context, refs []string, archived bool) (ent
 	for _, ref := range refs {
 		var e *Entry
 		if task := r.taskRef(ref); task != "" {
-			if e = first(ofTask(listing.Entries, task), wouldChange); e == nil {
+			if e = lists.Find(ofTask(listing.Entries, task), wouldChange); e == nil {
 				e = r.tasks.headOf(ctx, task)
 			}
 		} else if e, err = r.storedEntry(ctx, ref); err != nil {
@@ -40,7 +41,7 @@ func (s *Store) Archive(ctx context.Context, entries []*Entry) error {
 			return err
 		}
 		for _, left := range message.FirstFew(t.Lineage.leftBehind(entries)) {
-			unarchived := keep(t.Lineage.withAncestors(left), t.Records.isUnarchived)
+			unarchived := lists.Filter(t.Lineage.withAncestors(left), t.Records.isUnarchived)
 			t.Warnings.Add(codes.TaskUnfinished,
 				"the task still has %s not archived, and `handoff pickup` may deliver %s",
 				message.Count(len(unarchived), "handoff"), left.ID).
@@ -92,7 +93,7 @@ func (l *Lineage) leftBehind(archived []*Entry) []*Entry {
 		}
 	}
 
-	return keep(l.family().all, func(e *Entry) bool {
+	return lists.Filter(l.family().all, func(e *Entry) bool {
 		namesake := newestByTask[e.Task]
 		isEarlier := ancestors[e.ID] != nil || (l.catalog.InStore(e) && namesake != nil && namesake.NewerThan(e))
 		return isEarlier && l.IsLive(e)
@@ -180,9 +181,9 @@ func (l *Lineage) liveDescendants(e *Entry) (live []*Entry) {
 func (l *Lineage) neededOnlyBy(heads []*Entry) []*Entry {
 	lines := l.withAncestors(heads...)
 	inLines := byID(lines)
-	otherTasks := keep(l.family().all, func(e *Entry) bool { return inLines[e.ID] == nil && l.IsLive(e) })
+	otherTasks := lists.Filter(l.family().all, func(e *Entry) bool { return inLines[e.ID] == nil && l.IsLive(e) })
 	needed := byID(l.withAncestors(otherTasks...))
-	return sorted(keep(lines, func(e *Entry) bool { return needed[e.ID] == nil && l.records.isUnarchived(e) }))
+	return sorted(lists.Filter(lines, func(e *Entry) bool { return needed[e.ID] == nil && l.records.isUnarchived(e) }))
 }
 
 // Reopen undoes the last [Store.Finish] of the task that a REF stands for or, for the empty

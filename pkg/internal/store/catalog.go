@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
@@ -128,7 +129,7 @@ func (c *Catalog) isGone() bool {
 // onlyInVault lists, newest first, this workspace's snapshots that have a copy but
 // no file. It looks only at the ids that sort at or after since.
 func (c *Catalog) onlyInVault(listing *Listing, since string) []*Entry {
-	known := byID(keep(listing.Entries, func(e *Entry) bool { return e.ID >= since }))
+	known := byID(lists.Filter(listing.Entries, func(e *Entry) bool { return e.ID >= since }))
 	isWanted := func(name string) bool { return name >= since && !c.Folder.Has(name) }
 	return sorted(c.records.scanCopies(ownCopies, known, isWanted))
 }

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/protocol"
@@ -167,7 +168,7 @@ func (t *Tasks) warnIfOfOtherBranch(ctx context.Context, parent *Entry) {
 // withTitle returns this workspace's newest live snapshot whose task a title names, and that is of this
 // branch, or nil. With no branch, any is.
 func (t *Tasks) withTitle(ctx context.Context, title string) *Entry {
-	return first(t.lineage.liveHere(), func(e *Entry) bool {
+	return lists.Find(t.lineage.liveHere(), func(e *Entry) bool {
 		return hasTitle(e, title) && (t.branch(ctx) == git.Detached || !branchesDiffer(e.Branch, t.branch(ctx)))
 	})
 }
@@ -189,5 +190,5 @@ func (t *Tasks) PossibleParent(ctx context.Context, task string) *Entry {
 	// If git cannot tell the branch, the write has warned of that.
 	fitting, _ := t.ThatFit(ctx)
 	isPossible := func(e *Entry) bool { return (task != "" && e.Task == task) || t.records.Loaded(e.ID) }
-	return first(fitting[:min(len(fitting), maxPossibleParents)], isPossible)
+	return lists.Find(fitting[:min(len(fitting), maxPossibleParents)], isPossible)
 }

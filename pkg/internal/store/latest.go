@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/protocol"
@@ -33,7 +34,7 @@ func (r *Refs) latest() (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	newest := first(listing.Entries, r.records.isUnarchived)
+	newest := lists.Find(listing.Entries, r.records.isUnarchived)
 
 	snap, fault := r.texts.readLatest()
 	if fault == "" {
@@ -44,7 +45,7 @@ func (r *Refs) latest() (*Snapshot, error) {
 	}
 
 	if len(listing.Entries) == 0 {
-		newest = first(listing.Damaged, r.records.isUnarchived)
+		newest = lists.Find(listing.Damaged, r.records.isUnarchived)
 	}
 	if newest == nil {
 		return nil, r.lineage.noHandoff(listing)
@@ -162,12 +163,12 @@ func (t *Texts) reconcileLatest(latest *Snapshot) *Snapshot {
 // noHandoff explains that there is nothing to take, and lists what an id would find.
 func (l *Lineage) noHandoff(listing *Listing) error {
 	root := l.Location.Root
-	if removed := keep(l.catalog.onlyInVault(listing, ""), l.records.isUnarchived); len(removed) > 0 {
+	if removed := lists.Filter(l.catalog.onlyInVault(listing, ""), l.records.isUnarchived); len(removed) > 0 {
 		return message.NotFound(codes.NoHandoff,
 			"the store of %s has no handoff to pick up, but the vault has copies of removed ones; give an id:%s",
 			root, candidates(removed))
 	}
-	if others := keep(l.family().others, l.IsLive); len(others) > 0 {
+	if others := lists.Filter(l.family().others, l.IsLive); len(others) > 0 {
 		return message.NotFound(codes.NoHandoff,
 			"%s has no handoff to pick up, but other worktrees or folders of its repository have; give an id:%s",
 			root, candidates(others))
@@ -208,7 +209,7 @@ func (t *Tx) updateLatest(deleting []*Entry) error {
 	stays := func(e *Entry) bool { return leaving[e.ID] == nil && t.Records.isUnarchived(e) }
 
 	var data []byte
-	if newest := first(t.Catalog.listing.Entries, stays); newest != nil {
+	if newest := lists.Find(t.Catalog.listing.Entries, stays); newest != nil {
 		var err error
 		if data, err = t.Records.originalOf(newest).Read(); err != nil {
 			return err

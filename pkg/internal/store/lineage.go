@@ -3,6 +3,7 @@ package store
 import (
 	"slices"
 
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -52,7 +53,7 @@ func (l *Lineage) family() *family {
 			l.supersedeAncestors(e)
 		}
 	}
-	f.live = keep(f.own, l.IsLive)
+	f.live = lists.Filter(f.own, l.IsLive)
 	return f
 }
 
@@ -116,7 +117,7 @@ func (l *Lineage) Live() ([]*Entry, error) {
 	if _, err := l.catalog.List(); err != nil {
 		return nil, err
 	}
-	return slices.Concat(l.liveHere(), keep(l.family().others, l.isLiveInThisProject)), nil
+	return slices.Concat(l.liveHere(), lists.Filter(l.family().others, l.isLiveInThisProject)), nil
 }
 
 func (l *Lineage) isLiveInThisProject(e *Entry) bool { return l.IsLive(e) && l.isOfThisProject(e) }
@@ -193,7 +194,7 @@ func (l *Lineage) OtherTasks(snap *Snapshot) []*Entry {
 	if snap.Entry != nil {
 		own = l.family().newestLine(snap.Entry).ID
 	}
-	return keep(l.liveHere(), func(e *Entry) bool { return e.ID != own })
+	return lists.Filter(l.liveHere(), func(e *Entry) bool { return e.ID != own })
 }
 
 // maxLiveRead bounds the live snapshots that are read to find a member among their repositories.

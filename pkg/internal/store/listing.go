@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -78,7 +79,7 @@ func (f *Folder) Scan() (*Listing, error) {
 	found := append(added, known...)
 	entries := fsutil.Parallel(len(found), func(i int) *Entry { return f.complete(found[i], listing.scanned) })
 	entries = sorted(slices.DeleteFunc(entries, func(e *Entry) bool { return e == nil }))
-	listing.Damaged = keep(entries, (*Entry).Damaged)
+	listing.Damaged = lists.Filter(entries, (*Entry).Damaged)
 	listing.Entries = slices.DeleteFunc(entries, (*Entry).Damaged)
 	f.updateIndex(listing, len(index))
 	return listing, nil
@@ -204,7 +205,7 @@ func (f *Folder) readIndex() (entries []Entry, places map[string]int) {
 // indexed is how many summaries the index has now.
 func (f *Folder) updateIndex(listing *Listing, indexed int) {
 	entries := f.indexable(listing, listing.Entries)
-	added := len(keep(entries, func(e *Entry) bool { return e.parsed }))
+	added := len(lists.Filter(entries, func(e *Entry) bool { return e.parsed }))
 	if len(entries)-added != indexed || added > 3+len(entries)/512 {
 		f.writeIndex(entries)
 	}
@@ -212,7 +213,7 @@ func (f *Folder) updateIndex(listing *Listing, indexed int) {
 
 // indexable returns those of a listing's entries that the index may hold.
 func (f *Folder) indexable(listing *Listing, entries []*Entry) []*Entry {
-	return keep(entries, func(e *Entry) bool {
+	return lists.Filter(entries, func(e *Entry) bool {
 		return e.Folder == f && (!e.parsed || e.stamp.settled(listing.scanned))
 	})
 }
@@ -252,7 +253,7 @@ func (c *Catalog) NextSteps(entries []*Entry, latest *Snapshot) ([]string, error
 		return nil, err
 	}
 
-	unknown := keep(entries, func(e *Entry) bool { return e.nextStep == "" })
+	unknown := lists.Filter(entries, func(e *Entry) bool { return e.nextStep == "" })
 	steps := fsutil.Parallel(len(entries), func(i int) string {
 		e := entries[i]
 		if latest != nil && latest.ID == e.ID {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/client/logs"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol"
@@ -126,7 +127,7 @@ func (r *Refs) loadFileOrTask(ctx context.Context, path, task string) (*Snapshot
 }
 
 func (r *Refs) loadByPrefix(listing *Listing, ref string) (*Snapshot, error) {
-	matches := keep(listing.Entries, func(e *Entry) bool { return strings.HasPrefix(e.ID, ref) })
+	matches := lists.Filter(listing.Entries, func(e *Entry) bool { return strings.HasPrefix(e.ID, ref) })
 	switch {
 	case len(matches) == 1:
 		return r.texts.Load(matches[0])

@@ -12,6 +12,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/protocol/codes"
@@ -149,10 +150,7 @@ func (t *Tx) prune(ctx context.Context) {
 	r := retention{parts: t.parts}
 	saved, held := t.writer.Prunable()
 	expiredWork := r.expired(saved)
-	keepsWork := map[string]bool{}
-	for _, id := range saved {
-		keepsWork[id] = true
-	}
+	keepsWork := lists.Set(saved)
 	for _, id := range expiredWork {
 		keepsWork[id] = false
 	}
@@ -299,10 +297,9 @@ func (t *Tasks) largestTasks() string {
 		return ""
 	}
 
-	var parts []string
-	for _, task := range tasks[:min(len(tasks), most)] {
-		parts = append(parts, message.Code(task)+" "+mebibytes(sizes[task]))
-	}
+	parts := lists.Map(tasks[:min(len(tasks), most)], func(task string) string {
+		return message.Code(task) + " " + mebibytes(sizes[task])
+	})
 	return " (the largest tasks: " + strings.Join(parts, ", ") + ")"
 }
 

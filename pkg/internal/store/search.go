@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -50,7 +51,7 @@ func (s *Store) inScope(filter Filter) []*Entry {
 
 func (s *Store) accepted(filter Filter, entries []*Entry) []*Entry {
 	task := protocol.TaskName(filter.Task)
-	return keep(entries, func(e *Entry) bool {
+	return lists.Filter(entries, func(e *Entry) bool {
 		if filter.Task != "" && e.Task != task && e.Task != filter.Task {
 			return false
 		}
@@ -157,7 +158,7 @@ func (q *Query) Search(entries []*Entry) []*Entry {
 			scores[entries[i]] = score
 		}
 	}
-	found := keep(entries, func(e *Entry) bool { return scores[e] > 0 })
+	found := lists.Filter(entries, func(e *Entry) bool { return scores[e] > 0 })
 	slices.SortStableFunc(found, func(a, b *Entry) int { return scores[b] - scores[a] })
 	return found
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -109,11 +110,7 @@ func IDOf(path string) string { return strings.TrimSuffix(filepath.Base(path), "
 
 // IDs returns the ids of the entries, in their order.
 func IDs(entries []*Entry) []string {
-	ids := make([]string, len(entries))
-	for i, e := range entries {
-		ids[i] = e.ID
-	}
-	return ids
+	return lists.Map(entries, func(e *Entry) string { return e.ID })
 }
 
 func byID(entries []*Entry) map[string]*Entry {
@@ -122,24 +119,6 @@ func byID(entries []*Entry) map[string]*Entry {
 		index[e.ID] = e
 	}
 	return index
-}
-
-// keep returns a new list of the entries that accept accepts.
-func keep(entries []*Entry, accept func(*Entry) bool) (kept []*Entry) {
-	for _, e := range entries {
-		if accept(e) {
-			kept = append(kept, e)
-		}
-	}
-	return kept
-}
-
-// first returns the first of the entries that accept accepts, or nil.
-func first(entries []*Entry, accept func(*Entry) bool) *Entry {
-	if at := slices.IndexFunc(entries, accept); at >= 0 {
-		return entries[at]
-	}
-	return nil
 }
 
 // sorted sorts the entries newest first, and returns them.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -122,7 +123,7 @@ func (l *Lineage) WarnOfStanding(snap *Snapshot) {
 		l.Warnings.Add(codes.Superseded, "%s is superseded by %s", e.ID, successor.ID).
 			WithRemedy("`handoff pickup %s` delivers the task as it stands now",
 				message.Arg(l.family().newestLine(e).ID))
-	} else if child := first(l.family().all, isChild); child != nil && l.records.IsArchived(child) {
+	} else if child := lists.Find(l.family().all, isChild); child != nil && l.records.IsArchived(child) {
 		continued = child.ID
 	}
 

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/pkg/internal/workspace"
@@ -113,7 +114,7 @@ func (s *Store) makeStore() error {
 	latest, _, err := s.Records.AmendedLatest()
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
-		if newest := first(listing.Entries, s.Records.isUnarchived); newest != nil && len(copies) > 0 {
+		if newest := lists.Find(listing.Entries, s.Records.isUnarchived); newest != nil && len(copies) > 0 {
 			latest, err = newest.Read()
 		}
 	}

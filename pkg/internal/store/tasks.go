@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -29,24 +30,19 @@ func (t *Tasks) named(ref string) string {
 	if !strings.HasSuffix(ref, ".md") {
 		names = append(names, protocol.TaskName(ref))
 	}
-	for _, name := range names {
-		if name != "" && t.newestOf(name) != nil {
-			return name
-		}
-	}
-	return ""
+	return lists.Find(names, func(name string) bool { return name != "" && t.newestOf(name) != nil })
 }
 
 // newestOf looks in all worktrees. It returns nil if no snapshot has the name.
 func (t *Tasks) newestOf(task string) *Entry {
-	return first(t.lineage.family().all, func(e *Entry) bool { return e.Task == task && t.lineage.isOfThisProject(e) })
+	return lists.Find(t.lineage.family().all, func(e *Entry) bool { return e.Task == task && t.lineage.isOfThisProject(e) })
 }
 
 // liveOf returns the live snapshots that have a task's name, newest first: this
 // workspace's, and those of the other worktrees.
 func (t *Tasks) liveOf(task string) (here, elsewhere []*Entry) {
 	others := ofTask(t.lineage.family().others, task)
-	return ofTask(t.lineage.liveHere(), task), keep(others, t.lineage.isLiveInThisProject)
+	return ofTask(t.lineage.liveHere(), task), lists.Filter(others, t.lineage.isLiveInThisProject)
 }
 
 // headOf returns the snapshot that a task's name stands for: a live one, of this
@@ -60,7 +56,7 @@ func (t *Tasks) headOf(ctx context.Context, task string) *Entry {
 }
 
 func ofTask(entries []*Entry, task string) []*Entry {
-	return keep(entries, func(e *Entry) bool { return e.Task == task })
+	return lists.Filter(entries, func(e *Entry) bool { return e.Task == task })
 }
 
 // maxKeysRead bounds the snapshots whose key files are read to choose among them.
@@ -81,7 +77,7 @@ func (t *Tasks) preferBranch(ctx context.Context, entries []*Entry) []*Entry {
 	if !slices.ContainsFunc(entries, func(e *Entry) bool { return e.Branch == current }) {
 		return entries
 	}
-	return keep(entries, func(e *Entry) bool { return !branchesDiffer(e.Branch, current) })
+	return lists.Filter(entries, func(e *Entry) bool { return !branchesDiffer(e.Branch, current) })
 }
 
 // branch is the current one, or "" if that is not known. Commands that only read then take the
@@ -197,7 +193,7 @@ func (t *Tasks) ThatFit(ctx context.Context) ([]*Entry, error) {
 }
 
 func ofBranch(entries []*Entry, branch string) []*Entry {
-	return keep(entries, func(e *Entry) bool { return e.Branch == branch })
+	return lists.Filter(entries, func(e *Entry) bool { return e.Branch == branch })
 }
 
 func (t *Tasks) only(ctx context.Context) (*Entry, error) {

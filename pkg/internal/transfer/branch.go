@@ -8,6 +8,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -124,10 +125,10 @@ func (s *Sending) branchWork(ctx context.Context) (files []packedFile, err error
 func (s *Sending) branchNotes(
 	ctx context.Context, chain []*store.Snapshot, withoutPaths func(string) string,
 ) (files []packedFile, err error) {
-	paths := mapped(chain, func(snap *store.Snapshot) string { return s.storePath(snap.ID + ".md") })
+	paths := lists.Map(chain, func(snap *store.Snapshot) string { return s.storePath(snap.ID + ".md") })
 	committed := make([][]byte, len(chain))
 	if s.payload.base != "" {
-		names := mapped(paths, func(path string) string { return s.payload.base + ":" + path })
+		names := lists.Map(paths, func(path string) string { return s.payload.base + ":" + path })
 		if committed, err = s.carrier.scratch.readObjects(ctx, names, store.MaxFileBytes); err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/git/patch"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/secrets"
@@ -162,7 +163,7 @@ func (e *Exported) gatherRepo(ctx context.Context, repo changes.Member) error {
 	}
 
 	format := opened.scratch.format
-	blobs := mapped(files, func(f packedFile) string { return cmp.Or(f.base.ID, format.BlobID(nil)) })
+	blobs := lists.Map(files, func(f packedFile) string { return cmp.Or(f.base.ID, format.BlobID(nil)) })
 	return opened.scratch.visitObjects(ctx, blobs, changes.MaxFileBytes, func(i int, old []byte) error {
 		if opened.path != "" {
 			files[i].path = e.site.fromTop(opened.path + "/" + files[i].path)
@@ -192,7 +193,7 @@ func (e *Exported) addPatch(f packedFile, old []byte, format git.Format) {
 }
 
 func leaksInPatch(f packedFile, old []byte, exact patch.Exact) []leak {
-	shown := filtered(findSecrets(f.path, f.data), func(s secret) bool { return exact.ShowsNew(s.line, s.lastLine) })
+	shown := lists.Filter(findSecrets(f.path, f.data), func(s secret) bool { return exact.ShowsNew(s.line, s.lastLine) })
 	for _, s := range findSecrets(f.path, old) {
 		isSame := func(other secret) bool { return other.sum == s.sum }
 		if !slices.ContainsFunc(shown, isSame) && exact.ShowsOld(s.line, s.lastLine) {
@@ -220,6 +221,6 @@ func (e *Exported) choosePatches(room int) (string, error) {
 	e.content.LeftBehind = e.work.left.list()
 
 	slices.SortFunc(chosen, func(a, b filePatch) int { return cmp.Compare(a.path, b.path) })
-	texts := mapped(chosen, func(p filePatch) string { return p.text })
+	texts := lists.Map(chosen, func(p filePatch) string { return p.text })
 	return strings.Join(texts, ""), e.work.gate.refuse(leaks)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -24,7 +25,7 @@ type history struct {
 }
 
 func (h *history) ids() []string {
-	return mapped(h.commits, func(commit protocol.Commit) string { return commit.ID })
+	return lists.Map(h.commits, func(commit protocol.Commit) string { return commit.ID })
 }
 
 // add extends h to what another destination lacks too. A commit that now travels is no longer a prerequisite.
@@ -81,7 +82,7 @@ func (s *scratchRepo) historyBeyond(ctx context.Context, base string, known []st
 
 // commitRange returns the revisions that stand for the history of tip without that of the known commits.
 func commitRange(known []string, tip string) []string {
-	return append(mapped(known, func(id string) string { return "^" + id }), tip)
+	return append(lists.Map(known, func(id string) string { return "^" + id }), tip)
 }
 
 // checkedPackFile is where, in the temporary folder, the new commits wait to be kept.
@@ -107,7 +108,7 @@ func (s *scratchRepo) checkCommits(ctx context.Context, p *payload) (newCommits 
 
 	// No work may lie below a link or a file of the base. Restoring checks the working tree in the same way.
 	folders := p.foldersOfWork()
-	names := mapped(folders, func(folder string) string { return p.base + ":" + folder })
+	names := lists.Map(folders, func(folder string) string { return p.base + ":" + folder })
 	kinds, err := withInput(s.command("cat-file", "--batch-check=%(objecttype)"), names).Output(ctx)
 	if i := slices.Index(strings.Split(kinds, "\n"), "blob"); err == nil && i >= 0 {
 		return 0, damaged("its work passes through the link or file %s", message.Code(folders[i]))
@@ -274,9 +275,9 @@ func (s *scratchRepo) lfsFiles(ctx context.Context, commits []string) (files []l
 	if err != nil {
 		return nil, err
 	}
-	edits = filtered(edits, func(edit fileEdit) bool { return !slices.Contains(edit.parents, edit.fileVersion) })
+	edits = lists.Filter(edits, func(edit fileEdit) bool { return !slices.Contains(edit.parents, edit.fileVersion) })
 
-	blobs := mapped(edits, func(edit fileEdit) string { return edit.blob })
+	blobs := lists.Map(edits, func(edit fileEdit) string { return edit.blob })
 	err = s.visitObjects(ctx, blobs, maxPointerBytes, func(i int, data []byte) error {
 		if sum := pointedSum(data); sum != "" {
 			_, err := os.Stat(s.settings.LFSObject(s.repo, sum))

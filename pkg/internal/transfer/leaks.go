@@ -15,6 +15,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -55,7 +56,7 @@ func findSecrets(path string, data []byte) []secret {
 }
 
 func secretsInName(path string) []secret {
-	return mapped(findSecrets("", []byte(path)), func(s secret) secret { return secret{kind: s.kind} })
+	return lists.Map(findSecrets("", []byte(path)), func(s secret) secret { return secret{kind: s.kind} })
 }
 
 // leak is a secret that is about to leave, with its place.
@@ -71,7 +72,7 @@ type leak struct {
 
 // leaksAt returns a copy of place for each secret.
 func leaksAt(place leak, found []secret) []leak {
-	return mapped(found, func(s secret) leak {
+	return lists.Map(found, func(s secret) leak {
 		place.secret = s
 		return place
 	})
@@ -130,7 +131,7 @@ func (l *leakSearch) inCommits(ctx context.Context, commits []string) (leaks []l
 	if err != nil {
 		return nil, err
 	}
-	if err := l.scan(ctx, mapped(edits, func(edit fileEdit) fileVersion { return edit.fileVersion })); err != nil {
+	if err := l.scan(ctx, lists.Map(edits, func(edit fileEdit) fileVersion { return edit.fileVersion })); err != nil {
 		return nil, err
 	}
 
@@ -153,7 +154,7 @@ func (l *leakSearch) inCommits(ctx context.Context, commits []string) (leaks []l
 				inParents[s.sum] = true
 			}
 		}
-		added := filtered(l.scanned[edit.fileVersion], func(s secret) bool { return !inParents[s.sum] })
+		added := lists.Filter(l.scanned[edit.fileVersion], func(s secret) bool { return !inParents[s.sum] })
 		leaks = append(leaks, leaksAt(leak{commit: edit.commit, path: edit.path}, added)...)
 	}
 	return leaks, nil
@@ -169,7 +170,7 @@ func (l *leakSearch) scan(ctx context.Context, versions []fileVersion) error {
 		}
 	}
 
-	blobs := mapped(unscanned, func(version fileVersion) string { return version.blob })
+	blobs := lists.Map(unscanned, func(version fileVersion) string { return version.blob })
 	return l.scratch.visitObjects(ctx, blobs, maxObjectBytes, func(i int, data []byte) error {
 		if data == nil {
 			return tooLarge("the file with the blob id "+git.Short(blobs[i])+" is missing or", maxObjectBytes)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/store/vault"
@@ -75,7 +76,7 @@ func (r *gitRemote) offers() (offers []Offer) {
 // offer, it fails unless that commit has arrived. Among several, a bad one does not
 // fail the others, and shows only when it is read.
 func (r *gitRemote) fetchOffers(ctx context.Context, offers ...Offer) error {
-	refs := mapped(offers, func(offer Offer) string { return refOf(offer.ID) })
+	refs := lists.Map(offers, func(offer Offer) string { return refOf(offer.ID) })
 	if err := r.fetch(ctx, refs); err != nil || len(offers) != 1 {
 		return err
 	}
@@ -144,12 +145,12 @@ func mayBeNewest(offers []Offer) []Offer {
 		return offers
 	}
 	since := last.Add(-26 * time.Hour).Format(layout)
-	return filtered(offers, func(o Offer) bool { return o.ID >= since })
+	return lists.Filter(offers, func(o Offer) bool { return o.ID >= since })
 }
 
 // findOffer returns the offer that has this id, or else the only one whose id starts so.
 func findOffer(offers []Offer, remote, ref string) (Offer, error) {
-	matches := filtered(offers, func(o Offer) bool { return strings.HasPrefix(o.ID, ref) })
+	matches := lists.Filter(offers, func(o Offer) bool { return strings.HasPrefix(o.ID, ref) })
 	for _, match := range matches {
 		if match.ID == ref || len(matches) == 1 {
 			return match, nil

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -143,7 +144,7 @@ func (p *packer) packWork(ctx context.Context) (err error) {
 
 // warnOfRecovered names the snapshots that leave whole, and were made from a conversation's log.
 func (p *packer) warnOfRecovered(leaving ...*store.Snapshot) {
-	ids := mapped(filtered(leaving, isRecovered), func(snap *store.Snapshot) string { return snap.ID })
+	ids := lists.Map(lists.Filter(leaving, isRecovered), func(snap *store.Snapshot) string { return snap.ID })
 	if len(ids) > 0 {
 		p.site.Warnings.Add(codes.RecoveredLeaves,
 			"these snapshots were recovered from a log, and quote the conversation: %s", message.Joined(ids, ", ")).
@@ -265,7 +266,7 @@ func (a *account) isWithheld(name string) bool { return a.entries[name].isWithhe
 // list names the work that stays to the reader of an export or a branch.
 func (a *account) list() []render.LeftBehind {
 	byTurn := func(x, y string) int { return a.entries[x].turn - a.entries[y].turn }
-	return mapped(slices.SortedFunc(maps.Keys(a.entries), byTurn), func(name string) render.LeftBehind {
+	return lists.Map(slices.SortedFunc(maps.Keys(a.entries), byTurn), func(name string) render.LeftBehind {
 		return render.LeftBehind{Path: name, Why: a.entries[name].why}
 	})
 }
@@ -284,7 +285,7 @@ func (a *account) sort(state *changes.State) Work {
 // warn tells the sender what an export or a branch of the handoff id cannot hold. It passes over what
 // is withheld, as the user has asked for that or is told of it.
 func (a *account) warn(warnings *message.Warnings, medium, id string) {
-	names := mapped(a.list(), func(item render.LeftBehind) string { return item.Path })
+	names := lists.Map(a.list(), func(item render.LeftBehind) string { return item.Path })
 	if names = slices.DeleteFunc(names, a.isWithheld); len(names) > 0 {
 		warnings.Add(codes.WorkLeftBehind, "%s cannot hold the work of %s, and only names it",
 			medium, message.Codes(names)).

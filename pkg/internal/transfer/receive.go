@@ -13,6 +13,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
@@ -306,7 +307,7 @@ func (r *receiving) add(ctx context.Context) (added bool, err error) {
 	if err := r.carrier.scratch.keepCommits(ctx, p.ID, p.base); err != nil {
 		return false, err
 	}
-	for _, m := range filtered(r.members, func(m receivedRepo) bool { return m.scratch != nil }) {
+	for _, m := range lists.Filter(r.members, func(m receivedRepo) bool { return m.scratch != nil }) {
 		if err := m.scratch.keepCommits(ctx, p.ID, m.Commit); err != nil {
 			return false, err
 		}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -168,7 +169,7 @@ func (r *gitRemote) historyBeyondTips(ctx context.Context, base string) (history
 	if err != nil {
 		return history{}, nil, err
 	}
-	missing, err := r.scratch.historyBeyond(ctx, base, filtered(tips, func(id string) bool { return present[id] }))
+	missing, err := r.scratch.historyBeyond(ctx, base, lists.Filter(tips, func(id string) bool { return present[id] }))
 	return missing, present, err
 }
 

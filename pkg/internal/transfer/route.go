@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/protocol/codes"
@@ -35,8 +36,8 @@ func (s *Sending) route(ctx context.Context) error {
 			WithRemedy("give --branch a new name")
 	}
 
-	s.URLs = mapped(destinations, (*gitRemote).shownURL)
-	s.pending = filtered(destinations, func(r *gitRemote) bool { return r.refs[s.GitRef] == "" })
+	s.URLs = lists.Map(destinations, (*gitRemote).shownURL)
+	s.pending = lists.Filter(destinations, func(r *gitRemote) bool { return r.refs[s.GitRef] == "" })
 	s.AlreadySent = len(s.pending) == 0
 	for _, destination := range destinations {
 		missing, err := destination.missingHistory(ctx, s.payload.base)

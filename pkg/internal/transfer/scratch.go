@@ -17,6 +17,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -263,10 +264,7 @@ func (s *scratchRepo) presentCommits(ctx context.Context, ids []string) (map[str
 }
 
 func setOf(items []string) map[string]bool {
-	set := map[string]bool{}
-	for _, item := range items {
-		set[item] = true
-	}
+	set := lists.Set(items)
 	return set
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/workspace"
@@ -69,7 +70,7 @@ func (s *selection) choose(ctx context.Context) (map[string][]byte, error) {
 
 // members lists those that concern the task.
 func (s *selection) members() []changes.Member {
-	return filtered(s.state.Repos, func(m changes.Member) bool { return s.share.Concerns(string(m.Path)) })
+	return lists.Filter(s.state.Repos, func(m changes.Member) bool { return s.share.Concerns(string(m.Path)) })
 }
 
 // repos lists the workspace's own repository, and then the members.
@@ -79,7 +80,7 @@ func (s *selection) repos() []changes.Member {
 
 // workOf lists the work of the repository at a path.
 func (s *selection) workOf(repo changes.Path) []changes.File {
-	return filtered(s.state.Work, func(f changes.File) bool { return s.state.RepoOf(f.Name()).Path == repo })
+	return lists.Filter(s.state.Work, func(f changes.File) bool { return s.state.RepoOf(f.Name()).Path == repo })
 }
 
 // membersAt returns the members that some paths from the command line cover.
@@ -119,7 +120,7 @@ func (s *selection) dropUnstagedVersions(survey *changes.Survey) {
 func (s *selection) dropOutsideShare() {
 	inside, outside := s.share.Split(s.state.Work)
 	s.state.Work = inside
-	s.state.Blind = filtered(s.state.Blind, func(b changes.BlindSpot) bool { return s.share.Concerns(string(b.Path)) })
+	s.state.Blind = lists.Filter(s.state.Blind, func(b changes.BlindSpot) bool { return s.share.Concerns(string(b.Path)) })
 	if len(outside) > 0 {
 		s.site.Warnings.Add(codes.OutsideShare, "the work in %s lies outside this task's share, and stays here",
 			message.Codes(outside))
@@ -230,7 +231,7 @@ func (s *selection) loadSaved() (err error) {
 		}
 	}
 
-	if pruned := filtered(s.state.Work, func(f changes.File) bool { return f.Pruned }); len(pruned) > 0 {
+	if pruned := lists.Filter(s.state.Work, func(f changes.File) bool { return f.Pruned }); len(pruned) > 0 {
 		s.site.Warnings.Add(codes.WorkUnsaved, "the saved copy of %s was pruned, and cannot travel",
 			message.Codes(changes.Names(pruned))).
 			WithRemedy("`handoff write` saves the work as it is now")

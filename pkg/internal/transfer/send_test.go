@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
@@ -181,7 +182,7 @@ func TestTheSecondSenderOfAnIDGetsTheNext(t *testing.T) {
 	c.expectWarning(codes.IDChanged)
 
 	offers := must(Offers(t.Context(), c.open(c.sender), "origin", nil))
-	c.expectList(mapped(offers, func(o Offer) string { return o.ID + o.Problem }), testID+"-2", testID)
+	c.expectList(lists.Map(offers, func(o Offer) string { return o.ID + o.Problem }), testID+"-2", testID)
 
 	// The first sender's own id is not taken from it, even for other files.
 	_, err := c.send(c.sender, SendOptions{Remote: "origin", Exclude: []string{"a.txt"}})

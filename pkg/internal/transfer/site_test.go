@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/testing/testenv"
@@ -150,5 +151,5 @@ func (c *clones) expectIn(text string, parts ...string) {
 func (c *clones) expectSteps(received *Received, want ...string) {
 	c.Helper()
 	folder := regexp.MustCompile(` -C ('[^']*'|\S+)`)
-	c.expectList(mapped(received.Steps, func(step string) string { return folder.ReplaceAllString(step, "") }), want...)
+	c.expectList(lists.Map(received.Steps, func(step string) string { return folder.ReplaceAllString(step, "") }), want...)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
@@ -132,7 +133,7 @@ func (r *receiving) setUpMember(ctx context.Context, m receivedRepo) (lines []st
 // own handoff comes back, the first command stashes them.
 func (r *receiving) checkoutCommands(ctx context.Context, repo receivedRepo, view *git.View) ([][]string, error) {
 	state := orEmpty(r.payload.state)
-	names := mapped(changes.Names(slices.Concat(state.Work, state.KeyFiles)), view.Local)
+	names := lists.Map(changes.Names(slices.Concat(state.Work, state.KeyFiles)), view.Local)
 	plan := checkoutPlan{scratch: repo.scratch, base: repo.Commit, status: view.State, names: setOf(names)}
 	if repo.Path == "." {
 		plan.folder = string(r.payload.Folder)
@@ -188,7 +189,7 @@ func (r *receiving) stashCommand(ctx context.Context, view *git.View, moved []gi
 // inTheWay lists the uncommitted files that the checkout moves, that the handoff has in another
 // version, or that an earlier handoff of the task gave away and this one has dropped.
 func (r *receiving) inTheWay(tree *changes.Tree, view *git.View, moved []git.Change) (names []string) {
-	isMoved := setOf(mapped(moved, func(change git.Change) string { return change.Path }))
+	isMoved := setOf(lists.Map(moved, func(change git.Change) string { return change.Path }))
 	arriving := orEmpty(r.payload.state)
 	// earlier is the state of the nearest ancestor that has one here.
 	var earlier *changes.State
@@ -214,7 +215,7 @@ func (r *receiving) inTheWay(tree *changes.Tree, view *git.View, moved []git.Cha
 
 // gitLines returns the shell lines that run git commands in a folder of the workspace, wherever the user is.
 func (r *receiving) gitLines(folder string, commands ...[]string) []string {
-	return mapped(commands, func(args []string) string {
+	return lists.Map(commands, func(args []string) string {
 		if folder == "." && len(r.members) == 0 {
 			return r.lineInWorkspace("git", args...)
 		}
@@ -232,7 +233,7 @@ func (r *receiving) lineInWorkspace(program string, args ...string) string {
 }
 
 func shellLine(program string, args ...string) string {
-	return program + " " + strings.Join(mapped(args, message.Arg), " ")
+	return program + " " + strings.Join(lists.Map(args, message.Arg), " ")
 }
 
 // checkoutPlan works out how a repository gets to a commit that a handoff's work fits. The handoff's

@@ -17,7 +17,6 @@ import (
 	"io"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
@@ -130,18 +129,4 @@ func notAHandoff() error {
 func quoteName(name string) string {
 	const maxLength = 100
 	return message.Code(message.Clip(name, maxLength))
-}
-
-// mapped returns what f makes of each item.
-func mapped[T, U any](items []T, f func(T) U) []U {
-	results := make([]U, len(items))
-	for i, item := range items {
-		results[i] = f(item)
-	}
-	return results
-}
-
-// filtered returns the items that keep accepts, in a new slice.
-func filtered[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }

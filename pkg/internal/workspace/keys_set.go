@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 )
 
@@ -82,10 +83,7 @@ type Share struct{ paths *KeySet }
 // NewShare returns the share of a snapshot that has these paths and this state, which may
 // be nil. Without any path, that is the whole checkout.
 func NewShare(only []string, state *changes.State) Share {
-	var paths []string
-	for _, name := range only {
-		paths = append(paths, filepath.ToSlash(filepath.Clean(name)))
-	}
+	paths := lists.Map(only, func(name string) string { return filepath.ToSlash(filepath.Clean(name)) })
 	if len(only) == 0 || slices.Contains(paths, ".") {
 		return Share{}
 	}
@@ -129,10 +127,7 @@ func (s Share) Split(files []changes.File) (inside []changes.File, outside []str
 // from the folder that the user is in or, if it covers nothing from there, from the
 // workspace's top, which is how findings show paths.
 func Select[T any](location Location, items []T, pathOf func(T) string, path string) []T {
-	known := make([]string, len(items))
-	for i, item := range items {
-		known[i] = pathOf(item)
-	}
+	known := lists.Map(items, pathOf)
 
 	for _, name := range Readings(location, known, path) {
 		set := NewKeySet([]string{name})

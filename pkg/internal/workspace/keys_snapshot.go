@@ -14,6 +14,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
 )
@@ -62,10 +63,9 @@ type KeyRef struct {
 // WrittenKeys returns the paths of a body's key files that are resolved, which are the first [MaxKeys].
 func WrittenKeys(outline *protocol.Outline) (refs []KeyRef) {
 	mentioned := !slices.Contains(outline.Names(), protocol.SectionKeyFiles)
-	for _, ref := range outline.KeyFiles[:min(len(outline.KeyFiles), MaxKeys)] {
-		refs = append(refs, KeyRef{PathRef: ref, Mentioned: mentioned})
-	}
-	return refs
+	return lists.Map(outline.KeyFiles[:min(len(outline.KeyFiles), MaxKeys)], func(ref protocol.PathRef) KeyRef {
+		return KeyRef{PathRef: ref, Mentioned: mentioned}
+	})
 }
 
 // SpecKeys returns a spec as a path to resolve, or nothing if it is empty or a URL.

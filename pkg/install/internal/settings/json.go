@@ -13,6 +13,8 @@ import (
 
 	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
+
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // maxDepth keeps the recursive parser off the end of its stack. Brackets in
@@ -103,11 +105,7 @@ func decodeJSON(n node) any {
 		}
 		return table
 	case '[':
-		items := []any{}
-		for _, member := range n.members {
-			items = append(items, decodeJSON(member))
-		}
-		return items
+		return lists.Map(n.members, decodeJSON)
 	case '"':
 		return hujson.Literal(source).String()
 	case 't', 'f':

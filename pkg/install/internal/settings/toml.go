@@ -8,6 +8,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // bareKeyCharacters are those that a TOML key may have without quotes.
@@ -228,11 +230,7 @@ func formatTOMLPair(path []string, value any) string {
 }
 
 func formatTOMLPairs(table map[string]any) []string {
-	var pairs []string
-	for _, key := range sortedKeys(table) {
-		pairs = append(pairs, formatTOMLPair([]string{key}, table[key]))
-	}
-	return pairs
+	return lists.Map(sortedKeys(table), func(key string) string { return formatTOMLPair([]string{key}, table[key]) })
 }
 
 // formatTOML writes a value on one line.
@@ -241,10 +239,7 @@ func formatTOML(value any) string {
 	case map[string]any:
 		return "{ " + strings.Join(formatTOMLPairs(value), ", ") + " }"
 	case []any:
-		var items []string
-		for _, item := range value {
-			items = append(items, formatTOML(item))
-		}
+		items := lists.Map(value, formatTOML)
 		return "[" + strings.Join(items, ", ") + "]"
 	case string:
 		return quote(value)

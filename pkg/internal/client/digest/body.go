@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/client/logs"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/protocol"
@@ -105,11 +106,11 @@ func goalText(parentGoal string, turns []turn) (text string) {
 }
 
 // plainStart matches a text that can be taken neither for a block of Markdown nor for a label.
-var plainStart = patternOf(`^([\pL/]([^:：]{60}|[^:：]*$)|\d+$)`)
+var plainStart = message.Pattern(`^([\pL/]([^:：]{60}|[^:：]*$)|\d+$)`)
 
 // leading writes a text for the start of a line, after a label of no meaning if it needs one.
 func leading(label, text string) string {
-	if plainStart().MatchString(text) {
+	if plainStart.Matches(text) {
 		return text
 	}
 	return label + ": " + text
@@ -167,10 +168,9 @@ func labelled(label string, names []string, room int) string {
 }
 
 func checksText(runs []protocol.Check) string {
-	var items []string
-	for _, check := range runs {
-		items = append(items, "Run "+strings.TrimPrefix(flat(render.Check(check)), "the last run "))
-	}
+	items := lists.Map(runs, func(check protocol.Check) string {
+		return "Run " + strings.TrimPrefix(flat(render.Check(check)), "the last run ")
+	})
 	return cmp.Or(titled("The last run of each check, newest first:", list(items, 1700)),
 		"No run of tests, a linter or a build was recognised in the log.\n")
 }
@@ -212,7 +212,7 @@ func titled(title, items string) string {
 const leastStep = 70
 
 // commitLine matches what git prints of a new commit: its branch, its id and its subject.
-var commitLine = patternOf(`(?m)^\[.+ [0-9a-f]{7,64}\] .*`)
+var commitLine = message.Pattern(`(?m)^\[.+ [0-9a-f]{7,64}\] .*`)
 
 // historyText lists the last commits, pushes and pull requests.
 func (d *Digest) historyText() string {

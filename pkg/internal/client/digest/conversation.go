@@ -97,7 +97,7 @@ type turn struct {
 }
 
 // spoken matches a line of a recovered body that holds a turn's message or a reply.
-var spoken = patternOf(`(?m)^ *(?:(\d{1,9})\.|-) ((User|Agent)[:,] .*)`)
+var spoken = message.Pattern(`(?m)^ *(?:(\d{1,9})\.|-) ((User|Agent)[:,] .*)`)
 
 // turnsIn reads the turns back from a recovered body.
 func turnsIn(body string) []turn {

@@ -8,6 +8,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/client/shell"
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/protocol"
 )
@@ -22,11 +23,11 @@ const (
 )
 
 var (
-	anyID = patternOf(`\b(` + idPattern + `)`)
+	anyID = message.Pattern(`\b(` + idPattern + `)`)
 	// ownID matches where an output or a snapshot names its own subject, and not some other handoff.
-	ownID = patternOf(`(?m)(?:^Handoff |^Saved |^snapshot: '?|"id\\?": ?\\?")(` + idPattern + `)`)
+	ownID = message.Pattern(`(?m)(?:^Handoff |^Saved |^snapshot: '?|"id\\?": ?\\?")(` + idPattern + `)`)
 	// skillCall matches a message that calls one of the two skills with at most a name.
-	skillCall = patternOf(`^[/$]([\w-]+:)?dbk-(handoff|pickup)( +\S+)?$`)
+	skillCall = message.Pattern(`^[/$]([\w-]+:)?dbk-(handoff|pickup)( +\S+)?$`)
 )
 
 // ownWords returns a message with a few words in place of a pasted prompt, and reports whether it
@@ -42,7 +43,7 @@ func ownWords(message string) (text string, isRequest bool) {
 			return strings.TrimSpace("(the prompt of a handoff) " + own), own != ""
 		}
 	}
-	return message, message != "" && !skillCall().MatchString(message)
+	return message, message != "" && !skillCall.Matches(message)
 }
 
 // findHeld notes a snapshot that the user has asked to pick up, or that the agent has loaded or written.

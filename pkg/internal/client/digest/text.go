@@ -1,10 +1,8 @@
 package digest
 
 import (
-	"regexp"
 	"sort"
 	"strings"
-	"sync"
 
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/secrets"
@@ -28,11 +26,6 @@ func markdown(text string) string { return message.Tame(flat(text)) }
 
 // code writes a text as a code span of about length bytes.
 func code(text string, length int) string { return message.Span(message.Ends(flat(text), length)) }
-
-// patternOf returns a regular expression that is compiled at its first use.
-func patternOf(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 // line is a line of a body that can be cut. It may be empty if it is given too little.
 type line struct {

@@ -3,12 +3,12 @@ package logs
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/handoff/handoff/pkg/internal/message"
 )
 
 // The files of a task of Cline's extension: what its panel showed, and what its model was sent.
@@ -79,9 +79,7 @@ func (c *clineReader) read(rec gjson.Result) {
 func (c *clineReader) finish() { c.panel.endCommand(c.out) }
 
 // clineTextTool matches the start of a call that the extension's model writes into its words.
-var clineTextTool = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`<(\w+)>\s*<(command|path|result|question|response|server_name)>`)
-})
+var clineTextTool = message.Pattern(`<(\w+)>\s*<(command|path|result|question|response|server_name)>`)
 
 func (c *clineReader) readAgent(content gjson.Result) {
 	text := removeTagged(contentText(content), "thinking")
@@ -151,9 +149,7 @@ func (c *clineReader) readUser(rec, content gjson.Result) {
 }
 
 // clineCommand matches what the CLI puts in place of a command, with the command's name.
-var clineCommand = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)<user_command slash="([^"]*)">.*?</user_command>`)
-})
+var clineCommand = message.Pattern(`(?s)<user_command slash="([^"]*)">.*?</user_command>`)
 
 // clineTyped returns what the user typed for a message.
 func clineTyped(text string) string {

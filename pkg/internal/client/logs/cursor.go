@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/handoff/handoff/pkg/internal/message"
 )
 
 // cursorLogs is the subfolder of a project's folder that holds its logs.
@@ -86,7 +86,7 @@ func emitCursorMessage(out *stream, text string) {
 }
 
 // cursorArgument matches the line that starts an argument of a tool call.
-var cursorArgument = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^  ([a-z_]+): (.*)`) })
+var cursorArgument = message.Pattern(`^  ([a-z_]+): (.*)`)
 
 // isCursorText recognises such a log by the line that opens its first turn.
 func isCursorText(start []byte) bool {
@@ -138,7 +138,7 @@ func (c *cursorTextConverter) read(line string) {
 		c.startPart(cursorPart{Type: "text"})
 	case isAgents && strings.HasPrefix(line, "[Thinking]"):
 		c.startPart(cursorPart{})
-	case c.part.Input != nil && cursorArgument().MatchString(line):
+	case c.part.Input != nil && cursorArgument.Matches(line):
 		c.endValue()
 		argument := cursorArgument().FindStringSubmatch(line)
 		c.key = argument[1]

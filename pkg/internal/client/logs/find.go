@@ -13,6 +13,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // Find yields a workspace's conversations, the most recently active first, and errors for
@@ -224,10 +225,7 @@ func glob(folder string, patterns ...string) (paths []string) {
 func narrowed(pattern string, folders []string) (patterns []string) {
 	before, _, _ := strings.Cut(pattern, "*/")
 	_, after := cutLast(pattern, "*/")
-	for _, folder := range folders {
-		patterns = append(patterns, before+folder+"/"+after)
-	}
-	return patterns
+	return lists.Map(folders, func(folder string) string { return before + folder + "/" + after })
 }
 
 func isRegularFile(path string) bool {

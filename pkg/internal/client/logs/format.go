@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // format says how to read one client's logs. Only client, newReader and one of readHeader and tables must be set.
@@ -69,10 +70,7 @@ func (f *format) where() client.Logs {
 
 // Clients names the clients whose logs can be read.
 func Clients() []string {
-	var names []string
-	for _, f := range formats {
-		names = append(names, f.client)
-	}
+	names := lists.Map(formats, func(f *format) string { return f.client })
 	return slices.Compact(names)
 }
 

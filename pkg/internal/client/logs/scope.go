@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -28,19 +29,12 @@ func (s Scope) holds(dir string) bool { return inWorkspace(s.Root, dir) || s.for
 
 // formerRootOf returns the former root that a folder lies in, or "".
 func (s Scope) formerRootOf(dir string) string {
-	return firstMatch(s.FormerRoots, func(root string) bool { return isInside(root, dir) })
+	return lists.Find(s.FormerRoots, func(root string) bool { return isInside(root, dir) })
 }
 
 // SiblingOf returns the other worktree that a folder lies in, or "".
 func (s Scope) SiblingOf(dir string) string {
-	return firstMatch(s.Siblings, func(root string) bool { return inWorkspace(root, dir) })
-}
-
-func firstMatch(roots []string, matches func(string) bool) string {
-	if at := slices.IndexFunc(roots, matches); at >= 0 {
-		return roots[at]
-	}
-	return ""
+	return lists.Find(s.Siblings, func(root string) bool { return inWorkspace(root, dir) })
 }
 
 // admits reports whether a conversation started in the workspace, has moved there from
@@ -97,7 +91,7 @@ func dirOfSlug(project, root string) string {
 		return root
 	}
 	if !strings.HasPrefix(want, slug(root)+"-") {
-		return firstMatch(parentsOf(root), func(parent string) bool { return slug(parent) == want })
+		return lists.Find(parentsOf(root), func(parent string) bool { return slug(parent) == want })
 	}
 
 	found := dirsWithSlug(filepath.Dir(root), want)

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/lists"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -14,12 +16,12 @@ const maxClaimLength = 2000
 
 // The words by which a line claims a success, or holds back from that.
 var (
-	success   = patternOf(`(?i)\b(pass(es|ed|ing)?|green|succeed(s|ed)|successful(ly)?|clean|ok)\b|✅|✓|通过|成功`)
-	noFailure = patternOf(`(?i)\b(0|no|zero|without) (fail\w*|errors?)|\bfail\w*:? 0\b`)
-	doubt     = patternOf(`(?i)\b(fail\w*|broken|red|errors?|flaky|not|never|except|but|apart|only|until|unless|once|` +
+	success   = message.Pattern(`(?i)\b(pass(es|ed|ing)?|green|succeed(s|ed)|successful(ly)?|clean|ok)\b|✅|✓|通过|成功`)
+	noFailure = message.Pattern(`(?i)\b(0|no|zero|without) (fail\w*|errors?)|\bfail\w*:? 0\b`)
+	doubt     = message.Pattern(`(?i)\b(fail\w*|broken|red|errors?|flaky|not|never|except|but|apart|only|until|unless|once|` +
 		`when|if|should|must|will|would|needs?|expect\w*|to pass|assumed?|before|earlier|previously|were|was|todo)\b|` +
 		`n't|\[ \]|,\s*$|\b\d+( of |/)\d+|❌|失败|报错|剩|未|不|没|应|需|如果|之前`)
-	codeSpan = patternOf("`[^`]+`")
+	codeSpan = message.Pattern("`[^`]+`")
 )
 
 // Claim returns the first of an account's lines that names the very command of a failed check, and seems
@@ -28,12 +30,9 @@ func Claim(account []string, check protocol.Check) string {
 	if check.Result != protocol.CheckFailed {
 		return ""
 	}
-	for _, line := range account {
-		if len(line) <= maxClaimLength && slices.Contains(claimedIn(line), check.Command) {
-			return line
-		}
-	}
-	return ""
+	return lists.Find(account, func(line string) bool {
+		return len(line) <= maxClaimLength && slices.Contains(claimedIn(line), check.Command)
+	})
 }
 
 // claimedIn returns the names of the checks that a line says pass. Each goes with the words
@@ -45,9 +44,9 @@ func claimedIn(line string) (claimed []string) {
 	}
 
 	// The opening speaks of the commands only if it introduces them.
-	isClaimed := success.matches(opening) && strings.HasSuffix(strings.TrimRight(opening, "* "), ":")
+	isClaimed := success.Matches(opening) && strings.HasSuffix(strings.TrimRight(opening, "* "), ":")
 	for _, m := range slices.Backward(mentions) {
-		isClaimed = !holdsBack(m.words) && (isClaimed || success.matches(m.words))
+		isClaimed = !holdsBack(m.words) && (isClaimed || success.Matches(m.words))
 		if isClaimed {
 			claimed = append(claimed, m.name)
 		}
@@ -84,5 +83,5 @@ func nameOfLine(line string) string {
 }
 
 func holdsBack(text string) bool {
-	return doubt.matches(noFailure().ReplaceAllString(text, "none"))
+	return doubt.Matches(noFailure().ReplaceAllString(text, "none"))
 }

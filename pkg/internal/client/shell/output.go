@@ -1,10 +1,8 @@
 package shell
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/handoff/handoff/pkg/internal/message"
 )
@@ -16,53 +14,44 @@ const (
 	lineReach = 300
 )
 
-// pattern is a regular expression that is compiled at its first use.
-type pattern func() *regexp.Regexp
-
-func patternOf(expression string) pattern {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
-func (p pattern) matches(text string) bool { return p().MatchString(text) }
-
 // The lines by which an output tells its result.
 var (
 	// testCount is a line that counts tests, and failedCount one that counts any failure.
-	testCount = patternOf(`(?i)\b\d+ (tests? )?(passed|passing|failed|failing)\b|^\d+ (pass|fail)$|` +
+	testCount = message.Pattern(`(?i)\b\d+ (tests? )?(passed|passing|failed|failing)\b|^\d+ (pass|fail)$|` +
 		`^[#ℹ] (pass|fail) \d+$|^Ran \d+ tests?\b|\b\d+ (examples?|tests?|runs),.*\b\d+ failures?|` +
 		`\b(passed|failures): +\d+|^OK \(\d+ tests?`)
 	// Neither "Passed: 3 Failed: 0" nor the test "locks after 3 failed logins" counts failures.
-	failedCount = patternOf(`(?i)(^|[^:a-z] |[(,] ?|\b(tests|suites|files|errors):? +|\b(found|with|and|to) )` +
+	failedCount = message.Pattern(`(?i)(^|[^:a-z] |[(,] ?|\b(tests|suites|files|errors):? +|\b(found|with|and|to) )` +
 		`[1-9]\d* (tests? )?(failed|failing|failures?|errors?|interrupted)\b|` +
 		`^[1-9]\d* fail$|^[#ℹ] fail [1-9]|\b(failed|failures|errors): +[1-9]|^[1-9]\d* issues?:`)
 	// failure is any other line that only a failed run prints. A complaint may also come from
 	// another command, or from a test that passes.
-	failure = patternOf(`^(--- FAIL|FAIL\b|FAILED\b|not ok |panic: |error\[E\d+\]: |npm (ERR!|error) |` +
+	failure = message.Pattern(`^(--- FAIL|FAIL\b|FAILED\b|not ok |panic: |error\[E\d+\]: |npm (ERR!|error) |` +
 		`error: (test failed|could not compile|Recipe )|ERROR: (Coverage|".*" exited)|!+ KeyboardInterrupt|` +
 		`make.*: \*\*\* |(vet: )?\S+\.go:\d+:\d+: |Failed to compile)|\berror [A-Z]{2,3}\d+|` +
 		`\b(ELIFECYCLE|ERR_PNPM)|BUILD FAIL|ERROR task failed|\tfail\t|threshold .*not met|import cycle not`)
-	complaint  = patternOf(`^(error: |Traceback )|command not found`)
-	failedTest = patternOf(`^(--- FAIL|not ok )`)
+	complaint  = message.Pattern(`^(error: |Traceback )|command not found`)
+	failedTest = message.Pattern(`^(--- FAIL|not ok )`)
 
 	// partPassed says that a part of a run has passed, and so the whole if no failure follows.
-	partPassed = patternOf(`^(ok\s+\S+\s+(\(cached\)|[\d.]+s)|PASS$|OK($| \()|test result: ok)|Time elapsed: `)
+	partPassed = message.Pattern(`^(ok\s+\S+\s+(\(cached\)|[\d.]+s)|PASS$|OK($| \()|test result: ok)|Time elapsed: `)
 	// clean and built sum up a linter's and a build's success.
-	clean = patternOf(`(?i)^(0 issues|all checks passed|success: no issues|found 0 (errors|warnings and 0 errors)|` +
+	clean = message.Pattern(`(?i)^(0 issues|all checks passed|success: no issues|found 0 (errors|warnings and 0 errors)|` +
 		`0 errors)|no (offenses|eslint warnings or errors)`)
-	built = patternOf(`(?i)\bbuilt in \d|^BUILD SUCCESS|^build (succeeded|complete)|^Finished .* in \d`)
+	built = message.Pattern(`(?i)\bbuilt in \d|^BUILD SUCCESS|^build (succeeded|complete)|^Finished .* in \d`)
 
 	// noStart is what a shell or a program prints of a command line that it will not run.
-	noStart = patternOf(`(?i): (command )?not found$|is not recognized as |^\S+: No module named |missing script:|` +
+	noStart = message.Pattern(`(?i): (command )?not found$|is not recognized as |^\S+: No module named |missing script:|` +
 		`no rule to make target '[^']*'\.|error: (unrecognized arguments|unknown (option|flag|command)|` +
 		`unexpected argument|file or directory not found|no such command)|^flag provided but not defined|` +
 		`^go: .*(go\.mod file not found|cannot find main module)|could not find .Cargo\.toml|^no tests ran in `)
 	// explanations of a failure come surest first: an error, a file and line, a failed test, and a mere word.
-	explanations = []pattern{
-		patternOf(`^(panic: |fatal( error)?: |E {2,}\S|error(\[\w+\])?: |` +
+	explanations = []message.Regexp{
+		message.Pattern(`^(panic: |fatal( error)?: |E {2,}\S|error(\[\w+\])?: |` +
 			`([\w.]+)?(Error|Exception)( \[\w+\])?: )|: (fatal )?error\b`),
-		patternOf(`^\S+\.\w+:\d+(:\d+)?: \S`),
-		patternOf(`^(--- FAIL|FAIL(ED)?\b.*\S|not ok |[✗✕×●] )`),
-		patternOf(`(?i)\b(errors?|fail(s|ed|ures?)?|cannot|denied|not found|no such|expected|undefined)\b`),
+		message.Pattern(`^\S+\.\w+:\d+(:\d+)?: \S`),
+		message.Pattern(`^(--- FAIL|FAIL(ED)?\b.*\S|not ok |[✗✕×●] )`),
+		message.Pattern(`(?i)\b(errors?|fail(s|ed|ures?)?|cannot|denied|not found|no such|expected|undefined)\b`),
 	}
 )
 
@@ -89,7 +78,7 @@ func endOf(output string) lines {
 	return linesOf(message.Plain(output[start+1:]))
 }
 
-func (l lines) has(p pattern) bool { return slices.ContainsFunc(l, p.matches) }
+func (l lines) has(p message.Regexp) bool { return slices.ContainsFunc(l, p.Matches) }
 
 // showsSuccess reports whether an output without a failure says that a check of this kind
 // has passed. If a filter may have dropped its end, only a line that sums it all up does.
@@ -97,7 +86,7 @@ func (l lines) showsSuccess(k kind, hasEnd bool) bool {
 	switch k {
 	case test:
 		isTotal := func(line string) bool {
-			return testCount.matches(line) && !partPassed.matches(line) && !strings.HasPrefix(line, "Ran ")
+			return testCount.Matches(line) && !partPassed.Matches(line) && !strings.HasPrefix(line, "Ran ")
 		}
 		return slices.ContainsFunc(l, isTotal) || (hasEnd && l.has(partPassed))
 	case lint:
@@ -114,18 +103,18 @@ func (l lines) countsLine() string {
 	const ownLineLength = 24
 
 	for i, line := range slices.Backward(l) {
-		if !testCount.matches(line) {
+		if !testCount.Matches(line) {
 			continue
 		}
 		for _, earlier := range slices.Backward(l[max(i-3, 0):i]) {
-			if len(earlier) < ownLineLength && testCount.matches(earlier) {
+			if len(earlier) < ownLineLength && testCount.Matches(earlier) {
 				line = earlier + ", " + line
 			}
 		}
 		return line
 	}
 	for _, line := range slices.Backward(l) {
-		if failedCount.matches(line) || clean.matches(line) {
+		if failedCount.Matches(line) || clean.Matches(line) {
 			return line
 		}
 	}
@@ -141,7 +130,7 @@ func errorLine(output string) string {
 	}
 	for _, explanation := range explanations {
 		at := slices.IndexFunc(all, func(line string) bool {
-			return explanation.matches(line) && !strings.Contains(line, "warning")
+			return explanation.Matches(line) && !strings.Contains(line, "warning")
 		})
 		if at >= 0 && at+1 < len(all) && strings.HasSuffix(all[at], ":") {
 			return all[at] + " " + all[at+1]

@@ -92,7 +92,7 @@ func (r judgedRun) entriesOfFailure(chain []Command) (entries []entry) {
 	tests := slices.IndexFunc(chain, func(c Command) bool { return kindOf(c) == test })
 	mayTest := func(c Command) bool { return kindOf(c) == everything }
 	hasOneTester := tests >= 0 && r.isOnlyOfItsKind(chain[tests]) && !slices.ContainsFunc(chain, mayTest)
-	countsFailedTests := func(line string) bool { return testCount.matches(line) && failedCount.matches(line) }
+	countsFailedTests := func(line string) bool { return testCount.Matches(line) && failedCount.Matches(line) }
 	if len(chain) > 1 && hasOneTester && slices.ContainsFunc(r.end, countsFailedTests) {
 		for _, c := range chain[:tests] {
 			entries = append(entries, r.entryOf(c, protocol.CheckPassed))

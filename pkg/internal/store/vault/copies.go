@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
 )
@@ -72,10 +73,7 @@ func (w *Writer) ReplaceCopy(id string, earlier, edited []byte, written time.Tim
 
 // KeepEarlier keeps texts that a snapshot has had.
 func (w *Writer) KeepEarlier(id string, texts ...[]byte) error {
-	files := make([]file, len(texts))
-	for i, text := range texts {
-		files[i] = earlierFile(id, text)
-	}
+	files := lists.Map(texts, func(text []byte) file { return earlierFile(id, text) })
 	return w.place.commit(files...)
 }
 

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // formatVersion is the format that this package reads and writes.
@@ -131,10 +132,7 @@ func (p *place) read(name string) []byte {
 
 // readEach returns the content of each file in a folder, in no order.
 func (p *place) readEach(dir string) (contents [][]byte) {
-	for _, name := range p.names(dir) {
-		contents = append(contents, p.read(filepath.Join(dir, name)))
-	}
-	return contents
+	return lists.Map(p.names(dir), func(name string) []byte { return p.read(filepath.Join(dir, name)) })
 }
 
 // stat returns nil if there is no such file.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // Capture is a workspace's state together with the bytes to save.
@@ -310,10 +311,7 @@ func (c *Capture) takeAutostash(ctx context.Context, view *git.View) {
 	}
 
 	changes, err := view.StashedChanges(ctx, autostash)
-	var paths []string
-	for _, change := range changes {
-		paths = append(paths, change.Path)
-	}
+	paths := lists.Map(changes, func(change git.Change) string { return change.Path })
 	conversions, conversionErr := view.Conversions(ctx, paths)
 
 	added := make([]File, 0, len(changes)) // the versions point into it

@@ -19,6 +19,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 )
@@ -270,10 +271,7 @@ func search(files []File, path string) (at int, found bool) {
 
 // MemberPaths lists the members' folders.
 func (s *State) MemberPaths() (paths []string) {
-	for _, member := range s.Repos {
-		paths = append(paths, string(member.Path))
-	}
-	return paths
+	return lists.Map(s.Repos, func(member Member) string { return string(member.Path) })
 }
 
 // RepoOf returns the repository that a file lay in. The workspace's own has the path ".".

@@ -14,6 +14,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // Tree reads a workspace's files as git sees them: it follows no link, so what
@@ -77,10 +78,7 @@ func (t *Tree) Fingerprint(name string, limit int64) Content {
 // Unchanged reports, for each file, whether it is known to be as its fingerprint says. It
 // reads them side by side, and only those that still have their size.
 func (t *Tree) Unchanged(files []File) []bool {
-	now := make([]Content, len(files))
-	for i, f := range files {
-		now[i] = t.Look(f.Name())
-	}
+	now := lists.Map(files, func(f File) Content { return t.Look(f.Name()) })
 
 	unchanged := make([]bool, len(files))
 	t.byFolder(Names(files), func(i int, at place) {

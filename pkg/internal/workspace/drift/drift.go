@@ -17,6 +17,7 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
@@ -140,8 +141,6 @@ type Report struct {
 	Before map[string]Before
 	// LostOutside are the files of the work that lie outside the task's share, and are lost.
 	LostOutside []string
-	// Recorded is the state that was compared with. It is nil for a snapshot that has none.
-	Recorded *changes.State
 }
 
 // Before is a file as it was at the handoff.
@@ -179,10 +178,7 @@ func Compare(ctx context.Context, in Input) *Report {
 	if in.State != nil {
 		c.report.Work = slices.DeleteFunc(changes.Names(in.State.Work), c.isOutside)
 	}
-	var findings []protocol.Finding
-	for _, finding := range c.findings {
-		findings = append(findings, finding.Finding)
-	}
+	findings := lists.Map(c.findings, func(finding *message.Finding) protocol.Finding { return finding.Finding })
 	c.report.Add(findings)
 	return &c.report
 }

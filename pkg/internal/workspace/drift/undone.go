@@ -7,6 +7,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/git/patch"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -67,10 +68,7 @@ func (t *task) versionsWithMerges(ctx context.Context, edits []git.Change) versi
 		return nil
 	}
 
-	var paths []string
-	for _, edit := range edits {
-		paths = append(paths, edit.Path)
-	}
+	paths := lists.Map(edits, func(edit git.Change) string { return edit.Path })
 	commits := slices.Clone(t.history.newCommits)
 	asked := 0
 	isBeside := func(id string) bool { return !t.history.buildsOnBase[id] }

@@ -1,0 +1,164 @@
+package logs
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
+)
+
+// This file keeps what the hooks learn about a workspace's conversations: where each log is and how it last
+// ended, never what was said. Notes live in the user's state folder, and may be deleted at any time.
+
+// maxNotes is how many conversations of one workspace are remembered.
+const maxNotes = 16
+
+// noteExt ends the name of a note's file. A conversation's other files differ from that only in their endings.
+const noteExt = ".json"
+
+// Note is what is known of one conversation. Its JSON is a stored format.
+type Note struct {
+	// Workspace is the path of the workspace's root.
+	Workspace string `json:"workspace"`
+	Client    string `json:"client"`
+	// Session is the client's id for the conversation, and Log the path of its log.
+	Session string `json:"session"`
+	Log     string `json:"log,omitempty"`
+	// Stop is how its last turn ended, at the time At. It is empty until a turn has ended.
+	Stop Stop      `json:"stop,omitempty"`
+	At   time.Time `json:"at"`
+}
+
+// Save writes the note, and forgets the workspace's oldest if there are too
+// many. A note without a Stop does not replace an earlier one of its conversation.
+func (n Note) Save() error {
+	folder, err := openNotes(n.Workspace)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+
+	name := n.baseName() + noteExt
+	_, err = folder.Lstat(name)
+	exists := err == nil
+	if exists && n.Stop == "" {
+		return nil
+	}
+
+	data, err := json.Marshal(n)
+	if err != nil {
+		return err
+	}
+
+	// A note is not worth waiting for the disk, but readers must see it whole.
+	temp := fsutil.TempName(name)
+	if err := folder.WriteFile(temp, data, 0o600); err != nil {
+		return errors.Join(err, folder.Remove(temp))
+	}
+	if !exists {
+		files := noteFiles(folder.Name())
+		for _, oldest := range files[min(len(files), maxNotes-1):] {
+			for _, ending := range []string{noteExt, string(Suggestion), string(Greeting)} {
+				_ = folder.Remove(strings.TrimSuffix(oldest.Name(), noteExt) + ending)
+			}
+		}
+	}
+	return fsutil.Rename(folder, temp, name)
+}
+
+// Once is something that is said once in a conversation. It is the ending of the empty file that claims it.
+type Once string
+
+// What is said once.
+const (
+	Suggestion Once = ".suggested"
+	Greeting   Once = ".noticed"
+)
+
+// Claim succeeds once for each conversation, also for hooks that race. After that it fails with [fs.ErrExist].
+func (n Note) Claim(what Once) error {
+	folder, err := openNotes(n.Workspace)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+
+	file, err := folder.OpenFile(n.baseName()+string(what), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// LatestNotes returns up to limit of a workspace's notes, the last written first. It
+// passes over those that cannot be read.
+func LatestNotes(workspace string, limit int) []Note {
+	dir, err := notesPath(workspace)
+	if err != nil {
+		return nil
+	}
+
+	var notes []Note
+	files := noteFiles(dir)
+	for _, file := range files[:min(len(files), limit)] {
+		var n Note
+		if data, err := os.ReadFile(filepath.Join(dir, file.Name())); err == nil && json.Unmarshal(data, &n) == nil {
+			notes = append(notes, n)
+		}
+	}
+	return notes
+}
+
+// baseName names the conversation's files. It leaves the client out, so that it
+// is the same for two clients' hooks that fire for one conversation.
+func (n Note) baseName() string { return hashName(cmp.Or(n.Session, n.Log)) }
+
+// hashName returns a file name that stands for any text.
+func hashName(text string) string {
+	const keptBytes = 12
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:keptBytes])
+}
+
+// notesPath returns the folder that holds a workspace's notes.
+func notesPath(workspace string) (string, error) {
+	state, err := client.StateDir()
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(state, "notes", hashName(workspace)), nil
+}
+
+// openNotes opens the folder of a workspace's notes, and creates it if need be.
+func openNotes(workspace string) (*os.Root, error) {
+	dir, err := notesPath(workspace)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	return os.OpenRoot(dir)
+}
+
+// noteFiles lists the notes in a folder, the last written first.
+func noteFiles(dir string) (files []fs.FileInfo) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && filepath.Ext(info.Name()) == noteExt {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	return files
+}
