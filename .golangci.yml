@@ -90,7 +90,7 @@ linters:
             - "!$test"
             - "!**/pkg/internal/git/*.go"
             - "!**/pkg/internal/client/launch*.go"
-            - "!**/pkg/install/probe.go"
+            - "!**/pkg/install/program.go"
             - "!**/pkg/internal/testing/testenv/*.go"
           deny:
             - { pkg: os/exec, desc: "only git and the clients are run, each from one place" }

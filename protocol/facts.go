@@ -1,5 +1,7 @@
 package protocol
 
+import "time"
+
 // This file has the facts that go with a snapshot, and that are not in its file.
 
 // Commit is a commit of a workspace.
@@ -77,4 +79,26 @@ func (i Inherited) GoalText() string {
 		return ""
 	}
 	return i.Goal.Text
+}
+
+// FileDiff is the change to one file.
+type FileDiff struct {
+	Path string `json:"path"`
+	// Change is "added", "deleted" or "modified".
+	Change string `json:"change"`
+	// Added and Removed count lines. They are zero where Note says why the
+	// lines are not shown, as for a binary file.
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+	Note    string `json:"note,omitempty"`
+	// Patch is a unified diff in git's style, with secrets replaced by a marker.
+	Patch string `json:"patch"`
+}
+
+// Turn is a message or a tool call, redacted, and cut if it is long.
+type Turn struct {
+	Time time.Time `json:"time,omitzero"`
+	// Role is user, agent, notice, summary, edit, command, tool, tasks or stop.
+	Role string `json:"role"`
+	Text string `json:"text"`
 }

@@ -98,4 +98,4 @@ func (c *comparison) warnIfCutOff(ctx context.Context, lastHandoff time.Time) {
 	}
 }
 
-func writtenAt(e *store.Entry) time.Time { return digest.WrittenAt(e.Dated, e.Written()) }
+func writtenAt(e *store.Entry) time.Time { return logs.WrittenAt(e.Dated, e.Written()) }

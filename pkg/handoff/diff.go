@@ -27,18 +27,7 @@ type Diff struct {
 }
 
 // FileDiff is the change to one file.
-type FileDiff struct {
-	Path string `json:"path"`
-	// Change is "added", "deleted" or "modified".
-	Change string `json:"change"`
-	// Added and Removed count lines. They are zero where Note says why the
-	// lines are not shown, as for a binary file.
-	Added   int    `json:"added"`
-	Removed int    `json:"removed"`
-	Note    string `json:"note,omitempty"`
-	// Patch is a unified diff in git's style, with secrets replaced by a marker.
-	Patch string `json:"patch"`
-}
+type FileDiff = protocol.FileDiff
 
 // DiffOptions narrow a diff.
 type DiffOptions struct {
@@ -92,7 +81,7 @@ func (c *comparison) diff(ctx context.Context, options DiffOptions) (files []Fil
 			now := currentSide(survey.Tree, path)
 			then := old.side(path, report.Before[path], now)
 			if file, differs := patch.Make(path, then, now, options.IgnoreSpace); differs {
-				files = append(files, FileDiff(file))
+				files = append(files, file)
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/client/logs"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -173,14 +174,11 @@ func (d *draft) warnOfUnknownSections() {
 	)
 	var names []string
 	for _, heading := range d.Outline.UnknownHeadings {
-		name := message.Code(message.Line(heading, maxHeadingLength))
 		if len(names) == maxNamed {
 			names = append(names, "and more")
 			break
 		}
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
+		names = lists.AppendNew(names, message.Code(message.Line(heading, maxHeadingLength)))
 	}
 
 	if len(names) > 0 {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
@@ -60,10 +61,8 @@ func (d *draft) resolveKeys(ctx context.Context) []workspace.ResolvedKey {
 // pathsOf returns the files, folders and globs of the workspace that keys stand for, each once.
 func pathsOf(keys []workspace.ResolvedKey) (paths []string) {
 	for _, key := range keys {
-		for _, path := range []string{key.Path, key.Behind} {
-			if key.InWorkspace() && path != "" && !slices.Contains(paths, path) {
-				paths = append(paths, path)
-			}
+		if key.InWorkspace() {
+			paths = lists.AppendNew(paths, key.Path, cmp.Or(key.Behind, key.Path))
 		}
 	}
 	return paths
@@ -83,9 +82,7 @@ func addKeys(capture *changes.Capture, keys []workspace.ResolvedKey) {
 
 func recordKeys(capture *changes.Capture, paths []string) {
 	for _, path := range paths {
-		if key := changes.Path(path); !slices.Contains(capture.Keys, key) {
-			capture.Keys = append(capture.Keys, key)
-		}
+		capture.Keys = lists.AppendNew(capture.Keys, changes.Path(path))
 	}
 }
 
@@ -180,8 +177,7 @@ func (d *draft) resolveOnly(capture *changes.Capture) (paths []string) {
 		}
 		paths = append(paths, name)
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+	return lists.SortedSet(paths)
 }
 
 // locate takes a path from the folder that the user is in or, if it covers nothing from

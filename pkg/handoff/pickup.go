@@ -103,7 +103,7 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 			Work:       HandedWork{Files: orEmpty(report.Work), Commits: orEmpty(commits)},
 			Evidence:   Evidence{Checks: orEmpty(recorded)},
 			Inherited:  Inherited(inherited),
-			Others:     lists.Map(others[:min(len(others), maxOthers)], s.entry),
+			Others:     lists.Map(lists.First(others, maxOthers), s.entry),
 			at:         s.Store.Now(),
 			calledFrom: s.CalledFrom,
 		}, nil

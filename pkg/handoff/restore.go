@@ -88,6 +88,7 @@ func (r *restoration) result() *Restored {
 		return lists.Map(lists.Filter(r.Steps, accept), changes.Step.Name)
 	}
 	catalog := r.Store.Catalog
+	stagedCopy := func(f changes.File) string { return catalog.StagedCopyPath(r.snap.ID, f) }
 	result := &Restored{
 		ID:          r.snap.ID,
 		Workspace:   r.Location.Root,
@@ -96,7 +97,7 @@ func (r *restoration) result() *Restored {
 		Merged:      paths(func(step changes.Step) bool { return step.Merged }),
 		Overwritten: paths(changes.Step.Overwrites),
 		Backup:      r.backup,
-		Staged:      lists.Map(r.LostStaged, func(f changes.File) string { return catalog.StagedCopyPath(r.snap.ID, f) }),
+		Staged:      lists.Map(r.LostStaged, stagedCopy),
 		Aside: lists.Map(r.Unplaceable, func(step changes.Step) AsideFile {
 			return AsideFile{Path: step.Name(), Copy: catalog.AsidePath(r.snap.ID, step.File)}
 		}),

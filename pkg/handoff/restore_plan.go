@@ -193,7 +193,7 @@ func (r *restoration) chooseShare(ctx context.Context, spots []changes.BlindSpot
 	share := workspace.NewShare(r.snap.Meta.Only, r.state)
 	files, outside := share.Split(r.state.Work)
 	r.files = files
-	r.blind = slices.DeleteFunc(spots, func(spot changes.BlindSpot) bool { return !share.Concerns(string(spot.Path)) })
+	r.blind = share.SpotsAmong(spots)
 	if len(outside) == 0 {
 		return nil
 	}
@@ -273,7 +273,7 @@ func (r *restoration) merge(ctx context.Context) error {
 		switch {
 		case err != nil:
 			return err
-		case conflict == "" && changes.Sum(merged.Data) == step.Now.SHA256 && merged.Perm == step.Now.Perm:
+		case conflict == "" && fsutil.Sum(merged.Data) == step.Now.SHA256 && merged.Perm == step.Now.Perm:
 			continue
 		case r.options.Merge && conflict == "":
 			step = merged

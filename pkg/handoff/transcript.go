@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"time"
 
 	"github.com/handoff/handoff/pkg/internal/client/digest"
 	"github.com/handoff/handoff/pkg/internal/client/logs"
-	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -43,12 +41,7 @@ type Excerpt struct {
 }
 
 // Turn is a message or a tool call, redacted, and cut if it is long.
-type Turn struct {
-	Time time.Time `json:"time,omitzero"`
-	// Role is user, agent, summary, edit, command, tool, tasks or stop.
-	Role string `json:"role"`
-	Text string `json:"text"`
-}
+type Turn = protocol.Turn
 
 // Transcript returns the last turns of the log that a snapshot names. As a
 // snapshot is untrusted, that must be a client's log of this workspace, or a
@@ -85,7 +78,7 @@ func (w *Workspace) Transcript(ctx context.Context, ref string, opts TranscriptO
 			ID:       snap.ID,
 			Path:     log.Path,
 			Client:   log.Client,
-			Turns:    lists.Map(excerpt.Turns, func(t digest.Turn) Turn { return Turn(t) }),
+			Turns:    orEmpty(excerpt.Turns),
 			Total:    excerpt.Total,
 			Warnings: s.AllWarnings(),
 		}, nil

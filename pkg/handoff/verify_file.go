@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -72,7 +73,7 @@ func lineOf(data []byte, key string) int {
 
 func findSecrets(path string, data []byte) (findings []protocol.Finding) {
 	found := secrets.Find(protocol.Decode(data))
-	for _, secret := range found[:min(len(found), maxSecretsListed)] {
+	for _, secret := range lists.First(found, maxSecretsListed) {
 		f := message.NewFinding(codes.Secret, protocol.SeverityError, "this is a secret (%s)", secret.Kind).
 			At(path, secret.Line).
 			WithRemedy("remove it, and revoke it if the file was shared")

@@ -19,6 +19,7 @@ import (
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/client/logs"
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // maxInputMiB leaves room for the agent's last message, which clients include.
@@ -91,12 +92,7 @@ func readInput(r io.Reader) (gjson.Result, error) {
 
 // firstString returns the first string at one of the paths that is not empty.
 func firstString(input gjson.Result, paths ...string) string {
-	for _, path := range paths {
-		if value := input.Get(path).Str; value != "" {
-			return value
-		}
-	}
-	return ""
+	return cmp.Or(lists.Map(paths, func(path string) string { return input.Get(path).Str })...)
 }
 
 // reportedStop returns why the turn was cut short, or "" if the input does not say that it was.
@@ -120,16 +116,15 @@ func (e event) beforeCompaction() bool { return e.name == "precompact" || e.name
 // Clients run each other's hooks, so the hint, which says whose settings hold
 // the hook, counts only if the input does not tell.
 func identifyClient(input gjson.Result, e event, hint string) client.Client {
+	shows := func(sign client.HookSign) bool { return showsSign(input, e, sign) }
 	clients := client.All()
 	slices.SortStableFunc(clients, func(a, b client.Client) int {
 		return cmp.Compare(a.Hooks.Input.Rank, b.Hooks.Input.Rank)
 	})
 
 	for _, client := range clients {
-		for _, sign := range client.Hooks.Input.Signs {
-			if showsSign(input, e, sign) {
-				return client
-			}
+		if slices.ContainsFunc(client.Hooks.Input.Signs, shows) {
+			return client
 		}
 	}
 	for _, client := range clients {
@@ -144,12 +139,7 @@ func identifyClient(input gjson.Result, e event, hint string) client.Client {
 		row.Name = name
 		return row
 	}
-	for _, client := range clients {
-		if client.Hooks.Input.Default {
-			return client
-		}
-	}
-	return client.Client{Name: client.Unknown}
+	return lists.Find(clients, func(c client.Client) bool { return c.Hooks.Input.Default })
 }
 
 // showsSign reports whether the input meets each condition that the sign sets.

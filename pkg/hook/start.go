@@ -109,7 +109,7 @@ func deathCutoff(newestFirst []handoff.Entry) time.Time {
 	if err != nil {
 		return oldest
 	}
-	return digest.WrittenAt(newest.Created, info.ModTime())
+	return logs.WrittenAt(newest.Created, info.ModTime())
 }
 
 // otherConversations returns the workspace's conversations other than this one.

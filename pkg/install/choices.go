@@ -64,13 +64,7 @@ func (s *setup) entriesOf(choice client.Choice) []string {
 		return nil
 	}
 
-	var entries []string
-	for _, entry := range choice.Places {
-		if path := s.pathOf(entry); path != "" {
-			entries = append(entries, path)
-		}
-	}
-	return entries
+	return lists.Filter(lists.Map(choice.Places, s.pathOf), func(path string) bool { return path != "" })
 }
 
 // entriesAbove returns the paths that a choice has above the project, up to its repository's top.

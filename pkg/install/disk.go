@@ -129,18 +129,19 @@ func writeFile(path string, data []byte, perm fs.FileMode) error {
 			return err
 		}
 		if old != nil {
-			keepOwner(path, old)
+			user, group := fsutil.OwnerOf(old)
+			_ = os.Lchown(path, user, group) // where the system lets us
 		}
 		return nil
 	})
 }
 
-// digestOfFile returns the [digest] of a file, and that of an empty one if there is none.
+// digestOfFile returns the [fsutil.Sum] of a file, and that of an empty one if there is none.
 // It does not hold the file in memory, as settings may be very large.
 func digestOfFile(path string) (string, error) {
 	file, err := os.Open(path)
 	if fsutil.IsMissing(err) {
-		return digest(nil), nil
+		return fsutil.Sum(nil), nil
 	}
 	if err != nil {
 		return "", err

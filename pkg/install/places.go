@@ -63,11 +63,7 @@ func (p *place) isUsedBy(name string) bool { return slices.Contains(p.clients(),
 
 // clients returns the names of the clients that use the place, each once.
 func (p *place) clients() []string {
-	var names []string
-	for _, u := range p.uses {
-		names = lists.AppendNew(names, u.client.Name)
-	}
-	return names
+	return lists.AppendNew(nil, lists.Map(p.uses, func(u use) string { return u.client.Name })...)
 }
 
 // receipt returns the place's receipt for the caller to change. If there is none, it
@@ -145,10 +141,7 @@ func (s *setup) placeAt(path string, c client.Client) *place {
 
 // uses lists what a client keeps where, with the files that it passes over.
 func (s *setup) uses(c client.Client) []use {
-	var override string
-	for _, file := range c.MCP.Overrides {
-		override = cmp.Or(override, s.userPath(file))
-	}
+	override := cmp.Or(lists.Map(c.MCP.Overrides, s.userPath)...)
 
 	var uses []use
 	for _, usual := range s.usualUses(c) {

@@ -1,12 +1,18 @@
 package install
 
 import (
+	"context"
 	"crypto/sha256"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // program is the handoff binary, as settings name it.
@@ -63,4 +69,62 @@ func builtByGoRun(binary string) bool {
 	hash, hasSuffix := strings.CutSuffix(filepath.Base(dir), "-d")
 	inCache := hasSuffix && len(hash) == hashLength
 	return inWorkFolder || inCache
+}
+
+const (
+	probeTimeout = 10 * time.Second
+	maxReplySize = 1 << 20
+
+	// initializeRequest opens the MCP handshake.
+	initializeRequest = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":` +
+		`{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"handoff-doctor","version":"1"}}}`
+)
+
+// lookPath returns where a command is on PATH, or "" if it is not there.
+func lookPath(command string) string {
+	path, err := exec.LookPath(command)
+	if err != nil {
+		return ""
+	}
+	return path
+}
+
+// probeServer starts a program's MCP server as a client would, and ends it
+// again. It returns nil if the server answered the handshake as handoff's.
+func probeServer(ctx context.Context, program string) error {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+
+	cmd := exec.CommandContext(ctx, program, serveCommand)
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return err
+	}
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	defer func() {
+		cancel()
+		_ = cmd.Wait()
+	}()
+
+	// If the program is a wrapper, its child may outlive it and hold the pipe open.
+	context.AfterFunc(ctx, func() { _ = stdout.Close() })
+
+	fmt.Fprintln(stdin, initializeRequest)
+	var reply struct {
+		Result struct{ ServerInfo struct{ Name string } }
+	}
+	err = json.NewDecoder(io.LimitReader(stdout, maxReplySize)).Decode(&reply)
+	if ctx.Err() != nil {
+		return fmt.Errorf("it did not answer in %s", probeTimeout)
+	}
+	if err != nil || reply.Result.ServerInfo.Name != serverName {
+		return errors.New("it did not answer as handoff's MCP server")
+	}
+	return nil
 }

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -84,7 +82,7 @@ type undo struct {
 
 func newUndo(original, written []byte) *undo {
 	head, tail := commonEnds(original, written)
-	return &undo{Written: digest(written), Head: head, Middle: original[head : len(original)-tail], Tail: tail}
+	return &undo{Written: fsutil.Sum(written), Head: head, Middle: original[head : len(original)-tail], Tail: tail}
 }
 
 // names reports whether a client is among those that the place was installed for.
@@ -96,7 +94,7 @@ func (r *receipt) recordOriginal(file settingsFile) {
 	*r = receipt{Existed: file.exists(), Original: file.outline}
 	if file.outline == nil {
 		r.Original = file.data
-		r.Written = []string{digest(file.doc.Bytes())}
+		r.Written = []string{fsutil.Sum(file.doc.Bytes())}
 		return
 	}
 	r.Undo = newUndo(file.data, file.doc.Bytes())
@@ -114,14 +112,14 @@ func (r *receipt) recordUpdate(file settingsFile) {
 	case r.Undo != nil:
 		r.Undo = newUndo(original, file.doc.Bytes())
 	default:
-		r.Written = []string{digest(file.data), digest(file.doc.Bytes())}
+		r.Written = []string{fsutil.Sum(file.data), fsutil.Sum(file.doc.Bytes())}
 	}
 }
 
 // originalOf returns what a settings file with this content held before anything of ours. ok is
 // false if somebody else has changed it since, so that the original cannot be put back without loss.
 func (r *receipt) originalOf(content []byte) (original []byte, ok bool) {
-	sum := digest(content)
+	sum := fsutil.Sum(content)
 	u := r.Undo
 	switch {
 	case u == nil || u.Written != sum:
@@ -131,11 +129,6 @@ func (r *receipt) originalOf(content []byte) (original []byte, ok bool) {
 	default:
 		return slices.Concat(content[:u.Head], u.Middle, content[len(content)-u.Tail:]), true
 	}
-}
-
-func digest(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
 }
 
 // newReceipts returns empty receipts for the state folder dir.

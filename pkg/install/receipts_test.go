@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
@@ -15,7 +16,7 @@ func TestStoredReceiptsGiveTheOriginalBack(t *testing.T) {
 	const original = `{"mcpServers": {  }}`
 	const written = `{"mcpServers": {"handoff": {"command": "/old/renamed", "args": ["serve"]}}}`
 	encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
-	sum := digest([]byte(written))
+	sum := fsutil.Sum([]byte(written))
 
 	for name, wayBack := range map[string]string{
 		"a copy":  fmt.Sprintf(`"original": %q, "written": [%q]`, encode(original), sum),

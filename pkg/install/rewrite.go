@@ -78,7 +78,7 @@ func undoRecorded(path string) error {
 	if err != nil {
 		return err
 	}
-	if now != digest(w.New) {
+	if now != fsutil.Sum(w.New) {
 		if err := w.undo(); err != nil {
 			return err
 		}

@@ -192,7 +192,7 @@ func (f settingsFile) replace(content []byte, keepFile bool) error {
 	switch now, err := digestOfFile(f.realPath); {
 	case err != nil:
 		return err
-	case now != digest(f.data):
+	case now != fsutil.Sum(f.data):
 		return message.Refused(codes.SettingsBusy,
 			"%s is left alone: another program changed it just now; try again", f.path)
 	case !keepFile:
@@ -203,7 +203,7 @@ func (f settingsFile) replace(content []byte, keepFile bool) error {
 		return writeFile(f.realPath, content, publicFileMode)
 	}
 
-	hardLinked, err := isHardLinked(f.realPath)
+	hardLinked, err := fsutil.IsHardLinked(f.realPath)
 	if err != nil {
 		return err
 	}

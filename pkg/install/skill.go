@@ -32,7 +32,7 @@ type skillFiles map[string]string
 // stamp returns the content of the stamp file for these files. Installed skills
 // carry it, so the way that it is computed must not change.
 func (f skillFiles) stamp() string {
-	return digest(fmt.Appendf(nil, "%q", map[string]string(f))) + "\n"
+	return fsutil.Sum(fmt.Appendf(nil, "%q", map[string]string(f))) + "\n"
 }
 
 // readSkill returns a folder's files, and its stamp or "" if it has none. It ignores two

@@ -37,9 +37,7 @@ func (s *setup) run(ctx context.Context) (*Result, error) {
 			return nil, err
 		}
 		result, steps := s.plan()
-		for _, step := range steps {
-			result.Changes = append(result.Changes, step.Change)
-		}
+		result.Changes = lists.Map(steps, func(step *step) Change { return step.Change })
 		return result, nil
 	}
 
@@ -112,10 +110,8 @@ func (s *step) plan() error {
 		return s.addMarker()
 	}
 
-	for _, u := range s.uses {
-		if u.err != nil {
-			return u.err
-		}
+	if u := lists.Find(s.uses, func(u use) bool { return u.err != nil }); u.err != nil {
+		return u.err
 	}
 	h, err := s.findHiding()
 	switch {

@@ -26,7 +26,8 @@ func (c call) items(listing *handoff.Listing, err error) (items[row], error) {
 	if err != nil {
 		return items[row]{}, err
 	}
-	return items[row]{Items: lists.Map(listing.Entries, c.row), Total: listing.Total, Warnings: c.warnings(listing.Warnings)}, nil
+	rows := lists.Map(listing.Entries, c.row)
+	return items[row]{Items: rows, Total: listing.Total, Warnings: c.warnings(listing.Warnings)}, nil
 }
 
 // shorten leaves out the last items.

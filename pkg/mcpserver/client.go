@@ -54,8 +54,7 @@ func roots(ctx context.Context, request *mcp.CallToolRequest) (folders []string,
 		return nil, nil
 	}
 
-	folders = lists.Map(answer.Roots, func(root *mcp.Root) string { return folderOf(root.URI) })
-	return folders, nil
+	return lists.Map(answer.Roots, func(root *mcp.Root) string { return folderOf(root.URI) }), nil
 }
 
 // folderOf returns the local path of a file URI. Some clients do not escape theirs,

@@ -4,6 +4,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // Place is where a client looks for something, in each scope. A zero field
@@ -84,16 +86,16 @@ type MCP struct {
 
 // ServerProjects returns the folders that clients have named to this process as their
 // server. There is one list for each variable that is set, in the order of the table.
-func ServerProjects() (lists [][]string) {
+func ServerProjects() (named [][]string) {
 	for _, c := range table() {
 		if folder := os.Getenv(c.MCP.ProjectVar); folder != "" {
-			lists = append(lists, []string{folder})
+			named = append(named, []string{folder})
 		}
 		if folders := os.Getenv(c.MCP.ProjectListVar); folders != "" {
-			lists = append(lists, strings.Split(folders, ","))
+			named = append(named, strings.Split(folders, ","))
 		}
 	}
-	return lists
+	return named
 }
 
 // ServerVars names the variables that decide where a server finds git's settings, the clients'
@@ -106,10 +108,9 @@ func ServerVars() []string {
 	for _, c := range table() {
 		names = append(names, c.Dir.Var, c.Logs.Folder.Var, c.Logs.FolderVar, c.Logs.FileVar)
 	}
-	slices.Sort(names)
 
 	// A project's settings are shared between systems, and Windows always passes APPDATA on.
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" || name == "APPDATA" })
+	return lists.Filter(lists.SortedSet(names), func(name string) bool { return name != "" && name != "APPDATA" })
 }
 
 // SetupVars names the variables that move any part of a client's set-up.
@@ -121,13 +122,8 @@ func (c Client) SetupVars() []string {
 		}
 	}
 
-	var names []string
-	for _, folder := range folders {
-		if folder.Var != "" && !slices.Contains(names, folder.Var) {
-			names = append(names, folder.Var)
-		}
-	}
-	return names
+	names := lists.Map(folders, func(folder Folder) string { return folder.Var })
+	return slices.DeleteFunc(lists.AppendNew(nil, names...), func(name string) bool { return name == "" })
 }
 
 // HookShape is the layout of a client's hook settings.

@@ -134,7 +134,7 @@ func GiveBack(root *os.Root, name string) {
 		return
 	}
 	if folder, err := root.Stat(filepath.Dir(name)); err == nil {
-		if user, group := ownerOf(folder); user != 0 {
+		if user, group := OwnerOf(folder); user != 0 {
 			_ = root.Lchown(name, user, group)
 		}
 	}

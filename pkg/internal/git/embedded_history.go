@@ -63,7 +63,7 @@ func (e embedded) Commits(ctx context.Context, base, tip string) ([]Commit, erro
 		}
 
 		all := walk.only(tipSide)
-		for _, commit := range all[:min(len(all), MaxCommits)] {
+		for _, commit := range lists.First(all, MaxCommits) {
 			changes, err := s.changesOf(commit.Commit)
 			isCutOff := errors.Is(err, plumbing.ErrObjectNotFound) && len(walk.cutOff) > 0
 			if err != nil && !isCutOff {
@@ -134,10 +134,7 @@ func (s *storage) walk(ctx context.Context, base, tip string) (*historyWalk, err
 		if err != nil {
 			return nil, err
 		}
-		tips = nil
-		for _, branch := range branches {
-			tips = append(tips, branch.Tip)
-		}
+		tips = lists.Map(branches, func(branch Branch) string { return branch.Tip })
 	}
 	cutOff, err := s.ShallowCommits()
 	if err != nil {

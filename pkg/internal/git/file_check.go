@@ -18,6 +18,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // linksByDefault is core.symlinks where that is not set.
@@ -179,9 +180,7 @@ func (c *fileCheck) addOverlooked(ctx context.Context, status *Status, items []i
 
 	var mayBeFiltered []string
 	if len(c.oneWayFilters) > 0 {
-		for _, item := range items {
-			mayBeFiltered = append(mayBeFiltered, item.path)
-		}
+		mayBeFiltered = lists.Map(items, func(item indexEntry) string { return item.path })
 	}
 	all, err := c.attributesOf(ctx, mayBeFiltered)
 	if err != nil {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // reflogEntry is one move of a ref.
@@ -158,10 +160,7 @@ func (v *View) StashMarks(ctx context.Context) (marks []StashMark, err error) {
 	}
 	if usesReftable {
 		stashes, err := v.Stashes(ctx)
-		for _, stash := range stashes {
-			marks = append(marks, StashMark{ID: stash.ID})
-		}
-		return marks, err
+		return lists.Map(stashes, func(stash Stash) StashMark { return StashMark{ID: stash.ID} }), err
 	}
 
 	log, err := v.Repo.reflog(stashRef)

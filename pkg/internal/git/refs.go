@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // This file reads and writes the refs that every write needs. It does so as files, for both engines, and
@@ -89,8 +90,7 @@ func (v *View) TrunkTips(ctx context.Context) (tips []string, err error) {
 		}
 	}
 	tips, err = v.Repo.readRefs(ctx, refs)
-	slices.Sort(tips)
-	return slices.Compact(tips), err
+	return lists.SortedSet(tips), err
 }
 
 // readRefs returns the commits of those refs that exist and are not symbolic.

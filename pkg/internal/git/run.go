@@ -100,6 +100,28 @@ func (c Command) Run(ctx context.Context) error {
 	return fmt.Errorf("run git: %w", err)
 }
 
+// WithLines returns the command with these lines as its standard input.
+func (c Command) WithLines(lines []string) Command {
+	if len(lines) > 0 {
+		c.Stdin = strings.NewReader(strings.Join(lines, "\n") + "\n")
+	}
+	return c
+}
+
+// Ask runs a command that says yes by succeeding, and no by the status 1. Any other end is an error.
+func (c Command) Ask(ctx context.Context) (bool, error) {
+	err := c.Run(ctx)
+	if saysNo(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func saysNo(err error) bool {
+	exit, ok := errors.AsType[*ExitError](err)
+	return ok && exit.Code == 1
+}
+
 // Output runs the command and returns what it printed.
 func (c Command) Output(ctx context.Context) (string, error) {
 	var out output
@@ -209,49 +231,62 @@ func (s streamed) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// ReadObject reads one answer of `git cat-file --batch`. The data is nil if the
-// object is missing or larger than limit bytes.
-func ReadObject(r *bufio.Reader, limit int64) (kind string, data []byte, err error) {
-	header, err := r.ReadString('\n')
-	if err != nil {
-		return "", nil, err
-	}
-	if strings.HasSuffix(header, " missing\n") {
-		return "", nil, nil
+// Objects runs git, in the command's folder and environment, and calls visit with the index and the content of each
+// named object in turn, until that fails. The content is nil if the object is missing or past limit bytes.
+func (c Command) Objects(ctx context.Context, names []string, limit int64, visit func(i int, data []byte) error) error {
+	if len(names) == 0 {
+		return nil
 	}
 
-	var id string
+	c.Args = []string{"cat-file", "--batch"}
+	return c.WithLines(names).Stream(ctx, func(r *bufio.Reader) error {
+		for i := range names {
+			data, err := readObject(r, limit)
+			if err != nil {
+				return err
+			}
+			if err := visit(i, data); err != nil {
+				return err
+			}
+		}
+		_, err := io.Copy(io.Discard, r) // git's exit status arrives at the end of its output
+		return err
+	})
+}
+
+// readObject reads one answer of `git cat-file --batch`.
+func readObject(r *bufio.Reader, limit int64) ([]byte, error) {
+	header, err := r.ReadString('\n')
+	if err != nil || strings.HasSuffix(header, " missing\n") {
+		return nil, err
+	}
+	var id, kind string
 	var size int64
 	if _, err := fmt.Sscanf(header, "%s %s %d\n", &id, &kind, &size); err != nil {
-		return "", nil, unexpectedOutput("cat-file", header)
+		return nil, unexpectedOutput("cat-file", header)
 	}
 
 	sizeWithNewline := size + 1
 	if size > limit {
 		_, err := io.CopyN(io.Discard, r, sizeWithNewline)
-		return kind, nil, err
+		return nil, err
 	}
-	data = make([]byte, sizeWithNewline)
+	data := make([]byte, sizeWithNewline)
 	_, err = io.ReadFull(r, data)
-	return kind, data[:size], err
+	return data[:size], err
 }
 
 // Resolve runs git, in the command's folder and environment, to expand the
 // hexadecimal prefix of a commit. It fails with [ErrUnknownCommit] if there is none.
 func (c Command) Resolve(ctx context.Context, hash string) (string, error) {
-	const statusNotFound = 1
-
 	c.Args = []string{"rev-parse", "--quiet", "--verify", "--end-of-options", hash + "^{commit}"}
 	out, err := c.Output(ctx)
-	if exit, ok := errors.AsType[*ExitError](err); ok && exit.Code == statusNotFound {
-		return "", ErrUnknownCommit
-	}
-	if err != nil {
+	if err != nil && !saysNo(err) {
 		return "", err
 	}
 
 	// Git prefers a branch or tag that is named like the hash, and then prints another commit.
-	if !strings.HasPrefix(out, hash) {
+	if err != nil || !strings.HasPrefix(out, hash) {
 		return "", ErrUnknownCommit
 	}
 	return strings.TrimSpace(out), nil

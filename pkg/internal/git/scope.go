@@ -47,14 +47,8 @@ func (s scope) fromTop(paths []string) []string {
 }
 
 // workspacePaths returns the paths that the scope covers as the workspace's, sorted and each once.
-func (s scope) workspacePaths(fromTop []string) (paths []string) {
-	for _, path := range fromTop {
-		if s.covers(path) {
-			paths = append(paths, s.workspacePath(path))
-		}
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+func (s scope) workspacePaths(fromTop []string) []string {
+	return lists.SortedSet(lists.Map(lists.Filter(fromTop, s.covers), s.workspacePath))
 }
 
 // workspaceChanges returns the changes that the scope covers, with the workspace's paths.

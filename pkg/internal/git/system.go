@@ -1,11 +1,8 @@
 package git
 
 import (
-	"bufio"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,8 +52,7 @@ func (s *system) lookUp(ctx context.Context, names []string, args ...string) (ma
 	if len(names) == 0 {
 		return nil, nil
 	}
-	cmd := s.command(args...)
-	cmd.Stdin = strings.NewReader(strings.Join(names, "\n") + "\n")
+	cmd := s.command(args...).WithLines(names)
 	out, _, err := run(ctx, cmd)
 	if err != nil {
 		return nil, err
@@ -110,10 +106,8 @@ func (s *system) Distance(ctx context.Context, from, to string) (behind, ahead i
 }
 
 func (s *system) MergeBase(ctx context.Context, a, b string) (string, error) {
-	const statusNone = 1
-
 	out, err := s.output(ctx, "merge-base", "--end-of-options", a, b)
-	if exit, ok := errors.AsType[*ExitError](err); ok && exit.Code == statusNone {
+	if saysNo(err) {
 		return "", nil
 	}
 	return strings.TrimSpace(out), err
@@ -274,27 +268,14 @@ func (s *system) Stashes(ctx context.Context) ([]Stash, error) {
 }
 
 func (s *system) Blobs(ctx context.Context, ids []string, limit int64, each func(string, []byte)) error {
-	if len(ids) == 0 {
-		return nil
-	}
 	ctx, cancel := withReadTimeout(ctx)
 	defer cancel()
 
-	cmd := s.command("cat-file", "--batch")
-	cmd.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
-	return cmd.Stream(ctx, func(out *bufio.Reader) error {
-		for _, id := range ids {
-			kind, data, err := ReadObject(out, limit)
-			if err != nil {
-				return err
-			}
-			if kind == "blob" && data != nil {
-				each(id, data)
-			}
+	return s.command().Objects(ctx, ids, limit, func(i int, data []byte) error {
+		if data != nil {
+			each(ids[i], data)
 		}
-
-		_, err := io.Copy(io.Discard, out) // git's exit status arrives at the end of its output
-		return err
+		return nil
 	})
 }
 

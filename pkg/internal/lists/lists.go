@@ -1,7 +1,10 @@
 // Package lists has the few functions on slices that package slices lacks. None changes the list that it is given.
 package lists
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Map applies f to each item. The result is never nil, so that its JSON is a list.
 func Map[From, To any](items []From, f func(From) To) []To {
@@ -50,4 +53,9 @@ func AppendNew[T comparable](list []T, items ...T) []T {
 		}
 	}
 	return list
+}
+
+// SortedSet returns the items in order and each once, or nil.
+func SortedSet[T cmp.Ordered](items []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(items)))
 }

@@ -119,7 +119,7 @@ func (e *Error) Is(target error) bool { return target == e.Code }
 const MaxListed = 20
 
 // FirstFew returns at most [MaxListed] items from the start of a list.
-func FirstFew[T any](items []T) []T { return items[:min(len(items), MaxListed)] }
+func FirstFew[T any](items []T) []T { return lists.First(items, MaxListed) }
 
 // Finding is a [protocol.Finding] that is still being put together.
 type Finding struct{ protocol.Finding }

@@ -26,7 +26,7 @@ func Code(name string) string {
 // Codes shows the first few names and counts the rest.
 func Codes(names []string) string {
 	const most = 5
-	shown := lists.Map(names[:min(len(names), most)], Code)
+	shown := lists.Map(lists.First(names, most), Code)
 	if len(names) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-most)
 	}
@@ -81,7 +81,7 @@ func Indented(lines []string) string { return "\n  " + Joined(lines, "\n  ") }
 // Joined joins the first fifty items, and counts the rest. A warning is one line, and lists its items so.
 func Joined(items []string, separator string) string {
 	const most = 50
-	text := strings.Join(items[:min(len(items), most)], separator)
+	text := strings.Join(lists.First(items, most), separator)
 	if len(items) > most {
 		text += fmt.Sprintf("%sand %d more", separator, len(items)-most)
 	}

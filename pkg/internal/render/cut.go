@@ -93,7 +93,7 @@ func constraintsLeftOut(own bool, earlier, kept []protocol.Note) string {
 // lacking lists the items that a body does not have, each after the label.
 func lacking(body, label string, items []string) string {
 	var b strings.Builder
-	for _, item := range items[:min(len(items), maxItems)] {
+	for _, item := range lists.First(items, maxItems) {
 		if !strings.Contains(body, item) {
 			b.WriteString("- " + label + ": " + item + "\n")
 		}
@@ -109,7 +109,7 @@ func strayConstraints(outline *protocol.Outline) (items []string) {
 			underConstraints += section.Text
 		}
 	}
-	return lists.Filter(outline.Constraints[:min(len(outline.Constraints), maxItems)], func(text string) bool {
+	return lists.Filter(lists.First(outline.Constraints, maxItems), func(text string) bool {
 		return !strings.Contains(underConstraints, text)
 	})
 }

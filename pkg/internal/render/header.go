@@ -145,7 +145,7 @@ func (d Delivery) workText() string {
 
 // firstOf words the first items. If there are more, it ends with their count in the format rest.
 func firstOf[T any](items []T, most int, rest string, show func(T) string) (shown []string) {
-	shown = lists.Map(items[:min(len(items), most)], show)
+	shown = lists.Map(lists.First(items, most), show)
 	if len(items) > most {
 		shown = append(shown, fmt.Sprintf(rest, len(items)-most))
 	}

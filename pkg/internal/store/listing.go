@@ -76,7 +76,7 @@ func (f *Folder) Scan() (*Listing, error) {
 	}
 	slices.Sort(listing.Strays)
 
-	found := append(added, known...)
+	found := slices.Concat(added, known)
 	entries := fsutil.Parallel(len(found), func(i int) *Entry { return f.complete(found[i], listing.scanned) })
 	entries = sorted(slices.DeleteFunc(entries, func(e *Entry) bool { return e == nil }))
 	listing.Damaged = lists.Filter(entries, (*Entry).Damaged)

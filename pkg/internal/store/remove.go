@@ -38,7 +38,7 @@ func (c *Catalog) PlanDeletion(ids []string) (*Deletion, error) {
 	}
 
 	deletion := &Deletion{}
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+	for _, id := range lists.SortedSet(ids) {
 		e := c.Find(id)
 		if e == nil {
 			return nil, message.NotFound(codes.NotFound,

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 )
 
@@ -39,7 +40,7 @@ func plainName(f changes.File) string {
 		return '_'
 	}, path.Base(f.Name())))
 	end := string(letters[max(0, len(letters)-maxLetters):])
-	return strings.TrimRight(changes.Sum([]byte(f.Path))[:hashDigits]+"-"+end, ".")
+	return strings.TrimRight(fsutil.Sum([]byte(f.Path))[:hashDigits]+"-"+end, ".")
 }
 
 // AsidePath returns the full path at which the content of a file is put that cannot be placed.
@@ -55,7 +56,7 @@ func (c *Catalog) StagedCopyPath(id string, f changes.File) string {
 // HasStagedCopy reports whether a file's staged version is already at that path.
 func (c *Catalog) HasStagedCopy(id string, f changes.File) bool {
 	data := c.Folder.readState(filepath.FromSlash(stagedName(id, f)), changes.MaxFileBytes)
-	return data != nil && changes.Sum(data) == f.Staged.SHA256
+	return data != nil && fsutil.Sum(data) == f.Staged.SHA256
 }
 
 // PutStagedCopies writes the files' staged versions.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/client/logs"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -290,8 +291,8 @@ func TestWorkIsKeptUntilAMonthAfterItsTaskIsFinished(t *testing.T) {
 		p.now = p.now.AddDate(0, 0, store.KeptDays-1)
 		p.add("later", "", "notes")
 		records := p.open().Records
-		_, liveErr := records.Object(changes.Sum([]byte("live")))
-		_, finishedErr := records.Object(changes.Sum([]byte("finished")))
+		_, liveErr := records.Object(fsutil.Sum([]byte("live")))
+		_, finishedErr := records.Object(fsutil.Sum([]byte("finished")))
 		if liveErr != nil || (finishedErr == nil) != isKept {
 			t.Errorf("kept should be %t: %v, %v", isKept, liveErr, finishedErr)
 		}
@@ -308,7 +309,7 @@ func TestAnArrivalIsAdmittedOnceWithItsAncestorsAsHistory(t *testing.T) {
 		Ancestors: []string{parent},
 		Snapshots: map[string][]byte{id: []byte(sender.read(id)), parent: []byte(sender.read(parent))},
 		State:     sender.open().Catalog.State(id, sender.resolve(id).Meta),
-		Data:      map[string][]byte{changes.Sum([]byte("work")): []byte("work")},
+		Data:      map[string][]byte{fsutil.Sum([]byte("work")): []byte("work")},
 	}
 
 	p := newProject(t)

@@ -35,7 +35,8 @@ func (t *Tasks) named(ref string) string {
 
 // newestOf looks in all worktrees. It returns nil if no snapshot has the name.
 func (t *Tasks) newestOf(task string) *Entry {
-	return lists.Find(t.lineage.family().all, func(e *Entry) bool { return e.Task == task && t.lineage.isOfThisProject(e) })
+	isOfTask := func(e *Entry) bool { return e.Task == task && t.lineage.isOfThisProject(e) }
+	return lists.Find(t.lineage.family().all, isOfTask)
 }
 
 // liveOf returns the live snapshots that have a task's name, newest first: this

@@ -221,6 +221,6 @@ func (s *Sending) keepBranchCommit(ctx context.Context) error {
 // isBranchName reports whether name is valid for a branch, and can stand for one on git's command line,
 // where "@" means HEAD.
 func (s *scratchRepo) isBranchName(ctx context.Context, name string) (bool, error) {
-	isValid, err := answer(ctx, s.userCommand("check-ref-format", branchRefs+name))
+	isValid, err := s.userCommand("check-ref-format", branchRefs+name).Ask(ctx)
 	return isValid && name != "@" && !strings.HasPrefix(name, "-"), err
 }

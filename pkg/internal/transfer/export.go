@@ -164,7 +164,7 @@ func (e *Exported) gatherRepo(ctx context.Context, repo changes.Member) error {
 
 	format := opened.scratch.format
 	blobs := lists.Map(files, func(f packedFile) string { return cmp.Or(f.base.ID, format.BlobID(nil)) })
-	return opened.scratch.visitObjects(ctx, blobs, changes.MaxFileBytes, func(i int, old []byte) error {
+	return opened.scratch.command().Objects(ctx, blobs, changes.MaxFileBytes, func(i int, old []byte) error {
 		if opened.path != "" {
 			files[i].path = e.site.fromTop(opened.path + "/" + files[i].path)
 		}
@@ -193,7 +193,8 @@ func (e *Exported) addPatch(f packedFile, old []byte, format git.Format) {
 }
 
 func leaksInPatch(f packedFile, old []byte, exact patch.Exact) []leak {
-	shown := lists.Filter(findSecrets(f.path, f.data), func(s secret) bool { return exact.ShowsNew(s.line, s.lastLine) })
+	isShown := func(s secret) bool { return exact.ShowsNew(s.line, s.lastLine) }
+	shown := lists.Filter(findSecrets(f.path, f.data), isShown)
 	for _, s := range findSecrets(f.path, old) {
 		isSame := func(other secret) bool { return other.sum == s.sum }
 		if !slices.ContainsFunc(shown, isSame) && exact.ShowsOld(s.line, s.lastLine) {

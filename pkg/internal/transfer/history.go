@@ -30,7 +30,7 @@ func (h *history) ids() []string {
 
 // add extends h to what another destination lacks too. A commit that now travels is no longer a prerequisite.
 func (h *history) add(other history) {
-	travels := setOf(h.ids())
+	travels := lists.Set(h.ids())
 	for _, commit := range other.commits {
 		if !travels[commit.ID] {
 			h.commits = append(h.commits, commit)
@@ -59,7 +59,7 @@ func (s *scratchRepo) historyBeyond(ctx context.Context, base string, known []st
 
 	// The commits at which a shallow clone is cut off count as known, as they came from a remote.
 	cmd := s.command("rev-list", "--boundary", "--topo-order", "--encoding=UTF-8", "--format=%m%H %s", "--stdin")
-	out, err := withInput(cmd, commitRange(slices.Concat(known, s.shallowCommits), base)).Output(ctx)
+	out, err := cmd.WithLines(commitRange(slices.Concat(known, s.shallowCommits), base)).Output(ctx)
 	if err != nil {
 		return h, err
 	}
@@ -109,7 +109,7 @@ func (s *scratchRepo) checkCommits(ctx context.Context, p *payload) (newCommits 
 	// No work may lie below a link or a file of the base. Restoring checks the working tree in the same way.
 	folders := p.foldersOfWork()
 	names := lists.Map(folders, func(folder string) string { return p.base + ":" + folder })
-	kinds, err := withInput(s.command("cat-file", "--batch-check=%(objecttype)"), names).Output(ctx)
+	kinds, err := s.command("cat-file", "--batch-check=%(objecttype)").WithLines(names).Output(ctx)
 	if i := slices.Index(strings.Split(kinds, "\n"), "blob"); err == nil && i >= 0 {
 		return 0, damaged("its work passes through the link or file %s", message.Code(folders[i]))
 	}
@@ -160,10 +160,8 @@ func (s *scratchRepo) checkPrerequisites(ctx context.Context, commits ...string)
 	if err != nil {
 		return err
 	}
-	for _, id := range commits {
-		if !present[id] {
-			return s.missingBase("commit " + git.Short(id))
-		}
+	if missing := lists.Find(commits, func(id string) bool { return !present[id] }); missing != "" {
+		return s.missingBase("commit " + git.Short(missing))
 	}
 	return nil
 }
@@ -202,7 +200,7 @@ type fileEdit struct {
 // listEdits lists the edits of the commits. Those of a merge are the files that differ from every parent.
 func (s *scratchRepo) listEdits(ctx context.Context, commits []string) ([]fileEdit, error) {
 	cmd := s.command("diff-tree", "--stdin", "-r", "--root", "-c", "-M", "--raw", "--no-abbrev", "-z")
-	out, err := withInput(cmd, commits).Output(ctx)
+	out, err := cmd.WithLines(commits).Output(ctx)
 	return parseEdits(out), err
 }
 
@@ -278,7 +276,7 @@ func (s *scratchRepo) lfsFiles(ctx context.Context, commits []string) (files []l
 	edits = lists.Filter(edits, func(edit fileEdit) bool { return !slices.Contains(edit.parents, edit.fileVersion) })
 
 	blobs := lists.Map(edits, func(edit fileEdit) string { return edit.blob })
-	err = s.visitObjects(ctx, blobs, maxPointerBytes, func(i int, data []byte) error {
+	err = s.command().Objects(ctx, blobs, maxPointerBytes, func(i int, data []byte) error {
 		if sum := pointedSum(data); sum != "" {
 			_, err := os.Stat(s.settings.LFSObject(s.repo, sum))
 			if err != nil && !errors.Is(err, fs.ErrNotExist) {

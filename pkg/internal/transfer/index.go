@@ -139,7 +139,7 @@ func (x tempIndex) readStaged(ctx context.Context, byPath map[string]*packedFile
 			blobs = append(blobs, strings.Fields(modeAndID)[1])
 		}
 	}
-	return x.scratch.visitObjects(ctx, blobs, maxObjectBytes, func(i int, data []byte) error {
+	return x.scratch.command().Objects(ctx, blobs, maxObjectBytes, func(i int, data []byte) error {
 		files[i].data = data
 		return nil
 	})

@@ -20,7 +20,6 @@ import (
 	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace"
-	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -41,7 +40,7 @@ type secret struct {
 // findSecrets takes a file's path and content. The path is empty for any other text.
 func findSecrets(path string, data []byte) []secret {
 	if path != "" && secrets.IsKeyFile(path, data) {
-		return []secret{{kind: secrets.KindKeyFile, line: 1, lastLine: math.MaxInt, sum: changes.Sum(data)}}
+		return []secret{{kind: secrets.KindKeyFile, line: 1, lastLine: math.MaxInt, sum: fsutil.Sum(data)}}
 	}
 
 	var found []secret
@@ -49,7 +48,7 @@ func findSecrets(path string, data []byte) []secret {
 	for _, match := range secrets.FindInFile(path, text) {
 		value := text[match.Start:match.End]
 		lastLine := match.Line + strings.Count(value, "\n")
-		sum := changes.Sum([]byte(value))
+		sum := fsutil.Sum([]byte(value))
 		found = append(found, secret{kind: match.Kind, line: match.Line, lastLine: lastLine, sum: sum})
 	}
 	return found
@@ -118,7 +117,7 @@ func (l *leakSearch) inPayload(p *payload) (leaks []leak, err error) {
 // those that such a file has in a commit and in none of its parents. It reads whole files and not diffs,
 // so no attribute or diff driver can hide one.
 func (l *leakSearch) inCommits(ctx context.Context, commits []string) (leaks []leak, err error) {
-	err = l.scratch.visitObjects(ctx, commits, maxObjectBytes, func(i int, data []byte) error {
+	err = l.scratch.command().Objects(ctx, commits, maxObjectBytes, func(i int, data []byte) error {
 		_, text, _ := bytes.Cut(data, []byte("\n\n"))
 		leaks = append(leaks, leaksAt(leak{commit: commits[i]}, findSecrets("", text))...)
 		return nil
@@ -171,7 +170,7 @@ func (l *leakSearch) scan(ctx context.Context, versions []fileVersion) error {
 	}
 
 	blobs := lists.Map(unscanned, func(version fileVersion) string { return version.blob })
-	return l.scratch.visitObjects(ctx, blobs, maxObjectBytes, func(i int, data []byte) error {
+	return l.scratch.command().Objects(ctx, blobs, maxObjectBytes, func(i int, data []byte) error {
 		if data == nil {
 			return tooLarge("the file with the blob id "+git.Short(blobs[i])+" is missing or", maxObjectBytes)
 		}
@@ -215,7 +214,7 @@ func (l *leakSearch) inFile(path string, data []byte) (found []secret, isUnsearc
 			return found, isUnsearchable, err
 		}
 		if offset == 0 {
-			isUnsearchable = secrets.Unsearchable(piece[:min(len(piece), startBytes)]) != ""
+			isUnsearchable = secrets.Unsearchable(lists.First(piece, startBytes)) != ""
 		}
 		for _, s := range findSecrets(path, piece) {
 			s.line += linesBefore
@@ -224,7 +223,7 @@ func (l *leakSearch) inFile(path string, data []byte) (found []secret, isUnsearc
 			}
 			seen[s.sum] = true
 		}
-		linesBefore += bytes.Count(piece[:min(len(piece), pieceBytes)], []byte("\n"))
+		linesBefore += bytes.Count(lists.First(piece, pieceBytes), []byte("\n"))
 	}
 }
 

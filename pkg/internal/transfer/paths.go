@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
 )
@@ -22,8 +23,7 @@ func pathRemover(s *Site, snap *store.Snapshot) func(text string) string {
 		roots = append(roots, e.Workspace)
 	}
 	roots = slices.DeleteFunc(roots, func(root string) bool { return root == protocol.SentWorkspace })
-	slices.Sort(roots)
-	roots = slices.Compact(roots)
+	roots = lists.SortedSet(roots)
 
 	return func(text string) string {
 		// A worktree may lie in another, and then comes first.

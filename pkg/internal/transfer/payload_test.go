@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol/codes"
@@ -45,7 +46,7 @@ func newUncheckedPayload() *uncheckedPayload {
 
 // addWork adds saved work, and returns the path of its content in the tree.
 func (p *uncheckedPayload) addWork(path string, kind changes.Kind, data string) string {
-	sum := changes.Sum([]byte(data))
+	sum := fsutil.Sum([]byte(data))
 	content := changes.Content{Kind: kind, Size: int64(len(data)), SHA256: sum, Saved: true}
 	p.state.Work = append(p.state.Work, changes.File{Path: changes.Path(path), Content: content})
 	p.tree[contentPath(sum)] = []byte(data)

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
@@ -148,7 +149,7 @@ func (p *payload) readWork(ctx context.Context, s *scratchRepo, files listing) e
 		return err
 	}
 	for _, sum := range sums {
-		if changes.Sum(p.data[sum]) != sum {
+		if fsutil.Sum(p.data[sum]) != sum {
 			return damaged("%s does not match its hash", contentPath(sum))
 		}
 	}
@@ -171,7 +172,7 @@ func readFiles[K comparable](
 
 	// The listing has held each file to its own limit, of which the state's is the highest.
 	contents := map[K][]byte{}
-	return contents, s.visitObjects(ctx, blobs, maxStateBytes, func(i int, data []byte) error {
+	return contents, s.command().Objects(ctx, blobs, maxStateBytes, func(i int, data []byte) error {
 		contents[keys[i]] = data
 		return nil
 	})

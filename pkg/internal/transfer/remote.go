@@ -128,7 +128,7 @@ func (r *gitRemote) fetch(ctx context.Context, refs []string) error {
 	cmd := r.scratch.command("fetch", "--stdin", "--refmap=", "--no-write-fetch-head", "--no-tags",
 		"--no-prune", "--no-recurse-submodules", "--no-auto-gc", "--no-filter", "--progress", "--", r.target)
 	cmd = withConfig(cmd, "fetch.unpackLimit=1", "fetch.writeCommitGraph=false", "fetch.bundleURI=")
-	return r.readError(r.transfer(ctx, withInput(withObjectLimit(cmd), refs)))
+	return r.readError(r.transfer(ctx, withObjectLimit(cmd).WithLines(refs)))
 }
 
 // missingHistory returns the history of base that the remote lacks. It goes by the

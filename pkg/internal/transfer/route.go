@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -73,12 +74,7 @@ func (s *Sending) outputFile() outputFile {
 
 // firstWithOtherCommit returns a destination that has something else than the handoff under its ref, or nil.
 func (s *Sending) firstWithOtherCommit(destinations []*gitRemote) *gitRemote {
-	for _, destination := range destinations {
-		if tip := destination.refs[s.GitRef]; tip != "" && tip != s.commit {
-			return destination
-		}
-	}
-	return nil
+	return lists.Find(destinations, func(r *gitRemote) bool { return cmp.Or(r.refs[s.GitRef], s.commit) != s.commit })
 }
 
 // findFreeID gives the handoff the first id under which no destination has another commit.

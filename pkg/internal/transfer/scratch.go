@@ -1,7 +1,6 @@
 package transfer
 
 import (
-	"bufio"
 	"bytes"
 	"compress/zlib"
 	"context"
@@ -180,14 +179,6 @@ func withEnv(cmd git.Command, variables ...string) git.Command {
 	return cmd
 }
 
-// withInput gives a command the lines as its standard input.
-func withInput(cmd git.Command, lines []string) git.Command {
-	if len(lines) > 0 {
-		cmd.Stdin = strings.NewReader(strings.Join(lines, "\n") + "\n")
-	}
-	return cmd
-}
-
 // withConfig gives a command settings, each as "name=value", that override the user's.
 func withConfig(cmd git.Command, settings ...string) git.Command {
 	for _, setting := range settings {
@@ -207,15 +198,6 @@ func withObjectLimit(cmd git.Command) git.Command {
 func outputFields(ctx context.Context, cmd git.Command) ([]string, error) {
 	out, err := cmd.Output(ctx)
 	return strings.Fields(out), err
-}
-
-// answer runs a command that says yes by succeeding, and no by the status 1. Any other end is an error.
-func answer(ctx context.Context, cmd git.Command) (bool, error) {
-	err := cmd.Run(ctx)
-	if exit, ok := errors.AsType[*git.ExitError](err); ok && exit.Code == 1 {
-		return false, nil
-	}
-	return err == nil, err
 }
 
 // isGitExit reports whether git ran and ended with a failure. It is false if git
@@ -259,41 +241,14 @@ func (s *scratchRepo) resolveCommit(ctx context.Context, prefix string) (string,
 func (s *scratchRepo) presentCommits(ctx context.Context, ids []string) (map[string]bool, error) {
 	// Unlike cat-file, rev-list can be kept from fetching each missing object in a partial clone.
 	cmd := s.command("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin")
-	found, err := outputFields(ctx, withInput(cmd, ids))
-	return setOf(found), err
+	found, err := outputFields(ctx, cmd.WithLines(ids))
+	return lists.Set(found), err
 }
 
-func setOf(items []string) map[string]bool {
-	set := lists.Set(items)
-	return set
-}
-
-// visitObjects calls visit with the index and the content of each named object in
-// turn, until it fails. The content is nil if the object is missing or past limit bytes.
-func (s *scratchRepo) visitObjects(
-	ctx context.Context, names []string, limit int64, visit func(i int, data []byte) error,
-) error {
-	if len(names) == 0 {
-		return nil
-	}
-	return withInput(s.command("cat-file", "--batch"), names).Stream(ctx, func(r *bufio.Reader) error {
-		for i := range names {
-			_, data, err := git.ReadObject(r, limit)
-			if err != nil {
-				return err
-			}
-			if err := visit(i, data); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// readObjects is [scratchRepo.visitObjects] for objects that fit in memory together.
+// readObjects is [git.Command.Objects] for objects that fit in memory together.
 func (s *scratchRepo) readObjects(ctx context.Context, names []string, limit int64) ([][]byte, error) {
 	contents := make([][]byte, len(names))
-	return contents, s.visitObjects(ctx, names, limit, func(i int, data []byte) error {
+	return contents, s.command().Objects(ctx, names, limit, func(i int, data []byte) error {
 		contents[i] = data
 		return nil
 	})
@@ -341,7 +296,7 @@ func (s *scratchRepo) writePack(ctx context.Context, name, header string, input 
 		return errors.Join(err, file.Close())
 	}
 
-	cmd := withInput(s.command("pack-objects", "--stdout", "--delta-base-offset", "--quiet"), input)
+	cmd := s.command("pack-objects", "--stdout", "--delta-base-offset", "--quiet").WithLines(input)
 	cmd.Args = append(cmd.Args, flags...)
 	cmd.Stdout = file
 	if s.progress != nil {

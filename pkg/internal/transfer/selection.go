@@ -120,7 +120,7 @@ func (s *selection) dropUnstagedVersions(survey *changes.Survey) {
 func (s *selection) dropOutsideShare() {
 	inside, outside := s.share.Split(s.state.Work)
 	s.state.Work = inside
-	s.state.Blind = lists.Filter(s.state.Blind, func(b changes.BlindSpot) bool { return s.share.Concerns(string(b.Path)) })
+	s.state.Blind = s.share.SpotsAmong(s.state.Blind)
 	if len(outside) > 0 {
 		s.site.Warnings.Add(codes.OutsideShare, "the work in %s lies outside this task's share, and stays here",
 			message.Codes(outside))

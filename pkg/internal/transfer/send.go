@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
@@ -270,7 +271,7 @@ func (s *Sending) planLFS(ctx context.Context) error {
 
 		canUpload := len(files) > 0 && s.Output == "" && repo.path == ""
 		if canUpload {
-			if canUpload, err = answer(ctx, repo.scratch.userCommand("lfs", "version")); err != nil {
+			if canUpload, err = repo.scratch.userCommand("lfs", "version").Ask(ctx); err != nil {
 				return err
 			}
 		}
@@ -286,7 +287,7 @@ func (s *Sending) planLFS(ctx context.Context) error {
 	if len(behind) > 0 {
 		s.site.Warnings.Add(codes.LFSLeftBehind,
 			"the LFS content of %s does not travel, so the other side cannot check those commits out whole",
-			message.Codes(slices.Compact(slices.Sorted(slices.Values(behind))))).
+			message.Codes(lists.SortedSet(behind))).
 			WithRemedy("upload it with `git lfs push REMOTE BRANCH`, in the repository that has it")
 	}
 	return nil

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/testing/testenv"
-	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -120,7 +120,7 @@ func TestASecretRefusesASendUntilItsPlaceIsAllowed(t *testing.T) {
 func TestTheContentBehindAnLFSPointerIsSearchedAndNamed(t *testing.T) {
 	c := newClones(t)
 	content := "\n\n" + token()
-	sum := changes.Sum([]byte(content))
+	sum := fsutil.Sum([]byte(content))
 	testenv.Write(t, c.sender, ".git/lfs/objects/"+sum[:2]+"/"+sum[2:4]+"/"+sum, content)
 	c.commit(c.sender, "large.txt", string(git.LFSPointer(sum, int64(len(content)))))
 	c.handOff(c.sender)
@@ -140,8 +140,8 @@ func TestTheHashOfASecretThatStaysIsNotSent(t *testing.T) {
 	must(c.send(c.sender, SendOptions{Remote: "origin", Exclude: []string{"keys.txt", "plain.txt"}}))
 
 	state := c.git(c.origin, "show", refOf(testID)+":"+stateFile)
-	c.expectIn(state, "keys.txt", changes.Sum([]byte("plain\n")))
-	if strings.Contains(state, changes.Sum([]byte(token()))) {
+	c.expectIn(state, "keys.txt", fsutil.Sum([]byte("plain\n")))
+	if strings.Contains(state, fsutil.Sum([]byte(token()))) {
 		t.Errorf("the state is %s", state)
 	}
 }

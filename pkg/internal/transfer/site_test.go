@@ -151,5 +151,6 @@ func (c *clones) expectIn(text string, parts ...string) {
 func (c *clones) expectSteps(received *Received, want ...string) {
 	c.Helper()
 	folder := regexp.MustCompile(` -C ('[^']*'|\S+)`)
-	c.expectList(lists.Map(received.Steps, func(step string) string { return folder.ReplaceAllString(step, "") }), want...)
+	withoutFolder := func(step string) string { return folder.ReplaceAllString(step, "") }
+	c.expectList(lists.Map(received.Steps, withoutFolder), want...)
 }

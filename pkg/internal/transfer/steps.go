@@ -134,7 +134,7 @@ func (r *receiving) setUpMember(ctx context.Context, m receivedRepo) (lines []st
 func (r *receiving) checkoutCommands(ctx context.Context, repo receivedRepo, view *git.View) ([][]string, error) {
 	state := orEmpty(r.payload.state)
 	names := lists.Map(changes.Names(slices.Concat(state.Work, state.KeyFiles)), view.Local)
-	plan := checkoutPlan{scratch: repo.scratch, base: repo.Commit, status: view.State, names: setOf(names)}
+	plan := checkoutPlan{scratch: repo.scratch, base: repo.Commit, status: view.State, names: lists.Set(names)}
 	if repo.Path == "." {
 		plan.folder = string(r.payload.Folder)
 	}
@@ -189,7 +189,7 @@ func (r *receiving) stashCommand(ctx context.Context, view *git.View, moved []gi
 // inTheWay lists the uncommitted files that the checkout moves, that the handoff has in another
 // version, or that an earlier handoff of the task gave away and this one has dropped.
 func (r *receiving) inTheWay(tree *changes.Tree, view *git.View, moved []git.Change) (names []string) {
-	isMoved := setOf(lists.Map(moved, func(change git.Change) string { return change.Path }))
+	isMoved := lists.Set(lists.Map(moved, func(change git.Change) string { return change.Path }))
 	arriving := orEmpty(r.payload.state)
 	// earlier is the state of the nearest ancestor that has one here.
 	var earlier *changes.State
@@ -356,5 +356,5 @@ func (c *checkoutPlan) workFits(ctx context.Context, commit string) (bool, error
 
 // isAncestor reports whether ancestor is in the history of commit.
 func (c *checkoutPlan) isAncestor(ctx context.Context, ancestor, commit string) (bool, error) {
-	return answer(ctx, c.scratch.userCommand("merge-base", "--is-ancestor", ancestor, commit))
+	return c.scratch.userCommand("merge-base", "--is-ancestor", ancestor, commit).Ask(ctx)
 }

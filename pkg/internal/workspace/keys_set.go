@@ -21,14 +21,8 @@ type KeySet struct {
 
 // NewKeySet prepares keys for matching.
 func NewKeySet(keys []string) KeySet {
-	s := KeySet{paths: map[string]bool{}}
-	for _, key := range keys {
-		s.paths[key] = true
-		if isGlob(key) && cheapGlob(key) && len(s.globs) < maxGlobs {
-			s.globs = append(s.globs, key)
-		}
-	}
-	return s
+	globs := lists.Filter(keys, func(key string) bool { return isGlob(key) && cheapGlob(key) })
+	return KeySet{paths: lists.Set(keys), globs: lists.First(globs, maxGlobs)}
 }
 
 // Covers reports whether a file is a key, lies in a key folder or matches a key glob.
@@ -104,6 +98,11 @@ func (s Share) Holds(file string) bool { return s.paths == nil || s.paths.Covers
 // the workspace, as only a key can have named that.
 func (s Share) Concerns(path string) bool {
 	return s.paths == nil || IsOutside(path) || s.paths.Touches(path)
+}
+
+// SpotsAmong returns the blind spots that the share has to do with.
+func (s Share) SpotsAmong(spots []changes.BlindSpot) []changes.BlindSpot {
+	return lists.Filter(spots, func(spot changes.BlindSpot) bool { return s.Concerns(string(spot.Path)) })
 }
 
 // IsOutside reports whether the path of a blind spot, which any system may have recorded,

@@ -12,6 +12,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 )
 
@@ -275,8 +276,7 @@ func (s *surveyor) linksOf(view *git.View) []string {
 		info, err := os.Lstat(s.at.Join(name))
 		return err == nil && info.Mode().Type() == fs.ModeSymlink
 	})...)
-	slices.Sort(links)
-	return slices.Compact(links)
+	return lists.SortedSet(links)
 }
 
 // ignoredWhere returns those of a repository's ignored files and folders that accept accepts. It asks side by side.

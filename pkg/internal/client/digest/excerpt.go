@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/protocol"
 )
 
 const (
@@ -24,22 +24,15 @@ const (
 	maxOutput  = 800
 )
 
-// Turn is a message or a tool call, redacted and cut to a readable length.
-type Turn struct {
-	Time time.Time
-	// Role is user, agent, notice, summary, edit, command, tool, tasks or stop.
-	Role, Text string
-}
-
-// size is how much of [maxExcerpt] the turn takes.
-func (t Turn) size() int {
+// sizeOf is how much of [maxExcerpt] a turn takes.
+func sizeOf(t protocol.Turn) int {
 	return len(t.Text) + turnOverhead + lineOverhead*strings.Count(t.Text, "\n")
 }
 
 // Excerpt collects the last turns of a conversation, or the last that match.
 type Excerpt struct {
 	// Turns is the excerpt, oldest first, and Total counts all that qualified.
-	Turns []Turn
+	Turns []protocol.Turn
 	Total int
 
 	// OnlyUser leaves out all but the user's words.
@@ -96,12 +89,12 @@ func (x *Excerpt) Add(e logs.Event) {
 		text += "\n" + message.End(output, maxOutput)
 	}
 
-	turn := Turn{Time: e.Time, Role: role, Text: strings.Clone(text)}
+	turn := protocol.Turn{Time: e.Time, Role: role, Text: strings.Clone(text)}
 	x.Total++
 	x.Turns = append(x.Turns, turn)
-	x.size += turn.size()
+	x.size += sizeOf(turn)
 	for len(x.Turns) > x.maxTurns || (x.size > maxExcerpt && len(x.Turns) > 1) {
-		x.size -= x.Turns[0].size()
+		x.size -= sizeOf(x.Turns[0])
 		x.Turns = x.Turns[1:]
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/client/shell"
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/render"
 	"github.com/handoff/handoff/protocol"
@@ -68,7 +69,7 @@ func (d *Digest) findHeld(e logs.Event, commands []shell.Command) {
 
 func (d *Digest) hold(id *regexp.Regexp, text string) {
 	if match := id.FindStringSubmatch(text); match != nil {
-		d.Held = slices.Insert(d.Held[:min(len(d.Held), maxHeld-1)], 0, strings.Clone(match[1]))
+		d.Held = slices.Insert(lists.First(d.Held, maxHeld-1), 0, strings.Clone(match[1]))
 	}
 }
 

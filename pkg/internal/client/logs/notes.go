@@ -162,3 +162,20 @@ func noteFiles(dir string) (files []fs.FileInfo) {
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	return files
 }
+
+// WrittenAt returns a moment by which a snapshot had been written, given its
+// created field and its file's modification time. The field is rounded down to a
+// second or is a model's guess, so the file's time is the better one, unless
+// that is so much later that the file must have been copied.
+func WrittenAt(created, modified time.Time) time.Time {
+	const (
+		copiedAfter = 15 * time.Minute
+		// fileClockLag is how far the clock of file times may be behind.
+		fileClockLag = 10 * time.Millisecond
+	)
+
+	if modified.Sub(created) < copiedAfter {
+		return modified.Add(fileClockLag)
+	}
+	return created.Add(time.Second)
+}

@@ -18,9 +18,9 @@ const maxClaimLength = 2000
 var (
 	success   = message.Pattern(`(?i)\b(pass(es|ed|ing)?|green|succeed(s|ed)|successful(ly)?|clean|ok)\b|✅|✓|通过|成功`)
 	noFailure = message.Pattern(`(?i)\b(0|no|zero|without) (fail\w*|errors?)|\bfail\w*:? 0\b`)
-	doubt     = message.Pattern(`(?i)\b(fail\w*|broken|red|errors?|flaky|not|never|except|but|apart|only|until|unless|once|` +
-		`when|if|should|must|will|would|needs?|expect\w*|to pass|assumed?|before|earlier|previously|were|was|todo)\b|` +
-		`n't|\[ \]|,\s*$|\b\d+( of |/)\d+|❌|失败|报错|剩|未|不|没|应|需|如果|之前`)
+	doubt     = message.Pattern(`(?i)\b(fail\w*|broken|red|errors?|flaky|not|never|except|but|apart|only|until|` +
+		`unless|once|when|if|should|must|will|would|needs?|expect\w*|to pass|assumed?|before|earlier|previously|` +
+		`were|was|todo)\b|n't|\[ \]|,\s*$|\b\d+( of |/)\d+|❌|失败|报错|剩|未|不|没|应|需|如果|之前`)
 	codeSpan = message.Pattern("`[^`]+`")
 )
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -150,4 +151,139 @@ func (r judgedRun) isOnlyOfItsKind(c Command) bool {
 	return !slices.ContainsFunc(r.checks, func(other Command) bool {
 		return kindOf(other) == kindOf(c) && other.Text != c.Text
 	})
+}
+
+const (
+	// maxSummedUp is how many lines at the end of an output may sum it up.
+	maxSummedUp = 60
+	// lineReach is how many bytes at the start of a line are searched.
+	lineReach = 300
+)
+
+// The lines by which an output tells its result.
+var (
+	// testCount is a line that counts tests, and failedCount one that counts any failure.
+	testCount = message.Pattern(`(?i)\b\d+ (tests? )?(passed|passing|failed|failing)\b|^\d+ (pass|fail)$|` +
+		`^[#ℹ] (pass|fail) \d+$|^Ran \d+ tests?\b|\b\d+ (examples?|tests?|runs),.*\b\d+ failures?|` +
+		`\b(passed|failures): +\d+|^OK \(\d+ tests?`)
+	// Neither "Passed: 3 Failed: 0" nor the test "locks after 3 failed logins" counts failures.
+	failedCount = message.Pattern(`(?i)(^|[^:a-z] |[(,] ?|\b(tests|suites|files|errors):? +|\b(found|with|and|to) )` +
+		`[1-9]\d* (tests? )?(failed|failing|failures?|errors?|interrupted)\b|` +
+		`^[1-9]\d* fail$|^[#ℹ] fail [1-9]|\b(failed|failures|errors): +[1-9]|^[1-9]\d* issues?:`)
+	// failure is any other line that only a failed run prints. A complaint may also come from
+	// another command, or from a test that passes.
+	failure = message.Pattern(`^(--- FAIL|FAIL\b|FAILED\b|not ok |panic: |error\[E\d+\]: |npm (ERR!|error) |` +
+		`error: (test failed|could not compile|Recipe )|ERROR: (Coverage|".*" exited)|!+ KeyboardInterrupt|` +
+		`make.*: \*\*\* |(vet: )?\S+\.go:\d+:\d+: |Failed to compile)|\berror [A-Z]{2,3}\d+|` +
+		`\b(ELIFECYCLE|ERR_PNPM)|BUILD FAIL|ERROR task failed|\tfail\t|threshold .*not met|import cycle not`)
+	complaint  = message.Pattern(`^(error: |Traceback )|command not found`)
+	failedTest = message.Pattern(`^(--- FAIL|not ok )`)
+
+	// partPassed says that a part of a run has passed, and so the whole if no failure follows.
+	partPassed = message.Pattern(`^(ok\s+\S+\s+(\(cached\)|[\d.]+s)|PASS$|OK($| \()|test result: ok)|Time elapsed: `)
+	// clean and built sum up a linter's and a build's success.
+	clean = message.Pattern(`(?i)^(0 issues|all checks passed|success: no issues|` +
+		`found 0 (errors|warnings and 0 errors)|0 errors)|no (offenses|eslint warnings or errors)`)
+	built = message.Pattern(`(?i)\bbuilt in \d|^BUILD SUCCESS|^build (succeeded|complete)|^Finished .* in \d`)
+
+	// noStart is what a shell or a program prints of a command line that it will not run.
+	noStart = message.Pattern(`(?i): (command )?not found$|is not recognized as |^\S+: No module named |` +
+		`missing script:|no rule to make target '[^']*'\.|error: (unrecognized arguments|unknown (option|flag|command)|` +
+		`unexpected argument|file or directory not found|no such command)|^flag provided but not defined|` +
+		`^go: .*(go\.mod file not found|cannot find main module)|could not find .Cargo\.toml|^no tests ran in `)
+	// explanations of a failure come surest first: an error, a file and line, a failed test, and a mere word.
+	explanations = []message.Regexp{
+		message.Pattern(`^(panic: |fatal( error)?: |E {2,}\S|error(\[\w+\])?: |` +
+			`([\w.]+)?(Error|Exception)( \[\w+\])?: )|: (fatal )?error\b`),
+		message.Pattern(`^\S+\.\w+:\d+(:\d+)?: \S`),
+		message.Pattern(`^(--- FAIL|FAIL(ED)?\b.*\S|not ok |[✗✕×●] )`),
+		message.Pattern(`(?i)\b(errors?|fail(s|ed|ures?)?|cannot|denied|not found|no such|expected|undefined)\b`),
+	}
+)
+
+// lines is an output's lines that are not blank, each trimmed and cut to [lineReach].
+type lines []string
+
+func linesOf(output string) (all lines) {
+	for line := range strings.Lines(output) {
+		if line = strings.TrimSpace(line); line != "" {
+			all = append(all, strings.ToValidUTF8(line[:min(len(line), lineReach)], ""))
+		}
+	}
+	return all
+}
+
+// endOf returns the lines of an output that may sum it up.
+func endOf(output string) lines {
+	start := len(output)
+	for range maxSummedUp {
+		if start = strings.LastIndexByte(output[:max(start, 0)], '\n'); start < 0 {
+			break
+		}
+	}
+	return linesOf(message.Plain(output[start+1:]))
+}
+
+func (l lines) has(p message.Regexp) bool { return slices.ContainsFunc(l, p.Matches) }
+
+// showsSuccess reports whether an output without a failure says that a check of this kind
+// has passed. If a filter may have dropped its end, only a line that sums it all up does.
+func (l lines) showsSuccess(k kind, hasEnd bool) bool {
+	switch k {
+	case test:
+		isTotal := func(line string) bool {
+			return testCount.Matches(line) && !partPassed.Matches(line) && !strings.HasPrefix(line, "Ran ")
+		}
+		return slices.ContainsFunc(l, isTotal) || (hasEnd && l.has(partPassed))
+	case lint:
+		return l.has(clean)
+	case build:
+		return hasEnd && l.has(built)
+	}
+	return false
+}
+
+// countsLine returns the last line that counts the tests or sums a run up, or "". Counts
+// that stand on lines of their own are joined.
+func (l lines) countsLine() string {
+	const ownLineLength = 24
+
+	for i, line := range slices.Backward(l) {
+		if !testCount.Matches(line) {
+			continue
+		}
+		for _, earlier := range slices.Backward(l[max(i-3, 0):i]) {
+			if len(earlier) < ownLineLength && testCount.Matches(earlier) {
+				line = earlier + ", " + line
+			}
+		}
+		return line
+	}
+	for _, line := range slices.Backward(l) {
+		if failedCount.Matches(line) || clean.Matches(line) {
+			return line
+		}
+	}
+	return ""
+}
+
+// errorLine returns the line of a command's output that best explains a failure, passing
+// over warnings. If none does, it returns the last line. The output must be redacted.
+func errorLine(output string) string {
+	all := linesOf(output)
+	if len(all) == 0 {
+		return ""
+	}
+	for _, explanation := range explanations {
+		at := slices.IndexFunc(all, func(line string) bool {
+			return explanation.Matches(line) && !strings.Contains(line, "warning")
+		})
+		if at >= 0 && at+1 < len(all) && strings.HasSuffix(all[at], ":") {
+			return all[at] + " " + all[at+1]
+		}
+		if at >= 0 {
+			return all[at]
+		}
+	}
+	return all[len(all)-1]
 }

@@ -6,18 +6,20 @@ import (
 	"bytes"
 	"cmp"
 	"compress/zlib"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/secrets"
+	"github.com/handoff/handoff/protocol"
 )
 
 // noFile is what a diff calls the side on which the file is absent.
@@ -33,24 +35,11 @@ type Side struct {
 
 func (s Side) isAbsent() bool { return s.Mode == 0 }
 
-// File is the change to one file.
-type File struct {
-	Path string
-	// Change is "added", "deleted" or "modified".
-	Change string
-	// Added and Removed count lines.
-	Added, Removed int
-	// Note says why no lines are shown: "binary", or a side's Missing.
-	Note string
-	// Patch is the whole diff, from its "diff --git" line on.
-	Patch string
-}
-
 // Make compares two versions, and reports whether they differ. They are taken to
 // differ if the content of either is missing. With ignoreSpace, lines that differ only
 // in white space count as equal.
-func Make(path string, then, now Side, ignoreSpace bool) (f File, changed bool) {
-	f = File{Path: path, Change: "modified", Note: cmp.Or(then.Missing, now.Missing)}
+func Make(path string, then, now Side, ignoreSpace bool) (f protocol.FileDiff, changed bool) {
+	f = protocol.FileDiff{Path: path, Change: "modified", Note: cmp.Or(then.Missing, now.Missing)}
 	sameData := bytes.Equal(then.Data, now.Data)
 	if ignoreSpace && !isBinary(then.Data) && !isBinary(now.Data) {
 		sameData = linesWithoutSpace(string(then.Data)) == linesWithoutSpace(string(now.Data))
@@ -240,8 +229,7 @@ func makeExact(path string, then, now Side, format git.Format, asBinary bool) (e
 	case sameData:
 	case asBinary:
 		e.IsBinary = true
-		fmt.Fprintf(&out, "index %s..%s\n", then.id(format), now.id(format))
-		writeBinary(&out, now.Data)
+		fmt.Fprintf(&out, "index %s..%s\n%s", then.id(format), now.id(format), binaryPatch(now.Data))
 	default:
 		diff, lines := compare(from, to, string(then.Data), string(now.Data))
 		e.lines = lines
@@ -277,29 +265,14 @@ func (s Side) id(format git.Format) string {
 	return id
 }
 
-// writeBinary writes content as a literal of git's binary patches: compressed, and in lines of base 85
-// that each start with a letter for their length. Writing to memory cannot fail.
-func writeBinary(out *strings.Builder, data []byte) {
-	const lengthLetters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-	const digits = "0123456789" + lengthLetters + "!#$%&()*+-;<=>?@^_`{|}~" // as in RFC 1924
-
+// binaryPatch returns content as a literal of git's binary patches. Writing to memory cannot fail.
+func binaryPatch(data []byte) string {
 	var compressed bytes.Buffer
 	z := zlib.NewWriter(&compressed)
 	_, _ = z.Write(data)
 	_ = z.Close()
 
-	fmt.Fprintf(out, "GIT binary patch\nliteral %d\n", len(data))
-	for chunk := range slices.Chunk(compressed.Bytes(), len(lengthLetters)) {
-		out.WriteByte(lengthLetters[len(chunk)-1])
-		for group := range slices.Chunk(chunk, 4) {
-			var padded [4]byte
-			copy(padded[:], group)
-			number := binary.BigEndian.Uint32(padded[:])
-			for place := uint32(85 * 85 * 85 * 85); place > 0; place /= 85 {
-				out.WriteByte(digits[number/place%85])
-			}
-		}
-		out.WriteByte('\n')
-	}
-	out.WriteByte('\n')
+	literal := gitdiff.BinaryFragment{Method: gitdiff.BinaryPatchLiteral, Size: int64(len(data))}
+	literal.RawData = compressed.Bytes()
+	return "GIT binary patch\n" + literal.String()
 }

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/lists"
-	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -78,7 +78,7 @@ func (w *Writer) KeepEarlier(id string, texts ...[]byte) error {
 }
 
 func earlierFile(id string, text []byte) file {
-	return file{name: filepath.Join(earlierDir, id, changes.Sum(text)+".md"), data: text}
+	return file{name: filepath.Join(earlierDir, id, fsutil.Sum(text)+".md"), data: text}
 }
 
 // EarlierCopies returns the texts that a snapshot had before it was edited, in no order.

@@ -101,7 +101,7 @@ func entry(id, content string) Entry {
 	}
 }
 
-func sum(content string) string { return changes.Sum([]byte(content)) }
+func sum(content string) string { return fsutil.Sum([]byte(content)) }
 
 func exists(t *testing.T, parts ...string) bool {
 	t.Helper()

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 )
 
@@ -176,7 +177,7 @@ func (p *place) appendPickups(id string, lines []byte) error {
 }
 
 func heldPath(conversation string) string {
-	return filepath.Join(heldDir, changes.Sum([]byte(conversation)))
+	return filepath.Join(heldDir, fsutil.Sum([]byte(conversation)))
 }
 
 // Held returns the id of the snapshot that a conversation last picked up or wrote, or "".
@@ -208,7 +209,7 @@ func (w *Writer) AddPush(push Push) error {
 	if err != nil {
 		return err
 	}
-	return w.place.commit(file{name: filepath.Join(sentDir, changes.Sum(data)), data: data})
+	return w.place.commit(file{name: filepath.Join(sentDir, fsutil.Sum(data)), data: data})
 }
 
 // Pushes lists what [Writer.AddPush] has recorded, in no order.
@@ -231,6 +232,5 @@ func (r *Records) Roots() (roots []string) {
 			roots = append(roots, string(root))
 		}
 	}
-	slices.Sort(roots)
-	return slices.Compact(roots)
+	return lists.SortedSet(roots)
 }

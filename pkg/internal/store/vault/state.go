@@ -54,7 +54,7 @@ func (w *Writer) Save(e Entry) error {
 	if e.KeepsCommits {
 		files = append(files, file{name: filepath.Join(commitsDir, e.ID)})
 	}
-	rootName := filepath.Join(rootsDir, w.Owner, changes.Sum([]byte(e.Root)))
+	rootName := filepath.Join(rootsDir, w.Owner, fsutil.Sum([]byte(e.Root)))
 	if _, err := w.place.root.Lstat(rootName); err != nil && e.Root != "" {
 		files = append(files, file{name: rootName, data: []byte(e.Root)})
 	}
@@ -152,7 +152,7 @@ func (r *Records) Object(sum string) ([]byte, error) {
 
 func (p *place) object(sum string) ([]byte, error) {
 	data, err := fsutil.ReadFile(p.root, filepath.Join(objectsDir, sum), changes.MaxFileBytes)
-	if err == nil && changes.Sum(data) != sum {
+	if err == nil && fsutil.Sum(data) != sum {
 		return nil, errors.New("it does not match its hash")
 	}
 	return data, err

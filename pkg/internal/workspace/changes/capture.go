@@ -364,7 +364,7 @@ func (c *Capture) readBlobs(ctx context.Context, view *git.View, versions []*Con
 	return view.Blobs(ctx, ids, MaxFileBytes, func(id string, data []byte) {
 		for _, version := range byID[id] {
 			version.Size = int64(len(data))
-			version.SHA256 = Sum(data)
+			version.SHA256 = fsutil.Sum(data)
 			c.keep(version, data)
 		}
 	})

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
@@ -48,7 +49,7 @@ func TestWithoutSavingThereAreOnlyFingerprints(t *testing.T) {
 
 	c := must(Take(t.Context(), p.survey(), Options{}))
 
-	if f := c.Find("a.txt"); f.SHA256 != Sum([]byte("edited\n")) || f.Saved || len(c.Data)+len(c.Unsaved) > 0 {
+	if f := c.Find("a.txt"); f.SHA256 != fsutil.Sum([]byte("edited\n")) || f.Saved || len(c.Data)+len(c.Unsaved) > 0 {
 		t.Errorf("a.txt is %+v, with %d saved and %q unsaved", f, len(c.Data), c.Unsaved)
 	}
 }
@@ -137,7 +138,7 @@ func TestKeyFilesHaveOneFingerprintEachAndNoCopy(t *testing.T) {
 		t.Fatalf("the key files are %q", got)
 	}
 	for name, content := range map[string]string{"a.txt": "edited\n", "b.txt": "b\n"} {
-		if f := c.FindKeyFile(name); f.Saved || f.SHA256 != Sum([]byte(content)) {
+		if f := c.FindKeyFile(name); f.Saved || f.SHA256 != fsutil.Sum([]byte(content)) {
 			t.Errorf("%s is %+v", name, f)
 		}
 	}

@@ -5,8 +5,6 @@ package changes
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"io/fs"
 	"runtime"
@@ -136,12 +134,6 @@ type Content struct {
 	IsDevice bool `json:"-"`
 }
 
-// Sum returns the name that content is saved under.
-func Sum(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
-}
-
 // HasBytes reports whether the content is a file's or a link's.
 func (c Content) HasBytes() bool { return c.Kind == Regular || c.Kind == Link }
 
@@ -235,13 +227,7 @@ func (f File) ChmodFlag() string {
 }
 
 // Names returns the paths of files, in their order.
-func Names(files []File) []string {
-	names := make([]string, len(files))
-	for i := range files {
-		names[i] = files[i].Name()
-	}
-	return names
-}
+func Names(files []File) []string { return lists.Map(files, File.Name) }
 
 // Versions returns the file's content and, if it has one, its staged version, for
 // changing in place.
@@ -309,8 +295,7 @@ func (s *State) Objects() (sums []string) {
 			sums = append(sums, c.SHA256)
 		}
 	}
-	slices.Sort(sums)
-	return slices.Compact(sums)
+	return lists.SortedSet(sums)
 }
 
 // Path is a slash-separated path in the workspace. A file's name is bytes and

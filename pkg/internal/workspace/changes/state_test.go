@@ -7,12 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/protocol"
 )
 
 func savedFile(path Path) File {
-	return File{Path: path, Content: Content{Kind: Regular, Perm: 0o644, Size: 1, SHA256: Sum(nil), Saved: true}}
+	return File{Path: path, Content: Content{Kind: Regular, Perm: 0o644, Size: 1, SHA256: fsutil.Sum(nil), Saved: true}}
 }
 
 func TestAStateThatCouldNotHaveBeenMadeIsRefused(t *testing.T) {

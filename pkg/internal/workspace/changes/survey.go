@@ -14,6 +14,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 )
 
@@ -45,10 +46,7 @@ func (s *Survey) Views() []*git.View { return append([]*git.View{s.Own}, s.Membe
 
 // Member returns the member at exactly this path, or nil.
 func (s *Survey) Member(path string) *git.View {
-	if at := slices.IndexFunc(s.Members, func(v *git.View) bool { return v.Path == path }); at >= 0 {
-		return s.Members[at]
-	}
-	return nil
+	return lists.Find(s.Members, func(v *git.View) bool { return v.Path == path })
 }
 
 // ViewOf returns the repository that a file lies in. A member's own folder lies in the one around it.
@@ -158,7 +156,7 @@ func HeadOf(view *git.View) Head {
 		Autostash: status.Operation.Autostash,
 	}
 	if len(status.NotCheckedOut) > 0 {
-		head.Sparse = Sum([]byte(strings.Join(status.NotCheckedOut, "\x00")))
+		head.Sparse = fsutil.Sum([]byte(strings.Join(status.NotCheckedOut, "\x00")))
 	}
 	return head
 }

@@ -197,7 +197,7 @@ func (p place) hash(c *Content, format git.Format) (data []byte) {
 	} else {
 		data, err = p.read(*c)
 		c.Size = int64(len(data))
-		c.SHA256 = Sum(data)
+		c.SHA256 = fsutil.Sum(data)
 		c.Blobs = format.BlobIDsOf(data)
 	}
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
@@ -65,8 +66,7 @@ func MemberPaths(meta protocol.Meta, state *changes.State) (paths []string) {
 			paths = append(paths, repo.Path)
 		}
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+	return lists.SortedSet(paths)
 }
 
 // Described returns what a frontmatter records of a repository, or nil.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/git/patch"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol/codes"
@@ -45,7 +46,7 @@ func (s *stashes) versions(ctx context.Context) versionIndex {
 	all, err := s.view.Stashes(ctx)
 	s.reportGitError(err)
 	s.isCut = len(all) > maxStashes
-	for n, stash := range all[:min(len(all), maxStashes)] {
+	for n, stash := range lists.First(all, maxStashes) {
 		s.index.add(s.changesOf(ctx, stash), version{stash: stashName(n)})
 	}
 	return s.index

@@ -1,4 +1,4 @@
-package install
+package fsutil
 
 import (
 	"io/fs"
@@ -6,11 +6,11 @@ import (
 	"syscall"
 )
 
-// keepOwner has nothing to do where a file inherits its folder's access list.
-func keepOwner(string, fs.FileInfo) {}
+// OwnerOf returns zeros, as a file inherits its folder's access list here.
+func OwnerOf(fs.FileInfo) (user, group int) { return 0, 0 }
 
-// isHardLinked reports whether a file has more than one name.
-func isHardLinked(path string) (bool, error) {
+// IsHardLinked reports whether a file has more than one name.
+func IsHardLinked(path string) (bool, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return false, err
