@@ -78,7 +78,7 @@ func (c *comparison) recordedChecks() []protocol.Check {
 	if c.state == nil {
 		return nil
 	}
-	if c.snap.Meta.Provenance != protocol.ProvenanceTranscript {
+	if !c.snap.IsRecovered() {
 		warnOfClaims(c.Warnings, c.outline, c.state.Checks, "do not rely on the claim before you have run it")
 	}
 	return c.state.Checks

@@ -53,7 +53,7 @@ func (r *recovery) inherit(facts *digest.Facts, parent *store.Snapshot) {
 	outline := protocol.ParseOutline(parent.Body)
 	inherited := r.Store.Lineage.Inherited(parent, outline)
 	facts.Parent = digest.Parent{Title: parent.Entry.Title, Goal: outline.Goal, OpenSteps: openSteps(outline)}
-	if parent.Meta.Provenance == protocol.ProvenanceTranscript {
+	if parent.IsRecovered() {
 		facts.Parent.Record = parent.Body
 	}
 	if outline.Goal == "" || facts.Parent.Record != "" {
@@ -68,8 +68,7 @@ func (r *recovery) inherit(facts *digest.Facts, parent *store.Snapshot) {
 }
 
 func (r *recovery) isOfSameLog(snap *store.Snapshot) bool {
-	return r.Conversation != nil && snap.Meta.Provenance == protocol.ProvenanceTranscript &&
-		snap.Meta.Transcript == r.Conversation.Log.Path
+	return r.Conversation != nil && snap.IsRecovered() && snap.Meta.Transcript == r.Conversation.Log.Path
 }
 
 func openSteps(outline *protocol.Outline) (steps []string) {

@@ -69,7 +69,7 @@ func (n Notes) CutTo(room int) Notes {
 // constraintsLeftOut starts the notice with the constraints that a cut does not give whole. Of the
 // earlier ones, kept are the newest. It returns "" if there is none.
 func constraintsLeftOut(own bool, earlier, kept []protocol.Note) string {
-	var parts, ids []string
+	var parts []string
 	if own {
 		parts = append(parts, "some constraints of this handoff")
 	}
@@ -78,9 +78,7 @@ func constraintsLeftOut(own bool, earlier, kept []protocol.Note) string {
 	if len(kept) > 0 && kept[0] != earlier[len(lost)] {
 		lost = earlier[:len(lost)+1]
 	}
-	for _, note := range lost {
-		ids = append(ids, note.ID)
-	}
+	ids := lists.Map(lost, func(note protocol.Note) string { return note.ID })
 	if len(lost) > 0 {
 		parts = append(parts, message.Count(len(lost), "constraint")+" from "+message.Codes(slices.Compact(ids)))
 	}

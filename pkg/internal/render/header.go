@@ -160,16 +160,12 @@ func labelled(label, value string) string {
 	return label + ": " + value + "\n"
 }
 
-const (
-	// maxListedChecks bounds the checks in the text, beyond which only failures are listed.
-	maxListedChecks = 5
-	// recovered is the provenance of a snapshot whose body lists the checks itself.
-	recovered = "transcript"
-)
+// maxListedChecks bounds the checks in the text, beyond which only failures are listed.
+const maxListedChecks = 5
 
-// checksText lists the newest checks.
+// checksText lists the newest checks, unless the body is a recovered one, and lists them itself.
 func checksText(meta protocol.Meta, checks []protocol.Check) string {
-	if len(checks) == 0 || meta.Provenance == recovered {
+	if len(checks) == 0 || meta.Provenance == protocol.ProvenanceTranscript {
 		return ""
 	}
 

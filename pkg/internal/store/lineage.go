@@ -124,11 +124,7 @@ func (l *Lineage) isLiveInThisProject(e *Entry) bool { return l.IsLive(e) && l.i
 
 // IDsInOtherWorktrees returns the ids of the snapshots that only other worktrees have.
 func (l *Lineage) IDsInOtherWorktrees() map[string]bool {
-	ids := map[string]bool{}
-	for _, e := range l.family().others {
-		ids[e.ID] = true
-	}
-	return ids
+	return lists.Set(IDs(l.family().others))
 }
 
 // isOfThisProject is false for a snapshot that shares only the vault with this

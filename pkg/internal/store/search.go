@@ -136,7 +136,7 @@ func NewQuery(text string) *Query {
 }
 
 // fold lowers the case of text, which it may overwrite. The number of characters stays the same.
-// BenchmarkSearch needs ASCII to be lowered in place where that will do.
+// BenchmarkTenThousandSnapshots needs ASCII to be lowered in place where that will do.
 func (q *Query) fold(text []byte) []byte {
 	if q.needsUnicode {
 		return bytes.ToLower(bytes.ToUpper(text))

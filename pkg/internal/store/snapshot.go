@@ -296,6 +296,9 @@ func (s *Snapshot) Ref() string {
 // ParentID returns the parent's id, which people also write with ".md".
 func (s *Snapshot) ParentID() string { return strings.TrimSuffix(s.Meta.Parent, ".md") }
 
+// IsRecovered reports whether the snapshot is the record of a conversation.
+func (s *Snapshot) IsRecovered() bool { return s.Meta.Provenance == protocol.ProvenanceTranscript }
+
 // RequireStored returns an error unless the file is a known snapshot.
 func (s *Snapshot) RequireStored() error {
 	if s.Entry != nil {

@@ -136,7 +136,7 @@ func (s *Sending) branchNotes(
 
 	for i, snap := range chain {
 		meta, body := snap.Meta, snap.Body
-		if i > 0 && isRecovered(snap) {
+		if i > 0 && snap.IsRecovered() {
 			meta.Title = ""
 			body = render.PassedOn(protocol.ParseOutline(body))
 		}

@@ -16,7 +16,6 @@ import (
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/pkg/internal/workspace/drift"
-	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -144,16 +143,12 @@ func (p *packer) packWork(ctx context.Context) (err error) {
 
 // warnOfRecovered names the snapshots that leave whole, and were made from a conversation's log.
 func (p *packer) warnOfRecovered(leaving ...*store.Snapshot) {
-	ids := lists.Map(lists.Filter(leaving, isRecovered), func(snap *store.Snapshot) string { return snap.ID })
-	if len(ids) > 0 {
+	recovered := lists.Filter(leaving, (*store.Snapshot).IsRecovered)
+	if ids := lists.Map(recovered, (*store.Snapshot).Ref); len(ids) > 0 {
 		p.site.Warnings.Add(codes.RecoveredLeaves,
 			"these snapshots were recovered from a log, and quote the conversation: %s", message.Joined(ids, ", ")).
 			WithRemedy("`handoff show ID` prints one")
 	}
-}
-
-func isRecovered(snap *store.Snapshot) bool {
-	return snap.Meta.Provenance == protocol.ProvenanceTranscript
 }
 
 // sentRepo is a repository with the commits that the other side lacks.

@@ -2,7 +2,6 @@ package logs
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"hash/crc32"
 	"iter"
@@ -12,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 const (
@@ -71,7 +72,7 @@ func geminiDir(header gjson.Result, path, root string) string {
 
 	// Older versions also name the project by the hash.
 	projectName := filepath.Base(project)
-	rootHash := fmt.Sprintf("%x", sha256.Sum256([]byte(root)))
+	rootHash := fsutil.Sum([]byte(root))
 	if rootHash == projectName || rootHash == header.Get("projectHash").Str {
 		return root
 	}

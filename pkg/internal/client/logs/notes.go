@@ -2,8 +2,6 @@ package logs
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -125,9 +123,8 @@ func (n Note) baseName() string { return hashName(cmp.Or(n.Session, n.Log)) }
 
 // hashName returns a file name that stands for any text.
 func hashName(text string) string {
-	const keptBytes = 12
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:keptBytes])
+	const keptDigits = 24
+	return fsutil.Sum([]byte(text))[:keptDigits]
 }
 
 // notesPath returns the folder that holds a workspace's notes.

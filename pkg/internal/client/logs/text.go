@@ -1,9 +1,13 @@
 package logs
 
 import (
+	"iter"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // This file holds what the readers share to take a client's texts apart.
@@ -130,4 +134,111 @@ func cutExitCode(output, marker string) (before string, code int, ok bool) {
 		return output, 0, false
 	}
 	return before, code, true
+}
+
+// fields is an object that is taken apart once for any number of lookups. Each lookup with gjson would
+// go over all that precedes the value, which in a log is mostly the output of tools.
+type fields struct {
+	object gjson.Result
+	// first has at most maxItems, which bounds the memory.
+	first []field
+}
+
+type field struct {
+	key   string
+	value gjson.Result
+}
+
+func fieldsOf(object gjson.Result) fields {
+	all := fields{object: object, first: make([]field, 0, 16)}
+	if object.IsObject() {
+		object.ForEach(func(key, value gjson.Result) bool {
+			all.first = append(all.first, field{key.Str, value})
+			return len(all.first) < maxItems
+		})
+	}
+	return all
+}
+
+// get returns the value of a key, or none.
+func (all fields) get(key string) gjson.Result {
+	for _, f := range all.first {
+		if f.key == key {
+			return f.value
+		}
+	}
+	if len(all.first) == maxItems {
+		return all.object.Get(key)
+	}
+	return gjson.Result{}
+}
+
+// elements yields the elements of an array without holding them all. It yields
+// nothing for any other value.
+func elements(array gjson.Result) iter.Seq[gjson.Result] {
+	return func(yield func(gjson.Result) bool) {
+		if array.IsArray() {
+			array.ForEach(func(_, value gjson.Result) bool { return yield(value) })
+		}
+	}
+}
+
+// firstField returns the value of the first of the keys that an object has.
+func firstField(object gjson.Result, keys ...string) gjson.Result {
+	for _, key := range keys {
+		if value := object.Get(key); value.Exists() {
+			return value
+		}
+	}
+	return gjson.Result{}
+}
+
+// joinTexts joins the texts of an array's elements, leaving out empty ones and
+// those that come once [maxText] is reached.
+func joinTexts(array gjson.Result, separator string, textOf func(gjson.Result) string) string {
+	var texts []string
+	size := 0
+	for element := range elements(array) {
+		text := textOf(element)
+		if text != "" && size < maxText {
+			texts = append(texts, text)
+			size += len(text)
+		}
+	}
+	return strings.Join(texts, separator)
+}
+
+// contentText returns the text of a message's content, which is a string or a
+// list of parts. It leaves out the model's thoughts.
+func contentText(content gjson.Result) string {
+	if content.Type == gjson.String {
+		return content.Str
+	}
+	return joinTexts(content, "\n", func(element gjson.Result) string {
+		part := fieldsOf(element)
+		if part.get("thought").Bool() {
+			return ""
+		}
+		return part.get("text").Str
+	})
+}
+
+// blocksOfType yields the parts of one type, of a content that is a list of them as in Anthropic's API.
+func blocksOfType(content gjson.Result, kind string) iter.Seq[gjson.Result] {
+	return func(yield func(gjson.Result) bool) {
+		for block := range elements(content) {
+			if block.Get("type").Str == kind && !yield(block) {
+				return
+			}
+		}
+	}
+}
+
+// readJSON returns the value in a file that accompanies a log, or none if that cannot be read.
+func readJSON(path string) gjson.Result {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > MaxLine {
+		return gjson.Result{}
+	}
+	data, _ := os.ReadFile(path)
+	return gjson.Parse(trim(string(data)))
 }
