@@ -69,7 +69,7 @@ linters:
             - { pkg: github.com/handoff/handoff/pkg/internal/transfer, desc: it is above the clients }
             - { pkg: github.com/handoff/handoff/pkg/internal/workspace, desc: it is above the clients }
         plumbing:
-          files: ["!$test", "**/pkg/internal/{git,secrets,message,fsutil}/**"]
+          files: ["!$test", "**/pkg/internal/{git,secrets,message,fsutil,lists}/**"]
           deny:
             - { pkg: github.com/handoff/handoff/pkg/internal/transfer, desc: plumbing knows nothing of handoffs }
             - { pkg: github.com/handoff/handoff/pkg/internal/render, desc: plumbing knows nothing of handoffs }
@@ -97,8 +97,6 @@ linters:
   exclusions:
     rules:
       - { path: _test\.go, linters: [noctx, unparam] }
-      # These hold words of other languages.
-      - { path: vocabulary_telling\.go, linters: [misspell] }
 
 formatters:
   enable: [gofmt]

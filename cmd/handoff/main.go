@@ -3,15 +3,22 @@
 package main
 
 import (
+	"bufio"
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/handoff/handoff/pkg/handoff"
+	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -101,3 +108,125 @@ func (c *call) usageError(format string, args ...any) error {
 	}
 	return newError(handoff.Usage, codes.Usage, fmt.Sprintf(format, args...)+pointer)
 }
+
+// call is one run of a command: its flags, arguments and output.
+type call struct {
+	line commandLine
+	// flags and args are what the parser made of the line. A flag that the command lacks reads as its zero value.
+	flags *cli.Context
+	args  []string
+
+	// out is for results, and err for warnings and errors.
+	out, err *printer
+	// json says that the result, or the error, is to be printed as JSON.
+	json bool
+	// printedJSON says that out already has its one JSON value.
+	printedJSON bool
+}
+
+// firstArg returns the first argument, or "" if there is none.
+func (c *call) firstArg() string { return c.flags.Args().First() }
+
+// refAndPaths splits the arguments of a command that takes "[REF] [-- PATH...]".
+func (c *call) refAndPaths() (ref string, paths []string, err error) {
+	switch refs := len(c.args) - c.line.afterDashes; {
+	case refs > 1:
+		return "", nil, c.usageError("paths go after --")
+	case refs == 1:
+		return c.args[0], c.args[1:], nil
+	}
+	return "", c.args, nil
+}
+
+// openWorkspace opens the workspace that --project, or else the current folder, leads to.
+func (c *call) openWorkspace() (*handoff.Workspace, error) {
+	return handoff.Open(handoff.OpenOptions{Project: c.flags.String("project")})
+}
+
+func agentFlag() cli.Flag {
+	return stringFlag("agent", "the `CLIENT` that you are (default: told from the environment)")
+}
+
+func modelFlag() cli.Flag { return stringFlag("model", "the `MODEL` that you are") }
+
+// agent returns what [agentFlag] and [modelFlag] say about the caller.
+func (c *call) agent() handoff.Agent {
+	return handoff.Agent{Name: c.flags.String("agent"), Model: c.flags.String("model")}
+}
+
+// commaList returns the values of a flag that may be repeated or hold commas.
+func (c *call) commaList(name string) []string {
+	var values []string
+	for _, given := range c.flags.StringSlice(name) {
+		for value := range strings.SplitSeq(given, ",") {
+			if value = strings.TrimSpace(value); value != "" {
+				values = append(values, value)
+			}
+		}
+	}
+	return values
+}
+
+// printResult prints the warnings, and then the result: as JSON if that was
+// asked for, and otherwise by calling printText.
+func (c *call) printResult(result any, warnings []protocol.Finding, printText func()) {
+	for _, f := range warnings {
+		c.err.Finding(f)
+	}
+	if c.json {
+		c.printJSON(result)
+		return
+	}
+	printText()
+}
+
+// printList is [call.printResult] for a list. If that is empty, it notes ifEmpty in place of any text.
+func printList[T any](c *call, list []T, warnings []protocol.Finding, ifEmpty string, printText func()) {
+	if len(list) == 0 {
+		printText = func() { c.note("%s", ifEmpty) }
+	}
+	c.printResult(list, warnings, printText)
+}
+
+func (c *call) printJSON(value any) {
+	var buf bytes.Buffer
+	encoder := json.NewEncoder(&buf)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		panic(err) // every result is a type of ours that encodes
+	}
+
+	// The encoder leaves the control characters above ASCII as they are.
+	c.out.Raw(escape(buf.String(), jsonEscape))
+	c.printedJSON = true
+}
+
+// note tells a person, on standard error, something that is not the result.
+func (c *call) note(format string, args ...any) { c.err.Printf(format+"\n", args...) }
+
+func yesFlag() cli.Flag { return boolFlag("yes", "do not ask first", "y") }
+
+// confirm returns nil if the person agrees, by --yes or when asked on a terminal.
+// The deed is a phrase such as "delete 2 handoffs".
+func (c *call) confirm(deed string) error {
+	if c.flags.Bool("yes") {
+		return nil
+	}
+	if !isTerminal(os.Stdin) || !c.err.terminal {
+		message := "this would " + deed + ", and there is no terminal to ask on; add --yes to go ahead"
+		return newError(handoff.Refused, codes.NeedsYes, message)
+	}
+
+	c.err.Printf("%s? [y/N] ", strings.ToUpper(deed[:1])+deed[1:])
+	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if answer != "y" && answer != "yes" {
+		return newError(handoff.Refused, codes.Declined, "nothing was changed")
+	}
+	return nil
+}
+
+// showsQuestion reports whether a person would see the question of [call.confirm],
+// and so should first be shown what it is about.
+func (c *call) showsQuestion() bool { return !c.flags.Bool("yes") && c.err.terminal }

@@ -15,7 +15,7 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// This file works out which file of an [client.Choice] a client reads. One that holds only what we
+// This file works out which file of a [client.Choice] a client reads. One that holds only what we
 // put there does not count, so the answer is what the client would read without us. It also
 // keeps our files from hiding the user's in this way.
 
@@ -313,7 +313,7 @@ func (p *place) hidingProblems(c client.Client) []Problem {
 	return []Problem{cover.problem(severityError, h.report(p.setup.installCommand(c)))}
 }
 
-// This file keeps the marker of an [client.FirstStart] beside our entry, so that our entry alone
+// What follows keeps the marker of a [client.FirstStart] beside our entry, so that our entry alone
 // never makes a client take its user for one of an earlier version.
 
 // addMarker plans to create a marker where the client would do so without us.

@@ -258,6 +258,9 @@ func (f Format) LFSPointerID(sum string, size int64) string {
 	return f.BlobID(LFSPointer(sum, size))
 }
 
+// MaxLFSPointer is the size that every pointer file of Git LFS stays below.
+const MaxLFSPointer = 1024
+
 // LFSPointer returns the text of that pointer.
 func LFSPointer(sum string, size int64) []byte {
 	return fmt.Appendf(nil, "version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n", sum, size)

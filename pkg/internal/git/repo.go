@@ -1,6 +1,8 @@
 package git
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,8 +11,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/message"
 )
 
 // ErrNoRepository means that a folder is in no repository.
@@ -168,4 +172,165 @@ func absolute(path, dir string) string {
 		return path
 	}
 	return filepath.Join(dir, path)
+}
+
+// ErrBare means that a folder is the top of a bare repository, whose files are all in its worktrees.
+var ErrBare = errors.New("a bare repository")
+
+// View is one repository of a workspace as one call sees it: the workspace's own, or a
+// member. All its paths, those of its reader too, are relative to the workspace.
+type View struct {
+	// Path is a member's folder, and "." for the workspace's own repository.
+	Path string
+	// Repo and Reader are nil if there is no repository that can be opened.
+	Repo *Repo
+	Reader
+	// IsIgnored says that it is a member in a folder that git ignores.
+	IsIgnored bool
+
+	// State is the status once Load has run, unless Err says why there is none.
+	State *Status
+	Err   error
+
+	tracked *trackedPaths
+}
+
+type trackedPaths struct {
+	once  sync.Once
+	paths []string
+	err   error
+}
+
+func newView(path string) *View { return &View{Path: path, tracked: &trackedPaths{}} }
+
+// OpenOwn returns the view of the repository that the workspace at root lies in. If there is
+// none, Err is [ErrNoRepository], and at the top of a bare one it is [ErrBare]. It seldom runs git.
+func OpenOwn(ctx context.Context, root, home, engine string) *View {
+	v := newView(".")
+	v.Repo, v.Err = Locate(root, home)
+	if v.Err == nil {
+		v.Reader = v.Repo.Reader(engine)
+	}
+	v.markBare(ctx, root, engine)
+	return v
+}
+
+// markBare sets Err if the view is of the top of a bare repository that has worktrees: the folder
+// that holds git's, or git's own. It asks the engine only where the disk looks like that.
+func (v *View) markBare(ctx context.Context, root, engine string) {
+	repo := v.Repo
+	if errors.Is(v.Err, ErrNoRepository) {
+		repo = &Repo{Top: root, GitDir: root, CommonDir: root}
+	}
+	mayHave := func(name string) bool {
+		found, err := fsutil.Exists(filepath.Join(repo.GitDir, name))
+		return found || err != nil
+	}
+	if repo == nil || repo.IsLinked() || !mayHave("worktrees") || !mayHave("HEAD") || mayHave("index") {
+		return
+	}
+
+	reader := repo.Reader(engine)
+	config, err := reader.Settings(ctx)
+	if err != nil || !config.Enabled("core.bare", false) {
+		return // a failure shows again when the status is read
+	}
+	v.Repo = repo
+	v.Reader = reader
+	worktrees, err := repo.Siblings()
+	v.Err = errors.Join(err, fmt.Errorf("%s is %w; its files are in the worktrees %s",
+		repo.Top, ErrBare, strings.Join(worktrees, ", ")))
+}
+
+// OpenMember is [OpenOwn] for a repository whose top is exactly at a path below root.
+func OpenMember(root, path, engine string) *View {
+	v := newView(path)
+	v.Repo, v.Err = repoAt(filepath.Join(root, filepath.FromSlash(path)))
+	if v.Err == nil {
+		v.Reader = scope{Repo: v.Repo, mount: path + "/"}.reader(engine)
+	}
+	return v
+}
+
+// OpenFolder returns a view of a folder that is no repository, at a path below root or
+// at ".". It has no commit, and all its files are untracked.
+func OpenFolder(root, path, engine string) *View {
+	top := filepath.Join(root, filepath.FromSlash(path))
+	gitDir := filepath.Join(top, ".git") // in which every read then finds nothing
+	v := newView(path)
+	v.Repo = &Repo{Top: top, GitDir: gitDir, CommonDir: gitDir}
+	folder := scope{Repo: v.Repo}
+	if !v.IsOwn() {
+		folder.mount = path + "/"
+	}
+	v.Reader = plainFolder{scope: folder, engine: folder.reader(engine)}
+	return v
+}
+
+// Fresh returns a view of the same repository whose status is yet to be loaded. Both share
+// what [View.Tracked] reads.
+func (v *View) Fresh() *View {
+	return &View{Path: v.Path, Repo: v.Repo, Reader: v.Reader, Err: v.Err, tracked: v.tracked}
+}
+
+// Load reads the status, if there is a repository.
+func (v *View) Load(ctx context.Context) {
+	if v.Err == nil {
+		v.State, v.Err = v.Status(ctx)
+	}
+}
+
+// IsOwn reports whether this is the workspace's own repository, or its plain folder.
+func (v *View) IsOwn() bool { return v.Path == "." }
+
+// Folder returns a member's path, and "" for the workspace's own repository.
+func (v *View) Folder() string {
+	if v.IsOwn() {
+		return ""
+	}
+	return v.Path
+}
+
+// Tracked lists the paths of the index, sorted. Only the first call reads them.
+func (v *View) Tracked(ctx context.Context) ([]string, error) {
+	if v.Reader == nil {
+		return nil, v.Err
+	}
+	v.tracked.once.Do(func() { v.tracked.paths, v.tracked.err = v.Reader.Tracked(ctx) })
+	return v.tracked.paths, v.tracked.err
+}
+
+// Lacks reports whether git says that it has no such commit.
+func (v *View) Lacks(ctx context.Context, commit string) bool {
+	_, err := v.Resolve(ctx, commit)
+	return errors.Is(err, ErrUnknownCommit)
+}
+
+// StashedChanges returns what a stash holds of the working tree.
+func (v *View) StashedChanges(ctx context.Context, stash string) ([]Change, error) {
+	header, err := v.Header(ctx, stash)
+	if len(header.Parents) == 0 {
+		return nil, cmp.Or(err, ErrUnknownCommit)
+	}
+	return v.Diff(ctx, header.Parents[0], stash)
+}
+
+// Format returns the object format, which is SHA-1 if the status could not be read.
+func (v *View) Format() Format {
+	if v.State == nil {
+		return SHA1
+	}
+	return v.State.Settings.Format()
+}
+
+// Local turns a path of the workspace into the one that git takes in the view's folder.
+func (v *View) Local(path string) string { return strings.TrimPrefix(path, v.Path+"/") }
+
+// Suggest returns, as code in a message, a git command for the repository. It is to be run from the workspace's top.
+func (v *View) Suggest(format string, args ...any) string {
+	program := "git "
+	if !v.IsOwn() {
+		program += "-C " + message.Arg(v.Path) + " "
+	}
+	return "`" + program + fmt.Sprintf(format, args...) + "`"
 }

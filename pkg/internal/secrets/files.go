@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 )
 
@@ -57,9 +58,7 @@ func FindInFile(name, text string) []Match {
 	var found, whole []Match
 	for _, r := range rules() {
 		if r.Regex != nil && r.isForFile(name) && containsAny(strings.ToLower(text), r.Keywords...) {
-			for _, h := range r.find(text) {
-				found = append(found, h.Match)
-			}
+			found = append(found, lists.Map(r.find(text), func(h hit) Match { return h.Match })...)
 		}
 	}
 

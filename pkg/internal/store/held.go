@@ -190,5 +190,5 @@ func (t *Tasks) PossibleParent(ctx context.Context, task string) *Entry {
 	// If git cannot tell the branch, the write has warned of that.
 	fitting, _ := t.ThatFit(ctx)
 	isPossible := func(e *Entry) bool { return (task != "" && e.Task == task) || t.records.Loaded(e.ID) }
-	return lists.Find(fitting[:min(len(fitting), maxPossibleParents)], isPossible)
+	return lists.Find(lists.First(fitting, maxPossibleParents), isPossible)
 }

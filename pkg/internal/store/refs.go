@@ -147,7 +147,7 @@ func (r *Refs) loadByPrefix(listing *Listing, ref string) (*Snapshot, error) {
 func candidates(entries []*Entry) string {
 	const most, titleWidth = 10, 60
 	var b strings.Builder
-	for _, e := range entries[:min(len(entries), most)] {
+	for _, e := range lists.First(entries, most) {
 		b.WriteString("\n  " + e.ID + "  " + message.Line(e.Title, titleWidth))
 	}
 	if len(entries) > most {

@@ -297,7 +297,7 @@ func (t *Tasks) largestTasks() string {
 		return ""
 	}
 
-	parts := lists.Map(tasks[:min(len(tasks), most)], func(task string) string {
+	parts := lists.Map(lists.First(tasks, most), func(task string) string {
 		return message.Code(task) + " " + mebibytes(sizes[task])
 	})
 	return " (the largest tasks: " + strings.Join(parts, ", ") + ")"

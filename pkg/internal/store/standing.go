@@ -70,7 +70,7 @@ func (c *Catalog) WarnOfNewer(snap *Snapshot) {
 	if err != nil || snap.Entry == nil {
 		return
 	}
-	for _, e := range listing.Damaged[:min(len(listing.Damaged), maxDamagedNamed)] {
+	for _, e := range lists.First(listing.Damaged, maxDamagedNamed) {
 		if e.ID != snap.ID && e.NewerThan(snap.Entry) && c.records.isUnarchived(e) {
 			c.Warnings.Add(codes.SnapshotDamaged, "it is newer than %s, but %s", snap.ID, e.Problem).In(e.Path()).
 				WithRemedy("`handoff pickup %s` delivers it as text", message.Arg(e.ID))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
@@ -108,12 +109,12 @@ func (t *Tasks) preferSubfolder(entries []*Entry) []*Entry {
 		return entries
 	}
 	overlaps := func(key string) bool {
-		return strings.HasPrefix(key+"/", folder+"/") || strings.HasPrefix(folder+"/", key+"/")
+		return key != "." && (fsutil.Within(key, folder) || fsutil.Within(folder, key))
 	}
 
 	var kept []*Entry
 	anyIsHere := false
-	for _, e := range entries[:min(len(entries), maxKeysRead)] {
+	for _, e := range lists.First(entries, maxKeysRead) {
 		keys := t.keysOf(e)
 		isHere := slices.ContainsFunc(keys, overlaps)
 		if isHere || len(keys) == 0 {
@@ -136,10 +137,7 @@ func (t *Tasks) keysOf(e *Entry) []string {
 	}
 	keys := snap.Meta.Only
 	if state := t.records.stateOf(e.ID); state != nil {
-		for _, key := range state.Keys {
-			keys = append(keys, string(key))
-		}
-		return keys
+		return append(keys, state.KeyPaths()...)
 	}
 	for _, ref := range protocol.ParseOutline(snap.Body).KeyFiles {
 		keys = append(keys, filepath.ToSlash(filepath.Clean(ref.Path)))
@@ -223,9 +221,8 @@ func severalTasks(live []*Entry, what string) error {
 
 // taskList is [candidates] with each task's name and branch.
 func taskList(entries []*Entry) string {
-	lines := make([]string, len(entries))
+	lines := lists.Map(entries, describe)
 	for i, e := range entries {
-		lines[i] = describe(e)
 		if e.Branch != "" {
 			lines[i] += ", on " + branchName(e.Branch)
 		}

@@ -244,12 +244,9 @@ func parseEdits(out string) (edits []fileEdit) {
 	return edits
 }
 
-// maxPointerBytes is the size that every pointer file of Git LFS stays below.
-const maxPointerBytes = 1024
-
 // pointedSum returns the hash in a pointer file, or "" if data is none.
 func pointedSum(data []byte) string {
-	if len(data) >= maxPointerBytes || !bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/spec/")) {
+	if len(data) >= git.MaxLFSPointer || !bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/spec/")) {
 		return ""
 	}
 	_, rest, _ := strings.Cut(string(data), "\noid sha256:")
@@ -276,7 +273,7 @@ func (s *scratchRepo) lfsFiles(ctx context.Context, commits []string) (files []l
 	edits = lists.Filter(edits, func(edit fileEdit) bool { return !slices.Contains(edit.parents, edit.fileVersion) })
 
 	blobs := lists.Map(edits, func(edit fileEdit) string { return edit.blob })
-	err = s.command().Objects(ctx, blobs, maxPointerBytes, func(i int, data []byte) error {
+	err = s.command().Objects(ctx, blobs, git.MaxLFSPointer, func(i int, data []byte) error {
 		if sum := pointedSum(data); sum != "" {
 			_, err := os.Stat(s.settings.LFSObject(s.repo, sum))
 			if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 )
 
@@ -175,7 +176,7 @@ func (r *resolver) local(name string) Key {
 	// Brackets may be a choice of characters. Such a name is not a glob to a [KeySet], as they are common in names.
 	if strings.Contains(name, "[") && cheapGlob(name) && r.globs < maxGlobs {
 		r.globs++
-		matches := slices.DeleteFunc(slices.Clone(r.known()), func(file string) bool { return !match(name, file) })
+		matches := lists.Filter(r.known(), func(file string) bool { return match(name, file) })
 		if len(matches) > 0 {
 			return Key{Path: name, Kind: Several, Matches: matches}
 		}

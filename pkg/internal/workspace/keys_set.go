@@ -83,10 +83,7 @@ func NewShare(only []string, state *changes.State) Share {
 	}
 
 	if state != nil {
-		for _, key := range state.Keys {
-			paths = append(paths, string(key))
-		}
-		paths = append(paths, changes.Names(state.KeyFiles)...)
+		paths = slices.Concat(paths, state.KeyPaths(), changes.Names(state.KeyFiles))
 	}
 	return Share{paths: new(NewKeySet(paths))}
 }
@@ -130,8 +127,8 @@ func Select[T any](location Location, items []T, pathOf func(T) string, path str
 
 	for _, name := range Readings(location, known, path) {
 		set := NewKeySet([]string{name})
-		isOther := func(item T) bool { return name != "." && !set.Covers(pathOf(item)) }
-		if covered := slices.DeleteFunc(slices.Clone(items), isOther); len(covered) > 0 {
+		isCovered := func(item T) bool { return name == "." || set.Covers(pathOf(item)) }
+		if covered := lists.Filter(items, isCovered); len(covered) > 0 {
 			return covered
 		}
 	}

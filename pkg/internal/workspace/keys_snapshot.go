@@ -63,7 +63,7 @@ type KeyRef struct {
 // WrittenKeys returns the paths of a body's key files that are resolved, which are the first [MaxKeys].
 func WrittenKeys(outline *protocol.Outline) (refs []KeyRef) {
 	mentioned := !slices.Contains(outline.Names(), protocol.SectionKeyFiles)
-	return lists.Map(outline.KeyFiles[:min(len(outline.KeyFiles), MaxKeys)], func(ref protocol.PathRef) KeyRef {
+	return lists.Map(lists.First(outline.KeyFiles, MaxKeys), func(ref protocol.PathRef) KeyRef {
 		return KeyRef{PathRef: ref, Mentioned: mentioned}
 	})
 }
@@ -238,7 +238,6 @@ func (w *writeResolver) coverExisting(r *ResolvedKey) {
 // it ignores, and those that a sparse checkout leaves out.
 func (w *writeResolver) coverMany(r *ResolvedKey, key Key) {
 	set := NewKeySet([]string{key.Path})
-	isOther := func(file string) bool { return !set.Covers(file) }
 	hasGit := w.survey.Own.State != nil
 
 	known := map[string]bool{}
@@ -251,7 +250,7 @@ func (w *writeResolver) coverMany(r *ResolvedKey, key Key) {
 	}
 	for _, view := range w.survey.Views() {
 		if view.State != nil {
-			r.Files = append(r.Files, slices.DeleteFunc(slices.Clone(view.State.NotCheckedOut), isOther)...)
+			r.Files = append(r.Files, lists.Filter(view.State.NotCheckedOut, set.Covers)...)
 		}
 	}
 
@@ -265,7 +264,7 @@ func (w *writeResolver) takeFiles(r *ResolvedKey, files []string, complete bool)
 	if !complete || len(files) > w.room {
 		r.Blind = fmt.Sprintf("has files that git does not report on, past the limit of %d", MaxKeys)
 	}
-	files = files[:min(len(files), w.room)]
+	files = lists.First(files, w.room)
 	w.room -= len(files)
 	r.Files = append(r.Files, files...)
 }

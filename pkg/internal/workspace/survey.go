@@ -151,10 +151,9 @@ func (s *surveyor) membersIn(ctx context.Context, view *git.View) (members []*gi
 			paths = append(paths, e.Path)
 		}
 	}
-	slices.Sort(paths)
 	ignored := s.ignoredWhere(view, s.hasGitFolder)
 
-	for _, path := range append(slices.Compact(paths), ignored...) {
+	for _, path := range append(lists.SortedSet(paths), ignored...) {
 		if !s.Tree.IsFolder(path) || s.Member(path) != nil {
 			continue
 		}

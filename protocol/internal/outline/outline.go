@@ -4,7 +4,7 @@
 //
 // It works in four steps:
 //
-//  1. The Markdown becomes rows, one for each line that holds text (rows.go).
+//  1. The Markdown becomes rows, one for each line that holds text (markdown.go).
 //  2. The rows are divided into sections at headings, labels and tags (sections.go).
 //  3. The rows of each section are joined into blocks, such as paragraphs (blocks.go).
 //  4. The methods of [Body] take the goal, the items, the key files and the progress from those.
@@ -53,13 +53,8 @@ func Read(text string) *Body {
 }
 
 // named returns the sections that have one of the given names.
-func (b *Body) named(names ...Name) (sections []Section) {
-	for _, s := range b.Sections {
-		if slices.Contains(names, s.Name) {
-			sections = append(sections, s)
-		}
-	}
-	return sections
+func (b *Body) named(names ...Name) []Section {
+	return slices.DeleteFunc(slices.Clone(b.Sections), func(s Section) bool { return !slices.Contains(names, s.Name) })
 }
 
 // Placeholders returns the lines outside code blocks that hold a placeholder.

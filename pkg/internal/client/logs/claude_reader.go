@@ -263,7 +263,7 @@ func (c *claudeReader) readNotification(text string) {
 	c.out.finishJob(job, r)
 }
 
-// This file tells who wrote what Claude Code logs in the user's role, and follows its queue of messages.
+// What follows tells who wrote what Claude Code logs in the user's role, and follows its queue of messages.
 
 // These speak in the user's role too, beside [ByHook] and [ByAgent].
 const (

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // codexAddedTags hold what Codex adds to the user's words.
@@ -284,7 +286,7 @@ func (c *codexReader) readOutput(id, output string) {
 	}
 }
 
-// This file reads the scripts that Codex's models write, and the forms that a tool's output has had.
+// What follows reads the scripts that Codex's models write, and the forms that a tool's output has had.
 
 // codexExitMarkers precede the exit code in a tool's output that is plain text.
 var codexExitMarkers = []string{"Process exited with code ", "Exit code: "}
@@ -298,7 +300,7 @@ func codexScriptEvents(script string) []Event {
 	calls := strings.Split(script, "exec_command(")[1:]
 	var lines []string
 	var dir string
-	for _, arguments := range calls[:min(len(calls), maxItems)] {
+	for _, arguments := range lists.First(calls, maxItems) {
 		if line := scriptArgument(arguments, "cmd").Str; line != "" {
 			lines = append(lines, line)
 			dir = cmp.Or(dir, scriptArgument(arguments, "workdir").Str)

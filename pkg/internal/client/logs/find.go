@@ -80,7 +80,7 @@ func Recent(ctx context.Context, root string, since time.Time, maxFiles int) (lo
 		}
 	}
 
-	for _, candidate := range candidates[:min(len(candidates), maxFiles)] {
+	for _, candidate := range lists.First(candidates, maxFiles) {
 		if !candidate.Updated.After(since) {
 			break
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // This file keeps what the hooks learn about a workspace's conversations: where each log is and how it last
@@ -108,7 +109,7 @@ func LatestNotes(workspace string, limit int) []Note {
 
 	var notes []Note
 	files := noteFiles(dir)
-	for _, file := range files[:min(len(files), limit)] {
+	for _, file := range lists.First(files, limit) {
 		var n Note
 		if data, err := os.ReadFile(filepath.Join(dir, file.Name())); err == nil && json.Unmarshal(data, &n) == nil {
 			notes = append(notes, n)

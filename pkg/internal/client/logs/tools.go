@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // maxItems bounds what is kept of one list in a record, such as the files of a patch or the tasks of a plan.
@@ -175,7 +177,7 @@ func questionEvents(input gjson.Result) (events []Event) {
 		questions = []gjson.Result{input}
 	}
 
-	for i, question := range questions[:min(len(questions), maxQuestions)] {
+	for i, question := range lists.First(questions, maxQuestions) {
 		events = append(events, Event{
 			Kind:     Remark,
 			Occasion: Answer,

@@ -188,8 +188,8 @@ var (
 
 	// noStart is what a shell or a program prints of a command line that it will not run.
 	noStart = message.Pattern(`(?i): (command )?not found$|is not recognized as |^\S+: No module named |` +
-		`missing script:|no rule to make target '[^']*'\.|error: (unrecognized arguments|unknown (option|flag|command)|` +
-		`unexpected argument|file or directory not found|no such command)|^flag provided but not defined|` +
+		`missing script:|no rule to make target '[^']*'\.|^flag provided but not defined|error: (no such command|` +
+		`unrecognized arguments|unknown (option|flag|command)|unexpected argument|file or directory not found)|` +
 		`^go: .*(go\.mod file not found|cannot find main module)|could not find .Cargo\.toml|^no tests ran in `)
 	// explanations of a failure come surest first: an error, a file and line, a failed test, and a mere word.
 	explanations = []message.Regexp{

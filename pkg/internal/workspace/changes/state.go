@@ -288,6 +288,11 @@ func (s *State) Contents() (all []*Content) {
 	return all
 }
 
+// KeyPaths returns Keys as strings.
+func (s *State) KeyPaths() []string {
+	return lists.Map(s.Keys, func(key Path) string { return string(key) })
+}
+
 // Objects lists the hashes of the saved content, each once.
 func (s *State) Objects() (sums []string) {
 	for _, c := range s.Contents() {

@@ -61,7 +61,7 @@ func MemberPaths(meta protocol.Meta, state *changes.State) (paths []string) {
 	if state != nil {
 		return state.MemberPaths()
 	}
-	for _, repo := range meta.Repos[:min(len(meta.Repos), changes.MaxMembers)] {
+	for _, repo := range lists.First(meta.Repos, changes.MaxMembers) {
 		if changes.Safe(repo.Path) {
 			paths = append(paths, repo.Path)
 		}
@@ -74,11 +74,10 @@ func Described(meta protocol.Meta, view *git.View) *protocol.Git {
 	if view.IsOwn() {
 		return meta.Git
 	}
-	at := slices.IndexFunc(meta.Repos, func(r protocol.Repo) bool { return r.Path == view.Path })
-	if at < 0 {
-		return nil
+	if at := slices.IndexFunc(meta.Repos, func(r protocol.Repo) bool { return r.Path == view.Path }); at >= 0 {
+		return meta.Repos[at].Git()
 	}
-	return meta.Repos[at].Git()
+	return nil
 }
 
 // split returns a comparison for the workspace's own repository, and one for each recorded member.
@@ -116,9 +115,7 @@ func (c *call) isOutside(path string) bool { return !c.share.Holds(path) && !c.k
 // resolveKeys sets the report's Keys: those of the records, and then those that only the body names.
 func (c *call) resolveKeys(repos []*comparison) {
 	if c.State != nil {
-		for _, key := range c.State.Keys {
-			c.report.Keys = append(c.report.Keys, string(key))
-		}
+		c.report.Keys = c.State.KeyPaths()
 	}
 
 	var found workspace.KeyFiles
@@ -129,11 +126,7 @@ func (c *call) resolveKeys(repos []*comparison) {
 		}
 		found = c.ResolveKeys(deleted)
 	}
-	for _, key := range found.Keys {
-		if !slices.Contains(c.report.Keys, key) {
-			c.report.Keys = append(c.report.Keys, key)
-		}
-	}
+	c.report.Keys = lists.AppendNew(c.report.Keys, found.Keys...)
 	for _, path := range found.Outside {
 		c.blindSpots = append(c.blindSpots, changes.BlindSpot{Path: changes.Path(path), Why: workspace.WhyOutside})
 	}
@@ -242,9 +235,9 @@ func newRepo(c *call, view *git.View) *repo {
 	r.described = *cmp.Or(Described(c.Meta, view), &protocol.Git{})
 	r.then = changes.Head{Branch: r.described.Branch, Commit: r.described.Commit, Operation: r.described.Operation}
 	if c.State != nil {
-		isOfOther := func(f changes.File) bool { return c.repoOf(f.Name()) != view.Path }
-		r.records.Work = slices.DeleteFunc(slices.Clone(c.State.Work), isOfOther)
-		r.records.KeyFiles = slices.DeleteFunc(slices.Clone(c.State.KeyFiles), isOfOther)
+		isHere := func(f changes.File) bool { return c.repoOf(f.Name()) == view.Path }
+		r.records.Work = lists.Filter(c.State.Work, isHere)
+		r.records.KeyFiles = lists.Filter(c.State.KeyFiles, isHere)
 	}
 	if c.State != nil && c.State.CoversWork() {
 		r.then = c.State.RepoOf(view.Path + "/").Head

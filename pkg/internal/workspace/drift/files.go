@@ -30,9 +30,8 @@ func (f *files) compareKeys(ctx context.Context) {
 	}
 
 	// A key file that was not there at the handoff may have appeared unseen by git.
-	for _, key := range f.State.Keys {
-		path := string(key)
-		isBlind := slices.ContainsFunc(f.blindSpots, func(spot changes.BlindSpot) bool { return spot.Path == key })
+	for _, path := range f.State.KeyPaths() {
+		isBlind := slices.ContainsFunc(f.blindSpots, func(s changes.BlindSpot) bool { return string(s.Path) == path })
 		if !f.wasCompared(path) && !isBlind && !f.history.hasChanged(path) && f.isUnknownToGit(ctx, path) {
 			f.reportNewKey(path)
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol/codes"
@@ -206,7 +207,7 @@ func (h *history) sentCommit(ctx context.Context) (string, error) {
 	if slices.Contains(ends, h.status.Commit) {
 		ends = []string{h.status.Commit}
 	}
-	for _, end := range ends[:min(len(ends), maxLookedAt)] {
+	for _, end := range lists.First(ends, maxLookedAt) {
 		header, err := h.view.Header(ctx, end)
 		if err != nil {
 			return "", err
@@ -290,13 +291,10 @@ func (h *history) reportCommitsAdded(count int) {
 	if count == 0 {
 		return
 	}
-	var listed []string
-	for i, commit := range withoutStoreOnly(h.newCommits) {
-		if i == maxListedCommits {
-			listed = append(listed, "and more")
-			break
-		}
-		listed = append(listed, describeCommit(commit))
+	commits := withoutStoreOnly(h.newCommits)
+	listed := lists.Map(lists.First(commits, maxListedCommits), describeCommit)
+	if len(commits) > maxListedCommits {
+		listed = append(listed, "and more")
 	}
 
 	revisions := "HEAD"

@@ -9,6 +9,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/git/patch"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 )
@@ -129,7 +130,7 @@ func (s *search) elsewhere(ctx context.Context, file changes.File) string {
 	if own := s.Survey.Own.Repo; s.worktrees == nil && own != nil {
 		siblings, err := own.Siblings()
 		s.reportGitError(err)
-		s.worktrees = append([]string{}, siblings[:min(len(siblings), maxWorktreesSearched)]...)
+		s.worktrees = append([]string{}, lists.First(siblings, maxWorktreesSearched)...)
 	}
 	for _, dir := range s.worktrees {
 		// Any worktree may lack a file, so a deletion is looked for only where it was made.
@@ -150,7 +151,7 @@ func (s *search) withAddedLines(ctx context.Context, file changes.File, index ve
 	s.isCut = s.isCut || addsLines == untried
 
 	hasAddedLines := func(c changes.Content) bool { return ownLines(saved, base, s.contents.read(ctx, c)) == 0 }
-	for _, v := range versions[:min(len(versions), maxSearchedVersions)] {
+	for _, v := range lists.First(versions, maxSearchedVersions) {
 		if addsLines == proved && v.object.ID != "" && hasAddedLines(changes.ContentOf(v.object)) {
 			return &v
 		}
@@ -172,7 +173,7 @@ func (s *search) branchHolding(ctx context.Context, commit string) string {
 	}
 
 	s.branchOf[commit] = ""
-	for _, branch := range branches[:min(len(branches), maxBranchesAsked)] {
+	for _, branch := range lists.First(branches, maxBranchesAsked) {
 		if s.holds(ctx, branch.Tip, commit) {
 			s.branchOf[commit] = "on branch " + message.Code(branch.Name) + ", "
 			break

@@ -103,7 +103,7 @@ func (s *stashes) compare(ctx context.Context) {
 	gone := slices.DeleteFunc(slices.Clone(s.then.Stashes), func(then git.StashMark) bool {
 		return slices.ContainsFunc(marks, func(now git.StashMark) bool { return now.ID == then.ID })
 	})
-	for _, stash := range gone[:min(len(gone), maxStashes)] {
+	for _, stash := range lists.First(gone, maxStashes) {
 		s.reportGone(ctx, stash)
 	}
 	if len(gone) > maxStashes {
