@@ -5,8 +5,11 @@ import (
 	"html/template"
 	"io"
 	"math"
+	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/urfave/cli/v2"
 
@@ -263,3 +266,13 @@ func describeFlag(f cli.Flag) flagHelp {
 
 // withDashes returns a flag's name as it is typed, as in -p or --project.
 func withDashes(name string) string { return strings.Repeat("-", min(len(name), 2)) + name }
+
+// interruptible returns an action that calls run with a context that Ctrl-C
+// cancels, so that it can remove its temporary files before the program ends.
+func interruptible(run workspaceAction) workspaceAction {
+	return func(ctx context.Context, c *call, w *handoff.Workspace) error {
+		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		return run(ctx, c, w)
+	}
+}

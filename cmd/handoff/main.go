@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -230,3 +231,11 @@ func (c *call) confirm(deed string) error {
 // showsQuestion reports whether a person would see the question of [call.confirm],
 // and so should first be shown what it is about.
 func (c *call) showsQuestion() bool { return !c.flags.Bool("yes") && c.err.terminal }
+
+// gitProgress returns where git may draw its meters, or nil if there is no terminal.
+func (c *call) gitProgress() io.Writer {
+	if !c.err.terminal {
+		return nil
+	}
+	return c.err.file
+}

@@ -3,10 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"io"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/urfave/cli/v2"
 
@@ -95,24 +91,6 @@ func printOffers(p *printer, offers []handoff.Offer) {
 		}
 		p.Printf(row, pad(offer.ID, idWidth), age(offer.Created), here, oneLine(cmp.Or(offer.Problem, offer.Title)))
 	}
-}
-
-// interruptible returns an action that calls run with a context that Ctrl-C
-// cancels, so that it can remove its temporary files before the program ends.
-func interruptible(run workspaceAction) workspaceAction {
-	return func(ctx context.Context, c *call, w *handoff.Workspace) error {
-		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-		defer stop()
-		return run(ctx, c, w)
-	}
-}
-
-// gitProgress returns where git may draw its meters, or nil if there is no terminal.
-func (c *call) gitProgress() io.Writer {
-	if !c.err.terminal {
-		return nil
-	}
-	return c.err.file
 }
 
 var importCommand = &cli.Command{

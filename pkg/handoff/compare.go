@@ -41,7 +41,7 @@ func (c *comparison) Drift(ctx context.Context) (*drift.Report, error) {
 
 	// A body that was amended may name key files that the records lack.
 	hasPaths := len(c.outline.KeyFiles) > 0 || c.snap.Meta.Spec != ""
-	if hasPaths && (c.state == nil || c.Store.Texts.Amended(c.snap)) {
+	if hasPaths && (c.state == nil || c.Store.Texts.MayHaveChanged(c.snap)) {
 		c.Checkout.PrefetchTracked(ctx)
 		in.ResolveKeys = func(gone []string) workspace.KeyFiles {
 			return workspace.KeysAtPickup(ctx, c.Checkout, c.snap.Meta, in.WrittenKeys, gone)

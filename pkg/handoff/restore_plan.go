@@ -112,10 +112,7 @@ func details(steps []changes.Step) []string {
 // incomplete returns an error that names the work that cannot be put back, and the blind
 // spots, where work may be missing. It returns nil if there is neither.
 func (r *restoration) incomplete() error {
-	unsaved := map[changes.Path]bool{}
-	for _, step := range r.Unsaved {
-		unsaved[step.Path] = true
-	}
+	unsaved := lists.Set(lists.Map(r.Unsaved, func(step changes.Step) changes.Path { return step.Path }))
 	var blind, aside []string
 	for _, spot := range r.blind {
 		if !unsaved[spot.Path] {

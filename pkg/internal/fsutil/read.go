@@ -33,11 +33,12 @@ func ReadFile(root *os.Root, name string, limit int64) ([]byte, error) {
 	if !info.Mode().IsRegular() {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: ErrNotRegular}
 	}
-	return ReadRegular(root, name, info.Size(), limit)
+	return ReadRegular(new(bytes.Buffer), root, name, info.Size(), limit)
 }
 
-// ReadRegular is [ReadFile] for a caller that has seen a regular file of this size at name.
-func ReadRegular(root *os.Root, name string, size, limit int64) ([]byte, error) {
+// ReadRegular is [ReadFile] for a caller that has seen a regular file of this size at name. It
+// overwrites the buffer, which holds the result.
+func ReadRegular(data *bytes.Buffer, root *os.Root, name string, size, limit int64) ([]byte, error) {
 	if size > limit {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: ErrTooLarge}
 	}
@@ -50,7 +51,8 @@ func ReadRegular(root *os.Root, name string, size, limit int64) ([]byte, error) 
 	defer f.Close()
 
 	// The file may have been replaced since it was seen, so its size is only a hint.
-	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	data.Reset()
+	data.Grow(int(size) + bytes.MinRead)
 	if _, err := data.ReadFrom(io.LimitReader(f, limit+1)); err != nil {
 		return nil, err
 	}

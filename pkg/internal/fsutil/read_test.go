@@ -1,6 +1,7 @@
 package fsutil_test
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -45,10 +46,11 @@ func TestAFileThatHasGrownIsReadWholeOrRefused(t *testing.T) {
 	content := strings.Repeat("x", 2000)
 	root := newRoot(t, "file", content)
 
-	if data, err := fsutil.ReadRegular(root, "file", 1, 2000); err != nil || string(data) != content {
+	used := bytes.NewBufferString("an earlier file")
+	if data, err := fsutil.ReadRegular(used, root, "file", 1, 2000); err != nil || string(data) != content {
 		t.Errorf("got %d bytes, %v", len(data), err)
 	}
-	if _, err := fsutil.ReadRegular(root, "file", 1, 1999); !errors.Is(err, fsutil.ErrTooLarge) {
+	if _, err := fsutil.ReadRegular(new(bytes.Buffer), root, "file", 1, 1999); !errors.Is(err, fsutil.ErrTooLarge) {
 		t.Errorf("got %v, want %v", err, fsutil.ErrTooLarge)
 	}
 }

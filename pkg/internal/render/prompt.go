@@ -25,18 +25,14 @@ const (
 // recognised in a log. They are few, as a terminal may have wrapped the lines.
 type Frame struct{ FirstWords, LastWords string }
 
-const (
-	englishFirstWords = "Take over a task that"
-	englishLastWords  = "wait for my yes."
-	chineseFirstWords = "请接手另一个"
-	chineseLastWords  = "等我确认后再动手。"
+var (
+	english = Frame{FirstWords: "Take over a task that", LastWords: "wait for my yes."}
+	chinese = Frame{FirstWords: "请接手另一个", LastWords: "等我确认后再动手。"}
 )
 
 // PromptFrames returns the frame of each language. Logs keep the prompts of earlier
 // releases, so if the words ever change, the old frames must stay in this list.
-func PromptFrames() []Frame {
-	return []Frame{{englishFirstWords, englishLastWords}, {chineseFirstWords, chineseLastWords}}
-}
+func PromptFrames() []Frame { return []Frame{english, chinese} }
 
 // Prompt holds what the prompt tells of a snapshot.
 type Prompt struct {
@@ -54,16 +50,16 @@ type Prompt struct {
 }
 
 // say chooses the words in the prompt's language.
-func (p Prompt) say(english, chinese string) string {
+func (p Prompt) say(inEnglish, inChinese string) string {
 	if cmp.Or(p.Lang, p.Outline.Lang) == protocol.Chinese {
-		return chinese
+		return inChinese
 	}
-	return english
+	return inEnglish
 }
 
 // Text returns the text that a person pastes into the next agent.
 func (p Prompt) Text() string {
-	lines := []string{p.say(englishFirstWords+" another agent has handed off.", chineseFirstWords+" AI 助手交接的任务。"), ""}
+	lines := []string{p.say(english.FirstWords+" another agent has handed off.", chinese.FirstWords+" AI 助手交接的任务。"), ""}
 	if goal := p.goal(); goal != "" {
 		lines = append(lines, p.say("Goal: ", "目标：")+message.Clauses(goal, promptLineLength))
 	}
@@ -78,8 +74,8 @@ func (p Prompt) Text() string {
 		lines = append(lines, p.inWorkspace()...)
 	}
 	closing := p.say(
-		"Report the goal, the progress, what has changed since and your first step. Then stop and "+englishLastWords,
-		"先汇报目标、进度、交接之后的变化和你打算做的第一步，然后停下，"+chineseLastWords)
+		"Report the goal, the progress, what has changed since and your first step. Then stop and "+english.LastWords,
+		"先汇报目标、进度、交接之后的变化和你打算做的第一步，然后停下，"+chinese.LastWords)
 	return strings.Join(append(lines, closing, ""), "\n")
 }
 

@@ -201,9 +201,8 @@ func (s *Store) WithLastingPath(ctx context.Context, snap *Snapshot) *Snapshot {
 	return snap
 }
 
-// updateLatest points latest.md at the newest snapshot that is neither archived nor
-// about to be deleted. The caller must have called saveAmendedLatest, or the text
-// that latest.md has now may be lost.
+// updateLatest copies to latest.md the newest snapshot that is neither archived nor about to be deleted, or
+// removes it if there is none. The caller must have called saveAmendedLatest, or its text may be lost.
 func (t *Tx) updateLatest(deleting []*Entry) error {
 	leaving := byID(deleting)
 	stays := func(e *Entry) bool { return leaving[e.ID] == nil && t.Records.isUnarchived(e) }
@@ -219,8 +218,8 @@ func (t *Tx) updateLatest(deleting []*Entry) error {
 	return t.Catalog.Folder.setLatest(data)
 }
 
-// saveAmendedLatest saves a latest.md whose text no snapshot has as a snapshot of
-// its own, and returns that. It returns nil if there is nothing to save.
+// saveAmendedLatest saves a latest.md whose text no snapshot has as a snapshot of its own, and returns that, or
+// nil. An edit that keeps its created is by now in the snapshot's file too: see [IsSameSnapshot].
 func (t *Tx) saveAmendedLatest() (*Snapshot, error) {
 	folder := t.Catalog.Folder
 	rescued, err := t.addLatestAsSnapshot()

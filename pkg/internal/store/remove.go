@@ -148,13 +148,13 @@ var KeptOthers = 20
 // prune lets go of the saved work and the commits that are no longer kept. A failure is only a warning.
 func (t *Tx) prune(ctx context.Context) {
 	r := retention{parts: t.parts}
-	saved, held := t.writer.Prunable()
+	saved, withCommits := t.writer.Prunable()
 	expiredWork := r.expired(saved)
 	keepsWork := lists.Set(saved)
 	for _, id := range expiredWork {
 		keepsWork[id] = false
 	}
-	expiredCommits := slices.DeleteFunc(r.expired(held), func(id string) bool { return keepsWork[id] })
+	expiredCommits := slices.DeleteFunc(r.expired(withCommits), func(id string) bool { return keepsWork[id] })
 	// What could not be read may be the reason to keep something.
 	if t.Records.Err() != nil {
 		return

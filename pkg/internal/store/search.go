@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -165,11 +166,11 @@ func (q *Query) Search(entries []*Entry) []*Entry {
 
 // body is empty if the file went away since it was listed. Where the index knows the body's
 // place in the file, nothing is parsed.
-func (e *Entry) body() []byte {
+func (e *Entry) body(buffer *bytes.Buffer) []byte {
 	if e.editedBody != "" {
 		return []byte(e.editedBody)
 	}
-	data, err := fsutil.ReadRegular(e.Folder.root, e.ID+".md", e.stamp.size, MaxFileBytes)
+	data, err := fsutil.ReadRegular(buffer, e.Folder.root, e.ID+".md", e.stamp.size, MaxFileBytes)
 	if err == nil && e.bodyOffset > 0 && e.bodyOffset <= e.stamp.size && int64(len(data)) == e.stamp.size {
 		return data[e.bodyOffset:]
 	}
@@ -180,9 +181,14 @@ func (e *Entry) body() []byte {
 	return []byte(snap.Body)
 }
 
+// buffers keep a search within its target in BenchmarkTenThousandSnapshots.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // score is zero unless the entry has every word.
 func (q *Query) score(e *Entry) (total int) {
-	body := q.fold(e.body())
+	buffer := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	body := q.fold(e.body(buffer))
 	title := q.fold([]byte(e.Title))
 	tags := q.fold([]byte(e.tags))
 	for _, word := range q.words {
@@ -207,7 +213,7 @@ func (q *Query) Snippet(e *Entry) string {
 	text := e.Title
 	// lead is how many characters of the text come before the first of the words.
 	var best, lead int
-	for line := range strings.Lines(string(e.body())) {
+	for line := range strings.Lines(string(e.body(new(bytes.Buffer)))) {
 		score, before := 0, len(line)
 		folded := q.fold([]byte(line))
 		for _, word := range q.words {

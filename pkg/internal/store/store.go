@@ -1,6 +1,6 @@
 // Package store shows a workspace's folder of snapshots, the vault and the other worktrees as one
 // collection of handoffs. It resolves REFs, keeps latest.md, and alone says which snapshots are live.
-// Every change goes through a [Tx].
+// Every change to the snapshots goes through a [Tx].
 package store
 
 import (
@@ -34,8 +34,8 @@ type Config struct {
 	SettleAt func(ctx context.Context, root string)
 }
 
-// Store serves one call of the library, and lists each folder at most once for it. Its parts read, and
-// its own methods filter the list and make changes. It is not safe for concurrent use.
+// Store serves one call of the library, and lists each folder at most once for it. Its parts mostly read,
+// and its own methods filter the list and make changes. It is not safe for concurrent use.
 type Store struct{ parts }
 
 // parts are the readers of a store. Each uses only those that come before it.

@@ -318,9 +318,8 @@ func hasNotes(data []byte) bool {
 	return err == nil && snap.Kind == protocol.KindSnapshot && !isBlank(snap.Body)
 }
 
-// Amended reports whether a snapshot's text may have changed since its state was
-// taken: it was edited, or it is a rescued latest.md.
-func (t *Texts) Amended(snap *Snapshot) bool {
+// MayHaveChanged reports whether a snapshot was edited since its state was taken, or is a rescued latest.md.
+func (t *Texts) MayHaveChanged(snap *Snapshot) bool {
 	parent := t.catalog.Find(snap.ParentID())
 	rescued := parent != nil && snap.Entry != nil && isRescueOf(snap.Entry, parent)
 	return rescued || !t.records.matchesCopy(snap.ID, snap.Data) || len(t.records.EarlierCopies(snap.ID)) > 0

@@ -28,7 +28,7 @@ func TestAnEditToEitherFileIsAnEditOfBoth(t *testing.T) {
 			}
 
 			snap := p.resolve(id)
-			if !strings.HasSuffix(snap.Body, test.want) || !p.open().Texts.Amended(snap) {
+			if !strings.HasSuffix(snap.Body, test.want) || !p.open().Texts.MayHaveChanged(snap) {
 				t.Errorf("it is read as %q", snap.Body)
 			}
 			p.pickUp(id, "")

@@ -7,7 +7,7 @@
 // [Receive] checks a [payload] and its commits. The user's repository gains nothing before all checks have
 // passed, and then only the commits of the code.
 //
-// All of git's work happens in a [scratchRepo], which is thrown away afterwards.
+// New objects go to a [scratchRepo], which is thrown away afterwards. A push runs in the user's repository.
 package transfer
 
 import (

@@ -32,7 +32,7 @@ type Location struct {
 	// Confined says that the caller is not at the keyboard, and so may name only
 	// files that are in a store.
 	Confined bool
-	// Named says that the caller gave the workspace, and was not just in it.
+	// Named says that the caller gave the workspace's folder as the project.
 	Named bool
 }
 
@@ -177,10 +177,10 @@ func Find(q Search) (Location, error) {
 	}
 	l.Start = start
 
-	named := rootFromEnvironment()
-	if named == "" {
+	fromEnv := rootFromEnvironment()
+	if fromEnv == "" {
 		l.Root = l.enclosingRoot()
-	} else if l.Root, err = RealDir(l.Abs(named)); err != nil {
+	} else if l.Root, err = RealDir(l.Abs(fromEnv)); err != nil {
 		return l, message.NotFound(codes.NoProject,
 			"HANDOFF_PROJECT_ROOT or PASSOFF_PROJECT_ROOT names no folder (%w)", err).
 			WithRemedy("correct or unset it")
@@ -191,7 +191,7 @@ func Find(q Search) (Location, error) {
 			message.Code(q.Project), l.Slug()).
 			WithRemedy("give the project's path")
 	}
-	if q.Confined && named == "" && (l.Root == l.Home || isTop(l.Root)) {
+	if q.Confined && fromEnv == "" && (l.Root == l.Home || isTop(l.Root)) {
 		return l, notAProject(l.Root)
 	}
 	return l, nil

@@ -3,6 +3,7 @@ package logs
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -313,4 +314,31 @@ func (p *Place) Edited(e Event) (_ File, ok bool) {
 		name = p.disk.Spell(name)
 	}
 	return File{Path: strings.Clone(name), IsInside: isInside}, true
+}
+
+// openedFolder returns the folder that one of an editor's folders in workspaceStorage is about. Of a
+// workspace with several, it is the one that holds the workspace's file.
+func openedFolder(storage string) string {
+	workspace := readJSON(filepath.Join(storage, "workspace.json"))
+	if file := pathOfURI(workspace.Get("workspace").Str); file != "" {
+		return filepath.Dir(file)
+	}
+	return pathOfURI(workspace.Get("folder").Str)
+}
+
+// pathOfURI returns the path of a file URI, or "" for any other.
+func pathOfURI(uri string) string {
+	parsed, err := url.Parse(uri)
+	if err != nil || parsed.Scheme != "file" {
+		return ""
+	}
+	return pathOfURIPath(parsed.Path)
+}
+
+// pathOfURIPath drops the slash that a URI has before a drive.
+func pathOfURIPath(path string) string {
+	if rest := strings.TrimPrefix(path, "/"); filepath.VolumeName(rest) != "" {
+		path = rest
+	}
+	return filepath.FromSlash(path)
 }

@@ -2,7 +2,6 @@ package logs
 
 import (
 	"cmp"
-	"net/url"
 	"path"
 	"path/filepath"
 	"strings"
@@ -230,31 +229,4 @@ func (v *vscodeReader) finish() {
 		}
 	}
 	v.out.emitText(Title, v.title)
-}
-
-// openedFolder returns the folder that one of an editor's folders in workspaceStorage is about. Of a
-// workspace with several, it is the one that holds the workspace's file.
-func openedFolder(storage string) string {
-	workspace := readJSON(filepath.Join(storage, "workspace.json"))
-	if file := pathOfURI(workspace.Get("workspace").Str); file != "" {
-		return filepath.Dir(file)
-	}
-	return pathOfURI(workspace.Get("folder").Str)
-}
-
-// pathOfURI returns the path of a file URI, or "" for any other.
-func pathOfURI(uri string) string {
-	parsed, err := url.Parse(uri)
-	if err != nil || parsed.Scheme != "file" {
-		return ""
-	}
-	return pathOfURIPath(parsed.Path)
-}
-
-// pathOfURIPath drops the slash that a URI has before a drive.
-func pathOfURIPath(path string) string {
-	if rest := strings.TrimPrefix(path, "/"); filepath.VolumeName(rest) != "" {
-		path = rest
-	}
-	return filepath.FromSlash(path)
 }

@@ -293,14 +293,14 @@ func (w *Writer) clashingIDs() (ids []string) {
 func (r *Records) SavedIDs() []string { return stateIDs(gather(r.places, savedDir, (*place).names)) }
 
 // Prunable lists the snapshots whose saved work is in the writer's place, and those whose commits are kept.
-func (w *Writer) Prunable() (saved, held []string) {
+func (w *Writer) Prunable() (saved, withCommits []string) {
 	return stateIDs(w.place.names(savedDir)), w.place.names(commitsDir)
 }
 
 // Prune drops the saved work of some snapshots, and notes that the commits of some are no longer
 // kept. Their fingerprints stay.
-func (w *Writer) Prune(saved, held []string) error {
-	if err := w.removeMarks(commitsDir, held); err != nil || len(saved) == 0 {
+func (w *Writer) Prune(saved, withCommits []string) error {
+	if err := w.removeMarks(commitsDir, withCommits); err != nil || len(saved) == 0 {
 		return err
 	}
 	w.place.forget()

@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"io/fs"
@@ -183,7 +184,7 @@ func (p place) read(seen Content) ([]byte, error) {
 		target, err := p.root.Readlink(p.name)
 		return []byte(filepath.ToSlash(target)), err
 	case Regular:
-		return fsutil.ReadRegular(p.root, p.name, seen.Size, MaxFileBytes)
+		return fsutil.ReadRegular(new(bytes.Buffer), p.root, p.name, seen.Size, MaxFileBytes)
 	}
 	return nil, &fs.PathError{Op: "read", Path: p.name, Err: fsutil.ErrNotRegular}
 }

@@ -51,6 +51,7 @@ func newCall(in Input) *call {
 	}
 	if in.State != nil {
 		c.blindSpots = in.State.BlindSpots()
+		c.report.Keys = in.State.KeyPaths()
 	}
 	return c
 }
@@ -112,11 +113,8 @@ func (c *call) isThorough() bool { return c.State != nil && c.State.IsThorough()
 // isOutside reports whether a file of the work is not the task's own.
 func (c *call) isOutside(path string) bool { return !c.share.Holds(path) && !c.keys.Covers(path) }
 
-// resolveKeys sets the report's Keys: those of the records, and then those that only the body names.
+// resolveKeys adds to the report's Keys, which has those of the records, those that only the body names.
 func (c *call) resolveKeys(repos []*comparison) {
-	if c.State != nil {
-		c.report.Keys = c.State.KeyPaths()
-	}
 
 	var found workspace.KeyFiles
 	if c.ResolveKeys != nil {

@@ -178,8 +178,7 @@ func Compare(ctx context.Context, in Input) *Report {
 	if in.State != nil {
 		c.report.Work = slices.DeleteFunc(changes.Names(in.State.Work), c.isOutside)
 	}
-	findings := lists.Map(c.findings, func(finding *message.Finding) protocol.Finding { return finding.Finding })
-	c.report.Add(findings)
+	c.report.Add(lists.Map(c.findings, func(finding *message.Finding) protocol.Finding { return finding.Finding }))
 	return &c.report
 }
 

@@ -284,7 +284,7 @@ func descendants(ancestor string, commits []git.Commit) map[string]bool {
 }
 
 func withoutStoreOnly(commits []git.Commit) []git.Commit {
-	return slices.DeleteFunc(slices.Clone(commits), func(commit git.Commit) bool { return commit.StoreOnly })
+	return lists.Filter(commits, func(commit git.Commit) bool { return !commit.StoreOnly })
 }
 
 func (h *history) reportCommitsAdded(count int) {

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -10,6 +12,8 @@ import (
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
+
+// This file has the changes for handoffs that come from another machine or tool, or go to another machine.
 
 // Arrival is a handoff from another machine, which has been checked.
 type Arrival struct {
@@ -177,4 +181,129 @@ func Relabel(data []byte, from, to string) []byte {
 		out.WriteString(line)
 	}
 	return []byte(out.String())
+}
+
+// formerIDField is the field of the frontmatter that holds an imported handoff's id in Passoff.
+const formerIDField = "passoff_id"
+
+// Import is a handoff from another tool, with the time that it was written there.
+type Import struct {
+	FormerID string
+	Meta     protocol.Meta
+	Body     string
+	// Pickup is nil if it was not picked up.
+	Pickup   *vault.Pickup
+	Archived bool
+}
+
+// Imported returns the imported snapshots of all worktrees by their former ids.
+func (l *Lineage) Imported() (map[string]*Entry, error) {
+	if _, err := l.catalog.List(); err != nil {
+		return nil, err
+	}
+
+	imported := map[string]*Entry{}
+	for _, e := range l.family().all {
+		// An imported snapshot has no state of git, so most files need not be read.
+		if e.Branch != "" {
+			continue
+		}
+		var id string
+		if snap, _, err := e.load(); err == nil && json.Unmarshal(snap.Meta.Extra[formerIDField], &id) == nil {
+			imported[id] = e
+		}
+	}
+	return imported, nil
+}
+
+// Import stores a handoff. The transaction must have the records. The marks come before the file,
+// so it is never seen with another status.
+func (t *Tx) Import(in Import) (*Entry, error) {
+	formerID, err := json.Marshal(in.FormerID)
+	if err != nil {
+		return nil, err
+	}
+	in.Meta.Extra = map[string]json.RawMessage{formerIDField: formerID}
+
+	id := ""
+	for counter := 1; id == "" || t.taken(id); counter++ {
+		in.Meta.Snapshot = protocol.FileName(in.Meta.Created, in.Meta.Task, counter)
+		id = IDOf(in.Meta.Snapshot)
+	}
+	data, err := protocol.Marshal(in.Meta, in.Body)
+	if err != nil {
+		return nil, err
+	}
+
+	if in.Pickup != nil {
+		err = t.writer.AddPickup(id, *in.Pickup)
+	}
+	if in.Archived && err == nil {
+		err = t.writer.Archive(t.Now(), id)
+	}
+	if err == nil {
+		_, err = t.addMissing(vault.Entry{ID: id, Snapshot: data})
+	}
+	if err != nil {
+		return nil, t.Catalog.writeError(err)
+	}
+	return t.Catalog.Folder.entry(id), nil
+}
+
+// Importing runs change, which calls [Tx.Import]. It brings latest.md up to date even if that
+// fails, as some handoffs may have been stored by then.
+func (s *Store) Importing(ctx context.Context, change func(*Tx) error) error {
+	var changeErr error
+	err := s.changeMarks(ctx, func(t *Tx) error {
+		changeErr = change(t)
+		return nil
+	})
+	return errors.Join(changeErr, err)
+}
+
+// AddPush records a push that is about to be made. The snapshots of a branch stay listed, from their copies,
+// as git takes their files over when that is checked out, and removes them when it is left.
+func (s *Store) AddPush(ctx context.Context, push vault.Push, onBranch []string) error {
+	t, err := s.BeginWithRecords(ctx)
+	if err != nil {
+		return err
+	}
+	defer t.End()
+	for _, id := range onBranch {
+		if err := t.Catalog.copyToVault(t.writer, t.Catalog.Find(id)); err != nil {
+			return recordsError(err)
+		}
+	}
+	if err := errors.Join(t.writer.AddPush(push), t.writer.MarkOnBranch(onBranch)); err != nil {
+		return recordsError(err)
+	}
+	return nil
+}
+
+// MakeRoomForBranch removes the files of snapshots that were sent on a branch, so that their copies stand in.
+// A sparse checkout of the branch would not replace them, and git would show them as changes that block a switch.
+func (s *Store) MakeRoomForBranch(ctx context.Context, ids []string) error {
+	t, err := s.BeginWithRecords(ctx)
+	if err != nil {
+		return err
+	}
+	defer t.End()
+	defer t.forget()
+
+	sent := t.Records.SentOnBranch()
+	for _, id := range ids {
+		name := id + ".md"
+		data, readErr := t.Catalog.Folder.Read(name)
+		if readErr != nil || !slices.Contains(sent, id) || !t.Records.matchesCopy(id, data) {
+			continue
+		}
+		isTracked, err := t.Checkout.TracksWithin(ctx, protocol.StoreDir+"/"+name)
+		if err == nil && !isTracked {
+			err = t.Catalog.Folder.remove(name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
