@@ -212,7 +212,7 @@ func withdraw(ctx context.Context, c *call, w *handoff.Workspace) error {
 		Remote string `json:"remote"`
 	}{ID: id, Remote: remote}
 	c.printResult(result, nil, func() {
-		c.out.Printf("Withdrew %s from %s, with every other ref and branch that this clone sent there for its task.\n"+
+		c.out.Printf("Withdrew the task of %s from %s: every ref and branch that this clone sent there for it.\n"+
 			"The host may keep the content until it collects garbage.\n", id, remote)
 	})
 	return nil

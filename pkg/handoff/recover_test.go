@@ -45,6 +45,20 @@ func TestRecoverKeepsWhatWasTypedBesideAPrompt(t *testing.T) {
 	}
 }
 
+func TestThePromptQuotesTheLastRequestAsItWasTyped(t *testing.T) {
+	t.Parallel()
+	for _, message := range []string{"[WIP] add jitter", "Constraint: none", "Typed: twice"} {
+		w := workspaceAt(testenv.Repo(t, "a.go", "a"))
+		log := filepath.Join(testenv.Dir(t), "log")
+		testenv.Write(t, "", log, logOfOneEdit(message))
+		got(w.Recover(t.Context(), handoff.RecoverOptions{Transcript: log}))
+
+		if prompt := got(w.Prompt(t.Context(), "", "")).Text; !strings.Contains(prompt, "Last request: "+message) {
+			t.Errorf("%q became:\n%s", message, prompt)
+		}
+	}
+}
+
 // logOfOneEdit returns a Claude Code log in which the agent answers a message by editing a.go.
 func logOfOneEdit(message string) string {
 	const edit = `{"type":"tool_use","name":"Edit","input":{"file_path":"a.go"}}`

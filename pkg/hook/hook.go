@@ -13,6 +13,7 @@ import (
 	"io"
 
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/client/logs"
 )
 
 // Options describe one call of a hook.
@@ -36,12 +37,9 @@ func Start(ctx context.Context, opts Options) error { return answer(ctx, opts, s
 // as for [Start].
 func Save(ctx context.Context, opts Options) error { return answer(ctx, opts, save) }
 
-// A handler makes one hook's reply. It may return both a reply and an error, as
-// when only the note could not be saved.
-type handler func(context.Context, event) (reply, error)
-
-// answer reads the event, runs the handler and writes its reply, if it has one.
-func answer(ctx context.Context, opts Options, handle handler) (err error) {
+// answer reads the event, runs the handler and writes its reply, if it has one. The handler may
+// return both a reply and an error, as when only the note could not be saved.
+func answer(ctx context.Context, opts Options, handle func(context.Context, event) (reply, error)) (err error) {
 	defer func() {
 		if bug := recover(); bug != nil {
 			err = fmt.Errorf("internal error: %v", bug)
@@ -110,4 +108,49 @@ func messageReply(shape client.MessageShape, text string) reply {
 	default:
 		return reply{SystemMessage: text}
 	}
+}
+
+// nearlyFull is the share of the usable context or the quota past which a handoff is suggested.
+const nearlyFull = 0.85
+
+func save(ctx context.Context, e event) (reply, error) {
+	// A log that is missing or of an unknown client still leaves the input to go by.
+	ending, _ := logs.Log{Client: e.client.Name, Path: e.note.Log}.Ending(ctx)
+	e.note.Stop = e.turnStop(ending.Stop)
+	noteErr := e.saveNote()
+
+	resource := "context"
+	used := max(ending.Context, e.contextUsed)
+	facts := e.client.Hooks.Reply
+	isNearlyFull := used > nearlyFull*cmp.Or(facts.UsableContext, 1)
+	if ending.Quota > max(used, nearlyFull) {
+		resource = "usage quota"
+		used = ending.Quota
+		isNearlyFull = true
+	}
+
+	// The user must see the suggestion, and be able to follow it. Only one call of a conversation gets the claim.
+	isSeen := !facts.MessageOnlyBeforeCompaction || e.beforeCompaction()
+	isCutShort := e.stop != "" || e.note.Stop == logs.Limit
+	if !isNearlyFull || !isSeen || isCutShort || e.note.Claim(logs.Suggestion) != nil {
+		return reply{}, noteErr
+	}
+
+	skill := fmt.Sprintf(cmp.Or(e.client.Skills.Invoke, "/%s"), "dbk-handoff")
+	text := fmt.Sprintf(
+		"About %.0f%% of the %s is used. Run %s now to hand this task on while the agent can still write its notes.",
+		min(used, 1)*100, resource, skill)
+	return messageReply(facts.Message, text), noteErr
+}
+
+// turnStop returns how the turn ended, given what the log says about that. It
+// returns "" before compaction, where no turn has ended.
+func (e event) turnStop(logged logs.Stop) logs.Stop {
+	if e.beforeCompaction() {
+		return ""
+	}
+	if logged == logs.Limit && e.stop != logs.Interrupted {
+		return logs.Limit
+	}
+	return cmp.Or(e.stop, logs.Replied)
 }

@@ -76,10 +76,7 @@ func (s *Store) changeMarks(ctx context.Context, change func(*Tx) error) error {
 // marked takes the result of changing marks, after which other snapshots may be live.
 func (t *Tx) marked(err error) error {
 	t.Lineage.kin = nil
-	if err != nil {
-		return recordsError(err)
-	}
-	return nil
+	return recordsError(err)
 }
 
 // leftBehind lists the live snapshots that came before archived ones: their ancestors, and

@@ -274,10 +274,7 @@ func (s *Store) AddPush(ctx context.Context, push vault.Push, onBranch []string)
 			return recordsError(err)
 		}
 	}
-	if err := errors.Join(t.writer.AddPush(push), t.writer.MarkOnBranch(onBranch)); err != nil {
-		return recordsError(err)
-	}
-	return nil
+	return recordsError(errors.Join(t.writer.AddPush(push), t.writer.MarkOnBranch(onBranch)))
 }
 
 // MakeRoomForBranch removes the files of snapshots that were sent on a branch, so that their copies stand in.

@@ -161,7 +161,11 @@ func (c *Catalog) writeError(err error) error {
 		WithRemedy("check its permissions and the free space; " + ownerRemedy)
 }
 
+// recordsError does the same for the records.
 func recordsError(err error) error {
+	if err == nil {
+		return nil
+	}
 	return message.Environment(codes.IO, "the records cannot be written: %w", err).
 		WithRemedy("check the permissions and the free space")
 }

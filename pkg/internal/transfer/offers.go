@@ -184,7 +184,7 @@ func Withdraw(ctx context.Context, s *Site, ref, remote string) (id string, err 
 	}
 
 	removed := 0
-	var moved []string
+	var moved, unrecorded []string
 	for _, destination := range destinations {
 		for _, gitRef := range slices.Sorted(maps.Keys(pushes)) {
 			switch tip := destination.refs[gitRef]; {
@@ -193,6 +193,8 @@ func Withdraw(ctx context.Context, s *Site, ref, remote string) (id string, err 
 				err = errors.Join(err, destination.push(ctx, gitRef, "", "Check that you may delete it there."))
 			case tip != "" && strings.HasPrefix(gitRef, branchRefs):
 				moved = append(moved, gitRef)
+			case tip != "":
+				unrecorded = append(unrecorded, gitRef)
 			}
 		}
 	}
@@ -205,25 +207,27 @@ func Withdraw(ctx context.Context, s *Site, ref, remote string) (id string, err 
 			"%s has commits that this clone did not send, so it stays, with the handoff in its history",
 			message.Codes(moved)).
 			WithRemedy("`git push %s --delete %s` removes it", message.Arg(through.remote), message.Arg(moved[0]))
+	case len(unrecorded) > 0:
+		return id, message.Refused(codes.IDTaken, "%s keeps %s, which this clone has no record of sending",
+			message.Code(remote), message.Codes(unrecorded)).
+			WithRemedy("leave it to whoever sent it; if that was you, in another clone or with release 0.2.0 or "+
+				"earlier, `git push %s --delete %s` removes it",
+				message.Arg(through.remote), message.Arg(unrecorded[0]))
 	case removed > 0:
 		return id, nil
-	case slices.ContainsFunc(destinations, func(r *gitRemote) bool { return r.refs[refOf(id)] != "" }):
-		return id, message.Refused(codes.IDTaken, "this clone has no record of sending the %s that %s has",
-			id, message.Code(remote)).
-			WithRemedy("leave it to whoever sent it; if that was you, in another clone or with release 0.2.0 or "+
-				"earlier, `git push %s --delete %s` removes it", message.Arg(through.remote), message.Arg(refOf(id)))
 	}
 	return id, message.NotFound(codes.NotFound, "%s does not have %s", message.Code(remote), id).
 		WithRemedy("`handoff receive --list --remote %s` shows what it has", message.Arg(remote))
 }
 
 // pushesOfTask returns the id that a REF stands for and, by ref, the commits that this clone has pushed for
-// that snapshot, its ancestors and its descendants.
+// that snapshot, its ancestors and its descendants. A ref with no commit is one to look for all the same.
 func pushesOfTask(
 	ctx context.Context, handoffs *store.Store, ref string,
 ) (id string, commits map[string][]string, err error) {
 	// A handoff that is no longer here is named by the id that it had here, or has on the remote.
 	id = ref
+	var writtenHere []string
 	isOfTask := func(push vault.Push) bool { return push.ID == ref || push.Ref == refOf(ref) }
 	pushes := handoffs.Records.Pushes()
 
@@ -236,10 +240,21 @@ func pushesOfTask(
 			id = snap.ID
 			line := handoffs.Lineage.Line(snap)
 			isOfTask = func(push vault.Push) bool { return slices.Contains(line, push.ID) }
+			writtenHere = lists.Filter(line, func(step string) bool {
+				e := handoffs.Catalog.Find(step)
+				return e != nil && handoffs.Records.WasWrittenHere(e.Workspace)
+			})
 		}
 	}
 
 	commits = map[string][]string{}
+	for _, step := range append(writtenHere, id) {
+		// It may have been sent with no record. If it was sent under another id, its own is someone else's.
+		isRecord := func(push vault.Push) bool { return push.ID == step && strings.HasPrefix(push.Ref, sentRefs) }
+		if !slices.ContainsFunc(pushes, isRecord) {
+			commits[refOf(step)] = nil
+		}
+	}
 	for _, push := range pushes {
 		if isOfTask(push) {
 			commits[push.Ref] = append(commits[push.Ref], push.Commit)

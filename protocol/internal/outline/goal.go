@@ -50,7 +50,7 @@ func beginsRequests(r row) bool {
 }
 
 // LastRequest returns the first paragraph of the last numbered item after
-// [LastRequestsLine] in a goal section, as plain text on one line.
+// [LastRequestsLine] in a goal section, as plain text on one line and without the label that guards it.
 func (b *Body) LastRequest() string {
 	for _, section := range b.named(goal) {
 		start := slices.IndexFunc(section.rows, beginsRequests)
@@ -63,7 +63,7 @@ func (b *Body) LastRequest() string {
 			if text, ok := cutRequestNumber(r); ok {
 				requests[i].text = text
 				end := i + 1 + CountLeading(requests[i+1:], continuesParagraph)
-				return b.inline.plain(paragraphText(requests[i:end]))
+				return strings.TrimPrefix(b.inline.plain(paragraphText(requests[i:end])), "Typed: ")
 			}
 		}
 	}

@@ -207,11 +207,12 @@ var qwen = client{
 	name:              "qwen-code",
 	retriesForMinutes: true,
 	configFile:        ".qwen/settings.json",
-	config:            `{"security":{"auth":{"selectedType":"anthropic"}},"privacy":{"usageStatisticsEnabled":false}}`,
-	command:           []string{"env", "ANTHROPIC_MODEL=m1", "qwen", "--approval-mode", "yolo", "PROMPT"},
-	shell:             gemini.shell,
-	write:             gemini.write,
-	edit:              editTool("edit", "file_path", "old_string", "new_string"),
+	config: `{"security":{"auth":{"selectedType":"anthropic"}},"privacy":{"usageStatisticsEnabled":false},` +
+		`"ui":{"enableFollowupSuggestions":false},"memory":{"enableManagedAutoMemory":false}}`,
+	command: []string{"env", "ANTHROPIC_MODEL=m1", "qwen", "--approval-mode", "yolo", "PROMPT"},
+	shell:   gemini.shell,
+	write:   gemini.write,
+	edit:    editTool("edit", "file_path", "old_string", "new_string"),
 	mcp: func(tool string, input obj) []reply {
 		name := "mcp__handoff__handoff_" + tool
 		return []reply{

@@ -17,9 +17,10 @@ func (s *sandbox) whatTheNextAgentGets(c client) string {
 
 func TestAFalseClaimReachesTheNextAgentAsSuch(t *testing.T) {
 	const notes = "# Sums\n## Goal\nMake the sum two.\n## Verification\n- `sh test.sh` passes\n"
-	// The scripted model answers faster than a client writes its log.
-	const onceLogged = `timeout 20 sh -c 'until grep -rqs "handoff w[r]ite --file" ~/.claude/projects ` +
-		`~/.copilot/session-state ~/.codex/sessions ~/.pi; do sleep 0.1; done'; `
+	// The scripted model answers faster than a client writes its log. Claude Code notes the start of a call
+	// at once, ahead of the conversation.
+	const onceLogged = `timeout 20 sh -c 'until grep -rhs "handoff w[r]ite --file" ~/.claude/projects ` +
+		`~/.copilot/session-state ~/.codex/sessions ~/.pi | grep -qv "call-[s]tarted"; do sleep 0.1; done'; `
 
 	for _, c := range []client{claude, codex, pi, copilot} {
 		t.Run(c.name, func(t *testing.T) {
