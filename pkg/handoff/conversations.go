@@ -336,7 +336,7 @@ func logError(path string, err error) error {
 	case errors.Is(err, logs.ErrSchema):
 		return message.Refused(codes.TranscriptFormat, "the log %s cannot be read: %w", path, err).
 			WithRemedy("upgrade handoff, or export the conversation from its client and give that file")
-	case errors.Is(err, logs.ErrUnknownFormat), errors.Is(err, logs.ErrNotFile):
+	case errors.Is(err, logs.ErrUnknownFormat), errors.Is(err, fsutil.ErrNotRegular):
 		return message.Refused(codes.TranscriptFormat, "%s is not a conversation log of %s",
 			path, strings.Join(logs.Clients(), ", ")).
 			WithRemedy("`handoff recover --list` shows the logs of this workspace")

@@ -110,12 +110,8 @@ func (r *recovery) continued(ctx context.Context) *store.Snapshot {
 	if r.otherBranch(ctx, c.Digest) == "" {
 		isOfItsBranch = func(e *store.Entry) bool { return slices.Contains(fitting, e) }
 	}
-	for _, snap := range r.newest(func(e *store.Entry) bool { return r.Store.Lineage.IsLive(e) && isOfItsBranch(e) }) {
-		if r.editedFilesOf(snap) {
-			return snap
-		}
-	}
-	return nil
+	live := r.newest(func(e *store.Entry) bool { return r.Store.Lineage.IsLive(e) && isOfItsBranch(e) })
+	return lists.Find(live, r.editedFilesOf)
 }
 
 // editedFilesOf reports whether the conversation, after a snapshot was written, was at work on one of its

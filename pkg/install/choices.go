@@ -50,12 +50,8 @@ func (s *setup) choose(usual use) []use {
 		chosen.updateOnly = false
 	}
 	uses := []use{chosen}
-	for _, path := range paths {
-		if path != chosen.path {
-			uses = append(uses, usual.passedOver(path))
-		}
-	}
-	return uses
+	others := lists.Filter(paths, func(path string) bool { return path != chosen.path })
+	return append(uses, lists.Map(others, usual.passedOver)...)
 }
 
 // entriesOf returns the paths that a choice has.
@@ -74,11 +70,9 @@ func (s *setup) entriesAbove(choice client.Choice) []string {
 	}
 
 	var entries []string
-	for dir := absolute(s.Dir); isAbsent(filepath.Join(dir, ".git")); {
-		if isRoot(dir) {
-			return nil
-		}
-		dir = filepath.Dir(dir)
+	folders := fsutil.Upward(absolute(s.Dir))
+	top := slices.IndexFunc(folders, func(dir string) bool { return !isAbsent(filepath.Join(dir, ".git")) })
+	for _, dir := range folders[1 : max(top, 0)+1] {
 		for _, entry := range choice.Places {
 			entries = append(entries, filepath.Join(dir, filepath.FromSlash(entry.Project)))
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -58,7 +59,7 @@ func resolve(path string) string {
 	if err == nil {
 		return resolved
 	}
-	if !errors.Is(err, fs.ErrNotExist) || isRoot(path) {
+	if !errors.Is(err, fs.ErrNotExist) || fsutil.IsTop(path) {
 		return path
 	}
 
@@ -81,17 +82,8 @@ func resolveParent(path string) string {
 	return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
 }
 
-func isRoot(path string) bool { return filepath.Dir(path) == path }
-
 // missingFolders lists the folders that creating dir would make.
-func missingFolders(dir string) []string {
-	var missing []string
-	for isAbsent(dir) && !isRoot(dir) {
-		missing = append(missing, dir)
-		dir = filepath.Dir(dir)
-	}
-	return missing
-}
+func missingFolders(dir string) []string { return lists.Filter(fsutil.Upward(dir), isAbsent) }
 
 // readFile reads a regular file of at most maxFileMiB. It follows no link at path.
 func readFile(path string) ([]byte, error) {

@@ -20,7 +20,7 @@ import (
 // ErrTooLarge means that a file is larger than the limit given to [ReadFile].
 var ErrTooLarge = errors.New("file is too large")
 
-// ErrNotRegular means that [ReadFile] met a link, a folder, a pipe or a device.
+// ErrNotRegular means that what was to be read is a link, a folder, a pipe or a device.
 var ErrNotRegular = errors.New("not a regular file")
 
 // ReadFile reads a regular file of at most limit bytes. It follows no link at

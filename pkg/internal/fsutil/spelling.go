@@ -1,6 +1,7 @@
 package fsutil
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path"
@@ -11,6 +12,8 @@ import (
 	"sync"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // driveMounts are the folders below which Cygwin, WSL and Git Bash show the drives by their letters.
@@ -50,6 +53,29 @@ func Native(name string) string {
 		return name
 	}
 	return filepath.FromSlash(withDrive(Slashed(name)))
+}
+
+// Abs makes a path of this system absolute. It takes a relative one from start, and "~/" from home, if there is one.
+func Abs(name, start, home string) string {
+	name = Native(name)
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(name), "~/"); ok && home != "" {
+		return filepath.Join(home, rest)
+	}
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(Native(start), name)
+}
+
+// IsTop reports whether a folder is the root of its file system.
+func IsTop(dir string) bool { return dir == filepath.Dir(dir) }
+
+// Upward returns a path and then each folder above it, the nearest first.
+func Upward(name string) (paths []string) {
+	for ; !IsTop(name); name = filepath.Dir(name) {
+		paths = append(paths, name)
+	}
+	return append(paths, name)
 }
 
 // Within reports whether a path is the folder or lies in it. Both are clean and have slashes, and
@@ -129,12 +155,8 @@ func (d *Disk) spellPart(folder, part string) string {
 	if slices.Contains(candidates, part) {
 		return part
 	}
-	for _, name := range candidates {
-		if isCaseless || norm.NFC.String(name) == norm.NFC.String(part) {
-			return name
-		}
-	}
-	return part
+	isSame := func(name string) bool { return isCaseless || norm.NFC.String(name) == norm.NFC.String(part) }
+	return cmp.Or(lists.Find(candidates, isSame), part)
 }
 
 func (d *Disk) listing(folder string) map[string][]string {

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -69,5 +70,28 @@ func TestAPathIsInAFolderOnlyByWholeNames(t *testing.T) {
 		if isInside != want || path.Join("app", relative) != name {
 			t.Errorf("%s: got %q, %t", name, relative, isInside)
 		}
+	}
+}
+
+func TestAPathIsMadeAbsoluteFromTheStartOrTheHomeFolder(t *testing.T) {
+	start := t.TempDir()
+	home := t.TempDir()
+	for _, c := range []struct{ name, home, want string }{
+		{name: "a/../b", home: home, want: filepath.Join(start, "b")},
+		{name: "~/a", home: home, want: filepath.Join(home, "a")},
+		{name: "~/a", want: filepath.Join(start, "~", "a")},
+		{name: home + "/a/", want: filepath.Join(home, "a")},
+	} {
+		if got := Abs(c.name, start, c.home); got != c.want {
+			t.Errorf("%s is %s, not %s", c.name, got, c.want)
+		}
+	}
+}
+
+func TestUpwardGoesFromAPathToTheTop(t *testing.T) {
+	top := filepath.VolumeName(t.TempDir()) + string(filepath.Separator)
+	want := []string{filepath.Join(top, "a", "b"), filepath.Join(top, "a"), top}
+	if got := Upward(want[0]); !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
 	}
 }

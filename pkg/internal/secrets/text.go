@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // lookahead bounds how much text is judged at one place, which keeps the scan
@@ -91,12 +93,7 @@ func hasAnyPrefix(s string, prefixes ...string) bool { return prefixAmong(s, pre
 
 // prefixAmong returns the first of the prefixes that s starts with, or "".
 func prefixAmong(s string, prefixes []string) string {
-	for _, prefix := range prefixes {
-		if strings.HasPrefix(s, prefix) {
-			return prefix
-		}
-	}
-	return ""
+	return lists.Find(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
 }
 
 func hasAnySuffix(s string, suffixes ...string) bool {

@@ -198,6 +198,12 @@ func Withdraw(ctx context.Context, s *Site, ref, remote string) (id string, err 
 			}
 		}
 	}
+	for _, push := range s.Store.Records.Pushes() {
+		// Where a handoff had to be sent under another id, the ref of its own is someone else's.
+		if own := refOf(push.ID); removed > 0 && strings.HasPrefix(push.Ref, sentRefs) && push.Ref != own {
+			unrecorded = slices.DeleteFunc(unrecorded, func(gitRef string) bool { return gitRef == own })
+		}
+	}
 
 	switch {
 	case err != nil:
@@ -249,11 +255,7 @@ func pushesOfTask(
 
 	commits = map[string][]string{}
 	for _, step := range append(writtenHere, id) {
-		// It may have been sent with no record. If it was sent under another id, its own is someone else's.
-		isRecord := func(push vault.Push) bool { return push.ID == step && strings.HasPrefix(push.Ref, sentRefs) }
-		if !slices.ContainsFunc(pushes, isRecord) {
-			commits[refOf(step)] = nil
-		}
+		commits[refOf(step)] = nil // It may have been sent with no record.
 	}
 	for _, push := range pushes {
 		if isOfTask(push) {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -47,7 +48,7 @@ func (l Location) Enclosing() (roots []string) {
 	if l.Root == l.Home || !exists(filepath.Join(l.Root, ".git")) {
 		return nil
 	}
-	for dir := filepath.Dir(l.Root); !isTop(dir) && dir != l.Home; dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(l.Root); !fsutil.IsTop(dir) && dir != l.Home; dir = filepath.Dir(dir) {
 		if exists(StoreOf(dir)) || exists(filepath.Join(dir, ".git")) {
 			roots = append(roots, dir)
 		}
@@ -69,16 +70,7 @@ func shortHash(path string) string {
 }
 
 // Abs makes a path absolute. It takes a relative one from Start, and "~/" from Home.
-func (l Location) Abs(path string) string {
-	path = fsutil.Native(path)
-	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok && l.Home != "" {
-		return filepath.Join(l.Home, rest)
-	}
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(l.Start, path)
-}
+func (l Location) Abs(path string) string { return fsutil.Abs(path, l.Start, l.Home) }
 
 // Join returns the full path of a slash-separated path in the workspace.
 func (l Location) Join(path string) string { return filepath.Join(l.Root, filepath.FromSlash(path)) }
@@ -109,16 +101,11 @@ func (l Location) ThroughRoot(path string) string {
 	if _, inside := l.Relative(path); inside || !filepath.IsAbs(full) {
 		return path
 	}
-	for dir := full; !isTop(dir); dir = filepath.Dir(dir) {
-		if l.IsRoot(dir) {
-			return filepath.Join(l.Root, strings.TrimPrefix(full, dir))
-		}
+	if dir := lists.Find(fsutil.Upward(full), l.IsRoot); dir != "" {
+		return filepath.Join(l.Root, strings.TrimPrefix(full, dir))
 	}
 	return path
 }
-
-// isTop reports whether dir is the root of its file system.
-func isTop(dir string) bool { return dir == filepath.Dir(dir) }
 
 // RealDir returns the absolute path of a folder, with links resolved, as the disk spells it.
 // The empty path stands for the current folder.
@@ -191,7 +178,7 @@ func Find(q Search) (Location, error) {
 			message.Code(q.Project), l.Slug()).
 			WithRemedy("give the project's path")
 	}
-	if q.Confined && fromEnv == "" && (l.Root == l.Home || isTop(l.Root)) {
+	if q.Confined && fromEnv == "" && (l.Root == l.Home || fsutil.IsTop(l.Root)) {
 		return l, notAProject(l.Root)
 	}
 	return l, nil
@@ -210,12 +197,12 @@ func rootFromEnvironment() string {
 // store, or else Start. The home folder, and a store at the file system's root,
 // count only for someone who stands there: they would capture every folder below.
 func (l Location) enclosingRoot() string {
-	for dir := l.Start; dir != l.Home; dir = filepath.Dir(dir) {
-		if exists(filepath.Join(dir, ".git")) || (!isTop(dir) && exists(StoreOf(dir))) {
-			return dir
-		}
-		if isTop(dir) {
+	for _, dir := range fsutil.Upward(l.Start) {
+		if dir == l.Home {
 			break
+		}
+		if exists(filepath.Join(dir, ".git")) || (!fsutil.IsTop(dir) && exists(StoreOf(dir))) {
+			return dir
 		}
 	}
 	return l.Start
@@ -239,7 +226,7 @@ type ClientSearch struct {
 func FindForClient(q ClientSearch) (Location, error) {
 	l, err := q.find()
 	l.Named = l.Named && q.Project != ""
-	if err == nil && isTop(l.Root) {
+	if err == nil && fsutil.IsTop(l.Root) {
 		return l, notAProject(l.Root)
 	}
 	return l, err

@@ -121,7 +121,7 @@ func (s *surveyor) explore(ctx context.Context, top *git.View) {
 // holdsRepository reports whether a plain folder has a repository in reach. The home folder
 // and the file system's root are not searched, as their loose files are nobody's work.
 func (s *surveyor) holdsRepository(files fs.FS) bool {
-	if s.at.Root == s.at.Home || isTop(s.at.Root) {
+	if s.at.Root == s.at.Home || fsutil.IsTop(s.at.Root) {
 		return false
 	}
 

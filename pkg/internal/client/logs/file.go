@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,10 +13,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-)
 
-// ErrNotFile is the answer to a path that names a folder, a pipe or a device.
-var ErrNotFile = errors.New("not a regular file")
+	"github.com/handoff/handoff/pkg/internal/fsutil"
+)
 
 const (
 	// sniffLength is how many bytes at the start of a file show its encoding and layout.
@@ -39,7 +37,7 @@ func openFile(path string, limit int64) *source {
 		return failedSource(err)
 	}
 	if !info.Mode().IsRegular() {
-		return failedSource(fmt.Errorf("%s: %w", path, ErrNotFile))
+		return failedSource(fmt.Errorf("%s: %w", path, fsutil.ErrNotRegular))
 	}
 
 	file, err := os.Open(path)

@@ -105,7 +105,7 @@ func (f *format) candidates(folders []string) (candidates []Log) {
 	}
 	paths := glob(where.Path(home), where.Patterns...)
 	if named := os.Getenv(where.FileVar); named != "" {
-		paths = append(paths, absolutePath(named, where.Path(home), home))
+		paths = append(paths, fsutil.Abs(named, where.Path(home), home))
 	}
 
 	for _, path := range paths {

@@ -47,7 +47,7 @@ func OpenUntrusted(ctx context.Context, scope Scope, name string) (Log, error) {
 
 	root := scope.Root
 	home, homeErr := os.UserHomeDir()
-	name = absolutePath(name, root, home)
+	name = fsutil.Abs(name, root, home)
 	if _, err := resolveInside(root, name); !errors.Is(err, ErrForeign) {
 		return identify(ctx, root, name, formats...)
 	}
@@ -93,17 +93,6 @@ func openClientLog(ctx context.Context, scope Scope, home, name string) (Log, er
 }
 
 func foreign(name string) error { return fmt.Errorf("%s: %w", name, ErrForeign) }
-
-// absolutePath expands a leading "~/", and takes any other relative name to start at root.
-func absolutePath(name, root, home string) string {
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		return filepath.Join(home, rest)
-	}
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(root, name)
-}
 
 // resolveInside returns the slash-separated path of name inside folder, or
 // [ErrForeign] if it is outside, be that as written or through a link.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
@@ -213,7 +214,7 @@ func TestOpenRefusesOtherFiles(t *testing.T) {
 	if _, err := Open(t.Context(), Scope{}, "README.md"); !errors.Is(err, ErrUnknownFormat) {
 		t.Errorf("a text file: %v", err)
 	}
-	if _, err := Open(t.Context(), Scope{}, "testdata"); !errors.Is(err, ErrNotFile) {
+	if _, err := Open(t.Context(), Scope{}, "testdata"); !errors.Is(err, fsutil.ErrNotRegular) {
 		t.Errorf("a folder: %v", err)
 	}
 }

@@ -75,7 +75,7 @@ func inWorkspace(root, dir string) bool {
 		// A folder that cannot be looked into hides no conversation.
 		hasGit, _ := fsutil.Exists(filepath.Join(dir, ".git"))
 		hasStore, _ := fsutil.Exists(filepath.Join(dir, protocol.StoreDir))
-		if hasGit || hasStore || dir == filepath.Dir(dir) {
+		if hasGit || hasStore || fsutil.IsTop(dir) {
 			return false
 		}
 	}
@@ -92,11 +92,8 @@ func dirOfFolderName(_ gjson.Result, path, root string) string {
 // that of a neighbour app-web, so a subfolder counts only if no such neighbour exists.
 func dirOfSlug(project, root string) string {
 	want := slug(project)
-	if want == slug(root) {
-		return root
-	}
 	if !strings.HasPrefix(want, slug(root)+"-") {
-		return lists.Find(parentsOf(root), func(parent string) bool { return slug(parent) == want })
+		return lists.Find(fsutil.Upward(root), func(dir string) bool { return slug(dir) == want })
 	}
 
 	found := dirsWithSlug(filepath.Dir(root), want)
@@ -133,20 +130,12 @@ func (s Scope) isAbove(dir string) bool {
 	dir = fsutil.Native(dir)
 	info, err := os.Stat(dir)
 	isDir := func(parent string) bool { return isSameFile(parent, info) }
-	return err == nil && filepath.IsAbs(dir) && slices.ContainsFunc(parentsOf(s.Root), isDir)
+	return err == nil && filepath.IsAbs(dir) && slices.ContainsFunc(fsutil.Upward(s.Root)[1:], isDir)
 }
 
 func isSameFile(path string, file os.FileInfo) bool {
 	info, err := os.Stat(path)
 	return err == nil && os.SameFile(info, file)
-}
-
-// parentsOf returns the folders above a path, the nearest first.
-func parentsOf(path string) (parents []string) {
-	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		parents = append(parents, filepath.Dir(path))
-	}
-	return parents
 }
 
 // isEditedBy reports whether the end of a log has an edit of a file in the workspace.
@@ -171,7 +160,8 @@ func (s Scope) isEditedBy(ctx context.Context, log Log) (isEdited bool, _ error)
 		case e.Kind == Moved:
 			dir = e.Text
 		case e.Kind == Edit && !isEdited:
-			isEdited = inWorkspace(s.Root, filepath.Dir(pathFrom(pathFrom(dir, e.Dir), e.Text)))
+			file := fsutil.Abs(e.Text, fsutil.Abs(e.Dir, dir, ""), "")
+			isEdited = inWorkspace(s.Root, filepath.Dir(file))
 		}
 	})
 	return isEdited, src.err
@@ -185,14 +175,6 @@ func (s *source) namesFolder(ctx context.Context, from int64, name string) bool 
 		}
 	}
 	return false
-}
-
-// pathFrom returns a path of a log as it is if that is absolute, and else as seen from dir.
-func pathFrom(dir, path string) string {
-	if path = fsutil.Native(path); filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(fsutil.Native(dir), path)
 }
 
 // isInside reports whether a path of a log, as it is written, is folder or lies below it.

@@ -136,53 +136,6 @@ func cutExitCode(output, marker string) (before string, code int, ok bool) {
 	return before, code, true
 }
 
-// fields is an object that is taken apart once for any number of lookups. Each lookup with gjson would
-// go over all that precedes the value, which in a log is mostly the output of tools.
-type fields struct {
-	object gjson.Result
-	// first has at most maxItems, which bounds the memory.
-	first []field
-}
-
-type field struct {
-	key   string
-	value gjson.Result
-}
-
-func fieldsOf(object gjson.Result) fields {
-	all := fields{object: object, first: make([]field, 0, 16)}
-	if object.IsObject() {
-		object.ForEach(func(key, value gjson.Result) bool {
-			all.first = append(all.first, field{key.Str, value})
-			return len(all.first) < maxItems
-		})
-	}
-	return all
-}
-
-// get returns the value of a key, or none.
-func (all fields) get(key string) gjson.Result {
-	for _, f := range all.first {
-		if f.key == key {
-			return f.value
-		}
-	}
-	if len(all.first) == maxItems {
-		return all.object.Get(key)
-	}
-	return gjson.Result{}
-}
-
-// elements yields the elements of an array without holding them all. It yields
-// nothing for any other value.
-func elements(array gjson.Result) iter.Seq[gjson.Result] {
-	return func(yield func(gjson.Result) bool) {
-		if array.IsArray() {
-			array.ForEach(func(_, value gjson.Result) bool { return yield(value) })
-		}
-	}
-}
-
 // firstField returns the value of the first of the keys that an object has.
 func firstField(object gjson.Result, keys ...string) gjson.Result {
 	for _, key := range keys {

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // kind is what a check is for.
@@ -160,14 +162,9 @@ func wordsOfName(name string) []string {
 	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune("-_.:/", r) })
 }
 
-// kindIn returns the first kind under which a table has any of the words.
+// kindIn returns the first kind under which a table has any of the words, or else noCheck.
 func kindIn(table map[kind][]string, words ...string) kind {
-	for _, k := range []kind{test, lint, build, everything} {
-		if hasAny(table[k], words...) {
-			return k
-		}
-	}
-	return noCheck
+	return lists.Find([]kind{test, lint, build, everything}, func(k kind) bool { return hasAny(table[k], words...) })
 }
 
 func hasAny(list []string, words ...string) bool {
