@@ -69,10 +69,14 @@ func (s *setup) entriesAbove(choice client.Choice) []string {
 		return nil
 	}
 
-	var entries []string
 	folders := fsutil.Upward(absolute(s.Dir))
 	top := slices.IndexFunc(folders, func(dir string) bool { return !isAbsent(filepath.Join(dir, ".git")) })
-	for _, dir := range folders[1 : max(top, 0)+1] {
+	if top < 0 {
+		return nil
+	}
+
+	var entries []string
+	for _, dir := range folders[1 : top+1] {
 		for _, entry := range choice.Places {
 			entries = append(entries, filepath.Join(dir, filepath.FromSlash(entry.Project)))
 		}

@@ -178,7 +178,8 @@ func Withdraw(ctx context.Context, s *Site, ref, remote string) (id string, err 
 	if err != nil {
 		return "", err
 	}
-	id, pushes, err := pushesOfTask(ctx, s.Store, ref)
+	pushes := s.Store.Records.Pushes()
+	id, commits, err := pushesOfTask(ctx, s.Store, pushes, ref)
 	if err != nil {
 		return "", err
 	}
@@ -186,9 +187,9 @@ func Withdraw(ctx context.Context, s *Site, ref, remote string) (id string, err 
 	removed := 0
 	var moved, unrecorded []string
 	for _, destination := range destinations {
-		for _, gitRef := range slices.Sorted(maps.Keys(pushes)) {
+		for _, gitRef := range slices.Sorted(maps.Keys(commits)) {
 			switch tip := destination.refs[gitRef]; {
-			case slices.Contains(pushes[gitRef], tip):
+			case slices.Contains(commits[gitRef], tip):
 				removed++
 				err = errors.Join(err, destination.push(ctx, gitRef, "", "Check that you may delete it there."))
 			case tip != "" && strings.HasPrefix(gitRef, branchRefs):
@@ -198,11 +199,8 @@ func Withdraw(ctx context.Context, s *Site, ref, remote string) (id string, err 
 			}
 		}
 	}
-	for _, push := range s.Store.Records.Pushes() {
-		// Where a handoff had to be sent under another id, the ref of its own is someone else's.
-		if own := refOf(push.ID); removed > 0 && strings.HasPrefix(push.Ref, sentRefs) && push.Ref != own {
-			unrecorded = slices.DeleteFunc(unrecorded, func(gitRef string) bool { return gitRef == own })
-		}
+	if removed > 0 {
+		unrecorded = slices.DeleteFunc(unrecorded, func(gitRef string) bool { return wasTaken(gitRef, pushes) })
 	}
 
 	switch {
@@ -226,16 +224,23 @@ func Withdraw(ctx context.Context, s *Site, ref, remote string) (id string, err 
 		WithRemedy("`handoff receive --list --remote %s` shows what it has", message.Arg(remote))
 }
 
+// wasTaken reports whether the handoff that a ref names had to be sent under another id, so that the ref
+// is someone else's.
+func wasTaken(gitRef string, pushes []vault.Push) bool {
+	return slices.ContainsFunc(pushes, func(push vault.Push) bool {
+		return refOf(push.ID) == gitRef && strings.HasPrefix(push.Ref, sentRefs) && push.Ref != gitRef
+	})
+}
+
 // pushesOfTask returns the id that a REF stands for and, by ref, the commits that this clone has pushed for
 // that snapshot, its ancestors and its descendants. A ref with no commit is one to look for all the same.
 func pushesOfTask(
-	ctx context.Context, handoffs *store.Store, ref string,
+	ctx context.Context, handoffs *store.Store, pushes []vault.Push, ref string,
 ) (id string, commits map[string][]string, err error) {
 	// A handoff that is no longer here is named by the id that it had here, or has on the remote.
 	id = ref
 	var writtenHere []string
 	isOfTask := func(push vault.Push) bool { return push.ID == ref || push.Ref == refOf(ref) }
-	pushes := handoffs.Records.Pushes()
 
 	if handoffs.Catalog.Find(ref) != nil || !slices.ContainsFunc(pushes, isOfTask) {
 		snap, err := handoffs.Refs.ResolveOne(ctx, ref)

@@ -15,7 +15,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
@@ -262,12 +261,8 @@ func (s *State) MemberPaths() (paths []string) {
 
 // RepoOf returns the repository that a file lay in. The workspace's own has the path ".".
 func (s *State) RepoOf(name string) Member {
-	for _, member := range slices.Backward(s.Repos) {
-		if name != string(member.Path) && fsutil.Within(name, string(member.Path)) {
-			return member
-		}
-	}
-	return Member{Path: ".", Head: *cmp.Or(s.Git, &Head{})}
+	own := Member{Path: ".", Head: *cmp.Or(s.Git, &Head{})}
+	return RepoAround(name, own, s.Repos, func(member Member) string { return string(member.Path) })
 }
 
 // ForgetStashes takes out the stashes, which no other clone has.

@@ -49,14 +49,20 @@ func (s *Survey) Member(path string) *git.View {
 	return lists.Find(s.Members, func(v *git.View) bool { return v.Path == path })
 }
 
-// ViewOf returns the repository that a file lies in. A member's own folder lies in the one around it.
+// ViewOf returns the repository that a file lies in.
 func (s *Survey) ViewOf(name string) *git.View {
-	for _, member := range slices.Backward(s.Members) {
-		if name != member.Path && fsutil.Within(name, member.Path) {
+	return RepoAround(name, s.Own, s.Members, func(v *git.View) string { return v.Path })
+}
+
+// RepoAround returns the innermost of the sorted members that a file lies in, or else the workspace's own
+// repository. A member's own folder lies in the one around it.
+func RepoAround[Repo any](name string, own Repo, members []Repo, folderOf func(Repo) string) Repo {
+	for _, member := range slices.Backward(members) {
+		if folder := folderOf(member); name != folder && fsutil.Within(name, folder) {
 			return member
 		}
 	}
-	return s.Own
+	return own
 }
 
 // statusOf returns the status of the repository that a file lies in. It is empty if git cannot tell.

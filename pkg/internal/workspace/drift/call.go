@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
@@ -99,12 +98,7 @@ func (c *call) split() []*comparison {
 
 // repoOf returns the folder of the recorded repository that a path lies in, or ".".
 func (c *call) repoOf(path string) string {
-	for _, member := range slices.Backward(c.members) {
-		if path != member && fsutil.Within(path, member) {
-			return member
-		}
-	}
-	return "."
+	return changes.RepoAround(path, ".", c.members, func(folder string) string { return folder })
 }
 
 // isThorough is [changes.State.IsThorough], and false without records.
