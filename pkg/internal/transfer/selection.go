@@ -65,6 +65,7 @@ func (s *selection) choose(ctx context.Context) (map[string][]byte, error) {
 		}
 	}
 	s.dropTellingHashes(survey)
+	s.dropWithheldDeletions()
 	return leaving, nil
 }
 
@@ -315,6 +316,18 @@ func (s *selection) dropTellingHashes(survey *changes.Survey) {
 		}
 		if data, err := survey.Tree.Read(f.Name()); err != nil || len(findSecrets(f.Name(), data)) > 0 {
 			drop(&state.KeyFiles[i])
+		}
+	}
+}
+
+// dropWithheldDeletions makes a blind spot of each deletion that stays. A deletion needs no saved content,
+// so the other side would otherwise carry it out.
+func (s *selection) dropWithheldDeletions() {
+	for i, f := range s.state.Work {
+		if f.Kind == changes.Absent && f.Base.ID != "" && s.left.isWithheld(f.Name()) {
+			s.state.Work[i].Content = changes.Content{Kind: changes.Special}
+			spot := changes.BlindSpot{Path: f.Path, Why: "was deleted, and that deletion was not sent"}
+			s.state.Blind = append(s.state.Blind, spot)
 		}
 	}
 }
