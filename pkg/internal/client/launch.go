@@ -31,7 +31,9 @@ func (c Client) CanLaunch() bool { return c.Command != "" && !c.Launch.None }
 // Launcher starts a client's CLI.
 type Launcher struct {
 	// argv is the program and the arguments that go before the prompt.
-	argv    []string
+	argv []string
+	// env has the variables that are added to this process's.
+	env     []string
 	onStdin bool
 }
 
@@ -45,34 +47,40 @@ func (c Client) Launcher() (Launcher, error) {
 		return Launcher{}, err
 	}
 
-	argv := []string{path}
+	l := Launcher{argv: []string{path}}
 	if ext := strings.ToLower(filepath.Ext(path)); ext == ".cmd" || ext == ".bat" {
-		argv, err = behindShim(path)
-		if err != nil {
-			return Launcher{}, err
-		}
+		l, err = behindShim(path)
 	}
-	return Launcher{argv: append(argv, c.Launch.Args...), onStdin: c.Launch.OnStdin}, nil
+	l.argv = append(l.argv, c.Launch.Args...)
+	l.onStdin = c.Launch.OnStdin
+	return l, err
 }
 
-// behindShim returns the command that one of npm's batch files runs. Windows
+// behindShim returns the command that a batch file of npm or of VS Code runs. Windows
 // hands a batch file's arguments to cmd.exe, which would end the prompt at its
 // first line and run what follows an ampersand.
-func behindShim(shim string) ([]string, error) {
+func behindShim(shim string) (Launcher, error) {
+	const electronAsNode = "ELECTRON_RUN_AS_NODE=1"
+
 	script, err := os.ReadFile(shim)
 	if err != nil {
-		return nil, err
+		return Launcher{}, err
 	}
 
 	dir := filepath.Dir(shim)
-	target := shimTarget(dir, string(script))
-	ext := strings.ToLower(filepath.Ext(target))
-	if ext == ".exe" {
-		return []string{target}, nil
+	files := shimFiles(dir, string(script))
+	unsafe := fmt.Errorf("%s is a batch file, to which a prompt cannot be passed safely", shim)
+	if len(files) == 0 {
+		return Launcher{}, unsafe
 	}
-	isNodeScript := target != "" && (ext == "" || strings.HasSuffix(ext, "js"))
-	if !isNodeScript {
-		return nil, fmt.Errorf("%s is a batch file, to which a prompt cannot be passed safely", shim)
+	target := files[len(files)-1]
+	switch ext := strings.ToLower(filepath.Ext(target)); {
+	case strings.Contains(string(script), electronAsNode):
+		return Launcher{argv: files, env: []string{electronAsNode}}, nil
+	case ext == ".exe":
+		return Launcher{argv: []string{target}}, nil
+	case ext != "" && !strings.HasSuffix(ext, "js"):
+		return Launcher{}, unsafe
 	}
 
 	// Like the batch file, prefer a node that lies beside it.
@@ -80,21 +88,19 @@ func behindShim(shim string) ([]string, error) {
 	if err != nil {
 		node, err = exec.LookPath("node")
 	}
-	return []string{node, target}, err
+	return Launcher{argv: []string{node, target}}, err
 }
 
-// shimTarget returns the last file other than node that a batch file in dir
-// names, in quotes and relative to itself. It returns "" if there is none.
-func shimTarget(dir, script string) string {
-	target := ""
+// shimFiles returns the files other than node that a batch file in dir names, in quotes and relative to itself.
+func shimFiles(dir, script string) (files []string) {
 	for word := range strings.SplitSeq(script, `"`) {
-		for _, prefix := range []string{`%dp0%\`, `%~dp0\`} {
-			if rel, ok := strings.CutPrefix(word, prefix); ok && rel != "node.exe" {
-				target = filepath.Join(dir, filepath.FromSlash(strings.ReplaceAll(rel, `\`, "/")))
+		for _, prefix := range []string{`%dp0%`, `%~dp0`} {
+			if rel, ok := strings.CutPrefix(word, prefix); ok && rel != `\node.exe` {
+				files = append(files, filepath.Join(dir, filepath.FromSlash(strings.ReplaceAll(rel, `\`, "/"))))
 			}
 		}
 	}
-	return target
+	return files
 }
 
 // Run starts the client in dir on this process's terminal, with the prompt as
@@ -108,6 +114,7 @@ func (l Launcher) Run(ctx context.Context, dir, prompt string) (int, error) {
 
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), l.argv[0], l.argv[1:]...)
 	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), l.env...)
 	cmd.Stdin = os.Stdin
 	cmd.Stdout = os.Stdout
 	cmd.Stderr = os.Stderr

@@ -25,6 +25,10 @@ func TestBehindShim(t *testing.T) {
 			want:   []string{node, filepath.Join(dir, "lib", "cli.js")},
 		},
 		{script: `"%~dp0\lib\client.exe" %*`, want: []string{filepath.Join(dir, "lib", "client.exe")}},
+		{
+			script: "set ELECTRON_RUN_AS_NODE=1\r\n" + `"%~dp0..\Code.exe" "%~dp0..\out\cli.js" %*`,
+			want:   []string{filepath.Join(dir, "..", "Code.exe"), filepath.Join(dir, "..", "out", "cli.js")},
+		},
 		{script: `"%~dp0\other.cmd" %*`},
 		{script: `python client.py %*`},
 	}
@@ -35,8 +39,8 @@ func TestBehindShim(t *testing.T) {
 
 		got, err := behindShim(shim)
 		wantErr := c.want == nil
-		if !slices.Equal(got, c.want) || (err != nil) != wantErr {
-			t.Errorf("%s: got %q, %v", c.script, got, err)
+		if !slices.Equal(got.argv, c.want) || (err != nil) != wantErr {
+			t.Errorf("%s: got %q, %v", c.script, got.argv, err)
 		}
 	}
 }

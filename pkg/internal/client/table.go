@@ -141,14 +141,15 @@ func openCode() Client {
 	dir := configFolder("opencode")
 	settings := Place{User: dir.In("opencode.json"), Project: "opencode.json"}
 	return Client{
-		Name:    "opencode",
-		Title:   "OpenCode",
-		Markers: []string{"OPENCODE"},
-		Command: "opencode",
-		Launch:  Launch{Args: []string{"--prompt"}},
-		Dir:     dir,
-		Logs:    Logs{Folder: dataFolder.In("opencode"), Patterns: []string{"opencode*.db"}, FileVar: "OPENCODE_DB"},
-		Skills:  Skills{Place: sharedSkills, Invoke: "/%s"},
+		Name:       "opencode",
+		Title:      "OpenCode",
+		Markers:    []string{"OPENCODE", "OPENCODE_SESSION_ID"},
+		SessionVar: "OPENCODE_SESSION_ID",
+		Command:    "opencode",
+		Launch:     Launch{Args: []string{"--prompt"}},
+		Dir:        dir,
+		Logs:       Logs{Folder: dataFolder.In("opencode"), Patterns: []string{"opencode*.db"}, FileVar: "OPENCODE_DB"},
+		Skills:     Skills{Place: sharedSkills, Invoke: "@%[1]s (in OpenCode 1, /%[1]s)"},
 		MCP: MCP{
 			Place: settings,
 			Key:   "mcp",

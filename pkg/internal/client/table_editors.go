@@ -105,6 +105,8 @@ func vsCode() Client {
 		Aliases:      []string{"vs code", "github_copilot_vscode_agent"},
 		NamePrefixes: []string{"visual studio code"},
 		Markers:      []string{"COPILOT_AGENT"},
+		Command:      "code",
+		Launch:       Launch{Args: []string{"chat"}},
 		Dir:          dir,
 		Logs:         inEditors(vsCodeBuilds, chats+"*.jsonl", chats+"*.json"),
 		Skills:       Skills{Place: sharedSkills, Invoke: "/%s"},
@@ -146,7 +148,7 @@ func kiro() Client {
 		Title:   "Kiro",
 		Aliases: []string{"kiro-cli"},
 		Command: "kiro-cli",
-		Launch:  Launch{None: true},
+		Launch:  Launch{Args: []string{"chat"}},
 		Dir:     Folder{Default: dir.Default},
 		Skills:  Skills{Place: Place{User: dir.In("skills"), Project: ".kiro/skills"}, Invoke: `"use the %s skill"`},
 		MCP: MCP{
