@@ -91,9 +91,10 @@ linters:
             - "!**/pkg/internal/git/*.go"
             - "!**/pkg/internal/client/launch*.go"
             - "!**/pkg/install/program.go"
+            - "!**/cmd/handoff/amend.go"
             - "!**/pkg/internal/testing/testenv/*.go"
           deny:
-            - { pkg: os/exec, desc: "only git and the clients are run, each from one place" }
+            - { pkg: os/exec, desc: "only git, the clients and the editor are run, each from one place" }
   exclusions:
     rules:
       - { path: _test\.go, linters: [noctx, unparam] }

@@ -20,7 +20,8 @@ import (
 // Description is paragraphs of Markdown, UsageText is an example, and ArgsUsage is read by [maxArgs] too.
 func commands() []*cli.Command {
 	return slices.Concat(
-		group("Hand off", writeCommand, templateCommand, promptCommand, recoverCommand, doneCommand),
+		group("Hand off", toCommand, writeCommand, templateCommand, amendCommand, promptCommand, recoverCommand,
+			doneCommand),
 		group("Pick up", statusCommand, pickupCommand, diffCommand, restoreCommand, transcriptCommand),
 		group("Check", verifyCommand, doctorCommand),
 		group("History", listCommand, searchCommand, showCommand, threadCommand,
@@ -98,6 +99,10 @@ func runWithoutCommand(parsed *cli.Context) error {
 	}
 
 	word := c.args[0]
+	if word == "resume" || word == "continue" {
+		return c.usageError("%q is not a command (`handoff to CLIENT` starts an agent on the task, "+
+			"and `handoff pickup` delivers it to the one that runs it)", word)
+	}
 	for _, cmd := range parsed.App.VisibleCommands() {
 		sameLetters := sortLetters(word) == sortLetters(cmd.Name)
 		sameStart := len(word) >= startLength && strings.HasPrefix(cmd.Name, word[:startLength])
@@ -190,7 +195,7 @@ const (
 	refHelp = "A REF is `latest`, an id, a path, a task (its live handoff) or the unique start of an id. " +
 		"Without one, a live task of this workspace is meant: " +
 		"of the current branch first, then of the current folder, then the newest. " +
-		"`done`, `send` and `export` take only the one task of this branch."
+		"`done`, `amend`, `send` and `export` take only the one task of this branch."
 
 	statusHelp = "Exit status: 0 done; 1 a check failed or the action was refused; 2 wrong usage; 3 not found; " +
 		"4 the disk, permissions or git failed."

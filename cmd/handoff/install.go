@@ -15,7 +15,7 @@ import (
 
 var installCommand = &cli.Command{
 	Name:  "install",
-	Usage: "Set up the skills and the MCP server in your agent clients",
+	Usage: "Set up the skills, the MCP server and the hooks in your agents",
 	Description: "Only handoff's own entries change; run it again after an upgrade. " +
 		"They go into the file that each client already reads, and no file is created that would hide another. " +
 		"A file that cannot be parsed, or a skill that is not ours or that you edited, is left alone and named. " +
@@ -25,7 +25,8 @@ var installCommand = &cli.Command{
 	Flags: withSharedFlags(
 		clientsFlag("those found on this machine"),
 		scopeFlag(),
-		boolFlag("hooks", "add the hooks too"),
+		boolFlag("hooks", "add the hooks (default); --hooks=false leaves them out, also in later runs"),
+		intFlag("auto", "have the agent write a handoff at `PERCENT` of its context or quota; 0 turns that off"),
 		setupDryRunFlag(),
 		boolFlag("force", "replace skills and servers of the same name, and keep a backup"),
 	),
@@ -75,8 +76,12 @@ func setupAction(setUp func(context.Context, install.Options) (*install.Result, 
 			Clients: c.commaList("client"),
 			Scope:   install.Scope(c.flags.String("scope")),
 			Hooks:   c.flags.Bool("hooks"),
+			NoHooks: c.flags.IsSet("hooks") && !c.flags.Bool("hooks"),
 			DryRun:  c.flags.Bool("dry-run"),
 			Force:   c.flags.Bool("force"),
+		}
+		if c.flags.IsSet("auto") {
+			opts.Auto = new(c.flags.Int("auto"))
 		}
 		if opts.Scope == install.Project {
 			w, err := c.openWorkspace()

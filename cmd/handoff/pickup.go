@@ -17,7 +17,8 @@ var statusCommand = &cli.Command{
 	Usage: "Show the live tasks of all worktrees",
 	Description: "A handoff is live until it is archived, or a later one continues it. " +
 		"`*` marks the task that `pickup` and the other commands that read take if they are given no REF. " +
-		"`(vault)` marks one whose worktree or store is gone.",
+		"`(vault)` marks one whose worktree or store is gone. " +
+		"It warns of a conversation that has died, or has gone on, since the handoff.",
 	UsageText: "handoff status",
 	Flags:     withSharedFlags(),
 	Action:    inWorkspace(runStatus),
@@ -28,8 +29,9 @@ type statusResult struct {
 	Workspace string         `json:"workspace"`
 	Latest    *handoff.Entry `json:"latest"`
 	// Next is the command to run next.
-	Next  string         `json:"next"`
-	Tasks []handoff.Task `json:"tasks"`
+	Next     string             `json:"next"`
+	Tasks    []handoff.Task     `json:"tasks"`
+	Warnings []protocol.Finding `json:"warnings"`
 }
 
 func runStatus(ctx context.Context, c *call, w *handoff.Workspace) error {
@@ -42,7 +44,11 @@ func runStatus(ctx context.Context, c *call, w *handoff.Workspace) error {
 	if overview.Latest == nil {
 		next = "handoff template"
 	}
+	if overview.Unsaved {
+		next = "handoff recover"
+	}
 	result := statusResult{Workspace: overview.Workspace, Latest: overview.Latest, Next: next, Tasks: overview.Tasks}
+	result.Warnings = overview.Warnings
 	c.printResult(result, overview.Warnings, func() { printOverview(c.out, overview) })
 	return nil
 }
@@ -60,10 +66,15 @@ func printOverview(p *printer, overview *handoff.Overview) {
 		p.Printf("No handoff waits in %s.\n\n", root)
 		p.Print("To write one, run /dbk-handoff in your agent (`handoff install` sets that up),\n" +
 			"or fill in `handoff template` and pipe it to `handoff write`.\n" +
-			"If the agent has hit its limit, run `handoff recover`. `handoff --help` says more.\n")
+			"If the agent has hit its limit, run `handoff to CLIENT` or `handoff recover`. `handoff --help` says more.\n")
 		return
 	}
 
+	if overview.Unsaved {
+		p.Print("\nNext: `handoff recover` saves what came after the handoff, " +
+			"and `handoff to CLIENT` also starts an agent on it.\n")
+		return
+	}
 	task := " TASK"
 	if len(overview.Tasks) == 0 || slices.ContainsFunc(overview.Tasks, func(t handoff.Task) bool { return t.Current }) {
 		task = ""

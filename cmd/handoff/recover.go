@@ -57,9 +57,7 @@ func runRecover(ctx context.Context, c *call, w *handoff.Workspace) (*handoff.Pr
 		return nil, nil
 	}
 
-	if from := recovered.Conversation; from != nil {
-		c.note("Read a conversation of %s (age: %s, end: %s).", from.Client, age(from.Updated), from.Stop)
-	}
+	c.noteRead(recovered.Conversation)
 	prompt := &recovered.Prompt
 	if recovered.Existing {
 		c.note("Nothing has changed since %s.", recovered.ID)
@@ -68,6 +66,13 @@ func runRecover(ctx context.Context, c *call, w *handoff.Workspace) (*handoff.Pr
 	}
 	c.printPrompt(prompt)
 	return prompt, nil
+}
+
+// noteRead tells which conversation was read, if any was.
+func (c *call) noteRead(from *handoff.Conversation) {
+	if from != nil {
+		c.note("Read a conversation of %s (age: %s, end: %s).", from.Client, age(from.Updated), from.Stop)
+	}
 }
 
 func listConversations(ctx context.Context, c *call, w *handoff.Workspace, opts handoff.RecoverOptions) error {

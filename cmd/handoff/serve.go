@@ -38,15 +38,18 @@ func runServe(ctx context.Context, c *call) error {
 var hookCommand = &cli.Command{
 	Name:      "hook",
 	ArgsUsage: "start|save",
-	Usage:     "Answer a client's event (set up by install --hooks)",
+	Usage:     "Answer a client's event (set up by install)",
 	Description: "It reads the client's JSON from standard input, and always exits 0. " +
-		"`start` tells a new conversation that a handoff waits, or that the last one ended at a limit. " +
-		"`save` notes how a turn ended, and suggests a handoff once the context or the quota is past 85%. " +
-		"Neither writes or loads a snapshot.",
+		"`start` tells a new conversation of this branch's task, or that the last one died, " +
+		"and gives a compacted one its task back. " +
+		"`save` answers every other event: it notes how a turn ended, says what could not be said at a start, " +
+		"and suggests a handoff once the context or the quota is nearly used. " +
+		"Neither writes a snapshot or records a pickup.",
 	UsageText: "handoff hook start --client codex",
 	Flags: []cli.Flag{
 		stringFlag("client", "the `CLIENT` to assume if the input does not tell"),
 		stringFlag("event", "the `EVENT` to assume if the input does not tell"),
+		intFlag("auto", "ask the agent for a handoff at `PERCENT` of its context or quota"),
 	},
 	Action: action(runHook),
 }
@@ -61,6 +64,7 @@ func runHook(ctx context.Context, c *call) error {
 		Output: c.out.buffer,
 		Client: c.flags.String("client"),
 		Event:  c.flags.String("event"),
+		Auto:   c.flags.Int("auto"),
 	}
 	switch name := c.firstArg(); name {
 	case "start":

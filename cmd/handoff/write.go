@@ -236,13 +236,18 @@ func withLaunch(run promptAction) workspaceAction {
 			return err
 		}
 
-		_ = c.out.Flush()
-		// A client would inherit that this signal is ignored, but not that it is caught.
-		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-		status, err := launcher.Run(ctx, prompt)
-		if err != nil {
-			return err
-		}
-		return exitStatus(status)
+		return c.launch(ctx, launcher, prompt)
 	}
+}
+
+// launch starts a client, and returns its exit status as the command's.
+func (c *call) launch(ctx context.Context, launcher *handoff.Launcher, prompt *handoff.Prompt) error {
+	_ = c.out.Flush()
+	// A client would inherit that this signal is ignored, but not that it is caught.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	status, err := launcher.Run(ctx, prompt)
+	if err != nil {
+		return err
+	}
+	return exitStatus(status)
 }

@@ -75,7 +75,10 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 			return nil, err
 		}
 		c := s.compare(snap)
-		c.warnBeforeDelivery(ctx)
+		c.warnBeforeDelivery()
+		if snap.Entry != nil {
+			s.searchAfter(snap).warn(ctx, opts.Session)
+		}
 		inherited := s.Store.Lineage.Inherited(snap, c.outline)
 		inherited.Unread = s.Store.Lineage.Unread(snap, c.outline)
 		others := s.Store.Lineage.OtherTasks(snap)
@@ -110,8 +113,8 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 	})
 }
 
-// warnBeforeDelivery gives every reason to doubt that this is the snapshot to go on from.
-func (c *comparison) warnBeforeDelivery(ctx context.Context) {
+// warnBeforeDelivery gives the store's reasons to doubt that this is the snapshot to go on from.
+func (c *comparison) warnBeforeDelivery() {
 	c.Warnings.Include(c.snap.Notices.List()...)
 	// The delivery names the other tasks itself, so only a choice that may surprise needs a warning.
 	if c.snap.Choice != nil && c.snap.Choice.Why != "" {
@@ -121,7 +124,6 @@ func (c *comparison) warnBeforeDelivery(ctx context.Context) {
 	c.Warnings.Include(c.snap.Faults()...)
 	c.Store.Catalog.WarnOfAge(c.snap)
 	c.Store.Catalog.WarnOfNewer(c.snap)
-	c.warnOfLaterWork(ctx)
 }
 
 // Text is the delivery for an agent to read: which snapshot it is, what has

@@ -123,6 +123,16 @@ func NewLauncher(name string) (*Launcher, error) {
 	return &Launcher{client: c, cli: cli}, nil
 }
 
+// Launchable names the clients whose CLI is on PATH, and takes a prompt.
+func Launchable() (names []string) {
+	for _, c := range client.All() {
+		if _, err := c.Launcher(); err == nil {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
 // Run starts the client in the prompt's workspace, on this process's standard
 // streams, and returns its exit status. The prompt is one argument: no shell
 // sees it, and no flag changes the client's permissions. Once started, the

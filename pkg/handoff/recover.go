@@ -1,6 +1,7 @@
 package handoff
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -29,7 +30,7 @@ type RecoverOptions struct {
 	Progress Progress
 }
 
-// Recovery is a snapshot that Recover extracted.
+// Recovery is a snapshot that [Workspace.Recover] or [Workspace.Newest] has extracted, or found.
 type Recovery struct {
 	Prompt
 	// Conversation is nil if the snapshot comes from git alone.
@@ -45,15 +46,20 @@ type Recovery struct {
 // If the conversation has moved to another worktree, the snapshot is written there.
 func (w *Workspace) Recover(ctx context.Context, opts RecoverOptions) (*Recovery, error) {
 	return run(ctx, w, purpose{ReadOnly: opts.DryRun}, func(s *session) (*Recovery, error) {
-		r := &recovery{logFinder: s.findLogs(opts)}
-		if err := r.findConversation(ctx); err != nil {
-			return nil, err
-		}
-		if err := r.draftFromFacts(ctx); err != nil {
-			return nil, err
-		}
-		return r.save(ctx)
+		return s.recover(ctx, opts, nil)
 	})
+}
+
+// recover takes the snapshot that the conversation is known to continue, or nil.
+func (s *session) recover(ctx context.Context, opts RecoverOptions, parent *store.Snapshot) (*Recovery, error) {
+	r := &recovery{logFinder: s.findLogs(opts), parent: parent}
+	if err := r.findConversation(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.draftFromFacts(ctx); err != nil {
+		return nil, err
+	}
+	return r.save(ctx)
 }
 
 // save stores the draft, unless this is a dry run or an earlier snapshot makes it needless.
@@ -91,6 +97,8 @@ type recovery struct {
 	// Conversation is nil if the draft comes from git alone.
 	Conversation *conversation
 	draft        *draft
+	// parent is the snapshot that it continues, if the caller knows.
+	parent *store.Snapshot
 	// addsNothing is the parent, if the draft has nothing to say that the parent does not.
 	addsNothing *store.Snapshot
 }
@@ -141,7 +149,7 @@ func (r *recovery) draftFromFacts(ctx context.Context) error {
 			WithRemedy("`handoff recover --list` shows the logs, and --transcript PATH reads one from elsewhere")
 	}
 	r.Warnings.Add(codes.NoTranscript, "%s, so this holds only what git shows", r.noneFound())
-	r.addsNothing = r.currentTask(ctx)
+	r.addsNothing, _ = r.currentTask(ctx) // if git cannot tell the branch, no task is taken
 	options := WriteOptions{Agent: Agent{Name: client.Unknown}}
 	return r.newDraft(digest.New(r.Scope, ""), facts, options, r.addsNothing)
 }
@@ -151,7 +159,7 @@ func (r *recovery) draftFromLog(ctx context.Context, facts digest.Facts) error {
 	for _, part := range r.warnOfSkipped(c.Log.Path, c.Skipped) {
 		facts.Caveats = append(facts.Caveats, "It leaves out "+part+".")
 	}
-	if now := r.otherBranch(ctx, c.Digest); now != "" {
+	if now := r.otherBranch(ctx, c.Digest.Branch, c.Digest.Dir); now != "" {
 		caveat := fmt.Sprintf("the uncommitted work is that of the branch %s, and the conversation was on %s",
 			message.Code(now), message.Code(message.Line(c.Digest.Branch, maxBranchLength)))
 		r.Warnings.Add(codes.OtherBranch, "%s", caveat).WithRemedy("to recover its own, switch back first")
@@ -160,10 +168,10 @@ func (r *recovery) draftFromLog(ctx context.Context, facts digest.Facts) error {
 	facts.Client = clientTitle(c.Log.Client)
 	facts.Checks = r.measureChecks(ctx, c.Digest)
 
-	parent := r.continued(ctx)
+	parent := cmp.Or(r.parent, r.continued(ctx))
 	if parent != nil && parent.Meta.Transcript == c.Log.Path && !r.isOfSameLog(parent) {
 		// The conversation wrote the parent itself, and may be known to have done nothing after that.
-		sequel, err := digest.Since(ctx, c.Log, r.Scope, writtenAt(parent.Entry), logs.LongTail)
+		sequel, err := digest.Since(ctx, c.Log, r.Scope, r.writtenAt(parent.Entry), logs.LongTail, digest.Sequel.WentOn)
 		if err == nil && sequel.Reached && !sequel.WentOn() {
 			r.addsNothing = parent
 		}

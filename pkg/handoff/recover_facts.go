@@ -24,18 +24,17 @@ import (
 const maxSnapshotsRead = 10
 
 // currentTask returns the newest task that fits this branch, or nil.
-func (r *recovery) currentTask(ctx context.Context) *store.Snapshot {
-	fitting, err := r.Store.Tasks.ThatFit(ctx)
+func (s *session) currentTask(ctx context.Context) (*store.Snapshot, error) {
+	fitting, err := s.Store.Tasks.ThatFit(ctx)
 	if err != nil || len(fitting) == 0 {
-		return nil
+		return nil, err
 	}
 	// The reading commands' choice also goes by the subfolder.
-	snap, err := r.Store.Refs.Resolve(ctx, "")
+	snap, err := s.Store.Refs.Resolve(ctx, "")
 	if err == nil && slices.Contains(store.IDs(fitting), snap.ID) {
-		return snap
+		return snap, nil
 	}
-	snap, _ = r.Store.Texts.Load(fitting[0])
-	return snap
+	return s.Store.Texts.Load(fitting[0])
 }
 
 // inherit fills in what a body takes over from its parent. An earlier recovery of the same log has
@@ -107,25 +106,26 @@ func (r *recovery) continued(ctx context.Context) *store.Snapshot {
 	// If git cannot tell the branch, no task is taken.
 	fitting, _ := r.Store.Tasks.ThatFit(ctx)
 	isOfItsBranch := func(e *store.Entry) bool { return c.Digest.Branch == e.Branch }
-	if r.otherBranch(ctx, c.Digest) == "" {
+	if r.otherBranch(ctx, c.Digest.Branch, c.Digest.Dir) == "" {
 		isOfItsBranch = func(e *store.Entry) bool { return slices.Contains(fitting, e) }
 	}
 	live := r.newest(func(e *store.Entry) bool { return r.Store.Lineage.IsLive(e) && isOfItsBranch(e) })
 	return lists.Find(live, r.editedFilesOf)
 }
 
-// editedFilesOf reports whether the conversation, after a snapshot was written, was at work on one of its
-// key files or its uncommitted ones.
+// editedFilesOf reports whether the conversation, after a snapshot was written, was at work on its files.
 func (r *recovery) editedFilesOf(snap *store.Snapshot) bool {
+	c := r.Conversation
+	return !c.Log.Updated.Before(snap.Entry.Dated.Truncate(time.Second)) && r.touches(snap, c.Digest.EditedAfter(0))
+}
+
+// touches reports whether one of some files is a snapshot's key file, or was uncommitted then.
+func (s *session) touches(snap *store.Snapshot, edited []string) bool {
 	files := lists.Map(protocol.ParseOutline(snap.Body).KeyFiles, func(key protocol.PathRef) string { return key.Path })
-	if state := r.Store.Catalog.State(snap.ID, snap.Meta); state != nil {
+	if state := s.Store.Catalog.State(snap.ID, snap.Meta); state != nil {
 		files = slices.Concat(files, changes.Names(state.Work), changes.Names(state.KeyFiles))
 	}
-
-	c := r.Conversation
-	isOfTask := func(file string) bool { return slices.Contains(files, file) }
-	return !c.Log.Updated.Before(snap.Entry.Dated.Truncate(time.Second)) &&
-		slices.ContainsFunc(c.Digest.EditedAfter(0), isOfTask)
+	return slices.ContainsFunc(edited, func(file string) bool { return slices.Contains(files, file) })
 }
 
 // newest loads the newest few snapshots that accept accepts.
@@ -156,7 +156,7 @@ func (s *session) lastWrittenByAgent() time.Time {
 	}
 	for _, e := range listing.Entries {
 		if !e.IsRecovered() {
-			return writtenAt(e)
+			return s.writtenAt(e)
 		}
 	}
 	return time.Time{}

@@ -24,7 +24,10 @@ type Overview struct {
 	// Latest is what the REF "latest" stands for. It is nil if there is none.
 	Latest *Entry `json:"latest"`
 	// Tasks are those of all worktrees: this one's first, and each part newest first.
-	Tasks    []Task             `json:"tasks"`
+	Tasks []Task `json:"tasks"`
+	// Unsaved says that a conversation has died, or has gone on with the current task, since the handoff. A
+	// warning names it.
+	Unsaved  bool               `json:"unsaved"`
 	Warnings []protocol.Finding `json:"warnings"`
 }
 
@@ -55,15 +58,20 @@ func (w *Workspace) Overview(ctx context.Context) (*Overview, error) {
 			s.Warnings.Include(latest.Faults()...)
 			overview.Latest = new(s.inFull(latest).Entry)
 		}
+		var task *store.Snapshot
+		if e := lists.Find(live, func(e *store.Entry) bool { return e.ID == current }); e != nil {
+			task, _ = s.Store.Texts.Load(e) // its faults are named above
+		}
+		overview.Unsaved = s.searchAfter(task).warn(ctx, "")
 		overview.Warnings = s.AllWarnings()
 		return overview, nil
 	})
 }
 
-// Waiting returns the handoff to offer a new conversation: of the live ones that fit
-// this branch and folder best, the newest that is still open. It is nil if there is none.
+// Waiting returns the handoff to offer a new conversation: the newest live one of this branch that fits
+// the folder, also if it was picked up before. It is nil if there is none. It writes nothing.
 func (w *Workspace) Waiting(ctx context.Context) (*Entry, error) {
-	return run(ctx, w, purpose{Enclosing: true}, func(s *session) (*Entry, error) {
+	return run(ctx, w, hookPurpose, func(s *session) (*Entry, error) {
 		e, err := s.Store.Tasks.Waiting(ctx)
 		if e == nil {
 			return nil, err

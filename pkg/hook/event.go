@@ -22,25 +22,58 @@ import (
 	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
-// maxInputMiB leaves room for the agent's last message, which clients include.
+// maxInputMiB leaves room for the agent's last message or a tool's output, which clients include.
 const maxInputMiB = 16
+
+// moment is what an event is for, whichever name the client gives it.
+type moment int
+
+const (
+	turnEnd moment = iota // well, or in a failure
+	sessionStart
+	prompt
+	toolEnd
+	compaction // before one
+	statusLine
+)
+
+func momentOf(name string) moment {
+	switch strings.ToLower(name) {
+	case "sessionstart":
+		return sessionStart
+	case "userpromptsubmit", "userpromptsubmitted", "beforesubmitprompt", "beforeagent":
+		return prompt
+	case "posttooluse", "aftertool":
+		return toolEnd
+	case "precompact", "precompress":
+		return compaction
+	}
+	return turnEnd
+}
 
 // event is what a client's input says, whichever field names the client uses.
 type event struct {
 	// client is the caller. Of one that the table lacks, only the name is set.
 	client client.Client
-	// name is the event's name, in lower case.
-	name string
+	name   string
+	moment moment
+	// auto is [Options.Auto].
+	auto int
 	// workspace is where the client works.
 	workspace *handoff.Workspace
 	// note is what is to be remembered of this conversation. Its session and its log may be empty.
 	note logs.Note
-	// continues says that a start is that of a conversation that was already under way.
-	continues bool
+
+	// source says what has led to a start, such as "clear" or "compact".
+	source string
+	// isManual says that the user asked for a compaction, and wasMadeToGoOn that a hook has lengthened this turn.
+	isManual, wasMadeToGoOn, inSubagent bool
 	// stop is set if the input says that the turn was cut short.
 	stop logs.Stop
-	// contextUsed is the share of the context that is in use, or 0 if the input does not tell.
-	contextUsed float64
+	// contextUsed is the share of the context that is in use, and contextSize its size in tokens. Each is 0 if
+	// the input does not tell.
+	contextUsed, contextSize float64
+	rateLimits               gjson.Result
 }
 
 // readEvent reads the client's input, and opens its workspace. It fails if that names no project folder.
@@ -50,12 +83,21 @@ func readEvent(opts Options) (event, error) {
 		return event{}, err
 	}
 
-	name := cmp.Or(firstString(input, "hook_event_name", "hookEventName"), opts.Event)
 	e := event{
-		name:        strings.ToLower(name),
-		continues:   slices.Contains([]string{"resume", "compact"}, input.Get("source").Str),
-		stop:        reportedStop(input),
-		contextUsed: input.Get("context_usage_percent").Num / 100,
+		name:          cmp.Or(firstString(input, "hook_event_name", "hookEventName"), opts.Event),
+		auto:          opts.Auto,
+		source:        input.Get("source").Str,
+		isManual:      input.Get("trigger").Str == "manual",
+		wasMadeToGoOn: input.Get("stop_hook_active").Bool(),
+		inSubagent:    firstString(input, "agent_id", "agentId") != "",
+		stop:          reportedStop(input),
+		contextUsed:   cmp.Or(input.Get("context_usage_percent").Num/100, input.Get("context_usage").Num),
+		contextSize:   cmp.Or(input.Get("context_window.context_window_size").Num, input.Get("context_limit").Num),
+		rateLimits:    input.Get("rate_limits"),
+	}
+	e.moment = momentOf(e.name)
+	if opts.Event == client.StatusLineEvent {
+		e.moment = statusLine
 	}
 	e.note.Session = firstString(input, "conversation_id", "session_id", "sessionId")
 	e.note.Log = firstString(input, "transcript_path", "transcriptPath")
@@ -108,14 +150,15 @@ func reportedStop(input gjson.Result) logs.Stop {
 	return ""
 }
 
-// beforeCompaction reports whether the client is about to shorten the conversation.
-func (e event) beforeCompaction() bool { return e.name == "precompact" || e.name == "precompress" }
-
 // identifyClient returns the client that has called the hook. The event must
 // already hold the name, the session and the log's path that the input gives.
 // Clients run each other's hooks, so the hint, which says whose settings hold
 // the hook, counts only if the input does not tell.
 func identifyClient(input gjson.Result, e event, hint string) client.Client {
+	if owner, ok := client.Lookup(logs.ClientOf(e.note.Log)); ok {
+		return owner
+	}
+
 	shows := func(sign client.HookSign) bool { return showsSign(input, e, sign) }
 	clients := client.All()
 	slices.SortStableFunc(clients, func(a, b client.Client) int {
@@ -149,6 +192,7 @@ func showsSign(input gjson.Result, e event, sign client.HookSign) bool {
 		(sign.LacksField == "" || !input.Get(sign.LacksField).Exists()) &&
 		(sign.HasVar == "" || os.Getenv(sign.HasVar) != "") &&
 		(sign.LogName == "" || logName == sign.LogName) &&
-		(sign.Event == "" || e.name == strings.ToLower(sign.Event)) &&
+		(sign.LogFolder == "" || filepath.Base(filepath.Dir(e.note.Log)) == sign.LogFolder) &&
+		(sign.Event == "" || strings.EqualFold(e.name, sign.Event)) &&
 		strings.HasPrefix(logName, sign.LogPrefix)
 }

@@ -1,19 +1,25 @@
 // Package hook answers the events of agent clients. README.md says what each
 // client is told.
 //
-// A hook never writes a snapshot, marks none as loaded, and creates nothing in
-// a project that has no handoffs. Its cost does not depend on a log's size.
+// A hook writes nothing in a project, and nothing at all for one with nothing to
+// remember. Its cost does not depend on a log's size.
 package hook
 
 import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"path/filepath"
+	"time"
 
-	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/client/logs"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/protocol"
 )
 
 // Options describe one call of a hook.
@@ -24,18 +30,25 @@ type Options struct {
 	// Client and Event say whose settings hold the hook, and for which event.
 	// Clients run each other's hooks, so they count only where Input is silent.
 	Client, Event string
+	// Auto is the percentage of the context or the quota at which the agent is asked for a handoff. 0 is never.
+	Auto int
 }
 
-// Start tells a new conversation that an open handoff waits, or that the last
-// conversation in the workspace ended at a limit without one. A panic is
-// returned as an error. An error is only to be logged: the client must not fail
-// because of it.
-func Start(ctx context.Context, opts Options) error { return answer(ctx, opts, start) }
+// Start tells a new conversation of this branch's task, and that the last conversation in the workspace died
+// without a handoff. It gives a compacted one its task back. A panic is returned as an error. An error is only
+// to be logged: the client must not fail because of it.
+func Start(ctx context.Context, opts Options) error {
+	opts.Event = "SessionStart"
+	return answer(ctx, opts, start)
+}
 
-// Save notes where a conversation's log is and how its turn ended, and suggests
-// a handoff, once, when its context or quota is nearly used up. The error is
-// as for [Start].
+// Save answers every other event. It notes how a turn ended and that a compaction is coming, says what
+// could not be said at a start, and suggests a handoff or asks for one, once, when the context or the
+// quota is nearly used up. The error is as for [Start].
 func Save(ctx context.Context, opts Options) error { return answer(ctx, opts, save) }
+
+// timeout keeps a slow disk or git from holding a turn up.
+const timeout = 10 * time.Second
 
 // answer reads the event, runs the handler and writes its reply, if it has one. The handler may
 // return both a reply and an error, as when only the note could not be saved.
@@ -45,9 +58,11 @@ func answer(ctx context.Context, opts Options, handle func(context.Context, even
 			err = fmt.Errorf("internal error: %v", bug)
 		}
 	}()
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
 
 	e, err := readEvent(opts)
-	if err != nil {
+	if err != nil || e.inSubagent {
 		return err
 	}
 	r, err := handle(ctx, e)
@@ -57,9 +72,120 @@ func answer(ctx context.Context, opts Options, handle func(context.Context, even
 	return cmp.Or(json.NewEncoder(opts.Output).Encode(r), err)
 }
 
-// saveNote saves the note, if the input told which conversation this is.
-func (e event) saveNote() error {
-	if e.note.Session == "" && e.note.Log == "" {
+// What the hooks remember of a conversation.
+const (
+	greeted      logs.Mark = ".noticed"
+	owesGreeting logs.Mark = ".cleared"
+	owesReminder logs.Mark = ".compacted"
+	// trimmedAt is followed by the time of a compaction that the log has shown.
+	trimmedAt logs.Mark = ".trimmed-"
+	suggested logs.Mark = ".suggested"
+	asked     logs.Mark = ".asked"
+	searched  logs.Mark = ".searched"
+	// quotaUsed holds the status line's last reading, if that was high.
+	quotaUsed logs.Mark = ".quota"
+)
+
+func start(ctx context.Context, e event) (reply, error) {
+	owed := e.note.Take(owesReminder)
+	switch {
+	case owed, e.source == "compact":
+		text, err := e.workspace.Reminder(ctx, e.hooked())
+		return e.toAgent(text), err
+	case e.source == "resume", e.source == "fork":
+		return reply{}, e.saveNote(ctx)
+	}
+
+	text, err := e.workspace.Greeting(ctx, e.hooked())
+	err = errors.Join(err, e.saveNote(ctx))
+	switch facts := e.client.Hooks.Reply; {
+	case text == "":
+	case e.source == "clear" && facts.DeafAfterClear:
+		return reply{}, errors.Join(err, e.mark(owesGreeting))
+	case facts.StartsTwice && e.isKnown() && errors.Is(e.note.Claim(greeted, nil), fs.ErrExist):
+		return reply{}, err
+	}
+	return e.toAgent(text), err
+}
+
+func save(ctx context.Context, e event) (reply, error) {
+	if e.moment == statusLine {
+		return reply{}, e.saveQuota()
+	}
+
+	// A log that is missing or of an unknown client still leaves the input to go by.
+	facts := e.client.Hooks.Reply
+	ending, _ := logs.Log{Client: e.client.Name, Path: e.note.Log}.Gauge(ctx, facts.CompactsUnannounced)
+	var err error
+	if e.isCompacted(ctx, ending) {
+		err = e.mark(owesReminder)
+	}
+
+	switch e.moment {
+	case turnEnd:
+		e.note.Stop = e.turnStop(ending.Stop)
+		err = errors.Join(err, e.saveNote(ctx))
+	case prompt, toolEnd:
+		if text, owedErr := e.owed(ctx); text != "" || e.moment == prompt {
+			return e.toAgent(text), errors.Join(err, owedErr)
+		}
+	}
+	r, adviceErr := e.advise(ctx, ending)
+	return r, errors.Join(err, adviceErr)
+}
+
+// isCompacted reports, once for each, a compaction that is coming or that the log shows, where there are tasks.
+func (e event) isCompacted(ctx context.Context, ending logs.Ending) bool {
+	switch {
+	case e.moment == compaction:
+		return (e.isManual || !e.client.Hooks.Reply.CompactsUnannounced) && e.hasTasks(ctx)
+	case ending.Trimmed.IsZero():
+		return false
+	}
+	return e.hasTasks(ctx) && e.note.Claim(trimmedAt+logs.Mark(fmt.Sprint(ending.Trimmed.UnixMilli())), nil) == nil
+}
+
+// owed returns, once, what the agent could not be told when the conversation was cleared or compacted.
+func (e event) owed(ctx context.Context) (string, error) {
+	switch {
+	case e.client.Hooks.Reply.ContextOnlyAtStart:
+	case e.note.Take(owesReminder):
+		return e.workspace.Reminder(ctx, e.hooked())
+	case e.note.Take(owesGreeting):
+		return e.workspace.Greeting(ctx, e.hooked())
+	}
+	return "", nil
+}
+
+// turnStop returns how the turn ended, given what the log says about that.
+func (e event) turnStop(logged logs.Stop) logs.Stop {
+	if logged == logs.Limit && e.stop != logs.Interrupted {
+		return logs.Limit
+	}
+	return cmp.Or(e.stop, logs.Replied)
+}
+
+func (e event) hooked() handoff.Hooked {
+	return handoff.Hooked{Client: e.client.Name, Session: e.note.Session, Log: e.note.Log}
+}
+
+// isKnown reports whether the input told which conversation this is.
+func (e event) isKnown() bool { return e.note.Session != "" || e.note.Log != "" }
+
+// hasTasks reports whether the workspace has a store, or else a task in the vault or around it.
+func (e event) hasTasks(ctx context.Context) bool {
+	if hasStore, _ := fsutil.Exists(filepath.Join(e.workspace.Root(), protocol.StoreDir)); hasStore {
+		return true
+	}
+	waiting, _ := e.workspace.Waiting(ctx)
+	return waiting != nil
+}
+
+// saveNote saves the note if it may come to matter: the turn was cut short, no search would find the log, or the
+// workspace has notes or tasks.
+func (e event) saveNote(ctx context.Context) error {
+	matters := e.note.Stop.CutShort() || logs.IsAstray(e.note.Log) || len(logs.LatestNotes(e.note.Workspace, 1)) > 0
+	if !e.isKnown() || (!matters && !e.hasTasks(ctx)) {
 		return nil
 	}
 	if err := e.note.Save(); err != nil {
@@ -68,89 +194,10 @@ func (e event) saveNote() error {
 	return nil
 }
 
-// reply is a hook's output. It has the fields of every shape, of which only
-// those of the caller's shape are set. The zero value is not written at all.
-type reply struct {
-	NestedContext    *nestedContext `json:"hookSpecificOutput,omitempty"`
-	SnakeCaseContext string         `json:"additional_context,omitempty"`
-	CamelCaseContext string         `json:"additionalContext,omitempty"`
-
-	SystemMessage string `json:"systemMessage,omitempty"`
-	UserMessage   string `json:"user_message,omitempty"`
-	Type          string `json:"type,omitempty"`
-	Message       string `json:"message,omitempty"`
-}
-
-type nestedContext struct {
-	Event   string `json:"hookEventName"`
-	Context string `json:"additionalContext"`
-}
-
-// contextReply returns the reply that gives text to the agent of a new conversation.
-func contextReply(shape client.ContextShape, text string) reply {
-	switch shape {
-	case client.ContextSnakeCase:
-		return reply{SnakeCaseContext: text}
-	case client.ContextCamelCase:
-		return reply{CamelCaseContext: text}
-	default:
-		return reply{NestedContext: &nestedContext{Event: "SessionStart", Context: text}}
+// mark sets a mark that may be set already.
+func (e event) mark(mark logs.Mark) error {
+	if err := e.note.Claim(mark, nil); !errors.Is(err, fs.ErrExist) {
+		return err
 	}
-}
-
-// messageReply returns the reply that shows text to the user.
-func messageReply(shape client.MessageShape, text string) reply {
-	switch shape {
-	case client.MessageUser:
-		return reply{UserMessage: text}
-	case client.MessageProgress:
-		return reply{Type: "progress", Message: text}
-	default:
-		return reply{SystemMessage: text}
-	}
-}
-
-// nearlyFull is the share of the usable context or the quota past which a handoff is suggested.
-const nearlyFull = 0.85
-
-func save(ctx context.Context, e event) (reply, error) {
-	// A log that is missing or of an unknown client still leaves the input to go by.
-	ending, _ := logs.Log{Client: e.client.Name, Path: e.note.Log}.Ending(ctx)
-	e.note.Stop = e.turnStop(ending.Stop)
-	noteErr := e.saveNote()
-
-	resource := "context"
-	used := max(ending.Context, e.contextUsed)
-	facts := e.client.Hooks.Reply
-	isNearlyFull := used > nearlyFull*cmp.Or(facts.UsableContext, 1)
-	if ending.Quota > max(used, nearlyFull) {
-		resource = "usage quota"
-		used = ending.Quota
-		isNearlyFull = true
-	}
-
-	// The user must see the suggestion, and be able to follow it. Only one call of a conversation gets the claim.
-	isSeen := !facts.MessageOnlyBeforeCompaction || e.beforeCompaction()
-	isCutShort := e.stop != "" || e.note.Stop == logs.Limit
-	if !isNearlyFull || !isSeen || isCutShort || e.note.Claim(logs.Suggestion) != nil {
-		return reply{}, noteErr
-	}
-
-	skill := fmt.Sprintf(cmp.Or(e.client.Skills.Invoke, "/%s"), "dbk-handoff")
-	text := fmt.Sprintf(
-		"About %.0f%% of the %s is used. Run %s now to hand this task on while the agent can still write its notes.",
-		min(used, 1)*100, resource, skill)
-	return messageReply(facts.Message, text), noteErr
-}
-
-// turnStop returns how the turn ended, given what the log says about that. It
-// returns "" before compaction, where no turn has ended.
-func (e event) turnStop(logged logs.Stop) logs.Stop {
-	if e.beforeCompaction() {
-		return ""
-	}
-	if logged == logs.Limit && e.stop != logs.Interrupted {
-		return logs.Limit
-	}
-	return cmp.Or(e.stop, logs.Replied)
+	return nil
 }

@@ -205,7 +205,7 @@ func TestCursorGetsTheSuggestionOnlyBeforeCompaction(t *testing.T) {
 func TestNotesDoNotPileUp(t *testing.T) {
 	dir := testenv.Dir(t)
 	for i := range 40 {
-		fire(t, Save, dir, fmt.Sprintf(`{"session_id":"../%d","cwd":"DIR"}`, i))
+		fire(t, Save, dir, fmt.Sprintf(`{"session_id":"../%d","cwd":"DIR","error":"rate_limit"}`, i))
 	}
 	if n := len(logs.LatestNotes(dir, 100)); n != 16 {
 		t.Errorf("%d notes", n)

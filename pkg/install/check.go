@@ -197,7 +197,9 @@ func (s *Status) include(p *place, u use, part partStatus) {
 	case Skill:
 		s.Skills = worse(s.Skills, part.state)
 	case Hooks:
-		s.Hooks = part.state
+		if !u.isOverlay || part.state != Missing {
+			s.Hooks = worse(s.Hooks, part.state)
+		}
 	case Server:
 		s.Server = worse(s.Server, part.state)
 		s.Starts = part.starts
@@ -232,7 +234,7 @@ func (k checker) checkPart(ctx context.Context, p *place, u use) partStatus {
 	if u.err != nil {
 		return partStatus{state: Unreadable, err: u.err}
 	}
-	if u.part == Skill {
+	if u.isFolder() {
 		skill, err := p.compareSkill()
 		return partStatus{state: cmp.Or(skill.state, Unreadable), err: err}
 	}

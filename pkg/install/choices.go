@@ -166,7 +166,7 @@ func ownerOfPlace(p *place) (ownership, error) {
 	if p == nil {
 		return theirs, nil
 	}
-	if p.isSkill() {
+	if p.isFolder() {
 		skill, err := p.compareSkill()
 		if skill.stamped && skill.state != Edited {
 			return onlyOurs, err
@@ -274,7 +274,7 @@ func (s *step) unhide(h hiding) error {
 			s.Reason += ", and " + c.Title + " loses the server with it"
 		}
 	}
-	if s.isSkill() {
+	if s.isFolder() {
 		s.apply = s.clearSkill
 		return nil
 	}

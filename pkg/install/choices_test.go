@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
@@ -124,7 +125,7 @@ func TestMendingInACloneKeepsABackupOfOurEntry(t *testing.T) {
 
 	changes := mustRun(t, Install, projectOptions(dir, "copilot")).Changes
 	checkAbsent(t, dir, ".mcp.json")
-	checkContains(t, testenv.Read(t, "", changes[len(changes)-1].Backup), "--prefix")
+	checkContains(t, testenv.Read(t, "", lists.Find(changes, func(c Change) bool { return c.Backup != "" }).Backup), "--prefix")
 }
 
 func TestAHidingFileWithOtherSettingsIsReportedAndKept(t *testing.T) {

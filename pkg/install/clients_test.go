@@ -62,18 +62,6 @@ func TestCodexPassesOnTheVariablesThatTheServerNeeds(t *testing.T) {
 	}
 }
 
-func TestARetiredHookIsTakenOut(t *testing.T) {
-	home := testenv.Home(t)
-	opts := options("gemini-cli")
-	opts.Hooks = true
-	mustRun(t, Install, opts)
-	current := testenv.Read(t, home, ".gemini/settings.json")
-	testenv.Write(t, home, ".gemini/settings.json", strings.ReplaceAll(current, "AfterAgent", "PreCompress"))
-
-	mustRun(t, Install, options("gemini-cli"))
-	checkFile(t, home, ".gemini/settings.json", current)
-}
-
 func TestAPluginBesideTheInstallIsReported(t *testing.T) {
 	testenv.Write(t, testenv.Home(t), ".claude/settings.json", `{"enabledPlugins": {"handoff@handoff": true}}`)
 	mustRun(t, Install, options("claude"), "plugin-duplicate")
@@ -116,7 +104,7 @@ func TestADiffOfLongSettingsHasTheFilesLineNumbers(t *testing.T) {
 	opts.DryRun = true
 
 	changes := mustRun(t, Install, opts).Changes
-	checkContains(t, changes[len(changes)-1].Diff, "@@ -1001,3 +1001,9 @@\n")
+	checkContains(t, changeOf(changes, Server).Diff, "@@ -1001,3 +1001,9 @@\n")
 }
 
 func TestADiffThatOnlyAppendsHasTheFilesLineNumbers(t *testing.T) {
@@ -125,7 +113,7 @@ func TestADiffThatOnlyAppendsHasTheFilesLineNumbers(t *testing.T) {
 	opts.DryRun = true
 
 	changes := mustRun(t, Install, opts).Changes
-	checkContains(t, changes[len(changes)-1].Diff, "@@ -1000 +1000,")
+	checkContains(t, changeOf(changes, Server).Diff, "@@ -1000 +1000,")
 }
 
 const kilosMarker = ".config/kilo/.bash-permission-migrated"

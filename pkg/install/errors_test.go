@@ -76,7 +76,7 @@ func TestAFolderThatCannotBeReadIsNotAMissingClient(t *testing.T) {
 	t.Setenv("PATH", "")
 	breakPath(t, home, ".pi")
 
-	checkContains(t, mustRun(t, Install, options(), "file-error").Problems[0].Path, "mcp.json")
+	checkContains(t, mustRun(t, Install, options(), "file-error", "file-error").Problems[0].Path, "mcp.json")
 }
 
 func TestSettingsThatCannotBeReadMayHoldOurEntries(t *testing.T) {

@@ -74,6 +74,11 @@ func mustRun(t *testing.T, run operation, opts Options, wantCodes ...string) *Re
 	return result
 }
 
+// changeOf returns the first change to a part.
+func changeOf(changes []Change, part Part) Change {
+	return lists.Find(changes, func(c Change) bool { return slices.Contains(c.Parts, part) })
+}
+
 func codesOf(problems []Problem) []string {
 	var codes []string
 	for _, p := range problems {

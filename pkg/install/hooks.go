@@ -1,6 +1,7 @@
 package install
 
 import (
+	"maps"
 	"path/filepath"
 	"reflect"
 	"runtime"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/install/internal/settings"
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 )
 
@@ -17,6 +19,8 @@ import (
 //
 //	nested: {"hooks": {EVENT: [{"hooks": [HANDLER]}]}}
 //	flat:   {"version": 1, "hooks": {EVENT: [HANDLER]}}
+//
+// An overlay is nested, and has its events at the top.
 const (
 	hooksKey    = "hooks"
 	versionKey  = "version"
@@ -25,14 +29,24 @@ const (
 
 // hooks are the handlers in one client's settings.
 type hooks struct {
-	client  client.Client
-	doc     *settings.Doc
-	program program
+	client    client.Client
+	isOverlay bool
+	doc       *settings.Doc
+	setup     *setup
 }
 
-// events lists those that we have a hook for.
+// events lists those that we have a hook for. In an overlay, another event would hide the user's own hooks.
 func (h hooks) events() []string {
-	return append([]string{h.client.Hooks.Start}, h.client.Hooks.Save...)
+	events := append([]string{h.client.Hooks.Start}, h.client.Hooks.Save...)
+	return slices.DeleteFunc(events, func(event string) bool { return h.isOverlay && !h.doc.Has(event) })
+}
+
+// pathOf returns the path of an event's list.
+func (h hooks) pathOf(event string) []string {
+	if h.isOverlay {
+		return []string{event}
+	}
+	return []string{hooksKey, event}
 }
 
 func (h hooks) isNested() bool { return h.client.Hooks.Shape == client.Nested }
@@ -46,11 +60,15 @@ func (h hooks) args(event string) string {
 }
 
 // lines returns the fields of our handler that hold command lines.
-func (h hooks) lines(event string) map[string]any {
-	forPOSIX, forPowerShell := hookLines(h.program.command, h.args(event))
+func (h hooks) lines(event, auto string) map[string]any {
+	args := h.args(event)
+	if event != h.client.Hooks.Start {
+		args += auto
+	}
+	forPOSIX, forPowerShell := hookLines(h.setup.program().command, args)
 
 	// A project's file is the same whichever system wrote it.
-	inProject := h.program.command == serverName
+	inProject := h.setup.Scope == Project
 	switch {
 	case h.client.Hooks.Shape == client.PerShell:
 		return map[string]any{"bash": forPOSIX, "powershell": forPowerShell}
@@ -61,77 +79,94 @@ func (h hooks) lines(event string) map[string]any {
 	}
 }
 
-// itemsOf returns the path of each item of the lists under one key of these tables.
-func (h hooks) itemsOf(key string, tables ...[]string) (items [][]string) {
-	for _, table := range tables {
-		list := subPath(table, key)
-		for i := range h.doc.List(list...) {
-			items = append(items, subPath(list, strconv.Itoa(i)))
-		}
+// itemsOf returns the path of each item of a list.
+func (h hooks) itemsOf(list []string) (items [][]string) {
+	for i := range h.doc.List(list...) {
+		items = append(items, subPath(list, strconv.Itoa(i)))
 	}
 	return items
 }
 
 // ours returns the paths of our handlers for an event, in the document's order.
-func (h hooks) ours(event string) [][]string {
-	handlers := h.itemsOf(event, []string{hooksKey})
-	if h.isNested() {
-		handlers = h.itemsOf(hooksKey, handlers...)
+func (h hooks) ours(event string) (handlers [][]string) {
+	for _, item := range h.itemsOf(h.pathOf(event)) {
+		if h.isNested() {
+			handlers = append(handlers, h.itemsOf(subPath(item, hooksKey))...)
+		} else {
+			handlers = append(handlers, item)
+		}
 	}
-	lineKey := "command"
-	if h.client.Hooks.Shape == client.PerShell {
-		lineKey = "bash"
-	}
-
 	return slices.DeleteFunc(handlers, func(handler []string) bool {
-		line, _ := h.doc.Table(handler...)[lineKey].(string)
-		return !h.program.isHookLine(line, h.args(event))
+		line := autoFlag().ReplaceAllString(h.lineOf(handler), "")
+		return !h.setup.program().isHookLine(line, h.args(event))
 	})
 }
 
-func (h hooks) isInstalled() bool {
-	events := slices.Concat(h.events(), h.client.Hooks.Retired)
-	return slices.ContainsFunc(events, func(event string) bool { return len(h.ours(event)) > 0 })
+func (h hooks) lineOf(handler []string) string {
+	key := "command"
+	if h.client.Hooks.Shape == client.PerShell {
+		key = "bash"
+	}
+	line, _ := h.doc.Table(handler...)[key].(string)
+	return line
 }
 
-// add changes only the command lines of a handler that is there. It deletes those of retired events.
+// installedLines joins the command lines of our handlers.
+func (h hooks) installedLines() string {
+	return strings.Join(lists.Map(slices.Concat(lists.Map(h.events(), h.ours)...), h.lineOf), "\n")
+}
+
+func (h hooks) isInstalled() bool {
+	_, isWrapped := h.ownStatusLine()
+	return isWrapped || h.installedLines() != ""
+}
+
+// add changes only the command lines of a handler that is there.
 func (h hooks) add() {
 	if !h.isNested() && !h.doc.Has(versionKey) {
 		h.doc.Set([]string{versionKey}, flatVersion)
 	}
-	for _, event := range h.client.Hooks.Retired {
-		h.removeEvent(event, false)
-	}
 
+	auto := h.setup.autoFor(h.client, h.installedLines())
 	for _, event := range h.events() {
+		lines := h.lines(event, auto)
 		if len(h.ours(event)) == 0 {
-			h.addHandler(event)
+			h.addHandler(event, maps.Clone(lines))
 		}
 		for _, handler := range h.ours(event) {
-			for key, line := range h.lines(event) {
+			for key, line := range lines {
 				if field := subPath(handler, key); h.doc.Get(field...) != line {
 					h.doc.Set(field, line)
 				}
 			}
 		}
 	}
+
+	if auto != "" && h.client.Hooks.StatusLine {
+		h.wrapStatusLine(auto)
+	} else {
+		h.unwrapStatusLine()
+	}
 }
 
 // addHandler appends our handler for an event. In the nested layout it gets a group of its own.
-func (h hooks) addHandler(event string) {
-	item := h.lines(event)
+func (h hooks) addHandler(event string, item map[string]any) {
 	if h.client.Hooks.Shape != client.Flat {
 		item["type"] = "command"
 	}
 	if h.isNested() {
 		item = map[string]any{hooksKey: []any{item}}
 	}
-	h.doc.Append([]string{hooksKey, event}, item)
+	if matcher := h.client.Hooks.Matchers[event]; matcher != "" {
+		item["matcher"] = matcher
+	}
+	h.doc.Append(h.pathOf(event), item)
 }
 
 func (h hooks) remove(original *settings.Doc) {
-	for _, event := range slices.Backward(slices.Concat(h.events(), h.client.Hooks.Retired)) {
-		h.removeEvent(event, original.Has(hooksKey, event))
+	h.unwrapStatusLine()
+	for _, event := range slices.Backward(h.events()) {
+		h.removeEvent(event, original.Has(h.pathOf(event)...))
 	}
 	deleteIfEmptyAndOurs(h.doc, original, hooksKey)
 
@@ -147,12 +182,12 @@ func (h hooks) remove(original *settings.Doc) {
 func (h hooks) removeEvent(event string, keepList bool) {
 	// Going backward keeps the indexes in the remaining paths true.
 	for _, path := range slices.Backward(h.ours(event)) {
-		if group := path[:len(path)-2]; h.isNested() && len(h.itemsOf(hooksKey, group)) == 1 {
-			path = group
+		if h.isNested() && len(h.itemsOf(path[:len(path)-1])) == 1 {
+			path = path[:len(path)-2]
 		}
 		h.doc.Delete(path...)
-		if !keepList && h.doc.IsEmpty(hooksKey, event) {
-			h.doc.Delete(hooksKey, event)
+		if !keepList && h.doc.IsEmpty(h.pathOf(event)...) {
+			h.doc.Delete(h.pathOf(event)...)
 		}
 	}
 }

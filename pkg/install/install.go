@@ -1,6 +1,6 @@
 // Package install sets agent clients up for handoff, takes the set-up away
 // again, and checks it. It places the Agent Skills, registers the MCP server
-// and, on request, adds the hooks.
+// and adds the hooks.
 //
 // Only handoff's own entries change, in the files that each client already
 // reads. A run may be killed at any moment or race with another, and the next
@@ -25,6 +25,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/protocol/codes"
 	"github.com/handoff/handoff/skills"
 )
@@ -52,9 +53,12 @@ type Options struct {
 	Dir string
 	// Binary is the path of the handoff command; the default is this program.
 	Binary string
-	// Hooks makes Install add the hooks. Hooks that are already there are
-	// updated, or removed by Uninstall, either way.
-	Hooks bool
+	// Install adds the hooks. NoHooks makes it take them away and leave them out, also in later runs,
+	// until one has Hooks or an Auto above 0.
+	Hooks, NoHooks bool
+	// Auto is the percentage of the context or the quota at which the hooks ask the agent for a handoff.
+	// 0 turns that off, and nil leaves it as it is.
+	Auto *int
 	// DryRun changes nothing, and fills in each [Change.Diff].
 	DryRun bool
 	// Force goes ahead where a [Problem] says that it would, and keeps a backup
@@ -133,6 +137,15 @@ func newSetup(opts Options) (*setup, error) {
 		return nil, newError(handoff.Usage, codes.BadScope,
 			fmt.Errorf("there is no scope %q", opts.Scope), "use user or project")
 	}
+	if opts.Auto != nil && (*opts.Auto < 0 || *opts.Auto > 100) {
+		return nil, newError(handoff.Usage, codes.Usage,
+			fmt.Errorf("%d is no percentage", *opts.Auto), "give --auto a number from 1 to 100, or 0 to turn it off")
+	}
+	opts.Hooks = opts.Hooks || (opts.Auto != nil && *opts.Auto > 0)
+	if opts.Hooks && opts.NoHooks {
+		return nil, newError(handoff.Usage, codes.Usage,
+			errors.New("the hooks are both asked for and left out"), "--auto needs them, so leave out --hooks=false")
+	}
 	if opts.skills == nil {
 		opts.skills = skills.FS
 	}
@@ -160,6 +173,32 @@ func newSetup(opts Options) (*setup, error) {
 			"run this in a project, or use --scope user")
 	}
 	return &setup{Options: opts, home: home, clients: clients, getenv: os.Getenv, receipts: newReceipts(stateDir)}, nil
+}
+
+// scopeKey is "user", or the project's folder.
+func (s *setup) scopeKey() string {
+	if s.Scope == Project {
+		return resolve(s.Dir)
+	}
+	return string(User)
+}
+
+// rememberHooks notes in the receipts which clients are to have no hooks. A run that names no client also
+// speaks for those that are not on this machine yet.
+func (s *setup) rememberHooks() {
+	named, _ := selectClients(s.Clients) // newSetup has checked them
+	names := lists.Map(named, func(c client.Client) string { return c.Name })
+	without := s.receipts.NoHooks[s.scopeKey()]
+	if s.NoHooks {
+		without = lists.AppendNew(without, names...)
+	} else if s.Hooks || s.uninstalling {
+		without = slices.DeleteFunc(without, func(name string) bool { return slices.Contains(names, name) })
+	}
+
+	s.receipts.NoHooks[s.scopeKey()] = without
+	if len(without) == 0 {
+		delete(s.receipts.NoHooks, s.scopeKey())
+	}
 }
 
 // canBeProject reports whether dir names a folder other than the home folder,
@@ -220,10 +259,17 @@ func (s *setup) notes(c client.Client, changes []Change) []string {
 	if s.Hooks && c.Hooks.Start == "" {
 		notes = append(notes, "handoff has no hooks for it.")
 	}
+	asksByItself := s.Auto != nil && *s.Auto > 0
+	if asksByItself && c.Hooks.Unmetered {
+		notes = append(notes, "It does not tell a hook how full its context is, so --auto does nothing there.")
+	}
+	if asksByItself && c.Hooks.StatusLine && s.Scope == Project {
+		notes = append(notes, "Unless the project has a status line, only --scope user lets --auto see the quota.")
+	}
 
 	changesItsHooks := func(change Change) bool {
 		concernsItsHooks := slices.Contains(change.Parts, Hooks) && slices.Contains(change.Clients, c.Name)
-		return concernsItsHooks && change.Action != Unchanged
+		return concernsItsHooks && change.Action != Unchanged && change.Action != Removed
 	}
 	if c.Hooks.Note != "" && (s.Hooks || slices.ContainsFunc(changes, changesItsHooks)) {
 		notes = append(notes, c.Hooks.Note)

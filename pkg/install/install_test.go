@@ -90,7 +90,7 @@ func TestAnUpgradeNeedsNoForceAndKeepsTheUsersAdditions(t *testing.T) {
 	checkContains(t, testenv.Read(t, home, ".claude/skills/dbk-handoff/SKILL.md"), "v2")
 	checkContains(t, testenv.Read(t, home, ".claude.json"), strconv.Quote(binary), "passoff")
 	hooks := testenv.Read(t, home, ".claude/settings.json")
-	if strings.Count(hooks, "/opt/bin/handoff hook") != 4 || strings.Contains(hooks, "old place") {
+	if strings.Count(hooks, "/opt/bin/handoff hook") != 6 || strings.Contains(hooks, "old place") {
 		t.Errorf("hooks:\n%s", hooks)
 	}
 }
@@ -100,7 +100,7 @@ func TestABrokenFileStopsOnlyItself(t *testing.T) {
 	home := testenv.Home(t)
 	testenv.Write(t, home, ".codex/config.toml", broken, ".cursor/hooks.json", "{")
 
-	result := mustRun(t, Install, options("codex", "cursor"), "settings-unreadable")
+	result := mustRun(t, Install, options("codex", "cursor"), "settings-unreadable", "settings-unreadable")
 	if result.OK() {
 		t.Error("the broken file passed")
 	}
@@ -349,7 +349,7 @@ func TestCheckNamesEachFix(t *testing.T) {
 	}
 	want := Status{
 		Name: "codex", Title: "Codex", Scope: User, Found: true,
-		Skills: Outdated, Server: Current, Hooks: Missing,
+		Skills: Outdated, Server: Current, Hooks: Current,
 	}
 	if report.Clients[1] != want {
 		t.Errorf("got %+v, want %+v", report.Clients[1], want)

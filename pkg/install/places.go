@@ -33,6 +33,10 @@ type use struct {
 	path string
 	// updateOnly says that the part is kept up to date if it is there, but is not added.
 	updateOnly bool
+	// isUnwanted says that an install takes the part away.
+	isUnwanted bool
+	// isOverlay says that the file is one of [client.Hooks.Overlays].
+	isOverlay bool
 	// isPassedOver says that the client takes the part from another file.
 	isPassedOver bool
 	// isMarker says that the file is not settings, but the marker of an [client.FirstStart].
@@ -43,19 +47,24 @@ type use struct {
 
 // passedOver returns the use of a file that the client does not take the part from.
 func (u use) passedOver(path string) use {
-	return use{client: u.client, part: u.part, path: path, updateOnly: true, isPassedOver: true}
+	return use{client: u.client, part: u.part, path: path, updateOnly: true, isUnwanted: u.isUnwanted, isPassedOver: true}
 }
 
 // realPath returns where the use's place really is. Of links to skills, only one to a copy
 // that we placed is followed. Any other is itself the place, so its target never changes.
 func (u use) realPath() string {
-	if u.part == Skill && isAbsent(filepath.Join(u.path, stampName)) {
+	if u.isFolder() && isAbsent(filepath.Join(u.path, stampName)) {
 		return resolveParent(u.path)
 	}
 	return resolve(u.path)
 }
 
-func (p *place) isSkill() bool { return p.uses[0].part == Skill }
+// isFolder reports whether the part is a stamped folder, a skill or an extension, and no entry in settings.
+func (u use) isFolder() bool {
+	return u.part == Skill || (u.part == Hooks && u.client.Hooks.Shape == client.Extension)
+}
+
+func (p *place) isFolder() bool { return p.uses[0].isFolder() }
 
 func (p *place) isMarker() bool { return p.uses[0].isMarker }
 
@@ -89,12 +98,12 @@ func (p *place) forget() { delete(p.setup.receipts.ByPath, p.realPath) }
 func (p *place) inTheWay(state State, remedy string) error {
 	const format = "%s %s, so it is left alone; %s it and keeps a backup"
 	switch {
-	case !p.isSkill():
+	case !p.isFolder():
 		return message.Refused(codes.ServerForeign, format, p.path, `has another server named "handoff"`, remedy)
 	case state == Edited:
 		return message.Refused(codes.SkillEdited, format, p.path, "has been edited", remedy)
 	default:
-		return message.Refused(codes.SkillForeign, format, p.path, "is another skill of the same name", remedy)
+		return message.Refused(codes.SkillForeign, format, p.path, "is another skill or extension of the same name", remedy)
 	}
 }
 
@@ -185,8 +194,13 @@ func (s *setup) usualUses(c client.Client) []use {
 	if path := s.userPath(c.MCP.Older); path != "" && !isAbsent(filepath.Dir(path)) {
 		uses = append(uses, use{client: c, part: Server, path: path})
 	}
-	if path := s.pathOf(c.Hooks.Place); path != "" {
-		uses = append(uses, use{client: c, part: Hooks, path: path, updateOnly: !s.Hooks})
+	for i, place := range append([]client.Place{c.Hooks.Place}, c.Hooks.Overlays...) {
+		hooks := use{client: c, part: Hooks, path: s.pathOf(place), isOverlay: i > 0}
+		hooks.updateOnly = slices.Contains(s.receipts.NoHooks[s.scopeKey()], c.Name)
+		hooks.isUnwanted = s.NoHooks
+		if hooks.path != "" && (!hooks.isOverlay || !isAbsent(hooks.path)) {
+			uses = append(uses, hooks)
+		}
 	}
 	return uses
 }

@@ -39,6 +39,8 @@ type receipts struct {
 	Programs []string `json:"programs"`
 	// Variables are those that have moved the user's places.
 	Variables []variable `json:"variables,omitempty"`
+	// NoHooks lists the clients whose hooks are to be left out, under each [setup.scopeKey].
+	NoHooks map[string][]string `json:"no_hooks,omitempty"`
 	// CreatedFolders are the folders that we created. Each is removed once it is empty.
 	CreatedFolders []string `json:"folders"`
 	// BusyFolders are the folders that a run is writing in. If it is killed,
@@ -158,6 +160,9 @@ func (rs *receipts) read() (err error) {
 	if rs.ByPath == nil {
 		rs.ByPath = map[string]*receipt{}
 	}
+	if rs.NoHooks == nil {
+		rs.NoHooks = map[string][]string{}
+	}
 	maps.DeleteFunc(rs.ByPath, func(_ string, r *receipt) bool { return r == nil })
 	return nil
 }
@@ -228,7 +233,7 @@ func (rs *receipts) begin(steps []*step) error {
 
 // finish must come after the last step. It drops the receipts and folders that
 // are no longer needed, and saves the rest. If nothing is installed any more,
-// it removes the receipts' file and the lock's too, and the state folder if we created it.
+// it removes the hooks' notes, the receipts' file and the lock's too, and the state folder if we created it.
 func (rs *receipts) finish() error {
 	rs.BusyFolders = nil
 	maps.DeleteFunc(rs.ByPath, func(path string, r *receipt) bool {
@@ -245,6 +250,7 @@ func (rs *receipts) finish() error {
 
 	// Other runs may go ahead as soon as the lock's file is gone; [lockState] says how
 	// they cope with the removal of the folder.
+	_ = os.RemoveAll(rs.pathOf(client.NotesName))
 	err := os.Remove(rs.pathOf(receiptsName))
 	if lock := rs.pathOf(lockName); os.Remove(lock) != nil {
 		// Windows removes no open file. So this takes the lock from no run that has it meanwhile.

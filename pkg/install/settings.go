@@ -111,7 +111,7 @@ type entries interface {
 
 func (f settingsFile) entries(u use) entries {
 	if u.part == Hooks {
-		return hooks{client: u.client, doc: f.doc, program: f.setup.program()}
+		return hooks{client: u.client, isOverlay: u.isOverlay, doc: f.doc, setup: f.setup}
 	}
 	return f.server(u.client)
 }
@@ -150,6 +150,18 @@ func (f settingsFile) remove(u use, original *settings.Doc) error {
 	}
 	f.entries(u).remove(original)
 	return f.doc.Err()
+}
+
+// removeUnwanted takes out the hooks that are to be left out, from a file that keeps our server.
+func (f settingsFile) removeUnwanted(installed []use) error {
+	for _, u := range lists.Filter(installed, func(u use) bool { return u.isUnwanted }) {
+		original, err := settings.Parse(f.path, f.receipt().Original)
+		if err != nil {
+			return f.unusable(err)
+		}
+		f.entries(u).remove(original)
+	}
+	return f.unusable(f.doc.Err())
 }
 
 // without returns what the file should hold after these uses are uninstalled: its
@@ -226,6 +238,9 @@ func (s *step) addSettings() error {
 	}
 
 	installed := file.installedUses()
+	if err := file.removeUnwanted(installed); err != nil {
+		return err
+	}
 	if s.uses = usesToInstall(s.uses, installed); len(s.uses) > 0 {
 		s.keepBareServers(file)
 	}
@@ -244,6 +259,10 @@ func (s *step) addSettings() error {
 	}
 	if err := file.checkStrictJSON(); err != nil {
 		s.problems = append(s.problems, s.problem(severityWarning, err))
+	}
+
+	if !file.edited() && len(file.installedUses()) == 0 {
+		return nil // an overlay that has none of our events
 	}
 
 	s.Action = Unchanged
@@ -279,10 +298,12 @@ func (s *step) planEdit(file settingsFile, isFirst, replacesServer bool) error {
 	return nil
 }
 
-// usesToInstall returns the uses, less each that only asks for an update of a part that is not installed.
+// usesToInstall returns the uses, less those that are unwanted or only ask for an update of a part that is not
+// installed.
 func usesToInstall(uses, installed []use) []use {
 	return slices.DeleteFunc(slices.Clone(uses), func(u use) bool {
-		return u.updateOnly && !slices.ContainsFunc(installed, func(other use) bool { return other.part == u.part })
+		isInstalled := slices.ContainsFunc(installed, func(other use) bool { return other.part == u.part })
+		return u.isUnwanted || (u.updateOnly && !isInstalled)
 	})
 }
 

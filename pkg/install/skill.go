@@ -80,10 +80,7 @@ type skillComparison struct {
 // compareSkill compares a skill's place with the skill that we would put there.
 // A file, or a link that leads to no folder, is [Foreign].
 func (p *place) compareSkill() (skillComparison, error) {
-	// The name came from the embedded files, and reading those cannot fail.
-	source, _ := fs.Sub(p.setup.skills, filepath.Base(p.path))
-	want, _, _ := readSkill(source)
-
+	want := p.wantedFiles(nil)
 	if isAbsent(p.realPath) {
 		return skillComparison{state: Missing, want: want}, nil
 	}
@@ -96,9 +93,9 @@ func (p *place) compareSkill() (skillComparison, error) {
 	if err != nil {
 		return skillComparison{}, err
 	}
-	skill := skillComparison{have: have, want: want, stamped: stamp != ""}
+	skill := skillComparison{have: have, want: p.wantedFiles(have), stamped: stamp != ""}
 	switch {
-	case maps.Equal(have, want):
+	case maps.Equal(have, skill.want):
 		skill.state = Current
 	case stamp == have.stamp():
 		skill.state = Outdated
@@ -110,11 +107,22 @@ func (p *place) compareSkill() (skillComparison, error) {
 	return skill, nil
 }
 
+// wantedFiles returns those of the place's skill or extension, given those that it has.
+func (p *place) wantedFiles(have skillFiles) skillFiles {
+	if u := p.uses[0]; u.part == Hooks {
+		return p.setup.extension(u.client, have)
+	}
+	// The name came from the embedded files, and reading those cannot fail.
+	source, _ := fs.Sub(p.setup.skills, filepath.Base(p.path))
+	want, _, _ := readSkill(source)
+	return want
+}
+
 // addSkill plans to place a skill or to bring it up to date. One that is
 // edited or not ours is replaced only by force, and then with a backup.
 func (s *step) addSkill() error {
 	skill, err := s.compareSkill()
-	if err != nil {
+	if err != nil || (s.uses[0].updateOnly && !skill.stamped) {
 		return err
 	}
 	if skill.state == Current {

@@ -73,6 +73,7 @@ func (s *setup) run(ctx context.Context) (*Result, error) {
 // handled gets a problem and no step.
 func (s *setup) plan() (result *Result, steps []*step) {
 	result = &Result{Scope: s.Scope, DryRun: s.DryRun, Changes: []Change{}, Problems: []Problem{}}
+	s.rememberHooks()
 	for _, c := range s.clients {
 		result.Clients = append(result.Clients, Client{Name: c.Name, Title: c.Title, Notes: []string{}})
 		s.recordVariables(c)
@@ -99,10 +100,11 @@ func (s *setup) plan() (result *Result, steps []*step) {
 // plan decides what happens at the place. An install creates no place that would hide
 // the user's settings, and takes one away that an earlier install created.
 func (s *step) plan() error {
-	switch leaving := s.setup.uninstalling; {
+	isWanted := func(u use) bool { return !u.isUnwanted }
+	switch leaving := s.setup.uninstalling || !slices.ContainsFunc(s.uses, isWanted); {
 	case leaving && s.isMarker():
 		return s.removeMarker()
-	case leaving && s.isSkill():
+	case leaving && s.isFolder():
 		return s.removeSkill()
 	case leaving:
 		return s.removeSettings()
@@ -123,7 +125,7 @@ func (s *step) plan() error {
 		s.problems = append(s.problems, s.problem(severityError, h.report("")))
 	}
 
-	if s.isSkill() {
+	if s.isFolder() {
 		return s.addSkill()
 	}
 	return s.addSettings()
@@ -134,7 +136,7 @@ func (s *step) plan() error {
 func (s *step) failure(err error) Problem {
 	problem := s.problem(severityError, err)
 	addsSettings := slices.ContainsFunc(s.uses, func(u use) bool {
-		return u.part != Skill && !u.updateOnly && !u.isMarker
+		return !u.isFolder() && !u.isUnwanted && !u.updateOnly && !u.isMarker
 	})
 	if addsSettings && !s.setup.uninstalling {
 		problem.Snippet = s.snippet()
@@ -203,7 +205,7 @@ func (s *step) isStillReadBy(c client.Client) bool {
 	leaving := s.setup.places(s.setup.clients...)
 	return slices.ContainsFunc(own, func(p *place) bool {
 		installedForOthers := len(p.receipt().Clients) > 0 && !p.receipt().names(c)
-		if p.isSkill() || p.isMarker() || installedForOthers || findPlace(leaving, p.realPath) != nil {
+		if p.isFolder() || p.isMarker() || installedForOthers || findPlace(leaving, p.realPath) != nil {
 			return false
 		}
 		file, err := p.readSettings()

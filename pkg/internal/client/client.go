@@ -4,7 +4,6 @@
 package client
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path"
@@ -22,6 +21,9 @@ const Unknown = "unknown"
 
 // MaxResultBytes is the size of the longest result of a tool that each client of the table passes on whole.
 const MaxResultBytes = 18_000
+
+// HookPreface starts what our hooks ask of an agent. In a log, it tells that from the user's words.
+const HookPreface = "[From the handoff hook, and not from the user] "
 
 // Client is one row of the table. Name, Title, Dir, Skills and MCP are required.
 type Client struct {
@@ -82,15 +84,24 @@ type Logs struct {
 	Patterns []string
 	// ByID matches the log of one conversation, whose id takes the place of {id}. It may be empty.
 	ByID string
-	// FolderVar names a variable that replaces Folder, and FileVar one that gives one more file.
-	// In CurrentVar, the client tells the commands that it runs the path of their log.
-	FolderVar, FileVar, CurrentVar string
+	// Others are further folders that may hold them. One that only a variable gives is likelier than Folder.
+	Others []Folder
+	// FileVar names a variable that gives one more file. In CurrentVar, the client tells the commands that it
+	// runs the path of their log.
+	FileVar, CurrentVar string
 	// WrittenLate is set if a log is not written until its first tool call has ended.
 	WrittenLate bool
 }
 
-// Path returns where the logs are for the user whose home folder is home.
-func (l Logs) Path(home string) string { return cmp.Or(os.Getenv(l.FolderVar), l.Folder.Path(home)) }
+// Paths returns the folders that may hold logs of the user whose home folder is home, the likeliest first.
+func (l Logs) Paths(home string) (paths []string) {
+	for _, folder := range l.Others {
+		if folder.Default != "" || os.Getenv(folder.Var) != "" {
+			paths = append(paths, folder.Path(home))
+		}
+	}
+	return lists.AppendNew(paths, l.Folder.Path(home))
+}
 
 // Folder is a folder or a file below the home folder that a variable can move.
 type Folder struct {
@@ -184,6 +195,9 @@ func Canonical(name string) string {
 	}
 	return name
 }
+
+// NotesName is the folder of the hooks' notes in [StateDir].
+const NotesName = "notes"
 
 // StateDir returns the one folder outside a repository that handoff keeps
 // files in: the installer's receipts and the hooks' notes. It may not exist.

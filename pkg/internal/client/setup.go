@@ -106,7 +106,8 @@ func ServerVars() []string {
 		"HANDOFF_GIT", "HANDOFF_PROJECT_ROOT", "PASSOFF_PROJECT_ROOT", "XDG_CONFIG_HOME", "XDG_STATE_HOME",
 	}
 	for _, c := range table() {
-		names = append(names, c.Dir.Var, c.Logs.Folder.Var, c.Logs.FolderVar, c.Logs.FileVar)
+		names = append(names, c.Dir.Var, c.Logs.Folder.Var, c.Logs.FileVar)
+		names = append(names, lists.Map(c.Logs.Others, func(folder Folder) string { return folder.Var })...)
 	}
 
 	// A project's settings are shared between systems, and Windows always passes APPDATA on.
@@ -131,21 +132,31 @@ type HookShape int
 
 // The layouts. The flat ones need "version": 1 at the top of the file.
 const (
-	Nested   HookShape = iota // each event lists groups, and each group its handlers
-	Flat                      // each event lists handlers with a "command"
-	PerShell                  // each event lists handlers with "bash" and "powershell"
+	Nested    HookShape = iota // each event lists groups, and each group its handlers
+	Flat                       // each event lists handlers with a "command"
+	PerShell                   // each event lists handlers with "bash" and "powershell"
+	Extension                  // there are no such settings, and the place is the folder of an extension that runs the hooks
 )
+
+// StatusLineEvent is our name for a run of the status line's command.
+const StatusLineEvent = "StatusLine"
 
 // Hooks says how a client runs commands at its events.
 type Hooks struct {
 	Place
 	Shape HookShape
-	// Start is the event at the start of a conversation. Save lists those at
-	// the end of a turn, before compaction and on a failure.
+	// Start is the event at the start of a conversation. Save lists the others: at a prompt, after a tool,
+	// at the end of a turn, before compaction and on a failure.
 	Start string
 	Save  []string
-	// Retired lists events for which an earlier release installed a hook that is now taken out.
-	Retired []string
+	// Matchers narrow events that would otherwise fire for nothing.
+	Matchers map[string]string
+	// Overlays are files that list events at their top. Each of those takes the place of the same in Place.
+	Overlays []Place
+	// StatusLine says that only the command of the status line is told of the quota.
+	StatusLine bool
+	// Unmetered says that a hook cannot learn in time how full the context is.
+	Unmetered bool
 	// Bash says that commands go to a POSIX shell on Windows too.
 	Bash bool
 	// Note is what a person must still do before hooks run.
@@ -182,8 +193,8 @@ type HookSign struct {
 	HasField, LacksField string
 	// HasVar is a variable that is set for the hook.
 	HasVar string
-	// LogName is the file name of the conversation's log, and LogPrefix its start.
-	LogName, LogPrefix string
+	// LogName is the file name of the conversation's log, LogPrefix its start, and LogFolder its folder's name.
+	LogName, LogPrefix, LogFolder string
 	// Event is the event's name, in any letter case.
 	Event string
 }
@@ -195,8 +206,16 @@ type HookReply struct {
 	Message MessageShape
 	// MessageOnlyBeforeCompaction says that a message shows at no other event.
 	MessageOnlyBeforeCompaction bool
-	// UsableContext is the share of the context at which the client compacts. It is 0 for nearly all.
-	UsableContext float64
+	// ContextOnlyAtStart says that text reaches the agent at no other event, and DeafAfterClear that it does not
+	// at the start of a cleared conversation.
+	ContextOnlyAtStart, DeafAfterClear bool
+	// GoesOnFromContext says that such text makes the agent go on at the end of a turn. Others need a block.
+	GoesOnFromContext bool
+	// CompactsUnannounced says that only its log tells of a compaction that the user has not asked for.
+	CompactsUnannounced bool
+	// LastChance is a share of the context, and LastTokens a number of free tokens, that leave just enough
+	// room for a handoff before the client compacts. Either may be 0.
+	LastChance, LastTokens float64
 	// StartsTwice says that the client runs the start hook of another client's settings beside its own.
 	StartsTwice bool
 }

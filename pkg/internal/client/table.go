@@ -54,9 +54,12 @@ func claudeCode() Client {
 		Hooks: Hooks{
 			Place: settings,
 			Start: "SessionStart",
-			Save:  []string{"Stop", "PreCompact", "StopFailure"},
-			Bash:  true,
-			Input: HookInput{Default: true, ProjectVar: "CLAUDE_PROJECT_DIR"},
+			// The hook at a prompt is for the clients that run these too, and have no start after a compaction.
+			Save:       []string{"Stop", "PreCompact", "StopFailure", "PostToolUse", "UserPromptSubmit"},
+			StatusLine: true,
+			Bash:       true,
+			Input:      HookInput{Default: true, ProjectVar: "CLAUDE_PROJECT_DIR"},
+			Reply:      HookReply{GoesOnFromContext: true, LastTokens: 40_000},
 		},
 		Choices:     []Choice{firstOf(Place{User: dir.In(".config.json")}, Place{User: servers})},
 		Plugins:     settings,
@@ -93,7 +96,7 @@ func codex() Client {
 		Hooks: Hooks{
 			Place: Place{User: dir.In("hooks.json"), Project: ".codex/hooks.json"},
 			Start: "SessionStart",
-			Save:  []string{"Stop", "PreCompact"},
+			Save:  []string{"Stop", "PreCompact", "PostToolUse"},
 			Note:  "Codex skips new or changed hooks until you trust them: start `codex` once and accept.",
 			Input: HookInput{
 				Signs: []HookSign{{LogPrefix: "rollout-"}, {HasField: "turn_id"}},
@@ -106,6 +109,7 @@ func codex() Client {
 }
 
 func geminiCLI() Client {
+	const inSandbox = ".cache/.gemini/tmp" // that of macOS
 	dir := Folder{Default: ".gemini", Var: "GEMINI_CLI_HOME", Below: ".gemini"}
 	skills := Folder{Default: sharedSkillsDir, Var: dir.Var, Below: sharedSkillsDir}
 	settings := Place{User: dir.In("settings.json"), Project: ".gemini/settings.json"}
@@ -118,20 +122,24 @@ func geminiCLI() Client {
 		Launch:  Launch{Args: []string{"--prompt-interactive"}},
 		Guest:   "antigravity",
 		Dir:     dir,
-		Logs:    Logs{Folder: dir.In("tmp"), Patterns: []string{"*/chats/session-*.jsonl", "*/chats/session-*.json"}},
-		Skills:  Skills{Place: Place{User: skills, Project: sharedSkillsDir}, Invoke: `"use the %s skill"`},
-		MCP:     MCP{Place: settings, Key: "mcpServers"},
+		Logs: Logs{
+			Folder:   dir.In("tmp"),
+			Others:   []Folder{{Default: inSandbox, Var: dir.Var, Below: inSandbox}},
+			Patterns: []string{"*/chats/session-*.jsonl", "*/chats/session-*.json"},
+		},
+		Skills: Skills{Place: Place{User: skills, Project: sharedSkillsDir}, Invoke: `"use the %s skill"`},
+		MCP:    MCP{Place: settings, Key: "mcpServers"},
 		Hooks: Hooks{
 			Place: settings,
 			Start: "SessionStart",
-			Save:  []string{"AfterAgent"},
-			// PreCompress comes before each request to the model, whether or not anything is compressed.
-			Retired: []string{"PreCompress"},
+			Save:  []string{"AfterAgent", "BeforeAgent", "AfterTool", "PreCompress"},
+			// PreCompress also comes before each request to the model, whether or not anything is compressed.
+			Matchers: map[string]string{"PreCompress": "manual"},
 			Input: HookInput{
 				Signs: []HookSign{{LogPrefix: "session-"}, {Event: "AfterAgent"}, {Event: "PreCompress"}},
 				Rank:  4,
 			},
-			Reply: HookReply{UsableContext: 0.5},
+			Reply: HookReply{DeafAfterClear: true, CompactsUnannounced: true, LastChance: 0.425},
 		},
 		ProjectNote: trustNote,
 	}
@@ -175,7 +183,7 @@ func pi() Client {
 			Folder:     dir.In("sessions"),
 			Patterns:   []string{"*/*.jsonl", "*.jsonl"},
 			ByID:       "*/*_{id}.jsonl",
-			FolderVar:  "PI_CODING_AGENT_SESSION_DIR",
+			Others:     []Folder{{Var: "PI_CODING_AGENT_SESSION_DIR"}},
 			CurrentVar: "PI_SESSION_FILE",
 		},
 		Skills: Skills{Place: sharedSkills, Invoke: "/skill:%s"},
@@ -183,6 +191,12 @@ func pi() Client {
 			Place: Place{User: dir.In("mcp.json"), Project: ".pi/mcp.json"},
 			Key:   "mcpServers",
 			Extra: map[string]any{"exposure": "direct"},
+		},
+		Hooks: Hooks{
+			Place: Place{User: dir.In("extensions/handoff"), Project: ".pi/extensions/handoff"},
+			Shape: Extension,
+			Start: "SessionStart",
+			Reply: HookReply{GoesOnFromContext: true, LastTokens: 24_000},
 		},
 		ProjectNote: trustNote,
 	}
@@ -223,14 +237,14 @@ func copilotCLI() Client {
 			Place: Place{User: dir.In("hooks/handoff.json"), Project: ".github/hooks/handoff.json"},
 			Shape: PerShell,
 			Start: "sessionStart",
-			Save:  []string{"agentStop", "preCompact", "errorOccurred"},
+			Save:  []string{"agentStop", "preCompact", "errorOccurred", "postToolUse", "userPromptSubmitted"},
 			Input: HookInput{
 				Signs: []HookSign{{HasField: "sessionId", LacksField: "hookEventName"}, {LogName: "events.jsonl"}},
 				Rank:  2,
 				// When it runs a hook from Claude Code's settings, it uses that client's field names.
 				KnownBySession: true,
 			},
-			Reply: HookReply{Context: ContextCamelCase, Message: MessageProgress, StartsTwice: true},
+			Reply: HookReply{Context: ContextCamelCase, Message: MessageProgress, StartsTwice: true, LastChance: 0.7},
 		},
 		Choices: []Choice{
 			firstOf(servers, Place{User: dir.In("mcp-config"), Project: ".github/mcp.json"}),
@@ -256,6 +270,7 @@ func openHands() Client {
 
 func qwenCode() Client {
 	dir := Folder{Default: ".qwen", Var: "QWEN_HOME"}
+	settings := Place{User: dir.In("settings.json"), Project: ".qwen/settings.json"}
 	return Client{
 		Name:    "qwen-code",
 		Title:   "Qwen Code",
@@ -271,13 +286,17 @@ func qwenCode() Client {
 		Dir:          dir,
 		Logs: Logs{
 			Folder:   dir.In("projects"),
+			Others:   []Folder{{Var: "QWEN_RUNTIME_DIR", Below: "projects"}},
 			Patterns: []string{"*/chats/*.jsonl"},
 			ByID:     "*/chats/{id}.jsonl",
 		},
 		Skills: Skills{Place: sharedSkills, Invoke: "/%s"},
-		MCP: MCP{
-			Place: Place{User: dir.In("settings.json"), Project: ".qwen/settings.json"},
-			Key:   "mcpServers",
+		MCP:    MCP{Place: settings, Key: "mcpServers"},
+		Hooks: Hooks{
+			Place: settings,
+			Start: "SessionStart",
+			Save:  []string{"Stop", "PreCompact", "StopFailure", "PostToolUse"},
+			Reply: HookReply{LastTokens: 40_000},
 		},
 		ProjectNote: trustNote,
 	}
@@ -330,6 +349,8 @@ func kimi() Client {
 
 func droid() Client {
 	dir := Folder{Default: ".factory", Var: "FACTORY_HOME_OVERRIDE", Below: ".factory"}
+	skills := Folder{Default: sharedSkillsDir, Var: dir.Var, Below: sharedSkillsDir}
+	inBoth := func(name string) Place { return Place{User: dir.In(name), Project: ".factory/" + name} }
 	return Client{
 		Name:    "droid",
 		Title:   "Droid",
@@ -338,11 +359,14 @@ func droid() Client {
 		Command: "droid",
 		Dir:     dir,
 		Logs:    Logs{Folder: dir.In("sessions"), Patterns: []string{"*/*.jsonl", "*.jsonl"}},
-		Skills:  Skills{Place: sharedSkills, Invoke: "/%s"},
-		MCP: MCP{
-			Place: Place{User: dir.In("mcp.json"), Project: ".factory/mcp.json"},
-			Key:   "mcpServers",
-			Extra: map[string]any{"type": "stdio"},
+		Skills:  Skills{Place: Place{User: skills, Project: sharedSkillsDir}, Invoke: "/%s"},
+		MCP:     MCP{Place: inBoth("mcp.json"), Key: "mcpServers", Extra: map[string]any{"type": "stdio"}},
+		Hooks: Hooks{
+			Place:     inBoth("settings.json"),
+			Overlays:  []Place{inBoth("hooks.json"), inBoth("hooks/hooks.json")},
+			Start:     "SessionStart",
+			Save:      []string{"Stop", "PreCompact", "UserPromptSubmit"},
+			Unmetered: true,
 		},
 	}
 }

@@ -1,6 +1,9 @@
 package client
 
-import "runtime"
+import (
+	"runtime"
+	"slices"
+)
 
 // This file has the rows of clients that are editors, or started out in one.
 
@@ -17,6 +20,7 @@ func cursor() Client {
 		Dir:        dir,
 		Logs: Logs{
 			Folder:   dir.In("projects"),
+			Others:   []Folder{{Var: "CURSOR_DATA_DIR", Below: "projects"}},
 			Patterns: []string{logs + "*/*.jsonl", logs + "*.jsonl", logs + "*.txt"},
 			ByID:     logs + "{id}/{id}.jsonl",
 		},
@@ -29,16 +33,22 @@ func cursor() Client {
 			ProjectListVar: "WORKSPACE_FOLDER_PATHS",
 		},
 		Hooks: Hooks{
-			Place: Place{User: dir.In("hooks.json"), Project: ".cursor/hooks.json"},
-			Shape: Flat,
-			Start: "sessionStart",
-			Save:  []string{"stop", "preCompact"},
+			Place:     Place{User: dir.In("hooks.json"), Project: ".cursor/hooks.json"},
+			Shape:     Flat,
+			Start:     "sessionStart",
+			Save:      []string{"stop", "preCompact"},
+			Unmetered: true,
 			Input: HookInput{
 				Signs:      []HookSign{{HasField: "cursor_version"}, {HasField: "workspace_roots"}},
 				Rank:       1,
 				ProjectVar: "CURSOR_PROJECT_DIR",
 			},
-			Reply: HookReply{Context: ContextSnakeCase, Message: MessageUser, MessageOnlyBeforeCompaction: true},
+			Reply: HookReply{
+				Context:                     ContextSnakeCase,
+				ContextOnlyAtStart:          true,
+				Message:                     MessageUser,
+				MessageOnlyBeforeCompaction: true,
+			},
 		},
 	}
 }
@@ -98,7 +108,7 @@ func antigravity() Client {
 
 func vsCode() Client {
 	dir := Application("Code/User")
-	const chats = "workspaceStorage/*/chatSessions/"
+	const chats = "workspaceStorage/*/chatSessions/*"
 	return Client{
 		Name:         "vscode",
 		Title:        "VS Code",
@@ -108,13 +118,16 @@ func vsCode() Client {
 		Command:      "code",
 		Launch:       Launch{Args: []string{"chat"}},
 		Dir:          dir,
-		Logs:         inEditors(vsCodeBuilds, chats+"*.jsonl", chats+"*.json"),
+		Logs:         inEditors(vsCodeBuilds, chats+".jsonl", chats+".json"),
 		Skills:       Skills{Place: sharedSkills, Invoke: "/%s"},
 		MCP: MCP{
-			Place: Place{User: dir.In("mcp.json"), Project: ".vscode/mcp.json"},
-			Key:   "servers",
-			Extra: map[string]any{"type": "stdio"},
+			Place:     Place{User: dir.In("mcp.json"), Project: ".vscode/mcp.json"},
+			Overrides: []Folder{portableVSCode.In("user-data/User/mcp.json"), vsCodeData.In("Code/User/mcp.json")},
+			Key:       "servers",
+			Extra:     map[string]any{"type": "stdio"},
 		},
+		// It runs the hooks in the settings of Claude Code and Copilot CLI.
+		Hooks:       Hooks{Input: HookInput{Signs: []HookSign{{LogFolder: "transcripts"}}, Rank: 2}},
 		ProjectNote: trustNote,
 	}
 }
@@ -163,10 +176,14 @@ func kiro() Client {
 // vsCodeBuilds are the folders of VS Code's builds among the applications' settings.
 var vsCodeBuilds = []string{"Code", "Code - Insiders", "Code - OSS", "VSCodium"}
 
-// inEditors returns the logs that match the patterns below the user folder of each editor.
+// These take the place of the applications' settings for VS Code and the editors that are made from it.
+var portableVSCode, vsCodeData = Folder{Var: "VSCODE_PORTABLE"}, Folder{Var: "VSCODE_APPDATA"}
+
+// inEditors returns the logs that match the patterns below the user folder of each editor. A portable one has a
+// folder of its own.
 func inEditors(editors []string, patterns ...string) Logs {
-	logs := Logs{Folder: Application("")}
-	for _, editor := range editors {
+	logs := Logs{Folder: Application(""), Others: []Folder{portableVSCode, vsCodeData}}
+	for _, editor := range append(slices.Clip(editors), "user-data") {
 		for _, pattern := range patterns {
 			logs.Patterns = append(logs.Patterns, editor+"/User/"+pattern)
 		}
@@ -186,9 +203,14 @@ func cline() Client {
 		Markers: []string{"CLINE_WRAPPER_PATH"},
 		Command: "cline",
 		// Given a prompt, it approves every tool unless it is told not to.
-		Launch:     Launch{Args: []string{"-i", "--auto-approve", "false"}},
-		Dir:        dir,
-		Logs:       Logs{Folder: dir.In("data"), Patterns: []string{"sessions/*/*.messages.json", panel, history}},
+		Launch: Launch{Args: []string{"-i", "--auto-approve", "false"}},
+		Dir:    dir,
+		Logs: Logs{
+			Folder: dir.In("data"),
+			Others: []Folder{{Var: "CLINE_SESSION_DATA_DIR"}, {Var: "CLINE_DATA_DIR"}},
+			// The second is for the folder that holds only sessions.
+			Patterns: []string{"sessions/*/*.messages.json", "*/*.messages.json", panel, history},
+		},
 		EditorLogs: inEditors(editors, extension+panel, extension+history),
 		Skills:     Skills{Place: sharedSkills, Invoke: "/%s"},
 		MCP: MCP{

@@ -138,7 +138,7 @@ func escape(line, except string) string {
 		if (len(mark) > 1 && mark[0] == '`') || strings.Contains(except, mark[:1]) {
 			return mark
 		}
-		return `\` + mark
+		return `\` + strings.Replace(mark, "~~", `~\~`, 1)
 	})
 }
 

@@ -145,22 +145,13 @@ func (t *Tasks) keysOf(e *Entry) []string {
 	return keys
 }
 
-// Waiting returns the newest of the live snapshots that fit best that nobody has picked
-// up. It returns nil if there is none.
+// Waiting returns the newest snapshot of those [Tasks.ThatFit] that suit the user's subfolder, or nil.
 func (t *Tasks) Waiting(ctx context.Context) (*Entry, error) {
-	if _, err := t.catalog.List(); err != nil {
+	fitting, err := t.ThatFit(ctx)
+	if len(fitting) == 0 {
 		return nil, err
 	}
-	// Snapshots that were written by hand seldom name a parent. Of several with one
-	// task's name, the older ones do not wait once the newest was picked up.
-	pickedUp := map[string]bool{}
-	for _, e := range t.fitting(ctx) {
-		if !pickedUp[e.Task] && t.records.Status(e.ID) == StatusOpen {
-			return e, nil
-		}
-		pickedUp[e.Task] = true
-	}
-	return nil, nil
+	return t.preferSubfolder(fitting)[0], nil
 }
 
 // ThatFit lists, newest first, this workspace's live snapshots that are of the current branch. Failing

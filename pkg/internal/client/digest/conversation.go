@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/message"
@@ -22,6 +23,7 @@ const (
 // exchange is the user's words, with the agent's that followed.
 type exchange struct {
 	number        int
+	time          time.Time
 	occasion      logs.Occasion
 	subject, text string
 	// isRequest says that the text asks for something other than a handoff or a pickup.
@@ -55,7 +57,9 @@ func (t *talk) addMessage(e logs.Event, followsReply bool) *exchange {
 
 	t.count++
 	text, isRequest := ownWords(e.Text)
-	m := &exchange{number: t.count, occasion: e.Occasion, subject: strings.Clone(e.Subject), text: strings.Clone(text)}
+	m := &exchange{number: t.count, time: e.Time, occasion: e.Occasion}
+	m.subject = strings.Clone(e.Subject)
+	m.text = strings.Clone(text)
 	m.isRequest = isRequest && e.Occasion != logs.Answer && e.Occasion != logs.Local
 	t.messages = append(t.messages, m)
 	return m
@@ -238,6 +242,21 @@ func (d *Digest) WordsBeforeCompaction(room int) string {
 	isOther := func(t turn) bool { return t.number == 0 || t.number > d.talk.compactedAfter }
 	_, texts, _ := fitMessages(slices.DeleteFunc(d.turns([]turn{{}}), isOther), room)
 	return strings.Join(texts, "")
+}
+
+// WordsSince lists, in about room bytes, the user's messages in a recovered body, which may be empty, and then
+// those of the conversation after a moment. It reports whether all of them are there, uncut.
+func (d *Digest) WordsSince(moment time.Time, record string, room int) (text string, whole bool) {
+	turns := turnsIn(record)
+	whole = len(d.talk.messages) >= d.talk.count
+	for _, m := range d.talk.messages {
+		if m.number > 0 && (m.time.IsZero() || m.time.After(moment)) {
+			turns = append(turns, turn{number: turns[len(turns)-1].number + 1, said: m.speaker() + inline(m.text)})
+		}
+	}
+	_, texts, _ := fitMessages(turns[1:], room)
+	text = strings.Join(texts, "")
+	return text, whole && !slices.ContainsFunc(turns, func(t turn) bool { return !strings.Contains(text, t.said) })
 }
 
 // Title returns the client's name for the conversation, or else a recent request that is long

@@ -31,8 +31,7 @@ type Digest struct {
 	// Model and Branch are the last that the log names. Some clients name the branch only at the
 	// start, so it is empty if a command may have switched it since.
 	Model, Branch string
-	// Held lists the ids of the snapshots that the conversation picked up or wrote, the latest first.
-	Held   []string
+	holdings
 	Checks shell.CheckTracker
 	// Requests counts the messages in which the user asked for anything but a handoff or a pickup.
 	Requests int
@@ -52,9 +51,8 @@ type Digest struct {
 	tasksAfter int
 	name       string
 
-	askedForPickup bool // the user asked to pick up a handoff
-	answered       bool // the agent replied, or used a tool
-	worked         bool // the agent ran a command that does more than read or run handoff
+	answered bool // the agent replied, or used a tool
+	worked   bool // the agent ran a command that does more than read or run handoff
 }
 
 // New returns an empty digest of a conversation that started in dir.
@@ -256,7 +254,7 @@ func (d *Digest) editedFiles() []logs.File {
 }
 
 const (
-	// maxHeld bounds [Digest.Held].
+	// maxHeld bounds [holdings.Held].
 	maxHeld     = 8
 	pickupSkill = "dbk-pickup"
 	idPattern   = `\d{6}-\d{4}-[\pL\pM\pN_-]{1,200}`
@@ -286,29 +284,37 @@ func ownWords(message string) (text string, isRequest bool) {
 	return message, message != "" && !skillCall.Matches(message)
 }
 
+// holdings follows which snapshots a conversation takes.
+type holdings struct {
+	// Held lists the ids of those that it picked up or wrote, the latest first.
+	Held []string
+	// askedForPickup says that the user asked to pick up a handoff.
+	askedForPickup bool
+}
+
 // findHeld notes a snapshot that the user has asked to pick up, or that the agent has loaded or written.
-func (d *Digest) findHeld(e logs.Event, commands []shell.Command) {
+func (h *holdings) findHeld(e logs.Event, commands []shell.Command) {
 	isTool := func(suffix string) bool { return e.Kind == logs.Call && strings.Contains(e.Text, suffix) }
 	switch {
 	case e.Kind == logs.Request && strings.Contains(e.Text, pickupSkill):
-		d.askedForPickup = true
-		d.hold(anyID(), e.Text)
+		h.askedForPickup = true
+		h.hold(anyID(), e.Text)
 	case e.BySubagent, e.Outcome == logs.Failed, e.Outcome == logs.Refused:
 	case e.Kind == logs.Edit:
-		d.askedForPickup = false
+		h.askedForPickup = false
 	case isTool("off_load"), isTool("off_create"), runsHandoff(commands, "write"):
-		d.hold(ownID(), e.Output)
+		h.hold(ownID(), e.Output)
 	case runsHandoff(commands, "pickup") && !runsHandoff(commands, "--peek"),
 		// An agent that has neither the command nor the tool reads the file.
-		d.askedForPickup && len(d.Held) == 0 && strings.Contains(fsutil.Slashed(e.Text), protocol.StoreDir):
-		d.hold(anyID(), e.Text)
-		d.hold(ownID(), e.Output)
+		h.askedForPickup && len(h.Held) == 0 && strings.Contains(fsutil.Slashed(e.Text), protocol.StoreDir):
+		h.hold(anyID(), e.Text)
+		h.hold(ownID(), e.Output)
 	}
 }
 
-func (d *Digest) hold(id *regexp.Regexp, text string) {
+func (h *holdings) hold(id *regexp.Regexp, text string) {
 	if match := id.FindStringSubmatch(text); match != nil {
-		d.Held = slices.Insert(lists.First(d.Held, maxHeld-1), 0, strings.Clone(match[1]))
+		h.Held = slices.Insert(lists.First(h.Held, maxHeld-1), 0, strings.Clone(match[1]))
 	}
 }
 

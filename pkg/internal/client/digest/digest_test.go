@@ -125,7 +125,7 @@ func TestSequel(t *testing.T) {
 	}
 
 	s := sequelOf(events, events[0].Time, logs.NewPlace(scope, root))
-	if s.Requests != 1 || s.Edits != 1 || s.Commands != 1 || s.Looks != 1 || !s.Reached {
+	if s.Requests != 1 || len(s.Edited) != 1 || s.Commands != 1 || s.Looks != 1 || !s.Reached {
 		t.Errorf("got %+v", s)
 	}
 }

@@ -1,9 +1,8 @@
 package digest
 
 import (
+	"cmp"
 	"context"
-	"os"
-	"slices"
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/client/logs"
@@ -15,35 +14,46 @@ const closingLooks = 2
 // Sequel is what the end of a log shows to have come after some moment.
 type Sequel struct {
 	logs.Ending
-	// Requests counts the user's messages, Edits those of the workspace's files, Commands those
-	// that do more than read, and Looks all other tool calls. Writing a handoff is none of them.
+	holdings
+	// Branch is the last that the log names.
+	Branch string
+	// Requests counts the user's messages, Commands those that do more than read, and Looks all other tool calls
+	// but edits. Writing a handoff is none of them. Edited lists the workspace's files, once for each edit.
 	// They are complete only if Reached is set.
-	Requests, Edits, Commands, Looks int
+	Requests, Commands, Looks int
+	Edited                    []string
+	// Began is the time of the first of those commands.
+	Began time.Time
 	// Reached says that the events read go back to the moment, or to the log's start.
 	// HasEarlier says the first.
 	Reached, HasEarlier bool
+	// beforePickup counts the requests that came before it first took a handoff.
+	beforePickup int
 }
 
-// WentOn reports whether the conversation is known to have done more.
+// WentOn reports whether the conversation that wrote a handoff is known to have done more.
 func (s Sequel) WentOn() bool { return s.Requests > 0 || s.Worked() || s.Looks > closingLooks }
 
-// Worked reports whether the agent is known to have done more than read and talk.
-func (s Sequel) Worked() bool { return s.Edits+s.Commands > 0 }
+// WentOnFromPickup reports whether a conversation did more than pick a handoff up, and read.
+func (s Sequel) WentOnFromPickup() bool { return s.Requests > s.beforePickup || s.Worked() }
 
-// Since reads as little of the end of a log as shows whether the agent went on working
-// after a moment, and no more than maxBytes.
+// Worked reports whether the agent is known to have done more than read and talk.
+func (s Sequel) Worked() bool { return len(s.Edited)+s.Commands > 0 }
+
+// HasEdits reports whether the agent edited a file of the workspace with a tool for that.
+func (s Sequel) HasEdits() bool { return len(s.Edited) > 0 }
+
+// Since reads the end of a log back to a moment, or until enough accepts what it shows. It reads no more
+// than maxBytes.
 func Since(
-	ctx context.Context, log logs.Log, scope logs.Scope, moment time.Time, maxBytes int64,
+	ctx context.Context, log logs.Log, scope logs.Scope, moment time.Time, maxBytes int64, enough func(Sequel) bool,
 ) (Sequel, error) {
-	enough := func(events []logs.Event) bool {
+	events, isWhole, err := log.Tail(ctx, maxBytes, func(events []logs.Event) bool {
 		s := sequelOf(events, moment, logs.NewPlace(scope, log.Dir))
 		hasNoTimes := s.Stop != "" && s.Time.IsZero() // so reading more would never tell
-		return s.Reached || s.Edits > 0 || hasNoTimes
-	}
-
-	events, isWhole, err := log.Tail(ctx, maxBytes, enough)
+		return s.Reached || hasNoTimes || enough(s)
+	})
 	s := sequelOf(events, moment, logs.NewPlace(scope, log.Dir))
-	s.HasEarlier = s.Reached
 	s.Reached = s.Reached || (isWhole && !s.Time.IsZero())
 	return s, err
 }
@@ -54,8 +64,13 @@ func sequelOf(events []logs.Event, moment time.Time, at *logs.Place) Sequel {
 	for _, e := range events {
 		s.Add(e)
 		commands := at.Follow(e)
+		heldNothing := len(s.Held) == 0
+		s.findHeld(e, commands)
+		if e.Kind == logs.Branch {
+			s.Branch = e.Text
+		}
 		if !e.Time.After(moment) {
-			s.Reached = s.Reached || !e.Time.IsZero()
+			s.HasEarlier = s.HasEarlier || !e.Time.IsZero()
 			continue
 		}
 
@@ -64,86 +79,17 @@ func sequelOf(events []logs.Event, moment time.Time, at *logs.Place) Sequel {
 		case isRequest && (e.Kind == logs.Request || e.Kind == logs.Remark):
 			s.Requests++
 		case file.IsInside:
-			s.Edits++
+			s.Edited = append(s.Edited, file.Path)
 		case isWork(commands):
 			s.Commands++
+			s.Began = cmp.Or(s.Began, e.Time)
 		case (e.Kind == logs.Command || e.Kind == logs.Call) && !runsHandoff(commands, ""):
 			s.Looks++
 		}
+		if heldNothing && len(s.Held) > 0 && e.Kind != logs.Request {
+			s.beforePickup = s.Requests
+		}
 	}
+	s.Reached = s.HasEarlier
 	return s
-}
-
-// Activity is a note of a conversation that went on, with how and when it ends now.
-type Activity struct {
-	logs.Note
-	// Worked says that it did more than read and talk, and OnlyTalked that it did not.
-	// If its log does not tell, neither is set.
-	Worked, OnlyTalked bool
-}
-
-// Death says how the conversation has died, as in "ended at a rate or usage limit", or returns ""
-// if it has not. Other than at a limit, that takes work. A turn that has only just fallen
-// silent is taken to be under way.
-func (a Activity) Death(now time.Time) string {
-	const silence = 2 * time.Minute
-
-	switch {
-	case a.Stop == logs.Limit:
-		return "ended at a rate or usage limit"
-	case a.Stop == logs.Errored && a.Worked:
-		return "ended with an error in the middle of its work"
-	case a.Stop == logs.Unfinished && a.Worked && now.Sub(a.At) > silence:
-		return "fell silent in the middle of its work"
-	}
-	return ""
-}
-
-// Active returns the conversations that went on after since, the latest first. It looks
-// at the end of each log that has changed, because some clients run no hook at a limit.
-func Active(ctx context.Context, notes []logs.Note, since time.Time) []Activity {
-	var active []Activity
-	for _, n := range notes {
-		a := Activity{Note: n}
-		if sequel, ok := readSequel(ctx, n, since); ok {
-			// The turn that wrote a handoff may itself have ended at a limit.
-			if sequel.HasEarlier && !sequel.WentOn() {
-				continue
-			}
-			// A hook may know of a limit that the log does not show, so that stands unless the log went on after it.
-			if n.Stop != logs.Limit || sequel.Time.After(n.At.Add(time.Second)) {
-				a.Stop = sequel.Stop
-				a.At = sequel.Time
-			}
-			a.Worked = sequel.Worked()
-			a.OnlyTalked = sequel.Reached && !sequel.Worked()
-		}
-
-		if a.Stop != "" && a.At.After(since) {
-			active = append(active, a)
-		}
-	}
-
-	slices.SortStableFunc(active, func(a, b Activity) int { return b.At.Compare(a.At) })
-	return active
-}
-
-// readSequel returns what the end of the note's log shows to have come after
-// since. It reports false if the log has not changed, cannot be read or shows nothing.
-func readSequel(ctx context.Context, n logs.Note, since time.Time) (Sequel, bool) {
-	info, err := os.Stat(n.Log)
-	if err != nil || !info.ModTime().After(since) {
-		return Sequel{}, false
-	}
-
-	log := logs.Log{Client: n.Client, Path: n.Log}
-	sequel, err := Since(ctx, log, logs.Scope{Root: n.Workspace}, since, logs.ShortTail)
-	if err != nil || sequel.Stop == "" {
-		return Sequel{}, false
-	}
-
-	if sequel.Time.IsZero() {
-		sequel.Time = info.ModTime()
-	}
-	return sequel, true
 }

@@ -13,24 +13,13 @@ import (
 
 // claude is the format of Claude Code, which has a folder of logs for each project.
 var claude = &format{
-	client:        "claude-code",
-	recentFolders: func(root string) []string { return []string{claudeSlug(root)} },
-	readHeader:    claudeHeader,
-	findDir:       dirOfFolderName,
-	findRewinds:   treeRewindFinder(claudeNode),
-	earlierPart:   claudeEarlierPart,
-	subagentLogs:  claudeSubagentLogs,
-	newReader:     func(out *stream) reader { return &claudeReader{out: out} },
-}
-
-// claudeSlug returns the name of the folder that holds the logs of the project in dir.
-func claudeSlug(dir string) string {
-	return strings.Map(func(r rune) rune {
-		if isAlnum(r) {
-			return r
-		}
-		return '-'
-	}, dir)
+	client:       "claude-code",
+	readHeader:   claudeHeader,
+	findDir:      dirOfFolderName,
+	findRewinds:  treeRewindFinder(claudeNode),
+	earlierPart:  claudeEarlierPart,
+	subagentLogs: claudeSubagentLogs,
+	newReader:    func(out *stream) reader { return &claudeReader{out: out} },
 }
 
 // claudeHeader takes the first message for the header, as the log has no other.

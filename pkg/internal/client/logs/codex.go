@@ -19,19 +19,13 @@ const codexDayFolder = "2006/01/02"
 
 // codex is the format of Codex, which calls its logs rollouts.
 var codex = &format{
-	client:        "codex",
-	recentFolders: codexRecentFolders,
-	locate:        codexLocate,
-	readHeader:    codexHeader,
-	findRewinds:   codexRewinds,
-	earlierPart:   codexEarlierPart,
-	subagentLogs:  codexSubagentLogs,
-	newReader:     func(out *stream) reader { return &codexReader{out: out} },
-}
-
-func codexRecentFolders(string) []string {
-	today := time.Now()
-	return []string{today.Format(codexDayFolder), today.AddDate(0, 0, -1).Format(codexDayFolder)}
+	client:       "codex",
+	locate:       codexLocate,
+	readHeader:   codexHeader,
+	findRewinds:  codexRewinds,
+	earlierPart:  codexEarlierPart,
+	subagentLogs: codexSubagentLogs,
+	newReader:    func(out *stream) reader { return &codexReader{out: out} },
 }
 
 // codexLocate returns the last file of a thread. A later one is named after the thread

@@ -121,6 +121,9 @@ func (c copilotReader) readUser(data gjson.Result) {
 func copilotResult(data gjson.Result) result {
 	// The last line of a shell's output says how the command stands.
 	text := firstField(data, "result.content", "error.message").Str
+	if before, _ := cutLast(text, ". Additional guidance from postToolUse hooks:\n"); before != "" {
+		text, _ = cutLast(before, "\n\nTool ")
+	}
 	output, footer := cutLast(strings.TrimSpace(text), "<")
 	if !hasAnyPrefix(footer, []string{"shellId: ", "exited with ", "command "}) || !strings.HasSuffix(footer, ">") {
 		output, footer = text, ""

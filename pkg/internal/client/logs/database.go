@@ -67,7 +67,7 @@ func (f *format) openInDatabase(ctx context.Context, scope Scope, id string) (Lo
 	}
 
 	var failure error
-	for _, candidate := range f.candidates(nil) {
+	for _, candidate := range f.candidates(glob) {
 		logs, err := f.listDatabase(ctx, candidate.Path, id)
 		failure = errors.Join(failure, err)
 		for _, log := range logs {

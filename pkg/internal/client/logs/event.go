@@ -34,6 +34,7 @@ const (
 	Branch                      // the git branch that the conversation is on from here on
 	Model                       // the name of the model that answers from here on
 	Usage                       // no text: a reading of Context or Quota
+	Trimmed                     // no text: the client has dropped messages from the model's context
 )
 
 // The speakers of a [Notice].
@@ -101,8 +102,9 @@ type Event struct {
 	// Stop is the reason of an End.
 	Stop Stop
 	// Context and Quota belong to a Usage. They are the shares of the model's
-	// context and of the user's rate limit that are in use, from 0 to 1.
-	Context, Quota float64
+	// context and of the user's rate limit that are in use, from 0 to 1. Tokens is
+	// what takes up the context, where the log counts that.
+	Context, Quota, Tokens float64
 
 	// question is the JSON of what an Answer waits for, and polls the job that a Call asks after.
 	question, polls string
@@ -197,8 +199,10 @@ type Ending struct {
 	Time time.Time
 	// Dir is the folder that the conversation last moved to, if any.
 	Dir string
-	// Context and Quota are those of the last [Usage]. A compaction resets Context.
-	Context, Quota float64
+	// Context, Quota and Tokens are those of the last [Usage]. A compaction resets all but the quota.
+	Context, Quota, Tokens float64
+	// Trimmed is the time of the last event of that kind.
+	Trimmed time.Time
 }
 
 // Add takes the next event into account. What only reaches the log while the agent
@@ -213,8 +217,12 @@ func (n *Ending) Add(e Event) {
 	case e.Kind == Usage:
 		n.Context = e.Context
 		n.Quota = e.Quota
+		n.Tokens = e.Tokens
 	case e.Kind == Summary:
 		n.Context = 0
+		n.Tokens = 0
+	case e.Kind == Trimmed:
+		n.Trimmed = e.Time
 	case e.Kind == End:
 		n.stopAt(e.Time, e.Stop, strings.Clone(e.Text))
 	case e.Kind == Reply && !e.MidTurn:

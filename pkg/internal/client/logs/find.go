@@ -18,18 +18,25 @@ import (
 
 // Find yields a workspace's conversations, the most recently active first, and errors for
 // those that cannot be read. client, if not empty, names the only client to look at.
+func Find(ctx context.Context, scope Scope, client string) iter.Seq2[Log, error] {
+	var candidates []Log
+	for _, f := range formats {
+		if client == "" || client == f.client {
+			candidates = mergeNewest(candidates, f.candidates(glob))
+		}
+	}
+	return findAmong(ctx, scope, candidates, time.Time{})
+}
+
+// findAmong is [Find] for some files, newest first, and for the conversations that were active after since.
 //
 // Clients touch old logs, so a conversation may be older than its file, though
-// never newer. Find opens the newest file first, and yields a conversation as
+// never newer. It opens the newest file first, and yields a conversation as
 // soon as no unopened file can hold a newer one.
-func Find(ctx context.Context, scope Scope, client string) iter.Seq2[Log, error] {
+func findAmong(ctx context.Context, scope Scope, unopened []Log, since time.Time) iter.Seq2[Log, error] {
+	isOlder := func(log Log) bool { return log.Updated.Before(since) }
 	return func(yield func(Log, error) bool) {
-		var opened, unopened []Log
-		for _, f := range formats {
-			if client == "" || client == f.client {
-				unopened = mergeNewest(unopened, f.candidates(nil))
-			}
-		}
+		var opened []Log
 		// Of a conversation that spans several files or is in a database too, only the first is yielded.
 		seen := map[string]bool{}
 		continued := map[string]bool{}
@@ -53,8 +60,8 @@ func Find(ctx context.Context, scope Scope, client string) iter.Seq2[Log, error]
 			if err != nil && !yield(candidate, err) {
 				return
 			}
-			unopened = mergeNewest(unopened, inside)
-			opened = mergeNewest(opened, logs)
+			unopened = mergeNewest(unopened, slices.DeleteFunc(inside, isOlder))
+			opened = mergeNewest(opened, slices.DeleteFunc(logs, isOlder))
 		}
 	}
 }
@@ -69,50 +76,29 @@ func mergeNewest(sorted, more []Log) []Log {
 
 func newestFirst(a, b Log) int { return b.Updated.Compare(a.Updated) }
 
-// Recent is a quick and partial [Find]. It lists only the folders that a log
-// changed after since is likeliest to be in, and opens at most maxFiles of them.
-// It passes over logs that cannot be read.
-func Recent(ctx context.Context, root string, since time.Time, maxFiles int) (logs []Log) {
-	var candidates []Log
-	for _, f := range formats {
-		if f.recentFolders != nil {
-			candidates = mergeNewest(candidates, f.candidates(f.recentFolders(root)))
-		}
-	}
-
-	for _, candidate := range lists.First(candidates, maxFiles) {
-		if !candidate.Updated.After(since) {
-			break
-		}
-		log, err := identify(ctx, root, candidate.Path, candidate.format)
-		if err == nil && !log.isSecondary && inWorkspace(root, log.Dir) {
-			logs = append(logs, log)
-		}
-	}
-	return logs
-}
-
-// candidates returns the format's files or, if there are folders, those to which these narrow its first pattern.
-// They are not opened, so each has only its client, its path and its file's time.
-func (f *format) candidates(folders []string) (candidates []Log) {
+// candidates returns those of the format's files that match finds, as [glob] does. They are not opened, so
+// each has only its client, its path and its file's time.
+func (f *format) candidates(match func(folder string, patterns ...string) []string) (candidates []Log) {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return nil
 	}
 	where := f.where()
-	if folders != nil {
-		where.Patterns = narrowed(where.Patterns[0], folders)
+	var paths []string
+	for _, folder := range where.Paths(home) {
+		paths = append(paths, match(folder, where.Patterns...)...)
 	}
-	paths := glob(where.Path(home), where.Patterns...)
 	if named := os.Getenv(where.FileVar); named != "" {
-		paths = append(paths, fsutil.Abs(named, where.Path(home), home))
+		paths = append(paths, fsutil.Abs(named, where.Paths(home)[0], home))
 	}
 
+	seen := map[string]bool{}
 	for _, path := range paths {
 		info, err := os.Stat(path)
-		if err != nil || !info.Mode().IsRegular() {
+		if err != nil || !info.Mode().IsRegular() || seen[path] {
 			continue
 		}
+		seen[path] = true
 		// What is written to a database goes to its write-ahead log first.
 		if f.tables != nil {
 			if wal, err := os.Stat(path + "-wal"); err == nil && wal.ModTime().After(info.ModTime()) {
@@ -167,9 +153,9 @@ func Locate(client, id string) string {
 
 	var paths []string
 	if pattern := strings.ReplaceAll(where.ByID, "{id}", id); f.locate != nil {
-		paths = f.locate(where.Path(home), pattern, id)
+		paths = f.locate(where.Paths(home)[0], pattern, id)
 	} else {
-		paths = glob(where.Path(home), pattern)
+		paths = glob(where.Paths(home)[0], pattern)
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool {
 		if where.WrittenLate {
@@ -183,6 +169,22 @@ func Locate(client, id string) string {
 	}
 	return paths[0]
 }
+
+// ClientOf returns the client that keeps a log at this path, or "". The log need not exist yet.
+func ClientOf(name string) string {
+	home, _ := os.UserHomeDir()
+	for _, f := range formats {
+		for _, folder := range f.where().Paths(home) {
+			if rel, ok := fsutil.Inside(folder, name); ok && f.matches(rel) {
+				return f.client
+			}
+		}
+	}
+	return ""
+}
+
+// IsAstray reports whether a log is a file that [Find] would not come upon.
+func IsAstray(name string) bool { return filepath.IsAbs(name) && ClientOf(name) == "" }
 
 // Running reports whether this process was started from the conversation, as
 // far as the environment tells.

@@ -7,12 +7,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
@@ -192,29 +194,68 @@ func TestTheTableOfClientsAndTheFormatsAgree(t *testing.T) {
 	}
 }
 
-func TestRecentLooksOnlyInTheLikeliestFolders(t *testing.T) {
+func TestChangedLogsAreFoundBesideManyOlderOnes(t *testing.T) {
 	home := testenv.Home(t)
 	root := testenv.Dir(t)
-	claudeLog := claudeToolLog(root, "Read", "a.go", false)
-	codexLog := rollout(fmt.Sprintf(`"cwd":%q`, root))
-	piFolder := strings.NewReplacer("/", "-", `\`, "-", ":", "-").Replace(strings.TrimPrefix(root, "/"))
-	testenv.Write(t, home,
-		".claude/projects/"+claudeSlug(root)+"/claude.jsonl", claudeLog,
-		".claude/projects/other/elsewhere.jsonl", claudeLog,
-		".codex/sessions/"+time.Now().Format(codexDayFolder)+"/rollout-new.jsonl", codexLog,
-		".codex/sessions/2020/01/01/rollout-old.jsonl", codexLog,
-		".pi/agent/sessions/--"+piFolder+"--/pi.jsonl", piLog(root, ""))
-
-	var got []string
-	for _, log := range Recent(t.Context(), root, time.Time{}, 10) {
-		got = append(got, filepath.Base(log.Path))
+	lastWeek := time.Now().AddDate(0, 0, -7)
+	writeOld := func(name, text string) {
+		testenv.Write(t, home, name, text)
+		for _, path := range []string{name, filepath.Dir(name)} {
+			if err := os.Chtimes(filepath.Join(home, path), lastWeek, lastWeek); err != nil {
+				t.Fatal(err)
+			}
+		}
 	}
-	slices.Sort(got)
-	if !slices.Equal(got, []string{"claude.jsonl", "pi.jsonl", "rollout-new.jsonl"}) {
+	claudeLog := fmt.Sprintf(`{"type":"user","cwd":%q,"message":{"content":"x"}}`, root)
+	codexLog := rollout(fmt.Sprintf(`"cwd":%q`, root))
+	for i := range maxOlder + 1 {
+		writeOld(fmt.Sprintf(".claude/projects/busy/%d.jsonl", i), claudeLog)
+		writeOld(fmt.Sprintf(".codex/sessions/2020/01/01/rollout-%d.jsonl", i), codexLog)
+	}
+	resumed := ".claude/projects/" + claudeSlug(root) + "/resumed.jsonl"
+	writeOld(resumed, claudeLog)
+
+	testenv.Write(t, home,
+		resumed, claudeLog+"\n",
+		".codex/sessions/2020/01/01/rollout-new.jsonl", codexLog,
+		".codex/sessions/2020/01/02/rollout-foreign.jsonl", rollout(`"cwd":"/elsewhere"`))
+	names := func(since time.Time) []string {
+		found := Changed(t.Context(), Scope{Root: root}, since, 10)
+		return lists.SortedSet(lists.Map(found, func(log Log) string { return filepath.Base(log.Path) }))
+	}
+	if got := names(time.Now().Add(-time.Hour)); !slices.Equal(got, []string{"resumed.jsonl", "rollout-new.jsonl"}) {
 		t.Errorf("got %q", got)
 	}
-	if later := Recent(t.Context(), root, time.Now().Add(time.Hour), 10); later != nil {
-		t.Errorf("after their last change: %v", later)
+	if got := names(time.Now().Add(time.Hour)); len(got) > 0 {
+		t.Errorf("after their last change: %q", got)
+	}
+}
+
+// claudeSlug returns the name of the folder that holds the logs of the project in dir.
+func claudeSlug(dir string) string {
+	return regexp.MustCompile("[^a-zA-Z0-9]").ReplaceAllString(dir, "-")
+}
+
+func TestEachVariableThatMovesLogsIsFollowed(t *testing.T) {
+	testenv.Home(t)
+	cases := []struct{ variable, log, client string }{
+		{variable: "QWEN_RUNTIME_DIR", log: "projects/p/chats/s.jsonl", client: "qwen-code"},
+		{variable: "CLINE_DATA_DIR", log: "sessions/s/s.messages.json", client: "cline"},
+		{variable: "CLINE_SESSION_DATA_DIR", log: "s/s.messages.json", client: "cline"},
+		{variable: "CURSOR_DATA_DIR", log: "projects/p/agent-transcripts/s.jsonl", client: "cursor"},
+		{variable: "GEMINI_CLI_HOME", log: ".cache/.gemini/tmp/p/chats/session-s.jsonl", client: "gemini-cli"},
+		{variable: "VSCODE_APPDATA", log: "Code/User/workspaceStorage/p/chatSessions/s.json", client: "vscode"},
+		{variable: "VSCODE_PORTABLE", log: "user-data/User/workspaceStorage/p/chatSessions/s.json", client: "vscode"},
+	}
+	for _, c := range cases {
+		dir := testenv.Dir(t)
+		t.Setenv(c.variable, dir)
+		testenv.Write(t, dir, c.log, "{}")
+		path := filepath.Join(dir, c.log)
+		isIt := func(log Log) bool { return log.Path == path }
+		if ClientOf(path) != c.client || !slices.ContainsFunc(formatOf(c.client).candidates(glob), isIt) {
+			t.Errorf("%s is not followed", c.variable)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"hash/crc32"
@@ -23,6 +24,9 @@ const (
 	geminiMaxSeen = 64
 	// geminiMaxKey is the length of the longest key that it remembers.
 	geminiMaxKey = 256
+
+	// geminiThanks is what the client says in the model's name after the summary of a compaction.
+	geminiThanks = "Got it. Thanks for the additional context!"
 )
 
 // geminiAddedTags hold what Gemini CLI adds to the user's words.
@@ -124,6 +128,12 @@ type geminiReader struct {
 	out *stream
 	// seen holds the keys of the latest messages and calls that have become events.
 	seen []string
+
+	// A compaction starts the conversation again. It logs the summary as the user's, and then the messages
+	// that it keeps as new ones. isRestarted is set before the summary, and isReplaying after it.
+	isRestarted, isReplaying bool
+	// first is the user's first message after a restart, until the next shows whether that is a summary.
+	first gjson.Result
 }
 
 // firstTime reports whether a message or call comes up for the first time, and
@@ -140,12 +150,43 @@ func (g *geminiReader) firstTime(key string) bool {
 }
 
 func (g *geminiReader) read(rec gjson.Result) {
-	kind := rec.Get("type").Str
-	if kind == "" {
-		g.out.emitText(Title, firstField(rec, "summary", `\$set.summary`).Str)
-		return
+	switch kind := rec.Get("type").Str; {
+	case kind == "":
+		g.readChange(rec)
+	case g.isRestarted && kind == "user" && !g.first.Exists():
+		g.first = gjson.Parse(strings.Clone(rec.Raw))
+	case g.first.Exists() && contentText(rec.Get("content")) == geminiThanks:
+		summary := contentText(g.first.Get("content"))
+		inner, _ := tagContent(summary, "state_snapshot")
+		g.out.setTime(rec.Get("timestamp"))
+		g.out.emitText(Summary, cmp.Or(inner, summary))
+		*g = geminiReader{out: g.out, seen: g.seen, isReplaying: true}
+	case !g.isReplaying || !rec.Get("content").IsArray():
+		g.finish()
+		g.readMessage(rec)
 	}
+}
 
+// finish reads the message that was held back, as it is no summary.
+func (g *geminiReader) finish() {
+	if g.first.Exists() {
+		g.readMessage(g.first)
+	}
+	*g = geminiReader{out: g.out, seen: g.seen}
+}
+
+// readChange reads a record that is no message.
+func (g *geminiReader) readChange(rec gjson.Result) {
+	g.out.emitText(Title, firstField(rec, "summary", `\$set.summary`).Str)
+	g.isRestarted = g.isRestarted || rec.Get(`\$set.sessionId`).Exists()
+	if rec.Get(`\$patch.removeIds.0`).Exists() {
+		g.isReplaying = false
+		g.out.emit(Event{Kind: Trimmed})
+	}
+}
+
+func (g *geminiReader) readMessage(rec gjson.Result) {
+	kind := rec.Get("type").Str
 	g.out.setTime(rec.Get("timestamp"))
 	text := g.newText(rec, kind)
 	switch {

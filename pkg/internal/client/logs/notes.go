@@ -65,38 +65,58 @@ func (n Note) Save() error {
 		return errors.Join(err, folder.Remove(temp))
 	}
 	if !exists {
-		files := noteFiles(folder.Name())
-		for _, oldest := range files[min(len(files), maxNotes-1):] {
-			for _, ending := range []string{noteExt, string(Suggestion), string(Greeting)} {
-				_ = folder.Remove(strings.TrimSuffix(oldest.Name(), noteExt) + ending)
-			}
-		}
+		forgetOldest(folder)
 	}
 	return fsutil.Rename(folder, temp, name)
 }
 
-// Once is something that is said once in a conversation. It is the ending of the empty file that claims it.
-type Once string
+// forgetOldest makes room for one more conversation. It removes the files of the oldest.
+func forgetOldest(folder *os.Root) {
+	files := noteFiles(folder.Name())
+	for _, oldest := range files[min(len(files), maxNotes-1):] {
+		names, _ := fs.Glob(folder.FS(), strings.TrimSuffix(oldest.Name(), noteExt)+".*")
+		for _, name := range names {
+			_ = folder.Remove(name)
+		}
+	}
+}
 
-// What is said once.
-const (
-	Suggestion Once = ".suggested"
-	Greeting   Once = ".noticed"
-)
+// Mark is something that a hook remembers of a conversation. It is the ending of the file that stands for it.
+type Mark string
 
-// Claim succeeds once for each conversation, also for hooks that race. After that it fails with [fs.ErrExist].
-func (n Note) Claim(what Once) error {
+// Claim sets a mark, and saves the note so that the mark is forgotten with it. It succeeds once, also for hooks
+// that race. While the mark is set, it fails with [fs.ErrExist].
+func (n Note) Claim(mark Mark, content []byte) error {
 	folder, err := openNotes(n.Workspace)
 	if err != nil {
 		return err
 	}
 	defer folder.Close()
 
-	file, err := folder.OpenFile(n.baseName()+string(what), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := folder.OpenFile(n.baseName()+string(mark), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
-	return file.Close()
+	_, err = file.Write(content)
+	n.Stop = ""
+	return errors.Join(err, file.Close(), n.Save())
+}
+
+// Marked returns a mark's content, and whether it is set.
+func (n Note) Marked(mark Mark) ([]byte, bool) {
+	content, err := os.ReadFile(n.pathOf(mark))
+	return content, err == nil
+}
+
+// Take removes a mark, and reports whether it was set. Of hooks that race, one takes it.
+func (n Note) Take(mark Mark) bool { return os.Remove(n.pathOf(mark)) == nil }
+
+func (n Note) pathOf(mark Mark) string {
+	dir, err := notesPath(n.Workspace)
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, n.baseName()+string(mark))
 }
 
 // LatestNotes returns up to limit of a workspace's notes, the last written first. It
@@ -131,10 +151,7 @@ func hashName(text string) string {
 // notesPath returns the folder that holds a workspace's notes.
 func notesPath(workspace string) (string, error) {
 	state, err := client.StateDir()
-	if err != nil {
-		return "", err
-	}
-	return filepath.Join(state, "notes", hashName(workspace)), nil
+	return filepath.Join(state, client.NotesName, hashName(workspace)), err
 }
 
 // openNotes opens the folder of a workspace's notes, and creates it if need be.
@@ -159,21 +176,4 @@ func noteFiles(dir string) (files []fs.FileInfo) {
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	return files
-}
-
-// WrittenAt returns a moment by which a snapshot had been written, given its
-// created field and its file's modification time. The field is rounded down to a
-// second or is a model's guess, so the file's time is the better one, unless
-// that is so much later that the file must have been copied.
-func WrittenAt(created, modified time.Time) time.Time {
-	const (
-		copiedAfter = 15 * time.Minute
-		// fileClockLag is how far the clock of file times may be behind.
-		fileClockLag = 10 * time.Millisecond
-	)
-
-	if modified.Sub(created) < copiedAfter {
-		return modified.Add(fileClockLag)
-	}
-	return created.Add(time.Second)
 }

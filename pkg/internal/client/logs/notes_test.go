@@ -47,12 +47,23 @@ func TestOnlySoManyNotesAreKept(t *testing.T) {
 	}
 }
 
-func TestEachThingIsClaimedOnce(t *testing.T) {
+func TestAMarkIsClaimedAndTakenOnce(t *testing.T) {
 	note := Note{Workspace: testenv.Dir(t), Session: "s"}
-	if err := errors.Join(note.Claim(Greeting), note.Claim(Suggestion)); err != nil {
+	if err := errors.Join(note.Claim(".a", []byte("x")), note.Claim(".b", nil)); err != nil {
 		t.Fatal(err)
 	}
-	if err := note.Claim(Greeting); !errors.Is(err, fs.ErrExist) {
+	if err := note.Claim(".a", nil); !errors.Is(err, fs.ErrExist) {
 		t.Errorf("the second time: %v", err)
+	}
+	if content, isSet := note.Marked(".a"); string(content) != "x" || !isSet || !note.Take(".a") || note.Take(".a") {
+		t.Errorf("got %q, %t", content, isSet)
+	}
+
+	time.Sleep(20 * time.Millisecond) // for systems with a coarse clock
+	for i := range maxNotes {
+		save(t, Note{Workspace: note.Workspace, Session: fmt.Sprint(i)})
+	}
+	if _, isSet := note.Marked(".b"); isSet {
+		t.Error("a mark has outlived its note")
 	}
 }

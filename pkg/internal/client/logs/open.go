@@ -66,27 +66,22 @@ func OpenUntrusted(ctx context.Context, scope Scope, name string) (Log, error) {
 // there and the conversation is one of the workspace.
 func openClientLog(ctx context.Context, scope Scope, home, name string) (Log, error) {
 	for _, f := range formats {
-		rel, err := resolveInside(f.where().Path(home), name)
-		if errors.Is(err, ErrForeign) {
-			continue
-		}
-		if err != nil {
-			return Log{}, err
-		}
-		matches := func(pattern string) bool {
-			matched, _ := path.Match(pattern, rel)
-			return matched
-		}
-		if f.tables != nil || !slices.ContainsFunc(f.where().Patterns, matches) {
-			continue
-		}
+		for _, folder := range f.where().Paths(home) {
+			rel, err := resolveInside(folder, name)
+			if err != nil && !errors.Is(err, ErrForeign) {
+				return Log{}, err
+			}
+			if err != nil || f.tables != nil || !f.matches(rel) {
+				continue
+			}
 
-		log, err := identify(ctx, scope.Root, name, f)
-		if err != nil {
-			return Log{}, err
-		}
-		if isOurs, err := scope.admits(ctx, log); isOurs || err != nil {
-			return log, err
+			log, err := identify(ctx, scope.Root, name, f)
+			if err != nil {
+				return Log{}, err
+			}
+			if isOurs, err := scope.admits(ctx, log); isOurs || err != nil {
+				return log, err
+			}
 		}
 	}
 	return Log{}, foreign(name)
@@ -172,9 +167,6 @@ type format struct {
 	inEditor bool
 	// tables is set if a file holds many conversations.
 	tables *tables
-	// recentFolders returns what the folders with wildcards in the first pattern are likeliest to be,
-	// for the latest logs of the workspace root.
-	recentFolders func(root string) []string
 	// locate is set if not every file that matches the pattern of an id is the conversation's log.
 	locate func(folder, pattern, id string) []string
 
@@ -221,6 +213,14 @@ func (f *format) where() client.Logs {
 		return c.EditorLogs
 	}
 	return c.Logs
+}
+
+// matches reports whether the format keeps a log at a slash-separated path below its folder.
+func (f *format) matches(rel string) bool {
+	return slices.ContainsFunc(f.where().Patterns, func(pattern string) bool {
+		matched, _ := path.Match(pattern, rel)
+		return matched
+	})
 }
 
 // Clients names the clients whose logs can be read.

@@ -9,19 +9,11 @@ import (
 
 // pi is the format of pi, which has a folder of logs for each project.
 var pi = &format{
-	client:        "pi",
-	recentFolders: piRecentFolders,
-	readHeader:    piHeader,
-	findDir:       dirOfFolderName,
-	findRewinds:   piRewinds,
-	newReader:     func(out *stream) reader { return &piReader{out: out} },
-}
-
-// piRecentFolders matches the folder of the project root: that of /src/app is
-// "--src-app--". A character that has a meaning in a pattern is matched by "?".
-func piRecentFolders(root string) []string {
-	toPattern := strings.NewReplacer("/", "-", `\`, "-", ":", "-", "[", "?", "*", "?")
-	return []string{"--" + toPattern.Replace(strings.TrimPrefix(root, "/")) + "--"}
+	client:      "pi",
+	readHeader:  piHeader,
+	findDir:     dirOfFolderName,
+	findRewinds: piRewinds,
+	newReader:   func(out *stream) reader { return &piReader{out: out} },
 }
 
 // piHeader also takes a message, for a log whose first line is damaged.

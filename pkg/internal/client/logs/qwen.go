@@ -9,11 +9,10 @@ import (
 
 // qwen is the format of Qwen Code, whose records are linked as Claude Code's are, and hold Gemini's parts.
 var qwen = &format{
-	client:        "qwen-code",
-	recentFolders: func(root string) []string { return []string{claudeSlug(root)} },
-	readHeader:    qwenHeader,
-	findRewinds:   treeRewindFinder(qwenNode),
-	newReader:     func(out *stream) reader { return &qwenReader{out: out} },
+	client:      "qwen-code",
+	readHeader:  qwenHeader,
+	findRewinds: treeRewindFinder(qwenNode),
+	newReader:   func(out *stream) reader { return &qwenReader{out: out} },
 }
 
 func qwenHeader(rec gjson.Result, log *Log) bool {

@@ -230,6 +230,40 @@ func (l Log) Ending(ctx context.Context) (Ending, error) {
 	return endingOf(events), err
 }
 
+// Gauge is [Log.Ending] with the last reading of the context, as far as a [ShortTail] has one. With
+// whole, it reads all of that.
+func (l Log) Gauge(ctx context.Context, whole bool) (Ending, error) {
+	showsAll := func(events []Event) bool {
+		ending := endingOf(events)
+		return !whole && ending.Stop != "" && ending.Context > 0
+	}
+	events, _, err := l.Tail(ctx, ShortTail, showsAll)
+	return endingOf(events), err
+}
+
+// ReadEnd is [Log.Read] for the last maxBytes, without subagents. It reports whether that is the
+// whole conversation.
+func (l Log) ReadEnd(ctx context.Context, maxBytes int64, yield func(Event)) (whole bool, _ error) {
+	var skipped Skipped
+	parts := l.parts(ctx, &skipped)
+	f, src := l.open(ctx, maxConvertedBytes)
+	defer src.close()
+
+	from := max(src.size-maxBytes, 0)
+	var rewound rangeSet
+	if f.findRewinds != nil {
+		f.findRewinds(func(yield func(line) bool) {
+			for l := range src.backward(ctx) {
+				if l.start < from || !yield(l) {
+					return
+				}
+			}
+		}, rewound.add)
+	}
+	f.scan(ctx, src, from, rewound, yield)
+	return from == 0 && len(parts) == 1 && skipped.Files == 0, src.err
+}
+
 // ReadLast is [Log.Read] for the last maxBytes, of which subagents' logs take up to
 // half, the newest first. It applies no rewinds.
 func (l Log) ReadLast(ctx context.Context, maxBytes int64, yield func(Event)) error {

@@ -33,6 +33,7 @@ var (
 	kindNames = []string{
 		Request: "request", Reply: "reply", Summary: "summary", Recap: "recap", Title: "title", Edit: "edit",
 		Call: "call", PullRequest: "pull-request", Moved: "moved", Branch: "branch", Model: "model",
+		Trimmed: "trimmed",
 	}
 	occasionNames = []string{
 		Queued: "queued", Refusal: "refusal", Denial: "denial", Answer: "answer", Approval: "approval", Goal: "goal",

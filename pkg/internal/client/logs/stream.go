@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/handoff/handoff/pkg/internal/client"
 )
 
 // stream is what readers write events to. It gives each event its time, and
@@ -70,6 +72,10 @@ func (s *stream) emitWords(e Event) {
 	if e.Text = strings.TrimSpace(e.Text); e.Text == "" {
 		return
 	}
+	// Some clients log a hook's words as the user's, with no mark.
+	if e.Kind == Request && strings.HasPrefix(e.Text, client.HookPreface) {
+		e = Event{Kind: Notice, Subject: ByHook, Text: e.Text}
+	}
 	if e.Kind == Request {
 		s.abandonCalls()
 	}
@@ -93,7 +99,7 @@ func (s *stream) emitNotice(speaker, text string) {
 // emitUsage emits the share of the context that some tokens take, if its size is known.
 func (s *stream) emitUsage(tokens, contextSize float64) {
 	if contextSize > 0 {
-		s.emit(Event{Kind: Usage, Context: tokens / contextSize})
+		s.emit(Event{Kind: Usage, Context: tokens / contextSize, Tokens: tokens})
 	}
 }
 

@@ -6,8 +6,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/handoff/handoff/protocol"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/handoff/handoff/protocol"
 )
 
 // words is a text as a quotation is compared with it: its words in lower case, each followed by

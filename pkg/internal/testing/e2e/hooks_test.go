@@ -10,14 +10,15 @@ import (
 )
 
 func TestRealHooks(t *testing.T) {
-	for _, c := range []client{claude, codex, copilot, gemini} {
+	for _, c := range []client{claude, codex, copilot, gemini, qwen, droid, pi} {
 		t.Run(c.name, func(t *testing.T) {
 			s := newSandbox(t, "test.sh", sumTest)
 			s.configure(c)
-			s.handoff("install", "--client", c.name, "--hooks")
+			s.handoff("install", "--client", c.name)
 
 			// A new conversation hears that the last one was cut off.
-			if c.name != gemini.name { // Gemini's limit reaches neither a hook nor the log
+			// Gemini's limit reaches neither a hook nor the log, and two others retry for minutes.
+			if c.name != gemini.name && !c.retriesForMinutes {
 				s.workUntilRateLimit(c)
 				s.runTurn(c, "hello", say("Hello."))
 				s.expect("the request", s.model.requests()[0], "ended at a rate or usage limit", "handoff recover")
@@ -35,6 +36,9 @@ func TestRealHooks(t *testing.T) {
 			s.expect("the list", s.handoff("list", "--json"), `"status": "open"`)
 
 			// That turn filled the context, so the user is told once to hand off.
+			if c.fullContext == 0 {
+				return
+			}
 			if c.name == copilot.name { // Copilot writes a turn to its log only after the turn's hook
 				turn = s.runTurn(c.continuing(), "hello", withFullContext)
 			}

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"time"
 )
 
 // outputTokens is the size that every response reports for itself.
@@ -21,6 +22,18 @@ func writeRateLimit(w http.ResponseWriter, body obj) {
 	w.Header().Set("X-Should-Retry", "false")
 	w.WriteHeader(http.StatusTooManyRequests)
 	fmt.Fprint(w, toJSON(body))
+}
+
+// reportQuota adds the headers from which Claude Code and Codex learn how much of the quota is used.
+func reportQuota(header http.Header, percent int) {
+	if percent == 0 {
+		return
+	}
+	header.Set("Anthropic-Ratelimit-Unified-Status", "allowed")
+	header.Set("Anthropic-Ratelimit-Unified-5h-Utilization", fmt.Sprint(float64(percent)/100))
+	header.Set("Anthropic-Ratelimit-Unified-5h-Reset", fmt.Sprint(time.Now().Add(time.Hour).Unix()))
+	header.Set("X-Codex-Primary-Used-Percent", fmt.Sprint(percent))
+	header.Set("X-Codex-Primary-Window-Minutes", "300")
 }
 
 // writeEvent writes one server-sent event, and adds its kind to its data.
@@ -121,6 +134,17 @@ func respondAsGemini(w http.ResponseWriter, r response) {
 		return
 	}
 
+	w.Header().Set("Content-Type", "text/event-stream")
+	fmt.Fprintf(w, "data: %s\n\n", geminiAnswer(r))
+}
+
+// respondAsGeminiAtOnce answers a request that is not streamed, such as that for a summary.
+func respondAsGeminiAtOnce(w http.ResponseWriter, r response) {
+	w.Header().Set("Content-Type", "application/json")
+	fmt.Fprint(w, geminiAnswer(r))
+}
+
+func geminiAnswer(r response) string {
 	var parts []obj
 	if r.text != "" {
 		parts = append(parts, obj{"text": r.text})
@@ -129,13 +153,12 @@ func respondAsGemini(w http.ResponseWriter, r response) {
 		parts = append(parts, obj{"functionCall": obj{"name": r.tool, "args": r.input}})
 	}
 
-	w.Header().Set("Content-Type", "text/event-stream")
-	fmt.Fprintf(w, "data: %s\n\n", toJSON(obj{
+	return toJSON(obj{
 		"candidates": []obj{{"content": obj{"role": "model", "parts": parts}, "finishReason": "STOP"}},
 		"usageMetadata": obj{
 			"promptTokenCount":     r.inputTokens,
 			"candidatesTokenCount": outputTokens,
 			"totalTokenCount":      r.inputTokens + outputTokens,
 		},
-	}))
+	})
 }

@@ -34,6 +34,7 @@ type reply struct {
 	rateLimited bool   // answer with HTTP 429, now and to every retry
 	endsClient  bool   // with rateLimited: end a client that goes on asking
 	inputTokens int    // the size of the context to report
+	quotaUsed   int    // the percentage of the user's quota to report
 }
 
 func say(text string) reply             { return reply{text: text} }
@@ -102,6 +103,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	next, id := m.nextReply(string(body))
 	next.inputTokens = cmp.Or(next.inputTokens, defaultInputTokens)
+	reportQuota(w.Header(), next.quotaUsed)
 	respond(w, response{reply: next, id: id, modelName: gjson.GetBytes(body, "model").Str})
 }
 
@@ -114,6 +116,8 @@ func responderFor(path string) func(http.ResponseWriter, response) {
 		return respondAsCodex
 	case strings.HasSuffix(path, ":streamGenerateContent"):
 		return respondAsGemini
+	case strings.HasSuffix(path, ":generateContent"):
+		return respondAsGeminiAtOnce
 	default:
 		return nil
 	}

@@ -1,0 +1,134 @@
+package hook
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/client/logs"
+)
+
+// This file suggests a handoff to the user, or asks the agent for one, when the context or the quota is nearly used.
+
+// nearlyFull is the share of the context or the quota past which a handoff is suggested.
+const nearlyFull = 0.85
+
+const (
+	suggestion = "%s Run %s now to hand this task on while the agent can still write its notes."
+	request    = client.HookPreface + "%s The user has set up handoff to save the task at this point. " +
+		"Write a handoff now with the dbk-handoff skill, as a checkpoint: show no prompt, and do not stop for it. " +
+		"Say in one line that it is saved, and then carry on exactly where you were, as if this had not come."
+)
+
+// usage has the shares of the context and the quota that are in use.
+type usage struct {
+	context, quota float64
+	// lastChance is the share of the context past which the client may compact before a handoff is written.
+	lastChance float64
+}
+
+// past says which of the two is past a share, in a sentence. It returns "" if neither is.
+func (u usage) past(share float64) string {
+	const sentence = "About %.0f%% of the %s is used."
+	switch {
+	case u.quota > share:
+		return fmt.Sprintf(sentence, min(u.quota, 1)*100, "usage quota")
+	case u.context > min(share, u.lastChance):
+		return fmt.Sprintf(sentence, min(u.context, 1)*100, "context")
+	}
+	return ""
+}
+
+// usage takes the client's word before the log's.
+func (e event) usage(ending logs.Ending) usage {
+	facts := e.client.Hooks.Reply
+	u := usage{context: ending.Context, quota: ending.Quota, lastChance: cmp.Or(facts.LastChance, 1)}
+
+	var size float64
+	if ending.Context > 0 {
+		size = ending.Tokens / ending.Context
+	}
+	if size = cmp.Or(e.contextSize, size); size > 0 && ending.Tokens > 0 {
+		u.context = ending.Tokens / size
+	}
+	if size > 0 {
+		u.lastChance = min(u.lastChance, max(1-facts.LastTokens/size, 0.5))
+	}
+	u.context = cmp.Or(e.contextUsed, u.context)
+	if saved, ok := e.note.Marked(quotaUsed); ok {
+		u.quota = quotaIn(gjson.ParseBytes(saved))
+	}
+	return u
+}
+
+// quotaIn returns the highest share in use among the rate limits of a status line's input that have not been reset.
+func quotaIn(limits gjson.Result) (used float64) {
+	for _, limit := range limits.Map() {
+		if reset := limit.Get("resets_at").Int(); reset == 0 || time.Now().Unix() < reset {
+			used = max(used, limit.Get("used_percentage").Num/100)
+		}
+	}
+	return used
+}
+
+// saveQuota keeps the status line's reading for the hooks, which Claude Code does not tell, while that is high.
+func (e event) saveQuota() error {
+	saved, isSaved := e.note.Marked(quotaUsed)
+	if !e.rateLimits.Exists() || (isSaved && string(saved) == e.rateLimits.Raw) {
+		return nil
+	}
+	e.note.Take(quotaUsed)
+	if quotaIn(e.rateLimits) <= min(e.autoShare(), nearlyFull) {
+		return nil
+	}
+	return e.note.Claim(quotaUsed, []byte(e.rateLimits.Raw))
+}
+
+// autoShare is just under the percentage, as that itself counts.
+func (e event) autoShare() float64 { return math.Nextafter(float64(e.auto)/100, 0) }
+
+// advise speaks only where the words can be followed. Only one call of a conversation gets each claim.
+func (e event) advise(ctx context.Context, ending logs.Ending) (reply, error) {
+	if e.stop != "" || e.note.Stop == logs.Limit || !e.isKnown() {
+		return reply{}, nil
+	}
+	facts := e.client.Hooks.Reply
+	used := e.usage(ending)
+
+	var err error
+	canAsk := e.auto > 0 && e.moment != compaction && !e.wasMadeToGoOn && !facts.ContextOnlyAtStart
+	if _, wasAsked := e.note.Marked(asked); wasAsked {
+		return reply{}, nil
+	}
+	if sentence := used.past(e.autoShare()); canAsk && sentence != "" {
+		var hasEdited bool
+		if hasEdited, err = e.hasEdited(ctx); hasEdited {
+			if e.note.Claim(asked, nil) != nil {
+				return reply{}, nil
+			}
+			return e.toAgent(fmt.Sprintf(request, sentence)), nil
+		}
+	}
+
+	isSeen := !facts.MessageOnlyBeforeCompaction || e.moment == compaction
+	sentence := used.past(nearlyFull)
+	if sentence == "" || !isSeen || e.note.Claim(suggested, nil) != nil {
+		return reply{}, err
+	}
+	skill := fmt.Sprintf(cmp.Or(e.client.Skills.Invoke, "/%s"), "dbk-handoff")
+	return e.toUser(fmt.Sprintf(suggestion, sentence, skill)), err
+}
+
+// hasEdited searches far back only once. After that, each edit is near the log's end when its hook runs.
+func (e event) hasEdited(ctx context.Context) (bool, error) {
+	reach := int64(logs.ShortTail)
+	if e.note.Claim(searched, nil) == nil {
+		reach = logs.LongTail
+	}
+	return e.workspace.HasEdited(ctx, e.hooked(), reach)
+}
