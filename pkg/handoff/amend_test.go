@@ -57,10 +57,10 @@ func TestAnEditorLosesNoEditThatIsMadeMeanwhile(t *testing.T) {
 
 	amended := got(w.Amend(t.Context(), "", handoff.AmendOptions{Edit: func(body string) ([]byte, error) {
 		addLine(t, w, "Be brief.")
-		body = strings.Replace(body, "uploads.", "uploads with "+secret, 1)
+		body = strings.Replace(body, "uploads.", "uploads with "+secret+" now.", 1)
 		return []byte("\uFEFF" + strings.ReplaceAll(body, "\n", "\r\n")), nil
 	}}))
-	want := strings.Replace(retryNotes, "uploads.", "uploads with [REDACTED:github-pat]", 1) + "- Be brief.\n"
+	want := strings.Replace(retryNotes, "uploads.", "uploads with [REDACTED:github-token] now.", 1) + "- Be brief.\n"
 	if body := pickUp(t, w, id).Body; body != want || !slices.Contains(findingCodes(amended.Warnings), "secret-redacted") {
 		t.Errorf("got %q, %v", body, amended.Warnings)
 	}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"os"
+	"strconv"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -38,8 +40,10 @@ func (u usage) past(share float64) string {
 	switch {
 	case u.quota > share:
 		return fmt.Sprintf(sentence, min(u.quota, 1)*100, "usage quota")
-	case u.context > min(share, u.lastChance):
+	case u.context > share:
 		return fmt.Sprintf(sentence, min(u.context, 1)*100, "context")
+	case u.context > u.lastChance:
+		return fmt.Sprintf(sentence, u.context*100, "context") + " The client may soon compact it."
 	}
 	return ""
 }
@@ -56,10 +60,15 @@ func (e event) usage(ending logs.Ending) usage {
 	if size = cmp.Or(e.contextSize, size); size > 0 && ending.Tokens > 0 {
 		u.context = ending.Tokens / size
 	}
-	if size > 0 {
-		u.lastChance = min(u.lastChance, max(1-facts.LastTokens/size, 0.5))
-	}
 	u.context = cmp.Or(e.contextUsed, u.context)
+	if size > 0 && facts.LastTokens > 0 {
+		// A conversation that has outgrown the window is not kept within it.
+		window, _ := strconv.ParseFloat(os.Getenv(facts.WindowVar), 64)
+		if window = cmp.Or(window, facts.Window, size); window > size || window < u.context*size {
+			window = size
+		}
+		u.lastChance = min(u.lastChance, max(window-facts.LastTokens, window/2)/size)
+	}
 	if saved, ok := e.note.Marked(quotaUsed); ok {
 		u.quota = quotaIn(gjson.ParseBytes(saved))
 	}

@@ -131,17 +131,25 @@ func TestACompactedConversationGetsItsTaskBack(t *testing.T) {
 		t.Errorf("it is said twice: %s", again)
 	}
 
-	// A client with no start after a compaction gets it with the next prompt, once.
-	s.fire("PreCompact")
-	if first, second := s.told("UserPromptSubmit"), s.told("UserPromptSubmit"); first != text || second != "" {
-		t.Errorf("got %q, and then %q", first, second)
-	}
 	if inSubagent := s.told("SessionStart", compact, `"agent_id":"a"`); inSubagent != "" {
 		t.Errorf("a subagent: %s", inSubagent)
 	}
 
 	if _, err := s.workspace.Done(t.Context(), id); err != nil || s.told("SessionStart", compact) != "" {
 		t.Errorf("a finished task comes back, or %v", err)
+	}
+}
+
+func TestAClientWithNoStartAfterACompactionIsRemindedOnce(t *testing.T) {
+	s := newSession(t)
+	s.Path = filepath.Join(s.home, ".copilot/session-state/s/events.jsonl")
+	if _, err := s.workspace.Pickup(t.Context(), s.write(rules), handoff.PickupOptions{Session: s.ID}); err != nil {
+		t.Fatal(err)
+	}
+	s.fire("preCompact")
+	expectInOrder(t, s.fire("userPromptSubmitted").Get("additionalContext").Str, "Never push.", "was not read whole")
+	if again := s.fire("userPromptSubmitted"); again.Exists() {
+		t.Errorf("a second time: %s", again)
 	}
 }
 
@@ -202,6 +210,7 @@ func TestGeminiIsToldAtTheNextPrompt(t *testing.T) {
 }
 
 func TestTheSuggestionComesBeforeTheClientCompacts(t *testing.T) {
+	const large = `"context_window":{"context_window_size":1000000}`
 	cases := []struct {
 		tokens int
 		fields string
@@ -209,7 +218,9 @@ func TestTheSuggestionComesBeforeTheClientCompacts(t *testing.T) {
 	}{
 		{tokens: 150_000, fields: window},
 		{tokens: 162_000, fields: window, want: true},
-		{tokens: 180_000, fields: `"context_window":{"context_window_size":1000000}`},
+		{tokens: 180_000, fields: large},
+		{tokens: 360_000, fields: large, want: true},
+		{tokens: 600_000, fields: large},
 		{tokens: 1, fields: `"context_usage":0.9`, want: true},
 	}
 	for _, c := range cases {

@@ -126,7 +126,7 @@ func save(ctx context.Context, e event) (reply, error) {
 		e.note.Stop = e.turnStop(ending.Stop)
 		err = errors.Join(err, e.saveNote(ctx))
 	case prompt, toolEnd:
-		if text, owedErr := e.owed(ctx); text != "" || e.moment == prompt {
+		if text, owedErr := e.owed(ctx); text != "" || owedErr != nil {
 			return e.toAgent(text), errors.Join(err, owedErr)
 		}
 	}
@@ -134,11 +134,14 @@ func save(ctx context.Context, e event) (reply, error) {
 	return r, errors.Join(err, adviceErr)
 }
 
-// isCompacted reports, once for each, a compaction that is coming or that the log shows, where there are tasks.
+// isCompacted reports, once for each, a compaction that is coming or that the log shows. It passes over one that
+// the start hook will hear of, and any where there are no tasks.
 func (e event) isCompacted(ctx context.Context, ending logs.Ending) bool {
-	switch {
+	switch facts := e.client.Hooks.Reply; {
+	case facts.StartsAfterCompaction:
+		return false
 	case e.moment == compaction:
-		return (e.isManual || !e.client.Hooks.Reply.CompactsUnannounced) && e.hasTasks(ctx)
+		return (e.isManual || !facts.CompactsUnannounced) && e.hasTasks(ctx)
 	case ending.Trimmed.IsZero():
 		return false
 	}

@@ -211,11 +211,15 @@ type HookReply struct {
 	ContextOnlyAtStart, DeafAfterClear bool
 	// GoesOnFromContext says that such text makes the agent go on at the end of a turn. Others need a block.
 	GoesOnFromContext bool
-	// CompactsUnannounced says that only its log tells of a compaction that the user has not asked for.
-	CompactsUnannounced bool
+	// CompactsUnannounced says that only its log tells of a compaction that the user has not asked for, and
+	// StartsAfterCompaction that it runs the start hook after each.
+	CompactsUnannounced, StartsAfterCompaction bool
 	// LastChance is a share of the context, and LastTokens a number of free tokens, that leave just enough
 	// room for a handoff before the client compacts. Either may be 0.
 	LastChance, LastTokens float64
+	// Window is a size in tokens within which it may keep a larger context, unless WindowVar gives another.
+	Window    float64
+	WindowVar string
 	// StartsTwice says that the client runs the start hook of another client's settings beside its own.
 	StartsTwice bool
 }

@@ -254,7 +254,7 @@ func isWellFormed(e Event) bool {
 	case End:
 		return e.Stop != ""
 	}
-	return Request <= e.Kind && e.Kind <= Usage
+	return Request <= e.Kind && e.Kind <= Trimmed
 }
 
 func TestWhatTheUserTypesForTheClientIsARemark(t *testing.T) {

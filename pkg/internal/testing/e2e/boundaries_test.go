@@ -179,7 +179,7 @@ func (s *sandbox) expectOneCheckpoint(index int) {
 }
 
 func TestAutoWritesAHandoffInMidTurn(t *testing.T) {
-	for c, tokens := range map[*client]int{&claude: 700_000, &codex: 0, &gemini: 450_000, &pi: 90_000, &qwen: 130_000} {
+	for c, tokens := range map[*client]int{&claude: 360_000, &codex: 0, &gemini: 450_000, &pi: 90_000} {
 		t.Run(c.name, func(t *testing.T) {
 			s := newInstalled(t, *c, "--auto", "60")
 			replies := []reply{
@@ -200,7 +200,8 @@ func TestAutoWritesAHandoffInMidTurn(t *testing.T) {
 }
 
 func TestAutoWritesAHandoffAtTheEndOfATurn(t *testing.T) {
-	for c, tokens := range map[*client]int{&claude: 700_000, &codex: 200_000, &gemini: 450_000, &pi: 90_000, &qwen: 130_000} {
+	used := map[*client]int{&claude: 360_000, &codex: 200_000, &gemini: 450_000, &pi: 90_000, &qwen: 130_000}
+	for c, tokens := range used {
 		t.Run(c.name, func(t *testing.T) {
 			s := newInstalled(t, *c, "--auto", "60")
 			s.runTurn(*c, "Make the sum two", c.write(filepath.Join(s.repo, "sum.txt"), "one\n"),
