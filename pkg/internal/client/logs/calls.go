@@ -68,7 +68,7 @@ var (
 		"The user doesn't want to", "The user rejected", "Error: The user rejected", "User rejected", "user rejected",
 		"rejected by user", "exec command rejected by user", "patch rejected by user",
 		"[Operation Cancelled] Reason: User d", "User did not allow tool call",
-		"This tool call was rejected by the user",
+		"This tool call was rejected by the user", "The user declined this tool call",
 	}
 	ruleRefusals = []string{
 		"Permission to use ", "Permission for this action", "Claude requested permissions",

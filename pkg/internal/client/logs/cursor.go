@@ -191,11 +191,11 @@ const (
 var cursorDatabase = &format{
 	client:    "cursor",
 	inEditor:  true,
-	tables:    &tables{schema: cursorSchema, list: listCursor, export: exportCursor},
+	tables:    &tables{schemas: []schema{cursorSchema}, list: listCursor, export: exportCursor},
 	newReader: func(out *stream) reader { return bubbleReader{out: out} },
 }
 
-var cursorSchema = []table{{name: "cursorDiskKV", columns: "key value"}}
+var cursorSchema = schema{{name: "cursorDiskKV", columns: "key value"}}
 
 func listCursor(ctx context.Context, db *database, file, id string) (logs []Log) {
 	const (

@@ -15,12 +15,14 @@ import (
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
+
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // tables says how a format keeps many conversations in one database.
 type tables struct {
-	// schema has the tables and columns that are read.
-	schema []table
+	// schemas are those that are read. A database needs one of them, and may have several.
+	schemas []schema
 	// list returns the conversations that a person may have started or, if id is not empty, the
 	// one with that id. Each has its ID, Dir and Updated. file is the database's.
 	list func(ctx context.Context, db *database, file, id string) []Log
@@ -47,7 +49,7 @@ func splitDatabasePath(path string) (_ *format, id string) {
 
 // listDatabase returns a database's conversations or, if id is not empty, the one with that id.
 func (f *format) listDatabase(ctx context.Context, file, id string) (logs []Log, err error) {
-	err = readDatabase(ctx, file, f.tables.schema, func(db *database) { logs = f.tables.list(ctx, db, file, id) })
+	err = readDatabase(ctx, file, f.tables.schemas, func(db *database) { logs = f.tables.list(ctx, db, file, id) })
 	if err != nil {
 		err = fmt.Errorf("%s: %w", file, err)
 	}
@@ -110,7 +112,7 @@ func newestInDatabase(ctx context.Context, scope Scope, file string) (Log, error
 // exportFrom returns the records of a conversation in a database. They fail if they are past limit bytes.
 func (f *format) exportFrom(ctx context.Context, log Log, limit int64) *source {
 	return tempSource(func(out io.Writer) error {
-		err := readDatabase(ctx, log.database, f.tables.schema, func(db *database) {
+		err := readDatabase(ctx, log.database, f.tables.schemas, func(db *database) {
 			f.tables.export(db, log.ID, &exportWriter{from: db, to: out, left: limit})
 		})
 		if err != nil {
@@ -161,6 +163,9 @@ type database struct {
 	err error
 }
 
+// schema has the tables that one version of a program is read from.
+type schema []table
+
 // table is the name of a table, and those of the columns that are read with spaces between them.
 type table struct{ name, columns string }
 
@@ -179,8 +184,8 @@ func databaseHeader(path string) (string, error) {
 }
 
 // readDatabase calls read with another program's database, which has what its write-ahead log holds, and
-// changes nothing. It fails with [ErrSchema] if the database lacks a part of the schema.
-func readDatabase(ctx context.Context, path string, schema []table, read func(*database)) error {
+// changes nothing. It fails with [ErrSchema] if the database lacks a part of each of the schemas.
+func readDatabase(ctx context.Context, path string, schemas []schema, read func(*database)) error {
 	header, err := databaseHeader(path)
 	if err != nil {
 		return err
@@ -206,9 +211,8 @@ func readDatabase(ctx context.Context, path string, schema []table, read func(*d
 
 	conn.SetInterrupt(ctx)
 	db := &database{conn: conn, err: errors.Join(conn.BusyTimeout(busyWait), conn.Exec("BEGIN"))}
-	for _, t := range schema {
-		lack := db.require(t)
-		db.err = cmp.Or(db.err, lack)
+	if lacks := lists.Map(schemas, db.require); !slices.Contains(lacks, nil) {
+		db.err = cmp.Or(db.err, cmp.Or(lacks...))
 	}
 	if db.err == nil {
 		read(db)
@@ -216,17 +220,20 @@ func readDatabase(ctx context.Context, path string, schema []table, read func(*d
 	return db.err
 }
 
-func (db *database) require(t table) error {
-	var found []string
-	for row := range db.rows("SELECT name FROM pragma_table_info(?)", t.name) {
-		found = append(found, row.ColumnText(0))
-	}
-	if len(found) == 0 {
-		return fmt.Errorf("%w: it has no table %s", ErrSchema, t.name)
-	}
-	for column := range strings.FieldsSeq(t.columns) {
-		if !slices.Contains(found, column) {
-			return fmt.Errorf("%w: its table %s has no column %s", ErrSchema, t.name, column)
+// require returns [ErrSchema] if the database lacks a part of a schema.
+func (db *database) require(s schema) error {
+	for _, t := range s {
+		var found []string
+		for row := range db.rows("SELECT name FROM pragma_table_info(?)", t.name) {
+			found = append(found, row.ColumnText(0))
+		}
+		if len(found) == 0 {
+			return fmt.Errorf("%w: it has no table %s", ErrSchema, t.name)
+		}
+		for column := range strings.FieldsSeq(t.columns) {
+			if !slices.Contains(found, column) {
+				return fmt.Errorf("%w: its table %s has no column %s", ErrSchema, t.name, column)
+			}
 		}
 	}
 	return nil

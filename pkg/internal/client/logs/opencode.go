@@ -5,16 +5,18 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 )
 
-// opencode is the format of OpenCode's database, and of the files that `opencode export` writes.
+// opencode is the format of OpenCode's database, and of the files that it exports. After an upgrade, a database
+// has the tables of both OpenCode 1 and 2.
 var opencode = &format{
 	client:     "opencode",
-	tables:     &tables{schema: opencodeSchema, list: listOpencode, export: exportOpencode},
+	tables:     &tables{schemas: []schema{opencodeSchema, opencode2Schema}, list: listOpencode, export: exportOpencode},
 	readHeader: opencodeHeader,
 	newReader:  func(out *stream) reader { return &opencodeReader{out: out} },
 }
@@ -22,7 +24,7 @@ var opencode = &format{
 // kilo is the format of Kilo, which has OpenCode's database.
 var kilo = &format{client: "kilo", tables: opencode.tables, newReader: opencode.newReader}
 
-var opencodeSchema = []table{
+var opencodeSchema = schema{
 	{name: "session", columns: "id parent_id directory title version revert time_updated"},
 	{name: "message", columns: "id session_id time_created time_updated data"},
 	{name: "part", columns: "id message_id data"},
@@ -35,17 +37,32 @@ func opencodeHeader(rec gjson.Result, log *Log) bool {
 	}
 
 	log.ID = info.Get("id").Str
-	log.Dir = info.Get("directory").Str
+	log.Dir = firstField(info, "directory", "location.directory").Str
 	log.Version = info.Get("version").Str
 	return true
 }
 
-func listOpencode(_ context.Context, db *database, _, id string) (logs []Log) {
+// listOpencode gives a session that OpenCode 2 has copied only once: as the copy, unless OpenCode 1 went on with it.
+func listOpencode(_ context.Context, db *database, _, id string) []Log {
+	logs := mergeNewest(listSessions(db, opencode2Schema, id), listSessions(db, opencodeSchema, id))
+	seen := map[string]bool{}
+	return slices.DeleteFunc(logs, func(log Log) bool {
+		isStale := seen[log.ID]
+		seen[log.ID] = true
+		return isStale
+	})
+}
+
+// listSessions takes a schema that starts with its sessions and their messages, and that the database may lack.
+func listSessions(db *database, s schema, id string) (logs []Log) {
+	if db.require(s) != nil {
+		return nil
+	}
 	// A session's own time stays behind during a long turn.
-	const query = `
+	query := fmt.Sprintf(`
 		SELECT id, directory, version, max(time_updated, coalesce((
-			SELECT time_updated FROM message WHERE session_id = session.id ORDER BY time_created DESC LIMIT 1), 0))
-		FROM session WHERE id = ?1 OR (?1 = '' AND parent_id IS NULL)`
+			SELECT time_updated FROM %[2]s WHERE session_id = %[1]s.id ORDER BY time_created DESC LIMIT 1), 0))
+		FROM %[1]s WHERE id = ?1 OR (?1 = '' AND parent_id IS NULL)`, s[0].name, s[1].name)
 	for row := range db.rows(query, id) {
 		logs = append(logs, Log{
 			ID:      row.ColumnText(0),
@@ -59,6 +76,13 @@ func listOpencode(_ context.Context, db *database, _, id string) (logs []Log) {
 
 // exportOpencode writes the records of `opencode export`: the session, and then each message with its parts.
 func exportOpencode(db *database, id string, out io.Writer) {
+	copies := listSessions(db, opencode2Schema, id)
+	originals := listSessions(db, opencodeSchema, id)
+	if len(copies) > 0 && (len(originals) == 0 || !originals[0].Updated.After(copies[0].Updated)) {
+		exportOpencode2(db, id, out)
+		return
+	}
+
 	const (
 		session  = `SELECT json_quote(title), revert FROM session WHERE id = ?`
 		messages = `SELECT id, json_quote(id), data FROM message WHERE session_id = ? ORDER BY time_created, id`
@@ -79,14 +103,23 @@ func exportOpencode(db *database, id string, out io.Writer) {
 type opencodeReader struct {
 	out *stream
 	// firstUndone is the id of the first message that the user took back, if any.
-	// Ids ascend, so every message with a higher one was taken back too.
+	// OpenCode 1's ids ascend, so every message with a higher one was taken back too.
 	firstUndone string
+	isUndone    bool
+	// top is the folder of the repository, and failure is how the last step was cut short, if it was.
+	top     string
+	failure Stop
 }
 
 // read takes the header of an export, or one of its messages.
 func (o *opencodeReader) read(rec gjson.Result) {
 	info := rec.Get("info")
+	if !info.Exists() {
+		o.readMessage2(fieldsOf(rec))
+		return
+	}
 	if info.Get("role").Str == "" {
+		o.moveTo(fieldsOf(info))
 		o.firstUndone = strings.Clone(info.Get("revert.messageID").Str)
 		// Until a model has named it, a conversation is called so, and its time.
 		if title := info.Get("title").Str; !strings.HasPrefix(title, "New session - ") {

@@ -44,8 +44,8 @@ func ReadPassoff(ctx context.Context, path, project string) (rows []PassoffRow, 
 	query := "SELECT " + strings.ReplaceAll(columns, " ", ", ") +
 		" FROM handoffs WHERE project = ? ORDER BY created_at, rowid"
 
-	schema := []table{{name: "handoffs", columns: "id project " + columns}}
-	err = readDatabase(ctx, path, schema, func(db *database) {
+	schemas := []schema{{{name: "handoffs", columns: "id project " + columns}}}
+	err = readDatabase(ctx, path, schemas, func(db *database) {
 		for row := range db.rows(query, project) {
 			rows = append(rows, passoffRow(row))
 		}

@@ -37,7 +37,7 @@ func toolEvents(name string, input gjson.Result) []Event {
 		"stop_bash", "stop_powershell", "killshell", "taskstop":
 		job := firstField(input, "session_id", "shellId", "bash_id", "shell_id", "task_id").String()
 		return []Event{{Kind: Call, Text: name, polls: strings.Clone(job)}}
-	case "agent", "task", "workflow", "monitor":
+	case "agent", "subagent", "task", "workflow", "monitor":
 		return []Event{namedCall(name, input.Get("description").Str)}
 	}
 
