@@ -142,9 +142,12 @@ func lookInto(ctx context.Context, scope Scope, candidate Log) (inside, logs []L
 }
 
 // Locate returns the path of the log of a client's conversation, or "" if the
-// id does not name exactly one file. It reads no log.
+// id does not name exactly one file. It reads no log, and so takes an id in a database on trust.
 func Locate(client, id string) string {
 	f := formatOf(client)
+	if f.tables != nil && isPlainID(id) {
+		return client + ":" + id
+	}
 	where := f.where()
 	home, err := os.UserHomeDir()
 	if err != nil || where.ByID == "" || !isPlainID(id) {
