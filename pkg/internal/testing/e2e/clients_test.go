@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -8,6 +9,8 @@ import (
 // client is how one real client is set up and run.
 type client struct {
 	name string
+	// knownAs is handoff's name for the client, if that is another.
+	knownAs string
 	// configFile, if the client needs one, is a path below the home folder. config is
 	// its content, in which URL stands for the model's address.
 	configFile, config string
@@ -26,6 +29,9 @@ type client struct {
 	write func(path, content string) reply
 	edit  func(path, old, replacement string) reply
 }
+
+// agent returns handoff's name for the client.
+func (c client) agent() string { return cmp.Or(c.knownAs, c.name) }
 
 // withArgs returns the client with more arguments before the prompt and its flag.
 func (c client) withArgs(args ...string) client {
@@ -183,13 +189,33 @@ var opencode = client{
 	name:              "opencode",
 	retriesForMinutes: true,
 	configFile:        ".config/opencode/opencode.json",
+	// The escape keeps the end of the key baseURL from being taken for the model's address.
 	config: `{"model":"anthropic/claude-sonnet-4-5",` +
-		`"provider":{"anthropic":{"options":{"baseURL":"URL/v1","apiKey":"dummy"}}}}`,
+		`"provider":{"anthropic":{"options":{"base\u0055RL":"URL/v1","apiKey":"dummy"}}}}`,
 	command: []string{"opencode", "run", "PROMPT"},
 	shell:   shellTool("bash"),
 	write:   writeTool("write", "filePath", "content"),
 	edit:    editTool("edit", "filePath", "oldString", "newString"),
 	mcp:     mcpTools("handoff_"),
+}
+
+// opencode2 runs with a server of its own, as its background service would outlive a test.
+var opencode2 = client{
+	name:         "opencode2",
+	knownAs:      opencode.name,
+	configFile:   opencode.configFile,
+	config:       opencode.config,
+	command:      []string{"opencode2", "run", "--standalone", "PROMPT"},
+	continueArgs: []string{"-c"},
+	shell:        func(command string) reply { return call("shell", obj{"command": command}) },
+	write:        writeTool("write", "path", "content"),
+	edit:         editTool("edit", "path", "oldString", "newString"),
+	mcp: func(tool string, input obj) []reply {
+		return []reply{
+			call("shell", obj{"command": "sleep 3"}), // its first step does not wait for the MCP servers
+			call("execute", obj{"code": "return tools.handoff.handoff_" + tool + "(" + toJSON(input) + ")"}),
+		}
+	},
 }
 
 var copilot = client{
@@ -288,4 +314,4 @@ var droid = client{
 }
 
 // allClients are those that can be pointed at the scripted model. Amp cannot: it needs a login.
-var allClients = []client{claude, codex, pi, gemini, opencode, copilot, qwen, kilo, kimi, cline, droid}
+var allClients = []client{claude, codex, pi, gemini, opencode, opencode2, copilot, qwen, kilo, kimi, cline, droid}

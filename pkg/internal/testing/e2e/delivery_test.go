@@ -20,7 +20,7 @@ func TestALongHandoffArrives(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			s := newSandbox(t, "a.go", "package a\n")
 			s.configure(c)
-			s.handoff("install", "--client", c.name)
+			s.handoff("install", "--client", c.agent())
 			testenv.Write(t, s.home, "notes.md", notes)
 			testenv.Write(t, s.repo, "lost.txt", "work")
 			s.handoff("write", "zebras", "--file", s.home+"/notes.md")
@@ -34,7 +34,7 @@ func TestALongHandoffArrives(t *testing.T) {
 			arrives("the tool", c.mcp("load", obj{})...)
 			s.expect("the first request", s.model.requests()[0], "dbk-handoff", "dbk-pickup")
 			s.expect("the pickups", gjson.Get(s.handoff("list", "--json"), "0.picked_up_by.#.agent").Raw,
-				`["`+c.name+`"]`)
+				`["`+c.agent()+`"]`)
 			arrives("the command", c.shell("handoff pickup"))
 		})
 	}

@@ -43,7 +43,7 @@ func TestRecoverFromRealLogs(t *testing.T) {
 				"`sh test.sh` failed (`FAIL: the sum is wrong`); no edit afterwards",
 				"Now the test.",
 				stop)
-			if recovered.Get("conversation.client").Str != c.name || recovered.Get("warnings.#").Int() > 0 {
+			if recovered.Get("conversation.client").Str != c.agent() || recovered.Get("warnings.#").Int() > 0 {
 				t.Errorf("got %s", recovered)
 			}
 
@@ -76,6 +76,37 @@ func TestRecoverAfterARealCompaction(t *testing.T) {
 			"1. User: The first request\n    - Agent: Done.\n", "2. User: The later request\n")
 		s.expectEarlierWords()
 	})
+
+	t.Run(opencode2.name, func(t *testing.T) {
+		s := newSandbox(t)
+		use, _ := terminalUseOf(opencode2)
+		term := s.openTerminal(opencode2, use)
+		term.submit("The first request", say("Done."))
+		term.waitFor("Done.")
+		term.submit("/compact", say("## Objective\n- The gist of it."))
+		term.waitFor("The gist of it.")
+		term.submit("The undone request", say("Mistaken."))
+		term.waitFor("Mistaken.")
+		term.submit("/undo")
+
+		s.expectLines("request: The first request")
+		s.expectEarlierWords()
+	})
+}
+
+// OpenCode 2 copies the conversations of OpenCode 1, whose tables stay.
+func TestRecoverAfterARealUpgrade(t *testing.T) {
+	s := newSandbox(t)
+	s.runTurn(opencode, "The old request", say("Done."))
+	s.runTurn(opencode2, "Another request", say("Done."))
+	old := strings.TrimPrefix(gjson.Get(s.handoff("recover", "--list", "--json"), "1.path").Str, "opencode:")
+	s.runTurn(opencode2.withArgs("--session", old), "The later request", say("Done."))
+
+	s.expectLines("request: The old request", "request: The later request")
+	list := s.run("handoff", "recover", "--list", "--json")
+	if gjson.Get(list.stdout, "#").Int() != 2 || list.stderr != "" {
+		t.Error(list)
+	}
 }
 
 // expectEarlierWords checks that a write after a compaction is shown the first request.
@@ -107,7 +138,7 @@ func TestRecoverAfterARealRewind(t *testing.T) {
 
 // A handoff names its log, and the next conversation is known to continue it.
 func TestRealConversationsAreTracked(t *testing.T) {
-	for _, c := range []client{claude, codex, pi, copilot} {
+	for _, c := range []client{claude, codex, pi, copilot, opencode2} {
 		t.Run(c.name, func(t *testing.T) {
 			s := newSandbox(t, "notes.md", "# Sums\n## Goal\nMake the sum two.\n")
 			s.putHandoffOnPath()

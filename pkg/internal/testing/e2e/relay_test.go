@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -37,4 +39,16 @@ func TestRelayFromClaudeCodeToCodex(t *testing.T) {
 	if got != want {
 		t.Errorf("the thread is %s, want %s", got, want)
 	}
+}
+
+func TestALaunchGivesOpenCode2ThePrompt(t *testing.T) {
+	s := newSandbox(t, "notes.md", "# Zebras\n## Goal\nParse zebras.\n")
+	s.prependPath(filepath.Join(os.Getenv(clientsVar), "opencode2/bin"))
+	s.handoff("write", "--file", "notes.md")
+	s.model.setScript(say("Shall I go on?"))
+
+	launch := []string{"handoff", "prompt", "--launch", opencode2.agent()}
+	s.openTerminal(opencode2, terminalUse{command: launch, ready: "Shall I go on?"})
+	s.mustRun("opencode", "service", "stop")
+	s.expect("the request", s.model.requests()[0], "Parse zebras.")
 }

@@ -54,6 +54,10 @@ download npm install --global --prefix "$folder" --registry "$registry" --no-aud
 	skills \
 	@modelcontextprotocol/inspector
 
+# OpenCode 2 has the same command as OpenCode 1, so it gets a folder of its own.
+download npm install --global --prefix "$folder/opencode2" --registry "$registry" --no-audit --no-fund @opencode/cli
+ln -sf ../opencode2/bin/opencode "$folder/bin/opencode2"
+
 # These packages hold a program each, and do not link it.
 ln -sf ../lib/node_modules/@kilocode/cli-linux-x64/bin/kilo "$folder/bin/kilo"
 ln -sf ../lib/node_modules/@factory/cli-linux-x64/bin/droid "$folder/bin/droid"

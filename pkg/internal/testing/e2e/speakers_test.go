@@ -74,6 +74,8 @@ func skillCommand(c client) string {
 	switch c.name {
 	case codex.name:
 		return "$tidy now"
+	case opencode2.name:
+		return "@tidy now"
 	case pi.name, kimi.name:
 		return "/skill:tidy now"
 	}

@@ -56,6 +56,13 @@ func terminalUseOf(c client) (terminalUse, bool) {
 			ready:   "Ask anything",
 			refusal: []dialog{escapeAt("Permission required")},
 		},
+		opencode2.name: {
+			command: []string{
+				"env", `OPENCODE_CONFIG_CONTENT={"permission":{"bash":"ask"}}`, "opencode2", "--standalone",
+			},
+			ready:   "Ask anything",
+			refusal: []dialog{escapeAt("Permission required")},
+		},
 		copilot.name: {
 			command:  []string{"copilot"},
 			greeting: enterAt("Do you trust the files"),
