@@ -55,19 +55,16 @@ func TestEachSessionIsReadOnceInItsNewestFormAfterAnUpgrade(t *testing.T) {
 
 func TestOpenCode2sEditsArePlacedAcrossAMove(t *testing.T) {
 	const script = opencode2Tables + `
-		CREATE TABLE session_part (message_id, ordinal, data);
 		INSERT INTO session_v2 (id, directory, path, time_updated) VALUES ('s', 'ROOT/api', 'api', 1);
 		INSERT INTO session_message (id, session_id, type, seq, data) VALUES
-			('z', 's', 'assistant', 1, '{"content":[],"snapshot":{"files":["web/b.go"]}}'),
+			('z', 's', 'assistant', 1, '{"content":[{"type":"tool","name":"write","state":{"input":{"path":"a.go"}}}],
+				"snapshot":{"files":["web/b.go"]}}'),
 			('y', 's', 'assistant', 2, '{"content":[{"ty'),
 			('x', 's', 'location-switched', 3, json_object('location', json_object('directory', 'ROOT/api'),
 				'subpath', 'api',
 				'previous', json_object('location', json_object('directory', 'ROOT/web'), 'subpath', 'web'))),
 			('w', 's', 'assistant', 4, '{"content":[{"type":"tool","name":"write","state":{"input":{"path":"c.go"}}}],
-				"snapshot":{"files":["api/d.go"]}}');
-		INSERT INTO session_part VALUES
-			('z', 0, '{"type":"text","text":"First this."}'),
-			('z', 1, '{"type":"tool","name":"write","state":{"input":{"path":"a.go"}}}');`
+				"snapshot":{"files":["api/d.go"]}}');`
 	scope := Scope{Root: opencodeWorkspace(t, "opencode", script)}
 	log, err := Open(t.Context(), scope, "opencode:s")
 	if err != nil {
@@ -85,5 +82,14 @@ func TestOpenCode2sEditsArePlacedAcrossAMove(t *testing.T) {
 	want := []string{"web/a.go", "web/b.go", "api/c.go", "api/d.go"}
 	if err != nil || skipped.Broken != 1 || !slices.Equal(edited, want) {
 		t.Errorf("got %q, %+v, %v", edited, skipped, err)
+	}
+}
+
+func TestOpenCode2sCommandsKnowTheirConversation(t *testing.T) {
+	for id, want := range map[string]string{"ses_1": "opencode:ses_1", "": "", "../x": ""} {
+		t.Setenv("OPENCODE_SESSION_ID", id)
+		if got := Current("opencode"); got != want {
+			t.Errorf("%q: got %q", id, got)
+		}
 	}
 }
