@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -98,6 +100,7 @@ var importCommand = &cli.Command{
 	Usage: "Bring this project's handoffs over from Passoff",
 	Description: "Each row becomes a snapshot with its time, tags, clients, parent and status, " +
 		"and its old id, such as ph_aB3x9K, works as a REF. Secrets in it are replaced by markers. " +
+		"It takes the rows saved under the project's slug or path, and names the other projects. " +
 		"The database is only read, and importing twice adds nothing.",
 	UsageText: "handoff import --from passoff",
 	Flags: withSharedFlags(
@@ -119,6 +122,12 @@ func runImport(ctx context.Context, c *call, w *handoff.Workspace) error {
 		}
 		c.out.Printf("%d new and %d imported before, of the project %s in %s.\n",
 			len(result.Entries), result.Known, oneLine(w.Slug()), oneLine(result.Database))
+		if count := result.OtherProjectCount; count > 0 {
+			c.out.Printf("Passed over the rows of %d other project(s):\n", count)
+		}
+		for _, name := range slices.Sorted(maps.Keys(result.OtherProjects)) {
+			c.out.Printf("%5d  %s\n", result.OtherProjects[name], oneLine(name))
+		}
 	})
 	return nil
 }

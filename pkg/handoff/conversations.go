@@ -266,9 +266,13 @@ func (f *logFinder) readOrWarn(ctx context.Context, log logs.Log, err error) (c 
 		c, err = f.read(ctx, log)
 	}
 	if err != nil {
+		what := "a log"
+		if errors.Is(err, logs.ErrNewerTables) {
+			what = "a part of the database"
+		}
 		warning := f.Warnings.Add(codes.TranscriptUnreadable,
-			"a log of %s cannot be read, so it is passed over: %v",
-			clientTitle(log.Client), err)
+			"%s of %s cannot be read, so it is passed over: %v",
+			what, clientTitle(log.Client), err)
 		f.unreadable = append(f.unreadable, warning.Message)
 	}
 	return c

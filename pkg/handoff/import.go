@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -32,8 +33,11 @@ type Imported struct {
 	// Entries are the new snapshots, oldest first.
 	Entries []Entry `json:"imported"`
 	// Known counts the workspace's rows that had been imported before.
-	Known    int                `json:"known"`
-	Warnings []protocol.Finding `json:"warnings"`
+	Known int `json:"known"`
+	// OtherProjects counts the rows that are passed over, for the 20 largest of OtherProjectCount projects.
+	OtherProjects     map[string]int     `json:"other_projects"`
+	OtherProjectCount int                `json:"other_project_count"`
+	Warnings          []protocol.Finding `json:"warnings"`
 }
 
 // Import turns another tool's handoffs of this workspace into snapshots, with their times, tags,
@@ -49,7 +53,7 @@ func (w *Workspace) Import(ctx context.Context, opts ImportOptions) (*Imported, 
 		if opts.Database != "" {
 			database = s.Location.Abs(opts.Database)
 		}
-		rows, known, err := s.unimported(ctx, database)
+		rows, result, err := s.unimported(ctx, database)
 		if err != nil {
 			return nil, err
 		}
@@ -57,27 +61,37 @@ func (w *Workspace) Import(ctx context.Context, opts ImportOptions) (*Imported, 
 		if err != nil {
 			return nil, err
 		}
-		entries := lists.Map(added, s.entry)
-		return &Imported{Database: database, Entries: entries, Known: known, Warnings: s.AllWarnings()}, nil
+		result.Entries = lists.Map(added, s.entry)
+		result.Warnings = s.AllWarnings()
+		return result, nil
 	})
 }
 
 // unimported returns the workspace's rows in a database of Passoff that are no snapshots yet, and
-// how many are.
-func (s *session) unimported(ctx context.Context, path string) (rows []logs.PassoffRow, known int, err error) {
+// what there is to say of the other rows.
+func (s *session) unimported(ctx context.Context, path string) ([]logs.PassoffRow, *Imported, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return nil, 0, message.NotFound(codes.NotFound, "there is no database of Passoff at %s", message.Code(path)).
+		return nil, nil, message.NotFound(codes.NotFound, "there is no database of Passoff at %s", message.Code(path)).
 			WithRemedy("name it with --db or PASSOFF_DB_PATH")
 	}
-	all, err := logs.ReadPassoff(ctx, path, s.Location.Slug())
-	if err != nil {
-		return nil, 0, message.Refused(codes.ImportUnreadable, "%s cannot be imported: %w", message.Code(path), err).
+	all, others, err := logs.ReadPassoff(ctx, path, s.Location.Root, s.Location.Slug())
+	if errors.Is(err, logs.ErrNewerTables) {
+		s.Warnings.Add(codes.ImportUnreadable, "a part of %s cannot be imported: %v", message.Code(path), err).
+			WithRemedy("upgrade handoff")
+	} else if err != nil {
+		return nil, nil, message.Refused(codes.ImportUnreadable, "%s cannot be imported: %w", message.Code(path), err).
 			WithRemedy("give Passoff's db.sqlite with --db")
 	}
 
 	imported, err := s.Store.Lineage.Imported()
-	rows = slices.DeleteFunc(all, func(row logs.PassoffRow) bool { return imported[row.ID] != nil })
-	return rows, len(all) - len(rows), err
+	rows := slices.DeleteFunc(all, func(row logs.PassoffRow) bool { return imported[row.ID] != nil })
+	known := len(all) - len(rows)
+	names := slices.Sorted(maps.Keys(others))
+	slices.SortStableFunc(names, func(a, b string) int { return others[b] - others[a] })
+	for _, name := range names[min(len(names), message.MaxListed):] {
+		delete(others, name)
+	}
+	return rows, &Imported{Database: path, Known: known, OtherProjects: others, OtherProjectCount: len(names)}, err
 }
 
 // importRows makes snapshots of rows, in their order, and returns those that it has added. A row that

@@ -2,6 +2,8 @@ package handoff_test
 
 import (
 	"fmt"
+	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -71,5 +73,51 @@ func TestImportNamesWhatIsWrongWithTheDatabase(t *testing.T) {
 		if _, err := workspaceAt(dir).Import(t.Context(), options); errorCode(err) != want {
 			t.Errorf("%s: got %v", file, err)
 		}
+	}
+}
+
+// importProjects imports a database that has a row for each project, and then runs a script.
+func importProjects(t *testing.T, root, script string, projects ...string) *handoff.Imported {
+	t.Helper()
+	rows, _, _ := strings.Cut(passoffRows, "INSERT")
+	for i, project := range projects {
+		const row = "INSERT INTO handoffs (id, project, title, created_at) VALUES ('ph_%d', '%s', 'Row', 1);"
+		rows += fmt.Sprintf(row, i, project)
+	}
+	file := filepath.Join(testenv.Dir(t), "db.sqlite")
+	testenv.Database(t, file, rows+script)
+	return got(workspaceAt(root).Import(t.Context(), handoff.ImportOptions{From: "passoff", Database: file}))
+}
+
+func TestImportTakesTheRowsOfAPathInTheWorkspace(t *testing.T) {
+	testenv.Need(t, testenv.Links)
+	root := testenv.Repo(t, "web/a", "a")
+	testenv.Write(t, root, "nested/.git/HEAD", "")
+	link := filepath.Join(testenv.Dir(t), "link")
+	if err := os.Symlink(root, link); err != nil {
+		t.Fatal(err)
+	}
+
+	imported := importProjects(t, root, "", root, root+"/", link, root+"/web",
+		root+"/nested", root+"/..", root+"-2", "web", "web")
+	want := map[string]int{root + "/nested": 1, root + "/..": 1, root + "-2": 1, "web": 2}
+	if len(imported.Entries) != 4 || !maps.Equal(imported.OtherProjects, want) || len(imported.Warnings) > 0 {
+		t.Errorf("got %+v", imported)
+	}
+}
+
+func TestImportNamesOnlyTheLargestOtherProjects(t *testing.T) {
+	imported := importProjects(t, testenv.Repo(t), "", strings.Split("abcdefghijklmnopqrstuvwxyzz", "")...)
+	if others := imported.OtherProjects; len(others) != 20 || others["z"] != 2 || imported.OtherProjectCount != 26 {
+		t.Errorf("got %+v", imported)
+	}
+}
+
+func TestImportWarnsOfNewerTables(t *testing.T) {
+	const script = "CREATE TABLE handoffs_v2 AS SELECT 1; CREATE TABLE handoffs_fts AS SELECT 1"
+	root := testenv.Repo(t)
+	imported := importProjects(t, root, script, root)
+	if len(imported.Entries) != 1 || !strings.Contains(fmt.Sprint(imported.Warnings), "(`handoffs_v2`)") {
+		t.Errorf("got %+v", imported)
 	}
 }

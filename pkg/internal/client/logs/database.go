@@ -11,12 +11,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/handoff/handoff/pkg/internal/lists"
+	"github.com/handoff/handoff/pkg/internal/message"
 )
 
 // tables says how a format keeps many conversations in one database.
@@ -48,8 +50,12 @@ func splitDatabasePath(path string) (_ *format, id string) {
 }
 
 // listDatabase returns a database's conversations or, if id is not empty, the one with that id.
+// They may come with [ErrNewerTables].
 func (f *format) listDatabase(ctx context.Context, file, id string) (logs []Log, err error) {
-	err = readDatabase(ctx, file, f.tables.schemas, func(db *database) { logs = f.tables.list(ctx, db, file, id) })
+	err = readDatabase(ctx, file, f.tables.schemas, func(db *database) {
+		logs = f.tables.list(ctx, db, file, id)
+		db.checkVersions(f.tables.schemas)
+	})
 	if err != nil {
 		err = fmt.Errorf("%s: %w", file, err)
 	}
@@ -90,7 +96,7 @@ func newestInDatabase(ctx context.Context, scope Scope, file string) (Log, error
 			continue
 		}
 		logs, err := f.listDatabase(ctx, file, "")
-		if err != nil {
+		if err != nil && !errors.Is(err, ErrNewerTables) {
 			failure = cmp.Or(failure, err)
 			continue
 		}
@@ -104,7 +110,7 @@ func newestInDatabase(ctx context.Context, scope Scope, file string) (Log, error
 				return log, err
 			}
 		}
-		return Log{}, fmt.Errorf("%s holds no conversation of this workspace", file)
+		return Log{}, cmp.Or(err, fmt.Errorf("%s holds no conversation of this workspace", file))
 	}
 	return Log{}, failure
 }
@@ -145,6 +151,9 @@ func oneLine(stored string) string {
 
 // ErrSchema is the answer to a database that lacks a table or a column.
 var ErrSchema = errors.New("its schema is not one that this release knows")
+
+// ErrNewerTables comes with all that could be read of a database, if a later version of its program has added to it.
+var ErrNewerTables = errors.New("it has newer tables than this release knows")
 
 const (
 	// magic starts every database.
@@ -237,6 +246,37 @@ func (db *database) require(s schema) error {
 		}
 	}
 	return nil
+}
+
+// checkVersions must be the last read. It fails with [ErrNewerTables] if a table has rows, and is named as a later
+// version of one that is read. Programs keep much else in a database, so an unknown name alone tells nothing.
+func (db *database) checkVersions(schemas []schema) {
+	const maxVersion = 99 // a higher number is a date, as in the name of a backup
+	known := map[string]int{}
+	for _, t := range slices.Concat(lists.Filter(schemas, func(s schema) bool { return db.require(s) == nil })...) {
+		stem, version := splitVersion(t.name)
+		known[stem] = max(known[stem], version)
+	}
+
+	var newer []string
+	for row := range db.rows("SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY name") {
+		name := row.ColumnText(0)
+		if stem, version := splitVersion(name); known[stem] > 0 && known[stem] < version && version <= maxVersion {
+			for range db.rows("SELECT 1 FROM " + name + " LIMIT 1") {
+				newer = append(newer, name)
+			}
+		}
+	}
+	if db.err == nil && len(newer) > 0 {
+		db.err = fmt.Errorf("%w (%s)", ErrNewerTables, message.Codes(newer))
+	}
+}
+
+// splitVersion takes a name such as session_v2 or Items3 apart. One without a number is of version 1.
+func splitVersion(name string) (stem string, version int) {
+	stem = strings.TrimRight(name, "0123456789")
+	version, _ = strconv.Atoi(name[len(stem):])
+	return strings.TrimRight(strings.ToLower(stem), "_v"), max(version, 1)
 }
 
 // rows runs a query with arguments. Each row is valid only until the next.

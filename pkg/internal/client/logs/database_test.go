@@ -148,7 +148,7 @@ func TestPassoffsRowsComeAfterTheirParents(t *testing.T) {
 	file := filepath.Join(testenv.Dir(t), "db.sqlite")
 	testenv.Database(t, file, script)
 
-	rows, err := ReadPassoff(t.Context(), file, "app")
+	rows, _, err := ReadPassoff(t.Context(), file, "", "app")
 	first := time.UnixMilli(1)
 	want := []PassoffRow{
 		{ID: "parent", Tags: []string{"plain"}, Created: time.UnixMilli(2), Archived: true},
@@ -156,6 +156,30 @@ func TestPassoffsRowsComeAfterTheirParents(t *testing.T) {
 	}
 	if err != nil || !reflect.DeepEqual(rows, want) {
 		t.Errorf("got %+v, %v", rows, err)
+	}
+}
+
+func TestOnlyALaterVersionOfATableThatHasRowsIsNamedAsUnread(t *testing.T) {
+	const known = opencodeTables + `INSERT INTO session (id, directory, time_updated) VALUES ('s', 'ROOT', 1);`
+	filled := func(name string) string { return "CREATE TABLE " + name + " AS SELECT 1 AS id;" }
+
+	for _, tc := range []struct{ script, want string }{
+		{script: opencode2Tables + filled("session_v3") + filled("Part2"), want: "(`Part2`, `session_v3`)"},
+		{script: filled("session_v2"), want: "(`session_v2`)"},
+		{script: opencode2Tables + "CREATE TABLE session_v3 (id);" + filled("session_v1")},
+		{script: filled("session_share") + filled("session_20260101") + filled("job_v2")},
+	} {
+		var found, unread string
+		for log, err := range Find(t.Context(), Scope{Root: opencodeWorkspace(t, "kilo", known+tc.script)}, "") {
+			if err != nil {
+				_, unread = cutLast(err.Error(), ErrNewerTables.Error()+" ")
+			} else {
+				found += log.Path
+			}
+		}
+		if found != "kilo:s" || unread != tc.want {
+			t.Errorf("%s: got %q and %q", tc.script, found, unread)
+		}
 	}
 }
 

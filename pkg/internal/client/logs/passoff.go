@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
+
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 // PassoffIDPrefix starts each of Passoff's ids.
@@ -37,20 +39,28 @@ func PassoffPath() string {
 	return filepath.Join(home, ".passoff", "db.sqlite")
 }
 
-// ReadPassoff returns a project's rows, oldest first, except that none comes before its parent.
-func ReadPassoff(ctx context.Context, path, project string) (rows []PassoffRow, err error) {
+// ReadPassoff returns the rows saved under a workspace's slug or a path in it, oldest first, except that none comes
+// before its parent. It counts those of each other project. Both may come with [ErrNewerTables].
+func ReadPassoff(ctx context.Context, path, root, slug string) (rows []PassoffRow, others map[string]int, err error) {
 	const columns = "id parent_id title content tags from_client from_client_ver from_model " +
-		"to_client to_client_ver to_model created_at loaded_at status"
-	query := "SELECT " + strings.ReplaceAll(columns, " ", ", ") +
-		" FROM handoffs WHERE project = ? ORDER BY created_at, rowid"
+		"to_client to_client_ver to_model created_at loaded_at status project"
+	query := "SELECT " + strings.ReplaceAll(columns, " ", ", ") + " FROM handoffs ORDER BY created_at, rowid"
+	home, _ := os.UserHomeDir()
 
-	schemas := []schema{{{name: "handoffs", columns: "id project " + columns}}}
+	others = map[string]int{}
+	schemas := []schema{{{name: "handoffs", columns: columns}}}
 	err = readDatabase(ctx, path, schemas, func(db *database) {
-		for row := range db.rows(query, project) {
-			rows = append(rows, passoffRow(row))
+		for row := range db.rows(query) {
+			project := row.ColumnText(14)
+			if others[project] == 0 && (project == slug || inWorkspace(root, fsutil.Abs(project, "", home))) {
+				rows = append(rows, passoffRow(row))
+			} else {
+				others[project]++
+			}
 		}
+		db.checkVersions(schemas)
 	})
-	return parentsFirst(rows), err
+	return parentsFirst(rows), others, err
 }
 
 func passoffRow(columns *sqlite3.Stmt) PassoffRow {
