@@ -289,6 +289,9 @@ func (f *logFinder) readNamed(ctx context.Context, client string) (*conversation
 			path, clientTitle(log.Client), clientTitle(client)).
 			WithRemedy("leave out --from")
 	}
+	if log.Unread != nil {
+		f.readOrWarn(ctx, log, log.Unread)
+	}
 
 	c, err := f.read(ctx, log)
 	if err != nil {

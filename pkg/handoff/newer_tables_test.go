@@ -20,7 +20,7 @@ func TestRecoverWarnsOfNewerTablesAndReadsTheRest(t *testing.T) {
 	file := client.Application("Cursor/User/globalStorage/state.vscdb").Path(testenv.Home(t))
 	testenv.Database(t, file, fmt.Sprintf(script, w.Root()))
 
-	for _, transcript := range []string{""} {
+	for _, transcript := range []string{"", file, "cursor:c"} {
 		options := handoff.RecoverOptions{Transcript: transcript, DryRun: true}
 		recovered := got(w.Recover(t.Context(), options))
 		listed := got(w.Conversations(t.Context(), options))

@@ -64,6 +64,7 @@ func (f *format) listDatabase(ctx context.Context, file, id string) (logs []Log,
 		logs[i].Path = f.client + ":" + logs[i].ID
 		logs[i].format = f
 		logs[i].database = file
+		logs[i].Unread = err
 	}
 	return slices.DeleteFunc(logs, func(log Log) bool { return !isPlainID(log.ID) }), err
 }

@@ -26,6 +26,8 @@ type Log struct {
 	Headless bool
 	// Stop is how it ends. Only [Find] sets it.
 	Stop Stop
+	// Unread is why a part of its database was not read, such as [ErrNewerTables].
+	Unread error
 
 	// format is nil for the client's first. database is the file of a conversation that is in one.
 	format   *format
