@@ -56,7 +56,8 @@ var createTool = tool{
 	title: "Hand off the task",
 	description: "Save the current task for another agent or a new conversation. The time, the git state and " +
 		"a copy of uncommitted work are recorded for you. Show the user the returned `prompt` unchanged, " +
-		"then stop. Warnings mean that it was saved. Check the notes against any `earlier_words` of the user.",
+		"then stop; if a hook asked for it, carry on instead. Warnings mean that it was saved. " +
+		"Check the notes against any `earlier_words` of the user.",
 	writes: true,
 	arguments: arguments{
 		"title": {Description: "One line that names the work.", MaxLength: new(protocol.MaxTitleLength)},

@@ -23,7 +23,7 @@ const (
 	TranscriptForeign Code = "transcript-foreign"
 	// TranscriptFormat means that the file is not a log of a known client.
 	TranscriptFormat Code = "transcript-format"
-	// TranscriptUnreadable means that a log cannot be read, so it is passed over.
+	// TranscriptUnreadable means that a log, or a part of a database, cannot be read, so it is passed over.
 	TranscriptUnreadable Code = "transcript-unreadable"
 	// TranscriptSkipped means that some lines of a log were too long or damaged, or a file of it is gone.
 	TranscriptSkipped Code = "transcript-skipped"
@@ -188,7 +188,7 @@ const (
 	NotInstalled Code = "not-installed"
 	// ImportWaiting means that Passoff has handoffs of this project that are not imported.
 	ImportWaiting Code = "import-waiting"
-	// ImportUnreadable means that the file to import is not a database of Passoff that can be read.
+	// ImportUnreadable means that the file to import, or a part of it, cannot be read as a database of Passoff.
 	ImportUnreadable Code = "import-unreadable"
 	// PluginDuplicate means that a client has handoff both as a plugin and from `install`.
 	PluginDuplicate Code = "plugin-duplicate"

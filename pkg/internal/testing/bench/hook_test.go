@@ -14,28 +14,75 @@ import (
 const shortNotes = "# Parser\nFix it.\n"
 
 // BenchmarkHook compares each hook with a small git status, in a workspace that
-// has an open handoff and a conversation that went on after it.
+// has a live handoff and a conversation that holds it and went on. Its target is a ratio of 8, but for the
+// start after a compaction, which reads the last 16 MiB of the log.
 func BenchmarkHook(b *testing.B) {
-	const event = `{"session_id":%q,"transcript_path":%q,"cwd":%q,"hook_event_name":%q}`
+	const input = `{"session_id":%q,"transcript_path":%q,"cwd":%q,"hook_event_name":%q%s}`
+	hooks := []struct{ name, hook, session, event, fields string }{
+		{name: "start", hook: "start", session: "s2", event: "SessionStart"},
+		{name: "compacted", hook: "start", session: "s1", event: "SessionStart", fields: `,"source":"compact"`},
+		{name: "prompt", hook: "save", session: "s1", event: "UserPromptSubmit"},
+		{name: "tool", hook: "save", session: "s1", event: "PostToolUse"},
+		{name: "stop", hook: "save", session: "s1", event: "Stop"},
+		{name: "precompact", hook: "save", session: "s1", event: "PreCompact"},
+		{name: "full", hook: "save", session: "s3", event: "PostToolUse", fields: `,"context_usage":0.9`},
+		{name: "status", hook: "save", session: "s1", event: "StatusLine", fields: `,"rate_limits":{}`},
+	}
 
 	for _, logMB := range []int64{1, 500} {
 		dir := testenv.Repo(b, "notes.md", shortNotes)
+		b.Setenv("CLAUDECODE", "1")
+		b.Setenv("CLAUDE_CODE_SESSION_ID", "s1")
 		handoff(b, dir, "write", "--file", "notes.md").run(b)
 		time.Sleep(50 * time.Millisecond) // so that even the small log is newer than the handoff
 		log, _ := writeLog(b, dir, logMB*megabyte, ordinaryTurns)
 
-		inputs := b.TempDir()
-		testenv.Write(b, inputs,
-			"save", fmt.Sprintf(event, "s1", log, dir, "Stop"),
-			"start", fmt.Sprintf(event, "s2", log+".new", dir, "SessionStart"))
-
-		for _, name := range []string{"save", "start"} {
-			b.Run(fmt.Sprintf("%s/%dMB", name, logMB), func(b *testing.B) {
-				hook := handoff(b, dir, "hook", name)
-				hook.stdin = filepath.Join(inputs, name)
+		for _, h := range hooks {
+			b.Run(fmt.Sprintf("%s/%dMB", h.name, logMB), func(b *testing.B) {
+				own := log
+				if h.name == "start" {
+					own += ".new"
+				}
+				hook := handoff(b, dir, "hook", h.hook, "--event", h.event, "--auto", "80")
+				hook.stdin = filepath.Join(b.TempDir(), "input")
+				testenv.Write(b, "", hook.stdin, fmt.Sprintf(input, h.session, own, dir, h.event, h.fields))
 				comparePair(b, hook, gitStatus(dir))
 			})
 		}
+	}
+}
+
+// BenchmarkPickupBesideOlderLogs compares a pickup beside 20,000 older logs with one beside none. Its
+// target is a ratio of 2.
+func BenchmarkPickupBesideOlderLogs(b *testing.B) {
+	layouts := map[string]func(n int) string{
+		"one project": func(n int) string { return fmt.Sprintf(".claude/projects/p/%d.jsonl", n) },
+		"500 projects": func(n int) string {
+			return fmt.Sprintf(".claude/projects/p%d/%d.jsonl", n%500, n)
+		},
+		"a year of Codex": func(n int) string {
+			day := time.Now().AddDate(0, 0, -n%365).Format("2006/01/02")
+			return fmt.Sprintf(".codex/sessions/%s/rollout-%d.jsonl", day, n)
+		},
+		"Copilot CLI": func(n int) string { return fmt.Sprintf(".copilot/session-state/%d/events.jsonl", n) },
+	}
+	for name, pathOf := range layouts {
+		b.Run(name, func(b *testing.B) {
+			dir := testenv.Repo(b, "notes.md", shortNotes)
+			crowded := testenv.Dir(b)
+			for n := range 20_000 {
+				testenv.Write(b, crowded, pathOf(n), fmt.Sprintf(firstRecord, dir))
+			}
+			time.Sleep(time.Second)
+			handoff(b, dir, "write", "--file", "notes.md").run(b)
+
+			beside := handoff(b, dir, "pickup")
+			beside.before = func() { b.Setenv("HOME", crowded) }
+			alone := handoff(b, dir, "pickup")
+			empty := testenv.Dir(b)
+			alone.before = func() { b.Setenv("HOME", empty) }
+			comparePair(b, beside, alone)
+		})
 	}
 }
 

@@ -75,7 +75,7 @@ func TestARuleOutlivesARealCompactionInATerminal(t *testing.T) {
 		compaction, isDone string
 	}{
 		{client: gemini, command: []string{"--approval-mode", "yolo"}, compaction: "/compress", isDone: "ompressed from"},
-		{client: copilot, command: []string{"--allow-all-tools"}, compaction: "/compact", isDone: "ompacted"},
+		{client: copilot, command: []string{"--allow-all-tools"}, compaction: "/compact", isDone: "Compaction completed"},
 		{client: pi, compaction: "/compact", isDone: "ompacted from"},
 	}
 	for _, tc := range cases {
@@ -101,7 +101,7 @@ func TestARuleOutlivesARealCompactionInATerminal(t *testing.T) {
 				term.press("Enter") // the first took the completion
 			}
 			term.waitFor(tc.isDone)
-			term.submit("What now?", say("This."))
+			term.submit("Now finish", say("This."))
 			term.waitFor("This.")
 			s.expectReminder("Yes, and use tabs")
 		})
@@ -131,6 +131,7 @@ func TestAfterARealLimitTheOtherClientTakesOver(t *testing.T) {
 		t.Run(from.name, func(t *testing.T) {
 			s := newInstalled(t, *from)
 			s.configure(to)
+			s.onboard(to)
 			s.handoff("install", "--client", to.name)
 			s.handoff("write", "--file", "notes.md")
 			s.workUntilRateLimit(*from)
@@ -227,13 +228,13 @@ func TestAutoSeesClaudeCodesQuotaThroughTheStatusLine(t *testing.T) {
 	s := newSandbox(t, "notes.md", notesOfSum)
 	const own = `{"statusLine":{"type":"command","command":"grep -q session_id && echo 'My own line'"}}`
 	testenv.Write(t, s.home, ".claude/settings.json", own)
+	s.onboard(claude)
 	s.handoff("install", "--client", claude.name, "--auto", "90")
 
 	// Only a subscriber is told of a quota.
 	use, _ := terminalUseOf(claude)
-	use.command = []string{
-		"-u", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN=dummy", "claude", "--allowedTools", "Bash", "Write",
-	}
+	asSubscriber := []string{"-u", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN=dummy"}
+	use.command = slices.Concat(asSubscriber, use.command, []string{"--allowedTools", "Bash", "Write"})
 	term := s.openTerminal(claude, use)
 	replies := []reply{
 		claude.write(filepath.Join(s.repo, "sum.txt"), "one\n"), claude.shell("sleep 2"),

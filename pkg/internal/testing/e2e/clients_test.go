@@ -12,7 +12,7 @@ type client struct {
 	// knownAs is handoff's name for the client, if that is another.
 	knownAs string
 	// configFile, if the client needs one, is a path below the home folder. config is
-	// its content, in which URL stands for the model's address.
+	// its content, in which ADDRESS stands for the model's address.
 	configFile, config string
 	// command runs one headless turn; PROMPT stands for the user's words.
 	command []string
@@ -133,7 +133,7 @@ model_provider = "mock"
 enabled = false
 [model_providers.mock]
 name = "mock"
-base_url = "URL/v1"
+base_url = "ADDRESS/v1"
 wire_api = "responses"
 env_key = "MOCK_KEY"
 request_max_retries = 0
@@ -159,7 +159,7 @@ var pi = client{
 	name:       "pi",
 	configFile: ".pi/agent/models.json",
 	config: `{"providers":{"mock":` +
-		`{"baseUrl":"URL","api":"anthropic-messages","apiKey":"dummy","models":[{"id":"m1"}]}}}`,
+		`{"baseUrl":"ADDRESS","api":"anthropic-messages","apiKey":"dummy","models":[{"id":"m1"}]}}}`,
 	command:      []string{"pi", "--provider", "mock", "--model", "m1", "-p", "PROMPT"},
 	continueArgs: []string{"-c"},
 	shell:        func(command string) reply { return call("bash", obj{"command": command}) },
@@ -189,9 +189,8 @@ var opencode = client{
 	name:              "opencode",
 	retriesForMinutes: true,
 	configFile:        ".config/opencode/opencode.json",
-	// The escape keeps the end of the key baseURL from being taken for the model's address.
 	config: `{"model":"anthropic/claude-sonnet-4-5",` +
-		`"provider":{"anthropic":{"options":{"base\u0055RL":"URL/v1","apiKey":"dummy"}}}}`,
+		`"provider":{"anthropic":{"options":{"baseURL":"ADDRESS/v1","apiKey":"dummy"}}}}`,
 	command: []string{"opencode", "run", "PROMPT"},
 	shell:   shellTool("bash"),
 	write:   writeTool("write", "filePath", "content"),
@@ -267,7 +266,7 @@ var kimi = client{
 	config: `default_model = "m"
 [providers.mock]
 type = "anthropic"
-base_url = "URL"
+base_url = "ADDRESS"
 api_key = "dummy"
 [models.m]
 provider = "mock"
@@ -285,7 +284,7 @@ var cline = client{
 	name:       "cline",
 	configFile: ".cline/data/settings/providers.json",
 	config: `{"version":1,"lastUsedProvider":"anthropic","providers":{"anthropic":{` +
-		`"settings":{"provider":"anthropic","apiKey":"dummy","model":"claude-sonnet-4-5","baseUrl":"URL/v1"},` +
+		`"settings":{"provider":"anthropic","apiKey":"dummy","model":"claude-sonnet-4-5","baseUrl":"ADDRESS/v1"},` +
 		`"updatedAt":"2026-01-01T00:00:00.000Z","tokenSource":"manual"}}}`,
 	command: []string{"cline", "--act", "--auto-approve", "true", "PROMPT"},
 	shell:   func(command string) reply { return call("run_commands", obj{"commands": []string{command}}) },
@@ -299,7 +298,7 @@ var droid = client{
 	retriesForMinutes: true,
 	configFile:        ".factory/settings.json",
 	config: `{"customModels":[` +
-		`{"model":"m1","displayName":"M","baseUrl":"URL","apiKey":"dummy","provider":"anthropic"}]}`,
+		`{"model":"m1","displayName":"M","baseUrl":"ADDRESS","apiKey":"dummy","provider":"anthropic"}]}`,
 	command: []string{"droid", "exec", "--skip-permissions-unsafe", "-m", "custom:m1", "PROMPT"},
 	shell: func(command string) reply {
 		input := obj{"command": command, "summary": "Run", "riskLevel": "low", "riskLevelReason": "A test"}

@@ -70,7 +70,7 @@ func (s *sandbox) addStopHook(c client, hook stopHook) {
 	testenv.Write(s.t, "", script, "cat >/dev/null\nmkdir \"$0.spoke\" 2>/dev/null || exit 0\n"+hook.answer+"\n")
 
 	config := strings.ReplaceAll(hook.config, "SCRIPT", "sh "+script)
-	switch own := strings.ReplaceAll(c.config, "URL", s.model.url); {
+	switch own := strings.ReplaceAll(c.config, "ADDRESS", s.model.url); {
 	case hook.file == c.configFile && filepath.Ext(hook.file) == ".json":
 		config = strings.TrimSuffix(own, "}") + "," + strings.TrimPrefix(config, "{")
 	case hook.file == c.configFile:

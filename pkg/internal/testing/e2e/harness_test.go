@@ -172,7 +172,7 @@ func (s *sandbox) configure(c client) {
 	if _, err := os.Stat(filepath.Join(s.home, c.configFile)); err == nil {
 		return
 	}
-	testenv.Write(s.t, s.home, c.configFile, strings.ReplaceAll(c.config, "URL", s.model.url))
+	testenv.Write(s.t, s.home, c.configFile, strings.ReplaceAll(c.config, "ADDRESS", s.model.url))
 }
 
 // runTurn gives a client one prompt, to which the model answers with the replies

@@ -131,7 +131,7 @@ func (m *model) nextReply(request string) (next reply, id string) {
 	m.responses++
 	id = fmt.Sprintf("%04d", m.responses)
 
-	if !offersTools(request) {
+	if !offersTools(request) || strings.Contains(request, codexTitleRequest) {
 		return say("Summary from the scripted model."), id
 	}
 	m.received = append(m.received, request)
@@ -147,6 +147,9 @@ func (m *model) nextReply(request string) (next reply, id string) {
 	}
 	return next, id
 }
+
+// codexTitleRequest is in a request of Codex that offers tools, and is no part of the conversation.
+const codexTitleRequest = "single-line task title"
 
 func offersTools(request string) bool {
 	tools := gjson.Get(request, "tools.#").Int()

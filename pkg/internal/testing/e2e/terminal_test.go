@@ -105,10 +105,7 @@ type terminal struct {
 func (s *sandbox) openTerminal(c client, use terminalUse) terminal {
 	s.t.Helper()
 	s.configure(c)
-	if _, err := os.Stat(filepath.Join(s.home, ".claude.json")); err != nil && c.name == claude.name {
-		const setUp = `{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":["dummy"]}}`
-		testenv.Write(s.t, s.home, ".claude.json", setUp)
-	}
+	s.onboard(c)
 
 	term := terminal{sandbox: s, socket: filepath.Join(testenv.Dir(s.t), "s")}
 	term.tmux(slices.Concat([]string{"new-session", "-d", "-x", "140", "-y", "40", "env"}, use.command)...)
@@ -118,6 +115,14 @@ func (s *sandbox) openTerminal(c client, use terminalUse) terminal {
 	}
 	term.waitFor(use.ready)
 	return term
+}
+
+// onboard spares Claude Code the questions of its first start. Call it before install.
+func (s *sandbox) onboard(c client) {
+	if _, err := os.Stat(filepath.Join(s.home, ".claude.json")); err != nil && c.name == claude.name {
+		const setUp = `{"hasCompletedOnboarding":true,"customApiKeyResponses":{"approved":["dummy"]}}`
+		testenv.Write(s.t, s.home, ".claude.json", setUp)
+	}
 }
 
 func (term terminal) tmux(args ...string) string {
