@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
@@ -26,16 +27,17 @@ const (
 // Changed is [Find] for the conversations that were active after since. It returns at most limit, and
 // passes over those that cannot be read.
 func Changed(ctx context.Context, scope Scope, since time.Time, limit int) (found []Log) {
+	workspace := lettersOf(filepath.Base(scope.Root))
 	var changed []Log
 	for _, f := range formats {
-		search := &changeSearch{workspace: lettersOf(filepath.Base(scope.Root)), since: since, left: maxOlder}
+		search := &changeSearch{workspace: workspace, since: since, left: maxOlder, isDatabase: f.tables != nil}
 		hasChanged := func(log Log) bool { return log.Updated.After(since) }
 		changed = mergeNewest(changed, lists.Filter(f.candidates(search.glob), hasChanged))
 	}
 
 	elsewhere := 0
 	changed = lists.Filter(changed, func(log Log) bool {
-		if log.format.tables != nil || namesWorkspace(filepath.Dir(log.Path), lettersOf(filepath.Base(scope.Root))) {
+		if log.format.tables != nil || namesWorkspace(filepath.Dir(log.Path), workspace) {
 			return true
 		}
 		elsewhere++
@@ -58,7 +60,8 @@ type changeSearch struct {
 	workspace string
 	since     time.Time
 	// left is how many more older logs may be looked at.
-	left int
+	left       int
+	isDatabase bool
 }
 
 // logFolder is a folder with an entry for each conversation.
@@ -68,8 +71,9 @@ type logFolder struct {
 	isOwn   bool
 }
 
-// glob is the function [glob], but for a pattern's last wildcard. That matches in the folders that are named
-// after the workspace, then in the newest, and in a folder that has not changed only while logs are left.
+// glob is the function [glob] for the files that may have changed. A pattern's last wildcard is matched first in
+// the folders that are named after the workspace, then in the newest, and in one that has gained nothing only
+// while logs are left.
 func (s *changeSearch) glob(top string, patterns ...string) (paths []string) {
 	for _, pattern := range patterns {
 		above, _ := path.Split(pattern[:strings.LastIndexByte(pattern, '*')+1])
@@ -85,14 +89,24 @@ func (s *changeSearch) glob(top string, patterns ...string) (paths []string) {
 		slices.SortFunc(folders, func(a, b logFolder) int { return b.changed.Compare(a.changed) })
 		isOwn := func(f logFolder) bool { return f.isOwn }
 		for _, folder := range slices.Concat(lists.Filter(folders, isOwn), slices.DeleteFunc(folders, isOwn)) {
-			for _, name := range s.list(folder) {
-				if matches, _ := path.Match(wildcard, name); matches {
-					paths = append(paths, filepath.Join(folder.path, name, filepath.FromSlash(below)))
+			names := s.list(folder)
+			files := fsutil.Parallel(len(names), func(i int) string {
+				file := strings.TrimSuffix(folder.path+"/"+names[i]+"/"+below, "/")
+				if matches, _ := path.Match(wildcard, names[i]); matches && s.mayHaveChanged(file) {
+					return filepath.Clean(file)
 				}
-			}
+				return ""
+			})
+			paths = append(paths, lists.Filter(files, func(file string) bool { return file != "" })...)
 		}
 	}
 	return paths
+}
+
+// mayHaveChanged is true of any database, which is written through another file.
+func (s *changeSearch) mayHaveChanged(file string) bool {
+	info, err := os.Stat(file)
+	return s.isDatabase || (err == nil && info.ModTime().After(s.since))
 }
 
 func (s *changeSearch) list(folder logFolder) []string {

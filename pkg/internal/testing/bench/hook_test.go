@@ -81,7 +81,11 @@ func BenchmarkPickupBesideOlderLogs(b *testing.B) {
 			alone := handoff(b, dir, "pickup")
 			empty := testenv.Dir(b)
 			alone.before = func() { b.Setenv("HOME", empty) }
-			comparePair(b, beside, alone)
+			b.Run("as they were", func(b *testing.B) { comparePair(b, beside, alone) })
+
+			// As when the agent that picks up is of the same client.
+			testenv.Write(b, crowded, pathOf(20_075), fmt.Sprintf(firstRecord, dir))
+			b.Run("with a new one", func(b *testing.B) { comparePair(b, beside, alone) })
 		})
 	}
 }
