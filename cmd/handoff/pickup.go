@@ -66,7 +66,8 @@ func printOverview(p *printer, overview *handoff.Overview) {
 		p.Printf("No handoff waits in %s.\n\n", root)
 		p.Print("To write one, run /dbk-handoff in your agent (`handoff install` sets that up),\n" +
 			"or fill in `handoff template` and pipe it to `handoff write`.\n" +
-			"If the agent has hit its limit, run `handoff to CLIENT` or `handoff recover`. `handoff --help` says more.\n")
+			"If the agent has hit its limit, run `handoff to CLIENT` or `handoff recover`.\n" +
+			"`handoff --help` says more.\n")
 		return
 	}
 

@@ -153,6 +153,6 @@ func withConstraint(body, line string) (string, error) {
 			}
 		}
 	}
-	return "", message.Refused(codes.Usage, "%s would not be read as a constraint", message.Code(message.Line(line, 80))).
+	return "", message.Refused(codes.Usage, "%s would not be read as a constraint", message.Code(line)).
 		WithRemedy("word it as a sentence")
 }

@@ -61,7 +61,8 @@ func TestAnEditorLosesNoEditThatIsMadeMeanwhile(t *testing.T) {
 		return []byte("\uFEFF" + strings.ReplaceAll(body, "\n", "\r\n")), nil
 	}}))
 	want := strings.Replace(retryNotes, "uploads.", "uploads with [REDACTED:github-token] now.", 1) + "- Be brief.\n"
-	if body := pickUp(t, w, id).Body; body != want || !slices.Contains(findingCodes(amended.Warnings), "secret-redacted") {
+	body := pickUp(t, w, id).Body
+	if body != want || !slices.Contains(findingCodes(amended.Warnings), "secret-redacted") {
 		t.Errorf("got %q, %v", body, amended.Warnings)
 	}
 

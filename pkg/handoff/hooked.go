@@ -116,7 +116,7 @@ func (w *Workspace) Reminder(ctx context.Context, h Hooked) (string, error) {
 // lastHeld returns the newest snapshot of a task that a conversation has taken itself, or was recovered into.
 // Another conversation may have written a later one, which lacks what this one was told.
 func (s *session) lastHeld(live *store.Snapshot, h Hooked, logged []string) *store.Entry {
-	taken := append(logged, s.Store.Records.Held(h.Session))
+	taken := append([]string{s.Store.Records.Held(h.Session)}, logged...)
 	if slices.Contains(taken, live.ID) || live.Meta.Transcript == h.Log {
 		return live.Entry
 	}
@@ -129,19 +129,21 @@ func (s *session) lastHeld(live *store.Snapshot, h Hooked, logged []string) *sto
 // an edit is measured from git and the files' times.
 func (w *Workspace) HasEdited(ctx context.Context, h Hooked, maxBytes int64) (bool, error) {
 	return run(ctx, w, hookPurpose, func(s *session) (bool, error) {
-		sinceHeld := func(logged []string) (digest.Sequel, error) {
+		sinceHeld := func(logged []string) digest.Sequel {
 			var since time.Time
 			if held := s.Store.Tasks.HeldBy(store.Holder{ID: h.Session, Logged: logged}); held != nil {
 				since = s.writtenAt(held)
 			}
-			return digest.Since(ctx, h.log(), s.scope(), since, maxBytes, digest.Sequel.HasEdits)
+			// A log that is yet to be written shows no edit.
+			sequel, _ := digest.Since(ctx, h.log(), s.scope(), since, maxBytes, digest.Sequel.HasEdits)
+			return sequel
 		}
-		sequel, err := sinceHeld(nil)
+		sequel := sinceHeld(nil)
 		if len(sequel.Held) > 0 {
-			sequel, err = sinceHeld(sequel.Held)
+			sequel = sinceHeld(sequel.Held)
 		}
 		if sequel.HasEdits() || sequel.Commands == 0 {
-			return sequel.HasEdits(), err
+			return sequel.HasEdits(), ctx.Err()
 		}
 
 		for file := range uncommitted(s.Checkout.Survey(ctx)) {

@@ -67,12 +67,14 @@ func TestWhatCameAfterAHandoffIsFoundWithNoHook(t *testing.T) {
 		"a word after a pickup": {
 			func(r *relay) { r.successor("s").Reply(1).User("Use jitter").Reply(1) }, continued, onTop,
 		},
-		"a successor died":      {func(r *relay) { r.successor("s").Edit("b").Limit() }, unsaved, onTop},
-		"a successor at work":   {func(r *relay) { r.successor("s").Edit("b") }, "", onTop},
-		"an edit of a key file": {func(r *relay) { r.conversation("s").User("Go").Edit("a").Reply(1) }, continued, onTop},
-		"a question":            {func(r *relay) { r.conversation("s").User("Why?").Read("a").Reply(1) }, "", asItIs},
-		"other work":            {func(r *relay) { r.conversation("s").User("Logo").Edit("b").Reply(1) }, "", newTask},
-		"other work died":       {func(r *relay) { r.conversation("s").User("Logo").Edit("b").Limit() }, unsaved, newTask},
+		"a successor died":    {func(r *relay) { r.successor("s").Edit("b").Limit() }, unsaved, onTop},
+		"a successor at work": {func(r *relay) { r.successor("s").Edit("b") }, "", onTop},
+		"an edit of a key file": {
+			func(r *relay) { r.conversation("s").User("Go").Edit("a").Reply(1) }, continued, onTop,
+		},
+		"a question":      {func(r *relay) { r.conversation("s").User("Why?").Read("a").Reply(1) }, "", asItIs},
+		"other work":      {func(r *relay) { r.conversation("s").User("Logo").Edit("b").Reply(1) }, "", newTask},
+		"a stranger died": {func(r *relay) { r.conversation("s").User("Go").Edit("b").Limit() }, unsaved, newTask},
 		"another branch": {func(r *relay) {
 			c := r.conversation("s")
 			c.Branch = "side"
@@ -121,8 +123,9 @@ func TestWhatCameAfterAHandoffIsFoundWithNoHook(t *testing.T) {
 
 				// Now nothing is left to save.
 				again := got(r.Newest(t.Context(), handoff.NewestOptions{}))
-				if warned := conversationCodes(pickUp(t, r.Workspace, "").Warnings); again.ID != newest.ID || warned != "" {
-					t.Errorf("then it took %s, and warned %q", again.ID, warned)
+				left := conversationCodes(pickUp(t, r.Workspace, "").Warnings)
+				if again.ID != newest.ID || left != "" {
+					t.Errorf("then it took %s, and warned %q", again.ID, left)
 				}
 			})
 		}

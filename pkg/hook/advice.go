@@ -101,43 +101,41 @@ func (e event) saveQuota() error {
 // autoShare is just under the percentage, as that itself counts.
 func (e event) autoShare() float64 { return math.Nextafter(float64(e.auto)/100, 0) }
 
-// advise speaks only where the words can be followed. Only one call of a conversation gets each claim.
+// advise speaks only where the words can be followed.
 func (e event) advise(ctx context.Context, ending logs.Ending) (reply, error) {
-	if e.stop != "" || e.note.Stop == logs.Limit || !e.isKnown() {
+	_, wasAsked := e.note.Marked(asked)
+	if wasAsked || e.stop != "" || e.note.Stop == logs.Limit || !e.isKnown() {
 		return reply{}, nil
 	}
-	facts := e.client.Hooks.Reply
 	used := e.usage(ending)
-
-	var err error
-	canAsk := e.auto > 0 && e.moment != compaction && !e.wasMadeToGoOn && !facts.ContextOnlyAtStart
-	if _, wasAsked := e.note.Marked(asked); wasAsked {
-		return reply{}, nil
-	}
-	if sentence := used.past(e.autoShare()); canAsk && sentence != "" {
-		var hasEdited bool
-		if hasEdited, err = e.hasEdited(ctx); hasEdited {
-			if e.note.Claim(asked, nil) != nil {
-				return reply{}, nil
-			}
-			return e.toAgent(fmt.Sprintf(request, sentence)), nil
-		}
+	if r, err := e.ask(ctx, used.past(e.autoShare())); r != (reply{}) || err != nil {
+		return r, err
 	}
 
-	isSeen := !facts.MessageOnlyBeforeCompaction || e.moment == compaction
+	isSeen := !e.client.Hooks.Reply.MessageOnlyBeforeCompaction || e.moment == compaction
 	sentence := used.past(nearlyFull)
-	if sentence == "" || !isSeen || e.note.Claim(suggested, nil) != nil {
-		return reply{}, err
+	if sentence == "" || !isSeen || !e.claim(suggested) {
+		return reply{}, nil
 	}
 	skill := fmt.Sprintf(cmp.Or(e.client.Skills.Invoke, "/%s"), "dbk-handoff")
-	return e.toUser(fmt.Sprintf(suggestion, sentence, skill)), err
+	return e.toUser(fmt.Sprintf(suggestion, sentence, skill)), nil
 }
 
-// hasEdited searches far back only once. After that, each edit is near the log's end when its hook runs.
-func (e event) hasEdited(ctx context.Context) (bool, error) {
+// ask takes the sentence that gives the reason, which is empty if there is none.
+func (e event) ask(ctx context.Context, reason string) (reply, error) {
+	canAsk := e.moment != compaction && !e.wasMadeToGoOn && !e.client.Hooks.Reply.ContextOnlyAtStart
+	if e.auto <= 0 || reason == "" || !canAsk {
+		return reply{}, nil
+	}
+
+	// It searches far back only once. After that, each edit is near the log's end when its hook runs.
 	reach := int64(logs.ShortTail)
-	if e.note.Claim(searched, nil) == nil {
+	if e.claim(searched) {
 		reach = logs.LongTail
 	}
-	return e.workspace.HasEdited(ctx, e.hooked(), reach)
+	hasEdited, err := e.workspace.HasEdited(ctx, e.hooked(), reach)
+	if !hasEdited || !e.claim(asked) {
+		return reply{}, err
+	}
+	return e.toAgent(fmt.Sprintf(request, reason)), nil
 }

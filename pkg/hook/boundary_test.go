@@ -164,7 +164,8 @@ func TestAReminderFitsAndSaysWhatItLacks(t *testing.T) {
 	s.User(strings.Repeat("Many words. ", 2000) + "The end.").User("Pushing is fine.")
 
 	text := s.told("SessionStart", compact)
-	expectInOrder(t, text, "Retry uploads.", "第299条", "A mutex.", "--full "+id, "The end.", "Pushing is fine.", "are cut")
+	expectInOrder(t, text, "Retry uploads.", "第299条", "A mutex.", "--full "+id,
+		"The end.", "Pushing is fine.", "are cut")
 	if len(text) > 9000 {
 		t.Errorf("it has %d bytes", len(text))
 	}
@@ -195,7 +196,8 @@ func TestGeminiIsToldAtTheNextPrompt(t *testing.T) {
 	}
 	expectInOrder(t, s.told("BeforeAgent"), "An open handoff waits", id)
 
-	log := fmt.Sprintf(`{"type":"user","timestamp":%q,"content":"/dbk-pickup %s"}`+"\n", time.Now().Format(time.RFC3339), id)
+	const pickup = `{"type":"user","timestamp":%q,"content":"/dbk-pickup %s"}` + "\n"
+	log := fmt.Sprintf(pickup, time.Now().Format(time.RFC3339), id)
 	testenv.Write(t, "", s.Path, log)
 	s.fire("PreCompress", `"trigger":"auto"`)
 	if text := s.told("BeforeAgent"); text != "" {
@@ -204,8 +206,9 @@ func TestGeminiIsToldAtTheNextPrompt(t *testing.T) {
 
 	testenv.Write(t, "", s.Path, log+`{"$patch":{"removeIds":["a"]}}`+"\n")
 	s.fire("AfterAgent")
-	if first, second := s.told("BeforeAgent"), s.told("BeforeAgent"); !strings.Contains(first, "Never push.") || second != "" {
-		t.Errorf("got %q, and then %q", first, second)
+	expectInOrder(t, s.told("BeforeAgent"), "Never push.")
+	if again := s.told("BeforeAgent"); again != "" {
+		t.Errorf("a second time: %s", again)
 	}
 }
 

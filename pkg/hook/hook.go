@@ -145,7 +145,7 @@ func (e event) isCompacted(ctx context.Context, ending logs.Ending) bool {
 	case ending.Trimmed.IsZero():
 		return false
 	}
-	return e.hasTasks(ctx) && e.note.Claim(trimmedAt+logs.Mark(fmt.Sprint(ending.Trimmed.UnixMilli())), nil) == nil
+	return e.hasTasks(ctx) && e.claim(trimmedAt+logs.Mark(fmt.Sprint(ending.Trimmed.UnixMilli())))
 }
 
 // owed returns, once, what the agent could not be told when the conversation was cleared or compacted.
@@ -196,6 +196,10 @@ func (e event) saveNote(ctx context.Context) error {
 	}
 	return nil
 }
+
+// claim sets a mark, and reports whether this call is the one that did. What cannot be remembered is not said,
+// as it would be said again and again.
+func (e event) claim(mark logs.Mark) bool { return e.note.Claim(mark, nil) == nil }
 
 // mark sets a mark that may be set already.
 func (e event) mark(mark logs.Mark) error {

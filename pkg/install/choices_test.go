@@ -125,7 +125,8 @@ func TestMendingInACloneKeepsABackupOfOurEntry(t *testing.T) {
 
 	changes := mustRun(t, Install, projectOptions(dir, "copilot")).Changes
 	checkAbsent(t, dir, ".mcp.json")
-	checkContains(t, testenv.Read(t, "", lists.Find(changes, func(c Change) bool { return c.Backup != "" }).Backup), "--prefix")
+	backup := lists.Find(changes, func(c Change) bool { return c.Backup != "" }).Backup
+	checkContains(t, testenv.Read(t, "", backup), "--prefix")
 }
 
 func TestAHidingFileWithOtherSettingsIsReportedAndKept(t *testing.T) {

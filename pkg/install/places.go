@@ -47,7 +47,11 @@ type use struct {
 
 // passedOver returns the use of a file that the client does not take the part from.
 func (u use) passedOver(path string) use {
-	return use{client: u.client, part: u.part, path: path, updateOnly: true, isUnwanted: u.isUnwanted, isPassedOver: true}
+	u.path = path
+	u.updateOnly = true
+	u.isPassedOver = true
+	u.err = nil
+	return u
 }
 
 // realPath returns where the use's place really is. Of links to skills, only one to a copy
@@ -103,7 +107,7 @@ func (p *place) inTheWay(state State, remedy string) error {
 	case state == Edited:
 		return message.Refused(codes.SkillEdited, format, p.path, "has been edited", remedy)
 	default:
-		return message.Refused(codes.SkillForeign, format, p.path, "is another skill or extension of the same name", remedy)
+		return message.Refused(codes.SkillForeign, format, p.path, "is another's, of the same name", remedy)
 	}
 }
 

@@ -135,7 +135,7 @@ const (
 	Nested    HookShape = iota // each event lists groups, and each group its handlers
 	Flat                       // each event lists handlers with a "command"
 	PerShell                   // each event lists handlers with "bash" and "powershell"
-	Extension                  // there are no such settings, and the place is the folder of an extension that runs the hooks
+	Extension                  // the place is the folder of an extension that runs the hooks
 )
 
 // StatusLineEvent is our name for a run of the status line's command.

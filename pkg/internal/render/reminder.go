@@ -65,7 +65,7 @@ func (r Reminder) Text(wordsIn func(room int) (words string, whole bool)) string
 	}
 	switch {
 	case r.LogIsPartial:
-		text += fmt.Sprintf(wordsLacking, "The conversation's log was not read whole, and may hold more of the user's words")
+		text += fmt.Sprintf(wordsLacking, "The log was not read whole, and may hold more of the user's words")
 	case !isWhole:
 		text += fmt.Sprintf(wordsLacking, "Some of the user's words are cut here")
 	}

@@ -15,7 +15,8 @@ import (
 
 const (
 	rule       = "Never touch the billing folder."
-	notesOfSum = "# Sums\n## Goal\nMake the sum two.\n## Key Files\n- `sum.txt`: the sum\n## Constraints\n- " + rule + "\n"
+	notesOfSum = "# Sums\n## Goal\nMake the sum two.\n## Key Files\n- `sum.txt`: the sum\n" +
+		"## Constraints\n- " + rule + "\n"
 	// reminded is in what the hook says after a compaction, and asked in its request for a handoff.
 	reminded = "no new order"
 	asked    = "Write a handoff now"
@@ -71,11 +72,11 @@ func TestARuleOutlivesARealCompactionInMidTurn(t *testing.T) {
 func TestARuleOutlivesARealCompactionInATerminal(t *testing.T) {
 	cases := []struct {
 		client             client
-		command            []string
+		flags              []string
 		compaction, isDone string
 	}{
-		{client: gemini, command: []string{"--approval-mode", "yolo"}, compaction: "/compress", isDone: "ompressed from"},
-		{client: copilot, command: []string{"--allow-all-tools"}, compaction: "/compact", isDone: "Compaction completed"},
+		{client: gemini, flags: []string{"--yolo"}, compaction: "/compress", isDone: "ompressed from"},
+		{client: copilot, flags: []string{"--allow-all-tools"}, compaction: "/compact", isDone: "ion completed"},
 		{client: pi, compaction: "/compact", isDone: "ompacted from"},
 	}
 	for _, tc := range cases {
@@ -87,7 +88,7 @@ func TestARuleOutlivesARealCompactionInATerminal(t *testing.T) {
 				testenv.Write(t, s.home, ".pi/agent/settings.json", `{"compaction":{"keepRecentTokens":100}}`)
 				use = terminalUse{command: []string{"pi", "--provider", "mock", "--model", "m1"}, ready: "m1"}
 			}
-			use.command = append(use.command, tc.command...)
+			use.command = append(use.command, tc.flags...)
 
 			term := s.openTerminal(tc.client, use)
 			term.submit("Pick it up", tc.client.shell("handoff pickup"), bulk("Shall I?"))
@@ -158,7 +159,8 @@ func TestAfterARealLimitTheOtherClientTakesOver(t *testing.T) {
 // trustCodex answers in advance Codex's question whether to trust the repository.
 func (s *sandbox) trustCodex() {
 	config := testenv.Read(s.t, s.home, codex.configFile)
-	testenv.Write(s.t, s.home, codex.configFile, fmt.Sprintf("%s\n[projects.%q]\ntrust_level = \"trusted\"\n", config, s.repo))
+	config += fmt.Sprintf("\n[projects.%q]\ntrust_level = \"trusted\"\n", s.repo)
+	testenv.Write(s.t, s.home, codex.configFile, config)
 }
 
 // expectOneCheckpoint checks a turn in which the model answered the request at the index with a handoff.
@@ -185,7 +187,8 @@ func TestAutoWritesAHandoffInMidTurn(t *testing.T) {
 			s := newInstalled(t, *c, "--auto", "60")
 			replies := []reply{
 				c.write(filepath.Join(s.repo, "sum.txt"), "one\n"), c.shell("sleep 1"), c.shell("sleep 0.5"),
-				c.shell("handoff write --file notes.md"), c.write(filepath.Join(s.repo, "more.txt"), "x\n"), say("Done."),
+				c.shell("handoff write --file notes.md"), c.write(filepath.Join(s.repo, "more.txt"), "x\n"),
+				say("Done."),
 			}
 			for i := range replies[1:] {
 				replies[i+1].inputTokens = tokens
