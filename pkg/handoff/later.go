@@ -210,8 +210,10 @@ func (l *laterSearch) isAtWork(c later) bool {
 
 // warn warns of work that no snapshot tells of, in any conversation but the caller's, and reports whether
 // there is some.
-func (l *laterSearch) warn(ctx context.Context, own string) (isUnsaved bool) {
-	found := slices.DeleteFunc(l.find(ctx, own), func(c later) bool { return c.Log.Running() })
+func (l *laterSearch) warn(ctx context.Context, caller PickupOptions) (isUnsaved bool) {
+	// A server outlives the conversation that its environment names.
+	isOwn := func(c later) bool { return !caller.Agent.Handshake && c.Log.Running() }
+	found := slices.DeleteFunc(l.find(ctx, caller.Session), isOwn)
 	for i, c := range found {
 		command := c.recoverCommand(found[:i])
 		switch how := l.death(c); {

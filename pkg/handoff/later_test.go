@@ -141,6 +141,12 @@ func TestAPickupPassesOverItsCallersConversation(t *testing.T) {
 		t.Error(warned)
 	}
 
+	// The environment of a server may name the conversation before /clear.
+	server := handoff.PickupOptions{Agent: handoff.Agent{Name: "claude-code", Handshake: true}, Peek: true}
+	if warned := conversationCodes(got(r.Pickup(t.Context(), "", server)).Warnings); warned != "conversation-unsaved" {
+		t.Errorf("a server warns %q", warned)
+	}
+
 	// Whoever leaves it from inside wants it handed on.
 	if newest := got(r.Newest(t.Context(), handoff.NewestOptions{})); newest.Parent != r.id {
 		t.Errorf("got %+v", newest)

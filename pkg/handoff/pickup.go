@@ -77,7 +77,7 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 		c := s.compare(snap)
 		c.warnBeforeDelivery()
 		if snap.Entry != nil {
-			s.searchAfter(snap).warn(ctx, opts.Session)
+			s.searchAfter(snap).warn(ctx, opts)
 		}
 		inherited := s.Store.Lineage.Inherited(snap, c.outline)
 		inherited.Unread = s.Store.Lineage.Unread(snap, c.outline)

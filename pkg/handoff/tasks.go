@@ -62,7 +62,7 @@ func (w *Workspace) Overview(ctx context.Context) (*Overview, error) {
 		if e := lists.Find(live, func(e *store.Entry) bool { return e.ID == current }); e != nil {
 			task, _ = s.Store.Texts.Load(e) // its faults are named above
 		}
-		overview.Unsaved = s.searchAfter(task).warn(ctx, "")
+		overview.Unsaved = s.searchAfter(task).warn(ctx, PickupOptions{})
 		overview.Warnings = s.AllWarnings()
 		return overview, nil
 	})

@@ -20,7 +20,8 @@ const (
 	// maxOlder bounds, for each client, the logs that are looked at in folders that have gained no log.
 	// Such a log has changed only if its conversation was under way, or was resumed.
 	maxOlder = 400
-	// maxElsewhere bounds the changed logs that are opened though their paths do not name the workspace.
+	// maxElsewhere bounds the changed logs that are opened though their paths do not name the workspace,
+	// and the conversations that are listed of each database.
 	maxElsewhere = 32
 )
 

@@ -197,14 +197,17 @@ var cursorDatabase = &format{
 
 var cursorSchema = schema{{name: "cursorDiskKV", columns: "key value"}}
 
-func listCursor(ctx context.Context, db *database, file, id string) (logs []Log) {
+func listCursor(ctx context.Context, db *database, file string, want selection) (logs []Log) {
 	const (
 		prefix = "composerData:"
-		query  = `SELECT key, value FROM cursorDiskKV WHERE key BETWEEN ? AND ?`
+		// A row is replaced whenever it is written, and so gets the highest rowid.
+		query = `SELECT key, value FROM cursorDiskKV WHERE rowid IN (
+			SELECT rowid FROM cursorDiskKV WHERE key BETWEEN ? AND ? ORDER BY rowid DESC LIMIT ?)`
 	)
+	id := want.id
 	folders := sync.OnceValue(func() map[string]string { return cursorFolders(ctx, db, file) })
 
-	for row := range db.rows(query, prefix+id, prefix+cmp.Or(id, "~")) {
+	for row := range db.rows(query, prefix+id, prefix+cmp.Or(id, "~"), want.limit()) {
 		composer := gjson.Parse(row.ColumnText(1))
 		items := cursorItems(composer)
 		if len(items) == 0 || (id == "" && composer.Get("subagentInfo").IsObject()) {
@@ -217,13 +220,13 @@ func listCursor(ctx context.Context, db *database, file, id string) (logs []Log)
 		if last := timeOf(bubbleTime(cursorBubble(db, log.ID, items[len(items)-1]))); last.After(log.Updated) {
 			log.Updated = last
 		}
-		bubble := cursorBubble(db, log.ID, items[0])
-		log.Dir = strings.Clone(cmp.Or(
-			firstField(composer, "workspaceIdentifier.uri.fsPath", "workspacePath").Str,
-			folders()[log.ID],
-			pathOfURI(bubble.Get("workspaceUris.0").Str),
-			bubble.Get("workspaceProjectDir").Str,
-		))
+		log.Dir = firstField(composer, "workspaceIdentifier.uri.fsPath", "workspacePath").Str
+		if log.Dir == "" {
+			first := cursorBubble(db, log.ID, items[0])
+			opened := pathOfURI(first.Get("workspaceUris.0").Str)
+			log.Dir = cmp.Or(folders()[log.ID], opened, first.Get("workspaceProjectDir").Str)
+		}
+		detach(&log.Dir)
 		logs = append(logs, log)
 	}
 	return logs

@@ -25,13 +25,23 @@ import (
 type tables struct {
 	// schemas are those that are read. A database needs one of them, and may have several.
 	schemas []schema
-	// list returns the conversations that a person may have started or, if id is not empty, the
-	// one with that id. Each has its ID, Dir and Updated. file is the database's.
-	list func(ctx context.Context, db *database, file, id string) []Log
+	// list returns the conversations that a person may have started. Each has its ID, Dir and Updated.
+	// file is the database's.
+	list func(ctx context.Context, db *database, file string, want selection) []Log
 	// export writes a conversation as records for the format's reader, one a line.
 	// A write that fails sets the database's err.
 	export func(db *database, id string, out io.Writer)
 }
+
+// selection narrows a list of conversations to the one with an id, or to so many that were written last.
+// The zero value takes all.
+type selection struct {
+	id   string
+	last int
+}
+
+// limit is the argument for a query's LIMIT.
+func (s selection) limit() string { return strconv.Itoa(cmp.Or(s.last, -1)) }
 
 // InDatabase reports whether the conversation has no file of its own, and its Path is "CLIENT:ID".
 func (l Log) InDatabase() bool {
@@ -49,11 +59,10 @@ func splitDatabasePath(path string) (_ *format, id string) {
 	return nil, ""
 }
 
-// listDatabase returns a database's conversations or, if id is not empty, the one with that id.
-// They may come with [ErrNewerTables].
-func (f *format) listDatabase(ctx context.Context, file, id string) (logs []Log, err error) {
+// listDatabase returns a database's conversations. They may come with [ErrNewerTables].
+func (f *format) listDatabase(ctx context.Context, file string, want selection) (logs []Log, err error) {
 	err = readDatabase(ctx, file, f.tables.schemas, func(db *database) {
-		logs = f.tables.list(ctx, db, file, id)
+		logs = f.tables.list(ctx, db, file, want)
 		db.checkVersions(f.tables.schemas)
 	})
 	if err != nil {
@@ -77,7 +86,7 @@ func (f *format) openInDatabase(ctx context.Context, scope Scope, id string) (Lo
 
 	var failure error
 	for _, candidate := range f.candidates(glob) {
-		logs, err := f.listDatabase(ctx, candidate.Path, id)
+		logs, err := f.listDatabase(ctx, candidate.Path, selection{id: id})
 		failure = errors.Join(failure, err)
 		for _, log := range logs {
 			if isOurs, err := scope.admits(ctx, log); isOurs || err != nil {
@@ -96,7 +105,7 @@ func newestInDatabase(ctx context.Context, scope Scope, file string) (Log, error
 		if f.tables == nil {
 			continue
 		}
-		logs, err := f.listDatabase(ctx, file, "")
+		logs, err := f.listDatabase(ctx, file, selection{})
 		if err != nil && !errors.Is(err, ErrNewerTables) {
 			failure = cmp.Or(failure, err)
 			continue

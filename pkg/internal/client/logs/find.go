@@ -35,6 +35,10 @@ func Find(ctx context.Context, scope Scope, client string) iter.Seq2[Log, error]
 // soon as no unopened file can hold a newer one.
 func findAmong(ctx context.Context, scope Scope, unopened []Log, since time.Time) iter.Seq2[Log, error] {
 	isOlder := func(log Log) bool { return log.Updated.Before(since) }
+	var want selection
+	if !since.IsZero() {
+		want.last = maxElsewhere
+	}
 	return func(yield func(Log, error) bool) {
 		var opened []Log
 		// Of a conversation that spans several files or is in a database too, only the first is yielded.
@@ -56,7 +60,7 @@ func findAmong(ctx context.Context, scope Scope, unopened []Log, since time.Time
 
 			candidate := unopened[0]
 			unopened = unopened[1:]
-			inside, logs, err := lookInto(ctx, scope, candidate)
+			inside, logs, err := lookInto(ctx, scope, candidate, want)
 			if err != nil && !yield(candidate, err) {
 				return
 			}
@@ -112,14 +116,14 @@ func (f *format) candidates(match func(folder string, patterns ...string) []stri
 
 // lookInto opens a candidate. A database gives the conversations that may be the workspace's as further
 // candidates. Any other gives itself, with the time of its last event, if it is the workspace's.
-func lookInto(ctx context.Context, scope Scope, candidate Log) (inside, logs []Log, err error) {
+func lookInto(ctx context.Context, scope Scope, candidate Log, want selection) (inside, logs []Log, err error) {
 	f := candidate.format
 	log := candidate
 	switch {
 	case f.tables == nil:
 		log, err = identify(ctx, scope.Root, candidate.Path, f)
 	case candidate.database == "":
-		inside, err = f.listDatabase(ctx, candidate.Path, "")
+		inside, err = f.listDatabase(ctx, candidate.Path, want)
 		isElsewhere := func(log Log) bool { return !scope.holds(log.Dir) && !scope.isAbove(log.Dir) }
 		return slices.DeleteFunc(inside, isElsewhere), nil, err
 	}

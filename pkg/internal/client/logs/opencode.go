@@ -48,8 +48,8 @@ func opencodeHeader(rec gjson.Result, log *Log) bool {
 }
 
 // listOpencode gives a session that OpenCode 2 has copied only once: as the copy, unless OpenCode 1 went on with it.
-func listOpencode(_ context.Context, db *database, _, id string) []Log {
-	logs := mergeNewest(listSessions(db, opencode2Schema, id), listSessions(db, opencodeSchema, id))
+func listOpencode(_ context.Context, db *database, _ string, want selection) []Log {
+	logs := mergeNewest(listSessions(db, opencode2Schema, want), listSessions(db, opencodeSchema, want))
 	seen := map[string]bool{}
 	return slices.DeleteFunc(logs, func(log Log) bool {
 		isStale := seen[log.ID]
@@ -59,7 +59,7 @@ func listOpencode(_ context.Context, db *database, _, id string) []Log {
 }
 
 // listSessions takes a schema that starts with its sessions and their messages, and that the database may lack.
-func listSessions(db *database, s schema, id string) (logs []Log) {
+func listSessions(db *database, s schema, want selection) (logs []Log) {
 	if db.require(s) != nil {
 		return nil
 	}
@@ -67,8 +67,11 @@ func listSessions(db *database, s schema, id string) (logs []Log) {
 	query := fmt.Sprintf(`
 		SELECT id, directory, version, max(time_updated, coalesce((
 			SELECT time_updated FROM %[2]s WHERE session_id = %[1]s.id ORDER BY time_created DESC LIMIT 1), 0))
-		FROM %[1]s WHERE id = ?1 OR (?1 = '' AND parent_id IS NULL)`, s[0].name, s[1].name)
-	for row := range db.rows(query, id) {
+		FROM (
+			SELECT id, directory, version, time_updated FROM %[1]s WHERE id = ?1 OR (?1 = '' AND parent_id IS NULL)
+			ORDER BY time_updated DESC LIMIT ?2
+		) AS %[1]s`, s[0].name, s[1].name)
+	for row := range db.rows(query, want.id, want.limit()) {
 		logs = append(logs, Log{
 			ID:      row.ColumnText(0),
 			Dir:     row.ColumnText(1),
@@ -81,8 +84,8 @@ func listSessions(db *database, s schema, id string) (logs []Log) {
 
 // exportOpencode writes the records of `opencode export`: the session, and then each message with its parts.
 func exportOpencode(db *database, id string, out io.Writer) {
-	copies := listSessions(db, opencode2Schema, id)
-	originals := listSessions(db, opencodeSchema, id)
+	copies := listSessions(db, opencode2Schema, selection{id: id})
+	originals := listSessions(db, opencodeSchema, selection{id: id})
 	if len(copies) > 0 && (len(originals) == 0 || !originals[0].Updated.After(copies[0].Updated)) {
 		exportOpencode2(db, id, out)
 		return

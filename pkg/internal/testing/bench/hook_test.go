@@ -90,6 +90,29 @@ func BenchmarkPickupBesideOlderLogs(b *testing.B) {
 	}
 }
 
+// BenchmarkStartBesideDatabases compares the start hook with a small git status, beside databases of OpenCode and
+// Cursor that have just changed. Each has 20,000 older conversations.
+func BenchmarkStartBesideDatabases(b *testing.B) {
+	const numbers = `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000) `
+	home := testenv.Home(b)
+	dir := testenv.Repo(b)
+	testenv.Write(b, home, ".local/share/opencode/keep", "", ".config/Cursor/User/globalStorage/keep", "")
+	testenv.Database(b, filepath.Join(home, ".local/share/opencode/opencode.db"), `
+		CREATE TABLE session (id, parent_id, directory, title, version, revert, time_updated);
+		CREATE TABLE message (id, session_id, time_created, time_updated, data);
+		CREATE TABLE part (id, message_id, data);`+
+		numbers+`INSERT INTO session SELECT 's' || i, NULL, '/elsewhere', 'A title', '1', NULL, i FROM n`)
+	testenv.Database(b, filepath.Join(home, ".config/Cursor/User/globalStorage/state.vscdb"),
+		`CREATE TABLE cursorDiskKV (key TEXT UNIQUE ON CONFLICT REPLACE, value BLOB);`+
+			numbers+`INSERT INTO cursorDiskKV SELECT 'composerData:c' || i, json_object('createdAt', i,
+			'workspacePath', '/elsewhere', 'conversation', json('[{}]'), 'text', hex(zeroblob(5000))) FROM n`)
+
+	hook := handoff(b, dir, "hook", "start")
+	hook.stdin = filepath.Join(home, "input")
+	testenv.Write(b, "", hook.stdin, fmt.Sprintf(`{"session_id":"s","cwd":%q}`, dir))
+	comparePair(b, hook, gitStatus(dir))
+}
+
 // BenchmarkPickupWithLog compares a pickup whose conversation went on for
 // 100 MB with the same pickup of a snapshot that names no log.
 func BenchmarkPickupWithLog(b *testing.B) {

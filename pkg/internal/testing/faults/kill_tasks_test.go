@@ -73,6 +73,21 @@ func prepareDone(t *testing.T, _ int) (*exec.Cmd, func()) {
 	return w.command("done", "task"), check
 }
 
+func prepareAmend(t *testing.T, _ int) (*exec.Cmd, func()) {
+	const line = "Never push."
+	w, work := withWork(t)
+	id := w.write("task", notes("work"))
+
+	check := func() {
+		w.run("amend", "-m", line)
+		if got := w.run("pickup"); got.ID != id || got.Body != notes("work")+"\n## Constraints\n- "+line+"\n" {
+			t.Errorf("the handoff has become %+v", got)
+		}
+		w.checkStillWorks(work)
+	}
+	return w.command("amend", "-m", line), check
+}
+
 func prepareImport(t *testing.T, _ int) (*exec.Cmd, func()) {
 	const (
 		table = `CREATE TABLE handoffs (id, project, title, content, tags, from_client, from_client_ver, from_model,

@@ -32,6 +32,7 @@ func TestKill(t *testing.T) {
 		"install":     prepareInstall,
 		"merge":       prepareMerge,
 		"done":        prepareDone,
+		"amend":       prepareAmend,
 		"import":      prepareImport,
 		"export":      prepareExport,
 		"send-branch": prepareSendBranch,
