@@ -35,6 +35,9 @@ func runAmend(ctx context.Context, c *call, w *handoff.Workspace) error {
 		opts.Edit = func(body string) ([]byte, error) { return c.edit(ctx, body) }
 	}
 	amended, err := w.Amend(ctx, c.firstArg(), opts)
+	if errors.Is(err, codes.NotFound) && opts.Edit != nil {
+		c.note("A line to add goes after -m.")
+	}
 	if err != nil {
 		return err
 	}

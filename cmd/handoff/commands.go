@@ -79,6 +79,10 @@ func (c *call) flagError(_ *cli.Context, err error, _ bool) error {
 	if strings.HasPrefix(err.Error(), "flag needs an argument") {
 		return c.usageError("%s needs a value", c.line.lacksValue)
 	}
+	if value, ok := strings.CutPrefix(err.Error(), "invalid value "); ok && strings.HasSuffix(value, "parse error") {
+		value, name, _ := strings.Cut(strings.TrimSuffix(value, ": parse error"), " for flag -")
+		return c.usageError("%s takes a whole number, and not %s", withDashes(name), value)
+	}
 	return c.usageError("%v", err)
 }
 

@@ -19,7 +19,8 @@ var toCommand = &cli.Command{
 	Description: "It takes the newest state of the task: the handoff if no conversation has come after it, " +
 		"and else a recovery on top of it. With no task, it recovers the last conversation. " +
 		"It says which, starts CLIENT in the workspace with the prompt, and exits with its status. " +
-		"With no CLIENT it offers the installed ones on a terminal, and elsewhere prints the prompt.",
+		"With no CLIENT it offers the installed ones on a terminal, and elsewhere prints the prompt. " +
+		"`--json` starts nothing, so it takes a CLIENT only with `--dry-run`.",
 	UsageText: "handoff to codex",
 	Flags:     withSharedFlags(copyFlag(), boolFlag("dry-run", "say what it would take, and write and start nothing")),
 	Action:    inWorkspace(runTo),
@@ -62,7 +63,7 @@ func (c *call) noteTaken(newest *handoff.Recovery) {
 	c.noteRead(newest.Conversation)
 	switch {
 	case newest.Existing:
-		c.note("Taking the handoff %s, as no conversation has gone on after it.", newest.ID)
+		c.note("Taking the handoff %s, as no conversation has gone on with it.", newest.ID)
 	case newest.ID != "":
 		c.note("Recovered what no handoff had.")
 		c.noteSaved(&newest.Prompt)

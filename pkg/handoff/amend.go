@@ -72,11 +72,14 @@ func (w *Workspace) Amend(ctx context.Context, ref string, opts AmendOptions) (*
 	})
 }
 
+var listMarker = message.Pattern(`^(([-*+]|\d{1,9}[.)]) +)+`)
+
 func (s *session) addConstraints(ctx context.Context, lines []string) (changed bool, _ error) {
 	return s.Store.Amend(ctx, s.Snapshot.ID, func(body string) (_ string, err error) {
 		for _, line := range lines {
 			line = message.OneLine(strings.TrimSpace(s.redacted(message.Plain(line))))
-			if body, err = withConstraint(body, message.Escape(line)); err != nil {
+			line = message.Escape(listMarker().ReplaceAllString(line, ""))
+			if body, err = withConstraint(body, line); err != nil {
 				break
 			}
 		}

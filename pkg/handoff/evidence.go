@@ -124,7 +124,7 @@ func (s *session) measureChecks(ctx context.Context, d *digest.Digest) []protoco
 	}
 
 	m := measured{digest: d, changedAt: map[string]time.Time{}, isWhole: true}
-	m.isOnOtherBranch = s.otherBranch(ctx, d.Branch, d.Dir) != ""
+	m.isOnOtherBranch = s.otherBranch(ctx, d.Bearings) != ""
 	for _, view := range s.Checkout.Survey(ctx).Views() {
 		m.isWhole = m.addFiles(ctx, view, since) == nil && m.isWhole
 	}
@@ -207,14 +207,24 @@ func (m measured) SwitchedAfter(at time.Time) bool {
 	return m.isOnOtherBranch || slices.ContainsFunc(m.moves, wasElsewhere)
 }
 
-// otherBranch returns the branch that is checked out, if a conversation in dir has logged another of this worktree.
-func (s *session) otherBranch(ctx context.Context, logged, dir string) string {
+// hasLeftBranch reports whether git shows that a conversation went on after its logged branch was left.
+func (s *session) hasLeftBranch(d digest.Bearings) bool {
+	repo, err := s.Checkout.Repo()
+	if err != nil || d.BranchAt.IsZero() {
+		return false
+	}
+	moves, _ := repo.HeadLog() // without it, the log's word stands
+	return moves.Left(d.Branch, d.BranchAt, d.Time)
+}
+
+// otherBranch returns the branch that is checked out, if the conversation was last on another of this worktree.
+func (s *session) otherBranch(ctx context.Context, d digest.Bearings) string {
 	now, err := s.Checkout.Branch(ctx)
-	if err != nil || now == "" || now == git.Detached || logged == "" || now == logged {
+	if err != nil || now == "" || now == git.Detached || d.Branch == "" || now == d.Branch || s.hasLeftBranch(d) {
 		return ""
 	}
 	// In a member, or in a folder above, the log names the branch of another repository.
-	if there, err := git.Locate(cmp.Or(dir, s.Location.Root), ""); err == nil && there.Top != s.Checkout.Top() {
+	if there, err := git.Locate(cmp.Or(d.Dir, s.Location.Root), ""); err == nil && there.Top != s.Checkout.Top() {
 		return ""
 	}
 	return now

@@ -43,9 +43,10 @@ func (s *session) deathNotice(ctx context.Context, h Hooked) string {
 	search := s.searchAfter(nil)
 	for _, c := range search.find(ctx, h.Session) {
 		if how := search.death(c); how != "" {
-			return fmt.Sprintf("The last conversation at work in this workspace (%s, %s) %s, without a handoff.\n"+
+			return fmt.Sprintf("The last conversation at work in this workspace (%s, %s%s) %s, without a handoff.\n"+
 				"Tell the user so. If they want to continue that work, run `%s`, then `handoff pickup`.",
-				clientTitle(c.Log.Client), message.Age(s.Store.Now().Sub(c.Time)), how, c.recoverCommand(nil))
+				clientTitle(c.Log.Client), message.Age(s.Store.Now().Sub(c.Time)), c.elsewhere, how,
+				c.recoverCommand(nil))
 		}
 		if c.Worked() || !c.Reached {
 			break
@@ -109,7 +110,10 @@ func (w *Workspace) Reminder(ctx context.Context, h Hooked) (string, error) {
 		if snap.IsRecovered() {
 			record = snap.Body
 		}
-		return reminder.Text(func(room int) (string, bool) { return said.WordsSince(since, record, room) }), nil
+		var amended time.Time
+		reminder.Added, amended = s.Store.Texts.AddedConstraints(snap)
+		words := func(room int) (string, bool, int) { return said.WordsSince(since, amended, record, room) }
+		return reminder.Text(words), nil
 	})
 }
 

@@ -38,6 +38,8 @@ type later struct {
 	continues bool
 	// isWriter says that the handoff names its log.
 	isWriter bool
+	// elsewhere names the other branch or task that it is of, after a comma, or is empty.
+	elsewhere string
 	// unchecked says why it is not known whether it went on.
 	unchecked string
 }
@@ -77,12 +79,17 @@ func (s *session) searchAfter(snap *store.Snapshot) *laterSearch {
 }
 
 // writtenAt returns a moment by which a snapshot had been written. Its created field is rounded down to a
-// second or, without records, is a model's guess. So its file's time is the better one, unless that is so
-// much later that the file must have been copied or edited.
+// second or is a model's guess. So the time of its file, or of its records if that was edited, is the better one,
+// unless that is so much later that they must have been copied.
 func (s *session) writtenAt(e *store.Entry) time.Time {
-	lag := e.Written().Sub(e.Dated)
-	if lag < 2*time.Second || (lag < 15*time.Minute && !s.Store.Records.HasState(e.ID)) {
-		return e.Written().Add(fileClockLag)
+	const copiedAfter = 15 * time.Minute
+
+	written := e.Written()
+	if recorded := s.Store.Records.StateWritten(e.ID); !recorded.IsZero() && recorded.Before(written) {
+		written = recorded
+	}
+	if written.Sub(e.Dated) < copiedAfter {
+		return written.Add(fileClockLag)
 	}
 	return e.Dated.Add(time.Second)
 }
@@ -144,6 +151,14 @@ func (l *laterSearch) read(ctx context.Context, log logs.Log, note logs.Note) la
 	var err error
 	c.Sequel, err = digest.Since(ctx, log, l.scope, l.since, reach, enough)
 	c.continues = l.snap != nil && l.continues(ctx, log, c.Sequel)
+	held := l.Store.Tasks.HeldBy(store.Holder{ID: log.ID, Logged: c.Held})
+	switch {
+	case c.continues:
+	case !l.isOnThisBranch(ctx, c.Sequel):
+		c.elsewhere = ", on the branch " + message.Code(message.Line(c.Branch, maxBranchLength))
+	case held != nil && l.snap != nil && held.ID != l.snap.ID:
+		c.elsewhere = ", of the task of " + held.ID
+	}
 	switch {
 	case err != nil:
 		c.unchecked = "its log cannot be read"
@@ -185,7 +200,7 @@ func (l *laterSearch) continues(ctx context.Context, log logs.Log, s digest.Sequ
 
 // isOnThisBranch is true also if the log or git does not tell.
 func (s *session) isOnThisBranch(ctx context.Context, sequel digest.Sequel) bool {
-	return s.otherBranch(ctx, sequel.Branch, sequel.Dir) == ""
+	return s.otherBranch(ctx, sequel.Bearings) == ""
 }
 
 // death says how a conversation has died, as in "ended at a rate or usage limit". It returns "" if it has
@@ -214,9 +229,19 @@ func (l *laterSearch) warn(ctx context.Context, caller PickupOptions) (isUnsaved
 	// A server outlives the conversation that its environment names.
 	isOwn := func(c later) bool { return !caller.Agent.Handshake && c.Log.Running() }
 	found := slices.DeleteFunc(l.find(ctx, caller.Session), isOwn)
+	// A conversation that met a limit before it did anything adds nothing to one that has more to recover.
+	isEmpty := func(c later) bool { return c.Reached && !c.Worked() && !c.continues }
+	isWarnedOf := func(c later) bool { return l.death(c) != "" && c.elsewhere == "" }
+	hasMore := slices.ContainsFunc(found, func(c later) bool { return isWarnedOf(c) && !isEmpty(c) })
 	for i, c := range found {
 		command := c.recoverCommand(found[:i])
 		switch how := l.death(c); {
+		case how != "" && isEmpty(c) && (hasMore || isUnsaved):
+		case how != "" && c.elsewhere != "":
+			l.Warnings.Add(codes.ConversationUnsaved, "a conversation of %s%s, %s %s without a handoff",
+				clientTitle(c.Log.Client), c.elsewhere, how, message.Age(l.Store.Now().Sub(c.Time))).
+				WithRemedy("on its branch, `%s` extracts one from its log", command)
+			continue
 		case c.isWriter && c.continues && how == "":
 			l.Warnings.Add(codes.ConversationContinued, "the conversation went on after this handoff, with more %s",
 				describeSequel(c.Sequel)).

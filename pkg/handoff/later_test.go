@@ -75,6 +75,16 @@ func TestWhatCameAfterAHandoffIsFoundWithNoHook(t *testing.T) {
 		"a question":      {func(r *relay) { r.conversation("s").User("Why?").Read("a").Reply(1) }, "", asItIs},
 		"other work":      {func(r *relay) { r.conversation("s").User("Logo").Edit("b").Reply(1) }, "", newTask},
 		"a stranger died": {func(r *relay) { r.conversation("s").User("Go").Edit("b").Limit() }, unsaved, newTask},
+		"a limit before any work": {
+			func(r *relay) { r.conversation("s").User("continue").Limit() }, unsaved, onTop,
+		},
+		"a switch of branch by the agent": {func(r *relay) {
+			c := r.conversation("s")
+			c.Branch = "side"
+			c.User("Go")
+			c.Branch = "" // as Codex names it only at the start
+			c.Run("git switch main", "").Edit("a").Reply(1)
+		}, continued, onTop},
 		"another branch": {func(r *relay) {
 			c := r.conversation("s")
 			c.Branch = "side"
@@ -157,6 +167,10 @@ func TestEachConversationThatWentOnIsHandedOn(t *testing.T) {
 	r := newRelay(t, true)
 	r.writer.User("Use jitter").Reply(1)
 	r.successor("s").Edit("b").User("Cap it at five").Limit()
+	r.conversation("retry").User("hello?").Limit()
+	if warned := conversationCodes(got(r.Overview(t.Context())).Warnings); strings.Count(warned, "unsaved") != 1 {
+		t.Errorf("status warns %q", warned)
+	}
 
 	dryRun := got(r.Newest(t.Context(), handoff.NewestOptions{DryRun: true}))
 	if dryRun.ID != "" || dryRun.Parent != r.id || len(got(r.List(t.Context(), handoff.ListOptions{})).Entries) != 1 {
@@ -164,7 +178,7 @@ func TestEachConversationThatWentOnIsHandedOn(t *testing.T) {
 	}
 
 	text := pickUp(t, r.Workspace, got(r.Newest(t.Context(), handoff.NewestOptions{})).ID).Text(false)
-	for _, want := range []string{"Use jitter", "Cap it at five", "Never push.", "Retry uploads."} {
+	for _, want := range []string{"Use jitter", "Cap it at five", "hello?", "Never push.", "Retry uploads."} {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %q in\n%s", want, text)
 		}
@@ -185,5 +199,64 @@ func TestWithNoTaskTheLastConversationIsHandedOn(t *testing.T) {
 	testenv.NewConversation(t, home, w.Root(), "b").User("Paint the logo").Edit("a").Reply(1)
 	if newest := got(w.Newest(t.Context(), handoff.NewestOptions{})); !strings.Contains(newest.Text, "Paint the logo") {
 		t.Errorf("got %+v", newest)
+	}
+}
+
+func TestAFinishedTaskIsNotRecoveredAgain(t *testing.T) {
+	r := newRelay(t, true)
+	r.successor("s").Edit("b").Limit()
+	got(r.Done(t.Context(), got(r.Newest(t.Context(), handoff.NewestOptions{})).ID))
+	_, err := r.Newest(t.Context(), handoff.NewestOptions{})
+	if err == nil || !strings.Contains(err.Error(), "--undo") {
+		t.Error(err)
+	}
+}
+
+func TestADeathOnAnotherBranchIsNamedAsSuch(t *testing.T) {
+	r := newRelay(t, true)
+	c := r.conversation("s")
+	c.Branch = "side"
+	c.User("Logo").Edit("b").Limit()
+	overview := got(r.Overview(t.Context()))
+	if overview.Unsaved || !strings.Contains(overview.Warnings[0].Message, "on the branch `side`") {
+		t.Errorf("got %+v", overview)
+	}
+}
+
+func TestGitTellsThatALoggedBranchWasLeft(t *testing.T) {
+	home := testenv.Home(t)
+	w := workspaceAt(testenv.Repo(t, "a", "a"))
+	c := testenv.NewConversation(t, home, w.Root(), "s")
+	c.Branch = "main"
+	c.User("Go")
+	testenv.Git(t, w.Root(), "switch", "-qc", "feat")
+	c.Branch = ""
+	c.Ago = -2 * time.Second
+	c.Edit("a").Limit()
+
+	recovered := got(w.Recover(t.Context(), handoff.RecoverOptions{DryRun: true}))
+	if len(recovered.Warnings) > 0 || strings.Contains(recovered.Body, "`main`") {
+		t.Errorf("got %+v", recovered)
+	}
+}
+
+func TestAnAmendmentOverrulesTheConversationBeforeIt(t *testing.T) {
+	r := newRelay(t, true)
+	r.writer.User("You may edit the migrations").Limit()
+	time.Sleep(20 * time.Millisecond) // for systems with a coarse clock
+	addLine(t, r.Workspace, "- Leave the migrations after all.")
+	newest := got(r.Newest(t.Context(), handoff.NewestOptions{}))
+	if !strings.Contains(newest.Body, "amended "+r.id+" after this conversation") {
+		t.Error(newest.Body)
+	}
+
+	addLine(t, r.Workspace, "Be brief.")
+	if text := pickUp(t, r.Workspace, "").Text(false); !strings.Contains(text, "so they overrule that") {
+		t.Error(text)
+	}
+	next := r.conversation("next").Run("handoff pickup", "Handoff "+newest.ID+": Retry").User("Go on")
+	reminder := got(r.Reminder(t.Context(), handoff.Hooked{Client: "claude-code", Log: next.Path}))
+	if !strings.Contains(reminder, "added “Be brief.” to the notes after message 3,") {
+		t.Error(reminder)
 	}
 }

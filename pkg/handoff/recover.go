@@ -146,7 +146,7 @@ func (r *recovery) draftFromFacts(ctx context.Context) error {
 		}
 		reasons := append([]string{noWork}, r.unreadable...)
 		return message.NotFound(codes.NothingToRecover, "%s, and %s.", r.noneFound(), strings.Join(reasons, "; ")).
-			WithRemedy("`handoff recover --list` shows the logs, and --transcript PATH reads one from elsewhere")
+			WithRemedy("`handoff recover --list` shows the logs, and its --transcript PATH reads one from elsewhere")
 	}
 	r.Warnings.Add(codes.NoTranscript, "%s, so this holds only what git shows", r.noneFound())
 	r.addsNothing, _ = r.currentTask(ctx) // if git cannot tell the branch, no task is taken
@@ -159,7 +159,10 @@ func (r *recovery) draftFromLog(ctx context.Context, facts digest.Facts) error {
 	for _, part := range r.warnOfSkipped(c.Log.Path, c.Skipped) {
 		facts.Caveats = append(facts.Caveats, "It leaves out "+part+".")
 	}
-	if now := r.otherBranch(ctx, c.Digest.Branch, c.Digest.Dir); now != "" {
+	if r.hasLeftBranch(c.Digest.Bearings) {
+		c.Digest.Branch = ""
+	}
+	if now := r.otherBranch(ctx, c.Digest.Bearings); now != "" {
 		caveat := fmt.Sprintf("the uncommitted work is that of the branch %s, and the conversation was on %s",
 			message.Code(now), message.Code(message.Line(c.Digest.Branch, maxBranchLength)))
 		r.Warnings.Add(codes.OtherBranch, "%s", caveat).WithRemedy("to recover its own, switch back first")
@@ -174,6 +177,12 @@ func (r *recovery) draftFromLog(ctx context.Context, facts digest.Facts) error {
 		sequel, err := digest.Since(ctx, c.Log, r.Scope, r.writtenAt(parent.Entry), logs.LongTail, digest.Sequel.WentOn)
 		if err == nil && sequel.Reached && !sequel.WentOn() {
 			r.addsNothing = parent
+		}
+	}
+	if parent != nil {
+		if added, at := r.Store.Texts.AddedConstraints(parent); len(added) > 0 && at.After(c.Log.Updated) {
+			facts.Caveats = append(facts.Caveats, "The user amended "+parent.ID+" after this conversation had ended, "+
+				"so the constraints that were added there overrule it.")
 		}
 	}
 	options := WriteOptions{Agent: Agent{Name: c.Log.Client, Version: c.Log.Version, Model: c.Digest.Model}}

@@ -106,7 +106,7 @@ func (r *recovery) continued(ctx context.Context) *store.Snapshot {
 	// If git cannot tell the branch, no task is taken.
 	fitting, _ := r.Store.Tasks.ThatFit(ctx)
 	isOfItsBranch := func(e *store.Entry) bool { return c.Digest.Branch == e.Branch }
-	if r.otherBranch(ctx, c.Digest.Branch, c.Digest.Dir) == "" {
+	if r.otherBranch(ctx, c.Digest.Bearings) == "" {
 		isOfItsBranch = func(e *store.Entry) bool { return slices.Contains(fitting, e) }
 	}
 	live := r.newest(func(e *store.Entry) bool { return r.Store.Lineage.IsLive(e) && isOfItsBranch(e) })

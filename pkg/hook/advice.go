@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"time"
 
@@ -34,18 +35,27 @@ type usage struct {
 	lastChance float64
 }
 
-// past says which of the two is past a share, in a sentence. It returns "" if neither is.
-func (u usage) past(share float64) string {
-	const sentence = "About %.0f%% of the %s is used."
-	switch {
-	case u.quota > share:
-		return fmt.Sprintf(sentence, min(u.quota, 1)*100, "usage quota")
-	case u.context > share:
-		return fmt.Sprintf(sentence, min(u.context, 1)*100, "context")
-	case u.context > u.lastChance:
-		return fmt.Sprintf(sentence, u.context*100, "context") + " The client may soon compact it."
+// pressure is the context or the quota, where that is nearly used.
+type pressure struct {
+	// sentence says so, and suffix sets its marks apart from the other's.
+	sentence string
+	suffix   logs.Mark
+}
+
+// past returns those of the two that are past a share.
+func (u usage) past(share float64) (found []pressure) {
+	const used = "About %.0f%% of the %s is used."
+	if u.quota > share {
+		sentence := fmt.Sprintf(used, min(u.quota, 1)*100, "usage quota")
+		found = append(found, pressure{sentence: sentence, suffix: "-quota"})
 	}
-	return ""
+	switch sentence := fmt.Sprintf(used, min(u.context, 1)*100, "context"); {
+	case u.context > share:
+		found = append(found, pressure{sentence: sentence})
+	case u.context > u.lastChance:
+		found = append(found, pressure{sentence: sentence + " The client may soon compact it."})
+	}
+	return found
 }
 
 // usage takes the client's word before the log's.
@@ -103,39 +113,55 @@ func (e event) autoShare() float64 { return math.Nextafter(float64(e.auto)/100, 
 
 // advise speaks only where the words can be followed.
 func (e event) advise(ctx context.Context, ending logs.Ending) (reply, error) {
-	_, wasAsked := e.note.Marked(asked)
-	if wasAsked || e.stop != "" || e.note.Stop == logs.Limit || !e.isKnown() {
+	if e.stop != "" || e.note.Stop == logs.Limit || !e.isKnown() {
 		return reply{}, nil
 	}
 	used := e.usage(ending)
-	if r, err := e.ask(ctx, used.past(e.autoShare())); r != (reply{}) || err != nil {
+	wasAsked := func(p pressure) bool {
+		_, isSet := e.note.Marked(asked + p.suffix)
+		return isSet
+	}
+	if r, err := e.ask(ctx, slices.DeleteFunc(used.past(e.autoShare()), wasAsked)); r != (reply{}) || err != nil {
 		return r, err
 	}
 
-	isSeen := !e.client.Hooks.Reply.MessageOnlyBeforeCompaction || e.moment == compaction
-	sentence := used.past(nearlyFull)
-	if sentence == "" || !isSeen || !e.claim(suggested) {
+	if e.client.Hooks.Reply.MessageOnlyBeforeCompaction && e.moment != compaction {
+		return reply{}, nil
+	}
+	sentence := e.claimAll(suggested, slices.DeleteFunc(used.past(nearlyFull), wasAsked))
+	if sentence == "" {
 		return reply{}, nil
 	}
 	skill := fmt.Sprintf(cmp.Or(e.client.Skills.Invoke, "/%s"), "dbk-handoff")
 	return e.toUser(fmt.Sprintf(suggestion, sentence, skill)), nil
 }
 
-// ask takes the sentence that gives the reason, which is empty if there is none.
-func (e event) ask(ctx context.Context, reason string) (reply, error) {
+// claimAll sets the mark of each pressure, and returns the sentence of the first that had none, or "".
+func (e event) claimAll(mark logs.Mark, pressures []pressure) (sentence string) {
+	for _, p := range pressures {
+		if e.claim(mark + p.suffix) {
+			sentence = cmp.Or(sentence, p.sentence)
+		}
+	}
+	return sentence
+}
+
+func (e event) ask(ctx context.Context, pressures []pressure) (reply, error) {
 	canAsk := e.moment != compaction && !e.wasMadeToGoOn && !e.client.Hooks.Reply.ContextOnlyAtStart
-	if e.auto <= 0 || reason == "" || !canAsk {
+	if e.auto <= 0 || len(pressures) == 0 || !canAsk {
 		return reply{}, nil
 	}
 
 	// It searches far back only once. After that, each edit is near the log's end when its hook runs.
 	reach := int64(logs.ShortTail)
-	if e.claim(searched) {
+	if e.claimAll(searched, pressures) != "" {
 		reach = logs.LongTail
 	}
-	hasEdited, err := e.workspace.HasEdited(ctx, e.hooked(), reach)
-	if !hasEdited || !e.claim(asked) {
+	if hasEdited, err := e.workspace.HasEdited(ctx, e.hooked(), reach); !hasEdited {
 		return reply{}, err
 	}
-	return e.toAgent(fmt.Sprintf(request, reason)), nil
+	if sentence := e.claimAll(asked, pressures); sentence != "" {
+		return e.toAgent(fmt.Sprintf(request, sentence)), nil
+	}
+	return reply{}, nil
 }

@@ -175,6 +175,23 @@ func TestAReminderFitsAndSaysWhatItLacks(t *testing.T) {
 	expectInOrder(t, s.told("SessionStart", compact), "Pushing is fine.", "was not read whole")
 }
 
+func TestALongPasteTakesNoRulesPlaceAndNoSecretComesBack(t *testing.T) {
+	s := newSession(t)
+	id := s.write(rules)
+	s.pickUp(id)
+	s.User(strings.Repeat("A line of a log. ", 600))
+	secret := "ghp_" + strings.Repeat("a1B2c3D4e", 4)
+	file := ".agent/handoff/" + id + ".md"
+	edited := testenv.Read(t, s.workspace.Root(), file) + "- **Dead end**: " + secret + " ran out\n"
+	testenv.Write(t, s.workspace.Root(), file, edited)
+
+	text := s.told("SessionStart", compact)
+	expectInOrder(t, text, "Never push.", "Leave billing alone.", "A mutex.", "[REDACTED:", "A line of a log.")
+	if len(text) > 9000 || strings.Contains(text, secret) {
+		t.Error(text)
+	}
+}
+
 func TestAReminderOfARecoveredTaskHasTheEarlierWords(t *testing.T) {
 	s := newSession(t)
 	testenv.NewConversation(t, s.home, s.workspace.Root(), "dead").User("Never rename a method").Edit("a").Limit()
@@ -260,6 +277,13 @@ func TestAutoAsksOnceAndOnlyAfterAnEdit(t *testing.T) {
 	expectInOrder(t, request, "50% of the context", "dbk-handoff", "carry on")
 	s.User(request).Edit("a").Reply(190_000)
 	if out := s.fire("PostToolUse", window).Raw + s.fire("Stop", window).Raw; out != "" {
+		t.Errorf("a second time: %s", out)
+	}
+
+	// The quota is another matter, and is asked for once too.
+	s.fire(client.StatusLineEvent, `"rate_limits":{"five_hour":{"used_percentage":95}}`)
+	expectInOrder(t, s.told("PostToolUse", window), "95% of the usage quota")
+	if out := s.fire("PostToolUse", window); out.Exists() {
 		t.Errorf("a second time: %s", out)
 	}
 

@@ -1,6 +1,8 @@
 package install
 
 import (
+	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -8,21 +10,38 @@ import (
 	"github.com/handoff/handoff/pkg/internal/message"
 )
 
-// This file has what [Options.Auto] adds to a client's hooks: a flag, which alone remembers the percentage, and
-// a status line.
+// This file has what [Options.Auto] adds to a client's hooks: a flag, and a status line.
 
 var autoFlag = message.Pattern(` --auto \d+`)
 
 // autoFor returns the flag that a client's hooks are to have, with a space before it, or "". installed is
 // the text that holds them now.
 func (s *setup) autoFor(c client.Client, installed string) string {
+	percent := cmp.Or(s.Auto, new(s.receipts.Auto[s.scopeKey()]))
 	switch {
-	case s.Auto == nil:
+	case s.Auto == nil && installed != "":
 		return autoFlag().FindString(installed)
-	case *s.Auto == 0 || c.Hooks.Unmetered:
+	case *percent == 0 || c.Hooks.Unmetered:
 		return ""
 	}
-	return " --auto " + strconv.Itoa(*s.Auto)
+	return " --auto " + strconv.Itoa(*percent)
+}
+
+// autoNotes says what the option does for a client, if this run turns it on.
+func (s *setup) autoNotes(c client.Client) []string {
+	if s.Auto == nil || *s.Auto == 0 || c.Hooks.Start == "" {
+		return nil
+	}
+	on := fmt.Sprintf("It writes a handoff by itself at %d%%, or before it compacts.", *s.Auto)
+	switch {
+	case c.Hooks.Unmetered:
+		return []string{"It does not tell a hook how full its context is, so --auto does nothing there."}
+	case c.Hooks.StatusLine && s.Scope == Project:
+		return []string{on + " Unless the project has a status line, only --scope user lets that see the quota."}
+	case c.Hooks.StatusLine:
+		return []string{on + " Your status line now passes the quota on, and shows what it did."}
+	}
+	return []string{on}
 }
 
 // Our status line gives its input to a hook, and then to the user's own command, whose output and exit status

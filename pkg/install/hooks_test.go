@@ -92,6 +92,18 @@ func TestAutoIsKeptUntilItIsTurnedOff(t *testing.T) {
 	}
 }
 
+func TestAutoReachesAClientThatComesLater(t *testing.T) {
+	home := testenv.Home(t)
+	t.Setenv("PATH", "")
+	testenv.Write(t, home, ".claude/keep", "")
+	opts := options()
+	opts.Auto = new(80)
+	mustRun(t, Install, opts)
+
+	mustRun(t, Install, options("codex"))
+	checkContains(t, testenv.Read(t, home, ".codex/hooks.json"), "--auto 80")
+}
+
 func TestAWrappedStatusLinePrintsWhatItDid(t *testing.T) {
 	testenv.Need(t, testenv.Programs)
 	run := func(line string) string {

@@ -183,8 +183,8 @@ func (s *setup) scopeKey() string {
 	return string(User)
 }
 
-// rememberHooks notes in the receipts which clients are to have no hooks. A run that names no client also
-// speaks for those that are not on this machine yet.
+// rememberHooks notes in the receipts which clients are to have no hooks, and the percentage. A run that names
+// no client also speaks for those that are not on this machine yet.
 func (s *setup) rememberHooks() {
 	named, _ := selectClients(s.Clients) // newSetup has checked them
 	names := lists.Map(named, func(c client.Client) string { return c.Name })
@@ -195,6 +195,11 @@ func (s *setup) rememberHooks() {
 		without = slices.DeleteFunc(without, func(name string) bool { return slices.Contains(names, name) })
 	}
 
+	if isForAll := len(names) == len(client.Names()); isForAll && s.uninstalling {
+		delete(s.receipts.Auto, s.scopeKey())
+	} else if isForAll && s.Auto != nil {
+		s.receipts.Auto[s.scopeKey()] = *s.Auto
+	}
 	s.receipts.NoHooks[s.scopeKey()] = without
 	if len(without) == 0 {
 		delete(s.receipts.NoHooks, s.scopeKey())
@@ -259,13 +264,7 @@ func (s *setup) notes(c client.Client, changes []Change) []string {
 	if s.Hooks && c.Hooks.Start == "" {
 		notes = append(notes, "handoff has no hooks for it.")
 	}
-	asksByItself := s.Auto != nil && *s.Auto > 0
-	if asksByItself && c.Hooks.Unmetered {
-		notes = append(notes, "It does not tell a hook how full its context is, so --auto does nothing there.")
-	}
-	if asksByItself && c.Hooks.StatusLine && s.Scope == Project {
-		notes = append(notes, "Unless the project has a status line, only --scope user lets --auto see the quota.")
-	}
+	notes = append(notes, s.autoNotes(c)...)
 
 	changesItsHooks := func(change Change) bool {
 		concernsItsHooks := slices.Contains(change.Parts, Hooks) && slices.Contains(change.Clients, c.Name)

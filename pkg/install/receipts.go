@@ -41,6 +41,8 @@ type receipts struct {
 	Variables []variable `json:"variables,omitempty"`
 	// NoHooks lists the clients whose hooks are to be left out, under each [setup.scopeKey].
 	NoHooks map[string][]string `json:"no_hooks,omitempty"`
+	// Auto has the percentage for a client that is set up later, under the same keys.
+	Auto map[string]int `json:"auto,omitempty"`
 	// CreatedFolders are the folders that we created. Each is removed once it is empty.
 	CreatedFolders []string `json:"folders"`
 	// BusyFolders are the folders that a run is writing in. If it is killed,
@@ -162,6 +164,9 @@ func (rs *receipts) read() (err error) {
 	}
 	if rs.NoHooks == nil {
 		rs.NoHooks = map[string][]string{}
+	}
+	if rs.Auto == nil {
+		rs.Auto = map[string]int{}
 	}
 	maps.DeleteFunc(rs.ByPath, func(_ string, r *receipt) bool { return r == nil })
 	return nil

@@ -145,6 +145,17 @@ func (l HeadLog) At(then time.Time) (past Past) {
 	return past
 }
 
+// Left reports whether the last switch between two times led to another branch, as far as whole seconds tell.
+func (l HeadLog) Left(branch string, from, to time.Time) (hasLeft bool) {
+	for _, entry := range l {
+		isBetween := !entry.at.Before(from.Truncate(time.Second)) && entry.at.Before(to.Truncate(time.Second))
+		if isBetween && strings.HasPrefix(entry.action, "checkout: moving from ") {
+			hasLeft = !strings.HasSuffix(entry.action, " to "+branch)
+		}
+	}
+	return hasLeft
+}
+
 // StashMark identifies a stash, wherever it is in the list. Its JSON is a stored format.
 type StashMark struct {
 	ID string `json:"id"`

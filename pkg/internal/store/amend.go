@@ -2,10 +2,13 @@ package store
 
 import (
 	"context"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -67,4 +70,20 @@ func (t *Tx) replaceText(e *Entry, text []byte) error {
 		return folder.setLatest(text)
 	}
 	return folder.sync()
+}
+
+// AddedConstraints returns those that a snapshot has gained by an edit, and when its file last changed. That time
+// is zero where the system does not tell.
+func (t *Texts) AddedConstraints(snap *Snapshot) (added []string, at time.Time) {
+	now := protocol.ParseOutline(snap.Body).Constraints
+	for _, text := range append(t.records.EarlierCopies(snap.ID), t.records.copyText(snap.ID)) {
+		if earlier, err := protocol.Parse(text); err == nil && earlier.Kind == protocol.KindSnapshot {
+			had := lists.Set(protocol.ParseOutline(earlier.Body).Constraints)
+			added = append(added, lists.Filter(now, func(item string) bool { return !had[item] })...)
+		}
+	}
+	if info, err := os.Stat(snap.Path); err == nil {
+		at = fsutil.ChangeTime(info)
+	}
+	return lists.SortedSet(added), at
 }

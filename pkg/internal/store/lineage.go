@@ -377,11 +377,17 @@ func stepOf(snap *Snapshot, err error) stepRead {
 }
 
 // Unread tells whoever picks a snapshot up of the notes that may hold rules which are not passed
-// on: its own, and those of the last ancestor that an agent wrote, if they are not understood.
+// on: its own, and those of the last ancestor that an agent wrote, if they are not understood. It also
+// tells of the constraints of a recovered one, which only an amendment gives it.
 func (l *Lineage) Unread(snap *Snapshot, outline *protocol.Outline) (notes []protocol.Note) {
 	if !outline.Understood() {
 		notes = append(notes, protocol.Note{ID: snap.ID, Text: "These notes lack most of the usual sections, " +
 			"so a rule in them may not be passed on. Restate any under Constraints in your own handoff."})
+	}
+
+	if snap.IsRecovered() && len(outline.Constraints) > 0 {
+		notes = append(notes, protocol.Note{ID: snap.ID,
+			Text: "The user added this record's Constraints after its conversation, so they overrule that."})
 	}
 
 	e := l.nearest(l.soundEntry(snap.ParentID()), func(e *Entry) bool { return e.ID == snap.ID || !e.IsRecovered() })

@@ -245,18 +245,23 @@ func (d *Digest) WordsBeforeCompaction(room int) string {
 }
 
 // WordsSince lists, in about room bytes, the user's messages in a recovered body, which may be empty, and then
-// those of the conversation after a moment. It reports whether all of them are there, uncut.
-func (d *Digest) WordsSince(moment time.Time, record string, room int) (text string, whole bool) {
+// those of the conversation after a moment. It reports whether all of them are there, uncut, and the number
+// of the last that came before another moment.
+func (d *Digest) WordsSince(since, other time.Time, record string, room int) (text string, whole bool, before int) {
 	turns := turnsIn(record)
-	whole = len(d.talk.messages) >= d.talk.count
+	before = turns[len(turns)-1].number
 	for _, m := range d.talk.messages {
-		if m.number > 0 && (m.time.IsZero() || m.time.After(moment)) {
-			turns = append(turns, turn{number: turns[len(turns)-1].number + 1, said: m.speaker() + inline(m.text)})
+		if number := turns[len(turns)-1].number + 1; m.number > 0 && (m.time.IsZero() || m.time.After(since)) {
+			turns = append(turns, turn{number: number, said: m.speaker() + inline(m.text)})
+			if !m.time.IsZero() && m.time.Before(other) {
+				before = number
+			}
 		}
 	}
 	_, texts, _ := fitMessages(turns[1:], room)
 	text = strings.Join(texts, "")
-	return text, whole && !slices.ContainsFunc(turns, func(t turn) bool { return !strings.Contains(text, t.said) })
+	isCut := func(t turn) bool { return !strings.Contains(text, t.said) }
+	return text, len(d.talk.messages) >= d.talk.count && !slices.ContainsFunc(turns, isCut), before
 }
 
 // Title returns the client's name for the conversation, or else a recent request that is long

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/client/shell"
@@ -27,11 +28,9 @@ const (
 
 // Digest is what is kept of one conversation.
 type Digest struct {
-	logs.Ending
-	// Model and Branch are the last that the log names. Some clients name the branch only at the
-	// start, so it is empty if a command may have switched it since.
-	Model, Branch string
-	holdings
+	Bearings
+	// Model is the last that the log names.
+	Model  string
 	Checks shell.CheckTracker
 	// Requests counts the messages in which the user asked for anything but a handoff or a pickup.
 	Requests int
@@ -63,9 +62,8 @@ func New(scope logs.Scope, dir string) *Digest {
 // Add takes the next event into account.
 func (d *Digest) Add(e logs.Event) {
 	d.events++
-	d.Ending.Add(e)
 	commands := d.place.Follow(e)
-	d.findHeld(e, commands)
+	d.follow(e, commands)
 
 	switch e.Kind {
 	case logs.Request, logs.Remark:
@@ -95,8 +93,6 @@ func (d *Digest) Add(e logs.Event) {
 		d.name = strings.Clone(e.Text)
 	case logs.Model:
 		d.Model = e.Text
-	case logs.Branch:
-		d.Branch = strings.Clone(e.Text)
 	}
 }
 
@@ -168,9 +164,6 @@ func (d *Digest) addWork(e logs.Event, commands []shell.Command) {
 		d.jobs = appendRecent(d.jobs, e, maxJobs)
 	case slices.ContainsFunc(commands, shell.Command.ChangesHistory):
 		d.history = appendRecent(d.history, e, maxHistory)
-	}
-	if slices.ContainsFunc(commands, shell.Command.MaySwitchBranch) {
-		d.Branch = ""
 	}
 	d.worked = d.worked || isWork(commands)
 	d.Checks.Add(runOf(e, commands, d.events))
@@ -254,7 +247,7 @@ func (d *Digest) editedFiles() []logs.File {
 }
 
 const (
-	// maxHeld bounds [holdings.Held].
+	// maxHeld bounds [Bearings.Held].
 	maxHeld     = 8
 	pickupSkill = "dbk-pickup"
 	idPattern   = `\d{6}-\d{4}-[\pL\pM\pN_-]{1,200}`
@@ -284,37 +277,53 @@ func ownWords(message string) (text string, isRequest bool) {
 	return message, message != "" && !skillCall.Matches(message)
 }
 
-// holdings follows which snapshots a conversation takes.
-type holdings struct {
-	// Held lists the ids of those that it picked up or wrote, the latest first.
+// Bearings says where a conversation stands, after the events so far.
+type Bearings struct {
+	logs.Ending
+	// Branch is the last that the log names, at the time BranchAt. Some clients name it only at the
+	// start, so it is empty if a command may have switched it since.
+	Branch   string
+	BranchAt time.Time
+	// Held lists the ids of the snapshots that it picked up or wrote, the latest first.
 	Held []string
 	// askedForPickup says that the user asked to pick up a handoff.
 	askedForPickup bool
 }
 
-// findHeld notes a snapshot that the user has asked to pick up, or that the agent has loaded or written.
-func (h *holdings) findHeld(e logs.Event, commands []shell.Command) {
-	isTool := func(suffix string) bool { return e.Kind == logs.Call && strings.Contains(e.Text, suffix) }
-	switch {
-	case e.Kind == logs.Request && strings.Contains(e.Text, pickupSkill):
-		h.askedForPickup = true
-		h.hold(anyID(), e.Text)
-	case e.BySubagent, e.Outcome == logs.Failed, e.Outcome == logs.Refused:
-	case e.Kind == logs.Edit:
-		h.askedForPickup = false
-	case isTool("off_load"), isTool("off_create"), runsHandoff(commands, "write"):
-		h.hold(ownID(), e.Output)
-	case runsHandoff(commands, "pickup") && !runsHandoff(commands, "--peek"),
-		// An agent that has neither the command nor the tool reads the file.
-		h.askedForPickup && len(h.Held) == 0 && strings.Contains(fsutil.Slashed(e.Text), protocol.StoreDir):
-		h.hold(anyID(), e.Text)
-		h.hold(ownID(), e.Output)
+func (b *Bearings) follow(e logs.Event, commands []shell.Command) {
+	b.Add(e)
+	b.findHeld(e, commands)
+	if e.Kind == logs.Branch {
+		b.Branch = strings.Clone(e.Text)
+		b.BranchAt = e.Time
+	} else if e.Outcome != logs.Refused && slices.ContainsFunc(commands, shell.Command.MaySwitchBranch) {
+		b.Branch = ""
 	}
 }
 
-func (h *holdings) hold(id *regexp.Regexp, text string) {
+// findHeld notes a snapshot that the user has asked to pick up, or that the agent has loaded or written.
+func (b *Bearings) findHeld(e logs.Event, commands []shell.Command) {
+	isTool := func(suffix string) bool { return e.Kind == logs.Call && strings.Contains(e.Text, suffix) }
+	switch {
+	case e.Kind == logs.Request && strings.Contains(e.Text, pickupSkill):
+		b.askedForPickup = true
+		b.hold(anyID(), e.Text)
+	case e.BySubagent, e.Outcome == logs.Failed, e.Outcome == logs.Refused:
+	case e.Kind == logs.Edit:
+		b.askedForPickup = false
+	case isTool("off_load"), isTool("off_create"), runsHandoff(commands, "write"):
+		b.hold(ownID(), e.Output)
+	case runsHandoff(commands, "pickup") && !runsHandoff(commands, "--peek"),
+		// An agent that has neither the command nor the tool reads the file.
+		b.askedForPickup && len(b.Held) == 0 && strings.Contains(fsutil.Slashed(e.Text), protocol.StoreDir):
+		b.hold(anyID(), e.Text)
+		b.hold(ownID(), e.Output)
+	}
+}
+
+func (b *Bearings) hold(id *regexp.Regexp, text string) {
 	if match := id.FindStringSubmatch(text); match != nil {
-		h.Held = slices.Insert(lists.First(h.Held, maxHeld-1), 0, strings.Clone(match[1]))
+		b.Held = slices.Insert(lists.First(b.Held, maxHeld-1), 0, strings.Clone(match[1]))
 	}
 }
 

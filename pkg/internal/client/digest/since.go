@@ -13,10 +13,7 @@ const closingLooks = 2
 
 // Sequel is what the end of a log shows to have come after some moment.
 type Sequel struct {
-	logs.Ending
-	holdings
-	// Branch is the last that the log names.
-	Branch string
+	Bearings
 	// Requests counts the user's messages, Commands those that do more than read, and Looks all other tool calls
 	// but edits. Writing a handoff is none of them. Edited lists the workspace's files, once for each edit.
 	// They are complete only if Reached is set.
@@ -62,13 +59,9 @@ func Since(
 func sequelOf(events []logs.Event, moment time.Time, at *logs.Place) Sequel {
 	var s Sequel
 	for _, e := range events {
-		s.Add(e)
 		commands := at.Follow(e)
 		heldNothing := len(s.Held) == 0
-		s.findHeld(e, commands)
-		if e.Kind == logs.Branch {
-			s.Branch = e.Text
-		}
+		s.follow(e, commands)
 		if !e.Time.After(moment) {
 			s.HasEarlier = s.HasEarlier || !e.Time.IsZero()
 			continue

@@ -42,6 +42,7 @@ func (c *codexReader) read(rec gjson.Result) {
 	payload := fieldsOf(record.get("payload"))
 	switch record.get("type").Str {
 	case "session_meta":
+		c.out.setTime(record.get("timestamp"))
 		c.out.set(Branch, payload.get("git").Get("branch").Str)
 	case "inter_agent_communication":
 		c.out.setTime(record.get("timestamp"))

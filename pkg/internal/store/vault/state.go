@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -98,6 +99,16 @@ func (r *Records) State(id string) (*changes.State, error) {
 // HasState reports whether a snapshot has fingerprints, without reading them.
 func (r *Records) HasState(id string) bool {
 	return r.has(savedDir, id+".json") || r.has(statesDir, id+".json")
+}
+
+// StateWritten returns when a snapshot's fingerprints were saved, or zero if it has none.
+func (r *Records) StateWritten(id string) time.Time {
+	for _, p := range r.all() {
+		if info := cmp.Or(p.stat(statePath(savedDir, id)), p.stat(statePath(statesDir, id))); info != nil {
+			return info.ModTime()
+		}
+	}
+	return time.Time{}
 }
 
 func statePath(dir, id string) string { return filepath.Join(dir, id+".json") }
