@@ -63,7 +63,7 @@ func (c *call) noteTaken(newest *handoff.Recovery) {
 	c.noteRead(newest.Conversation)
 	switch {
 	case newest.Existing:
-		c.note("Taking the handoff %s, as no conversation has gone on with it.", newest.ID)
+		c.note("Taking the handoff %s, which is the newest state of this branch's task.", newest.ID)
 	case newest.ID != "":
 		c.note("Recovered what no handoff had.")
 		c.noteSaved(&newest.Prompt)

@@ -153,10 +153,9 @@ func (l *laterSearch) read(ctx context.Context, log logs.Log, note logs.Note) la
 	c.continues = l.snap != nil && l.continues(ctx, log, c.Sequel)
 	held := l.Store.Tasks.HeldBy(store.Holder{ID: log.ID, Logged: c.Held})
 	switch {
-	case c.continues:
 	case !l.isOnThisBranch(ctx, c.Sequel):
 		c.elsewhere = ", on the branch " + message.Code(message.Line(c.Branch, maxBranchLength))
-	case held != nil && l.snap != nil && held.ID != l.snap.ID:
+	case held != nil && l.snap != nil && held != l.Store.Lineage.LiveOf(l.snap.ID):
 		c.elsewhere = ", of the task of " + held.ID
 	}
 	switch {

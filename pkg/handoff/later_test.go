@@ -75,6 +75,10 @@ func TestWhatCameAfterAHandoffIsFoundWithNoHook(t *testing.T) {
 		"a question":      {func(r *relay) { r.conversation("s").User("Why?").Read("a").Reply(1) }, "", asItIs},
 		"other work":      {func(r *relay) { r.conversation("s").User("Logo").Edit("b").Reply(1) }, "", newTask},
 		"a stranger died": {func(r *relay) { r.conversation("s").User("Go").Edit("b").Limit() }, unsaved, newTask},
+		"its own log, on another branch": {func(r *relay) {
+			r.writer.Branch = "side"
+			r.writer.User("Now the logo").Edit("b").Reply(1)
+		}, continued, asItIs},
 		"a limit before any work": {
 			func(r *relay) { r.conversation("s").User("continue").Limit() }, unsaved, onTop,
 		},
@@ -134,7 +138,7 @@ func TestWhatCameAfterAHandoffIsFoundWithNoHook(t *testing.T) {
 				// Now nothing is left to save.
 				again := got(r.Newest(t.Context(), handoff.NewestOptions{}))
 				left := conversationCodes(pickUp(t, r.Workspace, "").Warnings)
-				if again.ID != newest.ID || left != "" {
+				if again.ID != newest.ID || (left != "" && took != asItIs) {
 					t.Errorf("then it took %s, and warned %q", again.ID, left)
 				}
 			})

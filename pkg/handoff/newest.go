@@ -37,6 +37,7 @@ func (w *Workspace) Newest(ctx context.Context, opts NewestOptions) (*Recovery, 
 
 		unsaved := search.unsaved(ctx, found)
 		if len(unsaved) == 0 {
+			search.warn(ctx, PickupOptions{})
 			return s.asItIs(ctx, task), nil
 		}
 		return s.recoverEach(ctx, options, unsaved, task)
@@ -73,7 +74,7 @@ func (s *session) recoverEach(
 	for _, c := range slices.Backward(unsaved) {
 		options.Transcript = c.Log.Path
 		var parent *store.Snapshot
-		if c.continues {
+		if c.continues && c.elsewhere == "" {
 			parent = head
 		} else if !c.Worked() && c.Reached && c.elsewhere == "" {
 			parent = last // as nothing shows that it began other work
@@ -127,7 +128,8 @@ func (l *laterSearch) unsaved(ctx context.Context, found []later) (unsaved []lat
 		// A program's run counts only if it has edited something.
 		isAtWork := c.Time.After(l.newest) && (c.HasEdits() || (c.Worked() && !c.Log.Headless))
 		isLater := isLast && (isCutOff || isAtWork) && l.isOnThisBranch(ctx, c.Sequel)
-		if c.continues || (c.isWriter && l.mayHaveGoneOn(c)) || isLater {
+		wentOn := c.continues || (c.isWriter && l.mayHaveGoneOn(c))
+		if (wentOn && c.elsewhere == "") || isLater {
 			unsaved = append(unsaved, c)
 			isLast = isLast && !c.Worked() && !c.continues
 		}
