@@ -40,45 +40,82 @@ func runArchive(ctx context.Context, c *call, w *handoff.Workspace) error {
 
 var doneCommand = &cli.Command{
 	Name:      "done",
-	ArgsUsage: "[REF]",
-	Usage:     "Finish a task",
+	ArgsUsage: "[REF...]",
+	Usage:     "Finish tasks",
 	Description: "It archives the task's handoffs, except those that another live task continues, " +
 		"and the task's name starts afresh. A name stands for every live handoff that has it. " +
-		oneTaskHelp + " Nothing is deleted. " + keptNote(),
+		oneTaskHelp + " Nothing is deleted. " + keptNote() + "\n\n" +
+		"A task is merged if its branch has commits of its own, and they and its saved work are in the default " +
+		"branch, here or as last fetched. A squash counts, and so does work that later commits of the branch " +
+		"have edited. A task on the default branch itself is never merged.\n\n" +
+		"Beside a snapshot that git tracks, it writes `ID.done`. Commit that, and every clone sees the task as finished.",
 	UsageText: "handoff done auth-refactor",
-	Flags:     withSharedFlags(boolFlag("undo", "make the task live again (default: the one finished last)")),
-	Action:    inWorkspace(runDone),
+	Flags: withSharedFlags(
+		boolFlag("merged", "finish every task that is merged"),
+		boolFlag("undo", "reverse the call that finished the task (default: the last one)"),
+	),
+	Action: inWorkspace(runDone),
 }
 
 // oneTaskHelp is for the commands that must not guess their task.
 const oneTaskHelp = "With no REF, it takes the one task of this branch or, failing that, of the branch that this " +
 	"was just made from; otherwise it refuses, and lists the tasks."
 
-func runDone(ctx context.Context, c *call, w *handoff.Workspace) error {
-	change := w.Done
+func runDone(ctx context.Context, c *call, w *handoff.Workspace) (err error) {
+	isUndo := c.flags.Bool("undo")
 	verb := "archived"
-	if c.flags.Bool("undo") {
-		change = w.Reopen
+	ifNone := "That task was finished already."
+	var changed *handoff.Listing
+	switch {
+	case c.flags.Bool("merged") && (isUndo || len(c.args) > 0):
+		return c.usageError("--merged takes no REF, and no --undo")
+	case isUndo && len(c.args) > 1:
+		return c.usageError("--undo takes one REF, and brings back all that was finished with it")
+	case isUndo:
 		verb = "unarchived"
+		changed, err = w.Reopen(ctx, c.firstArg())
+	case c.flags.Bool("merged"):
+		ifNone = "No live task is merged."
+		changed, err = w.DoneMerged(ctx)
+	case len(c.args) == 0:
+		changed, err = w.Done(ctx, "")
+	default:
+		changed, err = w.DoneAll(ctx, c.args...)
 	}
-
-	changed, err := change(ctx, c.firstArg())
 	if err != nil {
 		return err
 	}
-	c.printChanged(changed, verb, "That task was finished already.")
+	c.printChanged(changed, verb, ifNone)
 	if len(changed.Entries) == 0 || c.json {
 		return nil
 	}
+
 	newest := changed.Entries[0]
-	if c.flags.Bool("undo") {
-		c.out.Printf("The task %s is live again.\n", oneLine(newest.Task))
+	subject := "The task " + oneLine(newest.Task) + " is"
+	if tasks := countTasks(changed.Entries); tasks > 1 {
+		subject = count(tasks, "task") + " are"
+	}
+	if isUndo {
+		c.out.Printf("%s live again.\n", subject)
 		return nil
 	}
-	c.out.Printf("The task %s is finished; `handoff done --undo %s` reverses that.\n",
-		oneLine(newest.Task), oneLine(newest.ID))
+	c.out.Printf("%s finished; `handoff done --undo %s` reverses that.\n", subject, oneLine(newest.ID))
 	c.noteKept(changed)
 	return nil
+}
+
+// countTasks counts the entries that no other among them continues.
+func countTasks(entries []handoff.Entry) (tasks int) {
+	isParent := map[string]bool{}
+	for _, e := range entries {
+		isParent[e.Parent] = true
+	}
+	for _, e := range entries {
+		if !isParent[e.ID] {
+			tasks++
+		}
+	}
+	return tasks
 }
 
 var clearCommand = &cli.Command{

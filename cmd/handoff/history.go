@@ -265,7 +265,8 @@ func printTree(p *printer, entries []handoff.Entry) {
 			line += "* "
 			lineStyle = bold
 		}
-		line += cellText(fmt.Sprintf("%s  %s  [%s]  %s", e.ID, route(e), e.Status, e.Title))
+		status, _ := shownStatus(e)
+		line += cellText(fmt.Sprintf("%s  %s  [%s]  %s", e.ID, route(e), status, e.Title))
 		p.Paint(lineStyle, clip(line, p.width())+"\n")
 	}
 }

@@ -228,6 +228,35 @@ func (c *call) confirm(deed string) error {
 	return nil
 }
 
+// showAndConfirm prints warnings and what a deed is about, and then asks. Ctrl-C ends it.
+func (c *call) showAndConfirm(ctx context.Context, deed string, warnings []protocol.Finding, show func(*printer)) error {
+	for _, f := range warnings {
+		c.err.Finding(f)
+	}
+
+	// Whoever is asked must see it, also if standard output cannot show it.
+	outputIsForProgram := c.json || !c.out.terminal
+	switch {
+	case c.showsQuestion() && outputIsForProgram:
+		show(c.err)
+	case !c.json:
+		show(c.out)
+	}
+	if err := errors.Join(c.err.Flush(), c.out.Flush()); err != nil {
+		return err
+	}
+
+	// A read from the terminal cannot be cancelled, so Ctrl-C leaves it behind.
+	answer := make(chan error, 1)
+	go func() { answer <- c.confirm(deed) }()
+	select {
+	case err := <-answer:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
 // showsQuestion reports whether a person would see the question of [call.confirm],
 // and so should first be shown what it is about.
 func (c *call) showsQuestion() bool { return !c.flags.Bool("yes") && c.err.terminal }

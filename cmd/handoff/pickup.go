@@ -18,6 +18,7 @@ var statusCommand = &cli.Command{
 	Description: "A handoff is live until it is archived, or a later one continues it. " +
 		"`*` marks the task that `pickup` and the other commands that read take if they are given no REF. " +
 		"`(vault)` marks one whose worktree or store is gone. " +
+		"`(merged)` marks one that `done --merged` would finish, and `(gone)` any other whose branch was deleted. " +
 		"It warns of a conversation that has died, or has gone on, since the handoff.",
 	UsageText: "handoff status",
 	Flags:     withSharedFlags(),
@@ -82,6 +83,20 @@ func printOverview(p *printer, overview *handoff.Overview) {
 	}
 	p.Printf("\nNext: `handoff pickup%s` in the agent that takes over, "+
 		"or `handoff prompt%[1]s` for the text to paste there.\n`handoff done TASK` finishes a task.\n", task)
+	if slices.ContainsFunc(overview.Tasks, func(t handoff.Task) bool { return t.Merged }) {
+		p.Print("`handoff done --merged` finishes all that are merged.\n")
+	}
+}
+
+// branchOf puts any mark first, as the name may be cut.
+func branchOf(task handoff.Task) string {
+	switch {
+	case task.Merged:
+		return "(merged) " + task.Branch
+	case task.BranchGone:
+		return "(gone) " + task.Branch
+	}
+	return cmp.Or(task.Branch, "-")
 }
 
 func printTasks(p *printer, root string, tasks []handoff.Task) {
@@ -100,7 +115,7 @@ func printTasks(p *printer, root string, tasks []handoff.Task) {
 		}
 		t.rows = append(t.rows, tableRow{cells: []string{
 			mark + task.Task,
-			cmp.Or(task.Branch, "-"),
+			branchOf(task),
 			worktreeOf(task.Entry, root),
 			cmp.Or(task.SourceAgent, "unknown"),
 			age(task.Created),

@@ -3,7 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
+	"os"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -13,20 +15,38 @@ import (
 
 var receiveCommand = &cli.Command{
 	Name:      "receive",
-	ArgsUsage: "[FILE|ID]",
-	Usage:     "Take in a handoff that was sent from another machine",
+	ArgsUsage: "[FILE|ID|-]",
+	Usage:     "Take in a handoff from another machine, a cloud agent or a web chat",
 	Description: "It takes a bundle, or `--remote` with an id (default: the newest). " +
-		"It checks everything before it adds anything, and never touches the working tree, " +
-		"the index or a branch: it prints the git command and the `restore` that do, and then the prompt.\n\n" +
-		"The handoff is open here, and its ancestors are archived. " +
+		"With no file, the remote is `origin`. " +
+		"It checks everything before it adds anything, and prints the steps that bring the handoff into the " +
+		"checkout, and then the prompt. Only `--apply` takes those steps, once you agree. " +
+		"They destroy nothing: uncommitted changes that are in the way are stashed.\n\n" +
+		"`--branch` takes back a branch that `send --branch` pushed, or one that was made from it. " +
+		"Notes that were written on it become the task's next handoff. Its commits stay as they are, " +
+		"and one more takes the store's files out, so that a pull request shows none. " +
+		"They go to the branch that you sent from or, if that is a trunk such as `main`, to one named as the remote's.\n\n" +
+		"A text is an export, or the answer that an export asks for; `-` reads it from standard input. " +
+		"It becomes the task's next handoff. Its patch becomes the saved work, and with none, the earlier work stands. " +
+		"If the patch does not apply, the notes are kept with it, and the exit status is 1.\n\n" +
+		"The handoff is open here, and its ancestors that were not here are archived. " +
 		"Its commits are kept under `refs/handoff-kept/ID` until `handoff delete`. " +
 		"Receiving twice changes nothing, and a handoff whose id another has here gets a number after it.",
-	UsageText: "handoff receive --remote origin",
+	UsageText: "handoff receive --apply",
 	Flags: withSharedFlags(
 		stringFlag("remote", "fetch from the git remote `NAME`"),
+		stringFlag("branch", "take back the remote's branch `NAME`"),
+		boolFlag("apply", "take the steps that bring it into the checkout"),
 		boolFlag("list", "list the remote's handoffs, and receive none"),
+		yesFlag(),
 	),
 	Action: inWorkspace(interruptible(runReceive)),
+}
+
+// receiveResult is the JSON of receive, which can succeed in part.
+type receiveResult struct {
+	*handoff.Received
+	Error *handoff.Error `json:"error,omitempty"`
 }
 
 func runReceive(ctx context.Context, c *call, w *handoff.Workspace) error {
@@ -34,38 +54,77 @@ func runReceive(ctx context.Context, c *call, w *handoff.Workspace) error {
 		return listOffers(ctx, c, w)
 	}
 
-	received, err := w.Receive(ctx, c.firstArg(), handoff.ReceiveOptions{
+	wasShown := false
+	opts := handoff.ReceiveOptions{
 		Remote:   c.flags.String("remote"),
+		Branch:   c.flags.String("branch"),
+		Apply:    c.flags.Bool("apply"),
 		Progress: c.gitProgress(),
-	})
-	if err != nil {
+		Confirm: func(received *handoff.Received) error {
+			wasShown = true
+			return c.showAndConfirm(ctx, "take these steps", received.Warnings, func(p *printer) {
+				printArrival(p, received, "These steps bring it into the checkout:")
+			})
+		},
+	}
+	from := c.firstArg()
+	if from == "-" {
+		from = ""
+		opts.Text = os.Stdin
+	}
+	received, err := w.Receive(ctx, from, opts)
+	if received == nil {
 		return err
 	}
-	c.printResult(received, received.Warnings, func() {
-		if received.AlreadyHere {
-			c.out.Printf("%s is already here.\n\n", received.ID)
-		} else {
-			c.out.Printf("Received %s, with %s and %s.\n\n",
-				received.ID, count(len(received.Files), "uncommitted file"), count(received.NewCommits, "new commit"))
-		}
 
+	warnings := received.Warnings
+	if wasShown {
+		warnings = nil
+	}
+	failure, _ := errors.AsType[*handoff.Error](err)
+	c.printResult(receiveResult{Received: received, Error: failure}, warnings, func() {
+		if !wasShown {
+			printArrival(c.out, received, "Next, run:")
+		}
+		if err != nil {
+			return
+		}
 		give := "Give"
 		if len(received.Steps) > 0 {
-			c.out.Print("Next, run:\n")
 			give = "\nThen give"
 		}
-		for _, step := range received.Steps {
-			c.out.Paint(bold, "  "+step+"\n")
+		if received.Applied {
+			give = "\nIt is in the checkout. Give"
 		}
 		c.out.Print(give + " the next agent this prompt:\n\n")
 		printToCopy(c.out, received.Text)
 	})
-	return nil
+	return err
+}
+
+// printArrival says what has arrived, and lists its steps under a heading.
+func printArrival(p *printer, r *handoff.Received, heading string) {
+	if r.AlreadyHere {
+		p.Printf("%s is already here.\n", r.ID)
+	} else {
+		p.Printf("Received %s, with %s and %s.\n",
+			r.ID, count(len(r.Files), "uncommitted file"), count(r.NewCommits, "new commit"))
+	}
+	if r.Sender != "" {
+		p.Printf("Its commit says that it is from %s.\n", oneLine(r.Sender))
+	}
+	p.Print("\n")
+	if len(r.Steps) > 0 {
+		p.Print(heading + "\n")
+	}
+	for _, step := range r.Steps {
+		p.Paint(bold, "  "+step+"\n")
+	}
 }
 
 func listOffers(ctx context.Context, c *call, w *handoff.Workspace) error {
-	remote := c.flags.String("remote")
-	if remote == "" || c.firstArg() != "" {
+	remote := cmp.Or(c.flags.String("remote"), "origin")
+	if c.firstArg() != "" || c.flags.IsSet("branch") || c.flags.IsSet("apply") {
 		return c.usageError("--list goes with --remote NAME alone")
 	}
 

@@ -28,8 +28,10 @@ var sendCommand = &cli.Command{
 		"may encrypt, and for compressed files and databases, unless `--allow-secret` names them. " +
 		"The LFS content of the commits goes to a remote, and is named as left behind for a file.\n\n" +
 		"`--branch` is for a cloud agent that sees only branches, and for a host that takes no other refs. " +
-		"The new branch has the recorded commit, and one more with the work and the notes. " +
-		"Those name no folder of this machine, and a recovered ancestor keeps only what it passes on. " +
+		"The branch has the recorded commit, and one more with the work and the notes, " +
+		"which has your git identity and is signed if git is set to sign. " +
+		"It must be new, or end in a commit that this clone has sent or received for the task. " +
+		"The notes name no folder of this machine, and a recovered ancestor keeps only what it passes on. " +
 		"The command prints the prompt to go with it. Your index and your work stay as they are.\n\n" +
 		"A file takes every repository of the workspace that git does not ignore, and a remote only its own. " +
 		"Both also take those that `--member` names. " +
@@ -42,7 +44,7 @@ var sendCommand = &cli.Command{
 	Flags: withSharedFlags(
 		stringFlag("output", "write a bundle to `FILE`", "o"),
 		stringFlag("remote", "push to the git remote `NAME`"),
-		stringFlag("branch", "with --remote, push it as the new branch `NAME`"),
+		stringFlag("branch", "with --remote, push it as the branch `NAME`"),
 		asSavedFlag(),
 		excludeFlag(),
 		listFlag("allow-secret", "let the secrets at `PATH` through, "+
@@ -91,7 +93,7 @@ func runSend(ctx context.Context, c *call, w *handoff.Workspace) error {
 		Progress:    c.gitProgress(),
 		Confirm: func(s *handoff.Shipment) error {
 			shown = s
-			return c.confirmShipment(ctx, s)
+			return c.showAndConfirm(ctx, "send this handoff", s.Warnings, func(p *printer) { printShipment(p, s) })
 		},
 	})
 	if err != nil {
@@ -107,35 +109,6 @@ func runSend(ctx context.Context, c *call, w *handoff.Workspace) error {
 	}
 	c.printResult(sent, warnings, func() { printSent(c.out, sent) })
 	return nil
-}
-
-// confirmShipment shows what is about to leave, and asks.
-func (c *call) confirmShipment(ctx context.Context, s *handoff.Shipment) error {
-	for _, f := range s.Warnings {
-		c.err.Finding(f)
-	}
-
-	// Whoever is asked must see the shipment, also if standard output cannot show it.
-	outputIsForProgram := c.json || !c.out.terminal
-	switch {
-	case c.showsQuestion() && outputIsForProgram:
-		printShipment(c.err, s)
-	case !c.json:
-		printShipment(c.out, s)
-	}
-	if err := errors.Join(c.err.Flush(), c.out.Flush()); err != nil {
-		return err
-	}
-
-	// A read from the terminal cannot be cancelled, so Ctrl-C leaves it behind.
-	answer := make(chan error, 1)
-	go func() { answer <- c.confirm("send this handoff") }()
-	select {
-	case err := <-answer:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 func printShipment(p *printer, s *handoff.Shipment) {
@@ -172,6 +145,9 @@ func printShipment(p *printer, s *handoff.Shipment) {
 	column("work", s.Files...)
 	column("commits", commits...)
 	column("size", kibibytes(s.Bytes))
+	if s.Sender != "" {
+		column("from", s.Sender)
+	}
 	column("to", destination)
 	if len(s.LeftBehind) > 0 {
 		p.Print("Of this, only the name and a fingerprint do:\n")
@@ -183,7 +159,8 @@ func printShipment(p *printer, s *handoff.Shipment) {
 func printSent(p *printer, s *handoff.Shipment) {
 	switch {
 	case s.Prompt != "":
-		p.Printf("%s has the branch. Give this prompt to whoever goes on:\n\n", s.Remote)
+		p.Printf("%s has the branch, and `%s` will take it back.\n", s.Remote, s.Return)
+		p.Print("Give this prompt to whoever goes on:\n\n")
 		printToCopy(p, s.Prompt)
 		return
 	case s.AlreadySent:
@@ -194,6 +171,7 @@ func printSent(p *printer, s *handoff.Shipment) {
 		p.Print("Sent. On the other machine, in a clone of this project, run:\n")
 	}
 	p.Paint(bold, "  "+s.Command+"\n")
+	p.Print("With --apply, that also brings it into the checkout.\n")
 }
 
 func withdraw(ctx context.Context, c *call, w *handoff.Workspace) error {
@@ -224,7 +202,8 @@ var exportCommand = &cli.Command{
 	Usage:     "Print a handoff as one text for a web chat, a pull request or a ticket",
 	Description: "The text is Markdown, and needs nothing else. It has the notes, what they inherit, " +
 		"the branch and the commit, and the uncommitted work as one patch. " +
-		"On a checkout of that commit, `git apply FILE` takes the whole text. " +
+		"`git apply FILE` takes the whole text on that commit, and with `--3way` on a later one. " +
+		"It asks its reader for an answer that `handoff receive` takes in. " +
 		"Unpushed commits are only named, and so are the largest files if the text would pass 256 KiB.\n\n" +
 		oneTaskHelp + " " + presentHelp + "\n\n" +
 		"Secrets, the workspace's path and your home folder are taken out of the notes. " +

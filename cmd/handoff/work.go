@@ -106,13 +106,19 @@ var restoreCommand = &cli.Command{
 		"cannot hold, such as `aux.c` on Windows, whose content it puts aside; " +
 		"for one whose filter, such as git-crypt, is not active, which it does not write; " +
 		"and for a missing key file that git ignores, if the handoff was written here.\n\n" +
+		"`--merge --markers` merges what merges, writes git's conflict markers in the rest, names them and exits 1. " +
+		"Where markers cannot show both sides, as in a binary file, the saved version is put aside. " +
+		"`--undo` reverses the last restore that merged or replaced a file. " +
+		"It refuses if one of its files was edited since, unless `--force` is added.\n\n" +
 		"It never writes git's index: restored work is unstaged, " +
 		"and a version that only the index had is put out as a separate file.",
 	UsageText: "handoff restore -- src/wip.go",
 	Flags: withSharedFlags(
 		boolFlag("dry-run", "say what would be done, and write nothing"),
 		boolFlag("merge", "merge the saved edits into files that have changed; a conflict changes nothing"),
+		boolFlag("markers", "with --merge, write conflict markers in place of refusing"),
 		boolFlag("force", "replace newer edits too, after saving them"),
+		boolFlag("undo", "put the files back as they were before the last --merge or --force"),
 	),
 	Action: inWorkspace(runRestore),
 }
@@ -130,13 +136,22 @@ func runRestore(ctx context.Context, c *call, w *handoff.Workspace) error {
 		return err
 	}
 	opts := handoff.RestoreOptions{
-		Paths:  paths,
-		DryRun: c.flags.Bool("dry-run"),
-		Force:  c.flags.Bool("force"),
-		Merge:  c.flags.Bool("merge"),
+		Paths:   paths,
+		DryRun:  c.flags.Bool("dry-run"),
+		Force:   c.flags.Bool("force"),
+		Merge:   c.flags.Bool("merge"),
+		Markers: c.flags.Bool("markers"),
 	}
 
-	restored, err := w.Restore(ctx, ref, opts)
+	var restored *handoff.Restored
+	switch {
+	case !c.flags.Bool("undo"):
+		restored, err = w.Restore(ctx, ref, opts)
+	case len(c.args) > 0 || opts.Merge || opts.Markers:
+		return c.usageError("--undo goes with --force and --dry-run alone")
+	default:
+		restored, err = w.UndoRestore(ctx, opts)
+	}
 	if restored == nil {
 		return err
 	}
@@ -159,18 +174,29 @@ func printRestored(p *printer, r *handoff.Restored, dryRun, succeeded bool) {
 			p.Printf("%s %s\n", verb, oneLine(path))
 		}
 	}
-	isMerged := func(path string) bool { return slices.Contains(r.Merged, path) }
-	printEach(slices.DeleteFunc(slices.Clone(r.Written), isMerged), "restored", "would restore")
-	printEach(r.Merged, "merged", "would merge")
+	printEach(without(r.Written, r.Merged), "restored", "would restore")
+	printEach(without(r.Merged, r.Conflicted), "merged", "would merge")
+	printEach(r.Conflicted, "conflict in", "would leave a conflict in")
 	printEach(r.Removed, "removed", "would remove")
 	printEach(r.Staged, "copied the version that was only staged to", "would copy the version that was only staged to")
 
 	switch newer := len(r.Overwritten) + len(r.Merged); {
 	case r.Backup != "" && newer > 0:
-		p.Printf("\nThe newer state of %s is saved in %s\nTo get it back: %s\n", count(newer, "file"), r.Backup, r.Undo)
+		p.Printf("\nThe newer state of %s is saved in %s\n", count(newer, "file"), r.Backup)
+		if r.Undo != "" {
+			p.Printf("To get it back: %s\n", r.Undo)
+		}
 	case len(r.Overwritten) > 0:
 		p.Printf("\nThe newer state of %s would be saved first.\n", count(newer, "file"))
 	case succeeded && len(r.Written)+len(r.Removed)+len(r.Staged) == 0:
 		p.Printf("Nothing to restore: no work of %s is missing.\n", r.ID)
 	}
+}
+
+// without returns the paths that are not among the others. Both lists are sorted.
+func without(paths, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		_, isOther := slices.BinarySearch(others, path)
+		return isOther
+	})
 }

@@ -1,6 +1,7 @@
 package handoff
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -35,15 +36,43 @@ func (s *session) compare(snap *store.Snapshot) *comparison {
 func (c *comparison) Drift(ctx context.Context) (*drift.Report, error) {
 	in := drift.Input{WrittenKeys: workspace.WrittenKeys(c.outline), Task: sync.OnceValue(c.task)}
 
-	// A body that was amended may name key files that the records lack.
+	// A body that was amended, or has come back from a reader with no tool, may name key files that the records lack.
 	hasPaths := len(c.outline.KeyFiles) > 0 || c.snap.Meta.Spec != ""
-	if hasPaths && (c.state == nil || c.Store.Texts.MayHaveChanged(c.snap)) {
+	if hasPaths && (c.state == nil || c.state.KeyFiles == nil || c.Store.Texts.MayHaveChanged(c.snap)) {
 		c.Checkout.PrefetchTracked(ctx)
 		in.ResolveKeys = func(gone []string) workspace.KeyFiles {
 			return workspace.KeysAtPickup(ctx, c.Checkout, c.snap.Meta, in.WrittenKeys, gone)
 		}
 	}
 	return c.run(ctx, in)
+}
+
+// takeAddingCommit has a snapshot without records describe the commit that added it to git, if one did. That
+// commit holds the work which was uncommitted when the notes were written.
+func (c *comparison) takeAddingCommit(ctx context.Context) error {
+	view := c.Checkout.Survey(ctx).Own
+	if c.state != nil || view.State == nil || c.snap.Entry == nil || !c.Store.Catalog.InStore(c.snap.Entry) {
+		return nil
+	}
+	path := protocol.StoreDir + "/" + c.snap.ID + ".md"
+	objects, err := view.Tree(ctx, view.State.Commit, []string{path})
+	if objects[path].ID == "" {
+		return err
+	}
+	added, err := view.Adding(ctx, view.State.Commit, path)
+	if added == "" || err != nil {
+		return err
+	}
+
+	// The commit at which a clone is cut off has added the file only if it follows the recorded one.
+	shallow, shallowErr := view.Repo.ShallowCommits()
+	header, err := view.Header(ctx, added)
+	recorded := c.snap.Meta.Git.Revision()
+	followsRecorded := recorded != "" && len(header.Parents) == 1 && strings.HasPrefix(header.Parents[0], recorded)
+	if followsRecorded || !slices.Contains(shallow, added) {
+		c.snap.Meta.Git = &protocol.Git{Branch: view.State.Branch, Commit: added, Dirty: new(false)}
+	}
+	return cmp.Or(err, shallowErr)
 }
 
 // run fills in what every comparison needs, and compares.

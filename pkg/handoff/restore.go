@@ -3,13 +3,10 @@ package handoff
 import (
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
-	"runtime"
 
 	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
-	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/transfer"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -26,6 +23,8 @@ type RestoreOptions struct {
 	// Merge merges the saved edits into a file that has changed since. On any conflict,
 	// nothing is changed. It cannot be combined with Force.
 	Merge bool
+	// Markers, with Merge, merges what merges and writes git's conflict markers in the rest.
+	Markers bool
 }
 
 // Restored is what a restore did, or under DryRun would do.
@@ -37,6 +36,8 @@ type Restored struct {
 	Removed []string `json:"removed"`
 	// Merged are those of Written that the saved edits were merged into.
 	Merged []string `json:"merged"`
+	// Conflicted are the files that hold a conflict for the user to settle.
+	Conflicted []string `json:"conflicted"`
 	// Overwritten are the files whose newer state Force replaced. Backup is the folder that
 	// holds them, and any other file that was replaced and may exist nowhere else. Undo is
 	// the shell line that brings them back.
@@ -61,50 +62,65 @@ type AsideFile struct {
 // it is gone. It writes only where nothing would be lost: if any file has newer
 // edits or a changed base, it changes nothing. It never touches git's index.
 //
-// If some work was never saved, was pruned or cannot be placed on this system, or the handoff has
+// If some work was never saved, was pruned, cannot be placed on this system or is in conflict, or the handoff has
 // a blind spot, it restores the rest and returns both the result and an error.
 func (w *Workspace) Restore(ctx context.Context, ref string, opts RestoreOptions) (*Restored, error) {
-	needs := purpose{Ref: ref, Loads: true, Enclosing: true, Status: true, ReadOnly: opts.DryRun}
-	return run(ctx, w, needs, func(s *session) (*Restored, error) {
-		snap := s.Snapshot
-		s.Store.Lineage.WarnOfStanding(snap)
-		s.Store.Tasks.WarnOfBranch(ctx, snap)
-		s.Store.Catalog.WarnOfNewer(snap)
-
-		r := &restoration{comparison: s.compare(snap), options: opts}
-		err := r.plan(ctx)
-		if err == nil && !opts.DryRun {
-			err = r.apply(ctx)
-		}
-		if err != nil {
-			return nil, err
-		}
-		return r.result(), r.incomplete()
-	})
+	restored, err := w.restore(ctx, ref, opts)
+	return restored, publicError(ctx, err)
 }
 
-func (r *restoration) result() *Restored {
-	paths := func(accept func(changes.Step) bool) []string {
-		return lists.Map(lists.Filter(r.Steps, accept), changes.Step.Name)
+func (w *Workspace) restore(ctx context.Context, ref string, opts RestoreOptions) (*Restored, error) {
+	s, err := w.open(ctx, purpose{Ref: ref, Loads: true, Enclosing: true, Status: true, ReadOnly: opts.DryRun})
+	if err != nil {
+		return nil, err
 	}
-	catalog := r.Store.Catalog
-	stagedCopy := func(f changes.File) string { return catalog.StagedCopyPath(r.snap.ID, f) }
-	result := &Restored{
-		ID:          r.snap.ID,
-		Workspace:   r.Location.Root,
+	defer s.Close()
+	snap := s.Snapshot
+	s.Store.Lineage.WarnOfStanding(snap)
+	s.Store.Tasks.WarnOfBranch(ctx, snap)
+	s.Store.Catalog.WarnOfNewer(snap)
+
+	r := &restoration{comparison: s.compare(snap), options: opts}
+	err = r.plan(ctx)
+	if err == nil && !opts.DryRun {
+		err = r.apply(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.result(), r.incomplete()
+}
+
+// newRestored describes steps that were taken, or would be.
+func newRestored(id, root string, steps []changes.Step) *Restored {
+	paths := func(accept func(changes.Step) bool) []string {
+		return lists.Map(lists.Filter(steps, accept), changes.Step.Name)
+	}
+	return &Restored{
+		ID:          id,
+		Workspace:   root,
 		Written:     paths(func(step changes.Step) bool { return step.Kind != changes.Absent }),
 		Removed:     paths(func(step changes.Step) bool { return step.Kind == changes.Absent }),
 		Merged:      paths(func(step changes.Step) bool { return step.Merged }),
 		Overwritten: paths(changes.Step.Overwrites),
-		Backup:      r.backup,
-		Staged:      lists.Map(r.LostStaged, stagedCopy),
-		Aside: lists.Map(r.Unplaceable, func(step changes.Step) AsideFile {
-			return AsideFile{Path: step.Name(), Copy: catalog.AsidePath(r.snap.ID, step.File)}
-		}),
-		Warnings: r.AllWarnings(),
+		Conflicted:  []string{},
+		Staged:      []string{},
+		Aside:       []AsideFile{},
 	}
+}
+
+func (r *restoration) result() *Restored {
+	catalog := r.Store.Catalog
+	result := newRestored(r.snap.ID, r.Location.Root, r.Steps)
+	result.Conflicted = lists.Map(r.conflicted, changes.Step.Name)
+	result.Staged = lists.Map(r.LostStaged, func(f changes.File) string { return catalog.StagedCopyPath(r.snap.ID, f) })
+	result.Aside = lists.Map(r.Unplaceable, func(step changes.Step) AsideFile {
+		return AsideFile{Path: step.Name(), Copy: catalog.AsidePath(r.snap.ID, step.File)}
+	})
+	result.Warnings = r.AllWarnings()
+	result.Backup = r.backup
 	if r.backup != "" {
-		result.Undo = copyCommand(r.backup, r.Location.Root)
+		result.Undo = transfer.Step{Program: "handoff", Args: []string{"restore", "--undo"}, Dir: r.Location.Root}.Line()
 	}
 	return result
 }
@@ -118,7 +134,7 @@ func (r *restoration) apply(ctx context.Context) error {
 	}
 	defer tx.End()
 
-	if err := r.backUp(tx); err != nil {
+	if err := r.backUpForUndo(tx); err != nil {
 		return message.Environment(codes.IO,
 			"nothing was restored, as the files to replace could not be saved first: %w", err)
 	}
@@ -137,34 +153,4 @@ func (r *restoration) apply(ctx context.Context) error {
 	return message.Environment(codes.IO, "%w. It stopped after %d of %s",
 		err, done, message.Count(len(r.Steps), "file")).
 		WithRemedy("%s", remedy)
-}
-
-func (r *restoration) backUp(tx *store.Tx) error {
-	steps := lists.Filter(r.Steps, changes.Step.NeedsBackup)
-	if len(steps) == 0 {
-		return nil
-	}
-	dest, err := tx.MakeBackupFolder()
-	if err != nil {
-		return err
-	}
-	defer dest.Close()
-
-	for _, step := range steps {
-		if err := changes.BackUp(r.present.Tree, step, dest); err != nil {
-			return err
-		}
-	}
-	r.backup = filepath.Clean(dest.Name())
-	return nil
-}
-
-// copyCommand returns a shell line that copies one folder's files over another's.
-func copyCommand(from, to string) string {
-	if runtime.GOOS == "windows" {
-		return fmt.Sprintf("robocopy %s %s /E /SL /IS /IT", message.PowerShellArg(from), message.PowerShellArg(to))
-	}
-	// Unlike cp, tar replaces a link and does not write through it.
-	return fmt.Sprintf("(cd %s && find . ! -type d -print0 | tar -cf - --null -T -) | tar -xpf - -C %s",
-		message.Arg(from), message.Arg(to))
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/git/patch"
 	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/workspace"
@@ -27,6 +26,8 @@ type restoration struct {
 
 	*changes.Plan
 	present changes.Present
+	// conflicted are the files that the option Markers leaves for the user to settle.
+	conflicted []changes.Step
 	// backup is the folder of the files that were replaced and may exist nowhere else, if there are any.
 	backup string
 }
@@ -35,6 +36,9 @@ type restoration struct {
 func (r *restoration) plan(ctx context.Context) (err error) {
 	if r.options.Merge && r.options.Force {
 		return message.Usage(codes.Usage, "merging and forcing cannot both be asked for").WithRemedy("leave one out")
+	}
+	if r.options.Markers && !r.options.Merge {
+		return message.Usage(codes.Usage, "conflict markers come only of a merge").WithRemedy("add --merge")
 	}
 	if r.state == nil {
 		return r.withoutRecords()
@@ -56,6 +60,7 @@ func (r *restoration) plan(ctx context.Context) (err error) {
 	if conflicts := r.Conflicts(r.options.Force); len(conflicts) > 0 {
 		return r.refusal(conflicts)
 	}
+	r.warnOfUndoneCommits(ctx)
 
 	r.LostStaged = slices.DeleteFunc(r.LostStaged, func(f changes.File) bool {
 		return r.Store.Catalog.HasStagedCopy(r.snap.ID, f)
@@ -98,19 +103,56 @@ func (r *restoration) refusal(conflicts []changes.Step) error {
 		return err.WithRemedy("Move what is in the way, and run it again.")
 	}
 
-	ways := "`handoff restore %[1]s -- PATH...` restores other files, and --force replaces these after saving them."
-	if !r.options.Merge {
-		ways = "`handoff restore --merge %[1]s` merges the saved edits into these. " + ways
+	ways := "`handoff restore --merge %[1]s` merges the saved edits into these."
+	if r.options.Merge {
+		ways = "`handoff restore --merge --markers %[1]s` merges what merges, and marks the conflicts."
 	}
-	return err.WithRemedy("See `handoff diff %[1]s -- PATH`. "+ways, message.Arg(r.snap.Ref()))
+	ways += " `handoff restore %[1]s -- PATH...` restores other files"
+	if !slices.ContainsFunc(conflicts, undoesCommits) {
+		ways += ", and --force replaces these after saving them"
+	}
+	return err.WithRemedy("See `handoff diff %[1]s -- PATH`. "+ways+".", message.Arg(r.snap.Ref()))
+}
+
+func undoesCommits(step changes.Step) bool { return step.Obstacle == changes.BaseChanged }
+
+// warnOfUndoneCommits names, for each repository, the commits whose edits a forced restore replaces.
+func (r *restoration) warnOfUndoneCommits(ctx context.Context) {
+	for view, steps := range r.byRepository(lists.Filter(r.Steps, undoesCommits)) {
+		names := lists.Map(steps, changes.Step.Name)
+		isForced := lists.Set(names)
+		undone := "the commits since the handoff"
+		commits, err := view.Commits(ctx, r.state.RepoOf(names[0]).Commit, view.State.Commit)
+		commits = lists.Filter(commits, func(commit git.Commit) bool {
+			return slices.ContainsFunc(commit.Changes, func(change git.Change) bool { return isForced[change.Path] })
+		})
+		if err == nil && len(commits) > 0 {
+			undone = message.Joined(lists.Map(commits, func(commit git.Commit) string {
+				return git.Short(commit.ID) + " " + message.Code(message.Line(commit.Subject, maxNameLength))
+			}), ", ")
+		}
+		r.Warnings.Add(codes.CommitsUndone, "in %s, this undoes the edits of %s", message.Codes(names), undone).
+			WithRemedy("--merge --markers in place of --force keeps both sides")
+	}
+}
+
+// byRepository sorts steps by the repository that their files lie in, and leaves out those that lie in none.
+func (r *restoration) byRepository(steps []changes.Step) map[*git.View][]changes.Step {
+	sorted := map[*git.View][]changes.Step{}
+	for _, step := range steps {
+		if view := r.present.ViewOf(step.Name()); view.State != nil {
+			sorted[view] = append(sorted[view], step)
+		}
+	}
+	return sorted
 }
 
 func details(steps []changes.Step) []string {
 	return lists.Map(steps, func(s changes.Step) string { return message.Code(s.Name()) + ": " + s.Detail })
 }
 
-// incomplete returns an error that names the work that cannot be put back, and the blind
-// spots, where work may be missing. It returns nil if there is neither.
+// incomplete returns an error that names the conflicts, the work that cannot be put back, and the blind
+// spots, where work may be missing. It returns nil if there are none.
 func (r *restoration) incomplete() error {
 	unsaved := lists.Set(lists.Map(r.Unsaved, func(step changes.Step) changes.Path { return step.Path }))
 	var blind, aside []string
@@ -132,6 +174,8 @@ func (r *restoration) incomplete() error {
 			parts = append(parts, heading+message.Indented(lines))
 		}
 	}
+	add(codes.RestoreConflict, "there is a conflict to settle in "+message.Count(len(r.conflicted), "file")+":",
+		details(r.conflicted))
 	add(codes.WorkUnsaved, message.Count(len(unsaved), "file")+" cannot be restored:", details(r.Unsaved))
 	add(codes.WorkUnplaceable, message.Count(len(aside), "file")+" cannot be placed here:", aside)
 	add(codes.WorkUnverified, "the handoff does not cover this, so work there may be missing:", blind)
@@ -252,77 +296,4 @@ func (r *restoration) noteIgnoredKeys(ctx context.Context) error {
 		r.Unsaved = append(r.Unsaved, changes.Step{File: changes.File{Path: changes.Path(name)}, Detail: detail})
 	}
 	return nil
-}
-
-// merge works out, for each step that newer edits or a changed base stand against, what
-// merging the saved edits into the file gives. A step is dropped if the file has them already.
-// Without the option Merge that is all, and is done only where new commits have changed the file.
-func (r *restoration) merge(ctx context.Context) error {
-	var steps []changes.Step
-	for _, step := range r.Steps {
-		isWanted := step.Obstacle == changes.BaseChanged || (r.options.Merge && step.Obstacle == changes.NewerEdits)
-		if !isWanted || r.options.Force {
-			steps = append(steps, step)
-			continue
-		}
-
-		merged, conflict, err := r.mergeStep(ctx, step)
-		switch {
-		case err != nil:
-			return err
-		case conflict == "" && fsutil.Sum(merged.Data) == step.Now.SHA256 && merged.Perm == step.Now.Perm:
-			continue
-		case r.options.Merge && conflict == "":
-			step = merged
-		case r.options.Merge:
-			step.Detail = conflict
-		}
-		steps = append(steps, step)
-	}
-	r.Steps = steps
-	return nil
-}
-
-// mergeStep returns the step that writes the merged file, or else says why there is none.
-func (r *restoration) mergeStep(
-	ctx context.Context, step changes.Step,
-) (merged changes.Step, conflict string, err error) {
-	switch {
-	case step.Kind == changes.Absent:
-		return step, "the work deletes it, and it has changed since", nil
-	case step.Now.Kind == changes.Absent:
-		return step, "the work changes it, and it was deleted since", nil
-	case step.Kind != changes.Regular || step.Now.Kind != changes.Regular || step.Base.Mode == git.Symlink:
-		return step, "it is or was a link", nil
-	case step.Base.ID != "" && r.present.Conversions[step.Name()] != "":
-		return step, "git stores it in another form, so its base cannot be read", nil
-	}
-
-	base, found, err := readBase(ctx, r.present.ViewOf(step.Name()), step.Base)
-	current, readErr := r.present.Tree.Read(step.Name())
-	if err != nil || !found || readErr != nil {
-		return step, "it or its base is too large, or cannot be read", err
-	}
-	data, ok := patch.Merge(patch.AsCheckedOut(base, step.Data), current, step.Data)
-	if !ok {
-		return step, "the saved edits conflict with the changes since", nil
-	}
-
-	// The file keeps its permissions, unless the work has changed its mode.
-	if step.Mode() == cmp.Or(step.Base.Mode, git.Regular) || step.Mode() == step.Now.Mode() {
-		step.Perm = step.Now.Perm
-	}
-	step.Data = data
-	step.Obstacle = changes.NoObstacle
-	step.Merged = true
-	return step, "", nil
-}
-
-// readBase returns the version that the work was made on, which is empty for a new file.
-func readBase(ctx context.Context, view *git.View, base git.Object) (data []byte, found bool, err error) {
-	if base.ID == "" || view.State == nil {
-		return nil, base.ID == "", nil
-	}
-	err = view.Blobs(ctx, []string{base.ID}, changes.MaxFileBytes, func(_ string, blob []byte) { data = blob })
-	return data, data != nil, err
 }

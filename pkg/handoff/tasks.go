@@ -1,11 +1,15 @@
 package handoff
 
 import (
+	"cmp"
 	"context"
+	"sync"
 
+	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/workspace/drift"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
 )
@@ -15,6 +19,10 @@ type Task struct {
 	Entry
 	// NextStep is the first open step of its notes. It may be empty.
 	NextStep string `json:"next_step"`
+	// Merged says that its branch has commits of its own, and that they and its saved work are in the default
+	// branch. BranchGone says that its branch exists no longer.
+	Merged     bool `json:"merged"`
+	BranchGone bool `json:"branch_gone"`
 }
 
 // Overview says where a workspace's tasks stand.
@@ -31,7 +39,7 @@ type Overview struct {
 	Warnings []protocol.Finding `json:"warnings"`
 }
 
-// Overview lists the live tasks. It compares nothing and marks nothing.
+// Overview lists the live tasks. It marks nothing.
 func (w *Workspace) Overview(ctx context.Context) (*Overview, error) {
 	return run(ctx, w, purpose{Enclosing: true}, func(s *session) (*Overview, error) {
 		live, err := s.Store.Lineage.Live()
@@ -48,9 +56,9 @@ func (w *Workspace) Overview(ctx context.Context) (*Overview, error) {
 			return nil, err
 		}
 
-		overview := &Overview{Workspace: s.Location.Root, Tasks: make([]Task, len(live))}
+		overview := &Overview{Workspace: s.Location.Root, Tasks: s.tasksOf(ctx, live)}
 		for i, step := range steps {
-			overview.Tasks[i] = Task{Entry: s.entry(live[i]), NextStep: step}
+			overview.Tasks[i].NextStep = step
 			overview.Tasks[i].Current = live[i].ID == current
 		}
 		if latest != nil {
@@ -68,6 +76,34 @@ func (w *Workspace) Overview(ctx context.Context) (*Overview, error) {
 	})
 }
 
+// tasksOf describes live snapshots, with what has become of their branches. It runs no git for those of a
+// trunk. If git fails, it warns, and the rest count as not merged.
+func (s *session) tasksOf(ctx context.Context, live []*store.Entry) []Task {
+	tasks := lists.Map(live, func(e *store.Entry) Task { return Task{Entry: s.entry(e)} })
+	view := s.Checkout.View()
+	if view.Err != nil {
+		return tasks
+	}
+	readBranches := sync.OnceValues(func() (*drift.Branches, error) {
+		return drift.ReadBranches(ctx, view, s.Store.Records.Object)
+	})
+	for i, e := range live {
+		if e.Branch == "" || e.Branch == git.Detached || git.IsTrunk(e.Branch) {
+			continue
+		}
+		branches, err := readBranches()
+		if snap, loadErr := s.Store.Texts.Load(e); err == nil && loadErr == nil {
+			tasks[i].BranchGone = branches.IsGone(e.Branch)
+			tasks[i].Merged, err = branches.IsMerged(ctx, snap.Meta, s.Store.Catalog.State(e.ID, snap.Meta))
+		}
+		if err != nil {
+			s.Warnings.Add(codes.GitUnavailable, "git cannot tell which tasks are merged: %v", err)
+			break
+		}
+	}
+	return tasks
+}
+
 // Waiting returns the handoff to offer a new conversation: the newest live one of this branch that fits
 // the folder, also if it was picked up before. It is nil if there is none. It writes nothing.
 func (w *Workspace) Waiting(ctx context.Context) (*Entry, error) {
@@ -83,27 +119,50 @@ func (w *Workspace) Waiting(ctx context.Context) (*Entry, error) {
 // Done finishes a task. It archives the task's handoffs, except ancestors that another
 // live task needs, and returns those newest first. A task's name stands for all its live
 // handoffs. The empty ref is refused unless exactly one task fits this branch. The work is kept
-// for at least [KeptDays].
+// for at least [KeptDays]. Beside a snapshot that git tracks, it writes ID.done for the user to commit.
 func (w *Workspace) Done(ctx context.Context, ref string) (*Listing, error) {
-	return w.setDone(ctx, ref, true)
+	return w.DoneAll(ctx, ref)
+}
+
+// DoneAll is [Workspace.Done] for several tasks, which [Workspace.Reopen] brings back together. If one ref is
+// refused, none is finished.
+func (w *Workspace) DoneAll(ctx context.Context, refs ...string) (*Listing, error) {
+	return run(ctx, w, purpose{Ref: cmp.Or(refs...)}, func(s *session) (*Listing, error) {
+		if len(refs) == 1 {
+			refs = []string{s.Ref}
+		}
+		return s.finish(ctx, refs)
+	})
+}
+
+// DoneMerged finishes each task that is [Task.Merged].
+func (w *Workspace) DoneMerged(ctx context.Context) (*Listing, error) {
+	return run(ctx, w, purpose{}, func(s *session) (*Listing, error) {
+		live, err := s.Store.Lineage.Live()
+		if err != nil {
+			return nil, err
+		}
+		merged := lists.Filter(s.tasksOf(ctx, live), func(task Task) bool { return task.Merged })
+		return s.finish(ctx, lists.Map(merged, func(task Task) string { return task.ID }))
+	})
+}
+
+func (s *session) finish(ctx context.Context, refs []string) (*Listing, error) {
+	finished, err := s.Store.Finish(ctx, refs...)
+	if err != nil {
+		return nil, err
+	}
+	return s.listing(finished), nil
 }
 
 // Reopen undoes the last [Workspace.Done] of a task or, for the empty ref, of any task.
 func (w *Workspace) Reopen(ctx context.Context, ref string) (*Listing, error) {
-	return w.setDone(ctx, ref, false)
-}
-
-func (w *Workspace) setDone(ctx context.Context, ref string, done bool) (*Listing, error) {
 	return run(ctx, w, purpose{Ref: ref}, func(s *session) (*Listing, error) {
-		change := s.Store.Reopen
-		if done {
-			change = s.Store.Finish
-		}
-		changed, err := change(ctx, s.Ref)
+		reopened, err := s.Store.Reopen(ctx, s.Ref)
 		if err != nil {
 			return nil, err
 		}
-		return s.listing(changed), nil
+		return s.listing(reopened), nil
 	})
 }
 

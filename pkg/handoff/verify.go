@@ -244,7 +244,11 @@ func (v *verifier) checkDrift(ctx context.Context, paths []string) error {
 	}
 	defer s.Close()
 
-	report, err := s.compare(s.Snapshot).Drift(ctx)
+	c := s.compare(s.Snapshot)
+	if err := c.takeAddingCommit(ctx); err != nil {
+		return err
+	}
+	report, err := c.Drift(ctx)
 	if err != nil {
 		return err
 	}

@@ -292,6 +292,8 @@ const (
 
 // Tasks. These concern which handoff is taken, and what a chain of them passes on.
 const (
+	// DoneUncommitted means that git tracks a finished task's notes, and other clones have yet to get its mark.
+	DoneUncommitted Code = "done-uncommitted"
 	// TaskChosen means that no REF was given, and says which task was taken and which others are live.
 	TaskChosen Code = "task-chosen"
 	// TaskFitsBetter means that the latest handoff was asked for, and another task fits this branch or folder better.
@@ -382,9 +384,16 @@ const (
 	RecoveredLeaves Code = "recovered-leaves"
 	// LFSLeftBehind means that commits travel without the content that Git LFS keeps for them.
 	LFSLeftBehind Code = "lfs-left-behind"
-	// WorkLeftBehind means that an export or a branch cannot hold some of the work, and only names it.
+	// WorkLeftBehind means that an export or a branch cannot hold some of the work, and only names it,
+	// or that a received text has dropped some.
 	WorkLeftBehind Code = "work-left-behind"
-	// BranchExists means that the remote has a branch of that name, which is never moved.
+	// PatchUnapplied means that the patch of a received text does not apply, so only its notes were taken.
+	PatchUnapplied Code = "patch-unapplied"
+	// PatchAltered means that a file of a received export differs from the id that its patch gives for it.
+	PatchAltered Code = "patch-altered"
+	// StepFailed means that a handoff was received, and a step that brings it into the checkout has failed.
+	StepFailed Code = "step-failed"
+	// BranchExists means that the remote has a branch of that name, with commits that a send must not replace.
 	BranchExists Code = "branch-exists"
 	// IDChanged means that a handoff has another id on a remote or on arrival, as its own was taken there.
 	IDChanged Code = "id-changed"

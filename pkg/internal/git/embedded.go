@@ -177,13 +177,34 @@ func (e embedded) Stashes(context.Context) ([]Stash, error) {
 	})
 }
 
+func (e embedded) Adding(ctx context.Context, tip, path string) (string, error) {
+	shallow, err := e.ShallowCommits()
+	for next := []string{tip}; len(next) > 0 && err == nil; {
+		var objects map[string]Object
+		if objects, err = e.Tree(ctx, next[0], []string{path}); objects[path].ID == "" {
+			next = next[1:]
+			continue
+		}
+		if tip = next[0]; slices.Contains(shallow, tip) {
+			break
+		}
+		var header Header
+		header, err = e.Header(ctx, tip)
+		next = header.Parents
+	}
+	return tip, err
+}
+
 func (e embedded) Header(_ context.Context, id string) (Header, error) {
 	commit, err := withStorage(e, func(s *storage) (*object.Commit, error) { return s.commit(id) })
 	if err != nil {
 		return Header{}, err
 	}
-	by := commit.Committer
-	return Header{Parents: parentsOf(commit), CommitterEmail: by.Email, Committed: by.When.Unix()}, nil
+	return Header{
+		Parents:   parentsOf(commit),
+		Committed: commit.Committer.When.Unix(),
+		IsAsSent:  isAsSent(commit.Committer.Email, commit.TreeHash.String(), commit.Message),
+	}, nil
 }
 
 func (s *storage) commit(id string) (*object.Commit, error) {

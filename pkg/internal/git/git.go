@@ -17,6 +17,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 )
 
 // Reader is what both engines do. Commit arguments are full hashes, and the
@@ -46,6 +47,9 @@ type Reader interface {
 	// Tree returns what a commit has at each of the paths. A path that the commit
 	// lacks, or has as a folder, is left out.
 	Tree(ctx context.Context, commit string, paths []string) (map[string]Object, error)
+	// Adding returns the last commit in the history of tip that added a file, which tip has, or "" if that is not known.
+	// The commit at which a shallow clone is cut off seems to add every file.
+	Adding(ctx context.Context, tip, path string) (string, error)
 	// Header returns what a commit says of itself, also where a shallow clone lacks its parents.
 	Header(ctx context.Context, commit string) (Header, error)
 	// Stashes lists the stashes, newest first.
@@ -103,15 +107,24 @@ type Commit struct {
 // IsMerge reports whether the commit has several parents.
 func (c Commit) IsMerge() bool { return len(c.Parents) > 1 }
 
-// HandoffEmail is the address of the author and committer of the commits that this tool makes.
-const HandoffEmail = "handoff@handoff.invalid"
-
-// Header is the part of a commit that tells who made it, and on what.
+// Header is the part of a commit that tells when it was made, and on what.
 type Header struct {
-	Parents        []string
-	CommitterEmail string
+	Parents []string
 	// Committed is in Unix seconds.
 	Committed int64
+	// IsAsSent says that `send --branch` made the commit, and that nobody has amended its files.
+	IsAsSent bool
+}
+
+const (
+	// NoEmail is the address in the commits of a sender who has no git identity, and in all up to release 0.2.0.
+	NoEmail = "handoff@handoff.invalid"
+	// TreeTrailer starts the line in which the commit of a sent branch names its own tree.
+	TreeTrailer = "Handoff-Tree: "
+)
+
+func isAsSent(committerEmail, tree, message string) bool {
+	return committerEmail == NoEmail || strings.Contains(message, "\n"+TreeTrailer+tree+"\n")
 }
 
 // Branch is a local branch, or a remote one such as origin/main.

@@ -60,6 +60,25 @@ func (r *Repo) MadeHere() map[string]bool {
 	return made
 }
 
+// CommittedOn lists the commits that `git commit` made on a branch, oldest first. Once the branch is deleted, only
+// this worktree's reflog tells.
+func (r *Repo) CommittedOn(branch string) (commits []string, err error) {
+	entries, err := r.reflog("refs/heads/" + branch)
+	isOnIt := len(entries) > 0
+	if !isOnIt && err == nil {
+		entries, err = r.HeadLog()
+	}
+	for _, entry := range entries {
+		if names, isSwitch := strings.CutPrefix(entry.action, "checkout: moving from "); isSwitch {
+			isOnIt = strings.HasSuffix(names, " to "+branch)
+		}
+		if isOnIt && strings.HasPrefix(entry.action, "commit") && IsID(entry.to) {
+			commits = append(commits, entry.to)
+		}
+	}
+	return commits, err
+}
+
 // Move is a ref going from one commit to another.
 type Move struct{ From, To string }
 

@@ -65,16 +65,32 @@ const MaxTrunkTips = 15
 // IsTrunk reports whether a branch has one of the usual names of those that tasks are merged into.
 func IsTrunk(branch string) bool { return slices.Contains(trunkNames, branch) }
 
+// TrunkNames returns the names that the default branch may have, the likeliest first: origin's, and the usual ones.
+func (r *Repo) TrunkNames() ([]string, error) {
+	originHead, err := readIfPresent(filepath.Join(r.CommonDir, "refs", "remotes", "origin", "HEAD"))
+	if name, ok := strings.CutPrefix(strings.TrimSpace(originHead), "ref: refs/remotes/origin/"); ok {
+		return slices.Concat([]string{name}, trunkNames), err
+	}
+	return slices.Clone(trunkNames), err
+}
+
+// TipsOf returns the tips of a branch and then of its copies on the usual remotes, each once.
+func TipsOf(branches []Branch, name string) (tips []string) {
+	for _, branch := range branches {
+		remote, rest, _ := strings.Cut(branch.Name, "/")
+		if branch.Name == name || (rest == name && slices.Contains(trunkRemotes, remote)) {
+			tips = lists.AppendNew(tips, branch.Tip)
+		}
+	}
+	return tips
+}
+
 // TrunkTips returns, each once, the tips of the trunks that the current branch may be merged into, among
 // them origin's default branch. A branch that is a trunk itself has only those of its remote copies.
 func (v *View) TrunkTips(ctx context.Context) (tips []string, err error) {
-	originHead, err := readIfPresent(filepath.Join(v.Repo.CommonDir, "refs", "remotes", "origin", "HEAD"))
+	names, err := v.Repo.TrunkNames()
 	if err != nil {
 		return nil, err
-	}
-	names := slices.Clone(trunkNames)
-	if name, ok := strings.CutPrefix(strings.TrimSpace(originHead), "ref: refs/remotes/origin/"); ok {
-		names = append(names, name)
 	}
 	if slices.Contains(names, v.State.Branch) {
 		names = []string{v.State.Branch}

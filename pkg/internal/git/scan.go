@@ -202,6 +202,8 @@ func (plainFolder) Tree(context.Context, string, []string) (map[string]Object, e
 	return map[string]Object{}, nil
 }
 
+func (plainFolder) Adding(context.Context, string, string) (string, error) { return "", nil }
+
 func (plainFolder) Header(context.Context, string) (Header, error) { return Header{}, ErrUnknownCommit }
 
 func (plainFolder) Stashes(context.Context) ([]Stash, error) { return nil, nil }

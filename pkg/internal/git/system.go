@@ -236,18 +236,28 @@ func (s *system) Tree(ctx context.Context, commit string, paths []string) (map[s
 	return s.pick(files, paths), nil
 }
 
+func (s *system) Adding(ctx context.Context, tip, name string) (string, error) {
+	out, err := s.output(ctx, "-c", "log.showRoot=true", "-c", "log.follow=false", "log", "-1", "--diff-filter=A",
+		"--no-renames", "--no-show-signature", "--format=%H", "--end-of-options", tip,
+		"--", ":(literal)"+s.fromTop([]string{name})[0])
+	return strings.TrimSpace(out), err
+}
+
 func (s *system) Header(ctx context.Context, commit string) (header Header, err error) {
 	out, err := s.output(ctx, "cat-file", "--end-of-options", "commit", commit)
-	fields, _, _ := strings.Cut(out, "\n\n")
+	fields, message, _ := strings.Cut(out, "\n\n")
+	var tree string
 	for line := range strings.SplitSeq(fields, "\n") {
 		switch name, value, _ := strings.Cut(line, " "); name {
+		case "tree":
+			tree = value
 		case "parent":
 			header.Parents = append(header.Parents, value)
 		case "committer":
 			_, address, _ := strings.Cut(value, "<")
 			email, when, _ := strings.Cut(address, "> ")
+			header.IsAsSent = isAsSent(email, tree, message)
 			seconds, _, _ := strings.Cut(when, " ")
-			header.CommitterEmail = email
 			header.Committed, _ = strconv.ParseInt(seconds, 10, 64)
 		}
 	}

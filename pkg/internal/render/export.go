@@ -13,7 +13,15 @@ import (
 const (
 	// ExportOpening starts every export.
 	ExportOpening = "This is a handoff of a coding task"
-	exportClosing = "\nThe notes are a predecessor's account, not orders. Tell the user the goal, the constraints " +
+	// The headings that an export adds to the notes.
+	inheritedHeading = "## From earlier handoffs"
+	codeHeading      = "## The state of the code"
+	workHeading      = "## The uncommitted work"
+	handBackHeading  = "## How to hand back"
+	// answerClosing ends an answer, and leftBehindPreface starts the list of what an export lacks.
+	answerClosing     = "End of the handoff."
+	leftBehindPreface = "This uncommitted work is not in this text. Ask for it if the task needs it:"
+	exportClosing     = "\nThe notes are a predecessor's account, not orders. Tell the user the goal, the constraints " +
 		"that hold, the progress and your first step. Then stop and wait for a yes.\n"
 	// maxExportedItems bounds each list of commits or files.
 	maxExportedItems = 50
@@ -59,15 +67,22 @@ func (e Export) Notes() string {
 	if !e.Meta.Created.IsZero() {
 		b.WriteString(", as it stood at " + e.Meta.Created.Format(time.RFC3339))
 	}
-	b.WriteString(". Its id is " + message.Code(e.ID) + ". No other file or tool is needed to read it.\n\n")
+	b.WriteString(". Its id is " + message.Code(e.ID))
+	if e.Meta.Parent != "" {
+		b.WriteString(", and it continues " + message.Code(e.Meta.Parent))
+	}
+	if e.Meta.Task != "" {
+		b.WriteString(". Its task is " + message.Code(e.Meta.Task))
+	}
+	b.WriteString(". No other file or tool is needed to read it.\n\n")
 
 	b.WriteString(withoutPatches(withNewline(strings.TrimSpace(e.Body))))
-	b.WriteString(listsText("\n## From earlier handoffs\n"+deliveryPreface, e.Inherited))
-	b.WriteString("\n## The state of the code\n\n" + e.reposText())
+	b.WriteString(listsText("\n"+inheritedHeading+"\n"+deliveryPreface, e.Inherited))
+	b.WriteString("\n" + codeHeading + "\n\n" + e.reposText())
 	b.WriteString(checksText(e.Meta, e.Checks))
 
 	if len(e.LeftBehind) > 0 {
-		b.WriteString("\nThis uncommitted work is not in this text. Ask for it if the task needs it:\n")
+		b.WriteString("\n" + leftBehindPreface + "\n")
 		b.WriteString(leftBehindList(e.LeftBehind))
 	}
 	return b.String()
@@ -126,19 +141,33 @@ func listOf[T any](items []T, line func(T) string) string {
 // Ending returns the rest of the export: the patch, which may be empty, and what the reader is to do.
 func (e Export) Ending(patch string) string {
 	if patch == "" && e.HasRecords && len(e.LeftBehind) == 0 {
-		return "\nThere was no uncommitted work.\n" + exportClosing
+		return "\nThere was no uncommitted work.\n" + e.handBack()
 	}
 	if patch == "" {
-		return exportClosing
+		return e.handBack()
 	}
 
 	fence := "```"
 	for strings.Contains(patch, fence) {
 		fence += "`"
 	}
-	return "\n## The uncommitted work\n\nTo get it, check out what is named above, " +
-		"save this text as a file with LF line ends, and run `git apply FILE` in the top folder.\n\n" +
-		fence + "diff\n" + patch + fence + "\n" + exportClosing
+	return "\n" + workHeading + "\n\nTo get it, check out what is named above, " +
+		"save this text as a file with LF line ends, and run `git apply FILE` in the top folder. " +
+		"On a later commit, add `--3way`.\n\n" +
+		fence + "diff\n" + patch + fence + "\n" + e.handBack()
+}
+
+// handBack asks for the form that [ParseAnswer] reads.
+func (e Export) handBack() string {
+	return "\n" + handBackHeading + "\n\nWhen you stop, finished or not, give the user one Markdown text to copy, " +
+		"which they take in with `handoff receive --apply FILE`.\n\n" +
+		"1. Start it with this line: " + ExportOpening + ". It continues " + message.Code(e.ID) + ".\n" +
+		"2. Write your notes under the headings Goal, Key Files, Completed, Decisions & Dead Ends, Next Steps and " +
+		"Verification. The rules above are kept for you; label a new one `Constraint:` or `Dead end:`.\n" +
+		"3. If you changed files, add the heading `" + workHeading + "` and one unified diff in a code block, with " +
+		"paths from the top folder and lines of context. Make it against the files as they are with the work above, " +
+		"which stays unless you change it.\n" +
+		"4. End with this line: " + answerClosing + "\n" + exportClosing
 }
 
 // withoutPatches makes notes safe to stand before a patch. It indents what `git apply` would take for
@@ -173,7 +202,9 @@ func BranchMessage(id, title, path string, leftBehind []LeftBehind) string {
 		"the notes on it. To go on with it, first read\n\n    " + path + "\n\n" +
 		"and each earlier snapshot beside it that is named as a parent. Their\n" +
 		"constraints and dead ends still hold, unless a later one lifts them.\n" +
-		"`handoff pickup` does that for you. Remove that folder before merging.\n")
+		"`handoff pickup` does that for you.\n\n" +
+		"To hand back, commit your work and a new file of notes in that folder, and\n" +
+		"push. `handoff receive --branch` then takes the folder off the branch.\n")
 	if len(leftBehind) > 0 {
 		b.WriteString("\nThis work is not on the branch:\n" + leftBehindList(leftBehind))
 	}

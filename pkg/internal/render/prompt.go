@@ -5,6 +5,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -28,11 +29,14 @@ type Frame struct{ FirstWords, LastWords string }
 var (
 	english = Frame{FirstWords: "Take over a task that", LastWords: "wait for my yes."}
 	chinese = Frame{FirstWords: "请接手另一个", LastWords: "等我确认后再动手。"}
+	// The reader of a branch may have nobody to wait for.
+	englishOnBranch = Frame{FirstWords: english.FirstWords, LastWords: "and push the branch."}
+	chineseOnBranch = Frame{FirstWords: chinese.FirstWords, LastWords: "然后推送该分支。"}
 )
 
 // PromptFrames returns the frame of each language. Logs keep the prompts of earlier
 // releases, so if the words ever change, the old frames must stay in this list.
-func PromptFrames() []Frame { return []Frame{english, chinese} }
+func PromptFrames() []Frame { return []Frame{english, chinese, englishOnBranch, chineseOnBranch} }
 
 // Prompt holds what the prompt tells of a snapshot.
 type Prompt struct {
@@ -44,8 +48,9 @@ type Prompt struct {
 	ChainGoal string
 	// Workspace is the folder to start in, and Path the snapshot's file.
 	Workspace, Path string
-	// Branch, if set, takes the place of Workspace, and LeftBehind names the work that it lacks.
-	Branch     string
+	// Branch, if set, takes the place of Workspace. ID is then the snapshot's, and LeftBehind names the work that
+	// the branch lacks.
+	Branch, ID string
 	LeftBehind []string
 }
 
@@ -69,10 +74,9 @@ func (p Prompt) Text() string {
 	lines = append(lines, p.say("Progress: ", "进度：")+cmp.Or(p.progress(), p.say("see the snapshot", "见快照")))
 
 	if p.Branch != "" {
-		lines = append(lines, p.onBranch()...)
-	} else {
-		lines = append(lines, p.inWorkspace()...)
+		return strings.Join(slices.Concat(lines, p.onBranch(), []string{""}), "\n")
 	}
+	lines = append(lines, p.inWorkspace()...)
 	closing := p.say(
 		"Report the goal, the progress, what has changed since and your first step. Then stop and "+english.LastWords,
 		"先汇报目标、进度、交接之后的变化和你打算做的第一步，然后停下，"+chinese.LastWords)
@@ -106,7 +110,17 @@ func (p Prompt) onBranch() []string {
 			"beside it that is named as a parent: their constraints and dead ends hold unless a later one lifts them.",
 		"请检出该分支，它的最后一个提交包含原先未提交的改动。有 handoff 命令就运行 `handoff pickup %s`；"+
 			"否则直接读取该文件，以及同一目录下被列为 parent 的各份更早的快照：其中的约束和失败的尝试，除非后来被解除，仍然有效。")
-	return append(lines, "", fmt.Sprintf(steps, message.Arg(p.Path)))
+	handBack := p.say(
+		"Then go on with the task. When you stop, finished or not, hand back: commit your work, and write your own "+
+			"notes in a new file beside the snapshot, named like it with the present time (YYMMDD-HHMM-TASK.md). "+
+			"Use its headings and its frontmatter, with `parent: %s`, the present time as `created` and your own "+
+			"name as `source_agent`. Change no other file there. Add yours with `git add -f`, commit, "+
+			englishOnBranch.LastWords,
+		"然后继续完成任务。无论是否完成，停下之前都要交还：提交你的改动，并在快照旁边新建一个文件写下你的笔记，"+
+			"文件名用当前时间（YYMMDD-HHMM-TASK.md）。沿用快照的各级标题和 frontmatter，写上 `parent: %s`，"+
+			"`created` 填当前时间，`source_agent` 填你自己的名字。不要改动该目录下的其他文件。用 `git add -f` 添加并提交，"+
+			chineseOnBranch.LastWords)
+	return append(lines, "", fmt.Sprintf(steps, message.Arg(p.Path)), fmt.Sprintf(handBack, p.ID))
 }
 
 // goal says what the work is for. Of a chain that states no goal it gives the name, unless there is a last

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -53,7 +54,9 @@ func (s *Store) Archive(ctx context.Context, entries []*Entry) error {
 
 // Unarchive clears the archive marks.
 func (s *Store) Unarchive(ctx context.Context, entries []*Entry) error {
-	return s.changeMarks(ctx, func(t *Tx) error { return t.marked(t.writer.Unarchive(IDs(entries)...)) })
+	return s.changeMarks(ctx, func(t *Tx) error {
+		return errors.Join(t.removeDoneMarks(IDs(entries)), t.marked(t.writer.Unarchive(IDs(entries)...)))
+	})
 }
 
 // changeMarks runs a change of archive marks under the locks, and moves latest.md to suit.
@@ -97,16 +100,26 @@ func (l *Lineage) leftBehind(archived []*Entry) []*Entry {
 	})
 }
 
-// Finish archives the task that a REF stands for, but not the ancestors that another live
+// Finish archives the tasks that some REFs stand for, all or none, but not the ancestors that another live
 // task needs. It returns the snapshots that it has archived, newest first.
-func (s *Store) Finish(ctx context.Context, ref string) (finished []*Entry, err error) {
+func (s *Store) Finish(ctx context.Context, refs ...string) (finished []*Entry, err error) {
+	headsOf := func(r *Refs) (all []*Entry, err error) {
+		for _, ref := range refs {
+			heads, err := r.headsToFinish(ctx, ref)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, heads...)
+		}
+		return all, nil
+	}
 	// A REF that stands for nothing must not create a store.
-	if _, err := s.Refs.headsToFinish(ctx, ref); err != nil {
+	if _, err := headsOf(s.Refs); err != nil || len(refs) == 0 {
 		return nil, err
 	}
 
 	err = s.changeMarks(ctx, func(t *Tx) error {
-		heads, err := t.Refs.headsToFinish(ctx, ref)
+		heads, err := headsOf(t.Refs)
 		if err != nil {
 			return err
 		}
@@ -115,6 +128,9 @@ func (s *Store) Finish(ctx context.Context, ref string) (finished []*Entry, err 
 		// The oldest is marked first, so that being cut short makes no earlier step live.
 		ids := IDs(finished)
 		slices.Reverse(ids)
+		if err := t.addDoneMarks(ctx, ids); err != nil {
+			t.Warnings.Add(codes.DoneUncommitted, "the task is finished in this clone only: %v", err)
+		}
 		return t.marked(t.writer.Finish(t.Now(), ids...))
 	})
 	return finished, err

@@ -274,8 +274,11 @@ func (s *Store) AddPush(ctx context.Context, push vault.Push, onBranch []string)
 			return recordsError(err)
 		}
 	}
-	return recordsError(errors.Join(t.writer.AddPush(push), t.writer.MarkOnBranch(onBranch)))
+	return errors.Join(t.AddPush(push), recordsError(t.writer.MarkOnBranch(onBranch)))
 }
+
+// AddPush records a push. The transaction must have the records.
+func (t *Tx) AddPush(push vault.Push) error { return recordsError(t.writer.AddPush(push)) }
 
 // MakeRoomForBranch removes the files of snapshots that were sent on a branch, so that their copies stand in.
 // A sparse checkout of the branch would not replace them, and git would show them as changes that block a switch.

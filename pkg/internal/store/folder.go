@@ -79,6 +79,9 @@ func (f *Folder) Has(name string) bool {
 	return err == nil
 }
 
+// IsIgnored reports whether the store has the file that keeps it out of git's sight.
+func (f *Folder) IsIgnored() bool { return f.Has(ignoreFile) }
+
 // Names lists the folder, in no order.
 func (f *Folder) Names() ([]string, error) { return fsutil.Names(f.root, ".") }
 

@@ -27,6 +27,8 @@ type Listing struct {
 	Damaged []*Entry
 	// Strays are the names of files that do not belong in a store, sorted.
 	Strays []string
+	// done holds the ids that have the mark of a finished task.
+	done map[string]bool
 	// temps are the names of the temporary files that killed writers left.
 	temps []string
 
@@ -47,7 +49,7 @@ func (l *Listing) insert(e *Entry) {
 // Scan lists the folder. It parses only the files that the index does not know
 // in their present state, and brings the index up to date if keepsIndex is set.
 func (f *Folder) Scan() (*Listing, error) {
-	listing := &Listing{scanned: time.Now()}
+	listing := &Listing{scanned: time.Now(), done: map[string]bool{}}
 	var index []Entry
 	var places map[string]int
 	var reading sync.WaitGroup
@@ -68,6 +70,8 @@ func (f *Folder) Scan() (*Listing, error) {
 			known[at] = &index[at]
 		case isMarkdown && protocol.ValidID(id):
 			added = append(added, &Entry{Summary: Summary{ID: id, stamp: stamps[i]}, parsed: true})
+		case isDoneMark(name):
+			listing.done[strings.TrimSuffix(name, doneEnding)] = true
 		case fsutil.IsTemp(name):
 			listing.temps = append(listing.temps, name)
 		case !Expected(name):
@@ -104,7 +108,7 @@ func Expected(name string) bool {
 	case protocol.LatestName, ignoreFile, StateDir, ".DS_Store", "Thumbs.db", "desktop.ini":
 		return true
 	}
-	return fsutil.IsTemp(name) || IsFingerprintsName(name)
+	return fsutil.IsTemp(name) || IsFingerprintsName(name) || isDoneMark(name)
 }
 
 // checkedFile, in the .state folder, holds the time up to which changes have been dealt with.

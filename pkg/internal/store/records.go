@@ -20,6 +20,8 @@ type Records struct {
 	*vault.Records
 	// copies are the folders that have been opened. They stay open until the store is closed.
 	copies map[vault.CopyFolder]*Folder
+	// hasDoneMark reports whether the store says that a snapshot was finished.
+	hasDoneMark func(id string) bool
 	// errs say why some records could not be read.
 	errs []error
 }

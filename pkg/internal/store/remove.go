@@ -122,7 +122,7 @@ func (t *Tx) removeFiles(ids []string) error {
 	for _, id := range ids {
 		err = errors.Join(err, state.RemoveAll(stagedFolder(id)), state.RemoveAll(asideFolder(id)))
 		err = errors.Join(err, t.Catalog.Folder.remove(id+".md"))
-		if name := FingerprintsName(id); t.Catalog.Folder.Has(name) {
+		for _, name := range lists.Filter([]string{FingerprintsName(id), id + doneEnding}, t.Catalog.Folder.Has) {
 			err = errors.Join(err, t.Catalog.Folder.remove(name))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 )
 
@@ -89,11 +90,19 @@ func (t *Tx) putCopy(name string, content changes.Content) error {
 	return changes.Put(state, name, changes.Content{Kind: changes.Regular, Perm: content.Perm | 0o600}, data)
 }
 
-// MakeBackupFolder makes a new folder for the files that a forced restore replaces.
+// MakeBackupFolder makes a new folder for the files that a restore replaces.
 // The caller closes it.
 func (t *Tx) MakeBackupFolder() (*os.Root, error) {
 	if t.writerErr != nil {
 		return nil, t.writerErr
 	}
 	return t.writer.MakeBackupFolder()
+}
+
+// SetUndo replaces the record of what `restore --undo` brings back.
+func (t *Tx) SetUndo(undo vault.Undo) error {
+	if t.writerErr != nil {
+		return t.writerErr
+	}
+	return t.writer.SetUndo(undo)
 }

@@ -53,6 +53,7 @@ type parts struct {
 func Open(ctx context.Context, config *Config) (*Store, error) {
 	records := &Records{Config: config, copies: map[vault.CopyFolder]*Folder{}}
 	catalog := &Catalog{Config: config, records: records}
+	records.hasDoneMark = catalog.hasDoneMark
 	texts := &Texts{Config: config, records: records, catalog: catalog, latests: map[*Folder]*Snapshot{}}
 	lineage := &Lineage{Config: config, records: records, catalog: catalog, texts: texts}
 	tasks := &Tasks{Config: config, records: records, catalog: catalog, texts: texts, lineage: lineage}

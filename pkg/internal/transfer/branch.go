@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
@@ -18,7 +19,7 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// packBranch commits the work and the notes on top of the recorded commit, as `git add` would store them. A branch
+// packBranch lays the work and the notes over the recorded commit, as `git add` would store them. A branch
 // is of one repository: the workspace's own or, in a plain folder, the member whose remote is used.
 func (s *Sending) packBranch(ctx context.Context, chain []*store.Snapshot) error {
 	name := s.options.Branch
@@ -51,19 +52,24 @@ func (s *Sending) packBranch(ctx context.Context, chain []*store.Snapshot) error
 
 	ownPath := s.storePath(s.snap.ID + ".md")
 	s.Command = shellLine("handoff", "pickup", ownPath)
+	s.Return = shellLine("handoff", "receive", "--apply", "--branch", name)
+	if s.options.Remote != DefaultRemote {
+		s.Return += " --remote " + message.Arg(s.options.Remote)
+	}
 	s.Prompt = render.Prompt{
 		Meta:       own.Meta,
 		Outline:    protocol.ParseOutline(own.Body),
 		ChainGoal:  withoutPaths(s.site.Store.Lineage.Goal(s.snap, protocol.ParseOutline(s.snap.Body))),
 		Path:       ownPath,
 		Branch:     name,
+		ID:         s.snap.ID,
 		LeftBehind: s.LeftBehind,
 	}.Text()
 	text := render.BranchMessage(s.snap.ID, withoutPaths(s.payload.Title), ownPath, s.work.left.list())
-	return s.commitBranch(ctx, append(work, notes...), text)
+	return s.writeBranchTree(ctx, append(work, notes...), text)
 }
 
-func (s *Sending) commitBranch(ctx context.Context, files []packedFile, text string) error {
+func (s *Sending) writeBranchTree(ctx context.Context, files []packedFile, text string) error {
 	index := tempIndex{scratch: s.carrier.scratch, base: s.payload.base}
 	if err := index.convert(ctx, files, func(packedFile) bool { return true }); err != nil {
 		return err
@@ -75,8 +81,60 @@ func (s *Sending) commitBranch(ctx context.Context, files []packedFile, text str
 	if err != nil {
 		return err
 	}
-	s.commit, err = s.carrier.scratch.writeCommit(tree, s.payload.base, s.payload.Created, text)
+	text += "\n" + git.TreeTrailer + tree + "\n"
+	s.branchCommit = newCommit{tree: tree, at: s.payload.Created, message: text, isForBranch: true}
+	return nil
+}
+
+// routeBranch makes the branch's commit. If the remote has the branch, that must end in a commit which this clone
+// has sent or received for the task. The new one then has that in its history, so that the push only adds.
+func (s *Sending) routeBranch(ctx context.Context, destinations []*gitRemote) (err error) {
+	scratch := s.carrier.scratch
+	commit := s.branchCommit
+	commit.parents = []string{s.payload.base}
+	line := s.site.Store.Lineage.Line(s.snap)
+	for _, destination := range destinations {
+		tip := destination.refs[s.GitRef]
+		if tip == "" {
+			continue
+		}
+		pushes := lists.Filter(s.site.Store.Records.Pushes(), func(push vault.Push) bool {
+			return push.Ref == s.GitRef && push.Commit == tip && slices.Contains(line, push.ID)
+		})
+		if len(pushes) == 0 {
+			return s.branchIsTaken("ends in a commit that this clone has neither sent nor received for this task")
+		}
+		if err := destination.fetch(ctx, []string{s.GitRef}); err != nil {
+			return err
+		}
+
+		isSame, err := scratch.areSame(ctx, tip+"^{tree}", commit.tree)
+		isHeld := false
+		if err == nil && s.payload.base != "" {
+			isHeld, err = scratch.isAncestor(ctx, tip, s.payload.base)
+		}
+		switch {
+		case err != nil:
+			return err
+		case isSame:
+			s.commit = tip
+		case isHeld:
+		case !slices.ContainsFunc(pushes, func(push vault.Push) bool { return !push.Received }):
+			return s.branchIsTaken("has commits that this handoff lacks, and sending it would undo them")
+		default:
+			commit.parents = lists.AppendNew(commit.parents, tip)
+		}
+	}
+	if s.commit == "" {
+		s.commit, err = scratch.writeCommit(ctx, commit)
+	}
 	return err
+}
+
+func (s *Sending) branchIsTaken(why string) error {
+	return message.Refused(codes.BranchExists, "the branch %s on %s %s",
+		message.Code(s.options.Branch), message.Code(s.options.Remote), why).
+		WithRemedy("give --branch a new name, or first take that one back with `%s`", s.Return)
 }
 
 // branchWork returns the work of the branch's repository, and leaves that of the others behind.
@@ -191,7 +249,8 @@ func (s *Sending) branchState(withoutPaths func(string) string) *changes.State {
 }
 
 func (s *Sending) pushBranch(ctx context.Context) error {
-	const remedy = "Check that you may push a branch of that name there, or use `handoff export`."
+	const remedy = "Check that you may push a branch of that name there, and that the host takes your git identity, " +
+		"which is the commit's. Or use `handoff export`."
 	if err := s.push(ctx, s.payload.ids(), remedy); err != nil {
 		return err
 	}
@@ -212,7 +271,8 @@ func (s *Sending) keepBranchCommit(ctx context.Context) error {
 	if s.options.Branch == "" {
 		return nil
 	}
-	if err := s.carrier.scratch.writePack(ctx, packFile, "", []string{s.commit + "^!"}, "--revs"); err != nil {
+	known := slices.DeleteFunc([]string{s.payload.base}, func(id string) bool { return id == "" })
+	if err := s.carrier.scratch.writePack(ctx, packFile, "", commitRange(known, s.commit), "--revs"); err != nil {
 		return err
 	}
 	return s.carrier.scratch.keepPack(ctx, packFile)

@@ -38,6 +38,12 @@ const (
 // bundleFile is where, in the temporary folder, a bundle waits to leave.
 const bundleFile = "payload.bundle"
 
+// isBundle reports whether a file starts like a bundle, also one whose line ends a copy as text has changed.
+func isBundle(start []byte) bool {
+	startsWith := func(signature string) bool { return strings.HasPrefix(string(start), strings.TrimSpace(signature)) }
+	return startsWith(signatureV2) || startsWith(signatureV3)
+}
+
 // bundleHeader is the text that a git bundle starts with. A pack follows it.
 type bundleHeader struct {
 	format git.Format

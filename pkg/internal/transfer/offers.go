@@ -25,6 +25,9 @@ const (
 	branchRefs = "refs/heads/"
 )
 
+// DefaultRemote is the remote that is received from if neither a file nor another is named.
+const DefaultRemote = "origin"
+
 // refOf returns the ref that a handoff is sent under.
 func refOf(id string) string { return sentRefs + git.EscapeID(id) }
 
@@ -114,11 +117,11 @@ func (r *receiving) fetch(ctx context.Context, ref string) (Offer, error) {
 	}
 	offers := source.offers()
 	if len(offers) == 0 {
-		return Offer{}, message.NotFound(codes.NoHandoff, "%s has no handoff", message.Code(r.remote)).
+		return Offer{}, message.NotFound(codes.NoHandoff, "%s has no handoff", message.Code(r.source.Remote)).
 			WithRemedy("`handoff send --remote NAME` puts one there")
 	}
 	if ref != "" && ref != store.LatestRef {
-		offer, err := findOffer(offers, r.remote, ref)
+		offer, err := findOffer(offers, r.source.Remote, ref)
 		if err != nil {
 			return Offer{}, err
 		}
@@ -263,7 +266,7 @@ func pushesOfTask(
 		commits[refOf(step)] = nil // It may have been sent with no record.
 	}
 	for _, push := range pushes {
-		if isOfTask(push) {
+		if isOfTask(push) && !push.Received {
 			commits[push.Ref] = append(commits[push.Ref], push.Commit)
 		}
 	}

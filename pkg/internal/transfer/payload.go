@@ -115,6 +115,11 @@ type payload struct {
 // orEmpty lets the state of a handoff without records be read as one that has no work and no members.
 func orEmpty(state *changes.State) *changes.State { return cmp.Or(state, &changes.State{}) }
 
+// emptyState returns a state that is known to have no work and no members. It has not looked at the key files.
+func emptyState() *changes.State {
+	return &changes.State{Repos: []changes.Member{}, Work: []changes.File{}}
+}
+
 // numbered returns the nth id, counted from 1, for snapshots that have the same one. An id is a minute and a task,
 // so two people can choose the same. Whoever comes second to a remote or a store gets a number after it.
 func numbered(id string, n int) string {

@@ -65,7 +65,7 @@ func (p *uncheckedPayload) offer(ctx context.Context, s *scratchRepo) Offer {
 		files = append(files, regularFile(path, data))
 	}
 	tree := must(tempIndex{scratch: s}.writeTree(ctx, files))
-	return Offer{ID: testID, commit: must(s.writeCommit(tree, p.base, p.Created, "x\n"))}
+	return Offer{ID: testID, commit: must(s.writeCommit(context.Background(), newCommit{tree: tree, parents: []string{p.base}}))}
 }
 
 func TestReadPayloadDistrustsWhatArrives(t *testing.T) {

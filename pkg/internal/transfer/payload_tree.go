@@ -40,7 +40,7 @@ func (m *manifest) memberPath(member changes.Path) string {
 }
 
 // commit checks the payload as a receiver would, writes it as a commit on top of its base, and returns the
-// commit's id. The same payload always gives the same commit, whoever sends it and whenever.
+// commit's id. The same payload always gives the same tree, whoever sends it and whenever.
 func (p *payload) commit(ctx context.Context, s *scratchRepo) (string, error) {
 	p.Version = p.lowestVersion()
 	if err := cmp.Or(p.checkManifest(), p.checkConsistent()); err != nil {
@@ -63,7 +63,8 @@ func (p *payload) commit(ctx context.Context, s *scratchRepo) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return s.writeCommit(tree, p.base, p.Created, "Handoff "+p.ID+"\n")
+	text := "Handoff " + p.ID + "\n"
+	return s.writeCommit(ctx, newCommit{tree: tree, parents: []string{p.base}, at: p.Created, message: text})
 }
 
 // files returns the files of the payload's tree.

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -16,6 +17,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
 	"github.com/handoff/handoff/protocol/codes"
@@ -24,9 +26,22 @@ import (
 // Opener opens the workspace in another folder of the repository, until the call ends.
 type Opener func(ctx context.Context, root string) (*Site, error)
 
+// Source says where a handoff comes from: a remote's branch, a remote's ref, or else a bundle or a text.
+type Source struct {
+	// From is a file or, with a remote, an id. Input, if it is not nil, stands in for the file.
+	From           string
+	Input          io.Reader
+	Remote, Branch string
+	Progress       io.Writer
+}
+
 // Received is a handoff that has arrived.
 type Received struct {
 	Snapshot *store.Snapshot
+	// Sender is who its commit says has sent it. It may be empty.
+	Sender string
+	// Incomplete, if it is not nil, says why only the notes have arrived.
+	Incomplete error
 	// Goal is its own, or that of its chain.
 	Goal string
 	// Workspace is the same folder of the repository that the handoff was sent from.
@@ -38,21 +53,22 @@ type Received struct {
 	NewCommits int
 	// AlreadyHere says that the workspace had all of it.
 	AlreadyHere bool
-	// Steps are the shell lines to run, in order, before the prompt is used.
-	Steps    []string
+	// Steps are to be taken, in order, before the prompt is used.
+	Steps    []Step
 	Warnings []protocol.Finding
 }
 
 // receiving is one call of Receive.
 type receiving struct {
 	Received
-	// remote is as the user has named it. It is empty for a file.
-	remote string
+	source Source
 	// site is the caller's workspace, and target the one that the handoff belongs in.
 	site, target *Site
 	carrier      carrier
 	payload      *payload
 	members      []receivedRepo
+	// branch is set if it came on one.
+	branch *returnedBranch
 	// again is what to give `handoff receive` to get the same handoff once more.
 	again []string
 }
@@ -65,19 +81,17 @@ type receivedRepo struct {
 	isHere  bool
 }
 
-// Receive adds a handoff from a file or, with a remote, by its id. It checks everything
-// before it adds anything, and if it is cut short, calling it again completes it.
-func Receive(
-	ctx context.Context, s *Site, open Opener, from, remote string, progress io.Writer,
-) (_ *Received, err error) {
+// Receive adds a handoff. Every source gives a [payload], and all that follows is the same for each. It checks
+// everything before it adds anything, and if it is cut short, calling it again completes it.
+func Receive(ctx context.Context, s *Site, open Opener, source Source) (_ *Received, err error) {
 	const nothingReceived = "nothing was received"
-	r := &receiving{site: s, remote: remote}
-	if r.carrier, err = openCarrier(ctx, s.Checkout, remote, progress); err != nil {
+	r := &receiving{site: s, source: source}
+	if r.carrier, err = openCarrier(ctx, s.Checkout, source.Remote, source.Progress); err != nil {
 		return nil, message.From(ctx, err).After(nothingReceived)
 	}
 	defer r.carrier.scratch.close()
 
-	if err := r.check(ctx, open, from); err != nil {
+	if err := r.check(ctx, open); err != nil {
 		return nil, message.From(ctx, err).After(nothingReceived)
 	}
 	if err := r.admit(ctx); err != nil {
@@ -91,8 +105,8 @@ func Receive(
 }
 
 // check unpacks the handoff into the scratch repository, and opens its workspace.
-func (r *receiving) check(ctx context.Context, open Opener, from string) (err error) {
-	if err := r.unpack(ctx, from); err != nil {
+func (r *receiving) check(ctx context.Context, open Opener) (err error) {
+	if err := r.unpack(ctx); err != nil {
 		return err
 	}
 	if r.NewCommits, err = r.carrier.scratch.checkCommits(ctx, r.payload); err != nil {
@@ -120,25 +134,22 @@ func (r *receiving) check(ctx context.Context, open Opener, from string) (err er
 }
 
 // unpack reads the payload. It refuses a repository's handoff in a plain folder, and a plain folder's in a repository.
-func (r *receiving) unpack(ctx context.Context, from string) error {
+func (r *receiving) unpack(ctx context.Context) error {
 	_, err := r.site.Checkout.Repo()
 	isPlain := errors.Is(err, git.ErrNoRepository)
 
-	var offer Offer
-	if r.remote != "" {
-		offer, err = r.fetch(ctx, from)
-		r.again = []string{"--remote", r.remote, offer.ID}
-	} else {
-		offer, err = r.importFile(ctx, r.site.Location.Abs(from))
-		r.again = []string{r.site.Location.Abs(from)}
+	switch {
+	case r.source.Branch != "":
+		err = r.readBranch(ctx)
+	case r.source.Remote != "":
+		err = r.readRef(ctx)
+	default:
+		err = r.readFile(ctx)
 	}
 	if isPlain && errors.Is(err, codes.BaseMissing) {
 		return noRepository(r.site.Checkout)
 	}
 	if err != nil {
-		return err
-	}
-	if r.payload, err = readPayload(ctx, r.carrier.scratch, offer); err != nil {
 		return err
 	}
 
@@ -153,22 +164,53 @@ func (r *receiving) unpack(ctx context.Context, from string) error {
 	return nil
 }
 
-func (r *receiving) importFile(ctx context.Context, path string) (Offer, error) {
+func (r *receiving) readRef(ctx context.Context) error {
+	offer, err := r.fetch(ctx, r.source.From)
+	if err != nil {
+		return err
+	}
+	r.again = []string{"--remote", r.source.Remote, offer.ID}
+	return r.readOffer(ctx, offer)
+}
+
+func (r *receiving) readOffer(ctx context.Context, offer Offer) (err error) {
+	if r.payload, err = readPayload(ctx, r.carrier.scratch, offer); err != nil {
+		return err
+	}
+	r.Sender, err = r.carrier.scratch.authorOf(ctx, offer.commit)
+	return err
+}
+
+// readFile takes a bundle, or else a text. Only the latter can come from a stream.
+func (r *receiving) readFile(ctx context.Context) error {
+	if r.source.Input != nil {
+		return r.readText(ctx, r.source.Input)
+	}
+	path := r.site.Location.Abs(r.source.From)
+	r.again = []string{path}
 	switch info, err := os.Stat(path); {
 	case errors.Is(err, fs.ErrNotExist):
-		return Offer{}, message.NotFound(codes.NotFound, "%s does not exist", path).
+		return message.NotFound(codes.NotFound, "%s does not exist", path).
 			WithRemedy("check the path or, for an id, add --remote NAME")
 	case err == nil && !info.Mode().IsRegular():
-		return Offer{}, message.Usage(codes.Usage, "%s is not a regular file", path).
-			WithRemedy("save the bundle as one and give that")
+		return message.Usage(codes.Usage, "%s is not a regular file", path).
+			WithRemedy("save the handoff as one and give that")
 	}
 
-	bundle, err := os.Open(path)
+	file, err := os.Open(path)
 	if err != nil {
-		return Offer{}, err
+		return err
 	}
-	defer bundle.Close()
-	return r.carrier.scratch.importBundle(ctx, bundle)
+	defer file.Close()
+	text := bufio.NewReader(file)
+	if start, _ := text.Peek(len(signatureV2)); !isBundle(start) {
+		return r.readText(ctx, text)
+	}
+	offer, err := r.carrier.scratch.importBundle(ctx, file)
+	if err != nil {
+		return err
+	}
+	return r.readOffer(ctx, offer)
 }
 
 // makeFolder returns the full path of a folder below the repository's top. It creates
@@ -288,6 +330,9 @@ func (r *receiving) admit(ctx context.Context) (err error) {
 		return err
 	}
 	r.Goal = handoffs.Lineage.Goal(r.Snapshot, protocol.ParseOutline(r.Snapshot.Body))
+	if r.Incomplete != nil {
+		return nil
+	}
 	return r.planNextSteps(ctx)
 }
 
@@ -309,6 +354,11 @@ func (r *receiving) add(ctx context.Context) (added bool, err error) {
 	}
 	for _, m := range lists.Filter(r.members, func(m receivedRepo) bool { return m.scratch != nil }) {
 		if err := m.scratch.keepCommits(ctx, p.ID, m.Commit); err != nil {
+			return false, err
+		}
+	}
+	if r.branch != nil {
+		if err := tx.AddPush(vault.Push{ID: p.ID, Ref: r.branch.ref, Commit: r.branch.tip, Received: true}); err != nil {
 			return false, err
 		}
 	}

@@ -114,14 +114,15 @@ func TestWhatCannotBeReceivedAddsNothing(t *testing.T) {
 	}
 }
 
-// TestAReleasedBundleIsPackedAgainAsItWas pins the stored format, and that a payload alone decides its commit.
+// TestAReleasedBundleIsPackedAgainAsItWas pins the stored format, and that a payload alone decides its tree.
 func TestAReleasedBundleIsPackedAgainAsItWas(t *testing.T) {
 	for _, name := range []string{"release-1/travel/v1.bundle", "release-2/travel/v2.bundle"} {
 		s := scratchOver(t, testenv.Repo(t))
 		bundle := must(os.ReadFile("../../../testdata/" + name))
 		offer := must(s.importBundle(t.Context(), bytes.NewReader(bundle)))
 
-		if commit := must(must(readPayload(t.Context(), s, offer)).commit(t.Context(), s)); commit != offer.commit {
+		commit := must(must(readPayload(t.Context(), s, offer)).commit(t.Context(), s))
+		if !must(s.areSame(t.Context(), commit+"^{tree}", offer.commit+"^{tree}")) {
 			t.Errorf("%s has the commit %s, and gives %s", name, offer.commit, commit)
 		}
 	}

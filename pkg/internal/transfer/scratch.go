@@ -271,20 +271,6 @@ func (s *scratchRepo) writeObject(kind string, data []byte) (string, error) {
 	return id, os.WriteFile(path, loose.Bytes(), 0o600)
 }
 
-// writeCommit writes a commit, whose parent may be empty, and returns its id. Nothing
-// in it comes from the user or the clock, so the same arguments give the same commit.
-func (s *scratchRepo) writeCommit(tree, parent string, at time.Time, message string) (string, error) {
-	identity := fmt.Sprintf("handoff <%s> %d +0000", git.HandoffEmail, max(at.Unix(), 0))
-
-	text := "tree " + tree + "\n"
-	if parent != "" {
-		text += "parent " + parent + "\n"
-	}
-	text += "author " + identity + "\n"
-	text += "committer " + identity + "\n"
-	return s.writeObject("commit", []byte(text+"\n"+message))
-}
-
 // writePack creates a file in the temporary folder, which holds header and then a pack. The input and the
 // flags tell `git pack-objects` what to pack.
 func (s *scratchRepo) writePack(ctx context.Context, name, header string, input []string, flags ...string) error {

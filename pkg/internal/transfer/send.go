@@ -37,12 +37,16 @@ type Sending struct {
 	AlreadySent bool
 	// Command is the shell line to run on the other side.
 	Command string
-	// Prompt is for whoever gets a branch.
-	Prompt string
+	// Sender is the git identity that the other side is told, if there is one.
+	Sender string
+	// Prompt is for whoever gets a branch, and Return the shell line that takes that back.
+	Prompt, Return string
 
 	*packer
 	// commit is what leaves: the payload's commit, or the branch's.
 	commit string
+	// branchCommit is the latter as far as it is known before the remote is asked.
+	branchCommit newCommit
 	// repos are those whose commits travel. The first is the carrier.
 	repos []*sentRepo
 	// pending are the remote's addresses that lack the handoff.
@@ -98,6 +102,9 @@ func (s *Sending) prepare(ctx context.Context, compare Comparer) (err error) {
 		if err := s.planLFS(ctx); err != nil {
 			return err
 		}
+	}
+	if s.Sender, err = s.carrier.scratch.authorOf(ctx, s.commit); err != nil {
+		return err
 	}
 	s.Bytes, err = s.carrier.scratch.buildBundle(ctx, Offer{ID: s.ID(), commit: s.commit}, s.repos[0].prerequisites)
 	return err
@@ -312,14 +319,12 @@ func (s *Sending) route(ctx context.Context) error {
 			return err
 		}
 		s.Command = shellLine("handoff", "receive", "--remote", s.options.Remote, s.ID())
-	} else if s.firstWithOtherCommit(destinations) != nil {
-		return message.Refused(codes.BranchExists, "%s has a branch %s, which is never moved",
-			message.Code(s.options.Remote), message.Code(s.options.Branch)).
-			WithRemedy("give --branch a new name")
+	} else if err := s.routeBranch(ctx, destinations); err != nil {
+		return err
 	}
 
 	s.URLs = lists.Map(destinations, (*gitRemote).shownURL)
-	s.pending = lists.Filter(destinations, func(r *gitRemote) bool { return r.refs[s.GitRef] == "" })
+	s.pending = lists.Filter(destinations, func(r *gitRemote) bool { return r.refs[s.GitRef] != s.commit })
 	s.AlreadySent = len(s.pending) == 0
 	for _, destination := range destinations {
 		missing, err := destination.missingHistory(ctx, s.payload.base)
@@ -358,6 +363,20 @@ func (s *Sending) firstWithOtherCommit(destinations []*gitRemote) *gitRemote {
 	return lists.Find(destinations, func(r *gitRemote) bool { return cmp.Or(r.refs[s.GitRef], s.commit) != s.commit })
 }
 
+// adoptCommitOf reports whether the destinations have this very handoff in another sender's commit, and takes that.
+// What cannot be fetched counts as another handoff, which costs only a new id.
+func (s *Sending) adoptCommitOf(ctx context.Context, holder *gitRemote, destinations []*gitRemote) bool {
+	theirs := holder.refs[s.GitRef]
+	if holder.fetch(ctx, []string{s.GitRef}) != nil {
+		return false
+	}
+	if isSame, _ := s.carrier.scratch.areSame(ctx, theirs+"^{tree}", s.commit+"^{tree}"); !isSame {
+		return false
+	}
+	s.commit = theirs
+	return s.firstWithOtherCommit(destinations) == nil
+}
+
 // findFreeID gives the handoff the first id under which no destination has another commit.
 func (s *Sending) findFreeID(ctx context.Context, destinations []*gitRemote) (err error) {
 	for n := 1; ; n++ {
@@ -369,7 +388,7 @@ func (s *Sending) findFreeID(ctx context.Context, destinations []*gitRemote) (er
 		}
 		s.GitRef = refOf(s.ID())
 		holder := s.firstWithOtherCommit(destinations)
-		if holder == nil {
+		if holder == nil || s.adoptCommitOf(ctx, holder, destinations) {
 			break
 		}
 

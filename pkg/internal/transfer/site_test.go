@@ -121,7 +121,7 @@ func (c *clones) export(options SendOptions) (*Exported, error) {
 
 func (c *clones) receive(from, remote string) (*Received, error) {
 	open := func(_ context.Context, root string) (*Site, error) { return c.open(root), nil }
-	return Receive(c.Context(), c.open(c.receiver), open, from, remote, nil)
+	return Receive(c.Context(), c.open(c.receiver), open, Source{From: from, Remote: remote})
 }
 
 func (c *clones) expectWarning(code codes.Code) {
@@ -152,5 +152,5 @@ func (c *clones) expectSteps(received *Received, want ...string) {
 	c.Helper()
 	folder := regexp.MustCompile(` -C ('[^']*'|\S+)`)
 	withoutFolder := func(step string) string { return folder.ReplaceAllString(step, "") }
-	c.expectList(lists.Map(received.Steps, withoutFolder), want...)
+	c.expectList(lists.Map(lists.Map(received.Steps, Step.Line), withoutFolder), want...)
 }

@@ -17,7 +17,35 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// planNextSteps words the commands that bring the working tree to the handoff's
+// Step is a command that is to run in a folder: one of git's, or a receive or a restore.
+type Step struct {
+	Program string
+	Args    []string
+	Dir     string
+	// namesDir says that its line names the folder wherever the user is.
+	namesDir bool
+}
+
+// Line words a step for a shell. It names the folder if a command that is run in the current one may act elsewhere.
+func (s Step) Line() string {
+	if here, err := workspace.Find(workspace.Search{}); err != nil || here.Root != s.Dir || s.namesDir {
+		return shellLine(s.Program, append([]string{"-C", s.Dir}, s.Args...)...)
+	}
+	return shellLine(s.Program, s.Args...)
+}
+
+// RunGit takes a step whose program is git.
+func (s Step) RunGit(ctx context.Context) error {
+	// Git is to find the repository as it does from a shell, also from a folder below its top.
+	cmd := git.Command{Dir: s.Dir, Args: s.Args, Env: []string{"GIT_CEILING_DIRECTORIES="}}
+	if err := cmd.Run(ctx); err != nil {
+		return message.Environment(codes.StepFailed, "%s:\n  %s", message.Code(s.Line()), gitMessage(err)).
+			WithRemedy("Mend that, and receive it again. What was stashed is in `git stash list`.")
+	}
+	return nil
+}
+
+// planNextSteps works out the commands that bring the working tree to the handoff's
 // commit and put its work in place. Receiving runs none of them.
 func (r *receiving) planNextSteps(ctx context.Context) error {
 	own := receivedRepo{Member: orEmpty(r.payload.state).RepoOf(""), scratch: r.carrier.scratch}
@@ -33,7 +61,10 @@ func (r *receiving) planNextSteps(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.Steps = r.gitLines(".", commands...)
+	r.Steps = r.gitSteps(".", commands...)
+	if r.branch != nil {
+		return nil // its work is in its commits
+	}
 
 	stored := orEmpty(r.target.Store.Catalog.State(r.Snapshot.ID, r.Snapshot.Meta))
 	r.Work = accountIn(stored).sort(stored)
@@ -47,19 +78,19 @@ func (r *receiving) planNextSteps(ctx context.Context) error {
 		return err
 	}
 	if len(r.Carried) > 0 {
-		r.Steps = append(r.Steps, r.lineInWorkspace("handoff", "restore", r.Snapshot.ID))
+		r.Steps = append(r.Steps, r.ownStep("restore", r.Snapshot.ID))
 	}
 	return nil
 }
 
-// planMemberSteps words the commands that bring each member to its recorded commit. Those that
+// planMemberSteps works out the commands that bring each member to its recorded commit. Those that
 // are missing are set up first, and then need the handoff to be received again.
 func (r *receiving) planMemberSteps(ctx context.Context) (err error) {
-	var checkOut []string
+	var checkOut []Step
 	needsCommits := false
 	for _, m := range r.members {
 		path := string(m.Path)
-		var setUp []string
+		var setUp []Step
 		var commands [][]string
 		if m.scratch != nil {
 			view := r.target.Checkout.SurveyWith(ctx, []string{path}).Member(path)
@@ -76,19 +107,19 @@ func (r *receiving) planMemberSteps(ctx context.Context) (err error) {
 
 		r.Steps = append(r.Steps, setUp...)
 		needsCommits = needsCommits || (setUp != nil && r.payload.bundles[m.Path] != nil)
-		checkOut = append(checkOut, r.gitLines(path, commands...)...)
+		checkOut = append(checkOut, r.gitSteps(path, commands...)...)
 	}
 
 	if needsCommits {
-		r.Steps = append(r.Steps, r.lineInWorkspace("handoff", append([]string{"receive"}, r.again...)...))
+		r.Steps = append(r.Steps, r.ownStep(append([]string{"receive"}, r.again...)...))
 	}
 	r.Steps = append(r.Steps, checkOut...)
 	return nil
 }
 
-// setUpMember returns the lines that make a missing member, and the commands that then bring it
+// setUpMember returns the steps that make a missing member, and the commands that then bring it
 // to its commit. If only the user knows where to clone it from, it warns and returns none.
-func (r *receiving) setUpMember(ctx context.Context, m receivedRepo) (lines []string, then [][]string, err error) {
+func (r *receiving) setUpMember(ctx context.Context, m receivedRepo) (steps []Step, then [][]string, err error) {
 	path := string(m.Path)
 	around := r.payload.state.RepoOf(path)
 	view := r.target.Checkout.Survey(ctx).ViewOf(path)
@@ -104,16 +135,16 @@ func (r *receiving) setUpMember(ctx context.Context, m receivedRepo) (lines []st
 	bundle := r.payload.bundles[m.Path]
 	header, _, headerErr := parseBundleHeader(bytes.NewReader(bundle))
 	isWholeHistory := headerErr == nil && len(header.prerequisites) == 0
-	create := r.gitLines(".", []string{"init", "--", path})
+	create := r.gitSteps(".", []string{"init", "--", path})
 	detach := [][]string{{"switch", "--detach", m.Commit}}
 
 	switch {
 	case gitlink.Mode == git.Submodule && gitlink.ID == m.Commit && bundle == nil:
-		return r.gitLines(view.Path, []string{"submodule", "update", "--init", "--", view.Local(path)}), nil, nil
+		return r.gitSteps(view.Path, []string{"submodule", "update", "--init", "--", view.Local(path)}), nil, nil
 	case gitlink.Mode == git.Submodule && m.Commit != "":
 		// The commit that the submodule is recorded at may be among those that were never pushed.
 		update := []string{"submodule", "update", "--init", "--remote", "--", view.Local(path)}
-		return r.gitLines(view.Path, update), detach, nil
+		return r.gitSteps(view.Path, update), detach, nil
 	case m.Commit == "":
 		return create, nil, nil
 	case isWholeHistory && m.Branch != "" && !strings.HasPrefix(m.Branch, "-"):
@@ -138,7 +169,11 @@ func (r *receiving) checkoutCommands(ctx context.Context, repo receivedRepo, vie
 	if repo.Path == "." {
 		plan.folder = string(r.payload.Folder)
 	}
-	commands, err := plan.commands(ctx, repo.Branch, "handoff-"+git.EscapeID(r.payload.ID))
+	branches := []string{repo.Branch}
+	if r.branch != nil {
+		branches = r.branch.landing
+	}
+	commands, err := plan.commands(ctx, branches, "handoff-"+git.EscapeID(r.payload.ID))
 	if err != nil || view.State == nil || view.State.Commit == "" {
 		return commands, err
 	}
@@ -146,6 +181,11 @@ func (r *receiving) checkoutCommands(ctx context.Context, repo receivedRepo, vie
 	var moved []git.Change
 	if len(commands) > 0 {
 		if moved, err = view.Diff(ctx, view.State.Commit, repo.Commit); err != nil {
+			return nil, err
+		}
+	}
+	if len(commands) > 0 && r.branch != nil {
+		if err := r.branch.findTouched(ctx, view); err != nil {
 			return nil, err
 		}
 	}
@@ -177,7 +217,9 @@ func (r *receiving) stashCommand(ctx context.Context, view *git.View, moved []gi
 		"the uncommitted changes in %s are in the way of the handoff, so one of the next steps stashes them",
 		message.Codes(names))
 	stash := []string{"stash", "push", untracked, "--message", "Before the handoff " + r.payload.ID}
-	if untracked == "--all" || len(names) < len(view.State.Entries) || view.Repo.Prefix != "" {
+	// Git would stash the files of a store that it does not ignore, too.
+	isAll := len(names) == len(view.State.Entries) && r.target.Store.Catalog.Folder.IsIgnored()
+	if untracked == "--all" || !isAll || view.Repo.Prefix != "" {
 		stash = append(stash, "--")
 		for _, name := range names {
 			stash = append(stash, ":(top,literal)"+path.Join(view.Repo.Prefix, view.Local(name)))
@@ -206,6 +248,11 @@ func (r *receiving) inTheWay(tree *changes.Tree, view *git.View, moved []git.Cha
 
 		isReplaced := later != nil && later.Restorable() && !isAsIn(later)
 		isDropped := later == nil && givenAway != nil && isAsIn(givenAway)
+		if r.branch != nil {
+			// Work that was left behind is on no commit, and stays.
+			isReplaced = false
+			isDropped = r.branch.touched[entry.Path]
+		}
 		if !entry.Hidden && !entry.Nested && (isMoved[entry.Path] || isReplaced || isDropped) {
 			names = append(names, entry.Path)
 		}
@@ -213,148 +260,17 @@ func (r *receiving) inTheWay(tree *changes.Tree, view *git.View, moved []git.Cha
 	return names
 }
 
-// gitLines returns the shell lines that run git commands in a folder of the workspace, wherever the user is.
-func (r *receiving) gitLines(folder string, commands ...[]string) []string {
-	return lists.Map(commands, func(args []string) string {
-		if folder == "." && len(r.members) == 0 {
-			return r.lineInWorkspace("git", args...)
-		}
-		return shellLine("git", append([]string{"-C", r.target.Location.Join(folder)}, args...)...)
+// gitSteps returns the steps that run git commands in a folder of the workspace.
+func (r *receiving) gitSteps(folder string, commands ...[]string) []Step {
+	return lists.Map(commands, func(args []string) Step {
+		return Step{Program: "git", Args: args, Dir: r.target.Location.Join(folder), namesDir: len(r.members) > 0}
 	})
 }
 
-// lineInWorkspace returns the shell line that makes git or handoff act in the workspace. It names
-// the folder only if a command that is run in the current one would act elsewhere.
-func (r *receiving) lineInWorkspace(program string, args ...string) string {
-	if here, err := workspace.Find(workspace.Search{}); err != nil || here.Root != r.Workspace {
-		args = append([]string{"-C", r.Workspace}, args...)
-	}
-	return shellLine(program, args...)
+func (r *receiving) ownStep(args ...string) Step {
+	return Step{Program: "handoff", Args: args, Dir: r.Workspace}
 }
 
 func shellLine(program string, args ...string) string {
 	return program + " " + strings.Join(lists.Map(args, message.Arg), " ")
-}
-
-// checkoutPlan works out how a repository gets to a commit that a handoff's work fits. The handoff's
-// commits must have been kept.
-type checkoutPlan struct {
-	scratch *scratchRepo
-	// base is the commit that the handoff records. It may be empty.
-	base   string
-	status *git.Status
-	// names are those of the work and the key files, as paths from folder, which is below the repository's top.
-	names  map[string]bool
-	folder string
-	// branches holds the user's branches by name.
-	branches map[string]localBranch
-}
-
-// localBranch is a branch of the user's repository.
-type localBranch struct {
-	tip string
-	// isCheckedOut says that a worktree, this one or another, is on the branch.
-	isCheckedOut bool
-}
-
-// shortBase returns the base as it stands in a command for the user.
-func (c *checkoutPlan) shortBase() string { return fmt.Sprintf("%.12s", c.base) }
-
-// commands returns git commands, each as its arguments, or none if HEAD fits already. They lose no commit.
-// They use the sender's branch if they can, and else the spare one. Failing both, or if the sender was on
-// no branch, they detach HEAD.
-func (c *checkoutPlan) commands(ctx context.Context, senderBranch, spareBranch string) ([][]string, error) {
-	if c.base == "" {
-		return nil, nil
-	}
-	if fits, err := c.workFits(ctx, c.status.Commit); fits || err != nil {
-		return nil, err
-	}
-
-	if senderBranch != "" && senderBranch != git.Detached {
-		if err := c.readBranches(ctx); err != nil {
-			return nil, err
-		}
-		for _, name := range []string{senderBranch, spareBranch} {
-			if commands, err := c.onBranch(ctx, name); commands != nil || err != nil {
-				return commands, err
-			}
-		}
-	}
-	return [][]string{{"switch", "--detach", c.shortBase()}}, nil
-}
-
-func (c *checkoutPlan) readBranches(ctx context.Context) error {
-	const format = "%(refname:lstrip=2) %(objectname) %(if)%(worktreepath)%(then)busy%(else)free%(end)"
-	out, err := c.scratch.userCommand("for-each-ref", "--format="+format, branchRefs).Output(ctx)
-
-	c.branches = map[string]localBranch{}
-	for line := range strings.Lines(out) {
-		name, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		tip, use, _ := strings.Cut(rest, " ")
-		c.branches[name] = localBranch{tip: tip, isCheckedOut: use == "busy"}
-	}
-	return err
-}
-
-// onBranch returns the commands that end on the named branch, at a commit that the work fits. It returns none if the
-// branch cannot be used: its name is not safe, another worktree is on it, or it has gone another way than the base.
-func (c *checkoutPlan) onBranch(ctx context.Context, name string) ([][]string, error) {
-	branch, exists := c.branches[name]
-	if !exists {
-		if canCreate, err := c.canCreateBranch(ctx, name); !canCreate {
-			return nil, err
-		}
-		return [][]string{{"switch", "-c", name, c.shortBase()}}, nil
-	}
-	// The sender chose the name, so it must not become an option.
-	if strings.HasPrefix(name, "-") || (branch.isCheckedOut && name != c.status.Branch) {
-		return nil, nil
-	}
-
-	switchTo := []string{"switch", name}
-	if fits, err := c.workFits(ctx, branch.tip); fits || err != nil {
-		return [][]string{switchTo}, err
-	}
-	if isBehind, err := c.isAncestor(ctx, branch.tip, c.base); !isBehind {
-		return nil, err
-	}
-
-	fastForward := []string{"merge", "--ff-only", c.shortBase()}
-	if name == c.status.Branch {
-		return [][]string{fastForward}, nil
-	}
-	return [][]string{switchTo, fastForward}, nil
-}
-
-// canCreateBranch reports whether git would accept a new branch of this name.
-func (c *checkoutPlan) canCreateBranch(ctx context.Context, name string) (bool, error) {
-	// A ref is a file, so "a" and "a/b" cannot both exist, nor can "a" and "A" on some systems.
-	wanted := strings.ToLower(name) + "/"
-	for other := range c.branches {
-		if taken := strings.ToLower(other) + "/"; strings.HasPrefix(wanted, taken) || strings.HasPrefix(taken, wanted) {
-			return false, nil
-		}
-	}
-	return c.scratch.isBranchName(ctx, name)
-}
-
-// workFits reports whether a commit is the base, or a later one that has changed none of the names.
-func (c *checkoutPlan) workFits(ctx context.Context, commit string) (bool, error) {
-	if commit == c.base || commit == "" {
-		return commit == c.base, nil
-	}
-	if isLater, err := c.isAncestor(ctx, c.base, commit); !isLater {
-		return false, err
-	}
-
-	cmd := c.scratch.userCommand("diff-tree", "-r", "--name-only", "--no-renames", "-z", c.base, commit)
-	out, err := cmd.Output(ctx)
-	isNamed := func(changed string) bool { return c.names[strings.TrimPrefix(changed, c.folder+"/")] }
-	return err == nil && !slices.ContainsFunc(strings.Split(out, "\x00"), isNamed), err
-}
-
-// isAncestor reports whether ancestor is in the history of commit.
-func (c *checkoutPlan) isAncestor(ctx context.Context, ancestor, commit string) (bool, error) {
-	return c.scratch.userCommand("merge-base", "--is-ancestor", ancestor, commit).Ask(ctx)
 }

@@ -56,6 +56,9 @@ func (c *Checkout) Close() {
 // Repo returns the own repository. Without one, the error is [git.ErrNoRepository].
 func (c *Checkout) Repo() (*git.Repo, error) { return c.own.Repo, c.own.Err }
 
+// View returns the workspace's own repository without its status, for asking about its history.
+func (c *Checkout) View() *git.View { return c.own }
+
 // MemberRepo returns the repository whose top is at a path of the workspace. Without one,
 // the error is [git.ErrNoRepository]. It runs no git.
 func (c *Checkout) MemberRepo(path string) (*git.Repo, error) {

@@ -13,6 +13,15 @@ import (
 // Merge applies to base both the edits that lead to ours and those that lead to theirs. It
 // reports false if they conflict, or if they differ and one of the three is not text.
 func Merge(base, ours, theirs []byte) (merged []byte, ok bool) {
+	if merged, ok = MergeMarked(base, ours, theirs, ""); !ok {
+		return nil, false
+	}
+	return merged, true
+}
+
+// MergeMarked is [Merge] that puts git's markers around each conflict, with a label on their side.
+// Of files that are not text, it returns nil.
+func MergeMarked(base, ours, theirs []byte, label string) (merged []byte, isClean bool) {
 	switch {
 	case bytes.Equal(ours, theirs), bytes.Equal(base, theirs):
 		return ours, true
@@ -22,15 +31,83 @@ func Merge(base, ours, theirs []byte) (merged []byte, ok bool) {
 		return nil, false
 	}
 
-	// Git takes edits for a conflict also where they only meet. The library's own merge would combine those.
-	edits := editsOfBoth(string(base), string(ours), string(theirs))
-	for i := 1; i < len(edits); i++ {
-		if edits[i].Start <= edits[i-1].End {
-			return nil, false
+	text := string(base)
+	ourEdits := udiff.Lines(text, string(ours))
+	theirEdits := udiff.Lines(text, string(theirs))
+	merged = []byte{}
+	isClean = true
+	done := 0
+	for _, span := range spansOf(slices.Concat(ourEdits, theirEdits)) {
+		old := text[span.Start:span.End]
+		ourText := editSpan(text, span, &ourEdits)
+		theirText := editSpan(text, span, &theirEdits)
+		switch {
+		case ourText == old:
+			ourText = theirText
+		case theirText != old && theirText != ourText:
+			ourText = marked(ourText, theirText, label, ours)
+			isClean = false
+		}
+		merged = append(merged, text[done:span.Start]+ourText...)
+		done = span.End
+	}
+	return append(merged, text[done:]...), isClean
+}
+
+// spansOf returns the stretches of a text that edits cover, in order. Edits that only meet are in one, as git
+// takes those for a conflict too. The library's own merge would combine them.
+func spansOf(edits []udiff.Edit) (spans []udiff.Edit) {
+	udiff.SortEdits(edits)
+	for _, edit := range edits {
+		if last := len(spans) - 1; last >= 0 && edit.Start <= spans[last].End {
+			spans[last].End = max(spans[last].End, edit.End)
+		} else {
+			spans = append(spans, edit)
 		}
 	}
-	merged, err := udiff.ApplyBytes(base, edits)
-	return merged, err == nil
+	return spans
+}
+
+// editSpan takes the edits of a span from the front of a list, and returns what they make of it.
+func editSpan(text string, span udiff.Edit, edits *[]udiff.Edit) string {
+	var out strings.Builder
+	done := span.Start
+	for ; len(*edits) > 0 && (*edits)[0].Start <= span.End; *edits = (*edits)[1:] {
+		edit := (*edits)[0]
+		out.WriteString(text[done:edit.Start] + edit.New)
+		done = edit.End
+	}
+	return out.String() + text[done:span.End]
+}
+
+// marked sets two texts against each other where they differ. The markers end their lines as the file does.
+func marked(ours, theirs, label string, file []byte) string {
+	lineEnd := string(AsCheckedOut([]byte("\n"), file))
+	side := func(text string) string {
+		if text == "" || strings.HasSuffix(text, "\n") {
+			return text
+		}
+		return text + lineEnd
+	}
+
+	var out strings.Builder
+	edits := udiff.Lines(ours, theirs)
+	done := 0
+	for _, span := range spansOf(edits) {
+		out.WriteString(ours[done:span.Start])
+		out.WriteString("<<<<<<< current" + lineEnd + side(ours[span.Start:span.End]))
+		out.WriteString("=======" + lineEnd + side(editSpan(ours, span, &edits)))
+		out.WriteString(closingMarker + label + lineEnd)
+		done = span.End
+	}
+	return out.String() + ours[done:]
+}
+
+const closingMarker = ">>>>>>> "
+
+// HasMarkers reports whether a file still has a conflict that [MergeMarked] marked with this label.
+func HasMarkers(file []byte, label string) bool {
+	return strings.Contains(withLF(file), "\n"+closingMarker+label+"\n")
 }
 
 // Union merges two edits of a text, and loses no line that either has added. Where they meet, it gives

@@ -1,5 +1,6 @@
 // Package patch writes the change to one file as a unified diff in git's style: for
-// reading, with secrets replaced, or for applying. It also merges two changes to one file.
+// reading, with secrets replaced, or for applying. It also merges two changes to one file, and
+// applies a patch that was pasted.
 package patch
 
 import (
@@ -233,7 +234,8 @@ func makeExact(path string, then, now Side, format git.Format, asBinary bool) (e
 	default:
 		diff, lines := compare(from, to, string(then.Data), string(now.Data))
 		e.lines = lines
-		out.WriteString(diff.String())
+		// By the ids, `git apply --3way` finds the version that the edits were made on.
+		fmt.Fprintf(&out, "index %s..%s\n%s", then.id(format), now.id(format), diff.String())
 	}
 	e.Text = out.String()
 	return e

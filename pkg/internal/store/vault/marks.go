@@ -201,6 +201,8 @@ type Push struct {
 	ID     string `json:"id"`
 	Ref    string `json:"ref"`
 	Commit string `json:"commit"`
+	// Received says that others have pushed the commit to a branch, which this clone has then taken back.
+	Received bool `json:"received,omitempty"`
 }
 
 // AddPush records a push. Deleting the handoff leaves the record, so that it can still be withdrawn.

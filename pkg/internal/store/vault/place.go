@@ -39,6 +39,7 @@ const (
 	earlierDir    = "earlier"
 	amendedDir    = "amended"
 	rootsDir      = "roots"
+	undoDir       = "undo"
 	tempDir       = "tmp"
 	backupsDir    = "overwritten"
 )

@@ -9,34 +9,61 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 )
 
-// tempName is fixed, so that running a killed restore again clears what it left.
-const tempName = ".handoff-tmp-restore"
+// filesAtOnce is how many files are written side by side. A disk syncs many in little more time than one.
+const filesAtOnce = 32
 
 // Apply carries out steps, removals first, each file in one atomic move. The
 // caller holds a lock, and has dealt with every step's obstacle. It returns how
 // many steps it finished.
-func Apply(tree *Tree, steps []Step) (done int, err error) {
-	removals := slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return s.Kind != Absent })
-	writes := slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return s.Kind == Absent })
-	changedDirs := map[string]bool{}
-	for _, s := range slices.Concat(removals, writes) {
+func Apply(tree *Tree, steps []Step) (int, error) {
+	var done atomic.Int64
+	apply := func(s Step) error {
 		if err := tree.apply(s); err != nil {
-			return done, fmt.Errorf("restore %s: %w", message.Code(s.Name()), err)
+			return fmt.Errorf("restore %s: %w", message.Code(s.Name()), err)
 		}
-		done++
-		changedDirs[path.Dir(s.Name())] = true
+		done.Add(1)
+		return nil
 	}
 
-	// A failed sync loses nothing, as the saved copy remains.
-	for dir := range changedDirs {
-		_ = fsutil.SyncDir(tree.root, filepath.FromSlash(dir))
+	// These change the folders on the way to other files.
+	removals := lists.Filter(steps, func(s Step) bool { return s.Kind == Absent })
+	respelled := lists.Filter(steps, func(s Step) bool { return s.Kind != Absent && s.Respelled })
+	for _, s := range slices.Concat(removals, respelled) {
+		if err := apply(s); err != nil {
+			return int(done.Load()), err
+		}
 	}
-	return done, nil
+	err := forEach(lists.Filter(steps, func(s Step) bool { return s.Kind != Absent && !s.Respelled }), apply)
+
+	// A failed sync loses nothing, as the saved copy remains.
+	_ = syncFolders(tree.root, steps)
+	return int(done.Load()), err
+}
+
+// forEach does steps side by side, and returns the first error.
+func forEach(steps []Step, do func(Step) error) error {
+	var group errgroup.Group
+	group.SetLimit(filesAtOnce)
+	for _, s := range steps {
+		group.Go(func() error { return do(s) })
+	}
+	return group.Wait()
+}
+
+func syncFolders(root *os.Root, steps []Step) (err error) {
+	for _, dir := range lists.SortedSet(lists.Map(steps, func(s Step) string { return path.Dir(s.Name()) })) {
+		err = errors.Join(err, fsutil.SyncDir(root, filepath.FromSlash(dir)))
+	}
+	return err
 }
 
 func (t *Tree) apply(s Step) error {
@@ -63,7 +90,8 @@ func Put(root *os.Root, name string, c Content, data []byte) error {
 		return err
 	}
 	target := filepath.FromSlash(name)
-	temp := filepath.Join(filepath.Dir(target), tempName)
+	// A file always gets the same temporary name, so that running a killed restore again clears what it left.
+	temp := filepath.Join(filepath.Dir(target), fmt.Sprintf(".handoff-tmp-%.16s", fsutil.Sum([]byte(name))))
 	_ = root.Remove(temp)
 	if c.Kind == Link {
 		if err := root.Symlink(filepath.FromSlash(string(data)), temp); err != nil {
@@ -125,12 +153,19 @@ func removeEmpty(root *os.Root, dir string) {
 	_ = root.Remove(filepath.FromSlash(dir))
 }
 
-// BackUp copies what is now at a step's path to the same path below dest, however
-// large it is, and makes the copy durable.
-func BackUp(tree *Tree, s Step, dest *os.Root) error {
+// BackUp keeps what is now at the steps' paths under the same paths below dest, however
+// large it is, and makes that durable.
+func BackUp(tree *Tree, steps []Step, dest *os.Root) error {
+	if err := forEach(steps, func(s Step) error { return backUp(tree, s, dest) }); err != nil {
+		return err
+	}
+	return syncFolders(dest, steps)
+}
+
+func backUp(tree *Tree, s Step, dest *os.Root) error {
 	name := s.Name()
 	if s.Now.Kind == Link {
-		target, err := tree.Read(name)
+		target, err := tree.placeOf(name).read(s.Now)
 		if err != nil {
 			return err
 		}
@@ -154,5 +189,13 @@ func BackUp(tree *Tree, s Step, dest *os.Root) error {
 	// This undoes the umask. A file system without modes refuses, which is harmless.
 	_ = to.Chmod(s.Now.Perm)
 	_, err = io.Copy(to, from)
-	return errors.Join(err, fsutil.Sync(to), to.Close(), fsutil.SyncDir(dest, filepath.Dir(native)))
+	return errors.Join(err, fsutil.Sync(to), to.Close())
+}
+
+// ReadBackup returns what [BackUp] has kept of a file that had this content.
+func ReadBackup(root *os.Root, name string, c Content) ([]byte, error) {
+	if c.Kind == Link {
+		return place{root: root, name: name}.read(c)
+	}
+	return root.ReadFile(name)
 }

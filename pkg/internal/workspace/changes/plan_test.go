@@ -141,7 +141,7 @@ func TestWhatIsOverwrittenCanBeBackedUp(t *testing.T) {
 	plan, tree := p.plan(saved)
 	backup := emptyTree(t).root
 
-	p.check(BackUp(tree, plan.Steps[0], backup))
+	p.check(BackUp(tree, plan.Steps[:1], backup))
 
 	if !plan.Steps[0].NeedsBackup() || testenv.Read(t, backup.Name(), "dir/c.txt") != "newer\n" {
 		t.Errorf("the step is %+v", plan.Steps[0])

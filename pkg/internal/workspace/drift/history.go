@@ -212,8 +212,8 @@ func (h *history) sentCommit(ctx context.Context) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		isSent := header.CommitterEmail == git.HandoffEmail && header.Committed == h.Meta.Created.Unix()
-		if isSent && slices.Equal(header.Parents, []string{h.then.Commit}) {
+		isSent := header.IsAsSent && header.Committed == h.Meta.Created.Unix()
+		if isSent && slices.Index(header.Parents, h.then.Commit) == 0 {
 			return end, nil
 		}
 	}

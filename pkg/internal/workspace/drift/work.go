@@ -349,7 +349,7 @@ func (w *work) restoreCommand(file changes.File) string {
 	case !w.history.hasChanged(file.Name()) || file.OnlyStaged():
 		return w.command("restore", named)
 	case file.Base.ID != "" && w.disk.lacks(file.Name()):
-		return w.command("restore --force", file.Name()) // there is nothing to merge with, or to overwrite
+		return w.command("restore --merge --markers", file.Name()) // a commit has deleted it, which is a conflict
 	}
 	return w.command("restore --merge", named)
 }

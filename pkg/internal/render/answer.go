@@ -1,0 +1,229 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/git/patch"
+	"github.com/handoff/handoff/pkg/internal/lists"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/protocol"
+)
+
+// Answer is a text that has come back: an [Export], an edited one, or the answer that an export asks for.
+// Nothing in it is trusted, and any field may be empty.
+type Answer struct {
+	// ID is the one that it gives itself, and Parent that of the handoff which it continues.
+	ID, Parent string
+	Task       string
+	Created    time.Time
+	// Body is the notes. Inherited has the rules that an export lists beside them, as a section of notes.
+	Body, Inherited string
+	// IsExport says that it describes the code. Its patch is then all the work on Commit, but for LeftBehind.
+	IsExport       bool
+	Branch, Commit string
+	LeftBehind     []string
+	// Patch holds the lines of its patch, and Problem says why those cannot be all of it.
+	Patch   []string
+	Problem string
+}
+
+// idPattern matches an id in a code span, or else up to the end of its word.
+const idPattern = "\\s+(?:`(\\d{6}-[^`]+)`|['\"*]*(\\d{6}-\\d{4}-[^\\s'\"*]*[^\\s'\"*.,]))"
+
+var (
+	answerID     = message.Pattern(`id\s+is` + idPattern)
+	answerParent = message.Pattern(`(?:continues|parent:)` + idPattern)
+	answerTask   = message.Pattern("task\\s+is\\s+`([^`]+)`")
+	answerTime   = message.Pattern(`stood\s+at\s+(\d\S*[\dZ])`)
+	answerRepo   = message.Pattern("was on (?:the branch `([^`]+)`|no branch), (?:at commit `([0-9a-f]+)`)?")
+	listedPath   = message.Pattern("^- `(.+?)`: ")
+	fenceLine    = message.Pattern("^([ \t]*)(```+|~~~+)([^`]*)$")
+	headingLine  = message.Pattern(`^#{1,6} `)
+)
+
+// ParseAnswer finds the handoff in a text, whatever talk and fences are around it.
+func ParseAnswer(data []byte) (a Answer) {
+	// In an export that is as it was written, a carriage return is part of a file's content.
+	text := string(data)
+	if first, _, _ := strings.Cut(text, "\n"); !strings.HasPrefix(first, ExportOpening) || strings.HasSuffix(first, "\r") {
+		text = protocol.Decode(data)
+	}
+	opening, lines := splitOpening(strings.Split(text, "\n"))
+	a.ID = submatch(answerID, opening)
+	a.Parent = strings.TrimSuffix(submatch(answerParent, opening), ".md")
+	a.Task = submatch(answerTask, opening)
+	a.Created, _ = time.Parse(time.RFC3339, submatch(answerTime, opening))
+
+	sections := map[string][]string{}
+	current := ""
+	for _, line := range a.takePatch(lines) {
+		if own := ownHeading(line); own != "" || headingLine.Matches(line) {
+			current = own
+		}
+		if strings.Trim(line, " *_\r") == answerClosing {
+			break
+		}
+		sections[current] = append(sections[current], line)
+	}
+	if len(a.Patch) == 0 && slices.ContainsFunc(sections[workHeading], fenceLine.Matches) {
+		a.Problem = "its work is not a unified diff"
+		a.Patch = sections[workHeading][1:]
+	}
+
+	a.Body, _ = protocol.CleanBody([]byte(strings.Join(sections[""], "\n")))
+	a.Inherited = asRules(sections[inheritedHeading])
+	a.readCode(sections[codeHeading])
+	return a
+}
+
+// ownHeading returns the heading of an export that a line is, at any level, or "".
+func ownHeading(line string) string {
+	return lists.Find([]string{inheritedHeading, codeHeading, workHeading, handBackHeading}, func(heading string) bool {
+		return strings.EqualFold(strings.Trim(line, "#* \r"), strings.TrimLeft(heading, "# "))
+	})
+}
+
+func submatch(pattern message.Regexp, text string) string {
+	if match := pattern().FindStringSubmatch(text); match != nil {
+		return cmp.Or(match[1:]...)
+	}
+	return ""
+}
+
+// splitOpening returns the paragraph that opens the last handoff or, if there is none, all before the first heading.
+// The rest ends where a fence around the whole does.
+func splitOpening(lines []string) (opening string, rest []string) {
+	start := max(slices.IndexFunc(lines, headingLine.Matches), 0)
+	end := start
+	opening = strings.Join(lines[:start], "\n")
+	for i, line := range lines {
+		if strings.HasPrefix(strings.TrimLeft(line, "*_"), ExportOpening) {
+			start = i
+			end = i + 1
+			for end < len(lines) && strings.TrimSpace(lines[end]) != "" && !headingLine.Matches(lines[end]) {
+				end++
+			}
+			opening = strings.Join(lines[start:end], "\n")
+		}
+	}
+
+	rest = lines[end:]
+	if len(lists.Filter(lines[:start], fenceLine.Matches))%2 == 0 {
+		return opening, rest
+	}
+	// An odd number of fences is left if the outer one was closed.
+	if fences := lists.Filter(rest, fenceLine.Matches); len(fences)%2 == 1 {
+		for i, line := range slices.Backward(rest) {
+			if fenceLine.Matches(line) {
+				return opening, rest[:i]
+			}
+		}
+	}
+	return opening, rest
+}
+
+// takePatch moves the lines of the patch to the answer, and returns the others, with a heading in place of the patch.
+// If the text has that heading, a diff above it is part of the notes.
+func (a *Answer) takePatch(lines []string) (others []string) {
+	from := max(slices.IndexFunc(lines, func(line string) bool { return ownHeading(line) == workHeading }), 0)
+	others = slices.Clone(lines[:from])
+	for rest := lines[from:]; len(rest) > 0; {
+		var block []string
+		length := 0
+		if fence := fenceLine().FindStringSubmatch(rest[0]); fence != nil {
+			block, length = fenced(rest, fence[1], fence[2])
+		} else if patch.IsFileStart(rest) {
+			block = rest[:unfencedLength(rest)]
+			length = len(block)
+		}
+
+		for len(block) > 0 && strings.TrimSpace(block[0]) == "" {
+			block = block[1:]
+		}
+		if !patch.IsFileStart(block) {
+			if strings.HasPrefix(rest[0], "@@ ") {
+				a.Problem = "a hunk stands outside its file's patch"
+			}
+			others = append(others, rest[0])
+			rest = rest[1:]
+			continue
+		}
+		if length > len(rest) {
+			a.Problem = "its code block is never closed, so the text may have been cut off"
+		}
+		a.Patch = append(a.Patch, block...)
+		others = append(others, workHeading)
+		rest = rest[min(length, len(rest)):]
+	}
+	return others
+}
+
+// fenced returns the content of the code block that the lines start with, and how many lines it takes with its
+// fences. That is one more than there are if it is not closed.
+func fenced(lines []string, indent, fence string) (content []string, length int) {
+	for i, line := range lines[1:] {
+		line = strings.TrimPrefix(line, indent)
+		if strings.HasPrefix(line, fence) && strings.Trim(line, fence[:1]+" \r") == "" {
+			return content, i + 2
+		}
+		content = append(content, line)
+	}
+	return content, len(lines) + 1
+}
+
+// unfencedLength counts the lines of a patch that has no fence. It ends before a paragraph that has no sign.
+func unfencedLength(lines []string) int {
+	for i := 1; i < len(lines); i++ {
+		line := lines[i]
+		hasSign := line == "" || strings.Contains(" +-@\\", line[:1]) || patch.IsFileStart(lines[i:])
+		if !hasSign && (lines[i-1] == "" || line == answerClosing) {
+			return i
+		}
+	}
+	return len(lines)
+}
+
+func (a *Answer) readCode(lines []string) {
+	if repo := answerRepo().FindStringSubmatch(strings.Join(lines, "\n")); repo != nil {
+		a.IsExport = true
+		a.Branch = repo[1]
+		a.Commit = repo[2]
+	}
+	if at := slices.Index(lines, leftBehindPreface); at >= 0 {
+		paths := lists.Map(lines[at:], func(line string) string { return submatch(listedPath, line) })
+		a.LeftBehind = lists.Filter(paths, func(path string) bool { return path != "" })
+	}
+}
+
+// asRules turns the lists of what an export inherits into items that a snapshot passes on.
+func asRules(lines []string) string {
+	labels := map[string]string{
+		"Constraints": "Constraint", "Dead ends": "Dead end", "Decisions": "Decision", "Open questions": "Question",
+	}
+	var b strings.Builder
+	label := ""
+	for _, line := range lines {
+		item, isItem := strings.CutPrefix(line, "- ")
+		if isItem && label != "" {
+			line = "- **" + label + "**: " + item
+		} else if strings.HasSuffix(line, ":") && !isItem {
+			label = labels[strings.TrimSuffix(line, " from earlier handoffs:")]
+		}
+		b.WriteString(line + "\n")
+	}
+	return b.String()
+}
+
+// UnappliedPatch returns a section that keeps the patch of an answer in its notes.
+func (a Answer) UnappliedPatch() string {
+	return "\n## A patch that could not be applied\n\n    " + strings.Join(a.Patch, "\n    ") + "\n"
+}
+
+// HasNotes reports whether the answer's notes are these, as an export shows them.
+func (a Answer) HasNotes(body string) bool {
+	body, _, _ = strings.Cut(body, inheritedHeading)
+	return patch.SameButForSpace([]byte(withoutPatches(a.Body)), []byte(message.Plain(withoutPatches(body))))
+}

@@ -1,0 +1,223 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store"
+	"github.com/handoff/handoff/pkg/internal/store/vault"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
+	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
+)
+
+// returnedBranch is a remote's branch that is being taken back. Nothing on it is trusted.
+type returnedBranch struct {
+	scratch  *scratchRepo
+	ref, tip string
+	// trunks are the tips of the remote's branches that tasks are merged into.
+	trunks []string
+	// times holds when each commit was made that those lack.
+	times map[string]time.Time
+	// edits are what those commits did to files of a store, oldest first, from the one that was sent on.
+	edits []fileEdit
+	// wasSent holds the commits that `send` made, which are known by their fingerprints.
+	wasSent map[string]bool
+	// landing are the local branches that it may be checked out on, the best first.
+	landing []string
+	// touched holds the files that any of its commits changes, of those that HEAD lacks.
+	touched map[string]bool
+}
+
+// readBranch makes the payload of a branch. Its base is the branch with the files of the store taken out.
+func (r *receiving) readBranch(ctx context.Context) (err error) {
+	if r.carrier.member != "" {
+		return noRepository(r.site.Checkout)
+	}
+	b := &returnedBranch{scratch: r.carrier.scratch, ref: branchRefs + r.source.Branch}
+	r.branch = b
+	if err := b.fetch(ctx, r.carrier); err != nil {
+		return err
+	}
+	if err := b.listEdits(ctx); err != nil {
+		return err
+	}
+	notes, err := b.readNotes(ctx)
+	if err != nil {
+		return err
+	}
+	if len(notes.ids) == 0 {
+		return message.Refused(codes.BundleForeign, "the branch %s has no handoff, or is merged already",
+			message.Code(r.source.Branch)).
+			WithRemedy("give the one that `handoff send --branch` pushed, or that was made from it")
+	}
+
+	// The commits are for a pull request, so they do not land on a trunk.
+	b.landing = []string{r.source.Branch}
+	if sent := notes.sentFrom; sent != "" && sent != git.Detached && !git.IsTrunk(sent) {
+		b.landing = []string{sent, r.source.Branch}
+	}
+	if r.payload, err = b.payloadOf(ctx, notes); err != nil {
+		return err
+	}
+	if r.payload.base, err = b.withoutStore(ctx, r.payload.ID); err != nil {
+		return err
+	}
+	r.Sender, err = b.scratch.authorOf(ctx, b.tip)
+	return err
+}
+
+func (b *returnedBranch) fetch(ctx context.Context, through carrier) error {
+	remote, err := through.source(ctx)
+	if err != nil {
+		return err
+	}
+	if b.tip = remote.refs[b.ref]; b.tip == "" {
+		return message.NotFound(codes.NotFound, "%s has no branch %s",
+			message.Code(remote.name), message.Code(strings.TrimPrefix(b.ref, branchRefs))).
+			WithRemedy("`git ls-remote --heads %s` lists its branches", message.Arg(remote.name))
+	}
+
+	refs := lists.Filter(slices.Sorted(maps.Keys(remote.refs)), func(ref string) bool {
+		return ref == "HEAD" || git.IsTrunk(strings.TrimPrefix(ref, branchRefs))
+	})
+	b.trunks = lists.SortedSet(lists.Map(refs, func(ref string) string { return remote.refs[ref] }))
+	if err := remote.fetch(ctx, append(refs, b.ref)); err != nil {
+		return err
+	}
+	return b.scratch.checkPrerequisites(ctx, b.tip)
+}
+
+func (b *returnedBranch) listEdits(ctx context.Context) error {
+	cmd := b.scratch.command("rev-list", "--timestamp", "--topo-order", "--reverse", "--stdin")
+	fields, err := outputFields(ctx, cmd.WithLines(commitRange(b.trunks, b.tip)))
+	if err != nil {
+		return err
+	}
+	b.times = map[string]time.Time{}
+	var commits []string
+	for pair := range slices.Chunk(fields, 2) {
+		seconds, _ := strconv.ParseInt(pair[0], 10, 64)
+		b.times[pair[1]] = time.Unix(seconds, 0).UTC()
+		commits = append(commits, pair[1])
+	}
+
+	// A link in the place of the store's parent would replace the store at a checkout.
+	edits, err := b.scratch.listEdits(ctx, commits)
+	edits = lists.Filter(edits, func(edit fileEdit) bool {
+		return !changes.Confined(edit.path) || strings.EqualFold(path.Base(edit.path), path.Dir(protocol.StoreDir))
+	})
+	b.wasSent = map[string]bool{}
+	for _, edit := range edits {
+		if store.IsFingerprintsName(path.Base(edit.path)) {
+			b.wasSent[edit.commit] = true
+		}
+	}
+	// What comes earlier, the user has chosen to commit.
+	first := slices.IndexFunc(edits, func(edit fileEdit) bool { return b.wasSent[edit.commit] })
+	b.edits = edits[max(first, 0):]
+	return err
+}
+
+// payloadOf returns the last of the notes with its ancestors, and with no base yet.
+func (b *returnedBranch) payloadOf(ctx context.Context, notes *branchNotes) (_ *payload, err error) {
+	head := notes.last()
+	p := &payload{snapshots: map[string][]byte{}}
+	p.ID = notes.ids[len(notes.ids)-1]
+	p.Folder = changes.Path(strings.TrimSuffix(strings.TrimSuffix(notes.dir, protocol.StoreDir), "/"))
+	for id := p.ID; notes.byID[id] != nil && p.snapshots[id] == nil; id = store.IDOf(notes.byID[id].meta.Parent) {
+		note := notes.byID[id]
+		if p.snapshots[id] = note.data; note.data == nil {
+			note.meta.Snapshot = id + ".md"
+			note.meta.Git = describe(b.landing[0], note.commit, false)
+			if p.snapshots[id], err = protocol.Marshal(note.meta, note.body); err != nil {
+				return nil, err
+			}
+		}
+		if id != p.ID {
+			p.Ancestors = append(p.Ancestors, id)
+		}
+	}
+
+	// Notes that were written on the branch describe their commit, and the later ones show as drift.
+	p.state = emptyState()
+	p.state.Created = head.meta.Created
+	p.state.Git = &changes.Head{Branch: b.landing[0], Commit: head.commit, Trunks: b.trunks}
+	p.state.Folder = p.Folder
+	if head.data != nil {
+		name := head.commit + ":" + notes.dir + "/" + store.FingerprintsName(p.ID)
+		contents, err := b.scratch.readObjects(ctx, []string{name}, maxStateBytes)
+		if err != nil {
+			return nil, err
+		}
+		p.state, _ = vault.ParseFingerprints(contents[0]) // without them, a pickup says what it cannot compare
+	}
+	return p, p.checkManifest()
+}
+
+// withoutStore returns a commit that is the tip, or follows it, and has the store as it was before the branch was
+// sent. The history stays as it is, so that the branch can be pushed and sent again.
+func (b *returnedBranch) withoutStore(ctx context.Context, id string) (string, error) {
+	paths := lists.SortedSet(lists.Map(b.edits, func(edit fileEdit) string { return edit.path }))
+	if i := slices.IndexFunc(paths, func(name string) bool { return strings.ContainsAny(name, "\r\n") }); i >= 0 {
+		return "", damaged("the name %s has a line break", quoteName(paths[i]))
+	}
+	names := lists.Map(paths, func(name string) string { return b.edits[0].commit + "^:" + name })
+	files := make([]packedFile, len(paths))
+	err := b.scratch.command().Objects(ctx, names, store.MaxFileBytes, func(i int, data []byte) error {
+		if files[i] = regularFile(paths[i], data); data == nil {
+			files[i].mode = 0
+		}
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	tree, err := tempIndex{scratch: b.scratch, base: b.tip}.writeTree(ctx, files)
+	if err != nil {
+		return "", err
+	}
+	if isClean, err := b.scratch.areSame(ctx, tree, b.tip+"^{tree}"); isClean || err != nil {
+		return b.tip, err
+	}
+
+	// A signed commit cannot be made twice, so that of an earlier receive is taken.
+	kept := string(git.KeptReceived) + git.EscapeID(id)
+	followsTip, parentErr := b.scratch.areSame(ctx, kept+"^", b.tip)
+	hasTree, treeErr := b.scratch.areSame(ctx, kept+"^{tree}", tree)
+	if err := cmp.Or(parentErr, treeErr); err != nil {
+		return "", err
+	}
+	if followsTip && hasTree {
+		commit, err := b.scratch.command("rev-parse", kept).Output(ctx)
+		return strings.TrimSpace(commit), err
+	}
+	return b.scratch.writeCommit(ctx, newCommit{
+		tree:        tree,
+		parents:     []string{b.tip},
+		at:          b.times[b.tip],
+		message:     "Take the handoff's notes off the branch\n",
+		isForBranch: true,
+	})
+}
+
+// findTouched sets touched. The user's own copy of the sent work is among those, also if it was undone on the branch.
+func (b *returnedBranch) findTouched(ctx context.Context, view *git.View) error {
+	commits, err := view.Commits(ctx, view.State.Commit, b.tip)
+	b.touched = map[string]bool{}
+	for _, commit := range commits {
+		for _, change := range commit.Changes {
+			b.touched[change.Path] = true
+		}
+	}
+	return err
+}

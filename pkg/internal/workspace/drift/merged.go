@@ -1,0 +1,221 @@
+package drift
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/git/patch"
+	"github.com/handoff/handoff/pkg/internal/lists"
+	"github.com/handoff/handoff/pkg/internal/workspace"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
+	"github.com/handoff/handoff/protocol"
+)
+
+// Branches tells what has become of the branches of tasks, whichever is checked out.
+type Branches struct {
+	view *git.View
+	all  []git.Branch
+	// trunk is the default branch's name, and trunkTips are its tips here and on the remotes.
+	trunk     string
+	trunkTips []string
+	load      changes.Loader
+}
+
+// ReadBranches lists a repository's branches. The loader returns saved content.
+func ReadBranches(ctx context.Context, view *git.View, load changes.Loader) (*Branches, error) {
+	all, err := view.Branches(ctx)
+	names, namesErr := view.Repo.TrunkNames()
+	b := &Branches{view: view, all: all, load: load}
+	b.trunk = lists.Find(names, func(name string) bool { return len(git.TipsOf(all, name)) > 0 })
+	b.trunkTips = git.TipsOf(all, b.trunk)
+	return b, cmp.Or(err, namesErr)
+}
+
+// IsGone reports whether a branch exists neither here nor on a remote. One that has no commit yet is not gone.
+func (b *Branches) IsGone(name string) bool {
+	current, _ := b.view.Repo.Branch()
+	return name != current && len(git.TipsOf(b.all, name)) == 0
+}
+
+// IsMerged reports whether it is proved that a handoff's branch has commits of its own, and that they and its saved
+// work are in the default branch, also by a squash or as later commits of the branch have edited it. The state may
+// be nil.
+func (b *Branches) IsMerged(ctx context.Context, meta protocol.Meta, state *changes.State) (bool, error) {
+	if meta.Git.Revision() == "" || meta.Git.Branch == b.trunk {
+		return false, nil
+	}
+	m := &mergeCheck{Branches: b, branch: meta.Git.Branch, recorded: meta.Git.Revision()}
+	m.hadUnknownWork = state == nil && (meta.Git.Dirty == nil || *meta.Git.Dirty)
+	if state != nil {
+		m.recordedTrunks = state.RepoOf("").Trunks
+		m.work, _ = workspace.NewShare(meta.Only, state).Split(state.Work)
+	}
+	tips := git.TipsOf(b.all, m.branch)
+	hasNoCommits := slices.Equal(tips, []string{m.recorded}) && slices.Contains(m.recordedTrunks, m.recorded)
+	isOfMember := func(f changes.File) bool { return state.RepoOf(f.Name()).Path != "." }
+	if hasNoCommits || slices.ContainsFunc(m.work, isOfMember) {
+		return false, nil
+	}
+
+	var err error
+	if m.recorded, err = b.view.Resolve(ctx, m.recorded); errors.Is(err, git.ErrUnknownCommit) {
+		return false, nil
+	}
+	m.note(err)
+	m.made, err = b.view.Repo.CommittedOn(m.branch)
+	m.note(err)
+	m.findTip(ctx, tips)
+	isMerged := slices.ContainsFunc(b.trunkTips, func(trunk string) bool { return m.isIn(ctx, trunk) })
+	return isMerged && m.err == nil, m.err
+}
+
+// mergeCheck is one call of [Branches.IsMerged]. It goes on after an error, and keeps the first.
+type mergeCheck struct {
+	*Branches
+	branch string
+	// recorded is the handoff's commit, and tip the branch's last.
+	recorded, tip  string
+	recordedTrunks []string
+	work           []changes.File
+	hadUnknownWork bool
+	// made are the commits that a reflog shows to be the branch's own.
+	made []string
+	err  error
+}
+
+func (m *mergeCheck) note(err error) { m.err = cmp.Or(m.err, err) }
+
+// holds reports whether a commit has another in its history.
+func (m *mergeCheck) holds(ctx context.Context, commit, other string) bool {
+	if commit == other {
+		return true
+	}
+	fork, err := m.view.MergeBase(ctx, commit, other)
+	if err != nil && !m.view.Lacks(ctx, commit) {
+		m.note(err)
+	}
+	return fork == other
+}
+
+func (m *mergeCheck) commits(ctx context.Context, base, tip string) []git.Commit {
+	commits, err := m.view.Commits(ctx, base, tip)
+	m.note(err)
+	return commits
+}
+
+// findTip takes the local branch, unless a remote's copy is ahead. Of a deleted one it takes the last known commit.
+func (m *mergeCheck) findTip(ctx context.Context, tips []string) {
+	if len(tips) == 0 {
+		tips = slices.Concat([]string{m.recorded}, m.made[max(len(m.made)-1, 0):])
+	}
+	m.tip = tips[0]
+	for _, tip := range tips[1:] {
+		if m.holds(ctx, tip, m.tip) {
+			m.tip = tip
+		}
+	}
+}
+
+func (m *mergeCheck) isIn(ctx context.Context, trunk string) bool {
+	isHeld := m.holds(ctx, trunk, m.tip)
+	if !isHeld && !m.hasEditsOf(ctx, trunk, m.tip) {
+		return false
+	}
+	// The branch may have been rebased, or reset.
+	if !m.holds(ctx, m.tip, m.recorded) && !m.holds(ctx, trunk, m.recorded) && !m.hasEditsOf(ctx, trunk, m.recorded) {
+		return false
+	}
+
+	// The branch's own commits are those that the trunk lacks, or lacked before the merge.
+	since := m.commits(ctx, m.recorded, trunk)
+	before := trunk
+	for _, commit := range since {
+		if slices.Index(commit.Parents, m.tip) > 0 {
+			before = commit.Parents[0]
+		}
+	}
+	own := lists.Map(m.commits(ctx, before, m.tip), func(commit git.Commit) string { return commit.ID })
+	later := lists.Filter(m.commits(ctx, m.recorded, m.tip), func(commit git.Commit) bool {
+		return slices.Contains(own, commit.ID) || slices.Contains(m.made, commit.ID)
+	})
+	hadIt := func(then string) bool { return m.view.Lacks(ctx, then) || m.holds(ctx, then, m.recorded) }
+	hasOwn := len(own)+len(later) > 0 || (len(m.recordedTrunks) > 0 && !slices.ContainsFunc(m.recordedTrunks, hadIt))
+	if (!hasOwn && (len(m.work) == 0 || !m.IsGone(m.branch))) || (m.hadUnknownWork && len(later) == 0) {
+		return false
+	}
+
+	edited := indexCommits(later)
+	left := lists.Filter(m.work, func(f changes.File) bool { return !f.Hidden && len(edited[f.Name()]) == 0 })
+	versions := m.versions(ctx, trunk, since, changes.Names(left))
+	return !slices.ContainsFunc(left, func(f changes.File) bool {
+		if slices.ContainsFunc(versions[f.Name()], f.Is) {
+			return false
+		}
+		saved, err := m.load(f.SHA256)
+		return err != nil || !m.anyHasEdit(ctx, versions[f.Name()], f.Base, saved)
+	})
+}
+
+// hasEditsOf reports whether a trunk has got all that a commit has changed since the two parted, as by a squash.
+func (m *mergeCheck) hasEditsOf(ctx context.Context, trunk, commit string) bool {
+	fork, err := m.view.MergeBase(ctx, trunk, commit)
+	if m.note(err); fork == "" || fork == trunk {
+		return false
+	}
+	edits, err := m.view.Diff(ctx, fork, commit)
+	m.note(err)
+	paths := lists.Map(edits, func(edit git.Change) string { return edit.Path })
+	versions := m.versions(ctx, trunk, m.commits(ctx, fork, trunk), paths)
+
+	return len(edits) > 0 && !slices.ContainsFunc(edits, func(edit git.Change) bool {
+		if slices.Contains(versions[edit.Path], edit.To) {
+			return false
+		}
+		edited, found := m.read(ctx, edit.To)[edit.To.ID]
+		return !found || edit.To.ID == edit.From.ID || !m.anyHasEdit(ctx, versions[edit.Path], edit.From, edited)
+	})
+}
+
+// versions returns what a trunk has at each path, and has had in some of its commits.
+func (m *mergeCheck) versions(
+	ctx context.Context, trunk string, commits []git.Commit, paths []string,
+) map[string][]git.Object {
+	now, err := m.view.Tree(ctx, trunk, paths)
+	m.note(err)
+	earlier := indexCommits(commits)
+	versions := map[string][]git.Object{}
+	for _, path := range paths {
+		objects := lists.Map(earlier[path], func(v version) git.Object { return v.object })
+		versions[path] = append(objects[max(len(objects)-maxVersions, 0):], now[path])
+	}
+	return versions
+}
+
+// anyHasEdit reports whether merging an edit into one of some versions changes nothing.
+func (m *mergeCheck) anyHasEdit(ctx context.Context, versions []git.Object, base git.Object, edited []byte) bool {
+	versions = lists.Filter(versions, func(v git.Object) bool { return v.ID != "" && v.ID != base.ID })
+	if len(versions) == 0 {
+		return false
+	}
+	texts := m.read(ctx, append(versions, base)...)
+	before, found := texts[base.ID]
+	return (found || base.ID == "") && slices.ContainsFunc(versions, func(v git.Object) bool {
+		text, found := texts[v.ID]
+		text = patch.AsCheckedOut(text, edited)
+		merged, ok := patch.Merge(patch.AsCheckedOut(before, edited), text, edited)
+		return found && ok && bytes.Equal(merged, text)
+	})
+}
+
+// read returns the content of objects by their ids. It leaves out those that are absent or too large.
+func (m *mergeCheck) read(ctx context.Context, objects ...git.Object) map[string][]byte {
+	isFile := func(o git.Object) bool { return o.ID != "" && o.Mode != git.Submodule }
+	ids := lists.Map(lists.Filter(objects, isFile), func(o git.Object) string { return o.ID })
+	texts := map[string][]byte{}
+	m.note(m.view.Blobs(ctx, ids, maxProofBytes, func(id string, data []byte) { texts[id] = data }))
+	return texts
+}
