@@ -41,6 +41,7 @@ var (
 	answerRepo   = message.Pattern("was on (?:the branch `([^`]+)`|no branch), (?:at commit `([0-9a-f]+)`)?")
 	listedPath   = message.Pattern("^- `(.+?)`: ")
 	fenceLine    = message.Pattern("^([ \t]*)(```+|~~~+)([^`]*)$")
+	fileHeader   = message.Pattern(`^(diff --git a/|\+\+\+ b/|index [0-9a-f]+\.\.)`)
 	headingLine  = message.Pattern(`^#{1,6} `)
 )
 
@@ -51,7 +52,7 @@ func ParseAnswer(data []byte) (a Answer) {
 	if first, _, _ := strings.Cut(text, "\n"); !strings.HasPrefix(first, ExportOpening) || strings.HasSuffix(first, "\r") {
 		text = protocol.Decode(data)
 	}
-	opening, lines := splitOpening(strings.Split(text, "\n"))
+	opening, lines := splitOpening(withoutPadding(strings.Split(text, "\n")))
 	a.ID = submatch(answerID, opening)
 	a.Parent = strings.TrimSuffix(submatch(answerParent, opening), ".md")
 	a.Task = submatch(answerTask, opening)
@@ -77,6 +78,15 @@ func ParseAnswer(data []byte) (a Answer) {
 	a.Inherited = asRules(sections[inheritedHeading])
 	a.readCode(sections[codeHeading])
 	return a
+}
+
+// withoutPadding takes the spaces off the ends of all lines, if a patch's header shows that copying has added some.
+func withoutPadding(lines []string) []string {
+	isPadded := func(line string) bool { return strings.HasSuffix(line, " ") && fileHeader.Matches(line) }
+	if !slices.ContainsFunc(lines, isPadded) {
+		return lines
+	}
+	return lists.Map(lines, func(line string) string { return strings.TrimRight(line, " \t") })
 }
 
 // ownHeading returns the heading of an export that a line is, at any level, or "".

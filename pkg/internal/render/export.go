@@ -163,10 +163,11 @@ func (e Export) handBack() string {
 		"which they take in with `handoff receive --apply FILE`.\n\n" +
 		"1. Start it with this line: " + ExportOpening + ". It continues " + message.Code(e.ID) + ".\n" +
 		"2. Write your notes under the headings Goal, Key Files, Completed, Decisions & Dead Ends, Next Steps and " +
-		"Verification. The rules above are kept for you; label a new one `Constraint:` or `Dead end:`.\n" +
+		"Verification. The constraints and dead ends above are kept; " +
+		"add a new one under Decisions & Dead Ends, labelled `Constraint:` or `Dead end:`.\n" +
 		"3. If you changed files, add the heading `" + workHeading + "` and one unified diff in a code block, with " +
-		"paths from the top folder and lines of context. Make it against the files as they are with the work above, " +
-		"which stays unless you change it.\n" +
+		"paths from the top folder and lines of context. Show only your own changes, " +
+		"on top of the work above, which stays.\n" +
 		"4. End with this line: " + answerClosing + "\n" + exportClosing
 }
 

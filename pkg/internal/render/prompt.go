@@ -114,7 +114,7 @@ func (p Prompt) onBranch() []string {
 		"Then go on with the task. When you stop, finished or not, hand back: commit your work, and write your own "+
 			"notes in a new file beside the snapshot, named like it with the present time (YYMMDD-HHMM-TASK.md). "+
 			"Use its headings and its frontmatter, with `parent: %s`, the present time as `created` and your own "+
-			"name as `source_agent`. Change no other file there. Add yours with `git add -f`, commit, "+
+			"name as `source_agent`. Change no other file there. Add your file with `git add -f`, commit, "+
 			englishOnBranch.LastWords,
 		"然后继续完成任务。无论是否完成，停下之前都要交还：提交你的改动，并在快照旁边新建一个文件写下你的笔记，"+
 			"文件名用当前时间（YYMMDD-HHMM-TASK.md）。沿用快照的各级标题和 frontmatter，写上 `parent: %s`，"+

@@ -161,7 +161,7 @@ func (r *receiving) setUpMember(ctx context.Context, m receivedRepo) (steps []St
 
 // checkoutCommands returns the git commands, each as its arguments, that bring a repository to a commit
 // that the work fits. If uncommitted changes are in the way of that or of the work, as they are when one's
-// own handoff comes back, the first command stashes them.
+// own handoff comes back, the first commands stash them.
 func (r *receiving) checkoutCommands(ctx context.Context, repo receivedRepo, view *git.View) ([][]string, error) {
 	state := orEmpty(r.payload.state)
 	names := lists.Map(changes.Names(slices.Concat(state.Work, state.KeyFiles)), view.Local)
@@ -189,14 +189,11 @@ func (r *receiving) checkoutCommands(ctx context.Context, repo receivedRepo, vie
 			return nil, err
 		}
 	}
-	if stash := r.stashCommand(ctx, view, moved); stash != nil {
-		commands = slices.Insert(commands, 0, stash)
-	}
-	return commands, nil
+	return slices.Concat(r.stashCommands(ctx, view, moved), commands), nil
 }
 
-// stashCommand returns nil if nothing is in the way. moved are the files that the checkout changes.
-func (r *receiving) stashCommand(ctx context.Context, view *git.View, moved []git.Change) []string {
+// stashCommands returns nil if nothing is in the way. moved are the files that the checkout changes.
+func (r *receiving) stashCommands(ctx context.Context, view *git.View, moved []git.Change) [][]string {
 	tree := r.target.Checkout.Survey(ctx).Tree
 	names := r.inTheWay(tree, view, moved)
 
@@ -219,13 +216,21 @@ func (r *receiving) stashCommand(ctx context.Context, view *git.View, moved []gi
 	stash := []string{"stash", "push", untracked, "--message", "Before the handoff " + r.payload.ID}
 	// Git would stash the files of a store that it does not ignore, too.
 	isAll := len(names) == len(view.State.Entries) && r.target.Store.Catalog.Folder.IsIgnored()
-	if untracked == "--all" || !isAll || view.Repo.Prefix != "" {
-		stash = append(stash, "--")
-		for _, name := range names {
-			stash = append(stash, ":(top,literal)"+path.Join(view.Repo.Prefix, view.Local(name)))
-		}
+	if untracked != "--all" && isAll && view.Repo.Prefix == "" {
+		return [][]string{stash}
 	}
-	return stash
+	pathspec := func(name string) string { return ":(top,literal)" + path.Join(view.Repo.Prefix, view.Local(name)) }
+	stash = slices.Concat(stash, []string{"--"}, lists.Map(names, pathspec))
+
+	// Git cannot stash a file by its name while its removal is staged.
+	removed := lists.Filter(names, func(name string) bool {
+		entry, isListed := view.State.Find(name)
+		return isListed && entry.IsRemoved()
+	})
+	if len(removed) == 0 {
+		return [][]string{stash}
+	}
+	return [][]string{append([]string{"restore", "--staged", "--"}, lists.Map(removed, pathspec)...), stash}
 }
 
 // inTheWay lists the uncommitted files that the checkout moves, that the handoff has in another

@@ -12,11 +12,11 @@ import (
 
 // BenchmarkLongChain picks up the end of a chain of 2,000 snapshots, against that of 200.
 func BenchmarkLongChain(b *testing.B) {
-	comparePair(b, pickupOfChain(b, 2000), pickupOfChain(b, 200))
+	comparePair(b, handoff(b, chain(b, 2000), "pickup"), handoff(b, chain(b, 200), "pickup"))
 }
 
-// pickupOfChain returns the pickup of a new chain, each of whose snapshots has [rulesAndLifts].
-func pickupOfChain(b *testing.B, length int) process {
+// chain returns a new workspace with a chain, each of whose snapshots has [rulesAndLifts].
+func chain(b *testing.B, length int) string {
 	dir := testenv.Repo(b, "a", "a")
 	start := time.Now().Add(-time.Duration(length) * time.Minute).Truncate(time.Second)
 
@@ -39,7 +39,7 @@ func pickupOfChain(b *testing.B, length int) process {
 		testenv.Write(b, dir, protocol.StoreDir+"/"+meta.Snapshot, string(data))
 	}
 	testenv.Write(b, dir, protocol.StoreDir+"/.gitignore", "*\n")
-	return handoff(b, dir, "pickup")
+	return dir
 }
 
 // rulesAndLifts returns the constraints of a chain's nth snapshot. Its lifts quote an item of its

@@ -79,13 +79,12 @@ func (p process) run(b *testing.B) time.Duration {
 
 // comparePair runs subject and baseline in turn, so that both meet the same load
 // on the machine. It reports their median times and the median of their ratios.
-func comparePair(b *testing.B, subject, baseline process) {
-	const (
-		warmUps = 3 // fill the caches, the store's index among them
-		pairs   = 51
-	)
+func comparePair(b *testing.B, subject, baseline process) { comparePairs(b, 51, subject, baseline) }
+
+// comparePairs is [comparePair] for so many pairs, after a few that fill the caches, the store's index among them.
+func comparePairs(b *testing.B, pairs int, subject, baseline process) {
 	b.Helper()
-	for range warmUps {
+	for range min(pairs/5, 3) {
 		subject.run(b)
 		baseline.run(b)
 	}

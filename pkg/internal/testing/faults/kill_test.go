@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -31,6 +32,9 @@ func TestKill(t *testing.T) {
 		"receive":     prepareReceive,
 		"install":     prepareInstall,
 		"merge":       prepareMerge,
+		"markers":     prepareMarkers,
+		"undo":        prepareUndo,
+		"apply":       prepareApply,
 		"done":        prepareDone,
 		"amend":       prepareAmend,
 		"import":      prepareImport,
@@ -75,7 +79,7 @@ func killRepeatedly(t *testing.T, prepare scenario, random *rand.Rand) {
 }
 
 // killAfter runs a command, and after the delay kills it and its children, as
-// closing a terminal would. A command that ends before then must succeed.
+// closing a terminal would. A command that ends before then must succeed, or name conflicts.
 func killAfter(t *testing.T, cmd *exec.Cmd, delay time.Duration) (took time.Duration, killed bool) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Env = append(os.Environ(), "TMPDIR="+testenv.Dir(t))
@@ -90,7 +94,8 @@ func killAfter(t *testing.T, cmd *exec.Cmd, delay time.Duration) (took time.Dura
 
 	err := cmd.Wait()
 	killed = !cmd.ProcessState.Exited()
-	if err != nil && !killed {
+	namesConflicts := slices.Contains(cmd.Args, "--markers") && cmd.ProcessState.ExitCode() == 1
+	if err != nil && !killed && !namesConflicts {
 		t.Fatalf("%v: %v", cmd.Args, err)
 	}
 	return time.Since(start), killed

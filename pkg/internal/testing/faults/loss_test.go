@@ -50,6 +50,7 @@ func TestNoWorkIsLost(t *testing.T) {
 			}
 			m.write()
 			m.collectGarbage()
+			m.comeBack()
 		})
 	}
 }
@@ -89,7 +90,9 @@ type lossModel struct {
 	handoffs  []*modelHandoff
 	// madeFrom holds, by worktree, the branch that its current one was just made from.
 	madeFrom map[string]string
-	serial   int
+	// mergedBefore holds the ids of the handoffs whose merge has been undone once.
+	mergedBefore map[string]bool
+	serial       int
 }
 
 var modelFiles = []string{"a", "b", "d/c", "new"}
@@ -97,13 +100,14 @@ var modelFiles = []string{"a", "b", "d/c", "new"}
 func newLossModel(t *testing.T, seed int, counts *tally) *lossModel {
 	main := testenv.Repo(t, "a", "base a\n", "b", "base b\n", "d/c", "base c\n")
 	m := &lossModel{
-		T:        t,
-		random:   rand.New(rand.NewPCG(uint64(seed), 0)),
-		counts:   counts,
-		now:      time.Date(2020, time.March, 1, 12, 0, 0, 0, time.UTC),
-		main:     main,
-		dir:      main,
-		madeFrom: map[string]string{},
+		T:            t,
+		random:       rand.New(rand.NewPCG(uint64(seed), 0)),
+		counts:       counts,
+		now:          time.Date(2020, time.March, 1, 12, 0, 0, 0, time.UTC),
+		main:         main,
+		dir:          main,
+		madeFrom:     map[string]string{},
+		mergedBefore: map[string]bool{},
 	}
 	remote := testenv.Dir(t)
 	m.git("init", "-q", "--bare", "--template=", remote)

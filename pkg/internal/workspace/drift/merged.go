@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/git/patch"
@@ -62,7 +63,10 @@ func (b *Branches) IsMerged(ctx context.Context, meta protocol.Meta, state *chan
 	}
 
 	var err error
-	if m.recorded, err = b.view.Resolve(ctx, m.recorded); errors.Is(err, git.ErrUnknownCommit) {
+	if !slices.Contains(tips, m.recorded) {
+		m.recorded, err = b.view.Resolve(ctx, m.recorded)
+	}
+	if errors.Is(err, git.ErrUnknownCommit) {
 		return false, nil
 	}
 	m.note(err)
@@ -89,19 +93,22 @@ type mergeCheck struct {
 
 func (m *mergeCheck) note(err error) { m.err = cmp.Or(m.err, err) }
 
-// holds reports whether a commit has another in its history.
-func (m *mergeCheck) holds(ctx context.Context, commit, other string) bool {
+// forkOf returns the newest commit that two share, or "" if there is none or this clone lacks the first.
+func (m *mergeCheck) forkOf(ctx context.Context, commit, other string) string {
 	if commit == other {
-		return true
+		return commit
 	}
 	fork, err := m.view.MergeBase(ctx, commit, other)
 	if err != nil && !m.view.Lacks(ctx, commit) {
 		m.note(err)
 	}
-	return fork == other
+	return fork
 }
 
 func (m *mergeCheck) commits(ctx context.Context, base, tip string) []git.Commit {
+	if base == tip {
+		return nil
+	}
 	commits, err := m.view.Commits(ctx, base, tip)
 	m.note(err)
 	return commits
@@ -114,35 +121,37 @@ func (m *mergeCheck) findTip(ctx context.Context, tips []string) {
 	}
 	m.tip = tips[0]
 	for _, tip := range tips[1:] {
-		if m.holds(ctx, tip, m.tip) {
+		if m.forkOf(ctx, tip, m.tip) == m.tip {
 			m.tip = tip
 		}
 	}
 }
 
 func (m *mergeCheck) isIn(ctx context.Context, trunk string) bool {
-	isHeld := m.holds(ctx, trunk, m.tip)
-	if !isHeld && !m.hasEditsOf(ctx, trunk, m.tip) {
+	fork := m.forkOf(ctx, trunk, m.tip)
+	if !m.hasCommit(ctx, trunk, fork, m.tip) {
 		return false
 	}
 	// The branch may have been rebased, or reset.
-	if !m.holds(ctx, m.tip, m.recorded) && !m.holds(ctx, trunk, m.recorded) && !m.hasEditsOf(ctx, trunk, m.recorded) {
+	isOnBranch := m.forkOf(ctx, m.tip, m.recorded) == m.recorded
+	if !isOnBranch && !m.hasCommit(ctx, trunk, m.forkOf(ctx, trunk, m.recorded), m.recorded) {
 		return false
 	}
 
 	// The branch's own commits are those that the trunk lacks, or lacked before the merge.
-	since := m.commits(ctx, m.recorded, trunk)
-	before := trunk
-	for _, commit := range since {
-		if slices.Index(commit.Parents, m.tip) > 0 {
-			before = commit.Parents[0]
+	before := fork
+	if fork == m.tip {
+		for _, commit := range m.commits(ctx, m.tip, trunk) {
+			if slices.Index(commit.Parents, m.tip) > 0 {
+				before = commit.Parents[0]
+			}
 		}
 	}
 	own := lists.Map(m.commits(ctx, before, m.tip), func(commit git.Commit) string { return commit.ID })
 	later := lists.Filter(m.commits(ctx, m.recorded, m.tip), func(commit git.Commit) bool {
 		return slices.Contains(own, commit.ID) || slices.Contains(m.made, commit.ID)
 	})
-	hadIt := func(then string) bool { return m.view.Lacks(ctx, then) || m.holds(ctx, then, m.recorded) }
+	hadIt := func(then string) bool { return cmp.Or(m.forkOf(ctx, then, m.recorded), m.recorded) == m.recorded }
 	hasOwn := len(own)+len(later) > 0 || (len(m.recordedTrunks) > 0 && !slices.ContainsFunc(m.recordedTrunks, hadIt))
 	if (!hasOwn && (len(m.work) == 0 || !m.IsGone(m.branch))) || (m.hadUnknownWork && len(later) == 0) {
 		return false
@@ -150,60 +159,67 @@ func (m *mergeCheck) isIn(ctx context.Context, trunk string) bool {
 
 	edited := indexCommits(later)
 	left := lists.Filter(m.work, func(f changes.File) bool { return !f.Hidden && len(edited[f.Name()]) == 0 })
-	versions := m.versions(ctx, trunk, since, changes.Names(left))
-	return !slices.ContainsFunc(left, func(f changes.File) bool {
-		if slices.ContainsFunc(versions[f.Name()], f.Is) {
-			return false
+	return m.eachIsIn(ctx, trunk, m.recorded, changes.Names(left), func(i int, versions []git.Object) bool {
+		if slices.ContainsFunc(versions, left[i].Is) {
+			return true
 		}
-		saved, err := m.load(f.SHA256)
-		return err != nil || !m.anyHasEdit(ctx, versions[f.Name()], f.Base, saved)
+		saved, err := m.load(left[i].SHA256)
+		return err == nil && m.anyHasEdit(ctx, versions, left[i].Base, func() []byte { return saved })
 	})
 }
 
-// hasEditsOf reports whether a trunk has got all that a commit has changed since the two parted, as by a squash.
-func (m *mergeCheck) hasEditsOf(ctx context.Context, trunk, commit string) bool {
-	fork, err := m.view.MergeBase(ctx, trunk, commit)
-	if m.note(err); fork == "" || fork == trunk {
-		return false
+// hasCommit reports whether a trunk holds a commit, or has got all that it changed since their fork, as by a squash.
+func (m *mergeCheck) hasCommit(ctx context.Context, trunk, fork, commit string) bool {
+	if fork == commit || fork == "" || fork == trunk {
+		return fork == commit
 	}
 	edits, err := m.view.Diff(ctx, fork, commit)
 	m.note(err)
 	paths := lists.Map(edits, func(edit git.Change) string { return edit.Path })
-	versions := m.versions(ctx, trunk, m.commits(ctx, fork, trunk), paths)
-
-	return len(edits) > 0 && !slices.ContainsFunc(edits, func(edit git.Change) bool {
-		if slices.Contains(versions[edit.Path], edit.To) {
-			return false
-		}
-		edited, found := m.read(ctx, edit.To)[edit.To.ID]
-		return !found || edit.To.ID == edit.From.ID || !m.anyHasEdit(ctx, versions[edit.Path], edit.From, edited)
+	return len(edits) > 0 && m.eachIsIn(ctx, trunk, fork, paths, func(i int, versions []git.Object) bool {
+		edit := edits[i]
+		readEdited := func() []byte { return m.read(ctx, edit.To)[edit.To.ID] }
+		return slices.Contains(versions, edit.To) ||
+			(edit.To.ID != edit.From.ID && m.anyHasEdit(ctx, versions, edit.From, readEdited))
 	})
 }
 
-// versions returns what a trunk has at each path, and has had in some of its commits.
-func (m *mergeCheck) versions(
-	ctx context.Context, trunk string, commits []git.Commit, paths []string,
-) map[string][]git.Object {
+// eachIsIn reports whether, for each path, accept takes the version that a trunk has, or those that it has had since
+// a commit. It reads the latter only if it must, as BenchmarkMergedTasks needs.
+func (m *mergeCheck) eachIsIn(
+	ctx context.Context, trunk, since string, paths []string, accept func(i int, versions []git.Object) bool,
+) bool {
+	if len(paths) == 0 {
+		return true
+	}
 	now, err := m.view.Tree(ctx, trunk, paths)
 	m.note(err)
-	earlier := indexCommits(commits)
-	versions := map[string][]git.Object{}
-	for _, path := range paths {
-		objects := lists.Map(earlier[path], func(v version) git.Object { return v.object })
-		versions[path] = append(objects[max(len(objects)-maxVersions, 0):], now[path])
+	earlier := sync.OnceValue(func() versionIndex { return indexCommits(m.commits(ctx, since, trunk)) })
+	for i, path := range paths {
+		if accept(i, []git.Object{now[path]}) {
+			continue
+		}
+		objects := lists.Map(earlier()[path], func(v version) git.Object { return v.object })
+		if !accept(i, objects[max(len(objects)-maxVersions, 0):]) {
+			return false
+		}
 	}
-	return versions
+	return true
 }
 
-// anyHasEdit reports whether merging an edit into one of some versions changes nothing.
-func (m *mergeCheck) anyHasEdit(ctx context.Context, versions []git.Object, base git.Object, edited []byte) bool {
+// anyHasEdit reports whether merging an edit into one of some versions changes nothing. The edited text is nil if
+// it is not known.
+func (m *mergeCheck) anyHasEdit(
+	ctx context.Context, versions []git.Object, base git.Object, readEdited func() []byte,
+) bool {
 	versions = lists.Filter(versions, func(v git.Object) bool { return v.ID != "" && v.ID != base.ID })
 	if len(versions) == 0 {
 		return false
 	}
+	edited := readEdited()
 	texts := m.read(ctx, append(versions, base)...)
 	before, found := texts[base.ID]
-	return (found || base.ID == "") && slices.ContainsFunc(versions, func(v git.Object) bool {
+	return edited != nil && (found || base.ID == "") && slices.ContainsFunc(versions, func(v git.Object) bool {
 		text, found := texts[v.ID]
 		text = patch.AsCheckedOut(text, edited)
 		merged, ok := patch.Merge(patch.AsCheckedOut(before, edited), text, edited)
