@@ -389,8 +389,10 @@ const (
 	WorkLeftBehind Code = "work-left-behind"
 	// PatchUnapplied means that the patch of a received text does not apply, so only its notes were taken.
 	PatchUnapplied Code = "patch-unapplied"
-	// PatchAltered means that a file of a received export differs from the id that its patch gives for it.
-	PatchAltered Code = "patch-altered"
+	// AnswerInDoubt means that a received text may have been cut off or altered, or has edits that were not applied.
+	AnswerInDoubt Code = "answer-in-doubt"
+	// NoNewNotes means that a branch has come back with no notes but those that were sent.
+	NoNewNotes Code = "no-new-notes"
 	// StepFailed means that a handoff was received, and a step that brings it into the checkout has failed.
 	StepFailed Code = "step-failed"
 	// BranchExists means that the remote has a branch of that name, with commits that a send must not replace.

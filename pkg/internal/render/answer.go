@@ -28,21 +28,25 @@ type Answer struct {
 	// Patch holds the lines of its patch, and Problem says why those cannot be all of it.
 	Patch   []string
 	Problem string
+	// Doubts say what else may be missing from it.
+	Doubts []string
 }
 
 // idPattern matches an id in a code span, or else up to the end of its word.
 const idPattern = "\\s+(?:`(\\d{6}-[^`]+)`|['\"*]*(\\d{6}-\\d{4}-[^\\s'\"*]*[^\\s'\"*.,]))"
 
 var (
-	answerID     = message.Pattern(`id\s+is` + idPattern)
-	answerParent = message.Pattern(`(?:continues|parent:)` + idPattern)
-	answerTask   = message.Pattern("task\\s+is\\s+`([^`]+)`")
-	answerTime   = message.Pattern(`stood\s+at\s+(\d\S*[\dZ])`)
-	answerRepo   = message.Pattern("was on (?:the branch `([^`]+)`|no branch), (?:at commit `([0-9a-f]+)`)?")
-	listedPath   = message.Pattern("^- `(.+?)`: ")
-	fenceLine    = message.Pattern("^([ \t]*)(```+|~~~+)([^`]*)$")
-	fileHeader   = message.Pattern(`^(diff --git a/|\+\+\+ b/|index [0-9a-f]+\.\.)`)
-	headingLine  = message.Pattern(`^#{1,6} `)
+	answerID      = message.Pattern(`id\s+is` + idPattern)
+	answerParent  = message.Pattern(`(?:continues|parent:)` + idPattern)
+	answerTask    = message.Pattern("task\\s+is\\s+`([^`]+)`")
+	answerTime    = message.Pattern(`stood\s+at\s+(\d\S*[\dZ])`)
+	answerRepo    = message.Pattern("was on (?:the branch `([^`]+)`|no branch), (?:at commit `([0-9a-f]+)`)?")
+	listedPath    = message.Pattern("^- `(.+?)`: ")
+	fenceLine     = message.Pattern("^([ \t]*)(```+|~~~+)([^`]*)$")
+	fileHeader    = message.Pattern(`^(diff --git a/|\+\+\+ b/|index [0-9a-f]+\.\.)`)
+	editsStart    = message.Pattern("^(\\+\\+\\+ |\\*\\*\\* Begin Patch|```+(diff|patch))")
+	quotedOpening = message.Pattern(`(?m)^([> \t]*)` + ExportOpening)
+	headingLine   = message.Pattern(`^#{1,6} `)
 )
 
 // ParseAnswer finds the handoff in a text, whatever talk and fences are around it.
@@ -52,32 +56,67 @@ func ParseAnswer(data []byte) (a Answer) {
 	if first, _, _ := strings.Cut(text, "\n"); !strings.HasPrefix(first, ExportOpening) || strings.HasSuffix(first, "\r") {
 		text = protocol.Decode(data)
 	}
-	opening, lines := splitOpening(withoutPadding(strings.Split(text, "\n")))
+	opening, lines := splitOpening(withoutPadding(withoutQuoting(strings.Split(text, "\n"))))
 	a.ID = submatch(answerID, opening)
 	a.Parent = strings.TrimSuffix(submatch(answerParent, opening), ".md")
 	a.Task = submatch(answerTask, opening)
 	a.Created, _ = time.Parse(time.RFC3339, submatch(answerTime, opening))
 
+	end := slices.IndexFunc(lines, func(line string) bool { return strings.Trim(line, " *_\r") == answerClosing })
+	var talk []string
+	if end >= 0 {
+		lines, talk = lines[:end], lines[end:]
+	}
 	sections := map[string][]string{}
 	current := ""
 	for _, line := range a.takePatch(lines) {
 		if own := ownHeading(line); own != "" || headingLine.Matches(line) {
 			current = own
 		}
-		if strings.Trim(line, " *_\r") == answerClosing {
-			break
-		}
 		sections[current] = append(sections[current], line)
 	}
-	if len(a.Patch) == 0 && slices.ContainsFunc(sections[workHeading], fenceLine.Matches) {
-		a.Problem = "its work is not a unified diff"
-		a.Patch = sections[workHeading][1:]
-	}
+	a.checkPatch(sections, talk)
 
 	a.Body, _ = protocol.CleanBody([]byte(strings.Join(sections[""], "\n")))
 	a.Inherited = asRules(sections[inheritedHeading])
 	a.readCode(sections[codeHeading])
 	return a
+}
+
+// checkPatch looks for signs that the patch is not all of the answer's edits. talk is what follows the answer's
+// closing line, with that line.
+func (a *Answer) checkPatch(sections map[string][]string, talk []string) {
+	work := sections[workHeading]
+	hasOtherBlock := slices.ContainsFunc(work, fenceLine.Matches)
+	mayBeCut := talk == nil && a.ID == "" && a.Parent != ""
+	switch {
+	case hasOtherBlock && (a.Patch == nil || talk != nil):
+		a.Problem = "its work is not one unified diff"
+		a.Patch = append(a.Patch, work...)
+	case hasOtherBlock:
+		a.Doubts = append(a.Doubts, "a code block after its patch was not applied")
+	case mayBeCut && patch.EndsEarly(a.Patch):
+		a.Problem = "its last hunk is shorter than it says and its closing line is missing, so it may have been cut off"
+	case mayBeCut:
+		a.Doubts = append(a.Doubts, "it lacks the line \""+answerClosing+"\", so it may have been cut off")
+	}
+	if a.Patch == nil && slices.ContainsFunc(slices.Concat(sections[""], talk), editsStart.Matches) {
+		a.Doubts = append(a.Doubts, "it has edits outside the section "+message.Code(workHeading)+", which were not applied")
+	}
+}
+
+// withoutQuoting takes off each line the indentation or the marks of a quotation that the opening line has.
+func withoutQuoting(lines []string) []string {
+	prefix := submatch(quotedOpening, strings.Join(lines, "\n"))
+	if prefix == "" {
+		return lines
+	}
+	return lists.Map(lines, func(line string) string {
+		if line == strings.TrimRight(prefix, " \t") {
+			return ""
+		}
+		return strings.TrimPrefix(line, prefix)
+	})
 }
 
 // withoutPadding takes the spaces off the ends of all lines, if a patch's header shows that copying has added some.
@@ -136,7 +175,7 @@ func splitOpening(lines []string) (opening string, rest []string) {
 }
 
 // takePatch moves the lines of the patch to the answer, and returns the others, with a heading in place of the patch.
-// If the text has that heading, a diff above it is part of the notes.
+// A diff above that heading is part of the notes, and so is one among the decisions and dead ends.
 func (a *Answer) takePatch(lines []string) (others []string) {
 	from := max(slices.IndexFunc(lines, func(line string) bool { return ownHeading(line) == workHeading }), 0)
 	others = slices.Clone(lines[:from])
@@ -152,6 +191,11 @@ func (a *Answer) takePatch(lines []string) (others []string) {
 
 		for len(block) > 0 && strings.TrimSpace(block[0]) == "" {
 			block = block[1:]
+		}
+		if patch.IsFileStart(block) && a.Patch == nil && from == 0 && endsInDecisions(others) {
+			others = append(others, rest[:min(length, len(rest))]...)
+			rest = rest[min(length, len(rest)):]
+			continue
 		}
 		if !patch.IsFileStart(block) {
 			if strings.HasPrefix(rest[0], "@@ ") {
@@ -169,6 +213,11 @@ func (a *Answer) takePatch(lines []string) (others []string) {
 		rest = rest[min(length, len(rest)):]
 	}
 	return others
+}
+
+func endsInDecisions(notes []string) bool {
+	sections := protocol.ParseOutline(strings.Join(notes, "\n")).Sections
+	return len(sections) > 0 && sections[len(sections)-1].Name == protocol.SectionDecisions
 }
 
 // fenced returns the content of the code block that the lines start with, and how many lines it takes with its
@@ -189,7 +238,7 @@ func unfencedLength(lines []string) int {
 	for i := 1; i < len(lines); i++ {
 		line := lines[i]
 		hasSign := line == "" || strings.Contains(" +-@\\", line[:1]) || patch.IsFileStart(lines[i:])
-		if !hasSign && (lines[i-1] == "" || line == answerClosing) {
+		if !hasSign && lines[i-1] == "" {
 			return i
 		}
 	}

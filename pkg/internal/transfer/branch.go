@@ -101,7 +101,8 @@ func (s *Sending) routeBranch(ctx context.Context, destinations []*gitRemote) (e
 		pushes := lists.Filter(s.site.Store.Records.Pushes(), func(push vault.Push) bool {
 			return push.Ref == s.GitRef && push.Commit == tip && slices.Contains(line, push.ID)
 		})
-		if len(pushes) == 0 {
+		// Whoever has checked out a branch that was sent has received it too.
+		if len(pushes) == 0 && !slices.ContainsFunc(line, s.cameOnBranch) {
 			return s.branchIsTaken("ends in a commit that this clone has neither sent nor received for this task")
 		}
 		if err := destination.fetch(ctx, []string{s.GitRef}); err != nil {
@@ -129,6 +130,13 @@ func (s *Sending) routeBranch(ctx context.Context, destinations []*gitRemote) (e
 		s.commit, err = scratch.writeCommit(ctx, commit)
 	}
 	return err
+}
+
+// cameOnBranch reports whether a snapshot's fingerprints say that it was sent to this branch.
+func (s *Sending) cameOnBranch(id string) bool {
+	catalog := s.site.Store.Catalog
+	e := catalog.Find(id)
+	return e != nil && orEmpty(catalog.State(id, protocol.Meta{Created: e.Created()})).SentTo == s.options.Branch
 }
 
 func (s *Sending) branchIsTaken(why string) error {

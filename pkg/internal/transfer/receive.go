@@ -330,6 +330,10 @@ func (r *receiving) admit(ctx context.Context) (err error) {
 		return err
 	}
 	r.Goal = handoffs.Lineage.Goal(r.Snapshot, protocol.ParseOutline(r.Snapshot.Body))
+	// The work of a branch is in its commits.
+	if stored := handoffs.Catalog.State(r.Snapshot.ID, r.Snapshot.Meta); stored != nil && r.branch == nil {
+		r.Work = accountIn(stored).sort(stored)
+	}
 	if r.Incomplete != nil {
 		return nil
 	}

@@ -26,6 +26,8 @@ type returnedBranch struct {
 	ref, tip string
 	// trunks are the tips of the remote's branches that tasks are merged into.
 	trunks []string
+	// folder is the workspace's path below the repository's top.
+	folder string
 	// times holds when each commit was made that those lack.
 	times map[string]time.Time
 	// edits are what those commits did to files of a store, oldest first, from the one that was sent on.
@@ -48,7 +50,7 @@ func (r *receiving) readBranch(ctx context.Context) (err error) {
 	if err := b.fetch(ctx, r.carrier); err != nil {
 		return err
 	}
-	if err := b.listEdits(ctx); err != nil {
+	if err := b.listEdits(ctx, string(r.site.Checkout.Folder())); err != nil {
 		return err
 	}
 	notes, err := b.readNotes(ctx)
@@ -61,10 +63,17 @@ func (r *receiving) readBranch(ctx context.Context) (err error) {
 			WithRemedy("give the one that `handoff send --branch` pushed, or that was made from it")
 	}
 
-	// The commits are for a pull request, so they do not land on a trunk.
+	// The commits are for a pull request, so they do not land on a trunk. The current branch comes first.
 	b.landing = []string{r.source.Branch}
-	if sent := notes.sentFrom; sent != "" && sent != git.Detached && !git.IsTrunk(sent) {
-		b.landing = []string{sent, r.source.Branch}
+	current, _ := b.scratch.repo.Branch()
+	for _, sent := range notes.sentFrom {
+		if sent != "" && sent != git.Detached && !git.IsTrunk(sent) && b.landing[0] != current {
+			b.landing = lists.AppendNew([]string{sent}, b.landing...)
+		}
+	}
+	if b.wasSent[notes.last().commit] && notes.last().commit != b.tip {
+		r.site.Warnings.Add(codes.NoNewNotes, "no notes were written on the branch after it was sent").
+			WithRemedy("`handoff pickup` says what its commits have changed")
 	}
 	if r.payload, err = b.payloadOf(ctx, notes); err != nil {
 		return err
@@ -97,7 +106,8 @@ func (b *returnedBranch) fetch(ctx context.Context, through carrier) error {
 	return b.scratch.checkPrerequisites(ctx, b.tip)
 }
 
-func (b *returnedBranch) listEdits(ctx context.Context) error {
+// listEdits finds the workspace by what was sent. It is in the given folder if nothing tells.
+func (b *returnedBranch) listEdits(ctx context.Context, folder string) error {
 	cmd := b.scratch.command("rev-list", "--timestamp", "--topo-order", "--reverse", "--stdin")
 	fields, err := outputFields(ctx, cmd.WithLines(commitRange(b.trunks, b.tip)))
 	if err != nil {
@@ -111,17 +121,21 @@ func (b *returnedBranch) listEdits(ctx context.Context) error {
 		commits = append(commits, pair[1])
 	}
 
-	// A link in the place of the store's parent would replace the store at a checkout.
 	edits, err := b.scratch.listEdits(ctx, commits)
-	edits = lists.Filter(edits, func(edit fileEdit) bool {
-		return !changes.Confined(edit.path) || strings.EqualFold(path.Base(edit.path), path.Dir(protocol.StoreDir))
-	})
 	b.wasSent = map[string]bool{}
+	b.folder = folder
 	for _, edit := range edits {
-		if store.IsFingerprintsName(path.Base(edit.path)) {
+		folder, name, isInStore := strings.Cut("/"+edit.path, "/"+protocol.StoreDir+"/")
+		if isInStore && store.IsFingerprintsName(name) {
 			b.wasSent[edit.commit] = true
+			b.folder = strings.TrimPrefix(folder, "/")
 		}
 	}
+	// A link in the place of the store's parent would replace the store at a checkout.
+	edits = lists.Filter(edits, func(edit fileEdit) bool {
+		name := strings.TrimPrefix(edit.path, b.folder+"/")
+		return !changes.Confined(name) || strings.EqualFold(name, path.Dir(protocol.StoreDir))
+	})
 	// What comes earlier, the user has chosen to commit.
 	first := slices.IndexFunc(edits, func(edit fileEdit) bool { return b.wasSent[edit.commit] })
 	b.edits = edits[max(first, 0):]
@@ -133,7 +147,7 @@ func (b *returnedBranch) payloadOf(ctx context.Context, notes *branchNotes) (_ *
 	head := notes.last()
 	p := &payload{snapshots: map[string][]byte{}}
 	p.ID = notes.ids[len(notes.ids)-1]
-	p.Folder = changes.Path(strings.TrimSuffix(strings.TrimSuffix(notes.dir, protocol.StoreDir), "/"))
+	p.Folder = changes.Path(b.folder)
 	for id := p.ID; notes.byID[id] != nil && p.snapshots[id] == nil; id = store.IDOf(notes.byID[id].meta.Parent) {
 		note := notes.byID[id]
 		if p.snapshots[id] = note.data; note.data == nil {
@@ -154,7 +168,7 @@ func (b *returnedBranch) payloadOf(ctx context.Context, notes *branchNotes) (_ *
 	p.state.Git = &changes.Head{Branch: b.landing[0], Commit: head.commit, Trunks: b.trunks}
 	p.state.Folder = p.Folder
 	if head.data != nil {
-		name := head.commit + ":" + notes.dir + "/" + store.FingerprintsName(p.ID)
+		name := head.commit + ":" + path.Join(b.folder, protocol.StoreDir, store.FingerprintsName(p.ID))
 		contents, err := b.scratch.readObjects(ctx, []string{name}, maxStateBytes)
 		if err != nil {
 			return nil, err

@@ -20,10 +20,8 @@ type branchNotes struct {
 	// ids are oldest first.
 	ids  []string
 	byID map[string]*branchNote
-	// dir is the store, from the repository's top.
-	dir string
-	// sentFrom is the branch that the last one to be sent was written on.
-	sentFrom string
+	// sentFrom are the branches that the newest snapshot of each send was written on.
+	sentFrom []string
 }
 
 // branchNote is a snapshot on a branch.
@@ -35,12 +33,11 @@ type branchNote struct {
 	data   []byte
 }
 
-// readNotes reads each version of each Markdown file in the store. What was sent stays as it is. Whatever else
+// readNotes reads each version of each text in the store. What was sent stays as it is. Whatever else
 // says something new continues the notes before it, as its writer may have had no tool.
 func (b *returnedBranch) readNotes(ctx context.Context) (*branchNotes, error) {
 	edits := lists.Filter(b.edits, func(edit fileEdit) bool {
-		isInStore := strings.HasSuffix("/"+path.Dir(edit.path), "/"+protocol.StoreDir)
-		return isInStore && path.Ext(edit.path) == ".md" && path.Base(edit.path) != protocol.LatestName
+		return path.Dir(edit.path) == path.Join(b.folder, protocol.StoreDir) && !store.Expected(path.Base(edit.path))
 	})
 	notes := &branchNotes{byID: map[string]*branchNote{}}
 	bodies := map[string]bool{"": true}
@@ -52,7 +49,7 @@ func (b *returnedBranch) readNotes(ctx context.Context) (*branchNotes, error) {
 		if size += len(data); data == nil || err != nil || size > maxPayloadBytes {
 			return tooLarge(quoteName(edit.path), protocol.MaxBytes)
 		}
-		id := store.IDOf(edit.path)
+		id := strings.TrimSuffix(path.Base(edit.path), path.Ext(edit.path))
 		body, _ := protocol.CleanBody(data)
 		note := &branchNote{meta: snap.Meta, body: body, commit: edit.commit}
 
@@ -60,11 +57,10 @@ func (b *returnedBranch) readNotes(ctx context.Context) (*branchNotes, error) {
 		case b.wasSent[edit.commit] && snap.Kind == protocol.KindSnapshot && protocol.ValidID(id):
 			note.data = data
 			notes.addSent(id, note)
-		case !bodies[body]:
+		case !bodies[body] && !strings.Contains(body, "\x00"):
 			notes.addWritten(id, note, b.times[edit.commit])
 		}
 		bodies[body] = true
-		notes.dir = cmp.Or(notes.dir, path.Dir(edit.path))
 		return nil
 	})
 }
@@ -84,8 +80,11 @@ func (n *branchNotes) addSent(id string, note *branchNote) {
 		n.ids = slices.Insert(n.ids, len(n.ids)-1, id)
 		return
 	}
+	if last != nil && last.commit == note.commit && last.data != nil {
+		n.sentFrom = n.sentFrom[:len(n.sentFrom)-1]
+	}
 	n.ids = append(n.ids, id)
-	n.sentFrom = store.BranchOf(note.meta.Git)
+	n.sentFrom = append(n.sentFrom, store.BranchOf(note.meta.Git))
 }
 
 func (n *branchNotes) addWritten(id string, note *branchNote, committed time.Time) {

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -171,13 +172,19 @@ func (w *textWork) applyToFile(p patch.Pasted, answer render.Answer) (err error)
 	var results []patch.Side
 	for _, isAnchored := range []bool{true, false} {
 		err = nil
-		for _, old := range candidates {
+		for i, old := range candidates {
 			result, whyNot := p.Apply(old, isAnchored)
-			if err = cmp.Or(err, whyNot); whyNot == nil {
-				results = append(results, result)
+			if err = cmp.Or(err, whyNot); whyNot != nil {
+				continue
 			}
+			// An answer that has repeated a part of the work has not thereby dropped the rest.
+			if i > 0 && !answer.IsExport && result.Mode != 0 && from.own.Mode != 0 && from.own.Missing == "" {
+				own := bytes.ReplaceAll(from.own.Data, []byte("\r\n"), []byte("\n"))
+				result.Data = patch.Overlay(old.Data, patch.AsCheckedOut(own, old.Data), result.Data)
+			}
+			results = append(results, result)
 		}
-		if len(results) > 1 && !isAnchored {
+		if len(results) > 1 && !isAnchored && !patch.SameButForSpace(results[0].Data, results[1].Data) {
 			return errors.New("it has too few lines of context to tell whether it keeps the earlier work")
 		}
 		if len(results) > 0 {
@@ -198,7 +205,7 @@ func (w *textWork) keep(p patch.Pasted, result patch.Side, answer render.Answer)
 		result.Data = patch.WithEndsOf(to.own.Data, result.Data)
 	}
 	if hasID && !isExact && answer.IsExport && w.site.Store.Catalog.Find(answer.ID) == nil {
-		w.site.Warnings.Add(codes.PatchAltered, "%s is not exactly as it was exported", message.Code(name)).
+		w.site.Warnings.Add(codes.AnswerInDoubt, "%s is not exactly as it was exported", message.Code(name)).
 			WithRemedy("copying may have changed its white space, so ask for the export as a file")
 	}
 	result.Data = patch.AsCheckedOut(result.Data, to.own.Data)

@@ -46,6 +46,9 @@ func (r *receiving) readText(ctx context.Context, input io.Reader) error {
 	if err != nil {
 		return err
 	}
+	for _, doubt := range answer.Doubts {
+		r.site.Warnings.Add(codes.AnswerInDoubt, "%s", doubt).WithRemedy("check the text against what has arrived")
+	}
 	problem := work.apply(ctx, answer)
 	if _, isOurs := errors.AsType[unappliedError](problem); problem != nil && !isOurs {
 		return problem

@@ -63,11 +63,8 @@ func (r *receiving) planNextSteps(ctx context.Context) error {
 	}
 	r.Steps = r.gitSteps(".", commands...)
 	if r.branch != nil {
-		return nil // its work is in its commits
+		return r.warnOfCommitsLeft(ctx, view)
 	}
-
-	stored := orEmpty(r.target.Store.Catalog.State(r.Snapshot.ID, r.Snapshot.Meta))
-	r.Work = accountIn(stored).sort(stored)
 	if len(r.LeftBehind) > 0 {
 		r.target.Warnings.Add(codes.WorkUnsaved,
 			"restore and pickup will report what the sender left behind, until it is copied by hand: %s",
@@ -81,6 +78,20 @@ func (r *receiving) planNextSteps(ctx context.Context) error {
 		r.Steps = append(r.Steps, r.ownStep("restore", r.Snapshot.ID))
 	}
 	return nil
+}
+
+// warnOfCommitsLeft says so if the branch that was sent from has gone on, so that the steps lead away from it.
+func (r *receiving) warnOfCommitsLeft(ctx context.Context, view *git.View) error {
+	if view.State.Branch != r.branch.landing[0] || view.State.Commit == "" {
+		return nil
+	}
+	own, theirs, err := view.Distance(ctx, view.State.Commit, r.payload.base)
+	if own > 0 && theirs > 0 {
+		r.target.Warnings.Add(codes.OtherBranch, "what came back lacks %s of %s, so it goes to another branch",
+			message.Count(own, "commit"), message.Code(view.State.Branch)).
+			WithRemedy("`git merge %s` there joins them", message.Arg(view.State.Branch))
+	}
+	return err
 }
 
 // planMemberSteps works out the commands that bring each member to its recorded commit. Those that
@@ -210,9 +221,12 @@ func (r *receiving) stashCommands(ctx context.Context, view *git.View, moved []g
 		return nil
 	}
 
-	r.target.Warnings.Add(codes.WorkspaceDirty,
+	warning := r.target.Warnings.Add(codes.WorkspaceDirty,
 		"the uncommitted changes in %s are in the way of the handoff, so one of the next steps stashes them",
 		message.Codes(names))
+	if newer := r.unsaved(tree, names); len(newer) > 0 {
+		warning.WithRemedy("only that stash will have those in %s, and `git stash show -pu` shows them", message.Codes(newer))
+	}
 	stash := []string{"stash", "push", untracked, "--message", "Before the handoff " + r.payload.ID}
 	// Git would stash the files of a store that it does not ignore, too.
 	isAll := len(names) == len(view.State.Entries) && r.target.Store.Catalog.Folder.IsIgnored()
@@ -233,23 +247,38 @@ func (r *receiving) stashCommands(ctx context.Context, view *git.View, moved []g
 	return [][]string{append([]string{"restore", "--staged", "--"}, lists.Map(removed, pathspec)...), stash}
 }
 
+// earlierState returns the state of the nearest ancestor that has one here. It is empty if none has.
+func (r *receiving) earlierState() *changes.State {
+	for _, e := range r.target.Store.Lineage.Ancestors(r.Snapshot) {
+		if state := r.target.Store.Catalog.State(e.ID, protocol.Meta{Created: e.Created()}); state != nil {
+			return state
+		}
+	}
+	return emptyState()
+}
+
+// unsaved returns those of some files that are neither as this handoff has them, nor as the one before it does.
+func (r *receiving) unsaved(tree *changes.Tree, names []string) []string {
+	states := []*changes.State{orEmpty(r.payload.state), r.earlierState()}
+	return lists.Filter(names, func(name string) bool {
+		return !slices.ContainsFunc(states, func(state *changes.State) bool {
+			f := state.Find(name)
+			return f != nil && f.Equal(tree.Fingerprint(name, f.Size))
+		})
+	})
+}
+
 // inTheWay lists the uncommitted files that the checkout moves, that the handoff has in another
 // version, or that an earlier handoff of the task gave away and this one has dropped.
 func (r *receiving) inTheWay(tree *changes.Tree, view *git.View, moved []git.Change) (names []string) {
 	isMoved := lists.Set(lists.Map(moved, func(change git.Change) string { return change.Path }))
 	arriving := orEmpty(r.payload.state)
-	// earlier is the state of the nearest ancestor that has one here.
-	var earlier *changes.State
-	for _, e := range r.target.Store.Lineage.Ancestors(r.Snapshot) {
-		if earlier = r.target.Store.Catalog.State(e.ID, protocol.Meta{Created: e.Created()}); earlier != nil {
-			break
-		}
-	}
+	earlier := r.earlierState()
 
 	for _, entry := range view.State.Entries {
 		isAsIn := func(f *changes.File) bool { return f.Equal(tree.Fingerprint(entry.Path, f.Size)) }
 		later := arriving.Find(entry.Path)
-		givenAway := orEmpty(earlier).Find(entry.Path)
+		givenAway := earlier.Find(entry.Path)
 
 		isReplaced := later != nil && later.Restorable() && !isAsIn(later)
 		isDropped := later == nil && givenAway != nil && isAsIn(givenAway)

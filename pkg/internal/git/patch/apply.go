@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -67,7 +68,27 @@ func ParsePasted(lines []string) (patches []Pasted, err error) {
 	return patches, err
 }
 
-var hunkStart = message.Pattern(`^@@ -(\d{1,9})`)
+var (
+	hunkStart = message.Pattern(`^@@ -(\d{1,9})`)
+	newCount  = message.Pattern(`^@@ -\S+ \+\d+,(\d{1,9})`)
+)
+
+// EndsEarly reports whether a patch ends in a changed line, and its last hunk announces more lines than it has.
+func EndsEarly(lines []string) bool {
+	var count int
+	last := ""
+	for _, line := range slices.Backward(lines) {
+		if match := newCount().FindStringSubmatch(line); match != nil {
+			announced, _ := strconv.Atoi(match[1])
+			return count < announced && !strings.HasPrefix(last, " ")
+		}
+		last = cmp.Or(last, line)
+		if last != "" && !strings.HasPrefix(line, "-") {
+			count++
+		}
+	}
+	return false
+}
 
 // recounted returns a hunk as git would write it, or "" if it changes nothing.
 func recounted(hunk []string) string {

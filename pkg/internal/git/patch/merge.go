@@ -13,7 +13,7 @@ import (
 // Merge applies to base both the edits that lead to ours and those that lead to theirs. It
 // reports false if they conflict, or if they differ and one of the three is not text.
 func Merge(base, ours, theirs []byte) (merged []byte, ok bool) {
-	if merged, ok = MergeMarked(base, ours, theirs, ""); !ok {
+	if merged, ok = merge(base, ours, theirs, func(_, _ string) string { return "" }); !ok {
 		return nil, false
 	}
 	return merged, true
@@ -22,6 +22,19 @@ func Merge(base, ours, theirs []byte) (merged []byte, ok bool) {
 // MergeMarked is [Merge] that puts git's markers around each conflict, with a label on their side.
 // Of files that are not text, it returns nil.
 func MergeMarked(base, ours, theirs []byte, label string) (merged []byte, isClean bool) {
+	lineEnd := string(AsCheckedOut([]byte("\n"), ours))
+	return merge(base, ours, theirs, func(our, their string) string { return marked(our, their, label, lineEnd) })
+}
+
+// Overlay is [Merge] in which their side wins each conflict.
+func Overlay(base, ours, theirs []byte) []byte {
+	if merged, _ := merge(base, ours, theirs, func(_, their string) string { return their }); merged != nil {
+		return merged
+	}
+	return theirs
+}
+
+func merge(base, ours, theirs []byte, settle func(our, their string) string) (merged []byte, isClean bool) {
 	switch {
 	case bytes.Equal(ours, theirs), bytes.Equal(base, theirs):
 		return ours, true
@@ -45,7 +58,7 @@ func MergeMarked(base, ours, theirs []byte, label string) (merged []byte, isClea
 		case ourText == old:
 			ourText = theirText
 		case theirText != old && theirText != ourText:
-			ourText = marked(ourText, theirText, label, ours)
+			ourText = settle(ourText, theirText)
 			isClean = false
 		}
 		merged = append(merged, text[done:span.Start]+ourText...)
@@ -80,9 +93,8 @@ func editSpan(text string, span udiff.Edit, edits *[]udiff.Edit) string {
 	return out.String() + text[done:span.End]
 }
 
-// marked sets two texts against each other where they differ. The markers end their lines as the file does.
-func marked(ours, theirs, label string, file []byte) string {
-	lineEnd := string(AsCheckedOut([]byte("\n"), file))
+// marked sets two texts against each other where they differ.
+func marked(ours, theirs, label, lineEnd string) string {
 	side := func(text string) string {
 		if text == "" || strings.HasSuffix(text, "\n") {
 			return text

@@ -159,7 +159,8 @@ func (m *mergeCheck) isIn(ctx context.Context, trunk string) bool {
 
 	edited := indexCommits(later)
 	left := lists.Filter(m.work, func(f changes.File) bool { return !f.Hidden && len(edited[f.Name()]) == 0 })
-	return m.eachIsIn(ctx, trunk, m.recorded, changes.Names(left), func(i int, versions []git.Object) bool {
+	edits := lists.Map(left, func(f changes.File) git.Change { return git.Change{Path: f.Name(), From: f.Base} })
+	return m.eachIsIn(ctx, trunk, m.recorded, edits, func(i int, versions []git.Object) bool {
 		if slices.ContainsFunc(versions, left[i].Is) {
 			return true
 		}
@@ -175,8 +176,7 @@ func (m *mergeCheck) hasCommit(ctx context.Context, trunk, fork, commit string) 
 	}
 	edits, err := m.view.Diff(ctx, fork, commit)
 	m.note(err)
-	paths := lists.Map(edits, func(edit git.Change) string { return edit.Path })
-	return len(edits) > 0 && m.eachIsIn(ctx, trunk, fork, paths, func(i int, versions []git.Object) bool {
+	return len(edits) > 0 && m.eachIsIn(ctx, trunk, fork, edits, func(i int, versions []git.Object) bool {
 		edit := edits[i]
 		readEdited := func() []byte { return m.read(ctx, edit.To)[edit.To.ID] }
 		return slices.Contains(versions, edit.To) ||
@@ -184,20 +184,24 @@ func (m *mergeCheck) hasCommit(ctx context.Context, trunk, fork, commit string) 
 	})
 }
 
-// eachIsIn reports whether, for each path, accept takes the version that a trunk has, or those that it has had since
-// a commit. It reads the latter only if it must, as BenchmarkMergedTasks needs.
+// eachIsIn reports whether, for each edit, accept takes the version that a trunk has, or those that it has had since
+// a commit. It reads the latter only if it must, as BenchmarkMergedTasks needs. An edit that was reverted is not in.
 func (m *mergeCheck) eachIsIn(
-	ctx context.Context, trunk, since string, paths []string, accept func(i int, versions []git.Object) bool,
+	ctx context.Context, trunk, since string, edits []git.Change, accept func(i int, versions []git.Object) bool,
 ) bool {
-	if len(paths) == 0 {
+	if len(edits) == 0 {
 		return true
 	}
+	paths := lists.Map(edits, func(edit git.Change) string { return edit.Path })
 	now, err := m.view.Tree(ctx, trunk, paths)
 	m.note(err)
 	earlier := sync.OnceValue(func() versionIndex { return indexCommits(m.commits(ctx, since, trunk)) })
 	for i, path := range paths {
 		if accept(i, []git.Object{now[path]}) {
 			continue
+		}
+		if now[path] == edits[i].From {
+			return false
 		}
 		objects := lists.Map(earlier()[path], func(v version) git.Object { return v.object })
 		if !accept(i, objects[max(len(objects)-maxVersions, 0):]) {
