@@ -48,7 +48,8 @@ var doneCommand = &cli.Command{
 		"A task is merged if its branch has commits of its own, and they and its saved work are in the default " +
 		"branch, here or as last fetched. A squash counts, and so does work that later commits of the branch " +
 		"have edited. A task on the default branch itself is never merged.\n\n" +
-		"Beside a snapshot that git tracks, it writes `ID.done`. Commit that, and every clone sees the task as finished.",
+		"Beside a snapshot that git tracks, it writes `ID.done`. " +
+		"Commit that, and every clone sees the task as finished.",
 	UsageText: "handoff done auth-refactor",
 	Flags: withSharedFlags(
 		boolFlag("merged", "finish every task that is merged"),

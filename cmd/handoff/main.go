@@ -229,7 +229,9 @@ func (c *call) confirm(deed string) error {
 }
 
 // showAndConfirm prints warnings and what a deed is about, and then asks. Ctrl-C ends it.
-func (c *call) showAndConfirm(ctx context.Context, deed string, warnings []protocol.Finding, show func(*printer)) error {
+func (c *call) showAndConfirm(
+	ctx context.Context, deed string, warnings []protocol.Finding, show func(*printer),
+) error {
 	for _, f := range warnings {
 		c.err.Finding(f)
 	}

@@ -25,9 +25,11 @@ var receiveCommand = &cli.Command{
 		"`--branch` takes back a branch that `send --branch` pushed, or one that was made from it. " +
 		"Notes that were written on it become the task's next handoff. Its commits stay as they are, " +
 		"and one more takes the store's files out, so that a pull request shows none. " +
-		"They go to the branch that you sent from or, if that is a trunk such as `main`, to one named as the remote's.\n\n" +
+		"They go to the branch that you sent from or, if that is a trunk such as `main`, " +
+		"to one named as the remote's.\n\n" +
 		"A text is an export, or the answer that an export asks for; `-` reads it from standard input. " +
-		"It becomes the task's next handoff. Its patch becomes the saved work, and with none, the earlier work stands. " +
+		"It becomes the task's next handoff. Its patch becomes the saved work, " +
+		"and with none, the earlier work stands. " +
 		"If the patch does not apply, the notes are kept with it, and the exit status is 1.\n\n" +
 		"The handoff is open here, and its ancestors that were not here are archived. " +
 		"Its commits are kept under `refs/handoff-kept/ID` until `handoff delete`. " +

@@ -61,7 +61,13 @@ type Received struct {
 //
 // If the patch of a text does not apply, or a step fails, it returns both the result and an error.
 func (w *Workspace) Receive(ctx context.Context, from string, opts ReceiveOptions) (*Received, error) {
-	source := transfer.Source{From: from, Input: opts.Text, Remote: opts.Remote, Branch: opts.Branch, Progress: opts.Progress}
+	source := transfer.Source{
+		From:     from,
+		Input:    opts.Text,
+		Remote:   opts.Remote,
+		Branch:   opts.Branch,
+		Progress: opts.Progress,
+	}
 	isNamedTwice := opts.Text != nil && from+opts.Remote+opts.Branch != ""
 	if isNamedTwice || (opts.Branch != "" && from != "") {
 		return nil, publicError(ctx, message.Usage(codes.Usage, "give one source: a file, an id, a branch or a text"))
@@ -123,7 +129,9 @@ func (w *Workspace) receive(ctx context.Context, source transfer.Source) (*Recei
 	}, r.Steps, r.Incomplete
 }
 
-func (w *Workspace) takeStep(ctx context.Context, step transfer.Step, source transfer.Source, received *Received) error {
+func (w *Workspace) takeStep(
+	ctx context.Context, step transfer.Step, source transfer.Source, received *Received,
+) error {
 	switch {
 	case step.Program == "git":
 		return step.RunGit(ctx)

@@ -120,7 +120,8 @@ func (r *restoration) result() *Restored {
 	result.Warnings = r.AllWarnings()
 	result.Backup = r.backup
 	if r.backup != "" {
-		result.Undo = transfer.Step{Program: "handoff", Args: []string{"restore", "--undo"}, Dir: r.Location.Root}.Line()
+		undo := transfer.Step{Program: "handoff", Args: []string{"restore", "--undo"}, Dir: r.Location.Root}
+		result.Undo = undo.Line()
 	}
 	return result
 }

@@ -103,7 +103,8 @@ func (r *restoration) mergeStep(step changes.Step, bases map[string][]byte) merg
 	data, isClean := patch.MergeMarked(patch.AsCheckedOut(base, step.Data), current, step.Data, label)
 	result.Data = data
 	if !isClean {
-		return merging{step: result, hasResult: data != nil, conflict: "the saved edits conflict with the changes since"}
+		const conflict = "the saved edits conflict with the changes since"
+		return merging{step: result, hasResult: data != nil, conflict: conflict}
 	}
 	return merging{step: result, hasResult: true}
 }

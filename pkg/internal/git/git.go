@@ -47,7 +47,7 @@ type Reader interface {
 	// Tree returns what a commit has at each of the paths. A path that the commit
 	// lacks, or has as a folder, is left out.
 	Tree(ctx context.Context, commit string, paths []string) (map[string]Object, error)
-	// Adding returns the last commit in the history of tip that added a file, which tip has, or "" if that is not known.
+	// Adding returns the last commit in the history of tip that added a file of tip's, or "" if that is not known.
 	// The commit at which a shallow clone is cut off seems to add every file.
 	Adding(ctx context.Context, tip, path string) (string, error)
 	// Header returns what a commit says of itself, also where a shallow clone lacks its parents.

@@ -53,7 +53,8 @@ var (
 func ParseAnswer(data []byte) (a Answer) {
 	// In an export that is as it was written, a carriage return is part of a file's content.
 	text := string(data)
-	if first, _, _ := strings.Cut(text, "\n"); !strings.HasPrefix(first, ExportOpening) || strings.HasSuffix(first, "\r") {
+	first, _, _ := strings.Cut(text, "\n")
+	if !strings.HasPrefix(first, ExportOpening) || strings.HasSuffix(first, "\r") {
 		text = protocol.Decode(data)
 	}
 	opening, lines := splitOpening(withoutPadding(withoutQuoting(strings.Split(text, "\n"))))
@@ -101,7 +102,7 @@ func (a *Answer) checkPatch(sections map[string][]string, talk []string) {
 		a.Doubts = append(a.Doubts, "it lacks the line \""+answerClosing+"\", so it may have been cut off")
 	}
 	if a.Patch == nil && slices.ContainsFunc(slices.Concat(sections[""], talk), editsStart.Matches) {
-		a.Doubts = append(a.Doubts, "it has edits outside the section "+message.Code(workHeading)+", which were not applied")
+		a.Doubts = append(a.Doubts, "it has edits outside the section `"+workHeading+"`, which were not applied")
 	}
 }
 
@@ -237,7 +238,7 @@ func fenced(lines []string, indent, fence string) (content []string, length int)
 func unfencedLength(lines []string) int {
 	for i := 1; i < len(lines); i++ {
 		line := lines[i]
-		hasSign := line == "" || strings.Contains(" +-@\\", line[:1]) || patch.IsFileStart(lines[i:])
+		hasSign := line == "" || strings.ContainsAny(line[:1], " +-@\\") || patch.IsFileStart(lines[i:])
 		if !hasSign && lines[i-1] == "" {
 			return i
 		}

@@ -15,7 +15,7 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// This file is about ID.done, which stands beside a snapshot that git tracks, and tells every clone that it is finished.
+// This file is about ID.done, which tells every clone that a snapshot which git tracks is finished.
 
 const doneEnding = ".done"
 

@@ -86,65 +86,6 @@ func (s *Sending) writeBranchTree(ctx context.Context, files []packedFile, text 
 	return nil
 }
 
-// routeBranch makes the branch's commit. If the remote has the branch, that must end in a commit which this clone
-// has sent or received for the task. The new one then has that in its history, so that the push only adds.
-func (s *Sending) routeBranch(ctx context.Context, destinations []*gitRemote) (err error) {
-	scratch := s.carrier.scratch
-	commit := s.branchCommit
-	commit.parents = []string{s.payload.base}
-	line := s.site.Store.Lineage.Line(s.snap)
-	for _, destination := range destinations {
-		tip := destination.refs[s.GitRef]
-		if tip == "" {
-			continue
-		}
-		pushes := lists.Filter(s.site.Store.Records.Pushes(), func(push vault.Push) bool {
-			return push.Ref == s.GitRef && push.Commit == tip && slices.Contains(line, push.ID)
-		})
-		// Whoever has checked out a branch that was sent has received it too.
-		if len(pushes) == 0 && !slices.ContainsFunc(line, s.cameOnBranch) {
-			return s.branchIsTaken("ends in a commit that this clone has neither sent nor received for this task")
-		}
-		if err := destination.fetch(ctx, []string{s.GitRef}); err != nil {
-			return err
-		}
-
-		isSame, err := scratch.areSame(ctx, tip+"^{tree}", commit.tree)
-		isHeld := false
-		if err == nil && s.payload.base != "" {
-			isHeld, err = scratch.isAncestor(ctx, tip, s.payload.base)
-		}
-		switch {
-		case err != nil:
-			return err
-		case isSame:
-			s.commit = tip
-		case isHeld:
-		case !slices.ContainsFunc(pushes, func(push vault.Push) bool { return !push.Received }):
-			return s.branchIsTaken("has commits that this handoff lacks, and sending it would undo them")
-		default:
-			commit.parents = lists.AppendNew(commit.parents, tip)
-		}
-	}
-	if s.commit == "" {
-		s.commit, err = scratch.writeCommit(ctx, commit)
-	}
-	return err
-}
-
-// cameOnBranch reports whether a snapshot's fingerprints say that it was sent to this branch.
-func (s *Sending) cameOnBranch(id string) bool {
-	catalog := s.site.Store.Catalog
-	e := catalog.Find(id)
-	return e != nil && orEmpty(catalog.State(id, protocol.Meta{Created: e.Created()})).SentTo == s.options.Branch
-}
-
-func (s *Sending) branchIsTaken(why string) error {
-	return message.Refused(codes.BranchExists, "the branch %s on %s %s",
-		message.Code(s.options.Branch), message.Code(s.options.Remote), why).
-		WithRemedy("give --branch a new name, or first take that one back with `%s`", s.Return)
-}
-
 // branchWork returns the work of the branch's repository, and leaves that of the others behind.
 func (s *Sending) branchWork(ctx context.Context) (files []packedFile, err error) {
 	state := s.payload.state

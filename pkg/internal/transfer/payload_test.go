@@ -65,7 +65,8 @@ func (p *uncheckedPayload) offer(ctx context.Context, s *scratchRepo) Offer {
 		files = append(files, regularFile(path, data))
 	}
 	tree := must(tempIndex{scratch: s}.writeTree(ctx, files))
-	return Offer{ID: testID, commit: must(s.writeCommit(context.Background(), newCommit{tree: tree, parents: []string{p.base}}))}
+	commit := newCommit{tree: tree, parents: []string{p.base}}
+	return Offer{ID: testID, commit: must(s.writeCommit(context.Background(), commit))}
 }
 
 func TestReadPayloadDistrustsWhatArrives(t *testing.T) {

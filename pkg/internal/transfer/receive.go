@@ -362,7 +362,8 @@ func (r *receiving) add(ctx context.Context) (added bool, err error) {
 		}
 	}
 	if r.branch != nil {
-		if err := tx.AddPush(vault.Push{ID: p.ID, Ref: r.branch.ref, Commit: r.branch.tip, Received: true}); err != nil {
+		tip := vault.Push{ID: p.ID, Ref: r.branch.ref, Commit: r.branch.tip, Received: true}
+		if err := tx.AddPush(tip); err != nil {
 			return false, err
 		}
 	}

@@ -75,10 +75,11 @@ func (r *receiving) readBranch(ctx context.Context) (err error) {
 		r.site.Warnings.Add(codes.NoNewNotes, "no notes were written on the branch after it was sent").
 			WithRemedy("`handoff pickup` says what its commits have changed")
 	}
-	if r.payload, err = b.payloadOf(ctx, notes); err != nil {
+	base, err := b.withoutStore(ctx, notes.ids[len(notes.ids)-1])
+	if err != nil {
 		return err
 	}
-	if r.payload.base, err = b.withoutStore(ctx, r.payload.ID); err != nil {
+	if r.payload, err = b.payloadOf(ctx, notes, base); err != nil {
 		return err
 	}
 	r.Sender, err = b.scratch.authorOf(ctx, b.tip)
@@ -142,10 +143,14 @@ func (b *returnedBranch) listEdits(ctx context.Context, folder string) error {
 	return err
 }
 
-// payloadOf returns the last of the notes with its ancestors, and with no base yet.
-func (b *returnedBranch) payloadOf(ctx context.Context, notes *branchNotes) (_ *payload, err error) {
+// payloadOf returns the last of the notes with its ancestors.
+func (b *returnedBranch) payloadOf(ctx context.Context, notes *branchNotes, base string) (_ *payload, err error) {
 	head := notes.last()
-	p := &payload{snapshots: map[string][]byte{}}
+	// What is sent next then builds on the commit that the checkout has.
+	if head.commit == b.tip && head.data == nil {
+		head.commit = base
+	}
+	p := &payload{base: base, snapshots: map[string][]byte{}}
 	p.ID = notes.ids[len(notes.ids)-1]
 	p.Folder = changes.Path(b.folder)
 	for id := p.ID; notes.byID[id] != nil && p.snapshots[id] == nil; id = store.IDOf(notes.byID[id].meta.Parent) {

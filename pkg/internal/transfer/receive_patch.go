@@ -128,7 +128,8 @@ func (w *textWork) readVersions(ctx context.Context, patches []patch.Pasted) err
 		}
 		blobs := map[string][]byte{}
 		ids := lists.Map(slices.Collect(maps.Values(objects)), func(o git.Object) string { return o.ID })
-		if err := view.Blobs(ctx, ids, changes.MaxFileBytes, func(id string, data []byte) { blobs[id] = data }); err != nil {
+		err = view.Blobs(ctx, ids, changes.MaxFileBytes, func(id string, data []byte) { blobs[id] = data })
+		if err != nil {
 			return err
 		}
 		for _, name := range names {
@@ -222,7 +223,8 @@ func (w *textWork) patchedWork(answer render.Answer) []changes.File {
 	work := []changes.File{}
 	var dropped []string
 	for _, f := range w.state.Work {
-		isBehind := slices.ContainsFunc(answer.LeftBehind, func(name string) bool { return fsutil.Within(f.Name(), name) })
+		covers := func(name string) bool { return fsutil.Within(f.Name(), name) }
+		isBehind := slices.ContainsFunc(answer.LeftBehind, covers)
 		switch v := w.files[f.Name()]; {
 		case v != nil && v.patched != nil:
 		case answer.IsExport && !isBehind && f.Restorable() && !f.Is(f.Base):
@@ -233,14 +235,15 @@ func (w *textWork) patchedWork(answer render.Answer) []changes.File {
 	}
 	if len(dropped) > 0 {
 		w.site.Warnings.Add(codes.WorkLeftBehind, "its patch no longer has the work in %s", message.Codes(dropped)).
-			WithRemedy("the handoff before it keeps that")
+			WithRemedy("`handoff restore` of the handoff before it brings that back")
 	}
 
 	for name, v := range w.files {
 		if v.patched == nil {
 			continue
 		}
-		f := changes.File{Path: changes.Path(name), Base: v.base, Content: changes.ContentOf(git.Object{Mode: v.patched.Mode})}
+		f := changes.File{Path: changes.Path(name), Base: v.base}
+		f.Content = changes.ContentOf(git.Object{Mode: v.patched.Mode})
 		if f.HasBytes() {
 			f.Size = int64(len(v.patched.Data))
 			f.SHA256 = fsutil.Sum(v.patched.Data)

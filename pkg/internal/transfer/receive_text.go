@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -24,6 +25,8 @@ import (
 // unappliedWhy is the blind spot of a handoff whose patch did not apply.
 const unappliedWhy = "lacks the edits that the notes describe, as their patch could not be applied"
 
+const foreignRemedy = "give what `handoff send` or `handoff export` made, or the answer that an export asks for"
+
 // readText makes the payload of an export or an answer. If its patch does not apply, the notes arrive all the same.
 func (r *receiving) readText(ctx context.Context, input io.Reader) error {
 	data, err := io.ReadAll(io.LimitReader(input, store.MaxFileBytes+1))
@@ -33,8 +36,9 @@ func (r *receiving) readText(ctx context.Context, input io.Reader) error {
 	case isBundle(data):
 		return message.Usage(codes.Usage, "a bundle cannot come from a stream").WithRemedy("give its file")
 	case len(data) > store.MaxFileBytes:
-		return message.Refused(codes.BundleForeign, "it is not a git bundle, and is past the limit of %d MiB for a text",
-			store.MaxFileBytes/mebibyte).WithRemedy("give what `handoff send` or `handoff export` made, or an answer")
+		return message.Refused(codes.BundleForeign, "it is not a git bundle, and is past a text's limit of %d MiB",
+			store.MaxFileBytes/mebibyte).
+			WithRemedy(foreignRemedy)
 	}
 
 	answer := render.ParseAnswer(data)
@@ -71,7 +75,7 @@ func (r *receiving) parentOf(ctx context.Context, answer render.Answer) (*store.
 	hasSection := slices.ContainsFunc(outline.Sections, func(s protocol.Section) bool { return s.Name != "" })
 	if answer.Body == "" || (named == "" && !hasSection) {
 		return nil, message.Refused(codes.BundleForeign, "it is not a git bundle, and has no notes of a handoff").
-			WithRemedy("give what `handoff send` or `handoff export` made, or an answer in the form that an export asks for")
+			WithRemedy(foreignRemedy)
 	}
 
 	for _, id := range []string{answer.ID, answer.Parent} {
@@ -91,7 +95,8 @@ func (r *receiving) parentOf(ctx context.Context, answer render.Answer) (*store.
 		return nil, message.From(ctx, err).Reword("it does not say which handoff it continues").
 			WithRemedy("start it with the line \"%s. It continues ID.\"", render.ExportOpening)
 	}
-	r.site.Warnings.Add(codes.TaskChosen, "the text names no handoff, so it continues %s, the one task that fits", parent.ID)
+	r.site.Warnings.Add(codes.TaskChosen,
+		"the text names no handoff, so it continues %s, the one task that fits", parent.ID)
 	return parent, nil
 }
 
@@ -101,8 +106,11 @@ func (r *receiving) workUnder(ctx context.Context, answer render.Answer, parent 
 	head := changes.Head{Branch: answer.Branch, Commit: answer.Commit}
 	if parent != nil {
 		state := r.site.Store.Catalog.State(parent.ID, parent.Meta)
-		isOnItsCommit := state != nil && (state.IsOfPlainFolder() || strings.HasPrefix(state.RepoOf("").Commit, head.Commit))
-		if isOnItsCommit {
+		if state != nil && state.Git != nil && state.Folder != r.site.Checkout.Folder() {
+			return nil, message.Refused(codes.OtherWorktree, "it continues a handoff of another folder").
+				WithRemedy("receive it in %s", filepath.Join(r.site.Checkout.Top(), string(state.Folder)))
+		}
+		if state != nil && (state.IsOfPlainFolder() || strings.HasPrefix(state.RepoOf("").Commit, head.Commit)) {
 			work.inherit(state)
 			return work, nil
 		}

@@ -105,7 +105,7 @@ func TestADiffAmongTheDeadEndsIsNotApplied(t *testing.T) {
 
 func TestAnExportArrivesByteForByte(t *testing.T) {
 	c := newClones(t)
-	files := []string{"a.txt", "one\r\ntwo  \nno end", "binary", "\x00\xff", "empty", "", "a b/fence.md", "```\n--- x\n"}
+	files := []string{"a.txt", "one\r\ntwo  \nno end", "binary", "\x00\xff", "empty", "", "a b/c.md", "```\n--- x\n"}
 	c.handOff(c.sender, files...)
 	testenv.Write(t, c.receiver, "export.md", must(c.export(SendOptions{})).Text)
 

@@ -225,7 +225,8 @@ func (r *receiving) stashCommands(ctx context.Context, view *git.View, moved []g
 		"the uncommitted changes in %s are in the way of the handoff, so one of the next steps stashes them",
 		message.Codes(names))
 	if newer := r.unsaved(tree, names); len(newer) > 0 {
-		warning.WithRemedy("only that stash will have those in %s, and `git stash show -pu` shows them", message.Codes(newer))
+		warning.WithRemedy("only that stash will have those in %s, and `git stash show -pu` shows them",
+			message.Codes(newer))
 	}
 	stash := []string{"stash", "push", untracked, "--message", "Before the handoff " + r.payload.ID}
 	// Git would stash the files of a store that it does not ignore, too.

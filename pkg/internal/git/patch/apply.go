@@ -101,7 +101,7 @@ func recounted(hunk []string) string {
 	var body strings.Builder
 	counts := map[byte]int{}
 	for _, line := range hunk[1:] {
-		if line == "" || !strings.Contains(" +-\\", line[:1]) {
+		if line == "" || !strings.ContainsAny(line[:1], " +-\\") {
 			line = " " + line
 		}
 		counts[line[0]]++

@@ -11,7 +11,8 @@ import (
 
 func randomSide(random *rand.Rand) Side {
 	lines := []string{"a\n", "b\n", "\n", "-- c\n", "++ d\n", "@@\n", "e \n", "f\r\n"}
-	side := Side{Mode: []git.Mode{0, git.Regular, git.Regular, git.Regular, git.Executable}[random.IntN(5)], Data: []byte{}}
+	modes := []git.Mode{0, git.Regular, git.Regular, git.Regular, git.Executable}
+	side := Side{Mode: modes[random.IntN(len(modes))], Data: []byte{}}
 	for range random.IntN(30) * min(int(side.Mode), 1) {
 		side.Data = append(side.Data, lines[random.IntN(len(lines))]...)
 	}
@@ -67,7 +68,8 @@ func FuzzPasted(f *testing.F) {
 		}
 		for _, p := range patches {
 			result, _ := p.Apply(Side{Mode: git.Regular, Data: []byte(old)}, false)
-			if mended := WithEndsOf([]byte(old), result.Data); withoutSpace(string(mended)) != withoutSpace(string(result.Data)) {
+			mended := WithEndsOf([]byte(old), result.Data)
+			if withoutSpace(string(mended)) != withoutSpace(string(result.Data)) {
 				t.Errorf("%q has become %q", result.Data, mended)
 			}
 		}

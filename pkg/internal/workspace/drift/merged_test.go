@@ -13,7 +13,11 @@ func TestABranchIsMergedOnlyWithItsWork(t *testing.T) {
 		merge    []string
 		isMerged bool
 	}{
-		"merged":              {onBranch: handedOff, merge: []string{"merge", "--no-ff", "--no-commit", "topic"}, isMerged: true},
+		"merged": {
+			onBranch: handedOff,
+			merge:    []string{"merge", "--no-ff", "--no-commit", "topic"},
+			isMerged: true,
+		},
 		"edited and squashed": {onBranch: "rewritten\n", merge: []string{"merge", "--squash", "topic"}, isMerged: true},
 		"without its work":    {onBranch: "committed\n", merge: []string{"merge", "--squash", "topic"}},
 		"in part":             {onBranch: handedOff, merge: []string{"checkout", "topic", "--", "work.txt"}},
