@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
@@ -93,7 +94,14 @@ func (t *Tx) Admit(a Arrival) (added bool, err error) {
 	if err := t.writer.Archive(t.Now(), unknown...); err != nil {
 		return false, err
 	}
+	if err := t.addNew(unknown, a.Snapshots); err != nil {
+		return false, err
+	}
+	isNew := lists.Set(unknown)
 	for _, id := range slices.Backward(a.Ancestors) {
+		if isNew[id] {
+			continue
+		}
 		if t.Texts.Clashes(id, a.Snapshots[id]) {
 			t.Warnings.Add(codes.IDTaken,
 				"the ancestor %s differs from the snapshot of that id here, which stays and is inherited from", id)
@@ -109,6 +117,22 @@ func (t *Tx) Admit(a Arrival) (added bool, err error) {
 
 	added, err = t.addMissing(vault.Entry{ID: a.ID, Snapshot: a.Snapshots[a.ID], State: state, Data: a.Data})
 	return added, errors.Join(err, t.updateLatest(nil))
+}
+
+// addNew stores snapshots that are not known here, first all their copies and then their files. It writes them side
+// by side, as BenchmarkReceiveChain needs.
+func (t *Tx) addNew(ids []string, snapshots map[string][]byte) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	now := t.Now()
+	if err := t.writer.SaveCopies(ids, snapshots, now); err != nil {
+		return err
+	}
+	err := changes.SideBySide(ids, func(id string) error { return t.Catalog.Folder.add(id, snapshots[id], now) })
+	t.forget()
+	_, listErr := t.Catalog.List()
+	return errors.Join(err, listErr)
 }
 
 // stateToRecord returns nil if the arrival adds nothing to the state that is here.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
 )
@@ -60,6 +61,12 @@ func (w *Writer) Save(e Entry) error {
 		files = append(files, file{name: rootName, data: []byte(e.Root)})
 	}
 	return w.place.commit(append(files, w.copyFile(e.ID+".md", e.Snapshot, e.Written))...)
+}
+
+// SaveCopies is [Writer.Save] for several snapshots that have no state, given by their ids.
+func (w *Writer) SaveCopies(ids []string, snapshots map[string][]byte, written time.Time) error {
+	copyOf := func(id string) file { return w.copyFile(id+".md", snapshots[id], written) }
+	return w.place.commit(lists.Map(ids, copyOf)...)
 }
 
 // stateFiles returns the saved content that the place lacks or has only damaged, and then the state.
