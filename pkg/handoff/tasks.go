@@ -88,13 +88,16 @@ func (s *session) tasksOf(ctx context.Context, live []*store.Entry) []Task {
 		return drift.ReadBranches(ctx, view, s.Store.Records.Object)
 	})
 	for i, e := range live {
-		if e.Branch == "" || e.Branch == git.Detached || git.IsTrunk(e.Branch) {
+		returnedOn := s.Store.Tasks.ReturnedOn(e.ID)
+		if len(returnedOn) == 0 && (e.Branch == "" || e.Branch == git.Detached || git.IsTrunk(e.Branch)) {
 			continue
 		}
 		branches, err := readBranches()
 		if snap, loadErr := s.Store.Texts.Load(e); err == nil && loadErr == nil {
-			tasks[i].BranchGone = branches.IsGone(e.Branch)
-			tasks[i].Merged, err = branches.IsMerged(ctx, snap.Meta, s.Store.Catalog.State(e.ID, snap.Meta))
+			// A task that came back on a branch of its own is merged with that.
+			branch := cmp.Or(lists.Find(returnedOn, branches.IsHere), e.Branch)
+			tasks[i].BranchGone = branches.IsGone(branch)
+			tasks[i].Merged, err = branches.IsMerged(ctx, branch, snap.Meta, s.Store.Catalog.State(e.ID, snap.Meta))
 		}
 		if err != nil {
 			s.Warnings.Add(codes.GitUnavailable, "git cannot tell which tasks are merged: %v", err)

@@ -176,7 +176,7 @@ func splitOpening(lines []string) (opening string, rest []string) {
 }
 
 // takePatch moves the lines of the patch to the answer, and returns the others, with a heading in place of the patch.
-// A diff above that heading is part of the notes, and so is one among the decisions and dead ends.
+// A diff above that heading is part of the notes, and so is one among the rules and dead ends.
 func (a *Answer) takePatch(lines []string) (others []string) {
 	from := max(slices.IndexFunc(lines, func(line string) bool { return ownHeading(line) == workHeading }), 0)
 	others = slices.Clone(lines[:from])
@@ -193,7 +193,7 @@ func (a *Answer) takePatch(lines []string) (others []string) {
 		for len(block) > 0 && strings.TrimSpace(block[0]) == "" {
 			block = block[1:]
 		}
-		if patch.IsFileStart(block) && a.Patch == nil && from == 0 && endsInDecisions(others) {
+		if patch.IsFileStart(block) && a.Patch == nil && from == 0 && endsInRules(others) {
 			others = append(others, rest[:min(length, len(rest))]...)
 			rest = rest[min(length, len(rest)):]
 			continue
@@ -209,6 +209,10 @@ func (a *Answer) takePatch(lines []string) (others []string) {
 		if length > len(rest) {
 			a.Problem = "its code block is never closed, so the text may have been cut off"
 		}
+		if a.Patch != nil {
+			const doubt = "it has several diffs, and each was applied, whatever the words between them say"
+			a.Doubts = lists.AppendNew(a.Doubts, doubt)
+		}
 		a.Patch = append(a.Patch, block...)
 		others = append(others, workHeading)
 		rest = rest[min(length, len(rest)):]
@@ -216,9 +220,12 @@ func (a *Answer) takePatch(lines []string) (others []string) {
 	return others
 }
 
-func endsInDecisions(notes []string) bool {
+func endsInRules(notes []string) bool {
 	sections := protocol.ParseOutline(strings.Join(notes, "\n")).Sections
-	return len(sections) > 0 && sections[len(sections)-1].Name == protocol.SectionDecisions
+	ofRules := []protocol.SectionName{
+		protocol.SectionDecisions, protocol.SectionConstraints, protocol.SectionOpenQuestions,
+	}
+	return len(sections) > 0 && slices.Contains(ofRules, sections[len(sections)-1].Name)
 }
 
 // fenced returns the content of the code block that the lines start with, and how many lines it takes with its

@@ -158,7 +158,7 @@ func (t *Tasks) ParentByDefault(ctx context.Context, holder Holder, title string
 }
 
 func (t *Tasks) warnIfOfOtherBranch(ctx context.Context, parent *Entry) {
-	if now := t.branch(ctx); branchesDiffer(parent.Branch, now) {
+	if now := t.branch(ctx); branchesDiffer(t.branchOf(parent, now), now) {
 		t.Warnings.Add(codes.OtherBranch, "this continues the task %s, but %s",
 			message.Code(parent.Task), writtenOnOtherBranch(parent.ID, parent.Branch, now)).
 			WithRemedy("if the work is unrelated, delete this handoff, and write it again with --no-parent")
@@ -169,7 +169,11 @@ func (t *Tasks) warnIfOfOtherBranch(ctx context.Context, parent *Entry) {
 // branch, or nil. With no branch, any is.
 func (t *Tasks) withTitle(ctx context.Context, title string) *Entry {
 	return lists.Find(t.lineage.liveHere(), func(e *Entry) bool {
-		return hasTitle(e, title) && (t.branch(ctx) == git.Detached || !branchesDiffer(e.Branch, t.branch(ctx)))
+		if !hasTitle(e, title) {
+			return false
+		}
+		now := t.branch(ctx)
+		return now == git.Detached || !branchesDiffer(t.branchOf(e, now), now)
 	})
 }
 

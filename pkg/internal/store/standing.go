@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
@@ -142,7 +143,7 @@ func (l *Lineage) WarnOfStanding(snap *Snapshot) {
 // WarnOfBranch warns if a snapshot was written on another branch than the current one.
 func (t *Tasks) WarnOfBranch(ctx context.Context, snap *Snapshot) {
 	then := BranchOf(snap.Meta.Git)
-	if now := t.branch(ctx); branchesDiffer(then, now) {
+	if now := t.branch(ctx); branchesDiffer(then, now) && !slices.Contains(t.ReturnedOn(snap.ID), now) {
 		t.Warnings.Add(codes.OtherBranch, "%s", writtenOnOtherBranch(snap.ID, then, now))
 	}
 }

@@ -22,6 +22,29 @@ type Tasks struct {
 	catalog *Catalog
 	texts   *Texts
 	lineage *Lineage
+	// returned is nil until [Tasks.ReturnedOn] needs it.
+	returned map[string][]string
+}
+
+// ReturnedOn lists the branches from which a snapshot was received. Its task is of those too.
+func (t *Tasks) ReturnedOn(id string) []string {
+	if t.returned == nil {
+		t.returned = map[string][]string{}
+		for _, push := range t.records.Pushes() {
+			if push.Received {
+				t.returned[push.ID] = append(t.returned[push.ID], strings.TrimPrefix(push.Ref, "refs/heads/"))
+			}
+		}
+	}
+	return t.returned[id]
+}
+
+// branchOf returns the current branch if a snapshot is of that, and else the one that it was written on.
+func (t *Tasks) branchOf(e *Entry, current string) string {
+	if e.Branch != current && slices.Contains(t.ReturnedOn(e.ID), current) {
+		return current
+	}
+	return e.Branch
 }
 
 // named returns the name of the task, of any worktree, that a REF stands for: the REF
@@ -76,10 +99,10 @@ func (t *Tasks) preferBranch(ctx context.Context, entries []*Entry) []*Entry {
 		return entries
 	}
 	current := t.branch(ctx)
-	if !slices.ContainsFunc(entries, func(e *Entry) bool { return e.Branch == current }) {
+	if !slices.ContainsFunc(entries, func(e *Entry) bool { return t.branchOf(e, current) == current }) {
 		return entries
 	}
-	return lists.Filter(entries, func(e *Entry) bool { return !branchesDiffer(e.Branch, current) })
+	return lists.Filter(entries, func(e *Entry) bool { return !branchesDiffer(t.branchOf(e, current), current) })
 }
 
 // branch is the current one, or "" if that is not known. Commands that only read then take the
@@ -169,21 +192,21 @@ func (t *Tasks) ThatFit(ctx context.Context) ([]*Entry, error) {
 	if err == nil && (branch == "" || branch == git.Detached) {
 		return live, nil
 	}
-	if err == nil && len(ofBranch(live, branch)) == 0 {
+	if err == nil && len(t.ofBranch(live, branch)) == 0 {
 		branch, err = t.Checkout.MadeFrom(branch)
 	}
 	if err != nil {
 		return nil, message.Environment(codes.GitUnavailable, "git cannot tell which task is this branch's: %w", err).
 			WithRemedy("give the task's name or id")
 	}
-	if fitting := ofBranch(live, branch); len(fitting) > 0 {
+	if fitting := t.ofBranch(live, branch); len(fitting) > 0 {
 		return fitting, nil
 	}
-	return ofBranch(live, ""), nil
+	return t.ofBranch(live, ""), nil
 }
 
-func ofBranch(entries []*Entry, branch string) []*Entry {
-	return lists.Filter(entries, func(e *Entry) bool { return e.Branch == branch })
+func (t *Tasks) ofBranch(entries []*Entry, branch string) []*Entry {
+	return lists.Filter(entries, func(e *Entry) bool { return t.branchOf(e, branch) == branch })
 }
 
 func (t *Tasks) only(ctx context.Context) (*Entry, error) {

@@ -75,7 +75,7 @@ func (r *receiving) readBranch(ctx context.Context) (err error) {
 		r.site.Warnings.Add(codes.NoNewNotes, "no notes were written on the branch after it was sent").
 			WithRemedy("`handoff pickup` says what its commits have changed")
 	}
-	base, err := b.withoutStore(ctx, notes.ids[len(notes.ids)-1])
+	base, err := b.withoutStore(ctx, notes.ids[len(notes.ids)-1], r.site.Store.Records.Pushes())
 	if err != nil {
 		return err
 	}
@@ -185,7 +185,7 @@ func (b *returnedBranch) payloadOf(ctx context.Context, notes *branchNotes, base
 
 // withoutStore returns a commit that is the tip, or follows it, and has the store as it was before the branch was
 // sent. The history stays as it is, so that the branch can be pushed and sent again.
-func (b *returnedBranch) withoutStore(ctx context.Context, id string) (string, error) {
+func (b *returnedBranch) withoutStore(ctx context.Context, id string, pushes []vault.Push) (string, error) {
 	paths := lists.SortedSet(lists.Map(b.edits, func(edit fileEdit) string { return edit.path }))
 	if i := slices.IndexFunc(paths, func(name string) bool { return strings.ContainsAny(name, "\r\n") }); i >= 0 {
 		return "", damaged("the name %s has a line break", quoteName(paths[i]))
@@ -205,28 +205,56 @@ func (b *returnedBranch) withoutStore(ctx context.Context, id string) (string, e
 	if err != nil {
 		return "", err
 	}
-	if isClean, err := b.scratch.areSame(ctx, tree, b.tip+"^{tree}"); isClean || err != nil {
-		return b.tip, err
+	return b.commitOnTip(ctx, tree, id, pushes)
+}
+
+// commitOnTip returns a commit with this tree that holds the tip, and the commits that earlier receives have put on
+// the branch. A checkout that has those can thus go straight on.
+func (b *returnedBranch) commitOnTip(ctx context.Context, tree, id string, pushes []vault.Push) (string, error) {
+	// A signed commit cannot be made twice, so that of an earlier receive is taken.
+	earlier, err := b.keptOn(ctx, id, b.tip)
+	if isSame, _ := b.scratch.areSame(ctx, earlier+"^{tree}", tree); isSame || err != nil {
+		return earlier, err
 	}
 
-	// A signed commit cannot be made twice, so that of an earlier receive is taken.
-	kept := string(git.KeptReceived) + git.EscapeID(id)
-	followsTip, parentErr := b.scratch.areSame(ctx, kept+"^", b.tip)
-	hasTree, treeErr := b.scratch.areSame(ctx, kept+"^{tree}", tree)
-	if err := cmp.Or(parentErr, treeErr); err != nil {
-		return "", err
+	parents := []string{b.tip}
+	isEarlierTip := func(push vault.Push) bool { return push.Received && push.Ref == b.ref }
+	for _, push := range lists.Filter(pushes, isEarlierTip) {
+		if earlier, err = b.keptOn(ctx, push.ID, push.Commit); err != nil {
+			return "", err
+		}
+		if earlier == "" {
+			continue
+		}
+		hasGoneOn, goneErr := b.scratch.isAncestor(ctx, push.Commit, b.tip)
+		isHeld, err := b.scratch.isAncestor(ctx, earlier, b.tip)
+		if err := cmp.Or(goneErr, err); err != nil {
+			return "", err
+		}
+		if hasGoneOn && !isHeld {
+			parents = lists.AppendNew(parents, earlier)
+		}
 	}
-	if followsTip && hasTree {
-		commit, err := b.scratch.command("rev-parse", kept).Output(ctx)
-		return strings.TrimSpace(commit), err
+	if isClean, err := b.scratch.areSame(ctx, tree, b.tip+"^{tree}"); (isClean && len(parents) == 1) || err != nil {
+		return b.tip, err
 	}
 	return b.scratch.writeCommit(ctx, newCommit{
 		tree:        tree,
-		parents:     []string{b.tip},
+		parents:     parents,
 		at:          b.times[b.tip],
 		message:     "Take the handoff's notes off the branch\n",
 		isForBranch: true,
 	})
+}
+
+// keptOn returns the commit that a receive of a handoff has put on a tip, or "" if there is none.
+func (b *returnedBranch) keptOn(ctx context.Context, id, tip string) (string, error) {
+	kept := string(git.KeptReceived) + git.EscapeID(id)
+	if followsTip, err := b.scratch.areSame(ctx, kept+"^", tip); !followsTip {
+		return "", err
+	}
+	commit, err := b.scratch.command("rev-parse", kept).Output(ctx)
+	return strings.TrimSpace(commit), err
 }
 
 // findTouched sets touched. The user's own copy of the sent work is among those, also if it was undone on the branch.

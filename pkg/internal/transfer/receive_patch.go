@@ -39,6 +39,8 @@ type versions struct {
 	base           git.Object
 	format         git.Format
 	committed, own patch.Side
+	// onDisk is the file as git has checked it out, if that may have changed its line ends.
+	onDisk []byte
 	// patched is nil until the patch has changed the file.
 	patched *patch.Side
 }
@@ -135,6 +137,10 @@ func (w *textWork) readVersions(ctx context.Context, patches []patch.Pasted) err
 		for _, name := range names {
 			w.files[name] = w.versionsOf(name, objects[name], blobs)
 			w.files[name].format = view.Format()
+			_, isEdited := view.State.Find(name)
+			if !isEdited && !bytes.Contains(blobs[objects[name].ID], []byte("\r")) {
+				w.files[name].onDisk, _ = survey.Tree.Read(name) // a file that is not there has no line ends
+			}
 		}
 	}
 	return nil
@@ -209,7 +215,7 @@ func (w *textWork) keep(p patch.Pasted, result patch.Side, answer render.Answer)
 		w.site.Warnings.Add(codes.AnswerInDoubt, "%s is not exactly as it was exported", message.Code(name)).
 			WithRemedy("copying may have changed its white space, so ask for the export as a file")
 	}
-	result.Data = patch.AsCheckedOut(result.Data, to.own.Data)
+	result.Data = patch.AsCheckedOut(patch.AsCheckedOut(result.Data, to.own.Data), to.onDisk)
 
 	to.patched = &result
 	if p.IsRename() {

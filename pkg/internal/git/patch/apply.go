@@ -69,8 +69,9 @@ func ParsePasted(lines []string) (patches []Pasted, err error) {
 }
 
 var (
-	hunkStart = message.Pattern(`^@@ -(\d{1,9})`)
-	newCount  = message.Pattern(`^@@ -\S+ \+\d+,(\d{1,9})`)
+	hunkStart   = message.Pattern(`^@@ -(\d{1,9})`)
+	plainRename = message.Pattern(`--- a/([^\t\n]+).*\n\+\+\+ b/([^\t\n]+)`)
+	newCount    = message.Pattern(`^@@ -\S+ \+\d+,(\d{1,9})`)
 )
 
 // EndsEarly reports whether a patch ends in a changed line, and its last hunk announces more lines than it has.
@@ -134,6 +135,9 @@ func parseFile(header []string, hunks string) (Pasted, error) {
 	}
 
 	p := Pasted{From: files[0].OldName, To: files[0].NewName, file: files[0]}
+	if match := plainRename().FindStringSubmatch(text); !isGits && match != nil && match[1] != match[2] {
+		return p, fmt.Errorf("%s becomes %s with no line `rename from`", message.Code(match[1]), message.Code(match[2]))
+	}
 	if !isGits {
 		// The library gives both sides one name, and leaves git's prefix on it.
 		name := cmp.Or(p.To, p.From)

@@ -36,6 +36,11 @@ func ReadBranches(ctx context.Context, view *git.View, load changes.Loader) (*Br
 	return b, cmp.Or(err, namesErr)
 }
 
+// IsHere reports whether there is a local branch of this name.
+func (b *Branches) IsHere(name string) bool {
+	return slices.ContainsFunc(b.all, func(branch git.Branch) bool { return branch.Name == name })
+}
+
 // IsGone reports whether a branch exists neither here nor on a remote. One that has no commit yet is not gone.
 func (b *Branches) IsGone(name string) bool {
 	current, _ := b.view.Repo.Branch()
@@ -45,11 +50,13 @@ func (b *Branches) IsGone(name string) bool {
 // IsMerged reports whether it is proved that a handoff's branch has commits of its own, and that they and its saved
 // work are in the default branch, also by a squash or as later commits of the branch have edited it. The state may
 // be nil.
-func (b *Branches) IsMerged(ctx context.Context, meta protocol.Meta, state *changes.State) (bool, error) {
-	if meta.Git.Revision() == "" || meta.Git.Branch == b.trunk {
+func (b *Branches) IsMerged(
+	ctx context.Context, branch string, meta protocol.Meta, state *changes.State,
+) (bool, error) {
+	if meta.Git.Revision() == "" || branch == b.trunk || git.IsTrunk(branch) {
 		return false, nil
 	}
-	m := &mergeCheck{Branches: b, branch: meta.Git.Branch, recorded: meta.Git.Revision()}
+	m := &mergeCheck{Branches: b, branch: branch, recorded: meta.Git.Revision()}
 	m.hadUnknownWork = state == nil && (meta.Git.Dirty == nil || *meta.Git.Dirty)
 	if state != nil {
 		m.recordedTrunks = state.RepoOf("").Trunks

@@ -34,9 +34,8 @@ func TestABranchIsMergedOnlyWithItsWork(t *testing.T) {
 			w.git("commit", "-qm", "Merge")
 
 			in := w.input()
-			in.Meta.Git.Branch = "topic"
 			branches := must(drift.ReadBranches(t.Context(), in.Survey.Own, in.Load))
-			if got := must(branches.IsMerged(t.Context(), in.Meta, in.State)); got != c.isMerged {
+			if got := must(branches.IsMerged(t.Context(), "topic", in.Meta, in.State)); got != c.isMerged {
 				t.Errorf("it is merged: %v", got)
 			}
 		})
