@@ -141,7 +141,8 @@ func (r *restoration) apply(ctx context.Context) error {
 	}
 	done, err := changes.Apply(r.present.Tree, r.Steps)
 	if err == nil {
-		err = errors.Join(tx.PutStagedCopies(r.snap.ID, r.LostStaged), tx.PutAside(r.snap.ID, r.Unplaceable))
+		err = errors.Join(r.endUndo(tx), tx.PutStagedCopies(r.snap.ID, r.LostStaged),
+			tx.PutAside(r.snap.ID, r.Unplaceable))
 	}
 	if err == nil {
 		return nil

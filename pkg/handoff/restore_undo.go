@@ -17,7 +17,7 @@ import (
 // backUpForUndo saves all that the restore replaces, if any of it may exist nowhere else, and records how to undo it.
 func (r *restoration) backUpForUndo(tx *store.Tx) (err error) {
 	undo := tx.Records.LastUndo()
-	isContinued := undo.ID == r.snap.ID && (r.options.Merge || r.options.Force)
+	isContinued := undo.ID == r.snap.ID && undo.IsUnderWay
 	if !slices.ContainsFunc(r.Steps, changes.Step.NeedsBackup) && (!isContinued || len(r.Steps) == 0) {
 		return nil
 	}
@@ -25,13 +25,14 @@ func (r *restoration) backUpForUndo(tx *store.Tx) (err error) {
 		return err
 	}
 
-	// What an earlier run wrote of this handoff is undone with the rest, as that run may have been cut short.
+	// What a run that was cut short has written is undone with the rest.
 	isRewritten := lists.Set(lists.Map(r.Steps, changes.Step.Name))
 	undo.Files = lists.Filter(undo.Files, func(f vault.Replaced) bool {
 		name := string(f.Path)
 		return isContinued && !isRewritten[name] && f.After.Equal(r.present.Tree.Fingerprint(name, f.After.Size))
 	})
 	undo.ID = r.snap.ID
+	undo.IsUnderWay = true
 	for _, step := range r.Steps {
 		after := changes.Content{Kind: step.Kind}
 		if step.HasBytes() {
@@ -42,6 +43,16 @@ func (r *restoration) backUpForUndo(tx *store.Tx) (err error) {
 		replaced := vault.Replaced{Path: step.Path, Before: step.Now, After: after, Backup: filepath.Base(r.backup)}
 		undo.Files = append(undo.Files, replaced)
 	}
+	return tx.SetUndo(undo)
+}
+
+// endUndo notes that a restore has written all its files.
+func (r *restoration) endUndo(tx *store.Tx) error {
+	undo := tx.Records.LastUndo()
+	if undo.ID != r.snap.ID || !undo.IsUnderWay {
+		return nil
+	}
+	undo.IsUnderWay = false
 	return tx.SetUndo(undo)
 }
 

@@ -46,6 +46,7 @@ var (
 	fileHeader    = message.Pattern(`^(diff --git a/|\+\+\+ b/|index [0-9a-f]+\.\.)`)
 	editsStart    = message.Pattern("^(\\+\\+\\+ |\\*\\*\\* Begin Patch|```+(diff|patch))")
 	quotedOpening = message.Pattern(`(?m)^([> \t]*)` + ExportOpening)
+	closingLine   = message.Pattern(`^[*_]*` + answerClosing + `[*_\s]*$`)
 	headingLine   = message.Pattern(`^#{1,6} `)
 )
 
@@ -63,9 +64,8 @@ func ParseAnswer(data []byte) (a Answer) {
 	a.Task = submatch(answerTask, opening)
 	a.Created, _ = time.Parse(time.RFC3339, submatch(answerTime, opening))
 
-	end := slices.IndexFunc(lines, func(line string) bool { return strings.Trim(line, " *_\r") == answerClosing })
 	var talk []string
-	if end >= 0 {
+	if end := slices.IndexFunc(lines, closingLine.Matches); end >= 0 {
 		lines, talk = lines[:end], lines[end:]
 	}
 	sections := map[string][]string{}
@@ -149,14 +149,12 @@ func splitOpening(lines []string) (opening string, rest []string) {
 	start := max(slices.IndexFunc(lines, headingLine.Matches), 0)
 	end := start
 	opening = strings.Join(lines[:start], "\n")
-	for i, line := range lines {
+	for i, line := range slices.Backward(lines) {
 		if strings.HasPrefix(strings.TrimLeft(line, "*_"), ExportOpening) {
 			start = i
-			end = i + 1
-			for end < len(lines) && strings.TrimSpace(lines[end]) != "" && !headingLine.Matches(lines[end]) {
-				end++
-			}
+			end = i + openingLength(lines[i:])
 			opening = strings.Join(lines[start:end], "\n")
+			break
 		}
 	}
 
@@ -175,57 +173,84 @@ func splitOpening(lines []string) (opening string, rest []string) {
 	return opening, rest
 }
 
+// openingLength counts the lines of the opening, which may be wrapped. It ends with its paragraph, or with a sentence
+// once it has named a handoff, as the notes may follow at once.
+func openingLength(lines []string) int {
+	const maxLines = 10
+	for n := 1; n < min(len(lines), maxLines); n++ {
+		text := strings.TrimRight(strings.Join(lines[:n], "\n"), " *_")
+		isWhole := strings.HasSuffix(text, ".") && (answerID.Matches(text) || answerParent.Matches(text))
+		if isWhole || strings.TrimSpace(lines[n]) == "" || headingLine.Matches(lines[n]) {
+			return n
+		}
+	}
+	return 1
+}
+
 // takePatch moves the lines of the patch to the answer, and returns the others, with a heading in place of the patch.
 // A diff above that heading is part of the notes, and so is one among the rules and dead ends.
 func (a *Answer) takePatch(lines []string) (others []string) {
 	from := max(slices.IndexFunc(lines, func(line string) bool { return ownHeading(line) == workHeading }), 0)
 	others = slices.Clone(lines[:from])
+	heading := ""
 	for rest := lines[from:]; len(rest) > 0; {
-		var block []string
-		length := 0
-		if fence := fenceLine().FindStringSubmatch(rest[0]); fence != nil {
-			block, length = fenced(rest, fence[1], fence[2])
-		} else if patch.IsFileStart(rest) {
-			block = rest[:unfencedLength(rest)]
-			length = len(block)
-		}
-
-		for len(block) > 0 && strings.TrimSpace(block[0]) == "" {
-			block = block[1:]
-		}
-		if patch.IsFileStart(block) && a.Patch == nil && from == 0 && endsInRules(others) {
-			others = append(others, rest[:min(length, len(rest))]...)
-			rest = rest[min(length, len(rest)):]
-			continue
-		}
-		if !patch.IsFileStart(block) {
-			if strings.HasPrefix(rest[0], "@@ ") {
-				a.Problem = "a hunk stands outside its file's patch"
-			}
+		block, length := patchAt(rest)
+		taken := min(max(length, 1), len(rest))
+		switch {
+		case block == nil && strings.HasPrefix(rest[0], "@@ "):
+			a.Problem = "a hunk stands outside its file's patch"
 			others = append(others, rest[0])
-			rest = rest[1:]
-			continue
+		case block == nil || isOfRules(heading):
+			others = append(others, rest[:taken]...)
+		default:
+			a.addPatch(block, length <= len(rest))
+			others = append(others, workHeading)
 		}
-		if length > len(rest) {
-			a.Problem = "its code block is never closed, so the text may have been cut off"
+		if headingLine.Matches(rest[0]) {
+			heading = rest[0]
 		}
-		if a.Patch != nil {
-			const doubt = "it has several diffs, and each was applied, whatever the words between them say"
-			a.Doubts = lists.AppendNew(a.Doubts, doubt)
-		}
-		a.Patch = append(a.Patch, block...)
-		others = append(others, workHeading)
-		rest = rest[min(length, len(rest)):]
+		rest = rest[taken:]
 	}
 	return others
 }
 
-func endsInRules(notes []string) bool {
-	sections := protocol.ParseOutline(strings.Join(notes, "\n")).Sections
-	ofRules := []protocol.SectionName{
-		protocol.SectionDecisions, protocol.SectionConstraints, protocol.SectionOpenQuestions,
+func (a *Answer) addPatch(block []string, isClosed bool) {
+	if !isClosed {
+		a.Problem = "its code block is never closed, so the text may have been cut off"
 	}
-	return len(sections) > 0 && slices.Contains(ofRules, sections[len(sections)-1].Name)
+	if a.Patch != nil {
+		const doubt = "it has several diffs, and each was applied, whatever the words between them say"
+		a.Doubts = lists.AppendNew(a.Doubts, doubt)
+	}
+	a.Patch = append(a.Patch, block...)
+}
+
+// isOfRules reports whether a heading starts a section whose items later handoffs inherit.
+func isOfRules(heading string) bool {
+	return slices.ContainsFunc(protocol.ParseOutline(heading+"\n").Sections, func(s protocol.Section) bool {
+		return s.Name == protocol.SectionDecisions || s.Name == protocol.SectionConstraints ||
+			s.Name == protocol.SectionOpenQuestions
+	})
+}
+
+// patchAt returns the patch that the lines start with, or nil, and how many lines it takes with any fences.
+func patchAt(lines []string) (block []string, length int) {
+	const headerLines = 3
+	if patch.IsFileStart(lines) {
+		length = unfencedLength(lines)
+		return lines[:length], length
+	}
+	fence := fenceLine().FindStringSubmatch(lines[0])
+	if fence == nil {
+		return nil, 0
+	}
+	first := 1 + max(slices.IndexFunc(lines[1:], func(line string) bool { return strings.TrimSpace(line) != "" }), 0)
+	unindent := func(line string) string { return strings.TrimPrefix(line, fence[1]) }
+	if !patch.IsFileStart(lists.Map(lists.First(lines[first:], headerLines), unindent)) {
+		return nil, 0
+	}
+	block, length = fenced(lines, fence[1], fence[2])
+	return block[first-1:], length
 }
 
 // fenced returns the content of the code block that the lines start with, and how many lines it takes with its

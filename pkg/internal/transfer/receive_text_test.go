@@ -50,6 +50,8 @@ func TestAPastedAnswerGivesWhatACleanOneDoes(t *testing.T) {
 		"talk around":            "Sure!\n\n# My answer\n" + clean + "\nYou could also:\n" + other,
 		"fenced":                 "Here:\n```markdown\n" + clean + "```\nBye.\n",
 		"CRLF":                   "\ufeff" + eachLine(clean, "", "\r"),
+		"no blank line":          strings.Replace(clean, "\n\n", "\n", 1),
+		"wrapped":                strings.Replace(clean, " It continues ", "\nIt continues\n", 1),
 		"quoted":                 eachLine(clean, "> ", ""),
 		"padded":                 eachLine(clean, "", "  "),
 		"spaces lost":            strings.ReplaceAll(clean, " \n", "\n"),

@@ -12,6 +12,8 @@ type Undo struct {
 	// ID is the handoff whose work was restored.
 	ID    string     `json:"id"`
 	Files []Replaced `json:"files"`
+	// IsUnderWay says that the restore has not ended, or was cut short.
+	IsUnderWay bool `json:"under_way,omitempty"`
 }
 
 // Replaced is a file that a restore has changed.

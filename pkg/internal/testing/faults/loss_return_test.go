@@ -57,10 +57,9 @@ func (m *lossModel) mergeWithMarkers(h *modelHandoff) {
 		}
 	}
 
-	if restored.Undo == "" || m.mergedBefore[h.id] {
+	if restored.Undo == "" {
 		return
 	}
-	m.mergedBefore[h.id] = true
 	m.counts.add("merges undone")
 	if _, err := m.workspace().UndoRestore(m.Context(), handoff.RestoreOptions{}); err != nil {
 		m.Fatal(err)

@@ -90,9 +90,7 @@ type lossModel struct {
 	handoffs  []*modelHandoff
 	// madeFrom holds, by worktree, the branch that its current one was just made from.
 	madeFrom map[string]string
-	// mergedBefore holds the ids of the handoffs whose merge has been undone once.
-	mergedBefore map[string]bool
-	serial       int
+	serial   int
 }
 
 var modelFiles = []string{"a", "b", "d/c", "new"}
@@ -100,14 +98,13 @@ var modelFiles = []string{"a", "b", "d/c", "new"}
 func newLossModel(t *testing.T, seed int, counts *tally) *lossModel {
 	main := testenv.Repo(t, "a", "base a\n", "b", "base b\n", "d/c", "base c\n")
 	m := &lossModel{
-		T:            t,
-		random:       rand.New(rand.NewPCG(uint64(seed), 0)),
-		counts:       counts,
-		now:          time.Date(2020, time.March, 1, 12, 0, 0, 0, time.UTC),
-		main:         main,
-		dir:          main,
-		madeFrom:     map[string]string{},
-		mergedBefore: map[string]bool{},
+		T:        t,
+		random:   rand.New(rand.NewPCG(uint64(seed), 0)),
+		counts:   counts,
+		now:      time.Date(2020, time.March, 1, 12, 0, 0, 0, time.UTC),
+		main:     main,
+		dir:      main,
+		madeFrom: map[string]string{},
 	}
 	remote := testenv.Dir(t)
 	m.git("init", "-q", "--bare", "--template=", remote)
