@@ -51,30 +51,34 @@ type receiveResult struct {
 	Error *handoff.Error `json:"error,omitempty"`
 }
 
-func runReceive(ctx context.Context, c *call, w *handoff.Workspace) error {
+func runReceive(ctx context.Context, c *call, w *handoff.Workspace) (err error) {
 	if c.flags.Bool("list") {
 		return listOffers(ctx, c, w)
 	}
 
-	wasShown := false
+	from := c.firstArg()
 	opts := handoff.ReceiveOptions{
 		Remote:   c.flags.String("remote"),
 		Branch:   c.flags.String("branch"),
-		Apply:    c.flags.Bool("apply"),
 		Progress: c.gitProgress(),
-		Confirm: func(received *handoff.Received) error {
-			wasShown = true
-			return c.showAndConfirm(ctx, "take these steps", received.Warnings, func(p *printer) {
-				printArrival(p, received, "These steps bring it into the checkout:")
-			})
-		},
 	}
-	from := c.firstArg()
 	if from == "-" {
 		from = ""
 		opts.Text = os.Stdin
 	}
-	received, err := w.Receive(ctx, from, opts)
+
+	var received *handoff.Received
+	wasShown := false
+	if c.flags.Bool("apply") {
+		received, err = w.ReceiveAndApply(ctx, from, opts, func(received *handoff.Received) error {
+			wasShown = true
+			return c.showAndConfirm(ctx, "take these steps", received.Warnings, func(p *printer) {
+				printArrival(p, received, "These steps bring it into the checkout:")
+			})
+		})
+	} else {
+		received, err = w.Receive(ctx, from, opts)
+	}
 	if received == nil {
 		return err
 	}

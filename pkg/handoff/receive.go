@@ -23,11 +23,6 @@ type ReceiveOptions struct {
 	Branch string
 	// Text, if not nil, is read in place of a file. It is an export, or the answer that an export asks for.
 	Text io.Reader
-	// Apply takes the steps that bring the handoff into the checkout. What is in their way is stashed.
-	Apply bool
-	// Confirm is shown the handoff before any step is taken. An error from it ends the call with the handoff
-	// received and the checkout unchanged. A nil Confirm agrees.
-	Confirm func(*Received) error
 	// Progress, if not nil, is shown git's progress meters.
 	Progress io.Writer
 }
@@ -56,37 +51,28 @@ type Received struct {
 
 // Receive adds a handoff: one that [Workspace.Send] packed, a branch that has come back, or a text. From is a
 // file or, with a remote, an id, which defaults to the newest. It checks everything before it adds anything.
-// Without Apply, it never touches the working tree, the index or a branch. If it is cut short, calling it again
-// completes it. It needs git.
-//
-// If the patch of a text does not apply, or a step fails, it returns both the result and an error.
+// It never touches the working tree, the index or a branch. If it is cut short, calling it again completes it.
+// It needs git. If the patch of a text does not apply, it returns both the result and an error.
 func (w *Workspace) Receive(ctx context.Context, from string, opts ReceiveOptions) (*Received, error) {
-	source := transfer.Source{
-		From:     from,
-		Input:    opts.Text,
-		Remote:   opts.Remote,
-		Branch:   opts.Branch,
-		Progress: opts.Progress,
-	}
-	isNamedTwice := opts.Text != nil && from+opts.Remote+opts.Branch != ""
-	if isNamedTwice || (opts.Branch != "" && from != "") {
-		return nil, publicError(ctx, message.Usage(codes.Usage, "give one source: a file, an id, a branch or a text"))
-	}
-	if from == "" && opts.Text == nil {
-		source.Remote = cmp.Or(source.Remote, transfer.DefaultRemote)
-	}
+	received, _, err := w.receive(ctx, from, opts)
+	return received, publicError(ctx, err)
+}
 
-	received, steps, err := w.receive(ctx, source)
-	if err != nil || !opts.Apply {
+// ReceiveAndApply is [Workspace.Receive], and then takes the steps that bring the handoff into the checkout. What is
+// in their way is stashed. Confirm, unless it is nil, is shown the handoff first, and an error from it leaves the
+// checkout as it is. Once the handoff is received, an error comes with the result.
+func (w *Workspace) ReceiveAndApply(
+	ctx context.Context, from string, opts ReceiveOptions, confirm func(*Received) error,
+) (*Received, error) {
+	received, steps, err := w.receive(ctx, from, opts)
+	if err == nil && confirm != nil && len(steps) > 0 {
+		err = fromCallback(confirm(received))
+	}
+	if err != nil {
 		return received, publicError(ctx, err)
 	}
-	if opts.Confirm != nil && len(steps) > 0 {
-		if err := opts.Confirm(received); err != nil {
-			return received, publicError(ctx, fromCallback(err))
-		}
-	}
 	for i, step := range steps {
-		if err := w.takeStep(ctx, step, source, received); err != nil {
+		if err := w.takeStep(ctx, step, from, opts, received); err != nil {
 			return received, publicError(ctx, message.From(ctx, err).After(
 				fmt.Sprintf("the handoff was received, but step %d of %d has failed", i+1, len(steps))))
 		}
@@ -95,7 +81,17 @@ func (w *Workspace) Receive(ctx context.Context, from string, opts ReceiveOption
 	return received, nil
 }
 
-func (w *Workspace) receive(ctx context.Context, source transfer.Source) (*Received, []transfer.Step, error) {
+func (w *Workspace) receive(
+	ctx context.Context, from string, opts ReceiveOptions,
+) (*Received, []transfer.Step, error) {
+	isNamedTwice := opts.Text != nil && from+opts.Remote+opts.Branch != ""
+	if isNamedTwice || (opts.Branch != "" && from != "") {
+		return nil, nil, message.Usage(codes.Usage, "give one source: a file, an id, a branch or a text")
+	}
+	if from == "" && opts.Text == nil {
+		opts.Remote = cmp.Or(opts.Remote, transfer.DefaultRemote)
+	}
+
 	s, err := w.open(ctx, purpose{})
 	if err != nil {
 		return nil, nil, err
@@ -108,7 +104,13 @@ func (w *Workspace) receive(ctx context.Context, source transfer.Source) (*Recei
 		}
 		return &other.Site, nil
 	}
-	r, err := transfer.Receive(ctx, &s.Site, openAt, source)
+	r, err := transfer.Receive(ctx, &s.Site, openAt, transfer.Source{
+		From:     from,
+		Input:    opts.Text,
+		Remote:   opts.Remote,
+		Branch:   opts.Branch,
+		Progress: opts.Progress,
+	})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -130,13 +132,13 @@ func (w *Workspace) receive(ctx context.Context, source transfer.Source) (*Recei
 }
 
 func (w *Workspace) takeStep(
-	ctx context.Context, step transfer.Step, source transfer.Source, received *Received,
+	ctx context.Context, step transfer.Step, from string, opts ReceiveOptions, received *Received,
 ) error {
 	switch {
 	case step.Program == "git":
 		return step.RunGit(ctx)
 	case step.Args[0] == "receive":
-		_, _, err := w.receive(ctx, source)
+		_, _, err := w.receive(ctx, from, opts)
 		return err
 	}
 

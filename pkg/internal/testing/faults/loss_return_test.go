@@ -74,7 +74,7 @@ func (m *lossModel) mergeWithMarkers(h *modelHandoff) {
 func (m *lossModel) receiveAndApply(h *modelHandoff) {
 	ctx, w := m.Context(), m.workspace()
 	from := filepath.Join(testenv.Dir(m), "handoff")
-	opts := handoff.ReceiveOptions{Apply: true}
+	var opts handoff.ReceiveOptions
 	var err error
 	switch m.random.IntN(3) {
 	case 0:
@@ -92,7 +92,7 @@ func (m *lossModel) receiveAndApply(h *modelHandoff) {
 
 	work, base := m.uncommitted()
 	m.Log("receive and apply", h.id, from, opts.Branch)
-	_, err = w.Receive(ctx, from, opts)
+	_, err = w.ReceiveAndApply(ctx, from, opts, nil)
 	kept := ""
 	stashes, _ := m.git("stash", "list", "--format=%H")
 	for stash := range strings.FieldsSeq(stashes) {
