@@ -11,6 +11,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol/codes"
@@ -30,6 +31,8 @@ type restoration struct {
 	conflicted []changes.Step
 	// backup is the folder of the files that were replaced and may exist nowhere else, if there are any.
 	backup string
+	// undo is the record of the last restore that can be undone, once apply has read or written it.
+	undo vault.Undo
 }
 
 // plan works out the steps, or refuses. It changes no file of the work.

@@ -16,7 +16,8 @@ import (
 
 // backUpForUndo saves all that the restore replaces, if any of it may exist nowhere else, and records how to undo it.
 func (r *restoration) backUpForUndo(tx *store.Tx) (err error) {
-	undo := tx.Records.LastUndo()
+	r.undo = tx.Records.LastUndo()
+	undo := &r.undo
 	isContinued := undo.ID == r.snap.ID && undo.IsUnderWay
 	if !slices.ContainsFunc(r.Steps, changes.Step.NeedsBackup) && (!isContinued || len(r.Steps) == 0) {
 		return nil
@@ -43,17 +44,16 @@ func (r *restoration) backUpForUndo(tx *store.Tx) (err error) {
 		replaced := vault.Replaced{Path: step.Path, Before: step.Now, After: after, Backup: filepath.Base(r.backup)}
 		undo.Files = append(undo.Files, replaced)
 	}
-	return tx.SetUndo(undo)
+	return tx.SetUndo(r.undo)
 }
 
 // endUndo notes that a restore has written all its files.
 func (r *restoration) endUndo(tx *store.Tx) error {
-	undo := tx.Records.LastUndo()
-	if undo.ID != r.snap.ID || !undo.IsUnderWay {
+	if r.undo.ID != r.snap.ID || !r.undo.IsUnderWay {
 		return nil
 	}
-	undo.IsUnderWay = false
-	return tx.SetUndo(undo)
+	r.undo.IsUnderWay = false
+	return tx.SetUndo(r.undo)
 }
 
 // backUp keeps the files that the steps replace in a new folder, and returns its path.
@@ -92,7 +92,7 @@ func (w *Workspace) UndoRestore(ctx context.Context, opts RestoreOptions) (*Rest
 
 		result := newRestored(undo.ID, s.Location.Root, steps)
 		if !opts.DryRun {
-			result.Backup, err = s.undo(ctx, tree, steps, edited)
+			result.Backup, err = s.takeUndoSteps(ctx, tree, steps, edited)
 		}
 		if err != nil {
 			return nil, err
@@ -123,8 +123,10 @@ func (s *session) stepsToUndo(undo vault.Undo, tree *changes.Tree) (steps []chan
 	return steps, nil
 }
 
-// undo takes the steps, and returns the folder that holds the edited files, if there are any.
-func (s *session) undo(ctx context.Context, tree *changes.Tree, steps, edited []changes.Step) (string, error) {
+// takeUndoSteps returns the folder that holds the edited files, if there are any.
+func (s *session) takeUndoSteps(
+	ctx context.Context, tree *changes.Tree, steps, edited []changes.Step,
+) (string, error) {
 	tx, err := s.Store.Begin(ctx)
 	if err != nil {
 		return "", err

@@ -123,7 +123,7 @@ func (c *Catalog) addTakenByGit(listing *Listing) {
 // isGone reports whether the store is missing, or has lost all but the
 // snapshots that git tracks, as it does to `git clean -fdx`.
 func (c *Catalog) isGone() bool {
-	return !c.Folder.Has(ignoreFile) && !c.Folder.Has(StateDir) && !c.Folder.Has(protocol.LatestName)
+	return !c.Folder.IsIgnored() && !c.Folder.Has(StateDir) && !c.Folder.Has(protocol.LatestName)
 }
 
 // onlyInVault lists, newest first, this workspace's snapshots that have a copy but

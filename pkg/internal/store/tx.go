@@ -129,7 +129,7 @@ func (t *Tx) End() {
 // ignore gives the store its .gitignore, unless the user has chosen to commit snapshots. Those that
 // came on a sent branch are no such choice. If git cannot tell, the notes stay out of its sight.
 func (c *Catalog) ignore(ctx context.Context) error {
-	if c.Folder.Has(ignoreFile) {
+	if c.Folder.IsIgnored() {
 		return nil
 	}
 	names, err := c.Folder.Names()

@@ -32,6 +32,8 @@ type textWork struct {
 	data  map[string][]byte
 	// files holds the versions of each file that the patch names, by its path in the workspace.
 	files map[string]*versions
+	// hasLineEnds says that some line of the patch ends in white space, so copying has not taken that away.
+	hasLineEnds bool
 }
 
 // versions are those of a file: in the commit, in the parent's work, and after the patch.
@@ -78,6 +80,8 @@ func (w *textWork) apply(ctx context.Context, answer render.Answer) error {
 	if err := w.readVersions(ctx, patches); err != nil {
 		return err
 	}
+	endsInSpace := func(line string) bool { return strings.TrimRight(line, " \t\r") != line }
+	w.hasLineEnds = slices.ContainsFunc(answer.Patch, endsInSpace)
 	size := 0
 	for _, p := range patches {
 		name := cmp.Or(p.To, p.From)
@@ -206,9 +210,8 @@ func (w *textWork) applyToFile(p patch.Pasted, answer render.Answer) (err error)
 func (w *textWork) keep(p patch.Pasted, result patch.Side, answer render.Answer) {
 	name := cmp.Or(p.To, p.From)
 	to := w.files[name]
-	hasEnds := func(line string) bool { return strings.TrimRight(line, " \t\r") != line }
 	hasID, isExact := p.Check(result, to.format)
-	if !isExact && !slices.ContainsFunc(answer.Patch, hasEnds) {
+	if !isExact && !w.hasLineEnds {
 		result.Data = patch.WithEndsOf(to.own.Data, result.Data)
 	}
 	if hasID && !isExact && answer.IsExport && w.site.Store.Catalog.Find(answer.ID) == nil {

@@ -27,18 +27,16 @@ func prepareMerge(t *testing.T, _ int) (*exec.Cmd, func()) {
 		testenv.Write(t, w.dir, path, content+saved)
 	}
 	w.write("task", notes("work"))
+	before := map[string]string{"a": "edited"}
 	merged := map[string]string{"a": "edited"}
 	for path, content := range base {
 		testenv.Write(t, w.dir, path, newer+content)
+		before[path] = newer + content
 		merged[path] = newer + content + saved
 	}
 
 	check := func() {
-		for path, content := range w.work() {
-			if content != merged[path] && content != newer+base[path] && !isTemporary(path) {
-				t.Errorf("%s is torn", path)
-			}
-		}
+		w.expectOldOrNew(before, merged)
 
 		w.run("restore", "--merge")
 		if !maps.Equal(w.work(), merged) {
