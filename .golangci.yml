@@ -22,6 +22,10 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    govet:
+      settings:
+        printf:
+          funcs: [Advicef]
     lll:
       line-length: 120
       tab-width: 4

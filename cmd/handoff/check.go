@@ -135,7 +135,7 @@ func runDoctor(ctx context.Context, c *call, w *handoff.Workspace) error {
 		printInfo(c.out, info)
 		printClients(c.out, report.Clients)
 		if !slices.ContainsFunc(report.Clients, func(s install.Status) bool { return s.Found }) {
-			c.out.Print("\nNo agent was found. `handoff install --client NAME` sets one up all the same.\n")
+			c.out.Printf("\nNo agent was found. `handoff install --client NAME` sets one up all the same.\n")
 		}
 		if len(report.Problems) > 0 {
 			c.out.Print("\n")
@@ -165,16 +165,20 @@ func printClients(p *printer, clients []install.Status) {
 	const row = "%-13s%-9s%-12s%-12s%-8s%s\n"
 
 	p.Paint(dim, "\n"+fmt.Sprintf(row, "CLIENT", "SCOPE", "SKILLS", "SERVER", "STARTS", "HOOKS"))
+	var absent []string
 	for _, s := range clients {
 		isAbsent := !s.Found && s.Scope == install.User && s.Server == install.Missing
 		if isAbsent {
-			p.Paint(dim, fmt.Sprintf("%-13snot found on this machine\n", s.Title))
+			absent = append(absent, s.Title)
 			continue
 		}
 		if s.Hooks == install.Missing {
 			s.Hooks = "off (optional)"
 		}
 		p.Printf(row, s.Title, s.Scope, s.Skills, cmp.Or(s.Server, "-"), startsCell(s), cmp.Or(s.Hooks, "-"))
+	}
+	if len(absent) > 0 {
+		p.Wrap("Not found on this machine: "+strings.Join(absent, ", ")+"\n", "", plain)
 	}
 }
 

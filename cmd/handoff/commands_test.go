@@ -3,7 +3,9 @@ package main
 import (
 	"bufio"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -36,7 +38,7 @@ func TestEachCommandHasItsHelp(t *testing.T) {
 		if err := newApp(c).Run([]string{"handoff", "--help", cmd.Name}); err != nil || c.out.Flush() != nil {
 			t.Fatal(err)
 		}
-		if !strings.HasSuffix(help.String(), "Example:\n  $ "+cmd.UsageText+"\n") {
+		if !strings.Contains(help.String(), "Example:\n  $ "+cmd.UsageText+"\n") {
 			t.Errorf("the help of %s is\n%s", cmd.Name, &help)
 		}
 	}
@@ -62,19 +64,67 @@ func TestATreeShowsForksAndStopsIndentingALongChain(t *testing.T) {
 	}
 	entries = append(entries, handoff.Entry{ID: "fork", Parent: "0", Depth: 1, Current: true})
 
-	var text strings.Builder
-	p := &printer{buffer: bufio.NewWriter(&text)}
-	printTree(p, entries)
-	if err := p.Flush(); err != nil {
-		t.Fatal(err)
-	}
-
-	lines := strings.Split(text.String(), "\n")
+	lines := strings.Split(printed(t, func(p *printer) { printTree(p, entries) }), "\n")
 	deep := "│  " + strings.Repeat("   ", 7) + "↓  "
 	starts := map[int]string{0: "0 ", 1: "├─ 1 ", 2: "│  └─ 2 ", 9: deep + "9 ", 10: deep + "10 ", 11: "└─ * fork "}
 	for i, want := range starts {
 		if !strings.HasPrefix(lines[i], want) {
 			t.Errorf("line %d is %q, and should start with %q", i, lines[i], want)
+		}
+	}
+}
+
+func TestLinesBreakBetweenWordsAndNeverInACommand(t *testing.T) {
+	for line, want := range map[string]string{
+		"one two three four\n":                "one two\nthree four\n",
+		"- one two three\n":                   "- one two\n  three\n",
+		"Run `handoff restore ID`. Then go\n": "Run\n`handoff restore ID`.\nThen go\n",
+		"a `b and then more\n":                "a `b and\nthen more\n",
+		"汉字汉字 汉字汉字\n":                         "汉字汉字\n汉字汉字\n",
+		"\n":                                  "\n",
+	} {
+		if got := wrapLine(line, 10); got != want {
+			t.Errorf("%q is wrapped as %q, want %q", line, got, want)
+		}
+	}
+}
+
+// printed returns what a function prints to a pipe.
+func printed(t *testing.T, printTo func(*printer)) string {
+	t.Helper()
+	var text strings.Builder
+	p := &printer{buffer: bufio.NewWriter(&text)}
+	printTo(p)
+	if err := p.Flush(); err != nil {
+		t.Fatal(err)
+	}
+	return text.String()
+}
+
+func TestLongListsAreBoundedAndKeepTheCurrentHandoff(t *testing.T) {
+	const total, maxResultBytes = 2000, 18000
+	for _, current := range []int{0, total / 2, total - 1} {
+		var entries []handoff.Entry
+		var tasks []handoff.Task
+		for i := range total {
+			name := fmt.Sprintf("task-%d-end", i)
+			e := handoff.Entry{ID: name, Task: name, Title: strings.Repeat("汉", 120), Current: i == current}
+			entries = append(entries, e)
+			tasks = append(tasks, handoff.Task{Entry: e, NextStep: e.Title})
+		}
+
+		for _, text := range []string{
+			printed(t, func(p *printer) { printTree(p, entries) }),
+			printed(t, func(p *printer) { printTasks(p, "", tasks) }),
+		} {
+			accounted := strings.Count(text, "-end")
+			for _, note := range regexp.MustCompile(`… and (\d+)`).FindAllStringSubmatch(text, -1) {
+				leftOut, _ := strconv.Atoi(note[1])
+				accounted += leftOut
+			}
+			if len(text) > maxResultBytes || accounted != total || !strings.Contains(text, "* "+entries[current].ID) {
+				t.Errorf("%d bytes account for %d handoffs, around %d:\n%s", len(text), accounted, current, text)
+			}
 		}
 	}
 }

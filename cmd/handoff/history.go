@@ -216,7 +216,8 @@ var threadCommand = &cli.Command{
 	ArgsUsage: "[REF]",
 	Usage:     "Draw who handed what to whom",
 	Description: "It draws the lineage as a tree, the root first and forks included, " +
-		"and marks the handoff that was asked for with `*`.",
+		"and marks the handoff that was asked for with `*`. " +
+		"Of a long one it draws the part around that, within 18,000 bytes.",
 	UsageText: "handoff thread auth-refactor",
 	Flags: withSharedFlags(
 		stringFlag("direction", "the `PART` to draw: ancestors, descendants or both (default)", "d"),
@@ -233,8 +234,35 @@ func runThread(ctx context.Context, c *call, w *handoff.Workspace) error {
 	return nil
 }
 
-// printTree draws entries, which must come depth first.
+// printTree draws as many entries as fit around the current one.
 func printTree(p *printer, entries []handoff.Entry) {
+	lines := treeLines(entries)
+	current := max(slices.IndexFunc(entries, func(e handoff.Entry) bool { return e.Current }), 0)
+	from, to := current, current
+	for size := 0; size < maxListBytes && to-from < len(lines); {
+		if to < len(lines) {
+			size += len(lines[to])
+			to++
+		}
+		if from > 0 {
+			from--
+			size += len(lines[from])
+		}
+	}
+
+	noteLeftOut(p, from, "earlier")
+	for i := from; i < to; i++ {
+		lineStyle := plain
+		if i == current {
+			lineStyle = bold
+		}
+		p.Paint(lineStyle, clip(lines[i], p.width())+"\n")
+	}
+	noteLeftOut(p, len(lines)-to, "later")
+}
+
+// treeLines returns a line for each entry. They must come depth first.
+func treeLines(entries []handoff.Entry) (lines []string) {
 	// Past this depth an only child is not indented, or a long chain would run off the screen.
 	const maxIndentedDepth = 8
 
@@ -260,13 +288,12 @@ func printTree(p *printer, entries []handoff.Entry) {
 			indents[e.Depth] += "   "
 		}
 
-		lineStyle := plain
 		if e.Current {
 			line += "* "
-			lineStyle = bold
 		}
 		status, _ := shownStatus(e)
 		line += cellText(fmt.Sprintf("%s  %s  [%s]  %s", e.ID, route(e), status, e.Title))
-		p.Paint(lineStyle, clip(line, p.width())+"\n")
+		lines = append(lines, line)
 	}
+	return lines
 }

@@ -1,5 +1,4 @@
-// Command handoff moves a coding task from one AI agent to the next. README.md,
-// beside this file, is its reference.
+// Command handoff moves a coding task from one AI agent to the next. Its manual is in docs.
 package main
 
 import (
@@ -75,8 +74,9 @@ func (c *call) reportError(err error) int {
 			Error *handoff.Error `json:"error"`
 		}{Error: failure})
 	}
-	c.err.Paint(red, "handoff:")
-	c.err.Printf(" %s\n", failure.Message)
+	first, rest, _ := strings.Cut("handoff: "+failure.Message+"\n", "\n")
+	c.err.Wrap(first+"\n", "handoff:", red)
+	c.err.Wrap(rest, "", plain)
 	return int(failure.Kind)
 }
 
@@ -98,16 +98,14 @@ func newError(kind handoff.ErrorKind, code codes.Code, message string) *handoff.
 	return &handoff.Error{Kind: kind, Code: string(code), Message: message}
 }
 
-const seeCommands = "; `handoff --help` lists the commands"
-
 // usageError returns the error for a wrong command line. It points to the
 // command's help or, if there is no command, to the list of them.
 func (c *call) usageError(format string, args ...any) error {
-	pointer := seeCommands
+	pointer := handoff.Advicef("; `handoff --help` lists the commands")
 	if cmd := c.line.command; cmd != nil {
-		pointer = fmt.Sprintf(". Usage: %s; `handoff %s --help` says more", synopsis(cmd), cmd.Name)
+		pointer = handoff.Advicef(". Usage: %s; `handoff %s --help` says more", synopsis(cmd), cmd.Name)
 	}
-	return newError(handoff.Usage, codes.Usage, fmt.Sprintf(format, args...)+pointer)
+	return newError(handoff.Usage, codes.Usage, handoff.Advicef(format, args...)+pointer)
 }
 
 // call is one run of a command: its flags, arguments and output.

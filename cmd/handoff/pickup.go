@@ -5,6 +5,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -41,13 +42,14 @@ func runStatus(ctx context.Context, c *call, w *handoff.Workspace) error {
 		return err
 	}
 
-	next := "handoff pickup"
+	next := "pickup"
 	if overview.Latest == nil {
-		next = "handoff template"
+		next = "template"
 	}
 	if overview.Unsaved {
-		next = "handoff recover"
+		next = "recover"
 	}
+	next = strings.Trim(handoff.Advicef("`handoff %s`", next), "`")
 	result := statusResult{Workspace: overview.Workspace, Latest: overview.Latest, Next: next, Tasks: overview.Tasks}
 	result.Warnings = overview.Warnings
 	c.printResult(result, overview.Warnings, func() { printOverview(c.out, overview) })
@@ -65,7 +67,7 @@ func printOverview(p *printer, overview *handoff.Overview) {
 		printEntries(p, []handoff.Entry{*overview.Latest})
 	default:
 		p.Printf("No handoff waits in %s.\n\n", root)
-		p.Print("To write one, run /dbk-handoff in your agent (`handoff install` sets that up),\n" +
+		p.Printf("To write one, run /dbk-handoff in your agent (`handoff install` sets that up),\n" +
 			"or fill in `handoff template` and pipe it to `handoff write`.\n" +
 			"If the agent has hit its limit, run `handoff to CLIENT` or `handoff recover`.\n" +
 			"`handoff --help` says more.\n")
@@ -73,7 +75,7 @@ func printOverview(p *printer, overview *handoff.Overview) {
 	}
 
 	if overview.Unsaved {
-		p.Print("\nNext: `handoff recover` saves what came after the handoff, " +
+		p.Printf("\nNext: `handoff recover` saves what came after the handoff, " +
 			"and `handoff to CLIENT` also starts an agent on it.\n")
 		return
 	}
@@ -84,7 +86,7 @@ func printOverview(p *printer, overview *handoff.Overview) {
 	p.Printf("\nNext: `handoff pickup%s` in the agent that takes over, "+
 		"or `handoff prompt%[1]s` for the text to paste there.\n`handoff done TASK` finishes a task.\n", task)
 	if slices.ContainsFunc(overview.Tasks, func(t handoff.Task) bool { return t.Merged }) {
-		p.Print("`handoff done --merged` finishes all that are merged.\n")
+		p.Printf("`handoff done --merged` finishes all that are merged.\n")
 	}
 }
 
@@ -102,7 +104,8 @@ func branchOf(task handoff.Task) string {
 func printTasks(p *printer, root string, tasks []handoff.Task) {
 	const maxStepWidth = 100
 	t := table{
-		header: []string{"  TASK", "BRANCH", "WORKTREE", "FROM", "AGE", "NEXT STEP"},
+		isBounded: true,
+		header:    []string{"  TASK", "BRANCH", "WORKTREE", "FROM", "AGE", "NEXT STEP"},
 		shrinkSteps: []shrinkStep{
 			{"NEXT STEP", 24}, {"WORKTREE", 12}, {"BRANCH", 12},
 			{"NEXT STEP", 9}, {"FROM", 6}, {"  TASK", 12},
@@ -113,7 +116,7 @@ func printTasks(p *printer, root string, tasks []handoff.Task) {
 		if task.Current {
 			mark = "* "
 		}
-		t.rows = append(t.rows, tableRow{cells: []string{
+		t.rows = append(t.rows, tableRow{isNeeded: task.Current, cells: []string{
 			mark + task.Task,
 			branchOf(task),
 			worktreeOf(task.Entry, root),
@@ -145,6 +148,7 @@ var pickupCommand = &cli.Command{
 	Description: "It prints which snapshot this is, " +
 		"the verdict (`same`, `compatible`, `unknown` or `diverged`) with each change, the notes, " +
 		"and the constraints, dead ends, decisions and open questions of earlier handoffs that still stand. " +
+		"On a terminal, it ends with the verdict and the next command. " +
 		"It records the pickup and changes no file outside the store. REF may also be any Markdown file.",
 	UsageText: "handoff pickup",
 	Flags: withSharedFlags(
@@ -163,11 +167,23 @@ func runPickup(ctx context.Context, c *call, w *handoff.Workspace) error {
 	if err != nil {
 		return err
 	}
-	c.printResult(delivery, delivery.Warnings, func() { c.out.Print(delivery.Text(c.flags.Bool("full"))) })
+	c.printResult(delivery, delivery.Warnings, func() { printDelivery(c.out, delivery, c.flags.Bool("full")) })
 
 	if c.flags.Bool("strict") && !delivery.Drift.Trustworthy() {
 		c.note("handoff: the verdict is %s, which fails --strict", delivery.Drift.Verdict)
 		return exitStatus(handoff.Refused)
 	}
 	return nil
+}
+
+func printDelivery(p *printer, delivery *handoff.Delivery, full bool) {
+	if !p.terminal {
+		p.Print(delivery.Text(full))
+		return
+	}
+	verdict := delivery.Drift.Verdict
+	styles := map[handoff.Verdict]style{
+		handoff.Same: green, handoff.Compatible: green, handoff.Unknown: yellow, handoff.Diverged: red,
+	}
+	p.Wrap(delivery.TerminalText(full), "Since the handoff: "+string(verdict)+".", bold+";"+styles[verdict])
 }

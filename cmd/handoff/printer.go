@@ -2,10 +2,8 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -14,6 +12,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/protocol"
 )
 
@@ -81,8 +80,8 @@ func (p *printer) Exact(s style, text string) {
 // Print writes text with its control characters escaped, and its invalid UTF-8 replaced.
 func (p *printer) Print(text string) { p.Raw(escape(strings.ToValidUTF8(text, "\ufffd"), textEscape)) }
 
-// Printf formats its arguments, and writes the result as Print does.
-func (p *printer) Printf(format string, args ...any) { p.Print(fmt.Sprintf(format, args...)) }
+// Printf formats its arguments as [handoff.Advicef] does, and writes the result as Print does.
+func (p *printer) Printf(format string, args ...any) { p.Print(handoff.Advicef(format, args...)) }
 
 // Paint writes text as Print does, in a style if colour is on. The style ends
 // before a final newline.
@@ -103,17 +102,68 @@ func (p *printer) Paint(s style, text string) {
 
 // Finding prints a finding the way that compilers do.
 func (p *printer) Finding(f protocol.Finding) {
+	place := ""
 	switch {
 	case f.Path != "" && f.Line > 0:
-		p.Printf("%s:%d: ", oneLine(f.Path), f.Line)
+		place = fmt.Sprintf("%s:%d: ", f.Path, f.Line)
 	case f.Path != "":
-		p.Printf("%s: ", oneLine(f.Path))
+		place = f.Path + ": "
 	case f.Line > 0:
-		p.Printf("line %d: ", f.Line)
+		place = fmt.Sprintf("line %d: ", f.Line)
 	}
 	styles := map[protocol.Severity]style{protocol.SeverityError: red, protocol.SeverityWarning: yellow}
-	p.Paint(styles[f.Severity], string(f.Severity)+":")
-	p.Printf(" %s [%s]\n", oneLine(f.Message), f.Code)
+	line := fmt.Sprintf("%s%s: %s [%s]", place, f.Severity, f.Message, f.Code)
+	p.Wrap(oneLine(line)+"\n", string(f.Severity)+":", styles[f.Severity])
+}
+
+// Wrap writes lines as Print does, with their first marked words in a style. On a terminal it breaks them between
+// words. It never breaks a code span, which may be a command to copy.
+func (p *printer) Wrap(text, marked string, s style) {
+	width := p.width()
+	for line := range strings.Lines(text) {
+		if width > 0 {
+			line = wrapLine(escape(line, textEscape), width)
+		}
+		if before, after, isMarked := strings.Cut(line, marked); isMarked {
+			p.Print(before)
+			p.Paint(s, marked)
+			line = after
+		}
+		p.Print(line)
+	}
+}
+
+// wrapLine indents what follows a break as far as the line's text, after any bullet. A word that is wider than
+// the terminal stays whole.
+func wrapLine(line string, width int) string {
+	text := strings.TrimLeft(line, "- ")
+	indent := pad("", len(line)-len(text))
+	rows := []string{line[:len(indent)]}
+	for text != "" {
+		word := firstWord(text)
+		text = text[len(word):]
+		last := &rows[len(rows)-1]
+		if len(*last) > len(indent) && displayWidth(*last+strings.TrimSpace(word)) > width {
+			*last = strings.TrimRight(*last, " ")
+			rows = append(rows, indent+word)
+		} else {
+			*last += word
+		}
+	}
+	return strings.Join(rows, "\n")
+}
+
+// firstWord returns the start of a text, through its first space outside a code span.
+func firstWord(text string) string {
+	inCode := false
+	for i, r := range text {
+		if r == '`' {
+			inCode = !inCode && strings.Contains(text[i+1:], "`")
+		} else if r == ' ' && !inCode {
+			return text[:i+1]
+		}
+	}
+	return text
 }
 
 // width returns the terminal's number of columns, or 0 if the output is not a terminal.
@@ -207,73 +257,4 @@ func age(t time.Time) string {
 	default:
 		return fmt.Sprintf("%dd", elapsed/day)
 	}
-}
-
-const columnGap = "  "
-
-// table is text in columns. On a terminal, it is made to fit the width.
-type table struct {
-	header []string
-	rows   []tableRow
-	// shrinkSteps is the order in which columns give way.
-	shrinkSteps []shrinkStep
-}
-
-type tableRow struct {
-	cells []string
-	// styles holds, by heading, those that are not plain.
-	styles map[string]style
-	// note, if any, stands below the cells.
-	note string
-}
-
-// shrinkStep lets the column under a heading shrink as far as minWidth.
-type shrinkStep struct {
-	heading  string
-	minWidth int
-}
-
-func (t table) print(p *printer) {
-	screenWidth := p.width()
-	widths := t.widths(screenWidth)
-	printRow := func(row tableRow, rowStyle style) {
-		for column, cell := range row.cells {
-			cell = clip(cellText(cell), widths[column])
-			if column < len(widths)-1 {
-				cell = pad(cell, widths[column]) + columnGap
-			}
-			p.Paint(cmp.Or(row.styles[t.header[column]], rowStyle), cell)
-		}
-		p.Print("\n")
-		if row.note != "" {
-			p.Paint(dim, clip("    "+cellText(row.note), screenWidth)+"\n")
-		}
-	}
-
-	printRow(tableRow{cells: t.header}, dim)
-	for _, row := range t.rows {
-		printRow(row, plain)
-	}
-}
-
-// widths narrows the columns until they fit the screen, if there is one, or none can give way further.
-func (t table) widths(screenWidth int) []int {
-	widths := make([]int, len(t.header))
-	excess := (len(widths)-1)*len(columnGap) - screenWidth
-	for column, heading := range t.header {
-		widths[column] = displayWidth(heading)
-		for _, row := range t.rows {
-			widths[column] = max(widths[column], displayWidth(cellText(row.cells[column])))
-		}
-		excess += widths[column]
-	}
-
-	for _, step := range t.shrinkSteps {
-		column := slices.Index(t.header, step.heading)
-		if cut := min(excess, widths[column]-step.minWidth); cut > 0 && screenWidth > 0 {
-			widths[column] -= cut
-			excess -= cut
-		}
-	}
-	return widths
 }

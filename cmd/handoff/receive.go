@@ -143,21 +143,16 @@ func listOffers(ctx context.Context, c *call, w *handoff.Workspace) error {
 }
 
 func printOffers(p *printer, offers []handoff.Offer) {
-	const row = "%s  %-5s  %-4s  %s\n"
-
-	idWidth := 0
-	for _, offer := range offers {
-		idWidth = max(idWidth, displayWidth(offer.ID))
-	}
-
-	p.Printf(row, pad("ID", idWidth), "AGE", "HERE", "TITLE")
+	t := table{header: []string{"ID", "AGE", "HERE", "TITLE"}}
 	for _, offer := range offers {
 		here := "no"
 		if offer.Known {
 			here = "yes"
 		}
-		p.Printf(row, pad(offer.ID, idWidth), age(offer.Created), here, oneLine(cmp.Or(offer.Problem, offer.Title)))
+		cells := []string{offer.ID, age(offer.Created), here, cmp.Or(offer.Problem, offer.Title)}
+		t.rows = append(t.rows, tableRow{cells: cells})
 	}
+	t.print(p)
 }
 
 var importCommand = &cli.Command{

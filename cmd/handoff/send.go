@@ -15,7 +15,7 @@ import (
 var sendCommand = &cli.Command{
 	Name:      "send",
 	ArgsUsage: "[REF]",
-	Usage:     "Send a handoff and its unfinished work to another machine or a cloud agent",
+	Usage:     "Send a handoff and its work to another machine or a cloud agent",
 	Description: "It packs the snapshot, its ancestors, its saved work and the unpushed commits, shows them, " +
 		"and asks. The log never travels, but a recovered snapshot quotes it, and each one is named. " +
 		"`--output` writes one git bundle; `--remote` pushes to `refs/handoff/ID` with your own git set-up, " +
@@ -199,7 +199,7 @@ func withdraw(ctx context.Context, c *call, w *handoff.Workspace) error {
 var exportCommand = &cli.Command{
 	Name:      "export",
 	ArgsUsage: "[REF]",
-	Usage:     "Print a handoff as one text for a web chat, a pull request or a ticket",
+	Usage:     "Print a handoff as one text for a web chat or a ticket",
 	Description: "The text is Markdown, and needs nothing else. It has the notes, what they inherit, " +
 		"the branch and the commit, and the uncommitted work as one patch. " +
 		"`git apply FILE` takes the whole text on that commit, and with `--3way` on a later one. " +

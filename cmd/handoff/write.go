@@ -76,8 +76,8 @@ func runWrite(ctx context.Context, c *call, w *handoff.Workspace) error {
 		opts.File = file
 	case isTerminal(os.Stdin):
 		return newError(handoff.Usage, codes.Usage,
-			"write needs a body: run `handoff template > notes.md`, fill that in, "+
-				"then `handoff write --file notes.md`; or pipe it in")
+			handoff.Advicef("write needs a body: run `handoff template > notes.md`, fill that in, "+
+				"then `handoff write --file notes.md`; or pipe it in"))
 	default:
 		opts.Body = os.Stdin
 	}
@@ -224,7 +224,7 @@ func withLaunch(run promptAction) workspaceAction {
 
 		for _, name := range []string{"json", "list", "dry-run"} {
 			if c.flags.Bool(name) {
-				return newError(handoff.Usage, codes.Usage, "--launch and --"+name+" do not go together"+seeCommands)
+				return c.usageError("--launch and --%s do not go together", name)
 			}
 		}
 		launcher, err := handoff.NewLauncher(c.flags.String("launch"))

@@ -43,7 +43,7 @@ func (s *session) deathNotice(ctx context.Context, h Hooked) string {
 	search := s.searchAfter(nil)
 	for _, c := range search.find(ctx, h.Session) {
 		if how := search.death(c); how != "" {
-			return fmt.Sprintf("The last conversation at work in this workspace (%s, %s%s) %s, without a handoff.\n"+
+			return message.Advicef("The last conversation at work in this workspace (%s, %s%s) %s, without a handoff.\n"+
 				"Tell the user so. If they want to continue that work, run `%s`, then `handoff pickup`.",
 				clientTitle(c.Log.Client), message.Age(s.Store.Now().Sub(c.Time)), c.elsewhere, how,
 				c.recoverCommand(nil))
@@ -71,7 +71,7 @@ func (s *session) taskNotice(e *store.Entry) string {
 	if e.Branch != "" {
 		written += fmt.Sprintf(" on the branch %q", message.Line(e.Branch, maxTitleLength))
 	}
-	return fmt.Sprintf("%s: %s, titled %q, written %s.\n"+
+	return message.Advicef("%s: %s, titled %q, written %s.\n"+
 		"Tell the user so. If they want to continue it, use the dbk-pickup skill or run `handoff pickup %s`.",
 		opening, message.Line(e.ID, maxIDLength), message.Line(cmp.Or(e.Title, e.Task), maxTitleLength),
 		written, message.Arg(e.ID))

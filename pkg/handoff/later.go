@@ -47,9 +47,9 @@ type later struct {
 // recoverCommand names the log, unless recover would take it by itself.
 func (c later) recoverCommand(newer []later) string {
 	if c.Log.Path != "" && (logs.IsAstray(c.Log.Path) || slices.ContainsFunc(newer, later.WentOn)) {
-		return "handoff recover --transcript " + message.Arg(c.Log.Path)
+		return message.Program() + " recover --transcript " + message.Arg(c.Log.Path)
 	}
-	return "handoff recover"
+	return message.Program() + " recover"
 }
 
 // laterSearch looks for what came after a snapshot, which may be nil.

@@ -116,6 +116,15 @@ const (
 // Thread returns a handoff's lineage across all worktrees: the root first, each
 // entry before its children, and those oldest first.
 func (w *Workspace) Thread(ctx context.Context, ref string, direction Direction) (*Listing, error) {
+	return w.thread(ctx, ref, direction, false)
+}
+
+// ThreadWithBodies is [Workspace.Thread], and also fills in [Listing.Bodies].
+func (w *Workspace) ThreadWithBodies(ctx context.Context, ref string, direction Direction) (*Listing, error) {
+	return w.thread(ctx, ref, direction, true)
+}
+
+func (w *Workspace) thread(ctx context.Context, ref string, direction Direction, withBodies bool) (*Listing, error) {
 	if !slices.Contains([]Direction{"", Ancestors, Descendants, Both}, direction) {
 		err := message.Usage(codes.Usage, "the direction %s is not known", message.Code(string(direction)))
 		return nil, publicError(ctx, err.WithRemedy("use ancestors, descendants or both"))
@@ -125,13 +134,19 @@ func (w *Workspace) Thread(ctx context.Context, ref string, direction Direction)
 		if err != nil {
 			return nil, err
 		}
-		entries := lists.Map(thread, func(relative store.Relative) Entry {
-			entry := s.entry(relative.Entry)
-			entry.Depth = relative.Depth
-			entry.Current = relative.ID == s.Snapshot.ID
-			return entry
-		})
-		return &Listing{Entries: entries, Total: len(entries), Warnings: s.AllWarnings()}, nil
+		listing := s.listing(lists.Map(thread, func(relative store.Relative) *store.Entry { return relative.Entry }))
+		for i, relative := range thread {
+			listing.Entries[i].Depth = relative.Depth
+			listing.Entries[i].Current = relative.ID == s.Snapshot.ID
+			if withBodies {
+				snap, err := s.Store.Texts.Load(relative.Entry)
+				if err != nil {
+					return nil, err
+				}
+				listing.Bodies = append(listing.Bodies, snap.Body)
+			}
+		}
+		return listing, nil
 	})
 }
 
@@ -196,6 +211,8 @@ type Entry struct {
 // Done, Archive, Clear and Delete changed.
 type Listing struct {
 	Entries []Entry `json:"entries"`
+	// Bodies has the notes of each entry, in their order. Only ThreadWithBodies sets it.
+	Bodies []string `json:"-"`
 	// Total counts the matches before any limit.
 	Total    int                `json:"total"`
 	Warnings []protocol.Finding `json:"warnings"`

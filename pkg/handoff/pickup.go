@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/render"
@@ -129,7 +130,13 @@ func (c *comparison) warnBeforeDelivery() {
 // Text is the delivery for an agent to read: which snapshot it is, what has
 // changed since, the body, what it inherits, and the instruction to report and
 // wait. Unless full is set it has at most 18,000 bytes, and says what was cut.
-func (d *Delivery) Text(full bool) string {
+func (d *Delivery) Text(full bool) string { return d.text(full, false) }
+
+// TerminalText is [Delivery.Text] for a person, and ends with the verdict and the next command. Some agents run
+// their commands on a terminal too, so it is Text if the environment shows one.
+func (d *Delivery) TerminalText(full bool) string { return d.text(full, client.Detect().Name == "") }
+
+func (d *Delivery) text(full, forPerson bool) string {
 	age := time.Since(d.Meta.Created)
 	if !d.at.IsZero() {
 		age = d.at.Sub(d.Meta.Created)
@@ -157,7 +164,8 @@ func (d *Delivery) Text(full bool) string {
 		Others: lists.Map(d.Others, func(e Entry) render.OtherTask {
 			return render.OtherTask{ID: e.ID, Title: e.Title, Branch: e.Branch}
 		}),
-		Warnings: d.Warnings,
+		Warnings:  d.Warnings,
+		ForPerson: forPerson,
 	}.Text(full)
 }
 

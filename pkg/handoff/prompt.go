@@ -138,7 +138,7 @@ func Launchable() (names []string) {
 // sees it, and no flag changes the client's permissions. Once started, the
 // client is the user's to end, so neither ctx nor Ctrl-C ends the wait.
 func (l *Launcher) Run(ctx context.Context, p *Prompt) (int, error) {
-	status, err := l.cli.Run(ctx, p.Workspace, strings.TrimSpace(p.Text))
+	status, err := l.cli.Run(ctx, p.Workspace, p.Text)
 	if err != nil {
 		return 0, newError(message.Environment(codes.Launch, "%s cannot be started: %w", l.client.Title, err).
 			WithRemedy("`handoff prompt %s` prints the text to paste", message.Arg(p.ID)))

@@ -96,7 +96,8 @@ func (r *restoration) withoutRecords() error {
 			WithRemedy("mend it, or move it away so that the vault's copy is used")
 	}
 	return message.NotFound(codes.NoRecords, "%s has no saved work here: it was written without the tool "+
-		"or in another clone (`handoff send` brings the work along)", r.snap.ID)
+		"or in another clone", r.snap.ID).
+		WithRemedy("`handoff send` there brings the work along")
 }
 
 func (r *restoration) refusal(conflicts []changes.Step) error {

@@ -140,7 +140,11 @@ func orEmpty[T any](list []T) []T {
 }
 
 // Version is the release of this module, and of the handoff command.
-const Version = "0.2.0"
+const Version = "0.3.0"
+
+// Advicef is [fmt.Sprintf] for a front end's own advice. Where the handoff command is not on PATH, it puts its
+// path in each command that the format suggests in backquotes, as the library does.
+func Advicef(format string, args ...any) string { return message.Advicef(format, args...) }
 
 // Info describes a workspace and its store.
 type Info struct {

@@ -1,5 +1,5 @@
-// Package hook answers the events of agent clients. README.md says what each
-// client is told.
+// Package hook answers the events of agent clients. cmd/handoff/docs/agents.md says what
+// each client is told.
 //
 // A hook writes nothing in a project, and nothing at all for one with nothing to
 // remember. Its cost does not depend on a log's size.

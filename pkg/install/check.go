@@ -138,6 +138,12 @@ func check(ctx context.Context, opts Options) (*Report, error) {
 			k.report(c, Problem{Code: string(codes.NotInstalled), Severity: severityWarning, Message: text})
 		}
 	}
+	if user.original != "" && !isAbsent(user.Binary) && !user.copyIsCurrent() {
+		text := message.Advicef("%s is a copy of another version; run `handoff install`", user.Binary)
+		k.Problems = append(k.Problems, Problem{
+			Code: string(codes.Outdated), Severity: severityWarning, Message: text, Path: user.Binary, Clients: []string{},
+		})
+	}
 	return k.Report, nil
 }
 
@@ -292,9 +298,9 @@ func (k checker) checkServer(ctx context.Context, file settingsFile, c client.Cl
 // installCommand returns the command that brings a client up to date.
 func (s *setup) installCommand(c client.Client) string {
 	if s.Scope == Project {
-		return "handoff install --scope project --client " + c.Name
+		return message.Program() + " install --scope project --client " + c.Name
 	}
-	return "handoff install --client " + c.Name
+	return message.Program() + " install --client " + c.Name
 }
 
 // pluginProblems warns if a client that is set up also has handoff's plugin, or if the settings
@@ -306,8 +312,8 @@ func (s *setup) pluginProblems(c client.Client) []Problem {
 	}
 	if err == nil {
 		err = message.Refused(codes.PluginDuplicate,
-			"%s also has handoff's plugin, so each skill and tool appears twice; "+
-				"disable the plugin, or run `handoff uninstall --scope %s --client %s`", c.Title, s.Scope, c.Name)
+			"%s also has handoff's plugin, so each skill and tool appears twice", c.Title).
+			WithRemedy("disable the plugin, or run `handoff uninstall --scope %s --client %s`", s.Scope, c.Name)
 	}
 	return []Problem{p.problem(severityWarning, err)}
 }

@@ -26,6 +26,7 @@ const (
 	privateFolderMode = 0o700
 	publicFileMode    = 0o644
 	publicFolderMode  = 0o755
+	programMode       = 0o755
 )
 
 const (

@@ -15,11 +15,10 @@ func TestRefusals(t *testing.T) {
 	home := testenv.Home(t)
 	t.Setenv("PATH", "")
 	for code, opts := range map[string]Options{
-		"no-client":        {},
-		"unknown-client":   {Clients: []string{"emacs"}},
-		"bad-scope":        {Scope: "global"},
-		"no-project":       {Scope: Project, Dir: home},
-		"temporary-binary": {Clients: []string{"pi"}, Binary: "/tmp/go-build1/b001/exe/handoff"},
+		"no-client":      {},
+		"unknown-client": {Clients: []string{"emacs"}},
+		"bad-scope":      {Scope: "global"},
+		"no-project":     {Scope: Project, Dir: home},
 	} {
 		_, err := Install(t.Context(), opts)
 		checkError(t, err, code)

@@ -26,6 +26,7 @@ import (
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/lists"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 	"github.com/handoff/handoff/skills"
 )
@@ -51,7 +52,8 @@ type Options struct {
 	Scope Scope
 	// Dir is the project's folder, which the scope [Project] needs.
 	Dir string
-	// Binary is the path of the handoff command; the default is this program.
+	// Binary is the path of the handoff command; the default is this program or, if that lies where it may
+	// vanish, a copy of it that Install keeps beside its receipts.
 	Binary string
 	// Install adds the hooks. NoHooks makes it take them away and leave them out, also in later runs,
 	// until one has Hooks or an Auto above 0.
@@ -88,11 +90,6 @@ func Install(ctx context.Context, opts Options) (*Result, error) {
 			errors.New("no agent client was found on this machine"),
 			"name one with --client: "+clientChoices())
 	}
-	if s.Scope == User && builtByGoRun(s.Binary) {
-		return nil, newError(handoff.Refused, codes.TemporaryBinary,
-			fmt.Errorf("%s was built by `go run` and is about to vanish", s.Binary),
-			"run `go install ./cmd/handoff`, then `handoff install`")
-	}
 
 	result, err := s.run(ctx)
 	if err != nil {
@@ -122,7 +119,9 @@ func Uninstall(ctx context.Context, opts Options) (*Result, error) {
 type setup struct {
 	// Options has its defaults filled in.
 	Options
-	home         string
+	home string
+	// original is this program's path, if Binary is that of a copy of it.
+	original     string
 	clients      []client.Client
 	uninstalling bool
 	// getenv reads the variables that move the clients' folders.
@@ -162,17 +161,17 @@ func newSetup(opts Options) (*setup, error) {
 	if err != nil {
 		return nil, ioError("%w", err)
 	}
-	opts.Binary, err = binaryPath(opts.Binary)
-	if err != nil {
-		return nil, ioError("%w", err)
-	}
 
 	if opts.Scope == Project && !canBeProject(opts.Dir, home) {
 		return nil, newError(handoff.Usage, codes.NoProject,
 			errors.New("the project scope needs a project's folder, and the home folder is not one"),
 			"run this in a project, or use --scope user")
 	}
-	return &setup{Options: opts, home: home, clients: clients, getenv: os.Getenv, receipts: newReceipts(stateDir)}, nil
+	s := &setup{Options: opts, home: home, clients: clients, getenv: os.Getenv, receipts: newReceipts(stateDir)}
+	if err := s.findBinary(); err != nil {
+		return nil, ioError("%w", err)
+	}
+	return s, nil
 }
 
 // scopeKey is "user", or the project's folder.
@@ -227,7 +226,7 @@ func selectClients(names []string) ([]client.Client, error) {
 		} else {
 			return nil, newError(handoff.Usage, codes.UnknownClient,
 				fmt.Errorf("there is no client %q", name),
-				"use "+clientChoices()+". `handoff doctor` prints the settings for any other MCP client")
+				message.Advicef("use %s. `handoff doctor` prints the settings for any other MCP client", clientChoices()))
 		}
 	}
 	return slices.DeleteFunc(client.All(), func(c client.Client) bool { return !all && !selected[c.Name] }), nil
@@ -246,13 +245,13 @@ func isOnMachine(c client.Client, home string) bool {
 			return true
 		}
 	}
-	return lookPath(c.Command) != ""
+	return isOnPath(c.Command)
 }
 
 // notes lists what a person must still know or do, after these changes, before a client is ready.
 func (s *setup) notes(c client.Client, changes []Change) []string {
 	notes := []string{}
-	if s.Scope == Project && lookPath(serverName) == "" {
+	if s.Scope == Project && message.OnPath() == "" {
 		notes = append(notes, "The project's settings run `handoff`, which is not on your PATH; add its folder.")
 	}
 	if s.Scope == Project && c.ProjectNote != "" {

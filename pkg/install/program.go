@@ -1,18 +1,19 @@
 package install
 
 import (
-	"context"
 	"crypto/sha256"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/handoff/handoff/pkg/handoff"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/message"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 // program is the handoff binary, as settings name it.
@@ -39,24 +40,82 @@ func (p program) isNamed(command string) bool {
 	return name == serverName || slices.Contains(p.paths, command)
 }
 
-// binaryPath returns the absolute path to register: the given one, or else this
-// program's. Package managers keep a link on PATH to a folder that each upgrade
-// replaces, so such a link is preferred to its target.
-func binaryPath(given string) (string, error) {
-	if given != "" {
-		return filepath.Abs(given)
+// findBinary sets the absolute path to register: the given one, or else this program's, or that of a lasting
+// copy of it. Package managers keep a link on PATH to a folder that each upgrade replaces, so such a link is
+// preferred to its target.
+func (s *setup) findBinary() (err error) {
+	if s.Binary != "" {
+		s.Binary, err = filepath.Abs(s.Binary)
+		return err
 	}
 
-	self, err := os.Executable()
+	if s.Binary, err = os.Executable(); err != nil {
+		return fmt.Errorf("find this program's own path: %w", err)
+	}
+	lasting := s.receipts.pathOf(filepath.Join(programsName, serverName))
+	if runtime.GOOS == "windows" {
+		lasting += ".exe"
+	}
+	switch link := message.OnPath(); {
+	case resolve(lasting) == resolve(s.Binary):
+		s.Binary = lasting
+	case link != "" && resolve(link) == resolve(s.Binary) && !builtByGoRun(s.Binary):
+		s.Binary = link
+	case willVanish(s.Binary):
+		s.original = s.Binary
+		s.Binary = lasting
+	}
+	return nil
+}
+
+// willVanish reports whether a binary lies where another program clears up: in a package of npm or its like, in
+// the folders for temporary files and caches, or where `go run` leaves one.
+func willVanish(binary string) bool {
+	cache, _ := os.UserCacheDir()
+	isAround := func(folder string) bool {
+		_, isInside := fsutil.Inside(resolve(folder), resolve(binary))
+		return folder != "" && isInside
+	}
+	return message.InPackage(binary) || isAround(os.TempDir()) || isAround(cache) || builtByGoRun(binary)
+}
+
+// copyIsCurrent reports whether the lasting copy has this program's bytes.
+func (s *setup) copyIsCurrent() bool {
+	original, originalErr := digestOfFile(s.original)
+	copied, err := digestOfFile(s.Binary)
+	return originalErr == nil && err == nil && copied == original
+}
+
+// keepCopy brings the lasting copy of this program up to date, if the settings are to name one.
+func (s *setup) keepCopy(result *Result) error {
+	if s.original == "" || s.Scope != User || s.uninstalling {
+		return nil
+	}
+	change := Change{Path: s.Binary, Action: Updated, Parts: []Part{Program}, Clients: []string{}}
+	if isAbsent(s.Binary) {
+		change.Action = Added
+		change.Reason = "a lasting copy, as the one that you ran may vanish"
+	} else if s.copyIsCurrent() {
+		change.Action = Unchanged
+	}
+	result.Changes = append(result.Changes, change)
+	if s.DryRun || change.Action == Unchanged {
+		return nil
+	}
+
+	program, err := os.ReadFile(s.original)
+	if err == nil && runtime.GOOS == "windows" {
+		_ = removeAtOnce(s.Binary) // A program that is running can be renamed there, but not replaced.
+	}
+	if err == nil {
+		err = writeFile(s.Binary, program, programMode)
+	}
 	if err != nil {
-		return "", fmt.Errorf("find this program's own path: %w", err)
+		return newError(handoff.Environment, codes.TemporaryBinary,
+			fmt.Errorf("nothing was set up, as %s may vanish and cannot be copied: %w", s.original, err),
+			"check the permissions and the free space, or set XDG_STATE_HOME")
 	}
-	link := lookPath(serverName)
-	leadsToSelf := link != "" && resolve(link) == resolve(self)
-	if leadsToSelf && !builtByGoRun(self) {
-		return link, nil
-	}
-	return self, nil
+	return nil
 }
 
 // builtByGoRun reports whether a binary is in one of the two places where
@@ -71,60 +130,8 @@ func builtByGoRun(binary string) bool {
 	return inWorkFolder || inCache
 }
 
-const (
-	probeTimeout = 10 * time.Second
-	maxReplySize = 1 << 20
-
-	// initializeRequest opens the MCP handshake.
-	initializeRequest = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":` +
-		`{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"handoff-doctor","version":"1"}}}`
-)
-
-// lookPath returns where a command is on PATH, or "" if it is not there.
-func lookPath(command string) string {
-	path, err := exec.LookPath(command)
-	if err != nil {
-		return ""
-	}
-	return path
-}
-
-// probeServer starts a program's MCP server as a client would, and ends it
-// again. It returns nil if the server answered the handshake as handoff's.
-func probeServer(ctx context.Context, program string) error {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-
-	cmd := exec.CommandContext(ctx, program, serveCommand)
-	stdin, err := cmd.StdinPipe()
-	if err != nil {
-		return err
-	}
-	stdout, err := cmd.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	defer func() {
-		cancel()
-		_ = cmd.Wait()
-	}()
-
-	// If the program is a wrapper, its child may outlive it and hold the pipe open.
-	context.AfterFunc(ctx, func() { _ = stdout.Close() })
-
-	fmt.Fprintln(stdin, initializeRequest)
-	var reply struct {
-		Result struct{ ServerInfo struct{ Name string } }
-	}
-	err = json.NewDecoder(io.LimitReader(stdout, maxReplySize)).Decode(&reply)
-	if ctx.Err() != nil {
-		return fmt.Errorf("it did not answer in %s", probeTimeout)
-	}
-	if err != nil || reply.Result.ServerInfo.Name != serverName {
-		return errors.New("it did not answer as handoff's MCP server")
-	}
-	return nil
+// isOnPath reports whether a shell finds a command.
+func isOnPath(command string) bool {
+	_, err := exec.LookPath(command)
+	return err == nil
 }

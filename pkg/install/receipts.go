@@ -24,6 +24,7 @@ const (
 	receiptsVersion = 1
 	receiptsName    = "receipts.json"
 	backupsName     = "backups"
+	programsName    = "bin"
 	rewriteName     = "rewrite.json"
 	lockName        = "install.lock"
 )
@@ -211,7 +212,7 @@ func (rs *receipts) save() error {
 // run left, and saves the receipts with the folders that the steps will write
 // in or create. If no step changes anything, it saves nothing.
 func (rs *receipts) begin(steps []*step) error {
-	for _, dir := range append(rs.BusyFolders, rs.dir, rs.pathOf(backupsName)) {
+	for _, dir := range append(rs.BusyFolders, rs.dir, rs.pathOf(backupsName), rs.pathOf(programsName)) {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
 			if fsutil.IsTemp(entry.Name()) {
@@ -238,7 +239,8 @@ func (rs *receipts) begin(steps []*step) error {
 
 // finish must come after the last step. It drops the receipts and folders that
 // are no longer needed, and saves the rest. If nothing is installed any more,
-// it removes the hooks' notes, the receipts' file and the lock's too, and the state folder if we created it.
+// it removes the hooks' notes, the program's copy, the receipts' file and the lock's too, and the state
+// folder if we created it.
 func (rs *receipts) finish() error {
 	rs.BusyFolders = nil
 	maps.DeleteFunc(rs.ByPath, func(path string, r *receipt) bool {
@@ -256,6 +258,7 @@ func (rs *receipts) finish() error {
 	// Other runs may go ahead as soon as the lock's file is gone; [lockState] says how
 	// they cope with the removal of the folder.
 	_ = os.RemoveAll(rs.pathOf(client.NotesName))
+	_ = os.RemoveAll(rs.pathOf(programsName))
 	err := os.Remove(rs.pathOf(receiptsName))
 	if lock := rs.pathOf(lockName); os.Remove(lock) != nil {
 		// Windows removes no open file. So this takes the lock from no run that has it meanwhile.

@@ -62,6 +62,8 @@ const (
 	Skill  Part = "skill"
 	Server Part = "server"
 	Hooks  Part = "hooks"
+	// Program is the lasting copy of a binary that may vanish, such as one in the cache of npx.
+	Program Part = "program"
 )
 
 // Action is what happened to handoff's part of a file or a folder.

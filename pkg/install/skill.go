@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/message"
 )
 
 const (
@@ -80,7 +81,7 @@ type skillComparison struct {
 // compareSkill compares a skill's place with the skill that we would put there.
 // A file, or a link that leads to no folder, is [Foreign].
 func (p *place) compareSkill() (skillComparison, error) {
-	want := p.wantedFiles(nil)
+	want := p.wantedFiles(nil, true)
 	if isAbsent(p.realPath) {
 		return skillComparison{state: Missing, want: want}, nil
 	}
@@ -93,7 +94,7 @@ func (p *place) compareSkill() (skillComparison, error) {
 	if err != nil {
 		return skillComparison{}, err
 	}
-	skill := skillComparison{have: have, want: p.wantedFiles(have), stamped: stamp != ""}
+	skill := skillComparison{have: have, want: p.wantedFiles(have, stamp != ""), stamped: stamp != ""}
 	switch {
 	case maps.Equal(have, skill.want):
 		skill.state = Current
@@ -107,15 +108,25 @@ func (p *place) compareSkill() (skillComparison, error) {
 	return skill, nil
 }
 
-// wantedFiles returns those of the place's skill or extension, given those that it has.
-func (p *place) wantedFiles(have skillFiles) skillFiles {
+// wantedFiles returns those of the place's skill or extension, given those that it has. If handoff is not on
+// PATH, the commands in a skill that we place for the user have the binary's path. They keep it, as it still runs.
+func (p *place) wantedFiles(have skillFiles, isOurs bool) skillFiles {
 	if u := p.uses[0]; u.part == Hooks {
 		return p.setup.extension(u.client, have)
 	}
 	// The name came from the embedded files, and reading those cannot fail.
 	source, _ := fs.Sub(p.setup.skills, filepath.Base(p.path))
-	want, _, _ := readSkill(source)
-	return want
+	plain, _, _ := readSkill(source)
+
+	withPath := skillFiles{}
+	program := message.Arg(filepath.ToSlash(p.setup.Binary)) + " "
+	for name, text := range plain {
+		withPath[name] = strings.NewReplacer("`handoff ", "`"+program, "  handoff ", "  "+program).Replace(text)
+	}
+	if p.setup.Scope == User && isOurs && (message.OnPath() == "" || maps.Equal(have, withPath)) {
+		return withPath
+	}
+	return plain
 }
 
 // addSkill plans to place a skill or to bring it up to date. One that is

@@ -37,8 +37,9 @@ func (s *setup) run(ctx context.Context) (*Result, error) {
 			return nil, err
 		}
 		result, steps := s.plan()
-		result.Changes = lists.Map(steps, func(step *step) Change { return step.Change })
-		return result, nil
+		err := s.keepCopy(result)
+		result.Changes = append(result.Changes, lists.Map(steps, func(step *step) Change { return step.Change })...)
+		return result, err
 	}
 
 	if err := s.receipts.open(ctx); err != nil {
@@ -47,6 +48,9 @@ func (s *setup) run(ctx context.Context) (*Result, error) {
 	defer s.receipts.unlock()
 
 	result, steps := s.plan()
+	if err := s.keepCopy(result); err != nil {
+		return nil, err
+	}
 	if err := s.receipts.begin(steps); err != nil {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ func withCutWarning(warnings []protocol.Finding, leftOut, room int) []protocol.F
 	if leftOut == 0 {
 		return warnings
 	}
-	const message = "%d of the items are left out, as the result would be too long; the `handoff` command shows all"
+	const message = "%d of the items are left out, as the result would be too long; `handoff list --json` shows all"
 	return append(warnings, cutFinding(message, leftOut))
 }
 
@@ -151,17 +151,13 @@ var threadTool = tool{
 }
 
 func (c call) thread(ctx context.Context, in threadArgs) (thread, error) {
-	listing, err := c.workspace.Thread(ctx, in.ID, in.Direction)
+	listing, err := c.workspace.ThreadWithBodies(ctx, in.ID, in.Direction)
 	if err != nil {
 		return thread{}, err
 	}
 	out := thread{Total: listing.Total, Warnings: c.warnings(listing.Warnings)}
-	for _, e := range listing.Entries {
-		snapshot, err := c.workspaceOf(e).Show(ctx, e.ID)
-		if err != nil {
-			return out, err
-		}
-		out.Items = append(out.Items, fullRow{row: c.row(e), Path: e.Path, Content: snapshot.Body})
+	for i, e := range listing.Entries {
+		out.Items = append(out.Items, fullRow{row: c.row(e), Path: e.Path, Content: listing.Bodies[i]})
 	}
 	return out, nil
 }

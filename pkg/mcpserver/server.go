@@ -1,5 +1,4 @@
 // Package mcpserver serves the handoff library over the Model Context Protocol.
-// README.md describes its tools.
 package mcpserver
 
 import (

@@ -182,7 +182,7 @@ const (
 	UnknownClient Code = "unknown-client"
 	// BadScope means that the scope is neither user nor project.
 	BadScope Code = "bad-scope"
-	// TemporaryBinary means that the binary was built by `go run`, and is about to vanish.
+	// TemporaryBinary means that the binary lies where it may vanish, and no lasting copy of it could be made.
 	TemporaryBinary Code = "temporary-binary"
 	// NotInstalled means that a client was found, but is not set up.
 	NotInstalled Code = "not-installed"

@@ -88,7 +88,7 @@ func (e *Error) Reword(format string, args ...any) *Error {
 
 // WithRemedy sets the remedy, and returns the same error.
 func (e *Error) WithRemedy(format string, args ...any) *Error {
-	e.Remedy = fmt.Sprintf(format, args...)
+	e.Remedy = Advicef(format, args...)
 	return e
 }
 
@@ -126,7 +126,7 @@ type Finding struct{ protocol.Finding }
 
 // NewFinding returns a finding whose message is its cause.
 func NewFinding(code codes.Code, severity protocol.Severity, format string, args ...any) *Finding {
-	message := fmt.Sprintf(format, args...)
+	message := Advicef(format, args...)
 	return &Finding{protocol.Finding{Code: string(code), Severity: severity, Message: message}}
 }
 
@@ -143,7 +143,7 @@ func (f *Finding) At(path string, line int) *Finding {
 // WithRemedy adds a remedy to the message, and returns the same finding.
 func (f *Finding) WithRemedy(format string, args ...any) *Finding {
 	f.Cause = f.Message
-	f.Remedy = fmt.Sprintf(format, args...)
+	f.Remedy = Advicef(format, args...)
 	f.Message = Advise(f.Cause, f.Remedy)
 	return f
 }
@@ -164,6 +164,10 @@ func (w *Warnings) Add(code codes.Code, format string, args ...any) *Finding {
 func (w *Warnings) Include(findings ...protocol.Finding) {
 	for _, f := range findings {
 		f.Severity = protocol.SeverityWarning
+		if rest, suggests := strings.CutPrefix(f.Remedy, "`handoff "); suggests {
+			f.Remedy = Advicef("`handoff %s", rest)
+			f.Message = Advise(f.Cause, f.Remedy)
+		}
 		w.added = append(w.added, &Finding{f})
 	}
 }

@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -48,7 +47,7 @@ func (n Notes) CutTo(room int) Notes {
 	lists, forLists := inheritedLists(&n.Inherited)
 	forSections, sectionsByName := sectionClaims(outline)
 	claims := slices.Concat([]*claim{forStray, forDeadEnds}, forLists, forSections)
-	share(claims, room-cutNoticeLength-len(n.Path)-len(unreadText(n.Inherited)))
+	share(claims, room-cutNoticeLength-len(n.Path+message.Program())-len(unreadText(n.Inherited)))
 
 	var c cutter
 	body := c.sections(outline, sectionsByName)
@@ -62,7 +61,7 @@ func (n Notes) CutTo(room int) Notes {
 
 	ownWereCut := c.cutConstraints || lacking(body, "Constraint", stray) != ""
 	leftOut := constraintsLeftOut(ownWereCut, earlier, n.Inherited.Constraints)
-	n.Body = body + fmt.Sprintf(cutNotice, leftOut+message.Codes(cut), message.Line(n.Path, maxPathLength))
+	n.Body = body + message.Advicef(cutNotice, leftOut+message.Codes(cut), message.Line(n.Path, maxPathLength))
 	return n
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
+	"github.com/handoff/handoff/protocol/codes"
 )
 
 const (
@@ -39,6 +40,8 @@ type Delivery struct {
 	Others    []OtherTask
 	// Warnings are printed beside it, and take from its room.
 	Warnings []protocol.Finding
+	// ForPerson ends it with the verdict and the next command, in place of orders for an agent.
+	ForPerson bool
 }
 
 // OtherTask is a handoff that must not be mixed up with the one that is delivered.
@@ -47,8 +50,14 @@ type OtherTask struct{ ID, Title, Branch string }
 // Text returns the delivery. Unless full is set, it cuts the notes and what they
 // inherit to fit [client.MaxResultBytes], and says what it cut.
 func (d Delivery) Text(full bool) string {
-	top := d.Header.text() + d.workText() + d.driftText(full) + checksText(d.Header.Meta, d.Checks) + notesStart
-	bottom := d.afterNotes() + closing
+	top := d.Header.text() + d.workText() + d.verdictText() + d.driftText(full) +
+		checksText(d.Header.Meta, d.Checks) + notesStart
+	opening := cutOpening
+	bottom := d.othersText() + d.parentText() + closing
+	if d.ForPerson {
+		opening = ""
+		bottom = d.othersText() + d.verdictText() + d.nextText()
+	}
 	notes := Notes{Body: withNewline(d.Body), Inherited: d.Inherited, Path: d.Header.Path}
 	text := top + notes.Body + notesEnd + notes.listsText() + bottom
 
@@ -62,8 +71,8 @@ func (d Delivery) Text(full bool) string {
 		return text
 	}
 	Fit(limit, func(room int) int {
-		cut := notes.CutTo(room - len(cutOpening+top+notesEnd+bottom))
-		text = cutOpening + top + cut.Body + notesEnd + cut.listsText() + bottom
+		cut := notes.CutTo(room - len(opening+top+notesEnd+bottom))
+		text = opening + top + cut.Body + notesEnd + cut.listsText() + bottom
 		return printedSize(text)
 	})
 	return text
@@ -104,24 +113,47 @@ func withNewline(text string) string {
 	return text + "\n"
 }
 
-func (d Delivery) driftText(full bool) string {
+func (d Delivery) verdictText() string {
 	meanings := map[string]string{
 		"same":       "Nothing has changed.",
 		"compatible": "The uncommitted work and the key files are intact; check the other changes against the notes.",
 		"unknown":    "Not everything could be compared, so check the notes against the files.",
 		"diverged":   "The workspace is no longer as the notes describe it.",
 	}
-	verdict := fmt.Sprintf("\nSince the handoff: %s. %s\n", d.Verdict, meanings[d.Verdict])
+	return fmt.Sprintf("\nSince the handoff: %s. %s\n", d.Verdict, meanings[d.Verdict])
+}
+
+// nextText names the command for a person to run next.
+func (d Delivery) nextText() string {
+	lost := lists.Find(d.Findings, func(f protocol.Finding) bool { return f.Is(codes.WorkLost) && f.Remedy != "" })
+	isUnsaved := func(f protocol.Finding) bool { return f.Is(codes.ConversationContinued) }
+	switch {
+	case lost.Remedy != "":
+		return "Next: get the lost work back. " + lost.Remedy + "\n"
+	case slices.ContainsFunc(d.Warnings, isUnsaved):
+		return message.Advicef("Next: `handoff to CLIENT` starts an agent on this and on what came after it.\n")
+	}
+	ref := d.Header.ID
+	if !protocol.ValidID(ref) {
+		ref = d.Header.Path
+	}
+	if d.Verdict == "diverged" {
+		return message.Advicef("Next: `handoff diff %s` shows what has changed.\n", message.Arg(ref))
+	}
+	return message.Advicef("Next: `handoff prompt %s` prints the text to paste into an agent.\n", message.Arg(ref))
+}
+
+func (d Delivery) driftText(full bool) string {
 	findings := worstPerFile(d.Findings, d.Header.Meta.Repos)
 	if full {
-		return verdict + findingsText(findings, len(findings), client.MaxResultBytes)
+		return findingsText(findings, len(findings), client.MaxResultBytes)
 	}
 
 	list := findingsText(findings, 8, 400)
 	if len(list) > client.MaxResultBytes/4 {
 		list = findingsText(findings, 1, 300)
 	}
-	return verdict + list
+	return list
 }
 
 // worstPerFile keeps, in their order, the worst finding on each file, and all that are on
@@ -166,8 +198,7 @@ func findingsText(findings []protocol.Finding, perCode, length int) string {
 	return b.String()
 }
 
-// afterNotes names the other tasks, and the parent of the next handoff.
-func (d Delivery) afterNotes() string {
+func (d Delivery) othersText() string {
 	var b strings.Builder
 	if len(d.Others) > 0 {
 		b.WriteString("\nOther tasks are live here; do not mix them with this one:\n")
@@ -179,10 +210,15 @@ func (d Delivery) afterNotes() string {
 		}
 		b.WriteString("\n")
 	}
-	if protocol.ValidID(d.Header.ID) {
-		fmt.Fprintf(&b, "\nWhen you hand this work on, give %s as the parent.", message.Arg(d.Header.ID))
-	}
 	return b.String()
+}
+
+// parentText names the parent of the next handoff.
+func (d Delivery) parentText() string {
+	if !protocol.ValidID(d.Header.ID) {
+		return ""
+	}
+	return "\nWhen you hand this work on, give " + message.Arg(d.Header.ID) + " as the parent."
 }
 
 // The most characters that the header shows of a field, which anyone may have written.

@@ -15,11 +15,9 @@ import (
 )
 
 const (
-	// promptLineLength bounds the prompt's goal and progress, in characters.
+	// promptLineLength bounds the prompt's goal, progress and next step, in characters.
 	promptLineLength = 240
-	// nextStepLength leaves room on the line of progress for the count.
-	nextStepLength = 200
-	maxPathLength  = 2000
+	maxPathLength    = 2000
 )
 
 // Frame holds the first and the last words of the prompt, by which a pasted one is
@@ -65,13 +63,15 @@ func (p Prompt) say(inEnglish, inChinese string) string {
 // Text returns the text that a person pastes into the next agent.
 func (p Prompt) Text() string {
 	lines := []string{p.say(english.FirstWords+" another agent has handed off.", chinese.FirstWords+" AI 助手交接的任务。"), ""}
-	if goal := p.goal(); goal != "" {
-		lines = append(lines, p.say("Goal: ", "目标：")+message.Clauses(goal, promptLineLength))
+	add := func(label, text string) {
+		if text != "" {
+			lines = append(lines, label+message.Clauses(text, promptLineLength))
+		}
 	}
-	if request := p.Outline.LastRequest; request != "" {
-		lines = append(lines, p.say("Last request: ", "最后一次请求：")+message.Clauses(request, promptLineLength))
-	}
-	lines = append(lines, p.say("Progress: ", "进度：")+cmp.Or(p.progress(), p.say("see the snapshot", "见快照")))
+	add(p.say("Goal: ", "目标："), p.goal())
+	add(p.say("Last request: ", "最后一次请求："), p.Outline.LastRequest)
+	add(p.say("Progress: ", "进度："), p.progress())
+	add(p.say("Next: ", "下一步："), p.Outline.NextStep)
 
 	if p.Branch != "" {
 		return strings.Join(slices.Concat(lines, p.onBranch(), []string{""}), "\n")
@@ -95,7 +95,7 @@ func (p Prompt) inWorkspace() []string {
 		"请对这份快照使用 dbk-pickup 技能。没有该技能就运行 `handoff pickup %s`；"+
 			"也没有该命令就直接读取文件，并把其中记录的 git 状态与当前状态对比。")
 	leaveLog := p.say("Leave the transcript unread.", "不要读取对话记录。")
-	return append(lines, "", fmt.Sprintf(steps, message.Arg(p.Path)), leaveLog)
+	return append(lines, "", message.Advicef(steps, message.Arg(p.Path)), leaveLog)
 }
 
 // onBranch does so for a handoff that is on a branch.
@@ -136,25 +136,19 @@ func (p Prompt) goal() string {
 	return name + fmt.Sprintf(p.say("; meet the requirements in %s", "；完成 %s 中的需求"), p.Meta.Spec)
 }
 
-// progress says how far the work is, and what comes next. Only a body that has neither
-// a count nor a next step is told by its first completed item. It may be empty.
+// progress says how far the work is. Only a body that has neither a count nor a next step is told by its first
+// completed item.
 func (p Prompt) progress() string {
-	var parts []string
 	switch {
 	case p.Outline.Spec.Total > 0:
-		parts = append(parts, fmt.Sprintf(p.say("%s requirements done", "需求完成 %s"), p.Outline.Spec))
+		return fmt.Sprintf(p.say("%s requirements done", "需求完成 %s"), p.Outline.Spec)
 	case p.Outline.Tasks.Done > 0:
 		// With no box ticked, what is done stands in plain items, which the count would deny.
-		parts = append(parts, fmt.Sprintf(p.say("%s tasks done", "待办完成 %s"), p.Outline.Tasks))
+		return fmt.Sprintf(p.say("%s tasks done", "待办完成 %s"), p.Outline.Tasks)
+	case p.Outline.NextStep != "":
+		return ""
 	}
-	if p.Outline.NextStep != "" {
-		parts = append(parts, p.say("next: ", "下一步：")+message.Clauses(p.Outline.NextStep, nextStepLength))
-	}
-
-	if len(parts) == 0 {
-		return message.Clauses(firstCompleted(p.Outline), promptLineLength)
-	}
-	return strings.Join(parts, p.say("; ", "；"))
+	return cmp.Or(firstCompleted(p.Outline), p.say("see the snapshot", "见快照"))
 }
 
 // firstCompleted returns the first item or sentence under Completed, without its bullet.

@@ -14,7 +14,7 @@ func TestThePromptTellsTheGoalAndTheProgress(t *testing.T) {
 	}{
 		{
 			body: "## Goal\nShip it\n\n## Next Steps\n- [x] Build\n- [ ] Test\n",
-			want: "Goal: Ship it\nProgress: [1/2] tasks done; next: Test\n",
+			want: "Goal: Ship it\nProgress: [1/2] tasks done\nNext: Test\n",
 		},
 		{
 			prompt: Prompt{ChainGoal: "The first goal"},

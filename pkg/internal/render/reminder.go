@@ -64,7 +64,7 @@ func (r Reminder) Text(wordsIn func(room int) (words string, whole bool, beforeE
 
 	text := top + remindedLists(in)
 	if len(cut) > 0 {
-		text += fmt.Sprintf("[Only the newest are here of: %s. `handoff pickup --peek --full %s` prints all.]\n",
+		text += message.Advicef("[Only the newest are here of: %s. `handoff pickup --peek --full %s` prints all.]\n",
 			strings.Join(cut, ", "), message.Arg(r.ID))
 	}
 	if words != "" {

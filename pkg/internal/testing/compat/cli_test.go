@@ -47,7 +47,10 @@ func TestFlags(t *testing.T) {
 
 	overview, _ := run(t, dir, "--help")
 	addFlags("handoff", overview)
-	for _, command := range commandLine.FindAllStringSubmatch(string(overview), -1) {
+	_, others, _ := strings.Cut(string(overview), "Other commands:")
+	others, _, _ = strings.Cut(others, ".")
+	otherLines := regexp.MustCompile(`[a-z]+`).ReplaceAllString(others, "\n  $0 ")
+	for _, command := range commandLine.FindAllStringSubmatch(string(overview)+otherLines, -1) {
 		help, _ := run(t, dir, command[1], "--help")
 		now.add(command[1])
 		addFlags(command[1], help)
