@@ -143,7 +143,7 @@ func claudePlanEnd(ctx context.Context, log Log, approved time.Time) int64 {
 	src := openFile(log.Path, maxConvertedBytes) // reading the log reports any error
 	defer src.close()
 
-	for l := range src.backward(ctx) {
+	for l := range src.backward(ctx, 0) {
 		if !strings.Contains(l.text, `"ExitPlanMode"`) {
 			continue
 		}

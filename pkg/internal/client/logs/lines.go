@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -106,8 +107,8 @@ func nextLine(r *bufio.Reader) (data []byte, length int64, err error) {
 	return data, length, err
 }
 
-// backward yields every line, the last one first.
-func (s *source) backward(ctx context.Context) iter.Seq[line] {
+// backward is [source.forward] with the last line first.
+func (s *source) backward(ctx context.Context, from int64) iter.Seq[line] {
 	return func(yield func(line) bool) {
 		buffer := make([]byte, min(blockSize, s.size))
 		lineEnd := s.size
@@ -128,7 +129,7 @@ func (s *source) backward(ctx context.Context) iter.Seq[line] {
 				if l.end <= blockEnd {
 					data = block[l.start-blockStart : l.end-blockStart]
 				}
-				if !s.yieldLine(ctx, l, data, yield) {
+				if l.start < from || !s.yieldLine(ctx, l, data, yield) {
 					return
 				}
 				lineEnd = l.start
@@ -136,7 +137,9 @@ func (s *source) backward(ctx context.Context) iter.Seq[line] {
 			blockEnd = blockStart + 1
 		}
 
-		s.yieldLine(ctx, line{start: 0, end: lineEnd}, nil, yield)
+		if from == 0 {
+			s.yieldLine(ctx, line{start: 0, end: lineEnd}, nil, yield)
+		}
 	}
 }
 
@@ -188,123 +191,78 @@ const (
 	keyEnd   = "-----END"
 )
 
-// shrink reads a line of JSON without the middle of each string that is longer
-// than [maxText]. A line that nests too deeply comes back as [tornRecord].
-//
-// It reads the line twice, first to find those strings and then to copy the
-// rest, so that what it leaves out is never in memory.
+// shrink reads a line of JSON without the middle of each string that is longer than [maxText].
+// What it leaves out is never in memory at once. A line that nests too deeply comes back as [tornRecord].
 func shrink(line *io.SectionReader) (string, error) {
-	var scanner lineScanner
-	if err := copyRange(&scanner, line, 0, line.Size()); err != nil {
+	s := shrinker{size: int(line.Size())}
+	if _, err := io.CopyN(&s, line, line.Size()); err != nil {
 		return "", err
 	}
-	if scanner.tooDeep {
+	if s.tooDeep {
 		return tornRecord, nil
 	}
-	longStrings := scanner.finish()
-
-	size := line.Size()
-	for _, long := range longStrings {
-		size -= long.end - long.start - maxText
-	}
-	var out strings.Builder
-	out.Grow(int(size))
-
-	var pos int64
-	for _, long := range longStrings {
-		if err := cmp.Or(copyRange(&out, line, pos, long.start), copyEnds(&out, line, long)); err != nil {
-			return "", err
-		}
-		pos = long.end
-	}
-	err := copyRange(&out, line, pos, line.Size())
-	return out.String(), err
+	s.endString() // which a torn line may leave open
+	return s.kept.String(), nil
 }
 
-// byteRange is the bytes from the offset start up to, but without, the offset end.
-type byteRange struct{ start, end int64 }
-
-// copyRange copies a part of a line, and fails if that is no longer all there.
-func copyRange(w io.Writer, line io.ReaderAt, start, end int64) error {
-	_, err := io.CopyN(w, io.NewSectionReader(line, start, end-start), end-start)
-	return err
-}
-
-// copyEnds writes the two ends of a long string, with [cutMark] between them.
-func copyEnds(out *strings.Builder, line io.ReaderAt, long byteRange) error {
-	buffer := make([]byte, maxKeptEnd)
-	if _, err := line.ReadAt(buffer, long.start); err != nil {
-		return err
-	}
-	out.Write(safeHead(buffer))
-	out.WriteString(cutMark)
-
-	if _, err := line.ReadAt(buffer, long.end-maxKeptEnd); err != nil {
-		return err
-	}
-	out.Write(safeTail(buffer))
-	return nil
-}
-
-// lineScanner is written a line of JSON in pieces, and notes its long strings
-// and whether it nests too deeply.
-type lineScanner struct {
-	longStrings []byteRange
-	tooDeep     bool
-
-	// scanned is the length of the earlier pieces.
-	scanned int64
-	depth   int
-	// stringStart is the offset after the opening quote while inString is set.
-	stringStart              int64
+// shrinker is written a line of JSON in pieces, and keeps all but the middle of its long strings.
+type shrinker struct {
+	kept strings.Builder
+	// size is that of the whole line.
+	size int
+	// text is the string so far while inString is set, or the two ends of a long one.
+	text                     []byte
 	inString, afterBackslash bool
+	depth                    int
+	tooDeep                  bool
 }
 
-// Write scans the next piece of the line. It never fails.
-func (s *lineScanner) Write(piece []byte) (int, error) {
+// Write takes the next piece of the line. It never fails.
+func (s *shrinker) Write(piece []byte) (int, error) {
+	// Growing step by step would take several times the memory of a line that has little to leave out.
+	if s.kept.Len() > MaxLine/16 {
+		s.kept.Grow(s.size - s.kept.Len())
+	}
+	if len(s.text) > 4*maxText {
+		s.text = slices.Delete(s.text, maxText, len(s.text)-maxKeptEnd)
+	}
+
 	// Of a piece that lies within a string, only the backslashes at its end matter. BenchmarkRecover needs this.
 	start := 0
 	if s.inString && !bytes.ContainsRune(piece, '"') {
 		start = len(bytes.TrimRight(piece, `\`))
 		s.afterBackslash = s.afterBackslash && start == 0
+		s.text = append(s.text, piece[:start]...)
 	}
 
-	for i := start; i < len(piece); i++ {
-		switch c := piece[i]; {
-		case s.afterBackslash:
-			s.afterBackslash = false
-		case s.inString && c == '"':
-			s.endString(s.scanned + int64(i))
-		case s.inString:
-			s.afterBackslash = c == '\\'
+	for _, c := range piece[start:] {
+		switch {
+		case s.inString && (c != '"' || s.afterBackslash):
+			s.afterBackslash = c == '\\' && !s.afterBackslash
+			s.text = append(s.text, c)
+			continue
 		case c == '"':
-			s.inString = true
-			s.stringStart = s.scanned + int64(i) + 1
+			s.inString = !s.inString
+			s.endString()
 		case c == '{', c == '[':
 			s.depth++
 			s.tooDeep = s.tooDeep || s.depth > maxDepth
 		case c == '}', c == ']':
 			s.depth--
 		}
+		s.kept.WriteByte(c)
 	}
-	s.scanned += int64(len(piece))
 	return len(piece), nil
 }
 
-func (s *lineScanner) endString(offset int64) {
-	s.inString = false
-	if offset-s.stringStart > maxText {
-		s.longStrings = append(s.longStrings, byteRange{start: s.stringStart, end: offset})
+// endString keeps the string so far or, if that is long, its two ends with [cutMark] between them.
+func (s *shrinker) endString() {
+	if len(s.text) > maxText {
+		tail := s.text[len(s.text)-maxKeptEnd:]
+		s.text = slices.Concat(safeHead(s.text[:maxKeptEnd]), []byte(cutMark), safeTail(tail))
 	}
-}
-
-// finish returns the places of the long strings, without their quotes. A string
-// that a torn line leaves open ends with the line.
-func (s *lineScanner) finish() []byteRange {
-	if s.inString {
-		s.endString(s.scanned)
-	}
-	return s.longStrings
+	s.kept.Write(s.text)
+	s.text = s.text[:0]
 }
 
 // safeHead shortens the start of a JSON string so that it ends between two

@@ -53,17 +53,14 @@ func TestShrinkLeavesNoHalfKey(t *testing.T) {
 }
 
 func TestAnEscapeMayBeSplitBetweenPieces(t *testing.T) {
-	long := strings.Repeat(`\"\\`, maxText/4+1)
-	text := `["` + long + `"]`
+	text := `["` + strings.Repeat(`\"\\`, maxText/4+1) + `",1]`
 
-	var scanner lineScanner
+	var s shrinker
 	for piece := range slices.Chunk([]byte(text), 3) {
-		_, _ = scanner.Write(piece)
+		_, _ = s.Write(piece)
 	}
-
-	want := []byteRange{{start: 2, end: 2 + int64(len(long))}}
-	if got := scanner.finish(); !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
+	if got := s.kept.String(); got != `["`+cutMark+`",1]` {
+		t.Errorf("got %.200s", got)
 	}
 }
 
@@ -81,7 +78,7 @@ func TestBothDirectionsSeeTheSameLines(t *testing.T) {
 
 		src := &source{file: strings.NewReader(text), size: int64(len(text))}
 		forward := slices.Collect(src.forward(t.Context(), 0))
-		backward := slices.Collect(src.backward(t.Context()))
+		backward := slices.Collect(src.backward(t.Context(), 0))
 		slices.Reverse(backward)
 
 		hasText := func(l line, want string) bool { return l.text == want }

@@ -64,8 +64,11 @@ func (l Log) Read(ctx context.Context, progress func(done, total int64), yield f
 	subagents := l.subagents(ctx, math.MaxInt64)
 	yieldAll := subagents.interleave(ctx, yield)
 
+	if l.branch != "" {
+		yield(Event{Kind: Branch, Text: l.branch})
+	}
 	for _, part := range l.parts(ctx, &skipped) {
-		if err := part.read(ctx, progress, yieldAll, &skipped); err != nil {
+		if _, err := part.read(ctx, math.MaxInt64, progress, yieldAll, &skipped); err != nil {
 			return skipped, err
 		}
 	}
@@ -101,13 +104,17 @@ func (l Log) parts(ctx context.Context, skipped *Skipped) []part {
 	return parts
 }
 
-func (p part) read(ctx context.Context, progress func(done, total int64), yield func(Event), skipped *Skipped) error {
+// read yields the events of the part's last maxBytes, and reports whether that is all of it.
+func (p part) read(
+	ctx context.Context, maxBytes int64, progress func(done, total int64), yield func(Event), skipped *Skipped,
+) (whole bool, _ error) {
 	f, src := p.log.open(ctx, maxConvertedBytes)
 	defer src.close()
 	if src.err != nil {
-		return src.err
+		return false, src.err
 	}
 	src.size = min(src.size, p.size)
+	from := max(src.size-maxBytes, 0)
 
 	if progress != nil {
 		passes := int64(1)
@@ -120,15 +127,12 @@ func (p part) read(ctx context.Context, progress func(done, total int64), yield 
 
 	var rewound rangeSet
 	if f.findRewinds != nil {
-		skipped.Forked += f.findRewinds(src.backward(ctx), rewound.add)
+		skipped.Forked += f.findRewinds(src.backward(ctx, from), rewound.add)
 	}
-	if p.log.branch != "" {
-		yield(Event{Kind: Branch, Text: p.log.branch})
-	}
-	lines := f.scan(ctx, src, 0, rewound, yield)
+	lines := f.scan(ctx, src, from, rewound, yield)
 	skipped.Long += lines.Long
 	skipped.Broken += lines.Broken
-	return src.err
+	return from == 0, src.err
 }
 
 // progressMeter returns a function that counts the bytes that the passes over a log have read, and reports
@@ -179,6 +183,7 @@ func (f *format) scan(ctx context.Context, src *source, from int64, rewound rang
 		switch rec, ok := l.record(); {
 		case ok:
 			r.read(rec)
+			out.inSubagent = false
 		case l.text == "":
 			skipped.Long++
 		default:
@@ -248,22 +253,8 @@ func (l Log) Gauge(ctx context.Context, whole bool) (Ending, error) {
 func (l Log) ReadEnd(ctx context.Context, maxBytes int64, yield func(Event)) (whole bool, _ error) {
 	var skipped Skipped
 	parts := l.parts(ctx, &skipped)
-	f, src := l.open(ctx, maxConvertedBytes)
-	defer src.close()
-
-	from := max(src.size-maxBytes, 0)
-	var rewound rangeSet
-	if f.findRewinds != nil {
-		f.findRewinds(func(yield func(line) bool) {
-			for l := range src.backward(ctx) {
-				if l.start < from || !yield(l) {
-					return
-				}
-			}
-		}, rewound.add)
-	}
-	f.scan(ctx, src, from, rewound, yield)
-	return from == 0 && len(parts) == 1 && skipped.Files == 0, src.err
+	whole, err := parts[len(parts)-1].read(ctx, maxBytes, nil, yield, &skipped)
+	return whole && len(parts) == 1 && skipped.Files == 0, err
 }
 
 // ReadLast is [Log.Read] for the last maxBytes, of which subagents' logs take up to

@@ -232,7 +232,7 @@ func FuzzReaders(f *testing.F) {
 			src := &source{file: bytes.NewReader(data), size: int64(len(data))}
 			var rewound rangeSet
 			if format.findRewinds != nil {
-				format.findRewinds(src.backward(t.Context()), rewound.add)
+				format.findRewinds(src.backward(t.Context(), 0), rewound.add)
 			}
 
 			format.scan(t.Context(), src, 0, rewound, func(e Event) {
