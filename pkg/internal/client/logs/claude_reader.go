@@ -23,7 +23,8 @@ func (c *claudeReader) read(rec gjson.Result) {
 	case kind != "user" && r.get("isMeta").Bool():
 	case r.get("isSidechain").Bool():
 		c.out.setTime(r.get("timestamp"))
-		c.out.asSubagent(func() { c.readToolParts(r, claudeContent(r)) })
+		c.out.inSubagent = true
+		c.readToolParts(r, claudeContent(r))
 	case kind == "user":
 		c.readUser(r)
 	case kind == "assistant":
@@ -84,12 +85,11 @@ func (c *claudeReader) readUser(r fields) {
 
 	c.readNotification(text)
 	plan, isPlan := claudePlanIn(r, text)
-	marks := claudeMarks{
-		injected:   r.get("isMeta").Bool(),
-		origin:     r.get("origin").Get("kind").Str,
-		fromSystem: r.get("promptSource").Str == "system",
+	origin := r.get("origin").Get("kind").Str
+	if origin == "" && r.get("promptSource").Str == "system" {
+		origin = "system"
 	}
-	switch speaker := marks.speaker(text); {
+	switch speaker := claudeSpeaker(text, origin, r.get("isMeta").Bool()); {
 	case isPlan:
 		c.out.emitRemark(Approval, plan.text)
 		c.out.emitRemark(Queued, plan.feedback)
@@ -116,8 +116,7 @@ func (c *claudeReader) readAttachment(attachment, timestamp gjson.Result) {
 		c.readNotification(text)
 
 		injected := attachment.Get("isMeta").Bool() || cmp.Or(attachment.Get("commandMode").Str, "prompt") != "prompt"
-		marks := claudeMarks{injected: injected, origin: attachment.Get("origin.kind").Str}
-		if speaker := marks.speaker(text); speaker == byUser {
+		if speaker := claudeSpeaker(text, attachment.Get("origin.kind").Str, injected); speaker == byUser {
 			c.emitQueued(typedWords(text))
 		} else {
 			c.readOthersWords(speaker, text)
@@ -164,8 +163,8 @@ func (c *claudeReader) readToolResult(part fields, details gjson.Result) {
 func claudeResult(call *Event, output string, failed bool, details gjson.Result) result {
 	switch {
 	case call.polls != "":
-		printed, _ := tagContent(output, "output")
-		if status, _ := tagContent(output, "status"); status == "running" {
+		printed := tagContent(output, "output")
+		if tagContent(output, "status") == "running" {
 			return running(call.polls, printed)
 		}
 		r, _ := exitedAfter(output, "<exit_code>", printed)
@@ -254,9 +253,7 @@ func (c *claudeReader) readNotification(text string) {
 	if !strings.HasPrefix(text, "<task-notification>") || !strings.Contains(text, "<status>") {
 		return
 	}
-	job, _ := tagContent(text, "task-id")
-	summary, _ := tagContent(text, "summary")
-	_, end := cutLast(summary, `"`) // which closes the job's description
+	_, end := cutLast(tagContent(text, "summary"), `"`) // which closes the job's description
 	r, _ := exitedAfter(end, "exit code ", "")
-	c.out.finishJob(job, r)
+	c.out.finishJob(tagContent(text, "task-id"), r)
 }

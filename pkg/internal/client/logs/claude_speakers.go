@@ -27,24 +27,17 @@ var (
 	}
 )
 
-// claudeMarks is what the fields of a record or an attachment say of where its message came from.
-type claudeMarks struct {
-	// injected is set on a message that the client wrote in the user's name, and fromSystem on a prompt of its own.
-	injected, fromSystem bool
-	// origin is the kind of sender.
-	origin string
-}
-
-// speaker returns who wrote a message that has these marks.
-func (m claudeMarks) speaker(text string) string {
+// claudeSpeaker returns who wrote a message. Its record or attachment may name the kind of sender as its origin,
+// and may mark it as injected by the client in the user's name.
+func claudeSpeaker(text, origin string, isInjected bool) string {
 	switch {
-	case m.origin == "human" && !m.injected:
+	case origin == "human" && !isInjected:
 		return byUser
-	case m.origin == "peer", m.origin == "coordinator", hasAnyPrefix(text, claudeAgentStarts):
+	case origin == "peer", origin == "coordinator", hasAnyPrefix(text, claudeAgentStarts):
 		return ByAgent
 	case hasAnyPrefix(text, claudeHookStarts):
 		return ByHook
-	case m.injected, m.origin != "", m.fromSystem, hasAnyPrefix(text, claudeOwnStarts):
+	case isInjected, origin != "", hasAnyPrefix(text, claudeOwnStarts):
 		return byClient
 	}
 	return byUser
@@ -105,7 +98,7 @@ func (c *claudeReader) readQueueOperation(operation, content string) {
 
 // typedWords returns the user's words in a queued message. A command of the client has none.
 func typedWords(text string) string {
-	if (claudeMarks{}).speaker(text) != byUser {
+	if claudeSpeaker(text, "", false) != byUser {
 		return ""
 	}
 	text = removeTagged(text, claudeAddedTags...)
@@ -158,13 +151,11 @@ func (c *claudeReader) readRequest(text string) {
 	switch {
 	case strings.HasPrefix(text, "<local-command-"), strings.HasPrefix(text, "<bash-"):
 		c.slashCommand = "" // the client handled it without the model
-		if command, isShell := tagContent(text, "bash-input"); isShell && strings.HasPrefix(text, "<bash-input>") {
-			c.out.emitRemark(Local, "! "+command)
+		if strings.HasPrefix(text, "<bash-input>") {
+			c.out.emitRemark(Local, "! "+tagContent(text, "bash-input"))
 		}
 	case strings.HasPrefix(text, "<command-"):
-		name, _ := tagContent(text, "command-name")
-		args, _ := tagContent(text, "command-args")
-		c.slashCommand = slashCommand(name, args)
+		c.slashCommand = slashCommand(tagContent(text, "command-name"), tagContent(text, "command-args"))
 		if strings.HasPrefix(c.slashCommand, "/compact ") {
 			c.out.emitRemark(Local, c.slashCommand)
 			c.slashCommand = ""

@@ -92,7 +92,7 @@ func (c *clineReader) readAgent(content gjson.Result) {
 	c.out.emitReply(text[:call[0]], true)
 	name := text[call[2]:call[3]]
 	argument := text[call[4]:call[5]]
-	value, _ := tagContent(text[call[0]:], argument)
+	value := tagContent(text[call[0]:], argument)
 	if argument != "command" && argument != "path" {
 		c.out.emitText(Reply, value)
 		return
@@ -128,8 +128,7 @@ func (c *clineReader) readUser(rec, content gjson.Result) {
 	text := removeTagged(contentText(content), "environment_details")
 	var words string
 	for _, tag := range clineUserTags {
-		inner, _ := tagContent(text, tag)
-		words = cmp.Or(words, inner)
+		words = cmp.Or(words, tagContent(text, tag))
 	}
 	_, returned, isResult := strings.Cut(text, "] Result:")
 	switch inner, isTyped := cutOpeningTag(text, "user_input"); {
@@ -196,8 +195,7 @@ func clineResult(text string) result {
 		return r
 	}
 	if strings.HasPrefix(text, clineDenial) {
-		words, _ := tagContent(text, "feedback")
-		return refusedByUser(words)
+		return refusedByUser(tagContent(text, "feedback"))
 	}
 	return failedIf(strings.HasPrefix(text, "The tool execution failed"), text)
 }

@@ -49,12 +49,12 @@ func (c copilotReader) read(rec gjson.Result) {
 	kind := rec.Get("type").Str
 	data := rec.Get("data")
 	c.out.setTime(rec.Get("timestamp"))
-	if rec.Get("agentId").Str != "" || data.Get("parentToolCallId").Str != "" {
-		c.out.asSubagent(func() { c.readTool(kind, data) })
+	c.out.inSubagent = rec.Get("agentId").Str != "" || data.Get("parentToolCallId").Str != ""
+	c.readTool(kind, data)
+	if c.out.inSubagent {
 		return
 	}
 
-	c.readTool(kind, data)
 	switch kind {
 	case "user.message":
 		c.readUser(data)

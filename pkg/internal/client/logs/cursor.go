@@ -62,8 +62,8 @@ func (c cursorReader) read(rec gjson.Result) {
 	hasEnded := rec.Get("type").Str == "turn_ended"
 	switch role := rec.Get("role").Str; {
 	case role == "user":
-		if query, ok := tagContent(text, "user_query"); ok {
-			text = query
+		if strings.Contains(text, "<user_query>") {
+			text = tagContent(text, "user_query")
 		}
 		emitCursorMessage(c.out, removeTagged(text, cursorAddedTags...))
 	case role == "assistant":
@@ -278,11 +278,11 @@ func cursorBubble(db *database, id string, item gjson.Result) gjson.Result {
 }
 
 // exportCursor writes a record for the conversation, and then its messages. One that is missing counts as broken.
-func exportCursor(db *database, id string, out io.Writer) {
+func exportCursor(db *database, id string, printf func(string, ...any)) {
 	composer := cursorValue(db, "cursorDiskKV", "composerData:"+id)
-	fmt.Fprintln(out, oneLine(composer.Get("{name,modelConfig}").Raw))
+	printf("%s\n", oneLine(composer.Get("{name,modelConfig}").Raw))
 	for _, item := range cursorItems(composer) {
-		fmt.Fprintln(out, oneLine(cursorBubble(db, id, item).Raw))
+		printf("%s\n", oneLine(cursorBubble(db, id, item).Raw))
 	}
 }
 

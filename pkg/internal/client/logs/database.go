@@ -30,7 +30,7 @@ type tables struct {
 	list func(ctx context.Context, db *database, file string, want selection) []Log
 	// export writes a conversation as records for the format's reader, one a line.
 	// A write that fails sets the database's err.
-	export func(db *database, id string, out io.Writer)
+	export func(db *database, id string, printf func(string, ...any))
 }
 
 // selection narrows a list of conversations to the one with an id, or to so many that were written last.
@@ -129,29 +129,19 @@ func newestInDatabase(ctx context.Context, scope Scope, file string) (Log, error
 func (f *format) exportFrom(ctx context.Context, log Log, limit int64) *source {
 	return tempSource(func(out io.Writer) error {
 		err := readDatabase(ctx, log.database, f.tables.schemas, func(db *database) {
-			f.tables.export(db, log.ID, &exportWriter{from: db, to: out, left: limit})
+			f.tables.export(db, log.ID, func(format string, args ...any) {
+				written, err := fmt.Fprintf(out, format, args...)
+				if limit -= int64(written); limit < 0 {
+					err = ErrTooLarge
+				}
+				db.err = cmp.Or(db.err, err)
+			})
 		})
 		if err != nil {
 			return fmt.Errorf("%s: %w", log.database, err)
 		}
 		return nil
 	})
-}
-
-// exportWriter makes the reading of a database fail once a write does, or more than left bytes are written.
-type exportWriter struct {
-	from *database
-	to   io.Writer
-	left int64
-}
-
-func (w *exportWriter) Write(p []byte) (n int, err error) {
-	err = ErrTooLarge
-	if w.left -= int64(len(p)); w.left >= 0 {
-		n, err = w.to.Write(p)
-	}
-	w.from.err = cmp.Or(w.from.err, err)
-	return n, err
 }
 
 // oneLine returns stored JSON without line breaks, or null if there is none.

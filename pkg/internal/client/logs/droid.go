@@ -91,10 +91,9 @@ func (d *droidReader) readHook(message gjson.Result) {
 // droidTyped returns what the user typed for a message. For a skill, the log holds it whole before the arguments.
 func droidTyped(text string) string {
 	words := removeTagged(text, "system-reminder", "system-notification")
-	notification, _ := tagContent(text, "system-notification")
+	notification := tagContent(text, "system-notification")
 	if _, skill, ok := strings.Cut(notification, "The user has selected the following skill"); ok {
-		name, _ := tagContent(skill, "name")
-		return slashCommand(name, words)
+		return slashCommand(tagContent(skill, "name"), words)
 	}
 	return words
 }

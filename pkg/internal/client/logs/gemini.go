@@ -156,16 +156,17 @@ func (g *geminiReader) read(rec gjson.Result) {
 	case g.isRestarted && kind == "user" && !g.first.Exists():
 		g.first = gjson.Parse(strings.Clone(rec.Raw))
 	case g.first.Exists() && contentText(rec.Get("content")) == geminiThanks:
-		summary := contentText(g.first.Get("content"))
-		inner, _ := tagContent(summary, "state_snapshot")
 		g.out.setTime(rec.Get("timestamp"))
-		g.out.emitText(Summary, cmp.Or(inner, summary))
+		g.out.emitText(Summary, geminiSummary(contentText(g.first.Get("content"))))
 		*g = geminiReader{out: g.out, seen: g.seen, isReplaying: true}
 	case !g.isReplaying || !rec.Get("content").IsArray():
 		g.finish()
 		g.readMessage(rec)
 	}
 }
+
+// geminiSummary takes a compaction's summary out of any tags around it.
+func geminiSummary(text string) string { return cmp.Or(tagContent(text, "state_snapshot"), text) }
 
 // finish reads the message that was held back, as it is no summary.
 func (g *geminiReader) finish() {
@@ -227,8 +228,8 @@ func (g *geminiReader) readUser(rec gjson.Result, text string) {
 	if g.out.emitIfFromHook(removeTagged(text, geminiAddedTags...)) {
 		return
 	}
-	if hint, ok := tagContent(text, "user_input"); ok && strings.HasPrefix(text, "User steering update:") {
-		g.out.emitRemark(Queued, hint)
+	if strings.HasPrefix(text, "User steering update:") && strings.Contains(text, "<user_input>") {
+		g.out.emitRemark(Queued, tagContent(text, "user_input"))
 		return
 	}
 
@@ -237,8 +238,8 @@ func (g *geminiReader) readUser(rec gjson.Result, text string) {
 		text = typed
 	}
 
-	if summary, ok := tagContent(text, "state_snapshot"); ok && strings.HasPrefix(text, "<") {
-		g.out.emitText(Summary, summary)
+	if strings.HasPrefix(text, "<") && strings.Contains(text, "<state_snapshot>") {
+		g.out.emitText(Summary, tagContent(text, "state_snapshot"))
 		return
 	}
 	g.out.emitText(Request, removeTagged(text, geminiAddedTags...))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -83,11 +82,11 @@ func listSessions(db *database, s schema, want selection) (logs []Log) {
 }
 
 // exportOpencode writes the records of `opencode export`: the session, and then each message with its parts.
-func exportOpencode(db *database, id string, out io.Writer) {
+func exportOpencode(db *database, id string, printf func(string, ...any)) {
 	copies := listSessions(db, opencode2Schema, selection{id: id})
 	originals := listSessions(db, opencodeSchema, selection{id: id})
 	if len(copies) > 0 && (len(originals) == 0 || !originals[0].Updated.After(copies[0].Updated)) {
-		exportOpencode2(db, id, out)
+		exportOpencode2(db, id, printf)
 		return
 	}
 
@@ -97,14 +96,14 @@ func exportOpencode(db *database, id string, out io.Writer) {
 		parts    = `SELECT data FROM part WHERE message_id = ? ORDER BY id`
 	)
 	for row := range db.rows(session, id) {
-		fmt.Fprintf(out, `{"info":{"title":%s,"revert":%s}}`+"\n", row.ColumnText(0), oneLine(row.ColumnText(1)))
+		printf(`{"info":{"title":%s,"revert":%s}}`+"\n", row.ColumnText(0), oneLine(row.ColumnText(1)))
 	}
 	for message := range db.rows(messages, id) {
-		fmt.Fprintf(out, `{"id":%s,"info":%s,"parts":[null`, message.ColumnText(1), oneLine(message.ColumnText(2)))
+		printf(`{"id":%s,"info":%s,"parts":[null`, message.ColumnText(1), oneLine(message.ColumnText(2)))
 		for part := range db.rows(parts, message.ColumnText(0)) {
-			fmt.Fprint(out, ","+oneLine(part.ColumnText(0)))
+			printf(",%s", oneLine(part.ColumnText(0)))
 		}
-		fmt.Fprintln(out, "]}")
+		printf("]}\n")
 	}
 }
 

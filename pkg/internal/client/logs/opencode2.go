@@ -2,9 +2,7 @@ package logs
 
 import (
 	"cmp"
-	"fmt"
 	"html"
-	"io"
 	"path/filepath"
 	"strings"
 
@@ -17,7 +15,7 @@ import (
 var opencode2Tools = map[string]string{"patch": "apply_patch", "execute": "execute code"}
 
 // exportOpencode2 writes the records of `opencode session export`, but names the folder that the session started in.
-func exportOpencode2(db *database, id string, out io.Writer) {
+func exportOpencode2(db *database, id string, printf func(string, ...any)) {
 	const (
 		session = `
 			SELECT json_quote(title), revert, coalesce((
@@ -32,11 +30,11 @@ func exportOpencode2(db *database, id string, out io.Writer) {
 	members := func(object string) string { return strings.TrimPrefix(oneLine(object), "{") }
 
 	for row := range db.rows(session, id) {
-		fmt.Fprintf(out, `{"info":{"title":%s,"revert":%s,%s}`+"\n",
+		printf(`{"info":{"title":%s,"revert":%s,%s}`+"\n",
 			row.ColumnText(0), oneLine(row.ColumnText(1)), members(row.ColumnText(2)))
 	}
 	for row := range db.rows(messages, id) {
-		fmt.Fprintf(out, `{"id":%s,"type":%s,%s`+"\n", row.ColumnText(0), row.ColumnText(1), members(row.ColumnText(2)))
+		printf(`{"id":%s,"type":%s,%s`+"\n", row.ColumnText(0), row.ColumnText(1), members(row.ColumnText(2)))
 	}
 }
 
@@ -52,8 +50,7 @@ func (o *opencodeReader) readMessage2(message fields) {
 	metadata := message.get("metadata")
 	switch kind := message.get("type").Str; {
 	case metadata.Get("source").Str == "goal" && strings.HasPrefix(text, "A goal is now active"):
-		goal, _ := tagContent(text, "untrusted_objective")
-		o.out.emitRemark(Goal, html.UnescapeString(goal))
+		o.out.emitRemark(Goal, html.UnescapeString(tagContent(text, "untrusted_objective")))
 	case kind == "user":
 		o.failure = ""
 		o.out.emitText(Request, opencodeTyped(text))

@@ -92,8 +92,7 @@ func qwenTyped(text string) string {
 		return text
 	}
 	folder, _, _ := strings.Cut(rest, "\n")
-	arguments, _ := tagContent(rest, "skill-args")
-	return slashCommand(lastElement(folder), arguments)
+	return slashCommand(lastElement(folder), tagContent(rest, "skill-args"))
 }
 
 func (q *qwenReader) readReply(rec, parts gjson.Result) {
@@ -120,9 +119,7 @@ func (q *qwenReader) readSystem(subtype string, payload gjson.Result) {
 	case subtype == "slash_command" && payload.Get("sentToModel").Bool():
 		q.command = strings.Clone(payload.Get("rawCommand").Str)
 	case subtype == "chat_compression":
-		summary := contentText(payload.Get("compressedHistory.0.parts"))
-		inner, _ := tagContent(summary, "state_snapshot")
-		q.out.emitText(Summary, cmp.Or(inner, summary))
+		q.out.emitText(Summary, geminiSummary(contentText(payload.Get("compressedHistory.0.parts"))))
 	case event.Get(`event\.name`).Str == "qwen-code.api_error" && !q.isIdle && !event.Get("subagent_name").Exists():
 		q.out.failTurn(event.Get("error_message").Str, event.Get("status_code").String())
 	}

@@ -19,7 +19,7 @@ type stream struct {
 	pending []pendingCall
 	// jobs are the calls that were left running, oldest first.
 	jobs []Event
-	// inSubagent is set while a subagent's record is read.
+	// inSubagent is set by a reader for the rest of a subagent's record that lies among the conversation's own.
 	inSubagent bool
 	// hookReason is what a hook has said, and the client is about to log in the user's name.
 	hookReason string
@@ -57,13 +57,6 @@ func (s *stream) emit(e Event) {
 	if !e.BySubagent || e.isWork() {
 		s.yield(e)
 	}
-}
-
-// asSubagent calls read for a subagent's record that lies among the conversation's own.
-func (s *stream) asSubagent(read func()) {
-	s.inSubagent = true
-	read()
-	s.inSubagent = false
 }
 
 // emitWords emits an event whose text is all that it says, unless that is blank. A request

@@ -12,12 +12,10 @@ import (
 
 // This file holds what the readers share to take a client's texts apart.
 
-// tagContent returns what stands between the first <tag> and its </tag>, and
-// whether text holds the tag.
-func tagContent(text, tag string) (string, bool) {
-	_, rest, ok := strings.Cut(text, "<"+tag+">")
-	content, _, _ := strings.Cut(rest, "</"+tag+">")
-	return strings.TrimSpace(content), ok
+// tagContent returns what stands between the first <tag> and its </tag>, or "".
+func tagContent(text, tag string) string {
+	_, rest, _ := strings.Cut(text, "<"+tag+">")
+	return strings.TrimSpace(cutAtAny(rest, "</"+tag+">"))
 }
 
 // removeTagged removes the tags that a client adds to the user's words, with
