@@ -161,12 +161,8 @@ func (f Folder) In(name string) Folder {
 // Lookup finds a client by its name or an alias, in any letter case.
 func Lookup(name string) (Client, bool) {
 	name = strings.ToLower(strings.TrimSpace(name))
-	for _, c := range table() {
-		if c.Name == name || slices.Contains(c.Aliases, name) {
-			return c, true
-		}
-	}
-	return Client{}, false
+	c := lists.Find(table(), func(c Client) bool { return c.Name == name || slices.Contains(c.Aliases, name) })
+	return c, c.Name != ""
 }
 
 // Names lists the canonical names in the order of the table.

@@ -184,7 +184,7 @@ func (d *Digest) nextSteps(parent Parent) string {
 	}
 	text += "\n"
 
-	var jobs, tasks, steps []string
+	var jobs, tasks []string
 	for _, job := range slices.Backward(d.jobs) {
 		jobs = append(jobs, "Started, and not seen to end: "+code(job.Text, 150))
 	}
@@ -193,9 +193,7 @@ func (d *Digest) nextSteps(parent Parent) string {
 			tasks = append(tasks, "Its task “"+inline(task.Text)+"” is "+inline(cmp.Or(task.Status, "pending")))
 		}
 	}
-	for _, step := range parent.OpenSteps {
-		steps = append(steps, "[ ] "+leading("To do", inline(step)))
-	}
+	steps := lists.Map(parent.OpenSteps, func(step string) string { return "[ ] " + leading("To do", inline(step)) })
 
 	since := message.Count(d.talk.count-d.tasksAfter, "message")
 	return text + titled("Jobs:", list(jobs, 500)) +

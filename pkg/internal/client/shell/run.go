@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 )
@@ -40,15 +41,8 @@ func (r *trackedRun) entries() (entries []entry) {
 		judged.add(c)
 	}
 
-	var told, untold []Command
-	for _, c := range judged.checks {
-		if judged.isToldByStatus(c) {
-			told = append(told, c)
-		} else {
-			untold = append(untold, c)
-		}
-	}
-
+	told := lists.Filter(judged.checks, judged.isToldByStatus)
+	untold := slices.DeleteFunc(slices.Clone(judged.checks), judged.isToldByStatus)
 	if len(told) > 0 && r.Status == protocol.CheckFailed {
 		// Nothing is known of the others, as this failure is all that shows.
 		for _, c := range untold {
@@ -215,13 +209,8 @@ func linesOf(output string) (all lines) {
 
 // endOf returns the lines of an output that may sum it up.
 func endOf(output string) lines {
-	start := len(output)
-	for range maxSummedUp {
-		if start = strings.LastIndexByte(output[:max(start, 0)], '\n'); start < 0 {
-			break
-		}
-	}
-	return linesOf(message.Plain(output[start+1:]))
+	all := strings.Split(output, "\n")
+	return linesOf(message.Plain(strings.Join(all[max(len(all)-maxSummedUp, 0):], "\n")))
 }
 
 func (l lines) has(p message.Regexp) bool { return slices.ContainsFunc(l, p.Matches) }
