@@ -1,5 +1,5 @@
 // Package logs finds the conversation logs of agent clients and reads
-// each as the same small stream of events. README.md lists the formats.
+// each as the same small stream of events. [Clients] names those that are read.
 //
 // Events hold the log's text as it is: redacting it is the caller's job.
 package logs

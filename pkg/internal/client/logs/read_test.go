@@ -212,7 +212,7 @@ func TestProgressRisesToTheSize(t *testing.T) {
 }
 
 func TestOpenRefusesOtherFiles(t *testing.T) {
-	if _, err := Open(t.Context(), Scope{}, "README.md"); !errors.Is(err, ErrUnknownFormat) {
+	if _, err := Open(t.Context(), Scope{}, "event.go"); !errors.Is(err, ErrUnknownFormat) {
 		t.Errorf("a text file: %v", err)
 	}
 	if _, err := Open(t.Context(), Scope{}, "testdata"); !errors.Is(err, fsutil.ErrNotRegular) {
