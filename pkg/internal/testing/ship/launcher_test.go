@@ -16,16 +16,20 @@ func realBinary(t *testing.T) string {
 	return testenv.Read(t, "", testenv.Binary(t))
 }
 
+// binaryOf returns where npm puts the binary for a launcher.
+func binaryOf(script string) string {
+	return filepath.Join(script, "../../../..", platformPackage(), "bin", binaryName(runtime.GOOS))
+}
+
 // launcher lays the packages out as npm does, and returns a command that runs the launcher.
 // The program is the content of the binary. If it is empty, the platform's package is left out.
 func launcher(t *testing.T, program string, args ...string) *exec.Cmd {
 	t.Helper()
-	modules := filepath.Join(testenv.Dir(t), "node_modules")
-	script := filepath.Join(modules, packageName, "bin", "handoff.js")
+	script := filepath.Join(testenv.Dir(t), "node_modules", packageName, "bin", "handoff.js")
 	testenv.Write(t, "", script, testenv.Read(t, top(t), ".ci/npm/handoff.js"))
 
 	if program != "" {
-		binary := filepath.Join(modules, platformPackage(), "bin", binaryName(runtime.GOOS))
+		binary := binaryOf(script)
 		testenv.Write(t, "", binary, program)
 		must(t, os.Chmod(binary, 0o755))
 	}
@@ -44,7 +48,7 @@ func TestLauncherEndsAsTheBinaryDoes(t *testing.T) {
 	}
 	for _, c := range cases {
 		launched := launcher(t, realBinary(t), c.args...)
-		direct := command(t, testenv.Binary(t), c.args...)
+		direct := command(t, binaryOf(launched.Args[1]), c.args...)
 		direct.Dir = launched.Dir
 
 		want := run(t, direct)
