@@ -3,10 +3,8 @@ package git
 import (
 	"cmp"
 	"context"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -14,10 +12,8 @@ import (
 
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
-	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 
 	"github.com/handoff/handoff/pkg/internal/lists"
@@ -34,7 +30,8 @@ type embedded struct{ scope }
 type storage struct {
 	scope
 	config  Settings
-	objects *filesystem.Storage
+	refs    *dotgit.DotGit
+	objects objectStore
 }
 
 // withStorage opens the repository, calls read, and closes the pack files that it used.
@@ -42,7 +39,9 @@ func withStorage[T any](e embedded, read func(*storage) (T, error)) (result T, e
 	s, err := e.open()
 	if err == nil {
 		result, err = read(s)
-		_ = s.objects.Close()
+		for _, folder := range s.objects {
+			_ = folder.Close()
+		}
 	}
 	if err != nil && !errors.Is(err, ErrUnknownCommit) {
 		return result, unreadable(err)
@@ -73,13 +72,9 @@ func (e embedded) open() (*storage, error) {
 		return nil, fmt.Errorf("its refs are kept as %s", refs)
 	}
 
-	files := dotgit.NewRepositoryFilesystem(osfs.New(e.GitDir), osfs.New(e.CommonDir))
-	volumeRoot := filepath.VolumeName(e.CommonDir) + string(filepath.Separator)
-	objects := filesystem.NewStorageWithOptions(files, cache.NewObjectLRUDefault(), filesystem.Options{
-		KeepDescriptors: true,
-		AlternatesFS:    osfs.New(volumeRoot), // a shared clone borrows objects from anywhere
-	})
-	return &storage{scope: e.scope, config: config, objects: objects}, nil
+	refs := dotgit.New(dotgit.NewRepositoryFilesystem(osfs.New(e.GitDir), osfs.New(e.CommonDir)))
+	objects := openObjects(filepath.Join(e.CommonDir, "objects"))
+	return &storage{scope: e.scope, config: config, refs: refs, objects: objects}, nil
 }
 
 func (e embedded) Settings(context.Context) (Settings, error) {
@@ -93,26 +88,21 @@ func (e embedded) Settings(context.Context) (Settings, error) {
 // head returns the current branch, which is empty if HEAD is detached, and the
 // current commit, which is empty if the branch is unborn.
 func (s *storage) head() (branch, commit string, err error) {
-	ref, err := s.objects.Reference(plumbing.HEAD)
-	if err != nil {
-		return "", "", fmt.Errorf("HEAD: %w", err)
-	}
-
-	for followed := 0; ref.Type() == plumbing.SymbolicReference; followed++ {
-		if followed == maxSymbolicRefs {
-			return "", "", errors.New("HEAD is a loop of symbolic refs")
-		}
-
-		branch = strings.TrimPrefix(ref.Target().String(), "refs/heads/")
-		ref, err = s.objects.Reference(ref.Target())
-		if errors.Is(err, plumbing.ErrReferenceNotFound) {
+	name := plumbing.HEAD
+	for range maxSymbolicRefs + 1 {
+		ref, err := s.refs.Ref(name)
+		switch {
+		case errors.Is(err, plumbing.ErrReferenceNotFound) && name != plumbing.HEAD:
 			return branch, "", nil
-		}
-		if err != nil {
+		case err != nil:
 			return "", "", fmt.Errorf("HEAD: %w", err)
+		case ref.Type() != plumbing.SymbolicReference:
+			return branch, ref.Hash().String(), nil
 		}
+		name = ref.Target()
+		branch = strings.TrimPrefix(name.String(), "refs/heads/")
 	}
-	return branch, ref.Hash().String(), nil
+	return "", "", errors.New("HEAD is a loop of symbolic refs")
 }
 
 func (e embedded) Tracked(context.Context) ([]string, error) {
@@ -126,19 +116,17 @@ func (e embedded) CleanedIDs(context.Context, []string) map[string]string { retu
 
 func (e embedded) Resolve(_ context.Context, hash string) (string, error) {
 	return withStorage(e, func(s *storage) (string, error) {
-		candidates, err := s.candidateIDs(hash)
+		ids, err := s.objects.expand(hash)
 		if err != nil {
 			return "", err
 		}
 
 		var commits []string
-		for _, candidate := range candidates {
-			_, err := s.objects.EncodedObject(plumbing.CommitObject, candidate)
-			if err != nil && !errors.Is(err, plumbing.ErrObjectNotFound) {
-				return "", err
-			}
-			if id := candidate.String(); err == nil && strings.HasPrefix(id, hash) && !slices.Contains(commits, id) {
+		for _, id := range ids {
+			if _, err := s.objects.find(plumbing.CommitObject, id); err == nil {
 				commits = append(commits, id)
+			} else if !isNotFound(err) {
+				return "", err
 			}
 		}
 		if len(commits) != 1 {
@@ -146,21 +134,6 @@ func (e embedded) Resolve(_ context.Context, hash string) (string, error) {
 		}
 		return commits[0], nil
 	})
-}
-
-// candidateIDs returns the ids that a hexadecimal prefix may stand for. They can
-// repeat, name a missing object, or differ from the prefix in its last digit.
-func (s *storage) candidateIDs(hash string) ([]plumbing.Hash, error) {
-	if len(hash) == int(SHA1) {
-		return []plumbing.Hash{plumbing.NewHash(hash)}, nil
-	}
-
-	wholeBytes := hash[:len(hash)-len(hash)%2]
-	prefix, err := hex.DecodeString(wholeBytes)
-	if err != nil || len(hash) > int(SHA1) {
-		return nil, ErrUnknownCommit
-	}
-	return s.objects.HashesWithPrefix(prefix)
 }
 
 func (e embedded) Stashes(context.Context) ([]Stash, error) {
@@ -208,7 +181,8 @@ func (e embedded) Header(_ context.Context, id string) (Header, error) {
 }
 
 func (s *storage) commit(id string) (*object.Commit, error) {
-	return object.GetCommit(s.objects, plumbing.NewHash(id))
+	commit := &object.Commit{}
+	return commit, s.objects.decode(id, commit)
 }
 
 func parentsOf(commit *object.Commit) (ids []string) {
@@ -218,31 +192,15 @@ func parentsOf(commit *object.Commit) (ids []string) {
 func (e embedded) Blobs(_ context.Context, ids []string, limit int64, each func(string, []byte)) error {
 	_, err := withStorage(e, func(s *storage) (none struct{}, err error) {
 		for _, id := range ids {
-			data, err := s.blob(id, limit)
-			if err != nil && !errors.Is(err, plumbing.ErrObjectNotFound) {
+			if data, err := s.objects.read(plumbing.BlobObject, id, limit); err != nil && !isNotFound(err) {
 				return none, err
-			}
-			if err == nil && data != nil {
+			} else if data != nil {
 				each(id, data)
 			}
 		}
 		return none, nil
 	})
 	return err
-}
-
-// blob returns a blob's content, which is nil if that is larger than limit bytes.
-func (s *storage) blob(id string, limit int64) ([]byte, error) {
-	blob, err := s.objects.EncodedObject(plumbing.BlobObject, plumbing.NewHash(id))
-	if err != nil || blob.Size() > limit {
-		return nil, err
-	}
-	content, err := blob.Reader()
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(content)
-	return data, errors.Join(err, content.Close())
 }
 
 func (e embedded) Diff(_ context.Context, from, to string) ([]Change, error) {
@@ -315,8 +273,8 @@ func (s *storage) readTree(id string) (map[string]Object, error) {
 	if id == "" || id == SHA1.emptyTree() {
 		return entries, nil
 	}
-	tree, err := object.GetTree(s.objects, plumbing.NewHash(id))
-	if err != nil {
+	var tree object.Tree
+	if err := s.objects.decode(id, &tree); err != nil {
 		return nil, fmt.Errorf("tree %s: %w", Short(id), err)
 	}
 

@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing"
+
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
@@ -113,7 +115,7 @@ func (f *attributeFiles) read(name string) (text string, err error) {
 	if at < 0 {
 		return "", nil
 	}
-	data, err := f.blob(f.indexed[at].object().ID, math.MaxInt64)
+	data, err := f.objects.read(plumbing.BlobObject, f.indexed[at].object().ID, math.MaxInt64)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", name, err)
 	}

@@ -34,22 +34,13 @@ func (e embedded) Branches(context.Context) ([]Branch, error) {
 }
 
 func (s *storage) branches() ([]Branch, error) {
-	refs, err := s.objects.IterReferences()
-	if err != nil {
-		return nil, err
-	}
-
-	var found []*plumbing.Reference
-	err = refs.ForEach(func(ref *plumbing.Reference) error {
-		isBranch := ref.Name().IsBranch() || ref.Name().IsRemote()
-		if isBranch && ref.Type() == plumbing.HashReference {
-			found = append(found, ref)
-		}
-		return nil
+	refs, err := s.refs.Refs()
+	refs = lists.Filter(refs, func(ref *plumbing.Reference) bool {
+		return (ref.Name().IsBranch() || ref.Name().IsRemote()) && ref.Type() == plumbing.HashReference
 	})
-	slices.SortFunc(found, func(a, b *plumbing.Reference) int { return cmp.Compare(a.Name(), b.Name()) })
+	slices.SortFunc(refs, func(a, b *plumbing.Reference) int { return cmp.Compare(a.Name(), b.Name()) })
 
-	branches := lists.Map(found, func(ref *plumbing.Reference) Branch {
+	branches := lists.Map(refs, func(ref *plumbing.Reference) Branch {
 		return Branch{Name: ref.Name().Short(), Tip: ref.Hash().String()}
 	})
 	return branches, err
@@ -65,7 +56,7 @@ func (e embedded) Commits(ctx context.Context, base, tip string) ([]Commit, erro
 		all := walk.only(tipSide)
 		for _, commit := range lists.First(all, MaxCommits) {
 			changes, err := s.changesOf(commit.Commit)
-			isCutOff := errors.Is(err, plumbing.ErrObjectNotFound) && len(walk.cutOff) > 0
+			isCutOff := isNotFound(err) && len(walk.cutOff) > 0
 			if err != nil && !isCutOff {
 				return nil, err
 			}
