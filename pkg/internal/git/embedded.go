@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -169,15 +170,10 @@ func (e embedded) Adding(ctx context.Context, tip, path string) (string, error) 
 }
 
 func (e embedded) Header(_ context.Context, id string) (Header, error) {
-	commit, err := withStorage(e, func(s *storage) (*object.Commit, error) { return s.commit(id) })
-	if err != nil {
-		return Header{}, err
-	}
-	return Header{
-		Parents:   parentsOf(commit),
-		Committed: commit.Committer.When.Unix(),
-		IsAsSent:  isAsSent(commit.Committer.Email, commit.TreeHash.String(), commit.Message),
-	}, nil
+	return withStorage(e, func(s *storage) (Header, error) {
+		data, err := s.objects.read(plumbing.CommitObject, id, math.MaxInt64)
+		return parseHeader(string(data)), err
+	})
 }
 
 func (s *storage) commit(id string) (*object.Commit, error) {

@@ -7,11 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/handoff/handoff/pkg/internal/message"
 )
 
 // maxIncludeDepth is how deep git follows files that include one another.
@@ -205,22 +205,27 @@ const byteOrderMark = "\ufeff"
 // option is one line of a configuration file. Its key is as in [Settings].
 type option struct{ key, value string }
 
+// The parts of a configuration file's syntax.
+const (
+	sectionSyntax = `\[(?P<section>[\w.-]+)(?:[ \t]+(?P<subsection>"(?:[^"\\\n]|\\.)*"))?\]`
+	escapeSyntax  = `\\[\nntb"\\]`
+	valueSyntax   = `(?:` + escapeSyntax + `|"(?:` + escapeSyntax + `|[^"\\\n])*"|[^"\\\n#;])*`
+	optionSyntax  = `(?P<name>[A-Za-z][A-Za-z0-9-]*)[ \t]*(?:(?P<value>=` + valueSyntax + `)(?:[#;].*)?)?(?:\n|$)`
+)
+
 // configItem matches what may come next in a configuration file: white space, a comment, a
 // section with any subsection, or a name with any value.
-var configItem = sync.OnceValue(func() *regexp.Regexp {
-	const (
-		header = `\[(?P<section>[\w.-]+)(?:[ \t]+(?P<subsection>"(?:[^"\\\n]|\\.)*"))?\]`
-		escape = `\\[\nntb"\\]`
-		value  = `(?:` + escape + `|"(?:` + escape + `|[^"\\\n])*"|[^"\\\n#;])*`
-		entry  = `(?P<name>[A-Za-z][A-Za-z0-9-]*)[ \t]*(?:(?P<value>=` + value + `)(?:[#;].*)?)?(?:\n|$)`
-	)
-	return regexp.MustCompile(`^(?:\s+|[#;].*|` + header + `|` + entry + `)`)
-})
+var configItem = message.Pattern(`^(?:\s+|[#;].*|` + sectionSyntax + `|` + optionSyntax + `)`)
+
+// valueMargin matches what stands around a value and adds nothing to it. Before its first character, those are also
+// continued lines and empty quotations.
+var valueMargin = message.Pattern(`^=(?:[[:space:]]|\\\n|"(?:\\\n)*")*|[ \t\r\v\f]+$`)
 
 // parseConfig reads the syntax of git-config(1). go-git's parser loses the order of the options, takes an
 // empty value for a missing one, and refuses both [section.subsection] and a file that is not UTF-8.
 func parseConfig(text string) (options []option, err error) {
 	text = strings.ReplaceAll(strings.TrimPrefix(text, byteOrderMark), "\r\n", "\n")
+	unquote := strings.NewReplacer("\\\n", "", `\n`, "\n", `\t`, "\t", `\b`, "\b", `\"`, `"`, `\\`, `\`, `"`, "")
 	prefix := ""
 	for rest := text; rest != ""; {
 		match := configItem().FindStringSubmatch(rest)
@@ -237,38 +242,9 @@ func parseConfig(text string) (options []option, err error) {
 		case group("section") != "":
 			prefix = strings.ToLower(group("section")) + "."
 		case group("name") != "":
-			value := unquoteValue(strings.TrimPrefix(cmp.Or(group("value"), "true"), "="))
+			value := unquote.Replace(valueMargin().ReplaceAllString(cmp.Or(group("value"), "true"), ""))
 			options = append(options, option{key: prefix + strings.ToLower(group("name")), value: value})
 		}
 	}
 	return options, nil
-}
-
-// unquoteValue drops the quotation marks and the white space around a value, and resolves its escapes.
-func unquoteValue(text string) string {
-	escapes := strings.NewReplacer("\\\n", "", `\n`, "\n", `\t`, "\t", `\b`, "\b", `\"`, `"`, `\\`, `\`)
-	var value, space string
-	isQuoted := false
-	for i := 0; i < len(text); i++ {
-		next := text[i : i+1]
-		if !isQuoted && strings.TrimSpace(next) == "" {
-			space += next
-			continue
-		}
-		if value != "" {
-			value += space
-		}
-		space = ""
-
-		switch next {
-		case `"`:
-			isQuoted = !isQuoted
-		case `\`:
-			value += escapes.Replace(text[i : i+2])
-			i++
-		default:
-			value += next
-		}
-	}
-	return value
 }

@@ -14,7 +14,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
@@ -156,8 +155,7 @@ func (c *fileCheck) sameContent(f trackedFile, a attributes) bool {
 		return false
 	}
 	defer content.Close()
-	sum := sha256.New()
-	ids, err := format.BlobIDs(content, f.info.Size(), sum)
+	sum, ids, err := format.Hash(content, f.info.Size())
 	if err != nil {
 		return false
 	}
@@ -167,7 +165,7 @@ func (c *fileCheck) sameContent(f trackedFile, a attributes) bool {
 	if ids[0] == want || (mayBeConverted && slices.Contains(ids, want)) {
 		return true
 	}
-	return a.conversion() == LFS && format.LFSPointerID(hex.EncodeToString(sum.Sum(nil)), f.info.Size()) == want
+	return a.conversion() == LFS && format.LFSPointerID(sum, f.info.Size()) == want
 }
 
 // addOverlooked adds, for both engines, what `git status` is silent on: the settings, clean submodules and
@@ -284,33 +282,28 @@ func (f Format) newObjectHash(kind string, size int64) hash.Hash {
 	if f == SHA256 {
 		h = sha256.New()
 	}
-	h.Write([]byte(kind + " " + strconv.FormatInt(size, 10) + "\x00"))
+	fmt.Fprintf(h, "%s %d\x00", kind, size)
 	return h
 }
 
-// maxConvertedBytes bounds the content whose line ends [Format.BlobIDs] converts in memory.
+// maxConvertedBytes bounds the content whose line ends [Format.Hash] converts in memory.
 const maxConvertedBytes = 16 << 20
 
-// BlobIDs reads size bytes and returns the ids that git may give them. The first
-// is that of the bytes as they are. Text with CRLF has a second, which git gives
-// it when it converts line ends. What is read is copied to tee, unless that is nil.
-func (f Format) BlobIDs(r io.Reader, size int64, tee io.Writer) ([]string, error) {
-	if tee != nil {
-		r = io.TeeReader(r, tee)
+// Hash reads size bytes, and returns their SHA-256 hash and their [Format.BlobIDsOf].
+func (f Format) Hash(r io.Reader, size int64) (sum string, ids []string, err error) {
+	if size <= maxConvertedBytes {
+		data := make([]byte, size)
+		_, err = io.ReadFull(r, data)
+		return fsutil.Sum(data), f.BlobIDsOf(data), err
 	}
-
-	if size > maxConvertedBytes {
-		h := f.newObjectHash("blob", size)
-		_, err := io.CopyN(h, r, size)
-		return []string{hex.EncodeToString(h.Sum(nil))}, err
-	}
-
-	data := make([]byte, size)
-	_, err := io.ReadFull(r, data)
-	return f.BlobIDsOf(data), err
+	content := sha256.New()
+	blob := f.newObjectHash("blob", size)
+	_, err = io.CopyN(io.MultiWriter(content, blob), r, size)
+	return hex.EncodeToString(content.Sum(nil)), []string{hex.EncodeToString(blob.Sum(nil))}, err
 }
 
-// BlobIDsOf is [Format.BlobIDs] for content in memory.
+// BlobIDsOf returns the ids that git may give to some content. The first is that of the bytes as
+// they are. Text with CRLF has a second, which git gives it when it converts line ends.
 func (f Format) BlobIDsOf(data []byte) []string {
 	ids := []string{f.BlobID(data)}
 	if bytes.Contains(data, []byte("\r\n")) && bytes.IndexByte(data, 0) < 0 {

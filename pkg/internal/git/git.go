@@ -123,8 +123,24 @@ const (
 	TreeTrailer = "Handoff-Tree: "
 )
 
-func isAsSent(committerEmail, tree, message string) bool {
-	return committerEmail == NoEmail || strings.Contains(message, "\n"+TreeTrailer+tree+"\n")
+// parseHeader reads the content of a commit object.
+func parseHeader(commit string) (header Header) {
+	fields, message, _ := strings.Cut(commit, "\n\n")
+	var tree string
+	for line := range strings.SplitSeq(fields, "\n") {
+		switch name, value, _ := strings.Cut(line, " "); name {
+		case "tree":
+			tree = value
+		case "parent":
+			header.Parents = append(header.Parents, value)
+		case "committer":
+			_, address, _ := strings.Cut(value, "<")
+			email, when, _ := strings.Cut(address, "> ")
+			header.IsAsSent = email == NoEmail || strings.Contains(message, "\n"+TreeTrailer+tree+"\n")
+			_, _ = fmt.Sscan(when, &header.Committed) // a time that cannot be read stays zero
+		}
+	}
+	return header
 }
 
 // Branch is a local branch, or a remote one such as origin/main.

@@ -80,8 +80,8 @@ func (rule ignoreRule) matches(name string, isDir bool) bool {
 // from git on classes such as [[:digit:]], on braces, and on letters of several bytes.
 type glob func(name string) bool
 
-// malformed is the glob of a pattern that cannot be read.
-func malformed(string) bool { return false }
+// separator stands for the slash while a glob is matched. It is past the range of bytes, so no class has it.
+const separator = "\u2215"
 
 // globPart matches what may come next in a glob: stars with any slash after them, a class, an
 // escape or one plain character.
@@ -99,7 +99,7 @@ func newGlob(text string, foldCase bool) glob {
 	for rest := bytesAsRunes(text); rest != ""; {
 		part := globPart().FindString(rest)
 		if part == "" {
-			return malformed
+			return func(string) bool { return false }
 		}
 		rest = rest[len(part):]
 
@@ -115,50 +115,34 @@ func newGlob(text string, foldCase bool) glob {
 		case part == "?":
 			expression += "[^/]"
 		case part[0] == '[':
-			class, ok := classExpression(part[1 : len(part)-1])
-			if !ok {
-				return malformed
-			}
-			expression += class
+			expression += classExpression(part[1 : len(part)-1])
 		default:
 			expression += regexp.QuoteMeta(strings.TrimPrefix(part, `\`))
 		}
 		startsName = strings.HasSuffix(part, "/")
 	}
-	pattern, _ := regexp.Compile(expression + "$") // only one that is far too long fails
-	return func(name string) bool { return pattern != nil && pattern.MatchString(bytesAsRunes(name)) }
+	// One that names an unknown class or is far too long fails, and matches nothing.
+	pattern, _ := regexp.Compile(strings.ReplaceAll(expression, "/", separator) + "$")
+	return func(name string) bool {
+		return pattern != nil && pattern.MatchString(strings.ReplaceAll(bytesAsRunes(name), "/", separator))
+	}
 }
 
-// classExpression translates what stands between brackets. No class matches a slash. It reports
-// false for a named class that is not known.
-func classExpression(class string) (expression string, ok bool) {
-	isNegated := strings.IndexAny(class, "!^") == 0
-	if isNegated {
+// classExpression translates what stands between brackets.
+func classExpression(class string) string {
+	expression := "["
+	if strings.IndexAny(class, "!^") == 0 {
+		expression = "[^/"
 		class = class[1:]
 	}
-	var members [256]bool
 	for _, part := range classPart().FindAllStringSubmatch(class, -1) {
-		named, err := regexp.Compile("[" + part[0] + "]")
-		if part[1] == "" && err != nil {
-			return "", false
-		}
-		for b := range members {
-			letter := string(rune(b))
-			isInRange := letter == part[1] || (part[1] <= letter && letter <= part[2])
-			members[b] = members[b] || isInRange || (part[1] == "" && named.MatchString(letter))
+		if first, last := part[1], part[2]; first == "" {
+			expression += part[0]
+		} else {
+			expression += fmt.Sprintf(`\x%02x-\x%02x`, []rune(first)[0], []rune(max(first, last))[0])
 		}
 	}
-
-	expression = "["
-	if isNegated {
-		expression = "[^/"
-	}
-	for b, isMember := range members {
-		if isMember && b != '/' {
-			expression += fmt.Sprintf(`\x%02x`, b)
-		}
-	}
-	return expression + `\x{100}]`, true // which no name has, so that the class is never empty
+	return expression + `\x{100}]` // which no name has, so that the class is never empty
 }
 
 // bytesAsRunes makes a character of each byte, as git compares bytes.

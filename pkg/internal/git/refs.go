@@ -178,7 +178,7 @@ func (r *Repo) Keep(ctx context.Context, keeper Keeper, id, commit string) error
 		return err
 	}
 	if usesReftable {
-		return r.updateRefs(ctx, "update "+ref+" "+commit+"\n")
+		return r.updateRefs(ctx, "update "+ref+" "+commit)
 	}
 
 	gitDir, err := os.OpenRoot(r.CommonDir)
@@ -206,33 +206,28 @@ func (r *Repo) Release(ctx context.Context, ids []string, keepers ...Keeper) err
 	if err := errors.Join(reftableErr, err); err != nil {
 		return err
 	}
-	isPacked := map[string]bool{}
-	for field := range strings.FieldsSeq(packedRefs) {
-		if strings.HasPrefix(field, "refs/handoff-") {
-			isPacked[field] = true
-		}
-	}
+	isKept := func(field string) bool { return strings.HasPrefix(field, "refs/handoff-") }
+	isPacked := lists.Set(lists.Filter(strings.Fields(packedRefs), isKept))
 
-	var deletions strings.Builder
+	var deletions []string
 	for _, keeper := range keepers {
 		for _, id := range ids {
 			ref := string(keeper) + EscapeID(id)
 			file := filepath.Join(r.CommonDir, filepath.FromSlash(ref))
 			_ = os.Remove(file + lockEnding)
 			if usesReftable || isPacked[ref] {
-				deletions.WriteString("delete " + ref + "\n")
+				deletions = append(deletions, "delete "+ref)
 			} else if err := os.Remove(file); err != nil && !fsutil.IsMissing(err) {
 				return err
 			}
 		}
 	}
-	if deletions.Len() == 0 {
+	if len(deletions) == 0 {
 		return nil
 	}
-	return r.updateRefs(ctx, deletions.String())
+	return r.updateRefs(ctx, deletions...)
 }
 
-func (r *Repo) updateRefs(ctx context.Context, commands string) error {
-	args := []string{"update-ref", "--no-deref", "--stdin"}
-	return Command{Dir: r.Top, Args: args, Stdin: strings.NewReader(commands)}.Run(ctx)
+func (r *Repo) updateRefs(ctx context.Context, commands ...string) error {
+	return Command{Dir: r.Top, Args: []string{"update-ref", "--no-deref", "--stdin"}}.WithLines(commands).Run(ctx)
 }

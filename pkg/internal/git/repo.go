@@ -192,6 +192,7 @@ type View struct {
 	State *Status
 	Err   error
 
+	// tracked is shared by the copies of a view.
 	tracked *trackedPaths
 }
 
@@ -265,12 +266,6 @@ func OpenFolder(root, path, engine string) *View {
 	}
 	v.Reader = plainFolder{scope: folder, engine: folder.reader(engine)}
 	return v
-}
-
-// Fresh returns a view of the same repository whose status is yet to be loaded. Both share
-// what [View.Tracked] reads.
-func (v *View) Fresh() *View {
-	return &View{Path: v.Path, Repo: v.Repo, Reader: v.Reader, Err: v.Err, tracked: v.tracked}
 }
 
 // Load reads the status, if there is a repository.

@@ -243,25 +243,9 @@ func (s *system) Adding(ctx context.Context, tip, name string) (string, error) {
 	return strings.TrimSpace(out), err
 }
 
-func (s *system) Header(ctx context.Context, commit string) (header Header, err error) {
+func (s *system) Header(ctx context.Context, commit string) (Header, error) {
 	out, err := s.output(ctx, "cat-file", "--end-of-options", "commit", commit)
-	fields, message, _ := strings.Cut(out, "\n\n")
-	var tree string
-	for line := range strings.SplitSeq(fields, "\n") {
-		switch name, value, _ := strings.Cut(line, " "); name {
-		case "tree":
-			tree = value
-		case "parent":
-			header.Parents = append(header.Parents, value)
-		case "committer":
-			_, address, _ := strings.Cut(value, "<")
-			email, when, _ := strings.Cut(address, "> ")
-			header.IsAsSent = isAsSent(email, tree, message)
-			seconds, _, _ := strings.Cut(when, " ")
-			header.Committed, _ = strconv.ParseInt(seconds, 10, 64)
-		}
-	}
-	return header, err
+	return parseHeader(out), err
 }
 
 // Stashes returns, beside an error, the stashes that git listed before it failed.

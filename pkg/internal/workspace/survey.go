@@ -29,7 +29,7 @@ func (c *Checkout) Survey(ctx context.Context) *changes.Survey {
 	s := &c.surveyor
 	c.surveyed.Do(func() {
 		// The copy has its own status, so that those who ask only for the repository need not wait.
-		s.Survey = changes.NewSurvey(c.Files, c.own.Fresh())
+		s.Survey = changes.NewSurvey(c.Files, new(*c.own))
 		if errors.Is(c.own.Err, git.ErrNoRepository) && s.holdsRepository(c.Files.FS()) {
 			s.Own = git.OpenFolder(s.at.Root, ".", s.engine)
 			s.IsPlain = true

@@ -2,8 +2,6 @@ package changes
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"io/fs"
 	"os"
 	"path"
@@ -215,8 +213,6 @@ func (p place) hashStream(c *Content, format git.Format) error {
 	}
 	defer f.Close()
 
-	sum := sha256.New()
-	c.Blobs, err = format.BlobIDs(f, c.Size, sum)
-	c.SHA256 = hex.EncodeToString(sum.Sum(nil))
+	c.SHA256, c.Blobs, err = format.Hash(f, c.Size)
 	return err
 }
