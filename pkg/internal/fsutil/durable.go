@@ -3,9 +3,11 @@
 package fsutil
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -70,13 +72,18 @@ func Create(root *os.Root, name string, data []byte, perm fs.FileMode) error {
 // A crash can leave it half written, so it is for a temporary name that the
 // caller goes on to [Rename].
 func WriteNew(root *os.Root, name string, data []byte, perm fs.FileMode) error {
+	return CopyNew(root, name, bytes.NewReader(data), perm)
+}
+
+// CopyNew is [WriteNew] for content that is not in memory.
+func CopyNew(root *os.Root, name string, content io.Reader, perm fs.FileMode) error {
 	f, err := OpenFile(root, name, os.O_WRONLY|os.O_EXCL, perm)
 	if err != nil {
 		return err
 	}
 	_ = f.Chmod(perm) // undoes the umask; file systems without modes refuse
 
-	if _, err = f.Write(data); err == nil {
+	if _, err = io.Copy(f, content); err == nil {
 		err = Sync(f)
 	}
 	if err = errors.Join(err, f.Close()); err != nil {

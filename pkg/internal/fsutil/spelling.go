@@ -221,13 +221,5 @@ func (d *Disk) Among(known func() []string, name string) string {
 
 // firstParts returns a path's first n parts, or all if it has no more.
 func firstParts(name string, n int) string {
-	for i := range len(name) {
-		if name[i] == '/' {
-			n--
-		}
-		if n == 0 {
-			return name[:i]
-		}
-	}
-	return name
+	return strings.Join(lists.First(strings.Split(name, "/"), n), "/")
 }

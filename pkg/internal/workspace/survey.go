@@ -151,7 +151,7 @@ func (s *surveyor) membersIn(ctx context.Context, view *git.View) (members []*gi
 			paths = append(paths, e.Path)
 		}
 	}
-	ignored := s.ignoredWhere(view, s.hasGitFolder)
+	ignored := lists.Filter(view.State.Ignored, s.hasGitFolder)
 
 	for _, path := range append(lists.SortedSet(paths), ignored...) {
 		if !s.Tree.IsFolder(path) || s.Member(path) != nil {
@@ -265,26 +265,12 @@ func (s *surveyor) addLinkedRepositories(ctx context.Context, view *git.View) {
 
 // linksOf lists a repository's links, whether git tracks them, ignores them or does neither.
 func (s *surveyor) linksOf(view *git.View) []string {
-	links := slices.Clone(view.State.Links)
-	for _, e := range view.State.Entries {
-		if s.Tree.Look(e.Path).Kind == changes.Link {
-			links = append(links, e.Path)
-		}
-	}
-	links = append(links, s.ignoredWhere(view, func(name string) bool {
+	listed := lists.Filter(git.PathsOf(view.State.Entries), func(name string) bool {
+		return s.Tree.Look(name).Kind == changes.Link
+	})
+	ignored := lists.Filter(view.State.Ignored, func(name string) bool {
 		info, err := os.Lstat(s.at.Join(name))
 		return err == nil && info.Mode().Type() == fs.ModeSymlink
-	})...)
-	return lists.SortedSet(links)
-}
-
-// ignoredWhere returns those of a repository's ignored files and folders that accept accepts. It asks side by side.
-func (s *surveyor) ignoredWhere(view *git.View, accept func(name string) bool) (found []string) {
-	ignored := view.State.Ignored
-	for i, isAccepted := range fsutil.Parallel(len(ignored), func(i int) bool { return accept(ignored[i]) }) {
-		if isAccepted {
-			found = append(found, ignored[i])
-		}
-	}
-	return found
+	})
+	return lists.SortedSet(slices.Concat(view.State.Links, listed, ignored))
 }

@@ -278,18 +278,12 @@ func WithEndsOf(model, text []byte) []byte {
 	if isBinary(model) || isBinary(text) {
 		return text
 	}
-	trimmed := func(data []byte) string {
-		var out strings.Builder
-		for line := range strings.Lines(string(data)) {
-			out.WriteString(trimEnd(line) + "\n")
-		}
-		return out.String()
-	}
 	modelLines := slices.Collect(strings.Lines(string(model)))
 	lines := slices.Collect(strings.Lines(string(text)))
-	from := trimmed(model)
+	from := mapLines(string(model), trimEnd)
+	edits := udiff.Lines(from, mapLines(string(text), trimEnd))
 	inModel, inText, done := 0, 0, 0
-	for _, edit := range append(udiff.Lines(from, trimmed(text)), udiff.Edit{Start: len(from), End: len(from)}) {
+	for _, edit := range append(edits, udiff.Edit{Start: len(from), End: len(from)}) {
 		for range strings.Count(from[done:edit.Start], "\n") {
 			if strings.HasSuffix(modelLines[inModel], "\n") == strings.HasSuffix(lines[inText], "\n") {
 				lines[inText] = modelLines[inModel]

@@ -126,11 +126,13 @@ func HasMarkers(file []byte, label string) bool {
 // the new lines of one, and then those of the other that differ.
 func Union(base, ours, theirs string) string {
 	base = withLineEnd(base)
+	edits := slices.Concat(udiff.Lines(base, withLineEnd(ours)), udiff.Lines(base, withLineEnd(theirs)))
+	slices.SortStableFunc(edits, func(a, b udiff.Edit) int { return a.Start - b.Start })
 
 	var out strings.Builder
 	var added []string
 	end := 0
-	for _, edit := range editsOfBoth(base, withLineEnd(ours), withLineEnd(theirs)) {
+	for _, edit := range slices.Compact(edits) {
 		if edit.Start > end {
 			out.WriteString(base[end:edit.Start])
 			added = nil
@@ -148,13 +150,6 @@ func Union(base, ours, theirs string) string {
 }
 
 func withLineEnd(text string) string { return strings.TrimSuffix(text, "\n") + "\n" }
-
-// editsOfBoth returns the edits that lead from base to either text, in their order and each once.
-func editsOfBoth(base, ours, theirs string) []udiff.Edit {
-	edits := slices.Concat(udiff.Lines(base, ours), udiff.Lines(base, theirs))
-	slices.SortStableFunc(edits, func(a, b udiff.Edit) int { return a.Start - b.Start })
-	return slices.Compact(edits)
-}
 
 func isBinary(data []byte) bool { return bytes.IndexByte(data, 0) >= 0 }
 
@@ -196,10 +191,10 @@ type History struct {
 // their place, and have not come back. Lines that were changed into anything else, or moved, are not undone.
 func (h History) HasUndoneEdit() bool {
 	reverse := h.hunksTo(h.Start)
-	backwards := slices.Concat(reverse, slices.Concat(h.hunksToEach(h.Earlier)...))
-	beside := h.hunksToEach(h.Beside)
+	backwards := slices.Concat(reverse, slices.Concat(lists.Map(h.Earlier, h.hunksTo)...))
+	beside := lists.Map(h.Beside, h.hunksTo)
 	anyBeside := slices.Concat(beside...)
-	later := h.hunksToEach(h.Later)
+	later := lists.Map(h.Later, h.hunksTo)
 
 	for i, hunks := range later {
 		for _, hunk := range hunks {
@@ -223,10 +218,6 @@ func (h History) hunksTo(version []byte) []udiff.Edit {
 		return []udiff.Edit{{End: len(withLF(h.Edited)), New: string(version)}}
 	}
 	return udiff.Lines(withLF(h.Edited), withLF(version))
-}
-
-func (h History) hunksToEach(versions [][]byte) (hunks [][]udiff.Edit) {
-	return lists.Map(versions, h.hunksTo)
 }
 
 // isRearrangement reports whether a hunk brings no text, and takes out only lines that other hunks put back.

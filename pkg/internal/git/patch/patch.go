@@ -43,7 +43,7 @@ func Make(path string, then, now Side, ignoreSpace bool) (f protocol.FileDiff, c
 	f = protocol.FileDiff{Path: path, Change: "modified", Note: cmp.Or(then.Missing, now.Missing)}
 	sameData := bytes.Equal(then.Data, now.Data)
 	if ignoreSpace && !isBinary(then.Data) && !isBinary(now.Data) {
-		sameData = linesWithoutSpace(string(then.Data)) == linesWithoutSpace(string(now.Data))
+		sameData = mapLines(string(then.Data), withoutSpace) == mapLines(string(now.Data), withoutSpace)
 	}
 	if f.Note == "" && sameData && then.Mode == now.Mode {
 		return f, false
@@ -163,8 +163,8 @@ func writeRedacted(out *strings.Builder, from, to, before, after string, ignoreS
 	oldLines := strings.SplitAfter(secrets.RedactLines(before), "\n")
 	newLines := strings.SplitAfter(secrets.RedactLines(after), "\n")
 	if ignoreSpace {
-		before = linesWithoutSpace(before)
-		after = linesWithoutSpace(after)
+		before = mapLines(before, withoutSpace)
+		after = mapLines(after, withoutSpace)
 	}
 
 	diff, lines := compare(from, to, before, after)
@@ -184,11 +184,11 @@ func writeRedacted(out *strings.Builder, from, to, before, after string, ignoreS
 	return added, removed
 }
 
-// linesWithoutSpace keeps the number of lines, and ends each with LF.
-func linesWithoutSpace(text string) string {
+// mapLines applies trim to each line. It keeps the number of lines, and ends each with LF.
+func mapLines(text string, trim func(line string) string) string {
 	var out strings.Builder
 	for line := range strings.Lines(text) {
-		out.WriteString(withoutSpace(line) + "\n")
+		out.WriteString(trim(line) + "\n")
 	}
 	return out.String()
 }

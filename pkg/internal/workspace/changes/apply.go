@@ -3,15 +3,12 @@ package changes
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/lists"
@@ -42,21 +39,12 @@ func Apply(tree *Tree, steps []Step) (int, error) {
 			return int(done.Load()), err
 		}
 	}
-	err := forEach(lists.Filter(steps, func(s Step) bool { return s.Kind != Absent && !s.Respelled }), apply)
+	others := lists.Filter(steps, func(s Step) bool { return s.Kind != Absent && !s.Respelled })
+	err := forEach(others, filesAtOnce, apply)
 
 	// A failed sync loses nothing, as the saved copy remains.
 	_ = syncFolders(tree.root, steps)
 	return int(done.Load()), err
-}
-
-// forEach does steps side by side, and returns the first error.
-func forEach(steps []Step, do func(Step) error) error {
-	var group errgroup.Group
-	group.SetLimit(filesAtOnce)
-	for _, s := range steps {
-		group.Go(func() error { return do(s) })
-	}
-	return group.Wait()
 }
 
 func syncFolders(root *os.Root, steps []Step) (err error) {
@@ -156,7 +144,7 @@ func removeEmpty(root *os.Root, dir string) {
 // BackUp keeps what is now at the steps' paths under the same paths below dest, however
 // large it is, and makes that durable.
 func BackUp(tree *Tree, steps []Step, dest *os.Root) error {
-	if err := forEach(steps, func(s Step) error { return backUp(tree, s, dest) }); err != nil {
+	if err := forEach(steps, filesAtOnce, func(s Step) error { return backUp(tree, s, dest) }); err != nil {
 		return err
 	}
 	return syncFolders(dest, steps)
@@ -181,15 +169,7 @@ func backUp(tree *Tree, s Step, dest *os.Root) error {
 	if err := makeFolders(dest, path.Dir(name)); err != nil {
 		return err
 	}
-	to, err := fsutil.OpenFile(dest, native, os.O_WRONLY|os.O_EXCL, s.Now.Perm)
-	if err != nil {
-		return err
-	}
-
-	// This undoes the umask. A file system without modes refuses, which is harmless.
-	_ = to.Chmod(s.Now.Perm)
-	_, err = io.Copy(to, from)
-	return errors.Join(err, fsutil.Sync(to), to.Close())
+	return fsutil.CopyNew(dest, native, from, s.Now.Perm)
 }
 
 // ReadBackup returns what [BackUp] has kept of a file that had this content.

@@ -164,16 +164,11 @@ func (c *Capture) takeCleanedIDs(ctx context.Context, view *git.View, conversion
 
 // AddKeyFiles fingerprints key files, each once. One that is also work is not read again.
 func (c *Capture) AddKeyFiles(paths []string) {
-	added := make([]File, 0, len(paths)) // the jobs point into it
-	isAdded := map[string]bool{}
+	paths = lists.Filter(lists.SortedSet(paths), func(path string) bool { return c.FindKeyFile(path) == nil })
+	added := lists.Map(paths, func(path string) File { return File{Path: Path(path)} })
 	var jobs []hashJob
-	for _, path := range paths {
-		if isAdded[path] || c.FindKeyFile(path) != nil {
-			continue
-		}
-		isAdded[path] = true
-		added = append(added, File{Path: Path(path)})
-		f := &added[len(added)-1]
+	for i, path := range paths {
+		f := &added[i]
 		if inWork := c.Find(path); inWork != nil && !inWork.InAutostash {
 			f.Content = inWork.Content
 			f.Saved = false

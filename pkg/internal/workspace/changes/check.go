@@ -15,6 +15,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
 )
@@ -84,21 +85,14 @@ func checkFiles(files []File) error {
 	return nil
 }
 
-// checkNesting refuses a file that lies below another file or a link. The work
-// must have passed checkFiles, so that such a file comes before what is below it.
+// checkNesting refuses a file that lies below another file or a link. The work must have passed checkFiles.
 func (s *State) checkNesting() error {
-	files := map[string]bool{}
-	for _, f := range s.Work {
-		if !f.HasBytes() {
-			continue
-		}
-		name := f.Name()
-		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-			if files[dir] {
-				return fmt.Errorf("%s passes through the link or file %s", message.Code(name), message.Code(dir))
+	for _, f := range lists.Filter(s.Work, File.HasBytes) {
+		for dir := path.Dir(f.Name()); dir != "."; dir = path.Dir(dir) {
+			if above := s.Find(dir); above != nil && above.HasBytes() {
+				return fmt.Errorf("%s passes through the link or file %s", message.Code(f.Name()), message.Code(dir))
 			}
 		}
-		files[name] = true
 	}
 	return nil
 }

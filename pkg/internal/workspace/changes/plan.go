@@ -237,7 +237,7 @@ func (p Present) lockedFilter(f File) git.Conversion {
 func (p Present) committed(name string, c Content) bool {
 	head := p.Head[name]
 	// Where there are no links, git checks one out as a file that holds its target.
-	if head.Mode == git.Symlink && p.lacksLinks(name) {
+	if head.Mode == git.Symlink && p.statusOf(name).LacksLinks {
 		c.Kind = Link
 	}
 	if p.ViewOf(name).State == nil || !c.In(head) {

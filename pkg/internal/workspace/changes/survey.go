@@ -65,9 +65,9 @@ func RepoAround[Repo any](name string, own Repo, members []Repo, folderOf func(R
 	return own
 }
 
-// statusOf returns the status of the repository that a file lies in. It is empty if git cannot tell.
+// statusOf returns the status of the repository that a file lies in. If git cannot tell, it lists nothing.
 func (s *Survey) statusOf(name string) *git.Status {
-	return cmp.Or(s.ViewOf(name).State, &git.Status{})
+	return cmp.Or(s.ViewOf(name).State, &git.Status{LacksLinks: runtime.GOOS == "windows"})
 }
 
 // Find returns a file's uncommitted change, and false if it has none or git cannot tell.
@@ -227,7 +227,7 @@ func (s *Survey) WhyUnplaceable(ctx context.Context, state *State, f File) strin
 		return ""
 	case !isAllowedName(name):
 		return "this system does not allow its name"
-	case f.Kind == Link && s.lacksLinks(name):
+	case f.Kind == Link && s.statusOf(name).LacksLinks:
 		return "it is a link, and git makes none here (core.symlinks)"
 	case !s.Tree.Look(name).HasBytes():
 		return ""
@@ -242,13 +242,6 @@ func (s *Survey) WhyUnplaceable(ctx context.Context, state *State, f File) strin
 }
 
 func whyTwin(holder string) string { return "this disk takes its name for " + message.Code(holder) }
-
-func (s *Survey) lacksLinks(name string) bool {
-	if status := s.ViewOf(name).State; status != nil {
-		return status.LacksLinks
-	}
-	return runtime.GOOS == "windows"
-}
 
 // twinKey gives one spelling to the names that the workspace's disk takes for one.
 func (t *Tree) twinKey(name string) string {

@@ -124,8 +124,12 @@ func (t *Tree) byFolder(names []string, visit func(i int, at place)) {
 
 // SideBySide calls do for each item, a few at a time, and returns the first error.
 func SideBySide[T any](items []T, do func(T) error) error {
+	return forEach(items, 2*runtime.GOMAXPROCS(0), do) // as they wait for the disk, too
+}
+
+func forEach[T any](items []T, atOnce int, do func(T) error) error {
 	var group errgroup.Group
-	group.SetLimit(2 * runtime.GOMAXPROCS(0)) // as they wait for the disk, too
+	group.SetLimit(atOnce)
 	for _, item := range items {
 		group.Go(func() error { return do(item) })
 	}

@@ -109,7 +109,6 @@ func (c *call) isOutside(path string) bool { return !c.share.Holds(path) && !c.k
 
 // resolveKeys adds to the report's Keys, which has those of the records, those that only the body names.
 func (c *call) resolveKeys(repos []*comparison) {
-
 	var found workspace.KeyFiles
 	if c.ResolveKeys != nil {
 		var deleted []string
@@ -208,8 +207,8 @@ func (c *call) reportNewMembers(repos []*comparison) {
 // turn an error of git's into a finding.
 type repo struct {
 	*call
-	// view has an error if there is no status, and status is then empty.
-	view   *git.View
+	asker
+	// status is empty if the view has an error.
 	status *git.Status
 	// gitFailed says that an error of git's has been reported.
 	gitFailed bool
@@ -223,7 +222,8 @@ type repo struct {
 }
 
 func newRepo(c *call, view *git.View) *repo {
-	r := &repo{call: c, view: view, status: cmp.Or(view.State, &git.Status{})}
+	r := &repo{call: c, status: cmp.Or(view.State, &git.Status{})}
+	r.asker = asker{view: view, onError: r.reportGitError}
 	r.described = *cmp.Or(Described(c.Meta, view), &protocol.Git{})
 	r.then = changes.Head{Branch: r.described.Branch, Commit: r.described.Commit, Operation: r.described.Operation}
 	if c.State != nil {
@@ -294,20 +294,6 @@ func (r *repo) isClean(ctx context.Context, path string) bool {
 	r.reportGitError(err)
 	_, isTracked := slices.BinarySearch(tracked, path)
 	return isTracked
-}
-
-// diff compares two commits, of which "" is the empty one.
-func (r *repo) diff(ctx context.Context, from, to string) []git.Change {
-	changed, err := r.view.Diff(ctx, from, to)
-	r.reportGitError(err)
-	return changed
-}
-
-// commits is [git.Reader.Commits].
-func (r *repo) commits(ctx context.Context, base, tip string) []git.Commit {
-	commits, err := r.view.Commits(ctx, base, tip)
-	r.reportGitError(err)
-	return commits
 }
 
 // holds reports whether a commit is known to have another in its history.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/git/patch"
-	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/secrets"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
@@ -99,7 +98,6 @@ func (c *contents) conversionOf(ctx context.Context, path string) git.Conversion
 // differs reports whether a file is surely not as it was. If one version was not hashed, only another kind
 // or size can show that, and not even those if the other may be the Git LFS pointer to it.
 func (c *contents) differs(ctx context.Context, file changes.File, now changes.Content) bool {
-
 	isOpaque := func(v changes.Content) bool { return v.Kind == changes.Nested || v.Kind == changes.Special }
 	mayPointTo := func(pointer, to changes.Content) bool { return pointer.Size < git.MaxLFSPointer && !to.Known() }
 	switch {
@@ -189,11 +187,7 @@ func (c *contents) readObjects(ctx context.Context, objects ...git.Object) (text
 		return nil, false
 	}
 
-	ids := lists.Map(objects, func(object git.Object) string { return object.ID })
-	ids = slices.DeleteFunc(ids, func(id string) bool { return id == "" })
-	blobs := map[string][]byte{"": nil}
-	c.reportGitError(c.view.Blobs(ctx, ids, maxProofBytes, func(id string, data []byte) { blobs[id] = data }))
-
+	blobs := c.blobs(ctx, objects...)
 	for _, object := range objects {
 		data, found := blobs[object.ID]
 		if !found {

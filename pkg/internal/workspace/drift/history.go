@@ -95,9 +95,7 @@ func (h *history) headVersion(ctx context.Context, file changes.File) git.Object
 	}
 
 	// An autostash was made on another commit than the recorded one.
-	objects, err := h.view.Tree(ctx, h.status.Commit, []string{file.Name()})
-	h.reportGitError(err)
-	return objects[file.Name()]
+	return h.tree(ctx, h.status.Commit, file.Name())[file.Name()]
 }
 
 func (h *history) reportMemberGone() {

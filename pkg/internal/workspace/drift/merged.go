@@ -57,6 +57,7 @@ func (b *Branches) IsMerged(
 		return false, nil
 	}
 	m := &mergeCheck{Branches: b, branch: branch, recorded: meta.Git.Revision()}
+	m.asker = asker{view: b.view, onError: func(err error) { m.err = cmp.Or(m.err, err) }}
 	m.hadUnknownWork = state == nil && (meta.Git.Dirty == nil || *meta.Git.Dirty)
 	if state != nil {
 		m.recordedTrunks = state.RepoOf("").Trunks
@@ -76,9 +77,9 @@ func (b *Branches) IsMerged(
 	if errors.Is(err, git.ErrUnknownCommit) {
 		return false, nil
 	}
-	m.note(err)
+	m.onError(err)
 	m.made, err = b.view.Repo.CommittedOn(m.branch)
-	m.note(err)
+	m.onError(err)
 	m.findTip(ctx, tips)
 	isMerged := slices.ContainsFunc(b.trunkTips, func(trunk string) bool { return m.isIn(ctx, trunk) })
 	return isMerged && m.err == nil, m.err
@@ -87,6 +88,7 @@ func (b *Branches) IsMerged(
 // mergeCheck is one call of [Branches.IsMerged]. It goes on after an error, and keeps the first.
 type mergeCheck struct {
 	*Branches
+	asker
 	branch string
 	// recorded is the handoff's commit, and tip the branch's last.
 	recorded, tip  string
@@ -96,29 +98,6 @@ type mergeCheck struct {
 	// made are the commits that a reflog shows to be the branch's own.
 	made []string
 	err  error
-}
-
-func (m *mergeCheck) note(err error) { m.err = cmp.Or(m.err, err) }
-
-// forkOf returns the newest commit that two share, or "" if there is none or this clone lacks the first.
-func (m *mergeCheck) forkOf(ctx context.Context, commit, other string) string {
-	if commit == other {
-		return commit
-	}
-	fork, err := m.view.MergeBase(ctx, commit, other)
-	if err != nil && !m.view.Lacks(ctx, commit) {
-		m.note(err)
-	}
-	return fork
-}
-
-func (m *mergeCheck) commits(ctx context.Context, base, tip string) []git.Commit {
-	if base == tip {
-		return nil
-	}
-	commits, err := m.view.Commits(ctx, base, tip)
-	m.note(err)
-	return commits
 }
 
 // findTip takes the local branch, unless a remote's copy is ahead. Of a deleted one it takes the last known commit.
@@ -181,11 +160,10 @@ func (m *mergeCheck) hasCommit(ctx context.Context, trunk, fork, commit string) 
 	if fork == commit || fork == "" || fork == trunk {
 		return fork == commit
 	}
-	edits, err := m.view.Diff(ctx, fork, commit)
-	m.note(err)
+	edits := m.diff(ctx, fork, commit)
 	return len(edits) > 0 && m.eachIsIn(ctx, trunk, fork, edits, func(i int, versions []git.Object) bool {
 		edit := edits[i]
-		readEdited := func() []byte { return m.read(ctx, edit.To)[edit.To.ID] }
+		readEdited := func() []byte { return m.blobs(ctx, edit.To)[edit.To.ID] }
 		return slices.Contains(versions, edit.To) ||
 			(edit.To.ID != edit.From.ID && m.anyHasEdit(ctx, versions, edit.From, readEdited))
 	})
@@ -200,8 +178,7 @@ func (m *mergeCheck) eachIsIn(
 		return true
 	}
 	paths := lists.Map(edits, func(edit git.Change) string { return edit.Path })
-	now, err := m.view.Tree(ctx, trunk, paths)
-	m.note(err)
+	now := m.tree(ctx, trunk, paths...)
 	earlier := sync.OnceValue(func() versionIndex { return indexCommits(m.commits(ctx, since, trunk)) })
 	for i, path := range paths {
 		if accept(i, []git.Object{now[path]}) {
@@ -228,21 +205,12 @@ func (m *mergeCheck) anyHasEdit(
 		return false
 	}
 	edited := readEdited()
-	texts := m.read(ctx, append(versions, base)...)
+	texts := m.blobs(ctx, append(versions, base)...)
 	before, found := texts[base.ID]
-	return edited != nil && (found || base.ID == "") && slices.ContainsFunc(versions, func(v git.Object) bool {
+	return edited != nil && found && slices.ContainsFunc(versions, func(v git.Object) bool {
 		text, found := texts[v.ID]
 		text = patch.AsCheckedOut(text, edited)
 		merged, ok := patch.Merge(patch.AsCheckedOut(before, edited), text, edited)
 		return found && ok && bytes.Equal(merged, text)
 	})
-}
-
-// read returns the content of objects by their ids. It leaves out those that are absent or too large.
-func (m *mergeCheck) read(ctx context.Context, objects ...git.Object) map[string][]byte {
-	isFile := func(o git.Object) bool { return o.ID != "" && o.Mode != git.Submodule }
-	ids := lists.Map(lists.Filter(objects, isFile), func(o git.Object) string { return o.ID })
-	texts := map[string][]byte{}
-	m.note(m.view.Blobs(ctx, ids, maxProofBytes, func(id string, data []byte) { texts[id] = data }))
-	return texts
 }

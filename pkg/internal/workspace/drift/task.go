@@ -106,7 +106,7 @@ func (t *task) looksMerged(ctx context.Context) proof {
 	var start string
 	switch {
 	case t.history.lacksBase:
-		start = t.forkFrom(ctx, t.status.Commit)
+		start = t.forkOf(ctx, t.status.Commit, t.history.base)
 		if start == "" {
 			return failed
 		}
@@ -208,13 +208,13 @@ func (t *task) findStart(ctx context.Context) string {
 		tips = []string{t.tipBeforeMerge(ctx)}
 	}
 	for _, tip := range tips {
-		if fork := t.forkFrom(ctx, tip); fork != "" && (t.start == "" || t.holds(ctx, fork, t.start)) {
+		if fork := t.forkOf(ctx, tip, t.history.base); fork != "" && (t.start == "" || t.holds(ctx, fork, t.start)) {
 			t.start = fork
 		}
 	}
 
 	if t.start == "" || isOnTrunk {
-		fork := t.forkFrom(ctx, t.firstHandoffCommit(ctx))
+		fork := t.forkOf(ctx, t.firstHandoffCommit(ctx), t.history.base)
 		if fork != "" && (t.start == "" || t.holds(ctx, t.start, fork)) {
 			t.start = fork
 		}
@@ -234,19 +234,4 @@ func (t *task) firstHandoffCommit(ctx context.Context) string {
 		t.reportGitError(err)
 	}
 	return commit
-}
-
-// forkFrom returns the newest commit that the base shares with another, or "" if this clone has none.
-func (t *task) forkFrom(ctx context.Context, commit string) string {
-	if commit == "" || t.history.base == "" {
-		return ""
-	}
-	if commit == t.history.base {
-		return commit
-	}
-	fork, err := t.view.MergeBase(ctx, t.history.base, commit)
-	if err != nil && !t.view.Lacks(ctx, commit) {
-		t.reportGitError(err)
-	}
-	return fork
 }

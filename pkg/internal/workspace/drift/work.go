@@ -97,20 +97,19 @@ func (w *work) traceUnchanged(ctx context.Context, file changes.File) {
 	entry, isUncommitted := w.status.Find(path)
 	change, headChanged := w.history.committed[path]
 
-	// HEAD stands in for a commit that cannot be named: a merge, a very old one, or any if the base is not known.
-	place := git.Short(w.status.Commit) + " or earlier"
-	switch {
-	case file.OnlyStaged() && !file.Staged.In(entry.Index) && !w.HasStagedCopy(file):
+	isCommitted := headChanged && (file.In(change.To) || (file.Conversion != "" && change.To.ID != ""))
+	// Without the base, git's silence on a file that differed from the base shows that it was committed.
+	// Git is also silent on one that it now ignores.
+	wouldBeListed := !w.history.baseKnown && w.records.Git != nil && !file.In(file.Base) && !w.Survey.Ignores(path)
+
+	if file.OnlyStaged() && !file.Staged.In(entry.Index) && !w.HasStagedCopy(file) {
 		w.traceStaged(ctx, file)
-	case isUncommitted:
-	case headChanged && (file.In(change.To) || (file.Conversion != "" && change.To.ID != "")):
+	} else if !isUncommitted && (isCommitted || wouldBeListed) {
+		// HEAD stands in for a commit that cannot be named: a merge, a very old one, or any if the base is not known.
+		place := git.Short(w.status.Commit) + " or earlier"
 		if found := w.history.versions.find(path, file.Content); found != nil {
 			place = found.place()
 		}
-		w.note(file, codes.WorkCommitted, Compatible, "was committed as it was, in %s.", place)
-	case !w.history.baseKnown && w.records.Git != nil && !file.In(file.Base) && !w.Survey.Ignores(path):
-		// Without the base, git's silence on a file that differed from the base shows that it was committed.
-		// Git is also silent on one that it now ignores.
 		w.note(file, codes.WorkCommitted, Compatible, "was committed as it was, in %s.", place)
 	}
 }
