@@ -35,6 +35,7 @@ var configCases = []configCase{
 	{name: "option after its header", global: "[a] b = c\n[d][e] f\n"},
 	{name: "no value and an empty one", global: "[a]\nb\nc =\nd = \"\"\n"},
 	{name: "spaces and quotes", global: "[a]\nb =   c  d  \ne = \" f \"g\" \"\n"},
+	{name: "margins", global: "[a]\nb = \"\" c \"\" \nd = \\\n  e \\\n \nf = = g\n"},
 	{name: "escapes", global: "[a]\nb = c\\nd\\te\\bf\\\\g\\\"h\n"},
 	{name: "continued lines", global: "[a]\nb = c \\\n  d\ne = \"f\\\ng\"\n"},
 	{name: "line ends of Windows", global: "\ufeff[a]\r\nb = c \\\r\nd\r\ne\r\n"},

@@ -59,15 +59,11 @@ func (c *configReader) readAll() error {
 			return err
 		}
 	}
-	if err := c.addFile(filepath.Join(c.repo.CommonDir, "config"), 0); err != nil {
-		return err
+	err := c.addFile(filepath.Join(c.repo.CommonDir, "config"), 0)
+	if err == nil && c.settings.Enabled("extensions.worktreeconfig", false) {
+		err = c.addFile(filepath.Join(c.repo.GitDir, "config.worktree"), 0)
 	}
-	if c.settings.Enabled("extensions.worktreeconfig", false) {
-		if err := c.addFile(filepath.Join(c.repo.GitDir, "config.worktree"), 0); err != nil {
-			return err
-		}
-	}
-	return c.addEnvironment()
+	return cmp.Or(err, c.addEnvironment())
 }
 
 func (c *configReader) addEnvironment() error {

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"io/fs"
@@ -18,16 +17,6 @@ import (
 var errIndirectIndex = errors.New("its index is split or sparse")
 
 var errDamagedIndex = errors.New("its index is damaged")
-
-// The places of an entry's fields, which are big-endian. The object's id starts at
-// entryID, and the flags follow that.
-const (
-	entryChanged  = 0
-	entryModified = 8
-	entryMode     = 24
-	entrySize     = 36
-	entryID       = 40
-)
 
 // The bits of an entry's flags, and of its extended flags.
 const (
@@ -124,16 +113,13 @@ func (p *indexParser) entry() (entry indexEntry) {
 	const alignment = 8
 
 	start := len(p.rest)
-	fixed := p.take(entryID + p.idBytes)
-	if p.isDamaged {
-		return entry
-	}
-	field := func(at int) int64 { return int64(binary.BigEndian.Uint32([]byte(fixed[at : at+4]))) }
-	entry.changed = field(entryChanged)*1e9 + field(entryChanged+4)
-	entry.modified = field(entryModified)*1e9 + field(entryModified+4)
-	entry.mode = Mode(field(entryMode))
-	entry.size = uint32(field(entrySize))
-	entry.rawID = fixed[entryID:]
+	entry.changed = p.time()
+	entry.modified = p.time()
+	p.take(8) // the device and the inode
+	entry.mode = Mode(p.number(4))
+	p.take(8) // the owner and the group
+	entry.size = uint32(p.number(4))
+	entry.rawID = p.take(p.idBytes)
 
 	flags := p.number(2)
 	entry.unmerged = flags&flagStage != 0
@@ -180,6 +166,9 @@ func (p *indexParser) text() string {
 	p.take(1)
 	return text
 }
+
+// time reads seconds and nanoseconds, and returns them as nanoseconds.
+func (p *indexParser) time() int64 { return p.number(4)*1e9 + p.number(4) }
 
 // number reads a big-endian number of some bytes.
 func (p *indexParser) number(size int) (number int64) {

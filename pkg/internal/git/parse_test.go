@@ -34,7 +34,7 @@ func TestASubsectionLosesItsQuotesAndEscapes(t *testing.T) {
 
 // FuzzGitIndex checks that an index is read or refused, and never yields more entries than it has room for.
 func FuzzGitIndex(f *testing.F) {
-	const idBytes = 20
+	const statBytes, idBytes = 40, 20
 
 	dir := testenv.Repo(f, "a", "1", "src/long/name", "2", "src/long/other", "3")
 	testenv.Git(f, dir, "update-index", "--skip-worktree", "a")
@@ -46,7 +46,7 @@ func FuzzGitIndex(f *testing.F) {
 	f.Fuzz(func(t *testing.T, index string) {
 		parser := indexParser{rest: index, idBytes: idBytes}
 		entries, _ := parser.parse(everyEntry)
-		if len(entries)*(entryID+idBytes) > len(index) {
+		if len(entries)*(statBytes+idBytes) > len(index) {
 			t.Errorf("%d entries in %d bytes", len(entries), len(index))
 		}
 	})

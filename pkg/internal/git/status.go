@@ -86,17 +86,6 @@ func untrackedEntry(path string, nested bool) Entry {
 	return Entry{Path: path, Unstaged: true, Untracked: true, Nested: nested}
 }
 
-// Undecided lists the entries that are listed only because they may have changes.
-func (s *Status) Undecided() (files []Unseen) {
-	const why = "may or may not have edits, which only converting it as git does would tell"
-	for _, e := range s.Entries {
-		if e.Undecided {
-			files = append(files, Unseen{Path: e.Path, Why: why})
-		}
-	}
-	return files
-}
-
 // Find returns the entry for a path, and false if the path has no uncommitted change.
 func (s *Status) Find(path string) (Entry, bool) {
 	at, found := slices.BinarySearchFunc(s.Entries, Entry{Path: path}, byPath)

@@ -120,14 +120,18 @@ func (s *Survey) Conversions(ctx context.Context, paths []string) (map[string]gi
 	})
 }
 
-// Unseen lists all that no status covers.
+// Unseen lists all that no status covers, and the entries that are listed only because they may have changes.
 func (s *Survey) Unseen() []git.Unseen {
+	const whyUndecided = "may or may not have edits, which only converting it as git does would tell"
+
 	unseen := slices.Clone(s.LeftOut)
 	for _, view := range s.Views() {
 		switch {
 		case view.State != nil:
 			unseen = append(unseen, view.State.Unseen...)
-			unseen = append(unseen, view.State.Undecided()...)
+			for _, e := range lists.Filter(view.State.Entries, func(e git.Entry) bool { return e.Undecided }) {
+				unseen = append(unseen, git.Unseen{Path: e.Path, Why: whyUndecided})
+			}
 		case !view.IsOwn():
 			why := fmt.Sprintf("is a repository that cannot be read (%v)", view.Err)
 			unseen = append(unseen, git.Unseen{Path: view.Path, Why: why})

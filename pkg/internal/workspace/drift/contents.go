@@ -179,23 +179,14 @@ func (c *contents) read(ctx context.Context, content changes.Content) (data []by
 	return data
 }
 
-// readObjects returns, for a proof, the content of files in git, of which an absent one is empty. It
-// reports false if one cannot be read within the bounds.
-func (c *contents) readObjects(ctx context.Context, objects ...git.Object) (texts [][]byte, ok bool) {
+// readObjects is [asker.blobs] for a proof. It reports false if an object cannot be read within the bounds.
+func (c *contents) readObjects(ctx context.Context, objects ...git.Object) (texts map[string][]byte, ok bool) {
 	c.proofs++
 	if c.proofs > maxProofs {
 		return nil, false
 	}
-
-	blobs := c.blobs(ctx, objects...)
-	for _, object := range objects {
-		data, found := blobs[object.ID]
-		if !found {
-			return nil, false
-		}
-		texts = append(texts, data)
-	}
-	return texts, true
+	texts = c.blobs(ctx, objects...)
+	return texts, !slices.ContainsFunc(objects, func(o git.Object) bool { return o.ID != "" && texts[o.ID] == nil })
 }
 
 // leadsTo proves that applying an edit to the version onto gives the version result.
@@ -212,8 +203,13 @@ func (c *contents) leadsTo(ctx context.Context, edit git.Change, onto, result gi
 	if !ok {
 		return untried
 	}
-	merged, ok := patch.Merge(texts[0], texts[1], texts[2])
-	return provedIf(ok && bytes.Equal(merged, texts[3]))
+	merged, ok := patch.Merge(texts[edit.From.ID], texts[onto.ID], texts[edit.To.ID])
+	return provedIf(ok && bytes.Equal(merged, texts[result.ID]))
+}
+
+// mergeInto applies to a file the edit from one blob to another, with the line ends that the file has.
+func mergeInto(file, from, to []byte) (merged []byte, ok bool) {
+	return patch.Merge(patch.AsCheckedOut(from, file), patch.AsCheckedOut(to, file), file)
 }
 
 func isOfSubmodule(edit git.Change) bool {

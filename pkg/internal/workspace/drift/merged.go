@@ -209,8 +209,7 @@ func (m *mergeCheck) anyHasEdit(
 	before, found := texts[base.ID]
 	return edited != nil && found && slices.ContainsFunc(versions, func(v git.Object) bool {
 		text, found := texts[v.ID]
-		text = patch.AsCheckedOut(text, edited)
-		merged, ok := patch.Merge(patch.AsCheckedOut(before, edited), text, edited)
-		return found && ok && bytes.Equal(merged, text)
+		merged, ok := mergeInto(edited, before, text)
+		return found && ok && bytes.Equal(merged, patch.AsCheckedOut(text, edited))
 	})
 }

@@ -58,7 +58,7 @@ func (s *search) editsAreIntact(ctx context.Context, file changes.File, now chan
 	if !ok || loadErr != nil || readErr != nil {
 		return untried
 	}
-	merged, ok := patch.Merge(patch.AsCheckedOut(texts[0], saved), patch.AsCheckedOut(texts[1], saved), saved)
+	merged, ok := mergeInto(saved, texts[file.Base.ID], texts[head.ID])
 	return provedIf(ok && bytes.Equal(merged, current))
 }
 

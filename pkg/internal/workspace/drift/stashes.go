@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/git"
-	"github.com/handoff/handoff/pkg/internal/git/patch"
 	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
@@ -172,7 +171,7 @@ func (s *stashes) isEditKept(ctx context.Context, edit git.Change) proof {
 	if !ok || err != nil {
 		return untried
 	}
-	merged, ok := patch.Merge(patch.AsCheckedOut(texts[0], current), current, patch.AsCheckedOut(texts[1], current))
+	merged, ok := mergeInto(current, texts[edit.From.ID], texts[edit.To.ID])
 	if !ok {
 		return untried
 	}

@@ -125,7 +125,8 @@ func (t *task) wasUndone(ctx context.Context, edit git.Change, ofTask, since []v
 		later = append(later, now)
 	}
 
-	objects := slices.Concat([]git.Object{edit.From, edit.To}, earlier, beside, slices.Compact(later))
+	later = slices.Compact(later)
+	objects := slices.Concat([]git.Object{edit.From, edit.To}, earlier, beside, later)
 	if len(objects) > maxVersions {
 		return untried
 	}
@@ -134,18 +135,18 @@ func (t *task) wasUndone(ctx context.Context, edit git.Change, ofTask, since []v
 		return untried
 	}
 
-	besideAt := 2 + len(earlier)
-	laterAt := besideAt + len(beside)
-	if text != nil {
-		texts = append(texts, text)
+	textOf := func(object git.Object) []byte { return texts[object.ID] }
+	versions := patch.History{
+		Start:   textOf(edit.From),
+		Edited:  textOf(edit.To),
+		Earlier: lists.Map(earlier, textOf),
+		Beside:  lists.Map(beside, textOf),
+		Later:   lists.Map(later, textOf),
 	}
-	return provedIf(patch.History{
-		Start:   texts[0],
-		Edited:  texts[1],
-		Earlier: texts[2:besideAt],
-		Beside:  texts[besideAt:laterAt],
-		Later:   texts[laterAt:],
-	}.HasUndoneEdit())
+	if text != nil {
+		versions.Later = append(versions.Later, text)
+	}
+	return provedIf(versions.HasUndoneEdit())
 }
 
 // versionNow returns what git would store of a file now, and its text if only the disk has that. Of work, which
