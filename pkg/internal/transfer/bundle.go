@@ -2,7 +2,7 @@ package transfer
 
 import (
 	"bufio"
-	"compress/zlib"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/hex"
@@ -10,6 +10,9 @@ import (
 	"io"
 	"os"
 	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/message"
@@ -135,8 +138,8 @@ func checkBundle(bundle bundleReader) (header bundleHeader, pack *io.SectionRead
 	if size > maxBundleBytes {
 		return header, nil, tooLarge("the bundle", maxBundleBytes)
 	}
-	err = checkPack(io.NewSectionReader(bundle, start, size-start), header.format)
-	return header, io.NewSectionReader(bundle, start, size-start), err
+	pack = io.NewSectionReader(bundle, start, size-start)
+	return header, pack, checkPack(pack, header.format)
 }
 
 // buildBundle writes bundleFile: the offer's commit with its history, down to the prerequisites.
@@ -188,39 +191,20 @@ func (s *scratchRepo) importBundle(ctx context.Context, bundle bundleReader) (Of
 	return header.offer, err
 }
 
-// The first byte of an object in a pack, as gitformat-pack(5) gives it. From the
-// top, it has one bit that says whether the size goes on in further bytes, three
-// bits for the object's kind, and the lowest four bits of the size.
-const (
-	sizeContinues = 0b1000_0000
-	kindMask      = 0b0111_0000
-	lowSizeMask   = 0b0000_1111
-	lowSizeBits   = 4
-)
-
-// The two kinds of object that are stored as changes to another, their base.
-const (
-	offsetDelta = 6 // names its base by its place in the pack
-	refDelta    = 7 // names its base by its id
-)
-
-var errMalformedPack = errors.New("malformed pack")
-
 // checkPack reads a pack in constant memory, and refuses one that is cut short or
 // would unpack past the limits. Git checks the rest.
-func checkPack(pack io.Reader, format git.Format) error {
-	checker := &packChecker{
-		pack:    bufio.NewReader(pack),
-		content: bufio.NewReader(nil),
-		idBytes: hex.DecodedLen(int(format)),
-	}
-	err := checker.checkAll()
+func checkPack(pack *io.SectionReader, format git.Format) error {
+	// The pack ends in a checksum, which only has to be there. Git verifies it.
+	idBytes := int64(hex.DecodedLen(int(format)))
+	objects := io.NewSectionReader(pack, 0, max(pack.Size()-idBytes, 0))
+	checker := &packChecker{pack: packfile.NewScanner(objects), content: bufio.NewReader(nil), idBytes: idBytes}
 
-	var refusal *message.Error
-	switch {
-	case err == nil, errors.As(err, &refusal):
+	switch err := checker.checkAll(); {
+	case err == nil, errors.Is(err, codes.TooLarge):
 		return err
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+	case errors.Is(err, packfile.ErrLengthOverflow):
+		return tooLarge("a file in the bundle", maxObjectBytes)
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, packfile.ErrEmptyPackfile):
 		return damaged("the file is cut short")
 	default:
 		return damaged("its content cannot be read (%v)", err)
@@ -229,127 +213,60 @@ func checkPack(pack io.Reader, format git.Format) error {
 
 // packChecker is one pass over a pack.
 type packChecker struct {
-	// pack is buffered so that zlib does not read past the end of an object.
-	pack *bufio.Reader
-	// inflater decompresses the current object, and content buffers the result.
-	// Both are reused, because a pack may hold millions of objects.
-	inflater io.Reader
-	content  *bufio.Reader
-	// idBytes is the length of an object's id, and of the pack's checksum.
-	idBytes int
+	pack *packfile.Scanner
+	// content buffers the current object. It is reused, because a pack may hold millions.
+	content *bufio.Reader
+	// idBytes is the length of an object's id.
+	idBytes int64
 	// unpackedBytes is the size of all the objects so far.
 	unpackedBytes uint64
 }
 
 func (c *packChecker) checkAll() error {
-	var header struct {
-		Signature [4]byte
-		Version   uint32
-		Objects   uint32
-	}
-	if err := binary.Read(c.pack, binary.BigEndian, &header); err != nil {
-		return err
-	}
-	if string(header.Signature[:]) != "PACK" {
-		return errMalformedPack
-	}
-	if header.Objects > maxObjects {
+	_, objects, err := c.pack.Header()
+	if objects > maxObjects {
 		return message.Refused(codes.TooLarge, "the bundle has more than %d objects", maxObjects).
 			WithRemedy("a long history goes by `git push`, before the handoff is sent")
 	}
-
-	for range header.Objects {
-		if err := c.checkObject(); err != nil {
-			return err
-		}
+	for ; objects > 0 && err == nil; objects-- {
+		err = c.checkObject()
 	}
-
-	// The checksum only has to be there. Git verifies it.
-	_, err := c.pack.Discard(c.idBytes)
 	return err
 }
 
-// checkObject reads past the next object. It checks the stated size against the
-// limits before it decompresses anything, and then the content against that size.
+// checkObject reads past the next object. It checks the stated size against the limits
+// before it decompresses anything, and the scanner fails on content past that size.
 func (c *packChecker) checkObject() error {
-	kind, size, err := c.readObjectHeader()
+	header, err := c.pack.NextObjectHeader()
 	if err != nil {
 		return err
 	}
-	// A delta names its base next. An offset is not a varint, but marks its last byte in the same way.
-	switch kind {
-	case refDelta:
-		_, err = c.pack.Discard(c.idBytes)
-	case offsetDelta:
-		_, err = binary.ReadUvarint(c.pack)
-	}
-	if err != nil {
+	if err := c.countSize(uint64(header.Length)); err != nil {
 		return err
 	}
-	if err := c.countSize(size); err != nil {
-		return err
+	// The scanner knows only SHA-1, and so stops within a longer id of a delta's base. Seeking here cannot fail.
+	if unread := c.idBytes - int64(len(header.Reference)); header.Type == plumbing.REFDeltaObject && unread > 0 {
+		at, _ := c.pack.SeekFromStart(0)
+		_, _ = c.pack.SeekFromStart(at + unread)
 	}
 
-	if used, ok := c.inflater.(zlib.Resetter); ok {
-		err = used.Reset(c.pack, nil)
-	} else {
-		c.inflater, err = zlib.NewReader(c.pack)
-	}
+	content, err := c.pack.ReadObject()
 	if err != nil {
 		return err
 	}
-	// One byte more than the stated size is enough to show that there is too much.
-	limited := &io.LimitedReader{R: c.inflater, N: int64(size) + 1}
-	c.content.Reset(limited)
+	defer content.Close()
+	c.content.Reset(content)
 
-	if kind == offsetDelta || kind == refDelta {
-		if err := c.countDeltaResult(); err != nil {
+	if header.Type.IsDelta() {
+		// A delta starts with the size of its base and the size of the object that it yields.
+		_, baseErr := binary.ReadUvarint(c.content)
+		resultSize, err := binary.ReadUvarint(c.content)
+		if err := cmp.Or(baseErr, err, c.countSize(resultSize)); err != nil {
 			return err
 		}
 	}
-	if _, err := c.content.WriteTo(io.Discard); err != nil {
-		return err
-	}
-
-	hasStatedSize := limited.N == 1
-	if !hasStatedSize {
-		return errMalformedPack
-	}
-	return nil
-}
-
-// readObjectHeader returns the next object's kind and its size once decompressed.
-// A size past maxObjectBytes is only sure to be returned as one that is past it.
-func (c *packChecker) readObjectHeader() (kind byte, size uint64, err error) {
-	first, err := c.pack.ReadByte()
-	if err != nil {
-		return 0, 0, err
-	}
-	kind = (first & kindMask) >> lowSizeBits
-	size = uint64(first & lowSizeMask)
-	if first&sizeContinues == 0 {
-		return kind, size, nil
-	}
-
-	highBits, err := binary.ReadUvarint(c.pack)
-	if err != nil {
-		return 0, 0, err
-	}
-	highBits = min(highBits, maxObjectBytes) // so that the shift cannot overflow
-	return kind, highBits<<lowSizeBits | size, nil
-}
-
-// countDeltaResult counts the size of the object that the current delta yields. A
-// delta starts with the size of its base and the size of its result.
-func (c *packChecker) countDeltaResult() error {
-	if _, err := binary.ReadUvarint(c.content); err != nil {
-		return err
-	}
-	resultSize, err := binary.ReadUvarint(c.content)
-	if err != nil {
-		return err
-	}
-	return c.countSize(resultSize)
+	_, err = c.content.WriteTo(io.Discard)
+	return err
 }
 
 // countSize adds an object's size to the total, and fails if either is past its limit.

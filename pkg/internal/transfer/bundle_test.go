@@ -17,8 +17,15 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
+// The parts of a pack, as gitformat-pack(5) gives them.
 const (
+	// An object's first byte has a bit that says whether the size goes on, the kind, and the size's lowest bits.
+	sizeContinues = 0b1000_0000
+	lowSizeMask   = 0b0000_1111
+	lowSizeBits   = 4
+
 	blobKind  = 3
+	refDelta  = 7
 	sha1Bytes = 20
 	// emptyPackBytes is the length of a pack's header and its checksum.
 	emptyPackBytes = 12 + sha1Bytes
@@ -54,6 +61,32 @@ func packOf(copies int, object []byte) []byte {
 	return slices.Concat(packHeader(uint32(copies)), bytes.Repeat(object, copies), make([]byte, sha1Bytes))
 }
 
+func sectionOf(data []byte) *io.SectionReader {
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+}
+
+// TestEachFormOfPackPassesOnlyIfItIsWhole has git write both kinds of delta in both object formats.
+func TestEachFormOfPackPassesOnlyIfItIsWhole(t *testing.T) {
+	for name, format := range map[string]git.Format{"sha1": git.SHA1, "sha256": git.SHA256} {
+		dir := testenv.Dir(t)
+		testenv.Git(t, dir, "init", "-q", "--object-format="+name)
+		for _, end := range []string{"one", "two", "three"} {
+			testenv.Write(t, dir, "a.txt", strings.Repeat("a line\n", 200)+end)
+			testenv.Git(t, dir, "add", ".")
+			testenv.Git(t, dir, "commit", "-q", "-m", end)
+		}
+
+		for _, deltas := range []string{"--delta-base-offset", "--no-delta-base-offset"} {
+			cmd := git.Command{Dir: dir, Args: []string{"pack-objects", "--all", "--stdout", "--quiet", deltas}}
+			pack := []byte(must(cmd.Output(t.Context())))
+			expectCode(t, checkPack(sectionOf(pack), format), "")
+			for length := range pack {
+				expectCode(t, checkPack(sectionOf(pack[:length]), format), codes.BundleDamaged)
+			}
+		}
+	}
+}
+
 func TestBombsAreRefusedUnread(t *testing.T) {
 	cases := map[string]struct {
 		pack []byte
@@ -64,11 +97,11 @@ func TestBombsAreRefusedUnread(t *testing.T) {
 		"a size that lies": {pack: packOf(1, packObject(blobKind, 5, make([]byte, 1<<20))), code: codes.BundleDamaged},
 		"a huge delta":     {pack: packOf(1, deltaObject(maxObjectBytes+1)), code: codes.TooLarge},
 		"many large ones":  {pack: packOf(9, deltaObject(maxObjectBytes)), code: codes.TooLarge},
-		"too many":         {pack: packHeader(math.MaxUint32), code: codes.TooLarge},
+		"too many":         {pack: append(packHeader(math.MaxUint32), make([]byte, sha1Bytes)...), code: codes.TooLarge},
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			expectCode(t, checkPack(bytes.NewReader(c.pack), git.SHA1), c.code)
+			expectCode(t, checkPack(sectionOf(c.pack), git.SHA1), c.code)
 		})
 	}
 }
@@ -113,10 +146,10 @@ func FuzzBundle(f *testing.F) {
 		}
 
 		pack := data[length:]
-		if checkPack(bytes.NewReader(pack), header.format) != nil {
+		if checkPack(sectionOf(pack), header.format) != nil {
 			return
 		}
-		cutShort := io.LimitReader(bytes.NewReader(pack), emptyPackBytes-1)
+		cutShort := sectionOf(pack[:emptyPackBytes-1])
 		if checkPack(cutShort, header.format) == nil {
 			t.Fatal("a pack without its checksum passes")
 		}
