@@ -14,11 +14,10 @@ import (
 type checkoutPlan struct {
 	scratch *scratchRepo
 	// base is the commit that the handoff records. It may be empty.
-	base   string
-	status *git.Status
-	// names are those of the work and the key files, as paths from folder, which is below the repository's top.
-	names  map[string]bool
-	folder string
+	base string
+	view *git.View
+	// names are those of the work and the key files.
+	names map[string]bool
 	// branches holds the user's branches by name.
 	branches map[string]localBranch
 }
@@ -40,7 +39,7 @@ func (c *checkoutPlan) commands(ctx context.Context, branches []string, spareBra
 	if c.base == "" {
 		return nil, nil
 	}
-	if fits, err := c.workFits(ctx, c.status.Commit); fits || err != nil {
+	if fits, err := c.workFits(ctx, c.view.State.Commit); fits || err != nil {
 		return nil, err
 	}
 
@@ -81,7 +80,7 @@ func (c *checkoutPlan) onBranch(ctx context.Context, name string) ([][]string, e
 		return [][]string{{"switch", "-c", name, c.shortBase()}}, nil
 	}
 	// The sender chose the name, so it must not become an option.
-	if strings.HasPrefix(name, "-") || (branch.isCheckedOut && name != c.status.Branch) {
+	if strings.HasPrefix(name, "-") || (branch.isCheckedOut && name != c.view.State.Branch) {
 		return nil, nil
 	}
 
@@ -94,7 +93,7 @@ func (c *checkoutPlan) onBranch(ctx context.Context, name string) ([][]string, e
 	}
 
 	fastForward := []string{"merge", "--ff-only", c.shortBase()}
-	if name == c.status.Branch {
+	if name == c.view.State.Branch {
 		return [][]string{fastForward}, nil
 	}
 	return [][]string{switchTo, fastForward}, nil
@@ -121,8 +120,7 @@ func (c *checkoutPlan) workFits(ctx context.Context, commit string) (bool, error
 		return false, err
 	}
 
-	cmd := c.scratch.userCommand("diff-tree", "-r", "--name-only", "--no-renames", "-z", c.base, commit)
-	out, err := cmd.Output(ctx)
-	isNamed := func(changed string) bool { return c.names[strings.TrimPrefix(changed, c.folder+"/")] }
-	return err == nil && !slices.ContainsFunc(strings.Split(out, "\x00"), isNamed), err
+	changed, err := c.view.Diff(ctx, c.base, commit)
+	isNamed := func(change git.Change) bool { return c.names[change.Path] }
+	return err == nil && !slices.ContainsFunc(changed, isNamed), err
 }

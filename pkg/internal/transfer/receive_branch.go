@@ -34,10 +34,13 @@ type returnedBranch struct {
 	edits []fileEdit
 	// wasSent holds the commits that `send` made, which are known by their fingerprints.
 	wasSent map[string]bool
+	// notes are its snapshots by id, which make one chain that ends in last.
+	notes map[string]*branchNote
+	last  *branchNote
+	// sentFrom are the branches that the newest snapshot of each send was written on.
+	sentFrom []string
 	// landing are the local branches that it may be checked out on, the best first.
 	landing []string
-	// touched holds the files that any of its commits changes, of those that HEAD lacks.
-	touched map[string]bool
 }
 
 // readBranch makes the payload of a branch. Its base is the branch with the files of the store taken out.
@@ -53,11 +56,10 @@ func (r *receiving) readBranch(ctx context.Context) (err error) {
 	if err := b.listEdits(ctx, string(r.site.Checkout.Folder())); err != nil {
 		return err
 	}
-	notes, err := b.readNotes(ctx)
-	if err != nil {
+	if err := b.readNotes(ctx); err != nil {
 		return err
 	}
-	if len(notes.ids) == 0 {
+	if b.last == nil {
 		return message.Refused(codes.BundleForeign, "the branch %s has no handoff, or is merged already",
 			message.Code(r.source.Branch)).
 			WithRemedy("give the one that `handoff send --branch` pushed, or that was made from it")
@@ -66,20 +68,20 @@ func (r *receiving) readBranch(ctx context.Context) (err error) {
 	// The commits are for a pull request, so they do not land on a trunk. The current branch comes first.
 	b.landing = []string{r.source.Branch}
 	current, _ := b.scratch.repo.Branch()
-	for _, sent := range notes.sentFrom {
+	for _, sent := range b.sentFrom {
 		if sent != "" && sent != git.Detached && !git.IsTrunk(sent) && b.landing[0] != current {
 			b.landing = lists.AppendNew([]string{sent}, b.landing...)
 		}
 	}
-	if b.wasSent[notes.last().commit] && notes.last().commit != b.tip {
+	if b.wasSent[b.last.commit] && b.last.commit != b.tip {
 		r.site.Warnings.Add(codes.NoNewNotes, "no notes were written on the branch after it was sent").
 			WithRemedy("`handoff pickup` says what its commits have changed")
 	}
-	base, err := b.withoutStore(ctx, notes.ids[len(notes.ids)-1], r.site.Store.Records.Pushes())
+	base, err := b.withoutStore(ctx, r.site.Store.Records.Pushes())
 	if err != nil {
 		return err
 	}
-	if r.payload, err = b.payloadOf(ctx, notes, base); err != nil {
+	if r.payload, err = b.payloadOf(ctx, base); err != nil {
 		return err
 	}
 	r.Sender, err = b.scratch.authorOf(ctx, b.tip)
@@ -144,26 +146,25 @@ func (b *returnedBranch) listEdits(ctx context.Context, folder string) error {
 }
 
 // payloadOf returns the last of the notes with its ancestors.
-func (b *returnedBranch) payloadOf(ctx context.Context, notes *branchNotes, base string) (_ *payload, err error) {
-	head := notes.last()
+func (b *returnedBranch) payloadOf(ctx context.Context, base string) (_ *payload, err error) {
+	head := b.last
 	// What is sent next then builds on the commit that the checkout has.
 	if head.commit == b.tip && head.data == nil {
 		head.commit = base
 	}
 	p := &payload{base: base, snapshots: map[string][]byte{}}
-	p.ID = notes.ids[len(notes.ids)-1]
+	p.ID = head.id
 	p.Folder = changes.Path(b.folder)
-	for id := p.ID; notes.byID[id] != nil && p.snapshots[id] == nil; id = store.IDOf(notes.byID[id].meta.Parent) {
-		note := notes.byID[id]
-		if p.snapshots[id] = note.data; note.data == nil {
-			note.meta.Snapshot = id + ".md"
+	for note := head; note != nil && p.snapshots[note.id] == nil; note = b.notes[store.IDOf(note.meta.Parent)] {
+		if p.snapshots[note.id] = note.data; note.data == nil {
+			note.meta.Snapshot = note.id + ".md"
 			note.meta.Git = describe(b.landing[0], note.commit, false)
-			if p.snapshots[id], err = protocol.Marshal(note.meta, note.body); err != nil {
+			if p.snapshots[note.id], err = protocol.Marshal(note.meta, note.body); err != nil {
 				return nil, err
 			}
 		}
-		if id != p.ID {
-			p.Ancestors = append(p.Ancestors, id)
+		if note.id != p.ID {
+			p.Ancestors = append(p.Ancestors, note.id)
 		}
 	}
 
@@ -185,7 +186,7 @@ func (b *returnedBranch) payloadOf(ctx context.Context, notes *branchNotes, base
 
 // withoutStore returns a commit that is the tip, or follows it, and has the store as it was before the branch was
 // sent. The history stays as it is, so that the branch can be pushed and sent again.
-func (b *returnedBranch) withoutStore(ctx context.Context, id string, pushes []vault.Push) (string, error) {
+func (b *returnedBranch) withoutStore(ctx context.Context, pushes []vault.Push) (string, error) {
 	paths := lists.SortedSet(lists.Map(b.edits, func(edit fileEdit) string { return edit.path }))
 	if i := slices.IndexFunc(paths, func(name string) bool { return strings.ContainsAny(name, "\r\n") }); i >= 0 {
 		return "", damaged("the name %s has a line break", quoteName(paths[i]))
@@ -205,14 +206,14 @@ func (b *returnedBranch) withoutStore(ctx context.Context, id string, pushes []v
 	if err != nil {
 		return "", err
 	}
-	return b.commitOnTip(ctx, tree, id, pushes)
+	return b.commitOnTip(ctx, tree, pushes)
 }
 
 // commitOnTip returns a commit with this tree that holds the tip, and the commits that earlier receives have put on
 // the branch. A checkout that has those can thus go straight on.
-func (b *returnedBranch) commitOnTip(ctx context.Context, tree, id string, pushes []vault.Push) (string, error) {
+func (b *returnedBranch) commitOnTip(ctx context.Context, tree string, pushes []vault.Push) (string, error) {
 	// A signed commit cannot be made twice, so that of an earlier receive is taken.
-	earlier, err := b.keptOn(ctx, id, b.tip)
+	earlier, err := b.keptOn(ctx, b.last.id, b.tip)
 	if isSame, _ := b.scratch.areSame(ctx, earlier+"^{tree}", tree); isSame || err != nil {
 		return earlier, err
 	}
@@ -255,16 +256,4 @@ func (b *returnedBranch) keptOn(ctx context.Context, id, tip string) (string, er
 	}
 	commit, err := b.scratch.command("rev-parse", kept).Output(ctx)
 	return strings.TrimSpace(commit), err
-}
-
-// findTouched sets touched. The user's own copy of the sent work is among those, also if it was undone on the branch.
-func (b *returnedBranch) findTouched(ctx context.Context, view *git.View) error {
-	commits, err := view.Commits(ctx, view.State.Commit, b.tip)
-	b.touched = map[string]bool{}
-	for _, commit := range commits {
-		for _, change := range commit.Changes {
-			b.touched[change.Path] = true
-		}
-	}
-	return err
 }

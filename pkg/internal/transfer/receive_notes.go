@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,17 +14,9 @@ import (
 	"github.com/handoff/handoff/protocol"
 )
 
-// branchNotes are the snapshots of a branch, as one chain.
-type branchNotes struct {
-	// ids are oldest first.
-	ids  []string
-	byID map[string]*branchNote
-	// sentFrom are the branches that the newest snapshot of each send was written on.
-	sentFrom []string
-}
-
 // branchNote is a snapshot on a branch.
 type branchNote struct {
+	id   string
 	meta protocol.Meta
 	body string
 	// commit brought it. data is the file, if it was sent, and nil if someone has written it on the branch.
@@ -35,15 +26,15 @@ type branchNote struct {
 
 // readNotes reads each version of each text in the store. What was sent stays as it is. Whatever else
 // says something new continues the notes before it, as its writer may have had no tool.
-func (b *returnedBranch) readNotes(ctx context.Context) (*branchNotes, error) {
+func (b *returnedBranch) readNotes(ctx context.Context) error {
 	edits := lists.Filter(b.edits, func(edit fileEdit) bool {
 		return path.Dir(edit.path) == path.Join(b.folder, protocol.StoreDir) && !store.Expected(path.Base(edit.path))
 	})
-	notes := &branchNotes{byID: map[string]*branchNote{}}
+	b.notes = map[string]*branchNote{}
 	bodies := map[string]bool{"": true}
 	size := 0
 	blobs := lists.Map(edits, func(edit fileEdit) string { return edit.blob })
-	return notes, b.scratch.command().Objects(ctx, blobs, store.MaxFileBytes, func(i int, data []byte) error {
+	return b.scratch.command().Objects(ctx, blobs, store.MaxFileBytes, func(i int, data []byte) error {
 		edit := edits[i]
 		snap, err := protocol.Parse(data)
 		if size += len(data); data == nil || err != nil || size > maxPayloadBytes {
@@ -51,65 +42,52 @@ func (b *returnedBranch) readNotes(ctx context.Context) (*branchNotes, error) {
 		}
 		id := strings.TrimSuffix(path.Base(edit.path), path.Ext(edit.path))
 		body, _ := protocol.CleanBody(data)
-		note := &branchNote{meta: snap.Meta, body: body, commit: edit.commit}
+		note := &branchNote{id: id, meta: snap.Meta, body: body, commit: edit.commit}
 
 		switch {
 		case b.wasSent[edit.commit] && snap.Kind == protocol.KindSnapshot && protocol.ValidID(id):
 			note.data = data
-			notes.addSent(id, note)
+			b.addSent(note)
 		case !bodies[body] && !strings.Contains(body, "\x00"):
-			notes.addWritten(id, note, b.times[edit.commit])
+			b.addWritten(note)
 		}
 		bodies[body] = true
 		return nil
 	})
 }
 
-func (n *branchNotes) last() *branchNote {
-	if len(n.ids) == 0 {
-		return nil
-	}
-	return n.byID[n.ids[len(n.ids)-1]]
-}
-
 // addSent keeps the newest snapshot of a commit last. The files of one come by name, and not by age.
-func (n *branchNotes) addSent(id string, note *branchNote) {
-	last := n.last()
-	n.byID[id] = note
-	if last != nil && last.commit == note.commit && last.meta.Created.After(note.meta.Created) {
-		n.ids = slices.Insert(n.ids, len(n.ids)-1, id)
+func (b *returnedBranch) addSent(note *branchNote) {
+	b.notes[note.id] = note
+	isSameCommit := b.last != nil && b.last.commit == note.commit
+	if isSameCommit && b.last.meta.Created.After(note.meta.Created) {
 		return
 	}
-	if last != nil && last.commit == note.commit && last.data != nil {
-		n.sentFrom = n.sentFrom[:len(n.sentFrom)-1]
+	if isSameCommit && b.last.data != nil {
+		b.sentFrom = b.sentFrom[:len(b.sentFrom)-1]
 	}
-	n.ids = append(n.ids, id)
-	n.sentFrom = append(n.sentFrom, store.BranchOf(note.meta.Git))
+	b.last = note
+	b.sentFrom = append(b.sentFrom, store.BranchOf(note.meta.Git))
 }
 
-func (n *branchNotes) addWritten(id string, note *branchNote, committed time.Time) {
+func (b *returnedBranch) addWritten(note *branchNote) {
 	written := note.meta
-	parent := written
-	parentID := written.Parent
-	isNewer := !written.Created.IsZero()
-	if last := n.last(); last != nil {
-		parent = last.meta
-		parentID = n.ids[len(n.ids)-1]
-		isNewer = written.Created.After(parent.Created)
-	}
+	committed := b.times[note.commit]
+	parent := cmp.Or(b.last, &branchNote{id: written.Parent, meta: written})
+	note.meta = childOf(parent.id, parent.meta, committed)
 
-	note.meta = childOf(parentID, parent, committed)
 	// A time that is not newer shows that the frontmatter was copied, or left as it was.
+	isNewer := written.Created.After(parent.meta.Created) || (b.last == nil && !written.Created.IsZero())
 	if isNewer && !written.Created.After(committed.Add(store.ClockSlack)) {
 		note.meta.Created = written.Created
 		note.meta.SourceAgent = cmp.Or(written.SourceAgent, note.meta.SourceAgent)
 		note.meta.SourceModel = written.SourceModel
 	}
-	for count := 1; !protocol.ValidID(id) || n.byID[id] != nil; count++ {
-		id = store.IDOf(protocol.FileName(note.meta.Created, note.meta.Task, count))
+	for count := 1; !protocol.ValidID(note.id) || b.notes[note.id] != nil; count++ {
+		note.id = store.IDOf(protocol.FileName(note.meta.Created, note.meta.Task, count))
 	}
-	n.ids = append(n.ids, id)
-	n.byID[id] = note
+	b.notes[note.id] = note
+	b.last = note
 }
 
 // childOf returns the frontmatter of notes that continue a snapshot, and come from a writer who is not known.

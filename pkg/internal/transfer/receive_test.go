@@ -60,6 +60,16 @@ func TestTheNextStepsLoseNothing(t *testing.T) {
 	c.expectSteps(must(c.receive(bundle, "")), spareBranch, restoreStep)
 }
 
+func TestALaterCommitOfAMemberFitsIfItChangesOnlyANamesakeOfTheWork(t *testing.T) {
+	c := newClones(t)
+	c.addMember()
+	c.handOff(c.sender, "a.txt", "two\n")
+	c.git(c.receiver, "clone", "-q", filepath.Join(c.sender, "lib"), "lib")
+	c.commit(filepath.Join(c.receiver, "lib"), "a.txt", "another file\n")
+
+	c.expectSteps(must(c.receive(c.bundle(), "")), restoreStep)
+}
+
 func TestAMissingMemberIsMadeAndThenFilled(t *testing.T) {
 	c := newClones(t)
 	c.addMember()

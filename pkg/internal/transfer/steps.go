@@ -175,11 +175,8 @@ func (r *receiving) setUpMember(ctx context.Context, m receivedRepo) (steps []St
 // own handoff comes back, the first commands stash them.
 func (r *receiving) checkoutCommands(ctx context.Context, repo receivedRepo, view *git.View) ([][]string, error) {
 	state := orEmpty(r.payload.state)
-	names := lists.Map(changes.Names(slices.Concat(state.Work, state.KeyFiles)), view.Local)
-	plan := checkoutPlan{scratch: repo.scratch, base: repo.Commit, status: view.State, names: lists.Set(names)}
-	if repo.Path == "." {
-		plan.folder = string(r.payload.Folder)
-	}
+	names := lists.Set(changes.Names(slices.Concat(state.Work, state.KeyFiles)))
+	plan := checkoutPlan{scratch: repo.scratch, base: repo.Commit, view: view, names: names}
 	branches := []string{repo.Branch}
 	if r.branch != nil {
 		branches = r.branch.landing
@@ -195,19 +192,24 @@ func (r *receiving) checkoutCommands(ctx context.Context, repo receivedRepo, vie
 			return nil, err
 		}
 	}
+	touched := slices.Clone(moved)
 	if len(commands) > 0 && r.branch != nil {
-		if err := r.branch.findTouched(ctx, view); err != nil {
+		// The user's own copy of the sent work is in the way also if that was undone on the branch.
+		commits, err := view.Commits(ctx, view.State.Commit, r.branch.tip)
+		if err != nil {
 			return nil, err
 		}
+		for _, commit := range commits {
+			touched = append(touched, commit.Changes...)
+		}
 	}
-	return slices.Concat(r.stashCommands(ctx, view, moved), commands), nil
+	tree := r.target.Checkout.Survey(ctx).Tree
+	return slices.Concat(r.stashCommands(tree, view, r.inTheWay(tree, view, touched), moved), commands), nil
 }
 
-// stashCommands returns nil if nothing is in the way. moved are the files that the checkout changes.
-func (r *receiving) stashCommands(ctx context.Context, view *git.View, moved []git.Change) [][]string {
-	tree := r.target.Checkout.Survey(ctx).Tree
-	names := r.inTheWay(tree, view, moved)
-
+// stashCommands stashes the named files, and the ignored ones among those that the checkout moves.
+// It returns nil if there are none.
+func (r *receiving) stashCommands(tree *changes.Tree, view *git.View, names []string, moved []git.Change) [][]string {
 	// The checkout would overwrite an ignored file without a word.
 	untracked := "--include-untracked"
 	for _, change := range moved {
@@ -258,37 +260,35 @@ func (r *receiving) earlierState() *changes.State {
 	return emptyState()
 }
 
+// isAsIn reports whether a file is now as a state's work has it.
+func isAsIn(state *changes.State, tree *changes.Tree, name string) bool {
+	f := state.Find(name)
+	return f != nil && f.Equal(tree.Fingerprint(name, f.Size))
+}
+
 // unsaved returns those of some files that are neither as this handoff has them, nor as the one before it does.
 func (r *receiving) unsaved(tree *changes.Tree, names []string) []string {
-	states := []*changes.State{orEmpty(r.payload.state), r.earlierState()}
+	earlier := r.earlierState()
 	return lists.Filter(names, func(name string) bool {
-		return !slices.ContainsFunc(states, func(state *changes.State) bool {
-			f := state.Find(name)
-			return f != nil && f.Equal(tree.Fingerprint(name, f.Size))
-		})
+		return !isAsIn(orEmpty(r.payload.state), tree, name) && !isAsIn(earlier, tree, name)
 	})
 }
 
-// inTheWay lists the uncommitted files that the checkout moves, that the handoff has in another
+// inTheWay lists the uncommitted files that the new commits touch, that the handoff has in another
 // version, or that an earlier handoff of the task gave away and this one has dropped.
-func (r *receiving) inTheWay(tree *changes.Tree, view *git.View, moved []git.Change) (names []string) {
-	isMoved := lists.Set(lists.Map(moved, func(change git.Change) string { return change.Path }))
+func (r *receiving) inTheWay(tree *changes.Tree, view *git.View, touched []git.Change) (names []string) {
+	isTouched := lists.Set(lists.Map(touched, func(change git.Change) string { return change.Path }))
 	arriving := orEmpty(r.payload.state)
 	earlier := r.earlierState()
 
 	for _, entry := range view.State.Entries {
-		isAsIn := func(f *changes.File) bool { return f.Equal(tree.Fingerprint(entry.Path, f.Size)) }
 		later := arriving.Find(entry.Path)
-		givenAway := earlier.Find(entry.Path)
+		isReplaced := later != nil && later.Restorable() && !isAsIn(arriving, tree, entry.Path)
+		isDropped := later == nil && isAsIn(earlier, tree, entry.Path)
 
-		isReplaced := later != nil && later.Restorable() && !isAsIn(later)
-		isDropped := later == nil && givenAway != nil && isAsIn(givenAway)
-		if r.branch != nil {
-			// Work that was left behind is on no commit, and stays.
-			isReplaced = false
-			isDropped = r.branch.touched[entry.Path]
-		}
-		if !entry.Hidden && !entry.Nested && (isMoved[entry.Path] || isReplaced || isDropped) {
+		// The work of a branch is in its commits. What was left behind is on none, and stays.
+		isInTheWay := isTouched[entry.Path] || (r.branch == nil && (isReplaced || isDropped))
+		if isInTheWay && !entry.Hidden && !entry.Nested {
 			names = append(names, entry.Path)
 		}
 	}
