@@ -37,8 +37,7 @@ func (s *Sending) packBranch(ctx context.Context, chain []*store.Snapshot) error
 	if err != nil {
 		return err
 	}
-	s.work.left.warn(s.site.Warnings, "the branch", s.snap.ID)
-	s.Work = s.work.left.sort(s.work.state)
+	s.sortWork("the branch")
 
 	withoutPaths := pathRemover(s.site, s.snap)
 	notes, err := s.branchNotes(ctx, chain, withoutPaths)
@@ -177,10 +176,10 @@ func (s *Sending) branchState(withoutPaths func(string) string) *changes.State {
 	state := s.payload.state
 	if member := s.carrier.member; member != "" {
 		state = state.Within(member)
-		for _, item := range s.work.left.list() {
-			if !fsutil.Within(item.Path, member) {
+		for _, name := range s.LeftBehind {
+			if !fsutil.Within(name, member) {
 				const why = "had work that is not on this branch"
-				state.Blind = append(state.Blind, changes.BlindSpot{Path: changes.Path("../" + item.Path), Why: why})
+				state.Blind = append(state.Blind, changes.BlindSpot{Path: changes.Path("../" + name), Why: why})
 			}
 		}
 	}

@@ -197,7 +197,7 @@ func checkPack(pack *io.SectionReader, format git.Format) error {
 	// The pack ends in a checksum, which only has to be there. Git verifies it.
 	idBytes := int64(hex.DecodedLen(int(format)))
 	objects := io.NewSectionReader(pack, 0, max(pack.Size()-idBytes, 0))
-	checker := &packChecker{pack: packfile.NewScanner(objects), content: bufio.NewReader(nil), idBytes: idBytes}
+	checker := &packChecker{pack: packfile.NewScanner(objects), idBytes: idBytes}
 
 	switch err := checker.checkAll(); {
 	case err == nil, errors.Is(err, codes.TooLarge):
@@ -214,8 +214,6 @@ func checkPack(pack *io.SectionReader, format git.Format) error {
 // packChecker is one pass over a pack.
 type packChecker struct {
 	pack *packfile.Scanner
-	// content buffers the current object. It is reused, because a pack may hold millions.
-	content *bufio.Reader
 	// idBytes is the length of an object's id.
 	idBytes int64
 	// unpackedBytes is the size of all the objects so far.
@@ -255,17 +253,17 @@ func (c *packChecker) checkObject() error {
 		return err
 	}
 	defer content.Close()
-	c.content.Reset(content)
 
 	if header.Type.IsDelta() {
 		// A delta starts with the size of its base and the size of the object that it yields.
-		_, baseErr := binary.ReadUvarint(c.content)
-		resultSize, err := binary.ReadUvarint(c.content)
+		sizes := bufio.NewReaderSize(content, 2*binary.MaxVarintLen64)
+		_, baseErr := binary.ReadUvarint(sizes)
+		resultSize, err := binary.ReadUvarint(sizes)
 		if err := cmp.Or(baseErr, err, c.countSize(resultSize)); err != nil {
 			return err
 		}
 	}
-	_, err = c.content.WriteTo(io.Discard)
+	_, err = io.Copy(io.Discard, content)
 	return err
 }
 

@@ -18,7 +18,6 @@ import (
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
-	"github.com/handoff/handoff/protocol/codes"
 )
 
 const (
@@ -70,18 +69,14 @@ func Export(
 	}
 
 	withoutPaths := pathRemover(s, snap)
-	notes, _ := e.notes()
+	notes, _ := secrets.Redact(message.Plain(e.content.Notes()))
 	patch, err := e.choosePatches(maxExportBytes - frameBytes - len(withoutPaths(notes)))
 	if err != nil {
 		return nil, err
 	}
-	e.work.left.warn(s.Warnings, "the export", snap.ID)
-	notes, redacted := e.notes()
-	if redacted > 0 {
-		s.Warnings.Add(codes.SecretRedacted, "%s in the notes replaced", message.Count(redacted, "secret"))
-	}
-	e.Text = withoutPaths(notes) + e.content.Ending(patch)
-	e.Work = e.work.left.sort(e.work.state)
+	e.sortWork("the export")
+	// The notes now name the files that did not fit, too.
+	e.Text = withoutPaths(s.redactNotes(message.Plain(e.content.Notes()))) + e.content.Ending(patch)
 
 	if options.Output != "" {
 		e.Output = s.Location.Abs(options.Output)
@@ -93,12 +88,6 @@ func Export(
 func isExport(file io.Reader) bool {
 	start, err := io.ReadAll(io.LimitReader(file, int64(len(render.ExportOpening))))
 	return err == nil && string(start) == render.ExportOpening
-}
-
-// notes returns all that comes before the patch, and counts the secrets that it has replaced in that.
-func (e *Exported) notes() (text string, redacted int) {
-	text, found := secrets.Redact(message.Plain(e.content.Notes()))
-	return text, len(found)
 }
 
 // gather describes each repository, and makes the patches of its work. Notes alone need no git.
@@ -223,5 +212,5 @@ func (e *Exported) choosePatches(room int) (string, error) {
 
 	slices.SortFunc(chosen, func(a, b filePatch) int { return cmp.Compare(a.path, b.path) })
 	texts := lists.Map(chosen, func(p filePatch) string { return p.text })
-	return strings.Join(texts, ""), e.work.gate.refuse(leaks)
+	return strings.Join(texts, ""), e.work.refuse(leaks)
 }

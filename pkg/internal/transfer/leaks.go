@@ -78,33 +78,22 @@ func leaksAt(place leak, found []secret) []leak {
 	})
 }
 
-// leakSearch finds the leaks in what leaves one repository.
-type leakSearch struct {
-	scratch *scratchRepo
-	// scanned holds the secrets of each committed file that has been read.
-	scanned map[fileVersion][]secret
-}
-
 // fileVersion is a blob at a path. What counts as a secret depends on both.
 type fileVersion struct{ path, blob string }
 
-func newLeakSearch(scratch *scratchRepo) *leakSearch {
-	return &leakSearch{scratch: scratch, scanned: map[fileVersion][]secret{}}
-}
-
-// inPayload searches the snapshots, and the names and the content of the work.
-func (l *leakSearch) inPayload(p *payload) (leaks []leak, err error) {
+// leaksInPayload searches the snapshots, and the names and the content of the work.
+func (s *scratchRepo) leaksInPayload(p *payload) (leaks []leak, err error) {
 	for _, id := range p.ids() {
 		leaks = append(leaks, leaksAt(leak{snapshot: id}, findSecrets("", p.snapshots[id]))...)
 	}
 	for _, file := range orEmpty(p.state).Work {
-		name := l.scratch.repo.Prefix + file.Name()
+		name := s.repo.Prefix + file.Name()
 		leaks = append(leaks, leaksAt(leak{path: name}, secretsInName(name))...)
 		for _, version := range file.Versions() {
 			if !version.Saved {
 				continue
 			}
-			found, _, err := l.inFile(name, p.data[version.SHA256])
+			found, _, err := s.searchFile(name, p.data[version.SHA256])
 			if err != nil {
 				return nil, err
 			}
@@ -114,11 +103,11 @@ func (l *leakSearch) inPayload(p *payload) (leaks []leak, err error) {
 	return leaks, nil
 }
 
-// inCommits finds the secrets in the commits' messages, in the names of the files that they change, and
+// leaksInCommits finds the secrets in the commits' messages, in the names of the files that they change, and
 // those that such a file has in a commit and in none of its parents. It reads whole files and not diffs,
 // so no attribute or diff driver can hide one.
-func (l *leakSearch) inCommits(ctx context.Context, commits []string) (leaks []leak, err error) {
-	err = l.scratch.command().Objects(ctx, commits, maxObjectBytes, func(i int, data []byte) error {
+func (s *scratchRepo) leaksInCommits(ctx context.Context, commits []string) (leaks []leak, err error) {
+	err = s.command().Objects(ctx, commits, maxObjectBytes, func(i int, data []byte) error {
 		_, text, _ := bytes.Cut(data, []byte("\n\n"))
 		leaks = append(leaks, leaksAt(leak{commit: commits[i]}, findSecrets("", text))...)
 		return nil
@@ -127,11 +116,13 @@ func (l *leakSearch) inCommits(ctx context.Context, commits []string) (leaks []l
 		return nil, err
 	}
 
-	edits, err := l.scratch.listEdits(ctx, commits)
+	edits, err := s.listEdits(ctx, commits)
 	if err != nil {
 		return nil, err
 	}
-	if err := l.scan(ctx, lists.Map(edits, func(edit fileEdit) fileVersion { return edit.fileVersion })); err != nil {
+	scanned := map[fileVersion][]secret{}
+	versions := lists.Map(edits, func(edit fileEdit) fileVersion { return edit.fileVersion })
+	if err := s.scan(ctx, versions, scanned); err != nil {
 		return nil, err
 	}
 
@@ -139,54 +130,54 @@ func (l *leakSearch) inCommits(ctx context.Context, commits []string) (leaks []l
 	var earlier []fileVersion
 	for _, edit := range edits {
 		leaks = append(leaks, leaksAt(leak{commit: edit.commit, path: edit.path}, secretsInName(edit.path))...)
-		if len(l.scanned[edit.fileVersion]) > 0 {
+		if len(scanned[edit.fileVersion]) > 0 {
 			earlier = append(earlier, edit.parents...)
 		}
 	}
-	if err := l.scan(ctx, earlier); err != nil {
+	if err := s.scan(ctx, earlier, scanned); err != nil {
 		return nil, err
 	}
 
 	for _, edit := range edits {
 		inParents := map[string]bool{}
 		for _, parent := range edit.parents {
-			for _, s := range l.scanned[parent] {
-				inParents[s.sum] = true
+			for _, old := range scanned[parent] {
+				inParents[old.sum] = true
 			}
 		}
-		added := lists.Filter(l.scanned[edit.fileVersion], func(s secret) bool { return !inParents[s.sum] })
+		added := lists.Filter(scanned[edit.fileVersion], func(found secret) bool { return !inParents[found.sum] })
 		leaks = append(leaks, leaksAt(leak{commit: edit.commit, path: edit.path}, added)...)
 	}
 	return leaks, nil
 }
 
-// scan searches those of the versions that have not been. It fails on one that cannot be read.
-func (l *leakSearch) scan(ctx context.Context, versions []fileVersion) error {
+// scan adds the secrets of those of the versions that scanned lacks. It fails on one that cannot be read.
+func (s *scratchRepo) scan(ctx context.Context, versions []fileVersion, scanned map[fileVersion][]secret) error {
 	var unscanned []fileVersion
 	for _, version := range versions {
-		if _, ok := l.scanned[version]; !ok {
-			l.scanned[version] = nil
+		if _, ok := scanned[version]; !ok {
+			scanned[version] = nil
 			unscanned = append(unscanned, version)
 		}
 	}
 
 	blobs := lists.Map(unscanned, func(version fileVersion) string { return version.blob })
-	return l.scratch.command().Objects(ctx, blobs, maxObjectBytes, func(i int, data []byte) error {
+	return s.command().Objects(ctx, blobs, maxObjectBytes, func(i int, data []byte) error {
 		if data == nil {
 			return tooLarge("the file with the blob id "+git.Short(blobs[i])+" is missing or", maxObjectBytes)
 		}
-		found, isUnsearchable, err := l.inFile(unscanned[i].path, data)
+		found, isUnsearchable, err := s.searchFile(unscanned[i].path, data)
 		if isUnsearchable {
 			found = append(found, secret{kind: kindUnsearchable, sum: blobs[i]})
 		}
-		l.scanned[unscanned[i]] = found
+		scanned[unscanned[i]] = found
 		return err
 	})
 }
 
-// inFile searches a file. For a pointer of Git LFS it searches the content, which a push uploads. It
+// searchFile searches a file. For a pointer of Git LFS it searches the content, which a push uploads. It
 // reads that in pieces, as it may be of any size. What is not here cannot leave, and has no secret.
-func (l *leakSearch) inFile(path string, data []byte) (found []secret, isUnsearchable bool, err error) {
+func (s *scratchRepo) searchFile(path string, data []byte) (found []secret, isUnsearchable bool, err error) {
 	const (
 		pieceBytes = 8 * mebibyte
 		// overlap is longer than a secret, so that each is whole in some piece.
@@ -198,7 +189,7 @@ func (l *leakSearch) inFile(path string, data []byte) (found []secret, isUnsearc
 	if sum == "" {
 		return findSecrets(path, data), secrets.Unsearchable(data) != "", nil
 	}
-	file, err := os.Open(l.scratch.settings.LFSObject(l.scratch.repo, sum))
+	file, err := os.Open(s.settings.LFSObject(s.repo, sum))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, false, nil
 	}
@@ -217,34 +208,27 @@ func (l *leakSearch) inFile(path string, data []byte) (found []secret, isUnsearc
 		if offset == 0 {
 			isUnsearchable = secrets.Unsearchable(lists.First(piece, startBytes)) != ""
 		}
-		for _, s := range findSecrets(path, piece) {
-			s.line += linesBefore
-			if !seen[s.sum] {
-				found = append(found, s)
+		for _, hit := range findSecrets(path, piece) {
+			hit.line += linesBefore
+			if !seen[hit.sum] {
+				found = append(found, hit)
 			}
-			seen[s.sum] = true
+			seen[hit.sum] = true
 		}
 		linesBefore += bytes.Count(lists.First(piece, pieceBytes), []byte("\n"))
 	}
 }
 
-// secretGate lets only those secrets leave that the user has allowed.
-type secretGate struct {
-	site *Site
-	// allowed are the values of --allow-secret.
-	allowed []string
-}
-
-// refuse fails if one of the leaks is not allowed. It names the files in commits that could not be searched.
-func (g secretGate) refuse(leaks []leak) error {
+// refuse fails unless the user has allowed each of the leaks. It names the files in commits that could not be searched.
+func (s *selection) refuse(leaks []leak) error {
 	var refused, unsearched []string
 	allowed := 0
 	for _, leak := range leaks {
 		// A secret may be in a file's name.
-		switch place, _ := secrets.Redact(g.placeOf(leak)); {
+		switch place, _ := secrets.Redact(s.placeOf(leak)); {
 		case leak.kind == kindUnsearchable:
 			unsearched = append(unsearched, place)
-		case g.allows(leak):
+		case s.allows(leak):
 			allowed++
 		case leak.kind == secrets.KindKeyFile:
 			refused = append(refused, place+": a file of keys")
@@ -256,12 +240,12 @@ func (g secretGate) refuse(leaks []leak) error {
 	}
 
 	if len(unsearched) > 0 {
-		g.site.Warnings.Add(codes.Unsearched,
+		s.site.Warnings.Add(codes.Unsearched,
 			"these files leave with their commits, though they are compressed or databases, "+
 				"and cannot be searched for secrets: %s", message.Joined(unsearched, ", "))
 	}
 	if allowed > 0 {
-		g.site.Warnings.Add(codes.SecretAllowed, "--allow-secret lets %s through", message.Count(allowed, "secret"))
+		s.site.Warnings.Add(codes.SecretAllowed, "--allow-secret lets %s through", message.Count(allowed, "secret"))
 	}
 	if len(refused) == 0 {
 		return nil
@@ -275,16 +259,16 @@ func (g secretGate) refuse(leaks []leak) error {
 
 // allows reports whether the user has named a leak's place. A path counts from the
 // folder that the user is in, or from the workspace's top.
-func (g secretGate) allows(l leak) bool {
-	location := g.site.Location
-	fullPath := filepath.Join(g.site.Checkout.Top(), l.path)
+func (s *selection) allows(l leak) bool {
+	location := s.site.Location
+	fullPath := filepath.Join(s.site.Checkout.Top(), l.path)
 	leaking, _ := location.Relative(fullPath)
 	covers := func(allowed string) bool {
 		_, isInside := fsutil.Inside(location.Join(allowed), fullPath)
 		return isInside
 	}
 
-	return slices.ContainsFunc(g.allowed, func(name string) bool {
+	return slices.ContainsFunc(s.options.AllowSecret, func(name string) bool {
 		switch {
 		case name == "":
 			return false
@@ -297,8 +281,8 @@ func (g secretGate) allows(l leak) bool {
 	})
 }
 
-func (g secretGate) placeOf(l leak) string {
-	name, _ := g.site.Location.Relative(filepath.Join(g.site.Checkout.Top(), l.path))
+func (s *selection) placeOf(l leak) string {
+	name, _ := s.site.Location.Relative(filepath.Join(s.site.Checkout.Top(), l.path))
 	switch {
 	case l.snapshot != "":
 		return "snapshot " + l.snapshot
@@ -310,6 +294,15 @@ func (g secretGate) placeOf(l leak) string {
 		return message.Code(name) + " as staged"
 	}
 	return message.Code(name)
+}
+
+// redactNotes replaces the secrets in notes that are or were a text, and warns if there are any.
+func (s *Site) redactNotes(notes string) string {
+	notes, found := secrets.Redact(notes)
+	if len(found) > 0 {
+		s.Warnings.Add(codes.SecretRedacted, "%s in the notes replaced", message.Count(len(found), "secret"))
+	}
+	return notes
 }
 
 // pathRemover returns a function that takes this machine's folders out of a text of a handoff: those

@@ -62,10 +62,9 @@ func newPacker(s *Site, snap *store.Snapshot, options SendOptions, through carri
 			site:    s,
 			options: options,
 			carrier: through.member,
-			gate:    secretGate{site: s, allowed: options.AllowSecret},
 			share:   workspace.NewShare(snap.Meta.Only, state),
 			state:   orEmpty(state),
-			left:    newAccount(),
+			left:    account{},
 		},
 	}
 }
@@ -210,12 +209,38 @@ type Work struct {
 	Carried, LeftBehind []string
 }
 
-// account holds the work that stays behind, by the path of its file or repository.
-type account struct {
-	entries map[string]staying
-	// count is how many times work has been left.
-	count int
+// workIn sorts the work as a bundle carries it: in the state, which marks what travels as saved.
+func workIn(state *changes.State) (sorted Work) {
+	for _, f := range state.Work {
+		if f.Restorable() || hasCopy(f) {
+			sorted.Carried = append(sorted.Carried, f.Name())
+		}
+		if !f.Restorable() || (f.Staged != nil && !f.Staged.Saved) {
+			sorted.LeftBehind = append(sorted.LeftBehind, f.Name())
+		}
+	}
+	return sorted
 }
+
+func hasCopy(f changes.File) bool { return f.Saved || (f.Staged != nil && f.Staged.Saved) }
+
+// sortWork sets the Work of an export or a branch, and tells the sender what that medium cannot hold.
+// The warning passes over what is withheld, as the user has asked for that or is told of it.
+func (p *packer) sortWork(medium string) {
+	left := p.work.left
+	p.LeftBehind = slices.Sorted(maps.Keys(left))
+	p.Carried = lists.Filter(changes.Names(p.work.state.Work), func(name string) bool { return left[name].why == "" })
+
+	if names := slices.DeleteFunc(slices.Clone(p.LeftBehind), left.isWithheld); len(names) > 0 {
+		p.site.Warnings.Add(codes.WorkLeftBehind, "%s cannot hold the work of %s, and only names it",
+			medium, message.Codes(names)).
+			WithRemedy("`handoff send %s --output FILE` takes submodules, other repositories and all other work",
+				message.Arg(p.snap.ID))
+	}
+}
+
+// account holds the work that stays behind, by the path of its file or repository.
+type account map[string]staying
 
 // staying is an entry of an [account].
 type staying struct {
@@ -223,68 +248,19 @@ type staying struct {
 	why string
 	// isWithheld says that the work must not leave in any way. Other work only cannot leave in this one.
 	isWithheld bool
-	// isPartly says that one of the file's two versions travels all the same.
-	isPartly bool
-	// turn is the entry's place in the list.
-	turn int
 }
 
-func newAccount() *account { return &account{entries: map[string]staying{}} }
-
-// accountIn returns the account as a bundle carries it: in the state, which marks what travels as saved.
-func accountIn(state *changes.State) *account {
-	a := newAccount()
-	for _, f := range state.Work {
-		if !f.Restorable() || (f.Staged != nil && !f.Staged.Saved) {
-			a.entries[f.Name()] = staying{isPartly: f.Restorable() || hasCopy(f)}
-		}
-	}
-	return a
-}
-
-func hasCopy(f changes.File) bool { return f.Saved || (f.Staged != nil && f.Staged.Saved) }
-
-// leave notes that work stays, and puts it at the end of the list. A later reason replaces an earlier one.
-func (a *account) leave(name, why string) {
-	a.count++
-	a.entries[name] = staying{why: why, isWithheld: a.isWithheld(name), turn: a.count}
-}
+// leave notes that work stays. A later reason replaces an earlier one.
+func (a account) leave(name, why string) { a[name] = staying{why: why, isWithheld: a.isWithheld(name)} }
 
 // withhold is [account.leave] for work that must not leave.
-func (a *account) withhold(name, why string) {
-	a.count++
-	a.entries[name] = staying{why: why, isWithheld: true, turn: a.count}
-}
+func (a account) withhold(name, why string) { a[name] = staying{why: why, isWithheld: true} }
 
-func (a *account) isWithheld(name string) bool { return a.entries[name].isWithheld }
+func (a account) isWithheld(name string) bool { return a[name].isWithheld }
 
-// list names the work that stays to the reader of an export or a branch.
-func (a *account) list() []render.LeftBehind {
-	byTurn := func(x, y string) int { return a.entries[x].turn - a.entries[y].turn }
-	return lists.Map(slices.SortedFunc(maps.Keys(a.entries), byTurn), func(name string) render.LeftBehind {
-		return render.LeftBehind{Path: name, Why: a.entries[name].why}
+// list names the work that stays to the reader of an export or a branch, sorted by path.
+func (a account) list() []render.LeftBehind {
+	return lists.Map(slices.Sorted(maps.Keys(a)), func(name string) render.LeftBehind {
+		return render.LeftBehind{Path: name, Why: a[name].why}
 	})
-}
-
-// sort sorts the state's work for the caller's report.
-func (a *account) sort(state *changes.State) Work {
-	sorted := Work{LeftBehind: slices.Sorted(maps.Keys(a.entries))}
-	for _, f := range state.Work {
-		if entry, stays := a.entries[f.Name()]; !stays || entry.isPartly {
-			sorted.Carried = append(sorted.Carried, f.Name())
-		}
-	}
-	return sorted
-}
-
-// warn tells the sender what an export or a branch of the handoff id cannot hold. It passes over what
-// is withheld, as the user has asked for that or is told of it.
-func (a *account) warn(warnings *message.Warnings, medium, id string) {
-	names := lists.Map(a.list(), func(item render.LeftBehind) string { return item.Path })
-	if names = slices.DeleteFunc(names, a.isWithheld); len(names) > 0 {
-		warnings.Add(codes.WorkLeftBehind, "%s cannot hold the work of %s, and only names it",
-			medium, message.Codes(names)).
-			WithRemedy("`handoff send %s --output FILE` takes submodules, other repositories and all other work",
-				message.Arg(id))
-	}
 }

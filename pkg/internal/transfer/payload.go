@@ -77,9 +77,7 @@ func (m *manifest) checkManifest() error {
 			WithRemedy("write one with --no-parent and send that")
 	}
 	if len(git.EscapeID(m.ID)) > maxRefBytes {
-		const shownLength = 60
-		shown := message.Code(message.Line(m.ID, shownLength))
-		return message.Refused(codes.TooLarge, "the id %s is too long to name a git ref", shown).
+		return message.Refused(codes.TooLarge, "the id %s is too long to name a git ref", quoteName(m.ID)).
 			WithRemedy("give the snapshot a shorter name")
 	}
 

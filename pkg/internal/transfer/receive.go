@@ -332,7 +332,7 @@ func (r *receiving) admit(ctx context.Context) (err error) {
 	r.Goal = handoffs.Lineage.Goal(r.Snapshot, protocol.ParseOutline(r.Snapshot.Body))
 	// The work of a branch is in its commits.
 	if stored := handoffs.Catalog.State(r.Snapshot.ID, r.Snapshot.Meta); stored != nil && r.branch == nil {
-		r.Work = accountIn(stored).sort(stored)
+		r.Work = workIn(stored)
 	}
 	if r.Incomplete != nil {
 		return nil

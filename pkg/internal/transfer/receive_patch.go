@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -20,10 +19,12 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// unappliedError is a fault of a text's patch, and not of this machine.
-type unappliedError struct{ error }
-
-func unapplied(format string, args ...any) error { return unappliedError{fmt.Errorf(format, args...)} }
+// unapplied returns the error for a fault of a text's patch, and not of this machine.
+func unapplied(format string, args ...any) error {
+	return message.Refused(codes.PatchUnapplied, "only the notes were received, as "+format, args...).
+		WithRemedy("the earlier work stands, and the patch is kept in the notes; " +
+			"ask for the answer again, and receive that")
+}
 
 // textWork is the uncommitted work of a handoff that comes as a text.
 type textWork struct {

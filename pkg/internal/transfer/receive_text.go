@@ -53,16 +53,12 @@ func (r *receiving) readText(ctx context.Context, input io.Reader) error {
 	for _, doubt := range answer.Doubts {
 		r.site.Warnings.Add(codes.AnswerInDoubt, "%s", doubt).WithRemedy("check the text against what has arrived")
 	}
-	problem := work.apply(ctx, answer)
-	if _, isOurs := errors.AsType[unappliedError](problem); problem != nil && !isOurs {
-		return problem
-	}
-	if problem != nil {
+	if err := work.apply(ctx, answer); errors.Is(err, codes.PatchUnapplied) {
+		r.Incomplete = err
 		answer.Body += answer.UnappliedPatch()
 		work.state.Blind = append(work.state.Blind, changes.BlindSpot{Path: ".", Why: unappliedWhy})
-		r.Incomplete = message.Refused(codes.PatchUnapplied, "only the notes were received, as %v", problem).
-			WithRemedy("the earlier work stands, and the patch is kept in the notes; " +
-				"ask for the answer again, and receive that")
+	} else if err != nil {
+		return err
 	}
 	return r.packText(answer, parent, work)
 }
@@ -135,10 +131,7 @@ func (r *receiving) packText(answer render.Answer, parent *store.Snapshot, work 
 	p := &payload{base: work.state.RepoOf("").Commit, state: work.state, data: work.data}
 	p.Folder = r.site.Checkout.Folder()
 	r.payload = p
-	var found []secrets.Match
-	if answer.Body, found = secrets.Redact(answer.Body); len(found) > 0 {
-		r.site.Warnings.Add(codes.SecretRedacted, "%s in the notes replaced", message.Count(len(found), "secret"))
-	}
+	answer.Body = r.site.redactNotes(answer.Body)
 
 	now := r.site.Store.Now().Truncate(time.Second)
 	meta := childOf(answer.Parent, protocol.Meta{}, cmp.Or(answer.Created, now))

@@ -263,9 +263,10 @@ func (r *gitRemote) transfer(ctx context.Context, cmd git.Command) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 
-	var printed meter
-	cmd.Stdout = io.MultiWriter(&printed, cmp.Or(cmd.Stdout, io.Discard))
-	cmd.Stderr = io.MultiWriter(&printed, cmp.Or(r.scratch.progress, io.Discard))
+	var printed atomic.Int64
+	meter := writerFunc(func(p []byte) { printed.Add(int64(len(p))) })
+	cmd.Stdout = io.MultiWriter(meter, cmp.Or(cmd.Stdout, io.Discard))
+	cmd.Stderr = io.MultiWriter(meter, cmp.Or(r.scratch.progress, io.Discard))
 	go func() { cancel(r.watch(ctx, &printed)) }()
 
 	err := cmd.Run(ctx)
@@ -280,7 +281,7 @@ func (r *gitRemote) transfer(ctx context.Context, cmd git.Command) error {
 
 // watch returns why a transfer must end, or nil once ctx has. A transfer may show no
 // sign of life for a minute, unless HANDOFF_GIT_TIMEOUT says otherwise.
-func (r *gitRemote) watch(ctx context.Context, printed *meter) error {
+func (r *gitRemote) watch(ctx context.Context, printed *atomic.Int64) error {
 	limit := git.Timeout(time.Minute)
 	var progress int64
 	for lastProgress := time.Now(); time.Since(lastProgress) <= limit; {
@@ -321,12 +322,4 @@ func (r *gitRemote) downloaded() (size int64, err error) {
 			WithRemedy("run `git fetch` first, and name one handoff by its id")
 	}
 	return size, nil
-}
-
-// meter counts the bytes that are written to it.
-type meter struct{ atomic.Int64 }
-
-func (m *meter) Write(p []byte) (int, error) {
-	m.Add(int64(len(p)))
-	return len(p), nil
 }

@@ -34,7 +34,7 @@ type scratchRepo struct {
 	settings git.Settings
 	// shallowCommits are those at which the user's clone is cut off.
 	shallowCommits []string
-	// dir is the temporary folder.
+	// dir is the temporary folder. It is absolute, because git runs in another.
 	dir string
 	// unlock releases the lock that marks dir as in use. It is nil where the file system has no locks.
 	unlock func()
@@ -53,7 +53,8 @@ func openScratchRepo(ctx context.Context, repo *git.Repo, progress io.Writer) (*
 	}
 
 	removeAbandonedFolders(ctx)
-	dir, err := os.MkdirTemp("", scratchPrefix)
+	temp, _ := filepath.Abs(os.TempDir())
+	dir, err := os.MkdirTemp(temp, scratchPrefix)
 	if err != nil {
 		return nil, err
 	}
@@ -115,12 +116,8 @@ func (s *scratchRepo) close() {
 	_ = os.RemoveAll(s.dir)
 }
 
-// path returns the path of a slash-separated name in the temporary folder. It is
-// absolute, because git runs in another folder.
-func (s *scratchRepo) path(name string) string {
-	path, _ := filepath.Abs(filepath.Join(s.dir, filepath.FromSlash(name)))
-	return path
-}
+// path returns the path of a slash-separated name in the temporary folder.
+func (s *scratchRepo) path(name string) string { return filepath.Join(s.dir, name) }
 
 // lockFolder takes the lock of a temporary folder. It waits until ctx ends.
 func lockFolder(ctx context.Context, dir string) (unlock func(), err error) {
@@ -288,22 +285,22 @@ func (s *scratchRepo) writePack(ctx context.Context, name, header string, input 
 	if s.progress != nil {
 		// The meters of quick local work would look like a transfer.
 		cmd.Args = append(cmd.Args, "--progress")
-		cmd.Stderr = delayedWriter{w: s.progress, start: time.Now().Add(time.Second)}
+		start := time.Now()
+		cmd.Stderr = writerFunc(func(p []byte) {
+			if time.Since(start) >= time.Second {
+				_, _ = s.progress.Write(p)
+			}
+		})
 	}
 	return errors.Join(cmd.Run(ctx), file.Close())
 }
 
-// delayedWriter drops what is written before start, and passes the rest on to w.
-type delayedWriter struct {
-	w     io.Writer
-	start time.Time
-}
+// writerFunc is a writer that never fails.
+type writerFunc func([]byte)
 
-func (d delayedWriter) Write(p []byte) (int, error) {
-	if time.Now().Before(d.start) {
-		return len(p), nil
-	}
-	return d.w.Write(p)
+func (f writerFunc) Write(p []byte) (int, error) {
+	f(p)
+	return len(p), nil
 }
 
 // keepPack adds a pack in the temporary folder, if there is one of that name, to the user's objects.

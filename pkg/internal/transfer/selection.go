@@ -25,10 +25,9 @@ type selection struct {
 	// carrier is the member whose remote is used, if one is.
 	carrier string
 	share   workspace.Share
-	gate    secretGate
 	// state is the payload's, and is changed to what the other side may know. It is empty if there is none.
 	state *changes.State
-	left  *account
+	left  account
 	// conversions holds what git does to each file of the work.
 	conversions map[string]git.Conversion
 	// saved holds, by hash, the saved content that can be read, also of the files that stay.
@@ -161,7 +160,7 @@ func (s *selection) dropIgnoredMembers(survey *changes.Survey) {
 	stays := func(path changes.Path) bool {
 		return slices.ContainsFunc(ignored, func(member string) bool { return fsutil.Within(string(path), member) })
 	}
-	maps.DeleteFunc(s.left.entries, func(name string, _ staying) bool { return stays(changes.Path(name)) })
+	maps.DeleteFunc(s.left, func(name string, _ staying) bool { return stays(changes.Path(name)) })
 	state.Blind = slices.DeleteFunc(state.Blind, func(spot changes.BlindSpot) bool { return stays(spot.Path) })
 	for _, member := range state.Repos {
 		if stays(member.Path) && len(s.workOf(member.Path)) > 0 {
@@ -249,7 +248,7 @@ func (s *selection) withholdUnnamed(survey *changes.Survey) {
 		}
 	}
 
-	isAllowed := func(f changes.File) bool { return s.gate.allows(leak{path: s.site.fromTop(f.Name())}) }
+	isAllowed := func(f changes.File) bool { return s.allows(leak{path: s.site.fromTop(f.Name())}) }
 	isUnsearchable := func(c *changes.Content) bool { return secrets.Unsearchable(s.saved[c.SHA256]) != "" }
 
 	s.withhold(codes.FilteredLeftBehind,
@@ -343,7 +342,6 @@ func (s *selection) filesOf(repo changes.Path) (files []packedFile) {
 
 		switch name := f.Name(); {
 		case s.left.isWithheld(name):
-			s.left.leave(name, s.left.entries[name].why) // so that it is listed with its repository
 		case f.OnlyStaged():
 			s.left.leave(name, "its edits were only in git's index")
 		case !f.Restorable():

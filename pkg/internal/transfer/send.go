@@ -138,7 +138,7 @@ func (s *Sending) pack(ctx context.Context, compare Comparer) error {
 	if err := s.packMembers(ctx); err != nil {
 		return err
 	}
-	s.Work = accountIn(s.work.state).sort(s.work.state)
+	s.Work = workIn(s.work.state)
 	s.commit, err = s.payload.commit(ctx, s.carrier.scratch)
 	return err
 }
@@ -243,12 +243,12 @@ func (s *Sending) packMember(ctx context.Context, member changes.Member, sent *s
 
 // refuseSecrets searches the notes, the work and the commits of each repository.
 func (s *Sending) refuseSecrets(ctx context.Context) error {
-	leaks, err := newLeakSearch(s.carrier.scratch).inPayload(s.payload)
+	leaks, err := s.carrier.scratch.leaksInPayload(s.payload)
 	if err != nil {
 		return err
 	}
 	for _, repo := range s.repos {
-		found, err := newLeakSearch(repo.scratch).inCommits(ctx, repo.ids())
+		found, err := repo.scratch.leaksInCommits(ctx, repo.ids())
 		if err != nil {
 			return err
 		}
@@ -259,7 +259,7 @@ func (s *Sending) refuseSecrets(ctx context.Context) error {
 			leaks = append(leaks, leak)
 		}
 	}
-	return s.work.gate.refuse(leaks)
+	return s.work.refuse(leaks)
 }
 
 // planLFS notes which LFS content of the carrier's commits is to be uploaded. It warns

@@ -38,7 +38,7 @@ func TestEachWayOutAccountsForWhatStays(t *testing.T) {
 	toBranch := must(c.send(c.sender, SendOptions{Remote: "origin", Branch: "b", Exclude: exclude}))
 	c.expectList(toBranch.Carried, "a.txt")
 	c.expectList(toBranch.LeftBehind, "lib", "lib/l.txt", "logs.gz", "private.txt")
-	c.expectIn(fmt.Sprint(c.warnings.List()), "cannot hold the work of `lib/l.txt`, `lib`,")
+	c.expectIn(fmt.Sprint(c.warnings.List()), "cannot hold the work of `lib`, `lib/l.txt`,")
 	c.expectIn(c.git(c.origin, "log", "-1", "b"), "`private.txt`: the sender left it out")
 
 	exported := must(c.export(SendOptions{Exclude: exclude}))

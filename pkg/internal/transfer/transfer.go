@@ -1,8 +1,8 @@
 // Package transfer takes a handoff to another machine: as one text, on a branch, or packed as a git
 // commit that moves in a bundle file or through a remote. protocol/SPEC.md describes that commit.
 //
-// [Export] and [PrepareSend] both start with a [packer]. Its [selection] decides which work leaves, and keeps
-// the [account] of what stays. A [secretGate] then refuses the secrets in what would leave.
+// [Export] and [PrepareSend] both start with a [packer]. Its [selection] decides which work leaves, keeps
+// the [account] of what stays, and refuses each [leak] in what would leave.
 //
 // [Receive] checks a [payload] and its commits. The user's repository gains nothing before all checks have
 // passed, and then only the commits of the code.
