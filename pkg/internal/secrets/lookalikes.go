@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 )
 
@@ -71,17 +72,13 @@ func looksMade(s string) bool {
 		minWordLength      = 3
 		maxLettersPerVowel = 6
 	)
+	isVowel := func(c byte) bool { return isOneOf(c, "aeiouyAEIOU") || isNonASCII(c) }
 	pieces := segments(s)
 	// Each letter of a word speaks for a name, and other pieces against one. Lone digits and
 	// pieces with no vowel weigh most.
 	score := 0
 	for _, piece := range pieces {
-		vowels := 0
-		for _, c := range []byte(piece) {
-			if isOneOf(c, "aeiouyAEIOU") || isNonASCII(c) {
-				vowels++
-			}
-		}
+		vowels := len(lists.Filter([]byte(piece), isVowel))
 		canBeSpoken := len(piece) <= vowels*maxLettersPerVowel && piece != strings.ToUpper(piece)
 		switch {
 		case canBeSpoken && len(piece) >= minWordLength:

@@ -24,10 +24,7 @@ func textAfter(text string, i int) string { return window(text, i)[i:] }
 func textBefore(text string, i int) string { return text[max(0, i-lookahead):i] }
 
 // lineBefore returns the part of i's line that comes before i, up to lookahead bytes of it.
-func lineBefore(text string, i int) string {
-	before := textBefore(text, i)
-	return before[strings.LastIndexByte(before, '\n')+1:]
-}
+func lineBefore(text string, i int) string { return afterLast(textBefore(text, i), "\n") }
 
 // afterLast returns what follows the last of any of the ASCII characters, or
 // all of s if it has none of them.
@@ -73,14 +70,7 @@ func runeAt(text string, i int) (r rune, size int) { return utf8.DecodeRuneInStr
 func consistsOf(s string, class byteClass) bool { return runEnd(s, 0, class) == len(s) }
 
 // has reports whether any byte of s is in class.
-func has(s string, class byteClass) bool {
-	for i := range len(s) {
-		if class(s[i]) {
-			return true
-		}
-	}
-	return false
-}
+func has(s string, class byteClass) bool { return slices.ContainsFunc([]byte(s), class) }
 
 // isListed reports whether a word, in any letter case, is in a list of words in lower case.
 func isListed(word string, list []string) bool { return slices.Contains(list, strings.ToLower(word)) }
@@ -151,14 +141,11 @@ var colourStarts = []string{"\x1b[", `\u001b[`, `\u001B[`, `\x1b[`, `\033[`}
 // bytes of UTF-16 that no byte order mark announces.
 type cleanText struct {
 	text string
-	// cuts are in order.
-	cuts []cut
+	// cuts has, in order, the position in text before which each byte of noise stood.
+	cuts []int32
 	// isBinary says that other zero bytes are left.
 	isBinary bool
 }
-
-// cut says that, before a position in the clean text, so many bytes were removed in all.
-type cut struct{ position, removed int32 }
 
 func removeNoise(text string) cleanText {
 	if !strings.Contains(text, "\x00") && !containsAny(text, colourStarts...) {
@@ -166,16 +153,16 @@ func removeNoise(text string) cleanText {
 	}
 
 	var kept strings.Builder
-	var cuts []cut
+	var cuts []int32
 	for i := 0; i < len(text); {
 		n := noiseLength(text, i)
 		if n == 0 {
 			kept.WriteByte(text[i])
-			i++
-			continue
 		}
-		i += n
-		cuts = append(cuts, cut{position: int32(kept.Len()), removed: int32(i - kept.Len())})
+		for range n {
+			cuts = append(cuts, int32(kept.Len()))
+		}
+		i += max(n, 1)
 	}
 	return cleanText{text: kept.String(), cuts: cuts, isBinary: strings.Contains(kept.String(), "\x00")}
 }
@@ -207,11 +194,8 @@ func isPaddingAt(text string, i int) bool {
 
 // inOriginal returns the position in the original of the byte at i in the clean text.
 func (c cleanText) inOriginal(i int) int {
-	later, _ := slices.BinarySearchFunc(c.cuts, i+1, func(c cut, at int) int { return int(c.position) - at })
-	if later == 0 {
-		return i
-	}
-	return i + int(c.cuts[later-1].removed)
+	removed, _ := slices.BinarySearch(c.cuts, int32(i+1))
+	return i + removed
 }
 
 // escapeLength returns the length of the escape that s starts with, or 0. It
