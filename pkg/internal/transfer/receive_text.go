@@ -91,8 +91,6 @@ func (r *receiving) parentOf(ctx context.Context, answer render.Answer) (*store.
 		return nil, message.From(ctx, err).Reword("it does not say which handoff it continues").
 			WithRemedy("start it with the line \"%s. It continues ID.\"", render.ExportOpening)
 	}
-	r.site.Warnings.Add(codes.TaskChosen,
-		"the text names no handoff, so it continues %s, the one task that fits", parent.ID)
 	return parent, nil
 }
 

@@ -223,12 +223,12 @@ func (r *receiving) stashCommands(tree *changes.Tree, view *git.View, names []st
 		return nil
 	}
 
-	warning := r.target.Warnings.Add(codes.WorkspaceDirty,
-		"the uncommitted changes in %s are in the way of the handoff, so one of the next steps stashes them",
-		message.Codes(names))
-	if newer := r.unsaved(tree, names); len(newer) > 0 {
-		warning.WithRemedy("only that stash will have those in %s, and `git stash show -pu` shows them",
-			message.Codes(newer))
+	if unsaved := r.unsaved(tree, view, names); len(unsaved) > 0 {
+		r.target.Warnings.Add(codes.WorkspaceDirty,
+			"the uncommitted changes in %s are in the way of the handoff, so one of the next steps stashes them",
+			message.Codes(names)).
+			WithRemedy("only that stash will have those in %s, and `git stash show -pu` shows them",
+				message.Codes(unsaved))
 	}
 	stash := []string{"stash", "push", untracked, "--message", "Before the handoff " + r.payload.ID}
 	// Git would stash the files of a store that it does not ignore, too.
@@ -266,11 +266,17 @@ func isAsIn(state *changes.State, tree *changes.Tree, name string) bool {
 	return f != nil && f.Equal(tree.Fingerprint(name, f.Size))
 }
 
-// unsaved returns those of some files that are neither as this handoff has them, nor as the one before it does.
-func (r *receiving) unsaved(tree *changes.Tree, names []string) []string {
-	earlier := r.earlierState()
+// unsaved returns those of some files that, on the disk or as they are staged, are neither as this handoff
+// has them, nor as the one before it does. The others are the user's own copy of what was sent.
+func (r *receiving) unsaved(tree *changes.Tree, view *git.View, names []string) []string {
+	states := []*changes.State{orEmpty(r.payload.state), r.earlierState()}
 	return lists.Filter(names, func(name string) bool {
-		return !isAsIn(orEmpty(r.payload.state), tree, name) && !isAsIn(earlier, tree, name)
+		entry, _ := view.State.Find(name)
+		hasStagedEdit := entry.Index.ID != "" && entry.Index.ID != entry.Head.ID
+		isStaged := func(version *changes.Content) bool { return version.In(entry.Index) }
+		return !slices.ContainsFunc(states, func(s *changes.State) bool {
+			return isAsIn(s, tree, name) && (!hasStagedEdit || slices.ContainsFunc(s.Find(name).Versions(), isStaged))
+		})
 	})
 }
 
