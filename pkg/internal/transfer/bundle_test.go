@@ -88,6 +88,7 @@ func TestEachFormOfPackPassesOnlyIfItIsWhole(t *testing.T) {
 }
 
 func TestBombsAreRefusedUnread(t *testing.T) {
+	checksum := make([]byte, sha1Bytes)
 	cases := map[string]struct {
 		pack []byte
 		code codes.Code
@@ -97,7 +98,7 @@ func TestBombsAreRefusedUnread(t *testing.T) {
 		"a size that lies": {pack: packOf(1, packObject(blobKind, 5, make([]byte, 1<<20))), code: codes.BundleDamaged},
 		"a huge delta":     {pack: packOf(1, deltaObject(maxObjectBytes+1)), code: codes.TooLarge},
 		"many large ones":  {pack: packOf(9, deltaObject(maxObjectBytes)), code: codes.TooLarge},
-		"too many":         {pack: append(packHeader(math.MaxUint32), make([]byte, sha1Bytes)...), code: codes.TooLarge},
+		"too many":         {pack: append(packHeader(math.MaxUint32), checksum...), code: codes.TooLarge},
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
