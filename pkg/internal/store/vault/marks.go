@@ -20,22 +20,13 @@ func (r *Records) Archived(id string) bool {
 }
 
 // ArchivedAt returns when a snapshot was last archived, which is its mark's modification time.
-func (r *Records) ArchivedAt(id string) time.Time {
-	for _, p := range r.all() {
-		if info := p.stat(filepath.Join(archivedDir, id)); info != nil {
-			return info.ModTime()
-		}
-	}
-	return time.Time{}
-}
+func (r *Records) ArchivedAt(id string) time.Time { return r.modified(filepath.Join(archivedDir, id)) }
 
 // KeepsCommits reports whether refs are to keep a snapshot's commits. None do for one of release 0.2.0.
 func (r *Records) KeepsCommits(id string) bool { return r.has(commitsDir, id) }
 
 // MarkCommitsKept notes that refs keep a snapshot's commits from now on.
-func (w *Writer) MarkCommitsKept(id string) error {
-	return w.addMarks(commitsDir, []string{id}, file{})
-}
+func (w *Writer) MarkCommitsKept(id string) error { return w.addMarks(commitsDir, id) }
 
 // LacksAny reports whether a snapshot was written without some of its parent's work or commits.
 func (r *Records) LacksAny(id string) bool { return r.has(lackingDir, id) }
@@ -73,7 +64,8 @@ func (r *Records) Finished() map[string]time.Time {
 }
 
 func (w *Writer) archive(at time.Time, ids []string, content []byte) error {
-	if err := w.addMarks(archivedDir, ids, file{data: content, modTime: at}); err != nil {
+	markOf := func(id string) file { return file{name: filepath.Join(archivedDir, id), data: content, modTime: at} }
+	if err := w.place.commit(lists.Map(ids, markOf)...); err != nil {
 		return err
 	}
 	return w.removeMarks(unarchivedDir, ids)
@@ -84,7 +76,7 @@ func (w *Writer) Unarchive(ids ...string) error {
 	// Only the local place needs a mark for "not archived": it overrules a vault
 	// that cannot be written.
 	if !w.HasVault() {
-		if err := w.addMarks(unarchivedDir, ids, file{}); err != nil {
+		if err := w.addMarks(unarchivedDir, ids...); err != nil {
 			return err
 		}
 	}
@@ -92,29 +84,22 @@ func (w *Writer) Unarchive(ids ...string) error {
 }
 
 // MarkOnBranch notes that snapshots were sent on a branch.
-func (w *Writer) MarkOnBranch(ids []string) error { return w.addMarks(onBranchDir, ids, file{}) }
+func (w *Writer) MarkOnBranch(ids []string) error { return w.addMarks(onBranchDir, ids...) }
 
 // OnBranch lists the snapshots that have that mark.
 func (r *Records) OnBranch() []string { return gather(r.places, onBranchDir, (*place).names) }
 
-// addMarks gives each id a file in dir that is like model.
-func (w *Writer) addMarks(dir string, ids []string, model file) error {
-	marks := make([]file, len(ids))
-	for i, id := range ids {
-		marks[i] = model
-		marks[i].name = filepath.Join(dir, id)
-	}
-	return w.place.commit(marks...)
+// addMarks gives each id an empty file in dir.
+func (w *Writer) addMarks(dir string, ids ...string) error {
+	return w.place.commit(lists.Map(ids, func(id string) file { return file{name: filepath.Join(dir, id)} })...)
 }
 
 // removeMarks also covers the local place while the writer has the vault, as a
 // mark that could not be moved from there would overrule the vault.
 func (w *Writer) removeMarks(dir string, ids []string) error {
-	for _, id := range ids {
-		for _, p := range w.writable() {
-			if err := p.remove(filepath.Join(dir, id)); err != nil {
-				return err
-			}
+	for _, p := range w.writable() {
+		if err := p.remove(dir, ids...); err != nil {
+			return err
 		}
 	}
 	return nil

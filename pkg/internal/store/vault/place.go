@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,6 +14,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/lists"
+	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 )
 
 // formatVersion is the format that this package reads and writes.
@@ -58,20 +57,18 @@ func isFailure(err error) bool { return err != nil && !errors.Is(err, fs.ErrNotE
 type place struct {
 	root      *os.Root
 	onProblem func(error)
-	// lookups and listed are what [place.has] remembers until the place changes.
+	// lookups counts the calls of [place.has] for each folder since the place last changed. Once they
+	// are many, listed has that folder's names.
 	lookups map[string]int
-	listed  map[mark]bool
+	listed  map[string]map[string]bool
 }
-
-// mark is a file whose existence says something of a snapshot.
-type mark struct{ dir, name string }
 
 // newPlace takes the result of opening a folder. It refuses one whose version cannot be read.
 func (c Config) newPlace(root *os.Root, err error) (*place, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &place{root: root, onProblem: c.OnProblem, lookups: map[string]int{}, listed: map[mark]bool{}}
+	p := &place{root: root, onProblem: c.OnProblem, lookups: map[string]int{}, listed: map[string]map[string]bool{}}
 	if _, err := p.checkVersion(); err != nil {
 		root.Close()
 		return nil, err
@@ -156,24 +153,21 @@ func (p *place) has(dir, name string) bool {
 	}
 
 	if p.lookups[dir] == singleLookups+1 {
-		for _, found := range p.names(dir) {
-			p.listed[mark{dir, found}] = true
-		}
+		p.listed[dir] = lists.Set(p.names(dir))
 	}
-	return p.listed[mark{dir, name}]
+	return p.listed[dir][name]
 }
 
 // forget must go with each change to the place.
-func (p *place) forget() {
-	clear(p.lookups)
-	clear(p.listed)
-}
+func (p *place) forget() { clear(p.lookups) }
 
-// remove removes a file, if it is there.
-func (p *place) remove(name string) error {
+// remove removes files from a folder, as far as they are there.
+func (p *place) remove(dir string, names ...string) error {
 	p.forget()
-	if err := p.root.Remove(name); isFailure(err) {
-		return err
+	for _, name := range names {
+		if err := p.root.Remove(filepath.Join(dir, name)); isFailure(err) {
+			return err
+		}
 	}
 	return nil
 }
@@ -192,11 +186,8 @@ const maxOpenFiles = 16
 // and syncs them side by side, because a journal then flushes them together.
 func (p *place) commit(files ...file) error {
 	p.forget()
-	dirs := map[string]bool{}
-	for _, f := range files {
-		dirs[filepath.Dir(f.name)] = true
-	}
-	for _, dir := range slices.AppendSeq([]string{tempDir}, maps.Keys(dirs)) {
+	dirs := lists.SortedSet(lists.Map(files, func(f file) string { return filepath.Dir(f.name) }))
+	for _, dir := range append([]string{tempDir}, dirs...) {
 		if err := fsutil.MakeFolders(p.root, dir, 0o700); err != nil {
 			return err
 		}
@@ -209,12 +200,7 @@ func (p *place) commit(files ...file) error {
 		}
 		return err
 	}
-
-	var syncs errgroup.Group
-	for dir := range dirs {
-		syncs.Go(func() error { return fsutil.SyncDir(p.root, dir) })
-	}
-	return syncs.Wait()
+	return changes.SideBySide(dirs, func(dir string) error { return fsutil.SyncDir(p.root, dir) })
 }
 
 // tempName is where the i-th file of a commit is written. The lock makes it unique.

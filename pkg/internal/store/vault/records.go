@@ -9,6 +9,7 @@ package vault
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -118,6 +119,16 @@ func (s *places) first(name string) (data []byte, from *place) {
 		}
 	}
 	return nil, nil
+}
+
+// modified returns the modification time of the first of some files that a place has, or zero.
+func (s *places) modified(names ...string) time.Time {
+	for _, p := range s.all() {
+		if info := cmp.Or(lists.Map(names, p.stat)...); info != nil {
+			return info.ModTime()
+		}
+	}
+	return time.Time{}
 }
 
 // Size adds up all the files of both places.
@@ -262,7 +273,7 @@ func (w *Writer) SetAmendedLatest(data []byte) error {
 		return nil
 	}
 	if data == nil {
-		return w.vault.remove(amendedPath(w.Owner))
+		return w.vault.remove(".", amendedPath(w.Owner))
 	}
 	if kept, err := w.vault.readFile(amendedPath(w.Owner)); err == nil && bytes.Equal(kept, data) {
 		return nil

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 )
 
 // SavedIDs lists the snapshots that have saved work.
@@ -69,12 +70,7 @@ func (p *place) removeUnusedObjects() error {
 	if err != nil {
 		return err
 	}
-	for _, sum := range slices.DeleteFunc(sums, func(sum string) bool { return needed[sum] }) {
-		if err := p.remove(filepath.Join(objectsDir, sum)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return p.remove(objectsDir, slices.DeleteFunc(sums, func(sum string) bool { return needed[sum] })...)
 }
 
 // CanDelete returns an error if a record of the snapshot is out of the writer's reach.
@@ -97,13 +93,10 @@ func (w *Writer) CanDelete(id string) error {
 // Delete removes every record of the snapshots. What the vault has of another
 // worktree's snapshot under the same id stays.
 func (w *Writer) Delete(ids []string) (err error) {
-	clashing := w.clashingIDs()
+	clashing := lists.Set(w.clashingIDs())
 	for _, p := range w.writable() {
-		ours := ids
-		if p == w.vault {
-			ours = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(clashing, id) })
-		}
-		err = errors.Join(err, p.delete(ours))
+		isOurs := func(id string) bool { return p != w.vault || !clashing[id] }
+		err = errors.Join(err, p.delete(lists.Filter(ids, isOurs)))
 	}
 	return err
 }
@@ -112,14 +105,14 @@ func (w *Writer) Delete(ids []string) (err error) {
 // there its id can be found, so a delete that was cut short can be repeated.
 func (p *place) delete(ids []string) (err error) {
 	for _, id := range ids {
-		err = errors.Join(err, p.remove(statePath(savedDir, id)))
+		err = errors.Join(err, p.remove(savedDir, id+".json"))
 	}
 	err = errors.Join(err, p.removeUnusedObjects(), p.removeHolds(ids))
 	for _, id := range ids {
 		names, listErr := p.recordNames(id)
 		err = errors.Join(err, listErr, p.root.RemoveAll(filepath.Join(earlierDir, id)))
 		for _, name := range names {
-			err = errors.Join(err, p.remove(name))
+			err = errors.Join(err, p.remove(".", name))
 		}
 	}
 	return err
@@ -129,10 +122,9 @@ func (p *place) delete(ids []string) (err error) {
 func (p *place) removeHolds(ids []string) error {
 	names, err := p.list(heldDir)
 	for _, name := range names {
-		name = filepath.Join(heldDir, name)
-		id, readErr := p.readFile(name)
+		id, readErr := p.readFile(filepath.Join(heldDir, name))
 		if err = errors.Join(err, readErr); slices.Contains(ids, string(id)) {
-			err = errors.Join(err, p.remove(name))
+			err = errors.Join(err, p.remove(heldDir, name))
 		}
 	}
 	return err

@@ -1,7 +1,6 @@
 package vault
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -110,12 +109,7 @@ func (r *Records) HasState(id string) bool {
 
 // StateWritten returns when a snapshot's fingerprints were saved, or zero if it has none.
 func (r *Records) StateWritten(id string) time.Time {
-	for _, p := range r.all() {
-		if info := cmp.Or(p.stat(statePath(savedDir, id)), p.stat(statePath(statesDir, id))); info != nil {
-			return info.ModTime()
-		}
-	}
-	return time.Time{}
+	return r.modified(statePath(savedDir, id), statePath(statesDir, id))
 }
 
 func statePath(dir, id string) string { return filepath.Join(dir, id+".json") }

@@ -2,6 +2,7 @@ package vault
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -217,7 +218,7 @@ func (w *Writer) copyLocal() error {
 			if err != nil || !entry.Type().IsRegular() {
 				return err
 			}
-			return w.copyLocalFile(dir, name, entry)
+			return w.copyLocalFile(dir, filepath.FromSlash(name), entry)
 		})
 		if isFailure(err) {
 			return err
@@ -227,15 +228,12 @@ func (w *Writer) copyLocal() error {
 }
 
 func (w *Writer) copyLocalFile(dir, name string, entry fs.DirEntry) error {
-	data, err := w.local.readFile(filepath.FromSlash(name))
-	if err != nil {
+	data, readErr := w.local.readFile(name)
+	info, statErr := entry.Info()
+	if err := cmp.Or(readErr, statErr); err != nil {
 		return err
 	}
 
-	info, err := entry.Info()
-	if err != nil {
-		return err
-	}
 	switch dir {
 	case commitsDir:
 		w.Moved = append(w.Moved, entry.Name())
@@ -248,7 +246,7 @@ func (w *Writer) copyLocalFile(dir, name string, entry fs.DirEntry) error {
 	case copiesDir:
 		return w.place.commit(w.copyFile(entry.Name(), data, info.ModTime()))
 	}
-	return w.place.commit(file{name: filepath.FromSlash(name), data: data})
+	return w.place.commit(file{name: name, data: data})
 }
 
 // removeLocal ends the local place for readers with one rename, and only then
