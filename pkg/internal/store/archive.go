@@ -59,7 +59,8 @@ func (s *Store) Unarchive(ctx context.Context, entries []*Entry) error {
 	})
 }
 
-// changeMarks runs a change of archive marks under the locks, and moves latest.md to suit.
+// changeMarks runs a change of archive marks under the locks. It moves latest.md to suit even if the change
+// fails, as a part of it may have been made by then.
 func (s *Store) changeMarks(ctx context.Context, change func(*Tx) error) error {
 	t, err := s.BeginWithRecords(ctx)
 	if err != nil {
@@ -70,10 +71,8 @@ func (s *Store) changeMarks(ctx context.Context, change func(*Tx) error) error {
 	if _, err := t.saveAmendedLatest(); err != nil {
 		return s.Catalog.writeError(err)
 	}
-	if err := change(t); err != nil {
-		return err
-	}
-	return s.Catalog.writeError(t.updateLatest(nil))
+	err = change(t)
+	return errors.Join(err, s.Catalog.writeError(t.updateLatest(nil)))
 }
 
 // marked takes the result of changing marks, after which other snapshots may be live.
@@ -87,10 +86,8 @@ func (t *Tx) marked(err error) error {
 func (l *Lineage) leftBehind(archived []*Entry) []*Entry {
 	ancestors := byID(l.withAncestors(archived...))
 	newestByTask := map[string]*Entry{}
-	for _, e := range archived {
-		if newest := newestByTask[e.Task]; newest == nil || e.NewerThan(newest) {
-			newestByTask[e.Task] = e
-		}
+	for _, e := range slices.Backward(sorted(slices.Clone(archived))) {
+		newestByTask[e.Task] = e
 	}
 
 	return lists.Filter(l.family().all, func(e *Entry) bool {
@@ -103,9 +100,9 @@ func (l *Lineage) leftBehind(archived []*Entry) []*Entry {
 // Finish archives the tasks that some REFs stand for, all or none, but not the ancestors that another live
 // task needs. It returns the snapshots that it has archived, newest first.
 func (s *Store) Finish(ctx context.Context, refs ...string) (finished []*Entry, err error) {
-	headsOf := func(r *Refs) (all []*Entry, err error) {
+	headsOf := func() (all []*Entry, err error) {
 		for _, ref := range refs {
-			heads, err := r.headsToFinish(ctx, ref)
+			heads, err := s.Refs.headsToFinish(ctx, ref)
 			if err != nil {
 				return nil, err
 			}
@@ -114,12 +111,12 @@ func (s *Store) Finish(ctx context.Context, refs ...string) (finished []*Entry, 
 		return all, nil
 	}
 	// A REF that stands for nothing must not create a store.
-	if _, err := headsOf(s.Refs); err != nil || len(refs) == 0 {
+	if _, err := headsOf(); err != nil || len(refs) == 0 {
 		return nil, err
 	}
 
 	err = s.changeMarks(ctx, func(t *Tx) error {
-		heads, err := headsOf(t.Refs)
+		heads, err := headsOf()
 		if err != nil {
 			return err
 		}
@@ -176,17 +173,12 @@ func (t *Tasks) headsNamed(task string) ([]*Entry, error) {
 		WithRemedy("Give the id of the one that is finished.")
 }
 
-func (l *Lineage) liveDescendants(e *Entry) (live []*Entry) {
-	for _, relative := range descend(e, childrenOf(l.family().all)) {
-		if l.IsLive(relative.Entry) {
-			live = append(live, relative.Entry)
-		}
+func (l *Lineage) liveDescendants(e *Entry) []*Entry {
+	if live := lists.Filter(l.withDescendants(e), l.IsLive); len(live) > 0 {
+		return live
 	}
-	if len(live) == 0 {
-		// The line runs through a snapshot whose file is gone.
-		return []*Entry{l.family().newestLine(e)}
-	}
-	return live
+	// The line runs through a snapshot whose file is gone.
+	return []*Entry{l.family().newestLine(e)}
 }
 
 // neededOnlyBy returns, newest first, the unarchived ones among some snapshots and their
@@ -202,9 +194,18 @@ func (l *Lineage) neededOnlyBy(heads []*Entry) []*Entry {
 // Reopen undoes the last [Store.Finish] of the task that a REF stands for or, for the empty
 // REF, of any task. It returns the snapshots that are no longer archived, newest first.
 func (s *Store) Reopen(ctx context.Context, ref string) ([]*Entry, error) {
-	named, err := s.Refs.namedForReopening(ctx, ref)
-	if err != nil {
+	if _, err := s.Catalog.List(); err != nil {
 		return nil, err
+	}
+	named := s.Lineage.family().all
+	if task := s.Refs.taskRef(ref); task != "" {
+		named = ofTask(named, task)
+	} else if ref != "" {
+		e, err := s.Refs.storedEntry(ctx, ref)
+		if err != nil {
+			return nil, err
+		}
+		named = []*Entry{e}
 	}
 
 	times := s.Records.Finished()
@@ -227,19 +228,4 @@ func (s *Store) Reopen(ctx context.Context, ref string) ([]*Entry, error) {
 	}
 	entries = sorted(entries)
 	return entries, s.Unarchive(ctx, entries)
-}
-
-// namedForReopening returns the snapshots that a REF may mean, whether finished or not.
-func (r *Refs) namedForReopening(ctx context.Context, ref string) ([]*Entry, error) {
-	if _, err := r.catalog.List(); err != nil {
-		return nil, err
-	}
-	if ref == "" {
-		return r.lineage.family().all, nil
-	}
-	if task := r.taskRef(ref); task != "" {
-		return ofTask(r.lineage.family().all, task), nil
-	}
-	e, err := r.storedEntry(ctx, ref)
-	return []*Entry{e}, err
 }

@@ -93,7 +93,7 @@ func (c *Catalog) List() (listing *Listing, err error) {
 		if c.Folder == nil && c.open() == nil && !c.isGone() {
 			return c.List()
 		}
-		listing.Entries = sorted(append(copies, listing.Entries...))
+		listing.insert(copies...)
 		c.standIn = message.Warnings{}
 		c.standIn.Add(codes.StoreMissing, "%s is gone, so the vault's copies are used", c.Location.StoreDir()).
 			WithRemedy("`handoff restore` or the next write puts it back")
@@ -106,18 +106,15 @@ func (c *Catalog) List() (listing *Listing, err error) {
 // addTakenByGit lists the vault's copies in place of the files that a switch of branch may have removed:
 // those that were sent on a branch, and the one that latest.md names, as a pickup would deliver that.
 func (c *Catalog) addTakenByGit(listing *Listing) {
-	ids := c.records.OnBranch()
 	if c.Folder == nil {
 		return
 	}
+	ids := c.records.OnBranch()
 	if latest, _, err := c.Folder.Load(protocol.LatestName); err == nil && protocol.ValidID(namedID(latest)) {
 		ids = append(ids, namedID(latest))
 	}
-	for _, id := range ids {
-		if !c.Folder.Has(id+".md") && c.records.hasOwnCopy(id) {
-			listing.insert(c.records.copyOf(id))
-		}
-	}
+	isTaken := func(id string) bool { return !c.Folder.Has(id+".md") && c.records.hasOwnCopy(id) }
+	listing.insert(lists.Map(lists.Filter(ids, isTaken), c.records.copyOf)...)
 }
 
 // isGone reports whether the store is missing, or has lost all but the

@@ -90,7 +90,7 @@ func (t *Tx) Admit(a Arrival) (added bool, err error) {
 	}
 
 	// The ancestors that are new here are archived, as they are history and no tasks to pick up.
-	unknown := slices.DeleteFunc(slices.Clone(a.Ancestors), func(id string) bool { return t.Catalog.Find(id) != nil })
+	unknown := lists.Filter(a.Ancestors, func(id string) bool { return t.Catalog.Find(id) == nil })
 	if err := t.writer.Archive(t.Now(), unknown...); err != nil {
 		return false, err
 	}
@@ -243,10 +243,7 @@ func (l *Lineage) Imported() (map[string]*Entry, error) {
 // Import stores a handoff. The transaction must have the records. The marks come before the file,
 // so it is never seen with another status.
 func (t *Tx) Import(in Import) (*Entry, error) {
-	formerID, err := json.Marshal(in.FormerID)
-	if err != nil {
-		return nil, err
-	}
+	formerID, _ := json.Marshal(in.FormerID) // A string always marshals.
 	in.Meta.Extra = map[string]json.RawMessage{formerIDField: formerID}
 
 	id := ""
@@ -274,15 +271,9 @@ func (t *Tx) Import(in Import) (*Entry, error) {
 	return t.Catalog.Folder.entry(id), nil
 }
 
-// Importing runs change, which calls [Tx.Import]. It brings latest.md up to date even if that
-// fails, as some handoffs may have been stored by then.
+// Importing runs change, which calls [Tx.Import], under the locks. It then brings latest.md up to date.
 func (s *Store) Importing(ctx context.Context, change func(*Tx) error) error {
-	var changeErr error
-	err := s.changeMarks(ctx, func(t *Tx) error {
-		changeErr = change(t)
-		return nil
-	})
-	return errors.Join(changeErr, err)
+	return s.changeMarks(ctx, change)
 }
 
 // AddPush records a push that is about to be made. The snapshots of a branch stay listed, from their copies,

@@ -40,8 +40,10 @@ type Folder struct {
 }
 
 // OpenFolder opens the folder at dir, or fails with [fs.ErrNotExist].
-func OpenFolder(dir string) (*Folder, error) {
-	root, err := os.OpenRoot(dir)
+func OpenFolder(dir string) (*Folder, error) { return newFolder(os.OpenRoot(dir)) }
+
+// newFolder takes the result of opening a folder.
+func newFolder(root *os.Root, err error) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -56,12 +58,7 @@ func openFolderWithin(workspace string) (*Folder, error) {
 		return nil, err
 	}
 	defer top.Close()
-
-	root, err := top.OpenRoot(filepath.FromSlash(protocol.StoreDir))
-	if err != nil {
-		return nil, err
-	}
-	return &Folder{root: root}, nil
+	return newFolder(top.OpenRoot(filepath.FromSlash(protocol.StoreDir)))
 }
 
 // Close releases the folder.
@@ -256,12 +253,14 @@ func (f *Folder) setLatest(data []byte) (err error) {
 	return errors.Join(err, f.sync())
 }
 
-// remove deletes a file, if it is there.
-func (f *Folder) remove(name string) error {
-	if err := f.root.Remove(name); !errors.Is(err, fs.ErrNotExist) {
-		return err
+// remove deletes files, as far as they are there.
+func (f *Folder) remove(names ...string) (failures error) {
+	for _, name := range names {
+		if err := f.root.Remove(name); !errors.Is(err, fs.ErrNotExist) {
+			failures = errors.Join(failures, err)
+		}
 	}
-	return nil
+	return failures
 }
 
 // sync makes the names that were added or removed durable.

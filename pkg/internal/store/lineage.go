@@ -2,6 +2,7 @@ package store
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/lists"
@@ -32,6 +33,8 @@ type family struct {
 	successors map[string]*Entry
 	// live are those of own that are live.
 	live []*Entry
+	// children is [childrenOf] for all.
+	children func() map[string][]*Entry
 }
 
 // family treats a store that cannot be read as empty. [Catalog.List] says why it cannot.
@@ -49,6 +52,7 @@ func (l *Lineage) family() *family {
 	if len(f.others) > 0 {
 		f.all = sorted(slices.Concat(f.own, f.others))
 	}
+	f.children = sync.OnceValue(func() map[string][]*Entry { return childrenOf(f.all) })
 	l.kin = f
 
 	for _, e := range f.all {
@@ -152,6 +156,11 @@ func (l *Lineage) withAncestors(entries ...*Entry) (found []*Entry) {
 	return found
 }
 
+// withDescendants returns a snapshot and all that continue it, each once.
+func (l *Lineage) withDescendants(e *Entry) []*Entry {
+	return lists.Map(descend(e, l.family().children()), func(relative Relative) *Entry { return relative.Entry })
+}
+
 // nearest walks from a snapshot, which may be nil, up its ancestors. It returns the first that is accepted, or nil.
 func (l *Lineage) nearest(e *Entry, accept func(*Entry) bool) *Entry {
 	for seen := map[string]bool{}; e != nil && !seen[e.ID]; e = l.parentOf(e) {
@@ -253,9 +262,7 @@ func (l *Lineage) Parent(snap *Snapshot) *Snapshot {
 func (l *Lineage) Line(snap *Snapshot) []string {
 	ids := IDs(l.Ancestors(snap))
 	if snap.Entry != nil {
-		for _, relative := range descend(snap.Entry, childrenOf(l.family().all)) {
-			ids = append(ids, relative.ID)
-		}
+		ids = append(ids, IDs(l.withDescendants(snap.Entry))...)
 	}
 	return ids
 }
@@ -335,45 +342,27 @@ func (l *Lineage) Goal(snap *Snapshot, outline *protocol.Outline) string {
 }
 
 func (l *Lineage) inherited(snap *Snapshot, outline *protocol.Outline) (protocol.Inherited, []inherit.Unmatched) {
-	ancestors := l.Ancestors(snap)
-	slices.Reverse(ancestors)
-	reads := fsutil.Parallel(len(ancestors), func(i int) stepRead { return stepOf(loadEntry(ancestors[i])) })
-
-	var steps []inherit.Step
-	for i, e := range ancestors {
-		read := reads[i]
-		// Only plain files can be read side by side. The few snapshots with another text are read again.
-		if l.records.originalOf(e) != e || l.texts.latestHolding(e) != nil {
-			read = stepOf(l.texts.Load(e))
+	var ancestors []*Snapshot
+	for _, e := range slices.Backward(l.Ancestors(snap)) {
+		if ancestor, err := l.texts.Load(e); err == nil {
+			ancestors = append(ancestors, ancestor)
+		} else {
+			l.Warnings.Add(codes.ParentMissing, "nothing is inherited from %s: %v", e.ID, err)
 		}
-		if read.err != nil {
-			l.Warnings.Add(codes.ParentMissing, "nothing is inherited from %s: %v", e.ID, read.err)
-			continue
-		}
-		steps = append(steps, read.step)
 	}
+	steps := fsutil.Parallel(len(ancestors), func(i int) inherit.Step {
+		stated := protocol.ParseOutline(ancestors[i].Body)
+		if ancestors[i].IsRecovered() {
+			stated.Goal = "" // which is its parent's or, in release 0.2.0, a guess
+		}
+		return inherit.NewStep(ancestors[i].ID, stated)
+	})
 
 	body := snap.Body
-	if snap.Meta.Provenance == protocol.ProvenanceTranscript {
+	if snap.IsRecovered() {
 		body = "" // whose quotations hide no inherited item
 	}
 	return inherit.From(steps, inherit.NewStep(snap.ID, outline), body)
-}
-
-type stepRead struct {
-	step inherit.Step
-	err  error
-}
-
-func stepOf(snap *Snapshot, err error) stepRead {
-	if err != nil {
-		return stepRead{err: err}
-	}
-	outline := protocol.ParseOutline(snap.Body)
-	if snap.Meta.Provenance == protocol.ProvenanceTranscript {
-		outline.Goal = "" // which is its parent's or, in release 0.2.0, a guess
-	}
-	return stepRead{step: inherit.NewStep(snap.ID, outline)}
 }
 
 // Unread tells whoever picks a snapshot up of the notes that may hold rules which are not passed

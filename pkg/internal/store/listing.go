@@ -36,14 +36,13 @@ type Listing struct {
 	scanned time.Time
 }
 
-// insert adds an entry in the place of any that has its id, unless it is nil or damaged.
-func (l *Listing) insert(e *Entry) {
-	if !e.isSound() {
-		return
+// insert adds the sound ones among some entries, each in the place of any that has its id.
+func (l *Listing) insert(entries ...*Entry) {
+	addedByID := map[string]*Entry{}
+	if added := learn(addedByID, entries); len(added) > 0 {
+		others := slices.DeleteFunc(l.Entries, func(e *Entry) bool { return addedByID[e.ID] != nil })
+		l.Entries = sorted(append(added, others...))
 	}
-	entries := slices.DeleteFunc(l.Entries, func(other *Entry) bool { return other.ID == e.ID })
-	at, _ := slices.BinarySearchFunc(entries, e, newestFirst)
-	l.Entries = slices.Insert(entries, at, e)
 }
 
 // Scan lists the folder. It parses only the files that the index does not know
@@ -69,7 +68,7 @@ func (f *Folder) Scan() (*Listing, error) {
 		case isMarkdown && isIndexed && index[at].stamp == stamps[i]:
 			known[at] = &index[at]
 		case isMarkdown && protocol.ValidID(id):
-			added = append(added, &Entry{Summary: Summary{ID: id, stamp: stamps[i]}, parsed: true})
+			added = append(added, &Entry{ID: id, stamp: stamps[i], parsed: true})
 		case isDoneMark(name):
 			listing.done[strings.TrimSuffix(name, doneEnding)] = true
 		case fsutil.IsTemp(name):
@@ -85,7 +84,14 @@ func (f *Folder) Scan() (*Listing, error) {
 	entries = sorted(slices.DeleteFunc(entries, func(e *Entry) bool { return e == nil }))
 	listing.Damaged = lists.Filter(entries, (*Entry).Damaged)
 	listing.Entries = slices.DeleteFunc(entries, (*Entry).Damaged)
-	f.updateIndex(listing, len(index))
+
+	// The index is rewritten if it names a file that is gone or has changed,
+	// or if parsing the new files on each run would cost more than rewriting it.
+	entries = f.indexable(listing, listing.Entries)
+	parsed := len(lists.Filter(entries, func(e *Entry) bool { return e.parsed }))
+	if len(entries)-parsed != len(index) || parsed > 3+len(entries)/512 {
+		f.writeIndex(entries)
+	}
 	return listing, nil
 }
 
@@ -163,14 +169,14 @@ func indexHeader(content []byte) string {
 		winter.Format("-0700"), summer.Format("-0700"), crc32.ChecksumIEEE(content))
 }
 
-// fields lists what the index holds of a summary, in order.
-func (s *Summary) fields() (texts [13]*string, numbers [4]*int64, times [2]*time.Time) {
+// fields lists what the index holds of an entry, in order.
+func (e *Entry) fields() (texts [13]*string, numbers [4]*int64, times [2]*time.Time) {
 	texts = [...]*string{
-		&s.ID, &s.Task, &s.Title, &s.Parent, &s.Workspace, &s.Agent, &s.AgentVersion, &s.Model,
-		&s.Target, &s.Provenance, &s.Branch, &s.tags, &s.nextStep,
+		&e.ID, &e.Task, &e.Title, &e.Parent, &e.Workspace, &e.Agent, &e.AgentVersion, &e.Model,
+		&e.Target, &e.Provenance, &e.Branch, &e.tags, &e.nextStep,
 	}
-	numbers = [...]*int64{&s.stamp.size, &s.stamp.modified, &s.stamp.changed, &s.bodyOffset}
-	return texts, numbers, [...]*time.Time{&s.stated, &s.sortsAt}
+	numbers = [...]*int64{&e.stamp.size, &e.stamp.modified, &e.stamp.changed, &e.bodyOffset}
+	return texts, numbers, [...]*time.Time{&e.stated, &e.sortsAt}
 }
 
 // readIndex returns the entries as they were, newest first, and the place of each id among them. There
@@ -204,17 +210,6 @@ func (f *Folder) readIndex() (entries []Entry, places map[string]int) {
 	return entries, places
 }
 
-// updateIndex rewrites the index if it names a file that is gone or has changed,
-// or if parsing the new files on each run would cost more than rewriting it.
-// indexed is how many summaries the index has now.
-func (f *Folder) updateIndex(listing *Listing, indexed int) {
-	entries := f.indexable(listing, listing.Entries)
-	added := len(lists.Filter(entries, func(e *Entry) bool { return e.parsed }))
-	if len(entries)-added != indexed || added > 3+len(entries)/512 {
-		f.writeIndex(entries)
-	}
-}
-
 // indexable returns those of a listing's entries that the index may hold.
 func (f *Folder) indexable(listing *Listing, entries []*Entry) []*Entry {
 	return lists.Filter(entries, func(e *Entry) bool {
@@ -229,11 +224,8 @@ func (f *Folder) writeIndex(entries []*Entry) {
 	}
 	var content []byte
 	for _, e := range entries {
-		var row []string
 		texts, numbers, times := e.fields()
-		for _, text := range texts {
-			row = append(row, *text)
-		}
+		row := lists.Map(texts[:], func(text *string) string { return *text })
 		for _, number := range numbers {
 			row = append(row, strconv.FormatInt(*number, 10))
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
 	"github.com/handoff/handoff/protocol"
@@ -87,9 +88,7 @@ func (r *Records) WasWrittenHere(workspace string) bool {
 }
 
 // SentOnBranch returns the ids of the snapshots whose copies stand in for their files, if git has removed those.
-func (r *Records) SentOnBranch() []string {
-	return slices.DeleteFunc(r.OnBranch(), func(id string) bool { return !r.hasOwnCopy(id) })
-}
+func (r *Records) SentOnBranch() []string { return lists.Filter(r.OnBranch(), r.hasOwnCopy) }
 
 // copyOf returns the copy of a snapshot of any worktree, or nil.
 func (r *Records) copyOf(id string) *Entry {
@@ -138,12 +137,12 @@ func (r *Records) copyFolders(own bool) (found []*Folder) {
 
 func (r *Records) openCopies(folder vault.CopyFolder) *Folder {
 	if r.copies[folder] == nil {
-		root, err := folder.Open()
+		copies, err := newFolder(folder.Open())
 		if err != nil {
 			r.unreadable(err)
 			return nil
 		}
-		r.copies[folder] = &Folder{root: root}
+		r.copies[folder] = copies
 	}
 	return r.copies[folder]
 }

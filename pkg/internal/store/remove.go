@@ -121,10 +121,8 @@ func (t *Tx) removeFiles(ids []string) error {
 
 	for _, id := range ids {
 		err = errors.Join(err, state.RemoveAll(stagedFolder(id)), state.RemoveAll(asideFolder(id)))
-		err = errors.Join(err, t.Catalog.Folder.remove(id+".md"))
-		for _, name := range lists.Filter([]string{FingerprintsName(id), id + doneEnding}, t.Catalog.Folder.Has) {
-			err = errors.Join(err, t.Catalog.Folder.remove(name))
-		}
+		companions := lists.Filter([]string{FingerprintsName(id), id + doneEnding}, t.Catalog.Folder.Has)
+		err = errors.Join(err, t.Catalog.Folder.remove(id+".md"), t.Catalog.Folder.remove(companions...))
 	}
 	err = errors.Join(err, t.Catalog.Folder.sync())
 
@@ -188,14 +186,10 @@ func (t *Tx) releaseCommits(ctx context.Context, ids []string, keepers ...git.Ke
 }
 
 // retention decides whose work is kept.
-type retention struct {
-	parts
-	// children is nil until it is needed.
-	children map[string][]*Entry
-}
+type retention struct{ parts }
 
 // expired returns the snapshots whose work nothing needs, apart from the [KeptOthers] newest of those.
-func (r *retention) expired(ids []string) []string {
+func (r retention) expired(ids []string) []string {
 	if len(ids) <= KeptOthers {
 		return nil
 	}
@@ -210,7 +204,7 @@ func (r *retention) expired(ids []string) []string {
 	return ids[min(len(ids), KeptOthers):]
 }
 
-func (r *retention) needsWork(id string) bool {
+func (r retention) needsWork(id string) bool {
 	if r.Records.Status(id) == StatusOpen || r.wasJustArchived(id) {
 		return true
 	}
@@ -218,37 +212,35 @@ func (r *retention) needsWork(id string) bool {
 	if e == nil {
 		return !r.Records.Archived(id)
 	}
-	if r.children == nil {
-		r.children = childrenOf(r.Lineage.family().all)
-	}
 	// It ends a live task if it is live, or was set aside so that one before it is live again.
 	if last := r.Lineage.nearest(e, r.Records.isUnarchived); last != nil && r.Lineage.IsLive(last) {
 		return true
 	}
-	return slices.ContainsFunc(r.children[id], r.reliesOnParent) || r.wentOnElsewhere(e)
+	return slices.ContainsFunc(r.Lineage.family().children()[id], r.reliesOnParent) || r.wentOnElsewhere(e)
 }
 
-func (r *retention) wasJustArchived(id string) bool {
+func (r retention) wasJustArchived(id string) bool {
 	return r.Records.Archived(id) && r.Now().Sub(r.Records.ArchivedAt(id)) < KeptDays*24*time.Hour
 }
 
 // stands reports whether a snapshot is of a task that is live, or that was just set aside.
-func (r *retention) stands(e *Entry) bool {
-	isRecent := func(later Relative) bool { return r.wasJustArchived(later.ID) }
+func (r retention) stands(e *Entry) bool {
+	isRecent := func(later *Entry) bool { return r.wasJustArchived(later.ID) }
 	return r.Records.isUnarchived(e) || r.Lineage.Successor(e) != nil ||
-		slices.ContainsFunc(descend(e, r.children), isRecent)
+		slices.ContainsFunc(r.Lineage.withDescendants(e), isRecent)
 }
 
 // reliesOnParent reports whether a snapshot stands, and is not known to hold all of its parent's work.
-func (r *retention) reliesOnParent(e *Entry) bool {
+func (r retention) reliesOnParent(e *Entry) bool {
 	return (r.Records.LacksAny(e.ID) || !r.Records.HasState(e.ID)) && r.stands(e)
 }
 
 // wentOnElsewhere reports whether a snapshot is the last that a task which stands has in its
 // worktree. Its work may then still lie there, and be in no later snapshot.
-func (r *retention) wentOnElsewhere(e *Entry) bool {
+func (r retention) wentOnElsewhere(e *Entry) bool {
+	children := r.Lineage.family().children()
 	seen := map[string]bool{}
-	for queue := slices.Clone(r.children[e.ID]); len(queue) > 0; queue = queue[1:] {
+	for queue := slices.Clone(children[e.ID]); len(queue) > 0; queue = queue[1:] {
 		next := queue[0]
 		if seen[next.ID] || next.Workspace == e.Workspace {
 			continue
@@ -257,7 +249,7 @@ func (r *retention) wentOnElsewhere(e *Entry) bool {
 			return true
 		}
 		seen[next.ID] = true
-		queue = append(queue, r.children[next.ID]...)
+		queue = append(queue, children[next.ID]...)
 	}
 	return false
 }

@@ -40,7 +40,9 @@ func (s *Store) Select(filter Filter) ([]*Entry, error) {
 		s.Warnings.Add(codes.StrayFile, StrayMessage).In(s.Catalog.Folder.Path(name))
 	}
 
-	return s.Texts.withEditedBodies(s.accepted(filter, s.inScope(filter))), nil
+	entries := s.accepted(filter, s.inScope(filter))
+	s.Texts.noteEditedBodies(entries)
+	return entries, nil
 }
 
 func (s *Store) inScope(filter Filter) []*Entry {

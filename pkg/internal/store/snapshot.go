@@ -23,28 +23,14 @@ import (
 // ClockSlack is how far ahead of this machine's clock a time may be and still count.
 const ClockSlack = 2 * time.Minute
 
-// Entry is what lists and lookups need of one file, so that they need not parse it.
+// Entry is what lists and lookups need of one file, so that they need not parse it. The index holds
+// its summary, which is the fields that [Entry.fields] lists.
 type Entry struct {
+	ID string
 	// Folder is the folder that holds the file.
 	Folder *Folder
-	Summary
-
-	// Dated is [Entry.Created], unless that is a guess that lies in the future. Then it is [Entry.Written].
-	Dated time.Time
-	// Rank is the instant that orders the snapshot: Dated, or its sorts_at if that is later.
-	Rank time.Time
-
-	// parsed says that the summary came from the file, and not from the index.
-	parsed bool
-	// editedBody, unless it is empty, is searched in place of the file's.
-	editedBody string
-}
-
-// Summary is what the index holds of a file.
-type Summary struct {
-	ID string
 	// Problem says why the file is not a snapshot that can be trusted. If it is
-	// set, the rest is empty.
+	// set, nothing is taken from its text.
 	Problem string
 
 	Task, Title, Parent, Workspace string
@@ -52,6 +38,10 @@ type Summary struct {
 	Target, Provenance             string
 	// Branch is [git.Detached] for a detached HEAD. It is empty if the snapshot does not tell.
 	Branch string
+	// Dated is [Entry.Created], unless that is a guess that lies in the future. Then it is [Entry.Written].
+	Dated time.Time
+	// Rank is the instant that orders the snapshot: Dated, or its sorts_at if that is later.
+	Rank time.Time
 
 	stamp stamp
 	// stated and sortsAt are the frontmatter's created and sorts_at. Each is zero if that is missing.
@@ -63,16 +53,20 @@ type Summary struct {
 	// bodyOffset is where the body starts in the file. It is 0 if the file's bytes
 	// must be decoded to give the body.
 	bodyOffset int64
+	// parsed says that the summary came from the file, and not from the index.
+	parsed bool
+	// editedBody, unless it is empty, is searched in place of the file's.
+	editedBody string
 }
 
 const tagSeparator = "\x1f"
 
 // Tags returns the snapshot's tags. It is never nil.
-func (s *Summary) Tags() []string {
-	if s.tags == "" {
+func (e *Entry) Tags() []string {
+	if e.tags == "" {
 		return []string{}
 	}
-	return strings.Split(s.tags, tagSeparator)
+	return strings.Split(e.tags, tagSeparator)
 }
 
 // stamp is a file's size and times, one of which changes whenever the file does.
@@ -128,13 +122,13 @@ func sorted(entries []*Entry) []*Entry {
 }
 
 // ParentID returns the parent's id, which people also write with ".md".
-func (s *Summary) ParentID() string { return strings.TrimSuffix(s.Parent, ".md") }
+func (e *Entry) ParentID() string { return strings.TrimSuffix(e.Parent, ".md") }
 
 // IsRecovered reports whether the snapshot is the record of a conversation.
-func (s *Summary) IsRecovered() bool { return s.Provenance == protocol.ProvenanceTranscript }
+func (e *Entry) IsRecovered() bool { return e.Provenance == protocol.ProvenanceTranscript }
 
 // Damaged reports whether the file cannot be trusted as a snapshot.
-func (s *Summary) Damaged() bool { return s.Problem != "" }
+func (e *Entry) Damaged() bool { return e.Problem != "" }
 
 // isSound reports whether there is an entry, and it is not damaged.
 func (e *Entry) isSound() bool { return e != nil && !e.Damaged() }
@@ -180,7 +174,7 @@ func (f *Folder) entry(id string) *Entry {
 	if f == nil {
 		return nil
 	}
-	return f.complete(&Entry{Summary: Summary{ID: id, stamp: f.stamp(id + ".md")}, parsed: true}, time.Now())
+	return f.complete(&Entry{ID: id, stamp: f.stamp(id + ".md"), parsed: true}, time.Now())
 }
 
 // complete fills in what the index does not hold, and the summary too if the entry is marked as parsed.
@@ -189,18 +183,22 @@ func (f *Folder) complete(e *Entry, now time.Time) *Entry {
 	if e == nil {
 		return nil
 	}
+	e.Folder = f
 	if e.parsed {
-		snap, data, err := f.Load(e.ID + ".md")
-		if fsutil.IsMissing(err) {
+		switch snap, data, err := e.load(); {
+		case fsutil.IsMissing(err):
 			return nil
+		case errors.Is(err, ErrLink):
+			e.Problem = "it is a link or a folder, not a file"
+		case err != nil:
+			e.Problem = err.Error()
+		case snap.Kind != protocol.KindSnapshot:
+			e.Problem = snap.Findings[0].Message // which says why it is of another kind
+		default:
+			e.summarise(snap, data)
 		}
-		summary := summarise(snap, data, err)
-		summary.ID = e.ID
-		summary.stamp = e.stamp
-		e.Summary = summary
 	}
 
-	e.Folder = f
 	e.Dated = e.Created()
 	if e.Dated.After(now.Add(ClockSlack)) {
 		e.Dated = e.Written()
@@ -212,48 +210,34 @@ func (f *Folder) complete(e *Entry, now time.Time) *Entry {
 	return e
 }
 
-// summarise takes the results of [Folder.Load].
-func summarise(snap *protocol.Snapshot, data []byte, err error) Summary {
-	switch {
-	case errors.Is(err, ErrLink):
-		return Summary{Problem: "it is a link or a folder, not a file"}
-	case err != nil:
-		return Summary{Problem: err.Error()}
-	case snap.Kind != protocol.KindSnapshot && len(snap.Findings) > 0:
-		return Summary{Problem: snap.Findings[0].Message}
-	case snap.Kind != protocol.KindSnapshot:
-		return Summary{Problem: "it is not a snapshot"}
-	}
-
+// summarise fills in the summary of a snapshot, given its file's bytes too.
+func (e *Entry) summarise(snap *protocol.Snapshot, data []byte) {
 	meta := snap.Meta
-	s := Summary{
-		Task:         meta.Task,
-		Title:        meta.Title,
-		Parent:       meta.Parent,
-		Workspace:    meta.Workspace,
-		Agent:        meta.SourceAgent,
-		AgentVersion: meta.SourceAgentVersion,
-		Model:        meta.SourceModel,
-		Target:       meta.TargetAgent,
-		Provenance:   meta.Provenance,
-		tags:         strings.Join(meta.Tags, tagSeparator),
-		Branch:       BranchOf(meta.Git),
-		stated:       meta.Created,
-	}
-	if s.Title == "" {
-		s.Title = cmp.Or(protocol.ParseOutline(snap.Body).Title, meta.Task)
+	e.Task = meta.Task
+	e.Title = meta.Title
+	e.Parent = meta.Parent
+	e.Workspace = meta.Workspace
+	e.Agent = meta.SourceAgent
+	e.AgentVersion = meta.SourceAgentVersion
+	e.Model = meta.SourceModel
+	e.Target = meta.TargetAgent
+	e.Provenance = meta.Provenance
+	e.Branch = BranchOf(meta.Git)
+	e.tags = strings.Join(meta.Tags, tagSeparator)
+	e.stated = meta.Created
+	if e.Title == "" {
+		e.Title = cmp.Or(protocol.ParseOutline(snap.Body).Title, meta.Task)
 	}
 	// The next snapshot must be able to state a later time, and RFC 3339 ends with the year 9999.
 	if meta.SortsAt.Year() < 9999 {
-		s.sortsAt = meta.SortsAt
+		e.sortsAt = meta.SortsAt
 	}
 	if start := len(data) - len(snap.Body); start > 0 && string(data[start:]) == snap.Body {
-		s.bodyOffset = int64(start)
+		e.bodyOffset = int64(start)
 	}
-	return s
 }
 
-// BranchOf returns a snapshot's branch as [Summary] holds it. A rebase detaches HEAD
+// BranchOf returns a snapshot's branch as [Entry] holds it. A rebase detaches HEAD
 // only for a while, so a snapshot from the middle of one does not tell its branch.
 func BranchOf(state *protocol.Git) string {
 	switch {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/git/patch"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/pkg/internal/workspace"
@@ -56,43 +58,25 @@ func (t *Texts) Load(e *Entry) (*Snapshot, error) {
 	return snap, err
 }
 
-// loadByID loads what Find found, and says so if the vault's copy had to stand in
-// for the store's file.
+// loadByID loads what Find found. It says so if the vault's copy stands in for the store's file, because
+// that is missing, or is damaged and has no text to give.
 func (t *Texts) loadByID(e *Entry) (*Snapshot, error) {
-	if t.catalog.InStore(e) {
-		return t.loadOrCopy(e)
-	}
 	snap, err := t.Load(e)
-	if err != nil || !t.records.hasOwnCopy(e.ID) {
-		return snap, err
-	}
-
-	if t.catalog.isGone() {
+	switch inStore := t.catalog.InStore(e); {
+	case inStore && e.Damaged() && (err != nil || isBlank(snap.Body)):
+		if saved := t.records.copyOf(e.ID); saved.isSound() {
+			if snap, err = t.Load(saved); err == nil {
+				snap.Notices.Add(codes.SnapshotDamaged, "it is damaged, so this is the vault's copy").In(e.Path())
+			}
+		}
+	case inStore, err != nil, !t.records.hasOwnCopy(e.ID):
+	case t.catalog.isGone():
 		// Listing notes that the store is gone, which StoreWarnings then reports.
 		_, err = t.catalog.List()
-		return snap, err
+	default:
+		snap.Notices.Add(codes.SnapshotMissing, "%s is missing from the store, so this is the vault's copy", e.ID)
 	}
-	snap.Notices.Add(codes.SnapshotMissing, "%s is missing from the store, so this is the vault's copy", e.ID)
-	return snap, nil
-}
-
-// loadOrCopy takes the vault's copy in place of a damaged file that has no text to give.
-func (t *Texts) loadOrCopy(e *Entry) (*Snapshot, error) {
-	snap, err := t.Load(e)
-	if !e.Damaged() || (err == nil && !isBlank(snap.Body)) {
-		return snap, err
-	}
-	saved := t.records.copyOf(e.ID)
-	if !saved.isSound() {
-		return snap, err
-	}
-
-	snap, err = t.Load(saved)
-	if err != nil {
-		return nil, err
-	}
-	snap.Notices.Add(codes.SnapshotDamaged, "it is damaged, so this is the vault's copy").In(e.Path())
-	return snap, nil
+	return snap, err
 }
 
 // loadFile loads a file that a person named.
@@ -106,12 +90,9 @@ func (t *Texts) loadFile(path string) (*Snapshot, error) {
 	if inStore && t.catalog.Folder != nil {
 		read, name = t.catalog.Folder.Read, filepath.Base(path)
 	}
-	data, err := read(name)
-	if err != nil {
-		return nil, ReadError(path, err)
-	}
-	parsed, err := protocol.Parse(data)
-	if err != nil {
+	data, readErr := read(name)
+	parsed, parseErr := protocol.Parse(data)
+	if err := cmp.Or(readErr, parseErr); err != nil {
 		return nil, ReadError(path, err)
 	}
 	snap := &Snapshot{Snapshot: parsed, ID: IDOf(path), Path: path, Data: data}
@@ -185,19 +166,13 @@ func (t *Texts) differing() (own, latest *Snapshot) {
 	return own, latest
 }
 
-// withEditedBodies gives a search the text of a snapshot whose edit is only in latest.md so far.
-func (t *Texts) withEditedBodies(entries []*Entry) []*Entry {
-	for i, e := range entries {
-		if t.latestHolding(e) == nil {
-			continue
-		}
+// noteEditedBodies gives a search the text of a snapshot whose edit is only in latest.md so far.
+func (t *Texts) noteEditedBodies(entries []*Entry) {
+	for _, e := range lists.Filter(entries, func(e *Entry) bool { return t.latestHolding(e) != nil }) {
 		if snap, err := t.Load(e); err == nil && snap.isLatestFile {
-			edited := *e
-			edited.editedBody = snap.Body
-			entries[i] = &edited
+			e.editedBody = snap.Body
 		}
 	}
-	return entries
 }
 
 // IsSameSnapshot reports whether two files, of which one names the other, are versions of one snapshot.

@@ -49,9 +49,7 @@ func (s *Store) Begin(ctx context.Context) (*Tx, error) {
 	// This is the last point at which a cancelled change stops.
 	listing, err := t.Catalog.List()
 	if err == nil {
-		for _, name := range listing.temps {
-			_ = t.Catalog.Folder.remove(name)
-		}
+		_ = t.Catalog.Folder.remove(listing.temps...)
 		err = ctx.Err()
 	}
 	if err != nil {
