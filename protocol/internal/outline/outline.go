@@ -83,12 +83,6 @@ func (b *Body) IsChinese() bool {
 	// Japanese has Han characters too, but not so many for each kana.
 	const maxJapaneseHanPerKana = 4
 
-	// Most bodies end here, which saves a tenth of BenchmarkOrdinary.
-	isHan := func(c rune) bool { return !isASCII(c) && unicode.Is(unicode.Han, c) }
-	if !slices.ContainsFunc(b.rows, func(r row) bool { return strings.ContainsFunc(r.text, isHan) }) {
-		return false
-	}
-
 	var han, kana, otherWords int
 	for _, r := range b.rows {
 		if r.kind != rowProse {
@@ -102,7 +96,7 @@ func (b *Body) IsChinese() bool {
 			case c == '`':
 				inCode = !inCode
 			case inCode:
-			case isHan(c):
+			case !isASCII(c) && unicode.Is(unicode.Han, c):
 				han++
 			case !isASCII(c) && unicode.In(c, unicode.Hiragana, unicode.Katakana):
 				kana++
