@@ -12,7 +12,7 @@ import (
 
 // BenchmarkLongChain picks up the end of a chain of 2,000 snapshots, against that of 200.
 func BenchmarkLongChain(b *testing.B) {
-	comparePair(b, handoff(b, chain(b, 2000), "pickup"), handoff(b, chain(b, 200), "pickup"))
+	comparePair(b, linear, handoff(b, chain(b, 2000), "pickup"), handoff(b, chain(b, 200), "pickup"))
 }
 
 // chain returns a new workspace with a chain, each of whose snapshots has [rulesAndLifts].

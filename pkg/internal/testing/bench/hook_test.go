@@ -14,8 +14,8 @@ import (
 const shortNotes = "# Parser\nFix it.\n"
 
 // BenchmarkHook compares each hook with a small git status, in a workspace that
-// has a live handoff and a conversation that holds it and went on. Its target is a ratio of 8, but for the
-// start after a compaction, which reads the last 16 MiB of the log.
+// has a live handoff and a conversation that holds it and went on. The start after a compaction
+// reads the last 16 MiB of a long log, and then has no target.
 func BenchmarkHook(b *testing.B) {
 	const input = `{"session_id":%q,"transcript_path":%q,"cwd":%q,"hook_event_name":%q%s}`
 	hooks := []struct{ name, hook, session, event, fields string }{
@@ -46,14 +46,17 @@ func BenchmarkHook(b *testing.B) {
 				hook := handoff(b, dir, "hook", h.hook, "--event", h.event, "--auto", "80")
 				hook.stdin = filepath.Join(b.TempDir(), "input")
 				testenv.Write(b, "", hook.stdin, fmt.Sprintf(input, h.session, own, dir, h.event, h.fields))
-				comparePair(b, hook, gitStatus(dir))
+				target := 8.0
+				if h.name == "compacted" && logMB > 16 {
+					target = noTarget
+				}
+				comparePair(b, target, hook, gitStatus(dir))
 			})
 		}
 	}
 }
 
-// BenchmarkPickupBesideOlderLogs compares a pickup beside 20,000 older logs with one beside none. Its
-// target is a ratio of 2.
+// BenchmarkPickupBesideOlderLogs compares a pickup beside 20,000 older logs with one beside none.
 func BenchmarkPickupBesideOlderLogs(b *testing.B) {
 	layouts := map[string]func(n int) string{
 		"one project": func(n int) string { return fmt.Sprintf(".claude/projects/p/%d.jsonl", n) },
@@ -81,11 +84,11 @@ func BenchmarkPickupBesideOlderLogs(b *testing.B) {
 			alone := handoff(b, dir, "pickup")
 			empty := testenv.Dir(b)
 			alone.before = func() { b.Setenv("HOME", empty) }
-			b.Run("as they were", func(b *testing.B) { comparePair(b, beside, alone) })
+			b.Run("as they were", func(b *testing.B) { comparePair(b, 2, beside, alone) })
 
 			// As when the agent that picks up is of the same client.
 			testenv.Write(b, crowded, pathOf(20_075), fmt.Sprintf(firstRecord, dir))
-			b.Run("with a new one", func(b *testing.B) { comparePair(b, beside, alone) })
+			b.Run("with a new one", func(b *testing.B) { comparePair(b, 2, beside, alone) })
 		})
 	}
 }
@@ -110,7 +113,7 @@ func BenchmarkStartBesideDatabases(b *testing.B) {
 	hook := handoff(b, dir, "hook", "start")
 	hook.stdin = filepath.Join(home, "input")
 	testenv.Write(b, "", hook.stdin, fmt.Sprintf(`{"session_id":"s","cwd":%q}`, dir))
-	comparePair(b, hook, gitStatus(dir))
+	comparePair(b, 8, hook, gitStatus(dir))
 }
 
 // BenchmarkPickupWithLog compares a pickup whose conversation went on for
@@ -124,5 +127,5 @@ func BenchmarkPickupWithLog(b *testing.B) {
 	handoff(b, withoutLog, "write", "--file", "notes.md").run(b)
 
 	writeLog(b, withLog, 100*megabyte, ordinaryTurns)
-	comparePair(b, handoff(b, withLog, "pickup"), handoff(b, withoutLog, "pickup"))
+	comparePair(b, 2, handoff(b, withLog, "pickup"), handoff(b, withoutLog, "pickup"))
 }

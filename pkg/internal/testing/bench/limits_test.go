@@ -62,6 +62,8 @@ func reportGrowth(b *testing.B, costAt func(tenths int) cost) {
 		}
 	}
 	results.reportMedians(b)
+	results.reportTarget(b, "time-growth", linear)
+	results.reportTarget(b, "memory-growth", linear)
 }
 
 // BenchmarkWorstSnapshots reads snapshots that are built to be costly, up to the

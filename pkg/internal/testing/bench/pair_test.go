@@ -1,10 +1,10 @@
 package bench
 
 import (
-	"io"
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -19,6 +19,8 @@ type process struct {
 	argv []string
 	// stdin, if set, names a file to read from.
 	stdin string
+	// prints, if set, is a text that its output must have.
+	prints string
 	// next are run after it, and are timed with it.
 	next []process
 	// before and after, if set, run around each run and are not timed.
@@ -50,7 +52,9 @@ func (p process) run(b *testing.B) time.Duration {
 
 	cmd := p.command()
 	// This makes the output a pipe. ripgrep stops at its first match if its output is /dev/null.
-	cmd.Stdout = io.Discard
+	var output strings.Builder
+	cmd.Stdout = &output
+	cmd.Stderr = &output
 	if p.stdin != "" {
 		f, err := os.Open(p.stdin)
 		if err != nil {
@@ -63,8 +67,8 @@ func (p process) run(b *testing.B) time.Duration {
 	start := time.Now()
 	err := cmd.Run()
 	took := time.Since(start)
-	if err != nil {
-		b.Fatalf("%v: %v", p.argv, err)
+	if err != nil || !strings.Contains(output.String(), p.prints) {
+		b.Fatalf("%v: %v\n%.2000s", p.argv, err, &output)
 	}
 
 	for _, next := range p.next {
@@ -77,12 +81,21 @@ func (p process) run(b *testing.B) time.Duration {
 	return took
 }
 
-// comparePair runs subject and baseline in turn, so that both meet the same load
-// on the machine. It reports their median times and the median of their ratios.
-func comparePair(b *testing.B, subject, baseline process) { comparePairs(b, 51, subject, baseline) }
+const (
+	// noTarget stands for the target of a figure that has none.
+	noTarget = 0
+	// linear is the most that ten times the input may cost.
+	linear = 12
+)
+
+// comparePair runs subject and baseline in turn, so that both meet the same load on the machine. It reports
+// their median times and the median of their ratios, with the target for that.
+func comparePair(b *testing.B, target float64, subject, baseline process) {
+	comparePairs(b, 51, target, subject, baseline)
+}
 
 // comparePairs is [comparePair] for so many pairs, after a few that fill the caches, the store's index among them.
-func comparePairs(b *testing.B, pairs int, subject, baseline process) {
+func comparePairs(b *testing.B, pairs int, target float64, subject, baseline process) {
 	b.Helper()
 	for range min(pairs/5, 3) {
 		subject.run(b)
@@ -100,6 +113,7 @@ func comparePairs(b *testing.B, pairs int, subject, baseline process) {
 		}
 	}
 	results.reportMedians(b)
+	results.reportTarget(b, "ratio", target)
 }
 
 // samples holds a benchmark's measurements, by the unit that they are reported under.
@@ -110,8 +124,23 @@ func (s samples) add(unit string, value float64) { s[unit] = append(s[unit], val
 // reportMedians reports the median of each unit, in place of the time per iteration.
 func (s samples) reportMedians(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
-	for unit, values := range s {
-		slices.Sort(values)
-		b.ReportMetric(values[len(values)/2], unit)
+	for unit := range s {
+		b.ReportMetric(s.median(unit), unit)
+	}
+}
+
+func (s samples) median(unit string) float64 {
+	return slices.Sorted(slices.Values(s[unit]))[len(s[unit])/2]
+}
+
+// reportTarget reports the most that a unit's median should be, and says so if it is more. A miss fails
+// nothing, as a busy machine can cause one.
+func (s samples) reportTarget(b *testing.B, unit string, target float64) {
+	if target == noTarget || len(s[unit]) == 0 {
+		return
+	}
+	b.ReportMetric(target, unit+"-target")
+	if median := s.median(unit); median > target {
+		b.Logf("MISSED: %s is %.3g, and the target is %g", unit, median, target)
 	}
 }

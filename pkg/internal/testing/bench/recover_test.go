@@ -69,14 +69,16 @@ func longestLines(w io.Writer, n int) {
 	fmt.Fprint(w, tail)
 }
 
-// writeLog puts a log of at least size bytes where Claude Code keeps those of dir.
+// logOf returns the path of a log where Claude Code keeps those of dir.
+func logOf(dir string) string {
+	project := strings.NewReplacer("/", "-", "_", "-", ".", "-", "=", "-").Replace(dir)
+	return filepath.Join(os.Getenv("HOME"), ".claude/projects", project, "s1.jsonl")
+}
+
+// writeLog makes the [logOf] dir, of at least size bytes.
 func writeLog(b *testing.B, dir string, size int64, shape logShape) (path string, written int64) {
-	project := strings.NewReplacer("/", "-", "_", "-", ".", "-").Replace(dir)
-	logDir := filepath.Join(os.Getenv("HOME"), ".claude/projects", project)
-	if err := os.MkdirAll(logDir, 0o755); err != nil {
-		b.Fatal(err)
-	}
-	path = filepath.Join(logDir, "s1.jsonl")
+	path = logOf(dir)
+	testenv.Write(b, "", path, "")
 	f, err := os.Create(path)
 	if err != nil {
 		b.Fatal(err)
@@ -134,6 +136,9 @@ func BenchmarkRecover(b *testing.B) {
 				}
 			}
 			results.reportMedians(b)
+			results.reportTarget(b, "growth", linear/10.0)
+			results.reportTarget(b, "peak-MB", 100)
+			results.reportTarget(b, "x-earlier", 0.5)
 		})
 	}
 }
@@ -178,5 +183,5 @@ func BenchmarkWriteWithEvidence(b *testing.B) {
 		}
 		return write
 	}
-	comparePair(b, writeWith(500*megabyte), writeWith(16<<20))
+	comparePair(b, 1.2, writeWith(500*megabyte), writeWith(16<<20))
 }

@@ -32,7 +32,7 @@ func BenchmarkMerge(b *testing.B) {
 
 	ours := handoff(b, dir, "restore", "--merge")
 	ours.after = func() { testenv.Git(b, dir, "reset", "-q", "--hard") }
-	comparePairs(b, 9, ours, process{dir: dir, argv: []string{"git", "stash", "apply"}, after: ours.after})
+	comparePairs(b, 9, 3, ours, process{dir: dir, argv: []string{"git", "stash", "apply"}, after: ours.after})
 }
 
 // BenchmarkReceiveChain receives a chain of 2,000 snapshots in a new clone, against one of 200.
@@ -47,7 +47,7 @@ func BenchmarkReceiveChain(b *testing.B) {
 		p.after = func() { handoff(b, dir, "delete", "--all", "--yes").run(b) }
 		return p
 	}
-	comparePairs(b, 5, receive(2000), receive(200))
+	comparePairs(b, 5, linear, receive(2000), receive(200))
 }
 
 // BenchmarkMergedTasks lists 200 tasks whose branches were squashed into main, against 20.
@@ -69,5 +69,5 @@ func BenchmarkMergedTasks(b *testing.B) {
 		}
 		return handoff(b, dir, "status")
 	}
-	comparePairs(b, 5, status(200), status(20))
+	comparePairs(b, 5, linear, status(200), status(20))
 }

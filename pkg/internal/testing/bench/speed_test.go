@@ -147,12 +147,15 @@ func writeAndPickup(b *testing.B, dir string) (write, pickup process) {
 }
 
 func BenchmarkAgainstGitStatus(b *testing.B) {
-	for _, files := range []int{50, 100_000} {
-		b.Run(fmt.Sprintf("files=%d", files), func(b *testing.B) {
-			dir := repoWithWork(b, files)
+	for _, size := range []struct {
+		files  int
+		target float64
+	}{{files: 50, target: 8}, {files: 100_000, target: 1.5}} {
+		b.Run(fmt.Sprintf("files=%d", size.files), func(b *testing.B) {
+			dir := repoWithWork(b, size.files)
 			write, pickup := writeAndPickup(b, dir)
-			b.Run("write", func(b *testing.B) { comparePair(b, write, gitStatus(dir)) })
-			b.Run("pickup", func(b *testing.B) { comparePair(b, pickup, gitStatus(dir)) })
+			b.Run("write", func(b *testing.B) { comparePair(b, size.target, write, gitStatus(dir)) })
+			b.Run("pickup", func(b *testing.B) { comparePair(b, size.target, pickup, gitStatus(dir)) })
 		})
 	}
 }
@@ -168,14 +171,14 @@ func BenchmarkTenThousandSnapshots(b *testing.B) {
 	fillStore(b, small, 10, 1)
 	fillStore(b, large, 10_000, 1)
 	fillStore(b, chained, 10_000, 100)
-	compare := func(name string, subject, baseline process) {
-		b.Run(name, func(b *testing.B) { comparePair(b, subject, baseline) })
+	compare := func(name string, target float64, subject, baseline process) {
+		b.Run(name, func(b *testing.B) { comparePair(b, target, subject, baseline) })
 	}
 
 	smallWrite, smallPickup := writeAndPickup(b, small)
 	largeWrite, largePickup := writeAndPickup(b, large)
-	compare("write-against-ten", largeWrite, smallWrite)
-	compare("pickup-against-ten", largePickup, smallPickup)
+	compare("write-against-ten", 3, largeWrite, smallWrite)
+	compare("pickup-against-ten", 3, largePickup, smallPickup)
 
 	if _, err := exec.LookPath("rg"); err != nil {
 		b.Fatal("list and search are measured against ripgrep; install it")
@@ -183,8 +186,8 @@ func BenchmarkTenThousandSnapshots(b *testing.B) {
 	ripgrep := func(word string) process {
 		return process{dir: large, argv: []string{"rg", "-uu", "-il", word, filepath.FromSlash(protocol.StoreDir)}}
 	}
-	compare("status-against-rg", handoff(b, chained, "status"), ripgrep(rareWord))
-	compare("list-against-rg", handoff(b, large, "list"), ripgrep(rareWord))
-	compare("search-rare-against-rg", handoff(b, large, "search", rareWord), ripgrep(rareWord))
-	compare("search-common-against-rg", handoff(b, large, "search", commonWord), ripgrep(commonWord))
+	compare("status-against-rg", 1, handoff(b, chained, "status"), ripgrep(rareWord))
+	compare("list-against-rg", 1, handoff(b, large, "list"), ripgrep(rareWord))
+	compare("search-rare-against-rg", 2, handoff(b, large, "search", rareWord), ripgrep(rareWord))
+	compare("search-common-against-rg", 2, handoff(b, large, "search", commonWord), ripgrep(commonWord))
 }

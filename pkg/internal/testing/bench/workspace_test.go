@@ -34,8 +34,8 @@ func BenchmarkTenMembers(b *testing.B) {
 			inTurn := statuses[0]
 			inTurn.next = statuses[1:]
 			write, pickup := writeAndPickup(b, dir)
-			b.Run("write", func(b *testing.B) { comparePair(b, write, inTurn) })
-			b.Run("pickup", func(b *testing.B) { comparePair(b, pickup, inTurn) })
+			b.Run("write", func(b *testing.B) { comparePair(b, 2, write, inTurn) })
+			b.Run("pickup", func(b *testing.B) { comparePair(b, 2, pickup, inTurn) })
 		})
 	}
 }
@@ -57,8 +57,8 @@ func BenchmarkManyUntracked(b *testing.B) {
 			testenv.Write(b, "", hashObject.stdin, paths.String())
 
 			write, pickup := writeAndPickup(b, dir)
-			b.Run("write", func(b *testing.B) { comparePair(b, write, hashObject) })
-			b.Run("pickup", func(b *testing.B) { comparePair(b, pickup, hashObject) })
+			b.Run("write", func(b *testing.B) { comparePair(b, 1.5, write, hashObject) })
+			b.Run("pickup", func(b *testing.B) { comparePair(b, 1.5, pickup, hashObject) })
 		})
 	}
 }

@@ -139,7 +139,7 @@ func (c *call) addFor(path string, code codes.Code, verdict Verdict, format stri
 // command returns, as a code span, the line that runs one of handoff's commands on this
 // snapshot, and on one path alone unless that is empty.
 func (c *call) command(name, path string) string {
-	words := []string{"handoff", name}
+	words := []string{message.Program(), name}
 	if c.Ref != "" {
 		words = append(words, message.Arg(c.Ref))
 	}
