@@ -222,7 +222,7 @@ func lacksCommits(ctx context.Context, survey *changes.Survey, then *changes.Sta
 		if string(recorded.Path) != view.Path || recorded.Commit == "" {
 			return false
 		}
-		if view.State == nil {
+		if view.State == nil || view.State.Commit == "" {
 			return true
 		}
 		behind, _, err := view.Distance(ctx, recorded.Commit, view.State.Commit)

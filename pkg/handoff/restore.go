@@ -120,7 +120,7 @@ func (r *restoration) result() *Restored {
 	result.Warnings = r.AllWarnings()
 	result.Backup = r.backup
 	if r.backup != "" {
-		undo := transfer.Step{Program: "handoff", Args: []string{"restore", "--undo"}, Dir: r.Location.Root}
+		undo := transfer.Step{Program: message.Program(), Args: []string{"restore", "--undo"}, Dir: r.Location.Root}
 		result.Undo = undo.Line()
 	}
 	return result

@@ -78,7 +78,7 @@ func (w *Workspace) Transcript(ctx context.Context, ref string, opts TranscriptO
 			ID:       snap.ID,
 			Path:     log.Path,
 			Client:   log.Client,
-			Turns:    orEmpty(excerpt.Turns),
+			Turns:    orEmpty(excerpt.Turns()),
 			Total:    excerpt.Total,
 			Warnings: s.AllWarnings(),
 		}, nil

@@ -42,7 +42,7 @@ const (
 	ConversationUnsaved Code = "conversation-unsaved"
 )
 
-// Drift. These findings say what has happened to a workspace since a handoff. pkg/handoff/README.md
+// Drift. These findings say what has happened to a workspace since a handoff. protocol/SPEC.md
 // gives their verdicts.
 const (
 	// WorkLost means that uncommitted work is gone, or a repository of the workspace is.
@@ -362,7 +362,7 @@ const (
 	FolderBlocked Code = "folder-blocked"
 	// OfferSkipped means that a handoff on the remote may be newer, but cannot be received.
 	OfferSkipped Code = "offer-skipped"
-	// WorkspaceDirty means that uncommitted changes are in the way of a received handoff, so a step stashes them.
+	// WorkspaceDirty means that a step of a receive stashes changes that no handoff has saved.
 	WorkspaceDirty Code = "workspace-dirty"
 	// MemberLeftBehind means that a repository in the workspace does not leave, as it was not named.
 	MemberLeftBehind Code = "member-left-behind"

@@ -51,7 +51,7 @@ func (s *Sending) packBranch(ctx context.Context, chain []*store.Snapshot) error
 
 	ownPath := s.storePath(s.snap.ID + ".md")
 	s.Command = shellLine("handoff", "pickup", ownPath)
-	s.Return = shellLine("handoff", "receive", "--apply", "--branch", name)
+	s.Return = shellLine(message.Program(), "receive", "--apply", "--branch", name)
 	if s.options.Remote != DefaultRemote {
 		s.Return += " --remote " + message.Arg(s.options.Remote)
 	}

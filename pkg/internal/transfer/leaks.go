@@ -343,7 +343,12 @@ func replaceFolder(text, folder, short string) string {
 	if len(names) == 0 || (len(names) == 1 && filepath.VolumeName(folder) != "") {
 		return text
 	}
+	hasDrive := fsutil.HasDrive(fsutil.Slashed(folder))
 	for i, name := range names {
+		// The pattern is slow on a long text, and most folders are not in it.
+		if firstWord, _, _ := strings.Cut(name, " "); !hasDrive && !strings.Contains(text, firstWord) {
+			return text
+		}
 		names[i] = strings.ReplaceAll(regexp.QuoteMeta(name), " ", `(?: |%20|\\ )`)
 	}
 
@@ -357,7 +362,7 @@ func replaceFolder(text, folder, short string) string {
 	if folder[0] == '/' {
 		start = separator
 	}
-	if fsutil.HasDrive(fsutil.Slashed(folder)) {
+	if hasDrive {
 		// A drive ignores letter case, and has a form for long paths and one for each shell.
 		start = `(?i)(?:\\+\?\\+|/cygdrive/|/mnt/|/)?`
 		names[0] += "?"

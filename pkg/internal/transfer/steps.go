@@ -309,7 +309,7 @@ func (r *receiving) gitSteps(folder string, commands ...[]string) []Step {
 }
 
 func (r *receiving) ownStep(args ...string) Step {
-	return Step{Program: "handoff", Args: args, Dir: r.Workspace}
+	return Step{Program: message.Program(), Args: args, Dir: r.Workspace}
 }
 
 func shellLine(program string, args ...string) string {

@@ -151,7 +151,7 @@ func (s *surveyor) membersIn(ctx context.Context, view *git.View) (members []*gi
 			paths = append(paths, e.Path)
 		}
 	}
-	ignored := lists.Filter(view.State.Ignored, s.hasGitFolder)
+	ignored := ignoredWhere(view, s.hasGitFolder)
 
 	for _, path := range append(lists.SortedSet(paths), ignored...) {
 		if !s.Tree.IsFolder(path) || s.Member(path) != nil {
@@ -268,9 +268,20 @@ func (s *surveyor) linksOf(view *git.View) []string {
 	listed := lists.Filter(git.PathsOf(view.State.Entries), func(name string) bool {
 		return s.Tree.Look(name).Kind == changes.Link
 	})
-	ignored := lists.Filter(view.State.Ignored, func(name string) bool {
+	ignored := ignoredWhere(view, func(name string) bool {
 		info, err := os.Lstat(s.at.Join(name))
 		return err == nil && info.Mode().Type() == fs.ModeSymlink
 	})
 	return lists.SortedSet(slices.Concat(view.State.Links, listed, ignored))
+}
+
+// ignoredWhere filters a repository's ignored files and folders side by side, as a build may leave very many.
+func ignoredWhere(view *git.View, accept func(name string) bool) (found []string) {
+	ignored := view.State.Ignored
+	for i, isAccepted := range fsutil.Parallel(len(ignored), func(i int) bool { return accept(ignored[i]) }) {
+		if isAccepted {
+			found = append(found, ignored[i])
+		}
+	}
+	return found
 }

@@ -22,6 +22,8 @@ const (
 	// maxMessage and maxOutput bound the two parts of one turn's text.
 	maxMessage = 3000
 	maxOutput  = 800
+	// maxUnread bounds the turns that are held whole.
+	maxUnread = 100
 )
 
 // sizeOf is how much of [maxExcerpt] a turn takes.
@@ -31,20 +33,29 @@ func sizeOf(t protocol.Turn) int {
 
 // Excerpt collects the last turns of a conversation, or the last that match.
 type Excerpt struct {
-	// Turns is the excerpt, oldest first, and Total counts all that qualified.
-	Turns []protocol.Turn
+	// Total counts all turns that qualified.
 	Total int
 
 	// OnlyUser leaves out all but the user's words.
 	OnlyUser bool
 
 	maxTurns int
-	// size is the sum of the sizes of Turns.
-	size int
-	// pattern is what a turn must match. The empty one matches all.
-	pattern *regexp.Regexp
+	// turns are oldest first, and size is the sum of their sizes.
+	turns []protocol.Turn
+	size  int
+	// pattern is what a turn must match, and takesAll says that it is empty.
+	pattern  *regexp.Regexp
+	takesAll bool
 	// literal is the pattern in lower case, if it is plain text.
 	literal string
+	// unread are the last turns of a short excerpt with no pattern. Only those that stay need to be redacted.
+	unread []loggedTurn
+}
+
+// loggedTurn is a turn that is neither redacted nor cut, with any output of its call.
+type loggedTurn struct {
+	protocol.Turn
+	output string
 }
 
 // NewExcerpt returns an excerpt of at most maxTurns turns. grep is
@@ -58,10 +69,10 @@ func NewExcerpt(maxTurns int, grep string) *Excerpt {
 
 	literal := strings.ToLower(strings.ToValidUTF8(grep, "\uFFFD"))
 	pattern = regexp.MustCompile("(?i)" + regexp.QuoteMeta(literal))
-	return &Excerpt{maxTurns: maxTurns, pattern: pattern, literal: literal}
+	return &Excerpt{maxTurns: maxTurns, pattern: pattern, literal: literal, takesAll: grep == ""}
 }
 
-// Add takes the next event into account, and drops the oldest turns until the excerpt is within its bounds.
+// Add takes the next event into account.
 func (x *Excerpt) Add(e logs.Event) {
 	role, text := describeEvent(e)
 	if role == "" || (x.OnlyUser && role != "user") {
@@ -72,31 +83,52 @@ func (x *Excerpt) Add(e logs.Event) {
 		return
 	}
 
+	turn := loggedTurn{Turn: protocol.Turn{Time: e.Time, Role: role, Text: strings.Clone(text)}}
+	turn.output = strings.Clone(e.Output)
+	if x.takesAll && x.maxTurns <= maxUnread {
+		x.Total++
+		x.unread = append(x.unread[max(len(x.unread)+1-x.maxTurns, 0):], turn)
+	} else if x.addTurn(turn) {
+		x.Total++
+	}
+}
+
+// Turns returns the excerpt, oldest first.
+func (x *Excerpt) Turns() []protocol.Turn {
+	for _, turn := range x.unread {
+		x.addTurn(turn)
+	}
+	x.unread = nil
+	return x.turns
+}
+
+// addTurn reports whether a turn matches. It drops the oldest turns until the excerpt is within its bounds.
+func (x *Excerpt) addTurn(logged loggedTurn) bool {
 	// The pattern sees only redacted text, so it cannot be used to guess a secret.
-	text = sanitize(text)
-	output := sanitize(e.Output)
+	text := sanitize(logged.Text)
+	output := sanitize(logged.output)
 	inText := x.pattern.FindStringIndex(text)
 	inOutput := x.pattern.FindStringIndex(output)
 	if inText == nil && inOutput == nil {
-		return
+		return false
 	}
 
 	// Without a match, a message shows its start and an output its end.
 	text = around(text, append(inText, 0)[0], maxMessage)
 	if inOutput != nil && inOutput[1] > 0 {
 		text += "\n" + around(output, inOutput[0], maxOutput)
-	} else if output != "" && e.Kind == logs.Command {
+	} else if output != "" && logged.Role == roles[logs.Command] {
 		text += "\n" + message.End(output, maxOutput)
 	}
 
-	turn := protocol.Turn{Time: e.Time, Role: role, Text: strings.Clone(text)}
-	x.Total++
-	x.Turns = append(x.Turns, turn)
+	turn := protocol.Turn{Time: logged.Time, Role: logged.Role, Text: strings.Clone(text)}
+	x.turns = append(x.turns, turn)
 	x.size += sizeOf(turn)
-	for len(x.Turns) > x.maxTurns || (x.size > maxExcerpt && len(x.Turns) > 1) {
-		x.size -= sizeOf(x.Turns[0])
-		x.Turns = x.Turns[1:]
+	for len(x.turns) > x.maxTurns || (x.size > maxExcerpt && len(x.turns) > 1) {
+		x.size -= sizeOf(x.turns[0])
+		x.turns = x.turns[1:]
 	}
+	return true
 }
 
 // around cuts text to about length bytes, of which a third come before an offset.

@@ -36,8 +36,8 @@ func TestExcerpt(t *testing.T) {
 		{maxTurns: 9, grep: fakeToken[:10], wantTurns: 0},
 	} {
 		x := excerptOf(c.maxTurns, c.grep, events...)
-		if len(x.Turns) != c.wantTurns || !strings.Contains(fmt.Sprint(x.Turns), c.wantText) {
-			t.Errorf("%+v: got %v", c, x.Turns)
+		if len(x.Turns()) != c.wantTurns || !strings.Contains(fmt.Sprint(x.Turns()), c.wantText) {
+			t.Errorf("%+v: got %v", c, x.Turns())
 		}
 	}
 }
@@ -48,8 +48,8 @@ func TestAnExcerptIsBounded(t *testing.T) {
 		x.Add(agent(strings.Repeat("pad ", 2000)))
 	}
 
-	if x.Total != 100 || len(x.Turns)*maxMessage > maxExcerpt+maxMessage {
-		t.Errorf("%d of %d turns", len(x.Turns), x.Total)
+	if x.Total != 100 || len(x.Turns())*maxMessage > maxExcerpt+maxMessage {
+		t.Errorf("%d of %d turns", len(x.Turns()), x.Total)
 	}
 }
 
@@ -62,7 +62,7 @@ func TestAnExcerptSaysWhoSpoke(t *testing.T) {
 		{Kind: logs.End, Stop: logs.Limit},
 	}
 	describe := func(x *Excerpt) (text string) {
-		for _, turn := range x.Turns {
+		for _, turn := range x.Turns() {
 			text += turn.Role + ": " + turn.Text + "; "
 		}
 		return text

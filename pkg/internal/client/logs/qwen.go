@@ -137,7 +137,7 @@ func qwenResult(response gjson.Result) result {
 		_, rest, isCommand := strings.Cut(r.output, labels.output)
 		beforeCode, code := cutLast(rest, "\nExit Code: ")
 		exit, _, hasExited := parseExitCode(code)
-		if isCommand && hasExited && strings.HasPrefix(r.output, labels.first) {
+		if isCommand && hasExited && code != rest && strings.HasPrefix(r.output, labels.first) {
 			output, _ := cutLast(beforeCode, labels.failure)
 			return exited(exit, strings.TrimPrefix(output, "(empty)"))
 		}

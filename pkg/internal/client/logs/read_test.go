@@ -276,6 +276,11 @@ func TestQwensNewerLabelsGiveTheExitCode(t *testing.T) {
 	if r != exited(2, "FAIL") {
 		t.Errorf("%+v", r)
 	}
+
+	const unlabelled = "Command: wc -l\nOutput: 42\n"
+	if r := qwenResult(gjson.Parse(fmt.Sprintf(`{"output":%q}`, unlabelled))); r != failedIf(false, unlabelled) {
+		t.Errorf("a number in the output is taken for the exit code: %+v", r)
+	}
 }
 
 func TestACommandThatDidNotEndHasNoResult(t *testing.T) {

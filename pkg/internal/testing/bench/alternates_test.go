@@ -40,7 +40,7 @@ func BenchmarkAlternates(b *testing.B) {
 	shared := commandsIn("--shared")
 	plain := commandsIn("--local")
 	for _, name := range []string{"pickup", "diff", "status", "restore", "write"} {
-		b.Run(name, func(b *testing.B) { comparePairs(b, 9, shared[name], plain[name]) })
+		b.Run(name, func(b *testing.B) { comparePairs(b, 9, 2, shared[name], plain[name]) })
 	}
 }
 

@@ -1,5 +1,5 @@
 // Package drift says what has happened to a workspace since a handoff. The page
-// pkg/handoff/README.md lists the findings and their verdicts.
+// protocol/SPEC.md lists the findings and their verdicts.
 //
 // The verdict "same" is given only after comparing. Whatever cannot be checked
 // becomes a finding whose verdict is "unknown".
