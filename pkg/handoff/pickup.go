@@ -76,7 +76,7 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 			return nil, err
 		}
 		c := s.compare(snap)
-		c.warnBeforeDelivery()
+		c.warnBeforeDelivery(ctx)
 		if snap.Entry != nil {
 			s.searchAfter(snap).warn(ctx, opts)
 		}
@@ -115,11 +115,11 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 }
 
 // warnBeforeDelivery gives the store's reasons to doubt that this is the snapshot to go on from.
-func (c *comparison) warnBeforeDelivery() {
+func (c *comparison) warnBeforeDelivery(ctx context.Context) {
 	c.Warnings.Include(c.snap.Notices.List()...)
 	// The delivery names the other tasks itself, so only a choice that may surprise needs a warning.
 	if c.snap.Choice != nil && c.snap.Choice.Why != "" {
-		c.Store.Tasks.WarnOfChoice(c.snap)
+		c.Store.Tasks.WarnOfChoice(ctx, c.snap)
 	}
 	c.Store.Lineage.WarnOfStanding(c.snap)
 	c.Warnings.Include(c.snap.Faults()...)

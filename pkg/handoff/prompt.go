@@ -44,7 +44,7 @@ func (w *Workspace) Prompt(ctx context.Context, ref string, lang protocol.Lang) 
 	return run(ctx, w, purpose{Ref: ref, Loads: true, Quiet: true, Enclosing: true}, func(s *session) (*Prompt, error) {
 		snap := s.Snapshot
 
-		s.Store.Tasks.WarnOfChoice(snap)
+		s.Store.Tasks.WarnOfChoice(ctx, snap)
 		s.Store.Lineage.WarnOfStanding(snap)
 		snap = s.Store.WithLastingPath(ctx, snap)
 		prompt := s.prompt(snap, lang)

@@ -77,7 +77,7 @@ func (w *Workspace) open(ctx context.Context, p purpose) (*session, error) {
 
 	if p.Loads && !p.Quiet {
 		s.Warnings.Include(s.Snapshot.Notices.List()...)
-		s.Store.Tasks.WarnOfChoice(s.Snapshot)
+		s.Store.Tasks.WarnOfChoice(ctx, s.Snapshot)
 	}
 	return s, nil
 }

@@ -98,6 +98,9 @@ func (s *setup) keepCopy(result *Result) error {
 	} else if s.copyIsCurrent() {
 		change.Action = Unchanged
 	}
+	if change.Action == Added && message.OnPath() == "" {
+		change.Reason += ". To type `handoff` yourself, add its folder to your PATH"
+	}
 	result.Changes = append(result.Changes, change)
 	if s.DryRun || change.Action == Unchanged {
 		return nil

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -157,8 +158,14 @@ func (t *Tasks) ParentByDefault(ctx context.Context, holder Holder, title string
 	return parent
 }
 
+// isTakenOver reports whether a snapshot was written in another clone, and picked up in this one. Its task
+// may go on here on any branch, as the one that it names is its writer's.
+func (t *Tasks) isTakenOver(e *Entry) bool {
+	return !t.records.WasWrittenHere(e.Workspace) && t.records.Loaded(e.ID)
+}
+
 func (t *Tasks) warnIfOfOtherBranch(ctx context.Context, parent *Entry) {
-	if now := t.branch(ctx); branchesDiffer(t.branchOf(parent, now), now) {
+	if now := t.branch(ctx); branchesDiffer(t.branchOf(parent, now), now) && !t.isTakenOver(parent) {
 		t.Warnings.Add(codes.OtherBranch, "this continues the task %s, but %s",
 			message.Code(parent.Task), writtenOnOtherBranch(parent.ID, parent.Branch, now)).
 			WithRemedy("if the work is unrelated, delete this handoff, and write it again with --no-parent")
@@ -166,14 +173,14 @@ func (t *Tasks) warnIfOfOtherBranch(ctx context.Context, parent *Entry) {
 }
 
 // withTitle returns this workspace's newest live snapshot whose task a title names, and that is of this
-// branch, or nil. With no branch, any is.
+// branch or taken over, or nil. With no branch, any is.
 func (t *Tasks) withTitle(ctx context.Context, title string) *Entry {
 	return lists.Find(t.lineage.liveHere(), func(e *Entry) bool {
 		if !hasTitle(e, title) {
 			return false
 		}
 		now := t.branch(ctx)
-		return now == git.Detached || !branchesDiffer(t.branchOf(e, now), now)
+		return now == git.Detached || !branchesDiffer(t.branchOf(e, now), now) || t.isTakenOver(e)
 	})
 }
 
@@ -188,11 +195,12 @@ func hasTitle(e *Entry, title string) bool {
 	return e.Task != protocol.TaskName(e.Title) || slices.Equal(words(e.Title), words(title))
 }
 
-// PossibleParent returns a task that fits here, and that was picked up or has a name. It
-// returns nil if there is none.
+// PossibleParent returns a task that fits here, and that was picked up or has a name. Failing that, it
+// returns one that was taken over, or nil.
 func (t *Tasks) PossibleParent(ctx context.Context, task string) *Entry {
 	// If git cannot tell the branch, the write has warned of that.
 	fitting, _ := t.ThatFit(ctx)
 	isPossible := func(e *Entry) bool { return (task != "" && e.Task == task) || t.records.Loaded(e.ID) }
-	return lists.Find(lists.First(fitting, maxPossibleParents), isPossible)
+	return cmp.Or(lists.Find(lists.First(fitting, maxPossibleParents), isPossible),
+		lists.Find(lists.First(t.lineage.liveHere(), maxPossibleParents), t.isTakenOver))
 }

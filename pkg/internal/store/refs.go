@@ -151,7 +151,7 @@ func candidates(entries []*Entry) string {
 		b.WriteString("\n  " + e.ID + "  " + message.Line(e.Title, titleWidth))
 	}
 	if len(entries) > most {
-		b.WriteString("\n  and more; see `handoff list`")
+		b.WriteString(message.Advicef("\n  and more; see `handoff list`"))
 	}
 	return b.String()
 }

@@ -42,8 +42,8 @@ func (c *Catalog) PlanDeletion(ids []string) (*Deletion, error) {
 		e := c.Find(id)
 		if e == nil {
 			return nil, message.NotFound(codes.NotFound,
-				"no handoff has the exact id %s, and nothing was deleted. `handoff list` shows the ids:%s",
-				message.Code(id), candidates(listing.Entries))
+				"no handoff has the exact id %s, and nothing was deleted. `%s list` shows the ids:%s",
+				message.Code(id), message.Program(), candidates(listing.Entries))
 		}
 		if !c.InStore(e) && !c.records.hasOwnCopy(id) {
 			if root, ok := c.otherWorktreeWith(id); ok {
@@ -267,7 +267,7 @@ func (t *Tasks) WarnIfRecordsLarge() {
 	var holders, remedies []string
 	if bulk.SavedWork > 0 {
 		holders = append(holders, mebibytes(bulk.SavedWork)+" of saved work"+t.largestTasks())
-		remedies = append(remedies, fmt.Sprintf(
+		remedies = append(remedies, message.Advicef(
 			"`handoff done TASK` lets it go after %d days, and `handoff delete ID` at once", KeptDays))
 	}
 	if bulk.Backups > 0 {

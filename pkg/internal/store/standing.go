@@ -20,13 +20,17 @@ const StaleAfter = 7 * 24 * time.Hour
 // maxDamagedNamed bounds the warnings of newer files that are damaged.
 const maxDamagedNamed = 5
 
-// WarnOfChoice says which task was taken where no REF was given, if there are others.
-func (t *Tasks) WarnOfChoice(snap *Snapshot) {
+// WarnOfChoice says which task was taken where no REF was given, if there are others and it is not the
+// only one that fits.
+func (t *Tasks) WarnOfChoice(ctx context.Context, snap *Snapshot) {
 	if snap.Choice == nil {
 		return
 	}
 	others := t.lineage.OtherTasks(snap)
 	if snap.Choice.Why == "" && len(others) == 0 {
+		return
+	}
+	if fitting, _ := t.ThatFit(ctx); slices.Equal(IDs(fitting), []string{snap.ID}) {
 		return
 	}
 
@@ -140,10 +144,14 @@ func (l *Lineage) WarnOfStanding(snap *Snapshot) {
 	}
 }
 
-// WarnOfBranch warns if a snapshot was written on another branch than the current one.
+// WarnOfBranch warns if a snapshot is of another branch than the current one, or the one that it was just made from.
 func (t *Tasks) WarnOfBranch(ctx context.Context, snap *Snapshot) {
 	then := BranchOf(snap.Meta.Git)
-	if now := t.branch(ctx); branchesDiffer(then, now) && !slices.Contains(t.ReturnedOn(snap.ID), now) {
+	now := t.branch(ctx)
+	if !branchesDiffer(then, now) || slices.Contains(t.ReturnedOn(snap.ID), now) {
+		return
+	}
+	if origin, _ := t.Checkout.MadeFrom(now); origin != then {
 		t.Warnings.Add(codes.OtherBranch, "%s", writtenOnOtherBranch(snap.ID, then, now))
 	}
 }

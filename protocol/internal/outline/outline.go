@@ -83,6 +83,12 @@ func (b *Body) IsChinese() bool {
 	// Japanese has Han characters too, but not so many for each kana.
 	const maxJapaneseHanPerKana = 4
 
+	// Most bodies end here, which saves a tenth of BenchmarkOrdinary.
+	isHan := func(c rune) bool { return !isASCII(c) && unicode.Is(unicode.Han, c) }
+	if !slices.ContainsFunc(b.rows, func(r row) bool { return strings.ContainsFunc(r.text, isHan) }) {
+		return false
+	}
+
 	var han, kana, otherWords int
 	for _, r := range b.rows {
 		if r.kind != rowProse {
@@ -96,7 +102,7 @@ func (b *Body) IsChinese() bool {
 			case c == '`':
 				inCode = !inCode
 			case inCode:
-			case !isASCII(c) && unicode.Is(unicode.Han, c):
+			case isHan(c):
 				han++
 			case !isASCII(c) && unicode.In(c, unicode.Hiragana, unicode.Katakana):
 				kana++

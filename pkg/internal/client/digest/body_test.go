@@ -277,7 +277,7 @@ func TestNoPartOfASecretSurvivesACut(t *testing.T) {
 		text := strings.Repeat("x", padding) + "=" + splitToken
 		events := []event{user(text), command(text, 1, text), plan(task{Text: text})}
 
-		shown := bodyOf(events...) + fmt.Sprint(excerptOf(9, "", events...).Turns)
+		shown := bodyOf(events...) + fmt.Sprint(excerptOf(9, "", events...).Turns())
 		checkHas(t, shown, "[REDACTED:github-token]")
 		checkLacks(t, shown, "ghp", "a1B2")
 	}

@@ -4,7 +4,7 @@
 // They are kept in two places of the same layout. The vault is inside git's own
 // folder, where cleaning the working tree does not reach. The local place is in
 // the store's .state folder, and is used only where the vault cannot be written.
-// README.md describes the format.
+// protocol/SPEC.md describes the format.
 package vault
 
 import (

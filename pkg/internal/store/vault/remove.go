@@ -10,6 +10,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/lists"
+	"github.com/handoff/handoff/pkg/internal/message"
 )
 
 // SavedIDs lists the snapshots that have saved work.
@@ -59,7 +60,7 @@ func (p *place) removeUnusedObjects() error {
 	for _, id := range stateIDs(names) {
 		state, err := p.state(savedDir, id)
 		if err != nil {
-			return fmt.Errorf("%w; remove it with `handoff delete %s`", err, id)
+			return fmt.Errorf("%w; remove it with `%s delete %s`", err, message.Program(), id)
 		}
 		for _, sum := range state.Objects() {
 			needed[sum] = true

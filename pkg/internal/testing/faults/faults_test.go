@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -41,6 +42,8 @@ func notes(marker string) string {
 type workspace struct {
 	t   *testing.T
 	dir string
+	// binary, if set, is run in place of the one that was built.
+	binary string
 }
 
 // newWorkspace returns a repository whose one commit holds the file a, with the content "a".
@@ -57,7 +60,7 @@ func (w workspace) git(args ...string) string {
 
 // command returns a run of the binary that has not been started.
 func (w workspace) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(testenv.Binary(w.t), args...)
+	cmd := exec.Command(cmp.Or(w.binary, testenv.Binary(w.t)), args...)
 	cmd.Dir = w.dir
 	return cmd
 }

@@ -3,6 +3,7 @@
 package faults
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -285,7 +286,12 @@ func prepareInstall(t *testing.T, n int) (*exec.Cmd, func()) {
 	original := readFiles(t, home)
 	clientFiles := func() map[string]string { return readFiles(t, home, ".local") }
 
+	// From a package's folder, the binary also copies itself.
 	w := workspace{t: t, dir: testenv.Dir(t)}
+	w.binary = filepath.Join(w.dir, "node_modules", "handoff")
+	if err := errors.Join(os.Mkdir(filepath.Dir(w.binary), 0o755), os.Link(testenv.Binary(t), w.binary)); err != nil {
+		t.Fatal(err)
+	}
 	install := []string{"install", "--client", "all", "--hooks"}
 	installsAgain := n%2 == 0
 
