@@ -64,6 +64,7 @@ func TestTheRecordsOfEachReleaseOpen(t *testing.T) {
 	for release, want := range map[string]struct{ saved, archived string }{
 		"release-1": {saved: "261225-1037-import-2", archived: "261225-1037-import"},
 		"release-2": {saved: "261229-0817-cart-2", archived: "261229-0817-logo"},
+		"release-3": {saved: "270104-1457-cart-2", archived: "270104-1457-logo"},
 	} {
 		s := newSite(t)
 		must(t, os.CopyFS(s.vault, os.DirFS(filepath.Join("../../../../testdata", release, "vault"))))
