@@ -13,7 +13,7 @@ const isWindows = process.platform === "win32";
 // fail ends with the status that handoff has for a fault of the environment.
 function fail(problem) {
   console.error(`handoff: ${problem}.
-Install again with optional packages: npm install --global --include=optional ${name}
+Install again with optional packages, adding --global if you did before: npm install --include=optional ${name}
 There are packages for Linux, macOS and Windows, on x64 and arm64. Elsewhere, build it with Go:
 go install github.com/handoff/handoff/cmd/handoff@latest`);
   process.exit(4);

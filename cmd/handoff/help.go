@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"html/template"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -22,13 +24,13 @@ const (
 )
 
 // overviewTemplate is the help of the program. It fits a screen, and so explains only the everyday commands.
-const overviewTemplate = `{{.Usage}}
+const overviewTemplate = `{{wrap .Usage 0}}
 
 Usage: handoff [COMMAND] [ARGUMENTS] [FLAGS]
 
-With no command, it shows the live tasks and what to run next.
+{{wrap "With no command, it shows the live tasks and what to run next." 0}}
 
-{{range .VisibleCommands}}{{if isEveryday .}}  {{printf "%-9s" .Name}} {{.Usage}}
+{{range .VisibleCommands}}{{if isEveryday .}}  {{printf "%-9s" .Name}} {{wrap .Usage 12}}
               $ {{.UsageText}}
 {{end}}{{end}}
 {{wrap (otherCommands .) 0}}
@@ -74,7 +76,7 @@ const flagsTemplate = `{{with .Flags}}Flags:
 // printHelp gives the templates their functions.
 func printHelp(w io.Writer, text string, data any) {
 	cli.HelpPrinterCustom(w, text, data, template.FuncMap{
-		"wrapAt":        func() int { return 80 },
+		"wrapAt":        func() int { return min(cmp.Or(widthOf(os.Stdout), 80), 80) },
 		"synopsis":      synopsis,
 		"isEveryday":    isEveryday,
 		"otherCommands": otherCommands,

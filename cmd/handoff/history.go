@@ -256,7 +256,7 @@ func printTree(p *printer, entries []handoff.Entry) {
 		if i == current {
 			lineStyle = bold
 		}
-		p.Paint(lineStyle, clip(lines[i], p.width())+"\n")
+		p.Paint(lineStyle, clip(lines[i], widthOf(p.file))+"\n")
 	}
 	noteLeftOut(p, len(lines)-to, "later")
 }

@@ -57,17 +57,18 @@ func runStatus(ctx context.Context, c *call, w *handoff.Workspace) error {
 }
 
 func printOverview(p *printer, overview *handoff.Overview) {
+	say := func(format string, args ...any) { p.Wrap(handoff.Advicef(format, args...), "", plain) }
 	root := overview.Workspace
 	switch {
 	case len(overview.Tasks) > 0:
-		p.Printf("The live tasks of %s:\n\n", root)
+		say("The live tasks of %s:\n\n", root)
 		printTasks(p, root, overview.Tasks)
 	case overview.Latest != nil:
-		p.Printf("The newest handoff in %s:\n\n", root)
+		say("The newest handoff in %s:\n\n", root)
 		printEntries(p, []handoff.Entry{*overview.Latest})
 	default:
-		p.Printf("No handoff waits in %s.\n\n", root)
-		p.Printf("To write one, run /dbk-handoff in your agent (`handoff install` sets that up),\n" +
+		say("No handoff waits in %s.\n\n", root)
+		say("To write one, run /dbk-handoff in your agent (`handoff install` sets that up), " +
 			"or fill in `handoff template` and pipe it to `handoff write`.\n" +
 			"If the agent has hit its limit, run `handoff to CLIENT` or `handoff recover`.\n" +
 			"`handoff --help` says more.\n")
@@ -75,7 +76,7 @@ func printOverview(p *printer, overview *handoff.Overview) {
 	}
 
 	if overview.Unsaved {
-		p.Printf("\nNext: `handoff recover` saves what came after the handoff, " +
+		say("\nNext: `handoff recover` saves what came after the handoff, " +
 			"and `handoff to CLIENT` also starts an agent on it.\n")
 		return
 	}
@@ -83,10 +84,10 @@ func printOverview(p *printer, overview *handoff.Overview) {
 	if len(overview.Tasks) == 0 || slices.ContainsFunc(overview.Tasks, func(t handoff.Task) bool { return t.Current }) {
 		task = ""
 	}
-	p.Printf("\nNext: `handoff pickup%s` in the agent that takes over, "+
+	say("\nNext: `handoff pickup%s` in the agent that takes over, "+
 		"or `handoff prompt%[1]s` for the text to paste there.\n`handoff done TASK` finishes a task.\n", task)
 	if slices.ContainsFunc(overview.Tasks, func(t handoff.Task) bool { return t.Merged }) {
-		p.Printf("`handoff done --merged` finishes all that are merged.\n")
+		say("`handoff done --merged` finishes all that are merged.\n")
 	}
 }
 

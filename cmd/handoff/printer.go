@@ -119,7 +119,7 @@ func (p *printer) Finding(f protocol.Finding) {
 // Wrap writes lines as Print does, with their first marked words in a style. On a terminal it breaks them between
 // words. It never breaks a code span, which may be a command to copy.
 func (p *printer) Wrap(text, marked string, s style) {
-	width := p.width()
+	width := widthOf(p.file)
 	for line := range strings.Lines(text) {
 		if width > 0 {
 			line = wrapLine(escape(line, textEscape), width)
@@ -133,10 +133,10 @@ func (p *printer) Wrap(text, marked string, s style) {
 	}
 }
 
-// wrapLine indents what follows a break as far as the line's text, after any bullet. A word that is wider than
+// wrapLine indents what follows a break as far as the line's text, after any bullet or #. A word that is wider than
 // the terminal stays whole.
 func wrapLine(line string, width int) string {
-	text := strings.TrimLeft(line, "- ")
+	text := strings.TrimLeft(line, "-# ")
 	indent := pad("", len(line)-len(text))
 	rows := []string{line[:len(indent)]}
 	for text != "" {
@@ -166,9 +166,9 @@ func firstWord(text string) string {
 	return text
 }
 
-// width returns the terminal's number of columns, or 0 if the output is not a terminal.
-func (p *printer) width() int {
-	width, _, err := term.GetSize(int(p.file.Fd()))
+// widthOf returns a terminal's number of columns, or 0 for another file.
+func widthOf(f *os.File) int {
+	width, _, err := term.GetSize(int(f.Fd()))
 	if err != nil {
 		return 0
 	}

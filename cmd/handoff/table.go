@@ -38,7 +38,7 @@ type shrinkStep struct {
 }
 
 func (t table) print(p *printer) {
-	screenWidth := p.width()
+	screenWidth := widthOf(p.file)
 	widths := t.widths(screenWidth)
 	size := 0
 	printRow := func(row tableRow, rowStyle style) {

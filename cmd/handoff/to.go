@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"errors"
 	"os"
 	"strconv"
 	"strings"
@@ -100,7 +101,7 @@ func (c *call) chooseClient() (*handoff.Launcher, error) {
 	}
 
 	launcher, err := handoff.NewLauncher(name)
-	if err != nil && c.flags.Bool("copy") {
+	if err != nil && (c.flags.Bool("copy") || (isDryRun && errors.Is(err, handoff.NotFound))) {
 		c.note("%s cannot be started from here, so paste the prompt there.", oneLine(name))
 		return nil, nil
 	}

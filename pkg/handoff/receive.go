@@ -51,8 +51,8 @@ type Received struct {
 
 // Receive adds a handoff: one that [Workspace.Send] packed, a branch that has come back, or a text. From is a
 // file or, with a remote, an id, which defaults to the newest. It checks everything before it adds anything.
-// It never touches the working tree, the index or a branch. If it is cut short, calling it again completes it.
-// It needs git. If the patch of a text does not apply, it returns both the result and an error.
+// It never touches the working tree, the index or a local branch. If it is cut short, calling it again
+// completes it. It needs git. If the patch of a text does not apply, it returns both the result and an error.
 func (w *Workspace) Receive(ctx context.Context, from string, opts ReceiveOptions) (*Received, error) {
 	received, _, err := w.receive(ctx, from, opts)
 	return received, publicError(ctx, err)

@@ -3,6 +3,7 @@ package install
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -111,6 +112,9 @@ func check(ctx context.Context, opts Options) (*Report, error) {
 	if err := user.receipts.read(); err != nil {
 		return nil, err
 	}
+	if user.original != "" && isAbsent(user.Binary) {
+		user.Binary = user.original // No snippet may name a copy that is yet to be made.
+	}
 	project := *user
 	project.Scope = Project
 
@@ -138,7 +142,7 @@ func check(ctx context.Context, opts Options) (*Report, error) {
 			k.report(c, Problem{Code: string(codes.NotInstalled), Severity: severityWarning, Message: text})
 		}
 	}
-	if user.original != "" && !isAbsent(user.Binary) && !user.copyIsCurrent() {
+	if user.original != "" && !user.copyIsCurrent() {
 		text := message.Advicef("%s is a copy of another version; run `handoff install`", user.Binary)
 		k.Problems = append(k.Problems, Problem{
 			Code: string(codes.Outdated), Severity: severityWarning, Message: text, Path: user.Binary, Clients: []string{},
@@ -280,7 +284,9 @@ func (k checker) checkServer(ctx context.Context, file settingsFile, c client.Cl
 		return partStatus{state: state}
 	}
 
-	if _, done := k.probes[command]; !done {
+	if command == serverName && message.OnPath() == "" {
+		k.probes[command] = errors.New("it is not on PATH")
+	} else if _, done := k.probes[command]; !done {
 		k.probes[command] = probeServer(ctx, command)
 	}
 	if k.probes[command] == nil {
@@ -289,7 +295,7 @@ func (k checker) checkServer(ctx context.Context, file settingsFile, c client.Cl
 
 	remedy := "run `" + file.setup.installCommand(c) + "`"
 	if inProject {
-		remedy = "put handoff on PATH"
+		remedy = "put handoff on PATH, as a global install does"
 	}
 	return partStatus{state: state, isBroken: true, err: message.Refused(codes.ServerDoesNotStart,
 		"the server in %s does not start: %v; %s", file.path, k.probes[command], remedy)}

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/testing/testenv"
 )
 
@@ -57,7 +58,7 @@ func TestHooksAreAddedUnlessLeftOutOnce(t *testing.T) {
 	mustRun(t, Install, again)
 	checkHookFiles(t, home, "--client", true)
 
-	state, _ := client.StateDir()
+	state, _ := fsutil.StateDir()
 	testenv.Write(t, state, client.NotesName+"/a/b.json", "{}")
 	mustRun(t, Uninstall, options())
 	checkTree(t, home, before)

@@ -25,6 +25,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/client"
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
@@ -157,7 +158,7 @@ func newSetup(opts Options) (*setup, error) {
 	if err != nil {
 		return nil, ioError("find the home folder: %w", err)
 	}
-	stateDir, err := client.StateDir()
+	stateDir, err := fsutil.StateDir()
 	if err != nil {
 		return nil, ioError("%w", err)
 	}
@@ -252,7 +253,7 @@ func isOnMachine(c client.Client, home string) bool {
 func (s *setup) notes(c client.Client, changes []Change) []string {
 	notes := []string{}
 	if s.Scope == Project && message.OnPath() == "" {
-		notes = append(notes, "The project's settings run `handoff`, which is not on your PATH; add its folder.")
+		notes = append(notes, "The project's settings run `handoff`, which is not on your PATH; install it globally.")
 	}
 	if s.Scope == Project && c.ProjectNote != "" {
 		notes = append(notes, c.ProjectNote)

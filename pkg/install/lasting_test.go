@@ -63,6 +63,7 @@ func TestABinaryThatMayVanishIsCopied(t *testing.T) {
 	for _, folder := range []string{
 		".npm/_npx/0123456789abcdef/node_modules/handoff-linux-x64/bin",
 		"tmp/unpacked",
+		"Downloads",
 		"work/go-build123/b001/exe",
 	} {
 		t.Run(folder, func(t *testing.T) {
@@ -80,7 +81,7 @@ func TestABinaryThatMayVanishIsCopied(t *testing.T) {
 			}
 
 			noError(t, copyFile(lasting, m.binary))
-			m.run(0, m.binary, "uninstall")
+			checkContains(t, m.run(0, m.binary, "uninstall"), "removed   program")
 			checkAbsent(t, lasting, "")
 			checkAbsent(t, m.home, ".local")
 		})
@@ -127,6 +128,8 @@ func TestSuggestedCommandsRunWhereHandoffIsNotOnPath(t *testing.T) {
 	testenv.Write(t, m.home, "notes.md", "# Task\n\n## Goal\nSay `handoff restore` in the docs.\n")
 	prompt := m.run(0, m.binary, "write", "--file", filepath.Join(m.home, "notes.md"))
 
+	checkContains(t, prompt, filepath.ToSlash(m.registered()))
+
 	m.env = agentsEnv
 	follow := func(text, command string) string {
 		line := regexp.MustCompile("`([^`\n]*/handoff'? " + command + "[^`]*)`").FindStringSubmatch(text)
@@ -147,5 +150,19 @@ func TestSuggestedCommandsRunWhereHandoffIsNotOnPath(t *testing.T) {
 	checkContains(t, follow(testenv.Read(t, m.home, ".claude/skills/dbk-pickup/SKILL.md"), "--version"), "handoff 0.")
 	if export := m.run(0, m.binary, "export"); strings.Contains(export, "node_modules") {
 		t.Errorf("the export names the binary's path:\n%s", export)
+	}
+}
+
+func TestAPackagesOwnCommandDoesNotStartAProjectsServer(t *testing.T) {
+	m := newMachine(t, "node_modules/.bin")
+	git, err := exec.LookPath("git")
+	noError(t, err)
+	m.env = append(m.env, "PATH="+filepath.Dir(m.binary)+string(filepath.ListSeparator)+filepath.Dir(git))
+
+	checkContains(t, m.run(0, m.binary, "install", "-c", "claude", "--scope", "project"), "not on your PATH")
+	report := m.run(1, m.binary, "doctor")
+	checkContains(t, report, "does not start: it is not on PATH")
+	if strings.Contains(report, ".local") {
+		t.Errorf("a copy is named that was never made:\n%s", report)
 	}
 }

@@ -52,31 +52,29 @@ func (s *setup) findBinary() (err error) {
 	if s.Binary, err = os.Executable(); err != nil {
 		return fmt.Errorf("find this program's own path: %w", err)
 	}
-	lasting := s.receipts.pathOf(filepath.Join(programsName, serverName))
-	if runtime.GOOS == "windows" {
-		lasting += ".exe"
-	}
+	lasting := fsutil.LastingCopy(s.receipts.dir)
 	switch link := message.OnPath(); {
 	case resolve(lasting) == resolve(s.Binary):
 		s.Binary = lasting
 	case link != "" && resolve(link) == resolve(s.Binary) && !builtByGoRun(s.Binary):
 		s.Binary = link
-	case willVanish(s.Binary):
+	case willVanish(s.Binary, s.home):
 		s.original = s.Binary
 		s.Binary = lasting
 	}
 	return nil
 }
 
-// willVanish reports whether a binary lies where another program clears up: in a package of npm or its like, in
-// the folders for temporary files and caches, or where `go run` leaves one.
-func willVanish(binary string) bool {
+// willVanish reports whether a binary lies where someone clears up: in a package of npm or its like, in the
+// folders for temporary files, caches and downloads, or where `go run` leaves one.
+func willVanish(binary, home string) bool {
 	cache, _ := os.UserCacheDir()
 	isAround := func(folder string) bool {
 		_, isInside := fsutil.Inside(resolve(folder), resolve(binary))
 		return folder != "" && isInside
 	}
-	return message.InPackage(binary) || isAround(os.TempDir()) || isAround(cache) || builtByGoRun(binary)
+	folders := []string{os.TempDir(), cache, filepath.Join(home, "Downloads")}
+	return message.InPackage(binary) || builtByGoRun(binary) || slices.ContainsFunc(folders, isAround)
 }
 
 // copyIsCurrent reports whether the lasting copy has this program's bytes.
@@ -91,7 +89,7 @@ func (s *setup) keepCopy(result *Result) error {
 	if s.original == "" || s.Scope != User || s.uninstalling {
 		return nil
 	}
-	change := Change{Path: s.Binary, Action: Updated, Parts: []Part{Program}, Clients: []string{}}
+	change := programChange(s.Binary, Updated)
 	if isAbsent(s.Binary) {
 		change.Action = Added
 		change.Reason = "a lasting copy, as the one that you ran may vanish"
@@ -119,6 +117,10 @@ func (s *setup) keepCopy(result *Result) error {
 			"check the permissions and the free space, or set XDG_STATE_HOME")
 	}
 	return nil
+}
+
+func programChange(path string, action Action) Change {
+	return Change{Path: path, Action: action, Parts: []Part{Program}, Clients: []string{}}
 }
 
 // builtByGoRun reports whether a binary is in one of the two places where

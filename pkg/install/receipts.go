@@ -24,12 +24,11 @@ const (
 	receiptsVersion = 1
 	receiptsName    = "receipts.json"
 	backupsName     = "backups"
-	programsName    = "bin"
 	rewriteName     = "rewrite.json"
 	lockName        = "install.lock"
 )
 
-// receipts is the file in [client.StateDir] that records what is installed, so
+// receipts is the file in [fsutil.StateDir] that records what is installed, so
 // that an uninstall can undo it exactly. It holds copies of settings, so only
 // its owner may read it. The JSON keys are a stored format.
 type receipts struct {
@@ -212,7 +211,7 @@ func (rs *receipts) save() error {
 // run left, and saves the receipts with the folders that the steps will write
 // in or create. If no step changes anything, it saves nothing.
 func (rs *receipts) begin(steps []*step) error {
-	for _, dir := range append(rs.BusyFolders, rs.dir, rs.pathOf(backupsName), rs.pathOf(programsName)) {
+	for _, dir := range append(rs.BusyFolders, rs.dir, rs.pathOf(backupsName), rs.pathOf(fsutil.ProgramsName)) {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
 			if fsutil.IsTemp(entry.Name()) {
@@ -258,7 +257,7 @@ func (rs *receipts) finish() error {
 	// Other runs may go ahead as soon as the lock's file is gone; [lockState] says how
 	// they cope with the removal of the folder.
 	_ = os.RemoveAll(rs.pathOf(client.NotesName))
-	_ = os.RemoveAll(rs.pathOf(programsName))
+	_ = os.RemoveAll(rs.pathOf(fsutil.ProgramsName))
 	err := os.Remove(rs.pathOf(receiptsName))
 	if lock := rs.pathOf(lockName); os.Remove(lock) != nil {
 		// Windows removes no open file. So this takes the lock from no run that has it meanwhile.

@@ -108,8 +108,8 @@ func (p *place) compareSkill() (skillComparison, error) {
 	return skill, nil
 }
 
-// wantedFiles returns those of the place's skill or extension, given those that it has. If handoff is not on
-// PATH, the commands in a skill that we place for the user have the binary's path. They keep it, as it still runs.
+// wantedFiles returns those of the place's skill or extension, given those that it has. If handoff is not on PATH
+// or is copied, the commands in a skill that we place for the user have the binary's path. They then keep it.
 func (p *place) wantedFiles(have skillFiles, isOurs bool) skillFiles {
 	if u := p.uses[0]; u.part == Hooks {
 		return p.setup.extension(u.client, have)
@@ -123,7 +123,8 @@ func (p *place) wantedFiles(have skillFiles, isOurs bool) skillFiles {
 	for name, text := range plain {
 		withPath[name] = strings.NewReplacer("`handoff ", "`"+program, "  handoff ", "  "+program).Replace(text)
 	}
-	if p.setup.Scope == User && isOurs && (message.OnPath() == "" || maps.Equal(have, withPath)) {
+	needsPath := message.OnPath() == "" || p.setup.original != ""
+	if p.setup.Scope == User && isOurs && (needsPath || maps.Equal(have, withPath)) {
 		return withPath
 	}
 	return plain

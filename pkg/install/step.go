@@ -67,8 +67,13 @@ func (s *setup) run(ctx context.Context) (*Result, error) {
 		}
 		result.Changes = append(result.Changes, step.Change)
 	}
+	lasting := fsutil.LastingCopy(s.receipts.dir)
+	hadCopy := !isAbsent(lasting)
 	if err := s.receipts.finish(); err != nil {
 		return nil, err
+	}
+	if hadCopy && isAbsent(lasting) {
+		result.Changes = append(result.Changes, programChange(lasting, Removed))
 	}
 	return result, nil
 }

@@ -4,7 +4,6 @@
 package client
 
 import (
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -192,28 +191,8 @@ func Canonical(name string) string {
 	return name
 }
 
-// NotesName is the folder of the hooks' notes in [StateDir].
+// NotesName is the folder of the hooks' notes in the state folder.
 const NotesName = "notes"
-
-// StateDir returns the one folder outside a repository that handoff keeps
-// files in: the installer's receipts and the hooks' notes. It may not exist.
-func StateDir() (string, error) {
-	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
-		return filepath.Join(dir, "handoff"), nil
-	}
-	if dir := os.Getenv("LOCALAPPDATA"); runtime.GOOS == "windows" && dir != "" {
-		return filepath.Join(dir, "handoff"), nil
-	}
-
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", fmt.Errorf("find the state folder: %w; set HOME or XDG_STATE_HOME", err)
-	}
-	if runtime.GOOS == "darwin" {
-		return filepath.Join(home, "Library", "Application Support", "handoff"), nil
-	}
-	return filepath.Join(home, ".local", "state", "handoff"), nil
-}
 
 // Identity is what the environment says about the client that runs this process.
 type Identity struct {

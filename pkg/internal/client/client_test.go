@@ -126,17 +126,6 @@ func TestServerProjectsAreInTheOrderOfTheTable(t *testing.T) {
 	}
 }
 
-func TestOnlyAnAbsolutePathMovesTheStateFolder(t *testing.T) {
-	state := testenv.Dir(t)
-	for value, isTaken := range map[string]bool{state: true, "relative": false} {
-		t.Setenv("XDG_STATE_HOME", value)
-		got, err := client.StateDir()
-		if err != nil || isTaken != (got == filepath.Join(value, "handoff")) {
-			t.Errorf("%s: got %s, %v", value, got, err)
-		}
-	}
-}
-
 func TestAClientThatTakesNoPromptHasNoLauncher(t *testing.T) {
 	for _, name := range []string{"zed", "kimi"} {
 		c, _ := client.Lookup(name)

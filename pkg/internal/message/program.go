@@ -1,7 +1,6 @@
 package message
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,6 +8,8 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+
+	"github.com/handoff/handoff/pkg/internal/fsutil"
 )
 
 // OnPath returns where a shell finds handoff, or "". It passes over a package's own folder of
@@ -26,15 +27,27 @@ func OnPath() string {
 // InPackage reports whether a path lies in a folder that npm or its like fills and replaces.
 func InPackage(path string) bool { return strings.Contains(filepath.ToSlash(path), "/node_modules/") }
 
-// Program returns the word that runs handoff in a shell on this machine: its name or, if that is not on PATH and
-// this is the command itself, its path. No text that is stored or leaves the machine may have it.
+// Program returns the word that runs handoff in a shell on this machine. No text that is stored or leaves the
+// machine may have it. It is the plain name if that is on PATH, or if this is another program than the command.
+// The lasting copy always names itself, as agents run it without the Node that the command on PATH may need.
 var Program = sync.OnceValue(func() string {
 	build, isKnown := debug.ReadBuildInfo()
-	if OnPath() != "" || !isKnown || !strings.HasSuffix(build.Path, "/cmd/handoff") {
+	self, err := os.Executable()
+	if err != nil || !isKnown || !strings.HasSuffix(build.Path, "/cmd/handoff") {
 		return "handoff"
 	}
-	self, _ := os.Executable()
-	return Arg(filepath.ToSlash(cmp.Or(self, "handoff")))
+
+	state, _ := fsutil.StateDir()
+	own, _ := os.Stat(self)
+	found, _ := os.Stat(OnPath())
+	lasting, _ := os.Stat(fsutil.LastingCopy(state))
+	if found != nil && (os.SameFile(found, own) || !os.SameFile(lasting, own)) {
+		return "handoff"
+	}
+	if own != nil && lasting != nil && lasting.Size() == own.Size() && InPackage(self) {
+		self = fsutil.LastingCopy(state)
+	}
+	return Arg(filepath.ToSlash(self))
 })
 
 // Advicef is [fmt.Sprintf] for a text that may suggest a command. Each that the format has in a code span

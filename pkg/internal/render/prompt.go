@@ -112,12 +112,13 @@ func (p Prompt) onBranch() []string {
 			"否则直接读取该文件，以及同一目录下被列为 parent 的各份更早的快照：其中的约束和失败的尝试，除非后来被解除，仍然有效。")
 	handBack := p.say(
 		"Then go on with the task. When you stop, finished or not, hand back: commit your work, and write your own "+
-			"notes in a new file beside the snapshot, named like it with the present time (YYMMDD-HHMM-TASK.md). "+
+			"notes in a new file beside the snapshot, named like it with the present time (YYMMDD-HHMM-TASK.md, "+
+			"with a number before .md if that is taken). "+
 			"Use its headings and its frontmatter, with `parent: %s`, the present time as `created` and your own "+
 			"name as `source_agent`. Change no other file there. Add your file with `git add -f`, commit, "+
 			englishOnBranch.LastWords,
 		"然后继续完成任务。无论是否完成，停下之前都要交还：提交你的改动，并在快照旁边新建一个文件写下你的笔记，"+
-			"文件名用当前时间（YYMMDD-HHMM-TASK.md）。沿用快照的各级标题和 frontmatter，写上 `parent: %s`，"+
+			"文件名用当前时间（YYMMDD-HHMM-TASK.md，重名就加序号）。沿用快照的各级标题和 frontmatter，写上 `parent: %s`，"+
 			"`created` 填当前时间，`source_agent` 填你自己的名字。不要改动该目录下的其他文件。用 `git add -f` 添加并提交，"+
 			chineseOnBranch.LastWords)
 	return append(lines, "", fmt.Sprintf(steps, message.Arg(p.Path)), fmt.Sprintf(handBack, p.ID))

@@ -170,7 +170,8 @@ func findOffer(offers []Offer, remote, ref string) (Offer, error) {
 // Withdraw deletes from a remote each ref that this clone has pushed there for a task, and returns the id that
 // the REF stands for. An exact id works even if the handoff is no longer here. A ref that has moved since stays.
 func Withdraw(ctx context.Context, s *Site, ref, remote string) (id string, err error) {
-	defer sayOutcome(ctx, &err, "the handoff was not withdrawn")
+	outcome := "the handoff was not withdrawn"
+	defer func() { sayOutcome(ctx, &err, outcome) }()
 	through, err := openCarrier(ctx, s.Checkout, remote, nil)
 	if err != nil {
 		return "", err
@@ -202,7 +203,8 @@ func Withdraw(ctx context.Context, s *Site, ref, remote string) (id string, err 
 			}
 		}
 	}
-	if removed > 0 {
+	if removed > 0 && err == nil {
+		outcome = "only " + message.Count(removed, "ref") + " of the task could be withdrawn"
 		unrecorded = slices.DeleteFunc(unrecorded, func(gitRef string) bool { return wasTaken(gitRef, pushes) })
 	}
 

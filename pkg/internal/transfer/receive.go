@@ -3,6 +3,7 @@ package transfer
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -363,7 +364,7 @@ func (r *receiving) add(ctx context.Context) (added bool, err error) {
 	}
 	if r.branch != nil {
 		tip := vault.Push{ID: p.ID, Ref: r.branch.ref, Commit: r.branch.tip, Received: true}
-		if err := tx.AddPush(tip); err != nil {
+		if err := cmp.Or(tx.AddPush(tip), r.branch.track(ctx, r.carrier.remote)); err != nil {
 			return false, err
 		}
 	}

@@ -109,6 +109,15 @@ func (b *returnedBranch) fetch(ctx context.Context, through carrier) error {
 	return b.scratch.checkPrerequisites(ctx, b.tip)
 }
 
+// track moves the remote-tracking branch as a fetch would, so that the commits count as pushed.
+func (b *returnedBranch) track(ctx context.Context, remote string) error {
+	tracking := "refs/remotes/" + remote + "/"
+	if !slices.Contains(b.scratch.settings["remote."+remote+".fetch"], "+"+branchRefs+"*:"+tracking+"*") {
+		return nil
+	}
+	return b.scratch.userCommand("update-ref", tracking+strings.TrimPrefix(b.ref, branchRefs), b.tip).Run(ctx)
+}
+
 // listEdits finds the workspace by what was sent. It is in the given folder if nothing tells.
 func (b *returnedBranch) listEdits(ctx context.Context, folder string) error {
 	cmd := b.scratch.command("rev-list", "--timestamp", "--topo-order", "--reverse", "--stdin")

@@ -10,6 +10,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/lists"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/protocol"
 )
@@ -74,7 +75,7 @@ func (b *returnedBranch) addWritten(note *branchNote) {
 	written := note.meta
 	committed := b.times[note.commit]
 	parent := cmp.Or(b.last, &branchNote{id: written.Parent, meta: written})
-	note.meta = childOf(parent.id, parent.meta, committed)
+	note.meta = childOf(parent.id, parent.meta, committed, note.body)
 
 	// A time that is not newer shows that the frontmatter was copied, or left as it was.
 	isNewer := written.Created.After(parent.meta.Created) || (b.last == nil && !written.Created.IsZero())
@@ -91,7 +92,7 @@ func (b *returnedBranch) addWritten(note *branchNote) {
 }
 
 // childOf returns the frontmatter of notes that continue a snapshot, and come from a writer who is not known.
-func childOf(parentID string, parent protocol.Meta, created time.Time) protocol.Meta {
+func childOf(parentID string, parent protocol.Meta, created time.Time, body string) protocol.Meta {
 	if !created.After(parent.Created) {
 		created = parent.Created.Add(time.Millisecond)
 	}
@@ -100,6 +101,7 @@ func childOf(parentID string, parent protocol.Meta, created time.Time) protocol.
 		Workspace:   protocol.SentWorkspace,
 		SourceAgent: client.Unknown,
 		Task:        cmp.Or(parent.Task, "handoff"),
+		Title:       cmp.Or(message.Line(protocol.ParseOutline(body).Title, protocol.MaxTitleLength), parent.Title),
 		Tags:        parent.Tags,
 		Parent:      parentID,
 		Spec:        parent.Spec,

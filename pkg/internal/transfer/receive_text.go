@@ -132,7 +132,7 @@ func (r *receiving) packText(answer render.Answer, parent *store.Snapshot, work 
 	answer.Body = r.site.redactNotes(answer.Body)
 
 	now := r.site.Store.Now().Truncate(time.Second)
-	meta := childOf(answer.Parent, protocol.Meta{}, cmp.Or(answer.Created, now))
+	meta := childOf(answer.Parent, protocol.Meta{}, cmp.Or(answer.Created, now), answer.Body)
 	if parent != nil {
 		known, last := r.findAnswer(answer, parent, work.state)
 		if known != nil {
@@ -141,7 +141,7 @@ func (r *receiving) packText(answer render.Answer, parent *store.Snapshot, work 
 			p.state.Created = known.Meta.Created
 			return nil
 		}
-		meta = childOf(last.ID, last.Meta, now)
+		meta = childOf(last.ID, last.Meta, now, answer.Body)
 		meta.Repos = parent.Meta.Repos
 	} else {
 		meta.Task = cmp.Or(protocol.TaskName(answer.Task), meta.Task)

@@ -186,30 +186,35 @@ func (r *receiving) checkoutCommands(ctx context.Context, repo receivedRepo, vie
 		return commands, err
 	}
 
-	var moved []git.Change
+	// committed has each version that the new commits give a file.
+	var moved, committed []git.Change
 	if len(commands) > 0 {
 		if moved, err = view.Diff(ctx, view.State.Commit, repo.Commit); err != nil {
 			return nil, err
 		}
-	}
-	touched := slices.Clone(moved)
-	if len(commands) > 0 && r.branch != nil {
-		// The user's own copy of the sent work is in the way also if that was undone on the branch.
-		commits, err := view.Commits(ctx, view.State.Commit, r.branch.tip)
+		commits, err := view.Commits(ctx, view.State.Commit, repo.Commit)
 		if err != nil {
 			return nil, err
 		}
 		for _, commit := range commits {
-			touched = append(touched, commit.Changes...)
+			committed = append(committed, commit.Changes...)
 		}
 	}
+	touched := moved
+	if r.branch != nil {
+		// The user's own copy of the sent work is in the way also if that was undone on the branch.
+		touched = slices.Concat(moved, committed)
+	}
 	tree := r.target.Checkout.Survey(ctx).Tree
-	return slices.Concat(r.stashCommands(tree, view, r.inTheWay(tree, view, touched), moved), commands), nil
+	stashing := r.stashCommands(tree, view, r.inTheWay(tree, view, touched), moved, committed)
+	return slices.Concat(stashing, commands), nil
 }
 
 // stashCommands stashes the named files, and the ignored ones among those that the checkout moves.
 // It returns nil if there are none.
-func (r *receiving) stashCommands(tree *changes.Tree, view *git.View, names []string, moved []git.Change) [][]string {
+func (r *receiving) stashCommands(
+	tree *changes.Tree, view *git.View, names []string, moved, committed []git.Change,
+) [][]string {
 	// The checkout would overwrite an ignored file without a word.
 	untracked := "--include-untracked"
 	for _, change := range moved {
@@ -223,7 +228,7 @@ func (r *receiving) stashCommands(tree *changes.Tree, view *git.View, names []st
 		return nil
 	}
 
-	if unsaved := r.unsaved(tree, view, names); len(unsaved) > 0 {
+	if unsaved := r.unsaved(tree, view, names, slices.Concat(moved, committed)); len(unsaved) > 0 {
 		r.target.Warnings.Add(codes.WorkspaceDirty,
 			"the uncommitted changes in %s are in the way of the handoff, so one of the next steps stashes them",
 			message.Codes(names)).
@@ -266,13 +271,20 @@ func isAsIn(state *changes.State, tree *changes.Tree, name string) bool {
 	return f != nil && f.Equal(tree.Fingerprint(name, f.Size))
 }
 
-// unsaved returns those of some files that, on the disk or as they are staged, are neither as this handoff
-// has them, nor as the one before it does. The others are the user's own copy of what was sent.
-func (r *receiving) unsaved(tree *changes.Tree, view *git.View, names []string) []string {
+// unsaved returns those of some files that, on the disk or as they are staged, are neither as this handoff or
+// its commits have them, nor as the one before it does. The others are the user's own copy of what was sent.
+func (r *receiving) unsaved(tree *changes.Tree, view *git.View, names []string, committed []git.Change) []string {
 	states := []*changes.State{orEmpty(r.payload.state), r.earlierState()}
+	versions := map[string][]git.Object{}
+	for _, change := range committed {
+		versions[change.Path] = append(versions[change.Path], change.To)
+	}
 	return lists.Filter(names, func(name string) bool {
 		entry, _ := view.State.Find(name)
 		hasStagedEdit := entry.Index.ID != "" && entry.Index.ID != entry.Head.ID
+		if !hasStagedEdit && slices.ContainsFunc(versions[name], tree.Fingerprint(name, changes.MaxFileBytes).In) {
+			return false
+		}
 		isStaged := func(version *changes.Content) bool { return version.In(entry.Index) }
 		return !slices.ContainsFunc(states, func(s *changes.State) bool {
 			return isAsIn(s, tree, name) && (!hasStagedEdit || slices.ContainsFunc(s.Find(name).Versions(), isStaged))

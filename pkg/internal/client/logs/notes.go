@@ -150,7 +150,7 @@ func hashName(text string) string {
 
 // notesPath returns the folder that holds a workspace's notes.
 func notesPath(workspace string) (string, error) {
-	state, err := client.StateDir()
+	state, err := fsutil.StateDir()
 	return filepath.Join(state, client.NotesName, hashName(workspace)), err
 }
 

@@ -67,7 +67,7 @@ func TestLauncherPassesInputOn(t *testing.T) {
 
 func TestLauncherNamesAMissingPackage(t *testing.T) {
 	got := run(t, launcher(t, "", "--version"))
-	got.expect(t, 4, platformPackage(), "npm install --global --include=optional "+packageName)
+	got.expect(t, 4, platformPackage(), "npm install --include=optional "+packageName)
 	if got.stdout != "" {
 		t.Errorf("the error is on standard output: %s", got.stdout)
 	}

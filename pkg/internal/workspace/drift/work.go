@@ -26,11 +26,16 @@ type work struct {
 	intact map[string]proof
 	// hasDiverged says that some file of the task's share has.
 	hasDiverged bool
+	// needsMerge says that a commit has changed a file that is not as it was, so that a plain restore refuses.
+	needsMerge bool
 }
 
 func (w *work) compare(ctx context.Context) {
 	respellings := w.Survey.SettleRespellings(ctx, w.records.Work)
 	unchanged := w.disk.Unchanged(w.records.Work)
+	for i, file := range w.records.Work {
+		w.needsMerge = w.needsMerge || (!unchanged[i] && w.history.hasChanged(file.Name()))
+	}
 	for i, file := range w.records.Work {
 		if file.InAutostash && w.records.Git != nil && w.status.Operation.Autostash == w.then.Autostash {
 			continue
@@ -344,10 +349,10 @@ func (w *work) restoreCommand(file changes.File) string {
 	}
 
 	// Restore writes a staged version to a file of its own, so HEAD's version is never in its way.
-	switch {
-	case !w.history.hasChanged(file.Name()) || file.OnlyStaged():
+	switch needsMerge := w.history.hasChanged(file.Name()) && !file.OnlyStaged(); {
+	case !needsMerge && (named != "" || !w.needsMerge):
 		return w.command("restore", named)
-	case file.Base.ID != "" && w.disk.lacks(file.Name()):
+	case needsMerge && file.Base.ID != "" && w.disk.lacks(file.Name()):
 		return w.command("restore --merge --markers", file.Name()) // a commit has deleted it, which is a conflict
 	}
 	return w.command("restore --merge", named)
