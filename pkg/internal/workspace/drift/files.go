@@ -239,5 +239,6 @@ func (f *files) wasIndexed(path string) bool {
 	if file == nil {
 		return f.records.Git != nil
 	}
-	return file.Base.ID == "" || (file.Indexed != nil && *file.Indexed)
+	// Git listed no change to a file whose edits were in the autostash.
+	return file.Base.ID == "" || file.InAutostash || (file.Indexed != nil && *file.Indexed)
 }
