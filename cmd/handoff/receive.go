@@ -31,9 +31,7 @@ var receiveCommand = &cli.Command{
 		"It becomes the task's next handoff. Its patch becomes the saved work, " +
 		"and with none, the earlier work stands. " +
 		"If the patch does not apply, the notes are kept with it, and the exit status is 1.\n\n" +
-		"The handoff is open here, and its ancestors that were not here are archived. " +
-		"Its commits are kept under `refs/handoff-kept/ID` until `handoff delete`. " +
-		"Receiving twice changes nothing, and a handoff whose id another has here gets a number after it.",
+		"Receiving twice changes nothing.",
 	UsageText: "handoff receive --apply",
 	Flags: withSharedFlags(
 		stringFlag("remote", "fetch from the git remote `NAME`"),

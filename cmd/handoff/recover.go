@@ -15,10 +15,8 @@ import (
 var recoverCommand = &cli.Command{
 	Name:  "recover",
 	Usage: "Extract a handoff from an agent that can no longer write one",
-	Description: "It reads a conversation of this workspace from the log of Claude Code, Codex, Cursor, " +
-		"Gemini CLI, OpenCode, pi, Copilot CLI, Qwen Code, Kilo, Droid, Kimi Code, Cline or VS Code: " +
-		"the newest that a person drove or that was cut short at work, " +
-		"other than the one that runs it. The snapshot is a record of all that the user said, " +
+	Description: "It reads the log of this workspace's newest conversation that a person drove or that was cut " +
+		"short at work, other than the one that runs it. The snapshot is a record of all that the user said, " +
 		"the agent's replies and last steps, its edits and commits, the last result of each check, " +
 		"and why it stopped. It is redacted and under 16 KiB, and the work is saved. " +
 		"No model and no network is used.\n\n" +

@@ -22,11 +22,8 @@ var sendCommand = &cli.Command{
 		"and moves no branch or tag. Whoever can read the file or the remote can read all of it.\n\n" +
 		oneTaskHelp + " " + presentHelp + "\n\n" +
 		"A secret in the notes, the work or those commits refuses the send. " +
-		"Of an excluded file only the name, the size and, unless it may hold a secret, the hash travel, " +
-		"so `restore` and `pickup` report it as missing on the other side. " +
-		"The same holds for edits that git is told to overlook, for files that a filter such as git-crypt " +
-		"may encrypt, and for compressed files and databases, unless `--allow-secret` names them. " +
-		"The LFS content of the commits goes to a remote, and is named as left behind for a file.\n\n" +
+		"Edits that git is told to overlook, files that a filter such as git-crypt may encrypt, " +
+		"compressed files and databases stay here, unless `--allow-secret` names them.\n\n" +
 		"`--branch` is for a cloud agent that sees only branches, and for a host that takes no other refs. " +
 		"The branch has the recorded commit, and one more with the work and the notes, " +
 		"which has your git identity and is signed if git is set to sign. " +
@@ -38,8 +35,7 @@ var sendCommand = &cli.Command{
 		"In a plain folder, give a repository's remote as `FOLDER:NAME`. " +
 		"A branch takes one repository, and names the work of the others.\n\n" +
 		"`--withdraw` deletes every ref and branch that this clone has sent to the remote for the task. " +
-		"One that another has pushed, or has added to, stays.\n\n" +
-		"A transfer that makes no progress for a minute is ended; `HANDOFF_GIT_TIMEOUT` sets another time.",
+		"One that another has pushed, or has added to, stays.",
 	UsageText: "handoff send --remote origin",
 	Flags: withSharedFlags(
 		stringFlag("output", "write a bundle to `FILE`", "o"),

@@ -151,7 +151,7 @@ func (t *Tasks) WarnOfBranch(ctx context.Context, snap *Snapshot) {
 	if !branchesDiffer(then, now) || slices.Contains(t.ReturnedOn(snap.ID), now) {
 		return
 	}
-	if origin, _ := t.Checkout.MadeFrom(now); origin != then {
+	if origin, _ := t.Checkout.View().Repo.MadeFrom(now); origin != then {
 		t.Warnings.Add(codes.OtherBranch, "%s", writtenOnOtherBranch(snap.ID, then, now))
 	}
 }

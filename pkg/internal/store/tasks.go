@@ -193,7 +193,7 @@ func (t *Tasks) ThatFit(ctx context.Context) ([]*Entry, error) {
 		return live, nil
 	}
 	if err == nil && len(t.ofBranch(live, branch)) == 0 {
-		branch, err = t.Checkout.MadeFrom(branch)
+		branch, err = t.Checkout.View().Repo.MadeFrom(branch)
 	}
 	if err != nil {
 		return nil, message.Environment(codes.GitUnavailable, "git cannot tell which task is this branch's: %w", err).

@@ -136,9 +136,6 @@ func (c *Checkout) Branch(ctx context.Context) (string, error) {
 	return cmp.Or(branch, git.Detached), nil
 }
 
-// MadeFrom is [git.Repo.MadeFrom] for the branch that [Checkout.Branch] has given.
-func (c *Checkout) MadeFrom(branch string) (string, error) { return c.own.Repo.MadeFrom(branch) }
-
 // RequireFiles fails at the top of a bare repository, and points to its worktrees.
 func (c *Checkout) RequireFiles() error {
 	if !errors.Is(c.own.Err, git.ErrBare) {
