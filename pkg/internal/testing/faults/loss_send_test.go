@@ -100,7 +100,8 @@ func (m *lossModel) send() {
 		m.expectAllNamed(d, work, head, asSaved)
 	case errors.Is(err, codes.HandoffOutdated):
 		m.counts.add("refused as outdated")
-		isAsWritten := h != nil && h.commit == head && maps.Equal(h.work, work) && h.dir == m.dir
+		stashes, _ := m.git("stash", "list", "--format=%H")
+		isAsWritten := h != nil && h.commit == head && maps.Equal(h.work, work) && h.dir == m.dir && h.stashes == stashes
 		if asSaved || (isAsWritten && !strings.Contains(err.Error(), "index")) {
 			m.Fatal(err)
 		}

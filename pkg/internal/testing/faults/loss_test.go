@@ -76,6 +76,8 @@ type modelHandoff struct {
 	// owed holds, by path, the lines of the work that no child has taken over. owesCommit is the same for the commit.
 	owed       map[string][]string
 	owesCommit bool
+	// stashes lists those that there were.
+	stashes string
 	// archived is when it was set aside, or zero.
 	archived time.Time
 }
@@ -264,6 +266,7 @@ func (m *lossModel) remember(written *handoff.Prompt) {
 	h := &modelHandoff{id: written.ID, branch: m.branch(), dir: m.dir, parent: m.find(written.Parent), owesCommit: true}
 	m.Log("wrote", h.id, "after", written.Parent)
 	h.commit, _ = m.git("rev-parse", "HEAD")
+	h.stashes, _ = m.git("stash", "list", "--format=%H")
 	h.work, h.base = m.uncommitted()
 	h.owed = map[string][]string{}
 	for name, text := range h.work {
