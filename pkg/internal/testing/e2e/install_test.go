@@ -78,6 +78,8 @@ func TestMovedFoldersAndAnOddPath(t *testing.T) {
 			s.env = append(s.env, tc.variable+"="+filepath.Join(s.home, "moved"))
 			s.configure(c)
 
+			// A binary in the folder for temporary files would be copied to a plainer path.
+			s.env = append(s.env, "TMPDIR="+testenv.Dir(t))
 			oddDir := filepath.Join(s.home, "it's a & b")
 			oddBinary := filepath.Join(oddDir, "handoff")
 			s.mustRun("install", "-D", testenv.Binary(t), oddBinary)
