@@ -224,7 +224,8 @@ func (s *session) otherBranch(ctx context.Context, d digest.Bearings) string {
 		return ""
 	}
 	// In a member, or in a folder above, the log names the branch of another repository.
-	if there, err := git.Locate(cmp.Or(d.Dir, s.Location.Root), ""); err == nil && there.Top != s.Checkout.Top() {
+	there, err := git.Locate(cmp.Or(d.Dir, s.Location.Root), "")
+	if err == nil && !s.Location.At(s.Checkout.Top()).IsRoot(there.Top) {
 		return ""
 	}
 	return now

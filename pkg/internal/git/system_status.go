@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/hex"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -261,16 +262,19 @@ func (s *system) attributesOf(ctx context.Context, paths []string) (map[string]a
 	}
 	cmd := s.command(slices.Concat([]string{"-c", "core.fsmonitor=", "check-attr", "-z", "--stdin"}, attributeNames)...)
 	cmd.Env = append(cmd.Env, "GIT_FLUSH=0")
-	cmd.Stdin = strings.NewReader(strings.Join(paths, "\x00") + "\x00")
+	// Without "./", git on Windows takes the start of a name such as a:b for a drive.
+	cmd.Stdin = strings.NewReader("./" + strings.Join(paths, "\x00./") + "\x00")
 	out, complaints, err := run(ctx, cmd)
 	if err != nil {
 		return nil, err
 	}
 	// Git goes on without attributes of the repository that it cannot read, though those may name a filter.
-	// It never reads them through a link.
+	// It never reads them through a link, and on Windows it complains of some that do not exist.
 	for line := range strings.Lines(complaints) {
-		isAboutRules := strings.Contains(line, attributesFile+"': ") || strings.Contains(line, "info/attributes': ")
-		if isAboutRules && !strings.Contains(line, "symbolic links") {
+		file, _, _ := strings.Cut(strings.TrimPrefix(line, "warning: unable to access '"), "': ")
+		isAboutRules := strings.HasSuffix(file, attributesFile) || strings.HasSuffix(file, "info/attributes")
+		_, err := os.Lstat(absolute(file, s.Top))
+		if isAboutRules && !fsutil.IsMissing(err) && !strings.Contains(line, "symbolic links") {
 			return nil, &ExitError{Command: cmd.subcommand(), Stderr: strings.TrimSpace(line)}
 		}
 	}
