@@ -26,6 +26,7 @@ type relay struct {
 
 // newRelay records the writer's log in the handoff only if isNamed is set.
 func newRelay(t *testing.T, isNamed bool) *relay {
+	testenv.Need(t, testenv.FineTimes)
 	r := &relay{t: t, home: testenv.Home(t), Workspace: workspaceAt(testenv.Repo(t, "a", "a", "b", "b"))}
 	r.writer = r.conversation("writer").User("Add retries").Edit("a").User("Hand off")
 	options := handoff.WriteOptions{Body: strings.NewReader(retryNotes), Agent: handoff.Agent{Name: "claude"}}
@@ -190,6 +191,7 @@ func TestEachConversationThatWentOnIsHandedOn(t *testing.T) {
 }
 
 func TestWithNoTaskTheLastConversationIsHandedOn(t *testing.T) {
+	testenv.Need(t, testenv.FineTimes)
 	home := testenv.Home(t)
 	w := workspaceAt(testenv.Repo(t))
 	if _, err := w.Newest(t.Context(), handoff.NewestOptions{}); errorCode(err) != "nothing-to-recover" {

@@ -253,6 +253,7 @@ func TestTheSuggestionComesBeforeTheClientCompacts(t *testing.T) {
 }
 
 func TestAutoAsksOnceAndOnlyAfterAnEdit(t *testing.T) {
+	testenv.Need(t, testenv.FineTimes)
 	s := newSession(t)
 	s.auto = 50
 	s.User("Go").Read("a").Run("make test", "").Reply(100_000)

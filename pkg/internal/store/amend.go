@@ -2,12 +2,12 @@ package store
 
 import (
 	"context"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/handoff/handoff/pkg/internal/fsutil"
+	"github.com/djherbis/times"
+
 	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol"
@@ -82,8 +82,8 @@ func (t *Texts) AddedConstraints(snap *Snapshot) (added []string, at time.Time) 
 			added = append(added, lists.Filter(now, func(item string) bool { return !had[item] })...)
 		}
 	}
-	if info, err := os.Stat(snap.Path); err == nil {
-		at = fsutil.ChangeTime(info)
+	if file, err := times.Stat(snap.Path); err == nil && file.HasChangeTime() {
+		at = file.ChangeTime()
 	}
 	return lists.SortedSet(added), at
 }

@@ -22,6 +22,8 @@ const (
 	Modes Feature = "modes"
 	// ChangeTimes are the times of a file's last change, which no program can set back.
 	ChangeTimes Feature = "change-times"
+	// FineTimes are file times with fractions of a second.
+	FineTimes Feature = "fine-times"
 	// OddNames are names with the characters that Windows forbids, and RawNames those that are not UTF-8.
 	OddNames Feature = "odd-names"
 	RawNames Feature = "raw-names"
@@ -65,6 +67,7 @@ var features = sync.OnceValue(func() map[Feature]bool {
 
 	info, err := os.Stat(filepath.Join(dir, "case"))
 	found[Modes] = err == nil && info.Mode().Perm() == 0o700
+	found[FineTimes] = err == nil && info.ModTime().Nanosecond() != 0
 	found[ChangeTimes] = runtime.GOOS != "windows"
 
 	// Wine claims to make a link, and makes none.
