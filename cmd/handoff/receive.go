@@ -17,16 +17,14 @@ var receiveCommand = &cli.Command{
 	Name:      "receive",
 	ArgsUsage: "[FILE|ID|-]",
 	Usage:     "Take in a handoff from another machine, a cloud agent or a web chat",
-	Description: "It takes a bundle, or `--remote` with an id (default: the newest). " +
-		"With no file, the remote is `origin`. " +
+	Description: "It takes a bundle, or `--remote` with an id (default: the newest, from `origin`). " +
 		"It checks everything before it adds anything, and prints the steps that bring the handoff into the " +
 		"checkout, and then the prompt. Only `--apply` takes those steps, once you agree. " +
 		"They destroy nothing: uncommitted changes that are in the way are stashed.\n\n" +
 		"`--branch` takes back a branch that `send --branch` pushed, or one that was made from it. " +
 		"Notes that were written on it become the task's next handoff. Its commits stay as they are, " +
 		"and one more takes the store's files out, so that a pull request shows none. " +
-		"They go to the branch that you sent from or, if that is a trunk such as `main`, " +
-		"to one named as the remote's.\n\n" +
+		"They never land on a trunk.\n\n" +
 		"A text is an export, or the answer that an export asks for; `-` reads it from standard input. " +
 		"It becomes the task's next handoff. Its patch becomes the saved work, " +
 		"and with none, the earlier work stands. " +

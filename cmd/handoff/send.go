@@ -203,8 +203,7 @@ var exportCommand = &cli.Command{
 		"Unpushed commits are only named, and so are the largest files if the text would pass 256 KiB.\n\n" +
 		oneTaskHelp + " " + presentHelp + "\n\n" +
 		"Secrets, the workspace's path and your home folder are taken out of the notes. " +
-		"A secret in the patch refuses the export, and the files that `send` holds back stay out too. " +
-		"It marks nothing, and uses no network.",
+		"A secret in the patch refuses the export, and the files that `send` holds back stay out too.",
 	UsageText: "handoff export --copy",
 	Flags: withSharedFlags(
 		stringFlag("output", "write it to `FILE` instead", "o"),
