@@ -48,6 +48,7 @@ func TestOnlySoManyNotesAreKept(t *testing.T) {
 }
 
 func TestAMarkIsClaimedAndTakenOnce(t *testing.T) {
+	testenv.Need(t, testenv.FineTimes)
 	note := Note{Workspace: testenv.Dir(t), Session: "s"}
 	if err := errors.Join(note.Claim(".a", []byte("x")), note.Claim(".b", nil)); err != nil {
 		t.Fatal(err)
