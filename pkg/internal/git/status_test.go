@@ -275,6 +275,7 @@ func (tc statusCase) checkSystem(t *testing.T, dir string) *git.Status {
 // every field, or else the refusal that the case names.
 func (tc statusCase) checkEmbedded(t *testing.T, dir string, system *git.Status) {
 	status, err := reader(t, dir, git.Embedded).Status(t.Context())
+	delete(system.Settings, "core.longpaths") // which each run on Windows sets
 	if tc.embeddedRefusal == "" {
 		if err != nil || fmt.Sprint(status) != fmt.Sprint(system) {
 			t.Errorf("embedded: %+v, %v\n  system: %+v", status, err, system)

@@ -30,10 +30,13 @@ type project struct {
 	*testing.T
 	dir string
 	now time.Time
+	// opened has the stores that were opened in any of its worktrees.
+	opened *[]*store.Store
 }
 
 func newProject(t *testing.T) *project {
-	return &project{T: t, dir: testenv.Repo(t, "a.txt", "a\n", "web/b.txt", "b\n"), now: time.Now().Add(-time.Hour)}
+	dir := testenv.Repo(t, "a.txt", "a\n", "web/b.txt", "b\n")
+	return &project{T: t, dir: dir, now: time.Now().Add(-time.Hour), opened: &[]*store.Store{}}
 }
 
 func (p *project) must(err error) {
@@ -61,10 +64,13 @@ func (p *project) open() *store.Store {
 	})
 	p.must(err)
 	p.Cleanup(s.Close)
+	*p.opened = append(*p.opened, s)
 	return s
 }
 
-func (p *project) at(dir string) *project { return &project{T: p.T, dir: dir, now: p.now} }
+func (p *project) at(dir string) *project {
+	return &project{T: p.T, dir: dir, now: p.now, opened: p.opened}
+}
 
 func (p *project) worktree(branch string) *project {
 	dir := filepath.Join(testenv.Dir(p), branch)
@@ -128,7 +134,13 @@ func (p *project) edit(id, from, to string) {
 	testenv.Write(p, p.dir, file(id), strings.Replace(p.read(id), from, to, 1))
 }
 
-func (p *project) remove(name string) { p.must(os.RemoveAll(filepath.Join(p.dir, name))) }
+// remove closes the stores first, as Windows removes no folder that is open.
+func (p *project) remove(name string) {
+	for _, s := range *p.opened {
+		s.Close()
+	}
+	p.must(os.RemoveAll(filepath.Join(p.dir, name)))
+}
 
 func (p *project) wantIDs(got []*store.Entry, err error, want ...string) {
 	p.Helper()
