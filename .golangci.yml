@@ -94,7 +94,9 @@ linters:
             - "!$test"
             - "!**/pkg/internal/git/*.go"
             - "!**/pkg/internal/client/launch*.go"
-            - "!**/pkg/install/program.go"
+            - "!**/pkg/install/probe.go"
+            - "!**/pkg/install/program.go" # only searches PATH
+            - "!**/pkg/internal/message/program.go" # the same
             - "!**/cmd/handoff/amend.go"
             - "!**/pkg/internal/testing/testenv/*.go"
           deny:

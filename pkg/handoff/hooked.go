@@ -43,8 +43,8 @@ func (s *session) deathNotice(ctx context.Context, h Hooked) string {
 	search := s.searchAfter(nil)
 	for _, c := range search.find(ctx, h.Session) {
 		if how := search.death(c); how != "" {
-			return message.Advicef("The last conversation at work in this workspace (%s, %s%s) %s, without a handoff.\n"+
-				"Tell the user so. If they want to continue that work, run `%s`, then `handoff pickup`.",
+			return message.Advicef("The last conversation at work in this workspace (%s, %s%s) %s, without a "+
+				"handoff.\nTell the user so. If they want to continue that work, run `%s`, then `handoff pickup`.",
 				clientTitle(c.Log.Client), message.Age(s.Store.Now().Sub(c.Time)), c.elsewhere, how,
 				c.recoverCommand(nil))
 		}

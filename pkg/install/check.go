@@ -145,7 +145,8 @@ func check(ctx context.Context, opts Options) (*Report, error) {
 	if user.original != "" && !user.copyIsCurrent() {
 		text := message.Advicef("%s is a copy of another version; run `handoff install`", user.Binary)
 		k.Problems = append(k.Problems, Problem{
-			Code: string(codes.Outdated), Severity: severityWarning, Message: text, Path: user.Binary, Clients: []string{},
+			Code: string(codes.Outdated), Severity: severityWarning, Message: text,
+			Path: user.Binary, Clients: []string{},
 		})
 	}
 	return k.Report, nil

@@ -225,9 +225,9 @@ func selectClients(names []string) ([]client.Client, error) {
 		} else if strings.EqualFold(name, "all") {
 			all = true
 		} else {
+			const remedy = "use %s. `handoff doctor` prints the settings for any other MCP client"
 			return nil, newError(handoff.Usage, codes.UnknownClient,
-				fmt.Errorf("there is no client %q", name),
-				message.Advicef("use %s. `handoff doctor` prints the settings for any other MCP client", clientChoices()))
+				fmt.Errorf("there is no client %q", name), message.Advicef(remedy, clientChoices()))
 		}
 	}
 	return slices.DeleteFunc(client.All(), func(c client.Client) bool { return !all && !selected[c.Name] }), nil

@@ -104,7 +104,7 @@ func (t *Tx) Admit(a Arrival) (added bool, err error) {
 		}
 		if t.Texts.Clashes(id, a.Snapshots[id]) {
 			t.Warnings.Add(codes.IDTaken,
-				"the sender has another text of the ancestor %s; yours stays, and its rules are the ones that count", id)
+				"the sender has another text of the ancestor %s; yours stays, and only its rules count", id)
 		} else if _, err := t.addMissing(vault.Entry{ID: id, Snapshot: a.Snapshots[id]}); err != nil {
 			return false, err
 		}

@@ -197,8 +197,8 @@ func (s *Sending) branchState(withoutPaths func(string) string) *changes.State {
 }
 
 func (s *Sending) pushBranch(ctx context.Context) error {
-	const remedy = "Check that you may push a branch of that name there, and that the host takes your git identity, " +
-		"which is the commit's. Or use `handoff export`."
+	remedy := message.Advicef("Check that you may push a branch of that name there, " +
+		"and that the host takes your git identity, which is the commit's. Or use `handoff export`.")
 	if err := s.push(ctx, s.payload.ids(), remedy); err != nil {
 		return err
 	}

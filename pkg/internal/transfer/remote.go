@@ -220,7 +220,7 @@ func (r *gitRemote) upload(ctx context.Context, cmd git.Command, remedy string) 
 	}
 	const cause = "the push to %s was rejected:\n  %s"
 	return message.Environment(codes.PushRejected, cause, message.Code(r.name), r.redactedMessage(err)).
-		WithRemedy(remedy)
+		WithRemedy("%s", remedy)
 }
 
 // readError explains why listing or fetching from the remote has failed, if it has.

@@ -141,7 +141,7 @@ func (s *Sending) Dispatch(ctx context.Context) (err error) {
 	const remedy = "If the host takes only branches, add `--branch NAME`. Or use a file: `handoff send --output FILE`."
 	for {
 		tried := s.ID()
-		err := s.push(ctx, nil, remedy)
+		err := s.push(ctx, nil, message.Advicef(remedy))
 		if !errors.Is(err, codes.PushRejected) || s.route(ctx) != nil || s.ID() == tried {
 			return err
 		}
@@ -166,7 +166,7 @@ func (s *Sending) push(ctx context.Context, onBranch []string, remedy string) er
 		if err := s.keepBranchCommit(ctx); err != nil {
 			return err
 		}
-		if err := destination.push(ctx, s.GitRef, s.commit, remedy); err != nil {
+		if err := destination.push(ctx, s.GitRef, s.commit, message.Advicef(remedy)); err != nil {
 			return err
 		}
 	}

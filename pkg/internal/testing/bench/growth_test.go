@@ -102,9 +102,9 @@ func everyUse(b *testing.B, dir string) (uses []use) {
 	write := command("write chain --file " + notes + " --transcript " + log)
 	write.run(b)
 	for _, line := range []string{
-		"status", "pickup chain", "prompt chain", "diff chain", "restore chain", "transcript chain", "recover --dry-run",
-		"to --dry-run", "verify --drift", "doctor", "list", "search timeout", "show chain", "thread chain",
-		"export chain", "send chain --yes --output " + bundle,
+		"status", "pickup chain", "prompt chain", "diff chain", "restore chain", "transcript chain",
+		"recover --dry-run", "to --dry-run", "verify --drift", "doctor", "list", "search timeout", "show chain",
+		"thread chain", "export chain", "send chain --yes --output " + bundle,
 	} {
 		add(strings.Fields(line)[0], command(line))
 	}

@@ -101,7 +101,8 @@ func (m *lossModel) send() {
 	case errors.Is(err, codes.HandoffOutdated):
 		m.counts.add("refused as outdated")
 		stashes, _ := m.git("stash", "list", "--format=%H")
-		isAsWritten := h != nil && h.commit == head && maps.Equal(h.work, work) && h.dir == m.dir && h.stashes == stashes
+		isAsWritten := h != nil && h.dir == m.dir &&
+			h.commit == head && maps.Equal(h.work, work) && h.stashes == stashes
 		if asSaved || (isAsWritten && !strings.Contains(err.Error(), "index")) {
 			m.Fatal(err)
 		}
