@@ -1,5 +1,5 @@
 // Package bench holds the benchmarks behind cmd/handoff/docs/figures.md. They
-// take six to twenty minutes, and need git, ripgrep, and Linux for the figures on memory:
+// take fifteen to thirty minutes, and need git, ripgrep, and Linux for the figures on memory:
 //
 //	go test ./pkg/internal/testing/bench -run '^$' -bench . -benchtime 1x -timeout 60m
 //
