@@ -166,7 +166,7 @@ func (s *Sending) push(ctx context.Context, onBranch []string, remedy string) er
 		if err := s.keepBranchCommit(ctx); err != nil {
 			return err
 		}
-		if err := destination.push(ctx, s.GitRef, s.commit, message.Advicef(remedy)); err != nil {
+		if err := destination.push(ctx, s.GitRef, s.commit, remedy); err != nil {
 			return err
 		}
 	}
