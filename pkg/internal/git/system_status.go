@@ -271,7 +271,7 @@ func (s *system) attributesOf(ctx context.Context, paths []string) (map[string]a
 	// Git goes on without attributes of the repository that it cannot read, though those may name a filter.
 	// It never reads them through a link, and on Windows it complains of some that do not exist.
 	for line := range strings.Lines(complaints) {
-		file, _, _ := strings.Cut(strings.TrimPrefix(line, "warning: unable to access '"), "': ")
+		file := strings.TrimPrefix(line[:max(0, strings.LastIndex(line, "': "))], "warning: unable to access '")
 		isAboutRules := strings.HasSuffix(file, attributesFile) || strings.HasSuffix(file, "info/attributes")
 		_, err := os.Lstat(absolute(file, s.Top))
 		if isAboutRules && !fsutil.IsMissing(err) && !strings.Contains(line, "symbolic links") {
