@@ -148,7 +148,9 @@ func TestSuggestedCommandsRunWhereHandoffIsNotOnPath(t *testing.T) {
 	checkContains(t, follow(m.run(0, m.binary, "status"), "prompt"), "Take over")
 	checkContains(t, follow(m.run(3, m.binary, "diff", "main", "--", "nothing"), "diff"), "No file")
 	checkContains(t, follow(testenv.Read(t, m.home, ".claude/skills/dbk-pickup/SKILL.md"), "--version"), "handoff 0.")
-	if export := m.run(0, m.binary, "export"); strings.Contains(export, "node_modules") {
+	m.run(0, m.binary, "recover", "--transcript", testenv.NewConversation(t, m.home, m.project, "a").User("Go on").Path)
+	checkContains(t, m.run(0, m.binary, "pickup"), "notes call `handoff`: ")
+	if export := m.run(0, m.binary, "export", "latest"); strings.Contains(export, "node_modules") {
 		t.Errorf("the export names the binary's path:\n%s", export)
 	}
 }

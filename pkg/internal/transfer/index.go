@@ -152,7 +152,7 @@ func (x tempIndex) refuseUnfiltered(ctx context.Context, files []packedFile) err
 		if !f.conversion.MayEncrypt() || !isRegular(f.mode) || !x.scratch.settings.HasFilter(f.conversion) {
 			continue
 		}
-		out, err := x.command("", "check-attr", "-z", "filter", "--", f.path).Output(ctx)
+		out, err := x.command("", "check-attr", "-z", "filter", "--", "./"+f.path).Output(ctx)
 		if err != nil {
 			return err
 		}
