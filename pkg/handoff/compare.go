@@ -77,7 +77,7 @@ func (c *comparison) takeAddingCommit(ctx context.Context) error {
 
 // run fills in what every comparison needs, and compares.
 func (c *comparison) run(ctx context.Context, in drift.Input) (*drift.Report, error) {
-	in.Ref = c.snap.Ref()
+	in.Ref = c.ref()
 	in.Meta = c.snap.Meta
 	in.State = c.state
 	in.Load = c.Store.Records.Object
@@ -98,7 +98,15 @@ func (c *comparison) warnOfLostOutside(report *drift.Report) {
 	}
 	c.Warnings.Add(codes.OutsideShareLost, "work outside this task's share is gone: %s",
 		message.Codes(report.LostOutside)).
-		WithRemedy("`handoff restore %s -- PATH...` puts it back", message.Arg(c.snap.Ref()))
+		WithRemedy("`handoff restore %s -- PATH...` puts it back", message.Arg(c.ref()))
+}
+
+// ref returns how a command that is run where the caller is should name the snapshot.
+func (c *comparison) ref() string {
+	if c.Location.Root != c.call.origin.Root() && c.snap.Entry != nil && c.Store.Catalog.InStore(c.snap.Entry) {
+		return c.snap.Path
+	}
+	return c.snap.Ref()
 }
 
 // Verdict says how a workspace stands to a handoff.

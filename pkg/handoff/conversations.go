@@ -138,7 +138,7 @@ func (f *logFinder) choose(ctx context.Context, lastHandoff time.Time) (*convers
 		return nil, err
 	}
 
-	for _, other := range lists.Filter(passed, func(c *conversation) bool { return c != best }) {
+	for _, other := range lists.Filter(passed, func(c *conversation) bool { return c != best && !f.wasRecovered(c.Log) }) {
 		f.warnOfOther(other, best)
 	}
 	return best, nil

@@ -179,6 +179,9 @@ func (r *recovery) draftFromLog(ctx context.Context, facts digest.Facts) error {
 			r.addsNothing = parent
 		}
 	}
+	if parent != nil && !r.isOfSameLog(parent) && r.wasRecovered(c.Log) {
+		r.addsNothing = parent // The task has gone on from that record.
+	}
 	if parent != nil {
 		if added, at := r.Store.Texts.AddedConstraints(parent); len(added) > 0 && at.After(c.Log.Updated) {
 			facts.Caveats = append(facts.Caveats, "The user amended "+parent.ID+" after this conversation had ended, "+

@@ -9,6 +9,7 @@ import (
 
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/client/digest"
+	"github.com/handoff/handoff/pkg/internal/client/logs"
 	"github.com/handoff/handoff/pkg/internal/git"
 	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
@@ -129,8 +130,8 @@ func (s *session) touches(snap *store.Snapshot, edited []string) bool {
 }
 
 // newest loads the newest few snapshots that accept accepts.
-func (r *recovery) newest(accept func(*store.Entry) bool) (found []*store.Snapshot) {
-	listing, err := r.Store.Catalog.List()
+func (s *session) newest(accept func(*store.Entry) bool) (found []*store.Snapshot) {
+	listing, err := s.Store.Catalog.List()
 	if err != nil {
 		return nil
 	}
@@ -141,11 +142,18 @@ func (r *recovery) newest(accept func(*store.Entry) bool) (found []*store.Snapsh
 		if !accept(e) {
 			continue
 		}
-		if snap, err := r.Store.Texts.Load(e); err == nil {
+		if snap, err := s.Store.Texts.Load(e); err == nil {
 			found = append(found, snap)
 		}
 	}
 	return found
+}
+
+// wasRecovered reports whether a recent snapshot is the record of all that a log holds.
+func (s *session) wasRecovered(log logs.Log) bool {
+	return slices.ContainsFunc(s.newest((*store.Entry).IsRecovered), func(snap *store.Snapshot) bool {
+		return snap.Meta.Transcript == log.Path && s.writtenAt(snap.Entry).After(log.Updated)
+	})
 }
 
 // lastWrittenByAgent returns when the newest snapshot that was not recovered was written, or zero.

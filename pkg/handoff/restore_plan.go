@@ -14,6 +14,7 @@ import (
 	"github.com/handoff/handoff/pkg/internal/store/vault"
 	"github.com/handoff/handoff/pkg/internal/workspace"
 	"github.com/handoff/handoff/pkg/internal/workspace/changes"
+	"github.com/handoff/handoff/pkg/internal/workspace/drift"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -64,6 +65,10 @@ func (r *restoration) plan(ctx context.Context) (err error) {
 		return r.refusal(conflicts)
 	}
 	r.warnOfUndoneCommits(ctx)
+	// Whoever restores in vain may be after the work of the parent.
+	if report := new(drift.Report); len(r.Steps) == 0 && r.addParentWork(ctx, report) == nil {
+		r.Warnings.Include(message.FirstFew(report.Findings)...)
+	}
 
 	r.LostStaged = slices.DeleteFunc(r.LostStaged, func(f changes.File) bool {
 		return r.Store.Catalog.HasStagedCopy(r.snap.ID, f)
@@ -115,7 +120,7 @@ func (r *restoration) refusal(conflicts []changes.Step) error {
 	if !slices.ContainsFunc(conflicts, undoesCommits) {
 		ways += ", and --force replaces these after saving them"
 	}
-	return err.WithRemedy("See `handoff diff %[1]s -- PATH`. "+ways+".", message.Arg(r.snap.Ref()))
+	return err.WithRemedy("See `handoff diff %[1]s -- PATH`. "+ways+".", message.Arg(r.ref()))
 }
 
 func undoesCommits(step changes.Step) bool { return step.Obstacle == changes.BaseChanged }

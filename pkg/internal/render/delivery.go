@@ -119,7 +119,16 @@ func (d Delivery) verdictText() string {
 		"unknown":    "Not everything could be compared, so check the notes against the files.",
 		"diverged":   "The workspace is no longer as the notes describe it.",
 	}
+	if len(d.lackedFiles()) > 0 {
+		meanings["compatible"] = "Its own work is intact, but some work of the handoff before it is missing."
+	}
 	return fmt.Sprintf("\nSince the handoff: %s. %s\n", d.Verdict, meanings[d.Verdict])
+}
+
+// lackedFiles lists the work of the parent that is still missing.
+func (d Delivery) lackedFiles() []string {
+	lacked := lists.Filter(d.Findings, func(f protocol.Finding) bool { return f.Is(codes.ParentWorkMissing) })
+	return lists.Map(lacked, func(f protocol.Finding) string { return f.Path })
 }
 
 // nextText names the command for a person to run next.
@@ -129,6 +138,10 @@ func (d Delivery) nextText() string {
 	switch {
 	case lost.Remedy != "":
 		return "Next: get the lost work back. " + lost.Remedy + "\n"
+	case len(d.lackedFiles()) > 0:
+		paths := strings.Join(lists.Map(lists.First(d.lackedFiles(), maxListedFiles), message.Arg), " ")
+		return message.Advicef("Next: `handoff restore --merge %s -- %s` brings the earlier work back.\n",
+			message.Arg(d.Header.Meta.Parent), paths)
 	case slices.ContainsFunc(d.Warnings, isUnsaved):
 		return message.Advicef("Next: `handoff to CLIENT` starts an agent on this and on what came after it.\n")
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -294,6 +295,26 @@ func (s *Store) AddPush(ctx context.Context, push vault.Push, onBranch []string)
 
 // AddPush records a push. The transaction must have the records.
 func (t *Tx) AddPush(push vault.Push) error { return recordsError(t.writer.AddPush(push)) }
+
+// NoteCarried records which files of a snapshot's work a send leaves here, given those that it carries.
+func (s *Store) NoteCarried(ctx context.Context, snap *Snapshot, carried []string) error {
+	var stayed []changes.Path
+	isCarried := lists.Set(carried)
+	for _, f := range cmp.Or(s.Catalog.State(snap.ID, snap.Meta), &changes.State{}).Work {
+		if !isCarried[f.Name()] {
+			stayed = append(stayed, f.Path)
+		}
+	}
+	if slices.Equal(stayed, s.Records.Stayed(snap.ID)) {
+		return nil
+	}
+	t, err := s.BeginWithRecords(ctx)
+	if err != nil {
+		return err
+	}
+	defer t.End()
+	return recordsError(t.writer.SetStayed(snap.ID, stayed))
+}
 
 // MakeRoomForBranch removes the files of snapshots that were sent on a branch, so that their copies stand in.
 // A sparse checkout of the branch would not replace them, and git would show them as changes that block a switch.

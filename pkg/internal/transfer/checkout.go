@@ -39,11 +39,14 @@ func (c *checkoutPlan) commands(ctx context.Context, branches []string, spareBra
 	if c.base == "" {
 		return nil, nil
 	}
-	if fits, err := c.workFits(ctx, c.view.State.Commit); fits || err != nil {
+	// The task of another branch must not go on on a trunk, even if that is at the same commit.
+	hasBranch := branches[0] != "" && branches[0] != git.Detached
+	leavesTrunk := hasBranch && git.IsTrunk(c.view.State.Branch) && !git.IsTrunk(branches[0])
+	if fits, err := c.workFits(ctx, c.view.State.Commit); (fits && !leavesTrunk) || err != nil {
 		return nil, err
 	}
 
-	if branches[0] != "" && branches[0] != git.Detached {
+	if hasBranch {
 		if err := c.readBranches(ctx); err != nil {
 			return nil, err
 		}

@@ -129,6 +129,9 @@ func (s *Sending) Dispatch(ctx context.Context) (err error) {
 	if s.options.Branch != "" {
 		return s.pushBranch(ctx)
 	}
+	if err := s.site.Store.NoteCarried(ctx, s.snap, s.Carried); err != nil {
+		s.site.Warnings.Add(codes.RecordsUnsaved, "what stays here may be stashed when the task comes back: %v", err)
+	}
 	if s.Output != "" {
 		bundle, err := os.Open(s.carrier.scratch.path(bundleFile))
 		if err != nil {

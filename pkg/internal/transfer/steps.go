@@ -255,11 +255,13 @@ func (r *receiving) stashCommands(
 	return [][]string{append([]string{"restore", "--staged", "--"}, lists.Map(removed, pathspec)...), stash}
 }
 
-// earlierState returns the state of the nearest ancestor that has one here. It is empty if none has.
+// earlierState returns the state of the nearest ancestor that has one here, without the work that stayed when that
+// was sent. It is empty if none has one.
 func (r *receiving) earlierState() *changes.State {
 	for _, e := range r.target.Store.Lineage.Ancestors(r.Snapshot) {
 		if state := r.target.Store.Catalog.State(e.ID, protocol.Meta{Created: e.Created()}); state != nil {
-			return state
+			stayed := lists.Set(r.target.Store.Records.Stayed(e.ID))
+			return &changes.State{Work: lists.Filter(state.Work, func(f changes.File) bool { return !stayed[f.Path] })}
 		}
 	}
 	return emptyState()

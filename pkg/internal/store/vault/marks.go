@@ -32,11 +32,26 @@ func (w *Writer) MarkCommitsKept(id string) error { return w.addMarks(commitsDir
 func (r *Records) LacksAny(id string) bool { return r.has(lackingDir, id) }
 
 // Lacking lists the files of its parent's work that a snapshot was written without.
-func (r *Records) Lacking(id string) (paths []changes.Path) {
-	if data, p := r.first(filepath.Join(lackingDir, id)); data != nil {
+func (r *Records) Lacking(id string) []changes.Path { return r.readPaths(lackingDir, id) }
+
+// Stayed lists the files of a snapshot's work that a send from this clone has not carried.
+func (r *Records) Stayed(id string) []changes.Path { return r.readPaths(stayedDir, id) }
+
+// SetStayed replaces that list.
+func (w *Writer) SetStayed(id string, paths []changes.Path) error {
+	return w.place.commit(pathsFile(stayedDir, id, paths))
+}
+
+func (r *Records) readPaths(dir, id string) (paths []changes.Path) {
+	if data, p := r.first(filepath.Join(dir, id)); data != nil {
 		p.note(json.Unmarshal(data, &paths))
 	}
 	return paths
+}
+
+func pathsFile(dir, id string, paths []changes.Path) file {
+	data, _ := json.Marshal(paths) // A path always marshals.
+	return file{name: filepath.Join(dir, id), data: data}
 }
 
 // Archive sets the archive marks of snapshots, as of a time.

@@ -35,6 +35,7 @@ const (
 	onBranchDir   = "on-branch"
 	commitsDir    = "commits"
 	lackingDir    = "lacking"
+	stayedDir     = "stayed"
 	sentDir       = "sent"
 	earlierDir    = "earlier"
 	amendedDir    = "amended"

@@ -39,11 +39,7 @@ func (w *Writer) Save(e Entry) error {
 	var files []file
 	// Without a state, a snapshot counts as relying on its parent, so this mark comes first.
 	if e.Lacking != nil {
-		paths, err := json.Marshal(e.Lacking)
-		if err != nil {
-			return err
-		}
-		files = append(files, file{name: filepath.Join(lackingDir, e.ID), data: paths})
+		files = append(files, pathsFile(lackingDir, e.ID, e.Lacking))
 	}
 	if e.State != nil {
 		stateFiles, err := w.place.stateFiles(e)

@@ -211,7 +211,7 @@ func (w *Writer) moveLocalToVault(ctx context.Context) error {
 func (w *Writer) copyLocal() error {
 	dirs := []string{
 		objectsDir, savedDir, statesDir, commitsDir, lackingDir, earlierDir, copiesDir,
-		pickupsDir, heldDir, archivedDir, unarchivedDir, onBranchDir, sentDir, rootsDir, undoDir,
+		pickupsDir, heldDir, archivedDir, unarchivedDir, onBranchDir, sentDir, stayedDir, rootsDir, undoDir,
 	}
 	for _, dir := range dirs {
 		err := fs.WalkDir(w.local.root.FS(), dir, func(name string, entry fs.DirEntry, err error) error {

@@ -174,7 +174,7 @@ func (c *call) reportBlindSpots() {
 	}
 
 	for _, spot := range c.blindSpots {
-		report(spot, "The handoff has no fingerprint to compare with: %s.")
+		report(spot, "%s. The handoff has no fingerprint to compare with.")
 	}
 	for _, place := range c.Survey.Unseen() {
 		report(changes.BlindSpot{Path: changes.Path(place.Path), Why: place.Why}, "%s, so it cannot be compared.")

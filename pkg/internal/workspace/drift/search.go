@@ -74,8 +74,9 @@ func (s *search) isReverted(ctx context.Context, file changes.File, now changes.
 	case s.isUncommitted(path):
 		return failed
 	case !headChanged:
-		// Git's word counts for a file that it stores in another form.
-		return provedIf(now.In(file.Base) || (s.contents.conversionOf(ctx, path) != "" && s.isClean(ctx, path)))
+		// Git's word counts for a file that was not hashed, or that it stores in another form.
+		cannotCompare := !now.Known() || s.contents.conversionOf(ctx, path) != ""
+		return provedIf(now.In(file.Base) || (cannotCompare && s.isClean(ctx, path)))
 	case len(s.history.versions[path]) == 0 || !continuesHandoff:
 		// HEAD's version can have grown out of the work only in a new commit that carries the handoff's history on.
 		return proved

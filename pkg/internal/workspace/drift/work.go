@@ -240,7 +240,7 @@ func (w *work) describeChange(ctx context.Context, file changes.File, now change
 		return "is back at HEAD"
 	case file.Kind == changes.Absent:
 		return "was deleted at the handoff and has been written anew"
-	case file.SHA256 == now.SHA256 && file.Kind == now.Kind:
+	case file.Known() && file.SHA256 == now.SHA256 && file.Kind == now.Kind:
 		return "has changed its mode"
 	case sameButForLineEnds(file.Content, now):
 		return "has other line ends, and is otherwise as it was"
