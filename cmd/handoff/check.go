@@ -147,6 +147,10 @@ func runDoctor(ctx context.Context, c *call, w *handoff.Workspace) error {
 			}
 		}
 		c.out.Printf("\nFor any other MCP client:\n%s", report.Snippet)
+		if report.MayVanish {
+			c.out.Printf("\nThe binary that these name may vanish. `handoff install` registers a lasting copy.\n" +
+				"For another client, copy the binary to a folder on your PATH, and name that.\n")
+		}
 	})
 	return refusedUnless(report.OK())
 }
@@ -168,6 +172,8 @@ func printClients(p *printer, clients []install.Status) {
 	var absent []string
 	for _, s := range clients {
 		isAbsent := !s.Found && s.Scope == install.User && s.Server == install.Missing
+		// A client's row for the project follows that for the user.
+		absent = slices.DeleteFunc(absent, func(title string) bool { return title == s.Title })
 		if isAbsent {
 			absent = append(absent, s.Title)
 			continue

@@ -163,7 +163,7 @@ func printChangeGroup(p *printer, group []install.Change) {
 
 	styles := map[install.Action]style{install.Unchanged: dim, install.Kept: dim}
 	p.Paint(styles[first.Action], pad(string(first.Action), actionWidth))
-	p.Printf("%-6s %s", strings.Join(parts, ", "), oneLine(path))
+	p.Printf("%-7s %s", strings.Join(parts, ", "), oneLine(path))
 	if first.Reason != "" {
 		p.Printf(": %s", first.Reason)
 	}

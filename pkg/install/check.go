@@ -50,6 +50,8 @@ type Report struct {
 	Problems []Problem `json:"problems"`
 	// Snippet holds the settings for an MCP client that handoff does not know.
 	Snippet string `json:"snippet"`
+	// MayVanish says that the snippets name a binary in a place that someone clears up.
+	MayVanish bool `json:"may_vanish"`
 }
 
 // OK reports whether nothing is broken. A client that is not set up is not broken.
@@ -112,7 +114,8 @@ func check(ctx context.Context, opts Options) (*Report, error) {
 	if err := user.receipts.read(); err != nil {
 		return nil, err
 	}
-	if user.original != "" && isAbsent(user.Binary) {
+	mayVanish := user.original != "" && isAbsent(user.Binary) && !slices.Contains(user.receipts.Programs, user.Binary)
+	if mayVanish {
 		user.Binary = user.original // No snippet may name a copy that is yet to be made.
 	}
 	project := *user
@@ -121,7 +124,8 @@ func check(ctx context.Context, opts Options) (*Report, error) {
 	// Most MCP clients read this layout.
 	usual := client.Client{MCP: client.MCP{Key: "mcpServers"}}
 	anyClient := &place{setup: user, uses: []use{{client: usual, part: Server}}}
-	k := checker{Report: &Report{Problems: []Problem{}, Snippet: anyClient.snippet()}, probes: map[string]error{}}
+	report := &Report{Problems: []Problem{}, Snippet: anyClient.snippet(), MayVanish: mayVanish}
+	k := checker{Report: report, probes: map[string]error{}}
 
 	for _, c := range user.clients {
 		inProject := Status{Skills: Missing}
@@ -143,7 +147,7 @@ func check(ctx context.Context, opts Options) (*Report, error) {
 		}
 	}
 	if user.original != "" && !user.copyIsCurrent() {
-		text := message.Advicef("%s is a copy of another version; run `handoff install`", user.Binary)
+		text := message.Advicef("%s is gone, or is a copy of another version; run `handoff install`", user.Binary)
 		k.Problems = append(k.Problems, Problem{
 			Code: string(codes.Outdated), Severity: severityWarning, Message: text,
 			Path: user.Binary, Clients: []string{},

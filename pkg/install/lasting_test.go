@@ -69,6 +69,7 @@ func TestABinaryThatMayVanishIsCopied(t *testing.T) {
 		t.Run(folder, func(t *testing.T) {
 			m := newMachine(t, folder)
 			checkContains(t, m.run(0, m.binary, "install", "-c", "claude", "--dry-run"), "added     program")
+			checkContains(t, m.run(0, m.binary, "doctor"), "may vanish")
 			checkAbsent(t, m.home, ".local")
 			checkContains(t, m.run(0, m.binary, "install", "-c", "claude"), "added     program")
 			checkContains(t, m.run(0, m.binary, "install", "-c", "claude"), "unchanged program")
@@ -164,6 +165,9 @@ func TestAPackagesOwnCommandDoesNotStartAProjectsServer(t *testing.T) {
 	checkContains(t, m.run(0, m.binary, "install", "-c", "claude", "--scope", "project"), "not on your PATH")
 	report := m.run(1, m.binary, "doctor")
 	checkContains(t, report, "does not start: it is not on PATH")
+	if regexp.MustCompile("Not found.*Claude Code").MatchString(report) {
+		t.Errorf("a client that has a row is also called absent:\n%s", report)
+	}
 	if strings.Contains(report, ".local") {
 		t.Errorf("a copy is named that was never made:\n%s", report)
 	}

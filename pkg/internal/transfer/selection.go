@@ -345,7 +345,7 @@ func (s *selection) filesOf(repo changes.Path) (files []packedFile) {
 		case f.OnlyStaged():
 			s.left.leave(name, "its edits were only in git's index")
 		case !f.Restorable():
-			s.left.leave(name, "no copy of it was saved")
+			s.left.leave(name, "it has no saved copy")
 		default:
 			files = append(files, packedFile{
 				path:       s.inRepo(repo, name),

@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -75,16 +76,18 @@ func (m *lossModel) receiveAndApply(h *modelHandoff) {
 	ctx, w := m.Context(), m.workspace()
 	from := filepath.Join(testenv.Dir(m), "handoff")
 	var opts handoff.ReceiveOptions
+	var shipment *handoff.Shipment
+	var exported *handoff.Export
 	var err error
 	switch m.random.IntN(3) {
 	case 0:
-		_, err = w.Send(ctx, h.id, handoff.SendOptions{Output: from, AsSaved: true})
+		shipment, err = w.Send(ctx, h.id, handoff.SendOptions{Output: from, AsSaved: true})
 	case 1:
-		_, err = w.Export(ctx, h.id, handoff.ExportOptions{Output: from, AsSaved: true})
+		exported, err = w.Export(ctx, h.id, handoff.ExportOptions{Output: from, AsSaved: true})
 	default:
 		from = ""
 		opts.Branch = m.unique("back")
-		_, err = w.Send(ctx, h.id, handoff.SendOptions{Remote: "origin", Branch: opts.Branch, AsSaved: true})
+		shipment, err = w.Send(ctx, h.id, handoff.SendOptions{Remote: "origin", Branch: opts.Branch, AsSaved: true})
 	}
 	if err != nil {
 		return
@@ -114,8 +117,17 @@ func (m *lossModel) receiveAndApply(h *modelHandoff) {
 		return
 	}
 	m.counts.add("applied")
+	left := cmp.Or(shipment, &handoff.Shipment{}).LeftBehind
+	if exported != nil {
+		left = exported.LeftBehind
+	}
 	for name, lines := range h.owed {
-		if missing := linesBeyond(strings.Join(lines, ""), m.read(name)); len(missing) > 0 {
+		found := m.read(name)
+		if slices.Contains(left, name) {
+			// Work may be pruned once it was committed, even if a later commit has removed its file.
+			found, _ = m.git("log", "--all", "--patch", "--", name)
+		}
+		if missing := linesBeyond(strings.Join(lines, ""), found+"\n"); len(missing) > 0 {
 			m.Fatalf("%s has arrived without %q of %s", h.id, missing, name)
 		}
 	}
