@@ -134,7 +134,7 @@ func (w *Workspace) DoneAll(ctx context.Context, refs ...string) (*Listing, erro
 		if len(refs) == 1 {
 			refs = []string{s.Ref}
 		}
-		return s.finish(ctx, refs)
+		return s.changed(s.Store.Finish(ctx, refs...))
 	})
 }
 
@@ -146,26 +146,22 @@ func (w *Workspace) DoneMerged(ctx context.Context) (*Listing, error) {
 			return nil, err
 		}
 		merged := lists.Filter(s.tasksOf(ctx, live), func(task Task) bool { return task.Merged })
-		return s.finish(ctx, lists.Map(merged, func(task Task) string { return task.ID }))
+		return s.changed(s.Store.Finish(ctx, lists.Map(merged, func(task Task) string { return task.ID })...))
 	})
 }
 
-func (s *session) finish(ctx context.Context, refs []string) (*Listing, error) {
-	finished, err := s.Store.Finish(ctx, refs...)
+// changed lists the handoffs that were changed, unless that has failed.
+func (s *session) changed(entries []*store.Entry, err error) (*Listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.listing(finished), nil
+	return s.listing(entries), nil
 }
 
 // Reopen undoes the last [Workspace.Done] of a task or, for the empty ref, of any task.
 func (w *Workspace) Reopen(ctx context.Context, ref string) (*Listing, error) {
 	return run(ctx, w, purpose{Ref: ref}, func(s *session) (*Listing, error) {
-		reopened, err := s.Store.Reopen(ctx, s.Ref)
-		if err != nil {
-			return nil, err
-		}
-		return s.listing(reopened), nil
+		return s.changed(s.Store.Reopen(ctx, s.Ref))
 	})
 }
 
@@ -205,14 +201,10 @@ func (w *Workspace) setArchived(ctx context.Context, refs []string, archived boo
 		if err != nil {
 			return nil, err
 		}
-		change := s.Store.Unarchive
 		if archived {
-			change = s.Store.Archive
+			return s.changed(entries, s.Store.Archive(ctx, entries))
 		}
-		if err := change(ctx, entries); err != nil {
-			return nil, err
-		}
-		return s.listing(entries), nil
+		return s.changed(entries, s.Store.Unarchive(ctx, entries))
 	})
 }
 
@@ -220,20 +212,14 @@ func (w *Workspace) setArchived(ctx context.Context, refs []string, archived boo
 func (w *Workspace) Clear(ctx context.Context, confirm Confirm) (*Listing, error) {
 	return run(ctx, w, purpose{Enclosing: true}, func(s *session) (*Listing, error) {
 		open, err := s.Store.Select(store.Filter{Status: store.StatusOpen})
-		if err != nil {
-			return nil, err
-		}
-		if len(open) == 0 {
-			return s.listing(nil), nil
+		if err != nil || len(open) == 0 {
+			return s.changed(nil, err)
 		}
 
 		if err := confirm.ask(lists.Map(open, s.entry)); err != nil {
 			return nil, err
 		}
-		if err := s.Store.Archive(ctx, open); err != nil {
-			return nil, err
-		}
-		return s.listing(open), nil
+		return s.changed(open, s.Store.Archive(ctx, open))
 	})
 }
 
