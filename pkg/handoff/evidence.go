@@ -88,13 +88,7 @@ func warnOfClaims(warnings *message.Warnings, outline *protocol.Outline, recorde
 	const maxQuoted = 120
 
 	// The sections that say what is wanted, or what was tried, claim nothing.
-	telling := []protocol.SectionName{"", protocol.SectionCompleted, protocol.SectionVerification}
-	var lines []string
-	for _, section := range outline.Sections {
-		if slices.Contains(telling, section.Name) {
-			lines = append(lines, strings.Split(section.Text, "\n")...)
-		}
-	}
+	lines := linesOf(outline, "", protocol.SectionCompleted, protocol.SectionVerification)
 	for _, check := range recorded {
 		if claim := shell.Claim(lines, check); claim != "" {
 			warnings.Add(codes.ClaimContradicted, "the notes say “%s”, but in the log %s",
@@ -102,6 +96,16 @@ func warnOfClaims(warnings *message.Warnings, outline *protocol.Outline, recorde
 				WithRemedy("%s", remedy)
 		}
 	}
+}
+
+// linesOf returns the lines of the sections that have one of some names.
+func linesOf(outline *protocol.Outline, names ...protocol.SectionName) (lines []string) {
+	for _, section := range outline.Sections {
+		if slices.Contains(names, section.Name) {
+			lines = append(lines, strings.Split(section.Text, "\n")...)
+		}
+	}
+	return lines
 }
 
 // measured is a [shell.Workspace] that has asked git and the disk.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/handoff/handoff/pkg/internal/client"
@@ -72,14 +71,9 @@ func (r *recovery) isOfSameLog(snap *store.Snapshot) bool {
 }
 
 func openSteps(outline *protocol.Outline) (steps []string) {
-	for _, section := range outline.Sections {
-		if section.Name != protocol.SectionNextSteps {
-			continue
-		}
-		for line := range strings.Lines(section.Text) {
-			if step := openStep().FindStringSubmatch(line); step != nil {
-				steps = append(steps, step[1])
-			}
+	for _, line := range linesOf(outline, protocol.SectionNextSteps) {
+		if step := openStep().FindStringSubmatch(line); step != nil {
+			steps = append(steps, step[1])
 		}
 	}
 	return steps
@@ -89,7 +83,7 @@ func openSteps(outline *protocol.Outline) (steps []string) {
 var openStep = message.Pattern(`^(?:\s*[-*+] \[ \]|[-*+]|\d+[.)](?: \[ \])?) +([^\[\s].*)`)
 
 // continued returns the live snapshot of the task that the conversation held. Failing that, it takes
-// a task of its branch whose files it edited. It returns nil if there is none.
+// a task of its branch that is no newer than it, and whose files it edited. It returns nil if there is none.
 func (r *recovery) continued(ctx context.Context) *store.Snapshot {
 	c := r.Conversation
 	holder := store.Holder{ID: c.Log.ID, Logged: slices.Clone(c.Digest.Held)}
@@ -111,13 +105,10 @@ func (r *recovery) continued(ctx context.Context) *store.Snapshot {
 		isOfItsBranch = func(e *store.Entry) bool { return slices.Contains(fitting, e) }
 	}
 	live := r.newest(func(e *store.Entry) bool { return r.Store.Lineage.IsLive(e) && isOfItsBranch(e) })
-	return lists.Find(live, r.editedFilesOf)
-}
-
-// editedFilesOf reports whether the conversation, after a snapshot was written, was at work on its files.
-func (r *recovery) editedFilesOf(snap *store.Snapshot) bool {
-	c := r.Conversation
-	return !c.Log.Updated.Before(snap.Entry.Dated.Truncate(time.Second)) && r.touches(snap, c.Digest.EditedAfter(0))
+	edited := c.Digest.EditedAfter(0)
+	return lists.Find(live, func(snap *store.Snapshot) bool {
+		return !c.Log.Updated.Before(snap.Entry.Dated.Truncate(time.Second)) && r.touches(snap, edited)
+	})
 }
 
 // touches reports whether one of some files is a snapshot's key file, or was uncommitted then.
