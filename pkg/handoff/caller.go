@@ -24,25 +24,20 @@ type caller struct {
 
 // identify takes the agent's own word or, if it gives no name, the environment's.
 func identify(a Agent, warnings *message.Warnings) caller {
-	if !a.Handshake && strings.TrimSpace(a.Name) == "" {
-		return fromEnvironment(a, warnings)
+	given := caller{Name: client.Canonical(a.Name), Version: a.Version, Model: a.Model}
+	if given.Name != client.Unknown {
+		given.Provenance = protocol.ProvenanceDeclared
+		if a.Handshake {
+			given.Provenance = protocol.ProvenanceHandshake
+		}
+	}
+	if a.Handshake || strings.TrimSpace(a.Name) != "" {
+		return given
 	}
 
-	caller := caller{Name: client.Canonical(a.Name), Version: a.Version, Model: a.Model,
-		Provenance: protocol.ProvenanceDeclared}
-	if a.Handshake {
-		caller.Provenance = protocol.ProvenanceHandshake
-	}
-	if caller.Name == client.Unknown {
-		caller.Provenance = ""
-	}
-	return caller
-}
-
-func fromEnvironment(a Agent, warnings *message.Warnings) caller {
 	seen := client.Detect()
 	if seen.Name == "" {
-		return caller{Name: client.Unknown, Version: a.Version, Model: a.Model}
+		return given
 	}
 	if len(seen.Also) > 0 {
 		warnings.Add(codes.AgentAmbiguous, "the environment shows both %s and %s; %[1]s is recorded",

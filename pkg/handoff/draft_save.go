@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/handoff/handoff/pkg/internal/git"
+	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/pkg/internal/store"
 	"github.com/handoff/handoff/pkg/internal/workspace"
@@ -37,10 +38,8 @@ func (d *draft) save(ctx context.Context) (*Prompt, error) {
 	prompt := newPrompt(d.Location.Root, snap, d.Outline, inherited.GoalText(), d.options.Lang)
 	prompt.Inherited = new(Inherited(inherited))
 	prompt.Warnings = d.AllWarnings()
-	for _, f := range capture.Work {
-		if f.Restorable() && recorded && !d.options.NoSaveWork {
-			prompt.SavedFiles++
-		}
+	if recorded && !d.options.NoSaveWork {
+		prompt.SavedFiles = len(lists.Filter(capture.Work, changes.File.Restorable))
 	}
 	return prompt, nil
 }

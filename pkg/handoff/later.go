@@ -254,8 +254,12 @@ func (l *laterSearch) warn(ctx context.Context, caller PickupOptions) (isUnsaved
 			l.Warnings.Add(codes.ConversationContinued, "a conversation of %s went on after %s, with more %s",
 				clientTitle(c.Log.Client), l.snap.ID, describeSequel(c.Sequel)).
 				WithRemedy("`%s` extracts a newer handoff", command)
+		case c.isWriter && l.mayHaveGoneOn(c):
+			l.Warnings.Add(codes.ConversationUnchecked, "the conversation may have gone on after this handoff: %s",
+				c.unchecked).
+				WithRemedy("`handoff transcript %s` shows its last turns", message.Arg(l.snap.ID))
+			continue
 		default:
-			l.warnIfUnchecked(c)
 			continue
 		}
 		isUnsaved = true
@@ -267,14 +271,6 @@ func (l *laterSearch) warn(ctx context.Context, caller PickupOptions) (isUnsaved
 // would have ended.
 func (l *laterSearch) mayHaveGoneOn(c later) bool {
 	return c.unchecked != "" && c.Log.Updated.Sub(l.since) > silence
-}
-
-func (l *laterSearch) warnIfUnchecked(c later) {
-	if c.isWriter && l.mayHaveGoneOn(c) {
-		l.Warnings.Add(codes.ConversationUnchecked, "the conversation may have gone on after this handoff: %s",
-			c.unchecked).
-			WithRemedy("`handoff transcript %s` shows its last turns", message.Arg(l.snap.ID))
-	}
 }
 
 func describeSequel(since digest.Sequel) string {

@@ -49,9 +49,18 @@ func (w *Workspace) Search(ctx context.Context, query string, opts ListOptions) 
 
 // list is a search if it is given words.
 func (w *Workspace) list(ctx context.Context, opts ListOptions, words *store.Query) (*Listing, error) {
-	filter, err := opts.filter()
-	if err != nil {
-		return nil, publicError(ctx, err)
+	filter := store.Filter{Tags: opts.Tags, Task: opts.Task, Worktrees: opts.Worktrees}
+	switch opts.Status {
+	case "", StatusAll:
+	case StatusLive, StatusOpen, StatusLoaded, StatusArchived:
+		filter.Status = store.Status(opts.Status)
+	default:
+		err := message.Usage(codes.Usage, "the status %s is not known", message.Code(string(opts.Status)))
+		return nil, publicError(ctx, err.WithRemedy("use live, open, loaded, archived or all"))
+	}
+	if opts.Limit < 0 {
+		return nil, publicError(ctx, message.Usage(codes.Usage, "the limit is %d", opts.Limit).
+			WithRemedy("give a number above 0, or 0 for no limit"))
 	}
 	find := slices.Clone[[]*store.Entry]
 	if words != nil {
@@ -83,24 +92,6 @@ func (w *Workspace) list(ctx context.Context, opts ListOptions, words *store.Que
 		}
 		return listing, nil
 	})
-}
-
-// filter checks the options, and returns all but the limit as the store takes them.
-func (o ListOptions) filter() (store.Filter, error) {
-	filter := store.Filter{Tags: o.Tags, Task: o.Task, Worktrees: o.Worktrees}
-	switch o.Status {
-	case "", StatusAll:
-	case StatusLive, StatusOpen, StatusLoaded, StatusArchived:
-		filter.Status = store.Status(o.Status)
-	default:
-		return filter, message.Usage(codes.Usage, "the status %s is not known", message.Code(string(o.Status))).
-			WithRemedy("use live, open, loaded, archived or all")
-	}
-	if o.Limit < 0 {
-		return filter, message.Usage(codes.Usage, "the limit is %d", o.Limit).
-			WithRemedy("give a number above 0, or 0 for no limit")
-	}
-	return filter, nil
 }
 
 // Direction says which part of a lineage to return.

@@ -96,7 +96,7 @@ func (w *Workspace) receive(
 	if err != nil {
 		return nil, nil, err
 	}
-	defer s.Close()
+	defer s.call.close()
 	openAt := func(ctx context.Context, root string) (*transfer.Site, error) {
 		other, err := s.call.openAt(ctx, root)
 		if err != nil {

@@ -50,7 +50,8 @@ func (w *Workspace) Recover(ctx context.Context, opts RecoverOptions) (*Recovery
 	})
 }
 
-// recover takes the snapshot that the conversation is known to continue, or nil.
+// recover stores a draft, unless this is a dry run or an earlier snapshot makes it needless. It takes the snapshot
+// that the conversation is known to continue, or nil.
 func (s *session) recover(ctx context.Context, opts RecoverOptions, parent *store.Snapshot) (*Recovery, error) {
 	r := &recovery{logFinder: s.findLogs(opts), parent: parent}
 	if err := r.findConversation(ctx); err != nil {
@@ -59,11 +60,7 @@ func (s *session) recover(ctx context.Context, opts RecoverOptions, parent *stor
 	if err := r.draftFromFacts(ctx); err != nil {
 		return nil, err
 	}
-	return r.save(ctx)
-}
 
-// save stores the draft, unless this is a dry run or an earlier snapshot makes it needless.
-func (r *recovery) save(ctx context.Context) (*Recovery, error) {
 	result := &Recovery{Body: r.draft.Body}
 	if r.Conversation != nil {
 		result.Conversation = new(newConversation(r.Conversation))

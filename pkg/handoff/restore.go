@@ -74,7 +74,7 @@ func (w *Workspace) restore(ctx context.Context, ref string, opts RestoreOptions
 	if err != nil {
 		return nil, err
 	}
-	defer s.Close()
+	defer s.call.close()
 	snap := s.Snapshot
 	s.Store.Lineage.WarnOfStanding(snap)
 	s.Store.Tasks.WarnOfBranch(ctx, snap)

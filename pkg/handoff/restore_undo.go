@@ -92,10 +92,9 @@ func (w *Workspace) UndoRestore(ctx context.Context, opts RestoreOptions) (*Rest
 
 		result := newRestored(undo.ID, s.Location.Root, steps)
 		if !opts.DryRun {
-			result.Backup, err = s.takeUndoSteps(ctx, tree, steps, edited)
-		}
-		if err != nil {
-			return nil, err
+			if result.Backup, err = s.takeUndoSteps(ctx, tree, steps); err != nil {
+				return nil, err
+			}
 		}
 		result.Warnings = s.AllWarnings()
 		return result, nil
@@ -124,9 +123,7 @@ func (s *session) stepsToUndo(undo vault.Undo, tree *changes.Tree) (steps []chan
 }
 
 // takeUndoSteps returns the folder that holds the edited files, if there are any.
-func (s *session) takeUndoSteps(
-	ctx context.Context, tree *changes.Tree, steps, edited []changes.Step,
-) (string, error) {
+func (s *session) takeUndoSteps(ctx context.Context, tree *changes.Tree, steps []changes.Step) (string, error) {
 	tx, err := s.Store.Begin(ctx)
 	if err != nil {
 		return "", err
@@ -134,7 +131,7 @@ func (s *session) takeUndoSteps(
 	defer tx.End()
 
 	backup := ""
-	if len(edited) > 0 {
+	if edited := lists.Filter(steps, changes.Step.Overwrites); len(edited) > 0 {
 		if backup, err = backUp(tx, tree, edited); err != nil {
 			return "", err
 		}

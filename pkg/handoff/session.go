@@ -57,13 +57,13 @@ type session struct {
 func run[T any](ctx context.Context, w *Workspace, p purpose, do func(*session) (T, error)) (result T, err error) {
 	s, err := w.open(ctx, p)
 	if err == nil {
-		defer s.Close()
+		defer s.call.close()
 		result, err = do(s)
 	}
 	return result, publicError(ctx, err)
 }
 
-// open is how every call opens its workspace. It fails if ctx has ended. The caller closes the session.
+// open is how every call opens its workspace. It fails if ctx has ended. The caller closes its call.
 func (w *Workspace) open(ctx context.Context, p purpose) (*session, error) {
 	c := &call{purpose: p, origin: w}
 	s, err := c.follow(ctx, w.location, p.Ref)
@@ -199,15 +199,13 @@ func (c *call) settleAt(ctx context.Context, root string) {
 	}
 }
 
+// close ends the call, and releases all its workspaces.
 func (c *call) close() {
 	for _, s := range c.sessions {
 		s.Store.Close()
 		s.Checkout.Close()
 	}
 }
-
-// Close ends the call, and releases all its workspaces.
-func (s *session) Close() { s.call.close() }
 
 // AllWarnings returns what the call has to warn of so far. It is never nil.
 func (s *session) AllWarnings() []protocol.Finding {

@@ -242,7 +242,7 @@ func (v *verifier) checkDrift(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	defer s.Close()
+	defer s.call.close()
 
 	c := s.compare(s.Snapshot)
 	if err := c.takeAddingCommit(ctx); err != nil {

@@ -88,7 +88,7 @@ func (w *Workspace) write(ctx context.Context, body []byte, opts WriteOptions) (
 	if err != nil {
 		return nil, err
 	}
-	defer s.Close()
+	defer s.call.close()
 	s.Checkout.PrefetchTracked(ctx)
 
 	d := &draft{session: s, options: opts}
@@ -143,7 +143,7 @@ func (w *Workspace) keepUnsaved(ctx context.Context, start []byte, rest io.Reade
 
 	var handoffs *store.Store
 	if s, err := w.open(context.WithoutCancel(ctx), purpose{}); err == nil {
-		defer s.Close()
+		defer s.call.close()
 		handoffs = s.Store
 	}
 	failure := message.From(ctx, cause)
