@@ -138,7 +138,8 @@ func (f *logFinder) choose(ctx context.Context, lastHandoff time.Time) (*convers
 		return nil, err
 	}
 
-	for _, other := range lists.Filter(passed, func(c *conversation) bool { return c != best && !f.wasRecovered(c.Log) }) {
+	isOther := func(c *conversation) bool { return c != best && !f.wasRecovered(c.Log) }
+	for _, other := range lists.Filter(passed, isOther) {
 		f.warnOfOther(other, best)
 	}
 	return best, nil
