@@ -124,7 +124,7 @@ var clearCommand = &cli.Command{
 	Usage:       "Archive every open handoff",
 	Description: "It asks first. Nothing is deleted, and `handoff archive --undo ID...` reverses it. " + keptNote(),
 	UsageText:   "handoff clear --yes",
-	Flags:       withSharedFlags(yesFlag()),
+	Flags:       withSharedFlags(yesFlag),
 	Action:      inWorkspace(runClear),
 }
 
@@ -147,7 +147,7 @@ var deleteCommand = &cli.Command{
 		"Another worktree that has received or checked out its notes keeps them, and is named. " +
 		"If it was pushed, a note of its id stays, so that it can still be withdrawn.",
 	UsageText: "handoff delete 261018-1230-auth-refactor",
-	Flags:     withSharedFlags(boolFlag("all", "delete every handoff of this workspace"), yesFlag()),
+	Flags:     withSharedFlags(boolFlag("all", "delete every handoff of this workspace"), yesFlag),
 	Action:    inWorkspace(runDelete),
 }
 

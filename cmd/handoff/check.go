@@ -32,18 +32,14 @@ var verifyCommand = &cli.Command{
 		boolFlag("require", "fail if there is no snapshot"),
 		boolFlag("strict", "fail on warnings too"),
 		boolFlag("drift", "add the newest snapshot's drift, and fail if it has diverged"),
-		&cli.StringFlag{
-			Name:  "format",
-			Value: "text",
-			Usage: "the output's `FORMAT`: text (default), json, or github for annotations",
-		},
+		stringFlag("format", "the output's `FORMAT`: text (default), json, or github for annotations"),
 	),
 	Action: inWorkspace(runVerify),
 }
 
 func runVerify(ctx context.Context, c *call, w *handoff.Workspace) error {
 	format := c.flags.String("format")
-	if !slices.Contains(verifyFormats, format) {
+	if c.flags.IsSet("format") && !slices.Contains(verifyFormats, format) {
 		return c.usageError("the format %q is not known; use text, json or github", format)
 	}
 

@@ -17,25 +17,14 @@ import (
 // commands lists every command, in the order of the help. Of each, Usage is a summary in one line,
 // Description is paragraphs of Markdown, UsageText is an example, and ArgsUsage is read by [maxArgs] too.
 func commands() []*cli.Command {
-	return slices.Concat(
-		group("Hand off", toCommand, writeCommand, templateCommand, amendCommand, promptCommand, recoverCommand,
-			doneCommand),
-		group("Pick up", statusCommand, pickupCommand, diffCommand, restoreCommand, transcriptCommand),
-		group("Check", verifyCommand, doctorCommand),
-		group("History", listCommand, searchCommand, showCommand, threadCommand,
-			archiveCommand, deleteCommand, clearCommand),
-		group("Travel", exportCommand, sendCommand, receiveCommand),
-		group("Clients", installCommand, uninstallCommand, importCommand, serveCommand, hookCommand,
-			completionCommand, completeCommand),
-	)
-}
-
-// group puts commands under a heading of the reference.
-func group(heading string, commands ...*cli.Command) []*cli.Command {
-	for _, cmd := range commands {
-		cmd.Category = heading
+	return []*cli.Command{
+		toCommand, writeCommand, templateCommand, amendCommand, promptCommand, recoverCommand, doneCommand,
+		statusCommand, pickupCommand, diffCommand, restoreCommand, transcriptCommand,
+		verifyCommand, doctorCommand,
+		listCommand, searchCommand, showCommand, threadCommand, archiveCommand, deleteCommand, clearCommand,
+		exportCommand, sendCommand, receiveCommand,
+		installCommand, uninstallCommand, importCommand, serveCommand, hookCommand, completionCommand, completeCommand,
 	}
-	return commands
 }
 
 // newApp returns the parser of the command line, whose actions work on c.
@@ -182,13 +171,22 @@ func intFlag(name, usage string, aliases ...string) cli.Flag {
 	return &cli.IntFlag{Name: name, Usage: usage, Aliases: aliases}
 }
 
+// These flags are the same in each command that takes them.
+var (
+	projectFlag = stringFlag("project", "act as if started in `DIR`; this workspace's slug works too", "p", "C")
+	agentFlag   = stringFlag("agent", "the `CLIENT` that you are (default: told from the environment)")
+	modelFlag   = stringFlag("model", "the `MODEL` that you are")
+	yesFlag     = boolFlag("yes", "do not ask first", "y")
+	langFlag    = stringFlag("lang", "the prompt's language, `LANG`: en or zh (default: the body's)")
+	copyFlag    = boolFlag("copy", "also put the prompt on the clipboard")
+	launchFlag  = stringFlag("launch", "start `CLIENT` in the workspace with the prompt, and exit with its status")
+	asSavedFlag = boolFlag("as-saved", "take the work as it was saved, also if the workspace has diverged")
+	excludeFlag = listFlag("exclude", "leave the work at `PATH` behind; may be repeated")
+)
+
 // withSharedFlags returns a command's own flags, followed by the two that most commands take.
 func withSharedFlags(own ...cli.Flag) []cli.Flag {
-	return append(own, projectFlag(), boolFlag("json", "print the result, or the error, as JSON"))
-}
-
-func projectFlag() cli.Flag {
-	return stringFlag("project", "act as if started in `DIR`; this workspace's slug works too", "p", "C")
+	return append(own, projectFlag, boolFlag("json", "print the result, or the error, as JSON"))
 }
 
 // interruptible returns an action that calls run with a context that Ctrl-C

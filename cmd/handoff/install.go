@@ -24,10 +24,10 @@ var installCommand = &cli.Command{
 	UsageText: "handoff install --client claude,codex",
 	Flags: withSharedFlags(
 		clientsFlag("those found on this machine"),
-		scopeFlag(),
+		scopeFlag,
 		boolFlag("hooks", "add the hooks (default); --hooks=false leaves them out, also in later runs"),
 		intFlag("auto", "have the agent write a handoff at `PERCENT` of its context or quota; 0 turns that off"),
-		setupDryRunFlag(),
+		setupDryRunFlag,
 		boolFlag("force", "replace skills and servers of the same name, and keep a backup"),
 	),
 	Action: setupAction(install.Install),
@@ -44,23 +44,20 @@ var uninstallCommand = &cli.Command{
 	UsageText: "handoff uninstall --client cursor",
 	Flags: withSharedFlags(
 		clientsFlag("all"),
-		scopeFlag(),
-		setupDryRunFlag(),
+		scopeFlag,
+		setupDryRunFlag,
 		boolFlag("force", "remove skills that you edited too, and keep a backup"),
 	),
 	Action: setupAction(install.Uninstall),
 }
 
+var (
+	scopeFlag       = stringFlag("scope", "the `SCOPE`: user (default), or project for settings that you can commit", "s")
+	setupDryRunFlag = boolFlag("dry-run", "show the diff without your own values, and change nothing")
+)
+
 func clientsFlag(defaultClients string) cli.Flag {
 	return listFlag("client", "a `CLIENT`, several with commas, or all (default: "+defaultClients+")", "c")
-}
-
-func scopeFlag() cli.Flag {
-	return stringFlag("scope", "the `SCOPE`: user (default), or project for settings that you can commit", "s")
-}
-
-func setupDryRunFlag() cli.Flag {
-	return boolFlag("dry-run", "show the diff without your own values, and change nothing")
 }
 
 // setupResult is the JSON of install and uninstall.

@@ -142,12 +142,6 @@ func (c *call) openWorkspace() (*handoff.Workspace, error) {
 	return handoff.Open(handoff.OpenOptions{Project: c.flags.String("project")})
 }
 
-func agentFlag() cli.Flag {
-	return stringFlag("agent", "the `CLIENT` that you are (default: told from the environment)")
-}
-
-func modelFlag() cli.Flag { return stringFlag("model", "the `MODEL` that you are") }
-
 // agent returns what [agentFlag] and [modelFlag] say about the caller.
 func (c *call) agent() handoff.Agent {
 	return handoff.Agent{Name: c.flags.String("agent"), Model: c.flags.String("model")}
@@ -203,8 +197,6 @@ func (c *call) printJSON(value any) {
 
 // note tells a person, on standard error, something that is not the result.
 func (c *call) note(format string, args ...any) { c.err.Printf(format+"\n", args...) }
-
-func yesFlag() cli.Flag { return boolFlag("yes", "do not ask first", "y") }
 
 // confirm returns nil if the person agrees, by --yes or when asked on a terminal.
 // The deed is a phrase such as "delete 2 handoffs".

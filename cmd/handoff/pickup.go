@@ -153,8 +153,8 @@ var pickupCommand = &cli.Command{
 		"It records the pickup and changes no file outside the store. REF may also be any Markdown file.",
 	UsageText: "handoff pickup",
 	Flags: withSharedFlags(
-		agentFlag(),
-		modelFlag(),
+		agentFlag,
+		modelFlag,
 		boolFlag("peek", "record no pickup"),
 		boolFlag("full", "print everything, also past 18,000 bytes"),
 		boolFlag("strict", "exit 1 if the verdict is diverged or unknown"),

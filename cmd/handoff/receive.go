@@ -36,7 +36,7 @@ var receiveCommand = &cli.Command{
 		stringFlag("branch", "take back the remote's branch `NAME`"),
 		boolFlag("apply", "take the steps that bring it into the checkout"),
 		boolFlag("list", "list the remote's handoffs, and receive none"),
-		yesFlag(),
+		yesFlag,
 	),
 	Action: inWorkspace(interruptible(runReceive)),
 }

@@ -28,8 +28,8 @@ var recoverCommand = &cli.Command{
 		stringFlag("transcript", "read the log at `PATH`, in place of looking for one"),
 		boolFlag("list", "show the 20 newest conversations, and write nothing"),
 		boolFlag("dry-run", "print the body, and write nothing"),
-		launchFlag(),
-		copyFlag(),
+		launchFlag,
+		copyFlag,
 	),
 	Action: inWorkspace(withLaunch(runRecover)),
 }

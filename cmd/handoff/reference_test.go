@@ -72,10 +72,13 @@ func reference() string {
 		referenceVariables,
 		referenceManual,
 	}
-	heading := ""
+	// Each heading stands before the first command of its group.
+	headings := map[*cli.Command]string{
+		toCommand: "Hand off", statusCommand: "Pick up", verifyCommand: "Check",
+		listCommand: "History", exportCommand: "Travel", installCommand: "Clients",
+	}
 	for _, cmd := range commands() {
-		if cmd.Category != heading {
-			heading = cmd.Category
+		if heading, ok := headings[cmd]; ok {
 			blocks = append(blocks, "## "+heading)
 		}
 		if !cmd.Hidden {

@@ -41,13 +41,13 @@ var sendCommand = &cli.Command{
 		stringFlag("output", "write a bundle to `FILE`", "o"),
 		stringFlag("remote", "push to the git remote `NAME`"),
 		stringFlag("branch", "with --remote, push it as the branch `NAME`"),
-		asSavedFlag(),
-		excludeFlag(),
+		asSavedFlag,
+		excludeFlag,
 		listFlag("allow-secret", "let the secrets at `PATH` through, "+
 			"or those in a snapshot or a commit's message, given by id; may be repeated"),
 		listFlag("member", "let the repository at `PATH` in the workspace go too; may be repeated"),
 		boolFlag("withdraw", "delete from the remote what this clone has sent of the task"),
-		yesFlag(),
+		yesFlag,
 	),
 	Action: inWorkspace(interruptible(runSend)),
 }
@@ -55,14 +55,6 @@ var sendCommand = &cli.Command{
 // presentHelp is for the commands by which a handoff leaves the machine.
 const presentHelp = "It first compares the handoff with the workspace, and refuses if that has diverged. " +
 	"Later commits and other uncommitted files are named, and stay here."
-
-func asSavedFlag() cli.Flag {
-	return boolFlag("as-saved", "take the work as it was saved, also if the workspace has diverged")
-}
-
-func excludeFlag() cli.Flag {
-	return listFlag("exclude", "leave the work at `PATH` behind; may be repeated")
-}
 
 // unsentResult is the JSON of a send that failed or was not agreed to, after
 // the shipment was shown. It still says what would have left.
@@ -208,8 +200,8 @@ var exportCommand = &cli.Command{
 	Flags: withSharedFlags(
 		stringFlag("output", "write it to `FILE` instead", "o"),
 		boolFlag("copy", "also put it on the clipboard"),
-		asSavedFlag(),
-		excludeFlag(),
+		asSavedFlag,
+		excludeFlag,
 		listFlag("allow-secret", "let the secrets at `PATH` through; may be repeated"),
 		listFlag("member", "show the work of the ignored repository at `PATH` too; may be repeated"),
 	),

@@ -20,7 +20,7 @@ var serveCommand = &cli.Command{
 	Flags: []cli.Flag{
 		stringFlag("prefix",
 			"start the tools' names with `WORD` (default: handoff); passoff gives Passoff's names"),
-		projectFlag(),
+		projectFlag,
 	},
 	Action: action(runServe),
 }

@@ -23,7 +23,7 @@ var toCommand = &cli.Command{
 		"With no CLIENT it offers the installed ones on a terminal, and elsewhere prints the prompt. " +
 		"`--json` starts nothing, so it takes a CLIENT only with `--dry-run`.",
 	UsageText: "handoff to codex",
-	Flags:     withSharedFlags(copyFlag(), boolFlag("dry-run", "say what it would take, and write and start nothing")),
+	Flags:     withSharedFlags(copyFlag, boolFlag("dry-run", "say what it would take, and write and start nothing")),
 	Action:    inWorkspace(runTo),
 }
 

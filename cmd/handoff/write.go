@@ -35,8 +35,8 @@ var writeCommand = &cli.Command{
 		stringFlag("file", "read the body from `PATH`", "f"),
 		stringFlag("title", "a `TITLE` of up to 120 characters (default: the body's first heading)"),
 		listFlag("tag", "add a `TAG`; repeat it, or separate several with commas"),
-		agentFlag(),
-		modelFlag(),
+		agentFlag,
+		modelFlag,
 		stringFlag("to", "the `CLIENT` that it is meant for"),
 		stringFlag("parent", "the `REF` that this continues (default: the task's live handoff)"),
 		boolFlag("no-parent", "start a new task, for work that is unrelated"),
@@ -47,8 +47,8 @@ var writeCommand = &cli.Command{
 		stringFlag("transcript", "the `PATH` of the conversation's log (default: told from the environment)"),
 		boolFlag("no-redact", "keep secrets in the text"),
 		boolFlag("no-save-work", "keep only fingerprints of the uncommitted work"),
-		langFlag(),
-		copyFlag(),
+		langFlag,
+		copyFlag,
 	),
 	Action: inWorkspace(runWrite),
 }
@@ -147,7 +147,7 @@ var promptCommand = &cli.Command{
 	Description: "The prompt gives the goal, the progress and the snapshot's path, " +
 		"and tells the agent to report and wait. It marks nothing.",
 	UsageText: `claude "$(handoff prompt)"`,
-	Flags:     withSharedFlags(langFlag(), copyFlag(), launchFlag()),
+	Flags:     withSharedFlags(langFlag, copyFlag, launchFlag),
 	Action:    inWorkspace(withLaunch(runPrompt)),
 }
 
@@ -159,12 +159,6 @@ func runPrompt(ctx context.Context, c *call, w *handoff.Workspace) (*handoff.Pro
 	c.printPrompt(prompt)
 	return prompt, nil
 }
-
-func langFlag() cli.Flag {
-	return stringFlag("lang", "the prompt's language, `LANG`: en or zh (default: the body's)")
-}
-
-func copyFlag() cli.Flag { return boolFlag("copy", "also put the prompt on the clipboard") }
 
 // printPrompt prints a prompt as the command's result, and copies it under --copy.
 func (c *call) printPrompt(prompt *handoff.Prompt) {
@@ -202,10 +196,6 @@ func printToCopy(p *printer, prompt string) {
 	divide("copy from here")
 	p.Print(prompt)
 	divide("to here")
-}
-
-func launchFlag() cli.Flag {
-	return stringFlag("launch", "start `CLIENT` in the workspace with the prompt, and exit with its status")
 }
 
 // A promptAction is an action that prints a prompt, and returns it. It may
