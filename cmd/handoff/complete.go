@@ -16,8 +16,10 @@ import (
 // finish it, with a tab and a description.
 var completeCommand = &cli.Command{Name: "__complete", ArgsUsage: "WORD...", Hidden: true, Action: action(runComplete)}
 
-// candidate is one way to finish a word. The description may be empty.
-type candidate struct{ word, description string }
+// described returns the line for a word and its description, which may be empty.
+func described(word, description string) string {
+	return strings.TrimSuffix(oneLine(word)+"\t"+oneLine(description), "\t")
+}
 
 func runComplete(ctx context.Context, c *call) error {
 	last := len(c.args) - 1
@@ -28,21 +30,16 @@ func runComplete(ctx context.Context, c *call) error {
 	}
 
 	for _, found := range candidates(ctx, c.flags.App, sortWords(c.flags.App, finished), unfinished) {
-		if !strings.HasPrefix(found.word, unfinished) {
-			continue
+		if strings.HasPrefix(found, unfinished) {
+			c.out.Print(found + "\n")
 		}
-		c.out.Print(oneLine(found.word))
-		if found.description != "" {
-			c.out.Print("\t" + oneLine(found.description))
-		}
-		c.out.Print("\n")
 	}
 	return nil
 }
 
-// candidates returns what may follow a line, also what does not fit the unfinished word.
-// Where there is nothing, a shell offers files.
-func candidates(ctx context.Context, app *cli.App, line commandLine, unfinished string) (found []candidate) {
+// candidates returns, as lines to print, what may follow a command line, also what does not fit the
+// unfinished word. Where there is nothing, a shell offers files.
+func candidates(ctx context.Context, app *cli.App, line commandLine, unfinished string) (found []string) {
 	cmd := line.command
 	switch {
 	case cmd == nil && len(line.args) > 0:
@@ -53,21 +50,21 @@ func candidates(ctx context.Context, app *cli.App, line commandLine, unfinished 
 		}
 	case strings.HasPrefix(unfinished, "-"):
 		for _, f := range line.knownFlags {
-			found = append(found, candidate{withDashes(f.Names()[0]), describeFlag(f).Meaning})
+			found = append(found, described(withDashes(f.Names()[0]), describeFlag(f).Meaning))
 		}
 	case cmd == nil:
 		for _, cmd := range app.VisibleCommands() {
-			found = append(found, candidate{cmd.Name, cmd.Usage})
+			found = append(found, described(cmd.Name, cmd.Usage))
 		}
 	case len(line.args) >= maxArgs(cmd):
 		return nil
 	case cmd.Name == "completion":
-		return wordCandidates("bash", "zsh", "fish")
+		return []string{"bash", "zsh", "fish"}
 	case cmd.Name == "delete" || takesRefs(cmd):
 		ids, tasks := handoffCandidates(ctx, line)
 		// Tasks and "latest" name the same handoffs again, so they are added only once something has been typed.
 		if takesRefs(cmd) && unfinished != "" {
-			return slices.Concat(ids, tasks, wordCandidates("latest"))
+			return slices.Concat(ids, tasks, []string{"latest"})
 		}
 		return ids
 	}
@@ -75,41 +72,34 @@ func candidates(ctx context.Context, app *cli.App, line commandLine, unfinished 
 }
 
 // candidatesForValue goes by the name that a flag's usage gives its value.
-func candidatesForValue(ctx context.Context, line commandLine, f cli.Flag) (found []candidate) {
+func candidatesForValue(ctx context.Context, line commandLine, f cli.Flag) (found []string) {
 	switch describeFlag(f).Value {
 	case "CLIENT":
-		found = wordCandidates(install.Clients()...)
+		found = install.Clients()
 		if f.Names()[0] == "client" {
-			found = append(found, candidate{word: "all"})
+			found = append(found, "all")
 		}
 	case "FORMAT":
-		found = wordCandidates(verifyFormats...)
+		found = verifyFormats
 	case "LANG":
-		found = wordCandidates("en", "zh")
+		found = []string{"en", "zh"}
 	case "PART":
-		found = wordCandidates("ancestors", "descendants", "both")
+		found = []string{"ancestors", "descendants", "both"}
 	case "REF":
 		found, _ = handoffCandidates(ctx, line)
 	case "SCOPE":
-		found = wordCandidates("user", "project")
+		found = []string{"user", "project"}
 	case "STATUS":
-		found = wordCandidates("live", "open", "loaded", "archived", "all")
+		found = []string{"live", "open", "loaded", "archived", "all"}
 	case "TASK":
 		_, found = handoffCandidates(ctx, line)
 	}
 	return found
 }
 
-func wordCandidates(words ...string) (found []candidate) {
-	for _, word := range words {
-		found = append(found, candidate{word: word})
-	}
-	return found
-}
-
 // handoffCandidates returns the ids and the tasks of the workspace that a line means, newest
 // first and with their titles. What cannot be read is not offered.
-func handoffCandidates(ctx context.Context, line commandLine) (ids, tasks []candidate) {
+func handoffCandidates(ctx context.Context, line commandLine) (ids, tasks []string) {
 	project, _ := line.lastValue("project")
 	w, err := handoff.Open(handoff.OpenOptions{Project: project})
 	if err != nil {
@@ -122,10 +112,10 @@ func handoffCandidates(ctx context.Context, line commandLine) (ids, tasks []cand
 
 	seen := map[string]bool{}
 	for _, e := range listing.Entries {
-		ids = append(ids, candidate{e.ID, e.Title})
+		ids = append(ids, described(e.ID, e.Title))
 		if e.Task != "" && !seen[e.Task] {
 			seen[e.Task] = true
-			tasks = append(tasks, candidate{e.Task, e.Title})
+			tasks = append(tasks, described(e.Task, e.Title))
 		}
 	}
 	return ids, tasks
