@@ -31,10 +31,14 @@ var recoverCommand = &cli.Command{
 		launchFlag,
 		copyFlag,
 	),
-	Action: inWorkspace(withLaunch(runRecover)),
+	Action: inWorkspace(runRecover),
 }
 
-func runRecover(ctx context.Context, c *call, w *handoff.Workspace) (*handoff.Prompt, error) {
+func runRecover(ctx context.Context, c *call, w *handoff.Workspace) error {
+	launcher, err := c.findLauncher()
+	if err != nil {
+		return err
+	}
 	boundMemory()
 	opts := handoff.RecoverOptions{
 		From:       c.flags.String("from"),
@@ -43,16 +47,16 @@ func runRecover(ctx context.Context, c *call, w *handoff.Workspace) (*handoff.Pr
 		Progress:   c.logProgress(),
 	}
 	if c.flags.Bool("list") {
-		return nil, listConversations(ctx, c, w, opts)
+		return listConversations(ctx, c, w, opts)
 	}
 
 	recovered, err := w.Recover(ctx, opts)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if opts.DryRun || c.json {
 		c.printResult(recovered, recovered.Warnings, func() { c.out.Print(recovered.Body) })
-		return nil, nil
+		return nil
 	}
 
 	c.noteRead(recovered.Conversation)
@@ -63,7 +67,7 @@ func runRecover(ctx context.Context, c *call, w *handoff.Workspace) (*handoff.Pr
 		c.noteSaved(prompt)
 	}
 	c.printPrompt(prompt)
-	return prompt, nil
+	return c.launch(ctx, launcher, prompt)
 }
 
 // noteRead tells which conversation was read, if any was.

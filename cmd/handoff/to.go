@@ -53,7 +53,7 @@ func runTo(ctx context.Context, c *call, w *handoff.Workspace) error {
 			printToCopy(c.out, newest.Text)
 		}
 	})
-	if launcher == nil || isDryRun {
+	if isDryRun {
 		return nil
 	}
 	return c.launch(ctx, launcher, &newest.Prompt)

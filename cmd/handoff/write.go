@@ -148,16 +148,20 @@ var promptCommand = &cli.Command{
 		"and tells the agent to report and wait. It marks nothing.",
 	UsageText: `claude "$(handoff prompt)"`,
 	Flags:     withSharedFlags(langFlag, copyFlag, launchFlag),
-	Action:    inWorkspace(withLaunch(runPrompt)),
+	Action:    inWorkspace(runPrompt),
 }
 
-func runPrompt(ctx context.Context, c *call, w *handoff.Workspace) (*handoff.Prompt, error) {
+func runPrompt(ctx context.Context, c *call, w *handoff.Workspace) error {
+	launcher, err := c.findLauncher()
+	if err != nil {
+		return err
+	}
 	prompt, err := w.Prompt(ctx, c.firstArg(), protocol.Lang(c.flags.String("lang")))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	c.printPrompt(prompt)
-	return prompt, nil
+	return c.launch(ctx, launcher, prompt)
 }
 
 // printPrompt prints a prompt as the command's result, and copies it under --copy.
@@ -198,40 +202,25 @@ func printToCopy(p *printer, prompt string) {
 	divide("to here")
 }
 
-// A promptAction is an action that prints a prompt, and returns it. It may
-// return no prompt only if a flag is set that [withLaunch] refuses.
-type promptAction func(context.Context, *call, *handoff.Workspace) (*handoff.Prompt, error)
-
-// withLaunch returns an action that calls run and then, under --launch, starts
-// the client with its prompt. The client is looked for first, so that nothing
-// is written if it cannot be started.
-func withLaunch(run promptAction) workspaceAction {
-	return func(ctx context.Context, c *call, w *handoff.Workspace) error {
-		if !c.flags.IsSet("launch") {
-			_, err := run(ctx, c, w)
-			return err
-		}
-
-		for _, name := range []string{"json", "list", "dry-run"} {
-			if c.flags.Bool(name) {
-				return c.usageError("--launch and --%s do not go together", name)
-			}
-		}
-		launcher, err := handoff.NewLauncher(c.flags.String("launch"))
-		if err != nil {
-			return err
-		}
-		prompt, err := run(ctx, c, w)
-		if err != nil {
-			return err
-		}
-
-		return c.launch(ctx, launcher, prompt)
+// findLauncher returns the client that --launch names, or nil without that flag. A command
+// calls it first, so that nothing is written if the client cannot be started.
+func (c *call) findLauncher() (*handoff.Launcher, error) {
+	if !c.flags.IsSet("launch") {
+		return nil, nil
 	}
+	for _, name := range []string{"json", "list", "dry-run"} {
+		if c.flags.Bool(name) {
+			return nil, c.usageError("--launch and --%s do not go together", name)
+		}
+	}
+	return handoff.NewLauncher(c.flags.String("launch"))
 }
 
-// launch starts a client, and returns its exit status as the command's.
+// launch starts the client, if there is one, and returns its exit status as the command's.
 func (c *call) launch(ctx context.Context, launcher *handoff.Launcher, prompt *handoff.Prompt) error {
+	if launcher == nil {
+		return nil
+	}
 	_ = c.out.Flush()
 	// A client would inherit that this signal is ignored, but not that it is caught.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
