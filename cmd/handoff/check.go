@@ -64,7 +64,7 @@ func printReport(p *printer, report *handoff.Report, format string) {
 		if format == "github" {
 			p.Print(githubAnnotation(f))
 		} else {
-			p.Finding(f)
+			p.Findings(f)
 		}
 	}
 

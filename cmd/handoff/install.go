@@ -176,7 +176,7 @@ func printChangeGroup(p *printer, group []install.Change) {
 
 func printProblems(p *printer, problems []install.Problem) {
 	for _, problem := range problems {
-		p.Finding(protocol.Finding{
+		p.Findings(protocol.Finding{
 			Code:     problem.Code,
 			Severity: protocol.Severity(problem.Severity),
 			Message:  problem.Message,

@@ -3,7 +3,6 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -148,13 +147,10 @@ func (c *call) agent() handoff.Agent {
 }
 
 // commaList returns the values of a flag that may be repeated or hold commas.
-func (c *call) commaList(name string) []string {
-	var values []string
-	for _, given := range c.flags.StringSlice(name) {
-		for value := range strings.SplitSeq(given, ",") {
-			if value = strings.TrimSpace(value); value != "" {
-				values = append(values, value)
-			}
+func (c *call) commaList(name string) (values []string) {
+	for value := range strings.SplitSeq(strings.Join(c.flags.StringSlice(name), ","), ",") {
+		if value = strings.TrimSpace(value); value != "" {
+			values = append(values, value)
 		}
 	}
 	return values
@@ -163,9 +159,7 @@ func (c *call) commaList(name string) []string {
 // printResult prints the warnings, and then the result: as JSON if that was
 // asked for, and otherwise by calling printText.
 func (c *call) printResult(result any, warnings []protocol.Finding, printText func()) {
-	for _, f := range warnings {
-		c.err.Finding(f)
-	}
+	c.err.Findings(warnings...)
 	if c.json {
 		c.printJSON(result)
 		return
@@ -182,7 +176,7 @@ func printList[T any](c *call, list []T, warnings []protocol.Finding, ifEmpty st
 }
 
 func (c *call) printJSON(value any) {
-	var buf bytes.Buffer
+	var buf strings.Builder
 	encoder := json.NewEncoder(&buf)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
@@ -222,9 +216,7 @@ func (c *call) confirm(deed string) error {
 func (c *call) showAndConfirm(
 	ctx context.Context, deed string, warnings []protocol.Finding, show func(*printer),
 ) error {
-	for _, f := range warnings {
-		c.err.Finding(f)
-	}
+	c.err.Findings(warnings...)
 
 	// Whoever is asked must see it, also if standard output cannot show it.
 	outputIsForProgram := c.json || !c.out.terminal

@@ -91,29 +91,28 @@ func (p *printer) Paint(s style, text string) {
 		return
 	}
 
-	line, hasNewline := strings.CutSuffix(text, "\n")
+	line := strings.TrimSuffix(text, "\n")
 	p.Raw("\x1b[" + string(s) + "m")
 	p.Print(line)
-	p.Raw("\x1b[0m")
-	if hasNewline {
-		p.Raw("\n")
-	}
+	p.Raw("\x1b[0m" + text[len(line):])
 }
 
-// Finding prints a finding the way that compilers do.
-func (p *printer) Finding(f protocol.Finding) {
-	place := ""
-	switch {
-	case f.Path != "" && f.Line > 0:
-		place = fmt.Sprintf("%s:%d: ", f.Path, f.Line)
-	case f.Path != "":
-		place = f.Path + ": "
-	case f.Line > 0:
-		place = fmt.Sprintf("line %d: ", f.Line)
-	}
+// Findings prints findings the way that compilers do.
+func (p *printer) Findings(findings ...protocol.Finding) {
 	styles := map[protocol.Severity]style{protocol.SeverityError: red, protocol.SeverityWarning: yellow}
-	line := fmt.Sprintf("%s%s: %s [%s]", place, f.Severity, f.Message, f.Code)
-	p.Wrap(oneLine(line)+"\n", string(f.Severity)+":", styles[f.Severity])
+	for _, f := range findings {
+		place := ""
+		switch {
+		case f.Path != "" && f.Line > 0:
+			place = fmt.Sprintf("%s:%d: ", f.Path, f.Line)
+		case f.Path != "":
+			place = f.Path + ": "
+		case f.Line > 0:
+			place = fmt.Sprintf("line %d: ", f.Line)
+		}
+		line := fmt.Sprintf("%s%s: %s [%s]", place, f.Severity, f.Message, f.Code)
+		p.Wrap(oneLine(line)+"\n", string(f.Severity)+":", styles[f.Severity])
+	}
 }
 
 // Wrap writes lines as Print does, with their first marked words in a style. On a terminal it breaks them between
