@@ -29,17 +29,13 @@ type transport struct {
 	writing sync.Mutex
 	out     io.Writer
 
-	pending *pendingCalls
+	// pending has the ids of the calls that have not been answered yet, and unanswered counts them.
+	pending    sync.Map
+	unanswered sync.WaitGroup
 }
 
 func newTransport(in io.Reader, out io.Writer) *transport {
-	return &transport{
-		in:       in,
-		out:      out,
-		messages: make(chan jsonrpc.Message),
-		closed:   make(chan struct{}),
-		pending:  &pendingCalls{ids: map[jsonrpc.ID]bool{}, changed: sync.NewCond(&sync.Mutex{})},
-	}
+	return &transport{in: in, out: out, messages: make(chan jsonrpc.Message), closed: make(chan struct{})}
 }
 
 func (t *transport) Connect(context.Context) (mcp.Connection, error) {
@@ -67,7 +63,7 @@ func (t *transport) scan() {
 	if err := scanner.Err(); err != nil {
 		t.readErr = fmt.Errorf("read a message of at most %d MiB: %w", mcp.DefaultMaxLineLength>>20, err)
 	}
-	t.pending.wait()
+	t.unanswered.Wait()
 }
 
 // parse returns nil for a blank line, and for a bad one, which it answers itself.
@@ -88,7 +84,10 @@ func (t *transport) parse(line []byte) jsonrpc.Message {
 
 	// A subscription is answered only when it ends, so it is not waited for.
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() && request.Method != "subscriptions/listen" {
-		t.pending.update(func(ids map[jsonrpc.ID]bool) { ids[request.ID] = true })
+		t.unanswered.Add(1) // first, as Close may settle the id as soon as it is stored
+		if _, isRepeated := t.pending.LoadOrStore(request.ID, nil); isRepeated {
+			t.unanswered.Done()
+		}
 	}
 	return message
 }
@@ -109,7 +108,7 @@ func (t *transport) Read(ctx context.Context) (jsonrpc.Message, error) {
 
 func (t *transport) Write(_ context.Context, message jsonrpc.Message) error {
 	if response, ok := message.(*jsonrpc.Response); ok {
-		defer t.pending.update(func(ids map[jsonrpc.ID]bool) { delete(ids, response.ID) })
+		defer t.settle(response.ID)
 	}
 	data, err := jsonrpc.EncodeMessage(message)
 	if err != nil {
@@ -127,31 +126,17 @@ func (t *transport) send(line []byte) error {
 
 func (t *transport) Close() error {
 	t.closeOnce.Do(func() { close(t.closed) })
-	t.pending.update(func(ids map[jsonrpc.ID]bool) { clear(ids) })
+	for id := range t.pending.Range {
+		t.settle(id.(jsonrpc.ID))
+	}
 	return nil
 }
 
 func (*transport) SessionID() string { return "" }
 
-// pendingCalls are the calls that have not been answered yet.
-type pendingCalls struct {
-	ids map[jsonrpc.ID]bool
-	// changed has the lock that guards ids.
-	changed *sync.Cond
-}
-
-func (p *pendingCalls) update(change func(ids map[jsonrpc.ID]bool)) {
-	p.changed.L.Lock()
-	defer p.changed.L.Unlock()
-	change(p.ids)
-	p.changed.Broadcast()
-}
-
-// wait returns once there are none.
-func (p *pendingCalls) wait() {
-	p.changed.L.Lock()
-	defer p.changed.L.Unlock()
-	for len(p.ids) > 0 {
-		p.changed.Wait()
+// settle stops waiting for the answer to a call.
+func (t *transport) settle(id jsonrpc.ID) {
+	if _, wasPending := t.pending.LoadAndDelete(id); wasPending {
+		t.unanswered.Done()
 	}
 }
