@@ -159,11 +159,9 @@ func splitOpening(lines []string) (opening string, rest []string) {
 	}
 
 	rest = lines[end:]
-	if len(lists.Filter(lines[:start], fenceLine.Matches))%2 == 0 {
-		return opening, rest
-	}
-	// An odd number of fences is left if the outer one was closed.
-	if fences := lists.Filter(rest, fenceLine.Matches); len(fences)%2 == 1 {
+	// A fence is open before the start, and an odd number of fences is left if it was closed.
+	hasOddFences := func(lines []string) bool { return len(lists.Filter(lines, fenceLine.Matches))%2 == 1 }
+	if hasOddFences(lines[:start]) && hasOddFences(rest) {
 		for i, line := range slices.Backward(rest) {
 			if fenceLine.Matches(line) {
 				return opening, rest[:i]
@@ -234,6 +232,7 @@ func isOfRules(heading string) bool {
 }
 
 // patchAt returns the patch that the lines start with, or nil, and how many lines it takes with any fences.
+// That is one more than there are if its code block is not closed.
 func patchAt(lines []string) (block []string, length int) {
 	const headerLines = 3
 	if patch.IsFileStart(lines) {
@@ -249,21 +248,14 @@ func patchAt(lines []string) (block []string, length int) {
 	if !patch.IsFileStart(lists.Map(lists.First(lines[first:], headerLines), unindent)) {
 		return nil, 0
 	}
-	block, length = fenced(lines, fence[1], fence[2])
-	return block[first-1:], length
-}
-
-// fenced returns the content of the code block that the lines start with, and how many lines it takes with its
-// fences. That is one more than there are if it is not closed.
-func fenced(lines []string, indent, fence string) (content []string, length int) {
-	for i, line := range lines[1:] {
-		line = strings.TrimPrefix(line, indent)
-		if strings.HasPrefix(line, fence) && strings.Trim(line, fence[:1]+" \r") == "" {
-			return content, i + 2
+	for i := first; i < len(lines); i++ {
+		line := unindent(lines[i])
+		if strings.HasPrefix(line, fence[2]) && strings.Trim(line, fence[2][:1]+" \r") == "" {
+			return block, i + 1
 		}
-		content = append(content, line)
+		block = append(block, line)
 	}
-	return content, len(lines) + 1
+	return block, len(lines) + 1
 }
 
 // unfencedLength counts the lines of a patch that has no fence. It ends before a paragraph that has no sign.

@@ -62,7 +62,8 @@ func (r Reminder) Text(wordsIn func(room int) (words string, whole bool, beforeE
 	share(claims, room-len(words))
 	cut := cutLists(all)
 
-	text := top + remindedLists(in)
+	// These headings also fit a handoff's own items.
+	text := top + strings.ReplaceAll(listsText("", in), " from earlier handoffs:\n", " in the notes:\n")
 	if len(cut) > 0 {
 		text += message.Advicef("[Only the newest are here of: %s. `handoff pickup --peek --full %s` prints all.]\n",
 			strings.Join(cut, ", "), message.Arg(r.ID))
@@ -86,9 +87,4 @@ func (r Reminder) Text(wordsIn func(room int) (words string, whole bool, beforeE
 func (r Reminder) withOwn(inherited []protocol.Note, own []string) []protocol.Note {
 	asNote := func(text string) protocol.Note { return protocol.Note{Text: text, ID: r.ID} }
 	return slices.Concat(inherited, lists.Map(own, asNote))
-}
-
-// remindedLists has headings that also fit a handoff's own items.
-func remindedLists(in protocol.Inherited) string {
-	return strings.ReplaceAll(listsText("", in), " from earlier handoffs:\n", " in the notes:\n")
 }
