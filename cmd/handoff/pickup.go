@@ -105,8 +105,7 @@ func branchOf(task handoff.Task) string {
 func printTasks(p *printer, root string, tasks []handoff.Task) {
 	const maxStepWidth = 100
 	t := table{
-		isBounded: true,
-		header:    []string{"  TASK", "BRANCH", "WORKTREE", "FROM", "AGE", "NEXT STEP"},
+		header: []string{"  TASK", "BRANCH", "WORKTREE", "FROM", "AGE", "NEXT STEP"},
 		shrinkSteps: []shrinkStep{
 			{"NEXT STEP", 24}, {"WORKTREE", 12}, {"BRANCH", 12},
 			{"NEXT STEP", 9}, {"FROM", 6}, {"  TASK", 12},
@@ -117,7 +116,7 @@ func printTasks(p *printer, root string, tasks []handoff.Task) {
 		if task.Current {
 			mark = "* "
 		}
-		t.rows = append(t.rows, tableRow{isNeeded: task.Current, cells: []string{
+		t.rows = append(t.rows, tableRow{isOptional: !task.Current, cells: []string{
 			mark + task.Task,
 			branchOf(task),
 			worktreeOf(task.Entry, root),

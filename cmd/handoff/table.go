@@ -18,8 +18,6 @@ type table struct {
 	rows   []tableRow
 	// shrinkSteps is the order in which columns give way.
 	shrinkSteps []shrinkStep
-	// isBounded leaves out the rows past maxListBytes, unless they are needed.
-	isBounded bool
 }
 
 type tableRow struct {
@@ -27,8 +25,9 @@ type tableRow struct {
 	// styles holds, by heading, those that are not plain.
 	styles map[string]style
 	// note, if any, stands below the cells.
-	note     string
-	isNeeded bool
+	note string
+	// isOptional leaves the row out once the table is past maxListBytes.
+	isOptional bool
 }
 
 // shrinkStep lets the column under a heading shrink as far as minWidth.
@@ -59,7 +58,7 @@ func (t table) print(p *printer) {
 	printRow(tableRow{cells: t.header}, dim)
 	leftOut := 0
 	for _, row := range t.rows {
-		if t.isBounded && size > maxListBytes && !row.isNeeded {
+		if row.isOptional && size > maxListBytes {
 			leftOut++
 			continue
 		}
