@@ -27,7 +27,7 @@ var installCommand = &cli.Command{
 		scopeFlag,
 		boolFlag("hooks", "add the hooks (default); --hooks=false leaves them out, also in later runs"),
 		intFlag("auto", "have the agent write a handoff at `PERCENT` of its context or quota; 0 turns that off"),
-		setupDryRunFlag,
+		previewFlag,
 		boolFlag("force", "replace skills and servers of the same name, and keep a backup"),
 	),
 	Action: setupAction(install.Install),
@@ -45,15 +45,15 @@ var uninstallCommand = &cli.Command{
 	Flags: withSharedFlags(
 		clientsFlag("all"),
 		scopeFlag,
-		setupDryRunFlag,
+		previewFlag,
 		boolFlag("force", "remove skills that you edited too, and keep a backup"),
 	),
 	Action: setupAction(install.Uninstall),
 }
 
 var (
-	scopeFlag       = stringFlag("scope", "the `SCOPE`: user (default), or project for settings that you can commit", "s")
-	setupDryRunFlag = boolFlag("dry-run", "show the diff without your own values, and change nothing")
+	scopeFlag   = stringFlag("scope", "the `SCOPE`: user (default), or project for settings that you can commit", "s")
+	previewFlag = boolFlag("dry-run", "show the diff without your own values, and change nothing")
 )
 
 func clientsFlag(defaultClients string) cli.Flag {
