@@ -177,15 +177,9 @@ func (p passage) from(offset int) passage {
 func (p passage) trimmed() passage {
 	const blanks = " \t\n"
 
-	textStart := len(p.text) - len(strings.TrimLeft(p.text, blanks))
-	if textStart == len(p.text) {
-		return passage{line: p.line}
-	}
-
-	lineStart := strings.LastIndexByte(p.text[:textStart], '\n') + 1
-	p = p.from(lineStart)
 	p.text = strings.TrimRight(p.text, blanks)
-	return p
+	textStart := len(p.text) - len(strings.TrimLeft(p.text, blanks))
+	return p.from(strings.LastIndexByte(p.text[:textStart], '\n') + 1)
 }
 
 // opensFrontmatter reports whether the first line that is not blank is ---.

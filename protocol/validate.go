@@ -60,20 +60,17 @@ func (s *Snapshot) checkGit() {
 	if git == nil {
 		return
 	}
-	s.checkHash("git.head", git.Head)
-	s.checkHash("git.commit", git.Commit)
+	for _, name := range []string{"head", "commit"} {
+		if value := *git.texts()[name]; value != "" && asHash(value) == "" {
+			s.warn(codes.FieldIrregular, s.fieldLines["git."+name],
+				"git.%s is %.70q, not a commit hash; write the hash that `git rev-parse HEAD` prints, or leave it out",
+				name, value)
+		}
+	}
 
 	if asHash(git.Head) != "" && git.Revision() == "" {
 		s.warn(codes.FieldIrregular, s.fieldLines["git.commit"],
 			"git.head and git.commit name different commits, so neither is used; correct or remove one")
-	}
-}
-
-func (s *Snapshot) checkHash(field, value string) {
-	if value != "" && asHash(value) == "" {
-		s.warn(codes.FieldIrregular, s.fieldLines[field],
-			"%s is %.70q, not a commit hash; write the hash that `git rev-parse HEAD` prints, or leave it out",
-			field, value)
 	}
 }
 
