@@ -240,13 +240,11 @@ func (w *writeResolver) coverMany(r *ResolvedKey, key Key) {
 	set := NewKeySet([]string{key.Path})
 	hasGit := w.survey.Own.State != nil
 
-	known := map[string]bool{}
+	var known map[string]bool
 	if hasGit {
-		for _, file := range w.known() {
-			if (key.Kind == Glob || fsutil.Within(file, key.Path)) && set.Covers(file) {
-				known[file] = true
-			}
-		}
+		known = lists.Set(lists.Filter(w.known(), func(file string) bool {
+			return (key.Kind == Glob || fsutil.Within(file, key.Path)) && set.Covers(file)
+		}))
 	}
 	for _, view := range w.survey.Views() {
 		if view.State != nil {

@@ -145,12 +145,8 @@ func depthOf(path string) int { return strings.Count(path, "/") + 1 }
 // membersIn opens the repositories that lie directly in one whose status was read. Those that git
 // ignores come last, so that the limit leaves them out first.
 func (s *surveyor) membersIn(ctx context.Context, view *git.View) (members []*git.View) {
-	paths := slices.Clone(view.State.Submodules)
-	for _, e := range view.State.Entries {
-		if e.Nested {
-			paths = append(paths, e.Path)
-		}
-	}
+	nested := lists.Filter(view.State.Entries, func(e git.Entry) bool { return e.Nested })
+	paths := slices.Concat(view.State.Submodules, git.PathsOf(nested))
 	ignored := ignoredWhere(view, s.hasGitFolder)
 
 	for _, path := range append(lists.SortedSet(paths), ignored...) {
