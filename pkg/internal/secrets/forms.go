@@ -48,7 +48,7 @@ func matchAt(text string, i int) (m Match, next int) {
 		return matchAddressCredentials(text, i), next
 	case strings.HasPrefix(text[i:], beginKey):
 		return matchPrivateKey(text, i), i + len(beginKey)
-	case word == "-" && (i == 0 || text[i-1] == ' '):
+	case word == "-" && (i == 0 || text[i-1] == ' ') && !strings.HasPrefix(text[next:], " "):
 		return matchFlag(text, i), next
 	default:
 		return Match{}, max(next, i+escapeLength(text[i:]))
@@ -131,11 +131,10 @@ var jwt = message.Pattern(`^` + jwtPrefix + `[\w-]{7,}\.ey[\w-]*\.[\w-]{10,}`)
 
 // passwordFlag is a flag with which some programs take a password.
 type passwordFlag struct {
-	flag string
+	// flags are its spellings. Each ends in a blank, unless the value is attached to it.
+	flags []string
 	// commands are programs or subcommands, of which one stands before the flag.
 	commands []string
-	// attached says that no blank parts the flag from its value.
-	attached bool
 	// separator ends what comes before the password in the value, such as a user's name.
 	separator string
 	// operands is how many plain words may stand between the command and the flag. More of them
@@ -149,52 +148,42 @@ var (
 		"mariadb", "mariadb-dump", "mariadb-admin",
 	}
 	mongoPrograms = []string{"mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport"}
-	ldapPrograms  = []string{"ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami"}
-	javaKeyTools  = []string{"keytool", "jarsigner"}
 )
 
 var passwordFlags = []passwordFlag{
-	{flag: "-p", commands: mysqlPrograms, attached: true, operands: 2},
-	{flag: "-p", commands: []string{"7z", "7za", "rar", "unrar"}, attached: true, operands: 1},
-	{flag: "-p", commands: []string{"sshpass"}, attached: true},
-	{flag: "-p", commands: []string{"sshpass"}},
+	{flags: []string{"-p"}, commands: mysqlPrograms, operands: 2},
+	{flags: []string{"-p"}, commands: []string{"7z", "7za", "rar", "unrar"}, operands: 1},
+	{flags: []string{"-p ", "-p"}, commands: []string{"sshpass"}},
 	// "login" is a subcommand of docker, podman, helm, az, oc and others.
-	{flag: "-p", commands: []string{"login", "cqlsh", "twine"}, operands: 1},
-	{flag: "-p", commands: mongoPrograms, operands: 1},
-	{flag: "-P", commands: []string{"sqlcmd", "bcp", "ipmitool", "zip", "unzip"}},
-	{flag: "-P", commands: []string{"mosquitto_pub", "mosquitto_sub"}}, //nolint:misspell // That is their name.
-	{flag: "-a", commands: []string{"redis-cli", "valkey-cli"}},
-	{flag: "--pass", commands: []string{"redis-cli", "valkey-cli"}},
-	{flag: "--requirepass", commands: []string{"redis-server", "valkey-server"}},
-	{flag: "-w", commands: ldapPrograms},
-	{flag: "-w", commands: []string{"add-generic-password", "add-internet-password"}},
-	{flag: "-pw", commands: []string{"plink", "pscp", "putty"}, operands: 1},
-	{flag: "-password", commands: []string{"influx"}},
-	{flag: "-storepass", commands: javaKeyTools},
-	{flag: "-keypass", commands: javaKeyTools},
-	{flag: "-k", commands: []string{"openssl"}, operands: 1},
-	{flag: "-pass", commands: []string{"openssl"}, separator: "pass:", operands: 1},
-	{flag: "-passin", commands: []string{"openssl"}, separator: "pass:", operands: 1},
-	{flag: "-passout", commands: []string{"openssl"}, separator: "pass:", operands: 1},
-	{flag: "-u", commands: []string{"curl"}, separator: ":", operands: 2},
-	{flag: "--user", commands: []string{"curl"}, separator: ":", operands: 2},
-	{flag: "-a", commands: []string{"http", "https"}, separator: ":", operands: 1},
-	{flag: "-u", commands: []string{"lftp"}, separator: ","},
-	{flag: "-U", commands: []string{"smbclient", "rpcclient"}, separator: "%"},
+	{flags: []string{"-p "}, commands: []string{"login", "cqlsh", "twine"}, operands: 1},
+	{flags: []string{"-p "}, commands: mongoPrograms, operands: 1},
+	{flags: []string{"-P "}, commands: []string{"sqlcmd", "bcp", "ipmitool", "zip", "unzip"}},
+	{flags: []string{"-P "}, commands: []string{"mosquitto_pub", "mosquitto_sub"}}, //nolint:misspell // Their name.
+	{flags: []string{"-a ", "--pass "}, commands: []string{"redis-cli", "valkey-cli"}},
+	{flags: []string{"--requirepass "}, commands: []string{"redis-server", "valkey-server"}},
+	{flags: []string{"-w "}, commands: []string{"ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami"}},
+	{flags: []string{"-w "}, commands: []string{"add-generic-password", "add-internet-password"}},
+	{flags: []string{"-pw "}, commands: []string{"plink", "pscp", "putty"}, operands: 1},
+	{flags: []string{"-password "}, commands: []string{"influx"}},
+	{flags: []string{"-storepass ", "-keypass "}, commands: []string{"keytool", "jarsigner"}},
+	{flags: []string{"-k "}, commands: []string{"openssl"}, operands: 1},
+	{flags: []string{"-passin ", "-passout "}, commands: []string{"openssl"}, separator: "pass:", operands: 1},
+	{flags: []string{"-pass "}, commands: []string{"openssl"}, separator: "pass:", operands: 1},
+	{flags: []string{"-u ", "--user "}, commands: []string{"curl"}, separator: ":", operands: 2},
+	{flags: []string{"-a "}, commands: []string{"http", "https"}, separator: ":", operands: 1},
+	{flags: []string{"-u "}, commands: []string{"lftp"}, separator: ","},
+	{flags: []string{"-U "}, commands: []string{"smbclient", "rpcclient"}, separator: "%"},
 }
 
 // matchFlag matches the value of one of passwordFlags, whose first dash is at i.
 func matchFlag(text string, i int) Match {
 	for _, f := range passwordFlags {
-		rest, ok := strings.CutPrefix(text[i:], f.flag)
-		if ok && !f.attached {
-			rest, ok = strings.CutPrefix(rest, " ")
-		}
-		if !ok {
+		flag := prefixAmong(text[i:], f.flags)
+		if flag == "" {
 			continue
 		}
 
-		v := readValue(text, len(text)-len(rest)).as(kindPassword, certain)
+		v := readValue(text, i+len(flag)).as(kindPassword, certain)
 		user, password, ok := strings.Cut(v.text, f.separator)
 		// The colon after a bracket may be a marker's, or that of user[:password] in a manual.
 		if !ok || strings.Contains(user, "[") || strings.HasPrefix(password, "-") || isPortMapping(password) {
