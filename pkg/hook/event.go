@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -101,13 +100,14 @@ func readEvent(opts Options) (event, error) {
 	}
 	e.note.Session = firstString(input, "conversation_id", "session_id", "sessionId")
 	e.note.Log = firstString(input, "transcript_path", "transcriptPath")
-	e.client = identifyClient(input, e, opts.Client)
+	caller := client.Canonical(e.caller(input, opts.Client))
+	e.client, _ = client.Lookup(caller)
+	e.client.Name = caller
 	if !filepath.IsAbs(e.note.Log) {
 		e.note.Log = logs.Locate(e.client.Name, e.note.Session)
 	}
 
-	dir := cmp.Or(firstString(input, "workspace_roots.0", "cwd", "working_dir"),
-		os.Getenv(e.client.Hooks.Input.ProjectVar))
+	dir := cmp.Or(firstString(input, "workspace_roots.0", "cwd", "working_dir"), os.Getenv(e.client.Hooks.ProjectVar))
 	if !filepath.IsAbs(dir) {
 		return event{}, errors.New("the input names no project folder")
 	}
@@ -150,49 +150,34 @@ func reportedStop(input gjson.Result) logs.Stop {
 	return ""
 }
 
-// identifyClient returns the client that has called the hook. The event must
+// caller returns the name of the client that has called the hook. The event must
 // already hold the name, the session and the log's path that the input gives.
 // Clients run each other's hooks, so the hint, which says whose settings hold
 // the hook, counts only if the input does not tell.
-func identifyClient(input gjson.Result, e event, hint string) client.Client {
-	if owner, ok := client.Lookup(logs.ClientOf(e.note.Log)); ok {
+func (e event) caller(input gjson.Result, hint string) string {
+	if owner := logs.ClientOf(e.note.Log); owner != "" {
 		return owner
 	}
 
-	shows := func(sign client.HookSign) bool { return showsSign(input, e, sign) }
-	clients := client.All()
-	slices.SortStableFunc(clients, func(a, b client.Client) int {
-		return cmp.Compare(a.Hooks.Input.Rank, b.Hooks.Input.Rank)
-	})
+	has := func(field string) bool { return input.Get(field).Exists() }
+	isEvent := func(name string) bool { return strings.EqualFold(e.name, name) }
 
-	for _, client := range clients {
-		if slices.ContainsFunc(client.Hooks.Input.Signs, shows) {
-			return client
-		}
+	// One input may show the signs of several clients, so the order matters.
+	switch logName := filepath.Base(e.note.Log); {
+	case has("cursor_version"), has("workspace_roots"):
+		return "cursor"
+	case has("sessionId") && !has("hookEventName"), logName == "events.jsonl":
+		return "copilot-cli"
+	case filepath.Base(filepath.Dir(e.note.Log)) == "transcripts":
+		return "vscode" // It runs the hooks in the settings of Claude Code and Copilot CLI.
+	case strings.HasPrefix(logName, "rollout-"), has("turn_id"):
+		return "codex"
+	case strings.HasPrefix(logName, "session-"), isEvent("AfterAgent"), isEvent("PreCompress"):
+		return "gemini-cli"
+	case os.Getenv("DEVIN_PROJECT_DIR") != "" && !has("cwd"):
+		return "windsurf"
+	case e.note.Log == "" && logs.Locate("copilot-cli", e.note.Session) != "":
+		return "copilot-cli" // When it runs a hook from Claude Code's settings, it uses that client's field names.
 	}
-	for _, client := range clients {
-		if client.Hooks.Input.KnownBySession && e.note.Log == "" && logs.Locate(client.Name, e.note.Session) != "" {
-			return client
-		}
-	}
-
-	if hint != "" {
-		name := client.Canonical(hint)
-		row, _ := client.Lookup(name)
-		row.Name = name
-		return row
-	}
-	return lists.Find(clients, func(c client.Client) bool { return c.Hooks.Input.Default })
-}
-
-// showsSign reports whether the input meets each condition that the sign sets.
-func showsSign(input gjson.Result, e event, sign client.HookSign) bool {
-	logName := filepath.Base(e.note.Log)
-	return (sign.HasField == "" || input.Get(sign.HasField).Exists()) &&
-		(sign.LacksField == "" || !input.Get(sign.LacksField).Exists()) &&
-		(sign.HasVar == "" || os.Getenv(sign.HasVar) != "") &&
-		(sign.LogName == "" || logName == sign.LogName) &&
-		(sign.LogFolder == "" || filepath.Base(filepath.Dir(e.note.Log)) == sign.LogFolder) &&
-		(sign.Event == "" || strings.EqualFold(e.name, sign.Event)) &&
-		strings.HasPrefix(logName, sign.LogPrefix)
+	return cmp.Or(hint, "claude-code")
 }

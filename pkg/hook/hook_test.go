@@ -68,6 +68,7 @@ func TestTheInputTellsTheClientBeforeTheHintDoes(t *testing.T) {
 		{fields: `"sessionId":"a","hookEventName":"Stop"`, want: "claude-code"},
 		{fields: `"transcript_path":"a/events.jsonl"`, want: "copilot-cli"},
 		{fields: `"session_id":"known"`, hint: "claude-code", want: "copilot-cli"},
+		{fields: `"transcript_path":"transcripts/a.jsonl"`, want: "vscode"},
 		{fields: `"transcript_path":"rollout-a.jsonl"`, want: "codex"},
 		{fields: `"transcript_path":"session-a.jsonl"`, want: "gemini-cli"},
 		{fields: `"hook_event_name":"AfterAgent"`, want: "gemini-cli"},

@@ -31,9 +31,9 @@ func (e event) toAgent(text string) reply {
 		return reply{}
 	case e.moment == turnEnd && !facts.GoesOnFromContext:
 		return reply{Decision: "block", Reason: text}
-	case facts.Context == client.ContextSnakeCase:
+	case facts.Shape == client.ReplySnakeCase:
 		return reply{SnakeCaseContext: text}
-	case facts.Context == client.ContextCamelCase:
+	case facts.Shape == client.ReplyCamelCase:
 		return reply{CamelCaseContext: text}
 	default:
 		return reply{NestedContext: &nestedContext{Event: e.name, Context: text}}
@@ -42,10 +42,10 @@ func (e event) toAgent(text string) reply {
 
 // toUser returns the reply that shows the user a text.
 func (e event) toUser(text string) reply {
-	switch e.client.Hooks.Reply.Message {
-	case client.MessageUser:
+	switch e.client.Hooks.Reply.Shape {
+	case client.ReplySnakeCase:
 		return reply{UserMessage: text}
-	case client.MessageProgress:
+	case client.ReplyCamelCase:
 		return reply{Type: "progress", Message: text}
 	default:
 		return reply{SystemMessage: text}

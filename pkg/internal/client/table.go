@@ -57,7 +57,7 @@ func claudeCode() Client {
 			Save:       []string{"Stop", "PreCompact", "StopFailure", "PostToolUse", "UserPromptSubmit"},
 			StatusLine: true,
 			Bash:       true,
-			Input:      HookInput{Default: true, ProjectVar: "CLAUDE_PROJECT_DIR"},
+			ProjectVar: "CLAUDE_PROJECT_DIR",
 			Reply: HookReply{
 				GoesOnFromContext:     true,
 				StartsAfterCompaction: true,
@@ -103,10 +103,6 @@ func codex() Client {
 			Start: "SessionStart",
 			Save:  []string{"Stop", "PreCompact", "PostToolUse"},
 			Note:  "Codex skips new or changed hooks until you trust them: start `codex` once and accept.",
-			Input: HookInput{
-				Signs: []HookSign{{LogPrefix: "rollout-"}, {HasField: "turn_id"}},
-				Rank:  3,
-			},
 			Reply: HookReply{StartsAfterCompaction: true},
 		},
 		ShowsBothResults: true,
@@ -141,11 +137,7 @@ func geminiCLI() Client {
 			Save:  []string{"AfterAgent", "BeforeAgent", "AfterTool", "PreCompress"},
 			// PreCompress also comes before each request to the model, whether or not anything is compressed.
 			Matchers: map[string]string{"PreCompress": "manual"},
-			Input: HookInput{
-				Signs: []HookSign{{LogPrefix: "session-"}, {Event: "AfterAgent"}, {Event: "PreCompress"}},
-				Rank:  4,
-			},
-			Reply: HookReply{DeafAfterClear: true, CompactsUnannounced: true, LastChance: 0.425},
+			Reply:    HookReply{DeafAfterClear: true, CompactsUnannounced: true, LastChance: 0.425},
 		},
 		ProjectNote: trustNote,
 	}
@@ -244,13 +236,7 @@ func copilotCLI() Client {
 			Shape: PerShell,
 			Start: "sessionStart",
 			Save:  []string{"agentStop", "preCompact", "errorOccurred", "postToolUse", "userPromptSubmitted"},
-			Input: HookInput{
-				Signs: []HookSign{{HasField: "sessionId", LacksField: "hookEventName"}, {LogName: "events.jsonl"}},
-				Rank:  2,
-				// When it runs a hook from Claude Code's settings, it uses that client's field names.
-				KnownBySession: true,
-			},
-			Reply: HookReply{Context: ContextCamelCase, Message: MessageProgress, StartsTwice: true, LastChance: 0.7},
+			Reply: HookReply{Shape: ReplyCamelCase, StartsTwice: true, LastChance: 0.7},
 		},
 		Choices: []Choice{
 			firstOf(servers, Place{User: dir.In("mcp-config"), Project: ".github/mcp.json"}),

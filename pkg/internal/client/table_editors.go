@@ -33,22 +33,13 @@ func cursor() Client {
 			ProjectListVar: "WORKSPACE_FOLDER_PATHS",
 		},
 		Hooks: Hooks{
-			Place:     Place{User: dir.In("hooks.json"), Project: ".cursor/hooks.json"},
-			Shape:     Flat,
-			Start:     "sessionStart",
-			Save:      []string{"stop", "preCompact"},
-			Unmetered: true,
-			Input: HookInput{
-				Signs:      []HookSign{{HasField: "cursor_version"}, {HasField: "workspace_roots"}},
-				Rank:       1,
-				ProjectVar: "CURSOR_PROJECT_DIR",
-			},
-			Reply: HookReply{
-				Context:                     ContextSnakeCase,
-				ContextOnlyAtStart:          true,
-				Message:                     MessageUser,
-				MessageOnlyBeforeCompaction: true,
-			},
+			Place:      Place{User: dir.In("hooks.json"), Project: ".cursor/hooks.json"},
+			Shape:      Flat,
+			Start:      "sessionStart",
+			Save:       []string{"stop", "preCompact"},
+			Unmetered:  true,
+			ProjectVar: "CURSOR_PROJECT_DIR",
+			Reply:      HookReply{Shape: ReplySnakeCase, ContextOnlyAtStart: true, MessageOnlyBeforeCompaction: true},
 		},
 	}
 }
@@ -72,11 +63,7 @@ func windsurf() Client {
 			Key:   "mcpServers",
 		},
 		// It runs the hooks in Claude Code's settings.
-		Hooks: Hooks{Input: HookInput{
-			Signs:      []HookSign{{HasVar: "DEVIN_PROJECT_DIR", LacksField: "cwd"}},
-			Rank:       5,
-			ProjectVar: "DEVIN_PROJECT_DIR",
-		}},
+		Hooks: Hooks{ProjectVar: "DEVIN_PROJECT_DIR"},
 	}
 }
 
@@ -126,8 +113,6 @@ func vsCode() Client {
 			Key:       "servers",
 			Extra:     map[string]any{"type": "stdio"},
 		},
-		// It runs the hooks in the settings of Claude Code and Copilot CLI.
-		Hooks:       Hooks{Input: HookInput{Signs: []HookSign{{LogFolder: "transcripts"}}, Rank: 2}},
 		ProjectNote: trustNote,
 	}
 }
