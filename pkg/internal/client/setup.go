@@ -2,6 +2,7 @@ package client
 
 import (
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -14,6 +15,11 @@ type Place struct {
 	User Folder
 	// Project is slash-separated, below the project's folder.
 	Project string
+}
+
+// inBoth returns the place of a file or folder inside a folder that a project has too, under the same name.
+func (f Folder) inBoth(name string) Place {
+	return Place{User: f.In(name), Project: path.Join(f.Default, name)}
 }
 
 // Choice lists files or folders of which a client reads only the first that exists, so that

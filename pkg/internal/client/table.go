@@ -34,7 +34,7 @@ const trustNote = "It reads a project's settings only once you trust the folder.
 func claudeCode() Client {
 	dir := Folder{Default: ".claude", Var: "CLAUDE_CONFIG_DIR"}
 	servers := Folder{Default: ".claude.json", Var: dir.Var, Below: ".claude.json"}
-	settings := Place{User: dir.In("settings.json"), Project: ".claude/settings.json"}
+	settings := dir.inBoth("settings.json")
 	return Client{
 		Name:       "claude-code",
 		Title:      "Claude Code",
@@ -44,7 +44,7 @@ func claudeCode() Client {
 		Command:    "claude",
 		Dir:        dir,
 		Logs:       Logs{Folder: dir.In("projects"), Patterns: []string{"*/*.jsonl"}, ByID: "*/{id}.jsonl"},
-		Skills:     Skills{Place: Place{User: dir.In("skills"), Project: ".claude/skills"}, Invoke: "/%s"},
+		Skills:     Skills{Place: dir.inBoth("skills"), Invoke: "/%s"},
 		MCP: MCP{
 			Place:      Place{User: servers, Project: ".mcp.json"},
 			Key:        "mcpServers",
@@ -93,13 +93,9 @@ func codex() Client {
 			ByID: "sessions/*/*/*/rollout-*-{id}*.jsonl",
 		},
 		Skills: Skills{Place: sharedSkills, Invoke: "$%s"},
-		MCP: MCP{
-			Place:   Place{User: dir.In("config.toml"), Project: ".codex/config.toml"},
-			Key:     "mcp_servers",
-			VarsKey: "env_vars",
-		},
+		MCP:    MCP{Place: dir.inBoth("config.toml"), Key: "mcp_servers", VarsKey: "env_vars"},
 		Hooks: Hooks{
-			Place: Place{User: dir.In("hooks.json"), Project: ".codex/hooks.json"},
+			Place: dir.inBoth("hooks.json"),
 			Start: "SessionStart",
 			Save:  []string{"Stop", "PreCompact", "PostToolUse"},
 			Note:  "Codex skips new or changed hooks until you trust them: start `codex` once and accept.",
@@ -114,7 +110,7 @@ func geminiCLI() Client {
 	const inSandbox = ".cache/.gemini/tmp" // that of macOS
 	dir := Folder{Default: ".gemini", Var: "GEMINI_CLI_HOME", Below: ".gemini"}
 	skills := Folder{Default: sharedSkillsDir, Var: dir.Var, Below: sharedSkillsDir}
-	settings := Place{User: dir.In("settings.json"), Project: ".gemini/settings.json"}
+	settings := dir.inBoth("settings.json")
 	return Client{
 		Name:    "gemini-cli",
 		Title:   "Gemini CLI",
@@ -262,7 +258,7 @@ func openHands() Client {
 
 func qwenCode() Client {
 	dir := Folder{Default: ".qwen", Var: "QWEN_HOME"}
-	settings := Place{User: dir.In("settings.json"), Project: ".qwen/settings.json"}
+	settings := dir.inBoth("settings.json")
 	return Client{
 		Name:    "qwen-code",
 		Title:   "Qwen Code",
@@ -335,14 +331,13 @@ func kimi() Client {
 		Dir:    dir,
 		Logs:   Logs{Folder: dir.In("sessions"), Patterns: []string{"*/*/agents/main/wire.jsonl"}},
 		Skills: Skills{Place: sharedSkills, Invoke: "/skill:%s"},
-		MCP:    MCP{Place: Place{User: dir.In("mcp.json"), Project: ".kimi-code/mcp.json"}, Key: "mcpServers"},
+		MCP:    MCP{Place: dir.inBoth("mcp.json"), Key: "mcpServers"},
 	}
 }
 
 func droid() Client {
 	dir := Folder{Default: ".factory", Var: "FACTORY_HOME_OVERRIDE", Below: ".factory"}
 	skills := Folder{Default: sharedSkillsDir, Var: dir.Var, Below: sharedSkillsDir}
-	inBoth := func(name string) Place { return Place{User: dir.In(name), Project: ".factory/" + name} }
 	return Client{
 		Name:    "droid",
 		Title:   "Droid",
@@ -352,10 +347,10 @@ func droid() Client {
 		Dir:     dir,
 		Logs:    Logs{Folder: dir.In("sessions"), Patterns: []string{"*/*.jsonl", "*.jsonl"}},
 		Skills:  Skills{Place: Place{User: skills, Project: sharedSkillsDir}, Invoke: "/%s"},
-		MCP:     MCP{Place: inBoth("mcp.json"), Key: "mcpServers", Extra: map[string]any{"type": "stdio"}},
+		MCP:     MCP{Place: dir.inBoth("mcp.json"), Key: "mcpServers", Extra: map[string]any{"type": "stdio"}},
 		Hooks: Hooks{
-			Place:     inBoth("settings.json"),
-			Overlays:  []Place{inBoth("hooks.json"), inBoth("hooks/hooks.json")},
+			Place:     dir.inBoth("settings.json"),
+			Overlays:  []Place{dir.inBoth("hooks.json"), dir.inBoth("hooks/hooks.json")},
 			Start:     "SessionStart",
 			Save:      []string{"Stop", "PreCompact", "UserPromptSubmit"},
 			Unmetered: true,

@@ -27,13 +27,13 @@ func cursor() Client {
 		EditorLogs: inEditors([]string{"Cursor"}, "globalStorage/state.vscdb"),
 		Skills:     Skills{Place: sharedSkills, Invoke: "/%s"},
 		MCP: MCP{
-			Place:          Place{User: dir.In("mcp.json"), Project: ".cursor/mcp.json"},
+			Place:          dir.inBoth("mcp.json"),
 			Key:            "mcpServers",
 			Extra:          map[string]any{"type": "stdio"},
 			ProjectListVar: "WORKSPACE_FOLDER_PATHS",
 		},
 		Hooks: Hooks{
-			Place:      Place{User: dir.In("hooks.json"), Project: ".cursor/hooks.json"},
+			Place:      dir.inBoth("hooks.json"),
 			Shape:      Flat,
 			Start:      "sessionStart",
 			Save:       []string{"stop", "preCompact"},
@@ -148,11 +148,8 @@ func kiro() Client {
 		Command: "kiro-cli",
 		Launch:  Launch{Args: []string{"chat"}},
 		Dir:     Folder{Default: dir.Default},
-		Skills:  Skills{Place: Place{User: dir.In("skills"), Project: ".kiro/skills"}, Invoke: `"use the %s skill"`},
-		MCP: MCP{
-			Place: Place{User: dir.In("settings/mcp.json"), Project: ".kiro/settings/mcp.json"},
-			Key:   "mcpServers",
-		},
+		Skills:  Skills{Place: dir.inBoth("skills"), Invoke: `"use the %s skill"`},
+		MCP:     MCP{Place: dir.inBoth("settings/mcp.json"), Key: "mcpServers"},
 		// Its CLI was Amazon Q's, and takes a project's rules, agents and servers from one folder.
 		Choices: []Choice{{Places: []Place{{Project: ".kiro"}, {Project: ".amazonq"}}, Unlike: true}},
 	}
