@@ -6,14 +6,12 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/lists"
 	"github.com/handoff/handoff/pkg/internal/message"
@@ -264,9 +262,9 @@ func undoRewrite(recordPath string) error {
 		return nil
 	}
 	if err := undoRecorded(recordPath); err != nil {
-		return newError(handoff.Environment, codes.IO,
-			fmt.Errorf("cannot undo the unfinished write that %s records: %w", recordPath, err),
-			"check the permissions and the free space, then try again")
+		return publicError(message.Environment(codes.IO,
+			"cannot undo the unfinished write that %s records: %w", recordPath, err).
+			WithRemedy("check the permissions and the free space, then try again"))
 	}
 	return nil
 }

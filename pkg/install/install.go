@@ -15,7 +15,6 @@ package install
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -23,7 +22,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/lists"
@@ -87,9 +85,8 @@ func Install(ctx context.Context, opts Options) (*Result, error) {
 		s.clients = slices.DeleteFunc(s.clients, func(c client.Client) bool { return !isOnMachine(c, s.home) })
 	}
 	if len(s.clients) == 0 {
-		return nil, newError(handoff.NotFound, codes.NoClient,
-			errors.New("no agent client was found on this machine"),
-			"name one with --client: "+clientChoices())
+		return nil, publicError(message.NotFound(codes.NoClient, "no agent client was found on this machine").
+			WithRemedy("name one with --client: %s", clientChoices()))
 	}
 
 	result, err := s.run(ctx)
@@ -134,17 +131,17 @@ type setup struct {
 func newSetup(opts Options) (*setup, error) {
 	opts.Scope = cmp.Or(opts.Scope, User)
 	if opts.Scope != User && opts.Scope != Project {
-		return nil, newError(handoff.Usage, codes.BadScope,
-			fmt.Errorf("there is no scope %q", opts.Scope), "use user or project")
+		return nil, publicError(message.Usage(codes.BadScope, "there is no scope %q", opts.Scope).
+			WithRemedy("use user or project"))
 	}
 	if opts.Auto != nil && (*opts.Auto < 0 || *opts.Auto > 100) {
-		return nil, newError(handoff.Usage, codes.Usage,
-			fmt.Errorf("%d is no percentage", *opts.Auto), "give --auto a number from 1 to 100, or 0 to turn it off")
+		return nil, publicError(message.Usage(codes.Usage, "%d is no percentage", *opts.Auto).
+			WithRemedy("give --auto a number from 1 to 100, or 0 to turn it off"))
 	}
 	opts.Hooks = opts.Hooks || (opts.Auto != nil && *opts.Auto > 0)
 	if opts.Hooks && opts.NoHooks {
-		return nil, newError(handoff.Usage, codes.Usage,
-			errors.New("the hooks are both asked for and left out"), "--auto needs them, so leave out --hooks=false")
+		return nil, publicError(message.Usage(codes.Usage, "the hooks are both asked for and left out").
+			WithRemedy("--auto needs them, so leave out --hooks=false"))
 	}
 	if opts.skills == nil {
 		opts.skills = skills.FS
@@ -164,9 +161,9 @@ func newSetup(opts Options) (*setup, error) {
 	}
 
 	if opts.Scope == Project && !canBeProject(opts.Dir, home) {
-		return nil, newError(handoff.Usage, codes.NoProject,
-			errors.New("the project scope needs a project's folder, and the home folder is not one"),
-			"run this in a project, or use --scope user")
+		return nil, publicError(message.Usage(codes.NoProject,
+			"the project scope needs a project's folder, and the home folder is not one").
+			WithRemedy("run this in a project, or use --scope user"))
 	}
 	s := &setup{Options: opts, home: home, clients: clients, getenv: os.Getenv, receipts: newReceipts(stateDir)}
 	if err := s.findBinary(); err != nil {
@@ -225,9 +222,8 @@ func selectClients(names []string) ([]client.Client, error) {
 		} else if strings.EqualFold(name, "all") {
 			all = true
 		} else {
-			const remedy = "use %s. `handoff doctor` prints the settings for any other MCP client"
-			return nil, newError(handoff.Usage, codes.UnknownClient,
-				fmt.Errorf("there is no client %q", name), message.Advicef(remedy, clientChoices()))
+			return nil, publicError(message.Usage(codes.UnknownClient, "there is no client %q", name).
+				WithRemedy("use %s. `handoff doctor` prints the settings for any other MCP client", clientChoices()))
 		}
 	}
 	return slices.DeleteFunc(client.All(), func(c client.Client) bool { return !all && !selected[c.Name] }), nil

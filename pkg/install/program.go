@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
@@ -112,9 +111,9 @@ func (s *setup) keepCopy(result *Result) error {
 		err = writeFile(s.Binary, program, programMode)
 	}
 	if err != nil {
-		return newError(handoff.Environment, codes.TemporaryBinary,
-			fmt.Errorf("nothing was set up, as %s may vanish and cannot be copied: %w", s.original, err),
-			"check the permissions and the free space, or set XDG_STATE_HOME")
+		return publicError(message.Environment(codes.TemporaryBinary,
+			"nothing was set up, as %s may vanish and cannot be copied: %w", s.original, err).
+			WithRemedy("check the permissions and the free space, or set XDG_STATE_HOME"))
 	}
 	return nil
 }

@@ -6,17 +6,16 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/handoff/handoff/pkg/handoff"
 	"github.com/handoff/handoff/pkg/internal/client"
 	"github.com/handoff/handoff/pkg/internal/fsutil"
 	"github.com/handoff/handoff/pkg/internal/lists"
+	"github.com/handoff/handoff/pkg/internal/message"
 	"github.com/handoff/handoff/protocol/codes"
 )
 
@@ -150,13 +149,13 @@ func (rs *receipts) read() (err error) {
 
 	// A newer format may fail to decode too, so its version is looked at first.
 	if rs.Version > receiptsVersion {
-		return newError(handoff.Refused, codes.ReceiptsTooNew,
-			fmt.Errorf("%s was written by a newer handoff", path), "upgrade this one")
+		return publicError(message.Refused(codes.ReceiptsTooNew, "%s was written by a newer handoff", path).
+			WithRemedy("upgrade this one"))
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return newError(handoff.Environment, codes.ReceiptsUnreadable,
-			fmt.Errorf("cannot read the receipts in %s: %w", path, err),
-			"delete the file and try again (uninstall finds handoff's entries without it)")
+		return publicError(message.Environment(codes.ReceiptsUnreadable,
+			"cannot read the receipts in %s: %w", path, err).
+			WithRemedy("delete the file and try again (uninstall finds handoff's entries without it)"))
 	}
 
 	if rs.ByPath == nil {
@@ -177,8 +176,8 @@ func (rs *receipts) read() (err error) {
 func (rs *receipts) open(ctx context.Context) error {
 	unlock, created, err := lockState(ctx, rs.dir)
 	if err != nil {
-		return newError(handoff.Environment, codes.IO,
-			fmt.Errorf("cannot keep receipts in %s: %w", rs.dir, err), "make it writable, or set XDG_STATE_HOME")
+		return publicError(message.Environment(codes.IO, "cannot keep receipts in %s: %w", rs.dir, err).
+			WithRemedy("make it writable, or set XDG_STATE_HOME"))
 	}
 
 	if err = rs.read(); err == nil {

@@ -3,7 +3,6 @@ package install
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -129,22 +128,21 @@ func (p *place) problem(severity string, err error) Problem {
 	}
 }
 
-// newError returns an error that ends a call. Its underlying error is the one
-// that cause wraps, if any. The remedy may be empty.
-func newError(kind handoff.ErrorKind, code codes.Code, cause error, remedy string) error {
+// publicError returns an error that ends a call, in the type that callers know.
+func publicError(e *message.Error) error {
 	return &handoff.Error{
-		Kind:    kind,
-		Code:    string(code),
-		Message: message.Advise(cause.Error(), remedy),
-		Cause:   cause.Error(),
-		Remedy:  remedy,
-		Err:     errors.Unwrap(cause),
+		Kind:    handoff.ErrorKind(e.Kind),
+		Code:    string(e.Code),
+		Message: e.Error(),
+		Cause:   e.Cause,
+		Remedy:  e.Remedy,
+		Err:     e.Err,
 	}
 }
 
 // ioError returns a failure of the system for which we know no remedy.
 func ioError(format string, args ...any) error {
-	return newError(handoff.Environment, codes.IO, fmt.Errorf(format, args...), "")
+	return publicError(message.Environment(codes.IO, format, args...))
 }
 
 const (
