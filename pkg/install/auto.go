@@ -71,7 +71,7 @@ func (h hooks) ownStatusLine() (command string, isWrapped bool) {
 // wrapStatusLine adds no status line to a project's settings, where it would hide the user's.
 func (h hooks) wrapStatusLine(auto string) {
 	own, _ := h.ownStatusLine()
-	hook, _ := hookLines(h.setup.program().command, h.args(client.StatusLineEvent)+auto)
+	hook, _ := hookLines(h.setup.command(), h.args(client.StatusLineEvent)+auto)
 	line := beforeHook + hook + afterHook
 	if own != "" {
 		line += beforeOwn + own + afterOwn

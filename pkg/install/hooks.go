@@ -65,7 +65,7 @@ func (h hooks) lines(event, auto string) map[string]any {
 	if event != h.client.Hooks.Start {
 		args += auto
 	}
-	forPOSIX, forPowerShell := hookLines(h.setup.program().command, args)
+	forPOSIX, forPowerShell := hookLines(h.setup.command(), args)
 
 	// A project's file is the same whichever system wrote it.
 	inProject := h.setup.Scope == Project
@@ -98,7 +98,7 @@ func (h hooks) ours(event string) (handlers [][]string) {
 	}
 	return slices.DeleteFunc(handlers, func(handler []string) bool {
 		line := autoFlag().ReplaceAllString(h.lineOf(handler), "")
-		return !h.setup.program().isHookLine(line, h.args(event))
+		return !h.setup.isHookLine(line, h.args(event))
 	})
 }
 
@@ -166,7 +166,7 @@ func (h hooks) addHandler(event string, item map[string]any) {
 func (h hooks) remove(original *settings.Doc) {
 	h.unwrapStatusLine()
 	for _, event := range slices.Backward(h.events()) {
-		h.removeEvent(event, original.Has(h.pathOf(event)...))
+		h.removeEvent(event, original)
 	}
 	deleteIfEmptyAndOurs(h.doc, original, hooksKey)
 
@@ -178,17 +178,15 @@ func (h hooks) remove(original *settings.Doc) {
 }
 
 // removeEvent deletes our handlers for an event, each with its group if that holds no other. A
-// list that is left empty goes too, unless keepList is set.
-func (h hooks) removeEvent(event string, keepList bool) {
+// list that is left empty goes too, unless the original document had it.
+func (h hooks) removeEvent(event string, original *settings.Doc) {
 	// Going backward keeps the indexes in the remaining paths true.
 	for _, path := range slices.Backward(h.ours(event)) {
 		if h.isNested() && len(h.itemsOf(path[:len(path)-1])) == 1 {
 			path = path[:len(path)-2]
 		}
 		h.doc.Delete(path...)
-		if !keepList && h.doc.IsEmpty(h.pathOf(event)...) {
-			h.doc.Delete(h.pathOf(event)...)
-		}
+		deleteIfEmptyAndOurs(h.doc, original, h.pathOf(event)...)
 	}
 }
 
@@ -214,15 +212,15 @@ func hookLines(program, args string) (forPOSIX, forPowerShell string) {
 
 // isHookLine reports whether line is exactly what we write for args, with a
 // handoff binary at any path. A line that the user has built on is theirs.
-func (p program) isHookLine(line, args string) bool {
+func (s *setup) isHookLine(line, args string) bool {
 	quoted := strings.TrimPrefix(strings.TrimSuffix(line, " "+args), "& ")
 	inner := strings.TrimSuffix(strings.TrimPrefix(quoted, "'"), "'")
 	posixProgram := strings.ReplaceAll(inner, `'\''`, "'")
 	powerShellProgram := strings.ReplaceAll(inner, "''", "'")
 
-	candidates := append([]string{serverName, posixProgram, powerShellProgram}, p.paths...)
+	candidates := append([]string{serverName, posixProgram, powerShellProgram}, s.programs()...)
 	return slices.ContainsFunc(candidates, func(command string) bool {
 		forPOSIX, forPowerShell := hookLines(command, args)
-		return (line == forPOSIX || line == forPowerShell) && p.isNamed(command)
+		return (line == forPOSIX || line == forPowerShell) && s.isProgram(command)
 	})
 }

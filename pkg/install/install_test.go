@@ -295,7 +295,7 @@ func TestHookLinesSurviveTheShell(t *testing.T) {
 	testenv.Write(t, "", binary, "#!/bin/sh\necho \"$@\"\n")
 	noError(t, os.Chmod(binary, 0o755))
 
-	var ours program
+	ours := &setup{receipts: &receipts{}}
 	for _, c := range []struct{ program, path, want string }{
 		{program: binary, path: "", want: "hook start\n"},
 		{program: serverName, path: dir, want: "hook start\n"},

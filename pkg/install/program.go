@@ -15,28 +15,23 @@ import (
 	"github.com/handoff/handoff/protocol/codes"
 )
 
-// program is the handoff binary, as settings name it.
-type program struct {
-	// command is what the settings of the scope should run.
-	command string
-	// paths are those under which we register it or have registered it.
-	paths []string
-}
-
-func (s *setup) program() program {
-	paths := append([]string{s.Binary}, s.receipts.Programs...)
+// command returns what the settings of the scope should run.
+func (s *setup) command() string {
 	if s.Scope == Project {
-		return program{command: serverName, paths: paths}
+		return serverName
 	}
-	return program{command: s.Binary, paths: paths}
+	return s.Binary
 }
 
-// isNamed reports whether a command in some settings is a handoff binary: it has
+// programs returns the paths under which we register the binary or have registered it.
+func (s *setup) programs() []string { return append([]string{s.Binary}, s.receipts.Programs...) }
+
+// isProgram reports whether a command in some settings is a handoff binary: it has
 // that name on any system, or it is one of our paths.
-func (p program) isNamed(command string) bool {
+func (s *setup) isProgram(command string) bool {
 	base := command[strings.LastIndexAny(command, `/\`)+1:]
 	name := strings.TrimSuffix(strings.ToLower(base), ".exe")
-	return name == serverName || slices.Contains(p.paths, command)
+	return name == serverName || slices.Contains(s.programs(), command)
 }
 
 // findBinary sets the absolute path to register: the given one, or else this program's, or that of a lasting

@@ -22,8 +22,8 @@ const (
 // server is the entry under our name in one client's settings, whoever wrote it. It may be missing.
 type server struct {
 	client.MCP
-	doc     *settings.Doc
-	program program
+	doc   *settings.Doc
+	setup *setup
 }
 
 // entry returns the server's path within the settings.
@@ -56,7 +56,7 @@ func (s server) texts(name string) []string {
 // ourCommand returns the handoff binary whose server the entry runs, or "" if it runs anything else.
 func (s server) ourCommand() string {
 	argv := append(s.texts("command"), s.texts("args")...)
-	if !slices.Contains(argv, serveCommand) || !s.program.isNamed(argv[0]) {
+	if !slices.Contains(argv, serveCommand) || !s.setup.isProgram(argv[0]) {
 		return ""
 	}
 	return argv[0]
@@ -80,7 +80,7 @@ func (s server) state() State {
 		return Missing
 	case !s.isInstalled():
 		return Foreign
-	case s.ourCommand() != s.program.command || len(s.missingVars()) > 0:
+	case s.ourCommand() != s.setup.command() || len(s.missingVars()) > 0:
 		return Outdated
 	default:
 		return Current
@@ -97,7 +97,7 @@ func (s server) add() {
 		if firstItem := subPath(command, "0"); s.doc.Has(firstItem...) {
 			command = firstItem
 		}
-		s.doc.Set(command, s.program.command)
+		s.doc.Set(command, s.setup.command())
 	}
 
 	if missing := s.missingVars(); len(missing) > 0 {
@@ -107,9 +107,9 @@ func (s server) add() {
 }
 
 func (s server) newEntry() map[string]any {
-	entry := map[string]any{"command": s.program.command, "args": []any{serveCommand}}
+	entry := map[string]any{"command": s.setup.command(), "args": []any{serveCommand}}
 	if s.Argv {
-		entry = map[string]any{"command": []any{s.program.command, serveCommand}}
+		entry = map[string]any{"command": []any{s.setup.command(), serveCommand}}
 	}
 	maps.Copy(entry, s.Extra)
 	if s.Under != "" {

@@ -117,7 +117,7 @@ func (f settingsFile) entries(u use) entries {
 }
 
 func (f settingsFile) server(c client.Client) server {
-	return server{MCP: c.MCP, doc: f.doc, program: f.setup.program()}
+	return server{MCP: c.MCP, doc: f.doc, setup: f.setup}
 }
 
 // installedUses lists the uses of the place whose part is in the document.
@@ -272,7 +272,7 @@ func (s *step) addSettings() error {
 		}
 	}
 	s.recordClients()
-	s.setup.receipts.Programs = lists.AppendNew(s.setup.receipts.Programs, s.setup.program().command)
+	s.setup.receipts.Programs = lists.AppendNew(s.setup.receipts.Programs, s.setup.command())
 	return nil
 }
 
