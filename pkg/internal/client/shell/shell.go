@@ -125,10 +125,9 @@ func (w *walker) statement(statement *syntax.Stmt, at position) {
 	case *syntax.Block:
 		w.statements(cmd.Stmts, at)
 	case *syntax.Subshell:
-		outside := *w
-		w.statements(cmd.Stmts, at)
-		outside.commands = w.commands
-		*w = outside
+		inner := *w
+		inner.statements(cmd.Stmts, at)
+		w.commands = inner.commands
 	case *syntax.TimeClause:
 		if cmd.Stmt != nil {
 			w.statement(cmd.Stmt, at)
@@ -185,7 +184,10 @@ func (w *walker) call(call *syntax.CallExpr, redirections []*syntax.Redirect, at
 		if len(words) < typed {
 			at.launcher = command.Text
 		}
-		w.script(script, at)
+		// Another shell starts with no options, and changes nothing in this one.
+		inner := walker{commands: w.commands, dir: w.dir}
+		inner.script(script, at)
+		w.commands = inner.commands
 		return
 	}
 	w.applyBuiltin(command)
@@ -200,9 +202,16 @@ func (w *walker) applyBuiltin(c Command) {
 			w.dir = Join(w.dir, c.Args[len(c.Args)-1])
 		}
 	case "set":
-		setsE := func(arg string) bool { return strings.HasPrefix(arg, "-") && strings.Contains(arg, "e") }
-		w.stopsAtError = slices.ContainsFunc(c.Args, setsE) || (w.stopsAtError && !slices.Contains(c.Args, "+e"))
-		w.pipeFails = w.pipeFails || slices.Contains(c.Args, "pipefail")
+		isOn := false
+		for _, arg := range c.Args {
+			isFlags := strings.IndexAny(arg, "-+") == 0
+			isOn = strings.HasPrefix(arg, "-") || (isOn && !isFlags)
+			if arg == "pipefail" {
+				w.pipeFails = isOn
+			} else if arg == "errexit" || (isFlags && strings.Contains(arg, "e")) {
+				w.stopsAtError = isOn
+			}
+		}
 	}
 }
 
