@@ -76,6 +76,12 @@ func TestTheRecordsOfEachReleaseOpen(t *testing.T) {
 	}
 }
 
+func TestWhatStayedAtASendOfRelease3IsRead(t *testing.T) {
+	s := newSite(t)
+	must(t, os.CopyFS(s.vault, os.DirFS("../../../../testdata/release-3/vault")))
+	s.read(func(r *Records) { equal(t, "stayed", r.Stayed("270104-1457-cart-2"), []changes.Path{"tax.txt"}) })
+}
+
 func TestNoStateAppearsBeforeItsContent(t *testing.T) {
 	s := newSite(t)
 	testenv.Write(t, s.vault, "objects/"+sum("work")+"/in-the-way", "")
