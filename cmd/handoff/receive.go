@@ -29,7 +29,7 @@ var receiveCommand = &cli.Command{
 		"It becomes the task's next handoff. Its patch becomes the saved work, " +
 		"and with none, the earlier work stands. " +
 		"If the patch does not apply, the notes are kept with it, and the exit status is 1.\n\n" +
-		"Receiving twice changes nothing.",
+		"Receiving twice adds nothing, but `--apply` brings the checkout back to that handoff.",
 	UsageText: "handoff receive --apply",
 	Flags: withSharedFlags(
 		stringFlag("remote", "fetch from the git remote `NAME`"),

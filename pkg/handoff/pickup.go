@@ -50,6 +50,8 @@ type Delivery struct {
 	at time.Time
 	// calledFrom is the caller's worktree, if another one was compared.
 	calledFrom string
+	// isElsewhere says that the commands which are suggested must name it by its path.
+	isElsewhere bool
 }
 
 // HandedWork is what a handoff hands over beside its notes.
@@ -100,16 +102,17 @@ func (w *Workspace) Pickup(ctx context.Context, ref string, opts PickupOptions) 
 		}
 
 		return &Delivery{
-			Snapshot:   s.inFull(snap),
-			Sections:   c.outline.Names(),
-			KeyFiles:   orEmpty(report.Keys),
-			Drift:      newDrift(report),
-			Work:       HandedWork{Files: orEmpty(report.Work), Commits: orEmpty(commits)},
-			Evidence:   Evidence{Checks: orEmpty(recorded)},
-			Inherited:  Inherited(inherited),
-			Others:     lists.Map(lists.First(others, maxOthers), s.entry),
-			at:         s.Store.Now(),
-			calledFrom: s.CalledFrom,
+			Snapshot:    s.inFull(snap),
+			Sections:    c.outline.Names(),
+			KeyFiles:    orEmpty(report.Keys),
+			Drift:       newDrift(report),
+			Work:        HandedWork{Files: orEmpty(report.Work), Commits: orEmpty(commits)},
+			Evidence:    Evidence{Checks: orEmpty(recorded)},
+			Inherited:   Inherited(inherited),
+			Others:      lists.Map(lists.First(others, maxOthers), s.entry),
+			at:          s.Store.Now(),
+			calledFrom:  s.CalledFrom,
+			isElsewhere: c.ref() != snap.ID,
 		}, nil
 	})
 }
@@ -164,8 +167,9 @@ func (d *Delivery) text(full, forPerson bool) string {
 		Others: lists.Map(d.Others, func(e Entry) render.OtherTask {
 			return render.OtherTask{ID: e.ID, Title: e.Title, Branch: e.Branch}
 		}),
-		Warnings:  d.Warnings,
-		ForPerson: forPerson,
+		Warnings:    d.Warnings,
+		ForPerson:   forPerson,
+		IsElsewhere: d.isElsewhere,
 	}.Text(full)
 }
 

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -41,6 +42,8 @@ type Delivery struct {
 	Warnings []protocol.Finding
 	// ForPerson ends it with the verdict and the next command, in place of orders for an agent.
 	ForPerson bool
+	// IsElsewhere says that the reader is in another workspace, where an id finds nothing.
+	IsElsewhere bool
 }
 
 // OtherTask is a handoff that must not be mixed up with the one that is delivered.
@@ -141,18 +144,26 @@ func (d Delivery) nextText() string {
 	case len(d.lackedFiles()) > 0:
 		paths := strings.Join(lists.Map(lists.First(d.lackedFiles(), maxListedFiles), message.Arg), " ")
 		return message.Advicef("Next: `handoff restore --merge %s -- %s` brings the earlier work back.\n",
-			message.Arg(d.Header.Meta.Parent), paths)
+			d.refOf(strings.TrimSuffix(d.Header.Meta.Parent, ".md")), paths)
 	case slices.ContainsFunc(d.Warnings, isUnsaved):
 		return message.Advicef("Next: `handoff to CLIENT` starts an agent on this and on what came after it.\n")
 	}
-	ref := d.Header.ID
-	if !protocol.ValidID(ref) {
-		ref = d.Header.Path
-	}
+	ref := d.refOf(d.Header.ID)
 	if d.Verdict == "diverged" {
-		return message.Advicef("Next: `handoff diff %s` shows what has changed.\n", message.Arg(ref))
+		return message.Advicef("Next: `handoff diff %s` shows what has changed.\n", ref)
 	}
-	return message.Advicef("Next: `handoff prompt %s` prints the text to paste into an agent.\n", message.Arg(ref))
+	return message.Advicef("Next: `handoff prompt %s` prints the text to paste into an agent.\n", ref)
+}
+
+// refOf returns the argument that names this snapshot, or one beside it, where the reader is.
+func (d Delivery) refOf(id string) string {
+	switch {
+	case !protocol.ValidID(id):
+		return message.Arg(d.Header.Path)
+	case d.IsElsewhere:
+		return message.Arg(filepath.Join(filepath.Dir(d.Header.Path), id+".md"))
+	}
+	return message.Arg(id)
 }
 
 func (d Delivery) driftText(full bool) string {

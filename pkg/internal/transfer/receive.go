@@ -331,6 +331,7 @@ func (r *receiving) admit(ctx context.Context) (err error) {
 		return err
 	}
 	r.Goal = handoffs.Lineage.Goal(r.Snapshot, protocol.ParseOutline(r.Snapshot.Body))
+	handoffs.Lineage.WarnOfStanding(r.Snapshot)
 	// The work of a branch is in its commits.
 	if stored := handoffs.Catalog.State(r.Snapshot.ID, r.Snapshot.Meta); stored != nil && r.branch == nil {
 		r.Work = workIn(stored)

@@ -62,8 +62,12 @@ func (r *receiving) planNextSteps(ctx context.Context) error {
 		return err
 	}
 	r.Steps = r.gitSteps(".", commands...)
+	branch := own.Branch
 	if r.branch != nil {
-		return r.warnOfCommitsLeft(ctx, view)
+		branch = r.branch.landing[0]
+	}
+	if err := r.warnOfCommitsLeft(ctx, view, branch); err != nil || r.branch != nil {
+		return err
 	}
 	if len(r.LeftBehind) > 0 {
 		r.target.Warnings.Add(codes.WorkUnsaved,
@@ -80,14 +84,14 @@ func (r *receiving) planNextSteps(ctx context.Context) error {
 	return nil
 }
 
-// warnOfCommitsLeft says so if the branch that was sent from has gone on, so that the steps lead away from it.
-func (r *receiving) warnOfCommitsLeft(ctx context.Context, view *git.View) error {
-	if view.State.Branch != r.branch.landing[0] || view.State.Commit == "" {
+// warnOfCommitsLeft says so if the task's branch has gone on here too, so that the steps lead away from it.
+func (r *receiving) warnOfCommitsLeft(ctx context.Context, view *git.View, branch string) error {
+	if view.State == nil || view.State.Branch != branch || view.State.Commit == "" || r.payload.base == "" {
 		return nil
 	}
 	own, theirs, err := view.Distance(ctx, view.State.Commit, r.payload.base)
 	if own > 0 && theirs > 0 {
-		r.target.Warnings.Add(codes.OtherBranch, "what came back lacks %s of %s, so it goes to another branch",
+		r.target.Warnings.Add(codes.OtherBranch, "what has arrived lacks %s of %s, so it goes to another branch",
 			message.Count(own, "commit"), message.Code(view.State.Branch)).
 			WithRemedy("`git merge %s` there joins them", message.Arg(view.State.Branch))
 	}
