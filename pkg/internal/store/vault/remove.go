@@ -134,7 +134,8 @@ func (p *place) removeHolds(ids []string) error {
 // recordNames lists every name that a snapshot's records may have, its copies last.
 func (p *place) recordNames(id string) ([]string, error) {
 	names := []string{statePath(savedDir, id), statePath(statesDir, id)}
-	for _, dir := range []string{pickupsDir, archivedDir, unarchivedDir, onBranchDir, commitsDir, lackingDir, stayedDir} {
+	dirs := []string{pickupsDir, archivedDir, unarchivedDir, onBranchDir, commitsDir, lackingDir, stayedDir}
+	for _, dir := range dirs {
 		names = append(names, filepath.Join(dir, id))
 	}
 	owners, err := p.list(copiesDir)
