@@ -91,6 +91,9 @@ func (c *comparison) diff(ctx context.Context, options DiffOptions) (files []Fil
 // resolvePaths returns the part of the workspace that paths from the command line stand for, which
 // for none is all of it. It fails if one neither exists nor covers a file of the handoff or a changed one.
 func (c *comparison) resolvePaths(ctx context.Context, changed, given []string) (workspace.Share, error) {
+	if len(given) == 0 {
+		return workspace.Share{}, nil
+	}
 	known := slices.Clone(changed)
 	if c.state != nil {
 		known = append(known, changes.Names(c.state.Work)...)

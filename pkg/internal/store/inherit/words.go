@@ -22,12 +22,12 @@ func wordsOf(text string) words {
 	for text != "" {
 		length, isWord := nextWord(text)
 		if isWord {
-			out.WriteString(text[:length])
+			out.WriteString(strings.Map(dropApostrophe, text[:length]))
 			out.WriteByte(' ')
 		}
 		text = text[length:]
 	}
-	return words(apostrophes.Replace(out.String()))
+	return words(out.String())
 }
 
 // contains reports whether w has all the words of part in a row.
@@ -82,14 +82,15 @@ func isUnspaced(r rune) bool {
 
 // isApostrophe tells an apostrophe, which stands inside a word, from a quotation mark.
 func isApostrophe(previous, r, next rune) bool {
-	return (r == '\'' || r == '’') && inWord(previous) && inWord(next)
+	return dropApostrophe(r) < 0 && inWord(previous) && inWord(next)
 }
 
-var (
-	apostrophes = strings.NewReplacer("'", "", "’", "")
-	// styling drops the marks of emphasis and of code, and straightens apostrophes.
-	styling = strings.NewReplacer("*", "", "`", "", "’", "'")
-)
+func dropApostrophe(r rune) rune {
+	if r == '\'' || r == '’' {
+		return -1
+	}
+	return r
+}
 
 const closingPunctuation = " .;!。；！"
 
@@ -97,10 +98,20 @@ const closingPunctuation = " .;!。；！"
 // copying an item changes: letter case, spacing, emphasis, the bullet, quotation marks
 // around it, the closing punctuation, and labels that say where it came from.
 func identity(text string) string {
-	text = styling.Replace(strings.ToLower(text))
+	text = strings.Map(plainRune, strings.ToLower(text))
 	text = strings.TrimPrefix(strings.Join(strings.Fields(text), " "), "- ")
 	text = withoutLabels(Unquoted(withoutLabels(text)))
 	return strings.TrimRight(text, closingPunctuation)
+}
+
+func plainRune(r rune) rune {
+	switch r {
+	case '*', '`':
+		return -1
+	case '’':
+		return '\''
+	}
+	return r
 }
 
 // brackets are those that a label may stand in.
@@ -139,13 +150,29 @@ func isLabel(text string) bool {
 		return false
 	}
 
-	fields := strings.Fields(styling.Replace(strings.ToLower(text)))
+	fields := strings.Fields(strings.Map(plainRune, strings.ToLower(text)))
 	return slices.Contains(originLabels, strings.Join(slices.DeleteFunc(fields, protocol.ValidID), " "))
 }
 
-// closingMarks has, for each mark that opens a quotation, those that close it.
-var closingMarks = map[rune]string{
-	'"': `"”`, '“': `”"`, '„': "“”", '«': "»", '「': "」", '『': "』", '\'': "'’", '‘': "'’",
+// closingMarks returns the marks that close a quotation which r opens, or "" if r opens none.
+func closingMarks(r rune) string {
+	switch r {
+	case '"':
+		return `"”`
+	case '“':
+		return `”"`
+	case '„':
+		return "“”"
+	case '«':
+		return "»"
+	case '「':
+		return "」"
+	case '『':
+		return "』"
+	case '\'', '‘':
+		return "'’"
+	}
+	return ""
 }
 
 // maxUnclosed is how many marks that nothing closes are passed over. Each costs a pass
@@ -156,7 +183,7 @@ const maxUnclosed = 4
 // what follows it. It passes over any quotation inside that.
 func cutOpeningQuotation(text string) (quotation, after string, found bool) {
 	opening, length := utf8.DecodeRuneInString(text)
-	closers := closingMarks[opening]
+	closers := closingMarks(opening)
 	if closers == "" {
 		return "", "", false
 	}
@@ -202,7 +229,7 @@ func quotations(text string) (found []string) {
 	for text != "" && len(found) < maxQuotations && unclosed < maxUnclosed {
 		r, length := utf8.DecodeRuneInString(text)
 		// A mark in the middle of a word is an apostrophe, or stands for inches.
-		if closingMarks[r] != "" && !inWord(previous) {
+		if closingMarks(r) != "" && !inWord(previous) {
 			if quotation, after, isClosed := cutOpeningQuotation(text); isClosed {
 				found = append(found, quotation)
 				text, previous, unclosed = after, ' ', 0
@@ -225,7 +252,7 @@ func cutLeadingQuotations(text string) (leading []string, after string) {
 		leading = append(leading, quotation)
 		after = rest
 
-		next := strings.IndexFunc(after, func(r rune) bool { return closingMarks[r] != "" })
+		next := strings.IndexFunc(after, func(r rune) bool { return closingMarks(r) != "" })
 		if next < 0 || !slices.Contains(joiners, strings.Trim(withoutLabels(after[:next]), " *_,，、")) {
 			break
 		}
